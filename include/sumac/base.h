@@ -1,0 +1,85 @@
+/** @file
+ * Statuses, handles and the rules that every call follows.
+ *
+ * - A call that can fail returns a status. It then leaves its outputs empty, and sumac_last_error() names the
+ *   cause. The library never prints, exits or aborts.
+ * - Objects keep alive what they refer to, so they can be destroyed in any order. Destroy accepts NULL.
+ * - Arrays and strings that are passed in are copied, unless the call says that it borrows them.
+ * - A struct of options starts with its own size, and zero in a field means the default. NULL in place of the
+ *   struct means all defaults. A struct that a call fills also starts with its size, which the caller sets.
+ * - Separate objects can be used from separate threads. Meshes, spaces and physics never change, and can be
+ *   shared freely.
+ */
+#ifndef SUMAC_BASE_H
+#define SUMAC_BASE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define SUMAC_API __attribute__((visibility("default")))
+
+#ifdef __cplusplus
+#define SUMAC_BEGIN_C extern "C" {
+#define SUMAC_END_C }
+#else
+#define SUMAC_BEGIN_C
+#define SUMAC_END_C
+#endif
+
+/** In C, a pointer to a struct of options with the given fields set. */
+#define SUMAC_OPTIONS(type, ...) (&(type){.size = sizeof(type), __VA_ARGS__})
+
+SUMAC_BEGIN_C
+
+typedef enum {
+    SUMAC_OK = 0,
+    SUMAC_ERROR_ARGUMENT = 1,    /**< a value out of range, or objects that do not belong together */
+    SUMAC_ERROR_FILE = 2,        /**< a file that is missing, damaged or cannot be written */
+    SUMAC_ERROR_MESH = 3,        /**< cells that do not form a valid mesh */
+    SUMAC_ERROR_MEMORY = 4,      /**< too little host or device memory */
+    SUMAC_ERROR_LIMIT = 5,       /**< a size past a stated limit */
+    SUMAC_ERROR_DEVICE = 6,      /**< a device that is missing or has failed */
+    SUMAC_ERROR_UNSUPPORTED = 7, /**< valid input that this build cannot handle */
+    SUMAC_ERROR_COMPILE = 8      /**< physics or a kernel that does not compile */
+} sumac_status;
+
+typedef enum {
+    SUMAC_FLOAT64 = 0,
+    SUMAC_FLOAT32 = 1
+} sumac_precision;
+
+typedef enum {
+    SUMAC_GAUSS = 0,
+    SUMAC_LOBATTO = 1
+} sumac_quadrature;
+
+/** A local index of a cell, node or unknown. Sizes, offsets and global ids are int64_t. */
+typedef int32_t sumac_index;
+#define SUMAC_INDEX_MAX INT32_MAX
+
+#define SUMAC_MAX_DEGREE 15
+/** The most quadrature points in one direction. */
+#define SUMAC_MAX_POINTS 20
+
+typedef struct sumac_device sumac_device;
+typedef struct sumac_mesh sumac_mesh;
+typedef struct sumac_space sumac_space;
+typedef struct sumac_constraints sumac_constraints;
+typedef struct sumac_vector sumac_vector;
+typedef struct sumac_physics sumac_physics;
+typedef struct sumac_operator sumac_operator;
+
+/** A function of position. `x` has three entries, the last zero in 2D; it sets one of `values` for each
+ *  component. It is called from the caller's thread only. */
+typedef void sumac_function(const double *x, double *values, void *context);
+
+/** The message of this thread's latest failure, valid until its next one. */
+SUMAC_API const char *sumac_last_error(void);
+/** A few words for the kind of a status, such as "invalid mesh". */
+SUMAC_API const char *sumac_status_name(sumac_status status);
+/** The library's version, as "major.minor.patch". */
+SUMAC_API const char *sumac_version(void);
+
+SUMAC_END_C
+
+#endif

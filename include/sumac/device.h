@@ -1,0 +1,41 @@
+/** @file
+ * The place where vectors live and operators run.
+ */
+#ifndef SUMAC_DEVICE_H
+#define SUMAC_DEVICE_H
+
+#include <sumac/base.h>
+
+SUMAC_BEGIN_C
+
+/** Opens "cpu", "cuda", "cuda:N" or "auto". Only "auto" takes the CPU when there is no usable GPU. */
+SUMAC_API sumac_status sumac_device_open(const char *name, sumac_device **device);
+SUMAC_API void sumac_device_destroy(sumac_device *device);
+
+typedef struct {
+    size_t size;
+    const char *backend;     /**< "cpu" or "cuda" */
+    const char *name;        /**< what opens this device again, such as "cuda:0" */
+    const char *description; /**< the hardware, for people */
+    const char *note;        /**< why "auto" took the CPU; otherwise empty */
+    int64_t memory;          /**< bytes in all */
+    int64_t bytes_in_use;    /**< by this handle's arrays and vectors */
+    int64_t copies;          /**< to the device, through this handle, so far */
+} sumac_device_info;
+
+/** The strings live as long as the device. */
+SUMAC_API sumac_status sumac_device_get_info(const sumac_device *device, sumac_device_info *info);
+
+/** How many GPUs "cuda:N" can name. Fails, and says what is missing, if CUDA cannot be used at all. */
+SUMAC_API sumac_status sumac_device_count_gpus(int *count);
+
+/** Later work is enqueued on this borrowed cudaStream_t or CUstream. At first, and after NULL, that is the
+ *  default stream. The CPU takes only NULL. */
+SUMAC_API sumac_status sumac_device_set_stream(sumac_device *device, void *stream);
+
+/** Waits for the work on the device's stream. */
+SUMAC_API sumac_status sumac_device_wait(sumac_device *device);
+
+SUMAC_END_C
+
+#endif

@@ -1,0 +1,118 @@
+/** @file
+ * Meshes of quadrilaterals or hexahedra. A mesh never changes, and its cells keep the order of their source.
+ *
+ * A cell is the image of [0, 1]^dim. Its corners and nodes count in tensor order, x fastest. Its sides count
+ * x-, x+, y-, y+, z-, z+ from 0.
+ *
+ * Cells and faces carry any number of tags. A tag is a number other than 0, and may have a name. Calls take a
+ * tag as text: its name, or its number in decimal.
+ */
+#ifndef SUMAC_MESH_H
+#define SUMAC_MESH_H
+
+#include <sumac/base.h>
+
+SUMAC_BEGIN_C
+
+typedef enum {
+    SUMAC_QUADRILATERAL = 1,
+    SUMAC_HEXAHEDRON = 2
+} sumac_cell_type;
+
+typedef enum {
+    SUMAC_ORDER_VTK =
+        0, /**< corners round one face, then round the opposite one; then edges, faces, centre */
+    SUMAC_ORDER_TENSOR = 1 /**< x fastest, then y, then z */
+} sumac_node_order;
+
+typedef struct {
+    size_t size;
+    sumac_cell_type cell_type;
+    int nodes_per_cell; /**< (degree + 1)^dim, equally spaced in the reference cell; default: the corners */
+    sumac_node_order node_order;
+    int64_t n_points;
+    const double *points; /**< [n_points][dim] */
+    int64_t n_cells;
+    const int64_t *cells;     /**< [n_cells][nodes_per_cell], from 0 */
+    const int32_t *cell_tags; /**< optional, [n_cells]; 0 is no tag */
+    int64_t n_tagged_faces;
+    const int64_t *tagged_faces; /**< [n_tagged_faces][2^(dim-1)] corners, in any order; a face may repeat */
+    const int32_t *face_tags;    /**< [n_tagged_faces] */
+} sumac_mesh_arrays;
+#define SUMAC_MESH(...) SUMAC_OPTIONS(sumac_mesh_arrays, __VA_ARGS__)
+
+/** Builds and validates a mesh from the caller's arrays. */
+SUMAC_API sumac_status sumac_mesh_create(const sumac_mesh_arrays *arrays, sumac_mesh **mesh);
+
+typedef struct {
+    size_t size;
+    int dim;          /**< 2 or 3 */
+    int64_t cells[3]; /**< along each axis; a zero gives an empty mesh */
+    double lower[3];
+    double upper[3]; /**< default, if all are zero: ones */
+    double perturb;  /**< moves inner vertices at random by up to perturb / 2 cell widths on each axis */
+    uint64_t seed;
+} sumac_box_options;
+#define SUMAC_BOX(...) SUMAC_OPTIONS(sumac_box_options, __VA_ARGS__)
+
+/** A box whose cells count x fastest, and whose sides are tagged 1 to 6: x-, x+, y-, y+, z-, z+. */
+SUMAC_API sumac_status sumac_mesh_create_box(const sumac_box_options *options, sumac_mesh **mesh);
+
+/** Splits every cell into 2^dim, `times` over. Children keep their parent's tags and are restrictions of its
+ *  map. */
+SUMAC_API sumac_status sumac_mesh_refine(const sumac_mesh *mesh, int times, sumac_mesh **fine);
+
+SUMAC_API void sumac_mesh_destroy(sumac_mesh *mesh);
+
+typedef struct {
+    size_t size;
+    int dim;
+    sumac_cell_type cell_type;
+    int geometry_degree;
+    int64_t cells;
+    int64_t vertices;
+    int64_t boundary_faces;
+    int64_t hanging_cells; /**< those with a constraint mask */
+    int cell_tags;         /**< how many distinct ones */
+    int face_tags;
+    double lower[3]; /**< of the box around the nodes */
+    double upper[3];
+} sumac_mesh_info;
+
+SUMAC_API sumac_status sumac_mesh_get_info(const sumac_mesh *mesh, sumac_mesh_info *info);
+
+typedef enum {
+    SUMAC_CELL_TAGS = 0,
+    SUMAC_FACE_TAGS = 1
+} sumac_tag_kind;
+
+typedef struct {
+    size_t size;
+    int32_t number;
+    const char *name;       /**< empty if it has none; lives as long as the mesh */
+    int64_t count;          /**< of cells or faces */
+    int64_t boundary_count; /**< of those faces that lie in the boundary */
+} sumac_tag_info;
+
+/** Describes the tag at `position` among those of its kind, in the order of their numbers. */
+SUMAC_API sumac_status sumac_mesh_get_tag(const sumac_mesh *mesh, sumac_tag_kind kind, int position,
+                                          sumac_tag_info *info);
+
+typedef struct {
+    size_t size;
+    double volume;
+    double worst_quality; /**< the least scaled Jacobian: 1 for right angles, 0 for a flat cell */
+    int64_t worst_cell;   /**< -1 in an empty mesh */
+    double worst_position[3];
+} sumac_mesh_measures;
+
+/** Takes one pass over the cells. */
+SUMAC_API sumac_status sumac_mesh_measure(const sumac_mesh *mesh, sumac_mesh_measures *measures);
+
+/** Where `n` points of the reference cell, [n][dim], lie in `cell`: `positions` is [n][dim]. */
+SUMAC_API sumac_status sumac_mesh_map_points(const sumac_mesh *mesh, int64_t cell, int64_t n,
+                                             const double *reference, double *positions);
+
+SUMAC_END_C
+
+#endif

@@ -1,0 +1,18 @@
+/** @file
+ * The one header that most programs need.
+ */
+#ifndef SUMAC_SUMAC_H
+#define SUMAC_SUMAC_H
+
+#include <sumac/base.h>
+#include <sumac/cell_data.h>
+#include <sumac/constraints.h>
+#include <sumac/device.h>
+#include <sumac/mesh.h>
+#include <sumac/mesh_file.h>
+#include <sumac/operator.h>
+#include <sumac/physics.h>
+#include <sumac/space.h>
+#include <sumac/vector.h>
+
+#endif

@@ -1,0 +1,49 @@
+project('sumac', 'c',
+  version: '0.1.0',
+  license: 'BSD-3-Clause',
+  meson_version: '>=0.61',
+  default_options: ['c_std=c11', 'buildtype=release', 'warning_level=2'])
+
+cc = meson.get_compiler('c')
+python = import('python').find_installation()
+
+add_project_arguments('-D_GNU_SOURCE', '-DSUMAC_VERSION_STRING="@0@"'.format(meson.project_version()),
+  language: 'c')
+add_project_arguments(
+  cc.get_supported_arguments('-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla'),
+  language: 'c')
+
+embed = [python, files('tools/embed.py')]
+
+public_includes = include_directories('include')
+private_includes = [public_includes, include_directories('src')]
+
+# Each folder of src/ adds to these.
+library_sources = []
+library_parts = []
+library_dependencies = [dependency('openmp'), dependency('threads'), cc.find_library('m', required: false)]
+
+foreach folder : ['core', 'device', 'basis', 'mesh', 'space', 'color', 'setup', 'kernels', 'linalg', 'operator']
+  subdir('src' / folder)
+endforeach
+
+# The tests link this archive, to reach what the shared library hides.
+sumac_objects = static_library('sumac_objects', library_sources,
+  include_directories: private_includes,
+  dependencies: library_dependencies,
+  link_whole: library_parts,
+  gnu_symbol_visibility: 'hidden',
+  pic: true)
+sumac_library = library('sumac',
+  link_whole: sumac_objects,
+  dependencies: library_dependencies,
+  version: meson.project_version())
+sumac_dep = declare_dependency(link_with: sumac_library, include_directories: public_includes)
+
+subdir('src/cli')
+subdir('examples')
+
+cmocka = dependency('cmocka', required: get_option('tests'))
+if cmocka.found()
+  subdir('tests')
+endif

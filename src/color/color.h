@@ -1,0 +1,30 @@
+/* From "which units write which unknowns" to an order in which none collide. A unit is a cell or a block of
+ * cells. */
+#pragma once
+
+#include "core/memory.h"
+
+/** Units in an order in which no two of one color write the same unknown.
+ *
+ *   units:  | 2 7 9 | 0 4 | | 1 5 |      color c is units[start[c] .. start[c + 1]), in rising order
+ *   start:  0       3     5 5     7      a color may be empty
+ */
+typedef struct {
+    sumac_index n_colors;
+    sumac_index *start; /* n_colors + 1, owned */
+    sumac_index *units; /* owned */
+} coloring;
+
+/** The units count along the curve. All arrays are borrowed. */
+typedef struct {
+    sumac_index n_units;
+    sumac_index n_unknowns;
+    const int64_t *offsets;      /* [n_units + 1]: unit u writes unknowns[offsets[u] .. offsets[u + 1]) */
+    const sumac_index *unknowns; /* may repeat within a unit */
+    const uint8_t *hints;        /* optional, [n_units]: the color within its slab that a unit tries first */
+    sumac_index slab_units;      /* about how many consecutive units form a slab */
+} color_request;
+
+/** Colors slab by slab. The result depends on the request alone, not on the threads. */
+sumac_status coloring_create(const color_request *request, coloring *out);
+void coloring_free(coloring *colors);

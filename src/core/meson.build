@@ -1,0 +1,1 @@
+library_sources += files('memory.c', 'options.c', 'status.c', 'text.c')

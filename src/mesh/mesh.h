@@ -1,0 +1,75 @@
+/* What the library's other parts see of a mesh.
+ *
+ * Corner k of a cell lies at xi_a = bit a of k. Side 2a + s is the face xi_a = s. In 3D, edge 4a + k runs
+ * along axis a, and the bits of k give its place on the two other axes, the lower axis first.
+ */
+#pragma once
+
+#include <sumac/mask.h>
+#include <sumac/mesh.h>
+
+#include "core/memory.h"
+
+enum {
+    MESH_MAX_DEGREE = 10 /* of the geometry */
+};
+
+/** One side of one cell. */
+typedef struct {
+    sumac_index cell;
+    int side;
+} mesh_side;
+
+/** An edge or face of `cell` that takes its unknowns from one of `source`: the coarse one that it hangs on,
+ *  or its periodic partner. Corner corners[k] stands for the source's corner source_corners[k]. The first
+ *  2^dim entries count, and run through the edge or face in tensor order. */
+typedef struct {
+    sumac_index cell;
+    sumac_index source;
+    uint8_t dim; /* 1 for an edge (also the face of a quadrilateral), 2 for the face of a hexahedron */
+    uint8_t corners[4];
+    uint8_t source_corners[4];
+} mesh_link;
+
+/** All arrays are owned. Every Jacobian is positive. */
+struct sumac_mesh {
+    owners owners;
+    sumac_cell_type cell_type;
+    int dim;
+    int geometry_degree;
+    sumac_index n_cells;
+
+    /* Topology. A hanging face or edge and the coarse one it lies in have different numbers. */
+    sumac_index n_vertices;
+    sumac_index n_edges; /* 0 in 2D */
+    sumac_index n_faces;
+    sumac_index *cell_vertices; /* [n_cells][2^dim] */
+    sumac_index *cell_edges;    /* [n_cells][12]; NULL in 2D */
+    sumac_index *cell_faces;    /* [n_cells][2 dim] */
+
+    /* Hanging nodes: one link for each face and edge bit of each mask. No source edge or face itself has a
+     * hanging node. */
+    uint16_t *masks; /* [n_cells]; NULL if nothing hangs */
+    int64_t n_hanging_links;
+    mesh_link *hanging_links;
+};
+
+/** Adds an owner, who calls sumac_mesh_destroy. */
+sumac_mesh *mesh_retain(const sumac_mesh *mesh);
+
+/** The nodes of a cell's map, equally spaced in the reference cell and in tensor order:
+ *  `nodes` is [(geometry_degree + 1)^dim][dim]. */
+void mesh_cell_nodes(const sumac_mesh *mesh, sumac_index cell, double *nodes);
+
+/** The mean of a cell's corners, for messages; the last entry is zero in 2D. */
+void mesh_cell_centre(const sumac_mesh *mesh, sumac_index cell, double centre[3]);
+
+/** The faces that carry `tag`, each once, or with NULL those of the boundary; `sides` is the caller's to
+ *  free. A tag that the mesh lacks is refused with a list of those that it has. */
+sumac_status mesh_select_sides(const sumac_mesh *mesh, const char *tag, mesh_side **sides, int64_t *count);
+
+/** Sets selected[cell] for the cells that carry `tag`, or with NULL for all, and clears it for the others. */
+sumac_status mesh_select_cells(const sumac_mesh *mesh, const char *tag, bool *selected);
+
+/** The least tag of every cell, 0 if it has none: `tags` is [n_cells]. */
+void mesh_least_cell_tags(const sumac_mesh *mesh, int32_t *tags);

@@ -1,0 +1,1 @@
+host_tests += {'name': 'basis', 'sources': files('test_basis.c')}

@@ -1,0 +1,1 @@
+host_tests += {'name': 'core', 'sources': files('test_core.c')}

@@ -1,0 +1,29 @@
+/* Assertions and small helpers that every test uses. */
+#pragma once
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+#include <sumac/base.h>
+
+/** The call succeeds; if not, its message is shown. */
+#define assert_ok(call) check_ok(call, #call, __FILE__, __LINE__)
+/** The call fails with this status, and its message contains `words`. */
+#define assert_refused(call, status, words) check_refused(call, status, words, #call, __FILE__, __LINE__)
+/** |got - want| <= tolerance; a NaN never passes. */
+#define assert_near(got, want, tolerance) check_near(got, want, tolerance, #got, __FILE__, __LINE__)
+
+void check_ok(sumac_status got, const char *call, const char *file, int line);
+void check_refused(sumac_status got, sumac_status want, const char *words, const char *call, const char *file,
+                   int line);
+void check_near(double got, double want, double tolerance, const char *what, const char *file, int line);
+
+/** The next number in [-1, 1) of the sequence that `state` seeds. */
+double test_random(uint64_t *state);
+
+/** Whether the long variants are wanted: `./dev test --full` sets SUMAC_TEST_FULL. */
+bool test_is_full(void);
