@@ -24,7 +24,9 @@ def main(symbol: str, output: str, root: str, *files: str) -> None:
     for number, file in enumerate(files):
         path = Path(file).resolve()
         name = "/".join(path.relative_to(Path(root).resolve()).parts[1:])
-        arrays.append(f"static const unsigned char text{number}[] = {{\n{initializer(path.read_bytes())}0}};\n")
+        arrays.append(
+            f"static const unsigned char text{number}[] = {{\n{initializer(path.read_bytes())}0}};\n"
+        )
         entries.append(f'    {{"{name}", (const char *)text{number}}},\n')
     table = f"const source_file {symbol}[] = {{\n{''.join(entries)}    {{0, 0}}}};\n"
     Path(output).write_text('#include "device/cuda/launch.h"\n' + "".join(arrays) + table, encoding="utf-8")
