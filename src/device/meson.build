@@ -1,0 +1,1 @@
+library_sources += files('array.c', 'device.c', 'host.c', 'cuda/absent.c')

@@ -27,3 +27,14 @@ double test_random(uint64_t *state);
 
 /** Whether the long variants are wanted: `./dev test --full` sets SUMAC_TEST_FULL. */
 bool test_is_full(void);
+
+/** Opens the device that SUMAC_TEST_BACKEND names, by default "cpu". The caller destroys it. In the suite
+ * `gpu`, on a machine without one, the whole program is skipped with the reason. */
+sumac_device *test_device_open(void);
+
+/** Whether "cuda" is the emulator, which is slow: keep problems small there. */
+bool test_device_is_emulated(void);
+
+/** The path of a file of the source tree, such as "data/pipe.xdmf". TEST_SOURCE_DIR in the environment
+ *  overrides where the tree is. The string lasts for the next 15 calls. */
+const char *test_path(const char *relative);

@@ -1,0 +1,102 @@
+/* Arrays, mirrors and copies, with the book-keeping that all back ends share. */
+#include "device/backend.h"
+
+static sumac_status check_size(int64_t bytes)
+{
+    return bytes < 0 ? FAIL(SUMAC_ERROR_ARGUMENT, "an array cannot have a negative size") : SUMAC_OK;
+}
+
+sumac_status device_allocate(sumac_device *device, int64_t bytes, device_array *array)
+{
+    *array = (device_array){0};
+    void *data = NULL;
+    sumac_status status = check_size(bytes);
+    if (!status && bytes) status = device->backend->allocate(device, bytes, &data);
+    if (status) return status;
+    *array = (device_array){data, bytes};
+    device->bytes_in_use += bytes;
+    return SUMAC_OK;
+}
+
+void device_free(sumac_device *device, device_array *array)
+{
+    if (array->data) {
+        device->backend->free(device, array->data);
+        device->bytes_in_use -= array->bytes;
+    }
+    *array = (device_array){0};
+}
+
+/* Where the device's memory is the host's, a mirror is allocated as the array that it will become. */
+static bool mirror_is_array(const sumac_device *device)
+{
+    return device->backend->kind == DEVICE_HOST;
+}
+
+sumac_status device_mirror_create(sumac_device *device, int64_t bytes, device_mirror *mirror)
+{
+    device_array memory = {.bytes = bytes};
+    sumac_status status = check_size(bytes);
+    if (!status && bytes)
+        status = mirror_is_array(device) ? device_allocate(device, bytes, &memory)
+                                         : host_allocate(bytes, 0, &memory.data);
+    *mirror = status ? (device_mirror){0} : (device_mirror){memory.data, bytes};
+    return status;
+}
+
+sumac_status device_mirror_commit(sumac_device *device, device_mirror *mirror, device_array *array)
+{
+    if (mirror_is_array(device)) {
+        *array = (device_array){mirror->host, mirror->bytes};
+        *mirror = (device_mirror){0};
+        if (array->bytes) device->copies++;
+        return SUMAC_OK;
+    }
+    sumac_status status = device_allocate(device, mirror->bytes, array);
+    if (!status) status = device_upload(device, array->data, mirror->host, mirror->bytes);
+    if (status) device_free(device, array);
+    device_mirror_free(device, mirror);
+    return status;
+}
+
+void device_mirror_free(sumac_device *device, device_mirror *mirror)
+{
+    if (mirror->host && mirror_is_array(device))
+        device_free(device, &(device_array){mirror->host, mirror->bytes});
+    else
+        free(mirror->host);
+    *mirror = (device_mirror){0};
+}
+
+sumac_status device_upload(sumac_device *device, void *to, const void *from, int64_t bytes)
+{
+    if (!bytes) return SUMAC_OK;
+    device->copies++;
+    return device->backend->upload(device, to, from, bytes);
+}
+
+sumac_status device_download(sumac_device *device, void *to, const void *from, int64_t bytes)
+{
+    return bytes ? device->backend->download(device, to, from, bytes) : SUMAC_OK;
+}
+
+sumac_status device_copy(sumac_device *device, void *to, const void *from, int64_t bytes)
+{
+    return bytes && to != from ? device->backend->copy(device, to, from, bytes) : SUMAC_OK;
+}
+
+sumac_status device_zero(sumac_device *device, void *to, int64_t bytes)
+{
+    return bytes ? device->backend->zero(device, to, bytes) : SUMAC_OK;
+}
+
+sumac_status device_check_pointer(const sumac_device *device, const void *data, int64_t bytes,
+                                  size_t alignment, const char *what)
+{
+    if (!bytes) return SUMAC_OK;
+    if (!data) return FAIL(SUMAC_ERROR_ARGUMENT, "%s is NULL", what);
+    if ((uintptr_t)data % alignment)
+        return FAIL(SUMAC_ERROR_ARGUMENT, "%s is not aligned to %zu bytes", what, alignment);
+    const device_backend *backend = device->backend;
+    return backend->check_pointer ? backend->check_pointer(device, data, bytes, what) : SUMAC_OK;
+}

@@ -1,0 +1,48 @@
+/* What a back end provides. Only the files of device/ see this. */
+#pragma once
+
+#include "device/device.h"
+
+/** The sizes that these functions get are positive, and the pointers are not NULL. A back end without streams
+ *  or state leaves out `close`, `set_stream`, `wait` and `check_pointer`. */
+typedef struct {
+    const char *name;
+    device_kind kind;
+
+    /** Fills the device's name, description, memory and state. `close` follows even if it fails. */
+    sumac_status (*open)(sumac_device *device, int index);
+    void (*close)(sumac_device *device);
+    sumac_status (*set_stream)(sumac_device *device, void *stream);
+    sumac_status (*wait)(sumac_device *device);
+
+    sumac_status (*allocate)(sumac_device *device, int64_t bytes, void **data);
+    void (*free)(sumac_device *device, void *data);
+    sumac_status (*check_pointer)(const sumac_device *device, const void *data, int64_t bytes,
+                                  const char *what);
+
+    sumac_status (*upload)(sumac_device *device, void *to, const void *from, int64_t bytes);
+    sumac_status (*download)(sumac_device *device, void *to, const void *from, int64_t bytes);
+    sumac_status (*copy)(sumac_device *device, void *to, const void *from, int64_t bytes);
+    sumac_status (*zero)(sumac_device *device, void *to, int64_t bytes);
+} device_backend;
+
+struct sumac_device {
+    owners owners;
+    const device_backend *backend;
+    void *state; /* the back end's own */
+    int index;   /* among the back end's devices */
+    char name[32];
+    char description[256];
+    char note[512];
+    int64_t memory;
+    _Atomic int64_t bytes_in_use;
+    _Atomic int64_t copies;
+};
+
+extern const device_backend host_backend;
+extern const device_backend cuda_backend;
+
+/** Ordinary host memory, aligned to 64 bytes, to release with free(). `held` bytes are known to be taken. */
+sumac_status host_allocate(int64_t bytes, int64_t held, void **data);
+
+sumac_status cuda_count_devices(int *count);

@@ -1,0 +1,64 @@
+/* The CUDA back end of a build without the toolkit's headers: it never opens. */
+#include "device/backend.h"
+#include "device/cuda/launch.h"
+
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+// NOLINTBEGIN(misc-unused-parameters,readability-non-const-parameter)
+
+static sumac_status refuse(void)
+{
+    return FAIL(SUMAC_ERROR_DEVICE,
+                "this sumac was built without CUDA: install the headers of the CUDA toolkit "
+                "and configure with -Dcuda=enabled, and -Dtoolkit=FOLDER if they are not found");
+}
+
+static sumac_status open_cuda(sumac_device *device, int index)
+{
+    return refuse();
+}
+
+const device_backend cuda_backend = {.name = "cuda", .kind = DEVICE_CUDA, .open = open_cuda};
+
+sumac_status cuda_count_devices(int *count)
+{
+    return refuse();
+}
+
+cuda_properties cuda_get_properties(const sumac_device *device)
+{
+    return (cuda_properties){0};
+}
+
+sumac_status cuda_module_create(sumac_device *device, const char *text, const source_file *embedded,
+                                const source_file *generated, cuda_module **module)
+{
+    *module = NULL;
+    return refuse();
+}
+
+void cuda_module_destroy(sumac_device *device, cuda_module *module)
+{
+}
+
+sumac_status cuda_kernel_find(sumac_device *device, cuda_module *module, const char *name, int threads,
+                              int shared_bytes, cuda_kernel *kernel)
+{
+    return refuse();
+}
+
+sumac_status cuda_enter(sumac_device *device)
+{
+    return refuse();
+}
+
+void cuda_leave(sumac_device *device)
+{
+}
+
+sumac_status cuda_launch(sumac_device *device, const cuda_kernel *kernel, int64_t blocks, bool dependent,
+                         const void *argument)
+{
+    return refuse();
+}
+
+// NOLINTEND(misc-unused-parameters,readability-non-const-parameter)

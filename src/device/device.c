@@ -1,0 +1,128 @@
+/* Opening a device by name, and what every device answers. */
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "core/options.h"
+#include "device/backend.h"
+
+static sumac_status open_backend(const device_backend *backend, int index, sumac_device **out)
+{
+    sumac_device *device = NULL;
+    sumac_status status = ALLOCATE(device, 1);
+    if (status) return status;
+    device->backend = backend;
+    device->index = index;
+    status = backend->open(device, index);
+    if (status)
+        sumac_device_destroy(device);
+    else
+        *out = device;
+    return status;
+}
+
+static sumac_status open_best(sumac_device **device)
+{
+    if (!open_backend(&cuda_backend, 0, device)) return SUMAC_OK;
+    char note[sizeof(*device)->note];
+    (void)snprintf(note, sizeof note, "%s", sumac_last_error());
+    const sumac_status status = open_backend(&host_backend, 0, device);
+    if (!status) memcpy((*device)->note, note, sizeof note);
+    return status;
+}
+
+/* Whether `name` is "FAMILY" or "FAMILY:N". */
+static bool match_numbered(const char *name, const char *family, int *index)
+{
+    const size_t length = strlen(family);
+    if (strncmp(name, family, length) != 0) return false;
+    const char *rest = name + length;
+    *index = 0;
+    if (!*rest) return true;
+    if (rest[0] != ':' || !isdigit((unsigned char)rest[1])) return false;
+    char *end = NULL;
+    const long number = strtol(rest + 1, &end, 10);
+    if (*end || number > INT32_MAX) return false;
+    *index = (int)number;
+    return true;
+}
+
+sumac_status sumac_device_open(const char *name, sumac_device **device)
+{
+    if (!device) return REQUIRE(device);
+    *device = NULL;
+    if (!name) return REQUIRE(name);
+    int index = 0;
+    if (!strcmp(name, "auto")) return open_best(device);
+    if (!strcmp(name, "cpu")) return open_backend(&host_backend, 0, device);
+    if (match_numbered(name, "cuda", &index)) return open_backend(&cuda_backend, index, device);
+    return FAIL(SUMAC_ERROR_ARGUMENT, "there is no device \"%.100s\": use cpu, cuda, cuda:N or auto", name);
+}
+
+void sumac_device_destroy(sumac_device *device)
+{
+    if (!device || !owners_remove(&device->owners)) return;
+    if (device->backend->close) device->backend->close(device);
+    free(device);
+}
+
+sumac_status sumac_device_get_info(const sumac_device *device, sumac_device_info *info)
+{
+    if (!device) return REQUIRE(device);
+    const sumac_device_info ours = {
+        .backend = device->backend->name,
+        .name = device->name,
+        .description = device->description,
+        .note = device->note,
+        .memory = device->memory,
+        .bytes_in_use = device->bytes_in_use,
+        .copies = device->copies,
+    };
+    return INFO_WRITE(info, ours);
+}
+
+sumac_status sumac_device_count_gpus(int *count)
+{
+    if (!count) return REQUIRE(count);
+    *count = 0;
+    return cuda_count_devices(count);
+}
+
+sumac_status sumac_device_set_stream(sumac_device *device, void *stream)
+{
+    if (!device) return REQUIRE(device);
+    if (device->backend->set_stream) return device->backend->set_stream(device, stream);
+    return stream ? FAIL(SUMAC_ERROR_ARGUMENT, "%s has no streams: pass NULL", device->name) : SUMAC_OK;
+}
+
+sumac_status sumac_device_wait(sumac_device *device)
+{
+    if (!device) return REQUIRE(device);
+    return device->backend->wait ? device->backend->wait(device) : SUMAC_OK;
+}
+
+device_kind device_get_kind(const sumac_device *device)
+{
+    return device->backend->kind;
+}
+
+sumac_device *device_retain(sumac_device *device)
+{
+    owners_add(&device->owners);
+    return device;
+}
+
+const char *device_name(const sumac_device *device)
+{
+    return device->name;
+}
+
+bool device_same_memory(const sumac_device *a, const sumac_device *b)
+{
+    return a->backend->kind == b->backend->kind && (a->backend->kind == DEVICE_HOST || a->index == b->index);
+}
+
+int64_t device_copy_count(const sumac_device *device)
+{
+    return device->copies;
+}

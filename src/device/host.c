@@ -1,0 +1,109 @@
+/* The CPU as a device. Every call is complete on return. */
+#include <omp.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "device/backend.h"
+
+enum {
+    ALIGNMENT = 64,
+    HUGE_PAGE = 2 << 20
+};
+
+static int64_t physical_memory(void)
+{
+    const long pages = sysconf(_SC_PHYS_PAGES);
+    return pages > 0 ? size_product(pages, sysconf(_SC_PAGESIZE)) : INT64_MAX;
+}
+
+/* Only advice: without huge pages the memory works all the same. */
+static void advise_huge_pages(char *data, int64_t bytes)
+{
+#ifdef MADV_HUGEPAGE
+    const int64_t lead = (int64_t)(-(uintptr_t)data % HUGE_PAGE);
+    const int64_t whole = (bytes - lead) / HUGE_PAGE * HUGE_PAGE;
+    if (whole > 0) (void)madvise(data + lead, (size_t)whole, MADV_HUGEPAGE);
+#endif
+}
+
+sumac_status host_allocate(int64_t bytes, int64_t held, void **data)
+{
+    /* Linux may grant more than it has, and then kill the process that touches it. */
+    const int64_t memory = physical_memory();
+    if (bytes > memory - held || posix_memalign(data, ALIGNMENT, (size_t)bytes)) {
+        *data = NULL;
+        return FAIL(SUMAC_ERROR_MEMORY,
+                    "out of host memory: %.4g MB more are needed, and the machine has %.0f MB",
+                    (double)bytes * 1e-6, (double)memory * 1e-6);
+    }
+    advise_huge_pages(*data, bytes);
+    return SUMAC_OK;
+}
+
+static void read_processor_name(char name[128])
+{
+    FILE *file = fopen("/proc/cpuinfo", "re");
+    if (!file) return;
+    char line[256];
+    while (fgets(line, sizeof line, file) && sscanf(line, "model name : %127[^\n]", name) != 1) {
+    }
+    (void)fclose(file);
+}
+
+static sumac_status open_host(sumac_device *device, int index)
+{
+    (void)index;
+    char processor[128] = "CPU";
+    read_processor_name(processor);
+    const int threads = omp_get_max_threads();
+    (void)snprintf(device->name, sizeof device->name, "cpu");
+    (void)snprintf(device->description, sizeof device->description, "%s, %d thread%s", processor, threads,
+                   threads == 1 ? "" : "s");
+    device->memory = physical_memory();
+    return SUMAC_OK;
+}
+
+static sumac_status allocate(sumac_device *device, int64_t bytes, void **data)
+{
+    return host_allocate(bytes, device->bytes_in_use, data);
+}
+
+static void release(sumac_device *device, void *data)
+{
+    (void)device;
+    free(data);
+}
+
+/* Threads take whole huge pages in a static order, so that a page lands near the core that will sweep it. */
+static sumac_status copy(sumac_device *device, void *to, const void *from, int64_t bytes)
+{
+    (void)device;
+#pragma omp parallel for schedule(static) if (bytes > HUGE_PAGE)
+    for (int64_t at = 0; at < bytes; at += HUGE_PAGE) {
+        const size_t piece = (size_t)(bytes - at < HUGE_PAGE ? bytes - at : HUGE_PAGE);
+        if (from)
+            memcpy((char *)to + at, (const char *)from + at, piece);
+        else
+            memset((char *)to + at, 0, piece);
+    }
+    return SUMAC_OK;
+}
+
+static sumac_status zero(sumac_device *device, void *to, int64_t bytes)
+{
+    return copy(device, to, NULL, bytes);
+}
+
+const device_backend host_backend = {
+    .name = "cpu",
+    .kind = DEVICE_HOST,
+    .open = open_host,
+    .allocate = allocate,
+    .free = release,
+    .upload = copy,
+    .download = copy,
+    .copy = copy,
+    .zero = zero,
+};

@@ -1,0 +1,153 @@
+/* The life of a vector, and its entries as the host sees them. */
+#include "linalg/vector.h"
+
+#include <inttypes.h>
+
+#include "core/options.h"
+
+enum {
+    STAGED_ENTRIES = 1 << 20
+};
+
+static sumac_status check_shape(int64_t length, sumac_precision precision)
+{
+    if (length < 0) return FAIL(SUMAC_ERROR_ARGUMENT, "a vector cannot have %" PRId64 " entries", length);
+    return options_check_enum((int)precision, SUMAC_FLOAT32, "precision");
+}
+
+static sumac_status create_handle(sumac_device *device, void *data, int64_t length, sumac_precision precision,
+                                  sumac_vector **vector)
+{
+    const sumac_status status = ALLOCATE(*vector, 1);
+    if (status) return status;
+    (*vector)->device = device_retain(device);
+    (*vector)->precision = precision;
+    (*vector)->length = length;
+    (*vector)->data = data;
+    return SUMAC_OK;
+}
+
+sumac_status sumac_vector_create(sumac_device *device, int64_t length, sumac_precision precision,
+                                 sumac_vector **vector)
+{
+    if (!vector) return REQUIRE(vector);
+    *vector = NULL;
+    device_array storage = {0};
+    sumac_status status = REQUIRE(device);
+    if (!status) status = check_shape(length, precision);
+    if (!status)
+        status = device_allocate(device, size_product(length, (int64_t)precision_size(precision)), &storage);
+    if (!status) status = device_zero(device, storage.data, storage.bytes);
+    if (!status) status = create_handle(device, storage.data, length, precision, vector);
+    if (status)
+        device_free(device, &storage);
+    else
+        (*vector)->storage = storage;
+    return status;
+}
+
+sumac_status sumac_vector_wrap(sumac_device *device, void *data, int64_t length, sumac_precision precision,
+                               sumac_vector **vector)
+{
+    if (!vector) return REQUIRE(vector);
+    *vector = NULL;
+    const size_t size = precision_size(precision);
+    sumac_status status = REQUIRE(device);
+    if (!status) status = check_shape(length, precision);
+    if (!status)
+        status = device_check_pointer(device, data, size_product(length, (int64_t)size), size, "the array");
+    if (!status) status = create_handle(device, data, length, precision, vector);
+    return status;
+}
+
+void sumac_vector_destroy(sumac_vector *vector)
+{
+    if (!vector || !owners_remove(&vector->owners)) return;
+    device_free(vector->device, &vector->storage);
+    sumac_device_destroy(vector->device);
+    free(vector);
+}
+
+sumac_vector *vector_retain(const sumac_vector *vector)
+{
+    owners_add(&vector->owners);
+    return (sumac_vector *)vector;
+}
+
+sumac_status sumac_vector_get_info(const sumac_vector *vector, sumac_vector_info *info)
+{
+    if (!vector) return REQUIRE(vector);
+    const sumac_vector_info ours = {
+        .length = vector->length,
+        .precision = vector->precision,
+        .device = vector->device,
+        .data = vector->data,
+    };
+    return INFO_WRITE(info, ours);
+}
+
+sumac_status vector_check(const sumac_vector *vector, const char *what, const sumac_device *device,
+                          sumac_precision precision, int64_t length)
+{
+    if (!vector) return FAIL(SUMAC_ERROR_ARGUMENT, "%s is NULL", what);
+    if (!device_same_memory(vector->device, device))
+        return FAIL(SUMAC_ERROR_ARGUMENT, "%s is on the device %s, and must be on %s", what,
+                    device_name(vector->device), device_name(device));
+    if (vector->precision != precision)
+        return FAIL(SUMAC_ERROR_ARGUMENT, "%s has the precision %s, and must have %s", what,
+                    precision_name(vector->precision), precision_name(precision));
+    if (vector->length != length)
+        return FAIL(SUMAC_ERROR_ARGUMENT, "%s has %" PRId64 " entries, and must have %" PRId64, what,
+                    vector->length, length);
+    return SUMAC_OK;
+}
+
+static sumac_status check_values(const sumac_vector *vector, const double *values, int64_t length)
+{
+    if (!vector) return FAIL(SUMAC_ERROR_ARGUMENT, "the vector is NULL");
+    if (length != vector->length)
+        return FAIL(SUMAC_ERROR_ARGUMENT, "the array has %" PRId64 " entries, and the vector has %" PRId64,
+                    length, vector->length);
+    return values || !length ? SUMAC_OK : FAIL(SUMAC_ERROR_ARGUMENT, "the array of values is NULL");
+}
+
+static int64_t staged_entries(int64_t left)
+{
+    return left < STAGED_ENTRIES ? left : STAGED_ENTRIES;
+}
+
+sumac_status sumac_vector_set_values(sumac_vector *vector, const double *values, int64_t length)
+{
+    sumac_status status = check_values(vector, values, length);
+    if (status) return status;
+    if (vector->precision == SUMAC_FLOAT64)
+        return device_upload(vector->device, vector->data, values, length * (int64_t)sizeof *values);
+    float *stage = NULL;
+    status = ALLOCATE(stage, staged_entries(length));
+    for (int64_t at = 0; !status && at < length; at += STAGED_ENTRIES) {
+        const int64_t count = staged_entries(length - at);
+        for (int64_t i = 0; i < count; i++) stage[i] = (float)values[at + i];
+        status =
+            device_upload(vector->device, (float *)vector->data + at, stage, count * (int64_t)sizeof *stage);
+    }
+    free(stage);
+    return status;
+}
+
+sumac_status sumac_vector_get_values(const sumac_vector *vector, double *values, int64_t length)
+{
+    sumac_status status = check_values(vector, values, length);
+    if (status) return status;
+    if (vector->precision == SUMAC_FLOAT64)
+        return device_download(vector->device, values, vector->data, length * (int64_t)sizeof *values);
+    float *stage = NULL;
+    status = ALLOCATE(stage, staged_entries(length));
+    for (int64_t at = 0; !status && at < length; at += STAGED_ENTRIES) {
+        const int64_t count = staged_entries(length - at);
+        status = device_download(vector->device, stage, (float *)vector->data + at,
+                                 count * (int64_t)sizeof *stage);
+        for (int64_t i = 0; !status && i < count; i++) values[at + i] = stage[i];
+    }
+    free(stage);
+    return status;
+}
