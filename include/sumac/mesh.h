@@ -62,6 +62,20 @@ SUMAC_API sumac_status sumac_mesh_create_box(const sumac_box_options *options, s
  *  map. */
 SUMAC_API sumac_status sumac_mesh_refine(const sumac_mesh *mesh, int times, sumac_mesh **fine);
 
+typedef enum {
+    SUMAC_COARSEN = -1,
+    SUMAC_KEEP = 0,
+    SUMAC_REFINE = 1
+} sumac_mark;
+
+/** Refines and coarsens by one level. `marks` holds a sumac_mark for each of the mesh's `n_cells` cells.
+ *
+ *  More cells are refined where neighbours across a face or an edge would differ by two levels. A family is
+ *  coarsened if all its cells are so marked and that balance allows it. Children take their parent's place in
+ *  the order of cells. Cells of level 0 are never coarsened. */
+SUMAC_API sumac_status sumac_mesh_adapt(const sumac_mesh *mesh, int64_t n_cells, const int8_t *marks,
+                                        sumac_mesh **adapted);
+
 SUMAC_API void sumac_mesh_destroy(sumac_mesh *mesh);
 
 typedef struct {
@@ -112,6 +126,12 @@ SUMAC_API sumac_status sumac_mesh_measure(const sumac_mesh *mesh, sumac_mesh_mea
 /** Where `n` points of the reference cell, [n][dim], lie in `cell`: `positions` is [n][dim]. */
 SUMAC_API sumac_status sumac_mesh_map_points(const sumac_mesh *mesh, int64_t cell, int64_t n,
                                              const double *reference, double *positions);
+
+/** Where the middle of the reference cell lies in each of the mesh's cells: `centres` is [n_cells][dim]. */
+SUMAC_API sumac_status sumac_mesh_get_centres(const sumac_mesh *mesh, int64_t n_cells, double *centres);
+
+/** How often each of the mesh's cells was split since the mesh was read or created: `levels` is [n_cells]. */
+SUMAC_API sumac_status sumac_mesh_get_levels(const sumac_mesh *mesh, int64_t n_cells, int32_t *levels);
 
 SUMAC_END_C
 

@@ -11,7 +11,9 @@
 #include "core/memory.h"
 
 enum {
-    MESH_MAX_DEGREE = 10 /* of the geometry */
+    MESH_MAX_DEGREE = 10, /* of the geometry */
+    MESH_MAX_NODES = (MESH_MAX_DEGREE + 1) * (MESH_MAX_DEGREE + 1) * (MESH_MAX_DEGREE + 1),
+    MESH_MAX_LEVEL = 30
 };
 
 /** One side of one cell. */
@@ -31,7 +33,17 @@ typedef struct {
     uint8_t source_corners[4];
 } mesh_link;
 
-/** All arrays are owned. Every Jacobian is positive. */
+/** Where a cell lies in the cell `root` of the mesh that it descends from: from offset[a] / 2^level to
+ *  (offset[a] + 1) / 2^level on each axis. Children keep their parent's axes. */
+typedef struct {
+    sumac_index root;
+    int32_t level;
+    int32_t offset[3];
+} mesh_origin;
+
+typedef struct mesh_tags mesh_tags;
+
+/** All arrays are owned. Every Jacobian is positive, but may touch zero, as at a straight angle. */
 struct sumac_mesh {
     owners owners;
     sumac_cell_type cell_type;
@@ -51,7 +63,16 @@ struct sumac_mesh {
      * hanging node. */
     uint16_t *masks; /* [n_cells]; NULL if nothing hangs */
     int64_t n_hanging_links;
-    mesh_link *hanging_links;
+    mesh_link *hanging_links; /* in the order of their cells */
+
+    uint8_t *boundary_sides; /* [n_cells]; bit s is set if side s lies in the boundary */
+    double *vertices;        /* [n_vertices][dim] */
+    double *curved_nodes;    /* [n_cells][(geometry_degree + 1)^dim][dim]; NULL at degree 1 */
+    mesh_tags *tags;
+
+    /* Children take their parent's place in the order of cells, and count x fastest. */
+    mesh_origin *origins;      /* [n_cells]; NULL in a mesh that is its own root */
+    uint64_t root_fingerprint; /* set with `origins` */
 };
 
 /** Adds an owner, who calls sumac_mesh_destroy. */
@@ -73,3 +94,26 @@ sumac_status mesh_select_cells(const sumac_mesh *mesh, const char *tag, bool *se
 
 /** The least tag of every cell, 0 if it has none: `tags` is [n_cells]. */
 void mesh_least_cell_tags(const sumac_mesh *mesh, int32_t *tags);
+
+/** A cell of one mesh and a cell of another, of which one contains the other. The smaller one reaches from
+ *  offset[a] / 2^|levels| to (offset[a] + 1) / 2^|levels| in the larger one, and has the same axes. */
+typedef struct {
+    sumac_index from_cell;
+    sumac_index to_cell;
+    int levels; /* by which to_cell is finer: 0 for the same cell, negative if it contains from_cell */
+    int32_t offset[3];
+} mesh_overlap;
+
+/** All such pairs of two meshes that descend from one root; other meshes are refused. Neither from_cell nor
+ *  to_cell ever falls along `overlaps`, so those of one cell are consecutive. It is the caller's to free. */
+sumac_status mesh_relate(const sumac_mesh *from, const sumac_mesh *to, mesh_overlap **overlaps,
+                         int64_t *count);
+
+/** The next mesh of a multigrid hierarchy: every family is coarsened once, where balance allows. `coarse` is
+ *  NULL, with success, if none can be. */
+sumac_status mesh_coarsen_all(const sumac_mesh *mesh, sumac_mesh **coarse);
+
+/** One link for each face with `tag`, from the face with `source_tag` that a translation takes onto it. In a
+ *  mesh one cell wide a link's cell is its own source. `links` is the caller's to free. */
+sumac_status mesh_match_periodic(const sumac_mesh *mesh, const char *source_tag, const char *tag,
+                                 mesh_link **links, int64_t *count);

@@ -1,0 +1,127 @@
+/* A mesh from the caller's arrays. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "core/options.h"
+#include "mesh/stages.h"
+
+void mesh_vtk_order(int dim, int degree, int *places)
+{
+    /* The parts of a hexahedron in VTK's order. On each axis a part lies at the low or the high end, or runs
+     * through the inner nodes, the lower axis fastest. A quadrilateral has those at the low end of z. */
+    static const char parts[27][4] = {"LLL", "HLL", "HHL", "LHL", "LLH", "HLH", "HHH", "LHH", "iLL",
+                                      "HiL", "iHL", "LiL", "iLH", "HiH", "iHH", "LiH", "LLi", "HLi",
+                                      "HHi", "LHi", "Lii", "Hii", "iLi", "iHi", "iiL", "iiH", "iii"};
+    for (int part = 0; part < 27; part++) {
+        if (dim == 2 && parts[part][2] != 'L') continue;
+        int first[3], last[3];
+        for (int a = 0; a < 3; a++) {
+            const char at = parts[part][a];
+            first[a] = at == 'i' ? 1 : (at == 'H') * degree;
+            last[a] = at == 'i' ? degree - 1 : first[a];
+        }
+        for (int k = first[2]; k <= last[2]; k++)
+            for (int j = first[1]; j <= last[1]; j++)
+                for (int i = first[0]; i <= last[0]; i++)
+                    *places++ = (k * (degree + 1) + j) * (degree + 1) + i;
+    }
+}
+
+static sumac_status find_kind(const sumac_mesh_arrays *given, raw_mesh *raw)
+{
+    if (given->cell_type != SUMAC_QUADRILATERAL && given->cell_type != SUMAC_HEXAHEDRON)
+        return FAIL(SUMAC_ERROR_UNSUPPORTED,
+                    "the cell type %d is not supported: set SUMAC_QUADRILATERAL or SUMAC_HEXAHEDRON",
+                    (int)given->cell_type);
+    raw->dim = given->cell_type == SUMAC_HEXAHEDRON ? 3 : 2;
+    for (int degree = 1; degree <= MESH_MAX_DEGREE; degree++) {
+        raw->geometry_degree = degree;
+        if (given->nodes_per_cell == 0 || given->nodes_per_cell == int_power(degree + 1, raw->dim))
+            return SUMAC_OK;
+    }
+    return FAIL(SUMAC_ERROR_UNSUPPORTED,
+                "cells of %d nodes are not supported: they need (degree + 1)^%d, for a degree from 1 to %d",
+                given->nodes_per_cell, raw->dim, MESH_MAX_DEGREE);
+}
+
+static sumac_status check_array(int64_t count, const void *array, const char *what)
+{
+    sumac_index narrow = 0;
+    const sumac_status status = index_narrow(count, what, &narrow);
+    if (!status && count > 0 && !array) return FAIL(SUMAC_ERROR_ARGUMENT, "the array of %s is NULL", what);
+    return status;
+}
+
+static sumac_status check_arrays(const sumac_mesh_arrays *given, int dim)
+{
+    sumac_status status = options_check_enum((int)given->node_order, SUMAC_ORDER_TENSOR, "node order");
+    if (!status) status = mesh_check_size(dim, given->n_cells);
+    if (!status) status = check_array(given->n_points, given->points, "points");
+    if (!status) status = check_array(given->n_cells, given->cells, "cells");
+    if (!status) status = check_array(given->n_tagged_faces, given->tagged_faces, "tagged faces");
+    if (!status) status = check_array(given->n_tagged_faces, given->face_tags, "face tags");
+    return status;
+}
+
+static sumac_status copy_points_and_cells(const sumac_mesh_arrays *given, raw_mesh *raw)
+{
+    const int n = int_power(raw->geometry_degree + 1, raw->dim);
+    raw->n_points = given->n_points;
+    raw->n_cells = given->n_cells;
+    sumac_status status = ALLOCATE(raw->points, raw->n_points * raw->dim);
+    if (!status) status = ALLOCATE(raw->cells, raw->n_cells * n);
+    if (status) return status;
+    if (raw->n_points > 0) memcpy(raw->points, given->points, raw->n_points * raw->dim * sizeof(double));
+    int places[MESH_MAX_NODES];
+    for (int i = 0; i < n; i++) places[i] = i;
+    if (given->node_order == SUMAC_ORDER_VTK) mesh_vtk_order(raw->dim, raw->geometry_degree, places);
+    for (int64_t cell = 0; cell < raw->n_cells; cell++)
+        for (int i = 0; i < n; i++) raw->cells[cell * n + places[i]] = given->cells[cell * n + i];
+    return SUMAC_OK;
+}
+
+static sumac_status copy_tags(const sumac_mesh_arrays *given, raw_mesh *raw)
+{
+    raw->n_cell_tags = given->cell_tags ? given->n_cells : 0;
+    raw->n_face_tags = given->n_tagged_faces;
+    sumac_status status = ALLOCATE(raw->cell_tags, raw->n_cell_tags);
+    if (!status) status = ALLOCATE(raw->face_tags, raw->n_face_tags);
+    if (status) return status;
+    for (int64_t cell = 0; given->cell_tags && cell < given->n_cells; cell++)
+        raw->cell_tags[cell] = (raw_cell_tag){cell, given->cell_tags[cell]};
+    const int n = 1 << (raw->dim - 1);
+    for (int64_t face = 0; face < raw->n_face_tags; face++) {
+        raw_face_tag *copy = &raw->face_tags[face];
+        copy->tag = given->face_tags[face];
+        memcpy(copy->corners, given->tagged_faces + face * n, n * sizeof *copy->corners);
+        if (copy->corners[0] < 0)
+            return FAIL(SUMAC_ERROR_MESH,
+                        "tagged face %" PRId64 " has the point index %" PRId64 ", which is out of range",
+                        face, copy->corners[0]);
+    }
+    return SUMAC_OK;
+}
+
+sumac_status sumac_mesh_create(const sumac_mesh_arrays *arrays, sumac_mesh **mesh)
+{
+    sumac_status status = REQUIRE(mesh);
+    if (status) return status;
+    *mesh = NULL;
+    sumac_mesh_arrays given;
+    raw_mesh raw = {0};
+    mesh_changes changes = {0};
+    status = REQUIRE(arrays);
+    if (!status) status = OPTIONS_READ(given, arrays);
+    if (!status) status = find_kind(&given, &raw);
+    if (!status) status = check_arrays(&given, raw.dim);
+    if (!status) status = copy_points_and_cells(&given, &raw);
+    if (!status) status = copy_tags(&given, &raw);
+    if (!status) status = mesh_build(&raw, mesh, &changes);
+    raw_mesh_free(&raw);
+    if (changes.unmatched_faces == 0) return status;
+    /* This call has no report to note them in, and a lost tag would be a lost boundary condition. */
+    sumac_mesh_destroy(*mesh);
+    *mesh = NULL;
+    return FAIL(SUMAC_ERROR_MESH, "%" PRId64 " of the tagged faces are the face of no cell",
+                changes.unmatched_faces);
+}

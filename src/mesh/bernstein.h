@@ -1,0 +1,36 @@
+/* Tensor polynomials on [0, 1]^3 in the Bernstein basis, whose coefficients bound their values. */
+#pragma once
+
+#include "mesh/cell.h"
+
+enum {
+    BERNSTEIN_MAX = 3 * MESH_MAX_DEGREE, /* coefficients along an axis */
+    BERNSTEIN_DEPTH = 48                 /* halvings of a box */
+};
+
+typedef struct {
+    int n[3];  /* degree + 1 */
+    double *c; /* [n[2]][n[1]][n[0]], borrowed */
+} bernstein;
+
+static inline int bernstein_size(const bernstein *p)
+{
+    return p->n[0] * p->n[1] * p->n[2];
+}
+
+/** [coefficient][node]: takes values at n equally spaced nodes to coefficients. */
+void bernstein_from_nodes(int n, double *table);
+
+/** Multiplies (power 1) or divides (-1) the coefficients by their binomials. In the weighted form a product
+ *  of polynomials is a convolution. */
+void bernstein_weigh(bernstein *p, int power);
+
+/** Gives `product` the size of a b, and zeroes it. */
+void bernstein_start_product(const bernstein *a, const bernstein *b, bernstein *product);
+
+/** product += sign a b, all in the weighted form. */
+void bernstein_add_product(double sign, const bernstein *a, const bernstein *b, bernstein *product);
+
+/** Whether the polynomial falls below `floor` anywhere. Its coefficients are overwritten, and need room for
+ *  BERNSTEIN_DEPTH further copies behind them. */
+bool bernstein_falls_below(bernstein p, double floor);

@@ -1,0 +1,264 @@
+/* From a raw mesh to a valid one. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "mesh/stages.h"
+#include "mesh/tags.h"
+
+void raw_mesh_free(raw_mesh *raw)
+{
+    free(raw->points);
+    free(raw->cells);
+    free(raw->cell_tags);
+    free(raw->face_tags);
+    for (int64_t i = 0; raw->names && i < raw->n_names; i++) free(raw->names[i].name);
+    free(raw->names);
+    *raw = (raw_mesh){0};
+}
+
+/** What a point is to the mesh: one of these or, for a corner, its vertex's number plus POINT_VERTEX. */
+enum {
+    POINT_UNUSED,
+    POINT_NODE,
+    POINT_VERTEX
+};
+
+typedef struct {
+    raw_mesh *raw;
+    sumac_mesh *mesh;
+    mesh_changes changes;
+    uint32_t *roles; /* [n_points] */
+    bool *turned;    /* [n_cells] */
+    vertex_cells around;
+} builder;
+
+static sumac_status check_kind(const raw_mesh *raw)
+{
+    if (raw->dim != 2 && raw->dim != 3)
+        return FAIL(SUMAC_ERROR_UNSUPPORTED,
+                    "the cells have dimension %d: only quadrilaterals and hexahedra are supported", raw->dim);
+    if (raw->geometry_degree < 1 || raw->geometry_degree > MESH_MAX_DEGREE)
+        return FAIL(SUMAC_ERROR_LIMIT, "the geometry's degree %d is out of range: it goes from 1 to %d",
+                    raw->geometry_degree, MESH_MAX_DEGREE);
+    sumac_index n_points = 0;
+    return index_narrow(raw->n_points, "points", &n_points);
+}
+
+static bool point_is_finite(const raw_mesh *raw, int64_t point)
+{
+    bool finite = true;
+    for (int a = 0; a < raw->dim; a++) finite = finite && isfinite(raw->points[point * raw->dim + a]);
+    return finite;
+}
+
+/** Places a cell by its first sound point, since it has no centre. */
+static phrase broken_cell_phrase(const builder *b, int64_t cell)
+{
+    const raw_mesh *raw = b->raw;
+    const int n = nodes_per_cell(b->mesh);
+    for (int i = 0; i < n; i++) {
+        const int64_t point = raw->cells[cell * n + i];
+        if (point >= 0 && point < raw->n_points && point_is_finite(raw, point))
+            return point_phrase(raw->dim, vec3_load(raw->dim, raw->points + point * raw->dim));
+    }
+    return (phrase){"no known point"};
+}
+
+static sumac_status mark_points(builder *b)
+{
+    const raw_mesh *raw = b->raw;
+    const int n = nodes_per_cell(b->mesh);
+    for (int64_t i = 0; i < raw->n_cells * n; i++) {
+        const int64_t point = raw->cells[i];
+        if (point < 0 || point >= raw->n_points)
+            return FAIL(SUMAC_ERROR_MESH,
+                        "cell %" PRId64 " near %s has the point index %" PRId64
+                        " (from 0), which is out of range: there are %" PRId64 " points",
+                        i / n, broken_cell_phrase(b, i / n).text, point, raw->n_points);
+        b->roles[point] = raw->geometry_degree > 1 ? POINT_NODE : POINT_VERTEX;
+    }
+    for (int64_t cell = 0; raw->geometry_degree > 1 && cell < raw->n_cells; cell++)
+        for (int corner = 0; corner < 1 << raw->dim; corner++)
+            b->roles[raw->cells[cell * n + corner_node(raw->geometry_degree, corner)]] = POINT_VERTEX;
+    return SUMAC_OK;
+}
+
+static sumac_status refuse_point(const builder *b, int64_t point)
+{
+    const raw_mesh *raw = b->raw;
+    int64_t use = 0;
+    while (raw->cells[use] != point) use++;
+    const int64_t cell = use / nodes_per_cell(b->mesh);
+    return FAIL(SUMAC_ERROR_MESH,
+                "cell %" PRId64 " near %s has a NaN or infinite coordinate: point %" PRId64 " is %s", cell,
+                broken_cell_phrase(b, cell).text, point,
+                point_phrase(raw->dim, vec3_load(raw->dim, raw->points + point * raw->dim)).text);
+}
+
+/** Vertices keep the order of their points. */
+static sumac_status number_vertices(builder *b)
+{
+    const raw_mesh *raw = b->raw;
+    sumac_mesh *mesh = b->mesh;
+    for (int64_t point = 0; point < raw->n_points; point++) {
+        if (b->roles[point] == POINT_UNUSED)
+            b->changes.unused_points++;
+        else if (!point_is_finite(raw, point))
+            return refuse_point(b, point);
+        if (b->roles[point] == POINT_VERTEX) b->roles[point] += mesh->n_vertices++;
+    }
+    const int dim = raw->dim;
+    const sumac_status status = ALLOCATE(mesh->vertices, (int64_t)mesh->n_vertices * dim);
+    for (int64_t point = 0; !status && point < raw->n_points; point++)
+        if (b->roles[point] >= POINT_VERTEX)
+            memcpy(mesh->vertices + (int64_t)(b->roles[point] - POINT_VERTEX) * dim,
+                   raw->points + point * dim, dim * sizeof(double));
+    return status;
+}
+
+/** False if the cell repeats a vertex. */
+static bool copy_cell(const builder *b, int64_t cell)
+{
+    const sumac_mesh *mesh = b->mesh;
+    const int dim = mesh->dim, n = nodes_per_cell(mesh);
+    const int64_t *points = b->raw->cells + cell * n;
+    for (int i = 0; mesh->curved_nodes && i < n; i++)
+        memcpy(mesh->curved_nodes + (cell * n + i) * dim, b->raw->points + points[i] * dim,
+               dim * sizeof(double));
+    sumac_index *vertices = vertices_of(mesh, cell);
+    for (int k = 0; k < 1 << dim; k++)
+        vertices[k] = (sumac_index)(b->roles[points[corner_node(mesh->geometry_degree, k)]] - POINT_VERTEX);
+    bool distinct = true;
+    for (int k = 1; k < 1 << dim; k++)
+        for (int other = 0; other < k; other++) distinct &= vertices[k] != vertices[other];
+    return distinct;
+}
+
+static sumac_status copy_cells(builder *b)
+{
+    int64_t collapsed = INT64_MAX;
+#pragma omp parallel for reduction(min : collapsed) if (b->mesh->n_cells > MESH_PARALLEL_MINIMUM)
+    for (int64_t cell = 0; cell < b->mesh->n_cells; cell++)
+        if (!copy_cell(b, cell) && cell < collapsed) collapsed = cell;
+    free(b->raw->points);
+    free(b->raw->cells);
+    b->raw->points = NULL;
+    b->raw->cells = NULL;
+    if (collapsed == INT64_MAX) return SUMAC_OK;
+    return FAIL(SUMAC_ERROR_MESH, "%s repeats a vertex: collapsed cells that stand for %s are not supported",
+                cell_phrase(b->mesh, collapsed).text,
+                b->mesh->dim == 3 ? "prisms, pyramids or tetrahedra" : "triangles");
+}
+
+static sumac_status check_tagged_cell(const sumac_mesh *mesh, int64_t cell, int32_t tag)
+{
+    if (cell >= 0 && cell < mesh->n_cells) return SUMAC_OK;
+    return FAIL(SUMAC_ERROR_MESH,
+                "tag %d names cell %" PRId64 " (from 0), which is out of range: there are %d cells", tag,
+                cell, mesh->n_cells);
+}
+
+static sumac_status take_cell_tags(builder *b)
+{
+    raw_mesh *raw = b->raw;
+    tag_list *list = &b->mesh->tags->lists[SUMAC_CELL_TAGS];
+    sumac_status status = RESERVE(list->members, list->capacity, raw->n_cell_tags);
+    for (int64_t i = 0; !status && i < raw->n_cell_tags; i++) {
+        const raw_cell_tag given = raw->cell_tags[i];
+        status = check_tagged_cell(b->mesh, given.cell, given.tag);
+        if (!status) status = tag_list_add(list, given.tag, (mesh_side){(sumac_index)given.cell, 0});
+    }
+    free(raw->cell_tags);
+    raw->cell_tags = NULL;
+    return status;
+}
+
+static sumac_status locate_by_side(const builder *b, const raw_face_tag *given, mesh_side *place)
+{
+    const sumac_status status = check_tagged_cell(b->mesh, given->cell, given->tag);
+    if (status) return status;
+    if (given->side < 0 || given->side >= 2 * b->mesh->dim)
+        return FAIL(SUMAC_ERROR_MESH, "tag %d names side %d (from 0) of %s, which is out of range",
+                    given->tag, given->side, cell_phrase(b->mesh, given->cell).text);
+    const bool swapped = b->turned[given->cell] && given->side < 4;
+    *place = (mesh_side){(sumac_index)given->cell, swapped ? given->side ^ 2 : given->side};
+    return SUMAC_OK;
+}
+
+static sumac_status locate_by_corners(const builder *b, const raw_face_tag *given, mesh_side *place)
+{
+    sumac_index vertices[4] = {0};
+    bool all_vertices = true;
+    for (int k = 0; k < 1 << (b->mesh->dim - 1); k++) {
+        const int64_t point = given->corners[k];
+        if (point < 0 || point >= b->raw->n_points)
+            return FAIL(SUMAC_ERROR_MESH,
+                        "a face with tag %d has the point index %" PRId64
+                        " (from 0), which is out of range: there are %" PRId64 " points",
+                        given->tag, point, b->raw->n_points);
+        if (b->roles[point] >= POINT_VERTEX)
+            vertices[k] = (sumac_index)(b->roles[point] - POINT_VERTEX);
+        else
+            all_vertices = false;
+    }
+    if (all_vertices) *place = vertex_cells_find_side(&b->around, b->mesh, vertices);
+    return SUMAC_OK;
+}
+
+static sumac_status take_face_tags(builder *b)
+{
+    sumac_status status = SUMAC_OK;
+    for (int64_t i = 0; !status && i < b->raw->n_face_tags; i++) {
+        const raw_face_tag *given = &b->raw->face_tags[i];
+        if (given->tag == 0) continue;
+        mesh_side place = {-1, 0};
+        status =
+            given->corners[0] < 0 ? locate_by_side(b, given, &place) : locate_by_corners(b, given, &place);
+        if (place.cell >= 0)
+            status = tag_list_add(&b->mesh->tags->lists[SUMAC_FACE_TAGS], given->tag, place);
+        else
+            b->changes.unmatched_faces++;
+    }
+    return status;
+}
+
+static sumac_status take_geometry(builder *b)
+{
+    sumac_status status = ALLOCATE(b->roles, b->raw->n_points);
+    if (!status) status = mark_points(b);
+    if (!status) status = number_vertices(b);
+    if (!status) status = copy_cells(b);
+    if (!status) status = ALLOCATE(b->turned, b->mesh->n_cells);
+    if (!status) status = mesh_orient_cells(b->mesh, b->turned);
+    for (sumac_index cell = 0; !status && cell < b->mesh->n_cells; cell++)
+        b->changes.turned_cells += b->turned[cell];
+    return status;
+}
+
+static sumac_status take_tags(builder *b)
+{
+    sumac_status status = mesh_tags_create(b->raw->n_names, b->raw->names, &b->mesh->tags);
+    if (!status) status = take_cell_tags(b);
+    if (!status) status = take_face_tags(b);
+    if (!status) status = mesh_settle_tags(b->mesh);
+    return status;
+}
+
+sumac_status mesh_build(raw_mesh *raw, sumac_mesh **mesh, mesh_changes *changes)
+{
+    builder b = {.raw = raw};
+    sumac_status status = check_kind(raw);
+    if (!status) status = mesh_allocate(raw->dim, raw->geometry_degree, raw->n_cells, &b.mesh);
+    if (!status) status = take_geometry(&b);
+    if (!status) status = vertex_cells_create(b.mesh, &b.around);
+    if (!status) status = mesh_number_topology(b.mesh, &b.around);
+    if (!status) status = take_tags(&b);
+    raw_mesh_free(raw);
+    free(b.roles);
+    free(b.turned);
+    vertex_cells_free(&b.around);
+    if (status) sumac_mesh_destroy(b.mesh);
+    *mesh = status ? NULL : b.mesh;
+    if (changes) *changes = status ? (mesh_changes){0} : b.changes;
+    return status;
+}

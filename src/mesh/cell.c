@@ -1,0 +1,109 @@
+#include "mesh/cell.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "basis/basis.h"
+
+void mesh_cell_nodes(const sumac_mesh *mesh, sumac_index cell, double *nodes)
+{
+    const int dim = mesh->dim;
+    if (mesh->curved_nodes) {
+        const size_t n = (size_t)nodes_per_cell(mesh) * dim;
+        memcpy(nodes, mesh->curved_nodes + cell * n, n * sizeof *nodes);
+        return;
+    }
+    for (int corner = 0; corner < 1 << dim; corner++) {
+        const double *vertex = mesh->vertices + (int64_t)vertices_of(mesh, cell)[corner] * dim;
+        for (int a = 0; a < dim; a++) nodes[corner * dim + a] = vertex[a];
+    }
+}
+
+void mesh_cell_centre(const sumac_mesh *mesh, sumac_index cell, double centre[3])
+{
+    const int n = 1 << mesh->dim;
+    vec3 mean = {{0}};
+    for (int corner = 0; corner < n; corner++)
+        mean = vec3_add(mean, 1.0 / n, vertex_position(mesh, vertices_of(mesh, cell)[corner]));
+    memcpy(centre, mean.x, sizeof mean.x);
+}
+
+void cell_shape_load(const sumac_mesh *mesh, int64_t cell, cell_shape *shape)
+{
+    const int dim = mesh->dim, n = nodes_per_cell(mesh);
+    shape->dim = dim;
+    shape->degree = mesh->geometry_degree;
+    for (int i = 0; i < n; i++) {
+        const vec3 node = mesh->curved_nodes ? vec3_load(dim, mesh->curved_nodes + (cell * n + i) * dim)
+                                             : vertex_position(mesh, vertices_of(mesh, cell)[i]);
+        if (i == 0) shape->origin = node;
+        shape->nodes[i] = vec3_minus(node, shape->origin);
+    }
+}
+
+vec3 cell_shape_map(const cell_shape *shape, vec3 reference, jacobian *derivatives)
+{
+    const int n = shape->degree + 1, layers = shape->dim == 3 ? n : 1;
+    const rule nodes = rule_equispaced(n);
+    double value[3][MESH_MAX_DEGREE + 1] = {[2] = {1}}, slope[3][MESH_MAX_DEGREE + 1] = {{0}};
+    for (int a = 0; a < shape->dim; a++) basis_tabulate(&nodes, 1, &reference.x[a], value[a], slope[a]);
+
+    vec3 image = {{0}};
+    jacobian sum = {.column[2].x[2] = shape->dim == 2};
+    const vec3 *node = shape->nodes;
+    for (int k = 0; k < layers; k++)
+        for (int j = 0; j < n; j++) {
+            vec3 line = {{0}}, tangent = {{0}};
+            for (int i = 0; i < n; i++, node++) {
+                line = vec3_add(line, value[0][i], *node);
+                tangent = vec3_add(tangent, slope[0][i], *node);
+            }
+            image = vec3_add(image, value[1][j] * value[2][k], line);
+            sum.column[0] = vec3_add(sum.column[0], value[1][j] * value[2][k], tangent);
+            sum.column[1] = vec3_add(sum.column[1], slope[1][j] * value[2][k], line);
+            sum.column[2] = vec3_add(sum.column[2], value[1][j] * slope[2][k], line);
+        }
+    if (derivatives) *derivatives = sum;
+    return image;
+}
+
+double cell_thickness(const sumac_mesh *mesh, int64_t cell)
+{
+    const int dim = mesh->dim;
+    vec3 corners[8] = {{{0}}};
+    for (int k = 0; k < 1 << dim; k++) corners[k] = vertex_position(mesh, vertices_of(mesh, cell)[k]);
+    double least = INFINITY;
+    for (int k = 0; k < 1 << dim; k++) {
+        jacobian edges = {.column[2].x[2] = 1};
+        for (int a = 0; a < dim; a++) edges.column[a] = vec3_minus(corners[k ^ 1 << a], corners[k]);
+        double base = 0;
+        for (int a = 0; a < dim; a++) {
+            const vec3 normal = vec3_cross(edges.column[(a + 1) % 3], edges.column[(a + 2) % 3]);
+            if (vec3_dot(normal, normal) > base) base = vec3_dot(normal, normal);
+        }
+        const double height = base > 0 ? fabs(jacobian_determinant(&edges)) / sqrt(base) : 0;
+        if (height < least) least = height;
+    }
+    return least;
+}
+
+phrase point_phrase(int dim, vec3 point)
+{
+    phrase words;
+    if (dim == 2)
+        snprintf(words.text, sizeof words.text, "(%.8g, %.8g)", point.x[0], point.x[1]);
+    else
+        snprintf(words.text, sizeof words.text, "(%.8g, %.8g, %.8g)", point.x[0], point.x[1], point.x[2]);
+    return words;
+}
+
+phrase cell_phrase(const sumac_mesh *mesh, int64_t cell)
+{
+    vec3 centre;
+    mesh_cell_centre(mesh, (sumac_index)cell, centre.x);
+    phrase words;
+    snprintf(words.text, sizeof words.text, "cell %" PRId64 " near %.80s", cell,
+             point_phrase(mesh->dim, centre).text);
+    return words;
+}

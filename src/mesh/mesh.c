@@ -1,0 +1,148 @@
+/* A mesh's lifetime, and the questions that callers ask of it. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "core/options.h"
+#include "mesh/stages.h"
+#include "mesh/tags.h"
+
+sumac_status mesh_check_size(int dim, int64_t n_cells)
+{
+    sumac_index narrow = 0;
+    const sumac_status status = index_narrow(n_cells, "cells", &narrow);
+    if (status) return status;
+    if (n_cells * dim >= SUMAC_INDEX_MAX)
+        return FAIL(SUMAC_ERROR_LIMIT, "the faces of %" PRId64 " cells do not fit 32-bit local indices",
+                    n_cells);
+    return SUMAC_OK;
+}
+
+sumac_status mesh_allocate(int dim, int geometry_degree, int64_t n_cells, sumac_mesh **mesh)
+{
+    sumac_mesh *made = NULL;
+    sumac_status status = mesh_check_size(dim, n_cells);
+    if (!status) status = ALLOCATE(made, 1);
+    if (!status) {
+        made->cell_type = dim == 3 ? SUMAC_HEXAHEDRON : SUMAC_QUADRILATERAL;
+        made->dim = dim;
+        made->geometry_degree = geometry_degree;
+        made->n_cells = (sumac_index)n_cells;
+        status = ALLOCATE(made->cell_vertices, n_cells << dim);
+    }
+    if (!status && geometry_degree > 1)
+        status = ALLOCATE(made->curved_nodes, n_cells * nodes_per_cell(made) * dim);
+    if (status) sumac_mesh_destroy(made);
+    *mesh = status ? NULL : made;
+    return status;
+}
+
+sumac_mesh *mesh_retain(const sumac_mesh *mesh)
+{
+    owners_add(&mesh->owners);
+    return (sumac_mesh *)mesh;
+}
+
+void sumac_mesh_destroy(sumac_mesh *mesh)
+{
+    if (!mesh || !owners_remove(&mesh->owners)) return;
+    free(mesh->cell_vertices);
+    free(mesh->cell_edges);
+    free(mesh->cell_faces);
+    free(mesh->masks);
+    free(mesh->hanging_links);
+    free(mesh->boundary_sides);
+    free(mesh->vertices);
+    free(mesh->curved_nodes);
+    mesh_tags_free(mesh->tags);
+    free(mesh->origins);
+    free(mesh);
+}
+
+static void bound_nodes(const sumac_mesh *mesh, double *lower, double *upper)
+{
+    const double *nodes = mesh->curved_nodes ? mesh->curved_nodes : mesh->vertices;
+    const int64_t n = mesh->curved_nodes ? (int64_t)mesh->n_cells * nodes_per_cell(mesh) : mesh->n_vertices;
+    for (int64_t i = 0; i < n; i++)
+        for (int a = 0; a < mesh->dim; a++) {
+            const double x = nodes[i * mesh->dim + a];
+            if (i == 0 || x < lower[a]) lower[a] = x;
+            if (i == 0 || x > upper[a]) upper[a] = x;
+        }
+}
+
+sumac_status sumac_mesh_get_info(const sumac_mesh *mesh, sumac_mesh_info *info)
+{
+    const sumac_status status = REQUIRE(mesh);
+    if (status) return status;
+    sumac_mesh_info ours = {.dim = mesh->dim,
+                            .cell_type = mesh->cell_type,
+                            .geometry_degree = mesh->geometry_degree,
+                            .cells = mesh->n_cells,
+                            .vertices = mesh->n_vertices,
+                            .cell_tags = mesh->tags->lists[SUMAC_CELL_TAGS].n_tags,
+                            .face_tags = mesh->tags->lists[SUMAC_FACE_TAGS].n_tags};
+    for (sumac_index cell = 0; cell < mesh->n_cells; cell++) {
+        ours.boundary_faces += __builtin_popcount(mesh->boundary_sides[cell]);
+        ours.hanging_cells += mesh->masks && mesh->masks[cell];
+    }
+    bound_nodes(mesh, ours.lower, ours.upper);
+    return INFO_WRITE(info, ours);
+}
+
+static void map_point(const cell_shape *shape, vec3 reference, double *position)
+{
+    const vec3 image = vec3_add(shape->origin, 1, cell_shape_map(shape, reference, NULL));
+    memcpy(position, image.x, shape->dim * sizeof *position);
+}
+
+sumac_status sumac_mesh_map_points(const sumac_mesh *mesh, int64_t cell, int64_t n, const double *reference,
+                                   double *positions)
+{
+    sumac_status status = REQUIRE(mesh);
+    if (!status && n > 0) status = REQUIRE(reference);
+    if (!status && n > 0) status = REQUIRE(positions);
+    if (status) return status;
+    if (n < 0) return FAIL(SUMAC_ERROR_ARGUMENT, "the number of points is negative: %" PRId64, n);
+    if (cell < 0 || cell >= mesh->n_cells)
+        return FAIL(SUMAC_ERROR_ARGUMENT, "cell %" PRId64 " is out of range: the mesh has %d cells", cell,
+                    mesh->n_cells);
+    cell_shape shape;
+    cell_shape_load(mesh, cell, &shape);
+    for (int64_t i = 0; i < n; i++)
+        map_point(&shape, vec3_load(mesh->dim, reference + i * mesh->dim), positions + i * mesh->dim);
+    return SUMAC_OK;
+}
+
+sumac_status mesh_check_cell_array(const sumac_mesh *mesh, int64_t n_cells, const void *array,
+                                   const char *what)
+{
+    if (n_cells != mesh->n_cells)
+        return FAIL(SUMAC_ERROR_ARGUMENT, "the array of %s is for %" PRId64 " cells, but the mesh has %d",
+                    what, n_cells, mesh->n_cells);
+    if (n_cells > 0 && !array) return FAIL(SUMAC_ERROR_ARGUMENT, "the array of %s is NULL", what);
+    return SUMAC_OK;
+}
+
+sumac_status sumac_mesh_get_centres(const sumac_mesh *mesh, int64_t n_cells, double *centres)
+{
+    sumac_status status = REQUIRE(mesh);
+    if (!status) status = mesh_check_cell_array(mesh, n_cells, centres, "centres");
+    if (status) return status;
+#pragma omp parallel for if (n_cells > MESH_PARALLEL_MINIMUM)
+    for (int64_t cell = 0; cell < n_cells; cell++) {
+        cell_shape shape;
+        cell_shape_load(mesh, cell, &shape);
+        map_point(&shape, (vec3){{0.5, 0.5, 0.5}}, centres + cell * mesh->dim);
+    }
+    return SUMAC_OK;
+}
+
+sumac_status sumac_mesh_get_levels(const sumac_mesh *mesh, int64_t n_cells, int32_t *levels)
+{
+    sumac_status status = REQUIRE(mesh);
+    if (!status) status = mesh_check_cell_array(mesh, n_cells, levels, "levels");
+    if (status) return status;
+    for (int64_t cell = 0; cell < n_cells; cell++)
+        levels[cell] = mesh->origins ? mesh->origins[cell].level : 0;
+    return SUMAC_OK;
+}

@@ -1,0 +1,43 @@
+/* The steps that fill a mesh, shared by building and adapting. */
+#pragma once
+
+#include "mesh/cell.h"
+#include "mesh/raw.h"
+
+/** A mesh with room for its cells' vertices and curved nodes, and nothing else. */
+sumac_status mesh_allocate(int dim, int geometry_degree, int64_t n_cells, sumac_mesh **mesh);
+
+/** Refuses a count of cells, or the least count of faces that it implies, past 32-bit indices. */
+sumac_status mesh_check_size(int dim, int64_t n_cells);
+
+/** Fails unless a caller's array of `n_cells` entries fits the mesh. */
+sumac_status mesh_check_cell_array(const sumac_mesh *mesh, int64_t n_cells, const void *array,
+                                   const char *what);
+
+/** Refuses tangled and flat cells. Mirrors those that are inside out, and sets turned[cell] for them. */
+sumac_status mesh_orient_cells(sumac_mesh *mesh, bool *turned);
+
+/** The cells around vertex v are cells[start[v] .. start[v + 1]), in rising order. */
+typedef struct {
+    int64_t *start;
+    sumac_index *cells;
+} vertex_cells;
+
+sumac_status vertex_cells_create(const sumac_mesh *mesh, vertex_cells *around);
+void vertex_cells_free(vertex_cells *around);
+
+/** The side with these 2^(dim-1) vertices, in any order, of the first cell that has one; or a cell of -1. */
+mesh_side vertex_cells_find_side(const vertex_cells *around, const sumac_mesh *mesh,
+                                 const sumac_index *vertices);
+
+/** Numbers edges and faces, and refuses cells that do not fit together. Every face that has one cell is left
+ *  in `boundary_sides`, whether it hangs or not. */
+sumac_status mesh_number_topology(sumac_mesh *mesh, const vertex_cells *around);
+
+/** Scrambles the bits of a counter (the finalizer of SplitMix64). */
+static inline uint64_t bits_mix(uint64_t bits)
+{
+    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9U;
+    bits = (bits ^ bits >> 27) * 0x94d049bb133111ebU;
+    return bits ^ bits >> 31;
+}
