@@ -1,6 +1,9 @@
 /** @file
  * The fixed (Dirichlet) unknowns of a space. They stay in the vector.
  *
+ * An unknown that is fixed twice takes the later value. Values must be finite. A call that fails changes
+ * nothing. "The whole boundary" leaves out periodic faces.
+ *
  * An operator copies the list when it is created, so later changes do not reach it.
  */
 #ifndef SUMAC_CONSTRAINTS_H
@@ -16,6 +19,29 @@ SUMAC_API void sumac_constraints_destroy(sumac_constraints *constraints);
 
 /** Fixes all components to zero on the faces that carry `tag`, or with NULL on the whole boundary. */
 SUMAC_API sumac_status sumac_constraints_fix_boundary(sumac_constraints *constraints, const char *tag);
+
+typedef struct {
+    size_t size;
+    const char *tag;          /**< default: the whole boundary */
+    uint64_t components;      /**< bit c selects component c; default: all */
+    sumac_function *function; /**< gives the values; default: zero */
+    void *context;
+    const double *values; /**< in place of a function: one for each unknown of the space, in host memory */
+    int64_t length;       /**< of `values` */
+} sumac_fix_options;
+#define SUMAC_FIX(...) SUMAC_OPTIONS(sumac_fix_options, __VA_ARGS__)
+
+/** Fixes chosen components on chosen faces to given values. */
+SUMAC_API sumac_status sumac_constraints_fix(sumac_constraints *constraints,
+                                             const sumac_fix_options *options);
+
+/** Fixes `count` unknowns, in any order, to as many values, or with NULL to zero. */
+SUMAC_API sumac_status sumac_constraints_fix_unknowns(sumac_constraints *constraints, int64_t count,
+                                                      const sumac_index *unknowns, const double *values);
+
+/** Gives all fixed unknowns new values: those of the function at their positions. */
+SUMAC_API sumac_status sumac_constraints_interpolate(sumac_constraints *constraints, sumac_function *function,
+                                                     void *context);
 
 /** The fixed unknowns in rising order, and their values. Both arrays are borrowed until the next change; pass
  *  NULL for one that is not wanted. */

@@ -20,6 +20,25 @@ typedef struct {
 
 SUMAC_API sumac_status sumac_space_create(const sumac_mesh *mesh, const sumac_space_options *options,
                                           sumac_space **space);
+
+typedef struct {
+    size_t size;
+    int64_t unknowns;       /**< the length of the host's vectors; some may belong to no cell */
+    const sumac_index *map; /**< [cells][components][nodes_per_cell], the nodes in tensor order */
+    int64_t map_length;
+    const uint16_t *masks; /**< [cells], see sumac/mask.h; default: nothing hangs */
+} sumac_numbering;
+#define SUMAC_NUMBERING(...) SUMAC_OPTIONS(sumac_numbering, __VA_ARGS__)
+
+/** A space in a host code's own numbering. The mesh gives geometry and tags, and its cells need not share
+ *  vertices. The slots of a hanging face or edge hold the unknowns of the whole coarse one, turned into the
+ *  cell's axes, as p4est's lnodes do. */
+SUMAC_API sumac_status sumac_space_create_numbered(const sumac_mesh *mesh, const sumac_space_options *options,
+                                                   const sumac_numbering *numbering, sumac_space **space);
+
+/** The mask for a face_code of p4est_lnodes (`dim` 2) or p8est_lnodes (3). */
+SUMAC_API sumac_status sumac_mask_from_p4est(int dim, int face_code, uint16_t *mask);
+
 SUMAC_API void sumac_space_destroy(sumac_space *space);
 
 typedef struct {
@@ -33,12 +52,30 @@ typedef struct {
 
 SUMAC_API sumac_status sumac_space_get_info(const sumac_space *space, sumac_space_info *info);
 
-/** The position of every unknown: `positions` is [unknowns][dim], and `length` its number of entries. */
+/** The position of every unknown: `positions` is [unknowns][dim], and `length` its number of entries. A
+ *  periodic unknown gets one of its places, and one that no cell has gets NaN. */
 SUMAC_API sumac_status sumac_space_get_positions(const sumac_space *space, double *positions, int64_t length);
 
-/** Sets `values`, one for each unknown in host memory, to the function at the unknowns' positions. */
+/** Sets `values`, one for each unknown in host memory, to the function at the unknowns' positions. An
+ *  unknown that no cell has gets 0. */
 SUMAC_API sumac_status sumac_space_interpolate(const sumac_space *space, sumac_function *function,
                                                void *context, double *values, int64_t length);
+
+/** A cell's row of the map, [components][nodes_per_cell], and its mask, as sumac_numbering has them. `mask`
+ *  may be NULL. */
+SUMAC_API sumac_status sumac_space_get_cell_unknowns(const sumac_space *space, int64_t cell,
+                                                     sumac_index *unknowns, int64_t length, uint16_t *mask);
+
+/** From `values`, one for each unknown in host memory, to those at all of a cell's nodes, the hanging ones
+ *  included: `cell_values` is [components][nodes_per_cell]. */
+SUMAC_API sumac_status sumac_space_get_cell_values(const sumac_space *space, const double *values,
+                                                   int64_t length, int64_t cell, double *cell_values,
+                                                   int64_t cell_length);
+
+/** The same at `n` points of the reference cell, [n][dim]: `results` is [n][components]. */
+SUMAC_API sumac_status sumac_space_evaluate(const sumac_space *space, const double *values, int64_t length,
+                                            int64_t cell, int64_t n, const double *reference,
+                                            double *results);
 
 SUMAC_END_C
 

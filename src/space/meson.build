@@ -1,0 +1,2 @@
+library_sources += files('cell_values.c', 'constraints.c', 'curve.c', 'host_numbering.c', 'numbering.c',
+  'parity.c', 'positions.c', 'slots.c', 'space.c')

@@ -3,6 +3,7 @@
 
 #include <sumac/space.h>
 
+#include "basis/basis.h"
 #include "mesh/mesh.h"
 
 /** All arrays are owned. */
@@ -21,7 +22,31 @@ struct sumac_space {
     /* True for our own numbering: two cells that share an unknown then share one of component 0 at a corner.
      */
     bool corners_decide;
+
+    /* [n_cells][map_components][nodes_per_cell]. With one map component it holds nodes, and component c of
+     * node n is unknown n * components + c. */
+    sumac_index *map;
+    int map_components;
+
+    uint8_t *periodic_sides; /* [n_cells], a bit for each side that has a partner; NULL if none has */
 };
+
+static inline sumac_index *space_cell_map(const sumac_space *space, sumac_index cell)
+{
+    return space->map + (int64_t)cell * space->map_components * space->nodes_per_cell;
+}
+
+static inline sumac_index space_unknown(const sumac_space *space, sumac_index cell, int component, int slot)
+{
+    const sumac_index *map = space_cell_map(space, cell);
+    return space->map_components == 1 ? map[slot] * space->components + component
+                                      : map[(int64_t)component * space->nodes_per_cell + slot];
+}
+
+static inline unsigned space_cell_mask(const sumac_space *space, sumac_index cell)
+{
+    return space->masks ? space->masks[cell] : 0;
+}
 
 /** Adds an owner, who calls sumac_space_destroy. */
 sumac_space *space_retain(const sumac_space *space);
@@ -30,3 +55,24 @@ sumac_space *space_retain(const sumac_space *space);
  * slots of a hanging face or edge hold those of the whole coarse one, turned into this cell's axes. In a
  * periodic space an unknown may fill several slots. */
 void space_cell_unknowns(const sumac_space *space, sumac_index cell, int component, sumac_index *unknowns);
+
+/** From the nodes of a line to those of its lower and upper half. */
+typedef struct {
+    double values[2][BASIS_MAX * BASIS_MAX];
+} half_tables;
+
+void half_tables_fill(int degree, half_tables *halves);
+
+/** One component's values at all of a cell's nodes, [nodes_per_cell], from `values`, [n_unknowns]. */
+void space_cell_values(const sumac_space *space, const half_tables *halves, const double *values,
+                       sumac_index cell, int component, double *cell_values);
+
+/** Refuses an array, called `what`, that is NULL or whose length is not the one wanted. */
+sumac_status space_check_array(const void *array, const char *what, int64_t length, int64_t wanted);
+
+/** Receives a node's position and its unknown for each component, or -1 in place of one that is not pending.
+ */
+typedef void node_visitor(const double x[3], const sumac_index *unknowns, void *context);
+
+/** Visits each unknown that some cell has and for which `pending`, [n_unknowns], is set, and clears it. */
+sumac_status space_visit_nodes(const sumac_space *space, bool *pending, node_visitor *visit, void *context);

@@ -1,0 +1,10 @@
+/* The ways in which a space gets its map. Each sets `map`, `map_components` and `n_unknowns`. */
+#pragma once
+
+#include "space/space.h"
+
+/** Numbers the nodes along the curve. Needs `cell_order` and `masks`. */
+sumac_status numbering_along_curve(sumac_space *space);
+
+/** Validates a host's map and masks, and copies the map. */
+sumac_status numbering_from_host(sumac_space *space, const sumac_numbering *numbering);

@@ -1,0 +1,77 @@
+/* A breadth-first walk through faces that carries a lattice's directions from cell to cell. */
+#include "space/curve.h"
+#include "space/slots.h"
+
+typedef struct {
+    bool reached;
+    uint8_t bits[3]; /* the bit of the parity that flips along each of the cell's axes */
+} frame;
+
+typedef struct {
+    const sumac_mesh *mesh;
+    uint32_t *face_cells; /* [n_faces]: the exclusive or of its cells, each counted from 1 */
+    frame *frames;        /* [n_cells] */
+    sumac_index *queue;   /* [n_cells] */
+    uint8_t *parity;
+} walk;
+
+static int axis_between(int corner, int other)
+{
+    return (corner ^ other) >> 1;
+}
+
+/* The two edges of the face at its first corner tell which axes agree; the one left over crosses it. */
+static frame frame_across(const walk *state, sumac_index cell, int side, sumac_index neighbour)
+{
+    const sumac_mesh *mesh = state->mesh;
+    const frame *known = &state->frames[cell];
+    const int normal = side / 2, corner = (side & 1) << normal;
+    const uint8_t crossing = known->bits[normal];
+    frame result = {true, {crossing, crossing, crossing}};
+    const int origin = corner_in_neighbour(mesh, cell, corner, neighbour);
+    for (int a = 0; a < mesh->dim; a++) {
+        if (a == normal) continue;
+        const int end = corner_in_neighbour(mesh, cell, corner | 1 << a, neighbour);
+        result.bits[axis_between(origin, end) % 3] = known->bits[a];
+    }
+    return result;
+}
+
+static void walk_patch(walk *state, sumac_index seed)
+{
+    const sumac_mesh *mesh = state->mesh;
+    const int n_sides = 2 * mesh->dim;
+    state->frames[seed] = (frame){true, {1, 2, 4}};
+    state->parity[seed] = 0;
+    state->queue[0] = seed;
+    for (sumac_index head = 0, tail = 1; head < tail; head++) {
+        const sumac_index cell = state->queue[head];
+        for (int side = 0; side < n_sides; side++) {
+            const sumac_index face = mesh->cell_faces[(int64_t)cell * n_sides + side];
+            const sumac_index neighbour = (sumac_index)(state->face_cells[face] ^ ((uint32_t)cell + 1)) - 1;
+            if (neighbour < 0 || state->frames[neighbour].reached) continue;
+            state->frames[neighbour] = frame_across(state, cell, side, neighbour);
+            state->parity[neighbour] = state->parity[cell] ^ state->frames[cell].bits[side / 2];
+            state->queue[tail++] = neighbour;
+        }
+    }
+}
+
+sumac_status parity_find(const sumac_mesh *mesh, const sumac_index *order, uint8_t *parity)
+{
+    walk state = {.mesh = mesh, .parity = parity};
+    sumac_status status = ALLOCATE(state.face_cells, mesh->n_faces);
+    if (!status) status = ALLOCATE(state.frames, mesh->n_cells);
+    if (!status) status = ALLOCATE(state.queue, mesh->n_cells);
+    if (!status) {
+        const sumac_index *face = mesh->cell_faces;
+        for (sumac_index cell = 0; cell < mesh->n_cells; cell++)
+            for (int side = 0; side < 2 * mesh->dim; side++) state.face_cells[*face++] ^= (uint32_t)cell + 1;
+        for (sumac_index i = 0; i < mesh->n_cells; i++)
+            if (!state.frames[order[i]].reached) walk_patch(&state, order[i]);
+    }
+    free(state.face_cells);
+    free(state.frames);
+    free(state.queue);
+    return status;
+}

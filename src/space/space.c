@@ -1,0 +1,151 @@
+#include "space/space.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "core/options.h"
+#include "space/curve.h"
+#include "space/numbering.h"
+
+static sumac_status read_options(const sumac_space_options *theirs, sumac_space_options *options)
+{
+    const sumac_status status = OPTIONS_READ(*options, theirs);
+    if (status) return status;
+    if (!options->degree) options->degree = 1;
+    if (!options->components) options->components = 1;
+    if (options->degree < 1 || options->degree > SUMAC_MAX_DEGREE)
+        return FAIL(SUMAC_ERROR_ARGUMENT, "degree %d is out of range: it must be 1 to %d", options->degree,
+                    SUMAC_MAX_DEGREE);
+    if (options->components < 1)
+        return FAIL(SUMAC_ERROR_ARGUMENT, "%d components are out of range: there must be at least 1",
+                    options->components);
+    return SUMAC_OK;
+}
+
+static sumac_status copy_masks(sumac_space *space, const uint16_t *masks)
+{
+    const sumac_index n_cells = space->mesh->n_cells;
+    bool any = false;
+    for (sumac_index cell = 0; masks && cell < n_cells && !any; cell++) any = masks[cell] != 0;
+    if (!any) return SUMAC_OK;
+    const sumac_status status = ALLOCATE(space->masks, n_cells);
+    if (!status) memcpy(space->masks, masks, (size_t)n_cells * sizeof *masks);
+    return status;
+}
+
+static sumac_status number_ourselves(sumac_space *space)
+{
+    space->corners_decide = true;
+    sumac_status status = copy_masks(space, space->mesh->masks);
+    if (!status) status = numbering_along_curve(space);
+    return status;
+}
+
+static sumac_status number_as_host(sumac_space *space, const sumac_numbering *numbering)
+{
+    const sumac_status status = numbering_from_host(space, numbering);
+    return status ? status : copy_masks(space, numbering->masks);
+}
+
+/* `numbering` is NULL for our own. */
+static sumac_status build(sumac_space *space, const sumac_mesh *mesh, const sumac_space_options *options,
+                          const sumac_numbering *numbering)
+{
+    space->mesh = mesh_retain(mesh);
+    space->degree = options->degree;
+    space->components = options->components;
+    space->nodes_per_cell = int_power(options->degree + 1, mesh->dim);
+    sumac_status status = ALLOCATE(space->cell_order, mesh->n_cells);
+    if (!status) status = ALLOCATE(space->cell_parity, mesh->n_cells);
+    if (!status) status = curve_order_cells(mesh, space->cell_order);
+    if (!status) status = numbering ? number_as_host(space, numbering) : number_ourselves(space);
+    if (!status) status = parity_find(mesh, space->cell_order, space->cell_parity);
+    return status;
+}
+
+static sumac_status create(const sumac_mesh *mesh, const sumac_space_options *options,
+                           const sumac_numbering *numbering, sumac_space **space)
+{
+    sumac_space_options ours = {0};
+    sumac_space *made = NULL;
+    sumac_status status = read_options(options, &ours);
+    if (!status) status = ALLOCATE(made, 1);
+    if (!status) status = build(made, mesh, &ours, numbering);
+    if (status)
+        sumac_space_destroy(made);
+    else
+        *space = made;
+    return status;
+}
+
+sumac_status sumac_space_create(const sumac_mesh *mesh, const sumac_space_options *options,
+                                sumac_space **space)
+{
+    sumac_status status = REQUIRE(space);
+    if (status) return status;
+    *space = NULL;
+    status = REQUIRE(mesh);
+    return status ? status : create(mesh, options, NULL, space);
+}
+
+sumac_status sumac_space_create_numbered(const sumac_mesh *mesh, const sumac_space_options *options,
+                                         const sumac_numbering *numbering, sumac_space **space)
+{
+    sumac_status status = REQUIRE(space);
+    if (status) return status;
+    *space = NULL;
+    sumac_numbering ours = {0};
+    status = REQUIRE(mesh);
+    if (!status) status = REQUIRE(numbering);
+    if (!status) status = OPTIONS_READ(ours, numbering);
+    return status ? status : create(mesh, options, &ours, space);
+}
+
+sumac_space *space_retain(const sumac_space *space)
+{
+    owners_add(&space->owners);
+    return (sumac_space *)space;
+}
+
+void sumac_space_destroy(sumac_space *space)
+{
+    if (!space || !owners_remove(&space->owners)) return;
+    sumac_mesh_destroy(space->mesh);
+    free(space->cell_order);
+    free(space->cell_parity);
+    free(space->masks);
+    free(space->map);
+    free(space->periodic_sides);
+    free(space);
+}
+
+sumac_status sumac_space_get_info(const sumac_space *space, sumac_space_info *info)
+{
+    sumac_status status = REQUIRE(space);
+    if (!status) status = REQUIRE(info);
+    if (status) return status;
+    const sumac_space_info ours = {.mesh = space->mesh,
+                                   .degree = space->degree,
+                                   .components = space->components,
+                                   .nodes_per_cell = space->nodes_per_cell,
+                                   .unknowns = space->n_unknowns};
+    return INFO_WRITE(info, ours);
+}
+
+void space_cell_unknowns(const sumac_space *space, sumac_index cell, int component, sumac_index *unknowns)
+{
+    const int count = space->nodes_per_cell, components = space->components;
+    const sumac_index *map = space_cell_map(space, cell);
+    if (space->map_components == 1)
+        for (int slot = 0; slot < count; slot++) unknowns[slot] = map[slot] * components + component;
+    else
+        memcpy(unknowns, map + (int64_t)component * count, (size_t)count * sizeof *map);
+}
+
+sumac_status space_check_array(const void *array, const char *what, int64_t length, int64_t wanted)
+{
+    if (length != wanted)
+        return FAIL(SUMAC_ERROR_ARGUMENT, "%s has %" PRId64 " entries, but %" PRId64 " are needed", what,
+                    length, wanted);
+    return array || !wanted ? SUMAC_OK : FAIL(SUMAC_ERROR_ARGUMENT, "%s is NULL", what);
+}

@@ -1,0 +1,133 @@
+#include "color/color.h"
+#include "space/fields.h"
+#include "space/meshes.h"
+#include "space/space.h"
+#include "support/support.h"
+
+/* Every unit has one color, the units of a color rise, and no two of them write one unknown. */
+static void assert_valid(const color_request *request, const coloring *colors)
+{
+    sumac_index *writers = calloc((size_t)request->n_unknowns + 1, sizeof *writers); /* places, from 1 */
+    bool *listed = calloc((size_t)request->n_units + 1, sizeof *listed);
+    assert_int_equal(colors->start[0], 0);
+    assert_int_equal(colors->start[colors->n_colors], request->n_units);
+    for (sumac_index color = 0; color < colors->n_colors; color++)
+        for (sumac_index k = colors->start[color]; k < colors->start[color + 1]; k++) {
+            const sumac_index unit = colors->units[k];
+            assert_false(listed[unit]);
+            listed[unit] = true;
+            assert_true(k == colors->start[color] || colors->units[k - 1] < unit);
+            for (int64_t i = request->offsets[unit]; i < request->offsets[unit + 1]; i++) {
+                sumac_index *writer = &writers[request->unknowns[i]];
+                assert_true(*writer <= colors->start[color] || *writer == k + 1);
+                *writer = k + 1;
+            }
+        }
+    free(writers);
+    free(listed);
+}
+
+/* Colors blocks of cells by the unknowns at their corners, checks the result against all the unknowns that
+ * they write, and returns the number of colors. Single cells come with their parities. */
+static sumac_index color_blocks(const sumac_space *space, int block, sumac_index slab_units)
+{
+    const int n_cells = space->mesh->n_cells, n_units = (int)divide_up(n_cells, block);
+    const int n = space->nodes_per_cell, dim = space->mesh->dim, p = space->degree;
+    int64_t *offsets = calloc((size_t)n_units + 1, sizeof *offsets);
+    sumac_index *all = calloc((size_t)n_cells * n, sizeof *all);
+    sumac_index *corners = calloc((size_t)n_cells << dim, sizeof *corners);
+    uint8_t *hints = calloc((size_t)n_cells, sizeof *hints);
+    for (int i = 0; i < n_cells; i++) {
+        space_cell_unknowns(space, space->cell_order[i], 0, &all[i * n]);
+        for (int k = 0; k < 1 << dim; k++)
+            corners[(i << dim) + k] =
+                all[i * n + p * ((k & 1) + (p + 1) * ((k >> 1 & 1) + (p + 1) * (k >> 2)))];
+        offsets[i / block + 1] = (i + 1) << dim;
+        hints[i] = space->cell_parity[space->cell_order[i]];
+    }
+    color_request request = {n_units, space->n_unknowns,         offsets,
+                             corners, block == 1 ? hints : NULL, slab_units};
+    coloring colors = {0};
+    assert_ok(coloring_create(&request, &colors));
+    for (int unit = 0; unit <= n_units; unit++) offsets[unit] = (offsets[unit] >> dim) * n;
+    request.unknowns = all;
+    assert_valid(&request, &colors);
+    const sumac_index n_colors = colors.n_colors;
+    coloring_free(&colors);
+    free(offsets);
+    free(all);
+    free(corners);
+    free(hints);
+    return n_colors;
+}
+
+static void a_perturbed_box_has_the_fewest_colors_in_every_slab(void **state)
+{
+    for (int dim = 2; dim <= 3; dim++) {
+        sumac_mesh *mesh = NULL;
+        assert_ok(sumac_mesh_create_box(
+            SUMAC_BOX(.dim = dim, .cells = {dim == 2 ? 21 * 17 : 21, 20, dim == 2 ? 0 : 17}, .perturb = 0.2),
+            &mesh));
+        sumac_space *space = space_of(mesh, 2, 1);
+        assert_int_equal(color_blocks(space, 1, 1000000), 1 << dim);
+        assert_int_equal(color_blocks(space, 1, 1000), 7 << dim);
+        sumac_space_destroy(space);
+        sumac_mesh_destroy(mesh);
+    }
+}
+
+static void no_two_units_of_a_color_write_one_unknown(void **state)
+{
+    for (int dim = 2; dim <= 3; dim++) {
+        sumac_mesh *mesh = unstructured_mesh(dim, dim == 2 ? 20 : 4, 1);
+        sumac_space *space = space_of(mesh, 3, 2);
+        for (int block = 1; block <= 49; block *= 7)
+            for (sumac_index slab = 1; slab <= 10000; slab *= 10)
+                assert_true(color_blocks(space, block, slab) > 1);
+        sumac_space_destroy(space);
+        sumac_mesh_destroy(mesh);
+    }
+}
+
+/* Unit u writes the one unknown that `unknowns` gives it. */
+static sumac_index color_singles(const sumac_index *unknowns, sumac_index n_units, sumac_index slab_units)
+{
+    int64_t offsets[1001];
+    uint8_t hints[1000];
+    for (int i = 0; i <= 1000; i++) offsets[i] = i;
+    for (int i = 0; i < 1000; i++) hints[i] = (uint8_t)i;
+    const color_request request = {n_units, 1000, offsets, unknowns, hints, slab_units};
+    coloring colors = {0};
+    assert_ok(coloring_create(&request, &colors));
+    assert_valid(&request, &colors);
+    const sumac_index n_colors = colors.n_colors;
+    coloring_free(&colors);
+    return n_colors;
+}
+
+static void a_valence_of_hundreds_takes_as_many_colors(void **state)
+{
+    const sumac_index unknowns[1000] = {0};
+    assert_int_equal(color_singles(unknowns, 333, 1000), 333);
+    assert_int_equal(color_singles(unknowns, 333, 100), 333);
+    assert_int_equal(color_singles(unknowns, 0, 100), 0);
+}
+
+static void the_tiny_colors_of_all_slabs_share_theirs(void **state)
+{
+    sumac_index unknowns[1000];
+    for (int i = 0; i < 1000; i++) unknowns[i] = i % 100 < 5 ? i - i % 100 : i;
+    /* In each of ten slabs, five units collide. */
+    assert_int_equal(color_singles(unknowns, 1000, 100), 10 + 4);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_perturbed_box_has_the_fewest_colors_in_every_slab),
+        cmocka_unit_test(no_two_units_of_a_color_write_one_unknown),
+        cmocka_unit_test(a_valence_of_hundreds_takes_as_many_colors),
+        cmocka_unit_test(the_tiny_colors_of_all_slabs_share_theirs),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,29 @@
+/* Functions on a space, and checks of them, for the tests of spaces. */
+#pragma once
+
+#include <sumac/sumac.h>
+
+/** Its context is a `polynomial_shape`. Each component is another polynomial, with all terms up to the total
+ *  degree. */
+sumac_function polynomial;
+
+typedef struct {
+    int degree;
+    int components;
+} polynomial_shape;
+
+sumac_space *space_of(const sumac_mesh *mesh, int degree, int components);
+sumac_space_info info_of(const sumac_space *space);
+int dim_of(const sumac_space *space);
+
+/** These three return arrays that are the caller's to free. */
+double *positions_of(const sumac_space *space);
+double *interpolant_of(const sumac_space *space, sumac_function *function, void *context);
+double *random_values(const sumac_space *space, uint64_t seed);
+
+/** Asserts that `values` give the function at a random point of every cell. */
+void assert_holds_function(const sumac_space *space, const double *values, sumac_function *function,
+                           void *context);
+
+/** Asserts that the space interpolates polynomials of its total degree exactly. */
+void assert_reproduces_polynomials(const sumac_space *space);

@@ -1,0 +1,200 @@
+#include <math.h>
+#include <omp.h>
+
+#include "space/fields.h"
+#include "space/meshes.h"
+#include "space/space.h"
+#include "support/support.h"
+
+static void two_cells_agree_in_every_orientation(void **state)
+{
+    for (int dim = 2; dim <= 3; dim++)
+        for (int turns = 0; turns < turn_count(dim) * turn_count(dim); turns++) {
+            sumac_mesh *mesh = two_turned_cells(dim, turns / turn_count(dim), turns % turn_count(dim));
+            sumac_space *space = space_of(mesh, 3, 1);
+            assert_int_equal(space->n_unknowns, 7 * int_power(4, dim - 1));
+            assert_reproduces_polynomials(space);
+            sumac_space_destroy(space);
+            sumac_mesh_destroy(mesh);
+        }
+}
+
+static void a_lattice_has_its_nodes_at_every_degree(void **state)
+{
+    for (int dim = 2; dim <= 3; dim++) {
+        sumac_mesh *mesh = shuffled_lattice(dim, 2, 7);
+        for (int degree = 1; degree <= SUMAC_MAX_DEGREE; degree++) {
+            sumac_space *space = space_of(mesh, degree, 1 + degree % 3);
+            assert_int_equal(space->n_unknowns, int_power(2 * degree + 1, dim) * space->components);
+            assert_reproduces_polynomials(space);
+            sumac_space_destroy(space);
+        }
+        sumac_mesh_destroy(mesh);
+    }
+}
+
+static void each_cell_brings_the_next_nodes_and_its_interior_in_a_row(void **state)
+{
+    sumac_mesh *mesh = unstructured_mesh(3, 2, 3);
+    sumac_space *space = space_of(mesh, 4, 1);
+    sumac_index n_met = 0, unknowns[125];
+    for (sumac_index i = 0; i < mesh->n_cells; i++) {
+        space_cell_unknowns(space, space->cell_order[i], 0, unknowns);
+        sumac_index n_new = 0, highest = -1;
+        for (int slot = 0; slot < 125; slot++) {
+            n_new += unknowns[slot] >= n_met;
+            if (unknowns[slot] > highest) highest = unknowns[slot];
+        }
+        n_met += n_new;
+        assert_int_equal(highest, n_met - 1);
+        for (int k = 0; k < 27; k++)
+            assert_int_equal(unknowns[31 + k % 3 + k / 3 % 3 * 5 + k / 9 * 25], unknowns[31] + k);
+    }
+    assert_int_equal(n_met, space->n_unknowns);
+    sumac_space_destroy(space);
+    sumac_mesh_destroy(mesh);
+}
+
+static void the_numbering_does_not_depend_on_threads(void **state)
+{
+    sumac_mesh *mesh = unstructured_mesh(3, 9, 3);
+    const int usual = omp_get_max_threads();
+    omp_set_num_threads(1);
+    sumac_space *one = space_of(mesh, 2, 1);
+    omp_set_num_threads(5);
+    sumac_space *five = space_of(mesh, 2, 1);
+    omp_set_num_threads(usual);
+    assert_memory_equal(one->map, five->map, (size_t)mesh->n_cells * 27 * sizeof *one->map);
+    assert_memory_equal(one->cell_parity, five->cell_parity, (size_t)mesh->n_cells);
+    sumac_space_destroy(one);
+    sumac_space_destroy(five);
+    sumac_mesh_destroy(mesh);
+}
+
+/* The mean number of vertices in a run of cells along the curve, over that of a cube of as many cells. */
+static double vertices_over_a_cubes(const sumac_mesh *mesh, int run)
+{
+    sumac_space *space = space_of(mesh, 1, 1);
+    int *last_run = calloc((size_t)mesh->n_vertices, sizeof *last_run);
+    const int n_runs = mesh->n_cells / run;
+    double total = 0;
+    for (int i = 0; i < n_runs * run; i++)
+        for (int k = 0; k < 1 << mesh->dim; k++) {
+            int *last = &last_run[mesh->cell_vertices[(space->cell_order[i] << mesh->dim) + k]];
+            total += *last != i / run + 1;
+            *last = i / run + 1;
+        }
+    free(last_run);
+    sumac_space_destroy(space);
+    return total / n_runs / pow(pow(run, 1.0 / mesh->dim) + 1, mesh->dim);
+}
+
+static void runs_along_the_curve_are_compact(void **state)
+{
+    const sumac_box_options *boxes[] = {
+        SUMAC_BOX(.dim = 3, .cells = {23, 21, 19}, .perturb = 0.3),
+        SUMAC_BOX(.dim = 3, .cells = {5, 400, 6}),
+        SUMAC_BOX(.dim = 3, .cells = {20, 20, 20}, .upper = {1e-9, 1e-12, 1e-7}),
+        SUMAC_BOX(.dim = 3, .cells = {14, 14, 14}, .lower = {1e8, -1e8, 0}, .upper = {1e8 + 1, 1 - 1e8, 1}),
+        SUMAC_BOX(.dim = 2, .cells = {37, 250}, .perturb = 0.3),
+        NULL};
+    for (size_t i = 0; i < sizeof boxes / sizeof boxes[0]; i++) {
+        sumac_mesh *mesh = boxes[i] ? NULL : shuffled_lattice(3, 13, 1);
+        if (!mesh) assert_ok(sumac_mesh_create_box(boxes[i], &mesh));
+        /* A row of 50 cells would give 2.0, and scattered ones 3.9. */
+        assert_near(vertices_over_a_cubes(mesh, 50), 1, 0.25);
+        assert_near(vertices_over_a_cubes(mesh, 700), 1, 0.25);
+        sumac_mesh_destroy(mesh);
+    }
+}
+
+static void cells_of_one_parity_never_touch_in_a_lattice(void **state)
+{
+    for (int dim = 2; dim <= 3; dim++) {
+        sumac_mesh *mesh = shuffled_lattice(dim, 7, 2);
+        sumac_space *space = space_of(mesh, 1, 1);
+        unsigned parities_at[512] = {0};
+        for (int i = 0; i < mesh->n_cells << dim; i++) {
+            const unsigned parity = space->cell_parity[i >> dim];
+            assert_true(parity < 1U << dim);
+            assert_false(parities_at[mesh->cell_vertices[i]] >> parity & 1);
+            parities_at[mesh->cell_vertices[i]] |= 1U << parity;
+        }
+        sumac_space_destroy(space);
+        sumac_mesh_destroy(mesh);
+    }
+}
+
+static void every_call_works_on_zero_cells(void **state)
+{
+    sumac_mesh *mesh = NULL;
+    assert_ok(sumac_mesh_create_box(SUMAC_BOX(.dim = 3), &mesh));
+    sumac_space *space = space_of(mesh, 3, 2), *numbered = NULL;
+    assert_ok(sumac_space_create_numbered(mesh, NULL, SUMAC_NUMBERING(.unknowns = 0), &numbered));
+    sumac_mesh_destroy(mesh);
+    assert_int_equal(info_of(space).unknowns, 0);
+    assert_ok(sumac_space_get_positions(space, NULL, 0));
+    assert_ok(sumac_space_interpolate(space, polynomial, NULL, NULL, 0));
+    sumac_constraints *fixed = NULL;
+    assert_ok(sumac_constraints_create(space, &fixed));
+    sumac_space_destroy(space);
+    assert_ok(sumac_constraints_fix(fixed, SUMAC_FIX(.function = polynomial)));
+    assert_ok(sumac_constraints_fix_unknowns(fixed, 0, NULL, NULL));
+    assert_ok(sumac_constraints_interpolate(fixed, polynomial, NULL));
+    int64_t count = -1;
+    assert_ok(sumac_constraints_get(fixed, &count, NULL, NULL));
+    assert_int_equal(count, 0);
+    sumac_constraints_destroy(fixed);
+    sumac_space_destroy(numbered);
+}
+
+static void bad_arguments_are_refused(void **state)
+{
+    sumac_mesh *mesh = shuffled_lattice(3, 2, 1);
+    sumac_space *space = NULL;
+    const sumac_status argument = SUMAC_ERROR_ARGUMENT;
+    assert_refused(sumac_space_create(NULL, NULL, &space), argument, "mesh is NULL");
+    assert_refused(sumac_space_create(mesh, SUMAC_SPACE(.degree = 16), &space), argument, "1 to 15");
+    assert_refused(sumac_space_create(mesh, SUMAC_SPACE(.degree = -1), &space), argument, "1 to 15");
+    assert_refused(sumac_space_create(mesh, SUMAC_SPACE(.components = -2), &space), argument, "components");
+    assert_refused(sumac_space_create(mesh, SUMAC_SPACE(.components = 1 << 30), &space), SUMAC_ERROR_LIMIT,
+                   "32-bit");
+    assert_null(space);
+    space = space_of(mesh, 1, 1);
+    double values[27] = {0}, out[8];
+    assert_refused(sumac_space_get_positions(space, values, 27), argument, "81 are needed");
+    assert_refused(sumac_space_interpolate(space, NULL, NULL, values, 27), argument, "function is NULL");
+    assert_refused(sumac_space_get_cell_values(space, values, 27, 8, out, 8), argument, "has 8 cells");
+    assert_refused(sumac_space_get_cell_values(space, values, 27, 0, out, 7), argument, "8 are needed");
+    assert_refused(sumac_space_evaluate(space, NULL, 27, 0, 1, values, out), argument, "is NULL");
+    assert_refused(sumac_space_get_cell_unknowns(space, -1, NULL, 8, NULL), argument, "out of range");
+    sumac_space_destroy(space);
+    sumac_mesh_destroy(mesh);
+}
+
+static void too_many_nodes_are_refused_before_the_map_is_made(void **state)
+{
+    if (!test_is_full()) skip();
+    sumac_mesh *mesh = NULL;
+    sumac_space *space = NULL;
+    assert_ok(sumac_mesh_create_box(SUMAC_BOX(.dim = 3, .cells = {87, 87, 87}), &mesh));
+    assert_refused(sumac_space_create(mesh, SUMAC_SPACE(.degree = 15), &space), SUMAC_ERROR_LIMIT,
+                   "2227560616 unknowns");
+    sumac_mesh_destroy(mesh);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(two_cells_agree_in_every_orientation),
+        cmocka_unit_test(a_lattice_has_its_nodes_at_every_degree),
+        cmocka_unit_test(each_cell_brings_the_next_nodes_and_its_interior_in_a_row),
+        cmocka_unit_test(the_numbering_does_not_depend_on_threads),
+        cmocka_unit_test(runs_along_the_curve_are_compact),
+        cmocka_unit_test(cells_of_one_parity_never_touch_in_a_lattice),
+        cmocka_unit_test(every_call_works_on_zero_cells),
+        cmocka_unit_test(bad_arguments_are_refused),
+        cmocka_unit_test(too_many_nodes_are_refused_before_the_map_is_made),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
