@@ -1,5 +1,7 @@
 /** @file
- * Meshes in files.
+ * Meshes in files: XDMF, plain HDF5, PETSc DMPlex, VTKHDF, MED, Exodus II and Gmsh.
+ *
+ * These calls take turns with each other, since HDF5 and netCDF need not be thread-safe.
  */
 #ifndef SUMAC_MESH_FILE_H
 #define SUMAC_MESH_FILE_H
@@ -8,8 +10,34 @@
 
 SUMAC_BEGIN_C
 
-/** Reads and validates a mesh. A message about it starts with `path`. */
+/** Reads and validates a mesh, in the format that the file's content shows. A message about it starts with
+ *  `path`. */
 SUMAC_API sumac_status sumac_mesh_read(const char *path, sumac_mesh **mesh);
+
+typedef struct {
+    size_t size;
+    const char *name;   /**< of the mesh, in a file that holds several */
+    const char *points; /**< in an HDF5 file, the dataset of coordinates, [points][2 or 3] */
+    const char *cells;  /**< in an HDF5 file, the dataset of nodes, [cells][nodes], in VTK order */
+    const char *tags;   /**< the array of tags: a cell array in XDMF or VTKHDF, a dataset in plain HDF5 */
+} sumac_read_options;
+#define SUMAC_READ(...) SUMAC_OPTIONS(sumac_read_options, __VA_ARGS__)
+
+/** What was found in a file, and what was changed or left out. */
+typedef struct {
+    size_t size;
+    const char *format;       /**< a constant, such as "XDMF" */
+    int64_t unused_points;    /**< dropped, since no cell has them */
+    int64_t merged_points;    /**< repeated where partitions meet */
+    int64_t dropped_elements; /**< neither cells nor tagged faces */
+    int64_t unmatched_faces;  /**< tagged, but the face of no cell */
+    int64_t turned_cells;     /**< inside out everywhere, and mirrored */
+    int64_t completed_cells;  /**< serendipity cells, given nodes inside their faces and volume */
+} sumac_read_report;
+
+/** sumac_mesh_read with options. `report` may be NULL. */
+SUMAC_API sumac_status sumac_mesh_read_with(const char *path, const sumac_read_options *options,
+                                            sumac_mesh **mesh, sumac_read_report *report);
 
 SUMAC_END_C
 

@@ -1,0 +1,79 @@
+#include "mesh/formats/names.h"
+
+#include <string.h>
+
+#include "core/text.h"
+
+sumac_status name_list_add(name_list *list, const char *name)
+{
+    sumac_status status = RESERVE(list->names, list->capacity, list->count + 1);
+    if (!status) status = text_copy(name, &list->names[list->count]);
+    if (!status) list->count++;
+    return status;
+}
+
+void name_list_free(name_list *list)
+{
+    for (int64_t i = 0; i < list->count; i++) free(list->names[i]);
+    free((void *)list->names);
+    *list = (name_list){0};
+}
+
+sumac_status name_choose_mesh(const name_list *meshes, const char *wanted, int64_t *chosen)
+{
+    if (!meshes->count) return FAIL(SUMAC_ERROR_FILE, "the file holds no mesh");
+    for (*chosen = 0; *chosen < meshes->count; ++*chosen)
+        if (wanted ? !strcmp(wanted, meshes->names[*chosen]) : meshes->count == 1) return SUMAC_OK;
+    text_buffer all = {0};
+    for (int64_t i = 0; i < meshes->count; i++)
+        text_append(&all, "%s\"%s\"", i ? ", " : "", meshes->names[i]);
+    sumac_status status = all.status;
+    if (!status && wanted)
+        status = FAIL(SUMAC_ERROR_FILE, "no mesh is named \"%s\": the file holds %s", wanted, all.chars);
+    if (!status)
+        status = FAIL(SUMAC_ERROR_FILE, "the file holds several meshes: choose by name among %s", all.chars);
+    text_free(&all);
+    return status;
+}
+
+/* The bytes of the printable character at `text`; 0 if there is none. */
+static int printable_length(const unsigned char *text)
+{
+    static const uint32_t least[] = {0, 0x20, 0xa0, 0x800, 0x10000};
+    if (*text < 0x80) return *text >= 0x20 && *text != 0x7f;
+    if (*text < 0xc0 || *text >= 0xf8) return 0;
+    const int length = 2 + (*text >= 0xe0) + (*text >= 0xf0);
+    uint32_t code = *text & (0x7fU >> length);
+    for (int i = 1; i < length; i++) {
+        if ((text[i] & 0xc0) != 0x80) return 0;
+        code = code << 6 | (text[i] & 0x3fU);
+    }
+    const bool reserved = (code >= 0xd800 && code < 0xe000) || code == 0xfffe || code == 0xffff;
+    return code >= least[length] && code <= 0x10ffff && !reserved ? length : 0;
+}
+
+void name_make_printable(char *name)
+{
+    while (*name) {
+        const int length = printable_length((const unsigned char *)name);
+        if (!length) *name++ = '?';
+        name += length;
+    }
+}
+
+static int lower(char letter)
+{
+    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
+}
+
+bool name_starts_with(const char *name, const char *start)
+{
+    for (; *start; name++, start++)
+        if (lower(*name) != lower(*start)) return false;
+    return true;
+}
+
+bool name_equals(const char *name, const char *other)
+{
+    return name_starts_with(name, other) && !name[strlen(other)];
+}

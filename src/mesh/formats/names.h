@@ -1,0 +1,24 @@
+/* Names from files: of tags, datasets and meshes. */
+#pragma once
+
+#include "core/memory.h"
+
+/** Starts zeroed, and owns its names. */
+typedef struct {
+    int64_t count;
+    int64_t capacity;
+    char **names;
+} name_list;
+
+sumac_status name_list_add(name_list *list, const char *name);
+void name_list_free(name_list *list);
+
+/** Among a file's meshes, finds the one called `wanted` or, with NULL, the only one. */
+sumac_status name_choose_mesh(const name_list *meshes, const char *wanted, int64_t *chosen);
+
+/** Puts '?' for control characters and for bytes that are not UTF-8, which XML and JSON cannot hold. */
+void name_make_printable(char *name);
+
+/** Compares without regard to the case of ASCII letters, whatever the locale. */
+bool name_equals(const char *name, const char *other);
+bool name_starts_with(const char *name, const char *start);

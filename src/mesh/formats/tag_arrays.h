@@ -1,0 +1,38 @@
+/* Tags in formats that only know arrays with a row for each element. */
+#pragma once
+
+#include "mesh/formats/elements.h"
+
+/** Our own array, with a column for each side of a cell. Here as in every array of tags, a second tag goes
+ *  into an array whose name ends in "_2", and so on. */
+#define SIDE_TAGS_ARRAY "sumac:side_tags"
+
+/** A format's arrays on elements. */
+typedef struct {
+    int64_t count;
+    char *const *names;
+    sumac_status (*read)(void *context, int64_t i, number_request request, number_array *array);
+    void *context;
+} array_source;
+
+/** Starts zeroed. Each array has a row for each element, and one column or one for each side. */
+typedef struct {
+    int64_t count;
+    int64_t capacity;
+    number_array *arrays;
+} tag_arrays;
+
+/** Reads the array called `wanted` or, with NULL, those that hold tags by convention. */
+sumac_status tag_arrays_read(const array_source *source, const char *wanted, tag_arrays *tags);
+
+/** Takes over an array of integers, and frees it on failure. */
+sumac_status tag_arrays_add(tag_arrays *tags, number_array *array);
+
+/** Fails unless every array has this many rows. */
+sumac_status tag_arrays_check_rows(const tag_arrays *tags, int64_t rows);
+
+/** Adds elements, with the tags in the arrays from `row` on. */
+sumac_status tag_arrays_add_elements(const tag_arrays *tags, int64_t row, element_list *list,
+                                     element_kind kind, int64_t count, const int64_t *nodes);
+
+void tag_arrays_free(tag_arrays *tags);
