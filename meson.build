@@ -41,6 +41,9 @@ sumac_library = library('sumac',
 sumac_dep = declare_dependency(link_with: sumac_library, include_directories: public_includes)
 
 subdir('src/cli')
+# Declared here, so that it lands at the top of the build folder.
+sumac_program = executable('sumac', program_sources, dependencies: program_dependencies)
+
 subdir('examples')
 
 cmocka = dependency('cmocka', required: get_option('tests'))

@@ -1,0 +1,16 @@
+/* A command of the program. To add one, define it in a file of its own, and list it here and in main.c. */
+#pragma once
+
+#include "options.h"
+#include "report.h"
+
+typedef struct {
+    const char *name;
+    const char *summary;        /* one line, without a full stop */
+    const placed_group *groups; /* its options */
+    size_t settings_size;       /* of the struct that they fill */
+    outcome (*run)(const void *settings, report *out);
+} command;
+
+extern const command info_command;
+extern const command devices_command;

@@ -1,0 +1,77 @@
+/* The sumac program: picks the command, reads its options, runs it and prints its report. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "command.h"
+#include "progress.h"
+
+static const command *const commands[] = {
+    &info_command,
+    &devices_command,
+    NULL,
+};
+
+static void print_overview(FILE *stream)
+{
+    fputs("usage: sumac COMMAND [options]\n"
+          "       sumac --version\n\n"
+          "Applies finite-element operators without forming their matrices.\n\n"
+          "Commands:\n",
+          stream);
+    for (const command *const *each = commands; *each; each++)
+        fprintf(stream, "  %-9s %s\n", (*each)->name, (*each)->summary);
+    fputs("\n'sumac COMMAND --help' lists a command's options. To start:\n"
+          "  sumac apply box:8,8,8 --degree 4 --field 'sin(x)*y'\n",
+          stream);
+}
+
+static outcome run_and_report(const command *chosen, const void *settings, bool as_json)
+{
+    report found;
+    outcome result = report_open(&found);
+    if (!result) result = chosen->run(settings, &found);
+    progress_end();
+    if (!result) result = report_print(&found, as_json);
+    report_close(&found);
+    return result;
+}
+
+static outcome run_command(const command *chosen, int argc, char **argv)
+{
+    common_settings common = {0};
+    void *settings = calloc(1, chosen->settings_size + 1);
+    outcome result = settings ? OUTCOME_OK : REFUSE("too little memory for the options");
+    if (!result) result = options_parse(chosen->groups, argc, argv, settings, &common);
+    if (!result && common.help) options_print_help(chosen->groups, chosen->name, chosen->summary);
+    if (!result && !common.help) result = run_and_report(chosen, settings, common.json);
+    free(settings);
+    return result;
+}
+
+static outcome dispatch(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_overview(stderr);
+        return OUTCOME_USAGE;
+    }
+    const char *word = argv[1];
+    for (const command *const *each = commands; *each; each++)
+        if (strcmp(word, (*each)->name) == 0) return run_command(*each, argc - 1, argv + 1);
+
+    if (strcmp(word, "--version") == 0)
+        printf("sumac %s\n", sumac_version());
+    else if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0)
+        print_overview(stdout);
+    else
+        return MISUSE("unknown command '%s'; see 'sumac --help'", word);
+    return OUTCOME_OK;
+}
+
+int main(int argc, char **argv)
+{
+    outcome result = dispatch(argc, argv);
+    if (!result && (fflush(stdout) != 0 || ferror(stdout)))
+        result = REFUSE("cannot write to standard output: %s", strerror(errno));
+    return (int)result;
+}

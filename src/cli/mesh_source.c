@@ -1,0 +1,49 @@
+#include "mesh_source.h"
+
+#include <string.h>
+#include <sumac/sumac.h>
+
+#include "progress.h"
+
+static const char box_prefix[] = "box:";
+
+const option_group mesh_options = {
+    "Mesh",
+    (const option_row[]){{"MESH", OPTION_OPERAND, offsetof(mesh_settings, name),
+                          .help = "a file, or box:NX,NY[,NZ]: the unit box with sides tagged 1 to 6"},
+                         {"perturb", OPTION_REAL, offsetof(mesh_settings, perturb), "F",
+                          "move a box's inner vertices at random by up to F/2 cell widths", .most = 1},
+                         {0}}};
+
+static bool parse_box(const char *text, sumac_box_options *box)
+{
+    while (box->dim < 3 && read_integer(&text, &box->cells[box->dim])) {
+        box->dim++;
+        if (*text != ',') return box->dim >= 2 && *text == '\0';
+        text++;
+    }
+    return false;
+}
+
+static outcome make_box(const mesh_settings *settings, sumac_mesh **mesh)
+{
+    sumac_box_options box = {.size = sizeof box, .perturb = settings->perturb};
+    if (!parse_box(settings->name + strlen(box_prefix), &box))
+        return MISUSE("%s: a box is box:NX,NY or box:NX,NY,NZ, with whole numbers of cells", settings->name);
+    progress_stage("making the box");
+    return check_about(settings->name, sumac_mesh_create_box(&box, mesh));
+}
+
+static outcome read_file(const mesh_settings *settings, sumac_mesh **mesh)
+{
+    if (settings->perturb != 0) return MISUSE("--perturb is for boxes, and %s is a file", settings->name);
+    progress_stage("reading the mesh");
+    return check(sumac_mesh_read(settings->name, mesh));
+}
+
+outcome mesh_load(const mesh_settings *settings, sumac_mesh **mesh)
+{
+    *mesh = NULL;
+    const bool is_box = strncmp(settings->name, box_prefix, strlen(box_prefix)) == 0;
+    return is_box ? make_box(settings, mesh) : read_file(settings, mesh);
+}

@@ -1,0 +1,38 @@
+/* What a command has found, kept both as a JSON object and as lines for people. Nothing is printed until the
+ * command has succeeded, so a failure never leaves half a report.
+ *
+ * An entry has a `key` in the object and a `label` for people; either may be NULL to leave it out there. */
+#pragma once
+
+#include <jansson.h>
+#include <stdbool.h>
+#include <stdio.h>
+
+#include "outcome.h"
+
+typedef struct {
+    json_t *object;
+    FILE *lines; /* writes into `text` */
+    char *text;
+    size_t length;
+    bool incomplete; /* an entry found no memory */
+} report;
+
+outcome report_open(report *out);
+void report_close(report *out);
+
+void report_integer(report *out, const char *key, const char *label, int64_t value);
+/** In JSON, a value that is not finite becomes null. */
+void report_real(report *out, const char *key, const char *label, double value);
+void report_text(report *out, const char *key, const char *label, const char *value);
+
+/** For JSON only. Takes over `value`, which is NULL if jansson could not make it. */
+void report_json(report *out, const char *key, json_t *value);
+/** For people only. */
+void report_line(report *out, const char *label, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/** A JSON string of users' text. If that is not UTF-8, it is read as Latin-1. */
+json_t *json_of_text(const char *text);
+
+outcome report_print(report *out, bool as_json);
