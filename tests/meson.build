@@ -1,18 +1,50 @@
 # Each folder adds {'name': ..., 'sources': ...} to one of these lists, with 'dependencies' if it needs more.
-host_tests = []    # run once
-backend_tests = [] # run on every back end; they open it with test_device_open()
+host_tests = []     # suite cpu
+backend_tests = []  # suites cpu, emulator and gpu; they open the back end with test_device_open()
+cuda_tests = []     # the same, but for the suite cpu
+emulator_tests = [] # suite emulator alone
+nvrtc_tests = []    # suite nvrtc; they compile for a GPU that is not there, with test_nvrtc_open()
 
 test_includes = [private_includes, include_directories('.')]
 # cmocka hands every test a state that few need.
 test_arguments = ['-Wno-unused-parameter', '-DTEST_SOURCE_DIR="@0@"'.format(meson.project_source_root())]
+
+# For each suite that this build can run, its environment and what must be built first.
+cache_environment = {'SUMAC_CACHE_DIR': meson.current_build_dir() / 'kernel-cache'}
+suites = {'cpu': {'env': cache_environment + {'SUMAC_TEST_BACKEND': 'cpu'}, 'depends': []}}
+if have_cuda
+  cuda_environment = cache_environment + {'SUMAC_TEST_BACKEND': 'cuda', 'SUMAC_TEST_SKIP_WITHOUT_GPU': '1'}
+  suites += {'gpu': {'env': cuda_environment, 'depends': []}}
+  emulator_compiler = find_program('g++', 'clang++', 'c++', required: false)
+  if emulator_compiler.found()
+    subdir('emulator')
+    suites += {
+      'emulator': {'env': cache_environment + emulator_environment + {'SUMAC_TEST_BACKEND': 'cuda'},
+                   'depends': emulator},
+      'nvrtc': {'env': cuda_environment + nvrtc_environment, 'depends': emulator}}
+  else
+    warning('There is no C++ compiler, so the suites emulator and nvrtc are left out')
+  endif
+endif
+summary('Test suites', ', '.join(suites.keys()))
 
 foreach folder : ['support', 'core', 'basis', 'device', 'mesh', 'formats', 'space', 'color', 'linalg', 'kernels',
                   'operator', 'cli']
   subdir(folder)
 endforeach
 
-foreach entry : host_tests + backend_tests
-  program = executable('test_' + entry['name'], entry['sources'],
-    dependencies: [test_support, entry.get('dependencies', [])])
-  test(entry['name'], program, suite: 'cpu', timeout: 600)
+foreach group : [[host_tests, ['cpu']],
+                 [backend_tests, ['cpu', 'emulator', 'gpu']],
+                 [have_cuda ? cuda_tests : [], ['emulator', 'gpu']],
+                 [emulator_tests, ['emulator']],
+                 [have_cuda ? nvrtc_tests : [], ['nvrtc']]]
+  foreach entry : group[0]
+    program = executable('test_' + entry['name'], entry['sources'],
+      dependencies: [test_support, entry.get('dependencies', [])])
+    foreach suite : group[1]
+      if suite in suites
+        test(entry['name'], program, suite: suite, timeout: 600, kwargs: suites[suite])
+      endif
+    endforeach
+  endforeach
 endforeach

@@ -8,7 +8,8 @@
 
 SUMAC_BEGIN_C
 
-/** Opens "cpu", "cuda", "cuda:N" or "auto". Only "auto" takes the CPU when there is no usable GPU. */
+/** Opens "cpu", "cuda", "cuda:N" or "auto". Only "auto" takes the CPU when there is no usable GPU.
+ *  "pinned" is the CPU with page-locked memory, to and from which a GPU copies without waiting. */
 SUMAC_API sumac_status sumac_device_open(const char *name, sumac_device **device);
 SUMAC_API void sumac_device_destroy(sumac_device *device);
 
@@ -30,7 +31,7 @@ SUMAC_API sumac_status sumac_device_get_info(const sumac_device *device, sumac_d
 SUMAC_API sumac_status sumac_device_count_gpus(int *count);
 
 /** Later work is enqueued on this borrowed cudaStream_t or CUstream. At first, and after NULL, that is the
- *  default stream. The CPU takes only NULL. */
+ *  default stream. Work on the stream before it is not waited for. The CPU takes only NULL. */
 SUMAC_API sumac_status sumac_device_set_stream(sumac_device *device, void *stream);
 
 /** Waits for the work on the device's stream. */

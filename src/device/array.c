@@ -72,17 +72,44 @@ sumac_status device_upload(sumac_device *device, void *to, const void *from, int
 {
     if (!bytes) return SUMAC_OK;
     device->copies++;
-    return device->backend->upload(device, to, from, bytes);
+    const sumac_status status = device->backend->upload(device, to, from, bytes);
+    return status ? status : sumac_device_wait(device);
 }
 
 sumac_status device_download(sumac_device *device, void *to, const void *from, int64_t bytes)
 {
-    return bytes ? device->backend->download(device, to, from, bytes) : SUMAC_OK;
+    if (!bytes) return SUMAC_OK;
+    const sumac_status status = device->backend->download(device, to, from, bytes);
+    return status ? status : sumac_device_wait(device);
 }
 
 sumac_status device_copy(sumac_device *device, void *to, const void *from, int64_t bytes)
 {
     return bytes && to != from ? device->backend->copy(device, to, from, bytes) : SUMAC_OK;
+}
+
+sumac_status device_follow(sumac_device *device, sumac_device *other)
+{
+    if (device == other || !other->backend->wait) return SUMAC_OK;
+    return device->backend == other->backend ? device->backend->follow(device, other)
+                                             : sumac_device_wait(other);
+}
+
+sumac_status device_transfer(sumac_device *target, void *to, sumac_device *source, const void *from,
+                             int64_t bytes)
+{
+    if (!bytes) return SUMAC_OK;
+    const bool from_host = source->backend->kind == DEVICE_HOST;
+    const bool to_host = target->backend->kind == DEVICE_HOST;
+    if (to_host && !from_host) return source->backend->download(source, to, from, bytes);
+    if (from_host && !to_host) {
+        target->copies++;
+        return target->backend->upload(target, to, from, bytes);
+    }
+    sumac_status status = device_follow(target, source);
+    if (!status) status = device_copy(target, to, from, bytes);
+    if (!status) status = device_follow(source, target);
+    return status;
 }
 
 sumac_status device_zero(sumac_device *device, void *to, int64_t bytes)

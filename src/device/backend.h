@@ -1,10 +1,12 @@
 /* What a back end provides. Only the files of device/ see this. */
 #pragma once
 
+#include <pthread.h>
+
 #include "device/device.h"
 
 /** The sizes that these functions get are positive, and the pointers are not NULL. A back end without streams
- *  or state leaves out `close`, `set_stream`, `wait` and `check_pointer`. */
+ *  or state leaves out `close`, `set_stream`, `wait`, `follow` and `check_pointer`. */
 typedef struct {
     const char *name;
     device_kind kind;
@@ -14,12 +16,15 @@ typedef struct {
     void (*close)(sumac_device *device);
     sumac_status (*set_stream)(sumac_device *device, void *stream);
     sumac_status (*wait)(sumac_device *device);
+    /** Later work on `device` waits for what is now enqueued on `other`, of the same back end. */
+    sumac_status (*follow)(sumac_device *device, sumac_device *other);
 
     sumac_status (*allocate)(sumac_device *device, int64_t bytes, void **data);
     void (*free)(sumac_device *device, void *data);
     sumac_status (*check_pointer)(const sumac_device *device, const void *data, int64_t bytes,
                                   const char *what);
 
+    /** These four only enqueue. */
     sumac_status (*upload)(sumac_device *device, void *to, const void *from, int64_t bytes);
     sumac_status (*download)(sumac_device *device, void *to, const void *from, int64_t bytes);
     sumac_status (*copy)(sumac_device *device, void *to, const void *from, int64_t bytes);
@@ -37,12 +42,19 @@ struct sumac_device {
     int64_t memory;
     _Atomic int64_t bytes_in_use;
     _Atomic int64_t copies;
+    pthread_mutex_t lock; /* of the workspace */
+    device_workspace workspace;
 };
 
 extern const device_backend host_backend;
 extern const device_backend cuda_backend;
+extern const device_backend pinned_backend;
 
 /** Ordinary host memory, aligned to 64 bytes, to release with free(). `held` bytes are known to be taken. */
 sumac_status host_allocate(int64_t bytes, int64_t held, void **data);
+
+sumac_status host_open(sumac_device *device, int index);
+sumac_status host_copy(sumac_device *device, void *to, const void *from, int64_t bytes);
+sumac_status host_zero(sumac_device *device, void *to, int64_t bytes);
 
 sumac_status cuda_count_devices(int *count);

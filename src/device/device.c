@@ -13,6 +13,7 @@ static sumac_status open_backend(const device_backend *backend, int index, sumac
     if (status) return status;
     device->backend = backend;
     device->index = index;
+    device->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     status = backend->open(device, index);
     if (status)
         sumac_device_destroy(device);
@@ -56,12 +57,16 @@ sumac_status sumac_device_open(const char *name, sumac_device **device)
     if (!strcmp(name, "auto")) return open_best(device);
     if (!strcmp(name, "cpu")) return open_backend(&host_backend, 0, device);
     if (match_numbered(name, "cuda", &index)) return open_backend(&cuda_backend, index, device);
-    return FAIL(SUMAC_ERROR_ARGUMENT, "there is no device \"%.100s\": use cpu, cuda, cuda:N or auto", name);
+    if (match_numbered(name, "pinned", &index)) return open_backend(&pinned_backend, index, device);
+    return FAIL(SUMAC_ERROR_ARGUMENT, "there is no device \"%.100s\": use cpu, cuda, cuda:N, pinned or auto",
+                name);
 }
 
 void sumac_device_destroy(sumac_device *device)
 {
     if (!device || !owners_remove(&device->owners)) return;
+    if (device->workspace.state) device->workspace.release(device, device->workspace.state);
+    if (device->workspace.scratch) device->backend->free(device, device->workspace.scratch);
     if (device->backend->close) device->backend->close(device);
     free(device);
 }
@@ -125,4 +130,20 @@ bool device_same_memory(const sumac_device *a, const sumac_device *b)
 int64_t device_copy_count(const sumac_device *device)
 {
     return device->copies;
+}
+
+sumac_status device_lock_workspace(sumac_device *device, device_workspace **workspace)
+{
+    (void)pthread_mutex_lock(&device->lock);
+    *workspace = &device->workspace;
+    if (device->workspace.scratch) return SUMAC_OK;
+    const sumac_status status =
+        device->backend->allocate(device, DEVICE_SCRATCH_BYTES, &device->workspace.scratch);
+    if (status) device_unlock_workspace(device);
+    return status;
+}
+
+void device_unlock_workspace(sumac_device *device)
+{
+    (void)pthread_mutex_unlock(&device->lock);
 }

@@ -53,6 +53,13 @@ sumac_status device_download(sumac_device *device, void *to, const void *from, i
 sumac_status device_copy(sumac_device *device, void *to, const void *from, int64_t bytes);
 sumac_status device_zero(sumac_device *device, void *to, int64_t bytes);
 
+/** Later work on `device` starts after the work that is now enqueued on `other`. */
+sumac_status device_follow(sumac_device *device, sumac_device *other);
+/** Enqueues a copy between any two devices, after the pending work of both and before their later work. Host
+ *  memory is in use until the other device has been waited for. */
+sumac_status device_transfer(sumac_device *target, void *to, sumac_device *source, const void *from,
+                             int64_t bytes);
+
 /** How many counted copies this handle has made. */
 int64_t device_copy_count(const sumac_device *device);
 
@@ -60,3 +67,19 @@ int64_t device_copy_count(const sumac_device *device);
  *  can tell, not `bytes` of this device's memory. It neither waits nor disturbs a graph capture. */
 sumac_status device_check_pointer(const sumac_device *device, const void *data, int64_t bytes,
                                   size_t alignment, const char *what);
+
+enum {
+    DEVICE_SCRATCH_BYTES = 16 << 20
+};
+
+/** What linalg/ keeps with a device between calls. It does not count as bytes in use. */
+typedef struct {
+    void *
+        scratch; /* DEVICE_SCRATCH_BYTES of the device's memory; it never moves, so a graph may refer to it */
+    void *state; /* NULL at first; if set, it goes to `release` when the device closes */
+    void (*release)(sumac_device *device, void *state);
+} device_workspace;
+
+/** On success the calling thread holds the workspace until it unlocks it. The first call allocates. */
+sumac_status device_lock_workspace(sumac_device *device, device_workspace **workspace);
+void device_unlock_workspace(sumac_device *device);

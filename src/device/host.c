@@ -52,7 +52,7 @@ static void read_processor_name(char name[128])
     (void)fclose(file);
 }
 
-static sumac_status open_host(sumac_device *device, int index)
+sumac_status host_open(sumac_device *device, int index)
 {
     (void)index;
     char processor[128] = "CPU";
@@ -77,7 +77,7 @@ static void release(sumac_device *device, void *data)
 }
 
 /* Threads take whole huge pages in a static order, so that a page lands near the core that will sweep it. */
-static sumac_status copy(sumac_device *device, void *to, const void *from, int64_t bytes)
+sumac_status host_copy(sumac_device *device, void *to, const void *from, int64_t bytes)
 {
     (void)device;
 #pragma omp parallel for schedule(static) if (bytes > HUGE_PAGE)
@@ -91,19 +91,19 @@ static sumac_status copy(sumac_device *device, void *to, const void *from, int64
     return SUMAC_OK;
 }
 
-static sumac_status zero(sumac_device *device, void *to, int64_t bytes)
+sumac_status host_zero(sumac_device *device, void *to, int64_t bytes)
 {
-    return copy(device, to, NULL, bytes);
+    return host_copy(device, to, NULL, bytes);
 }
 
 const device_backend host_backend = {
     .name = "cpu",
     .kind = DEVICE_HOST,
-    .open = open_host,
+    .open = host_open,
     .allocate = allocate,
     .free = release,
-    .upload = copy,
-    .download = copy,
-    .copy = copy,
-    .zero = zero,
+    .upload = host_copy,
+    .download = host_copy,
+    .copy = host_copy,
+    .zero = host_zero,
 };

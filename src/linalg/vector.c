@@ -38,6 +38,8 @@ sumac_status sumac_vector_create(sumac_device *device, int64_t length, sumac_pre
     if (!status)
         status = device_allocate(device, size_product(length, (int64_t)precision_size(precision)), &storage);
     if (!status) status = device_zero(device, storage.data, storage.bytes);
+    /* The zeros must also be there for a stream that is set later. */
+    if (!status) status = sumac_device_wait(device);
     if (!status) status = create_handle(device, storage.data, length, precision, vector);
     if (status)
         device_free(device, &storage);

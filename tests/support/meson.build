@@ -1,7 +1,7 @@
-test_support_library = static_library('test_support', 'support.c',
+test_support_library = static_library('test_support', 'support.c', 'devices.c', 'files.c',
   include_directories: test_includes,
   c_args: test_arguments,
-  dependencies: cmocka)
+  dependencies: [cmocka, library_dependencies])
 test_support = declare_dependency(
   link_with: [test_support_library, sumac_objects],
   include_directories: test_includes,

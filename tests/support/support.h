@@ -35,6 +35,30 @@ sumac_device *test_device_open(void);
 /** Whether "cuda" is the emulator, which is slow: keep problems small there. */
 bool test_device_is_emulated(void);
 
-/** The path of a file of the source tree, such as "data/pipe.xdmf". TEST_SOURCE_DIR in the environment
- *  overrides where the tree is. The string lasts for the next 15 calls. */
+/** For the suite `nvrtc`: a device for which the real NVRTC compiles, as for a GPU of this architecture (90
+ * for sm_90). Memory and copies work, and launches do nothing. Without NVRTC the program is skipped. */
+sumac_device *test_nvrtc_open(int architecture);
+
+/** Gives the device a stream of its own, which is not ordered with the default stream. It is NULL on the CPU.
+ *  Destroying it waits for it, and puts the device back on the default stream. */
+void *test_stream_create(sumac_device *device);
+void test_stream_destroy(sumac_device *device, void *stream);
+
+/** What a GPU device enqueues between `begin` and `end` is recorded and not run; to allocate or wait there
+ *  fails. The device must be on a stream from test_stream_create. A launch enqueues the recorded work. */
+void test_graph_begin(sumac_device *device);
+void *test_graph_end(sumac_device *device);
+void test_graph_launch(sumac_device *device, void *graph);
+void test_graph_destroy(sumac_device *device, void *graph);
+
+/** The free memory of a GPU in bytes, as its driver reports it; 0 on the CPU. */
+int64_t test_gpu_free_bytes(sumac_device *device);
+
+/** The path of a file of the source tree, such as "data/pipe.xdmf". The tree is TEST_SOURCE_DIR of the
+ *  environment, or else the working directory if that is one, or else the one that was built. The string
+ * lasts for the next 15 calls. */
 const char *test_path(const char *relative);
+
+/** The path of a file in an empty folder that is removed when the program ends. It lasts as test_path's does.
+ */
+const char *test_temporary_path(const char *name);

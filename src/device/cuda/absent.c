@@ -19,6 +19,8 @@ static sumac_status open_cuda(sumac_device *device, int index)
 
 const device_backend cuda_backend = {.name = "cuda", .kind = DEVICE_CUDA, .open = open_cuda};
 
+const device_backend pinned_backend = {.name = "cpu", .kind = DEVICE_HOST, .open = open_cuda};
+
 sumac_status cuda_count_devices(int *count)
 {
     return refuse();
@@ -59,6 +61,16 @@ sumac_status cuda_launch(sumac_device *device, const cuda_kernel *kernel, int64_
                          const void *argument)
 {
     return refuse();
+}
+
+void *cuda_get_stream(const sumac_device *device)
+{
+    return NULL;
+}
+
+void *cuda_find_function(const char *name, int version)
+{
+    return NULL;
 }
 
 // NOLINTEND(misc-unused-parameters,readability-non-const-parameter)

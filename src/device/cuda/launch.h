@@ -46,3 +46,7 @@ void cuda_leave(sumac_device *device);
  * it may start as soon as the launch before it allows, and must call wait_for_previous_launch(). */
 sumac_status cuda_launch(sumac_device *device, const cuda_kernel *kernel, int64_t blocks, bool dependent,
                          const void *argument);
+
+/** The device's CUstream, and the driver's function of this name and version or NULL, for other libraries. */
+void *cuda_get_stream(const sumac_device *device);
+void *cuda_find_function(const char *name, int version);

@@ -60,3 +60,21 @@ __device__ __forceinline__ void wait_for_previous_launch()
     asm volatile("griddepcontrol.wait;" ::: "memory");
 #endif
 }
+
+// NVRTC's math.h takes all floats or all doubles. As in C, any other mix of numbers counts as doubles.
+#define MIXED_MATH(name)                                                                                     \
+    template <class... T>                                                                                    \
+    __device__ __forceinline__ double name(T... x)                                                           \
+    {                                                                                                        \
+        return name(static_cast<double>(x)...);                                                              \
+    }
+
+// clang-format off
+MIXED_MATH(acos) MIXED_MATH(acosh) MIXED_MATH(asin) MIXED_MATH(asinh) MIXED_MATH(atan) MIXED_MATH(atan2)
+MIXED_MATH(atanh) MIXED_MATH(cbrt) MIXED_MATH(ceil) MIXED_MATH(copysign) MIXED_MATH(cos) MIXED_MATH(cosh)
+MIXED_MATH(erf) MIXED_MATH(erfc) MIXED_MATH(exp) MIXED_MATH(exp2) MIXED_MATH(expm1) MIXED_MATH(fabs)
+MIXED_MATH(fdim) MIXED_MATH(floor) MIXED_MATH(fma) MIXED_MATH(fmax) MIXED_MATH(fmin) MIXED_MATH(fmod)
+MIXED_MATH(hypot) MIXED_MATH(lgamma) MIXED_MATH(log) MIXED_MATH(log10) MIXED_MATH(log1p) MIXED_MATH(log2)
+MIXED_MATH(pow) MIXED_MATH(remainder) MIXED_MATH(rint) MIXED_MATH(round) MIXED_MATH(sin) MIXED_MATH(sinh)
+MIXED_MATH(sqrt) MIXED_MATH(tan) MIXED_MATH(tanh) MIXED_MATH(tgamma) MIXED_MATH(trunc)
+    // clang-format on

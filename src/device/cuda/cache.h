@@ -1,0 +1,21 @@
+/* Cubins on disk. The cache is only ever a short cut, so nothing here fails. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <xxhash.h>
+
+typedef XXH128_hash_t cache_key;
+
+/** Zeroed means empty. */
+typedef struct {
+    char *bytes; /* owned */
+    size_t size;
+} cubin;
+
+/** Mixes a string, and where it ends, into a key that starts zeroed. */
+void cache_key_add(cache_key *key, const char *text);
+
+/** False if the key has no file, or a damaged one. */
+bool cache_read(cache_key key, cubin *binary);
+void cache_write(cache_key key, const cubin *binary);
