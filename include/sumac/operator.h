@@ -1,8 +1,13 @@
 /** @file
- * Operators: a physics on a space, set up on a device.
+ * Operators: a physics on spaces of one mesh, set up on a device.
  *
- * A linear apply reads fixed unknowns as zero, and has 1 (or, by option, 0) on their diagonal. For a given
- * device and build its result repeats bit for bit, whatever the number of threads.
+ * x holds the unknowns of the physics' trial fields, one field after another, and y those of its test fields.
+ *
+ * A linear operator reads fixed unknowns as zero. If its trial and test fields have the same spaces and
+ * constraints it is square, and has 1 (or, by option, 0) on their diagonal. Any other physics gives a
+ * residual, which reads the stored values of fixed unknowns and is zero in their rows.
+ *
+ * For a given device and build a result repeats bit for bit, whatever the number of threads.
  *
  * An operator serves one call at a time. On a GPU an apply only enqueues work on the device's stream: it does
  * not allocate, compile or wait, so it can be captured in a graph.
@@ -24,14 +29,33 @@ typedef enum {
     SUMAC_FIXED_ZERO = 1
 } sumac_fixed_diagonal;
 
+typedef enum {
+    SUMAC_ON_CELLS = 0,
+    SUMAC_ON_FACES = 1
+} sumac_domain;
+
+/** Puts the trial, test or read-only field `name` on a space of its own. */
+typedef struct {
+    const char *name;
+    const sumac_space *space;
+    const sumac_constraints *constraints; /**< optional */
+} sumac_field;
+
 typedef struct {
     size_t size;
-    const sumac_constraints *constraints; /**< default: nothing is fixed */
+    const sumac_constraints *constraints; /**< of the operator's space; default: nothing is fixed */
     sumac_quadrature quadrature;
-    int points; /**< in each direction, up to SUMAC_MAX_POINTS; default: degree + 1 */
+    int points; /**< in each direction, up to SUMAC_MAX_POINTS; default: the highest degree + 1 */
     sumac_precision precision;
     sumac_geometry geometry;
     sumac_fixed_diagonal fixed_diagonal;
+    sumac_domain domain;
+    const char
+        *tag; /**< of the cells or faces to integrate over; default: all cells, or the whole boundary */
+    /** A test field that is not listed follows the trial field in the same place of the declarations. Any
+     * other field that is not listed has the operator's space and constraints. */
+    const sumac_field *fields;
+    int64_t n_fields;
 } sumac_operator_options;
 #define SUMAC_OPERATOR(...) SUMAC_OPTIONS(sumac_operator_options, __VA_ARGS__)
 
@@ -39,14 +63,27 @@ typedef struct {
 SUMAC_API sumac_status sumac_operator_create(sumac_device *device, const sumac_space *space,
                                              const sumac_physics *physics,
                                              const sumac_operator_options *options, sumac_operator **op);
+
+/** The sum of `count` operators times their `weights`, or with NULL times 1. The terms agree in device,
+ *  precision, spaces and constraints, but some may have no trial field. The sum is linear if all are, and
+ * then has the first one's fixed diagonal, once. It shares the terms' setup, and follows their parameters. */
+SUMAC_API sumac_status sumac_operator_create_sum(int count, sumac_operator *const *terms,
+                                                 const double *weights, sumac_operator **sum);
+
+/** The transpose of a linear operator. It has a setup of its own, and shares the parameters of `op`. */
+SUMAC_API sumac_status sumac_operator_create_transpose(sumac_operator *op, sumac_operator **transpose);
+
 SUMAC_API void sumac_operator_destroy(sumac_operator *op);
 
+/** The counts of a sum are those of its terms together; the points and the kernel are its first term's. */
 typedef struct {
     size_t size;
     sumac_device *device; /**< borrowed */
     sumac_precision precision;
+    int linear;
     int64_t rows;
     int64_t columns;
+    int64_t data_rows; /**< of per-cell and per-point data: all cells of the mesh, or the operator's faces */
     int64_t points_per_cell;
     int64_t colors;       /**< over all slabs */
     int64_t setup_copies; /**< arrays handed to the device; on the CPU the mirror becomes the array */
@@ -60,15 +97,8 @@ typedef struct {
 
 SUMAC_API sumac_status sumac_operator_get_info(const sumac_operator *op, sumac_operator_info *info);
 
-/** Sets a parameter of the physics to `count` numbers, the same at all points. */
-SUMAC_API sumac_status sumac_operator_set_parameter(sumac_operator *op, const char *name,
-                                                    const double *values, int count);
-
-/** Sets a parameter to a function of position, which is evaluated now at every quadrature point. */
-SUMAC_API sumac_status sumac_operator_set_function(sumac_operator *op, const char *name,
-                                                   sumac_function *function, void *context);
-
-/** y = A x. The vectors must not overlap, and what y holds before is not read. */
+/** y = A x, and stores the physics' outputs. The vectors must not overlap, and what y holds before is not
+ * read. x is NULL if there is no trial field, and y if there is no test field. */
 SUMAC_API sumac_status sumac_operator_apply(sumac_operator *op, const sumac_vector *x, sumac_vector *y);
 
 /** y = alpha A x + beta y. With beta = 0, y is not read. */
@@ -79,8 +109,18 @@ SUMAC_API sumac_status sumac_operator_apply_scaled(sumac_operator *op, double al
 SUMAC_API sumac_status sumac_operator_apply_arrays(sumac_operator *op, double alpha, const void *x,
                                                    double beta, void *y);
 
+/** Moves boundary values into the right-hand side of a linear operator, so that the solution of A u = b has
+ *  them. `values` holds them at its fixed unknowns; its other entries are not read. The free entries of b
+ * lose what these values contribute, and for a square operator the fixed entries of b become the values. */
+SUMAC_API sumac_status sumac_operator_lift(sumac_operator *op, const sumac_vector *values, sumac_vector *b);
+
 /** The diagonal of a square linear operator. On a GPU the first call compiles a kernel. */
 SUMAC_API sumac_status sumac_operator_diagonal(sumac_operator *op, sumac_vector *diagonal);
+
+/** The physics' integral `name` at x, with the stored values of fixed unknowns, summed over the components
+ * that a scalar physics acts on. `values` is host memory for its `count` entries. It waits for the device. */
+SUMAC_API sumac_status sumac_operator_integrate(sumac_operator *op, const sumac_vector *x, const char *name,
+                                                double *values, int count);
 
 SUMAC_END_C
 

@@ -8,9 +8,11 @@
 #include <sumac/cell_data.h>
 #include <sumac/constraints.h>
 #include <sumac/device.h>
+#include <sumac/difference.h>
 #include <sumac/mesh.h>
 #include <sumac/mesh_file.h>
 #include <sumac/operator.h>
+#include <sumac/parameters.h>
 #include <sumac/physics.h>
 #include <sumac/space.h>
 #include <sumac/vector.h>
