@@ -47,25 +47,25 @@ SUMAC_INLINE sumac_real sumac_sqrt(sumac_real a)
 SUMAC_INLINE sumac_vec sumac_vec_zero(void)
 {
     sumac_vec r;
-    SUMAC_EACH_AXIS(i) r.at[i] = 0;
+    SUMAC_EACH_AXIS (i) r.at[i] = 0;
     return r;
 }
 
 SUMAC_INLINE sumac_vec sumac_vec_add(sumac_vec a, sumac_vec b)
 {
-    SUMAC_EACH_AXIS(i) a.at[i] += b.at[i];
+    SUMAC_EACH_AXIS (i) a.at[i] += b.at[i];
     return a;
 }
 
 SUMAC_INLINE sumac_vec sumac_vec_subtract(sumac_vec a, sumac_vec b)
 {
-    SUMAC_EACH_AXIS(i) a.at[i] -= b.at[i];
+    SUMAC_EACH_AXIS (i) a.at[i] -= b.at[i];
     return a;
 }
 
 SUMAC_INLINE sumac_vec sumac_vec_scale(sumac_real factor, sumac_vec a)
 {
-    SUMAC_EACH_AXIS(i) a.at[i] *= factor;
+    SUMAC_EACH_AXIS (i) a.at[i] *= factor;
     return a;
 }
 
@@ -90,8 +90,8 @@ SUMAC_INLINE sumac_real sumac_vec_norm(sumac_vec a)
 SUMAC_INLINE sumac_vec sumac_vec_cross(sumac_vec a, sumac_vec b)
 {
     sumac_vec r;
-    SUMAC_EACH_AXIS(i)
-    r.at[i] = a.at[(i + 1) % 3] * b.at[(i + 2) % 3] - a.at[(i + 2) % 3] * b.at[(i + 1) % 3];
+    SUMAC_EACH_AXIS (i)
+        r.at[i] = a.at[(i + 1) % 3] * b.at[(i + 2) % 3] - a.at[(i + 2) % 3] * b.at[(i + 1) % 3];
     return r;
 }
 #endif
@@ -100,21 +100,23 @@ SUMAC_INLINE sumac_vec sumac_vec_cross(sumac_vec a, sumac_vec b)
 SUMAC_INLINE sumac_mat sumac_vec_outer(sumac_vec a, sumac_vec b)
 {
     sumac_mat r;
-    SUMAC_EACH_AXIS(i) SUMAC_EACH_AXIS(j) r.at[i][j] = a.at[i] * b.at[j];
+    SUMAC_EACH_AXIS (i)
+        SUMAC_EACH_AXIS (j) r.at[i][j] = a.at[i] * b.at[j];
     return r;
 }
 
 SUMAC_INLINE sumac_mat sumac_mat_zero(void)
 {
     sumac_mat r;
-    SUMAC_EACH_AXIS(i) SUMAC_EACH_AXIS(j) r.at[i][j] = 0;
+    SUMAC_EACH_AXIS (i)
+        SUMAC_EACH_AXIS (j) r.at[i][j] = 0;
     return r;
 }
 
 /** a + shift I */
 SUMAC_INLINE sumac_mat sumac_mat_shift(sumac_mat a, sumac_real shift)
 {
-    SUMAC_EACH_AXIS(i) a.at[i][i] += shift;
+    SUMAC_EACH_AXIS (i) a.at[i][i] += shift;
     return a;
 }
 
@@ -126,39 +128,43 @@ SUMAC_INLINE sumac_mat sumac_mat_identity(void)
 SUMAC_INLINE sumac_vec sumac_mat_row(sumac_mat a, int row)
 {
     sumac_vec r;
-    SUMAC_EACH_AXIS(j) r.at[j] = a.at[row][j];
+    SUMAC_EACH_AXIS (j) r.at[j] = a.at[row][j];
     return r;
 }
 
 SUMAC_INLINE sumac_vec sumac_mat_column(sumac_mat a, int column)
 {
     sumac_vec r;
-    SUMAC_EACH_AXIS(i) r.at[i] = a.at[i][column];
+    SUMAC_EACH_AXIS (i) r.at[i] = a.at[i][column];
     return r;
 }
 
 SUMAC_INLINE sumac_mat sumac_mat_add(sumac_mat a, sumac_mat b)
 {
-    SUMAC_EACH_AXIS(i) SUMAC_EACH_AXIS(j) a.at[i][j] += b.at[i][j];
+    SUMAC_EACH_AXIS (i)
+        SUMAC_EACH_AXIS (j) a.at[i][j] += b.at[i][j];
     return a;
 }
 
 SUMAC_INLINE sumac_mat sumac_mat_subtract(sumac_mat a, sumac_mat b)
 {
-    SUMAC_EACH_AXIS(i) SUMAC_EACH_AXIS(j) a.at[i][j] -= b.at[i][j];
+    SUMAC_EACH_AXIS (i)
+        SUMAC_EACH_AXIS (j) a.at[i][j] -= b.at[i][j];
     return a;
 }
 
 SUMAC_INLINE sumac_mat sumac_mat_scale(sumac_real factor, sumac_mat a)
 {
-    SUMAC_EACH_AXIS(i) SUMAC_EACH_AXIS(j) a.at[i][j] *= factor;
+    SUMAC_EACH_AXIS (i)
+        SUMAC_EACH_AXIS (j) a.at[i][j] *= factor;
     return a;
 }
 
 SUMAC_INLINE sumac_mat sumac_mat_transpose(sumac_mat a)
 {
     sumac_mat r;
-    SUMAC_EACH_AXIS(i) SUMAC_EACH_AXIS(j) r.at[i][j] = a.at[j][i];
+    SUMAC_EACH_AXIS (i)
+        SUMAC_EACH_AXIS (j) r.at[i][j] = a.at[j][i];
     return r;
 }
 
@@ -166,7 +172,8 @@ SUMAC_INLINE sumac_mat sumac_mat_transpose(sumac_mat a)
 SUMAC_INLINE sumac_mat sumac_mat_symmetric(sumac_mat a)
 {
     sumac_mat r;
-    SUMAC_EACH_AXIS(i) SUMAC_EACH_AXIS(j) r.at[i][j] = i == j ? a.at[i][i] : (a.at[i][j] + a.at[j][i]) / 2;
+    SUMAC_EACH_AXIS (i)
+        SUMAC_EACH_AXIS (j) r.at[i][j] = i == j ? a.at[i][i] : (a.at[i][j] + a.at[j][i]) / 2;
     return r;
 }
 
@@ -174,7 +181,7 @@ SUMAC_INLINE sumac_mat sumac_mat_symmetric(sumac_mat a)
 SUMAC_INLINE sumac_vec sumac_mat_apply(sumac_mat a, sumac_vec b)
 {
     sumac_vec r;
-    SUMAC_EACH_AXIS(i) r.at[i] = sumac_vec_dot(sumac_mat_row(a, i), b);
+    SUMAC_EACH_AXIS (i) r.at[i] = sumac_vec_dot(sumac_mat_row(a, i), b);
     return r;
 }
 
@@ -182,8 +189,8 @@ SUMAC_INLINE sumac_vec sumac_mat_apply(sumac_mat a, sumac_vec b)
 SUMAC_INLINE sumac_mat sumac_mat_multiply(sumac_mat a, sumac_mat b)
 {
     sumac_mat r;
-    SUMAC_EACH_AXIS(i)
-    SUMAC_EACH_AXIS(j) r.at[i][j] = sumac_vec_dot(sumac_mat_row(a, i), sumac_mat_column(b, j));
+    SUMAC_EACH_AXIS (i)
+        SUMAC_EACH_AXIS (j) r.at[i][j] = sumac_vec_dot(sumac_mat_row(a, i), sumac_mat_column(b, j));
     return r;
 }
 
@@ -191,7 +198,7 @@ SUMAC_INLINE sumac_mat sumac_mat_multiply(sumac_mat a, sumac_mat b)
 SUMAC_INLINE sumac_real sumac_mat_contract(sumac_mat a, sumac_mat b)
 {
     sumac_vec rows;
-    SUMAC_EACH_AXIS(i) rows.at[i] = sumac_vec_dot(sumac_mat_row(a, i), sumac_mat_row(b, i));
+    SUMAC_EACH_AXIS (i) rows.at[i] = sumac_vec_dot(sumac_mat_row(a, i), sumac_mat_row(b, i));
     sumac_real sum = rows.at[0];
     for (int i = 1; i < SUMAC_DIM; i++) sum += rows.at[i];
     return sum;
@@ -208,13 +215,12 @@ SUMAC_INLINE sumac_real sumac_mat_trace(sumac_mat a)
 SUMAC_INLINE sumac_mat sumac_mat_cofactors(sumac_mat a)
 {
     sumac_mat r;
-    SUMAC_EACH_AXIS(i)
-    {
+    SUMAC_EACH_AXIS (i) {
 #if SUMAC_DIM == 3
         const sumac_vec row = sumac_vec_cross(sumac_mat_row(a, (i + 1) % 3), sumac_mat_row(a, (i + 2) % 3));
-        SUMAC_EACH_AXIS(j) r.at[i][j] = row.at[j];
+        SUMAC_EACH_AXIS (j) r.at[i][j] = row.at[j];
 #else
-        SUMAC_EACH_AXIS(j) r.at[i][j] = i == j ? a.at[1 - i][1 - j] : -a.at[1 - i][1 - j];
+        SUMAC_EACH_AXIS (j) r.at[i][j] = i == j ? a.at[1 - i][1 - j] : -a.at[1 - i][1 - j];
 #endif
     }
     return r;
