@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <sys/mman.h>
 
 static void note_shortage(int64_t count, size_t size)
 {
@@ -13,10 +14,22 @@ static bool can_exist(int64_t count, size_t size)
     return count >= 0 && size_product(count, (int64_t)size) < INT64_MAX;
 }
 
+void memory_advise_huge_pages(char *data, int64_t bytes)
+{
+#ifdef MADV_HUGEPAGE
+    const int64_t lead = (int64_t)(-(uintptr_t)data % HUGE_PAGE);
+    const int64_t whole = (bytes - lead) / HUGE_PAGE * HUGE_PAGE;
+    if (whole > 0) (void)madvise(data + lead, (size_t)whole, MADV_HUGEPAGE);
+#endif
+}
+
 void *memory_allocate(int64_t count, size_t size)
 {
     void *memory = can_exist(count, size) ? calloc(count ? (size_t)count : 1, size) : NULL;
-    if (!memory) note_shortage(count, size);
+    if (memory)
+        memory_advise_huge_pages(memory, count * (int64_t)size);
+    else
+        note_shortage(count, size);
     return memory;
 }
 

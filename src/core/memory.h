@@ -7,6 +7,10 @@
 
 #include "core/status.h"
 
+enum {
+    HUGE_PAGE = 2 << 20
+};
+
 /** Points `pointer` at `count` zeroed elements, or at NULL on failure. It is not NULL for a count of 0.
  *  Release it with free(). `pointer` is evaluated more than once. */
 #define ALLOCATE(pointer, count)                                                                             \
@@ -19,6 +23,9 @@
 /** Returns NULL, with the message set, on failure. */
 void *memory_allocate(int64_t count, size_t size);
 sumac_status memory_reserve(void *pointer_address, int64_t *capacity, int64_t count, size_t size);
+
+/** Faulting in small pages costs more than filling them. Only advice: the memory works all the same. */
+void memory_advise_huge_pages(char *data, int64_t bytes);
 
 /** a * b for counts that are not negative; INT64_MAX on overflow, which every later check refuses. */
 static inline int64_t size_product(int64_t a, int64_t b)

@@ -2,30 +2,18 @@
 #include <omp.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include "device/backend.h"
 
 enum {
-    ALIGNMENT = 64,
-    HUGE_PAGE = 2 << 20
+    ALIGNMENT = 64
 };
 
 static int64_t physical_memory(void)
 {
     const long pages = sysconf(_SC_PHYS_PAGES);
     return pages > 0 ? size_product(pages, sysconf(_SC_PAGESIZE)) : INT64_MAX;
-}
-
-/* Only advice: without huge pages the memory works all the same. */
-static void advise_huge_pages(char *data, int64_t bytes)
-{
-#ifdef MADV_HUGEPAGE
-    const int64_t lead = (int64_t)(-(uintptr_t)data % HUGE_PAGE);
-    const int64_t whole = (bytes - lead) / HUGE_PAGE * HUGE_PAGE;
-    if (whole > 0) (void)madvise(data + lead, (size_t)whole, MADV_HUGEPAGE);
-#endif
 }
 
 sumac_status host_allocate(int64_t bytes, int64_t held, void **data)
@@ -38,7 +26,7 @@ sumac_status host_allocate(int64_t bytes, int64_t held, void **data)
                     "out of host memory: %.4g MB more are needed, and the machine has %.0f MB",
                     (double)bytes * 1e-6, (double)memory * 1e-6);
     }
-    advise_huge_pages(*data, bytes);
+    memory_advise_huge_pages(*data, bytes);
     return SUMAC_OK;
 }
 
