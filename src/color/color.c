@@ -1,53 +1,83 @@
+/* Each slab is colored alone, and keeps only its large colors. The units of its small ones, which crowd
+ * around the vertices of high valence, become guests in the colors of other slabs. So a valence of 40 does
+ * not cost 40 launches a slab. */
 #include "color/color.h"
 
 enum {
-    WINDOW = 64,     /* colors that one pass can tell apart: the bits of a word */
-    TINY_SHARE = 32, /* a color with less than this fraction of its slab waits until after the last slab */
+    WINDOW = 64, /* colors that one pass can tell apart: the bits of a word */
     UNCOLORED = -1
 };
 
-/* Colors one group of units at a time. The arrays without a stated size have room for all units. */
+/* A color is kept if it has this share of the units of its slab's largest. */
+static const double kept_share = 2.0 / 3;
+
+/* The arrays without a stated size have room for all units. */
 typedef struct {
-    const color_request *request;
-    uint64_t *taken;     /* [n_unknowns]: the window's colors that write it; all zero between passes */
-    sumac_index *colors; /* by unit */
-    sumac_index *sizes;  /* by color, one more than units or a window */
-    sumac_index *queue;  /* the group's units, in the order in which they choose */
-    sumac_index *waiting;
-    sumac_index n_waiting;
+    const int64_t *offsets;
+    sumac_index *keys;   /* the request's unknowns, numbered without gaps */
+    uint64_t *taken;     /* by key: the window's colors that write it; all zero between passes */
+    sumac_index *colors; /* by unit: within its slab while that is colored, then within the result */
+    sumac_index *sizes;  /* by color; has room for a window more */
+    sumac_index *queue;  /* a group's units, in the order in which they choose */
+    sumac_index *guests;
+    sumac_index n_guests;
     coloring result;
 } painter;
 
 typedef struct {
-    const sumac_index *units; /* rising */
+    const sumac_index *units;
     sumac_index count;
 } unit_group;
 
+/* Requests often list only the unknowns at corners, and a word for each of the others would be most of the
+ * cost. */
+static sumac_status number_keys(const color_request *request, painter *state)
+{
+    const int64_t n_entries = request->offsets[request->n_units],
+                  n_words = divide_up(request->n_unknowns, 32);
+    struct {
+        uint32_t listed;
+        sumac_index before;
+    } *words = NULL;
+    sumac_status status = ALLOCATE(words, n_words);
+    if (!status) status = ALLOCATE(state->keys, n_entries);
+    if (!status) {
+        const sumac_index *unknowns = request->unknowns;
+        sumac_index n_keys = 0;
+        for (int64_t i = 0; i < n_entries; i++) words[unknowns[i] / 32].listed |= 1U << unknowns[i] % 32;
+        for (int64_t w = 0; w < n_words; n_keys += __builtin_popcount(words[w++].listed))
+            words[w].before = n_keys;
+        for (int64_t i = 0; i < n_entries; i++) {
+            const uint32_t lower = words[unknowns[i] / 32].listed & ((1U << unknowns[i] % 32) - 1);
+            state->keys[i] = words[unknowns[i] / 32].before + __builtin_popcount(lower);
+        }
+        status = ALLOCATE(state->taken, n_keys);
+    }
+    free(words);
+    return status;
+}
+
 static uint64_t colors_near(const painter *state, sumac_index unit)
 {
-    const color_request *request = state->request;
     uint64_t near = 0;
-    for (int64_t i = request->offsets[unit]; i < request->offsets[unit + 1]; i++)
-        near |= state->taken[request->unknowns[i]];
+    for (int64_t i = state->offsets[unit]; i < state->offsets[unit + 1]; i++)
+        near |= state->taken[state->keys[i]];
     return near;
 }
 
 static void paint(painter *state, sumac_index unit, sumac_index color)
 {
-    const color_request *request = state->request;
-    const int64_t end = request->offsets[unit + 1];
-    for (int64_t i = request->offsets[unit]; i < end; i++)
-        state->taken[request->unknowns[i]] |= UINT64_C(1) << color % WINDOW;
+    const int64_t end = state->offsets[unit + 1];
+    for (int64_t i = state->offsets[unit]; i < end; i++)
+        state->taken[state->keys[i]] |= UINT64_C(1) << color % WINDOW;
     state->colors[unit] = color;
 }
 
 static void end_pass(painter *state, unit_group group)
 {
-    const color_request *request = state->request;
     for (sumac_index k = 0; k < group.count; k++) {
-        const int64_t end = request->offsets[group.units[k] + 1];
-        for (int64_t i = request->offsets[group.units[k]]; i < end; i++)
-            state->taken[request->unknowns[i]] = 0;
+        const int64_t end = state->offsets[group.units[k] + 1];
+        for (int64_t i = state->offsets[group.units[k]]; i < end; i++) state->taken[state->keys[i]] = 0;
     }
 }
 
@@ -108,73 +138,115 @@ static void recolor_in_reverse(painter *state, unit_group group)
     first_fit(state, group, group.count);
 }
 
-/* Appends the colors of at least `least` units to the result. The units of the others wait. */
-static void emit_colors(painter *state, unit_group group, sumac_index least)
+/* Gives the large colors their numbers in the result. The units of the others become guests. */
+static void keep_colors(painter *state, unit_group group, double share)
 {
-    coloring *result = &state->result;
     const sumac_index n_colors = count_colors(state, group);
-    sumac_index *next = state->sizes;
+    sumac_index largest = 0, *numbers = state->sizes;
+    for (sumac_index color = 0; color < n_colors; color++)
+        if (state->sizes[color] > largest) largest = state->sizes[color];
     for (sumac_index color = 0; color < n_colors; color++) {
-        const sumac_index size = state->sizes[color], start = result->start[result->n_colors];
-        next[color] = size < least ? UNCOLORED : start;
-        if (size >= least) result->start[++result->n_colors] = start + size;
+        const sumac_index size = state->sizes[color];
+        numbers[color] = size && size >= share * largest ? state->result.n_colors++ : UNCOLORED;
     }
     for (sumac_index k = 0; k < group.count; k++) {
-        const sumac_index unit = group.units[k], color = state->colors[unit];
-        if (next[color] == UNCOLORED)
-            state->waiting[state->n_waiting++] = unit;
-        else
-            result->units[next[color]++] = unit;
+        const sumac_index unit = group.units[k];
+        state->colors[unit] = numbers[state->colors[unit]];
+        if (state->colors[unit] == UNCOLORED) state->guests[state->n_guests++] = unit;
     }
 }
 
-static void color_group(painter *state, unit_group group, const uint8_t *hints, sumac_index least)
+static void color_group(painter *state, unit_group group, const uint8_t *hints, double share)
 {
     const sumac_index n_queued = follow_hints(state, group, hints);
     first_fit(state, group, n_queued);
     for (int round = 0; round < 2 && n_queued; round++) recolor_in_reverse(state, group);
-    emit_colors(state, group, least);
+    keep_colors(state, group, share);
 }
 
-/* `all` is room for a list of every unit. */
-static void color_slabs(painter *state, sumac_index *all)
+/* Fills the result with the units that have a color. */
+static void sort_units(painter *state, sumac_index n_units)
 {
-    const color_request *request = state->request;
-    const int64_t n_units = request->n_units,
-                  wanted = request->slab_units > 0 ? request->slab_units : n_units;
+    coloring *result = &state->result;
+    sumac_index *next = state->sizes;
+    for (sumac_index color = 0; color < result->n_colors; color++) next[color] = 0;
+    for (sumac_index unit = 0; unit < n_units; unit++)
+        if (state->colors[unit] != UNCOLORED) next[state->colors[unit]]++;
+    for (sumac_index color = 0; color < result->n_colors; color++) {
+        result->start[color + 1] = result->start[color] + next[color];
+        next[color] = result->start[color];
+    }
+    for (sumac_index unit = 0; unit < n_units; unit++)
+        if (state->colors[unit] != UNCOLORED) result->units[next[state->colors[unit]]++] = unit;
+}
+
+/* Offers the guests the window of the result's colors from `first` on. They take these in turn, so that all
+ * grow alike. */
+static void seat_guests(painter *state, sumac_index first)
+{
+    const coloring *result = &state->result;
+    const int width = result->n_colors - first < WINDOW ? result->n_colors - first : WINDOW;
+    const unit_group hosts = {result->units + result->start[first],
+                              result->start[first + width] - result->start[first]};
+    for (sumac_index k = 0; k < hosts.count; k++) paint(state, hosts.units[k], state->colors[hosts.units[k]]);
+    sumac_index n_seated = 0, n_left = 0;
+    for (sumac_index k = 0; k < state->n_guests; k++) {
+        const sumac_index unit = state->guests[k];
+        const uint64_t free_colors = ~colors_near(state, unit) & UINT64_MAX >> (WINDOW - width);
+        const uint64_t from_turn = free_colors & UINT64_MAX << n_seated % width;
+        if (free_colors) {
+            paint(state, unit, first + __builtin_ctzll(from_turn ? from_turn : free_colors));
+            state->queue[n_seated++] = unit;
+        } else {
+            state->guests[n_left++] = unit;
+        }
+    }
+    state->n_guests = n_left;
+    end_pass(state, hosts);
+    end_pass(state, (unit_group){state->queue, n_seated});
+}
+
+static void color_all(const color_request *request, painter *state)
+{
+    const int64_t n_units = request->n_units;
+    const int64_t wanted = request->slab_units > 0 ? request->slab_units : n_units;
     const int64_t n_slabs = n_units > wanted ? (n_units + wanted / 2) / wanted : 1;
+    sumac_index *all = state->result.units;
     for (sumac_index unit = 0; unit < n_units; unit++) all[unit] = unit;
     for (int64_t slab = 0; slab < n_slabs; slab++) {
         const int64_t first = n_units * slab / n_slabs, end = n_units * (slab + 1) / n_slabs;
-        const unit_group group = {all + first, (sumac_index)(end - first)};
-        color_group(state, group, request->hints,
-                    n_slabs == 1 ? 1 : (sumac_index)divide_up(group.count, TINY_SHARE));
+        color_group(state, (unit_group){all + first, (sumac_index)(end - first)}, request->hints, kept_share);
     }
-    color_group(state, (unit_group){state->waiting, state->n_waiting}, NULL, 1);
+    sort_units(state, request->n_units);
+    if (!state->n_guests) return;
+    for (int64_t first = 0; first < state->result.n_colors && state->n_guests; first += WINDOW)
+        seat_guests(state, (sumac_index)first);
+    color_group(state, (unit_group){state->guests, state->n_guests}, NULL, 0);
+    sort_units(state, request->n_units);
 }
 
 sumac_status coloring_create(const color_request *request, coloring *out)
 {
     const int64_t n_units = request->n_units;
-    painter state = {.request = request};
-    sumac_index *all = NULL;
-    sumac_status status = ALLOCATE(state.taken, request->n_unknowns);
+    painter state = {.offsets = request->offsets};
+    sumac_status status = number_keys(request, &state);
     if (!status) status = ALLOCATE(state.colors, n_units);
     if (!status) status = ALLOCATE(state.sizes, n_units + WINDOW);
     if (!status) status = ALLOCATE(state.queue, n_units);
-    if (!status) status = ALLOCATE(state.waiting, n_units);
+    if (!status) status = ALLOCATE(state.guests, n_units);
     if (!status) status = ALLOCATE(state.result.start, n_units + 1);
     if (!status) status = ALLOCATE(state.result.units, n_units);
-    if (!status) status = ALLOCATE(all, n_units);
-    if (!status) color_slabs(&state, all);
-    if (status) coloring_free(&state.result);
+    if (status)
+        coloring_free(&state.result);
+    else
+        color_all(request, &state);
     *out = state.result;
+    free(state.keys);
     free(state.taken);
     free(state.colors);
     free(state.sizes);
     free(state.queue);
-    free(state.waiting);
-    free(all);
+    free(state.guests);
     return status;
 }
 

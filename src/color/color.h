@@ -25,6 +25,7 @@ typedef struct {
     sumac_index slab_units;      /* about how many consecutive units form a slab */
 } color_request;
 
-/** Colors slab by slab. The result depends on the request alone, not on the threads. */
+/** Colors slab by slab, in linear time. Units that would form a small color join one of another slab.
+ *  The result depends on the request alone, not on the threads. */
 sumac_status coloring_create(const color_request *request, coloring *out);
 void coloring_free(coloring *colors);

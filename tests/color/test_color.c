@@ -70,7 +70,7 @@ static void a_perturbed_box_has_the_fewest_colors_in_every_slab(void **state)
             &mesh));
         sumac_space *space = space_of(mesh, 2, 1);
         assert_int_equal(color_blocks(space, 1, 1000000), 1 << dim);
-        assert_int_equal(color_blocks(space, 1, 1000), 7 << dim);
+        assert_in_range(color_blocks(space, 1, 1000), 1 << dim, 7 << dim);
         sumac_space_destroy(space);
         sumac_mesh_destroy(mesh);
     }
@@ -113,12 +113,23 @@ static void a_valence_of_hundreds_takes_as_many_colors(void **state)
     assert_int_equal(color_singles(unknowns, 0, 100), 0);
 }
 
-static void the_tiny_colors_of_all_slabs_share_theirs(void **state)
+static void the_units_of_tiny_colors_join_other_slabs(void **state)
 {
     sumac_index unknowns[1000];
     for (int i = 0; i < 1000; i++) unknowns[i] = i % 100 < 5 ? i - i % 100 : i;
     /* In each of ten slabs, five units collide. */
-    assert_int_equal(color_singles(unknowns, 1000, 100), 10 + 4);
+    assert_int_equal(color_singles(unknowns, 1000, 100), 10);
+}
+
+static void a_high_valence_is_not_paid_for_in_every_slab(void **state)
+{
+    sumac_mesh *mesh = unstructured_mesh(3, 8, 1);
+    sumac_space *space = space_of(mesh, 1, 1);
+    /* 24 cells meet at each point of the lattice. */
+    assert_in_range(color_blocks(space, 1, mesh->n_cells), 24, 30);
+    assert_in_range(color_blocks(space, 1, mesh->n_cells / 6), 24, 6 * 13);
+    sumac_space_destroy(space);
+    sumac_mesh_destroy(mesh);
 }
 
 int main(void)
@@ -127,7 +138,8 @@ int main(void)
         cmocka_unit_test(a_perturbed_box_has_the_fewest_colors_in_every_slab),
         cmocka_unit_test(no_two_units_of_a_color_write_one_unknown),
         cmocka_unit_test(a_valence_of_hundreds_takes_as_many_colors),
-        cmocka_unit_test(the_tiny_colors_of_all_slabs_share_theirs),
+        cmocka_unit_test(the_units_of_tiny_colors_join_other_slabs),
+        cmocka_unit_test(a_high_valence_is_not_paid_for_in_every_slab),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
