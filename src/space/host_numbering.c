@@ -81,12 +81,11 @@ sumac_status numbering_from_host(sumac_space *space, const sumac_numbering *numb
 {
     const int64_t length =
         size_product((int64_t)space->mesh->n_cells * space->nodes_per_cell, space->components);
-    space->map_components = space->components;
     sumac_status status = index_narrow(numbering->unknowns, "unknowns", &space->n_unknowns);
     if (!status) status = space_check_array(numbering->map, "the host's map", numbering->map_length, length);
     if (!status) status = check_map(space, numbering->map, length);
     if (!status) status = check_masks(space->mesh, numbering->masks);
-    if (!status) status = ALLOCATE(space->map, length);
-    if (!status && length) memcpy(space->map, numbering->map, (size_t)length * sizeof *space->map);
+    if (!status) status = ALLOCATE(space->host_map, length);
+    if (!status && length) memcpy(space->host_map, numbering->map, (size_t)length * sizeof *space->host_map);
     return status;
 }

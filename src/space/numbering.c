@@ -1,204 +1,113 @@
-/* Our own numbering. A cell has 3^dim parts: vertices, edges, faces and its interior. The first cell along
- * the curve that has a part owns it, and numbers its nodes in a row. The others copy them. */
+/* Our own numbering. The first cell along the curve that has a vertex, edge or face numbers the nodes inside
+ * it. They start at the end with the least vertex, so all cells agree on their order without looking at each
+ * other. */
 #include "space/numbering.h"
 
 #include "space/slots.h"
 
 enum {
-    PARTS_MAX = 27,
-    THREADED_SLOTS = 1 << 16 /* fewer are not worth a team of threads */
+    THREADED_CELLS = 4096 /* fewer are not worth a team of threads */
 };
 
-/* The same in every cell. */
+/* Where the mesh has its number for one part of a cell, and what is known about the parts of that kind. */
 typedef struct {
-    int place[3]; /* on each axis: 0 at the lower end, 1 between the ends, 2 at the upper end */
-    int code;     /* its slot at degree 2, where each part has one node */
-    int dim;
-    uint8_t corners[8];
-    int n_slots;
-    const int *slots;
-    const sumac_index *numbers; /* the mesh's number of this part of a cell is numbers[cell * stride] */
+    const sumac_index *numbers; /* of a cell's part: numbers[cell * stride] */
     int stride;
-    sumac_index *owners; /* by that number, counted from 1; NULL for the interior */
-} cell_part;
+    sumac_index *least; /* by that number: its least node, counted from 1; NULL for the interior */
+} part_lookup;
 
-typedef struct {
-    sumac_space *space;
-    int n_parts; /* those that have nodes */
-    cell_part parts[PARTS_MAX];
-    int slots[SLOTS_MAX];
-    sumac_index *owners;     /* of the vertices, then of the edges, then of the faces */
-    uint32_t *owned_parts;   /* [n_cells], a bit for each part */
-    sumac_index *first_node; /* [n_cells] */
-} numbering;
-
-/* Finds the part's dimension and corners from its place. */
-static void describe_part(int dim, cell_part *part)
+/* `least` holds the vertices, then the faces, then the edges. */
+static part_lookup look_up_part(const sumac_mesh *mesh, const cell_part *part, sumac_index *least)
 {
-    int along = 0, origin = 0, count = 0;
-    for (int a = 0; a < dim; a++) {
-        along |= (part->place[a] == 1) << a;
-        origin |= (part->place[a] == 2) << a;
-        part->dim += part->place[a] == 1;
-    }
-    for (int corner = 0; corner < 8; corner++)
-        if ((corner & ~along) == origin) part->corners[count++] = (uint8_t)corner;
-}
-
-static int list_interior(int degree, int dim, int *slots)
-{
-    const int n = degree + 1, first_plane = dim == 3, end_plane = dim == 3 ? degree : 1;
-    int count = 0;
-    for (int k = first_plane; k < end_plane; k++)
-        for (int j = 1; j < degree; j++)
-            for (int i = 1; i < degree; i++) slots[count++] = (k * n + j) * n + i;
-    return count;
-}
-
-static void find_part_in_mesh(const sumac_mesh *mesh, sumac_index *owner_table, cell_part *part)
-{
-    int along = 0, normal = 0, n_ends = 0, ends = 0;
+    int normal = 0, n_ends = 0, ends = 0;
     for (int a = 0; a < mesh->dim; a++) {
-        if (part->place[a] == 1) {
-            along = a;
-        } else {
-            normal = a;
-            ends |= part->place[a] / 2 << n_ends++;
-        }
+        if (part->place[a] == 1) continue;
+        normal = a;
+        ends |= part->place[a] / 2 << n_ends++;
     }
-    if (part->dim == 0) {
-        part->numbers = mesh->cell_vertices + ends;
-        part->stride = 1 << mesh->dim;
-        part->owners = owner_table;
-    } else if (part->dim == mesh->dim - 1) {
-        part->numbers = &mesh->cell_faces[2 * normal + ends];
-        part->stride = 2 * mesh->dim;
-        part->owners = owner_table + mesh->n_vertices + mesh->n_edges;
-    } else {
-        part->numbers = &mesh->cell_edges[4 * along + ends];
-        part->stride = 12;
-        part->owners = owner_table + mesh->n_vertices;
-    }
+    if (part->dim == mesh->dim) return (part_lookup){0};
+    if (part->dim == 0) return (part_lookup){&mesh->cell_vertices[ends], 1 << mesh->dim, least};
+    least += mesh->n_vertices;
+    if (n_ends == 1) return (part_lookup){&mesh->cell_faces[2 * normal + ends], 2 * mesh->dim, least};
+    return (part_lookup){&mesh->cell_edges[4 * part->axes[0] + ends], 12, least + mesh->n_faces};
 }
 
-static void list_parts(numbering *state)
+/* Leaves out the parts that hang. The numbers wrap around if they overflow, but then the count is refused. */
+static int64_t number_parts(sumac_space *space, sumac_index *least)
 {
-    const sumac_mesh *mesh = state->space->mesh;
-    const int degree = state->space->degree;
-    int *slots = state->slots;
-    for (int code = 0; code < int_power(3, mesh->dim); code++) {
-        cell_part part = {.place = {code % 3, code / 3 % 3, code / 9}, .code = code, .slots = slots};
-        describe_part(mesh->dim, &part);
-        if (part.dim == mesh->dim) {
-            part.n_slots = list_interior(degree, mesh->dim, slots);
-        } else {
-            part.n_slots = slots_between(degree, part.dim, part.corners, true, slots);
-            find_part_in_mesh(mesh, state->owners, &part);
-        }
-        slots += part.n_slots;
-        if (part.n_slots) state->parts[state->n_parts++] = part;
-    }
-}
-
-static bool part_hangs(const sumac_space *space, sumac_index cell, const cell_part *part)
-{
-    const unsigned mask = space_cell_mask(space, cell);
-    return mask && slot_hangs(mask, 2, space->mesh->dim, part->code);
-}
-
-static sumac_index *owner_of(const cell_part *part, sumac_index cell)
-{
-    return &part->owners[part->numbers[(int64_t)cell * part->stride]];
-}
-
-static sumac_status claim_parts(numbering *state)
-{
-    sumac_space *space = state->space;
+    const sumac_mesh *mesh = space->mesh;
+    const node_map *map = &space->nodes;
+    part_lookup lookups[PARTS_MAX];
+    for (int p = 0; p < map->n_parts; p++) lookups[p] = look_up_part(mesh, &map->parts[p], least);
     int64_t n_nodes = 0;
-    for (sumac_index i = 0; i < space->mesh->n_cells; i++) {
+    for (sumac_index i = 0; i < mesh->n_cells; i++) {
         const sumac_index cell = space->cell_order[i];
-        state->first_node[cell] = (sumac_index)n_nodes; /* unused if it overflows: the total is refused */
-        uint32_t owned = 0;
-        for (int p = 0; p < state->n_parts; p++) {
-            const cell_part *part = &state->parts[p];
-            if (part->owners) {
-                if (*owner_of(part, cell) || part_hangs(space, cell, part)) continue;
-                *owner_of(part, cell) = cell + 1;
+        const unsigned mask = space_cell_mask(space, cell);
+        sumac_index *row = map->least + (int64_t)cell * map->n_parts;
+        for (int p = 0; p < map->n_parts; p++) {
+            if (mask && slot_hangs(mask, space->degree, mesh->dim, map->parts[p].slot)) continue;
+            const part_lookup *lookup = &lookups[p];
+            sumac_index interior = 0;
+            sumac_index *known =
+                lookup->least ? &lookup->least[lookup->numbers[(int64_t)cell * lookup->stride]] : &interior;
+            if (!*known) {
+                *known = (sumac_index)(n_nodes % SUMAC_INDEX_MAX + 1);
+                n_nodes += map->parts[p].n_nodes;
             }
-            owned |= 1U << p;
-            n_nodes += part->n_slots;
+            row[p] = *known - 1;
         }
-        state->owned_parts[cell] = owned;
     }
-    return index_narrow(size_product(n_nodes, space->components), "unknowns", &space->n_unknowns);
+    return n_nodes;
 }
 
-static void number_owned_parts(const numbering *state, sumac_index cell)
+/* A face's numbers run fastest toward the lesser neighbour of its least vertex. */
+static int turn_of_part(const cell_part *part, const sumac_index *vertices)
 {
-    sumac_index *nodes = space_cell_map(state->space, cell), next = state->first_node[cell];
-    for (int p = 0; p < state->n_parts; p++) {
-        const cell_part *part = &state->parts[p];
-        if (!(state->owned_parts[cell] >> p & 1)) continue;
-        for (int i = 0; i < part->n_slots; i++) nodes[part->slots[i]] = next++;
+    const sumac_index *own = vertices + part->corner;
+    const int first = 1 << part->axes[0], second = 1 << part->axes[1];
+    if (part->dim == 1) return own[first] < own[0];
+    const sumac_index face[4] = {own[0], own[first], own[second], own[first + second]};
+    int start = 0;
+    for (int k = 1; k < 4; k++) start = face[k] < face[start] ? k : start;
+    return start | (face[start ^ 2] < face[start ^ 1] ? TURN_SWAPPED : 0);
+}
+
+static void turn_parts(const sumac_mesh *mesh, node_map *map)
+{
+#pragma omp parallel for if (mesh->n_cells > THREADED_CELLS)
+    for (sumac_index cell = 0; cell < mesh->n_cells; cell++) {
+        const sumac_index *vertices = mesh->cell_vertices + ((int64_t)cell << mesh->dim);
+        uint8_t *turns = map->turns + (int64_t)cell * map->n_parts;
+        for (int p = 0; p < map->n_parts; p++)
+            if (map->parts[p].dim > 0 && map->parts[p].dim < mesh->dim)
+                turns[p] = (uint8_t)turn_of_part(&map->parts[p], vertices);
     }
 }
 
-static void copy_along_link(const sumac_space *space, const mesh_link *link, bool inner)
+static void take_coarse_nodes(node_map *map, const mesh_link *link)
 {
     int to[FACE_SLOTS_MAX], from[FACE_SLOTS_MAX];
-    const int count = slots_between(space->degree, link->dim, link->corners, inner, to);
-    slots_between(space->degree, link->dim, link->source_corners, inner, from);
-    sumac_index *nodes = space_cell_map(space, link->cell);
-    const sumac_index *source = space_cell_map(space, link->source);
-    for (int i = 0; i < count; i++) nodes[to[i]] = source[from[i]];
-}
-
-static void copy_other_parts(const numbering *state, sumac_index cell)
-{
-    const sumac_space *space = state->space;
-    for (int p = 0; p < state->n_parts; p++) {
-        const cell_part *part = &state->parts[p];
-        if (state->owned_parts[cell] >> p & 1 || part_hangs(space, cell, part)) continue;
-        mesh_link link = {.cell = cell, .source = *owner_of(part, cell) - 1, .dim = (uint8_t)part->dim};
-        for (int k = 0; k < 1 << part->dim; k++) {
-            link.corners[k] = part->corners[k];
-            link.source_corners[k] =
-                (uint8_t)corner_in_neighbour(space->mesh, cell, part->corners[k], link.source);
-        }
-        copy_along_link(space, &link, true);
-    }
-}
-
-static void fill_map(const numbering *state)
-{
-    const sumac_space *space = state->space;
-    const sumac_mesh *mesh = space->mesh;
-#pragma omp parallel if ((int64_t)mesh->n_cells * space->nodes_per_cell > THREADED_SLOTS)
-    {
-#pragma omp for
-        for (sumac_index cell = 0; cell < mesh->n_cells; cell++) number_owned_parts(state, cell);
-#pragma omp for
-        for (sumac_index i = 0; i < mesh->n_cells; i++) copy_other_parts(state, space->cell_order[i]);
-    }
-    for (int64_t i = 0; i < mesh->n_hanging_links; i++)
-        copy_along_link(space, &mesh->hanging_links[i], false);
+    const int count = slots_between(map->degree, link->dim, link->corners, to);
+    slots_between(map->degree, link->dim, link->source_corners, from);
+    sumac_index nodes[SLOTS_MAX];
+    node_map_load(map, link->cell, nodes);
+    for (int i = 0; i < count; i++) nodes[to[i]] = node_map_get(map, link->source, from[i]);
+    node_map_store(map, link->cell, nodes);
 }
 
 sumac_status numbering_along_curve(sumac_space *space)
 {
     const sumac_mesh *mesh = space->mesh;
-    space->map_components = 1;
     if (!mesh->n_cells) return SUMAC_OK;
-    numbering state = {.space = space};
-    sumac_status status = ALLOCATE(state.owners, (int64_t)mesh->n_vertices + mesh->n_edges + mesh->n_faces);
-    if (!status) status = ALLOCATE(state.owned_parts, mesh->n_cells);
-    if (!status) status = ALLOCATE(state.first_node, mesh->n_cells);
-    if (!status) list_parts(&state);
-    if (!status) status = claim_parts(&state);
-    if (!status) status = ALLOCATE(space->map, (int64_t)mesh->n_cells * space->nodes_per_cell);
-    if (!status) fill_map(&state);
-    free(state.owners);
-    free(state.owned_parts);
-    free(state.first_node);
+    sumac_index *least = NULL;
+    sumac_status status = node_map_create(mesh, space->degree, &space->nodes);
+    if (!status) status = ALLOCATE(least, (int64_t)mesh->n_vertices + mesh->n_faces + mesh->n_edges);
+    if (!status)
+        status = index_narrow(size_product(number_parts(space, least), space->components), "unknowns",
+                              &space->n_unknowns);
+    if (!status && space->nodes.turns) turn_parts(mesh, &space->nodes);
+    for (int64_t i = 0; i < mesh->n_hanging_links && !status; i++)
+        take_coarse_nodes(&space->nodes, &mesh->hanging_links[i]);
+    free(least);
     return status;
 }

@@ -1,4 +1,4 @@
-/* The ways in which a space gets its map. Each sets `map`, `map_components` and `n_unknowns`. */
+/* The ways in which a space gets its map. Each sets `n_unknowns`, and `nodes` or `host_map`. */
 #pragma once
 
 #include "space/space.h"

@@ -1,6 +1,5 @@
 /* A breadth-first walk through faces that carries a lattice's directions from cell to cell. */
 #include "space/curve.h"
-#include "space/slots.h"
 
 typedef struct {
     bool reached;
@@ -14,6 +13,16 @@ typedef struct {
     sumac_index *queue;   /* [n_cells] */
     uint8_t *parity;
 } walk;
+
+/* The corner of `neighbour` that is the same vertex as `corner` of `cell`. There must be one. */
+static int corner_in_neighbour(const sumac_mesh *mesh, sumac_index cell, int corner, sumac_index neighbour)
+{
+    const sumac_index vertex = mesh->cell_vertices[((int64_t)cell << mesh->dim) + corner];
+    const sumac_index *theirs = mesh->cell_vertices + ((int64_t)neighbour << mesh->dim);
+    int k = 0;
+    while (theirs[k] != vertex) k++;
+    return k;
+}
 
 static int axis_between(int corner, int other)
 {

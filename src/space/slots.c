@@ -7,19 +7,14 @@ static int step_toward(int degree, int corner)
     return (corner & 1) + (corner >> 1 & 1) * n + (corner >> 2) * n * n;
 }
 
-int slots_between(int degree, int dim, const uint8_t *corners, bool inner, int *slots)
+int slots_between(int degree, int dim, const uint8_t *corners, int *slots)
 {
     const int origin = step_toward(degree, corners[0]);
-    int step[2] = {0}, first[2] = {0}, last[2] = {0};
-    for (int a = 0; a < dim; a++) {
-        step[a] = step_toward(degree, corners[1 << a]) - origin;
-        first[a] = inner;
-        last[a] = degree - inner;
-    }
+    int step[2] = {0};
+    for (int a = 0; a < dim; a++) step[a] = step_toward(degree, corners[1 << a]) - origin;
     int count = 0;
-    for (int j = first[1]; j <= last[1]; j++)
-        for (int i = first[0]; i <= last[0]; i++)
-            slots[count++] = degree * origin + i * step[0] + j * step[1];
+    for (int j = 0; j <= (dim == 2 ? degree : 0); j++)
+        for (int i = 0; i <= degree; i++) slots[count++] = degree * origin + i * step[0] + j * step[1];
     return count;
 }
 
@@ -29,7 +24,7 @@ int slots_of_side(int degree, int dim, int side, int *slots)
     int count = 0;
     for (int corner = 0; corner < 1 << dim; corner++)
         if ((corner >> side / 2 & 1) == (side & 1)) corners[count++] = (uint8_t)corner;
-    return slots_between(degree, dim - 1, corners, false, slots);
+    return slots_between(degree, dim - 1, corners, slots);
 }
 
 bool slot_hangs(unsigned mask, int degree, int dim, int slot)

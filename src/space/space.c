@@ -114,7 +114,8 @@ void sumac_space_destroy(sumac_space *space)
     free(space->cell_order);
     free(space->cell_parity);
     free(space->masks);
-    free(space->map);
+    node_map_free(&space->nodes);
+    free(space->host_map);
     free(space->periodic_sides);
     free(space);
 }
@@ -135,11 +136,14 @@ sumac_status sumac_space_get_info(const sumac_space *space, sumac_space_info *in
 void space_cell_unknowns(const sumac_space *space, sumac_index cell, int component, sumac_index *unknowns)
 {
     const int count = space->nodes_per_cell, components = space->components;
-    const sumac_index *map = space_cell_map(space, cell);
-    if (space->map_components == 1)
-        for (int slot = 0; slot < count; slot++) unknowns[slot] = map[slot] * components + component;
-    else
-        memcpy(unknowns, map + (int64_t)component * count, (size_t)count * sizeof *map);
+    if (space->host_map) {
+        memcpy(unknowns, space->host_map + ((int64_t)cell * components + component) * count,
+               (size_t)count * sizeof *unknowns);
+        return;
+    }
+    node_map_load(&space->nodes, cell, unknowns);
+    if (components == 1) return;
+    for (int slot = 0; slot < count; slot++) unknowns[slot] = unknowns[slot] * components + component;
 }
 
 sumac_status space_check_array(const void *array, const char *what, int64_t length, int64_t wanted)

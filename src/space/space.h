@@ -4,7 +4,7 @@
 #include <sumac/space.h>
 
 #include "basis/basis.h"
-#include "mesh/mesh.h"
+#include "space/map.h"
 
 /** All arrays are owned. */
 struct sumac_space {
@@ -23,24 +23,17 @@ struct sumac_space {
      */
     bool corners_decide;
 
-    /* [n_cells][map_components][nodes_per_cell]. With one map component it holds nodes, and component c of
-     * node n is unknown n * components + c. */
-    sumac_index *map;
-    int map_components;
+    node_map nodes;        /* our own numbering: component c of node n is unknown n * components + c */
+    sumac_index *host_map; /* or a host's, [n_cells][components][nodes_per_cell] */
 
     uint8_t *periodic_sides; /* [n_cells], a bit for each side that has a partner; NULL if none has */
 };
 
-static inline sumac_index *space_cell_map(const sumac_space *space, sumac_index cell)
-{
-    return space->map + (int64_t)cell * space->map_components * space->nodes_per_cell;
-}
-
+/** One entry of what space_cell_unknowns gives. */
 static inline sumac_index space_unknown(const sumac_space *space, sumac_index cell, int component, int slot)
 {
-    const sumac_index *map = space_cell_map(space, cell);
-    return space->map_components == 1 ? map[slot] * space->components + component
-                                      : map[(int64_t)component * space->nodes_per_cell + slot];
+    if (!space->host_map) return node_map_get(&space->nodes, cell, slot) * space->components + component;
+    return space->host_map[((int64_t)cell * space->components + component) * space->nodes_per_cell + slot];
 }
 
 static inline unsigned space_cell_mask(const sumac_space *space, sumac_index cell)

@@ -66,7 +66,7 @@ void assert_holds_function(const sumac_space *space, const double *values, sumac
     uint64_t seed = 5;
     assert_true(info.components <= 3);
     for (int64_t cell = 0; cell < n_cells; cell++) {
-        double reference[3], x[3] = {0}, got[3], want[3];
+        double reference[3], x[3] = {0}, got[3] = {0}, want[3] = {0};
         for (int a = 0; a < 3; a++) reference[a] = (1 + test_random(&seed)) / 2;
         assert_ok(sumac_mesh_map_points(info.mesh, cell, 1, reference, x));
         assert_ok(sumac_space_evaluate(space, values, info.unknowns, cell, 1, reference, got));

@@ -60,11 +60,13 @@ static void the_numbering_does_not_depend_on_threads(void **state)
     sumac_mesh *mesh = unstructured_mesh(3, 9, 3);
     const int usual = omp_get_max_threads();
     omp_set_num_threads(1);
-    sumac_space *one = space_of(mesh, 2, 1);
+    sumac_space *one = space_of(mesh, 3, 1);
     omp_set_num_threads(5);
-    sumac_space *five = space_of(mesh, 2, 1);
+    sumac_space *five = space_of(mesh, 3, 1);
     omp_set_num_threads(usual);
-    assert_memory_equal(one->map, five->map, (size_t)mesh->n_cells * 27 * sizeof *one->map);
+    assert_memory_equal(one->nodes.least, five->nodes.least,
+                        (size_t)mesh->n_cells * 27 * sizeof(sumac_index));
+    assert_memory_equal(one->nodes.turns, five->nodes.turns, (size_t)mesh->n_cells * 27);
     assert_memory_equal(one->cell_parity, five->cell_parity, (size_t)mesh->n_cells);
     sumac_space_destroy(one);
     sumac_space_destroy(five);
@@ -172,7 +174,7 @@ static void bad_arguments_are_refused(void **state)
     sumac_mesh_destroy(mesh);
 }
 
-static void too_many_nodes_are_refused_before_the_map_is_made(void **state)
+static void too_many_nodes_are_refused(void **state)
 {
     if (!test_is_full()) skip();
     sumac_mesh *mesh = NULL;
@@ -194,7 +196,7 @@ int main(void)
         cmocka_unit_test(cells_of_one_parity_never_touch_in_a_lattice),
         cmocka_unit_test(every_call_works_on_zero_cells),
         cmocka_unit_test(bad_arguments_are_refused),
-        cmocka_unit_test(too_many_nodes_are_refused_before_the_map_is_made),
+        cmocka_unit_test(too_many_nodes_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
