@@ -20,8 +20,7 @@ typedef enum {
 } sumac_cell_type;
 
 typedef enum {
-    SUMAC_ORDER_VTK =
-        0, /**< corners round one face, then round the opposite one; then edges, faces, centre */
+    SUMAC_ORDER_VTK = 0,   /**< corners round one face, then the opposite one; then edges, faces, centre */
     SUMAC_ORDER_TENSOR = 1 /**< x fastest, then y, then z */
 } sumac_node_order;
 

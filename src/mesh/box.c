@@ -18,11 +18,11 @@ static sumac_status check_options(sumac_box_options *box)
         if (unit) box->upper[a] = 1;
         if (box->cells[a] < 0)
             return FAIL(SUMAC_ERROR_ARGUMENT, "a box's number of cells along %c is negative: %" PRId64,
-                        "xyz"[a], box -> cells[a]);
+                        'x' + a, box->cells[a]);
         if (!(box->lower[a] < box->upper[a]) || !isfinite(box->upper[a] - box->lower[a]))
             return FAIL(SUMAC_ERROR_ARGUMENT,
                         "a box reaches from %g to %g along %c: both must be finite, and lower below upper",
-                        box->lower[a], box->upper[a], "xyz"[a]);
+                        box->lower[a], box->upper[a], 'x' + a);
     }
     return SUMAC_OK;
 }
@@ -85,6 +85,7 @@ static sumac_status fill_box(const sumac_box_options *box, raw_mesh *raw)
 {
     raw->dim = box->dim;
     raw->geometry_degree = 1;
+    raw->conforming = true;
     sumac_status status = count_parts(box, raw);
     if (!status) status = ALLOCATE(raw->points, raw->n_points * box->dim);
     if (!status) status = ALLOCATE(raw->cells, raw->n_cells << box->dim);

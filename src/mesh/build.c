@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "mesh/stages.h"
+#include "mesh/leaves.h"
 #include "mesh/tags.h"
 
 void raw_mesh_free(raw_mesh *raw)
@@ -252,6 +252,7 @@ sumac_status mesh_build(raw_mesh *raw, sumac_mesh **mesh, mesh_changes *changes)
     if (!status) status = take_geometry(&b);
     if (!status) status = vertex_cells_create(b.mesh, &b.around);
     if (!status) status = mesh_number_topology(b.mesh, &b.around);
+    if (!status && !raw->conforming) status = leaves_connect(b.mesh, &b.around);
     if (!status) status = take_tags(&b);
     raw_mesh_free(raw);
     free(b.roles);

@@ -1,5 +1,6 @@
 #include "mesh/cell.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -68,6 +69,24 @@ vec3 cell_shape_map(const cell_shape *shape, vec3 reference, jacobian *derivativ
     return image;
 }
 
+vec3 cell_span_middle(const sumac_mesh *mesh, int64_t cell, cell_span span)
+{
+    vec3 middle = {{0}};
+    if (!mesh->curved_nodes) {
+        const int n = 1 << span_dim(span);
+        const sumac_index *vertices = vertices_of(mesh, cell);
+        const vec3 first = vertex_position(mesh, vertices[span.base]);
+        for (int k = 1; k < n; k++)
+            middle =
+                vec3_add(middle, 1, vec3_minus(vertex_position(mesh, vertices[span_corner(span, k)]), first));
+        return vec3_add(first, 1.0 / n, middle);
+    }
+    cell_shape shape;
+    cell_shape_load(mesh, cell, &shape);
+    for (int a = 0; a < 3; a++) middle.x[a] = (span.base >> a & 1) + 0.5 * (span.axes >> a & 1);
+    return vec3_add(shape.origin, 1, cell_shape_map(&shape, middle, NULL));
+}
+
 double cell_thickness(const sumac_mesh *mesh, int64_t cell)
 {
     const int dim = mesh->dim;
@@ -86,6 +105,14 @@ double cell_thickness(const sumac_mesh *mesh, int64_t cell)
         if (height < least) least = height;
     }
     return least;
+}
+
+double mesh_rounding(const sumac_mesh *mesh)
+{
+    for (int64_t i = 0; i < (int64_t)mesh->n_vertices * mesh->dim; i++)
+        if (fabs(mesh->vertices[i]) > FLT_MAX || (float)mesh->vertices[i] != mesh->vertices[i])
+            return 8 * DBL_EPSILON;
+    return 2 * FLT_EPSILON;
 }
 
 phrase point_phrase(int dim, vec3 point)

@@ -75,6 +75,51 @@ static inline int corner_of(const sumac_mesh *mesh, int64_t cell, sumac_index ve
     return -1;
 }
 
+/** A corner, an edge, a face or the whole of a cell: it reaches from the corner `base` along the axes whose
+ *  bits are set in `axes`. The two have no bit in common. */
+typedef struct {
+    int base;
+    int axes;
+} cell_span;
+
+/** The least span that holds two corners. */
+static inline cell_span span_between(int corner, int other)
+{
+    return (cell_span){corner & other, corner ^ other};
+}
+
+static inline cell_span span_of_side(int dim, int side)
+{
+    return (cell_span){(side & 1) << side / 2, ((1 << dim) - 1) ^ 1 << side / 2};
+}
+
+static inline int span_dim(cell_span span)
+{
+    return (span.axes & 1) + (span.axes >> 1 & 1) + (span.axes >> 2);
+}
+
+/** For a span that is a side. */
+static inline int span_side(cell_span span)
+{
+    const int normal = __builtin_ctz(~(unsigned)span.axes);
+    return 2 * normal + (span.base >> normal & 1);
+}
+
+/** Corner k, in tensor order, of a span. */
+static inline int span_corner(cell_span span, int k)
+{
+    int corner = span.base;
+    for (int axes = span.axes; axes; axes &= axes - 1, k >>= 1) corner |= (k & 1) * (axes & -axes);
+    return corner;
+}
+
+/** Whether two vertices are the ends of one of a cell's edges. */
+static inline bool cell_has_edge(const sumac_mesh *mesh, int64_t cell, sumac_index a, sumac_index b)
+{
+    const int corner = corner_of(mesh, cell, a), other = corner_of(mesh, cell, b);
+    return corner >= 0 && other >= 0 && span_dim(span_between(corner, other)) == 1;
+}
+
 static inline int nodes_per_cell(const sumac_mesh *mesh)
 {
     return int_power(mesh->geometry_degree + 1, mesh->dim);
@@ -134,6 +179,13 @@ static inline double vec3_distance(vec3 a, vec3 b)
     return vec3_length(vec3_minus(a, b));
 }
 
+/** Zero for a direction of zero. */
+static inline vec3 vec3_unit(vec3 a)
+{
+    const double length = vec3_length(a);
+    return vec3_scale(length > 0 ? 1 / length : 0, a);
+}
+
 static inline vec3 vertex_position(const sumac_mesh *mesh, int64_t vertex)
 {
     return vec3_load(mesh->dim, mesh->vertices + vertex * mesh->dim);
@@ -162,8 +214,21 @@ void cell_shape_load(const sumac_mesh *mesh, int64_t cell, cell_shape *shape);
 /** The image of a reference point, relative to the shape's origin. `derivatives` may be NULL. */
 vec3 cell_shape_map(const cell_shape *shape, vec3 reference, jacobian *derivatives);
 
+/** The image of the middle of a span. */
+vec3 cell_span_middle(const sumac_mesh *mesh, int64_t cell, cell_span span);
+
 /** The least height of the parallelepipeds that the edges at each corner span. */
 double cell_thickness(const sumac_mesh *mesh, int64_t cell);
+
+/** How far rounding can have moved a point, as a share of its distance from the origin. It is that of float32
+ *  if every vertex fits one, since the mesh may have been stored so. */
+double mesh_rounding(const sumac_mesh *mesh);
+
+/** Points closer than this count as one, among cells of this size whose coordinates are off by `noise`. */
+static inline double same_place_tolerance(double size, double noise)
+{
+    return 1e-4 * size + (noise < 1e-2 * size ? noise : 1e-2 * size);
+}
 
 /** Asks the processor for the corners of a cell that a loop will soon reach, if there is such a cell. */
 static inline void cell_prefetch(const sumac_mesh *mesh, int64_t cell)

@@ -1,4 +1,5 @@
-library_sources += files('arrays.c', 'bernstein.c', 'box.c', 'build.c', 'cell.c', 'measure.c', 'mesh.c', 'orient.c',
-  'tags.c', 'topology.c')
+library_sources += files('adapt.c', 'arrays.c', 'balance.c', 'bernstein.c', 'box.c', 'build.c', 'cell.c', 'contact.c',
+  'hanging.c', 'inherit.c', 'leaves.c', 'measure.c', 'mesh.c', 'orient.c', 'periodic.c', 'point_tree.c', 'rebuild.c',
+  'relate.c', 'tags.c', 'topology.c')
 
 subdir('formats')

@@ -203,11 +203,8 @@ sumac_status mesh_orient_cells(sumac_mesh *mesh, bool *turned)
     /* The least of cell * 8 + verdict names the first faulty cell, whichever thread meets it. */
     int64_t fault = INT64_MAX;
     bool short_of_memory = false;
-#pragma omp parallel reduction(min                                                                           \
-                               : fault)                                                                      \
-    reduction(||                                                                                             \
-              : short_of_memory) if ((int64_t)mesh->n_cells * nodes_per_cell(mesh) >                         \
-                                     8 * (int64_t)MESH_PARALLEL_MINIMUM)
+    const bool large = (int64_t)mesh->n_cells * nodes_per_cell(mesh) / 8 > MESH_PARALLEL_MINIMUM;
+#pragma omp parallel reduction(min : fault) reduction(|| : short_of_memory) if (large)
     {
         workspace *work = workspace_create(mesh->dim, mesh->geometry_degree);
         short_of_memory = !work;

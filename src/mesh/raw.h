@@ -27,6 +27,7 @@ typedef struct {
 typedef struct {
     int dim;
     int geometry_degree;
+    bool conforming; /* by construction, which spares the search for hanging vertices */
     int64_t n_points;
     double *points; /* [n_points][dim]; those that no cell uses may hold anything */
     int64_t n_cells;

@@ -26,6 +26,15 @@ typedef struct {
 sumac_status vertex_cells_create(const sumac_mesh *mesh, vertex_cells *around);
 void vertex_cells_free(vertex_cells *around);
 
+static inline int64_t valence(const vertex_cells *around, int64_t vertex)
+{
+    return around->start[vertex + 1] - around->start[vertex];
+}
+
+/** The first cell that has an edge between two vertices, or -1. */
+sumac_index vertex_cells_find_edge(const vertex_cells *around, const sumac_mesh *mesh, sumac_index a,
+                                   sumac_index b);
+
 /** The side with these 2^(dim-1) vertices, in any order, of the first cell that has one; or a cell of -1. */
 mesh_side vertex_cells_find_side(const vertex_cells *around, const sumac_mesh *mesh,
                                  const sumac_index *vertices);

@@ -31,9 +31,13 @@ void vertex_cells_free(vertex_cells *around)
     *around = (vertex_cells){0};
 }
 
-static int64_t valence(const vertex_cells *around, int64_t vertex)
+sumac_index vertex_cells_find_edge(const vertex_cells *around, const sumac_mesh *mesh, sumac_index a,
+                                   sumac_index b)
 {
-    return around->start[vertex + 1] - around->start[vertex];
+    const sumac_index pivot = valence(around, a) < valence(around, b) ? a : b;
+    for (int64_t i = around->start[pivot]; i < around->start[pivot + 1]; i++)
+        if (cell_has_edge(mesh, around->cells[i], a, b)) return around->cells[i];
+    return -1;
 }
 
 mesh_side vertex_cells_find_side(const vertex_cells *around, const sumac_mesh *mesh,
@@ -229,10 +233,8 @@ static sumac_status rank_all(sumac_mesh *mesh, const vertex_cells *around, share
 {
     sumac_index faulty = SUMAC_INDEX_MAX;
     bool short_of_memory = false;
-#pragma omp parallel reduction(min                                                                           \
-                               : faulty)                                                                     \
-    reduction(||                                                                                             \
-              : short_of_memory) if (mesh->n_cells > MESH_PARALLEL_MINIMUM)
+    const bool large = mesh->n_cells > MESH_PARALLEL_MINIMUM;
+#pragma omp parallel reduction(min : faulty) reduction(|| : short_of_memory) if (large)
     {
         sightings edges = {0}, faces = {0};
 #pragma omp for schedule(dynamic, 4096)

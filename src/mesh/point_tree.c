@@ -1,0 +1,111 @@
+#include "mesh/point_tree.h"
+
+#include "mesh/stages.h"
+
+enum {
+    LEAF_POINTS = 12 /* at most */
+};
+
+/** Hoare's selection: no point before `middle` lies beyond one from there on. */
+static void select_middle(tree_point *points, int64_t count, int64_t middle, int axis)
+{
+    for (int64_t low = 0, high = count - 1; low < high;) {
+        const double pivot = points[low + bits_mix(low + high) % (high - low + 1)].position.x[axis];
+        int64_t i = low, j = high;
+        while (i <= j) {
+            while (points[i].position.x[axis] < pivot) i++;
+            while (points[j].position.x[axis] > pivot) j--;
+            if (i > j) break;
+            const tree_point held = points[i];
+            points[i++] = points[j];
+            points[j--] = held;
+        }
+        if (j < middle) low = i;
+        if (middle < i) high = j;
+    }
+}
+
+static void build_node(bounds *nodes, int64_t node, tree_point *points, int64_t count)
+{
+    bounds box = bounds_empty();
+    for (int64_t i = 0; i < count; i++) bounds_include(&box, points[i].position);
+    nodes[node] = box;
+    if (count <= LEAF_POINTS) return;
+    const vec3 widths = vec3_minus(box.upper, box.lower);
+    int axis = 0;
+    for (int a = 1; a < 3; a++)
+        if (widths.x[a] > widths.x[axis]) axis = a;
+    const int64_t half = count / 2;
+    select_middle(points, count, half, axis);
+#pragma omp task if (count > MESH_PARALLEL_MINIMUM)
+    build_node(nodes, 2 * node, points, half);
+    build_node(nodes, 2 * node + 1, points + half, count - half);
+}
+
+sumac_status point_tree_build(point_tree *tree)
+{
+    int64_t leaves = 1;
+    while (leaves * LEAF_POINTS < tree->n_points) leaves *= 2;
+    const sumac_status status = ALLOCATE(tree->nodes, 2 * leaves);
+    if (status) return status;
+#pragma omp parallel if (tree->n_points > MESH_PARALLEL_MINIMUM)
+#pragma omp single
+    build_node(tree->nodes, 1, tree->points, tree->n_points);
+    return SUMAC_OK;
+}
+
+void point_tree_free(point_tree *tree)
+{
+    free(tree->points);
+    free(tree->nodes);
+    *tree = (point_tree){0};
+}
+
+static inline bool boxes_meet(const bounds *box, vec3 lower, vec3 upper)
+{
+    bool meet = true;
+    for (int a = 0; a < 3; a++) meet &= (lower.x[a] <= box->upper.x[a]) & (upper.x[a] >= box->lower.x[a]);
+    return meet;
+}
+
+static inline bool region_meets(const tree_region *region, vec3 lower, vec3 upper)
+{
+    if (!boxes_meet(&region->box, lower, upper)) return false;
+    vec3 least = {{0}}, most = {{0}};
+    for (int slab = 0; slab < 3; slab++)
+        for (int a = 0; a < 3; a++) {
+            const double weight = region->directions[slab].x[a];
+            const double p = weight * (lower.x[a] - region->origin.x[a]),
+                         q = weight * (upper.x[a] - region->origin.x[a]);
+            least.x[slab] += p < q ? p : q;
+            most.x[slab] += p > q ? p : q;
+        }
+    return boxes_meet(&region->slabs, least, most);
+}
+
+typedef struct {
+    const bounds *nodes;
+    const tree_region *region;
+    point_visitor *visit;
+    void *context;
+} search;
+
+static void search_node(const search *s, int64_t node, const tree_point *points, int64_t count)
+{
+    if (count <= LEAF_POINTS) {
+        for (int64_t i = 0; i < count; i++)
+            if (region_meets(s->region, points[i].position, points[i].position))
+                s->visit(&points[i], s->context);
+        return;
+    }
+    const bounds *halves = s->nodes + 2 * node;
+    const int64_t half = count / 2;
+    if (region_meets(s->region, halves[0].lower, halves[0].upper)) search_node(s, 2 * node, points, half);
+    if (region_meets(s->region, halves[1].lower, halves[1].upper))
+        search_node(s, 2 * node + 1, points + half, count - half);
+}
+
+void point_tree_search(const point_tree *tree, const tree_region *region, point_visitor *visit, void *context)
+{
+    search_node(&(search){tree->nodes, region, visit, context}, 1, tree->points, tree->n_points);
+}

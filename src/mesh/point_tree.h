@@ -1,0 +1,63 @@
+/* Finds the points in a region, in about the logarithm of their number however unevenly they lie. */
+#pragma once
+
+#include "mesh/cell.h"
+
+typedef struct {
+    vec3 position;
+    int64_t id;
+} tree_point;
+
+typedef struct {
+    vec3 lower;
+    vec3 upper;
+} bounds;
+
+/** Node 1 holds all points. Nodes 2k and 2k + 1 hold the halves of node k's, cut across its longest axis. */
+typedef struct {
+    int64_t n_points;
+    tree_point *points; /* owned */
+    bounds *nodes;      /* owned */
+} point_tree;
+
+/** The points x within `box` for which each dot(directions[a], x - origin) lies within `slabs`. The slabs
+ * keep the search short around long, thin, slanted faces. Zeroed ones hold everything. */
+typedef struct {
+    bounds box;
+    vec3 origin;
+    vec3 directions[3];
+    bounds slabs;
+} tree_region;
+
+static inline bounds bounds_empty(void)
+{
+    return (bounds){{{INFINITY, INFINITY, INFINITY}}, {{-INFINITY, -INFINITY, -INFINITY}}};
+}
+
+static inline void bounds_include(bounds *box, vec3 point)
+{
+    for (int a = 0; a < 3; a++) {
+        box->lower.x[a] = point.x[a] < box->lower.x[a] ? point.x[a] : box->lower.x[a];
+        box->upper.x[a] = point.x[a] > box->upper.x[a] ? point.x[a] : box->upper.x[a];
+    }
+}
+
+/** Moves each side out by `share` of the width and by `margin`. */
+static inline void bounds_widen(bounds *box, double share, double margin)
+{
+    for (int a = 0; a < 3; a++) {
+        const double step = share * (box->upper.x[a] - box->lower.x[a]) + margin;
+        box->lower.x[a] -= step;
+        box->upper.x[a] += step;
+    }
+}
+
+/** Reorders the points, which the caller has put in the tree, and makes the nodes. */
+sumac_status point_tree_build(point_tree *tree);
+void point_tree_free(point_tree *tree);
+
+typedef void point_visitor(const tree_point *point, void *context);
+
+/** The order of the visits does not depend on the number of threads that built the tree. */
+void point_tree_search(const point_tree *tree, const tree_region *region, point_visitor *visit,
+                       void *context);
