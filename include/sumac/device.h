@@ -31,7 +31,8 @@ SUMAC_API sumac_status sumac_device_get_info(const sumac_device *device, sumac_d
 SUMAC_API sumac_status sumac_device_count_gpus(int *count);
 
 /** Later work is enqueued on this borrowed cudaStream_t or CUstream. At first, and after NULL, that is the
- *  default stream. Work on the stream before it is not waited for. The CPU takes only NULL. */
+ *  default stream. Work on the stream before it is not waited for. The CPU takes only NULL. The calls on one
+ * handle share scratch memory, so open a handle for each stream that runs at the same time as others. */
 SUMAC_API sumac_status sumac_device_set_stream(sumac_device *device, void *stream);
 
 /** Waits for the work on the device's stream. */

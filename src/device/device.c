@@ -13,7 +13,7 @@ static sumac_status open_backend(const device_backend *backend, int index, sumac
     if (status) return status;
     device->backend = backend;
     device->index = index;
-    device->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    device->lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
     status = backend->open(device, index);
     if (status)
         sumac_device_destroy(device);

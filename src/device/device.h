@@ -80,6 +80,7 @@ typedef struct {
     void (*release)(sumac_device *device, void *state);
 } device_workspace;
 
-/** On success the calling thread holds the workspace until it unlocks it. The first call allocates. */
+/** On success the calling thread holds the workspace until it unlocks it. Locks nest. The first call
+ * allocates. */
 sumac_status device_lock_workspace(sumac_device *device, device_workspace **workspace);
 void device_unlock_workspace(sumac_device *device);

@@ -1,1 +1,6 @@
-library_sources += files('vector.c')
+library_sources += files('algebra.c', 'copy.c', 'gpu_state.c', 'pass.c', 'passes/cpu_float32.c',
+  'passes/cpu_float64.c', 'vector.c')
+library_sources += custom_target('linalg_sources',
+  input: files('passes/kernels.cuh', 'passes/list.h', 'passes/tile.h'),
+  output: 'linalg_sources.c',
+  command: [embed, 'linalg_sources', '@OUTPUT@', meson.project_source_root(), '@INPUT@'])

@@ -1,7 +1,9 @@
 /* The life of a vector, and its entries as the host sees them. */
 #include "linalg/vector.h"
 
+#include <float.h>
 #include <inttypes.h>
+#include <math.h>
 
 #include "core/options.h"
 
@@ -41,10 +43,12 @@ sumac_status sumac_vector_create(sumac_device *device, int64_t length, sumac_pre
     /* The zeros must also be there for a stream that is set later. */
     if (!status) status = sumac_device_wait(device);
     if (!status) status = create_handle(device, storage.data, length, precision, vector);
-    if (status)
+    if (status) {
         device_free(device, &storage);
-    else
+    } else {
         (*vector)->storage = storage;
+        (*vector)->resizable = true;
+    }
     return status;
 }
 
@@ -102,6 +106,42 @@ sumac_status vector_check(const sumac_vector *vector, const char *what, const su
         return FAIL(SUMAC_ERROR_ARGUMENT, "%s has %" PRId64 " entries, and must have %" PRId64, what,
                     vector->length, length);
     return SUMAC_OK;
+}
+
+bool vector_overlaps(const sumac_vector *a, const sumac_vector *b)
+{
+    const uintptr_t first = (uintptr_t)a->data;
+    const uintptr_t second = (uintptr_t)b->data;
+    return a->length && b->length && first < second + (uintptr_t)vector_bytes(b) &&
+           second < first + (uintptr_t)vector_bytes(a);
+}
+
+sumac_status vector_check_resize(const sumac_vector *vector, int64_t length)
+{
+    if (vector->length == length || (vector->resizable && !vector->owners.others)) return SUMAC_OK;
+    return FAIL(SUMAC_ERROR_ARGUMENT,
+                "the destination has %" PRId64 " entries and needs %" PRId64 ", but cannot be resized: %s",
+                vector->length, length,
+                vector->resizable ? "another object holds it" : "it borrows its memory");
+}
+
+void vector_swap(sumac_vector *a, sumac_vector *b)
+{
+    const device_array storage = a->storage;
+    const int64_t length = a->length;
+    a->storage = b->storage;
+    a->length = b->length;
+    b->storage = storage;
+    b->length = length;
+    a->data = a->storage.data;
+    b->data = b->storage.data;
+}
+
+sumac_status scalar_check(double value, const char *what, sumac_precision precision)
+{
+    if (fabs(value) <= (precision == SUMAC_FLOAT32 ? FLT_MAX : DBL_MAX)) return SUMAC_OK;
+    return FAIL(SUMAC_ERROR_ARGUMENT, "%s is %g, which is not finite in %s", what, value,
+                precision_name(precision));
 }
 
 static sumac_status check_values(const sumac_vector *vector, const double *values, int64_t length)

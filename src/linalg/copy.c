@@ -1,0 +1,75 @@
+/* Copies of vectors between any two devices and precisions. */
+#include "linalg/gpu_state.h"
+#include "linalg/pass.h"
+
+static sumac_status convert(const sumac_vector *from, const sumac_vector *to)
+{
+    const pass_call call = {.vectors = {to, from}, .coefficients = {{.factor = 1}}};
+    return pass_run(to->precision == SUMAC_FLOAT32 ? PASS_NARROW : PASS_WIDEN, &call);
+}
+
+static sumac_status transfer(const sumac_vector *from, const sumac_vector *to)
+{
+    return device_transfer(to->device, to->data, from->device, from->data, vector_bytes(from));
+}
+
+/* A GPU converts, piece by piece through its scratch memory, so that the host need not wait. */
+static sumac_status transfer_and_convert(const sumac_vector *from, const sumac_vector *to)
+{
+    const int64_t piece = DEVICE_SCRATCH_BYTES / sizeof(double);
+    const bool on_arrival = device_get_kind(to->device) != DEVICE_HOST;
+    sumac_device *gpu = on_arrival ? to->device : from->device;
+    gpu_state *state = NULL;
+    sumac_status status = gpu_state_enter(gpu, SUMAC_FLOAT64, &state);
+    if (status) return status;
+    for (int64_t at = 0; !status && at < from->length; at += piece) {
+        const int64_t count = from->length - at < piece ? from->length - at : piece;
+        const sumac_vector source = vector_part(from, at, count);
+        const sumac_vector target = vector_part(to, at, count);
+        const sumac_vector stage =
+            vector_view(gpu, state->scratch, count, (on_arrival ? from : to)->precision);
+        status = on_arrival ? transfer(&source, &stage) : convert(&source, &stage);
+        if (!status) status = on_arrival ? convert(&stage, &target) : transfer(&stage, &target);
+    }
+    gpu_state_leave(gpu);
+    return status;
+}
+
+static sumac_status enqueue_copy(const sumac_vector *from, const sumac_vector *to)
+{
+    const bool same_precision = from->precision == to->precision;
+    if (!from->length) return SUMAC_OK;
+    if (same_precision && from->data == to->data) return device_follow(to->device, from->device);
+    if (vector_overlaps(from, to))
+        return FAIL(SUMAC_ERROR_ARGUMENT, "the source and the destination overlap");
+    if (same_precision) return transfer(from, to);
+    return device_same_memory(from->device, to->device) ? convert(from, to) : transfer_and_convert(from, to);
+}
+
+/* The old memory goes last: the source may lie in it, and a failure must leave it. */
+static sumac_status copy_resized(const sumac_vector *from, sumac_vector *to)
+{
+    sumac_vector *resized = NULL;
+    sumac_status status = vector_check_resize(to, from->length);
+    if (!status) status = sumac_vector_create(to->device, from->length, to->precision, &resized);
+    if (!status) status = enqueue_copy(from, resized);
+    if (!status) status = sumac_device_wait(from->device);
+    if (!status) vector_swap(to, resized);
+    sumac_vector_destroy(resized);
+    return status;
+}
+
+sumac_status sumac_vector_copy_async(const sumac_vector *from, sumac_vector *to)
+{
+    if (!from || !to)
+        return FAIL(SUMAC_ERROR_ARGUMENT, "the %s of a copy is NULL", from ? "destination" : "source");
+    return from->length == to->length ? enqueue_copy(from, to) : copy_resized(from, to);
+}
+
+sumac_status sumac_vector_copy(const sumac_vector *from, sumac_vector *to)
+{
+    sumac_status status = sumac_vector_copy_async(from, to);
+    if (!status) status = sumac_device_wait(from->device);
+    if (!status) status = sumac_device_wait(to->device);
+    return status;
+}

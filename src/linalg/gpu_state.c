@@ -1,0 +1,59 @@
+#include "linalg/gpu_state.h"
+
+extern const source_file linalg_sources[];
+
+static void release(sumac_device *device, void *opaque)
+{
+    gpu_state *state = opaque;
+    cuda_module_destroy(device, state->kernels[SUMAC_FLOAT64].module);
+    cuda_module_destroy(device, state->kernels[SUMAC_FLOAT32].module);
+    free(state);
+}
+
+static sumac_status load_kernels(sumac_device *device, sumac_precision precision, gpu_kernels *kernels)
+{
+#define KERNELS_OF(type) "typedef " #type " real;\n#include \"linalg/passes/kernels.cuh\"\n"
+#define KERNEL_NAME(name, letters, written, first_read, sums) "pass_" #name,
+    static const char *const names[] = {PASSES(KERNEL_NAME)};
+    const int bytes_a_sum = PASS_THREADS * sizeof(double);
+    const char *text = precision == SUMAC_FLOAT32 ? KERNELS_OF(float) : KERNELS_OF(double);
+    cuda_module *module = NULL;
+    sumac_status status = cuda_module_create(device, text, linalg_sources, NULL, &module);
+    for (pass_kind kind = 0; !status && kind < N_PASSES; kind++)
+        status = cuda_kernel_find(device, module, names[kind], PASS_THREADS,
+                                  pass_shape_of(kind).sums * bytes_a_sum, &kernels->passes[kind]);
+    if (!status)
+        status =
+            cuda_kernel_find(device, module, "join_blocks", PASS_THREADS, bytes_a_sum, &kernels->join_blocks);
+    if (!status) status = cuda_kernel_find(device, module, "answer_check", 1, 0, &kernels->answer_check);
+    if (status)
+        cuda_module_destroy(device, module);
+    else
+        kernels->module = module;
+    return status;
+}
+
+sumac_status gpu_state_enter(sumac_device *device, sumac_precision precision, gpu_state **state)
+{
+    device_workspace *workspace = NULL;
+    sumac_status status = device_lock_workspace(device, &workspace);
+    if (status) return status;
+    *state = workspace->state;
+    if (!*state) status = ALLOCATE(*state, 1);
+    if (!status) {
+        workspace->state = *state;
+        workspace->release = release;
+        (*state)->scratch = workspace->scratch;
+        gpu_kernels *kernels = &(*state)->kernels[precision];
+        if (!kernels->module) status = load_kernels(device, precision, kernels);
+    }
+    if (!status) status = cuda_enter(device);
+    if (status) device_unlock_workspace(device);
+    return status;
+}
+
+void gpu_state_leave(sumac_device *device)
+{
+    cuda_leave(device);
+    device_unlock_workspace(device);
+}

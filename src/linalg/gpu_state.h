@@ -1,0 +1,21 @@
+/* What linalg/ keeps with a GPU's handle: its kernels, loaded on first use, and scratch memory. */
+#pragma once
+
+#include "device/cuda/launch.h"
+#include "linalg/passes/list.h"
+
+typedef struct {
+    cuda_module *module;
+    cuda_kernel passes[N_PASSES];
+    cuda_kernel join_blocks;
+    cuda_kernel answer_check;
+} gpu_kernels;
+
+typedef struct {
+    gpu_kernels kernels[2]; /* by precision */
+    void *scratch;          /* DEVICE_SCRATCH_BYTES; what it holds lasts only until gpu_state_leave */
+} gpu_state;
+
+/** Locks the state, enters the GPU's context and loads the kernels of one precision. Turns may nest. */
+sumac_status gpu_state_enter(sumac_device *device, sumac_precision precision, gpu_state **state);
+void gpu_state_leave(sumac_device *device);

@@ -1,0 +1,128 @@
+/* The passes over vectors, and the arguments of their kernels. This is C and device code. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* X(name, a letter for each vector in order, how many of them are written, the first that is read, sums).
+ * Those that are written come first, and those that are read last. a, b and c are the coefficients, products
+ * of vectors are entry by entry, and the sums are in <>. A new pass is a line here and a case in tile.h. */
+// clang-format off
+#define PASSES(X)                                                                                            \
+    X(FILL,             "y",      1, 1, 0) /* y = a */                                                       \
+    X(RANDOM,           "y",      1, 1, 0) /* y in [-1, 1), a hash of the entry's index plus a */            \
+    X(SHIFT,            "y",      1, 0, 0) /* y = y + a */                                                   \
+    X(SCALE,            "yx",     1, 1, 0) /* y = a x */                                                     \
+    X(SCALE_DOWN,       "y",      1, 0, 0) /* y = y / a */                                                   \
+    X(INVERT,           "yx",     1, 1, 0) /* y = a / x */                                                   \
+    X(NARROW,           "yx",     1, 1, 0) /* y = a x, with y in float32 and x in float64 */                 \
+    X(WIDEN,            "yx",     1, 1, 0) /* y = a x, with y in float64 and x in float32 */                 \
+    X(COMBINE,          "zxy",    1, 1, 0) /* z = a x + b y */                                               \
+    X(MULTIPLY,         "zxy",    1, 1, 0) /* z = a x y */                                                   \
+    X(DIVIDE,           "zxy",    1, 1, 0) /* z = x / y */                                                   \
+    X(SUM,              "x",      0, 0, 1) /* <x> */                                                         \
+    X(DOT,              "xy",     0, 0, 1) /* <x y> */                                                       \
+    X(TWO_DOTS,         "xyz",    0, 0, 2) /* <x y>, <x z> */                                                \
+    X(MAGNITUDES,       "x",      0, 0, 1) /* <|x|> */                                                       \
+    X(LARGEST,          "x",      0, 0, 1) /* the largest |x| in place of a sum, or NaN */                   \
+    X(SQUARES,          "x",      0, 0, 3) /* <x x> of small, middling and large entries, each scaled */     \
+    X(NOT_FINITE,       "x",      0, 0, 2) /* <x is NaN>, <x is infinite> */                                 \
+    X(ADD_SQUARE,       "yx",     1, 0, 1) /* y = y + a x; <y y> */                                          \
+    X(ADD_DOT,          "yxz",    1, 0, 1) /* y = y + a x; <y z>: a step of Gram-Schmidt */                  \
+    X(JACOBI_RESIDUAL,  "rqd",    1, 0, 2) /* r = r + a q; <r r>, <r d r> */                                 \
+    X(DIRECTION,        "xpz",    2, 0, 0) /* x = x + a p; p = z + b p */                                    \
+    X(JACOBI_DIRECTION, "xprd",   2, 0, 0) /* x = x + a p; p = d r + b p */                                  \
+    X(RELAX,            "yxdft",  1, 1, 0) /* y = a x + b d (f - t), where t is A x */                       \
+    X(CHEBYSHEV,        "yxdftw", 1, 1, 0) /* y = a x + b d (f - t) + c w, where w is the x before */
+// clang-format on
+
+typedef enum {
+#define PASS_NAME(name, letters, written, first_read, sums) PASS_##name,
+    PASSES(PASS_NAME)
+#undef PASS_NAME
+    N_PASSES
+} pass_kind;
+
+enum {
+    PASS_VECTORS = 6,
+    PASS_COEFFICIENTS = 3,
+    PASS_SUMS = 3,
+    PASS_THREADS = 256,     /* in a block on a GPU */
+    PASS_THREAD_BYTES = 32, /* what one of them takes of each vector at a time */
+    PASS_MOST_BLOCKS = 4096 /* of a pass with sums; it is fixed, since it decides their order */
+};
+
+/* PASS_SQUARES multiplies entries above PASS_LARGE by 1 / PASS_RESCALE, and those below its inverse by
+ * PASS_RESCALE, so that every square and every sum of them is in range. */
+#define PASS_LARGE 0x1p480
+#define PASS_RESCALE 0x1p600
+
+typedef struct {
+    int vectors;
+    int written;
+    int first_read;
+    int sums;
+} pass_shape;
+
+static inline pass_shape pass_shape_of(pass_kind kind)
+{
+    const pass_shape shapes[] = {
+#define PASS_SHAPE(name, letters, written, first_read, sums) {sizeof(letters) - 1, written, first_read, sums},
+        PASSES(PASS_SHAPE)
+#undef PASS_SHAPE
+    };
+    return shapes[kind];
+}
+
+/** Whether a vector is float32 in a pass that computes in float64. */
+static inline bool pass_is_narrow(pass_kind kind, int vector)
+{
+    return kind == (vector ? PASS_WIDEN : PASS_NARROW);
+}
+
+/** factor * *numerator / *denominator. The pointers are to device memory, and NULL stands for 1. A
+ * denominator of 0 gives 0. */
+typedef struct {
+    double factor;
+    const double *numerator;
+    const double *denominator;
+} pass_coefficient;
+
+/** With a `value`, in device memory, a pass runs only if *value > limit. Otherwise, and so for a NaN, it
+ * leaves its vectors alone and its sums are 0. */
+typedef struct {
+    const double *value;
+    double limit;
+} pass_gate;
+
+typedef struct {
+    void *data[PASS_VECTORS];
+    int64_t length;
+    pass_coefficient coefficients[PASS_COEFFICIENTS];
+    pass_gate gate;
+    double *sums; /* on a GPU, those of each block: [PASS_SUMS][PASS_MOST_BLOCKS] */
+} pass_arguments;
+
+/** For the kernel that joins the blocks' sums; it has a block for each sum. */
+typedef struct {
+    const double *parts;
+    double *sums;
+    int n_parts;
+    bool largest;
+} join_arguments;
+
+/** For the kernel that turns the sums of PASS_NOT_FINITE into a check's answer. */
+typedef struct {
+    const double *counts;
+    int *answer;
+    bool nan_counts;
+    bool inf_counts;
+    bool negated;
+} answer_arguments;
+
+static inline void pass_answer(const answer_arguments *check)
+{
+    const bool found =
+        (check->nan_counts && check->counts[0] > 0) || (check->inf_counts && check->counts[1] > 0);
+    *check->answer = found != check->negated;
+}
