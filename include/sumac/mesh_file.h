@@ -19,7 +19,7 @@ typedef struct {
     const char *name;   /**< of the mesh, in a file that holds several */
     const char *points; /**< in an HDF5 file, the dataset of coordinates, [points][2 or 3] */
     const char *cells;  /**< in an HDF5 file, the dataset of nodes, [cells][nodes], in VTK order */
-    const char *tags;   /**< the array of tags: a cell array in XDMF or VTKHDF, a dataset in plain HDF5 */
+    const char *tags;   /**< the array of tags: on cells in XDMF or VTKHDF, a dataset, or a DMPlex label */
 } sumac_read_options;
 #define SUMAC_READ(...) SUMAC_OPTIONS(sumac_read_options, __VA_ARGS__)
 
@@ -38,6 +38,24 @@ typedef struct {
 /** sumac_mesh_read with options. `report` may be NULL. */
 SUMAC_API sumac_status sumac_mesh_read_with(const char *path, const sumac_read_options *options,
                                             sumac_mesh **mesh, sumac_read_report *report);
+
+typedef enum {
+    SUMAC_FORMAT_BY_SUFFIX = 0, /**< .xdmf or .xmf; .vtkhdf or .hdf */
+    SUMAC_FORMAT_XDMF = 1,      /**< with its data beside it, in a file whose suffix is .h5 */
+    SUMAC_FORMAT_VTKHDF = 2
+} sumac_file_format;
+
+typedef struct {
+    size_t size;
+    sumac_file_format format;
+    const char *keep; /**< a mesh file that must not be overwritten, nor the data files that it names */
+} sumac_write_options;
+#define SUMAC_WRITE(...) SUMAC_OPTIONS(sumac_write_options, __VA_ARGS__)
+
+/** Writes a mesh with its tags, their names and its curved geometry, so that reading gives the same bits. A
+ * file takes the place of an older one only once it is complete. A message starts with `path`. */
+SUMAC_API sumac_status sumac_mesh_write(const sumac_mesh *mesh, const char *path,
+                                        const sumac_write_options *options);
 
 SUMAC_END_C
 

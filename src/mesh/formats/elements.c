@@ -28,20 +28,26 @@ static sumac_status append_points(element_list *list, number_array *points)
     return status;
 }
 
-sumac_status elements_add_points(element_list *list, number_array *points)
+sumac_status elements_extend_points(element_list *list, number_array *points)
 {
-    sumac_status status = RESERVE(list->part_starts, list->part_capacity, list->n_parts + 1);
-    if (!status && points->count && points->columns != 2 && points->columns != 3)
+    sumac_status status = SUMAC_OK;
+    if (points->count && points->columns != 2 && points->columns != 3)
         status = FAIL(SUMAC_ERROR_MESH, "points need 2 or 3 coordinates, but these have %" PRId64,
                       points->columns);
     if (!status && points->count % (points->columns ? points->columns : 1))
         status = FAIL(SUMAC_ERROR_FILE, "%" PRId64 " coordinates do not make points of %" PRId64 " each",
                       points->count, points->columns);
     if (!status && points->count) status = append_points(list, points);
-    if (!status) {
-        list->part_starts[list->n_parts++] = list->n_points;
-        list->n_points += numbers_rows(points);
-    }
+    if (!status) list->n_points += numbers_rows(points);
+    numbers_free(points);
+    return status;
+}
+
+sumac_status elements_add_points(element_list *list, number_array *points)
+{
+    sumac_status status = RESERVE(list->part_starts, list->part_capacity, list->n_parts + 1);
+    if (!status) list->part_starts[list->n_parts++] = list->n_points;
+    if (!status) status = elements_extend_points(list, points);
     numbers_free(points);
     return status;
 }
@@ -114,7 +120,7 @@ static node_order settle_order(const element_list *list, const element_block *bl
     if (kind.order != ORDER_XDMF) return kind.order;
     if (block->degree <= 2) return ORDER_VTK;
     if (block->places) return block->kind.order;
-    int64_t points[MOST_NODES] = {0};
+    int64_t points[MESH_MAX_NODES] = {0};
     for (int k = 0; k < block->width; k++) points[k] = nodes[k] - list->first_index + part_start(list);
     return node_order_recognize(block->dim, block->degree, points, list->points, list->columns);
 }
@@ -178,6 +184,12 @@ sumac_status elements_tag_all(element_run run, int64_t tag)
     for (int64_t i = 0; !status && run.block && i < run.count; i++)
         status = elements_tag(run, i, WHOLE_ELEMENT, tag);
     return status;
+}
+
+sumac_status elements_check_tag_count(int64_t count)
+{
+    if (count <= MOST_TAGS) return SUMAC_OK;
+    return FAIL(SUMAC_ERROR_LIMIT, "an element has %" PRId64 " tags, past the limit of %d", count, MOST_TAGS);
 }
 
 sumac_status elements_name(element_list *list, int dim, int64_t tag, const char *name, size_t length)

@@ -30,14 +30,16 @@ typedef struct {
     element_shape shape;
     int64_t nodes;
     node_order order;
-    bool serendipity; /* nodes on edges only; understood for 8-node quadrilaterals and 20-node hexahedra */
+    bool serendipity; /* nodes on edges only; goes without saying for 8-node quadrilaterals and 20-node
+                         hexahedra */
     bool repeats;     /* if it turns out to be a cell, it is one of the others, listed again to be tagged */
 } element_kind;
 
 enum {
     WHOLE_ELEMENT = -1, /* in place of a side */
     ANY_DIMENSION = -1, /* of the elements that a name is for */
-    NO_NODE = -1        /* inside a serendipity element */
+    NO_NODE = -1,       /* inside a serendipity element */
+    MOST_TAGS = 1000    /* where a file gives many elements the same list, or has an array for each */
 };
 
 typedef struct {
@@ -92,6 +94,9 @@ int shape_dimension(element_shape shape);
 /** Starts a part with these reals, and frees them. */
 sumac_status elements_add_points(element_list *list, number_array *points);
 
+/** The same, but adds to the latest part. */
+sumac_status elements_extend_points(element_list *list, number_array *points);
+
 /** `nodes` is [count][kind.nodes]; it is not looked at for shapes that are only counted. */
 sumac_status elements_add(element_list *list, element_kind kind, int64_t count, const int64_t *nodes,
                           element_run *run);
@@ -99,6 +104,9 @@ sumac_status elements_add(element_list *list, element_kind kind, int64_t count, 
 /** Tags element `i` of a run, or one of its sides. A tag of 0 is no tag. */
 sumac_status elements_tag(element_run run, int64_t i, int side, int64_t tag);
 sumac_status elements_tag_all(element_run run, int64_t tag);
+
+/** Refuses more tags for one element, or more arrays of tags, than MOST_TAGS. */
+sumac_status elements_check_tag_count(int64_t count);
 
 /** Names a tag with up to `length` bytes of `name`, less trailing blanks. */
 sumac_status elements_name(element_list *list, int dim, int64_t tag, const char *name, size_t length);

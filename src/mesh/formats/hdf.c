@@ -112,6 +112,14 @@ bool hdf_exists(const hdf_file *file, const char *path)
     return H5Lexists(file->id, path, file->access) > 0;
 }
 
+bool hdf_is_group(const hdf_file *file, const char *path)
+{
+    const hid_t object = H5Oopen(file->id, path, file->access);
+    const bool is_group = H5Iget_type(object) == H5I_GROUP;
+    hdf_release(object);
+    return is_group;
+}
+
 static herr_t add_member(hid_t group, const char *name, const H5L_info_t *link, void *names)
 {
     (void)group, (void)link;
@@ -120,6 +128,7 @@ static herr_t add_member(hid_t group, const char *name, const H5L_info_t *link, 
 
 sumac_status hdf_list(const hdf_file *file, const char *group, name_list *names)
 {
+    if (!*group) group = "/";
     if (strcmp(group, "/") != 0 && !hdf_exists(file, group)) return SUMAC_OK;
     const herr_t result = H5Literate_by_name(file->id, group, H5_INDEX_NAME, H5_ITER_INC, NULL, add_member,
                                              names, file->access);

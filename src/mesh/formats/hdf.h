@@ -47,8 +47,9 @@ typedef struct {
 hdf_path hdf_format_path(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 bool hdf_exists(const hdf_file *file, const char *path);
+bool hdf_is_group(const hdf_file *file, const char *path);
 
-/** Adds the names in a group, in alphabetical order. A group that is not there has none. */
+/** Adds the names in a group, in alphabetical order. A group that is not there has none; "" is the root. */
 sumac_status hdf_list(const hdf_file *file, const char *group, name_list *names);
 
 /** Finds the path of the mesh that is called `wanted` among the members of `group`: see name_choose_mesh. */
@@ -57,14 +58,19 @@ sumac_status hdf_choose_mesh(const hdf_file *file, const char *group, const char
 /** Reads numbers of any width and byte order. As integers, reals must be whole. */
 sumac_status hdf_read(const hdf_file *file, const char *path, number_request request, number_array *array);
 
-/** Adds the texts of a dataset of strings, or of arrays of characters. */
-sumac_status hdf_read_texts(const hdf_file *file, const char *path, name_list *texts);
+/** Adds the texts of a dataset of strings, or of arrays of characters. A flat dataset of single characters is
+ * cut into texts of `flat_length`. */
+sumac_status hdf_read_texts(const hdf_file *file, const char *path, int flat_length, name_list *texts);
 
 /** An attribute that is one number, or `absent`. */
 int64_t hdf_integer_attribute(const hdf_file *file, const char *path, const char *name, int64_t absent);
 
 /** An attribute that is one string, cut to fit; empty if there is none. */
 hdf_path hdf_text_attribute(const hdf_file *file, const char *path, const char *name);
+
+/** Refuses a dataset that was not all written or whose filter is missing, for a library that would not say
+ * so. */
+sumac_status hdf_check_readable(const hdf_file *file, const char *path);
 
 /** Refuses a file in which anything leads to another file, for a library that would follow it. */
 sumac_status hdf_check_self_contained(const hdf_file *file);

@@ -79,9 +79,8 @@ static sumac_status check_written(const hdf_file *file, const dataset *set)
     return numbers_check_declared(set->count, file->size, set->path);
 }
 
-static sumac_status explain_failed_read(const dataset *set)
+static sumac_status check_filters(const dataset *set)
 {
-    const sumac_status status = hdf_fail("cannot read", set->path);
     for (int i = 0; i < H5Pget_nfilters(set->creation); i++) {
         char name[64] = "";
         const H5Z_filter_t filter =
@@ -92,6 +91,23 @@ static sumac_status explain_failed_read(const dataset *set)
                         "plugin's folder, or save the file with gzip or no compression",
                         set->path, filter, name);
     }
+    return SUMAC_OK;
+}
+
+/* A missing filter is no fault by itself, since an optional one may have been passed over in writing. */
+static sumac_status explain_failed_read(const dataset *set)
+{
+    const sumac_status status = hdf_fail("cannot read", set->path), missing = check_filters(set);
+    return missing ? missing : status;
+}
+
+sumac_status hdf_check_readable(const hdf_file *file, const char *path)
+{
+    dataset set;
+    sumac_status status = dataset_open(file, path, &set);
+    if (!status && set.count) status = check_written(file, &set);
+    if (!status) status = check_filters(&set);
+    dataset_close(&set);
     return status;
 }
 
@@ -155,21 +171,19 @@ static sumac_status read_variable_texts(const dataset *set, name_list *texts)
     return status;
 }
 
-static sumac_status read_fixed_texts(const hdf_file *file, const dataset *set, name_list *texts)
+static sumac_status read_fixed_texts(const hdf_file *file, const dataset *set, int flat_length,
+                                     name_list *texts)
 {
     const int64_t bytes = size_product(set->count, set->value_size);
-    const int64_t length = set->value_size == 1 ? set->columns : set->value_size;
+    const int64_t length = set->value_size > 1 ? set->value_size
+                           : set->columns > 1  ? set->columns
+                                               : flat_length;
     char *chars = NULL;
     sumac_status status = numbers_check_declared(bytes, file->size, set->path);
-    if (!status) status = ALLOCATE(chars, bytes + 1);
+    if (!status) status = ALLOCATE(chars, bytes);
     if (!status && H5Dread(set->id, set->type, H5S_ALL, H5S_ALL, H5P_DEFAULT, chars) < 0)
         status = explain_failed_read(set);
-    for (int64_t start = 0; !status && start < bytes; start += length) {
-        const char following = chars[start + length];
-        chars[start + length] = 0;
-        status = name_list_add(texts, chars + start);
-        chars[start + length] = following;
-    }
+    if (!status) status = name_list_add_rows(texts, chars, bytes, length);
     free(chars);
     return status;
 }
@@ -184,7 +198,7 @@ static bool is_characters(hid_t type)
     return bytes;
 }
 
-sumac_status hdf_read_texts(const hdf_file *file, const char *path, name_list *texts)
+sumac_status hdf_read_texts(const hdf_file *file, const char *path, int flat_length, name_list *texts)
 {
     dataset set;
     sumac_status status = dataset_open(file, path, &set);
@@ -193,7 +207,7 @@ sumac_status hdf_read_texts(const hdf_file *file, const char *path, name_list *t
     if (!status && set.count) status = check_written(file, &set);
     if (!status && set.count)
         status = H5Tis_variable_str(set.type) > 0 ? read_variable_texts(&set, texts)
-                                                  : read_fixed_texts(file, &set, texts);
+                                                  : read_fixed_texts(file, &set, flat_length, texts);
     dataset_close(&set);
     return status;
 }

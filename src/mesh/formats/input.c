@@ -8,8 +8,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "mesh/formats/names.h"
-
 static sumac_status start(input *in)
 {
     in->line = 1;
@@ -69,7 +67,6 @@ void input_fail(input *in, const char *format, ...)
     va_start(arguments, format);
     (void)vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
-    name_make_printable(cause);
     in->status = FAIL(SUMAC_ERROR_FILE, "%s %" PRId64 ": %s", in->line ? "line" : "byte",
                       in->line ? in->line : in->position, cause);
 }
@@ -108,6 +105,12 @@ bool input_at_end(input *in)
     return byte == EOF;
 }
 
+bool input_skip_to_text(input *in)
+{
+    if (input_has_bytes(in, 0, "\xef\xbb\xbf", 3)) input_seek(in, 3);
+    return !input_at_end(in);
+}
+
 /* Returns false if the word was cut. */
 static bool read_word(input *in, char word[INPUT_WORD])
 {
@@ -117,6 +120,8 @@ static bool read_word(input *in, char word[INPUT_WORD])
         if (length < INPUT_WORD - 1) word[length++] = (char)(byte ? byte : '?');
     put_back(in, byte);
     word[length] = 0;
+    /* A file ends with the mark of a section, such as $EndElements. Any other word was cut. */
+    if (byte == EOF && *word != '$' && fileno(in->stream) >= 0) fail_at_end(in);
     return length < INPUT_WORD - 1;
 }
 
@@ -127,7 +132,6 @@ void input_word(input *in, char word[INPUT_WORD])
 
 static void fail_at_word(input *in, const char *word, const char *expected)
 {
-    if (in->position == in->size && fileno(in->stream) >= 0) fail_at_end(in);
     input_fail(in, "\"%s\" stands where %s belongs%s", word, expected,
                strchr(word, ',') ? " (numbers need a decimal point, and blanks between them)" : "");
 }
@@ -157,6 +161,12 @@ void input_line(input *in, char *line, size_t size)
     for (int byte = next(in); byte != EOF && byte != '\n'; byte = next(in))
         if (length + 1 < size && byte != '\r') line[length++] = (char)byte;
     line[length] = 0;
+}
+
+void input_end_line(input *in)
+{
+    char nothing[1];
+    input_line(in, nothing, sizeof nothing);
 }
 
 void input_seek(input *in, int64_t position)

@@ -34,6 +34,9 @@ void input_fail(input *in, const char *format, ...) __attribute__((format(printf
 /** Passes over blanks and line ends, and says whether that was all. */
 bool input_at_end(input *in);
 
+/** Passes over a byte-order mark and blanks at the start of a file, and says whether anything follows. */
+bool input_skip_to_text(input *in);
+
 /** The next run of characters other than blanks, cut to fit. */
 void input_word(input *in, char word[INPUT_WORD]);
 int64_t input_integer(input *in);
@@ -41,6 +44,9 @@ double input_real(input *in);
 
 /** The rest of the line, cut to fit, without its end. */
 void input_line(input *in, char *line, size_t size);
+
+/** Passes over the rest of the line and its end, but no further: binary data may follow. */
+void input_end_line(input *in);
 
 void input_seek(input *in, int64_t position);
 

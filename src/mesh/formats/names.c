@@ -1,14 +1,25 @@
 #include "mesh/formats/names.h"
 
+#include <stdio.h>
 #include <string.h>
-
-#include "core/text.h"
 
 sumac_status name_list_add(name_list *list, const char *name)
 {
     sumac_status status = RESERVE(list->names, list->capacity, list->count + 1);
     if (!status) status = text_copy(name, &list->names[list->count]);
     if (!status) list->count++;
+    return status;
+}
+
+sumac_status name_list_add_rows(name_list *list, const char *chars, int64_t bytes, int64_t length)
+{
+    char *row = NULL;
+    sumac_status status = bytes ? ALLOCATE(row, length + 1) : SUMAC_OK;
+    for (int64_t start = 0; !status && row && start + length <= bytes; start += length) {
+        memcpy(row, chars + start, length);
+        status = name_list_add(list, row);
+    }
+    free(row);
     return status;
 }
 
@@ -19,14 +30,21 @@ void name_list_free(name_list *list)
     *list = (name_list){0};
 }
 
+void name_list_quote(const name_list *list, text_buffer *text)
+{
+    const int most = 12;
+    for (int64_t i = 0; i < list->count && i < most; i++)
+        text_append(text, "%s\"%s\"", i ? ", " : "", list->names[i]);
+    text_append(text, "%s", list->count > most ? " and more" : list->count ? "" : "nothing");
+}
+
 sumac_status name_choose_mesh(const name_list *meshes, const char *wanted, int64_t *chosen)
 {
     if (!meshes->count) return FAIL(SUMAC_ERROR_FILE, "the file holds no mesh");
     for (*chosen = 0; *chosen < meshes->count; ++*chosen)
         if (wanted ? !strcmp(wanted, meshes->names[*chosen]) : meshes->count == 1) return SUMAC_OK;
     text_buffer all = {0};
-    for (int64_t i = 0; i < meshes->count; i++)
-        text_append(&all, "%s\"%s\"", i ? ", " : "", meshes->names[i]);
+    name_list_quote(meshes, &all);
     sumac_status status = all.status;
     if (!status && wanted)
         status = FAIL(SUMAC_ERROR_FILE, "no mesh is named \"%s\": the file holds %s", wanted, all.chars);
@@ -59,6 +77,14 @@ void name_make_printable(char *name)
         if (!length) *name++ = '?';
         name += length;
     }
+}
+
+sumac_status name_fail_about(const char *path, sumac_status status)
+{
+    char cause[4096];
+    snprintf(cause, sizeof cause, "%s", sumac_last_error());
+    name_make_printable(cause);
+    return FAIL(status, "%s: %s", path, cause);
 }
 
 static int lower(char letter)

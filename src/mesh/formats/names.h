@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/memory.h"
+#include "core/text.h"
 
 /** Starts zeroed, and owns its names. */
 typedef struct {
@@ -11,6 +12,9 @@ typedef struct {
 } name_list;
 
 sumac_status name_list_add(name_list *list, const char *name);
+
+/** Adds a name for each row of `length` bytes among `bytes`. Each ends early at a zero. */
+sumac_status name_list_add_rows(name_list *list, const char *chars, int64_t bytes, int64_t length);
 void name_list_free(name_list *list);
 
 /** Among a file's meshes, finds the one called `wanted` or, with NULL, the only one. */
@@ -18,6 +22,12 @@ sumac_status name_choose_mesh(const name_list *meshes, const char *wanted, int64
 
 /** Puts '?' for control characters and for bytes that are not UTF-8, which XML and JSON cannot hold. */
 void name_make_printable(char *name);
+
+/** Puts `path` before the latest message, whose quotes from the file become printable. */
+sumac_status name_fail_about(const char *path, sumac_status status);
+
+/** Appends the first few names, in quotes and with commas between them. */
+void name_list_quote(const name_list *list, text_buffer *text);
 
 /** Compares without regard to the case of ASCII letters, whatever the locale. */
 bool name_equals(const char *name, const char *other);

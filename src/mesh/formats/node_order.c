@@ -83,8 +83,8 @@ node_order node_order_recognize(int dim, int degree, const int64_t *nodes, const
     node_order best = ORDER_VTK;
     double least = INFINITY;
     for (node_order order = ORDER_VTK; order <= ORDER_TENSOR; order++) {
-        int places[MOST_NODES] = {0};
-        const double *grid[MOST_NODES] = {0};
+        int places[MESH_MAX_NODES] = {0};
+        const double *grid[MESH_MAX_NODES] = {0};
         node_order_places(order, dim, degree, places);
         for (int k = 0; k < int_power(degree + 1, dim); k++) grid[places[k]] = &points[nodes[k] * columns];
         const double sum = stretch(dim, degree, grid, columns);

@@ -3,10 +3,6 @@
 
 #include "mesh/mesh.h"
 
-enum {
-    MOST_NODES = (MESH_MAX_DEGREE + 1) * (MESH_MAX_DEGREE + 1) * (MESH_MAX_DEGREE + 1)
-};
-
 typedef enum {
     ORDER_VTK,
     ORDER_GMSH,

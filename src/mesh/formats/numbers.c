@@ -16,6 +16,10 @@ sumac_status numbers_allocate(number_array *array, number_request request)
 
 sumac_status numbers_transpose(number_array *array, int64_t rows)
 {
+    if (rows == 1) {
+        array->columns = 1;
+        return SUMAC_OK;
+    }
     number_array turned = {
         .count = array->count, .columns = rows, .stored_as_integers = array->stored_as_integers};
     const sumac_status status = numbers_allocate(&turned, array->reals ? AS_REALS : AS_INTEGERS);

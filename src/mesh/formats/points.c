@@ -83,16 +83,16 @@ sumac_status points_fit_dimension(element_list *list, const element_block *cells
 /* Adds `factor` times the node at `place`, blended linearly from the cell's sides along the axes in `axes`.
  */
 static void add_blend(const element_list *list, const element_block *cells, const int64_t *nodes, int place,
-                      int axes, double factor, double *x)
+                      int axes, double factor, long double *x)
 {
     for (int ends = 0; ends <= axes; ends++) {
         if (ends & ~axes) continue;
-        double weight = factor;
+        long double weight = factor;
         int source = place;
         for (int a = 0, step = 1; a < cells->dim; a++, step *= cells->degree + 1) {
             if (!(axes >> a & 1)) continue;
             const int position = place / step % (cells->degree + 1), upper = ends >> a & 1;
-            weight *= (double)(upper ? position : cells->degree - position) / cells->degree;
+            weight *= (long double)(upper ? position : cells->degree - position) / cells->degree;
             source += (upper * cells->degree - position) * step;
         }
         for (int a = 0; a < cells->dim; a++) x[a] += weight * list->points[nodes[source] * cells->dim + a];
@@ -104,10 +104,12 @@ static void add_blend(const element_list *list, const element_block *cells, cons
 static void add_inner_node(element_list *list, const element_block *cells, int64_t *nodes, int place)
 {
     const int all_axes = (1 << cells->dim) - 1;
-    double x[3] = {0};
+    /* With the extra digits, the two cells on a face round its nodes alike, though they sum in other orders.
+     */
+    long double x[3] = {0};
     for (int a = 0; a < cells->dim; a++) add_blend(list, cells, nodes, place, all_axes & ~(1 << a), 1, x);
     add_blend(list, cells, nodes, place, all_axes, 1 - cells->dim, x);
-    memcpy(&list->points[list->n_points * cells->dim], x, cells->dim * sizeof *x);
+    for (int a = 0; a < cells->dim; a++) list->points[list->n_points * cells->dim + a] = (double)x[a];
     nodes[place] = list->n_points++;
 }
 

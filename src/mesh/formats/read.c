@@ -3,23 +3,89 @@
 
 #include "core/options.h"
 #include "mesh/formats/readers.h"
+#include "mesh/formats/xml.h"
 
 typedef struct {
     const char *name;
     mesh_reader *read;
 } mesh_format;
 
-/* Leaves a text file at its first character, since XML allows no blanks before its declaration. */
+static const mesh_format exodus = {"Exodus II", exodus_read};
+static const mesh_format plain = {"HDF5", plain_read};
+
+static mesh_format recognize_layout(const mesh_source *source)
+{
+    const hdf_file *file = &source->hdf;
+    if (source->options.points || source->options.cells) return plain;
+    if (hdf_exists(file, "/VTKHDF")) return (mesh_format){"VTKHDF", vtkhdf_read};
+    if (hdf_exists(file, "/ENS_MAA")) return (mesh_format){"MED", med_read};
+    if (hdf_exists(file, "/topologies") || hdf_exists(file, "/viz/topology") ||
+        hdf_exists(file, "/topology/cones"))
+        return (mesh_format){"PETSc DMPlex", plex_read};
+    if (hdf_exists(file, "/num_dim") && hdf_exists(file, "/num_nodes")) return exodus;
+    if (dolfinx_has_layout(file)) return (mesh_format){"HDF5 from DOLFINx", dolfinx_read};
+    if (hdf_exists(file, "/data1") || hdf_exists(file, "/Data1"))
+        return (mesh_format){"HDF5 from meshio or VTK", meshio_read};
+    return plain;
+}
+
+static sumac_status refuse_format(const input *in)
+{
+    static const struct {
+        const char *start, *advice;
+    } known[] = {
+        {"\x1f\x8b", "it is compressed: run gunzip on it"},
+        {"PK\x03\x04", "it is a zip archive: unpack it"},
+        {"\xff\xfe", "it is UTF-16 text: save it as UTF-8"},
+        {"\xfe\xff", "it is UTF-16 text: save it as UTF-8"},
+        {"# vtk DataFile",
+         "it is a legacy VTK file: save it from ParaView as VTKHDF, or convert it with meshio"},
+        {"\211HDF", "it is an HDF5 file that is truncated, or damaged by a transfer that changes line ends"}};
+    for (size_t i = 0; i < sizeof known / sizeof *known; i++)
+        if (input_has_bytes(in, 0, known[i].start, strlen(known[i].start)))
+            return FAIL(SUMAC_ERROR_UNSUPPORTED, "%s", known[i].advice);
+    return FAIL(
+        SUMAC_ERROR_UNSUPPORTED,
+        "the format is none of XDMF, HDF5, DMPlex, VTKHDF, MED, Exodus II and Gmsh's .msh: export the "
+        "mesh as one of them, or convert it with meshio");
+}
+
 static sumac_status recognize(mesh_source *source, mesh_format *format)
 {
     input *in = source->bytes;
-    if (input_has_bytes(in, 0, "\xef\xbb\xbf", 3)) input_seek(in, 3);
-    if (input_at_end(in)) return FAIL(SUMAC_ERROR_FILE, "the file is empty, but for blanks");
-    if (input_has_bytes(in, in->position, "<", 1))
+    sumac_status status = SUMAC_OK;
+    if (hdf_has_signature(in)) {
+        status = hdf_open(source->path, &source->hdf);
+        if (!status) *format = recognize_layout(source);
+    } else if (input_has_bytes(in, 0, "CDF", 3)) {
+        *format = exodus;
+    } else if (!input_skip_to_text(in)) {
+        status = FAIL(SUMAC_ERROR_FILE, "the file is empty, but for blanks");
+    } else if (xml_starts_here(in)) {
         *format = (mesh_format){"XDMF", xdmf_read};
-    else
-        return FAIL(SUMAC_ERROR_UNSUPPORTED, "the format is not XDMF");
-    return SUMAC_OK;
+    } else if (input_has_bytes(in, in->position, "$", 1)) {
+        *format = (mesh_format){"Gmsh", gmsh_read};
+    } else {
+        status = refuse_format(in);
+    }
+    return status;
+}
+
+/* An option that the format has no use for is refused, lest the caller think that it took effect. */
+static sumac_status check_options(const sumac_read_options *options, const mesh_format *format)
+{
+    mesh_reader *const read = format->read;
+    const bool has_names =
+        read != gmsh_read && read != exodus_read && read != meshio_read && read != plain_read;
+    const bool has_arrays = read == xdmf_read || read == vtkhdf_read || read == meshio_read ||
+                            read == plain_read || read == plex_read;
+    const char *unused = (options->points || options->cells) && read != plain_read
+                             ? "datasets of points and cells"
+                         : options->name && !has_names  ? "meshes"
+                         : options->tags && !has_arrays ? "arrays of tags"
+                                                        : NULL;
+    if (!unused) return SUMAC_OK;
+    return FAIL(SUMAC_ERROR_ARGUMENT, "its format, %s, has no %s to choose by name", format->name, unused);
 }
 
 static sumac_status read_elements(const char *path, sumac_read_options options, element_list *list,
@@ -31,6 +97,7 @@ static sumac_status read_elements(const char *path, sumac_read_options options, 
     const hdf_turn turn = hdf_enter();
     sumac_status status = input_open(path, &bytes);
     if (!status) status = recognize(&source, &format);
+    if (!status) status = check_options(&options, &format);
     if (!status) status = format.read(&source, list);
     *format_name = format.name;
     hdf_close(&source.hdf);
@@ -55,7 +122,7 @@ sumac_status sumac_mesh_read_with(const char *path, const sumac_read_options *op
     status = read_elements(path, chosen, &list, &found.format);
     if (!status) status = elements_build_mesh(&list, mesh, &found);
     elements_free(&list);
-    if (status) return FAIL(status, "%s: %s", path, sumac_last_error());
+    if (status) return name_fail_about(path, status);
     return report ? INFO_WRITE(report, found) : SUMAC_OK;
 }
 

@@ -14,4 +14,17 @@ typedef struct {
 /** Fills the list, within a turn at HDF5. The message does not name the file. */
 typedef sumac_status mesh_reader(const mesh_source *source, element_list *list);
 
+mesh_reader dolfinx_read;
+mesh_reader exodus_read;
+mesh_reader gmsh_read;
+mesh_reader med_read;
+mesh_reader meshio_read;
+mesh_reader plain_read;
+mesh_reader plex_read;
+mesh_reader vtkhdf_read;
 mesh_reader xdmf_read;
+
+bool dolfinx_has_layout(const hdf_file *file);
+
+/** Adds the data files that an XDMF file names; for a file of another format, none. */
+sumac_status xdmf_list_data_files(const char *path, name_list *files);

@@ -15,7 +15,7 @@ static bool is_layer_of(const char *name, const char *base)
 
 static bool is_known_not_to_tag(const char *name)
 {
-    static const char *const starts[] = {"gmsh:",    "sumac:",  "vtk",       "Global",
+    static const char *const starts[] = {"gmsh:",    "sumac_",  "vtk",       "Global",
                                          "Pedigree", "Process", "Partition", "Rank"};
     for (size_t i = 0; i < sizeof starts / sizeof *starts; i++)
         if (name_starts_with(name, starts[i])) return true;
@@ -24,7 +24,7 @@ static bool is_known_not_to_tag(const char *name)
 
 static const char *conventional_name(const array_source *source)
 {
-    static const char *const names[] = {"gmsh:physical", "CellEntityIds", "cell_tags", "medit:ref",
+    static const char *const names[] = {"gmsh:physical", "CellEntityIds", CELL_TAGS_ARRAY, "medit:ref",
                                         "MaterialIds",   "MaterialID",    "ObjectId"};
     for (size_t k = 0; k < sizeof names / sizeof *names; k++)
         for (int64_t i = 0; i < source->count; i++)
@@ -66,7 +66,7 @@ static sumac_status read_layers(const array_source *source, const char *base, bo
 sumac_status tag_arrays_read(const array_source *source, const char *wanted, tag_arrays *tags)
 {
     const char *base = wanted ? wanted : conventional_name(source);
-    if (!base) base = only_integer_array(source);
+    if (!base && source->guess) base = only_integer_array(source);
     const sumac_status status = base ? read_layers(source, base, false, tags) : SUMAC_OK;
     if (!status && wanted && !tags->count)
         return FAIL(SUMAC_ERROR_FILE, "no array on the cells is named \"%s\"", wanted);
@@ -75,7 +75,8 @@ sumac_status tag_arrays_read(const array_source *source, const char *wanted, tag
 
 sumac_status tag_arrays_add(tag_arrays *tags, number_array *array)
 {
-    const sumac_status status = RESERVE(tags->arrays, tags->capacity, tags->count + 1);
+    sumac_status status = elements_check_tag_count(tags->count + 1);
+    if (!status) status = RESERVE(tags->arrays, tags->capacity, tags->count + 1);
     if (status) numbers_free(array);
     if (!status) tags->arrays[tags->count++] = *array;
     *array = (number_array){0};

@@ -5,7 +5,8 @@
 
 /** Our own array, with a column for each side of a cell. Here as in every array of tags, a second tag goes
  *  into an array whose name ends in "_2", and so on. */
-#define SIDE_TAGS_ARRAY "sumac:side_tags"
+#define SIDE_TAGS_ARRAY "sumac_side_tags"
+#define CELL_TAGS_ARRAY "cell_tags"
 
 /** A format's arrays on elements. */
 typedef struct {
@@ -13,6 +14,7 @@ typedef struct {
     char *const *names;
     sumac_status (*read)(void *context, int64_t i, number_request request, number_array *array);
     void *context;
+    bool guess; /* all arrays are on the elements, so a lone array of integers holds the tags */
 } array_source;
 
 /** Starts zeroed. Each array has a row for each element, and one column or one for each side. */

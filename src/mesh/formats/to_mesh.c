@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "core/text.h"
+#include "mesh/cell.h"
 #include "mesh/formats/elements.h"
 #include "mesh/formats/key_table.h"
 #include "mesh/formats/points.h"
@@ -58,11 +59,8 @@ static sumac_status find_cells(element_list *list, element_block **cells)
 
 static void sorted_corners(const element_block *block, int64_t element, int64_t *corners)
 {
-    const int p = block->degree;
-    for (int k = 0; k < 1 << block->dim; k++) {
-        const int place = p * ((k & 1) + (p + 1) * ((k >> 1 & 1) + (p + 1) * (k >> 2)));
-        corners[k] = block->nodes[element * block->width + place];
-    }
+    for (int k = 0; k < 1 << block->dim; k++)
+        corners[k] = block->nodes[element * block->width + corner_node(block->degree, k)];
     key_sort(corners, 1 << block->dim);
 }
 

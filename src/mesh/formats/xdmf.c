@@ -159,3 +159,27 @@ sumac_status xdmf_read(const mesh_source *source, element_list *list)
     xml_free(&grids.file.xml);
     return status;
 }
+
+static sumac_status add_data_file(const xdmf_file *file, const xml_node *item, name_list *files)
+{
+    text_buffer path = {0};
+    xdmf_item_file(file, item, &path);
+    sumac_status status = path.status;
+    if (!status && path.length) status = name_list_add(files, path.chars);
+    text_free(&path);
+    return status;
+}
+
+sumac_status xdmf_list_data_files(const char *path, name_list *files)
+{
+    xdmf_file file = {.path = path};
+    input in = {0};
+    sumac_status status = input_open(path, &in);
+    if (!status && !hdf_has_signature(&in) && input_skip_to_text(&in) && xml_starts_here(&in))
+        status = xml_parse(&in, &file.xml);
+    for (const xml_node *node = file.xml.top.next; !status && node; node = node->next)
+        if (xml_is(node, "DataItem")) status = add_data_file(&file, node, files);
+    xml_free(&file.xml);
+    input_close(&in);
+    return status;
+}

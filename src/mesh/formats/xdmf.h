@@ -4,9 +4,9 @@
 #include "mesh/formats/tag_arrays.h"
 #include "mesh/formats/xml.h"
 
-/** XDMF has no quadrilateral above degree 2. We give its corners as the topology, and all its nodes, in VTK
- *  order, in this attribute. */
-#define CURVED_NODES_ARRAY "sumac:nodes"
+/** Above degree 2, XDMF has no quadrilaterals, and meshio reads no hexahedra. We give the corners as the
+ * topology, and all nodes, in VTK order, in this attribute. */
+#define CURVED_NODES_ARRAY "sumac_nodes"
 
 typedef struct {
     const char *path; /* data files are named relative to it */

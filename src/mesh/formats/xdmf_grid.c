@@ -70,7 +70,7 @@ sumac_status xdmf_read_tags(xdmf_file *file, const xdmf_grid *grid, const char *
         if (!status) found.nodes[found.names.count] = node;
         if (!status) status = name_list_add(&found.names, xml_attribute(node, "Name", ""));
     }
-    const array_source source = {found.names.count, found.names.names, read_attribute, &found};
+    const array_source source = {found.names.count, found.names.names, read_attribute, &found, true};
     if (!status) status = tag_arrays_read(&source, wanted, tags);
     name_list_free(&found.names);
     free((void *)found.nodes);

@@ -124,6 +124,12 @@ static sumac_status feed(builder *tree, input *in)
     }
 }
 
+bool xml_starts_here(const input *in)
+{
+    return input_has_bytes(in, in->position, "<", 1) || input_has_bytes(in, in->position, "\xff\xfe<", 3) ||
+           input_has_bytes(in, in->position, "\xfe\xff\0<", 4);
+}
+
 sumac_status xml_parse(input *in, xml_document *document)
 {
     builder tree = {.parser = XML_ParserCreate(NULL),

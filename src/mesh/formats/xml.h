@@ -20,6 +20,9 @@ typedef struct {
     int64_t visits; /* of nodes by all searches so far, which is limited */
 } xml_document;
 
+/** Whether the file goes on as XML does, in any encoding. */
+bool xml_starts_here(const input *in);
+
 /** Entities expand within a bound, and load no other file. Free the document also after a failure. */
 sumac_status xml_parse(input *in, xml_document *document);
 void xml_free(xml_document *document);

@@ -1,0 +1,15 @@
+/* Tags and their names in HDF5 files whose format has no place for them. */
+#pragma once
+
+#include "mesh/formats/hdf.h"
+#include "mesh/formats/tag_arrays.h"
+
+/** Our own group, with one entry for each name in each of its datasets: names, numbers and dimensions. */
+#define TAG_NAMES_GROUP "/sumac/tag_names"
+
+/** tag_arrays_read on the datasets of `group`. See array_source for `guess`. */
+sumac_status hdf_read_tags(const hdf_file *file, const char *group, const char *wanted, bool guess,
+                           tag_arrays *tags);
+
+/** Does nothing in a file without TAG_NAMES_GROUP. */
+sumac_status hdf_read_tag_names(const hdf_file *file, element_list *list);

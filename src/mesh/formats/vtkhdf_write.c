@@ -1,0 +1,67 @@
+/* VTKHDF: an unstructured grid of one partition. */
+#include <string.h>
+
+#include "mesh/formats/writers.h"
+
+/* Linear, quadratic and Lagrange cells. */
+static uint8_t cell_type(int dim, int degree)
+{
+    static const uint8_t types[2][3] = {{9, 28, 70}, {12, 29, 72}};
+    return types[dim - 2][degree > 2 ? 2 : degree - 1];
+}
+
+static void write_points(const output_grid *grid, hdf_output *out)
+{
+    double *padded = NULL;
+    if (!out->status && grid->dim == 2) out->status = ALLOCATE(padded, 3 * grid->n_points);
+    for (int64_t i = 0; padded && i < grid->n_points; i++)
+        memcpy(padded + 3 * i, grid->points + 2 * i, 2 * sizeof *padded);
+    hdf_write(out, "/VTKHDF/Points",
+              (value_table){VALUES_FLOAT64, grid->n_points, 3, padded ? padded : grid->points});
+    hdf_write(out, "/VTKHDF/NumberOfPoints", (value_table){VALUES_INT64, 1, 0, &grid->n_points});
+    free(padded);
+}
+
+static void write_cells(const output_grid *grid, hdf_output *out)
+{
+    const int64_t n = int_power(grid->degree + 1, grid->dim), n_ids = grid->n_cells * n;
+    int64_t *offsets = NULL;
+    uint8_t *types = NULL;
+    if (!out->status) out->status = ALLOCATE(offsets, grid->n_cells + 1);
+    if (!out->status) out->status = ALLOCATE(types, grid->n_cells);
+    for (int64_t cell = 0; !out->status && cell < grid->n_cells; cell++) {
+        offsets[cell + 1] = (cell + 1) * n;
+        types[cell] = cell_type(grid->dim, grid->degree);
+    }
+    hdf_write(out, "/VTKHDF/Connectivity", (value_table){VALUES_INT64, n_ids, 0, grid->cells});
+    hdf_write(out, "/VTKHDF/Offsets", (value_table){VALUES_INT64, grid->n_cells + 1, 0, offsets});
+    hdf_write(out, "/VTKHDF/Types", (value_table){VALUES_UINT8, grid->n_cells, 0, types});
+    hdf_write(out, "/VTKHDF/NumberOfCells", (value_table){VALUES_INT64, 1, 0, &grid->n_cells});
+    hdf_write(out, "/VTKHDF/NumberOfConnectivityIds", (value_table){VALUES_INT64, 1, 0, &n_ids});
+    free(offsets);
+    free(types);
+}
+
+sumac_status vtkhdf_write(const output_grid *grid, const char *path)
+{
+    const hdf_turn turn = hdf_enter();
+    hdf_output out;
+    hdf_create(path, &out);
+    write_points(grid, &out);
+    write_cells(grid, &out);
+    for (int i = 0; i < grid->n_arrays; i++) {
+        const grid_array *array = &grid->arrays[i];
+        hdf_write(&out, HDF_PATH("/VTKHDF/%sData/%s", array->on_cells ? "Cell" : "Point", array->name),
+                  array->table);
+    }
+    /* The oldest version that has all this, so that ParaView opens it from 5.10 on. */
+    hdf_write_attribute(&out, "/VTKHDF", "Version",
+                        (value_table){VALUES_INT64, 2, 0, (const int64_t[]){1, 0}});
+    hdf_write_text_attribute(&out, "/VTKHDF", "Type", "UnstructuredGrid");
+    grid_write_names(grid, &out);
+    sumac_status status = hdf_finish(&out);
+    if (!status) status = output_commit(&out.file);
+    hdf_output_close(&out);
+    hdf_leave(turn);
+    return status;
+}
