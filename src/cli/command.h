@@ -13,4 +13,5 @@ typedef struct {
 } command;
 
 extern const command info_command;
+extern const command convert_command;
 extern const command devices_command;

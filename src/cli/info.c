@@ -1,4 +1,4 @@
-/* sumac info: what a mesh holds. */
+/* sumac info: what a mesh holds, and what reading it changed. */
 #include <inttypes.h>
 #include <sumac/sumac.h>
 
@@ -6,26 +6,84 @@
 #include "mesh_source.h"
 #include "progress.h"
 
-/* In JSON, an object from each tag's number to its cells, or to its faces in the boundary. */
+/** In JSON, objects from each tag's number to its name, and to its cells or faces. */
+typedef struct {
+    json_t *names, *counts, *inner_counts;
+} tag_objects;
+
+static void set_entry(report *out, json_t *object, const char *key, json_t *value)
+{
+    if (json_object_set_new(object, key, value) != 0) out->incomplete = true;
+}
+
+static void report_tag(const sumac_tag_info *tag, bool of_cells, const tag_objects *objects, report *out)
+{
+    const int64_t count = of_cells ? tag->count : tag->boundary_count, inner = tag->count - count;
+    const char *gap = *tag->name ? " " : "";
+    char number[16];
+    snprintf(number, sizeof number, "%" PRId32, tag->number);
+    if (*tag->name) set_entry(out, objects->names, number, json_of_text(tag->name));
+    if (count) {
+        set_entry(out, objects->counts, number, json_integer(count));
+        report_line(out, of_cells ? "cell tag" : "boundary tag", "%s%s%s: %" PRId64 " %s", number, gap,
+                    tag->name, count, of_cells ? "cells" : "faces");
+    }
+    if (inner) {
+        set_entry(out, objects->inner_counts, number, json_integer(inner));
+        report_line(out, "interior tag", "%s%s%s: %" PRId64 " faces", number, gap, tag->name, inner);
+    }
+}
+
 static outcome report_tags(const sumac_mesh *mesh, sumac_tag_kind kind, int n_tags, report *out)
 {
     const bool of_cells = kind == SUMAC_CELL_TAGS;
-    json_t *counts = json_object();
+    const tag_objects objects = {json_object(), json_object(), of_cells ? NULL : json_object()};
     outcome result = OUTCOME_OK;
     for (int position = 0; position < n_tags && !result; position++) {
         sumac_tag_info tag = {.size = sizeof tag};
         result = check(sumac_mesh_get_tag(mesh, kind, position, &tag));
-        const int64_t count = of_cells ? tag.count : tag.boundary_count;
-        if (result || count == 0) continue;
-
-        char number[16];
-        snprintf(number, sizeof number, "%" PRId32, tag.number);
-        if (json_object_set_new(counts, number, json_integer(count)) != 0) out->incomplete = true;
-        report_line(out, of_cells ? "cell tag" : "boundary tag", "%s%s%s: %" PRId64 " %s", number,
-                    *tag.name ? " " : "", tag.name, count, of_cells ? "cells" : "faces");
+        if (!result) report_tag(&tag, of_cells, &objects, out);
     }
-    report_json(out, of_cells ? "cell_tags" : "boundary_tags", counts);
+    report_json(out, of_cells ? "cell_tags" : "boundary_tags", objects.counts);
+    if (!of_cells) report_json(out, "interior_face_tags", objects.inner_counts);
+    report_json(out, of_cells ? "cell_tag_names" : "face_tag_names", objects.names);
     return result;
+}
+
+static json_t *json_of_point(int dim, const double *x)
+{
+    return json_pack(dim == 3 ? "[fff]" : "[ff]", x[0], x[1], x[2]);
+}
+
+typedef struct {
+    char text[64];
+} point_words;
+
+static point_words words_of_point(int dim, const double *x)
+{
+    point_words words;
+    snprintf(words.text, sizeof words.text, dim == 3 ? "(%g, %g, %g)" : "(%g, %g)", x[0], x[1], x[2]);
+    return words;
+}
+
+static void report_shape(const sumac_mesh_info *info, const sumac_mesh_measures *measures, report *out)
+{
+    const int dim = info->dim;
+    if (!info->cells) {
+        report_json(out, "bounding_box", json_null());
+        report_json(out, "worst_cell", json_null());
+        return;
+    }
+    report_json(out, "bounding_box",
+                json_pack("{soso}", "lower", json_of_point(dim, info->lower), "upper",
+                          json_of_point(dim, info->upper)));
+    report_line(out, "bounding box", "%s to %s", words_of_point(dim, info->lower).text,
+                words_of_point(dim, info->upper).text);
+    report_json(out, "worst_cell",
+                json_pack("{sIsfso}", "cell", (json_int_t)measures->worst_cell, "quality",
+                          measures->worst_quality, "position", json_of_point(dim, measures->worst_position)));
+    report_line(out, "worst cell", "%" PRId64 " near %s: scaled Jacobian %.3g", measures->worst_cell,
+                words_of_point(dim, measures->worst_position).text, measures->worst_quality);
 }
 
 static outcome report_mesh(const sumac_mesh *mesh, report *out)
@@ -42,6 +100,7 @@ static outcome report_mesh(const sumac_mesh *mesh, report *out)
     report_integer(out, "vertices", "vertices", info.vertices);
     report_integer(out, "geometry_degree", "geometry degree", info.geometry_degree);
     report_real(out, "volume", info.dim == 2 ? "area" : "volume", measures.volume);
+    report_shape(&info, &measures, out);
     report_integer(out, "hanging_cells", "hanging cells", info.hanging_cells);
     report_integer(out, "boundary_faces", "boundary faces", info.boundary_faces);
     result = report_tags(mesh, SUMAC_FACE_TAGS, info.face_tags, out);
@@ -49,15 +108,37 @@ static outcome report_mesh(const sumac_mesh *mesh, report *out)
     return result;
 }
 
+static void report_changes(const sumac_read_report *found, report *out)
+{
+    const struct {
+        const char *key, *label, *what;
+        int64_t count;
+    } changes[] = {{"unused_points", "dropped", "points that no cell has", found->unused_points},
+                   {"dropped_elements", "dropped", "elements that are neither cells nor tagged faces",
+                    found->dropped_elements},
+                   {"unmatched_faces", "dropped", "tagged faces that no cell has", found->unmatched_faces},
+                   {"merged_points", "merged", "points repeated where partitions meet", found->merged_points},
+                   {"turned_cells", "turned", "cells that were inside out", found->turned_cells},
+                   {"completed_cells", "completed", "serendipity cells", found->completed_cells}};
+    for (size_t i = 0; i < sizeof changes / sizeof *changes; i++) {
+        report_integer(out, changes[i].key, NULL, changes[i].count);
+        if (changes[i].count)
+            report_line(out, changes[i].label, "%" PRId64 " %s", changes[i].count, changes[i].what);
+    }
+}
+
 static outcome run_info(const void *settings, report *out)
 {
     sumac_mesh *mesh = NULL;
-    outcome result = mesh_load(settings, &mesh);
+    sumac_read_report found = {.size = sizeof found};
+    outcome result = mesh_load_reporting(settings, &mesh, &found);
+    if (!result && found.format) report_text(out, "format", "format", found.format);
     if (!result) result = report_mesh(mesh, out);
+    if (!result && found.format) report_changes(&found, out);
     sumac_mesh_destroy(mesh);
     return result;
 }
 
-const command info_command = {"info", "Describe a mesh: its cells, volume and tags",
+const command info_command = {"info", "Describe a mesh: its cells, volume, quality and tags",
                               (const placed_group[]){{&mesh_options, 0}, {0}}, sizeof(mesh_settings),
                               run_info};

@@ -8,6 +8,7 @@
 
 static const command *const commands[] = {
     &info_command,
+    &convert_command,
     &devices_command,
     NULL,
 };

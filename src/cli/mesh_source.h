@@ -1,14 +1,20 @@
 /* The MESH of a command: a file or a box, and its refinement. */
 #pragma once
 
+#include <sumac/mesh_file.h>
+
 #include "options.h"
 
 typedef struct {
     const char *name; /* a path, or box:NX,NY[,NZ] */
     double perturb;
+    sumac_read_options read; /* its size is not set */
 } mesh_settings;
 
 /** Fills a mesh_settings. */
 extern const option_group mesh_options;
 
 outcome mesh_load(const mesh_settings *settings, sumac_mesh **mesh);
+
+/** The same, with what was found in the file. A box leaves `found` as it is. */
+outcome mesh_load_reporting(const mesh_settings *settings, sumac_mesh **mesh, sumac_read_report *found);

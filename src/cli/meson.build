@@ -1,5 +1,6 @@
 # One file for each command, then what they share.
 program_sources = files(
+  'convert.c',
   'devices.c',
   'info.c',
 )
