@@ -8,13 +8,22 @@
 #define SUMAC_SPACE_H
 
 #include <sumac/base.h>
+#include <sumac/mask.h>
 
 SUMAC_BEGIN_C
+
+/** Two tagged parts of the boundary, of which one is the other moved by a translation. */
+typedef struct {
+    const char *tag;
+    const char *partner;
+} sumac_periodic_pair;
 
 typedef struct {
     size_t size;
     int degree;     /**< 1 to SUMAC_MAX_DEGREE; default 1 */
     int components; /**< default 1 */
+    int64_t n_periodic;
+    const sumac_periodic_pair *periodic; /**< the two parts of each pair share their unknowns */
 } sumac_space_options;
 #define SUMAC_SPACE(...) SUMAC_OPTIONS(sumac_space_options, __VA_ARGS__)
 
@@ -76,6 +85,13 @@ SUMAC_API sumac_status sumac_space_get_cell_values(const sumac_space *space, con
 SUMAC_API sumac_status sumac_space_evaluate(const sumac_space *space, const double *values, int64_t length,
                                             int64_t cell, int64_t n, const double *reference,
                                             double *results);
+
+/** Interpolates the function of `from_values` at the unknowns of `to`, both in host memory. The two meshes
+ * must come from one mesh by refining and coarsening; the degrees may differ. If no cell was coarsened and
+ * the degree does not fall, the function stays the same. */
+SUMAC_API sumac_status sumac_space_transfer(const sumac_space *from, const double *from_values,
+                                            int64_t from_length, const sumac_space *to, double *to_values,
+                                            int64_t to_length);
 
 SUMAC_END_C
 

@@ -88,14 +88,14 @@ sumac_status sumac_space_get_cell_values(const sumac_space *space, const double 
 
 static double value_at(const rule *nodes, int dim, const double *cell_values, const double *point)
 {
-    double shapes[BASIS_MAX], sums[3][FACE_SLOTS_MAX];
-    const double *in = cell_values;
-    for (int a = 0; a < dim; a++) {
-        basis_tabulate(nodes, 1, &point[a], shapes, NULL);
-        basis_contract(shapes, 1, nodes->n, 1, int_power(nodes->n, dim - 1 - a), in, sums[a]);
-        in = sums[a];
+    double shapes[BASIS_MAX], plane[FACE_SLOTS_MAX], line[BASIS_MAX], value = 0;
+    double *const sums[3] = {&value, line, plane}; /* by the number of axes that are left */
+    for (int left = dim - 1; left >= 0; left--) {
+        basis_tabulate(nodes, 1, point++, shapes, NULL);
+        basis_contract(shapes, 1, nodes->n, 1, int_power(nodes->n, left), cell_values, sums[left]);
+        cell_values = sums[left];
     }
-    return *in;
+    return value;
 }
 
 sumac_status sumac_space_evaluate(const sumac_space *space, const double *values, int64_t length,

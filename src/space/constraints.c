@@ -111,9 +111,8 @@ static void sample_node(const double x[3], const sumac_index *unknowns, void *co
 {
     list_sampler *sampler = context;
     const fixed_list *list = sampler->list;
-    if (sampler->status) return;
-    sampler->function(x, sampler->values, sampler->context);
-    for (int c = 0; c < sampler->space->components; c++) {
+    if (!sampler->status) sampler->function(x, sampler->values, sampler->context);
+    for (int c = 0; c < sampler->space->components && !sampler->status; c++) {
         const sumac_index *entry =
             bsearch(&unknowns[c], list->unknowns, (size_t)list->count, sizeof *entry, compare_indices);
         if (!entry) continue;

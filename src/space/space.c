@@ -19,6 +19,10 @@ static sumac_status read_options(const sumac_space_options *theirs, sumac_space_
     if (options->components < 1)
         return FAIL(SUMAC_ERROR_ARGUMENT, "%d components are out of range: there must be at least 1",
                     options->components);
+    if (options->n_periodic < 0 || (options->n_periodic && !options->periodic))
+        return FAIL(SUMAC_ERROR_ARGUMENT,
+                    "n_periodic is %" PRId64 ", but `periodic` must list that many pairs",
+                    options->n_periodic);
     return SUMAC_OK;
 }
 
@@ -33,16 +37,21 @@ static sumac_status copy_masks(sumac_space *space, const uint16_t *masks)
     return status;
 }
 
-static sumac_status number_ourselves(sumac_space *space)
+static sumac_status number_ourselves(sumac_space *space, const sumac_space_options *options)
 {
     space->corners_decide = true;
     sumac_status status = copy_masks(space, space->mesh->masks);
     if (!status) status = numbering_along_curve(space);
+    if (!status && options->n_periodic) status = numbering_join_periodic(space, options);
     return status;
 }
 
-static sumac_status number_as_host(sumac_space *space, const sumac_numbering *numbering)
+static sumac_status number_as_host(sumac_space *space, const sumac_space_options *options,
+                                   const sumac_numbering *numbering)
 {
+    if (options->n_periodic)
+        return FAIL(SUMAC_ERROR_ARGUMENT, "periodic pairs do not go with a host's numbering: give both sides "
+                                          "the same unknowns in its map");
     const sumac_status status = numbering_from_host(space, numbering);
     return status ? status : copy_masks(space, numbering->masks);
 }
@@ -58,7 +67,8 @@ static sumac_status build(sumac_space *space, const sumac_mesh *mesh, const suma
     sumac_status status = ALLOCATE(space->cell_order, mesh->n_cells);
     if (!status) status = ALLOCATE(space->cell_parity, mesh->n_cells);
     if (!status) status = curve_order_cells(mesh, space->cell_order);
-    if (!status) status = numbering ? number_as_host(space, numbering) : number_ourselves(space);
+    if (!status)
+        status = numbering ? number_as_host(space, options, numbering) : number_ourselves(space, options);
     if (!status) status = parity_find(mesh, space->cell_order, space->cell_parity);
     return status;
 }

@@ -79,7 +79,7 @@ static void a_perturbed_box_has_the_fewest_colors_in_every_slab(void **state)
 static void no_two_units_of_a_color_write_one_unknown(void **state)
 {
     for (int dim = 2; dim <= 3; dim++) {
-        sumac_mesh *mesh = unstructured_mesh(dim, dim == 2 ? 20 : 4, 1);
+        sumac_mesh *mesh = adapted_at_random(unstructured_mesh(dim, dim == 2 ? 12 : 2, 1), 2, 0.15, 1);
         sumac_space *space = space_of(mesh, 3, 2);
         for (int block = 1; block <= 49; block *= 7)
             for (sumac_index slab = 1; slab <= 10000; slab *= 10)

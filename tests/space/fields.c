@@ -1,8 +1,9 @@
 #include "space/fields.h"
 
 #include <math.h>
-#include <stdlib.h>
+#include <string.h>
 
+#include "core/memory.h"
 #include "space/meshes.h"
 #include "support/support.h"
 
@@ -26,6 +27,13 @@ sumac_space_info info_of(const sumac_space *space)
     sumac_space_info info = {.size = sizeof info};
     assert_ok(sumac_space_get_info(space, &info));
     return info;
+}
+
+sumac_constraints *constraints_of(const sumac_space *space)
+{
+    sumac_constraints *fixed = NULL;
+    assert_ok(sumac_constraints_create(space, &fixed));
+    return fixed;
 }
 
 int dim_of(const sumac_space *space)
@@ -81,4 +89,89 @@ void assert_reproduces_polynomials(const sumac_space *space)
     double *values = interpolant_of(space, polynomial, &shape);
     assert_holds_function(space, values, polynomial, &shape);
     free(values);
+}
+
+typedef struct {
+    int64_t place[3];
+    double values[3];
+} sample;
+
+/* The step is no simple fraction, so no point of the tests' meshes lies at the edge of one. */
+static int64_t rounded(double x)
+{
+    return llround(x * 2718281.828);
+}
+
+static int compare_places(const void *a, const void *b)
+{
+    return memcmp(((const sample *)a)->place, ((const sample *)b)->place, sizeof(int64_t[3]));
+}
+
+void assert_continuous(const sumac_space *space, int n_periodic)
+{
+    const sumac_space_info info = info_of(space);
+    sumac_mesh_info mesh = {.size = sizeof mesh};
+    assert_ok(sumac_mesh_get_info(info.mesh, &mesh));
+    const int dim = mesh.dim, n = int_power(5, dim);
+    double *values = random_values(space, 11), reference[3 * 125], x[3 * 125], results[3 * 125];
+    for (int i = 0; i < n * dim; i++) reference[i] = 0.25 * (i / dim / int_power(5, i % dim) % 5);
+    sample *samples = calloc((size_t)(mesh.cells * n), sizeof *samples), *next = samples;
+    for (int64_t cell = 0; cell < mesh.cells; cell++) {
+        assert_ok(sumac_mesh_map_points(info.mesh, cell, n, reference, x));
+        assert_ok(sumac_space_evaluate(space, values, info.unknowns, cell, n, reference, results));
+        for (int i = 0; i < n; i++, next++) {
+            for (int a = 0; a < dim; a++) next->place[a] = rounded(x[i * dim + a]);
+            for (int a = 0; a < n_periodic; a++) next->place[a] %= rounded(mesh.upper[a]);
+            for (int c = 0; c < info.components; c++) next->values[c] = results[i * info.components + c];
+        }
+    }
+    qsort(samples, (size_t)(next - samples), sizeof *samples, compare_places);
+    int64_t n_meetings = 0;
+    for (const sample *at = samples + 1; at < next; at++) {
+        if (compare_places(at - 1, at)) continue;
+        n_meetings++;
+        for (int c = 0; c < 3; c++) assert_near(at->values[c], at[-1].values[c], 1e-13);
+    }
+    assert_true(n_meetings >= mesh.cells);
+    free(samples);
+    free(values);
+}
+
+void assert_places_are_distinct(const sumac_space *space)
+{
+    const int dim = dim_of(space), components = info_of(space).components;
+    const int64_t n_nodes = info_of(space).unknowns / components;
+    double *positions = positions_of(space);
+    sample *samples = calloc((size_t)n_nodes, sizeof *samples);
+    for (int64_t node = 0; node < n_nodes; node++)
+        for (int a = 0; a < dim; a++) {
+            const double x = positions[node * components * dim + a];
+            assert_true(isfinite(x));
+            samples[node].place[a] = rounded(x);
+        }
+    qsort(samples, (size_t)n_nodes, sizeof *samples, compare_places);
+    for (int64_t node = 1; node < n_nodes; node++)
+        assert_true(compare_places(&samples[node - 1], &samples[node]));
+    free(samples);
+    free(positions);
+}
+
+void assert_fixes(const sumac_space *space, const sumac_constraints *fixed,
+                  bool (*wanted)(const double *x, int dim, int component), const double *values)
+{
+    const sumac_space_info info = info_of(space);
+    const int dim = dim_of(space);
+    double *positions = positions_of(space);
+    const sumac_index *unknowns = NULL;
+    const double *got = NULL;
+    int64_t count = 0, k = 0;
+    assert_ok(sumac_constraints_get(fixed, &count, &unknowns, &got));
+    for (int64_t u = 0; u < info.unknowns; u++) {
+        if (!wanted(&positions[u * dim], dim, (int)(u % info.components))) continue;
+        assert_true(k < count);
+        assert_int_equal(unknowns[k], u);
+        assert_near(got[k++], values ? values[u] : 0, 0);
+    }
+    assert_true(k == count && count > 0);
+    free(positions);
 }

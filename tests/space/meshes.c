@@ -50,6 +50,17 @@ static grid_cell turned(int dim, const grid_cell *cell, int turn)
     return result;
 }
 
+/* The side of the box in which a side of the cell lies, counted from 1, or 0. */
+static int32_t tag_of_side(int dim, int n, const grid_cell *cell, int side)
+{
+    const int first = (side & 1) << side / 2, last = first ^ ((1 << dim) - 1) ^ 1 << side / 2;
+    for (int k = 0; k < 2 * dim; k++) {
+        const int end = (k & 1) * GRID * n;
+        if (cell->corners[first][k / 2] == end && cell->corners[last][k / 2] == end) return k + 1;
+    }
+    return 0;
+}
+
 static sumac_mesh *mesh_of_cells(int dim, int n, int n_cells, const grid_cell *cells)
 {
     const int width = GRID * n + 1, n_corners = n_cells << dim;
@@ -63,14 +74,28 @@ static sumac_mesh *mesh_of_cells(int dim, int n, int n_cells, const grid_cell *c
         corners[i] = *number - 1;
         for (int a = 0; a < dim; a++) points[corners[i] * dim + a] = (double)at[a] / GRID;
     }
+    int64_t *faces = calloc((size_t)n_corners * 3 + 1, sizeof *faces), *next = faces, n_faces = 0;
+    int32_t *tags = calloc((size_t)n_corners + 1, sizeof *tags);
+    for (int cell = 0; cell < n_cells; cell++)
+        for (int side = 0; side < 2 * dim; side++) {
+            tags[n_faces] = tag_of_side(dim, n, &cells[cell], side);
+            if (!tags[n_faces]) continue;
+            n_faces++;
+            for (int k = 0; k < 1 << dim; k++)
+                if ((k >> side / 2 & 1) == (side & 1)) *next++ = corners[(cell << dim) + k];
+        }
     sumac_mesh *mesh = NULL;
-    assert_ok(sumac_mesh_create(SUMAC_MESH(.cell_type = dim == 2 ? SUMAC_QUADRILATERAL : SUMAC_HEXAHEDRON,
-                                           .node_order = SUMAC_ORDER_TENSOR, .n_points = n_points,
-                                           .points = points, .n_cells = n_cells, .cells = corners),
-                                &mesh));
+    assert_ok(
+        sumac_mesh_create(SUMAC_MESH(.cell_type = dim == 2 ? SUMAC_QUADRILATERAL : SUMAC_HEXAHEDRON,
+                                     .node_order = SUMAC_ORDER_TENSOR, .n_points = n_points, .points = points,
+                                     .n_cells = n_cells, .cells = corners, .n_tagged_faces = n_faces,
+                                     .tagged_faces = faces, .face_tags = tags),
+                          &mesh));
     free(numbers);
     free(corners);
     free(points);
+    free(faces);
+    free(tags);
     return mesh;
 }
 
@@ -101,6 +126,16 @@ sumac_mesh *two_turned_cells(int dim, int first_turn, int second_turn)
     const grid_cell first = unit_cell(dim, 2, 0), second = unit_cell(dim, 2, 1);
     return mesh_of_cells(dim, 2, 2,
                          (grid_cell[]){turned(dim, &first, first_turn), turned(dim, &second, second_turn)});
+}
+
+sumac_mesh *l_shape(void)
+{
+    grid_cell cells[3];
+    for (int i = 0; i < 3; i++) {
+        const grid_cell cell = unit_cell(3, 2, i);
+        cells[i] = turned(3, &cell, 7 * i);
+    }
+    return mesh_of_cells(3, 2, 3, cells);
 }
 
 sumac_mesh *shuffled_lattice(int dim, int n, uint64_t seed)
@@ -144,4 +179,32 @@ int64_t cell_count(const sumac_mesh *mesh)
     sumac_mesh_info info = {.size = sizeof info};
     assert_ok(sumac_mesh_get_info(mesh, &info));
     return info.cells;
+}
+
+int32_t *levels_of(const sumac_mesh *mesh)
+{
+    int32_t *levels = calloc((size_t)cell_count(mesh), sizeof *levels);
+    assert_ok(sumac_mesh_get_levels(mesh, cell_count(mesh), levels));
+    return levels;
+}
+
+sumac_mesh *adapted(sumac_mesh *mesh, const int8_t *marks)
+{
+    sumac_mesh *result = NULL;
+    assert_ok(sumac_mesh_adapt(mesh, cell_count(mesh), marks, &result));
+    sumac_mesh_destroy(mesh);
+    return result;
+}
+
+sumac_mesh *adapted_at_random(sumac_mesh *mesh, int rounds, double share, uint64_t seed)
+{
+    for (int round = 0; round < rounds; round++) {
+        const int64_t n_cells = cell_count(mesh);
+        int8_t *marks = calloc((size_t)n_cells, sizeof *marks);
+        for (int64_t cell = 0; cell < n_cells; cell++)
+            if (test_random(&seed) < 2 * share - 1) marks[cell] = SUMAC_REFINE;
+        mesh = adapted(mesh, marks);
+        free(marks);
+    }
+    return mesh;
 }

@@ -1,4 +1,5 @@
-/* Meshes for the tests of spaces and colorings. All fill the box from 0 to `n` on each axis. */
+/* Meshes for the tests of spaces and colorings. Those with an `n` fill the box from 0 to `n` on each
+ * axis, whose sides are tagged 1 to 6. */
 #pragma once
 
 #include <sumac/sumac.h>
@@ -16,4 +17,13 @@ sumac_mesh *shuffled_lattice(int dim, int n, uint64_t seed);
  */
 sumac_mesh *unstructured_mesh(int dim, int n, uint64_t seed);
 
+/** Three unit cubes: the one at the origin, then its neighbours along x and y. */
+sumac_mesh *l_shape(void);
+
+/** These two destroy the mesh that they are given. */
+sumac_mesh *adapted(sumac_mesh *mesh, const int8_t *marks);
+sumac_mesh *adapted_at_random(sumac_mesh *mesh, int rounds, double share, uint64_t seed);
+
 int64_t cell_count(const sumac_mesh *mesh);
+/** The caller frees them. */
+int32_t *levels_of(const sumac_mesh *mesh);

@@ -137,6 +137,7 @@ static void every_call_works_on_zero_cells(void **state)
     assert_int_equal(info_of(space).unknowns, 0);
     assert_ok(sumac_space_get_positions(space, NULL, 0));
     assert_ok(sumac_space_interpolate(space, polynomial, NULL, NULL, 0));
+    assert_ok(sumac_space_transfer(space, NULL, 0, space, NULL, 0));
     sumac_constraints *fixed = NULL;
     assert_ok(sumac_constraints_create(space, &fixed));
     sumac_space_destroy(space);

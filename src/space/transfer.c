@@ -1,0 +1,111 @@
+/* Interpolates between spaces whose meshes descend from one mesh. */
+#include <math.h>
+#include <string.h>
+
+#include "space/slots.h"
+#include "space/space.h"
+
+typedef struct {
+    const sumac_space *from;
+    const sumac_space *to;
+    rule from_nodes;
+    rule to_nodes;
+    half_tables halves; /* of `from` */
+    double buffers[2][SLOTS_MAX];
+} transfer;
+
+/* Along one axis: the nodes of the new cell that lie in the old one, and the old cell's shapes at them. */
+typedef struct {
+    int first;
+    int count;
+    double table[BASIS_MAX * BASIS_MAX];
+} axis_transfer;
+
+/* Scaling by a power of two is exact, so no node falls between two old cells. */
+static void plan_axis(const transfer *state, const mesh_overlap *overlap, int axis, axis_transfer *plan)
+{
+    double points[BASIS_MAX] = {0};
+    plan->first = plan->count = 0;
+    for (int i = 0; i < state->to_nodes.n; i++) {
+        const double x = state->to_nodes.x[i], offset = overlap->offset[axis];
+        const double point =
+            overlap->levels >= 0 ? ldexp(x + offset, -overlap->levels) : ldexp(x, -overlap->levels) - offset;
+        if (point < 0) plan->first++;
+        if (point >= 0 && point <= 1) points[plan->count++] = point;
+    }
+    basis_tabulate(&state->from_nodes, plan->count, points, plan->table, NULL);
+}
+
+static void store_values(const sumac_space *to, sumac_index cell, int component, const axis_transfer *plans,
+                         const double *values, double *to_values)
+{
+    const unsigned mask = space_cell_mask(to, cell);
+    const int n = to->degree + 1;
+    for (int k = plans[2].first; k < plans[2].first + plans[2].count; k++)
+        for (int j = plans[1].first; j < plans[1].first + plans[1].count; j++)
+            for (int i = plans[0].first; i < plans[0].first + plans[0].count; i++, values++) {
+                const int slot = (k * n + j) * n + i;
+                if (mask && slot_hangs(mask, to->degree, to->mesh->dim, slot)) continue;
+                to_values[space_unknown(to, cell, component, slot)] = *values;
+            }
+}
+
+static void transfer_overlap(transfer *state, const mesh_overlap *overlap, const double *from_values,
+                             double *to_values)
+{
+    const int dim = state->to->mesh->dim, columns = state->from_nodes.n;
+    axis_transfer plans[3];
+    for (int a = 0; a < 3; a++) {
+        plans[a].first = 0;
+        plans[a].count = 1;
+        if (a < dim) plan_axis(state, overlap, a, &plans[a]);
+    }
+    for (int c = 0; c < state->to->components; c++) {
+        space_cell_values(state->from, &state->halves, from_values, overlap->from_cell, c, state->buffers[0]);
+        for (int a = 0, inner = 1; a < dim; inner *= plans[a++].count)
+            basis_contract(plans[a].table, plans[a].count, columns, inner, int_power(columns, dim - 1 - a),
+                           state->buffers[a & 1], state->buffers[~a & 1]);
+        store_values(state->to, overlap->to_cell, c, plans, state->buffers[dim & 1], to_values);
+    }
+}
+
+static sumac_status check_transfer(const sumac_space *from, const double *from_values, int64_t from_length,
+                                   const sumac_space *to, const double *to_values, int64_t to_length)
+{
+    if (from->components != to->components)
+        return FAIL(SUMAC_ERROR_ARGUMENT, "values cannot move from a space of %d components to one of %d",
+                    from->components, to->components);
+    sumac_status status = space_check_array(from_values, "the old vector", from_length, from->n_unknowns);
+    if (!status) status = space_check_array(to_values, "the new vector", to_length, to->n_unknowns);
+    if (status || !from_length || !to_length) return status;
+    if ((uintptr_t)from_values < (uintptr_t)(to_values + to_length) &&
+        (uintptr_t)to_values < (uintptr_t)(from_values + from_length))
+        return FAIL(SUMAC_ERROR_ARGUMENT, "the old and the new vector overlap");
+    return SUMAC_OK;
+}
+
+sumac_status sumac_space_transfer(const sumac_space *from, const double *from_values, int64_t from_length,
+                                  const sumac_space *to, double *to_values, int64_t to_length)
+{
+    mesh_overlap *overlaps = NULL;
+    int64_t n_overlaps = 0;
+    transfer *state = NULL;
+    sumac_status status = REQUIRE(from);
+    if (!status) status = REQUIRE(to);
+    if (!status) status = check_transfer(from, from_values, from_length, to, to_values, to_length);
+    if (!status) status = mesh_relate(from->mesh, to->mesh, &overlaps, &n_overlaps);
+    if (!status) status = ALLOCATE(state, 1);
+    if (!status && to_length) {
+        state->from = from;
+        state->to = to;
+        state->from_nodes = rule_create(SUMAC_LOBATTO, from->degree + 1);
+        state->to_nodes = rule_create(SUMAC_LOBATTO, to->degree + 1);
+        half_tables_fill(from->degree, &state->halves);
+        memset(to_values, 0, (size_t)to_length * sizeof *to_values);
+        for (int64_t i = 0; i < n_overlaps; i++)
+            transfer_overlap(state, &overlaps[i], from_values, to_values);
+    }
+    free(overlaps);
+    free(state);
+    return status;
+}
