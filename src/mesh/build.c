@@ -1,4 +1,5 @@
 /* From a raw mesh to a valid one. */
+#include <float.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -116,6 +117,15 @@ static sumac_status number_vertices(builder *b)
     return status;
 }
 
+/** That of float32 if every vertex fits one, since the mesh may have been stored so. */
+static double find_rounding(const sumac_mesh *mesh)
+{
+    for (int64_t i = 0; i < (int64_t)mesh->n_vertices * mesh->dim; i++)
+        if (fabs(mesh->vertices[i]) > FLT_MAX || (float)mesh->vertices[i] != mesh->vertices[i])
+            return 8 * DBL_EPSILON;
+    return 2 * FLT_EPSILON;
+}
+
 /** False if the cell repeats a vertex. */
 static bool copy_cell(const builder *b, int64_t cell)
 {
@@ -227,6 +237,7 @@ static sumac_status take_geometry(builder *b)
     sumac_status status = ALLOCATE(b->roles, b->raw->n_points);
     if (!status) status = mark_points(b);
     if (!status) status = number_vertices(b);
+    if (!status) b->mesh->rounding = find_rounding(b->mesh);
     if (!status) status = copy_cells(b);
     if (!status) status = ALLOCATE(b->turned, b->mesh->n_cells);
     if (!status) status = mesh_orient_cells(b->mesh, b->turned);

@@ -1,6 +1,5 @@
 #include "mesh/cell.h"
 
-#include <float.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -105,14 +104,6 @@ double cell_thickness(const sumac_mesh *mesh, int64_t cell)
         if (height < least) least = height;
     }
     return least;
-}
-
-double mesh_rounding(const sumac_mesh *mesh)
-{
-    for (int64_t i = 0; i < (int64_t)mesh->n_vertices * mesh->dim; i++)
-        if (fabs(mesh->vertices[i]) > FLT_MAX || (float)mesh->vertices[i] != mesh->vertices[i])
-            return 8 * DBL_EPSILON;
-    return 2 * FLT_EPSILON;
 }
 
 phrase point_phrase(int dim, vec3 point)

@@ -220,10 +220,6 @@ vec3 cell_span_middle(const sumac_mesh *mesh, int64_t cell, cell_span span);
 /** The least height of the parallelepipeds that the edges at each corner span. */
 double cell_thickness(const sumac_mesh *mesh, int64_t cell);
 
-/** How far rounding can have moved a point, as a share of its distance from the origin. It is that of float32
- *  if every vertex fits one, since the mesh may have been stored so. */
-double mesh_rounding(const sumac_mesh *mesh);
-
 /** Points closer than this count as one, among cells of this size whose coordinates are off by `noise`. */
 static inline double same_place_tolerance(double size, double noise)
 {

@@ -11,7 +11,6 @@ typedef struct {
     const sumac_mesh *mesh;
     const vertex_cells *around;
     const midpoint *table;
-    double rounding;
     point_tree vertices; /* those of the boundary */
 } surface;
 
@@ -213,7 +212,7 @@ static contacts probe_face(const surface *all, mesh_side face, double thickness,
     p.thickness = thickness;
     memset(p.found, 0, sizeof p.found);
     cell_shape_load(all->mesh, face.cell, &p.shape);
-    p.noise = all->rounding *
+    p.noise = all->mesh->rounding *
               (vec3_length(p.shape.origin) + vec3_length(p.shape.nodes[nodes_per_cell(all->mesh) - 1]));
     const tree_region region = surround_face(&p);
     point_tree_search(&all->vertices, &region, visit_vertex, &p);
@@ -290,10 +289,9 @@ static sumac_status gather_boundary_vertices(const sumac_mesh *mesh, point_tree 
     return status;
 }
 
-sumac_status leaves_check_contacts(const sumac_mesh *mesh, const vertex_cells *around, const midpoint *table,
-                                   double rounding)
+sumac_status leaves_check_contacts(const sumac_mesh *mesh, const vertex_cells *around, const midpoint *table)
 {
-    surface all = {.mesh = mesh, .around = around, .table = table, .rounding = rounding};
+    surface all = {.mesh = mesh, .around = around, .table = table};
     sumac_status status = gather_boundary_vertices(mesh, &all.vertices);
     if (!status) status = point_tree_build(&all.vertices);
     if (!status) status = probe_faces(&all);

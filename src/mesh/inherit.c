@@ -101,6 +101,7 @@ static sumac_status inherit_tags(const sumac_mesh *mesh, sumac_tag_kind kind, co
 sumac_status marks_inherit(const sumac_mesh *mesh, const int8_t *marks, const sumac_index *first,
                            sumac_mesh *made)
 {
+    made->rounding = mesh->rounding;
     made->root_fingerprint = mesh_root_fingerprint(mesh);
     sumac_status status = ALLOCATE(made->origins, made->n_cells);
     if (!status) inherit_shapes(mesh, marks, first, made);

@@ -19,7 +19,6 @@ enum {
 typedef struct {
     sumac_mesh *mesh;
     const vertex_cells *around;
-    double rounding;
     midpoint *table;
     uint32_t *edges;     /* the state of each */
     sumac_index *joined; /* [n_vertices]: 1 + the vertex whose neighbour it was last found to be */
@@ -35,7 +34,7 @@ static sumac_status try_middle(finder *f, sumac_index cell, cell_span span, suma
     const double length = vec3_distance(vertex_position(mesh, vertices[span.base]),
                                         vertex_position(mesh, vertices[span.base | span.axes]));
     if (miss > SLIVER * length) return SUMAC_OK;
-    if (miss > same_place_tolerance(length, f->rounding * vec3_length(position)))
+    if (miss > same_place_tolerance(length, mesh->rounding * vec3_length(position)))
         return FAIL(
             SUMAC_ERROR_MESH,
             "the vertex at %s splits %s of %s, but is not at its middle: it is off by %.2g of its size",
@@ -191,12 +190,12 @@ sumac_status leaves_connect(sumac_mesh *mesh, const vertex_cells *around)
     /* Cells that share no vertex at all are the geometry for a host's own numbering, and have no neighbours.
      */
     if (mesh->n_vertices == (int64_t)mesh->n_cells << mesh->dim) return SUMAC_OK;
-    finder f = {.mesh = mesh, .around = around, .rounding = mesh_rounding(mesh)};
+    finder f = {.mesh = mesh, .around = around};
     sumac_status status = ALLOCATE(f.table, mesh->n_vertices);
     if (!status) status = find_midpoints(&f);
     const bool hanging = !status && any_hangs(&f);
     if (hanging) hanging_find_sources(mesh, around, f.table);
-    if (!status) status = leaves_check_contacts(mesh, around, f.table, f.rounding);
+    if (!status) status = leaves_check_contacts(mesh, around, f.table);
     if (!status && hanging) status = hanging_link_cells(mesh, f.table);
     free(f.table);
     return status;

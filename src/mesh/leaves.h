@@ -7,6 +7,5 @@
 sumac_status leaves_connect(sumac_mesh *mesh, const vertex_cells *around);
 
 /** Refuses a vertex of the boundary that lies in a face of the boundary, unless it is at a corner, hangs on
- * an edge, or belongs to the other side of a slit. `rounding` is that of mesh_rounding. */
-sumac_status leaves_check_contacts(const sumac_mesh *mesh, const vertex_cells *around, const midpoint *table,
-                                   double rounding);
+ * an edge, or belongs to the other side of a slit. */
+sumac_status leaves_check_contacts(const sumac_mesh *mesh, const vertex_cells *around, const midpoint *table);

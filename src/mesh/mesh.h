@@ -68,6 +68,7 @@ struct sumac_mesh {
     uint8_t *boundary_sides; /* [n_cells]; bit s is set if side s lies in the boundary */
     double *vertices;        /* [n_vertices][dim] */
     double *curved_nodes;    /* [n_cells][(geometry_degree + 1)^dim][dim]; NULL at degree 1 */
+    double rounding;         /* how far storage can have moved a node, as a share of its distance from 0 */
     mesh_tags *tags;
 
     /* Children take their parent's place in the order of cells, and count x fastest. */

@@ -16,7 +16,6 @@ typedef struct {
 
 typedef struct {
     const sumac_mesh *mesh;
-    double rounding;
     boundary_part parts[2];
 } pairing;
 
@@ -143,7 +142,7 @@ static moved_face move_face(const pairing *pair, int from, int64_t face)
                         .finer = -1};
     const vec3 here = place_position(pair->mesh, moved.face, CENTRE), there = vec3_add(here, 1, moved.shift);
     moved.tolerance = same_place_tolerance(cell_thickness(pair->mesh, moved.face.cell),
-                                           pair->rounding * (vec3_length(here) + vec3_length(there)));
+                                           pair->mesh->rounding * (vec3_length(here) + vec3_length(there)));
     tree_region region = {.box = {there, there}};
     bounds_widen(&region.box, 0, moved.tolerance);
     point_tree_search(&other->places, &region, try_place, &moved);
@@ -200,8 +199,7 @@ static sumac_status link_faces(const pairing *pair, mesh_link *links)
 sumac_status mesh_match_periodic(const sumac_mesh *mesh, const char *source_tag, const char *tag,
                                  mesh_link **links, int64_t *count)
 {
-    pairing pair = {
-        .mesh = mesh, .rounding = mesh_rounding(mesh), .parts = {{.tag = source_tag}, {.tag = tag}}};
+    pairing pair = {.mesh = mesh, .parts = {{.tag = source_tag}, {.tag = tag}}};
     mesh_link *made = NULL;
     sumac_status status = REQUIRE(source_tag);
     if (!status) status = REQUIRE(tag);

@@ -1,0 +1,116 @@
+#include "mesh/samples.h"
+#include "mesh/tags.h"
+#include "space/meshes.h"
+
+static void check_pairs(const sumac_mesh *mesh, vec3 shift, int64_t expected, double tolerance)
+{
+    mesh_link *links = NULL;
+    int64_t count = 0;
+    assert_ok(mesh_match_periodic(mesh, "1", "2", &links, &count));
+    assert_int_equal(count, expected);
+    for (int64_t i = 0; i < count; i++)
+        for (int k = 0; k < 1 << (mesh->dim - 1); k++) {
+            const vec3 here = vertex_position(mesh, vertices_of(mesh, links[i].cell)[links[i].corners[k]]);
+            const vec3 there =
+                vertex_position(mesh, vertices_of(mesh, links[i].source)[links[i].source_corners[k]]);
+            assert_near(vec3_distance(vec3_minus(here, there), shift), 0, tolerance);
+        }
+    free(links);
+}
+
+static sumac_status try_pair(const sumac_mesh *mesh, const char *source_tag, const char *tag)
+{
+    mesh_link *links = NULL;
+    int64_t count = 0;
+    const sumac_status status = mesh_match_periodic(mesh, source_tag, tag, &links, &count);
+    assert_true(!status || (!links && count == 0));
+    free(links);
+    return status;
+}
+
+/** For a mesh without tags: gives 1 to the faces at x = 0 and 2 to those at x = `width`. */
+static void tag_ends(sumac_mesh *mesh, double width)
+{
+    mesh_tags_free(mesh->tags);
+    assert_ok(mesh_tags_create(0, NULL, &mesh->tags));
+    for (sumac_index cell = 0; cell < mesh->n_cells; cell++)
+        for (int side = 0; side < 2 * mesh->dim; side++) {
+            const double x = cell_span_middle(mesh, cell, span_of_side(mesh->dim, side)).x[0];
+            const int tag = (fabs(x) < 1e-12) + 2 * (fabs(x - width) < 1e-12);
+            assert_ok(tag_list_add(&mesh->tags->lists[SUMAC_FACE_TAGS], tag, (mesh_side){cell, side}));
+        }
+    assert_ok(mesh_settle_tags(mesh));
+}
+
+static void faces_pair_in_every_orientation(void **state)
+{
+    for (int dim = 2; dim <= 3; dim++)
+        for (int n = 1; n <= 6; n++) {
+            sumac_mesh *mesh = shuffled_lattice(dim, n, n);
+            tag_ends(mesh, n);
+            check_pairs(mesh, (vec3){{n, 0, 0}}, int_power(n, dim - 1), 0);
+            sumac_mesh_destroy(mesh);
+        }
+}
+
+static vec3 wave(vec3 point)
+{
+    const double x = point.x[0], y = point.x[1], z = point.x[2];
+    return (vec3){{1e6 + x + 0.1 * sin(5 * y + z), y + 0.4 * x, z}};
+}
+
+static void curved_faces_pair_under_a_slanted_translation(void **state)
+{
+    for (int dim = 2; dim <= 3; dim++) {
+        sumac_mesh *mesh = mapped_box(dim, 2, 3, wave);
+        refine_cell(&mesh, 1);
+        assert_refused(try_pair(mesh, "1", "2"), SUMAC_ERROR_UNSUPPORTED, "level jump between cell 0 near (");
+        assert_refused(try_pair(mesh, "2", "1"), SUMAC_ERROR_UNSUPPORTED, "level jump");
+        refine_cell(&mesh, 0);
+        check_pairs(mesh, (vec3){{1, 0.4, 0}}, dim == 2 ? 3 : 7, 1e-9);
+        sumac_mesh_destroy(mesh);
+    }
+}
+
+/** Leaves the corners and the middle of a side where they are. */
+static vec3 ripple(vec3 point)
+{
+    const double y = point.x[1];
+    point.x[0] += point.x[0] * y * (y - 0.5) * (y - 1);
+    return point;
+}
+
+static void faces_that_differ_are_refused(void **state)
+{
+    sumac_mesh *meshes[3] = {mapped_box(2, 3, 1, bend), mapped_box(2, 1, 3, ripple)};
+    sample step = {.dim = 2};
+    sample_add(&step, (block){{0, 0, 0}, {0.5, 1, 0}, 0}, 1, 2, 1);
+    sample_add(&step, (block){{0.5, 0, 0}, {1, 0.5, 0}, 0}, 1, 1, 1);
+    assert_ok(sample_build(&step, &meshes[2]));
+    for (int i = 0; i < 3; i++) {
+        assert_refused(try_pair(meshes[i], "1", "2"), SUMAC_ERROR_MESH, "do not match: the face of cell");
+        assert_refused(try_pair(meshes[i], "2", "1"), SUMAC_ERROR_MESH, "do not match: the face of cell");
+        sumac_mesh_destroy(meshes[i]);
+    }
+}
+
+static void wrong_tags_are_refused(void **state)
+{
+    sumac_mesh *mesh = shuffled_lattice(2, 2, 1);
+    tag_ends(mesh, 1);
+    assert_refused(try_pair(mesh, "1", "2"), SUMAC_ERROR_ARGUMENT, "not lie in the boundary");
+    assert_refused(try_pair(mesh, "1", "1"), SUMAC_ERROR_ARGUMENT, "same face");
+    assert_refused(try_pair(mesh, "1", "outlet"), SUMAC_ERROR_ARGUMENT, "it has 1, 2");
+    sumac_mesh_destroy(mesh);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(faces_pair_in_every_orientation),
+        cmocka_unit_test(curved_faces_pair_under_a_slanted_translation),
+        cmocka_unit_test(faces_that_differ_are_refused),
+        cmocka_unit_test(wrong_tags_are_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
