@@ -41,7 +41,8 @@ typedef struct {
 
 /** A space in a host code's own numbering. The mesh gives geometry and tags, and its cells need not share
  *  vertices. The slots of a hanging face or edge hold the unknowns of the whole coarse one, turned into the
- *  cell's axes, as p4est's lnodes do. */
+ *  cell's axes, as p4est's lnodes do. Map and masks follow the axes in which the cells were given, also
+ *  those that are inside out, for which all other calls count with x and y swapped. */
 SUMAC_API sumac_status sumac_space_create_numbered(const sumac_mesh *mesh, const sumac_space_options *options,
                                                    const sumac_numbering *numbering, sumac_space **space);
 

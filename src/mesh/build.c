@@ -267,7 +267,10 @@ sumac_status mesh_build(raw_mesh *raw, sumac_mesh **mesh, mesh_changes *changes)
     if (!status) status = take_tags(&b);
     raw_mesh_free(raw);
     free(b.roles);
-    free(b.turned);
+    if (b.changes.turned_cells)
+        b.mesh->turned = b.turned;
+    else
+        free(b.turned);
     vertex_cells_free(&b.around);
     if (status) sumac_mesh_destroy(b.mesh);
     *mesh = status ? NULL : b.mesh;

@@ -53,6 +53,7 @@ void sumac_mesh_destroy(sumac_mesh *mesh)
     free(mesh->boundary_sides);
     free(mesh->vertices);
     free(mesh->curved_nodes);
+    free(mesh->turned);
     mesh_tags_free(mesh->tags);
     free(mesh->origins);
     free(mesh);

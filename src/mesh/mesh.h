@@ -69,6 +69,7 @@ struct sumac_mesh {
     double *vertices;        /* [n_vertices][dim] */
     double *curved_nodes;    /* [n_cells][(geometry_degree + 1)^dim][dim]; NULL at degree 1 */
     double rounding;         /* how far storage can have moved a node, as a share of its distance from 0 */
+    bool *turned; /* [n_cells]: it came inside out, and its x and y axes were swapped; NULL if none did */
     mesh_tags *tags;
 
     /* Children take their parent's place in the order of cells, and count x fastest. */

@@ -77,6 +77,25 @@ static sumac_status check_map(const sumac_space *space, const sumac_index *map, 
     return SUMAC_OK;
 }
 
+/* The host describes a cell in the axes that it gave it, but the mesh swaps x and y in one that is inside
+ * out. */
+static void swap_axes(sumac_space *space, sumac_index cell)
+{
+    const int64_t n = space->degree + 1, length = (int64_t)space->components * space->nodes_per_cell;
+    sumac_index *row = space->host_map + cell * length;
+    for (sumac_index *plane = row; plane < row + length; plane += n * n)
+        for (int j = 0; j < n; j++)
+            for (int i = 0; i < j; i++) {
+                const sumac_index unknown = plane[j * n + i];
+                plane[j * n + i] = plane[i * n + j];
+                plane[i * n + j] = unknown;
+            }
+    if (!space->masks) return;
+    const unsigned mask = space->masks[cell],
+                   x = SUMAC_MASK_UPPER(0) | SUMAC_MASK_FACE(0) | SUMAC_MASK_EDGE(0);
+    space->masks[cell] = (uint16_t)((mask & x) << 1 | (mask >> 1 & x) | (mask & x << 2));
+}
+
 sumac_status numbering_from_host(sumac_space *space, const sumac_numbering *numbering)
 {
     const int64_t length =
@@ -84,8 +103,10 @@ sumac_status numbering_from_host(sumac_space *space, const sumac_numbering *numb
     sumac_status status = index_narrow(numbering->unknowns, "unknowns", &space->n_unknowns);
     if (!status) status = space_check_array(numbering->map, "the host's map", numbering->map_length, length);
     if (!status) status = check_map(space, numbering->map, length);
-    if (!status) status = check_masks(space->mesh, numbering->masks);
+    if (!status) status = check_masks(space->mesh, space->masks);
     if (!status) status = ALLOCATE(space->host_map, length);
     if (!status && length) memcpy(space->host_map, numbering->map, (size_t)length * sizeof *space->host_map);
+    for (sumac_index cell = 0; !status && space->mesh->turned && cell < space->mesh->n_cells; cell++)
+        if (space->mesh->turned[cell]) swap_axes(space, cell);
     return status;
 }

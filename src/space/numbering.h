@@ -9,5 +9,5 @@ sumac_status numbering_along_curve(sumac_space *space);
 /** Gives the nodes of periodic partners one number, and closes the gaps that this leaves. */
 sumac_status numbering_join_periodic(sumac_space *space, const sumac_space_options *options);
 
-/** Validates a host's map and masks, and copies the map. */
+/** Validates and copies a host's map. Needs `masks`, as the host gave them, and validates those too. */
 sumac_status numbering_from_host(sumac_space *space, const sumac_numbering *numbering);

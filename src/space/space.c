@@ -52,8 +52,8 @@ static sumac_status number_as_host(sumac_space *space, const sumac_space_options
     if (options->n_periodic)
         return FAIL(SUMAC_ERROR_ARGUMENT, "periodic pairs do not go with a host's numbering: give both sides "
                                           "the same unknowns in its map");
-    const sumac_status status = numbering_from_host(space, numbering);
-    return status ? status : copy_masks(space, numbering->masks);
+    const sumac_status status = copy_masks(space, numbering->masks);
+    return status ? status : numbering_from_host(space, numbering);
 }
 
 /* `numbering` is NULL for our own. */

@@ -78,6 +78,29 @@ static void cells_may_hang_on_cells_that_another_process_has(void **state)
     sumac_mesh_destroy(mesh);
 }
 
+/* The host's cell is the lower right child of the square [0, 2]^2, and its face on y = 0 hangs. Its own first
+ * axis runs along y. */
+static void a_cell_that_is_inside_out_keeps_its_map_and_mask(void **state)
+{
+    sumac_mesh *mesh = NULL;
+    sumac_space *space = NULL;
+    assert_ok(sumac_mesh_create(SUMAC_MESH(.cell_type = SUMAC_QUADRILATERAL, .node_order = SUMAC_ORDER_TENSOR,
+                                           .n_points = 4, .points = (double[]){1, 0, 1, 1, 2, 0, 2, 1},
+                                           .n_cells = 1, .cells = (int64_t[]){0, 1, 2, 3}),
+                                &mesh));
+    const uint16_t mask = SUMAC_MASK_UPPER(1) | SUMAC_MASK_FACE(0);
+    const sumac_index map[4] = {0, 1, 2, 3};
+    assert_ok(sumac_space_create_numbered(
+        mesh, NULL, SUMAC_NUMBERING(.unknowns = 4, .map = map, .map_length = 4, .masks = &mask), &space));
+    const double want[8] = {0, 0, 1, 1, 2, 0, 2, 1};
+    double *got = positions_of(space);
+    for (int i = 0; i < 8; i++) assert_near(got[i], want[i], 1e-15);
+    assert_reproduces_polynomials(space);
+    free(got);
+    sumac_space_destroy(space);
+    sumac_mesh_destroy(mesh);
+}
+
 static sumac_status try_numbering(const sumac_mesh *mesh, const sumac_numbering *numbering)
 {
     sumac_space *space = NULL;
@@ -147,6 +170,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_hosts_unknowns_lie_where_its_map_says),
         cmocka_unit_test(cells_may_hang_on_cells_that_another_process_has),
+        cmocka_unit_test(a_cell_that_is_inside_out_keeps_its_map_and_mask),
         cmocka_unit_test(only_the_valid_masks_pass_and_p4est_codes_give_just_those),
         cmocka_unit_test(a_p4est_code_keeps_its_child_faces_and_lone_edges),
         cmocka_unit_test(a_bad_map_is_refused_with_its_cell),
