@@ -48,6 +48,11 @@ SUMAC_API sumac_status sumac_constraints_interpolate(sumac_constraints *constrai
 SUMAC_API sumac_status sumac_constraints_get(const sumac_constraints *constraints, int64_t *count,
                                              const sumac_index **unknowns, const double **values);
 
+/** These two set the fixed entries of x to their values, or to zero, and leave the others alone. The first
+ *  call after a change, or on another device, copies the list there; later ones only enqueue. */
+SUMAC_API sumac_status sumac_constraints_write(sumac_constraints *constraints, sumac_vector *x);
+SUMAC_API sumac_status sumac_constraints_zero(sumac_constraints *constraints, sumac_vector *x);
+
 SUMAC_END_C
 
 #endif

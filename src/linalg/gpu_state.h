@@ -9,6 +9,7 @@ typedef struct {
     cuda_kernel passes[N_PASSES];
     cuda_kernel join_blocks;
     cuda_kernel answer_check;
+    cuda_kernel scatter;
 } gpu_kernels;
 
 typedef struct {

@@ -1,5 +1,5 @@
 library_sources += files('algebra.c', 'copy.c', 'gpu_state.c', 'pass.c', 'passes/cpu_float32.c',
-  'passes/cpu_float64.c', 'vector.c')
+  'passes/cpu_float64.c', 'scatter.c', 'vector.c')
 library_sources += custom_target('linalg_sources',
   input: files('passes/kernels.cuh', 'passes/list.h', 'passes/tile.h'),
   output: 'linalg_sources.c',

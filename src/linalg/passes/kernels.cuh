@@ -63,6 +63,13 @@ KERNEL(join_blocks, join_arguments, PASS_THREADS, 1)
     if (!threadIdx.x) args.sums[blockIdx.x] = sum;
 }
 
+KERNEL(scatter, scatter_arguments, PASS_THREADS, 1)
+{
+    const int64_t k = int64_t(blockIdx.x) * PASS_THREADS + threadIdx.x;
+    if (k < args.count)
+        static_cast<real *>(args.data)[args.indices[k]] = args.values ? real(args.values[k]) : 0;
+}
+
 KERNEL(answer_check, answer_arguments, 1, 1)
 {
     pass_answer(&args);

@@ -111,6 +111,14 @@ typedef struct {
     bool largest;
 } join_arguments;
 
+/** For the kernel that sets listed entries. */
+typedef struct {
+    void *data;
+    const int32_t *indices;
+    const double *values; /* NULL for zeros */
+    int64_t count;
+} scatter_arguments;
+
 /** For the kernel that turns the sums of PASS_NOT_FINITE into a check's answer. */
 typedef struct {
     const double *counts;
