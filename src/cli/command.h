@@ -15,3 +15,4 @@ typedef struct {
 extern const command info_command;
 extern const command convert_command;
 extern const command devices_command;
+extern const command bandwidth_command;

@@ -1,8 +1,10 @@
 #include "mesh_source.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sumac/sumac.h>
 
+#include "expression.h"
 #include "progress.h"
 
 static const char box_prefix[] = "box:";
@@ -13,6 +15,10 @@ const option_group mesh_options = {
                           .help = "a file, or box:NX,NY[,NZ]: the unit box with sides tagged 1 to 6"},
                          {"perturb", OPTION_REAL, offsetof(mesh_settings, perturb), "F",
                           "move a box's inner vertices at random by up to F/2 cell widths", .most = 1},
+                         {"refine", OPTION_INTEGER, offsetof(mesh_settings, refine), "N",
+                          "split every cell N times", .most = 30},
+                         {"refine-where", OPTION_LIST, offsetof(mesh_settings, refine_where), "EXPR",
+                          .help = "then split the cells at whose centre this is positive"},
                          {"mesh-name", OPTION_TEXT, offsetof(mesh_settings, read.name), "NAME",
                           .help = "the mesh to read from a file that holds several"},
                          {"points-dataset", OPTION_TEXT, offsetof(mesh_settings, read.points), "PATH",
@@ -53,11 +59,60 @@ static outcome read_file(const mesh_settings *settings, sumac_mesh **mesh, sumac
     return check(sumac_mesh_read_with(settings->name, &options, mesh, found));
 }
 
+static outcome refine_all(const mesh_settings *settings, sumac_mesh **mesh)
+{
+    progress_stage("refining the mesh");
+    sumac_mesh *coarse = *mesh;
+    const sumac_status status = sumac_mesh_refine(coarse, settings->refine, mesh);
+    sumac_mesh_destroy(coarse);
+    return check_about(settings->name, status);
+}
+
+static outcome mark_cells(const sumac_mesh *mesh, const sumac_mesh_info *info, const char *text,
+                          int8_t *marks)
+{
+    expression *where = NULL;
+    double *centres = calloc(info->cells * info->dim + 1, sizeof *centres);
+    outcome result = centres && marks ? OUTCOME_OK : REFUSE("--refine-where: too little host memory");
+    if (!result) result = expression_create("--refine-where", text, info->dim, 1, &where);
+    if (!result) result = check(sumac_mesh_get_centres(mesh, info->cells, centres));
+    for (int64_t cell = 0; cell < info->cells && !result; cell++) {
+        double x[3] = {0};
+        double value = 0;
+        memcpy(x, centres + cell * info->dim, info->dim * sizeof *x);
+        expression_evaluate(x, &value, where);
+        marks[cell] = value > 0 ? SUMAC_REFINE : SUMAC_KEEP;
+    }
+    if (!result) result = expression_check(where);
+    expression_destroy(where);
+    free(centres);
+    return result;
+}
+
+static outcome refine_where(const mesh_settings *settings, const char *text, sumac_mesh **mesh)
+{
+    progress_stage("refining the mesh");
+    sumac_mesh *coarse = *mesh;
+    sumac_mesh_info info = {.size = sizeof info};
+    *mesh = NULL;
+    outcome result = check(sumac_mesh_get_info(coarse, &info));
+    int8_t *marks = calloc(info.cells + 1, sizeof *marks);
+    if (!result) result = mark_cells(coarse, &info, text, marks);
+    if (!result) result = check_about(settings->name, sumac_mesh_adapt(coarse, info.cells, marks, mesh));
+    free(marks);
+    sumac_mesh_destroy(coarse);
+    return result;
+}
+
 outcome mesh_load_reporting(const mesh_settings *settings, sumac_mesh **mesh, sumac_read_report *found)
 {
     *mesh = NULL;
     const bool is_box = strncmp(settings->name, box_prefix, strlen(box_prefix)) == 0;
-    return is_box ? make_box(settings, mesh) : read_file(settings, mesh, found);
+    outcome result = is_box ? make_box(settings, mesh) : read_file(settings, mesh, found);
+    if (!result && settings->refine > 0) result = refine_all(settings, mesh);
+    for (int i = 0; i < settings->refine_where.count && !result; i++)
+        result = refine_where(settings, settings->refine_where.items[i], mesh);
+    return result;
 }
 
 outcome mesh_load(const mesh_settings *settings, sumac_mesh **mesh)

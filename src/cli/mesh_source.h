@@ -7,6 +7,8 @@
 
 typedef struct {
     const char *name; /* a path, or box:NX,NY[,NZ] */
+    int refine;
+    text_list refine_where;
     double perturb;
     sumac_read_options read; /* its size is not set */
 } mesh_settings;

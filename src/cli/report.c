@@ -57,6 +57,17 @@ void report_text(report *out, const char *key, const char *label, const char *va
     report_line(out, label, "%s", value);
 }
 
+void report_device(report *out, const sumac_device_info *device)
+{
+    report_text(out, "backend", NULL, device->backend);
+    report_text(out, "device", NULL, device->description);
+    report_line(out, "device", "%s: %s", device->name, device->description);
+    if (*device->note) {
+        report_text(out, "backend_note", NULL, device->note);
+        report_line(out, "", "auto took the CPU: %s", device->note);
+    }
+}
+
 json_t *json_of_text(const char *text)
 {
     json_t *string = json_string(text);

@@ -7,6 +7,7 @@
 #include <jansson.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <sumac/device.h>
 
 #include "outcome.h"
 
@@ -25,6 +26,8 @@ void report_integer(report *out, const char *key, const char *label, int64_t val
 /** In JSON, a value that is not finite becomes null. */
 void report_real(report *out, const char *key, const char *label, double value);
 void report_text(report *out, const char *key, const char *label, const char *value);
+/** Where the work ran, and why there. */
+void report_device(report *out, const sumac_device_info *device);
 
 /** For JSON only. Takes over `value`, which is NULL if jansson could not make it. */
 void report_json(report *out, const char *key, json_t *value);

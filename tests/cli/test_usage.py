@@ -34,6 +34,8 @@ def test_version_is_the_projects(sumac, root):
         ("info box:1,1 box:2,2", "unexpected argument 'box:2,2'"),
         ("info box:1,1 --colour", "unknown option '--colour'"),
         ("info box:1,1 -x", "unknown option '-x'"),
+        ("info box:1,1 --refine", "--refine needs a value"),
+        ("info box:1,1 --refine 1.5", "whole number"),
         ("info box:1,1 --json=yes", "--json takes no value"),
         ("info box:1,1 --perturb 0,2", "such as 0.25"),
         ("info box:1,1 --perturb nan", "finite number"),
@@ -59,3 +61,9 @@ def test_devices_lists_the_cpu_and_says_why_there_is_no_gpu(sumac):
     assert cpu["memory"] > 0
     assert (cuda["name"], cuda["available"]) == ("cuda", False)
     assert cuda["reason"] in sumac.text("devices", CUDA_VISIBLE_DEVICES="")
+
+
+def test_bandwidth_names_its_device(sumac):
+    found = sumac.json("bandwidth", "--backend=cpu", "--megabytes=1")
+    assert found["device"] == sumac.json("devices")["devices"][0]["description"]
+    assert found["gbytes"] > 0

@@ -1,0 +1,58 @@
+/* sumac bandwidth: how fast a device copies its own memory, which bounds the rate of an apply. */
+#include <sumac/sumac.h>
+
+#include "command.h"
+#include "progress.h"
+#include "timing.h"
+
+typedef struct {
+    const char *backend;
+    int megabytes;
+} bandwidth_settings;
+
+static const option_group bandwidth_options = {
+    "Copy", (const option_row[]){{"backend", OPTION_TEXT, offsetof(bandwidth_settings, backend), "NAME",
+                                  "auto, cpu, cuda or cuda:N", .initial = "auto"},
+                                 {"megabytes", OPTION_INTEGER, offsetof(bandwidth_settings, megabytes), "N",
+                                  "of each array; it should far exceed the caches", "1000", 1, .most = 1e6},
+                                 {0}}};
+
+static sumac_status copy(void *context)
+{
+    sumac_vector **vectors = context;
+    return sumac_vector_copy_async(vectors[0], vectors[1]);
+}
+
+static outcome run_bandwidth(const void *given, report *out)
+{
+    const bandwidth_settings *settings = given;
+    const int64_t length = settings->megabytes * (int64_t)(1000000 / sizeof(double));
+    sumac_device *device = NULL;
+    sumac_device_info info = {.size = sizeof info};
+    sumac_vector *vectors[2] = {NULL, NULL};
+    timing time = {0};
+    progress_stage("timing a copy");
+    outcome result = check(sumac_device_open(settings->backend, &device));
+    if (!result) result = check(sumac_device_get_info(device, &info));
+    for (int k = 0; k < 2 && !result; k++) {
+        result = check(sumac_vector_create(device, length, SUMAC_FLOAT64, &vectors[k]));
+        /* Pages that were never written may all be one page of zeros. */
+        if (!result) result = check(sumac_vector_fill(vectors[k], 1));
+    }
+    if (!result) result = time_work(device, copy, vectors, 0.2, &time);
+    if (!result) {
+        const double gigabytes = 2e-3 * settings->megabytes;
+        report_device(out, &info);
+        report_real(out, "gbytes", NULL, gigabytes / time.median);
+        report_line(out, "copy", "%.4g GB/s read and written (%.4g to %.4g)", gigabytes / time.median,
+                    gigabytes / time.slowest, gigabytes / time.fastest);
+    }
+    sumac_vector_destroy(vectors[0]);
+    sumac_vector_destroy(vectors[1]);
+    sumac_device_destroy(device);
+    return result;
+}
+
+const command bandwidth_command = {"bandwidth", "Time a copy in a device's memory",
+                                   (const placed_group[]){{&bandwidth_options, 0}, {0}},
+                                   sizeof(bandwidth_settings), run_bandwidth};

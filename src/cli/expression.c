@@ -1,0 +1,126 @@
+#include "expression.h"
+
+#include <math.h>
+#include <muParserDLL.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct expression {
+    muParserHandle_t parser;
+    const char *option;
+    int dim;
+    int count;
+    bool is_constant;
+    bool failed;        /* a value was not finite; `position` stays there */
+    double position[3]; /* the parser's variables */
+};
+
+static void define_names(expression *formula)
+{
+    static const char *const axes[] = {"x", "y", "z"};
+    for (int i = 0; i < 3; i++) mupDefineVar(formula->parser, axes[i], &formula->position[i]);
+    mupDefineConst(formula->parser, "pi", M_PI);
+    /* muparser's own has only 13 digits in some builds. */
+    mupDefineConst(formula->parser, "_pi", M_PI);
+}
+
+/* muparser would take "x=0", a slip for "x==0", as an assignment. */
+static outcome refuse_assignment(const expression *formula, const char *text)
+{
+    for (const char *sign = strchr(text, '='); sign; sign = strchr(sign + 1, '='))
+        if (sign[1] != '=' && (sign == text || !strchr("<>!=", sign[-1])))
+            return REFUSE("%s: '=' at position %td would assign; to compare, write '=='", formula->option,
+                          sign - text);
+    return OUTCOME_OK;
+}
+
+static outcome parse(expression *formula, const char *text)
+{
+    int found = 0;
+    mupSetExpr(formula->parser, text);
+    bool is_bad = mupError(formula->parser);
+    if (!is_bad) mupEvalMulti(formula->parser, &found);
+    if (is_bad || mupError(formula->parser))
+        return REFUSE("%s: bad expression: %.200s", formula->option, mupGetErrorMsg(formula->parser));
+    if (formula->count == EXPRESSION_ANY_COUNT) formula->count = found;
+    if (found != formula->count)
+        return REFUSE(
+            "%s: expected %d expression%s, one for each component and separated by commas, but found %d",
+            formula->option, formula->count, formula->count == 1 ? "" : "s", found);
+    return OUTCOME_OK;
+}
+
+static outcome inspect_variables(expression *formula)
+{
+    const int used = mupGetExprVarNum(formula->parser);
+    formula->is_constant = used == 0;
+    for (int i = 0; i < used; i++) {
+        const char *name = NULL;
+        double *variable = NULL;
+        mupGetExprVar(formula->parser, (unsigned)i, &name, &variable);
+        if (formula->dim == 2 && variable == &formula->position[2])
+            return REFUSE("%s: the mesh is 2D, so there is no z", formula->option);
+    }
+    return OUTCOME_OK;
+}
+
+outcome expression_create(const char *option, const char *text, int dim, int count, expression **out)
+{
+    *out = NULL;
+    expression *formula = malloc(sizeof *formula);
+    if (!formula) return REFUSE("%s: too little memory", option);
+    *formula = (expression){mupCreate(muBASETYPE_FLOAT), option, dim, count, .failed = false};
+    define_names(formula);
+
+    outcome result = refuse_assignment(formula, text);
+    if (!result) result = parse(formula, text);
+    if (!result) result = inspect_variables(formula);
+    if (result)
+        expression_destroy(formula);
+    else
+        *out = formula;
+    return result;
+}
+
+void expression_destroy(expression *formula)
+{
+    if (!formula) return;
+    mupRelease(formula->parser);
+    free(formula);
+}
+
+int expression_count(const expression *formula)
+{
+    return formula->count;
+}
+
+bool expression_is_constant(const expression *formula)
+{
+    return formula->is_constant;
+}
+
+void expression_evaluate(const double *x, double *values, void *context)
+{
+    expression *formula = context;
+    if (!formula->failed) {
+        int found = 0;
+        memcpy(formula->position, x, sizeof formula->position);
+        const double *results = mupEvalMulti(formula->parser, &found);
+        for (int i = 0; i < formula->count; i++) {
+            values[i] = results ? results[i] : NAN;
+            if (!isfinite(values[i])) formula->failed = true;
+        }
+    }
+    if (formula->failed) memset(values, 0, formula->count * sizeof *values);
+}
+
+outcome expression_check(const expression *formula)
+{
+    const double *x = formula->position;
+    if (!formula->failed) return OUTCOME_OK;
+    if (formula->is_constant) return REFUSE("%s: the value is not finite", formula->option);
+    if (formula->dim == 2)
+        return REFUSE("%s: the value at (%g, %g) is not finite", formula->option, x[0], x[1]);
+    return REFUSE("%s: the value at (%g, %g, %g) is not finite", formula->option, x[0], x[1], x[2]);
+}

@@ -1,0 +1,27 @@
+/* Functions of position that users write as text, in muparser's syntax. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "outcome.h"
+
+typedef struct expression expression;
+
+enum {
+    EXPRESSION_ANY_COUNT = 0
+};
+
+/** Parses `count` expressions in x, y and, in 3D, z, separated by commas. Messages start with `option`, such
+ *  as "--field", which is borrowed. */
+outcome expression_create(const char *option, const char *text, int dim, int count, expression **out);
+void expression_destroy(expression *formula);
+
+int expression_count(const expression *formula);
+bool expression_is_constant(const expression *formula);
+
+/** A sumac_function whose context is an expression. It cannot fail, so call expression_check() after the
+ *  last point. From the first value that is not finite on, it gives zeros. */
+void expression_evaluate(const double *x, double *values, void *context);
+
+/** Fails, naming the place, if a value so far was not finite. */
+outcome expression_check(const expression *formula);

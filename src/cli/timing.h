@@ -1,0 +1,16 @@
+/* Timing work on a device: a warm-up, then several groups of calls with a wait around each. */
+#pragma once
+
+#include "outcome.h"
+
+/** Enqueues the work once. */
+typedef sumac_status timed_work(void *context);
+
+/** Seconds for one call, over the groups. */
+typedef struct {
+    double median, fastest, slowest;
+    int64_t calls; /* in all groups */
+} timing;
+
+/** Takes about `seconds`, or one call a group if that is longer. */
+outcome time_work(sumac_device *device, timed_work *work, void *context, double seconds, timing *out);
