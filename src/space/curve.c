@@ -37,10 +37,7 @@ typedef struct {
 
 static cell_box box_of_cell(const sumac_mesh *mesh, sumac_index cell)
 {
-    enum {
-        LINE = MESH_MAX_DEGREE + 1
-    };
-    double nodes[LINE * LINE * LINE * 3];
+    double nodes[MESH_MAX_NODES * 3];
     mesh_cell_nodes(mesh, cell, nodes);
     const int n_nodes = int_power(mesh->geometry_degree + 1, mesh->dim);
     cell_box box = {.cell = cell};

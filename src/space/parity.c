@@ -1,7 +1,9 @@
-/* A breadth-first walk through faces that carries a lattice's directions from cell to cell. */
+/* A walk through faces that carries a lattice's directions from cell to cell. A front that spread freely
+ * would outgrow the caches, so the walk goes on only from cells that the curve has passed. */
 #include "space/curve.h"
 
 typedef struct {
+    bool passed;
     bool reached;
     uint8_t bits[3]; /* the bit of the parity that flips along each of the cell's axes */
 } frame;
@@ -30,40 +32,57 @@ static int axis_between(int corner, int other)
 }
 
 /* The two edges of the face at its first corner tell which axes agree; the one left over crosses it. */
-static frame frame_across(const walk *state, sumac_index cell, int side, sumac_index neighbour)
+static void carry_frame(walk *state, sumac_index cell, int side, sumac_index neighbour)
 {
     const sumac_mesh *mesh = state->mesh;
     const frame *known = &state->frames[cell];
     const int normal = side / 2, corner = (side & 1) << normal;
     const uint8_t crossing = known->bits[normal];
-    frame result = {true, {crossing, crossing, crossing}};
+    frame result = {state->frames[neighbour].passed, true, {crossing, crossing, crossing}};
     const int origin = corner_in_neighbour(mesh, cell, corner, neighbour);
     for (int a = 0; a < mesh->dim; a++) {
         if (a == normal) continue;
         const int end = corner_in_neighbour(mesh, cell, corner | 1 << a, neighbour);
         result.bits[axis_between(origin, end) % 3] = known->bits[a];
     }
-    return result;
+    state->frames[neighbour] = result;
+    state->parity[neighbour] = state->parity[cell] ^ crossing;
 }
 
-static void walk_patch(walk *state, sumac_index seed)
+static void walk_from(walk *state, sumac_index start)
 {
     const sumac_mesh *mesh = state->mesh;
     const int n_sides = 2 * mesh->dim;
-    state->frames[seed] = (frame){true, {1, 2, 4}};
-    state->parity[seed] = 0;
-    state->queue[0] = seed;
+    state->queue[0] = start;
     for (sumac_index head = 0, tail = 1; head < tail; head++) {
         const sumac_index cell = state->queue[head];
         for (int side = 0; side < n_sides; side++) {
             const sumac_index face = mesh->cell_faces[(int64_t)cell * n_sides + side];
             const sumac_index neighbour = (sumac_index)(state->face_cells[face] ^ ((uint32_t)cell + 1)) - 1;
             if (neighbour < 0 || state->frames[neighbour].reached) continue;
-            state->frames[neighbour] = frame_across(state, cell, side, neighbour);
-            state->parity[neighbour] = state->parity[cell] ^ state->frames[cell].bits[side / 2];
-            state->queue[tail++] = neighbour;
+            carry_frame(state, cell, side, neighbour);
+            if (state->frames[neighbour].passed) state->queue[tail++] = neighbour;
         }
     }
+}
+
+static void start_patch(walk *state, sumac_index seed)
+{
+    state->frames[seed] = (frame){true, true, {1, 2, 4}};
+    state->parity[seed] = 0;
+    walk_from(state, seed);
+}
+
+static void walk_all(walk *state, const sumac_index *order)
+{
+    const sumac_index n_cells = state->mesh->n_cells;
+    if (n_cells) start_patch(state, order[0]);
+    for (sumac_index i = 1; i < n_cells; i++) {
+        state->frames[order[i]].passed = true;
+        if (state->frames[order[i]].reached) walk_from(state, order[i]);
+    }
+    for (sumac_index i = 1; i < n_cells; i++)
+        if (!state->frames[order[i]].reached) start_patch(state, order[i]);
 }
 
 sumac_status parity_find(const sumac_mesh *mesh, const sumac_index *order, uint8_t *parity)
@@ -76,8 +95,7 @@ sumac_status parity_find(const sumac_mesh *mesh, const sumac_index *order, uint8
         const sumac_index *face = mesh->cell_faces;
         for (sumac_index cell = 0; cell < mesh->n_cells; cell++)
             for (int side = 0; side < 2 * mesh->dim; side++) state.face_cells[*face++] ^= (uint32_t)cell + 1;
-        for (sumac_index i = 0; i < mesh->n_cells; i++)
-            if (!state.frames[order[i]].reached) walk_patch(&state, order[i]);
+        walk_all(&state, order);
     }
     free(state.face_cells);
     free(state.frames);
