@@ -105,15 +105,14 @@ void basis_half(const rule *nodes, int upper, double *values)
     basis_tabulate(nodes, nodes->n, points, values, NULL);
 }
 
-void basis_contract(const double *table, int rows, int columns, int inner, int outer, const double *in,
-                    double *out)
+void basis_contract(const double *table, int rows, int columns, int inner, int outer,
+                    const double *restrict in, double *restrict out)
 {
-    for (int o = 0; o < outer; o++)
-        for (int r = 0; r < rows; r++)
-            for (int i = 0; i < inner; i++) {
-                double sum = 0;
-                for (int c = 0; c < columns; c++)
-                    sum += table[r * columns + c] * in[(o * columns + c) * inner + i];
-                out[(o * rows + r) * inner + i] = sum;
-            }
+    for (int o = 0; o < outer; o++, in += (ptrdiff_t)columns * inner)
+        for (int r = 0; r < rows; r++, out += inner) {
+            const double *row = table + (ptrdiff_t)r * columns;
+            for (int i = 0; i < inner; i++) out[i] = row[0] * in[i];
+            for (int c = 1; c < columns; c++)
+                for (int i = 0; i < inner; i++) out[i] += row[c] * in[c * inner + i];
+        }
 }

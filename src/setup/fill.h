@@ -1,0 +1,20 @@
+/* The steps of the setup that fill a mirror, each with all threads. */
+#pragma once
+
+#include "setup/geometry.h"
+#include "setup/setup.h"
+
+int map_record_size(const setup_request *request);
+
+/** Sets written[i] for each unknown of the first layout that a cell writes. */
+sumac_status fill_map(const setup_request *request, const cell_schedule *schedule, uint32_t *map,
+                      bool *written);
+
+/** The form of each active row, at least request->least_form. */
+void fill_forms(const setup_request *request, const geometry_tables *tables, uint8_t *forms);
+
+/** Gives each batch its place in the geometry, and returns the numbers in all. */
+int64_t place_geometry(const setup_request *request, int n_points, cell_schedule *schedule);
+
+void fill_geometry(const setup_request *request, const geometry_tables *tables, const cell_schedule *schedule,
+                   void *geometry);

@@ -1,0 +1,66 @@
+/* How setup packs its arrays for the kernels. Device code includes this too.
+ *
+ * Cells stand in slots, and a fixed number of slots form a batch; spare slots pad a batch. Each array has a
+ * record for each slot, and the records of `lanes` slots are interleaved entry by entry:
+ *
+ *   lanes = 1 (GPU):  | a0 a1 a2 | b0 b1 b2 |
+ *   lanes = 2 (CPU):  | a0 b0 a1 b1 a2 b2 |
+ */
+#pragma once
+
+#include <stdint.h>
+
+/* An entry of the map is a code:
+ *   i, below the vector's length   unknown i
+ *   length + k                     the k-th fixed unknown
+ *   CODE_SPARE                     nothing: the slot is padding
+ * CODE_FIRST is added where a cell is the first to write an unknown. */
+#define CODE_FIRST 0x80000000U
+#define CODE_SPARE 0x7FFFFFFFU
+
+/* The record of geometry in each form, with K[a][i] = d xi_a / d x_i:
+ *   affine        the entries of K, then det J
+ *   multilinear   [m][i]: x_i is the sum over m of these times the product of the xi_a with bit a set in m
+ *   stored        [entry][point]: the entries of K, JxW, then position and normal if they are wanted */
+enum {
+    FORM_AFFINE,
+    FORM_MULTILINEAR,
+    FORM_STORED,
+    FORM_COUNT
+};
+
+/* Which entries of K a record holds, row by row. For a triangular frame the axes of space are turned so that
+ * K[a][i] = 0 for i < a; its stored form leaves out JxW, which is the weight over the diagonal's product. */
+enum {
+    FRAME_NONE,
+    FRAME_TRIANGULAR,
+    FRAME_FULL
+};
+
+#define FRAME_ENTRIES(frame, dim)                                                                            \
+    ((frame) == FRAME_NONE ? 0 : (frame) == FRAME_FULL ? (dim) * (dim) : (dim) * ((dim) + 1) / 2)
+
+/** The first entry of a stored record after K and JxW. */
+#define STORED_POSITION(frame, dim) (FRAME_ENTRIES(frame, dim) + ((frame) != FRAME_TRIANGULAR))
+
+/** The numbers in a record, given those of a stored one. */
+#define GEOMETRY_SIZE(form, frame, dim, stored)                                                              \
+    ((form) == FORM_AFFINE        ? FRAME_ENTRIES(frame, dim) + 1                                            \
+     : (form) == FORM_MULTILINEAR ? (dim) << (dim)                                                           \
+                                  : (stored))
+
+typedef struct {
+    int64_t geometry; /* where its records start, in numbers */
+    int32_t form;     /* the most general that any of its cells needs */
+    int32_t masked;   /* whether any of its cells has a mask */
+} cell_batch;
+
+/** In the device's memory. A spare slot has row -1, and the geometry of its batch's first cell. */
+typedef struct {
+    const cell_batch *batches;
+    const uint32_t *map;
+    const void *geometry;
+    const uint16_t *masks; /* [slot]; NULL if no batch is masked */
+    const int32_t *rows;   /* [slot]: the cell's row in per-cell and per-point data */
+    const int32_t *tags;   /* [slot]; NULL unless wanted */
+} cell_arrays;

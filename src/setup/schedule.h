@@ -1,0 +1,43 @@
+/* The order in which the cells run. */
+#pragma once
+
+#include "setup/domain.h"
+#include "setup/layout.h"
+#include "setup/vector_layout.h"
+
+/** Colors run one after another. The tasks of a color write different unknowns, so they can run at once. A
+ *  task is a run of batches that one worker takes in order.
+ *
+ *   colors   |     0     |   1   |      color c has tasks color_start[c] .. color_start[c + 1]
+ *   tasks    |  0  |  1  |   2   |      task t has batches task_start[t] .. task_start[t + 1]
+ *   batches  |0|1|2|3|4|5|6|7|8|9|
+ *
+ *  Starts zeroed, and owns its arrays. */
+typedef struct {
+    sumac_index n_colors;
+    sumac_index n_tasks;
+    sumac_index n_batches;
+    int batch_cells;
+    sumac_index *color_start;
+    sumac_index *task_start;
+    cell_batch *batches; /* their `geometry` is left for setup to fill */
+    sumac_index *rows;   /* [n_batches][batch_cells]; -1 in spare slots */
+    bool folded;         /* some cell writes one unknown from two slots */
+} cell_schedule;
+
+typedef struct {
+    const cell_domain *domain;
+    const vector_layout *written;
+    const uint8_t *forms;  /* optional, [row] */
+    const uint16_t *masks; /* optional, [cell] */
+    int batch_cells;
+    int unit_cells; /* in a colored unit. With 1, a task is one batch; otherwise it is a unit. */
+} schedule_request;
+
+sumac_status schedule_create(const schedule_request *request, cell_schedule *out);
+void schedule_free(cell_schedule *schedule);
+
+static inline int64_t schedule_slots(const cell_schedule *schedule)
+{
+    return (int64_t)schedule->n_batches * schedule->batch_cells;
+}

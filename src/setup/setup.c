@@ -1,0 +1,182 @@
+#include "setup/setup.h"
+
+#include <string.h>
+
+#include "setup/fill.h"
+
+static sumac_status commit(const setup_request *request, device_mirror *mirror, device_array *array,
+                           cell_setup *out)
+{
+    out->bytes += mirror->bytes;
+    return device_mirror_commit(request->device, mirror, array);
+}
+
+static sumac_status order_cells(const setup_request *request, const geometry_tables *tables, cell_setup *out)
+{
+    uint8_t *forms = NULL;
+    sumac_status status = ALLOCATE(forms, request->domain->n_rows);
+    if (status) return status;
+    fill_forms(request, tables, forms);
+    status = schedule_create(&(schedule_request){.domain = request->domain,
+                                                 .written = request->layouts[0],
+                                                 .forms = forms,
+                                                 .masks = request->masks,
+                                                 .batch_cells = request->packing.batch_cells,
+                                                 .unit_cells = request->packing.unit_cells},
+                             &out->schedule);
+    for (sumac_index k = 0; k < request->domain->n_active; k++) {
+        const sumac_index row = request->domain->active[k];
+        out->form_cells[forms[row]]++;
+        out->masked_cells += domain_mask(request->domain, request->masks, row) != 0;
+    }
+    free(forms);
+    return status;
+}
+
+static sumac_status send_geometry(const setup_request *request, const geometry_tables *tables,
+                                  cell_setup *out)
+{
+    const int64_t numbers = place_geometry(request, tables->n_points, &out->schedule);
+    device_mirror mirror = {0};
+    const sumac_status status = device_mirror_create(
+        request->device, size_product(numbers, (int64_t)precision_size(request->precision)), &mirror);
+    if (status) return status;
+    fill_geometry(request, tables, &out->schedule, mirror.host);
+    return commit(request, &mirror, &out->geometry, out);
+}
+
+static sumac_status send_map(const setup_request *request, bool *written, cell_setup *out)
+{
+    const int64_t entries = schedule_slots(&out->schedule) * map_record_size(request);
+    device_mirror mirror = {0};
+    sumac_status status =
+        device_mirror_create(request->device, size_product(entries, sizeof(uint32_t)), &mirror);
+    if (!status) status = fill_map(request, &out->schedule, mirror.host, written);
+    if (!status) status = commit(request, &mirror, &out->map, out);
+    device_mirror_free(request->device, &mirror);
+    return status;
+}
+
+static sumac_status send_masks(const setup_request *request, cell_setup *out)
+{
+    const cell_schedule *schedule = &out->schedule;
+    if (!out->masked_cells) return SUMAC_OK;
+    device_mirror mirror = {0};
+    const sumac_status status =
+        device_mirror_create(request->device, schedule_slots(schedule) * (int64_t)sizeof(uint16_t), &mirror);
+    if (status) return status;
+    uint16_t *masks = mirror.host;
+    for (int64_t s = 0; s < schedule_slots(schedule); s++)
+        masks[s] =
+            schedule->rows[s] < 0 ? 0 : domain_mask(request->domain, request->masks, schedule->rows[s]);
+    return commit(request, &mirror, &out->masks, out);
+}
+
+static sumac_status fill_tags(const setup_request *request, const cell_schedule *schedule, int32_t *tags)
+{
+    int32_t *of_cell = NULL;
+    const sumac_status status = ALLOCATE(of_cell, request->domain->mesh->n_cells);
+    if (status) return status;
+    mesh_least_cell_tags(request->domain->mesh, of_cell);
+    for (int64_t s = 0; s < schedule_slots(schedule); s++) {
+        const sumac_index row =
+            schedule->rows[s] < 0 ? schedule->rows[s - s % schedule->batch_cells] : schedule->rows[s];
+        tags[s] = of_cell[domain_cell(request->domain, row)];
+    }
+    free(of_cell);
+    return SUMAC_OK;
+}
+
+/* The small arrays share one allocation. These are their places in it, in 32-bit words. */
+typedef struct {
+    int64_t rows, tags, fixed[SETUP_MAX_LAYOUTS], end;
+} list_places;
+
+static list_places place_lists(const setup_request *request, const cell_setup *setup)
+{
+    const cell_schedule *schedule = &setup->schedule;
+    list_places at = {.rows = schedule->n_batches * (int64_t)(sizeof(cell_batch) / sizeof(int32_t))};
+    at.tags = at.rows + schedule_slots(schedule);
+    at.end = at.tags + (request->tags ? schedule_slots(schedule) : 0);
+    for (int l = 0; l < request->n_layouts; l++) {
+        at.fixed[l] = at.end;
+        at.end += l ? request->layouts[l]->n_fixed : setup->n_unwritten;
+    }
+    return at;
+}
+
+static void fill_fixed(const setup_request *request, const bool *written, const list_places *at,
+                       int32_t *words)
+{
+    for (int l = 0; l < request->n_layouts; l++)
+        for (sumac_index k = 0; k < request->layouts[l]->n_fixed; k++)
+            words[at->fixed[l] + k] = request->layouts[l]->fixed[k];
+    const vector_layout *layout = request->layouts[0];
+    int32_t *others = words + at->fixed[0] + layout->n_fixed;
+    for (sumac_index i = 0, k = 0; i < layout->length; i++) {
+        if (k < layout->n_fixed && layout->fixed[k] == i)
+            k++;
+        else if (!written[i])
+            *others++ = i;
+    }
+}
+
+static sumac_status send_lists(const setup_request *request, const bool *written, cell_setup *out)
+{
+    const cell_schedule *schedule = &out->schedule;
+    for (sumac_index i = 0; i < request->layouts[0]->length; i++) out->n_unwritten += !written[i];
+    const list_places at = place_lists(request, out);
+    if (!at.end) return SUMAC_OK;
+
+    device_mirror mirror = {0};
+    sumac_status status = device_mirror_create(request->device, at.end * (int64_t)sizeof(int32_t), &mirror);
+    if (status) return status;
+    int32_t *words = mirror.host;
+    memcpy(words, schedule->batches, (size_t)at.rows * sizeof *words);
+    memcpy(words + at.rows, schedule->rows, (size_t)schedule_slots(schedule) * sizeof *words);
+    fill_fixed(request, written, &at, words);
+    if (request->tags) status = fill_tags(request, schedule, words + at.tags);
+    if (!status) status = commit(request, &mirror, &out->lists, out);
+    device_mirror_free(request->device, &mirror);
+    if (status) return status;
+
+    const int32_t *lists = out->lists.data;
+    out->arrays = (cell_arrays){.batches = out->lists.data,
+                                .map = out->map.data,
+                                .geometry = out->geometry.data,
+                                .masks = out->masks.data,
+                                .rows = lists + at.rows,
+                                .tags = request->tags ? lists + at.tags : NULL};
+    for (int l = 0; l < request->n_layouts; l++) out->fixed[l] = lists + at.fixed[l];
+    return SUMAC_OK;
+}
+
+sumac_status setup_create(const setup_request *request, cell_setup *out)
+{
+    *out = (cell_setup){0};
+    const int64_t copies_before = device_copy_count(request->device);
+    geometry_tables tables;
+    bool *written = NULL;
+    sumac_status status = geometry_tables_create(request->domain, &request->points, &tables);
+    if (!status) status = ALLOCATE(written, request->layouts[0]->length);
+    if (!status) status = order_cells(request, &tables, out);
+    if (!status) status = send_geometry(request, &tables, out);
+    if (!status) status = send_map(request, written, out);
+    if (!status) status = send_masks(request, out);
+    if (!status) status = send_lists(request, written, out);
+    out->copies = device_copy_count(request->device) - copies_before;
+    free(written);
+    geometry_tables_free(&tables);
+    if (status) setup_free(request->device, out);
+    return status;
+}
+
+void setup_free(sumac_device *device, cell_setup *setup)
+{
+    schedule_free(&setup->schedule);
+    device_free(device, &setup->map);
+    device_free(device, &setup->geometry);
+    device_free(device, &setup->masks);
+    device_free(device, &setup->lists);
+    *setup = (cell_setup){0};
+}

@@ -1,0 +1,73 @@
+/* From spaces and a domain to the arrays that the kernels read, each copied to the device once. */
+#pragma once
+
+#include "basis/basis.h"
+#include "device/device.h"
+#include "setup/schedule.h"
+
+enum {
+    SETUP_MAX_LAYOUTS = 10
+};
+
+/** What a back end asks of the packing. */
+typedef struct {
+    int lanes; /* slots whose records are interleaved; it divides batch_cells */
+    int batch_cells;
+    int unit_cells; /* see schedule_request */
+    bool x_slowest; /* stored geometry counts its points y, z, x, and not x, y, z */
+} setup_packing;
+
+typedef struct {
+    sumac_device *device;
+    const cell_domain *domain;
+    rule points;
+    sumac_precision precision;
+    setup_packing packing;
+
+    /* A cell's record of the map is [layout][block][component][node]. The first layout is the written one. */
+    int n_layouts;
+    const vector_layout *layouts[SETUP_MAX_LAYOUTS];
+    const uint16_t *masks; /* optional, [cell] */
+
+    int least_form;
+    int frame;
+    bool position, normal, tags;
+} setup_request;
+
+/** Starts zeroed. */
+typedef struct {
+    cell_schedule schedule;
+    cell_arrays arrays;
+    /* In the device's memory: each layout's fixed unknowns. Those of the first go on with the other entries
+     * that no cell writes, n_unwritten in all. */
+    const int32_t *fixed[SETUP_MAX_LAYOUTS];
+    sumac_index n_unwritten;
+
+    int64_t form_cells[FORM_COUNT];
+    int64_t masked_cells;
+    int64_t copies;
+    int64_t bytes;
+    device_array map, geometry, masks, lists;
+} cell_setup;
+
+sumac_status setup_create(const setup_request *request, cell_setup *out);
+void setup_free(sumac_device *device, cell_setup *setup);
+
+/** Where the record of a slot starts, if records have `size` entries. Its entries are `lanes` apart. */
+static inline int64_t record_start(int64_t slot, int lanes, int64_t size)
+{
+    return slot / lanes * lanes * size + slot % lanes;
+}
+
+static inline void store_number(void *array, sumac_precision precision, int64_t index, double number)
+{
+    if (precision == SUMAC_FLOAT32)
+        ((float *)array)[index] = (float)number;
+    else
+        ((double *)array)[index] = number;
+}
+
+static inline double load_number(const void *array, sumac_precision precision, int64_t index)
+{
+    return precision == SUMAC_FLOAT32 ? ((const float *)array)[index] : ((const double *)array)[index];
+}

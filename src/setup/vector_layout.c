@@ -1,0 +1,48 @@
+#include "setup/vector_layout.h"
+
+#include <string.h>
+
+#include "space/constraints.h"
+
+sumac_status layout_add_block(vector_layout *layout, const sumac_space *space,
+                              const sumac_constraints *constraints)
+{
+    if (constraints && constraints->space != space)
+        return FAIL(SUMAC_ERROR_ARGUMENT, "the constraints belong to another space");
+    int64_t n_fixed = 0, capacity = layout->n_fixed;
+    const sumac_index *fixed = NULL;
+    sumac_index codes = 0;
+    sumac_status status = constraints ? sumac_constraints_get(constraints, &n_fixed, &fixed, NULL) : SUMAC_OK;
+    if (!status)
+        status = index_narrow(n_fixed + layout->n_fixed + layout->length + space->n_unknowns,
+                              "unknowns, with the fixed ones counted twice,", &codes);
+    if (!status) status = RESERVE(layout->fixed, capacity, layout->n_fixed + n_fixed);
+    if (status) return status;
+
+    for (int64_t k = 0; k < n_fixed; k++) layout->fixed[layout->n_fixed++] = layout->length + fixed[k];
+    layout->spaces[layout->n_blocks] = space_retain(space);
+    layout->offsets[layout->n_blocks++] = layout->length;
+    layout->length += space->n_unknowns;
+    layout->slots_per_cell += space->components * space->nodes_per_cell;
+    return SUMAC_OK;
+}
+
+void layout_free(vector_layout *layout)
+{
+    for (int b = 0; b < layout->n_blocks; b++) sumac_space_destroy(layout->spaces[b]);
+    free(layout->fixed);
+    *layout = (vector_layout){0};
+}
+
+bool layout_same_spaces(const vector_layout *a, const vector_layout *b)
+{
+    bool same = a->n_blocks == b->n_blocks;
+    for (int k = 0; k < a->n_blocks && same; k++) same = a->spaces[k] == b->spaces[k];
+    return same;
+}
+
+bool layout_equal(const vector_layout *a, const vector_layout *b)
+{
+    return layout_same_spaces(a, b) && a->n_fixed == b->n_fixed &&
+           (!a->n_fixed || !memcmp(a->fixed, b->fixed, (size_t)a->n_fixed * sizeof *a->fixed));
+}

@@ -1,0 +1,31 @@
+/* A vector that an operator reads or writes: the unknowns of some spaces, one block after another. */
+#pragma once
+
+#include <sumac/constraints.h>
+
+#include "space/space.h"
+
+enum {
+    LAYOUT_MAX_BLOCKS = 8,
+    MAX_CELL_NODES = (SUMAC_MAX_DEGREE + 1) * (SUMAC_MAX_DEGREE + 1) * (SUMAC_MAX_DEGREE + 1)
+};
+
+/** Starts zeroed. */
+typedef struct {
+    int n_blocks;
+    sumac_space *spaces[LAYOUT_MAX_BLOCKS]; /* kept alive */
+    sumac_index offsets[LAYOUT_MAX_BLOCKS];
+    sumac_index length;
+    int slots_per_cell; /* over all blocks and components */
+    sumac_index n_fixed;
+    sumac_index *fixed; /* owned, rising */
+} vector_layout;
+
+/** Appends a block. `constraints` may be NULL. */
+sumac_status layout_add_block(vector_layout *layout, const sumac_space *space,
+                              const sumac_constraints *constraints);
+void layout_free(vector_layout *layout);
+
+/** Whether both have the same spaces, and the same fixed unknowns. */
+bool layout_equal(const vector_layout *a, const vector_layout *b);
+bool layout_same_spaces(const vector_layout *a, const vector_layout *b);
