@@ -1,1 +1,1 @@
-library_sources += files('fixed_entries.c')
+library_sources += files('apply.c', 'difference.c', 'form.c', 'integrate.c', 'operator.c', 'parameters.c', 'term.c')

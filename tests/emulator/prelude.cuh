@@ -67,6 +67,16 @@ void add_without_waiting(T *address, T value)
     *address += value;
 }
 
+inline void prefetch_range(const void *, unsigned)
+{
+}
+
+template <class T>
+T quick_reciprocal(T x)
+{
+    return 1 / x;
+}
+
 inline void allow_next_launch()
 {
 }

@@ -45,6 +45,32 @@ __device__ __forceinline__ void add_without_waiting(T *address, T value)
     atomicAdd(address, value);
 }
 
+// Asks for these bytes to be brought into the second-level cache, from sm_90 on. One thread calls it.
+__device__ __forceinline__ void prefetch_range(const void *address, unsigned bytes)
+{
+#if __CUDA_ARCH__ >= 900
+    const uint64_t start = (__cvta_generic_to_global(address) + 15) & ~15UL;
+    if (bytes >= 32)
+        asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(start), "r"((bytes - 15) & ~15U));
+#endif
+}
+
+// 1 / x to about one unit in the last place, without the branch that a division has for subnormal numbers.
+__device__ __forceinline__ double quick_reciprocal(double x)
+{
+    double guess;
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(x));
+    const double error = fma(-x, guess, 1.0); // below 2^-19, and the next line cubes it
+    return fma(guess, fma(error, error, error), guess);
+}
+
+__device__ __forceinline__ float quick_reciprocal(float x)
+{
+    float result;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(x));
+    return result;
+}
+
 // Lets the next launch start, if it is a dependent one.
 __device__ __forceinline__ void allow_next_launch()
 {

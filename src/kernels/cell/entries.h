@@ -1,0 +1,41 @@
+/* Single entries of the vectors, by their codes in the map. */
+#pragma once
+
+#include "kernels/cell/plan.h"
+
+CELL_INLINE real read_entry(const cell_source *source, uint32_t code)
+{
+    const real *data = (const real *)source->data;
+    const uint32_t index = code & ~CODE_FIRST, fixed = index - source->first_fixed;
+    if (index < source->n_free) return data[index];
+    return fixed < source->n_fixed ? data[source->fixed[fixed]] : 0;
+}
+
+CELL_INLINE void write_entry(const cell_arguments *args, uint32_t code, real value)
+{
+    const uint32_t index = code & ~CODE_FIRST;
+    if (index >= args->y_length) return;
+    real *entry = (real *)args->y + index;
+    const real term = (real)args->alpha * value;
+    if (code & CODE_FIRST)
+        *entry = args->beta == 0 ? term : (real)args->beta * *entry + term;
+    else
+        *entry += term;
+}
+
+CELL_INLINE void write_rest(const rest_arguments *args, int32_t k)
+{
+    const int32_t index = args->entries[k];
+    const bool fixed = k < args->n_fixed;
+    const real from_y = (real)(fixed ? args->fixed_from_y : args->others_from_y);
+    real *entry = (real *)args->y + index, sum = from_y == 0 ? 0 : from_y * *entry;
+    if (fixed && args->from_x != 0)
+        sum += (real)args->from_x * (args->x ? ((const real *)args->x)[index] : 1);
+    *entry = sum;
+}
+
+CELL_INLINE real *bound_entry(const cell_binding *binding, int32_t row, int repeat, int entry, int point)
+{
+    return (real *)binding->data + (int64_t)row * binding->row_step +
+           (repeat * binding->repeat_step + entry * binding->entry_step + point * binding->point_step);
+}

@@ -1,0 +1,43 @@
+/* Hanging nodes. The slots of a hanging face or edge hold the values of the whole coarse one. One pass for
+ * each axis replaces every line of nodes that lies in such a face, or is such an edge, by its interpolation
+ * onto the cell's half. The passes commute, so their transposes can run in the same order. */
+#pragma once
+
+#include <sumac/mask.h>
+
+enum {
+    SIDE_LOWER,
+    SIDE_UPPER,
+    SIDE_INNER,
+    SIDE_COUNT
+};
+
+CELL_INLINE int node_side(int node, int nodes)
+{
+    return node == 0 ? SIDE_LOWER : node == nodes - 1 ? SIDE_UPPER : SIDE_INNER;
+}
+
+/* For the line along `axis` at these sides of the two other axes, in their order. In 2D the second is inner.
+ */
+CELL_INLINE bool line_hangs(unsigned mask, int axis, int first_side, int second_side)
+{
+    const int first = axis == 0 ? 1 : 0, second = axis == 2 ? 1 : 2;
+    const bool on_first = first_side == ((mask & SUMAC_MASK_UPPER(first)) != 0);
+    const bool on_second = second_side == ((mask & SUMAC_MASK_UPPER(second)) != 0);
+    return (on_first && (mask & SUMAC_MASK_FACE(first))) || (on_second && (mask & SUMAC_MASK_FACE(second))) ||
+           (on_first && on_second && (mask & SUMAC_MASK_EDGE(axis)));
+}
+
+/* out = H in, or H^T in, where H interpolates onto the lower half. For the upper half both lines are
+ * reversed. */
+CELL_INLINE void half_product(const real *half, int nodes, bool transposed, const wide *in, wide *out)
+{
+    const int row_step = transposed ? 1 : nodes, column_step = transposed ? nodes : 1;
+    UNROLL
+    for (int i = 0; i < nodes; i++) {
+        wide sum = half[i * row_step] * in[0];
+        UNROLL
+        for (int j = 1; j < nodes; j++) sum += half[i * row_step + j * column_step] * in[j];
+        out[i] = sum;
+    }
+}

@@ -1,0 +1,187 @@
+/* The CPU back end: picks the instruction set, and shares each color's tasks among the threads. */
+#include <omp.h>
+#include <string.h>
+
+#include "kernels/cpu/compile.h"
+#include "kernels/cpu/variant.h"
+#include "kernels/kernels.h"
+
+enum {
+    UNIT_GRAIN = 16,      /* cells; the most lanes of any variant */
+    UNIT_UNKNOWNS = 8192, /* a unit's share of x and y then stays in the second-level cache */
+    LEAST_UNITS = 512,    /* so that a small mesh still has work for many threads */
+    CHUNK = 8192          /* entries of a vector that a thread takes at a time */
+};
+
+typedef struct {
+    const cpu_variant *variants[2]; /* by precision */
+    const char *name, *tuned, *general;
+} instruction_set;
+
+#define INSTRUCTION_SET(name)                                                                                \
+    {                                                                                                        \
+        {&cpu_##name##_double, &cpu_##name##_float}, #name, #name ", tuned", #name ", general"               \
+    }
+
+static const instruction_set instruction_sets[] = {
+    INSTRUCTION_SET(baseline),
+#ifdef __x86_64__
+    INSTRUCTION_SET(avx2),
+    INSTRUCTION_SET(avx512),
+#endif
+};
+
+typedef struct {
+    sumac_isa isa;
+    const cpu_variant *variant;
+    compiled_loop physics;
+    bool tuned;
+    int64_t thread_bytes;
+    device_array scratch;
+} cpu_state;
+
+/* The best that the processor has, but no better than SUMAC_CPU_ISA names. */
+static sumac_status pick_isa(sumac_isa *isa)
+{
+    *isa = SUMAC_ISA_BASELINE;
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) *isa = SUMAC_ISA_AVX2;
+    if (*isa && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
+        __builtin_cpu_supports("avx512dq"))
+        *isa = SUMAC_ISA_AVX512;
+#endif
+    const char *most = getenv("SUMAC_CPU_ISA");
+    if (!most || !*most) return SUMAC_OK;
+    for (sumac_isa k = 0; k < sizeof instruction_sets / sizeof *instruction_sets; k++)
+        if (!strcmp(most, instruction_sets[k].name)) {
+            if (k < *isa) *isa = k;
+            return SUMAC_OK;
+        }
+    return FAIL(SUMAC_ERROR_ARGUMENT, "SUMAC_CPU_ISA is '%.40s', not baseline or, on x86-64, avx2 or avx512",
+                most);
+}
+
+static int cells_in_unit(const cell_plan *plan, int64_t n_cells)
+{
+    const int64_t most = UNIT_UNKNOWNS / (plan->n_out ? int_power(plan->out[0].nodes - 1, plan->dim) : 1);
+    int cells = UNIT_GRAIN;
+    while (2 * cells <= most && 2 * cells <= n_cells / LEAST_UNITS) cells *= 2;
+    return cells;
+}
+
+static sumac_status choose(cell_kernels *kernels, int64_t n_cells)
+{
+    cpu_state *state = NULL;
+    sumac_status status = ALLOCATE(state, 1);
+    kernels->state = state;
+    if (!status) status = pick_isa(&state->isa);
+    if (status) return status;
+    const cell_plan *plan = &kernels->plan.plan;
+    const instruction_set *set = &instruction_sets[state->isa];
+    state->variant = set->variants[kernels->precision];
+    state->tuned = plan_has_enough_points(plan);
+    state->thread_bytes = divide_up(state->variant->scratch_bytes(plan), 128) * 128;
+    kernels->name = state->tuned ? set->tuned : set->general;
+    kernels->packing = (setup_packing){.lanes = state->variant->lanes,
+                                       .batch_cells = state->variant->lanes,
+                                       .unit_cells = cells_in_unit(plan, n_cells)};
+    return compiled_loop_find(kernels->physics, plan->dim, kernels->precision, state->isa, &state->physics);
+}
+
+/* The caller may raise the number of threads at any time. */
+static sumac_status reserve_scratch(cell_kernels *kernels)
+{
+    cpu_state *state = kernels->state;
+    const int64_t bytes = state->thread_bytes * omp_get_max_threads();
+    if (state->scratch.bytes >= bytes) return SUMAC_OK;
+    device_free(kernels->device, &state->scratch);
+    return device_allocate(kernels->device, bytes, &state->scratch);
+}
+
+static sumac_status prepare(cell_kernels *kernels, const cell_schedule *schedule)
+{
+    (void)schedule;
+    return reserve_scratch(kernels);
+}
+
+static void release(cell_kernels *kernels)
+{
+    cpu_state *state = kernels->state;
+    compiled_loop_free(&state->physics);
+    device_free(kernels->device, &state->scratch);
+    free(state);
+}
+
+static int64_t chunk_end(int64_t first, int64_t count)
+{
+    return count - first < CHUNK ? count : first + CHUNK;
+}
+
+/* All threads of a team call this. No cell writes an entry of the rest, so no barrier need follow it. */
+static void run_colors(const cpu_variant *variant, const cell_schedule *schedule, const cell_arguments *args,
+                       const rest_arguments *rest, const cpu_worker *worker)
+{
+#pragma omp for nowait
+    for (int64_t first = 0; first < rest->n_entries; first += CHUNK)
+        variant->write_rest(rest, (int32_t)first, (int32_t)chunk_end(first, rest->n_entries));
+    for (sumac_index color = 0; color < schedule->n_colors; color++) {
+#pragma omp for schedule(dynamic)
+        for (sumac_index task = schedule->color_start[color]; task < schedule->color_start[color + 1]; task++)
+            variant->run(args, worker, schedule->task_start[task], schedule->task_start[task + 1]);
+    }
+}
+
+/* Scales all of y now, so that the cells only add. */
+static void apply_beta(const cpu_variant *variant, cell_arguments *args, rest_arguments *rest)
+{
+#pragma omp parallel for if (args->y_length > CHUNK)
+    for (int64_t first = 0; first < args->y_length; first += CHUNK)
+        variant->scale(args->y, args->beta, first, chunk_end(first, args->y_length));
+    rest->fixed_from_y /= args->beta;
+    rest->others_from_y /= args->beta;
+    args->beta = 1;
+}
+
+static sumac_status run(cell_kernels *kernels, const cell_schedule *schedule, cell_arguments *args,
+                        const rest_arguments *given_rest)
+{
+    const sumac_status status = reserve_scratch(kernels);
+    if (status) return status;
+    const cpu_state *state = kernels->state;
+    rest_arguments rest = given_rest ? *given_rest : (rest_arguments){0};
+    if (args->beta != 0 && args->beta != 1) apply_beta(state->variant, args, &rest);
+#pragma omp parallel if (schedule->n_tasks > schedule->n_colors)
+    {
+        const cpu_worker worker = {state->physics.loop,
+                                   (char *)state->scratch.data + state->thread_bytes * omp_get_thread_num(),
+                                   state->tuned && args->job == JOB_APPLY};
+        if (given_rest) {
+            run_colors(state->variant, schedule, args, &rest, &worker);
+        } else {
+#pragma omp for schedule(dynamic)
+            for (int batch = args->first_batch; batch < args->first_batch + args->n_batches; batch++)
+                state->variant->run(args, &worker, batch, batch + 1);
+        }
+    }
+    return SUMAC_OK;
+}
+
+static sumac_status differentiate(sumac_device *device, sumac_precision precision,
+                                  const physics_source *physics, const difference_arguments *args)
+{
+    (void)device;
+    sumac_isa isa = SUMAC_ISA_BASELINE;
+    compiled_loop function = {0};
+    sumac_status status = pick_isa(&isa);
+    if (!status)
+        status = compiled_loop_find(physics, physics->declaration.only_2d ? 2 : 3, precision, isa, &function);
+    if (status) return status;
+    const cpu_variant *variant = instruction_sets[isa].variants[precision];
+#pragma omp parallel for if (args->length > CHUNK)
+    for (int64_t first = 0; first < args->length; first += CHUNK)
+        variant->differentiate(args, function.loop, first, chunk_end(first, args->length));
+    compiled_loop_free(&function);
+    return SUMAC_OK;
+}
+
+const kernel_backend cpu_kernels = {choose, prepare, release, run, differentiate};

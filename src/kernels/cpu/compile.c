@@ -1,0 +1,167 @@
+#include "kernels/cpu/compile.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "kernels/physics/generate.h"
+#include "kernels/sources.h"
+
+static const char finder_name[] = "sumac_find_loop";
+
+/* A private temporary folder, and the paths in it. */
+typedef struct {
+    text_buffer folder, code, library, log;
+} build_paths;
+
+static sumac_status write_file(const char *path, const char *text)
+{
+    FILE *file = fopen(path, "we");
+    const bool written = file && fputs(text, file) >= 0;
+    if (file && !fclose(file) && written) return SUMAC_OK;
+    return FAIL(SUMAC_ERROR_FILE, "%s: %s", path, strerror(errno));
+}
+
+static sumac_status write_header(const char *folder, const source_file *header)
+{
+    text_buffer path = {0};
+    text_append(&path, "%s/%s", folder, header->name);
+    if (path.status) return path.status;
+    for (char *slash = strchr(path.chars + strlen(folder) + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = 0;
+        mkdir(path.chars, S_IRWXU); /* a failure shows when the file is written */
+        *slash = '/';
+    }
+    const sumac_status status = write_file(path.chars, header->text);
+    text_free(&path);
+    return status;
+}
+
+static sumac_status write_sources(const physics_source *source, int dim, sumac_precision precision,
+                                  const build_paths *paths)
+{
+    text_buffer code = {0};
+    physics_generate_loops(source, dim, precision, finder_name, &code);
+    sumac_status status = code.status ? code.status : write_file(paths->code.chars, code.chars);
+    text_free(&code);
+    for (const source_file *file = kernel_sources; file->name && !status; file++)
+        if (!strncmp(file->name, "sumac/", strlen("sumac/")))
+            status = write_header(paths->folder.chars, file);
+    return status;
+}
+
+static sumac_status report_log(const physics_source *source, const char *path)
+{
+    char log[3500] = "";
+    FILE *file = fopen(path, "re");
+    if (file) {
+        log[fread(log, 1, sizeof log - 1, file)] = 0;
+        fclose(file);
+    }
+    return FAIL(SUMAC_ERROR_COMPILE, "%s does not compile:\n%s", source->physics.file, log);
+}
+
+static sumac_status run_compiler(const physics_source *source, const build_paths *paths)
+{
+    const char *named = getenv("SUMAC_CC"), *compiler = named && *named ? named : "cc";
+    const char *arguments[] = {compiler,
+                               "-std=c11",
+                               "-O3",
+                               "-fno-math-errno",
+                               "-fPIC",
+                               "-shared",
+                               "-Werror=implicit-function-declaration",
+                               "-Wl,--no-undefined",
+                               "-I",
+                               paths->folder.chars,
+                               paths->code.chars,
+                               "-o",
+                               paths->library.chars,
+                               "-lm",
+                               NULL};
+    posix_spawn_file_actions_t actions;
+    pid_t child = 0;
+    int error = posix_spawn_file_actions_init(&actions);
+    if (error) return FAIL(SUMAC_ERROR_MEMORY, "out of host memory");
+    error = posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, paths->log.chars, O_WRONLY | O_CREAT,
+                                             S_IRWXU);
+    if (!error) error = posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+    if (!error) error = posix_spawnp(&child, compiler, &actions, NULL, (char *const *)arguments, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    if (error)
+        return FAIL(
+            SUMAC_ERROR_UNSUPPORTED,
+            "%s: on the CPU a physics given as text needs a C compiler, and '%s' cannot be run (%s): name "
+            "one in SUMAC_CC, or build the physics in with sumac-physics",
+            source->physics.file, compiler, strerror(error));
+    /* A host that ignores SIGCHLD takes the exit status away, so the output decides. */
+    while (waitpid(child, NULL, 0) < 0 && errno == EINTR) continue;
+    return access(paths->library.chars, R_OK) ? report_log(source, paths->log.chars) : SUMAC_OK;
+}
+
+static sumac_status load(const char *path, sumac_isa isa, compiled_loop *out)
+{
+    out->library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    sumac_loop_finder *finder = out->library ? (sumac_loop_finder *)dlsym(out->library, finder_name) : NULL;
+    if (!finder)
+        return FAIL(SUMAC_ERROR_COMPILE, "cannot load the compiled physics (TMPDIR must allow programs): %s",
+                    dlerror());
+    out->loop = finder(isa);
+    return SUMAC_OK;
+}
+
+static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *walk)
+{
+    (void)about, (void)kind, (void)walk;
+    return remove(path);
+}
+
+static sumac_status compile(const physics_source *source, int dim, sumac_precision precision, sumac_isa isa,
+                            compiled_loop *out)
+{
+    const char *parent = getenv("TMPDIR");
+    build_paths paths = {0};
+    text_append(&paths.folder, "%s/sumac-XXXXXX", parent && *parent == '/' ? parent : "/tmp");
+    sumac_status status = paths.folder.status;
+    if (!status && !mkdtemp(paths.folder.chars))
+        status = FAIL(SUMAC_ERROR_FILE, "%s: %s", paths.folder.chars, strerror(errno));
+    if (!status) {
+        text_append(&paths.code, "%s/loops.c", paths.folder.chars);
+        text_append(&paths.library, "%s/loops.so", paths.folder.chars);
+        text_append(&paths.log, "%s/log", paths.folder.chars);
+        if (paths.code.status || paths.library.status || paths.log.status) status = SUMAC_ERROR_MEMORY;
+        if (!status) status = write_sources(source, dim, precision, &paths);
+        if (!status) status = run_compiler(source, &paths);
+        if (!status) status = load(paths.library.chars, isa, out);
+        nftw(paths.folder.chars, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    }
+    text_free(&paths.folder);
+    text_free(&paths.code);
+    text_free(&paths.library);
+    text_free(&paths.log);
+    return status;
+}
+
+sumac_status compiled_loop_find(const physics_source *source, int dim, sumac_precision precision,
+                                sumac_isa isa, compiled_loop *out)
+{
+    sumac_loop_finder *finder = source->physics.loops[dim - 2][precision];
+    *out = (compiled_loop){finder ? finder(isa) : NULL, NULL};
+    const sumac_status status = finder ? SUMAC_OK : compile(source, dim, precision, isa, out);
+    if (status) compiled_loop_free(out);
+    return status;
+}
+
+void compiled_loop_free(compiled_loop *loop)
+{
+    if (loop->library) dlclose(loop->library);
+    *loop = (compiled_loop){0};
+}

@@ -1,0 +1,15 @@
+/* The CPU loops of a physics: those that were built with it, or else made now by a C compiler. */
+#pragma once
+
+#include "kernels/physics/source.h"
+
+/** Starts zeroed. */
+typedef struct {
+    sumac_point_loop *loop;
+    void *library; /* owned; NULL if the loop was built with the physics */
+} compiled_loop;
+
+/** A failure carries the compiler's messages. */
+sumac_status compiled_loop_find(const physics_source *source, int dim, sumac_precision precision,
+                                sumac_isa isa, compiled_loop *out);
+void compiled_loop_free(compiled_loop *loop);

@@ -1,0 +1,57 @@
+#include "kernels/cpu/variant.h"
+
+#include <string.h>
+
+#include "kernels/cpu/lanes.h"
+
+#include "kernels/cell/jobs.h"
+#include "kernels/cpu/tuned.h"
+
+static int64_t scratch_bytes(const cell_plan *plan)
+{
+    tuned_work work;
+    const int64_t tuned = tuned_place(plan, NULL, &work), general = GENERAL_SCRATCH(plan);
+    return (int64_t)sizeof(wide) * (tuned > general ? tuned : general);
+}
+
+static void run(const cell_arguments *args, const cpu_worker *worker, int first_batch, int end_batch)
+{
+    int32_t tags[RUN_POINTS][LANES] = {{0}};
+    tuned_work work;
+    work.physics = (point_physics){worker->loop, tags[0]};
+    if (worker->tuned) tuned_place(args->plan, worker->scratch, &work);
+    for (int64_t slot = (int64_t)first_batch * LANES; slot < (int64_t)end_batch * LANES; slot += LANES) {
+        for (int q = 0; q < RUN_POINTS && args->arrays.tags; q++)
+            memcpy(tags[q], args->arrays.tags + slot, sizeof *tags);
+        if (worker->tuned)
+            apply_tuned(&work, args, slot);
+        else
+            run_generally(args, slot, &work.physics, worker->scratch);
+    }
+}
+
+static void write_rests(const rest_arguments *args, int32_t first, int32_t end)
+{
+    for (int32_t k = first; k < end; k++) write_rest(args, k);
+}
+
+static void scale(void *y, double factor, int64_t first, int64_t end)
+{
+    for (int64_t i = first; i < end; i++) ((real *)y)[i] *= (real)factor;
+}
+
+static void differentiate(const difference_arguments *args, sumac_point_loop *loop, int64_t first,
+                          int64_t end)
+{
+    const int32_t tags[LANES] = {0};
+    const point_physics physics = {loop, tags};
+    for (int64_t i = first; i < end; i += LANES) {
+        const size_t bytes = sizeof(real) * (size_t)(end - i < LANES ? end - i : LANES);
+        wide t = spread(((const real *)args->t)[i]);
+        memcpy(&t, (const real *)args->t + i, bytes);
+        const wide derivative = differentiate_entry(&physics, (real)args->typical, t);
+        memcpy((real *)args->derivative + i, &derivative, bytes);
+    }
+}
+
+const cpu_variant VARIANT = {LANES, scratch_bytes, run, write_rests, scale, differentiate};

@@ -1,0 +1,31 @@
+/* The CPU's cell loops for one instruction set and precision. variant.c is compiled once for each. */
+#pragma once
+
+#include <stdbool.h>
+#include <sumac/compiled/physics.h>
+
+#include "kernels/cell/plan.h"
+
+/** What one thread brings to a run. */
+typedef struct {
+    sumac_point_loop *loop;
+    void *scratch; /* aligned to 64 bytes */
+    bool tuned;
+} cpu_worker;
+
+typedef struct {
+    int lanes;
+    int64_t (*scratch_bytes)(const cell_plan *plan);
+    /** Takes these batches in order. A tuned apply needs a beta of 0 or 1. */
+    void (*run)(const cell_arguments *args, const cpu_worker *worker, int first_batch, int end_batch);
+    /** These three take the entries from `first` to `end`. */
+    void (*write_rest)(const rest_arguments *args, int32_t first, int32_t end);
+    void (*scale)(void *y, double factor, int64_t first, int64_t end);
+    void (*differentiate)(const difference_arguments *args, sumac_point_loop *loop, int64_t first,
+                          int64_t end);
+} cpu_variant;
+
+extern const cpu_variant cpu_baseline_double, cpu_baseline_float;
+#ifdef __x86_64__
+extern const cpu_variant cpu_avx2_double, cpu_avx2_float, cpu_avx512_double, cpu_avx512_float;
+#endif

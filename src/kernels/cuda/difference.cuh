@@ -1,0 +1,15 @@
+// The derivative of a function, entry by entry.
+#pragma once
+
+#define UNROLL_ROW UNROLL
+
+#include "kernels/cell/point.h"
+
+KERNEL(sumac_difference, difference_arguments, ENTRY_THREADS, 1)
+{
+    const int64_t i = (int64_t)blockIdx.x * ENTRY_THREADS + threadIdx.x;
+    const point_physics physics = {0};
+    if (i < args.length)
+        ((real *)args.derivative)[i] =
+            differentiate_entry(&physics, (real)args.typical, ((const real *)args.t)[i]);
+}

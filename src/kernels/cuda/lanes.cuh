@@ -1,0 +1,46 @@
+// What kernels/cell/ needs on a GPU: one lane, and a block as the team. `real` is defined before this.
+#pragma once
+
+#include "kernels/cell/plan.h"
+
+typedef real wide;
+
+constexpr int LANES = 1;
+constexpr int MOST_NODES = 16;
+
+#define LANE(number, lane) (number)
+#define EACH_LANE(lane) for (int lane = 0; lane < LANES; lane++)
+#define TEAM_FOR(i, count) for (int i = threadIdx.x; i < (count); i += blockDim.x)
+#define TEAM_SYNC() __syncthreads()
+
+#define CELL_INLINE static __device__ __forceinline__
+#define CELL_FUNCTION static __device__ __noinline__
+
+CELL_INLINE wide spread(real number)
+{
+    return number;
+}
+
+CELL_INLINE wide wide_max(wide a, wide b)
+{
+    return a > b ? a : b;
+}
+
+CELL_INLINE wide wide_abs(wide a)
+{
+    return fabs(a);
+}
+
+CELL_INLINE wide reciprocal(wide a)
+{
+    return quick_reciprocal(a);
+}
+
+struct point_physics {
+    int32_t tag;
+};
+
+CELL_INLINE void call_physics(const point_physics *physics, int n, int stride, const wide *in, wide *out)
+{
+    for (int i = 0; i < n; i++) sumac_point(in + i, out + i, stride, physics->tag);
+}

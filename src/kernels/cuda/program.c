@@ -1,0 +1,94 @@
+#include "kernels/cuda/program.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+#include "kernels/physics/generate.h"
+#include "kernels/sources.h"
+
+/* Our names stand in a namespace, and the user's text comes last, so that neither disturbs the other. */
+static void begin(sumac_precision precision, text_buffer *code)
+{
+    const char *real = precision == SUMAC_FLOAT32 ? "float" : "double";
+    text_append(code,
+                "#include <stdint.h>\n"
+                "static __device__ __forceinline__ void sumac_point(const %s *, %s *, int, int32_t);\n"
+                "namespace sumac_kernels {\ntypedef %s real;\n"
+                "constexpr int ENTRY_THREADS = %d, GENERAL_THREADS = %d, GENERAL_RESIDENT = %d;\n"
+                "#include \"kernels/cuda/lanes.cuh\"\n",
+                real, real, real, ENTRY_THREADS, GENERAL_THREADS, GENERAL_RESIDENT);
+}
+
+/* Frees the code. */
+static sumac_status finish(sumac_device *device, const physics_source *physics, int dim,
+                           sumac_precision precision, const char *kernel, text_buffer *code,
+                           cuda_module **module)
+{
+    text_append(code, "#include \"kernels/cuda/%s.cuh\"\n}\n#define restrict __restrict__\n", kernel);
+    physics_generate_point(physics, dim, precision, code);
+    sumac_status status = code->status;
+    if (!status) status = cuda_module_create(device, code->chars, kernel_sources, NULL, module);
+    text_free(code);
+    return status;
+}
+
+static void write_plan(const cell_plan *plan, text_buffer *code)
+{
+    int numbers[sizeof *plan / sizeof(int)];
+    memcpy(numbers, plan, sizeof numbers);
+    text_append(code, "constexpr cell_plan PLAN = {");
+    for (size_t k = 0; k < sizeof numbers / sizeof *numbers; k++) text_append(code, "%d,", numbers[k]);
+    text_append(code, "};\n");
+}
+
+/* A whole number times a power of two is exact, and the same in every locale. */
+static void write_tables(const loop_plan *plan, text_buffer *code)
+{
+    text_append(code, "__constant__ real TABLES[] = {");
+    for (int k = 0; k < plan->n_numbers; k++) {
+        int exponent = 0;
+        const double fraction = frexp(plan->tables[k], &exponent);
+        text_append(code, "(real)%s0x%llxp%d,", fraction < 0 ? "-" : "",
+                    (unsigned long long)ldexp(fabs(fraction), DBL_MANT_DIG), exponent - DBL_MANT_DIG);
+    }
+    text_append(code, "};\n");
+}
+
+sumac_status program_tuned(const cell_kernels *kernels, const block_shape *shape,
+                           const cell_schedule *schedule, cuda_module **module)
+{
+    int forms = 0, masked = 0;
+    for (sumac_index b = 0; b < schedule->n_batches; b++) {
+        forms |= 1 << schedule->batches[b].form;
+        masked |= schedule->batches[b].masked;
+    }
+    text_buffer code = {0};
+    begin(kernels->precision, &code);
+    write_plan(&kernels->plan.plan, &code);
+    write_tables(&kernels->plan, &code);
+    text_append(&code,
+                "constexpr int CELLS = %d, GROUP = %d, RESIDENT = %d, STEP_A = %d, STEP_B = %d, FORMS = %d, "
+                "MASKED = %d;\n",
+                shape->cells, shape->group, shape->resident, shape->step_a, shape->step_b, forms, masked);
+    text_append(&code, "constexpr int PREFETCH = %s;\n", getenv("T_PREFETCH") ? getenv("T_PREFETCH") : "1");
+    return finish(kernels->device, kernels->physics, kernels->plan.plan.dim, kernels->precision, "tuned",
+                  &code, module);
+}
+
+sumac_status program_general(const cell_kernels *kernels, cuda_module **module)
+{
+    text_buffer code = {0};
+    begin(kernels->precision, &code);
+    return finish(kernels->device, kernels->physics, kernels->plan.plan.dim, kernels->precision, "general",
+                  &code, module);
+}
+
+sumac_status program_difference(sumac_device *device, sumac_precision precision,
+                                const physics_source *physics, cuda_module **module)
+{
+    text_buffer code = {0};
+    begin(precision, &code);
+    return finish(device, physics, physics->declaration.only_2d ? 2 : 3, precision, "difference", &code,
+                  module);
+}

@@ -1,0 +1,21 @@
+/* The few lines that turn a kernel's source file, some constants and a physics into a module. */
+#pragma once
+
+#include "kernels/cuda/shape.h"
+#include "kernels/kernels.h"
+
+enum {
+    ENTRY_THREADS = 256, /* in a block that works entry by entry */
+    GENERAL_THREADS = 64,
+    GENERAL_RESIDENT = 8
+};
+
+/** Both have the kernels "sumac_cells" and "sumac_rest". The tuned one takes only the kinds of batch that the
+ *  schedule has. */
+sumac_status program_tuned(const cell_kernels *kernels, const block_shape *shape,
+                           const cell_schedule *schedule, cuda_module **module);
+sumac_status program_general(const cell_kernels *kernels, cuda_module **module);
+
+/** Has the kernel "sumac_difference". */
+sumac_status program_difference(sumac_device *device, sumac_precision precision,
+                                const physics_source *physics, cuda_module **module);

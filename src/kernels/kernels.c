@@ -1,0 +1,66 @@
+#include "kernels/kernels.h"
+
+#include <string.h>
+
+enum {
+    TABLES_START = (sizeof(cell_plan) + 63) / 64 * 64
+};
+
+static const kernel_backend *backend_of(const sumac_device *device)
+{
+    return device_get_kind(device) == DEVICE_CUDA ? &cuda_kernels : &cpu_kernels;
+}
+
+sumac_status kernels_choose(cell_kernels *kernels, int64_t n_cells)
+{
+    kernels->backend = backend_of(kernels->device);
+    const sumac_status status = kernels->backend->choose(kernels, n_cells);
+    kernels->plan.plan.x_slowest = kernels->packing.x_slowest;
+    return status;
+}
+
+static sumac_status send_constants(cell_kernels *kernels)
+{
+    const loop_plan *plan = &kernels->plan;
+    device_mirror mirror = {0};
+    const sumac_status status = device_mirror_create(
+        kernels->device, TABLES_START + plan->n_numbers * (int64_t)precision_size(kernels->precision),
+        &mirror);
+    if (status) return status;
+    memset(mirror.host, 0, TABLES_START);
+    memcpy(mirror.host, &plan->plan, sizeof plan->plan);
+    for (int k = 0; k < plan->n_numbers; k++)
+        store_number((char *)mirror.host + TABLES_START, kernels->precision, k, plan->tables[k]);
+    return device_mirror_commit(kernels->device, &mirror, &kernels->constants);
+}
+
+sumac_status kernels_prepare(cell_kernels *kernels, const cell_schedule *schedule)
+{
+    const sumac_status status = send_constants(kernels);
+    return status ? status : kernels->backend->prepare(kernels, schedule);
+}
+
+void kernels_free(cell_kernels *kernels)
+{
+    if (kernels->state) kernels->backend->release(kernels);
+    if (kernels->device) device_free(kernels->device, &kernels->constants);
+    plan_free(&kernels->plan);
+    *kernels = (cell_kernels){0};
+}
+
+sumac_status kernels_run(cell_kernels *kernels, const cell_setup *setup, cell_arguments *args,
+                         const rest_arguments *rest)
+{
+    args->batch_cells = setup->schedule.batch_cells;
+    args->folded = setup->schedule.folded;
+    args->arrays = setup->arrays;
+    args->plan = kernels->constants.data;
+    args->tables = (const char *)kernels->constants.data + TABLES_START;
+    return kernels->backend->run(kernels, &setup->schedule, args, rest);
+}
+
+sumac_status kernels_differentiate(sumac_device *device, sumac_precision precision,
+                                   const physics_source *physics, const difference_arguments *args)
+{
+    return backend_of(device)->differentiate(device, precision, physics, args);
+}

@@ -1,0 +1,50 @@
+/* The cell loop of one operator on one device. */
+#pragma once
+
+#include "kernels/physics/source.h"
+#include "kernels/plan.h"
+#include "setup/setup.h"
+
+typedef struct kernel_backend kernel_backend;
+
+/** Starts zeroed. The caller sets the first four members, and keeps the device and the physics alive. */
+typedef struct {
+    sumac_device *device;
+    sumac_precision precision;
+    const physics_source *physics;
+    loop_plan plan; /* owned */
+
+    setup_packing packing;
+    const char *name;       /* for people */
+    device_array constants; /* the plan, then the tables */
+    const kernel_backend *backend;
+    void *state; /* the back end's */
+} cell_kernels;
+
+/** Says how setup must pack `n_cells` cells. */
+sumac_status kernels_choose(cell_kernels *kernels, int64_t n_cells);
+/** Compiles what an apply needs. */
+sumac_status kernels_prepare(cell_kernels *kernels, const cell_schedule *schedule);
+void kernels_free(cell_kernels *kernels);
+
+/** Enqueues a job. One that writes y takes all batches, color by color, and then needs `rest`; another takes
+ * those that `args` names. The caller sets the job, its vectors, factors and bindings. */
+sumac_status kernels_run(cell_kernels *kernels, const cell_setup *setup, cell_arguments *args,
+                         const rest_arguments *rest);
+
+/** Enqueues the derivative of a function, entry by entry. */
+sumac_status kernels_differentiate(sumac_device *device, sumac_precision precision,
+                                   const physics_source *physics, const difference_arguments *args);
+
+struct kernel_backend {
+    sumac_status (*choose)(cell_kernels *kernels, int64_t n_cells);
+    sumac_status (*prepare)(cell_kernels *kernels, const cell_schedule *schedule);
+    void (*release)(cell_kernels *kernels);
+    /** `rest` is NULL for a job that does not write y. */
+    sumac_status (*run)(cell_kernels *kernels, const cell_schedule *schedule, cell_arguments *args,
+                        const rest_arguments *rest);
+    sumac_status (*differentiate)(sumac_device *device, sumac_precision precision,
+                                  const physics_source *physics, const difference_arguments *args);
+};
+
+extern const kernel_backend cpu_kernels, cuda_kernels;

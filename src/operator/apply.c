@@ -1,0 +1,144 @@
+/* The calls that run an operator's cell loops. */
+#include <math.h>
+
+#include "operator/operator.h"
+
+/* A vector without fields may be NULL. */
+static sumac_status check_vector(const sumac_operator *op, const sumac_vector *vector, const char *what,
+                                 const vector_layout *layout)
+{
+    if (!vector && !layout->n_blocks) return SUMAC_OK;
+    return vector_check(vector, what, op->device, op->precision, layout->length);
+}
+
+static bool overlap(const sumac_operator *op, const void *a, int64_t a_length, const void *b,
+                    int64_t b_length)
+{
+    const uintptr_t size = precision_size(op->precision), a_start = (uintptr_t)a, b_start = (uintptr_t)b;
+    return a_length && b_length && a_start < b_start + (uintptr_t)b_length * size &&
+           b_start < a_start + (uintptr_t)a_length * size;
+}
+
+static bool overlaps_y(const sumac_operator *op, const sumac_vector *vector, const void *y)
+{
+    return vector && overlap(op, vector->data, vector->length, y, op->output->length);
+}
+
+/* Finds all faults before the first term writes to y. */
+static sumac_status check_terms(const sumac_operator *op, int job, const void *y)
+{
+    for (int k = 0; k < op->n_terms; k++) {
+        const operator_term *term = op->terms[k].term;
+        const operator_form *form = term->form;
+        bool collides = overlaps_y(op, term->mode.state, y);
+        for (int f = 0; f < form_count(form, ROLE_FIELD); f++) collides |= overlaps_y(op, form->fields[f], y);
+        for (int p = 0; p < form_count(form, ROLE_PARAMETER); p++)
+            collides |= overlaps_y(op, form->parameters[p].data, y);
+        for (int o = 0; o < form_count(form, ROLE_OUTPUT); o++)
+            collides |= overlaps_y(op, form->outputs[o].data, y);
+        if (collides)
+            return FAIL(SUMAC_ERROR_ARGUMENT, "the result overlaps a state, a field or data of the operator");
+        cell_arguments args;
+        const sumac_status status = k ? term_arguments(term, job, NULL, READ_ALL, &args) : SUMAC_OK;
+        if (status) return status;
+    }
+    return SUMAC_OK;
+}
+
+/* y = alpha (the job's result) + beta y in the entries that cells write, and `rest` in the others. */
+typedef struct {
+    int job;
+    const void *x;
+    read_entries reads;
+    double alpha, beta;
+    void *y;
+    rest_arguments rest;
+} sum_job;
+
+static sumac_status run_terms(sumac_operator *op, sum_job job)
+{
+    if (job.x && overlap(op, job.x, op->input->length, job.y, op->output->length))
+        return FAIL(SUMAC_ERROR_ARGUMENT, "x and y overlap; an operator cannot work in place");
+    sumac_status status = check_terms(op, job.job, job.y);
+    for (int k = 0; k < op->n_terms && !status; k++) {
+        cell_arguments args;
+        status = term_arguments(op->terms[k].term, job.job, job.x, job.reads, &args);
+        args.alpha = job.alpha * op->terms[k].weight;
+        args.beta = k ? 1 : job.beta;
+        args.y = job.y;
+        if (!status)
+            status = term_write(op->terms[k].term, &args,
+                                k ? (rest_arguments){.fixed_from_y = 1, .others_from_y = 1} : job.rest);
+    }
+    return status;
+}
+
+static sumac_status apply(sumac_operator *op, double alpha, const void *x, double beta, void *y)
+{
+    if (!isfinite(alpha) || !isfinite(beta))
+        return FAIL(SUMAC_ERROR_ARGUMENT, "alpha and beta must be finite");
+    const rest_arguments rest = {
+        .x = x, .from_x = alpha * operator_fixed_value(op), .fixed_from_y = beta, .others_from_y = beta};
+    return run_terms(op, (sum_job){JOB_APPLY, x, op->linear ? READ_FREE : READ_ALL, alpha, beta, y, rest});
+}
+
+sumac_status sumac_operator_apply(sumac_operator *op, const sumac_vector *x, sumac_vector *y)
+{
+    return REQUIRE(op) ? SUMAC_ERROR_ARGUMENT : sumac_operator_apply_scaled(op, 1, x, 0, y);
+}
+
+sumac_status sumac_operator_apply_scaled(sumac_operator *op, double alpha, const sumac_vector *x, double beta,
+                                         sumac_vector *y)
+{
+    sumac_status status = REQUIRE(op);
+    if (!status) status = check_vector(op, x, "x", op->input);
+    if (!status) status = check_vector(op, y, "y", op->output);
+    return status ? status : apply(op, alpha, x ? x->data : NULL, beta, y ? y->data : NULL);
+}
+
+static sumac_status check_array(const sumac_operator *op, const void *array, const char *what,
+                                const vector_layout *layout)
+{
+    const size_t size = precision_size(op->precision);
+    return layout->length
+               ? device_check_pointer(op->device, array, layout->length * (int64_t)size, size, what)
+               : SUMAC_OK;
+}
+
+sumac_status sumac_operator_apply_arrays(sumac_operator *op, double alpha, const void *x, double beta,
+                                         void *y)
+{
+    sumac_status status = REQUIRE(op);
+    if (!status) status = check_array(op, x, "x", op->input);
+    if (!status) status = check_array(op, y, "y", op->output);
+    return status ? status : apply(op, alpha, x, beta, y);
+}
+
+sumac_status sumac_operator_lift(sumac_operator *op, const sumac_vector *values, sumac_vector *b)
+{
+    if (REQUIRE(op) || REQUIRE(values) || REQUIRE(b)) return SUMAC_ERROR_ARGUMENT;
+    if (!op->linear)
+        return FAIL(SUMAC_ERROR_ARGUMENT, "a residual reads boundary values from x, and needs no lifting");
+    sumac_status status = check_vector(op, values, "values", op->input);
+    if (!status) status = check_vector(op, b, "b", op->output);
+    const rest_arguments rest = {
+        .x = values->data, .from_x = op->square, .fixed_from_y = !op->square, .others_from_y = 1};
+    return status ? status
+                  : run_terms(op, (sum_job){JOB_APPLY, values->data, READ_FIXED, -1, 1, b->data, rest});
+}
+
+sumac_status sumac_operator_diagonal(sumac_operator *op, sumac_vector *diagonal)
+{
+    if (REQUIRE(op) || REQUIRE(diagonal)) return SUMAC_ERROR_ARGUMENT;
+    if (!op->linear)
+        return FAIL(SUMAC_ERROR_ARGUMENT,
+                    "a residual has no diagonal: declare its physics linear, or take its Jacobian");
+    if (!op->square)
+        return FAIL(SUMAC_ERROR_ARGUMENT,
+                    "only a square operator has a diagonal: its trial and test fields need the "
+                    "same spaces and constraints");
+    const sumac_status status = check_vector(op, diagonal, "the diagonal", op->output);
+    const rest_arguments rest = {.from_x = operator_fixed_value(op)};
+    return status ? status
+                  : run_terms(op, (sum_job){JOB_DIAGONAL, NULL, READ_FREE, 1, 0, diagonal->data, rest});
+}

@@ -1,0 +1,173 @@
+#include <math.h>
+#include <string.h>
+#include <sumac/difference.h>
+
+#include "core/options.h"
+#include "operator/operator.h"
+
+static sumac_status read_typical(const sumac_difference_options *options, double *typical)
+{
+    sumac_difference_options given;
+    const sumac_status status = OPTIONS_READ(given, options);
+    if (status) return status;
+    if (!(given.typical >= 0 && isfinite(given.typical)))
+        return FAIL(SUMAC_ERROR_ARGUMENT, "typical is %g, but must be a positive number", given.typical);
+    *typical = given.typical ? given.typical : 1;
+    return SUMAC_OK;
+}
+
+static sumac_status add_derivative(const weighted_term *part, term_mode mode, sumac_operator *jacobian)
+{
+    if (!term_input(part->term)->n_blocks) return SUMAC_OK;
+    if (term_is_linear(part->term)) return operator_add_term(jacobian, term_retain(part->term), part->weight);
+    operator_term *term = NULL;
+    const sumac_status status = term_create(part->term->form, mode, &term);
+    return status ? status : operator_add_term(jacobian, term, part->weight);
+}
+
+sumac_status sumac_operator_create_jacobian(sumac_operator *residual, const sumac_vector *state,
+                                            const sumac_difference_options *options,
+                                            sumac_operator **jacobian)
+{
+    if (REQUIRE(jacobian)) return SUMAC_ERROR_ARGUMENT;
+    *jacobian = NULL;
+    if (REQUIRE(residual)) return SUMAC_ERROR_ARGUMENT;
+    if (!residual->input->n_blocks || !residual->output->n_blocks)
+        return FAIL(SUMAC_ERROR_ARGUMENT, "only an operator with a trial and a test field has a Jacobian");
+    term_mode mode = {.state = state};
+    sumac_operator *made = NULL;
+    sumac_status status = read_typical(options, &mode.typical);
+    if (!status)
+        status =
+            vector_check(state, "the state", residual->device, residual->precision, residual->input->length);
+    if (!status) status = operator_start(residual->n_terms, residual->fixed_diagonal, &made);
+    for (int k = 0; k < residual->n_terms && !status; k++)
+        status = add_derivative(&residual->terms[k], mode, made);
+    return operator_finish(status, made, jacobian);
+}
+
+/* `product` is host memory. The vector's entries are a fixed sequence in [-1, 1). */
+static sumac_status apply_to_noise(sumac_operator *op, double *product)
+{
+    const int64_t columns = op->input->length, rows = op->output->length;
+    double *noise = NULL;
+    sumac_vector *x = NULL, *y = NULL;
+    sumac_status status = ALLOCATE(noise, columns);
+    uint64_t state = 1;
+    for (int64_t k = 0; k < columns && !status; k++) {
+        state = state * 6364136223846793005U + 1442695040888963407U;
+        noise[k] = ldexp((double)(state >> 40), -23) - 1;
+    }
+    if (!status) status = sumac_vector_create(op->device, columns, op->precision, &x);
+    if (!status) status = sumac_vector_create(op->device, rows, op->precision, &y);
+    if (!status) status = sumac_vector_set_values(x, noise, columns);
+    if (!status) status = sumac_operator_apply(op, x, y);
+    if (!status) status = sumac_vector_get_values(y, product, rows);
+    sumac_vector_destroy(x);
+    sumac_vector_destroy(y);
+    free(noise);
+    return status;
+}
+
+/* Fixed rows hold only the chosen diagonal, so they are left out. A NaN is the worst disagreement. */
+static void compare_products(const vector_layout *layout, const double *given, const double *expected,
+                             sumac_jacobian_check *check)
+{
+    double largest = 0, worst = -1;
+    for (sumac_index row = 0, k = 0; row < layout->length && !isnan(worst); row++) {
+        if (k < layout->n_fixed && layout->fixed[k] == row) {
+            k++;
+            continue;
+        }
+        largest = fmax(largest, fmax(fabs(given[row]), fabs(expected[row])));
+        if (fabs(given[row] - expected[row]) <= worst) continue;
+        worst = fabs(given[row] - expected[row]);
+        check->row = row;
+        check->given = given[row];
+        check->expected = expected[row];
+    }
+    check->error = worst <= 0 ? 0 : worst / largest;
+}
+
+static void copy_position(const double x[3], const sumac_index *unknowns, void *position)
+{
+    (void)unknowns;
+    memcpy(position, x, 3 * sizeof *x);
+}
+
+static sumac_status locate_row(const sumac_operator *residual, sumac_jacobian_check *check)
+{
+    const vector_layout *layout = residual->output;
+    const operator_term *term = residual->terms[0].term;
+    int block = layout->n_blocks - 1;
+    while (layout->offsets[block] > check->row) block--;
+    const sumac_space *space = layout->spaces[block];
+    const int64_t unknown = check->row - layout->offsets[block];
+    check->field =
+        term->form->source.declaration.items[term->mode.transposed ? ROLE_TRIAL : ROLE_TEST][block].name;
+    check->component = (int)(unknown % space->components);
+    for (int64_t k = 0;
+         space->host_map && k < (int64_t)space->mesh->n_cells * space->components * space->nodes_per_cell;
+         k++)
+        if (space->host_map[k] == unknown)
+            check->component = (int)(k / space->nodes_per_cell % space->components);
+
+    bool *pending = NULL;
+    sumac_status status = ALLOCATE(pending, space->n_unknowns);
+    if (status) return status;
+    pending[unknown] = true;
+    status = space_visit_nodes(space, pending, copy_position, check->position);
+    free(pending);
+    return status;
+}
+
+sumac_status sumac_operator_check_jacobian(sumac_operator *jacobian, sumac_operator *residual,
+                                           const sumac_vector *state, const sumac_difference_options *options,
+                                           sumac_jacobian_check *check)
+{
+    if (REQUIRE(jacobian) || REQUIRE(residual) || REQUIRE(check)) return SUMAC_ERROR_ARGUMENT;
+    if (!jacobian->linear || !layout_equal(jacobian->input, residual->input) ||
+        !layout_equal(jacobian->output, residual->output))
+        return FAIL(SUMAC_ERROR_ARGUMENT,
+                    "a Jacobian must be linear, and have the spaces and constraints of its residual");
+    sumac_jacobian_check ours = {.row = -1, .field = ""};
+    sumac_operator *by_differences = NULL;
+    double *given = NULL, *expected = NULL;
+    sumac_status status = sumac_operator_create_jacobian(residual, state, options, &by_differences);
+    if (!status) status = ALLOCATE(given, residual->output->length);
+    if (!status) status = ALLOCATE(expected, residual->output->length);
+    if (!status) status = apply_to_noise(jacobian, given);
+    if (!status) status = apply_to_noise(by_differences, expected);
+    if (!status) compare_products(residual->output, given, expected, &ours);
+    if (!status && ours.row >= 0) status = locate_row(residual, &ours);
+    free(given);
+    free(expected);
+    sumac_operator_destroy(by_differences);
+    return status ? status : INFO_WRITE(check, ours);
+}
+
+static bool is_scalar_function(const physics_declaration *declaration)
+{
+    for (physics_role role = 0; role < ROLE_COUNT; role++)
+        if (physics_numbers(declaration, role, 3) != (role == ROLE_TRIAL || role == ROLE_TEST)) return false;
+    return !declaration->position && !declaration->normal && !declaration->tag;
+}
+
+sumac_status sumac_vector_differentiate(const sumac_physics *function, const sumac_vector *t,
+                                        const sumac_difference_options *options, sumac_vector *derivative)
+{
+    if (REQUIRE(function) || REQUIRE(t) || REQUIRE(derivative)) return SUMAC_ERROR_ARGUMENT;
+    difference_arguments args = {t->data, derivative->data, t->length, 0};
+    physics_source source = {0};
+    sumac_status status = read_typical(options, &args.typical);
+    if (!status) status = vector_check(derivative, "the derivative", t->device, t->precision, t->length);
+    if (!status) status = physics_source_create(function, &source);
+    if (!status && !is_scalar_function(&source.declaration))
+        status =
+            FAIL(SUMAC_ERROR_ARGUMENT,
+                 "%s must declare the value of one scalar trial and one scalar test field, and nothing else",
+                 source.physics.file);
+    if (!status) status = kernels_differentiate(t->device, t->precision, &source, &args);
+    physics_source_free(&source);
+    return status;
+}

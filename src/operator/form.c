@@ -1,0 +1,239 @@
+#include "operator/form.h"
+
+#include <string.h>
+
+#include "core/options.h"
+#include "core/text.h"
+
+static const physics_role roles_on_spaces[] = {ROLE_TRIAL, ROLE_TEST, ROLE_FIELD};
+enum {
+    N_ROLES_ON_SPACES = sizeof roles_on_spaces / sizeof *roles_on_spaces
+};
+
+/* Each field's space and constraints, by its role and its place. */
+typedef struct {
+    sumac_field of[ROLE_COUNT][PHYSICS_MAX_FIELDS];
+} field_table;
+
+static sumac_status check_options(const sumac_operator_options *options)
+{
+    sumac_status status = options_check_enum((int)options->precision, SUMAC_FLOAT32, "precision");
+    if (!status) status = options_check_enum((int)options->geometry, SUMAC_GEOMETRY_STORED, "geometry");
+    if (!status)
+        status = options_check_enum((int)options->fixed_diagonal, SUMAC_FIXED_ZERO, "fixed_diagonal");
+    if (!status) status = options_check_enum((int)options->domain, SUMAC_ON_FACES, "domain");
+    if (!status && (options->n_fields < 0 || (options->n_fields && !options->fields)))
+        status = FAIL(SUMAC_ERROR_ARGUMENT, "n_fields is %lld, but fields does not list so many",
+                      (long long)options->n_fields);
+    return status;
+}
+
+static sumac_status place_listed_field(const operator_form *form, const sumac_field *field,
+                                       field_table *table)
+{
+    if (!field->name || !field->space)
+        return FAIL(SUMAC_ERROR_ARGUMENT, "an entry of fields lacks its name or its space");
+    for (int r = 0; r < N_ROLES_ON_SPACES; r++) {
+        const int place = physics_find(&form->source.declaration, roles_on_spaces[r], field->name);
+        if (place < 0) continue;
+        if (table->of[roles_on_spaces[r]][place].space)
+            return FAIL(SUMAC_ERROR_ARGUMENT, "the field '%s' is listed twice", field->name);
+        table->of[roles_on_spaces[r]][place] = *field;
+        return SUMAC_OK;
+    }
+    return FAIL(SUMAC_ERROR_ARGUMENT, "%s declares no field '%s'", form->source.physics.file, field->name);
+}
+
+static sumac_status list_fields(const operator_form *form, const sumac_operator_options *options,
+                                field_table *table)
+{
+    sumac_status status = SUMAC_OK;
+    for (int64_t k = 0; k < options->n_fields && !status; k++)
+        status = place_listed_field(form, &options->fields[k], table);
+    for (int r = 0; r < N_ROLES_ON_SPACES; r++) {
+        const physics_role role = roles_on_spaces[r];
+        for (int f = 0; f < form_count(form, role); f++) {
+            sumac_field *field = &table->of[role][f];
+            if (!field->space && role == ROLE_TEST && f < form_count(form, ROLE_TRIAL))
+                *field = table->of[ROLE_TRIAL][f];
+            if (!field->space) *field = (sumac_field){NULL, form->space, options->constraints};
+        }
+    }
+    return status;
+}
+
+/* A physics whose trial and test fields are scalars repeats for each component of their spaces. */
+static int count_repeats(const operator_form *form, const field_table *table)
+{
+    int repeats = 1;
+    for (int r = 0; r < N_ROLES_ON_SPACES; r++)
+        for (int f = 0; f < form_count(form, roles_on_spaces[r]); f++) {
+            if (form->source.declaration.items[roles_on_spaces[r]][f].shape != SHAPE_SCALAR) return 1;
+            if (roles_on_spaces[r] != ROLE_FIELD &&
+                table->of[roles_on_spaces[r]][f].space->components > repeats)
+                repeats = table->of[roles_on_spaces[r]][f].space->components;
+        }
+    return repeats;
+}
+
+static bool same_masks(const sumac_space *a, const sumac_space *b)
+{
+    for (sumac_index cell = 0; cell < a->mesh->n_cells && a != b && (a->masks || b->masks); cell++)
+        if (space_cell_mask(a, cell) != space_cell_mask(b, cell)) return false;
+    return true;
+}
+
+static sumac_status add_field(operator_form *form, physics_role role, int place, const sumac_field *field)
+{
+    const physics_item *item = &form->source.declaration.items[role][place];
+    const sumac_space *space = field->space;
+    const int declared = physics_components(item, space->mesh->dim);
+    if (space->mesh != form->space->mesh)
+        return FAIL(SUMAC_ERROR_ARGUMENT, "the space of '%s' is on another mesh than the operator's",
+                    item->name);
+    if (!same_masks(space, form->space))
+        return FAIL(SUMAC_ERROR_ARGUMENT, "the space of '%s' has other masks than the operator's",
+                    item->name);
+    if (space->components != declared * form->repeats &&
+        (role != ROLE_FIELD || space->components != declared))
+        return FAIL(SUMAC_ERROR_ARGUMENT, "%s: the field '%s' needs a space with %d component%s, not %d",
+                    form->source.physics.file, item->name, declared * form->repeats,
+                    declared * form->repeats == 1 ? "" : "s", space->components);
+    if (role == ROLE_FIELD) return layout_add_block(&form->read_only[place], space, NULL);
+    return layout_add_block(role == ROLE_TRIAL ? &form->trial : &form->test, space, field->constraints);
+}
+
+static sumac_status place_fields(operator_form *form, const sumac_operator_options *options)
+{
+    field_table table = {0};
+    sumac_status status = list_fields(form, options, &table);
+    form->repeats = count_repeats(form, &table);
+    int degree = 1;
+    for (int r = 0; r < N_ROLES_ON_SPACES; r++)
+        for (int f = 0; f < form_count(form, roles_on_spaces[r]) && !status; f++) {
+            const sumac_field *field = &table.of[roles_on_spaces[r]][f];
+            status = add_field(form, roles_on_spaces[r], f, field);
+            if (field->space->degree > degree) degree = field->space->degree;
+        }
+    if (!form->trial.n_blocks && !form->test.n_blocks && form->space->degree > degree)
+        degree = form->space->degree;
+    return status ? status : rule_from_options(options->quadrature, options->points, degree, &form->points);
+}
+
+static sumac_status choose_domain(operator_form *form, const sumac_operator_options *options)
+{
+    const physics_declaration *declaration = &form->source.declaration;
+    const char *file = form->source.physics.file;
+    const int dim = form->space->mesh->dim;
+    if (!physics_has_dimension(declaration, dim))
+        return FAIL(SUMAC_ERROR_ARGUMENT, "%s is declared only_%dd, but the mesh is %dD", file, 5 - dim, dim);
+    if (options->domain == SUMAC_ON_FACES) return domain_of_faces(form->space, options->tag, &form->domain);
+    if (declaration->normal)
+        return FAIL(SUMAC_ERROR_ARGUMENT, "%s uses the normal, so its domain must be SUMAC_ON_FACES", file);
+    return domain_of_cells(form->space, options->tag, &form->domain);
+}
+
+static sumac_status start_data(operator_form *form)
+{
+    const physics_declaration *declaration = &form->source.declaration;
+    const int dim = form->space->mesh->dim;
+    for (int k = 0; k < form_count(form, ROLE_OUTPUT); k++)
+        form->outputs[k] = (form_data){physics_components(&declaration->items[ROLE_OUTPUT][k], dim),
+                                       VARIES_BY_POINT, true, NULL, NULL};
+    sumac_status status = SUMAC_OK;
+    for (int k = 0; k < form_count(form, ROLE_PARAMETER) && !status; k++) {
+        const physics_item *item = &declaration->items[ROLE_PARAMETER][k];
+        form_data *parameter = &form->parameters[k];
+        double initial[PHYSICS_MAX_COUNT];
+        parameter->size = physics_components(item, dim);
+        for (int e = 0; e < parameter->size; e++) initial[e] = item->initial;
+        status = sumac_vector_create(form->device, (int64_t)parameter->size * form->repeats, form->precision,
+                                     &parameter->constant);
+        if (!status) status = form_set_constant(form, k, initial, false);
+    }
+    return status;
+}
+
+sumac_status form_create(sumac_device *device, const sumac_space *space, const sumac_physics *physics,
+                         const sumac_operator_options *options, operator_form **out)
+{
+    operator_form *form = NULL;
+    sumac_status status = check_options(options);
+    if (!status) status = ALLOCATE(form, 1);
+    if (status) return status;
+    form->device = device_retain(device);
+    form->space = space_retain(space);
+    form->masks = space->masks;
+    form->precision = options->precision;
+    form->quadrature = options->quadrature;
+    form->geometry = options->geometry;
+    status = physics_source_create(physics, &form->source);
+    if (!status) status = choose_domain(form, options);
+    if (!status) status = place_fields(form, options);
+    if (!status) status = start_data(form);
+    if (status)
+        form_release(form);
+    else
+        *out = form;
+    return status;
+}
+
+operator_form *form_retain(operator_form *form)
+{
+    owners_add(&form->owners);
+    return form;
+}
+
+void form_release(operator_form *form)
+{
+    if (!form || !owners_remove(&form->owners)) return;
+    for (int k = 0; k < PHYSICS_MAX_PARAMETERS; k++) {
+        sumac_vector_destroy(form->parameters[k].constant);
+        sumac_vector_destroy(form->parameters[k].data);
+    }
+    for (int k = 0; k < PHYSICS_MAX_FIELDS; k++) {
+        sumac_vector_destroy(form->outputs[k].data);
+        sumac_vector_destroy(form->fields[k]);
+        layout_free(&form->read_only[k]);
+    }
+    layout_free(&form->trial);
+    layout_free(&form->test);
+    domain_free(&form->domain);
+    physics_source_free(&form->source);
+    sumac_space_destroy(form->space);
+    sumac_device_destroy(form->device);
+    free(form);
+}
+
+sumac_status form_find(const operator_form *form, physics_role role, const char *name, int *place)
+{
+    static const char *const kinds[ROLE_COUNT] = {
+        [ROLE_TRIAL] = "trial field", [ROLE_FIELD] = "read-only field", [ROLE_PARAMETER] = "parameter",
+        [ROLE_TEST] = "test field",   [ROLE_OUTPUT] = "output",         [ROLE_INTEGRAL] = "integral"};
+    if (!name) return FAIL(SUMAC_ERROR_ARGUMENT, "the name of the %s is NULL", kinds[role]);
+    *place = physics_find(&form->source.declaration, role, name);
+    if (*place >= 0) return SUMAC_OK;
+    text_buffer names = {0};
+    for (int k = 0; k < form_count(form, role); k++)
+        text_append(&names, "%s%s", k ? ", " : "", form->source.declaration.items[role][k].name);
+    error_set("%s has no %s '%s'; it has %s", form->source.physics.file, kinds[role], name,
+              names.chars ? names.chars : "none");
+    text_free(&names);
+    return SUMAC_ERROR_ARGUMENT;
+}
+
+sumac_status form_set_constant(operator_form *form, int parameter, const double *values, bool by_repeat)
+{
+    form_data *data = &form->parameters[parameter];
+    const int64_t length = data->constant->length;
+    double *all = NULL;
+    sumac_status status = ALLOCATE(all, length);
+    if (status) return status;
+    for (int64_t k = 0; k < length; k++) all[k] = values[by_repeat ? k : k % data->size];
+    status = sumac_vector_set_values(data->constant, all, length);
+    free(all);
+    if (status) return status;
+    sumac_vector_destroy(data->data);
+    *data = (form_data){data->size, VARIES_NOT, true, data->constant, NULL};
+    return SUMAC_OK;
+}

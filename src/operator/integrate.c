@@ -1,0 +1,75 @@
+/* Integrals: the kernels sum over the points of each cell, and the host over the cells, in a fixed order. */
+#include <math.h>
+#include <string.h>
+
+#include "operator/operator.h"
+
+/* Neumaier's compensated sum, whose error does not grow with the number of cells. */
+static void add_exactly(double term, double *sum, double *lost)
+{
+    const double next = *sum + term;
+    *lost += fabs(*sum) >= fabs(term) ? *sum - next + term : term - next + *sum;
+    *sum = next;
+}
+
+static double sum_over_cells(const operator_term *term, const void *results, int entry)
+{
+    const cell_schedule *schedule = &term->setup.schedule;
+    const cell_plan *plan = &term->kernels.plan.plan;
+    double sum = 0, lost = 0;
+    for (int64_t k = 0; k < schedule_slots(schedule) * plan->repeats; k++)
+        if (schedule->rows[k / plan->repeats] >= 0)
+            add_exactly(load_number(results, term->form->precision, k * plan->integrals.size + entry), &sum,
+                        &lost);
+    return isfinite(sum) ? sum + lost : sum;
+}
+
+static sumac_status add_term(const weighted_term *part, const void *x, const char *name, double *values,
+                             int count)
+{
+    operator_term *term = part->term;
+    const physics_item *items = term->form->source.declaration.items[ROLE_INTEGRAL];
+    const cell_plan *plan = &term->kernels.plan.plan;
+    int place = 0, first = 0;
+    sumac_status status = form_find(term->form, ROLE_INTEGRAL, name, &place);
+    if (status) return status;
+    if (!plan->integrals.size)
+        return FAIL(SUMAC_ERROR_ARGUMENT, "a transpose or a Jacobian has no integrals");
+    if (count != physics_components(&items[place], plan->dim))
+        return FAIL(SUMAC_ERROR_ARGUMENT, "the integral '%s' has %d entries, not %d", name,
+                    physics_components(&items[place], plan->dim), count);
+    for (int k = 0; k < place; k++) first += physics_components(&items[k], plan->dim);
+
+    const int64_t size = (int64_t)plan->repeats * plan->integrals.size;
+    double *results = NULL;
+    cell_arguments args;
+    status = term_arguments(term, JOB_INTEGRALS, x, READ_ALL, &args);
+    args.n_batches = term->setup.schedule.n_batches;
+    if (!status) status = ALLOCATE(results, schedule_slots(&term->setup.schedule) * size);
+    if (!status) status = term_collect(term, &args, size, results);
+    for (int k = 0; k < count && !status; k++)
+        values[k] += part->weight * sum_over_cells(term, results, first + k);
+    free(results);
+    return status;
+}
+
+static bool declares_integral(const weighted_term *part, const char *name)
+{
+    return physics_find(&part->term->form->source.declaration, ROLE_INTEGRAL, name) >= 0;
+}
+
+sumac_status sumac_operator_integrate(sumac_operator *op, const sumac_vector *x, const char *name,
+                                      double *values, int count)
+{
+    if (REQUIRE(op) || REQUIRE(name) || REQUIRE(values)) return SUMAC_ERROR_ARGUMENT;
+    sumac_status status = SUMAC_OK;
+    if (x || op->input->n_blocks) status = vector_check(x, "x", op->device, op->precision, op->input->length);
+    bool any = false;
+    for (int k = 0; k < op->n_terms; k++) any |= declares_integral(&op->terms[k], name);
+    double sums[PHYSICS_MAX_COUNT] = {0};
+    for (int k = 0; k < op->n_terms && !status; k++)
+        if (!any || declares_integral(&op->terms[k], name))
+            status = add_term(&op->terms[k], x ? x->data : NULL, name, sums, count);
+    if (!status) memcpy(values, sums, (size_t)count * sizeof *values);
+    return status;
+}
