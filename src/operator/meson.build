@@ -1,1 +1,2 @@
-library_sources += files('apply.c', 'difference.c', 'form.c', 'integrate.c', 'operator.c', 'parameters.c', 'term.c')
+library_sources += files('apply.c', 'difference.c', 'fixed_entries.c', 'form.c', 'integrate.c',
+  'operator.c', 'parameters.c', 'term.c')
