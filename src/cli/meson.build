@@ -1,11 +1,13 @@
 # One file for each command, then what they share.
 program_sources = files(
+  'apply.c',
   'bandwidth.c',
+  'bench.c',
   'convert.c',
   'devices.c',
   'info.c',
 )
-program_sources += files('expression.c', 'main.c', 'mesh_source.c', 'options.c', 'outcome.c', 'progress.c', 'report.c',
-                         'timing.c')
+program_sources += files('expression.c', 'main.c', 'mesh_source.c', 'options.c', 'outcome.c', 'parameters.c',
+                         'problem.c', 'progress.c', 'report.c', 'timing.c', 'vectors.c')
 program_dependencies = [sumac_dep, dependency('jansson'), dependency('muparser'), dependency('libxxhash'),
                         dependency('threads'), cc.find_library('m', required: false)]

@@ -154,8 +154,7 @@ static outcome give_operand(parser *state, const char *text)
 static outcome explain_bad_option(const parser *state, int code, const char *argument)
 {
     if (code == ':') return MISUSE("%s needs a value", argument);
-    if (optopt >= FIRST_CODE)
-        return MISUSE("--%s takes no value", state->options[optopt - FIRST_CODE].row->name);
+    if (optopt >= FIRST_CODE) return MISUSE("%.*s takes no value", (int)strcspn(argument, "="), argument);
     return MISUSE("unknown option '%s'; see 'sumac %s --help'", argument, state->command_name);
 }
 

@@ -1,0 +1,233 @@
+#include "problem.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "progress.h"
+
+#define FIELD(name) offsetof(operator_settings, name)
+
+const option_group operator_options = {
+    "Operator",
+    (const option_row[]){
+        {"operator", OPTION_CHOICE, FIELD(kind), "mass|laplace|helmholtz|elasticity", "a built-in physics",
+         .initial = "laplace"},
+        {"physics", OPTION_TEXT, FIELD(physics_file), "FILE.c", "your own, see sumac/pointwise.h",
+         .excludes = "operator"},
+        {"coefficient", OPTION_TEXT, FIELD(parameters.coefficient), "EXPR",
+         .help = "c in c u v, c grad u . grad v, or grad u . grad v + c u v (default: 1)"},
+        {"lambda", OPTION_TEXT, FIELD(parameters.lambda), "EXPR",
+         .help = "in lambda div u div v + 2 mu eps(u) : eps(v) (default: 1)"},
+        {"mu", OPTION_TEXT, FIELD(parameters.mu), "EXPR", .help = "likewise (default: 1)"},
+        {"parameter", OPTION_LIST, FIELD(parameters.named), "NAME=EXPR[,EXPR...]",
+         .help = "set a parameter of the physics"},
+        {"degree", OPTION_INTEGER, FIELD(degree), "P", "of the polynomials", "1", 1,
+         .most = SUMAC_MAX_DEGREE},
+        {"components", OPTION_INTEGER, FIELD(components), "N",
+         "unknowns at each node (default: those of the physics)", .least = 1, .most = SUMAC_INDEX_MAX},
+        {"quadrature", OPTION_CHOICE, FIELD(quadrature), "gauss|lobatto", "the rule", .initial = "gauss"},
+        {"points", OPTION_INTEGER, FIELD(points), "Q", "of the rule in each direction (default: P + 1)",
+         .least = 1, .most = SUMAC_MAX_POINTS},
+        {"fix", OPTION_LIST, FIELD(fix), "TAG|all", .help = "fix the unknowns on these boundary faces"},
+        {"backend", OPTION_TEXT, FIELD(backend), "NAME", "auto, cpu, cuda or cuda:N", .initial = "auto"},
+        {"precision", OPTION_CHOICE, FIELD(precision), "float64|float32", "of the vectors and the arithmetic",
+         .initial = "float64"},
+        {"geometry", OPTION_CHOICE, FIELD(geometry), "auto|stored",
+         "each cell's cheapest exact form, or numbers at every point", .initial = "auto"},
+        {0}}};
+
+static const struct {
+    const char *name;
+    const sumac_physics *(*physics)(void);
+} operators[] = {
+    [OPERATOR_MASS] = {"mass", sumac_mass},
+    [OPERATOR_LAPLACE] = {"laplace", sumac_laplace},
+    [OPERATOR_HELMHOLTZ] = {"helmholtz", sumac_helmholtz},
+    [OPERATOR_ELASTICITY] = {"elasticity", sumac_elasticity},
+};
+
+const char *problem_physics_name(const problem *task)
+{
+    return task->settings.physics_file ? task->settings.physics_file : operators[task->settings.kind].name;
+}
+
+static outcome load_physics(problem *task)
+{
+    operator_settings *settings = &task->settings;
+    const int dim = task->mesh_info.dim;
+    sumac_status status = SUMAC_OK;
+    if (settings->physics_file) status = sumac_physics_read(settings->physics_file, &task->physics_from_file);
+    task->physics = settings->physics_file ? task->physics_from_file : operators[settings->kind].physics();
+    if (!status && settings->components == 0)
+        status = sumac_physics_get_components(task->physics, NULL, dim, &settings->components);
+    return status ? check(status)
+                  : parameters_parse(&settings->parameters, task->physics, dim, &task->parameters);
+}
+
+outcome problem_open(const mesh_settings *mesh, const operator_settings *settings, problem *out)
+{
+    *out = (problem){.settings = *settings,
+                     .mesh_name = mesh->name,
+                     .device_info.size = sizeof out->device_info,
+                     .mesh_info.size = sizeof out->mesh_info,
+                     .op_info.size = sizeof out->op_info};
+    progress_stage("opening the device");
+    outcome result = check(sumac_device_open(settings->backend, &out->device));
+    if (!result) result = check(sumac_device_get_info(out->device, &out->device_info));
+    if (!result) result = mesh_load(mesh, &out->mesh);
+    if (!result) result = check(sumac_mesh_get_info(out->mesh, &out->mesh_info));
+    if (!result) result = load_physics(out);
+    return result;
+}
+
+static outcome create_space(const problem *task, int degree, int components, sumac_space **space)
+{
+    progress_stage("numbering the unknowns");
+    return check_about(
+        task->mesh_name,
+        sumac_space_create(task->mesh, SUMAC_SPACE(.degree = degree, .components = components), space));
+}
+
+/* From NAME=DEGREE. */
+static outcome create_field(const problem *task, const char *text, sumac_field *field, int *highest_degree)
+{
+    const size_t length = strcspn(text, "=");
+    const char *rest = text + length + (text[length] == '=');
+    int64_t degree = 0;
+    if (length == 0 || !read_integer(&rest, &degree) || *rest || degree < 1 || degree > SUMAC_MAX_DEGREE)
+        return MISUSE("--space takes NAME=DEGREE, with a degree from 1 to %d, not '%s'", SUMAC_MAX_DEGREE,
+                      text);
+    if (degree > *highest_degree) *highest_degree = (int)degree;
+
+    int components = 0;
+    sumac_space *space = NULL;
+    field->name = strndup(text, length);
+    outcome result = field->name ? OUTCOME_OK : REFUSE("--space: too little memory");
+    if (!result)
+        result = check_about("--space", sumac_physics_get_components(task->physics, field->name,
+                                                                     task->mesh_info.dim, &components));
+    if (!result) result = create_space(task, (int)degree, components, &space);
+    field->space = space;
+    return result;
+}
+
+static outcome create_spaces(problem *task)
+{
+    operator_settings *settings = &task->settings;
+    int highest_degree = settings->degree;
+    outcome result = create_space(task, settings->degree, settings->components, &task->space);
+    for (int i = 0; i < settings->spaces.count && !result; i++)
+        result = create_field(task, settings->spaces.items[i], &task->fields[i], &highest_degree);
+    if (settings->points == 0) settings->points = highest_degree + 1;
+    return result;
+}
+
+static outcome create_constraints(problem *task)
+{
+    const text_list *tags = &task->settings.fix;
+    sumac_status status = sumac_constraints_create(task->space, &task->fixed);
+    for (int i = 0; i < tags->count && !status; i++) {
+        const bool is_all = strcmp(tags->items[i], "all") == 0;
+        status = sumac_constraints_fix_boundary(task->fixed, is_all ? NULL : tags->items[i]);
+    }
+    return check_about(task->mesh_name, status);
+}
+
+static outcome create_operator(problem *task)
+{
+    const operator_settings *settings = &task->settings;
+    const sumac_operator_options *options =
+        SUMAC_OPERATOR(.constraints = task->fixed, .quadrature = settings->quadrature,
+                       .points = settings->points, .precision = settings->precision,
+                       .geometry = settings->geometry, .fields = task->fields,
+                       .n_fields = settings->spaces.count);
+    progress_stage("setting up the operator");
+    sumac_status status = sumac_operator_create(task->device, task->space, task->physics, options, &task->op);
+    /* A compiler's message starts with the physics' file. */
+    return status == SUMAC_ERROR_COMPILE ? check(status) : check_about(task->mesh_name, status);
+}
+
+outcome problem_set_up(problem *task)
+{
+    const double start = clock_seconds();
+    outcome result = create_spaces(task);
+    if (!result) result = create_constraints(task);
+    if (!result) result = create_operator(task);
+    if (!result) result = parameters_set(&task->parameters, task->op);
+    if (!result) result = check(sumac_device_wait(task->device));
+    if (!result) result = check(sumac_operator_get_info(task->op, &task->op_info));
+    task->setup_seconds = clock_seconds() - start;
+    task->unknowns = task->op_info.columns;
+    if (!result && task->op_info.rows != task->op_info.columns)
+        result = REFUSE("%s: the program needs as many test as trial unknowns, but there are %" PRId64
+                        " and %" PRId64,
+                        problem_physics_name(task), task->op_info.rows, task->op_info.columns);
+    return result;
+}
+
+void problem_close(problem *task)
+{
+    sumac_operator_destroy(task->op);
+    for (int i = 0; i < task->settings.spaces.count; i++) {
+        sumac_space_destroy((sumac_space *)task->fields[i].space);
+        free((char *)task->fields[i].name);
+    }
+    sumac_constraints_destroy(task->fixed);
+    sumac_space_destroy(task->space);
+    parameters_free(&task->parameters);
+    sumac_physics_destroy(task->physics_from_file);
+    sumac_mesh_destroy(task->mesh);
+    sumac_device_destroy(task->device);
+}
+
+static void report_operator(const problem *task, report *out)
+{
+    const operator_settings *settings = &task->settings;
+    const char *name = problem_physics_name(task);
+    const char *quadrature = settings->quadrature == SUMAC_LOBATTO ? "lobatto" : "gauss";
+    const char *precision = settings->precision == SUMAC_FLOAT32 ? "float32" : "float64";
+    report_text(out, "operator", NULL, name);
+    report_integer(out, "degree", NULL, settings->degree);
+    report_integer(out, "components", NULL, settings->components);
+    report_text(out, "quadrature", NULL, quadrature);
+    report_integer(out, "points", NULL, settings->points);
+    report_text(out, "precision", NULL, precision);
+    report_line(out, "operator", "%s, degree %d, %d %s points, %s", name, settings->degree, settings->points,
+                quadrature, precision);
+    report_text(out, "kernel", "kernel", task->op_info.kernel);
+}
+
+static void report_cells(const problem *task, report *out)
+{
+    const sumac_operator_info *op = &task->op_info;
+    const int64_t cells = task->mesh_info.cells;
+    const char *form = op->affine_cells == cells        ? "affine"
+                       : op->multilinear_cells == cells ? "multilinear"
+                       : op->stored_cells == cells      ? "stored"
+                                                        : "mixed";
+    report_integer(out, "cells", NULL, cells);
+    report_text(out, "geometry", NULL, form);
+    report_integer(out, "affine_cells", NULL, op->affine_cells);
+    report_integer(out, "multilinear_cells", NULL, op->multilinear_cells);
+    report_integer(out, "stored_cells", NULL, op->stored_cells);
+    report_integer(out, "masked_cells", NULL, op->masked_cells);
+    report_line(out, "cells",
+                "%" PRId64 " (%" PRId64 " affine, %" PRId64 " multilinear, %" PRId64 " stored; %" PRId64
+                " with hanging nodes)",
+                cells, op->affine_cells, op->multilinear_cells, op->stored_cells, op->masked_cells);
+}
+
+void problem_report(const problem *task, report *out)
+{
+    const sumac_operator_info *op = &task->op_info;
+    report_device(out, &task->device_info);
+    report_operator(task, out);
+    report_cells(task, out);
+    report_integer(out, "dofs", "unknowns", task->unknowns);
+    report_integer(out, "colors", NULL, op->colors);
+    report_integer(out, "setup_copies", NULL, op->setup_copies);
+    report_real(out, "setup_seconds", NULL, task->setup_seconds);
+    report_line(out, "setup", "%.3f s, %" PRId64 " colors, %" PRId64 " copies to the device",
+                task->setup_seconds, op->colors, op->setup_copies);
+}

@@ -1,0 +1,70 @@
+/* What apply and bench start from: an operator on a mesh, built as the options say. */
+#pragma once
+
+#include <sumac/sumac.h>
+
+#include "mesh_source.h"
+#include "parameters.h"
+#include "report.h"
+
+/** In the order of --operator's words. */
+typedef enum {
+    OPERATOR_MASS,
+    OPERATOR_LAPLACE,
+    OPERATOR_HELMHOLTZ,
+    OPERATOR_ELASTICITY
+} operator_kind;
+
+typedef struct {
+    int kind;                 /* an operator_kind */
+    const char *physics_file; /* in place of `kind` */
+    parameter_settings parameters;
+    int degree;
+    int components;   /* 0: those of the physics */
+    text_list spaces; /* NAME=DEGREE; no option of this group sets it */
+    int quadrature;   /* a sumac_quadrature */
+    int points;       /* 0: the highest degree + 1 */
+    text_list fix;
+    const char *backend;
+    int precision; /* a sumac_precision */
+    int geometry;  /* a sumac_geometry */
+} operator_settings;
+
+/** Fills an operator_settings. */
+extern const option_group operator_options;
+
+typedef struct {
+    sumac_device *device;
+    sumac_mesh *mesh;
+    sumac_physics *physics_from_file;
+    const sumac_physics *physics;
+    parameter_list parameters;
+    sumac_space *space;
+    sumac_constraints *fixed;
+    sumac_field
+        fields[MAX_REPEATS]; /* one for each of the settings' spaces; it owns their names and spaces */
+    sumac_operator *op;
+
+    operator_settings settings;
+    const char *mesh_name;
+    sumac_device_info device_info;
+    sumac_mesh_info mesh_info;
+    sumac_operator_info op_info;
+    int64_t unknowns;     /* of x and of y */
+    double setup_seconds; /* from the mesh in memory to an operator that is ready */
+} problem;
+
+/** Opens the device, and loads the mesh and the physics. Call problem_close() whatever the outcome. */
+outcome problem_open(const mesh_settings *mesh, const operator_settings *settings, problem *out);
+
+/** Builds the space, the constraints and the operator. This is the long step, so a command checks its own
+ *  input before it. */
+outcome problem_set_up(problem *task);
+
+void problem_close(problem *task);
+
+/** The operator's name or the physics' file. */
+const char *problem_physics_name(const problem *task);
+
+/** Reports what was built, and where it runs. */
+void problem_report(const problem *task, report *out);
