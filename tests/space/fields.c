@@ -66,6 +66,28 @@ double *random_values(const sumac_space *space, uint64_t seed)
     return values;
 }
 
+double *helmholtz_times(const sumac_space *space, const sumac_constraints *fixed, const double *x)
+{
+    const int64_t length = info_of(space).unknowns;
+    double *result = random_values(space, 1);
+    sumac_device *device = test_device_open();
+    sumac_operator *op = NULL;
+    sumac_vector *in = NULL, *out = NULL;
+    assert_ok(
+        sumac_operator_create(device, space, sumac_helmholtz(), SUMAC_OPERATOR(.constraints = fixed), &op));
+    assert_ok(sumac_vector_create(device, length, SUMAC_FLOAT64, &in));
+    assert_ok(sumac_vector_create(device, length, SUMAC_FLOAT64, &out));
+    assert_ok(sumac_vector_fill(out, NAN));
+    if (x) assert_ok(sumac_vector_set_values(in, x, length));
+    assert_ok(x ? sumac_operator_apply(op, in, out) : sumac_operator_diagonal(op, out));
+    assert_ok(sumac_vector_get_values(out, result, length));
+    sumac_vector_destroy(in);
+    sumac_vector_destroy(out);
+    sumac_operator_destroy(op);
+    sumac_device_destroy(device);
+    return result;
+}
+
 void assert_holds_function(const sumac_space *space, const double *values, sumac_function *function,
                            void *context)
 {

@@ -25,6 +25,9 @@ double *positions_of(const sumac_space *space);
 double *interpolant_of(const sumac_space *space, sumac_function *function, void *context);
 double *random_values(const sumac_space *space, uint64_t seed);
 
+/** The Helmholtz operator times `x`, or with NULL its diagonal, on the tests' device. The caller frees it. */
+double *helmholtz_times(const sumac_space *space, const sumac_constraints *fixed, const double *x);
+
 /** Asserts that `values` give the function at a random point of every cell. */
 void assert_holds_function(const sumac_space *space, const double *values, sumac_function *function,
                            void *context);

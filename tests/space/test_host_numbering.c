@@ -63,6 +63,35 @@ static void a_hosts_unknowns_lie_where_its_map_says(void **state)
     sumac_mesh_destroy(mesh);
 }
 
+static void an_operator_works_on_a_hosts_vectors_with_its_fixed_unknowns(void **state)
+{
+    sumac_mesh *mesh = adapted_at_random(unstructured_mesh(3, 1, 3), 1, 0.3, 3);
+    sumac_space *ours = space_of(mesh, 2, 2), *theirs = as_a_host_has_it(ours, NULL);
+    sumac_constraints *our_fixed = constraints_of(ours), *their_fixed = constraints_of(theirs);
+    const sumac_space_info info = info_of(ours);
+    for (sumac_index u = 0; u < info.unknowns; u += 7) {
+        assert_ok(sumac_constraints_fix_unknowns(our_fixed, 1, &u, NULL));
+        assert_ok(sumac_constraints_fix_unknowns(their_fixed, 1, &(sumac_index){host_index(&info, u)}, NULL));
+    }
+    double *our_x = random_values(ours, 1), *their_x = random_values(theirs, 2);
+    for (int64_t u = 0; u < info.unknowns; u++) their_x[host_index(&info, u)] = our_x[u];
+    for (int diagonal = 0; diagonal < 2; diagonal++) {
+        double *want = helmholtz_times(ours, our_fixed, diagonal ? NULL : our_x);
+        double *got = helmholtz_times(theirs, their_fixed, diagonal ? NULL : their_x);
+        for (int64_t u = 0; u < info.unknowns; u++) assert_near(got[host_index(&info, u)], want[u], 1e-13);
+        assert_near(got[0], 0, 0);
+        free(want);
+        free(got);
+    }
+    free(our_x);
+    free(their_x);
+    sumac_constraints_destroy(our_fixed);
+    sumac_constraints_destroy(their_fixed);
+    sumac_space_destroy(ours);
+    sumac_space_destroy(theirs);
+    sumac_mesh_destroy(mesh);
+}
+
 static bool is_masked(uint16_t mask)
 {
     return mask != 0;
@@ -169,6 +198,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_hosts_unknowns_lie_where_its_map_says),
+        cmocka_unit_test(an_operator_works_on_a_hosts_vectors_with_its_fixed_unknowns),
         cmocka_unit_test(cells_may_hang_on_cells_that_another_process_has),
         cmocka_unit_test(a_cell_that_is_inside_out_keeps_its_map_and_mask),
         cmocka_unit_test(only_the_valid_masks_pass_and_p4est_codes_give_just_those),

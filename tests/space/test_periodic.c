@@ -60,6 +60,61 @@ static void nodes_may_hang_within_and_behind_periodic_faces(void **state)
     }
 }
 
+/* Compares with P^T A P x, where P copies each unknown to its places in the space without pairs. */
+static void assert_folds_the_plain_operator(const sumac_space *space, const sumac_space *plain,
+                                            const double *x)
+{
+    const sumac_space_info info = info_of(plain);
+    const int row = info.components * info.nodes_per_cell;
+    sumac_index *partners = calloc((size_t)info.unknowns, sizeof *partners), ours[54], theirs[54];
+    double *spread = random_values(plain, 1);
+    for (int64_t cell = 0; cell < cell_count(info.mesh); cell++) {
+        assert_ok(sumac_space_get_cell_unknowns(space, cell, ours, row, NULL));
+        assert_ok(sumac_space_get_cell_unknowns(plain, cell, theirs, row, NULL));
+        for (int i = 0; i < row; i++) partners[theirs[i]] = ours[i];
+    }
+    for (int64_t u = 0; u < info.unknowns; u++) spread[u] = x[partners[u]];
+    double *rest = helmholtz_times(space, NULL, x), *parts = helmholtz_times(plain, NULL, spread);
+    for (int64_t u = 0; u < info.unknowns; u++) rest[partners[u]] -= parts[u];
+    for (int64_t u = 0; u < info_of(space).unknowns; u++) assert_near(rest[u], 0, 1e-13);
+    free(partners);
+    free(spread);
+    free(rest);
+    free(parts);
+}
+
+static void an_operator_sums_over_all_places_of_an_unknown(void **state)
+{
+    for (int n = 1; n <= 4; n++) {
+        sumac_mesh *mesh = shuffled_lattice(3, n, n);
+        if (n == 4) mesh = refined_where(mesh, alike_on_both_sides);
+        sumac_space *space = periodic_space(mesh, 2, n == 4 ? 1 : 3), *plain = periodic_space(mesh, 2, 0);
+        double *x = random_values(space, n);
+        assert_folds_the_plain_operator(space, plain, x);
+        free(x);
+        sumac_space_destroy(space);
+        sumac_space_destroy(plain);
+        sumac_mesh_destroy(mesh);
+    }
+}
+
+static void the_diagonal_is_exact_where_an_unknown_fills_several_slots(void **state)
+{
+    sumac_mesh *mesh = shuffled_lattice(3, 1, 1);
+    sumac_space *space = periodic_space(mesh, 2, 3);
+    double *diagonal = helmholtz_times(space, NULL, NULL);
+    for (int u = 0; u < 16; u += 2) {
+        double unit[16] = {0};
+        unit[u] = unit[u + 1] = 1;
+        double *column = helmholtz_times(space, NULL, unit);
+        for (int c = 0; c < 2; c++) assert_near(diagonal[u + c], column[u + c], 1e-13);
+        free(column);
+    }
+    free(diagonal);
+    sumac_space_destroy(space);
+    sumac_mesh_destroy(mesh);
+}
+
 static bool on_lower_or_upper_wall(const double *x, int dim, int component)
 {
     return x[2] < 1e-12 || x[2] > 2 - 1e-12;
@@ -111,6 +166,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(opposite_sides_share_their_unknowns_even_one_cell_apart),
         cmocka_unit_test(nodes_may_hang_within_and_behind_periodic_faces),
+        cmocka_unit_test(an_operator_sums_over_all_places_of_an_unknown),
+        cmocka_unit_test(the_diagonal_is_exact_where_an_unknown_fills_several_slots),
         cmocka_unit_test(the_whole_boundary_leaves_out_periodic_faces),
         cmocka_unit_test(sides_that_do_not_match_are_refused),
     };
