@@ -1,10 +1,20 @@
 # Each example checks its own result, so it is also a test.
 libm = cc.find_library('m', required: false)
-examples = {
-  'adaptive_corner': [],
-}
+example_environment = {'SUMAC_CACHE_DIR': meson.current_build_dir() / 'kernel-cache'}
 
-foreach name, dependencies : examples
-  test('example_' + name, executable(name, name + '.c', dependencies: [sumac_dep, libm, dependencies]),
-    suite: 'cpu', timeout: 600)
+foreach name : ['adaptive_corner', 'boundary_values']
+  test('example_' + name, executable(name, name + '.c', dependencies: [sumac_dep, libm]),
+    suite: 'cpu', env: example_environment, timeout: 600)
 endforeach
+
+p4est = [cc.find_library('p4est', required: false), cc.find_library('sc', required: false),
+         dependency('mpi', language: 'c', required: false)]
+if p4est[0].found() and cc.has_header('p8est_lnodes.h', dependencies: p4est)
+  # One process needs neither Open MPI's daemon nor its networks. Open MPI leaks, so leaks are not looked for.
+  test('example_p4est_host', executable('p4est_host', 'p4est_host.c', dependencies: [sumac_dep, libm, p4est]),
+    suite: 'cpu', timeout: 600,
+    env: {'OMPI_MCA_ess_singleton_isolated': '1', 'OMPI_MCA_pml': 'ob1', 'OMPI_MCA_btl': 'self',
+          'LSAN_OPTIONS': 'detect_leaks=0'})
+else
+  message('There is no p4est, so the example p4est_host and its test are left out')
+endif
