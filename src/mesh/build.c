@@ -132,6 +132,7 @@ static bool copy_cell(const builder *b, int64_t cell)
     const sumac_mesh *mesh = b->mesh;
     const int dim = mesh->dim, n = nodes_per_cell(mesh);
     const int64_t *points = b->raw->cells + cell * n;
+    for (int i = 0; i < n && cell + 4 < mesh->n_cells; i++) __builtin_prefetch(&b->roles[points[4 * n + i]]);
     for (int i = 0; mesh->curved_nodes && i < n; i++)
         memcpy(mesh->curved_nodes + (cell * n + i) * dim, b->raw->points + points[i] * dim,
                dim * sizeof(double));

@@ -226,12 +226,16 @@ static inline double same_place_tolerance(double size, double noise)
     return 1e-4 * size + (noise < 1e-2 * size ? noise : 1e-2 * size);
 }
 
-/** Asks the processor for the corners of a cell that a loop will soon reach, if there is such a cell. */
-static inline void cell_prefetch(const sumac_mesh *mesh, int64_t cell)
+/** Asks the processor for the corners of a cell that a loop will soon reach, if there is such a cell.
+ *  Unless it is inlined first, GCC drops the call as having no effect. */
+static inline __attribute__((always_inline)) void cell_prefetch(const sumac_mesh *mesh, int64_t cell)
 {
     if (cell >= mesh->n_cells) return;
-    for (int corner = 0; corner < 1 << mesh->dim; corner++)
-        __builtin_prefetch(mesh->vertices + (int64_t)vertices_of(mesh, cell)[corner] * mesh->dim);
+    for (int corner = 0; corner < 1 << mesh->dim; corner++) {
+        const double *x = mesh->vertices + (int64_t)vertices_of(mesh, cell)[corner] * mesh->dim;
+        __builtin_prefetch(x);
+        __builtin_prefetch(x + mesh->dim - 1);
+    }
 }
 
 /** Words for a message, such as "(0.31, 1.2)" and "cell 412 near (0.31, 1.2)". */

@@ -272,15 +272,8 @@ static sumac_status gather_boundary_vertices(const sumac_mesh *mesh, point_tree 
 {
     bool *wanted = NULL;
     int64_t count = 0;
-    sumac_status status = ALLOCATE(wanted, mesh->n_vertices);
-    for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++)
-        for (int side = 0; mesh->boundary_sides[cell] >> side; side++)
-            for (int k = 0; side_is_boundary(mesh, (mesh_side){cell, side}) && k < 1 << (mesh->dim - 1);
-                 k++) {
-                bool *flag = &wanted[vertices_of(mesh, cell)[side_corner(side, k)]];
-                count += !*flag;
-                *flag = true;
-            }
+    sumac_status status = mesh_flag_boundary_vertices(mesh, &wanted);
+    for (sumac_index vertex = 0; !status && vertex < mesh->n_vertices; vertex++) count += wanted[vertex];
     if (!status) status = ALLOCATE(tree->points, count);
     for (sumac_index vertex = 0; !status && vertex < mesh->n_vertices; vertex++)
         if (wanted[vertex])

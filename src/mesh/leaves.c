@@ -20,6 +20,7 @@ typedef struct {
     sumac_mesh *mesh;
     const vertex_cells *around;
     midpoint *table;
+    bool any_hangs;
     uint32_t *edges;     /* the state of each */
     sumac_index *joined; /* [n_vertices]: 1 + the vertex whose neighbour it was last found to be */
 } finder;
@@ -41,6 +42,7 @@ static sumac_status try_middle(finder *f, sumac_index cell, cell_span span, suma
             point_phrase(mesh->dim, position).text, span_dim(span) == 1 ? "an edge" : "a face",
             cell_phrase(mesh, cell).text, miss / length);
     f->table[vertex] = midpoint_of(vertices, span);
+    f->any_hangs = true;
     *hangs = true;
     return SUMAC_OK;
 }
@@ -165,24 +167,20 @@ static sumac_status examine_face(finder *f, mesh_side face)
 static sumac_status find_midpoints(finder *f)
 {
     const sumac_mesh *mesh = f->mesh;
-    sumac_status status = ALLOCATE(f->edges, edge_count(mesh));
+    bool *in_boundary = NULL;
+    sumac_status status = mesh_flag_boundary_vertices(mesh, &in_boundary);
+    if (!status) status = ALLOCATE(f->edges, edge_count(mesh));
     if (!status) status = ALLOCATE(f->joined, mesh->n_vertices);
     for (sumac_index vertex = 0; !status && vertex < mesh->n_vertices; vertex++)
-        status = examine_edges_at(f, vertex);
+        if (in_boundary[vertex]) status = examine_edges_at(f, vertex);
     for (sumac_index cell = 0; !status && mesh->dim == 3 && cell < mesh->n_cells; cell++)
         for (int side = 0; !status && mesh->boundary_sides[cell] >> side; side++)
             if (side_is_boundary(mesh, (mesh_side){cell, side}))
                 status = examine_face(f, (mesh_side){cell, side});
+    free(in_boundary);
     free(f->edges);
     free(f->joined);
     return status;
-}
-
-static bool any_hangs(const finder *f)
-{
-    for (sumac_index vertex = 0; vertex < f->mesh->n_vertices; vertex++)
-        if (f->table[vertex].n_parents > 0) return true;
-    return false;
 }
 
 sumac_status leaves_connect(sumac_mesh *mesh, const vertex_cells *around)
@@ -193,10 +191,9 @@ sumac_status leaves_connect(sumac_mesh *mesh, const vertex_cells *around)
     finder f = {.mesh = mesh, .around = around};
     sumac_status status = ALLOCATE(f.table, mesh->n_vertices);
     if (!status) status = find_midpoints(&f);
-    const bool hanging = !status && any_hangs(&f);
-    if (hanging) hanging_find_sources(mesh, around, f.table);
+    if (!status && f.any_hangs) hanging_find_sources(mesh, around, f.table);
     if (!status) status = leaves_check_contacts(mesh, around, f.table);
-    if (!status && hanging) status = hanging_link_cells(mesh, f.table);
+    if (!status && f.any_hangs) status = hanging_link_cells(mesh, f.table);
     free(f.table);
     return status;
 }

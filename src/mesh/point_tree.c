@@ -63,14 +63,13 @@ void point_tree_free(point_tree *tree)
 
 static inline bool boxes_meet(const bounds *box, vec3 lower, vec3 upper)
 {
-    bool meet = true;
-    for (int a = 0; a < 3; a++) meet &= (lower.x[a] <= box->upper.x[a]) & (upper.x[a] >= box->lower.x[a]);
-    return meet;
+    for (int a = 0; a < 3; a++)
+        if (lower.x[a] > box->upper.x[a] || upper.x[a] < box->lower.x[a]) return false;
+    return true;
 }
 
-static inline bool region_meets(const tree_region *region, vec3 lower, vec3 upper)
+static bool slabs_meet(const tree_region *region, vec3 lower, vec3 upper)
 {
-    if (!boxes_meet(&region->box, lower, upper)) return false;
     vec3 least = {{0}}, most = {{0}};
     for (int slab = 0; slab < 3; slab++)
         for (int a = 0; a < 3; a++) {
@@ -92,17 +91,23 @@ typedef struct {
 
 static void search_node(const search *s, int64_t node, const tree_point *points, int64_t count)
 {
+    const tree_region *region = s->region;
     if (count <= LEAF_POINTS) {
-        for (int64_t i = 0; i < count; i++)
-            if (region_meets(s->region, points[i].position, points[i].position))
-                s->visit(&points[i], s->context);
+        for (const tree_point *point = points; point < points + count; point++)
+            if (boxes_meet(&region->box, point->position, point->position) &&
+                slabs_meet(region, point->position, point->position))
+                s->visit(point, s->context);
         return;
     }
     const bounds *halves = s->nodes + 2 * node;
+    bool wanted[2];
+    for (int k = 0; k < 2; k++) wanted[k] = boxes_meet(&region->box, halves[k].lower, halves[k].upper);
+    /* Slabs cost more than the box, and pay only where a large search would fork. */
+    if (wanted[0] && wanted[1] && count > 4 * LEAF_POINTS)
+        for (int k = 0; k < 2; k++) wanted[k] = slabs_meet(region, halves[k].lower, halves[k].upper);
     const int64_t half = count / 2;
-    if (region_meets(s->region, halves[0].lower, halves[0].upper)) search_node(s, 2 * node, points, half);
-    if (region_meets(s->region, halves[1].lower, halves[1].upper))
-        search_node(s, 2 * node + 1, points + half, count - half);
+    if (wanted[0]) search_node(s, 2 * node, points, half);
+    if (wanted[1]) search_node(s, 2 * node + 1, points + half, count - half);
 }
 
 void point_tree_search(const point_tree *tree, const tree_region *region, point_visitor *visit, void *context)

@@ -43,6 +43,9 @@ mesh_side vertex_cells_find_side(const vertex_cells *around, const sumac_mesh *m
  *  in `boundary_sides`, whether it hangs or not. */
 sumac_status mesh_number_topology(sumac_mesh *mesh, const vertex_cells *around);
 
+/** For each vertex, whether it is on one of the `boundary_sides`. The caller frees `flags`. */
+sumac_status mesh_flag_boundary_vertices(const sumac_mesh *mesh, bool **flags);
+
 /** Scrambles the bits of a counter (the finalizer of SplitMix64). */
 static inline uint64_t bits_mix(uint64_t bits)
 {

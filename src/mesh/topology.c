@@ -145,11 +145,14 @@ static sumac_status sight_from_vertex(const sumac_mesh *mesh, const vertex_cells
         if (i + 16 < around->start[mesh->n_vertices]) {
             const int64_t soon = around->cells[i + 16];
             __builtin_prefetch(vertices_of(mesh, soon));
-            __builtin_prefetch(edges_of(mesh, soon), 1);
-            __builtin_prefetch(mesh->cell_faces + soon * 2 * mesh->dim, 1);
         }
         sight_from_corner(mesh, around->cells[i], vertex, edges, faces);
     }
+    for (int64_t i = 0; i < edges->count; i++)
+        __builtin_prefetch(edges_of(mesh, edges->items[i].cell) + edges->items[i].place, 1);
+    for (int64_t i = 0; i < faces->count; i++)
+        __builtin_prefetch(
+            mesh->cell_faces + (int64_t)faces->items[i].cell * 2 * mesh->dim + faces->items[i].place, 1);
     sort_sightings(edges);
     sort_sightings(faces);
     return SUMAC_OK;
@@ -309,5 +312,15 @@ sumac_status mesh_number_topology(sumac_mesh *mesh, const vertex_cells *around)
     if (!status) status = sum_shares(mesh, shares);
     if (!status) ranks_to_numbers(mesh, shares);
     free(shares);
+    return status;
+}
+
+sumac_status mesh_flag_boundary_vertices(const sumac_mesh *mesh, bool **flags)
+{
+    const sumac_status status = ALLOCATE(*flags, mesh->n_vertices);
+    for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++)
+        for (int side = 0; mesh->boundary_sides[cell] >> side; side++)
+            for (int k = 0; side_is_boundary(mesh, (mesh_side){cell, side}) && k < 1 << (mesh->dim - 1); k++)
+                (*flags)[vertices_of(mesh, cell)[side_corner(side, k)]] = true;
     return status;
 }
