@@ -88,7 +88,7 @@ static sumac_status fill_box(const sumac_box_options *box, raw_mesh *raw)
     raw->conforming = true;
     sumac_status status = count_parts(box, raw);
     if (!status) status = ALLOCATE(raw->points, raw->n_points * box->dim);
-    if (!status) status = ALLOCATE(raw->cells, raw->n_cells << box->dim);
+    if (!status) status = ALLOCATE(raw->cells, size_product(raw->n_cells, 1 << box->dim));
     if (!status) status = ALLOCATE(raw->face_tags, raw->n_face_tags);
     if (status) return status;
 #pragma omp parallel for if (raw->n_points > MESH_PARALLEL_MINIMUM)

@@ -43,10 +43,10 @@ static inline double scaled_jacobian(const jacobian *j)
 }
 
 /** Over the q^dim points of a grid, the integral of det J or, if `least`, the least scaled Jacobian. The sums
- *  over the n^dim nodes go one axis at a time. It is inlined so that constant sizes unroll. */
-static inline __attribute__((always_inline)) double sweep(const cell_shape *shape, const grid *at, int dim,
-                                                          int n, int q, bool least)
+ *  over the n^dim nodes go one axis at a time. */
+static double sweep(const cell_shape *shape, const grid *at, bool least)
 {
+    const int dim = shape->dim, n = shape->degree + 1, q = at->points.n;
     double result = least ? 1 : 0;
     for (int k = 0; k < (dim == 3 ? q : 1); k++) {
         vec3 plane[ROW * ROW], plane_z[ROW * ROW];
@@ -75,15 +75,39 @@ static inline __attribute__((always_inline)) double sweep(const cell_shape *shap
     return result;
 }
 
+static inline double triple_product(vec3 a, vec3 b, vec3 c)
+{
+    return jacobian_determinant(&(jacobian){{a, b, c}});
+}
+
+/** The same in closed form for a straight-sided hexahedron with x[0] = 0: the volume from the diagonals of
+ * the faces at corners 0 and 7, and the Jacobians at the corners from the edges. */
+static tally measure_hexahedron(const vec3 *x, int64_t cell)
+{
+    const vec3 a = vec3_minus(x[7], x[1]), b = vec3_minus(x[7], x[2]), c = vec3_minus(x[7], x[4]);
+    const double volume = triple_product(vec3_add(a, 1, x[6]), b, x[3]) +
+                          triple_product(x[6], vec3_add(b, 1, x[5]), c) +
+                          triple_product(a, x[5], vec3_add(c, 1, x[3]));
+    vec3 edges[12];
+#pragma GCC unroll 12
+    for (int edge = 0; edge < 12; edge++)
+        edges[edge] = vec3_unit(vec3_minus(x[edge_corner(3, edge, 1)], x[edge_corner(3, edge, 0)]));
+    double least = 1;
+#pragma GCC unroll 8
+    for (int k = 0; k < 8; k++) {
+        const double scaled = triple_product(edges[edge_through(3, k, 0)], edges[edge_through(3, k, 1)],
+                                             edges[edge_through(3, k, 2)]);
+        least = scaled < least ? scaled : least;
+    }
+    return (tally){volume / 12, least > 0 ? least : 0, cell};
+}
+
 static tally measure_cell(const sumac_mesh *mesh, int64_t cell, const grid *gauss, const grid *nodes)
 {
     cell_shape shape;
     cell_shape_load(mesh, cell, &shape);
-    const int dim = mesh->dim, n = mesh->geometry_degree + 1;
-    if (dim == 3 && n == 2)
-        return (tally){sweep(&shape, gauss, 3, 2, 2, false), sweep(&shape, nodes, 3, 2, 2, true), cell};
-    return (tally){sweep(&shape, gauss, dim, n, gauss->points.n, false),
-                   sweep(&shape, nodes, dim, n, nodes->points.n, true), cell};
+    if (mesh->dim == 3 && mesh->geometry_degree == 1) return measure_hexahedron(shape.nodes, cell);
+    return (tally){sweep(&shape, gauss, false), sweep(&shape, nodes, true), cell};
 }
 
 static void tally_add(tally *total, tally part)

@@ -8,8 +8,7 @@ typedef struct {
     int32_t tag;
 } raw_cell_tag;
 
-/** A face is given by its corner points in any order (two in 2D) or, if corners[0] < 0, as a side of a cell.
- */
+/** A face is given by its corner points in any order (two in 2D) or, if corners[0] < 0, as a cell's side. */
 typedef struct {
     int64_t corners[4];
     int64_t cell;

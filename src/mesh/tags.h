@@ -3,8 +3,7 @@
 
 #include "mesh/raw.h"
 
-/** A cell, with a side of 0, or a face that carries a tag. A face between two cells is given by one of them.
- */
+/** A cell, with a side of 0, or a face that carries a tag. An inner face is given by one of its cells. */
 typedef struct {
     int32_t tag;
     mesh_side place;

@@ -170,8 +170,7 @@ static bool face_is_sound(const sighting *run, int64_t n)
     return n == 1 || (n == 2 && run[0].opposite == run[1].opposite && run[0].clockwise != run[1].clockwise);
 }
 
-/** Writes each one's rank among those of the vertex, or ~rank if only one cell has it. Returns their count.
- */
+/** Writes each one's rank among those of the vertex, or ~rank if only one cell has it. Returns how many. */
 static sumac_index rank_sightings(const sightings *list, int per_cell, sumac_index *numbers, bool *sound)
 {
     sumac_index rank = 0;

@@ -169,10 +169,11 @@ static void coarsening_leads_back_to_the_root(void **state)
             adapt_at_random(&mesh, dim == 2 ? 0.4 : 0.4 / (1 + 5 * step), 0, &seed);
         check_overlaps(root, mesh, NULL);
         check_overlaps(mesh, root, NULL);
-        for (sumac_mesh *coarse = mesh; coarse;) {
+        for (;;) {
+            sumac_mesh *coarse = NULL;
             assert_hanging_fits_geometry(mesh);
             assert_ok(mesh_coarsen_all(mesh, &coarse));
-            if (!coarse) continue;
+            if (!coarse) break;
             assert_int_equal(deepest_level(coarse), deepest_level(mesh) - 1);
             check_overlaps(mesh, coarse, NULL);
             sumac_mesh_destroy(mesh);
@@ -202,6 +203,19 @@ static void check_tags(const sumac_mesh *mesh)
     for (sumac_index cell = 0; cell < mesh->n_cells; cell++)
         assert_int_equal(tags[cell], mapped(mesh, cell, (vec3){{0.5, 0.5, 0.5}}).x[1] < 0.5 ? 7 : -3);
     test_free(tags);
+}
+
+static void cell_of_the_highest_degree_is_refined_and_put_back(void **state)
+{
+    sumac_mesh *mesh = mapped_box(3, 1, MESH_MAX_DEGREE, bend), *fine = NULL, *coarse = NULL;
+    assert_ok(sumac_mesh_refine(mesh, 1, &fine));
+    assert_near(volume_of(fine), 1, 1e-11);
+    assert_ok(mesh_coarsen_all(fine, &coarse));
+    for (int i = 0; i < 3 * MESH_MAX_NODES; i++)
+        assert_near(coarse->curved_nodes[i], mesh->curved_nodes[i], 1e-13);
+    sumac_mesh_destroy(mesh);
+    sumac_mesh_destroy(fine);
+    sumac_mesh_destroy(coarse);
 }
 
 static void tags_follow_refining_and_coarsening(void **state)
@@ -260,6 +274,7 @@ int main(void)
         cmocka_unit_test(balance_changes_as_little_as_it_must),
         cmocka_unit_test(random_refinement_reaches_every_mask),
         cmocka_unit_test(coarsening_leads_back_to_the_root),
+        cmocka_unit_test(cell_of_the_highest_degree_is_refined_and_put_back),
         cmocka_unit_test(tags_follow_refining_and_coarsening),
         cmocka_unit_test(unrelated_meshes_are_refused),
         cmocka_unit_test(wrong_marks_and_limits_are_refused),

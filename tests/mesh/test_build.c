@@ -122,6 +122,34 @@ static double least_determinant(double corners[8][3], int steps)
     return least;
 }
 
+static void straight_hexahedra_have_the_measures_of_their_jacobian(void **state)
+{
+    uint64_t seed = 6;
+    for (int round = 0; round < 20; round++) {
+        double corners[8][3], volume = 0, quality = 1;
+        for (int i = 0; i < 24; i++) corners[i / 3][i % 3] = CUBE[i / 3][i % 3] + 0.2 * test_random(&seed);
+        for (int k = 0; k < 8; k++) {
+            const vec3 middle = {{0.5, 0.5, 0.5}}, corner = vec3_load(3, CUBE[k]);
+            volume +=
+                determinant_at(corners, vec3_add(middle, sqrt(1.0 / 3), vec3_minus(corner, middle))) / 8;
+            double scaled = determinant_at(corners, corner);
+            for (int other = 0; other < 8; other++)
+                if (vec3_distance(corner, vec3_load(3, CUBE[other])) == 1)
+                    scaled /= vec3_distance(vec3_load(3, corners[k]), vec3_load(3, corners[other]));
+            quality = fmin(quality, scaled);
+        }
+        sumac_mesh *mesh = NULL;
+        assert_ok(sumac_mesh_create(SUMAC_MESH(.cell_type = SUMAC_HEXAHEDRON, .n_points = 8,
+                                               .points = *corners, .n_cells = 1, .cells = IN_ORDER),
+                                    &mesh));
+        sumac_mesh_measures measures = {.size = sizeof measures};
+        assert_ok(sumac_mesh_measure(mesh, &measures));
+        assert_near(measures.volume, volume, 1e-14);
+        assert_near(measures.worst_quality, quality, 1e-14);
+        sumac_mesh_destroy(mesh);
+    }
+}
+
 static void tangles_that_no_corner_shows_are_found(void **state)
 {
     uint64_t seed = 1;
@@ -279,6 +307,7 @@ int main(void)
         cmocka_unit_test(vtk_order_is_that_of_the_triquadratic_cell),
         cmocka_unit_test(curved_cells_follow_their_map_however_they_are_turned),
         cmocka_unit_test(worst_cell_is_the_most_skewed_one),
+        cmocka_unit_test(straight_hexahedra_have_the_measures_of_their_jacobian),
         cmocka_unit_test(tangles_that_no_corner_shows_are_found),
         cmocka_unit_test(curved_cell_tangles_just_past_the_quarter_point),
         cmocka_unit_test(broken_cells_are_refused_by_cause),
