@@ -1,0 +1,9 @@
+operator_helpers = declare_dependency(link_with: static_library('operator_helpers',
+  'compare.c', 'fixture.c', 'grids.c', 'harness.c', 'reference_basis.c', 'reference_form.c', 'reference_space.c',
+  'unstructured.c',
+  dependencies: test_support))
+
+foreach name : ['apply', 'differences', 'faces', 'fields', 'hanging', 'host_codes', 'physics', 'refusals', 'sizes']
+  backend_tests += {'name': 'operator_' + name, 'sources': files('test_@0@.c'.format(name)),
+                    'dependencies': operator_helpers}
+endforeach
