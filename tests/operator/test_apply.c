@@ -4,6 +4,7 @@
 #include <omp.h>
 #include <stdlib.h>
 #include <string.h>
+#include <xxhash.h>
 
 #include "operator/fixture.h"
 
@@ -181,6 +182,31 @@ static void chained_applies_give_the_bits_of_separate_ones(void **state)
     fixture_destroy(setup);
 }
 
+/* The hash of the result's bits, on a device that the emulator opens with `variable` set. */
+static uint64_t emulated_checksum(const char *variable, const char *value)
+{
+    sumac_device *usual = the_device;
+    setenv(variable, value, 1);
+    the_device = test_device_open();
+    fixture *setup = fixture_create(GRID_MESH(3, {5, 4, 4}, GRID_MIXED, .split_share = 0.3),
+                                    SCENARIO(.degree = 2, .fix = FIX_AT_RANDOM));
+    assert_apply_agrees(setup);
+    const uint64_t checksum = XXH3_64bits(setup->output, setup->n * sizeof *setup->output);
+    fixture_destroy(setup);
+    sumac_device_destroy(the_device);
+    the_device = usual;
+    unsetenv(variable);
+    return checksum;
+}
+
+static void bits_depend_on_neither_the_order_of_threads_nor_dependent_launches(void **state)
+{
+    if (!test_device_is_emulated()) skip();
+    const uint64_t usual = emulated_checksum("SUMAC_EMULATOR_ARCH", "90");
+    assert_int_equal(emulated_checksum("SUMAC_EMULATOR_ARCH", "80"), usual);
+    assert_int_equal(emulated_checksum("SUMAC_EMULATOR_REVERSE", "1"), usual);
+}
+
 static void an_apply_neither_allocates_nor_copies(void **state)
 {
     fixture *setup = fixture_create(GRID_MESH(3, {3, 2, 2}), SCENARIO(.degree = 2, .fix = FIX_BOUNDARY));
@@ -234,6 +260,7 @@ int main(void)
         cmocka_unit_test(a_coefficient_changes_between_applies),
         cmocka_unit_test(bits_repeat_over_100_applies_and_any_number_of_threads),
         cmocka_unit_test(chained_applies_give_the_bits_of_separate_ones),
+        cmocka_unit_test(bits_depend_on_neither_the_order_of_threads_nor_dependent_launches),
         cmocka_unit_test(an_apply_neither_allocates_nor_copies),
         cmocka_unit_test(an_operator_outlives_what_it_was_made_from),
         cmocka_unit_test(every_call_works_on_zero_cells),

@@ -1,4 +1,6 @@
 /* Apply and diagonal against the reference, at every size of kernel. */
+#include <stdlib.h>
+
 #include "operator/fixture.h"
 
 static const struct {
@@ -115,6 +117,35 @@ static void few_and_many_points_agree(void **state)
                                        &plans[k]);
 }
 
+static void check_instruction_set(int dim, int degree, int rule, sumac_precision precision)
+{
+    scenario plan = tuned(degree, rule, (physics_kind)((degree + rule) % 3));
+    plan.precision = precision;
+    plan.components = 1 + degree % 2;
+    const grid_shape shape = (grid_shape)((degree + rule + (int)precision) % 4);
+    const bool is_small = dim == 2 || degree < 5;
+    assert_scenario_agrees(GRID_MESH(dim, {3, is_small ? 2 : 1, 1}, shape, .split = is_small ? 2 : 0), &plan);
+}
+
+/* The other tests get the best one that the processor has. */
+static void the_lesser_instruction_sets_agree(void **state)
+{
+    if (!device_is_cpu()) skip();
+#ifdef __x86_64__
+    static const char *const names[] = {"baseline", "avx2"};
+#else
+    static const char *const names[] = {"baseline"};
+#endif
+    for (size_t isa = 0; isa < sizeof names / sizeof *names; isa++) {
+        setenv("SUMAC_CPU_ISA", names[isa], 1);
+        for (int dim = 2; dim <= 3; dim++)
+            for (int degree = 1; degree <= 9; degree++)
+                for (int k = 0; k < 6; k++)
+                    if (is_wanted(false)) check_instruction_set(dim, degree, k % 3, (sumac_precision)(k / 3));
+    }
+    unsetenv("SUMAC_CPU_ISA");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -125,6 +156,7 @@ int main(void)
         cmocka_unit_test(degrees_up_to_15_agree),
         cmocka_unit_test(the_largest_degree_agrees_with_the_most_points),
         cmocka_unit_test(few_and_many_points_agree),
+        cmocka_unit_test(the_lesser_instruction_sets_agree),
     };
     return RUN_ON_DEVICE(tests);
 }
