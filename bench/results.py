@@ -17,7 +17,7 @@ PEER_COLUMNS: dict[str, Callable[[str], Any]] = {
     "name": str,
     "problem": str.lower,
     "degree": int,
-    "dofs": int,
+    "dofs": float,
     "gdofs": float,
 }
 # Runs count as the same size if their unknowns differ by no more than this factor.
@@ -69,7 +69,7 @@ def read_peer(path: Path) -> list[Row]:
         for line in table:
             try:
                 row: Row = {column: kind(line[column].strip()) for column, kind in PEER_COLUMNS.items()}
-                if None in line or not (row["dofs"] > 0 and 0 < row["gdofs"] < math.inf):
+                if None in line or not all(0 < row[key] < math.inf for key in ("dofs", "gdofs")):
                     raise ValueError("expected one value a column, and positive dofs and gdofs")
             except ValueError as error:
                 raise ValueError(f"{path}:{table.line_num}: {error}") from None
