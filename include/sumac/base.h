@@ -66,6 +66,7 @@ typedef struct sumac_mesh sumac_mesh;
 typedef struct sumac_space sumac_space;
 typedef struct sumac_constraints sumac_constraints;
 typedef struct sumac_vector sumac_vector;
+typedef struct sumac_matrix sumac_matrix;
 typedef struct sumac_physics sumac_physics;
 typedef struct sumac_operator sumac_operator;
 

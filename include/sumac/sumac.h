@@ -9,6 +9,7 @@
 #include <sumac/constraints.h>
 #include <sumac/device.h>
 #include <sumac/difference.h>
+#include <sumac/matrix.h>
 #include <sumac/mesh.h>
 #include <sumac/mesh_file.h>
 #include <sumac/operator.h>

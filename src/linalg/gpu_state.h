@@ -2,6 +2,7 @@
 #pragma once
 
 #include "device/cuda/launch.h"
+#include "device/cuda/sparse.h"
 #include "linalg/passes/list.h"
 
 typedef struct {
@@ -9,12 +10,14 @@ typedef struct {
     cuda_kernel passes[N_PASSES];
     cuda_kernel join_blocks;
     cuda_kernel answer_check;
+    cuda_kernel measure_rows;
     cuda_kernel scatter;
 } gpu_kernels;
 
 typedef struct {
     gpu_kernels kernels[2]; /* by precision */
     void *scratch;          /* DEVICE_SCRATCH_BYTES; what it holds lasts only until gpu_state_leave */
+    sparse_handle *sparse; /* NULL until the first product with a matrix */
 } gpu_state;
 
 /** Locks the state, enters the GPU's context and loads the kernels of one precision. Turns may nest. */

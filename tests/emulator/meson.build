@@ -1,6 +1,6 @@
 # The emulator runs threads on stacks of its own, which the sanitizers cannot follow, and checks memory itself.
 emulator = shared_module('emulator',
-  'blocks.c', 'driver.c', 'fibers.c', 'memory.c', 'modules.c', 'nvrtc.c', 'streams.c',
+  'blocks.c', 'cusparse.c', 'driver.c', 'fibers.c', 'memory.c', 'modules.c', 'nvrtc.c', 'streams.c',
   custom_target('emulator_sources',
     input: files('block.h', 'prelude.cuh'),
     output: 'emulator_sources.c',

@@ -1,6 +1,7 @@
 /* The CUDA back end of a build without the toolkit's headers: it never opens. */
 #include "device/backend.h"
 #include "device/cuda/launch.h"
+#include "device/cuda/sparse.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 // NOLINTBEGIN(misc-unused-parameters,readability-non-const-parameter)
@@ -71,6 +72,24 @@ void *cuda_get_stream(const sumac_device *device)
 void *cuda_find_function(const char *name, int version)
 {
     return NULL;
+}
+
+void sparse_close(sumac_device *device, sparse_handle *handle)
+{
+}
+
+sumac_status sparse_describe(const sumac_csr *arrays, sparse_matrix *matrix)
+{
+    return refuse();
+}
+
+void sparse_release(sumac_device *device, sparse_matrix *matrix)
+{
+}
+
+sumac_status sparse_multiply(sumac_device *device, sparse_handle **handle, const sumac_csr *arrays, sparse_matrix *matrix, double alpha, const void *x, void *y)
+{
+    return refuse();
 }
 
 // NOLINTEND(misc-unused-parameters,readability-non-const-parameter)

@@ -3,6 +3,7 @@
 
 #include "device/cuda/prelude.cuh"
 #include "linalg/passes/list.h"
+#include "linalg/passes/row.h"
 
 constexpr int TILE = PASS_THREAD_BYTES / sizeof(real);
 #define TILE_INLINE __forceinline__
@@ -73,4 +74,10 @@ KERNEL(scatter, scatter_arguments, PASS_THREADS, 1)
 KERNEL(answer_check, answer_arguments, 1, 1)
 {
     pass_answer(&args);
+}
+
+KERNEL(measure_rows, row_arguments, PASS_THREADS, 1)
+{
+    const int64_t row = (int64_t)blockIdx.x * PASS_THREADS + threadIdx.x;
+    if (row < args.rows) measure_row(&args, row);
 }

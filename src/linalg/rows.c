@@ -1,0 +1,67 @@
+/* The diagonal and the norms of a matrix. */
+#include "core/options.h"
+#include "linalg/gpu_state.h"
+#include "linalg/matrix.h"
+
+static sumac_status measure_on_gpu(sumac_device *device, sumac_precision precision, const row_arguments *args)
+{
+    gpu_state *state = NULL;
+    sumac_status status = gpu_state_enter(device, precision, &state);
+    if (status) return status;
+    status = cuda_launch(device, &state->kernels[precision].measure_rows, divide_up(args->rows, PASS_THREADS), false, args);
+    gpu_state_leave(device);
+    return status;
+}
+
+static sumac_status measure_rows(sumac_device *device, const sumac_csr *csr, bool diagonal, const sumac_vector *results)
+{
+    const row_arguments args = {
+        .rows = csr->rows,
+        .offsets = csr->offsets,
+        .indices = csr->indices,
+        .values = csr->values,
+        .results = results->data,
+        .index_bytes = csr->index_bytes,
+        .narrow = csr->precision == SUMAC_FLOAT32,
+        .diagonal = diagonal,
+    };
+    if (device_get_kind(device) != DEVICE_HOST) return measure_on_gpu(device, csr->precision, &args);
+#pragma omp parallel for schedule(static) if (csr->entries > 1 << 15)
+    for (int64_t row = 0; row < csr->rows; row++) measure_row(&args, row);
+    return SUMAC_OK;
+}
+
+sumac_status sumac_matrix_diagonal(sumac_matrix *matrix, sumac_vector *diagonal)
+{
+    if (!matrix) return REQUIRE(matrix);
+    const sumac_csr *csr = &matrix->plain.csr;
+    sumac_status status = vector_check(diagonal, "the diagonal", matrix->device, csr->precision, csr->rows);
+    if (!status) status = device_follow(matrix->device, diagonal->device);
+    if (!status) status = measure_rows(matrix->device, csr, true, diagonal);
+    if (!status) status = device_follow(diagonal->device, matrix->device);
+    return status;
+}
+
+static sumac_status largest_row_sum(sumac_matrix *matrix, bool transposed, double *norm)
+{
+    device_csr *arrays = NULL;
+    sumac_vector sums;
+    sumac_status status = matrix_orient(matrix, transposed, &arrays);
+    if (!status) status = matrix_work_vector(matrix, arrays, SUMAC_FLOAT64, &sums);
+    if (!status) status = measure_rows(matrix->device, &arrays->csr, false, &sums);
+    if (!status) status = sumac_vector_norm(&sums, SUMAC_NORM_MAX, norm);
+    return status;
+}
+
+sumac_status sumac_matrix_norm(sumac_matrix *matrix, sumac_matrix_norm_kind kind, double *norm)
+{
+    if (!norm) return REQUIRE(norm);
+    *norm = 0;
+    sumac_status status = REQUIRE(matrix);
+    if (!status) status = options_check_enum((int)kind, SUMAC_MATRIX_L_INFINITY, "norm");
+    if (status) return status;
+    if (kind != SUMAC_MATRIX_FROBENIUS) return largest_row_sum(matrix, kind == SUMAC_MATRIX_L1, norm);
+    const sumac_csr *csr = &matrix->plain.csr;
+    const sumac_vector values = vector_view(matrix->device, csr->values, csr->entries, csr->precision);
+    return sumac_vector_norm(&values, SUMAC_NORM_2, norm);
+}
