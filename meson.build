@@ -23,7 +23,8 @@ library_sources = []
 library_parts = []
 library_dependencies = [dependency('openmp'), dependency('threads'), cc.find_library('m', required: false)]
 
-foreach folder : ['core', 'device', 'basis', 'mesh', 'space', 'color', 'setup', 'kernels', 'linalg', 'operator']
+foreach folder : ['core', 'device', 'basis', 'mesh', 'space', 'color', 'setup', 'kernels', 'linalg', 'io',
+                  'operator']
   subdir('src' / folder)
 endforeach
 

@@ -1,9 +1,9 @@
 /** @file
  * Sparse matrices in compressed rows (CSR) on a device. On a GPU, products use cuSPARSE.
  *
- * A matrix serves one call at a time. Its vectors have its device and precision, and an output must not overlap an
- * input unless the call says so. Results repeat bit for bit, whatever the number of threads. On a GPU the first
- * product of each kind after a fill allocates; later ones only enqueue work.
+ * A matrix serves one call at a time. Its vectors have its device and precision, and an output must not
+ * overlap an input unless the call says so. Results repeat bit for bit, whatever the number of threads. On a
+ * GPU the first product of each kind after a fill allocates; later ones only enqueue work.
  */
 #ifndef SUMAC_MATRIX_H
 #define SUMAC_MATRIX_H
@@ -37,11 +37,12 @@ typedef struct {
 #define SUMAC_MATRIX(...) SUMAC_OPTIONS(sumac_matrix_options, __VA_ARGS__)
 
 /** An empty matrix, with no rows or columns. */
-SUMAC_API sumac_status sumac_matrix_create(sumac_device *device, const sumac_matrix_options *options, sumac_matrix **matrix);
+SUMAC_API sumac_status sumac_matrix_create(sumac_device *device, const sumac_matrix_options *options,
+                                           sumac_matrix **matrix);
 SUMAC_API void sumac_matrix_destroy(sumac_matrix *matrix);
 
-/** Replaces the contents by a copy of arrays in host memory, and frees the old ones. A row's columns may come in
- *  any order, and entries of one column are added up. A failure leaves the matrix as it was. */
+/** Replaces the contents by a copy of arrays in host memory, and frees the old ones. A row's columns may come
+ * in any order, and entries of one column are added up. A failure leaves the matrix as it was. */
 SUMAC_API sumac_status sumac_matrix_fill(sumac_matrix *matrix, const sumac_csr *arrays);
 
 /** Frees what `to` holds, and gives it the contents, device and options of `from`, which is left empty. */
@@ -58,8 +59,8 @@ typedef struct {
 
 SUMAC_API sumac_status sumac_matrix_get_info(const sumac_matrix *matrix, sumac_matrix_info *info);
 
-/** Lends the arrays, which are memory of the device, for reading until the next fill or move. Offsets and indices
- *  have the same width, and a row's columns ascend. */
+/** Lends the arrays, which are memory of the device, for reading until the next fill or move. Offsets and
+ * indices have the same width, and a row's columns ascend. */
 SUMAC_API sumac_status sumac_matrix_get_arrays(const sumac_matrix *matrix, sumac_csr *arrays);
 
 /** Lends a cusparseSpMatDescr_t of those arrays in the same way. The matrix must be on a GPU. */
@@ -67,19 +68,26 @@ SUMAC_API sumac_status sumac_matrix_get_cusparse(sumac_matrix *matrix, void **de
 
 /** y = A x, and y = alpha A x + beta y. With beta = 0, y is not read. */
 SUMAC_API sumac_status sumac_matrix_apply(sumac_matrix *matrix, const sumac_vector *x, sumac_vector *y);
-SUMAC_API sumac_status sumac_matrix_apply_scaled(sumac_matrix *matrix, double alpha, const sumac_vector *x, double beta, sumac_vector *y);
+SUMAC_API sumac_status sumac_matrix_apply_scaled(sumac_matrix *matrix, double alpha, const sumac_vector *x,
+                                                 double beta, sumac_vector *y);
 
-/** The same with the transpose. The first call builds it on the host, and the matrix keeps it, which doubles its
- *  memory: scattered sums would not repeat. */
-SUMAC_API sumac_status sumac_matrix_apply_transposed(sumac_matrix *matrix, const sumac_vector *x, sumac_vector *y);
-SUMAC_API sumac_status sumac_matrix_apply_transposed_scaled(sumac_matrix *matrix, double alpha, const sumac_vector *x, double beta, sumac_vector *y);
+/** The same with the transpose. The first call builds it on the host, and the matrix keeps it, which doubles
+ * its memory: scattered sums would not repeat. */
+SUMAC_API sumac_status sumac_matrix_apply_transposed(sumac_matrix *matrix, const sumac_vector *x,
+                                                     sumac_vector *y);
+SUMAC_API sumac_status sumac_matrix_apply_transposed_scaled(sumac_matrix *matrix, double alpha,
+                                                            const sumac_vector *x, double beta,
+                                                            sumac_vector *y);
 
 /** u^T A v, and x^T A x. */
-SUMAC_API sumac_status sumac_matrix_bilinear_form(sumac_matrix *matrix, const sumac_vector *u, const sumac_vector *v, double *value);
-SUMAC_API sumac_status sumac_matrix_quadratic_form(sumac_matrix *matrix, const sumac_vector *x, double *value);
+SUMAC_API sumac_status sumac_matrix_bilinear_form(sumac_matrix *matrix, const sumac_vector *u,
+                                                  const sumac_vector *v, double *value);
+SUMAC_API sumac_status sumac_matrix_quadratic_form(sumac_matrix *matrix, const sumac_vector *x,
+                                                   double *value);
 
 /** r = b - A x, and its 2-norm unless `norm` is NULL. r may be b. */
-SUMAC_API sumac_status sumac_matrix_residual(sumac_matrix *matrix, const sumac_vector *x, const sumac_vector *b, sumac_vector *r, double *norm);
+SUMAC_API sumac_status sumac_matrix_residual(sumac_matrix *matrix, const sumac_vector *x,
+                                             const sumac_vector *b, sumac_vector *r, double *norm);
 
 /** Entry (i, i) for every row i; 0 where none is stored. */
 SUMAC_API sumac_status sumac_matrix_diagonal(sumac_matrix *matrix, sumac_vector *diagonal);
@@ -109,10 +117,12 @@ typedef struct {
 } sumac_print_options;
 #define SUMAC_PRINT(...) SUMAC_OPTIONS(sumac_print_options, __VA_ARGS__)
 
-/** Write a line "(row, column) value" for each entry, or a line for each row, and flush the stream. Numbers have a
- *  decimal point in every locale. */
-SUMAC_API sumac_status sumac_matrix_print_list(const sumac_matrix *matrix, const sumac_print_options *options, FILE *stream);
-SUMAC_API sumac_status sumac_matrix_print_table(const sumac_matrix *matrix, const sumac_print_options *options, FILE *stream);
+/** Write a line "(row, column) value" for each entry, or a line for each row, and flush the stream. Numbers
+ * have a decimal point in every locale. */
+SUMAC_API sumac_status sumac_matrix_print_list(const sumac_matrix *matrix, const sumac_print_options *options,
+                                               FILE *stream);
+SUMAC_API sumac_status sumac_matrix_print_table(const sumac_matrix *matrix,
+                                                const sumac_print_options *options, FILE *stream);
 
 /** Writes a Matrix Market file with all digits. It appears only once it is complete. */
 SUMAC_API sumac_status sumac_matrix_write_market(const sumac_matrix *matrix, const char *path);

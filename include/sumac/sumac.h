@@ -17,5 +17,6 @@
 #include <sumac/physics.h>
 #include <sumac/space.h>
 #include <sumac/vector.h>
+#include <sumac/vector_file.h>
 
 #endif

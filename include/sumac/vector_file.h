@@ -8,9 +8,10 @@
 
 SUMAC_BEGIN_C
 
-/** Saves the vector, and what identifies its space; `space` may be NULL. The file is written under another name
- *  and then renamed, so a failure or a kill leaves an older one whole. */
-SUMAC_API sumac_status sumac_vector_save(const sumac_vector *vector, const sumac_space *space, const char *path);
+/** Saves the vector, and what identifies its space; `space` may be NULL. The file is written under another
+ * name and then renamed, so a failure or a kill leaves an older one whole. */
+SUMAC_API sumac_status sumac_vector_save(const sumac_vector *vector, const sumac_space *space,
+                                         const char *path);
 
 /** Refuses a file that is damaged, of a newer version or, unless `space` is NULL, not of that space, and then
  *  leaves the vector as it was. Resizes and converts as sumac_vector_copy does. The file is read twice. */

@@ -31,11 +31,16 @@ static sumac_status check_shape(const sumac_csr *csr)
     if (csr->rows < 0 || csr->columns < 0 || csr->entries < 0)
         return INCONSISTENT("the number of rows, columns or entries is negative");
     if (csr->rows > SUMAC_INDEX_MAX || csr->columns > MOST_COLUMNS)
-        return FAIL(SUMAC_ERROR_LIMIT, "a matrix can have at most 2^31 - 1 rows and 2^48 columns, not %" PRId64 " and %" PRId64, csr->rows, csr->columns);
-    if ((csr->offset_bytes != 4 && csr->offset_bytes != 8) || (csr->index_bytes != 4 && csr->index_bytes != 8))
-        return FAIL(SUMAC_ERROR_ARGUMENT, "offset_bytes and index_bytes must be 4 or 8, not %d and %d", csr->offset_bytes, csr->index_bytes);
+        return FAIL(SUMAC_ERROR_LIMIT,
+                    "a matrix can have at most 2^31 - 1 rows and 2^48 columns, not %" PRId64 " and %" PRId64,
+                    csr->rows, csr->columns);
+    if ((csr->offset_bytes != 4 && csr->offset_bytes != 8) ||
+        (csr->index_bytes != 4 && csr->index_bytes != 8))
+        return FAIL(SUMAC_ERROR_ARGUMENT, "offset_bytes and index_bytes must be 4 or 8, not %d and %d",
+                    csr->offset_bytes, csr->index_bytes);
     if (csr->rows && !csr->offsets) return INCONSISTENT("the offsets are NULL");
-    if (csr->entries && (!csr->indices || !csr->values)) return INCONSISTENT("the %s are NULL", csr->indices ? "values" : "indices");
+    if (csr->entries && (!csr->indices || !csr->values))
+        return INCONSISTENT("the %s are NULL", csr->indices ? "values" : "indices");
     return options_check_enum((int)csr->precision, SUMAC_FLOAT32, "precision");
 }
 
@@ -46,9 +51,13 @@ static sumac_status check_offsets(const sumac_csr *csr)
     for (int64_t row = 0; row < csr->rows; row++) {
         const int64_t start = end;
         end = csr_offset(csr, row + 1);
-        if (end < start) return INCONSISTENT("the offsets of row %" PRId64 " fall from %" PRId64 " to %" PRId64, row, start, end);
+        if (end < start)
+            return INCONSISTENT("the offsets of row %" PRId64 " fall from %" PRId64 " to %" PRId64, row,
+                                start, end);
     }
-    if (end != csr->entries) return INCONSISTENT("the last offset is %" PRId64 ", but there are %" PRId64 " entries", end, csr->entries);
+    if (end != csr->entries)
+        return INCONSISTENT("the last offset is %" PRId64 ", but there are %" PRId64 " entries", end,
+                            csr->entries);
     return SUMAC_OK;
 }
 
@@ -60,7 +69,9 @@ static sumac_status check_indices(const sumac_csr *csr, bool *ascending)
         for (int64_t at = csr_offset(csr, row), end = csr_offset(csr, row + 1); at < end; at++) {
             const int64_t column = csr_index(csr, at);
             if (column < 0 || column >= csr->columns)
-                return INCONSISTENT("row %" PRId64 " has the index %" PRId64 ", but there are %" PRId64 " columns, numbered from 0", row, column, csr->columns);
+                return INCONSISTENT("row %" PRId64 " has the index %" PRId64 ", but there are %" PRId64
+                                    " columns, numbered from 0",
+                                    row, column, csr->columns);
             if (column <= previous) *ascending = false;
             previous = column;
         }

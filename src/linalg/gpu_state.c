@@ -28,7 +28,8 @@ static sumac_status load_kernels(sumac_device *device, sumac_precision precision
             cuda_kernel_find(device, module, "join_blocks", PASS_THREADS, bytes_a_sum, &kernels->join_blocks);
     if (!status) status = cuda_kernel_find(device, module, "answer_check", 1, 0, &kernels->answer_check);
     if (!status) status = cuda_kernel_find(device, module, "scatter", PASS_THREADS, 0, &kernels->scatter);
-    if (!status) status = cuda_kernel_find(device, module, "measure_rows", PASS_THREADS, 0, &kernels->measure_rows);
+    if (!status)
+        status = cuda_kernel_find(device, module, "measure_rows", PASS_THREADS, 0, &kernels->measure_rows);
     if (status)
         cuda_module_destroy(device, module);
     else

@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     gpu_kernels kernels[2]; /* by precision */
     void *scratch;          /* DEVICE_SCRATCH_BYTES; what it holds lasts only until gpu_state_leave */
-    sparse_handle *sparse; /* NULL until the first product with a matrix */
+    sparse_handle *sparse;  /* NULL until the first product with a matrix */
 } gpu_state;
 
 /** Locks the state, enters the GPU's context and loads the kernels of one precision. Turns may nest. */

@@ -7,7 +7,8 @@
 static device_csr empty_arrays(const sumac_matrix *matrix)
 {
     const int bytes = matrix->options.wide_indices ? 8 : 4;
-    return (device_csr){.csr = {.offset_bytes = bytes, .index_bytes = bytes, .precision = matrix->options.precision}};
+    return (device_csr){
+        .csr = {.offset_bytes = bytes, .index_bytes = bytes, .precision = matrix->options.precision}};
 }
 
 static void free_arrays(const sumac_matrix *matrix, device_csr *arrays)
@@ -27,7 +28,8 @@ static void clear(sumac_matrix *matrix)
     matrix->has_transposed = false;
 }
 
-sumac_status sumac_matrix_create(sumac_device *device, const sumac_matrix_options *options, sumac_matrix **matrix)
+sumac_status sumac_matrix_create(sumac_device *device, const sumac_matrix_options *options,
+                                 sumac_matrix **matrix)
 {
     if (!matrix) return REQUIRE(matrix);
     *matrix = NULL;
@@ -57,23 +59,28 @@ sumac_matrix *matrix_retain(const sumac_matrix *matrix)
     return (sumac_matrix *)matrix;
 }
 
-static sumac_status upload_integers(sumac_device *device, const void *from, int from_bytes, int64_t count, int bytes, device_array *array)
+static sumac_status upload_integers(sumac_device *device, const void *from, int from_bytes, int64_t count,
+                                    int bytes, device_array *array)
 {
     device_mirror mirror;
     const sumac_status status = device_mirror_create(device, size_product(count, bytes), &mirror);
     if (status) return status;
 #pragma omp parallel for schedule(static) if (count > 1 << 16)
-    for (int64_t at = 0; at < count; at++) set_integer_at(mirror.host, bytes, at, integer_at(from, from_bytes, at));
+    for (int64_t at = 0; at < count; at++)
+        set_integer_at(mirror.host, bytes, at, integer_at(from, from_bytes, at));
     return device_mirror_commit(device, &mirror, array);
 }
 
-static sumac_status upload_values(sumac_device *device, const sumac_csr *from, sumac_precision precision, device_array *array)
+static sumac_status upload_values(sumac_device *device, const sumac_csr *from, sumac_precision precision,
+                                  device_array *array)
 {
     device_mirror mirror;
-    const sumac_status status = device_mirror_create(device, size_product(from->entries, (int64_t)precision_size(precision)), &mirror);
+    const sumac_status status = device_mirror_create(
+        device, size_product(from->entries, (int64_t)precision_size(precision)), &mirror);
     if (status) return status;
 #pragma omp parallel for schedule(static) if (from->entries > 1 << 16)
-    for (int64_t at = 0; at < from->entries; at++) set_real_at(mirror.host, precision == SUMAC_FLOAT32, at, csr_value(from, at));
+    for (int64_t at = 0; at < from->entries; at++)
+        set_real_at(mirror.host, precision == SUMAC_FLOAT32, at, csr_value(from, at));
     return device_mirror_commit(device, &mirror, array);
 }
 
@@ -83,8 +90,12 @@ static sumac_status upload(const sumac_matrix *matrix, const sumac_csr *from, de
     *to = empty_arrays(matrix);
     sumac_csr *csr = &to->csr;
     if (from->entries >= INT32_MAX || from->columns >= INT32_MAX) csr->offset_bytes = csr->index_bytes = 8;
-    sumac_status status = upload_integers(matrix->device, from->offsets, from->offset_bytes, from->offsets ? from->rows + 1 : 0, csr->offset_bytes, &to->offsets);
-    if (!status) status = upload_integers(matrix->device, from->indices, from->index_bytes, from->entries, csr->index_bytes, &to->indices);
+    sumac_status status =
+        upload_integers(matrix->device, from->offsets, from->offset_bytes, from->offsets ? from->rows + 1 : 0,
+                        csr->offset_bytes, &to->offsets);
+    if (!status)
+        status = upload_integers(matrix->device, from->indices, from->index_bytes, from->entries,
+                                 csr->index_bytes, &to->indices);
     if (!status) status = upload_values(matrix->device, from, csr->precision, &to->values);
     csr->rows = from->rows;
     csr->columns = from->columns;
@@ -114,7 +125,8 @@ sumac_status sumac_matrix_fill(sumac_matrix *matrix, const sumac_csr *arrays)
 
 sumac_status sumac_matrix_move(sumac_matrix *from, sumac_matrix *to)
 {
-    if (!from || !to) return FAIL(SUMAC_ERROR_ARGUMENT, "the %s of a move is NULL", from ? "destination" : "source");
+    if (!from || !to)
+        return FAIL(SUMAC_ERROR_ARGUMENT, "the %s of a move is NULL", from ? "destination" : "source");
     if (from == to) return SUMAC_OK;
     clear(to);
     sumac_device_destroy(to->device);
@@ -134,9 +146,12 @@ sumac_status matrix_download(const sumac_matrix *matrix, host_csr *out)
     *out = (host_csr){.csr = arrays->csr};
     if (device_get_kind(matrix->device) == DEVICE_HOST) return SUMAC_OK;
     sumac_status status = csr_allocate(arrays->csr, out);
-    if (!status) status = device_download(matrix->device, out->offsets, arrays->offsets.data, arrays->offsets.bytes);
-    if (!status) status = device_download(matrix->device, out->indices, arrays->indices.data, arrays->indices.bytes);
-    if (!status) status = device_download(matrix->device, out->values, arrays->values.data, arrays->values.bytes);
+    if (!status)
+        status = device_download(matrix->device, out->offsets, arrays->offsets.data, arrays->offsets.bytes);
+    if (!status)
+        status = device_download(matrix->device, out->indices, arrays->indices.data, arrays->indices.bytes);
+    if (!status)
+        status = device_download(matrix->device, out->values, arrays->values.data, arrays->values.bytes);
     if (status) csr_free(out);
     return status;
 }
@@ -156,10 +171,12 @@ sumac_status matrix_orient(sumac_matrix *matrix, bool transposed, device_csr **a
     return status;
 }
 
-sumac_status matrix_work_vector(const sumac_matrix *matrix, device_csr *arrays, sumac_precision precision, sumac_vector *work)
+sumac_status matrix_work_vector(const sumac_matrix *matrix, device_csr *arrays, sumac_precision precision,
+                                sumac_vector *work)
 {
     const int64_t bytes = arrays->csr.rows * (int64_t)sizeof(double);
-    const sumac_status status = arrays->work.data ? SUMAC_OK : device_allocate(matrix->device, bytes, &arrays->work);
+    const sumac_status status =
+        arrays->work.data ? SUMAC_OK : device_allocate(matrix->device, bytes, &arrays->work);
     *work = vector_view(matrix->device, arrays->work.data, arrays->csr.rows, precision);
     return status;
 }
@@ -188,7 +205,8 @@ sumac_status sumac_matrix_get_cusparse(sumac_matrix *matrix, void **descriptor)
     *descriptor = NULL;
     if (!matrix) return REQUIRE(matrix);
     if (device_get_kind(matrix->device) != DEVICE_CUDA)
-        return FAIL(SUMAC_ERROR_ARGUMENT, "a matrix on the device %s has no cuSPARSE descriptor", device_name(matrix->device));
+        return FAIL(SUMAC_ERROR_ARGUMENT, "a matrix on the device %s has no cuSPARSE descriptor",
+                    device_name(matrix->device));
     const sumac_status status = sparse_describe(&matrix->plain.csr, &matrix->plain.sparse);
     *descriptor = matrix->plain.sparse.descriptor;
     return status;
@@ -199,8 +217,10 @@ static sumac_status scale_values(sumac_matrix *matrix, pass_kind kind, double nu
     const sumac_csr *const both[] = {&matrix->plain.csr, &matrix->transposed.csr};
     sumac_status status = SUMAC_OK;
     for (int i = 0; !status && i <= matrix->has_transposed; i++) {
-        const sumac_vector values = vector_view(matrix->device, both[i]->values, both[i]->entries, both[i]->precision);
-        status = pass_run(kind, &(pass_call){.vectors = {&values, &values}, .coefficients = {{.factor = number}}});
+        const sumac_vector values =
+            vector_view(matrix->device, both[i]->values, both[i]->entries, both[i]->precision);
+        status =
+            pass_run(kind, &(pass_call){.vectors = {&values, &values}, .coefficients = {{.factor = number}}});
     }
     return status;
 }
@@ -217,6 +237,7 @@ sumac_status sumac_matrix_divide(sumac_matrix *matrix, double divisor)
     sumac_status status = REQUIRE(matrix);
     if (!status) status = scalar_check(divisor, "the divisor", matrix->options.precision);
     if (!status && (matrix->options.precision == SUMAC_FLOAT32 ? (float)divisor : divisor) == 0)
-        status = FAIL(SUMAC_ERROR_ARGUMENT, "division by zero: the divisor is 0 in %s", precision_name(matrix->options.precision));
+        status = FAIL(SUMAC_ERROR_ARGUMENT, "division by zero: the divisor is 0 in %s",
+                      precision_name(matrix->options.precision));
     return status ? status : scale_values(matrix, PASS_SCALE_DOWN, divisor);
 }

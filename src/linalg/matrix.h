@@ -34,4 +34,5 @@ sumac_status matrix_download(const sumac_matrix *matrix, host_csr *out);
 sumac_status matrix_orient(sumac_matrix *matrix, bool transposed, device_csr **arrays);
 
 /** A vector with an entry for each row. What it holds lasts until the next call on the matrix. */
-sumac_status matrix_work_vector(const sumac_matrix *matrix, device_csr *arrays, sumac_precision precision, sumac_vector *work);
+sumac_status matrix_work_vector(const sumac_matrix *matrix, device_csr *arrays, sumac_precision precision,
+                                sumac_vector *work);

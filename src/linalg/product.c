@@ -3,7 +3,8 @@
 #include "linalg/matrix.h"
 
 /* `bytes` and `narrow` are constants in every use. */
-static inline __attribute__((always_inline)) double row_product(const sumac_csr *csr, int bytes, bool narrow, int64_t row, const void *x)
+static inline __attribute__((always_inline)) double row_product(const sumac_csr *csr, int bytes, bool narrow,
+                                                                int64_t row, const void *x)
 {
     double sum = 0;
     const int64_t end = integer_at(csr->offsets, bytes, row + 1);
@@ -12,7 +13,8 @@ static inline __attribute__((always_inline)) double row_product(const sumac_csr 
     return sum;
 }
 
-static void product_on_cpu(const sumac_csr *csr, double alpha, const void *x, double beta, const void *b, void *y)
+static void product_on_cpu(const sumac_csr *csr, double alpha, const void *x, double beta, const void *b,
+                           void *y)
 {
     const bool narrow = csr->precision == SUMAC_FLOAT32;
 #pragma omp parallel for schedule(static, 256) if (csr->entries > 1 << 15)
@@ -26,7 +28,8 @@ static void product_on_cpu(const sumac_csr *csr, double alpha, const void *x, do
     }
 }
 
-static sumac_status multiply_on_gpu(sumac_device *device, device_csr *arrays, double alpha, const sumac_vector *x, const sumac_vector *y)
+static sumac_status multiply_on_gpu(sumac_device *device, device_csr *arrays, double alpha,
+                                    const sumac_vector *x, const sumac_vector *y)
 {
     gpu_state *state = NULL;
     sumac_status status = gpu_state_enter(device, y->precision, &state);
@@ -34,7 +37,8 @@ static sumac_status multiply_on_gpu(sumac_device *device, device_csr *arrays, do
     status = device_follow(device, x->device);
     if (!status) status = device_follow(device, y->device);
     if (!status)
-        status = arrays->csr.entries ? sparse_multiply(device, &state->sparse, &arrays->csr, &arrays->sparse, alpha, x->data, y->data)
+        status = arrays->csr.entries ? sparse_multiply(device, &state->sparse, &arrays->csr, &arrays->sparse,
+                                                       alpha, x->data, y->data)
                                      : device_zero(device, y->data, vector_bytes(y));
     if (!status) status = device_follow(x->device, device);
     if (!status) status = device_follow(y->device, device);
@@ -42,18 +46,22 @@ static sumac_status multiply_on_gpu(sumac_device *device, device_csr *arrays, do
     return status;
 }
 
-static sumac_status product_on_gpu(const sumac_matrix *matrix, device_csr *arrays, double alpha, const sumac_vector *x, double beta, const sumac_vector *b, sumac_vector *y)
+static sumac_status product_on_gpu(const sumac_matrix *matrix, device_csr *arrays, double alpha,
+                                   const sumac_vector *x, double beta, const sumac_vector *b, sumac_vector *y)
 {
-    if (beta == 0 && (uintptr_t)y->data % SPARSE_OUTPUT_ALIGNMENT == 0) return multiply_on_gpu(matrix->device, arrays, alpha, x, y);
+    if (beta == 0 && (uintptr_t)y->data % SPARSE_OUTPUT_ALIGNMENT == 0)
+        return multiply_on_gpu(matrix->device, arrays, alpha, x, y);
     sumac_vector work;
     sumac_status status = matrix_work_vector(matrix, arrays, y->precision, &work);
     if (!status) status = multiply_on_gpu(matrix->device, arrays, alpha, x, &work);
-    if (!status) status = beta == 0 ? sumac_vector_copy_async(&work, y) : sumac_vector_combine(1, &work, beta, b, y);
+    if (!status)
+        status = beta == 0 ? sumac_vector_copy_async(&work, y) : sumac_vector_combine(1, &work, beta, b, y);
     return status;
 }
 
 /* Refuses a vector that does not have an entry for each row, or else for each column. */
-static sumac_status check_vector(const sumac_matrix *matrix, const sumac_vector *vector, const char *what, bool of_rows)
+static sumac_status check_vector(const sumac_matrix *matrix, const sumac_vector *vector, const char *what,
+                                 bool of_rows)
 {
     if (!matrix) return FAIL(SUMAC_ERROR_ARGUMENT, "the matrix is NULL");
     const sumac_csr *csr = &matrix->plain.csr;
@@ -61,10 +69,12 @@ static sumac_status check_vector(const sumac_matrix *matrix, const sumac_vector 
 }
 
 /* y = alpha A x + beta b, for vectors of the right shapes. */
-static sumac_status product(sumac_matrix *matrix, bool transposed, double alpha, const sumac_vector *x, double beta, const sumac_vector *b, sumac_vector *y)
+static sumac_status product(sumac_matrix *matrix, bool transposed, double alpha, const sumac_vector *x,
+                            double beta, const sumac_vector *b, sumac_vector *y)
 {
     if (vector_overlaps(x, y) || (vector_overlaps(b, y) && b->data != y->data))
-        return FAIL(SUMAC_ERROR_ARGUMENT, "the output of a product overlaps %s", vector_overlaps(x, y) ? "x" : "b");
+        return FAIL(SUMAC_ERROR_ARGUMENT, "the output of a product overlaps %s",
+                    vector_overlaps(x, y) ? "x" : "b");
     device_csr *arrays = NULL;
     sumac_status status = matrix_orient(matrix, transposed, &arrays);
     if (!status && device_get_kind(matrix->device) == DEVICE_HOST)
@@ -74,7 +84,8 @@ static sumac_status product(sumac_matrix *matrix, bool transposed, double alpha,
     return status;
 }
 
-static sumac_status apply(sumac_matrix *matrix, bool transposed, double alpha, const sumac_vector *x, double beta, sumac_vector *y)
+static sumac_status apply(sumac_matrix *matrix, bool transposed, double alpha, const sumac_vector *x,
+                          double beta, sumac_vector *y)
 {
     sumac_status status = check_vector(matrix, x, "x", transposed);
     if (!status) status = check_vector(matrix, y, "y", !transposed);
@@ -88,7 +99,8 @@ sumac_status sumac_matrix_apply(sumac_matrix *matrix, const sumac_vector *x, sum
     return apply(matrix, false, 1, x, 0, y);
 }
 
-sumac_status sumac_matrix_apply_scaled(sumac_matrix *matrix, double alpha, const sumac_vector *x, double beta, sumac_vector *y)
+sumac_status sumac_matrix_apply_scaled(sumac_matrix *matrix, double alpha, const sumac_vector *x, double beta,
+                                       sumac_vector *y)
 {
     return apply(matrix, false, alpha, x, beta, y);
 }
@@ -98,12 +110,14 @@ sumac_status sumac_matrix_apply_transposed(sumac_matrix *matrix, const sumac_vec
     return apply(matrix, true, 1, x, 0, y);
 }
 
-sumac_status sumac_matrix_apply_transposed_scaled(sumac_matrix *matrix, double alpha, const sumac_vector *x, double beta, sumac_vector *y)
+sumac_status sumac_matrix_apply_transposed_scaled(sumac_matrix *matrix, double alpha, const sumac_vector *x,
+                                                  double beta, sumac_vector *y)
 {
     return apply(matrix, true, alpha, x, beta, y);
 }
 
-sumac_status sumac_matrix_bilinear_form(sumac_matrix *matrix, const sumac_vector *u, const sumac_vector *v, double *value)
+sumac_status sumac_matrix_bilinear_form(sumac_matrix *matrix, const sumac_vector *u, const sumac_vector *v,
+                                        double *value)
 {
     if (!value) return FAIL(SUMAC_ERROR_ARGUMENT, "the place for the value is NULL");
     *value = 0;
@@ -121,7 +135,8 @@ sumac_status sumac_matrix_quadratic_form(sumac_matrix *matrix, const sumac_vecto
     return sumac_matrix_bilinear_form(matrix, x, x, value);
 }
 
-sumac_status sumac_matrix_residual(sumac_matrix *matrix, const sumac_vector *x, const sumac_vector *b, sumac_vector *r, double *norm)
+sumac_status sumac_matrix_residual(sumac_matrix *matrix, const sumac_vector *x, const sumac_vector *b,
+                                   sumac_vector *r, double *norm)
 {
     if (norm) *norm = 0;
     sumac_status status = check_vector(matrix, x, "x", false);

@@ -8,12 +8,14 @@ static sumac_status measure_on_gpu(sumac_device *device, sumac_precision precisi
     gpu_state *state = NULL;
     sumac_status status = gpu_state_enter(device, precision, &state);
     if (status) return status;
-    status = cuda_launch(device, &state->kernels[precision].measure_rows, divide_up(args->rows, PASS_THREADS), false, args);
+    status = cuda_launch(device, &state->kernels[precision].measure_rows, divide_up(args->rows, PASS_THREADS),
+                         false, args);
     gpu_state_leave(device);
     return status;
 }
 
-static sumac_status measure_rows(sumac_device *device, const sumac_csr *csr, bool diagonal, const sumac_vector *results)
+static sumac_status measure_rows(sumac_device *device, const sumac_csr *csr, bool diagonal,
+                                 const sumac_vector *results)
 {
     const row_arguments args = {
         .rows = csr->rows,

@@ -59,12 +59,18 @@ cusparseStatus_t cusparseSetStream(cusparseHandle_t handle, cudaStream_t streamI
     return CUSPARSE_STATUS_SUCCESS;
 }
 
-cusparseStatus_t cusparseCreateCsr(cusparseSpMatDescr_t *spMatDescr, int64_t rows, int64_t cols, int64_t nnz, void *csrRowOffsets, void *csrColInd, void *csrValues,
-    cusparseIndexType_t csrRowOffsetsType, cusparseIndexType_t csrColIndType, cusparseIndexBase_t idxBase, cudaDataType valueType) // NOLINT(readability-function-size)
+cusparseStatus_t cusparseCreateCsr(cusparseSpMatDescr_t *spMatDescr, int64_t rows, int64_t cols, int64_t nnz,
+                                   void *csrRowOffsets, void *csrColInd, void *csrValues,
+                                   cusparseIndexType_t csrRowOffsetsType, cusparseIndexType_t csrColIndType,
+                                   cusparseIndexBase_t idxBase,
+                                   cudaDataType valueType) // NOLINT(readability-function-size)
 {
-    if (csrRowOffsetsType != csrColIndType || idxBase != CUSPARSE_INDEX_BASE_ZERO) return CUSPARSE_STATUS_NOT_SUPPORTED;
+    if (csrRowOffsetsType != csrColIndType || idxBase != CUSPARSE_INDEX_BASE_ZERO)
+        return CUSPARSE_STATUS_NOT_SUPPORTED;
     *spMatDescr = allocate(sizeof **spMatDescr);
-    **spMatDescr = (struct cusparseSpMatDescr){rows, cols, nnz, csrRowOffsets, csrColInd, csrValues, csrColIndType == CUSPARSE_INDEX_64I ? 8 : 4, valueType};
+    **spMatDescr = (struct cusparseSpMatDescr){
+        rows,     cols, nnz, csrRowOffsets, csrColInd, csrValues, csrColIndType == CUSPARSE_INDEX_64I ? 8 : 4,
+        valueType};
     return CUSPARSE_STATUS_SUCCESS;
 }
 
@@ -74,7 +80,8 @@ cusparseStatus_t cusparseDestroySpMat(cusparseConstSpMatDescr_t spMatDescr)
     return CUSPARSE_STATUS_SUCCESS;
 }
 
-cusparseStatus_t cusparseCreateDnVec(cusparseDnVecDescr_t *dnVecDescr, int64_t size, void *values, cudaDataType valueType)
+cusparseStatus_t cusparseCreateDnVec(cusparseDnVecDescr_t *dnVecDescr, int64_t size, void *values,
+                                     cudaDataType valueType)
 {
     *dnVecDescr = allocate(sizeof **dnVecDescr);
     **dnVecDescr = (struct cusparseDnVecDescr){size, values, valueType};
@@ -87,12 +94,16 @@ cusparseStatus_t cusparseDestroyDnVec(cusparseConstDnVecDescr_t dnVecDescr)
     return CUSPARSE_STATUS_SUCCESS;
 }
 
-cusparseStatus_t cusparseSpMV_bufferSize(cusparseHandle_t handle, cusparseOperation_t opA, const void *alpha, cusparseConstSpMatDescr_t matA,
-    cusparseConstDnVecDescr_t vecX, const void *beta, cusparseDnVecDescr_t vecY, cudaDataType computeType, cusparseSpMVAlg_t alg, size_t *bufferSize)
+cusparseStatus_t cusparseSpMV_bufferSize(cusparseHandle_t handle, cusparseOperation_t opA, const void *alpha,
+                                         cusparseConstSpMatDescr_t matA, cusparseConstDnVecDescr_t vecX,
+                                         const void *beta, cusparseDnVecDescr_t vecY,
+                                         cudaDataType computeType, cusparseSpMVAlg_t alg, size_t *bufferSize)
 {
     *bufferSize = BUFFER_BYTES;
-    if (opA != CUSPARSE_OPERATION_NON_TRANSPOSE || alg != CUSPARSE_SPMV_CSR_ALG2) return CUSPARSE_STATUS_NOT_SUPPORTED;
-    const bool fits = matA->entries && vecX->size == matA->columns && vecY->size == matA->rows && (uintptr_t)vecY->values % 16 == 0;
+    if (opA != CUSPARSE_OPERATION_NON_TRANSPOSE || alg != CUSPARSE_SPMV_CSR_ALG2)
+        return CUSPARSE_STATUS_NOT_SUPPORTED;
+    const bool fits = matA->entries && vecX->size == matA->columns && vecY->size == matA->rows &&
+                      (uintptr_t)vecY->values % 16 == 0;
     const bool one_type = matA->type == computeType && vecX->type == computeType && vecY->type == computeType;
     return fits && one_type ? CUSPARSE_STATUS_SUCCESS : CUSPARSE_STATUS_INVALID_VALUE;
 }
@@ -113,20 +124,28 @@ static void run_product(const void *payload)
     for (int64_t row = 0, at = 0; row < a->rows; row++) {
         double sum = 0;
         for (; at < integer_at(a->offsets, a->index_bytes, row + 1); at++)
-            sum += real_at(a->values, narrow, at) * real_at(job->x, narrow, integer_at(a->indices, a->index_bytes, at));
+            sum += real_at(a->values, narrow, at) *
+                   real_at(job->x, narrow, integer_at(a->indices, a->index_bytes, at));
         set_real_at(job->y, narrow, row, job->alpha * sum + job->beta * real_at(job->y, narrow, row));
     }
 }
 
-cusparseStatus_t cusparseSpMV(cusparseHandle_t handle, cusparseOperation_t opA, const void *alpha, cusparseConstSpMatDescr_t matA,
-    cusparseConstDnVecDescr_t vecX, const void *beta, cusparseDnVecDescr_t vecY, cudaDataType computeType, cusparseSpMVAlg_t alg, void *externalBuffer)
+cusparseStatus_t cusparseSpMV(cusparseHandle_t handle, cusparseOperation_t opA, const void *alpha,
+                              cusparseConstSpMatDescr_t matA, cusparseConstDnVecDescr_t vecX,
+                              const void *beta, cusparseDnVecDescr_t vecY, cudaDataType computeType,
+                              cusparseSpMVAlg_t alg, void *externalBuffer)
 {
     LOCKED;
     size_t bytes = 0;
-    const cusparseStatus_t status = cusparseSpMV_bufferSize(handle, opA, alpha, matA, vecX, beta, vecY, computeType, alg, &bytes);
+    const cusparseStatus_t status =
+        cusparseSpMV_bufferSize(handle, opA, alpha, matA, vecX, beta, vecY, computeType, alg, &bytes);
     if (status) return status;
     const bool narrow = computeType == CUDA_R_32F;
-    const product job = {*matA, vecX->values, vecY->values, real_at(alpha, narrow, 0), real_at(beta, narrow, 0)};
-    const bool ready = !context_status() && handle->gpu == current_gpu() && memory_is_known(externalBuffer, bytes);
-    return ready && !stream_enqueue(handle->stream, run_product, &job, sizeof job) ? CUSPARSE_STATUS_SUCCESS : CUSPARSE_STATUS_EXECUTION_FAILED;
+    const product job = {*matA, vecX->values, vecY->values, real_at(alpha, narrow, 0),
+                         real_at(beta, narrow, 0)};
+    const bool ready =
+        !context_status() && handle->gpu == current_gpu() && memory_is_known(externalBuffer, bytes);
+    return ready && !stream_enqueue(handle->stream, run_product, &job, sizeof job)
+               ? CUSPARSE_STATUS_SUCCESS
+               : CUSPARSE_STATUS_EXECUTION_FAILED;
 }

@@ -87,7 +87,8 @@ void sparse_release(sumac_device *device, sparse_matrix *matrix)
 {
 }
 
-sumac_status sparse_multiply(sumac_device *device, sparse_handle **handle, const sumac_csr *arrays, sparse_matrix *matrix, double alpha, const void *x, void *y)
+sumac_status sparse_multiply(sumac_device *device, sparse_handle **handle, const sumac_csr *arrays,
+                             sparse_matrix *matrix, double alpha, const void *x, void *y)
 {
     return refuse();
 }

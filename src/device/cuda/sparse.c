@@ -6,7 +6,11 @@
 #include "device/cuda/context.h"
 #include "device/cuda/library.h"
 
-#define CUSPARSE_FUNCTIONS(X) X(GetErrorString) X(Create) X(Destroy) X(SetStream) X(CreateCsr) X(DestroySpMat) X(CreateDnVec) X(DestroyDnVec) X(SpMV_bufferSize) X(SpMV)
+#define CUSPARSE_FUNCTIONS(X)                                                                                \
+    X(GetErrorString)                                                                                        \
+    X(Create)                                                                                                \
+    X(Destroy)                                                                                               \
+    X(SetStream) X(CreateCsr) X(DestroySpMat) X(CreateDnVec) X(DestroyDnVec) X(SpMV_bufferSize) X(SpMV)
 
 /* The only one that repeats its bits, and only without a transpose. */
 #define ALGORITHM CUSPARSE_SPMV_CSR_ALG2
@@ -24,7 +28,8 @@ static void load(void)
     /* CUDA 13 ships it under the name of version 12. */
     static const char *const sonames[] = {"libcusparse.so.12", "libcusparse.so.11", NULL};
     void *library = NULL;
-    sumac_status status = library_open("SUMAC_CUSPARSE_LIBRARY", sonames + (driver->version < 12000), &library);
+    sumac_status status =
+        library_open("SUMAC_CUSPARSE_LIBRARY", sonames + (driver->version < 12000), &library);
 #define FIND(name) library_find(library, "cusparse" #name, &cusparse.name, &status);
     CUSPARSE_FUNCTIONS(FIND)
 #undef FIND
@@ -60,9 +65,11 @@ sumac_status sparse_describe(const sumac_csr *arrays, sparse_matrix *matrix)
     cusparseSpMatDescr_t descriptor = NULL;
     sumac_status status = library_recall(&cusparse.outcome);
     if (!status)
-        status = check(cusparse.CreateCsr(&descriptor, arrays->rows, arrays->columns, arrays->entries, (void *)arrays->offsets,
-                                          (void *)arrays->indices, (void *)arrays->values, index, index,
-                                          CUSPARSE_INDEX_BASE_ZERO, value_type(arrays)), "describe the matrix");
+        status =
+            check(cusparse.CreateCsr(&descriptor, arrays->rows, arrays->columns, arrays->entries,
+                                     (void *)arrays->offsets, (void *)arrays->indices, (void *)arrays->values,
+                                     index, index, CUSPARSE_INDEX_BASE_ZERO, value_type(arrays)),
+                  "describe the matrix");
     if (!status) matrix->descriptor = descriptor;
     return status;
 }
@@ -75,7 +82,8 @@ void sparse_release(sumac_device *device, sparse_matrix *matrix)
 }
 
 static sumac_status enqueue_product(sumac_device *device, cusparseHandle_t handle, sparse_matrix *matrix,
-                                    cudaDataType type, double alpha, cusparseDnVecDescr_t x, cusparseDnVecDescr_t y)
+                                    cudaDataType type, double alpha, cusparseDnVecDescr_t x,
+                                    cusparseDnVecDescr_t y)
 {
     const double wide[] = {alpha, 0};
     const float narrow[] = {(float)alpha, 0};
@@ -85,15 +93,20 @@ static sumac_status enqueue_product(sumac_device *device, cusparseHandle_t handl
     size_t bytes = 0;
     sumac_status status = check(cusparse.SetStream(handle, cuda_get_stream(device)), "take the stream");
     if (!status && !matrix->buffer.data) {
-        status = check(cusparse.SpMV_bufferSize(handle, plain, factor, matrix->descriptor, x, zero, y, type, ALGORITHM, &bytes), "plan a product");
+        status = check(cusparse.SpMV_bufferSize(handle, plain, factor, matrix->descriptor, x, zero, y, type,
+                                                ALGORITHM, &bytes),
+                       "plan a product");
         if (!status) status = device_allocate(device, bytes ? (int64_t)bytes : 1, &matrix->buffer);
     }
     if (!status)
-        status = check(cusparse.SpMV(handle, plain, factor, matrix->descriptor, x, zero, y, type, ALGORITHM, matrix->buffer.data), "multiply");
+        status = check(cusparse.SpMV(handle, plain, factor, matrix->descriptor, x, zero, y, type, ALGORITHM,
+                                     matrix->buffer.data),
+                       "multiply");
     return status;
 }
 
-sumac_status sparse_multiply(sumac_device *device, sparse_handle **handle, const sumac_csr *arrays, sparse_matrix *matrix, double alpha, const void *x, void *y)
+sumac_status sparse_multiply(sumac_device *device, sparse_handle **handle, const sumac_csr *arrays,
+                             sparse_matrix *matrix, double alpha, const void *x, void *y)
 {
     const cudaDataType type = value_type(arrays);
     cusparseHandle_t library = (cusparseHandle_t)*handle;
@@ -104,7 +117,8 @@ sumac_status sparse_multiply(sumac_device *device, sparse_handle **handle, const
     if (!status) *handle = (sparse_handle *)library;
     if (!status) status = check(cusparse.CreateDnVec(&input, arrays->columns, (void *)x, type), "describe x");
     if (!status) status = check(cusparse.CreateDnVec(&output, arrays->rows, y, type), "describe y");
-    /* cuSPARSE does not promise to leave y unread when it multiplies it by 0, and a NaN would survive that. */
+    /* cuSPARSE does not promise to leave y unread when it multiplies it by 0, and a NaN would survive that.
+     */
     if (!status) status = device_zero(device, y, arrays->rows * (int64_t)precision_size(arrays->precision));
     if (!status) status = enqueue_product(device, library, matrix, type, alpha, input, output);
     if (input) (void)cusparse.DestroyDnVec(input);

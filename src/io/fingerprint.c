@@ -1,0 +1,67 @@
+#include "io/fingerprint.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "space/space.h"
+
+/* The output of SplitMix64 for the seed `value` after `place` + 1 steps. It is one to one in `value`. */
+static uint64_t mix(uint64_t value, int64_t place)
+{
+    uint64_t z = value + ((uint64_t)place + 1) * UINT64_C(0x9e3779b97f4a7c15);
+    z = (z ^ z >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
+    z = (z ^ z >> 27) * UINT64_C(0x94d049bb133111eb);
+    return z ^ z >> 31;
+}
+
+static uint64_t bits_of(const sumac_vector *entries, int64_t i)
+{
+    uint64_t wide = 0;
+    uint32_t narrow = 0;
+    if (entries->precision == SUMAC_FLOAT32)
+        memcpy(&narrow, (const float *)entries->data + i, sizeof narrow);
+    else
+        memcpy(&wide, (const double *)entries->data + i, sizeof wide);
+    return wide | narrow;
+}
+
+uint64_t entries_checksum(const sumac_vector *entries, int64_t first)
+{
+    uint64_t sum = 0;
+#pragma omp parallel for reduction(+ : sum) if (entries->length > 1 << 16)
+    for (int64_t i = 0; i < entries->length; i++) sum += mix(bits_of(entries, i), first + i);
+    return sum;
+}
+
+static uint64_t cell_key(const sumac_space *space, sumac_index cell)
+{
+    uint64_t sum = 0;
+    for (int component = 0, place = 0; component < space->components; component++)
+        for (int slot = 0; slot < space->nodes_per_cell; slot++)
+            sum += mix((uint64_t)space_unknown(space, cell, component, slot), place++);
+    return mix(sum, space_cell_mask(space, cell));
+}
+
+sumac_status space_fingerprint_of(const sumac_space *space, space_fingerprint *print)
+{
+    const sumac_mesh *mesh = space->mesh;
+    const int n_nodes = int_power(mesh->geometry_degree + 1, mesh->dim);
+    *print = (space_fingerprint){
+        .dim = mesh->dim, .degree = space->degree, .components = space->components, .cells = mesh->n_cells};
+    double *nodes = NULL;
+    const sumac_status status = ALLOCATE(nodes, n_nodes * mesh->dim);
+    for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++) {
+        const uint64_t key = cell_key(space, cell);
+        print->numbering += key;
+        mesh_cell_nodes(mesh, cell, nodes);
+        for (int node = 0; node < n_nodes; node++) {
+            const double weight = (double)(mix(key, node) >> 11) * 0x1p-52 - 1;
+            for (int axis = 0; axis < mesh->dim; axis++) {
+                print->moments[axis] += weight * nodes[node * mesh->dim + axis];
+                print->size += fabs(nodes[node * mesh->dim + axis]);
+            }
+        }
+    }
+    free(nodes);
+    return status;
+}

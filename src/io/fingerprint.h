@@ -1,0 +1,21 @@
+/* What identifies a saved vector's entries and its space. Each is a sum of terms that depend on global
+ * numbers alone, so parts can be summed in any order. docs/linear-algebra.md defines them, and they must
+ * never change. */
+#pragma once
+
+#include "linalg/vector.h"
+
+/** Of entries in host memory, the first of which has the index `first`. */
+uint64_t entries_checksum(const sumac_vector *entries, int64_t first);
+
+typedef struct {
+    int64_t dim;
+    int64_t degree;
+    int64_t components;
+    int64_t cells;
+    uint64_t numbering;
+    double moments[3]; /* of the geometry; they may differ by rounding */
+    double size;       /* the sum of the coordinates' magnitudes, which bounds that rounding */
+} space_fingerprint;
+
+sumac_status space_fingerprint_of(const sumac_space *space, space_fingerprint *print);

@@ -1,0 +1,142 @@
+/* A matrix as text: a list, a table and Matrix Market. */
+#include <errno.h>
+#include <inttypes.h>
+#include <locale.h>
+#include <string.h>
+
+#include "core/options.h"
+#include "linalg/matrix.h"
+#include "mesh/formats/output.h"
+
+enum {
+    TABLE_DIGITS = 4,
+    MOST_DIGITS = 17,
+    MOST_WIDTH = 100,
+    ROOM_BESIDE_DIGITS = 7 /* a sign, a point and an exponent */
+};
+
+typedef void layout(const sumac_csr *csr, const sumac_print_options *options, FILE *stream);
+
+static void write_number(double value, int width, const sumac_print_options *options, FILE *stream)
+{
+    if (options->scientific)
+        fprintf(stream, "%*.*e", width, options->digits - 1, value);
+    else
+        fprintf(stream, "%*.*g", width, options->digits, value);
+}
+
+static void write_list(const sumac_csr *csr, const sumac_print_options *options, FILE *stream)
+{
+    for (int64_t row = 0; row < csr->rows && !ferror(stream); row++)
+        for (int early = 1; early >= 0; early--)
+            for (int64_t at = csr_offset(csr, row); at < csr_offset(csr, row + 1); at++) {
+                if (early != (options->diagonal_first && csr_index(csr, at) == row)) continue;
+                fprintf(stream, "(%" PRId64 ", %" PRId64 ") ", row, csr_index(csr, at));
+                write_number(csr_value(csr, at), 0, options, stream);
+                fputc('\n', stream);
+            }
+}
+
+static void write_table(const sumac_csr *csr, const sumac_print_options *options, FILE *stream)
+{
+    const int width = options->width ? options->width : options->digits + ROOM_BESIDE_DIGITS;
+    for (int64_t row = 0, at = 0; row < csr->rows && !ferror(stream); row++) {
+        for (int64_t column = 0; column < csr->columns; column++) {
+            if (column) fputc(' ', stream);
+            if (at < csr_offset(csr, row + 1) && csr_index(csr, at) == column)
+                write_number(csr_value(csr, at++), width, options, stream);
+            else
+                fprintf(stream, "%*s", width, options->absent ? options->absent : ".");
+        }
+        fputc('\n', stream);
+    }
+}
+
+/* With all the digits of a double, a float32 entry also reads back as exactly its value. */
+static void write_market(const sumac_csr *csr, const sumac_print_options *options, FILE *stream)
+{
+    (void)options;
+    fputs("%%MatrixMarket matrix coordinate real general\n", stream);
+    fprintf(stream, "%" PRId64 " %" PRId64 " %" PRId64 "\n", csr->rows, csr->columns, csr->entries);
+    for (int64_t row = 0, at = 0; row < csr->rows && !ferror(stream); row++)
+        for (; at < csr_offset(csr, row + 1); at++)
+            fprintf(stream, "%" PRId64 " %" PRId64 " %.17g\n", row + 1, csr_index(csr, at) + 1,
+                    csr_value(csr, at));
+}
+
+static sumac_status fail_to_write(void)
+{
+    return FAIL(SUMAC_ERROR_FILE, "the matrix cannot be written: %s", strerror(errno));
+}
+
+static sumac_status write_text(const sumac_matrix *matrix, layout *write_layout,
+                               const sumac_print_options *options, FILE *stream)
+{
+    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain) return FAIL(SUMAC_ERROR_MEMORY, "out of host memory for a locale");
+    host_csr arrays;
+    sumac_status status = matrix_download(matrix, &arrays);
+    if (!status) {
+        const locale_t hosts = uselocale(plain);
+        write_layout(&arrays.csr, options, stream);
+        uselocale(hosts);
+        if (ferror(stream) || fflush(stream)) status = fail_to_write();
+    }
+    csr_free(&arrays);
+    freelocale(plain);
+    return status;
+}
+
+static sumac_status print(const sumac_matrix *matrix, layout *write_layout, const sumac_print_options *given,
+                          int digits, FILE *stream)
+{
+    sumac_print_options options = {0};
+    sumac_status status =
+        stream ? OPTIONS_READ(options, given) : FAIL(SUMAC_ERROR_ARGUMENT, "the stream is NULL");
+    if (!status && (options.digits < 0 || options.digits > MOST_DIGITS || options.width < 0 ||
+                    options.width > MOST_WIDTH))
+        status = FAIL(SUMAC_ERROR_ARGUMENT, "digits must be 0 to %d and width 0 to %d, not %d and %d",
+                      MOST_DIGITS, MOST_WIDTH, options.digits, options.width);
+    if (!options.digits) options.digits = digits;
+    return status ? status : write_text(matrix, write_layout, &options, stream);
+}
+
+sumac_status sumac_matrix_print_list(const sumac_matrix *matrix, const sumac_print_options *options,
+                                     FILE *stream)
+{
+    if (!matrix) return REQUIRE(matrix);
+    return print(matrix, write_list, options, matrix->options.precision == SUMAC_FLOAT32 ? 9 : MOST_DIGITS,
+                 stream);
+}
+
+sumac_status sumac_matrix_print_table(const sumac_matrix *matrix, const sumac_print_options *options,
+                                      FILE *stream)
+{
+    if (!matrix) return REQUIRE(matrix);
+    const sumac_csr *csr = &matrix->plain.csr;
+    if (size_product(csr->rows, csr->columns) > SUMAC_MAX_TABLE)
+        return FAIL(SUMAC_ERROR_LIMIT,
+                    "a table of %" PRId64 " by %" PRId64 " has more than %d places: print a list", csr->rows,
+                    csr->columns, SUMAC_MAX_TABLE);
+    return print(matrix, write_table, options, TABLE_DIGITS, stream);
+}
+
+static sumac_status write_market_file(const sumac_matrix *matrix, const char *path)
+{
+    FILE *stream = fopen(path, "we");
+    if (!stream) return fail_to_write();
+    const sumac_status status = write_text(matrix, write_market, NULL, stream);
+    return fclose(stream) && !status ? fail_to_write() : status;
+}
+
+sumac_status sumac_matrix_write_market(const sumac_matrix *matrix, const char *path)
+{
+    if (!matrix) return REQUIRE(matrix);
+    if (!path) return REQUIRE(path);
+    output_file file;
+    sumac_status status = output_open(path, &file);
+    if (!status) status = write_market_file(matrix, file.temporary.chars);
+    if (!status) status = output_commit(&file);
+    output_close(&file);
+    return status ? FAIL(status, "%s: %s", path, sumac_last_error()) : SUMAC_OK;
+}

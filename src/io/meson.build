@@ -1,0 +1,1 @@
+library_sources += files('fingerprint.c', 'matrix_text.c', 'vector_load.c', 'vector_save.c', 'vector_stream.c')

@@ -1,0 +1,137 @@
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "io/vector_file.h"
+#include "space/space.h"
+
+#define DAMAGED(...) FAIL(SUMAC_ERROR_FILE, "the saved vector is damaged: " __VA_ARGS__)
+#define OTHER_SPACE(...) FAIL(SUMAC_ERROR_ARGUMENT, "the saved vector belongs to another space: " __VA_ARGS__)
+
+/* The moments may differ by this much of the sum of the coordinates' magnitudes. */
+#define GEOMETRY_TOLERANCE 1e-14
+
+static int64_t integer_of(const hdf_file *file, const char *name)
+{
+    return hdf_integer_attribute(file, VECTOR_DATASET, name, -1);
+}
+
+static bool has_text(const hdf_file *file, const char *name, const char *text)
+{
+    return !strcmp(hdf_text_attribute(file, VECTOR_DATASET, name).text, text);
+}
+
+static sumac_status check_format(const hdf_file *file)
+{
+    if (!has_text(file, "format", VECTOR_FORMAT))
+        return FAIL(SUMAC_ERROR_FILE, "it is not a vector that sumac saved, or it is damaged");
+    const int64_t version = integer_of(file, "version");
+    if (version > VECTOR_VERSION)
+        return FAIL(SUMAC_ERROR_UNSUPPORTED,
+                    "it has version %" PRId64
+                    " of the format, and sumac %s reads up to %d: use a newer sumac",
+                    version, sumac_version(), VECTOR_VERSION);
+    return version < 1 ? DAMAGED("it has no version") : SUMAC_OK;
+}
+
+static sumac_status open_entries(const hdf_file *file, vector_stream *stream)
+{
+    const bool narrow = has_text(file, "precision", precision_name(SUMAC_FLOAT32));
+    const sumac_precision precision = narrow ? SUMAC_FLOAT32 : SUMAC_FLOAT64;
+    const int64_t length = integer_of(file, "length");
+    number_array shape = {0};
+    if (!has_text(file, "precision", precision_name(precision))) return DAMAGED("it has no precision");
+    sumac_status status = hdf_read(file, VECTOR_DATASET, AS_SHAPE, &shape);
+    if (!status && (shape.count != length || shape.columns != 1))
+        status =
+            DAMAGED("it should have a row of %" PRId64 " entries, and has %" PRId64, length, shape.count);
+    if (!status) status = numbers_check_declared(length, file->size, VECTOR_DATASET);
+    if (!status) status = stream_open(length, precision, stream);
+    if (!status) stream->dataset = H5Dopen2(file->id, VECTOR_DATASET, file->access);
+    if (!status && stream->dataset < 0) status = hdf_fail("cannot open", VECTOR_DATASET);
+    return status;
+}
+
+static sumac_status check_geometry(const hdf_file *file, const space_fingerprint *print)
+{
+    double moments[3] = {0};
+    const hid_t attribute = H5Aopen_by_name(file->id, VECTOR_DATASET, "moments", H5P_DEFAULT, file->access);
+    const hid_t shape = H5Aget_space(attribute);
+    const bool read =
+        H5Sget_simple_extent_npoints(shape) == 3 && H5Aread(attribute, H5T_NATIVE_DOUBLE, moments) >= 0;
+    hdf_release(shape);
+    hdf_release(attribute);
+    if (!read) return DAMAGED("it has no moments of its mesh");
+    for (int axis = 0; axis < 3; axis++)
+        if (!(fabs(moments[axis] - print->moments[axis]) <= GEOMETRY_TOLERANCE * print->size))
+            return OTHER_SPACE("its mesh has the same cells in other places");
+    return SUMAC_OK;
+}
+
+static sumac_status check_space(const hdf_file *file, const sumac_space *space, int64_t length)
+{
+    if (integer_of(file, "dim") < 0)
+        return FAIL(SUMAC_ERROR_ARGUMENT, "the vector was saved without a space: load it without one");
+    space_fingerprint print;
+    const sumac_status status = space_fingerprint_of(space, &print);
+    if (status) return status;
+    const char *const names[] = {"dim", "degree", "components", "cells"};
+    const int64_t wanted[] = {print.dim, print.degree, print.components, print.cells};
+    for (int i = 0; i < 4; i++)
+        if (integer_of(file, names[i]) != wanted[i])
+            return OTHER_SPACE("it has %s %" PRId64 ", not %" PRId64, names[i], integer_of(file, names[i]),
+                               wanted[i]);
+    if (length != space->n_unknowns || !has_text(file, "numbering", hash_text(print.numbering).text))
+        return OTHER_SPACE("its unknowns are numbered differently");
+    return check_geometry(file, &print);
+}
+
+/* Checks all entries, and copies them into `target` unless that is NULL. */
+static sumac_status read_entries(const hdf_file *file, const vector_stream *stream, sumac_vector *target)
+{
+    sumac_status status = SUMAC_OK;
+    uint64_t checksum = 0;
+    for (int64_t first = 0; !status && first < stream->length; first += stream->buffer->length) {
+        const sumac_vector piece = stream_piece(stream, first);
+        status = stream_transfer(stream, first, false);
+        checksum += entries_checksum(&piece, first);
+        if (status || !target) continue;
+        sumac_vector part = vector_part(target, first, piece.length);
+        status = sumac_vector_copy(&piece, &part);
+    }
+    if (!status && !has_text(file, "checksum", hash_text(checksum).text))
+        status = DAMAGED("its entries do not match their checksum");
+    return status;
+}
+
+/* A first reading leaves the vector alone, without the memory for a second vector. */
+static sumac_status load_entries(const hdf_file *file, const vector_stream *stream, sumac_vector *vector)
+{
+    sumac_vector *resized = NULL;
+    sumac_status status = vector_check_resize(vector, stream->length);
+    if (!status) status = read_entries(file, stream, NULL);
+    if (!status && vector->length != stream->length)
+        status = sumac_vector_create(vector->device, stream->length, vector->precision, &resized);
+    if (!status) status = read_entries(file, stream, resized ? resized : vector);
+    if (!status && resized) vector_swap(vector, resized);
+    sumac_vector_destroy(resized);
+    return status;
+}
+
+sumac_status sumac_vector_load(const char *path, const sumac_space *space, sumac_vector *vector)
+{
+    if (!path) return REQUIRE(path);
+    if (!vector) return REQUIRE(vector);
+    const hdf_turn turn = hdf_enter();
+    hdf_file file = {0};
+    vector_stream stream = {0};
+    sumac_status status = hdf_open(path, &file);
+    if (!status) status = check_format(&file);
+    if (!status) status = open_entries(&file, &stream);
+    if (!status && space) status = check_space(&file, space, stream.length);
+    if (!status) status = load_entries(&file, &stream, vector);
+    stream_close(&stream);
+    hdf_close(&file);
+    hdf_leave(turn);
+    return status ? FAIL(status, "%s: %s", path, sumac_last_error()) : SUMAC_OK;
+}

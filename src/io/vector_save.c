@@ -1,0 +1,85 @@
+#include "io/vector_file.h"
+#include "mesh/formats/hdf_write.h"
+#include "space/space.h"
+
+static sumac_status create_dataset(hdf_output *out, const sumac_vector *vector, hid_t *dataset)
+{
+    /* The room is claimed first: HDF5 cannot close a file on a full disk. */
+    out->bytes += vector_bytes(vector);
+    sumac_status status = output_reserve(&out->file, out->bytes);
+    if (status) return status;
+    const hid_t type = vector->precision == SUMAC_FLOAT32 ? H5T_IEEE_F32LE : H5T_IEEE_F64LE;
+    const hid_t shape = H5Screate_simple(1, (const hsize_t[]){(hsize_t)vector->length}, NULL);
+    /* From this version on, HDF5 keeps checksums of an object's own description. */
+    if (H5Fset_libver_bounds(out->id, H5F_LIBVER_V18, H5F_LIBVER_V18) >= 0)
+        *dataset = H5Dcreate2(out->id, VECTOR_DATASET, type, shape, out->links, out->creation, H5P_DEFAULT);
+    if (*dataset <= 0) status = hdf_fail("cannot create", VECTOR_DATASET);
+    hdf_release(shape);
+    return status;
+}
+
+static sumac_status write_entries(hdf_output *out, const sumac_vector *vector, uint64_t *checksum)
+{
+    vector_stream stream = {0};
+    sumac_status status = stream_open(vector->length, vector->precision, &stream);
+    if (!status) status = create_dataset(out, vector, &stream.dataset);
+    for (int64_t first = 0; !status && first < vector->length; first += stream.buffer->length) {
+        sumac_vector piece = stream_piece(&stream, first);
+        const sumac_vector part = vector_part(vector, first, piece.length);
+        status = sumac_vector_copy(&part, &piece);
+        if (!status) status = stream_transfer(&stream, first, true);
+        *checksum += entries_checksum(&piece, first);
+    }
+    /* Closing would also write what HDF5 holds back, but hide a failure. */
+    if (!status && H5Dflush(stream.dataset) < 0) status = hdf_fail("cannot write", VECTOR_DATASET);
+    stream_close(&stream);
+    return status;
+}
+
+static void write_integer(hdf_output *out, const char *name, int64_t value)
+{
+    hdf_write_attribute(out, VECTOR_DATASET, name, (value_table){VALUES_INT64, 1, 0, &value});
+}
+
+static void write_space(hdf_output *out, const space_fingerprint *print)
+{
+    write_integer(out, "dim", print->dim);
+    write_integer(out, "degree", print->degree);
+    write_integer(out, "components", print->components);
+    write_integer(out, "cells", print->cells);
+    hdf_write_text_attribute(out, VECTOR_DATASET, "numbering", hash_text(print->numbering).text);
+    hdf_write_attribute(out, VECTOR_DATASET, "moments", (value_table){VALUES_FLOAT64, 3, 0, print->moments});
+}
+
+static sumac_status write_file(const sumac_vector *vector, const space_fingerprint *print, const char *path)
+{
+    const hdf_turn turn = hdf_enter();
+    hdf_output out;
+    uint64_t checksum = 0;
+    hdf_create(path, &out);
+    if (!out.status) out.status = write_entries(&out, vector, &checksum);
+    hdf_write_text_attribute(&out, VECTOR_DATASET, "format", VECTOR_FORMAT);
+    write_integer(&out, "version", VECTOR_VERSION);
+    hdf_write_text_attribute(&out, VECTOR_DATASET, "precision", precision_name(vector->precision));
+    write_integer(&out, "length", vector->length);
+    hdf_write_text_attribute(&out, VECTOR_DATASET, "checksum", hash_text(checksum).text);
+    if (print) write_space(&out, print);
+    sumac_status status = hdf_finish(&out);
+    if (!status) status = output_commit(&out.file);
+    hdf_output_close(&out);
+    hdf_leave(turn);
+    return status;
+}
+
+sumac_status sumac_vector_save(const sumac_vector *vector, const sumac_space *space, const char *path)
+{
+    if (!vector) return REQUIRE(vector);
+    if (!path) return REQUIRE(path);
+    space_fingerprint print;
+    sumac_status status = SUMAC_OK;
+    if (space)
+        status = vector_check(vector, "the vector", vector->device, vector->precision, space->n_unknowns);
+    if (!status && space) status = space_fingerprint_of(space, &print);
+    if (!status) status = write_file(vector, space ? &print : NULL, path);
+    return status ? FAIL(status, "%s: %s", path, sumac_last_error()) : SUMAC_OK;
+}

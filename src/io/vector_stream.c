@@ -1,0 +1,52 @@
+#include <inttypes.h>
+
+#include "io/vector_file.h"
+
+sumac_status stream_open(int64_t length, sumac_precision precision, vector_stream *stream)
+{
+    const int64_t most = PIECE_BYTES / (int64_t)precision_size(precision);
+    sumac_device *host = NULL;
+    stream->length = length;
+    sumac_status status = sumac_device_open("cpu", &host);
+    if (!status)
+        status = sumac_vector_create(host, length < most ? length : most, precision, &stream->buffer);
+    sumac_device_destroy(host);
+    return status;
+}
+
+void stream_close(vector_stream *stream)
+{
+    hdf_release(stream->dataset);
+    sumac_vector_destroy(stream->buffer);
+    *stream = (vector_stream){0};
+}
+
+sumac_vector stream_piece(const vector_stream *stream, int64_t first)
+{
+    const int64_t left = stream->length - first;
+    return vector_part(stream->buffer, 0, left < stream->buffer->length ? left : stream->buffer->length);
+}
+
+sumac_status stream_transfer(const vector_stream *stream, int64_t first, bool writing)
+{
+    const sumac_vector piece = stream_piece(stream, first);
+    const hid_t type = piece.precision == SUMAC_FLOAT32 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
+    const hsize_t start = (hsize_t)first;
+    const hsize_t count = (hsize_t)piece.length;
+    const hid_t in_memory = H5Screate_simple(1, &count, NULL);
+    const hid_t in_file = H5Dget_space(stream->dataset);
+    herr_t result = H5Sselect_hyperslab(in_file, H5S_SELECT_SET, &start, NULL, &count, NULL);
+    if (result >= 0)
+        result = writing ? H5Dwrite(stream->dataset, type, in_memory, in_file, H5P_DEFAULT, piece.data)
+                         : H5Dread(stream->dataset, type, in_memory, in_file, H5P_DEFAULT, piece.data);
+    const sumac_status status =
+        result < 0 ? hdf_fail(writing ? "cannot write" : "cannot read", VECTOR_DATASET) : SUMAC_OK;
+    hdf_release(in_file);
+    hdf_release(in_memory);
+    return status;
+}
+
+hdf_path hash_text(uint64_t hash)
+{
+    return hdf_format_path("%016" PRIx64, hash);
+}
