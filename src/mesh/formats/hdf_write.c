@@ -122,14 +122,24 @@ void hdf_write_text_attribute(hdf_output *out, const char *path, const char *nam
     hdf_release(type);
 }
 
+/* Closing can still give up space at the end, so only the closed file tells its size. With bytes to spare, a
+ * file could be cut off unnoticed. */
+static int64_t measure_closed_file(hdf_output *out)
+{
+    const hid_t file = H5Fopen(out->file.temporary.chars, H5F_ACC_RDONLY, H5P_DEFAULT);
+    const int64_t size = file < 0 ? file : H5Fget_file_image(file, NULL, 0);
+    check(out, size, "the file");
+    hdf_release(file);
+    return size;
+}
+
 sumac_status hdf_finish(hdf_output *out)
 {
-    hsize_t size = 0;
     if (!out->status) check(out, H5Fflush(out->id, H5F_SCOPE_LOCAL), "the file");
-    if (!out->status) check(out, H5Fget_filesize(out->id, &size), "the file");
     if (out->id > 0) check(out, H5Fclose(out->id), "the file");
     out->id = 0;
-    if (!out->status) out->status = output_truncate(&out->file, (int64_t)size);
+    const int64_t size = out->status ? 0 : measure_closed_file(out);
+    if (!out->status) out->status = output_truncate(&out->file, size);
     return out->status;
 }
 
