@@ -11,7 +11,17 @@ import scipy.sparse
 import scipy.sparse.linalg
 
 # Rows, columns, and the most entries in a row. Columns come in any order and may repeat.
-SHAPES = [(7, 5, 4), (12, 12, 6), (9, 70, 50), (45, 6, 3), (1, 9, 6), (9, 1, 1), (6, 6, 0), (0, 4, 0), (4, 0, 0)]
+SHAPES = [
+    (7, 5, 4),
+    (12, 12, 6),
+    (9, 70, 50),
+    (45, 6, 3),
+    (1, 9, 6),
+    (9, 1, 1),
+    (6, 6, 0),
+    (0, 4, 0),
+    (4, 0, 0),
+]
 
 
 def show(name: str, numbers: object) -> None:
@@ -26,7 +36,14 @@ def show_case(rows: int, columns: int, most: int) -> None:
     offsets = np.concatenate([[0], np.cumsum(counts)])
     indices = random.integers(0, max(columns, 1), offsets[-1])
     values, v, u = (random.integers(-999, 1000, count) / 64 for count in (offsets[-1], columns, rows))
-    for name, numbers in {"shape": [rows, columns], "offsets": offsets, "indices": indices, "values": values, "v": v, "u": u}.items():
+    for name, numbers in {
+        "shape": [rows, columns],
+        "offsets": offsets,
+        "indices": indices,
+        "values": values,
+        "v": v,
+        "u": u,
+    }.items():
         show(name, numbers)
 
     a = scipy.sparse.csr_array((values, indices, offsets), shape=(rows, columns))
