@@ -61,6 +61,7 @@ def draw_panel(axes: Axes, rows: Sequence[Row], key: str, select: Selection, sty
     for row in rows:
         series[series_name(row)].append(row)
     highest = 0.0
+    limits = []
     for name, members in series.items():
         points = select(members)
         x = [point[key] for point in points]
@@ -71,9 +72,11 @@ def draw_panel(axes: Axes, rows: Sequence[Row], key: str, select: Selection, sty
             color = styles[name]["color"]
             slowest, fastest = ([point[end] for point in points] for end in ("gdofs_min", "gdofs_max"))
             axes.fill_between(x, slowest, fastest, color=color, alpha=0.2, linewidth=0)
-            axes.plot(x, [point["limit_gdofs"] for point in points], ":", color=color)
-    # A limit far above every rate would only flatten the curves.
-    axes.set_ylim(0, min(axes.get_ylim()[1], 1.5 * highest) or 1)
+            limits.append([point["limit_gdofs"] for point in points])
+            axes.plot(x, limits[-1], ":", color=color, marker="_")
+    # The lowest limit always shows. Those far above every rate would only flatten the curves.
+    top = max(1.5 * highest, 1.1 * min(map(max, limits), default=0))
+    axes.set_ylim(0, min(axes.get_ylim()[1], top) or 1)
     axes.grid(alpha=0.3)
     if key == "dofs":
         axes.set(xscale="log", xlabel="unknowns")
