@@ -205,8 +205,10 @@ sumac_status compiler_make_cubin(int architecture, const char *text, const sourc
     *binary = (cubin){0};
     char target[32];
     (void)snprintf(target, sizeof target, "-arch=sm_%d", architecture);
+    /* C++20 has C's designated initializers. */
+    const char *standard = nvrtc.major >= 12 ? "-std=c++20" : "-std=c++17";
     /* Warnings would crowd the errors out of a message. `restrict` is for physics, which is C. */
-    const char *const options[] = {target, "-std=c++17", "-default-device", "-w", "-Drestrict=__restrict__"};
+    const char *const options[] = {target, standard, "-default-device", "-w", "-Drestrict=__restrict__"};
     const source_file *const lists[] = {generated, embedded, device_sources, c_headers};
     compilation job = {.text = text, .n_options = sizeof options / sizeof *options, .options = options};
     sumac_status status = collect_files(lists, 4, &job);

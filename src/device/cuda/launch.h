@@ -19,7 +19,7 @@ cuda_properties cuda_get_properties(const sumac_device *device);
 
 typedef struct cuda_module cuda_module;
 
-/** Compiles `text` as C++17, or takes its cubin from the disk cache, and loads it. Functions without an
+/** Compiles `text` as C++, or takes its cubin from the disk cache, and loads it. Functions without an
  *  execution space are device functions. The text can include "device/cuda/prelude.cuh" and the files of both
  *  lists; either list may be NULL. A failure carries the compiler's messages. */
 sumac_status cuda_module_create(sumac_device *device, const char *text, const source_file *embedded,

@@ -1,6 +1,9 @@
 #include "kernels/physics/generate.h"
 
+#include <ctype.h>
 #include <stdio.h>
+
+#include "kernels/physics/scanner.h"
 
 enum {
     MAX_MEMBERS = 2 * PHYSICS_MAX_FIELDS + 2 + PHYSICS_MAX_PARAMETERS
@@ -124,11 +127,36 @@ static void write_users_text(const physics_source *source, text_buffer *code)
     text_append(code, "\n%s\n", source->physics.text);
 }
 
+static bool is_word(const scanner *scan)
+{
+    const unsigned char last = scan->length ? (unsigned char)scan->token[scan->length - 1] : 0;
+    return isalnum(last) || last == '_';
+}
+
+/* C's (type){...} is type{...} in C++. After a word other than return, such as if, the brace opens a block.
+ */
+static void respell_compound_literals(char *text)
+{
+    scanner before = {0};
+    for (scanner scan = {.at = text}; scanner_next(&scan), scan.length; before = scan) {
+        if (!scanner_is(&scan, "(") || (is_word(&before) && !scanner_is(&before, "return"))) continue;
+        scanner ahead[3];
+        for (int k = 0; k < 3; k++) {
+            ahead[k] = k ? ahead[k - 1] : scan;
+            scanner_next(&ahead[k]);
+        }
+        if (is_word(&ahead[0]) && scanner_is(&ahead[1], ")") && scanner_is(&ahead[2], "{"))
+            text[scan.token - text] = text[ahead[1].token - text] = ' ';
+    }
+}
+
 void physics_generate_point(const physics_source *source, int dim, sumac_precision precision,
                             text_buffer *code)
 {
     write_adapter(&source->declaration, dim, precision, code);
+    const int64_t start = code->length;
     write_users_text(source, code);
+    if (!code->status) respell_compound_literals(code->chars + start);
 }
 
 void physics_generate_loops(const physics_source *source, int dim, sumac_precision precision,
