@@ -7,3 +7,4 @@ foreach name : ['apply', 'differences', 'faces', 'fields', 'hanging', 'host_code
   backend_tests += {'name': 'operator_' + name, 'sources': files('test_@0@.c'.format(name)),
                     'dependencies': operator_helpers}
 endforeach
+nvrtc_tests += {'name': 'operator_nvrtc', 'sources': files('test_nvrtc.c'), 'dependencies': operator_helpers}

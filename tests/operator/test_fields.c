@@ -234,6 +234,27 @@ static void fields_data_position_and_tag_reach_the_physics(void **state)
     }
 }
 
+static void ordinary(const reference_point *at, const reference_jet *u, reference_jet *v, void *context)
+{
+    const double x = at->x[0], y = at->x[1], s = sin(M_PI * x);
+    const double shell = pow(fmin(2 * y, 1), 1.5) + x * x + fmax(y, 0.5) + y + 2 + atan(x) + tanh(x) + 2;
+    v->value = (x * x + y * y < 0.49 ? 1 + s / 2 + s * s / 4 : shell) * u->value;
+}
+
+static void ordinary_c_works_in_a_physics(void **state)
+{
+    for (sumac_precision precision = SUMAC_FLOAT64; precision <= SUMAC_FLOAT32; precision++) {
+        if (!is_wanted(precision == SUMAC_FLOAT32)) continue;
+        setting place = setting_create(box_mesh(2, 4, 0.2), 2, 1);
+        sumac_operator *op =
+            operator_from_file(place.space, "ordinary", SUMAC_OPERATOR(.precision = precision));
+        const reference_form form = form_on(&place, ordinary);
+        assert_product_matches(op, &form, NULL);
+        sumac_operator_destroy(op);
+        setting_destroy(&place);
+    }
+}
+
 /* ---- physics/flux.c: outputs and integrals ---- */
 
 /* Cells outside the tag must still hold NaN. */
@@ -333,6 +354,7 @@ int main(void)
         cmocka_unit_test(stokes_agrees_on_an_unstructured_mesh_with_hanging_nodes),
         cmocka_unit_test(a_rectangular_operator_and_its_transpose_agree),
         cmocka_unit_test(fields_data_position_and_tag_reach_the_physics),
+        cmocka_unit_test(ordinary_c_works_in_a_physics),
         cmocka_unit_test(an_apply_stores_its_output_at_the_points_of_its_cells),
         cmocka_unit_test(integrals_are_exact_and_repeat_on_any_number_of_threads),
     };

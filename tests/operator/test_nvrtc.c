@@ -1,0 +1,76 @@
+/* The real NVRTC is stricter than the emulator's compiler. Here it compiles each kind of kernel; none runs.
+ */
+#include <string.h>
+
+#include "operator/compare.h"
+
+typedef struct {
+    const char *file; /* default: the built-in Helmholtz */
+    int dim, degree, components;
+    sumac_operator_options options;
+    bool is_general;
+} program;
+
+/* On a mesh with masks and with every form of geometry. */
+static void compile(const program *wanted)
+{
+    sumac_mesh *mesh = GRID_MESH(wanted->dim, {3, 1, 1}, GRID_MIXED, .split = 2, .copies = 40);
+    sumac_space *space = space_on(mesh, wanted->degree, wanted->components);
+    sumac_operator_options options = wanted->options;
+    options.size = sizeof options;
+    sumac_operator *op = wanted->file ? operator_from_file(space, wanted->file, &options)
+                                      : operator_of(space, sumac_helmholtz(), &options);
+    assert_non_null(strstr(info_of_operator(op).kernel, wanted->is_general ? "general" : "tuned"));
+    sumac_operator_destroy(op);
+    sumac_space_destroy(space);
+    sumac_mesh_destroy(mesh);
+}
+
+static void tuned_and_general_kernels_compile_for_sm_80_and_sm_90(void **state)
+{
+    static const program programs[] = {
+        {.dim = 3, 3, 1, {.points = 5}},
+        {.dim = 2, 1, 3, {.quadrature = SUMAC_LOBATTO, .precision = SUMAC_FLOAT32}},
+        {.dim = 3, 2, 1, {.domain = SUMAC_ON_FACES}, true},
+    };
+    for (int architecture = 80; architecture <= 90; architecture += 10) {
+        the_device = test_nvrtc_open(architecture);
+        for (size_t k = 0; k < sizeof programs / sizeof *programs; k++) compile(&programs[k]);
+        sumac_device_destroy(the_device);
+    }
+}
+
+static void ordinary_c_compiles_in_both_precisions(void **state)
+{
+    the_device = test_nvrtc_open(90);
+    for (sumac_precision precision = SUMAC_FLOAT64; precision <= SUMAC_FLOAT32; precision++)
+        compile(&(program){"ordinary", 2, 1, 1, .options.precision = precision});
+    sumac_device_destroy(the_device);
+}
+
+static void transposes_and_differences_compile(void **state)
+{
+    the_device = test_nvrtc_open(90);
+    setting place = setting_create(box_mesh(2, 2, 0.2), 2, 2);
+    sumac_vector *u = vector_of(NULL, place.n, SUMAC_FLOAT64);
+    sumac_physics *square = physics_from_file("square");
+    sumac_operator *ops[3] = {operator_from_file(place.space, "neo_hookean", NULL)};
+    assert_ok(sumac_operator_create_jacobian(ops[0], u, NULL, &ops[1]));
+    assert_ok(sumac_operator_create_transpose(ops[1], &ops[2]));
+    assert_ok(sumac_vector_differentiate(square, u, NULL, u));
+    for (int k = 0; k < 3; k++) sumac_operator_destroy(ops[k]);
+    sumac_physics_destroy(square);
+    sumac_vector_destroy(u);
+    setting_destroy(&place);
+    sumac_device_destroy(the_device);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(tuned_and_general_kernels_compile_for_sm_80_and_sm_90),
+        cmocka_unit_test(ordinary_c_compiles_in_both_precisions),
+        cmocka_unit_test(transposes_and_differences_compile),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
