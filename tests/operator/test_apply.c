@@ -51,6 +51,43 @@ static void cells_along_the_axes_agree(void **state)
         }
 }
 
+/* Of a box with this side, a thousand sides from the origin. */
+static fixture *distant_box(double side, double perturb, const scenario *plan)
+{
+    const double near = 1000 * side, far = 1001 * side;
+    sumac_mesh *mesh = NULL;
+    assert_ok(sumac_mesh_create_box(
+        SUMAC_BOX(3, {3, 3, 3}, {near, near, near}, {far, far, far}, .perturb = perturb), &mesh));
+    return fixture_create(mesh, plan);
+}
+
+/* The sides are powers of two, so all meshes are exactly alike and have one numbering. */
+static void check_units(double perturb, const scenario *plan)
+{
+    fixture *unit = distant_box(1, perturb, plan);
+    double *want = fixture_expected_product(unit);
+    for (int exponent = -30; exponent <= 30; exponent += 20) {
+        fixture *setup = distant_box(ldexp(1, exponent), perturb, plan);
+        fixture_apply(setup);
+        for (int64_t i = 0; i < setup->n; i++)
+            setup->output[i] = ldexp(setup->output[i], -exponent * (plan->physics == MASS ? 3 : 1));
+        assert_agrees(setup, setup->output, want, "scaled mesh");
+        fixture_destroy(setup);
+    }
+    free(want);
+    fixture_destroy(unit);
+}
+
+static void float32_copes_with_any_units_and_offset(void **state)
+{
+    for (physics_kind physics = LAPLACE; physics <= MASS; physics++)
+        for (int form = 0; form < 3; form++)
+            if (is_wanted(physics == LAPLACE && form == 1))
+                check_units(form ? 0.3 : 0,
+                            SCENARIO(physics, .degree = 2, .precision = SUMAC_FLOAT32,
+                                     .geometry = form == 2 ? SUMAC_GEOMETRY_STORED : SUMAC_GEOMETRY_AUTO));
+}
+
 static void fixed_unknowns_have_one_or_zero_on_the_diagonal(void **state)
 {
     for (fixed_kind fix = FIX_BOUNDARY; fix <= FIX_AT_RANDOM; fix++)
@@ -243,7 +280,20 @@ static void every_call_works_on_zero_cells(void **state)
     assert_ok(sumac_operator_apply(setup->op, setup->x, setup->y));
     assert_ok(sumac_operator_apply_scaled(setup->op, 2, setup->x, 3, setup->y));
     assert_ok(sumac_operator_diagonal(setup->op, setup->y));
-    assert_ok(sumac_device_wait(the_device));
+    assert_ok(sumac_operator_lift(setup->op, setup->x, setup->y));
+    assert_ok(sumac_operator_get_points(setup->op, setup->output, 0));
+
+    sumac_operator *ops[5] = {
+        operator_of(setup->space, sumac_helmholtz(), SUMAC_OPERATOR(setup->fixed, .domain = SUMAC_ON_FACES)),
+        operator_of(setup->space, sumac_squared_error(), NULL)};
+    assert_near(integral_of(ops[1], setup->input, "squared_error"), 0, 0);
+    assert_ok(sumac_operator_create_sum(2, (sumac_operator *[]){setup->op, ops[0]}, NULL, &ops[2]));
+    assert_ok(sumac_operator_create_transpose(ops[2], &ops[3]));
+    assert_ok(sumac_operator_create_jacobian(ops[3], setup->x, NULL, &ops[4]));
+    sumac_jacobian_check found = {.size = sizeof found};
+    assert_ok(sumac_operator_check_jacobian(ops[4], ops[3], setup->x, NULL, &found));
+    assert_int_equal(found.row, -1);
+    for (int k = 0; k < 5; k++) sumac_operator_destroy(ops[k]);
     fixture_destroy(setup);
 }
 
@@ -253,6 +303,7 @@ int main(void)
         cmocka_unit_test(neighbours_agree_in_every_pair_of_orientations),
         cmocka_unit_test(each_cell_gets_the_cheapest_exact_geometry),
         cmocka_unit_test(cells_along_the_axes_agree),
+        cmocka_unit_test(float32_copes_with_any_units_and_offset),
         cmocka_unit_test(fixed_unknowns_have_one_or_zero_on_the_diagonal),
         cmocka_unit_test(a_nan_in_a_fixed_unknown_reaches_no_other),
         cmocka_unit_test(alpha_and_beta_scale_and_beta_zero_ignores_nan),

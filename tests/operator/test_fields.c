@@ -113,6 +113,26 @@ static void check_block(sumac_operator *op, const setting *from, const setting *
     free(x);
 }
 
+/* b loses the divergence of the boundary values, and keeps its fixed entries. */
+static void check_lifting(sumac_operator *op, const setting *u, const setting *p)
+{
+    const reference_form form = {u->reference, p->reference, SUMAC_GAUSS, u->reference->nodes.n,
+                                 .integrand = divergence_block};
+    double *given = random_values(u->n, 1), *before = random_values(p->n, 2);
+    double *boundary = reference_allocate(u->n, sizeof *boundary);
+    set_fixed(u->fixed, boundary, 1, given);
+    double *want = expected_residual(&form, p->fixed, boundary);
+    for (int64_t i = 0; i < p->n; i++) want[i] = before[i] - want[i];
+    sumac_vector *values = vector_of(given, u->n, SUMAC_FLOAT64), *b = vector_of(before, p->n, SUMAC_FLOAT64);
+    assert_ok(sumac_operator_lift(op, values, b));
+    assert_results_agree(op, values_of(b), want, "lifted b");
+    sumac_vector_destroy(values);
+    sumac_vector_destroy(b);
+    free(given);
+    free(before);
+    free(boundary);
+}
+
 static void a_rectangular_operator_and_its_transpose_agree(void **state)
 {
     for (int dim = 2; dim <= 3; dim++) {
@@ -126,6 +146,7 @@ static void a_rectangular_operator_and_its_transpose_agree(void **state)
         assert_ok(sumac_operator_create_transpose(op, &transpose));
         check_block(op, u, p, divergence_block);
         check_block(transpose, p, u, gradient_block);
+        check_lifting(op, u, p);
 
         sumac_vector *diagonal = vector_of(NULL, p->n, SUMAC_FLOAT64);
         assert_refused(sumac_operator_diagonal(op, diagonal), SUMAC_ERROR_ARGUMENT, "square");
