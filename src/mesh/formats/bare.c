@@ -184,6 +184,8 @@ sumac_status plain_read(const mesh_source *source, element_list *list)
 {
     dataset_pair pair;
     const sumac_status status = find_datasets(source, &pair);
+    list->hint = "in plain HDF5 nodes come in VTK's order, and count from 1 if none is 0 and one is the "
+                 "number of points";
     return status ? status : add_tagged_mesh(source, pair.points.text, pair.cells.text, false, list);
 }
 

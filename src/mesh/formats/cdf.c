@@ -20,7 +20,7 @@
 
 struct cdf_file {
     void *library;
-#define DECLARE(name) __typeof__(name) *(name)
+#define DECLARE(name) __typeof__ (&(name))(name)
     NETCDF_CALLS(DECLARE);
 #undef DECLARE
     int id; /* negative until it is open */

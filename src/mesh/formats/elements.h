@@ -80,6 +80,7 @@ typedef struct {
     element_block blocks[2 * (1 + 2 * MESH_MAX_DEGREE)];
     int64_t n_names, name_capacity;
     element_name *names;
+    const char *hint; /* a constant, or NULL: what may be wrong if the cells form no valid mesh */
 } element_list;
 
 /** Elements that were added together. `block` is NULL if they were only counted. */

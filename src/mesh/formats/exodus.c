@@ -29,13 +29,14 @@ static sumac_status add_points(const exodus_file *file)
         return FAIL(SUMAC_ERROR_MESH, "points need 2 or 3 coordinates, but these have %" PRId64, dim);
     number_array points = {0};
     sumac_status status = SUMAC_OK;
-    if (cdf_exists(file->cdf, "coord")) {
+    const bool in_one_array = cdf_exists(file->cdf, "coord");
+    if (in_one_array) {
         status = cdf_read(file->cdf, "coord", AS_REALS, &points);
         if (!status && numbers_rows(&points) != dim)
             status = FAIL(SUMAC_ERROR_FILE, "coord does not have a row for each axis");
         if (!status) status = numbers_transpose(&points, dim);
     }
-    for (int a = 0; !status && a < dim && !cdf_exists(file->cdf, "coord"); a++) {
+    for (int a = 0; !status && a < dim && !in_one_array; a++) {
         number_array column = {0};
         status = cdf_read(file->cdf, HDF_PATH("coord%c", "xyz"[a]), AS_REALS, &column);
         if (!status) status = numbers_set_column(&points, (int)dim, a, &column);

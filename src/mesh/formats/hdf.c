@@ -60,7 +60,6 @@ bool hdf_has_signature(const input *in)
     return false;
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): the type is HDF5's */
 static herr_t refuse_external_link(const char *parent_file, const char *parent_group, const char *file,
                                    const char *object, unsigned *flags, hid_t access, void *data)
 {
@@ -120,6 +119,14 @@ bool hdf_is_group(const hdf_file *file, const char *path)
     return is_group;
 }
 
+sumac_status hdf_check_link(const hdf_file *file, const char *path)
+{
+    const hid_t object = H5Oopen(file->id, path, file->access);
+    const sumac_status status = object < 0 ? hdf_fail("cannot open", path) : SUMAC_OK;
+    hdf_release(object);
+    return status;
+}
+
 static herr_t add_member(hid_t group, const char *name, const H5L_info_t *link, void *names)
 {
     (void)group, (void)link;
@@ -141,7 +148,7 @@ sumac_status hdf_choose_mesh(const hdf_file *file, const char *group, const char
     int64_t chosen = 0;
     sumac_status status = hdf_list(file, group, &meshes);
     if (!status) status = name_choose_mesh(&meshes, wanted, &chosen);
-    if (!status) *mesh = hdf_format_path("%s/%s", group, meshes.names[chosen]);
+    if (!status && meshes.names) *mesh = hdf_format_path("%s/%s", group, meshes.names[chosen]);
     name_list_free(&meshes);
     return status;
 }

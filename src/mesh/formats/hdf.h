@@ -25,11 +25,12 @@ sumac_status hdf_fail(const char *what, const char *path);
 /** Closes an object, type, space, attribute, property list or file; does nothing if `id` is not positive. */
 void hdf_release(hid_t id);
 
-/** Starts zeroed. Links to other files are not followed, and data kept in other files is refused. */
+/** Starts zeroed. Links to other files are not followed, and raw data in other files is refused. */
 typedef struct {
     hid_t id;
     hid_t access; /* for links and datasets */
     int64_t size;
+    bool is_source; /* of a virtual dataset, so it may have none itself */
 } hdf_file;
 
 bool hdf_has_signature(const input *in);
@@ -49,6 +50,9 @@ hdf_path hdf_format_path(const char *format, ...) __attribute__((format(printf, 
 bool hdf_exists(const hdf_file *file, const char *path);
 bool hdf_is_group(const hdf_file *file, const char *path);
 
+/** Refuses a link that leads nowhere, or to another file. */
+sumac_status hdf_check_link(const hdf_file *file, const char *path);
+
 /** Adds the names in a group, in alphabetical order. A group that is not there has none; "" is the root. */
 sumac_status hdf_list(const hdf_file *file, const char *group, name_list *names);
 
@@ -57,6 +61,10 @@ sumac_status hdf_choose_mesh(const hdf_file *file, const char *group, const char
 
 /** Reads numbers of any width and byte order. As integers, reals must be whole. */
 sumac_status hdf_read(const hdf_file *file, const char *path, number_request request, number_array *array);
+
+/** The same for the virtual dataset with these creation properties. Free the array also after a failure. */
+sumac_status hdf_read_virtual(const hdf_file *file, hid_t creation, number_request request,
+                              number_array *array);
 
 /** Adds the texts of a dataset of strings, or of arrays of characters. A flat dataset of single characters is
  * cut into texts of `flat_length`. */

@@ -10,6 +10,7 @@ typedef struct {
     int64_t count;
     int64_t columns;
     int64_t value_size;
+    bool is_virtual; /* then opening it fails */
 } dataset;
 
 static void dataset_close(dataset *set)
@@ -52,6 +53,7 @@ static sumac_status dataset_open(const hdf_file *file, const char *path, dataset
     set->id = H5Dopen2(file->id, path, file->access);
     if (set->id < 0) return hdf_fail("cannot open the dataset", path);
     set->creation = H5Dget_create_plist(set->id);
+    set->is_virtual = H5Pget_layout(set->creation) == H5D_VIRTUAL;
     /* Asking a virtual dataset for its shape already opens its sources. */
     const sumac_status status = check_stored_here(set->creation, path);
     if (status) return status;
@@ -138,19 +140,31 @@ static sumac_status read_numbers(const dataset *set, number_array *array)
     return status;
 }
 
+static sumac_status read_stored(const hdf_file *file, const dataset *set, number_request request,
+                                number_array *array)
+{
+    const H5T_class_t class = H5Tget_class(set->type);
+    *array = (number_array){
+        .count = set->count, .columns = set->columns, .stored_as_integers = class == H5T_INTEGER};
+    if (request == AS_SHAPE) return SUMAC_OK;
+    if (class != H5T_INTEGER && class != H5T_FLOAT)
+        return FAIL(SUMAC_ERROR_FILE, "the dataset %s does not hold plain numbers", set->path);
+    sumac_status status = set->count ? check_written(file, set) : SUMAC_OK;
+    if (!status) status = numbers_allocate(array, request);
+    if (!status && set->count) status = read_numbers(set, array);
+    return status;
+}
+
 sumac_status hdf_read(const hdf_file *file, const char *path, number_request request, number_array *array)
 {
     dataset set;
+    *array = (number_array){0};
     sumac_status status = dataset_open(file, path, &set);
-    const H5T_class_t class = status ? H5T_NO_CLASS : H5Tget_class(set.type);
-    *array = (number_array){
-        .count = set.count, .columns = set.columns, .stored_as_integers = class == H5T_INTEGER};
-    if (!status && request != AS_SHAPE) {
-        if (class != H5T_INTEGER && class != H5T_FLOAT)
-            status = FAIL(SUMAC_ERROR_FILE, "the dataset %s does not hold plain numbers", path);
-        if (!status && set.count) status = check_written(file, &set);
-        if (!status) status = numbers_allocate(array, request);
-        if (!status && set.count) status = read_numbers(&set, array);
+    if (!status) {
+        status = read_stored(file, &set, request, array);
+    } else if (set.is_virtual && !file->is_source) {
+        status = hdf_read_virtual(file, set.creation, request, array);
+        if (status) error_set("the virtual dataset %s, %s", path, sumac_last_error());
     }
     if (status) numbers_free(array);
     dataset_close(&set);

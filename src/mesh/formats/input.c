@@ -158,8 +158,11 @@ double input_real(input *in)
 void input_line(input *in, char *line, size_t size)
 {
     size_t length = 0;
-    for (int byte = next(in); byte != EOF && byte != '\n'; byte = next(in))
-        if (length + 1 < size && byte != '\r') line[length++] = (char)byte;
+    int byte = next(in);
+    for (; byte != EOF && byte != '\n' && byte != '\r'; byte = next(in))
+        if (length + 1 < size) line[length++] = (char)byte;
+    if (byte == '\r') byte = next(in);
+    if (byte != '\n') put_back(in, byte);
     line[length] = 0;
 }
 

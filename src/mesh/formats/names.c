@@ -87,6 +87,12 @@ sumac_status name_fail_about(const char *path, sumac_status status)
     return FAIL(status, "%s: %s", path, cause);
 }
 
+const char *name_of_file(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
 static int lower(char letter)
 {
     return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;

@@ -29,6 +29,9 @@ sumac_status name_fail_about(const char *path, sumac_status status);
 /** Appends the first few names, in quotes and with commas between them. */
 void name_list_quote(const name_list *list, text_buffer *text);
 
+/** What follows the last slash of a path. */
+const char *name_of_file(const char *path);
+
 /** Compares without regard to the case of ASCII letters, whatever the locale. */
 bool name_equals(const char *name, const char *other);
 bool name_starts_with(const char *name, const char *start);

@@ -67,14 +67,14 @@ void node_order_places(node_order order, int dim, int degree, int *places)
 }
 
 /* The sum of the squared distances between nodes that are neighbours in the grid. */
-static double stretch(int dim, int degree, const double *const *grid, int columns)
+static double stretch(int dim, int degree, const int64_t *grid, const double *points, int columns)
 {
     double sum = 0;
     const int n = int_power(degree + 1, dim);
     for (int step = 1; step < n; step *= degree + 1)
         for (int k = 0; k < n; k++)
             for (int a = 0; a < columns && k / step % (degree + 1) < degree; a++)
-                sum += pow(grid[k + step][a] - grid[k][a], 2);
+                sum += pow(points[grid[k + step] * columns + a] - points[grid[k] * columns + a], 2);
     return sum;
 }
 
@@ -84,10 +84,10 @@ node_order node_order_recognize(int dim, int degree, const int64_t *nodes, const
     double least = INFINITY;
     for (node_order order = ORDER_VTK; order <= ORDER_TENSOR; order++) {
         int places[MESH_MAX_NODES] = {0};
-        const double *grid[MESH_MAX_NODES] = {0};
+        int64_t grid[MESH_MAX_NODES] = {0};
         node_order_places(order, dim, degree, places);
-        for (int k = 0; k < int_power(degree + 1, dim); k++) grid[places[k]] = &points[nodes[k] * columns];
-        const double sum = stretch(dim, degree, grid, columns);
+        for (int k = 0; k < int_power(degree + 1, dim); k++) grid[places[k]] = nodes[k];
+        const double sum = stretch(dim, degree, grid, points, columns);
         if (sum < least) best = order;
         least = fmin(least, sum);
     }

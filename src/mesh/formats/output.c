@@ -7,6 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "mesh/formats/names.h"
+
 static sumac_status check(int error)
 {
     return error ? FAIL(SUMAC_ERROR_FILE, "cannot be written: %s", strerror(error)) : SUMAC_OK;
@@ -15,10 +17,9 @@ static sumac_status check(int error)
 /* Unlike mkstemp, this gives the permissions of an ordinary new file. */
 static sumac_status create_temporary(output_file *file)
 {
-    const char *slash = strrchr(file->path, '/');
     int error = EEXIST;
     for (int attempt = 0; error == EEXIST; attempt++) {
-        text_append(&file->temporary, "%.*s.sumac-%ld-%d.part", slash ? (int)(slash + 1 - file->path) : 0,
+        text_append(&file->temporary, "%.*s.sumac-%ld-%d.part", (int)(name_of_file(file->path) - file->path),
                     file->path, (long)getpid(), attempt);
         file->descriptor = file->temporary.status
                                ? -1

@@ -196,17 +196,15 @@ static sumac_status add_viewed_cells(const hdf_file *file, const char *path, ele
     return status;
 }
 
-/* Each type of cell has a group of its own. A periodic mesh is cut open, with vertices of its own. */
+/* Each type of cell has a group of its own. */
 static sumac_status read_viewed(const mesh_source *source, element_list *list)
 {
     const hdf_file *file = &source->hdf;
     if (source->options.tags)
         return FAIL(SUMAC_ERROR_FILE, "it has no labels: save it in the format hdf5_petsc");
-    const char *vertices =
-        hdf_exists(file, "/viz/geometry/vertices") ? "/viz/geometry/vertices" : "/geometry/vertices";
     number_array points = {0};
     name_list groups = {0};
-    sumac_status status = hdf_read(file, vertices, AS_REALS, &points);
+    sumac_status status = hdf_read(file, "/geometry/vertices", AS_REALS, &points);
     if (!status) status = elements_add_points(list, &points);
     if (!status) status = hdf_list(file, "/viz", &groups);
     for (int64_t i = 0; !status && i < groups.count; i++)
@@ -221,6 +219,8 @@ sumac_status plex_read(const mesh_source *source, element_list *list)
     const hdf_file *file = &source->hdf;
     hdf_path root = {""};
     sumac_status status = SUMAC_OK;
+    list->hint = "PETSc's files lack the shape of periodic cells, and hold that of curved ones only in the "
+                 "native layouts";
     if (hdf_exists(file, "/topologies"))
         status = hdf_choose_mesh(file, "/topologies", source->options.name, &root);
     else if (source->options.name)

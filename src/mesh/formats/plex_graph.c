@@ -145,18 +145,19 @@ static sumac_status find_depths(plex_graph *graph)
     return sound ? SUMAC_OK : refuse_damaged("dimension and depth");
 }
 
-/* Version 1 has a row for each vertex, in the order of their numbers. */
+/* Version 1 has a row for each vertex or, at degree 2, for each point, in the order of their numbers. */
 static sumac_status read_vertices(const hdf_file *file, plex_graph *graph, number_array *coordinates)
 {
-    int64_t vertices = 0;
-    for (int64_t point = 0; point < graph->count; point++)
-        if (!graph->points[point].depth) graph->points[point].node = vertices++;
     const sumac_status status = hdf_read(file, "/geometry/vertices", AS_REALS, coordinates);
-    if (status || numbers_rows(coordinates) == vertices) return status;
+    if (graph->depth > 1 && numbers_rows(coordinates) == graph->count) graph->degree = 2;
+    int64_t nodes = 0;
+    for (int64_t point = 0; point < graph->count; point++)
+        if (graph->degree == 2 || !graph->points[point].depth) graph->points[point].node = nodes++;
+    if (status || numbers_rows(coordinates) == nodes) return status;
     return FAIL(SUMAC_ERROR_UNSUPPORTED,
                 "it has coordinates for %" PRId64 " nodes, but %" PRId64
-                " vertices: save a curved mesh with -dm_plex_view_hdf5_storage_version 2.0.0",
-                numbers_rows(coordinates), vertices);
+                " vertices: coordinates above degree 2 are not supported, so open the file that PETSc read",
+                numbers_rows(coordinates), nodes);
 }
 
 static sumac_status place_nodes(plex_graph *graph, const number_array *order, const number_array *sizes,

@@ -93,7 +93,7 @@ static sumac_status read_elements(const char *path, sumac_read_options options, 
 {
     input bytes;
     mesh_source source = {.path = path, .options = options, .bytes = &bytes};
-    mesh_format format = {0};
+    mesh_format format = plain;
     const hdf_turn turn = hdf_enter();
     sumac_status status = input_open(path, &bytes);
     if (!status) status = recognize(&source, &format);

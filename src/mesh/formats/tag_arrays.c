@@ -35,16 +35,16 @@ static const char *conventional_name(const array_source *source)
 /* An array that cannot even be described is a result that the mesh does not need. */
 static const char *only_integer_array(const array_source *source)
 {
-    const char *found = NULL;
+    const char *found = "";
     for (int64_t i = 0; i < source->count; i++) {
         number_array shape = {0};
         if (is_known_not_to_tag(source->names[i]) || source->read(source->context, i, AS_SHAPE, &shape) ||
             !shape.stored_as_integers || shape.columns != 1)
             continue;
-        if (found) return NULL;
+        if (*found) return NULL;
         found = source->names[i];
     }
-    return found;
+    return *found ? found : NULL;
 }
 
 static sumac_status read_layers(const array_source *source, const char *base, bool sides, tag_arrays *tags)

@@ -191,11 +191,13 @@ sumac_status elements_build_mesh(element_list *list, sumac_mesh **mesh, sumac_re
     raw_mesh raw = {0};
     mesh_changes changes = {0};
     sumac_status status = fill_raw_mesh(list, &raw, report);
+    const char *hint = list->hint;
     elements_free(list);
     if (status)
         raw_mesh_free(&raw);
     else
         status = mesh_build(&raw, mesh, &changes);
+    if (status == SUMAC_ERROR_MESH && hint) error_set("%s (%s)", sumac_last_error(), hint);
     report->unused_points = changes.unused_points - report->merged_points;
     report->turned_cells = changes.turned_cells;
     report->unmatched_faces = changes.unmatched_faces;

@@ -173,9 +173,11 @@ static sumac_status list_blocks(const hdf_file *file, name_list *blocks)
 {
     name_list members = {0};
     sumac_status status = hdf_list(file, "/VTKHDF", &members);
-    for (int64_t i = 0; !status && i < members.count; i++)
-        if (is_unstructured(file, HDF_PATH("/VTKHDF/%s", members.names[i])))
-            status = name_list_add(blocks, members.names[i]);
+    for (int64_t i = 0; !status && i < members.count; i++) {
+        const hdf_path member = hdf_format_path("/VTKHDF/%s", members.names[i]);
+        status = hdf_check_link(file, member.text);
+        if (!status && is_unstructured(file, member.text)) status = name_list_add(blocks, members.names[i]);
+    }
     name_list_free(&members);
     if (status || blocks->count) return status;
     return FAIL(

@@ -6,8 +6,9 @@
 /* Linear, quadratic and Lagrange cells. */
 static uint8_t cell_type(int dim, int degree)
 {
-    static const uint8_t types[2][3] = {{9, 28, 70}, {12, 29, 72}};
-    return types[dim - 2][degree > 2 ? 2 : degree - 1];
+    if (degree == 1) return dim == 3 ? 12 : 9;
+    if (degree == 2) return dim == 3 ? 29 : 28;
+    return dim == 3 ? 72 : 70;
 }
 
 static void write_points(const output_grid *grid, hdf_output *out)

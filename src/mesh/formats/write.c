@@ -27,15 +27,9 @@ void grid_write_names(const output_grid *grid, hdf_output *out)
     free(numbers);
 }
 
-static const char *base_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 static const char *suffix_of(const char *path)
 {
-    const char *dot = strrchr(base_name(path), '.');
+    const char *dot = strrchr(name_of_file(path), '.');
     return dot ? dot : path + strlen(path);
 }
 
@@ -68,7 +62,7 @@ static sumac_status choose_data_path(const char *path, const name_list *kept, te
         if (number > 1) text_append(data, "_%d", number);
         text_append(data, ".h5");
         if (data->status) return data->status;
-        char *name = data->chars + (base_name(path) - path);
+        char *name = data->chars + (name_of_file(path) - path);
         name_make_printable(name);
         if (*name == ' ') *name = '_';
         for (char *colon = name; (colon = strchr(colon, ':'));) *colon = '_';

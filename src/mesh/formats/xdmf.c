@@ -36,14 +36,16 @@ static sumac_status add_uniform_grid(grid_list *grids, grid_entry entry)
     return status;
 }
 
-/* Of a series in time, only the first step counts.
- * NOLINTNEXTLINE(misc-no-recursion): as deep as the document, whose depth is limited */
+/* Of a series in time, only the first step counts. It recurses as deep as the document, whose depth is
+ * limited. */
 static sumac_status collect_grids(grid_list *grids, const xml_node *parent, grid_entry entry)
 {
     const bool series = name_equals(xml_attribute(parent, "CollectionType", ""), "Temporal");
     entry.in_time |= series;
     sumac_status status = SUMAC_OK;
     for (const xml_node *node = parent->first_child; !status && node; node = node->next_sibling) {
+        /* Beside a mesh, another file can only add results. Anywhere else it may hold a part of the mesh. */
+        if (!grids->count || !xml_is(parent, "Domain")) status = xdmf_check_include(node);
         if (!xml_is(node, "Grid")) continue;
         if (xml_is(parent, "Domain")) entry.group = node;
         entry.grid.node = node;

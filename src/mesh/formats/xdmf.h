@@ -13,11 +13,8 @@ typedef struct {
     xml_document xml;
 } xdmf_file;
 
-/** Follows `node`'s chain of references, if it has one. */
-sumac_status xdmf_resolve(xdmf_file *file, const xml_node **node);
-
-/** The element called `name` that `child` is, includes or refers to; NULL if it is something else. */
-sumac_status xdmf_stand_in(xdmf_file *file, const xml_node *child, const char *name, const xml_node **found);
+/** Refuses a node that includes another file. */
+sumac_status xdmf_check_include(const xml_node *node);
 
 /** The child at `position` among those that are, include or refer to a `name`; NULL if there is none. */
 sumac_status xdmf_child(xdmf_file *file, const xml_node *parent, const char *name, int position,

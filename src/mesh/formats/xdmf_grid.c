@@ -46,7 +46,7 @@ typedef struct {
     xdmf_file *file;
     name_list names;
     int64_t capacity;
-    const xml_node **nodes;
+    const void **nodes; /* each an xml_node */
 } cell_attributes;
 
 static sumac_status read_attribute(void *context, int64_t i, number_request request, number_array *array)

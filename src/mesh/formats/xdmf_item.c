@@ -10,7 +10,7 @@ enum {
     LONGEST_CHAIN = 16 /* of references */
 };
 
-sumac_status xdmf_resolve(xdmf_file *file, const xml_node **node)
+static sumac_status follow_references(xdmf_file *file, const xml_node **node)
 {
     for (int hops = 0; hops < LONGEST_CHAIN; hops++) {
         const char *path = xml_attribute(*node, "Reference", NULL), *name = (*node)->name;
@@ -24,26 +24,31 @@ sumac_status xdmf_resolve(xdmf_file *file, const xml_node **node)
                 LONGEST_CHAIN);
 }
 
-sumac_status xdmf_stand_in(xdmf_file *file, const xml_node *child, const char *name, const xml_node **found)
+sumac_status xdmf_check_include(const xml_node *node)
+{
+    const char *other = xml_attribute(node, "href", "");
+    if (!*other || !xml_is(node, "include")) return SUMAC_OK;
+    return FAIL(SUMAC_ERROR_UNSUPPORTED,
+                "it includes the file %s, which is not loaded: open the file that has the mesh", other);
+}
+
+/* The element called `name` that `child` is, includes or refers to; NULL if it is something else. */
+static sumac_status stand_in(xdmf_file *file, const xml_node *child, const char *name, const xml_node **found)
 {
     sumac_status status = xml_visit(&file->xml);
     *found = xml_is(child, name) ? child : NULL;
     if (!status && xml_is(child, "include")) {
-        const char *other = xml_attribute(child, "href", "");
-        if (*other)
-            return FAIL(SUMAC_ERROR_UNSUPPORTED,
-                        "it includes the file %s, which is not loaded: open the file that has the mesh",
-                        other);
-        status = xml_select(&file->xml, xml_attribute(child, "xpointer", ""), name, found);
+        status = xdmf_check_include(child);
+        if (!status) status = xml_select(&file->xml, xml_attribute(child, "xpointer", ""), name, found);
     }
-    return status || !*found ? status : xdmf_resolve(file, found);
+    return status || !*found ? status : follow_references(file, found);
 }
 
 sumac_status xdmf_child(xdmf_file *file, const xml_node *parent, const char *name, int position,
                         const xml_node **found)
 {
     for (const xml_node *child = parent->first_child; child; child = child->next_sibling) {
-        const sumac_status status = xdmf_stand_in(file, child, name, found);
+        const sumac_status status = stand_in(file, child, name, found);
         if (status || (*found && position-- == 0)) return status;
     }
     *found = NULL;
@@ -82,7 +87,15 @@ static bool has_format(const xml_node *item, const char *format)
 
 static const char *number_type(const xml_node *item)
 {
-    return xml_attribute(item, "NumberType", xml_attribute(item, "DataType", "Float"));
+    return xml_attribute(item, "NumberType", xml_attribute(item, "DataType", ""));
+}
+
+/* The default is Float, but DOLFINx gives no type for its tags. */
+static bool holds_integers(const xml_node *item)
+{
+    if (*number_type(item)) return !name_equals(number_type(item), "Float");
+    const char *text = xml_text(item);
+    return has_format(item, "XML") && !text[strspn(text, "0123456789+- \t\r\n")];
 }
 
 /* In "file.h5:/dataset" both names may have colons, and some writers leave out the slash. */
@@ -97,9 +110,9 @@ static const char *dataset_colon(const char *text)
 void xdmf_item_file(const xdmf_file *file, const xml_node *item, text_buffer *path)
 {
     if (has_format(item, "XML")) return;
-    const char *text = xml_text(item), *slash = strrchr(file->path, '/');
+    const char *text = xml_text(item);
     const size_t length = has_format(item, "HDF") ? (size_t)(dataset_colon(text) - text) : strlen(text);
-    const int folder = slash && *text != '/' ? (int)(slash + 1 - file->path) : 0;
+    const int folder = *text != '/' ? (int)(name_of_file(file->path) - file->path) : 0;
     text_append(path, "%.*s%.*s", folder, file->path, length < INT32_MAX ? (int)length : 0, text);
 }
 
@@ -147,7 +160,8 @@ static sumac_status read_binary(const char *path, const xml_node *item, number_r
     sumac_status status =
         xdmf_number(item, "Precision", name_equals(type + is_unsigned, "Char") ? 1 : 4, &width);
     if (!status && width != 4 && width != 8 && !(array->stored_as_integers && (width == 1 || width == 2)))
-        status = FAIL(SUMAC_ERROR_FILE, "there is no %s of precision %" PRId64, type, width);
+        status =
+            FAIL(SUMAC_ERROR_FILE, "a DataItem has the precision %" PRId64 ", which its type lacks", width);
     if (!status && !name_equals(xml_attribute(item, "Compression", "Raw"), "Raw"))
         status = FAIL(SUMAC_ERROR_UNSUPPORTED, "compressed binary data is not supported: save it as HDF5");
     if (!status) status = xdmf_number(item, "Seek", 0, &start);
@@ -217,7 +231,7 @@ sumac_status xdmf_read_item(xdmf_file *file, const xml_node *parent, int positio
         return FAIL(SUMAC_ERROR_UNSUPPORTED, "a %s is given as a %s: save it as a whole dataset",
                     parent->name, type);
     status = read_extents(item, "Dimensions", array);
-    array->stored_as_integers = !name_equals(number_type(item), "Float");
+    array->stored_as_integers = holds_integers(item);
     if (!status) status = read_values(file, item, request, array);
     if (status) numbers_free(array);
     return status;

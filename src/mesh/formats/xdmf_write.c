@@ -109,8 +109,7 @@ static sumac_status about_data(sumac_status status, const char *data_path)
 sumac_status xdmf_write(const output_grid *grid, const char *path, const char *data_path)
 {
     const hdf_turn turn = hdf_enter();
-    const char *slash = strrchr(data_path, '/');
-    xdmf_output out = {.data_name = slash ? slash + 1 : data_path};
+    xdmf_output out = {.data_name = name_of_file(data_path)};
     output_file xml;
     sumac_status status = output_open(path, &xml);
     if (!status) hdf_create(data_path, &out.data);

@@ -138,7 +138,7 @@ static bool matches(const step *current, const xml_node *node, long *seen)
     return match;
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): as deep as the document, whose depth is limited */
+/* Recurses as deep as the document, whose depth is limited */
 static sumac_status search(xml_document *document, const xml_node *parent, const step *current,
                            const step *last, const char *name, const xml_node **found)
 {
