@@ -1,0 +1,38 @@
+# A locale with a decimal comma, compiled here since few machines have one installed.
+locale_folder = meson.current_build_dir() / 'locales'
+locale = custom_target('locales',
+  output: 'locales',
+  command: ['sh', '-c', 'mkdir -p "$0"; localedef -i de_DE -f ISO-8859-1 "$0/de_DE.ISO-8859-1" || true', '@OUTPUT@'])
+test('formats_api', executable('test_formats_api', 'test_api.c', dependencies: test_support),
+  env: {'LOCPATH': locale_folder},
+  depends: locale,
+  suite: 'cpu',
+  timeout: 600)
+
+# These need the packages that ./dev test installs into .venv.
+venv_pytest = find_program(meson.project_source_root() / '.venv/bin/pytest', required: false)
+if venv_pytest.found()
+  test('formats', venv_pytest,
+    args: ['-q', '-rs', '-p', 'no:cacheprovider', meson.current_source_dir()],
+    env: {'SUMAC_PROGRAM': sumac_program.full_path()},
+    depends: sumac_program,
+    suite: 'cpu',
+    timeout: 600)
+else
+  test('formats', python, args: ['-c', 'print("skipped: there is no .venv; run ./dev test"); exit(77)'], suite: 'cpu')
+endif
+
+# Every build compiles the fuzz targets, and fuzz/run.py links them with clang's libFuzzer.
+foreach name : ['exodus', 'gmsh', 'hdf', 'xdmf']
+  objects = static_library('fuzz_objects_' + name, 'fuzz' / name + '.c', 'fuzz/fuzz.c',
+    include_directories: private_includes,
+    dependencies: library_dependencies)
+  if cc.get_id() == 'clang'
+    executable('fuzz_' + name,
+      link_whole: objects,
+      link_with: sumac_objects,
+      link_args: '-fsanitize=fuzzer',
+      dependencies: library_dependencies,
+      build_by_default: false)
+  endif
+endforeach
