@@ -59,11 +59,11 @@ cusparseStatus_t cusparseSetStream(cusparseHandle_t handle, cudaStream_t streamI
     return CUSPARSE_STATUS_SUCCESS;
 }
 
+/* NOLINTNEXTLINE(readability-function-size): the parameters are cuSPARSE's */
 cusparseStatus_t cusparseCreateCsr(cusparseSpMatDescr_t *spMatDescr, int64_t rows, int64_t cols, int64_t nnz,
                                    void *csrRowOffsets, void *csrColInd, void *csrValues,
                                    cusparseIndexType_t csrRowOffsetsType, cusparseIndexType_t csrColIndType,
-                                   cusparseIndexBase_t idxBase,
-                                   cudaDataType valueType) // NOLINT(readability-function-size)
+                                   cusparseIndexBase_t idxBase, cudaDataType valueType)
 {
     if (csrRowOffsetsType != csrColIndType || idxBase != CUSPARSE_INDEX_BASE_ZERO)
         return CUSPARSE_STATUS_NOT_SUPPORTED;

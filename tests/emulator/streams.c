@@ -47,7 +47,7 @@ static void append(CUgraph list, void (*run)(const void *), const void *payload,
     item->run = run;
     item->bytes = bytes;
     memcpy(item->payload, payload, bytes);
-    *(list->first ? &list->last->next : &list->first) = item;
+    *(list->last ? &list->last->next : &list->first) = item;
     list->last = item;
 }
 
@@ -58,6 +58,7 @@ static void run_until(CUstream stream, int64_t position)
     while (stream->done < position) {
         work *item = stream->pending.first;
         stream->pending.first = item->next;
+        if (item == stream->pending.last) stream->pending.last = NULL;
         stream->done++;
         if (!has_fault()) item->run(item->payload);
         free(item);
