@@ -182,6 +182,14 @@ static void files_that_are_missing_cut_off_or_newer_are_refused(void **state)
     assert_load_refused(CHANGED, NULL, SUMAC_ERROR_FILE, "not a vector that sumac saved");
 }
 
+/* HDF5 1.10 loses a block of its own whenever an object's header fails its checksum. The test below counts
+ * our handles instead. */
+const char *__lsan_default_suppressions(void);
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:libhdf5";
+}
+
 static void a_changed_byte_is_refused_or_means_nothing(void **state)
 {
     static char bytes[1 << 15];
@@ -203,6 +211,7 @@ static void a_changed_byte_is_refused_or_means_nothing(void **state)
         by_checksum += refused && strstr(sumac_last_error(), "their checksum");
         assert_holds(x, outcomes[refused], 35);
     }
+    assert_int_equal(H5Fget_obj_count(H5F_OBJ_ALL, H5F_OBJ_ALL & ~H5F_OBJ_DATATYPE), 0);
     assert_true(by_checksum >= 35 * sizeof(double) / stride);
     free(outcomes[0]);
     free(outcomes[1]);
