@@ -27,11 +27,14 @@ if host_machine.cpu_family() == 'x86_64'
     'avx2': ['-DVECTOR_BYTES=32', '-mavx2', '-mfma'],
     'avx512': ['-DVECTOR_BYTES=64', '-mavx512f', '-mavx512vl', '-mavx512dq', '-mfma']}
 endif
+# The kernels are written in vectors already. What they need is that loops over a line are unrolled whole.
+kernel_flags = cc.get_supported_arguments('-ffp-contract=fast', '-fno-tree-vectorize', '-fno-unswitch-loops',
+  '-fno-split-loops', '--param=max-completely-peeled-insns=2000', '--param=max-completely-peel-times=10')
 foreach name, flags : instruction_sets
   foreach real : ['double', 'float']
     variant = 'cpu_@0@_@1@'.format(name, real)
     library_parts += static_library(variant, 'cpu/variant.c',
-      c_args: flags + ['-DREAL=' + real, '-DVARIANT=' + variant, '-ffp-contract=fast'],
+      c_args: flags + kernel_flags + ['-DREAL=' + real, '-DVARIANT=' + variant],
       include_directories: private_includes,
       gnu_symbol_visibility: 'hidden',
       pic: true)

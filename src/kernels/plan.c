@@ -42,6 +42,35 @@ static void append_rule(const rule *points, loop_plan *out)
     out->plan.derivative_back = append_folded(out, derivatives, n, n, 1, n);
 }
 
+/* Overwrites b with a^-1 b. `a` is positive definite, so no rows need be exchanged. */
+static void solve_in_place(int n, double *a, double *b)
+{
+    for (int pivot = 0; pivot < n; pivot++)
+        for (int i = 0; i < n; i++) {
+            const double factor = i == pivot ? 0 : a[i * n + pivot] / a[pivot * n + pivot];
+            for (int j = 0; j < n; j++) {
+                a[i * n + j] -= factor * a[pivot * n + j];
+                b[i * n + j] -= factor * b[pivot * n + j];
+            }
+        }
+    for (int e = 0; e < n * n; e++) b[e] /= a[e / n * (n + 1)];
+}
+
+static void append_integrals(const rule *points, plan_channel *basis, loop_plan *out)
+{
+    const int n = basis->nodes;
+    const double *values = out->tables + basis->values, *derivatives = out->tables + basis->derivatives;
+    double mass[BASIS_MAX * BASIS_MAX] = {0}, stiffness[BASIS_MAX * BASIS_MAX] = {0};
+    for (int q = 0; q < points->n; q++, values += n, derivatives += n)
+        for (int e = 0; e < n * n; e++) {
+            mass[e] += points->w[q] * values[e / n] * values[e % n];
+            stiffness[e] += points->w[q] * derivatives[e / n] * derivatives[e % n];
+        }
+    basis->mass = append_folded(out, mass, n, n, n, 1);
+    solve_in_place(n, mass, stiffness);
+    basis->stiffness = append_folded(out, stiffness, n, n, n, 1);
+}
+
 static plan_channel append_basis(const plan_request *request, int degree, loop_plan *out)
 {
     const int m = request->points.n, n = degree + 1;
@@ -56,8 +85,11 @@ static plan_channel append_basis(const plan_request *request, int degree, loop_p
     basis.to_points = append_folded(out, values, m, n, n, 1);
     basis.to_nodes = append_folded(out, values, n, m, 1, n);
     basis.half = append(out, half, n * n);
+    basis.half_back = out->n_numbers;
+    for (int e = 0; e < n * n; e++) append(out, &half[e % n * n + e / n], 1);
     basis.values = append(out, values, (m + 1) * n);
     basis.derivatives = append(out, derivatives, (m + 1) * n);
+    if (m >= n) append_integrals(&request->points, &basis, out);
     out->plan.collocated &= n == m;
     if (basis.size > out->plan.largest) out->plan.largest = basis.size;
     return basis;
@@ -180,8 +212,8 @@ sumac_status plan_create(const plan_request *request, loop_plan *out)
                                          .test = test,
                                          .output = test + physics_numbers(declaration, ROLE_OUTPUT, dim) +
                                                    physics_numbers(declaration, ROLE_INTEGRAL, dim)}}};
-    /* The rule and each degree take fewer than five full tables. */
-    const sumac_status status = ALLOCATE(out->tables, (SUMAC_MAX_DEGREE + 1) * 5 * BASIS_MAX * BASIS_MAX);
+    /* The rule and each degree take fewer than seven full tables. */
+    const sumac_status status = ALLOCATE(out->tables, (SUMAC_MAX_DEGREE + 1) * 7 * BASIS_MAX * BASIS_MAX);
     if (status) return status;
     planner work = {request, out, {{0}}, false};
     append_rule(&request->points, out);

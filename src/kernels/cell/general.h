@@ -141,21 +141,17 @@ CELL_FUNCTION void resolve_channel(const general_work *work, const plan_channel 
 {
     const cell_view *cell = &work->cell;
     if (cell->masked)
-        resolve_masks(&work->masks, cell->tables + channel->half, cell->plan->dim, channel->nodes, transposed,
-                      nodes);
+        resolve_any_masks(&work->masks, cell->tables + (transposed ? channel->half_back : channel->half),
+                          cell->plan->dim, channel->nodes, nodes);
 }
 
 CELL_FUNCTION void turn_channel(const general_work *work, const plan_channel *channel)
 {
-    const int dim = work->cell.plan->dim;
     TEAM_FOR (line, channel->gradient ? work->all.n_lines : 0) {
         const point_run run = line_of_points(work, line);
         wide *first = run.in + (channel->number + channel->value) * run.stride;
         wide *const derivatives[3] = {first, first + run.stride, first + 2 * run.stride};
-        if (dim == 3)
-            take_gradient(&work->cell, &run, 3, channel, derivatives);
-        else
-            take_gradient(&work->cell, &run, 2, channel, derivatives);
+        take_gradient(&work->cell, &run, channel, derivatives);
     }
     TEAM_SYNC();
 }
@@ -189,10 +185,7 @@ CELL_FUNCTION void prepare_points(const general_work *work)
     const cell_view *cell = &work->cell;
     TEAM_FOR (line, work->all.n_lines) {
         const point_run run = line_of_points(work, line);
-        if (cell->plan->dim == 3)
-            fill_geometry_rows(cell, &run, 3);
-        else
-            fill_geometry_rows(cell, &run, 2);
+        fill_geometry_rows(cell, &run);
         load_parameters(cell, &run, false);
         load_parameters(cell, &run, true);
     }
@@ -213,10 +206,7 @@ CELL_FUNCTION void work_on_points(const general_work *work)
             wide *values = run.out + channel->number * run.stride,
                  *first = values + channel->value * run.stride;
             wide *const derivatives[3] = {first, first + run.stride, first + 2 * run.stride};
-            if (cell->plan->dim == 3)
-                give_fluxes(cell, &run, 3, channel, values, derivatives);
-            else
-                give_fluxes(cell, &run, 2, channel, values, derivatives);
+            give_fluxes(cell, &run, channel, values, derivatives);
         }
     }
     TEAM_SYNC();

@@ -127,7 +127,7 @@ CELL_FUNCTION void run_generally(const cell_arguments *args, int64_t slot, const
     work.cell = view_cells(args, slot);
     work.physics = *physics;
     general_place(&work, scratch);
-    if (work.cell.masked) lane_masks_fill(args->arrays.masks + slot, args->plan->dim, &work.masks);
+    if (work.cell.masked) lane_masks_fill(args->arrays.masks + slot, &work.masks);
     for (; work.cell.repeat < args->plan->repeats; work.cell.repeat++) {
         prepare_points(&work);
         if (args->job == JOB_APPLY) apply_generally(&work);

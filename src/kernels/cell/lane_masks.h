@@ -1,76 +1,93 @@
-/* The hanging-node passes for cells that differ from lane to lane. Factors of 0 and 1 stand in for branches.
- */
+/* The hanging-node passes for cells that differ from lane to lane. A line is worked on if it hangs in any
+ * lane, and the other lanes keep their values. */
 #pragma once
 
 #include "kernels/cell/hanging.h"
 
 enum {
-    LINE_KINDS = SIDE_COUNT * SIDE_COUNT /* first side + SIDE_COUNT * second side */
+    LINE_KINDS = SIDE_COUNT * SIDE_COUNT, /* first side + SIDE_COUNT * second side */
+    UPPER_BITS = 3 * LINE_KINDS
 };
 
+/* Bit axis * LINE_KINDS + kind says that such lines hang, and bit UPPER_BITS + axis that the cell is the
+ * upper half of its parent. */
 typedef struct {
-    wide upper[3];
-    wide hangs[3][LINE_KINDS];
-    bool any[3][LINE_KINDS];
+    wide_bits lanes;
+    uint32_t any;
 } lane_masks;
 
-CELL_INLINE void lane_masks_fill(const uint16_t *masks, int dim, lane_masks *out)
+/* What line_hangs says, for all kinds at once. */
+CELL_INLINE uint32_t hanging_lines(unsigned mask, int axis)
 {
-    UNROLL
-    for (int axis = 0; axis < 3; axis++) {
-        if (axis == dim) break;
-        EACH_LANE (l) LANE(out->upper[axis], l) = (masks[l] & SUMAC_MASK_UPPER(axis)) != 0;
+    const int first = axis == 0 ? 1 : 0, second = axis == 2 ? 1 : 2;
+    const uint32_t on_first = 0111U << ((mask & SUMAC_MASK_UPPER(first)) != 0);
+    const uint32_t on_second = mask & SUMAC_MASK_UPPER(second) ? 070 : 07;
+    return on_first * ((mask & SUMAC_MASK_FACE(first)) != 0) |
+           on_second * ((mask & SUMAC_MASK_FACE(second)) != 0) |
+           (on_first & on_second) * ((mask & SUMAC_MASK_EDGE(axis)) != 0);
+}
+
+CELL_FUNCTION void lane_masks_fill(const uint16_t *masks, lane_masks *out)
+{
+    out->any = 0;
+    EACH_LANE (l) {
+        uint32_t bits = 0;
         UNROLL
-        for (int kind = 0; kind < LINE_KINDS; kind++) {
-            int any = 0;
-            EACH_LANE (l) {
-                const int hangs = line_hangs(masks[l], axis, kind % SIDE_COUNT, kind / SIDE_COUNT);
-                LANE(out->hangs[axis][kind], l) = (real)hangs;
-                any |= hangs;
-            }
-            out->any[axis][kind] = any;
-        }
+        for (int axis = 0; axis < 3; axis++)
+            bits |= hanging_lines(masks[l], axis) << axis * LINE_KINDS |
+                    (uint32_t)((masks[l] & SUMAC_MASK_UPPER(axis)) != 0) << (UPPER_BITS + axis);
+        LANE_BITS(out->lanes, l) = (int32_t)bits;
+        out->any |= bits;
     }
 }
 
-CELL_INLINE int line_kind(int dim, int nodes, int first, int second)
+CELL_INLINE int line_bit(int dim, int nodes, int axis, int first, int second)
 {
-    return node_side(first, nodes) + SIDE_COUNT * (dim == 3 ? node_side(second, nodes) : SIDE_INNER);
+    return axis * LINE_KINDS + node_side(first, nodes) +
+           SIDE_COUNT * (dim == 3 ? node_side(second, nodes) : SIDE_INNER);
 }
 
 /* Whether a pass touches this node in any lane. */
 CELL_INLINE bool node_hangs(const lane_masks *masks, int dim, int nodes, int node)
 {
     const int x = node % nodes, y = node / nodes % nodes, z = node / (nodes * nodes);
-    return masks->any[0][line_kind(dim, nodes, y, z)] || masks->any[1][line_kind(dim, nodes, x, z)] ||
-           (dim == 3 && masks->any[2][line_kind(dim, nodes, x, y)]);
+    return masks->any >> line_bit(dim, nodes, 0, y, z) & 1 ||
+           masks->any >> line_bit(dim, nodes, 1, x, z) & 1 ||
+           (dim == 3 && masks->any >> line_bit(dim, nodes, 2, x, y) & 1);
 }
 
-CELL_INLINE void resolve_line(const real *half, int nodes, bool transposed, wide upper, wide hangs,
-                              wide *line, int step)
+CELL_INLINE void resolve_line(const real *half, int nodes, wide_bits upper, wide_bits hangs, wide *line,
+                              int step)
 {
-    const wide lower = 1 - upper, as_upper = hangs * upper, as_lower = hangs * lower, kept = 1 - hangs;
     wide in[MOST_NODES], out[MOST_NODES];
     UNROLL
-    for (int j = 0; j < nodes; j++) in[j] = lower * line[j * step] + upper * line[(nodes - 1 - j) * step];
-    half_product(half, nodes, transposed, in, out);
+    for (int j = 0; j < nodes; j++) in[j] = wide_select(upper, line[(nodes - 1 - j) * step], line[j * step]);
+    half_product(half, nodes, false, in, out);
     UNROLL
     for (int j = 0; j < nodes; j++)
-        line[j * step] = kept * line[j * step] + as_lower * out[j] + as_upper * out[nodes - 1 - j];
+        line[j * step] = wide_select(hangs, wide_select(upper, out[nodes - 1 - j], out[j]), line[j * step]);
 }
 
-CELL_INLINE void resolve_masks(const lane_masks *masks, const real *half, int dim, int nodes, bool transposed,
-                               wide *values)
+/* `half` is a channel's table of that name, or its transpose. */
+CELL_INLINE void resolve_masks(const lane_masks *masks, const real *half, int dim, int nodes, wide *values)
 {
+    const lane_masks own = *masks;
     for (int axis = 0, step = 1; axis < dim; axis++, step *= nodes) {
         const int first_step = axis == 0 ? nodes : 1, second_step = axis == 2 ? nodes : nodes * nodes;
+        const wide_bits upper = has_bit(own.lanes, UPPER_BITS + axis);
         TEAM_FOR (line, dim == 3 ? nodes * nodes : nodes) {
             const int first = line % nodes, second = line / nodes,
-                      kind = line_kind(dim, nodes, first, second);
-            if (masks->any[axis][kind])
-                resolve_line(half, nodes, transposed, masks->upper[axis], masks->hangs[axis][kind],
+                      bit = line_bit(dim, nodes, axis, first, second);
+            if (own.any >> bit & 1)
+                resolve_line(half, nodes, upper, has_bit(own.lanes, bit),
                              values + first * first_step + second * second_step, step);
         }
         TEAM_SYNC();
     }
+}
+
+CELL_FUNCTION void resolve_any_masks(const lane_masks *masks, const real *half, int dim, int nodes,
+                                     wide *values)
+{
+    resolve_masks(masks, half, dim, nodes, values);
 }

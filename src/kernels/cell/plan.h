@@ -32,7 +32,8 @@ typedef struct {
 
     /* Places in the tables. */
     int to_points, to_nodes; /* folded, see line.h */
-    int half;                /* [fine node][node], onto the lower half */
+    int half, half_back;     /* [fine node][node], onto the lower half, and its transpose */
+    int mass, stiffness;     /* folded: the 1D matrices M and M^-1 K; only with as many points as nodes */
     int values, derivatives; /* [point][node], with one more point at 0 for faces */
 } plan_channel;
 

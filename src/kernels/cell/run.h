@@ -138,8 +138,7 @@ CELL_INLINE void fill_stored_line(const cell_view *cell, const point_run *run, i
         copy_stored(&stored, entry, dim, n, run->in + plan->normal * stride + line.start, stride);
 }
 
-/* Sets JxW, what run_frames points to, and the position and the normal. */
-CELL_INLINE void fill_geometry_rows(const cell_view *cell, const point_run *run, int dim)
+CELL_INLINE void fill_geometry_lines(const cell_view *cell, const point_run *run, int dim)
 {
     const cell_plan *plan = cell->plan;
     const int n = plan->points;
@@ -159,15 +158,30 @@ CELL_INLINE void fill_geometry_rows(const cell_view *cell, const point_run *run,
     }
 }
 
-CELL_INLINE void turn_gradients(frame_rows frames, int dim, bool triangular, int n, wide *const *from,
+/* Sets JxW, what run_frames points to, and the position and the normal. */
+CELL_FUNCTION void fill_geometry_rows(const cell_view *cell, const point_run *run)
+{
+    if (cell->plan->dim == 3)
+        fill_geometry_lines(cell, run, 3);
+    else
+        fill_geometry_lines(cell, run, 2);
+}
+
+/* Calls a function with the dimension and the kind of frame as constants, so that K stays in registers. */
+#define WITH_FRAME_SHAPE(function, dim, triangular, ...)                                                     \
+    ((dim) == 3 ? ((triangular) ? function(3, true, __VA_ARGS__) : function(3, false, __VA_ARGS__))          \
+                : ((triangular) ? function(2, true, __VA_ARGS__) : function(2, false, __VA_ARGS__)))
+
+CELL_INLINE void turn_gradients(int dim, bool triangular, frame_rows frames, int n, wide *const *from,
                                 wide *to, int stride)
 {
+    const wide *const rows[3] = {from[0], from[1], from[dim - 1]};
     for (int q = 0; q < n; q++) {
         const frame_matrix k =
             frame_load(frames.at + q * frames.point_step, frames.entry_step, dim, triangular);
         wide reference[3], physical[3];
         UNROLL
-        for (int a = 0; a < dim; a++) reference[a] = from[a][q];
+        for (int a = 0; a < dim; a++) reference[a] = rows[a][q];
         gradient_to_physical(&k, dim, triangular, reference, physical);
         UNROLL
         for (int i = 0; i < dim; i++) to[i * stride + q] = physical[i];
@@ -175,21 +189,20 @@ CELL_INLINE void turn_gradients(frame_rows frames, int dim, bool triangular, int
 }
 
 /* Sets a channel's gradient in the run's input from its derivatives along the axes, which may stand there. */
-CELL_INLINE void take_gradient(const cell_view *cell, const point_run *run, int dim,
-                               const plan_channel *channel, wide *const *derivatives)
+CELL_FUNCTION void take_gradient(const cell_view *cell, const point_run *run, const plan_channel *channel,
+                                 wide *const *derivatives)
 {
     const frame_rows frames = run_frames(cell, run);
     const int n = run->n_lines * cell->plan->points;
     wide *to = run->in + (channel->number + channel->value) * run->stride;
-    if (frames.triangular)
-        turn_gradients(frames, dim, true, n, derivatives, to, run->stride);
-    else
-        turn_gradients(frames, dim, false, n, derivatives, to, run->stride);
+    WITH_FRAME_SHAPE(turn_gradients, cell->plan->dim, frames.triangular, frames, n, derivatives, to,
+                     run->stride);
 }
 
-CELL_INLINE void turn_fluxes(frame_rows frames, int dim, bool triangular, int n, const wide *jxw,
+CELL_INLINE void turn_fluxes(int dim, bool triangular, frame_rows frames, int n, const wide *jxw,
                              const wide *from, int stride, wide *const *to)
 {
+    wide *const rows[3] = {to[0], to[1], to[dim - 1]};
     for (int q = 0; q < n; q++) {
         const frame_matrix k =
             frame_load(frames.at + q * frames.point_step, frames.entry_step, dim, triangular);
@@ -198,14 +211,14 @@ CELL_INLINE void turn_fluxes(frame_rows frames, int dim, bool triangular, int n,
         for (int i = 0; i < dim; i++) physical[i] = from[i * stride + q];
         flux_to_reference(&k, dim, triangular, jxw[q], physical, reference);
         UNROLL
-        for (int a = 0; a < dim; a++) to[a][q] = reference[a];
+        for (int a = 0; a < dim; a++) rows[a][q] = reference[a];
     }
 }
 
 /* From the run's output, what multiplies a channel's value and its derivatives along the axes, times JxW. The
  * results may stand in the output's place. */
-CELL_INLINE void give_fluxes(const cell_view *cell, const point_run *run, int dim,
-                             const plan_channel *channel, wide *values, wide *const *derivatives)
+CELL_FUNCTION void give_fluxes(const cell_view *cell, const point_run *run, const plan_channel *channel,
+                               wide *values, wide *const *derivatives)
 {
     const int n = run->n_lines * cell->plan->points, stride = run->stride;
     const wide *from = run->out + channel->number * stride, *jxw = run->frames;
@@ -215,14 +228,12 @@ CELL_INLINE void give_fluxes(const cell_view *cell, const point_run *run, int di
     }
     if (!channel->gradient) return;
     const frame_rows frames = run_frames(cell, run);
-    if (frames.triangular)
-        turn_fluxes(frames, dim, true, n, jxw, from, stride, derivatives);
-    else
-        turn_fluxes(frames, dim, false, n, jxw, from, stride, derivatives);
+    WITH_FRAME_SHAPE(turn_fluxes, cell->plan->dim, frames.triangular, frames, n, jxw, from, stride,
+                     derivatives);
 }
 
 /* Loads the parameters that vary from point to point, or the others. */
-CELL_INLINE void load_parameters(const cell_view *cell, const point_run *run, bool varying)
+CELL_FUNCTION void load_parameters(const cell_view *cell, const point_run *run, bool varying)
 {
     const cell_plan *plan = cell->plan;
     const int first = run->first_line * plan->points, n = run->n_lines * plan->points;
@@ -241,7 +252,7 @@ CELL_INLINE void load_parameters(const cell_view *cell, const point_run *run, bo
     }
 }
 
-CELL_INLINE void store_outputs(const cell_view *cell, const point_run *run)
+CELL_FUNCTION void store_outputs(const cell_view *cell, const point_run *run)
 {
     const cell_plan *plan = cell->plan;
     const int first = run->first_line * plan->points, n = run->n_lines * plan->points;
@@ -258,7 +269,7 @@ CELL_INLINE void store_outputs(const cell_view *cell, const point_run *run)
     }
 }
 
-CELL_INLINE void work_on_run(const cell_view *cell, const point_run *run, const point_physics *physics)
+CELL_FUNCTION void work_on_run(const cell_view *cell, const point_run *run, const point_physics *physics)
 {
     const point_set set = {*physics, (real)cell->args->typical, run->n_lines * cell->plan->points,
                            run->stride};

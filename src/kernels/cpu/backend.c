@@ -152,9 +152,9 @@ static sumac_status run(cell_kernels *kernels, const cell_schedule *schedule, ce
     if (args->beta != 0 && args->beta != 1) apply_beta(state->variant, args, &rest);
 #pragma omp parallel if (schedule->n_tasks > schedule->n_colors)
     {
-        const cpu_worker worker = {state->physics.loop,
-                                   (char *)state->scratch.data + state->thread_bytes * omp_get_thread_num(),
-                                   state->tuned && args->job == JOB_APPLY};
+        const cpu_worker worker = {
+            state->physics.loop, (char *)state->scratch.data + state->thread_bytes * omp_get_thread_num(),
+            state->tuned && args->job == JOB_APPLY, kernels->physics->declaration.linear};
         if (given_rest) {
             run_colors(state->variant, schedule, args, &rest, &worker);
         } else {

@@ -8,6 +8,8 @@
 
 typedef REAL real;
 typedef real wide __attribute__((vector_size(VECTOR_BYTES)));
+typedef __typeof__(((wide){0} < 0)[0]) lane_integer;
+typedef lane_integer wide_bits __attribute__((vector_size(VECTOR_BYTES)));
 
 enum {
     LANES = VECTOR_BYTES / sizeof(real),
@@ -15,19 +17,16 @@ enum {
 };
 
 #define LANE(number, lane) (((real *)&(number))[lane])
+#define LANE_BITS(bits, lane) ((bits)[lane])
 #define EACH_LANE(lane) for (int lane = 0; lane < LANES; lane++) /* NOLINT(bugprone-macro-parentheses) */
 #define TEAM_FOR(i, count) for (int i = 0; i < (count); i++)     /* NOLINT(bugprone-macro-parentheses) */
 #define TEAM_SYNC()
 
 #define CELL_INLINE static inline __attribute__((always_inline, unused))
 #define CELL_FUNCTION static __attribute__((noinline, unused))
-/* For loops that are short and mostly of a constant length. Those over a point's row are neither, on the CPU.
- */
-#if defined(__clang__) || defined(__SANITIZE_ADDRESS__)
+/* The build's flags unroll every short loop of a constant length. A pragma would also unroll those whose
+ * length is known only at run time, at several times the cost in compilation. */
 #define UNROLL
-#else
-#define UNROLL _Pragma("GCC unroll 10")
-#endif
 #define UNROLL_ROW
 
 CELL_INLINE wide spread(real number)
@@ -35,10 +34,27 @@ CELL_INLINE wide spread(real number)
     return number - (wide){0};
 }
 
+CELL_INLINE wide_bits has_bit(wide_bits bits, int bit)
+{
+    return (bits & (1 << bit)) != 0;
+}
+
+/* `first` is the result of a comparison. */
+CELL_INLINE wide wide_select(wide_bits first, wide a, wide b)
+{
+    return (wide)((first & (wide_bits)a) | (~first & (wide_bits)b));
+}
+
+CELL_INLINE bool any_lane(wide_bits holds)
+{
+    lane_integer any = 0;
+    EACH_LANE (l) any |= holds[l];
+    return any;
+}
+
 CELL_INLINE wide wide_max(wide a, wide b)
 {
-    const __typeof__(a > b) first = a > b;
-    return (wide)((first & (__typeof__(first))a) | (~first & (__typeof__(first))b));
+    return wide_select(a > b, a, b);
 }
 
 CELL_INLINE wide wide_abs(wide a)

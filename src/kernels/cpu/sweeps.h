@@ -1,41 +1,45 @@
-/* The tuned sweeps: one folded matrix applied to every line along an axis, with a function for each size. */
+/* The tuned sweeps: one folded matrix applied to every line along an axis, with a function for each size.
+ * Only the length of a line is a constant. Its step is not, which costs little beside the products and lets
+ * one function serve all axes. */
 #pragma once
 
+#include "kernels/cell/lane_masks.h"
 #include "kernels/cell/line.h"
 
-/* For an m x n matrix, `in` is [outer][n][inner] and `out` [outer][m][inner]. They do not overlap. */
-typedef void sweep_function(const real *folded, int m, int n, int inner, int outer, const wide *in,
-                            wide *out);
+/* An m x n matrix; see line.h. */
+typedef struct {
+    const real *at;
+    int m, n;
+} folded_matrix;
 
-CELL_INLINE void sweep_line(const real *restrict folded, int m, int n, int sign, bool add, const wide *from,
-                            wide *to, ptrdiff_t step)
-{
-    wide in[SUMAC_MAX_POINTS], out[SUMAC_MAX_POINTS];
-    UNROLL
-    for (int j = 0; j < n; j++) in[j] = from[j * step];
-    line_product(folded, m, n, sign, in, out);
-    UNROLL
-    for (int i = 0; i < m; i++) to[i * step] = add ? to[i * step] + out[i] : out[i];
-}
+/* `in` is [outer][n][inner] and `out` [outer][m][inner]. They do not overlap. */
+typedef void sweep_function(folded_matrix matrix, int inner, int outer, const wide *in, wide *out);
+/* out += scale * matrix * in */
+typedef void scaled_sweep(folded_matrix matrix, int inner, int outer, const wide *in, wide *out, wide scale);
+typedef void mask_pass(const lane_masks *masks, const real *half, int dim, int nodes, wide *values);
 
-CELL_INLINE void sweep(const real *restrict folded, int m, int n, int sign, bool add, int inner, int outer,
-                       const wide *in, wide *out)
+/* With a `scale` the result is added. */
+CELL_INLINE void sweep(const real *restrict folded, int m, int n, int sign, const wide *scale, int inner,
+                       int outer, const wide *restrict from, wide *restrict to)
 {
-    const ptrdiff_t in_skip = (ptrdiff_t)(n - 1) * inner, out_skip = (ptrdiff_t)(m - 1) * inner;
-    for (int left = inner * outer, in_row = inner; left > 0; left--) {
-        sweep_line(folded, m, n, sign, add, in++, out++, inner);
+    const ptrdiff_t step = inner;
+    for (int left = inner * outer, in_row = inner; left > 0; left--, from++, to++) {
+        wide in[SUMAC_MAX_POINTS], out[SUMAC_MAX_POINTS];
+        for (int j = 0; j < n; j++) in[j] = from[j * step];
+        line_product(folded, m, n, sign, in, out);
+        for (int i = 0; i < m; i++) to[i * step] = scale ? to[i * step] + *scale * out[i] : out[i];
         if (--in_row) continue;
         in_row = inner;
-        in += in_skip;
-        out += out_skip;
+        from += (n - 1) * step;
+        to += (m - 1) * step;
     }
 }
 
 #define SWEEP(name, rows, columns, sign, add)                                                                \
-    static void name(const real *restrict folded, __attribute__((unused)) int m,                             \
-                     __attribute__((unused)) int n, int inner, int outer, const wide *in, wide *out)         \
+    static void name(folded_matrix matrix, int inner, int outer, const wide *in, wide *out)                  \
     {                                                                                                        \
-        sweep(folded, rows, columns, sign, add, inner, outer, in, out);                                      \
+        const wide one = spread(1);                                                                          \
+        sweep(matrix.at, rows, columns, sign, (add) ? &one : NULL, inner, outer, in, out);                   \
     }
 
 /* Up and down go between p + 1 nodes and p + 2 points. */
@@ -44,33 +48,57 @@ CELL_INLINE void sweep(const real *restrict folded, int m, int n, int sign, bool
     SWEEP(up_##size, size, (size) > 2 ? (size)-1 : 2, 1, false)                                              \
     SWEEP(down_##size, (size) > 2 ? (size)-1 : 2, size, 1, false)                                            \
     SWEEP(derive_##size, size, size, -1, false)                                                              \
-    SWEEP(derive_adding_##size, size, size, -1, true)
+    SWEEP(derive_adding_##size, size, size, -1, true)                                                        \
+    static void level_adding_##size(folded_matrix matrix, int inner, int outer, const wide *in, wide *out,   \
+                                    wide scale)                                                              \
+    {                                                                                                        \
+        sweep(matrix.at, size, size, 1, &scale, inner, outer, in, out);                                      \
+    }                                                                                                        \
+    static void resolve_##size(const lane_masks *masks, const real *restrict half, int dim, int nodes,       \
+                               wide *values)                                                                 \
+    {                                                                                                        \
+        (void)nodes;                                                                                         \
+        resolve_masks(masks, half, dim, size, values);                                                       \
+    }
 
 #define EACH_TUNED_SIZE(DO) DO(2) DO(3) DO(4) DO(5) DO(6) DO(7) DO(8) DO(9) DO(10)
 
 EACH_TUNED_SIZE(SWEEPS)
-SWEEP(interpolate_any, m, n, 1, false)
-SWEEP(derive_any, m, n, -1, false)
-SWEEP(derive_adding_any, m, n, -1, true)
+SWEEP(interpolate_any, matrix.m, matrix.n, 1, false)
+SWEEP(derive_any, matrix.m, matrix.n, -1, false)
+SWEEP(derive_adding_any, matrix.m, matrix.n, -1, true)
 
 typedef struct {
     sweep_function *level, *up, *down, *derive, *derive_adding;
+    scaled_sweep *level_adding; /* NULL beyond the tuned sizes */
+    mask_pass *resolve;
 } sweep_set;
 
-#define SWEEP_SET(size) [size] = {level_##size, up_##size, down_##size, derive_##size, derive_adding_##size},
+#define SWEEP_SET(size)                                                                                      \
+    [size] = {level_##size,         up_##size,           down_##size,   derive_##size,                       \
+              derive_adding_##size, level_adding_##size, resolve_##size},
 
-static const sweep_set sweeps_by_points[] = {
-    {interpolate_any, interpolate_any, interpolate_any, derive_any, derive_adding_any},
-    EACH_TUNED_SIZE(SWEEP_SET)};
+static const sweep_set sweeps_by_size[] = {{interpolate_any, interpolate_any, interpolate_any, derive_any,
+                                            derive_adding_any, NULL, resolve_any_masks},
+                                           EACH_TUNED_SIZE(SWEEP_SET)};
 
-CELL_INLINE const sweep_set *sweeps_for(int points)
+CELL_INLINE const sweep_set *sweeps_for(int size)
 {
-    return &sweeps_by_points[points < (int)(sizeof sweeps_by_points / sizeof *sweeps_by_points) ? points : 0];
+    return &sweeps_by_size[size < (int)(sizeof sweeps_by_size / sizeof *sweeps_by_size) ? size : 0];
 }
 
-/* Between nodes and points, in either direction. */
-CELL_INLINE sweep_function *interpolation_for(int m, int n)
+/* Applies a matrix along every axis, going back and forth between two arrays. Returns the one that holds the
+ * result. */
+CELL_INLINE wide *sweep_all_axes(folded_matrix matrix, int dim, wide *in, wide *other)
 {
-    if (m == n) return sweeps_for(m)->level;
-    return m == n + 1 ? sweeps_for(m)->up : n == m + 1 ? sweeps_for(n)->down : interpolate_any;
+    const int m = matrix.m, n = matrix.n;
+    sweep_function *function = m == n       ? sweeps_for(m)->level
+                               : m == n + 1 ? sweeps_for(m)->up
+                               : n == m + 1 ? sweeps_for(n)->down
+                                            : interpolate_any;
+    function(matrix, 1, dim == 3 ? n * n : n, in, other);
+    function(matrix, m, dim == 3 ? n : 1, other, in);
+    if (dim == 2) return in;
+    function(matrix, m * m, 1, in, other);
+    return other;
 }

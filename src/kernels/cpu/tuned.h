@@ -5,13 +5,13 @@
  * physics runs on a few lines of a slab at a time, so that all this stays in the first-level cache. */
 #pragma once
 
-#include "kernels/cell/lane_masks.h"
-#include "kernels/cell/run.h"
-#include "kernels/cpu/sweeps.h"
+#include "kernels/cpu/scalar_form.h"
+#include "kernels/cpu/transfer.h"
 
 enum {
-    RUN_POINTS = 32, /* at most, in one call of the physics */
-    SLAB_POINTS = 64 /* a cell of no more points is one slab */
+    RUN_POINTS = 32,  /* at most, in one call of the physics */
+    SLAB_POINTS = 64, /* a cell of no more points is one slab */
+    KEPT_FORMS = 4
 };
 
 /* The k-th in channel and the k-th out channel take turns in one of these. */
@@ -29,6 +29,10 @@ typedef struct {
     point_run run;
     channel_arrays arrays[PLAN_MAX_CHANNELS];
     lane_masks masks;
+    bool may_have_form;
+    bool same_inputs; /* all cells have the same parameters and no tags */
+    bool first_batch;
+    scalar_form forms[KEPT_FORMS]; /* by repeat */
 } tuned_work;
 
 /* Returns how many numbers of `scratch` it uses; with NULL it only counts them. */
@@ -41,7 +45,9 @@ static int64_t tuned_place(const cell_plan *plan, wide *scratch, tuned_work *wor
     work->run_lines = (work->slab_lines + n_runs - 1) / n_runs;
     const int stride = work->run_lines * n, slab = plan->frame == FRAME_NONE ? 0 : work->slab_lines * n;
     const int n_channels = plan->n_in > plan->n_out ? plan->n_in : plan->n_out;
-    const int64_t per_channel = 2 * (plan->n_points + slab);
+    /* An odd size keeps like entries of the two arrays from competing for one set of the cache. */
+    const int whole = plan->n_points | 1;
+    const int64_t per_channel = 2 * (int64_t)(whole + slab);
     const int64_t in_rows = (int64_t)stride * (plan->in_size + plan->out_size + plan->work_size + FRAME_ROWS);
     if (!scratch) return in_rows + n_channels * per_channel;
 
@@ -50,195 +56,162 @@ static int64_t tuned_place(const cell_plan *plan, wide *scratch, tuned_work *wor
     work->run.work = work->run.out + plan->out_size * stride;
     work->run.frames = work->run.work + plan->work_size * stride;
     for (int c = 0; c < n_channels; c++) {
-        wide *values = scratch + in_rows + c * per_channel, *across = values + 2 * plan->n_points;
-        work->arrays[c] = (channel_arrays){values, values + plan->n_points, {across, across + slab}};
+        wide *values = scratch + in_rows + c * per_channel, *across = values + 2 * whole;
+        work->arrays[c] = (channel_arrays){values, values + whole, {across, across + slab}};
     }
     return in_rows + n_channels * per_channel;
 }
 
-CELL_FUNCTION void gather(const cell_source *source, const uint32_t *codes, int count, real *to)
+/* Readies `work` for a run of batches. */
+static void tuned_start(const cell_arguments *args, bool linear, wide *scratch, tuned_work *work)
 {
-    const real *data = source->data;
-    const uint32_t n_free = source->n_free;
-    if (source->n_fixed) {
-        for (int i = 0; i < count; i++) to[i] = read_entry(source, codes[i]);
-        return;
-    }
-    for (int i = 0; i < count; i += LANES) {
-        UNROLL
-        EACH_LANE (l) {
-            const uint32_t index = codes[i + l] & ~CODE_FIRST;
-            to[i + l] = __builtin_expect(index < n_free, 1) ? data[index] : 0;
-        }
-    }
+    tuned_place(args->plan, scratch, work);
+    work->may_have_form = linear && may_have_scalar_form(args);
+    work->same_inputs = !args->reads_rows && !args->arrays.tags;
+    work->first_batch = true;
 }
 
-/* Whether a slot is the first to write its unknown follows no pattern that a branch predictor learns. */
-CELL_FUNCTION void scatter(const cell_arguments *args, const uint32_t *codes, int count, const real *from)
-{
-    static const real zero = 0;
-    real *y = args->y;
-    const real alpha = (real)args->alpha;
-    const uint32_t length = args->y_length, first = args->beta == 0 ? CODE_FIRST : 0;
-    for (int i = 0; i < count; i += LANES) {
-        UNROLL
-        EACH_LANE (l) {
-            const uint32_t code = codes[i + l], index = code & ~CODE_FIRST;
-            if (__builtin_expect(index >= length, 0)) continue;
-            const real *old = code & first ? &zero : y + index;
-            __asm__("" : "+r"(old));
-            y[index] = *old + alpha * from[i + l];
-        }
-    }
-}
-
-#define RESOLVE_CASE(size)                                                                                   \
-    case size:                                                                                               \
-        resolve_masks(&work->masks, half, dim, size, transposed, nodes);                                     \
-        break;
-
-CELL_FUNCTION void resolve_tuned(const tuned_work *work, const plan_channel *channel, bool transposed,
-                                 wide *nodes)
-{
-    const real *half = work->cell.tables + channel->half;
-    const int dim = work->cell.plan->dim;
-    switch (channel->nodes) {
-        EACH_TUNED_SIZE(RESOLVE_CASE)
-    default:
-        resolve_masks(&work->masks, half, dim, channel->nodes, transposed, nodes);
-    }
-}
-
-/* The sweeps go back and forth between a channel's two arrays. Starting here, they end in its values. */
-CELL_INLINE wide *nodal_array(const cell_plan *plan, int dim, const channel_arrays *arrays)
-{
-    return dim == 3 && !plan->collocated ? arrays->last : arrays->values;
-}
-
-CELL_INLINE void evaluate_tuned(const tuned_work *work, int dim, const plan_channel *channel,
+CELL_INLINE void evaluate_tuned(const tuned_work *work, const plan_channel *channel,
                                 const channel_arrays *arrays)
 {
     const cell_view *cell = &work->cell;
     const cell_plan *plan = cell->plan;
-    const int m = plan->points, n = channel->nodes;
-    wide *nodal = nodal_array(plan, dim, arrays), *other = dim == 3 ? arrays->values : arrays->last;
-    gather(&cell->args->sources[channel->source], channel_codes(cell, channel), channel->size * LANES,
-           (real *)nodal);
-    if (cell->masked) resolve_tuned(work, channel, false, nodal);
-    if (!plan->collocated) {
-        sweep_function *interpolate = interpolation_for(m, n);
-        const real *table = cell->tables + channel->to_points;
-        interpolate(table, m, n, 1, dim == 3 ? n * n : n, nodal, other);
-        interpolate(table, m, n, m, dim == 3 ? n : 1, other, nodal);
-        if (dim == 3) interpolate(table, m, n, m * m, 1, nodal, other);
-    }
+    const int n = plan->points;
+    /* The sweeps must end in the values. */
+    const bool odd = plan->dim == 3 && !plan->collocated;
+    wide *nodes = odd ? arrays->last : arrays->values;
+    read_nodes(cell, &work->masks, channel, nodes);
+    if (!plan->collocated)
+        sweep_all_axes((folded_matrix){cell->tables + channel->to_points, n, channel->nodes}, plan->dim,
+                       nodes, odd ? arrays->values : arrays->last);
     if (channel->gradient)
-        work->sweeps->derive(cell->tables + plan->derivative, m, m, plan->n_points / m, 1, arrays->values,
-                             arrays->last);
+        work->sweeps->derive((folded_matrix){cell->tables + plan->derivative, n, n},
+                             plan->dim == 3 ? n * n : n, 1, arrays->values, arrays->last);
 }
 
-CELL_INLINE void integrate_tuned(const tuned_work *work, int dim, const plan_channel *channel,
+CELL_INLINE void integrate_tuned(const tuned_work *work, const plan_channel *channel,
                                  const channel_arrays *arrays)
 {
     const cell_view *cell = &work->cell;
     const cell_plan *plan = cell->plan;
-    const int m = channel->nodes, n = plan->points;
-    wide *nodal = nodal_array(plan, dim, arrays), *other = dim == 3 ? arrays->values : arrays->last;
+    const int n = plan->points;
+    wide *nodes = arrays->values;
     if (channel->gradient)
-        work->sweeps->derive_adding(cell->tables + plan->derivative_back, n, n, plan->n_points / n, 1,
-                                    arrays->last, arrays->values);
-    if (!plan->collocated) {
-        sweep_function *integrate = interpolation_for(m, n);
-        const real *table = cell->tables + channel->to_nodes;
-        if (dim == 3) integrate(table, m, n, n * n, 1, other, nodal);
-        integrate(table, m, n, n, dim == 3 ? m : 1, nodal, other);
-        integrate(table, m, n, 1, dim == 3 ? m * m : m, other, nodal);
-    }
-    if (cell->masked) resolve_tuned(work, channel, true, nodal);
-    scatter(cell->args, channel_codes(cell, channel), channel->size * LANES, (const real *)nodal);
+        work->sweeps->derive_adding((folded_matrix){cell->tables + plan->derivative_back, n, n},
+                                    plan->dim == 3 ? n * n : n, 1, arrays->last, arrays->values);
+    if (!plan->collocated)
+        nodes = sweep_all_axes((folded_matrix){cell->tables + channel->to_nodes, channel->nodes, n},
+                               plan->dim, arrays->values, arrays->last);
+    write_nodes(cell, &work->masks, channel, nodes);
 }
 
-/* `start` is the first point of the run in the cell, and `in_slab` in its slab. */
-CELL_INLINE void find_derivatives(const channel_arrays *arrays, int dim, int start, int in_slab,
-                                  wide **derivatives)
+/* The k-th channel at some lines of the slab that starts with line `slab` of the cell. */
+CELL_INLINE point_lines channel_lines(const tuned_work *work, int k, int slab, int first_line, int n_lines)
 {
-    for (int a = 0; a < dim - 1; a++) derivatives[a] = arrays->across[a] + in_slab;
-    derivatives[dim - 1] = arrays->last + start;
+    const channel_arrays *arrays = &work->arrays[k];
+    const int n = work->cell.plan->points, in_slab = (first_line - slab) * n;
+    wide *last = arrays->last + first_line * n;
+    return (point_lines){
+        first_line,
+        n_lines,
+        arrays->values + first_line * n,
+        {arrays->across[0] + in_slab, work->cell.plan->dim == 3 ? arrays->across[1] + in_slab : last, last}};
 }
 
-CELL_INLINE void work_on_lines(const tuned_work *work, int dim, int in_slab)
+CELL_INLINE void call_physics_on_run(const tuned_work *work, int slab)
 {
     const cell_view *cell = &work->cell;
     const cell_plan *plan = cell->plan;
     const point_run *run = &work->run;
-    const int start = run->first_line * plan->points, n = run->n_lines * plan->points;
-    wide *derivatives[3];
-    fill_geometry_rows(cell, run, dim);
+    const int n = run->n_lines * plan->points;
+    fill_geometry_rows(cell, run);
     if (cell->args->reads_rows) load_parameters(cell, run, true);
     for (int c = 0; c < plan->n_in; c++) {
         const plan_channel *channel = &plan->in[c];
-        const wide *values = work->arrays[c].values + start;
+        const point_lines at = channel_lines(work, c, slab, run->first_line, run->n_lines);
         wide *row = run->in + channel->number * run->stride;
-        for (int q = 0; q < n && channel->value; q++) row[q] = values[q];
-        find_derivatives(&work->arrays[c], dim, start, in_slab, derivatives);
-        if (channel->gradient) take_gradient(cell, run, dim, channel, derivatives);
+        for (int q = 0; q < n && channel->value; q++) row[q] = at.values[q];
+        if (channel->gradient) take_gradient(cell, run, channel, at.derivatives);
     }
     work_on_run(cell, run, &work->physics);
-    store_outputs(cell, run);
+    if (plan->n_outputs) store_outputs(cell, run);
     for (int c = 0; c < plan->n_out; c++) {
-        find_derivatives(&work->arrays[c], dim, start, in_slab, derivatives);
-        give_fluxes(cell, run, dim, &plan->out[c], work->arrays[c].values + start, derivatives);
+        const point_lines at = channel_lines(work, c, slab, run->first_line, run->n_lines);
+        give_fluxes(cell, run, &plan->out[c], at.values, at.derivatives);
     }
 }
 
-CELL_INLINE void work_on_slab(tuned_work *work, int dim, int first_line)
+/* Without a `form` it calls the physics. */
+CELL_INLINE void work_on_slab(tuned_work *work, const scalar_form *form, int slab)
 {
     const cell_plan *plan = work->cell.plan;
     const sweep_set *sweeps = work->sweeps;
-    const int n = plan->points, lines = work->slab_lines, start = first_line * n;
-    const real *forth = work->cell.tables + plan->derivative,
-               *back = work->cell.tables + plan->derivative_back;
+    const int n = plan->points, lines = work->slab_lines, planes = lines > n ? n : 1, start = slab * n;
+    const folded_matrix forth = {work->cell.tables + plan->derivative, n, n},
+                        back = {work->cell.tables + plan->derivative_back, n, n};
     for (int c = 0; c < plan->n_in; c++) {
         const channel_arrays *arrays = &work->arrays[c];
         if (!plan->in[c].gradient) continue;
-        sweeps->derive(forth, n, n, 1, lines, arrays->values + start, arrays->across[0]);
-        if (dim == 3) sweeps->derive(forth, n, n, n, lines / n, arrays->values + start, arrays->across[1]);
+        sweeps->derive(forth, 1, lines, arrays->values + start, arrays->across[0]);
+        if (plan->dim == 3) sweeps->derive(forth, n, planes, arrays->values + start, arrays->across[1]);
     }
-    for (int line = 0; line < lines; line += work->run_lines) {
-        work->run.first_line = first_line + line;
+    if (form) {
+        const point_lines at = channel_lines(work, 0, slab, slab, lines);
+        apply_scalar_form(&work->cell, form, &at);
+    }
+    for (int line = 0; line < lines && !form; line += work->run_lines) {
+        work->run.first_line = slab + line;
         work->run.n_lines = lines - line < work->run_lines ? lines - line : work->run_lines;
-        work_on_lines(work, dim, line * n);
+        call_physics_on_run(work, slab);
     }
     for (int c = 0; c < plan->n_out; c++) {
         const channel_arrays *arrays = &work->arrays[c];
         if (!plan->out[c].gradient) continue;
         sweep_function *first = plan->out[c].value ? sweeps->derive_adding : sweeps->derive;
-        first(back, n, n, 1, lines, arrays->across[0], arrays->values + start);
-        if (dim == 3)
-            sweeps->derive_adding(back, n, n, n, lines / n, arrays->across[1], arrays->values + start);
+        first(back, 1, lines, arrays->across[0], arrays->values + start);
+        if (plan->dim == 3) sweeps->derive_adding(back, n, planes, arrays->across[1], arrays->values + start);
     }
 }
 
-CELL_INLINE void apply_in_dimension(tuned_work *work, int dim)
+/* Loads the parameters that are constant in a cell. Returns the physics' scalar form, if it has one. */
+CELL_INLINE const scalar_form *prepare_physics(tuned_work *work)
 {
-    const cell_plan *plan = work->cell.plan;
+    const cell_view *cell = &work->cell;
+    const int repeats = cell->plan->repeats;
+    const bool known = work->same_inputs && !work->first_batch && repeats <= KEPT_FORMS;
+    scalar_form *form = &work->forms[cell->repeat % KEPT_FORMS];
     work->run.first_line = 0;
     work->run.n_lines = work->run_lines;
-    load_parameters(&work->cell, &work->run, false);
-    for (int c = 0; c < plan->n_in; c++) evaluate_tuned(work, dim, &plan->in[c], &work->arrays[c]);
-    for (int line = 0; line * plan->points < plan->n_points; line += work->slab_lines)
-        work_on_slab(work, dim, line);
-    for (int c = 0; c < plan->n_out; c++) integrate_tuned(work, dim, &plan->out[c], &work->arrays[c]);
+    if (!known || (repeats > 1 && !(work->may_have_form && form->holds && cell->plan->in->gradient)))
+        load_parameters(cell, &work->run, false);
+    if (!work->may_have_form) return NULL;
+    if (!known) *form = find_scalar_form(cell, &work->run, &work->physics);
+    return form->holds ? form : NULL;
+}
+
+CELL_INLINE void apply_repeat(tuned_work *work)
+{
+    const cell_view *cell = &work->cell;
+    const cell_plan *plan = cell->plan;
+    const scalar_form *form = prepare_physics(work);
+    wide metric[3] = {{0}};
+    if (form && is_separable(cell, metric)) {
+        const channel_arrays *arrays = work->arrays;
+        read_nodes(cell, &work->masks, plan->in, arrays->values);
+        write_nodes(cell, &work->masks, plan->out,
+                    apply_separable(cell, form, metric, arrays->values, arrays->last));
+        return;
+    }
+    for (int c = 0; c < plan->n_in; c++) evaluate_tuned(work, &plan->in[c], &work->arrays[c]);
+    for (int slab = 0; slab * plan->points < plan->n_points; slab += work->slab_lines)
+        work_on_slab(work, plan->frame == FRAME_NONE ? NULL : form, slab);
+    for (int c = 0; c < plan->n_out; c++) integrate_tuned(work, &plan->out[c], &work->arrays[c]);
 }
 
 CELL_FUNCTION void apply_tuned(tuned_work *work, const cell_arguments *args, int64_t slot)
 {
     work->cell = view_cells(args, slot);
-    if (work->cell.masked) lane_masks_fill(args->arrays.masks + slot, args->plan->dim, &work->masks);
-    for (; work->cell.repeat < args->plan->repeats; work->cell.repeat++) {
-        if (args->plan->dim == 3)
-            apply_in_dimension(work, 3);
-        else
-            apply_in_dimension(work, 2);
-    }
+    if (work->cell.masked) lane_masks_fill(args->arrays.masks + slot, &work->masks);
+    for (; work->cell.repeat < args->plan->repeats; work->cell.repeat++) apply_repeat(work);
+    work->first_batch = false;
 }

@@ -19,7 +19,7 @@ static void run(const cell_arguments *args, const cpu_worker *worker, int first_
     int32_t tags[RUN_POINTS][LANES] = {{0}};
     tuned_work work;
     work.physics = (point_physics){worker->loop, tags[0]};
-    if (worker->tuned) tuned_place(args->plan, worker->scratch, &work);
+    if (worker->tuned) tuned_start(args, worker->linear, worker->scratch, &work);
     for (int64_t slot = (int64_t)first_batch * LANES; slot < (int64_t)end_batch * LANES; slot += LANES) {
         for (int q = 0; q < RUN_POINTS && args->arrays.tags; q++)
             memcpy(tags[q], args->arrays.tags + slot, sizeof *tags);

@@ -11,6 +11,7 @@ typedef struct {
     sumac_point_loop *loop;
     void *scratch; /* aligned to 64 bytes */
     bool tuned;
+    bool linear; /* as the physics declares */
 } cpu_worker;
 
 typedef struct {

@@ -21,6 +21,19 @@ CELL_INLINE wide spread(real number)
     return number;
 }
 
+typedef uint32_t wide_bits;
+#define LANE_BITS(bits, lane) (bits)
+
+CELL_INLINE wide_bits has_bit(wide_bits bits, int bit)
+{
+    return bits >> bit & 1;
+}
+
+CELL_INLINE wide wide_select(wide_bits first, wide a, wide b)
+{
+    return first ? a : b;
+}
+
 CELL_INLINE wide wide_max(wide a, wide b)
 {
     return a > b ? a : b;

@@ -1,0 +1,192 @@
+/* Shortcuts for a physics that comes to  m u v + c grad u . grad v,  with m and c constant in each cell.
+ *
+ * The physics is compiled apart from the kernels, so calling it at every point means three passes through
+ * memory: into physical axes, the physics, and back. A linear physics whose inputs do not vary within a cell
+ * is instead asked for its matrix, and if that has this form, one pass in registers does the same work. The
+ * answer alone decides, so a user's physics gains as a built-in one does. */
+#pragma once
+
+#include <float.h>
+
+#include "kernels/cell/run.h"
+#include "kernels/cpu/sweeps.h"
+
+typedef struct {
+    bool holds;
+    wide mass, diffusion; /* m and c */
+} scalar_form;
+
+/* Whether a linear physics has one field, and the same matrix at all points of a cell. */
+CELL_INLINE bool may_have_scalar_form(const cell_arguments *args)
+{
+    const cell_plan *plan = args->plan;
+    const plan_channel *in = plan->in, *out = plan->out;
+    bool may = plan->n_in == 1 && plan->n_active == 1 && plan->n_out == 1 && !plan->n_outputs &&
+               plan->position < 0 && !plan->rows.difference && in->nodes == out->nodes &&
+               in->value == out->value && in->gradient == out->gradient;
+    for (int p = 0; p < plan->n_parameters; p++) may &= !args->parameters[p].point_step;
+    return may;
+}
+
+/* Gives the j-th unit vector to the j-th point of a run, which has at least dim + 1 points and holds the
+ * parameters. */
+CELL_FUNCTION scalar_form find_scalar_form(const cell_view *cell, const point_run *run,
+                                           const point_physics *physics)
+{
+    const cell_plan *plan = cell->plan;
+    const int value = plan->in->value, n = value + plan->in->gradient * plan->dim, stride = run->stride;
+    const point_set set = {*physics, 0, n, stride};
+    for (int k = 0; k < n; k++)
+        for (int j = 0; j < n; j++) run->in[k * stride + j] = spread((real)(j == k));
+    work_at_points(&set, plan->rows, run->in, run->out, run->work);
+
+    const wide zero = spread(0);
+    scalar_form form = {false, value ? run->out[0] : zero, n > value ? run->out[value * (stride + 1)] : zero};
+    wide_bits differs = {0};
+    for (int k = 0; k < n; k++)
+        for (int j = 0; j < n; j++)
+            differs |= run->out[k * stride + j] != (j != k ? zero : k < value ? form.mass : form.diffusion);
+    form.holds = !any_lane(differs);
+    return form;
+}
+
+/* The values and the derivatives along the axes at whole lines of points. */
+typedef struct {
+    int first_line, n_lines;
+    wide *values;
+    wide *derivatives[3];
+} point_lines;
+
+/* K may lack a factor, if `diffusion` has its square instead. */
+CELL_INLINE void diffuse_point(const frame_matrix *k, int dim, bool triangular, wide diffusion,
+                               const point_lines *at, int q)
+{
+    wide reference[3], physical[3];
+    for (int a = 0; a < dim; a++) reference[a] = at->derivatives[a][q];
+    gradient_to_physical(k, dim, triangular, reference, physical);
+    flux_to_reference(k, dim, triangular, diffusion, physical, reference);
+    for (int a = 0; a < dim; a++) at->derivatives[a][q] = reference[a];
+}
+
+CELL_INLINE void weigh_lines(int dim, bool triangular, int form, const cell_view *cell, scalar_form factors,
+                             point_lines at)
+{
+    const cell_plan *plan = cell->plan;
+    const int n = plan->points, n_points = plan->n_points,
+              entries = FRAME_ENTRIES(triangular ? FRAME_TRIANGULAR : FRAME_FULL, dim);
+    const bool value = plan->in->value;
+    const real *x = cell->tables, *w = x + plan->weights;
+    const wide *geometry = cell->geometry, *stored = geometry + at.first_line * n;
+    for (int l = 0, q = 0, j = at.first_line % n, k = at.first_line / n; l < at.n_lines; l++) {
+        const real line_weight = dim == 3 ? w[j] * w[k] : w[j];
+        const wide line_diffusion = line_weight * factors.diffusion, line_mass = line_weight * factors.mass;
+        line_map map;
+        if (form == FORM_MULTILINEAR) map = map_line(geometry, dim, 0, x[j], x[k]);
+        for (int i = 0; i < n; i++, q++) {
+            frame_matrix frame;
+            wide diffusion, mass;
+            if (form == FORM_MULTILINEAR) {
+                const wide determinant = line_cofactors(&map, dim, 0, x[i], &frame);
+                diffusion = line_diffusion * (w[i] / determinant);
+                mass = line_mass * w[i] * determinant;
+            } else if (form == FORM_AFFINE) {
+                frame = frame_load(geometry, 1, dim, triangular);
+                diffusion = line_diffusion * w[i] * geometry[entries];
+                mass = line_mass * w[i] * geometry[entries];
+            } else {
+                for (int e = 0; e < entries + !triangular; e++)
+                    __builtin_prefetch(geometry + plan->stored_size * n_points +
+                                           (at.first_line * n + q) * (entries + !triangular) + e,
+                                       0, 2);
+                frame = frame_load(stored + q, n_points, dim, triangular);
+                const wide jxw = triangular ? triangle_jxw(&frame, dim, line_weight * w[i])
+                                            : stored[entries * n_points + q];
+                diffusion = factors.diffusion * jxw;
+                mass = factors.mass * jxw;
+            }
+            diffuse_point(&frame, dim, triangular, diffusion, &at, q);
+            if (value) at.values[q] *= mass;
+        }
+        k += j == n - 1;
+        j = j == n - 1 ? 0 : j + 1;
+    }
+}
+
+/* Replaces values and derivatives by what multiplies those of the test functions. The plan has gradients. */
+CELL_FUNCTION void apply_scalar_form(const cell_view *cell, const scalar_form *factors, const point_lines *at)
+{
+    const int dim = cell->plan->dim;
+    const bool triangular = cell->plan->frame == FRAME_TRIANGULAR;
+    if (cell->form == FORM_MULTILINEAR)
+        WITH_FRAME_SHAPE(weigh_lines, dim, false, FORM_MULTILINEAR, cell, *factors, *at);
+    else if (cell->form == FORM_AFFINE)
+        WITH_FRAME_SHAPE(weigh_lines, dim, triangular, FORM_AFFINE, cell, *factors, *at);
+    else
+        WITH_FRAME_SHAPE(weigh_lines, dim, triangular, FORM_STORED, cell, *factors, *at);
+}
+
+/* Sets the diagonal of K K^T, and says whether the rest is zero up to rounding: the edges meet at right
+ * angles. */
+CELL_INLINE bool find_metric(int dim, bool triangular, const wide *record, wide *metric)
+{
+    const real tolerance = 8 * (sizeof(real) == sizeof(float) ? FLT_EPSILON : DBL_EPSILON);
+    const frame_matrix k = frame_load(record, 1, dim, triangular);
+    wide_bits skewed = {0};
+    for (int a = 0; a < dim; a++)
+        for (int b = a; b >= 0; b--) {
+            wide product = spread(0);
+            for (int i = triangular ? a : 0; i < dim; i++) product += k.at[a][i] * k.at[b][i];
+            if (b == a)
+                metric[a] = product;
+            else
+                skewed |= product / metric[a] * (product / metric[b]) > tolerance * tolerance;
+        }
+    return !any_lane(skewed);
+}
+
+/* Whether the cell matrices are sums of products of 1D matrices, one for each axis. */
+CELL_INLINE bool is_separable(const cell_view *cell, wide *metric)
+{
+    const cell_plan *plan = cell->plan;
+    if (cell->form != FORM_AFFINE || !sweeps_for(plan->in->nodes)->level_adding) return false;
+    return plan->frame == FRAME_NONE ||
+           WITH_FRAME_SHAPE(find_metric, plan->dim, plan->frame == FRAME_TRIANGULAR, cell->geometry, metric);
+}
+
+/* With the 1D matrices M and S = M^-1 K of the same quadrature, and g the metric, a separable cell's matrix
+ * is
+ *
+ *     det J (M x M x M) (m + c g_0 S_0 + c g_1 S_1 + c g_2 S_2)
+ *
+ * That takes half the sweeps, on the nodes alone. Returns `nodes` or `other`, whichever holds the result. */
+CELL_INLINE wide *apply_separable(const cell_view *cell, const scalar_form *form, const wide *metric,
+                                  wide *nodes, wide *other)
+{
+    const cell_plan *plan = cell->plan;
+    const plan_channel *channel = plan->in;
+    const int dim = plan->dim, n = channel->nodes, n_lines = dim == 3 ? n * n : n;
+    const wide determinant = cell->geometry[FRAME_ENTRIES(plan->frame, dim)], mass = determinant * form->mass;
+    wide diffusion = spread(0), *sum = nodes;
+    if (channel->gradient) {
+        const folded_matrix stiffness = {cell->tables + channel->stiffness, n, n};
+        const sweep_set *sweeps = sweeps_for(n);
+        sum = other;
+        diffusion = determinant * metric[0] * form->diffusion;
+        sweeps->level(stiffness, 1, n_lines, nodes, sum);
+        sweeps->level_adding(stiffness, n, dim == 3 ? n : 1, nodes, sum, metric[1] / metric[0]);
+        if (dim == 3) sweeps->level_adding(stiffness, n * n, 1, nodes, sum, metric[2] / metric[0]);
+    }
+    if (!plan->collocated) {
+        for (int i = 0; i < n_lines * n; i++) nodes[i] = mass * nodes[i] + diffusion * sum[i];
+        return sweep_all_axes((folded_matrix){cell->tables + channel->mass, n, n}, dim, nodes, other);
+    }
+    const real *w = cell->tables + plan->weights;
+    for (int k = 0, q = 0; k < (dim == 3 ? n : 1); k++)
+        for (int j = 0; j < n; j++) {
+            const real line_weight = dim == 3 ? w[j] * w[k] : w[j];
+            const wide line_mass = line_weight * mass, line_diffusion = line_weight * diffusion;
+            for (int i = 0; i < n; i++, q++)
+                nodes[q] = w[i] * (line_mass * nodes[q] + line_diffusion * sum[q]);
+        }
+    return nodes;
+}
