@@ -23,6 +23,12 @@ else
 endif
 
 # Every build compiles the fuzz targets, and fuzz/run.py links them with clang's libFuzzer.
+if cc.get_id() == 'clang'
+  fuzzed_library = static_library('fuzzed', sources_up_to_formats,
+    include_directories: private_includes,
+    dependencies: library_dependencies,
+    build_by_default: false)
+endif
 foreach name : ['exodus', 'gmsh', 'hdf', 'xdmf']
   objects = static_library('fuzz_objects_' + name, 'fuzz' / name + '.c', 'fuzz/fuzz.c',
     include_directories: private_includes,
@@ -30,7 +36,7 @@ foreach name : ['exodus', 'gmsh', 'hdf', 'xdmf']
   if cc.get_id() == 'clang'
     executable('fuzz_' + name,
       link_whole: objects,
-      link_with: sumac_objects,
+      link_with: fuzzed_library,
       link_args: '-fsanitize=fuzzer',
       dependencies: library_dependencies,
       build_by_default: false)

@@ -32,3 +32,6 @@ else
   library_sources += files('exodus_absent.c')
 endif
 summary('Exodus II (netCDF)', netcdf.found(), bool_yn: true, section: 'Mesh files')
+
+# Reading needs nothing of the later stages, whose kernels take long to compile with a fuzzer's instrumentation.
+sources_up_to_formats = library_sources
