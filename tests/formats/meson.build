@@ -4,7 +4,7 @@ locale = custom_target('locales',
   output: 'locales',
   command: ['sh', '-c', 'mkdir -p "$0"; localedef -i de_DE -f ISO-8859-1 "$0/de_DE.ISO-8859-1" || true', '@OUTPUT@'])
 test('formats_api', executable('test_formats_api', 'test_api.c', dependencies: test_support),
-  env: {'LOCPATH': locale_folder},
+  env: {'TEST_LOCALES': locale_folder},
   depends: locale,
   suite: 'cpu',
   timeout: 600)

@@ -83,7 +83,12 @@ static void a_name_selects_all_its_tags_after_a_round_trip(void **state)
 
 static void a_decimal_comma_changes_nothing(void **state)
 {
-    if (!setlocale(LC_ALL, "de_DE.ISO-8859-1")) {
+    /* While LOCPATH is set, glibc leaks in each newlocale, which libraries call as they load. */
+    const char *folder = getenv("TEST_LOCALES");
+    if (folder) setenv("LOCPATH", folder, 1);
+    const bool found = setlocale(LC_ALL, "de_DE.ISO-8859-1");
+    unsetenv("LOCPATH");
+    if (!found) {
         print_message("skipped: there is no German locale\n");
         skip();
     }

@@ -101,7 +101,7 @@ def test_a_failed_write_leaves_the_older_files(sumac, path, tmp_path, suffix):
     out = tmp_path / f"out.{suffix}"
     sumac.text("convert", "box:1,1", out)
     before = contents(tmp_path)
-    for size in (0, 5000, 14000):
+    for size in (2000, 9000, 14000):
         message = sumac.refusal(
             "convert",
             path,
