@@ -111,8 +111,12 @@ void basis_contract(const double *table, int rows, int columns, int inner, int o
     for (int o = 0; o < outer; o++, in += (ptrdiff_t)columns * inner)
         for (int r = 0; r < rows; r++, out += inner) {
             const double *row = table + (ptrdiff_t)r * columns;
-            for (int i = 0; i < inner; i++) out[i] = row[0] * in[i];
-            for (int c = 1; c < columns; c++)
+            /* Two columns at once, since straight-sided geometry has no more. */
+            const int second = columns > 1;
+            const double first_factor = row[0], second_factor = second ? row[1] : 0;
+            for (int i = 0; i < inner; i++)
+                out[i] = first_factor * in[i] + second_factor * in[second * inner + i];
+            for (int c = 2; c < columns; c++)
                 for (int i = 0; i < inner; i++) out[i] += row[c] * in[c * inner + i];
         }
 }

@@ -75,13 +75,12 @@ static void fill_geometry_row(const plain_setup *setup, int64_t k, sumac_index n
         for (int q = 0; q < n; q++)
             store_number(points, setup->precision, (k * dim + i) * n + q, geometry_position(&cell, q, i));
     if (!jxw && !inverses) return;
-    geometry_find_tangents(&cell);
-    for (int q = 0; q < n; q++) {
-        const point_geometry point = geometry_at_point(&cell, FRAME_FULL, q);
-        if (jxw) store_number(jxw, setup->precision, k * n + q, point.jxw);
-        for (int e = 0; e < dim * dim && inverses; e++)
-            store_number(inverses, setup->precision, (k * dim * dim + e) * n + q, point.k[e / dim][e % dim]);
-    }
+    geometry_find_frames(&cell, FRAME_FULL);
+    const int entries = dim * dim * n;
+    for (int e = 0; e < entries && inverses; e++)
+        store_number(inverses, setup->precision, k * entries + e, cell.frames[e]);
+    for (int q = 0; q < n && jxw; q++)
+        store_number(jxw, setup->precision, k * n + q, cell.frames[entries + q]);
 }
 
 static void fill_mirrors(const plain_setup *setup, const sumac_index *cells)

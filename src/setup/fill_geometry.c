@@ -8,10 +8,13 @@ typedef struct {
     int64_t step;
 } record_writer;
 
-static void put(record_writer *writer, double number)
+/* The numbers stand `stride` apart. */
+static void put(record_writer *writer, const double *numbers, int count, ptrdiff_t stride)
 {
-    store_number(writer->array, writer->precision, writer->at, number);
-    writer->at += writer->step;
+    const record_writer to = *writer;
+    for (int k = 0; k < count; k++)
+        store_number(to.array, to.precision, to.at + k * to.step, numbers[k * stride]);
+    writer->at += count * to.step;
 }
 
 static int64_t record_size(const setup_request *request, int form, int n_points)
@@ -46,42 +49,38 @@ int64_t place_geometry(const setup_request *request, int n_points, cell_schedule
     return size;
 }
 
-static void put_frame(const point_geometry *point, int frame, int dim, record_writer *writer)
-{
-    for (int a = 0; a < dim && frame != FRAME_NONE; a++)
-        for (int i = frame == FRAME_TRIANGULAR ? a : 0; i < dim; i++) put(writer, point->k[a][i]);
-}
-
 static void write_affine(const setup_request *request, const cell_geometry *cell, record_writer writer)
 {
-    const point_geometry centre = geometry_at_centre(cell, request->frame);
-    put_frame(&centre, request->frame, cell->dim, &writer);
-    put(&writer, centre.jxw);
+    geometry_find_centre(cell, request->frame);
+    put(&writer, cell->frames, FRAME_ENTRIES(request->frame, cell->dim) + 1, 1);
 }
 
 static void write_multilinear(const cell_geometry *cell, record_writer writer)
 {
     double monomials[8][3];
     geometry_monomials(cell, monomials);
-    for (int m = 0; m < 1 << cell->dim; m++)
-        for (int i = 0; i < cell->dim; i++) put(&writer, monomials[m][i]);
+    for (int m = 0; m < 1 << cell->dim; m++) put(&writer, monomials[m], cell->dim, 1);
 }
 
-static void write_stored(const setup_request *request, const cell_geometry *cell, record_writer record)
+/* One entry at all points, which stand `stride` apart with x fastest. */
+static void put_points(const setup_request *request, record_writer *writer, const double *numbers,
+                       int n_points, ptrdiff_t stride)
 {
-    const int n_points = cell->tables->n_points, along_x = request->points.n;
-    geometry_find_tangents(cell);
+    const int runs = request->packing.x_slowest ? request->points.n : 1;
+    for (int x = 0; x < runs; x++) put(writer, numbers + x * stride, n_points / runs, runs * stride);
+}
+
+static void write_stored(const setup_request *request, const cell_geometry *cell, record_writer writer)
+{
+    const int dim = cell->dim, n = cell->tables->n_points;
+    const double *row = cell->frames;
+    geometry_find_frames(cell, request->frame);
+    for (int e = 0; e < STORED_POSITION(request->frame, dim); e++, row += n)
+        put_points(request, &writer, row, n, 1);
     if (request->position) geometry_find_positions(cell);
-    for (int q = 0; q < n_points; q++) {
-        const int place = request->packing.x_slowest ? q % along_x * (n_points / along_x) + q / along_x : q;
-        record_writer writer = {record.array, record.precision, record.at + place * record.step,
-                                n_points * record.step};
-        const point_geometry point = geometry_at_point(cell, request->frame, q);
-        put_frame(&point, request->frame, cell->dim, &writer);
-        if (request->frame != FRAME_TRIANGULAR) put(&writer, point.jxw);
-        for (int i = 0; i < cell->dim && request->position; i++) put(&writer, geometry_position(cell, q, i));
-        for (int i = 0; i < cell->dim && request->normal; i++) put(&writer, point.normal[i]);
-    }
+    for (int i = 0; i < dim && request->position; i++)
+        put_points(request, &writer, cell->positions + i, n, dim);
+    for (int i = 0; i < dim && request->normal; i++, row += n) put_points(request, &writer, row, n, 1);
 }
 
 void fill_geometry(const setup_request *request, const geometry_tables *tables, const cell_schedule *schedule,

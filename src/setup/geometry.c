@@ -12,7 +12,8 @@ enum {
     NODES,
     POSITIONS,
     TANGENTS,
-    TEMPORARY = TANGENTS + 3,
+    FRAMES = TANGENTS + 3,
+    TEMPORARY = FRAMES + 5,
     ARRAYS = TEMPORARY + 2
 };
 
@@ -30,13 +31,23 @@ sumac_status geometry_tables_create(const cell_domain *domain, const rule *point
     /* Whole cache lines, so that threads do not share one. */
     tables->array_size =
         8 * (int64_t)(dim * int_power(nodes.n > points->n ? nodes.n : points->n, dim) / 8 + 2);
-    return ALLOCATE(tables->scratch, tables->array_size * ARRAYS * omp_get_max_threads());
+    sumac_status status = ALLOCATE(tables->scratch, tables->array_size * ARRAYS * omp_get_max_threads());
+    if (!status) status = ALLOCATE(tables->weights, tables->n_points);
+    const rule *axes = tables->axes;
+    for (int q = 0; q < tables->n_points && !status; q++) {
+        const int line = q / axes[0].n;
+        tables->weights[q] =
+            axes[0].w[q % axes[0].n] * axes[1].w[line % axes[1].n] * axes[2].w[line / axes[1].n];
+    }
+    if (status) geometry_tables_free(tables);
+    return status;
 }
 
 void geometry_tables_free(geometry_tables *tables)
 {
     free(tables->scratch);
-    tables->scratch = NULL;
+    free(tables->weights);
+    tables->scratch = tables->weights = NULL;
 }
 
 static double *scratch_array(const cell_geometry *cell, int array)
@@ -55,14 +66,14 @@ cell_geometry geometry_load(const geometry_tables *tables, sumac_index row)
     const int dim = domain->mesh->dim, thread = omp_get_thread_num() % omp_get_max_threads();
     cell_geometry cell = {tables, dim, .nodes = tables->scratch + tables->array_size * ARRAYS * thread};
     cell.positions = scratch_array(&cell, POSITIONS);
-    for (int a = 0; a < 3; a++) cell.tangents[a] = scratch_array(&cell, TANGENTS + a);
+    cell.frames = scratch_array(&cell, FRAMES);
 
     double *given = scratch_array(&cell, TEMPORARY);
     mesh_cell_nodes(domain->mesh, domain_cell(domain, row), given);
     memcpy(cell.origin, given, (size_t)dim * sizeof *given);
     const int n = nodes_per_axis(&cell), n_nodes = int_power(n, dim);
     for (int node = 0; node < n_nodes; node++) {
-        const int from = domain_turn_node(domain, row, n, node);
+        const int from = domain->faces ? domain_turn_node(domain, row, n, node) : node;
         for (int i = 0; i < dim; i++) cell.nodes[node * dim + i] = given[from * dim + i] - cell.origin[i];
     }
     return cell;
@@ -77,9 +88,10 @@ static void relative_monomials(const cell_geometry *cell, double monomials[8][3]
         const int corner = (n - 1) * ((m & 1) + n * ((m >> 1 & 1) + n * (m >> 2)));
         for (int i = 0; i < dim; i++) monomials[m][i] = cell->nodes[corner * dim + i];
     }
-    for (int bit = 1; bit < 1 << dim; bit *= 2)
-        for (int m = bit; m < 1 << dim; m = (m + 1) | bit)
-            for (int i = 0; i < 3; i++) monomials[m][i] -= monomials[m - bit][i];
+    for (int a = 0; a < 3; a++)
+        for (int m = 0; m < 8; m++)
+            for (int i = 0; i < 3 && m >> a & 1 && a < dim; i++)
+                monomials[m][i] -= monomials[m - (1 << a)][i];
 }
 
 void geometry_monomials(const cell_geometry *cell, double monomials[8][3])
@@ -138,80 +150,115 @@ static void sweep_to_points(const cell_geometry *cell, int along, double *out)
     }
 }
 
-void geometry_find_tangents(const cell_geometry *cell)
-{
-    for (int a = 0; a < cell->dim; a++) sweep_to_points(cell, a, cell->tangents[a]);
-}
-
 void geometry_find_positions(const cell_geometry *cell)
 {
     sweep_to_points(cell, -1, cell->positions);
+    for (int q = 0; q < cell->tables->n_points; q++)
+        for (int i = 0; i < cell->dim; i++) cell->positions[q * cell->dim + i] += cell->origin[i];
 }
 
-static double dot(const double a[3], const double b[3])
+/* Inlined with constant options, the steps at a point are straight-line code, and a loop over points
+ * vectorizes. */
+#define POINT_STEP static inline __attribute__((always_inline))
+
+/* at[a] is the tangent along axis a, or row a of K. In 2D the third tangent is the third axis. */
+typedef struct {
+    double at[3][3];
+} matrix;
+
+POINT_STEP double dot(const double a[3], const double b[3])
 {
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 }
 
-/* With J = Q R, the rows of J^-1 in the axes of Q are those of R^-1. They follow from the rows of J^-1 by
- * Gram-Schmidt from the last row up. */
-static void turn_to_triangle(double k[3][3])
+/* Takes from `a` its part along `b`, and returns how many times `b` that was. */
+POINT_STEP double project_out(double a[3], const double b[3], double inverse_square)
 {
-    double turned[3][3] = {{0}};
-    for (int i = 2; i >= 0; i--) {
-        const double length = sqrt(dot(k[i], k[i])), inverse = 1 / length;
-        turned[i][i] = length;
-        for (int a = 0; a < i; a++) {
-            turned[a][i] = dot(k[a], k[i]) * inverse;
-            for (int j = 0; j < 3; j++) k[a][j] -= turned[a][i] * inverse * k[i][j];
-        }
-    }
-    memcpy(k, turned, sizeof turned);
+    const double share = dot(a, b) * inverse_square;
+    for (int i = 0; i < 3; i++) a[i] -= share * b[i];
+    return share;
 }
 
-/* In 2D the third tangent is the third axis. */
-static point_geometry invert(double t[3][3], int dim, int frame, bool face, double weight)
+/* With J = Q R by Gram-Schmidt, K in the axes of Q is the inverse of R. */
+POINT_STEP matrix triangular_inverse(matrix t)
 {
-    point_geometry point = {0};
-    if (dim == 2) t[2][2] = 1;
+    const double first = 1 / dot(t.at[0], t.at[0]);
+    const double r01 = project_out(t.at[1], t.at[0], first), r02 = project_out(t.at[2], t.at[0], first);
+    const double second = 1 / dot(t.at[1], t.at[1]), r12 = project_out(t.at[2], t.at[1], second);
+    const double k11 = sqrt(second), k22 = 1 / sqrt(dot(t.at[2], t.at[2]));
+    return (matrix){{{sqrt(first), -r01 * k11, (r01 * r12 - r02) * k22}, {0, k11, -r12 * k22}, {0, 0, k22}}};
+}
+
+/* K times det J. */
+POINT_STEP matrix cofactors(matrix t)
+{
+    matrix k;
     for (int a = 0; a < 3; a++) {
-        const double *b = t[(a + 1) % 3], *c = t[(a + 2) % 3];
-        point.k[a][0] = b[1] * c[2] - b[2] * c[1];
-        point.k[a][1] = b[2] * c[0] - b[0] * c[2];
-        point.k[a][2] = b[0] * c[1] - b[1] * c[0];
+        const double *b = t.at[(a + 1) % 3], *c = t.at[(a + 2) % 3];
+        k.at[a][0] = b[1] * c[2] - b[2] * c[1];
+        k.at[a][1] = b[2] * c[0] - b[0] * c[2];
+        k.at[a][2] = b[0] * c[1] - b[1] * c[0];
     }
-    const double determinant = dot(t[0], point.k[0]), inverse = 1 / determinant;
-    point.jxw = weight * fabs(determinant);
-    if (face) {
-        const double *across = point.k[dim - 1], area = sqrt(dot(across, across));
-        for (int i = 0; i < 3; i++) point.normal[i] = -across[i] / copysign(area, determinant);
-        point.jxw = weight * area;
-    }
-    for (int a = 0; a < 3; a++)
-        for (int i = 0; i < 3; i++) point.k[a][i] *= inverse;
-    if (frame == FRAME_TRIANGULAR) turn_to_triangle(point.k);
-    return point;
+    return k;
 }
 
-point_geometry geometry_at_centre(const cell_geometry *cell, int frame)
+/* `tangents` are [a][point][i], `tangent_step` apart for each a. `frames` is as in geometry_find_frames. */
+POINT_STEP void invert_points(int dim, int frame, bool face, int n, const double *restrict weights,
+                              const double *restrict tangents, int64_t tangent_step, double *restrict frames)
 {
-    double monomials[8][3], tangents[3][3] = {{0}};
+    const int64_t step = n;
+#ifndef __clang__
+#pragma GCC ivdep
+#endif
+    for (int64_t q = 0; q < n; q++) {
+        matrix t = {{{0}, {0}, {0, 0, 1}}};
+        for (int a = 0; a < dim; a++)
+            for (int i = 0; i < dim; i++) t.at[a][i] = tangents[a * tangent_step + q * dim + i];
+        const matrix c = cofactors(t), k = frame == FRAME_TRIANGULAR ? triangular_inverse(t) : c;
+        const double determinant = dot(t.at[0], c.at[0]), scale = frame == FRAME_FULL ? 1 / determinant : 1;
+        const double *across = c.at[dim - 1], measure = face ? sqrt(dot(across, across)) : fabs(determinant);
+        int64_t entry = 0;
+        for (int a = 0; a < dim && frame != FRAME_NONE; a++)
+            for (int i = 0; i < dim; i++)
+                if (frame == FRAME_FULL || i >= a) frames[entry++ * step + q] = scale * k.at[a][i];
+        frames[entry++ * step + q] = weights[q] * measure;
+        for (int i = 0; i < dim && face; i++)
+            frames[entry++ * step + q] = -across[i] / copysign(measure, determinant);
+    }
+}
+
+/* Only cells in 3D are many enough to earn loops of their own. */
+static void find_frames(const cell_geometry *cell, int frame, bool face, int n, const double *weights)
+{
+    const double *tangents = scratch_array(cell, TANGENTS);
+    const int64_t step = cell->tables->array_size;
+    if (cell->dim == 2 || face)
+        invert_points(cell->dim == 2 ? 2 : 3, frame, face, n, weights, tangents, step, cell->frames);
+    else if (frame == FRAME_NONE)
+        invert_points(3, FRAME_NONE, false, n, weights, tangents, step, cell->frames);
+    else if (frame == FRAME_TRIANGULAR)
+        invert_points(3, FRAME_TRIANGULAR, false, n, weights, tangents, step, cell->frames);
+    else
+        invert_points(3, FRAME_FULL, false, n, weights, tangents, step, cell->frames);
+}
+
+void geometry_find_centre(const cell_geometry *cell, int frame)
+{
+    const double weight = 1;
+    double monomials[8][3];
     relative_monomials(cell, monomials);
-    for (int a = 0; a < cell->dim; a++)
-        for (int m = 1 << a; m < 8; m = (m + 1) | 1 << a)
-            for (int i = 0; i < 3; i++)
-                tangents[a][i] += monomials[m][i] * 2 / (1 << __builtin_popcount((unsigned)m));
-    return invert(tangents, cell->dim, frame, false, 1);
+    for (int a = 0; a < cell->dim; a++) {
+        const int own = 1 << a, b = 1 << (a + 1) % 3, c = 1 << (a + 2) % 3;
+        for (int i = 0; i < cell->dim; i++)
+            scratch_array(cell, TANGENTS + a)[i] =
+                monomials[own][i] + (monomials[own + b][i] + monomials[own + c][i]) / 2 + monomials[7][i] / 4;
+    }
+    find_frames(cell, frame, false, 1, &weight);
 }
 
-point_geometry geometry_at_point(const cell_geometry *cell, int frame, int point)
+void geometry_find_frames(const cell_geometry *cell, int frame)
 {
-    const rule *axes = cell->tables->axes;
-    const int line = point / axes[0].n;
-    const double weight =
-        axes[0].w[point % axes[0].n] * axes[1].w[line % axes[1].n] * axes[2].w[line / axes[1].n];
-    double tangents[3][3] = {{0}};
-    for (int a = 0; a < cell->dim; a++)
-        for (int i = 0; i < cell->dim; i++) tangents[a][i] = cell->tangents[a][point * cell->dim + i];
-    return invert(tangents, cell->dim, frame, cell->tables->domain->faces != NULL, weight);
+    const geometry_tables *tables = cell->tables;
+    for (int a = 0; a < cell->dim; a++) sweep_to_points(cell, a, scratch_array(cell, TANGENTS + a));
+    find_frames(cell, frame, tables->domain->faces != NULL, tables->n_points, tables->weights);
 }

@@ -12,6 +12,7 @@ typedef struct {
     double values[3][BASIS_MAX * (MESH_MAX_DEGREE + 1)];
     double derivatives[3][BASIS_MAX * (MESH_MAX_DEGREE + 1)];
     int64_t array_size;
+    double *weights; /* [point], owned */
     double *scratch; /* owned */
 } geometry_tables;
 
@@ -23,9 +24,9 @@ typedef struct {
     const geometry_tables *tables;
     int dim;
     double origin[3];
-    double *nodes;       /* [node][i], less the origin, so that an offset costs no digits */
-    double *tangents[3]; /* [a][point][i]: d x_i / d xi_a */
-    double *positions;   /* [point][i], less the origin */
+    double *nodes;     /* [node][i], less the origin, so that an offset costs no digits */
+    double *frames;    /* [entry][point]: the entries of K, JxW, and for a face the outward normal */
+    double *positions; /* [point][i] */
 } cell_geometry;
 
 cell_geometry geometry_load(const geometry_tables *tables, sumac_index row);
@@ -36,24 +37,16 @@ int geometry_form(const cell_geometry *cell);
 /** The record of the multilinear form (see layout.h). */
 void geometry_monomials(const cell_geometry *cell, double monomials[8][3]);
 
-typedef struct {
-    double k[3][3];   /* d xi_a / d x_i */
-    double jxw;       /* of the cell or of the face */
-    double normal[3]; /* of a face, outward */
-} point_geometry;
+/** Fills cell->frames, with K in the given FRAME_. Points count x fastest. */
+void geometry_find_frames(const cell_geometry *cell, int frame);
+/** The same for one point of weight 1 at the centre of a multilinear cell: the record of the affine form. */
+void geometry_find_centre(const cell_geometry *cell, int frame);
 
-/** K in the given FRAME_, and det J, at the centre of a multilinear cell. */
-point_geometry geometry_at_centre(const cell_geometry *cell, int frame);
-
-/** These fill cell->tangents and cell->positions. */
-void geometry_find_tangents(const cell_geometry *cell);
+/** Fills cell->positions. */
 void geometry_find_positions(const cell_geometry *cell);
-
-/** Needs the tangents. Points count x fastest. */
-point_geometry geometry_at_point(const cell_geometry *cell, int frame, int point);
 
 /** Needs the positions. */
 static inline double geometry_position(const cell_geometry *cell, int point, int i)
 {
-    return cell->origin[i] + cell->positions[point * cell->dim + i];
+    return cell->positions[point * cell->dim + i];
 }
