@@ -56,4 +56,5 @@ library_sources += custom_target('kernel_sources',
 
 library_sources += physics_language
 library_sources += files('kernels.c', 'plan.c', 'physics/handle.c', 'cpu/backend.c', 'cpu/compile.c',
+  'cpu/task_order.c',
   'cuda/backend.c', 'cuda/program.c', 'cuda/shape.c')

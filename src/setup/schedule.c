@@ -68,6 +68,7 @@ static sumac_status find_folds(const schedule_request *request, const cell_keys 
     return status;
 }
 
+/* A unit of many cells reuses its unknowns within itself, and slabs would leave too few units to a color. */
 static sumac_index units_in_slab(const schedule_request *request)
 {
     int64_t per_cell = 0;
@@ -75,8 +76,8 @@ static sumac_index units_in_slab(const schedule_request *request)
         const sumac_space *space = request->written->spaces[b];
         per_cell += (int64_t)space->components * int_power(space->degree, space->mesh->dim);
     }
-    return per_cell ? (sumac_index)divide_up(SLAB_UNKNOWNS, per_cell * request->unit_cells)
-                    : SUMAC_INDEX_MAX / 2;
+    return per_cell && request->unit_cells == 1 ? (sumac_index)divide_up(SLAB_UNKNOWNS, per_cell)
+                                                : SUMAC_INDEX_MAX / 2;
 }
 
 static sumac_status color_units(const schedule_request *request, const cell_keys *keys, coloring *colors)

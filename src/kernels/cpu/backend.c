@@ -1,16 +1,17 @@
-/* The CPU back end: picks the instruction set, and shares each color's tasks among the threads. */
+/* The CPU back end: picks the instruction set, and shares the tasks among the threads. */
 #include <omp.h>
 #include <string.h>
 
 #include "kernels/cpu/compile.h"
+#include "kernels/cpu/task_order.h"
 #include "kernels/cpu/variant.h"
 #include "kernels/kernels.h"
 
 enum {
-    UNIT_GRAIN = 16,      /* cells; the most lanes of any variant */
-    UNIT_UNKNOWNS = 8192, /* a unit's share of x and y then stays in the second-level cache */
-    LEAST_UNITS = 512,    /* so that a small mesh still has work for many threads */
-    CHUNK = 8192          /* entries of a vector that a thread takes at a time */
+    /* The larger a unit, the fewer entries of x and y it shares with others and so fetches again. */
+    UNIT_UNKNOWNS = 32768,
+    LEAST_UNITS = 384, /* so that a small mesh still has work for many threads */
+    CHUNK = 8192       /* entries of a vector that a thread takes at a time */
 };
 
 typedef struct {
@@ -38,6 +39,7 @@ typedef struct {
     bool tuned;
     int64_t thread_bytes;
     device_array scratch;
+    task_order order; /* made by the first run with several threads */
 } cpu_state;
 
 /* The best that the processor has, but no better than SUMAC_CPU_ISA names. */
@@ -61,10 +63,10 @@ static sumac_status pick_isa(sumac_isa *isa)
                 most);
 }
 
-static int cells_in_unit(const cell_plan *plan, int64_t n_cells)
+static int cells_in_unit(const cell_plan *plan, int lanes, int64_t n_cells)
 {
     const int64_t most = UNIT_UNKNOWNS / (plan->n_out ? int_power(plan->out[0].nodes - 1, plan->dim) : 1);
-    int cells = UNIT_GRAIN;
+    int cells = lanes;
     while (2 * cells <= most && 2 * cells <= n_cells / LEAST_UNITS) cells *= 2;
     return cells;
 }
@@ -84,7 +86,7 @@ static sumac_status choose(cell_kernels *kernels, int64_t n_cells)
     kernels->name = state->tuned ? set->tuned : set->general;
     kernels->packing = (setup_packing){.lanes = state->variant->lanes,
                                        .batch_cells = state->variant->lanes,
-                                       .unit_cells = cells_in_unit(plan, n_cells)};
+                                       .unit_cells = cells_in_unit(plan, state->variant->lanes, n_cells)};
     return compiled_loop_find(kernels->physics, plan->dim, kernels->precision, state->isa, &state->physics);
 }
 
@@ -109,6 +111,7 @@ static void release(cell_kernels *kernels)
     cpu_state *state = kernels->state;
     compiled_loop_free(&state->physics);
     device_free(kernels->device, &state->scratch);
+    task_order_free(&state->order);
     free(state);
 }
 
@@ -118,17 +121,19 @@ static int64_t chunk_end(int64_t first, int64_t count)
 }
 
 /* All threads of a team call this. No cell writes an entry of the rest, so no barrier need follow it. */
-static void run_colors(const cpu_variant *variant, const cell_schedule *schedule, const cell_arguments *args,
-                       const rest_arguments *rest, const cpu_worker *worker)
+static void run_tasks(cpu_state *state, const cell_schedule *schedule, const cell_arguments *args,
+                      const rest_arguments *rest, const cpu_worker *worker)
 {
+    const cpu_variant *variant = state->variant;
 #pragma omp for nowait
     for (int64_t first = 0; first < rest->n_entries; first += CHUNK)
         variant->write_rest(rest, (int32_t)first, (int32_t)chunk_end(first, rest->n_entries));
-    for (sumac_index color = 0; color < schedule->n_colors; color++) {
-#pragma omp for schedule(dynamic)
-        for (sumac_index task = schedule->color_start[color]; task < schedule->color_start[color + 1]; task++)
-            variant->run(args, worker, schedule->task_start[task], schedule->task_start[task + 1]);
+    if (omp_get_num_threads() == 1) {
+        variant->run(args, worker, 0, schedule->n_batches);
+        return;
     }
+    for (task_cursor at = {-1, 0}; task_order_next(&state->order, &at);)
+        variant->run(args, worker, schedule->task_start[at.task], schedule->task_start[at.task + 1]);
 }
 
 /* Scales all of y now, so that the cells only add. */
@@ -145,18 +150,22 @@ static void apply_beta(const cpu_variant *variant, cell_arguments *args, rest_ar
 static sumac_status run(cell_kernels *kernels, const cell_schedule *schedule, cell_arguments *args,
                         const rest_arguments *given_rest)
 {
-    const sumac_status status = reserve_scratch(kernels);
+    cpu_state *state = kernels->state;
+    const bool threaded = omp_get_max_threads() > 1 && schedule->n_tasks > schedule->n_colors;
+    sumac_status status = reserve_scratch(kernels);
+    if (!status && threaded && given_rest)
+        status = task_order_start(&state->order, schedule, args, &kernels->plan.plan);
     if (status) return status;
-    const cpu_state *state = kernels->state;
+    if (given_rest) args->n_batches = schedule->n_batches;
     rest_arguments rest = given_rest ? *given_rest : (rest_arguments){0};
     if (args->beta != 0 && args->beta != 1) apply_beta(state->variant, args, &rest);
-#pragma omp parallel if (schedule->n_tasks > schedule->n_colors)
+#pragma omp parallel if (threaded)
     {
         const cpu_worker worker = {
             state->physics.loop, (char *)state->scratch.data + state->thread_bytes * omp_get_thread_num(),
             state->tuned && args->job == JOB_APPLY, kernels->physics->declaration.linear};
         if (given_rest) {
-            run_colors(state->variant, schedule, args, &rest, &worker);
+            run_tasks(state, schedule, args, &rest, &worker);
         } else {
 #pragma omp for schedule(dynamic)
             for (int batch = args->first_batch; batch < args->first_batch + args->n_batches; batch++)

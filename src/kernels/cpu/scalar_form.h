@@ -8,8 +8,7 @@
 
 #include <float.h>
 
-#include "kernels/cell/run.h"
-#include "kernels/cpu/sweeps.h"
+#include "kernels/cpu/transfer.h"
 
 typedef struct {
     bool holds;
@@ -53,6 +52,7 @@ CELL_FUNCTION scalar_form find_scalar_form(const cell_view *cell, const point_ru
 /* The values and the derivatives along the axes at whole lines of points. */
 typedef struct {
     int first_line, n_lines;
+    const real *weights;
     wide *values;
     wide *derivatives[3];
 } point_lines;
@@ -68,44 +68,46 @@ CELL_INLINE void diffuse_point(const frame_matrix *k, int dim, bool triangular, 
     for (int a = 0; a < dim; a++) at->derivatives[a][q] = reference[a];
 }
 
-CELL_INLINE void weigh_lines(int dim, bool triangular, int form, const cell_view *cell, scalar_form factors,
-                             point_lines at)
+/* Asks for the share of the next batch's stored geometry that matches these points, supposing that it has the
+ * same form. */
+CELL_INLINE void fetch_stored(const cell_view *cell, int entries, int first_point, int n)
+{
+    const wide *next = cell->geometry + entries * (cell->plan->n_points + first_point);
+    for (int e = 0; e < entries * n; e++) fetch(next + e);
+}
+
+CELL_INLINE void weigh_tabulated(int dim, bool triangular, bool stored, const cell_view *cell,
+                                 scalar_form factors, point_lines at)
 {
     const cell_plan *plan = cell->plan;
-    const int n = plan->points, n_points = plan->n_points,
-              entries = FRAME_ENTRIES(triangular ? FRAME_TRIANGULAR : FRAME_FULL, dim);
+    const int first = at.first_line * plan->points, n = at.n_lines * plan->points,
+              step = stored ? plan->n_points : 1;
+    const int entries = FRAME_ENTRIES(triangular ? FRAME_TRIANGULAR : FRAME_FULL, dim);
     const bool value = plan->in->value;
-    const real *x = cell->tables, *w = x + plan->weights;
-    const wide *geometry = cell->geometry, *stored = geometry + at.first_line * n;
+    for (int q = 0; q < n; q++) {
+        const wide *record = cell->geometry + (stored ? first + q : 0);
+        if (stored) fetch_stored(cell, entries + !triangular, first + q, 1);
+        const frame_matrix k = frame_load(record, step, dim, triangular);
+        const wide jxw = !stored      ? at.weights[q] * record[entries]
+                         : triangular ? triangle_jxw(&k, dim, at.weights[q])
+                                      : record[entries * step];
+        diffuse_point(&k, dim, triangular, factors.diffusion * jxw, &at, q);
+        if (value) at.values[q] *= factors.mass * jxw;
+    }
+}
+
+CELL_INLINE void weigh_multilinear(int dim, const cell_view *cell, scalar_form factors, point_lines at)
+{
+    const int n = cell->plan->points;
+    const bool value = cell->plan->in->value;
+    const real *x = cell->tables;
     for (int l = 0, q = 0, j = at.first_line % n, k = at.first_line / n; l < at.n_lines; l++) {
-        const real line_weight = dim == 3 ? w[j] * w[k] : w[j];
-        const wide line_diffusion = line_weight * factors.diffusion, line_mass = line_weight * factors.mass;
-        line_map map;
-        if (form == FORM_MULTILINEAR) map = map_line(geometry, dim, 0, x[j], x[k]);
+        const line_map map = map_line(cell->geometry, dim, 0, x[j], x[k]);
         for (int i = 0; i < n; i++, q++) {
-            frame_matrix frame;
-            wide diffusion, mass;
-            if (form == FORM_MULTILINEAR) {
-                const wide determinant = line_cofactors(&map, dim, 0, x[i], &frame);
-                diffusion = line_diffusion * (w[i] / determinant);
-                mass = line_mass * w[i] * determinant;
-            } else if (form == FORM_AFFINE) {
-                frame = frame_load(geometry, 1, dim, triangular);
-                diffusion = line_diffusion * w[i] * geometry[entries];
-                mass = line_mass * w[i] * geometry[entries];
-            } else {
-                for (int e = 0; e < entries + !triangular; e++)
-                    __builtin_prefetch(geometry + plan->stored_size * n_points +
-                                           (at.first_line * n + q) * (entries + !triangular) + e,
-                                       0, 2);
-                frame = frame_load(stored + q, n_points, dim, triangular);
-                const wide jxw = triangular ? triangle_jxw(&frame, dim, line_weight * w[i])
-                                            : stored[entries * n_points + q];
-                diffusion = factors.diffusion * jxw;
-                mass = factors.mass * jxw;
-            }
-            diffuse_point(&frame, dim, triangular, diffusion, &at, q);
-            if (value) at.values[q] *= mass;
+            frame_matrix cofactors;
+            const wide determinant = line_cofactors(&map, dim, 0, x[i], &cofactors);
+            diffuse_point(&cofactors, dim, false, factors.diffusion * at.weights[q] / determinant, &at, q);
+            if (value) at.values[q] *= factors.mass * at.weights[q] * determinant;
         }
         k += j == n - 1;
         j = j == n - 1 ? 0 : j + 1;
@@ -117,12 +119,14 @@ CELL_FUNCTION void apply_scalar_form(const cell_view *cell, const scalar_form *f
 {
     const int dim = cell->plan->dim;
     const bool triangular = cell->plan->frame == FRAME_TRIANGULAR;
-    if (cell->form == FORM_MULTILINEAR)
-        WITH_FRAME_SHAPE(weigh_lines, dim, false, FORM_MULTILINEAR, cell, *factors, *at);
-    else if (cell->form == FORM_AFFINE)
-        WITH_FRAME_SHAPE(weigh_lines, dim, triangular, FORM_AFFINE, cell, *factors, *at);
+    if (cell->form == FORM_AFFINE)
+        WITH_FRAME_SHAPE(weigh_tabulated, dim, triangular, false, cell, *factors, *at);
+    else if (cell->form == FORM_STORED)
+        WITH_FRAME_SHAPE(weigh_tabulated, dim, triangular, true, cell, *factors, *at);
+    else if (dim == 3)
+        weigh_multilinear(3, cell, *factors, *at);
     else
-        WITH_FRAME_SHAPE(weigh_lines, dim, triangular, FORM_STORED, cell, *factors, *at);
+        weigh_multilinear(2, cell, *factors, *at);
 }
 
 /* Sets the diagonal of K K^T, and says whether the rest is zero up to rounding: the edges meet at right
@@ -139,7 +143,8 @@ CELL_INLINE bool find_metric(int dim, bool triangular, const wide *record, wide 
             if (b == a)
                 metric[a] = product;
             else
-                skewed |= product / metric[a] * (product / metric[b]) > tolerance * tolerance;
+                skewed |=
+                    (wide_abs(product) > tolerance * metric[a]) | (wide_abs(product) > tolerance * metric[b]);
         }
     return !any_lane(skewed);
 }
@@ -160,7 +165,7 @@ CELL_INLINE bool is_separable(const cell_view *cell, wide *metric)
  *
  * That takes half the sweeps, on the nodes alone. Returns `nodes` or `other`, whichever holds the result. */
 CELL_INLINE wide *apply_separable(const cell_view *cell, const scalar_form *form, const wide *metric,
-                                  wide *nodes, wide *other)
+                                  const real *weights, wide *nodes, wide *other)
 {
     const cell_plan *plan = cell->plan;
     const plan_channel *channel = plan->in;
@@ -180,13 +185,6 @@ CELL_INLINE wide *apply_separable(const cell_view *cell, const scalar_form *form
         for (int i = 0; i < n_lines * n; i++) nodes[i] = mass * nodes[i] + diffusion * sum[i];
         return sweep_all_axes((folded_matrix){cell->tables + channel->mass, n, n}, dim, nodes, other);
     }
-    const real *w = cell->tables + plan->weights;
-    for (int k = 0, q = 0; k < (dim == 3 ? n : 1); k++)
-        for (int j = 0; j < n; j++) {
-            const real line_weight = dim == 3 ? w[j] * w[k] : w[j];
-            const wide line_mass = line_weight * mass, line_diffusion = line_weight * diffusion;
-            for (int i = 0; i < n; i++, q++)
-                nodes[q] = w[i] * (line_mass * nodes[q] + line_diffusion * sum[q]);
-        }
+    for (int i = 0; i < n_lines * n; i++) nodes[i] = weights[i] * (mass * nodes[i] + diffusion * sum[i]);
     return nodes;
 }

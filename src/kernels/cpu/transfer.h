@@ -1,39 +1,68 @@
-/* Between the vectors and the nodes of a batch of cells. */
+/* Between the vectors and the nodes of a batch of cells.
+ *
+ * These loops are scalar: the lanes of a vector scatter may hold one unknown twice, and vector gathers are no
+ * faster on processors that split them into loads. What they wait for is memory, in an order that no hardware
+ * prefetcher follows. So each also asks for the entries that it will need in the next batch, one with every
+ * slot, which spreads the requests so that they overlap the work. */
 #pragma once
 
 #include "kernels/cell/run.h"
 #include "kernels/cpu/sweeps.h"
 
-CELL_FUNCTION void gather(const cell_source *source, const uint32_t *codes, int count, real *to)
+/* Into the second-level cache, as the first is full of the present batch. */
+CELL_INLINE void fetch(const void *address)
+{
+    __builtin_prefetch(address, 0, 2);
+}
+
+/* The code of a fixed unknown or a spare slot gives an address outside the vector, which does no harm. */
+CELL_INLINE void fetch_entry(const real *vector, uint32_t code)
+{
+    fetch((const void *)((uintptr_t)vector +
+                         sizeof(real) * (code & ~CODE_FIRST))); /* NOLINT(performance-no-int-to-ptr) */
+}
+
+/* From a code to that of the same slot in the next batch; 0 where there are not two more. */
+CELL_INLINE ptrdiff_t next_codes(const cell_view *cell)
+{
+    return cell->slot / LANES + 2 < cell->args->n_batches ? (ptrdiff_t)cell->plan->map_size * LANES : 0;
+}
+
+CELL_FUNCTION void gather(const cell_source *source, const uint32_t *codes, ptrdiff_t next, int n_nodes,
+                          wide *to)
 {
     const real *data = source->data;
     const uint32_t n_free = source->n_free;
-    if (source->n_fixed) {
-        for (int i = 0; i < count; i++) to[i] = read_entry(source, codes[i]);
-        return;
-    }
-    for (int i = 0; i < count; i += LANES) {
+    const bool reads_fixed = source->n_fixed;
+    for (const wide *end = to + n_nodes; to < end; to++, codes += LANES) {
+        fetch(codes + 2 * next);
         EACH_LANE (l) {
-            const uint32_t index = codes[i + l] & ~CODE_FIRST;
-            to[i + l] = __builtin_expect(index < n_free, 1) ? data[index] : 0;
+            const uint32_t index = codes[l] & ~CODE_FIRST;
+            fetch_entry(data, codes[next + l]);
+            LANE(*to, l) = __builtin_expect(index < n_free, 1) ? data[index]
+                           : reads_fixed                       ? read_entry(source, index)
+                                                               : 0;
         }
     }
 }
 
-/* Whether a slot is the first to write its unknown follows no pattern that a branch predictor learns. */
-CELL_FUNCTION void scatter(const cell_arguments *args, const uint32_t *codes, int count, const real *from)
+/* Whether a slot is the first to write its unknown follows no pattern that a branch predictor learns, so it
+ * selects an address. The empty statement keeps the compiler from making a branch of that. */
+CELL_FUNCTION void scatter(const cell_arguments *args, const uint32_t *codes, ptrdiff_t next, int n_nodes,
+                           const wide *from)
 {
     static const real zero = 0;
     real *y = args->y;
     const real alpha = (real)args->alpha;
     const uint32_t length = args->y_length, first = args->beta == 0 ? CODE_FIRST : 0;
-    for (int i = 0; i < count; i += LANES) {
+    for (const wide *end = from + n_nodes; from < end; from++, codes += LANES) {
         EACH_LANE (l) {
-            const uint32_t code = codes[i + l], index = code & ~CODE_FIRST;
+            const uint32_t code = codes[l], index = code & ~CODE_FIRST;
+            fetch_entry(y, codes[next + l]);
             if (__builtin_expect(index >= length, 0)) continue;
             const real *old = code & first ? &zero : y + index;
             __asm__("" : "+r"(old));
-            y[index] = *old + alpha * from[i + l];
+            y[index] = *old + alpha * LANE(*from, l);
         }
     }
 }
@@ -41,8 +70,8 @@ CELL_FUNCTION void scatter(const cell_arguments *args, const uint32_t *codes, in
 CELL_INLINE void read_nodes(const cell_view *cell, const lane_masks *masks, const plan_channel *channel,
                             wide *nodes)
 {
-    gather(&cell->args->sources[channel->source], channel_codes(cell, channel), channel->size * LANES,
-           (real *)nodes);
+    gather(&cell->args->sources[channel->source], channel_codes(cell, channel), next_codes(cell),
+           channel->size, nodes);
     if (cell->masked)
         sweeps_for(channel->nodes)
             ->resolve(masks, cell->tables + channel->half, cell->plan->dim, channel->nodes, nodes);
@@ -55,5 +84,5 @@ CELL_INLINE void write_nodes(const cell_view *cell, const lane_masks *masks, con
     if (cell->masked)
         sweeps_for(channel->nodes)
             ->resolve(masks, cell->tables + channel->half_back, cell->plan->dim, channel->nodes, nodes);
-    scatter(cell->args, channel_codes(cell, channel), channel->size * LANES, (const real *)nodes);
+    scatter(cell->args, channel_codes(cell, channel), next_codes(cell), channel->size, nodes);
 }

@@ -28,6 +28,7 @@ typedef struct {
     int slab_lines, run_lines;
     point_run run;
     channel_arrays arrays[PLAN_MAX_CHANNELS];
+    real *weights; /* of all points */
     lane_masks masks;
     bool may_have_form;
     bool same_inputs; /* all cells have the same parameters and no tags */
@@ -49,7 +50,9 @@ static int64_t tuned_place(const cell_plan *plan, wide *scratch, tuned_work *wor
     const int whole = plan->n_points | 1;
     const int64_t per_channel = 2 * (int64_t)(whole + slab);
     const int64_t in_rows = (int64_t)stride * (plan->in_size + plan->out_size + plan->work_size + FRAME_ROWS);
-    if (!scratch) return in_rows + n_channels * per_channel;
+    const int64_t in_arrays = in_rows + n_channels * per_channel,
+                  size = in_arrays + plan->n_points / LANES + 1;
+    if (!scratch) return size;
 
     work->run = (point_run){.stride = stride, .in = scratch};
     work->run.out = work->run.in + plan->in_size * stride;
@@ -59,7 +62,8 @@ static int64_t tuned_place(const cell_plan *plan, wide *scratch, tuned_work *wor
         wide *values = scratch + in_rows + c * per_channel, *across = values + 2 * whole;
         work->arrays[c] = (channel_arrays){values, values + whole, {across, across + slab}};
     }
-    return in_rows + n_channels * per_channel;
+    work->weights = (real *)(scratch + in_arrays);
+    return size;
 }
 
 /* Readies `work` for a run of batches. */
@@ -69,6 +73,12 @@ static void tuned_start(const cell_arguments *args, bool linear, wide *scratch, 
     work->may_have_form = linear && may_have_scalar_form(args);
     work->same_inputs = !args->reads_rows && !args->arrays.tags;
     work->first_batch = true;
+    const int n = args->plan->points;
+    const real *w = (const real *)args->tables + args->plan->weights;
+    for (int k = 0, q = 0; q < args->plan->n_points; k++)
+        for (int j = 0; j < n; j++)
+            for (int i = 0; i < n; i++)
+                work->weights[q++] = w[i] * (args->plan->dim == 3 ? w[j] * w[k] : w[j]);
 }
 
 CELL_INLINE void evaluate_tuned(const tuned_work *work, const plan_channel *channel,
@@ -114,6 +124,7 @@ CELL_INLINE point_lines channel_lines(const tuned_work *work, int k, int slab, i
     return (point_lines){
         first_line,
         n_lines,
+        work->weights + first_line * n,
         arrays->values + first_line * n,
         {arrays->across[0] + in_slab, work->cell.plan->dim == 3 ? arrays->across[1] + in_slab : last, last}};
 }
@@ -124,6 +135,7 @@ CELL_INLINE void call_physics_on_run(const tuned_work *work, int slab)
     const cell_plan *plan = cell->plan;
     const point_run *run = &work->run;
     const int n = run->n_lines * plan->points;
+    if (cell->form == FORM_STORED) fetch_stored(cell, plan->stored_size, run->first_line * plan->points, n);
     fill_geometry_rows(cell, run);
     if (cell->args->reads_rows) load_parameters(cell, run, true);
     for (int c = 0; c < plan->n_in; c++) {
@@ -199,7 +211,7 @@ CELL_INLINE void apply_repeat(tuned_work *work)
         const channel_arrays *arrays = work->arrays;
         read_nodes(cell, &work->masks, plan->in, arrays->values);
         write_nodes(cell, &work->masks, plan->out,
-                    apply_separable(cell, form, metric, arrays->values, arrays->last));
+                    apply_separable(cell, form, metric, work->weights, arrays->values, arrays->last));
         return;
     }
     for (int c = 0; c < plan->n_in; c++) evaluate_tuned(work, &plan->in[c], &work->arrays[c]);
