@@ -1,5 +1,6 @@
 #include "mesh_source.h"
 
+#include <hdf5.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sumac/sumac.h>
@@ -56,6 +57,8 @@ static outcome read_file(const mesh_settings *settings, sumac_mesh **mesh, sumac
     progress_stage("reading the mesh");
     sumac_read_options options = settings->read;
     options.size = sizeof options;
+    /* After a damaged file HDF5 complains again at exit, unless its host has turned its messages off. */
+    H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
     return check(sumac_mesh_read_with(settings->name, &options, mesh, found));
 }
 

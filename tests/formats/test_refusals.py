@@ -159,6 +159,16 @@ def test_a_missing_filter_is_named(cause, path):
     assert "filter 32000 (lzf)" in cause(HDF5_PLUGIN_PATH=path.with_name("nowhere"))
 
 
+def test_damaged_hdf5_gets_one_message_also_at_exit(cause, path):
+    with h5py.File(path, "w", libver=("v108", "v108")) as file:
+        file["points"], file["cells"] = HEX8.points, HEX8.cells()
+    content = bytearray(path.read_bytes())
+    content[content.rindex(b"OHDR") + 40] ^= 1
+    path.write_bytes(content)
+    # HDF5 leaks the object whose checksum is wrong.
+    assert "checksum" in cause(ASAN_OPTIONS="detect_leaks=0")
+
+
 def test_hdf5_links_lead_to_no_other_file(cause, path):
     samples.plain(path.with_name("other"), HEX8)
     write_hdf(path, {"points": HEX8.points})
