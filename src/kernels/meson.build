@@ -50,7 +50,7 @@ library_sources += custom_target('kernel_sources',
     'cell/entries.h', 'cell/frame.h', 'cell/general.h', 'cell/hanging.h', 'cell/jobs.h', 'cell/lane_masks.h',
     'cell/line.h', 'cell/plan.h', 'cell/point.h', 'cell/run.h',
     'cuda/difference.cuh', 'cuda/general.cuh', 'cuda/lanes.cuh', 'cuda/lines.cuh', 'cuda/points.cuh',
-    'cuda/rest.cuh', 'cuda/tuned.cuh'),
+    'cuda/finish.cuh', 'cuda/transfer.cuh', 'cuda/tuned.cuh'),
   output: 'kernel_sources.c',
   command: [embed, 'kernel_sources', '@OUTPUT@', meson.project_source_root(), '@INPUT@'])
 

@@ -84,7 +84,7 @@ sumac_status fill_map(const setup_request *request, const cell_schedule *schedul
         status = fill_layout(request, request->layouts[l], schedule, section);
         section += (int64_t)request->layouts[l]->slots_per_cell * request->packing.lanes;
     }
-    if (status) return status;
+    if (status || schedule->deferred) return status;
 #pragma omp parallel
     for (sumac_index color = 0; color < schedule->n_colors; color++) {
 #pragma omp for

@@ -55,6 +55,20 @@ typedef struct {
     int32_t masked;   /* whether any of its cells has a mask */
 } cell_batch;
 
+/* With deferred sums a color is a whole slab. Its cells write all their slots to a buffer, [slot][written
+ * entry], and a second pass adds these up for each unknown, in the order of the slots. That pass has targets,
+ * which are codes, in slices of SUM_SLICE. Source j of target k of slice s is
+ *
+ *     sources[(slice_start[s] + j) * SUM_SLICE + k],   for j < slice_start[s + 1] - slice_start[s]
+ *
+ * and is a place in the buffer, or NO_SOURCE. */
+#define SUM_SLICE 32
+#define NO_SOURCE 0xFFFFFFFFU
+
+typedef struct {
+    const uint32_t *targets, *slice_start, *sources;
+} sum_arrays;
+
 /** In the device's memory. A spare slot has row -1, and the geometry of its batch's first cell. */
 typedef struct {
     const cell_batch *batches;

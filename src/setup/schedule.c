@@ -76,7 +76,8 @@ static sumac_index units_in_slab(const schedule_request *request)
         const sumac_space *space = request->written->spaces[b];
         per_cell += (int64_t)space->components * int_power(space->degree, space->mesh->dim);
     }
-    return per_cell && request->unit_cells == 1 ? (sumac_index)divide_up(SLAB_UNKNOWNS, per_cell)
+    const int unknowns = request->slab_unknowns ? request->slab_unknowns : SLAB_UNKNOWNS;
+    return per_cell && request->unit_cells == 1 ? (sumac_index)divide_up(unknowns, per_cell)
                                                 : SUMAC_INDEX_MAX / 2;
 }
 
@@ -105,6 +106,20 @@ static sumac_status color_units(const schedule_request *request, const cell_keys
     free(offsets);
     free(hints);
     return status;
+}
+
+/* For deferred sums: equal slabs, each in the order of the curve. */
+static sumac_status cut_into_slabs(const schedule_request *request, coloring *colors)
+{
+    const sumac_index n_cells = request->domain->n_active;
+    colors->n_colors = (sumac_index)divide_up(n_cells, units_in_slab(request));
+    sumac_status status = ALLOCATE(colors->start, (int64_t)colors->n_colors + 1);
+    if (!status) status = ALLOCATE(colors->units, n_cells);
+    if (status) return status;
+    for (int64_t c = 1; c <= colors->n_colors; c++)
+        colors->start[c] = (sumac_index)(c * n_cells / colors->n_colors);
+    for (sumac_index k = 0; k < n_cells; k++) colors->units[k] = k;
+    return SUMAC_OK;
 }
 
 /* Cells of one kind run the same variant of a kernel. In this order neighbouring kinds differ in one respect.
@@ -176,12 +191,13 @@ static sumac_status cut_into_batches(const schedule_request *request, coloring *
 
 sumac_status schedule_create(const schedule_request *request, cell_schedule *out)
 {
-    *out = (cell_schedule){.batch_cells = request->batch_cells};
+    *out = (cell_schedule){.batch_cells = request->batch_cells, .deferred = request->deferred};
     cell_keys keys = {0};
     coloring colors = {0};
     sumac_status status = list_keys(request, &keys);
     if (!status) status = find_folds(request, &keys, &out->folded);
-    if (!status) status = color_units(request, &keys, &colors);
+    if (!status)
+        status = request->deferred ? cut_into_slabs(request, &colors) : color_units(request, &keys, &colors);
     free(keys.unknowns);
     if (!status) status = cut_into_batches(request, &colors, out);
     coloring_free(&colors);
@@ -195,5 +211,6 @@ void schedule_free(cell_schedule *schedule)
     free(schedule->task_start);
     free(schedule->batches);
     free(schedule->rows);
+    free(schedule->color_slices);
     *schedule = (cell_schedule){0};
 }

@@ -23,6 +23,9 @@ typedef struct {
     cell_batch *batches; /* their `geometry` is left for setup to fill */
     sumac_index *rows;   /* [n_batches][batch_cells]; -1 in spare slots */
     bool folded;         /* some cell writes one unknown from two slots */
+    bool deferred;       /* the colors are slabs whose tasks do collide; see layout.h */
+    int64_t
+        *color_slices; /* [n_colors + 1] if deferred: where the colors' sums start; left for setup to fill */
 } cell_schedule;
 
 typedef struct {
@@ -31,11 +34,18 @@ typedef struct {
     const uint8_t *forms;  /* optional, [row] */
     const uint16_t *masks; /* optional, [cell] */
     int batch_cells;
-    int unit_cells; /* in a colored unit. With 1, a task is one batch; otherwise it is a unit. */
+    int unit_cells;    /* in a colored unit. With 1, a task is one batch; otherwise it is a unit. */
+    int slab_unknowns; /* 0 for the default */
+    bool deferred;
 } schedule_request;
 
 sumac_status schedule_create(const schedule_request *request, cell_schedule *out);
 void schedule_free(cell_schedule *schedule);
+
+static inline sumac_index schedule_first_batch(const cell_schedule *schedule, sumac_index color)
+{
+    return schedule->task_start[schedule->color_start[color]];
+}
 
 static inline int64_t schedule_slots(const cell_schedule *schedule)
 {

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "setup/fill.h"
+#include "setup/sums.h"
 
 static sumac_status commit(const setup_request *request, device_mirror *mirror, device_array *array,
                            cell_setup *out)
@@ -22,7 +23,9 @@ static sumac_status order_cells(const setup_request *request, const geometry_tab
                                                  .forms = forms,
                                                  .masks = request->masks,
                                                  .batch_cells = request->packing.batch_cells,
-                                                 .unit_cells = request->packing.unit_cells},
+                                                 .unit_cells = request->packing.unit_cells,
+                                                 .slab_unknowns = request->packing.slab_unknowns,
+                                                 .deferred = request->packing.deferred},
                              &out->schedule);
     for (sumac_index k = 0; k < request->domain->n_active; k++) {
         const sumac_index row = request->domain->active[k];
@@ -45,13 +48,16 @@ static sumac_status send_geometry(const setup_request *request, const geometry_t
     return commit(request, &mirror, &out->geometry, out);
 }
 
-static sumac_status send_map(const setup_request *request, bool *written, cell_setup *out)
+static sumac_status send_map(const setup_request *request, bool *written, sum_lists *sums, cell_setup *out)
 {
     const int64_t entries = schedule_slots(&out->schedule) * map_record_size(request);
     device_mirror mirror = {0};
     sumac_status status =
         device_mirror_create(request->device, size_product(entries, sizeof(uint32_t)), &mirror);
     if (!status) status = fill_map(request, &out->schedule, mirror.host, written);
+    if (!status && out->schedule.deferred)
+        status = sum_lists_create(&out->schedule, request->layouts[0], mirror.host, map_record_size(request),
+                                  written, sums);
     if (!status) status = commit(request, &mirror, &out->map, out);
     device_mirror_free(request->device, &mirror);
     return status;
@@ -89,10 +95,10 @@ static sumac_status fill_tags(const setup_request *request, const cell_schedule 
 
 /* The small arrays share one allocation. These are their places in it, in 32-bit words. */
 typedef struct {
-    int64_t rows, tags, fixed[SETUP_MAX_LAYOUTS], end;
+    int64_t rows, tags, fixed[SETUP_MAX_LAYOUTS], targets, sources, slice_start, end;
 } list_places;
 
-static list_places place_lists(const setup_request *request, const cell_setup *setup)
+static list_places place_lists(const setup_request *request, const sum_lists *sums, const cell_setup *setup)
 {
     const cell_schedule *schedule = &setup->schedule;
     list_places at = {.rows = schedule->n_batches * (int64_t)(sizeof(cell_batch) / sizeof(int32_t))};
@@ -102,6 +108,11 @@ static list_places place_lists(const setup_request *request, const cell_setup *s
         at.fixed[l] = at.end;
         at.end += l ? request->layouts[l]->n_fixed : setup->n_unwritten;
     }
+    if (!schedule->deferred || !schedule->n_batches) return at;
+    at.targets = divide_up(at.end, SUM_SLICE) * SUM_SLICE;
+    at.sources = at.targets + sums->n_slices * SUM_SLICE;
+    at.slice_start = at.sources + sums->n_sources;
+    at.end = at.slice_start + sums->n_slices + 1;
     return at;
 }
 
@@ -121,11 +132,19 @@ static void fill_fixed(const setup_request *request, const bool *written, const 
     }
 }
 
-static sumac_status send_lists(const setup_request *request, const bool *written, cell_setup *out)
+static void fill_sums(const sum_lists *sums, const list_places *at, int32_t *words)
+{
+    memcpy(words + at->targets, sums->targets, (size_t)(at->sources - at->targets) * sizeof *words);
+    memcpy(words + at->sources, sums->sources, (size_t)sums->n_sources * sizeof *words);
+    memcpy(words + at->slice_start, sums->slice_start, (size_t)(sums->n_slices + 1) * sizeof *words);
+}
+
+static sumac_status send_lists(const setup_request *request, const bool *written, const sum_lists *sums,
+                               cell_setup *out)
 {
     const cell_schedule *schedule = &out->schedule;
     for (sumac_index i = 0; i < request->layouts[0]->length; i++) out->n_unwritten += !written[i];
-    const list_places at = place_lists(request, out);
+    const list_places at = place_lists(request, sums, out);
     if (!at.end) return SUMAC_OK;
 
     device_mirror mirror = {0};
@@ -135,6 +154,7 @@ static sumac_status send_lists(const setup_request *request, const bool *written
     memcpy(words, schedule->batches, (size_t)at.rows * sizeof *words);
     memcpy(words + at.rows, schedule->rows, (size_t)schedule_slots(schedule) * sizeof *words);
     fill_fixed(request, written, &at, words);
+    if (at.targets) fill_sums(sums, &at, words);
     if (request->tags) status = fill_tags(request, schedule, words + at.tags);
     if (!status) status = commit(request, &mirror, &out->lists, out);
     device_mirror_free(request->device, &mirror);
@@ -148,6 +168,8 @@ static sumac_status send_lists(const setup_request *request, const bool *written
                                 .rows = lists + at.rows,
                                 .tags = request->tags ? lists + at.tags : NULL};
     for (int l = 0; l < request->n_layouts; l++) out->fixed[l] = lists + at.fixed[l];
+    const uint32_t *codes = out->lists.data;
+    out->sums = (sum_arrays){codes + at.targets, codes + at.slice_start, codes + at.sources};
     return SUMAC_OK;
 }
 
@@ -157,13 +179,17 @@ sumac_status setup_create(const setup_request *request, cell_setup *out)
     const int64_t copies_before = device_copy_count(request->device);
     geometry_tables tables;
     bool *written = NULL;
+    sum_lists sums = {0};
     sumac_status status = geometry_tables_create(request->domain, &request->points, &tables);
     if (!status) status = ALLOCATE(written, request->layouts[0]->length);
     if (!status) status = order_cells(request, &tables, out);
     if (!status) status = send_geometry(request, &tables, out);
-    if (!status) status = send_map(request, written, out);
+    if (!status) status = send_map(request, written, &sums, out);
     if (!status) status = send_masks(request, out);
-    if (!status) status = send_lists(request, written, out);
+    if (!status) status = send_lists(request, written, &sums, out);
+    out->schedule.color_slices = sums.color_slices;
+    sums.color_slices = NULL;
+    sum_lists_free(&sums);
     out->copies = device_copy_count(request->device) - copies_before;
     free(written);
     geometry_tables_free(&tables);

@@ -13,8 +13,10 @@ enum {
 typedef struct {
     int lanes; /* slots whose records are interleaved; it divides batch_cells */
     int batch_cells;
-    int unit_cells; /* see schedule_request */
-    bool x_slowest; /* stored geometry counts its points y, z, x, and not x, y, z */
+    int unit_cells;    /* see schedule_request */
+    bool x_slowest;    /* stored geometry counts its points y, z, x, and not x, y, z */
+    int slab_unknowns; /* 0 for the default */
+    bool deferred;     /* sums; see layout.h. It needs one lane, and units of one cell. */
 } setup_packing;
 
 typedef struct {
@@ -38,6 +40,7 @@ typedef struct {
 typedef struct {
     cell_schedule schedule;
     cell_arrays arrays;
+    sum_arrays sums; /* if deferred */
     /* In the device's memory: each layout's fixed unknowns. Those of the first go on with the other entries
      * that no cell writes, n_unwritten in all. */
     const int32_t *fixed[SETUP_MAX_LAYOUTS];

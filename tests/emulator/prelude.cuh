@@ -67,10 +67,6 @@ void add_without_waiting(T *address, T value)
     *address += value;
 }
 
-inline void prefetch_range(const void *, unsigned)
-{
-}
-
 template <class T>
 T quick_reciprocal(T x)
 {

@@ -45,16 +45,6 @@ __device__ __forceinline__ void add_without_waiting(T *address, T value)
     atomicAdd(address, value);
 }
 
-// Asks for these bytes to be brought into the second-level cache, from sm_90 on. One thread calls it.
-__device__ __forceinline__ void prefetch_range(const void *address, unsigned bytes)
-{
-#if __CUDA_ARCH__ >= 900
-    const uint64_t start = (__cvta_generic_to_global(address) + 15) & ~15UL;
-    if (bytes >= 32)
-        asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(start), "r"((bytes - 15) & ~15U));
-#endif
-}
-
 // 1 / x to about one unit in the last place, without the branch that a division has for subnormal numbers.
 __device__ __forceinline__ double quick_reciprocal(double x)
 {

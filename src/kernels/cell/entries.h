@@ -11,16 +11,25 @@ CELL_INLINE real read_entry(const cell_source *source, uint32_t code)
     return fixed < source->n_fixed ? data[source->fixed[fixed]] : 0;
 }
 
-CELL_INLINE void write_entry(const cell_arguments *args, uint32_t code, real value)
+CELL_INLINE void add_to_entry(real *y, uint32_t code, real term, real beta)
 {
-    const uint32_t index = code & ~CODE_FIRST;
-    if (index >= args->y_length) return;
-    real *entry = (real *)args->y + index;
-    const real term = (real)args->alpha * value;
+    real *entry = y + (code & ~CODE_FIRST);
     if (code & CODE_FIRST)
-        *entry = args->beta == 0 ? term : (real)args->beta * *entry + term;
+        *entry = beta == 0 ? term : beta * *entry + term;
     else
         *entry += term;
+}
+
+CELL_INLINE void write_entry(const cell_arguments *args, uint32_t code, real value)
+{
+    if ((code & ~CODE_FIRST) < args->y_length)
+        add_to_entry((real *)args->y, code, (real)args->alpha * value, (real)args->beta);
+}
+
+/* A slot's part of the buffer, which has the order of the written codes. */
+CELL_INLINE real *buffer_of_slot(const cell_arguments *args, int64_t slot, int size)
+{
+    return (real *)args->buffer + (slot - (int64_t)args->first_batch * args->batch_cells) * size;
 }
 
 CELL_INLINE void write_rest(const rest_arguments *args, int32_t k)

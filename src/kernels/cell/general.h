@@ -235,6 +235,13 @@ CELL_FUNCTION void write_channels(const general_work *work, wide *nodes)
     for (const plan_channel *channel = plan->out; channel < plan->out + plan->n_out;
          nodes += channel++->size) {
         const uint32_t *codes = channel_codes(cell, channel);
+        if (cell->args->buffer) {
+            real *to =
+                buffer_of_slot(cell->args, cell->slot, plan->n_rows * plan->repeats) + (codes - cell->map);
+            TEAM_FOR (node, channel->size) to[node] = LANE(nodes[node], 0);
+            TEAM_SYNC();
+            continue;
+        }
         /* Where two slots may hold one unknown, one member of the team writes them all, in order. */
         const int share = cell->args->folded ? channel->size : 1;
         TEAM_FOR (part, channel->size / share)

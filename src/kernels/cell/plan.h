@@ -125,6 +125,8 @@ typedef struct {
     const void *tables;
     void *results; /* from the first batch on */
     void *scratch;
+    void *buffer; /* for deferred sums, from the first batch on; NULL if cells write y */
+    sum_arrays sums;
     cell_source sources[SOURCE_COUNT];
     cell_binding parameters[PLAN_MAX_PARAMETERS];
     cell_binding outputs[PLAN_MAX_OUTPUTS];
@@ -143,6 +145,15 @@ typedef struct {
     void *y;
     double from_x, fixed_from_y, others_from_y;
 } rest_arguments;
+
+/** The deferred sums of some targets, and the rest. Both go to the rest's y. */
+typedef struct {
+    sum_arrays lists;
+    int64_t first_target, n_targets;
+    const void *buffer;
+    double alpha, beta;
+    rest_arguments rest;
+} finish_arguments;
 
 typedef struct {
     const void *t;

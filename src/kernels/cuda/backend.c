@@ -7,7 +7,7 @@ enum {
 
 typedef struct {
     cuda_module *module; /* NULL until it is needed */
-    cuda_kernel cells, rest;
+    cuda_kernel cells, finish;
 } loaded_program;
 
 typedef struct {
@@ -15,11 +15,12 @@ typedef struct {
     loaded_program tuned, general;
     int64_t general_blocks;
     device_array scratch; /* for that many blocks */
+    device_array buffer;  /* for deferred sums */
 } cuda_state;
 
 static sumac_status choose(cell_kernels *kernels, int64_t n_cells)
 {
-    (void)n_cells;
+
     cuda_state *state = NULL;
     const sumac_status status = ALLOCATE(state, 1);
     if (status) return status;
@@ -30,6 +31,7 @@ static sumac_status choose(cell_kernels *kernels, int64_t n_cells)
                                        .batch_cells = state->shape.cells ? state->shape.cells : 1,
                                        .unit_cells = 1,
                                        .x_slowest = !plan->collocated};
+    shape_choose_sums(plan, kernels->precision, n_cells, &kernels->packing);
     return SUMAC_OK;
 }
 
@@ -44,7 +46,8 @@ static sumac_status find_kernels(sumac_device *device, int threads, int shared_b
     sumac_status status =
         cuda_kernel_find(device, program->module, "sumac_cells", threads, shared_bytes, &program->cells);
     if (!status)
-        status = cuda_kernel_find(device, program->module, "sumac_rest", ENTRY_THREADS, 0, &program->rest);
+        status =
+            cuda_kernel_find(device, program->module, "sumac_finish", ENTRY_THREADS, 0, &program->finish);
     if (status) unload(device, program);
     return status;
 }
@@ -66,14 +69,31 @@ static sumac_status load_general(cell_kernels *kernels, const cell_schedule *sch
     return status ? status : find_kernels(kernels->device, GENERAL_THREADS, 0, &state->general);
 }
 
-/* In the tuned kernel all threads of a cell write at once, so no two of its slots may hold one unknown. */
+static sumac_status allocate_buffer(cell_kernels *kernels, const cell_schedule *schedule)
+{
+    cuda_state *state = kernels->state;
+    const cell_plan *plan = &kernels->plan.plan;
+    int64_t batches = 0;
+    for (sumac_index color = 0; color < schedule->n_colors; color++) {
+        const int64_t count =
+            schedule_first_batch(schedule, color + 1) - schedule_first_batch(schedule, color);
+        if (count > batches) batches = count;
+    }
+    const int64_t numbers = batches * schedule->batch_cells * plan->n_rows * plan->repeats;
+    return device_allocate(kernels->device, numbers * (int64_t)precision_size(kernels->precision),
+                           &state->buffer);
+}
+
+/* In the tuned kernel all threads of a cell write at once, so no two of its slots may go to one place. */
 static sumac_status prepare(cell_kernels *kernels, const cell_schedule *schedule)
 {
     cuda_state *state = kernels->state;
-    const bool tuned = state->shape.cells && !schedule->folded;
+    const bool tuned = state->shape.cells && (schedule->deferred || !schedule->folded);
+    sumac_status status = schedule->deferred ? allocate_buffer(kernels, schedule) : SUMAC_OK;
+    if (status) return status;
     kernels->name = tuned ? "cuda, tuned" : "cuda, general";
     if (!tuned) return load_general(kernels, schedule);
-    const sumac_status status = program_tuned(kernels, &state->shape, schedule, &state->tuned.module);
+    status = program_tuned(kernels, &state->shape, schedule, &state->tuned.module);
     return status ? status
                   : find_kernels(kernels->device, state->shape.threads, state->shape.shared_bytes,
                                  &state->tuned);
@@ -85,6 +105,7 @@ static void release(cell_kernels *kernels)
     unload(kernels->device, &state->tuned);
     unload(kernels->device, &state->general);
     device_free(kernels->device, &state->scratch);
+    device_free(kernels->device, &state->buffer);
     free(state);
 }
 
@@ -96,27 +117,52 @@ static sumac_status launch_general(const cell_kernels *kernels, const cell_argum
                        slots < state->general_blocks ? slots : state->general_blocks, false, args);
 }
 
-/* The first launch is a plain one, so that x is complete. Tuned launches after it overlap the one before. */
-static sumac_status launch_colors(const cell_kernels *kernels, bool tuned, const cell_schedule *schedule,
-                                  cell_arguments *args, const rest_arguments *rest)
+/* The first launch of a job is a plain one, so that x is complete. Later ones overlap the one before, but for
+ * the general kernel, whose scratch space is in use until it ends. */
+typedef struct {
+    const cell_kernels *kernels;
+    bool tuned;
+    bool follows;
+} launcher;
+
+static sumac_status launch_cells(launcher *job, const cell_arguments *args)
 {
-    const cuda_state *state = kernels->state;
-    const loaded_program *program = tuned ? &state->tuned : &state->general;
-    sumac_status status =
-        cuda_launch(kernels->device, &program->rest, divide_up(rest->n_entries, ENTRY_THREADS), false, rest);
-    bool follows = rest->n_entries > 0;
+    const cuda_state *state = job->kernels->state;
+    const bool follows = job->follows;
+    job->follows |= args->n_batches > 0;
+    if (!job->tuned) return launch_general(job->kernels, args);
+    const int rounds = job->kernels->plan.plan.repeats / state->shape.group;
+    return cuda_launch(job->kernels->device, &state->tuned.cells, (int64_t)args->n_batches * rounds, follows,
+                       args);
+}
+
+static sumac_status launch_finish(launcher *job, const finish_arguments *args)
+{
+    const cuda_state *state = job->kernels->state;
+    const int64_t blocks = divide_up(args->n_targets + args->rest.n_entries, ENTRY_THREADS);
+    const bool follows = job->follows;
+    job->follows |= blocks > 0;
+    return cuda_launch(job->kernels->device, job->tuned ? &state->tuned.finish : &state->general.finish,
+                       blocks, follows, args);
+}
+
+/* The rest goes with the first sums, or else at the end. */
+static sumac_status launch_colors(launcher *job, const cell_schedule *schedule, cell_arguments *args,
+                                  const rest_arguments *rest)
+{
+    finish_arguments finish = {args->sums, 0, 0, args->buffer, args->alpha, args->beta, *rest};
+    sumac_status status = SUMAC_OK;
     for (sumac_index color = 0; color < schedule->n_colors && !status; color++) {
-        args->first_batch = schedule->task_start[schedule->color_start[color]];
-        args->n_batches = schedule->task_start[schedule->color_start[color + 1]] - args->first_batch;
-        if (tuned)
-            status = cuda_launch(kernels->device, &program->cells,
-                                 (int64_t)args->n_batches * (kernels->plan.plan.repeats / state->shape.group),
-                                 follows, args);
-        else
-            status = launch_general(kernels, args);
-        follows |= args->n_batches > 0;
+        args->first_batch = schedule_first_batch(schedule, color);
+        args->n_batches = schedule_first_batch(schedule, color + 1) - args->first_batch;
+        status = launch_cells(job, args);
+        if (status || !schedule->deferred) continue;
+        finish.first_target = schedule->color_slices[color] * SUM_SLICE;
+        finish.n_targets = schedule->color_slices[color + 1] * SUM_SLICE - finish.first_target;
+        status = launch_finish(job, &finish);
+        finish.n_targets = finish.rest.n_entries = 0;
     }
-    return status;
+    return status ? status : launch_finish(job, &finish);
 }
 
 static sumac_status run(cell_kernels *kernels, const cell_schedule *schedule, cell_arguments *args,
@@ -128,7 +174,9 @@ static sumac_status run(cell_kernels *kernels, const cell_schedule *schedule, ce
     if (!status) status = cuda_enter(kernels->device);
     if (status) return status;
     args->scratch = state->scratch.data;
-    status = rest ? launch_colors(kernels, tuned, schedule, args, rest) : launch_general(kernels, args);
+    args->buffer = state->buffer.data;
+    status = rest ? launch_colors(&(launcher){kernels, tuned, false}, schedule, args, rest)
+                  : launch_general(kernels, args);
     cuda_leave(kernels->device);
     return status;
 }

@@ -2,13 +2,14 @@
 // plan at run time, so one compilation serves all sizes and jobs.
 #pragma once
 
+#include "kernels/cuda/finish.cuh"
+
 // Lengths are not known here, and unrolling would only slow the compiler.
 #define UNROLL_ROW
 #undef UNROLL
 #define UNROLL
 
 #include "kernels/cell/jobs.h"
-#include "kernels/cuda/rest.cuh"
 
 KERNEL(sumac_cells, cell_arguments, GENERAL_THREADS, GENERAL_RESIDENT)
 {

@@ -56,6 +56,7 @@ struct holder {
     static constexpr int nodes = channel.nodes, number = channel.number, source = channel.source;
     static constexpr int map = channel.map, map_step = channel.map_step;
     static constexpr int table = OUT ? channel.to_nodes : channel.to_points, half = channel.half;
+    static constexpr int plane = DIM == 3 ? nodes * nodes : nodes;
     static constexpr bool value = channel.value, gradient = channel.gradient;
     static constexpr int repeat = REPEAT, index = REPEAT * CHANNELS + CHANNEL;
 
@@ -110,6 +111,15 @@ CELL_INLINE constexpr bool any_gradient()
         return holder<OUT, CHANNEL, 0>::gradient || any_gradient<OUT, CHANNEL + 1>();
     else
         return false;
+}
+
+template <int CHANNEL = 1>
+CELL_INLINE constexpr bool same_nodes_out()
+{
+    if constexpr (CHANNEL < PLAN.n_out)
+        return holder<true, CHANNEL, 0>::nodes == holder<true, 0, 0>::nodes && same_nodes_out<CHANNEL + 1>();
+    else
+        return true;
 }
 
 // In place, in registers.

@@ -30,6 +30,7 @@ struct line_geometry {
     real weight;
     line_map map;
     frame_matrix k;
+    real volume[3]; // det J along the line, by powers
 
     __device__ __forceinline__ line_geometry(const real *cell_record, const real *tables, thread_place at)
         : record(cell_record)
@@ -42,8 +43,27 @@ struct line_geometry {
             weight *= record[FRAME_ENTRIES(FRAME, DIM)];
         } else if constexpr (FORM == FORM_MULTILINEAR) {
             map = map_line(record, DIM, OWN_AXIS, load_constant(tables + at.i), load_constant(tables + at.j));
+            if (FRAME == FRAME_NONE && DIM == 3) expand_determinant();
         } else {
             record += at.line;
+        }
+    }
+
+    // det J = a . (b x t), where the tangents a and b are linear along the line and t is constant.
+    __device__ __forceinline__ void expand_determinant()
+    {
+        constexpr int first = (OWN_AXIS + 1) % 3, second = (OWN_AXIS + 2) % 3;
+        const real *t = map.tangent.at[OWN_AXIS], *b = map.tangent.at[second],
+                   *b_slope = map.slope.at[second];
+        volume[0] = volume[1] = volume[2] = 0;
+        UNROLL
+        for (int i = 0; i < 3; i++) {
+            const int j = (i + 1) % 3, l = (i + 2) % 3;
+            const real cross = b[j] * t[l] - b[l] * t[j], cross_slope = b_slope[j] * t[l] - b_slope[l] * t[j];
+            volume[0] += map.tangent.at[first][i] * cross;
+            volume[1] += map.tangent.at[first][i] * cross_slope;
+            volume[1] += map.slope.at[first][i] * cross;
+            volume[2] += map.slope.at[first][i] * cross_slope;
         }
     }
 
@@ -56,7 +76,9 @@ struct line_geometry {
             point.k = k;
             point.jxw = w;
         } else if constexpr (FORM == FORM_MULTILINEAR) {
-            const real determinant = line_cofactors(&map, DIM, OWN_AXIS, TABLES[q], &point.k);
+            const real determinant = FRAME == FRAME_NONE && DIM == 3
+                                         ? volume[0] + TABLES[q] * (volume[1] + TABLES[q] * volume[2])
+                                         : line_cofactors(&map, DIM, OWN_AXIS, TABLES[q], &point.k);
             point.jxw = w * determinant;
             point.gradient_scale = reciprocal(determinant);
             UNROLL

@@ -69,9 +69,9 @@ sumac_status program_tuned(const cell_kernels *kernels, const block_shape *shape
     write_tables(&kernels->plan, &code);
     text_append(&code,
                 "constexpr int CELLS = %d, GROUP = %d, RESIDENT = %d, STEP_A = %d, STEP_B = %d, FORMS = %d, "
-                "MASKED = %d;\n",
-                shape->cells, shape->group, shape->resident, shape->step_a, shape->step_b, forms, masked);
-    text_append(&code, "constexpr int PREFETCH = %s;\n", getenv("T_PREFETCH") ? getenv("T_PREFETCH") : "1");
+                "MASKED = %d, DEFERRED = %d;\n",
+                shape->cells, shape->group, shape_resident_blocks(shape, kernels, forms), shape->step_a,
+                shape->step_b, forms, masked, schedule->deferred);
     return finish(kernels->device, kernels->physics, kernels->plan.plan.dim, kernels->precision, "tuned",
                   &code, module);
 }

@@ -10,8 +10,8 @@ enum {
     GENERAL_RESIDENT = 8
 };
 
-/** Both have the kernels "sumac_cells" and "sumac_rest". The tuned one takes only the kinds of batch that the
- *  schedule has. */
+/** Both have the kernels "sumac_cells" and "sumac_finish". The tuned one takes only the kinds of batch that
+ * the schedule has. */
 sumac_status program_tuned(const cell_kernels *kernels, const block_shape *shape,
                            const cell_schedule *schedule, cuda_module **module);
 sumac_status program_general(const cell_kernels *kernels, cuda_module **module);

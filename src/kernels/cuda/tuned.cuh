@@ -1,71 +1,22 @@
 // The tuned apply: one block takes one batch of cells through gather, sweeps, physics and scatter.
 //
 // Beside what lines.cuh needs, the program defines RESIDENT (blocks on a multiprocessor), FORMS (a bit for
-// each form of geometry that occurs) and MASKED.
+// each form of geometry that occurs), MASKED and DEFERRED.
 #pragma once
 
+#include "kernels/cuda/finish.cuh"
 #include "kernels/cuda/points.cuh"
-#include "kernels/cuda/rest.cuh"
+#include "kernels/cuda/transfer.cuh"
 
 constexpr int ROUNDS = PLAN.repeats / GROUP; // blocks for one batch
+
+// One line of codes that serves both the gather and the scatter is worth its registers.
+constexpr bool KEEPS_CODES = HOLDERS == 1 && PLAN.n_in == PLAN.n_out && PLAN.in[0].map == PLAN.out[0].map;
 
 template <int FORM>
 CELL_INLINE bool has_form(const cell_batch &batch)
 {
     return FORMS == 1 << FORM || ((FORMS >> FORM & 1) && batch.form == FORM);
-}
-
-struct line_codes {
-    uint32_t at[HOLDERS][Q];
-};
-
-template <bool OUT>
-CELL_INLINE void load_codes(const uint32_t *record, int repeat, thread_place at, line_codes &codes)
-{
-    each_holder<OUT>([&](auto h) {
-        constexpr int plane = DIM == 3 ? h.nodes * h.nodes : h.nodes;
-        const uint32_t *first = record + (h.map + (repeat + h.repeat) * h.map_step + at.i + h.nodes * at.j);
-        UNROLL
-        for (int k = 0; k < h.nodes; k++)
-            codes.at[h.index][k] = h.has_nodes(at) ? load_constant(first + k * plane) : CODE_SPARE;
-    });
-}
-
-CELL_INLINE void gather(const cell_arguments &args, const line_codes &codes, own_lines &own)
-{
-    each_holder<false>([&](auto h) {
-        const cell_source &source = args.sources[h.source];
-        UNROLL
-        for (int k = 0; k < h.nodes; k++) {
-            const uint32_t index = codes.at[h.index][k] & ~CODE_FIRST;
-            own.value[h.index][k] =
-                index < source.n_free ? load_constant((const real *)source.data + index) : 0;
-        }
-        if (!source.n_fixed) return;
-        UNROLL
-        for (int k = 0; k < h.nodes; k++) {
-            const uint32_t fixed = codes.at[h.index][k] - source.first_fixed;
-            if (fixed < source.n_fixed)
-                own.value[h.index][k] = ((const real *)source.data)[source.fixed[fixed]];
-        }
-    });
-}
-
-// The colors fix the order of the additions, so a thread need not wait for their results.
-template <bool READS_Y>
-CELL_INLINE void scatter(const cell_arguments &args, const line_codes &codes, const own_lines &own)
-{
-    real *y = (real *)args.y;
-    each_holder<true>([&](auto h) {
-        UNROLL
-        for (int k = 0; k < h.nodes; k++) {
-            const uint32_t code = codes.at[h.index][k], index = code & ~CODE_FIRST;
-            const real term = (real)args.alpha * own.value[h.index][k];
-            if (code < args.y_length) add_without_waiting(y + index, term);
-            if (code - CODE_FIRST < args.y_length)
-                y[index] = READS_Y ? (real)args.beta * y[index] + term : term;
-        }
-    });
 }
 
 // Small records go to shared memory now, so that no thread waits for them later.
@@ -89,7 +40,7 @@ CELL_INLINE void work_in_form(const cell_arguments &args, const cell_batch &batc
 
 KERNEL(sumac_cells, cell_arguments, THREADS, RESIDENT)
 {
-    constexpr int map_size = PLAN.map_size;
+    constexpr int map_size = PLAN.map_size, written_size = PLAN.n_rows * PLAN.repeats;
     constexpr bool collocated = PLAN.collocated, tagged = PLAN.tag;
     allow_next_launch();
     const int number = args.first_batch + blockIdx.x / ROUNDS, repeat = blockIdx.x % ROUNDS * GROUP;
@@ -110,8 +61,6 @@ KERNEL(sumac_cells, cell_arguments, THREADS, RESIDENT)
     gather(args, codes, own);
     if (has_form<FORM_AFFINE>(batch)) stage_records<FORM_AFFINE>(records, staged);
     if (has_form<FORM_MULTILINEAR>(batch)) stage_records<FORM_MULTILINEAR>(records, staged);
-    if (PREFETCH && has_form<FORM_STORED>(batch) && threadIdx.x == 0)
-        prefetch_range(records, CELLS * geometry_size(FORM_STORED) * sizeof(real));
 
     if constexpr (MASKED)
         if (batch.masked) resolve_hanging<false>(at, mask, own);
@@ -125,14 +74,19 @@ KERNEL(sumac_cells, cell_arguments, THREADS, RESIDENT)
     work_in_form<FORM_MULTILINEAR>(args, batch, at, staged, first, tag, own);
     work_in_form<FORM_STORED>(args, batch, at, records, first, tag, own);
 
-    load_codes<true>(map, repeat, at, codes);
+    if constexpr (!DEFERRED && DEALS_RESULTS)
+        load_dealt_codes(map - at.cell * map_size, repeat, codes);
+    else if constexpr (!DEFERRED && !KEEPS_CODES)
+        load_codes<true>(map, repeat, at, codes);
     if constexpr (any_gradient<true>()) differentiate_back(at, own);
     if constexpr (!collocated) interpolate_back(at, own);
     if constexpr (MASKED)
         if (batch.masked) resolve_hanging<true>(at, mask, own);
-    wait_for_previous_launch();
-    if (args.beta == 0)
-        scatter<false>(args, codes, own);
-    else
-        scatter<true>(args, codes, own);
+    if constexpr (DEFERRED) {
+        wait_for_previous_launch();
+        write_buffer(buffer_of_slot(&args, slot, written_size), repeat, at, own);
+    } else {
+        if constexpr (DEALS_RESULTS) deal_results(at, own);
+        scatter(args, codes, own);
+    }
 }

@@ -1,0 +1,126 @@
+// Between the vectors and the tuned kernel's own lines of nodes.
+#pragma once
+
+#include "kernels/cell/entries.h"
+#include "kernels/cuda/lines.cuh"
+
+struct line_codes {
+    uint32_t at[HOLDERS][Q];
+};
+
+// Of the own line's first node, in a cell's record of the map.
+template <class H>
+CELL_INLINE int first_place(H h, int repeat, thread_place at)
+{
+    return h.map + (repeat + h.repeat) * h.map_step + at.i + h.nodes * at.j;
+}
+
+template <bool OUT>
+CELL_INLINE void load_codes(const uint32_t *record, int repeat, thread_place at, line_codes &codes)
+{
+    each_holder<OUT>([&](auto h) {
+        const uint32_t *first = record + first_place(h, repeat, at);
+        UNROLL
+        for (int k = 0; k < h.nodes; k++)
+            codes.at[h.index][k] = h.has_nodes(at) ? load_once(first + k * h.plane) : CODE_SPARE;
+    });
+}
+
+CELL_INLINE void gather(const cell_arguments &args, const line_codes &codes, own_lines &own)
+{
+    each_holder<false>([&](auto h) {
+        const cell_source &source = args.sources[h.source];
+        UNROLL
+        for (int k = 0; k < h.nodes; k++) {
+            const uint32_t index = codes.at[h.index][k] & ~CODE_FIRST;
+            own.value[h.index][k] =
+                index < source.n_free ? load_constant((const real *)source.data + index) : 0;
+        }
+        if (!source.n_fixed) return;
+        UNROLL
+        for (int k = 0; k < h.nodes; k++) {
+            const uint32_t fixed = codes.at[h.index][k] - source.first_fixed;
+            if (fixed < source.n_fixed)
+                own.value[h.index][k] = ((const real *)source.data)[source.fixed[fixed]];
+        }
+    });
+}
+
+template <class F>
+CELL_INLINE void each_result(const F &visit)
+{
+    each_holder<true>([&](auto h) {
+        UNROLL
+        for (int k = 0; k < h.nodes; k++) visit(h.index, k);
+    });
+}
+
+// First writers need not wait for the color before. The colors fix the order of the additions, so a thread
+// need not wait for their results either.
+CELL_INLINE void scatter(const cell_arguments &args, const line_codes &codes, own_lines &own)
+{
+    real *y = (real *)args.y;
+    const auto is_first = [&](int h, int k) { return codes.at[h][k] - CODE_FIRST < args.y_length; };
+    each_result([&](int h, int k) { own.value[h][k] *= (real)args.alpha; });
+    if (args.beta != 0)
+        each_result([&](int h, int k) {
+            if (is_first(h, k)) own.value[h][k] += (real)args.beta * y[codes.at[h][k] - CODE_FIRST];
+        });
+
+    each_result([&](int h, int k) {
+        if (is_first(h, k)) y[codes.at[h][k] - CODE_FIRST] = own.value[h][k];
+    });
+    wait_for_previous_launch();
+    each_result([&](int h, int k) {
+        if (codes.at[h][k] < args.y_length) add_without_waiting(y + codes.at[h][k], own.value[h][k]);
+    });
+}
+
+CELL_INLINE void write_buffer(real *record, int repeat, thread_place at, const own_lines &own)
+{
+    each_holder<true>([&](auto h) {
+        if (!h.has_nodes(at)) return;
+        UNROLL
+        for (int k = 0; k < h.nodes; k++)
+            record[first_place(h, repeat, at) + k * h.plane] = own.value[h.index][k];
+    });
+}
+
+// The components of a node are neighbours in y. If neighbouring threads write them, the cache gets one
+// request for them all. So the results of several components are dealt out again, in the order
+// [node][component].
+constexpr int COMPONENTS = GROUP * PLAN.n_out, NODES = PLAN.out[0].size;
+constexpr bool DEALS_RESULTS = COMPONENTS > 1 && PLAN.n_out == CHANNELS &&
+                               (PLAN.n_out == 1 || PLAN.repeats == 1) && same_nodes_out();
+
+CELL_INLINE int dealt_entry(int holder, int k)
+{
+    constexpr int nodes = PLAN.out[0].nodes;
+    return (holder * nodes + k) * THREADS + threadIdx.x;
+}
+
+// `records` are those of the block's cells.
+CELL_INLINE void load_dealt_codes(const uint32_t *records, int repeat, line_codes &codes)
+{
+    constexpr int map_size = PLAN.map_size;
+    each_result([&](int h, int k) {
+        const unsigned entry = dealt_entry(h, k), node = entry / COMPONENTS, cell = node / NODES;
+        const int place = cell * (map_size - NODES) + node + (repeat + entry % COMPONENTS) * NODES;
+        codes.at[h][k] = entry < CELLS * NODES * COMPONENTS ? load_constant(records + place) : CODE_SPARE;
+    });
+}
+
+CELL_INLINE void deal_results(thread_place at, own_lines &own)
+{
+    real *all = shared_memory<real>();
+    __syncthreads();
+    each_holder<true>([&](auto h) {
+        if (!h.has_nodes(at)) return;
+        UNROLL
+        for (int k = 0; k < h.nodes; k++)
+            all[(at.cell * NODES + k * h.plane + at.j * h.nodes + at.i) * COMPONENTS + h.index] =
+                own.value[h.index][k];
+    });
+    __syncthreads();
+    each_result([&](int h, int k) { own.value[h][k] = all[dealt_entry(h, k)]; });
+}

@@ -1,0 +1,186 @@
+#include "setup/sums.h"
+
+#include <string.h>
+
+enum {
+    WINDOW =
+        8 * SUM_SLICE, /* targets that are sorted by their number of sources, and so stay close in memory */
+    MOST_SORTED = 15   /* more sources than this are rare */
+};
+
+/* The written codes of one color's slots. */
+typedef struct {
+    const uint32_t *map;
+    int64_t n_slots;
+    int map_size, per_cell;
+    uint32_t length;
+} color_codes;
+
+/* One color's share of the lists, which counts its slices and sources from 0. */
+typedef struct {
+    int64_t n_targets, n_slices;
+    uint32_t *targets, *slice_start, *sources;
+} color_lists;
+
+/* `tally` is zero on entry. Lists the unknowns as they are first met, and counts their sources in it. */
+static int64_t count_sources(const color_codes *codes, uint32_t *tally, uint32_t *targets)
+{
+    int64_t n_targets = 0;
+    for (int64_t slot = 0; slot < codes->n_slots; slot++)
+        for (int i = 0; i < codes->per_cell; i++) {
+            const uint32_t code = codes->map[slot * codes->map_size + i];
+            if (code >= codes->length) continue;
+            targets[n_targets] = code;
+            n_targets += !tally[code]++;
+        }
+    return n_targets;
+}
+
+static int sort_key(uint32_t sources)
+{
+    return sources > MOST_SORTED ? 0 : MOST_SORTED - (int)sources;
+}
+
+/* Those with most sources first. */
+static void sort_window(const uint32_t *tally, uint32_t *targets, int count)
+{
+    uint32_t given[WINDOW];
+    int next[MOST_SORTED + 2] = {0};
+    memcpy(given, targets, (size_t)count * sizeof *given);
+    for (int k = 0; k < count; k++) next[sort_key(tally[given[k]]) + 1]++;
+    for (int key = 1; key <= MOST_SORTED; key++) next[key] += next[key - 1];
+    for (int k = 0; k < count; k++) targets[next[sort_key(tally[given[k]])]++] = given[k];
+}
+
+/* Turns each target's tally into the place of its first source. */
+static void cut_slices(uint32_t *tally, color_lists *lists)
+{
+    for (int64_t first = 0; first < lists->n_targets; first += WINDOW)
+        sort_window(tally, lists->targets + first,
+                    lists->n_targets - first < WINDOW ? (int)(lists->n_targets - first) : WINDOW);
+    for (int64_t slice = 0; slice < lists->n_slices; slice++) {
+        uint32_t width = 0, *targets = lists->targets + slice * SUM_SLICE;
+        for (uint32_t k = 0; k < SUM_SLICE; k++) {
+            if (slice * SUM_SLICE + k >= lists->n_targets) {
+                targets[k] = CODE_SPARE;
+                continue;
+            }
+            if (tally[targets[k]] > width) width = tally[targets[k]];
+            tally[targets[k]] = lists->slice_start[slice] * SUM_SLICE + k;
+        }
+        lists->slice_start[slice + 1] = lists->slice_start[slice] + width;
+    }
+}
+
+static void list_sources(const color_codes *codes, uint32_t *next, uint32_t *sources)
+{
+    for (int64_t slot = 0; slot < codes->n_slots; slot++)
+        for (int i = 0; i < codes->per_cell; i++) {
+            const uint32_t code = codes->map[slot * codes->map_size + i];
+            if (code >= codes->length) continue;
+            sources[next[code]] = (uint32_t)(slot * codes->per_cell + i);
+            next[code] += SUM_SLICE;
+        }
+}
+
+/* Leaves `tally` zero again. */
+static sumac_status list_color(const color_codes *codes, uint32_t *tally, color_lists *lists)
+{
+    sumac_status status = ALLOCATE(lists->targets, codes->n_slots * codes->per_cell + SUM_SLICE);
+    if (status) return status;
+    lists->n_targets = count_sources(codes, tally, lists->targets);
+    lists->n_slices = divide_up(lists->n_targets, SUM_SLICE);
+    status = ALLOCATE(lists->slice_start, lists->n_slices + 1);
+    if (!status) {
+        cut_slices(tally, lists);
+        const int64_t n_sources = (int64_t)lists->slice_start[lists->n_slices] * SUM_SLICE;
+        status = ALLOCATE(lists->sources, n_sources);
+        if (!status) memset(lists->sources, 0xFF, (size_t)n_sources * sizeof *lists->sources);
+    }
+    if (!status) list_sources(codes, tally, lists->sources);
+    for (int64_t k = 0; k < lists->n_targets; k++) tally[lists->targets[k]] = 0;
+    return status;
+}
+
+/* A thread touches only those pages of its tally that its colors write. */
+static sumac_status list_colors(const cell_schedule *schedule, color_codes all, color_lists *colors)
+{
+    bool failed = false;
+#pragma omp parallel reduction(| : failed) if (schedule->n_colors > 1)
+    {
+        uint32_t *tally = NULL;
+#pragma omp for schedule(static)
+        for (sumac_index color = 0; color < schedule->n_colors; color++) {
+            const int64_t first = schedule_first_batch(schedule, color) * (int64_t)schedule->batch_cells;
+            color_codes codes = all;
+            codes.map += first * all.map_size;
+            codes.n_slots =
+                schedule_first_batch(schedule, color + 1) * (int64_t)schedule->batch_cells - first;
+            if (!tally && !failed) failed = ALLOCATE(tally, all.length);
+            if (!failed) failed = list_color(&codes, tally, &colors[color]);
+        }
+        free(tally);
+    }
+    return failed ? FAIL(SUMAC_ERROR_MEMORY, "out of host memory for the lists of sums") : SUMAC_OK;
+}
+
+static void append_color(const color_lists *color, bool *written, sum_lists *out)
+{
+    uint32_t *targets = out->targets + out->n_slices * SUM_SLICE;
+    memcpy(targets, color->targets, (size_t)color->n_slices * SUM_SLICE * sizeof *targets);
+    for (int64_t k = 0; k < color->n_targets; k++) {
+        if (!written[color->targets[k]]) targets[k] |= CODE_FIRST;
+        written[color->targets[k]] = true;
+    }
+    const uint32_t before = out->slice_start[out->n_slices];
+    memcpy(out->sources + (int64_t)before * SUM_SLICE, color->sources,
+           (size_t)color->slice_start[color->n_slices] * SUM_SLICE * sizeof *out->sources);
+    for (int64_t slice = 1; slice <= color->n_slices; slice++)
+        out->slice_start[++out->n_slices] = before + color->slice_start[slice];
+}
+
+static sumac_status join_colors(const color_lists *colors, sumac_index n_colors, bool *written,
+                                sum_lists *out)
+{
+    sumac_index rounds = 0;
+    sumac_status status = ALLOCATE(out->color_slices, (int64_t)n_colors + 1);
+    for (sumac_index c = 0; c < n_colors && !status; c++) {
+        out->color_slices[c + 1] = out->color_slices[c] + colors[c].n_slices;
+        out->n_sources += (int64_t)colors[c].slice_start[colors[c].n_slices] * SUM_SLICE;
+    }
+    if (!status) status = index_narrow(out->n_sources / SUM_SLICE, "rounds of sums", &rounds);
+    if (!status) status = ALLOCATE(out->targets, out->color_slices[n_colors] * SUM_SLICE);
+    if (!status) status = ALLOCATE(out->slice_start, out->color_slices[n_colors] + 1);
+    if (!status) status = ALLOCATE(out->sources, out->n_sources);
+    for (sumac_index c = 0; c < n_colors && !status; c++) append_color(&colors[c], written, out);
+    return status;
+}
+
+sumac_status sum_lists_create(const cell_schedule *schedule, const vector_layout *layout, const uint32_t *map,
+                              int map_size, bool *written, sum_lists *out)
+{
+    *out = (sum_lists){0};
+    color_lists *colors = NULL;
+    sumac_status status = ALLOCATE(colors, schedule->n_colors);
+    if (status) return status;
+    status = list_colors(
+        schedule, (color_codes){map, 0, map_size, layout->slots_per_cell, (uint32_t)layout->length}, colors);
+    if (!status) status = join_colors(colors, schedule->n_colors, written, out);
+    for (sumac_index c = 0; c < schedule->n_colors; c++) {
+        free(colors[c].targets);
+        free(colors[c].slice_start);
+        free(colors[c].sources);
+    }
+    free(colors);
+    if (status) sum_lists_free(out);
+    return status;
+}
+
+void sum_lists_free(sum_lists *lists)
+{
+    free(lists->targets);
+    free(lists->slice_start);
+    free(lists->sources);
+    free(lists->color_slices);
+    *lists = (sum_lists){0};
+}
