@@ -2,6 +2,14 @@
 libm = cc.find_library('m', required: false)
 example_environment = {'SUMAC_CACHE_DIR': meson.current_build_dir() / 'kernel-cache'}
 
+test('example_own_physics',
+  executable('own_physics', 'own_physics.c', sumac_physics.process('physics/conduction.c'),
+    dependencies: [sumac_dep, libm]),
+  suite: 'cpu', env: example_environment, timeout: 600)
+
+test('example_energy', executable('energy', 'energy.c', dependencies: [sumac_dep, libm]),
+  args: files('../data/pipe.xdmf'), suite: 'cpu', env: example_environment, timeout: 600)
+
 foreach name : ['adaptive_corner', 'boundary_values']
   test('example_' + name, executable(name, name + '.c', dependencies: [sumac_dep, libm]),
     suite: 'cpu', env: example_environment, timeout: 600)

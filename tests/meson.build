@@ -28,8 +28,8 @@ if have_cuda
 endif
 summary('Test suites', ', '.join(suites.keys()))
 
-foreach folder : ['support', 'core', 'basis', 'device', 'mesh', 'formats', 'space', 'color', 'linalg', 'kernels',
-                  'operator', 'cli']
+foreach folder : ['support', 'core', 'basis', 'device', 'mesh', 'formats', 'space', 'color', 'linalg', 'operator',
+                  'kernels', 'cli']
   subdir(folder)
 endforeach
 

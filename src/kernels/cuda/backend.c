@@ -31,8 +31,7 @@ static sumac_status choose(cell_kernels *kernels, int64_t n_cells)
                                        .batch_cells = state->shape.cells ? state->shape.cells : 1,
                                        .unit_cells = 1,
                                        .x_slowest = !plan->collocated};
-    shape_choose_sums(plan, kernels->precision, n_cells, &kernels->packing);
-    return SUMAC_OK;
+    return shape_choose_sums(plan, kernels->precision, n_cells, &kernels->packing);
 }
 
 static void unload(sumac_device *device, loaded_program *program)

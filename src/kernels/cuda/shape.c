@@ -2,6 +2,8 @@
  * on all. */
 #include "kernels/cuda/shape.h"
 
+#include <string.h>
+
 enum {
     MOST_POINTS = 16,       /* in a direction */
     MOST_OWN_NUMBERS = 100, /* of all components in a thread's lines; past that, registers spill too much */
@@ -17,7 +19,7 @@ static const int cells_by_points[MOST_POINTS + 1] = {0, 0, 32, 14, 8, 5, 3, 5, 2
 
 /* Thousands of unknowns in a slab in float64, by degree. A longer slab makes the waits between launches
  * rarer. A shorter one stays in the cache, which matters more where more of a cell's unknowns are shared. */
-static const int colored_slabs[] = {0, 0, 0, 1400, 2000, 2400, 3600};
+static const int colored_slabs[] = {0, 800, 800, 1400, 2000, 2400, 3600};
 static const int deferred_slabs[] = {0, 300, 700, 1000};
 
 enum {
@@ -91,13 +93,18 @@ int shape_resident_blocks(const block_shape *shape, const cell_kernels *kernels,
     (table)[(degree) < (int)(sizeof(table) / sizeof *(table)) ? (degree)                                     \
                                                               : (int)(sizeof(table) / sizeof *(table)) - 1]
 
-void shape_choose_sums(const cell_plan *plan, sumac_precision precision, int64_t n_cells,
-                       setup_packing *packing)
+sumac_status shape_choose_sums(const cell_plan *plan, sumac_precision precision, int64_t n_cells,
+                               setup_packing *packing)
 {
-    if (!plan->n_out) return;
+    const char *forced = getenv("SUMAC_CUDA_SUMS");
+    if (forced && *forced && strcmp(forced, "colored") && strcmp(forced, "deferred"))
+        return FAIL(SUMAC_ERROR_ARGUMENT, "SUMAC_CUDA_SUMS is '%.40s', not colored or deferred", forced);
+    if (!plan->n_out) return SUMAC_OK;
     const int degree = plan->out[0].nodes - 1, scale = precision == SUMAC_FLOAT32 ? 2000 : 1000;
     const int64_t unknowns = n_cells * int_power(degree, plan->dim) * plan->n_out * plan->repeats;
-    packing->deferred = degree <= DEFERRED_DEGREE || unknowns < DEFERRED_UNKNOWNS;
+    packing->deferred = forced && *forced ? !strcmp(forced, "deferred")
+                                          : degree <= DEFERRED_DEGREE || unknowns < DEFERRED_UNKNOWNS;
     packing->slab_unknowns =
         scale * (packing->deferred ? ENTRY_FOR(deferred_slabs, degree) : ENTRY_FOR(colored_slabs, degree));
+    return SUMAC_OK;
 }

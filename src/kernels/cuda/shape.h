@@ -14,9 +14,9 @@ typedef struct {
 
 block_shape shape_for_plan(const cell_plan *plan, sumac_precision precision, cuda_properties gpu);
 
-/** Chooses between colors and deferred sums, and the size of a slab. */
-void shape_choose_sums(const cell_plan *plan, sumac_precision precision, int64_t n_cells,
-                       setup_packing *packing);
+/** Chooses between colors and deferred sums, unless SUMAC_CUDA_SUMS does, and the size of a slab. */
+sumac_status shape_choose_sums(const cell_plan *plan, sumac_precision precision, int64_t n_cells,
+                               setup_packing *packing);
 
 /** How many blocks the compiler must leave registers for. `forms` has a bit for each form of geometry that
  * occurs. */

@@ -1,0 +1,113 @@
+/* Small meshes take deferred sums by themselves. Here the GPU's colors get the same checks, and both meet the
+ * CPU on meshes of several slabs. */
+#include <stdlib.h>
+
+#include "operator/compare.h"
+
+static void force(const char *sums)
+{
+    assert_int_equal(sums ? setenv("SUMAC_CUDA_SUMS", sums, 1) : unsetenv("SUMAC_CUDA_SUMS"), 0);
+}
+
+static void colors_agree_with_the_reference_on_hanging_nodes(void **state)
+{
+    force("colored");
+    for (int dim = 2; dim <= 3; dim++) {
+        setting place = adaptive_setting(dim, 5 - dim, 1);
+        sumac_operator *op =
+            operator_of(place.space, sumac_laplace(), SUMAC_OPERATOR(.constraints = place.fixed));
+        const reference_form form = form_on(&place, laplace_integrand);
+        assert_true(info_of_operator(op).colors >= 1 << dim);
+        assert_operator_matches(op, &form, place.fixed);
+        sumac_operator_destroy(op);
+        setting_destroy(&place);
+    }
+    force(NULL);
+}
+
+/* 2 A x - 3 y, for fixed random x and y. */
+static double *scaled_product(sumac_device *device, const sumac_space *space, const sumac_physics *physics,
+                              const sumac_constraints *fixed, int64_t *colors)
+{
+    const int64_t n = unknowns_of(space);
+    sumac_operator *op = NULL;
+    sumac_vector *vectors[2] = {NULL};
+    assert_ok(sumac_operator_create(device, space, physics, SUMAC_OPERATOR(.constraints = fixed), &op));
+    for (int k = 0; k < 2; k++) {
+        double *values = random_values(n, (uint64_t)k + 1);
+        assert_ok(sumac_vector_create(device, n, SUMAC_FLOAT64, &vectors[k]));
+        assert_ok(sumac_vector_set_values(vectors[k], values, n));
+        free(values);
+    }
+    assert_ok(sumac_operator_apply_scaled(op, 2, vectors[0], -3, vectors[1]));
+    double *product = values_of(vectors[1]);
+    *colors = info_of_operator(op).colors;
+    for (int k = 0; k < 2; k++) sumac_vector_destroy(vectors[k]);
+    sumac_operator_destroy(op);
+    return product;
+}
+
+/* Returns the number of slabs with deferred sums. */
+static int64_t compare_with_cpu(int dim, int64_t n, int degree, int components, const sumac_physics *physics)
+{
+    sumac_device *cpu = NULL;
+    sumac_mesh *mesh = NULL;
+    int64_t colors = 0;
+    assert_ok(sumac_device_open("cpu", &cpu));
+    assert_ok(
+        sumac_mesh_create_box(SUMAC_BOX(.dim = dim, .cells = {n, n, (dim - 2) * n}, .perturb = 0.2), &mesh));
+    sumac_space *space = space_on(mesh, degree, components);
+    sumac_constraints *fixed = constraints_at_random(space);
+    double *want = scaled_product(cpu, space, physics, fixed, &colors);
+    for (int k = 0; k < 2; k++) {
+        const char *sums = k ? "deferred" : "colored";
+        force(sums);
+        double *got = scaled_product(the_device, space, physics, fixed, &colors);
+        assert_values_agree(got, want, unknowns_of(space), SUMAC_FLOAT64, sums);
+        free(got);
+    }
+    force(NULL);
+    free(want);
+    sumac_constraints_destroy(fixed);
+    sumac_space_destroy(space);
+    sumac_mesh_destroy(mesh);
+    sumac_device_destroy(cpu);
+    return colors;
+}
+
+static void several_components_agree_with_the_cpu(void **state)
+{
+    compare_with_cpu(3, 5, 2, 3, sumac_elasticity());
+    if (is_wanted(true)) compare_with_cpu(2, 9, 3, 4, sumac_mass());
+    if (is_wanted(false)) compare_with_cpu(3, 4, 4, 3, sumac_laplace());
+}
+
+static void several_slabs_agree_with_the_cpu(void **state)
+{
+    assert_true(compare_with_cpu(2, 560, 1, 1, sumac_laplace()) > 1);
+    for (int degree = 1; degree <= 6 && !test_device_is_emulated(); degree++)
+        if (is_wanted(degree == 4))
+            assert_true(compare_with_cpu(3, 180 / degree, degree, 1, sumac_helmholtz()) > 1);
+}
+
+static void an_unknown_kind_of_sums_is_refused(void **state)
+{
+    setting place = adaptive_setting(2, 1, 1);
+    sumac_operator *op = NULL;
+    force("atomic");
+    assert_refused(sumac_operator_create(the_device, place.space, sumac_mass(), NULL, &op),
+                   SUMAC_ERROR_ARGUMENT, "colored or deferred");
+    force(NULL);
+    setting_destroy(&place);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(colors_agree_with_the_reference_on_hanging_nodes),
+        cmocka_unit_test(several_components_agree_with_the_cpu),
+        cmocka_unit_test(several_slabs_agree_with_the_cpu),
+        cmocka_unit_test(an_unknown_kind_of_sums_is_refused),
+    };
+    return RUN_ON_DEVICE(tests);
+}
