@@ -77,7 +77,7 @@ static void check_colors(setup_packing packing)
 
 static void no_two_units_of_a_color_write_one_unknown_and_the_first_is_marked(void **state)
 {
-    check_colors((setup_packing){.lanes = 8, .batch_cells = 8, .unit_cells = 16, .slab_unknowns = 2000});
+    check_colors((setup_packing){.lanes = 8, .batch_cells = 8, .unit_cells = 16});
     check_colors((setup_packing){.lanes = 1, .batch_cells = 5, .unit_cells = 1, .slab_unknowns = 2000});
 }
 

@@ -36,6 +36,9 @@ sumac_loop_finder SUMAC_LOOP_FINDER;
 
 sumac_point_loop *SUMAC_LOOP_FINDER(__attribute__((unused)) int isa)
 {
+#ifdef SUMAC_ONLY_ISA /* so that the compiler drops the other loops */
+    isa = SUMAC_ONLY_ISA;
+#endif
 #ifdef __x86_64__
     if (isa >= SUMAC_ISA_AVX512) return sumac_loop_avx512;
     if (isa >= SUMAC_ISA_AVX2) return sumac_loop_avx2;

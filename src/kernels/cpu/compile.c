@@ -46,9 +46,10 @@ static sumac_status write_header(const char *folder, const source_file *header)
 }
 
 static sumac_status write_sources(const physics_source *source, int dim, sumac_precision precision,
-                                  const build_paths *paths)
+                                  sumac_isa isa, const build_paths *paths)
 {
     text_buffer code = {0};
+    text_append(&code, "#define SUMAC_ONLY_ISA %d\n", (int)isa);
     physics_generate_loops(source, dim, precision, finder_name, &code);
     sumac_status status = code.status ? code.status : write_file(paths->code.chars, code.chars);
     text_free(&code);
@@ -138,7 +139,7 @@ static sumac_status compile(const physics_source *source, int dim, sumac_precisi
         text_append(&paths.library, "%s/loops.so", paths.folder.chars);
         text_append(&paths.log, "%s/log", paths.folder.chars);
         if (paths.code.status || paths.library.status || paths.log.status) status = SUMAC_ERROR_MEMORY;
-        if (!status) status = write_sources(source, dim, precision, &paths);
+        if (!status) status = write_sources(source, dim, precision, isa, &paths);
         if (!status) status = run_compiler(source, &paths);
         if (!status) status = load(paths.library.chars, isa, out);
         nftw(paths.folder.chars, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
