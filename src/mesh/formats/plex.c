@@ -105,8 +105,8 @@ static sumac_status add_cell(const plex_graph *graph, int64_t cell, element_list
 typedef struct {
     const hdf_file *file;
     plex_graph graph;
-    element_block *block; /* of the cells */
-    int64_t *elements;    /* for each point that is one of those, its place there plus 1 */
+    element_block *block;  /* of the cells */
+    sumac_index *elements; /* for each point that is one of those, its place there plus 1 */
     element_list *list;
 } plex_mesh;
 
@@ -119,7 +119,7 @@ static sumac_status add_cells(plex_mesh *mesh)
         if (graph->points[point].depth == graph->depth) status = add_cell(graph, point, mesh->list, &run);
         if (!run.block) continue;
         mesh->block = run.block;
-        mesh->elements[point] = run.first + 1;
+        mesh->elements[point] = (sumac_index)run.first + 1;
     }
     return status;
 }

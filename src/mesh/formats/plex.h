@@ -5,11 +5,12 @@
 #include "mesh/formats/elements.h"
 #include "mesh/formats/hdf.h"
 
+/** Kept small, since a mesh has eight points for each hexahedron. */
 typedef struct {
-    int64_t start; /* of its cone */
-    int64_t node;  /* its row of coordinates, or NO_NODE */
-    int32_t size;  /* of its cone */
-    int32_t depth; /* 0 for a vertex; every point of its cone has one less */
+    int64_t start;    /* of its cone */
+    sumac_index node; /* its row of coordinates, or NO_NODE */
+    int16_t size;     /* of its cone */
+    int16_t depth;    /* 0 for a vertex; every point of its cone has one less */
 } plex_point;
 
 /** Starts zeroed, and owns its arrays. */
@@ -17,9 +18,10 @@ typedef struct {
     int dim;
     int depth;  /* of the cells: `dim`, or 1 if they list their vertices */
     int degree; /* 2 if every point has a node, and not just the vertices */
-    int64_t count;
+    sumac_index count;
     plex_point *points;
-    int64_t *cones;
+    int64_t cone_capacity;
+    sumac_index *cones;
 } plex_graph;
 
 /** Reads the topology under `root`, and adds its coordinates to the list. */

@@ -38,88 +38,105 @@ sumac_status plex_read_indices(const hdf_file *file, const char *path, number_ar
     return status;
 }
 
-/* Gives the points listed in `order`, or with NULL those from `first` on, the cones from `*next` to `end`. */
+static sumac_status allocate_points(plex_graph *graph, int64_t count)
+{
+    const sumac_status status = index_narrow(count, "cells, faces, edges and vertices", &graph->count);
+    return status ? status : ALLOCATE(graph->points, count);
+}
+
+/* Gives the points listed in `order`, or with NULL those from `first` on, cones from `*end` on, and moves
+ * that. */
 static sumac_status place_cones(plex_graph *graph, const number_array *sizes, const int64_t *order,
-                                int64_t first, int64_t *next, int64_t end)
+                                int64_t first, int64_t *end)
 {
     for (int64_t i = 0; i < sizes->count; i++) {
         const int64_t point = order ? order[i] : first + i, size = sizes->integers[i];
-        if (point < 0 || point >= graph->count || size < 0 || size > end - *next || size > INT32_MAX)
+        if (point < 0 || point >= graph->count || size < 0 || size > INT16_MAX)
             return refuse_damaged("cones");
-        graph->points[point] = (plex_point){.start = *next, .size = (int32_t)size};
-        *next += size;
+        graph->points[point] = (plex_point){.start = *end, .size = (int16_t)size};
+        *end += size;
     }
-    return *next == end ? SUMAC_OK : refuse_damaged("cones");
+    return SUMAC_OK;
+}
+
+/** A range of points, and that of their cones. */
+typedef struct {
+    int64_t first, count;
+    int64_t start, end;
+} stratum;
+
+/* The dataset counts within `below`. */
+static sumac_status read_cones(const hdf_file *file, const char *path, stratum here, stratum below,
+                               plex_graph *graph)
+{
+    number_array cones = {0};
+    sumac_status status = plex_read_indices(file, path, &cones);
+    if (!status && cones.count != here.end - here.start) status = refuse_damaged("cones");
+    if (!status) status = RESERVE(graph->cones, graph->cone_capacity, here.end);
+    for (int64_t i = 0; !status && i < cones.count; i++) {
+        const int64_t point = cones.integers[i];
+        if (point < 0 || point >= below.count)
+            status = refuse_damaged("cones");
+        else
+            graph->cones[here.start + i] = (sumac_index)(below.first + point);
+    }
+    numbers_free(&cones);
+    return status;
 }
 
 /* Before version 3, "cones" holds the sizes and "cells" the cones. */
 static sumac_status read_flat(const hdf_file *file, const char *root, plex_graph *graph)
 {
-    number_array sizes = {0}, order = {0}, cones = {0};
-    int64_t next = 0;
+    number_array sizes = {0}, order = {0};
     graph->dim = (int)hdf_integer_attribute(file, HDF_PATH("%s/topology/cells", root), "cell_dim", 0);
     sumac_status status = plex_read_indices(file, HDF_PATH("%s/topology/cones", root), &sizes);
+    stratum all = {.count = sizes.count};
     if (!status) status = plex_read_indices(file, HDF_PATH("%s/topology/order", root), &order);
-    if (!status) status = plex_read_indices(file, HDF_PATH("%s/topology/cells", root), &cones);
     if (!status && order.count != sizes.count) status = refuse_damaged("cones");
-    graph->count = sizes.count;
-    graph->cones = cones.integers;
-    if (!status) status = ALLOCATE(graph->points, graph->count);
-    if (!status) status = place_cones(graph, &sizes, order.integers, 0, &next, cones.count);
+    if (!status) status = allocate_points(graph, sizes.count);
+    if (!status) status = place_cones(graph, &sizes, order.integers, 0, &all.end);
     numbers_free(&sizes);
     numbers_free(&order);
-    return status;
+    return status ? status : read_cones(file, HDF_PATH("%s/topology/cells", root), all, all, graph);
 }
 
-/** The points of one depth. */
-typedef struct {
-    number_array sizes, cones;
-    int64_t first;
-} stratum;
-
-static sumac_status join_strata(stratum *strata, const number_array *permutation, plex_graph *graph)
+/* The permutation lists the depths in the order of their points' numbers. */
+static sumac_status place_strata(const number_array *permutation, const number_array *sizes, stratum *strata,
+                                 plex_graph *graph)
 {
-    int64_t total = 0, next = 0;
+    int64_t count = 0, end = 0;
     for (int64_t i = 0, seen = 0; i < permutation->count; i++) {
         const int64_t depth = permutation->integers[i];
         if (depth < 0 || depth >= permutation->count || seen >> depth & 1) return refuse_damaged("strata");
         seen |= 1 << depth;
-        strata[depth].first = graph->count;
-        graph->count += strata[depth].sizes.count;
-        total += strata[depth].cones.count;
+        strata[depth] = (stratum){.first = count, .count = sizes[depth].count};
+        count += sizes[depth].count;
     }
-    sumac_status status = ALLOCATE(graph->points, graph->count);
-    if (!status) status = ALLOCATE(graph->cones, total);
+    sumac_status status = allocate_points(graph, count);
     for (int depth = 1; !status && depth < permutation->count; depth++) {
-        const stratum *below = &strata[depth - 1], *here = &strata[depth];
-        for (int64_t i = 0; i < here->cones.count; i++) {
-            const int64_t point = here->cones.integers[i];
-            graph->cones[next + i] = point >= 0 && point < below->sizes.count ? below->first + point : -1;
-        }
-        status = place_cones(graph, &here->sizes, NULL, here->first, &next, next + here->cones.count);
+        strata[depth].start = end;
+        status = place_cones(graph, &sizes[depth], NULL, strata[depth].first, &end);
+        strata[depth].end = end;
     }
     return status;
 }
 
-/* From version 3 on, a cone counts within the stratum below. */
+/* From version 3 on, each depth has datasets of its own, and a cone counts within the depth below. */
 static sumac_status read_strata(const hdf_file *file, const char *root, plex_graph *graph)
 {
     stratum strata[4] = {0};
-    number_array permutation = {0};
+    number_array permutation = {0}, sizes[4] = {0};
     graph->dim = (int)hdf_integer_attribute(file, HDF_PATH("%s/topology", root), "cell_dim", 0);
     sumac_status status = plex_read_indices(file, HDF_PATH("%s/topology/permutation", root), &permutation);
     if (!status && permutation.count > 4) status = refuse_damaged("strata");
-    for (int depth = 0; !status && depth < permutation.count; depth++) {
-        const hdf_path group = hdf_format_path("%s/topology/strata/%d", root, depth);
-        status = plex_read_indices(file, HDF_PATH("%s/cone_sizes", group.text), &strata[depth].sizes);
-        if (!status && depth)
-            status = plex_read_indices(file, HDF_PATH("%s/cones", group.text), &strata[depth].cones);
-    }
-    if (!status) status = join_strata(strata, &permutation, graph);
-    for (int depth = 0; depth < 4; depth++) {
-        numbers_free(&strata[depth].sizes);
-        numbers_free(&strata[depth].cones);
-    }
+    for (int depth = 0; !status && depth < permutation.count; depth++)
+        status =
+            plex_read_indices(file, HDF_PATH("%s/topology/strata/%d/cone_sizes", root, depth), &sizes[depth]);
+    if (!status) status = place_strata(&permutation, sizes, strata, graph);
+    for (int depth = 0; depth < 4; depth++) numbers_free(&sizes[depth]);
+    for (int depth = 1; !status && depth < permutation.count; depth++)
+        status = read_cones(file, HDF_PATH("%s/topology/strata/%d/cones", root, depth), strata[depth],
+                            strata[depth - 1], graph);
     numbers_free(&permutation);
     return status;
 }
@@ -127,9 +144,6 @@ static sumac_status read_strata(const hdf_file *file, const char *root, plex_gra
 static sumac_status find_depths(plex_graph *graph)
 {
     plex_point *const points = graph->points, *const end = points + graph->count;
-    for (const plex_point *point = points; point < end; point++)
-        for (int64_t i = point->start; i < point->start + point->size; i++)
-            if (graph->cones[i] < 0 || graph->cones[i] >= graph->count) return refuse_damaged("cones");
     for (plex_point *point = points; point < end; point++) {
         for (const plex_point *below = point; below->size && point->depth <= 3; point->depth++)
             below = &points[graph->cones[below->start]];
@@ -150,12 +164,12 @@ static sumac_status read_vertices(const hdf_file *file, plex_graph *graph, numbe
 {
     const sumac_status status = hdf_read(file, "/geometry/vertices", AS_REALS, coordinates);
     if (graph->depth > 1 && numbers_rows(coordinates) == graph->count) graph->degree = 2;
-    int64_t nodes = 0;
+    sumac_index nodes = 0;
     for (int64_t point = 0; point < graph->count; point++)
         if (graph->degree == 2 || !graph->points[point].depth) graph->points[point].node = nodes++;
     if (status || numbers_rows(coordinates) == nodes) return status;
     return FAIL(SUMAC_ERROR_UNSUPPORTED,
-                "it has coordinates for %" PRId64 " nodes, but %" PRId64
+                "it has coordinates for %" PRId64 " nodes, but %" PRId32
                 " vertices: coordinates above degree 2 are not supported, so open the file that PETSc read",
                 numbers_rows(coordinates), nodes);
 }
@@ -173,9 +187,10 @@ static sumac_status place_nodes(plex_graph *graph, const number_array *order, co
                 SUMAC_ERROR_UNSUPPORTED,
                 "coordinates that are discontinuous or above degree 2 are not supported: save them with "
                 "-dm_coord_petscspace_degree 2, or open the file that PETSc read");
-        if (point < 0 || point >= graph->count || offset < 0 || offset % columns)
+        if (point < 0 || point >= graph->count || offset < 0 || offset % columns ||
+            offset / columns > SUMAC_INDEX_MAX)
             return refuse_damaged("coordinates");
-        graph->points[point].node = offset / columns;
+        graph->points[point].node = (sumac_index)(offset / columns);
         if (graph->points[point].depth) graph->degree = 2;
     }
     return SUMAC_OK;
