@@ -84,7 +84,7 @@ static void several_components_agree_with_the_cpu(void **state)
 
 static void several_slabs_agree_with_the_cpu(void **state)
 {
-    assert_true(compare_with_cpu(2, 560, 1, 1, sumac_laplace()) > 1);
+    assert_true(compare_with_cpu(2, 510, 1, 1, sumac_laplace()) > 1);
     for (int degree = 1; degree <= 6 && !test_device_is_emulated(); degree++)
         if (is_wanted(degree == 4))
             assert_true(compare_with_cpu(3, 180 / degree, degree, 1, sumac_helmholtz()) > 1);

@@ -9,7 +9,8 @@ enum {
     MOST_OWN_NUMBERS = 100, /* of all components in a thread's lines; past that, registers spill too much */
     MOST_GROUP_NUMBERS = 30,
     BANK_BYTES = 128,
-    REGISTERS = 65536, /* of a multiprocessor */
+    RECORD_PADDING = 16, /* bytes after a staged record; see tuned.cuh */
+    REGISTERS = 65536,   /* of a multiprocessor */
     MOST_RESIDENT = 16,
     WARP = 32
 };
@@ -19,13 +20,10 @@ static const int cells_by_points[MOST_POINTS + 1] = {0, 0, 32, 14, 8, 5, 3, 5, 2
 
 /* Thousands of unknowns in a slab in float64, by degree. A longer slab makes the waits between launches
  * rarer. A shorter one stays in the cache, which matters more where more of a cell's unknowns are shared. */
-static const int colored_slabs[] = {0, 800, 800, 1400, 2000, 2400, 3600};
-static const int deferred_slabs[] = {0, 300, 700, 1000};
-
-enum {
-    DEFERRED_DEGREE = 2,       /* up to here, colors would write most of y several times over */
-    DEFERRED_UNKNOWNS = 700000 /* below this, the colors' launches would take longer than their work */
-};
+static const int colored_slabs[] = {0, 400, 700, 1000, 2000, 2400, 3600};
+/* The same for deferred sums. Where one such slab holds the mesh, the colors' launches would take longer than
+ * their work. */
+static const int deferred_slabs[] = {0, 250, 450, 700};
 
 static int channels_of(const cell_plan *plan)
 {
@@ -45,7 +43,8 @@ static block_shape lay_out(const cell_plan *plan, int number_bytes, int cells, i
     shape.step_a = pad(shape.threads, 1, banks);
     shape.step_b = pad(shape.threads, n, banks);
     const int arrays = group * channels_of(plan) * n * (shape.step_a + (plan->dim == 3 ? shape.step_b : 0));
-    shape.shared_bytes = number_bytes * ((arrays + 3) / 4 * 4 + cells * (plan->dim << plan->dim));
+    shape.shared_bytes =
+        number_bytes * ((arrays + 3) / 4 * 4 + cells * (plan->dim << plan->dim)) + cells * RECORD_PADDING;
     return shape;
 }
 
@@ -103,7 +102,7 @@ sumac_status shape_choose_sums(const cell_plan *plan, sumac_precision precision,
     const int degree = plan->out[0].nodes - 1, scale = precision == SUMAC_FLOAT32 ? 2000 : 1000;
     const int64_t unknowns = n_cells * int_power(degree, plan->dim) * plan->n_out * plan->repeats;
     packing->deferred = forced && *forced ? !strcmp(forced, "deferred")
-                                          : degree <= DEFERRED_DEGREE || unknowns < DEFERRED_UNKNOWNS;
+                                          : unknowns <= scale * ENTRY_FOR(deferred_slabs, degree);
     packing->slab_unknowns =
         scale * (packing->deferred ? ENTRY_FOR(deferred_slabs, degree) : ENTRY_FOR(colored_slabs, degree));
     return SUMAC_OK;

@@ -19,14 +19,22 @@ CELL_INLINE bool has_form(const cell_batch &batch)
     return FORMS == 1 << FORM || ((FORMS >> FORM & 1) && batch.form == FORM);
 }
 
+// In shared memory, 16 bytes after each multilinear record put a warp's cells into different banks.
+CELL_INLINE constexpr int record_step(int form)
+{
+    return geometry_size(form) + (form == FORM_MULTILINEAR ? 16 / (int)sizeof(real) : 0);
+}
+
 // Small records go to shared memory now, so that no thread waits for them later.
 template <int FORM>
 CELL_INLINE void stage_records(const real *records, real *staged)
 {
-    constexpr int size = CELLS * geometry_size(FORM);
+    constexpr unsigned size = geometry_size(FORM), padding = record_step(FORM) - size;
     UNROLL
-    for (int k = 0; k < size; k += THREADS)
-        if (k + threadIdx.x < size) staged[k + threadIdx.x] = load_once(records + k + threadIdx.x);
+    for (unsigned first = 0; first < CELLS * size; first += THREADS) {
+        const unsigned k = first + threadIdx.x;
+        if (k < CELLS * size) staged[k + k / size * padding] = load_once(records + k);
+    }
 }
 
 template <int FORM>
@@ -35,7 +43,7 @@ CELL_INLINE void work_in_form(const cell_arguments &args, const cell_batch &batc
 {
     if constexpr (FORMS >> FORM & 1)
         if (has_form<FORM>(batch))
-            work_on_line<FORM>(args, at, records + at.cell * geometry_size(FORM), first, tag, own);
+            work_on_line<FORM>(args, at, records + at.cell * record_step(FORM), first, tag, own);
 }
 
 KERNEL(sumac_cells, cell_arguments, THREADS, RESIDENT)
