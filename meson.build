@@ -24,7 +24,7 @@ library_parts = []
 library_dependencies = [dependency('openmp'), dependency('threads'), cc.find_library('m', required: false)]
 
 foreach folder : ['core', 'device', 'basis', 'mesh', 'space', 'color', 'setup', 'kernels', 'linalg', 'io',
-                  'operator']
+                  'operator', 'solve']
   subdir('src' / folder)
 endforeach
 

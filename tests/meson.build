@@ -29,7 +29,7 @@ endif
 summary('Test suites', ', '.join(suites.keys()))
 
 foreach folder : ['support', 'core', 'basis', 'device', 'mesh', 'formats', 'space', 'color', 'linalg', 'operator',
-                  'kernels', 'cli']
+                  'kernels', 'solve', 'cli']
   subdir(folder)
 endforeach
 

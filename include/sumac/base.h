@@ -40,7 +40,8 @@ typedef enum {
     SUMAC_ERROR_LIMIT = 5,       /**< a size past a stated limit */
     SUMAC_ERROR_DEVICE = 6,      /**< a device that is missing or has failed */
     SUMAC_ERROR_UNSUPPORTED = 7, /**< valid input that this build cannot handle */
-    SUMAC_ERROR_COMPILE = 8      /**< physics or a kernel that does not compile */
+    SUMAC_ERROR_COMPILE = 8,     /**< physics or a kernel that does not compile */
+    SUMAC_ERROR_SOLVE = 9        /**< an iteration that did not converge */
 } sumac_status;
 
 typedef enum {

@@ -97,6 +97,10 @@ typedef struct {
 
 SUMAC_API sumac_status sumac_operator_get_info(const sumac_operator *op, sumac_operator_info *info);
 
+/** The color in which each cell or face runs, or -1 if it takes no part; for a sum, in its first term.
+ * `length` is the operator's data_rows. On a CPU whole blocks of cells have one color. */
+SUMAC_API sumac_status sumac_operator_get_colors(const sumac_operator *op, int32_t *colors, int64_t length);
+
 /** y = A x, and stores the physics' outputs. The vectors must not overlap, and what y holds before is not
  * read. x is NULL if there is no trial field, and y if there is no test field. */
 SUMAC_API sumac_status sumac_operator_apply(sumac_operator *op, const sumac_vector *x, sumac_vector *y);

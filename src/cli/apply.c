@@ -29,10 +29,7 @@ static void default_field(const double *x, double *values, void *context)
 
 static outcome interpolate_field(problem *task, expression *field, vector_pair *work)
 {
-    sumac_space_info space = {.size = sizeof space};
-    if (!sumac_space_get_info(task->space, &space) && space.unknowns != work->length)
-        return REFUSE("%s: apply takes a physics with one trial and one test field",
-                      problem_physics_name(task));
+    if (problem_check_one_field(task, "apply")) return OUTCOME_FAILED;
     progress_stage("evaluating the field");
     outcome result = check(
         field ? sumac_space_interpolate(task->space, expression_evaluate, field, work->host, work->length)

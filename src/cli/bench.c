@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "cg_rate.h"
 #include "command.h"
 #include "progress.h"
 #include "timing.h"
@@ -150,6 +151,8 @@ static outcome measure(const problem *task, double seconds, report *out)
     if (!result) result = time_work(task->device, multiply, &(product){task->op, &work}, seconds, &time);
     if (!result) report_rates(task, &time, out);
     if (!result) result = check_and_report_result(task, &work, first_checksum, out);
+    if (!result && task->op_info.linear && !task->settings.spaces.count)
+        result = report_cg_rate(task, &work, time.median, seconds, out);
     vector_pair_destroy(&work);
     return result;
 }

@@ -15,6 +15,7 @@ typedef struct {
 extern const command info_command;
 extern const command convert_command;
 extern const command apply_command;
+extern const command solve_command;
 extern const command bench_command;
 extern const command devices_command;
 extern const command bandwidth_command;

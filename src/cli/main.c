@@ -7,8 +7,8 @@
 #include "progress.h"
 
 static const command *const commands[] = {
-    &info_command,    &convert_command,   &apply_command, &bench_command,
-    &devices_command, &bandwidth_command, NULL,
+    &info_command,  &convert_command, &apply_command,     &solve_command,
+    &bench_command, &devices_command, &bandwidth_command, NULL,
 };
 
 static void print_overview(FILE *stream)

@@ -6,8 +6,10 @@ program_sources = files(
   'convert.c',
   'devices.c',
   'info.c',
+  'solve.c',
 )
 program_sources += files('expression.c', 'main.c', 'mesh_source.c', 'options.c', 'outcome.c', 'parameters.c',
                          'problem.c', 'progress.c', 'report.c', 'timing.c', 'vectors.c')
+program_sources += files('cg_rate.c', 'conditions.c', 'solution.c')
 program_dependencies = [sumac_dep, hdf5, dependency('jansson'), dependency('muparser'), dependency('libxxhash'),
                         dependency('threads'), cc.find_library('m', required: false)]

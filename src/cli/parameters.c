@@ -51,7 +51,7 @@ outcome parameters_parse(const parameter_settings *settings, const sumac_physics
 }
 
 /* A constant costs the kernel no memory traffic. */
-static outcome set_one(sumac_operator *op, const char *name, const char *option, expression *formula)
+outcome parameter_set(sumac_operator *op, const char *name, const char *option, expression *formula)
 {
     const int count = expression_count(formula);
     double *values = calloc(count, sizeof *values);
@@ -72,7 +72,7 @@ outcome parameters_set(const parameter_list *list, sumac_operator *op)
 {
     outcome result = OUTCOME_OK;
     for (int i = 0; i < list->count && !result; i++)
-        result = set_one(op, list->items[i].name, list->items[i].option, list->items[i].formula);
+        result = parameter_set(op, list->items[i].name, list->items[i].option, list->items[i].formula);
     return result;
 }
 

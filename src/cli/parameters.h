@@ -26,3 +26,6 @@ outcome parameters_parse(const parameter_settings *settings, const sumac_physics
                          parameter_list *out);
 outcome parameters_set(const parameter_list *list, sumac_operator *op);
 void parameters_free(parameter_list *list);
+
+/** Sets one parameter. Messages start with `option`. */
+outcome parameter_set(sumac_operator *op, const char *name, const char *option, expression *formula);

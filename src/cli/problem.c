@@ -166,6 +166,15 @@ outcome problem_set_up(problem *task)
     return result;
 }
 
+outcome problem_check_one_field(const problem *task, const char *command_name)
+{
+    sumac_space_info space = {.size = sizeof space};
+    if (!sumac_space_get_info(task->space, &space) && space.unknowns != task->unknowns)
+        return REFUSE("%s: %s takes a physics with one trial and one test field", problem_physics_name(task),
+                      command_name);
+    return OUTCOME_OK;
+}
+
 void problem_close(problem *task)
 {
     sumac_operator_destroy(task->op);

@@ -1,4 +1,4 @@
-/* What apply and bench start from: an operator on a mesh, built as the options say. */
+/* What apply, solve and bench start from: an operator on a mesh, built as the options say. */
 #pragma once
 
 #include <sumac/sumac.h>
@@ -60,6 +60,9 @@ outcome problem_open(const mesh_settings *mesh, const operator_settings *setting
 /** Builds the space, the constraints and the operator. This is the long step, so a command checks its own
  *  input before it. */
 outcome problem_set_up(problem *task);
+
+/** Refuses a physics of several fields, which `command_name` cannot take. */
+outcome problem_check_one_field(const problem *task, const char *command_name);
 
 void problem_close(problem *task);
 

@@ -33,6 +33,7 @@ const char *sumac_status_name(sumac_status status)
         [SUMAC_ERROR_DEVICE] = "device failure",
         [SUMAC_ERROR_UNSUPPORTED] = "not supported",
         [SUMAC_ERROR_COMPILE] = "compilation failed",
+        [SUMAC_ERROR_SOLVE] = "solve failed",
     };
     return (size_t)status < sizeof names / sizeof *names ? names[status] : "unknown status";
 }

@@ -1,1 +1,2 @@
 library_sources += files('fingerprint.c', 'matrix_text.c', 'vector_load.c', 'vector_save.c', 'vector_stream.c')
+library_sources += files('solution.c')

@@ -50,7 +50,8 @@ library_sources += custom_target('kernel_sources',
     'cell/entries.h', 'cell/frame.h', 'cell/general.h', 'cell/hanging.h', 'cell/jobs.h', 'cell/lane_masks.h',
     'cell/line.h', 'cell/plan.h', 'cell/point.h', 'cell/run.h',
     'cuda/difference.cuh', 'cuda/general.cuh', 'cuda/lanes.cuh', 'cuda/lines.cuh', 'cuda/points.cuh',
-    'cuda/finish.cuh', 'cuda/transfer.cuh', 'cuda/tuned.cuh'),
+    'cuda/finish.cuh', 'cuda/transfer.cuh', 'cuda/tuned.cuh',
+    'transfer/arguments.h', 'transfer/kernels.cuh', 'transfer/steps.h'),
   output: 'kernel_sources.c',
   command: [embed, 'kernel_sources', '@OUTPUT@', meson.project_source_root(), '@INPUT@'])
 
@@ -58,3 +59,4 @@ library_sources += physics_language
 library_sources += files('kernels.c', 'plan.c', 'physics/handle.c', 'cpu/backend.c', 'cpu/compile.c',
   'cpu/task_order.c',
   'cuda/backend.c', 'cuda/program.c', 'cuda/shape.c')
+library_sources += files('transfer/cpu_float32.c', 'transfer/cpu_float64.c', 'transfer/transfer.c')

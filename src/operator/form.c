@@ -168,6 +168,7 @@ sumac_status form_create(sumac_device *device, const sumac_space *space, const s
     form->quadrature = options->quadrature;
     form->geometry = options->geometry;
     status = physics_source_create(physics, &form->source);
+    if (!status && options->tag) status = text_copy(options->tag, &form->tag);
     if (!status) status = choose_domain(form, options);
     if (!status) status = place_fields(form, options);
     if (!status) status = start_data(form);
@@ -199,6 +200,7 @@ void form_release(operator_form *form)
     layout_free(&form->trial);
     layout_free(&form->test);
     domain_free(&form->domain);
+    free(form->tag);
     physics_source_free(&form->source);
     sumac_space_destroy(form->space);
     sumac_device_destroy(form->device);

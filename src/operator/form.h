@@ -33,6 +33,7 @@ typedef struct {
     sumac_geometry geometry;
     rule points;
     cell_domain domain;
+    char *tag;          /* owned: what chose the domain, or NULL */
     sumac_space *space; /* the operator's own, which keeps the mesh alive */
     const uint16_t *masks;
     int repeats; /* how many components a scalar physics acts on */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/options.h"
+#include "core/text.h"
 #include "space/curve.h"
 #include "space/numbering.h"
 
@@ -37,12 +38,26 @@ static sumac_status copy_masks(sumac_space *space, const uint16_t *masks)
     return status;
 }
 
+static sumac_status copy_pairs(sumac_space *space, const sumac_space_options *options)
+{
+    sumac_status status = ALLOCATE(space->periodic, options->n_periodic);
+    while (!status && space->n_periodic < options->n_periodic) {
+        const sumac_periodic_pair *pair = &options->periodic[space->n_periodic];
+        char *tag = NULL, *partner = NULL;
+        status = text_copy(pair->tag, &tag);
+        if (!status) status = text_copy(pair->partner, &partner);
+        space->periodic[space->n_periodic++] = (sumac_periodic_pair){tag, partner};
+    }
+    return status;
+}
+
 static sumac_status number_ourselves(sumac_space *space, const sumac_space_options *options)
 {
     space->corners_decide = true;
     sumac_status status = copy_masks(space, space->mesh->masks);
     if (!status) status = numbering_along_curve(space);
     if (!status && options->n_periodic) status = numbering_join_periodic(space, options);
+    if (!status && options->n_periodic) status = copy_pairs(space, options);
     return status;
 }
 
@@ -126,6 +141,11 @@ void sumac_space_destroy(sumac_space *space)
     free(space->masks);
     node_map_free(&space->nodes);
     free(space->host_map);
+    for (int64_t k = 0; k < space->n_periodic; k++) {
+        free((char *)space->periodic[k].tag);
+        free((char *)space->periodic[k].partner);
+    }
+    free(space->periodic);
     free(space->periodic_sides);
     free(space);
 }

@@ -26,7 +26,9 @@ struct sumac_space {
     node_map nodes;        /* our own numbering: component c of node n is unknown n * components + c */
     sumac_index *host_map; /* or a host's, [n_cells][components][nodes_per_cell] */
 
-    uint8_t *periodic_sides; /* [n_cells], a bit for each side that has a partner; NULL if none has */
+    int64_t n_periodic;
+    sumac_periodic_pair *periodic; /* the options' pairs, with their strings */
+    uint8_t *periodic_sides;       /* [n_cells], a bit for each side that has a partner; NULL if none has */
 };
 
 /** One entry of what space_cell_unknowns gives. */

@@ -29,6 +29,7 @@
     X(NOT_FINITE,       "x",      0, 0, 2) /* <x is NaN>, <x is infinite> */                                 \
     X(ADD_SQUARE,       "yx",     1, 0, 1) /* y = y + a x; <y y> */                                          \
     X(ADD_DOT,          "yxz",    1, 0, 1) /* y = y + a x; <y z>: a step of Gram-Schmidt */                  \
+    X(JACOBI,           "y",      1, 0, 2) /* y = 1 / y, or 1 for a 0; <y < 0>, <y is 0 or not finite> */    \
     X(JACOBI_RESIDUAL,  "rqd",    1, 0, 2) /* r = r + a q; <r r>, <r d r> */                                 \
     X(DIRECTION,        "xpz",    2, 0, 0) /* x = x + a p; p = z + b p */                                    \
     X(JACOBI_DIRECTION, "xprd",   2, 0, 0) /* x = x + a p; p = d r + b p */                                  \

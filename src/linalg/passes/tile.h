@@ -31,6 +31,7 @@ TILE_INLINE void update_entry(pass_kind kind, const real *coefficients, uint64_t
     case PASS_WIDEN:            v[0] = a * v[1]; break;
     case PASS_SCALE_DOWN:       v[0] /= a; break;
     case PASS_INVERT:           v[0] = a / v[1]; break;
+    case PASS_JACOBI:           v[0] = v[0] == 0 ? 1 : 1 / v[0]; break;
     case PASS_COMBINE:          v[0] = a * v[1] + b * v[2]; break;
     case PASS_MULTIPLY:         v[0] = a * v[1] * v[2]; break;
     case PASS_DIVIDE:           v[0] = v[1] / v[2]; break;
@@ -71,6 +72,7 @@ TILE_INLINE void terms_of_entry(pass_kind kind, const real *v, double *terms)
     case PASS_NOT_FINITE:      terms[0] = isnan(x) ? 1 : 0; terms[1] = isinf(x) ? 1 : 0; break;
     case PASS_ADD_SQUARE:      terms[0] = x * x; break;
     case PASS_ADD_DOT:         terms[0] = x * v[2]; break;
+    case PASS_JACOBI:          terms[0] = x < 0 ? 1 : 0; terms[1] = x == 0 || isnan(x) || isinf(x); break;
     case PASS_JACOBI_RESIDUAL: terms[0] = x * x; terms[1] = x * (v[2] * v[0]); break;
     default:                   break;
     }

@@ -1,0 +1,144 @@
+/** @file
+ * Solving A x = b by CG or GMRES. The vectors stay on their device, and a solve repeats bit for bit.
+ *
+ * At the fixed unknowns of an operator x gets the entries of b. They count in no norm.
+ *
+ * A solve that does not converge fails with SUMAC_ERROR_SOLVE. Unlike other failures, that one fills the
+ * result and leaves the last iterate in x. A solver serves one call at a time.
+ */
+#ifndef SUMAC_SOLVER_H
+#define SUMAC_SOLVER_H
+
+#include <sumac/base.h>
+
+SUMAC_BEGIN_C
+
+typedef struct sumac_solver sumac_solver;
+
+/** Sets y from x. A status other than SUMAC_OK ends the solve, which returns it. */
+typedef sumac_status sumac_apply_function(const sumac_vector *x, sumac_vector *y, void *context);
+
+/** Sees the relative residual of each iterate, from iteration 0 on. A result other than 0 stops the solve. */
+typedef int sumac_monitor(int iteration, double residual, void *context);
+
+/** Receives multigrid's coarsest matrix, on the device and in the levels' precision. It is lent until the
+ * next such call, or the solver's end. */
+typedef sumac_status sumac_coarse_function(sumac_matrix *matrix, void *context);
+
+typedef enum {
+    SUMAC_METHOD_DEFAULT = 0, /**< CG; within Newton's method, GMRES */
+    SUMAC_CG = 1,             /**< for a symmetric, positive definite operator and preconditioner */
+    SUMAC_GMRES = 2           /**< restarted and flexible, so the preconditioner may vary */
+} sumac_method;
+
+typedef enum {
+    SUMAC_NO_PRECONDITIONER = 0,
+    SUMAC_JACOBI = 1,
+    SUMAC_CHEBYSHEV = 2, /**< a polynomial in the operator over its diagonal */
+    SUMAC_MULTIGRID = 3 /**< a V-cycle over degrees, then refinement levels; needs an operator of one field */
+} sumac_preconditioner;
+
+typedef enum {
+    SUMAC_COARSE_AUTO = 0,
+    SUMAC_COARSE_CHOLESKY = 1, /**< by CHOLMOD, on the host */
+    SUMAC_COARSE_ITERATIVE = 2 /**< Chebyshev's iteration on the device, or GMRES without symmetry */
+} sumac_coarse_method;
+
+typedef struct {
+    size_t size;
+    sumac_method method;
+    sumac_preconditioner preconditioner;
+    double tolerance;          /**< of |b - A x| / |b|; default 1e-10, and 1e-5 in float32 */
+    double absolute_tolerance; /**< of |b - A x|; meeting either is enough */
+    int max_iterations;        /**< default 10000 */
+    int restart;               /**< of GMRES, up to 1000; default 30 */
+    int initial_guess;         /**< nonzero: start from what x holds, and not from zero */
+    /** Nonzero: A takes a constant to zero, as in a pure Neumann problem, in each component that has no fixed
+     *  unknown. There the entries of b must sum to zero, within 1% of the sum of their magnitudes. That rest
+     * is dropped, and the entries of x sum to zero. */
+    int up_to_constant;
+    sumac_monitor *monitor;             /**< with one, the host waits for the device in every iteration */
+    sumac_apply_function *precondition; /**< the caller's own, in place of `preconditioner` */
+    void *context;                      /**< for all functions in this struct */
+    const sumac_vector *diagonal;       /**< of a callback, for Jacobi and Chebyshev; it is kept alive */
+
+    int degree;         /**< of Chebyshev's polynomial and of multigrid's smoother, up to 100; default 4 */
+    int float64_levels; /**< nonzero: multigrid's levels under a float64 solve are not float32 */
+    int coarse_size;    /**< a mesh with no more unknowns than this is not coarsened; default 1000 */
+    sumac_coarse_method coarse_method;
+    sumac_apply_function *coarse_solve;  /**< the caller's own, in place of `coarse_method` */
+    sumac_coarse_function *coarse_setup; /**< optional with it; called on creation and on each update */
+} sumac_solver_options;
+#define SUMAC_SOLVER(...) SUMAC_OPTIONS(sumac_solver_options, __VA_ARGS__)
+
+typedef enum {
+    SUMAC_NOT_RUN = 0, /**< the call failed for another cause than the iteration */
+    SUMAC_CONVERGED = 1,
+    SUMAC_OUT_OF_ITERATIONS = 2,
+    SUMAC_NOT_FINITE = 3,
+    SUMAC_NOT_POSITIVE = 4, /**< the operator, or the preconditioner, is not positive definite */
+    SUMAC_BREAKDOWN = 5,    /**< GMRES met a singular operator or preconditioner */
+    SUMAC_INCOMPATIBLE = 6, /**< see up_to_constant */
+    SUMAC_STOPPED = 7,      /**< by the monitor */
+    SUMAC_NO_DESCENT = 8    /**< Newton's line search found no smaller residual */
+} sumac_stop_reason;
+
+/** A few words, such as "converged". */
+SUMAC_API const char *sumac_stop_reason_name(sumac_stop_reason reason);
+
+typedef struct {
+    size_t size;
+    sumac_stop_reason reason;
+    int iterations;
+    double residual;       /**< relative, as the method has updated it */
+    int linear_iterations; /**< of all steps of Newton's method; otherwise the same as `iterations` */
+} sumac_solve_result;
+
+/** Sets up the preconditioner for a square, linear operator with the parameters that it has now. It fails
+ * with SUMAC_ERROR_SOLVE if Chebyshev or multigrid find that the operator is not positive definite. */
+SUMAC_API sumac_status sumac_solver_create(sumac_operator *op, const sumac_solver_options *options,
+                                           sumac_solver **solver);
+
+SUMAC_API sumac_status sumac_solver_create_for_matrix(sumac_matrix *matrix,
+                                                      const sumac_solver_options *options,
+                                                      sumac_solver **solver);
+
+/** For the caller's y = A x, on vectors with the device, precision and length of `like`. */
+SUMAC_API sumac_status sumac_solver_create_for_callback(sumac_apply_function *apply, void *context,
+                                                        const sumac_vector *like,
+                                                        const sumac_solver_options *options,
+                                                        sumac_solver **solver);
+
+SUMAC_API void sumac_solver_destroy(sumac_solver *solver);
+
+/** Brings the preconditioner up to date with the operator's parameters, data and state, or the matrix's
+ * values. Without this a solve is still right, but may be slower. After a failure only an update can follow.
+ */
+SUMAC_API sumac_status sumac_solver_update(sumac_solver *solver);
+
+/** b and x must not overlap. `result` may be NULL. It waits for the device. */
+SUMAC_API sumac_status sumac_solver_solve(sumac_solver *solver, const sumac_vector *b, sumac_vector *x,
+                                          sumac_solve_result *result);
+
+/** z = M r, the preconditioner alone, for a host's own Krylov method. */
+SUMAC_API sumac_status sumac_solver_precondition(sumac_solver *solver, const sumac_vector *r,
+                                                 sumac_vector *z);
+
+typedef struct {
+    size_t size;
+    int levels;              /**< of multigrid; the next two are 0 and empty without it */
+    int64_t coarse_unknowns; /**< of its last level */
+    const char *coarse;      /**< a constant: "cholesky", "chebyshev", "gmres" or "callback" */
+} sumac_solver_info;
+
+SUMAC_API sumac_status sumac_solver_get_info(const sumac_solver *solver, sumac_solver_info *info);
+
+/** One whole solve: makes the vector `u` that has the values of `fixed`, and for which op(u) = load in the
+ * other rows. `load` has no trial field, and may be NULL for zero. `fixed` is what `op` was created with, or
+ * NULL if nothing is fixed. After any failure `u` is NULL. */
+SUMAC_API sumac_status sumac_solve(sumac_operator *op, sumac_operator *load, sumac_constraints *fixed,
+                                   const sumac_solver_options *options, sumac_vector **u);
+
+SUMAC_END_C
+
+#endif

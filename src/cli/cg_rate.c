@@ -1,0 +1,45 @@
+#include "cg_rate.h"
+
+#include <math.h>
+
+#include "progress.h"
+
+enum {
+    RUNS = 3,
+    LEAST_ITERATIONS = 4,
+    MOST_ITERATIONS = 200
+};
+
+/* Unknowns times iterations a second, over one whole solve; NaN if CG failed or had nothing to do. */
+static sumac_status time_solve(sumac_solver *solver, vector_pair *work, int *iterations, double *rate)
+{
+    sumac_solve_result found = {.size = sizeof found};
+    const double start = clock_seconds();
+    const sumac_status status = sumac_solver_solve(solver, work->y, work->x, &found);
+    const bool counts =
+        found.iterations && (found.reason == SUMAC_CONVERGED || found.reason == SUMAC_OUT_OF_ITERATIONS);
+    *iterations = found.iterations;
+    *rate = counts ? (double)work->length * found.iterations / (clock_seconds() - start) : NAN;
+    return status == SUMAC_ERROR_SOLVE ? SUMAC_OK : status;
+}
+
+outcome report_cg_rate(const problem *task, vector_pair *work, double apply_seconds, double seconds,
+                       report *out)
+{
+    const double affordable = seconds / (RUNS * 1.5 * apply_seconds);
+    int iterations = (int)fmin(MOST_ITERATIONS, fmax(LEAST_ITERATIONS, affordable));
+    double rates[RUNS] = {0};
+    sumac_solver *solver = NULL;
+    progress_stage("timing CG");
+    sumac_status status = sumac_solver_create(task->op, SUMAC_SOLVER(.max_iterations = iterations), &solver);
+    for (int run = 0; run < RUNS && !status; run++)
+        status = time_solve(solver, work, &iterations, &rates[run]);
+    sumac_solver_destroy(solver);
+
+    const double median = fmax(fmin(rates[0], rates[1]), fmin(fmax(rates[0], rates[1]), rates[2]));
+    report_real(out, "cg_gdofs", NULL, 1e-9 * median);
+    report_integer(out, "cg_iterations", NULL, iterations);
+    if (isfinite(median))
+        report_line(out, "plain CG", "%.4g GDoF/s, over %d iterations", 1e-9 * median, iterations);
+    return check_about(task->mesh_name, status);
+}

@@ -1,0 +1,130 @@
+#include "conditions.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "progress.h"
+
+#define FIELD(name) offsetof(condition_settings, name)
+
+const option_group condition_options = {
+    "Data, with one EXPR for each component",
+    (const option_row[]){
+        {"rhs", OPTION_TEXT, FIELD(rhs), "EXPR", .help = "the source (default: 0, or 1 if no data is given)"},
+        {"dirichlet", OPTION_TEXT, FIELD(dirichlet), "EXPR",
+         "the values on the whole boundary (default: 0, if no tag is given)", .excludes = "fix|neumann-on"},
+        {"dirichlet-on", OPTION_LIST, FIELD(dirichlet_on), "TAG=EXPR", .help = "the values on these faces"},
+        {"neumann-on", OPTION_LIST, FIELD(neumann_on), "TAG=EXPR",
+         .help = "the flux or traction on these faces, or on 'all'; it is 0 on the others"},
+        {0}}};
+
+static outcome add(condition_list *list, const problem *task, condition item, const char *text)
+{
+    condition *own = &list->items[list->count++];
+    *own = item;
+    return expression_create(item.option, text, task->mesh_info.dim, task->settings.components,
+                             &own->formula);
+}
+
+static outcome add_tagged(condition_list *list, const problem *task, condition item, const char *assignment)
+{
+    const size_t length = strcspn(assignment, "=");
+    if (length == 0 || !assignment[length])
+        return MISUSE("%s takes TAG=EXPR[,EXPR...], not '%s'", item.option, assignment);
+    if (strncmp(assignment, "all=", 4) != 0) {
+        item.tag = strndup(assignment, length);
+        if (!item.tag) return REFUSE("%s: too little memory", item.option);
+    }
+    return add(list, task, item, assignment + length + 1);
+}
+
+static outcome fix_faces(const char *tag, text_list *fixed)
+{
+    if (fixed->count == MAX_REPEATS) return MISUSE("at most %d tags can be fixed", MAX_REPEATS);
+    fixed->items[fixed->count++] = tag ? tag : "all";
+    return OUTCOME_OK;
+}
+
+/* A flux on fixed faces would have no effect. */
+static outcome check_flux_is_free(const condition *flux, const text_list *fixed)
+{
+    for (int i = 0; i < fixed->count; i++)
+        if (!strcmp(fixed->items[i], "all") || (flux->tag && !strcmp(fixed->items[i], flux->tag)))
+            return MISUSE("%s: the faces of '%s' are also fixed", flux->option,
+                          flux->tag ? flux->tag : "all");
+    return OUTCOME_OK;
+}
+
+outcome conditions_parse(const condition_settings *settings, problem *task, condition_list *out)
+{
+    text_list *fixed = &task->settings.fix;
+    outcome result = OUTCOME_OK;
+    out->count = 0;
+    if (settings->rhs)
+        result = add(out, task, (condition){CONDITION_SOURCE, .option = "--rhs"}, settings->rhs);
+    if (!result && settings->dirichlet)
+        result = add(out, task, (condition){CONDITION_VALUE, .option = "--dirichlet"}, settings->dirichlet);
+    for (int i = 0; i < settings->dirichlet_on.count && !result; i++)
+        result = add_tagged(out, task, (condition){CONDITION_VALUE, .option = "--dirichlet-on"},
+                            settings->dirichlet_on.items[i]);
+    for (int i = 0; i < out->count && !result; i++)
+        if (out->items[i].kind == CONDITION_VALUE) result = fix_faces(out->items[i].tag, fixed);
+    for (int i = 0; i < settings->neumann_on.count && !result; i++) {
+        result = add_tagged(out, task, (condition){CONDITION_FLUX, .option = "--neumann-on"},
+                            settings->neumann_on.items[i]);
+        if (!result) result = check_flux_is_free(&out->items[out->count - 1], fixed);
+    }
+    if (!result && !fixed->count && !settings->neumann_on.count) result = fix_faces(NULL, fixed);
+    /* Without a formula, a load is 1. */
+    if (!out->count) out->items[out->count++] = (condition){CONDITION_SOURCE, .option = "--rhs"};
+    return result;
+}
+
+void conditions_free(condition_list *list)
+{
+    for (int i = 0; i < list->count; i++) {
+        expression_destroy(list->items[i].formula);
+        free(list->items[i].tag);
+    }
+}
+
+outcome conditions_set_values(const condition_list *list, const problem *task)
+{
+    outcome result = OUTCOME_OK;
+    for (const condition *item = list->items; item < list->items + list->count && !result; item++) {
+        if (item->kind != CONDITION_VALUE) continue;
+        progress_stage("evaluating the boundary values");
+        result = check_about(
+            item->option,
+            sumac_constraints_fix(task->fixed, SUMAC_FIX(.tag = item->tag, .function = expression_evaluate,
+                                                         .context = item->formula)));
+        if (!result) result = expression_check(item->formula);
+    }
+    return result;
+}
+
+static outcome create_term(const condition *item, const problem *task, sumac_operator **term)
+{
+    const operator_settings *settings = &task->settings;
+    const sumac_operator_options *options =
+        SUMAC_OPERATOR(.constraints = task->fixed, .quadrature = settings->quadrature,
+                       .points = settings->points, .precision = settings->precision,
+                       .domain = item->kind == CONDITION_FLUX ? SUMAC_ON_FACES : SUMAC_ON_CELLS,
+                       .tag = item->tag);
+    progress_stage("setting up the right-hand side");
+    const outcome result = check_about(
+        task->mesh_name, sumac_operator_create(task->device, task->space, sumac_load(), options, term));
+    return result || !item->formula ? result : parameter_set(*term, "f", item->option, item->formula);
+}
+
+outcome conditions_create_load(const condition_list *list, const problem *task, sumac_operator **load)
+{
+    sumac_operator *terms[MAX_REPEATS + 1] = {0};
+    int count = 0;
+    outcome result = OUTCOME_OK;
+    for (const condition *item = list->items; item < list->items + list->count && !result; item++)
+        if (item->kind != CONDITION_VALUE) result = create_term(item, task, &terms[count++]);
+    if (!result && count) result = check(sumac_operator_create_sum(count, terms, NULL, load));
+    for (int i = 0; i < count; i++) sumac_operator_destroy(terms[i]);
+    return result;
+}

@@ -1,0 +1,235 @@
+/* sumac solve: a boundary-value problem, by a Krylov method or, for a physics that is not linear, by
+ * Newton's. */
+#include <float.h>
+#include <inttypes.h>
+
+#include "command.h"
+#include "conditions.h"
+#include "progress.h"
+#include "solution.h"
+#include "vectors.h"
+
+typedef struct {
+    mesh_settings mesh;
+    operator_settings op;
+    condition_settings data;
+    const char *exact, *output;
+    int method, preconditioner, coarse_method;
+    int max_iterations, restart, degree;
+    double tolerance;
+    bool float64_levels, monitor;
+} solve_settings;
+
+#define FIELD(name) offsetof(solve_settings, name)
+
+static const option_group solve_options = {
+    "Solver",
+    (const option_row[]){
+        {"method", OPTION_CHOICE, FIELD(method), "cg|gmres", "(default: cg, or gmres within Newton's method)",
+         .least = SUMAC_CG},
+        {"preconditioner", OPTION_CHOICE, FIELD(preconditioner), "none|jacobi|chebyshev|multigrid",
+         "of that method", .initial = "multigrid"},
+        {"tolerance", OPTION_REAL, FIELD(tolerance), "T",
+         "of the relative residual (default: 1e-10; 1e-5 in float32)", .least = 1e-100, .most = 0.99},
+        {"max-iterations", OPTION_INTEGER, FIELD(max_iterations), "N", "of a linear solve", "10000", 1,
+         .most = 1e9},
+        {"restart", OPTION_INTEGER, FIELD(restart), "N", "GMRES after so many iterations", "30", 1,
+         .most = 1000},
+        {"smoother-degree", OPTION_INTEGER, FIELD(degree), "K", "of Chebyshev, alone or in multigrid", "4", 1,
+         .most = 100},
+        {"coarse-solver", OPTION_CHOICE, FIELD(coarse_method), "auto|cholesky|iterative",
+         "on multigrid's last level", .initial = "auto"},
+        {"float64-levels", OPTION_FLAG, FIELD(float64_levels), .help = "do not run multigrid in float32"},
+        {"monitor", OPTION_FLAG, FIELD(monitor), .help = "print each iteration's residual on standard error"},
+        {"exact", OPTION_TEXT, FIELD(exact), "EXPR", .help = "report the L2 error against this solution"},
+        {"output", OPTION_TEXT, FIELD(output), "FILE.vtkhdf", .help = "write the solution for ParaView"},
+        {0}}};
+
+/* It owns all but the settings. */
+typedef struct {
+    const solve_settings *settings;
+    problem task;
+    condition_list conditions;
+    expression *exact;
+    vector_pair vectors; /* x is the solution, and y the right-hand side */
+    bool up_to_constant;
+    sumac_solver *solver;
+    sumac_newton *newton;
+} solve_job;
+
+static int print_residual(int iteration, double residual, void *context)
+{
+    (void)context;
+    progress_end();
+    fprintf(stderr, "%6d  %.3e\n", iteration, residual);
+    return 0;
+}
+
+/* Laplace is known to take constants to zero. Only float64 can tell that of another operator. */
+static outcome find_constants(solve_job *job)
+{
+    const problem *task = &job->task;
+    const int kind = task->physics_from_file ? -1 : task->settings.kind;
+    int64_t n_fixed = 0;
+    sumac_status status = sumac_constraints_get(task->fixed, &n_fixed, NULL, NULL);
+    if (status || n_fixed || !task->unknowns || !task->op_info.linear) return check(status);
+    if (kind == OPERATOR_ELASTICITY)
+        return REFUSE(
+            "%s: a pure Neumann problem in elasticity leaves the body free to move and turn; hold it with "
+            "--fix or --dirichlet-on",
+            task->mesh_name);
+    job->up_to_constant = kind == OPERATOR_LAPLACE;
+    if (job->up_to_constant || task->op_info.precision == SUMAC_FLOAT32) return OUTCOME_OK;
+    double product = 0, diagonal = 0;
+    status = sumac_vector_fill(job->vectors.x, 1);
+    if (!status) status = sumac_operator_apply(task->op, job->vectors.x, job->vectors.y);
+    if (!status) status = sumac_vector_norm(job->vectors.y, SUMAC_NORM_MAX, &product);
+    if (!status) status = sumac_operator_diagonal(task->op, job->vectors.y);
+    if (!status) status = sumac_vector_norm(job->vectors.y, SUMAC_NORM_MAX, &diagonal);
+    job->up_to_constant = product < 100 * DBL_EPSILON * diagonal;
+    return check_about(task->mesh_name, status);
+}
+
+static sumac_status create_linear(solve_job *job, sumac_operator *load, const sumac_solver_options *options)
+{
+    sumac_vector *b = job->vectors.y;
+    sumac_status status = load ? sumac_operator_apply(load, NULL, b) : sumac_vector_fill(b, 0);
+    if (!status) status = sumac_operator_lift(job->task.op, job->vectors.x, b);
+    return status ? status : sumac_solver_create(job->task.op, options, &job->solver);
+}
+
+/* The tolerance and the monitor go to Newton's method, which chooses its steps' tolerances itself. */
+static sumac_status create_newton(solve_job *job, sumac_operator *load, sumac_solver_options linear)
+{
+    const sumac_newton_options *options =
+        SUMAC_NEWTON(.linear = &linear, .tolerance = linear.tolerance, .monitor = linear.monitor);
+    linear.tolerance = 0;
+    linear.monitor = NULL;
+    sumac_operator *residual = NULL;
+    sumac_status status = sumac_operator_create_sum(load ? 2 : 1, (sumac_operator *[]){job->task.op, load},
+                                                    (double[]){1, -1}, &residual);
+    if (!status) status = sumac_newton_create(residual, job->vectors.x, options, &job->newton);
+    sumac_operator_destroy(residual);
+    return status;
+}
+
+static outcome create_solver(solve_job *job, sumac_operator *load)
+{
+    const solve_settings *settings = job->settings;
+    const sumac_solver_options *options =
+        SUMAC_SOLVER(.method = settings->method, .preconditioner = settings->preconditioner,
+                     .tolerance = settings->tolerance, .max_iterations = settings->max_iterations,
+                     .restart = settings->restart, .degree = settings->degree,
+                     .up_to_constant = job->up_to_constant,
+                     .monitor = settings->monitor ? print_residual : NULL,
+                     .float64_levels = settings->float64_levels, .coarse_method = settings->coarse_method);
+    progress_stage("setting up the solver");
+    sumac_status status = sumac_vector_fill(job->vectors.x, 0);
+    if (!status) status = sumac_constraints_write(job->task.fixed, job->vectors.x);
+    if (!status)
+        status =
+            job->task.op_info.linear ? create_linear(job, load, options) : create_newton(job, load, *options);
+    if (!status) status = sumac_device_wait(job->task.device);
+    return check_about(job->task.mesh_name, status);
+}
+
+static outcome set_up(solve_job *job)
+{
+    problem *task = &job->task;
+    sumac_operator *load = NULL;
+    const double start = clock_seconds();
+    outcome result = problem_set_up(task);
+    if (!result) result = problem_check_one_field(task, "solve");
+    if (!result) result = vector_pair_create(task, &job->vectors);
+    if (!result) result = find_constants(job);
+    if (!result) result = conditions_set_values(&job->conditions, task);
+    if (!result) result = conditions_create_load(&job->conditions, task, &load);
+    if (!result) result = create_solver(job, load);
+    sumac_operator_destroy(load);
+    task->setup_seconds = clock_seconds() - start;
+    return result;
+}
+
+static void report_levels(const sumac_solver *solver, report *out)
+{
+    sumac_solver_info info = {.size = sizeof info};
+    if (!solver || sumac_solver_get_info(solver, &info) || !info.levels) return;
+    report_integer(out, "levels", NULL, info.levels);
+    report_integer(out, "coarse_dofs", NULL, info.coarse_unknowns);
+    report_text(out, "coarse_solver", NULL, info.coarse);
+    report_line(out, "multigrid", "%d levels; %s on the last, with %" PRId64 " unknowns", info.levels,
+                info.coarse, info.coarse_unknowns);
+}
+
+static outcome solve(const solve_job *job, report *out)
+{
+    sumac_solve_result found = {.size = sizeof found};
+    progress_stage("solving");
+    const double start = clock_seconds();
+    const sumac_status status = job->solver
+                                    ? sumac_solver_solve(job->solver, job->vectors.y, job->vectors.x, &found)
+                                    : sumac_newton_solve(job->newton, &found);
+    const double seconds = clock_seconds() - start;
+    problem_report(&job->task, out);
+    report_levels(job->solver, out);
+    report_integer(out, "iterations", NULL, found.iterations);
+    report_real(out, "residual", NULL, found.residual);
+    report_real(out, "solve_seconds", NULL, seconds);
+    report_line(out, "solve", "%.3f s, %d %s, relative residual %.2g", seconds, found.iterations,
+                job->newton ? "steps of Newton's method" : "iterations", found.residual);
+    if (job->newton) report_integer(out, "linear_iterations", "linear iterations", found.linear_iterations);
+    return check_about(job->task.mesh_name, status);
+}
+
+static outcome report_solution(solve_job *job, report *out)
+{
+    const problem *task = &job->task;
+    const char *path = job->settings->output;
+    sumac_vector *u = job->vectors.x;
+    double norm = 0, error = 0;
+    uint64_t checksum = 0;
+    outcome result = job->up_to_constant ? solution_match_mean(task, job->exact, u) : OUTCOME_OK;
+    if (!result) result = check(sumac_vector_norm(u, SUMAC_NORM_2, &norm));
+    if (!result) result = check(sumac_vector_copy(u, job->vectors.y));
+    if (!result) result = hash_result(&job->vectors, &checksum);
+    if (!result && job->exact) result = solution_error(task, job->exact, u, &error);
+    if (!result && path) result = solution_write(task, u, path);
+    if (job->up_to_constant)
+        report_text(out, "constant", "constant", job->exact ? "the mean of --exact" : "a mean of zero");
+    report_real(out, "solution_norm", "solution norm", norm);
+    if (job->exact) report_real(out, "l2_error", "L2 error", error);
+    report_checksum(out, checksum);
+    if (path) report_text(out, "output", "written", path);
+    return result;
+}
+
+static outcome run_solve(const void *given, report *out)
+{
+    const solve_settings *settings = given;
+    solve_job job = {.settings = settings};
+    problem *task = &job.task;
+    outcome result = settings->output ? check(sumac_solution_check_path(settings->output)) : OUTCOME_OK;
+    if (!result) result = problem_open(&settings->mesh, &settings->op, task);
+    if (!result) result = conditions_parse(&settings->data, task, &job.conditions);
+    if (!result && settings->exact)
+        result = expression_create("--exact", settings->exact, task->mesh_info.dim, task->settings.components,
+                                   &job.exact);
+    if (!result) result = set_up(&job);
+    if (!result) result = solve(&job, out);
+    sumac_solver_destroy(job.solver);
+    sumac_newton_destroy(job.newton);
+    if (!result) result = report_solution(&job, out);
+    vector_pair_destroy(&job.vectors);
+    expression_destroy(job.exact);
+    conditions_free(&job.conditions);
+    problem_close(task);
+    return result;
+}
+
+const command solve_command = {"solve", "Solve a boundary-value problem",
+                               (const placed_group[]){{&mesh_options, FIELD(mesh)},
+                                                      {&operator_options, FIELD(op)},
+                                                      {&condition_options, FIELD(data)},
+                                                      {&solve_options, 0},
+                                                      {0}},
+                               sizeof(solve_settings), run_solve};

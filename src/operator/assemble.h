@@ -1,0 +1,9 @@
+/* An operator's matrix in host memory. */
+#pragma once
+
+#include "linalg/csr.h"
+#include "operator/operator.h"
+
+/** For a linear operator. The offsets have 8 bytes, the values are float64, and each row's columns ascend. A
+ *  square operator has its whole diagonal stored. Free `out` also after a failure. */
+sumac_status operator_assemble(sumac_operator *op, int index_bytes, host_csr *out);

@@ -1,0 +1,20 @@
+/* An operator again on a coarser space, or in another precision: a level of multigrid. */
+#pragma once
+
+#include "operator/operator.h"
+
+typedef struct {
+    const sumac_mesh *mesh; /* the operator's own, or at degree 1 the one that mesh_coarsen_all gives */
+    bool halves_degree;
+    sumac_precision precision;
+} level_step;
+
+/** For a square, linear operator of one field. The level has the same terms, with 1 on the fixed diagonal. It
+ *  fixes each unknown that a fixed one of `fine` depends on. It has no data until that is carried over.
+ *
+ *  A coarser level is NULL, with success, if it would have no free unknown or its space cannot be made. */
+sumac_status operator_create_level(const sumac_operator *fine, level_step step, sumac_operator **level);
+
+/** Gives a level the present parameters, fields and states of the operator that it was made from. Data at
+ * cells and points is averaged, so that what is positive stays so; fields are interpolated. */
+sumac_status operator_carry_data(const sumac_operator *fine, sumac_operator *level);

@@ -1,0 +1,141 @@
+#include "solve/coarse.h"
+
+#include <math.h>
+#include <sumac/assemble.h>
+#include <sumac/matrix.h>
+
+/* A factor is taken if it is cheap, or if the polynomial would be long and the factor is within reach. */
+enum {
+    CHEAP_UNKNOWNS = 20000,
+    LONG_DEGREE = 200,
+    MOST_DEGREE = 4000,
+    GMRES_STEPS = 100
+};
+static const double cheap_flops = 5e8, most_flops = 5e10;
+
+/* What an iterative method leaves of the error. The smoothers leave more. */
+static const double reduction = 0.01;
+
+static sumac_status hand_to_caller(coarse_solver *coarse, const sumac_solver_options *options)
+{
+    const linear_system *system = &coarse->polynomial.system;
+    coarse->solve = (linear_map){options->coarse_solve, options->context};
+    coarse->name = "callback";
+    if (!options->coarse_setup) return SUMAC_OK;
+    sumac_status status =
+        coarse->matrix ? SUMAC_OK
+                       : sumac_matrix_create(system->device, SUMAC_MATRIX(.precision = system->precision),
+                                             &coarse->matrix);
+    if (!status) status = sumac_operator_assemble(system->op, coarse->matrix);
+    return status ? status : options->coarse_setup(coarse->matrix, options->context);
+}
+
+/* Compares y . A x with x . A y for random vectors. Each is about |A x| in size, whatever the length. */
+static sumac_status test_symmetry(coarse_solver *coarse, bool *symmetric)
+{
+    const linear_system *system = &coarse->polynomial.system;
+    double forms[2] = {0}, norm = 0;
+    sumac_status status = krylov_reserve(system, &coarse->gmres, 3);
+    sumac_vector **v = coarse->gmres.vectors;
+    for (int k = 0; k < 2 && !status; k++) status = system_noise(system, k, v[k]);
+    for (int k = 0; k < 2 && !status; k++) {
+        status = system_apply(system, v[k], v[2]);
+        if (!status) status = sumac_vector_dot(v[1 - k], v[2], &forms[k]);
+    }
+    if (!status) status = sumac_vector_norm(v[2], SUMAC_NORM_2, &norm);
+    *symmetric = !(fabs(forms[0] - forms[1]) > 1e-4 * norm);
+    return status;
+}
+
+static sumac_status apply_gmres(const sumac_vector *b, sumac_vector *x, void *context)
+{
+    coarse_solver *coarse = context;
+    const krylov_task task = {&coarse->polynomial.system, &coarse->gmres, coarse->polynomial.inverse_diagonal,
+                              .restart = GMRES_STEPS};
+    return gmres_run(&task, b, x,
+                     &(progress){.rule = {.tolerance = reduction, .max_iterations = 10 * GMRES_STEPS}});
+}
+
+static sumac_status choose_gmres(coarse_solver *coarse)
+{
+    chebyshev *own = &coarse->polynomial;
+    coarse->solve = (linear_map){apply_gmres, coarse};
+    coarse->name = "gmres";
+    const sumac_status status = system_vector(&own->system, &own->inverse_diagonal);
+    return status ? status : system_invert_diagonal(&own->system, false, own->inverse_diagonal);
+}
+
+/* k steps leave at most 2 exp(-2 k / sqrt(condition)). */
+static sumac_status choose_polynomial(coarse_solver *coarse, const constant_modes *constants)
+{
+    chebyshev *own = &coarse->polynomial;
+    coarse->solve = (linear_map){chebyshev_apply, own};
+    coarse->name = "chebyshev";
+    const sumac_status status = chebyshev_update(own, MOST_DEGREE, constants);
+    if (status) return status;
+    const double steps_for_root = log(2 / reduction) / 2;
+    own->range.lower = fmax(own->range.lower, own->range.upper * pow(steps_for_root / MOST_DEGREE, 2));
+    own->degree = (int)ceil(steps_for_root * sqrt(own->range.upper / own->range.lower));
+    return SUMAC_OK;
+}
+
+static sumac_status choose_factor(coarse_solver *coarse, const constant_modes *constants, double flops)
+{
+    const sumac_status status =
+        direct_update(&coarse->direct, coarse->polynomial.system.op, constants, flops);
+    if (status) {
+        direct_free(&coarse->direct);
+    } else {
+        coarse->solve = (linear_map){direct_apply, &coarse->direct};
+        coarse->name = "cholesky";
+    }
+    return status;
+}
+
+/* Whatever keeps the factor from being made, the polynomial serves. */
+static sumac_status choose_cheaper(coarse_solver *coarse, const constant_modes *constants)
+{
+    if (coarse->polynomial.system.length <= CHEAP_UNKNOWNS && !choose_factor(coarse, constants, cheap_flops))
+        return SUMAC_OK;
+    const sumac_status status = choose_polynomial(coarse, constants);
+    if (!status && coarse->polynomial.degree > LONG_DEGREE)
+        (void)choose_factor(coarse, constants, most_flops);
+    return status;
+}
+
+static sumac_status choose_symmetric(coarse_solver *coarse, const sumac_solver_options *options)
+{
+    const linear_system *system = &coarse->polynomial.system;
+    constant_modes constants = {0};
+    sumac_status status = options->up_to_constant ? constants_create(system, &constants) : SUMAC_OK;
+    if (!status)
+        status = options->coarse_method == SUMAC_COARSE_ITERATIVE || !system->length
+                     ? choose_polynomial(coarse, &constants)
+                 : options->coarse_method == SUMAC_COARSE_CHOLESKY
+                     ? choose_factor(coarse, &constants, INFINITY)
+                     : choose_cheaper(coarse, &constants);
+    constants_free(&constants);
+    return status;
+}
+
+sumac_status coarse_update(coarse_solver *coarse, sumac_operator *op, const sumac_solver_options *options)
+{
+    coarse->polynomial.system = system_of_operator(op);
+    if (options->coarse_solve) return hand_to_caller(coarse, options);
+    bool symmetric = false;
+    const sumac_status status = test_symmetry(coarse, &symmetric);
+    if (status) return status;
+    if (symmetric) return choose_symmetric(coarse, options);
+    return options->coarse_method == SUMAC_COARSE_CHOLESKY
+               ? FAIL(SUMAC_ERROR_ARGUMENT, "the operator is not symmetric, so it has no Cholesky factor")
+               : choose_gmres(coarse);
+}
+
+void coarse_free(coarse_solver *coarse)
+{
+    chebyshev_free(&coarse->polynomial);
+    direct_free(&coarse->direct);
+    krylov_space_free(&coarse->gmres);
+    sumac_matrix_destroy(coarse->matrix);
+    *coarse = (coarse_solver){0};
+}

@@ -1,0 +1,21 @@
+/* Solving on multigrid's coarsest level. */
+#pragma once
+
+#include "solve/chebyshev.h"
+#include "solve/direct.h"
+#include "solve/krylov.h"
+
+/** Starts zeroed, and must not move. */
+typedef struct {
+    linear_map solve; /* the chosen method */
+    const char *name;
+
+    chebyshev polynomial;
+    direct_solver direct;
+    krylov_space gmres;
+    sumac_matrix *matrix; /* owned; for the caller's own method */
+} coarse_solver;
+
+/** Chooses a method for the operator, which is borrowed and the same in every call, and sets it up. */
+sumac_status coarse_update(coarse_solver *coarse, sumac_operator *op, const sumac_solver_options *options);
+void coarse_free(coarse_solver *coarse);

@@ -1,0 +1,20 @@
+/* Solving with an operator by assembling it and factoring it on the host. */
+#pragma once
+
+#include "solve/cholesky.h"
+#include "solve/constants.h"
+
+/** Starts zeroed, and owns what it points to. */
+typedef struct {
+    cholesky *factor;
+    double *scales; /* of the rows and columns, to a diagonal of 1 */
+    double *values; /* a vector on its way through the host */
+} direct_solver;
+
+/** Fails as cholesky_create and cholesky_factor do. */
+sumac_status direct_update(direct_solver *direct, sumac_operator *op, const constant_modes *constants,
+                           double most_flops);
+void direct_free(direct_solver *direct);
+
+/** A sumac_apply_function. It waits for the device. */
+sumac_status direct_apply(const sumac_vector *b, sumac_vector *x, void *direct);

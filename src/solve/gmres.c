@@ -1,0 +1,138 @@
+/* Restarted flexible GMRES, preconditioned from the right. Modified Gram-Schmidt runs on the device without a
+ * wait, and the host takes one column of the Hessenberg matrix in each iteration. */
+#include <math.h>
+
+#include "solve/krylov.h"
+
+typedef struct {
+    double cosine, sine;
+} rotation;
+
+/* The host's arrays are owned. */
+typedef struct {
+    const krylov_task *task;
+    int stride;          /* 2 if each basis vector has its preconditioned one beside it */
+    double *triangle;    /* [restart][restart + 1]: the rotated columns */
+    double *rhs;         /* [restart + 1], rotated too */
+    rotation *rotations; /* [restart] */
+} gmres_state;
+
+static sumac_vector *basis(const gmres_state *gmres, int j)
+{
+    return gmres->task->space->vectors[j * gmres->stride];
+}
+
+static sumac_vector *direction(const gmres_state *gmres, int j)
+{
+    return gmres->task->space->vectors[(j + 1) * gmres->stride - 1];
+}
+
+static double *column_of(const gmres_state *gmres, int j)
+{
+    return gmres->triangle + j * (gmres->task->restart + 1);
+}
+
+/* Each pass takes out one basis vector, and forms the product with the next. */
+static sumac_status orthogonalize(const gmres_state *gmres, int j)
+{
+    double *h = gmres->task->space->scalars->data, *column = column_of(gmres, j);
+    sumac_vector *w = basis(gmres, j + 1);
+    sumac_status status = pass_run(PASS_DOT, &(pass_call){.vectors = {w, basis(gmres, 0)}, .sums = h});
+    for (int i = 0; i <= j && !status; i++)
+        status = pass_run(i < j ? PASS_ADD_DOT : PASS_ADD_SQUARE,
+                          &(pass_call){.vectors = {w, basis(gmres, i), basis(gmres, i + 1)},
+                                       .coefficients = {{-1, h + i, NULL}},
+                                       .sums = h + i + 1});
+    if (!status) status = device_download(w->device, column, h, (j + 2) * (int64_t)sizeof *h);
+    column[j + 1] = sqrt(column[j + 1]);
+    if (!status && column[j + 1] > 0)
+        status = pass_run(PASS_SCALE_DOWN,
+                          &(pass_call){.vectors = {w}, .coefficients = {{.factor = column[j + 1]}}});
+    return status;
+}
+
+static sumac_status extend_basis(const gmres_state *gmres, int j)
+{
+    const krylov_task *task = gmres->task;
+    sumac_status status = krylov_reserve(task->system, task->space, (j + 1) * gmres->stride + 1);
+    if (!status && gmres->stride == 2)
+        status = krylov_precondition(task, basis(gmres, j), direction(gmres, j));
+    if (!status) status = system_apply(task->system, direction(gmres, j), basis(gmres, j + 1));
+    return status ? status : orthogonalize(gmres, j);
+}
+
+static void rotate(rotation by, double *pair)
+{
+    const double first = by.cosine * pair[0] + by.sine * pair[1];
+    pair[1] = by.cosine * pair[1] - by.sine * pair[0];
+    pair[0] = first;
+}
+
+/* Makes column j triangular, or says why it is of no use. */
+static sumac_stop_reason take_column(const gmres_state *gmres, int j)
+{
+    double *column = column_of(gmres, j), size = 0;
+    for (int i = 0; i <= j + 1; i++) size = hypot(size, column[i]);
+    for (int i = 0; i < j; i++) rotate(gmres->rotations[i], column + i);
+    const double pivot = hypot(column[j], column[j + 1]);
+    if (!isfinite(size)) return SUMAC_NOT_FINITE;
+    if (pivot <= 4 * precision_epsilon(gmres->task->system->precision) * size) return SUMAC_BREAKDOWN;
+    gmres->rotations[j] = (rotation){column[j] / pivot, column[j + 1] / pivot};
+    column[j] = pivot;
+    gmres->rhs[j + 1] = 0;
+    rotate(gmres->rotations[j], gmres->rhs + j);
+    return SUMAC_NOT_RUN;
+}
+
+static sumac_status add_directions(const gmres_state *gmres, int count, sumac_vector *x)
+{
+    sumac_status status = SUMAC_OK;
+    for (int j = count - 1; j >= 0 && !status; j--) {
+        const double *column = column_of(gmres, j), y = gmres->rhs[j] / column[j];
+        for (int i = 0; i < j; i++) gmres->rhs[i] -= y * column[i];
+        status = pass_run(PASS_COMBINE, &(pass_call){.vectors = {x, direction(gmres, j), x},
+                                                     .coefficients = {{.factor = y}, {.factor = 1}}});
+    }
+    return status;
+}
+
+/* The first basis vector holds the residual over its norm. */
+static sumac_status run_cycle(const gmres_state *gmres, double norm, sumac_vector *x, progress *state)
+{
+    sumac_solve_result *result = &state->result;
+    sumac_status status = SUMAC_OK;
+    int count = 0;
+    gmres->rhs[0] = norm;
+    while (count < gmres->task->restart && !status && !result->reason) {
+        status = extend_basis(gmres, count);
+        if (!status) result->reason = take_column(gmres, count);
+        if (!status && !result->reason)
+            progress_record(state, result->iterations + 1, fabs(gmres->rhs[++count]));
+    }
+    return status ? status : add_directions(gmres, count, x);
+}
+
+sumac_status gmres_run(const krylov_task *task, const sumac_vector *b, sumac_vector *x, progress *state)
+{
+    gmres_state gmres = {.task = task, .stride = task->jacobi || task->preconditioner.apply ? 2 : 1};
+    double norm = 0;
+    sumac_status status = ALLOCATE(gmres.triangle, task->restart * (task->restart + 1));
+    if (!status) status = ALLOCATE(gmres.rhs, task->restart + 1);
+    if (!status) status = ALLOCATE(gmres.rotations, task->restart);
+    if (!status) status = krylov_reserve(task->system, task->space, 1);
+    if (!status) status = krylov_reserve_scalars(task->system, task->space, task->restart + 1);
+    if (!status) status = krylov_start(task, b, x, basis(&gmres, 0), &norm, state);
+    while (!status && !state->result.reason) {
+        status = run_cycle(&gmres, norm, x, state);
+        if (status || state->result.reason) break;
+        status = krylov_residual(task->system, b, x, basis(&gmres, 0), &norm);
+        if (!status && norm <= progress_target(state)) {
+            state->result.reason = SUMAC_CONVERGED;
+            state->result.residual = norm / state->reference;
+        }
+    }
+    free(gmres.triangle);
+    free(gmres.rhs);
+    free(gmres.rotations);
+    return status;
+}

@@ -1,0 +1,67 @@
+#include "solve/krylov.h"
+
+#include <math.h>
+
+sumac_status krylov_reserve(const linear_system *system, krylov_space *space, int count)
+{
+    sumac_status status =
+        memory_reserve((void *)&space->vectors, &space->capacity, count, sizeof(sumac_vector *));
+    while (!status && space->count < count) {
+        space->vectors[space->count] = NULL;
+        status = system_vector(system, &space->vectors[space->count]);
+        space->count += !status;
+    }
+    return status;
+}
+
+sumac_status krylov_reserve_scalars(const linear_system *system, krylov_space *space, int count)
+{
+    if (space->scalars && space->scalars->length >= count) return SUMAC_OK;
+    sumac_vector_destroy(space->scalars);
+    return sumac_vector_create(system->device, count, SUMAC_FLOAT64, &space->scalars);
+}
+
+void krylov_space_free(krylov_space *space)
+{
+    for (int64_t k = 0; k < space->count; k++) sumac_vector_destroy(space->vectors[k]);
+    sumac_vector_destroy(space->scalars);
+    free((void *)space->vectors);
+    *space = (krylov_space){0};
+}
+
+static sumac_status divide(sumac_vector *r, double norm)
+{
+    if (norm == 0 || !isfinite(norm)) return SUMAC_OK;
+    return pass_run(PASS_SCALE_DOWN, &(pass_call){.vectors = {r}, .coefficients = {{.factor = norm}}});
+}
+
+sumac_status krylov_residual(const linear_system *system, const sumac_vector *b, const sumac_vector *x,
+                             sumac_vector *r, double *norm)
+{
+    sumac_status status = system_apply(system, x, r);
+    if (!status) status = sumac_vector_update(1, b, -1, r);
+    if (!status) status = sumac_vector_norm(r, SUMAC_NORM_2, norm);
+    return status ? status : divide(r, *norm);
+}
+
+sumac_status krylov_start(const krylov_task *task, const sumac_vector *b, sumac_vector *x, sumac_vector *r,
+                          double *norm, progress *state)
+{
+    sumac_status status = sumac_vector_norm(b, SUMAC_NORM_2, &state->reference);
+    *norm = state->reference;
+    if (task->initial_guess && *norm > 0) {
+        if (!status) status = krylov_residual(task->system, b, x, r, norm);
+    } else {
+        if (!status) status = sumac_vector_fill(x, 0);
+        if (!status) status = sumac_vector_copy_async(b, r);
+        if (!status) status = divide(r, *norm);
+    }
+    if (!status) progress_record(state, 0, *norm);
+    return status;
+}
+
+sumac_status krylov_precondition(const krylov_task *task, const sumac_vector *r, sumac_vector *z)
+{
+    if (task->preconditioner.apply) return task->preconditioner.apply(r, z, task->preconditioner.context);
+    return task->jacobi ? sumac_vector_multiply(task->jacobi, r, z) : sumac_vector_copy_async(r, z);
+}

@@ -1,0 +1,49 @@
+/* CG and GMRES. They return success whenever they can state why they stopped. */
+#pragma once
+
+#include "solve/progress.h"
+#include "solve/system.h"
+
+/** Starts zeroed. A method creates the vectors that it needs, and keeps them for the next solve. */
+typedef struct {
+    int64_t count, capacity;
+    sumac_vector **vectors;
+    sumac_vector *scalars; /* float64 */
+} krylov_space;
+
+/** The coefficients of CG's first iterations, which are those of Lanczos' method. */
+typedef struct {
+    int count;
+    double *alphas;  /* [max_iterations], borrowed: the step lengths */
+    double *squares; /* as many: r . z before each */
+} cg_history;
+
+/** Borrows all that it points to. */
+typedef struct {
+    const linear_system *system;
+    krylov_space *space;
+    const sumac_vector *jacobi; /* optional: the preconditioner is this diagonal matrix */
+    linear_map preconditioner;  /* or this, if it has a function */
+    bool initial_guess;
+    int restart;
+    cg_history *history; /* optional */
+} krylov_task;
+
+sumac_status cg_run(const krylov_task *task, const sumac_vector *b, sumac_vector *x, progress *state);
+sumac_status gmres_run(const krylov_task *task, const sumac_vector *b, sumac_vector *x, progress *state);
+
+/** Makes sure of the first `count` vectors. `space->vectors` may move. */
+sumac_status krylov_reserve(const linear_system *system, krylov_space *space, int count);
+sumac_status krylov_reserve_scalars(const linear_system *system, krylov_space *space, int count);
+void krylov_space_free(krylov_space *space);
+
+/** r = (b - A x) / norm, so that squares neither overflow nor underflow, whatever the scale of the data. */
+sumac_status krylov_residual(const linear_system *system, const sumac_vector *b, const sumac_vector *x,
+                             sumac_vector *r, double *norm);
+
+/** Sets the first iterate and its residual as above, and records iteration 0. */
+sumac_status krylov_start(const krylov_task *task, const sumac_vector *b, sumac_vector *x, sumac_vector *r,
+                          double *norm, progress *state);
+
+/** z = M r. */
+sumac_status krylov_precondition(const krylov_task *task, const sumac_vector *r, sumac_vector *z);

@@ -1,0 +1,16 @@
+library_sources += files('boundary_values.c', 'cg.c', 'chebyshev.c', 'coarse.c', 'constants.c', 'direct.c',
+  'gmres.c', 'krylov.c', 'multigrid.c', 'newton.c', 'progress.c', 'solver.c', 'spectrum.c', 'system.c')
+
+# Only CHOLMOD's header is needed here: the library is loaded when a solver first asks for it.
+cholmod = dependency('CHOLMOD', method: 'pkg-config', required: false).partial_dependency(compile_args: true)
+if not cholmod.found() and import('fs').is_dir('/usr/include/suitesparse')
+  cholmod = declare_dependency(compile_args: '-isystem/usr/include/suitesparse')
+endif
+have_cholmod = cc.has_header('cholmod.h', dependencies: cholmod, required: get_option('cholmod'))
+if have_cholmod
+  library_sources += files('cholesky.c')
+  library_dependencies += [cholmod, cc.find_library('dl', required: false)]
+else
+  library_sources += files('cholesky_absent.c')
+endif
+summary('CHOLMOD', have_cholmod, bool_yn: true)

@@ -1,0 +1,142 @@
+#include "solve/multigrid.h"
+
+#include "operator/level.h"
+#include "operator/transfer.h"
+#include "solve/coarse.h"
+
+enum {
+    MOST_LEVELS = 4 + MESH_MAX_LEVEL
+};
+
+/* A smoother damps the eigenvalues from the largest down to that over this ratio. */
+static const double smoothing_ratio = 15;
+
+/* It owns all that it points to. The coarsest has no smoother and no transfer. */
+typedef struct {
+    sumac_operator *op;
+    sumac_vector *f, *x; /* NULL on a finest level that works on the caller's vectors */
+    chebyshev smoother;
+    cell_transfer transfer; /* between this level and the next */
+} level;
+
+struct multigrid {
+    sumac_operator *op;
+    const sumac_solver_options *options;
+    int n_levels;
+    level levels[MOST_LEVELS];
+    coarse_solver coarse;
+};
+
+/* Makes the operator of the level under `fine`, or leaves it NULL if there is none of any use. */
+static sumac_status make_coarser(const multigrid *cycle, const sumac_operator *fine, sumac_operator **coarse)
+{
+    const sumac_space *space = fine->output->spaces[0];
+    sumac_mesh *mesh = NULL;
+    sumac_status status = SUMAC_OK;
+    if (space->degree > 1) {
+        status = operator_create_level(fine, (level_step){space->mesh, true, fine->precision}, coarse);
+    } else if (fine->output->length > cycle->options->coarse_size) {
+        status = mesh_coarsen_all(space->mesh, &mesh);
+        if (mesh) status = operator_create_level(fine, (level_step){mesh, false, fine->precision}, coarse);
+        sumac_mesh_destroy(mesh);
+    }
+    return status;
+}
+
+static sumac_status build_levels(multigrid *cycle)
+{
+    sumac_operator *op = cycle->op;
+    const sumac_precision precision = cycle->options->float64_levels ? op->precision : SUMAC_FLOAT32;
+    sumac_status status =
+        precision == op->precision
+            ? sumac_operator_create_sum(1, &op, NULL, &cycle->levels[0].op)
+            : operator_create_level(op, (level_step){op->output->spaces[0]->mesh, false, precision},
+                                    &cycle->levels[0].op);
+    for (level *own = cycle->levels; !status && own < cycle->levels + MOST_LEVELS && own->op; own++) {
+        const linear_system system = system_of_operator(own->op);
+        const bool has_vectors = cycle->n_levels++ || precision != op->precision;
+        own->smoother = (chebyshev){.system = system, .degree = cycle->options->degree};
+        if (has_vectors) status = system_vector(&system, &own->f);
+        if (!status && has_vectors) status = system_vector(&system, &own->x);
+        if (status || cycle->n_levels == MOST_LEVELS) break;
+        status = make_coarser(cycle, own->op, &own[1].op);
+        if (!status && own[1].op) status = transfer_between(own->op, own[1].op, &own->transfer);
+    }
+    return status;
+}
+
+sumac_status multigrid_create(sumac_operator *op, const sumac_solver_options *options, multigrid **out)
+{
+    if (op->output->n_blocks != 1)
+        return FAIL(SUMAC_ERROR_UNSUPPORTED, "multigrid needs an operator with one trial field, not %d",
+                    op->output->n_blocks);
+    multigrid *cycle = NULL;
+    sumac_status status = ALLOCATE(cycle, 1);
+    if (status) return status;
+    cycle->op = op;
+    cycle->options = options;
+    status = build_levels(cycle);
+    if (status)
+        multigrid_destroy(cycle);
+    else
+        *out = cycle;
+    return status;
+}
+
+void multigrid_destroy(multigrid *cycle)
+{
+    if (!cycle) return;
+    coarse_free(&cycle->coarse);
+    for (level *own = cycle->levels; own < cycle->levels + MOST_LEVELS; own++) {
+        transfer_free(&own->transfer);
+        chebyshev_free(&own->smoother);
+        sumac_vector_destroy(own->f);
+        sumac_vector_destroy(own->x);
+        sumac_operator_destroy(own->op);
+    }
+    free(cycle);
+}
+
+sumac_status multigrid_update(multigrid *cycle)
+{
+    level *last = &cycle->levels[cycle->n_levels - 1];
+    sumac_status status = cycle->levels[0].f ? operator_carry_data(cycle->op, cycle->levels[0].op) : SUMAC_OK;
+    for (level *own = cycle->levels; own < last && !status; own++) {
+        status = chebyshev_update(&own->smoother, CHEBYSHEV_QUICK_STEPS, NULL);
+        own->smoother.range.lower = own->smoother.range.upper / smoothing_ratio;
+        if (!status) status = operator_carry_data(own->op, own[1].op);
+    }
+    return status ? status : coarse_update(&cycle->coarse, last->op, cycle->options);
+}
+
+static sumac_status run_cycle(const multigrid *cycle, int depth, const sumac_vector *f, sumac_vector *x)
+{
+    if (depth == cycle->n_levels - 1) return cycle->coarse.solve.apply(f, x, cycle->coarse.solve.context);
+    const level *own = &cycle->levels[depth], *next = own + 1;
+    sumac_vector *product = own->smoother.product;
+    sumac_status status = chebyshev_run(&own->smoother, f, true, x);
+    if (!status) status = sumac_operator_apply(own->op, x, product);
+    if (!status) status = transfer_restrict(&own->transfer, f->data, product->data, next->f->data);
+    if (!status) status = run_cycle(cycle, depth + 1, next->f, next->x);
+    if (!status) status = transfer_prolong(&own->transfer, next->x->data, x->data);
+    return status ? status : chebyshev_run(&own->smoother, f, false, x);
+}
+
+sumac_status multigrid_apply(const sumac_vector *r, sumac_vector *z, void *cycle)
+{
+    const level *finest = ((const multigrid *)cycle)->levels;
+    if (!finest->f) return run_cycle(cycle, 0, r, z);
+    sumac_status status =
+        pass_run(PASS_NARROW, &(pass_call){.vectors = {finest->f, r}, .coefficients = {{.factor = 1}}});
+    if (!status) status = run_cycle(cycle, 0, finest->f, finest->x);
+    return status ? status
+                  : pass_run(PASS_WIDEN,
+                             &(pass_call){.vectors = {z, finest->x}, .coefficients = {{.factor = 1}}});
+}
+
+sumac_solver_info multigrid_describe(const multigrid *cycle)
+{
+    return (sumac_solver_info){.levels = cycle->n_levels,
+                               .coarse_unknowns = cycle->levels[cycle->n_levels - 1].op->output->length,
+                               .coarse = cycle->coarse.name};
+}

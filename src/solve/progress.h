@@ -1,0 +1,36 @@
+/* When an iteration stops, and why. */
+#pragma once
+
+#include <stdbool.h>
+#include <sumac/solver.h>
+
+#include "core/status.h"
+
+typedef struct {
+    double tolerance, absolute_tolerance;
+    int max_iterations;
+    sumac_monitor *monitor; /* optional */
+    void *context;
+} stop_rule;
+
+/** Starts zeroed, but for the rule. The iteration goes on while the reason is SUMAC_NOT_RUN. */
+typedef struct {
+    stop_rule rule;
+    double reference; /* the norm that residuals are relative to */
+    sumac_solve_result result;
+} progress;
+
+/** Refuses what a caller cannot mean, and puts `defaults` in place of zeros. */
+sumac_status stop_rule_complete(stop_rule *rule, stop_rule defaults);
+
+/** The norm of a residual that is small enough. */
+double progress_target(const progress *state);
+
+/** Takes the norm of an iterate's residual, and sets the reason if that iterate is the last. */
+void progress_record(progress *state, int iteration, double norm);
+
+/** Success after convergence; otherwise a failure that says why `method` stopped. */
+sumac_status progress_status(const progress *state, const char *method);
+
+/** Gives the caller the result, if they want it, and returns `status` unless that fails. */
+sumac_status progress_report(const progress *state, sumac_status status, sumac_solve_result *result);

@@ -1,0 +1,315 @@
+/* A solver joins a system, a preconditioner and a Krylov method. */
+#include "solve/solver.h"
+
+#include <math.h>
+
+#include "core/options.h"
+#include "linalg/matrix.h"
+#include "operator/operator.h"
+#include "solve/chebyshev.h"
+#include "solve/krylov.h"
+#include "solve/multigrid.h"
+
+enum {
+    MOST_RESTART = 1000,
+    MOST_DEGREE = 100
+};
+
+/* Quadrature leaves data that balance in theory this far apart on a coarse mesh. */
+static const double most_imbalance = 0.01;
+
+/* It keeps alive all that the system points to. */
+struct sumac_solver {
+    linear_system system;
+    sumac_solver_options options;
+    bool is_ready; /* the latest update succeeded */
+
+    sumac_vector *jacobi;
+    chebyshev polynomial;
+    multigrid *cycle;
+    constant_modes constants;
+
+    krylov_task task;
+    krylov_space space;
+    sumac_vector *rhs; /* b without its fixed entries and its constants; NULL if there are neither */
+};
+
+static sumac_status complete_count(int *count, int most, int usual, const char *what)
+{
+    if (*count < 0 || *count > most)
+        return FAIL(SUMAC_ERROR_ARGUMENT, "%s is %d, but must be from 1 to %d", what, *count, most);
+    if (!*count) *count = usual;
+    return SUMAC_OK;
+}
+
+sumac_status solver_read_options(const sumac_solver_options *theirs, sumac_solver_options *ours)
+{
+    sumac_status status = OPTIONS_READ(*ours, theirs);
+    if (status) return status;
+    ours->size = sizeof *ours;
+    stop_rule stop = {ours->tolerance, ours->absolute_tolerance, ours->max_iterations, NULL, NULL};
+    status = stop_rule_complete(&stop, (stop_rule){.max_iterations = 10000});
+    ours->max_iterations = stop.max_iterations;
+    if (!status) status = options_check_enum((int)ours->method, SUMAC_GMRES, "method");
+    if (!status) status = options_check_enum((int)ours->preconditioner, SUMAC_MULTIGRID, "preconditioner");
+    if (!status)
+        status = options_check_enum((int)ours->coarse_method, SUMAC_COARSE_ITERATIVE, "coarse_method");
+    if (!status) status = complete_count(&ours->restart, MOST_RESTART, 30, "restart");
+    if (!status) status = complete_count(&ours->degree, MOST_DEGREE, 4, "degree");
+    if (!status) status = complete_count(&ours->coarse_size, SUMAC_INDEX_MAX, 1000, "coarse_size");
+    if (!status && ours->precondition && ours->preconditioner)
+        status = FAIL(SUMAC_ERROR_ARGUMENT, "give either a preconditioner or a function to precondition");
+    if (!status &&
+        (ours->coarse_solve ? ours->coarse_method != SUMAC_COARSE_AUTO : ours->coarse_setup != NULL))
+        status =
+            FAIL(SUMAC_ERROR_ARGUMENT, "give either a coarse_method, or coarse_solve with any coarse_setup");
+    return status;
+}
+
+static sumac_status check_needs(const linear_system *system, const sumac_solver_options *options)
+{
+    const bool is_callback = !system->op && !system->matrix;
+    if (options->preconditioner == SUMAC_MULTIGRID && !system->op)
+        return FAIL(SUMAC_ERROR_ARGUMENT, "multigrid needs an operator, not a matrix or a callback");
+    if (options->diagonal && !is_callback)
+        return FAIL(SUMAC_ERROR_ARGUMENT, "a diagonal is given, but an operator or a matrix has its own");
+    return options->diagonal || (is_callback && options->preconditioner)
+               ? system_check_vector(system, options->diagonal, "the callback's diagonal")
+               : SUMAC_OK;
+}
+
+static sumac_status create_preconditioner(sumac_solver *solver)
+{
+    const sumac_solver_options *options = &solver->options;
+    krylov_task *task = &solver->task;
+    sumac_status status = SUMAC_OK;
+    switch (options->preconditioner) {
+    case SUMAC_NO_PRECONDITIONER:
+        task->preconditioner = (linear_map){options->precondition, options->context};
+        break;
+    case SUMAC_JACOBI:
+        status = system_vector(&solver->system, &solver->jacobi);
+        task->jacobi = solver->jacobi;
+        break;
+    case SUMAC_CHEBYSHEV:
+        solver->polynomial = (chebyshev){.system = solver->system, .degree = options->degree};
+        task->preconditioner = (linear_map){chebyshev_apply, &solver->polynomial};
+        break;
+    case SUMAC_MULTIGRID:
+        status = multigrid_create(solver->system.op, options, &solver->cycle);
+        task->preconditioner = (linear_map){multigrid_apply, solver->cycle};
+        break;
+    }
+    return status;
+}
+
+/* CG's vectors are made here, so that a solve does not allocate. GMRES adds its own as it needs them. */
+static sumac_status set_up(sumac_solver *solver)
+{
+    const linear_system *system = &solver->system;
+    sumac_solver_options *options = &solver->options;
+    if (options->tolerance == 0) options->tolerance = system->precision == SUMAC_FLOAT32 ? 1e-5 : 1e-10;
+    solver->task = (krylov_task){system, &solver->space, .initial_guess = options->initial_guess,
+                                 .restart = options->restart};
+    sumac_status status = options->up_to_constant ? constants_create(system, &solver->constants) : SUMAC_OK;
+    if (!status && (solver->constants.count || system_count_fixed(system)))
+        status = system_vector(system, &solver->rhs);
+    if (!status) status = create_preconditioner(solver);
+    if (!status) status = krylov_reserve(system, &solver->space, solver->task.preconditioner.apply ? 4 : 3);
+    return status ? status : sumac_solver_update(solver);
+}
+
+static sumac_status keep_system(linear_system given, sumac_solver *solver)
+{
+    sumac_operator *op = NULL;
+    const sumac_status status = given.op ? sumac_operator_create_sum(1, &given.op, NULL, &op) : SUMAC_OK;
+    if (status) return status;
+    solver->system = op ? system_of_operator(op) : given;
+    device_retain(given.device);
+    if (given.matrix) matrix_retain(given.matrix);
+    if (solver->options.diagonal) solver->system.diagonal = vector_retain(solver->options.diagonal);
+    return SUMAC_OK;
+}
+
+static sumac_status create(linear_system system, const sumac_solver_options *options, sumac_solver **out)
+{
+    sumac_solver *solver = NULL;
+    sumac_status status = ALLOCATE(solver, 1);
+    if (!status) status = solver_read_options(options, &solver->options);
+    if (!status) status = check_needs(&system, &solver->options);
+    if (!status) status = keep_system(system, solver);
+    if (!status) status = set_up(solver);
+    if (status)
+        sumac_solver_destroy(solver);
+    else
+        *out = solver;
+    return status;
+}
+
+sumac_status sumac_solver_create(sumac_operator *op, const sumac_solver_options *options,
+                                 sumac_solver **solver)
+{
+    if (REQUIRE(solver)) return SUMAC_ERROR_ARGUMENT;
+    *solver = NULL;
+    if (REQUIRE(op)) return SUMAC_ERROR_ARGUMENT;
+    if (!op->linear)
+        return FAIL(SUMAC_ERROR_ARGUMENT, "the operator is not linear: solve with Newton's method");
+    if (!op->square)
+        return FAIL(SUMAC_ERROR_ARGUMENT,
+                    "the operator is not square: its trial and test fields need the same "
+                    "spaces and constraints");
+    return create(system_of_operator(op), options, solver);
+}
+
+sumac_status sumac_solver_create_for_matrix(sumac_matrix *matrix, const sumac_solver_options *options,
+                                            sumac_solver **solver)
+{
+    if (REQUIRE(solver)) return SUMAC_ERROR_ARGUMENT;
+    *solver = NULL;
+    if (REQUIRE(matrix)) return SUMAC_ERROR_ARGUMENT;
+    const sumac_csr *shape = &matrix->plain.csr;
+    if (shape->rows != shape->columns)
+        return FAIL(SUMAC_ERROR_ARGUMENT, "the matrix is not square: it has %lld rows and %lld columns",
+                    (long long)shape->rows, (long long)shape->columns);
+    return create(system_of_matrix(matrix), options, solver);
+}
+
+sumac_status sumac_solver_create_for_callback(sumac_apply_function *apply, void *context,
+                                              const sumac_vector *like, const sumac_solver_options *options,
+                                              sumac_solver **solver)
+{
+    if (REQUIRE(solver)) return SUMAC_ERROR_ARGUMENT;
+    *solver = NULL;
+    if (REQUIRE(apply) || REQUIRE(like)) return SUMAC_ERROR_ARGUMENT;
+    return create((linear_system){like->device, like->precision, like->length, .map = {apply, context}},
+                  options, solver);
+}
+
+void sumac_solver_destroy(sumac_solver *solver)
+{
+    if (!solver) return;
+    sumac_vector_destroy(solver->rhs);
+    krylov_space_free(&solver->space);
+    constants_free(&solver->constants);
+    multigrid_destroy(solver->cycle);
+    chebyshev_free(&solver->polynomial);
+    sumac_vector_destroy(solver->jacobi);
+    sumac_vector_destroy((sumac_vector *)solver->system.diagonal);
+    sumac_matrix_destroy(solver->system.matrix);
+    sumac_operator_destroy(solver->system.op);
+    sumac_device_destroy(solver->system.device);
+    free(solver);
+}
+
+sumac_status sumac_solver_update(sumac_solver *solver)
+{
+    if (REQUIRE(solver)) return SUMAC_ERROR_ARGUMENT;
+    sumac_vector **work = solver->space.vectors;
+    sumac_status status = solver->constants.count
+                              ? constants_check(&solver->constants, &solver->system, work[0], work[1])
+                              : SUMAC_OK;
+    if (!status && solver->jacobi) status = system_invert_diagonal(&solver->system, false, solver->jacobi);
+    if (!status && solver->polynomial.degree)
+        status = chebyshev_update(&solver->polynomial, CHEBYSHEV_QUICK_STEPS, NULL);
+    if (!status && solver->cycle) status = multigrid_update(solver->cycle);
+    solver->is_ready = !status;
+    return status;
+}
+
+static sumac_status copy_free_entries(const sumac_solver *solver, const sumac_vector *b)
+{
+    const sumac_status status = sumac_vector_copy_async(b, solver->rhs);
+    return status ? status : system_zero_fixed(&solver->system, solver->rhs);
+}
+
+/* Leaves the system on the free unknowns, with a right-hand side in the operator's range. */
+static sumac_status reduce(const sumac_solver *solver, const sumac_vector *b, sumac_vector *x,
+                           progress *state)
+{
+    double share = 0;
+    sumac_status status = copy_free_entries(solver, b);
+    if (!status)
+        status = constants_imbalance(&solver->constants, solver->rhs, solver->space.vectors[0], &share);
+    if (!status && share > most_imbalance) {
+        state->result = (sumac_solve_result){.reason = SUMAC_INCOMPATIBLE, .residual = 1};
+        status =
+            FAIL(SUMAC_ERROR_SOLVE,
+                 "this pure Neumann problem has no solution: its sources and fluxes must sum to zero, but "
+                 "%.3g%% of them is left over",
+                 100 * share);
+    }
+    if (!status) status = constants_remove(&solver->constants, solver->rhs);
+    return status ? status : system_zero_fixed(&solver->system, x);
+}
+
+static sumac_status restore(const sumac_solver *solver, const sumac_vector *b, sumac_vector *x,
+                            progress *state)
+{
+    sumac_status status = constants_remove(&solver->constants, x);
+    if (status || !system_count_fixed(&solver->system)) return status;
+    double squares = 0;
+    if (solver->constants.count) status = copy_free_entries(solver, b);
+    if (!status) status = sumac_vector_update(1, b, -1, solver->rhs);
+    if (!status) status = system_zero_fixed(&solver->system, x);
+    if (!status)
+        status = pass_run_to_host(PASS_ADD_SQUARE,
+                                  &(pass_call){.vectors = {x, solver->rhs}, .coefficients = {{.factor = 1}}},
+                                  &squares);
+    int is_finite = 1;
+    if (!status && !isfinite(squares)) status = sumac_vector_is_finite(x, &is_finite);
+    if (!is_finite) state->result.reason = SUMAC_NOT_FINITE;
+    return status;
+}
+
+sumac_status solver_run(sumac_solver *solver, const sumac_vector *b, sumac_vector *x, double tolerance,
+                        progress *state)
+{
+    const sumac_solver_options *options = &solver->options;
+    const bool is_gmres = options->method == SUMAC_GMRES;
+    state->rule = (stop_rule){tolerance, options->absolute_tolerance, options->max_iterations,
+                              options->monitor, options->context};
+    sumac_status status = solver->rhs ? reduce(solver, b, x, state) : SUMAC_OK;
+    if (!status)
+        status = (is_gmres ? gmres_run : cg_run)(&solver->task, solver->rhs ? solver->rhs : b, x, state);
+    if (!status) status = restore(solver, b, x, state);
+    if (!status) status = sumac_device_wait(solver->system.device);
+    state->result.linear_iterations = state->result.iterations;
+    return status ? status : progress_status(state, is_gmres ? "GMRES" : "CG");
+}
+
+static sumac_status check_call(const sumac_solver *solver, const sumac_vector *in, const char *in_name,
+                               const sumac_vector *out, const char *out_name)
+{
+    if (!solver->is_ready)
+        return FAIL(SUMAC_ERROR_ARGUMENT, "the solver's latest update failed, so it has no preconditioner");
+    sumac_status status = system_check_vector(&solver->system, in, in_name);
+    if (!status) status = system_check_vector(&solver->system, out, out_name);
+    if (!status && vector_overlaps(in, out))
+        status = FAIL(SUMAC_ERROR_ARGUMENT, "%s and %s overlap", in_name, out_name);
+    return status;
+}
+
+sumac_status sumac_solver_solve(sumac_solver *solver, const sumac_vector *b, sumac_vector *x,
+                                sumac_solve_result *result)
+{
+    progress state = {0};
+    sumac_status status = progress_report(&state, REQUIRE(solver), result);
+    if (!status) status = check_call(solver, b, "b", x, "x");
+    if (!status) status = solver_run(solver, b, x, solver->options.tolerance, &state);
+    return progress_report(&state, status, result);
+}
+
+sumac_status sumac_solver_precondition(sumac_solver *solver, const sumac_vector *r, sumac_vector *z)
+{
+    sumac_status status = REQUIRE(solver);
+    if (!status) status = check_call(solver, r, "r", z, "z");
+    return status ? status : krylov_precondition(&solver->task, r, z);
+}
+
+sumac_status sumac_solver_get_info(const sumac_solver *solver, sumac_solver_info *info)
+{
+    if (REQUIRE(solver) || REQUIRE(info)) return SUMAC_ERROR_ARGUMENT;
+    const sumac_solver_info ours =
+        solver->cycle ? multigrid_describe(solver->cycle) : (sumac_solver_info){.coarse = ""};
+    return INFO_WRITE(info, ours);
+}

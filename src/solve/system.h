@@ -1,0 +1,48 @@
+/* The matrix of a linear system, however it is given. */
+#pragma once
+
+#include <sumac/solver.h>
+
+#include "linalg/pass.h"
+
+typedef struct {
+    sumac_apply_function *apply;
+    void *context;
+} linear_map;
+
+/** Borrows all that it points to. At most one of the last three is set. */
+typedef struct {
+    sumac_device *device;
+    sumac_precision precision;
+    int64_t length;
+    linear_map map;
+    sumac_operator *op;
+    sumac_matrix *matrix;
+    const sumac_vector *diagonal;
+} linear_system;
+
+linear_system system_of_operator(sumac_operator *op);
+linear_system system_of_matrix(sumac_matrix *matrix);
+
+static inline sumac_status system_apply(const linear_system *system, const sumac_vector *x, sumac_vector *y)
+{
+    return system->map.apply(x, y, system->map.context);
+}
+
+/** Creates a vector of the system, unless `*vector` is one already. */
+sumac_status system_vector(const linear_system *system, sumac_vector **vector);
+sumac_status system_check_vector(const linear_system *system, const sumac_vector *vector, const char *what);
+
+sumac_index system_count_fixed(const linear_system *system);
+sumac_status system_zero_fixed(const linear_system *system, sumac_vector *x);
+
+/** Entries in [-1, 1) that depend on the seed alone, and zeros at the fixed unknowns. */
+sumac_status system_noise(const linear_system *system, int seed, sumac_vector *x);
+
+/** 1 over the diagonal, and 1 where that is zero. With `positive`, a negative entry is refused. */
+sumac_status system_invert_diagonal(const linear_system *system, bool positive, sumac_vector *inverse);
+
+static inline double precision_epsilon(sumac_precision precision)
+{
+    return precision == SUMAC_FLOAT32 ? 0x1p-23 : 0x1p-52;
+}

@@ -1,0 +1,278 @@
+#include <math.h>
+#include <stdlib.h>
+
+#include "operator/level.h"
+#include "operator/transfer.h"
+#include "solve/problems.h"
+
+#define MULTIGRID(...) SUMAC_SOLVER(.preconditioner = SUMAC_MULTIGRID, .coarse_size = 1, __VA_ARGS__)
+
+static sumac_mesh *refined(sumac_mesh *mesh, int times)
+{
+    sumac_mesh *fine = NULL;
+    assert_ok(sumac_mesh_refine(mesh, times, &fine));
+    sumac_mesh_destroy(mesh);
+    return fine;
+}
+
+/* Takes over the mesh. */
+static sumac_operator *laplace_on(sumac_mesh *mesh, int degree, sumac_precision precision)
+{
+    sumac_space *space = space_on(mesh, degree, 1);
+    sumac_constraints *fixed = boundary_of(space, NULL);
+    sumac_operator *op =
+        operator_of(space, sumac_laplace(), SUMAC_OPERATOR(.constraints = fixed, .precision = precision));
+    sumac_constraints_destroy(fixed);
+    sumac_space_destroy(space);
+    sumac_mesh_destroy(mesh);
+    return op;
+}
+
+/* Only the spaces and the constraints of an operator matter to a transfer, so no cell kernel is compiled. */
+static void assert_transfer_interpolates(const sumac_space *fine, const sumac_space *coarse)
+{
+    const int64_t n = unknowns_of(fine), m = unknowns_of(coarse);
+    vector_layout layouts[2] = {0};
+    assert_ok(layout_add_block(&layouts[0], fine, NULL));
+    assert_ok(layout_add_block(&layouts[1], coarse, NULL));
+    cell_transfer transfer = {0};
+    assert_ok(transfer_between(&(sumac_operator){.device = the_device, .output = &layouts[0]},
+                               &(sumac_operator){.device = the_device, .output = &layouts[1]}, &transfer));
+    double *u = random_values(m, 1), *f = random_values(n, 2), *want = random_values(n, 3);
+    assert_ok(sumac_space_transfer(coarse, u, m, fine, want, n));
+    const double pairing = dot_values(want, want, n);
+    for (int64_t i = 0; i < n; i++) want[i] += f[i];
+
+    sumac_vector *small = vector_of(u, m, SUMAC_FLOAT64), *restricted = vector_of(NULL, m, SUMAC_FLOAT64);
+    sumac_vector *sum = vector_of(f, n, SUMAC_FLOAT64), *added = vector_of(f, n, SUMAC_FLOAT64);
+    assert_ok(transfer_prolong(&transfer, small->data, sum->data));
+    assert_ok(transfer_restrict(&transfer, sum->data, added->data, restricted->data));
+    double *got = values_of(sum), *back = values_of(restricted);
+    assert_values_agree(got, want, n, SUMAC_FLOAT64, "f + P u");
+    assert_near(dot_values(back, u, m), pairing, 1e-12 * pairing);
+
+    double *arrays[] = {u, f, want, got, back};
+    sumac_vector *vectors[] = {small, restricted, sum, added};
+    for (int k = 0; k < 5; k++) free(arrays[k]);
+    for (int k = 0; k < 4; k++) sumac_vector_destroy(vectors[k]);
+    for (int k = 0; k < 2; k++) layout_free(&layouts[k]);
+    transfer_free(&transfer);
+}
+
+static void prolongation_interpolates_and_restriction_is_its_transpose(void **state)
+{
+    for (int dim = 2; dim <= 3; dim++) {
+        sumac_mesh *mesh = unstructured_mesh(dim, dim == 2 ? 3 : 2, 0.15, 4), *coarser = NULL;
+        assert_ok(mesh_coarsen_all(mesh, &coarser));
+        assert_true(info_of_mesh(coarser).hanging_cells > 0);
+        for (int degree = 1; degree <= 10; degree++) {
+            if (!is_wanted(dim == 3 ? degree == 1 || degree == 4 : degree == 7)) continue;
+            sumac_space *fine = space_on(mesh, degree, 1 + degree % 2);
+            sumac_space *coarse =
+                space_on(degree > 1 ? mesh : coarser, degree > 1 ? degree / 2 : 1, 1 + degree % 2);
+            assert_transfer_interpolates(fine, coarse);
+            sumac_space_destroy(fine);
+            sumac_space_destroy(coarse);
+        }
+        sumac_mesh_destroy(coarser);
+        sumac_mesh_destroy(mesh);
+    }
+}
+
+static void iterations_stay_few_with_hanging_nodes_in_each_precision(void **state)
+{
+    for (int dim = 2; dim <= 3; dim++)
+        for (int variant = 0; variant < 3; variant++) {
+            if (!is_wanted(dim == 2 && variant == 0)) continue;
+            const bool single = variant == 2;
+            sumac_operator *op = laplace_on(unstructured_mesh(dim, 2, 0.2, 1), 2 + variant, single);
+            assert_in_range(
+                assert_recovers(op, MULTIGRID(.float64_levels = variant == 1), single ? 2e-3 : 1e-8), 2, 16);
+            sumac_operator_destroy(op);
+        }
+}
+
+typedef struct {
+    sumac_solver *solver;
+    int setups;
+} own_coarse;
+
+static sumac_status set_up_coarse(sumac_matrix *matrix, void *context)
+{
+    own_coarse *own = context;
+    own->setups++;
+    sumac_solver_destroy(own->solver);
+    return sumac_solver_create_for_matrix(matrix, NULL, &own->solver);
+}
+
+static sumac_status solve_coarse(const sumac_vector *b, sumac_vector *x, void *context)
+{
+    return sumac_solver_solve(((own_coarse *)context)->solver, b, x, NULL);
+}
+
+static void every_coarse_solver_copes_with_a_mesh_that_has_no_coarser_level(void **state)
+{
+    sumac_operator *op = laplace_on(box_mesh(2, test_device_is_emulated() ? 6 : 60, 0.2), 2, SUMAC_FLOAT64);
+    own_coarse own = {0};
+    const sumac_solver_options *choices[] = {
+        MULTIGRID(.coarse_method = SUMAC_COARSE_ITERATIVE), MULTIGRID(.coarse_method = SUMAC_COARSE_CHOLESKY),
+        MULTIGRID(.coarse_setup = set_up_coarse, .coarse_solve = solve_coarse, .context = &own)};
+    const char *names[] = {"chebyshev", "cholesky", "callback"};
+    for (int k = 0; k < 3; k++) {
+        sumac_solver *solver = NULL;
+        sumac_solver_info info = {.size = sizeof info};
+        const sumac_status status = sumac_solver_create(op, choices[k], &solver);
+        if (k == 1 && status == SUMAC_ERROR_UNSUPPORTED) {
+            print_message("left out: %s\n", sumac_last_error());
+            continue;
+        }
+        assert_ok(status);
+        assert_ok(sumac_solver_get_info(solver, &info));
+        assert_string_equal(info.coarse, names[k]);
+        assert_int_equal(info.levels, 2);
+        assert_in_range(assert_solver_recovers(solver, op, 1e-7).iterations, 2, 10);
+        sumac_solver_destroy(solver);
+    }
+    assert_int_equal(own.setups, 1);
+    sumac_solver_destroy(own.solver);
+    sumac_operator_destroy(op);
+}
+
+static void jump(const double *x, double *value, void *context)
+{
+    *value = (x[0] < 0.5 ? 1000 : 1) * (1 + x[1] + 3 * x[2]);
+}
+
+/* The integrals of c and of c z over the cube, and over its side x = 0. */
+static void levels_keep_the_integral_of_data_on_cells_and_faces(void **state)
+{
+    if (!is_wanted(false)) skip();
+    sumac_mesh *mesh = refined(box_mesh(3, 2, 0), 1), *coarser = NULL;
+    sumac_space *space = space_on(mesh, 2, 1);
+    assert_ok(mesh_coarsen_all(mesh, &coarser));
+    for (sumac_domain domain = SUMAC_ON_CELLS; domain <= SUMAC_ON_FACES; domain++) {
+        sumac_operator *levels[3] = {
+            operator_of(space, sumac_mass(), SUMAC_OPERATOR(.domain = domain, .tag = domain ? "1" : NULL))};
+        assert_ok(sumac_operator_set_function(levels[0], "c", jump, NULL, 1));
+        for (int k = 1; k < 3; k++) {
+            assert_ok(operator_create_level(
+                levels[k - 1], (level_step){k == 1 ? mesh : coarser, k == 1, SUMAC_FLOAT64}, &levels[k]));
+            assert_ok(operator_carry_data(levels[k - 1], levels[k]));
+        }
+        const int64_t n = levels[2]->output->length;
+        double *ones = random_values(n, 1), *heights = random_values(3 * n, 1);
+        assert_ok(sumac_space_get_positions(levels[2]->output->spaces[0], heights, 3 * n));
+        for (int64_t i = 0; i < n; i++) {
+            ones[i] = 1;
+            heights[i] = heights[3 * i + 2];
+        }
+        double *product = product_of(levels[2], ones);
+        const double factor = domain ? 1000 : 500.5;
+        assert_near(dot_values(ones, product, n), 3 * factor, 1e-9);
+        assert_near(dot_values(heights, product, n), 1.75 * factor, 0.01 * factor);
+        free(ones);
+        free(heights);
+        free(product);
+        for (int k = 0; k < 3; k++) sumac_operator_destroy(levels[k]);
+    }
+    sumac_space_destroy(space);
+    sumac_mesh_destroy(coarser);
+    sumac_mesh_destroy(mesh);
+}
+
+static void an_update_follows_a_coefficient_that_jumps(void **state)
+{
+    sumac_operator *op = laplace_on(refined(box_mesh(2, 2, 0), 2), 2, SUMAC_FLOAT64);
+    sumac_solver *solver = NULL;
+    assert_ok(sumac_solver_create(op, MULTIGRID(), &solver));
+    assert_ok(sumac_operator_set_function(op, "c", jump, NULL, 1));
+    assert_ok(sumac_solver_update(solver));
+    assert_in_range(assert_solver_recovers(solver, op, 1e-6).iterations, 2, 10);
+    sumac_solver_destroy(solver);
+    sumac_operator_destroy(op);
+}
+
+static void assert_helmholtz_has_levels(sumac_space *space, int levels)
+{
+    sumac_operator *op = operator_of(space, sumac_helmholtz(), NULL);
+    sumac_solver *solver = NULL;
+    sumac_solver_info info = {.size = sizeof info};
+    assert_ok(sumac_solver_create(op, MULTIGRID(), &solver));
+    assert_ok(sumac_solver_get_info(solver, &info));
+    assert_int_equal(info.levels, levels);
+    assert_in_range(assert_solver_recovers(solver, op, 1e-7).iterations, 2, 20);
+    sumac_solver_destroy(solver);
+    sumac_operator_destroy(op);
+    sumac_space_destroy(space);
+}
+
+static void periodic_spaces_and_a_hosts_numbering_have_levels(void **state)
+{
+    if (!is_wanted(false)) skip();
+    sumac_mesh *mesh = refined(box_mesh(2, 1, 0), 3);
+    sumac_space *space = NULL;
+    const sumac_periodic_pair pairs[] = {{"1", "2"}, {"3", "4"}};
+    assert_ok(sumac_space_create(mesh, SUMAC_SPACE(.degree = 2, .n_periodic = 2, .periodic = pairs), &space));
+    assert_helmholtz_has_levels(space, 5);
+    sumac_mesh_destroy(mesh);
+
+    mesh = unstructured_mesh(2, 2, 0.2, 3);
+    sumac_space *ours = space_on(mesh, 5, 1);
+    const int64_t cells = info_of_mesh(mesh).cells;
+    sumac_index *map = reference_allocate(cells * 36, sizeof *map);
+    uint16_t *masks = reference_allocate(cells, sizeof *masks);
+    for (int64_t k = 0; k < cells; k++)
+        assert_ok(sumac_space_get_cell_unknowns(ours, k, map + 36 * k, 36, masks + k));
+    assert_ok(sumac_space_create_numbered(
+        mesh, SUMAC_SPACE(.degree = 5),
+        SUMAC_NUMBERING(.unknowns = unknowns_of(ours), .map = map, .map_length = cells * 36, .masks = masks),
+        &space));
+    assert_helmholtz_has_levels(space, 3);
+    free(map);
+    free(masks);
+    sumac_space_destroy(ours);
+    sumac_mesh_destroy(mesh);
+}
+
+static void advection_with_a_robin_boundary_is_solved_by_gmres(void **state)
+{
+    if (!is_wanted(false)) skip();
+    sumac_mesh *mesh = refined(box_mesh(2, 4, 0.2), 2);
+    sumac_space *space = space_on(mesh, 3, 1);
+    sumac_operator *sum = NULL,
+                   *terms[] = {operator_of(space, sumac_advection_diffusion(), NULL),
+                               operator_of(space, sumac_mass(), SUMAC_OPERATOR(.domain = SUMAC_ON_FACES))};
+    assert_ok(sumac_operator_set_parameter(terms[0], "velocity", (double[]){3, 1}, 2));
+    assert_ok(sumac_operator_create_sum(2, terms, (double[]){1, 4}, &sum));
+    assert_in_range(assert_recovers(sum, MULTIGRID(.method = SUMAC_GMRES), 1e-7), 2, 12);
+    sumac_operator_destroy(sum);
+    for (int k = 0; k < 2; k++) sumac_operator_destroy(terms[k]);
+    sumac_space_destroy(space);
+    sumac_mesh_destroy(mesh);
+}
+
+static void meshes_without_a_free_unknown_are_solved(void **state)
+{
+    for (int cells = 0; cells < 2; cells++) {
+        sumac_mesh *mesh = NULL;
+        assert_ok(sumac_mesh_create_box(SUMAC_BOX(.dim = 2, .cells = {cells, cells}), &mesh));
+        sumac_operator *op = laplace_on(mesh, 1, SUMAC_FLOAT64);
+        assert_int_equal(assert_recovers(op, MULTIGRID(), 0), 0);
+        sumac_operator_destroy(op);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(prolongation_interpolates_and_restriction_is_its_transpose),
+        cmocka_unit_test(iterations_stay_few_with_hanging_nodes_in_each_precision),
+        cmocka_unit_test(every_coarse_solver_copes_with_a_mesh_that_has_no_coarser_level),
+        cmocka_unit_test(levels_keep_the_integral_of_data_on_cells_and_faces),
+        cmocka_unit_test(an_update_follows_a_coefficient_that_jumps),
+        cmocka_unit_test(periodic_spaces_and_a_hosts_numbering_have_levels),
+        cmocka_unit_test(advection_with_a_robin_boundary_is_solved_by_gmres),
+        cmocka_unit_test(meshes_without_a_free_unknown_are_solved),
+    };
+    return RUN_ON_DEVICE(tests);
+}
