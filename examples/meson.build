@@ -26,3 +26,11 @@ if p4est[0].found() and cc.has_header('p8est_lnodes.h', dependencies: p4est)
 else
   message('There is no p4est, so the example p4est_host and its test are left out')
 endif
+
+test('example_poisson', executable('poisson', 'poisson.c', dependencies: sumac_dep),
+  args: [files('../data/plate.xdmf'), meson.current_build_dir() / 'poisson.vtkhdf'],
+  suite: 'cpu', env: example_environment, timeout: 600)
+foreach name, physics : {'heat': [], 'neo_hookean': sumac_physics.process('physics/solid.c')}
+  test('example_' + name, executable(name, name + '.c', physics, dependencies: [sumac_dep, libm]),
+    args: 'cpu', workdir: meson.current_build_dir(), suite: 'cpu', env: example_environment, timeout: 600)
+endforeach
