@@ -70,7 +70,9 @@ def test_physics_that_is_not_symmetric_or_not_linear_passes_the_checks(sumac, ro
 
 def test_the_check_finds_a_wrong_promise_of_linearity(sumac, root, tmp_path):
     path = tmp_path / "square.c"
-    path.write_text((root / "tests/operator/physics/square.c").read_text() + "SUMAC_PROPERTIES(linear)\n")
+    # With the position among its inputs, a kernel cannot put one matrix a cell in the physics' place.
+    promises = "SUMAC_USES(position)\nSUMAC_PROPERTIES(linear)\n"
+    path.write_text((root / "tests/operator/physics/square.c").read_text() + promises)
     assert "is not linear" in sumac.refusal("bench", "box:3,3", "--physics", path, *QUICK)
 
 
