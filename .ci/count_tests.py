@@ -40,8 +40,11 @@ def pytest_cases(output: str) -> Counter[str]:
 def program_cases(result: str, output: str) -> Counter[str]:
     verdict = {"OK": "passed", "EXPECTEDFAIL": "passed", "SKIP": "skipped"}.get(result, "failed")
     cases = cmocka_cases(output) + pytest_cases(output)
+    # A program that finds no GPU leaves in the middle of a case.
+    if verdict == "skipped":
+        cases["skipped"] += cases.pop("failed", 0)
     # A leak, for one, fails a program after all its cases have passed.
-    if not cases or (verdict == "failed" and not cases["failed"]):
+    if not cases.total() or (verdict == "failed" and not cases["failed"]):
         cases[verdict] += 1
     return cases
 
