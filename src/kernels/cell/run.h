@@ -16,6 +16,7 @@ typedef struct {
     const wide *geometry;
     const uint32_t *map; /* [entry][lane] */
     int repeat;
+    bool followed; /* the same thread takes the next slots too, so it can fetch their data early */
 } cell_view;
 
 CELL_INLINE cell_view view_cells(const cell_arguments *args, int64_t slot)
@@ -33,7 +34,8 @@ CELL_INLINE cell_view view_cells(const cell_arguments *args, int64_t slot)
                             batch->masked != 0,
                             (const wide *)geometry,
                             args->arrays.map + slot * plan->map_size,
-                            0};
+                            0,
+                            false};
     return cell;
 }
 

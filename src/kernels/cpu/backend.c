@@ -156,7 +156,6 @@ static sumac_status run(cell_kernels *kernels, const cell_schedule *schedule, ce
     if (!status && threaded && given_rest)
         status = task_order_start(&state->order, schedule, args, &kernels->plan.plan);
     if (status) return status;
-    if (given_rest) args->n_batches = schedule->n_batches;
     rest_arguments rest = given_rest ? *given_rest : (rest_arguments){0};
     if (args->beta != 0 && args->beta != 1) apply_beta(state->variant, args, &rest);
 #pragma omp parallel if (threaded)

@@ -68,14 +68,6 @@ CELL_INLINE void diffuse_point(const frame_matrix *k, int dim, bool triangular, 
     for (int a = 0; a < dim; a++) at->derivatives[a][q] = reference[a];
 }
 
-/* Asks for the share of the next batch's stored geometry that matches these points, supposing that it has the
- * same form. */
-CELL_INLINE void fetch_stored(const cell_view *cell, int entries, int first_point, int n)
-{
-    const wide *next = cell->geometry + entries * (cell->plan->n_points + first_point);
-    for (int e = 0; e < entries * n; e++) fetch(next + e);
-}
-
 CELL_INLINE void weigh_tabulated(int dim, bool triangular, bool stored, const cell_view *cell,
                                  scalar_form factors, point_lines at)
 {

@@ -9,6 +9,10 @@
 #include "kernels/cell/run.h"
 #include "kernels/cpu/sweeps.h"
 
+enum {
+    CACHE_LINE = 64
+};
+
 /* Into the second-level cache, as the first is full of the present batch. */
 CELL_INLINE void fetch(const void *address)
 {
@@ -22,10 +26,32 @@ CELL_INLINE void fetch_entry(const real *vector, uint32_t code)
                          sizeof(real) * (code & ~CODE_FIRST))); /* NOLINT(performance-no-int-to-ptr) */
 }
 
-/* From a code to that of the same slot in the next batch; 0 where there are not two more. */
+/* From a code to that of the same slot in the next batch; 0 if none follows. */
 CELL_INLINE ptrdiff_t next_codes(const cell_view *cell)
 {
-    return cell->slot / LANES + 2 < cell->args->n_batches ? (ptrdiff_t)cell->plan->map_size * LANES : 0;
+    return cell->followed ? (ptrdiff_t)cell->plan->map_size * LANES : 0;
+}
+
+/* The share of the next batch's stored geometry that matches these points, if that has the same form. */
+CELL_INLINE void fetch_stored(const cell_view *cell, int entries, int first_point, int n)
+{
+    if (!cell->followed) return;
+    const wide *next = cell->geometry + entries * (cell->plan->n_points + first_point);
+    for (int e = 0; e < entries * n; e += CACHE_LINE / sizeof(wide)) fetch(next + e);
+}
+
+/* The next batch's parameters at these points. */
+CELL_INLINE void fetch_parameters(const cell_view *cell, int first_point, int n)
+{
+    const cell_arguments *args = cell->args;
+    for (int p = 0; p < cell->plan->n_parameters && cell->followed; p++)
+        for (int e = 0; e < cell->plan->parameters[p].size && args->parameters[p].point_step; e++)
+            EACH_LANE (l) {
+                const int32_t row = args->arrays.rows[cell->slot + LANES + l];
+                const real *data =
+                    bound_entry(&args->parameters[p], row < 0 ? 0 : row, cell->repeat, e, first_point);
+                for (int q = 0; q < n; q += CACHE_LINE / sizeof(real)) fetch(data + q);
+            }
 }
 
 CELL_FUNCTION void gather(const cell_source *source, const uint32_t *codes, ptrdiff_t next, int n_nodes,

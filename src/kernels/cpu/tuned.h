@@ -2,7 +2,8 @@
  *
  * Values are interpolated to the points and differentiated there. Only the values and the derivative along
  * the last axis are held for the whole cell. The other derivatives are taken a slab at a time, and the
- * physics runs on a few lines of a slab at a time, so that all this stays in the first-level cache. */
+ * physics runs on a few lines of a slab at a time, so that all this stays in the first-level cache.
+ * scalar_form.h has the shortcuts for the commonest physics, and transfer.h the gather and the scatter. */
 #pragma once
 
 #include "kernels/cpu/scalar_form.h"
@@ -11,7 +12,7 @@
 enum {
     RUN_POINTS = 32,  /* at most, in one call of the physics */
     SLAB_POINTS = 64, /* a cell of no more points is one slab */
-    KEPT_FORMS = 4
+    KEPT_FORMS = 4    /* with more repeats the physics is asked again in every batch */
 };
 
 /* The k-th in channel and the k-th out channel take turns in one of these. */
@@ -137,7 +138,10 @@ CELL_INLINE void call_physics_on_run(const tuned_work *work, int slab)
     const int n = run->n_lines * plan->points;
     if (cell->form == FORM_STORED) fetch_stored(cell, plan->stored_size, run->first_line * plan->points, n);
     fill_geometry_rows(cell, run);
-    if (cell->args->reads_rows) load_parameters(cell, run, true);
+    if (cell->args->reads_rows) {
+        fetch_parameters(cell, run->first_line * plan->points, n);
+        load_parameters(cell, run, true);
+    }
     for (int c = 0; c < plan->n_in; c++) {
         const plan_channel *channel = &plan->in[c];
         const point_lines at = channel_lines(work, c, slab, run->first_line, run->n_lines);
@@ -194,8 +198,9 @@ CELL_INLINE const scalar_form *prepare_physics(tuned_work *work)
     scalar_form *form = &work->forms[cell->repeat % KEPT_FORMS];
     work->run.first_line = 0;
     work->run.n_lines = work->run_lines;
-    if (!known || (repeats > 1 && !(work->may_have_form && form->holds && cell->plan->in->gradient)))
-        load_parameters(cell, &work->run, false);
+    /* The repeats share the run's rows, so each loads its own, unless it will not call the physics. */
+    const bool skips_physics = known && work->may_have_form && form->holds && cell->plan->in->gradient;
+    if (!skips_physics && (!known || repeats > 1)) load_parameters(cell, &work->run, false);
     if (!work->may_have_form) return NULL;
     if (!known) *form = find_scalar_form(cell, &work->run, &work->physics);
     return form->holds ? form : NULL;
@@ -220,9 +225,10 @@ CELL_INLINE void apply_repeat(tuned_work *work)
     for (int c = 0; c < plan->n_out; c++) integrate_tuned(work, &plan->out[c], &work->arrays[c]);
 }
 
-CELL_FUNCTION void apply_tuned(tuned_work *work, const cell_arguments *args, int64_t slot)
+CELL_FUNCTION void apply_tuned(tuned_work *work, const cell_arguments *args, int64_t slot, bool followed)
 {
     work->cell = view_cells(args, slot);
+    work->cell.followed = followed;
     if (work->cell.masked) lane_masks_fill(args->arrays.masks + slot, &work->masks);
     for (; work->cell.repeat < args->plan->repeats; work->cell.repeat++) apply_repeat(work);
     work->first_batch = false;

@@ -24,7 +24,7 @@ static void run(const cell_arguments *args, const cpu_worker *worker, int first_
         for (int q = 0; q < RUN_POINTS && args->arrays.tags; q++)
             memcpy(tags[q], args->arrays.tags + slot, sizeof *tags);
         if (worker->tuned)
-            apply_tuned(&work, args, slot);
+            apply_tuned(&work, args, slot, slot / LANES + 1 < end_batch);
         else
             run_generally(args, slot, &work.physics, worker->scratch);
     }

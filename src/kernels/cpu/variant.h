@@ -17,8 +17,7 @@ typedef struct {
 typedef struct {
     int lanes;
     int64_t (*scratch_bytes)(const cell_plan *plan);
-    /** Takes these batches in order. A tuned apply needs a beta of 0 or 1, and the count of all batches in
-     * `args`. */
+    /** Takes these batches in order. A tuned apply needs a beta of 0 or 1. */
     void (*run)(const cell_arguments *args, const cpu_worker *worker, int first_batch, int end_batch);
     /** These three take the entries from `first` to `end`. */
     void (*write_rest)(const rest_arguments *args, int32_t first, int32_t end);
