@@ -47,7 +47,9 @@ static void turn_node(int dim, int turn, int degree, const int from[3], int to[3
 
 static double vertex_shift(const grid *plan, const int vertex[3], int axis)
 {
-    if (plan->shape == GRID_AFFINE || (plan->shape == GRID_MIXED && vertex[0] < 2)) return 0;
+    if (plan->shape == GRID_AFFINE || plan->shape >= GRID_RECTANGULAR ||
+        (plan->shape == GRID_MIXED && vertex[0] < 2))
+        return 0;
     uint64_t state = plan->seed + ((vertex[2] * 101ULL + vertex[1]) * 103 + vertex[0]) * 3 + axis;
     for (int round = 0; round < 3; round++) {
         test_random(&state);
@@ -83,7 +85,10 @@ static double bulge(const int site[3], int axis)
 static void place_site(const builder *mesh, const int site[3], double *x)
 {
     static const double shear[3][3] = {{1.0, 0.2, -0.1}, {0.1, 0.9, 0.15}, {-0.2, 0.05, 1.1}};
+    static const double right_angles[2][3][3] = {{{0.75, -0.5}, {1, 0.375}},
+                                                 {{0.25, 1, -0.75}, {0.5, 0.5, 0.75}, {0.5, -1, -0.375}}};
     const grid *plan = &mesh->plan;
+    const double(*map)[3] = plan->shape >= GRID_RECTANGULAR ? right_angles[plan->dim - 2] : shear;
     double y[3] = {0};
     for (int a = 0, copy = mesh->copy; a < plan->dim; a++, copy /= 16) {
         const int slot = a == plan->dim - 1 ? copy : copy % 16;
@@ -91,7 +96,8 @@ static void place_site(const builder *mesh, const int site[3], double *x)
         if (plan->shape == GRID_CURVED) y[a] += bulge(site, (a + 1) % plan->dim);
     }
     if (plan->shape == GRID_MIXED && site[0] > 2 * STEPS) y[1] += bulge(site, 0);
-    for (int i = 0; i < plan->dim; i++) x[i] = shear[i][0] * y[0] + shear[i][1] * y[1] + shear[i][2] * y[2];
+    if (plan->shape == GRID_NEARLY_RECTANGULAR) y[0] += 1e-8 * y[plan->dim - 1];
+    for (int i = 0; i < plan->dim; i++) x[i] = map[i][0] * y[0] + map[i][1] * y[1] + map[i][2] * y[2];
 }
 
 static int64_t point_at(builder *mesh, const int site[3])

@@ -8,7 +8,9 @@ typedef enum {
     GRID_MULTILINEAR, /* vertices moved at random */
     GRID_AFFINE,      /* sheared */
     GRID_CURVED,      /* of geometry degree 2 */
-    GRID_MIXED        /* of degree 2, with layers along x: one affine, one multilinear, the others curved */
+    GRID_MIXED,       /* of degree 2, with layers along x: one affine, one multilinear, the others curved */
+    GRID_RECTANGULAR, /* with unequal sides, along none of the axes */
+    GRID_NEARLY_RECTANGULAR /* sheared by 1e-8 */
 } grid_shape;
 
 typedef struct {
