@@ -9,8 +9,8 @@ import sys
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.collections import PolyCollection
+from matplotlib.colors import Normalize
 from numpy.typing import NDArray
-from vtkmodules.util.numpy_support import vtk_to_numpy
 from vtkmodules.vtkFiltersCore import vtkTriangleFilter
 from vtkmodules.vtkFiltersGeometry import vtkDataSetSurfaceFilter
 from vtkmodules.vtkIOHDF import vtkHDFReader
@@ -27,9 +27,9 @@ def read_surface(path: str) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     triangles.SetInputConnection(surface.GetOutputPort())
     triangles.Update()
     data = triangles.GetOutput()
-    corners = vtk_to_numpy(data.GetPolys().GetConnectivityArray()).reshape(-1, 3)
-    points = vtk_to_numpy(data.GetPoints().GetData())
-    values = vtk_to_numpy(data.GetPointData().GetArray("u")).reshape(len(points), -1)
+    corners = np.asarray(data.GetPolys().GetConnectivityArray()).reshape(-1, 3)
+    points = np.asarray(data.GetPoints().GetData())
+    values = np.asarray(data.GetPointData().GetArray("u")).reshape(len(points), -1)
     return points[corners], np.linalg.norm(values, axis=1)[corners].mean(axis=1)
 
 
@@ -39,7 +39,7 @@ def draw(triangles: NDArray[np.float64], magnitudes: NDArray[np.float64], path: 
     screen /= np.linalg.norm(screen, axis=1, keepdims=True)
     normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
     light = 0.6 + 0.4 * np.abs(normals @ TOWARD_LIGHT) / np.linalg.norm(normals, axis=1)
-    scale = plt.cm.ScalarMappable(plt.Normalize(0, magnitudes.max()), "viridis")
+    scale = plt.cm.ScalarMappable(Normalize(0, magnitudes.max()), "viridis")
     colors = scale.to_rgba(magnitudes)[:, :3] * light[:, None]
     far_first = np.argsort(triangles.mean(axis=1) @ TOWARD_VIEWER)
 

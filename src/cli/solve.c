@@ -30,7 +30,7 @@ static const option_group solve_options = {
         {"preconditioner", OPTION_CHOICE, FIELD(preconditioner), "none|jacobi|chebyshev|multigrid",
          "of that method", .initial = "multigrid"},
         {"tolerance", OPTION_REAL, FIELD(tolerance), "T",
-         "of the relative residual (default: 1e-10; 1e-5 in float32)", .least = 1e-100, .most = 0.99},
+         "of the relative residual (default: 1e-10; 1e-5 in float32)", .least = 1e-30, .most = 0.99},
         {"max-iterations", OPTION_INTEGER, FIELD(max_iterations), "N", "of a linear solve", "10000", 1,
          .most = 1e9},
         {"restart", OPTION_INTEGER, FIELD(restart), "N", "GMRES after so many iterations", "30", 1,
@@ -181,6 +181,24 @@ static outcome solve(const solve_job *job, report *out)
     return check_about(job->task.mesh_name, status);
 }
 
+/* The method's own residual goes on falling after rounding has stopped this one. Overwrites the right-hand
+ * side. */
+static outcome report_true_residual(const solve_job *job, report *out)
+{
+    const problem *task = &job->task;
+    sumac_vector *b = job->vectors.y;
+    double size = 0, norm = 0;
+    sumac_status status = sumac_constraints_zero(task->fixed, b);
+    if (!status) status = sumac_vector_norm(b, SUMAC_NORM_2, &size);
+    if (!status) status = sumac_operator_apply_scaled(task->op, -1, job->vectors.x, 1, b);
+    if (!status) status = sumac_constraints_zero(task->fixed, b);
+    if (!status) status = sumac_vector_norm(b, SUMAC_NORM_2, &norm);
+    const double relative = norm == 0 ? 0 : norm / size;
+    report_real(out, "true_residual", NULL, relative);
+    report_line(out, "true residual", "%.2g", relative);
+    return check(status);
+}
+
 static outcome report_solution(solve_job *job, report *out)
 {
     const problem *task = &job->task;
@@ -216,6 +234,7 @@ static outcome run_solve(const void *given, report *out)
                                    &job.exact);
     if (!result) result = set_up(&job);
     if (!result) result = solve(&job, out);
+    if (!result && job.solver) result = report_true_residual(&job, out);
     sumac_solver_destroy(job.solver);
     sumac_newton_destroy(job.newton);
     if (!result) result = report_solution(&job, out);

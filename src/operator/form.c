@@ -144,7 +144,7 @@ static sumac_status start_data(operator_form *form)
     for (int k = 0; k < form_count(form, ROLE_PARAMETER) && !status; k++) {
         const physics_item *item = &declaration->items[ROLE_PARAMETER][k];
         form_data *parameter = &form->parameters[k];
-        double initial[PHYSICS_MAX_COUNT];
+        double initial[PHYSICS_MAX_COUNT] = {0};
         parameter->size = physics_components(item, dim);
         for (int e = 0; e < parameter->size; e++) initial[e] = item->initial;
         status = sumac_vector_create(form->device, (int64_t)parameter->size * form->repeats, form->precision,

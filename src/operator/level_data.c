@@ -25,11 +25,15 @@ typedef struct {
 static void fill_shares(const rule *fine, const rule *coarse, double start, double length, double *shares)
 {
     double lower = 0;
-    for (int i = 0; i < coarse->n; lower += coarse->w[i++]) {
+    for (int i = 0; i < coarse->n; i++) {
+        const double upper = lower + coarse->w[i];
         double from = start;
-        for (int j = 0; j < fine->n; from += length * fine->w[j++])
-            shares[i * fine->n + j] =
-                fmax(0, fmin(lower + coarse->w[i], from + length * fine->w[j]) - fmax(lower, from));
+        for (int j = 0; j < fine->n; j++) {
+            const double to = from + length * fine->w[j];
+            shares[i * fine->n + j] = fmax(0, fmin(upper, to) - fmax(lower, from));
+            from = to;
+        }
+        lower = upper;
     }
 }
 
@@ -50,7 +54,7 @@ static sumac_status plan_averaging(const form_data *data, averaging *work)
     if (!status) status = ALLOCATE(work->sums, form_data_length(work->coarse, data));
     if (!status) status = ALLOCATE(work->weights, form_data_length(work->coarse, data));
     if (!status && domain->faces) status = ALLOCATE(work->face_rows, (int64_t)domain->mesh->n_cells * 6);
-    for (sumac_index row = 0; row < domain->n_rows && work->face_rows; row++)
+    for (sumac_index row = 0; row < domain->n_rows && domain->faces && !status; row++)
         work->face_rows[(int64_t)domain->faces[row].cell * 6 + domain->faces[row].side] = row + 1;
     return status;
 }

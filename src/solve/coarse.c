@@ -66,12 +66,12 @@ static sumac_status choose_gmres(coarse_solver *coarse)
 }
 
 /* k steps leave at most 2 exp(-2 k / sqrt(condition)). */
-static sumac_status choose_polynomial(coarse_solver *coarse, const constant_modes *constants)
+static sumac_status choose_polynomial(coarse_solver *coarse, const constant_modes *constants, int steps)
 {
     chebyshev *own = &coarse->polynomial;
     coarse->solve = (linear_map){chebyshev_apply, own};
     coarse->name = "chebyshev";
-    const sumac_status status = chebyshev_update(own, MOST_DEGREE, constants);
+    const sumac_status status = chebyshev_update(own, steps, constants);
     if (status) return status;
     const double steps_for_root = log(2 / reduction) / 2;
     own->range.lower = fmax(own->range.lower, own->range.upper * pow(steps_for_root / MOST_DEGREE, 2));
@@ -97,10 +97,11 @@ static sumac_status choose_cheaper(coarse_solver *coarse, const constant_modes *
 {
     if (coarse->polynomial.system.length <= CHEAP_UNKNOWNS && !choose_factor(coarse, constants, cheap_flops))
         return SUMAC_OK;
-    const sumac_status status = choose_polynomial(coarse, constants);
-    if (!status && coarse->polynomial.degree > LONG_DEGREE)
-        (void)choose_factor(coarse, constants, most_flops);
-    return status;
+    /* These steps find the lower end wherever the polynomial is short, and otherwise show that it is long. */
+    const sumac_status status = choose_polynomial(coarse, constants, 2 * LONG_DEGREE);
+    if (status || coarse->polynomial.degree <= LONG_DEGREE) return status;
+    return choose_factor(coarse, constants, most_flops) ? choose_polynomial(coarse, constants, MOST_DEGREE)
+                                                        : SUMAC_OK;
 }
 
 static sumac_status choose_symmetric(coarse_solver *coarse, const sumac_solver_options *options)
@@ -110,7 +111,7 @@ static sumac_status choose_symmetric(coarse_solver *coarse, const sumac_solver_o
     sumac_status status = options->up_to_constant ? constants_create(system, &constants) : SUMAC_OK;
     if (!status)
         status = options->coarse_method == SUMAC_COARSE_ITERATIVE || !system->length
-                     ? choose_polynomial(coarse, &constants)
+                     ? choose_polynomial(coarse, &constants, MOST_DEGREE)
                  : options->coarse_method == SUMAC_COARSE_CHOLESKY
                      ? choose_factor(coarse, &constants, INFINITY)
                      : choose_cheaper(coarse, &constants);

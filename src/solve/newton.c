@@ -117,6 +117,15 @@ static double linear_tolerance(const sumac_newton *newton, double norm, double b
     return fmin(0.01, fmax(0.9 * pow(norm / before, 2), least));
 }
 
+/* A preconditioner's setup fails in one of two ways. */
+static sumac_stop_reason explain_setup(const sumac_newton *newton)
+{
+    int is_finite = 1;
+    if (!sumac_operator_diagonal(newton->jacobian, newton->trial))
+        (void)sumac_vector_is_finite(newton->trial, &is_finite);
+    return is_finite ? SUMAC_NOT_POSITIVE : SUMAC_NOT_FINITE;
+}
+
 /* Solves F' step = F. */
 static sumac_status find_step(sumac_newton *newton, double tolerance, progress *state)
 {
@@ -127,7 +136,7 @@ static sumac_status find_step(sumac_newton *newton, double tolerance, progress *
     if (!status) status = solver_run(newton->solver, newton->f, newton->step, tolerance, &linear);
     state->result.linear_iterations += linear.result.iterations;
     if (status != SUMAC_ERROR_SOLVE) return status;
-    state->result.reason = linear.result.reason ? linear.result.reason : SUMAC_NOT_POSITIVE;
+    state->result.reason = linear.result.reason ? linear.result.reason : explain_setup(newton);
     return FAIL(status, "in step %d of Newton's method: %s", state->result.iterations + 1,
                 sumac_last_error());
 }

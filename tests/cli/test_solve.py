@@ -23,7 +23,7 @@ def test_errors_fall_as_h_to_the_degree_plus_one(sumac, degree):
 def test_multigrid_takes_at_most_twelve_iterations(sumac, degree, refine):
     found = sumac.json("solve", "box:5,4,4", "--perturb", 0.2, "--refine", refine, "--degree", degree, *CPU)
     assert 1 < found["iterations"] <= 12
-    assert found["residual"] <= 1e-10
+    assert max(found["residual"], found["true_residual"]) <= 1e-10
 
 
 @pytest.mark.parametrize("preconditioner", PRECONDITIONERS)

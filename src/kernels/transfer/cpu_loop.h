@@ -6,7 +6,8 @@
 
 #define CELL_INLINE static inline __attribute__((always_inline, unused))
 #define UNROLL
-#define TEAM_FOR(i, count) for (int i = 0; (i) < (count); (i)++)
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares i
+#define TEAM_FOR(i, count) for (int i = 0; i < (count); i++)
 #define TEAM_SYNC() ((void)0)
 #define load_constant(address) (*(address))
 #define add_without_waiting(address, value) (*(address) += (value))
