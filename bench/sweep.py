@@ -12,8 +12,9 @@ import platform
 import shlex
 import subprocess
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timezone
 from pathlib import Path
@@ -77,9 +78,11 @@ def parse_options() -> argparse.Namespace:
     return options
 
 
-def run_program(options: argparse.Namespace, *arguments: str) -> Row:
+def run_program(options: argparse.Namespace, *arguments: str, env: Mapping[str, str] | None = None) -> Row:
     command = [options.sumac, *arguments, "--json"]
-    run = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace", check=False)
+    run = subprocess.run(
+        command, env=env, capture_output=True, encoding="utf-8", errors="replace", check=False
+    )
     if run.returncode:
         raise ProgramError(run.stderr.strip() or f"sumac ended with status {run.returncode}")
     report: Row = json.loads(run.stdout)
@@ -146,8 +149,17 @@ def compile_kernels(options: argparse.Namespace, cases: Sequence[Case]) -> None:
     """Fills the kernel cache on all cores. A case that fails here does so again, and is reported then."""
     small = list(dict.fromkeys(case.smallest() for case in cases))
     print(f"compiling the kernels of {len(small)} cases", file=sys.stderr, flush=True)
+
+    def warm(case: Case, sums: str) -> None:
+        with suppress(ProgramError):
+            run_program(
+                options, *bench_arguments(options, case, 0.001), env=os.environ | {"SUMAC_CUDA_SUMS": sums}
+            )
+
+    # Small and large meshes differ in how they sum, and so in their kernels.
     with ThreadPoolExecutor(min(16, len(os.sched_getaffinity(0)))) as pool:
-        list(pool.map(lambda case: measure(options, case, 0.001), small))
+        for sums in ("colored", "deferred"):
+            list(pool.map(warm, small, [sums] * len(small)))
 
 
 def sweep(options: argparse.Namespace, cases: Sequence[Case], environment: Row, peers: list[Row]) -> bool:
