@@ -41,7 +41,7 @@
 #define SUMAC_INTEGRAL(...)
 /** Any of: position (in->x), normal (in->normal, outward, on faces only), tag (in->tag, the cell's least). */
 #define SUMAC_USES(...)
-/** Any of these promises:
+/** Any of these promises. They are not checked, and a false one gives wrong results:
  *  - linear: what multiplies the test functions is linear in the trial fields. Without it the operator is a
  *    residual, which reads the stored values of fixed unknowns and has no diagonal.
  *  - isotropic: turning all gradients together only turns the result. The kernels may then work in turned
