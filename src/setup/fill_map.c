@@ -7,17 +7,32 @@ int map_record_size(const setup_request *request)
     return size;
 }
 
-/* For each entry of the vector, how far its code lies above its index; NULL if nothing is fixed. */
-static sumac_status find_code_shifts(const vector_layout *layout, uint32_t **shifts)
+/* Which of 32 consecutive unknowns are fixed. An index for each unknown would be half as large as the map. */
+typedef struct {
+    uint32_t fixed;
+    uint32_t first_code; /* of the least that is */
+} fixed_word;
+
+static sumac_status find_fixed_words(const vector_layout *layout, fixed_word **words)
 {
-    if (!layout->n_fixed) return SUMAC_OK;
-    const sumac_status status = ALLOCATE(*shifts, layout->length);
-    for (sumac_index k = 0; k < layout->n_fixed && !status; k++)
-        (*shifts)[layout->fixed[k]] = (uint32_t)(layout->length + k - layout->fixed[k]);
+    const sumac_status status = ALLOCATE(*words, divide_up(layout->length, 32));
+    for (sumac_index k = 0; k < layout->n_fixed && !status; k++) {
+        fixed_word *word = &(*words)[layout->fixed[k] / 32];
+        if (!word->fixed) word->first_code = (uint32_t)layout->length + (uint32_t)k;
+        word->fixed |= 1U << layout->fixed[k] % 32;
+    }
     return status;
 }
 
-static void fill_section(const setup_request *request, const vector_layout *layout, const uint32_t *shifts,
+static uint32_t code_of(const fixed_word *words, uint32_t unknown)
+{
+    const fixed_word *word = &words[unknown / 32];
+    const uint32_t bit = 1U << unknown % 32;
+    return word->fixed & bit ? word->first_code + (uint32_t)__builtin_popcount(word->fixed & (bit - 1))
+                             : unknown;
+}
+
+static void fill_section(const setup_request *request, const vector_layout *layout, const fixed_word *words,
                          sumac_index row, uint32_t *entry)
 {
     const cell_domain *domain = request->domain;
@@ -33,8 +48,7 @@ static void fill_section(const setup_request *request, const vector_layout *layo
             space_cell_unknowns(space, domain_cell(domain, row), c, slots);
             for (int i = 0; i < space->nodes_per_cell; i++, entry += lanes) {
                 const int node = domain->faces ? domain_turn_node(domain, row, space->degree + 1, i) : i;
-                const sumac_index unknown = layout->offsets[b] + slots[node];
-                *entry = (uint32_t)unknown + (shifts ? shifts[unknown] : 0);
+                *entry = code_of(words, (uint32_t)(layout->offsets[b] + slots[node]));
             }
         }
     }
@@ -44,14 +58,14 @@ static sumac_status fill_layout(const setup_request *request, const vector_layou
                                 const cell_schedule *schedule, uint32_t *first_section)
 {
     const int size = map_record_size(request);
-    uint32_t *shifts = NULL;
-    const sumac_status status = find_code_shifts(layout, &shifts);
+    fixed_word *words = NULL;
+    const sumac_status status = find_fixed_words(layout, &words);
     if (status) return status;
 #pragma omp parallel for
     for (int64_t slot = 0; slot < schedule_slots(schedule); slot++)
-        fill_section(request, layout, shifts, schedule->rows[slot],
+        fill_section(request, layout, words, schedule->rows[slot],
                      first_section + record_start(slot, request->packing.lanes, size));
-    free(shifts);
+    free(words);
     return SUMAC_OK;
 }
 
