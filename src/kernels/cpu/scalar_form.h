@@ -125,7 +125,7 @@ CELL_FUNCTION void apply_scalar_form(const cell_view *cell, const scalar_form *f
  * angles. */
 CELL_INLINE bool find_metric(int dim, bool triangular, const wide *record, wide *metric)
 {
-    const real tolerance = 8 * (sizeof(real) == sizeof(float) ? FLT_EPSILON : DBL_EPSILON);
+    const real tolerance = 8 * (real)(sizeof(real) == sizeof(float) ? FLT_EPSILON : DBL_EPSILON);
     const frame_matrix k = frame_load(record, 1, dim, triangular);
     wide_bits skewed = {0};
     for (int a = 0; a < dim; a++)
