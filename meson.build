@@ -41,9 +41,19 @@ sumac_library = library('sumac',
   version: meson.project_version())
 sumac_dep = declare_dependency(link_with: sumac_library, include_directories: public_includes)
 
+subdir('src/kernels/kokkos')
+# Declared here, so that it lands beside the library, which looks for it there.
+kokkos_module = []
+if have_kokkos
+  kokkos_module = shared_library('sumac_kokkos', link_whole: kokkos_objects, dependencies: kokkos)
+  sumac_kokkos_dep = declare_dependency(link_with: kokkos_is_shared ? kokkos_module : kokkos_objects,
+    include_directories: private_includes, dependencies: [sumac_dep, kokkos])
+endif
+
 subdir('src/cli')
 # Declared here, so that it lands at the top of the build folder.
-sumac_program = executable('sumac', program_sources, dependencies: program_dependencies)
+sumac_program = executable('sumac', program_sources, dependencies: program_dependencies,
+  link_depends: kokkos_module)
 
 subdir('examples')
 

@@ -64,7 +64,7 @@ def parse_options() -> argparse.Namespace:
     add("--sizes", type=size_list, help=f"unknowns, or {STANDARD}; default: 1e5,1e6, and {STANDARD} on a GPU")
     add("--meshes", default="box,affine,data", help="box (perturbed), affine, data (all of data/) or files")
     add("--geometry", type=list_of("auto", "stored"), default="auto,stored", help="default: auto,stored")
-    add("--backend", default="auto", help="auto, cpu, cuda or cuda:N")
+    add("--backend", default="auto", help="auto, cpu, cuda[:N] or kokkos[:portable]")
     add("--precision", choices=("float64", "float32"), default="float64")
     add("--seconds", type=float, default=0.2, help="to measure each case; default: 0.2")
     add("--megabytes", type=int, default=1000, help="of the copy that gives the memory limit; default: 1000")

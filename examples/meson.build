@@ -34,3 +34,13 @@ foreach name, physics : {'heat': [], 'neo_hookean': sumac_physics.process('physi
   test('example_' + name, executable(name, name + '.c', physics, dependencies: [sumac_dep, libm]),
     args: 'cpu', workdir: meson.current_build_dir(), suite: 'cpu', env: example_environment, timeout: 600)
 endforeach
+
+if have_kokkos
+  reaction_kernels = custom_target('reaction_kernels', input: 'physics/reaction.c', output: 'reaction_kernels.cpp',
+    command: [kokkos_physics_tool, 'reaction_kernels', '@OUTPUT@', '@INPUT@'])
+  test('example_kokkos_host',
+    executable('kokkos_host', 'kokkos_host.cpp', reaction_kernels,
+      link_with: static_library('reaction', sumac_physics.process('physics/reaction.c'), dependencies: sumac_dep),
+      dependencies: [sumac_kokkos_dep, libm], override_options: 'optimization=1'),
+    suite: 'kokkos', env: example_environment, timeout: 600)
+endif

@@ -4,6 +4,7 @@ backend_tests = []  # suites cpu, emulator and gpu; they open the back end with 
 cuda_tests = []     # the same, but for the suite cpu
 emulator_tests = [] # suite emulator alone
 nvrtc_tests = []    # suite nvrtc; they compile for a GPU that is not there, with test_nvrtc_open()
+kokkos_tests = []   # suite kokkos, which also has the back end tests of devices, vectors and operators
 
 test_includes = [private_includes, include_directories('.')]
 # cmocka hands every test a state that few need.
@@ -26,22 +27,30 @@ if have_cuda
     warning('There is no C++ compiler, so the suites emulator and nvrtc are left out')
   endif
 endif
+if have_kokkos
+  suites += {'kokkos': {'env': cache_environment + {'SUMAC_TEST_BACKEND': 'kokkos:portable',
+                                                    'SUMAC_KOKKOS_LIBRARY': kokkos_module.full_path()},
+                        'depends': kokkos_module}}
+endif
 summary('Test suites', ', '.join(suites.keys()))
 
 foreach folder : ['support', 'core', 'basis', 'device', 'mesh', 'formats', 'space', 'color', 'linalg', 'operator',
-                  'kernels', 'solve', 'cli']
+                  'kernels', 'solve', 'kokkos', 'cli']
   subdir(folder)
 endforeach
 
 foreach group : [[host_tests, ['cpu']],
                  [backend_tests, ['cpu', 'emulator', 'gpu']],
                  [have_cuda ? cuda_tests : [], ['emulator', 'gpu']],
+                 [kokkos_tests, ['kokkos']],
                  [emulator_tests, ['emulator']],
                  [have_cuda ? nvrtc_tests : [], ['nvrtc']]]
   foreach entry : group[0]
     program = executable('test_' + entry['name'], entry['sources'],
       dependencies: [test_support, entry.get('dependencies', [])])
-    foreach suite : group[1]
+    on_kokkos = group[1].contains('cpu') and group[1].contains('gpu') and (
+      entry['name'] in ['device', 'vector'] or entry['name'].startswith('operator_'))
+    foreach suite : group[1] + (on_kokkos ? ['kokkos'] : [])
       if suite in suites
         test(entry['name'], program, suite: suite, timeout: 600, kwargs: suites[suite])
       endif

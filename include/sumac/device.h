@@ -8,14 +8,14 @@
 
 SUMAC_BEGIN_C
 
-/** Opens "cpu", "cuda", "cuda:N" or "auto". Only "auto" takes the CPU when there is no usable GPU.
+/** Opens "cpu", "cuda", "cuda:N", "kokkos", "kokkos:portable" or "auto", which alone falls back to the CPU.
  *  "pinned" is the CPU with page-locked memory, to and from which a GPU copies without waiting. */
 SUMAC_API sumac_status sumac_device_open(const char *name, sumac_device **device);
 SUMAC_API void sumac_device_destroy(sumac_device *device);
 
 typedef struct {
     size_t size;
-    const char *backend;     /**< "cpu" or "cuda" */
+    const char *backend;     /**< "cpu", "cuda" or "kokkos" */
     const char *name;        /**< what opens this device again, such as "cuda:0" */
     const char *description; /**< the hardware, for people */
     const char *note;        /**< why "auto" took the CPU; otherwise empty */

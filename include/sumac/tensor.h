@@ -18,7 +18,7 @@
 
 #if defined(__CUDACC_RTC__)
 #define SUMAC_INLINE static __device__ __forceinline__
-#elif defined(__CUDACC__)
+#elif defined(__CUDACC__) || defined(__HIPCC__)
 #define SUMAC_INLINE static __host__ __device__ __forceinline__
 #else
 #define SUMAC_INLINE static inline __attribute__((always_inline, unused))

@@ -52,6 +52,7 @@ static outcome run_devices(const void *settings, report *out)
         json_t *list = json_array();
         list_device("cpu", list, out);
         list_gpus(list, out);
+        list_device("kokkos", list, out);
         report_json(out, "devices", list);
         report_text(out, "auto", "auto", info.name);
         report_text(out, "version", NULL, sumac_version());

@@ -30,22 +30,42 @@ void device_free(sumac_device *device, device_array *array)
 /* Where the device's memory is the host's, a mirror is allocated as the array that it will become. */
 static bool mirror_is_array(const sumac_device *device)
 {
-    return device->backend->kind == DEVICE_HOST;
+    return device->backend->kind == DEVICE_HOST && !device->backend->mirror;
+}
+
+static sumac_status allocate_mirror(sumac_device *device, device_array *memory)
+{
+    if (device->backend->mirror) return device->backend->mirror(device, memory->bytes, &memory->data);
+    return mirror_is_array(device) ? device_allocate(device, memory->bytes, memory)
+                                   : host_allocate(memory->bytes, 0, &memory->data);
 }
 
 sumac_status device_mirror_create(sumac_device *device, int64_t bytes, device_mirror *mirror)
 {
     device_array memory = {.bytes = bytes};
     sumac_status status = check_size(bytes);
-    if (!status && bytes)
-        status = mirror_is_array(device) ? device_allocate(device, bytes, &memory)
-                                         : host_allocate(bytes, 0, &memory.data);
+    if (!status && bytes) status = allocate_mirror(device, &memory);
     *mirror = status ? (device_mirror){0} : (device_mirror){memory.data, bytes};
+    return status;
+}
+
+static sumac_status commit_by_backend(sumac_device *device, device_mirror *mirror, device_array *array)
+{
+    *array = (device_array){0};
+    const sumac_status status = device->backend->commit(device, mirror->host, &array->data);
+    if (!status) {
+        array->bytes = mirror->bytes;
+        device->bytes_in_use += mirror->bytes;
+        device->copies++;
+        mirror->host = NULL;
+    }
+    device_mirror_free(device, mirror);
     return status;
 }
 
 sumac_status device_mirror_commit(sumac_device *device, device_mirror *mirror, device_array *array)
 {
+    if (device->backend->commit && mirror->bytes) return commit_by_backend(device, mirror, array);
     if (mirror_is_array(device)) {
         *array = (device_array){mirror->host, mirror->bytes};
         *mirror = (device_mirror){0};
@@ -63,6 +83,8 @@ void device_mirror_free(sumac_device *device, device_mirror *mirror)
 {
     if (mirror->host && mirror_is_array(device))
         device_free(device, &(device_array){mirror->host, mirror->bytes});
+    else if (mirror->host && device->backend->mirror)
+        device->backend->free(device, mirror->host);
     else
         free(mirror->host);
     *mirror = (device_mirror){0};

@@ -24,6 +24,11 @@ typedef struct {
     sumac_status (*check_pointer)(const sumac_device *device, const void *data, int64_t bytes,
                                   const char *what);
 
+    /** Optional: host memory that `commit` turns into an array, or `free` releases. Once `commit` has
+     *  succeeded the mirror is gone. */
+    sumac_status (*mirror)(sumac_device *device, int64_t bytes, void **host);
+    sumac_status (*commit)(sumac_device *device, void *host, void **data);
+
     /** These four only enqueue. */
     sumac_status (*upload)(sumac_device *device, void *to, const void *from, int64_t bytes);
     sumac_status (*download)(sumac_device *device, void *to, const void *from, int64_t bytes);
@@ -34,8 +39,9 @@ typedef struct {
 struct sumac_device {
     owners owners;
     const device_backend *backend;
-    void *state; /* the back end's own */
-    int index;   /* among the back end's devices */
+    void *state;                  /* the back end's own */
+    int index;                    /* among the back end's devices */
+    struct kokkos_device *kokkos; /* NULL on other back ends */
     char name[32];
     char description[256];
     char note[512];
@@ -49,6 +55,8 @@ struct sumac_device {
 extern const device_backend host_backend;
 extern const device_backend cuda_backend;
 extern const device_backend pinned_backend;
+
+sumac_status device_open_backend(const device_backend *backend, int index, sumac_device **out);
 
 /** Ordinary host memory, aligned to 64 bytes, to release with free(). `held` bytes are known to be taken. */
 sumac_status host_allocate(int64_t bytes, int64_t held, void **data);

@@ -2,6 +2,7 @@
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
+#include <sumac/kokkos.h>
 
 #include "core/options.h"
 #include "device/backend.h"
@@ -20,6 +21,11 @@ static sumac_status open_backend(const device_backend *backend, int index, sumac
     else
         *out = device;
     return status;
+}
+
+sumac_status device_open_backend(const device_backend *backend, int index, sumac_device **out)
+{
+    return open_backend(backend, index, out);
 }
 
 static sumac_status open_best(sumac_device **device)
@@ -58,8 +64,13 @@ sumac_status sumac_device_open(const char *name, sumac_device **device)
     if (!strcmp(name, "cpu")) return open_backend(&host_backend, 0, device);
     if (match_numbered(name, "cuda", &index)) return open_backend(&cuda_backend, index, device);
     if (match_numbered(name, "pinned", &index)) return open_backend(&pinned_backend, index, device);
-    return FAIL(SUMAC_ERROR_ARGUMENT, "there is no device \"%.100s\": use cpu, cuda, cuda:N, pinned or auto",
-                name);
+    if (!strcmp(name, "kokkos")) return sumac_device_open_kokkos(NULL, device);
+    if (!strcmp(name, "kokkos:portable"))
+        return sumac_device_open_kokkos(SUMAC_KOKKOS(.choice = SUMAC_KOKKOS_PORTABLE), device);
+    return FAIL(
+        SUMAC_ERROR_ARGUMENT,
+        "there is no device \"%.100s\": use cpu, cuda, cuda:N, pinned, kokkos, kokkos:portable or auto",
+        name);
 }
 
 void sumac_device_destroy(sumac_device *device)

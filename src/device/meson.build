@@ -1,5 +1,6 @@
-library_sources += files('array.c', 'device.c', 'host.c')
+library_sources += files('array.c', 'device.c', 'host.c', 'kokkos/device.c', 'kokkos/module.c')
 library_dependencies += dependency('libxxhash', version: '>=0.8')
+library_dependencies += cc.find_library('dl', required: false)
 
 # The first of these places that has the headers is the toolkit.
 toolkit_places = [get_option('toolkit')]
@@ -38,7 +39,7 @@ have_cuda = get_option('cuda').require(toolkit != '',
   error_message: 'no headers of CUDA 11.8 or newer were found; name the toolkit with -Dtoolkit=FOLDER').allowed()
 
 if have_cuda
-  library_dependencies += [cuda_headers, cc.find_library('dl', required: false)]
+  library_dependencies += cuda_headers
   add_project_arguments('-DSUMAC_TOOLKIT="@0@"'.format(toolkit), language: 'c')
   library_sources += files('cuda/cache.c', 'cuda/compiler.c', 'cuda/context.c', 'cuda/driver.c', 'cuda/gpu.c',
     'cuda/launch.c', 'cuda/library.c', 'cuda/pinned.c', 'cuda/sparse.c')

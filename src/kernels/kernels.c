@@ -2,12 +2,17 @@
 
 #include <string.h>
 
+#include "device/kokkos/device.h"
+
 enum {
     TABLES_START = (sizeof(cell_plan) + 63) / 64 * 64
 };
 
+extern const kernel_backend portable_kernels;
+
 static const kernel_backend *backend_of(const sumac_device *device)
 {
+    if (kokkos_is_portable(device)) return &portable_kernels;
     return device_get_kind(device) == DEVICE_CUDA ? &cuda_kernels : &cpu_kernels;
 }
 

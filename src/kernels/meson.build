@@ -55,7 +55,7 @@ library_sources += custom_target('kernel_sources',
   output: 'kernel_sources.c',
   command: [embed, 'kernel_sources', '@OUTPUT@', meson.project_source_root(), '@INPUT@'])
 
-library_sources += physics_language
+library_sources += [physics_language, files('kokkos/backend.c')]
 library_sources += files('kernels.c', 'plan.c', 'physics/handle.c', 'cpu/backend.c', 'cpu/compile.c',
   'cpu/task_order.c',
   'cuda/backend.c', 'cuda/program.c', 'cuda/shape.c')

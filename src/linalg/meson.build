@@ -4,3 +4,4 @@ library_sources += custom_target('linalg_sources',
   input: files('passes/kernels.cuh', 'passes/list.h', 'passes/row.h', 'passes/tile.h'),
   output: 'linalg_sources.c',
   command: [embed, 'linalg_sources', '@OUTPUT@', meson.project_source_root(), '@INPUT@'])
+library_sources += files('view.c')

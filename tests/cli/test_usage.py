@@ -56,7 +56,8 @@ def test_a_full_disk_is_a_failure(sumac):
 
 def test_devices_lists_the_cpu_and_says_why_there_is_no_gpu(sumac):
     found = sumac.json("devices", CUDA_VISIBLE_DEVICES="")
-    cpu, cuda = found["devices"]
+    cpu, cuda, kokkos = found["devices"]
+    assert kokkos["name"] == "kokkos"
     assert (cpu["name"], cpu["available"], found["auto"]) == ("cpu", True, "cpu")
     assert cpu["memory"] > 0
     assert (cuda["name"], cuda["available"]) == ("cuda", False)

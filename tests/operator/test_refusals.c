@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "device/device.h"
 #include "operator/compare.h"
 
 #define ARGUMENT SUMAC_ERROR_ARGUMENT
@@ -186,7 +187,7 @@ static void vectors_of_the_wrong_size_or_precision_are_refused(void **state)
 static void host_memory_is_refused_by_a_gpus_operator(void **state)
 {
     const scene *s = *state;
-    if (device_is_cpu()) skip();
+    if (device_get_kind(the_device) == DEVICE_HOST) skip();
     sumac_device *cpu = NULL;
     sumac_vector *on_host = NULL;
     assert_ok(sumac_device_open("cpu", &cpu));

@@ -1,0 +1,167 @@
+/* The portable back end: finds the kernels that were built for a physics, and launches them color by color.
+ */
+#include <string.h>
+
+#include "device/kokkos/device.h"
+#include "kernels/cpu/compile.h"
+#include "kernels/kernels.h"
+#include "kernels/kokkos/job.h"
+
+enum {
+    MOST_SCRATCH_BYTES = 256 << 20,
+    HOST_BATCH_CELLS = 2,
+    GPU_SLAB_UNKNOWNS = 16 << 20 /* launches do not overlap, so each must keep a GPU busy for long */
+};
+
+typedef struct {
+    const sumac_kokkos_kernels *kernels;
+    portable_job job;     /* what all launches share */
+    compiled_loop loop;   /* for a physics that no kernels were built for */
+    bool by_lines;        /* an apply is */
+    device_array scratch; /* of the general kernel */
+} portable_state;
+
+static bool find_in(const sumac_kokkos_kernels *kernels, const char *text, int dim, portable_state *state)
+{
+    for (int k = 0; kernels && k < kernels->n_physics; k++)
+        if (!strcmp(kernels->physics[k].text, text)) {
+            state->kernels = kernels;
+            state->job.variant = 2 * k + dim - 2;
+            state->by_lines = kernels->physics[k].by_lines[dim - 2];
+            return true;
+        }
+    return false;
+}
+
+static sumac_status find_physics(const sumac_device *device, const physics_source *source, int dim,
+                                 sumac_precision precision, portable_state *state)
+{
+    const kokkos_device *kokkos = kokkos_of(device);
+    const char *text = source->physics.text;
+    state->kernels = kokkos->shim->builtin_kernels();
+    state->job = (portable_job){.instance = kokkos->facts.instance, .precision = precision};
+    if (state->kernels->layout != PORTABLE_LAYOUT ||
+        (kokkos->kernels && kokkos->kernels->layout != PORTABLE_LAYOUT))
+        return FAIL(SUMAC_ERROR_DEVICE,
+                    "the portable kernels were built for another sumac: build them again");
+    if (find_in(kokkos->kernels, text, dim, state) || find_in(state->kernels, text, dim, state))
+        return SUMAC_OK;
+    if (kokkos->facts.kind != SPACE_HOST)
+        return FAIL(SUMAC_ERROR_UNSUPPORTED,
+                    "%s: there are no portable kernels for it on Kokkos's space %s: build them with "
+                    "sumac-kokkos-physics, and open the device with them",
+                    source->physics.file, kokkos->facts.name);
+    const sumac_status status = compiled_loop_find(source, dim, precision, SUMAC_ISA_BASELINE, &state->loop);
+    state->job.loop = state->loop.loop;
+    return status;
+}
+
+/* As many cells as give each thread a line; 0 if the plan is not for the kernel by lines. */
+static int cells_in_team(const cell_plan *plan, sumac_precision precision, const shim_facts *facts)
+{
+    if (!plan_has_enough_points(plan) || plan->points > LINES_MOST_POINTS || plan->rows.transposed ||
+        plan->rows.difference)
+        return 0;
+    for (int c = 0; c < plan->n_in + plan->n_out; c++)
+        if ((c < plan->n_in ? plan->in[c] : plan->out[c - plan->n_in]).nodes != plan->in[0].nodes) return 0;
+    const int fit = facts->scratch_bytes / (lay_out_lines(plan).cell * (int)precision_size(precision));
+    const int cells =
+        facts->team_size == 1 ? HOST_BATCH_CELLS : facts->team_size / (plan->n_points / plan->points);
+    return cells < fit ? cells : fit;
+}
+
+static sumac_status choose(cell_kernels *kernels, int64_t n_cells)
+{
+    (void)n_cells;
+    const cell_plan *plan = &kernels->plan.plan;
+    portable_state *state = NULL;
+    sumac_status status = ALLOCATE(state, 1);
+    kernels->state = state;
+    if (!status)
+        status = find_physics(kernels->device, kernels->physics, plan->dim, kernels->precision, state);
+    if (status) return status;
+    const int cells =
+        state->by_lines ? cells_in_team(plan, kernels->precision, &kokkos_of(kernels->device)->facts) : 0;
+    state->by_lines = cells > 0;
+    kernels->packing = (setup_packing){.lanes = 1, .batch_cells = cells ? cells : 1, .unit_cells = 1};
+    if (kokkos_of(kernels->device)->facts.kind != SPACE_HOST)
+        kernels->packing.slab_unknowns = GPU_SLAB_UNKNOWNS;
+    return SUMAC_OK;
+}
+
+static sumac_status reserve_scratch(cell_kernels *kernels, const cell_schedule *schedule)
+{
+    portable_state *state = kernels->state;
+    if (state->scratch.data) return SUMAC_OK;
+    const int64_t bytes = GENERAL_SCRATCH(&kernels->plan.plan) * (int64_t)precision_size(kernels->precision);
+    int64_t teams = kokkos_of(kernels->device)->facts.teams;
+    if (teams > schedule_slots(schedule)) teams = schedule_slots(schedule);
+    if (teams > divide_up(MOST_SCRATCH_BYTES, bytes)) teams = divide_up(MOST_SCRATCH_BYTES, bytes);
+    state->job.teams = (int)teams;
+    return device_allocate(kernels->device, teams * bytes, &state->scratch);
+}
+
+/* By lines all threads of a cell write at once, so no two of its slots may hold one unknown. */
+static sumac_status prepare(cell_kernels *kernels, const cell_schedule *schedule)
+{
+    portable_state *state = kernels->state;
+    state->by_lines &= !schedule->folded;
+    kernels->name = state->by_lines ? "portable, by lines" : "portable, general";
+    return state->by_lines ? SUMAC_OK : reserve_scratch(kernels, schedule);
+}
+
+static void release(cell_kernels *kernels)
+{
+    portable_state *state = kernels->state;
+    compiled_loop_free(&state->loop);
+    device_free(kernels->device, &state->scratch);
+    free(state);
+}
+
+static sumac_status launch(const portable_state *state, portable_kind kind, portable_job job)
+{
+    shim_message message;
+    job.kind = kind;
+    return kokkos_check(state->kernels->launch(&job, &message), &message);
+}
+
+/* Where the host works on the device's memory, it takes every call for complete. */
+static sumac_status finish(sumac_device *device, sumac_status status)
+{
+    return status || device_get_kind(device) != DEVICE_HOST ? status : sumac_device_wait(device);
+}
+
+static sumac_status run(cell_kernels *kernels, const cell_schedule *schedule, cell_arguments *args,
+                        const rest_arguments *rest)
+{
+    const portable_state *state = kernels->state;
+    const portable_kind kind = state->by_lines && args->job == JOB_APPLY ? PORTABLE_LINES : PORTABLE_GENERAL;
+    sumac_status status = kind == PORTABLE_LINES ? SUMAC_OK : reserve_scratch(kernels, schedule);
+    portable_job job = state->job;
+    job.plan = &kernels->plan.plan;
+    job.tables = kernels->plan.tables;
+    job.cells = args;
+    job.rest = rest;
+    args->scratch = state->scratch.data;
+    if (!status) status = launch(state, rest ? PORTABLE_REST : kind, job);
+    for (sumac_index color = 0; rest && color < schedule->n_colors && !status; color++) {
+        args->first_batch = schedule_first_batch(schedule, color);
+        args->n_batches = schedule_first_batch(schedule, color + 1) - args->first_batch;
+        status = launch(state, kind, job);
+    }
+    return finish(kernels->device, status);
+}
+
+static sumac_status differentiate(sumac_device *device, sumac_precision precision,
+                                  const physics_source *physics, const difference_arguments *args)
+{
+    portable_state state = {0};
+    sumac_status status =
+        find_physics(device, physics, physics->declaration.only_2d ? 2 : 3, precision, &state);
+    state.job.difference = args;
+    if (!status) status = finish(device, launch(&state, PORTABLE_DIFFERENCE, state.job));
+    compiled_loop_free(&state.loop);
+    return status;
+}
+
+const kernel_backend portable_kernels = {choose, prepare, release, run, differentiate};

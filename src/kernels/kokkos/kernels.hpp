@@ -1,0 +1,177 @@
+// The portable kernels and their launches, for the files that sumac-kokkos-physics writes.
+#pragma once
+
+// A physics stands in a namespace, so the headers that it may include come first.
+// NOLINTBEGIN(modernize-deprecated-headers)
+#include <float.h>
+#include <math.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <tgmath.h>
+// NOLINTEND(modernize-deprecated-headers)
+
+#include <mutex>
+
+#include "kernels/kokkos/points.hpp"
+
+namespace sumac_portable
+{
+
+template <class real, class Variants>
+struct lines_kernel {
+    lines_job<real> job;
+
+    CELL_INLINE void operator()(const team_member &team) const
+    {
+        const int number = job.args.first_batch + team.league_rank() / job.repeats;
+        const cell_batch cells = job.args.arrays.batches[number];
+        cell_steps<real, Variants> steps = {team};
+        void *scratch = team.team_scratch(0).get_shmem(sizeof(real) * job.args.batch_cells * job.layout.cell);
+        const team_batch<real, Variants> batch = {team,
+                                                  job,
+                                                  steps,
+                                                  static_cast<real *>(scratch),
+                                                  static_cast<int64_t>(number) * job.args.batch_cells,
+                                                  team.league_rank() % job.repeats};
+        with_sweeps(batch, [](const auto &sweeps) { sweeps.transfer(false); });
+        steps.synchronize();
+        if (cells.masked) batch.resolve_hanging(false);
+        with_sweeps(batch, [](const auto &sweeps) { sweeps.evaluate(); });
+        steps.synchronize();
+        Variants::template visit<real>(job.variant, [&](auto variant) {
+            if constexpr (!std::is_void_v<typename decltype(variant)::shape>)
+                line_of_points<real, Variants, decltype(variant)>{batch}.work(cells);
+        });
+        steps.synchronize();
+        with_sweeps(batch, [](const auto &sweeps) { sweeps.integrate(); });
+        if (cells.masked) batch.resolve_hanging(true);
+        with_sweeps(batch, [](const auto &sweeps) { sweeps.transfer(true); });
+    }
+};
+
+// The differences are here too, so that a GPU compiler sees the physics once more and not twice.
+template <class real, class Variants>
+struct general_kernel {
+    portable_kind kind;
+    point_physics physics;
+    cell_arguments args;
+    difference_arguments difference;
+
+    CELL_INLINE void operator()(const team_member &team) const
+    {
+        cell_steps<real, Variants> steps = {team};
+        point_physics own = physics;
+        if (kind == PORTABLE_DIFFERENCE) {
+            const int64_t i = static_cast<int64_t>(team.league_rank()) * TEAM_SIZE + team.team_rank();
+            if (i < difference.length)
+                static_cast<real *>(difference.derivative)[i] = steps.differentiate_entry(
+                    &own, static_cast<real>(difference.typical), static_cast<const real *>(difference.t)[i]);
+            return;
+        }
+        real *scratch = static_cast<real *>(args.scratch) + team.league_rank() * GENERAL_SCRATCH(args.plan);
+        const int64_t first = static_cast<int64_t>(args.first_batch) * args.batch_cells;
+        const int64_t end = first + static_cast<int64_t>(args.n_batches) * args.batch_cells;
+        for (int64_t slot = first + team.league_rank(); slot < end; slot += team.league_size()) {
+            own.tag = args.arrays.tags ? args.arrays.tags[slot] : 0;
+            if (args.arrays.rows[slot] >= 0) steps.run_generally(&args, slot, &own, scratch);
+        }
+    }
+};
+
+template <class real, class Variants>
+struct rest_kernel {
+    rest_arguments args;
+
+    CELL_INLINE void operator()(const team_member &team) const
+    {
+        const int64_t k = static_cast<int64_t>(team.league_rank()) * TEAM_SIZE + team.team_rank();
+        if (k < args.n_entries) cell_steps<real, Variants>{team}.write_rest(&args, static_cast<int32_t>(k));
+    }
+};
+
+template <class real>
+lines_job<real> describe_lines(const portable_job &job)
+{
+    const cell_plan &plan = *job.plan;
+    const int q = plan.points, n = plan.in[0].nodes;
+    lines_job<real> lines = {*job.cells,
+                             lay_out_lines(&plan),
+                             job.variant,
+                             plan.dim,
+                             q,
+                             n,
+                             plan.repeats,
+                             plan.map_size,
+                             plan.n_in,
+                             plan.n_out,
+                             plan.weights,
+                             plan.frame,
+                             plan.stored_size,
+                             {},
+                             {}};
+    for (int e = 0; e < q * n; e++)
+        lines.values[e / n * q + e % n] = static_cast<real>(job.tables[plan.in[0].values + e]);
+    for (int e = 0; e < (q + 1) / 2 * q; e++) {
+        lines.derivative[0][e] = static_cast<real>(job.tables[plan.derivative + e]);
+        lines.derivative[1][e] = static_cast<real>(job.tables[plan.derivative_back + e]);
+    }
+    cell_binding *entry = lines.args.parameters;
+    for (int p = 0; p < plan.n_parameters; p++)
+        for (int e = 0; e < plan.parameters[p].size; e++, entry++) {
+            *entry = job.cells->parameters[p];
+            entry->data = static_cast<real *>(entry->data) + e * entry->entry_step;
+        }
+    return lines;
+}
+
+template <class Kernel>
+void launch_teams(const char *label, const portable_job &job, int64_t teams, size_t scratch_bytes,
+                  const Kernel &kernel)
+{
+    static_assert(sizeof kernel + sizeof(team_policy) < 3900, "CUDA passes up to 4 kB to a kernel");
+    if (!teams) return;
+    team_policy policy(*static_cast<const execution_space *>(job.instance), static_cast<int>(teams),
+                       TEAM_SIZE);
+    Kokkos::parallel_for(label, policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes)), kernel);
+}
+
+template <class real, class Variants>
+void launch_in(const portable_job &job)
+{
+    const auto teams_for = [](int64_t entries) { return (entries + TEAM_SIZE - 1) / TEAM_SIZE; };
+    general_kernel<real, Variants> general = {job.kind, {job.variant, job.loop, 0}, {}, {}};
+    if (job.kind == PORTABLE_LINES) {
+        const lines_kernel<real, Variants> kernel = {describe_lines<real>(job)};
+        launch_teams("sumac lines", job, static_cast<int64_t>(job.cells->n_batches) * job.plan->repeats,
+                     sizeof(real) * job.cells->batch_cells * kernel.job.layout.cell, kernel);
+    } else if (job.kind == PORTABLE_REST) {
+        launch_teams("sumac rest", job, teams_for(job.rest->n_entries), 0,
+                     rest_kernel<real, Variants>{*job.rest});
+    } else if (job.kind == PORTABLE_DIFFERENCE) {
+        general.difference = *job.difference;
+        launch_teams("sumac difference", job, teams_for(job.difference->length), 0, general);
+    } else {
+        general.args = *job.cells;
+        const int64_t slots = static_cast<int64_t>(job.cells->n_batches) * job.cells->batch_cells;
+        launch_teams("sumac general", job, std::min<int64_t>(slots, job.teams), 0, general);
+    }
+}
+
+// In older versions of Kokkos two threads must not launch on a host space at once: they would share its
+// scratch memory.
+inline std::mutex launch_lock;
+
+template <class Variants>
+sumac_status launch(const portable_job *job, shim_message *message)
+{
+    return guarded(SUMAC_ERROR_DEVICE, message, [&] {
+        const std::lock_guard<std::mutex> hold(launch_lock);
+        if (job->precision == SUMAC_FLOAT32)
+            launch_in<float, Variants>(*job);
+        else
+            launch_in<double, Variants>(*job);
+    });
+}
+
+} // namespace sumac_portable

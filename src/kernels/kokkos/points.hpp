@@ -1,0 +1,155 @@
+// The kernel by lines: the work at the points. The rows of a physics are known at compile time, so they stay
+// in registers.
+#pragma once
+
+#include "kernels/kokkos/sweeps.hpp"
+
+namespace sumac_portable
+{
+
+/** Bit c of a mask says that channel c has its value, or its gradient, in the row. */
+template <int COUNT, unsigned VALUES, unsigned GRADIENTS>
+struct channel_list {
+    static constexpr int count = COUNT;
+    static constexpr unsigned values = VALUES, gradients = GRADIENTS;
+};
+
+template <int DIM, class In, class Out, bool POSITION, int ENTRIES>
+struct point_shape {
+    using in = In;
+    using out = Out;
+    static constexpr int dim = DIM, entries = ENTRIES; // of the parameters
+    static constexpr bool position = POSITION, gradients = In::gradients != 0 || Out::gradients != 0;
+};
+
+/** A thread takes a line along the last axis, so neighbouring threads read neighbouring stored geometry. */
+template <class real, class Variants, class Variant>
+struct line_of_points : team_batch<real, Variants> {
+    using batch = team_batch<real, Variants>;
+    using batch::job, batch::steps, batch::team;
+    using shape = typename Variant::shape;
+    using frame_matrix = typename cell_steps<real, Variants>::frame_matrix;
+    static constexpr int DIM = shape::dim;
+
+    struct point_frame {
+        frame_matrix k;
+        real jxw, position[DIM];
+    };
+
+    CELL_INLINE void load_frame(const real *record, int step, frame_matrix &k) const
+    {
+        if constexpr (shape::gradients) {
+            k.at[1][0] = k.at[2][0] = k.at[2][1] = 0;
+            const bool triangular = job.frame == FRAME_TRIANGULAR;
+            UNROLL
+            for (int a = 0; a < DIM; a++) {
+                UNROLL
+                for (int i = 0; i < DIM; i++)
+                    if (!triangular || i >= a)
+                        k.at[a][i] = record[steps.frame_entry(DIM, triangular, a, i) * step];
+            }
+        }
+    }
+
+    CELL_INLINE void load_stored(const real *record, int step, real weight, point_frame &point) const
+    {
+        const int position = STORED_POSITION(job.frame, DIM);
+        load_frame(record, step, point.k);
+        point.jxw = shape::gradients && job.frame == FRAME_TRIANGULAR
+                        ? steps.triangle_jxw(&point.k, DIM, weight)
+                        : record[(position - 1) * step];
+        UNROLL
+        for (int i = 0; i < DIM && shape::position; i++) point.position[i] = record[(position + i) * step];
+    }
+
+    template <class Map>
+    CELL_INLINE void follow_map(const Map &map, real along, real weight, point_frame &point) const
+    {
+        const real determinant = steps.line_cofactors(&map, DIM, DIM - 1, along, &point.k);
+        const real inverse = 1 / determinant;
+        point.jxw = weight * determinant;
+        UNROLL
+        for (int e = 0; e < DIM * DIM; e++) point.k.at[e / DIM][e % DIM] *= inverse;
+        UNROLL
+        for (int i = 0; i < DIM; i++) point.position[i] = steps.line_position(&map, DIM - 1, along, i);
+    }
+
+    // `at` is the point's value in its cell's first holder. Returns how many numbers it has set.
+    CELL_INLINE int take_inputs(const real *at, const point_frame &point, real *in) const
+    {
+        int number = 0;
+        UNROLL
+        for (int c = 0; c < shape::in::count; c++, at += job.args.batch_cells * job.layout.holder) {
+            if (shape::in::values >> c & 1) in[number++] = *at;
+            if (!(shape::in::gradients >> c & 1)) continue;
+            real reference[DIM];
+            UNROLL
+            for (int a = 0; a < DIM; a++) reference[a] = at[(1 + a) * job.layout.array];
+            steps.gradient_to_physical(&point.k, DIM, false, reference, in + number);
+            number += DIM;
+        }
+        UNROLL
+        for (int i = 0; i < DIM && shape::position; i++) in[number++] = point.position[i];
+        return number;
+    }
+
+    CELL_INLINE void give_outputs(const real *out, const point_frame &point, real *at) const
+    {
+        UNROLL
+        for (int c = 0; c < shape::out::count; c++, at += job.args.batch_cells * job.layout.holder) {
+            *at = shape::out::values >> c & 1 ? point.jxw * *out++ : 0;
+            real reference[DIM] = {};
+            if (shape::out::gradients >> c & 1) {
+                steps.flux_to_reference(&point.k, DIM, false, point.jxw, out, reference);
+                out += DIM;
+            }
+            UNROLL
+            for (int a = 0; a < DIM && shape::out::gradients; a++)
+                at[(1 + a) * job.layout.array] = reference[a];
+        }
+    }
+
+    CELL_INLINE void work_on_line(const cell_batch &cells, int cell, int line) const
+    {
+        const int n = job.points, lines = DIM == 3 ? n * n : n, j = line / n, i = line - j * n;
+        const int64_t slot = batch::first_slot + cell;
+        const real *x = static_cast<const real *>(job.args.tables), *w = x + job.weights;
+        const real *record = static_cast<const real *>(job.args.arrays.geometry) + cells.geometry +
+                             cell * GEOMETRY_SIZE(cells.form, job.frame, DIM, job.stored_size * lines * n);
+        const int32_t row = job.args.reads_rows ? job.args.arrays.rows[slot] : 0;
+        const int32_t tag = job.args.arrays.tags ? job.args.arrays.tags[slot] : 0;
+        real weight = DIM == 3 ? w[i] * w[j] : w[i];
+        point_frame point = {};
+        typename cell_steps<real, Variants>::line_map map = {};
+        if (cells.form == FORM_MULTILINEAR) map = steps.map_line(record, DIM, DIM - 1, x[i], x[j]);
+        if (cells.form == FORM_AFFINE) {
+            load_frame(record, 1, point.k);
+            weight *= record[FRAME_ENTRIES(job.frame, DIM)];
+        }
+        real *at = batch::array(cell, 0) + i + (n | 1) * j;
+        for (int q = 0; q < n; q++, at += DIM == 3 ? (n | 1) * n : n | 1) {
+            point.jxw = weight * w[q];
+            if (cells.form == FORM_MULTILINEAR) follow_map(map, x[q], point.jxw, point);
+            if (cells.form == FORM_STORED)
+                load_stored(record + line + q * lines, lines * n, point.jxw, point);
+            real in[shape::in::count * (1 + DIM) + DIM + shape::entries], out[shape::out::count * (1 + DIM)];
+            const int number = take_inputs(at, point, in);
+            UNROLL
+            for (int e = 0; e < shape::entries; e++) {
+                const cell_binding binding = job.args.parameters[e];
+                in[number + e] =
+                    *steps.bound_entry(&binding, row < 0 ? 0 : row, batch::repeat, 0, line + q * lines);
+            }
+            Variant::point(in, out, 1, tag);
+            give_outputs(out, point, at);
+        }
+    }
+
+    CELL_INLINE void work(const cell_batch &cells) const
+    {
+        const int lines = DIM == 3 ? job.points * job.points : job.points;
+        TEAM_FOR (number, job.args.batch_cells * lines) work_on_line(cells, number / lines, number % lines);
+    }
+};
+
+} // namespace sumac_portable
