@@ -26,6 +26,11 @@ typedef struct {
     text_buffer function; /* that returns the physics */
 } job;
 
+static const char *base_name(const char *path)
+{
+    return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+}
+
 /* Writes `code` to FOLDER/STEM + variant + suffix, and frees it. */
 static sumac_status save(const job *work, const char *variant, const char *suffix, text_buffer *code)
 {
@@ -64,7 +69,7 @@ static sumac_status save_description(const job *work)
         text_append(&code, "sumac_loop_finder %s%s;\n", function, variants[v / 2][v % 2]);
     text_append(&code, "\n#pragma GCC diagnostic ignored \"-Woverlength-strings\"\n\n");
     text_append(&code, "static const sumac_physics description = {sizeof description,\n");
-    physics_generate_string(work->source.physics.file, &code);
+    physics_generate_string(base_name(work->source.physics.file), &code);
     text_append(&code, ",\n");
     physics_generate_string(work->source.physics.text, &code);
     text_append(&code, ",\n{");
@@ -95,7 +100,7 @@ static sumac_status save_loops(const job *work, int dim, sumac_precision precisi
 
 static sumac_status choose_names(job *work, const char *path, const char *prefix)
 {
-    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    const char *name = base_name(path);
     const int length = (int)(strrchr(name, '.') ? (size_t)(strrchr(name, '.') - name) : strlen(name));
     text_append(&work->stem, "%.*s_physics", length, name);
     text_append(&work->function, "%s%.*s%s", prefix ? prefix : "", length, name, prefix ? "" : "_physics");

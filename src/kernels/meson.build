@@ -29,7 +29,7 @@ if host_machine.cpu_family() == 'x86_64'
 endif
 # The kernels are written in vectors already. What they need is that loops over a line are unrolled whole.
 kernel_flags = cc.get_supported_arguments('-ffp-contract=fast', '-fno-tree-vectorize', '-fno-unswitch-loops',
-  '-fno-split-loops', '--param=max-completely-peeled-insns=2000', '--param=max-completely-peel-times=10')
+   '--param=max-completely-peeled-insns=2000', '--param=max-completely-peel-times=10')
 foreach name, flags : instruction_sets
   foreach real : ['double', 'float']
     variant = 'cpu_@0@_@1@'.format(name, real)

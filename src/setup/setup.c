@@ -108,7 +108,7 @@ static list_places place_lists(const setup_request *request, const sum_lists *su
         at.fixed[l] = at.end;
         at.end += l ? request->layouts[l]->n_fixed : setup->n_unwritten;
     }
-    if (!schedule->deferred || !schedule->n_batches) return at;
+    if (!sums->targets) return at;
     at.targets = divide_up(at.end, SUM_SLICE) * SUM_SLICE;
     at.sources = at.targets + sums->n_slices * SUM_SLICE;
     at.slice_start = at.sources + sums->n_sources;
@@ -154,7 +154,7 @@ static sumac_status send_lists(const setup_request *request, const bool *written
     memcpy(words, schedule->batches, (size_t)at.rows * sizeof *words);
     memcpy(words + at.rows, schedule->rows, (size_t)schedule_slots(schedule) * sizeof *words);
     fill_fixed(request, written, &at, words);
-    if (at.targets) fill_sums(sums, &at, words);
+    if (sums->targets) fill_sums(sums, &at, words);
     if (request->tags) status = fill_tags(request, schedule, words + at.tags);
     if (!status) status = commit(request, &mirror, &out->lists, out);
     device_mirror_free(request->device, &mirror);

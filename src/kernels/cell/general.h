@@ -12,9 +12,9 @@ enum {
 };
 
 typedef struct {
+    lane_masks masks; /* if the cells are masked */
     cell_view cell;
     point_physics physics;
-    lane_masks masks; /* if the cells are masked */
     point_run all;
     wide *temporary[2];
     wide *nodal;    /* of one in channel */

@@ -23,6 +23,8 @@ typedef struct {
 } channel_arrays;
 
 typedef struct {
+    lane_masks masks;
+    scalar_form forms[KEPT_FORMS]; /* by repeat */
     cell_view cell;
     point_physics physics;
     const sweep_set *sweeps;
@@ -30,11 +32,9 @@ typedef struct {
     point_run run;
     channel_arrays arrays[PLAN_MAX_CHANNELS];
     real *weights; /* of all points */
-    lane_masks masks;
     bool may_have_form;
     bool same_inputs; /* all cells have the same parameters and no tags */
     bool first_batch;
-    scalar_form forms[KEPT_FORMS]; /* by repeat */
 } tuned_work;
 
 /* Returns how many numbers of `scratch` it uses; with NULL it only counts them. */
