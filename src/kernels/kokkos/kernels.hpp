@@ -34,19 +34,9 @@ struct lines_kernel {
                                                   static_cast<real *>(scratch),
                                                   static_cast<int64_t>(number) * job.args.batch_cells,
                                                   team.league_rank() % job.repeats};
-        with_sweeps(batch, [](const auto &sweeps) { sweeps.transfer(false); });
-        steps.synchronize();
-        if (cells.masked) batch.resolve_hanging(false);
-        with_sweeps(batch, [](const auto &sweeps) { sweeps.evaluate(); });
-        steps.synchronize();
-        Variants::template visit<real>(job.variant, [&](auto variant) {
-            if constexpr (!std::is_void_v<typename decltype(variant)::shape>)
-                line_of_points<real, Variants, decltype(variant)>{batch}.work(cells);
-        });
-        steps.synchronize();
-        with_sweeps(batch, [](const auto &sweeps) { sweeps.integrate(); });
-        if (cells.masked) batch.resolve_hanging(true);
-        with_sweeps(batch, [](const auto &sweeps) { sweeps.transfer(true); });
+        batch.evaluate(cells.masked);
+        Variants::template visit<real>(job.variant, physics_caller<real, Variants>{batch, cells});
+        batch.integrate(cells.masked);
     }
 };
 
@@ -108,6 +98,7 @@ lines_job<real> describe_lines(const portable_job &job)
                              plan.weights,
                              plan.frame,
                              plan.stored_size,
+                             65536 / q + 1,
                              {},
                              {}};
     for (int e = 0; e < q * n; e++)

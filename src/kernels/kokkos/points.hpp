@@ -22,14 +22,24 @@ struct point_shape {
     static constexpr bool position = POSITION, gradients = In::gradients != 0 || Out::gradients != 0;
 };
 
+template <class real>
+struct batch_points {
+    real *scratch;
+    const real *tables, *records;
+    const int32_t *rows, *tags; // from the batch's first slot on; NULL if they are not read
+    int form, frame, stored_size, points, weights, cells, array, holder, repeat;
+};
+
 /** A thread takes a line along the last axis, so neighbouring threads read neighbouring stored geometry. */
 template <class real, class Variants, class Variant>
-struct line_of_points : team_batch<real, Variants> {
-    using batch = team_batch<real, Variants>;
-    using batch::job, batch::steps, batch::team;
+struct line_of_points {
     using shape = typename Variant::shape;
     using frame_matrix = typename cell_steps<real, Variants>::frame_matrix;
     static constexpr int DIM = shape::dim;
+
+    cell_steps<real, Variants> &steps;
+    batch_points<real> job;
+    cell_binding entries[shape::entries + 1];
 
     struct point_frame {
         frame_matrix k;
@@ -79,12 +89,12 @@ struct line_of_points : team_batch<real, Variants> {
     {
         int number = 0;
         UNROLL
-        for (int c = 0; c < shape::in::count; c++, at += job.args.batch_cells * job.layout.holder) {
+        for (int c = 0; c < shape::in::count; c++, at += job.cells * job.holder) {
             if (shape::in::values >> c & 1) in[number++] = *at;
             if (!(shape::in::gradients >> c & 1)) continue;
             real reference[DIM];
             UNROLL
-            for (int a = 0; a < DIM; a++) reference[a] = at[(1 + a) * job.layout.array];
+            for (int a = 0; a < DIM; a++) reference[a] = at[(1 + a) * job.array];
             steps.gradient_to_physical(&point.k, DIM, false, reference, in + number);
             number += DIM;
         }
@@ -96,7 +106,7 @@ struct line_of_points : team_batch<real, Variants> {
     CELL_INLINE void give_outputs(const real *out, const point_frame &point, real *at) const
     {
         UNROLL
-        for (int c = 0; c < shape::out::count; c++, at += job.args.batch_cells * job.layout.holder) {
+        for (int c = 0; c < shape::out::count; c++, at += job.cells * job.holder) {
             *at = shape::out::values >> c & 1 ? point.jxw * *out++ : 0;
             real reference[DIM] = {};
             if (shape::out::gradients >> c & 1) {
@@ -104,51 +114,77 @@ struct line_of_points : team_batch<real, Variants> {
                 out += DIM;
             }
             UNROLL
-            for (int a = 0; a < DIM && shape::out::gradients; a++)
-                at[(1 + a) * job.layout.array] = reference[a];
+            for (int a = 0; a < DIM && shape::out::gradients; a++) at[(1 + a) * job.array] = reference[a];
         }
     }
 
-    CELL_INLINE void work_on_line(const cell_batch &cells, int cell, int line) const
+    CELL_INLINE void work_on_line(int cell, int line) const
     {
         const int n = job.points, lines = DIM == 3 ? n * n : n, j = line / n, i = line - j * n;
-        const int64_t slot = batch::first_slot + cell;
-        const real *x = static_cast<const real *>(job.args.tables), *w = x + job.weights;
-        const real *record = static_cast<const real *>(job.args.arrays.geometry) + cells.geometry +
-                             cell * GEOMETRY_SIZE(cells.form, job.frame, DIM, job.stored_size * lines * n);
-        const int32_t row = job.args.reads_rows ? job.args.arrays.rows[slot] : 0;
-        const int32_t tag = job.args.arrays.tags ? job.args.arrays.tags[slot] : 0;
+        const real *x = job.tables, *w = x + job.weights;
+        const real *record =
+            job.records + cell * GEOMETRY_SIZE(job.form, job.frame, DIM, job.stored_size * lines * n);
+        const int32_t row = job.rows ? job.rows[cell] : 0;
+        const int32_t tag = job.tags ? job.tags[cell] : 0;
         real weight = DIM == 3 ? w[i] * w[j] : w[i];
         point_frame point = {};
         typename cell_steps<real, Variants>::line_map map = {};
-        if (cells.form == FORM_MULTILINEAR) map = steps.map_line(record, DIM, DIM - 1, x[i], x[j]);
-        if (cells.form == FORM_AFFINE) {
+        if (job.form == FORM_MULTILINEAR) map = steps.map_line(record, DIM, DIM - 1, x[i], x[j]);
+        if (job.form == FORM_AFFINE) {
             load_frame(record, 1, point.k);
             weight *= record[FRAME_ENTRIES(job.frame, DIM)];
         }
-        real *at = batch::array(cell, 0) + i + (n | 1) * j;
+        real *at = job.scratch + cell * job.holder + i + (n | 1) * j;
         for (int q = 0; q < n; q++, at += DIM == 3 ? (n | 1) * n : n | 1) {
             point.jxw = weight * w[q];
-            if (cells.form == FORM_MULTILINEAR) follow_map(map, x[q], point.jxw, point);
-            if (cells.form == FORM_STORED)
-                load_stored(record + line + q * lines, lines * n, point.jxw, point);
+            if (job.form == FORM_MULTILINEAR) follow_map(map, x[q], point.jxw, point);
+            if (job.form == FORM_STORED) load_stored(record + line + q * lines, lines * n, point.jxw, point);
             real in[shape::in::count * (1 + DIM) + DIM + shape::entries], out[shape::out::count * (1 + DIM)];
             const int number = take_inputs(at, point, in);
             UNROLL
             for (int e = 0; e < shape::entries; e++) {
-                const cell_binding binding = job.args.parameters[e];
+                const cell_binding binding = entries[e];
                 in[number + e] =
-                    *steps.bound_entry(&binding, row < 0 ? 0 : row, batch::repeat, 0, line + q * lines);
+                    *steps.bound_entry(&binding, row < 0 ? 0 : row, job.repeat, 0, line + q * lines);
             }
             Variant::point(in, out, 1, tag);
             give_outputs(out, point, at);
         }
     }
 
-    CELL_INLINE void work(const cell_batch &cells) const
+    CELL_FUNCTION static void work(line_of_points own)
     {
-        const int lines = DIM == 3 ? job.points * job.points : job.points;
-        TEAM_FOR (number, job.args.batch_cells * lines) work_on_line(cells, number / lines, number % lines);
+        const team_member &team = own.steps.team;
+        const int lines = DIM == 3 ? own.job.points * own.job.points : own.job.points;
+        TEAM_FOR (number, own.job.cells * lines) own.work_on_line(number / lines, number % lines);
+    }
+};
+
+/** Calls the work of the job's physics. */
+template <class real, class Variants>
+struct physics_caller {
+    const team_batch<real, Variants> &batch;
+    cell_batch cells;
+
+    template <class Variant>
+    CELL_INLINE void operator()(Variant) const
+    {
+        if constexpr (!std::is_void_v<typename Variant::shape>) {
+            const lines_job<real> &job = batch.job;
+            const cell_arrays &arrays = job.args.arrays;
+            line_of_points<real, Variants, Variant> points = {
+                batch.steps,
+                {batch.scratch, static_cast<const real *>(job.args.tables),
+                 static_cast<const real *>(arrays.geometry) + cells.geometry,
+                 job.args.reads_rows ? arrays.rows + batch.first_slot : nullptr,
+                 arrays.tags ? arrays.tags + batch.first_slot : nullptr, cells.form, job.frame,
+                 job.stored_size, job.points, job.weights, job.args.batch_cells, job.layout.array,
+                 job.layout.holder, batch.repeat},
+                {}};
+            UNROLL
+            for (int e = 0; e < Variant::shape::entries; e++) points.entries[e] = job.args.parameters[e];
+            decltype(points)::work(points);
+        }
     }
 };
 

@@ -7,12 +7,16 @@
 namespace sumac_portable
 {
 
-/** It is the kernel's argument, so that on a GPU the tables are constants of the instructions. */
+/** It is the kernel's argument, so that on a GPU the tables are constants of the instructions. That holds
+ * only while all code that refers to it is inlined into the kernel, and nvcc inlines no more than 20000 of
+ * its own instructions: past that every thread copies the whole job. So only the products have a version for
+ * each Q, and the work at the points is a function that gets its own copy of what it needs. */
 template <class real>
 struct lines_job {
     cell_arguments args; // with a binding for each entry of the parameters
     lines_layout layout;
     int variant, dim, points, nodes, repeats, map_size, n_in, n_out, weights, frame, stored_size;
+    int inverse_points;                                 // just above 2^16 / points
     real values[LINES_MOST_POINTS * LINES_MOST_POINTS]; // [point][node], filled up with zeros to Q x Q
     real derivative[2][(LINES_MOST_POINTS + 1) / 2 * LINES_MOST_POINTS]; // folded; then its transpose
 };
@@ -54,13 +58,6 @@ struct team_batch {
                                     job.nodes, array(h, 1));
         }
     }
-};
-
-template <class real, class Variants, int Q>
-struct line_sweeps : team_batch<real, Variants> {
-    using batch = team_batch<real, Variants>;
-    using batch::array, batch::holders, batch::job, batch::steps, batch::team;
-    static constexpr int ROW = Q | 1;
 
     // `first` and `second` are its places on the other axes, in their order.
     struct line {
@@ -69,43 +66,46 @@ struct line_sweeps : team_batch<real, Variants> {
 
     CELL_INLINE int count_lines(bool out) const
     {
-        return holders(out) * (job.dim == 3 ? Q * Q : Q);
+        return holders(out) * job.points * (job.dim == 3 ? job.points : 1);
     }
 
+    // A team has so few lines that the product divides exactly.
     CELL_INLINE line find_line(int number) const
     {
-        if (job.dim == 3) return {number / (Q * Q), number % Q, number / Q % Q};
-        return {number / Q, number % Q, 0};
+        const int rest = number * job.inverse_points >> 16;
+        const int holder = job.dim == 3 ? rest * job.inverse_points >> 16 : rest;
+        return {holder, number - rest * job.points, job.dim == 3 ? rest - holder * job.points : 0};
     }
 
-    CELL_INLINE static int step_along(int axis)
+    CELL_INLINE int step_along(int axis) const
     {
-        return axis == 0 ? 1 : axis == 1 ? ROW : ROW * Q;
+        return axis == 0 ? 1 : (job.points | 1) * (axis == 1 ? 1 : job.points);
     }
 
-    CELL_INLINE real *start_of(line at, int axis, int k) const
+    CELL_INLINE real *start_of(line at, int axis) const
     {
-        return array(at.holder, k) + at.first * step_along(axis == 0) +
-               at.second * step_along(axis == 2 ? 1 : 2);
+        return array(at.holder, 0) +
+               (at.first * step_along(axis == 0) + at.second * step_along(axis == 2 ? 1 : 2));
     }
 
     // Lines along the last axis, so that neighbouring threads read neighbouring codes. All loads of a line
     // are in flight together.
-    CELL_INLINE void transfer(bool out) const
+    template <bool OUT>
+    CELL_INLINE void transfer() const
     {
         const int n = job.nodes, plane = job.dim == 3 ? n * n : n;
-        TEAM_FOR (number, count_lines(out)) {
+        TEAM_FOR (number, count_lines(OUT)) {
             const line at = find_line(number);
             if (at.first >= n || at.second >= n) continue;
-            const plan_channel &channel = batch::channel(out, at.holder);
-            const int64_t slot = batch::first_slot + at.holder % job.args.batch_cells;
+            const plan_channel &own = channel(OUT, at.holder);
+            const int64_t slot = first_slot + at.holder % job.args.batch_cells;
             const uint32_t *map = job.args.arrays.map + slot * job.map_size +
-                                  (channel.map + batch::repeat * channel.map_step + at.first + n * at.second);
-            uint32_t codes[Q];
+                                  (own.map + repeat * own.map_step + at.first + n * at.second);
+            uint32_t codes[LINES_MOST_POINTS];
             UNROLL
-            for (int k = 0; k < Q; k++) codes[k] = k < n ? map[k * plane] : CODE_SPARE;
+            for (int k = 0; k < LINES_MOST_POINTS; k++) codes[k] = k < n ? map[k * plane] : CODE_SPARE;
             real *nodes = array(at.holder, 1) + at.first + n * at.second;
-            if (out)
+            if constexpr (OUT)
                 scatter_line(codes, nodes, plane);
             else
                 gather_line(codes, nodes, plane);
@@ -115,32 +115,53 @@ struct line_sweeps : team_batch<real, Variants> {
     CELL_INLINE void gather_line(const uint32_t *codes, real *nodes, int plane) const
     {
         const cell_source source = job.args.sources[SOURCE_X];
-        real values[Q];
+        real values[LINES_MOST_POINTS];
         UNROLL
-        for (int k = 0; k < Q; k++) {
+        for (int k = 0; k < LINES_MOST_POINTS; k++) {
             const uint32_t index = codes[k] & ~CODE_FIRST;
             values[k] = index < source.n_free ? static_cast<const real *>(source.data)[index] : 0;
         }
         UNROLL
-        for (int k = 0; k < Q; k++)
+        for (int k = 0; k < LINES_MOST_POINTS; k++)
             if (k < job.nodes)
                 nodes[k * plane] = source.n_fixed ? steps.read_entry(&source, codes[k]) : values[k];
     }
 
     CELL_INLINE void scatter_line(const uint32_t *codes, const real *nodes, int plane) const
     {
-        real *y = static_cast<real *>(job.args.y), before[Q];
+        real *y = static_cast<real *>(job.args.y), before[LINES_MOST_POINTS];
         const real alpha = static_cast<real>(job.args.alpha), beta = static_cast<real>(job.args.beta);
+        const uint32_t length = job.args.y_length;
         UNROLL
-        for (int k = 0; k < Q; k++) {
+        for (int k = 0; k < LINES_MOST_POINTS; k++) {
             const uint32_t index = codes[k] & ~CODE_FIRST;
-            before[k] = (beta == 0 ? codes[k] : index) < job.args.y_length ? y[index] : 0;
+            before[k] = (beta == 0 ? codes[k] : index) < length ? y[index] : 0;
         }
         UNROLL
-        for (int k = 0; k < Q; k++) {
+        for (int k = 0; k < LINES_MOST_POINTS; k++) {
             const uint32_t index = codes[k] & ~CODE_FIRST;
-            if (index < job.args.y_length)
+            if (index < length)
                 y[index] = (codes[k] & CODE_FIRST ? beta : 1) * before[k] + alpha * nodes[k * plane];
+        }
+    }
+
+    template <bool OUT, int Q = 2>
+    CELL_INLINE void interpolate_line(const real *from, real *to, int step) const
+    {
+        if (job.points == Q) {
+            const int n = job.nodes;
+            real in[Q];
+            UNROLL
+            for (int j = 0; j < Q; j++) in[j] = OUT || j < n ? from[j * step] : 0;
+            UNROLL
+            for (int i = 0; i < Q; i++) {
+                real sum = job.values[OUT ? i : i * Q] * in[0];
+                UNROLL
+                for (int j = 1; j < Q; j++) sum += job.values[OUT ? j * Q + i : i * Q + j] * in[j];
+                if (!OUT || i < n) to[i * step] = sum;
+            }
+        } else if constexpr (Q < LINES_MOST_POINTS) {
+            interpolate_line<OUT, Q + 1>(from, to, step);
         }
     }
 
@@ -149,68 +170,67 @@ struct line_sweeps : team_batch<real, Variants> {
     template <bool OUT>
     CELL_INLINE void interpolate(int axis) const
     {
-        const int n = job.nodes, step = step_along(axis);
+        const int n = job.nodes;
         TEAM_FOR (number, count_lines(OUT)) {
             const line at = find_line(number);
             if ((axis == 0 && at.first >= n) || (axis < 2 && at.second >= n)) continue;
-            real *points = start_of(at, axis, 0), in[Q];
+            real *points = start_of(at, axis);
             real *nodes = axis ? points : array(at.holder, 1) + n * (at.first + n * at.second);
-            UNROLL
-            for (int j = 0; j < Q; j++) in[j] = OUT ? points[j * step] : j < n ? nodes[j * step] : 0;
-            UNROLL
-            for (int i = 0; i < Q; i++) {
-                if (OUT && i >= n) break;
-                real sum = 0;
-                UNROLL
-                for (int j = 0; j < Q; j++) sum += job.values[OUT ? j * Q + i : i * Q + j] * in[j];
-                (OUT ? nodes : points)[i * step] = sum;
-            }
+            interpolate_line<OUT>(OUT ? points : nodes, OUT ? nodes : points, step_along(axis));
         }
         steps.synchronize();
+    }
+
+    template <bool OUT, int Q = 2>
+    CELL_INLINE void differentiate_line(const real *from, real *to, int step) const
+    {
+        if (job.points == Q) {
+            real in[Q], out[Q];
+            UNROLL
+            for (int q = 0; q < Q; q++) in[q] = from[q * step];
+            steps.line_product(job.derivative[OUT], Q, Q, -1, in, out);
+            if constexpr (OUT) {
+                UNROLL
+                for (int q = 0; q < Q; q++) out[q] += to[q * step];
+            }
+            UNROLL
+            for (int q = 0; q < Q; q++) to[q * step] = out[q];
+        } else if constexpr (Q < LINES_MOST_POINTS) {
+            differentiate_line<OUT, Q + 1>(from, to, step);
+        }
     }
 
     template <bool OUT>
     CELL_INLINE void differentiate(int axis) const
     {
-        const int step = step_along(axis);
         TEAM_FOR (number, count_lines(OUT)) {
-            const line at = find_line(number);
-            const real *from = start_of(at, axis, OUT ? 1 + axis : 0);
-            real *to = start_of(at, axis, OUT ? 0 : 1 + axis), in[Q], out[Q];
-            UNROLL
-            for (int q = 0; q < Q; q++) in[q] = from[q * step];
-            steps.line_product(job.derivative[OUT], Q, Q, -1, in, out);
-            UNROLL
-            for (int q = 0; q < Q && OUT; q++) out[q] += to[q * step];
-            UNROLL
-            for (int q = 0; q < Q; q++) to[q * step] = out[q];
+            real *values = start_of(find_line(number), axis),
+                 *slopes = values + (1 + axis) * job.layout.array;
+            differentiate_line<OUT>(OUT ? slopes : values, OUT ? values : slopes, step_along(axis));
         }
     }
 
-    CELL_INLINE void evaluate() const
+    CELL_INLINE void evaluate(bool masked) const
     {
+        transfer<false>();
+        steps.synchronize();
+        if (masked) resolve_hanging(false);
         for (int axis = 0; axis < job.dim; axis++) interpolate<false>(axis);
         for (int axis = 0; axis < job.dim && job.layout.gradients_in; axis++) differentiate<false>(axis);
+        steps.synchronize();
     }
 
-    CELL_INLINE void integrate() const
+    CELL_INLINE void integrate(bool masked) const
     {
+        steps.synchronize();
         for (int axis = 0; axis < job.dim && job.layout.gradients_out; axis++) {
             differentiate<true>(axis);
             steps.synchronize();
         }
         for (int axis = job.dim - 1; axis >= 0; axis--) interpolate<true>(axis);
+        if (masked) resolve_hanging(true);
+        transfer<true>();
     }
 };
-
-/** Calls `work` with the sweeps for the job's number of points. */
-template <int Q = 2, class real, class Variants, class Work>
-CELL_INLINE void with_sweeps(const team_batch<real, Variants> &batch, const Work &work)
-{
-    if (batch.job.points == Q)
-        work(line_sweeps<real, Variants, Q>{batch});
-    else if constexpr (Q < LINES_MOST_POINTS)
-        with_sweeps<Q + 1>(batch, work);
-}
 
 } // namespace sumac_portable
