@@ -25,7 +25,7 @@
 #endif
 
 /** A loop over the axes. */
-#define SUMAC_EACH_AXIS(i) for (int i = 0; (i) < SUMAC_DIM; (i)++)
+#define SUMAC_EACH_AXIS(i) for (int i = 0; (i) < SUMAC_DIM; (i)++) /* NOLINT(bugprone-macro-parentheses) */
 
 typedef SUMAC_REAL sumac_real;
 
