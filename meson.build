@@ -23,7 +23,7 @@ library_sources = []
 library_parts = []
 library_dependencies = [dependency('openmp'), dependency('threads'), cc.find_library('m', required: false)]
 
-foreach folder : ['core', 'device', 'basis', 'mesh', 'space', 'color', 'setup', 'kernels', 'linalg', 'io',
+foreach folder : ['core', 'device', 'comm', 'basis', 'mesh', 'space', 'color', 'setup', 'kernels', 'linalg', 'io',
                   'operator', 'solve']
   subdir('src' / folder)
 endforeach
@@ -51,9 +51,21 @@ if have_kokkos
 endif
 
 subdir('src/cli')
+
+# Loaded on demand from beside the library and the program, so that neither links MPI.
+mpi_modules = []
+if mpi.found()
+  mpi_modules += shared_module('sumac_mpi', mpi_module_sources,
+    c_args: metis.found() ? '-DSUMAC_HAVE_METIS' : [],
+    include_directories: private_includes,
+    dependencies: [mpi, metis],
+    gnu_symbol_visibility: 'hidden')
+  mpi_modules += shared_module('sumac_launch', launch_module_sources, dependencies: mpi)
+endif
+
 # Declared here, so that it lands at the top of the build folder.
 sumac_program = executable('sumac', program_sources, dependencies: program_dependencies,
-  link_depends: kokkos_module)
+  link_depends: [kokkos_module, mpi_modules])
 
 subdir('examples')
 

@@ -9,6 +9,7 @@
  *   struct means all defaults. A struct that a call fills also starts with its size, which the caller sets.
  * - Separate objects can be used from separate threads. Meshes, spaces and physics never change, and can be
  *   shared freely.
+ * - A call is local to its rank unless it is marked collective; see sumac/comm.h.
  */
 #ifndef SUMAC_BASE_H
 #define SUMAC_BASE_H
@@ -62,6 +63,7 @@ typedef int32_t sumac_index;
 /** The most quadrature points in one direction. */
 #define SUMAC_MAX_POINTS 20
 
+typedef struct sumac_comm sumac_comm;
 typedef struct sumac_device sumac_device;
 typedef struct sumac_mesh sumac_mesh;
 typedef struct sumac_space sumac_space;

@@ -7,7 +7,8 @@
  *     start:  0       3     5 5     7      a color may be empty
  *
  * Each array has one row for each place k in that order, so a color is a range of rows. Nodes and points
- * count in tensor order, x fastest. `real` is double or float, as the precision says.
+ * count in tensor order, x fastest. `real` is double or float, as the precision says. On a rank's part of a
+ * mesh the map also names ghosts, and all calls are local.
  *
  * | Array             | Type        | Layout                  | Holds                                |
  * | ----------------- | ----------- | ----------------------- | ------------------------------------ |

@@ -5,6 +5,8 @@
  * nothing. "The whole boundary" leaves out periodic faces.
  *
  * An operator copies the list when it is created, so later changes do not reach it.
+ *
+ * A rank lists only the unknowns that it owns.
  */
 #ifndef SUMAC_CONSTRAINTS_H
 #define SUMAC_CONSTRAINTS_H
@@ -17,7 +19,8 @@ SUMAC_BEGIN_C
 SUMAC_API sumac_status sumac_constraints_create(const sumac_space *space, sumac_constraints **constraints);
 SUMAC_API void sumac_constraints_destroy(sumac_constraints *constraints);
 
-/** Fixes all components to zero on the faces that carry `tag`, or with NULL on the whole boundary. */
+/** Collective. Fixes all components to zero on the faces that carry `tag`, or with NULL on the whole
+ * boundary. */
 SUMAC_API sumac_status sumac_constraints_fix_boundary(sumac_constraints *constraints, const char *tag);
 
 typedef struct {
@@ -31,7 +34,7 @@ typedef struct {
 } sumac_fix_options;
 #define SUMAC_FIX(...) SUMAC_OPTIONS(sumac_fix_options, __VA_ARGS__)
 
-/** Fixes chosen components on chosen faces to given values. */
+/** Collective. Fixes chosen components on chosen faces to given values. */
 SUMAC_API sumac_status sumac_constraints_fix(sumac_constraints *constraints,
                                              const sumac_fix_options *options);
 

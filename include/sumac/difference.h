@@ -17,9 +17,9 @@ typedef struct {
 } sumac_difference_options;
 #define SUMAC_DIFFERENCE(...) SUMAC_OPTIONS(sumac_difference_options, __VA_ARGS__)
 
-/** The Jacobian of a residual at `state`: a linear operator that differentiates the pointwise function inside
- *  the kernel. It keeps `state` alive, reads what that holds at each apply, and shares the residual's
- * parameters. Linear terms of a sum are taken as they are. */
+/** Collective. The Jacobian of a residual at `state`: a linear operator that differentiates the pointwise
+ * function inside the kernel. It keeps `state` alive, reads what that holds at each apply, and shares the
+ * residual's parameters. Linear terms of a sum are taken as they are. */
 SUMAC_API sumac_status sumac_operator_create_jacobian(sumac_operator *residual, const sumac_vector *state,
                                                       const sumac_difference_options *options,
                                                       sumac_operator **jacobian);
@@ -27,7 +27,7 @@ SUMAC_API sumac_status sumac_operator_create_jacobian(sumac_operator *residual, 
 typedef struct {
     size_t size;
     double error;       /**< the largest difference in an entry, over the largest entry of either product */
-    int64_t row;        /**< that entry; -1 if there are none */
+    int64_t row;        /**< that entry; -1 if there are none, or it is another rank's */
     double given;       /**< its value by the operator that is checked */
     double expected;    /**< and by differences */
     const char *field;  /**< its test field; lives as long as the residual */
@@ -35,8 +35,9 @@ typedef struct {
     double position[3]; /**< of its node */
 } sumac_jacobian_check;
 
-/** Applies `jacobian`, which the caller has set up for `state`, and the Jacobian by differences to one seeded
- *  random vector, and reports where the results disagree most. Disagreement is no failure of the call. */
+/** Collective. Applies `jacobian`, which the caller has set up for `state`, and the Jacobian by differences
+ * to one seeded random vector, and reports where the results disagree most. Disagreement is no failure of the
+ * call. */
 SUMAC_API sumac_status sumac_operator_check_jacobian(sumac_operator *jacobian, sumac_operator *residual,
                                                      const sumac_vector *state,
                                                      const sumac_difference_options *options,

@@ -6,6 +6,9 @@
  *
  * Cells and faces carry any number of tags. A tag is a number other than 0, and may have a name. Calls take a
  * tag as text: its name, or its number in decimal.
+ *
+ * A rank's part of a mesh (sumac/comm.h) is a mesh of its own cells, with the tags of the whole. Calls that
+ * are not marked collective describe those cells alone.
  */
 #ifndef SUMAC_MESH_H
 #define SUMAC_MESH_H
@@ -57,8 +60,8 @@ typedef struct {
 /** A box whose cells count x fastest, and whose sides are tagged 1 to 6: x-, x+, y-, y+, z-, z+. */
 SUMAC_API sumac_status sumac_mesh_create_box(const sumac_box_options *options, sumac_mesh **mesh);
 
-/** Splits every cell into 2^dim, `times` over. Children keep their parent's tags and are restrictions of its
- *  map. */
+/** Collective. Splits every cell into 2^dim, `times` over. Children keep their parent's tags and are
+ * restrictions of its map. */
 SUMAC_API sumac_status sumac_mesh_refine(const sumac_mesh *mesh, int times, sumac_mesh **fine);
 
 typedef enum {
@@ -67,11 +70,12 @@ typedef enum {
     SUMAC_REFINE = 1
 } sumac_mark;
 
-/** Refines and coarsens by one level. `marks` holds a sumac_mark for each of the mesh's `n_cells` cells.
+/** Collective. Refines and coarsens by one level. `marks` holds a sumac_mark for each of the mesh's `n_cells`
+ * cells.
  *
  *  More cells are refined where neighbours across a face or an edge would differ by two levels. A family is
  *  coarsened if all its cells are so marked and that balance allows it. Children take their parent's place in
- *  the order of cells. Cells of level 0 are never coarsened. */
+ *  the order of cells. Cells of level 0 are never coarsened. A parent goes to its first child's rank. */
 SUMAC_API sumac_status sumac_mesh_adapt(const sumac_mesh *mesh, int64_t n_cells, const int8_t *marks,
                                         sumac_mesh **adapted);
 
@@ -90,6 +94,7 @@ typedef struct {
     int face_tags;
     double lower[3]; /**< of the box around the nodes */
     double upper[3];
+    int64_t global_cells; /**< on all ranks */
 } sumac_mesh_info;
 
 SUMAC_API sumac_status sumac_mesh_get_info(const sumac_mesh *mesh, sumac_mesh_info *info);

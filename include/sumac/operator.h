@@ -11,6 +11,10 @@
  *
  * An operator serves one call at a time. On a GPU an apply only enqueues work on the device's stream: it does
  * not allocate, compile or wait, so it can be captured in a graph.
+ *
+ * On a rank's part of a mesh, x and y hold the rank's own unknowns and the counts of the info are its own.
+ * The bits then also depend on the partition, and an apply waits for the device before each of its two
+ * exchanges.
  */
 #ifndef SUMAC_OPERATOR_H
 #define SUMAC_OPERATOR_H
@@ -59,7 +63,8 @@ typedef struct {
 } sumac_operator_options;
 #define SUMAC_OPERATOR(...) SUMAC_OPTIONS(sumac_operator_options, __VA_ARGS__)
 
-/** Colors the cells, fills the arrays, copies each to the device once, and compiles what an apply needs. */
+/** Collective. Colors the cells, fills the arrays, copies each to the device once, and compiles what an apply
+ * needs. */
 SUMAC_API sumac_status sumac_operator_create(sumac_device *device, const sumac_space *space,
                                              const sumac_physics *physics,
                                              const sumac_operator_options *options, sumac_operator **op);
@@ -70,7 +75,8 @@ SUMAC_API sumac_status sumac_operator_create(sumac_device *device, const sumac_s
 SUMAC_API sumac_status sumac_operator_create_sum(int count, sumac_operator *const *terms,
                                                  const double *weights, sumac_operator **sum);
 
-/** The transpose of a linear operator. It has a setup of its own, and shares the parameters of `op`. */
+/** Collective. The transpose of a linear operator. It has a setup of its own, and shares the parameters of
+ * `op`. */
 SUMAC_API sumac_status sumac_operator_create_transpose(sumac_operator *op, sumac_operator **transpose);
 
 SUMAC_API void sumac_operator_destroy(sumac_operator *op);
@@ -101,28 +107,31 @@ SUMAC_API sumac_status sumac_operator_get_info(const sumac_operator *op, sumac_o
  * `length` is the operator's data_rows. On a CPU whole blocks of cells have one color. */
 SUMAC_API sumac_status sumac_operator_get_colors(const sumac_operator *op, int32_t *colors, int64_t length);
 
-/** y = A x, and stores the physics' outputs. The vectors must not overlap, and what y holds before is not
- * read. x is NULL if there is no trial field, and y if there is no test field. */
+/** Collective. y = A x, and stores the physics' outputs. The vectors must not overlap, and what y holds
+ * before is not read. x is NULL if there is no trial field, and y if there is no test field. */
 SUMAC_API sumac_status sumac_operator_apply(sumac_operator *op, const sumac_vector *x, sumac_vector *y);
 
-/** y = alpha A x + beta y. With beta = 0, y is not read. */
+/** Collective. y = alpha A x + beta y. With beta = 0, y is not read. */
 SUMAC_API sumac_status sumac_operator_apply_scaled(sumac_operator *op, double alpha, const sumac_vector *x,
                                                    double beta, sumac_vector *y);
 
-/** The same on the caller's arrays, which are memory of the operator's device, in its precision. */
+/** Collective. The same on the caller's arrays, which are memory of the operator's device, in its precision.
+ */
 SUMAC_API sumac_status sumac_operator_apply_arrays(sumac_operator *op, double alpha, const void *x,
                                                    double beta, void *y);
 
-/** Moves boundary values into the right-hand side of a linear operator, so that the solution of A u = b has
- *  them. `values` holds them at its fixed unknowns; its other entries are not read. The free entries of b
- * lose what these values contribute, and for a square operator the fixed entries of b become the values. */
+/** Collective. Moves boundary values into the right-hand side of a linear operator, so that the solution of A
+ * u = b has them. `values` holds them at its fixed unknowns; its other entries are not read. The free entries
+ * of b lose what these values contribute, and for a square operator the fixed entries of b become the values.
+ */
 SUMAC_API sumac_status sumac_operator_lift(sumac_operator *op, const sumac_vector *values, sumac_vector *b);
 
-/** The diagonal of a square linear operator. On a GPU the first call compiles a kernel. */
+/** Collective. The diagonal of a square linear operator. On a GPU the first call compiles a kernel. */
 SUMAC_API sumac_status sumac_operator_diagonal(sumac_operator *op, sumac_vector *diagonal);
 
-/** The physics' integral `name` at x, with the stored values of fixed unknowns, summed over the components
- * that a scalar physics acts on. `values` is host memory for its `count` entries. It waits for the device. */
+/** Collective. The physics' integral `name` at x, with the stored values of fixed unknowns, summed over the
+ * components that a scalar physics acts on. `values` is host memory for its `count` entries. It waits for the
+ * device. */
 SUMAC_API sumac_status sumac_operator_integrate(sumac_operator *op, const sumac_vector *x, const char *name,
                                                 double *values, int count);
 

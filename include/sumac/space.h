@@ -3,6 +3,9 @@
  *
  * Nodes are numbered along a space-filling curve, and component c of node n is unknown n * components + c.
  * The numbering depends on the mesh and the options alone, so a vector means the same on every device.
+ *
+ * On a rank's part of a mesh, "the unknowns" are those that the rank owns. A cell may also have ghosts, which
+ * count on from there. The calls that take a cell and `values` need them too: see sumac_space_fetch_ghosts.
  */
 #ifndef SUMAC_SPACE_H
 #define SUMAC_SPACE_H
@@ -27,6 +30,7 @@ typedef struct {
 } sumac_space_options;
 #define SUMAC_SPACE(...) SUMAC_OPTIONS(sumac_space_options, __VA_ARGS__)
 
+/** Collective. */
 SUMAC_API sumac_status sumac_space_create(const sumac_mesh *mesh, const sumac_space_options *options,
                                           sumac_space **space);
 
@@ -42,7 +46,8 @@ typedef struct {
 /** A space in a host code's own numbering. The mesh gives geometry and tags, and its cells need not share
  *  vertices. The slots of a hanging face or edge hold the unknowns of the whole coarse one, turned into the
  *  cell's axes, as p4est's lnodes do. Map and masks follow the axes in which the cells were given, also
- *  those that are inside out, for which all other calls count with x and y swapped. */
+ *  those that are inside out, for which all other calls count with x and y swapped. The mesh must not
+ *  be partitioned: such a host exchanges its ghosts itself. */
 SUMAC_API sumac_status sumac_space_create_numbered(const sumac_mesh *mesh, const sumac_space_options *options,
                                                    const sumac_numbering *numbering, sumac_space **space);
 
@@ -57,7 +62,10 @@ typedef struct {
     int degree;
     int components;
     int nodes_per_cell;
-    int64_t unknowns; /**< the length of a vector; fixed ones count, hanging nodes do not */
+    int64_t unknowns;        /**< the length of a vector; fixed ones count, hanging nodes do not */
+    int64_t ghosts;          /**< other ranks' unknowns that this rank's cells have */
+    int64_t first_unknown;   /**< the global number of this rank's first */
+    int64_t global_unknowns; /**< on all ranks */
 } sumac_space_info;
 
 SUMAC_API sumac_status sumac_space_get_info(const sumac_space *space, sumac_space_info *info);
@@ -87,9 +95,9 @@ SUMAC_API sumac_status sumac_space_evaluate(const sumac_space *space, const doub
                                             int64_t cell, int64_t n, const double *reference,
                                             double *results);
 
-/** Interpolates the function of `from_values` at the unknowns of `to`, both in host memory. The two meshes
- * must come from one mesh by refining and coarsening; the degrees may differ. If no cell was coarsened and
- * the degree does not fall, the function stays the same. */
+/** Collective. Interpolates the function of `from_values` at the unknowns of `to`, both in host memory. The
+ * two meshes must come from one mesh by refining and coarsening; the degrees may differ. If no cell was
+ * coarsened and the degree does not fall, the function stays the same. */
 SUMAC_API sumac_status sumac_space_transfer(const sumac_space *from, const double *from_values,
                                             int64_t from_length, const sumac_space *to, double *to_values,
                                             int64_t to_length);

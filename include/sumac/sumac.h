@@ -7,6 +7,7 @@
 #include <sumac/assemble.h>
 #include <sumac/base.h>
 #include <sumac/cell_data.h>
+#include <sumac/comm.h>
 #include <sumac/constraints.h>
 #include <sumac/device.h>
 #include <sumac/difference.h>

@@ -8,6 +8,10 @@
  *
  * Sums are formed in float64, in an order that depends on the back end and the length alone, so they repeat
  * bit for bit whatever the number of threads.
+ *
+ * On a device from sumac_device_open_on, a vector holds this rank's entries. The dot product, the sum, the
+ * norms and the checks are then collective, cover all ranks, and wait for the device. All other calls are
+ * local.
  */
 #ifndef SUMAC_VECTOR_H
 #define SUMAC_VECTOR_H

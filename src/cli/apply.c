@@ -113,4 +113,6 @@ const command apply_command = {"apply",
                                                       {&operator_options, offsetof(apply_settings, op)},
                                                       {&apply_options, 0},
                                                       {0}},
-                               sizeof(apply_settings), run_apply};
+                               sizeof(apply_settings),
+                               run_apply,
+                               true};

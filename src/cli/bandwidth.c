@@ -39,7 +39,7 @@ static outcome run_bandwidth(const void *given, report *out)
         /* Pages that were never written may all be one page of zeros. */
         if (!result) result = check(sumac_vector_fill(vectors[k], 1));
     }
-    if (!result) result = time_work(device, copy, vectors, 0.2, &time);
+    if (!result) result = time_work(device, NULL, copy, vectors, 0.2, &time);
     if (!result) {
         const double gigabytes = 2e-3 * settings->megabytes;
         report_device(out, &info);
@@ -53,6 +53,9 @@ static outcome run_bandwidth(const void *given, report *out)
     return result;
 }
 
-const command bandwidth_command = {"bandwidth", "Time a copy in a device's memory",
+const command bandwidth_command = {"bandwidth",
+                                   "Time a copy in a device's memory",
                                    (const placed_group[]){{&bandwidth_options, 0}, {0}},
-                                   sizeof(bandwidth_settings), run_bandwidth};
+                                   sizeof(bandwidth_settings),
+                                   run_bandwidth,
+                                   false};

@@ -6,6 +6,7 @@
 #include "cg_rate.h"
 #include "command.h"
 #include "progress.h"
+#include "ranks.h"
 #include "timing.h"
 #include "vectors.h"
 
@@ -58,6 +59,7 @@ static sumac_status fill_random(const problem *task, uint64_t state, double *hos
 {
     /* A residual may be defined only near zero, as one is that takes the logarithm of det(I + grad u). */
     const double size = task->op_info.linear ? 1 : 0x1p-20;
+    state += (uint64_t)ranks_own() << 32;
     for (int64_t i = 0; i < task->unknowns; i++) {
         state = state * 6364136223846793005ULL + 1442695040888963407ULL;
         host[i] = size * ((double)(state >> 40) * 0x1p-23 - 1);
@@ -102,7 +104,8 @@ static outcome check_and_report_result(const problem *task, vector_pair *work, u
     if (check(sumac_vector_dot(work->x, work->y, &energy)) || hash_result(work, &checksum))
         return OUTCOME_FAILED;
 
-    const bool is_positive = !task->physics_from_file && task->parameters.count == 0 && task->unknowns > 0;
+    const bool is_positive =
+        !task->physics_from_file && task->parameters.count == 0 && task->op_info.columns > 0;
     if (!isfinite(energy)) return REFUSE("%s: the timed result is not finite", task->mesh_name);
     if (is_positive && energy <= 0)
         return REFUSE("%s: the timed result is wrong: x.Ax is %g, not positive", task->mesh_name, energy);
@@ -115,13 +118,13 @@ static outcome check_and_report_result(const problem *task, vector_pair *work, u
 
 static void report_rates(const problem *task, const timing *time, report *out)
 {
-    const double unknowns = (double)task->unknowns;
+    const double unknowns = (double)task->op_info.columns;
     const double billions = 1e-9 * unknowns;
     const double entry_bytes = task->op_info.precision == SUMAC_FLOAT32 ? sizeof(float) : sizeof(double);
     /* The setup's arrays, and one read and one write of a vector. */
     const double bytes = (double)task->op_info.setup_bytes + 2 * entry_bytes * unknowns;
     const double bytes_per_unknown = unknowns > 0 ? bytes / unknowns : 0;
-    const double cell_rate = (double)task->mesh_info.cells / time->median;
+    const double cell_rate = (double)task->mesh_info.global_cells / time->median;
 
     report_real(out, "gdofs", NULL, billions / time->median);
     report_real(out, "gdofs_min", NULL, billions / time->slowest);
@@ -148,7 +151,8 @@ static outcome measure(const problem *task, double seconds, report *out)
     if (!result) result = check(fill_random(task, 1, work.host, work.x));
     if (!result) result = apply_and_hash(task->op, &work, &first_checksum);
     if (!result) result = check(sumac_vector_fill(work.y, NAN));
-    if (!result) result = time_work(task->device, multiply, &(product){task->op, &work}, seconds, &time);
+    if (!result)
+        result = time_work(task->device, ranks_comm(), multiply, &(product){task->op, &work}, seconds, &time);
     if (!result) report_rates(task, &time, out);
     if (!result) result = check_and_report_result(task, &work, first_checksum, out);
     if (!result && task->op_info.linear && !task->settings.spaces.count)
@@ -169,9 +173,12 @@ static outcome run_bench(const void *given, report *out)
     return result;
 }
 
-const command bench_command = {"bench", "Time an operator's apply",
+const command bench_command = {"bench",
+                               "Time an operator's apply",
                                (const placed_group[]){{&mesh_options, offsetof(bench_settings, mesh)},
                                                       {&operator_options, offsetof(bench_settings, op)},
                                                       {&bench_options, 0},
                                                       {0}},
-                               sizeof(bench_settings), run_bench};
+                               sizeof(bench_settings),
+                               run_bench,
+                               true};

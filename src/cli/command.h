@@ -10,6 +10,7 @@ typedef struct {
     const placed_group *groups; /* its options */
     size_t settings_size;       /* of the struct that they fill */
     outcome (*run)(const void *settings, report *out);
+    bool on_all_ranks; /* under a launcher; if not, rank 0 runs it alone */
 } command;
 
 extern const command info_command;

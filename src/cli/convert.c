@@ -43,6 +43,9 @@ static outcome run_convert(const void *given, report *out)
 }
 
 const command convert_command = {
-    "convert", "Write a mesh as XDMF or VTKHDF, with its tags and curved geometry",
+    "convert",
+    "Write a mesh as XDMF or VTKHDF, with its tags and curved geometry",
     (const placed_group[]){{&mesh_options, offsetof(convert_settings, mesh)}, {&output_options, 0}, {0}},
-    sizeof(convert_settings), run_convert};
+    sizeof(convert_settings),
+    run_convert,
+    false};

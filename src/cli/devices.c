@@ -61,5 +61,6 @@ static outcome run_devices(const void *settings, report *out)
     return result;
 }
 
-const command devices_command = {"devices", "List the devices that --backend can name",
-                                 (const placed_group[]){{0}}, 0, run_devices};
+const command devices_command = {
+    "devices", "List the devices that --backend can name", (const placed_group[]){{0}}, 0, run_devices,
+    false};

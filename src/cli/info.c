@@ -139,6 +139,9 @@ static outcome run_info(const void *settings, report *out)
     return result;
 }
 
-const command info_command = {"info", "Describe a mesh: its cells, volume, quality and tags",
-                              (const placed_group[]){{&mesh_options, 0}, {0}}, sizeof(mesh_settings),
-                              run_info};
+const command info_command = {"info",
+                              "Describe a mesh: its cells, volume, quality and tags",
+                              (const placed_group[]){{&mesh_options, 0}, {0}},
+                              sizeof(mesh_settings),
+                              run_info,
+                              false};

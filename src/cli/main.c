@@ -5,6 +5,7 @@
 
 #include "command.h"
 #include "progress.h"
+#include "ranks.h"
 
 static const command *const commands[] = {
     &info_command,  &convert_command, &apply_command,     &solve_command,
@@ -29,8 +30,9 @@ static outcome run_and_report(const command *chosen, const void *settings, bool 
 {
     report found;
     outcome result = report_open(&found);
-    if (!result) result = chosen->run(settings, &found);
+    if (!result && (chosen->on_all_ranks || ranks_own() == 0)) result = chosen->run(settings, &found);
     progress_end();
+    result = ranks_conclude(result);
     if (!result) result = report_print(&found, as_json);
     report_close(&found);
     return result;
@@ -51,7 +53,7 @@ static outcome run_command(const command *chosen, int argc, char **argv)
 static outcome dispatch(int argc, char **argv)
 {
     if (argc < 2) {
-        print_overview(stderr);
+        if (ranks_own() == 0) print_overview(stderr);
         return OUTCOME_USAGE;
     }
     const char *word = argv[1];
@@ -69,8 +71,9 @@ static outcome dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-    outcome result = dispatch(argc, argv);
+    outcome result = ranks_start();
+    if (!result) result = dispatch(argc, argv);
     if (!result && (fflush(stdout) != 0 || ferror(stdout)))
         result = REFUSE("cannot write to standard output: %s", strerror(errno));
-    return (int)result;
+    return (int)ranks_end(result);
 }

@@ -7,6 +7,11 @@
 
 #include "expression.h"
 #include "progress.h"
+#include "ranks.h"
+
+enum {
+    ENOUGH_CELLS = 16 /* on each rank, for a partition to be fairly even */
+};
 
 static const char box_prefix[] = "box:";
 
@@ -62,11 +67,11 @@ static outcome read_file(const mesh_settings *settings, sumac_mesh **mesh, sumac
     return check(sumac_mesh_read_with(settings->name, &options, mesh, found));
 }
 
-static outcome refine_all(const mesh_settings *settings, sumac_mesh **mesh)
+static outcome refine_all(const mesh_settings *settings, int times, sumac_mesh **mesh)
 {
     progress_stage("refining the mesh");
     sumac_mesh *coarse = *mesh;
-    const sumac_status status = sumac_mesh_refine(coarse, settings->refine, mesh);
+    const sumac_status status = sumac_mesh_refine(coarse, times, mesh);
     sumac_mesh_destroy(coarse);
     return check_about(settings->name, status);
 }
@@ -107,18 +112,52 @@ static outcome refine_where(const mesh_settings *settings, const char *text, sum
     return result;
 }
 
-outcome mesh_load_reporting(const mesh_settings *settings, sumac_mesh **mesh, sumac_read_report *found)
+static outcome load_coarse(const mesh_settings *settings, sumac_mesh **mesh, sumac_read_report *found)
 {
     *mesh = NULL;
     const bool is_box = strncmp(settings->name, box_prefix, strlen(box_prefix)) == 0;
-    outcome result = is_box ? make_box(settings, mesh) : read_file(settings, mesh, found);
-    if (!result && settings->refine > 0) result = refine_all(settings, mesh);
+    return is_box ? make_box(settings, mesh) : read_file(settings, mesh, found);
+}
+
+static outcome refine_as_asked(const mesh_settings *settings, int times, sumac_mesh **mesh)
+{
+    outcome result = times > 0 ? refine_all(settings, times, mesh) : OUTCOME_OK;
     for (int i = 0; i < settings->refine_where.count && !result; i++)
         result = refine_where(settings, settings->refine_where.items[i], mesh);
     return result;
 }
 
+outcome mesh_load_reporting(const mesh_settings *settings, sumac_mesh **mesh, sumac_read_report *found)
+{
+    const outcome result = load_coarse(settings, mesh, found);
+    return result ? result : refine_as_asked(settings, settings->refine, mesh);
+}
+
+static outcome partition(const mesh_settings *settings, sumac_mesh **mesh)
+{
+    progress_stage("partitioning the mesh");
+    sumac_mesh *old = *mesh;
+    const sumac_status status = sumac_mesh_partition(ranks_comm(), old, NULL, mesh);
+    sumac_mesh_destroy(old);
+    return check_about(settings->name, status);
+}
+
+static bool has_few_cells(const sumac_mesh *mesh)
+{
+    sumac_mesh_info info = {.size = sizeof info};
+    return !sumac_mesh_get_info(mesh, &info) && info.global_cells < (int64_t)ENOUGH_CELLS * ranks_count();
+}
+
 outcome mesh_load(const mesh_settings *settings, sumac_mesh **mesh)
 {
-    return mesh_load_reporting(settings, mesh, NULL);
+    if (!ranks_comm()) return mesh_load_reporting(settings, mesh, NULL);
+    int times = settings->refine;
+    outcome result = load_coarse(settings, mesh, NULL);
+    if (!result) result = partition(settings, mesh);
+    for (; !result && times > 0 && has_few_cells(*mesh); times--) {
+        result = refine_all(settings, 1, mesh);
+        if (!result) result = partition(settings, mesh);
+    }
+    if (!result) result = refine_as_asked(settings, times, mesh);
+    return result || !settings->refine_where.count ? result : partition(settings, mesh);
 }

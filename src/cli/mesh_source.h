@@ -16,7 +16,8 @@ typedef struct {
 /** Fills a mesh_settings. */
 extern const option_group mesh_options;
 
+/** Under a launcher, this rank's part. */
 outcome mesh_load(const mesh_settings *settings, sumac_mesh **mesh);
 
-/** The same, with what was found in the file. A box leaves `found` as it is. */
+/** The whole mesh, with what was found in the file. A box leaves `found` as it is. */
 outcome mesh_load_reporting(const mesh_settings *settings, sumac_mesh **mesh, sumac_read_report *found);

@@ -13,3 +13,6 @@ program_sources += files('expression.c', 'main.c', 'mesh_source.c', 'options.c',
 program_sources += files('cg_rate.c', 'conditions.c', 'solution.c')
 program_dependencies = [sumac_dep, hdf5, dependency('jansson'), dependency('muparser'), dependency('libxxhash'),
                         dependency('threads'), cc.find_library('m', required: false)]
+program_sources += files('ranks.c')
+program_dependencies += [dependency('openmp'), cc.find_library('dl', required: false)]
+launch_module_sources = files('launch_module.c')

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "progress.h"
+#include "ranks.h"
 
 #define FIELD(name) offsetof(operator_settings, name)
 
@@ -74,7 +75,8 @@ outcome problem_open(const mesh_settings *mesh, const operator_settings *setting
                      .mesh_info.size = sizeof out->mesh_info,
                      .op_info.size = sizeof out->op_info};
     progress_stage("opening the device");
-    outcome result = check(sumac_device_open(settings->backend, &out->device));
+    outcome result = check(ranks_comm() ? sumac_device_open_on(ranks_comm(), settings->backend, &out->device)
+                                        : sumac_device_open(settings->backend, &out->device));
     if (!result) result = check(sumac_device_get_info(out->device, &out->device_info));
     if (!result) result = mesh_load(mesh, &out->mesh);
     if (!result) result = check(sumac_mesh_get_info(out->mesh, &out->mesh_info));
@@ -149,6 +151,16 @@ static outcome create_operator(problem *task)
     return status == SUMAC_ERROR_COMPILE ? check(status) : check_about(task->mesh_name, status);
 }
 
+static outcome count_over_ranks(problem *task)
+{
+    sumac_operator_info *op = &task->op_info;
+    int64_t *const counts[] = {&op->rows,         &op->columns,           &op->setup_bytes,
+                               &op->affine_cells, &op->multilinear_cells, &op->stored_cells,
+                               &op->masked_cells};
+    const outcome result = ranks_sum(counts, sizeof counts / sizeof *counts);
+    return result ? result : check(sumac_comm_max(ranks_comm(), &task->setup_seconds, 1));
+}
+
 outcome problem_set_up(problem *task)
 {
     const double start = clock_seconds();
@@ -160,6 +172,7 @@ outcome problem_set_up(problem *task)
     if (!result) result = check(sumac_operator_get_info(task->op, &task->op_info));
     task->setup_seconds = clock_seconds() - start;
     task->unknowns = task->op_info.columns;
+    if (!result) result = count_over_ranks(task);
     if (!result && task->op_info.rows != task->op_info.columns)
         result = REFUSE("%s: the program needs as many test as trial unknowns, but there are %" PRId64
                         " and %" PRId64,
@@ -211,7 +224,7 @@ static void report_operator(const problem *task, report *out)
 static void report_cells(const problem *task, report *out)
 {
     const sumac_operator_info *op = &task->op_info;
-    const int64_t cells = task->mesh_info.cells;
+    const int64_t cells = task->mesh_info.global_cells;
     const char *form = op->affine_cells == cells        ? "affine"
                        : op->multilinear_cells == cells ? "multilinear"
                        : op->stored_cells == cells      ? "stored"
@@ -232,9 +245,10 @@ void problem_report(const problem *task, report *out)
 {
     const sumac_operator_info *op = &task->op_info;
     report_device(out, &task->device_info);
+    report_integer(out, "ranks", ranks_comm() ? "ranks" : NULL, ranks_count());
     report_operator(task, out);
     report_cells(task, out);
-    report_integer(out, "dofs", "unknowns", task->unknowns);
+    report_integer(out, "dofs", "unknowns", op->columns);
     report_integer(out, "colors", NULL, op->colors);
     report_integer(out, "setup_copies", NULL, op->setup_copies);
     report_real(out, "setup_seconds", NULL, task->setup_seconds);

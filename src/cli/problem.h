@@ -49,9 +49,9 @@ typedef struct {
     const char *mesh_name;
     sumac_device_info device_info;
     sumac_mesh_info mesh_info;
-    sumac_operator_info op_info;
-    int64_t unknowns;     /* of x and of y */
-    double setup_seconds; /* from the mesh in memory to an operator that is ready */
+    sumac_operator_info op_info; /* its rows, columns, bytes and cells are those of all ranks */
+    int64_t unknowns;            /* of x and of y, on this rank */
+    double setup_seconds;        /* from the mesh in memory to an operator that is ready */
 } problem;
 
 /** Opens the device, and loads the mesh and the physics. Call problem_close() whatever the outcome. */

@@ -6,6 +6,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "ranks.h"
+
 enum {
     LINE_WIDTH = 48
 };
@@ -66,7 +68,7 @@ static void set_stage(const char *stage)
 void progress_stage(const char *stage)
 {
     set_stage(stage);
-    if (!line.running && isatty(STDERR_FILENO))
+    if (!line.running && ranks_own() == 0 && isatty(STDERR_FILENO))
         line.running = pthread_create(&line.thread, NULL, draw_until_ended, NULL) == 0;
 }
 

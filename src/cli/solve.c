@@ -251,4 +251,4 @@ const command solve_command = {"solve", "Solve a boundary-value problem",
                                                       {&condition_options, FIELD(data)},
                                                       {&solve_options, 0},
                                                       {0}},
-                               sizeof(solve_settings), run_solve};
+                               sizeof(solve_settings), run_solve, true};

@@ -2,7 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <sumac/device.h>
+#include <sumac/sumac.h>
 
 #include "progress.h"
 
@@ -13,6 +13,7 @@ enum {
 
 typedef struct {
     sumac_device *device;
+    sumac_comm *comm;
     timed_work *work;
     void *context;
 } job;
@@ -24,7 +25,7 @@ static sumac_status time_group(const job *timed, int64_t calls, double *seconds)
     for (int64_t call = 0; call < calls && !status; call++) status = timed->work(timed->context);
     if (!status) status = sumac_device_wait(timed->device);
     *seconds = clock_seconds() - start;
-    return status;
+    return status ? status : sumac_comm_max(timed->comm, seconds, 1);
 }
 
 /* Doubles a group until it takes half of `group_seconds`, which also warms up the caches and the clocks, and
@@ -50,9 +51,10 @@ static int compare_reals(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-outcome time_work(sumac_device *device, timed_work *work, void *context, double seconds, timing *out)
+outcome time_work(sumac_device *device, sumac_comm *comm, timed_work *work, void *context, double seconds,
+                  timing *out)
 {
-    const job timed = {device, work, context};
+    const job timed = {device, comm, work, context};
     int64_t calls = 0;
     double groups[GROUPS] = {0};
     sumac_status status = size_group(&timed, seconds / (GROUPS + 1), &calls);

@@ -12,5 +12,7 @@ typedef struct {
     int64_t calls; /* in all groups */
 } timing;
 
-/** Takes about `seconds`, or one call a group if that is longer. */
-outcome time_work(sumac_device *device, timed_work *work, void *context, double seconds, timing *out);
+/** Takes about `seconds`, or one call a group if that is longer. A group lasts as long as on the slowest
+ * rank of `comm`, which may be NULL. */
+outcome time_work(sumac_device *device, sumac_comm *comm, timed_work *work, void *context, double seconds,
+                  timing *out);

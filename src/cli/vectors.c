@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <xxhash.h>
 
+#include "ranks.h"
+
 outcome vector_pair_create(const problem *task, vector_pair *out)
 {
     *out = (vector_pair){.length = task->unknowns, .host = calloc(task->unknowns + 1, sizeof(double))};
@@ -25,8 +27,11 @@ void vector_pair_destroy(vector_pair *pair)
 
 outcome hash_result(vector_pair *pair, uint64_t *checksum)
 {
-    const outcome result = check(sumac_vector_get_values(pair->y, pair->host, pair->length));
-    if (!result) *checksum = XXH3_64bits(pair->host, pair->length * sizeof *pair->host);
+    outcome result = check(sumac_vector_get_values(pair->y, pair->host, pair->length));
+    const uint64_t own = XXH3_64bits_withSeed(pair->host, pair->length * sizeof *pair->host, ranks_own());
+    int64_t high = (int64_t)(own >> 32), low = (int64_t)(own & UINT32_MAX);
+    if (!result) result = ranks_sum((int64_t *[]){&high, &low}, 2);
+    *checksum = ((uint64_t)high << 32) + (uint64_t)low;
     return result;
 }
 

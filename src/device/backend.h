@@ -50,6 +50,7 @@ struct sumac_device {
     _Atomic int64_t copies;
     pthread_mutex_t lock; /* of the workspace */
     device_workspace workspace;
+    device_ranks ranks;
 };
 
 extern const device_backend host_backend;

@@ -28,9 +28,9 @@ sumac_status device_open_backend(const device_backend *backend, int index, sumac
     return open_backend(backend, index, out);
 }
 
-static sumac_status open_best(sumac_device **device)
+static sumac_status open_best(int gpu, sumac_device **device)
 {
-    if (!open_backend(&cuda_backend, 0, device)) return SUMAC_OK;
+    if (!open_backend(&cuda_backend, gpu, device)) return SUMAC_OK;
     char note[sizeof(*device)->note];
     (void)snprintf(note, sizeof note, "%s", sumac_last_error());
     const sumac_status status = open_backend(&host_backend, 0, device);
@@ -38,13 +38,12 @@ static sumac_status open_best(sumac_device **device)
     return status;
 }
 
-/* Whether `name` is "FAMILY" or "FAMILY:N". */
+/* Whether `name` is "FAMILY" or "FAMILY:N". Only the second sets `index`. */
 static bool match_numbered(const char *name, const char *family, int *index)
 {
     const size_t length = strlen(family);
     if (strncmp(name, family, length) != 0) return false;
     const char *rest = name + length;
-    *index = 0;
     if (!*rest) return true;
     if (rest[0] != ':' || !isdigit((unsigned char)rest[1])) return false;
     char *end = NULL;
@@ -58,10 +57,15 @@ sumac_status sumac_device_open(const char *name, sumac_device **device)
 {
     if (!device) return REQUIRE(device);
     *device = NULL;
-    if (!name) return REQUIRE(name);
-    int index = 0;
-    if (!strcmp(name, "auto")) return open_best(device);
+    return name ? device_open_at(name, 0, device) : REQUIRE(name);
+}
+
+sumac_status device_open_at(const char *name, int place, sumac_device **device)
+{
     if (!strcmp(name, "cpu")) return open_backend(&host_backend, 0, device);
+    int n_gpus = 0;
+    int index = place && !cuda_count_devices(&n_gpus) && n_gpus ? place % n_gpus : 0;
+    if (!strcmp(name, "auto")) return open_best(index, device);
     if (match_numbered(name, "cuda", &index)) return open_backend(&cuda_backend, index, device);
     if (match_numbered(name, "pinned", &index)) return open_backend(&pinned_backend, index, device);
     if (!strcmp(name, "kokkos")) return sumac_device_open_kokkos(NULL, device);
@@ -73,12 +77,23 @@ sumac_status sumac_device_open(const char *name, sumac_device **device)
         name);
 }
 
+sumac_status device_open_staging(const sumac_device *gpu, sumac_device **staging)
+{
+    return open_backend(&pinned_backend, gpu->index, staging);
+}
+
+device_ranks *device_ranks_of(const sumac_device *device)
+{
+    return (device_ranks *)&device->ranks;
+}
+
 void sumac_device_destroy(sumac_device *device)
 {
     if (!device || !owners_remove(&device->owners)) return;
     if (device->workspace.state) device->workspace.release(device, device->workspace.state);
     if (device->workspace.scratch) device->backend->free(device, device->workspace.scratch);
     if (device->backend->close) device->backend->close(device);
+    if (device->ranks.comm) device->ranks.release(device->ranks.comm);
     free(device);
 }
 

@@ -13,6 +13,20 @@ typedef enum {
 
 device_kind device_get_kind(const sumac_device *device);
 
+/** As sumac_device_open, but a name without a number takes the GPU `place` modulo the number of GPUs. */
+sumac_status device_open_at(const char *name, int place, sumac_device **device);
+
+/** What comm/ keeps with a device whose vectors span ranks; zeroed in any other. */
+typedef struct {
+    sumac_comm *comm;
+    void (*release)(sumac_comm *comm); /* when the device closes */
+} device_ranks;
+
+device_ranks *device_ranks_of(const sumac_device *device);
+
+/** Opens the host memory through which a GPU's messages pass. */
+sumac_status device_open_staging(const sumac_device *gpu, sumac_device **staging);
+
 /** Adds an owner, who calls sumac_device_destroy. */
 sumac_device *device_retain(sumac_device *device);
 

@@ -54,14 +54,14 @@ sumac_status sumac_vector_divide(const sumac_vector *x, const sumac_vector *y, s
 
 sumac_status sumac_vector_dot(const sumac_vector *x, const sumac_vector *y, double *dot)
 {
-    if (!dot) return REQUIRE(dot);
+    if (!dot) return comm_refuse(vector_comm(x), REQUIRE(dot));
     *dot = 0;
     return pass_run_to_host(PASS_DOT, &(pass_call){.vectors = {x, y}}, dot);
 }
 
 sumac_status sumac_vector_sum(const sumac_vector *x, double *sum)
 {
-    if (!sum) return REQUIRE(sum);
+    if (!sum) return comm_refuse(vector_comm(x), REQUIRE(sum));
     *sum = 0;
     return pass_run_to_host(PASS_SUM, &(pass_call){.vectors = {x}}, sum);
 }
@@ -77,11 +77,12 @@ sumac_status sumac_vector_norm(const sumac_vector *x, sumac_norm kind, double *n
 {
     static const pass_kind passes[] = {
         [SUMAC_NORM_2] = PASS_SQUARES, [SUMAC_NORM_1] = PASS_MAGNITUDES, [SUMAC_NORM_MAX] = PASS_LARGEST};
-    if (!norm) return REQUIRE(norm);
+    if (!norm) return comm_refuse(vector_comm(x), REQUIRE(norm));
     *norm = 0;
     double sums[PASS_SUMS] = {0};
     sumac_status status = options_check_enum((int)kind, SUMAC_NORM_MAX, "norm");
-    if (!status) status = pass_run_to_host(passes[kind], &(pass_call){.vectors = {x}}, sums);
+    if (status) return comm_refuse(vector_comm(x), status);
+    status = pass_run_to_host(passes[kind], &(pass_call){.vectors = {x}}, sums);
     if (!status) *norm = kind == SUMAC_NORM_2 ? root_of_squares(sums) : sums[0];
     return status;
 }
@@ -99,7 +100,7 @@ static answer_arguments question(sumac_check check, const double *counts, int *a
 
 static sumac_status check_to_host(const sumac_vector *x, sumac_check check, int *answer)
 {
-    if (!answer) return FAIL(SUMAC_ERROR_ARGUMENT, "the answer is NULL");
+    if (!answer) return comm_refuse(vector_comm(x), FAIL(SUMAC_ERROR_ARGUMENT, "the answer is NULL"));
     *answer = 0;
     double counts[PASS_SUMS] = {0};
     const answer_arguments asked = question(check, counts, answer);
@@ -125,10 +126,11 @@ sumac_status sumac_vector_is_finite(const sumac_vector *x, int *answer)
 
 sumac_status sumac_vector_check_async(const sumac_vector *x, sumac_check check, int *answer)
 {
+    comm_enter(vector_comm(x));
     sumac_status status = REQUIRE(x);
     if (!status) status = options_check_enum((int)check, SUMAC_IS_FINITE, "check");
     if (!status)
         status = device_check_pointer(x->device, answer, sizeof *answer, sizeof *answer, "the answer");
     if (!status) status = pass_run_check(x, question(check, NULL, answer));
-    return status;
+    return comm_agree(vector_comm(x), status);
 }

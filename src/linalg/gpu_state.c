@@ -30,6 +30,8 @@ static sumac_status load_kernels(sumac_device *device, sumac_precision precision
     if (!status) status = cuda_kernel_find(device, module, "scatter", PASS_THREADS, 0, &kernels->scatter);
     if (!status)
         status = cuda_kernel_find(device, module, "measure_rows", PASS_THREADS, 0, &kernels->measure_rows);
+    if (!status)
+        status = cuda_kernel_find(device, module, "move_entries", PASS_THREADS, 0, &kernels->move_listed);
     if (status)
         cuda_module_destroy(device, module);
     else

@@ -12,6 +12,7 @@ typedef struct {
     cuda_kernel answer_check;
     cuda_kernel measure_rows;
     cuda_kernel scatter;
+    cuda_kernel move_listed;
 } gpu_kernels;
 
 typedef struct {

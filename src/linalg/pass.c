@@ -78,21 +78,12 @@ static sumac_status run_checked(pass_kind kind, const pass_call *call, double *s
     return status;
 }
 
-sumac_status pass_run(pass_kind kind, const pass_call *call)
+static sumac_status run_to_host(pass_kind kind, const pass_call *call, double *sums)
 {
-    sumac_status status = check_vectors(kind, call);
-    if (!status && pass_shape_of(kind).sums) status = REQUIRE(call->sums);
-    return status ? status : run_checked(kind, call, call->sums);
-}
-
-sumac_status pass_run_to_host(pass_kind kind, const pass_call *call, double *sums)
-{
-    sumac_status status = check_vectors(kind, call);
-    if (status) return status;
     sumac_device *device = call->vectors[0]->device;
     if (device_get_kind(device) == DEVICE_HOST) return run_checked(kind, call, sums);
     gpu_state *state = NULL;
-    status = gpu_state_enter(device, precision_of(kind, call), &state);
+    sumac_status status = gpu_state_enter(device, precision_of(kind, call), &state);
     if (status) return status;
     scratch_sums *scratch = state->scratch;
     status = run_checked(kind, call, scratch->sums);
@@ -101,6 +92,32 @@ sumac_status pass_run_to_host(pass_kind kind, const pass_call *call, double *sum
             device_download(device, sums, scratch->sums, pass_shape_of(kind).sums * (int64_t)sizeof *sums);
     gpu_state_leave(device);
     return status;
+}
+
+sumac_status pass_run_to_host(pass_kind kind, const pass_call *call, double *sums)
+{
+    sumac_comm *comm = NULL;
+    for (int k = 0; k < pass_shape_of(kind).vectors && !comm; k++) comm = vector_comm(call->vectors[k]);
+    comm_enter(comm);
+    sumac_status status = check_vectors(kind, call);
+    for (int k = 0; k < pass_shape_of(kind).vectors && !status; k++)
+        if (vector_comm(call->vectors[k]) != comm)
+            status = FAIL(SUMAC_ERROR_ARGUMENT, "the vectors' devices span different ranks");
+    if (!status) status = run_to_host(kind, call, sums);
+    return comm_reduce(comm, status, kind == PASS_LARGEST, sums, pass_shape_of(kind).sums);
+}
+
+sumac_status pass_run(pass_kind kind, const pass_call *call)
+{
+    const int n_sums = pass_shape_of(kind).sums;
+    sumac_status status = check_vectors(kind, call);
+    if (!status && n_sums) status = REQUIRE(call->sums);
+    if (status) return status;
+    if (!n_sums || !vector_comm(call->vectors[0])) return run_checked(kind, call, call->sums);
+    double sums[PASS_SUMS] = {0};
+    status = pass_run_to_host(kind, call, sums);
+    return status ? status
+                  : device_upload(call->vectors[0]->device, call->sums, sums, n_sums * (int64_t)sizeof *sums);
 }
 
 static sumac_status check_on_gpu(const sumac_vector *x, answer_arguments check)

@@ -11,7 +11,7 @@
  * After convergence, a NaN or a curvature that is not positive, all later gates are closed. So the host may
  * look only every few iterations, and still finds the iterate at which CG stopped, and why.
  *
- * Every sum over the entries of a vector is made by run_checked in pass.c, and is used only after it.
+ * On a device that spans ranks a pass with sums is collective. It waits, since the sums meet on the host.
  */
 #pragma once
 

@@ -3,6 +3,7 @@
 
 #include <sumac/vector.h>
 
+#include "comm/comm.h"
 #include "device/device.h"
 
 struct sumac_vector {
@@ -14,6 +15,11 @@ struct sumac_vector {
     device_array storage; /* empty if the data is borrowed */
     bool resizable;       /* it owns its memory, even if that is empty */
 };
+
+static inline sumac_comm *vector_comm(const sumac_vector *vector)
+{
+    return vector ? device_comm(vector->device) : NULL;
+}
 
 /** An array as a vector for the length of a call. It owns nothing, and must not be destroyed or retained. */
 static inline sumac_vector vector_view(sumac_device *device, const void *data, int64_t length,

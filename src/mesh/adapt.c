@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "mesh/adapt.h"
+#include "mesh/parts/part.h"
 
 static bool changes_nothing(const sumac_mesh *mesh, const int8_t *marks)
 {
@@ -19,6 +20,7 @@ static sumac_status adapt(const sumac_mesh *mesh, const int8_t *given, sumac_mar
     int8_t *marks = NULL;
     midpoint *hanging = NULL;
     *adapted = NULL;
+    if (mesh->part) return part_adapt(mesh, given, everywhere, everywhere == SUMAC_COARSEN, adapted);
     sumac_status status = ALLOCATE(marks, mesh->n_cells);
     if (!status && given) memcpy(marks, given, mesh->n_cells);
     if (!status && !given) memset(marks, everywhere, mesh->n_cells);
@@ -35,6 +37,7 @@ static sumac_status adapt(const sumac_mesh *mesh, const int8_t *given, sumac_mar
 sumac_status sumac_mesh_adapt(const sumac_mesh *mesh, int64_t n_cells, const int8_t *marks,
                               sumac_mesh **adapted)
 {
+    comm_enter(mesh_comm(mesh));
     sumac_status status = REQUIRE(adapted);
     if (!status) *adapted = NULL;
     if (!status) status = REQUIRE(mesh);
@@ -45,7 +48,7 @@ sumac_status sumac_mesh_adapt(const sumac_mesh *mesh, int64_t n_cells, const int
                           "cell %" PRId64
                           " has the unknown mark %d: use SUMAC_COARSEN, SUMAC_KEEP or SUMAC_REFINE",
                           cell, marks[cell]);
-    return status ? status : adapt(mesh, marks, SUMAC_KEEP, adapted);
+    return status ? comm_agree(mesh_comm(mesh), status) : adapt(mesh, marks, SUMAC_KEEP, adapted);
 }
 
 /** Refuses before the first pass what the last one would. */
@@ -60,12 +63,14 @@ static sumac_status check_times(const sumac_mesh *mesh, int times)
 
 sumac_status sumac_mesh_refine(const sumac_mesh *mesh, int times, sumac_mesh **fine)
 {
+    comm_enter(mesh_comm(mesh));
     sumac_status status = REQUIRE(fine);
     if (!status) *fine = NULL;
     if (!status) status = REQUIRE(mesh);
     if (!status) status = check_times(mesh, times);
+    status = comm_check_same(mesh_comm(mesh), status, times, "the numbers of refinements");
     if (!status) *fine = mesh_retain(mesh);
-    for (int i = 0; !status && i < times && mesh->n_cells > 0; i++) {
+    for (int i = 0; !status && i < times && mesh_global_cells(mesh) > 0; i++) {
         sumac_mesh *coarse = *fine;
         status = adapt(coarse, NULL, SUMAC_REFINE, fine);
         sumac_mesh_destroy(coarse);

@@ -102,26 +102,36 @@ static sumac_status copy_tags(const sumac_mesh_arrays *given, raw_mesh *raw)
     return SUMAC_OK;
 }
 
+sumac_status raw_mesh_from_arrays(const sumac_mesh_arrays *arrays, raw_mesh *raw)
+{
+    sumac_mesh_arrays given;
+    sumac_status status = OPTIONS_READ(given, arrays);
+    if (!status) status = find_kind(&given, raw);
+    if (!status) status = check_arrays(&given, raw->dim);
+    if (!status) status = copy_points_and_cells(&given, raw);
+    return status ? status : copy_tags(&given, raw);
+}
+
+sumac_status mesh_build_strictly(raw_mesh *raw, sumac_mesh **mesh)
+{
+    mesh_changes changes = {0};
+    const sumac_status status = mesh_build(raw, mesh, &changes);
+    if (changes.unmatched_faces == 0) return status;
+    sumac_mesh_destroy(*mesh);
+    *mesh = NULL;
+    return FAIL(SUMAC_ERROR_MESH, "%" PRId64 " of the tagged faces are the face of no cell",
+                changes.unmatched_faces);
+}
+
 sumac_status sumac_mesh_create(const sumac_mesh_arrays *arrays, sumac_mesh **mesh)
 {
     sumac_status status = REQUIRE(mesh);
     if (status) return status;
     *mesh = NULL;
-    sumac_mesh_arrays given;
     raw_mesh raw = {0};
-    mesh_changes changes = {0};
     status = REQUIRE(arrays);
-    if (!status) status = OPTIONS_READ(given, arrays);
-    if (!status) status = find_kind(&given, &raw);
-    if (!status) status = check_arrays(&given, raw.dim);
-    if (!status) status = copy_points_and_cells(&given, &raw);
-    if (!status) status = copy_tags(&given, &raw);
-    if (!status) status = mesh_build(&raw, mesh, &changes);
+    if (!status) status = raw_mesh_from_arrays(arrays, &raw);
+    if (!status) status = mesh_build_strictly(&raw, mesh);
     raw_mesh_free(&raw);
-    if (changes.unmatched_faces == 0) return status;
-    /* This call has no report to note them in, and a lost tag would be a lost boundary condition. */
-    sumac_mesh_destroy(*mesh);
-    *mesh = NULL;
-    return FAIL(SUMAC_ERROR_MESH, "%" PRId64 " of the tagged faces are the face of no cell",
-                changes.unmatched_faces);
+    return status;
 }

@@ -19,14 +19,16 @@ typedef struct {
 static bool starts_marked_family(const sumac_mesh *mesh, const int8_t *marks, sumac_index first)
 {
     const mesh_origin origin = origin_of(mesh, first);
-    if (origin.level == 0 || child_number(origin) != 0) return false;
+    if (origin.level == 0 || child_number(origin) != 0 || mesh->n_cells - first < 1 << mesh->dim)
+        return false;
     for (sumac_index cell = first; cell < first + (1 << mesh->dim); cell++)
-        if (marks[cell] != SUMAC_COARSEN || mesh->origins[cell].level != origin.level) return false;
+        if (marks[cell] != SUMAC_COARSEN || mesh->origins[cell].level != origin.level ||
+            !share_ancestor(origin, mesh->origins[cell], origin.level - 1))
+            return false;
     return true;
 }
 
-/** Returns whether any family is left. */
-static bool keep_broken_families(const sumac_mesh *mesh, int8_t *marks)
+bool marks_keep_broken_families(const sumac_mesh *mesh, int8_t *marks)
 {
     bool any = false;
     for (sumac_index cell = 0; cell < mesh->n_cells; cell++) {
@@ -93,7 +95,7 @@ static sumac_status keep_beside_refined_cells(balancer *b)
 sumac_status marks_balance(const sumac_mesh *mesh, const midpoint *hanging, int8_t *marks)
 {
     balancer b = {.mesh = mesh, .hanging = hanging, .marks = marks};
-    const bool coarsening = keep_broken_families(mesh, marks);
+    const bool coarsening = marks_keep_broken_families(mesh, marks);
     sumac_status status = ALLOCATE(b.pending, 2 * mesh->n_hanging_links);
     if (!status && hanging) status = vertex_cells_create(mesh, &b.around);
     for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++)

@@ -160,3 +160,14 @@ void hanging_list_vertices(const sumac_mesh *mesh, midpoint *table)
         }
     }
 }
+
+sumac_status hanging_connect_cells(sumac_mesh *mesh, midpoint *table)
+{
+    vertex_cells around = {0};
+    sumac_status status = vertex_cells_create(mesh, &around);
+    if (!status) status = mesh_number_topology(mesh, &around);
+    if (!status && table) hanging_find_sources(mesh, &around, table);
+    if (!status && table) status = hanging_link_cells(mesh, table);
+    vertex_cells_free(&around);
+    return status;
+}

@@ -36,5 +36,8 @@ void hanging_find_sources(sumac_mesh *mesh, const vertex_cells *around, midpoint
 /** Then makes the masks and links. Refuses hanging vertices that masks cannot express. */
 sumac_status hanging_link_cells(sumac_mesh *mesh, const midpoint *table);
 
+/** Numbers the topology, and takes both steps unless `table` is NULL. */
+sumac_status hanging_connect_cells(sumac_mesh *mesh, midpoint *table);
+
 /** The way back: fills a zeroed table, sources included, from a mesh's links. */
 void hanging_list_vertices(const sumac_mesh *mesh, midpoint *table);

@@ -105,7 +105,7 @@ sumac_status marks_inherit(const sumac_mesh *mesh, const int8_t *marks, const su
     made->root_fingerprint = mesh_root_fingerprint(mesh);
     sumac_status status = ALLOCATE(made->origins, made->n_cells);
     if (!status) inherit_shapes(mesh, marks, first, made);
-    if (!status) status = mesh_tags_create(mesh->tags->n_names, mesh->tags->names, &made->tags);
+    if (!status) status = mesh_tags_inherit(mesh->tags, &made->tags);
     for (int kind = 0; !status && kind < 2; kind++)
         status = inherit_tags(mesh, (sumac_tag_kind)kind, marks, first, &made->tags->lists[kind]);
     return status;

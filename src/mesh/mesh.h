@@ -42,6 +42,7 @@ typedef struct {
 } mesh_origin;
 
 typedef struct mesh_tags mesh_tags;
+typedef struct mesh_part mesh_part;
 
 /** All arrays are owned. Every Jacobian is positive, but may touch zero, as at a straight angle. */
 struct sumac_mesh {
@@ -75,6 +76,8 @@ struct sumac_mesh {
     /* Children take their parent's place in the order of cells, and count x fastest. */
     mesh_origin *origins;      /* [n_cells]; NULL in a mesh that is its own root */
     uint64_t root_fingerprint; /* set with `origins` */
+
+    mesh_part *part; /* NULL in a whole mesh; see parts/part.h */
 };
 
 /** Adds an owner, who calls sumac_mesh_destroy. */
@@ -112,7 +115,7 @@ sumac_status mesh_relate(const sumac_mesh *from, const sumac_mesh *to, mesh_over
                          int64_t *count);
 
 /** The next mesh of a multigrid hierarchy: every family is coarsened once, where balance allows. `coarse` is
- *  NULL, with success, if none can be. */
+ *  NULL, with success, if none can be. Collective; a part keeps its region. */
 sumac_status mesh_coarsen_all(const sumac_mesh *mesh, sumac_mesh **coarse);
 
 /** One link for each face with `tag`, from the face with `source_tag` that a translation takes onto it. In a

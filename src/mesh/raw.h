@@ -52,6 +52,13 @@ typedef struct {
  *  nodes. It consumes `raw`, also on failure, freeing its arrays early to keep the peak of memory low. */
 sumac_status mesh_build(raw_mesh *raw, sumac_mesh **mesh, mesh_changes *changes);
 
+/** The same, but refuses a tagged face that no cell has. Where there is no report to note it in, a lost tag
+ *  would be a lost boundary condition. */
+sumac_status mesh_build_strictly(raw_mesh *raw, sumac_mesh **mesh);
+
+/** Fills a zeroed raw mesh, which must be freed also on failure. */
+sumac_status raw_mesh_from_arrays(const sumac_mesh_arrays *arrays, raw_mesh *raw);
+
 /** For each node of a VTK Lagrange cell, its place in tensor order: `places` is [(degree + 1)^dim]. Degrees 1
  *  and 2 are also VTK's linear, biquadratic and triquadratic cells. */
 void mesh_vtk_order(int dim, int degree, int *places);

@@ -177,17 +177,6 @@ static void fill_cells(rebuilder *r)
     }
 }
 
-static sumac_status connect_cells(sumac_mesh *mesh, midpoint *table)
-{
-    vertex_cells around = {0};
-    sumac_status status = vertex_cells_create(mesh, &around);
-    if (!status) status = mesh_number_topology(mesh, &around);
-    if (!status && table) hanging_find_sources(mesh, &around, table);
-    if (!status && table) status = hanging_link_cells(mesh, table);
-    vertex_cells_free(&around);
-    return status;
-}
-
 sumac_status marks_apply(const sumac_mesh *mesh, const midpoint *hanging, const int8_t *marks,
                          sumac_mesh **adapted)
 {
@@ -199,7 +188,7 @@ sumac_status marks_apply(const sumac_mesh *mesh, const midpoint *hanging, const 
     free(r.first);
     free(r.numbers);
     free(r.middles);
-    if (!status) status = connect_cells(r.made, r.table);
+    if (!status) status = hanging_connect_cells(r.made, r.table);
     free(r.table);
     if (!status) status = mesh_settle_tags(r.made);
     if (status) sumac_mesh_destroy(r.made);

@@ -34,7 +34,7 @@ static sumac_index root_count(const sumac_mesh *mesh)
 
 static bool have_one_root(const sumac_mesh *a, const sumac_mesh *b)
 {
-    return a == b || (a->dim == b->dim && root_count(a) == root_count(b) &&
+    return a == b || (a->dim == b->dim && (a->part || root_count(a) == root_count(b)) &&
                       mesh_root_fingerprint(a) == mesh_root_fingerprint(b));
 }
 

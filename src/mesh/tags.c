@@ -19,11 +19,24 @@ sumac_status mesh_tags_create(int64_t n_names, const raw_tag_name *names, mesh_t
     return status;
 }
 
+sumac_status mesh_tags_inherit(const mesh_tags *model, mesh_tags **tags)
+{
+    sumac_status status = mesh_tags_create(model->n_names, model->names, tags);
+    for (int kind = 0; !status && kind < 2; kind++) {
+        tag_list *list = &(*tags)->lists[kind];
+        list->n_tags = model->lists[kind].n_tags;
+        status = ALLOCATE(list->numbers, list->n_tags);
+        if (!status) memcpy(list->numbers, model->lists[kind].numbers, list->n_tags * sizeof *list->numbers);
+    }
+    return status;
+}
+
 void mesh_tags_free(mesh_tags *tags)
 {
     if (!tags) return;
     for (int kind = 0; kind < 2; kind++) {
         free(tags->lists[kind].members);
+        free(tags->lists[kind].numbers);
         free(tags->lists[kind].start);
     }
     for (int64_t i = 0; i < tags->n_names; i++) free(tags->names[i].name);
@@ -105,17 +118,25 @@ static bool starts_a_tag(const tag_list *list, int64_t i)
     return i == 0 || list->members[i].tag != list->members[i - 1].tag;
 }
 
-static sumac_status find_starts(tag_list *list)
+static sumac_status find_numbers(tag_list *list)
 {
     int64_t count = 0;
     for (int64_t i = 0; i < list->n_members; i++) count += starts_a_tag(list, i);
     sumac_status status = index_narrow(count, "tags", &list->n_tags);
-    if (!status) status = ALLOCATE(list->start, count + 1);
-    if (status) return status;
-    for (int64_t i = 0, position = 0; i < list->n_members; i++)
-        if (starts_a_tag(list, i)) list->start[position++] = i;
-    list->start[count] = list->n_members;
-    return SUMAC_OK;
+    if (!status) status = ALLOCATE(list->numbers, count);
+    for (int64_t i = 0, position = 0; !status && i < list->n_members; i++)
+        if (starts_a_tag(list, i)) list->numbers[position++] = list->members[i].tag;
+    return status;
+}
+
+static sumac_status find_starts(tag_list *list)
+{
+    const sumac_status status = ALLOCATE(list->start, (int64_t)list->n_tags + 1);
+    for (int64_t i = 0, position = 0; !status && position < list->n_tags; position++) {
+        while (i < list->n_members && list->members[i].tag == list->numbers[position]) i++;
+        list->start[position + 1] = i;
+    }
+    return status;
 }
 
 sumac_status mesh_settle_tags(sumac_mesh *mesh)
@@ -125,6 +146,7 @@ sumac_status mesh_settle_tags(sumac_mesh *mesh)
         tag_list *list = &mesh->tags->lists[kind];
         status = sort_members(list);
         if (!status) status = drop_repeats(mesh, (sumac_tag_kind)kind, list);
+        if (!status && !list->numbers) status = find_numbers(list);
         if (!status) status = find_starts(list);
     }
     return status;
@@ -132,7 +154,7 @@ sumac_status mesh_settle_tags(sumac_mesh *mesh)
 
 static int32_t number_at(const tag_list *list, int position)
 {
-    return list->members[list->start[position]].tag;
+    return list->numbers[position];
 }
 
 /** -1 if there is no such tag. */

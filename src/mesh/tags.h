@@ -15,6 +15,7 @@ typedef struct {
     int64_t capacity;
     tag_member *members; /* by tag, then cell, then side */
     int n_tags;
+    int32_t *numbers; /* [n_tags], rising; a rank's part may have no member of some */
     int64_t *start;
 } tag_list;
 
@@ -26,6 +27,8 @@ struct mesh_tags {
 
 /** Tags with copies of these names, and no members yet. On failure `tags` may still need freeing. */
 sumac_status mesh_tags_create(int64_t n_names, const raw_tag_name *names, mesh_tags **tags);
+/** The same with the names and the numbers of `model`. */
+sumac_status mesh_tags_inherit(const mesh_tags *model, mesh_tags **tags);
 void mesh_tags_free(mesh_tags *tags);
 
 /** Does nothing for a tag of 0. */

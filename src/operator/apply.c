@@ -66,9 +66,8 @@ static sumac_status run_terms(sumac_operator *op, sum_job job)
         args.alpha = job.alpha * op->terms[k].weight;
         args.beta = k ? 1 : job.beta;
         args.y = job.y;
-        if (!status)
-            status = term_write(op->terms[k].term, &args,
-                                k ? (rest_arguments){.fixed_from_y = 1, .others_from_y = 1} : job.rest);
+        status = term_write(op->terms[k].term, status, job.reads, &args,
+                            k ? (rest_arguments){.fixed_from_y = 1, .others_from_y = 1} : job.rest);
     }
     return status;
 }
@@ -90,10 +89,12 @@ sumac_status sumac_operator_apply(sumac_operator *op, const sumac_vector *x, sum
 sumac_status sumac_operator_apply_scaled(sumac_operator *op, double alpha, const sumac_vector *x, double beta,
                                          sumac_vector *y)
 {
+    comm_enter(operator_comm(op));
     sumac_status status = REQUIRE(op);
     if (!status) status = check_vector(op, x, "x", op->input);
     if (!status) status = check_vector(op, y, "y", op->output);
-    return status ? status : apply(op, alpha, x ? x->data : NULL, beta, y ? y->data : NULL);
+    if (!status) status = apply(op, alpha, x ? x->data : NULL, beta, y ? y->data : NULL);
+    return comm_agree(operator_comm(op), status);
 }
 
 static sumac_status check_array(const sumac_operator *op, const void *array, const char *what,
@@ -108,15 +109,15 @@ static sumac_status check_array(const sumac_operator *op, const void *array, con
 sumac_status sumac_operator_apply_arrays(sumac_operator *op, double alpha, const void *x, double beta,
                                          void *y)
 {
+    comm_enter(operator_comm(op));
     sumac_status status = REQUIRE(op);
     if (!status) status = check_array(op, x, "x", op->input);
     if (!status) status = check_array(op, y, "y", op->output);
-    return status ? status : apply(op, alpha, x, beta, y);
+    return comm_agree(operator_comm(op), status ? status : apply(op, alpha, x, beta, y));
 }
 
-sumac_status sumac_operator_lift(sumac_operator *op, const sumac_vector *values, sumac_vector *b)
+static sumac_status lift(sumac_operator *op, const sumac_vector *values, sumac_vector *b)
 {
-    if (REQUIRE(op) || REQUIRE(values) || REQUIRE(b)) return SUMAC_ERROR_ARGUMENT;
     if (!op->linear)
         return FAIL(SUMAC_ERROR_ARGUMENT, "a residual reads boundary values from x, and needs no lifting");
     sumac_status status = check_vector(op, values, "values", op->input);
@@ -127,9 +128,15 @@ sumac_status sumac_operator_lift(sumac_operator *op, const sumac_vector *values,
                   : run_terms(op, (sum_job){JOB_APPLY, values->data, READ_FIXED, -1, 1, b->data, rest});
 }
 
-sumac_status sumac_operator_diagonal(sumac_operator *op, sumac_vector *diagonal)
+sumac_status sumac_operator_lift(sumac_operator *op, const sumac_vector *values, sumac_vector *b)
 {
-    if (REQUIRE(op) || REQUIRE(diagonal)) return SUMAC_ERROR_ARGUMENT;
+    comm_enter(operator_comm(op));
+    const bool lacking = REQUIRE(op) || REQUIRE(values) || REQUIRE(b);
+    return comm_agree(operator_comm(op), lacking ? SUMAC_ERROR_ARGUMENT : lift(op, values, b));
+}
+
+static sumac_status find_diagonal(sumac_operator *op, sumac_vector *diagonal)
+{
     if (!op->linear)
         return FAIL(SUMAC_ERROR_ARGUMENT,
                     "a residual has no diagonal: declare its physics linear, or take its Jacobian");
@@ -141,4 +148,11 @@ sumac_status sumac_operator_diagonal(sumac_operator *op, sumac_vector *diagonal)
     const rest_arguments rest = {.from_x = operator_fixed_value(op)};
     return status ? status
                   : run_terms(op, (sum_job){JOB_DIAGONAL, NULL, READ_FREE, 1, 0, diagonal->data, rest});
+}
+
+sumac_status sumac_operator_diagonal(sumac_operator *op, sumac_vector *diagonal)
+{
+    comm_enter(operator_comm(op));
+    const bool lacking = REQUIRE(op) || REQUIRE(diagonal);
+    return comm_agree(operator_comm(op), lacking ? SUMAC_ERROR_ARGUMENT : find_diagonal(op, diagonal));
 }

@@ -29,21 +29,23 @@ sumac_status sumac_operator_create_jacobian(sumac_operator *residual, const suma
                                             const sumac_difference_options *options,
                                             sumac_operator **jacobian)
 {
-    if (REQUIRE(jacobian)) return SUMAC_ERROR_ARGUMENT;
-    *jacobian = NULL;
-    if (REQUIRE(residual)) return SUMAC_ERROR_ARGUMENT;
-    if (!residual->input->n_blocks || !residual->output->n_blocks)
-        return FAIL(SUMAC_ERROR_ARGUMENT, "only an operator with a trial and a test field has a Jacobian");
+    sumac_comm *comm = operator_comm(residual);
+    comm_enter(comm);
+    if (REQUIRE(jacobian) || REQUIRE(residual))
+        return operator_finish(comm, SUMAC_ERROR_ARGUMENT, NULL, jacobian);
     term_mode mode = {.state = state};
     sumac_operator *made = NULL;
-    sumac_status status = read_typical(options, &mode.typical);
+    sumac_status status =
+        residual->input->n_blocks && residual->output->n_blocks
+            ? read_typical(options, &mode.typical)
+            : FAIL(SUMAC_ERROR_ARGUMENT, "only an operator with a trial and a test field has a Jacobian");
     if (!status)
         status =
             vector_check(state, "the state", residual->device, residual->precision, residual->input->length);
     if (!status) status = operator_start(residual->n_terms, residual->fixed_diagonal, &made);
     for (int k = 0; k < residual->n_terms && !status; k++)
         status = add_derivative(&residual->terms[k], mode, made);
-    return operator_finish(status, made, jacobian);
+    return operator_finish(comm, status, made, jacobian);
 }
 
 /* `product` is host memory. The vector's entries are a fixed sequence in [-1, 1). */
@@ -53,7 +55,7 @@ static sumac_status apply_to_noise(sumac_operator *op, double *product)
     double *noise = NULL;
     sumac_vector *x = NULL, *y = NULL;
     sumac_status status = ALLOCATE(noise, columns);
-    uint64_t state = 1;
+    uint64_t state = 1 + (uint64_t)comm_rank(operator_comm(op));
     for (int64_t k = 0; k < columns && !status; k++) {
         state = state * 6364136223846793005U + 1442695040888963407U;
         noise[k] = ldexp((double)(state >> 40), -23) - 1;
@@ -70,8 +72,8 @@ static sumac_status apply_to_noise(sumac_operator *op, double *product)
 }
 
 /* Fixed rows hold only the chosen diagonal, so they are left out. A NaN is the worst disagreement. */
-static void compare_products(const vector_layout *layout, const double *given, const double *expected,
-                             sumac_jacobian_check *check)
+static sumac_status compare_products(sumac_comm *comm, const vector_layout *layout, const double *given,
+                                     const double *expected, sumac_jacobian_check *check)
 {
     double largest = 0, worst = -1;
     for (sumac_index row = 0, k = 0; row < layout->length && !isnan(worst); row++) {
@@ -86,7 +88,12 @@ static void compare_products(const vector_layout *layout, const double *given, c
         check->given = given[row];
         check->expected = expected[row];
     }
-    check->error = worst <= 0 ? 0 : worst / largest;
+    double all[2] = {worst, largest};
+    const sumac_status status = comm_reduce(comm, SUMAC_OK, true, all, 2);
+    check->error = all[0] <= 0 ? 0 : all[0] / all[1];
+    if (worst != all[0] && !isnan(worst))
+        *check = (sumac_jacobian_check){.error = check->error, .row = -1, .field = ""};
+    return status;
 }
 
 static void copy_position(const double x[3], const sumac_index *unknowns, void *position)
@@ -113,7 +120,7 @@ static sumac_status locate_row(const sumac_operator *residual, sumac_jacobian_ch
             check->component = (int)(k / space->nodes_per_cell % space->components);
 
     bool *pending = NULL;
-    sumac_status status = ALLOCATE(pending, space->n_unknowns);
+    sumac_status status = ALLOCATE(pending, space_local_unknowns(space));
     if (status) return status;
     pending[unknown] = true;
     status = space_visit_nodes(space, pending, copy_position, check->position);
@@ -125,11 +132,14 @@ sumac_status sumac_operator_check_jacobian(sumac_operator *jacobian, sumac_opera
                                            const sumac_vector *state, const sumac_difference_options *options,
                                            sumac_jacobian_check *check)
 {
-    if (REQUIRE(jacobian) || REQUIRE(residual) || REQUIRE(check)) return SUMAC_ERROR_ARGUMENT;
+    sumac_comm *comm = operator_comm(residual ? residual : jacobian);
+    if (REQUIRE(jacobian) || REQUIRE(residual) || REQUIRE(check))
+        return comm_refuse(comm, SUMAC_ERROR_ARGUMENT);
     if (!jacobian->linear || !layout_equal(jacobian->input, residual->input) ||
         !layout_equal(jacobian->output, residual->output))
-        return FAIL(SUMAC_ERROR_ARGUMENT,
-                    "a Jacobian must be linear, and have the spaces and constraints of its residual");
+        return comm_refuse(
+            comm, FAIL(SUMAC_ERROR_ARGUMENT,
+                       "a Jacobian must be linear, and have the spaces and constraints of its residual"));
     sumac_jacobian_check ours = {.row = -1, .field = ""};
     sumac_operator *by_differences = NULL;
     double *given = NULL, *expected = NULL;
@@ -138,12 +148,12 @@ sumac_status sumac_operator_check_jacobian(sumac_operator *jacobian, sumac_opera
     if (!status) status = ALLOCATE(expected, residual->output->length);
     if (!status) status = apply_to_noise(jacobian, given);
     if (!status) status = apply_to_noise(by_differences, expected);
-    if (!status) compare_products(residual->output, given, expected, &ours);
+    if (!status) status = compare_products(comm, residual->output, given, expected, &ours);
     if (!status && ours.row >= 0) status = locate_row(residual, &ours);
     free(given);
     free(expected);
     sumac_operator_destroy(by_differences);
-    return status ? status : INFO_WRITE(check, ours);
+    return comm_agree(comm, status ? status : INFO_WRITE(check, ours));
 }
 
 static bool is_scalar_function(const physics_declaration *declaration)

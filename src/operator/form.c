@@ -154,6 +154,22 @@ static sumac_status start_data(operator_form *form)
     return status;
 }
 
+/* Ranks that differed in these would not send what the others expect. */
+static sumac_status agree_on_form(operator_form *form)
+{
+    sumac_comm *comm = form_comm(form);
+    if (device_comm(form->device) != comm)
+        return FAIL(SUMAC_ERROR_ARGUMENT,
+                    "the device and the mesh span different ranks: pass one communicator to "
+                    "sumac_device_open_on and to sumac_mesh_partition, or none to either");
+    int64_t shape = form->precision;
+    for (int r = 0; r < N_ROLES_ON_SPACES; r++) shape = 16 * shape + form_count(form, roles_on_spaces[r]);
+    sumac_status status =
+        comm_check_same(comm, SUMAC_OK, shape, "the precisions or the fields of the operator");
+    status = layout_sign(comm, status, &form->trial);
+    return layout_sign(comm, status, &form->test);
+}
+
 sumac_status form_create(sumac_device *device, const sumac_space *space, const sumac_physics *physics,
                          const sumac_operator_options *options, operator_form **out)
 {
@@ -172,6 +188,7 @@ sumac_status form_create(sumac_device *device, const sumac_space *space, const s
     if (!status) status = choose_domain(form, options);
     if (!status) status = place_fields(form, options);
     if (!status) status = start_data(form);
+    if (!status) status = agree_on_form(form);
     if (status)
         form_release(form);
     else

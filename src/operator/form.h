@@ -45,11 +45,16 @@ typedef struct {
     form_data outputs[PHYSICS_MAX_FIELDS];
 } operator_form;
 
-/** `options` has been read with OPTIONS_READ. */
+/** Collective. `options` has been read with OPTIONS_READ. */
 sumac_status form_create(sumac_device *device, const sumac_space *space, const sumac_physics *physics,
                          const sumac_operator_options *options, operator_form **out);
 operator_form *form_retain(operator_form *form);
 void form_release(operator_form *form);
+
+static inline sumac_comm *form_comm(const operator_form *form)
+{
+    return space_comm(form->space);
+}
 
 static inline int form_count(const operator_form *form, physics_role role)
 {

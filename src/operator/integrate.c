@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "operator/border.h"
 #include "operator/operator.h"
 
 /* Neumaier's compensated sum, whose error does not grow with the number of cells. */
@@ -24,6 +25,21 @@ static double sum_over_cells(const operator_term *term, const void *results, int
     return isfinite(sum) ? sum + lost : sum;
 }
 
+/* Adds the entries from `first` on of the term's integrals to `values`. */
+static sumac_status add_cells(operator_term *term, cell_arguments *args, double weight, int first,
+                              double *values, int count)
+{
+    const cell_plan *plan = &term->kernels.plan.plan;
+    const int64_t size = (int64_t)plan->repeats * plan->integrals.size;
+    double *results = NULL;
+    args->n_batches = term->setup.schedule.n_batches;
+    sumac_status status = ALLOCATE(results, schedule_slots(&term->setup.schedule) * size);
+    if (!status && args->n_batches) status = term_collect(term, args, size, results);
+    for (int k = 0; k < count && !status; k++) values[k] += weight * sum_over_cells(term, results, first + k);
+    free(results);
+    return status;
+}
+
 static sumac_status add_term(const weighted_term *part, const void *x, const char *name, double *values,
                              int count)
 {
@@ -40,17 +56,13 @@ static sumac_status add_term(const weighted_term *part, const void *x, const cha
                     physics_components(&items[place], plan->dim), count);
     for (int k = 0; k < place; k++) first += physics_components(&items[k], plan->dim);
 
-    const int64_t size = (int64_t)plan->repeats * plan->integrals.size;
-    double *results = NULL;
     cell_arguments args;
     status = term_arguments(term, JOB_INTEGRALS, x, READ_ALL, &args);
-    args.n_batches = term->setup.schedule.n_batches;
-    if (!status) status = ALLOCATE(results, schedule_slots(&term->setup.schedule) * size);
-    if (!status) status = term_collect(term, &args, size, results);
-    for (int k = 0; k < count && !status; k++)
-        values[k] += part->weight * sum_over_cells(term, results, first + k);
-    free(results);
-    return status;
+    if (!status) status = add_cells(term, &args, part->weight, first, values, count);
+    if (!term->border) return status;
+    if (!status) status = add_cells(&term->border->early, &args, part->weight, first, values, count);
+    status = border_fetch(term, status, READ_ALL, &args);
+    return status ? status : add_cells(&term->border->cells, &args, part->weight, first, values, count);
 }
 
 static bool declares_integral(const weighted_term *part, const char *name)
@@ -61,7 +73,9 @@ static bool declares_integral(const weighted_term *part, const char *name)
 sumac_status sumac_operator_integrate(sumac_operator *op, const sumac_vector *x, const char *name,
                                       double *values, int count)
 {
-    if (REQUIRE(op) || REQUIRE(name) || REQUIRE(values)) return SUMAC_ERROR_ARGUMENT;
+    if (REQUIRE(op) || REQUIRE(name) || REQUIRE(values))
+        return comm_refuse(operator_comm(op), SUMAC_ERROR_ARGUMENT);
+    comm_enter(operator_comm(op));
     sumac_status status = SUMAC_OK;
     if (x || op->input->n_blocks) status = vector_check(x, "x", op->device, op->precision, op->input->length);
     bool any = false;
@@ -70,6 +84,7 @@ sumac_status sumac_operator_integrate(sumac_operator *op, const sumac_vector *x,
     for (int k = 0; k < op->n_terms && !status; k++)
         if (!any || declares_integral(&op->terms[k], name))
             status = add_term(&op->terms[k], x ? x->data : NULL, name, sums, count);
+    status = comm_reduce(operator_comm(op), status, false, sums, count);
     if (!status) memcpy(values, sums, (size_t)count * sizeof *values);
     return status;
 }

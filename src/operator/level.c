@@ -115,5 +115,5 @@ sumac_status operator_create_level(const sumac_operator *fine, level_step step, 
     for (int t = 0; t < fine->n_terms && wanted && !status; t++)
         status = add_term(fine, t, step, &spaces, made);
     free_spaces(&spaces, fine->n_terms);
-    return operator_finish(status, made, level);
+    return operator_finish(operator_comm(fine), status, made, level);
 }

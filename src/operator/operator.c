@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "core/options.h"
+#include "operator/border.h"
 
 sumac_status operator_start(int room, sumac_fixed_diagonal fixed_diagonal, sumac_operator **op)
 {
@@ -45,12 +46,11 @@ sumac_status operator_add_term(sumac_operator *op, operator_term *term, double w
     return SUMAC_OK;
 }
 
-sumac_status operator_finish(sumac_status status, sumac_operator *op, sumac_operator **out)
+sumac_status operator_finish(sumac_comm *comm, sumac_status status, sumac_operator *op, sumac_operator **out)
 {
-    if (status)
-        sumac_operator_destroy(op);
-    else
-        *out = op;
+    status = comm_agree(comm, status);
+    if (status) sumac_operator_destroy(op);
+    if (out) *out = status ? NULL : op;
     return status;
 }
 
@@ -58,9 +58,10 @@ sumac_status sumac_operator_create(sumac_device *device, const sumac_space *spac
                                    const sumac_physics *physics, const sumac_operator_options *options,
                                    sumac_operator **op)
 {
-    if (REQUIRE(op)) return SUMAC_ERROR_ARGUMENT;
-    *op = NULL;
-    if (REQUIRE(device) || REQUIRE(space) || REQUIRE(physics)) return SUMAC_ERROR_ARGUMENT;
+    sumac_comm *comm = space ? space_comm(space) : device_comm(device);
+    comm_enter(comm);
+    if (REQUIRE(op) || REQUIRE(device) || REQUIRE(space) || REQUIRE(physics))
+        return operator_finish(comm, SUMAC_ERROR_ARGUMENT, NULL, op);
     sumac_operator_options given;
     operator_form *form = NULL;
     operator_term *term = NULL;
@@ -71,7 +72,7 @@ sumac_status sumac_operator_create(sumac_device *device, const sumac_space *spac
     if (!status) status = term_create(form, (term_mode){0}, &term);
     if (!status) status = operator_add_term(made, term, 1);
     form_release(form);
-    return operator_finish(status, made, op);
+    return operator_finish(comm, status, made, op);
 }
 
 static sumac_status count_terms(int count, sumac_operator *const *terms, const double *weights, int *room)
@@ -102,18 +103,19 @@ sumac_status sumac_operator_create_sum(int count, sumac_operator *const *terms, 
              part < terms[k]->terms + terms[k]->n_terms && !status; part++)
             status =
                 operator_add_term(made, term_retain(part->term), part->weight * (weights ? weights[k] : 1));
-    return operator_finish(status, made, sum);
+    return operator_finish(NULL, status, made, sum);
 }
 
 sumac_status sumac_operator_create_transpose(sumac_operator *op, sumac_operator **transpose)
 {
-    if (REQUIRE(transpose)) return SUMAC_ERROR_ARGUMENT;
-    *transpose = NULL;
-    if (REQUIRE(op)) return SUMAC_ERROR_ARGUMENT;
-    if (!op->linear || !op->output->n_blocks)
-        return FAIL(SUMAC_ERROR_ARGUMENT, "only a linear operator with a test field has a transpose");
+    comm_enter(operator_comm(op));
+    if (REQUIRE(transpose) || REQUIRE(op))
+        return operator_finish(operator_comm(op), SUMAC_ERROR_ARGUMENT, NULL, transpose);
     sumac_operator *made = NULL;
-    sumac_status status = operator_start(op->n_terms, op->fixed_diagonal, &made);
+    sumac_status status =
+        op->linear && op->output->n_blocks
+            ? operator_start(op->n_terms, op->fixed_diagonal, &made)
+            : FAIL(SUMAC_ERROR_ARGUMENT, "only a linear operator with a test field has a transpose");
     for (const weighted_term *part = op->terms; part < op->terms + op->n_terms && !status; part++) {
         term_mode mode = part->term->mode;
         operator_term *term = NULL;
@@ -121,7 +123,7 @@ sumac_status sumac_operator_create_transpose(sumac_operator *op, sumac_operator 
         status = term_create(part->term->form, mode, &term);
         if (!status) status = operator_add_term(made, term, part->weight);
     }
-    return operator_finish(status, made, transpose);
+    return operator_finish(operator_comm(op), status, made, transpose);
 }
 
 void sumac_operator_destroy(sumac_operator *op)
@@ -142,6 +144,17 @@ sumac_status operator_form_of(const sumac_operator *op, const char *call, operat
     return SUMAC_OK;
 }
 
+static void count_setup(const cell_setup *setup, sumac_operator_info *info)
+{
+    info->colors += setup->schedule.n_colors;
+    info->setup_copies += setup->copies;
+    info->setup_bytes += setup->bytes;
+    info->affine_cells += setup->form_cells[FORM_AFFINE];
+    info->multilinear_cells += setup->form_cells[FORM_MULTILINEAR];
+    info->stored_cells += setup->form_cells[FORM_STORED];
+    info->masked_cells += setup->masked_cells;
+}
+
 sumac_status sumac_operator_get_info(const sumac_operator *op, sumac_operator_info *info)
 {
     if (REQUIRE(op) || REQUIRE(info)) return SUMAC_ERROR_ARGUMENT;
@@ -154,15 +167,11 @@ sumac_status sumac_operator_get_info(const sumac_operator *op, sumac_operator_in
                                 .data_rows = first->form->domain.n_rows,
                                 .points_per_cell = form_points(first->form),
                                 .kernel = first->kernels.name};
-    for (int k = 0; k < op->n_terms; k++) {
-        const cell_setup *setup = &op->terms[k].term->setup;
-        ours.colors += setup->schedule.n_colors;
-        ours.setup_copies += setup->copies;
-        ours.setup_bytes += setup->bytes;
-        ours.affine_cells += setup->form_cells[FORM_AFFINE];
-        ours.multilinear_cells += setup->form_cells[FORM_MULTILINEAR];
-        ours.stored_cells += setup->form_cells[FORM_STORED];
-        ours.masked_cells += setup->masked_cells;
+    for (const weighted_term *part = op->terms; part < op->terms + op->n_terms; part++) {
+        count_setup(&part->term->setup, &ours);
+        if (!part->term->border) continue;
+        count_setup(&part->term->border->early.setup, &ours);
+        count_setup(&part->term->border->cells.setup, &ours);
     }
     return INFO_WRITE(info, ours);
 }

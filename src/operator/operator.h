@@ -19,12 +19,17 @@ struct sumac_operator {
     sumac_fixed_diagonal fixed_diagonal;
 };
 
+static inline sumac_comm *operator_comm(const sumac_operator *op)
+{
+    return op ? device_comm(op->device) : NULL;
+}
+
 /** An operator with room for `room` terms, and none yet. */
 sumac_status operator_start(int room, sumac_fixed_diagonal fixed_diagonal, sumac_operator **op);
 /** Takes the term over, also on failure. Refuses one that does not agree with the others. */
 sumac_status operator_add_term(sumac_operator *op, operator_term *term, double weight);
-/** Destroys the operator after a failure, and otherwise hands it to the caller. Returns `status`. */
-sumac_status operator_finish(sumac_status status, sumac_operator *op, sumac_operator **out);
+/** Collective. Destroys the operator after a failure, and otherwise hands it to the caller. */
+sumac_status operator_finish(sumac_comm *comm, sumac_status status, sumac_operator *op, sumac_operator **out);
 
 /** The form of an operator of one term. `call` names the caller in messages. */
 sumac_status operator_form_of(const sumac_operator *op, const char *call, operator_form **form);

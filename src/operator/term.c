@@ -1,5 +1,7 @@
 #include "operator/term.h"
 
+#include "operator/border.h"
+
 /* Returns the layout's place in the map. Read-only fields read fixed unknowns too, so any constraints will
  * do. */
 static int add_layout(operator_term *term, const vector_layout *layout, bool any_constraints)
@@ -30,9 +32,11 @@ static void describe_fields(const operator_term *term, int layout, plan_field *f
     }
 }
 
-static sumac_status plan_term(operator_term *term)
+sumac_status term_plan(operator_term *term)
 {
     const operator_form *form = term->form;
+    term->kernels =
+        (cell_kernels){.device = form->device, .precision = form->precision, .physics = &form->source};
     const bool transposed = term->mode.transposed;
     plan_request request = {.declaration = &form->source.declaration,
                             .dim = form->domain.mesh->dim,
@@ -56,13 +60,14 @@ static sumac_status plan_term(operator_term *term)
     return plan_create(&request, &term->kernels.plan);
 }
 
-static sumac_status set_up(operator_term *term)
+static sumac_status create_setup(operator_term *term, const cell_domain *domain, setup_sequence sequence)
 {
     const operator_form *form = term->form;
     const physics_declaration *declaration = &form->source.declaration;
     const bool stored = form->geometry == SUMAC_GEOMETRY_STORED || form->domain.faces;
     setup_request request = {.device = form->device,
-                             .domain = &form->domain,
+                             .domain = domain,
+                             .sequence = sequence,
                              .points = form->points,
                              .precision = form->precision,
                              .packing = term->kernels.packing,
@@ -79,6 +84,13 @@ static sumac_status set_up(operator_term *term)
     return setup_create(&request, &term->setup);
 }
 
+sumac_status term_set_up(operator_term *term, const cell_domain *domain, setup_sequence sequence)
+{
+    sumac_status status = kernels_choose(&term->kernels, domain->n_active);
+    if (!status) status = create_setup(term, domain, sequence);
+    return status ? status : kernels_prepare(&term->kernels, &term->setup.schedule);
+}
+
 sumac_status term_create(operator_form *form, term_mode mode, operator_term **out)
 {
     operator_term *term = NULL;
@@ -87,12 +99,10 @@ sumac_status term_create(operator_form *form, term_mode mode, operator_term **ou
     term->form = form_retain(form);
     term->mode = mode;
     if (mode.state) vector_retain(mode.state);
-    term->kernels =
-        (cell_kernels){.device = form->device, .precision = form->precision, .physics = &form->source};
-    status = plan_term(term);
-    if (!status) status = kernels_choose(&term->kernels, form->domain.n_active);
-    if (!status) status = set_up(term);
-    if (!status) status = kernels_prepare(&term->kernels, &term->setup.schedule);
+    status = term_plan(term);
+    if (!status)
+        status =
+            form_comm(form) ? border_create(term) : term_set_up(term, &form->domain, (setup_sequence){0});
     if (status)
         term_release(term);
     else
@@ -109,6 +119,7 @@ operator_term *term_retain(operator_term *term)
 void term_release(operator_term *term)
 {
     if (!term || !owners_remove(&term->owners)) return;
+    border_free(term->border);
     kernels_free(&term->kernels);
     setup_free(term->form->device, &term->setup);
     sumac_vector_destroy((sumac_vector *)term->mode.state);
@@ -116,7 +127,7 @@ void term_release(operator_term *term)
     free(term);
 }
 
-static cell_source make_source(const operator_term *term, int source, const void *data, read_entries reads)
+cell_source term_source(const operator_term *term, int source, const void *data, read_entries reads)
 {
     const int place = term->source_layouts[source];
     const vector_layout *layout = term->layouts[place];
@@ -134,7 +145,7 @@ static sumac_status bind_vector(const operator_term *term, int source, const sum
     if (!vector)
         return FAIL(SUMAC_ERROR_ARGUMENT, "the field '%s' has no unknowns yet: call sumac_operator_set_field",
                     name);
-    args->sources[source] = make_source(term, source, vector->data, READ_ALL);
+    args->sources[source] = term_source(term, source, vector->data, READ_ALL);
     return vector_check(vector, name, form->device, form->precision,
                         term->layouts[term->source_layouts[source]]->length);
 }
@@ -163,7 +174,7 @@ sumac_status term_arguments(const operator_term *term, int job, const void *x, r
     const physics_declaration *declaration = &form->source.declaration;
     *args = (cell_arguments){
         .job = job, .typical = term->mode.typical, .y_length = (uint32_t)term_output(term)->length};
-    args->sources[SOURCE_X] = make_source(term, SOURCE_X, x, reads);
+    args->sources[SOURCE_X] = term_source(term, SOURCE_X, x, reads);
     sumac_status status =
         term->mode.state ? bind_vector(term, SOURCE_STATE, term->mode.state, "the state", args) : SUMAC_OK;
     for (int k = 0; k < form_count(form, ROLE_FIELD) && !status; k++)
@@ -183,14 +194,21 @@ sumac_status term_arguments(const operator_term *term, int job, const void *x, r
     return status;
 }
 
-sumac_status term_write(operator_term *term, cell_arguments *args, rest_arguments rest)
+sumac_status term_write_cells(operator_term *term, cell_arguments *args, rest_arguments rest)
 {
     const bool keeps_all = rest.from_x == 0 && rest.fixed_from_y == 1 && rest.others_from_y == 1;
     rest.entries = term->setup.fixed[0];
-    rest.n_fixed = term_output(term)->n_fixed;
+    rest.n_fixed = term->layouts[0]->n_fixed;
     rest.n_entries = keeps_all ? 0 : rest.others_from_y == 1 ? rest.n_fixed : term->setup.n_unwritten;
     rest.y = args->y;
     return kernels_run(&term->kernels, &term->setup, args, &rest);
+}
+
+sumac_status term_write(operator_term *term, sumac_status status, read_entries reads, cell_arguments *args,
+                        rest_arguments rest)
+{
+    if (term->border) return border_write(term, status, reads, args, rest);
+    return status ? status : term_write_cells(term, args, rest);
 }
 
 sumac_status term_collect(operator_term *term, cell_arguments *args, int64_t size, void *results)

@@ -10,6 +10,8 @@ typedef struct {
     double typical;
 } term_mode;
 
+typedef struct term_border term_border;
+
 typedef struct {
     owners owners;
     operator_form *form; /* kept alive */
@@ -19,11 +21,17 @@ typedef struct {
     int source_layouts[SOURCE_COUNT];                /* which of them each source has */
     cell_setup setup;
     cell_kernels kernels;
+    term_border *border; /* on a rank's part, the cells that `setup` then leaves out */
 } operator_term;
 
+/** Collective. */
 sumac_status term_create(operator_form *form, term_mode mode, operator_term **out);
 operator_term *term_retain(operator_term *term);
 void term_release(operator_term *term);
+
+/** The steps of term_create, for a term that has its form and its mode. */
+sumac_status term_plan(operator_term *term);
+sumac_status term_set_up(operator_term *term, const cell_domain *domain, setup_sequence sequence);
 
 /** The layouts of x and of y. */
 static inline const vector_layout *term_input(const operator_term *term)
@@ -48,13 +56,19 @@ typedef enum {
     READ_ALL = READ_FREE | READ_FIXED
 } read_entries;
 
+cell_source term_source(const operator_term *term, int source, const void *data, read_entries reads);
+
 /** Sets up a job: all but its y, factors and results. Refuses data that is missing or has changed its length.
  */
 sumac_status term_arguments(const operator_term *term, int job, const void *x, read_entries reads,
                             cell_arguments *args);
 
-/** Runs a job that writes y. `rest` needs only its x and its factors. */
-sumac_status term_write(operator_term *term, cell_arguments *args, rest_arguments rest);
+/** Collective. Runs a job that writes y. `rest` needs only its x and its factors. */
+sumac_status term_write(operator_term *term, sumac_status status, read_entries reads, cell_arguments *args,
+                        rest_arguments rest);
+
+/** The same for the cells of `setup` alone. */
+sumac_status term_write_cells(operator_term *term, cell_arguments *args, rest_arguments rest);
 
 /** Runs a job on some batches, and copies its results, `size` numbers for each slot, to `results` in host
  * memory. They stay in the operator's precision. */

@@ -35,6 +35,7 @@ static sumac_status order_cells(const sumac_space *space, const cell_domain *dom
 {
     vector_layout layout = {0};
     sumac_status status = layout_add_block(&layout, space, NULL);
+    layout.length += space->ghosts.n_ghosts;
     if (!status)
         status = schedule_create(
             &(schedule_request){.domain = domain, .written = &layout, .batch_cells = 1, .unit_cells = 1},

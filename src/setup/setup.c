@@ -124,7 +124,7 @@ static void fill_fixed(const setup_request *request, const bool *written, const 
             words[at->fixed[l] + k] = request->layouts[l]->fixed[k];
     const vector_layout *layout = request->layouts[0];
     int32_t *others = words + at->fixed[0] + layout->n_fixed;
-    for (sumac_index i = 0, k = 0; i < layout->length; i++) {
+    for (sumac_index i = 0, k = 0; i < layout->length && !request->sequence.continued; i++) {
         if (k < layout->n_fixed && layout->fixed[k] == i)
             k++;
         else if (!written[i])
@@ -144,6 +144,7 @@ static sumac_status send_lists(const setup_request *request, const bool *written
 {
     const cell_schedule *schedule = &out->schedule;
     for (sumac_index i = 0; i < request->layouts[0]->length; i++) out->n_unwritten += !written[i];
+    if (request->sequence.continued) out->n_unwritten = request->layouts[0]->n_fixed;
     const list_places at = place_lists(request, sums, out);
     if (!at.end) return SUMAC_OK;
 
@@ -178,10 +179,10 @@ sumac_status setup_create(const setup_request *request, cell_setup *out)
     *out = (cell_setup){0};
     const int64_t copies_before = device_copy_count(request->device);
     geometry_tables tables;
-    bool *written = NULL;
+    bool *written = request->sequence.written;
     sum_lists sums = {0};
     sumac_status status = geometry_tables_create(request->domain, &request->points, &tables);
-    if (!status) status = ALLOCATE(written, request->layouts[0]->length);
+    if (!status && !written) status = ALLOCATE(written, request->layouts[0]->length);
     if (!status) status = order_cells(request, &tables, out);
     if (!status) status = send_geometry(request, &tables, out);
     if (!status) status = send_map(request, written, &sums, out);
@@ -191,7 +192,7 @@ sumac_status setup_create(const setup_request *request, cell_setup *out)
     sums.color_slices = NULL;
     sum_lists_free(&sums);
     out->copies = device_copy_count(request->device) - copies_before;
-    free(written);
+    if (!request->sequence.written) free(written);
     geometry_tables_free(&tables);
     if (status) setup_free(request->device, out);
     return status;

@@ -19,9 +19,16 @@ typedef struct {
     bool deferred;     /* sums; see layout.h. It needs one lane, and units of one cell. */
 } setup_packing;
 
+/** Setups that run one after another into one vector. Zeroed means that there is just one. */
+typedef struct {
+    bool *written;  /* [the vector's length]: by those before; this one's entries are added */
+    bool continued; /* another follows, and lists the entries that none writes */
+} setup_sequence;
+
 typedef struct {
     sumac_device *device;
     const cell_domain *domain;
+    setup_sequence sequence;
     rule points;
     sumac_precision precision;
     setup_packing packing;

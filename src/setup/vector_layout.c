@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "mesh/stages.h"
 #include "space/constraints.h"
 
 sumac_status layout_add_block(vector_layout *layout, const sumac_space *space,
@@ -27,6 +28,14 @@ sumac_status layout_add_block(vector_layout *layout, const sumac_space *space,
     return SUMAC_OK;
 }
 
+sumac_status layout_sign(sumac_comm *comm, sumac_status status, vector_layout *layout)
+{
+    uint64_t sum = 0;
+    for (sumac_index k = 0; comm && k < layout->n_fixed; k++)
+        sum += bits_mix(((uint64_t)comm_rank(comm) << 32 | (uint64_t)layout->fixed[k]) + 1);
+    return comm_count(comm, status, (int64_t)sum, NULL, &layout->signature);
+}
+
 void layout_free(vector_layout *layout)
 {
     for (int b = 0; b < layout->n_blocks; b++) sumac_space_destroy(layout->spaces[b]);
@@ -43,6 +52,6 @@ bool layout_same_spaces(const vector_layout *a, const vector_layout *b)
 
 bool layout_equal(const vector_layout *a, const vector_layout *b)
 {
-    return layout_same_spaces(a, b) && a->n_fixed == b->n_fixed &&
+    return layout_same_spaces(a, b) && a->signature == b->signature && a->n_fixed == b->n_fixed &&
            (!a->n_fixed || !memcmp(a->fixed, b->fixed, (size_t)a->n_fixed * sizeof *a->fixed));
 }

@@ -19,11 +19,14 @@ typedef struct {
     int slots_per_cell; /* over all blocks and components */
     sumac_index n_fixed;
     sumac_index *fixed; /* owned, rising */
+    int64_t signature;  /* of the fixed unknowns of all ranks, so that all agree on which layouts are equal */
 } vector_layout;
 
 /** Appends a block. `constraints` may be NULL. */
 sumac_status layout_add_block(vector_layout *layout, const sumac_space *space,
                               const sumac_constraints *constraints);
+/** Collective. Sets the signature, once the layout has its blocks. */
+sumac_status layout_sign(sumac_comm *comm, sumac_status status, vector_layout *layout);
 void layout_free(vector_layout *layout);
 
 /** Whether both have the same spaces, and the same fixed unknowns. */

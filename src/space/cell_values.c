@@ -67,7 +67,8 @@ static sumac_status prepare_cell(const sumac_space *space, const double *values,
                                  half_tables *halves)
 {
     sumac_status status = check_cell(space, cell);
-    if (!status) status = space_check_array(values, "the array of values", length, space->n_unknowns);
+    if (!status)
+        status = space_check_array(values, "the array of values", length, space_local_unknowns(space));
     if (!status && space_cell_mask(space, (sumac_index)cell)) half_tables_fill(space->degree, halves);
     return status;
 }

@@ -71,12 +71,15 @@ static sumac_status check_finite(const fixed_list *list)
     return SUMAC_OK;
 }
 
-static sumac_status merge(sumac_constraints *constraints, const fixed_list *added)
+/* No rank of `comm` changes its list unless all can. */
+static sumac_status merge(sumac_constraints *constraints, sumac_comm *comm, sumac_status status,
+                          const fixed_list *added)
 {
     const fixed_list *old = &constraints->fixed;
     fixed_list merged = {0};
-    sumac_status status = check_finite(added);
+    if (!status) status = check_finite(added);
     if (!status) status = list_allocate(&merged, (int64_t)old->count + added->count);
+    status = comm_agree(comm, status);
     if (status) {
         list_free(&merged);
         return status;
@@ -130,7 +133,7 @@ static sumac_status sample_list(const sumac_space *space, sumac_function *functi
 {
     list_sampler sampler = {.space = space, .list = list, .function = function, .context = context};
     bool *pending = NULL;
-    sumac_status status = ALLOCATE(pending, space->n_unknowns);
+    sumac_status status = ALLOCATE(pending, space_local_unknowns(space));
     if (!status) status = ALLOCATE(sampler.values, space->components);
     for (sumac_index i = 0; i < list->count && !status; i++) pending[list->unknowns[i]] = true;
     if (!status) status = space_visit_nodes(space, pending, sample_node, &sampler);
@@ -149,7 +152,7 @@ sumac_status sumac_constraints_interpolate(sumac_constraints *constraints, sumac
     while (!status && list.count < constraints->fixed.count)
         list_append(&list, constraints->fixed.unknowns[list.count], 0);
     if (!status) status = sample_list(constraints->space, function, context, &list);
-    if (!status) status = merge(constraints, &list);
+    if (!status) status = merge(constraints, NULL, status, &list);
     list_free(&list);
     return status;
 }
@@ -219,12 +222,14 @@ sumac_status sumac_constraints_fix(sumac_constraints *constraints, const sumac_f
     sumac_fix_options ours = {0};
     fixed_list list = {0};
     bool *chosen = NULL;
+    comm_enter(space_comm(space));
     status = read_options(space, options, &ours);
-    if (!status) status = ALLOCATE(chosen, space->n_unknowns);
+    if (!status) status = ALLOCATE(chosen, space_local_unknowns(space));
     if (!status) status = choose_unknowns(space, &ours, chosen);
+    status = ghost_plan_join_flags(&space->ghosts, status, chosen);
     if (!status) status = list_chosen(space, chosen, ours.values, &list);
     if (!status && ours.function) status = sample_list(space, ours.function, ours.context, &list);
-    if (!status) status = merge(constraints, &list);
+    status = merge(constraints, space_comm(space), status, &list);
     free(chosen);
     list_free(&list);
     return status;
@@ -278,7 +283,7 @@ sumac_status sumac_constraints_fix_unknowns(sumac_constraints *constraints, int6
     for (sumac_index i = 0; i < n && !status; i++)
         if (i + 1 == n || entries[i + 1].unknown != entries[i].unknown)
             list_append(&list, entries[i].unknown, values ? values[entries[i].position] : 0);
-    if (!status) status = merge(constraints, &list);
+    if (!status) status = merge(constraints, NULL, status, &list);
     free(entries);
     list_free(&list);
     return status;

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "space/slots.h"
+
 static cell_part describe_part(int dim, int degree, int code)
 {
     cell_part part = {.n_nodes = 1};
@@ -93,4 +95,13 @@ void node_map_store(node_map *map, sumac_index cell, const sumac_index *nodes)
         map->least[entry] = nodes[part->slot] - map->offsets[part->slot * TURN_COUNT + turn];
         if (map->turns) map->turns[entry] = (uint8_t)turn;
     }
+}
+
+void node_map_translate(const node_map *from, sumac_index cell, const sumac_index *numbers, node_map *to,
+                        sumac_index to_cell)
+{
+    sumac_index nodes[SLOTS_MAX];
+    node_map_load(from, cell, nodes);
+    for (int slot = 0; slot < from->n_slots; slot++) nodes[slot] = numbers[nodes[slot]];
+    node_map_store(to, to_cell, nodes);
 }

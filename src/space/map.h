@@ -52,5 +52,9 @@ static inline sumac_index node_map_get(const node_map *map, sumac_index cell, in
 /** All of a cell's nodes: `nodes` is [n_slots]. */
 void node_map_load(const node_map *map, sumac_index cell, sumac_index *nodes);
 
-/** The reverse. The nodes of each part must be a row that some turn describes. */
+/** Stores a cell of `from` as one of `to`, with numbers[node] for each node. */
+void node_map_translate(const node_map *from, sumac_index cell, const sumac_index *numbers, node_map *to,
+                        sumac_index to_cell);
+
+/** The reverse of loading. The nodes of each part must be a row that some turn describes. */
 void node_map_store(node_map *map, sumac_index cell, const sumac_index *nodes);

@@ -5,10 +5,6 @@
 
 #include "space/slots.h"
 
-enum {
-    THREADED_CELLS = 4096 /* fewer are not worth a team of threads */
-};
-
 /* Where the mesh has its number for one part of a cell, and what is known about the parts of that kind. */
 typedef struct {
     const sumac_index *numbers; /* of a cell's part: numbers[cell * stride] */

@@ -51,8 +51,6 @@ static void note_side(sumac_space *space, sumac_index cell, const uint8_t *corne
 
 static sumac_status join_pair(sumac_space *space, const sumac_periodic_pair *pair, sumac_index *parents)
 {
-    if (!pair->tag || !pair->partner)
-        return FAIL(SUMAC_ERROR_ARGUMENT, "a periodic pair needs two tags, but one is NULL");
     mesh_link *links = NULL;
     int64_t n_links = 0;
     sumac_status status = mesh_match_periodic(space->mesh, pair->tag, pair->partner, &links, &n_links);
@@ -72,12 +70,8 @@ static void renumber(sumac_space *space, sumac_index n_nodes, sumac_index *paren
     sumac_index n_roots = 0, *numbers = parents;
     for (sumac_index node = 0; node < n_nodes; node++)
         numbers[node] = parents[node] == node ? n_roots++ : numbers[parents[node]];
-    for (sumac_index cell = 0; cell < space->mesh->n_cells; cell++) {
-        sumac_index nodes[SLOTS_MAX];
-        node_map_load(&space->nodes, cell, nodes);
-        for (int slot = 0; slot < space->nodes_per_cell; slot++) nodes[slot] = numbers[nodes[slot]];
-        node_map_store(&space->nodes, cell, nodes);
-    }
+    for (sumac_index cell = 0; cell < space->mesh->n_cells; cell++)
+        node_map_translate(&space->nodes, cell, numbers, &space->nodes, cell);
     space->n_unknowns = n_roots * space->components;
 }
 

@@ -112,7 +112,7 @@ static sumac_status sample_all(sampler *samples, node_visitor *visit, int width,
 {
     const sumac_index n_unknowns = samples->space->n_unknowns;
     bool *pending = NULL;
-    sumac_status status = ALLOCATE(pending, n_unknowns);
+    sumac_status status = ALLOCATE(pending, space_local_unknowns(samples->space));
     if (!status) memset(pending, true, (size_t)n_unknowns);
     if (!status) status = space_visit_nodes(samples->space, pending, visit, samples);
     for (int64_t u = 0; u < n_unknowns && !status; u++)

@@ -24,6 +24,9 @@ static sumac_status read_options(const sumac_space_options *theirs, sumac_space_
         return FAIL(SUMAC_ERROR_ARGUMENT,
                     "n_periodic is %" PRId64 ", but `periodic` must list that many pairs",
                     options->n_periodic);
+    for (int64_t i = 0; i < options->n_periodic; i++)
+        if (!options->periodic[i].tag || !options->periodic[i].partner)
+            return FAIL(SUMAC_ERROR_ARGUMENT, "a periodic pair needs two tags, but one is NULL");
     return SUMAC_OK;
 }
 
@@ -51,12 +54,19 @@ static sumac_status copy_pairs(sumac_space *space, const sumac_space_options *op
     return status;
 }
 
-static sumac_status number_ourselves(sumac_space *space, const sumac_space_options *options)
+sumac_status numbering_of_whole(sumac_space *space, const sumac_space_options *options)
 {
-    space->corners_decide = true;
     sumac_status status = copy_masks(space, space->mesh->masks);
     if (!status) status = numbering_along_curve(space);
-    if (!status && options->n_periodic) status = numbering_join_periodic(space, options);
+    return status || !options->n_periodic ? status : numbering_join_periodic(space, options);
+}
+
+static sumac_status number_ourselves(sumac_space *space, const sumac_space_options *options)
+{
+    const sumac_mesh *mesh = space->mesh;
+    space->corners_decide = true;
+    sumac_status status = mesh->part ? copy_masks(space, mesh->masks) : numbering_of_whole(space, options);
+    if (!status && mesh->part) status = numbering_of_part(space, options);
     if (!status && options->n_periodic) status = copy_pairs(space, options);
     return status;
 }
@@ -64,6 +74,10 @@ static sumac_status number_ourselves(sumac_space *space, const sumac_space_optio
 static sumac_status number_as_host(sumac_space *space, const sumac_space_options *options,
                                    const sumac_numbering *numbering)
 {
+    if (space->mesh->part)
+        return FAIL(SUMAC_ERROR_ARGUMENT,
+                    "a host's numbering does not go with a partitioned mesh: a host that "
+                    "numbers its unknowns passes its cells to sumac_mesh_create");
     if (options->n_periodic)
         return FAIL(SUMAC_ERROR_ARGUMENT, "periodic pairs do not go with a host's numbering: give both sides "
                                           "the same unknowns in its map");
@@ -88,18 +102,18 @@ static sumac_status build(sumac_space *space, const sumac_mesh *mesh, const suma
     return status;
 }
 
-static sumac_status create(const sumac_mesh *mesh, const sumac_space_options *options,
+static sumac_status create(sumac_status status, const sumac_mesh *mesh, const sumac_space_options *options,
                            const sumac_numbering *numbering, sumac_space **space)
 {
     sumac_space_options ours = {0};
     sumac_space *made = NULL;
-    sumac_status status = read_options(options, &ours);
+    comm_enter(mesh_comm(mesh));
+    if (!status) status = read_options(options, &ours);
     if (!status) status = ALLOCATE(made, 1);
     if (!status) status = build(made, mesh, &ours, numbering);
-    if (status)
-        sumac_space_destroy(made);
-    else
-        *space = made;
+    status = comm_agree(mesh_comm(mesh), status);
+    if (status) sumac_space_destroy(made);
+    if (space) *space = status ? NULL : made;
     return status;
 }
 
@@ -107,23 +121,19 @@ sumac_status sumac_space_create(const sumac_mesh *mesh, const sumac_space_option
                                 sumac_space **space)
 {
     sumac_status status = REQUIRE(space);
-    if (status) return status;
-    *space = NULL;
-    status = REQUIRE(mesh);
-    return status ? status : create(mesh, options, NULL, space);
+    if (!status) status = REQUIRE(mesh);
+    return create(status, mesh, options, NULL, space);
 }
 
 sumac_status sumac_space_create_numbered(const sumac_mesh *mesh, const sumac_space_options *options,
                                          const sumac_numbering *numbering, sumac_space **space)
 {
-    sumac_status status = REQUIRE(space);
-    if (status) return status;
-    *space = NULL;
     sumac_numbering ours = {0};
-    status = REQUIRE(mesh);
+    sumac_status status = REQUIRE(space);
+    if (!status) status = REQUIRE(mesh);
     if (!status) status = REQUIRE(numbering);
     if (!status) status = OPTIONS_READ(ours, numbering);
-    return status ? status : create(mesh, options, &ours, space);
+    return create(status, mesh, options, &ours, space);
 }
 
 sumac_space *space_retain(const sumac_space *space)
@@ -136,6 +146,7 @@ void sumac_space_destroy(sumac_space *space)
 {
     if (!space || !owners_remove(&space->owners)) return;
     sumac_mesh_destroy(space->mesh);
+    ghost_plan_free(&space->ghosts);
     free(space->cell_order);
     free(space->cell_parity);
     free(space->masks);
@@ -159,7 +170,10 @@ sumac_status sumac_space_get_info(const sumac_space *space, sumac_space_info *in
                                    .degree = space->degree,
                                    .components = space->components,
                                    .nodes_per_cell = space->nodes_per_cell,
-                                   .unknowns = space->n_unknowns};
+                                   .unknowns = space->n_unknowns,
+                                   .ghosts = space->ghosts.n_ghosts,
+                                   .first_unknown = ghost_plan_first(&space->ghosts),
+                                   .global_unknowns = space_global_unknowns(space)};
     return INFO_WRITE(info, ours);
 }
 

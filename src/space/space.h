@@ -4,6 +4,8 @@
 #include <sumac/space.h>
 
 #include "basis/basis.h"
+#include "comm/ghosts.h"
+#include "mesh/parts/part.h"
 #include "space/map.h"
 
 /** All arrays are owned. */
@@ -13,7 +15,8 @@ struct sumac_space {
     int degree;
     int components;
     int nodes_per_cell;
-    sumac_index n_unknowns;
+    sumac_index n_unknowns; /* this rank's own; a map goes on from there with its ghosts */
+    ghost_plan ghosts;      /* zeroed on a whole mesh */
 
     sumac_index *cell_order; /* [n_cells]: the cells along the curve; the same for all spaces of a mesh */
     uint8_t *cell_parity;    /* [n_cells], below 2^dim: where the mesh is a lattice, equal ones never touch */
@@ -30,6 +33,35 @@ struct sumac_space {
     sumac_periodic_pair *periodic; /* the options' pairs, with their strings */
     uint8_t *periodic_sides;       /* [n_cells], a bit for each side that has a partner; NULL if none has */
 };
+
+static inline sumac_comm *space_comm(const sumac_space *space)
+{
+    return space ? mesh_comm(space->mesh) : NULL;
+}
+
+/** How many the map can name: the own ones and the ghosts. */
+static inline sumac_index space_local_unknowns(const sumac_space *space)
+{
+    return space->n_unknowns + space->ghosts.n_ghosts;
+}
+
+static inline int64_t space_global_unknowns(const sumac_space *space)
+{
+    return space->ghosts.starts ? space->ghosts.starts[comm_size(space->ghosts.comm)] : space->n_unknowns;
+}
+
+bool space_cell_has_ghosts(const sumac_space *space, sumac_index cell);
+
+/** Some cells of a part's space, numbered anew: the own unknowns that they touch, and then all the ghosts. */
+typedef struct {
+    sumac_space space; /* borrows all but its map, which has only these cells; never retain or destroy it */
+    sumac_index n_copies;
+    sumac_index *copies; /* those own unknowns, rising */
+} space_excerpt;
+
+/** `cells` has a flag for each. Free the excerpt whatever the status. */
+sumac_status space_excerpt_create(const sumac_space *space, const bool *cells, space_excerpt *out);
+void space_excerpt_free(space_excerpt *excerpt);
 
 /** One entry of what space_cell_unknowns gives. */
 static inline sumac_index space_unknown(const sumac_space *space, sumac_index cell, int component, int slot)
@@ -58,7 +90,7 @@ typedef struct {
 
 void half_tables_fill(int degree, half_tables *halves);
 
-/** One component's values at all of a cell's nodes, [nodes_per_cell], from `values`, [n_unknowns]. */
+/** One component's values at all of a cell's nodes, [nodes_per_cell], from `values`, ghosts included. */
 void space_cell_values(const sumac_space *space, const half_tables *halves, const double *values,
                        sumac_index cell, int component, double *cell_values);
 
@@ -69,5 +101,6 @@ sumac_status space_check_array(const void *array, const char *what, int64_t leng
  */
 typedef void node_visitor(const double x[3], const sumac_index *unknowns, void *context);
 
-/** Visits each unknown that some cell has and for which `pending`, [n_unknowns], is set, and clears it. */
+/** Visits each unknown that some cell has and for which `pending` is set, and clears it. That has a flag for
+ * each ghost too. */
 sumac_status space_visit_nodes(const sumac_space *space, bool *pending, node_visitor *visit, void *context);

@@ -3,6 +3,7 @@
 
 #include "device/cuda/prelude.cuh"
 #include "linalg/passes/list.h"
+#include "linalg/passes/listed.h"
 #include "linalg/passes/row.h"
 
 constexpr int TILE = PASS_THREAD_BYTES / sizeof(real);
@@ -69,6 +70,12 @@ KERNEL(scatter, scatter_arguments, PASS_THREADS, 1)
     const int64_t k = int64_t(blockIdx.x) * PASS_THREADS + threadIdx.x;
     if (k < args.count)
         static_cast<real *>(args.data)[args.indices[k]] = args.values ? real(args.values[k]) : 0;
+}
+
+KERNEL(move_entries, listed_arguments, PASS_THREADS, 1)
+{
+    const int64_t k = int64_t(blockIdx.x) * PASS_THREADS + threadIdx.x;
+    if (k < args.count) move_listed(&args, k);
 }
 
 KERNEL(answer_check, answer_arguments, 1, 1)

@@ -1,0 +1,134 @@
+/* The library's only calls of MPI. */
+#include <mpi.h>
+#include <stdlib.h>
+#if __has_include(<mpi-ext.h>)
+#include <mpi-ext.h>
+#endif
+
+#include "comm/module.h"
+
+enum {
+    MOST_MESSAGE_BYTES = 1 << 30 /* counts are ints, so a longer message goes in pieces */
+};
+
+struct mpi_link {
+    MPI_Comm comm;
+    int n_requests, capacity;
+    MPI_Request *requests;
+};
+
+static const char no_memory[] = "out of host memory";
+
+static const char *words_of(int error)
+{
+    static _Thread_local char words[MPI_MAX_ERROR_STRING];
+    int length = 0;
+    if (error == MPI_SUCCESS) return NULL;
+    return MPI_Error_string(error, words, &length) == MPI_SUCCESS ? words : "an unknown error";
+}
+
+static bool is_running(void)
+{
+    int started = 0, ended = 0;
+    MPI_Initialized(&started);
+    MPI_Finalized(&ended);
+    return started && !ended;
+}
+
+static void close_link(mpi_link *link)
+{
+    if (link->comm != MPI_COMM_NULL && is_running()) MPI_Comm_free(&link->comm);
+    free(link->requests);
+    free(link);
+}
+
+static int find_facts(MPI_Comm comm, mpi_facts *facts)
+{
+    MPI_Comm node = MPI_COMM_NULL;
+    int error = MPI_Comm_rank(comm, &facts->rank);
+    if (!error) error = MPI_Comm_size(comm, &facts->size);
+    if (!error) error = MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+    if (!error) error = MPI_Comm_rank(node, &facts->node_rank);
+    if (!error) error = MPI_Comm_size(node, &facts->node_size);
+    if (node != MPI_COMM_NULL) MPI_Comm_free(&node);
+#if defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
+    facts->takes_device_buffers = MPIX_Query_cuda_support() == 1;
+#endif
+    return error;
+}
+
+static const char *open_link(int fortran_handle, mpi_link **link, mpi_facts *facts)
+{
+    if (!is_running()) return "it is not running: call MPI_Init first";
+    MPI_Comm given = MPI_Comm_f2c(fortran_handle);
+    if (!given || given == MPI_COMM_NULL) return "the handle is no communicator";
+    *link = calloc(1, sizeof **link);
+    if (!*link) return no_memory;
+    (*link)->comm = MPI_COMM_NULL;
+    int error = MPI_Comm_dup(given, &(*link)->comm);
+    if (!error) error = MPI_Comm_set_errhandler((*link)->comm, MPI_ERRORS_RETURN);
+    if (!error) error = find_facts((*link)->comm, facts);
+    return words_of(error);
+}
+
+static const char *gather(mpi_link *link, const void *mine, void *all, int bytes)
+{
+    if (!is_running()) return "it has been finalized";
+    return words_of(MPI_Allgather(mine, bytes, MPI_BYTE, all, bytes, MPI_BYTE, link->comm));
+}
+
+static const char *broadcast(mpi_link *link, void *data, int bytes, int root)
+{
+    return words_of(MPI_Bcast(data, bytes, MPI_BYTE, root, link->comm));
+}
+
+static const char *transpose(mpi_link *link, const int64_t *to, int64_t *from)
+{
+    return words_of(MPI_Alltoall(to, 1, MPI_INT64_T, from, 1, MPI_INT64_T, link->comm));
+}
+
+static MPI_Request *next_request(mpi_link *link)
+{
+    if (link->n_requests == link->capacity) {
+        const int capacity = 2 * link->capacity + 256;
+        MPI_Request *requests = realloc(link->requests, (size_t)capacity * sizeof(MPI_Request));
+        if (!requests) return NULL;
+        link->requests = requests;
+        link->capacity = capacity;
+    }
+    link->requests[link->n_requests] = MPI_REQUEST_NULL;
+    return &link->requests[link->n_requests++];
+}
+
+static const char *post(mpi_link *link, bool sending, void *data, int64_t bytes, int rank)
+{
+    int error = MPI_SUCCESS;
+    for (int64_t at = 0; at < bytes && !error; at += MOST_MESSAGE_BYTES) {
+        const int count = bytes - at < MOST_MESSAGE_BYTES ? (int)(bytes - at) : MOST_MESSAGE_BYTES;
+        MPI_Request *request = next_request(link);
+        if (!request) return no_memory;
+        error = sending ? MPI_Isend((char *)data + at, count, MPI_BYTE, rank, 0, link->comm, request)
+                        : MPI_Irecv((char *)data + at, count, MPI_BYTE, rank, 0, link->comm, request);
+    }
+    return words_of(error);
+}
+
+static const char *wait_for_all(mpi_link *link)
+{
+    const int count = link->n_requests;
+    link->n_requests = 0;
+    return count ? words_of(MPI_Waitall(count, link->requests, MPI_STATUSES_IGNORE)) : NULL;
+}
+
+__attribute__((visibility("default"))) const mpi_calls sumac_mpi_calls_1 = {
+    .open = open_link,
+    .close = close_link,
+    .gather = gather,
+    .broadcast = broadcast,
+    .transpose = transpose,
+    .post = post,
+    .wait = wait_for_all,
+#ifdef SUMAC_HAVE_METIS
+    .partition = module_partition,
+#endif
+};

@@ -1,0 +1,73 @@
+/* A part's ghosts, as callers and other stages see them. */
+#include "space/slots.h"
+#include "space/space.h"
+
+sumac_status sumac_space_get_global_unknowns(const sumac_space *space, int64_t *numbers, int64_t length)
+{
+    sumac_status status = REQUIRE(space);
+    if (!status)
+        status = space_check_array(numbers, "the array of numbers", length, space_local_unknowns(space));
+    for (sumac_index u = 0; !status && u < length; u++) numbers[u] = ghost_plan_global(&space->ghosts, u);
+    return status;
+}
+
+sumac_status sumac_space_fetch_ghosts(const sumac_space *space, double *values, int64_t length)
+{
+    if (!space) return REQUIRE(space);
+    comm_enter(space_comm(space));
+    sumac_status status =
+        space_check_array(values, "the array of values", length, space_local_unknowns(space));
+    double *ghosts = status || !values ? NULL : values + space->n_unknowns;
+    status = ghost_plan_fetch(&space->ghosts, status, sizeof *values, values, ghosts);
+    return comm_agree(space_comm(space), status);
+}
+
+bool space_cell_has_ghosts(const sumac_space *space, sumac_index cell)
+{
+    if (!space->ghosts.n_ghosts) return false;
+    const sumac_index *least = space->nodes.least + (int64_t)cell * space->nodes.n_parts;
+    bool any = false;
+    for (int p = 0; p < space->nodes.n_parts; p++) any |= least[p] * space->components >= space->n_unknowns;
+    return any;
+}
+
+static sumac_status list_copies(const sumac_space *space, sumac_index *numbers, space_excerpt *out)
+{
+    const int components = space->components;
+    const sumac_index n_owned = space->n_unknowns / components;
+    sumac_index count = 0;
+    for (sumac_index node = 0; node < n_owned; node++) count += numbers[node];
+    const sumac_status status = ALLOCATE(out->copies, (int64_t)count * components);
+    for (sumac_index node = 0; !status && node < n_owned; node++) {
+        if (!numbers[node]) continue;
+        numbers[node] = out->n_copies / components;
+        for (int c = 0; c < components; c++) out->copies[out->n_copies++] = node * components + c;
+    }
+    for (sumac_index k = 0; k < space->ghosts.n_ghosts / components; k++) numbers[n_owned + k] = count + k;
+    return status;
+}
+
+sumac_status space_excerpt_create(const sumac_space *space, const bool *cells, space_excerpt *out)
+{
+    const sumac_index n_cells = space->mesh->n_cells;
+    sumac_index *numbers = NULL;
+    *out = (space_excerpt){.space = *space};
+    sumac_status status = node_map_create(space->mesh, space->degree, &out->space.nodes);
+    if (!status) status = ALLOCATE(numbers, space_local_unknowns(space) / space->components);
+    for (sumac_index cell = 0; !status && cell < n_cells; cell++)
+        for (int slot = 0; cells[cell] && slot < space->nodes_per_cell; slot++)
+            numbers[node_map_get(&space->nodes, cell, slot)] = 1;
+    if (!status) status = list_copies(space, numbers, out);
+    for (sumac_index cell = 0; !status && cell < n_cells; cell++)
+        if (cells[cell]) node_map_translate(&space->nodes, cell, numbers, &out->space.nodes, cell);
+    out->space.n_unknowns = out->n_copies + space->ghosts.n_ghosts;
+    out->space.ghosts = (ghost_plan){0};
+    free(numbers);
+    return status;
+}
+
+void space_excerpt_free(space_excerpt *excerpt)
+{
+    node_map_free(&excerpt->space.nodes);
+    free(excerpt->copies);
+}
