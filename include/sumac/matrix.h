@@ -4,6 +4,11 @@
  * A matrix serves one call at a time. Its vectors have its device and precision, and an output must not
  * overlap an input unless the call says so. Results repeat bit for bit, whatever the number of threads. On a
  * GPU the first product of each kind after a fill allocates; later ones only enqueue work.
+ *
+ * On a device from sumac_device_open_on, each rank has its own rows, with global columns. Rows and columns
+ * count rank after rank. Filling, the products and forms, the residual, the norms and
+ * sumac_matrix_write_market are then collective. The other calls are local, and number the rank's rows from
+ * 0.
  */
 #ifndef SUMAC_MATRIX_H
 #define SUMAC_MATRIX_H
@@ -26,6 +31,7 @@ typedef struct {
     int offset_bytes;          /**< 4 or 8, signed; default 8 */
     int index_bytes;           /**< 4 or 8, signed; default 4 */
     sumac_precision precision; /**< of the values */
+    int64_t own_columns; /**< on many ranks, the length of this one's x; default in a square matrix: `rows` */
 } sumac_csr;
 #define SUMAC_CSR(...) SUMAC_OPTIONS(sumac_csr, __VA_ARGS__)
 
@@ -63,7 +69,8 @@ SUMAC_API sumac_status sumac_matrix_get_info(const sumac_matrix *matrix, sumac_m
  * indices have the same width, and a row's columns ascend. */
 SUMAC_API sumac_status sumac_matrix_get_arrays(const sumac_matrix *matrix, sumac_csr *arrays);
 
-/** Lends a cusparseSpMatDescr_t of those arrays in the same way. The matrix must be on a GPU. */
+/** Lends a cusparseSpMatDescr_t of those arrays in the same way. The matrix must be on a GPU, and on one
+ * rank. */
 SUMAC_API sumac_status sumac_matrix_get_cusparse(sumac_matrix *matrix, void **descriptor);
 
 /** y = A x, and y = alpha A x + beta y. With beta = 0, y is not read. */

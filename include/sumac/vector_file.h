@@ -1,5 +1,9 @@
 /** @file
  * Saving a vector in HDF5, and loading it on any device. Entries stream through 16 MiB of host memory.
+ *
+ * A vector that is saved with a space on a partitioned mesh loads on any number of ranks, and on a whole
+ * mesh. Each rank then also holds a copy of its own entries. Without a space, the entries count rank after
+ * rank.
  */
 #ifndef SUMAC_VECTOR_FILE_H
 #define SUMAC_VECTOR_FILE_H
@@ -8,13 +12,14 @@
 
 SUMAC_BEGIN_C
 
-/** Saves the vector, and what identifies its space; `space` may be NULL. The file is written under another
- * name and then renamed, so a failure or a kill leaves an older one whole. */
+/** Collective. Saves the vector, and what identifies its space; `space` may be NULL. The file is written
+ * under another name and then renamed, so a failure or a kill leaves an older one whole. */
 SUMAC_API sumac_status sumac_vector_save(const sumac_vector *vector, const sumac_space *space,
                                          const char *path);
 
-/** Refuses a file that is damaged, of a newer version or, unless `space` is NULL, not of that space, and then
- *  leaves the vector as it was. Resizes and converts as sumac_vector_copy does. The file is read twice. */
+/** Collective. Refuses a file that is damaged, of a newer version or, unless `space` is NULL, not of that
+ * space, and then leaves the vector as it was. Resizes and converts as sumac_vector_copy does. The file is
+ * read twice. */
 SUMAC_API sumac_status sumac_vector_load(const char *path, const sumac_space *space, sumac_vector *vector);
 
 SUMAC_END_C

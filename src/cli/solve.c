@@ -245,10 +245,13 @@ static outcome run_solve(const void *given, report *out)
     return result;
 }
 
-const command solve_command = {"solve", "Solve a boundary-value problem",
+const command solve_command = {"solve",
+                               "Solve a boundary-value problem",
                                (const placed_group[]){{&mesh_options, FIELD(mesh)},
                                                       {&operator_options, FIELD(op)},
                                                       {&condition_options, FIELD(data)},
                                                       {&solve_options, 0},
                                                       {0}},
-                               sizeof(solve_settings), run_solve, true};
+                               sizeof(solve_settings),
+                               run_solve,
+                               true};

@@ -116,3 +116,27 @@ sumac_status mail_return(sumac_comm *comm, sumac_status status, const comm_mail 
     mail_free(&back);
     return status;
 }
+
+sumac_status comm_collect(sumac_comm *comm, sumac_status status, bool everywhere, const void *mine,
+                          int64_t bytes, void **all, int64_t *all_bytes)
+{
+    const int size = comm_size(comm);
+    const bool receives = everywhere || comm_rank(comm) == 0;
+    delivery d = {0};
+    comm_mail in = {.item_bytes = 1};
+    if (!status) status = count_by_rank(&in, size, &d);
+    const sumac_status agreed = comm_gather(comm, status, (comm_record){.counts = {bytes}});
+    status = agreed ? agreed : status;
+    for (int rank = 0; rank < size && !status; rank++) {
+        d.sent[rank] = everywhere || rank == 0 ? bytes : 0;
+        d.received[rank] = receives ? comm->records[rank].counts[0] : 0;
+        in.count += d.received[rank];
+    }
+    if (!status) status = ALLOCATE(in.items, in.count);
+    status = comm_agree(comm, status);
+    if (!status) status = move_items(comm, &d, (char *)mine, &in);
+    *all = in.items;
+    *all_bytes = status ? 0 : in.count;
+    delivery_free(&d);
+    return status;
+}

@@ -33,3 +33,8 @@ sumac_status mail_deliver(sumac_comm *comm, sumac_status status, const comm_mail
 
 /** Collective. Sends the items of `in`, which may have been changed, back to their places in `out`. */
 sumac_status mail_return(sumac_comm *comm, sumac_status status, const comm_mail *in, comm_mail *out);
+
+/** Collective. Rank 0, and if `everywhere` each rank, gets the bytes of all ranks in turn; the others get
+ * none. `all` is the caller's to free, whatever the status. */
+sumac_status comm_collect(sumac_comm *comm, sumac_status status, bool everywhere, const void *mine,
+                          int64_t bytes, void **all, int64_t *all_bytes);

@@ -42,16 +42,20 @@ static uint64_t cell_key(const sumac_space *space, sumac_index cell)
     return mix(sum, space_cell_mask(space, cell));
 }
 
-sumac_status space_fingerprint_of(const sumac_space *space, space_fingerprint *print)
+sumac_status space_fingerprint_of(const sumac_space *space, const int64_t *counts, space_fingerprint *print)
 {
     const sumac_mesh *mesh = space->mesh;
     const int n_nodes = int_power(mesh->geometry_degree + 1, mesh->dim);
-    *print = (space_fingerprint){
-        .dim = mesh->dim, .degree = space->degree, .components = space->components, .cells = mesh->n_cells};
+    *print = (space_fingerprint){.dim = mesh->dim,
+                                 .degree = space->degree,
+                                 .components = space->components,
+                                 .cells = mesh_global_cells(mesh)};
     double *nodes = NULL;
-    const sumac_status status = ALLOCATE(nodes, n_nodes * mesh->dim);
+    sumac_status status = ALLOCATE(nodes, n_nodes * mesh->dim);
     for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++) {
-        const uint64_t key = cell_key(space, cell);
+        const uint64_t key = counts ? mix((uint64_t)counts[cell] << 16 | space_cell_mask(space, cell),
+                                          mesh_global_cell(mesh, cell))
+                                    : cell_key(space, cell);
         print->numbering += key;
         mesh_cell_nodes(mesh, cell, nodes);
         for (int node = 0; node < n_nodes; node++) {
@@ -63,5 +67,9 @@ sumac_status space_fingerprint_of(const sumac_space *space, space_fingerprint *p
         }
     }
     free(nodes);
-    return status;
+    int64_t numbering = 0;
+    status = comm_count(mesh_comm(mesh), status, (int64_t)print->numbering, NULL, &numbering);
+    print->numbering = (uint64_t)numbering;
+    status = comm_reduce(mesh_comm(mesh), status, false, print->moments, 3);
+    return comm_reduce(mesh_comm(mesh), status, false, &print->size, 1);
 }

@@ -18,4 +18,5 @@ typedef struct {
     double size;       /* the sum of the coordinates' magnitudes, which bounds that rounding */
 } space_fingerprint;
 
-sumac_status space_fingerprint_of(const sumac_space *space, space_fingerprint *print);
+/** Collective. `counts` is NULL for version 1. For version 2 it has the entries that each cell brings. */
+sumac_status space_fingerprint_of(const sumac_space *space, const int64_t *counts, space_fingerprint *print);

@@ -69,20 +69,15 @@ static sumac_status fail_to_write(void)
     return FAIL(SUMAC_ERROR_FILE, "the matrix cannot be written: %s", strerror(errno));
 }
 
-static sumac_status write_text(const sumac_matrix *matrix, layout *write_layout,
-                               const sumac_print_options *options, FILE *stream)
+static sumac_status write_text(const sumac_csr *csr, layout *write_layout, const sumac_print_options *options,
+                               FILE *stream)
 {
     const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     if (!plain) return FAIL(SUMAC_ERROR_MEMORY, "out of host memory for a locale");
-    host_csr arrays;
-    sumac_status status = matrix_download(matrix, &arrays);
-    if (!status) {
-        const locale_t hosts = uselocale(plain);
-        write_layout(&arrays.csr, options, stream);
-        uselocale(hosts);
-        if (ferror(stream) || fflush(stream)) status = fail_to_write();
-    }
-    csr_free(&arrays);
+    const locale_t hosts = uselocale(plain);
+    write_layout(csr, options, stream);
+    uselocale(hosts);
+    const sumac_status status = ferror(stream) || fflush(stream) ? fail_to_write() : SUMAC_OK;
     freelocale(plain);
     return status;
 }
@@ -98,7 +93,11 @@ static sumac_status print(const sumac_matrix *matrix, layout *write_layout, cons
         status = FAIL(SUMAC_ERROR_ARGUMENT, "digits must be 0 to %d and width 0 to %d, not %d and %d",
                       MOST_DIGITS, MOST_WIDTH, options.digits, options.width);
     if (!options.digits) options.digits = digits;
-    return status ? status : write_text(matrix, write_layout, &options, stream);
+    host_csr arrays = {0};
+    if (!status) status = matrix_download(matrix, &arrays);
+    if (!status) status = write_text(&arrays.csr, write_layout, &options, stream);
+    csr_free(&arrays);
+    return status;
 }
 
 sumac_status sumac_matrix_print_list(const sumac_matrix *matrix, const sumac_print_options *options,
@@ -113,7 +112,7 @@ sumac_status sumac_matrix_print_table(const sumac_matrix *matrix, const sumac_pr
                                       FILE *stream)
 {
     if (!matrix) return REQUIRE(matrix);
-    const sumac_csr *csr = &matrix->plain.csr;
+    const sumac_csr arrays = matrix_arrays(matrix), *csr = &arrays;
     if (size_product(csr->rows, csr->columns) > SUMAC_MAX_TABLE)
         return FAIL(SUMAC_ERROR_LIMIT,
                     "a table of %" PRId64 " by %" PRId64 " has more than %d places: print a list", csr->rows,
@@ -121,22 +120,29 @@ sumac_status sumac_matrix_print_table(const sumac_matrix *matrix, const sumac_pr
     return print(matrix, write_table, options, TABLE_DIGITS, stream);
 }
 
-static sumac_status write_market_file(const sumac_matrix *matrix, const char *path)
+static sumac_status write_market_file(const sumac_csr *csr, const char *path)
 {
-    FILE *stream = fopen(path, "we");
-    if (!stream) return fail_to_write();
-    const sumac_status status = write_text(matrix, write_market, NULL, stream);
-    return fclose(stream) && !status ? fail_to_write() : status;
+    output_file file;
+    sumac_status status = output_open(path, &file);
+    FILE *stream = status ? NULL : fopen(file.temporary.chars, "we");
+    if (!status) status = stream ? write_text(csr, write_market, NULL, stream) : fail_to_write();
+    if (stream && fclose(stream) && !status) status = fail_to_write();
+    if (!status) status = output_commit(&file);
+    output_close(&file);
+    return status;
 }
 
 sumac_status sumac_matrix_write_market(const sumac_matrix *matrix, const char *path)
 {
-    if (!matrix) return REQUIRE(matrix);
-    if (!path) return REQUIRE(path);
-    output_file file;
-    sumac_status status = output_open(path, &file);
-    if (!status) status = write_market_file(matrix, file.temporary.chars);
-    if (!status) status = output_commit(&file);
-    output_close(&file);
+    sumac_comm *comm = matrix_comm(matrix);
+    if (REQUIRE(matrix) || REQUIRE(path)) return comm_refuse(comm, SUMAC_ERROR_ARGUMENT);
+    host_csr own = {0}, all = {0};
+    comm_enter(comm);
+    sumac_status status = matrix_download(matrix, &own);
+    if (comm) status = csr_gather(comm, status, &own.csr, false, &all);
+    if (!status && comm_rank(comm) == 0) status = write_market_file(comm ? &all.csr : &own.csr, path);
+    csr_free(&own);
+    csr_free(&all);
+    status = comm_agree(comm, status);
     return status ? FAIL(status, "%s: %s", path, sumac_last_error()) : SUMAC_OK;
 }

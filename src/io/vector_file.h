@@ -3,14 +3,15 @@
 
 #include <sumac/vector_file.h>
 
-#include "io/fingerprint.h"
+#include "io/file_order.h"
 #include "mesh/formats/hdf.h"
 
 #define VECTOR_DATASET "/values"
 #define VECTOR_FORMAT "sumac vector"
 
 enum {
-    VECTOR_VERSION = 1,
+    IN_OWN_ORDER = 1, /* the versions of the format */
+    IN_CELL_ORDER = 2,
     PIECE_BYTES = 16 << 20
 };
 
@@ -29,6 +30,9 @@ sumac_vector stream_piece(const vector_stream *stream, int64_t first);
 
 /** Between that piece and the dataset. */
 sumac_status stream_transfer(const vector_stream *stream, int64_t first, bool writing);
+
+/** Refuses a vector whose device does not span the ranks of its space. */
+sumac_status vector_check_ranks(const sumac_vector *vector, const sumac_space *space);
 
 /** A 64-bit hash as the file has it. */
 hdf_path hash_text(uint64_t hash);

@@ -26,11 +26,11 @@ static sumac_status check_format(const hdf_file *file)
     if (!has_text(file, "format", VECTOR_FORMAT))
         return FAIL(SUMAC_ERROR_FILE, "it is not a vector that sumac saved, or it is damaged");
     const int64_t version = integer_of(file, "version");
-    if (version > VECTOR_VERSION)
+    if (version > IN_CELL_ORDER)
         return FAIL(SUMAC_ERROR_UNSUPPORTED,
                     "it has version %" PRId64
                     " of the format, and sumac %s reads up to %d: use a newer sumac",
-                    version, sumac_version(), VECTOR_VERSION);
+                    version, sumac_version(), IN_CELL_ORDER);
     return version < 1 ? DAMAGED("it has no version") : SUMAC_OK;
 }
 
@@ -68,12 +68,20 @@ static sumac_status check_geometry(const hdf_file *file, const space_fingerprint
     return SUMAC_OK;
 }
 
-static sumac_status check_space(const hdf_file *file, const sumac_space *space, int64_t length)
+static sumac_status check_space(const hdf_file *file, const sumac_space *space, int64_t length,
+                                file_order *order)
 {
     if (integer_of(file, "dim") < 0)
         return FAIL(SUMAC_ERROR_ARGUMENT, "the vector was saved without a space: load it without one");
-    space_fingerprint print;
-    const sumac_status status = space_fingerprint_of(space, &print);
+    const bool by_cells = integer_of(file, "version") == IN_CELL_ORDER;
+    if (by_cells && space->host_map) return OTHER_SPACE("it was not saved in a host's numbering");
+    if (!by_cells && space_comm(space))
+        return FAIL(SUMAC_ERROR_UNSUPPORTED,
+                    "it was saved from a whole mesh, in a numbering that a part cannot know: save it from a "
+                    "partitioned mesh, which may be on one rank");
+    space_fingerprint print = {0};
+    const sumac_status status =
+        by_cells ? order_by_cells(space, SUMAC_OK, order, &print) : space_fingerprint_of(space, NULL, &print);
     if (status) return status;
     const char *const names[] = {"dim", "degree", "components", "cells"};
     const int64_t wanted[] = {print.dim, print.degree, print.components, print.cells};
@@ -81,13 +89,15 @@ static sumac_status check_space(const hdf_file *file, const sumac_space *space, 
         if (integer_of(file, names[i]) != wanted[i])
             return OTHER_SPACE("it has %s %" PRId64 ", not %" PRId64, names[i], integer_of(file, names[i]),
                                wanted[i]);
-    if (length != space->n_unknowns || !has_text(file, "numbering", hash_text(print.numbering).text))
+    if (length != space_global_unknowns(space) ||
+        !has_text(file, "numbering", hash_text(print.numbering).text))
         return OTHER_SPACE("its unknowns are numbered differently");
     return check_geometry(file, &print);
 }
 
-/* Checks all entries, and copies them into `target` unless that is NULL. */
-static sumac_status read_entries(const hdf_file *file, const vector_stream *stream, sumac_vector *target)
+/* Checks all entries, and copies them into `target` or `order` unless that is NULL. */
+static sumac_status read_entries(const hdf_file *file, const vector_stream *stream, sumac_vector *target,
+                                 file_order *order)
 {
     sumac_status status = SUMAC_OK;
     uint64_t checksum = 0;
@@ -95,6 +105,7 @@ static sumac_status read_entries(const hdf_file *file, const vector_stream *stre
         const sumac_vector piece = stream_piece(stream, first);
         status = stream_transfer(stream, first, false);
         checksum += entries_checksum(&piece, first);
+        if (order) order_pick(order, first, &piece);
         if (status || !target) continue;
         sumac_vector part = vector_part(target, first, piece.length);
         status = sumac_vector_copy(&piece, &part);
@@ -109,29 +120,54 @@ static sumac_status load_entries(const hdf_file *file, const vector_stream *stre
 {
     sumac_vector *resized = NULL;
     sumac_status status = vector_check_resize(vector, stream->length);
-    if (!status) status = read_entries(file, stream, NULL);
+    if (!status) status = read_entries(file, stream, NULL, NULL);
     if (!status && vector->length != stream->length)
         status = sumac_vector_create(vector->device, stream->length, vector->precision, &resized);
-    if (!status) status = read_entries(file, stream, resized ? resized : vector);
+    if (!status) status = read_entries(file, stream, resized ? resized : vector, NULL);
     if (!status && resized) vector_swap(vector, resized);
     sumac_vector_destroy(resized);
     return status;
 }
 
+/* Each rank reads the whole file, and keeps its entries. No vector changes unless all can. */
+static sumac_status load_in_order(const hdf_file *file, const vector_stream *stream, file_order *order,
+                                  sumac_vector *vector)
+{
+    if (order->total != stream->length)
+        return FAIL(SUMAC_ERROR_ARGUMENT,
+                    "it has %" PRId64 " entries, but the ranks' vectors have %" PRId64 " in all",
+                    stream->length, order->total);
+    sumac_status status = vector_check_resize(vector, order->count);
+    if (!status) status = read_entries(file, stream, NULL, order);
+    status = comm_agree(order->comm, status);
+    if (status) return status;
+    const sumac_vector own = vector_view(stream->buffer->device, order->values, order->count, SUMAC_FLOAT64);
+    return sumac_vector_copy(&own, vector);
+}
+
 sumac_status sumac_vector_load(const char *path, const sumac_space *space, sumac_vector *vector)
 {
-    if (!path) return REQUIRE(path);
-    if (!vector) return REQUIRE(vector);
+    sumac_comm *comm = space_comm(space) ? space_comm(space) : vector_comm(vector);
+    if (REQUIRE(path) || REQUIRE(vector)) return comm_refuse(comm, SUMAC_ERROR_ARGUMENT);
+    comm_enter(comm);
+    file_order order = {0};
     const hdf_turn turn = hdf_enter();
     hdf_file file = {0};
     vector_stream stream = {0};
-    sumac_status status = hdf_open(path, &file);
+    sumac_status status =
+        comm_check_same(comm, vector_check_ranks(vector, space), space != NULL, "the spaces");
+    if (!status) status = hdf_open(path, &file);
     if (!status) status = check_format(&file);
     if (!status) status = open_entries(&file, &stream);
-    if (!status && space) status = check_space(&file, space, stream.length);
-    if (!status) status = load_entries(&file, &stream, vector);
+    if (!status && space) status = check_space(&file, space, stream.length, &order);
+    if (!space && comm) status = order_by_ranks(comm, status, vector->length, &order);
+    if (!status)
+        status = order.places ? load_in_order(&file, &stream, &order, vector)
+                              : load_entries(&file, &stream, vector);
+    order_free(&order);
     stream_close(&stream);
     hdf_close(&file);
     hdf_leave(turn);
+    status = comm_agree(comm, status);
     return status ? FAIL(status, "%s: %s", path, sumac_last_error()) : SUMAC_OK;
 }

@@ -18,15 +18,17 @@ static sumac_status create_dataset(hdf_output *out, const sumac_vector *vector, 
     return status;
 }
 
-static sumac_status write_entries(hdf_output *out, const sumac_vector *vector, uint64_t *checksum)
+static sumac_status write_entries(hdf_output *out, const sumac_vector *vector, file_order *order,
+                                  uint64_t *checksum)
 {
     vector_stream stream = {0};
     sumac_status status = stream_open(vector->length, vector->precision, &stream);
     if (!status) status = create_dataset(out, vector, &stream.dataset);
     for (int64_t first = 0; !status && first < vector->length; first += stream.buffer->length) {
         sumac_vector piece = stream_piece(&stream, first);
-        const sumac_vector part = vector_part(vector, first, piece.length);
-        status = sumac_vector_copy(&part, &piece);
+        const sumac_vector part = vector_part(vector, first, order ? 0 : piece.length);
+        status = order ? order_gather(order, status, first, piece.length, &piece)
+                       : sumac_vector_copy(&part, &piece);
         if (!status) status = stream_transfer(&stream, first, true);
         *checksum += entries_checksum(&piece, first);
     }
@@ -51,15 +53,17 @@ static void write_space(hdf_output *out, const space_fingerprint *print)
     hdf_write_attribute(out, VECTOR_DATASET, "moments", (value_table){VALUES_FLOAT64, 3, 0, print->moments});
 }
 
-static sumac_status write_file(const sumac_vector *vector, const space_fingerprint *print, const char *path)
+/* With an `order`, the entries come from there, and `vector` has only their number and precision. */
+static sumac_status write_file(const sumac_vector *vector, file_order *order, const space_fingerprint *print,
+                               const char *path)
 {
     const hdf_turn turn = hdf_enter();
     hdf_output out;
     uint64_t checksum = 0;
     hdf_create(path, &out);
-    if (!out.status) out.status = write_entries(&out, vector, &checksum);
+    if (!out.status) out.status = write_entries(&out, vector, order, &checksum);
     hdf_write_text_attribute(&out, VECTOR_DATASET, "format", VECTOR_FORMAT);
-    write_integer(&out, "version", VECTOR_VERSION);
+    write_integer(&out, "version", order && print ? IN_CELL_ORDER : IN_OWN_ORDER);
     hdf_write_text_attribute(&out, VECTOR_DATASET, "precision", precision_name(vector->precision));
     write_integer(&out, "length", vector->length);
     hdf_write_text_attribute(&out, VECTOR_DATASET, "checksum", hash_text(checksum).text);
@@ -71,15 +75,42 @@ static sumac_status write_file(const sumac_vector *vector, const space_fingerpri
     return status;
 }
 
+/* Rank 0 writes the pieces, and the others bring their entries of each. */
+static sumac_status save_from_ranks(const sumac_vector *vector, const sumac_space *space, const char *path)
+{
+    sumac_comm *comm = vector_comm(vector);
+    const int64_t piece = PIECE_BYTES / (int64_t)precision_size(vector->precision);
+    file_order order = {0};
+    space_fingerprint print;
+    sumac_status status = comm_check_same(comm, SUMAC_OK, 2 * vector->precision + (space != NULL),
+                                          "the precisions or the spaces");
+    status = space ? order_by_cells(space, status, &order, &print)
+                   : order_by_ranks(comm, status, vector->length, &order);
+    if (!status) status = sumac_vector_get_values(vector, order.values, order.count);
+    const sumac_vector whole = vector_view(vector->device, NULL, order.total, vector->precision);
+    if (!status && comm_rank(comm) == 0) status = write_file(&whole, &order, space ? &print : NULL, path);
+    for (int64_t first = 0; !status && comm_rank(comm) > 0 && first < order.total; first += piece)
+        status = order_gather(&order, status, first, piece, NULL);
+    order_free(&order);
+    return status;
+}
+
+static sumac_status save_here(const sumac_vector *vector, const sumac_space *space, const char *path)
+{
+    space_fingerprint print;
+    const sumac_status status = space ? space_fingerprint_of(space, NULL, &print) : SUMAC_OK;
+    return status ? status : write_file(vector, NULL, space ? &print : NULL, path);
+}
+
 sumac_status sumac_vector_save(const sumac_vector *vector, const sumac_space *space, const char *path)
 {
-    if (!vector) return REQUIRE(vector);
-    if (!path) return REQUIRE(path);
-    space_fingerprint print;
-    sumac_status status = SUMAC_OK;
-    if (space)
+    sumac_comm *comm = space_comm(space) ? space_comm(space) : vector_comm(vector);
+    if (REQUIRE(vector) || REQUIRE(path)) return comm_refuse(comm, SUMAC_ERROR_ARGUMENT);
+    comm_enter(comm);
+    sumac_status status = vector_check_ranks(vector, space);
+    if (!status && space)
         status = vector_check(vector, "the vector", vector->device, vector->precision, space->n_unknowns);
-    if (!status && space) status = space_fingerprint_of(space, &print);
-    if (!status) status = write_file(vector, space ? &print : NULL, path);
+    if (!status) status = (comm ? save_from_ranks : save_here)(vector, space, path);
+    status = comm_agree(comm, status);
     return status ? FAIL(status, "%s: %s", path, sumac_last_error()) : SUMAC_OK;
 }

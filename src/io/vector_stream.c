@@ -1,6 +1,7 @@
 #include <inttypes.h>
 
 #include "io/vector_file.h"
+#include "space/space.h"
 
 sumac_status stream_open(int64_t length, sumac_precision precision, vector_stream *stream)
 {
@@ -44,6 +45,12 @@ sumac_status stream_transfer(const vector_stream *stream, int64_t first, bool wr
     hdf_release(in_file);
     hdf_release(in_memory);
     return status;
+}
+
+sumac_status vector_check_ranks(const sumac_vector *vector, const sumac_space *space)
+{
+    if (!space || vector_comm(vector) == space_comm(space)) return SUMAC_OK;
+    return FAIL(SUMAC_ERROR_ARGUMENT, "the vector's device and the space's mesh span different ranks");
 }
 
 hdf_path hash_text(uint64_t hash)

@@ -107,6 +107,17 @@ sumac_status halo_create(vector_halo *halo)
     return status ? status : device_allocate(halo->staging, (n_ghosts + n_shared) * size, &halo->staged);
 }
 
+sumac_status halo_create_whole(sumac_device *device, sumac_precision precision, bool adds,
+                               const ghost_plan *plan, vector_halo *halo)
+{
+    *halo = (vector_halo){.device = device,
+                          .precision = precision,
+                          .adds = adds,
+                          .n_blocks = 1,
+                          .blocks = {{plan, 0, plan->n_owned, NULL}}};
+    return halo_create(halo);
+}
+
 void halo_free(vector_halo *halo)
 {
     if (halo->device) device_free(halo->device, &halo->entries);

@@ -43,7 +43,15 @@ typedef struct {
 
 /** The caller sets the members up to `blocks`. Free it whatever the status. */
 sumac_status halo_create(vector_halo *halo);
+/** One with copies of all the own entries, so that a space's map or a matrix's columns index it. */
+sumac_status halo_create_whole(sumac_device *device, sumac_precision precision, bool adds,
+                               const ghost_plan *plan, vector_halo *halo);
 void halo_free(vector_halo *halo);
+
+static inline sumac_vector halo_view(const vector_halo *halo)
+{
+    return vector_view(halo->device, halo->entries.data, halo->length, halo->precision);
+}
 
 /** Reading: copies from `vector`, and sends what is shared. Adding: sends the ghosts. */
 sumac_status halo_start(vector_halo *halo, sumac_status status, const void *vector);

@@ -26,6 +26,8 @@ static void clear(sumac_matrix *matrix)
     free_arrays(matrix, &matrix->plain);
     free_arrays(matrix, &matrix->transposed);
     matrix->has_transposed = false;
+    spread_free(matrix->device, matrix->spread);
+    matrix->spread = NULL;
 }
 
 sumac_status sumac_matrix_create(sumac_device *device, const sumac_matrix_options *options,
@@ -84,12 +86,12 @@ static sumac_status upload_values(sumac_device *device, const sumac_csr *from, s
     return device_mirror_commit(device, &mirror, array);
 }
 
-/* cuSPARSE wants one width for offsets and indices. */
-static sumac_status upload(const sumac_matrix *matrix, const sumac_csr *from, device_csr *to)
+/* cuSPARSE wants one width for offsets and indices. It must hold so many `columns`. */
+static sumac_status upload(const sumac_matrix *matrix, const sumac_csr *from, int64_t columns, device_csr *to)
 {
     *to = empty_arrays(matrix);
     sumac_csr *csr = &to->csr;
-    if (from->entries >= INT32_MAX || from->columns >= INT32_MAX) csr->offset_bytes = csr->index_bytes = 8;
+    if (from->entries >= INT32_MAX || columns >= INT32_MAX) csr->offset_bytes = csr->index_bytes = 8;
     sumac_status status =
         upload_integers(matrix->device, from->offsets, from->offset_bytes, from->offsets ? from->rows + 1 : 0,
                         csr->offset_bytes, &to->offsets);
@@ -109,17 +111,32 @@ static sumac_status upload(const sumac_matrix *matrix, const sumac_csr *from, de
 
 sumac_status sumac_matrix_fill(sumac_matrix *matrix, const sumac_csr *arrays)
 {
-    host_csr accepted = {0};
+    if (!matrix) return REQUIRE(matrix);
+    sumac_comm *comm = matrix_comm(matrix);
+    host_csr accepted = {0}, local = {0};
+    const sumac_csr *given = &accepted.csr;
     device_csr filled = {0};
-    sumac_status status = REQUIRE(matrix);
-    if (!status) status = REQUIRE(arrays);
+    matrix_spread *spread = NULL;
+    comm_enter(comm);
+    sumac_status status = REQUIRE(arrays);
     if (!status) status = csr_accept(arrays, &accepted);
-    if (!status) status = upload(matrix, &accepted.csr, &filled);
-    if (!status) {
+    if (comm)
+        status = spread_create(matrix->device, matrix->options.precision, status, given, &local, &spread);
+    if (!status) status = upload(matrix, comm ? &local.csr : given, given->columns, &filled);
+    if (!status && spread)
+        status = upload_integers(matrix->device, given->indices, given->index_bytes, given->entries,
+                                 filled.csr.index_bytes, &spread->indices);
+    status = comm_agree(comm, status);
+    if (status) {
+        free_arrays(matrix, &filled);
+        spread_free(matrix->device, spread);
+    } else {
         clear(matrix);
         matrix->plain = filled;
+        matrix->spread = spread;
     }
     csr_free(&accepted);
+    csr_free(&local);
     return status;
 }
 
@@ -137,23 +154,37 @@ sumac_status sumac_matrix_move(sumac_matrix *from, sumac_matrix *to)
     to->has_transposed = from->has_transposed;
     from->plain = from->transposed = empty_arrays(from);
     from->has_transposed = false;
+    to->spread = from->spread;
+    from->spread = NULL;
     return SUMAC_OK;
+}
+
+sumac_csr matrix_arrays(const sumac_matrix *matrix)
+{
+    sumac_csr csr = matrix->plain.csr;
+    csr.own_columns = matrix_own_columns(matrix);
+    if (!matrix->spread) return csr;
+    csr.columns = spread_global_columns(matrix->spread);
+    csr.indices = matrix->spread->indices.data;
+    return csr;
+}
+
+static sumac_status download(const sumac_matrix *matrix, sumac_csr csr, host_csr *out)
+{
+    const device_csr *sizes = &matrix->plain;
+    *out = (host_csr){.csr = csr};
+    if (device_get_kind(matrix->device) == DEVICE_HOST) return SUMAC_OK;
+    sumac_status status = csr_allocate(csr, out);
+    if (!status) status = device_download(matrix->device, out->offsets, csr.offsets, sizes->offsets.bytes);
+    if (!status) status = device_download(matrix->device, out->indices, csr.indices, sizes->indices.bytes);
+    if (!status) status = device_download(matrix->device, out->values, csr.values, sizes->values.bytes);
+    if (status) csr_free(out);
+    return status;
 }
 
 sumac_status matrix_download(const sumac_matrix *matrix, host_csr *out)
 {
-    const device_csr *arrays = &matrix->plain;
-    *out = (host_csr){.csr = arrays->csr};
-    if (device_get_kind(matrix->device) == DEVICE_HOST) return SUMAC_OK;
-    sumac_status status = csr_allocate(arrays->csr, out);
-    if (!status)
-        status = device_download(matrix->device, out->offsets, arrays->offsets.data, arrays->offsets.bytes);
-    if (!status)
-        status = device_download(matrix->device, out->indices, arrays->indices.data, arrays->indices.bytes);
-    if (!status)
-        status = device_download(matrix->device, out->values, arrays->values.data, arrays->values.bytes);
-    if (status) csr_free(out);
-    return status;
+    return download(matrix, matrix_arrays(matrix), out);
 }
 
 sumac_status matrix_orient(sumac_matrix *matrix, bool transposed, device_csr **arrays)
@@ -162,10 +193,10 @@ sumac_status matrix_orient(sumac_matrix *matrix, bool transposed, device_csr **a
     if (!transposed || matrix->has_transposed) return SUMAC_OK;
     host_csr plain = {0};
     host_csr turned = {0};
-    sumac_status status = matrix_download(matrix, &plain);
+    sumac_status status = download(matrix, matrix->plain.csr, &plain);
     if (!status) status = csr_transpose(&plain.csr, &turned);
     csr_free(&plain);
-    if (!status) status = upload(matrix, &turned.csr, &matrix->transposed);
+    if (!status) status = upload(matrix, &turned.csr, turned.csr.columns, &matrix->transposed);
     csr_free(&turned);
     matrix->has_transposed = !status;
     return status;
@@ -188,7 +219,7 @@ sumac_status sumac_matrix_get_info(const sumac_matrix *matrix, sumac_matrix_info
         .device = matrix->device,
         .precision = matrix->options.precision,
         .rows = matrix->plain.csr.rows,
-        .columns = matrix->plain.csr.columns,
+        .columns = matrix_arrays(matrix).columns,
         .entries = matrix->plain.csr.entries,
     };
     return INFO_WRITE(info, ours);
@@ -196,7 +227,9 @@ sumac_status sumac_matrix_get_info(const sumac_matrix *matrix, sumac_matrix_info
 
 sumac_status sumac_matrix_get_arrays(const sumac_matrix *matrix, sumac_csr *arrays)
 {
-    return matrix ? INFO_WRITE(arrays, matrix->plain.csr) : REQUIRE(matrix);
+    if (!matrix) return REQUIRE(matrix);
+    const sumac_csr ours = matrix_arrays(matrix);
+    return INFO_WRITE(arrays, ours);
 }
 
 sumac_status sumac_matrix_get_cusparse(sumac_matrix *matrix, void **descriptor)
@@ -207,6 +240,9 @@ sumac_status sumac_matrix_get_cusparse(sumac_matrix *matrix, void **descriptor)
     if (device_get_kind(matrix->device) != DEVICE_CUDA)
         return FAIL(SUMAC_ERROR_ARGUMENT, "a matrix on the device %s has no cuSPARSE descriptor",
                     device_name(matrix->device));
+    if (matrix->spread)
+        return FAIL(SUMAC_ERROR_UNSUPPORTED,
+                    "a matrix that spans ranks has no cuSPARSE descriptor: take its arrays");
     const sumac_status status = sparse_describe(&matrix->plain.csr, &matrix->plain.sparse);
     *descriptor = matrix->plain.sparse.descriptor;
     return status;

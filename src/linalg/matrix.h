@@ -3,7 +3,7 @@
 
 #include "device/cuda/sparse.h"
 #include "linalg/csr.h"
-#include "linalg/vector.h"
+#include "linalg/matrix_ranks.h"
 
 /** One orientation of a matrix. All that it points to is owned, and is memory of the matrix's device. */
 typedef struct {
@@ -22,7 +22,23 @@ struct sumac_matrix {
     device_csr plain;
     device_csr transposed;
     bool has_transposed;
+    matrix_spread
+        *spread; /* once it is filled on a device that spans ranks; `plain` then has local columns */
 };
+
+static inline sumac_comm *matrix_comm(const sumac_matrix *matrix)
+{
+    return matrix ? device_comm(matrix->device) : NULL;
+}
+
+/** The length of x. */
+static inline int64_t matrix_own_columns(const sumac_matrix *matrix)
+{
+    return matrix->spread ? matrix->spread->columns.n_owned : matrix->plain.csr.columns;
+}
+
+/** As callers see them. */
+sumac_csr matrix_arrays(const sumac_matrix *matrix);
 
 /** Adds an owner, who calls sumac_matrix_destroy. */
 sumac_matrix *matrix_retain(const sumac_matrix *matrix);

@@ -1,4 +1,4 @@
-library_sources += files('algebra.c', 'copy.c', 'csr.c', 'gpu_state.c', 'halo.c', 'matrix.c', 'pass.c', 'passes/cpu_float32.c',
+library_sources += files('algebra.c', 'copy.c', 'csr.c', 'gpu_state.c', 'halo.c', 'matrix.c', 'matrix_ranks.c', 'pass.c', 'passes/cpu_float32.c',
   'passes/cpu_float64.c', 'scatter.c', 'product.c', 'rows.c', 'vector.c')
 library_sources += custom_target('linalg_sources',
   input: files('passes/kernels.cuh', 'passes/list.h', 'passes/listed.h', 'passes/row.h', 'passes/tile.h'),

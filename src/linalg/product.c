@@ -65,16 +65,13 @@ static sumac_status check_vector(const sumac_matrix *matrix, const sumac_vector 
 {
     if (!matrix) return FAIL(SUMAC_ERROR_ARGUMENT, "the matrix is NULL");
     const sumac_csr *csr = &matrix->plain.csr;
-    return vector_check(vector, what, matrix->device, csr->precision, of_rows ? csr->rows : csr->columns);
+    return vector_check(vector, what, matrix->device, csr->precision,
+                        of_rows ? csr->rows : matrix_own_columns(matrix));
 }
 
-/* y = alpha A x + beta b, for vectors of the right shapes. */
-static sumac_status product(sumac_matrix *matrix, bool transposed, double alpha, const sumac_vector *x,
-                            double beta, const sumac_vector *b, sumac_vector *y)
+static sumac_status product_here(sumac_matrix *matrix, bool transposed, double alpha, const sumac_vector *x,
+                                 double beta, const sumac_vector *b, sumac_vector *y)
 {
-    if (vector_overlaps(x, y) || (vector_overlaps(b, y) && b->data != y->data))
-        return FAIL(SUMAC_ERROR_ARGUMENT, "the output of a product overlaps %s",
-                    vector_overlaps(x, y) ? "x" : "b");
     device_csr *arrays = NULL;
     sumac_status status = matrix_orient(matrix, transposed, &arrays);
     if (!status && device_get_kind(matrix->device) == DEVICE_HOST)
@@ -84,14 +81,44 @@ static sumac_status product(sumac_matrix *matrix, bool transposed, double alpha,
     return status;
 }
 
+static sumac_status transposed_on_ranks(sumac_matrix *matrix, double alpha, const sumac_vector *x,
+                                        double beta, sumac_vector *y)
+{
+    vector_halo *sums = &matrix->spread->sums;
+    sumac_status status =
+        sums->device ? SUMAC_OK
+                     : halo_create_whole(matrix->device, y->precision, true, &matrix->spread->columns, sums);
+    if (status) halo_free(sums);
+    sumac_vector all = halo_view(sums);
+    if (!status) status = product_here(matrix, true, alpha, x, 0, &all, &all);
+    if (!status) status = beta == 0 ? sumac_vector_fill(y, 0) : sumac_vector_scale(y, beta);
+    return status ? status : halo_exchange(sums, status, y->data);
+}
+
+/* y = alpha A x + beta b, for vectors of the right shapes. With the transpose, b is y. */
+static sumac_status product(sumac_matrix *matrix, bool transposed, double alpha, const sumac_vector *x,
+                            double beta, const sumac_vector *b, sumac_vector *y)
+{
+    if (vector_overlaps(x, y) || (vector_overlaps(b, y) && b->data != y->data))
+        return FAIL(SUMAC_ERROR_ARGUMENT, "the output of a product overlaps %s",
+                    vector_overlaps(x, y) ? "x" : "b");
+    if (!matrix->spread) return product_here(matrix, transposed, alpha, x, beta, b, y);
+    if (transposed) return transposed_on_ranks(matrix, alpha, x, beta, y);
+    const sumac_vector all = halo_view(&matrix->spread->reads);
+    const sumac_status status = halo_exchange(&matrix->spread->reads, SUMAC_OK, x->data);
+    return status ? status : product_here(matrix, false, alpha, &all, beta, b, y);
+}
+
 static sumac_status apply(sumac_matrix *matrix, bool transposed, double alpha, const sumac_vector *x,
                           double beta, sumac_vector *y)
 {
+    comm_enter(matrix_comm(matrix));
     sumac_status status = check_vector(matrix, x, "x", transposed);
     if (!status) status = check_vector(matrix, y, "y", !transposed);
     if (!status) status = scalar_check(alpha, "alpha", y->precision);
     if (!status) status = scalar_check(beta, "beta", y->precision);
-    return status ? status : product(matrix, transposed, alpha, x, beta, y, y);
+    if (!status) status = product(matrix, transposed, alpha, x, beta, y, y);
+    return comm_agree(matrix_comm(matrix), status);
 }
 
 sumac_status sumac_matrix_apply(sumac_matrix *matrix, const sumac_vector *x, sumac_vector *y)
@@ -119,7 +146,9 @@ sumac_status sumac_matrix_apply_transposed_scaled(sumac_matrix *matrix, double a
 sumac_status sumac_matrix_bilinear_form(sumac_matrix *matrix, const sumac_vector *u, const sumac_vector *v,
                                         double *value)
 {
-    if (!value) return FAIL(SUMAC_ERROR_ARGUMENT, "the place for the value is NULL");
+    comm_enter(matrix_comm(matrix));
+    if (!value)
+        return comm_agree(matrix_comm(matrix), FAIL(SUMAC_ERROR_ARGUMENT, "the place for the value is NULL"));
     *value = 0;
     sumac_vector work;
     sumac_status status = check_vector(matrix, u, "the left vector", true);
@@ -127,7 +156,7 @@ sumac_status sumac_matrix_bilinear_form(sumac_matrix *matrix, const sumac_vector
     if (!status) status = matrix_work_vector(matrix, &matrix->plain, u->precision, &work);
     if (!status) status = product(matrix, false, 1, v, 0, &work, &work);
     if (!status) status = sumac_vector_dot(&work, u, value);
-    return status;
+    return comm_agree(matrix_comm(matrix), status);
 }
 
 sumac_status sumac_matrix_quadratic_form(sumac_matrix *matrix, const sumac_vector *x, double *value)
@@ -139,10 +168,11 @@ sumac_status sumac_matrix_residual(sumac_matrix *matrix, const sumac_vector *x, 
                                    sumac_vector *r, double *norm)
 {
     if (norm) *norm = 0;
+    comm_enter(matrix_comm(matrix));
     sumac_status status = check_vector(matrix, x, "x", false);
     if (!status) status = check_vector(matrix, b, "b", true);
     if (!status) status = check_vector(matrix, r, "r", true);
     if (!status) status = product(matrix, false, -1, x, 1, b, r);
-    if (!status && norm) status = sumac_vector_norm(r, SUMAC_NORM_2, norm);
-    return status;
+    status = comm_check_same(matrix_comm(matrix), status, norm != NULL, "the requests for a norm");
+    return status || !norm ? status : sumac_vector_norm(r, SUMAC_NORM_2, norm);
 }

@@ -44,11 +44,30 @@ sumac_status sumac_matrix_diagonal(sumac_matrix *matrix, sumac_vector *diagonal)
     return status;
 }
 
+/* A column's entries lie on several ranks. */
+static sumac_status largest_joined_sum(sumac_matrix *matrix, const device_csr *transposed, double *norm)
+{
+    vector_halo halo;
+    sumac_vector *sums = NULL;
+    sumac_status status =
+        halo_create_whole(matrix->device, SUMAC_FLOAT64, true, &matrix->spread->columns, &halo);
+    const sumac_vector parts = halo_view(&halo);
+    if (!status)
+        status = sumac_vector_create(matrix->device, matrix_own_columns(matrix), SUMAC_FLOAT64, &sums);
+    if (!status) status = measure_rows(matrix->device, &transposed->csr, false, &parts);
+    if (!status) status = halo_exchange(&halo, status, sums->data);
+    if (!status) status = sumac_vector_norm(sums, SUMAC_NORM_MAX, norm);
+    sumac_vector_destroy(sums);
+    halo_free(&halo);
+    return status;
+}
+
 static sumac_status largest_row_sum(sumac_matrix *matrix, bool transposed, double *norm)
 {
     device_csr *arrays = NULL;
     sumac_vector sums;
     sumac_status status = matrix_orient(matrix, transposed, &arrays);
+    if (!status && transposed && matrix->spread) return largest_joined_sum(matrix, arrays, norm);
     if (!status) status = matrix_work_vector(matrix, arrays, SUMAC_FLOAT64, &sums);
     if (!status) status = measure_rows(matrix->device, &arrays->csr, false, &sums);
     if (!status) status = sumac_vector_norm(&sums, SUMAC_NORM_MAX, norm);
@@ -57,12 +76,15 @@ static sumac_status largest_row_sum(sumac_matrix *matrix, bool transposed, doubl
 
 sumac_status sumac_matrix_norm(sumac_matrix *matrix, sumac_matrix_norm_kind kind, double *norm)
 {
-    if (!norm) return REQUIRE(norm);
+    comm_enter(matrix_comm(matrix));
+    if (!norm) return comm_agree(matrix_comm(matrix), REQUIRE(norm));
     *norm = 0;
     sumac_status status = REQUIRE(matrix);
     if (!status) status = options_check_enum((int)kind, SUMAC_MATRIX_L_INFINITY, "norm");
+    status = comm_check_same(matrix_comm(matrix), status, kind, "the kinds of norm");
     if (status) return status;
-    if (kind != SUMAC_MATRIX_FROBENIUS) return largest_row_sum(matrix, kind == SUMAC_MATRIX_L1, norm);
+    if (kind != SUMAC_MATRIX_FROBENIUS)
+        return comm_agree(matrix_comm(matrix), largest_row_sum(matrix, kind == SUMAC_MATRIX_L1, norm));
     const sumac_csr *csr = &matrix->plain.csr;
     const sumac_vector values = vector_view(matrix->device, csr->values, csr->entries, csr->precision);
     return sumac_vector_norm(&values, SUMAC_NORM_2, norm);

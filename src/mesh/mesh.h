@@ -109,8 +109,18 @@ typedef struct {
     int32_t offset[3];
 } mesh_overlap;
 
+/** Fills in the levels and the offset. Returns whether the smaller cell is the last in the larger. */
+bool overlap_describe(int dim, mesh_origin from, mesh_origin to, mesh_overlap *overlap);
+
+/** Which of two cells comes first in the order of cells, as for qsort; 0 if one contains the other. */
+int origin_compare(mesh_origin a, mesh_origin b);
+
+/** Refuses meshes that do not descend from one root. */
+sumac_status mesh_check_one_root(const sumac_mesh *a, const sumac_mesh *b);
+
 /** All such pairs of two meshes that descend from one root; other meshes are refused. Neither from_cell nor
- *  to_cell ever falls along `overlaps`, so those of one cell are consecutive. It is the caller's to free. */
+ *  to_cell ever falls along `overlaps`, so those of one cell are consecutive. It is the caller's to free.
+ * Parts must cover the same region. */
 sumac_status mesh_relate(const sumac_mesh *from, const sumac_mesh *to, mesh_overlap **overlaps,
                          int64_t *count);
 

@@ -38,8 +38,24 @@ static bool have_one_root(const sumac_mesh *a, const sumac_mesh *b)
                       mesh_root_fingerprint(a) == mesh_root_fingerprint(b));
 }
 
-/** Fills in the levels and the offset. Returns whether the smaller cell is the last in the larger. */
-static bool describe_overlap(int dim, mesh_origin from, mesh_origin to, mesh_overlap *overlap)
+sumac_status mesh_check_one_root(const sumac_mesh *a, const sumac_mesh *b)
+{
+    if (have_one_root(a, b)) return SUMAC_OK;
+    return FAIL(SUMAC_ERROR_ARGUMENT, "the two meshes do not come from one mesh by refining and coarsening");
+}
+
+int origin_compare(mesh_origin a, mesh_origin b)
+{
+    if (a.root != b.root) return a.root < b.root ? -1 : 1;
+    for (int level = 1; level <= a.level && level <= b.level; level++)
+        for (int axis = 2; axis >= 0; axis--) {
+            const int order = (a.offset[axis] >> (a.level - level)) - (b.offset[axis] >> (b.level - level));
+            if (order) return order;
+        }
+    return 0;
+}
+
+bool overlap_describe(int dim, mesh_origin from, mesh_origin to, mesh_overlap *overlap)
 {
     overlap->levels = to.level - from.level;
     const mesh_origin *smaller = overlap->levels > 0 ? &to : &from;
@@ -57,14 +73,12 @@ sumac_status mesh_relate(const sumac_mesh *from, const sumac_mesh *to, mesh_over
 {
     *overlaps = NULL;
     *count = 0;
-    if (!have_one_root(from, to))
-        return FAIL(SUMAC_ERROR_ARGUMENT,
-                    "the two meshes do not come from one mesh by refining and coarsening");
-    const sumac_status status = ALLOCATE(*overlaps, (int64_t)from->n_cells + to->n_cells);
+    sumac_status status = mesh_check_one_root(from, to);
+    if (!status) status = ALLOCATE(*overlaps, (int64_t)from->n_cells + to->n_cells);
     for (sumac_index i = 0, j = 0; !status && i < from->n_cells && j < to->n_cells;) {
         mesh_overlap *overlap = &(*overlaps)[(*count)++];
         *overlap = (mesh_overlap){.from_cell = i, .to_cell = j};
-        const bool is_last = describe_overlap(from->dim, origin_of(from, i), origin_of(to, j), overlap);
+        const bool is_last = overlap_describe(from->dim, origin_of(from, i), origin_of(to, j), overlap);
         i += is_last || overlap->levels < 0;
         j += is_last || overlap->levels > 0;
     }

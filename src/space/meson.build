@@ -1,3 +1,3 @@
 library_sources += files('cell_values.c', 'coarser.c', 'constraints.c', 'curve.c', 'host_numbering.c', 'map.c', 'numbering.c',
   'parity.c', 'periodic.c', 'positions.c', 'slots.c', 'space.c', 'transfer.c')
-library_sources += files('ghosts.c', 'owners.c')
+library_sources += files('ghosts.c', 'owners.c', 'transfer_parts.c')

@@ -1,18 +1,8 @@
 /* Interpolates between spaces whose meshes descend from one mesh. */
+#include "space/transfer.h"
+
 #include <math.h>
 #include <string.h>
-
-#include "space/slots.h"
-#include "space/space.h"
-
-typedef struct {
-    const sumac_space *from;
-    const sumac_space *to;
-    rule from_nodes;
-    rule to_nodes;
-    half_tables halves; /* of `from` */
-    double buffers[2][SLOTS_MAX];
-} transfer;
 
 /* Along one axis: the nodes of the new cell that lie in the old one, and the old cell's shapes at them. */
 typedef struct {
@@ -22,7 +12,8 @@ typedef struct {
 } axis_transfer;
 
 /* Scaling by a power of two is exact, so no node falls between two old cells. */
-static void plan_axis(const transfer *state, const mesh_overlap *overlap, int axis, axis_transfer *plan)
+static void plan_axis(const cell_transfer_work *state, const mesh_overlap *overlap, int axis,
+                      axis_transfer *plan)
 {
     double points[BASIS_MAX] = {0};
     plan->first = plan->count = 0;
@@ -50,8 +41,8 @@ static void store_values(const sumac_space *to, sumac_index cell, int component,
             }
 }
 
-static void transfer_overlap(transfer *state, const mesh_overlap *overlap, const double *from_values,
-                             double *to_values)
+void transfer_overlap(cell_transfer_work *state, const mesh_overlap *overlap, const double *cell_values,
+                      double *to_values)
 {
     const int dim = state->to->mesh->dim, columns = state->from_nodes.n;
     axis_transfer plans[3];
@@ -61,7 +52,8 @@ static void transfer_overlap(transfer *state, const mesh_overlap *overlap, const
         if (a < dim) plan_axis(state, overlap, a, &plans[a]);
     }
     for (int c = 0; c < state->to->components; c++) {
-        space_cell_values(state->from, &state->halves, from_values, overlap->from_cell, c, state->buffers[0]);
+        const int64_t n_nodes = state->from->nodes_per_cell;
+        memcpy(state->buffers[0], cell_values + c * n_nodes, n_nodes * sizeof *cell_values);
         for (int a = 0, inner = 1; a < dim; inner *= plans[a++].count)
             basis_contract(plans[a].table, plans[a].count, columns, inner, int_power(columns, dim - 1 - a),
                            state->buffers[a & 1], state->buffers[~a & 1]);
@@ -72,6 +64,8 @@ static void transfer_overlap(transfer *state, const mesh_overlap *overlap, const
 static sumac_status check_transfer(const sumac_space *from, const double *from_values, int64_t from_length,
                                    const sumac_space *to, const double *to_values, int64_t to_length)
 {
+    if (space_comm(from) != space_comm(to))
+        return FAIL(SUMAC_ERROR_ARGUMENT, "both meshes must be whole, or both parts on one communicator");
     if (from->components != to->components)
         return FAIL(SUMAC_ERROR_ARGUMENT, "values cannot move from a space of %d components to one of %d",
                     from->components, to->components);
@@ -84,28 +78,45 @@ static sumac_status check_transfer(const sumac_space *from, const double *from_v
     return SUMAC_OK;
 }
 
+static sumac_status transfer_between_wholes(cell_transfer_work *state, const double *from_values,
+                                            double *to_values)
+{
+    const sumac_space *from = state->from, *to = state->to;
+    mesh_overlap *overlaps = NULL;
+    int64_t n_overlaps = 0;
+    double *in_cell = NULL;
+    sumac_status status = mesh_relate(from->mesh, to->mesh, &overlaps, &n_overlaps);
+    if (!status) status = ALLOCATE(in_cell, (int64_t)from->components * from->nodes_per_cell);
+    if (!status && to->n_unknowns) memset(to_values, 0, (size_t)to->n_unknowns * sizeof *to_values);
+    for (int64_t i = 0; !status && i < n_overlaps; i++) {
+        for (int c = 0; c < from->components; c++)
+            space_cell_values(from, &state->halves, from_values, overlaps[i].from_cell, c,
+                              in_cell + (int64_t)c * from->nodes_per_cell);
+        transfer_overlap(state, &overlaps[i], in_cell, to_values);
+    }
+    free(overlaps);
+    free(in_cell);
+    return status;
+}
+
 sumac_status sumac_space_transfer(const sumac_space *from, const double *from_values, int64_t from_length,
                                   const sumac_space *to, double *to_values, int64_t to_length)
 {
-    mesh_overlap *overlaps = NULL;
-    int64_t n_overlaps = 0;
-    transfer *state = NULL;
+    sumac_comm *comm = space_comm(from) ? space_comm(from) : space_comm(to);
+    cell_transfer_work *state = NULL;
+    comm_enter(comm);
     sumac_status status = REQUIRE(from);
     if (!status) status = REQUIRE(to);
     if (!status) status = check_transfer(from, from_values, from_length, to, to_values, to_length);
-    if (!status) status = mesh_relate(from->mesh, to->mesh, &overlaps, &n_overlaps);
     if (!status) status = ALLOCATE(state, 1);
-    if (!status && to_length) {
+    if (!status) {
         state->from = from;
         state->to = to;
         state->from_nodes = rule_create(SUMAC_LOBATTO, from->degree + 1);
         state->to_nodes = rule_create(SUMAC_LOBATTO, to->degree + 1);
         half_tables_fill(from->degree, &state->halves);
-        memset(to_values, 0, (size_t)to_length * sizeof *to_values);
-        for (int64_t i = 0; i < n_overlaps; i++)
-            transfer_overlap(state, &overlaps[i], from_values, to_values);
+        status = (comm ? transfer_between_parts : transfer_between_wholes)(state, from_values, to_values);
     }
-    free(overlaps);
     free(state);
-    return status;
+    return comm_agree(comm, status);
 }
