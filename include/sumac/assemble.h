@@ -8,11 +8,12 @@
 
 SUMAC_BEGIN_C
 
-/** Fills `matrix`, of any device and precision, so that its product is the apply of a linear operator.
+/** Collective. Fills `matrix`, of any device and precision, so that its product is the apply of a linear operator.
  *
  *  An entry is stored wherever a cell couples two free unknowns, even if it is zero, so the pattern does not
  *  depend on the parameters. Fixed rows and columns are empty, but for the diagonal of a square operator. The
- *  operator's device computes the cells' matrices, and the host adds them up in a fixed order. */
+ *  operator's device computes the cells' matrices, and the host adds them up in a fixed order. The matrix
+ *  spans the operator's ranks; with several fields, global numbers count each rank's fields in turn. */
 SUMAC_API sumac_status sumac_operator_assemble(sumac_operator *op, sumac_matrix *matrix);
 
 SUMAC_END_C

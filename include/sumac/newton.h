@@ -26,15 +26,15 @@ typedef struct {
 } sumac_newton_options;
 #define SUMAC_NEWTON(...) SUMAC_OPTIONS(sumac_newton_options, __VA_ARGS__)
 
-/** `residual` is F, with loads as terms of a sum. It must not be linear, since a linear operator reads fixed
- *  unknowns as zero. `u` is kept alive. */
+/** Collective. `residual` is F, with loads as terms of a sum. It must not be linear, since a linear operator
+ * reads fixed unknowns as zero. `u` is kept alive. */
 SUMAC_API sumac_status sumac_newton_create(sumac_operator *residual, sumac_vector *u,
                                            const sumac_newton_options *options, sumac_newton **newton);
 SUMAC_API void sumac_newton_destroy(sumac_newton *newton);
 
-/** Starts from what u holds, and keeps its fixed entries. It can be called again after the parameters or u
- * have changed. SUMAC_ERROR_SOLVE leaves the last accepted iterate in u, and fills `result`, which may be
- * NULL. */
+/** Collective. Starts from what u holds, and keeps its fixed entries. It can be called again after the
+ * parameters or u have changed. SUMAC_ERROR_SOLVE leaves the last accepted iterate in u, and fills `result`,
+ * which may be NULL. */
 SUMAC_API sumac_status sumac_newton_solve(sumac_newton *newton, sumac_solve_result *result);
 
 SUMAC_END_C

@@ -17,11 +17,12 @@ typedef struct {
 } sumac_solution_options;
 #define SUMAC_SOLUTION(...) SUMAC_OPTIONS(sumac_solution_options, __VA_ARGS__)
 
-/** Writes VTKHDF, to a `path` that ends in .vtkhdf or .hdf. The cells are Lagrange cells of the space's or
- * the geometry's degree, whichever is higher, so both are exact. They carry the arrays "cell_tags" and
- * "color". Two components in 2D get a third of zeros, which makes them a vector in ParaView.
+/** Collective. Writes VTKHDF, to a `path` that ends in .vtkhdf or .hdf. The cells are Lagrange cells of the
+ * space's or the geometry's degree, whichever is higher, so both are exact. They carry the arrays "cell_tags"
+ * and "color". Two components in 2D get a third of zeros, which makes them a vector in ParaView.
  *
- *  The file takes the place of an older one only once it is complete. A message starts with `path`. */
+ *  The file takes the place of an older one only once it is complete. A message starts with `path`. On many
+ *  ranks, rank 0 gathers the parts and writes each as a partition. */
 SUMAC_API sumac_status sumac_solution_write(const sumac_space *space, const sumac_vector *values,
                                             const char *path, const sumac_solution_options *options);
 

@@ -5,6 +5,9 @@
  *
  * A solve that does not converge fails with SUMAC_ERROR_SOLVE. Unlike other failures, that one fills the
  * result and leaves the last iterate in x. A solver serves one call at a time.
+ *
+ * All calls that create, update, solve or precondition are collective. The ranks pass the same options, and a
+ * function in them is called on all.
  */
 #ifndef SUMAC_SOLVER_H
 #define SUMAC_SOLVER_H

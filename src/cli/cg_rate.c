@@ -11,7 +11,8 @@ enum {
 };
 
 /* Unknowns times iterations a second, over one whole solve; NaN if CG failed or had nothing to do. */
-static sumac_status time_solve(sumac_solver *solver, vector_pair *work, int *iterations, double *rate)
+static sumac_status time_solve(sumac_solver *solver, vector_pair *work, double unknowns, int *iterations,
+                               double *rate)
 {
     sumac_solve_result found = {.size = sizeof found};
     const double start = clock_seconds();
@@ -19,7 +20,7 @@ static sumac_status time_solve(sumac_solver *solver, vector_pair *work, int *ite
     const bool counts =
         found.iterations && (found.reason == SUMAC_CONVERGED || found.reason == SUMAC_OUT_OF_ITERATIONS);
     *iterations = found.iterations;
-    *rate = counts ? (double)work->length * found.iterations / (clock_seconds() - start) : NAN;
+    *rate = counts ? unknowns * found.iterations / (clock_seconds() - start) : NAN;
     return status == SUMAC_ERROR_SOLVE ? SUMAC_OK : status;
 }
 
@@ -33,7 +34,7 @@ outcome report_cg_rate(const problem *task, vector_pair *work, double apply_seco
     progress_stage("timing CG");
     sumac_status status = sumac_solver_create(task->op, SUMAC_SOLVER(.max_iterations = iterations), &solver);
     for (int run = 0; run < RUNS && !status; run++)
-        status = time_solve(solver, work, &iterations, &rates[run]);
+        status = time_solve(solver, work, (double)task->op_info.columns, &iterations, &rates[run]);
     sumac_solver_destroy(solver);
 
     const double median = fmax(fmin(rates[0], rates[1]), fmin(fmax(rates[0], rates[1]), rates[2]));

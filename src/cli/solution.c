@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "progress.h"
+#include "ranks.h"
 
 /* An operator with the rule for errors. Its parameter `name` is the formula, or keeps its default. */
 static outcome create_integral(const problem *task, const sumac_physics *physics, const char *name,
@@ -45,7 +46,9 @@ outcome solution_match_mean(const problem *task, expression *exact, sumac_vector
             missing += wanted[i] - weights[i] * values[i];
             volume += weights[i];
         }
-        for (int64_t i = c; i < n; i += components) values[i] += missing / volume;
+        double sums[2] = {missing, volume};
+        result = check(sumac_comm_sum(ranks_comm(), sums, 2));
+        for (int64_t i = c; i < n; i += components) values[i] += sums[0] / sums[1];
     }
     if (!result) result = check(sumac_vector_set_values(u, values, n));
     free(values);

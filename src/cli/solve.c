@@ -6,6 +6,7 @@
 #include "command.h"
 #include "conditions.h"
 #include "progress.h"
+#include "ranks.h"
 #include "solution.h"
 #include "vectors.h"
 
@@ -61,7 +62,7 @@ static int print_residual(int iteration, double residual, void *context)
 {
     (void)context;
     progress_end();
-    fprintf(stderr, "%6d  %.3e\n", iteration, residual);
+    if (ranks_own() == 0) fprintf(stderr, "%6d  %.3e\n", iteration, residual);
     return 0;
 }
 
@@ -72,7 +73,8 @@ static outcome find_constants(solve_job *job)
     const int kind = task->physics_from_file ? -1 : task->settings.kind;
     int64_t n_fixed = 0;
     sumac_status status = sumac_constraints_get(task->fixed, &n_fixed, NULL, NULL);
-    if (status || n_fixed || !task->unknowns || !task->op_info.linear) return check(status);
+    if (!status && ranks_sum((int64_t *[]){&n_fixed}, 1)) return OUTCOME_FAILED;
+    if (status || n_fixed || !task->op_info.columns || !task->op_info.linear) return check(status);
     if (kind == OPERATOR_ELASTICITY)
         return REFUSE(
             "%s: a pure Neumann problem in elasticity leaves the body free to move and turn; hold it with "
@@ -226,7 +228,8 @@ static outcome run_solve(const void *given, report *out)
     const solve_settings *settings = given;
     solve_job job = {.settings = settings};
     problem *task = &job.task;
-    outcome result = settings->output ? check(sumac_solution_check_path(settings->output)) : OUTCOME_OK;
+    outcome result = settings->output && ranks_own() == 0 ? check(sumac_solution_check_path(settings->output))
+                                                          : OUTCOME_OK;
     if (!result) result = problem_open(&settings->mesh, &settings->op, task);
     if (!result) result = conditions_parse(&settings->data, task, &job.conditions);
     if (!result && settings->exact)

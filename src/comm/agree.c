@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <xxhash.h>
 
 #include "comm/comm.h"
 
@@ -78,6 +79,12 @@ sumac_status comm_check_same(sumac_comm *comm, sumac_status status, int64_t valu
         status = FAIL(SUMAC_ERROR_ARGUMENT, "%s differ between ranks 0 and %d", what, rank);
     }
     return status;
+}
+
+sumac_status comm_check_numbers(sumac_comm *comm, sumac_status status, const double *numbers, int count,
+                                const char *what)
+{
+    return comm_check_same(comm, status, (int64_t)XXH3_64bits(numbers, count * sizeof *numbers), what);
 }
 
 static sumac_status reduce_values(sumac_comm *comm, bool largest, double *values, int count)

@@ -85,6 +85,8 @@ sumac_status comm_count(sumac_comm *comm, sumac_status status, int64_t mine, int
 
 /** Fails unless all ranks have the same `value`. `what` is plural, such as "the degrees". */
 sumac_status comm_check_same(sumac_comm *comm, sumac_status status, int64_t value, const char *what);
+sumac_status comm_check_numbers(sumac_comm *comm, sumac_status status, const double *numbers, int count,
+                                const char *what);
 
 /** The status for what a call of the module returned. */
 sumac_status comm_check(const char *fault);

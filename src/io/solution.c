@@ -3,6 +3,7 @@
 #include <sumac/solution.h>
 
 #include "core/options.h"
+#include "io/grid_pieces.h"
 #include "linalg/vector.h"
 #include "mesh/formats/tag_arrays.h"
 #include "mesh/formats/writers.h"
@@ -36,7 +37,7 @@ static sumac_status number_points(sampled_function *out)
     if (!status) status = ALLOCATE(out->first_point, mesh->n_cells);
     if (!status && !out->space->host_map)
         status = sumac_space_create(mesh, SUMAC_SPACE(.degree = out->degree), &nodes);
-    if (nodes) status = ALLOCATE(numbers, nodes->n_unknowns);
+    if (nodes) status = ALLOCATE(numbers, space_local_unknowns(nodes));
     for (sumac_index cell = 0; cell < mesh->n_cells && !status; cell++) {
         const unsigned mask = space_cell_mask(out->space, cell);
         out->first_point[cell] = out->n_points;
@@ -104,8 +105,9 @@ static sumac_status sample(const sumac_space *space, const sumac_vector *values,
 
     sumac_status status =
         vector_check(values, "the solution", values->device, values->precision, space->n_unknowns);
-    if (!status) status = ALLOCATE(out->unknowns, values->length);
+    if (!status) status = ALLOCATE(out->unknowns, space_local_unknowns(space));
     if (!status) status = sumac_vector_get_values(values, out->unknowns, values->length);
+    if (!status) status = sumac_space_fetch_ghosts(space, out->unknowns, space_local_unknowns(space));
     if (!status) status = number_points(out);
     if (!status) status = ALLOCATE(out->points, out->n_points * mesh->dim);
     if (!status) status = ALLOCATE(out->values, size_product(out->n_points, out->columns));
@@ -153,7 +155,9 @@ static sumac_status write_grid(const sampled_function *sampled, const sumac_solu
         grid.points = sampled->points;
         grid.cells = sampled->cells;
         grid.arrays = arrays;
-        status = grid_write(&grid, path, SUMAC_WRITE(.format = SUMAC_FORMAT_VTKHDF, .keep = options->keep));
+        const sumac_write_options *how = SUMAC_WRITE(.format = SUMAC_FORMAT_VTKHDF, .keep = options->keep);
+        status = mesh->part ? grid_write_pieces(mesh_comm(mesh), status, &grid, path, how)
+                            : grid_write(&grid, path, how);
     }
     free(no_tags);
     free(arrays);
@@ -184,7 +188,9 @@ static sumac_status check_name(const char *name)
 sumac_status sumac_solution_write(const sumac_space *space, const sumac_vector *values, const char *path,
                                   const sumac_solution_options *options)
 {
-    if (REQUIRE(space) || REQUIRE(values) || REQUIRE(path)) return SUMAC_ERROR_ARGUMENT;
+    if (REQUIRE(space) || REQUIRE(values) || REQUIRE(path))
+        return comm_refuse(space_comm(space), SUMAC_ERROR_ARGUMENT);
+    comm_enter(space_comm(space));
     sumac_solution_options given = {0};
     sampled_function *sampled = NULL;
     sumac_status status = OPTIONS_READ(given, options);
@@ -197,6 +203,7 @@ sumac_status sumac_solution_write(const sumac_space *space, const sumac_vector *
     if (!status) status = sample(space, values, sampled);
     if (!status) status = write_grid(sampled, &given, path);
     free_sampled(sampled);
+    status = comm_agree(space_comm(space), status);
     return status ? name_fail_about(path, status) : SUMAC_OK;
 }
 

@@ -6,6 +6,9 @@
 #include <string.h>
 #include <sumac/assemble.h>
 
+#include "linalg/matrix.h"
+#include "operator/border.h"
+
 enum {
     CHUNK_BYTES = 64 << 20, /* of the cells' matrices that come to the host at once */
     ROW_BLOCK = 16          /* consecutive rows that go to one thread */
@@ -20,6 +23,7 @@ typedef struct {
 /* All arrays are owned. */
 typedef struct {
     sumac_operator *op;
+    sumac_index n_rows, n_columns; /* ghosts included */
     int64_t n_elements;
     element *elements;     /* by term, slot and repeat */
     sumac_index *unknowns; /* what they point into */
@@ -38,21 +42,24 @@ static int64_t count_elements(const operator_term *term)
     return schedule_slots(&term->setup.schedule) * term->kernels.plan.plan.repeats;
 }
 
+/* `entries` is NULL but for the border's cells. */
 static void decode(const plan_channel *channels, int n_channels, int repeat, const uint32_t *record,
-                   int lanes, sumac_index length, sumac_index *unknowns)
+                   int lanes, sumac_index length, const sumac_index *entries, sumac_index *unknowns)
 {
     for (const plan_channel *channel = channels; channel < channels + n_channels; channel++)
         for (int node = 0; node < channel->size; node++) {
             const int64_t entry = channel->map + repeat * channel->map_step + node;
             const uint32_t code = record[entry * lanes] & ~CODE_FIRST;
-            *unknowns++ = code < (uint32_t)length ? (sumac_index)code : -1;
+            *unknowns++ = code >= (uint32_t)length ? -1 : entries ? entries[code] : (sumac_index)code;
         }
 }
 
-static sumac_status list_term(const operator_term *term, element *elements, sumac_index *unknowns)
+static sumac_status list_cells(const operator_term *term, sumac_index *const *entries, element *elements,
+                               sumac_index *unknowns)
 {
     const cell_plan *plan = &term->kernels.plan.plan;
     const int lanes = term->kernels.packing.lanes;
+    const int input = term->source_layouts[SOURCE_X];
     uint32_t *map = NULL;
     sumac_status status = ALLOCATE(map, term->setup.map.bytes / (int64_t)sizeof *map);
     if (!status)
@@ -62,8 +69,10 @@ static sumac_status list_term(const operator_term *term, element *elements, suma
         const int repeat = (int)(k % plan->repeats);
         sumac_index *own = unknowns + k * (plan->n_rows + plan->n_columns);
         elements[k] = (element){own, plan->n_rows, plan->n_columns};
-        decode(plan->out, plan->n_out, repeat, record, lanes, term_output(term)->length, own);
-        decode(plan->in, plan->n_active, repeat, record, lanes, term_input(term)->length, own + plan->n_rows);
+        decode(plan->out, plan->n_out, repeat, record, lanes, term->layouts[0]->length,
+               entries ? entries[0] : NULL, own);
+        decode(plan->in, plan->n_active, repeat, record, lanes, term->layouts[input]->length,
+               entries ? entries[input] : NULL, own + plan->n_rows);
     }
     free(map);
     return status;
@@ -74,30 +83,39 @@ static int64_t count_unknowns(const operator_term *term)
     return count_elements(term) * (term->kernels.plan.plan.n_rows + term->kernels.plan.plan.n_columns);
 }
 
+static bool is_border(const operator_term *term, const operator_term *cells)
+{
+    return term->border && cells == &term->border->cells;
+}
+
 static sumac_status list_elements(assembly *work)
 {
     const sumac_operator *op = work->op;
     int64_t n_unknowns = 0;
-    for (int t = 0; t < op->n_terms; t++) {
-        work->n_elements += count_elements(op->terms[t].term);
-        n_unknowns += count_unknowns(op->terms[t].term);
-    }
+    for (int t = 0; t < op->n_terms; t++)
+        for (int k = 0; term_cells(op->terms[t].term, k); k++) {
+            work->n_elements += count_elements(term_cells(op->terms[t].term, k));
+            n_unknowns += count_unknowns(term_cells(op->terms[t].term, k));
+        }
     sumac_index narrowed = 0;
     sumac_status status = index_narrow(work->n_elements, "cell matrices", &narrowed);
     if (!status) status = ALLOCATE(work->elements, work->n_elements);
     if (!status) status = ALLOCATE(work->unknowns, n_unknowns);
-    for (int64_t t = 0, first = 0, at = 0; t < op->n_terms && !status; t++) {
-        status = list_term(op->terms[t].term, work->elements + first, work->unknowns + at);
-        first += count_elements(op->terms[t].term);
-        at += count_unknowns(op->terms[t].term);
-    }
+    for (int64_t t = 0, first = 0, at = 0; t < op->n_terms; t++)
+        for (int k = 0; term_cells(op->terms[t].term, k) && !status; k++) {
+            const operator_term *term = op->terms[t].term, *cells = term_cells(op->terms[t].term, k);
+            status = list_cells(cells, is_border(term, cells) ? term->border->entries : NULL,
+                                work->elements + first, work->unknowns + at);
+            first += count_elements(cells);
+            at += count_unknowns(cells);
+        }
     return status;
 }
 
 /* A counting sort that fills each row's list from its end. */
 static sumac_status list_members(assembly *work)
 {
-    const sumac_index n_rows = work->op->output->length;
+    const sumac_index n_rows = work->n_rows;
     sumac_status status = ALLOCATE(work->first_member, (int64_t)n_rows + 1);
     if (status) return status;
     int64_t *first = work->first_member, most_members = 0, most_columns = 0;
@@ -146,12 +164,12 @@ static int64_t gather_row(const assembly *work, sumac_index row, uint8_t *seen, 
 static sumac_status walk_rows(const assembly *work, int64_t *offsets, const host_csr *out)
 {
     const int threads = omp_get_max_threads();
-    const int64_t seen_bytes = work->op->input->length / 8 + 64;
+    const int64_t seen_bytes = work->n_columns / 8 + 64;
     uint8_t *seen = NULL;
     sumac_index *lists = NULL;
     sumac_status status = ALLOCATE(seen, threads * seen_bytes);
     if (!status) status = ALLOCATE(lists, size_product(threads, work->longest));
-    const sumac_index n_rows = status ? 0 : work->op->output->length;
+    const sumac_index n_rows = status ? 0 : work->n_rows;
 #pragma omp parallel for schedule(dynamic, 256) num_threads(threads)
     for (sumac_index row = 0; row < n_rows; row++) {
         sumac_index *columns = lists + omp_get_thread_num() * work->longest;
@@ -171,16 +189,16 @@ static sumac_status walk_rows(const assembly *work, int64_t *offsets, const host
 
 static sumac_status find_pattern(const assembly *work, int index_bytes, host_csr *out)
 {
-    const int64_t n_rows = work->op->output->length;
+    const int64_t n_rows = work->n_rows;
     int64_t *offsets = NULL;
     sumac_status status = ALLOCATE(offsets, n_rows + 1);
     if (!status) status = walk_rows(work, offsets, NULL);
     for (int64_t row = 0; row < n_rows && !status; row++) offsets[row + 1] += offsets[row];
     if (!status)
-        status = csr_allocate(*SUMAC_CSR(.rows = n_rows, .columns = work->op->input->length,
-                                         .entries = offsets[n_rows], .offset_bytes = sizeof *offsets,
-                                         .index_bytes = index_bytes),
-                              out);
+        status =
+            csr_allocate(*SUMAC_CSR(.rows = n_rows, .columns = work->n_columns, .entries = offsets[n_rows],
+                                    .offset_bytes = sizeof *offsets, .index_bytes = index_bytes),
+                         out);
     if (!status) memcpy(out->offsets, offsets, (size_t)(n_rows + 1) * sizeof *offsets);
     if (!status) status = walk_rows(work, offsets, out);
     free(offsets);
@@ -218,9 +236,11 @@ static void add_elements(const weighted_term *term, const element *elements, int
     }
 }
 
-static sumac_status add_term(const weighted_term *part, const element *elements, const host_csr *out)
+static sumac_status add_cells(const weighted_term *part, cell_arguments args, const element *elements,
+                              const host_csr *out)
 {
     operator_term *term = part->term;
+    if (!term->setup.schedule.n_batches) return SUMAC_OK;
     const cell_plan *plan = &term->kernels.plan.plan;
     const cell_schedule *schedule = &term->setup.schedule;
     const int64_t in_batch = (int64_t)schedule->batch_cells * plan->repeats;
@@ -230,37 +250,54 @@ static sumac_status add_term(const weighted_term *part, const element *elements,
     double *results = NULL;
     sumac_status status = ALLOCATE(results, size_product(chunk * in_batch, size));
     for (int64_t first = 0; first < schedule->n_batches && !status; first += chunk) {
-        cell_arguments args;
-        status = term_arguments(term, JOB_MATRICES, NULL, READ_FREE, &args);
         args.first_batch = (int)first;
         args.n_batches = (int)(first + chunk < schedule->n_batches ? chunk : schedule->n_batches - first);
-        if (!status) status = term_collect(term, &args, size * plan->repeats, results);
+        status = term_collect(term, &args, size * plan->repeats, results);
         if (!status) add_elements(part, elements + first * in_batch, args.n_batches * in_batch, results, out);
     }
     free(results);
     return status;
 }
 
+/* Moves `elements` past the term's. */
+static sumac_status add_term(const weighted_term *part, const element **elements, const host_csr *out)
+{
+    operator_term *term = part->term;
+    cell_arguments args;
+    sumac_status status = term_arguments(term, JOB_MATRICES, NULL, READ_FREE, &args);
+    cell_arguments in_halos = args;
+    if (term->border) status = border_fetch(term, status, READ_FREE, &in_halos);
+    for (int k = 0; term_cells(term, k) && !status; k++) {
+        const weighted_term cells = {term_cells(term, k), part->weight};
+        status = add_cells(&cells, is_border(term, cells.term) ? in_halos : args, *elements, out);
+        *elements += count_elements(cells.term);
+    }
+    return status;
+}
+
 sumac_status operator_assemble(sumac_operator *op, int index_bytes, host_csr *out)
 {
-    assembly work = {.op = op};
+    assembly work = {
+        .op = op, .n_rows = layout_local_length(op->output), .n_columns = layout_local_length(op->input)};
     sumac_status status = list_elements(&work);
     if (!status) status = list_members(&work);
     if (!status) status = find_pattern(&work, index_bytes, out);
-    for (int64_t t = 0, first = 0; t < op->n_terms && !status; first += count_elements(op->terms[t++].term))
-        status = add_term(&op->terms[t], work.elements + first, out);
+    const element *next = work.elements;
+    for (int t = 0; t < op->n_terms && !status; t++) status = add_term(&op->terms[t], &next, out);
     for (sumac_index k = 0; k < op->output->n_fixed && op->square && !status; k++)
         *entry_of(out, op->output->fixed[k], op->output->fixed[k]) = operator_fixed_value(op);
     free(work.elements);
     free(work.unknowns);
     free(work.first_member);
     free(work.members);
-    return status;
+    return operator_comm(op) ? assemble_across_ranks(op, status, out) : status;
 }
 
-sumac_status sumac_operator_assemble(sumac_operator *op, sumac_matrix *matrix)
+static sumac_status assemble(sumac_operator *op, sumac_matrix *matrix)
 {
-    if (REQUIRE(op) || REQUIRE(matrix)) return SUMAC_ERROR_ARGUMENT;
+    if (matrix_comm(matrix) != operator_comm(op))
+        return FAIL(SUMAC_ERROR_ARGUMENT,
+                    "the devices of the operator and of the matrix span different ranks");
     if (!op->linear)
         return FAIL(SUMAC_ERROR_ARGUMENT,
                     "a residual has no matrix: declare its physics linear, or take its Jacobian");
@@ -271,4 +308,11 @@ sumac_status sumac_operator_assemble(sumac_operator *op, sumac_matrix *matrix)
     if (!status) status = sumac_matrix_fill(matrix, &arrays.csr);
     csr_free(&arrays);
     return status;
+}
+
+sumac_status sumac_operator_assemble(sumac_operator *op, sumac_matrix *matrix)
+{
+    sumac_comm *comm = op ? operator_comm(op) : matrix_comm(matrix);
+    comm_enter(comm);
+    return comm_agree(comm, REQUIRE(op) || REQUIRE(matrix) ? SUMAC_ERROR_ARGUMENT : assemble(op, matrix));
 }

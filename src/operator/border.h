@@ -22,9 +22,18 @@ struct term_border {
     operator_term early, cells;       /* they borrow its form and mode, and have no setup without cells */
     cell_domain domains[CELLS_KINDS]; /* they borrow the faces */
     vector_layout layouts[SETUP_MAX_LAYOUTS]; /* of the halos; they borrow the spaces */
+    sumac_index *entries[SETUP_MAX_LAYOUTS];  /* what each entry of those is among layout_local_length */
     vector_halo reads[SOURCE_COUNT];
     vector_halo sums;
 };
+
+/** The term's k-th set of cells, in the order in which they run; NULL past the last. */
+static inline operator_term *term_cells(operator_term *term, int k)
+{
+    if (!term->border) return k ? NULL : term;
+    operator_term *const all[] = {&term->border->early, &term->border->cells, term, NULL};
+    return all[k];
+}
 
 /** Collective. Sets up a planned term as its interior and its border. Free it whatever the status. */
 sumac_status border_create(operator_term *term);

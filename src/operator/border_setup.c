@@ -80,6 +80,17 @@ static sumac_status compact_layout(const vector_layout *layout, const bool *in_b
     return status;
 }
 
+static sumac_status list_entries(const vector_layout *layout, const space_excerpt *excerpts,
+                                 sumac_index length, sumac_index **entries)
+{
+    const sumac_status status = ALLOCATE(*entries, length);
+    sumac_index *next = *entries, ghost = layout->length;
+    for (int b = 0; !status && b < layout->n_blocks; b++)
+        for (sumac_index k = 0; k < excerpts[b].space.n_unknowns; k++)
+            *next++ = k < excerpts[b].n_copies ? layout->offsets[b] + excerpts[b].copies[k] : ghost++;
+    return status;
+}
+
 static sumac_status create_halo(operator_term *term, int layout, const space_excerpt *excerpts, bool adds,
                                 vector_halo *halo)
 {
@@ -112,6 +123,9 @@ static sumac_status set_up_cells(operator_term *term, const bool *in_border, lay
     sumac_status status = term_plan(cells);
     for (int l = 0; !status && l < term->n_layouts; l++) {
         status = compact_layout(term->layouts[l], in_border, excerpts[l], &border->layouts[l]);
+        if (!status)
+            status =
+                list_entries(term->layouts[l], excerpts[l], border->layouts[l].length, &border->entries[l]);
         cells->layouts[l] = &border->layouts[l];
     }
     if (!status && border->domains[CELLS_BORDER].n_active)
@@ -168,7 +182,10 @@ void border_free(term_border *border)
     kernels_free(&border->early.kernels);
     setup_free(border->early.form->device, &border->early.setup);
     for (int kind = 0; kind < CELLS_KINDS; kind++) free(border->domains[kind].active);
-    for (int l = 0; l < SETUP_MAX_LAYOUTS; l++) free(border->layouts[l].fixed);
+    for (int l = 0; l < SETUP_MAX_LAYOUTS; l++) {
+        free(border->layouts[l].fixed);
+        free(border->entries[l]);
+    }
     for (int source = 0; source < SOURCE_COUNT; source++) halo_free(&border->reads[source]);
     halo_free(&border->sums);
     free(border);

@@ -48,7 +48,7 @@ static sumac_status fix_unknowns(const sumac_operator *fine, level_step step, le
     const vector_layout *layout = fine->output;
     sumac_index *unknowns = NULL, count = layout->n_fixed;
     sumac_status status = sumac_constraints_create(out->space, &out->fixed);
-    if (!status && count && is_coarser(fine, step))
+    if (!status && layout_has_fixed(layout) && is_coarser(fine, step))
         status = transfer_list_fixed(layout, out->space, &unknowns, &count);
     if (!status)
         status = sumac_constraints_fix_unknowns(out->fixed, count, unknowns ? unknowns : layout->fixed, NULL);
@@ -109,8 +109,9 @@ sumac_status operator_create_level(const sumac_operator *fine, level_step step, 
     bool wanted = false;
     sumac_status status = make_spaces(fine, step, &spaces, &wanted);
     if (!status && wanted) status = fix_unknowns(fine, step, &spaces);
-    wanted = !status && wanted &&
-             (!is_coarser(fine, step) || spaces.fixed->fixed.count < spaces.space->n_unknowns);
+    int64_t n_free = !status && wanted ? spaces.space->n_unknowns - spaces.fixed->fixed.count : 0;
+    status = comm_count(operator_comm(fine), status, n_free, NULL, &n_free);
+    wanted = !status && wanted && (!is_coarser(fine, step) || n_free > 0);
     if (wanted) status = operator_start(fine->n_terms, SUMAC_FIXED_ONE, &made);
     for (int t = 0; t < fine->n_terms && wanted && !status; t++)
         status = add_term(fine, t, step, &spaces, made);

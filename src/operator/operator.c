@@ -167,11 +167,7 @@ sumac_status sumac_operator_get_info(const sumac_operator *op, sumac_operator_in
                                 .data_rows = first->form->domain.n_rows,
                                 .points_per_cell = form_points(first->form),
                                 .kernel = first->kernels.name};
-    for (const weighted_term *part = op->terms; part < op->terms + op->n_terms; part++) {
-        count_setup(&part->term->setup, &ours);
-        if (!part->term->border) continue;
-        count_setup(&part->term->border->early.setup, &ours);
-        count_setup(&part->term->border->cells.setup, &ours);
-    }
+    for (const weighted_term *part = op->terms; part < op->terms + op->n_terms; part++)
+        for (int k = 0; term_cells(part->term, k); k++) count_setup(&term_cells(part->term, k)->setup, &ours);
     return INFO_WRITE(info, ours);
 }

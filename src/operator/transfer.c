@@ -13,11 +13,14 @@ typedef struct {
     bool *taken;                    /* [fine unknown], owned; at first set for the fixed ones */
 } nesting;
 
+/* Collective, for it flags the ghosts too. */
 static sumac_status mark_fixed(const vector_layout *layout, bool **fixed)
 {
-    const sumac_status status = ALLOCATE(*fixed, layout->length);
+    const sumac_status status = ALLOCATE(*fixed, layout_local_length(layout));
     for (sumac_index k = 0; k < layout->n_fixed && !status; k++) (*fixed)[layout->fixed[k]] = true;
-    return status;
+    return status ? status
+                  : ghost_plan_fetch(&layout->spaces[0]->ghosts, status, sizeof **fixed, *fixed,
+                                     *fixed + layout->length);
 }
 
 static sumac_status nesting_create(const vector_layout *fine, const sumac_space *coarse, nesting *out)
@@ -86,10 +89,11 @@ sumac_status transfer_list_fixed(const vector_layout *fine, const sumac_space *c
     nesting pair;
     bool *marked = NULL;
     sumac_status status = nesting_create(fine, coarse, &pair);
-    if (!status) status = ALLOCATE(marked, coarse->n_unknowns);
+    if (!status) status = ALLOCATE(marked, space_local_unknowns(coarse));
     if (!status) status = ALLOCATE(*unknowns, coarse->n_unknowns);
     for (sumac_index cell = 0; cell < pair.fine->mesh->n_cells && !status; cell++)
         for (int c = 0; c < coarse->components; c++) mark_sources_of_fixed(&pair, cell, c, marked);
+    status = ghost_plan_join_flags(&coarse->ghosts, status, marked);
     *count = 0;
     for (sumac_index u = 0; u < coarse->n_unknowns && !status; u++)
         if (marked[u]) (*unknowns)[(*count)++] = u;
@@ -117,13 +121,13 @@ static void fill_unit(const nesting *pair, const bool *coarse_fixed, int64_t uni
     ((uint16_t *)out->kinds.host)[unit] = (uint16_t)kind;
 }
 
-/* The first slot along the curve that holds an unknown owns it. */
+/* The first slot along the curve that holds an unknown owns it. Ghosts are left to their ranks. */
 static void choose_owners(const nesting *pair, int64_t n_slots, sumac_index *fine_map)
 {
     for (int64_t at = 0; at < n_slots; at++) {
         const sumac_index unknown = fine_map[at];
         if (unknown < 0) continue;
-        fine_map[at] = pair->taken[unknown] ? -1 : unknown;
+        fine_map[at] = pair->taken[unknown] || unknown >= pair->fine->n_unknowns ? -1 : unknown;
         pair->taken[unknown] = true;
     }
 }
@@ -150,16 +154,17 @@ sumac_status transfer_between(const sumac_operator *fine, const sumac_operator *
     bool *coarse_fixed = NULL;
     sumac_status status = nesting_create(fine->output, space, &pair);
     const int64_t n_units = (int64_t)pair.fine->mesh->n_cells * space->components;
-    *out = (cell_transfer){
-        fine->device, fine->precision, pair.shape,
-        .args = {.n_units = n_units, .n_coarse = space->n_unknowns, .masked = space->masks != NULL}};
+    *out = (cell_transfer){fine->device, fine->precision, pair.shape,
+                           .args = {.n_units = n_units,
+                                    .n_coarse = space_local_unknowns(space),
+                                    .masked = space->masks != NULL}};
     if (!status) status = mark_fixed(coarse->output, &coarse_fixed);
     if (!status) status = transfer_create_mirrors(out, &mirrors);
     if (!status) {
 #pragma omp parallel for
         for (int64_t unit = 0; unit < n_units; unit++) fill_unit(&pair, coarse_fixed, unit, &mirrors);
         choose_owners(&pair, n_units * pair.fine->nodes_per_cell, mirrors.fine_map.host);
-        list_parts(space->n_unknowns, (sumac_index)(n_units * space->nodes_per_cell), &mirrors);
+        list_parts(space_local_unknowns(space), (sumac_index)(n_units * space->nodes_per_cell), &mirrors);
         status = transfer_prepare(out, pair.tables, &mirrors);
     }
     transfer_free_mirrors(out, &mirrors);

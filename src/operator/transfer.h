@@ -4,10 +4,12 @@
 #include "kernels/transfer/transfer.h"
 #include "operator/operator.h"
 
-/** Fixed unknowns of either level take no part. Free `out` also after a failure. */
+/** Collective. Fixed unknowns of either level take no part, and the coarse vector has its ghosts. Free `out`
+ * also after a failure. */
 sumac_status transfer_between(const sumac_operator *fine, const sumac_operator *coarse, cell_transfer *out);
 
-/** The unknowns of `coarse` that fixed ones of `fine` depend on, rising. `unknowns` is the caller's to free.
+/** Collective. The unknowns of `coarse` that fixed ones of `fine` depend on, rising. `unknowns` is the
+ * caller's to free.
  */
 sumac_status transfer_list_fixed(const vector_layout *fine, const sumac_space *coarse, sumac_index **unknowns,
                                  sumac_index *count);

@@ -15,7 +15,8 @@ sumac_status layout_add_block(vector_layout *layout, const sumac_space *space,
     sumac_index codes = 0;
     sumac_status status = constraints ? sumac_constraints_get(constraints, &n_fixed, &fixed, NULL) : SUMAC_OK;
     if (!status)
-        status = index_narrow(n_fixed + layout->n_fixed + layout->length + space->n_unknowns,
+        status = index_narrow(n_fixed + layout->n_fixed + layout_local_length(layout) +
+                                  space_local_unknowns(space),
                               "unknowns, with the fixed ones counted twice,", &codes);
     if (!status) status = RESERVE(layout->fixed, capacity, layout->n_fixed + n_fixed);
     if (status) return status;
@@ -41,6 +42,20 @@ void layout_free(vector_layout *layout)
     for (int b = 0; b < layout->n_blocks; b++) sumac_space_destroy(layout->spaces[b]);
     free(layout->fixed);
     *layout = (vector_layout){0};
+}
+
+int64_t layout_global_length(const vector_layout *layout)
+{
+    int64_t length = 0;
+    for (int b = 0; b < layout->n_blocks; b++) length += space_global_unknowns(layout->spaces[b]);
+    return length;
+}
+
+sumac_index layout_local_length(const vector_layout *layout)
+{
+    sumac_index length = 0;
+    for (int b = 0; b < layout->n_blocks; b++) length += space_local_unknowns(layout->spaces[b]);
+    return length;
 }
 
 bool layout_same_spaces(const vector_layout *a, const vector_layout *b)

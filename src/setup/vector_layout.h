@@ -29,6 +29,17 @@ sumac_status layout_add_block(vector_layout *layout, const sumac_space *space,
 sumac_status layout_sign(sumac_comm *comm, sumac_status status, vector_layout *layout);
 void layout_free(vector_layout *layout);
 
+/** On all ranks together. */
+int64_t layout_global_length(const vector_layout *layout);
+/** With the ghosts, which follow the own entries, block by block. */
+sumac_index layout_local_length(const vector_layout *layout);
+
+/** Whether any rank has a fixed unknown. */
+static inline bool layout_has_fixed(const vector_layout *layout)
+{
+    return layout->n_fixed || layout->signature;
+}
+
 /** Whether both have the same spaces, and the same fixed unknowns. */
 bool layout_equal(const vector_layout *a, const vector_layout *b);
 bool layout_same_spaces(const vector_layout *a, const vector_layout *b);

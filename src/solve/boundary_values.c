@@ -22,13 +22,14 @@ static sumac_status check_problem(const sumac_operator *op, const sumac_operator
 sumac_status sumac_solve(sumac_operator *op, sumac_operator *load, sumac_constraints *fixed,
                          const sumac_solver_options *options, sumac_vector **u)
 {
-    if (REQUIRE(u)) return SUMAC_ERROR_ARGUMENT;
-    *u = NULL;
-    if (REQUIRE(op)) return SUMAC_ERROR_ARGUMENT;
+    if (u) *u = NULL;
+    if (REQUIRE(u) || REQUIRE(op)) return comm_refuse(operator_comm(op), SUMAC_ERROR_ARGUMENT);
+    comm_enter(operator_comm(op));
     const linear_system system = system_of_operator(op);
     sumac_solver *solver = NULL;
     sumac_vector *b = NULL, *x = NULL;
     sumac_status status = check_problem(op, load, fixed);
+    status = comm_check_same(operator_comm(op), status, 2 * !load + !fixed, "the loads or the constraints");
     if (!status) status = sumac_solver_create(op, options, &solver);
     if (!status) status = system_vector(&system, &b);
     if (!status) status = system_vector(&system, &x);
@@ -36,6 +37,7 @@ sumac_status sumac_solve(sumac_operator *op, sumac_operator *load, sumac_constra
     if (!status && fixed) status = sumac_constraints_write(fixed, x);
     if (!status && fixed) status = sumac_operator_lift(op, x, b);
     if (!status) status = sumac_solver_solve(solver, b, x, NULL);
+    status = comm_agree(operator_comm(op), status);
     sumac_solver_destroy(solver);
     sumac_vector_destroy(b);
     if (status)

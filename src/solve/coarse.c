@@ -4,6 +4,8 @@
 #include <sumac/assemble.h>
 #include <sumac/matrix.h>
 
+#include "operator/operator.h"
+
 /* A factor is taken if it is cheap, or if the polynomial would be long and the factor is within reach. */
 enum {
     CHEAP_UNKNOWNS = 20000,
@@ -92,16 +94,30 @@ static sumac_status choose_factor(coarse_solver *coarse, const constant_modes *c
     return status;
 }
 
-/* Whatever keeps the factor from being made, the polynomial serves. */
+/* Whatever keeps the factor from being made, the polynomial serves. That does not go for a failure that a
+ * rank brings from earlier. */
+static sumac_status try_factor(coarse_solver *coarse, const constant_modes *constants, double flops,
+                               bool *made)
+{
+    sumac_comm *comm = system_comm(&coarse->polynomial.system);
+    const sumac_status status = comm_agree(comm, SUMAC_OK);
+    if (status) return status;
+    *made = !choose_factor(coarse, constants, flops);
+    comm_enter(comm);
+    return SUMAC_OK;
+}
+
 static sumac_status choose_cheaper(coarse_solver *coarse, const constant_modes *constants)
 {
-    if (coarse->polynomial.system.length <= CHEAP_UNKNOWNS && !choose_factor(coarse, constants, cheap_flops))
-        return SUMAC_OK;
+    bool made = false;
+    const bool is_small = layout_global_length(coarse->polynomial.system.op->output) <= CHEAP_UNKNOWNS;
+    sumac_status status = is_small ? try_factor(coarse, constants, cheap_flops, &made) : SUMAC_OK;
+    if (status || made) return status;
     /* These steps find the lower end wherever the polynomial is short, and otherwise show that it is long. */
-    const sumac_status status = choose_polynomial(coarse, constants, 2 * LONG_DEGREE);
+    status = choose_polynomial(coarse, constants, 2 * LONG_DEGREE);
     if (status || coarse->polynomial.degree <= LONG_DEGREE) return status;
-    return choose_factor(coarse, constants, most_flops) ? choose_polynomial(coarse, constants, MOST_DEGREE)
-                                                        : SUMAC_OK;
+    status = try_factor(coarse, constants, most_flops, &made);
+    return status || made ? status : choose_polynomial(coarse, constants, MOST_DEGREE);
 }
 
 static sumac_status choose_symmetric(coarse_solver *coarse, const sumac_solver_options *options)
@@ -110,7 +126,7 @@ static sumac_status choose_symmetric(coarse_solver *coarse, const sumac_solver_o
     constant_modes constants = {0};
     sumac_status status = options->up_to_constant ? constants_create(system, &constants) : SUMAC_OK;
     if (!status)
-        status = options->coarse_method == SUMAC_COARSE_ITERATIVE || !system->length
+        status = options->coarse_method == SUMAC_COARSE_ITERATIVE || !layout_global_length(system->op->output)
                      ? choose_polynomial(coarse, &constants, MOST_DEGREE)
                  : options->coarse_method == SUMAC_COARSE_CHOLESKY
                      ? choose_factor(coarse, &constants, INFINITY)

@@ -5,20 +5,24 @@
 
 #include "operator/operator.h"
 
-/* `ones` has an entry for each unknown of the layout. Returns one that is set. */
+/* `ones` has an entry for each unknown of the layout. Returns one that is set, or -1. */
 static sumac_index mark_component(const vector_layout *layout, int block, int component, double *ones)
 {
     const sumac_space *space = layout->spaces[block];
-    double *own = ones + layout->offsets[block];
+    sumac_index first = -1;
     memset(ones, 0, (size_t)layout->length * sizeof *ones);
     for (sumac_index cell = 0; cell < space->mesh->n_cells; cell++)
-        for (int slot = 0; slot < space->nodes_per_cell; slot++)
-            own[space_unknown(space, cell, component, slot)] = 1;
-    return layout->offsets[block] + space_unknown(space, 0, component, 0);
+        for (int slot = 0; slot < space->nodes_per_cell; slot++) {
+            const sumac_index unknown = space_unknown(space, cell, component, slot);
+            if (unknown >= space->n_unknowns) continue;
+            ones[layout->offsets[block] + unknown] = 1;
+            if (first < 0) first = layout->offsets[block] + unknown;
+        }
+    return first;
 }
 
 /* NULL stands for all ones. */
-static sumac_status add_mode(const linear_system *system, const double *ones, sumac_index first,
+static sumac_status add_mode(const linear_system *system, const double *ones, int64_t first,
                              constant_modes *out)
 {
     constant_mode *mode = &out->modes[out->count++];
@@ -36,12 +40,16 @@ static sumac_status add_free_components(const linear_system *system, constant_mo
     double *ones = NULL;
     sumac_status status = ALLOCATE(out->modes, layout->slots_per_cell);
     if (!status) status = ALLOCATE(ones, layout->length);
-    for (int b = 0; b < layout->n_blocks && layout->spaces[b]->mesh->n_cells; b++)
+    int64_t before = 0, total = 0;
+    status = comm_count(system_comm(system), status, layout->length, &before, &total);
+    for (int b = 0; b < layout->n_blocks && mesh_global_cells(layout->spaces[b]->mesh); b++)
         for (int c = 0; c < layout->spaces[b]->components && !status; c++) {
-            const sumac_index first = mark_component(layout, b, c, ones);
-            bool is_held = false;
-            for (sumac_index k = 0; k < layout->n_fixed; k++) is_held |= ones[layout->fixed[k]] != 0;
-            if (!is_held) status = add_mode(system, ones, first, out);
+            const sumac_index own = mark_component(layout, b, c, ones);
+            double first_and_held[2] = {own < 0 ? -1 : (double)(before + own), 0};
+            for (sumac_index k = 0; k < layout->n_fixed; k++) first_and_held[1] += ones[layout->fixed[k]];
+            status = comm_reduce(system_comm(system), status, true, first_and_held, 2);
+            if (!status && first_and_held[1] == 0)
+                status = add_mode(system, ones, (int64_t)first_and_held[0], out);
         }
     free(ones);
     return status;
@@ -49,9 +57,11 @@ static sumac_status add_free_components(const linear_system *system, constant_mo
 
 sumac_status constants_create(const linear_system *system, constant_modes *out)
 {
-    if (!system->length) return SUMAC_OK;
+    int64_t length = 0;
+    sumac_status status = comm_count(system_comm(system), SUMAC_OK, system->length, NULL, &length);
+    if (status || !length) return status;
     if (system->op) return add_free_components(system, out);
-    const sumac_status status = ALLOCATE(out->modes, 1);
+    status = ALLOCATE(out->modes, 1);
     return status ? status : add_mode(system, NULL, 0, out);
 }
 

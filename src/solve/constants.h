@@ -7,7 +7,7 @@
 typedef struct {
     sumac_vector *ones; /* owned; 1 at the component's unknowns, and 0 at the others */
     double count;       /* of those */
-    sumac_index first;  /* one of them */
+    int64_t first;      /* one of them, by its global number */
 } constant_mode;
 
 /** Starts zeroed. */

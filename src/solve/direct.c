@@ -1,7 +1,10 @@
 #include "solve/direct.h"
 
 #include <math.h>
+#include <string.h>
 
+#include "comm/mail.h"
+#include "linalg/matrix_ranks.h"
 #include "operator/assemble.h"
 
 static double *diagonal_of(const host_csr *matrix, int64_t row)
@@ -29,20 +32,31 @@ static void scale_and_pin(host_csr *matrix, const constant_modes *constants, dou
     for (int k = 0; k < constants->count; k++) *diagonal_of(matrix, constants->modes[k].first) *= 2;
 }
 
+/* Every rank factors the whole matrix, which spares sending the solution back. */
+static sumac_status assemble_all_rows(sumac_operator *op, direct_solver *direct, host_csr *matrix)
+{
+    sumac_comm *comm = operator_comm(op);
+    host_csr own = {0};
+    sumac_status status = operator_assemble(op, sizeof(int64_t), comm ? &own : matrix);
+    if (comm) status = csr_gather(comm, status, &own.csr, true, matrix);
+    csr_free(&own);
+    return comm_count(comm, status, op->output->length, &direct->first, &direct->length);
+}
+
 sumac_status direct_update(direct_solver *direct, sumac_operator *op, const constant_modes *constants,
                            double most_flops)
 {
     host_csr matrix = {0};
     sumac_status status = direct->factor ? SUMAC_OK : cholesky_create(&direct->factor);
-    if (!status && !direct->scales) status = ALLOCATE(direct->scales, op->output->length);
-    if (!status && !direct->values) status = ALLOCATE(direct->values, op->output->length);
-    if (!status) status = operator_assemble(op, sizeof(int64_t), &matrix);
+    if (!status && !direct->scales) status = ALLOCATE(direct->scales, layout_global_length(op->output));
+    if (!status && !direct->values) status = ALLOCATE(direct->values, layout_global_length(op->output));
+    if (!status) status = assemble_all_rows(op, direct, &matrix);
     if (!status) scale_and_pin(&matrix, constants, direct->scales);
     if (!status)
         status =
             cholesky_factor(direct->factor, &matrix.csr, most_flops, 100 * precision_epsilon(op->precision));
     csr_free(&matrix);
-    return status;
+    return comm_agree(operator_comm(op), status);
 }
 
 void direct_free(direct_solver *direct)
@@ -58,12 +72,25 @@ static void scale_values(const direct_solver *direct, int64_t length)
     for (int64_t i = 0; i < length; i++) direct->values[i] *= direct->scales[i];
 }
 
+static sumac_status gather_values(sumac_comm *comm, sumac_status status, const direct_solver *direct,
+                                  int64_t count)
+{
+    void *all = NULL;
+    int64_t bytes = 0;
+    status = comm_collect(comm, status, true, direct->values + direct->first, count * (int64_t)sizeof(double),
+                          &all, &bytes);
+    if (!status) memcpy(direct->values, all, bytes);
+    free(all);
+    return status;
+}
+
 sumac_status direct_apply(const sumac_vector *b, sumac_vector *x, void *direct)
 {
     const direct_solver *own = direct;
-    sumac_status status = sumac_vector_get_values(b, own->values, b->length);
-    scale_values(own, b->length);
+    sumac_status status = sumac_vector_get_values(b, own->values + own->first, b->length);
+    if (vector_comm(b)) status = gather_values(vector_comm(b), status, own, b->length);
+    scale_values(own, own->length);
     if (!status) status = cholesky_solve(own->factor, own->values);
-    scale_values(own, b->length);
-    return status ? status : sumac_vector_set_values(x, own->values, x->length);
+    scale_values(own, own->length);
+    return status ? status : sumac_vector_set_values(x, own->values + own->first, x->length);
 }

@@ -7,8 +7,9 @@
 /** Starts zeroed, and owns what it points to. */
 typedef struct {
     cholesky *factor;
-    double *scales; /* of the rows and columns, to a diagonal of 1 */
-    double *values; /* a vector on its way through the host */
+    double *scales;        /* of the rows and columns, to a diagonal of 1 */
+    double *values;        /* a vector on its way through the host */
+    int64_t first, length; /* this rank's first unknown, and those of all */
 } direct_solver;
 
 /** Fails as cholesky_create and cholesky_factor do. */

@@ -1,5 +1,6 @@
 #include "solve/multigrid.h"
 
+#include "linalg/halo.h"
 #include "operator/level.h"
 #include "operator/transfer.h"
 #include "solve/coarse.h"
@@ -16,7 +17,8 @@ typedef struct {
     sumac_operator *op;
     sumac_vector *f, *x; /* NULL on a finest level that works on the caller's vectors */
     chebyshev smoother;
-    cell_transfer transfer; /* between this level and the next */
+    cell_transfer transfer;                   /* between this level and the next */
+    vector_halo x_with_ghosts, f_with_ghosts; /* on many ranks, what the level above transfers from and to */
 } level;
 
 struct multigrid {
@@ -35,12 +37,22 @@ static sumac_status make_coarser(const multigrid *cycle, const sumac_operator *f
     sumac_status status = SUMAC_OK;
     if (space->degree > 1) {
         status = operator_create_level(fine, (level_step){space->mesh, true, fine->precision}, coarse);
-    } else if (fine->output->length > cycle->options->coarse_size) {
+    } else if (layout_global_length(fine->output) > cycle->options->coarse_size) {
         status = mesh_coarsen_all(space->mesh, &mesh);
         if (mesh) status = operator_create_level(fine, (level_step){mesh, false, fine->precision}, coarse);
         sumac_mesh_destroy(mesh);
     }
     return status;
+}
+
+static sumac_status create_halos(level *own)
+{
+    const sumac_operator *op = own->op;
+    const ghost_plan *plan = &op->output->spaces[0]->ghosts;
+    if (!plan->comm) return SUMAC_OK;
+    const sumac_status status =
+        halo_create_whole(op->device, op->precision, false, plan, &own->x_with_ghosts);
+    return status ? status : halo_create_whole(op->device, op->precision, true, plan, &own->f_with_ghosts);
 }
 
 static sumac_status build_levels(multigrid *cycle)
@@ -61,6 +73,7 @@ static sumac_status build_levels(multigrid *cycle)
         if (status || cycle->n_levels == MOST_LEVELS) break;
         status = make_coarser(cycle, own->op, &own[1].op);
         if (!status && own[1].op) status = transfer_between(own->op, own[1].op, &own->transfer);
+        if (!status && own[1].op) status = create_halos(own + 1);
     }
     return status;
 }
@@ -89,6 +102,8 @@ void multigrid_destroy(multigrid *cycle)
     coarse_free(&cycle->coarse);
     for (level *own = cycle->levels; own < cycle->levels + MOST_LEVELS; own++) {
         transfer_free(&own->transfer);
+        halo_free(&own->x_with_ghosts);
+        halo_free(&own->f_with_ghosts);
         chebyshev_free(&own->smoother);
         sumac_vector_destroy(own->f);
         sumac_vector_destroy(own->x);
@@ -109,16 +124,36 @@ sumac_status multigrid_update(multigrid *cycle)
     return status ? status : coarse_update(&cycle->coarse, last->op, cycle->options);
 }
 
-static sumac_status run_cycle(const multigrid *cycle, int depth, const sumac_vector *f, sumac_vector *x)
+static sumac_status restrict_residual(level *own, const sumac_vector *f, const sumac_vector *product)
+{
+    level *next = own + 1;
+    vector_halo *halo = &next->f_with_ghosts;
+    sumac_status status = transfer_restrict(&own->transfer, f->data, product->data,
+                                            halo->device ? halo->entries.data : next->f->data);
+    if (!status && halo->device) status = sumac_vector_fill(next->f, 0);
+    return halo->device ? halo_exchange(halo, status, next->f->data) : status;
+}
+
+static sumac_status add_correction(level *own, sumac_vector *x)
+{
+    level *next = own + 1;
+    vector_halo *halo = &next->x_with_ghosts;
+    const sumac_status status = halo->device ? halo_exchange(halo, SUMAC_OK, next->x->data) : SUMAC_OK;
+    return status
+               ? status
+               : transfer_prolong(&own->transfer, halo->device ? halo->entries.data : next->x->data, x->data);
+}
+
+static sumac_status run_cycle(multigrid *cycle, int depth, const sumac_vector *f, sumac_vector *x)
 {
     if (depth == cycle->n_levels - 1) return cycle->coarse.solve.apply(f, x, cycle->coarse.solve.context);
-    const level *own = &cycle->levels[depth], *next = own + 1;
+    level *own = &cycle->levels[depth], *next = own + 1;
     sumac_vector *product = own->smoother.product;
     sumac_status status = chebyshev_run(&own->smoother, f, true, x);
     if (!status) status = sumac_operator_apply(own->op, x, product);
-    if (!status) status = transfer_restrict(&own->transfer, f->data, product->data, next->f->data);
+    if (!status) status = restrict_residual(own, f, product);
     if (!status) status = run_cycle(cycle, depth + 1, next->f, next->x);
-    if (!status) status = transfer_prolong(&own->transfer, next->x->data, x->data);
+    if (!status) status = add_correction(own, x);
     return status ? status : chebyshev_run(&own->smoother, f, false, x);
 }
 
@@ -137,6 +172,7 @@ sumac_status multigrid_apply(const sumac_vector *r, sumac_vector *z, void *cycle
 sumac_solver_info multigrid_describe(const multigrid *cycle)
 {
     return (sumac_solver_info){.levels = cycle->n_levels,
-                               .coarse_unknowns = cycle->levels[cycle->n_levels - 1].op->output->length,
+                               .coarse_unknowns =
+                                   layout_global_length(cycle->levels[cycle->n_levels - 1].op->output),
                                .coarse = cycle->coarse.name};
 }

@@ -58,6 +58,10 @@ static sumac_status set_up(sumac_operator *residual, sumac_vector *u, sumac_newt
     sumac_status status = check_operators(residual, given->jacobian);
     if (!status) status = system_check_vector(&system, u, "u");
     if (!status) status = read_options(given, residual->precision, newton);
+    const double numbers[] = {newton->stop.tolerance, newton->stop.absolute_tolerance,
+                              newton->stop.max_iterations, !given->monitor, !given->jacobian};
+    status = comm_check_numbers(system_comm(&system), status, numbers, sizeof numbers / sizeof *numbers,
+                                "the options of Newton's method");
     if (status) return status;
     newton->u = vector_retain(u);
     status = sumac_operator_create_sum(1, &residual, NULL, &newton->residual);
@@ -74,14 +78,16 @@ static sumac_status set_up(sumac_operator *residual, sumac_vector *u, sumac_newt
 sumac_status sumac_newton_create(sumac_operator *residual, sumac_vector *u,
                                  const sumac_newton_options *options, sumac_newton **newton)
 {
-    if (REQUIRE(newton)) return SUMAC_ERROR_ARGUMENT;
-    *newton = NULL;
-    if (REQUIRE(residual) || REQUIRE(u)) return SUMAC_ERROR_ARGUMENT;
+    if (newton) *newton = NULL;
+    sumac_comm *comm = residual ? operator_comm(residual) : vector_comm(u);
+    if (REQUIRE(newton) || REQUIRE(residual) || REQUIRE(u)) return comm_refuse(comm, SUMAC_ERROR_ARGUMENT);
     sumac_newton_options given;
     sumac_newton *made = NULL;
+    comm_enter(comm);
     sumac_status status = OPTIONS_READ(given, options);
     if (!status) status = ALLOCATE(made, 1);
     if (!status) status = set_up(residual, u, &given, made);
+    status = comm_agree(comm, status);
     if (status)
         sumac_newton_destroy(made);
     else
@@ -135,6 +141,7 @@ static sumac_status find_step(sumac_newton *newton, double tolerance, progress *
                               : sumac_solver_create(newton->jacobian, &newton->linear, &newton->solver);
     if (!status) status = solver_run(newton->solver, newton->f, newton->step, tolerance, &linear);
     state->result.linear_iterations += linear.result.iterations;
+    status = comm_agree(state->comm, status);
     if (status != SUMAC_ERROR_SOLVE) return status;
     state->result.reason = linear.result.reason ? linear.result.reason : explain_setup(newton);
     return FAIL(status, "in step %d of Newton's method: %s", state->result.iterations + 1,
@@ -187,10 +194,11 @@ static sumac_status iterate(sumac_newton *newton, progress *state)
 
 sumac_status sumac_newton_solve(sumac_newton *newton, sumac_solve_result *result)
 {
-    progress state = {0};
+    progress state = {.comm = newton ? operator_comm(newton->residual) : NULL};
     sumac_status status = progress_report(&state, REQUIRE(newton), result);
-    if (status) return status;
+    if (status) return comm_refuse(state.comm, status);
     state.rule = newton->stop;
-    status = iterate(newton, &state);
+    comm_enter(state.comm);
+    status = comm_agree(state.comm, iterate(newton, &state));
     return progress_report(&state, status, result);
 }

@@ -50,8 +50,11 @@ void progress_record(progress *state, int iteration, double norm)
     sumac_solve_result *result = &state->result;
     result->iterations = iteration;
     result->residual = norm == 0 ? 0 : norm / state->reference;
-    const bool is_stopped = rule->monitor && rule->monitor(iteration, result->residual, rule->context);
-    if (!isfinite(result->residual))
+    int64_t is_stopped = rule->monitor && rule->monitor(iteration, result->residual, rule->context);
+    if (rule->monitor) state->status = comm_count(state->comm, state->status, is_stopped, NULL, &is_stopped);
+    if (state->status)
+        result->reason = SUMAC_STOPPED;
+    else if (!isfinite(result->residual))
         result->reason = SUMAC_NOT_FINITE;
     else if (norm <= progress_target(state))
         result->reason = SUMAC_CONVERGED;
@@ -64,7 +67,7 @@ void progress_record(progress *state, int iteration, double norm)
 sumac_status progress_status(const progress *state, const char *method)
 {
     const sumac_solve_result *result = &state->result;
-    if (result->reason == SUMAC_CONVERGED) return SUMAC_OK;
+    if (state->status || result->reason == SUMAC_CONVERGED) return state->status;
     return FAIL(SUMAC_ERROR_SOLVE, "%s %s at iteration %d; the relative residual is %.3g, and %.3g is wanted",
                 method, reasons[result->reason].explanation, result->iterations, fabs(result->residual),
                 state->rule.tolerance);

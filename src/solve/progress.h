@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <sumac/solver.h>
 
-#include "core/status.h"
+#include "comm/comm.h"
 
 typedef struct {
     double tolerance, absolute_tolerance;
@@ -18,6 +18,8 @@ typedef struct {
     stop_rule rule;
     double reference; /* the norm that residuals are relative to */
     sumac_solve_result result;
+    sumac_comm *comm;    /* a monitor that stops one of its ranks stops all */
+    sumac_status status; /* of asking them; a failure stops the iteration too */
 } progress;
 
 /** Refuses what a caller cannot mean, and puts `defaults` in place of zeros. */

@@ -112,7 +112,7 @@ static sumac_status set_up(sumac_solver *solver)
     solver->task = (krylov_task){system, &solver->space, .initial_guess = options->initial_guess,
                                  .restart = options->restart};
     sumac_status status = options->up_to_constant ? constants_create(system, &solver->constants) : SUMAC_OK;
-    if (!status && (solver->constants.count || system_count_fixed(system)))
+    if (!status && (solver->constants.count || system_has_fixed(system)))
         status = system_vector(system, &solver->rhs);
     if (!status) status = create_preconditioner(solver);
     if (!status) status = krylov_reserve(system, &solver->space, solver->task.preconditioner.apply ? 4 : 3);
@@ -131,58 +131,78 @@ static sumac_status keep_system(linear_system given, sumac_solver *solver)
     return SUMAC_OK;
 }
 
-static sumac_status create(linear_system system, const sumac_solver_options *options, sumac_solver **out)
+/* Ranks that differed in these would take different steps. */
+static sumac_status agree_on_options(sumac_comm *comm, sumac_status status,
+                                     const sumac_solver_options *options)
 {
+    const double numbers[] = {options->method,         options->preconditioner,
+                              options->tolerance,      options->absolute_tolerance,
+                              options->max_iterations, options->restart,
+                              !options->initial_guess, !options->up_to_constant,
+                              !options->monitor,       !options->precondition,
+                              options->degree,         !options->float64_levels,
+                              options->coarse_size,    options->coarse_method,
+                              !options->coarse_solve,  !options->coarse_setup};
+    return comm_check_numbers(comm, status, numbers, sizeof numbers / sizeof *numbers,
+                              "the solver's options");
+}
+
+static sumac_status create(sumac_status status, linear_system system, const sumac_solver_options *options,
+                           sumac_solver **out)
+{
+    sumac_comm *comm = system_comm(&system);
     sumac_solver *solver = NULL;
-    sumac_status status = ALLOCATE(solver, 1);
+    comm_enter(comm);
+    if (!status) status = ALLOCATE(solver, 1);
     if (!status) status = solver_read_options(options, &solver->options);
+    if (!status) status = agree_on_options(comm, status, &solver->options);
     if (!status) status = check_needs(&system, &solver->options);
     if (!status) status = keep_system(system, solver);
     if (!status) status = set_up(solver);
-    if (status)
-        sumac_solver_destroy(solver);
-    else
-        *out = solver;
+    status = comm_agree(comm, status);
+    if (status) sumac_solver_destroy(solver);
+    if (out) *out = status ? NULL : solver;
     return status;
 }
 
 sumac_status sumac_solver_create(sumac_operator *op, const sumac_solver_options *options,
                                  sumac_solver **solver)
 {
-    if (REQUIRE(solver)) return SUMAC_ERROR_ARGUMENT;
-    *solver = NULL;
-    if (REQUIRE(op)) return SUMAC_ERROR_ARGUMENT;
-    if (!op->linear)
-        return FAIL(SUMAC_ERROR_ARGUMENT, "the operator is not linear: solve with Newton's method");
-    if (!op->square)
-        return FAIL(SUMAC_ERROR_ARGUMENT,
-                    "the operator is not square: its trial and test fields need the same "
-                    "spaces and constraints");
-    return create(system_of_operator(op), options, solver);
+    sumac_status status = REQUIRE(solver);
+    if (!status) status = REQUIRE(op);
+    if (!status && !op->linear)
+        status = FAIL(SUMAC_ERROR_ARGUMENT, "the operator is not linear: solve with Newton's method");
+    if (!status && !op->square)
+        status =
+            FAIL(SUMAC_ERROR_ARGUMENT, "the operator is not square: its trial and test fields need the same "
+                                       "spaces and constraints");
+    return create(status, op ? system_of_operator(op) : (linear_system){0}, options, solver);
 }
 
 sumac_status sumac_solver_create_for_matrix(sumac_matrix *matrix, const sumac_solver_options *options,
                                             sumac_solver **solver)
 {
-    if (REQUIRE(solver)) return SUMAC_ERROR_ARGUMENT;
-    *solver = NULL;
-    if (REQUIRE(matrix)) return SUMAC_ERROR_ARGUMENT;
-    const sumac_csr *shape = &matrix->plain.csr;
-    if (shape->rows != shape->columns)
-        return FAIL(SUMAC_ERROR_ARGUMENT, "the matrix is not square: it has %lld rows and %lld columns",
-                    (long long)shape->rows, (long long)shape->columns);
-    return create(system_of_matrix(matrix), options, solver);
+    sumac_status status = REQUIRE(solver);
+    if (!status) status = REQUIRE(matrix);
+    if (!status && matrix->plain.csr.rows != matrix_own_columns(matrix))
+        status = FAIL(SUMAC_ERROR_ARGUMENT, "the matrix is not square: it has %lld rows and %lld columns",
+                      (long long)matrix->plain.csr.rows, (long long)matrix_own_columns(matrix));
+    return create(status, matrix ? system_of_matrix(matrix) : (linear_system){0}, options, solver);
 }
 
 sumac_status sumac_solver_create_for_callback(sumac_apply_function *apply, void *context,
                                               const sumac_vector *like, const sumac_solver_options *options,
                                               sumac_solver **solver)
 {
-    if (REQUIRE(solver)) return SUMAC_ERROR_ARGUMENT;
-    *solver = NULL;
-    if (REQUIRE(apply) || REQUIRE(like)) return SUMAC_ERROR_ARGUMENT;
-    return create((linear_system){like->device, like->precision, like->length, .map = {apply, context}},
-                  options, solver);
+    const bool lacking = REQUIRE(solver) || REQUIRE(apply) || REQUIRE(like);
+    linear_system system = {0};
+    if (like) system = (linear_system){like->device, like->precision, like->length, .map = {apply, context}};
+    return create(lacking ? SUMAC_ERROR_ARGUMENT : SUMAC_OK, system, options, solver);
+}
+
+static sumac_comm *solver_comm(const sumac_solver *solver)
+{
+    return solver ? system_comm(&solver->system) : NULL;
 }
 
 void sumac_solver_destroy(sumac_solver *solver)
@@ -204,6 +224,7 @@ void sumac_solver_destroy(sumac_solver *solver)
 sumac_status sumac_solver_update(sumac_solver *solver)
 {
     if (REQUIRE(solver)) return SUMAC_ERROR_ARGUMENT;
+    comm_enter(solver_comm(solver));
     sumac_vector **work = solver->space.vectors;
     sumac_status status = solver->constants.count
                               ? constants_check(&solver->constants, &solver->system, work[0], work[1])
@@ -212,6 +233,7 @@ sumac_status sumac_solver_update(sumac_solver *solver)
     if (!status && solver->polynomial.degree)
         status = chebyshev_update(&solver->polynomial, CHEBYSHEV_QUICK_STEPS, NULL);
     if (!status && solver->cycle) status = multigrid_update(solver->cycle);
+    status = comm_agree(solver_comm(solver), status);
     solver->is_ready = !status;
     return status;
 }
@@ -246,7 +268,7 @@ static sumac_status restore(const sumac_solver *solver, const sumac_vector *b, s
                             progress *state)
 {
     sumac_status status = constants_remove(&solver->constants, x);
-    if (status || !system_count_fixed(&solver->system)) return status;
+    if (status || !system_has_fixed(&solver->system)) return status;
     double squares = 0;
     if (solver->constants.count) status = copy_free_entries(solver, b);
     if (!status) status = sumac_vector_update(1, b, -1, solver->rhs);
@@ -268,9 +290,11 @@ sumac_status solver_run(sumac_solver *solver, const sumac_vector *b, sumac_vecto
     const bool is_gmres = options->method == SUMAC_GMRES;
     state->rule = (stop_rule){tolerance, options->absolute_tolerance, options->max_iterations,
                               options->monitor, options->context};
+    state->comm = solver_comm(solver);
     sumac_status status = solver->rhs ? reduce(solver, b, x, state) : SUMAC_OK;
     if (!status)
         status = (is_gmres ? gmres_run : cg_run)(&solver->task, solver->rhs ? solver->rhs : b, x, state);
+    if (!status) status = state->status;
     if (!status) status = restore(solver, b, x, state);
     if (!status) status = sumac_device_wait(solver->system.device);
     state->result.linear_iterations = state->result.iterations;
@@ -293,17 +317,19 @@ sumac_status sumac_solver_solve(sumac_solver *solver, const sumac_vector *b, sum
                                 sumac_solve_result *result)
 {
     progress state = {0};
+    comm_enter(solver_comm(solver));
     sumac_status status = progress_report(&state, REQUIRE(solver), result);
     if (!status) status = check_call(solver, b, "b", x, "x");
     if (!status) status = solver_run(solver, b, x, solver->options.tolerance, &state);
-    return progress_report(&state, status, result);
+    return progress_report(&state, comm_agree(solver_comm(solver), status), result);
 }
 
 sumac_status sumac_solver_precondition(sumac_solver *solver, const sumac_vector *r, sumac_vector *z)
 {
+    comm_enter(solver_comm(solver));
     sumac_status status = REQUIRE(solver);
     if (!status) status = check_call(solver, r, "r", z, "z");
-    return status ? status : krylov_precondition(&solver->task, r, z);
+    return comm_agree(solver_comm(solver), status ? status : krylov_precondition(&solver->task, r, z));
 }
 
 sumac_status sumac_solver_get_info(const sumac_solver *solver, sumac_solver_info *info)

@@ -39,21 +39,23 @@ sumac_status system_check_vector(const linear_system *system, const sumac_vector
     return vector_check(vector, what, system->device, system->precision, system->length);
 }
 
-sumac_index system_count_fixed(const linear_system *system)
+bool system_has_fixed(const linear_system *system)
 {
-    return system->op ? system->op->output->n_fixed : 0;
+    return system->op && layout_has_fixed(system->op->output);
 }
 
 sumac_status system_zero_fixed(const linear_system *system, sumac_vector *x)
 {
-    const sumac_index count = system_count_fixed(system);
+    const sumac_index count = system->op ? system->op->output->n_fixed : 0;
     return count ? vector_scatter(count, system->op->terms[0].term->setup.fixed[0], NULL, x) : SUMAC_OK;
 }
 
 sumac_status system_noise(const linear_system *system, int seed, sumac_vector *x)
 {
-    const sumac_status status =
-        pass_run(PASS_RANDOM, &(pass_call){.vectors = {x}, .coefficients = {{.factor = seed * 0x1p40}}});
+    const sumac_status status = pass_run(
+        PASS_RANDOM,
+        &(pass_call){.vectors = {x},
+                     .coefficients = {{.factor = seed * 0x1p40 + comm_rank(system_comm(system)) * 0x1p42}}});
     return status ? status : system_zero_fixed(system, x);
 }
 

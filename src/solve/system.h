@@ -24,6 +24,11 @@ typedef struct {
 linear_system system_of_operator(sumac_operator *op);
 linear_system system_of_matrix(sumac_matrix *matrix);
 
+static inline sumac_comm *system_comm(const linear_system *system)
+{
+    return device_comm(system->device);
+}
+
 static inline sumac_status system_apply(const linear_system *system, const sumac_vector *x, sumac_vector *y)
 {
     return system->map.apply(x, y, system->map.context);
@@ -33,10 +38,11 @@ static inline sumac_status system_apply(const linear_system *system, const sumac
 sumac_status system_vector(const linear_system *system, sumac_vector **vector);
 sumac_status system_check_vector(const linear_system *system, const sumac_vector *vector, const char *what);
 
-sumac_index system_count_fixed(const linear_system *system);
+/** On any rank. */
+bool system_has_fixed(const linear_system *system);
 sumac_status system_zero_fixed(const linear_system *system, sumac_vector *x);
 
-/** Entries in [-1, 1) that depend on the seed alone, and zeros at the fixed unknowns. */
+/** Entries in [-1, 1) that depend on the seed and the rank alone, and zeros at the fixed unknowns. */
 sumac_status system_noise(const linear_system *system, int seed, sumac_vector *x);
 
 /** 1 over the diagonal, and 1 where that is zero. With `positive`, a negative entry is refused. */

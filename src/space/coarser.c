@@ -84,6 +84,11 @@ sumac_status space_create_on_coarser_mesh(const sumac_space *fine, const sumac_m
                                           sumac_space **coarse)
 {
     *coarse = NULL;
-    const sumac_status status = fine->host_map ? SUMAC_OK : create_alike(fine, mesh, 1, coarse);
-    return fine->n_periodic && status != SUMAC_ERROR_MEMORY ? SUMAC_OK : status;
+    /* A failure that a rank brings from earlier must not be taken for one of this space. */
+    sumac_status status = comm_agree(space_comm(fine), SUMAC_OK);
+    if (status || fine->host_map) return status;
+    status = create_alike(fine, mesh, 1, coarse);
+    if (!fine->n_periodic || status == SUMAC_ERROR_MEMORY) return status;
+    comm_enter(space_comm(fine));
+    return SUMAC_OK;
 }

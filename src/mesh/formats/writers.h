@@ -26,6 +26,10 @@ typedef struct {
     const grid_array *arrays;
     int64_t n_names;
     const raw_tag_name *names;
+
+    /* For VTKHDF only, and 0 for one piece: the counts of each. A piece's cells count its own points. */
+    int64_t n_pieces;
+    const int64_t *piece_points, *piece_cells;
 } output_grid;
 
 sumac_status vtkhdf_write(const output_grid *grid, const char *path);
