@@ -35,7 +35,7 @@ endif
 summary('Test suites', ', '.join(suites.keys()))
 
 foreach folder : ['support', 'core', 'basis', 'device', 'mesh', 'formats', 'space', 'color', 'linalg', 'operator',
-                  'kernels', 'solve', 'kokkos', 'cli']
+                  'kernels', 'solve', 'kokkos', 'cli', 'ranks']
   subdir(folder)
 endforeach
 

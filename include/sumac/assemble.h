@@ -8,7 +8,8 @@
 
 SUMAC_BEGIN_C
 
-/** Collective. Fills `matrix`, of any device and precision, so that its product is the apply of a linear operator.
+/** Collective. Fills `matrix`, of any device and precision, so that its product is the apply of a linear
+ * operator.
  *
  *  An entry is stored wherever a cell couples two free unknowns, even if it is zero, so the pattern does not
  *  depend on the parameters. Fixed rows and columns are empty, but for the diagonal of a square operator. The

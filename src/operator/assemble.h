@@ -4,8 +4,8 @@
 #include "linalg/csr.h"
 #include "operator/operator.h"
 
-/** Collective. For a linear operator. The offsets have 8 bytes, the values are float64, and each row's columns ascend. A
- *  square operator has its whole diagonal stored. Free `out` also after a failure. */
+/** Collective. For a linear operator. The offsets have 8 bytes, the values are float64, and each row's
+ * columns ascend. A square operator has its whole diagonal stored. Free `out` also after a failure. */
 sumac_status operator_assemble(sumac_operator *op, int index_bytes, host_csr *out);
 
 /** Collective. Turns sums with a row and a column for each ghost into the own rows, with global columns of 8

@@ -1,0 +1,219 @@
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "mesh/cell.h"
+#include "mesh/parts/part.h"
+#include "ranks/twins.h"
+
+static void assert_same_tags(twin_mesh mesh, sumac_tag_kind kind, int n_tags)
+{
+    for (int position = 0; position < n_tags; position++) {
+        sumac_tag_info tags[2] = {{.size = sizeof *tags}, {.size = sizeof *tags}};
+        FOR_TWINS (k) assert_ok(sumac_mesh_get_tag(mesh.of[k], kind, position, &tags[k]));
+        assert_int_equal(tags[PART].number, tags[WHOLE].number);
+        assert_string_equal(tags[PART].name, tags[WHOLE].name);
+        assert_int_equal(sum_over_ranks(tags[PART].count), tags[WHOLE].count);
+    }
+}
+
+static void assert_parts_make_the_whole(twin_mesh mesh)
+{
+    const sumac_mesh *whole = mesh.of[WHOLE], *part = mesh.of[PART];
+    const sumac_mesh_info info = info_of_mesh(whole);
+    int64_t *numbers = global_cells_of(part);
+    assert_int_equal(info_of_mesh(part).global_cells, info.cells);
+    assert_int_equal(sum_over_ranks(part->n_cells), info.cells);
+    for (sumac_index cell = 0; cell < part->n_cells; cell++) {
+        double ours[27 * 3], theirs[27 * 3];
+        mesh_cell_nodes(part, cell, ours);
+        mesh_cell_nodes(whole, (sumac_index)numbers[cell], theirs);
+        for (int k = 0; k < nodes_per_cell(part) * part->dim; k++) assert_near(ours[k], theirs[k], 1e-13);
+        assert_int_equal(part->boundary_sides[cell], whole->boundary_sides[numbers[cell]]);
+    }
+    assert_same_tags(mesh, SUMAC_CELL_TAGS, info.cell_tags);
+    assert_same_tags(mesh, SUMAC_FACE_TAGS, info.face_tags);
+    twin_space_destroy(twin_space_create(mesh, SUMAC_SPACE(.degree = 3)));
+    free(numbers);
+}
+
+static void assert_balanced(const sumac_mesh *part, double excess)
+{
+    const sumac_mesh_info info = info_of_mesh(part);
+    assert_true((double)info.cells <= (1 + excess) * (double)info.global_cells / world.ranks);
+}
+
+static void metis_gives_even_compact_parts_and_repeats_them(void **state)
+{
+    twin_mesh mesh = twin_read("data/bracket.xdmf"), again = twin_read("data/bracket.xdmf");
+    assert_parts_make_the_whole(mesh);
+    assert_balanced(mesh.of[PART], 0.02);
+    const int64_t n_cells = mesh.of[PART]->n_cells;
+    int64_t *numbers = global_cells_of(mesh.of[PART]), *repeated = global_cells_of(again.of[PART]);
+    assert_int_equal(again.of[PART]->n_cells, n_cells);
+    assert_memory_equal(numbers, repeated, n_cells * sizeof *numbers);
+    assert_true(sum_over_ranks(mesh.of[PART]->part->wide.mesh->n_cells) <
+                2 * (int64_t)mesh.of[WHOLE]->n_cells);
+    free(numbers);
+    free(repeated);
+    twin_mesh_destroy(mesh);
+    twin_mesh_destroy(again);
+}
+
+static void partitioning_leaves_the_hosts_random_numbers_alone(void **state)
+{
+    srandom(7);
+    const long expected = random();
+    srandom(7);
+    twin_mesh_destroy(twin_box(2, 12, 12, 0));
+    assert_int_equal(random(), expected);
+}
+
+static void the_hosts_partition_is_taken_as_it_is(void **state)
+{
+    twin_mesh mesh = {{NULL}};
+    int32_t ranks[30];
+    for (int cell = 0; cell < 30; cell++) ranks[cell] = cell * 5 % 11 % world.ranks;
+    assert_ok(sumac_mesh_create_box(SUMAC_BOX(.dim = 3, .cells = {5, 3, 2}), &mesh.of[WHOLE]));
+    assert_ok(sumac_mesh_partition(world.comm, mesh.of[WHOLE], SUMAC_PARTITION(.ranks = ranks, .n_cells = 30),
+                                   &mesh.of[PART]));
+    int64_t *numbers = global_cells_of(mesh.of[PART]);
+    for (int cell = 0; cell < mesh.of[PART]->n_cells; cell++)
+        assert_int_equal(ranks[numbers[cell]], world.rank);
+    assert_parts_make_the_whole(mesh);
+    free(numbers);
+    twin_mesh_destroy(mesh);
+}
+
+/* The leaves of an adapted mesh, cell by cell with points of their own, as a host would hold them. */
+static void a_hosts_own_cells_are_joined_by_their_global_ids(void **state)
+{
+    twin_mesh mesh = twin_box(3, 3, 2, 2);
+    twin_adapt(&mesh, 3, 0.3, 0);
+    const sumac_mesh *whole = mesh.of[WHOLE];
+    double points[100 * 8 * 3];
+    int64_t corners[100 * 8], point_ids[100 * 8], cell_ids[100], faces[100 * 4], n = 0, n_faces = 0;
+    int32_t face_tags[100];
+    assert_true(whole->masks && whole->n_cells <= 100);
+    for (sumac_index cell = whole->n_cells - 1; cell >= 0; cell--) {
+        if (cell % world.ranks != world.rank) continue;
+        mesh_cell_nodes(whole, cell, points + 24 * n);
+        for (int k = 0; k < 8; k++) {
+            corners[8 * n + k] = 8 * n + k;
+            point_ids[8 * n + k] = (INT64_C(1) << 40) - 3 * (int64_t)vertices_of(whole, cell)[k];
+        }
+        for (int k = 0; k < 4; k++) faces[4 * n_faces + k] = 8 * n + k;
+        face_tags[n_faces] = 9;
+        n_faces += points[24 * n + 2] == 0;
+        cell_ids[n++] = 10 * (int64_t)cell - 50;
+    }
+    sumac_mesh_destroy(mesh.of[PART]);
+    assert_ok(sumac_mesh_create_part(
+        world.comm,
+        SUMAC_MESH(.cell_type = SUMAC_HEXAHEDRON, .node_order = SUMAC_ORDER_TENSOR, .n_points = 8 * n,
+                   .points = points, .n_cells = n, .cells = corners, .n_tagged_faces = n_faces,
+                   .tagged_faces = faces, .face_tags = face_tags),
+        SUMAC_GLOBAL_IDS(.points = point_ids, .cells = cell_ids), &mesh.of[PART]));
+    assert_int_equal(mesh.of[PART]->n_cells, n);
+    twin_space_destroy(twin_space_create(mesh, SUMAC_SPACE(.degree = 3)));
+    sumac_tag_info tags[2] = {{.size = sizeof *tags}, {.size = sizeof *tags}};
+    FOR_TWINS (k) assert_ok(sumac_mesh_get_tag(mesh.of[k], SUMAC_FACE_TAGS, k == WHOLE ? 4 : 0, &tags[k]));
+    assert_int_equal(sum_over_ranks(tags[PART].boundary_count), tags[WHOLE].count);
+    twin_mesh_destroy(mesh);
+}
+
+static void a_refined_part_holds_only_its_cells_and_one_layer(void **state)
+{
+    twin_mesh mesh = twin_box(2, 8, 7, 0);
+    const int64_t coarse = mesh.of[PART]->n_cells;
+    twin_refine(&mesh, 4);
+    assert_parts_make_the_whole(mesh);
+    assert_int_equal(mesh.of[PART]->n_cells, 256 * coarse);
+    assert_true(mesh.of[PART]->part->wide.mesh->n_cells <= 18 * 18 * coarse);
+    twin_mesh_destroy(mesh);
+}
+
+static void adapt_at_random(twin_mesh mesh, uint64_t seed)
+{
+    twin_adapt(&mesh, seed, 0.3, 0);
+    for (uint64_t round = 1; round <= 4; round++) {
+        if (round % 2 == 0) twin_scatter(&mesh, seed + round);
+        twin_adapt(&mesh, seed + 10 * round, 0.03, round < 2 ? 0 : 0.93);
+        assert_parts_make_the_whole(mesh);
+    }
+    twin_adapt(&mesh, seed, 0, 1);
+    assert_parts_make_the_whole(mesh);
+    twin_mesh_destroy(mesh);
+}
+
+static void adapting_parts_gives_the_adapted_whole(void **state)
+{
+    for (uint64_t seed = 100; seed <= (test_is_full() ? 3000 : 100); seed += 100) {
+        adapt_at_random(twin_box(3, 4, 3, 3), seed);
+        adapt_at_random(twin_read("data/plate.xdmf"), seed);
+        if (test_is_full() && seed <= 500) adapt_at_random(twin_read("data/pipe.xdmf"), seed);
+    }
+}
+
+static void partitioning_again_evens_out_local_refinement(void **state)
+{
+    twin_mesh mesh = twin_box(2, 6, 6, 0);
+    for (int round = 0; round < 5; round++) {
+        const twin_mesh old = mesh;
+        FOR_TWINS (k) {
+            const int64_t n = old.of[k]->n_cells;
+            double *centres = calloc(2 * n + 1, sizeof *centres);
+            int8_t *marks = calloc(n + 1, 1);
+            assert_ok(sumac_mesh_get_centres(old.of[k], n, centres));
+            for (int64_t cell = 0; cell < n; cell++)
+                marks[cell] = (int8_t)(hypot(centres[2 * cell], centres[2 * cell + 1]) < 0.3);
+            assert_ok(sumac_mesh_adapt(old.of[k], n, marks, &mesh.of[k]));
+            free(centres);
+            free(marks);
+        }
+        twin_mesh_destroy(old);
+    }
+    sumac_mesh *uneven = mesh.of[PART];
+    assert_ok(sumac_mesh_partition(world.comm, uneven, NULL, &mesh.of[PART]));
+    assert_balanced(mesh.of[PART], 0.08);
+    assert_parts_make_the_whole(mesh);
+    sumac_mesh_destroy(uneven);
+    twin_mesh_destroy(mesh);
+}
+
+static void values_follow_their_cells_through_adapting_and_partitioning(void **state)
+{
+    twin_mesh mesh = twin_box(3, 3, 2, 2);
+    twin_adapt(&mesh, 1, 0.6, 0);
+    const twin_space from = twin_space_create(mesh, SUMAC_SPACE(.degree = 2, .components = 2));
+    twin_adapt(&mesh, 2, 0.04, 0.96);
+    twin_scatter(&mesh, 3);
+    const twin_space to = twin_space_create(mesh, SUMAC_SPACE(.degree = 3, .components = 2));
+    const twin_vector x = twin_vector_create(&from, SUMAC_FLOAT64, 1),
+                      y = twin_vector_create(&to, SUMAC_FLOAT64, 0);
+    FOR_TWINS (k) {
+        double *old = values_of(x.of[k], 0), *moved = values_of(y.of[k], 0);
+        assert_ok(sumac_space_transfer(from.of[k], old, from.lengths[k], to.of[k], moved, to.lengths[k]));
+        assert_ok(sumac_vector_set_values(y.of[k], moved, to.lengths[k]));
+        free(old);
+        free(moved);
+    }
+    assert_twins_agree(&to, y, 1e-13);
+    twin_vector_destroy(x);
+    twin_vector_destroy(y);
+    twin_space_destroy(from);
+    twin_space_destroy(to);
+    twin_mesh_destroy(mesh);
+}
+
+static const struct CMUnitTest tests[] = {
+    cmocka_unit_test(metis_gives_even_compact_parts_and_repeats_them),
+    cmocka_unit_test(partitioning_leaves_the_hosts_random_numbers_alone),
+    cmocka_unit_test(the_hosts_partition_is_taken_as_it_is),
+    cmocka_unit_test(a_hosts_own_cells_are_joined_by_their_global_ids),
+    cmocka_unit_test(a_refined_part_holds_only_its_cells_and_one_layer),
+    cmocka_unit_test(adapting_parts_gives_the_adapted_whole),
+    cmocka_unit_test(partitioning_again_evens_out_local_refinement),
+    cmocka_unit_test(values_follow_their_cells_through_adapting_and_partitioning),
+};
+const test_group mesh_tests = TEST_GROUP(tests);

@@ -1,0 +1,194 @@
+#include <math.h>
+#include <stdlib.h>
+
+#include "ranks/twins.h"
+
+static void boundary_values(const double *x, double *values, void *context)
+{
+    values[0] = 0.3 * x[0] - 0.2 * x[1] * x[1];
+}
+
+static void conductivity(const double *x, double *values, void *context)
+{
+    values[0] = 1 + 3 * x[0] * x[1];
+}
+
+typedef struct {
+    twin_space space;
+    sumac_constraints *fixed[2];
+    sumac_operator *op[2];
+    twin_vector b, x;
+} twin_problem;
+
+static twin_problem twin_problem_create(twin_mesh mesh, const sumac_space_options *space,
+                                        const sumac_physics *physics, const char *fixed_tag)
+{
+    twin_problem t = {.space = twin_space_create(mesh, space)};
+    t.b = twin_vector_create(&t.space, SUMAC_FLOAT64, 1);
+    t.x = twin_vector_create(&t.space, SUMAC_FLOAT64, 2);
+    FOR_TWINS (k) {
+        assert_ok(sumac_constraints_create(t.space.of[k], &t.fixed[k]));
+        if (fixed_tag)
+            assert_ok(
+                sumac_constraints_fix(t.fixed[k], SUMAC_FIX(.tag = fixed_tag, .function = boundary_values)));
+        assert_ok(sumac_operator_create(world.devices[k], t.space.of[k], physics,
+                                        SUMAC_OPERATOR(.constraints = t.fixed[k]), &t.op[k]));
+        assert_ok(sumac_operator_set_function(t.op[k], "c", conductivity, NULL, 1));
+    }
+    return t;
+}
+
+static void twin_problem_destroy(twin_problem t)
+{
+    FOR_TWINS (k) {
+        sumac_operator_destroy(t.op[k]);
+        sumac_constraints_destroy(t.fixed[k]);
+    }
+    twin_vector_destroy(t.b);
+    twin_vector_destroy(t.x);
+    twin_space_destroy(t.space);
+}
+
+/* Ranks draw other noise for their estimates, so the iterations may differ a little. Returns the levels. */
+static int assert_solves_agree(const twin_problem *t, const sumac_solver_options *options)
+{
+    sumac_solve_result results[2] = {{.size = sizeof *results}, {.size = sizeof *results}};
+    sumac_solver_info info = {.size = sizeof info};
+    FOR_TWINS (k) {
+        sumac_solver *solver = NULL;
+        assert_ok(sumac_solver_create(t->op[k], options, &solver));
+        assert_ok(sumac_solver_solve(solver, t->b.of[k], t->x.of[k], &results[k]));
+        assert_ok(sumac_solver_get_info(solver, &info));
+        sumac_solver_destroy(solver);
+    }
+    assert_twins_agree(&t->space, t->x, 1e-8);
+    assert_near(results[PART].iterations, results[WHOLE].iterations, 2 + 0.1 * results[WHOLE].iterations);
+    return info.levels;
+}
+
+static void each_method_and_preconditioner_finds_the_one_rank_solution(void **state)
+{
+    twin_mesh mesh = twin_box(2, 5, 4, 0);
+    twin_adapt(&mesh, 1, 0.2, 0);
+    const twin_problem t = twin_problem_create(mesh, SUMAC_SPACE(.degree = 2), sumac_laplace(), "1");
+    for (sumac_preconditioner kind = SUMAC_NO_PRECONDITIONER; kind <= SUMAC_MULTIGRID; kind++)
+        assert_solves_agree(&t, SUMAC_SOLVER(.preconditioner = kind));
+    assert_solves_agree(&t, SUMAC_SOLVER(.method = SUMAC_GMRES, .preconditioner = SUMAC_CHEBYSHEV));
+    twin_problem_destroy(t);
+    twin_mesh_destroy(mesh);
+}
+
+static void multigrid_goes_down_to_the_partitioned_mesh(void **state)
+{
+    twin_mesh mesh = twin_box(3, 2, 2, 2);
+    twin_refine(&mesh, 1);
+    twin_adapt(&mesh, 1, 0.05, 0);
+    const twin_problem t = twin_problem_create(mesh, SUMAC_SPACE(.degree = 2), sumac_laplace(), "6");
+    assert_int_equal(
+        assert_solves_agree(&t, SUMAC_SOLVER(.preconditioner = SUMAC_MULTIGRID, .coarse_size = 1)), 4);
+    twin_problem_destroy(t);
+    twin_mesh_destroy(mesh);
+}
+
+static void multigrid_takes_split_families_and_ranks_without_cells(void **state)
+{
+    for (int scattered = 0; scattered < 2; scattered++) {
+        twin_mesh mesh = twin_box(2, 1, 1, 0);
+        twin_refine(&mesh, 3);
+        if (scattered) twin_scatter(&mesh, 1);
+        const twin_problem t = twin_problem_create(mesh, SUMAC_SPACE(.degree = 2), sumac_laplace(), "2");
+        assert_solves_agree(
+            &t, SUMAC_SOLVER(.preconditioner = SUMAC_MULTIGRID, .coarse_size = 1,
+                             .coarse_method = scattered ? SUMAC_COARSE_AUTO : SUMAC_COARSE_ITERATIVE));
+        twin_problem_destroy(t);
+        twin_mesh_destroy(mesh);
+    }
+}
+
+static void a_periodic_neumann_problem_is_solved_up_to_a_constant(void **state)
+{
+    sumac_mesh *box = NULL;
+    assert_ok(sumac_mesh_create_box(SUMAC_BOX(.dim = 2, .cells = {4, 3}), &box));
+    twin_mesh mesh = twin_partition(box);
+    twin_refine(&mesh, 1);
+    const sumac_periodic_pair pair = {"1", "2"};
+    const twin_problem t = twin_problem_create(
+        mesh, SUMAC_SPACE(.degree = 2, .n_periodic = 1, .periodic = &pair), sumac_laplace(), NULL);
+    FOR_TWINS (k) assert_ok(sumac_operator_apply(t.op[k], t.x.of[k], t.b.of[k]));
+    assert_solves_agree(
+        &t, SUMAC_SOLVER(.preconditioner = SUMAC_MULTIGRID, .coarse_size = 1, .up_to_constant = 1));
+    twin_problem_destroy(t);
+    twin_mesh_destroy(mesh);
+}
+
+static void a_matrix_that_spans_ranks_is_solved(void **state)
+{
+    twin_mesh mesh = twin_box(2, 5, 4, 0);
+    const twin_problem t = twin_problem_create(mesh, SUMAC_SPACE(.degree = 1), sumac_helmholtz(), NULL);
+    FOR_TWINS (k) {
+        sumac_matrix *matrix = NULL;
+        sumac_solver *solver = NULL;
+        assert_ok(sumac_matrix_create(world.devices[k], NULL, &matrix));
+        assert_ok(sumac_operator_assemble(t.op[k], matrix));
+        assert_ok(
+            sumac_solver_create_for_matrix(matrix, SUMAC_SOLVER(.preconditioner = SUMAC_JACOBI), &solver));
+        assert_ok(sumac_solver_solve(solver, t.b.of[k], t.x.of[k], NULL));
+        sumac_solver_destroy(solver);
+        sumac_matrix_destroy(matrix);
+    }
+    assert_twins_agree(&t.space, t.x, 1e-8);
+    twin_problem_destroy(t);
+    twin_mesh_destroy(mesh);
+}
+
+static void newtons_method_carries_its_state_to_the_levels(void **state)
+{
+    twin_mesh mesh = twin_box(2, 4, 3, 0);
+    twin_refine(&mesh, 1);
+    sumac_physics *physics = NULL;
+    assert_ok(sumac_physics_read(test_path("tests/operator/physics/minimal_surface.c"), &physics));
+    const twin_problem t = twin_problem_create(mesh, SUMAC_SPACE(.degree = 2), physics, "3");
+    const sumac_solver_options *linear =
+        SUMAC_SOLVER(.preconditioner = SUMAC_MULTIGRID, .coarse_size = 1, .float64_levels = 1);
+    FOR_TWINS (k) {
+        sumac_newton *newton = NULL;
+        assert_ok(sumac_vector_fill(t.x.of[k], 0.15));
+        assert_ok(sumac_constraints_write(t.fixed[k], t.x.of[k]));
+        assert_ok(sumac_newton_create(t.op[k], t.x.of[k], SUMAC_NEWTON(.linear = linear), &newton));
+        assert_ok(sumac_newton_solve(newton, NULL));
+        sumac_newton_destroy(newton);
+    }
+    assert_twins_agree(&t.space, t.x, 1e-7);
+    twin_problem_destroy(t);
+    sumac_physics_destroy(physics);
+    twin_mesh_destroy(mesh);
+}
+
+static int stop_on_the_last_rank(int iteration, double residual, void *context)
+{
+    return iteration == 3 && world.rank == world.ranks - 1;
+}
+
+static void a_monitor_that_stops_one_rank_stops_all(void **state)
+{
+    twin_mesh mesh = twin_box(2, 6, 6, 0);
+    const twin_problem t = twin_problem_create(mesh, SUMAC_SPACE(.degree = 2), sumac_laplace(), "1");
+    sumac_solver *solver = NULL;
+    assert_ok(sumac_solver_create(t.op[PART], SUMAC_SOLVER(.monitor = stop_on_the_last_rank), &solver));
+    assert_refused(sumac_solver_solve(solver, t.b.of[PART], t.x.of[PART], NULL), SUMAC_ERROR_SOLVE,
+                   "stopped by its monitor at iteration 3");
+    sumac_solver_destroy(solver);
+    twin_problem_destroy(t);
+    twin_mesh_destroy(mesh);
+}
+
+static const struct CMUnitTest tests[] = {
+    cmocka_unit_test(each_method_and_preconditioner_finds_the_one_rank_solution),
+    cmocka_unit_test(multigrid_goes_down_to_the_partitioned_mesh),
+    cmocka_unit_test(multigrid_takes_split_families_and_ranks_without_cells),
+    cmocka_unit_test(a_periodic_neumann_problem_is_solved_up_to_a_constant),
+    cmocka_unit_test(a_matrix_that_spans_ranks_is_solved),
+    cmocka_unit_test(newtons_method_carries_its_state_to_the_levels),
+    cmocka_unit_test(a_monitor_that_stops_one_rank_stops_all),
+};
+const test_group solve_tests = TEST_GROUP(tests);
