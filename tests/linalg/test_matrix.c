@@ -12,7 +12,7 @@
 static const int64_t offsets[] = {0, 2, 2, 4};
 static const sumac_index indices[] = {0, 2, 0, 2};
 static const double values[] = {1.5, -2, 3, 0.125};
-static const sumac_csr small = {sizeof small, 3, 3, 4, offsets, indices, values, 0, 0, SUMAC_FLOAT64};
+static const sumac_csr small = {sizeof small, 3, 3, 4, offsets, indices, values, 0, 0, SUMAC_FLOAT64, 0};
 
 static sumac_matrix *matrix_of(const sumac_csr *arrays, sumac_precision precision)
 {
