@@ -173,11 +173,11 @@ static void files_that_are_missing_cut_off_or_newer_are_refused(void **state)
     const hid_t file = H5Fopen(CHANGED, H5F_ACC_RDWR, H5P_DEFAULT);
     const hid_t values = H5Dopen2(file, VECTOR_DATASET, H5P_DEFAULT);
     const hid_t version = H5Aopen(values, "version", H5P_DEFAULT);
-    assert_true(H5Awrite(version, H5T_NATIVE_INT, &(int){2}) >= 0);
+    assert_true(H5Awrite(version, H5T_NATIVE_INT, &(int){3}) >= 0);
     H5Aclose(version);
     H5Dclose(values);
     H5Fclose(file);
-    assert_load_refused(CHANGED, NULL, SUMAC_ERROR_UNSUPPORTED, "version 2");
+    assert_load_refused(CHANGED, NULL, SUMAC_ERROR_UNSUPPORTED, "version 3");
     H5Fclose(H5Fcreate(CHANGED, H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT));
     assert_load_refused(CHANGED, NULL, SUMAC_ERROR_FILE, "not a vector that sumac saved");
 }
