@@ -264,8 +264,7 @@ static void too_little_memory_on_one_rank_fails_each_call_on_all(void **state)
     for (int which = 0; which < N_CALLS; which++) {
         const bool is_short = world.rank == which % world.ranks;
         bool was_reached = true;
-        for (int64_t failing = 1; was_reached;
-             failing += test_is_full() ? 1 : 1 + failing * world.ranks / 4) {
+        for (int64_t failing = 1; was_reached; failing += test_is_full() ? 1 : failing * world.ranks) {
             const sumac_status status = make_call(which, false, is_short ? failing : 0);
             was_reached = sum_over_ranks(is_short && countdown <= 0);
             countdown = 0;

@@ -49,7 +49,8 @@ static void twin_problem_destroy(twin_problem t)
     twin_space_destroy(t.space);
 }
 
-/* Ranks draw other noise for their estimates, so the iterations may differ a little. Returns the levels. */
+/* Ranks draw other noise for their estimates of the spectrum. A smoother needs only the upper end, which any
+ * noise finds, but Chebyshev alone gets another polynomial. Returns the levels. */
 static int assert_solves_agree(const twin_problem *t, const sumac_solver_options *options)
 {
     sumac_solve_result results[2] = {{.size = sizeof *results}, {.size = sizeof *results}};
@@ -62,7 +63,8 @@ static int assert_solves_agree(const twin_problem *t, const sumac_solver_options
         sumac_solver_destroy(solver);
     }
     assert_twins_agree(&t->space, t->x, 1e-8);
-    assert_near(results[PART].iterations, results[WHOLE].iterations, 2 + 0.1 * results[WHOLE].iterations);
+    if (options->preconditioner != SUMAC_CHEBYSHEV)
+        assert_near(results[PART].iterations, results[WHOLE].iterations, 2 + 0.1 * results[WHOLE].iterations);
     return info.levels;
 }
 
