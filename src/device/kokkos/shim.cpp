@@ -158,9 +158,11 @@ void release(shim_space *space, void *data)
     });
 }
 
-template <class To, class From>
+template <bool TO_HOST>
 void copy_bytes(const execution_space &instance, void *to, const void *from, size_t bytes)
 {
+    using To = std::conditional_t<TO_HOST, Kokkos::HostSpace, sumac::memory_space>;
+    using From = std::conditional_t<TO_HOST, sumac::memory_space, Kokkos::HostSpace>;
     Kokkos::deep_copy(instance, borrowed<char, To>(static_cast<char *>(to), bytes),
                       borrowed<const char, From>(static_cast<const char *>(from), bytes));
 }
@@ -168,8 +170,7 @@ void copy_bytes(const execution_space &instance, void *to, const void *from, siz
 sumac_status copy(shim_space *space, bool to_host, void *to, const void *from, int64_t bytes,
                   shim_message *message)
 {
-    const auto directed = to_host ? copy_bytes<Kokkos::HostSpace, sumac::memory_space>
-                                  : copy_bytes<sumac::memory_space, Kokkos::HostSpace>;
+    const auto directed = to_host ? copy_bytes<true> : copy_bytes<false>;
     return guarded(SUMAC_ERROR_DEVICE, message, [&] {
         directed(space->instance, to, from, static_cast<size_t>(bytes));
         // Where the host reaches the memory, the caller goes on to use it.
