@@ -15,9 +15,8 @@ foreach name : ['adaptive_corner', 'boundary_values']
     suite: 'cpu', env: example_environment, timeout: 600)
 endforeach
 
-p4est = [cc.find_library('p4est', required: false), cc.find_library('sc', required: false),
-         dependency('mpi', language: 'c', required: false)]
-if p4est[0].found() and cc.has_header('p8est_lnodes.h', dependencies: p4est)
+p4est = [cc.find_library('p4est', required: false), cc.find_library('sc', required: false), mpi]
+if p4est[0].found() and mpi.found() and cc.has_header('p8est_lnodes.h', dependencies: p4est)
   # One process needs neither Open MPI's daemon nor its networks. Open MPI leaks, so leaks are not looked for.
   test('example_p4est_host', executable('p4est_host', 'p4est_host.c', dependencies: [sumac_dep, libm, p4est]),
     suite: 'cpu', timeout: 600,
@@ -43,4 +42,10 @@ if have_kokkos
       link_with: static_library('reaction', sumac_physics.process('physics/reaction.c'), dependencies: sumac_dep),
       dependencies: [sumac_kokkos_dep, libm], override_options: 'optimization=1'),
     suite: 'kokkos', env: example_environment, timeout: 600)
+endif
+
+if mpirun.found() and metis.found()
+  test('example_ranks', mpirun,
+    args: ['-n', '3', executable('ranks', 'ranks.c', dependencies: [sumac_dep, libm, mpi]), 'cpu'],
+    depends: mpi_modules, suite: 'cpu', env: example_environment + mpirun_environment, timeout: 600)
 endif

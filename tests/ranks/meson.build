@@ -9,12 +9,22 @@ test_ranks = executable('test_ranks', 'main.c', 'twins.c', 'test_failures.c', 't
   link_args: '-Wl,--wrap=memory_allocate,--wrap=memory_reserve',
   build_rpath: '$ORIGIN/../..')
 
+# Ranks wait for each other all the time, so beside other tests they would crawl.
 foreach run : [['cpu', 2], ['cpu', 4], ['cpu', 7], ['emulator', 2], ['gpu', 2]]
   if run[0] in suites
     test('ranks_@0@'.format(run[1]), mpirun,
       args: ['-n', run[1].to_string(), test_ranks],
       env: suites[run[0]]['env'] + mpirun_environment + {'SUMAC_MPI_MODULE': mpi_modules[0].full_path()},
       depends: [suites[run[0]]['depends'], mpi_modules],
-      suite: run[0], timeout: 900)
+      suite: run[0], timeout: 900, is_parallel: false)
   endif
 endforeach
+
+if pytest.found()
+  test('ranks_program', pytest,
+    args: ['-q', '-rs', '-p', 'no:cacheprovider', meson.current_source_dir()],
+    env: mpirun_environment + {'SUMAC_PROGRAM': sumac_program.full_path(), 'SUMAC_MPIRUN': mpirun.full_path()},
+    depends: sumac_program, suite: 'cpu', timeout: 600)
+else
+  test('ranks_program', python, args: ['-c', 'print("skipped: there is no pytest"); exit(77)'], suite: 'cpu')
+endif
