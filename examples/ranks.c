@@ -21,7 +21,7 @@ static sumac_status refine_corner(const sumac_mesh *mesh, sumac_mesh **refined)
     sumac_status status = sumac_mesh_get_info(mesh, &info);
     double *centres = malloc((3 * info.cells + 1) * sizeof *centres);
     int8_t *marks = malloc(info.cells + 1);
-    if (!centres || !marks) MPI_Abort(MPI_COMM_WORLD, 1);
+    if (!centres || !marks) abort();
     if (!status) status = sumac_mesh_get_centres(mesh, info.cells, centres);
     for (int64_t cell = 0; cell < info.cells && !status; cell++) {
         const double *x = centres + 3 * cell;

@@ -16,7 +16,7 @@ sumac_status order_by_ranks(sumac_comm *comm, sumac_status status, int64_t count
 {
     int64_t before = 0;
     if (!status) status = start_order(comm, count, order);
-    status = comm_count(comm, status, count, &before, &order->total);
+    if (!status) status = comm_count(comm, status, count, &before, &order->total);
     for (int64_t k = 0; !status && k < count; k++) order->places[k] = before + k;
     return status;
 }
@@ -49,7 +49,8 @@ static sumac_status place_cells(const sumac_mesh *mesh, sumac_status status, con
     order->total = order->count;
     if (!status && part) status = ALLOCATE(firsts, part->wide.mesh->n_cells);
     for (sumac_index cell = 0; firsts && cell < mesh->n_cells; cell++) firsts[part->own[cell]] = counts[cell];
-    if (part) status = wide_scan(part->comm, status, &part->wide, part->n_cells, firsts, &order->total);
+    if (!status && part)
+        status = wide_scan(part->comm, status, &part->wide, part->n_cells, firsts, &order->total);
     for (int64_t cell = 0, at = 0; !status && cell < mesh->n_cells; cell++)
         for (int64_t k = 0; k < counts[cell]; k++, at++)
             order->places[at] = part ? firsts[part->own[cell]] + k : at;
@@ -65,7 +66,7 @@ sumac_status order_by_cells(const sumac_space *space, sumac_status status, file_
     if (!status) status = ALLOCATE(order->unknowns, order->count);
     if (!status) status = ALLOCATE(counts, space->mesh->n_cells);
     if (!status) status = list_unknowns(space, order->unknowns, counts);
-    status = place_cells(space->mesh, status, counts, order);
+    if (!status) status = place_cells(space->mesh, status, counts, order);
     if (!status) status = space_fingerprint_of(space, counts, print);
     free(counts);
     return status;

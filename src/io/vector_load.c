@@ -160,7 +160,7 @@ sumac_status sumac_vector_load(const char *path, const sumac_space *space, sumac
     if (!status) status = check_format(&file);
     if (!status) status = open_entries(&file, &stream);
     if (!status && space) status = check_space(&file, space, stream.length, &order);
-    if (!space && comm) status = order_by_ranks(comm, status, vector->length, &order);
+    if (!status && !space && comm) status = order_by_ranks(comm, status, vector->length, &order);
     if (!status)
         status = order.places ? load_in_order(&file, &stream, &order, vector)
                               : load_entries(&file, &stream, vector);

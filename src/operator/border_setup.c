@@ -49,7 +49,7 @@ static sumac_status add_block(const sumac_space *space, sumac_status status, con
 {
     bool *ghosts = NULL;
     if (!status) status = ALLOCATE(ghosts, space->ghosts.n_ghosts);
-    status = ghost_plan_fetch(&space->ghosts, status, sizeof *fixed, fixed, ghosts);
+    if (!status) status = ghost_plan_fetch(&space->ghosts, status, sizeof *fixed, fixed, ghosts);
     if (!status)
         status = index_narrow(2 * ((int64_t)compact->length + excerpt->space.n_unknowns),
                               "unknowns beside other ranks, counted twice,", &(sumac_index){0});

@@ -93,7 +93,7 @@ sumac_status transfer_list_fixed(const vector_layout *fine, const sumac_space *c
     if (!status) status = ALLOCATE(*unknowns, coarse->n_unknowns);
     for (sumac_index cell = 0; cell < pair.fine->mesh->n_cells && !status; cell++)
         for (int c = 0; c < coarse->components; c++) mark_sources_of_fixed(&pair, cell, c, marked);
-    status = ghost_plan_join_flags(&coarse->ghosts, status, marked);
+    if (!status) status = ghost_plan_join_flags(&coarse->ghosts, status, marked);
     *count = 0;
     for (sumac_index u = 0; u < coarse->n_unknowns && !status; u++)
         if (marked[u]) (*unknowns)[(*count)++] = u;

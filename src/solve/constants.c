@@ -41,7 +41,7 @@ static sumac_status add_free_components(const linear_system *system, constant_mo
     sumac_status status = ALLOCATE(out->modes, layout->slots_per_cell);
     if (!status) status = ALLOCATE(ones, layout->length);
     int64_t before = 0, total = 0;
-    status = comm_count(system_comm(system), status, layout->length, &before, &total);
+    if (!status) status = comm_count(system_comm(system), status, layout->length, &before, &total);
     for (int b = 0; b < layout->n_blocks && mesh_global_cells(layout->spaces[b]->mesh); b++)
         for (int c = 0; c < layout->spaces[b]->components && !status; c++) {
             const sumac_index own = mark_component(layout, b, c, ones);

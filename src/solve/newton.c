@@ -196,7 +196,7 @@ sumac_status sumac_newton_solve(sumac_newton *newton, sumac_solve_result *result
 {
     progress state = {.comm = newton ? operator_comm(newton->residual) : NULL};
     sumac_status status = progress_report(&state, REQUIRE(newton), result);
-    if (status) return comm_refuse(state.comm, status);
+    if (status || !newton) return comm_refuse(state.comm, status);
     state.rule = newton->stop;
     comm_enter(state.comm);
     status = comm_agree(state.comm, iterate(newton, &state));

@@ -52,13 +52,11 @@ void progress_record(progress *state, int iteration, double norm)
     result->residual = norm == 0 ? 0 : norm / state->reference;
     int64_t is_stopped = rule->monitor && rule->monitor(iteration, result->residual, rule->context);
     if (rule->monitor) state->status = comm_count(state->comm, state->status, is_stopped, NULL, &is_stopped);
-    if (state->status)
-        result->reason = SUMAC_STOPPED;
-    else if (!isfinite(result->residual))
+    if (!isfinite(result->residual))
         result->reason = SUMAC_NOT_FINITE;
     else if (norm <= progress_target(state))
         result->reason = SUMAC_CONVERGED;
-    else if (is_stopped)
+    else if (is_stopped || state->status)
         result->reason = SUMAC_STOPPED;
     else if (iteration >= rule->max_iterations)
         result->reason = SUMAC_OUT_OF_ITERATIONS;

@@ -226,7 +226,7 @@ sumac_status sumac_constraints_fix(sumac_constraints *constraints, const sumac_f
     status = read_options(space, options, &ours);
     if (!status) status = ALLOCATE(chosen, space_local_unknowns(space));
     if (!status) status = choose_unknowns(space, &ours, chosen);
-    status = ghost_plan_join_flags(&space->ghosts, status, chosen);
+    if (!status) status = ghost_plan_join_flags(&space->ghosts, status, chosen);
     if (!status) status = list_chosen(space, chosen, ours.values, &list);
     if (!status && ours.function) status = sample_list(space, ours.function, ours.context, &list);
     status = merge(constraints, space_comm(space), status, &list);

@@ -87,19 +87,19 @@ static int64_t global_node(const numberer *n, const question *asked)
 
 static sumac_status ask_for_nodes(numberer *n, sumac_status status)
 {
-    comm_mail asking = MAIL_OF(question), asked;
+    comm_mail asking = MAIL_OF(question), asked = {0};
     for (sumac_index node = 0; !status && node < n->all->n_unknowns; node++) {
         const sumac_index foreign = n->ours[node] - 1 - n->n_owned;
         if (foreign < 0 || n->globals[foreign] >= 0) continue;
         const sumac_index cell = first_cell(n, node), slot = (sumac_index)((n->firsts[node] - 1) % SLOTS_MAX);
         status = mail_add(&asking, n->wide->ranks[cell], &(question){n->wide->numbers[cell], slot, foreign});
     }
-    status = mail_deliver(n->comm, status, &asking, &asked);
+    if (!status) status = mail_deliver(n->comm, status, &asking, &asked);
     for (int64_t i = 0; !status && i < asked.count; i++) {
         question *item = mail_item(&asked, i);
         item->number = global_node(n, item);
     }
-    status = mail_return(n->comm, status, &asked, &asking);
+    if (!status) status = mail_return(n->comm, status, &asked, &asking);
     for (int64_t i = 0; !status && i < asking.count; i++) {
         const question *item = mail_item(&asking, i);
         n->globals[item->foreign] = item->number;
@@ -157,10 +157,10 @@ static sumac_status number_part(numberer *n, const sumac_space_options *options)
         status = index_narrow(size_product((int64_t)n->n_owned + n->n_foreign, space->components), "unknowns",
                               &n_ghosts);
     if (!status) space->n_unknowns = n->n_owned * space->components;
-    status = ghost_plan_start(n->comm, status, space->n_unknowns, &space->ghosts);
-    for (int round = 0; round < 2; round++) status = ask_for_nodes(n, status);
+    if (!status) status = ghost_plan_start(n->comm, status, space->n_unknowns, &space->ghosts);
+    for (int round = 0; round < 2 && !status; round++) status = ask_for_nodes(n, status);
     if (!status) status = order_ghosts(n, &ghosts, &n_ghosts);
-    status = ghost_plan_finish(&space->ghosts, status, n_ghosts, ghosts);
+    if (!status) status = ghost_plan_finish(&space->ghosts, status, n_ghosts, ghosts);
     return status ? status : fill_own_map(n);
 }
 

@@ -81,7 +81,7 @@ static void take_cell(cell_transfer_work *work, const cell_item *item, double *t
 sumac_status transfer_between_parts(cell_transfer_work *work, const double *from_values, double *to_values)
 {
     const sumac_space *from = work->from, *to = work->to;
-    comm_mail runs, cells, sent = MAIL_OF(cell_item);
+    comm_mail runs = {0}, cells = {0}, sent = MAIL_OF(cell_item);
     sent.item_bytes += (int64_t)from->components * from->nodes_per_cell * (int64_t)sizeof(double);
     double *known = NULL, *found = NULL;
     sumac_status status = mesh_check_one_root(from->mesh, to->mesh);
@@ -89,9 +89,9 @@ sumac_status transfer_between_parts(cell_transfer_work *work, const double *from
     if (!status) status = ALLOCATE(found, space_local_unknowns(to));
     if (!status && from->n_unknowns) memcpy(known, from_values, from->n_unknowns * sizeof *known);
     if (!status) status = sumac_space_fetch_ghosts(from, known, space_local_unknowns(from));
-    status = list_runs(to->mesh, status, &runs);
+    if (!status) status = list_runs(to->mesh, status, &runs);
     if (!status) status = pack_cells(from, known, &runs, &sent);
-    status = mail_deliver(space_comm(to), status, &sent, &cells);
+    if (!status) status = mail_deliver(space_comm(to), status, &sent, &cells);
     for (int64_t i = 0; !status && i < cells.count; i++) take_cell(work, mail_item(&cells, i), found);
     if (!status && to->n_unknowns) memcpy(to_values, found, to->n_unknowns * sizeof *found);
     mail_free(&runs);

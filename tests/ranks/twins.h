@@ -80,4 +80,4 @@ double *values_of(const sumac_vector *vector, int64_t spare);
 /** Within `tolerance` times the largest entry. */
 void assert_twins_agree(const twin_space *space, twin_vector vector, double tolerance);
 
-#define FOR_TWINS(k) for (int k = WHOLE; k <= PART; k++)
+#define FOR_TWINS(k) for (int(k) = WHOLE; (k) <= PART; (k)++)

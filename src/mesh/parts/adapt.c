@@ -14,7 +14,7 @@ static sumac_status share_marks(adapter *a, sumac_status status, bool *raised)
     if (!status) status = ALLOCATE(values, a->wide.mesh->n_cells);
     for (sumac_index cell = 0; !status && cell < a->wide.mesh->n_cells; cell++)
         values[cell] = (int64_t)a->wide.marks[cell];
-    status = wide_share(a->comm, status, &a->wide, values);
+    if (!status) status = wide_share(a->comm, status, &a->wide, values);
     for (sumac_index cell = 0; !status && cell < a->wide.mesh->n_cells; cell++) {
         *raised |= values[cell] > a->wide.marks[cell];
         a->wide.marks[cell] = (int8_t)values[cell];
@@ -64,8 +64,8 @@ static sumac_status gather_families(adapter *a, sumac_status status)
         owners_of[cell] = wide->ranks[joins ? cell - child_number(origin_of(wide->mesh, cell)) : cell];
         n_moving += owners_of[cell] != wide->ranks[cell];
     }
-    status = comm_count(a->comm, status, n_moving, NULL, &n_moving);
-    if (n_moving) status = wide_share(a->comm, status, wide, owners_of);
+    if (!status) status = comm_count(a->comm, status, n_moving, NULL, &n_moving);
+    if (!status && n_moving) status = wide_share(a->comm, status, wide, owners_of);
     for (sumac_index cell = 0; !status && cell < wide->mesh->n_cells; cell++)
         ranks[cell] = (int)owners_of[cell];
     if (n_moving) status = move_cells(a, status, (wide_route){.ranks = ranks});

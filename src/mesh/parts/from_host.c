@@ -146,7 +146,7 @@ static sumac_status unpack(const comm_mail *mail, raw_mesh *raw, int32_t *ranks)
         const face_item *item = mail_item(&mail[FACES], i);
         raw_face_tag *face = &raw->face_tags[raw->n_face_tags++];
         face->tag = (int32_t)item->tag;
-        for (int k = 0; k < 1 << (raw->dim - 1); k++)
+        for (int k = 0; k < (raw->dim == 3 ? 4 : 2); k++)
             face->corners[k] = rising_find(ids, raw->n_points, item->points[k]);
     }
     free(ids);

@@ -8,7 +8,7 @@ static sumac_status check_ranks(const sumac_comm *comm, const sumac_mesh *mesh,
 {
     if (!options->ranks && !options->n_cells) return SUMAC_OK;
     const sumac_status status = mesh_check_cell_array(mesh, options->n_cells, options->ranks, "ranks");
-    for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++)
+    for (sumac_index cell = 0; !status && options->ranks && cell < mesh->n_cells; cell++)
         if (options->ranks[cell] < 0 || options->ranks[cell] >= comm_size(comm))
             return FAIL(SUMAC_ERROR_ARGUMENT, "cell %d is given to rank %d, but there are %d ranks", cell,
                         options->ranks[cell], comm_size(comm));
@@ -120,10 +120,8 @@ sumac_status sumac_mesh_partition(sumac_comm *comm, const sumac_mesh *mesh,
 sumac_status mesh_hand_over(sumac_comm *comm, sumac_status status, sumac_mesh *made, sumac_mesh **out)
 {
     status = comm_agree(comm, status);
-    if (status)
-        sumac_mesh_destroy(made);
-    else
-        *out = made;
+    if (status) sumac_mesh_destroy(made);
+    if (out) *out = status ? NULL : made;
     return status;
 }
 
