@@ -171,6 +171,7 @@ void the_host_alone_ends_its_kokkos_and_later_calls_are_refused(void **state)
 }
 
 } // namespace
+// NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks,misc-non-private-member-variables-in-classes)
 
 int main(int argc, char **argv)
 {
