@@ -10,6 +10,8 @@ extern "C" {
 #include "support/support.h"
 }
 
+// The analyzer cannot follow a View's count of references, and a fixture has nothing to hide.
+// NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks,misc-non-private-member-variables-in-classes)
 namespace
 {
 
