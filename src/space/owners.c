@@ -138,7 +138,7 @@ static sumac_status fill_own_map(const numberer *n)
 #pragma omp parallel for if (n_cells > THREADED_CELLS)
     for (sumac_index cell = 0; cell < n_cells; cell++) {
         node_map_translate(&n->all->nodes, n->own[cell], n->ours, &space->nodes, cell);
-        if (space->periodic_sides) space->periodic_sides[cell] = n->all->periodic_sides[n->own[cell]];
+        if (n->all->periodic_sides) space->periodic_sides[cell] = n->all->periodic_sides[n->own[cell]];
     }
     return SUMAC_OK;
 }
