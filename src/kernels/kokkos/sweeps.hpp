@@ -38,7 +38,8 @@ struct team_batch {
 
     CELL_INLINE const plan_channel &channel(bool out, int holder) const
     {
-        return (out ? job.args.plan->out : job.args.plan->in)[holder / job.args.batch_cells];
+        const int c = holder / job.args.batch_cells;
+        return out ? job.args.plan->out[c] : job.args.plan->in[c];
     }
 
     CELL_INLINE int holders(bool out) const
