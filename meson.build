@@ -67,6 +67,7 @@ endif
 sumac_program = executable('sumac', program_sources, dependencies: program_dependencies,
   link_depends: [kokkos_module, mpi_modules])
 
+subdir('python')
 subdir('examples')
 
 cmocka = dependency('cmocka', required: get_option('tests'))

@@ -5,6 +5,8 @@ cuda_tests = []     # the same, but for the suite cpu
 emulator_tests = [] # suite emulator alone
 nvrtc_tests = []    # suite nvrtc; they compile for a GPU that is not there, with test_nvrtc_open()
 kokkos_tests = []   # suite kokkos, which also has the back end tests of devices, vectors and operators
+# Folders of pytest files, in the suite cpu: {'name': ..., 'folder': ...}, with 'env' and 'depends' if they need more.
+pytest_folders = []
 
 test_includes = [private_includes, include_directories('.')]
 # cmocka hands every test a state that few need.
@@ -35,7 +37,7 @@ endif
 summary('Test suites', ', '.join(suites.keys()))
 
 foreach folder : ['support', 'core', 'basis', 'device', 'mesh', 'formats', 'space', 'color', 'linalg', 'operator',
-                  'kernels', 'solve', 'kokkos', 'cli', 'ranks']
+                  'kernels', 'solve', 'kokkos', 'cli', 'ranks', 'guards', 'install', 'clients', 'python', 'docs']
   subdir(folder)
 endforeach
 
@@ -56,4 +58,19 @@ foreach group : [[host_tests, ['cpu']],
       endif
     endforeach
   endforeach
+endforeach
+
+# ./dev test installs pytest, and what the tests import, into .venv.
+pytest = find_program(meson.project_source_root() / '.venv/bin/pytest', required: false)
+foreach entry : pytest_folders
+  if pytest.found()
+    test(entry['name'], pytest,
+      args: ['-q', '-rs', '-p', 'no:cacheprovider', entry['folder']],
+      env: cache_environment + {'SUMAC_PROGRAM': sumac_program.full_path()} + entry.get('env', {}),
+      depends: [sumac_program, entry.get('depends', [])],
+      suite: 'cpu', timeout: 600)
+  else
+    test(entry['name'], python, args: ['-c', 'print("skipped: there is no .venv; run ./dev test"); exit(77)'],
+      suite: 'cpu')
+  endif
 endforeach

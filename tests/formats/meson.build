@@ -9,18 +9,7 @@ test('formats_api', executable('test_formats_api', 'test_api.c', dependencies: t
   suite: 'cpu',
   timeout: 600)
 
-# These need the packages that ./dev test installs into .venv.
-venv_pytest = find_program(meson.project_source_root() / '.venv/bin/pytest', required: false)
-if venv_pytest.found()
-  test('formats', venv_pytest,
-    args: ['-q', '-rs', '-p', 'no:cacheprovider', meson.current_source_dir()],
-    env: {'SUMAC_PROGRAM': sumac_program.full_path()},
-    depends: sumac_program,
-    suite: 'cpu',
-    timeout: 600)
-else
-  test('formats', python, args: ['-c', 'print("skipped: there is no .venv; run ./dev test"); exit(77)'], suite: 'cpu')
-endif
+pytest_folders += {'name': 'formats', 'folder': meson.current_source_dir()}
 
 # Every build compiles the fuzz targets, and fuzz/run.py links them with clang's libFuzzer.
 if cc.get_id() == 'clang'

@@ -20,11 +20,5 @@ foreach run : [['cpu', 2], ['cpu', 4], ['cpu', 7], ['emulator', 2], ['gpu', 2]]
   endif
 endforeach
 
-if pytest.found()
-  test('ranks_program', pytest,
-    args: ['-q', '-rs', '-p', 'no:cacheprovider', meson.current_source_dir()],
-    env: mpirun_environment + {'SUMAC_PROGRAM': sumac_program.full_path(), 'SUMAC_MPIRUN': mpirun.full_path()},
-    depends: sumac_program, suite: 'cpu', timeout: 600)
-else
-  test('ranks_program', python, args: ['-c', 'print("skipped: there is no pytest"); exit(77)'], suite: 'cpu')
-endif
+pytest_folders += {'name': 'ranks_program', 'folder': meson.current_source_dir(),
+                   'env': mpirun_environment + {'SUMAC_MPIRUN': mpirun.full_path()}}

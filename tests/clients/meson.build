@@ -1,0 +1,1 @@
+# Real FEM codes, built against the installed library.

@@ -1,0 +1,1 @@
+# Bad arguments, failing allocations, threads and processes side by side.
