@@ -15,13 +15,23 @@ add_project_arguments(
 
 embed = [python, files('tools/embed.py')]
 
+# A wheel holds the library and its modules alone. A subproject leaves out the program, the examples and the tests.
+wheel = get_option('wheel')
+standalone = not wheel and not meson.is_subproject()
+library_kind = wheel ? 'shared' : get_option('default_library')
+library_folder = wheel ? python.get_install_dir(pure: false) / 'sumac' : get_option('libdir')
+
+# The way between two installed folders, which stays the same when the prefix moves.
+relative_path = [python, '-c', 'import os, sys; print(os.path.relpath(*sys.argv[1:]), end="")']
+
 public_includes = include_directories('include')
 private_includes = [public_includes, include_directories('src')]
 
 # Each folder of src/ adds to these.
 library_sources = []
 library_parts = []
-library_dependencies = [dependency('openmp'), dependency('threads'), cc.find_library('m', required: false)]
+library_dependencies = [dependency('openmp'), dependency('threads'), cc.find_library('m', required: false),
+                        cc.find_library('dl', required: false)]
 
 foreach folder : ['core', 'device', 'comm', 'basis', 'mesh', 'space', 'color', 'setup', 'kernels', 'linalg', 'io',
                   'operator', 'solve']
@@ -35,42 +45,84 @@ sumac_objects = static_library('sumac_objects', library_sources,
   link_whole: library_parts,
   gnu_symbol_visibility: 'hidden',
   pic: true)
-sumac_library = library('sumac',
-  link_whole: sumac_objects,
-  dependencies: library_dependencies,
-  version: meson.project_version())
-sumac_dep = declare_dependency(link_with: sumac_library, include_directories: public_includes)
 
+# The libraries and the program are declared here, so that they land side by side at the top of the build folder.
+installed_targets = [physics_tool]
+
+if library_kind != 'shared'
+  # Visibility means nothing in an archive. Once its files are one object, the hidden names can be made local.
+  prelinked = custom_target('prelinked', input: sumac_objects, output: 'prelinked.o',
+    command: [cc.cmd_array(), '-r', '-nostdlib', '-o', '@OUTPUT@',
+              get_option('b_lto') ? cc.get_supported_link_arguments('-flinker-output=nolto-rel') : [],
+              '-Wl,--whole-archive', '@INPUT@', '-Wl,--no-whole-archive'])
+  sumac_library = static_library('sumac',
+    custom_target('localized', input: prelinked, output: 'sumac.o',
+      command: [find_program('objcopy'), '--localize-hidden', '@INPUT@', '@OUTPUT@']),
+    dependencies: library_dependencies,
+    install: true)
+  installed_targets += sumac_library
+endif
+if library_kind != 'static'
+  # A wheel cannot hold the symbolic links of a versioned name.
+  sumac_library = shared_library('sumac',
+    link_whole: sumac_objects,
+    dependencies: library_dependencies,
+    install: true, install_dir: library_folder,
+    kwargs: wheel ? {} : {'version': meson.project_version()})
+  installed_targets += sumac_library
+endif
+sumac_dep = declare_dependency(link_with: sumac_library, include_directories: public_includes,
+  variables: {'bindir': meson.current_build_dir() / 'src/kernels'})
+meson.override_dependency('sumac', sumac_dep)
+
+# The modules are loaded on demand from beside the library, so that it links neither Kokkos nor MPI.
 subdir('src/kernels/kokkos')
-# Declared here, so that it lands beside the library, which looks for it there.
 kokkos_module = []
 if have_kokkos
-  kokkos_module = shared_library('sumac_kokkos', link_whole: kokkos_objects, dependencies: kokkos)
+  kokkos_module = shared_library('sumac_kokkos', link_whole: kokkos_objects, dependencies: kokkos,
+    install: true, install_dir: library_folder,
+    install_rpath: kokkos_folder.startswith('/usr/lib') ? '' : kokkos_folder)
   sumac_kokkos_dep = declare_dependency(link_with: kokkos_is_shared ? kokkos_module : kokkos_objects,
     include_directories: private_includes, dependencies: [sumac_dep, kokkos])
+  meson.override_dependency('sumac-kokkos', sumac_kokkos_dep)
+  installed_targets += [kokkos_module, kokkos_physics_tool]
 endif
 
-subdir('src/cli')
-
-# Loaded on demand from beside the library and the program, so that neither links MPI.
 mpi_modules = []
 if mpi.found()
   mpi_modules += shared_module('sumac_mpi', mpi_module_sources,
     c_args: metis.found() ? '-DSUMAC_HAVE_METIS' : [],
     include_directories: private_includes,
     dependencies: [mpi, metis],
-    gnu_symbol_visibility: 'hidden')
-  mpi_modules += shared_module('sumac_launch', launch_module_sources, dependencies: mpi)
+    gnu_symbol_visibility: 'hidden',
+    install: true, install_dir: library_folder)
 endif
 
-# Declared here, so that it lands at the top of the build folder.
-sumac_program = executable('sumac', program_sources, dependencies: program_dependencies,
-  link_depends: [kokkos_module, mpi_modules])
+if standalone
+  subdir('src/cli')
+  if mpi.found()
+    mpi_modules += shared_module('sumac_launch', launch_module_sources, dependencies: mpi, install: true)
+  endif
+  sumac_program = executable('sumac', program_sources, dependencies: program_dependencies,
+    link_depends: [kokkos_module, mpi_modules],
+    build_rpath: '$ORIGIN',
+    install: true,
+    install_rpath: '$ORIGIN' / run_command(relative_path, get_option('prefix') / get_option('libdir'),
+                                           get_option('prefix') / get_option('bindir'), check: true).stdout())
+  installed_targets += [sumac_program, mpi_modules]
+endif
 
-subdir('python')
-subdir('examples')
+if not wheel
+  subdir('packaging')
+endif
+if not meson.is_subproject()
+  subdir('python')
+endif
 
-cmocka = dependency('cmocka', required: get_option('tests'))
-if cmocka.found()
-  subdir('tests')
+if standalone
+  subdir('examples')
+  cmocka = dependency('cmocka', required: get_option('tests'))
+  if cmocka.found()
+    subdir('tests')
+  endif
 endif

@@ -46,6 +46,7 @@ endif
 
 if mpirun.found() and metis.found()
   test('example_ranks', mpirun,
-    args: ['-n', '3', executable('ranks', 'ranks.c', dependencies: [sumac_dep, libm, mpi]), 'cpu'],
+    args: ['-n', '3', executable('ranks', 'ranks.c', dependencies: [sumac_dep, libm, mpi], build_rpath: '$ORIGIN/..'),
+           'cpu'],
     depends: mpi_modules, suite: 'cpu', env: example_environment + mpirun_environment, timeout: 600)
 endif

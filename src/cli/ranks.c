@@ -25,14 +25,17 @@ static bool has_launcher(void)
 }
 
 #ifdef SUMAC_HAVE_MPI
-/* The module lies beside the program. MPI's own plug-ins need its symbols. */
+/* The module lies beside the library, whose file holds the text of its version. With a static library, the
+ * program's run path leads to it. MPI's own plug-ins need its symbols. */
 static outcome start_mpi(int *world)
 {
-    char program[PATH_MAX] = "", path[PATH_MAX + 32];
-    const char *slash =
-        readlink("/proc/self/exe", program, sizeof program - 1) > 0 ? strrchr(program, '/') : NULL;
-    snprintf(path, sizeof path, "%.*slibsumac_launch.so", slash ? (int)(slash - program + 1) : 0, program);
-    void *module = dlopen(path, RTLD_NOW | RTLD_GLOBAL);
+    static const char name[] = "libsumac_launch.so";
+    Dl_info library;
+    char path[PATH_MAX] = "";
+    const char *slash = dladdr(sumac_version(), &library) ? strrchr(library.dli_fname, '/') : NULL;
+    if (slash)
+        snprintf(path, sizeof path, "%.*s/%s", (int)(slash - library.dli_fname), library.dli_fname, name);
+    void *module = dlopen(access(path, F_OK) ? name : path, RTLD_NOW | RTLD_GLOBAL);
     const launch_calls *calls = module ? dlsym(module, "sumac_launch_calls") : NULL;
     if (!calls) return REFUSE("MPI cannot be loaded: %s", dlerror());
     if (!calls->start(world)) return REFUSE("MPI does not start");

@@ -2,34 +2,17 @@
 #include "comm/comm.h"
 
 #include <dlfcn.h>
-#include <limits.h>
-#include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
+#include "core/module.h"
 #include "core/options.h"
 #include "device/device.h"
 
 #ifdef SUMAC_HAVE_MPI
 /* MPI's own plug-ins need its symbols, and it does not survive being unloaded. */
-static void *open_module(void)
-{
-    static const char anchor = 0;
-    const int flags = RTLD_NOW | RTLD_GLOBAL;
-    const char *chosen = secure_getenv("SUMAC_MPI_MODULE");
-    if (chosen && *chosen) return dlopen(chosen, flags);
-    Dl_info self = {0};
-    char path[PATH_MAX] = "";
-    const char *slash = dladdr(&anchor, &self) && self.dli_fname ? strrchr(self.dli_fname, '/') : NULL;
-    if (slash)
-        (void)snprintf(path, sizeof path, "%.*s/%s", (int)(slash - self.dli_fname), self.dli_fname,
-                       MODULE_FILE);
-    return dlopen(slash && access(path, F_OK) == 0 ? path : MODULE_FILE, flags);
-}
-
 static sumac_status load_calls(const mpi_calls **calls)
 {
-    void *module = open_module();
+    void *module = module_open(MODULE_FILE, "SUMAC_MPI_MODULE", RTLD_NOW | RTLD_GLOBAL);
     *calls = module ? dlsym(module, MODULE_SYMBOL) : NULL;
     if (*calls) return SUMAC_OK;
     return FAIL(SUMAC_ERROR_UNSUPPORTED,

@@ -7,7 +7,6 @@ metis = cc.find_library('metis', has_headers: 'metis.h',
 mpi_module_sources = files('module_mpi.c')
 if mpi.found()
   add_project_arguments('-DSUMAC_HAVE_MPI', language: 'c')
-  library_dependencies += cc.find_library('dl', required: false)
 endif
 if metis.found()
   mpi_module_sources += files('module_metis.c')

@@ -1,6 +1,5 @@
 library_sources += files('array.c', 'device.c', 'host.c', 'kokkos/device.c', 'kokkos/module.c')
 library_dependencies += dependency('libxxhash', version: '>=0.8')
-library_dependencies += cc.find_library('dl', required: false)
 
 # The first of these places that has the headers is the toolkit.
 toolkit_places = [get_option('toolkit')]

@@ -3,7 +3,9 @@ physics_language = files('physics/declaration.c', 'physics/generate.c', 'physics
 physics_tool = executable('sumac-physics', meson.project_source_root() / 'tools/sumac_physics.c', physics_language,
   files('../core/memory.c', '../core/options.c', '../core/status.c', '../core/text.c'),
   include_directories: private_includes,
-  dependencies: cc.find_library('m', required: false))
+  dependencies: cc.find_library('m', required: false),
+  install: not wheel)
+meson.override_find_program('sumac-physics', physics_tool)
 
 physics_outputs = ['@BASENAME@_physics.h', '@BASENAME@_physics.c']
 foreach variant : ['2d_f64', '2d_f32', '3d_f64', '3d_f32']

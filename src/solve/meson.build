@@ -9,7 +9,7 @@ endif
 have_cholmod = cc.has_header('cholmod.h', dependencies: cholmod, required: get_option('cholmod'))
 if have_cholmod
   library_sources += files('cholesky.c')
-  library_dependencies += [cholmod, cc.find_library('dl', required: false)]
+  library_dependencies += cholmod
 else
   library_sources += files('cholesky_absent.c')
 endif

@@ -75,8 +75,11 @@ kokkos_physics_tool = executable('sumac-kokkos-physics',
   meson.project_source_root() / 'tools/sumac_kokkos_physics.c', physics_language,
   files('../../core/memory.c', '../../core/options.c', '../../core/status.c', '../../core/text.c'),
   include_directories: private_includes,
-  dependencies: cc.find_library('m', required: false))
+  dependencies: cc.find_library('m', required: false),
+  install: not wheel)
+meson.override_find_program('sumac-kokkos-physics', kokkos_physics_tool)
 
+# A host with a static Kokkos links this archive, since the shared library would hold a second Kokkos.
 kokkos_objects = static_library('sumac_kokkos_objects', files('../../device/kokkos/shim.cpp'),
   custom_target('builtin_kernels', input: builtin_physics, output: 'builtin_kernels.cpp',
     command: [kokkos_physics_tool, 'sumac_builtin_kernels', '@OUTPUT@', '@INPUT@']),
@@ -84,4 +87,13 @@ kokkos_objects = static_library('sumac_kokkos_objects', files('../../device/kokk
   include_directories: private_includes,
   dependencies: kokkos,
   override_options: get_option('optimization') == '3' ? ['optimization=2'] : [],
-  pic: true)
+  pic: true,
+  install: not wheel and not kokkos_is_shared)
+
+# What the output of sumac-kokkos-physics includes, by folder of src/.
+portable_headers = {
+  'device/kokkos': ['guard.hpp', 'shim.h'],
+  'kernels/cell': ['entries.h', 'frame.h', 'general.h', 'hanging.h', 'jobs.h', 'lane_masks.h', 'line.h', 'plan.h',
+                   'point.h', 'run.h'],
+  'kernels/kokkos': ['job.h', 'kernels.hpp', 'points.hpp', 'steps.hpp', 'sweeps.hpp'],
+  'setup': ['layout.h']}

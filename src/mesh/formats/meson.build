@@ -25,8 +25,7 @@ if netcdf.found()
   netcdf_library = netcdf_folder / netcdf_header.split('SONAME')[1].split()[0]
   library_dependencies += [
     netcdf.partial_dependency(compile_args: true, includes: true),
-    declare_dependency(compile_args: '-DNETCDF_LIBRARY="@0@"'.format(netcdf_library)),
-    cc.find_library('dl', required: false)]
+    declare_dependency(compile_args: '-DNETCDF_LIBRARY="@0@"'.format(netcdf_library))]
   library_sources += files('cdf.c', 'exodus.c')
 else
   library_sources += files('exodus_absent.c')
