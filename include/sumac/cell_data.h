@@ -25,8 +25,10 @@
 
 SUMAC_BEGIN_C
 
+/** Owns the arrays. */
 typedef struct sumac_cell_data sumac_cell_data;
 
+/** A flag for each of the five arrays. */
 typedef enum {
     SUMAC_UPDATE_MAP = 1,
     SUMAC_UPDATE_POINTS = 2,
@@ -36,6 +38,7 @@ typedef enum {
     SUMAC_UPDATE_ALL = 31
 } sumac_update;
 
+/** For sumac_cell_data_create. */
 typedef struct {
     size_t size;
     unsigned update; /**< the sumac_update flags of the arrays that are wanted; default: all */
@@ -45,6 +48,7 @@ typedef struct {
 } sumac_cell_data_options;
 #define SUMAC_CELL_DATA(...) SUMAC_OPTIONS(sumac_cell_data_options, __VA_ARGS__)
 
+/** Colors the cells, fills the arrays that are wanted, and copies each to the device once. */
 SUMAC_API sumac_status sumac_cell_data_create(sumac_device *device, const sumac_space *space,
                                               const sumac_cell_data_options *options, sumac_cell_data **data);
 SUMAC_API void sumac_cell_data_destroy(sumac_cell_data *data);
@@ -71,6 +75,7 @@ typedef struct {
     const uint16_t *masks;
 } sumac_cell_arrays;
 
+/** Lends the arrays, for reading. */
 SUMAC_API sumac_status sumac_cell_data_get(const sumac_cell_data *data, sumac_cell_arrays *arrays);
 
 SUMAC_END_C

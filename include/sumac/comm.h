@@ -19,6 +19,7 @@ SUMAC_BEGIN_C
 SUMAC_API sumac_status sumac_comm_create_fortran(int handle, sumac_comm **comm);
 SUMAC_API void sumac_comm_destroy(sumac_comm *comm);
 
+/** What sumac_comm_get_info fills. */
 typedef struct {
     size_t size;
     int rank;
@@ -28,7 +29,7 @@ typedef struct {
     int device_buffers; /**< whether MPI is handed a GPU's memory; if not, messages pass through the host's */
 } sumac_comm_info;
 
-/** NULL stands for one rank, here and in the next three calls. */
+/** This rank's place among the others. NULL stands for one rank, here and in the next three calls. */
 SUMAC_API sumac_status sumac_comm_get_info(const sumac_comm *comm, sumac_comm_info *info);
 
 /** Collective. Each of `count` values becomes its sum in the order of the ranks, or its maximum. */
@@ -46,6 +47,7 @@ SUMAC_API sumac_status sumac_comm_conclude(sumac_comm *comm, sumac_status status
  *  the number of GPUs. A vector on it holds this rank's entries of one that spans the ranks. */
 SUMAC_API sumac_status sumac_device_open_on(sumac_comm *comm, const char *name, sumac_device **device);
 
+/** For sumac_mesh_partition. */
 typedef struct {
     size_t size;
     const int32_t *ranks; /**< for each cell of the mesh; default, on all ranks or none: METIS chooses */
@@ -58,6 +60,7 @@ typedef struct {
 SUMAC_API sumac_status sumac_mesh_partition(sumac_comm *comm, const sumac_mesh *mesh,
                                             const sumac_partition_options *options, sumac_mesh **part);
 
+/** Joins the cells that the ranks pass to sumac_mesh_create_part. */
 typedef struct {
     size_t size;
     const int64_t *points; /**< [n_points]: any numbers; points with the same one are one point */

@@ -23,6 +23,7 @@ SUMAC_API void sumac_constraints_destroy(sumac_constraints *constraints);
  * boundary. */
 SUMAC_API sumac_status sumac_constraints_fix_boundary(sumac_constraints *constraints, const char *tag);
 
+/** For sumac_constraints_fix. */
 typedef struct {
     size_t size;
     const char *tag;          /**< default: the whole boundary */

@@ -13,6 +13,7 @@ SUMAC_BEGIN_C
 SUMAC_API sumac_status sumac_device_open(const char *name, sumac_device **device);
 SUMAC_API void sumac_device_destroy(sumac_device *device);
 
+/** What sumac_device_get_info fills. */
 typedef struct {
     size_t size;
     const char *backend;     /**< "cpu", "cuda" or "kokkos" */

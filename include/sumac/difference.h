@@ -11,6 +11,7 @@
 
 SUMAC_BEGIN_C
 
+/** For all calls that take differences. */
 typedef struct {
     size_t size;
     double typical; /**< the size below which an argument counts as small; default 1 */
@@ -24,6 +25,7 @@ SUMAC_API sumac_status sumac_operator_create_jacobian(sumac_operator *residual, 
                                                       const sumac_difference_options *options,
                                                       sumac_operator **jacobian);
 
+/** What sumac_operator_check_jacobian fills. */
 typedef struct {
     size_t size;
     double error;       /**< the largest difference in an entry, over the largest entry of either product */

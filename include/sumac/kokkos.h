@@ -8,10 +8,12 @@
 
 SUMAC_BEGIN_C
 
+/** The table of functions through which sumac calls Kokkos. */
 typedef struct sumac_kokkos_shim sumac_kokkos_shim;
 /** The portable kernels for some physics, as sumac-kokkos-physics writes them. */
 typedef struct sumac_kokkos_kernels sumac_kokkos_kernels;
 
+/** Which kernels a Kokkos device runs. */
 typedef enum {
     SUMAC_KOKKOS_AUTO = 0,    /**< the tuned kernels on host and CUDA spaces, the portable ones elsewhere */
     SUMAC_KOKKOS_PORTABLE = 1 /**< the portable ones on any space */
@@ -20,6 +22,7 @@ typedef enum {
 /** This function alone is in the library sumac_kokkos. A host that links it shares one Kokkos with sumac. */
 SUMAC_API const sumac_kokkos_shim *sumac_kokkos_get_shim(void);
 
+/** For sumac_device_open_kokkos. */
 typedef struct {
     size_t size;
     const sumac_kokkos_shim *shim; /**< default: load the library sumac_kokkos */

@@ -35,6 +35,7 @@ typedef struct {
 } sumac_csr;
 #define SUMAC_CSR(...) SUMAC_OPTIONS(sumac_csr, __VA_ARGS__)
 
+/** For sumac_matrix_create. */
 typedef struct {
     size_t size;
     sumac_precision precision;
@@ -54,6 +55,7 @@ SUMAC_API sumac_status sumac_matrix_fill(sumac_matrix *matrix, const sumac_csr *
 /** Frees what `to` holds, and gives it the contents, device and options of `from`, which is left empty. */
 SUMAC_API sumac_status sumac_matrix_move(sumac_matrix *from, sumac_matrix *to);
 
+/** What sumac_matrix_get_info fills. */
 typedef struct {
     size_t size;
     sumac_device *device; /**< borrowed */
@@ -63,6 +65,7 @@ typedef struct {
     int64_t entries; /**< stored ones, zeros included */
 } sumac_matrix_info;
 
+/** The sizes of a matrix. */
 SUMAC_API sumac_status sumac_matrix_get_info(const sumac_matrix *matrix, sumac_matrix_info *info);
 
 /** Lends the arrays, which are memory of the device, for reading until the next fill or move. Offsets and
@@ -99,21 +102,25 @@ SUMAC_API sumac_status sumac_matrix_residual(sumac_matrix *matrix, const sumac_v
 /** Entry (i, i) for every row i; 0 where none is stored. */
 SUMAC_API sumac_status sumac_matrix_diagonal(sumac_matrix *matrix, sumac_vector *diagonal);
 
-/** The number must be finite in the matrix's precision, and a divisor must not be 0 in it. */
+/** A = factor A, and A = A / divisor. The number must be finite in the matrix's precision, and a divisor
+ *  must not be 0 in it. */
 SUMAC_API sumac_status sumac_matrix_scale(sumac_matrix *matrix, double factor);
 SUMAC_API sumac_status sumac_matrix_divide(sumac_matrix *matrix, double divisor);
 
+/** The norms of a matrix. */
 typedef enum {
     SUMAC_MATRIX_FROBENIUS = 0,
     SUMAC_MATRIX_L1 = 1,        /**< the largest sum of magnitudes in a column; it builds the transpose */
     SUMAC_MATRIX_L_INFINITY = 2 /**< the same in a row */
 } sumac_matrix_norm_kind;
 
+/** The norm of the chosen kind. It waits for the device. */
 SUMAC_API sumac_status sumac_matrix_norm(sumac_matrix *matrix, sumac_matrix_norm_kind kind, double *norm);
 
 /** The most rows times columns of a printed table. */
 #define SUMAC_MAX_TABLE 10000000
 
+/** For the two calls that print. */
 typedef struct {
     size_t size;
     int digits;         /**< significant ones, up to 17; default: all in a list, 4 in a table */

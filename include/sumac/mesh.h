@@ -17,16 +17,19 @@
 
 SUMAC_BEGIN_C
 
+/** All cells of a mesh have one type. */
 typedef enum {
     SUMAC_QUADRILATERAL = 1,
     SUMAC_HEXAHEDRON = 2
 } sumac_cell_type;
 
+/** The order in which a caller lists the nodes of a cell. */
 typedef enum {
     SUMAC_ORDER_VTK = 0,   /**< corners round one face, then the opposite one; then edges, faces, centre */
     SUMAC_ORDER_TENSOR = 1 /**< x fastest, then y, then z */
 } sumac_node_order;
 
+/** A mesh in the caller's arrays. Cells are joined by the indices of their corners, never by position. */
 typedef struct {
     size_t size;
     sumac_cell_type cell_type;
@@ -46,6 +49,7 @@ typedef struct {
 /** Builds and validates a mesh from the caller's arrays. */
 SUMAC_API sumac_status sumac_mesh_create(const sumac_mesh_arrays *arrays, sumac_mesh **mesh);
 
+/** For sumac_mesh_create_box. `dim` and `cells` have no default. */
 typedef struct {
     size_t size;
     int dim;          /**< 2 or 3 */
@@ -64,6 +68,7 @@ SUMAC_API sumac_status sumac_mesh_create_box(const sumac_box_options *options, s
  * restrictions of its map. */
 SUMAC_API sumac_status sumac_mesh_refine(const sumac_mesh *mesh, int times, sumac_mesh **fine);
 
+/** What sumac_mesh_adapt does with a cell. */
 typedef enum {
     SUMAC_COARSEN = -1,
     SUMAC_KEEP = 0,
@@ -71,7 +76,7 @@ typedef enum {
 } sumac_mark;
 
 /** Collective. Refines and coarsens by one level. `marks` holds a sumac_mark for each of the mesh's `n_cells`
- * cells.
+ *  cells.
  *
  *  More cells are refined where neighbours across a face or an edge would differ by two levels. A family is
  *  coarsened if all its cells are so marked and that balance allows it. Children take their parent's place in
@@ -79,8 +84,10 @@ typedef enum {
 SUMAC_API sumac_status sumac_mesh_adapt(const sumac_mesh *mesh, int64_t n_cells, const int8_t *marks,
                                         sumac_mesh **adapted);
 
+/** The spaces on a mesh keep it alive. */
 SUMAC_API void sumac_mesh_destroy(sumac_mesh *mesh);
 
+/** What sumac_mesh_get_info fills. */
 typedef struct {
     size_t size;
     int dim;
@@ -97,13 +104,16 @@ typedef struct {
     int64_t global_cells; /**< on all ranks */
 } sumac_mesh_info;
 
+/** The counts of a mesh, and the box around it. */
 SUMAC_API sumac_status sumac_mesh_get_info(const sumac_mesh *mesh, sumac_mesh_info *info);
 
+/** Cells and faces have separate tags. */
 typedef enum {
     SUMAC_CELL_TAGS = 0,
     SUMAC_FACE_TAGS = 1
 } sumac_tag_kind;
 
+/** What sumac_mesh_get_tag fills. */
 typedef struct {
     size_t size;
     int32_t number;
@@ -116,6 +126,7 @@ typedef struct {
 SUMAC_API sumac_status sumac_mesh_get_tag(const sumac_mesh *mesh, sumac_tag_kind kind, int position,
                                           sumac_tag_info *info);
 
+/** What sumac_mesh_measure fills. */
 typedef struct {
     size_t size;
     double volume;
@@ -124,7 +135,7 @@ typedef struct {
     double worst_position[3];
 } sumac_mesh_measures;
 
-/** Takes one pass over the cells. */
+/** The volume and the worst cell, from one pass over the cells. */
 SUMAC_API sumac_status sumac_mesh_measure(const sumac_mesh *mesh, sumac_mesh_measures *measures);
 
 /** Where `n` points of the reference cell, [n][dim], lie in `cell`: `positions` is [n][dim]. */

@@ -14,6 +14,7 @@ SUMAC_BEGIN_C
  *  `path`. */
 SUMAC_API sumac_status sumac_mesh_read(const char *path, sumac_mesh **mesh);
 
+/** Chooses among what a file holds. A file with one mesh needs none of these. */
 typedef struct {
     size_t size;
     const char *name;   /**< of the mesh, in a file that holds several */
@@ -39,12 +40,14 @@ typedef struct {
 SUMAC_API sumac_status sumac_mesh_read_with(const char *path, const sumac_read_options *options,
                                             sumac_mesh **mesh, sumac_read_report *report);
 
+/** The formats that sumac writes. */
 typedef enum {
     SUMAC_FORMAT_BY_SUFFIX = 0, /**< .xdmf or .xmf; .vtkhdf or .hdf */
     SUMAC_FORMAT_XDMF = 1,      /**< with its data beside it, in a file whose suffix is .h5 */
     SUMAC_FORMAT_VTKHDF = 2
 } sumac_file_format;
 
+/** For sumac_mesh_write. */
 typedef struct {
     size_t size;
     sumac_file_format format;

@@ -7,7 +7,7 @@
 #include <mpi.h>
 #include <sumac/comm.h>
 
-/** Collective. See sumac_comm_create_fortran. */
+/** Collective. Duplicates the communicator, as sumac_comm_create_fortran does. */
 static inline sumac_status sumac_comm_create(MPI_Comm communicator, sumac_comm **comm)
 {
     int started = 0, ended = 0;

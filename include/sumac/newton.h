@@ -8,8 +8,10 @@
 
 SUMAC_BEGIN_C
 
+/** Holds the Jacobian, its solver and the work vectors. */
 typedef struct sumac_newton sumac_newton;
 
+/** For sumac_newton_create. */
 typedef struct {
     size_t size;
     /** F', which must read u as a field or as its state; default: by differences, see sumac/difference.h. */

@@ -23,16 +23,19 @@
 
 SUMAC_BEGIN_C
 
+/** What an operator stores of the mesh. */
 typedef enum {
     SUMAC_GEOMETRY_AUTO = 0,  /**< the cheapest exact form for each cell */
     SUMAC_GEOMETRY_STORED = 1 /**< numbers at every point of every cell */
 } sumac_geometry;
 
+/** What a square operator has on the diagonal of fixed unknowns. */
 typedef enum {
     SUMAC_FIXED_ONE = 0,
     SUMAC_FIXED_ZERO = 1
 } sumac_fixed_diagonal;
 
+/** What an operator integrates over. */
 typedef enum {
     SUMAC_ON_CELLS = 0,
     SUMAC_ON_FACES = 1
@@ -45,6 +48,7 @@ typedef struct {
     const sumac_constraints *constraints; /**< optional */
 } sumac_field;
 
+/** For sumac_operator_create. The constraints and spaces are on the operator's mesh. */
 typedef struct {
     size_t size;
     const sumac_constraints *constraints; /**< of the operator's space; default: nothing is fixed */
@@ -54,8 +58,7 @@ typedef struct {
     sumac_geometry geometry;
     sumac_fixed_diagonal fixed_diagonal;
     sumac_domain domain;
-    const char
-        *tag; /**< of the cells or faces to integrate over; default: all cells, or the whole boundary */
+    const char *tag; /**< of the cells or faces to take; default: all cells, or the whole boundary */
     /** A test field that is not listed follows the trial field in the same place of the declarations. Any
      * other field that is not listed has the operator's space and constraints. */
     const sumac_field *fields;
@@ -79,9 +82,11 @@ SUMAC_API sumac_status sumac_operator_create_sum(int count, sumac_operator *cons
  * `op`. */
 SUMAC_API sumac_status sumac_operator_create_transpose(sumac_operator *op, sumac_operator **transpose);
 
+/** Sums, transposes, Jacobians and solvers keep alive what they need of an operator. */
 SUMAC_API void sumac_operator_destroy(sumac_operator *op);
 
-/** The counts of a sum are those of its terms together; the points and the kernel are its first term's. */
+/** What sumac_operator_get_info fills. The counts of a sum are those of its terms together; the points and
+ *  the kernel are its first term's. */
 typedef struct {
     size_t size;
     sumac_device *device; /**< borrowed */
@@ -101,6 +106,7 @@ typedef struct {
     const char *kernel; /**< which code runs, for people, such as "avx2, tuned"; lives as long as `op` */
 } sumac_operator_info;
 
+/** The sizes of an operator, and what its setup holds. */
 SUMAC_API sumac_status sumac_operator_get_info(const sumac_operator *op, sumac_operator_info *info);
 
 /** The color in which each cell or face runs, or -1 if it takes no part; for a sum, in its first term.

@@ -8,6 +8,7 @@
 
 SUMAC_BEGIN_C
 
+/** For sumac_solution_write. */
 typedef struct {
     size_t size;
     const char *name;      /**< of the array on the points, without '/' or ':'; default "u" */

@@ -16,6 +16,7 @@
 
 SUMAC_BEGIN_C
 
+/** Holds a preconditioner and the work vectors. */
 typedef struct sumac_solver sumac_solver;
 
 /** Sets y from x. A status other than SUMAC_OK ends the solve, which returns it. */
@@ -28,12 +29,14 @@ typedef int sumac_monitor(int iteration, double residual, void *context);
  * next such call, or the solver's end. */
 typedef sumac_status sumac_coarse_function(sumac_matrix *matrix, void *context);
 
+/** The Krylov method. */
 typedef enum {
     SUMAC_METHOD_DEFAULT = 0, /**< CG; within Newton's method, GMRES */
     SUMAC_CG = 1,             /**< for a symmetric, positive definite operator and preconditioner */
     SUMAC_GMRES = 2           /**< restarted and flexible, so the preconditioner may vary */
 } sumac_method;
 
+/** The built-in preconditioners. */
 typedef enum {
     SUMAC_NO_PRECONDITIONER = 0,
     SUMAC_JACOBI = 1,
@@ -41,12 +44,14 @@ typedef enum {
     SUMAC_MULTIGRID = 3 /**< a V-cycle over degrees, then refinement levels; needs an operator of one field */
 } sumac_preconditioner;
 
+/** How multigrid solves on its last level. */
 typedef enum {
     SUMAC_COARSE_AUTO = 0,
     SUMAC_COARSE_CHOLESKY = 1, /**< by CHOLMOD, on the host */
     SUMAC_COARSE_ITERATIVE = 2 /**< Chebyshev's iteration on the device, or GMRES without symmetry */
 } sumac_coarse_method;
 
+/** For all calls that create a solver. */
 typedef struct {
     size_t size;
     sumac_method method;
@@ -74,6 +79,7 @@ typedef struct {
 } sumac_solver_options;
 #define SUMAC_SOLVER(...) SUMAC_OPTIONS(sumac_solver_options, __VA_ARGS__)
 
+/** Why an iteration ended. */
 typedef enum {
     SUMAC_NOT_RUN = 0, /**< the call failed for another cause than the iteration */
     SUMAC_CONVERGED = 1,
@@ -89,6 +95,7 @@ typedef enum {
 /** A few words, such as "converged". */
 SUMAC_API const char *sumac_stop_reason_name(sumac_stop_reason reason);
 
+/** What a solve fills, whether or not it converges. */
 typedef struct {
     size_t size;
     sumac_stop_reason reason;
@@ -102,6 +109,7 @@ typedef struct {
 SUMAC_API sumac_status sumac_solver_create(sumac_operator *op, const sumac_solver_options *options,
                                            sumac_solver **solver);
 
+/** The same for a square matrix, with any preconditioner but multigrid. */
 SUMAC_API sumac_status sumac_solver_create_for_matrix(sumac_matrix *matrix,
                                                       const sumac_solver_options *options,
                                                       sumac_solver **solver);
@@ -112,6 +120,7 @@ SUMAC_API sumac_status sumac_solver_create_for_callback(sumac_apply_function *ap
                                                         const sumac_solver_options *options,
                                                         sumac_solver **solver);
 
+/** Also lets go of the operator or matrix. */
 SUMAC_API void sumac_solver_destroy(sumac_solver *solver);
 
 /** Brings the preconditioner up to date with the operator's parameters, data and state, or the matrix's
@@ -119,7 +128,7 @@ SUMAC_API void sumac_solver_destroy(sumac_solver *solver);
  */
 SUMAC_API sumac_status sumac_solver_update(sumac_solver *solver);
 
-/** b and x must not overlap. `result` may be NULL. It waits for the device. */
+/** Solves A x = b. The two must not overlap. `result` may be NULL. It waits for the device. */
 SUMAC_API sumac_status sumac_solver_solve(sumac_solver *solver, const sumac_vector *b, sumac_vector *x,
                                           sumac_solve_result *result);
 
@@ -127,6 +136,7 @@ SUMAC_API sumac_status sumac_solver_solve(sumac_solver *solver, const sumac_vect
 SUMAC_API sumac_status sumac_solver_precondition(sumac_solver *solver, const sumac_vector *r,
                                                  sumac_vector *z);
 
+/** What sumac_solver_get_info fills. */
 typedef struct {
     size_t size;
     int levels;              /**< of multigrid; the next two are 0 and empty without it */
@@ -134,6 +144,7 @@ typedef struct {
     const char *coarse;      /**< a constant: "cholesky", "chebyshev", "gmres" or "callback" */
 } sumac_solver_info;
 
+/** The levels that multigrid has built. */
 SUMAC_API sumac_status sumac_solver_get_info(const sumac_solver *solver, sumac_solver_info *info);
 
 /** One whole solve: makes the vector `u` that has the values of `fixed`, and for which op(u) = load in the

@@ -21,6 +21,7 @@ typedef struct {
     const char *partner;
 } sumac_periodic_pair;
 
+/** For all calls that create a space. */
 typedef struct {
     size_t size;
     int degree;     /**< 1 to SUMAC_MAX_DEGREE; default 1 */
@@ -30,10 +31,11 @@ typedef struct {
 } sumac_space_options;
 #define SUMAC_SPACE(...) SUMAC_OPTIONS(sumac_space_options, __VA_ARGS__)
 
-/** Collective. */
+/** Collective. A space in sumac's own numbering. */
 SUMAC_API sumac_status sumac_space_create(const sumac_mesh *mesh, const sumac_space_options *options,
                                           sumac_space **space);
 
+/** A host code's map from cells to its unknowns. The arrays are host memory. */
 typedef struct {
     size_t size;
     int64_t unknowns;       /**< the length of the host's vectors; some may belong to no cell */
@@ -51,11 +53,23 @@ typedef struct {
 SUMAC_API sumac_status sumac_space_create_numbered(const sumac_mesh *mesh, const sumac_space_options *options,
                                                    const sumac_numbering *numbering, sumac_space **space);
 
+/** The same for a host that gives hanging nodes unknowns of their own, as deal.II does. The map holds each
+ *  cell's own unknowns, and there are no masks: the mesh shows what hangs, so its cells must share their
+ *  points. The hanging unknowns then belong to no cell. An apply does not read them and gives them 0; fix
+ *  them if the operator is to have 1 on their diagonal. Cells that disagree on a node's unknown are refused.
+ */
+SUMAC_API sumac_status sumac_space_create_from_plain_map(const sumac_mesh *mesh,
+                                                         const sumac_space_options *options,
+                                                         const sumac_numbering *numbering,
+                                                         sumac_space **space);
+
 /** The mask for a face_code of p4est_lnodes (`dim` 2) or p8est_lnodes (3). */
 SUMAC_API sumac_status sumac_mask_from_p4est(int dim, int face_code, uint16_t *mask);
 
+/** The operators and constraints on a space keep it alive. */
 SUMAC_API void sumac_space_destroy(sumac_space *space);
 
+/** What sumac_space_get_info fills. */
 typedef struct {
     size_t size;
     const sumac_mesh *mesh; /**< borrowed */
@@ -68,6 +82,7 @@ typedef struct {
     int64_t global_unknowns; /**< on all ranks */
 } sumac_space_info;
 
+/** The degree of a space, and the length of its vectors. */
 SUMAC_API sumac_status sumac_space_get_info(const sumac_space *space, sumac_space_info *info);
 
 /** The position of every unknown: `positions` is [unknowns][dim], and `length` its number of entries. A

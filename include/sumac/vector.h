@@ -28,8 +28,10 @@ SUMAC_API sumac_status sumac_vector_create(sumac_device *device, int64_t length,
 SUMAC_API sumac_status sumac_vector_wrap(sumac_device *device, void *data, int64_t length,
                                          sumac_precision precision, sumac_vector **vector);
 
+/** Borrowed memory is left alone. */
 SUMAC_API void sumac_vector_destroy(sumac_vector *vector);
 
+/** What sumac_vector_get_info fills. */
 typedef struct {
     size_t size;
     int64_t length;
@@ -38,6 +40,7 @@ typedef struct {
     void *data;           /**< borrowed; memory of the device */
 } sumac_vector_info;
 
+/** The length of a vector, and where its entries lie. */
 SUMAC_API sumac_status sumac_vector_get_info(const sumac_vector *vector, sumac_vector_info *info);
 
 /** Sets all entries from host memory, rounding them for a float32 vector. `values` is free on return. */
@@ -76,9 +79,11 @@ SUMAC_API sumac_status sumac_vector_combine(double alpha, const sumac_vector *x,
 SUMAC_API sumac_status sumac_vector_multiply(const sumac_vector *x, const sumac_vector *y, sumac_vector *z);
 SUMAC_API sumac_status sumac_vector_divide(const sumac_vector *x, const sumac_vector *y, sumac_vector *z);
 
+/** x . y, and the sum of the entries of x. Both wait for the device. */
 SUMAC_API sumac_status sumac_vector_dot(const sumac_vector *x, const sumac_vector *y, double *dot);
 SUMAC_API sumac_status sumac_vector_sum(const sumac_vector *x, double *sum);
 
+/** The root of the sum of squares, the sum of magnitudes, and the largest magnitude. */
 typedef enum {
     SUMAC_NORM_2 = 0,
     SUMAC_NORM_1 = 1,
@@ -93,6 +98,7 @@ SUMAC_API sumac_status sumac_vector_has_nan(const sumac_vector *x, int *answer);
 SUMAC_API sumac_status sumac_vector_has_inf(const sumac_vector *x, int *answer);
 SUMAC_API sumac_status sumac_vector_is_finite(const sumac_vector *x, int *answer);
 
+/** Which question sumac_vector_check_async answers. */
 typedef enum {
     SUMAC_HAS_NAN = 0,
     SUMAC_HAS_INF = 1,

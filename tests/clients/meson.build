@@ -1,1 +1,2 @@
-# Real FEM codes, built against the installed library.
+# Real FEM codes, built against the installed library, and the calls that exist for them.
+backend_tests += {'name': 'plain_map', 'sources': files('test_plain_map.c'), 'dependencies': space_helpers}
