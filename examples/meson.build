@@ -10,7 +10,7 @@ test('example_own_physics',
 test('example_energy', executable('energy', 'energy.c', dependencies: [sumac_dep, libm]),
   args: files('../data/pipe.xdmf'), suite: 'cpu', env: example_environment, timeout: 600)
 
-foreach name : ['adaptive_corner', 'boundary_values']
+foreach name : ['adaptive_corner', 'boundary_values', 'matrix', 'meshes', 'robin']
   test('example_' + name, executable(name, name + '.c', dependencies: [sumac_dep, libm]),
     suite: 'cpu', env: example_environment, timeout: 600)
 endforeach
@@ -26,7 +26,11 @@ else
   message('There is no p4est, so the example p4est_host and its test are left out')
 endif
 
-test('example_poisson', executable('poisson', 'poisson.c', dependencies: sumac_dep),
+test('example_convergence', executable('convergence', 'convergence.c', dependencies: [sumac_dep, libm]),
+  args: files('../data/plate.xdmf'), suite: 'cpu', env: example_environment, timeout: 600)
+
+poisson_example = executable('poisson', 'poisson.c', dependencies: sumac_dep)
+test('example_poisson', poisson_example,
   args: [files('../data/plate.xdmf'), meson.current_build_dir() / 'poisson.vtkhdf'],
   suite: 'cpu', env: example_environment, timeout: 600)
 foreach name, physics : {'heat': [], 'neo_hookean': sumac_physics.process('physics/solid.c')}
