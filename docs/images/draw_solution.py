@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Draws the magnitude of a solution on its mesh's surface: draw_solution.py IN.vtkhdf OUT.png
 
-solution.png shows the file that `./dev demo` writes.
+solution.png shows the file that `./dev demo` writes, and plate.png that of the tutorial.
 """
 
 import sys
