@@ -23,6 +23,8 @@ typedef struct {
     int64_t memory;          /**< bytes in all */
     int64_t bytes_in_use;    /**< by this handle's arrays and vectors */
     int64_t copies;          /**< to the device, through this handle, so far */
+    int gpu;                 /**< the number of the GPU whose memory this is; -1 for the host's */
+    void *stream;            /**< the one that work is enqueued on; NULL for the default, and on the CPU */
 } sumac_device_info;
 
 /** The strings live as long as the device. */
@@ -35,6 +37,10 @@ SUMAC_API sumac_status sumac_device_count_gpus(int *count);
  *  default stream. Work on the stream before it is not waited for. The CPU takes only NULL. The calls on one
  * handle share scratch memory, so open a handle for each stream that runs at the same time as others. */
 SUMAC_API sumac_status sumac_device_set_stream(sumac_device *device, void *stream);
+
+/** Later work on the stream `then` starts after the work that is now on `first`, with no wait on the host.
+ * Both are streams of the device's GPU, or NULL for the default one. The CPU takes only NULL. */
+SUMAC_API sumac_status sumac_device_order_streams(sumac_device *device, void *first, void *then);
 
 /** Waits for the work on the device's stream. */
 SUMAC_API sumac_status sumac_device_wait(sumac_device *device);

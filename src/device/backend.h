@@ -67,3 +67,5 @@ sumac_status host_copy(sumac_device *device, void *to, const void *from, int64_t
 sumac_status host_zero(sumac_device *device, void *to, int64_t bytes);
 
 sumac_status cuda_count_devices(int *count);
+/** Later work on `then`, a stream of `device`, waits for what is now enqueued on `first`, one of `other`. */
+sumac_status cuda_order_streams(sumac_device *other, void *first, sumac_device *device, void *then);

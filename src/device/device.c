@@ -6,6 +6,7 @@
 
 #include "core/options.h"
 #include "device/backend.h"
+#include "device/cuda/launch.h"
 
 static sumac_status open_backend(const device_backend *backend, int index, sumac_device **out)
 {
@@ -100,6 +101,7 @@ void sumac_device_destroy(sumac_device *device)
 sumac_status sumac_device_get_info(const sumac_device *device, sumac_device_info *info)
 {
     if (!device) return REQUIRE(device);
+    const bool is_gpu = device->backend->kind == DEVICE_CUDA;
     const sumac_device_info ours = {
         .backend = device->backend->name,
         .name = device->name,
@@ -108,6 +110,8 @@ sumac_status sumac_device_get_info(const sumac_device *device, sumac_device_info
         .memory = device->memory,
         .bytes_in_use = device->bytes_in_use,
         .copies = device->copies,
+        .gpu = is_gpu ? device->index : -1,
+        .stream = is_gpu ? cuda_get_stream(device) : NULL,
     };
     return INFO_WRITE(info, ours);
 }
@@ -124,6 +128,14 @@ sumac_status sumac_device_set_stream(sumac_device *device, void *stream)
     if (!device) return REQUIRE(device);
     if (device->backend->set_stream) return device->backend->set_stream(device, stream);
     return stream ? FAIL(SUMAC_ERROR_ARGUMENT, "%s has no streams: pass NULL", device->name) : SUMAC_OK;
+}
+
+sumac_status sumac_device_order_streams(sumac_device *device, void *first, void *then)
+{
+    if (!device) return REQUIRE(device);
+    if (device->backend->kind == DEVICE_CUDA) return cuda_order_streams(device, first, device, then);
+    return first || then ? FAIL(SUMAC_ERROR_ARGUMENT, "%s has no streams: pass NULL", device->name)
+                         : SUMAC_OK;
 }
 
 sumac_status sumac_device_wait(sumac_device *device)

@@ -87,6 +87,30 @@ static void foreign_pointers_are_refused(void **state)
     device_free(device, &array);
 }
 
+static void a_stream_can_be_made_to_wait_for_another(void **state)
+{
+    const bool is_gpu = device_get_kind(device) == DEVICE_CUDA;
+    double value = 1;
+    device_array array = {0};
+    sumac_device *writer = NULL;
+    assert_ok(sumac_device_open(is_gpu ? "cuda" : "cpu", &writer));
+    void *stream = test_stream_create(writer);
+    assert_ptr_equal(describe(writer).stream, stream);
+    assert_int_equal(describe(device).gpu, is_gpu ? 0 : -1);
+    assert_ok(device_allocate(device, sizeof value, &array));
+    assert_ok(device_upload(device, array.data, &value, sizeof value));
+    assert_ok(device_zero(writer, array.data, sizeof value));
+    assert_ok(sumac_device_order_streams(device, stream, describe(device).stream));
+    assert_ok(device_download(device, &value, array.data, sizeof value));
+    assert_near(value, 0, 0);
+    assert_refused(sumac_device_order_streams(NULL, NULL, NULL), SUMAC_ERROR_ARGUMENT, "device");
+    if (!is_gpu)
+        assert_refused(sumac_device_order_streams(device, &value, NULL), SUMAC_ERROR_ARGUMENT, "no streams");
+    device_free(device, &array);
+    test_stream_destroy(writer, stream);
+    sumac_device_destroy(writer);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -95,6 +119,7 @@ int main(void)
         cmocka_unit_test(a_mirror_arrives_in_one_counted_copy),
         cmocka_unit_test(too_little_memory_is_refused_and_the_device_goes_on),
         cmocka_unit_test(foreign_pointers_are_refused),
+        cmocka_unit_test(a_stream_can_be_made_to_wait_for_another),
     };
     device = test_device_open();
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);

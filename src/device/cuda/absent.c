@@ -27,6 +27,11 @@ sumac_status cuda_count_devices(int *count)
     return refuse();
 }
 
+sumac_status cuda_order_streams(sumac_device *other, void *first, sumac_device *device, void *then)
+{
+    return refuse();
+}
+
 cuda_properties cuda_get_properties(const sumac_device *device)
 {
     return (cuda_properties){0};

@@ -56,25 +56,27 @@ static sumac_status wait_for_stream(sumac_device *device)
                               "finish its work");
 }
 
-static sumac_status follow(sumac_device *device, sumac_device *other)
+sumac_status cuda_order_streams(sumac_device *other, void *first, sumac_device *device, void *then)
 {
-    const cuda_context *ours = context_of(device);
-    const cuda_context *theirs = context_of(other);
-    if (ours->context == theirs->context && ours->stream == theirs->stream) return SUMAC_OK;
+    if (context_of(device)->context == context_of(other)->context && first == then) return SUMAC_OK;
     sumac_status status = cuda_enter(other);
     if (status) return status;
     CUevent event = NULL;
     CUresult result = driver->EventCreate(&event, CU_EVENT_DISABLE_TIMING);
-    if (!result) result = driver->EventRecord(event, theirs->stream);
+    if (!result) result = driver->EventRecord(event, first);
     status = driver_check(result, "record an event");
     if (!status) status = cuda_enter(device);
     if (!status)
-        status =
-            context_leave_with(device, driver->StreamWaitEvent(ours->stream, event, 0), "order two streams");
+        status = context_leave_with(device, driver->StreamWaitEvent(then, event, 0), "order two streams");
     /* The driver keeps an event for as long as a stream waits for it. */
     if (event) (void)driver->EventDestroy(event);
     cuda_leave(other);
     return status;
+}
+
+static sumac_status follow(sumac_device *device, sumac_device *other)
+{
+    return cuda_order_streams(other, context_of(other)->stream, device, context_of(device)->stream);
 }
 
 static sumac_status allocate(sumac_device *device, int64_t bytes, void **data)
