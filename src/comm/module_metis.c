@@ -1,5 +1,6 @@
 /* The library's only call of METIS, whose integers may be wider than ours. */
 #include <metis.h>
+#include <pthread.h>
 #include <stdlib.h>
 
 #include "comm/module.h"
@@ -26,12 +27,16 @@ const char *module_partition(const weighted_graph *graph, int n_parts, int32_t *
     METIS_SetDefaultOptions(options);
     options[METIS_OPTION_SEED] = 1;
 
-    /* METIS seeds and draws from the C library's generator, whose sequence belongs to the host. */
+    /* METIS seeds and draws from the C library's generator, whose sequence belongs to the host. The
+     * process has only one, so threads take turns. */
+    static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&turn);
     _Alignas(int32_t) char state[128];
     char *hosts_state = initstate(1, state, sizeof state);
     const int result = METIS_PartGraphRecursive(&n, &n_weights, start, neighbours, weights, NULL,
                                                 edge_weights, &wanted, NULL, NULL, options, &cut, next);
     setstate(hosts_state);
+    pthread_mutex_unlock(&turn);
     for (idx_t v = 0; v < n && result == METIS_OK; v++) parts[v] = (int32_t)next[v];
     free(all);
     return result == METIS_OK ? NULL : result == METIS_ERROR_MEMORY ? "out of host memory" : "an error";

@@ -37,15 +37,20 @@ void hdf_create(const char *path, hdf_output *out)
     *out = (hdf_output){0};
     out->status = output_open(path, &out->file);
     if (!make_room(out, 0)) return;
-    const hid_t creation = H5Pcreate(H5P_FILE_CREATE);
+    const hid_t creation = H5Pcreate(H5P_FILE_CREATE), access = H5Pcreate(H5P_FILE_ACCESS);
     out->links = H5Pcreate(H5P_LINK_CREATE);
     out->creation = H5Pcreate(H5P_DATASET_CREATE);
     check(out, H5Pset_obj_track_times(creation, false), "the file");
     check(out, H5Pset_obj_track_times(out->creation, false), "the file");
     check(out, H5Pset_create_intermediate_group(out->links, true), "the file");
-    if (!out->status) out->id = H5Fcreate(out->file.temporary.chars, H5F_ACC_TRUNC, creation, H5P_DEFAULT);
+#ifdef H5_USE_FILE_LOCKING
+    /* A program that another thread starts would inherit the lock, and keep it after we close the file. */
+    check(out, H5Pset_file_locking(access, false, true), "the file");
+#endif
+    if (!out->status) out->id = H5Fcreate(out->file.temporary.chars, H5F_ACC_TRUNC, creation, access);
     check(out, out->id, "the file");
     hdf_release(creation);
+    hdf_release(access);
 }
 
 static hid_t space_of(value_table table)
