@@ -10,6 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/memory.h"
+
 enum {
     LARGEST_FILE = 256 << 20
 };
@@ -45,8 +47,7 @@ static bool read_checked(FILE *file, cache_key key, cubin *binary)
     if (fstat(fileno(file), &facts) || facts.st_size <= (off_t)sizeof stored || facts.st_size > LARGEST_FILE)
         return false;
     binary->size = (size_t)facts.st_size - sizeof stored;
-    binary->bytes = malloc(binary->size);
-    return binary->bytes && fread(binary->bytes, binary->size, 1, file) &&
+    return !ALLOCATE(binary->bytes, (int64_t)binary->size) && fread(binary->bytes, binary->size, 1, file) &&
            fread(&stored, sizeof stored, 1, file) &&
            XXH128_isEqual(stored, mix(key, binary->bytes, binary->size));
 }

@@ -189,13 +189,13 @@ sumac_status plain_read(const mesh_source *source, element_list *list)
     return status ? status : add_tagged_mesh(source, pair.points.text, pair.cells.text, false, list);
 }
 
-bool dolfinx_has_layout(const hdf_file *file)
+sumac_status dolfinx_find_layout(const hdf_file *file, bool *found)
 {
     name_list meshes = {0};
-    const bool has = hdf_is_group(file, "/Mesh") && !hdf_list(file, "/Mesh", &meshes) && meshes.count &&
-                     hdf_exists(file, HDF_PATH("/Mesh/%s/topology", meshes.names[0]));
+    const sumac_status status = hdf_is_group(file, "/Mesh") ? hdf_list(file, "/Mesh", &meshes) : SUMAC_OK;
+    *found = meshes.count && hdf_exists(file, HDF_PATH("/Mesh/%s/topology", meshes.names[0]));
     name_list_free(&meshes);
-    return has;
+    return status;
 }
 
 /* A set lists cells again, or faces; those of edges and vertices are left out. */

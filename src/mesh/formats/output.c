@@ -21,10 +21,9 @@ static sumac_status create_temporary(output_file *file)
     for (int attempt = 0; error == EEXIST; attempt++) {
         text_append(&file->temporary, "%.*s.sumac-%ld-%d.part", (int)(name_of_file(file->path) - file->path),
                     file->path, (long)getpid(), attempt);
-        file->descriptor = file->temporary.status
-                               ? -1
-                               : open(file->temporary.chars, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-        error = file->temporary.status ? ENOMEM : file->descriptor < 0 ? errno : 0;
+        if (file->temporary.status) return file->temporary.status;
+        file->descriptor = open(file->temporary.chars, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        error = file->descriptor < 0 ? errno : 0;
         if (error) text_free(&file->temporary);
     }
     return check(error);

@@ -13,7 +13,7 @@ typedef struct {
 static const mesh_format exodus = {"Exodus II", exodus_read};
 static const mesh_format plain = {"HDF5", plain_read};
 
-static mesh_format recognize_layout(const mesh_source *source)
+static mesh_format recognize_layout(const mesh_source *source, bool of_dolfinx)
 {
     const hdf_file *file = &source->hdf;
     if (source->options.points || source->options.cells) return plain;
@@ -23,7 +23,7 @@ static mesh_format recognize_layout(const mesh_source *source)
         hdf_exists(file, "/topology/cones"))
         return (mesh_format){"PETSc DMPlex", plex_read};
     if (hdf_exists(file, "/num_dim") && hdf_exists(file, "/num_nodes")) return exodus;
-    if (dolfinx_has_layout(file)) return (mesh_format){"HDF5 from DOLFINx", dolfinx_read};
+    if (of_dolfinx) return (mesh_format){"HDF5 from DOLFINx", dolfinx_read};
     if (hdf_exists(file, "/data1") || hdf_exists(file, "/Data1"))
         return (mesh_format){"HDF5 from meshio or VTK", meshio_read};
     return plain;
@@ -55,8 +55,10 @@ static sumac_status recognize(mesh_source *source, mesh_format *format)
     input *in = source->bytes;
     sumac_status status = SUMAC_OK;
     if (hdf_has_signature(in)) {
+        bool of_dolfinx = false;
         status = hdf_open(source->path, &source->hdf);
-        if (!status) *format = recognize_layout(source);
+        if (!status) status = dolfinx_find_layout(&source->hdf, &of_dolfinx);
+        if (!status) *format = recognize_layout(source, of_dolfinx);
     } else if (input_has_bytes(in, 0, "CDF", 3)) {
         *format = exodus;
     } else if (!input_skip_to_text(in)) {
@@ -111,9 +113,9 @@ sumac_status sumac_mesh_read_with(const char *path, const sumac_read_options *op
 {
     sumac_read_options chosen;
     sumac_read_report found = {0};
-    sumac_status status = REQUIRE(mesh);
-    if (!status) *mesh = NULL;
-    if (!status && report) status = INFO_WRITE(report, found);
+    if (mesh) *mesh = NULL;
+    sumac_status status = report ? INFO_WRITE(report, found) : SUMAC_OK;
+    if (!status) status = REQUIRE(mesh);
     if (!status) status = REQUIRE(path);
     if (!status) status = OPTIONS_READ(chosen, options);
     if (status) return status;

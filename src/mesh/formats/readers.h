@@ -24,7 +24,7 @@ mesh_reader plex_read;
 mesh_reader vtkhdf_read;
 mesh_reader xdmf_read;
 
-bool dolfinx_has_layout(const hdf_file *file);
+sumac_status dolfinx_find_layout(const hdf_file *file, bool *found);
 
 /** Adds the data files that an XDMF file names; for a file of another format, none. */
 sumac_status xdmf_list_data_files(const char *path, name_list *files);

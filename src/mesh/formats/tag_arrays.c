@@ -33,18 +33,18 @@ static const char *conventional_name(const array_source *source)
 }
 
 /* An array that cannot even be described is a result that the mesh does not need. */
-static const char *only_integer_array(const array_source *source)
+static sumac_status find_only_integer_array(const array_source *source, const char **name)
 {
-    const char *found = "";
-    for (int64_t i = 0; i < source->count; i++) {
+    int found = 0;
+    for (int64_t i = 0; i < source->count && found < 2; i++) {
+        if (is_known_not_to_tag(source->names[i])) continue;
         number_array shape = {0};
-        if (is_known_not_to_tag(source->names[i]) || source->read(source->context, i, AS_SHAPE, &shape) ||
-            !shape.stored_as_integers || shape.columns != 1)
-            continue;
-        if (*found) return NULL;
-        found = source->names[i];
+        const sumac_status status = source->read(source->context, i, AS_SHAPE, &shape);
+        if (status == SUMAC_ERROR_MEMORY) return status;
+        if (status || !shape.stored_as_integers || shape.columns != 1 || !*source->names[i]) continue;
+        *name = found++ ? NULL : source->names[i];
     }
-    return *found ? found : NULL;
+    return SUMAC_OK;
 }
 
 static sumac_status read_layers(const array_source *source, const char *base, bool sides, tag_arrays *tags)
@@ -66,8 +66,8 @@ static sumac_status read_layers(const array_source *source, const char *base, bo
 sumac_status tag_arrays_read(const array_source *source, const char *wanted, tag_arrays *tags)
 {
     const char *base = wanted ? wanted : conventional_name(source);
-    if (!base && source->guess) base = only_integer_array(source);
-    const sumac_status status = base ? read_layers(source, base, false, tags) : SUMAC_OK;
+    sumac_status status = !base && source->guess ? find_only_integer_array(source, &base) : SUMAC_OK;
+    if (!status && base) status = read_layers(source, base, false, tags);
     if (!status && wanted && !tags->count)
         return FAIL(SUMAC_ERROR_FILE, "no array on the cells is named \"%s\"", wanted);
     return status ? status : read_layers(source, SIDE_TAGS_ARRAY, true, tags);
