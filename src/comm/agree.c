@@ -110,6 +110,8 @@ sumac_status sumac_comm_max(sumac_comm *comm, double *values, int count)
 sumac_status sumac_comm_conclude(sumac_comm *comm, sumac_status status, const char *cause)
 {
     if (status && cause) error_set("%s", cause);
+    if (status > SUMAC_ERROR_SOLVE)
+        status = FAIL(SUMAC_ERROR_ARGUMENT, "%d is not a known status: %s", (int)status, sumac_last_error());
     status = comm_agree(comm, status);
     comm_enter(comm);
     return status;

@@ -1,5 +1,6 @@
 #include "core/options.h"
 
+#include <stdbool.h>
 #include <string.h>
 
 /* No struct of ours comes near this, so a larger size is one that was never set. */
@@ -7,10 +8,16 @@ enum {
     LARGEST_STRUCT = 4096
 };
 
+/* No field is narrower than an int. */
+static bool is_valid_size(size_t size)
+{
+    return size >= sizeof size && size <= LARGEST_STRUCT && size % sizeof(int) == 0;
+}
+
 static sumac_status read_size(const void *theirs, size_t *size)
 {
     memcpy(size, theirs, sizeof *size);
-    if (*size < sizeof *size || *size > LARGEST_STRUCT)
+    if (!is_valid_size(*size))
         return FAIL(SUMAC_ERROR_ARGUMENT, "a struct's size field is %zu: set it to the struct's sizeof",
                     *size);
     return SUMAC_OK;
@@ -41,6 +48,14 @@ sumac_status info_write(void *theirs, const void *ours, size_t size)
     memcpy(theirs, ours, given < size ? given : size);
     memcpy(theirs, &given, sizeof given);
     return SUMAC_OK;
+}
+
+sumac_status info_refuse(void *theirs, sumac_status status)
+{
+    size_t given = 0;
+    if (theirs) memcpy(&given, theirs, sizeof given);
+    if (is_valid_size(given)) memset((char *)theirs + sizeof given, 0, given - sizeof given);
+    return status;
 }
 
 sumac_status options_check_enum(int value, int last, const char *what)

@@ -12,5 +12,9 @@
 sumac_status options_read(void *ours, size_t size, const void *theirs);
 sumac_status info_write(void *theirs, const void *ours, size_t size);
 
+/** For a call that fails with `status`, which this returns: empties the caller's struct, if it is a valid
+ * one. */
+sumac_status info_refuse(void *theirs, sumac_status status);
+
 /** Fails unless 0 <= value <= last. `what` names the option. */
 sumac_status options_check_enum(int value, int last, const char *what);

@@ -100,7 +100,7 @@ void sumac_device_destroy(sumac_device *device)
 
 sumac_status sumac_device_get_info(const sumac_device *device, sumac_device_info *info)
 {
-    if (!device) return REQUIRE(device);
+    if (!device) return info_refuse(info, REQUIRE(device));
     const bool is_gpu = device->backend->kind == DEVICE_CUDA;
     const sumac_device_info ours = {
         .backend = device->backend->name,

@@ -214,7 +214,7 @@ sumac_status matrix_work_vector(const sumac_matrix *matrix, device_csr *arrays, 
 
 sumac_status sumac_matrix_get_info(const sumac_matrix *matrix, sumac_matrix_info *info)
 {
-    if (!matrix) return REQUIRE(matrix);
+    if (!matrix) return info_refuse(info, REQUIRE(matrix));
     const sumac_matrix_info ours = {
         .device = matrix->device,
         .precision = matrix->options.precision,
@@ -227,7 +227,7 @@ sumac_status sumac_matrix_get_info(const sumac_matrix *matrix, sumac_matrix_info
 
 sumac_status sumac_matrix_get_arrays(const sumac_matrix *matrix, sumac_csr *arrays)
 {
-    if (!matrix) return REQUIRE(matrix);
+    if (!matrix) return info_refuse(arrays, REQUIRE(matrix));
     const sumac_csr ours = matrix_arrays(matrix);
     return INFO_WRITE(arrays, ours);
 }

@@ -82,7 +82,7 @@ sumac_vector *vector_retain(const sumac_vector *vector)
 
 sumac_status sumac_vector_get_info(const sumac_vector *vector, sumac_vector_info *info)
 {
-    if (!vector) return REQUIRE(vector);
+    if (!vector) return info_refuse(info, REQUIRE(vector));
     const sumac_vector_info ours = {
         .length = vector->length,
         .precision = vector->precision,

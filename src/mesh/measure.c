@@ -120,13 +120,11 @@ static void tally_add(tally *total, tally part)
 
 sumac_status sumac_mesh_measure(const sumac_mesh *mesh, sumac_mesh_measures *measures)
 {
-    sumac_status status = REQUIRE(mesh);
-    if (!status) status = REQUIRE(measures);
-    if (status) return status;
+    if (!mesh) return info_refuse(measures, REQUIRE(mesh));
     const int64_t n_blocks = divide_up(mesh->n_cells, BLOCK);
     tally *blocks = NULL;
-    status = ALLOCATE(blocks, n_blocks);
-    if (status) return status;
+    const sumac_status status = ALLOCATE(blocks, n_blocks);
+    if (status) return info_refuse(measures, status);
 
     /* det J has the degree dim * degree - 1 on each axis. */
     const int degree = mesh->geometry_degree;

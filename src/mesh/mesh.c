@@ -75,8 +75,7 @@ static void bound_nodes(const sumac_mesh *mesh, double *lower, double *upper)
 
 sumac_status sumac_mesh_get_info(const sumac_mesh *mesh, sumac_mesh_info *info)
 {
-    const sumac_status status = REQUIRE(mesh);
-    if (status) return status;
+    if (!mesh) return info_refuse(info, REQUIRE(mesh));
     sumac_mesh_info ours = {.dim = mesh->dim,
                             .cell_type = mesh->cell_type,
                             .geometry_degree = mesh->geometry_degree,

@@ -188,11 +188,11 @@ sumac_status sumac_mesh_get_tag(const sumac_mesh *mesh, sumac_tag_kind kind, int
 {
     sumac_status status = REQUIRE(mesh);
     if (!status) status = options_check_enum((int)kind, SUMAC_FACE_TAGS, "kind of tag");
-    if (status) return status;
-    const tag_list *list = &mesh->tags->lists[kind];
-    if (position < 0 || position >= list->n_tags)
-        return FAIL(SUMAC_ERROR_ARGUMENT, "position %d is out of range: the mesh has %d %s tags", position,
-                    list->n_tags, kind_name(kind));
+    const tag_list *list = status ? NULL : &mesh->tags->lists[kind];
+    if (!status && (position < 0 || position >= list->n_tags))
+        status = FAIL(SUMAC_ERROR_ARGUMENT, "position %d is out of range: the mesh has %d %s tags", position,
+                      list->n_tags, kind_name(kind));
+    if (status) return info_refuse(info, status);
     sumac_tag_info ours = {.number = number_at(list, position),
                            .name = name_of(mesh->tags, kind, number_at(list, position)),
                            .count = list->start[position + 1] - list->start[position]};

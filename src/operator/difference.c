@@ -133,7 +133,7 @@ sumac_status sumac_operator_check_jacobian(sumac_operator *jacobian, sumac_opera
                                            sumac_jacobian_check *check)
 {
     sumac_comm *comm = operator_comm(residual ? residual : jacobian);
-    if (REQUIRE(jacobian) || REQUIRE(residual) || REQUIRE(check))
+    if (INFO_WRITE(check, (sumac_jacobian_check){0}) || REQUIRE(jacobian) || REQUIRE(residual))
         return comm_refuse(comm, SUMAC_ERROR_ARGUMENT);
     if (!jacobian->linear || !layout_equal(jacobian->input, residual->input) ||
         !layout_equal(jacobian->output, residual->output))
@@ -153,7 +153,8 @@ sumac_status sumac_operator_check_jacobian(sumac_operator *jacobian, sumac_opera
     free(given);
     free(expected);
     sumac_operator_destroy(by_differences);
-    return comm_agree(comm, status ? status : INFO_WRITE(check, ours));
+    status = comm_agree(comm, status);
+    return status ? status : INFO_WRITE(check, ours);
 }
 
 static bool is_scalar_function(const physics_declaration *declaration)

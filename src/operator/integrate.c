@@ -73,6 +73,7 @@ static bool declares_integral(const weighted_term *part, const char *name)
 sumac_status sumac_operator_integrate(sumac_operator *op, const sumac_vector *x, const char *name,
                                       double *values, int count)
 {
+    for (int k = 0; values && k < count && count <= PHYSICS_MAX_COUNT; k++) values[k] = 0;
     if (REQUIRE(op) || REQUIRE(name) || REQUIRE(values))
         return comm_refuse(operator_comm(op), SUMAC_ERROR_ARGUMENT);
     comm_enter(operator_comm(op));

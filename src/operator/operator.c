@@ -157,7 +157,7 @@ static void count_setup(const cell_setup *setup, sumac_operator_info *info)
 
 sumac_status sumac_operator_get_info(const sumac_operator *op, sumac_operator_info *info)
 {
-    if (REQUIRE(op) || REQUIRE(info)) return SUMAC_ERROR_ARGUMENT;
+    if (!op) return info_refuse(info, REQUIRE(op));
     const operator_term *first = op->terms[0].term;
     sumac_operator_info ours = {.device = op->device,
                                 .precision = op->precision,

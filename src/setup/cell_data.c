@@ -160,7 +160,7 @@ void sumac_cell_data_destroy(sumac_cell_data *data)
 
 sumac_status sumac_cell_data_get(const sumac_cell_data *data, sumac_cell_arrays *arrays)
 {
-    if (REQUIRE(data)) return SUMAC_ERROR_ARGUMENT;
+    if (!data) return info_refuse(arrays, REQUIRE(data));
     const sumac_cell_arrays ours = {
         .n_cells = data->schedule.n_batches,
         .n_colors = data->schedule.n_colors,

@@ -75,7 +75,7 @@ sumac_status progress_report(const progress *state, sumac_status status, sumac_s
 {
     sumac_solve_result ours = state->result;
     if (status && (status != SUMAC_ERROR_SOLVE || ours.reason == SUMAC_CONVERGED))
-        ours.reason = SUMAC_NOT_RUN;
+        ours = (sumac_solve_result){.reason = SUMAC_NOT_RUN};
     const sumac_status written = result ? INFO_WRITE(result, ours) : SUMAC_OK;
     return written ? written : status;
 }

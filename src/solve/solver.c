@@ -334,7 +334,7 @@ sumac_status sumac_solver_precondition(sumac_solver *solver, const sumac_vector 
 
 sumac_status sumac_solver_get_info(const sumac_solver *solver, sumac_solver_info *info)
 {
-    if (REQUIRE(solver) || REQUIRE(info)) return SUMAC_ERROR_ARGUMENT;
+    if (!solver) return info_refuse(info, REQUIRE(solver));
     const sumac_solver_info ours =
         solver->cycle ? multigrid_describe(solver->cycle) : (sumac_solver_info){.coarse = ""};
     return INFO_WRITE(info, ours);

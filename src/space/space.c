@@ -163,9 +163,7 @@ void sumac_space_destroy(sumac_space *space)
 
 sumac_status sumac_space_get_info(const sumac_space *space, sumac_space_info *info)
 {
-    sumac_status status = REQUIRE(space);
-    if (!status) status = REQUIRE(info);
-    if (status) return status;
+    if (!space) return info_refuse(info, REQUIRE(space));
     const sumac_space_info ours = {.mesh = space->mesh,
                                    .degree = space->degree,
                                    .components = space->components,

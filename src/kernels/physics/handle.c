@@ -63,13 +63,16 @@ sumac_status sumac_physics_get_components(const sumac_physics *physics, const ch
     *components = 0;
     if (REQUIRE(physics)) return SUMAC_ERROR_ARGUMENT;
     if (dim != 2 && dim != 3) return FAIL(SUMAC_ERROR_ARGUMENT, "the dimension is %d, not 2 or 3", dim);
-    physics_declaration declaration;
-    const sumac_status status = physics_parse(physics->file, physics->text, &declaration);
+    physics_source source;
+    sumac_status status = physics_source_create(physics, &source);
     if (status) return status;
-    const physics_item *item = find_item(&declaration, name);
-    if (!item && name)
-        return FAIL(SUMAC_ERROR_ARGUMENT, "%s declares nothing called '%s'", physics->file, name);
-    if (!item) return FAIL(SUMAC_ERROR_ARGUMENT, "%s has no trial or test field", physics->file);
-    *components = physics_components(item, dim);
-    return SUMAC_OK;
+    const physics_item *item = find_item(&source.declaration, name);
+    if (item)
+        *components = physics_components(item, dim);
+    else if (name)
+        status = FAIL(SUMAC_ERROR_ARGUMENT, "%s declares nothing called '%s'", source.physics.file, name);
+    else
+        status = FAIL(SUMAC_ERROR_ARGUMENT, "%s has no trial or test field", source.physics.file);
+    physics_source_free(&source);
+    return status;
 }

@@ -15,6 +15,8 @@ sumac_status physics_source_create(const sumac_physics *physics, physics_source 
     sumac_physics given;
     sumac_status status = OPTIONS_READ(given, physics);
     if (status) return status;
+    if (!given.file || !given.text)
+        return FAIL(SUMAC_ERROR_ARGUMENT, "the physics lacks its name or its text");
     if (strnlen(given.text, PHYSICS_MAX_BYTES + 1) > PHYSICS_MAX_BYTES)
         return FAIL(SUMAC_ERROR_LIMIT, "%s: a physics has at most %d bytes", given.file, PHYSICS_MAX_BYTES);
     if (!strncmp(given.text, byte_order_mark, strlen(byte_order_mark))) given.text += strlen(byte_order_mark);
