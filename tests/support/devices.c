@@ -21,10 +21,15 @@ static sumac_device *open_or_skip(const char *name)
     return device;
 }
 
-sumac_device *test_device_open(void)
+const char *test_backend(void)
 {
     const char *name = getenv("SUMAC_TEST_BACKEND");
-    return open_or_skip(name && *name ? name : "cpu");
+    return name && *name ? name : "cpu";
+}
+
+sumac_device *test_device_open(void)
+{
+    return open_or_skip(test_backend());
 }
 
 bool test_device_is_emulated(void)

@@ -28,8 +28,11 @@ double test_random(uint64_t *state);
 /** Whether the long variants are wanted: `./dev test --full` sets SUMAC_TEST_FULL. */
 bool test_is_full(void);
 
-/** Opens the device that SUMAC_TEST_BACKEND names, by default "cpu". The caller destroys it. In the suite
- * `gpu`, on a machine without one, the whole program is skipped with the reason. */
+/** The device that SUMAC_TEST_BACKEND names, by default "cpu". */
+const char *test_backend(void);
+
+/** Opens that device. The caller destroys it. In the suite `gpu`, on a machine without one, the whole program
+ *  is skipped with the reason. */
 sumac_device *test_device_open(void);
 
 /** Whether "cuda" is the emulator, which is slow: keep problems small there. */

@@ -1,0 +1,123 @@
+"""Who may use whom in src/, as docs/architecture.md has it."""
+
+import re
+
+from sources import ROOT, code_of
+
+# Every folder of the library may also use core.
+USES = {
+    "core": "",
+    "device": "",
+    "comm": "device",
+    "basis": "",
+    "mesh": "basis comm",
+    "space": "mesh basis comm",
+    "color": "",
+    "setup": "color space mesh basis device",
+    "kernels": "device basis setup",
+    "linalg": "device comm",
+    "io": "linalg space mesh comm",
+    "operator": "device comm basis mesh space color setup kernels linalg io",
+    "solve": "operator linalg space mesh comm",
+    "cli": "",
+}
+CODE = {
+    path.relative_to(ROOT / "src").as_posix(): code_of(path)
+    for path in sorted((ROOT / "src").rglob("*"))
+    if path.suffix in (".c", ".h", ".cpp", ".hpp", ".cuh")
+}
+LIBRARY = {file: code for file, code in CODE.items() if not file.startswith("cli/")}
+
+
+def folder_of(path):
+    return path.split("/")[0]
+
+
+def includes(code):
+    """Those of our private headers, however they are spelled."""
+    found = re.findall(r'^\s*#\s*include\s*(["<])([^">]+)', code, re.MULTILINE)
+    return [name for mark, name in found if mark == '"' or folder_of(name) in USES]
+
+
+def below(folder):
+    return {folder, "core"}.union(*(below(other) for other in USES[folder].split()))
+
+
+def files_with(pattern, files):
+    return {file for file, code in files.items() if re.search(pattern, code)}
+
+
+def test_every_folder_has_its_row():
+    assert {folder_of(file) for file in CODE} == set(USES)
+
+
+def test_includes_follow_the_table():
+    assert not [
+        (file, name)
+        for file, code in LIBRARY.items()
+        for name in includes(code)
+        if ".." in name or folder_of(name) not in (folder_of(file), "core", *USES[folder_of(file)].split())
+    ]
+
+
+def test_no_folder_reaches_up_through_the_public_api():
+    homes = {
+        name: folder_of(file)
+        for file, code in LIBRARY.items()
+        for name in re.findall(r"^(?:sumac_status|void) (sumac_\w+)\(", code, re.MULTILINE)
+    }
+    assert len(homes) > 100
+    assert not [
+        (file, name)
+        for file, code in LIBRARY.items()
+        for name in re.findall(r"\bsumac_\w+", code)
+        if name in homes and homes[name] not in below(folder_of(file))
+    ]
+
+
+def test_kernels_see_only_the_arrays_of_setup():
+    kernels = {file: code for file, code in CODE.items() if folder_of(file) == "kernels"}
+    used = {name for code in kernels.values() for name in includes(code) if folder_of(name) == "setup"}
+    assert used == {"setup/layout.h", "setup/schedule.h", "setup/setup.h"}
+    assert not files_with(r"\b(sumac_mesh|sumac_space|cell_domain|vector_layout)\b", kernels)
+
+
+def test_the_program_uses_only_the_public_api():
+    program = {file: code for file, code in CODE.items() if file not in LIBRARY}
+    assert not [
+        (file, name) for file in program for name in includes(program[file]) if f"cli/{name}" not in program
+    ]
+
+
+def test_only_two_modules_call_mpi():
+    assert files_with(r"\bP?MPIX?_[A-Z]\w*\b|\bmpi\.h", CODE) == {"comm/module_mpi.c", "cli/launch_module.c"}
+
+
+def test_only_three_folders_ask_for_the_back_end():
+    question = (
+        r"\b(device_get_kind|DEVICE_HOST|DEVICE_CUDA|SUMAC_TOOLKIT|sumac_device_get_info|(cuda|kokkos)_\w+)\b"
+        r'|"device/(backend|cuda|kokkos)|"(cuda|kokkos)'
+    )
+    assert {folder_of(file) for file in files_with(question, LIBRARY)} == {"device", "kernels", "linalg"}
+
+
+def test_the_library_allocates_only_where_the_test_of_memory_sees_it():
+    """The modules for MPI are libraries of their own, which cannot call ours."""
+    allocators = (
+        r"\b(malloc|calloc|realloc(array)?|posix_memalign|aligned_alloc|memalign|strn?dup|v?asprintf|getline"
+        r"|getdelim|open_memstream|realpath|mmap)\s*\("
+    )
+    assert {
+        (file, match[1]) for file, code in LIBRARY.items() for match in re.finditer(allocators, code)
+    } == {
+        ("core/memory.c", "calloc"),
+        ("core/memory.c", "realloc"),
+        ("device/host.c", "posix_memalign"),
+        ("comm/module_metis.c", "malloc"),
+        ("comm/module_mpi.c", "calloc"),
+        ("comm/module_mpi.c", "realloc"),
+    }
+
+
+def test_the_library_never_prints_aborts_or_exits():
+    assert not files_with(r"\b(abort|exit|_exit|assert|printf|puts|perror)\s*\(|\bstd(out|err)\b", LIBRARY)
