@@ -22,8 +22,12 @@ static void check(sumac_status status)
 
 static sumac_space *create_space()
 {
-    const sumac_box_options box = {sizeof box, 3, {5, 4, 3}, {}, {}, 0.2, 1};
-    const sumac_space_options options = {sizeof options, 4, 1, 0, nullptr};
+    auto box = sumac::sized<sumac_box_options>();
+    box.dim = 3;
+    box.cells[0] = 5, box.cells[1] = 4, box.cells[2] = 3;
+    box.perturb = 0.2;
+    auto options = sumac::sized<sumac_space_options>();
+    options.degree = 4;
     sumac_mesh *mesh = nullptr;
     sumac_space *space = nullptr;
     check(sumac_mesh_create_box(&box, &mesh));
@@ -39,8 +43,7 @@ static double energy(const sumac_space *space, sumac_kokkos_choice choice)
     const double rate = 24;
     sumac_device *device = nullptr;
     sumac_operator *op = nullptr;
-    sumac_space_info info = {};
-    info.size = sizeof info;
+    auto info = sumac::sized<sumac_space_info>();
     check(sumac_space_get_info(space, &info));
     check(sumac::open_device(instance, &device, choice, reaction_kernels()));
     check(sumac_operator_create(device, space, reaction_physics(), nullptr, &op));

@@ -27,11 +27,27 @@
 #define SUMAC_END_C
 #endif
 
-/** In C, a pointer to a struct of options with the given fields set. */
+/** In C, a pointer to a struct of options with the given fields set. C++ has sumac::sized. */
 #define SUMAC_OPTIONS(type, ...) (&(type){.size = sizeof(type), __VA_ARGS__})
+
+#ifdef __cplusplus
+namespace sumac
+{
+/** In C++, a struct of options or one to fill, with its size set and all else zero:
+ *  `auto options = sumac::sized<sumac_space_options>(); options.degree = 4;` */
+extern "C++" template <class Struct>
+Struct sized()
+{
+    Struct made = Struct();
+    made.size = sizeof made;
+    return made;
+}
+} // namespace sumac
+#endif
 
 SUMAC_BEGIN_C
 
+/** What a call returns. Only success is zero. */
 typedef enum {
     SUMAC_OK = 0,
     SUMAC_ERROR_ARGUMENT = 1,    /**< a value out of range, or objects that do not belong together */
@@ -45,11 +61,13 @@ typedef enum {
     SUMAC_ERROR_SOLVE = 9        /**< an iteration that did not converge */
 } sumac_status;
 
+/** Of an operator, a vector or a matrix: double or float. */
 typedef enum {
     SUMAC_FLOAT64 = 0,
     SUMAC_FLOAT32 = 1
 } sumac_precision;
 
+/** The rule in each direction. Lobatto's points include the ends. */
 typedef enum {
     SUMAC_GAUSS = 0,
     SUMAC_LOBATTO = 1
@@ -59,10 +77,12 @@ typedef enum {
 typedef int32_t sumac_index;
 #define SUMAC_INDEX_MAX INT32_MAX
 
+/** The highest degree of a space. */
 #define SUMAC_MAX_DEGREE 15
 /** The most quadrature points in one direction. */
 #define SUMAC_MAX_POINTS 20
 
+/** The handles that several headers share. */
 typedef struct sumac_comm sumac_comm;
 typedef struct sumac_device sumac_device;
 typedef struct sumac_mesh sumac_mesh;

@@ -57,8 +57,7 @@ template <class In, class Out>
 sumac_status apply(sumac_operator *op, const In &x, const Out &y, double alpha = 1, double beta = 0)
 {
     static_assert(!std::is_const<typename Out::value_type>::value, "y is written");
-    sumac_operator_info info = {};
-    info.size = sizeof info;
+    auto info = sized<sumac_operator_info>();
     sumac_vector *from = nullptr, *to = nullptr;
     sumac_status status = sumac_operator_get_info(op, &info);
     if (!status) status = wrap(info.device, x, &from);
