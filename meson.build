@@ -80,6 +80,7 @@ subdir('src/kernels/kokkos')
 kokkos_module = []
 if have_kokkos
   kokkos_module = shared_library('sumac_kokkos', link_whole: kokkos_objects, dependencies: kokkos,
+    link_args: kokkos_link_arguments, link_depends: kokkos_exports,
     install: true, install_dir: library_folder,
     install_rpath: kokkos_folder.startswith('/usr/lib') ? '' : kokkos_folder)
   sumac_kokkos_dep = declare_dependency(link_with: kokkos_is_shared ? kokkos_module : kokkos_objects,
@@ -113,6 +114,7 @@ if standalone
 endif
 
 if not wheel
+  subdir('fortran')
   subdir('packaging')
 endif
 if not meson.is_subproject()

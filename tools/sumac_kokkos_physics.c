@@ -8,8 +8,8 @@
 
 static const char usage[] = "usage: sumac-kokkos-physics FUNCTION OUTPUT.cpp PHYSICS.c...\n"
                             "\n"
-                            "Compile the output as you do your Kokkos code, with sumac's include/ and src/. "
-                            "It defines\n"
+                            "Compile the output as you do your Kokkos code, with the flags of the package "
+                            "sumac-kokkos. It defines\n"
                             "\n"
                             "    extern \"C\" const sumac_kokkos_kernels *FUNCTION(void);\n";
 

@@ -90,6 +90,11 @@ kokkos_objects = static_library('sumac_kokkos_objects', files('../../device/kokk
   pic: true,
   install: not wheel and not kokkos_is_shared)
 
+# Visibility does not hide what the templates of Kokkos and of C++'s library instantiate.
+kokkos_exports = files('exports.map')
+kokkos_link_arguments = ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
+                         '-Wl,--exclude-libs=libkokkoscore.a']
+
 # What the output of sumac-kokkos-physics includes, by folder of src/.
 portable_headers = {
   'device/kokkos': ['guard.hpp', 'shim.h'],
