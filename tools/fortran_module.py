@@ -6,6 +6,8 @@ usage: fortran_module.py SUMAC_H TEMPLATE OUTPUT DEPFILE
 The template says how C's types appear in Fortran.
 """
 
+from __future__ import annotations
+
 import re
 import sys
 import textwrap

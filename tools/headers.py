@@ -3,6 +3,8 @@
 Compilers check whatever is made from the list: the record of the ABI, and the Fortran module.
 """
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
