@@ -90,18 +90,30 @@ void device_mirror_free(sumac_device *device, device_mirror *mirror)
     *mirror = (device_mirror){0};
 }
 
+static sumac_status enqueue_upload(sumac_device *device, void *to, const void *from, int64_t bytes)
+{
+    const device_backend *backend = device->backend;
+    device->copies++;
+    return (backend->upload ? backend->upload : backend->copy)(device, to, from, bytes);
+}
+
+static sumac_status enqueue_download(sumac_device *device, void *to, const void *from, int64_t bytes)
+{
+    const device_backend *backend = device->backend;
+    return (backend->download ? backend->download : backend->copy)(device, to, from, bytes);
+}
+
 sumac_status device_upload(sumac_device *device, void *to, const void *from, int64_t bytes)
 {
     if (!bytes) return SUMAC_OK;
-    device->copies++;
-    const sumac_status status = device->backend->upload(device, to, from, bytes);
+    const sumac_status status = enqueue_upload(device, to, from, bytes);
     return status ? status : sumac_device_wait(device);
 }
 
 sumac_status device_download(sumac_device *device, void *to, const void *from, int64_t bytes)
 {
     if (!bytes) return SUMAC_OK;
-    const sumac_status status = device->backend->download(device, to, from, bytes);
+    const sumac_status status = enqueue_download(device, to, from, bytes);
     return status ? status : sumac_device_wait(device);
 }
 
@@ -123,11 +135,8 @@ sumac_status device_transfer(sumac_device *target, void *to, sumac_device *sourc
     if (!bytes) return SUMAC_OK;
     const bool from_host = source->backend->kind == DEVICE_HOST;
     const bool to_host = target->backend->kind == DEVICE_HOST;
-    if (to_host && !from_host) return source->backend->download(source, to, from, bytes);
-    if (from_host && !to_host) {
-        target->copies++;
-        return target->backend->upload(target, to, from, bytes);
-    }
+    if (to_host && !from_host) return enqueue_download(source, to, from, bytes);
+    if (from_host && !to_host) return enqueue_upload(target, to, from, bytes);
     sumac_status status = device_follow(target, source);
     if (!status) status = device_copy(target, to, from, bytes);
     if (!status) status = device_follow(source, target);

@@ -29,7 +29,7 @@ typedef struct {
     sumac_status (*mirror)(sumac_device *device, int64_t bytes, void **host);
     sumac_status (*commit)(sumac_device *device, void *host, void **data);
 
-    /** These four only enqueue. */
+    /** These four only enqueue. Without the first two, `copy` also serves from the host and to it. */
     sumac_status (*upload)(sumac_device *device, void *to, const void *from, int64_t bytes);
     sumac_status (*download)(sumac_device *device, void *to, const void *from, int64_t bytes);
     sumac_status (*copy)(sumac_device *device, void *to, const void *from, int64_t bytes);

@@ -8,7 +8,7 @@
 #include "device/backend.h"
 #include "device/cuda/launch.h"
 
-static sumac_status open_backend(const device_backend *backend, int index, sumac_device **out)
+sumac_status device_open_backend(const device_backend *backend, int index, sumac_device **out)
 {
     sumac_device *device = NULL;
     sumac_status status = ALLOCATE(device, 1);
@@ -24,17 +24,12 @@ static sumac_status open_backend(const device_backend *backend, int index, sumac
     return status;
 }
 
-sumac_status device_open_backend(const device_backend *backend, int index, sumac_device **out)
-{
-    return open_backend(backend, index, out);
-}
-
 static sumac_status open_best(int gpu, sumac_device **device)
 {
-    if (!open_backend(&cuda_backend, gpu, device)) return SUMAC_OK;
+    if (!device_open_backend(&cuda_backend, gpu, device)) return SUMAC_OK;
     char note[sizeof(*device)->note];
     (void)snprintf(note, sizeof note, "%s", sumac_last_error());
-    const sumac_status status = open_backend(&host_backend, 0, device);
+    const sumac_status status = device_open_backend(&host_backend, 0, device);
     if (!status) memcpy((*device)->note, note, sizeof note);
     return status;
 }
@@ -63,12 +58,12 @@ sumac_status sumac_device_open(const char *name, sumac_device **device)
 
 sumac_status device_open_at(const char *name, int place, sumac_device **device)
 {
-    if (!strcmp(name, "cpu")) return open_backend(&host_backend, 0, device);
+    if (!strcmp(name, "cpu")) return device_open_backend(&host_backend, 0, device);
     int n_gpus = 0;
     int index = place && !cuda_count_devices(&n_gpus) && n_gpus ? place % n_gpus : 0;
     if (!strcmp(name, "auto")) return open_best(index, device);
-    if (match_numbered(name, "cuda", &index)) return open_backend(&cuda_backend, index, device);
-    if (match_numbered(name, "pinned", &index)) return open_backend(&pinned_backend, index, device);
+    if (match_numbered(name, "cuda", &index)) return device_open_backend(&cuda_backend, index, device);
+    if (match_numbered(name, "pinned", &index)) return device_open_backend(&pinned_backend, index, device);
     if (!strcmp(name, "kokkos")) return sumac_device_open_kokkos(NULL, device);
     if (!strcmp(name, "kokkos:portable"))
         return sumac_device_open_kokkos(SUMAC_KOKKOS(.choice = SUMAC_KOKKOS_PORTABLE), device);
@@ -80,7 +75,7 @@ sumac_status device_open_at(const char *name, int place, sumac_device **device)
 
 sumac_status device_open_staging(const sumac_device *gpu, sumac_device **staging)
 {
-    return open_backend(&pinned_backend, gpu->index, staging);
+    return device_open_backend(&pinned_backend, gpu->index, staging);
 }
 
 device_ranks *device_ranks_of(const sumac_device *device)

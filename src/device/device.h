@@ -88,8 +88,8 @@ enum {
 
 /** What linalg/ keeps with a device between calls. It does not count as bytes in use. */
 typedef struct {
-    void *
-        scratch; /* DEVICE_SCRATCH_BYTES of the device's memory; it never moves, so a graph may refer to it */
+    /* DEVICE_SCRATCH_BYTES of the device's memory; it never moves, so a graph may refer to it. */
+    void *scratch;
     void *state; /* NULL at first; if set, it goes to `release` when the device closes */
     void (*release)(sumac_device *device, void *state);
 } device_workspace;

@@ -90,8 +90,6 @@ const device_backend host_backend = {
     .open = host_open,
     .allocate = allocate,
     .free = release,
-    .upload = host_copy,
-    .download = host_copy,
     .copy = host_copy,
     .zero = host_zero,
 };

@@ -185,8 +185,6 @@ const device_backend cuda_backend = {
     .allocate = allocate,
     .free = release,
     .check_pointer = check_pointer,
-    .upload = copy,
-    .download = copy,
     .copy = copy,
     .zero = zero,
 };

@@ -37,8 +37,6 @@ const device_backend pinned_backend = {
     .close = context_close,
     .allocate = allocate,
     .free = release,
-    .upload = host_copy,
-    .download = host_copy,
     .copy = host_copy,
     .zero = host_zero,
 };
