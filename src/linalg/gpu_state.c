@@ -16,6 +16,8 @@ static sumac_status load_kernels(sumac_device *device, sumac_precision precision
 #define KERNELS_OF(type) "typedef " #type " real;\n#include \"linalg/passes/kernels.cuh\"\n"
 #define KERNEL_NAME(name, letters, written, first_read, sums) "pass_" #name,
     static const char *const names[] = {PASSES(KERNEL_NAME)};
+    static const char *const entry_names[] = {
+        [GPU_SCATTER] = "scatter", [GPU_MEASURE_ROWS] = "measure_rows", [GPU_MOVE_ENTRIES] = "move_entries"};
     const int bytes_a_sum = PASS_THREADS * sizeof(double);
     const char *text = precision == SUMAC_FLOAT32 ? KERNELS_OF(float) : KERNELS_OF(double);
     cuda_module *module = NULL;
@@ -27,11 +29,9 @@ static sumac_status load_kernels(sumac_device *device, sumac_precision precision
         status =
             cuda_kernel_find(device, module, "join_blocks", PASS_THREADS, bytes_a_sum, &kernels->join_blocks);
     if (!status) status = cuda_kernel_find(device, module, "answer_check", 1, 0, &kernels->answer_check);
-    if (!status) status = cuda_kernel_find(device, module, "scatter", PASS_THREADS, 0, &kernels->scatter);
-    if (!status)
-        status = cuda_kernel_find(device, module, "measure_rows", PASS_THREADS, 0, &kernels->measure_rows);
-    if (!status)
-        status = cuda_kernel_find(device, module, "move_entries", PASS_THREADS, 0, &kernels->move_listed);
+    for (entry_kernel kernel = 0; !status && kernel < N_ENTRY_KERNELS; kernel++)
+        status = cuda_kernel_find(device, module, entry_names[kernel], PASS_THREADS, 0,
+                                  &kernels->by_entry[kernel]);
     if (status)
         cuda_module_destroy(device, module);
     else
@@ -62,4 +62,16 @@ void gpu_state_leave(sumac_device *device)
 {
     cuda_leave(device);
     device_unlock_workspace(device);
+}
+
+sumac_status gpu_state_launch(sumac_device *device, sumac_precision precision, entry_kernel kernel,
+                              int64_t count, const void *arguments)
+{
+    gpu_state *state = NULL;
+    sumac_status status = gpu_state_enter(device, precision, &state);
+    if (status) return status;
+    status = cuda_launch(device, &state->kernels[precision].by_entry[kernel], divide_up(count, PASS_THREADS),
+                         false, arguments);
+    gpu_state_leave(device);
+    return status;
 }

@@ -5,14 +5,20 @@
 #include "device/cuda/sparse.h"
 #include "linalg/passes/list.h"
 
+/** The kernels in which each thread takes one entry or one row. */
+typedef enum {
+    GPU_SCATTER,
+    GPU_MEASURE_ROWS,
+    GPU_MOVE_ENTRIES,
+    N_ENTRY_KERNELS
+} entry_kernel;
+
 typedef struct {
     cuda_module *module;
     cuda_kernel passes[N_PASSES];
     cuda_kernel join_blocks;
     cuda_kernel answer_check;
-    cuda_kernel measure_rows;
-    cuda_kernel scatter;
-    cuda_kernel move_listed;
+    cuda_kernel by_entry[N_ENTRY_KERNELS];
 } gpu_kernels;
 
 typedef struct {
@@ -24,3 +30,7 @@ typedef struct {
 /** Locks the state, enters the GPU's context and loads the kernels of one precision. Turns may nest. */
 sumac_status gpu_state_enter(sumac_device *device, sumac_precision precision, gpu_state **state);
 void gpu_state_leave(sumac_device *device);
+
+/** A whole turn that enqueues one kernel, with `count` threads. */
+sumac_status gpu_state_launch(sumac_device *device, sumac_precision precision, entry_kernel kernel,
+                              int64_t count, const void *arguments);

@@ -71,18 +71,11 @@ static sumac_status move_entries(const vector_halo *halo, void *to, const void *
     listed_arguments args = halo->listed;
     args.to = to;
     args.from = from;
-    if (is_on_host(halo)) {
+    if (!is_on_host(halo))
+        return gpu_state_launch(halo->device, halo->precision, GPU_MOVE_ENTRIES, args.count, &args);
 #pragma omp parallel for if (args.count > 1 << 14)
-        for (int64_t k = 0; k < args.count; k++) move_listed(&args, k);
-        return SUMAC_OK;
-    }
-    gpu_state *state = NULL;
-    sumac_status status = gpu_state_enter(halo->device, halo->precision, &state);
-    if (status) return status;
-    status = cuda_launch(halo->device, &state->kernels[halo->precision].move_listed,
-                         divide_up(args.count, PASS_THREADS), false, &args);
-    gpu_state_leave(halo->device);
-    return status;
+    for (int64_t k = 0; k < args.count; k++) move_listed(&args, k);
+    return SUMAC_OK;
 }
 
 sumac_status halo_create(vector_halo *halo)

@@ -22,8 +22,7 @@ struct sumac_matrix {
     device_csr plain;
     device_csr transposed;
     bool has_transposed;
-    matrix_spread
-        *spread; /* once it is filled on a device that spans ranks; `plain` then has local columns */
+    matrix_spread *spread; /* once it is filled on many ranks; `plain` then has local columns */
 };
 
 static inline sumac_comm *matrix_comm(const sumac_matrix *matrix)

@@ -4,9 +4,9 @@
  * into one, iteration k of CG moves 10 numbers an unknown beside the apply, and never waits:
  *
  *   q = A p
- *   PASS_DOT         {p, q}     gate {rr + k, tolerance^2}                                     sums pq + k
- *   PASS_ADD_SQUARE  {r, q}     gate {pq + k, 0}  {-1, rr + k, pq + k}                         sums rr + k +
- * 1 PASS_DIRECTION   {x, p, r}  gate {pq + k, 0}  {1, rr + k, pq + k}, {1, rr + k + 1, rr + k}
+ *   PASS_DOT         {p, q}     gate {rr + k, tolerance^2}                   sums pq + k
+ *   PASS_ADD_SQUARE  {r, q}     gate {pq + k, 0}  {-1, rr + k, pq + k}       sums rr + k + 1
+ *   PASS_DIRECTION   {x, p, r}  gate {pq + k, 0}  {1, rr + k, pq + k}, {1, rr + k + 1, rr + k}
  *
  * After convergence, a NaN or a curvature that is not positive, all later gates are closed. So the host may
  * look only every few iterations, and still finds the iterate at which CG stopped, and why.

@@ -3,17 +3,6 @@
 #include "linalg/gpu_state.h"
 #include "linalg/matrix.h"
 
-static sumac_status measure_on_gpu(sumac_device *device, sumac_precision precision, const row_arguments *args)
-{
-    gpu_state *state = NULL;
-    sumac_status status = gpu_state_enter(device, precision, &state);
-    if (status) return status;
-    status = cuda_launch(device, &state->kernels[precision].measure_rows, divide_up(args->rows, PASS_THREADS),
-                         false, args);
-    gpu_state_leave(device);
-    return status;
-}
-
 static sumac_status measure_rows(sumac_device *device, const sumac_csr *csr, bool diagonal,
                                  const sumac_vector *results)
 {
@@ -27,7 +16,8 @@ static sumac_status measure_rows(sumac_device *device, const sumac_csr *csr, boo
         .narrow = csr->precision == SUMAC_FLOAT32,
         .diagonal = diagonal,
     };
-    if (device_get_kind(device) != DEVICE_HOST) return measure_on_gpu(device, csr->precision, &args);
+    if (device_get_kind(device) != DEVICE_HOST)
+        return gpu_state_launch(device, csr->precision, GPU_MEASURE_ROWS, csr->rows, &args);
 #pragma omp parallel for schedule(static) if (csr->entries > 1 << 15)
     for (int64_t row = 0; row < csr->rows; row++) measure_row(&args, row);
     return SUMAC_OK;

@@ -11,17 +11,10 @@ static sumac_status check_vector(const sumac_operator *op, const sumac_vector *v
     return vector_check(vector, what, op->device, op->precision, layout->length);
 }
 
-static bool overlap(const sumac_operator *op, const void *a, int64_t a_length, const void *b,
-                    int64_t b_length)
-{
-    const uintptr_t size = precision_size(op->precision), a_start = (uintptr_t)a, b_start = (uintptr_t)b;
-    return a_length && b_length && a_start < b_start + (uintptr_t)b_length * size &&
-           b_start < a_start + (uintptr_t)a_length * size;
-}
-
 static bool overlaps_y(const sumac_operator *op, const sumac_vector *vector, const void *y)
 {
-    return vector && overlap(op, vector->data, vector->length, y, op->output->length);
+    const sumac_vector result = vector_view(op->device, y, op->output->length, op->precision);
+    return vector && vector_overlaps(vector, &result);
 }
 
 /* Finds all faults before the first term writes to y. */
@@ -57,7 +50,8 @@ typedef struct {
 
 static sumac_status run_terms(sumac_operator *op, sum_job job)
 {
-    if (job.x && overlap(op, job.x, op->input->length, job.y, op->output->length))
+    const sumac_vector x = vector_view(op->device, job.x, op->input->length, op->precision);
+    if (job.x && overlaps_y(op, &x, job.y))
         return FAIL(SUMAC_ERROR_ARGUMENT, "x and y overlap; an operator cannot work in place");
     sumac_status status = check_terms(op, job.job, job.y);
     for (int k = 0; k < op->n_terms && !status; k++) {

@@ -18,7 +18,6 @@ static void expect(pass_kind kind, const double *v, double *out, double *terms)
     const bool adds = kind == PASS_ADD_SQUARE || kind == PASS_ADD_DOT || kind == PASS_JACOBI_RESIDUAL;
     out[0] = adds || kind == PASS_DIRECTION || kind == PASS_JACOBI_DIRECTION ? v[0] + a * v[1] : v[0];
     out[1] = v[1];
-    if (kind == PASS_INVERT) out[0] = a / v[1];
     if (kind == PASS_DIRECTION) out[1] = v[2] + b * v[1];
     if (kind == PASS_JACOBI_DIRECTION) out[1] = v[3] * v[2] + b * v[1];
     if (kind == PASS_RELAX || kind == PASS_CHEBYSHEV) out[0] = a * v[1] + b * v[2] * (v[3] - v[4]);
@@ -63,9 +62,8 @@ static void assert_pass(pass_kind kind, sumac_precision precision)
 
 static void fused_passes_follow_their_formulas(void **state)
 {
-    const pass_kind kinds[] = {PASS_INVERT,           PASS_TWO_DOTS,        PASS_ADD_SQUARE,
-                               PASS_ADD_DOT,          PASS_JACOBI_RESIDUAL, PASS_DIRECTION,
-                               PASS_JACOBI_DIRECTION, PASS_RELAX,           PASS_CHEBYSHEV};
+    const pass_kind kinds[] = {PASS_TWO_DOTS,  PASS_ADD_SQUARE,       PASS_ADD_DOT, PASS_JACOBI_RESIDUAL,
+                               PASS_DIRECTION, PASS_JACOBI_DIRECTION, PASS_RELAX,   PASS_CHEBYSHEV};
     FOR_PRECISIONS (precision)
         for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) assert_pass(kinds[i], precision);
 }

@@ -14,7 +14,6 @@
     X(SHIFT,            "y",      1, 0, 0) /* y = y + a */                                                   \
     X(SCALE,            "yx",     1, 1, 0) /* y = a x */                                                     \
     X(SCALE_DOWN,       "y",      1, 0, 0) /* y = y / a */                                                   \
-    X(INVERT,           "yx",     1, 1, 0) /* y = a / x */                                                   \
     X(NARROW,           "yx",     1, 1, 0) /* y = a x, with y in float32 and x in float64 */                 \
     X(WIDEN,            "yx",     1, 1, 0) /* y = a x, with y in float64 and x in float32 */                 \
     X(COMBINE,          "zxy",    1, 1, 0) /* z = a x + b y */                                               \

@@ -1,8 +1,7 @@
 /* Moving listed entries between two vectors. This is C and device code. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "linalg/passes/row.h"
 
 /** Without `starts`, to[k] = from[sources[k]] unless that index is negative. With them, to[targets[k]] gains
  *  from[sources[j]] for j from starts[k] to starts[k + 1] - 1, in that order. */
@@ -14,22 +13,14 @@ typedef struct {
     bool narrow; /* the vectors are float32 */
 } listed_arguments;
 
-static inline double listed_entry(const listed_arguments *args, const void *vector, int32_t index)
-{
-    return args->narrow ? ((const float *)vector)[index] : ((const double *)vector)[index];
-}
-
 static inline void move_listed(const listed_arguments *args, int64_t k)
 {
     if (!args->starts && args->sources[k] < 0) return;
     const int32_t target = args->starts ? args->targets[k] : (int32_t)k;
-    double sum = args->starts ? listed_entry(args, args->to, target)
-                              : listed_entry(args, args->from, args->sources[k]);
+    double sum = args->starts ? real_at(args->to, args->narrow, target)
+                              : real_at(args->from, args->narrow, args->sources[k]);
     if (args->starts)
         for (int32_t j = args->starts[k]; j < args->starts[k + 1]; j++)
-            sum += listed_entry(args, args->from, args->sources[j]);
-    if (args->narrow)
-        ((float *)args->to)[target] = (float)sum;
-    else
-        ((double *)args->to)[target] = sum;
+            sum += real_at(args->from, args->narrow, args->sources[j]);
+    set_real_at(args->to, args->narrow, target, sum);
 }

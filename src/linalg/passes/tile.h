@@ -30,7 +30,6 @@ TILE_INLINE void update_entry(pass_kind kind, const real *coefficients, uint64_t
     case PASS_NARROW:
     case PASS_WIDEN:            v[0] = a * v[1]; break;
     case PASS_SCALE_DOWN:       v[0] /= a; break;
-    case PASS_INVERT:           v[0] = a / v[1]; break;
     case PASS_JACOBI:           v[0] = v[0] == 0 ? 1 : 1 / v[0]; break;
     case PASS_COMBINE:          v[0] = a * v[1] + b * v[2]; break;
     case PASS_MULTIPLY:         v[0] = a * v[1] * v[2]; break;
