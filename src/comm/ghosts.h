@@ -50,12 +50,6 @@ static inline int64_t ghost_plan_global(const ghost_plan *plan, sumac_index loca
 
 int ghost_plan_owner(const ghost_plan *plan, int64_t global);
 
-/** The place of the first of `count` rising numbers that is not below `number`. */
-int64_t rising_find(const int64_t *numbers, int64_t count, int64_t number);
-void rising_sort(int64_t *numbers, int64_t count);
-/** Sorts numbers, drops the repeated ones, and returns how many are left. */
-int64_t rising_make(int64_t *numbers, int64_t count);
-
 /** Starts the messages from `shared` to `ghosts` or, if `returning`, back. Entries have `size` bytes. All
  *  ranks must have agreed to get here, and each then goes on to ghost_plan_wait whatever fails. */
 sumac_status ghost_plan_post(const ghost_plan *plan, bool returning, int64_t size, void *shared,

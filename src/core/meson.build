@@ -1,1 +1,1 @@
-library_sources += files('memory.c', 'module.c', 'options.c', 'status.c', 'text.c')
+library_sources += files('integers.c', 'memory.c', 'module.c', 'options.c', 'status.c', 'text.c')

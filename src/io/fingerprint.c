@@ -3,15 +3,13 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/integers.h"
 #include "space/space.h"
 
 /* The output of SplitMix64 for the seed `value` after `place` + 1 steps. It is one to one in `value`. */
 static uint64_t mix(uint64_t value, int64_t place)
 {
-    uint64_t z = value + ((uint64_t)place + 1) * UINT64_C(0x9e3779b97f4a7c15);
-    z = (z ^ z >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
-    z = (z ^ z >> 27) * UINT64_C(0x94d049bb133111eb);
-    return z ^ z >> 31;
+    return bits_mix(value + ((uint64_t)place + 1) * UINT64_C(0x9e3779b97f4a7c15));
 }
 
 static uint64_t bits_of(const sumac_vector *entries, int64_t i)

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "comm/mail.h"
+#include "core/integers.h"
 
 static sumac_status count_own_columns(sumac_comm *comm, sumac_status status, const sumac_csr *csr,
                                       int64_t *global_rows, sumac_index *count)

@@ -1,6 +1,7 @@
 /* A box of cells, straight or perturbed. */
 #include <inttypes.h>
 
+#include "core/integers.h"
 #include "core/options.h"
 #include "mesh/stages.h"
 

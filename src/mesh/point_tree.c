@@ -1,6 +1,6 @@
 #include "mesh/point_tree.h"
 
-#include "mesh/stages.h"
+#include "core/integers.h"
 
 enum {
     LEAF_POINTS = 12 /* at most */

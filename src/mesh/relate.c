@@ -2,6 +2,7 @@
  * so one walk through the two finds all pairs. */
 #include <string.h>
 
+#include "core/integers.h"
 #include "mesh/adapt.h"
 
 static uint64_t hash_numbers(uint64_t hash, const double *numbers, int64_t count)

@@ -45,11 +45,3 @@ sumac_status mesh_number_topology(sumac_mesh *mesh, const vertex_cells *around);
 
 /** For each vertex, whether it is on one of the `boundary_sides`. The caller frees `flags`. */
 sumac_status mesh_flag_boundary_vertices(const sumac_mesh *mesh, bool **flags);
-
-/** Scrambles the bits of a counter (the finalizer of SplitMix64). */
-static inline uint64_t bits_mix(uint64_t bits)
-{
-    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9U;
-    bits = (bits ^ bits >> 27) * 0x94d049bb133111ebU;
-    return bits ^ bits >> 31;
-}

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sumac/assemble.h>
 
+#include "core/integers.h"
 #include "linalg/matrix.h"
 #include "operator/border.h"
 
@@ -131,12 +132,6 @@ static sumac_status list_members(assembly *work)
         for (int i = 0; i < work->elements[k].n_rows; i++)
             if (work->elements[k].rows[i] >= 0) work->members[--first[work->elements[k].rows[i]]] = k;
     return status;
-}
-
-static int compare_indices(const void *a, const void *b)
-{
-    return (*(const sumac_index *)a > *(const sumac_index *)b) -
-           (*(const sumac_index *)a < *(const sumac_index *)b);
 }
 
 /* Lists a row's columns once each, in no order. `seen` has a bit for each column, and is left clear. */

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "mesh/stages.h"
+#include "core/integers.h"
 #include "space/constraints.h"
 
 sumac_status layout_add_block(vector_layout *layout, const sumac_space *space,

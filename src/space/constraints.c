@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "core/integers.h"
 #include "core/options.h"
 #include "space/slots.h"
 
@@ -103,12 +104,6 @@ typedef struct {
     double *values;      /* [components] */
     sumac_status status; /* of the first value that is not finite */
 } list_sampler;
-
-static int compare_indices(const void *a, const void *b)
-{
-    const sumac_index left = *(const sumac_index *)a, right = *(const sumac_index *)b;
-    return (left > right) - (left < right);
-}
 
 static void sample_node(const double x[3], const sumac_index *unknowns, void *context)
 {

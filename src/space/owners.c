@@ -2,6 +2,7 @@
  * owner of the first cell, in the whole mesh, in which it does not hang, and other ranks ask for it by that
  * cell and slot. */
 #include "comm/mail.h"
+#include "core/integers.h"
 #include "space/numbering.h"
 #include "space/slots.h"
 

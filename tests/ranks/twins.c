@@ -3,7 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "mesh/stages.h"
+#include "core/integers.h"
+#include "mesh/mesh.h"
 
 sumac_mesh_info info_of_mesh(const sumac_mesh *mesh)
 {

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "comm/ghosts.h"
 #include "comm/mail.h"
+#include "core/integers.h"
 #include "core/options.h"
 #include "mesh/parts/steps.h"
 

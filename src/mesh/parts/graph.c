@@ -6,8 +6,8 @@
  */
 #include <string.h>
 
-#include "comm/ghosts.h"
 #include "comm/mail.h"
+#include "core/integers.h"
 #include "mesh/parts/steps.h"
 
 enum {

@@ -1,5 +1,6 @@
 /* The calls that give each rank its part. */
 #include "comm/mail.h"
+#include "core/integers.h"
 #include "core/options.h"
 #include "mesh/parts/steps.h"
 

@@ -5,8 +5,8 @@
  */
 #include <string.h>
 
-#include "comm/ghosts.h"
 #include "comm/mail.h"
+#include "core/integers.h"
 #include "mesh/formats/key_table.h"
 #include "mesh/parts/steps.h"
 #include "mesh/tags.h"

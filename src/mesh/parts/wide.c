@@ -1,8 +1,8 @@
 /* Numbers that belong to cells, across the ranks. */
 #include <string.h>
 
-#include "comm/ghosts.h"
 #include "comm/mail.h"
+#include "core/integers.h"
 #include "mesh/parts/steps.h"
 
 sumac_status wide_allocate(wide_mesh *wide)
