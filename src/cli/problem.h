@@ -41,8 +41,7 @@ typedef struct {
     parameter_list parameters;
     sumac_space *space;
     sumac_constraints *fixed;
-    sumac_field
-        fields[MAX_REPEATS]; /* one for each of the settings' spaces; it owns their names and spaces */
+    sumac_field fields[MAX_REPEATS]; /* for the settings' spaces; it owns their names and spaces */
     sumac_operator *op;
 
     operator_settings settings;

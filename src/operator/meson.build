@@ -1,4 +1,4 @@
-library_sources += files('apply.c', 'difference.c', 'fixed_entries.c', 'form.c', 'integrate.c',
+library_sources += files('apply.c', 'difference.c', 'fixed_entries.c', 'form.c', 'integrate.c', 'jacobian_check.c',
   'operator.c', 'parameters.c', 'term.c')
 library_sources += files('assemble.c', 'colors.c', 'level.c', 'level_data.c', 'transfer.c')
 library_sources += files('assemble_ranks.c', 'border_run.c', 'border_setup.c')

@@ -4,6 +4,7 @@
 
 #include "core/options.h"
 #include "operator/operator.h"
+#include "solve/options.h"
 #include "solve/solver.h"
 #include "solve/system.h"
 

@@ -9,11 +9,7 @@
 #include "solve/chebyshev.h"
 #include "solve/krylov.h"
 #include "solve/multigrid.h"
-
-enum {
-    MOST_RESTART = 1000,
-    MOST_DEGREE = 100
-};
+#include "solve/options.h"
 
 /* Quadrature leaves data that balance in theory this far apart on a coarse mesh. */
 static const double most_imbalance = 0.01;
@@ -33,38 +29,6 @@ struct sumac_solver {
     krylov_space space;
     sumac_vector *rhs; /* b without its fixed entries and its constants; NULL if there are neither */
 };
-
-static sumac_status complete_count(int *count, int most, int usual, const char *what)
-{
-    if (*count < 0 || *count > most)
-        return FAIL(SUMAC_ERROR_ARGUMENT, "%s is %d, but must be from 1 to %d", what, *count, most);
-    if (!*count) *count = usual;
-    return SUMAC_OK;
-}
-
-sumac_status solver_read_options(const sumac_solver_options *theirs, sumac_solver_options *ours)
-{
-    sumac_status status = OPTIONS_READ(*ours, theirs);
-    if (status) return status;
-    ours->size = sizeof *ours;
-    stop_rule stop = {ours->tolerance, ours->absolute_tolerance, ours->max_iterations, NULL, NULL};
-    status = stop_rule_complete(&stop, (stop_rule){.max_iterations = 10000});
-    ours->max_iterations = stop.max_iterations;
-    if (!status) status = options_check_enum((int)ours->method, SUMAC_GMRES, "method");
-    if (!status) status = options_check_enum((int)ours->preconditioner, SUMAC_MULTIGRID, "preconditioner");
-    if (!status)
-        status = options_check_enum((int)ours->coarse_method, SUMAC_COARSE_ITERATIVE, "coarse_method");
-    if (!status) status = complete_count(&ours->restart, MOST_RESTART, 30, "restart");
-    if (!status) status = complete_count(&ours->degree, MOST_DEGREE, 4, "degree");
-    if (!status) status = complete_count(&ours->coarse_size, SUMAC_INDEX_MAX, 1000, "coarse_size");
-    if (!status && ours->precondition && ours->preconditioner)
-        status = FAIL(SUMAC_ERROR_ARGUMENT, "give either a preconditioner or a function to precondition");
-    if (!status &&
-        (ours->coarse_solve ? ours->coarse_method != SUMAC_COARSE_AUTO : ours->coarse_setup != NULL))
-        status =
-            FAIL(SUMAC_ERROR_ARGUMENT, "give either a coarse_method, or coarse_solve with any coarse_setup");
-    return status;
-}
 
 static sumac_status check_needs(const linear_system *system, const sumac_solver_options *options)
 {
@@ -131,22 +95,6 @@ static sumac_status keep_system(linear_system given, sumac_solver *solver)
     return SUMAC_OK;
 }
 
-/* Ranks that differed in these would take different steps. */
-static sumac_status agree_on_options(sumac_comm *comm, sumac_status status,
-                                     const sumac_solver_options *options)
-{
-    const double numbers[] = {options->method,         options->preconditioner,
-                              options->tolerance,      options->absolute_tolerance,
-                              options->max_iterations, options->restart,
-                              !options->initial_guess, !options->up_to_constant,
-                              !options->monitor,       !options->precondition,
-                              options->degree,         !options->float64_levels,
-                              options->coarse_size,    options->coarse_method,
-                              !options->coarse_solve,  !options->coarse_setup};
-    return comm_check_numbers(comm, status, numbers, sizeof numbers / sizeof *numbers,
-                              "the solver's options");
-}
-
 static sumac_status create(sumac_status status, linear_system system, const sumac_solver_options *options,
                            sumac_solver **out)
 {
@@ -155,7 +103,7 @@ static sumac_status create(sumac_status status, linear_system system, const suma
     comm_enter(comm);
     if (!status) status = ALLOCATE(solver, 1);
     if (!status) status = solver_read_options(options, &solver->options);
-    if (!status) status = agree_on_options(comm, status, &solver->options);
+    if (!status) status = solver_agree_on_options(comm, status, &solver->options);
     if (!status) status = check_needs(&system, &solver->options);
     if (!status) status = keep_system(system, solver);
     if (!status) status = set_up(solver);

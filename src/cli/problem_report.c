@@ -1,0 +1,57 @@
+/* What apply, solve and bench all report. */
+#include <inttypes.h>
+
+#include "problem.h"
+#include "ranks.h"
+
+static void report_operator(const problem *task, report *out)
+{
+    const operator_settings *settings = &task->settings;
+    const char *name = problem_physics_name(task);
+    const char *quadrature = settings->quadrature == SUMAC_LOBATTO ? "lobatto" : "gauss";
+    const char *precision = settings->precision == SUMAC_FLOAT32 ? "float32" : "float64";
+    report_text(out, "operator", NULL, name);
+    report_integer(out, "degree", NULL, settings->degree);
+    report_integer(out, "components", NULL, settings->components);
+    report_text(out, "quadrature", NULL, quadrature);
+    report_integer(out, "points", NULL, settings->points);
+    report_text(out, "precision", NULL, precision);
+    report_line(out, "operator", "%s, degree %d, %d %s points, %s", name, settings->degree, settings->points,
+                quadrature, precision);
+    report_text(out, "kernel", "kernel", task->op_info.kernel);
+}
+
+static void report_cells(const problem *task, report *out)
+{
+    const sumac_operator_info *op = &task->op_info;
+    const int64_t cells = task->mesh_info.global_cells;
+    const char *form = op->affine_cells == cells        ? "affine"
+                       : op->multilinear_cells == cells ? "multilinear"
+                       : op->stored_cells == cells      ? "stored"
+                                                        : "mixed";
+    report_integer(out, "cells", NULL, cells);
+    report_text(out, "geometry", NULL, form);
+    report_integer(out, "affine_cells", NULL, op->affine_cells);
+    report_integer(out, "multilinear_cells", NULL, op->multilinear_cells);
+    report_integer(out, "stored_cells", NULL, op->stored_cells);
+    report_integer(out, "masked_cells", NULL, op->masked_cells);
+    report_line(out, "cells",
+                "%" PRId64 " (%" PRId64 " affine, %" PRId64 " multilinear, %" PRId64 " stored; %" PRId64
+                " with hanging nodes)",
+                cells, op->affine_cells, op->multilinear_cells, op->stored_cells, op->masked_cells);
+}
+
+void problem_report(const problem *task, report *out)
+{
+    const sumac_operator_info *op = &task->op_info;
+    report_device(out, &task->device_info);
+    report_integer(out, "ranks", ranks_comm() ? "ranks" : NULL, ranks_count());
+    report_operator(task, out);
+    report_cells(task, out);
+    report_integer(out, "dofs", "unknowns", op->columns);
+    report_integer(out, "colors", NULL, op->colors);
+    report_integer(out, "setup_copies", NULL, op->setup_copies);
+    report_real(out, "setup_seconds", NULL, task->setup_seconds);
+    report_line(out, "setup", "%.3f s, %" PRId64 " colors, %" PRId64 " copies to the device",
+                task->setup_seconds, op->colors, op->setup_copies);
+}
