@@ -6,6 +6,7 @@
 
 #include "core/options.h"
 #include "linalg/matrix.h"
+#include "mesh/formats/names.h"
 #include "mesh/formats/output.h"
 
 enum {
@@ -144,5 +145,5 @@ sumac_status sumac_matrix_write_market(const sumac_matrix *matrix, const char *p
     csr_free(&own);
     csr_free(&all);
     status = comm_agree(comm, status);
-    return status ? FAIL(status, "%s: %s", path, sumac_last_error()) : SUMAC_OK;
+    return status ? name_fail_about(path, status) : SUMAC_OK;
 }

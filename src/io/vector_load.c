@@ -169,5 +169,5 @@ sumac_status sumac_vector_load(const char *path, const sumac_space *space, sumac
     hdf_close(&file);
     hdf_leave(turn);
     status = comm_agree(comm, status);
-    return status ? FAIL(status, "%s: %s", path, sumac_last_error()) : SUMAC_OK;
+    return status ? name_fail_about(path, status) : SUMAC_OK;
 }

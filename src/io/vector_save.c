@@ -112,5 +112,5 @@ sumac_status sumac_vector_save(const sumac_vector *vector, const sumac_space *sp
         status = vector_check(vector, "the vector", vector->device, vector->precision, space->n_unknowns);
     if (!status) status = (comm ? save_from_ranks : save_here)(vector, space, path);
     status = comm_agree(comm, status);
-    return status ? FAIL(status, "%s: %s", path, sumac_last_error()) : SUMAC_OK;
+    return status ? name_fail_about(path, status) : SUMAC_OK;
 }

@@ -92,6 +92,13 @@ sumac_status sumac_mesh_get_info(const sumac_mesh *mesh, sumac_mesh_info *info)
     return INFO_WRITE(info, ours);
 }
 
+sumac_status mesh_check_cell(const sumac_mesh *mesh, int64_t cell)
+{
+    if (cell >= 0 && cell < mesh->n_cells) return SUMAC_OK;
+    return FAIL(SUMAC_ERROR_ARGUMENT, "cell %" PRId64 " is out of range: the mesh has %d cells", cell,
+                mesh->n_cells);
+}
+
 static void map_point(const cell_shape *shape, vec3 reference, double *position)
 {
     const vec3 image = vec3_add(shape->origin, 1, cell_shape_map(shape, reference, NULL));
@@ -104,11 +111,9 @@ sumac_status sumac_mesh_map_points(const sumac_mesh *mesh, int64_t cell, int64_t
     sumac_status status = REQUIRE(mesh);
     if (!status && n > 0) status = REQUIRE(reference);
     if (!status && n > 0) status = REQUIRE(positions);
+    if (!status) status = mesh_check_cell(mesh, cell);
     if (status) return status;
     if (n < 0) return FAIL(SUMAC_ERROR_ARGUMENT, "the number of points is negative: %" PRId64, n);
-    if (cell < 0 || cell >= mesh->n_cells)
-        return FAIL(SUMAC_ERROR_ARGUMENT, "cell %" PRId64 " is out of range: the mesh has %d cells", cell,
-                    mesh->n_cells);
     cell_shape shape;
     cell_shape_load(mesh, cell, &shape);
     for (int64_t i = 0; i < n; i++)

@@ -83,6 +83,9 @@ struct sumac_mesh {
 /** Adds an owner, who calls sumac_mesh_destroy. */
 sumac_mesh *mesh_retain(const sumac_mesh *mesh);
 
+/** Refuses a caller's number of a cell that is out of range. */
+sumac_status mesh_check_cell(const sumac_mesh *mesh, int64_t cell);
+
 /** The nodes of a cell's map, equally spaced in the reference cell and in tensor order:
  *  `nodes` is [(geometry_degree + 1)^dim][dim]. */
 void mesh_cell_nodes(const sumac_mesh *mesh, sumac_index cell, double *nodes);

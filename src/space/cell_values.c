@@ -36,13 +36,6 @@ void space_cell_values(const sumac_space *space, const half_tables *halves, cons
     for (int a = 0; mask && a < space->mesh->dim; a++) resolve_along(space, halves, mask, a, cell_values);
 }
 
-static sumac_status check_cell(const sumac_space *space, int64_t cell)
-{
-    if (cell >= 0 && cell < space->mesh->n_cells) return SUMAC_OK;
-    return FAIL(SUMAC_ERROR_ARGUMENT, "cell %" PRId64 " is out of range: the mesh has %d cells", cell,
-                space->mesh->n_cells);
-}
-
 static int64_t cell_length_of(const sumac_space *space)
 {
     return (int64_t)space->components * space->nodes_per_cell;
@@ -53,7 +46,7 @@ sumac_status sumac_space_get_cell_unknowns(const sumac_space *space, int64_t cel
 {
     if (mask) *mask = 0;
     sumac_status status = REQUIRE(space);
-    if (!status) status = check_cell(space, cell);
+    if (!status) status = mesh_check_cell(space->mesh, cell);
     if (!status) status = space_check_array(unknowns, "the cell's array", length, cell_length_of(space));
     if (status) return status;
     for (int c = 0; c < space->components; c++)
@@ -66,7 +59,7 @@ sumac_status sumac_space_get_cell_unknowns(const sumac_space *space, int64_t cel
 static sumac_status prepare_cell(const sumac_space *space, const double *values, int64_t length, int64_t cell,
                                  half_tables *halves)
 {
-    sumac_status status = check_cell(space, cell);
+    sumac_status status = mesh_check_cell(space->mesh, cell);
     if (!status)
         status = space_check_array(values, "the array of values", length, space_local_unknowns(space));
     if (!status && space_cell_mask(space, (sumac_index)cell)) half_tables_fill(space->degree, halves);

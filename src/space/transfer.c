@@ -12,19 +12,18 @@ typedef struct {
 } axis_transfer;
 
 /* Scaling by a power of two is exact, so no node falls between two old cells. */
-static void plan_axis(const cell_transfer_work *state, const mesh_overlap *overlap, int axis,
-                      axis_transfer *plan)
+static void plan_axis(const space_transfer *work, const mesh_overlap *overlap, int axis, axis_transfer *plan)
 {
     double points[BASIS_MAX] = {0};
     plan->first = plan->count = 0;
-    for (int i = 0; i < state->to_nodes.n; i++) {
-        const double x = state->to_nodes.x[i], offset = overlap->offset[axis];
+    for (int i = 0; i < work->to_nodes.n; i++) {
+        const double x = work->to_nodes.x[i], offset = overlap->offset[axis];
         const double point =
             overlap->levels >= 0 ? ldexp(x + offset, -overlap->levels) : ldexp(x, -overlap->levels) - offset;
         if (point < 0) plan->first++;
         if (point >= 0 && point <= 1) points[plan->count++] = point;
     }
-    basis_tabulate(&state->from_nodes, plan->count, points, plan->table, NULL);
+    basis_tabulate(&work->from_nodes, plan->count, points, plan->table, NULL);
 }
 
 static void store_values(const sumac_space *to, sumac_index cell, int component, const axis_transfer *plans,
@@ -41,23 +40,23 @@ static void store_values(const sumac_space *to, sumac_index cell, int component,
             }
 }
 
-void transfer_overlap(cell_transfer_work *state, const mesh_overlap *overlap, const double *cell_values,
+void transfer_overlap(space_transfer *work, const mesh_overlap *overlap, const double *cell_values,
                       double *to_values)
 {
-    const int dim = state->to->mesh->dim, columns = state->from_nodes.n;
+    const int dim = work->to->mesh->dim, columns = work->from_nodes.n;
     axis_transfer plans[3];
     for (int a = 0; a < 3; a++) {
         plans[a].first = 0;
         plans[a].count = 1;
-        if (a < dim) plan_axis(state, overlap, a, &plans[a]);
+        if (a < dim) plan_axis(work, overlap, a, &plans[a]);
     }
-    for (int c = 0; c < state->to->components; c++) {
-        const int64_t n_nodes = state->from->nodes_per_cell;
-        memcpy(state->buffers[0], cell_values + c * n_nodes, n_nodes * sizeof *cell_values);
+    for (int c = 0; c < work->to->components; c++) {
+        const int64_t n_nodes = work->from->nodes_per_cell;
+        memcpy(work->buffers[0], cell_values + c * n_nodes, n_nodes * sizeof *cell_values);
         for (int a = 0, inner = 1; a < dim; inner *= plans[a++].count)
             basis_contract(plans[a].table, plans[a].count, columns, inner, int_power(columns, dim - 1 - a),
-                           state->buffers[a & 1], state->buffers[~a & 1]);
-        store_values(state->to, overlap->to_cell, c, plans, state->buffers[dim & 1], to_values);
+                           work->buffers[a & 1], work->buffers[~a & 1]);
+        store_values(work->to, overlap->to_cell, c, plans, work->buffers[dim & 1], to_values);
     }
 }
 
@@ -78,10 +77,10 @@ static sumac_status check_transfer(const sumac_space *from, const double *from_v
     return SUMAC_OK;
 }
 
-static sumac_status transfer_between_wholes(cell_transfer_work *state, const double *from_values,
+static sumac_status transfer_between_wholes(space_transfer *work, const double *from_values,
                                             double *to_values)
 {
-    const sumac_space *from = state->from, *to = state->to;
+    const sumac_space *from = work->from, *to = work->to;
     mesh_overlap *overlaps = NULL;
     int64_t n_overlaps = 0;
     double *in_cell = NULL;
@@ -90,9 +89,9 @@ static sumac_status transfer_between_wholes(cell_transfer_work *state, const dou
     if (!status && to->n_unknowns) memset(to_values, 0, (size_t)to->n_unknowns * sizeof *to_values);
     for (int64_t i = 0; !status && i < n_overlaps; i++) {
         for (int c = 0; c < from->components; c++)
-            space_cell_values(from, &state->halves, from_values, overlaps[i].from_cell, c,
+            space_cell_values(from, &work->halves, from_values, overlaps[i].from_cell, c,
                               in_cell + (int64_t)c * from->nodes_per_cell);
-        transfer_overlap(state, &overlaps[i], in_cell, to_values);
+        transfer_overlap(work, &overlaps[i], in_cell, to_values);
     }
     free(overlaps);
     free(in_cell);
@@ -103,20 +102,20 @@ sumac_status sumac_space_transfer(const sumac_space *from, const double *from_va
                                   const sumac_space *to, double *to_values, int64_t to_length)
 {
     sumac_comm *comm = space_comm(from) ? space_comm(from) : space_comm(to);
-    cell_transfer_work *state = NULL;
+    space_transfer *work = NULL;
     comm_enter(comm);
     sumac_status status = REQUIRE(from);
     if (!status) status = REQUIRE(to);
     if (!status) status = check_transfer(from, from_values, from_length, to, to_values, to_length);
-    if (!status) status = ALLOCATE(state, 1);
+    if (!status) status = ALLOCATE(work, 1);
     if (!status) {
-        state->from = from;
-        state->to = to;
-        state->from_nodes = rule_create(SUMAC_LOBATTO, from->degree + 1);
-        state->to_nodes = rule_create(SUMAC_LOBATTO, to->degree + 1);
-        half_tables_fill(from->degree, &state->halves);
-        status = (comm ? transfer_between_parts : transfer_between_wholes)(state, from_values, to_values);
+        work->from = from;
+        work->to = to;
+        work->from_nodes = rule_create(SUMAC_LOBATTO, from->degree + 1);
+        work->to_nodes = rule_create(SUMAC_LOBATTO, to->degree + 1);
+        half_tables_fill(from->degree, &work->halves);
+        status = (comm ? transfer_between_parts : transfer_between_wholes)(work, from_values, to_values);
     }
-    free(state);
+    free(work);
     return comm_agree(comm, status);
 }

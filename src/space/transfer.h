@@ -11,11 +11,11 @@ typedef struct {
     rule to_nodes;
     half_tables halves; /* of `from` */
     double buffers[2][SLOTS_MAX];
-} cell_transfer_work;
+} space_transfer;
 
 /** Sets those of `to_values` that lie in the overlap, from the old cell's [components][nodes_per_cell]. */
-void transfer_overlap(cell_transfer_work *state, const mesh_overlap *overlap, const double *cell_values,
+void transfer_overlap(space_transfer *work, const mesh_overlap *overlap, const double *cell_values,
                       double *to_values);
 
 /** Collective. */
-sumac_status transfer_between_parts(cell_transfer_work *work, const double *from_values, double *to_values);
+sumac_status transfer_between_parts(space_transfer *work, const double *from_values, double *to_values);

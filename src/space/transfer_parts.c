@@ -60,7 +60,7 @@ static sumac_status pack_cells(const sumac_space *from, const double *values, co
     return status;
 }
 
-static void take_cell(cell_transfer_work *work, const cell_item *item, double *to_values)
+static void take_cell(space_transfer *work, const cell_item *item, double *to_values)
 {
     const sumac_mesh *mesh = work->to->mesh;
     sumac_index cell = 0;
@@ -78,7 +78,7 @@ static void take_cell(cell_transfer_work *work, const cell_item *item, double *t
     }
 }
 
-sumac_status transfer_between_parts(cell_transfer_work *work, const double *from_values, double *to_values)
+sumac_status transfer_between_parts(space_transfer *work, const double *from_values, double *to_values)
 {
     const sumac_space *from = work->from, *to = work->to;
     comm_mail runs = {0}, cells = {0}, sent = MAIL_OF(cell_item);
