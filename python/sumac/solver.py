@@ -1,0 +1,187 @@
+"""CG, GMRES and Newton's method, on the operator's device."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any, Literal, TypedDict
+
+from scipy.sparse.linalg import LinearOperator
+
+from . import _types as c
+from ._callbacks import Callbacks, Monitor
+from ._convert import make
+from ._library import Handle, call, create, describe, function, locked, require
+from ._linear import A, LinearMap
+from .errors import ArgumentError, Result, SolveError
+from .matrix import Matrix
+from .operator import Operator
+from .vector import Vector, borrow, native, produce
+from .view import Array
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+class SolverOptions(TypedDict, total=False):
+    """Those of sumac_solver_options. One that is absent or 0 has its default."""
+
+    method: Literal["cg", "gmres"]
+    preconditioner: Literal["none", "jacobi", "chebyshev", "multigrid"] | Callable[[Any], Any]
+    tolerance: float
+    absolute_tolerance: float
+    max_iterations: int
+    restart: int
+    initial_guess: bool
+    up_to_constant: bool
+    monitor: Monitor
+    degree: int
+    float64_levels: bool
+    coarse_size: int
+    coarse_method: Literal["auto", "cholesky", "iterative"]
+
+
+def _options(given: SolverOptions, system: LinearMap, callbacks: Callbacks) -> Any:
+    for name in given.keys() - SolverOptions.__annotations__.keys():
+        raise TypeError(f"a solver has no option {name!r}: use {', '.join(SolverOptions.__annotations__)}")
+    options: dict[str, Any] = {**given, "monitor": callbacks.monitor(given.get("monitor"))}
+    if callable(options.get("preconditioner")):
+        own = options.pop("preconditioner")
+        options["precondition"] = callbacks.preconditioner(own, system.device, system.dtype, system.shape[0])
+    return make(c.solver_options, **options)
+
+
+class _Iteration(Handle):
+    result: Result | None = None
+    """Of the latest solve."""
+
+    def _start(self, name: str, callbacks: Callbacks, *arguments: Any, others: list[Operator]) -> None:
+        self._callbacks, self.device = callbacks, arguments[0].device
+        # The library keeps the operators alive, but not the arrays that they borrow.
+        self._used = (arguments, others)
+        with callbacks.running():
+            self._adopt(create(name, *arguments, involving=others), arguments[0], *others, exclusive=True)
+
+    def _run(self, name: str, *arguments: Any) -> None:
+        with locked([self, *arguments]), self._callbacks.running():
+            call(name, self, *arguments)
+
+    def _solve(self, name: str, x: Any, *arguments: Any) -> Result:
+        raw = make(c.solve_result)
+
+        def result() -> Result:
+            reason = function("stop_reason_name")(raw.reason).decode()
+            self.result = Result(reason, raw.iterations, raw.residual, raw.linear_iterations)
+            return self.result
+
+        try:
+            self._run(name, *arguments, raw)
+        except SolveError as error:
+            if error.result is None:
+                error.result, error.x = result(), x
+            raise
+        return result()
+
+
+class Solver(_Iteration):
+    """Solves with a square, linear Operator or a Matrix, any number of times.
+
+    A monitor gets the iteration and the relative residual, and stops the solve by returning True. A function
+    as the preconditioner gets a copy of r, and returns M r.
+    """
+
+    def __init__(self, system: Operator | Matrix, **options: Unpack[SolverOptions]) -> None:
+        if not isinstance(system, Operator | Matrix):
+            raise TypeError(f"expected a sumac operator or matrix, not {type(system).__name__}")
+        self.system = system
+        self._needs_guess = options.get("initial_guess")
+        name = "solver_create" if isinstance(system, Operator) else "solver_create_for_matrix"
+        callbacks = Callbacks()
+        self._start(name, callbacks, system, _options(options, system, callbacks), others=[])
+
+    def _produce(self, fill: Callable[[Vector], Any], like: Array, out: Array | None) -> Any:
+        return produce(fill, self.system.device, self.system.dtype, self.system.shape[0], like, out)
+
+    def solve(self, b: A, *, out: A | None = None) -> A:
+        """x, in `out` or in a new array of the kind of b. With initial_guess, it starts from `out`."""
+        if self._needs_guess and out is None:
+            raise ArgumentError("initial_guess needs out, which holds the guess")
+        given = self.system._input(b, "b")
+        x: A = self._produce(
+            lambda x: self._solve("solver_solve", native(x) if out is None else out, given, x), b, out
+        )
+        return x
+
+    def precondition(self, r: A, *, out: A | None = None) -> A:
+        """M r, the preconditioner alone."""
+        given = self.system._input(r, "r")
+        z: A = self._produce(lambda z: self._run("solver_precondition", given, z), r, out)
+        return z
+
+    @property
+    def preconditioner(self) -> Any:
+        """The same as a LinearOperator, for the argument M of SciPy's solvers."""
+        return LinearOperator(self.system.shape, self.precondition, dtype=self.system.dtype)
+
+    def update(self) -> None:
+        """Brings the preconditioner up to date with the operator's parameters, data and state."""
+        self._run("solver_update")
+
+    @property
+    def info(self) -> SimpleNamespace:
+        """The fields of sumac_solver_info."""
+        with locked([self]):
+            return describe(self._pointer)
+
+
+class Newton(_Iteration):
+    """Solves F(u) = 0 in place. u holds the boundary values and the first guess.
+
+    Without `jacobian`, which must read u as a field or a state, it comes from differences.
+    """
+
+    def __init__(
+        self,
+        residual: Operator,
+        u: Array,
+        *,
+        jacobian: Operator | None = None,
+        linear: SolverOptions | None = None,
+        tolerance: float | None = None,
+        absolute_tolerance: float | None = None,
+        max_iterations: int | None = None,
+        typical: float | None = None,
+        monitor: Monitor | None = None,
+    ) -> None:
+        require(residual, Operator)
+        self.u, callbacks = u, Callbacks()
+        options = make(
+            c.newton_options,
+            jacobian=jacobian,
+            typical=typical,
+            linear=_options(linear or {}, residual, callbacks),
+            tolerance=tolerance,
+            absolute_tolerance=absolute_tolerance,
+            max_iterations=max_iterations,
+            monitor=callbacks.monitor(monitor),
+        )
+        vector = borrow(u, "u", residual.device, residual.dtype, residual.shape[1], writable=True)
+        others = [] if jacobian is None else [jacobian]
+        self._start("newton_create", callbacks, residual, vector, options, others=others)
+
+    def solve(self) -> Result:
+        """Starts from what u holds. It can be called again after the parameters or u have changed."""
+        return self._solve("newton_solve", self.u)
+
+
+def solve(operator: Operator, load: Operator | None = None, **options: Unpack[SolverOptions]) -> Any:
+    """The u that has the values of the operator's constraints, and operator(u) = load elsewhere.
+
+    It is a NumPy array, or on a GPU a Vector.
+    """
+    require(operator, Operator)
+    callbacks = Callbacks()
+    given = _options(options, operator, callbacks)
+    with callbacks.running():
+        pointer = create("solve", operator, load, operator.constraints, given)
+    return native(Vector.__new__(Vector)._take(pointer, operator.device))
