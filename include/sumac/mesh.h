@@ -55,7 +55,7 @@ typedef struct {
     int dim;          /**< 2 or 3 */
     int64_t cells[3]; /**< along each axis; a zero gives an empty mesh */
     double lower[3];
-    double upper[3]; /**< default, if all are zero: ones */
+    double upper[3]; /**< ones, if both corners are zero */
     double perturb;  /**< moves inner vertices at random by up to perturb / 2 cell widths on each axis */
     uint64_t seed;
 } sumac_box_options;

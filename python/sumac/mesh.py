@@ -113,8 +113,8 @@ class Mesh(Handle):
         dim = len(cells)
         lower = table([0] * dim if lower is None else lower, np.float64, "lower", dim)
         upper = table([1] * dim if upper is None else upper, np.float64, "upper", dim)
-        if not upper.any():
-            raise ArgumentError("upper is zero on all axes, which the library takes for its default")
+        if not (lower.any() or upper.any()):
+            raise ArgumentError("lower and upper are both zero, which leaves no box")
         corners = {"lower": lower[:3], "upper": upper[:3]}
         options = make(c.box_options, dim=dim, cells=cells[:3], perturb=perturb, seed=seed, **corners)
         return Mesh._of(create("mesh_create_box", options))

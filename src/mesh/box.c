@@ -14,7 +14,8 @@ static sumac_status check_options(sumac_box_options *box)
         return FAIL(SUMAC_ERROR_ARGUMENT, "a box's perturb is %g: it must be at least 0 and less than 1",
                     box->perturb);
     if (box->dim == 2) box->cells[2] = 1;
-    const bool unit = box->upper[0] == 0 && box->upper[1] == 0 && box->upper[2] == 0;
+    bool unit = true;
+    for (int a = 0; a < 3; a++) unit &= box->lower[a] == 0 && box->upper[a] == 0;
     for (int a = 0; a < box->dim; a++) {
         if (unit) box->upper[a] = 1;
         if (box->cells[a] < 0)

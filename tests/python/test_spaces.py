@@ -26,6 +26,10 @@ def test_tags_of_a_file_have_names(root):
     assert {"bolts", "eye"} <= {tag.name for tag in sumac.Mesh.read(root / "data/bracket.xdmf").face_tags}
 
 
+def test_a_box_may_end_at_the_origin():
+    assert sumac.Mesh.box((1, 1), lower=(-1, -2), upper=(0, 0)).measure().volume == pytest.approx(2)
+
+
 def test_a_function_survives_refinement_and_coarsening():
     mesh = sumac.Mesh.box((2, 1), lower=(-2, -1), upper=(0, 1))
     fine = mesh.adapt(mesh.centres()[:, 0] < -1)
@@ -88,7 +92,7 @@ REFUSALS = {
     ),
     "outside the range of int8": (ValueError, lambda s: s.mesh.adapt([257] * 16)),
     "use vtk, tensor": (ValueError, lambda s: sumac.Mesh(POINTS, CELLS, node_order="gmsh")),
-    "upper is zero": (ValueError, lambda s: sumac.Mesh.box((1, 1), lower=(-1, -1), upper=(0, 0))),
+    "both zero": (ValueError, lambda s: sumac.Mesh.box((1, 1), upper=(0, 0))),
     "dim is 4": (ValueError, lambda s: sumac.Mesh.box((1, 1, 1, 1))),
     "degree: 4294967298 is out of range": (ValueError, lambda s: sumac.Space(s.mesh, 2**32 + 2)),
     "degree: 'float'": (TypeError, lambda s: sumac.Space(s.mesh, 2.5)),
