@@ -3,7 +3,7 @@
 #include <math.h>
 
 typedef struct {
-    sumac_device *device;
+    sumac_device *device; /* borrowed */
     sumac_space *space;
     sumac_constraints *fixed;
     sumac_operator *laplace, *load;
@@ -38,8 +38,7 @@ sumac_status job_create_space(const char *mesh_path, sumac_space **space)
 /* Both levels run the same kernels, which spares a GPU compilations. */
 static sumac_status solve(const job *task, const sumac_space *space, job_objects *own)
 {
-    sumac_status status = sumac_device_open(task->device, &own->device);
-    if (!status) status = sumac_constraints_create(space, &own->fixed);
+    sumac_status status = sumac_constraints_create(space, &own->fixed);
     if (!status) status = sumac_constraints_fix(own->fixed, SUMAC_FIX(.function = exact));
     const sumac_operator_options *options = SUMAC_OPERATOR(.constraints = own->fixed);
     if (!status) status = sumac_operator_create(own->device, space, sumac_laplace(), options, &own->laplace);
@@ -71,11 +70,14 @@ static sumac_status save_and_compare(job *task, const sumac_space *space, job_ob
 sumac_status job_run(job *task)
 {
     job_objects own = {0};
+    sumac_device *opened = NULL;
     sumac_status status = task->space ? SUMAC_OK : job_create_space(task->mesh_path, &own.space);
+    if (!status && !task->device) status = sumac_device_open(task->backend, &opened);
+    own.device = task->device ? task->device : opened;
     const sumac_space *space = task->space ? task->space : own.space;
     if (!status) status = solve(task, space, &own);
     if (!status) status = save_and_compare(task, space, &own);
-    sumac_device_destroy(own.device);
+    sumac_device_destroy(opened);
     sumac_space_destroy(own.space);
     sumac_constraints_destroy(own.fixed);
     sumac_operator_destroy(own.laplace);

@@ -8,8 +8,9 @@ enum {
 };
 
 typedef struct {
-    const char *device;
+    const char *backend;
     const char *mesh_path;     /* which job_write_mesh has written */
+    sumac_device *device;      /* in place of one that the job opens */
     const sumac_space *space;  /* in place of the file, one from job_create_space */
     const sumac_physics *load; /* in place of sumac_load() */
     const char *vector_path, *solution_path;

@@ -10,7 +10,7 @@ static void each_call_survives_each_failing_allocation(void **state)
     trial_skip_unless_quick();
     allocations_number_host(!is_on_gpu());
     int64_t failures = 0;
-    for (int ranks = 0; ranks < (is_on_gpu() ? 1 : 2); ranks++) {
+    for (int ranks = 0; ranks < 2; ranks++) {
         on_ranks = ranks;
         for (const api_call *call = api_calls; call; call = call->next)
             failures += fail_each_allocation(call, strstr(call->name, "sumac_solver_") != NULL);
@@ -21,7 +21,7 @@ static void each_call_survives_each_failing_allocation(void **state)
 
 static sumac_status run_main_job(void)
 {
-    job task = {.device = is_on_gpu() ? "cuda" : "cpu",
+    job task = {.backend = test_backend(),
                 .mesh_path = test_temporary_path("job.xdmf"),
                 .vector_path = test_temporary_path("job_u.h5"),
                 .solution_path = test_temporary_path("job.vtkhdf")};

@@ -35,11 +35,15 @@ def build(tmp_path_factory):
 
 
 def check_threads(build, **environment):
-    """OpenMP's runtime is not instrumented, so each thread works alone. TSan needs fixed addresses."""
-    program = build / "tests/test_guards_threads"
-    output = run("setarch", "-R", program, OMP_NUM_THREADS="1", TEST_SOURCE_DIR=str(ROOT), **environment)
-    assert "PASSED" in output
-    assert "ThreadSanitizer" not in output
+    """OpenMP's runtime is not instrumented, so each thread works alone."""
+    # GCC's sanitizer fails on the widest random addresses of Linux. A container may forbid turning them off.
+    fixed = (
+        ["setarch", "-R"] if subprocess.run(["setarch", "-R", "true"], check=False).returncode == 0 else []
+    )
+    environment |= {"OMP_NUM_THREADS": "1", "TEST_SOURCE_DIR": str(ROOT), "TSAN_OPTIONS": "verbosity=1"}
+    output = run(*fixed, build / "tests/test_guards_threads", **environment)
+    assert "Running under ThreadSanitizer" in output
+    assert "WARNING: ThreadSanitizer" not in output
 
 
 def test_threads_on_the_cpu_do_not_race(build):

@@ -23,7 +23,6 @@ typedef struct {
     bool repeats, keeps_its_message;
 } worker;
 
-static const char *backend;
 static pthread_barrier_t barrier;
 
 /* cmocka's assertions are for one thread only. */
@@ -45,14 +44,15 @@ static void *work(void *context)
     return NULL;
 }
 
-static void run_side_by_side(const sumac_space *space, const sumac_physics *load)
+static void run_side_by_side(sumac_device *device, const sumac_space *space, const sumac_physics *load)
 {
     static const char *const names[THREADS][2] = {{"a.h5", "a.vtkhdf"}, {"b.h5", "b.vtkhdf"}};
     worker workers[THREADS] = {0};
     pthread_t threads[THREADS];
     for (int k = 0; k < THREADS; k++) {
-        workers[k].task = (job){backend,
+        workers[k].task = (job){test_backend(),
                                 test_temporary_path("mesh.xdmf"),
+                                device,
                                 space,
                                 load,
                                 .vector_path = test_temporary_path(names[k][0]),
@@ -74,16 +74,18 @@ static void run_side_by_side(const sumac_space *space, const sumac_physics *load
 
 static void threads_with_their_own_objects_get_right_results(void **state)
 {
-    run_side_by_side(NULL, NULL);
+    run_side_by_side(NULL, NULL, NULL);
 }
 
-static void threads_share_a_mesh_a_space_and_a_physics(void **state)
+static void threads_share_a_device_a_space_and_a_physics(void **state)
 {
+    sumac_device *device = test_device_open();
     sumac_space *space = NULL;
     sumac_physics *load = NULL;
     assert_ok(job_create_space(test_temporary_path("mesh.xdmf"), &space));
     assert_ok(sumac_physics_read(test_path("src/kernels/physics/builtin/load.c"), &load));
-    run_side_by_side(space, load);
+    run_side_by_side(device, space, load);
+    sumac_device_destroy(device);
     sumac_space_destroy(space);
     sumac_physics_destroy(load);
 }
@@ -116,11 +118,10 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(threads_with_their_own_objects_get_right_results),
-        cmocka_unit_test(threads_share_a_mesh_a_space_and_a_physics),
+        cmocka_unit_test(threads_share_a_device_a_space_and_a_physics),
         cmocka_unit_test(a_file_can_be_finished_while_another_thread_starts_a_program),
     };
     /* The threads are the first to open a device, unless the program must learn here whether to skip. */
     if (getenv("SUMAC_TEST_SKIP_WITHOUT_GPU")) sumac_device_destroy(test_device_open());
-    backend = test_backend();
     return cmocka_run_group_tests(tests, write_mesh, NULL);
 }
