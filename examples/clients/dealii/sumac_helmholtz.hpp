@@ -31,8 +31,7 @@ owner<sumac_mesh> create_mesh(const dealii::Triangulation<dim> &triangulation)
     for (const auto &cell : triangulation.active_cell_iterators())
         for (const unsigned corner : cell->vertex_indices()) cells.push_back(cell->vertex_index(corner));
 
-    sumac_mesh_arrays arrays = {};
-    arrays.size = sizeof arrays;
+    auto arrays = sumac::sized<sumac_mesh_arrays>();
     arrays.cell_type = dim == 2 ? SUMAC_QUADRILATERAL : SUMAC_HEXAHEDRON;
     arrays.node_order = SUMAC_ORDER_TENSOR;
     arrays.n_points = triangulation.n_vertices();
@@ -57,11 +56,9 @@ owner<sumac_space> create_space(const dealii::DoFHandler<dim> &dofs)
         for (const unsigned node : tensor_order) map.push_back(static_cast<sumac_index>(of_cell[node]));
     }
 
-    sumac_space_options options = {};
-    options.size = sizeof options;
+    auto options = sumac::sized<sumac_space_options>();
     options.degree = static_cast<int>(degree);
-    sumac_numbering numbering = {};
-    numbering.size = sizeof numbering;
+    auto numbering = sumac::sized<sumac_numbering>();
     numbering.unknowns = dofs.n_dofs();
     numbering.map = map.data();
     numbering.map_length = static_cast<int64_t>(map.size());
@@ -92,8 +89,7 @@ class sumac_helmholtz_matrix
     sumac_helmholtz_matrix(sumac_device *cpu, const sumac_space *space, const sumac_constraints *fixed)
         : cpu(cpu)
     {
-        sumac_operator_options options = {};
-        options.size = sizeof options;
+        auto options = sumac::sized<sumac_operator_options>();
         options.constraints = fixed;
         sumac_operator *created = nullptr;
         check(sumac_operator_create(cpu, space, sumac_helmholtz(), &options, &created));
