@@ -7,6 +7,11 @@ test('example_own_physics',
     dependencies: [sumac_dep, libm]),
   suite: 'cpu', env: example_environment, timeout: 600)
 
+test('example_stokes',
+  executable('stokes', 'stokes.c', sumac_physics.process('../tests/operator/physics/stokes.c'),
+    dependencies: [sumac_dep, libm]),
+  suite: 'cpu', timeout: 600)
+
 test('example_energy', executable('energy', 'energy.c', dependencies: [sumac_dep, libm]),
   args: files('../data/pipe.xdmf'), suite: 'cpu', env: example_environment, timeout: 600)
 
