@@ -1,1 +1,1 @@
-library_sources += files('basis.c')
+library_sources += files('basis.c', 'modes.c')

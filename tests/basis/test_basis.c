@@ -52,9 +52,36 @@ static void point_counts_out_of_range_are_refused(void **state)
     assert_refused(rule_from_options((sumac_quadrature)7, 3, 2, &points), SUMAC_ERROR_ARGUMENT, "quadrature");
 }
 
+static void modes_give_the_mass_and_stiffness_matrices(void **state)
+{
+    for (int n = 2; n <= SUMAC_MAX_DEGREE + 1; n++)
+        for (int extra = 0; extra < 3; extra++) {
+            const rule nodes = rule_create(SUMAC_LOBATTO, n);
+            const rule points = rule_create(extra ? SUMAC_GAUSS : SUMAC_LOBATTO, n + extra / 2);
+            double values[BASIS_MAX * BASIS_MAX], slopes[BASIS_MAX * BASIS_MAX];
+            double w[BASIS_MAX * BASIS_MAX], eigenvalues[BASIS_MAX];
+            basis_tabulate(&nodes, points.n, points.x, values, slopes);
+            basis_modes(&points, n, values, slopes, w, eigenvalues);
+            for (int i = 0; i < n; i++)
+                for (int j = 0; j < n; j++) {
+                    double mass = 0, stiffness = 0;
+                    for (int q = 0; q < points.n; q++) {
+                        mass += points.w[q] * values[q * n + i] * values[q * n + j];
+                        stiffness += points.w[q] * slopes[q * n + i] * slopes[q * n + j];
+                    }
+                    for (int m = 0; m < n; m++) {
+                        mass -= w[m * n + i] * w[m * n + j];
+                        stiffness -= w[m * n + i] * eigenvalues[m] * w[m * n + j];
+                    }
+                    assert_true(fabs(mass) < 1e-15 && fabs(stiffness) < 1e-14 * n * n);
+                }
+        }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+ cmocka_unit_test(modes_give_the_mass_and_stiffness_matrices),
         cmocka_unit_test(rules_integrate_polynomials_of_their_order_exactly),
         cmocka_unit_test(tables_reproduce_a_polynomial_and_its_derivative),
         cmocka_unit_test(point_counts_out_of_range_are_refused),
