@@ -7,11 +7,12 @@
 
 typedef struct kernel_backend kernel_backend;
 
-/** Starts zeroed. The caller sets the first four members, and keeps the device and the physics alive. */
+/** Starts zeroed. The caller sets the first five members, and keeps the device and the physics alive. */
 typedef struct {
     sumac_device *device;
     sumac_precision precision;
     const physics_source *physics;
+    int ranks;      /* that share the mesh */
     loop_plan plan; /* owned */
 
     setup_packing packing;

@@ -35,8 +35,10 @@ static void describe_fields(const operator_term *term, int layout, plan_field *f
 sumac_status term_plan(operator_term *term)
 {
     const operator_form *form = term->form;
-    term->kernels =
-        (cell_kernels){.device = form->device, .precision = form->precision, .physics = &form->source};
+    term->kernels = (cell_kernels){.device = form->device,
+                                   .precision = form->precision,
+                                   .physics = &form->source,
+                                   .ranks = comm_size(form_comm(form))};
     const bool transposed = term->mode.transposed;
     plan_request request = {.declaration = &form->source.declaration,
                             .dim = form->domain.mesh->dim,

@@ -11,6 +11,7 @@ enum {
     /* The larger a unit, the fewer entries of x and y it shares with others and so fetches again. */
     UNIT_UNKNOWNS = 32768,
     LEAST_UNITS = 384, /* so that a small mesh still has work for many threads */
+    RANKS_OF_NODE = 8, /* up to so many ranks are taken to share those threads */
     CHUNK = 8192       /* entries of a vector that a thread takes at a time */
 };
 
@@ -63,11 +64,13 @@ static sumac_status pick_isa(sumac_isa *isa)
                 most);
 }
 
-static int cells_in_unit(const cell_plan *plan, int lanes, int64_t n_cells)
+static int cells_in_unit(const cell_kernels *kernels, int lanes, int64_t n_cells)
 {
+    const cell_plan *plan = &kernels->plan.plan;
     const int64_t most = UNIT_UNKNOWNS / (plan->n_out ? int_power(plan->out[0].nodes - 1, plan->dim) : 1);
+    const int units = LEAST_UNITS / (kernels->ranks < RANKS_OF_NODE ? kernels->ranks : RANKS_OF_NODE);
     int cells = lanes;
-    while (2 * cells <= most && 2 * cells <= n_cells / LEAST_UNITS) cells *= 2;
+    while (2 * cells <= most && 2 * cells <= n_cells / units) cells *= 2;
     return cells;
 }
 
@@ -86,7 +89,7 @@ static sumac_status choose(cell_kernels *kernels, int64_t n_cells)
     kernels->name = state->tuned ? set->tuned : set->general;
     kernels->packing = (setup_packing){.lanes = state->variant->lanes,
                                        .batch_cells = state->variant->lanes,
-                                       .unit_cells = cells_in_unit(plan, state->variant->lanes, n_cells)};
+                                       .unit_cells = cells_in_unit(kernels, state->variant->lanes, n_cells)};
     return compiled_loop_find(kernels->physics, plan->dim, kernels->precision, state->isa, &state->physics);
 }
 
