@@ -98,7 +98,7 @@ typedef struct {
     int64_t points_per_cell;
     int64_t colors;       /**< over all slabs */
     int64_t setup_copies; /**< arrays handed to the device; on the CPU the mirror becomes the array */
-    int64_t setup_bytes;  /**< their size, which is also what one apply reads beside its vectors */
+    int64_t setup_bytes;  /**< what one apply reads of them */
     int64_t affine_cells; /**< cells by the form of their geometry */
     int64_t multilinear_cells;
     int64_t stored_cells;
@@ -110,7 +110,8 @@ typedef struct {
 SUMAC_API sumac_status sumac_operator_get_info(const sumac_operator *op, sumac_operator_info *info);
 
 /** The color in which each cell or face runs, or -1 if it takes no part; for a sum, in its first term.
- * `length` is the operator's data_rows. On a CPU whole blocks of cells have one color. */
+ * `length` is the operator's data_rows. On a CPU, and at degrees 1 and 2 on a GPU, whole blocks of cells
+ * can have one color. */
 SUMAC_API sumac_status sumac_operator_get_colors(const sumac_operator *op, int32_t *colors, int64_t length);
 
 /** Collective. y = A x, and stores the physics' outputs. The vectors must not overlap, and what y holds

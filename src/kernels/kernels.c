@@ -60,6 +60,7 @@ sumac_status kernels_run(cell_kernels *kernels, const cell_setup *setup, cell_ar
     args->folded = setup->schedule.folded;
     args->arrays = setup->arrays;
     args->sums = setup->sums;
+    args->patches = setup->patches;
     args->plan = kernels->constants.data;
     args->tables = (const char *)kernels->constants.data + TABLES_START;
     return kernels->backend->run(kernels, &setup->schedule, args, rest);

@@ -69,6 +69,12 @@ static void append_integrals(const rule *points, plan_channel *basis, loop_plan 
     basis->mass = append_folded(out, mass, n, n, n, 1);
     solve_in_place(n, mass, stiffness);
     basis->stiffness = append_folded(out, stiffness, n, n, n, 1);
+
+    double to_modes[BASIS_MAX * BASIS_MAX], eigenvalues[BASIS_MAX];
+    basis_modes(points, n, out->tables + basis->values, out->tables + basis->derivatives, to_modes,
+                eigenvalues);
+    basis->to_modes = append(out, to_modes, n * n);
+    basis->eigenvalues = append(out, eigenvalues, n);
 }
 
 static plan_channel append_basis(const plan_request *request, int degree, loop_plan *out)
@@ -186,6 +192,10 @@ static void plan_sizes(const plan_request *request, cell_plan *plan)
     for (int c = 0; c < plan->n_out; c++) gradients |= plan->out[c].gradient;
     for (int c = 0; c < plan->n_active; c++) plan->n_columns += plan->in[c].size;
     for (int c = 0; c < plan->n_out; c++) plan->n_rows += plan->out[c].size;
+    const plan_channel *in = plan->in, *out = plan->out;
+    plan->one_channel = plan->n_in == 1 && plan->n_active == 1 && plan->n_out == 1 && !plan->n_outputs &&
+                        plan->position < 0 && !plan->rows.difference && in->nodes == out->nodes &&
+                        in->value == out->value && in->gradient == out->gradient;
     plan->frame = !gradients                                          ? FRAME_NONE
                   : request->declaration->isotropic && !request->face ? FRAME_TRIANGULAR
                                                                       : FRAME_FULL;

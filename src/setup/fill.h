@@ -16,5 +16,6 @@ void fill_forms(const setup_request *request, const geometry_tables *tables, uin
 /** Gives each batch its place in the geometry, and returns the numbers in all. */
 int64_t place_geometry(const setup_request *request, int n_points, cell_schedule *schedule);
 
-void fill_geometry(const setup_request *request, const geometry_tables *tables, const cell_schedule *schedule,
+/** Also sets schedule->separable. */
+void fill_geometry(const setup_request *request, const geometry_tables *tables, cell_schedule *schedule,
                    void *geometry);

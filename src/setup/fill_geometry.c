@@ -1,3 +1,6 @@
+#include <float.h>
+#include <math.h>
+
 #include "setup/fill.h"
 
 /* Writes entries one after another into a record. */
@@ -55,6 +58,19 @@ static void write_affine(const setup_request *request, const cell_geometry *cell
     put(&writer, cell->frames, FRAME_ENTRIES(request->frame, cell->dim) + 1, 1);
 }
 
+/* Of an affine cell with a triangular frame, up to rounding. */
+static bool has_right_angles(const cell_geometry *cell)
+{
+    double k[3][3] = {{0}};
+    const double *entry = cell->frames;
+    for (int a = 0; a < cell->dim; a++)
+        for (int i = a; i < cell->dim; i++) k[a][i] = fabs(*entry++);
+    bool right = true;
+    for (int a = 0; a < cell->dim; a++)
+        for (int i = a + 1; i < cell->dim; i++) right &= k[a][i] <= 8 * DBL_EPSILON * fmin(k[a][a], k[i][i]);
+    return right;
+}
+
 static void write_multilinear(const cell_geometry *cell, record_writer writer)
 {
     double monomials[8][3];
@@ -83,11 +99,12 @@ static void write_stored(const setup_request *request, const cell_geometry *cell
     for (int i = 0; i < dim && request->normal; i++, row += n) put_points(request, &writer, row, n, 1);
 }
 
-void fill_geometry(const setup_request *request, const geometry_tables *tables, const cell_schedule *schedule,
+void fill_geometry(const setup_request *request, const geometry_tables *tables, cell_schedule *schedule,
                    void *geometry)
 {
-    const int lanes = request->packing.lanes;
-#pragma omp parallel for schedule(dynamic, 64)
+    const int lanes = request->packing.patches ? schedule->batch_cells : request->packing.lanes;
+    bool separable = request->frame != FRAME_FULL;
+#pragma omp parallel for schedule(dynamic, 64) reduction(& : separable)
     for (sumac_index b = 0; b < schedule->n_batches; b++) {
         const cell_batch *batch = &schedule->batches[b];
         const sumac_index *rows = schedule->rows + (int64_t)b * schedule->batch_cells;
@@ -99,6 +116,9 @@ void fill_geometry(const setup_request *request, const geometry_tables *tables, 
             if (batch->form == FORM_AFFINE) write_affine(request, &cell, writer);
             if (batch->form == FORM_MULTILINEAR) write_multilinear(&cell, writer);
             if (batch->form == FORM_STORED) write_stored(request, &cell, writer);
+            separable &=
+                batch->form == FORM_AFFINE && (request->frame != FRAME_TRIANGULAR || has_right_angles(&cell));
         }
     }
+    schedule->separable = separable;
 }

@@ -69,6 +69,30 @@ typedef struct {
     const uint32_t *targets, *slice_start, *sources;
 } sum_arrays;
 
+/* With patches a batch is a compact group of cells, and is colored as one unit. Its cells exchange their
+ * entries of the vectors with a small buffer, in which those of one unknown stand in a row:
+ *
+ *     targets   |   7   | 8 |  12  |      the patch's codes, each once, rising
+ *     buffer    | a b c | a | b  c |      from the slots a, b and c, in that order
+ *
+ * A row starts one place later for each PATCH_GAP entries before it, which keeps rows of 8 in different banks
+ * of shared memory. CODE_SPARE alone may have several rows, of at most PATCH_MOST_SPARE entries.
+ * The records of a patch's geometry are interleaved, but not those of the map. */
+#define PATCH_GAP 16
+#define PATCH_MOST_SPARE 8
+
+/** A code, and its row in the buffer. */
+#define PATCH_TARGET(code, start, count) ((code) | (uint64_t)(start) << 32 | (uint64_t)(count) << 48)
+#define PATCH_CODE(target) ((uint32_t)(target))
+#define PATCH_START(target) ((uint16_t)((target) >> 32))
+#define PATCH_COUNT(target) ((uint16_t)((target) >> 48))
+
+typedef struct {
+    const int64_t *first_target; /* [n_batches + 1] */
+    const uint64_t *targets;
+    const uint16_t *places; /* [batch][entry of the map][slot]: in the buffer */
+} patch_arrays;
+
 /** In the device's memory. A spare slot has row -1, and the geometry of its batch's first cell. */
 typedef struct {
     const cell_batch *batches;

@@ -3,7 +3,14 @@
 #include <string.h>
 
 #include "setup/fill.h"
+#include "setup/patches.h"
 #include "setup/sums.h"
+
+/* What the packing needs beside the map, and is found from it. */
+typedef struct {
+    sum_lists sums;
+    patch_lists patches;
+} map_lists;
 
 static sumac_status commit(const setup_request *request, device_mirror *mirror, device_array *array,
                            cell_setup *out)
@@ -48,7 +55,7 @@ static sumac_status send_geometry(const setup_request *request, const geometry_t
     return commit(request, &mirror, &out->geometry, out);
 }
 
-static sumac_status send_map(const setup_request *request, bool *written, sum_lists *sums, cell_setup *out)
+static sumac_status send_map(const setup_request *request, bool *written, map_lists *lists, cell_setup *out)
 {
     const int64_t entries = schedule_slots(&out->schedule) * map_record_size(request);
     device_mirror mirror = {0};
@@ -57,7 +64,11 @@ static sumac_status send_map(const setup_request *request, bool *written, sum_li
     if (!status) status = fill_map(request, &out->schedule, mirror.host, written);
     if (!status && out->schedule.deferred)
         status = sum_lists_create(&out->schedule, request->layouts[0], mirror.host, map_record_size(request),
-                                  written, sums);
+                                  written, &lists->sums);
+    if (!status && request->packing.patches) {
+        status = patch_lists_create(&out->schedule, mirror.host, map_record_size(request), &lists->patches);
+        out->bytes -= mirror.bytes; /* only the other jobs read it */
+    }
     if (!status) status = commit(request, &mirror, &out->map, out);
     device_mirror_free(request->device, &mirror);
     return status;
@@ -95,18 +106,23 @@ static sumac_status fill_tags(const setup_request *request, const cell_schedule 
 
 /* The small arrays share one allocation. These are their places in it, in 32-bit words. */
 typedef struct {
-    int64_t rows, tags, fixed[SETUP_MAX_LAYOUTS], targets, sources, slice_start, end;
+    int64_t rows, tags, fixed[SETUP_MAX_LAYOUTS], targets, sources, slice_start, patches, end;
 } list_places;
 
-static list_places place_lists(const setup_request *request, const sum_lists *sums, const cell_setup *setup)
+static list_places place_lists(const setup_request *request, const map_lists *lists, const cell_setup *setup)
 {
     const cell_schedule *schedule = &setup->schedule;
+    const sum_lists *sums = &lists->sums;
     list_places at = {.rows = schedule->n_batches * (int64_t)(sizeof(cell_batch) / sizeof(int32_t))};
     at.tags = at.rows + schedule_slots(schedule);
     at.end = at.tags + (request->tags ? schedule_slots(schedule) : 0);
     for (int l = 0; l < request->n_layouts; l++) {
         at.fixed[l] = at.end;
         at.end += l ? request->layouts[l]->n_fixed : setup->n_unwritten;
+    }
+    if (lists->patches.n_patches) {
+        at.patches = divide_up(at.end, SUM_SLICE) * SUM_SLICE;
+        at.end = at.patches + patch_lists_bytes(&lists->patches) / (int64_t)sizeof(int32_t);
     }
     if (!sums->targets) return at;
     at.targets = divide_up(at.end, SUM_SLICE) * SUM_SLICE;
@@ -139,13 +155,13 @@ static void fill_sums(const sum_lists *sums, const list_places *at, int32_t *wor
     memcpy(words + at->slice_start, sums->slice_start, (size_t)(sums->n_slices + 1) * sizeof *words);
 }
 
-static sumac_status send_lists(const setup_request *request, const bool *written, const sum_lists *sums,
+static sumac_status send_lists(const setup_request *request, const bool *written, const map_lists *found,
                                cell_setup *out)
 {
     const cell_schedule *schedule = &out->schedule;
     for (sumac_index i = 0; i < request->layouts[0]->length; i++) out->n_unwritten += !written[i];
     if (request->sequence.continued) out->n_unwritten = request->layouts[0]->n_fixed;
-    const list_places at = place_lists(request, sums, out);
+    const list_places at = place_lists(request, found, out);
     if (!at.end) return SUMAC_OK;
 
     device_mirror mirror = {0};
@@ -155,7 +171,8 @@ static sumac_status send_lists(const setup_request *request, const bool *written
     memcpy(words, schedule->batches, (size_t)at.rows * sizeof *words);
     memcpy(words + at.rows, schedule->rows, (size_t)schedule_slots(schedule) * sizeof *words);
     fill_fixed(request, written, &at, words);
-    if (sums->targets) fill_sums(sums, &at, words);
+    if (found->sums.targets) fill_sums(&found->sums, &at, words);
+    patch_lists_pack(&found->patches, words + at.patches);
     if (request->tags) status = fill_tags(request, schedule, words + at.tags);
     if (!status) status = commit(request, &mirror, &out->lists, out);
     device_mirror_free(request->device, &mirror);
@@ -171,6 +188,7 @@ static sumac_status send_lists(const setup_request *request, const bool *written
     for (int l = 0; l < request->n_layouts; l++) out->fixed[l] = lists + at.fixed[l];
     const uint32_t *codes = out->lists.data;
     out->sums = (sum_arrays){codes + at.targets, codes + at.slice_start, codes + at.sources};
+    out->patches = patch_lists_locate(&found->patches, lists + at.patches);
     return SUMAC_OK;
 }
 
@@ -180,17 +198,18 @@ sumac_status setup_create(const setup_request *request, cell_setup *out)
     const int64_t copies_before = device_copy_count(request->device);
     geometry_tables tables;
     bool *written = request->sequence.written;
-    sum_lists sums = {0};
+    map_lists lists = {0};
     sumac_status status = geometry_tables_create(request->domain, &request->points, &tables);
     if (!status && !written) status = ALLOCATE(written, request->layouts[0]->length);
     if (!status) status = order_cells(request, &tables, out);
     if (!status) status = send_geometry(request, &tables, out);
-    if (!status) status = send_map(request, written, &sums, out);
+    if (!status) status = send_map(request, written, &lists, out);
     if (!status) status = send_masks(request, out);
-    if (!status) status = send_lists(request, written, &sums, out);
-    out->schedule.color_slices = sums.color_slices;
-    sums.color_slices = NULL;
-    sum_lists_free(&sums);
+    if (!status) status = send_lists(request, written, &lists, out);
+    out->schedule.color_slices = lists.sums.color_slices;
+    lists.sums.color_slices = NULL;
+    sum_lists_free(&lists.sums);
+    patch_lists_free(&lists.patches);
     out->copies = device_copy_count(request->device) - copies_before;
     if (!request->sequence.written) free(written);
     geometry_tables_free(&tables);

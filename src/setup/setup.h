@@ -17,6 +17,7 @@ typedef struct {
     bool x_slowest;    /* stored geometry counts its points y, z, x, and not x, y, z */
     int slab_unknowns; /* 0 for the default */
     bool deferred;     /* sums; see layout.h. It needs one lane, and units of one cell. */
+    bool patches;      /* see layout.h. It needs one lane, one layout, and units of one batch. */
 } setup_packing;
 
 /** Setups that run one after another into one vector. Zeroed means that there is just one. */
@@ -47,7 +48,8 @@ typedef struct {
 typedef struct {
     cell_schedule schedule;
     cell_arrays arrays;
-    sum_arrays sums; /* if deferred */
+    sum_arrays sums;      /* if deferred */
+    patch_arrays patches; /* if the packing has them */
     /* In the device's memory: each layout's fixed unknowns. Those of the first go on with the other entries
      * that no cell writes, n_unwritten in all. */
     const int32_t *fixed[SETUP_MAX_LAYOUTS];
@@ -56,7 +58,7 @@ typedef struct {
     int64_t form_cells[FORM_COUNT];
     int64_t masked_cells;
     int64_t copies;
-    int64_t bytes;
+    int64_t bytes; /* that an apply reads */
     device_array map, geometry, masks, lists;
 } cell_setup;
 

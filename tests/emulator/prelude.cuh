@@ -42,6 +42,7 @@ EMULATOR_EXPORT emulator_thread emulator_current;
     static void emulator_body_##name(const type &args)
 
 #define UNROLL
+#define UNROLL_IF(wanted)
 
 template <class T>
 T *shared_memory()
@@ -59,6 +60,11 @@ template <class T>
 T load_once(const T *address)
 {
     return *address;
+}
+
+template <class T>
+void forget_origin(const T *&)
+{
 }
 
 template <class T>

@@ -43,7 +43,7 @@ static void unpack(packed *all)
     sumac_device_destroy(all->device);
 }
 
-/* A unit is what one worker takes: a task on the CPU, a cell on a GPU. */
+/* A unit is what one worker takes: a task on the CPU, a cell or a patch on a GPU. */
 static void check_colors(setup_packing packing)
 {
     packed all;
@@ -79,6 +79,7 @@ static void no_two_units_of_a_color_write_one_unknown_and_the_first_is_marked(vo
 {
     check_colors((setup_packing){.lanes = 8, .batch_cells = 8, .unit_cells = 16});
     check_colors((setup_packing){.lanes = 1, .batch_cells = 5, .unit_cells = 1, .slab_unknowns = 2000});
+    check_colors((setup_packing){.lanes = 1, .batch_cells = 16, .unit_cells = 16, .patches = true});
 }
 
 /* Returns how many sources the target has. */

@@ -59,8 +59,8 @@ static int64_t compare_with_cpu(int dim, int64_t n, int degree, int components, 
     sumac_space *space = space_on(mesh, degree, components);
     sumac_constraints *fixed = constraints_at_random(space);
     double *want = scaled_product(cpu, space, physics, fixed, &colors);
-    for (int k = 0; k < 2; k++) {
-        const char *sums = k ? "deferred" : "colored";
+    for (int k = dim == 3 && degree <= 2 ? 0 : 1; k < 3; k++) {
+        const char *sums = (const char *[]){"patches", "colored", "deferred"}[k];
         force(sums);
         double *got = scaled_product(the_device, space, physics, fixed, &colors);
         assert_values_agree(got, want, unknowns_of(space), SUMAC_FLOAT64, sums);
@@ -78,6 +78,7 @@ static int64_t compare_with_cpu(int dim, int64_t n, int degree, int components, 
 static void several_components_agree_with_the_cpu(void **state)
 {
     compare_with_cpu(3, 5, 2, 3, sumac_elasticity());
+    compare_with_cpu(3, 7, 1, 3, sumac_elasticity());
     if (is_wanted(true)) compare_with_cpu(2, 9, 3, 4, sumac_mass());
     if (is_wanted(false)) compare_with_cpu(3, 4, 4, 3, sumac_laplace());
 }
@@ -96,7 +97,7 @@ static void an_unknown_kind_of_sums_is_refused(void **state)
     sumac_operator *op = NULL;
     force("atomic");
     assert_refused(sumac_operator_create(the_device, place.space, sumac_mass(), NULL, &op),
-                   SUMAC_ERROR_ARGUMENT, "colored or deferred");
+                   SUMAC_ERROR_ARGUMENT, "patches, colored or deferred");
     force(NULL);
     setting_destroy(&place);
 }

@@ -1,5 +1,6 @@
 /* The real NVRTC is stricter than the emulator's compiler. Here it compiles each kind of kernel; none runs.
  */
+#include <stdlib.h>
 #include <string.h>
 
 #include "operator/compare.h"
@@ -48,6 +49,21 @@ static void ordinary_c_compiles_in_both_precisions(void **state)
     sumac_device_destroy(the_device);
 }
 
+static void patches_boxes_and_physics_without_a_trial_field_compile(void **state)
+{
+    the_device = test_nvrtc_open(90);
+    assert_int_equal(setenv("SUMAC_CUDA_SUMS", "patches", 1), 0);
+    compile(&(program){.dim = 3, 1, 1});
+    assert_int_equal(unsetenv("SUMAC_CUDA_SUMS"), 0);
+    sumac_mesh *mesh = box_mesh(3, 2, 0);
+    sumac_space *space = space_on(mesh, 3, 1);
+    sumac_operator_destroy(operator_of(space, sumac_laplace(), NULL));
+    sumac_operator_destroy(operator_of(space, sumac_load(), NULL));
+    sumac_space_destroy(space);
+    sumac_mesh_destroy(mesh);
+    sumac_device_destroy(the_device);
+}
+
 static void transposes_and_differences_compile(void **state)
 {
     the_device = test_nvrtc_open(90);
@@ -70,6 +86,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(tuned_and_general_kernels_compile_for_sm_80_and_sm_90),
         cmocka_unit_test(ordinary_c_compiles_in_both_precisions),
+        cmocka_unit_test(patches_boxes_and_physics_without_a_trial_field_compile),
         cmocka_unit_test(transposes_and_differences_compile),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,7 @@
-/* The CPU takes shortcuts for a physics that is mass plus diffusion, and for cells with right angles. These
- * cases lie on both sides of each condition. */
+/* The kernels take shortcuts for a physics that is mass plus diffusion, and for cells with right angles.
+ * These cases lie on both sides of each condition. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "operator/fixture.h"
 
@@ -20,10 +21,40 @@ static void cells_with_right_angles_agree_at_each_degree_and_rule(void **state)
             }
 }
 
+/* A GPU's shortcut needs right angles in all cells, and a box has them without rounding. */
+static sumac_mesh *graded_box(void)
+{
+    sumac_mesh *coarse = NULL, *fine = NULL;
+    assert_ok(
+        sumac_mesh_create_box(SUMAC_BOX(.dim = 3, .cells = {2, 1, 1}, .upper = {1, 0.7, 1.3}), &coarse));
+    assert_ok(sumac_mesh_adapt(coarse, 2, (const int8_t[]){1, 0}, &fine));
+    sumac_mesh_destroy(coarse);
+    return fine;
+}
+
+static void a_box_agrees_before_and_after_its_coefficient_varies(void **state)
+{
+    for (int degree = 1; degree <= (test_is_full() ? 8 : 3); degree++)
+        for (physics_kind physics = HELMHOLTZ; physics <= MASS; physics++) {
+            if (!is_wanted(degree == 3 && physics == HELMHOLTZ)) continue;
+            const bool lobatto = physics == LAPLACE;
+            fixture *setup = fixture_create(
+                graded_box(),
+                SCENARIO(physics, COEFFICIENT_CONSTANT, degree, degree == 2 ? 3 : 1,
+                         lobatto ? SUMAC_LOBATTO : SUMAC_GAUSS, degree + 2 - lobatto, .fix = FIX_AT_RANDOM));
+            if (!strncmp(setup->info.kernel, "cuda", 4))
+                assert_non_null(strstr(setup->info.kernel, "separable"));
+            assert_apply_agrees(setup);
+            fixture_set_coefficient(setup, COEFFICIENT_VARIABLE);
+            assert_apply_agrees(setup);
+            fixture_destroy(setup);
+        }
+}
+
 static void a_slight_shear_is_not_taken_for_rounding(void **state)
 {
     for (int dim = 2; dim <= 3; dim++) {
-        if (!is_wanted(dim == 2)) continue;
+        if (!is_wanted(dim == 3)) continue;
         const sumac_operator_info info =
             assert_scenario_agrees(GRID_MESH(dim, {2, 1, 1}, GRID_NEARLY_RECTANGULAR), SCENARIO(.degree = 2));
         assert_int_equal(info.affine_cells, 2);
@@ -98,6 +129,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(cells_with_right_angles_agree_at_each_degree_and_rule),
+        cmocka_unit_test(a_box_agrees_before_and_after_its_coefficient_varies),
         cmocka_unit_test(a_slight_shear_is_not_taken_for_rounding),
         cmocka_unit_test(a_tensor_may_differ_from_a_scalar_in_one_cell_or_component),
     };

@@ -15,6 +15,8 @@ typedef unsigned long uint64_t;
     extern "C" __global__ void __launch_bounds__(threads, resident) name(const __grid_constant__ type args)
 
 #define UNROLL _Pragma("unroll")
+#define UNROLL_IF(wanted) DEVICE_PRAGMA(unroll((wanted) ? 64 : 1))
+#define DEVICE_PRAGMA(text) _Pragma(#text)
 
 // The block's dynamic shared memory, aligned to 16 bytes.
 template <class T>
@@ -36,6 +38,13 @@ template <class T>
 __device__ __forceinline__ T load_once(const T *address)
 {
     return __ldcs(address);
+}
+
+// Makes the compiler read through a pointer again, where it would keep earlier results in registers.
+template <class T>
+__device__ __forceinline__ void forget_origin(const T *&address)
+{
+    asm volatile("" : "+l"(address));
 }
 
 // *address += value, without waiting for the old value. The caller makes sure that the order is fixed.

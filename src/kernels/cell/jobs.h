@@ -120,14 +120,14 @@ CELL_FUNCTION void find_matrix(const general_work *work)
 }
 
 /* `scratch` has GENERAL_SCRATCH numbers. */
-CELL_FUNCTION void run_generally(const cell_arguments *args, int64_t slot, const point_physics *physics,
-                                 wide *scratch)
+CELL_FUNCTION void run_generally(cell_view cell, const point_physics *physics, wide *scratch)
 {
+    const cell_arguments *args = cell.args;
     general_work work;
-    work.cell = view_cells(args, slot);
+    work.cell = cell;
     work.physics = *physics;
     general_place(&work, scratch);
-    if (work.cell.masked) lane_masks_fill(args->arrays.masks + slot, &work.masks);
+    if (work.cell.masked) lane_masks_fill(args->arrays.masks + cell.slot, &work.masks);
     for (; work.cell.repeat < args->plan->repeats; work.cell.repeat++) {
         prepare_points(&work);
         if (args->job == JOB_APPLY) apply_generally(&work);

@@ -31,10 +31,11 @@ typedef struct {
     int map, map_step; /* its codes start at map + repeat * map_step in a cell's record */
 
     /* Places in the tables. */
-    int to_points, to_nodes; /* folded, see line.h */
-    int half, half_back;     /* [fine node][node], onto the lower half, and its transpose */
-    int mass, stiffness;     /* folded: the 1D matrices M and M^-1 K; only with as many points as nodes */
-    int values, derivatives; /* [point][node], with one more point at 0 for faces */
+    int to_points, to_nodes;   /* folded, see line.h */
+    int half, half_back;       /* [fine node][node], onto the lower half, and its transpose */
+    int mass, stiffness;       /* folded: the 1D matrices M and M^-1 K; only with as many points as nodes */
+    int to_modes, eigenvalues; /* see basis_modes; likewise */
+    int values, derivatives;   /* [point][node], with one more point at 0 for faces */
 } plan_channel;
 
 /** Numbers in a point's row. */
@@ -82,6 +83,7 @@ typedef struct {
 
     int n_in, n_out;
     int n_active;          /* the first channels, which read x */
+    int one_channel;       /* in and out alike, and a physics that sees no position and has no outputs */
     int n_columns, n_rows; /* nodes of the active and of the out channels */
     int largest;           /* array between any two sweeps */
     plan_channel in[PLAN_MAX_CHANNELS];
@@ -127,6 +129,7 @@ typedef struct {
     void *scratch;
     void *buffer; /* for deferred sums, from the first batch on; NULL if cells write y */
     sum_arrays sums;
+    patch_arrays patches; /* NULL unless the batches are patches */
     cell_source sources[SOURCE_COUNT];
     cell_binding parameters[PLAN_MAX_PARAMETERS];
     cell_binding outputs[PLAN_MAX_OUTPUTS];
@@ -166,6 +169,9 @@ typedef struct {
 #define GENERAL_SCRATCH(plan)                                                                                \
     ((int64_t)((plan)->in_size + (plan)->out_size + (plan)->work_size + FRAME_ROWS) * (plan)->n_points +     \
      3 * (plan)->largest + 2 * (plan)->n_rows)
+
+/** On a GPU, room for any record of geometry follows that. */
+#define GENERAL_BLOCK_SCRATCH(plan) (GENERAL_SCRATCH(plan) + (plan)->stored_size * (plan)->n_points + 24)
 
 enum {
     FRAME_ROWS = 10 /* JxW, then K */

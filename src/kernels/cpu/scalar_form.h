@@ -19,10 +19,7 @@ typedef struct {
 CELL_INLINE bool may_have_scalar_form(const cell_arguments *args)
 {
     const cell_plan *plan = args->plan;
-    const plan_channel *in = plan->in, *out = plan->out;
-    bool may = plan->n_in == 1 && plan->n_active == 1 && plan->n_out == 1 && !plan->n_outputs &&
-               plan->position < 0 && !plan->rows.difference && in->nodes == out->nodes &&
-               in->value == out->value && in->gradient == out->gradient;
+    bool may = plan->one_channel;
     for (int p = 0; p < plan->n_parameters; p++) may &= !args->parameters[p].point_step;
     return may;
 }

@@ -26,7 +26,7 @@ static void run(const cell_arguments *args, const cpu_worker *worker, int first_
         if (worker->tuned)
             apply_tuned(&work, args, slot, slot / LANES + 1 < end_batch);
         else
-            run_generally(args, slot, &work.physics, worker->scratch);
+            run_generally(view_cells(args, slot), &work.physics, worker->scratch);
     }
 }
 

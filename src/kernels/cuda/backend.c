@@ -8,6 +8,7 @@ enum {
 typedef struct {
     cuda_module *module; /* NULL until it is needed */
     cuda_kernel cells, finish;
+    cuda_kernel separable; /* zero unless the program has it */
 } loaded_program;
 
 typedef struct {
@@ -20,18 +21,10 @@ typedef struct {
 
 static sumac_status choose(cell_kernels *kernels, int64_t n_cells)
 {
-
     cuda_state *state = NULL;
     const sumac_status status = ALLOCATE(state, 1);
-    if (status) return status;
-    const cell_plan *plan = &kernels->plan.plan;
     kernels->state = state;
-    state->shape = shape_for_plan(plan, kernels->precision, cuda_get_properties(kernels->device));
-    kernels->packing = (setup_packing){.lanes = 1,
-                                       .batch_cells = state->shape.cells ? state->shape.cells : 1,
-                                       .unit_cells = 1,
-                                       .x_slowest = !plan->collocated};
-    return shape_choose_sums(plan, kernels->precision, n_cells, &kernels->packing);
+    return status ? status : shape_choose(kernels, n_cells, &state->shape);
 }
 
 static void unload(sumac_device *device, loaded_program *program)
@@ -56,7 +49,7 @@ static sumac_status load_general(cell_kernels *kernels, const cell_schedule *sch
     cuda_state *state = kernels->state;
     if (state->general.module) return SUMAC_OK;
     const int64_t block_bytes =
-        GENERAL_SCRATCH(&kernels->plan.plan) * (int64_t)precision_size(kernels->precision);
+        GENERAL_BLOCK_SCRATCH(&kernels->plan.plan) * (int64_t)precision_size(kernels->precision);
     int64_t blocks = (int64_t)cuda_get_properties(kernels->device).multiprocessors * GENERAL_RESIDENT;
     if (blocks > schedule_slots(schedule)) blocks = schedule_slots(schedule);
     if (blocks > divide_up(MOST_SCRATCH_BYTES, block_bytes))
@@ -83,19 +76,27 @@ static sumac_status allocate_buffer(cell_kernels *kernels, const cell_schedule *
                            &state->buffer);
 }
 
-/* In the tuned kernel all threads of a cell write at once, so no two of its slots may go to one place. */
+/* In colored cells all threads of a cell write at once, so no two of its slots may go to one place. */
 static sumac_status prepare(cell_kernels *kernels, const cell_schedule *schedule)
 {
     cuda_state *state = kernels->state;
-    const bool tuned = state->shape.cells && (schedule->deferred || !schedule->folded);
+    const bool tuned =
+        state->shape.cells && (schedule->deferred || kernels->packing.patches || !schedule->folded);
     sumac_status status = schedule->deferred ? allocate_buffer(kernels, schedule) : SUMAC_OK;
     if (status) return status;
-    kernels->name = tuned ? "cuda, tuned" : "cuda, general";
+    kernels->name = "cuda, general";
     if (!tuned) return load_general(kernels, schedule);
-    status = program_tuned(kernels, &state->shape, schedule, &state->tuned.module);
+    const block_shape *shape = &state->shape;
+    const bool separates = shape_separates(kernels, schedule);
+    kernels->name = kernels->packing.patches ? "cuda, tuned, by patches"
+                    : separates              ? "cuda, tuned, separable"
+                                             : "cuda, tuned";
+    status = program_tuned(kernels, shape, schedule, &state->tuned.module);
+    if (!status && separates)
+        status = cuda_kernel_find(kernels->device, state->tuned.module, "sumac_separable", shape->threads,
+                                  shape->shared_bytes, &state->tuned.separable);
     return status ? status
-                  : find_kernels(kernels->device, state->shape.threads, state->shape.shared_bytes,
-                                 &state->tuned);
+                  : find_kernels(kernels->device, shape->threads, shape->shared_bytes, &state->tuned);
 }
 
 static void release(cell_kernels *kernels)
@@ -130,9 +131,12 @@ static sumac_status launch_cells(launcher *job, const cell_arguments *args)
     const bool follows = job->follows;
     job->follows |= args->n_batches > 0;
     if (!job->tuned) return launch_general(job->kernels, args);
-    const int rounds = job->kernels->plan.plan.repeats / state->shape.group;
-    return cuda_launch(job->kernels->device, &state->tuned.cells, (int64_t)args->n_batches * rounds, follows,
-                       args);
+
+    bool separates = state->tuned.separable.function != NULL;
+    for (int p = 0; p < job->kernels->plan.plan.n_parameters; p++)
+        separates &= !args->parameters[p].point_step;
+    return cuda_launch(job->kernels->device, separates ? &state->tuned.separable : &state->tuned.cells,
+                       (int64_t)args->n_batches * state->shape.rounds, follows, args);
 }
 
 static sumac_status launch_finish(launcher *job, const finish_arguments *args)

@@ -11,13 +11,29 @@
 
 #include "kernels/cell/jobs.h"
 
+// The records of a patch are interleaved, so the cell's own is copied out first.
+CELL_INLINE const real *copy_record(const cell_view &cell, real *copy)
+{
+    const cell_plan *plan = cell.plan;
+    const int size = GEOMETRY_SIZE(cell.form, plan->frame, plan->dim, plan->stored_size * plan->n_points);
+    const int cells = cell.args->batch_cells, lane = cell.slot % cells;
+    TEAM_FOR (e, size) copy[e] = cell.geometry[e * cells + lane - lane * size];
+    TEAM_SYNC();
+    return copy;
+}
+
 KERNEL(sumac_cells, cell_arguments, GENERAL_THREADS, GENERAL_RESIDENT)
 {
-    real *scratch = (real *)args.scratch + blockIdx.x * GENERAL_SCRATCH(args.plan);
+    real *scratch = (real *)args.scratch + blockIdx.x * GENERAL_BLOCK_SCRATCH(args.plan);
     const int64_t first = (int64_t)args.first_batch * args.batch_cells;
-    for (int64_t slot = first + blockIdx.x; slot < first + (int64_t)args.n_batches * args.batch_cells;
-         slot += gridDim.x) {
-        const point_physics physics = {args.arrays.tags ? args.arrays.tags[slot] : 0};
-        if (args.arrays.rows[slot] >= 0) run_generally(&args, slot, &physics, scratch);
-    }
+    const int64_t end = first + (int64_t)args.n_batches * args.batch_cells;
+    // The cells of a patch write the same unknowns, so one block takes them in turn.
+    const int turn = args.patches.targets && args.y ? args.batch_cells : 1;
+    for (int64_t start = first + (int64_t)blockIdx.x * turn; start < end; start += (int64_t)gridDim.x * turn)
+        for (int64_t slot = start; slot < start + turn && args.arrays.rows[slot] >= 0; slot++) {
+            const point_physics physics = {args.arrays.tags ? args.arrays.tags[slot] : 0};
+            cell_view cell = view_cells(&args, slot);
+            if (args.patches.targets) cell.geometry = copy_record(cell, scratch + GENERAL_SCRATCH(args.plan));
+            run_generally(cell, &physics, scratch);
+        }
 }

@@ -1,4 +1,4 @@
-// How the tuned kernel holds its cells. A thread has one line of a cell in registers; shared memory only
+// How the kernel by lines holds its cells. A thread has one line of a cell in registers; shared memory only
 // turns lines.
 //
 // A cell has Q^(dim-1) threads, (i, j) with i fastest. Each component of a field has two arrays, A and B, in
@@ -9,108 +9,48 @@
 //
 // With STEP_A = 1 and STEP_B = Q modulo the number of banks, none of the four accesses has a bank conflict.
 //
-// The program defines PLAN, TABLES, CELLS (in a block), GROUP (the repeats that a block takes) and the two
-// steps.
+// Beside what channels.cuh needs, the program defines the two steps.
 #pragma once
 
-#include "kernels/cell/hanging.h"
 #include "kernels/cell/line.h"
+#include "kernels/cuda/channels.cuh"
 
-constexpr int DIM = PLAN.dim, Q = PLAN.points;
-constexpr int LINES = DIM == 3 ? Q * Q : Q, THREADS = CELLS * LINES;
-constexpr int CHANNELS = PLAN.n_in > PLAN.n_out ? PLAN.n_in : PLAN.n_out;
-constexpr int HOLDERS = GROUP * CHANNELS;
 constexpr int HOLDER_SIZE = Q * (STEP_A + (DIM == 3 ? STEP_B : 0));
 
-// A thread gathers a line along the last axis. Interpolation turns it, and leaves it one along the first.
-constexpr int OWN_AXIS = PLAN.collocated ? DIM - 1 : 0;
-constexpr int AXIS_A = OWN_AXIS == 0 ? 1 : 0, AXIS_B = OWN_AXIS == 2 ? 1 : 2;
-
-struct thread_place {
-    int cell, line, i, j;
-};
-
-struct shared_line {
-    real *at;
-    int step;
-
-    template <int N>
-    __device__ __forceinline__ void get(real *numbers) const
-    {
-        UNROLL
-        for (int k = 0; k < N; k++) numbers[k] = at[k * step];
-    }
-
-    template <int N>
-    __device__ __forceinline__ void put(const real *numbers) const
-    {
-        UNROLL
-        for (int k = 0; k < N; k++) at[k * step] = numbers[k];
-    }
-};
-
-// One component of one repeat. The k-th in channel and the k-th out channel take turns in the same holder.
-template <bool OUT, int CHANNEL, int REPEAT>
-struct holder {
-    static constexpr plan_channel channel = OUT ? PLAN.out[CHANNEL] : PLAN.in[CHANNEL];
-    static constexpr int nodes = channel.nodes, number = channel.number, source = channel.source;
-    static constexpr int map = channel.map, map_step = channel.map_step;
-    static constexpr int table = OUT ? channel.to_nodes : channel.to_points, half = channel.half;
-    static constexpr int plane = DIM == 3 ? nodes * nodes : nodes;
-    static constexpr bool value = channel.value, gradient = channel.gradient;
-    static constexpr int repeat = REPEAT, index = REPEAT * CHANNELS + CHANNEL;
-
-    CELL_INLINE real *array_a()
-    {
-        return shared_memory<real>() + index * HOLDER_SIZE;
-    }
-    CELL_INLINE shared_line own_a()
-    {
-        return {array_a() + threadIdx.x, STEP_A};
-    }
-    CELL_INLINE shared_line own_b()
-    {
-        return {array_a() + Q * STEP_A + threadIdx.x, STEP_B};
-    }
-    CELL_INLINE shared_line across_a(thread_place at)
-    {
-        return {array_a() + (STEP_A - 1) * at.i + threadIdx.x, 1};
-    }
-    CELL_INLINE shared_line across_b(thread_place at)
-    {
-        return {array_a() + Q * STEP_A + (STEP_B - Q) * at.j + threadIdx.x, Q};
-    }
-    CELL_INLINE bool has_nodes(thread_place at)
-    {
-        return nodes == Q || (at.i < nodes && at.j < nodes);
-    }
-};
-
-template <bool OUT, int REPEAT, int CHANNEL = 0, class F>
-CELL_INLINE void each_channel(const F &visit)
+template <class H>
+CELL_INLINE real *array_a(H h)
 {
-    if constexpr (CHANNEL < (OUT ? PLAN.n_out : PLAN.n_in)) {
-        visit(holder<OUT, CHANNEL, REPEAT>());
-        each_channel<OUT, REPEAT, CHANNEL + 1>(visit);
-    }
+    return shared_memory<real>() + h.index * HOLDER_SIZE;
 }
 
-template <bool OUT, int REPEAT = 0, class F>
-CELL_INLINE void each_holder(const F &visit)
+template <class H>
+CELL_INLINE shared_line own_a(H h)
 {
-    if constexpr (REPEAT < GROUP) {
-        each_channel<OUT, REPEAT>(visit);
-        each_holder<OUT, REPEAT + 1>(visit);
-    }
+    return {array_a(h) + threadIdx.x, STEP_A};
 }
 
-template <bool OUT, int CHANNEL = 0>
-CELL_INLINE constexpr bool any_gradient()
+template <class H>
+CELL_INLINE shared_line own_b(H h)
 {
-    if constexpr (CHANNEL < (OUT ? PLAN.n_out : PLAN.n_in))
-        return holder<OUT, CHANNEL, 0>::gradient || any_gradient<OUT, CHANNEL + 1>();
-    else
-        return false;
+    return {array_a(h) + Q * STEP_A + threadIdx.x, STEP_B};
+}
+
+template <class H>
+CELL_INLINE shared_line across_a(H h, thread_place at)
+{
+    return {array_a(h) + (STEP_A - 1) * at.i + threadIdx.x, 1};
+}
+
+template <class H>
+CELL_INLINE shared_line across_b(H h, thread_place at)
+{
+    return {array_a(h) + Q * STEP_A + (STEP_B - Q) * at.j + threadIdx.x, Q};
+}
+
+template <class H>
+CELL_INLINE bool has_nodes(H h, thread_place at)
+{
+    return h.nodes == Q || (at.i < h.nodes && at.j < h.nodes);
 }
 
 template <int CHANNEL = 1>
@@ -141,49 +81,116 @@ CELL_INLINE void sweep(shared_line from, shared_line to)
     to.put<M>(line);
 }
 
+// By W of basis_modes, or its transpose. Even modes see only a line's even part, and odd ones its odd part.
+template <int N, bool BACK, int TABLE>
+CELL_INLINE void multiply_by_modes(real *line)
+{
+    constexpr int evens = (N + 1) / 2;
+    real in[N], out[N];
+    UNROLL
+    for (int k = 0; k < N; k++) {
+        const int low = k % evens, high = N - 1 - low;
+        in[k] = BACK || low == high ? line[k] : k < evens ? line[low] + line[high] : line[low] - line[high];
+    }
+    UNROLL
+    for (int i = 0; i < N; i++) {
+        const int first = i < evens ? 0 : evens, end = i < evens ? evens : N;
+        out[i] = -0.0;
+        UNROLL
+        for (int j = first; j < end; j++)
+            out[i] += TABLES[TABLE + (BACK ? j * N + i : i * N + j) - first] * in[j];
+    }
+    UNROLL
+    for (int k = 0; k < N; k++) {
+        const int low = k < evens ? k : N - 1 - k;
+        line[k] = !BACK || 2 * k + 1 == N ? out[k] : k < evens ? out[low] + out[evens + low] : out[low] - out[evens + low];
+    }
+}
+
+// What lines of nodes are turned into: the values at the points, or the weights of the modes.
+template <bool MODES, class H>
+struct image {
+    static constexpr int size = MODES ? H::nodes : Q;
+
+    template <bool BACK>
+    CELL_INLINE void convert(real *line)
+    {
+        if constexpr (MODES) {
+            multiply_by_modes<size, BACK, H::to_modes>(line);
+        } else {
+            multiply<BACK ? H::nodes : Q, BACK ? Q : H::nodes, 1, H::table>(line);
+        }
+    }
+
+    // Whether a thread has a line that is converted on the last `done` axes.
+    CELL_INLINE bool has_line(thread_place at, int done)
+    {
+        const int i_size = done < DIM - 1 ? H::nodes : size, j_size = done < 1 ? H::nodes : size;
+        return (i_size == Q || at.i < i_size) && (j_size == Q || at.j < j_size);
+    }
+};
+
 // The own lines, at the nodes or at the points, and their derivatives along themselves.
 struct own_lines {
     real value[HOLDERS][Q];
     real slope[HOLDERS][Q];
 };
 
+template <bool MODES>
 CELL_INLINE void interpolate(thread_place at, own_lines &own)
 {
     each_holder<false>([&](auto h) {
-        if (!h.has_nodes(at)) return;
-        multiply<Q, h.nodes, 1, h.table>(own.value[h.index]);
-        (DIM == 3 ? h.across_b(at) : h.across_a(at)).template put<Q>(own.value[h.index]);
+        constexpr image<MODES, decltype(h)> to;
+        if (!to.has_line(at, 0)) return;
+        to.template convert<false>(own.value[h.index]);
+        (DIM == 3 ? across_b(h, at) : across_a(h, at)).template put<to.size>(own.value[h.index]);
     });
     __syncthreads();
     if constexpr (DIM == 3) {
         each_holder<false>([&](auto h) {
-            if (h.nodes == Q || at.i < h.nodes) sweep<Q, h.nodes, 1, h.table>(h.own_b(), h.across_a(at));
+            constexpr image<MODES, decltype(h)> to;
+            if (!to.has_line(at, 1)) return;
+            real line[Q];
+            own_b(h).template get<h.nodes>(line);
+            to.template convert<false>(line);
+            across_a(h, at).template put<to.size>(line);
         });
         __syncthreads();
     }
     each_holder<false>([&](auto h) {
-        h.own_a().template get<h.nodes>(own.value[h.index]);
-        multiply<Q, h.nodes, 1, h.table>(own.value[h.index]);
+        constexpr image<MODES, decltype(h)> to;
+        if (!to.has_line(at, DIM - 1)) return;
+        own_a(h).template get<h.nodes>(own.value[h.index]);
+        to.template convert<false>(own.value[h.index]);
     });
 }
 
+template <bool MODES>
 CELL_INLINE void interpolate_back(thread_place at, own_lines &own)
 {
     each_holder<true>([&](auto h) {
-        multiply<h.nodes, Q, 1, h.table>(own.value[h.index]);
-        h.own_a().template put<h.nodes>(own.value[h.index]);
+        constexpr image<MODES, decltype(h)> from;
+        if (!from.has_line(at, DIM - 1)) return;
+        from.template convert<true>(own.value[h.index]);
+        own_a(h).template put<h.nodes>(own.value[h.index]);
     });
     __syncthreads();
     if constexpr (DIM == 3) {
         each_holder<true>([&](auto h) {
-            if (h.nodes == Q || at.i < h.nodes) sweep<h.nodes, Q, 1, h.table>(h.across_a(at), h.own_b());
+            constexpr image<MODES, decltype(h)> from;
+            if (!from.has_line(at, 1)) return;
+            real line[Q];
+            across_a(h, at).template get<from.size>(line);
+            from.template convert<true>(line);
+            own_b(h).template put<h.nodes>(line);
         });
         __syncthreads();
     }
     each_holder<true>([&](auto h) {
-        if (!h.has_nodes(at)) return;
-        (DIM == 3 ? h.across_b(at) : h.across_a(at)).template get<Q>(own.value[h.index]);
-        multiply<h.nodes, Q, 1, h.table>(own.value[h.index]);
+        constexpr image<MODES, decltype(h)> from;
+        if (!from.has_line(at, 0)) return;
+        (DIM == 3 ? across_b(h, at) : across_a(h, at)).template get<from.size>(own.value[h.index]);
+        from.template convert<true>(own.value[h.index]);
     });
 }
 
@@ -193,8 +200,8 @@ CELL_INLINE void differentiate_across(thread_place at)
     constexpr int table = OUT ? PLAN.derivative_back : PLAN.derivative;
     __syncthreads();
     each_holder<OUT>([&](auto h) {
-        if (h.gradient) sweep<Q, Q, -1, table>(h.across_a(at), h.across_a(at));
-        if (h.gradient && DIM == 3) sweep<Q, Q, -1, table>(h.across_b(at), h.across_b(at));
+        if (h.gradient) sweep<Q, Q, -1, table>(across_a(h, at), across_a(h, at));
+        if (h.gradient && DIM == 3) sweep<Q, Q, -1, table>(across_b(h, at), across_b(h, at));
     });
     __syncthreads();
 }
@@ -204,8 +211,8 @@ CELL_INLINE void differentiate(thread_place at, own_lines &own)
 {
     each_holder<false>([&](auto h) {
         if (!h.gradient) return;
-        h.own_a().template put<Q>(own.value[h.index]);
-        if (DIM == 3) h.own_b().template put<Q>(own.value[h.index]);
+        own_a(h).template put<Q>(own.value[h.index]);
+        if (DIM == 3) own_b(h).template put<Q>(own.value[h.index]);
         UNROLL
         for (int q = 0; q < Q; q++) own.slope[h.index][q] = own.value[h.index][q];
         multiply<Q, Q, -1, PLAN.derivative>(own.slope[h.index]);
@@ -227,24 +234,10 @@ CELL_INLINE void differentiate_back(thread_place at, own_lines &own)
         if (!h.gradient) return;
         UNROLL
         for (int q = 0; q < Q; q++) {
-            own.value[h.index][q] += h.own_a().at[q * STEP_A];
-            if (DIM == 3) own.value[h.index][q] += h.own_b().at[q * STEP_B];
+            own.value[h.index][q] += own_a(h).at[q * STEP_A];
+            if (DIM == 3) own.value[h.index][q] += own_b(h).at[q * STEP_B];
         }
     });
-}
-
-// `first` and `second` are the line's nodes on the other axes.
-template <bool OUT, class H>
-CELL_INLINE void resolve_line(H h, unsigned mask, int axis, int first, int second, shared_line line)
-{
-    if (!line_hangs(mask, axis, node_side(first, h.nodes),
-                    DIM == 3 ? node_side(second, h.nodes) : SIDE_INNER))
-        return;
-    if (mask & SUMAC_MASK_UPPER(axis)) line = {line.at + (h.nodes - 1) * line.step, -line.step};
-    real in[h.nodes], out[h.nodes];
-    line.get<h.nodes>(in);
-    half_product(TABLES + h.half, h.nodes, OUT, in, out);
-    line.put<h.nodes>(out);
 }
 
 // The hanging-node passes on the own lines of nodes, in A. In 2D the interpolation next to them uses A too.
@@ -253,24 +246,24 @@ CELL_INLINE void resolve_hanging(thread_place at, unsigned mask, own_lines &own)
 {
     if (DIM == 2 && OUT) __syncthreads();
     each_holder<OUT>([&](auto h) {
-        if (!h.has_nodes(at)) return;
-        h.own_a().template put<h.nodes>(own.value[h.index]);
-        resolve_line<OUT>(h, mask, DIM - 1, at.i, at.j, h.own_a());
+        if (!has_nodes(h, at)) return;
+        own_a(h).template put<h.nodes>(own.value[h.index]);
+        resolve_line<OUT>(h, mask, DIM - 1, at.i, at.j, own_a(h));
     });
     __syncthreads();
     each_holder<OUT>([&](auto h) {
-        if (h.has_nodes(at)) resolve_line<OUT>(h, mask, 0, DIM == 3 ? at.j : at.i, at.i, h.across_a(at));
+        if (has_nodes(h, at)) resolve_line<OUT>(h, mask, 0, DIM == 3 ? at.j : at.i, at.i, across_a(h, at));
     });
     __syncthreads();
     if constexpr (DIM == 3) {
         each_holder<OUT>([&](auto h) {
-            const shared_line along_y = {h.array_a() + (STEP_A - Q) * at.j + threadIdx.x, Q};
-            if (h.has_nodes(at)) resolve_line<OUT>(h, mask, 1, at.i, at.j, along_y);
+            const shared_line along_y = {array_a(h) + (STEP_A - Q) * at.j + threadIdx.x, Q};
+            if (has_nodes(h, at)) resolve_line<OUT>(h, mask, 1, at.i, at.j, along_y);
         });
         __syncthreads();
     }
     each_holder<OUT>([&](auto h) {
-        if (h.has_nodes(at)) h.own_a().template get<h.nodes>(own.value[h.index]);
+        if (has_nodes(h, at)) own_a(h).template get<h.nodes>(own.value[h.index]);
     });
     if (DIM == 2 && !OUT) __syncthreads();
 }

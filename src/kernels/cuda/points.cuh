@@ -1,4 +1,4 @@
-// The tuned kernel's work at the points of a thread's own line.
+// The tuned kernels' work at the points of one line.
 #pragma once
 
 #define UNROLL_ROW UNROLL
@@ -6,7 +6,7 @@
 #include "kernels/cell/entries.h"
 #include "kernels/cell/frame.h"
 #include "kernels/cell/point.h"
-#include "kernels/cuda/lines.cuh"
+#include "kernels/cuda/channels.cuh"
 
 constexpr int FRAME = PLAN.frame, N_POINTS = PLAN.n_points, POSITION = PLAN.position;
 
@@ -14,6 +14,26 @@ CELL_INLINE constexpr int geometry_size(int form)
 {
     constexpr int stored = PLAN.stored_size * N_POINTS;
     return GEOMETRY_SIZE(form, FRAME, DIM, stored);
+}
+
+template <int FORM>
+CELL_INLINE bool has_form(const cell_batch &batch)
+{
+    return FORMS == 1 << FORM || ((FORMS >> FORM & 1) && batch.form == FORM);
+}
+
+template <int FORM>
+struct form_constant {
+    static constexpr int value = FORM;
+};
+
+// Calls `visit` with the batch's form as a constant.
+template <int FORM = 0, class F>
+CELL_INLINE void in_form(const cell_batch &batch, const F &visit)
+{
+    if constexpr (FORMS >> FORM & 1)
+        if (has_form<FORM>(batch)) visit(form_constant<FORM>());
+    if constexpr (FORM + 1 < FORM_COUNT) in_form<FORM + 1>(batch, visit);
 }
 
 // The multilinear form has K times det J in `k`, and makes up for that in the scales.
@@ -24,28 +44,33 @@ struct point_frame {
 };
 
 template <int FORM>
+constexpr bool IS_TRIANGULAR = FRAME == FRAME_TRIANGULAR &&FORM != FORM_MULTILINEAR;
+
+// The numbers of a stored record are STEP apart. `rule(k)` is entry k of the tables.
+template <int FORM, int STEP>
 struct line_geometry {
-    static constexpr bool triangular = FRAME == FRAME_TRIANGULAR && FORM != FORM_MULTILINEAR;
+    static constexpr bool triangular = IS_TRIANGULAR<FORM>;
     const real *record;
     real weight;
     line_map map;
     frame_matrix k;
     real volume[3]; // det J along the line, by powers
 
-    __device__ __forceinline__ line_geometry(const real *cell_record, const real *tables, thread_place at)
+    template <class F>
+    __device__ __forceinline__ line_geometry(const real *cell_record, const F &rule, thread_place at)
         : record(cell_record)
     {
         constexpr int weights = PLAN.weights;
-        weight = load_constant(tables + weights + at.i);
-        if (DIM == 3) weight *= load_constant(tables + weights + at.j);
+        weight = rule(weights + at.i);
+        if (DIM == 3) weight *= rule(weights + at.j);
         if constexpr (FORM == FORM_AFFINE) {
             if (FRAME != FRAME_NONE) k = frame_load(record, 1, DIM, triangular);
             weight *= record[FRAME_ENTRIES(FRAME, DIM)];
         } else if constexpr (FORM == FORM_MULTILINEAR) {
-            map = map_line(record, DIM, OWN_AXIS, load_constant(tables + at.i), load_constant(tables + at.j));
+            map = map_line(record, DIM, OWN_AXIS, rule(at.i), rule(at.j));
             if (FRAME == FRAME_NONE && DIM == 3) expand_determinant();
         } else {
-            record += at.line;
+            record += at.line * STEP;
         }
     }
 
@@ -86,7 +111,8 @@ struct line_geometry {
         } else {
             real stored[entries];
             UNROLL
-            for (int e = 0; e < entries; e++) stored[e] = load_once(record + e * N_POINTS + q * LINES);
+            for (int e = 0; e < entries; e++)
+                stored[e] = load_once(record + (e * N_POINTS + q * LINES) * STEP);
             if (FRAME != FRAME_NONE) point.k = frame_load(stored, 1, DIM, triangular);
             point.jxw = triangular ? triangle_jxw(&point.k, DIM, w) : stored[STORED_POSITION(FRAME, DIM) - 1];
             UNROLL
@@ -134,16 +160,20 @@ CELL_INLINE void store_outputs(const cell_arguments &args, data_place at, const 
     }
 }
 
+// One component at a point: its value and its derivatives along the cell's axes, or what multiplies those of
+// the test functions.
+struct point_numbers {
+    real value;
+    real derivative[3];
+};
+
 template <int FORM, class H>
-CELL_INLINE void take_input(H h, const point_frame &point, const own_lines &own, int q, real *in)
+CELL_INLINE void take_input(H h, const point_frame &point, const point_numbers &given, real *in)
 {
-    if constexpr (h.value) in[h.number] = own.value[h.index][q];
+    if constexpr (h.value) in[h.number] = given.value;
     if constexpr (h.gradient) {
-        real reference[3], *physical = in + h.number + h.value;
-        reference[OWN_AXIS] = own.slope[h.index][q];
-        reference[AXIS_A] = h.own_a().at[q * STEP_A];
-        if (DIM == 3) reference[AXIS_B] = h.own_b().at[q * STEP_B];
-        gradient_to_physical(&point.k, DIM, line_geometry<FORM>::triangular, reference, physical);
+        real *physical = in + h.number + h.value;
+        gradient_to_physical(&point.k, DIM, IS_TRIANGULAR<FORM>, given.derivative, physical);
         UNROLL
         for (int i = 0; i < DIM; i++)
             if (FORM == FORM_MULTILINEAR) physical[i] *= point.gradient_scale;
@@ -151,49 +181,40 @@ CELL_INLINE void take_input(H h, const point_frame &point, const own_lines &own,
 }
 
 template <int FORM, class H>
-CELL_INLINE void give_output(H h, const point_frame &point, const real *out, int q, own_lines &own)
+CELL_INLINE point_numbers give_output(H h, const point_frame &point, const real *out)
 {
-    if constexpr (h.value) own.value[h.index][q] = point.jxw * out[h.number];
-    if constexpr (h.gradient) {
-        real reference[3];
-        flux_to_reference(&point.k, DIM, line_geometry<FORM>::triangular, point.flux_scale,
-                          out + h.number + h.value, reference);
-        own.slope[h.index][q] = reference[OWN_AXIS];
-        h.own_a().at[q * STEP_A] = reference[AXIS_A];
-        if (DIM == 3) h.own_b().at[q * STEP_B] = reference[AXIS_B];
-    }
+    point_numbers result = {};
+    if constexpr (h.value) result.value = point.jxw * out[h.number];
+    if constexpr (h.gradient)
+        flux_to_reference(&point.k, DIM, IS_TRIANGULAR<FORM>, point.flux_scale, out + h.number + h.value,
+                          result.derivative);
+    return result;
 }
 
-template <int FORM, int REPEAT = 0>
-CELL_INLINE void work_at_point(const cell_arguments &args, const point_set &set, const point_frame &point,
-                               data_place at, int q, own_lines &own)
+// `read(h)` gives a holder's numbers at the point, and `write(h, numbers)` takes its results.
+template <int FORM, int REPEAT = 0, class R, class W>
+CELL_INLINE void work_at_point(const cell_arguments &args, int32_t tag, const point_frame &point,
+                               data_place at, const R &read, const W &write)
 {
     if constexpr (REPEAT < GROUP) {
         constexpr row_plan rows = PLAN.rows;
+        const point_set set = {{tag}, (real)args.typical, 1, 1};
         real in[PLAN.in_size + 1], out[PLAN.out_size], work[PLAN.work_size + 1];
-        each_channel<false, REPEAT>([&](auto h) { take_input<FORM>(h, point, own, q, in); });
+        each_channel<false, REPEAT>([&](auto h) { take_input<FORM>(h, point, read(h), in); });
         UNROLL
         for (int i = 0; i < DIM; i++)
             if constexpr (POSITION >= 0) in[POSITION + i] = point.position[i];
         load_parameters(args, at, in);
         work_at_points(&set, rows, in, out, work);
         store_outputs(args, at, out);
-        each_channel<true, REPEAT>([&](auto h) { give_output<FORM>(h, point, out, q, own); });
+        each_channel<true, REPEAT>([&](auto h) { write(h, give_output<FORM>(h, point, out)); });
         at.repeat++;
-        work_at_point<FORM, REPEAT + 1>(args, set, point, at, q, own);
+        work_at_point<FORM, REPEAT + 1>(args, tag, point, at, read, write);
     }
 }
 
-// `record` is the cell's geometry. `first` has its row and its first repeat.
-template <int FORM>
-CELL_INLINE void work_on_line(const cell_arguments &args, thread_place at, const real *record,
-                              data_place first, int32_t tag, own_lines &own)
+// The number of a line's q-th point, with x fastest.
+CELL_INLINE int point_number(thread_place at, int q)
 {
-    const line_geometry<FORM> geometry(record, (const real *)args.tables, at);
-    const point_set set = {{tag}, (real)args.typical, 1, 1};
-    UNROLL
-    for (int q = 0; q < Q; q++) {
-        first.point = OWN_AXIS == 0 ? q + Q * at.line : at.line + LINES * q;
-        work_at_point<FORM>(args, set, geometry.at_point(q), first, q, own);
-    }
+    return OWN_AXIS == 0 ? q + Q * at.line : at.line + LINES * q;
 }

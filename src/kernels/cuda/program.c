@@ -67,12 +67,17 @@ sumac_status program_tuned(const cell_kernels *kernels, const block_shape *shape
     begin(kernels->precision, &code);
     write_plan(&kernels->plan.plan, &code);
     write_tables(&kernels->plan, &code);
-    text_append(&code,
-                "constexpr int CELLS = %d, GROUP = %d, RESIDENT = %d, STEP_A = %d, STEP_B = %d, FORMS = %d, "
-                "MASKED = %d, DEFERRED = %d;\n",
-                shape->cells, shape->group, shape_resident_blocks(shape, kernels, forms), shape->step_a,
-                shape->step_b, forms, masked, schedule->deferred);
-    return finish(kernels->device, kernels->physics, kernels->plan.plan.dim, kernels->precision, "tuned",
+    text_append(
+        &code,
+        "constexpr int CELLS = %d, THREADS = %d, GROUP = %d, RESIDENT = %d, STEP_A = %d, STEP_B = %d, "
+        "FORMS = %d, MASKED = %d, DEFERRED = %d, SEPARABLE_RESIDENT = %d;\n",
+        shape->cells, shape->threads, shape->group, shape_resident_blocks(shape, kernels, forms),
+        shape->step_a, shape->step_b, forms, masked, schedule->deferred,
+        shape_resident_separable(shape, kernels));
+    return finish(kernels->device, kernels->physics, kernels->plan.plan.dim, kernels->precision,
+                  kernels->packing.patches             ? "patches"
+                  : shape_separates(kernels, schedule) ? "separable"
+                                                       : "tuned",
                   &code, module);
 }
 

@@ -8,9 +8,13 @@ enum {
     MOST_POINTS = 16,       /* in a direction */
     MOST_OWN_NUMBERS = 100, /* of all components in a thread's lines; past that, registers spill too much */
     MOST_GROUP_NUMBERS = 30,
+    MOST_PLANE_NUMBERS = 12,
+    MOST_PATCH_REPEATS = 3,
+    PATCH_THREADS = 128,
     BANK_BYTES = 128,
-    RECORD_PADDING = 16, /* bytes after a staged record; see tuned.cuh */
-    REGISTERS = 65536,   /* of a multiprocessor */
+    RECORD_PADDING = 16,  /* bytes after a staged record; see tuned.cuh */
+    REGISTERS = 65536,    /* of a multiprocessor */
+    MOST_REGISTERS = 255, /* of a thread */
     MOST_RESIDENT = 16,
     WARP = 32
 };
@@ -39,7 +43,10 @@ static int pad(int least, int remainder, int banks)
 static block_shape lay_out(const cell_plan *plan, int number_bytes, int cells, int group)
 {
     const int n = plan->points, banks = BANK_BYTES / number_bytes;
-    block_shape shape = {.cells = cells, .group = group, .threads = cells * plan->n_points / n};
+    block_shape shape = {.cells = cells,
+                         .group = group,
+                         .rounds = plan->repeats / group,
+                         .threads = cells * plan->n_points / n};
     shape.step_a = pad(shape.threads, 1, banks);
     shape.step_b = pad(shape.threads, n, banks);
     const int arrays = group * channels_of(plan) * n * (shape.step_a + (plan->dim == 3 ? shape.step_b : 0));
@@ -48,7 +55,7 @@ static block_shape lay_out(const cell_plan *plan, int number_bytes, int cells, i
     return shape;
 }
 
-block_shape shape_for_plan(const cell_plan *plan, sumac_precision precision, cuda_properties gpu)
+static block_shape shape_for_lines(const cell_plan *plan, sumac_precision precision, cuda_properties gpu)
 {
     const int n = plan->points, own_numbers = channels_of(plan) * n;
     if (!plan_has_enough_points(plan) || n > MOST_POINTS || !own_numbers || own_numbers > MOST_OWN_NUMBERS)
@@ -62,9 +69,45 @@ block_shape shape_for_plan(const cell_plan *plan, sumac_precision precision, cud
     return shape.shared_bytes > gpu.shared_bytes ? (block_shape){0} : shape;
 }
 
+/* A patch has one list of unknowns for reading and writing, and a thread holds a plane of each channel. */
+static block_shape shape_for_patches(const cell_plan *plan, sumac_precision precision)
+{
+    const int nodes = plan->in[0].nodes;
+    bool fits = plan->dim == 3 && plan_has_enough_points(plan) && plan->points <= nodes + 1 &&
+                plan->n_in == plan->n_active && plan->n_in == plan->n_out &&
+                plan->n_in * nodes * nodes <= MOST_PLANE_NUMBERS && plan->repeats <= MOST_PATCH_REPEATS &&
+                plan->map_size == plan->n_rows * plan->repeats;
+    for (int c = 0; c < plan->n_in && fits; c++)
+        fits = plan->in[c].nodes == nodes && plan->in[c].map == plan->out[c].map;
+    if (!fits) return (block_shape){0};
+    const int cells = PATCH_THREADS / plan->repeats / 8 * 8, entries = cells * plan->map_size;
+    return (block_shape){.cells = cells,
+                         .group = 1,
+                         .rounds = 1,
+                         .threads = cells * plan->repeats,
+                         .shared_bytes = (entries + entries / PATCH_GAP) * (int)precision_size(precision)};
+}
+
+/* Registers for patches, by degree, operator and form of geometry. The operators are those without gradients,
+ * those with, and those whose points are the nodes. */
+static const int patch_registers[2][3][FORM_COUNT] = {{{64, 128, 64}, {96, 168, 96}, {96, 128, 96}},
+                                                      {{128, 168, 128}, {168, 255, 255}, {168, 255, 168}}};
+
+static int registers_for_patches(const cell_kernels *kernels, int forms)
+{
+    const cell_plan *plan = &kernels->plan.plan;
+    if (!plan->one_channel || !kernels->physics->declaration.linear) return MOST_REGISTERS;
+    const int *by_form =
+        patch_registers[plan->in[0].nodes - 2][plan->frame == FRAME_NONE ? 0 : 1 + plan->collocated];
+    int registers = by_form[FORM_AFFINE];
+    for (int form = 0; form < FORM_COUNT; form++)
+        if (forms >> form & 1 && by_form[form] > registers) registers = by_form[form];
+    return registers;
+}
+
 /* The fewest registers with which a thread does not spill much. A nonlinear physics tends to be a long one.
  */
-static int registers_needed(const block_shape *shape, const cell_kernels *kernels, int forms)
+static int registers_for_lines(const block_shape *shape, const cell_kernels *kernels, int forms)
 {
     const cell_plan *plan = &kernels->plan.plan;
     const int n = plan->points, holders = shape->group * channels_of(plan);
@@ -75,16 +118,38 @@ static int registers_needed(const block_shape *shape, const cell_kernels *kernel
         registers = holders * n <= 18 || plan->frame == FRAME_NONE ? 128 : holders * n <= 24 ? 168 : 255;
     if (!kernels->physics->declaration.linear || plan->work_size || n > 10)
         registers = holders > 1 ? 255 : 168;
-    if (kernels->precision == SUMAC_FLOAT32) registers = registers * 2 / 3 < 48 ? 48 : registers * 2 / 3;
     return registers;
+}
+
+/* `registers` are those of float64. */
+static int blocks_with(const block_shape *shape, sumac_precision precision, int registers)
+{
+    if (precision == SUMAC_FLOAT32) registers = registers * 2 / 3 < 48 ? 48 : registers * 2 / 3;
+    const int blocks = REGISTERS / (registers * WARP * (int)divide_up(shape->threads, WARP));
+    return blocks < 1 ? 1 : blocks > MOST_RESIDENT ? MOST_RESIDENT : blocks;
 }
 
 int shape_resident_blocks(const block_shape *shape, const cell_kernels *kernels, int forms)
 {
-    const int per_block =
-        registers_needed(shape, kernels, forms) * WARP * (int)divide_up(shape->threads, WARP);
-    const int blocks = REGISTERS / per_block;
-    return blocks < 1 ? 1 : blocks > MOST_RESIDENT ? MOST_RESIDENT : blocks;
+    return blocks_with(shape, kernels->precision,
+                       kernels->packing.patches ? registers_for_patches(kernels, forms)
+                                                : registers_for_lines(shape, kernels, forms));
+}
+
+/* A mass matrix whose points are the nodes is diagonal as it is. */
+bool shape_separates(const cell_kernels *kernels, const cell_schedule *schedule)
+{
+    const cell_plan *plan = &kernels->plan.plan;
+    return schedule->separable && !kernels->packing.patches && plan->dim == 3 && plan->one_channel &&
+           kernels->physics->declaration.linear && !(plan->collocated && plan->frame == FRAME_NONE);
+}
+
+int shape_resident_separable(const block_shape *shape, const cell_kernels *kernels)
+{
+    const int nodes = kernels->plan.plan.in[0].nodes;
+    int registers = nodes <= 5 ? 40 : nodes <= 7 ? 48 : nodes <= 8 ? 64 : 80;
+    if (shape->group > 1 || nodes > 10) registers = 128;
+    return blocks_with(shape, kernels->precision, registers);
 }
 
 /* A table's last entry holds for all higher degrees. */
@@ -92,18 +157,30 @@ int shape_resident_blocks(const block_shape *shape, const cell_kernels *kernels,
     (table)[(degree) < (int)(sizeof(table) / sizeof *(table)) ? (degree)                                     \
                                                               : (int)(sizeof(table) / sizeof *(table)) - 1]
 
-sumac_status shape_choose_sums(const cell_plan *plan, sumac_precision precision, int64_t n_cells,
-                               setup_packing *packing)
+sumac_status shape_choose(cell_kernels *kernels, int64_t n_cells, block_shape *shape)
 {
     const char *forced = getenv("SUMAC_CUDA_SUMS");
-    if (forced && *forced && strcmp(forced, "colored") && strcmp(forced, "deferred"))
-        return FAIL(SUMAC_ERROR_ARGUMENT, "SUMAC_CUDA_SUMS is '%.40s', not colored or deferred", forced);
-    if (!plan->n_out) return SUMAC_OK;
-    const int degree = plan->out[0].nodes - 1, scale = precision == SUMAC_FLOAT32 ? 2000 : 1000;
-    const int64_t unknowns = n_cells * int_power(degree, plan->dim) * plan->n_out * plan->repeats;
-    packing->deferred = forced && *forced ? !strcmp(forced, "deferred")
-                                          : unknowns <= scale * ENTRY_FOR(deferred_slabs, degree);
-    packing->slab_unknowns =
-        scale * (packing->deferred ? ENTRY_FOR(deferred_slabs, degree) : ENTRY_FOR(colored_slabs, degree));
+    if (forced && !*forced) forced = NULL;
+    if (forced && strcmp(forced, "colored") && strcmp(forced, "deferred") && strcmp(forced, "patches"))
+        return FAIL(SUMAC_ERROR_ARGUMENT, "SUMAC_CUDA_SUMS is '%.40s', not patches, colored or deferred",
+                    forced);
+
+    const cell_plan *plan = &kernels->plan.plan;
+    setup_packing *packing = &kernels->packing;
+    *packing = (setup_packing){.lanes = 1, .batch_cells = 1, .unit_cells = 1, .x_slowest = !plan->collocated};
+    *shape = shape_for_lines(plan, kernels->precision, cuda_get_properties(kernels->device));
+    if (plan->n_out) {
+        const int degree = plan->out[0].nodes - 1, scale = kernels->precision == SUMAC_FLOAT32 ? 2000 : 1000;
+        const int64_t unknowns = n_cells * int_power(degree, plan->dim) * plan->n_out * plan->repeats;
+        const block_shape patch = shape_for_patches(plan, kernels->precision);
+        packing->deferred =
+            forced ? !strcmp(forced, "deferred") : unknowns <= scale * ENTRY_FOR(deferred_slabs, degree);
+        packing->patches = patch.cells && (forced ? !strcmp(forced, "patches") : !packing->deferred);
+        packing->slab_unknowns = scale * (packing->deferred ? ENTRY_FOR(deferred_slabs, degree)
+                                                            : ENTRY_FOR(colored_slabs, degree));
+        if (packing->patches) *shape = patch;
+    }
+    if (shape->cells) packing->batch_cells = shape->cells;
+    if (packing->patches) packing->unit_cells = shape->cells;
     return SUMAC_OK;
 }

@@ -1,23 +1,25 @@
-/* The launch shape of the tuned kernel, by a table. lines.cuh explains the layout. */
+/* The launch shapes of the tuned kernels, by tables. lines.cuh and patches.cuh explain the layouts. */
 #pragma once
 
 #include "device/cuda/launch.h"
 #include "kernels/kernels.h"
 
 typedef struct {
-    int cells; /* in a block; 0 if the tuned kernel cannot take the plan */
-    int group; /* repeats that a block takes at once */
+    int cells;  /* in a block; 0 if no tuned kernel can take the plan */
+    int group;  /* repeats that a thread takes */
+    int rounds; /* blocks for one batch */
     int threads;
     int step_a, step_b;
     int shared_bytes;
 } block_shape;
 
-block_shape shape_for_plan(const cell_plan *plan, sumac_precision precision, cuda_properties gpu);
-
-/** Chooses between colors and deferred sums, unless SUMAC_CUDA_SUMS does, and the size of a slab. */
-sumac_status shape_choose_sums(const cell_plan *plan, sumac_precision precision, int64_t n_cells,
-                               setup_packing *packing);
+/** Also sets the kernels' packing. SUMAC_CUDA_SUMS can name the way in which it sums. */
+sumac_status shape_choose(cell_kernels *kernels, int64_t n_cells, block_shape *shape);
 
 /** How many blocks the compiler must leave registers for. `forms` has a bit for each form of geometry that
  * occurs. */
 int shape_resident_blocks(const block_shape *shape, const cell_kernels *kernels, int forms);
+
+/** Whether the program has the kernel of separable.cuh too, and the same for that. */
+bool shape_separates(const cell_kernels *kernels, const cell_schedule *schedule);
+int shape_resident_separable(const block_shape *shape, const cell_kernels *kernels);

@@ -1,8 +1,8 @@
-// Between the vectors and the tuned kernel's own lines of nodes.
+// Between the vectors and the threads' own lines of nodes.
 #pragma once
 
-#include "kernels/cell/entries.h"
 #include "kernels/cuda/lines.cuh"
+#include "kernels/cuda/vectors.cuh"
 
 struct line_codes {
     uint32_t at[HOLDERS][Q];
@@ -22,28 +22,14 @@ CELL_INLINE void load_codes(const uint32_t *record, int repeat, thread_place at,
         const uint32_t *first = record + first_place(h, repeat, at);
         UNROLL
         for (int k = 0; k < h.nodes; k++)
-            codes.at[h.index][k] = h.has_nodes(at) ? load_once(first + k * h.plane) : CODE_SPARE;
+            codes.at[h.index][k] = has_nodes(h, at) ? load_once(first + k * h.plane) : CODE_SPARE;
     });
 }
 
-CELL_INLINE void gather(const cell_arguments &args, const line_codes &codes, own_lines &own)
+CELL_INLINE void gather_lines(const cell_arguments &args, const line_codes &codes, own_lines &own)
 {
-    each_holder<false>([&](auto h) {
-        const cell_source &source = args.sources[h.source];
-        UNROLL
-        for (int k = 0; k < h.nodes; k++) {
-            const uint32_t index = codes.at[h.index][k] & ~CODE_FIRST;
-            own.value[h.index][k] =
-                index < source.n_free ? load_constant((const real *)source.data + index) : 0;
-        }
-        if (!source.n_fixed) return;
-        UNROLL
-        for (int k = 0; k < h.nodes; k++) {
-            const uint32_t fixed = codes.at[h.index][k] - source.first_fixed;
-            if (fixed < source.n_fixed)
-                own.value[h.index][k] = ((const real *)source.data)[source.fixed[fixed]];
-        }
-    });
+    each_holder<false>(
+        [&](auto h) { gather<h.nodes>(args.sources[h.source], codes.at[h.index], own.value[h.index]); });
 }
 
 template <class F>
@@ -55,31 +41,16 @@ CELL_INLINE void each_result(const F &visit)
     });
 }
 
-// First writers need not wait for the color before. The colors fix the order of the additions, so a thread
-// need not wait for their results either.
-CELL_INLINE void scatter(const cell_arguments &args, const line_codes &codes, own_lines &own)
+CELL_INLINE void scatter_lines(const cell_arguments &args, const line_codes &codes, own_lines &own)
 {
-    real *y = (real *)args.y;
-    const auto is_first = [&](int h, int k) { return codes.at[h][k] - CODE_FIRST < args.y_length; };
-    each_result([&](int h, int k) { own.value[h][k] *= (real)args.alpha; });
-    if (args.beta != 0)
-        each_result([&](int h, int k) {
-            if (is_first(h, k)) own.value[h][k] += (real)args.beta * y[codes.at[h][k] - CODE_FIRST];
-        });
-
-    each_result([&](int h, int k) {
-        if (is_first(h, k)) y[codes.at[h][k] - CODE_FIRST] = own.value[h][k];
-    });
-    wait_for_previous_launch();
-    each_result([&](int h, int k) {
-        if (codes.at[h][k] < args.y_length) add_without_waiting(y + codes.at[h][k], own.value[h][k]);
-    });
+    scatter(args,
+            [&](auto visit) { each_result([&](int h, int k) { visit(codes.at[h][k], own.value[h][k]); }); });
 }
 
 CELL_INLINE void write_buffer(real *record, int repeat, thread_place at, const own_lines &own)
 {
     each_holder<true>([&](auto h) {
-        if (!h.has_nodes(at)) return;
+        if (!has_nodes(h, at)) return;
         UNROLL
         for (int k = 0; k < h.nodes; k++)
             record[first_place(h, repeat, at) + k * h.plane] = own.value[h.index][k];
@@ -115,7 +86,7 @@ CELL_INLINE void deal_results(thread_place at, own_lines &own)
     real *all = shared_memory<real>();
     __syncthreads();
     each_holder<true>([&](auto h) {
-        if (!h.has_nodes(at)) return;
+        if (!has_nodes(h, at)) return;
         UNROLL
         for (int k = 0; k < h.nodes; k++)
             all[(at.cell * NODES + k * h.plane + at.j * h.nodes + at.i) * COMPONENTS + h.index] =

@@ -1,23 +1,7 @@
-// The tuned apply: one block takes one batch of cells through gather, sweeps, physics and scatter.
-//
-// Beside what lines.cuh needs, the program defines RESIDENT (blocks on a multiprocessor), FORMS (a bit for
-// each form of geometry that occurs), MASKED and DEFERRED.
+// The tuned apply by lines, with the physics at the points.
 #pragma once
 
-#include "kernels/cuda/finish.cuh"
-#include "kernels/cuda/points.cuh"
-#include "kernels/cuda/transfer.cuh"
-
-constexpr int ROUNDS = PLAN.repeats / GROUP; // blocks for one batch
-
-// One line of codes that serves both the gather and the scatter is worth its registers.
-constexpr bool KEEPS_CODES = HOLDERS == 1 && PLAN.n_in == PLAN.n_out && PLAN.in[0].map == PLAN.out[0].map;
-
-template <int FORM>
-CELL_INLINE bool has_form(const cell_batch &batch)
-{
-    return FORMS == 1 << FORM || ((FORMS >> FORM & 1) && batch.form == FORM);
-}
+#include "kernels/cuda/batch.cuh"
 
 // In shared memory, 16 bytes after each multilinear record put a warp's cells into different banks.
 CELL_INLINE constexpr int record_step(int form)
@@ -37,64 +21,61 @@ CELL_INLINE void stage_records(const real *records, real *staged)
     }
 }
 
+// `first` has the cell's row and its first repeat.
 template <int FORM>
-CELL_INLINE void work_in_form(const cell_arguments &args, const cell_batch &batch, thread_place at,
-                              const real *records, data_place first, int32_t tag, own_lines &own)
+CELL_INLINE void work_on_line(const cell_arguments &args, thread_place at, const real *records,
+                              data_place first, int32_t tag, own_lines &own)
 {
-    if constexpr (FORMS >> FORM & 1)
-        if (has_form<FORM>(batch))
-            work_on_line<FORM>(args, at, records + at.cell * record_step(FORM), first, tag, own);
+    const auto rule = [&](int k) { return load_constant((const real *)args.tables + k); };
+    const line_geometry<FORM, 1> geometry(records + at.cell * record_step(FORM), rule, at);
+    UNROLL
+    for (int q = 0; q < Q; q++) {
+        const auto read = [&](auto h) {
+            point_numbers numbers = {own.value[h.index][q]};
+            if constexpr (h.gradient) {
+                numbers.derivative[OWN_AXIS] = own.slope[h.index][q];
+                numbers.derivative[AXIS_A] = own_a(h).at[q * STEP_A];
+                if (DIM == 3) numbers.derivative[AXIS_B] = own_b(h).at[q * STEP_B];
+            }
+            return numbers;
+        };
+        const auto write = [&](auto h, const point_numbers &numbers) {
+            if constexpr (h.value) own.value[h.index][q] = numbers.value;
+            if constexpr (h.gradient) {
+                own.slope[h.index][q] = numbers.derivative[OWN_AXIS];
+                own_a(h).at[q * STEP_A] = numbers.derivative[AXIS_A];
+                if (DIM == 3) own_b(h).at[q * STEP_B] = numbers.derivative[AXIS_B];
+            }
+        };
+        first.point = point_number(at, q);
+        work_at_point<FORM>(args, tag, geometry.at_point(q), first, read, write);
+    }
 }
 
 KERNEL(sumac_cells, cell_arguments, THREADS, RESIDENT)
 {
-    constexpr int map_size = PLAN.map_size, written_size = PLAN.n_rows * PLAN.repeats;
-    constexpr bool collocated = PLAN.collocated, tagged = PLAN.tag;
-    allow_next_launch();
-    const int number = args.first_batch + blockIdx.x / ROUNDS, repeat = blockIdx.x % ROUNDS * GROUP;
-    const int line = threadIdx.x % LINES;
-    const thread_place at = {(int)threadIdx.x / LINES, line, line % Q, line / Q};
-    const int slot = number * CELLS + at.cell;
-    const uint32_t *map = args.arrays.map + (int64_t)slot * map_size;
-    const cell_batch batch = args.arrays.batches[number];
-    const real *records = (const real *)args.arrays.geometry + batch.geometry;
+    constexpr bool collocated = PLAN.collocated;
+    batch_work work(args);
+    const thread_place at = work.at;
     real *staged = shared_memory<real>() + (HOLDERS * HOLDER_SIZE + 3) / 4 * 4;
+    if (has_form<FORM_AFFINE>(work.batch)) stage_records<FORM_AFFINE>(work.records, staged);
+    if (has_form<FORM_MULTILINEAR>(work.batch)) stage_records<FORM_MULTILINEAR>(work.records, staged);
 
-    line_codes codes;
-    own_lines own;
-    load_codes<false>(map, repeat, at, codes);
-    const unsigned mask = MASKED ? load_constant(args.arrays.masks + slot) : 0;
-    const data_place first = {args.reads_rows ? load_constant(args.arrays.rows + slot) : 0, repeat, 0};
-    const int32_t tag = tagged ? load_constant(args.arrays.tags + slot) : 0;
-    gather(args, codes, own);
-    if (has_form<FORM_AFFINE>(batch)) stage_records<FORM_AFFINE>(records, staged);
-    if (has_form<FORM_MULTILINEAR>(batch)) stage_records<FORM_MULTILINEAR>(records, staged);
-
-    if constexpr (MASKED)
-        if (batch.masked) resolve_hanging<false>(at, mask, own);
-    if constexpr (!collocated) interpolate(at, own);
+    work.resolve<false>();
+    if constexpr (!collocated) interpolate<false>(at, work.own);
     if constexpr (any_gradient<false>())
-        differentiate(at, own);
+        differentiate(at, work.own);
     else if (collocated)
         __syncthreads();
 
-    work_in_form<FORM_AFFINE>(args, batch, at, staged, first, tag, own);
-    work_in_form<FORM_MULTILINEAR>(args, batch, at, staged, first, tag, own);
-    work_in_form<FORM_STORED>(args, batch, at, records, first, tag, own);
+    in_form(work.batch, [&](auto form) {
+        work_on_line<form.value>(args, at, form.value == FORM_STORED ? work.records : staged, work.first,
+                                 work.tag, work.own);
+    });
 
-    if constexpr (!DEFERRED && DEALS_RESULTS)
-        load_dealt_codes(map - at.cell * map_size, repeat, codes);
-    else if constexpr (!DEFERRED && !KEEPS_CODES)
-        load_codes<true>(map, repeat, at, codes);
-    if constexpr (any_gradient<true>()) differentiate_back(at, own);
-    if constexpr (!collocated) interpolate_back(at, own);
-    if constexpr (MASKED)
-        if (batch.masked) resolve_hanging<true>(at, mask, own);
-    if constexpr (DEFERRED) {
-        wait_for_previous_launch();
-        write_buffer(buffer_of_slot(&args, slot, written_size), repeat, at, own);
-    } else {
-        if constexpr (DEALS_RESULTS) deal_results(at, own);
-        scatter(args, codes, own);
-    }
+    work.load_written_codes();
+    if constexpr (any_gradient<true>()) differentiate_back(at, work.own);
+    if constexpr (!collocated) interpolate_back<false>(at, work.own);
+    work.resolve<true>();
+    work.write();
 }

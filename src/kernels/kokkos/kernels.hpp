@@ -64,7 +64,8 @@ struct general_kernel {
         const int64_t end = first + static_cast<int64_t>(args.n_batches) * args.batch_cells;
         for (int64_t slot = first + team.league_rank(); slot < end; slot += team.league_size()) {
             own.tag = args.arrays.tags ? args.arrays.tags[slot] : 0;
-            if (args.arrays.rows[slot] >= 0) steps.run_generally(&args, slot, &own, scratch);
+            if (args.arrays.rows[slot] >= 0)
+                steps.run_generally(steps.view_cells(&args, slot), &own, scratch);
         }
     }
 };

@@ -1,0 +1,63 @@
+// A second kernel by lines, for cells with right angles in 3D and a linear, isotropic physics whose
+// parameters are constant in each cell. Such a physics comes to  m u v + c grad u . grad v.  With the 1D
+// matrices M = W^T W and K = W^T L W, and g the metric, a cell's matrix is
+//
+//     det J (W x W x W)^T (m + c g_0 L_0 + c g_1 L_1 + c g_2 L_2) (W x W x W)
+//
+// That costs less than a mass operator, and needs no points. The program defines SEPARABLE_RESIDENT.
+#pragma once
+
+#include "kernels/cuda/tuned.cuh"
+
+// The middle factor along a thread's own line of modes is  base + slope L_0.
+struct mode_factors {
+    real base, slope;
+};
+
+// The physics gives m and c as its response to the value 1 and the gradient (1, 0, 0).
+template <class H>
+CELL_INLINE mode_factors find_factors(H h, const batch_work &work)
+{
+    const real *record = work.records + work.at.cell * geometry_size(FORM_AFFINE);
+    const real volume = load_constant(record + FRAME_ENTRIES(FRAME, DIM));
+    const point_physics physics = {work.tag};
+    real in[PLAN.in_size] = {}, out[PLAN.out_size];
+    in[0] = in[h.value && h.gradient] = 1;
+    load_parameters(work.args, {work.first.row, work.first.repeat + h.repeat, 0}, in);
+    call_physics(&physics, 1, 1, in, out);
+
+    mode_factors factors = {h.value ? volume * out[0] : 0, 0};
+    if constexpr (h.gradient) {
+        const real *eigenvalues = (const real *)work.args.tables + h.eigenvalues;
+        const auto stiffness = [&](int axis) {
+            const real k = load_constant(record + frame_entry(DIM, true, axis, axis));
+            return volume * out[h.value] * k * k;
+        };
+        factors.slope = stiffness(0);
+        if (has_nodes(h, work.at))
+            factors.base += stiffness(1) * load_constant(eigenvalues + work.at.i) +
+                            stiffness(2) * load_constant(eigenvalues + work.at.j);
+    }
+    return factors;
+}
+
+KERNEL(sumac_separable, cell_arguments, THREADS, SEPARABLE_RESIDENT)
+{
+    batch_work work(args);
+    mode_factors factors[HOLDERS];
+    each_holder<false>([&](auto h) { factors[h.index] = find_factors(h, work); });
+
+    work.resolve<false>();
+    interpolate<true>(work.at, work.own);
+    each_holder<false>([&](auto h) {
+        const mode_factors own = factors[h.index];
+        UNROLL
+        for (int k = 0; k < h.nodes; k++)
+            work.own.value[h.index][k] *=
+                h.gradient ? own.base + own.slope * TABLES[h.eigenvalues + k] : own.base;
+    });
+    work.load_written_codes();
+    interpolate_back<true>(work.at, work.own);
+    work.resolve<true>();
+    work.write();
+}

@@ -1,0 +1,44 @@
+// Reads and writes several entries of a vector, so that no access waits for the one before.
+#pragma once
+
+#include "kernels/cell/entries.h"
+
+template <int COUNT>
+CELL_INLINE void gather(const cell_source &source, const uint32_t *codes, real *values)
+{
+    UNROLL
+    for (int k = 0; k < COUNT; k++) {
+        const uint32_t index = codes[k] & ~CODE_FIRST;
+        values[k] = index < source.n_free ? load_constant((const real *)source.data + index) : 0;
+    }
+    if (!source.n_fixed) return;
+    UNROLL
+    for (int k = 0; k < COUNT; k++) {
+        const uint32_t fixed = codes[k] - source.first_fixed;
+        if (fixed < source.n_fixed) values[k] = ((const real *)source.data)[source.fixed[fixed]];
+    }
+}
+
+// `each(visit)` calls visit(code, value) for each result.
+//
+// First writers need not wait for the color before. The colors fix the order of the additions, so a thread
+// need not wait for their results either.
+template <class F>
+CELL_INLINE void scatter(const cell_arguments &args, const F &each)
+{
+    real *y = (real *)args.y;
+    const auto is_first = [&](uint32_t code) { return code - CODE_FIRST < args.y_length; };
+    each([&](uint32_t, real &value) { value *= (real)args.alpha; });
+    if (args.beta != 0)
+        each([&](uint32_t code, real &value) {
+            if (is_first(code)) value += (real)args.beta * y[code - CODE_FIRST];
+        });
+
+    each([&](uint32_t code, real value) {
+        if (is_first(code)) y[code - CODE_FIRST] = value;
+    });
+    wait_for_previous_launch();
+    each([&](uint32_t code, real value) {
+        if (code < args.y_length) add_without_waiting(y + code, value);
+    });
+}
