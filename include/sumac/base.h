@@ -3,10 +3,13 @@
  *
  * - A call that can fail returns a status. It then leaves its outputs empty, and sumac_last_error() names the
  *   cause. The library never prints, exits or aborts.
+ *   Empty is a NULL handle, a zero number, or a struct of zeros but for its size; arrays and vectors are
+ *   unspecified.
  * - Objects keep alive what they refer to, so they can be destroyed in any order. Destroy accepts NULL.
  * - Arrays and strings that are passed in are copied, unless the call says that it borrows them.
  * - A struct of options starts with its own size, and zero in a field means the default. NULL in place of the
  *   struct means all defaults. A struct that a call fills also starts with its size, which the caller sets.
+ *   A longer struct, from a newer header, is accepted if its extra options are zero, and is filled with zeros.
  * - Separate objects can be used from separate threads. Meshes, spaces and physics never change, and can be
  *   shared freely.
  * - A call is local to its rank unless it is marked collective; see sumac/comm.h.
