@@ -9,7 +9,8 @@
  * - Arrays and strings that are passed in are copied, unless the call says that it borrows them.
  * - A struct of options starts with its own size, and zero in a field means the default. NULL in place of the
  *   struct means all defaults. A struct that a call fills also starts with its size, which the caller sets.
- *   A longer struct, from a newer header, is accepted if its extra options are zero, and is filled with zeros.
+ *   A longer struct, from a newer header, is accepted if its extra options are zero, and is filled with
+ * zeros.
  * - Separate objects can be used from separate threads. Meshes, spaces and physics never change, and can be
  *   shared freely.
  * - A call is local to its rank unless it is marked collective; see sumac/comm.h.

@@ -43,12 +43,26 @@ static sumac_status choose_buffers(mpi_facts *facts)
 
 sumac_status sumac_comm_create_fortran(int handle, sumac_comm **comm)
 {
-    sumac_comm *made = NULL;
+    const mpi_calls *mpi = NULL;
+    int size = 0;
     if (comm) *comm = NULL;
-    sumac_status status = ALLOCATE(made, 1);
-    if (!status) status = load_calls(&made->mpi);
-    if (!status) status = comm_check(made->mpi->open(handle, &made->link, &made->facts));
-    if (!status) status = ALLOCATE(made->records, made->facts.size);
+    sumac_status status = load_calls(&mpi);
+    if (!status) status = comm_check(mpi->count_ranks(handle, &size));
+    if (status) return status;
+
+    /* A rank without memory still takes part, or the others would wait for it. */
+    sumac_comm *made = NULL;
+    mpi_link *link = NULL;
+    mpi_facts facts = {0};
+    bool ready = !ALLOCATE(made, 1) && !ALLOCATE(made->records, size);
+    status = comm_check(mpi->open(handle, &ready, &link, &facts));
+    if (!status && !(made && ready))
+        status = FAIL(SUMAC_ERROR_MEMORY, "a rank is out of host memory for a communicator");
+    if (made) {
+        made->mpi = mpi;
+        made->link = link;
+        made->facts = facts;
+    }
     if (!status) status = comm_agree(made, comm ? choose_buffers(&made->facts) : REQUIRE(comm));
     if (status)
         sumac_comm_destroy(made);

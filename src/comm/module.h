@@ -28,7 +28,10 @@ typedef struct {
 
 /** Each returns NULL, or words for its failure that last until this thread's next call. */
 typedef struct {
-    const char *(*open)(int fortran_handle, mpi_link **link, mpi_facts *facts);
+    const char *(*count_ranks)(int fortran_handle, int *size);
+    /** Collective. Makes a link only if all ranks are `ready` and have memory for it, and sets `ready` to
+     * that. */
+    const char *(*open)(int fortran_handle, bool *ready, mpi_link **link, mpi_facts *facts);
     void (*close)(mpi_link *link);
     const char *(*gather)(mpi_link *link, const void *mine, void *all, int bytes);
     const char *(*broadcast)(mpi_link *link, void *data, int bytes, int root);

@@ -37,7 +37,7 @@ static bool is_running(void)
 
 static void close_link(mpi_link *link)
 {
-    if (link->comm != MPI_COMM_NULL && is_running()) MPI_Comm_free(&link->comm);
+    if (is_running()) MPI_Comm_free(&link->comm);
     free(link->requests);
     free(link);
 }
@@ -57,17 +57,31 @@ static int find_facts(MPI_Comm comm, mpi_facts *facts)
     return error;
 }
 
-static const char *open_link(int fortran_handle, mpi_link **link, mpi_facts *facts)
+static const char *count_ranks(int fortran_handle, int *size)
 {
     if (!is_running()) return "it is not running: call MPI_Init first";
     MPI_Comm given = MPI_Comm_f2c(fortran_handle);
     if (!given || given == MPI_COMM_NULL) return "the handle is no communicator";
-    *link = calloc(1, sizeof **link);
-    if (!*link) return no_memory;
-    (*link)->comm = MPI_COMM_NULL;
-    int error = MPI_Comm_dup(given, &(*link)->comm);
-    if (!error) error = MPI_Comm_set_errhandler((*link)->comm, MPI_ERRORS_RETURN);
-    if (!error) error = find_facts((*link)->comm, facts);
+    return words_of(MPI_Comm_size(given, size));
+}
+
+static const char *open_link(int fortran_handle, bool *ready, mpi_link **link, mpi_facts *facts)
+{
+    MPI_Comm own = MPI_COMM_NULL;
+    mpi_link *made = *ready ? calloc(1, sizeof *made) : NULL;
+    int all_ready = made != NULL;
+    int error = MPI_Comm_dup(MPI_Comm_f2c(fortran_handle), &own);
+    if (!error) error = MPI_Comm_set_errhandler(own, MPI_ERRORS_RETURN);
+    if (!error) error = find_facts(own, facts);
+    if (!error) error = MPI_Allreduce(MPI_IN_PLACE, &all_ready, 1, MPI_INT, MPI_LAND, own);
+    *ready = made && all_ready && !error;
+    if (*ready) {
+        made->comm = own;
+        *link = made;
+    } else {
+        if (own != MPI_COMM_NULL) MPI_Comm_free(&own);
+        free(made);
+    }
     return words_of(error);
 }
 
@@ -121,6 +135,7 @@ static const char *wait_for_all(mpi_link *link)
 }
 
 __attribute__((visibility("default"))) const mpi_calls sumac_mpi_calls_1 = {
+    .count_ranks = count_ranks,
     .open = open_link,
     .close = close_link,
     .gather = gather,

@@ -45,7 +45,8 @@ static const char *partition(const weighted_graph *graph, int n_parts, int32_t *
 
 sumac_comm *one_rank_create(void)
 {
-    static const mpi_calls calls = {NULL, NULL, gather, broadcast, transpose, post, wait_for_all, partition};
+    static const mpi_calls calls = {NULL,      NULL, NULL,         gather,   broadcast,
+                                    transpose, post, wait_for_all, partition};
     sumac_comm *comm = memory_allocate(1, sizeof *comm);
     assert_non_null(comm);
     assert_ok(ALLOCATE(comm->records, 1));

@@ -275,6 +275,15 @@ static void too_little_memory_on_one_rank_fails_each_call_on_all(void **state)
     }
 }
 
+static void too_little_memory_for_a_communicator_fails_on_all(void **state)
+{
+    for (int failing = 1; failing <= 2; failing++) {
+        countdown = world.rank == world.ranks - 1 ? failing : 0;
+        assert_refused(sumac_comm_create(MPI_COMM_WORLD, &s.made_comm), SUMAC_ERROR_MEMORY, "memory");
+        assert_null(s.made_comm);
+    }
+}
+
 static void a_hosts_own_failure_ends_the_call_that_others_are_in(void **state)
 {
     const bool fails = world.rank == world.ranks - 1;
@@ -288,6 +297,7 @@ static void a_hosts_own_failure_ends_the_call_that_others_are_in(void **state)
 static const struct CMUnitTest tests[] = {
     cmocka_unit_test_setup_teardown(a_bad_argument_on_one_rank_fails_each_call_on_all, set_up, tear_down),
     cmocka_unit_test_setup_teardown(too_little_memory_on_one_rank_fails_each_call_on_all, set_up, tear_down),
+    cmocka_unit_test(too_little_memory_for_a_communicator_fails_on_all),
     cmocka_unit_test_setup_teardown(a_hosts_own_failure_ends_the_call_that_others_are_in, set_up, tear_down),
 };
 const test_group failure_tests = TEST_GROUP(tests);
