@@ -32,7 +32,8 @@ void basis_tabulate(const rule *nodes, int n_points, const double *points, doubl
 void basis_half(const rule *nodes, int upper, double *values);
 
 /** With the tables of n polynomials at n or more points, finds W, [mode][node], and the eigenvalues L for
- * which the mass matrix is W^T W and the stiffness matrix W^T L W. The first (n + 1) / 2 modes are even about 1/2, and the others odd. */
+ * which the mass matrix is W^T W and the stiffness matrix W^T L W. The first (n + 1) / 2 modes are even about
+ * 1/2, and the others odd. */
 void basis_modes(const rule *points, int n, const double *values, const double *derivatives, double *to_modes,
                  double *eigenvalues);
 

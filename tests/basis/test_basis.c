@@ -81,7 +81,7 @@ static void modes_give_the_mass_and_stiffness_matrices(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
- cmocka_unit_test(modes_give_the_mass_and_stiffness_matrices),
+        cmocka_unit_test(modes_give_the_mass_and_stiffness_matrices),
         cmocka_unit_test(rules_integrate_polynomials_of_their_order_exactly),
         cmocka_unit_test(tables_reproduce_a_polynomial_and_its_derivative),
         cmocka_unit_test(point_counts_out_of_range_are_refused),

@@ -103,7 +103,9 @@ CELL_INLINE void multiply_by_modes(real *line)
     UNROLL
     for (int k = 0; k < N; k++) {
         const int low = k < evens ? k : N - 1 - k;
-        line[k] = !BACK || 2 * k + 1 == N ? out[k] : k < evens ? out[low] + out[evens + low] : out[low] - out[evens + low];
+        line[k] = !BACK || 2 * k + 1 == N ? out[k]
+                  : k < evens             ? out[low] + out[evens + low]
+                                          : out[low] - out[evens + low];
     }
 }
 
