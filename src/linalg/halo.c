@@ -2,6 +2,11 @@
 
 #include "linalg/gpu_state.h"
 
+enum {
+    CHUNK = 4096, /* entries that a thread takes at a time */
+    AHEAD = 192   /* entries between asking memory for one and moving it */
+};
+
 /* The entry of the vector that each of the halo's stands for; -1 for a ghost. */
 static void list_entries(const vector_halo *halo, int32_t *entries)
 {
@@ -66,6 +71,26 @@ static bool is_on_host(const vector_halo *halo)
     return device_get_kind(halo->device) == DEVICE_HOST;
 }
 
+/* Inlined for each precision. The vector's entries lie too far apart for the hardware to prefetch them. */
+static inline __attribute__((always_inline)) void move_chunk(listed_arguments args, bool narrow,
+                                                             int64_t first)
+{
+    const int64_t end = first + CHUNK < args.count ? first + CHUNK : args.count;
+    const int64_t size = narrow ? sizeof(float) : sizeof(double), last = args.count - 1;
+    args.narrow = narrow;
+    if (args.starts)
+        for (int64_t k = first; k < end; k++) {
+            __builtin_prefetch((char *)args.to + size * args.targets[k + AHEAD < last ? k + AHEAD : last]);
+            move_listed(&args, k);
+        }
+    else
+        for (int64_t k = first; k < end; k++) {
+            const int32_t coming = args.sources[k + AHEAD < last ? k + AHEAD : last];
+            if (coming >= 0) __builtin_prefetch((const char *)args.from + size * coming);
+            move_listed(&args, k);
+        }
+}
+
 static sumac_status move_entries(const vector_halo *halo, void *to, const void *from)
 {
     listed_arguments args = halo->listed;
@@ -73,8 +98,13 @@ static sumac_status move_entries(const vector_halo *halo, void *to, const void *
     args.from = from;
     if (!is_on_host(halo))
         return gpu_state_launch(halo->device, halo->precision, GPU_MOVE_ENTRIES, args.count, &args);
-#pragma omp parallel for if (args.count > 1 << 14)
-    for (int64_t k = 0; k < args.count; k++) move_listed(&args, k);
+#pragma omp parallel for if (args.count > 4 * CHUNK)
+    for (int64_t first = 0; first < args.count; first += CHUNK) {
+        if (args.narrow)
+            move_chunk(args, true, first);
+        else
+            move_chunk(args, false, first);
+    }
     return SUMAC_OK;
 }
 
