@@ -88,6 +88,13 @@ static block_shape shape_for_patches(const cell_plan *plan, sumac_precision prec
                          .shared_bytes = (entries + entries / PATCH_GAP) * (int)precision_size(precision)};
 }
 
+/* By lines, the components of a cell share the work on its geometry, which from degree 2 on counts for more.
+ */
+static bool patches_pay(const cell_plan *plan)
+{
+    return plan->repeats == 1 || plan->in[0].nodes == 2 || plan->frame == FRAME_NONE;
+}
+
 /* Registers for patches, by degree, operator and form of geometry. The operators are those without gradients,
  * those with, and those whose points are the nodes. */
 static const int patch_registers[2][3][FORM_COUNT] = {{{64, 128, 64}, {96, 168, 96}, {96, 128, 96}},
@@ -175,7 +182,8 @@ sumac_status shape_choose(cell_kernels *kernels, int64_t n_cells, block_shape *s
         const block_shape patch = shape_for_patches(plan, kernels->precision);
         packing->deferred =
             forced ? !strcmp(forced, "deferred") : unknowns <= scale * ENTRY_FOR(deferred_slabs, degree);
-        packing->patches = patch.cells && (forced ? !strcmp(forced, "patches") : !packing->deferred);
+        packing->patches =
+            patch.cells && (forced ? !strcmp(forced, "patches") : !packing->deferred && patches_pay(plan));
         packing->slab_unknowns = scale * (packing->deferred ? ENTRY_FOR(deferred_slabs, degree)
                                                             : ENTRY_FOR(colored_slabs, degree));
         if (packing->patches) *shape = patch;
