@@ -73,6 +73,9 @@ typedef struct {
     const void *jxw;
     const void *inverse_jacobians;
     const uint16_t *masks;
+
+    /** In host memory, [lower or upper half][fine node][node]: interpolates a line of nodes that hangs. */
+    const double *halves;
 } sumac_cell_arrays;
 
 /** Lends the arrays, for reading. */

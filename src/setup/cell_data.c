@@ -21,6 +21,7 @@ struct sumac_cell_data {
     int n_nodes, n_points;
     double values[BASIS_MAX * BASIS_MAX];
     double derivatives[BASIS_MAX * BASIS_MAX];
+    double halves[2 * BASIS_MAX * BASIS_MAX];
     device_array arrays[ARRAY_COUNT];
 };
 
@@ -106,6 +107,8 @@ static sumac_status build(const sumac_space *space, const sumac_cell_data_option
     data->n_nodes = nodes.n;
     data->n_points = points->n;
     basis_tabulate(&nodes, points->n, points->x, data->values, data->derivatives);
+    basis_half(&nodes, 0, data->halves);
+    basis_half(&nodes, 1, data->halves + (ptrdiff_t)nodes.n * nodes.n);
 
     plain_setup setup = {.space = space, .precision = options->precision};
     cell_domain domain = {0};
@@ -175,6 +178,7 @@ sumac_status sumac_cell_data_get(const sumac_cell_data *data, sumac_cell_arrays 
         .jxw = data->arrays[JXW].data,
         .inverse_jacobians = data->arrays[INVERSE_JACOBIANS].data,
         .masks = data->arrays[MASKS].data,
+        .halves = data->halves,
     };
     return INFO_WRITE(arrays, ours);
 }

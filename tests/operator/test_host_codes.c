@@ -101,6 +101,25 @@ static void laplace_rebuilt_from_the_five_arrays_is_the_operator(void **state)
         if (is_wanted(dim == 2)) check_rebuilt_laplace(dim);
 }
 
+static void halves_interpolate_a_cubic_onto_each_half_of_its_line(void **state)
+{
+    const double nodes[] = {0, (5 - sqrt(5)) / 10, (5 + sqrt(5)) / 10, 1};
+    sumac_mesh *mesh = GRID_MESH(2, {1, 1, 1}, GRID_AFFINE);
+    sumac_space *space = space_on(mesh, 3, 1);
+    sumac_cell_arrays arrays;
+    sumac_cell_data *data = cell_data_of(space, SUMAC_CELL_DATA(.update = SUMAC_UPDATE_MASKS), &arrays);
+    const double *row = arrays.halves;
+    for (int half = 0; half < 2; half++)
+        for (int fine = 0; fine < 4; fine++, row += 4) {
+            double value = 0;
+            for (int node = 0; node < 4; node++) value += row[node] * pow(nodes[node] + 1, 3);
+            assert_true(fabs(value - pow((half + nodes[fine]) / 2 + 1, 3)) < 1e-14);
+        }
+    sumac_cell_data_destroy(data);
+    sumac_space_destroy(space);
+    sumac_mesh_destroy(mesh);
+}
+
 static void rows_hold_their_cells_maps_and_masks_and_colors_never_collide(void **state)
 {
     enum {
@@ -312,6 +331,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(laplace_rebuilt_from_the_five_arrays_is_the_operator),
+        cmocka_unit_test(halves_interpolate_a_cubic_onto_each_half_of_its_line),
         cmocka_unit_test(rows_hold_their_cells_maps_and_masks_and_colors_never_collide),
         cmocka_unit_test(an_array_that_is_not_asked_for_is_never_allocated),
         cmocka_unit_test(cell_data_works_on_zero_cells),

@@ -53,20 +53,12 @@ static sumac_space *create_space()
     return space;
 }
 
-// The nodes of a quadratic line are 0, 1/2 and 1.
 static tables make_tables(const sumac_cell_arrays &arrays)
 {
     tables basis;
     std::memcpy(basis.values, arrays.values, sizeof basis.values);
     std::memcpy(basis.derivatives, arrays.derivatives, sizeof basis.derivatives);
-    for (int half = 0; half < 2; half++) {
-        for (int node = 0; node < line; node++) {
-            const double t = half / 2.0 + node / 4.0;
-            basis.halves[half][node][0] = (1 - t) * (1 - 2 * t);
-            basis.halves[half][node][1] = 4 * t * (1 - t);
-            basis.halves[half][node][2] = t * (2 * t - 1);
-        }
-    }
+    std::memcpy(basis.halves, arrays.halves, sizeof basis.halves);
     return basis;
 }
 
