@@ -16,7 +16,7 @@ enum {
 
 typedef struct {
     job task;
-    char name[16]; /* of a device that does not exist */
+    char name[24]; /* of a device that does not exist */
     sumac_status status;
     char message[256];
     double first[JOB_UNKNOWNS];
