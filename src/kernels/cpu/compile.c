@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <pthread.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,10 +13,26 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "core/memory.h"
 #include "kernels/physics/generate.h"
 #include "kernels/sources.h"
 
 static const char finder_name[] = "sumac_find_loop";
+
+struct loop_library {
+    text_buffer code; /* all that the compiler was given */
+    void *handle;
+    sumac_loop_finder *finder;
+    int64_t users;
+    loop_library *next;
+};
+
+/* A Jacobian, each level of multigrid and each set of a rank's cells would otherwise run the compiler again.
+ */
+static struct {
+    pthread_mutex_t lock;
+    loop_library *first;
+} in_use = {PTHREAD_MUTEX_INITIALIZER, NULL};
 
 /* A private temporary folder, and the paths in it. */
 typedef struct {
@@ -45,14 +62,9 @@ static sumac_status write_header(const char *folder, const source_file *header)
     return status;
 }
 
-static sumac_status write_sources(const physics_source *source, int dim, sumac_precision precision,
-                                  sumac_isa isa, const build_paths *paths)
+static sumac_status write_sources(const char *code, const build_paths *paths)
 {
-    text_buffer code = {0};
-    text_append(&code, "#define SUMAC_ONLY_ISA %d\n", (int)isa);
-    physics_generate_loops(source, dim, precision, finder_name, &code);
-    sumac_status status = code.status ? code.status : write_file(paths->code.chars, code.chars);
-    text_free(&code);
+    sumac_status status = write_file(paths->code.chars, code);
     for (const source_file *file = kernel_sources; file->name && !status; file++)
         if (!strncmp(file->name, "sumac/", strlen("sumac/")))
             status = write_header(paths->folder.chars, file);
@@ -108,15 +120,13 @@ static sumac_status run_compiler(const physics_source *source, const build_paths
     return access(paths->library.chars, R_OK) ? report_log(source, paths->log.chars) : SUMAC_OK;
 }
 
-static sumac_status load(const char *path, sumac_isa isa, compiled_loop *out)
+static sumac_status load(const char *path, loop_library *library)
 {
-    out->library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    sumac_loop_finder *finder = out->library ? (sumac_loop_finder *)dlsym(out->library, finder_name) : NULL;
-    if (!finder)
-        return FAIL(SUMAC_ERROR_COMPILE, "cannot load the compiled physics (TMPDIR must allow programs): %s",
-                    dlerror());
-    out->loop = finder(isa);
-    return SUMAC_OK;
+    library->handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    if (library->handle) library->finder = (sumac_loop_finder *)dlsym(library->handle, finder_name);
+    if (library->finder) return SUMAC_OK;
+    return FAIL(SUMAC_ERROR_COMPILE, "cannot load the compiled physics (TMPDIR must allow programs): %s",
+                dlerror());
 }
 
 static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *walk)
@@ -125,8 +135,7 @@ static int remove_entry(const char *path, const struct stat *about, int kind, st
     return remove(path);
 }
 
-static sumac_status compile(const physics_source *source, int dim, sumac_precision precision, sumac_isa isa,
-                            compiled_loop *out)
+static sumac_status compile(const physics_source *source, loop_library *library)
 {
     const char *parent = getenv("TMPDIR");
     build_paths paths = {0};
@@ -139,9 +148,9 @@ static sumac_status compile(const physics_source *source, int dim, sumac_precisi
         text_append(&paths.library, "%s/loops.so", paths.folder.chars);
         text_append(&paths.log, "%s/log", paths.folder.chars);
         if (paths.code.status || paths.library.status || paths.log.status) status = SUMAC_ERROR_MEMORY;
-        if (!status) status = write_sources(source, dim, precision, isa, &paths);
+        if (!status) status = write_sources(library->code.chars, &paths);
         if (!status) status = run_compiler(source, &paths);
-        if (!status) status = load(paths.library.chars, isa, out);
+        if (!status) status = load(paths.library.chars, library);
         nftw(paths.folder.chars, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
     }
     text_free(&paths.folder);
@@ -151,18 +160,68 @@ static sumac_status compile(const physics_source *source, int dim, sumac_precisi
     return status;
 }
 
+static loop_library *retain_library(const char *code)
+{
+    pthread_mutex_lock(&in_use.lock);
+    loop_library *library = in_use.first;
+    while (library && strcmp(library->code.chars, code)) library = library->next;
+    if (library) library->users++;
+    pthread_mutex_unlock(&in_use.lock);
+    return library;
+}
+
+static void destroy_library(loop_library *library)
+{
+    if (library->handle) dlclose(library->handle);
+    text_free(&library->code);
+    free(library);
+}
+
+/* Two threads may both miss, and then each keeps its own. */
+static sumac_status find_library(const physics_source *source, int dim, sumac_precision precision,
+                                 sumac_isa isa, loop_library **out)
+{
+    loop_library *fresh = NULL;
+    sumac_status status = ALLOCATE(fresh, 1);
+    if (status) return status;
+    text_append(&fresh->code, "#define SUMAC_ONLY_ISA %d\n", (int)isa);
+    physics_generate_loops(source, dim, precision, finder_name, &fresh->code);
+    status = fresh->code.status;
+    if (!status) *out = retain_library(fresh->code.chars);
+    if (!status && !*out) status = compile(source, fresh);
+    if (status || *out) {
+        destroy_library(fresh);
+        return status;
+    }
+    pthread_mutex_lock(&in_use.lock);
+    fresh->users = 1;
+    fresh->next = in_use.first;
+    *out = in_use.first = fresh;
+    pthread_mutex_unlock(&in_use.lock);
+    return SUMAC_OK;
+}
+
 sumac_status compiled_loop_find(const physics_source *source, int dim, sumac_precision precision,
                                 sumac_isa isa, compiled_loop *out)
 {
-    sumac_loop_finder *finder = source->physics.loops[dim - 2][precision];
-    *out = (compiled_loop){finder ? finder(isa) : NULL, NULL};
-    const sumac_status status = finder ? SUMAC_OK : compile(source, dim, precision, isa, out);
-    if (status) compiled_loop_free(out);
+    sumac_loop_finder *built_in = source->physics.loops[dim - 2][precision];
+    *out = (compiled_loop){0};
+    const sumac_status status =
+        built_in ? SUMAC_OK : find_library(source, dim, precision, isa, &out->library);
+    if (!status) out->loop = (built_in ? built_in : out->library->finder)(isa);
     return status;
 }
 
 void compiled_loop_free(compiled_loop *loop)
 {
-    if (loop->library) dlclose(loop->library);
+    loop_library *library = loop->library;
     *loop = (compiled_loop){0};
+    if (!library) return;
+    pthread_mutex_lock(&in_use.lock);
+    const bool was_last = --library->users == 0;
+    loop_library **link = &in_use.first;
+    while (*link != library) link = &(*link)->next;
+    if (was_last) *link = library->next;
+    pthread_mutex_unlock(&in_use.lock);
+    if (was_last) destroy_library(library);
 }

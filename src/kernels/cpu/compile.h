@@ -3,13 +3,15 @@
 
 #include "kernels/physics/source.h"
 
+typedef struct loop_library loop_library;
+
 /** Starts zeroed. */
 typedef struct {
     sumac_point_loop *loop;
-    void *library; /* owned; NULL if the loop was built with the physics */
+    loop_library *library; /* kept alive; NULL if the loop was built with the physics */
 } compiled_loop;
 
-/** A failure carries the compiler's messages. */
+/** A loop that is in use in this process is not compiled again. A failure carries the compiler's messages. */
 sumac_status compiled_loop_find(const physics_source *source, int dim, sumac_precision precision,
                                 sumac_isa isa, compiled_loop *out);
 void compiled_loop_free(compiled_loop *loop);
