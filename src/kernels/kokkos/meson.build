@@ -2,13 +2,16 @@
 fs = import('fs')
 have_kokkos = false
 
+# Debian's library folder. The option libdir names it only by default.
+multiarch = 'lib' / run_command(cc.cmd_array(), '-print-multiarch', check: false).stdout().strip()
+
 # Trilinos has a Kokkos of its own, under other names.
 kokkos_headers = ''
 foreach root : get_option('kokkos_root') == '' ? ['/usr/local', '/usr'] : [get_option('kokkos_root')]
   foreach folder : ['include', 'include/kokkos', 'include/trilinos']
     if kokkos_headers == '' and fs.is_file(root / folder / 'KokkosCore_config.h')
       kokkos_headers = root / folder
-      kokkos_folders = [root / 'lib', root / 'lib64', root / get_option('libdir')]
+      kokkos_folders = [root / 'lib', root / 'lib64', root / multiarch, root / get_option('libdir')]
     endif
   endforeach
 endforeach
