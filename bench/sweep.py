@@ -158,7 +158,7 @@ def compile_kernels(options: argparse.Namespace, cases: Sequence[Case]) -> None:
 
     # Small and large meshes differ in how they sum, and so in their kernels.
     with ThreadPoolExecutor(min(16, len(os.sched_getaffinity(0)))) as pool:
-        for sums in ("patches", "deferred"):
+        for sums in ("patches", "colored", "deferred"):
             list(pool.map(warm, small, [sums] * len(small)))
 
 

@@ -59,6 +59,7 @@ sumac_status kernels_run(cell_kernels *kernels, const cell_setup *setup, cell_ar
     args->batch_cells = setup->schedule.batch_cells;
     args->folded = setup->schedule.folded;
     args->arrays = setup->arrays;
+    args->waits = setup->waits;
     args->sums = setup->sums;
     args->patches = setup->patches;
     args->plan = kernels->constants.data;

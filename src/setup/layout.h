@@ -55,6 +55,16 @@ typedef struct {
     int32_t masked;   /* whether any of its cells has a mask */
 } cell_batch;
 
+/* If one launch has all colors, batch b adds to y after batches[starts[b]] to batches[starts[b + 1] - 1] have
+ * ended, which gives the sums of the colors' order. Each block counts the applies that it has ended, in
+ * counts[block * COUNT_STEP]. Counts that share a sector of the cache would slow each other down. */
+#define COUNT_STEP 8
+
+typedef struct {
+    const int32_t *starts, *batches;
+    uint32_t *counts;
+} wait_arrays;
+
 /* With deferred sums a color is a whole slab. Its cells write all their slots to a buffer, [slot][written
  * entry], and a second pass adds these up for each unknown, in the order of the slots. That pass has targets,
  * which are codes, in slices of SUM_SLICE. Source j of target k of slice s is

@@ -8,12 +8,6 @@ enum {
     SLAB_UNKNOWNS = 1600000
 };
 
-/* The unknowns that decide whether two cells collide, the same number for each cell. */
-typedef struct {
-    int per_cell;
-    sumac_index *unknowns; /* [active cell][per_cell] */
-} cell_keys;
-
 static int keys_in_space(const sumac_space *space)
 {
     return space->corners_decide ? 1 << space->mesh->dim : space->components * space->nodes_per_cell;
@@ -68,7 +62,7 @@ static sumac_status find_folds(const schedule_request *request, const cell_keys 
     return status;
 }
 
-/* A unit of many cells reuses its unknowns within itself, and slabs would leave too few units to a color. */
+/* A unit of many cells reuses its unknowns within itself, so by default such units have no slabs. */
 static sumac_index units_in_slab(const schedule_request *request)
 {
     int64_t per_cell = 0;
@@ -76,9 +70,10 @@ static sumac_index units_in_slab(const schedule_request *request)
         const sumac_space *space = request->written->spaces[b];
         per_cell += (int64_t)space->components * int_power(space->degree, space->mesh->dim);
     }
-    const int unknowns = request->slab_unknowns ? request->slab_unknowns : SLAB_UNKNOWNS;
-    return per_cell && request->unit_cells == 1 ? (sumac_index)divide_up(unknowns, per_cell)
-                                                : SUMAC_INDEX_MAX / 2;
+    const int usual = request->unit_cells == 1 ? SLAB_UNKNOWNS : 0;
+    const int unknowns = request->slab_unknowns ? request->slab_unknowns : usual;
+    return per_cell && unknowns ? (sumac_index)divide_up(unknowns, per_cell * request->unit_cells)
+                                : SUMAC_INDEX_MAX / 2;
 }
 
 static sumac_status color_units(const schedule_request *request, const cell_keys *keys, coloring *colors)
@@ -192,14 +187,17 @@ static sumac_status cut_into_batches(const schedule_request *request, coloring *
 sumac_status schedule_create(const schedule_request *request, cell_schedule *out)
 {
     *out = (cell_schedule){.batch_cells = request->batch_cells, .deferred = request->deferred};
-    cell_keys keys = {0};
+    cell_keys keys = {.length = request->written->length};
     coloring colors = {0};
     sumac_status status = list_keys(request, &keys);
     if (!status) status = find_folds(request, &keys, &out->folded);
     if (!status)
         status = request->deferred ? cut_into_slabs(request, &colors) : color_units(request, &keys, &colors);
-    free(keys.unknowns);
     if (!status) status = cut_into_batches(request, &colors, out);
+    if (!status && request->waits)
+        status = wait_lists_create(request->domain, &keys, out->rows, out->n_batches, out->batch_cells,
+                                   &out->waits);
+    free(keys.unknowns);
     coloring_free(&colors);
     if (status) schedule_free(out);
     return status;
@@ -211,6 +209,8 @@ void schedule_free(cell_schedule *schedule)
     free(schedule->task_start);
     free(schedule->batches);
     free(schedule->rows);
+    free(schedule->waits.starts);
+    free(schedule->waits.batches);
     free(schedule->color_slices);
     *schedule = (cell_schedule){0};
 }

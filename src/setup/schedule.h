@@ -4,6 +4,7 @@
 #include "setup/domain.h"
 #include "setup/layout.h"
 #include "setup/vector_layout.h"
+#include "setup/waits.h"
 
 /** Colors run one after another. The tasks of a color write different unknowns, so they can run at once. A
  *  task is a run of batches that one worker takes in order.
@@ -22,6 +23,7 @@ typedef struct {
     sumac_index *task_start;
     cell_batch *batches; /* their `geometry` is left for setup to fill */
     sumac_index *rows;   /* [n_batches][batch_cells]; -1 in spare slots */
+    wait_lists waits;    /* if they were asked for */
     bool folded;         /* some cell writes one unknown from two slots */
     bool deferred;       /* the colors are slabs whose tasks do collide; see layout.h */
     bool separable;      /* all cells are affine, and need no frame or have a diagonal one; left for setup */
@@ -38,6 +40,7 @@ typedef struct {
     int unit_cells;    /* in a colored unit. With 1, a task is one batch; otherwise it is a unit. */
     int slab_unknowns; /* 0 for the default */
     bool deferred;
+    bool waits;
 } schedule_request;
 
 sumac_status schedule_create(const schedule_request *request, cell_schedule *out);

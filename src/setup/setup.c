@@ -32,7 +32,8 @@ static sumac_status order_cells(const setup_request *request, const geometry_tab
                                                  .batch_cells = request->packing.batch_cells,
                                                  .unit_cells = request->packing.unit_cells,
                                                  .slab_unknowns = request->packing.slab_unknowns,
-                                                 .deferred = request->packing.deferred},
+                                                 .deferred = request->packing.deferred,
+                                                 .waits = request->packing.blocks > 0},
                              &out->schedule);
     for (sumac_index k = 0; k < request->domain->n_active; k++) {
         const sumac_index row = request->domain->active[k];
@@ -106,7 +107,8 @@ static sumac_status fill_tags(const setup_request *request, const cell_schedule 
 
 /* The small arrays share one allocation. These are their places in it, in 32-bit words. */
 typedef struct {
-    int64_t rows, tags, fixed[SETUP_MAX_LAYOUTS], targets, sources, slice_start, patches, end;
+    int64_t rows, tags, fixed[SETUP_MAX_LAYOUTS], targets, sources, slice_start, patches;
+    int64_t counts, wait_starts, waits, end;
 } list_places;
 
 static list_places place_lists(const setup_request *request, const map_lists *lists, const cell_setup *setup)
@@ -119,6 +121,12 @@ static list_places place_lists(const setup_request *request, const map_lists *li
     for (int l = 0; l < request->n_layouts; l++) {
         at.fixed[l] = at.end;
         at.end += l ? request->layouts[l]->n_fixed : setup->n_unwritten;
+    }
+    if (schedule->waits.starts) {
+        at.counts = divide_up(at.end, COUNT_STEP) * COUNT_STEP;
+        at.wait_starts = at.counts + (int64_t)schedule->n_batches * request->packing.blocks * COUNT_STEP;
+        at.waits = at.wait_starts + schedule->n_batches + 1;
+        at.end = at.waits + schedule->waits.starts[schedule->n_batches];
     }
     if (lists->patches.n_patches) {
         at.patches = divide_up(at.end, SUM_SLICE) * SUM_SLICE;
@@ -155,6 +163,14 @@ static void fill_sums(const sum_lists *sums, const list_places *at, int32_t *wor
     memcpy(words + at->slice_start, sums->slice_start, (size_t)(sums->n_slices + 1) * sizeof *words);
 }
 
+static void fill_waits(const cell_schedule *schedule, const list_places *at, int32_t *words)
+{
+    const wait_lists *waits = &schedule->waits;
+    memset(words + at->counts, 0, (size_t)(at->wait_starts - at->counts) * sizeof *words);
+    memcpy(words + at->wait_starts, waits->starts, (size_t)(at->waits - at->wait_starts) * sizeof *words);
+    for (int32_t k = 0; k < waits->starts[schedule->n_batches]; k++) words[at->waits + k] = waits->batches[k];
+}
+
 static sumac_status send_lists(const setup_request *request, const bool *written, const map_lists *found,
                                cell_setup *out)
 {
@@ -171,6 +187,7 @@ static sumac_status send_lists(const setup_request *request, const bool *written
     memcpy(words, schedule->batches, (size_t)at.rows * sizeof *words);
     memcpy(words + at.rows, schedule->rows, (size_t)schedule_slots(schedule) * sizeof *words);
     fill_fixed(request, written, &at, words);
+    if (schedule->waits.starts) fill_waits(schedule, &at, words);
     if (found->sums.targets) fill_sums(&found->sums, &at, words);
     patch_lists_pack(&found->patches, words + at.patches);
     if (request->tags) status = fill_tags(request, schedule, words + at.tags);
@@ -186,7 +203,8 @@ static sumac_status send_lists(const setup_request *request, const bool *written
                                 .rows = lists + at.rows,
                                 .tags = request->tags ? lists + at.tags : NULL};
     for (int l = 0; l < request->n_layouts; l++) out->fixed[l] = lists + at.fixed[l];
-    const uint32_t *codes = out->lists.data;
+    uint32_t *codes = out->lists.data;
+    out->waits = (wait_arrays){lists + at.wait_starts, lists + at.waits, codes + at.counts};
     out->sums = (sum_arrays){codes + at.targets, codes + at.slice_start, codes + at.sources};
     out->patches = patch_lists_locate(&found->patches, lists + at.patches);
     return SUMAC_OK;

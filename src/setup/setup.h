@@ -18,6 +18,7 @@ typedef struct {
     int slab_unknowns; /* 0 for the default */
     bool deferred;     /* sums; see layout.h. It needs one lane, and units of one cell. */
     bool patches;      /* see layout.h. It needs one lane, one layout, and units of one batch. */
+    int blocks; /* for each batch, if one launch has all colors; see layout.h. A task must be one batch. */
 } setup_packing;
 
 /** Setups that run one after another into one vector. Zeroed means that there is just one. */
@@ -48,6 +49,7 @@ typedef struct {
 typedef struct {
     cell_schedule schedule;
     cell_arrays arrays;
+    wait_arrays waits;    /* if the packing has blocks */
     sum_arrays sums;      /* if deferred */
     patch_arrays patches; /* if the packing has them */
     /* In the device's memory: each layout's fixed unknowns. Those of the first go on with the other entries

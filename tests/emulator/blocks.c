@@ -40,7 +40,7 @@ static void on_crash(int number)
     const bool is_address = number == SIGSEGV || number == SIGBUS;
     fault("kernel %s, block %u, thread %u: %s", job->name, job->current->block.x, job->current->thread.x,
           is_address ? "illegal address"
-                     : "an index out of bounds, a misaligned address or a division by zero");
+                     : "an index out of bounds, a misaligned address, a division by zero or an endless wait");
     stop(ENDED);
 }
 
@@ -70,6 +70,7 @@ static void run_blocks(const fenced_memory *shared)
         fibers[thread] = fiber_start(thread, thread_main);
     for (unsigned turn = 0; turn < job->blocks && !has_fault(); turn++) {
         job->current->block.x = job->reversed ? job->blocks - 1 - turn : turn;
+        job->current->started = (int)turn;
         memset(shared->data, 0xff, shared->bytes);
         while (run_to_barrier() != ENDED) {
         }

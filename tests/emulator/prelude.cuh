@@ -73,6 +73,27 @@ void add_without_waiting(T *address, T value)
     *address += value;
 }
 
+inline int ordered_block()
+{
+    return emulator_current.started;
+}
+
+inline void raise_count(uint32_t *count)
+{
+    ++*count;
+}
+
+inline uint32_t read_count(const uint32_t *count)
+{
+    return *count;
+}
+
+// All earlier blocks have ended, so a loop that waits would never end.
+inline uint32_t read_count_again(const uint32_t *)
+{
+    __builtin_trap();
+}
+
 template <class T>
 T quick_reciprocal(T x)
 {

@@ -82,6 +82,61 @@ static void no_two_units_of_a_color_write_one_unknown_and_the_first_is_marked(vo
     check_colors((setup_packing){.lanes = 1, .batch_cells = 16, .unit_cells = 16, .patches = true});
 }
 
+/* Fills in which batches end before `batch` adds: those that it waits for, and those before them. */
+static void follow_waits(const wait_arrays *waits, sumac_index batch, int64_t n_batches, bool *before)
+{
+    for (int32_t k = waits->starts[batch]; k < waits->starts[batch + 1]; k++) {
+        const sumac_index other = waits->batches[k];
+        assert_in_range(other, 0, batch - 1);
+        before[batch * n_batches + other] = true;
+        for (sumac_index b = 0; b < other; b++)
+            before[batch * n_batches + b] |= before[other * n_batches + b];
+    }
+}
+
+static void check_waits(setup_packing packing)
+{
+    packed all;
+    pack(packing, &all);
+    const int64_t n_batches = all.setup.schedule.n_batches;
+    const int64_t per_batch = (int64_t)all.layout.slots_per_cell * packing.batch_cells;
+    bool *before = NULL;
+    sumac_index *writers = NULL;
+    assert_ok(ALLOCATE(before, n_batches * n_batches));
+    assert_ok(ALLOCATE(writers, all.layout.length));
+    int64_t n_ordered = 0;
+    for (sumac_index batch = 0; batch < n_batches; batch++) {
+        follow_waits(&all.setup.waits, batch, n_batches, before);
+        for (int64_t k = batch * per_batch; k < (batch + 1) * per_batch; k++) {
+            const uint32_t code = all.setup.arrays.map[k], index = code & ~CODE_FIRST;
+            if (index >= (uint32_t)all.layout.length) continue;
+            if (code == index && writers[index] != batch) {
+                assert_true(before[batch * n_batches + writers[index]]);
+                n_ordered++;
+            }
+            writers[index] = batch;
+        }
+    }
+    assert_true(n_ordered > n_batches);
+    for (int64_t block = 0; block < n_batches * packing.blocks; block++)
+        assert_int_equal(all.setup.waits.counts[block * COUNT_STEP], 0);
+    free(writers);
+    free(before);
+    unpack(&all);
+}
+
+static void a_batch_adds_after_all_earlier_ones_that_write_its_unknowns(void **state)
+{
+    check_waits(
+        (setup_packing){.lanes = 1, .batch_cells = 5, .unit_cells = 1, .slab_unknowns = 2000, .blocks = 2});
+    check_waits((setup_packing){.lanes = 1,
+                                .batch_cells = 16,
+                                .unit_cells = 16,
+                                .slab_unknowns = 4000,
+                                .patches = true,
+                                .blocks = 1});
+}
+
 /* Returns how many sources the target has. */
 static int check_sources(const packed *all, const uint32_t *codes, int64_t target)
 {
@@ -136,6 +191,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_two_units_of_a_color_write_one_unknown_and_the_first_is_marked),
+        cmocka_unit_test(a_batch_adds_after_all_earlier_ones_that_write_its_unknowns),
         cmocka_unit_test(deferred_sums_take_each_slot_once_and_in_order),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

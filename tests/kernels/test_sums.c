@@ -1,6 +1,7 @@
 /* Small meshes take deferred sums by themselves. Here the GPU's colors get the same checks, and both meet the
  * CPU on meshes of several slabs. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "operator/compare.h"
 
@@ -25,26 +26,33 @@ static void colors_agree_with_the_reference_on_hanging_nodes(void **state)
     force(NULL);
 }
 
-/* 2 A x - 3 y, for fixed random x and y. */
+/* 2 A x - 3 y, for fixed random x and y. Each of several applies must give the same bits. */
 static double *scaled_product(sumac_device *device, const sumac_space *space, const sumac_physics *physics,
                               const sumac_constraints *fixed, int64_t *colors)
 {
     const int64_t n = unknowns_of(space);
     sumac_operator *op = NULL;
-    sumac_vector *vectors[2] = {NULL};
+    sumac_vector *vectors[3] = {NULL};
     assert_ok(sumac_operator_create(device, space, physics, SUMAC_OPERATOR(.constraints = fixed), &op));
-    for (int k = 0; k < 2; k++) {
+    for (int k = 0; k < 3; k++) {
         double *values = random_values(n, (uint64_t)k + 1);
         assert_ok(sumac_vector_create(device, n, SUMAC_FLOAT64, &vectors[k]));
         assert_ok(sumac_vector_set_values(vectors[k], values, n));
         free(values);
     }
-    assert_ok(sumac_operator_apply_scaled(op, 2, vectors[0], -3, vectors[1]));
-    double *product = values_of(vectors[1]);
+    double *first = NULL;
+    for (int round = 0; round < (test_device_is_emulated() ? 2 : 5); round++) {
+        assert_ok(sumac_vector_copy(vectors[1], vectors[2]));
+        assert_ok(sumac_operator_apply_scaled(op, 2, vectors[0], -3, vectors[2]));
+        double *product = values_of(vectors[2]);
+        if (first) assert_int_equal(memcmp(product, first, n * sizeof *first), 0);
+        free(first);
+        first = product;
+    }
     *colors = info_of_operator(op).colors;
-    for (int k = 0; k < 2; k++) sumac_vector_destroy(vectors[k]);
+    for (int k = 0; k < 3; k++) sumac_vector_destroy(vectors[k]);
     sumac_operator_destroy(op);
-    return product;
+    return first;
 }
 
 /* Returns the number of slabs with deferred sums. */
@@ -83,6 +91,12 @@ static void several_components_agree_with_the_cpu(void **state)
     if (is_wanted(false)) compare_with_cpu(3, 4, 4, 3, sumac_laplace());
 }
 
+/* Seven components make seven blocks of each batch. */
+static void blocks_that_wait_for_more_blocks_than_they_have_threads_agree(void **state)
+{
+    compare_with_cpu(3, 12, 2, 7, sumac_mass());
+}
+
 static void several_slabs_agree_with_the_cpu(void **state)
 {
     assert_true(compare_with_cpu(2, 510, 1, 1, sumac_laplace()) > 1);
@@ -107,6 +121,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(colors_agree_with_the_reference_on_hanging_nodes),
         cmocka_unit_test(several_components_agree_with_the_cpu),
+        cmocka_unit_test(blocks_that_wait_for_more_blocks_than_they_have_threads_agree),
         cmocka_unit_test(several_slabs_agree_with_the_cpu),
         cmocka_unit_test(an_unknown_kind_of_sums_is_refused),
     };

@@ -54,6 +54,34 @@ __device__ __forceinline__ void add_without_waiting(T *address, T value)
     atomicAdd(address, value);
 }
 
+// The block's number in a kernel whose blocks wait for earlier ones. Blocks start in rising order, as the
+// toolkit's own scans assume.
+__device__ __forceinline__ int ordered_block()
+{
+    return blockIdx.x;
+}
+
+// Adds 1, once all writes that the thread has made, or has seen through a barrier, are visible on the device.
+__device__ __forceinline__ void raise_count(uint32_t *count)
+{
+    asm volatile("red.release.gpu.global.add.u32 [%0], 1;" ::"l"(count) : "memory");
+}
+
+// This does not acquire, which would empty the first-level cache and cost 5 to 10%. So what the count guards
+// may be touched only by add_without_waiting, which bypasses that cache, and only after a barrier.
+__device__ __forceinline__ uint32_t read_count(const uint32_t *count)
+{
+    uint32_t value;
+    asm volatile("ld.relaxed.gpu.global.u32 %0, [%1];" : "=r"(value) : "l"(count));
+    return value;
+}
+
+// The same in a loop that waits for it to rise.
+__device__ __forceinline__ uint32_t read_count_again(const uint32_t *count)
+{
+    return read_count(count);
+}
+
 // 1 / x to about one unit in the last place, without the branch that a division has for subnormal numbers.
 __device__ __forceinline__ double quick_reciprocal(double x)
 {

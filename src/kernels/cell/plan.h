@@ -128,6 +128,7 @@ typedef struct {
     void *results; /* from the first batch on */
     void *scratch;
     void *buffer; /* for deferred sums, from the first batch on; NULL if cells write y */
+    wait_arrays waits;
     sum_arrays sums;
     patch_arrays patches; /* NULL unless the batches are patches */
     cell_source sources[SOURCE_COUNT];

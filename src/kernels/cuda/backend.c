@@ -1,4 +1,4 @@
-/* The CUDA back end: compiles an operator's kernels, and launches them color by color. */
+/* The CUDA back end: compiles an operator's kernels, and launches them. */
 #include "kernels/cuda/program.h"
 
 enum {
@@ -149,15 +149,16 @@ static sumac_status launch_finish(launcher *job, const finish_arguments *args)
                        blocks, follows, args);
 }
 
-/* The rest goes with the first sums, or else at the end. */
+/* The tuned kernels take all colors in one launch. The rest goes with the first sums, or else at the end. */
 static sumac_status launch_colors(launcher *job, const cell_schedule *schedule, cell_arguments *args,
                                   const rest_arguments *rest)
 {
     finish_arguments finish = {args->sums, 0, 0, args->buffer, args->alpha, args->beta, *rest};
     sumac_status status = SUMAC_OK;
-    for (sumac_index color = 0; color < schedule->n_colors && !status; color++) {
+    const sumac_index step = job->tuned && !schedule->deferred ? schedule->n_colors : 1;
+    for (sumac_index color = 0; color < schedule->n_colors && !status; color += step) {
         args->first_batch = schedule_first_batch(schedule, color);
-        args->n_batches = schedule_first_batch(schedule, color + 1) - args->first_batch;
+        args->n_batches = schedule_first_batch(schedule, color + step) - args->first_batch;
         status = launch_cells(job, args);
         if (status || !schedule->deferred) continue;
         finish.first_target = schedule->color_slices[color] * SUM_SLICE;

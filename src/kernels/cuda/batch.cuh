@@ -8,8 +8,6 @@
 #include "kernels/cuda/points.cuh"
 #include "kernels/cuda/transfer.cuh"
 
-constexpr int ROUNDS = PLAN.repeats / GROUP; // blocks for one batch
-
 // One line of codes that serves both the gather and the scatter is worth its registers.
 constexpr bool KEEPS_CODES = HOLDERS == 1 && PLAN.n_in == PLAN.n_out && PLAN.in[0].map == PLAN.out[0].map;
 
@@ -17,6 +15,7 @@ struct batch_work {
     static constexpr int map_size = PLAN.map_size, written_size = PLAN.n_rows * PLAN.repeats;
     static constexpr bool tagged = PLAN.tag;
     const cell_arguments &args;
+    block_turn turn;
     thread_place at;
     int slot;
     const uint32_t *map; // of the thread's cell
@@ -29,10 +28,11 @@ struct batch_work {
     own_lines own;
 
     // Gathers.
-    __device__ __forceinline__ batch_work(const cell_arguments &arguments) : args(arguments)
+    __device__ __forceinline__ batch_work(const cell_arguments &arguments)
+        : args(arguments), turn{args.waits, DEFERRED ? (int)blockIdx.x : ordered_block()}
     {
         allow_next_launch();
-        const int number = args.first_batch + blockIdx.x / ROUNDS, repeat = blockIdx.x % ROUNDS * GROUP;
+        const int number = args.first_batch + turn.own / ROUNDS, repeat = turn.own % ROUNDS * GROUP;
         const int line = threadIdx.x % LINES;
         at = {(int)threadIdx.x / LINES, line, line % Q, line / Q};
         slot = number * CELLS + at.cell;
@@ -44,6 +44,7 @@ struct batch_work {
         mask = MASKED ? load_constant(args.arrays.masks + slot) : 0;
         first = {args.reads_rows ? load_constant(args.arrays.rows + slot) : 0, repeat, 0};
         tag = tagged ? load_constant(args.arrays.tags + slot) : 0;
+        if constexpr (!DEFERRED) turn.begin();
         gather_lines(args, codes, own);
     }
 
@@ -54,9 +55,10 @@ struct batch_work {
             if (batch.masked) resolve_hanging<OUT>(at, mask, own);
     }
 
-    // Comes some time before `write`, which then need not wait for them.
-    __device__ __forceinline__ void load_written_codes()
+    // Comes some time before `write`, which then need not wait for what it loads.
+    __device__ __forceinline__ void prepare_write()
     {
+        if constexpr (!DEFERRED) turn.look();
         if constexpr (!DEFERRED && DEALS_RESULTS)
             load_dealt_codes(map - at.cell * map_size, first.repeat, codes);
         else if constexpr (!DEFERRED && !KEEPS_CODES)
@@ -70,7 +72,8 @@ struct batch_work {
             write_buffer(buffer_of_slot(&args, slot, written_size), first.repeat, at, own);
         } else {
             if constexpr (DEALS_RESULTS) deal_results(at, own);
-            scatter_lines(args, codes, own);
+            scatter_lines(args, turn, codes, own);
+            turn.end();
         }
     }
 };

@@ -60,7 +60,8 @@ CELL_INLINE void fill_buffer(const cell_arguments &args, const uint64_t *targets
     }
 }
 
-CELL_INLINE void sum_buffer(const cell_arguments &args, const uint64_t *targets, int count)
+CELL_INLINE void sum_buffer(const cell_arguments &args, const block_turn &turn, const uint64_t *targets,
+                            int count)
 {
     UNROLL_IF(false)
     for (int done = 0; done < count; done += AT_ONCE * THREADS) {
@@ -69,7 +70,7 @@ CELL_INLINE void sum_buffer(const cell_arguments &args, const uint64_t *targets,
         UNROLL
         for (int k = 0; k < AT_ONCE; k++) round.values[k] = 0;
         round.each_entry([](real &sum, const real &entry) { sum += entry; });
-        scatter(args, [&](auto visit) {
+        scatter(args, turn, [&](auto visit) {
             UNROLL
             for (int k = 0; k < AT_ONCE; k++) visit(round.codes[k], round.values[k]);
         });
@@ -111,7 +112,7 @@ KERNEL(sumac_cells, cell_arguments, THREADS, RESIDENT)
 {
     constexpr bool tagged = PLAN.tag;
     allow_next_launch();
-    const int patch = args.first_batch + blockIdx.x, slot = patch * CELLS + threadIdx.x % CELLS;
+    const int patch = ordered_block(), slot = patch * CELLS + threadIdx.x % CELLS;
     const int64_t first_target = load_constant(args.patches.first_target + patch);
     const int count = (int)(load_constant(args.patches.first_target + patch + 1) - first_target);
     const uint64_t *targets = args.patches.targets + first_target;
@@ -157,9 +158,13 @@ KERNEL(sumac_cells, cell_arguments, THREADS, RESIDENT)
         resolve_hanging<true>(mask);
         each_node([&](int entry, int h, int number) { out.value[h][number] = shared[entry]; });
     }
+    block_turn turn = {args.waits, patch};
+    turn.begin();
     forget_origin(all_places);
     load_places();
     __syncthreads();
     each_node([&](int, int h, int number) { shared[places[h][number]] = out.value[h][number]; });
-    sum_buffer(args, targets, count);
+    turn.look();
+    sum_buffer(args, turn, targets, count);
+    turn.end();
 }

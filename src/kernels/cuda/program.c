@@ -58,10 +58,12 @@ static void write_tables(const loop_plan *plan, text_buffer *code)
 sumac_status program_tuned(const cell_kernels *kernels, const block_shape *shape,
                            const cell_schedule *schedule, cuda_module **module)
 {
-    int forms = 0, masked = 0;
+    int forms = 0, masked = 0, many_waits = 0;
+    const int32_t *starts = schedule->waits.starts;
     for (sumac_index b = 0; b < schedule->n_batches; b++) {
         forms |= 1 << schedule->batches[b].form;
         masked |= schedule->batches[b].masked;
+        many_waits |= starts && (starts[b + 1] - starts[b]) * shape->rounds > shape->threads;
     }
     text_buffer code = {0};
     begin(kernels->precision, &code);
@@ -70,10 +72,10 @@ sumac_status program_tuned(const cell_kernels *kernels, const block_shape *shape
     text_append(
         &code,
         "constexpr int CELLS = %d, THREADS = %d, GROUP = %d, RESIDENT = %d, STEP_A = %d, STEP_B = %d, "
-        "FORMS = %d, MASKED = %d, DEFERRED = %d, SEPARABLE_RESIDENT = %d;\n",
+        "FORMS = %d, MASKED = %d, DEFERRED = %d, SEPARABLE_RESIDENT = %d, ROUNDS = %d, MANY_WAITS = %d;\n",
         shape->cells, shape->threads, shape->group, shape_resident_blocks(shape, kernels, forms),
         shape->step_a, shape->step_b, forms, masked, schedule->deferred,
-        shape_resident_separable(shape, kernels));
+        shape_resident_separable(shape, kernels), shape->rounds, many_waits);
     return finish(kernels->device, kernels->physics, kernels->plan.plan.dim, kernels->precision,
                   kernels->packing.patches             ? "patches"
                   : shape_separates(kernels, schedule) ? "separable"

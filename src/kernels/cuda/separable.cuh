@@ -56,7 +56,7 @@ KERNEL(sumac_separable, cell_arguments, THREADS, SEPARABLE_RESIDENT)
             work.own.value[h.index][k] *=
                 h.gradient ? own.base + own.slope * TABLES[h.eigenvalues + k] : own.base;
     });
-    work.load_written_codes();
+    work.prepare_write();
     interpolate_back<true>(work.at, work.own);
     work.resolve<true>();
     work.write();

@@ -11,6 +11,8 @@ enum {
     MOST_PLANE_NUMBERS = 12,
     MOST_PATCH_REPEATS = 3,
     PATCH_THREADS = 128,
+    PATCH_SLAB = 1500000,         /* unknowns */
+    LEAST_PATCHED_CELLS = 200000, /* at degree 2; fewer leave a color too few patches */
     BANK_BYTES = 128,
     RECORD_PADDING = 16,  /* bytes after a staged record; see tuned.cuh */
     REGISTERS = 65536,    /* of a multiprocessor */
@@ -19,15 +21,19 @@ enum {
     WARP = 32
 };
 
-/* Cells in a block in 3D, by the points in a direction. Their threads nearly fill whole warps. */
-static const int cells_by_points[MOST_POINTS + 1] = {0, 0, 32, 14, 8, 5, 3, 5, 2, 3, 2, 1, 1, 1, 1, 1, 1};
+/* Cells in a block in 3D, by the points in a direction; the second row is for points that are the nodes.
+ * Their threads nearly fill whole warps. */
+static const int cells_by_points[2][MOST_POINTS + 1] = {
+    {0, 0, 32, 14, 8, 5, 7, 5, 2, 3, 1, 1, 1, 1, 1, 1, 1},
+    {0, 0, 32, 14, 6, 5, 3, 5, 2, 1, 1, 1, 1, 1, 1, 1, 1}};
 
-/* Thousands of unknowns in a slab in float64, by degree. A longer slab makes the waits between launches
- * rarer. A shorter one stays in the cache, which matters more where more of a cell's unknowns are shared. */
-static const int colored_slabs[] = {0, 400, 700, 1000, 2000, 2400, 3600};
-/* The same for deferred sums. Where one such slab holds the mesh, the colors' launches would take longer than
+/* Thousands of unknowns in a slab, by degree. With a longer one, a block's turn has more often come when it
+ * is ready. A shorter one stays in the cache, which matters more where more of a cell's unknowns are shared.
+ */
+static const int colored_slabs[] = {0, 400, 800, 1200, 1600, 2000, 2400};
+/* The same for deferred sums. Where one such slab holds the mesh, the colors' turns would take longer than
  * their work. */
-static const int deferred_slabs[] = {0, 250, 450, 700};
+static const int deferred_slabs[] = {0, 80, 150, 200, 350};
 
 static int channels_of(const cell_plan *plan)
 {
@@ -63,8 +69,8 @@ static block_shape shape_for_lines(const cell_plan *plan, sumac_precision precis
     const int bytes = (int)precision_size(precision);
     int group = 3;
     while (plan->repeats % group || (group > 1 && group * own_numbers > MOST_GROUP_NUMBERS)) group--;
-    int cells = plan->dim == 3 ? cells_by_points[n] : 4 * WARP / n;
-    while (cells > 1 && lay_out(plan, bytes, cells, group).shared_bytes > gpu.shared_bytes / 3) cells--;
+    int cells = plan->dim == 3 ? cells_by_points[plan->collocated][n] : 4 * WARP / n;
+    while (cells > 1 && lay_out(plan, bytes, cells, group).shared_bytes > gpu.shared_bytes / 2) cells--;
     const block_shape shape = lay_out(plan, bytes, cells, group);
     return shape.shared_bytes > gpu.shared_bytes ? (block_shape){0} : shape;
 }
@@ -90,9 +96,10 @@ static block_shape shape_for_patches(const cell_plan *plan, sumac_precision prec
 
 /* By lines, the components of a cell share the work on its geometry, which from degree 2 on counts for more.
  */
-static bool patches_pay(const cell_plan *plan)
+static bool patches_pay(const cell_plan *plan, int64_t n_cells)
 {
-    return plan->repeats == 1 || plan->in[0].nodes == 2 || plan->frame == FRAME_NONE;
+    if (plan->in[0].nodes == 2) return true;
+    return n_cells >= LEAST_PATCHED_CELLS && (plan->repeats == 1 || plan->frame == FRAME_NONE);
 }
 
 /* Registers for patches, by degree, operator and form of geometry. The operators are those without gradients,
@@ -112,20 +119,27 @@ static int registers_for_patches(const cell_kernels *kernels, int forms)
     return registers;
 }
 
-/* The fewest registers with which a thread does not spill much. A nonlinear physics tends to be a long one.
- */
+/* For a thread with one line. */
+static int registers_for_line(const cell_plan *plan, int forms)
+{
+    const int n = plan->points;
+    if (plan->frame == FRAME_NONE) return n < 7 ? 56 : n < 10 ? 64 : 80;
+    if (forms == 1 << FORM_AFFINE) return n < 9 ? 64 : 80;
+    if (n < 8) return plan->collocated && forms >> FORM_STORED ? 96 : 80;
+    return plan->collocated ? 128 : 96;
+}
+
+/* The fewest registers with which a thread does not spill much. A nonlinear physics tends to be a long one,
+ * and repeats, unlike channels, pass through it one at a time. */
 static int registers_for_lines(const block_shape *shape, const cell_kernels *kernels, int forms)
 {
     const cell_plan *plan = &kernels->plan.plan;
     const int n = plan->points, holders = shape->group * channels_of(plan);
-    int registers = n < 9 ? 64 : 80;
-    if (plan->frame != FRAME_NONE && forms != 1 << FORM_AFFINE)
-        registers = n < 8 && forms == 1 << FORM_MULTILINEAR ? 80 : 128;
-    if (holders > 1)
-        registers = holders * n <= 18 || plan->frame == FRAME_NONE ? 128 : holders * n <= 24 ? 168 : 255;
-    if (!kernels->physics->declaration.linear || plan->work_size || n > 10)
-        registers = holders > 1 ? 255 : 168;
-    return registers;
+    if (!kernels->physics->declaration.linear || plan->work_size || n > 10) return holders > 1 ? 255 : 168;
+    if (holders == 1) return registers_for_line(plan, forms);
+    if (plan->frame == FRAME_NONE) return holders * n <= 15 ? 96 : n < 10 ? 128 : 168;
+    if (channels_of(plan) == 1) return n == 8 || n == 10 ? 168 : 128;
+    return holders * n <= 18 ? 128 : holders * n <= 24 ? 168 : 255;
 }
 
 /* `registers` are those of float64. */
@@ -154,7 +168,7 @@ bool shape_separates(const cell_kernels *kernels, const cell_schedule *schedule)
 int shape_resident_separable(const block_shape *shape, const cell_kernels *kernels)
 {
     const int nodes = kernels->plan.plan.in[0].nodes;
-    int registers = nodes <= 5 ? 40 : nodes <= 7 ? 48 : nodes <= 8 ? 64 : 80;
+    int registers = nodes <= 5 ? 48 : nodes <= 8 ? 64 : 80;
     if (shape->group > 1 || nodes > 10) registers = 128;
     return blocks_with(shape, kernels->precision, registers);
 }
@@ -177,17 +191,20 @@ sumac_status shape_choose(cell_kernels *kernels, int64_t n_cells, block_shape *s
     *packing = (setup_packing){.lanes = 1, .batch_cells = 1, .unit_cells = 1, .x_slowest = !plan->collocated};
     *shape = shape_for_lines(plan, kernels->precision, cuda_get_properties(kernels->device));
     if (plan->n_out) {
-        const int degree = plan->out[0].nodes - 1, scale = kernels->precision == SUMAC_FLOAT32 ? 2000 : 1000;
+        const int degree = plan->out[0].nodes - 1;
         const int64_t unknowns = n_cells * int_power(degree, plan->dim) * plan->n_out * plan->repeats;
         const block_shape patch = shape_for_patches(plan, kernels->precision);
         packing->deferred =
-            forced ? !strcmp(forced, "deferred") : unknowns <= scale * ENTRY_FOR(deferred_slabs, degree);
-        packing->patches =
-            patch.cells && (forced ? !strcmp(forced, "patches") : !packing->deferred && patches_pay(plan));
-        packing->slab_unknowns = scale * (packing->deferred ? ENTRY_FOR(deferred_slabs, degree)
-                                                            : ENTRY_FOR(colored_slabs, degree));
+            forced ? !strcmp(forced, "deferred") : unknowns <= 1000L * ENTRY_FOR(deferred_slabs, degree);
+        packing->patches = patch.cells && (forced ? !strcmp(forced, "patches")
+                                                  : !packing->deferred && patches_pay(plan, n_cells));
+        packing->slab_unknowns = packing->patches
+                                     ? PATCH_SLAB
+                                     : 1000 * (packing->deferred ? ENTRY_FOR(deferred_slabs, degree)
+                                                                 : ENTRY_FOR(colored_slabs, degree));
         if (packing->patches) *shape = patch;
     }
+    if (!packing->deferred) packing->blocks = shape->rounds;
     if (shape->cells) packing->batch_cells = shape->cells;
     if (packing->patches) packing->unit_cells = shape->cells;
     return SUMAC_OK;

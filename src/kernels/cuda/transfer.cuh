@@ -41,9 +41,10 @@ CELL_INLINE void each_result(const F &visit)
     });
 }
 
-CELL_INLINE void scatter_lines(const cell_arguments &args, const line_codes &codes, own_lines &own)
+CELL_INLINE void scatter_lines(const cell_arguments &args, const block_turn &turn, const line_codes &codes,
+                               own_lines &own)
 {
-    scatter(args,
+    scatter(args, turn,
             [&](auto visit) { each_result([&](int h, int k) { visit(codes.at[h][k], own.value[h][k]); }); });
 }
 

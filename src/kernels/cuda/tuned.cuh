@@ -73,7 +73,7 @@ KERNEL(sumac_cells, cell_arguments, THREADS, RESIDENT)
                                  work.tag, work.own);
     });
 
-    work.load_written_codes();
+    work.prepare_write();
     if constexpr (any_gradient<true>()) differentiate_back(at, work.own);
     if constexpr (!collocated) interpolate_back<false>(at, work.own);
     work.resolve<true>();
