@@ -91,10 +91,10 @@ static void several_components_agree_with_the_cpu(void **state)
     if (is_wanted(false)) compare_with_cpu(3, 4, 4, 3, sumac_laplace());
 }
 
-/* Seven components make seven blocks of each batch. */
+/* Thirteen components make thirteen blocks of each batch. */
 static void blocks_that_wait_for_more_blocks_than_they_have_threads_agree(void **state)
 {
-    compare_with_cpu(3, 12, 2, 7, sumac_mass());
+    compare_with_cpu(3, 12, 2, 13, sumac_mass());
 }
 
 static void several_slabs_agree_with_the_cpu(void **state)

@@ -49,7 +49,7 @@ struct block_turn {
         if (watched >= 0) wait_for(watched, watched_count);
         UNROLL_IF(false)
         for (int k = threadIdx.x + THREADS; MANY_WAITS && awaited(k) >= 0; k += THREADS)
-            wait_for(awaited(k), own_count);
+            wait_for(awaited(k), read_count(count_of(awaited(k))));
         __syncthreads();
     }
 
