@@ -136,6 +136,8 @@ KERNEL(sumac_cells, cell_arguments, THREADS, RESIDENT)
     const auto load_places = [&] {
         each_node([&](int entry, int h, int node) { places[h][node] = load_constant(all_places + entry); });
     };
+    block_turn turn = {args.waits, patch};
+    turn.begin();
     load_places();
     fill_buffer(args, targets, count);
 
@@ -158,13 +160,11 @@ KERNEL(sumac_cells, cell_arguments, THREADS, RESIDENT)
         resolve_hanging<true>(mask);
         each_node([&](int entry, int h, int number) { out.value[h][number] = shared[entry]; });
     }
-    block_turn turn = {args.waits, patch};
-    turn.begin();
+    turn.look();
     forget_origin(all_places);
     load_places();
     __syncthreads();
     each_node([&](int, int h, int number) { shared[places[h][number]] = out.value[h][number]; });
-    turn.look();
     sum_buffer(args, turn, targets, count);
     turn.end();
 }

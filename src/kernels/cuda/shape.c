@@ -25,7 +25,7 @@ enum {
  * Their threads nearly fill whole warps. */
 static const int cells_by_points[2][MOST_POINTS + 1] = {
     {0, 0, 32, 14, 8, 5, 7, 5, 2, 3, 1, 1, 1, 1, 1, 1, 1},
-    {0, 0, 32, 14, 6, 5, 3, 5, 2, 1, 1, 1, 1, 1, 1, 1, 1}};
+    {0, 0, 32, 14, 6, 5, 3, 5, 2, 3, 1, 1, 1, 1, 1, 1, 1}};
 
 /* Thousands of unknowns in a slab, by degree. With a longer one, a block's turn has more often come when it
  * is ready. A shorter one stays in the cache, which matters more where more of a cell's unknowns are shared.
@@ -104,7 +104,7 @@ static bool patches_pay(const cell_plan *plan, int64_t n_cells)
 
 /* Registers for patches, by degree, operator and form of geometry. The operators are those without gradients,
  * those with, and those whose points are the nodes. */
-static const int patch_registers[2][3][FORM_COUNT] = {{{64, 128, 64}, {96, 168, 96}, {96, 128, 96}},
+static const int patch_registers[2][3][FORM_COUNT] = {{{64, 128, 64}, {96, 168, 96}, {64, 128, 96}},
                                                       {{128, 168, 128}, {168, 255, 255}, {168, 255, 168}}};
 
 static int registers_for_patches(const cell_kernels *kernels, int forms)
