@@ -17,7 +17,8 @@ cache_environment = {'SUMAC_CACHE_DIR': meson.current_build_dir() / 'kernel-cach
 suites = {'cpu': {'env': cache_environment + {'SUMAC_TEST_BACKEND': 'cpu'}, 'depends': []}}
 if have_cuda
   cuda_environment = cache_environment + {'SUMAC_TEST_BACKEND': 'cuda', 'SUMAC_TEST_SKIP_WITHOUT_GPU': '1'}
-  suites += {'gpu': {'env': cuda_environment, 'depends': []}}
+  # One test reads how much of the card's memory is free, so no other may run beside it.
+  suites += {'gpu': {'env': cuda_environment, 'depends': [], 'is_parallel': false}}
   emulator_compiler = find_program('g++', 'clang++', 'c++', required: false)
   if emulator_compiler.found()
     subdir('emulator')
