@@ -55,7 +55,9 @@ CELL_INLINE void fill_buffer(const cell_arguments &args, const uint64_t *targets
     UNROLL_IF(false)
     for (int done = 0; done < count; done += AT_ONCE * THREADS) {
         target_round round(targets + done, count - done);
-        gather<AT_ONCE>(args.sources[SOURCE_X], round.codes, round.values);
+        UNROLL
+        for (int k = 0; k < AT_ONCE; k++) round.values[k] = read_free(args.sources[SOURCE_X], round.codes[k]);
+        read_fixed<AT_ONCE>(args.sources[SOURCE_X], round.codes, round.values);
         round.each_entry([](real value, real &entry) { entry = value; });
     }
 }

@@ -26,10 +26,16 @@ CELL_INLINE void load_codes(const uint32_t *record, int repeat, thread_place at,
     });
 }
 
+// The components of a node share a sector, which a small first-level cache does not keep for long.
 CELL_INLINE void gather_lines(const cell_arguments &args, const line_codes &codes, own_lines &own)
 {
+    UNROLL
+    for (int k = 0; k < Q; k++)
+        each_holder<false>([&](auto h) {
+            if (k < h.nodes) own.value[h.index][k] = read_free(args.sources[h.source], codes.at[h.index][k]);
+        });
     each_holder<false>(
-        [&](auto h) { gather<h.nodes>(args.sources[h.source], codes.at[h.index], own.value[h.index]); });
+        [&](auto h) { read_fixed<h.nodes>(args.sources[h.source], codes.at[h.index], own.value[h.index]); });
 }
 
 template <class F>

@@ -3,14 +3,16 @@
 
 #include "kernels/cuda/turn.cuh"
 
-template <int COUNT>
-CELL_INLINE void gather(const cell_source &source, const uint32_t *codes, real *values)
+CELL_INLINE real read_free(const cell_source &source, uint32_t code)
 {
-    UNROLL
-    for (int k = 0; k < COUNT; k++) {
-        const uint32_t index = codes[k] & ~CODE_FIRST;
-        values[k] = index < source.n_free ? load_constant((const real *)source.data + index) : 0;
-    }
+    const uint32_t index = code & ~CODE_FIRST;
+    return index < source.n_free ? load_constant((const real *)source.data + index) : 0;
+}
+
+// Comes after read_free, which has left zeros for these.
+template <int COUNT>
+CELL_INLINE void read_fixed(const cell_source &source, const uint32_t *codes, real *values)
+{
     if (!source.n_fixed) return;
     UNROLL
     for (int k = 0; k < COUNT; k++) {
