@@ -1,4 +1,5 @@
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "guards/allocations.h"
@@ -39,10 +40,20 @@ static void the_main_job_survives_each_failing_allocation(void **state)
     assert_true(failures > 30);
 }
 
+/* A mesh this small takes deferred sums by itself. */
+static void the_main_job_survives_them_with_colored_cells(void **state)
+{
+    if (!is_on_gpu() || !test_is_full()) skip();
+    assert_int_equal(setenv("SUMAC_CUDA_SUMS", "colored", 1), 0);
+    the_main_job_survives_each_failing_allocation(state);
+    assert_int_equal(unsetenv("SUMAC_CUDA_SUMS"), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_main_job_survives_each_failing_allocation),
+        cmocka_unit_test(the_main_job_survives_them_with_colored_cells),
         cmocka_unit_test(each_call_survives_each_failing_allocation),
     };
     return cmocka_run_group_tests(tests, objects_start, objects_end);
