@@ -19,6 +19,12 @@ if have_cuda
   cuda_environment = cache_environment + {'SUMAC_TEST_BACKEND': 'cuda', 'SUMAC_TEST_SKIP_WITHOUT_GPU': '1'}
   # One test reads how much of the card's memory is free, so no other may run beside it.
   suites += {'gpu': {'env': cuda_environment, 'depends': [], 'is_parallel': false}}
+  # docs/development.md gives the reason for each option.
+  sanitizer = ['compute-sanitizer', '--error-exitcode', '1']
+  add_test_setup('memcheck', timeout_multiplier: 10, exe_wrapper: sanitizer + ['--report-api-errors', 'no'])
+  add_test_setup('racecheck', timeout_multiplier: 10,
+    exe_wrapper: sanitizer + ['--tool', 'racecheck', '--kernel-name-exclude', 'kns=cusparse'],
+    env: {'SUMAC_TEST_IN_TURNS': '1', 'GLIBC_TUNABLES': 'glibc.malloc.tcache_count=0'})
   emulator_compiler = find_program('g++', 'clang++', 'c++', required: false)
   if emulator_compiler.found()
     subdir('emulator')

@@ -25,6 +25,17 @@ typedef struct {
 
 static pthread_barrier_t barrier;
 
+/* compute-sanitizer's race check loses launches, or hangs, when two threads use one stream at once. */
+static sumac_status run_job(job *task)
+{
+    static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+    if (!getenv("SUMAC_TEST_IN_TURNS")) return job_run(task);
+    pthread_mutex_lock(&turn);
+    const sumac_status status = job_run(task);
+    pthread_mutex_unlock(&turn);
+    return status;
+}
+
 /* cmocka's assertions are for one thread only. */
 static void *work(void *context)
 {
@@ -33,7 +44,7 @@ static void *work(void *context)
     own->repeats = true;
     pthread_barrier_wait(&barrier);
     for (int round = 0; round < ROUNDS && !own->status; round++) {
-        own->status = job_run(&own->task);
+        own->status = run_job(&own->task);
         if (!round) memcpy(own->first, own->task.u, sizeof own->first);
         for (int k = 0; k < JOB_UNKNOWNS; k++) own->repeats &= own->first[k] == own->task.u[k];
     }
@@ -121,6 +132,7 @@ int main(void)
         cmocka_unit_test(threads_share_a_device_a_space_and_a_physics),
         cmocka_unit_test(a_file_can_be_finished_while_another_thread_starts_a_program),
     };
+    if (getenv("SUMAC_TEST_IN_TURNS")) print_message("the threads take turns, so no two jobs overlap\n");
     /* The threads are the first to open a device, unless the program must learn here whether to skip. */
     if (getenv("SUMAC_TEST_SKIP_WITHOUT_GPU")) sumac_device_destroy(test_device_open());
     return cmocka_run_group_tests(tests, write_mesh, NULL);
