@@ -1,0 +1,2 @@
+/* Tags as options give them. */
+#include "problem.h"

@@ -1,0 +1,2 @@
+/* The faces that a tag selects, each once and with its normal. */
+#include "mesh/tags.h"

@@ -1,0 +1,2 @@
+/* The places in cells that node tags hold. */
+#include "mesh/tags.h"

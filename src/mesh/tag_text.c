@@ -1,0 +1,2 @@
+/* Which tags a text stands for. */
+#include "mesh/tags.h"
