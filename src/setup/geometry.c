@@ -21,7 +21,7 @@ sumac_status geometry_tables_create(const cell_domain *domain, const rule *point
 {
     const int dim = domain->mesh->dim;
     const rule nodes = rule_equispaced(domain->mesh->geometry_degree + 1), end = {.n = 1, .w = {1}};
-    *tables = (geometry_tables){.domain = domain, .n_points = 1};
+    *tables = (geometry_tables){.domain = domain, .n_points = 1, .n_threads = omp_get_max_threads()};
     for (int a = 0; a < 3; a++) {
         tables->axes[a] = a < dim - (domain->faces != NULL) ? *points : end;
         tables->n_points *= tables->axes[a].n;
@@ -31,7 +31,7 @@ sumac_status geometry_tables_create(const cell_domain *domain, const rule *point
     /* Whole cache lines, so that threads do not share one. */
     tables->array_size =
         8 * (int64_t)(dim * int_power(nodes.n > points->n ? nodes.n : points->n, dim) / 8 + 2);
-    sumac_status status = ALLOCATE(tables->scratch, tables->array_size * ARRAYS * omp_get_max_threads());
+    sumac_status status = ALLOCATE(tables->scratch, tables->array_size * ARRAYS * tables->n_threads);
     if (!status) status = ALLOCATE(tables->weights, tables->n_points);
     const rule *axes = tables->axes;
     for (int q = 0; q < tables->n_points && !status; q++) {
@@ -63,7 +63,8 @@ static int nodes_per_axis(const cell_geometry *cell)
 cell_geometry geometry_load(const geometry_tables *tables, sumac_index row)
 {
     const cell_domain *domain = tables->domain;
-    const int dim = domain->mesh->dim, thread = omp_get_thread_num() % omp_get_max_threads();
+    /* Outside a loop of ours, this is the number of a thread in the caller's own team. */
+    const int dim = domain->mesh->dim, thread = omp_get_thread_num() % tables->n_threads;
     cell_geometry cell = {tables, dim, .nodes = tables->scratch + tables->array_size * ARRAYS * thread};
     cell.positions = scratch_array(&cell, POSITIONS);
     cell.frames = scratch_array(&cell, FRAMES);

@@ -9,6 +9,7 @@ typedef struct {
     const cell_domain *domain; /* borrowed */
     rule axes[3];              /* a face has the one point 0 along its last axis */
     int n_points;
+    int n_threads; /* that have scratch space */
     double values[3][BASIS_MAX * (MESH_MAX_DEGREE + 1)];
     double derivatives[3][BASIS_MAX * (MESH_MAX_DEGREE + 1)];
     int64_t array_size;
