@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "core/threads.h"
 #include "device/backend.h"
 
 enum {
@@ -68,7 +69,7 @@ static void release(sumac_device *device, void *data)
 sumac_status host_copy(sumac_device *device, void *to, const void *from, int64_t bytes)
 {
     (void)device;
-#pragma omp parallel for schedule(static) if (bytes > HUGE_PAGE)
+#pragma omp parallel for schedule(static) num_threads(threads_if(bytes > HUGE_PAGE))
     for (int64_t at = 0; at < bytes; at += HUGE_PAGE) {
         const size_t piece = (size_t)(bytes - at < HUGE_PAGE ? bytes - at : HUGE_PAGE);
         if (from)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/integers.h"
+#include "core/threads.h"
 #include "space/space.h"
 
 /* The output of SplitMix64 for the seed `value` after `place` + 1 steps. It is one to one in `value`. */
@@ -26,7 +27,7 @@ static uint64_t bits_of(const sumac_vector *entries, int64_t i)
 uint64_t entries_checksum(const sumac_vector *entries, int64_t first)
 {
     uint64_t sum = 0;
-#pragma omp parallel for reduction(+ : sum) if (entries->length > 1 << 16)
+#pragma omp parallel for reduction(+ : sum) num_threads(threads_if(entries->length > 1 << 16))
     for (int64_t i = 0; i < entries->length; i++) sum += mix(bits_of(entries, i), first + i);
     return sum;
 }

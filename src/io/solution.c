@@ -3,6 +3,7 @@
 #include <sumac/solution.h>
 
 #include "core/options.h"
+#include "core/threads.h"
 #include "io/grid_pieces.h"
 #include "linalg/vector.h"
 #include "mesh/formats/tag_arrays.h"
@@ -73,7 +74,7 @@ static void sample_cells(const sampled_function *out)
 {
     const sumac_space *space = out->space;
     const int dim = space->mesh->dim, n = space->mesh->geometry_degree + 1;
-#pragma omp parallel for
+#pragma omp parallel for num_threads(threads_available())
     for (sumac_index cell = 0; cell < space->mesh->n_cells; cell++) {
         double buffers[2][SLOTS_MAX], nodes[MESH_MAX_NODES * 3];
         mesh_cell_nodes(space->mesh, cell, nodes);

@@ -1,5 +1,6 @@
 #include "linalg/halo.h"
 
+#include "core/threads.h"
 #include "linalg/gpu_state.h"
 
 enum {
@@ -98,7 +99,7 @@ static sumac_status move_entries(const vector_halo *halo, void *to, const void *
     args.from = from;
     if (!is_on_host(halo))
         return gpu_state_launch(halo->device, halo->precision, GPU_MOVE_ENTRIES, args.count, &args);
-#pragma omp parallel for if (args.count > 4 * CHUNK)
+#pragma omp parallel for num_threads(threads_if(args.count > 4 * CHUNK))
     for (int64_t first = 0; first < args.count; first += CHUNK) {
         if (args.narrow)
             move_chunk(args, true, first);

@@ -2,6 +2,7 @@
 #include "linalg/matrix.h"
 
 #include "core/options.h"
+#include "core/threads.h"
 #include "linalg/pass.h"
 
 static device_csr empty_arrays(const sumac_matrix *matrix)
@@ -67,7 +68,7 @@ static sumac_status upload_integers(sumac_device *device, const void *from, int 
     device_mirror mirror;
     const sumac_status status = device_mirror_create(device, size_product(count, bytes), &mirror);
     if (status) return status;
-#pragma omp parallel for schedule(static) if (count > 1 << 16)
+#pragma omp parallel for schedule(static) num_threads(threads_if(count > 1 << 16))
     for (int64_t at = 0; at < count; at++)
         set_integer_at(mirror.host, bytes, at, integer_at(from, from_bytes, at));
     return device_mirror_commit(device, &mirror, array);
@@ -80,7 +81,7 @@ static sumac_status upload_values(sumac_device *device, const sumac_csr *from, s
     const sumac_status status = device_mirror_create(
         device, size_product(from->entries, (int64_t)precision_size(precision)), &mirror);
     if (status) return status;
-#pragma omp parallel for schedule(static) if (from->entries > 1 << 16)
+#pragma omp parallel for schedule(static) num_threads(threads_if(from->entries > 1 << 16))
     for (int64_t at = 0; at < from->entries; at++)
         set_real_at(mirror.host, precision == SUMAC_FLOAT32, at, csr_value(from, at));
     return device_mirror_commit(device, &mirror, array);

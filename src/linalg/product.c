@@ -1,4 +1,5 @@
 /* Products of a matrix with vectors. */
+#include "core/threads.h"
 #include "linalg/gpu_state.h"
 #include "linalg/matrix.h"
 
@@ -17,7 +18,7 @@ static void product_on_cpu(const sumac_csr *csr, double alpha, const void *x, do
                            void *y)
 {
     const bool narrow = csr->precision == SUMAC_FLOAT32;
-#pragma omp parallel for schedule(static, 256) if (csr->entries > 1 << 15)
+#pragma omp parallel for schedule(static, 256) num_threads(threads_if(csr->entries > 1 << 15))
     for (int64_t row = 0; row < csr->rows; row++) {
         double sum = 0;
         if (csr->index_bytes == 4)

@@ -1,5 +1,6 @@
 /* The diagonal and the norms of a matrix. */
 #include "core/options.h"
+#include "core/threads.h"
 #include "linalg/gpu_state.h"
 #include "linalg/matrix.h"
 
@@ -18,7 +19,7 @@ static sumac_status measure_rows(sumac_device *device, const sumac_csr *csr, boo
     };
     if (device_get_kind(device) != DEVICE_HOST)
         return gpu_state_launch(device, csr->precision, GPU_MEASURE_ROWS, csr->rows, &args);
-#pragma omp parallel for schedule(static) if (csr->entries > 1 << 15)
+#pragma omp parallel for schedule(static) num_threads(threads_if(csr->entries > 1 << 15))
     for (int64_t row = 0; row < csr->rows; row++) measure_row(&args, row);
     return SUMAC_OK;
 }

@@ -7,6 +7,7 @@
 #include <sumac/assemble.h>
 
 #include "core/integers.h"
+#include "core/threads.h"
 #include "linalg/matrix.h"
 #include "operator/border.h"
 
@@ -158,7 +159,7 @@ static int64_t gather_row(const assembly *work, sumac_index row, uint8_t *seen, 
 /* Counts each row's columns into offsets[row + 1], or with `out` writes them there. */
 static sumac_status walk_rows(const assembly *work, int64_t *offsets, const host_csr *out)
 {
-    const int threads = omp_get_max_threads();
+    const int threads = threads_available();
     const int64_t seen_bytes = work->n_columns / 8 + 64;
     uint8_t *seen = NULL;
     sumac_index *lists = NULL;
@@ -214,7 +215,7 @@ static void add_elements(const weighted_term *term, const element *elements, int
                          const void *results, const host_csr *out)
 {
     const sumac_precision precision = term->term->form->precision;
-#pragma omp parallel
+#pragma omp parallel num_threads(threads_available())
     {
         const int thread = omp_get_thread_num(), threads = omp_get_num_threads();
         for (int64_t k = 0; k < count; k++) {

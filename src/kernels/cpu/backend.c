@@ -2,6 +2,7 @@
 #include <omp.h>
 #include <string.h>
 
+#include "core/threads.h"
 #include "kernels/cpu/compile.h"
 #include "kernels/cpu/task_order.h"
 #include "kernels/cpu/variant.h"
@@ -142,7 +143,7 @@ static void run_tasks(cpu_state *state, const cell_schedule *schedule, const cel
 /* Scales all of y now, so that the cells only add. */
 static void apply_beta(const cpu_variant *variant, cell_arguments *args, rest_arguments *rest)
 {
-#pragma omp parallel for if (args->y_length > CHUNK)
+#pragma omp parallel for num_threads(threads_if(args->y_length > CHUNK))
     for (int64_t first = 0; first < args->y_length; first += CHUNK)
         variant->scale(args->y, args->beta, first, chunk_end(first, args->y_length));
     rest->fixed_from_y /= args->beta;
@@ -154,14 +155,14 @@ static sumac_status run(cell_kernels *kernels, const cell_schedule *schedule, ce
                         const rest_arguments *given_rest)
 {
     cpu_state *state = kernels->state;
-    const bool threaded = omp_get_max_threads() > 1 && schedule->n_tasks > schedule->n_colors;
+    const int threads = threads_if(schedule->n_tasks > schedule->n_colors);
     sumac_status status = reserve_scratch(kernels);
-    if (!status && threaded && given_rest)
+    if (!status && threads > 1 && given_rest)
         status = task_order_start(&state->order, schedule, args, &kernels->plan.plan);
     if (status) return status;
     rest_arguments rest = given_rest ? *given_rest : (rest_arguments){0};
     if (args->beta != 0 && args->beta != 1) apply_beta(state->variant, args, &rest);
-#pragma omp parallel if (threaded)
+#pragma omp parallel num_threads(threads)
     {
         const cpu_worker worker = {
             state->physics.loop, (char *)state->scratch.data + state->thread_bytes * omp_get_thread_num(),
@@ -188,7 +189,7 @@ static sumac_status differentiate(sumac_device *device, sumac_precision precisio
         status = compiled_loop_find(physics, physics->declaration.only_2d ? 2 : 3, precision, isa, &function);
     if (status) return status;
     const cpu_variant *variant = instruction_sets[isa].variants[precision];
-#pragma omp parallel for if (args->length > CHUNK)
+#pragma omp parallel for num_threads(threads_if(args->length > CHUNK))
     for (int64_t first = 0; first < args->length; first += CHUNK)
         variant->differentiate(args, function.loop, first, chunk_end(first, args->length));
     compiled_loop_free(&function);

@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include "core/memory.h"
+#include "core/threads.h"
 
 enum {
     SPINS = 4096 /* before a thread supposes that the one it waits for has no core */
@@ -34,20 +35,21 @@ static sumac_status find_needs(task_order *order, const cell_schedule *schedule,
                                const cell_plan *plan)
 {
     sumac_index *writers = NULL;
-    order->n_tasks = schedule->n_tasks;
     sumac_status status = ALLOCATE(writers, args->y_length);
-    if (!status) status = ALLOCATE(order->needs, order->n_tasks);
-    if (!status) status = ALLOCATE(order->done, order->n_tasks);
+    if (!status) status = ALLOCATE(order->needs, schedule->n_tasks);
+    if (!status) status = ALLOCATE(order->done, schedule->n_tasks);
     if (status) {
         task_order_free(order);
     } else {
-#pragma omp parallel
+#pragma omp parallel num_threads(threads_available())
         for (sumac_index color = 0; color < schedule->n_colors; color++) {
 #pragma omp for
             for (sumac_index task = schedule->color_start[color]; task < schedule->color_start[color + 1];
                  task++)
                 order->needs[task] = record_writes(schedule, args, plan, task, writers);
         }
+        /* Last, so that a child that is forked meanwhile starts again. */
+        order->n_tasks = schedule->n_tasks;
     }
     free(writers);
     return status;
@@ -56,7 +58,7 @@ static sumac_status find_needs(task_order *order, const cell_schedule *schedule,
 sumac_status task_order_start(task_order *order, const cell_schedule *schedule, const cell_arguments *args,
                               const cell_plan *plan)
 {
-    const sumac_status status = order->needs ? SUMAC_OK : find_needs(order, schedule, args, plan);
+    const sumac_status status = order->n_tasks ? SUMAC_OK : find_needs(order, schedule, args, plan);
     for (sumac_index task = 0; task < order->n_tasks; task++) atomic_init(&order->done[task], false);
     atomic_init(&order->taken, 0);
     return status;

@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "core/threads.h"
 #include "kernels/transfer/cpu.h"
 
 #define CELL_INLINE static inline __attribute__((always_inline, unused))
@@ -53,7 +54,8 @@ static void run_chunk(transfer_shape shape, bool restricts, const transfer_argum
 void TRANSFER_CPU(transfer_shape shape, bool restricts, const transfer_arguments *args)
 {
     const int32_t n_sums = restricts ? args->n_coarse : 0;
-#pragma omp parallel if (args->n_units * raised(shape.fine, shape.dim) > PARALLEL_NODES)
+    const bool large = args->n_units * raised(shape.fine, shape.dim) > PARALLEL_NODES;
+#pragma omp parallel num_threads(threads_if(large))
     {
 #pragma omp for schedule(static)
         for (int64_t first = 0; first < args->n_units; first += CHUNK_UNITS)

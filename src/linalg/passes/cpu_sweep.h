@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/memory.h"
+#include "core/threads.h"
 #include "linalg/passes/cpu.h"
 
 /* Threads take whole chunks, whose size depends on the length alone, and so does the order of every sum. */
@@ -44,7 +45,7 @@ void PASS_CPU(pass_kind kind, const pass_arguments *args)
     const int64_t size = share > SMALLEST_CHUNK ? share : SMALLEST_CHUNK;
     const int chunks = (int)divide_up(scalars.length, size);
     double sums[MOST_CHUNKS * PASS_SUMS];
-#pragma omp parallel for schedule(static) if (chunks > 2)
+#pragma omp parallel for schedule(static) num_threads(threads_if(chunks > 2))
     for (int chunk = 0; chunk < chunks; chunk++) {
         const int64_t end = chunk + 1 < chunks ? (chunk + 1) * size : scalars.length;
         functions[kind](*args, scalars, chunk * size, end, sums + chunk * PASS_SUMS);

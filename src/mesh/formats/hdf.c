@@ -1,16 +1,15 @@
-/* Turns, errors, files and groups. */
+/* The HDF5 lock, error handling, files and groups. */
 #include "mesh/formats/hdf.h"
 
-#include <pthread.h>
 #include <stdarg.h>
 #include <string.h>
 
-static pthread_mutex_t turn_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+#include "core/lock.h"
 
 hdf_turn hdf_enter(void)
 {
     hdf_turn turn = {.is_version_2 = 1};
-    pthread_mutex_lock(&turn_lock);
+    lock_acquire(LOCK_HDF5);
 #ifndef H5_NO_DEPRECATED_SYMBOLS
     H5Eauto_is_v2(H5E_DEFAULT, &turn.is_version_2);
     if (!turn.is_version_2) H5Eget_auto1(&turn.old_handler, &turn.data);
@@ -26,7 +25,7 @@ void hdf_leave(hdf_turn turn)
 #ifndef H5_NO_DEPRECATED_SYMBOLS
     if (!turn.is_version_2) H5Eset_auto1(turn.old_handler, turn.data);
 #endif
-    pthread_mutex_unlock(&turn_lock);
+    lock_release(LOCK_HDF5);
 }
 
 static herr_t note_deepest_error(unsigned depth, const H5E_error2_t *error, void *cause)
