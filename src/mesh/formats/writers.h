@@ -26,6 +26,7 @@ typedef struct {
     const grid_array *arrays;
     int64_t n_names;
     const raw_tag_name *names;
+    const sumac_mesh *mesh; /* optional: the mesh with these cells, whose periodic pairs are written too */
 
     /* For VTKHDF only, and 0 for one piece: the counts of each. A piece's cells count its own points. */
     int64_t n_pieces;
