@@ -48,6 +48,7 @@ struct sumac_device {
     int64_t memory;
     _Atomic int64_t bytes_in_use;
     _Atomic int64_t copies;
+    int fork_depth;       /* of the process that opened it */
     pthread_mutex_t lock; /* of the workspace */
     device_workspace workspace;
     device_ranks ranks;

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sumac/kokkos.h>
 
+#include "core/lock.h"
 #include "core/options.h"
 #include "device/backend.h"
 #include "device/cuda/launch.h"
@@ -15,6 +16,7 @@ sumac_status device_open_backend(const device_backend *backend, int index, sumac
     if (status) return status;
     device->backend = backend;
     device->index = index;
+    device->fork_depth = fork_depth();
     device->lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
     status = backend->open(device, index);
     if (status)
@@ -167,6 +169,12 @@ int64_t device_copy_count(const sumac_device *device)
 
 sumac_status device_lock_workspace(sumac_device *device, device_workspace **workspace)
 {
+    /* A thread that the child lacks may hold the lock. */
+    if (device->fork_depth != fork_depth())
+        return FAIL(SUMAC_ERROR_DEVICE,
+                    "%s was opened before a fork, and a child cannot use its parent's GPU: "
+                    "start the process with exec or spawn",
+                    device->name);
     (void)pthread_mutex_lock(&device->lock);
     *workspace = &device->workspace;
     if (device->workspace.scratch) return SUMAC_OK;

@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
-#include <pthread.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,6 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "core/lock.h"
 #include "core/memory.h"
 #include "kernels/physics/generate.h"
 #include "kernels/sources.h"
@@ -29,10 +29,7 @@ struct loop_library {
 
 /* A Jacobian, each level of multigrid and each set of a rank's cells would otherwise run the compiler again.
  */
-static struct {
-    pthread_mutex_t lock;
-    loop_library *first;
-} in_use = {PTHREAD_MUTEX_INITIALIZER, NULL};
+static loop_library *in_use; /* a list, under LOCK_COMPILED_LOOPS */
 
 /* A private temporary folder, and the paths in it. */
 typedef struct {
@@ -162,11 +159,11 @@ static sumac_status compile(const physics_source *source, loop_library *library)
 
 static loop_library *retain_library(const char *code)
 {
-    pthread_mutex_lock(&in_use.lock);
-    loop_library *library = in_use.first;
+    lock_acquire(LOCK_COMPILED_LOOPS);
+    loop_library *library = in_use;
     while (library && strcmp(library->code.chars, code)) library = library->next;
     if (library) library->users++;
-    pthread_mutex_unlock(&in_use.lock);
+    lock_release(LOCK_COMPILED_LOOPS);
     return library;
 }
 
@@ -193,11 +190,11 @@ static sumac_status find_library(const physics_source *source, int dim, sumac_pr
         destroy_library(fresh);
         return status;
     }
-    pthread_mutex_lock(&in_use.lock);
+    lock_acquire(LOCK_COMPILED_LOOPS);
     fresh->users = 1;
-    fresh->next = in_use.first;
-    *out = in_use.first = fresh;
-    pthread_mutex_unlock(&in_use.lock);
+    fresh->next = in_use;
+    *out = in_use = fresh;
+    lock_release(LOCK_COMPILED_LOOPS);
     return SUMAC_OK;
 }
 
@@ -217,11 +214,11 @@ void compiled_loop_free(compiled_loop *loop)
     loop_library *library = loop->library;
     *loop = (compiled_loop){0};
     if (!library) return;
-    pthread_mutex_lock(&in_use.lock);
+    lock_acquire(LOCK_COMPILED_LOOPS);
     const bool was_last = --library->users == 0;
-    loop_library **link = &in_use.first;
+    loop_library **link = &in_use;
     while (*link != library) link = &(*link)->next;
     if (was_last) *link = library->next;
-    pthread_mutex_unlock(&in_use.lock);
+    lock_release(LOCK_COMPILED_LOOPS);
     if (was_last) destroy_library(library);
 }
