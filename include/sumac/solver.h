@@ -3,7 +3,10 @@
  *
  * At the fixed unknowns of an operator x gets the entries of b. They count in no norm.
  *
- * A solve that does not converge fails with SUMAC_ERROR_SOLVE. Unlike other failures, that one fills the
+ * A solve has converged when the true residual, b - A x, meets the tolerance. If rounding keeps it above, the
+ * solve stops there. The default tolerance then gives way up to 1e-4, or up to 1 in float32.
+ *
+ * Any other ending fails with SUMAC_ERROR_SOLVE. Unlike other failures, that one fills the
  * result and leaves the last iterate in x. A solver serves one call at a time.
  *
  * All calls that create, update, solve or precondition are collective. The ranks pass the same options, and a
@@ -22,7 +25,8 @@ typedef struct sumac_solver sumac_solver;
 /** Sets y from x. A status other than SUMAC_OK ends the solve, which returns it. */
 typedef sumac_status sumac_apply_function(const sumac_vector *x, sumac_vector *y, void *context);
 
-/** Sees the relative residual of each iterate, from iteration 0 on. A result other than 0 stops the solve. */
+/** Sees the relative residual of each iterate, as the method updates it, from iteration 0 on. A result other
+ * than 0 stops the solve. */
 typedef int sumac_monitor(int iteration, double residual, void *context);
 
 /** Receives multigrid's coarsest matrix, on the device and in the levels' precision. It is lent until the
@@ -85,11 +89,13 @@ typedef enum {
     SUMAC_CONVERGED = 1,
     SUMAC_OUT_OF_ITERATIONS = 2,
     SUMAC_NOT_FINITE = 3,
-    SUMAC_NOT_POSITIVE = 4, /**< the operator, or the preconditioner, is not positive definite */
-    SUMAC_BREAKDOWN = 5,    /**< GMRES met a singular operator or preconditioner */
-    SUMAC_INCOMPATIBLE = 6, /**< see up_to_constant */
-    SUMAC_STOPPED = 7,      /**< by the monitor */
-    SUMAC_NO_DESCENT = 8    /**< Newton's line search found no smaller residual */
+    SUMAC_NOT_POSITIVE = 4,   /**< the operator, or the preconditioner, is not positive definite */
+    SUMAC_BREAKDOWN = 5,      /**< GMRES met a singular operator or preconditioner */
+    SUMAC_INCOMPATIBLE = 6,   /**< see up_to_constant */
+    SUMAC_STOPPED = 7,        /**< by the monitor */
+    SUMAC_NO_DESCENT = 8,     /**< Newton's line search found no smaller residual */
+    SUMAC_ROUNDING_LIMIT = 9, /**< a success: the default tolerance has given way to rounding */
+    SUMAC_OUT_OF_REACH = 10   /**< rounding bars the caller's tolerance, or leaves too much for the default */
 } sumac_stop_reason;
 
 /** A few words, such as "converged". */
@@ -100,7 +106,7 @@ typedef struct {
     size_t size;
     sumac_stop_reason reason;
     int iterations;
-    double residual;       /**< relative, as the method has updated it */
+    double residual;       /**< relative, and computed afresh from x */
     int linear_iterations; /**< of all steps of Newton's method; otherwise the same as `iterations` */
 } sumac_solve_result;
 

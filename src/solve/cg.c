@@ -7,8 +7,13 @@
 enum {
     LEAST_STRIDE = 4, /* iterations between two looks */
     MOST_STRIDE = 32,
-    RING = MOST_STRIDE + 1
+    RING = MOST_STRIDE + 1,
+    LEAST_CHECK_STRIDE = 16 /* iterations between two evaluations of the true residual */
 };
+
+/* The true residual is evaluated when CG's own has fallen by the first factor. Rounding leaves a rough
+ * residual, under which the smooth error goes on falling, so CG runs on until it is below by the second. */
+static const double check_factor = 1e-2, gap_factor = 1e-3;
 
 /* The sums of one iterate. Passes write rr and rz, or rz and zq, side by side. */
 typedef struct {
@@ -18,9 +23,10 @@ typedef struct {
 typedef struct {
     const krylov_task *task;
     sumac_vector *x, *r, *p, *q, *z;
-    cg_sums *ring; /* in the device's memory: iterate k has entry k % RING */
-    double scale;  /* the residual is r times this */
-    double limit;  /* of r . r */
+    cg_sums *ring;              /* in the device's memory: iterate k has entry k % RING */
+    double scale;               /* the residual is r times this */
+    double limit;               /* of r . r */
+    sumac_solve_result checked; /* at the latest evaluation of the true residual */
 } cg_state;
 
 static cg_sums *sums_of(const cg_state *cg, int k)
@@ -122,6 +128,20 @@ static bool is_time_to_look(const cg_state *cg, int done, const progress *state)
            (unseen >= LEAST_STRIDE && unseen >= done / 8);
 }
 
+/* For an iterate that the host has seen and that x holds. Overwrites q. */
+static sumac_status watch_rounding(cg_state *cg, const sumac_vector *b, progress *state)
+{
+    sumac_solve_result *result = &state->result;
+    if (result->iterations < cg->checked.iterations + LEAST_CHECK_STRIDE ||
+        result->residual > check_factor * cg->checked.residual)
+        return SUMAC_OK;
+    double norm = 0;
+    cg->checked = *result;
+    const sumac_status status = krylov_measure(cg->task->system, b, cg->x, cg->q, &norm);
+    if (result->residual < gap_factor * norm / state->reference) result->reason = SUMAC_ROUNDING_LIMIT;
+    return status;
+}
+
 sumac_status cg_run(const krylov_task *task, const sumac_vector *b, sumac_vector *x, progress *state)
 {
     const bool is_general = task->preconditioner.apply != NULL;
@@ -130,18 +150,21 @@ sumac_status cg_run(const krylov_task *task, const sumac_vector *b, sumac_vector
         status = krylov_reserve_scalars(task->system, task->space, RING * sizeof(cg_sums) / sizeof(double));
     if (status) return status;
     sumac_vector **own = task->space->vectors;
-    cg_state cg = {task, x, own[0], own[1], own[2], is_general ? own[3] : NULL, task->space->scalars->data,
-                   0,    0};
+    cg_state cg = {
+        task, x, own[0], own[1], own[2], is_general ? own[3] : NULL, .ring = task->space->scalars->data};
     status = krylov_start(task, b, x, cg.r, &cg.scale, state);
     if (status || state->result.reason) return status;
 
     /* The first r . r is 1 only up to rounding, and must pass the gate. */
     cg.limit = fmin(pow(progress_target(state) / cg.scale, 2), 0.99);
+    cg.checked = state->result;
     status = first_direction(&cg);
     for (int k = 0; !status && !state->result.reason; k++) {
         status = advance_residual(&cg, k);
         if (!status && is_time_to_look(&cg, k + 1, state)) status = look(&cg, k + 1, state);
         if (!status) status = state->result.reason ? last_step(&cg, k) : advance_direction(&cg, k);
+        if (!status && task->watches_rounding && !state->result.reason && state->result.iterations == k + 1)
+            status = watch_rounding(&cg, b, state);
     }
     return status;
 }

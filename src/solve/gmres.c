@@ -44,11 +44,12 @@ static sumac_status orthogonalize(const gmres_state *gmres, int j)
                                        .coefficients = {{-1, h + i, NULL}},
                                        .sums = h + i + 1});
     if (!status) status = device_download(w->device, column, h, (j + 2) * (int64_t)sizeof *h);
-    column[j + 1] = sqrt(column[j + 1]);
-    if (!status && column[j + 1] > 0)
-        status = pass_run(PASS_SCALE_DOWN,
-                          &(pass_call){.vectors = {w}, .coefficients = {{.factor = column[j + 1]}}});
-    return status;
+    double *norm = &column[j + 1];
+    *norm = sqrt(*norm);
+    /* The plain sum of squares leaves the range for an operator that is very large or very small. */
+    if (!status && !(*norm > 1 / PASS_LARGE && *norm < PASS_LARGE))
+        status = sumac_vector_norm(w, SUMAC_NORM_2, norm);
+    return status ? status : krylov_normalize(w, *norm);
 }
 
 static sumac_status extend_basis(const gmres_state *gmres, int j)
@@ -112,6 +113,19 @@ static sumac_status run_cycle(const gmres_state *gmres, double norm, sumac_vecto
     return status ? status : add_directions(gmres, count, x);
 }
 
+/* Takes the true residuals on both sides of a cycle. Without rounding it would have gained what it reckoned.
+ */
+static void judge_cycle(const krylov_task *task, double before, double after, progress *state)
+{
+    const double reckoned = state->result.residual * state->reference;
+    if (after <= progress_target(state)) {
+        state->result.reason = SUMAC_CONVERGED;
+        state->result.residual = after / state->reference;
+    } else if (task->watches_rounding && after > sqrt(before) * sqrt(reckoned)) {
+        state->result.reason = SUMAC_ROUNDING_LIMIT;
+    }
+}
+
 sumac_status gmres_run(const krylov_task *task, const sumac_vector *b, sumac_vector *x, progress *state)
 {
     gmres_state gmres = {.task = task, .stride = task->jacobi || task->preconditioner.apply ? 2 : 1};
@@ -125,11 +139,9 @@ sumac_status gmres_run(const krylov_task *task, const sumac_vector *b, sumac_vec
     while (!status && !state->result.reason) {
         status = run_cycle(&gmres, norm, x, state);
         if (status || state->result.reason) break;
+        const double before = norm;
         status = krylov_residual(task->system, b, x, basis(&gmres, 0), &norm);
-        if (!status && norm <= progress_target(state)) {
-            state->result.reason = SUMAC_CONVERGED;
-            state->result.residual = norm / state->reference;
-        }
+        if (!status) judge_cycle(task, before, norm, state);
     }
     free(gmres.triangle);
     free(gmres.rhs);

@@ -1,5 +1,6 @@
 #include "solve/krylov.h"
 
+#include <float.h>
 #include <math.h>
 
 sumac_status krylov_reserve(const linear_system *system, krylov_space *space, int count)
@@ -29,19 +30,29 @@ void krylov_space_free(krylov_space *space)
     *space = (krylov_space){0};
 }
 
-static sumac_status divide(sumac_vector *r, double norm)
+sumac_status krylov_normalize(sumac_vector *r, double norm)
 {
     if (norm == 0 || !isfinite(norm)) return SUMAC_OK;
-    return pass_run(PASS_SCALE_DOWN, &(pass_call){.vectors = {r}, .coefficients = {{.factor = norm}}});
+    const int steps = r->precision == SUMAC_FLOAT32 && (norm < FLT_MIN || norm > FLT_MAX) ? 2 : 1;
+    const pass_call call = {.vectors = {r}, .coefficients = {{.factor = steps == 2 ? sqrt(norm) : norm}}};
+    sumac_status status = SUMAC_OK;
+    for (int k = 0; k < steps && !status; k++) status = pass_run(PASS_SCALE_DOWN, &call);
+    return status;
+}
+
+sumac_status krylov_measure(const linear_system *system, const sumac_vector *b, const sumac_vector *x,
+                            sumac_vector *r, double *norm)
+{
+    sumac_status status = system_apply(system, x, r);
+    if (!status) status = sumac_vector_update(1, b, -1, r);
+    return status ? status : sumac_vector_norm(r, SUMAC_NORM_2, norm);
 }
 
 sumac_status krylov_residual(const linear_system *system, const sumac_vector *b, const sumac_vector *x,
                              sumac_vector *r, double *norm)
 {
-    sumac_status status = system_apply(system, x, r);
-    if (!status) status = sumac_vector_update(1, b, -1, r);
-    if (!status) status = sumac_vector_norm(r, SUMAC_NORM_2, norm);
-    return status ? status : divide(r, *norm);
+    const sumac_status status = krylov_measure(system, b, x, r, norm);
+    return status ? status : krylov_normalize(r, *norm);
 }
 
 sumac_status krylov_start(const krylov_task *task, const sumac_vector *b, sumac_vector *x, sumac_vector *r,
@@ -54,7 +65,7 @@ sumac_status krylov_start(const krylov_task *task, const sumac_vector *b, sumac_
     } else {
         if (!status) status = sumac_vector_fill(x, 0);
         if (!status) status = sumac_vector_copy_async(b, r);
-        if (!status) status = divide(r, *norm);
+        if (!status) status = krylov_normalize(r, *norm);
     }
     if (!status) progress_record(state, 0, *norm);
     return status;

@@ -27,7 +27,12 @@ typedef struct {
     bool initial_guess;
     int restart;
     cg_history *history; /* optional */
+    /* Stop with SUMAC_ROUNDING_LIMIT once the true residual no longer follows the method's own. */
+    bool watches_rounding;
 } krylov_task;
+
+typedef sumac_status krylov_method(const krylov_task *task, const sumac_vector *b, sumac_vector *x,
+                                   progress *state);
 
 sumac_status cg_run(const krylov_task *task, const sumac_vector *b, sumac_vector *x, progress *state);
 sumac_status gmres_run(const krylov_task *task, const sumac_vector *b, sumac_vector *x, progress *state);
@@ -36,6 +41,13 @@ sumac_status gmres_run(const krylov_task *task, const sumac_vector *b, sumac_vec
 sumac_status krylov_reserve(const linear_system *system, krylov_space *space, int count);
 sumac_status krylov_reserve_scalars(const linear_system *system, krylov_space *space, int count);
 void krylov_space_free(krylov_space *space);
+
+/** r = b - A x, and its norm. */
+sumac_status krylov_measure(const linear_system *system, const sumac_vector *b, const sumac_vector *x,
+                            sumac_vector *r, double *norm);
+
+/** r = r / norm, unless that is 0 or not finite. The norm need not be in the range of r's precision. */
+sumac_status krylov_normalize(sumac_vector *r, double norm);
 
 /** r = (b - A x) / norm, so that squares neither overflow nor underflow, whatever the scale of the data. */
 sumac_status krylov_residual(const linear_system *system, const sumac_vector *b, const sumac_vector *x,

@@ -17,6 +17,8 @@ static const struct {
     [SUMAC_INCOMPATIBLE] = {"incompatible data", "was given data that allow no solution"},
     [SUMAC_STOPPED] = {"stopped", "was stopped by its monitor"},
     [SUMAC_NO_DESCENT] = {"no descent", "found no smaller residual in its line search"},
+    [SUMAC_ROUNDING_LIMIT] = {"limited by rounding", "went as far as rounding allows"},
+    [SUMAC_OUT_OF_REACH] = {"tolerance out of reach", "was stopped by rounding errors"},
 };
 
 const char *sumac_stop_reason_name(sumac_stop_reason reason)
@@ -44,28 +46,63 @@ double progress_target(const progress *state)
     return fmax(state->rule.tolerance * state->reference, state->rule.absolute_tolerance);
 }
 
+static double relative(const progress *state, double norm)
+{
+    return norm == 0 ? 0 : norm / state->reference;
+}
+
 void progress_record(progress *state, int iteration, double norm)
 {
     const stop_rule *rule = &state->rule;
+    int64_t is_stopped = 0;
+    if (rule->monitor && !(state->is_provisional && norm <= progress_target(state))) {
+        is_stopped = rule->monitor(iteration, relative(state, norm), rule->context) != 0;
+        state->status = comm_count(state->comm, state->status, is_stopped, NULL, &is_stopped);
+    }
+    progress_conclude(state, iteration, norm, is_stopped);
+}
+
+void progress_conclude(progress *state, int iteration, double norm, bool is_stopped)
+{
     sumac_solve_result *result = &state->result;
     result->iterations = iteration;
-    result->residual = norm == 0 ? 0 : norm / state->reference;
-    int64_t is_stopped = rule->monitor && rule->monitor(iteration, result->residual, rule->context);
-    if (rule->monitor) state->status = comm_count(state->comm, state->status, is_stopped, NULL, &is_stopped);
+    result->residual = relative(state, norm);
     if (!isfinite(result->residual))
         result->reason = SUMAC_NOT_FINITE;
     else if (norm <= progress_target(state))
         result->reason = SUMAC_CONVERGED;
     else if (is_stopped || state->status)
         result->reason = SUMAC_STOPPED;
-    else if (iteration >= rule->max_iterations)
+    else if (iteration >= state->rule.max_iterations)
         result->reason = SUMAC_OUT_OF_ITERATIONS;
+}
+
+void progress_judge_rounding(progress *state, bool is_default_tolerance, sumac_precision precision)
+{
+    /* In float32, rounding the exact solution of an ordinary part leaves a residual of many percent. */
+    const double bound = precision == SUMAC_FLOAT32 ? 1 : 1e-4;
+    if (state->result.reason == SUMAC_ROUNDING_LIMIT &&
+        !(is_default_tolerance && state->result.residual <= bound))
+        state->result.reason = SUMAC_OUT_OF_REACH;
+}
+
+static bool is_success(sumac_stop_reason reason)
+{
+    return reason == SUMAC_CONVERGED || reason == SUMAC_ROUNDING_LIMIT;
 }
 
 sumac_status progress_status(const progress *state, const char *method)
 {
     const sumac_solve_result *result = &state->result;
-    if (state->status || result->reason == SUMAC_CONVERGED) return state->status;
+    if (state->status || is_success(result->reason)) return state->status;
+    if (result->reason == SUMAC_OUT_OF_REACH)
+        return FAIL(
+            SUMAC_ERROR_SOLVE,
+            "%s %s: the true relative residual stalls at %.3g after %d iterations, and %.3g is wanted. "
+            "The problem is too ill-conditioned for that in this precision; a tolerance above what was "
+            "reached accepts it",
+            method, reasons[result->reason].explanation, result->residual, result->iterations,
+            state->rule.tolerance);
     return FAIL(SUMAC_ERROR_SOLVE, "%s %s at iteration %d; the relative residual is %.3g, and %.3g is wanted",
                 method, reasons[result->reason].explanation, result->iterations, fabs(result->residual),
                 state->rule.tolerance);
@@ -74,7 +111,7 @@ sumac_status progress_status(const progress *state, const char *method)
 sumac_status progress_report(const progress *state, sumac_status status, sumac_solve_result *result)
 {
     sumac_solve_result ours = state->result;
-    if (status && (status != SUMAC_ERROR_SOLVE || ours.reason == SUMAC_CONVERGED))
+    if (status && (status != SUMAC_ERROR_SOLVE || is_success(ours.reason)))
         ours = (sumac_solve_result){.reason = SUMAC_NOT_RUN};
     const sumac_status written = result ? INFO_WRITE(result, ours) : SUMAC_OK;
     return written ? written : status;

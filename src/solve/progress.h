@@ -20,6 +20,9 @@ typedef struct {
     sumac_solve_result result;
     sumac_comm *comm;    /* a monitor that stops one of its ranks stops all */
     sumac_status status; /* of asking them; a failure stops the iteration too */
+    /* The caller checks a residual that meets the target, and then tells the monitor of that iterate itself.
+     */
+    bool is_provisional;
 } progress;
 
 /** Refuses what a caller cannot mean, and puts `defaults` in place of zeros. */
@@ -31,7 +34,15 @@ double progress_target(const progress *state);
 /** Takes the norm of an iterate's residual, and sets the reason if that iterate is the last. */
 void progress_record(progress *state, int iteration, double norm);
 
-/** Success after convergence; otherwise a failure that says why `method` stopped. */
+/** The same for an iterate that the monitor has seen, and has perhaps stopped at. */
+void progress_conclude(progress *state, int iteration, double norm, bool is_stopped);
+
+/** The default tolerance gives way to rounding up to a bound. Above that, and for a tolerance that the caller
+ * chose, the reason SUMAC_ROUNDING_LIMIT becomes SUMAC_OUT_OF_REACH. */
+void progress_judge_rounding(progress *state, bool is_default_tolerance, sumac_precision precision);
+
+/** Success after convergence and at SUMAC_ROUNDING_LIMIT; otherwise a failure that says why `method` stopped.
+ */
 sumac_status progress_status(const progress *state, const char *method);
 
 /** Gives the caller the result, if they want it, and returns `status` unless that fails. */

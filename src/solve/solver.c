@@ -7,9 +7,9 @@
 #include "linalg/matrix.h"
 #include "operator/operator.h"
 #include "solve/chebyshev.h"
-#include "solve/krylov.h"
 #include "solve/multigrid.h"
 #include "solve/options.h"
+#include "solve/refinement.h"
 
 /* Quadrature leaves data that balance in theory this far apart on a coarse mesh. */
 static const double most_imbalance = 0.01;
@@ -25,6 +25,7 @@ struct sumac_solver {
     multigrid *cycle;
     constant_modes constants;
 
+    refinement method;
     krylov_task task;
     krylov_space space;
     sumac_vector *rhs; /* b without its fixed entries and its constants; NULL if there are neither */
@@ -72,7 +73,7 @@ static sumac_status set_up(sumac_solver *solver)
 {
     const linear_system *system = &solver->system;
     sumac_solver_options *options = &solver->options;
-    if (options->tolerance == 0) options->tolerance = system->precision == SUMAC_FLOAT32 ? 1e-5 : 1e-10;
+    solver->method.run = options->method == SUMAC_GMRES ? gmres_run : cg_run;
     solver->task = (krylov_task){system, &solver->space, .initial_guess = options->initial_guess,
                                  .restart = options->restart};
     sumac_status status = options->up_to_constant ? constants_create(system, &solver->constants) : SUMAC_OK;
@@ -157,6 +158,7 @@ void sumac_solver_destroy(sumac_solver *solver)
 {
     if (!solver) return;
     sumac_vector_destroy(solver->rhs);
+    refinement_free(&solver->method);
     krylov_space_free(&solver->space);
     constants_free(&solver->constants);
     multigrid_destroy(solver->cycle);
@@ -231,22 +233,36 @@ static sumac_status restore(const sumac_solver *solver, const sumac_vector *b, s
     return status;
 }
 
+static const char *method_name(const sumac_solver *solver)
+{
+    return solver->options.method == SUMAC_GMRES ? "GMRES" : "CG";
+}
+
 sumac_status solver_run(sumac_solver *solver, const sumac_vector *b, sumac_vector *x, double tolerance,
                         progress *state)
 {
     const sumac_solver_options *options = &solver->options;
-    const bool is_gmres = options->method == SUMAC_GMRES;
     state->rule = (stop_rule){tolerance, options->absolute_tolerance, options->max_iterations,
                               options->monitor, options->context};
     state->comm = solver_comm(solver);
     sumac_status status = solver->rhs ? reduce(solver, b, x, state) : SUMAC_OK;
     if (!status)
-        status = (is_gmres ? gmres_run : cg_run)(&solver->task, solver->rhs ? solver->rhs : b, x, state);
+        status = refinement_solve(&solver->method, &solver->task, solver->rhs ? solver->rhs : b, x, state);
     if (!status) status = state->status;
     if (!status) status = restore(solver, b, x, state);
     if (!status) status = sumac_device_wait(solver->system.device);
     state->result.linear_iterations = state->result.iterations;
-    return status ? status : progress_status(state, is_gmres ? "GMRES" : "CG");
+    return status ? status : progress_status(state, method_name(solver));
+}
+
+static sumac_status solve_to_tolerance(sumac_solver *solver, const sumac_vector *b, sumac_vector *x,
+                                       progress *state)
+{
+    const sumac_precision precision = solver->system.precision;
+    const double chosen = solver->options.tolerance, usual = precision == SUMAC_FLOAT32 ? 1e-5 : 1e-10;
+    const sumac_status status = solver_run(solver, b, x, chosen > 0 ? chosen : usual, state);
+    progress_judge_rounding(state, chosen == 0, precision);
+    return status ? status : progress_status(state, method_name(solver));
 }
 
 static sumac_status check_call(const sumac_solver *solver, const sumac_vector *in, const char *in_name,
@@ -268,7 +284,7 @@ sumac_status sumac_solver_solve(sumac_solver *solver, const sumac_vector *b, sum
     comm_enter(solver_comm(solver));
     sumac_status status = progress_report(&state, REQUIRE(solver), result);
     if (!status) status = check_call(solver, b, "b", x, "x");
-    if (!status) status = solver_run(solver, b, x, solver->options.tolerance, &state);
+    if (!status) status = solve_to_tolerance(solver, b, x, &state);
     return progress_report(&state, comm_agree(solver_comm(solver), status), result);
 }
 

@@ -1,0 +1,142 @@
+/* Iterative refinement. A correction starts from zero in a vector of its own, so its rounding errors are as
+ * small as it is. If the method solves for one, and the true residual still does not fall, then x is as good
+ * as its precision and the operator's allow. */
+#include "solve/refinement.h"
+
+#include <math.h>
+
+/* A correction is to leave from a tenth to a half of the residual, and has failed if it leaves more than 0.7.
+ */
+static const double least_left = 0.1, most_left = 0.5, stalled_above = 0.7;
+
+enum {
+    SPARE_ITERATIONS = 10
+};
+
+typedef struct {
+    refinement *method;
+    krylov_task task;
+    const sumac_vector *b;
+    sumac_vector *x;
+    progress *state;
+    double norm; /* of the true residual of x */
+    /* Whether the first run has left the true residual behind. A correction then needs no more iterations
+     * than that took, and if it fails, it does so because its right-hand side is noise. */
+    bool is_noise;
+    int first_iterations;
+} refinement_job;
+
+/* Gives the monitor the iterations and residuals of a correction as those of the whole solve. It gets the
+ * last one later, with its true residual. */
+static int forward_to_monitor(int iteration, double residual, void *context)
+{
+    const refinement_job *job = context;
+    const progress *state = job->state;
+    return iteration && state->rule.monitor(state->result.iterations + iteration,
+                                            residual * job->norm / state->reference, state->rule.context);
+}
+
+static sumac_status solve_for_correction(refinement_job *job, progress *run)
+{
+    refinement *method = job->method;
+    const progress *state = job->state;
+    const int left = state->rule.max_iterations - state->result.iterations;
+    const bool is_bounded = job->is_noise && left - SPARE_ITERATIONS > job->first_iterations;
+    const double needed = most_left * progress_target(state) / job->norm;
+    *run = (progress){.rule = {.tolerance = fmax(least_left, needed),
+                               .max_iterations = is_bounded ? job->first_iterations + SPARE_ITERATIONS : left,
+                               .monitor = state->rule.monitor ? forward_to_monitor : NULL,
+                               .context = job},
+                      .comm = state->comm,
+                      .is_provisional = true};
+    const sumac_status status = method->run(&job->task, method->residual, method->correction, run);
+    return status ? status : run->status;
+}
+
+/* Keeps the corrected x only if it is better, and then leaves its residual for the next correction. */
+static sumac_status correct(refinement_job *job)
+{
+    refinement *method = job->method;
+    progress *state = job->state, run = {0};
+    double norm = 0;
+    sumac_status status = solve_for_correction(job, &run);
+    if (!status) status = sumac_vector_update(1, job->x, 1, method->correction);
+    if (!status)
+        status = krylov_measure(job->task.system, job->b, method->correction, method->residual, &norm);
+    if (!status && norm < job->norm) status = sumac_vector_copy_async(method->correction, job->x);
+    if (status) return status;
+
+    const sumac_stop_reason ending = run.result.reason;
+    const int iterations = state->result.iterations + run.result.iterations;
+    const bool has_stalled = !(norm < stalled_above * job->norm);
+    job->norm = fmin(job->norm, norm);
+    if (ending == SUMAC_CONVERGED)
+        progress_record(state, iterations, job->norm);
+    else
+        progress_conclude(state, iterations, job->norm, ending == SUMAC_STOPPED);
+    if (state->result.reason == SUMAC_CONVERGED || state->result.reason == SUMAC_STOPPED) return SUMAC_OK;
+    if (ending != SUMAC_CONVERGED && !job->is_noise)
+        state->result.reason = ending;
+    else if (has_stalled)
+        state->result.reason = SUMAC_ROUNDING_LIMIT;
+    return SUMAC_OK;
+}
+
+static sumac_status refine(refinement_job *job, const sumac_vector *first_residual)
+{
+    refinement *method = job->method;
+    job->task.initial_guess = job->task.watches_rounding = false;
+    sumac_status status = system_vector(job->task.system, &method->residual);
+    if (!status) status = system_vector(job->task.system, &method->correction);
+    if (!status) status = sumac_vector_copy_async(first_residual, method->residual);
+    while (!status && !job->state->result.reason) status = correct(job);
+    return status;
+}
+
+/* No run can take more off a residual than the precision holds. */
+static progress first_run_of(const progress *state, sumac_precision precision)
+{
+    progress run = *state;
+    run.rule.tolerance = fmax(run.rule.tolerance, precision_epsilon(precision));
+    run.is_provisional = true;
+    return run;
+}
+
+sumac_status refinement_solve(refinement *method, const krylov_task *task, const sumac_vector *b,
+                              sumac_vector *x, progress *state)
+{
+    refinement_job job = {.method = method, .task = *task, .b = b, .x = x, .state = state};
+    progress run = first_run_of(state, task->system->precision);
+    job.task.watches_rounding = true;
+    sumac_status status = method->run(&job.task, b, x, &run);
+    if (!status) status = run.status;
+    if (status) return status;
+
+    const sumac_stop_reason ending = run.result.reason;
+    const double estimate = run.result.residual ? run.result.residual * run.reference : 0;
+    sumac_vector *residual = task->space->vectors[0];
+    state->reference = run.reference;
+    job.norm = estimate;
+    job.first_iterations = run.result.iterations;
+    if (job.first_iterations || ending != SUMAC_NOT_FINITE)
+        status = krylov_measure(task->system, b, x, residual, &job.norm);
+    if (status) return status;
+    job.is_noise = ending == SUMAC_CONVERGED || estimate < job.norm / 2;
+
+    /* A basis that rounding has made dependent breaks down too. A correction tells which it was. */
+    const bool goes_on = ending == SUMAC_CONVERGED || ending == SUMAC_ROUNDING_LIMIT ||
+                         (ending == SUMAC_BREAKDOWN && job.first_iterations);
+    if (ending == SUMAC_CONVERGED)
+        progress_record(state, job.first_iterations, job.norm);
+    else
+        progress_conclude(state, job.first_iterations, job.norm, ending == SUMAC_STOPPED);
+    if (!goes_on && state->result.reason != SUMAC_CONVERGED) state->result.reason = ending;
+    return state->result.reason ? SUMAC_OK : refine(&job, residual);
+}
+
+void refinement_free(refinement *method)
+{
+    sumac_vector_destroy(method->residual);
+    sumac_vector_destroy(method->correction);
+    *method = (refinement){0};
+}
