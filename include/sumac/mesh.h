@@ -101,7 +101,8 @@ typedef struct {
     int face_tags;
     double lower[3]; /**< of the box around the nodes */
     double upper[3];
-    int64_t global_cells; /**< on all ranks */
+    int64_t global_cells;   /**< on all ranks */
+    int64_t periodic_pairs; /**< its own, which every space on it has; see sumac_mesh_get_periodic */
 } sumac_mesh_info;
 
 /** The counts of a mesh, and the box around it. */

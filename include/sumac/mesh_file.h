@@ -21,6 +21,7 @@ typedef struct {
     const char *points; /**< in an HDF5 file, the dataset of coordinates, [points][2 or 3] */
     const char *cells;  /**< in an HDF5 file, the dataset of nodes, [cells][nodes], in VTK order */
     const char *tags;   /**< the array of tags: on cells in XDMF or VTKHDF, a dataset, or a DMPlex label */
+    int64_t ignore_periodic; /**< nonzero: the mesh does not get the file's periodic pairs */
 } sumac_read_options;
 #define SUMAC_READ(...) SUMAC_OPTIONS(sumac_read_options, __VA_ARGS__)
 
@@ -34,6 +35,7 @@ typedef struct {
     int64_t unmatched_faces;  /**< tagged, but the face of no cell */
     int64_t turned_cells;     /**< inside out everywhere, and mirrored */
     int64_t completed_cells;  /**< serendipity cells, given nodes inside their faces and volume */
+    int64_t dropped_links;    /**< periodic links that join no faces of the boundary */
 } sumac_read_report;
 
 /** sumac_mesh_read with options. `report` may be NULL. */

@@ -3,6 +3,7 @@
 
 #include "basis/basis.h"
 #include "mesh/adapt.h"
+#include "mesh/periodic/table.h"
 #include "mesh/tags.h"
 
 static void inherit_origin(int dim, mesh_origin origin, int8_t mark, mesh_origin *made)
@@ -102,6 +103,7 @@ sumac_status marks_inherit(const sumac_mesh *mesh, const int8_t *marks, const su
                            sumac_mesh *made)
 {
     made->rounding = mesh->rounding;
+    made->periodic = periodic_table_retain(mesh->periodic);
     made->root_fingerprint = mesh_root_fingerprint(mesh);
     sumac_status status = ALLOCATE(made->origins, made->n_cells);
     if (!status) inherit_shapes(mesh, marks, first, made);

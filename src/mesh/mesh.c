@@ -4,6 +4,7 @@
 
 #include "core/options.h"
 #include "mesh/parts/part.h"
+#include "mesh/periodic/table.h"
 #include "mesh/stages.h"
 #include "mesh/tags.h"
 
@@ -56,6 +57,7 @@ void sumac_mesh_destroy(sumac_mesh *mesh)
     free(mesh->curved_nodes);
     free(mesh->turned);
     mesh_tags_free(mesh->tags);
+    periodic_table_release(mesh->periodic);
     free(mesh->origins);
     mesh_part_free(mesh->part);
     free(mesh);
@@ -83,7 +85,8 @@ sumac_status sumac_mesh_get_info(const sumac_mesh *mesh, sumac_mesh_info *info)
                             .vertices = mesh->n_vertices,
                             .cell_tags = mesh->tags->lists[SUMAC_CELL_TAGS].n_tags,
                             .face_tags = mesh->tags->lists[SUMAC_FACE_TAGS].n_tags,
-                            .global_cells = mesh_global_cells(mesh)};
+                            .global_cells = mesh_global_cells(mesh),
+                            .periodic_pairs = mesh->periodic ? mesh->periodic->n_pairs : 0};
     for (sumac_index cell = 0; cell < mesh->n_cells; cell++) {
         ours.boundary_faces += __builtin_popcount(mesh->boundary_sides[cell]);
         ours.hanging_cells += mesh->masks && mesh->masks[cell];

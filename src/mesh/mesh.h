@@ -31,6 +31,8 @@ typedef struct {
     uint8_t dim; /* 1 for an edge (also the face of a quadrilateral), 2 for the face of a hexahedron */
     uint8_t corners[4];
     uint8_t source_corners[4];
+    uint8_t
+        anchor; /* across a periodic pair: 0 if the faces coincide, or 1 + the corner at which `cell` hangs */
 } mesh_link;
 
 /** Where a cell lies in the cell `root` of the mesh that it descends from: from offset[a] / 2^level to
@@ -72,6 +74,7 @@ struct sumac_mesh {
     double rounding;         /* how far storage can have moved a node, as a share of its distance from 0 */
     bool *turned; /* [n_cells]: it came inside out, and its x and y axes were swapped; NULL if none did */
     mesh_tags *tags;
+    struct periodic_table *periodic; /* its own pairs, or NULL; see periodic/table.h */
 
     /* Children take their parent's place in the order of cells, and count x fastest. */
     mesh_origin *origins;      /* [n_cells]; NULL in a mesh that is its own root */

@@ -8,7 +8,8 @@ typedef struct {
     const char *path;
     sumac_read_options options;
     input *bytes;
-    hdf_file hdf; /* open if the file is HDF5 */
+    hdf_file hdf;                      /* open if the file is HDF5 */
+    struct file_periodicity *periodic; /* for what the file says of periodic faces; NULL if that is ignored */
 } mesh_source;
 
 /** Fills the list, within a turn at HDF5. The message does not name the file. */

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "mesh/parts/steps.h"
+#include "mesh/periodic/table.h"
 #include "mesh/tags.h"
 
 sumac_status mesh_start_like(const sumac_mesh *model, int64_t n_cells, sumac_mesh **made)
@@ -9,6 +10,7 @@ sumac_status mesh_start_like(const sumac_mesh *model, int64_t n_cells, sumac_mes
     sumac_status status = mesh_allocate(model->dim, model->geometry_degree, n_cells, made);
     if (status) return status;
     (*made)->rounding = model->rounding;
+    (*made)->periodic = periodic_table_retain(model->periodic);
     (*made)->root_fingerprint = mesh_root_fingerprint(model);
     status = ALLOCATE((*made)->origins, n_cells);
     if (!status) status = ALLOCATE((*made)->masks, n_cells);
