@@ -27,6 +27,13 @@ static int64_t record_size(const setup_request *request, int form, int n_points)
     return GEOMETRY_SIZE(form, request->frame, dim, at_point * n_points);
 }
 
+/* The kernels multiply by cofactors twice before they divide by the determinant. */
+static bool suits_multilinear_form(const setup_request *request, const cell_geometry *cell)
+{
+    return request->precision == SUMAC_FLOAT64 || request->frame == FRAME_NONE ||
+           size_is_moderate(geometry_size(cell));
+}
+
 void fill_forms(const setup_request *request, const geometry_tables *tables, uint8_t *forms)
 {
     const cell_domain *domain = request->domain;
@@ -37,6 +44,7 @@ void fill_forms(const setup_request *request, const geometry_tables *tables, uin
             const cell_geometry cell = geometry_load(tables, domain->active[k]);
             const int needed = geometry_form(&cell);
             if (needed > form) form = needed;
+            if (form == FORM_MULTILINEAR && !suits_multilinear_form(request, &cell)) form = FORM_STORED;
         }
         forms[domain->active[k]] = (uint8_t)form;
     }

@@ -101,40 +101,6 @@ void geometry_monomials(const cell_geometry *cell, double monomials[8][3])
     for (int i = 0; i < cell->dim; i++) monomials[0][i] += cell->origin[i];
 }
 
-static bool is_multilinear(const cell_geometry *cell, double monomials[8][3], double tolerance)
-{
-    const int n = nodes_per_axis(cell), n_nodes = int_power(n, cell->dim);
-    for (int node = 0; node < n_nodes && n > 2; node++) {
-        const int at[3] = {node % n, node / n % n, node / (n * n)};
-        double products[8] = {1};
-        for (int a = 0; a < 3; a++)
-            for (int m = 0; m < 1 << a; m++) products[m + (1 << a)] = products[m] * at[a] / (n - 1);
-        for (int i = 0; i < cell->dim; i++) {
-            double gap = cell->nodes[node * cell->dim + i];
-            for (int m = 0; m < 8; m++) gap -= products[m] * monomials[m][i];
-            if (fabs(gap) > tolerance) return false;
-        }
-    }
-    return true;
-}
-
-int geometry_form(const cell_geometry *cell)
-{
-    double monomials[8][3], size = 0;
-    relative_monomials(cell, monomials);
-    for (int i = 0; i < cell->dim; i++)
-        size = fmax(size, fabs(cell->origin[i]) + fabs(monomials[1][i]) + fabs(monomials[2][i]) +
-                              fabs(monomials[4][i]));
-    /* A mixed term sums eight coordinates, each rounded by up to half a unit in the last place, maybe twice.
-     */
-    const double tolerance = 8 * DBL_EPSILON * size;
-    if (!is_multilinear(cell, monomials, tolerance)) return FORM_STORED;
-    for (int m = 3; m < 8; m++)
-        for (int i = 0; i < 3 && m != 4; i++)
-            if (fabs(monomials[m][i]) > tolerance) return FORM_MULTILINEAR;
-    return FORM_AFFINE;
-}
-
 /* Sweeps the nodes to the points, differentiating along the axis `along`, if that is one. */
 static void sweep_to_points(const cell_geometry *cell, int along, double *out)
 {
@@ -243,17 +209,26 @@ static void find_frames(const cell_geometry *cell, int frame, bool face, int n, 
         invert_points(3, FRAME_FULL, false, n, weights, tangents, step, cell->frames);
 }
 
+static matrix tangents_at_centre(int dim, double monomials[8][3])
+{
+    matrix t = {{{0}, {0}, {0, 0, 1}}};
+    for (int a = 0; a < dim; a++) {
+        const int own = 1 << a, b = 1 << (a + 1) % 3, c = 1 << (a + 2) % 3;
+        for (int i = 0; i < dim; i++)
+            t.at[a][i] =
+                monomials[own][i] + (monomials[own + b][i] + monomials[own + c][i]) / 2 + monomials[7][i] / 4;
+    }
+    return t;
+}
+
 void geometry_find_centre(const cell_geometry *cell, int frame)
 {
     const double weight = 1;
     double monomials[8][3];
     relative_monomials(cell, monomials);
-    for (int a = 0; a < cell->dim; a++) {
-        const int own = 1 << a, b = 1 << (a + 1) % 3, c = 1 << (a + 2) % 3;
-        for (int i = 0; i < cell->dim; i++)
-            scratch_array(cell, TANGENTS + a)[i] =
-                monomials[own][i] + (monomials[own + b][i] + monomials[own + c][i]) / 2 + monomials[7][i] / 4;
-    }
+    const matrix t = tangents_at_centre(cell->dim, monomials);
+    for (int a = 0; a < cell->dim; a++)
+        for (int i = 0; i < cell->dim; i++) scratch_array(cell, TANGENTS + a)[i] = t.at[a][i];
     find_frames(cell, frame, false, 1, &weight);
 }
 
@@ -262,4 +237,95 @@ void geometry_find_frames(const cell_geometry *cell, int frame)
     const geometry_tables *tables = cell->tables;
     for (int a = 0; a < cell->dim; a++) sweep_to_points(cell, a, scratch_array(cell, TANGENTS + a));
     find_frames(cell, frame, tables->domain->faces != NULL, tables->n_points, tables->weights);
+}
+
+static cell_size size_at_centre(const cell_geometry *cell, double monomials[8][3])
+{
+    const matrix t = tangents_at_centre(cell->dim, monomials), c = cofactors(t);
+    const double volume = fabs(dot(t.at[0], c.at[0])), *across = c.at[cell->dim - 1];
+    double edge = 0, side = 0; /* the squares of the largest */
+    for (int a = 0; a < cell->dim; a++) {
+        const double own_edge = dot(t.at[a], t.at[a]), own_side = dot(c.at[a], c.at[a]);
+        edge = own_edge > edge ? own_edge : edge;
+        side = own_side > side ? own_side : side;
+    }
+    return (cell_size){volume / sqrt(side), sqrt(edge),
+                       cell->tables->domain->faces ? sqrt(dot(across, across)) : volume};
+}
+
+cell_size geometry_size(const cell_geometry *cell)
+{
+    double monomials[8][3];
+    relative_monomials(cell, monomials);
+    return size_at_centre(cell, monomials);
+}
+
+/* Sets `gaps` to how far the nodes lie from the map through the corners, along each axis of space. */
+static void find_curvature(const cell_geometry *cell, double monomials[8][3], double gaps[3])
+{
+    const int n = nodes_per_axis(cell), n_nodes = int_power(n, cell->dim);
+    for (int node = 0; node < n_nodes && n > 2; node++) {
+        const int at[3] = {node % n, node / n % n, node / (n * n)};
+        double products[8] = {1};
+        for (int a = 0; a < 3; a++)
+            for (int m = 0; m < 1 << a; m++) products[m + (1 << a)] = products[m] * at[a] / (n - 1);
+        for (int i = 0; i < cell->dim; i++) {
+            double gap = cell->nodes[node * cell->dim + i];
+            for (int m = 0; m < 8; m++) gap -= products[m] * monomials[m][i];
+            if (fabs(gap) > gaps[i]) gaps[i] = fabs(gap);
+        }
+    }
+}
+
+/* A gap is dropped only if the rounding of its own coordinate explains it, and if it is nothing beside the
+ * cell's thickness. Far from the origin the first alone would flatten a thin wedge. */
+static bool are_negligible(const cell_geometry *cell, double monomials[8][3], const double gaps[3])
+{
+    const double share_of_thickness = 0x1p-33;
+    double largest = 0;
+    for (int i = 0; i < cell->dim; i++) {
+        const double size =
+            fabs(cell->origin[i]) + fabs(monomials[1][i]) + fabs(monomials[2][i]) + fabs(monomials[4][i]);
+        /* A mixed term sums eight coordinates, each rounded by up to half a unit in the last place, maybe
+         * twice. */
+        if (gaps[i] > 8 * DBL_EPSILON * size) return false;
+        if (gaps[i] > largest) largest = gaps[i];
+    }
+    return largest == 0 || largest <= share_of_thickness * size_at_centre(cell, monomials).thickness;
+}
+
+int geometry_form(const cell_geometry *cell)
+{
+    double monomials[8][3], gaps[3] = {0};
+    relative_monomials(cell, monomials);
+    find_curvature(cell, monomials, gaps);
+    if (!are_negligible(cell, monomials, gaps)) return FORM_STORED;
+    for (int m = 3; m < 8; m++)
+        for (int i = 0; i < 3 && m != 4; i++)
+            if (fabs(monomials[m][i]) > gaps[i]) gaps[i] = fabs(monomials[m][i]);
+    return are_negligible(cell, monomials, gaps) ? FORM_AFFINE : FORM_MULTILINEAR;
+}
+
+sumac_status geometry_check_float32(const geometry_tables *tables, bool *extreme)
+{
+    const cell_domain *domain = tables->domain;
+    double least = INFINITY, most = 0;
+    bool moderate = true;
+#pragma omp parallel for reduction(min : least) reduction(max : most) reduction(& : moderate)
+    for (sumac_index k = 0; k < domain->n_active; k++) {
+        const cell_geometry cell = geometry_load(tables, domain->active[k]);
+        const cell_size size = geometry_size(&cell);
+        least = size.measure < least ? size.measure : least;
+        most = size.measure > most ? size.measure : most;
+        moderate &= size_is_moderate(size);
+    }
+    *extreme = !moderate;
+    /* The lower limit leaves room for the weights of the points. */
+    const bool too_small = least < 0x1p12 * FLT_MIN;
+    if (!too_small && most <= 0x1p-8 * FLT_MAX) return SUMAC_OK;
+    const char *const measures[] = {"length", "area", "volume"};
+    return FAIL(SUMAC_ERROR_LIMIT,
+                "a %s has the %s %.2g, which is too %s for float32: use float64, or another unit of length",
+                domain->faces ? "face" : "cell", measures[domain->mesh->dim - 1 - (domain->faces != NULL)],
+                too_small ? least : most, too_small ? "small" : "large");
 }

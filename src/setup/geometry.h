@@ -32,8 +32,27 @@ typedef struct {
 
 cell_geometry geometry_load(const geometry_tables *tables, sumac_index row);
 
-/** FORM_AFFINE, FORM_MULTILINEAR or FORM_STORED, up to the rounding of the coordinates. */
+/** FORM_AFFINE, FORM_MULTILINEAR or FORM_STORED. It drops no more than the rounding of the coordinates, and
+ * never more than 1.2e-10 of the cell's thickness. */
 int geometry_form(const cell_geometry *cell);
+
+/** Of the parallelepiped that a cell resembles at its centre. */
+typedef struct {
+    double thickness, length; /* its least height and its longest edge */
+    double measure;           /* its volume, or in a domain of faces the area of that side */
+} cell_size;
+
+cell_size geometry_size(const cell_geometry *cell);
+
+/** Whether float32 has room for the fourth power of the cell's size, times the numbers of a problem. */
+static inline bool size_is_moderate(cell_size size)
+{
+    return size.thickness >= 0x1p-16 && size.length <= 0x1p16;
+}
+
+/** Fails with SUMAC_ERROR_LIMIT if float32 cannot hold the measure of an active cell or face. Sets `extreme`
+ * if the size of one is not moderate. */
+sumac_status geometry_check_float32(const geometry_tables *tables, bool *extreme);
 
 /** The record of the multilinear form (see layout.h). */
 void geometry_monomials(const cell_geometry *cell, double monomials[8][3]);
