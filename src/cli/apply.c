@@ -1,4 +1,5 @@
 /* sumac apply: one operator on one field, and numbers that do not depend on the numbering. */
+#include <float.h>
 #include <math.h>
 
 #include "command.h"
@@ -52,6 +53,25 @@ static outcome apply_repeatedly(const problem *task, int repeat, vector_pair *wo
     return result;
 }
 
+/* A result below float32's range has lost its digits, or has become zero. A linear operator tells the second
+ * from a true zero by its result for a multiple of the field. Overwrites the vectors in that case. */
+static outcome check_underflow(const problem *task, vector_pair *work)
+{
+    double field = 0, result = 0;
+    sumac_status status = sumac_vector_norm(work->x, SUMAC_NORM_MAX, &field);
+    if (!status) status = sumac_vector_norm(work->y, SUMAC_NORM_MAX, &result);
+    if (status || result >= FLT_MIN) return check(status);
+    if (result == 0 && task->op_info.linear && field >= FLT_MIN) {
+        status = sumac_vector_scale(work->x, ldexp(1, -ilogb(field)));
+        if (!status) status = sumac_vector_scale(work->x, 0x1p60);
+        if (!status) status = sumac_operator_apply(task->op, work->x, work->y);
+        if (!status) status = sumac_vector_norm(work->y, SUMAC_NORM_MAX, &result);
+    }
+    if (status || result == 0 || !isfinite(result)) return check(status);
+    return REFUSE("%s: the result is too small for float32: use --precision float64, or other units",
+                  task->mesh_name);
+}
+
 static outcome report_finite(const problem *task, const char *key, double value, report *out)
 {
     if (!isfinite(value))
@@ -85,6 +105,7 @@ static outcome apply_and_report(problem *task, expression *field, int repeat, re
     if (!result) result = check(sumac_vector_norm(work.y, SUMAC_NORM_2, &norm));
     if (!result) result = report_finite(task, "energy", energy, out);
     if (!result) result = report_finite(task, "norm", norm, out);
+    if (!result && task->op_info.precision == SUMAC_FLOAT32) result = check_underflow(task, &work);
     if (!result && task->op_info.linear) result = report_trace(task, work.y, out);
     if (!result) report_checksum(out, checksum);
     vector_pair_destroy(&work);
