@@ -34,7 +34,9 @@ static sumac_status add_cells(operator_term *term, cell_arguments *args, double 
     double *results = NULL;
     args->n_batches = term->setup.schedule.n_batches;
     sumac_status status = ALLOCATE(results, schedule_slots(&term->setup.schedule) * size);
-    if (!status && args->n_batches) status = term_collect(term, args, size, results);
+    if (!status && args->n_batches)
+        status = term_collect(
+            term, args, size * (int64_t)(sizeof *results / precision_size(term->form->precision)), results);
     for (int k = 0; k < count && !status; k++) values[k] += weight * sum_over_cells(term, results, first + k);
     free(results);
     return status;
