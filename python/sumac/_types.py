@@ -126,7 +126,7 @@ solver_options = sized("solver_options", method=method, preconditioner=precondit
     float64_levels=c_int, coarse_size=c_int, coarse_method=coarse_method, coarse_solve=apply_function,
     coarse_setup=c_void_p)
 solve_result = sized("solve_result", reason=c_int, iterations=c_int, residual=real, linear_iterations=c_int)
-solver_info = sized("solver_info", levels=c_int, coarse_unknowns=i64, coarse=text)
+solver_info = sized("solver_info", levels=c_int, coarse_unknowns=i64, coarse=text, precision=precision)
 newton_options = sized("newton_options", jacobian=operator, typical=real, linear=POINTER(solver_options),
     tolerance=real, absolute_tolerance=real, max_iterations=c_int, monitor=monitor, context=c_void_p)
 # fmt: on
