@@ -1,6 +1,7 @@
 #include <math.h>
 #include <sumac/parameters.h>
 
+#include "core/threads.h"
 #include "operator/operator.h"
 #include "setup/geometry.h"
 
@@ -168,7 +169,7 @@ sumac_status sumac_operator_set_output(sumac_operator *op, const char *name, sum
 
 static void fill_positions(const geometry_tables *tables, double *positions)
 {
-#pragma omp parallel for
+#pragma omp parallel for num_threads(threads_available())
     for (sumac_index row = 0; row < tables->domain->n_rows; row++) {
         const cell_geometry cell = geometry_load(tables, row);
         double *to = positions + (int64_t)row * tables->n_points * cell.dim;

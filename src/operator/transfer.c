@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/threads.h"
 #include "space/slots.h"
 
 /* How the cells of a space lie in those of a coarser one. */
@@ -161,7 +162,7 @@ sumac_status transfer_between(const sumac_operator *fine, const sumac_operator *
     if (!status) status = mark_fixed(coarse->output, &coarse_fixed);
     if (!status) status = transfer_create_mirrors(out, &mirrors);
     if (!status) {
-#pragma omp parallel for
+#pragma omp parallel for num_threads(threads_available())
         for (int64_t unit = 0; unit < n_units; unit++) fill_unit(&pair, coarse_fixed, unit, &mirrors);
         choose_owners(&pair, n_units * pair.fine->nodes_per_cell, mirrors.fine_map.host);
         list_parts(space_local_unknowns(space), (sumac_index)(n_units * space->nodes_per_cell), &mirrors);

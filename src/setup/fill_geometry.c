@@ -1,6 +1,7 @@
 #include <float.h>
 #include <math.h>
 
+#include "core/threads.h"
 #include "setup/fill.h"
 
 /* Writes entries one after another into a record. */
@@ -37,7 +38,7 @@ static bool suits_multilinear_form(const setup_request *request, const cell_geom
 void fill_forms(const setup_request *request, const geometry_tables *tables, uint8_t *forms)
 {
     const cell_domain *domain = request->domain;
-#pragma omp parallel for
+#pragma omp parallel for num_threads(threads_available())
     for (sumac_index k = 0; k < domain->n_active; k++) {
         int form = request->least_form;
         if (form != FORM_STORED) {
@@ -112,7 +113,7 @@ void fill_geometry(const setup_request *request, const geometry_tables *tables, 
 {
     const int lanes = request->packing.patches ? schedule->batch_cells : request->packing.lanes;
     bool separable = request->frame != FRAME_FULL;
-#pragma omp parallel for schedule(dynamic, 64) reduction(& : separable)
+#pragma omp parallel for schedule(dynamic, 64) reduction(& : separable) num_threads(threads_available())
     for (sumac_index b = 0; b < schedule->n_batches; b++) {
         const cell_batch *batch = &schedule->batches[b];
         const sumac_index *rows = schedule->rows + (int64_t)b * schedule->batch_cells;

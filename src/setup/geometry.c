@@ -5,6 +5,7 @@
 #include <omp.h>
 #include <string.h>
 
+#include "core/threads.h"
 #include "setup/layout.h"
 
 /* A thread's scratch space, in arrays of equal size. */
@@ -311,7 +312,7 @@ sumac_status geometry_check_float32(const geometry_tables *tables, bool *extreme
     const cell_domain *domain = tables->domain;
     double least = INFINITY, most = 0;
     bool moderate = true;
-#pragma omp parallel for reduction(min : least) reduction(max : most) reduction(& : moderate)
+#pragma omp parallel for reduction(min : least) reduction(max : most) reduction(& : moderate) num_threads(threads_available())
     for (sumac_index k = 0; k < domain->n_active; k++) {
         const cell_geometry cell = geometry_load(tables, domain->active[k]);
         const cell_size size = geometry_size(&cell);
