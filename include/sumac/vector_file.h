@@ -12,8 +12,8 @@
 
 SUMAC_BEGIN_C
 
-/** Collective. Saves the vector, and what identifies its space; `space` may be NULL. The file is written
- * under another name and then renamed, so a failure or a kill leaves an older one whole. */
+/** Collective. Saves the vector, and what identifies its space; `space` may be NULL. The file takes its
+ * place only once it is complete, so a failure or a kill leaves an older one whole. */
 SUMAC_API sumac_status sumac_vector_save(const sumac_vector *vector, const sumac_space *space,
                                          const char *path);
 

@@ -1,5 +1,6 @@
 /* The sumac program: picks the command, reads its options, runs it and prints its report. */
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -69,8 +70,29 @@ static outcome dispatch(int argc, char **argv)
     return OUTCOME_OK;
 }
 
+static void clean_up_and_end(int number)
+{
+    sumac_remove_partial_files();
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+/* A signal that the caller ignores, as nohup does, stays ignored. */
+static void handle_signals(void)
+{
+    static const int endings[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU, SIGUSR1, SIGUSR2, SIGALRM};
+    struct sigaction ours = {.sa_handler = clean_up_and_end}, found;
+    sigfillset(&ours.sa_mask);
+    for (size_t k = 0; k < sizeof endings / sizeof *endings; k++)
+        if (!sigaction(endings[k], NULL, &found) && found.sa_handler == SIG_DFL)
+            sigaction(endings[k], &ours, NULL);
+    /* Past a limit on the size of files, fail with a message. */
+    signal(SIGXFSZ, SIG_IGN);
+}
+
 int main(int argc, char **argv)
 {
+    handle_signals();
     outcome result = ranks_start();
     if (!result) result = dispatch(argc, argv);
     if (!result && (fflush(stdout) != 0 || ferror(stdout)))

@@ -211,9 +211,7 @@ sumac_status sumac_solution_write(const sumac_space *space, const sumac_vector *
 sumac_status sumac_solution_check_path(const char *path)
 {
     if (REQUIRE(path)) return SUMAC_ERROR_ARGUMENT;
-    output_file file = {0};
     sumac_status status = check_suffix(path);
-    if (!status) status = output_open(path, &file);
-    output_close(&file);
+    if (!status) status = output_check(path);
     return status ? name_fail_about(path, status) : SUMAC_OK;
 }

@@ -1,8 +1,10 @@
 /* The HDF5 lock, error handling, files and groups. */
 #include "mesh/formats/hdf.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <string.h>
+#include <sys/file.h>
 
 #include "core/lock.h"
 
@@ -69,21 +71,42 @@ static herr_t refuse_external_link(const char *parent_file, const char *parent_g
     return -1;
 }
 
+herr_t hdf_disable_locking(hid_t access)
+{
+#if H5_VERSION_GE(1, 12, 1) || (H5_VERSION_GE(1, 10, 7) && H5_VERS_MINOR == 10)
+    return H5Pset_file_locking(access, false, true);
+#else
+    return access < 0 ? -1 : 0;
+#endif
+}
+
+/* Where locks work they are kept, since they hold off a reader from a file that is being written. */
+static bool refuses_locks(const input *in)
+{
+    const int descriptor = fileno(in->stream);
+    if (flock(descriptor, LOCK_SH | LOCK_NB)) return errno != EWOULDBLOCK;
+    flock(descriptor, LOCK_UN);
+    return false;
+}
+
 sumac_status hdf_open(const char *path, hdf_file *file)
 {
     input in = {0};
     sumac_status status = input_open(path, &in);
     if (!status && !hdf_has_signature(&in)) status = FAIL(SUMAC_ERROR_FILE, "it is not an HDF5 file");
-    *file = (hdf_file){.size = in.size};
+    *file = (hdf_file){.size = in.size, .lacks_locks = !status && refuses_locks(&in)};
     input_close(&in);
     if (status) return status;
     file->access = H5Pcreate(H5P_DATASET_ACCESS);
-    if (H5Pset_elink_cb(file->access, refuse_external_link, NULL) >= 0)
-        file->id = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
+    const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+    if (H5Pset_elink_cb(file->access, refuse_external_link, NULL) >= 0 &&
+        (!file->lacks_locks || hdf_disable_locking(access) >= 0))
+        file->id = H5Fopen(path, H5F_ACC_RDONLY, access);
     if (file->id <= 0) {
         status = hdf_fail("HDF5 cannot open", "the file");
         hdf_close(file);
     }
+    hdf_release(access);
     return status;
 }
 

@@ -8,7 +8,8 @@
 #include "mesh/formats/numbers.h"
 
 /** All our calls of HDF5 and netCDF lie between hdf_enter and hdf_leave. That keeps our other threads out,
- *  and turns off the printing of errors until the host's handler is put back. Turns may nest. */
+ *  and turns off the printing of errors until the host's handler is put back. The pairs may nest. Never wait
+ *  for another rank in between: its thread may be waiting there for one of ours. */
 typedef struct {
     unsigned is_version_2;
     H5E_auto2_t handler;
@@ -30,10 +31,14 @@ typedef struct {
     hid_t id;
     hid_t access; /* for links and datasets */
     int64_t size;
-    bool is_source; /* of a virtual dataset, so it may have none itself */
+    bool is_source;   /* of a virtual dataset, so it may have none itself */
+    bool lacks_locks; /* its file system does */
 } hdf_file;
 
 bool hdf_has_signature(const input *in);
+
+/** In a list of file access properties. HDF5 before 1.10.7, and 1.12.0, obey only HDF5_USE_FILE_LOCKING. */
+herr_t hdf_disable_locking(hid_t access);
 
 /** The message does not name the file. */
 sumac_status hdf_open(const char *path, hdf_file *file);

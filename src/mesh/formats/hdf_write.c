@@ -32,21 +32,28 @@ static void check(hdf_output *out, int64_t result, const char *path)
     if (result < 0 && !out->status) out->status = hdf_fail("HDF5 cannot write", path);
 }
 
+/* Nobody else knows of a draft, so it needs no lock, which some file systems would refuse. HDF5's default
+ * driver resolves a link to the file's name, and fails if there is none. Its driver for streams writes the
+ * same bytes. */
+static hid_t draft_access(hdf_output *out)
+{
+    const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+    check(out, hdf_disable_locking(access), "the file");
+    if (!out->file.is_named) check(out, H5Pset_fapl_stdio(access), "the file");
+    return access;
+}
+
 void hdf_create(const char *path, hdf_output *out)
 {
     *out = (hdf_output){0};
     out->status = output_open(path, &out->file);
     if (!make_room(out, 0)) return;
-    const hid_t creation = H5Pcreate(H5P_FILE_CREATE), access = H5Pcreate(H5P_FILE_ACCESS);
+    const hid_t creation = H5Pcreate(H5P_FILE_CREATE), access = draft_access(out);
     out->links = H5Pcreate(H5P_LINK_CREATE);
     out->creation = H5Pcreate(H5P_DATASET_CREATE);
     check(out, H5Pset_obj_track_times(creation, false), "the file");
     check(out, H5Pset_obj_track_times(out->creation, false), "the file");
     check(out, H5Pset_create_intermediate_group(out->links, true), "the file");
-#ifdef H5_USE_FILE_LOCKING
-    /* A program that another thread starts would inherit the lock, and keep it after we close the file. */
-    check(out, H5Pset_file_locking(access, false, true), "the file");
-#endif
     if (!out->status) out->id = H5Fcreate(out->file.temporary.chars, H5F_ACC_TRUNC, creation, access);
     check(out, out->id, "the file");
     hdf_release(creation);
@@ -131,10 +138,11 @@ void hdf_write_text_attribute(hdf_output *out, const char *path, const char *nam
  * file could be cut off unnoticed. */
 static int64_t measure_closed_file(hdf_output *out)
 {
-    const hid_t file = H5Fopen(out->file.temporary.chars, H5F_ACC_RDONLY, H5P_DEFAULT);
+    const hid_t access = draft_access(out), file = H5Fopen(out->file.temporary.chars, H5F_ACC_RDONLY, access);
     const int64_t size = file < 0 ? file : H5Fget_file_image(file, NULL, 0);
     check(out, size, "the file");
     hdf_release(file);
+    hdf_release(access);
     return size;
 }
 

@@ -1,4 +1,5 @@
-/* Files that appear only once they are complete. Each is written under another name beside its place. */
+/* Files that appear only once they are complete. Until then a file has no name, so it vanishes however the
+ * process ends. Where the file system has no such files, it is a hidden `.part` file beside its place. */
 #pragma once
 
 #include <stdbool.h>
@@ -8,8 +9,10 @@
 /** Starts zeroed. No message here names the file. */
 typedef struct {
     const char *path;      /* borrowed */
-    text_buffer temporary; /* empty unless a file of that name exists */
+    text_buffer temporary; /* the path by which the draft can be opened again; empty unless there is one */
     int descriptor;
+    bool is_named; /* the draft is a `.part` file */
+    int entry;     /* of that name, in the list of partial files */
 } output_file;
 
 /** Refuses a `path` that names something other than a regular file. */
@@ -23,8 +26,14 @@ sumac_status output_truncate(output_file *file, int64_t size);
 /** Puts the file in its place. */
 sumac_status output_commit(output_file *file);
 
+/** The same for two that belong together. Both are on the disk before either takes its place. */
+sumac_status output_commit_pair(output_file *first, output_file *second);
+
 /** Removes the file, unless it was committed. */
 void output_close(output_file *file);
+
+/** Fails as output_open would, and leaves nothing. */
+sumac_status output_check(const char *path);
 
 /** Whether both paths lead to one existing file. */
 bool output_is_same_file(const char *path, const char *other);
