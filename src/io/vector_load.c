@@ -68,31 +68,31 @@ static sumac_status check_geometry(const hdf_file *file, const space_fingerprint
     return SUMAC_OK;
 }
 
-static sumac_status check_space(const hdf_file *file, const sumac_space *space, int64_t length,
-                                file_order *order)
+static sumac_status check_order(const hdf_file *file, const sumac_space *space, bool by_cells)
 {
     if (integer_of(file, "dim") < 0)
         return FAIL(SUMAC_ERROR_ARGUMENT, "the vector was saved without a space: load it without one");
-    const bool by_cells = integer_of(file, "version") == IN_CELL_ORDER;
     if (by_cells && space->host_map) return OTHER_SPACE("it was not saved in a host's numbering");
     if (!by_cells && space_comm(space))
         return FAIL(SUMAC_ERROR_UNSUPPORTED,
                     "it was saved from a whole mesh, in a numbering that a part cannot know: save it from a "
                     "partitioned mesh, which may be on one rank");
-    space_fingerprint print = {0};
-    const sumac_status status =
-        by_cells ? order_by_cells(space, SUMAC_OK, order, &print) : space_fingerprint_of(space, NULL, &print);
-    if (status) return status;
+    return SUMAC_OK;
+}
+
+static sumac_status check_space(const hdf_file *file, const sumac_space *space, int64_t length,
+                                const space_fingerprint *print)
+{
     const char *const names[] = {"dim", "degree", "components", "cells"};
-    const int64_t wanted[] = {print.dim, print.degree, print.components, print.cells};
+    const int64_t wanted[] = {print->dim, print->degree, print->components, print->cells};
     for (int i = 0; i < 4; i++)
         if (integer_of(file, names[i]) != wanted[i])
             return OTHER_SPACE("it has %s %" PRId64 ", not %" PRId64, names[i], integer_of(file, names[i]),
                                wanted[i]);
     if (length != space_global_unknowns(space) ||
-        !has_text(file, "numbering", hash_text(print.numbering).text))
+        !has_text(file, "numbering", hash_text(print->numbering).text))
         return OTHER_SPACE("its unknowns are numbered differently");
-    return check_geometry(file, &print);
+    return check_geometry(file, print);
 }
 
 /* Checks all entries, and copies them into `target` or `order` unless that is NULL. */
@@ -129,20 +129,78 @@ static sumac_status load_entries(const hdf_file *file, const vector_stream *stre
     return status;
 }
 
-/* Each rank reads the whole file, and keeps its entries. No vector changes unless all can. */
-static sumac_status load_in_order(const hdf_file *file, const vector_stream *stream, file_order *order,
-                                  sumac_vector *vector)
+/* Each rank reads the whole file, and keeps its entries in the order's values. */
+static sumac_status pick_entries(const hdf_file *file, const vector_stream *stream, file_order *order,
+                                 const sumac_vector *vector)
 {
     if (order->total != stream->length)
         return FAIL(SUMAC_ERROR_ARGUMENT,
                     "it has %" PRId64 " entries, but the ranks' vectors have %" PRId64 " in all",
                     stream->length, order->total);
-    sumac_status status = vector_check_resize(vector, order->count);
-    if (!status) status = read_entries(file, stream, NULL, order);
-    status = comm_agree(order->comm, status);
-    if (status) return status;
-    const sumac_vector own = vector_view(stream->buffer->device, order->values, order->count, SUMAC_FLOAT64);
-    return sumac_vector_copy(&own, vector);
+    const sumac_status status = vector_check_resize(vector, order->count);
+    return status ? status : read_entries(file, stream, NULL, order);
+}
+
+/* The steps that call HDF5 each take its lock, and those between them wait for other ranks. */
+typedef struct {
+    const sumac_space *space;
+    hdf_file file;
+    vector_stream stream;
+    bool by_cells;
+    file_order order;
+    space_fingerprint print;
+} vector_source;
+
+static sumac_status open_source(const char *path, vector_source *source)
+{
+    const hdf_turn lock = hdf_enter();
+    sumac_status status = hdf_open(path, &source->file);
+    if (!status) status = check_format(&source->file);
+    if (!status) status = open_entries(&source->file, &source->stream);
+    source->by_cells = !status && integer_of(&source->file, "version") == IN_CELL_ORDER;
+    if (!status && source->space) status = check_order(&source->file, source->space, source->by_cells);
+    hdf_leave(lock);
+    return status;
+}
+
+static sumac_status find_order(sumac_comm *comm, const sumac_vector *vector, vector_source *source)
+{
+    if (!source->space)
+        return comm ? order_by_ranks(comm, SUMAC_OK, vector->length, &source->order) : SUMAC_OK;
+    return source->by_cells ? order_by_cells(source->space, SUMAC_OK, &source->order, &source->print)
+                            : space_fingerprint_of(source->space, NULL, &source->print);
+}
+
+static sumac_status read_source(vector_source *source, sumac_vector *vector)
+{
+    const hdf_turn lock = hdf_enter();
+    const hdf_file *file = &source->file;
+    sumac_status status =
+        source->space ? check_space(file, source->space, source->stream.length, &source->print) : SUMAC_OK;
+    if (!status)
+        status = source->order.places ? pick_entries(file, &source->stream, &source->order, vector)
+                                      : load_entries(file, &source->stream, vector);
+    hdf_leave(lock);
+    return status;
+}
+
+/* No vector changes unless all can. */
+static sumac_status take_entries(const vector_source *source, sumac_vector *vector)
+{
+    const file_order *order = &source->order;
+    const sumac_vector own =
+        vector_view(source->stream.buffer->device, order->values, order->count, SUMAC_FLOAT64);
+    const sumac_status status = comm_agree(order->comm, SUMAC_OK);
+    return status ? status : sumac_vector_copy(&own, vector);
+}
+
+static void close_source(vector_source *source)
+{
+    const hdf_turn lock = hdf_enter();
+    order_free(&source->order);
+    stream_close(&source->stream);
+    hdf_close(&source->file);
+    hdf_leave(lock);
 }
 
 sumac_status sumac_vector_load(const char *path, const sumac_space *space, sumac_vector *vector)
@@ -150,24 +208,14 @@ sumac_status sumac_vector_load(const char *path, const sumac_space *space, sumac
     sumac_comm *comm = space_comm(space) ? space_comm(space) : vector_comm(vector);
     if (REQUIRE(path) || REQUIRE(vector)) return comm_refuse(comm, SUMAC_ERROR_ARGUMENT);
     comm_enter(comm);
-    file_order order = {0};
-    const hdf_turn turn = hdf_enter();
-    hdf_file file = {0};
-    vector_stream stream = {0};
+    vector_source source = {.space = space};
     sumac_status status =
         comm_check_same(comm, vector_check_ranks(vector, space), space != NULL, "the spaces");
-    if (!status) status = hdf_open(path, &file);
-    if (!status) status = check_format(&file);
-    if (!status) status = open_entries(&file, &stream);
-    if (!status && space) status = check_space(&file, space, stream.length, &order);
-    if (!status && !space && comm) status = order_by_ranks(comm, status, vector->length, &order);
-    if (!status)
-        status = order.places ? load_in_order(&file, &stream, &order, vector)
-                              : load_entries(&file, &stream, vector);
-    order_free(&order);
-    stream_close(&stream);
-    hdf_close(&file);
-    hdf_leave(turn);
+    if (!status) status = open_source(path, &source);
+    if (!status) status = find_order(comm, vector, &source);
+    if (!status) status = read_source(&source, vector);
+    if (!status && source.order.places) status = take_entries(&source, vector);
+    close_source(&source);
     status = comm_agree(comm, status);
     return status ? name_fail_about(path, status) : SUMAC_OK;
 }

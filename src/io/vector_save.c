@@ -18,8 +18,17 @@ static sumac_status create_dataset(hdf_output *out, const sumac_vector *vector, 
     return status;
 }
 
+/* Other threads may use HDF5 while this one waits for the ranks. */
+static sumac_status gather_piece(file_order *order, int64_t first, const sumac_vector *piece, hdf_turn *lock)
+{
+    hdf_leave(*lock);
+    const sumac_status status = order_gather(order, SUMAC_OK, first, piece->length, piece);
+    *lock = hdf_enter();
+    return status;
+}
+
 static sumac_status write_entries(hdf_output *out, const sumac_vector *vector, file_order *order,
-                                  uint64_t *checksum)
+                                  hdf_turn *lock, uint64_t *checksum)
 {
     vector_stream stream = {0};
     sumac_status status = stream_open(vector->length, vector->precision, &stream);
@@ -27,8 +36,7 @@ static sumac_status write_entries(hdf_output *out, const sumac_vector *vector, f
     for (int64_t first = 0; !status && first < vector->length; first += stream.buffer->length) {
         sumac_vector piece = stream_piece(&stream, first);
         const sumac_vector part = vector_part(vector, first, order ? 0 : piece.length);
-        status = order ? order_gather(order, status, first, piece.length, &piece)
-                       : sumac_vector_copy(&part, &piece);
+        status = order ? gather_piece(order, first, &piece, lock) : sumac_vector_copy(&part, &piece);
         if (!status) status = stream_transfer(&stream, first, true);
         *checksum += entries_checksum(&piece, first);
     }
@@ -57,11 +65,11 @@ static void write_space(hdf_output *out, const space_fingerprint *print)
 static sumac_status write_file(const sumac_vector *vector, file_order *order, const space_fingerprint *print,
                                const char *path)
 {
-    const hdf_turn turn = hdf_enter();
+    hdf_turn lock = hdf_enter();
     hdf_output out;
     uint64_t checksum = 0;
     hdf_create(path, &out);
-    if (!out.status) out.status = write_entries(&out, vector, order, &checksum);
+    if (!out.status) out.status = write_entries(&out, vector, order, &lock, &checksum);
     hdf_write_text_attribute(&out, VECTOR_DATASET, "format", VECTOR_FORMAT);
     write_integer(&out, "version", order && print ? IN_CELL_ORDER : IN_OWN_ORDER);
     hdf_write_text_attribute(&out, VECTOR_DATASET, "precision", precision_name(vector->precision));
@@ -71,7 +79,7 @@ static sumac_status write_file(const sumac_vector *vector, file_order *order, co
     sumac_status status = hdf_finish(&out);
     if (!status) status = output_commit(&out.file);
     hdf_output_close(&out);
-    hdf_leave(turn);
+    hdf_leave(lock);
     return status;
 }
 
