@@ -6,6 +6,7 @@
 
 #include <sumac/assemble.h>
 #include <sumac/base.h>
+#include <sumac/bodies.h>
 #include <sumac/cell_data.h>
 #include <sumac/comm.h>
 #include <sumac/constraints.h>

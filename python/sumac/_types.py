@@ -61,6 +61,8 @@ precision = enum("precision", "float64", "float32")
 quadrature = enum("quadrature", "gauss", "lobatto")
 node_order = enum("node_order", "vtk", "tensor")
 tag_kind = enum("tag_kind", "cell", "face")
+coincident = enum("coincident", "default", "merge", "crack")
+overlap = enum("overlap", "refuse", "allow")
 geometry = enum("geometry", "auto", "stored")
 fixed_diagonal = enum("fixed_diagonal", "one", "zero")
 domain = enum("domain", "cells", "faces")
@@ -81,7 +83,7 @@ device_info = sized("device_info", backend=text, name=text, description=text, no
 
 mesh_arrays = sized("mesh_arrays", cell_type=c_int, nodes_per_cell=c_int, node_order=node_order, n_points=i64,
     points=POINTER(real), n_cells=i64, cells=POINTER(i64), cell_tags=POINTER(i32), n_tagged_faces=i64,
-    tagged_faces=POINTER(i64), face_tags=POINTER(i32))
+    tagged_faces=POINTER(i64), face_tags=POINTER(i32), coincident=coincident, overlap=overlap)
 box_options = sized("box_options", dim=c_int, cells=i64 * 3, lower=real * 3, upper=real * 3, perturb=real,
     seed=u64)
 mesh_info = sized("mesh_info", dim=c_int, cell_type=c_int, geometry_degree=c_int, cells=i64, vertices=i64,
@@ -90,7 +92,10 @@ mesh_info = sized("mesh_info", dim=c_int, cell_type=c_int, geometry_degree=c_int
 tag_info = sized("tag_info", number=i32, name=text, count=i64, boundary_count=i64)
 mesh_measures = sized("mesh_measures", volume=real, worst_quality=real, worst_cell=i64,
     worst_position=real * 3)
-read_options = sized("read_options", name=text, points=text, cells=text, tags=text, ignore_periodic=i64)
+bodies_info = sized("bodies_info", bodies=i64, coincident_faces=i64, merged_faces=i64, cells=i64 * 2,
+    position=real * 3)
+read_options = sized("read_options", name=text, points=text, cells=text, tags=text, ignore_periodic=i64,
+    coincident=coincident, overlap=overlap)
 read_report = sized("read_report", format=text, unused_points=i64, merged_points=i64, dropped_elements=i64,
     unmatched_faces=i64, turned_cells=i64, completed_cells=i64, dropped_links=i64)
 
