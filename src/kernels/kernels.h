@@ -7,6 +7,14 @@
 
 typedef struct kernel_backend kernel_backend;
 
+typedef enum {
+    KERNEL_NONE,
+    KERNEL_GENERAL,
+    KERNEL_TUNED, /* by lines, or on the CPU by SIMD lanes */
+    KERNEL_SEPARABLE,
+    KERNEL_PATCHES
+} kernel_kind;
+
 /** Starts zeroed. The caller sets the first five members, and keeps the device and the physics alive. */
 typedef struct {
     sumac_device *device;
@@ -17,6 +25,7 @@ typedef struct {
 
     setup_packing packing;
     const char *name;       /* for people */
+    kernel_kind last_run;   /* which took the cells of the latest job */
     device_array constants; /* the plan, then the tables */
     const kernel_backend *backend;
     void *state; /* the back end's */

@@ -53,7 +53,7 @@ library_sources += custom_target('kernel_sources',
     'cell/line.h', 'cell/plan.h', 'cell/point.h', 'cell/run.h',
     'cuda/batch.cuh', 'cuda/channels.cuh', 'cuda/patches.cuh', 'cuda/separable.cuh', 'cuda/vectors.cuh', 'cuda/whole_cell.cuh',
     'cuda/difference.cuh', 'cuda/general.cuh', 'cuda/lanes.cuh', 'cuda/lines.cuh', 'cuda/points.cuh',
-    'cuda/finish.cuh', 'cuda/transfer.cuh', 'cuda/tuned.cuh', 'cuda/turn.cuh',
+    'cuda/finish.cuh', 'cuda/transfer.cuh', 'cuda/tuned.cuh', 'cuda/order.cuh',
     'transfer/arguments.h', 'transfer/kernels.cuh', 'transfer/steps.h'),
   output: 'kernel_sources.c',
   command: [embed, 'kernel_sources', '@OUTPUT@', meson.project_source_root(), '@INPUT@'])

@@ -57,12 +57,13 @@ typedef struct {
 
 /* If one launch has all colors, batch b adds to y after batches[starts[b]] to batches[starts[b + 1] - 1] have
  * ended, which gives the sums of the colors' order. Each block counts the applies that it has ended, in
- * counts[block * COUNT_STEP]. Counts that share a sector of the cache would slow each other down. */
+ * counts[block * COUNT_STEP]. Counts that share a sector of the cache would slow each other down. The blocks
+ * of a launch draw their numbers from `ticket`, which is 0 between launches. */
 #define COUNT_STEP 8
 
 typedef struct {
     const int32_t *starts, *batches;
-    uint32_t *counts;
+    uint32_t *ticket, *counts;
 } wait_arrays;
 
 /* With deferred sums a color is a whole slab. Its cells write all their slots to a buffer, [slot][written

@@ -108,7 +108,7 @@ static sumac_status fill_tags(const setup_request *request, const cell_schedule 
 /* The small arrays share one allocation. These are their places in it, in 32-bit words. */
 typedef struct {
     int64_t rows, tags, fixed[SETUP_MAX_LAYOUTS], targets, sources, slice_start, patches;
-    int64_t counts, wait_starts, waits, end;
+    int64_t ticket, counts, wait_starts, waits, end;
 } list_places;
 
 static list_places place_lists(const setup_request *request, const map_lists *lists, const cell_setup *setup)
@@ -123,7 +123,8 @@ static list_places place_lists(const setup_request *request, const map_lists *li
         at.end += l ? request->layouts[l]->n_fixed : setup->n_unwritten;
     }
     if (schedule->waits.starts) {
-        at.counts = divide_up(at.end, COUNT_STEP) * COUNT_STEP;
+        at.ticket = divide_up(at.end, COUNT_STEP) * COUNT_STEP;
+        at.counts = at.ticket + COUNT_STEP;
         at.wait_starts = at.counts + (int64_t)schedule->n_batches * request->packing.blocks * COUNT_STEP;
         at.waits = at.wait_starts + schedule->n_batches + 1;
         at.end = at.waits + schedule->waits.starts[schedule->n_batches];
@@ -166,7 +167,7 @@ static void fill_sums(const sum_lists *sums, const list_places *at, int32_t *wor
 static void fill_waits(const cell_schedule *schedule, const list_places *at, int32_t *words)
 {
     const wait_lists *waits = &schedule->waits;
-    memset(words + at->counts, 0, (size_t)(at->wait_starts - at->counts) * sizeof *words);
+    memset(words + at->ticket, 0, (size_t)(at->wait_starts - at->ticket) * sizeof *words);
     memcpy(words + at->wait_starts, waits->starts, (size_t)(at->waits - at->wait_starts) * sizeof *words);
     for (int32_t k = 0; k < waits->starts[schedule->n_batches]; k++) words[at->waits + k] = waits->batches[k];
 }
@@ -204,7 +205,8 @@ static sumac_status send_lists(const setup_request *request, const bool *written
                                 .tags = request->tags ? lists + at.tags : NULL};
     for (int l = 0; l < request->n_layouts; l++) out->fixed[l] = lists + at.fixed[l];
     uint32_t *codes = out->lists.data;
-    out->waits = (wait_arrays){lists + at.wait_starts, lists + at.waits, codes + at.counts};
+    out->waits =
+        (wait_arrays){lists + at.wait_starts, lists + at.waits, codes + at.ticket, codes + at.counts};
     out->sums = (sum_arrays){codes + at.targets, codes + at.slice_start, codes + at.sources};
     out->patches = patch_lists_locate(&found->patches, lists + at.patches);
     return SUMAC_OK;

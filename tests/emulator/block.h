@@ -13,8 +13,7 @@ typedef struct {
     emulator_index blocks;
     void *shared;
     void (*barrier)(int line);
-    int started; /* blocks before this one */
-    int waited;  /* set by wait_for_previous_launch */
+    int waited; /* set by wait_for_previous_launch */
 } emulator_thread;
 
 /** A module has one for each kernel, called emulator_kernel_NAME. */

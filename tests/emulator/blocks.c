@@ -70,7 +70,6 @@ static void run_blocks(const fenced_memory *shared)
         fibers[thread] = fiber_start(thread, thread_main);
     for (unsigned turn = 0; turn < job->blocks && !has_fault(); turn++) {
         job->current->block.x = job->reversed ? job->blocks - 1 - turn : turn;
-        job->current->started = (int)turn;
         memset(shared->data, 0xff, shared->bytes);
         while (run_to_barrier() != ENDED) {
         }

@@ -73,9 +73,19 @@ void add_without_waiting(T *address, T value)
     *address += value;
 }
 
-inline int ordered_block()
+inline void prefetch(const void *)
 {
-    return emulator_current.started;
+}
+
+inline int take_ticket(uint32_t *counter)
+{
+    static int ticket;
+    if (threadIdx.x == 0) {
+        ticket = (int)*counter;
+        *counter = *counter >= gridDim.x - 1 ? 0 : *counter + 1;
+    }
+    __syncthreads();
+    return ticket;
 }
 
 inline void raise_count(uint32_t *count)
@@ -92,6 +102,10 @@ inline uint32_t read_count(const uint32_t *count)
 inline uint32_t read_count_again(const uint32_t *)
 {
     __builtin_trap();
+}
+
+inline void acquire_counts()
+{
 }
 
 template <class T>

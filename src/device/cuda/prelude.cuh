@@ -54,11 +54,20 @@ __device__ __forceinline__ void add_without_waiting(T *address, T value)
     atomicAdd(address, value);
 }
 
-// The block's number in a kernel whose blocks wait for earlier ones. Blocks start in rising order, as the
-// toolkit's own scans assume.
-__device__ __forceinline__ int ordered_block()
+// Asks the second-level cache for the line of an address.
+__device__ __forceinline__ void prefetch(const void *address)
 {
-    return blockIdx.x;
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
+
+// Numbers the blocks of a launch from 0, in the order in which they come here. All threads of a block call
+// it, once. The last block leaves the counter at 0, for the next launch. It takes 16 bytes of shared memory.
+__device__ __forceinline__ int take_ticket(uint32_t *counter)
+{
+    __shared__ int ticket;
+    if (threadIdx.x == 0) ticket = (int)atomicInc(counter, gridDim.x - 1);
+    __syncthreads();
+    return ticket;
 }
 
 // Adds 1, once all writes that the thread has made, or has seen through a barrier, are visible on the device.
@@ -67,8 +76,7 @@ __device__ __forceinline__ void raise_count(uint32_t *count)
     asm volatile("red.release.gpu.global.add.u32 [%0], 1;" ::"l"(count) : "memory");
 }
 
-// This does not acquire, which would empty the first-level cache and cost 5 to 10%. So what the count guards
-// may be touched only by add_without_waiting, which bypasses that cache, and only after a barrier.
+// What the count guards may be touched only after acquire_counts().
 __device__ __forceinline__ uint32_t read_count(const uint32_t *count)
 {
     uint32_t value;
@@ -80,6 +88,18 @@ __device__ __forceinline__ uint32_t read_count(const uint32_t *count)
 __device__ __forceinline__ uint32_t read_count_again(const uint32_t *count)
 {
     return read_count(count);
+}
+
+// Makes visible to this thread, and after a barrier to its block, the writes that were released with the
+// counts that it has read. The fence that only acquires does not wait for the thread's own writes, and needs
+// PTX 8.6.
+__device__ __forceinline__ void acquire_counts()
+{
+#if __CUDA_ARCH__ >= 900 && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1208
+    asm volatile("fence.acquire.gpu;" ::: "memory");
+#else
+    asm volatile("fence.acq_rel.gpu;" ::: "memory");
+#endif
 }
 
 // 1 / x to about one unit in the last place, without the branch that a division has for subnormal numbers.

@@ -115,6 +115,7 @@ enum {
 typedef struct {
     int job;
     int first_batch, n_batches;
+    int first_block; /* of this launch, if those batches take several */
     int batch_cells;
     int folded;     /* see cell_schedule */
     int reads_rows; /* some binding varies from cell to cell */

@@ -76,6 +76,14 @@ static sumac_status allocate_buffer(cell_kernels *kernels, const cell_schedule *
                            &state->buffer);
 }
 
+static const char *name_of(const cell_kernels *kernels, bool separates)
+{
+    const cuda_state *state = kernels->state;
+    if (kernels->packing.patches) return "cuda, tuned, by patches";
+    if (state->shape.spilled) return separates ? "cuda, tuned, separable, spilled" : "cuda, tuned, spilled";
+    return separates ? "cuda, tuned, separable" : "cuda, tuned";
+}
+
 /* In colored cells all threads of a cell write at once, so no two of its slots may go to one place. */
 static sumac_status prepare(cell_kernels *kernels, const cell_schedule *schedule)
 {
@@ -88,9 +96,7 @@ static sumac_status prepare(cell_kernels *kernels, const cell_schedule *schedule
     if (!tuned) return load_general(kernels, schedule);
     const block_shape *shape = &state->shape;
     const bool separates = shape_separates(kernels, schedule);
-    kernels->name = kernels->packing.patches ? "cuda, tuned, by patches"
-                    : separates              ? "cuda, tuned, separable"
-                                             : "cuda, tuned";
+    kernels->name = name_of(kernels, separates);
     status = program_tuned(kernels, shape, schedule, &state->tuned.module);
     if (!status && separates)
         status = cuda_kernel_find(kernels->device, state->tuned.module, "sumac_separable", shape->threads,
@@ -109,8 +115,9 @@ static void release(cell_kernels *kernels)
     free(state);
 }
 
-static sumac_status launch_general(const cell_kernels *kernels, const cell_arguments *args)
+static sumac_status launch_general(cell_kernels *kernels, const cell_arguments *args)
 {
+    kernels->last_run = KERNEL_GENERAL;
     const cuda_state *state = kernels->state;
     const int64_t slots = (int64_t)args->n_batches * args->batch_cells;
     return cuda_launch(kernels->device, &state->general.cells,
@@ -118,12 +125,24 @@ static sumac_status launch_general(const cell_kernels *kernels, const cell_argum
 }
 
 /* The first launch of a job is a plain one, so that x is complete. Later ones overlap the one before, but for
- * the general kernel, whose scratch space is in use until it ends. */
+ * the general kernel, whose scratch space is in use until it ends. So are spilled arrays. */
 typedef struct {
-    const cell_kernels *kernels;
+    cell_kernels *kernels;
     bool tuned;
     bool follows;
 } launcher;
+
+static sumac_status launch_spilled(sumac_device *device, const cuda_kernel *kernel, int64_t blocks,
+                                   cell_arguments args)
+{
+    sumac_status status = SUMAC_OK;
+    for (int64_t first = 0; first < blocks && !status; first += SPILL_BLOCKS) {
+        args.first_block = (int)first;
+        status = cuda_launch(device, kernel, blocks - first < SPILL_BLOCKS ? blocks - first : SPILL_BLOCKS,
+                             false, &args);
+    }
+    return status;
+}
 
 static sumac_status launch_cells(launcher *job, const cell_arguments *args)
 {
@@ -135,8 +154,13 @@ static sumac_status launch_cells(launcher *job, const cell_arguments *args)
     bool separates = state->tuned.separable.function != NULL;
     for (int p = 0; p < job->kernels->plan.plan.n_parameters; p++)
         separates &= !args->parameters[p].point_step;
-    return cuda_launch(job->kernels->device, separates ? &state->tuned.separable : &state->tuned.cells,
-                       (int64_t)args->n_batches * state->shape.rounds, follows, args);
+    job->kernels->last_run = separates                       ? KERNEL_SEPARABLE
+                             : job->kernels->packing.patches ? KERNEL_PATCHES
+                                                             : KERNEL_TUNED;
+    const cuda_kernel *kernel = separates ? &state->tuned.separable : &state->tuned.cells;
+    const int64_t blocks = (int64_t)args->n_batches * state->shape.rounds;
+    return state->shape.spilled ? launch_spilled(job->kernels->device, kernel, blocks, *args)
+                                : cuda_launch(job->kernels->device, kernel, blocks, follows, args);
 }
 
 static sumac_status launch_finish(launcher *job, const finish_arguments *args)

@@ -11,11 +11,21 @@
 // One line of codes that serves both the gather and the scatter is worth its registers.
 constexpr bool KEEPS_CODES = HOLDERS == 1 && PLAN.n_in == PLAN.n_out && PLAN.in[0].map == PLAN.out[0].map;
 
+// The block's number among those of its job's launches.
+CELL_INLINE int take_block(const cell_arguments &args)
+{
+    const int first = SPILLED ? args.first_block : 0;
+    if (DEFERRED) return first + blockIdx.x;
+    prefetch_batch<CELLS * PLAN.map_size * sizeof(uint32_t)>(args, args.arrays.map);
+    prefetch_geometry(args);
+    return first + take_ticket(args.waits.ticket);
+}
+
 struct batch_work {
     static constexpr int map_size = PLAN.map_size, written_size = PLAN.n_rows * PLAN.repeats;
     static constexpr bool tagged = PLAN.tag;
     const cell_arguments &args;
-    block_turn turn;
+    block_order order;
     thread_place at;
     int slot;
     const uint32_t *map; // of the thread's cell
@@ -29,10 +39,10 @@ struct batch_work {
 
     // Gathers.
     __device__ __forceinline__ batch_work(const cell_arguments &arguments)
-        : args(arguments), turn{args.waits, DEFERRED ? (int)blockIdx.x : ordered_block()}
+        : args(arguments), order{args.waits, take_block(args)}
     {
         allow_next_launch();
-        const int number = args.first_batch + turn.own / ROUNDS, repeat = turn.own % ROUNDS * GROUP;
+        const int number = args.first_batch + order.own / ROUNDS, repeat = order.own % ROUNDS * GROUP;
         const int line = threadIdx.x % LINES;
         at = {(int)threadIdx.x / LINES, line, line % Q, line / Q};
         slot = number * CELLS + at.cell;
@@ -44,7 +54,7 @@ struct batch_work {
         mask = MASKED ? load_constant(args.arrays.masks + slot) : 0;
         first = {args.reads_rows ? load_constant(args.arrays.rows + slot) : 0, repeat, 0};
         tag = tagged ? load_constant(args.arrays.tags + slot) : 0;
-        if constexpr (!DEFERRED) turn.begin();
+        if constexpr (!DEFERRED) order.begin();
         gather_lines(args, codes, own);
     }
 
@@ -58,7 +68,7 @@ struct batch_work {
     // Comes some time before `write`, which then need not wait for what it loads.
     __device__ __forceinline__ void prepare_write()
     {
-        if constexpr (!DEFERRED) turn.look();
+        if constexpr (!DEFERRED) order.look();
         if constexpr (!DEFERRED && DEALS_RESULTS)
             load_dealt_codes(map - at.cell * map_size, first.repeat, codes);
         else if constexpr (!DEFERRED && !KEEPS_CODES)
@@ -72,8 +82,8 @@ struct batch_work {
             write_buffer(buffer_of_slot(&args, slot, written_size), first.repeat, at, own);
         } else {
             if constexpr (DEALS_RESULTS) deal_results(at, own);
-            scatter_lines(args, turn, codes, own);
-            turn.end();
+            scatter_lines(args, order, codes, own);
+            order.end();
         }
     }
 };

@@ -9,7 +9,7 @@
 //
 // With STEP_A = 1 and STEP_B = Q modulo the number of banks, none of the four accesses has a bank conflict.
 //
-// Beside what channels.cuh needs, the program defines the two steps.
+// Beside what channels.cuh needs, the program defines the two steps, and SPILLED.
 #pragma once
 
 #include "kernels/cell/line.h"
@@ -17,10 +17,20 @@
 
 constexpr int HOLDER_SIZE = Q * (STEP_A + (DIM == 3 ? STEP_B : 0));
 
+// On a GPU whose shared memory is too small for them, the arrays are spilled to global memory, where they
+// give the same bits. SPILLED is then the count of their numbers, and a launch has at most SPILL_BLOCKS
+// blocks.
+__device__ real spilled_arrays[SPILLED ? SPILL_BLOCKS * SPILLED : 1];
+
+CELL_INLINE real *block_arrays()
+{
+    return SPILLED ? spilled_arrays + blockIdx.x * SPILLED : shared_memory<real>();
+}
+
 template <class H>
 CELL_INLINE real *array_a(H h)
 {
-    return shared_memory<real>() + h.index * HOLDER_SIZE;
+    return block_arrays() + h.index * HOLDER_SIZE;
 }
 
 template <class H>

@@ -62,7 +62,7 @@ CELL_INLINE void fill_buffer(const cell_arguments &args, const uint64_t *targets
     }
 }
 
-CELL_INLINE void sum_buffer(const cell_arguments &args, const block_turn &turn, const uint64_t *targets,
+CELL_INLINE void sum_buffer(const cell_arguments &args, const block_order &order, const uint64_t *targets,
                             int count)
 {
     UNROLL_IF(false)
@@ -72,7 +72,7 @@ CELL_INLINE void sum_buffer(const cell_arguments &args, const block_turn &turn, 
         UNROLL
         for (int k = 0; k < AT_ONCE; k++) round.values[k] = 0;
         round.each_entry([](real &sum, const real &entry) { sum += entry; });
-        scatter(args, turn, [&](auto visit) {
+        scatter(args, order, [&](auto visit) {
             UNROLL
             for (int k = 0; k < AT_ONCE; k++) visit(round.codes[k], round.values[k]);
         });
@@ -114,7 +114,9 @@ KERNEL(sumac_cells, cell_arguments, THREADS, RESIDENT)
 {
     constexpr bool tagged = PLAN.tag;
     allow_next_launch();
-    const int patch = ordered_block(), slot = patch * CELLS + threadIdx.x % CELLS;
+    prefetch_batch<MAP_SIZE * CELLS * sizeof(uint16_t)>(args, args.patches.places);
+    prefetch_geometry(args);
+    const int patch = take_ticket(args.waits.ticket), slot = patch * CELLS + threadIdx.x % CELLS;
     const int64_t first_target = load_constant(args.patches.first_target + patch);
     const int count = (int)(load_constant(args.patches.first_target + patch + 1) - first_target);
     const uint64_t *targets = args.patches.targets + first_target;
@@ -138,8 +140,8 @@ KERNEL(sumac_cells, cell_arguments, THREADS, RESIDENT)
     const auto load_places = [&] {
         each_node([&](int entry, int h, int node) { places[h][node] = load_constant(all_places + entry); });
     };
-    block_turn turn = {args.waits, patch};
-    turn.begin();
+    block_order order = {args.waits, patch};
+    order.begin();
     load_places();
     fill_buffer(args, targets, count);
 
@@ -162,11 +164,11 @@ KERNEL(sumac_cells, cell_arguments, THREADS, RESIDENT)
         resolve_hanging<true>(mask);
         each_node([&](int entry, int h, int number) { out.value[h][number] = shared[entry]; });
     }
-    turn.look();
+    order.look();
     forget_origin(all_places);
     load_places();
     __syncthreads();
     each_node([&](int, int h, int number) { shared[places[h][number]] = out.value[h][number]; });
-    sum_buffer(args, turn, targets, count);
-    turn.end();
+    sum_buffer(args, order, targets, count);
+    order.end();
 }

@@ -72,10 +72,11 @@ sumac_status program_tuned(const cell_kernels *kernels, const block_shape *shape
     text_append(
         &code,
         "constexpr int CELLS = %d, THREADS = %d, GROUP = %d, RESIDENT = %d, STEP_A = %d, STEP_B = %d, "
-        "FORMS = %d, MASKED = %d, DEFERRED = %d, SEPARABLE_RESIDENT = %d, ROUNDS = %d, MANY_WAITS = %d;\n",
+        "FORMS = %d, MASKED = %d, DEFERRED = %d, SEPARABLE_RESIDENT = %d, ROUNDS = %d, MANY_WAITS = %d, "
+        "SPILLED = %d, SPILL_BLOCKS = %d;\n",
         shape->cells, shape->threads, shape->group, shape_resident_blocks(shape, kernels, forms),
         shape->step_a, shape->step_b, forms, masked, schedule->deferred,
-        shape_resident_separable(shape, kernels), shape->rounds, many_waits);
+        shape_resident_separable(shape, kernels), shape->rounds, many_waits, shape->spilled, SPILL_BLOCKS);
     return finish(kernels->device, kernels->physics, kernels->plan.plan.dim, kernels->precision,
                   kernels->packing.patches             ? "patches"
                   : shape_separates(kernels, schedule) ? "separable"

@@ -7,7 +7,8 @@
 enum {
     ENTRY_THREADS = 256, /* in a block that works entry by entry */
     GENERAL_THREADS = 64,
-    GENERAL_RESIDENT = 8
+    GENERAL_RESIDENT = 8,
+    SPILL_BLOCKS = 128 /* in a launch whose arrays are in global memory */
 };
 
 /** Both have the kernels "sumac_cells" and "sumac_finish". The tuned one takes only the kinds of batch that

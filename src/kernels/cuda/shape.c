@@ -13,6 +13,10 @@ enum {
     PATCH_THREADS = 128,
     PATCH_SLAB = 1500000,         /* unknowns */
     LEAST_PATCHED_CELLS = 200000, /* at degree 2; fewer leave a color too few patches */
+    MOST_BATCH_BYTES =
+        95 << 10, /* for a block of several cells; all GPUs but sm_75 have that much shared memory */
+    MOST_CELL_BYTES = 226 << 10, /* for a block of one */
+    TICKET_BYTES = 16,
     BANK_BYTES = 128,
     RECORD_PADDING = 16,  /* bytes after a staged record; see tuned.cuh */
     REGISTERS = 65536,    /* of a multiprocessor */
@@ -27,12 +31,12 @@ static const int cells_by_points[2][MOST_POINTS + 1] = {
     {0, 0, 32, 14, 8, 5, 7, 5, 2, 3, 1, 1, 1, 1, 1, 1, 1},
     {0, 0, 32, 14, 6, 5, 3, 5, 2, 3, 1, 1, 1, 1, 1, 1, 1}};
 
-/* Thousands of unknowns in a slab, by degree. With a longer one, a block's turn has more often come when it
- * is ready. A shorter one stays in the cache, which matters more where more of a cell's unknowns are shared.
+/* Thousands of unknowns in a slab, by degree. With a longer one, blocks wait less for earlier colors.
+ * A shorter one stays in the cache, which matters more where more of a cell's unknowns are shared.
  */
 static const int colored_slabs[] = {0, 400, 800, 1200, 1600, 2000, 2400};
-/* The same for deferred sums. Where one such slab holds the mesh, the colors' turns would take longer than
- * their work. */
+/* The same for deferred sums. Where one such slab holds the mesh, waiting for earlier colors would take
+ * longer than the work. */
 static const int deferred_slabs[] = {0, 80, 150, 200, 350};
 
 static int channels_of(const cell_plan *plan)
@@ -61,7 +65,7 @@ static block_shape lay_out(const cell_plan *plan, int number_bytes, int cells, i
     return shape;
 }
 
-static block_shape shape_for_lines(const cell_plan *plan, sumac_precision precision, cuda_properties gpu)
+static block_shape shape_for_lines(const cell_plan *plan, sumac_precision precision)
 {
     const int n = plan->points, own_numbers = channels_of(plan) * n;
     if (!plan_has_enough_points(plan) || n > MOST_POINTS || !own_numbers || own_numbers > MOST_OWN_NUMBERS)
@@ -70,9 +74,9 @@ static block_shape shape_for_lines(const cell_plan *plan, sumac_precision precis
     int group = 3;
     while (plan->repeats % group || (group > 1 && group * own_numbers > MOST_GROUP_NUMBERS)) group--;
     int cells = plan->dim == 3 ? cells_by_points[plan->collocated][n] : 4 * WARP / n;
-    while (cells > 1 && lay_out(plan, bytes, cells, group).shared_bytes > gpu.shared_bytes / 2) cells--;
+    while (cells > 1 && lay_out(plan, bytes, cells, group).shared_bytes > MOST_BATCH_BYTES) cells--;
     const block_shape shape = lay_out(plan, bytes, cells, group);
-    return shape.shared_bytes > gpu.shared_bytes ? (block_shape){0} : shape;
+    return shape.shared_bytes > MOST_CELL_BYTES ? (block_shape){0} : shape;
 }
 
 /* A patch has one list of unknowns for reading and writing, and a thread holds a plane of each channel. */
@@ -178,6 +182,25 @@ int shape_resident_separable(const block_shape *shape, const cell_kernels *kerne
     (table)[(degree) < (int)(sizeof(table) / sizeof *(table)) ? (degree)                                     \
                                                               : (int)(sizeof(table) / sizeof *(table)) - 1]
 
+/* Only where the arrays are depends on the GPU, and no result depends on that. Patches fit every GPU. */
+static sumac_status place_arrays(const cell_kernels *kernels, block_shape *shape)
+{
+    long room = cuda_get_properties(kernels->device).shared_bytes;
+    const char *most = getenv("SUMAC_CUDA_SHARED");
+    if (most && *most) {
+        char *end = NULL;
+        const long bytes = strtol(most, &end, 10);
+        if (*end || bytes < 0)
+            return FAIL(SUMAC_ERROR_ARGUMENT, "SUMAC_CUDA_SHARED is '%.40s', not a number of bytes", most);
+        if (bytes < room) room = bytes;
+    }
+    if (!kernels->packing.patches && shape->shared_bytes + TICKET_BYTES > room) {
+        shape->spilled = shape->shared_bytes / (int)precision_size(kernels->precision);
+        shape->shared_bytes = 0;
+    }
+    return SUMAC_OK;
+}
+
 sumac_status shape_choose(cell_kernels *kernels, int64_t n_cells, block_shape *shape)
 {
     const char *forced = getenv("SUMAC_CUDA_SUMS");
@@ -189,7 +212,7 @@ sumac_status shape_choose(cell_kernels *kernels, int64_t n_cells, block_shape *s
     const cell_plan *plan = &kernels->plan.plan;
     setup_packing *packing = &kernels->packing;
     *packing = (setup_packing){.lanes = 1, .batch_cells = 1, .unit_cells = 1, .x_slowest = !plan->collocated};
-    *shape = shape_for_lines(plan, kernels->precision, cuda_get_properties(kernels->device));
+    *shape = shape_for_lines(plan, kernels->precision);
     if (plan->n_out) {
         const int degree = plan->out[0].nodes - 1;
         const int64_t unknowns = n_cells * int_power(degree, plan->dim) * plan->n_out * plan->repeats;
@@ -207,5 +230,5 @@ sumac_status shape_choose(cell_kernels *kernels, int64_t n_cells, block_shape *s
     if (!packing->deferred) packing->blocks = shape->rounds;
     if (shape->cells) packing->batch_cells = shape->cells;
     if (packing->patches) packing->unit_cells = shape->cells;
-    return SUMAC_OK;
+    return place_arrays(kernels, shape);
 }

@@ -11,9 +11,11 @@ typedef struct {
     int threads;
     int step_a, step_b;
     int shared_bytes;
+    int spilled; /* numbers in global memory, for a block whose arrays do not fit shared memory */
 } block_shape;
 
-/** Also sets the kernels' packing. SUMAC_CUDA_SUMS can name the way in which it sums. */
+/** Also sets the kernels' packing. SUMAC_CUDA_SUMS can name the way in which it sums, and SUMAC_CUDA_SHARED
+ * can lower the bytes of shared memory that a block by lines may take. */
 sumac_status shape_choose(cell_kernels *kernels, int64_t n_cells, block_shape *shape);
 
 /** How many blocks the compiler must leave registers for. `forms` has a bit for each form of geometry that

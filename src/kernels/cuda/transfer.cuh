@@ -47,10 +47,10 @@ CELL_INLINE void each_result(const F &visit)
     });
 }
 
-CELL_INLINE void scatter_lines(const cell_arguments &args, const block_turn &turn, const line_codes &codes,
+CELL_INLINE void scatter_lines(const cell_arguments &args, const block_order &order, const line_codes &codes,
                                own_lines &own)
 {
-    scatter(args, turn,
+    scatter(args, order,
             [&](auto visit) { each_result([&](int h, int k) { visit(codes.at[h][k], own.value[h][k]); }); });
 }
 
@@ -90,7 +90,7 @@ CELL_INLINE void load_dealt_codes(const uint32_t *records, int repeat, line_code
 
 CELL_INLINE void deal_results(thread_place at, own_lines &own)
 {
-    real *all = shared_memory<real>();
+    real *all = block_arrays();
     __syncthreads();
     each_holder<true>([&](auto h) {
         if (!has_nodes(h, at)) return;

@@ -57,7 +57,7 @@ KERNEL(sumac_cells, cell_arguments, THREADS, RESIDENT)
     constexpr bool collocated = PLAN.collocated;
     batch_work work(args);
     const thread_place at = work.at;
-    real *staged = shared_memory<real>() + (HOLDERS * HOLDER_SIZE + 3) / 4 * 4;
+    real *staged = block_arrays() + (HOLDERS * HOLDER_SIZE + 3) / 4 * 4;
     if (has_form<FORM_AFFINE>(work.batch)) stage_records<FORM_AFFINE>(work.records, staged);
     if (has_form<FORM_MULTILINEAR>(work.batch)) stage_records<FORM_MULTILINEAR>(work.records, staged);
 

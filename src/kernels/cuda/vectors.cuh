@@ -1,7 +1,7 @@
 // Reads and writes several entries of a vector, so that no access waits for the one before.
 #pragma once
 
-#include "kernels/cuda/turn.cuh"
+#include "kernels/cuda/order.cuh"
 
 CELL_INLINE real read_free(const cell_source &source, uint32_t code)
 {
@@ -23,10 +23,10 @@ CELL_INLINE void read_fixed(const cell_source &source, const uint32_t *codes, re
 
 // `each(visit)` calls visit(code, value) for each result.
 //
-// First writers need not wait for their turn. The colors fix the order of the additions, so a thread
+// First writers need not wait for other blocks. The colors fix the order of the additions, so a thread
 // need not wait for their results either.
 template <class F>
-CELL_INLINE void scatter(const cell_arguments &args, const block_turn &turn, const F &each)
+CELL_INLINE void scatter(const cell_arguments &args, const block_order &order, const F &each)
 {
     real *y = (real *)args.y;
     const auto is_first = [&](uint32_t code) { return code - CODE_FIRST < args.y_length; };
@@ -39,7 +39,7 @@ CELL_INLINE void scatter(const cell_arguments &args, const block_turn &turn, con
     each([&](uint32_t code, real value) {
         if (is_first(code)) y[code - CODE_FIRST] = value;
     });
-    turn.wait();
+    order.wait();
     each([&](uint32_t code, real value) {
         if (code < args.y_length) add_without_waiting(y + code, value);
     });

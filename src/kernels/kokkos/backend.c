@@ -137,6 +137,7 @@ static sumac_status run(cell_kernels *kernels, const cell_schedule *schedule, ce
     const portable_state *state = kernels->state;
     const portable_kind kind = state->by_lines && args->job == JOB_APPLY ? PORTABLE_LINES : PORTABLE_GENERAL;
     sumac_status status = kind == PORTABLE_LINES ? SUMAC_OK : reserve_scratch(kernels, schedule);
+    kernels->last_run = kind == PORTABLE_LINES ? KERNEL_TUNED : KERNEL_GENERAL;
     portable_job job = state->job;
     job.plan = &kernels->plan.plan;
     job.tables = kernels->plan.tables;

@@ -1,5 +1,9 @@
 // One launch has all colors. A block gathers and computes at once, and adds to y when the batches that it
-// waits for have ended. Those are earlier ones, so they have started. setup/layout.h has the lists.
+// waits for have ended. setup/layout.h has the lists.
+//
+// CUDA may start blocks in any order, so a block takes its number from a ticket and not from blockIdx. All
+// that it waits for have lower tickets, and so have started. A block releases its writes when it ends, and
+// acquires those of the others before it adds to them.
 //
 // The program defines ROUNDS, the blocks for one batch, and MANY_WAITS: whether some block waits for more
 // blocks than it has threads.
@@ -7,8 +11,22 @@
 
 #include "kernels/cell/entries.h"
 
+// While a block waits for its ticket, it has the cache fetch the records of a batch that will soon be taken.
+// `records` has BYTES for each batch.
+template <int BYTES>
+CELL_INLINE void prefetch_batch(const cell_arguments &args, const void *records)
+{
+    constexpr int line = 128;
+    const int batch = args.first_batch + blockIdx.x / ROUNDS;
+    UNROLL
+    for (int first = 0; first < BYTES; first += THREADS * line) {
+        const int byte = first + threadIdx.x * line;
+        if (byte < BYTES) prefetch((const char *)records + (int64_t)batch * BYTES + byte);
+    }
+}
+
 // Each thread watches one block. The steps lie far apart in a kernel, so that none waits for memory.
-struct block_turn {
+struct block_order {
     const wait_arrays &lists;
     int own, watched; // blocks; the second is -1 if there is none
     uint32_t own_count, watched_count;
@@ -50,6 +68,7 @@ struct block_turn {
         UNROLL_IF(false)
         for (int k = threadIdx.x + THREADS; MANY_WAITS && awaited(k) >= 0; k += THREADS)
             wait_for(awaited(k), read_count(count_of(awaited(k))));
+        if (watched >= 0) acquire_counts();
         __syncthreads();
     }
 
