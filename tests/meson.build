@@ -58,7 +58,7 @@ foreach group : [[host_tests, ['cpu']],
     program = executable('test_' + entry['name'], entry['sources'],
       dependencies: [test_support, entry.get('dependencies', [])])
     on_kokkos = group[1].contains('cpu') and group[1].contains('gpu') and (
-      entry['name'] in ['device', 'vector'] or entry['name'].startswith('operator_'))
+      entry['name'] in ['device', 'vector', 'kernel_table'] or entry['name'].startswith('operator_'))
     foreach suite : group[1] + (on_kokkos ? ['kokkos'] : [])
       if suite in suites
         test(entry['name'], program, suite: suite, timeout: 600, kwargs: suites[suite])

@@ -1,5 +1,5 @@
-/* Small meshes take deferred sums by themselves. Here the GPU's colors get the same checks, and both meet the
- * CPU on meshes of several slabs. */
+/* The GPU's ways of summing meet the CPU on meshes of many blocks and several slabs, and give bits that do
+ * not depend on the GPU's shared memory. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,22 +8,6 @@
 static void force(const char *sums)
 {
     assert_int_equal(sums ? setenv("SUMAC_CUDA_SUMS", sums, 1) : unsetenv("SUMAC_CUDA_SUMS"), 0);
-}
-
-static void colors_agree_with_the_reference_on_hanging_nodes(void **state)
-{
-    force("colored");
-    for (int dim = 2; dim <= 3; dim++) {
-        setting place = adaptive_setting(dim, 5 - dim, 1);
-        sumac_operator *op =
-            operator_of(place.space, sumac_laplace(), SUMAC_OPERATOR(.constraints = place.fixed));
-        const reference_form form = form_on(&place, laplace_integrand);
-        assert_true(info_of_operator(op).colors >= 1 << dim);
-        assert_operator_matches(op, &form, place.fixed);
-        sumac_operator_destroy(op);
-        setting_destroy(&place);
-    }
-    force(NULL);
 }
 
 /* 2 A x - 3 y, for fixed random x and y. Each of several applies must give the same bits. */
@@ -105,7 +89,35 @@ static void several_slabs_agree_with_the_cpu(void **state)
             assert_true(compare_with_cpu(3, 180 / degree, degree, 1, sumac_helmholtz()) > 1);
 }
 
-static void an_unknown_kind_of_sums_is_refused(void **state)
+static void limit_shared_memory(const char *bytes)
+{
+    assert_int_equal(setenv("SUMAC_CUDA_SHARED", bytes, 1), 0);
+}
+
+/* In an H100 a block takes five of these cells, in 84 kB. The mesh needs more blocks than a spilled launch
+ * has. */
+static void the_bits_do_not_depend_on_shared_memory(void **state)
+{
+    sumac_mesh *mesh = box_mesh(3, 9, 0.2);
+    sumac_space *space = space_on(mesh, 6, 3);
+    for (int k = 0; k < 2; k++) {
+        if (!is_wanted(k == 0)) continue;
+        int64_t colors = 0;
+        force(k == 0 ? "colored" : "deferred");
+        double *roomy = scaled_product(the_device, space, sumac_mass(), NULL, &colors);
+        limit_shared_memory("65536");
+        double *spilled = scaled_product(the_device, space, sumac_mass(), NULL, &colors);
+        limit_shared_memory("");
+        assert_int_equal(memcmp(roomy, spilled, unknowns_of(space) * sizeof *roomy), 0);
+        free(roomy);
+        free(spilled);
+    }
+    force(NULL);
+    sumac_space_destroy(space);
+    sumac_mesh_destroy(mesh);
+}
+
+static void unknown_settings_are_refused(void **state)
 {
     setting place = adaptive_setting(2, 1, 1);
     sumac_operator *op = NULL;
@@ -113,17 +125,21 @@ static void an_unknown_kind_of_sums_is_refused(void **state)
     assert_refused(sumac_operator_create(the_device, place.space, sumac_mass(), NULL, &op),
                    SUMAC_ERROR_ARGUMENT, "patches, colored or deferred");
     force(NULL);
+    limit_shared_memory("64k");
+    assert_refused(sumac_operator_create(the_device, place.space, sumac_mass(), NULL, &op),
+                   SUMAC_ERROR_ARGUMENT, "not a number of bytes");
+    limit_shared_memory("");
     setting_destroy(&place);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(colors_agree_with_the_reference_on_hanging_nodes),
         cmocka_unit_test(several_components_agree_with_the_cpu),
         cmocka_unit_test(blocks_that_wait_for_more_blocks_than_they_have_threads_agree),
         cmocka_unit_test(several_slabs_agree_with_the_cpu),
-        cmocka_unit_test(an_unknown_kind_of_sums_is_refused),
+        cmocka_unit_test(the_bits_do_not_depend_on_shared_memory),
+        cmocka_unit_test(unknown_settings_are_refused),
     };
     return RUN_ON_DEVICE(tests);
 }

@@ -7,6 +7,7 @@
 #include "operator/reference.h"
 
 sumac_device *the_device;
+static long left_out;
 
 int harness_open(void **state)
 {
@@ -18,6 +19,7 @@ int harness_close(void **state)
 {
     sumac_device_destroy(the_device);
     the_device = NULL;
+    if (left_out) print_message("%ld cases of loops are left to a full run\n", left_out);
     return 0;
 }
 
@@ -36,7 +38,10 @@ bool device_is_cpu(void)
 bool is_wanted(bool in_sample)
 {
     static long cases;
-    if (!in_sample && !test_is_full() && !device_is_cpu()) return false;
+    if (!in_sample && !test_is_full() && strcmp(test_backend(), "cpu") != 0) {
+        left_out++;
+        return false;
+    }
 
     const char *part = getenv("SUMAC_TEST_PART");
     if (!part) return true;
@@ -64,9 +69,14 @@ double dot_values(const double *a, const double *b, int64_t n)
 void assert_values_agree(const double *got, const double *want, int64_t n, sumac_precision precision,
                          const char *what)
 {
+    assert_values_within(got, want, n, precision == SUMAC_FLOAT32 ? 2e-5 : 5e-12, what);
+}
+
+void assert_values_within(const double *got, const double *want, int64_t n, double share, const char *what)
+{
     double largest = 0;
     for (int64_t i = 0; i < n; i++) largest = fmax(largest, fabs(want[i]));
-    const double tolerance = (precision == SUMAC_FLOAT32 ? 2e-5 : 5e-12) * largest;
+    const double tolerance = share * largest;
     for (int64_t i = 0; i < n; i++)
         if (!(fabs(got[i] - want[i]) <= tolerance))
             fail_msg("%s: entry %lld of %lld is %.17g, not within %.3g of %.17g", what, (long long)i,

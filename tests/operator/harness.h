@@ -26,6 +26,8 @@ double dot_values(const double *a, const double *b, int64_t n);
 /** Each entry is within the precision's tolerance, relative to the largest of `want`. */
 void assert_values_agree(const double *got, const double *want, int64_t n, sumac_precision precision,
                          const char *what);
+/** The same within a given share of it. */
+void assert_values_within(const double *got, const double *want, int64_t n, double share, const char *what);
 
 /** Without `values`, it is full of NaN. */
 sumac_vector *vector_of(const double *values, int64_t n, sumac_precision precision);
