@@ -27,6 +27,7 @@ typedef struct {
     bool folded;         /* some cell writes one unknown from two slots */
     bool deferred;       /* the colors are slabs whose tasks do collide; see layout.h */
     bool separable;      /* all cells are affine, and need no frame or have a diagonal one; left for setup */
+    bool extreme_sizes;  /* some cell is very small or large for float32; left for setup */
     int64_t
         *color_slices; /* [n_colors + 1] if deferred: where the colors' sums start; left for setup to fill */
 } cell_schedule;

@@ -222,6 +222,8 @@ sumac_status setup_create(const setup_request *request, cell_setup *out)
     sumac_status status = geometry_tables_create(request->domain, &request->points, &tables);
     if (!status && !written) status = ALLOCATE(written, request->layouts[0]->length);
     if (!status) status = order_cells(request, &tables, out);
+    if (!status && request->precision == SUMAC_FLOAT32)
+        status = geometry_check_float32(&tables, &out->schedule.extreme_sizes);
     if (!status) status = send_geometry(request, &tables, out);
     if (!status) status = send_map(request, written, &lists, out);
     if (!status) status = send_masks(request, out);

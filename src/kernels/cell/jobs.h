@@ -85,12 +85,13 @@ CELL_FUNCTION void find_diagonal(const general_work *work)
     write_channels(work, work->diagonal);
 }
 
-CELL_INLINE real *results_of_lane(const cell_view *cell, int lane, int64_t size)
+CELL_INLINE int64_t first_result(const cell_view *cell, int lane, int64_t size)
 {
     const int64_t slot = cell->slot + lane - (int64_t)cell->args->first_batch * cell->args->batch_cells;
-    return (real *)cell->args->results + (slot * cell->plan->repeats + cell->repeat) * size;
+    return (slot * cell->plan->repeats + cell->repeat) * size;
 }
 
+/* In double, since a small integrand times a small volume leaves the range of float32. */
 CELL_FUNCTION void find_integrals(const general_work *work)
 {
     const cell_plan *plan = work->cell.plan;
@@ -98,9 +99,10 @@ CELL_FUNCTION void find_integrals(const general_work *work)
     work_on_points(work);
     TEAM_FOR (k, plan->integrals.size) {
         const wide *integrand = work->all.out + (plan->integrals.number + k) * plan->n_points;
-        wide sum = spread(0);
-        for (int q = 0; q < plan->n_points; q++) sum += work->all.frames[q] * integrand[q];
-        EACH_LANE (l) results_of_lane(&work->cell, l, plan->integrals.size)[k] = LANE(sum, l);
+        double sums[LANES] = {0}, *results = (double *)work->cell.args->results;
+        for (int q = 0; q < plan->n_points; q++)
+            EACH_LANE (l) sums[l] += (double)LANE(work->all.frames[q], l) * (double)LANE(integrand[q], l);
+        EACH_LANE (l) results[first_result(&work->cell, l, plan->integrals.size) + k] = sums[l];
     }
     TEAM_SYNC();
 }
@@ -109,12 +111,14 @@ CELL_FUNCTION void find_matrix(const general_work *work)
 {
     const cell_plan *plan = work->cell.plan;
     const int64_t size = (int64_t)plan->n_columns * plan->n_rows;
+    real *results = (real *)work->cell.args->results;
     int64_t start = 0;
     for (const plan_channel *channel = plan->in; channel < plan->in + plan->n_active; channel++)
         for (int node = 0; node < channel->size; node++, start += plan->n_rows) {
             find_column(work, channel, node);
             TEAM_FOR (row, plan->n_rows)
-                EACH_LANE (l) results_of_lane(&work->cell, l, size)[start + row] = LANE(work->result[row], l);
+                EACH_LANE (l)
+                    results[first_result(&work->cell, l, size) + start + row] = LANE(work->result[row], l);
             TEAM_SYNC();
         }
 }

@@ -107,7 +107,7 @@ typedef struct {
 enum {
     JOB_APPLY,
     JOB_DIAGONAL,
-    JOB_INTEGRALS, /* results are [slot][repeat][integral] */
+    JOB_INTEGRALS, /* results are [slot][repeat][integral], in double */
     JOB_MATRICES   /* results are [slot][repeat][column][row] */
 };
 

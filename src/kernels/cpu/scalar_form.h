@@ -24,6 +24,13 @@ CELL_INLINE bool may_have_scalar_form(const cell_arguments *args)
     return may;
 }
 
+/* The shortcuts multiply or divide a coefficient by a cell's volume, for which float32 needs room. */
+CELL_INLINE wide_bits is_extreme(wide coefficient)
+{
+    const wide size = wide_abs(coefficient);
+    return (size > (real)0x1p44) | ((size < (real)0x1p-44) & (size > 0));
+}
+
 /* Gives the j-th unit vector to the j-th point of a run, which has at least dim + 1 points and holds the
  * parameters. */
 CELL_FUNCTION scalar_form find_scalar_form(const cell_view *cell, const point_run *run,
@@ -42,6 +49,7 @@ CELL_FUNCTION scalar_form find_scalar_form(const cell_view *cell, const point_ru
     for (int k = 0; k < n; k++)
         for (int j = 0; j < n; j++)
             differs |= run->out[k * stride + j] != (j != k ? zero : k < value ? form.mass : form.diffusion);
+    if (sizeof(real) == sizeof(float)) differs |= is_extreme(form.mass) | is_extreme(form.diffusion);
     form.holds = !any_lane(differs);
     return form;
 }

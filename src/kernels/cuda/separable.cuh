@@ -32,7 +32,7 @@ CELL_INLINE mode_factors find_factors(H h, const batch_work &work)
         const real *eigenvalues = (const real *)work.args.tables + h.eigenvalues;
         const auto stiffness = [&](int axis) {
             const real k = load_constant(record + frame_entry(DIM, true, axis, axis));
-            return volume * out[h.value] * k * k;
+            return volume * k * k * out[h.value];
         };
         factors.slope = stiffness(0);
         if (has_nodes(h, work.at))

@@ -165,8 +165,9 @@ int shape_resident_blocks(const block_shape *shape, const cell_kernels *kernels,
 bool shape_separates(const cell_kernels *kernels, const cell_schedule *schedule)
 {
     const cell_plan *plan = &kernels->plan.plan;
-    return schedule->separable && !kernels->packing.patches && plan->dim == 3 && plan->one_channel &&
-           kernels->physics->declaration.linear && !(plan->collocated && plan->frame == FRAME_NONE);
+    return schedule->separable && !schedule->extreme_sizes && !kernels->packing.patches && plan->dim == 3 &&
+           plan->one_channel && kernels->physics->declaration.linear &&
+           !(plan->collocated && plan->frame == FRAME_NONE);
 }
 
 int shape_resident_separable(const block_shape *shape, const cell_kernels *kernels)
