@@ -196,4 +196,5 @@ static sumac_status differentiate(sumac_device *device, sumac_precision precisio
     return SUMAC_OK;
 }
 
-const kernel_backend cpu_kernels = {choose, prepare, release, run, differentiate};
+const kernel_backend cpu_kernels = {
+    .choose = choose, .prepare = prepare, .release = release, .run = run, .differentiate = differentiate};
