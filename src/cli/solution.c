@@ -10,10 +10,10 @@
 
 /* An operator with the rule for errors. Its parameter `name` is the formula, or keeps its default. */
 static outcome create_integral(const problem *task, const sumac_physics *physics, const char *name,
-                               expression *formula, sumac_operator **op)
+                               expression *formula, sumac_precision precision, sumac_operator **op)
 {
     const sumac_operator_options *options =
-        SUMAC_OPERATOR(.points = task->settings.degree + 3, .precision = task->settings.precision);
+        SUMAC_OPERATOR(.points = task->settings.degree + 3, .precision = precision);
     const outcome result =
         check_about(task->mesh_name, sumac_operator_create(task->device, task->space, physics, options, op));
     return result || !formula ? result : parameter_set(*op, name, "--exact", formula);
@@ -24,7 +24,7 @@ static outcome integrate_shapes(const problem *task, expression *formula, sumac_
                                 double *integrals)
 {
     sumac_operator *load = NULL;
-    outcome result = create_integral(task, sumac_load(), "f", formula, &load);
+    outcome result = create_integral(task, sumac_load(), "f", formula, task->settings.precision, &load);
     if (!result) result = check(sumac_operator_apply(load, NULL, work));
     if (!result) result = check(sumac_vector_get_values(work, integrals, task->unknowns));
     sumac_operator_destroy(load);
@@ -55,13 +55,19 @@ outcome solution_match_mean(const problem *task, expression *exact, sumac_vector
     return result;
 }
 
+/* In float64, since the square of a small error leaves the range of float32. */
 outcome solution_error(const problem *task, expression *exact, const sumac_vector *u, double *error)
 {
     sumac_operator *op = NULL;
+    sumac_vector *copy = NULL;
     progress_stage("measuring the error");
-    outcome result = create_integral(task, sumac_squared_error(), "exact", exact, &op);
-    if (!result) result = check(sumac_operator_integrate(op, u, "squared_error", error, 1));
+    outcome result = create_integral(task, sumac_squared_error(), "exact", exact, SUMAC_FLOAT64, &op);
+    if (!result && task->settings.precision != SUMAC_FLOAT64)
+        result = check(sumac_vector_create(task->device, task->unknowns, SUMAC_FLOAT64, &copy));
+    if (!result && copy) result = check(sumac_vector_copy(u, copy));
+    if (!result) result = check(sumac_operator_integrate(op, copy ? copy : u, "squared_error", error, 1));
     *error = sqrt(*error);
+    sumac_vector_destroy(copy);
     sumac_operator_destroy(op);
     return result;
 }
