@@ -2,6 +2,7 @@
 #include <sumac/cell_data.h>
 
 #include "core/options.h"
+#include "core/threads.h"
 #include "setup/geometry.h"
 #include "setup/setup.h"
 
@@ -90,7 +91,7 @@ static void fill_mirrors(const plain_setup *setup, const sumac_index *cells)
     const sumac_space *space = setup->space;
     sumac_index *map = setup->mirrors[MAP].host;
     uint16_t *masks = setup->mirrors[MASKS].host;
-#pragma omp parallel for
+#pragma omp parallel for num_threads(threads_available())
     for (int64_t k = 0; k < space->mesh->n_cells; k++) {
         for (int c = 0; c < space->components && map; c++)
             space_cell_unknowns(space, cells[k], c,

@@ -1,3 +1,4 @@
+#include "core/threads.h"
 #include "setup/fill.h"
 
 int map_record_size(const setup_request *request)
@@ -61,7 +62,7 @@ static sumac_status fill_layout(const setup_request *request, const vector_layou
     fixed_word *words = NULL;
     const sumac_status status = find_fixed_words(layout, &words);
     if (status) return status;
-#pragma omp parallel for
+#pragma omp parallel for num_threads(threads_available())
     for (int64_t slot = 0; slot < schedule_slots(schedule); slot++)
         fill_section(request, layout, words, schedule->rows[slot],
                      first_section + record_start(slot, request->packing.lanes, size));
@@ -99,7 +100,7 @@ sumac_status fill_map(const setup_request *request, const cell_schedule *schedul
         section += (int64_t)request->layouts[l]->slots_per_cell * request->packing.lanes;
     }
     if (status || schedule->deferred) return status;
-#pragma omp parallel
+#pragma omp parallel num_threads(threads_available())
     for (sumac_index color = 0; color < schedule->n_colors; color++) {
 #pragma omp for
         for (sumac_index task = schedule->color_start[color]; task < schedule->color_start[color + 1]; task++)

@@ -3,6 +3,8 @@
 #include <omp.h>
 #include <string.h>
 
+#include "core/threads.h"
+
 enum {
     DIGIT_BITS = 8,
     DIGITS = 1 << DIGIT_BITS
@@ -61,7 +63,7 @@ sumac_status patch_lists_create(const cell_schedule *schedule, const uint32_t *m
     if (!status) status = ALLOCATE(out->targets, (int64_t)out->n_patches * count);
     if (!status) status = ALLOCATE(out->places, (int64_t)out->n_patches * count);
     if (!status) {
-#pragma omp parallel for
+#pragma omp parallel for num_threads(threads_available())
         for (int64_t patch = 0; patch < out->n_patches; patch++) {
             map_entry *entries = scratch + (int64_t)2 * count * omp_get_thread_num();
             const uint32_t *codes = map + patch * count;
@@ -110,7 +112,7 @@ void patch_lists_pack(const patch_lists *lists, void *packed)
     const patch_arrays to = patch_lists_locate(lists, packed);
     const int64_t *first = lists->first_target, count = lists->n_entries;
     memcpy((void *)to.first_target, first, ((size_t)lists->n_patches + 1) * sizeof *first);
-#pragma omp parallel for
+#pragma omp parallel for num_threads(threads_available())
     for (int64_t patch = 0; patch < lists->n_patches; patch++) {
         memcpy((void *)(to.places + patch * count), lists->places + patch * count,
                (size_t)count * sizeof *to.places);

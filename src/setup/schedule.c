@@ -1,6 +1,7 @@
 #include "setup/schedule.h"
 
 #include "color/color.h"
+#include "core/threads.h"
 
 /* In float64 a slab's share of x and y is 26 MB, which stays in a large cache between its colors. It is not
  * read off the machine, since the order of the sums would then depend on it. */
@@ -39,7 +40,7 @@ static sumac_status list_keys(const schedule_request *request, cell_keys *keys)
         keys->per_cell += keys_in_space(request->written->spaces[b]);
     const sumac_status status = ALLOCATE(keys->unknowns, (int64_t)domain->n_active * keys->per_cell);
     if (status) return status;
-#pragma omp parallel for
+#pragma omp parallel for num_threads(threads_available())
     for (sumac_index k = 0; k < domain->n_active; k++)
         list_cell_keys(request->written, domain_cell(domain, domain->active[k]),
                        keys->unknowns + (int64_t)k * keys->per_cell);

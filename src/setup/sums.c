@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "core/threads.h"
+
 enum {
     WINDOW =
         8 * SUM_SLICE, /* targets that are sorted by their number of sources, and so stay close in memory */
@@ -106,7 +108,7 @@ static sumac_status list_color(const color_codes *codes, uint32_t *tally, color_
 static sumac_status list_colors(const cell_schedule *schedule, color_codes all, color_lists *colors)
 {
     bool failed = false;
-#pragma omp parallel reduction(| : failed) if (schedule->n_colors > 1)
+#pragma omp parallel reduction(| : failed) num_threads(threads_if(schedule->n_colors > 1))
     {
         uint32_t *tally = NULL;
 #pragma omp for schedule(static)
