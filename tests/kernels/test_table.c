@@ -297,7 +297,7 @@ static bool exists(const table_row *row)
     return kernel->kind == KERNEL_GENERAL || (kernel->kind == KERNEL_SEPARABLE) == separates;
 }
 
-/* What only a full run takes. Each row costs the emulator a compilation, and a spilled kernel is the same
+/* What only a full run takes. Each row costs a compilation, and a spilled kernel is the same
  * code. */
 static bool is_long(const table_row *row, int element)
 {
@@ -319,7 +319,7 @@ int main(void)
         table_row *row = &rows[count];
         *row = (table_row){kernel_cases[k % OF_ELEMENT / OF_KERNEL], k % OF_KERNEL / COUNT(mode_cases),
                            mode_cases[k % COUNT(mode_cases)], element_cases[k / OF_ELEMENT], ""};
-        if (!exists(row) || !is_wanted(!is_long(row, k / OF_ELEMENT))) continue;
+        if (!exists(row) || !is_wanted_anywhere(!is_long(row, k / OF_ELEMENT))) continue;
         snprintf(row->name, sizeof row->name, "%s, %s sums, %s, %s, element %d", row->kernel.name,
                  row->kernel.sums, geometry_names[row->geometry], row->mode.name, k / OF_ELEMENT);
         tests[count++] = (struct CMUnitTest){row->name, row_agrees_with_the_reference, .initial_state = row};

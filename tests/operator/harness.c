@@ -37,8 +37,13 @@ bool device_is_cpu(void)
 
 bool is_wanted(bool in_sample)
 {
+    return is_wanted_anywhere(in_sample || device_is_cpu());
+}
+
+bool is_wanted_anywhere(bool in_sample)
+{
     static long cases;
-    if (!in_sample && !test_is_full() && strcmp(test_backend(), "cpu") != 0) {
+    if (!in_sample && !test_is_full()) {
         left_out++;
         return false;
     }

@@ -18,6 +18,8 @@ bool device_is_cpu(void);
  * a full run they take only the cases that are `in_sample`. SUMAC_TEST_PART=K/N, with K from 0, keeps every
  * N-th of the wanted cases, so that N processes can share a run. */
 bool is_wanted(bool in_sample);
+/** The same, but the CPU too takes only the sample. */
+bool is_wanted_anywhere(bool in_sample);
 
 /** Numbers in [-1, 1] that both precisions hold exactly, for free(). */
 double *random_values(int64_t n, uint64_t seed);
