@@ -75,7 +75,7 @@ typedef struct {
     const sumac_vector *diagonal;       /**< of a callback, for Jacobi and Chebyshev; it is kept alive */
 
     int degree;         /**< of Chebyshev's polynomial and of multigrid's smoother, up to 100; default 4 */
-    int float64_levels; /**< nonzero: multigrid's levels under a float64 solve are not float32 */
+    int float64_levels; /**< nonzero: multigrid's levels are float64 even where float32 would suffice */
     int coarse_size;    /**< a mesh with no more unknowns than this is not coarsened; default 1000 */
     sumac_coarse_method coarse_method;
     sumac_apply_function *coarse_solve;  /**< the caller's own, in place of `coarse_method` */
@@ -145,9 +145,10 @@ SUMAC_API sumac_status sumac_solver_precondition(sumac_solver *solver, const sum
 /** What sumac_solver_get_info fills. */
 typedef struct {
     size_t size;
-    int levels;              /**< of multigrid; the next two are 0 and empty without it */
-    int64_t coarse_unknowns; /**< of its last level */
-    const char *coarse;      /**< a constant: "cholesky", "chebyshev", "gmres" or "callback" */
+    int levels;                /**< of multigrid; the next two are 0 and empty without it */
+    int64_t coarse_unknowns;   /**< of its last level */
+    const char *coarse;        /**< a constant: "cholesky", "chebyshev", "gmres" or "callback" */
+    sumac_precision precision; /**< of the levels; an update may raise it to float64 */
 } sumac_solver_info;
 
 /** The levels that multigrid has built. */

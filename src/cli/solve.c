@@ -40,7 +40,8 @@ static const option_group solve_options = {
          .most = 100},
         {"coarse-solver", OPTION_CHOICE, FIELD(coarse_method), "auto|cholesky|iterative",
          "on multigrid's last level", .initial = "auto"},
-        {"float64-levels", OPTION_FLAG, FIELD(float64_levels), .help = "do not run multigrid in float32"},
+        {"float64-levels", OPTION_FLAG, FIELD(float64_levels),
+         .help = "run multigrid in float64 even where float32 would suffice"},
         {"monitor", OPTION_FLAG, FIELD(monitor), .help = "print each iteration's residual on standard error"},
         {"exact", OPTION_TEXT, FIELD(exact), "EXPR", .help = "report the L2 error against this solution"},
         {"output", OPTION_TEXT, FIELD(output), "FILE.vtkhdf", .help = "write the solution for ParaView"},
@@ -159,8 +160,10 @@ static void report_levels(const sumac_solver *solver, report *out)
     report_integer(out, "levels", NULL, info.levels);
     report_integer(out, "coarse_dofs", NULL, info.coarse_unknowns);
     report_text(out, "coarse_solver", NULL, info.coarse);
-    report_line(out, "multigrid", "%d levels; %s on the last, with %" PRId64 " unknowns", info.levels,
-                info.coarse, info.coarse_unknowns);
+    const char *precision = info.precision == SUMAC_FLOAT32 ? "float32" : "float64";
+    report_text(out, "level_precision", NULL, precision);
+    report_line(out, "multigrid", "%d levels in %s; %s on the last, with %" PRId64 " unknowns", info.levels,
+                precision, info.coarse, info.coarse_unknowns);
 }
 
 static outcome solve(const solve_job *job, report *out)

@@ -1,5 +1,5 @@
 library_sources += files('boundary_values.c', 'cg.c', 'chebyshev.c', 'coarse.c', 'constants.c', 'direct.c',
-  'gmres.c', 'krylov.c', 'multigrid.c', 'newton.c', 'options.c', 'progress.c', 'refinement.c', 'solver.c',
+  'float32_range.c', 'gmres.c', 'krylov.c', 'multigrid.c', 'newton.c', 'options.c', 'progress.c', 'refinement.c', 'solver.c',
   'spectrum.c', 'system.c')
 
 # Only CHOLMOD's header is needed here: the library is loaded when a solver first asks for it.
