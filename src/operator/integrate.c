@@ -13,14 +13,14 @@ static void add_exactly(double term, double *sum, double *lost)
     *sum = next;
 }
 
-static double sum_over_cells(const operator_term *term, const void *results, int entry)
+static double sum_over_cells(const operator_term *term, const double *results, int entry)
 {
     const cell_schedule *schedule = &term->setup.schedule;
     const cell_plan *plan = &term->kernels.plan.plan;
     double sum = 0, lost = 0;
     for (int64_t k = 0; k < schedule_slots(schedule) * plan->repeats; k++)
         if (schedule->rows[k / plan->repeats] >= 0)
-            add_exactly(load_number(results, term->form->precision, k * plan->integrals.size + entry), &sum,
+            add_exactly(results[k * plan->integrals.size + entry], &sum,
                         &lost);
     return isfinite(sum) ? sum + lost : sum;
 }
