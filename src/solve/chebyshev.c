@@ -6,10 +6,13 @@ static const double margin = 1.1;
 sumac_status chebyshev_update(chebyshev *method, int steps, const constant_modes *constants)
 {
     const linear_system *system = &method->system;
+    const linear_system known = {system->device, system->precision, system->length,
+                                 .diagonal = method->diagonal};
     sumac_status status = system_vector(system, &method->inverse_diagonal);
     if (!status) status = system_vector(system, &method->product);
     if (!status) status = system_vector(system, &method->spare);
-    if (!status) status = system_invert_diagonal(system, true, method->inverse_diagonal);
+    if (!status)
+        status = system_invert_diagonal(method->diagonal ? &known : system, true, method->inverse_diagonal);
     if (!status)
         status = spectrum_estimate(&(spectrum_request){system, method->inverse_diagonal, constants, steps},
                                    method->product, method->spare, &method->range);

@@ -4,11 +4,12 @@
 
 #include "solve/spectrum.h"
 
-/** Starts zeroed, but for the system and the degree. It owns its vectors. */
+/** Starts zeroed, but for the system and the degree. It owns the vectors that it writes. */
 typedef struct {
     linear_system system;
-    int degree;     /* the number of steps */
-    interval range; /* in which it damps the error */
+    int degree;                   /* the number of steps */
+    interval range;               /* in which it damps the error */
+    const sumac_vector *diagonal; /* optional, borrowed: an update reads it, and does not compute it again */
     sumac_vector *inverse_diagonal;
     sumac_vector *product, *spare; /* free for others between runs */
 } chebyshev;

@@ -18,6 +18,19 @@ static const double cheap_flops = 5e8, most_flops = 5e10;
 /* What an iterative method leaves of the error. The smoothers leave more. */
 static const double reduction = 0.01;
 
+/* Rounding shifts each eigenvalue of D^-1 A by about the precision's epsilon. The lowest must be this many
+ * times larger for a factor to be of use, and for GMRES to see its residual fall by `reduction`. */
+static const double least_for_factor = 8, least_for_gmres = 100;
+
+static sumac_status check_lowest_eigenvalue(const coarse_solver *coarse, double lowest, double least)
+{
+    const sumac_precision precision = coarse->polynomial.system.precision;
+    return lowest >= least * precision_epsilon(precision)
+               ? SUMAC_OK
+               : FAIL(SUMAC_ERROR_SOLVE, "the coarsest level is too ill-conditioned for %s",
+                      precision_name(precision));
+}
+
 static sumac_status hand_to_caller(coarse_solver *coarse, const sumac_solver_options *options)
 {
     const linear_system *system = &coarse->polynomial.system;
@@ -58,13 +71,29 @@ static sumac_status apply_gmres(const sumac_vector *b, sumac_vector *x, void *co
                      &(progress){.rule = {.tolerance = reduction, .max_iterations = 10 * GMRES_STEPS}});
 }
 
+/* For D^-1 b = 1 the solution is about 1 over the lowest eigenvalue. */
+static sumac_status check_gmres(coarse_solver *coarse)
+{
+    chebyshev *own = &coarse->polynomial;
+    double largest = 0;
+    sumac_status status = system_vector(&own->system, &own->product);
+    if (!status) status = system_vector(&own->system, &own->spare);
+    if (!status) status = sumac_vector_fill(own->product, 1);
+    if (!status) status = sumac_vector_divide(own->product, own->inverse_diagonal, own->product);
+    if (!status) status = system_zero_fixed(&own->system, own->product);
+    if (!status) status = apply_gmres(own->product, own->spare, coarse);
+    if (!status) status = sumac_vector_norm(own->spare, SUMAC_NORM_MAX, &largest);
+    return status ? status : check_lowest_eigenvalue(coarse, 1 / largest, least_for_gmres);
+}
+
 static sumac_status choose_gmres(coarse_solver *coarse)
 {
     chebyshev *own = &coarse->polynomial;
     coarse->solve = (linear_map){apply_gmres, coarse};
     coarse->name = "gmres";
-    const sumac_status status = system_vector(&own->system, &own->inverse_diagonal);
-    return status ? status : system_invert_diagonal(&own->system, false, own->inverse_diagonal);
+    sumac_status status = system_vector(&own->system, &own->inverse_diagonal);
+    if (!status) status = system_invert_diagonal(&own->system, false, own->inverse_diagonal);
+    return status || !coarse->may_refuse ? status : check_gmres(coarse);
 }
 
 /* k steps leave at most 2 exp(-2 k / sqrt(condition)). */
@@ -83,8 +112,14 @@ static sumac_status choose_polynomial(coarse_solver *coarse, const constant_mode
 
 static sumac_status choose_factor(coarse_solver *coarse, const constant_modes *constants, double flops)
 {
-    const sumac_status status =
-        direct_update(&coarse->direct, coarse->polynomial.system.op, constants, flops);
+    const linear_system *system = &coarse->polynomial.system;
+    sumac_status status = direct_update(&coarse->direct, system->op, constants, flops);
+    if (!status && coarse->may_refuse) {
+        double lowest = 0;
+        status = direct_lowest_eigenvalue(&coarse->direct, &lowest);
+        if (!status) status = check_lowest_eigenvalue(coarse, lowest, least_for_factor);
+        status = comm_agree(system_comm(system), status);
+    }
     if (status) {
         direct_free(&coarse->direct);
     } else {
@@ -95,14 +130,16 @@ static sumac_status choose_factor(coarse_solver *coarse, const constant_modes *c
 }
 
 /* Whatever keeps the factor from being made, the polynomial serves. That does not go for a failure that a
- * rank brings from earlier. */
+ * rank brings from earlier, nor for one that a higher precision may cure. */
 static sumac_status try_factor(coarse_solver *coarse, const constant_modes *constants, double flops,
                                bool *made)
 {
     sumac_comm *comm = system_comm(&coarse->polynomial.system);
-    const sumac_status status = comm_agree(comm, SUMAC_OK);
+    sumac_status status = comm_agree(comm, SUMAC_OK);
     if (status) return status;
-    *made = !choose_factor(coarse, constants, flops);
+    status = choose_factor(coarse, constants, flops);
+    if (status == SUMAC_ERROR_SOLVE && coarse->may_refuse) return status;
+    *made = !status;
     comm_enter(comm);
     return SUMAC_OK;
 }

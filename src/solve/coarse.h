@@ -9,6 +9,8 @@
 typedef struct {
     linear_map solve; /* the chosen method */
     const char *name;
+    bool may_refuse; /* set by the owner: fail with SUMAC_ERROR_SOLVE if the precision is too low for the
+                        matrix */
 
     chebyshev polynomial;
     direct_solver direct;

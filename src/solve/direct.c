@@ -67,6 +67,24 @@ void direct_free(direct_solver *direct)
     *direct = (direct_solver){0};
 }
 
+static double norm_of_values(const direct_solver *direct)
+{
+    double squares = 0;
+    for (int64_t i = 0; i < direct->length; i++) squares += direct->values[i] * direct->values[i];
+    return sqrt(squares);
+}
+
+/* Inverse iteration. The start is positive, as the lowest mode often is, and irregular for when it is not. */
+sumac_status direct_lowest_eigenvalue(direct_solver *direct, double *lowest)
+{
+    for (int64_t i = 0; i < direct->length; i++) direct->values[i] = (double)(1 + i * 7919 % 1009);
+    sumac_status status = cholesky_solve(direct->factor, direct->values);
+    const double before = norm_of_values(direct);
+    if (!status) status = cholesky_solve(direct->factor, direct->values);
+    *lowest = direct->length ? before / norm_of_values(direct) : 1;
+    return status;
+}
+
 static void scale_values(const direct_solver *direct, int64_t length)
 {
     for (int64_t i = 0; i < length; i++) direct->values[i] *= direct->scales[i];

@@ -17,5 +17,8 @@ sumac_status direct_update(direct_solver *direct, sumac_operator *op, const cons
                            double most_flops);
 void direct_free(direct_solver *direct);
 
+/** An estimate from above for D^-1 A, at the cost of two solves. All ranks get the same. */
+sumac_status direct_lowest_eigenvalue(direct_solver *direct, double *lowest);
+
 /** A sumac_apply_function. It waits for the device. */
 sumac_status direct_apply(const sumac_vector *b, sumac_vector *x, void *direct);

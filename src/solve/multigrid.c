@@ -1,9 +1,12 @@
 #include "solve/multigrid.h"
 
+#include <math.h>
+
 #include "linalg/halo.h"
 #include "operator/level.h"
 #include "operator/transfer.h"
 #include "solve/coarse.h"
+#include "solve/float32_range.h"
 
 enum {
     MOST_LEVELS = 4 + MESH_MAX_LEVEL
@@ -24,7 +27,9 @@ typedef struct {
 struct multigrid {
     sumac_operator *op;
     const sumac_solver_options *options;
-    int n_levels;
+    sumac_precision precision; /* of the levels */
+    double scale;              /* of a residual on its way to levels of another precision */
+    int n_levels;              /* 0 until an update has built them */
     level levels[MOST_LEVELS];
     coarse_solver coarse;
 };
@@ -58,7 +63,7 @@ static sumac_status create_halos(level *own)
 static sumac_status build_levels(multigrid *cycle)
 {
     sumac_operator *op = cycle->op;
-    const sumac_precision precision = cycle->options->float64_levels ? op->precision : SUMAC_FLOAT32;
+    const sumac_precision precision = cycle->precision;
     sumac_status status =
         precision == op->precision
             ? sumac_operator_create_sum(1, &op, NULL, &cycle->levels[0].op)
@@ -78,27 +83,8 @@ static sumac_status build_levels(multigrid *cycle)
     return status;
 }
 
-sumac_status multigrid_create(sumac_operator *op, const sumac_solver_options *options, multigrid **out)
+static void free_levels(multigrid *cycle)
 {
-    if (op->output->n_blocks != 1)
-        return FAIL(SUMAC_ERROR_UNSUPPORTED, "multigrid needs an operator with one trial field, not %d",
-                    op->output->n_blocks);
-    multigrid *cycle = NULL;
-    sumac_status status = ALLOCATE(cycle, 1);
-    if (status) return status;
-    cycle->op = op;
-    cycle->options = options;
-    status = build_levels(cycle);
-    if (status)
-        multigrid_destroy(cycle);
-    else
-        *out = cycle;
-    return status;
-}
-
-void multigrid_destroy(multigrid *cycle)
-{
-    if (!cycle) return;
     coarse_free(&cycle->coarse);
     for (level *own = cycle->levels; own < cycle->levels + MOST_LEVELS; own++) {
         transfer_free(&own->transfer);
@@ -108,20 +94,88 @@ void multigrid_destroy(multigrid *cycle)
         sumac_vector_destroy(own->f);
         sumac_vector_destroy(own->x);
         sumac_operator_destroy(own->op);
+        *own = (level){0};
     }
+    cycle->n_levels = 0;
+}
+
+/* The step of a difference in float32 is 800 times longer, and jumps over what a physics does at a small
+ * scale, such as yielding. */
+static bool takes_differences(const sumac_operator *op)
+{
+    for (int t = 0; t < op->n_terms; t++)
+        if (op->terms[t].term->mode.state) return true;
+    return false;
+}
+
+sumac_status multigrid_create(sumac_operator *op, const sumac_solver_options *options, multigrid **out)
+{
+    if (op->output->n_blocks != 1)
+        return FAIL(SUMAC_ERROR_UNSUPPORTED, "multigrid needs an operator with one trial field, not %d",
+                    op->output->n_blocks);
+    const sumac_status status = ALLOCATE(*out, 1);
+    if (status) return status;
+    (*out)->op = op;
+    (*out)->options = options;
+    (*out)->precision = options->float64_levels || takes_differences(op) ? op->precision : SUMAC_FLOAT32;
+    return SUMAC_OK;
+}
+
+void multigrid_destroy(multigrid *cycle)
+{
+    if (!cycle) return;
+    free_levels(cycle);
     free(cycle);
 }
 
-sumac_status multigrid_update(multigrid *cycle)
+static bool has_mixed_precision(const multigrid *cycle)
 {
+    return cycle->precision != cycle->op->precision;
+}
+
+/* The check leaves the diagonal in x, where the smoother's update finds it. */
+static sumac_status carry_to_float32(multigrid *cycle)
+{
+    level *finest = cycle->levels;
+    const linear_system exact = system_of_operator(cycle->op);
+    finest->smoother.diagonal = finest->x;
+    const sumac_status status = operator_carry_data(cycle->op, finest->op);
+    return status ? status : float32_check_range(&exact, &finest->smoother.system, finest->x, &cycle->scale);
+}
+
+static sumac_status update_levels(multigrid *cycle)
+{
+    sumac_status status =
+        cycle->n_levels ? SUMAC_OK : comm_agree(operator_comm(cycle->op), build_levels(cycle));
+    if (status) {
+        free_levels(cycle);
+        return status;
+    }
     level *last = &cycle->levels[cycle->n_levels - 1];
-    sumac_status status = cycle->levels[0].f ? operator_carry_data(cycle->op, cycle->levels[0].op) : SUMAC_OK;
+    if (has_mixed_precision(cycle)) status = carry_to_float32(cycle);
     for (level *own = cycle->levels; own < last && !status; own++) {
         status = chebyshev_update(&own->smoother, CHEBYSHEV_QUICK_STEPS, NULL);
         own->smoother.range.lower = own->smoother.range.upper / smoothing_ratio;
         if (!status) status = operator_carry_data(own->op, own[1].op);
     }
+    cycle->coarse.may_refuse = has_mixed_precision(cycle);
     return status ? status : coarse_update(&cycle->coarse, last->op, cycle->options);
+}
+
+/* Whatever fails in float32 is tried again in float64, so only that can blame the operator. The first
+ * agreement keeps out a failure that a rank brings from earlier. */
+sumac_status multigrid_update(multigrid *cycle)
+{
+    sumac_comm *comm = operator_comm(cycle->op);
+    sumac_status status = comm_agree(comm, SUMAC_OK);
+    if (status) return status;
+    status = comm_agree(comm, update_levels(cycle));
+    if (!has_mixed_precision(cycle) || (status != SUMAC_ERROR_SOLVE && status != SUMAC_ERROR_LIMIT))
+        return status;
+    comm_enter(comm);
+    free_levels(cycle);
+    cycle->precision = cycle->op->precision;
+    return update_levels(cycle);
 }
 
 static sumac_status restrict_residual(level *own, const sumac_vector *f, const sumac_vector *product)
@@ -157,22 +211,38 @@ static sumac_status run_cycle(multigrid *cycle, int depth, const sumac_vector *f
     return status ? status : chebyshev_run(&own->smoother, f, false, x);
 }
 
-sumac_status multigrid_apply(const sumac_vector *r, sumac_vector *z, void *cycle)
+static sumac_status run_in_float32(multigrid *cycle, double scale, const sumac_vector *r, sumac_vector *z)
 {
-    const level *finest = ((const multigrid *)cycle)->levels;
-    if (!finest->f) return run_cycle(cycle, 0, r, z);
+    const level *finest = cycle->levels;
     sumac_status status =
-        pass_run(PASS_NARROW, &(pass_call){.vectors = {finest->f, r}, .coefficients = {{.factor = 1}}});
+        pass_run(PASS_NARROW, &(pass_call){.vectors = {finest->f, r}, .coefficients = {{.factor = scale}}});
     if (!status) status = run_cycle(cycle, 0, finest->f, finest->x);
     return status ? status
-                  : pass_run(PASS_WIDEN,
-                             &(pass_call){.vectors = {z, finest->x}, .coefficients = {{.factor = 1}}});
+                  : pass_run(PASS_WIDEN, &(pass_call){.vectors = {z, finest->x},
+                                                      .coefficients = {{.factor = 1 / scale}}});
+}
+
+sumac_status multigrid_apply(const sumac_vector *r, sumac_vector *z, void *context)
+{
+    multigrid *cycle = context;
+    return has_mixed_precision(cycle) ? run_in_float32(cycle, cycle->scale, r, z) : run_cycle(cycle, 0, r, z);
+}
+
+sumac_status multigrid_apply_to_any(multigrid *cycle, const sumac_vector *r, sumac_vector *z)
+{
+    if (!has_mixed_precision(cycle)) return run_cycle(cycle, 0, r, z);
+    double largest = 0;
+    const sumac_status status = sumac_vector_norm(r, SUMAC_NORM_MAX, &largest);
+    const double scale = isnormal(largest) ? ldexp(cycle->scale, -ilogb(largest)) : 1;
+    return status ? status : run_in_float32(cycle, isnormal(scale) ? scale : 1, r, z);
 }
 
 sumac_solver_info multigrid_describe(const multigrid *cycle)
 {
+    if (!cycle->coarse.name) return (sumac_solver_info){.coarse = ""};
     return (sumac_solver_info){.levels = cycle->n_levels,
                                .coarse_unknowns =
                                    layout_global_length(cycle->levels[cycle->n_levels - 1].op->output),
-                               .coarse = cycle->coarse.name};
+                               .coarse = cycle->coarse.name,
+                               .precision = cycle->precision};
 }
