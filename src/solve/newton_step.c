@@ -1,0 +1,106 @@
+/* The steps of Newton's method, and their linear solves. */
+#include <math.h>
+#include <sumac/operator.h>
+
+#include "solve/difference_scale.h"
+#include "solve/newton_run.h"
+#include "solve/solver.h"
+
+enum {
+    MULTIGRID_ITERATIONS = 600 /* after which a multigrid that nobody asked for has failed */
+};
+
+sumac_status newton_evaluate(newton_run *run)
+{
+    const sumac_newton *newton = run->newton;
+    const sumac_status status = sumac_operator_apply(newton->residual, newton->u, newton->f);
+    return status ? status : sumac_vector_norm(newton->f, SUMAC_NORM_2, &run->norm);
+}
+
+sumac_status newton_linearize(newton_run *run, double size)
+{
+    const sumac_newton *newton = run->newton;
+    if (!newton->chooses_typical) return SUMAC_OK;
+    double largest = 0;
+    const sumac_status status = sumac_vector_norm(newton->u, SUMAC_NORM_MAX, &largest);
+    return status ? status
+                  : difference_scale_update(newton->jacobian, fmax(size, largest), newton->length,
+                                            (sumac_vector *[]){newton->step, newton->trial, newton->trial_f});
+}
+
+/* A preconditioner's setup fails in one of two ways. */
+static sumac_stop_reason explain_setup(const sumac_newton *newton)
+{
+    int is_finite = 1;
+    if (!sumac_operator_diagonal(newton->jacobian, newton->trial))
+        (void)sumac_vector_is_finite(newton->trial, &is_finite);
+    return is_finite ? SUMAC_NOT_POSITIVE : SUMAC_NOT_FINITE;
+}
+
+/* A solve that runs out of iterations has still found a step if it has halved its residual. */
+static sumac_status solve_with(newton_run *run, const sumac_solver_options *options, sumac_solver **solver,
+                               double tolerance, progress *linear)
+{
+    const sumac_newton *newton = run->newton;
+    *linear = (progress){0};
+    sumac_status status =
+        *solver ? sumac_solver_update(*solver) : sumac_solver_create(newton->jacobian, options, solver);
+    if (!status) status = solver_run(*solver, newton->f, newton->step, tolerance, linear);
+    run->state.result.linear_iterations += linear->result.iterations;
+    run->step_is_good = linear->result.residual <= 0.5;
+    if (status == SUMAC_ERROR_SOLVE && linear->result.reason == SUMAC_OUT_OF_ITERATIONS && run->step_is_good)
+        status = SUMAC_OK;
+    return comm_agree(run->state.comm, status);
+}
+
+/* Multigrid needs a Jacobian that is about positive definite, and GMRES alone does not. */
+static sumac_status solve_with_either(newton_run *run, double tolerance, progress *linear)
+{
+    sumac_newton *newton = run->newton;
+    if (newton->multigrid_chances) {
+        sumac_solver_options options = newton->linear;
+        options.preconditioner = SUMAC_MULTIGRID;
+        options.max_iterations = MULTIGRID_ITERATIONS;
+        const sumac_status status = solve_with(run, &options, &newton->multigrid, tolerance, linear);
+        if (!status) newton->multigrid_chances = MULTIGRID_CHANCES;
+        if (status != SUMAC_ERROR_SOLVE || run->can_cut_back) return status;
+        newton->multigrid_chances--;
+        comm_enter(run->state.comm);
+    }
+    return solve_with(run, &newton->linear, &newton->solver, tolerance, linear);
+}
+
+sumac_status newton_find_step(newton_run *run, double tolerance)
+{
+    const double chosen = run->newton->linear.tolerance;
+    progress linear = {0};
+    const sumac_status status = solve_with_either(run, chosen > 0 ? chosen : tolerance, &linear);
+    if (status != SUMAC_ERROR_SOLVE) return status;
+    run->state.result.reason = linear.result.reason ? linear.result.reason : explain_setup(run->newton);
+    return FAIL(status, "in step %d of Newton's method: %s", run->state.result.iterations + 1,
+                sumac_last_error());
+}
+
+/* Eisenstat and Walker's second choice, and no more exact than the target calls for. */
+static double linear_tolerance(const newton_run *run, double before)
+{
+    const double least = fmax(0.1 * progress_target(&run->state) / run->norm,
+                              cbrt(precision_epsilon(run->newton->system.precision)));
+    return fmin(0.01, fmax(0.9 * pow(run->norm / before, 2), least));
+}
+
+sumac_status newton_iterate(newton_run *run, double enough)
+{
+    sumac_solve_result *result = &run->state.result;
+    sumac_status status = SUMAC_OK;
+    double before = run->least_norm = run->norm;
+    run->rises = 0;
+    while (!status && !result->reason && run->norm > enough) {
+        status = newton_linearize(run, 0);
+        if (!status) status = newton_find_step(run, linear_tolerance(run, before));
+        before = run->norm;
+        if (!status) status = newton_search_line(run);
+        if (!status && !result->reason) progress_record(&run->state, result->iterations + 1, run->norm);
+    }
+    return status;
+}
