@@ -4,6 +4,10 @@
  * An unknown that is fixed twice takes the later value. Values must be finite. A call that fails changes
  * nothing. "The whole boundary" leaves out periodic faces.
  *
+ * A tag to fix is a face tag or a node tag. A node tag also fixes the unknowns on every edge, face and cell
+ * all of whose nodes it has. A number that both kinds have means the faces, and a name is refused unless its
+ * nodes lie in its faces: "faces:" or "nodes:" before the text chooses.
+ *
  * An operator copies the list when it is created, so later changes do not reach it.
  *
  * A rank lists only the unknowns that it owns.
@@ -19,7 +23,7 @@ SUMAC_BEGIN_C
 SUMAC_API sumac_status sumac_constraints_create(const sumac_space *space, sumac_constraints **constraints);
 SUMAC_API void sumac_constraints_destroy(sumac_constraints *constraints);
 
-/** Collective. Fixes all components to zero on the faces that carry `tag`, or with NULL on the whole
+/** Collective. Fixes all components to zero on the faces or nodes that carry `tag`, or with NULL on the whole
  * boundary. */
 SUMAC_API sumac_status sumac_constraints_fix_boundary(sumac_constraints *constraints, const char *tag);
 
@@ -35,7 +39,7 @@ typedef struct {
 } sumac_fix_options;
 #define SUMAC_FIX(...) SUMAC_OPTIONS(sumac_fix_options, __VA_ARGS__)
 
-/** Collective. Fixes chosen components on chosen faces to given values. */
+/** Collective. Fixes chosen components on chosen faces or nodes to given values. */
 SUMAC_API sumac_status sumac_constraints_fix(sumac_constraints *constraints,
                                              const sumac_fix_options *options);
 

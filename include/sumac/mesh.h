@@ -4,8 +4,12 @@
  * A cell is the image of [0, 1]^dim. Its corners and nodes count in tensor order, x fastest. Its sides count
  * x-, x+, y-, y+, z-, z+ from 0.
  *
- * Cells and faces carry any number of tags. A tag is a number other than 0, and may have a name. Calls take a
- * tag as text: its name, or its number in decimal.
+ * Cells, faces and nodes carry any number of tags. A tag is a number, and may have a name. Calls take a tag
+ * as text: its name, or its number in decimal. A text that is the name of one tag and the number of another
+ * is refused: "name:1" and "number:1" choose. Node tags come from files, and serve to fix unknowns.
+ *
+ * The normal of a boundary face points outward. That of a tagged face inside the mesh follows its source: the
+ * order of its corners, or the cell that a side set names.
  *
  * A rank's part of a mesh (sumac/comm.h) is a mesh of its own cells, with the tags of the whole. Calls that
  * are not marked collective describe those cells alone.
@@ -41,8 +45,11 @@ typedef struct {
     const int64_t *cells;     /**< [n_cells][nodes_per_cell], from 0 */
     const int32_t *cell_tags; /**< optional, [n_cells]; 0 is no tag */
     int64_t n_tagged_faces;
-    const int64_t *tagged_faces; /**< [n_tagged_faces][2^(dim-1)] corners, in any order; a face may repeat */
-    const int32_t *face_tags;    /**< [n_tagged_faces] */
+    /** [n_tagged_faces][2^(dim-1)] corners, in any order; a face may repeat. Inside the mesh the normal
+     * follows the first three by the right-hand rule. In 2D it points to the right of the way from the first
+     * corner. */
+    const int64_t *tagged_faces;
+    const int32_t *face_tags; /**< [n_tagged_faces]; 0 is no tag */
 } sumac_mesh_arrays;
 #define SUMAC_MESH(...) SUMAC_OPTIONS(sumac_mesh_arrays, __VA_ARGS__)
 
@@ -103,15 +110,17 @@ typedef struct {
     double upper[3];
     int64_t global_cells;   /**< on all ranks */
     int64_t periodic_pairs; /**< its own, which every space on it has; see sumac_mesh_get_periodic */
+    int64_t node_tags;      /**< how many distinct ones */
 } sumac_mesh_info;
 
 /** The counts of a mesh, and the box around it. */
 SUMAC_API sumac_status sumac_mesh_get_info(const sumac_mesh *mesh, sumac_mesh_info *info);
 
-/** Cells and faces have separate tags. */
+/** Cells, faces and nodes have separate tags. */
 typedef enum {
     SUMAC_CELL_TAGS = 0,
-    SUMAC_FACE_TAGS = 1
+    SUMAC_FACE_TAGS = 1,
+    SUMAC_NODE_TAGS = 2 /**< node sets, and tagged points and, in 3D, edges */
 } sumac_tag_kind;
 
 /** What sumac_mesh_get_tag fills. */
@@ -119,13 +128,26 @@ typedef struct {
     size_t size;
     int32_t number;
     const char *name;       /**< empty if it has none; lives as long as the mesh */
-    int64_t count;          /**< of cells or faces */
+    int64_t count;          /**< of cells, faces, or nodes of the geometry */
     int64_t boundary_count; /**< of those faces that lie in the boundary */
 } sumac_tag_info;
 
 /** Describes the tag at `position` among those of its kind, in the order of their numbers. */
 SUMAC_API sumac_status sumac_mesh_get_tag(const sumac_mesh *mesh, sumac_tag_kind kind, int position,
                                           sumac_tag_info *info);
+
+/** What sumac_mesh_find_tag fills. */
+typedef struct {
+    size_t size;
+    int tags;        /**< how many the text stands for; if none, the other fields are 0 */
+    int hides_nodes; /**< for faces: the text also stands for node tags, which have other vertices */
+    int64_t boundary_difference; /**< for faces: those selected or in the boundary, but not both */
+} sumac_tag_match;
+
+/** Looks up a tag's text among the tags of one kind. Finding none is no failure, but a text with two meanings
+ *  is. It takes a pass over the mesh. */
+SUMAC_API sumac_status sumac_mesh_find_tag(const sumac_mesh *mesh, sumac_tag_kind kind, const char *tag,
+                                           sumac_tag_match *match);
 
 /** What sumac_mesh_measure fills. */
 typedef struct {

@@ -31,11 +31,16 @@ typedef struct {
     const char *format;       /**< a constant, such as "XDMF" */
     int64_t unused_points;    /**< dropped, since no cell has them */
     int64_t merged_points;    /**< repeated where partitions meet */
-    int64_t dropped_elements; /**< neither cells nor tagged faces */
+    int64_t dropped_elements; /**< neither cells nor tagged faces, edges or points */
     int64_t unmatched_faces;  /**< tagged, but the face of no cell */
     int64_t turned_cells;     /**< inside out everywhere, and mirrored */
     int64_t completed_cells;  /**< serendipity cells, given nodes inside their faces and volume */
     int64_t dropped_links;    /**< periodic links that join no faces of the boundary */
+    int64_t unmatched_nodes;  /**< tagged points and ends of tagged edges that have no place in a cell */
+    int64_t hidden_cells;     /**< left out, since the file hides them or has finer ones in their place */
+    int64_t ghost_cells;      /**< left out, since they are copies of another partition's */
+    int64_t skipped_sets;     /**< sets, labels and blocks of a kind that is not read */
+    int64_t skipped_arrays;   /**< of values on points or cells that are not taken as tags, such as results */
 } sumac_read_report;
 
 /** sumac_mesh_read with options. `report` may be NULL. */

@@ -35,6 +35,35 @@ static outcome refuse_assignment(const expression *formula, const char *text)
     return OUTCOME_OK;
 }
 
+/* Passes over the text up to the bracket that closes its level, and notes the first comparison whose left
+ * side is another one. It recurses only on a text that muparser has accepted. */
+static const char *find_chain(const char *text, const char **chained)
+{
+    bool compared = false;
+    for (; *text && *text != ')'; text++) {
+        if (*text == '(') text = find_chain(text + 1, chained);
+        if (!*text) break;
+        if (strchr("&|?:,", *text)) compared = false;
+        if (!strchr("<>!=", *text)) continue;
+        if (compared && !*chained) *chained = text;
+        compared = true;
+        text += text[1] == '=';
+    }
+    return text;
+}
+
+/* muparser would take "a<x<b" as "(a<x)<b", which compares 0 or 1 with b. */
+static outcome refuse_chain(const expression *formula, const char *text)
+{
+    const char *chained = NULL;
+    find_chain(text, &chained);
+    if (!chained) return OUTCOME_OK;
+    return REFUSE(
+        "%s: the comparison at position %td follows another; for a range write 'a<x && x<b', and to "
+        "compare the first one's 0 or 1 write '(a<x)<b'",
+        formula->option, chained - text);
+}
+
 static outcome parse(expression *formula, const char *text)
 {
     int found = 0;
@@ -75,6 +104,7 @@ outcome expression_create(const char *option, const char *text, int dim, int cou
 
     outcome result = refuse_assignment(formula, text);
     if (!result) result = parse(formula, text);
+    if (!result) result = refuse_chain(formula, text);
     if (!result) result = inspect_variables(formula);
     if (result)
         expression_destroy(formula);

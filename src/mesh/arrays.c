@@ -80,18 +80,19 @@ static sumac_status copy_points_and_cells(const sumac_mesh_arrays *given, raw_me
     return SUMAC_OK;
 }
 
+/* In arrays 0 is no tag. */
 static sumac_status copy_tags(const sumac_mesh_arrays *given, raw_mesh *raw)
 {
-    raw->n_cell_tags = given->cell_tags ? given->n_cells : 0;
-    raw->n_face_tags = given->n_tagged_faces;
-    sumac_status status = ALLOCATE(raw->cell_tags, raw->n_cell_tags);
-    if (!status) status = ALLOCATE(raw->face_tags, raw->n_face_tags);
+    sumac_status status = ALLOCATE(raw->cell_tags, given->cell_tags ? given->n_cells : 0);
+    if (!status) status = ALLOCATE(raw->face_tags, given->n_tagged_faces);
     if (status) return status;
     for (int64_t cell = 0; given->cell_tags && cell < given->n_cells; cell++)
-        raw->cell_tags[cell] = (raw_cell_tag){cell, given->cell_tags[cell]};
+        if (given->cell_tags[cell])
+            raw->cell_tags[raw->n_cell_tags++] = (raw_cell_tag){cell, given->cell_tags[cell]};
     const int n = 1 << (raw->dim - 1);
-    for (int64_t face = 0; face < raw->n_face_tags; face++) {
-        raw_face_tag *copy = &raw->face_tags[face];
+    for (int64_t face = 0; face < given->n_tagged_faces; face++) {
+        if (!given->face_tags[face]) continue;
+        raw_face_tag *copy = &raw->face_tags[raw->n_face_tags++];
         copy->tag = given->face_tags[face];
         memcpy(copy->corners, given->tagged_faces + face * n, n * sizeof *copy->corners);
         if (copy->corners[0] < 0)

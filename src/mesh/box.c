@@ -3,6 +3,7 @@
 
 #include "core/integers.h"
 #include "core/options.h"
+#include "core/threads.h"
 #include "mesh/stages.h"
 
 /** Also fills in the defaults, and makes a 2D box one cell high. */
@@ -93,7 +94,7 @@ static sumac_status fill_box(const sumac_box_options *box, raw_mesh *raw)
     if (!status) status = ALLOCATE(raw->cells, size_product(raw->n_cells, 1 << box->dim));
     if (!status) status = ALLOCATE(raw->face_tags, raw->n_face_tags);
     if (status) return status;
-#pragma omp parallel for if (raw->n_points > MESH_PARALLEL_MINIMUM)
+#pragma omp parallel for num_threads(threads_if(raw->n_points > MESH_PARALLEL_MINIMUM))
     for (int64_t point = 0; point < raw->n_points; point++)
         fill_point(box, point, raw->points + point * box->dim);
     fill_cells(box, raw);

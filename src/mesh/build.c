@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "core/threads.h"
 #include "mesh/leaves.h"
 #include "mesh/tags.h"
 
@@ -12,6 +13,7 @@ void raw_mesh_free(raw_mesh *raw)
     free(raw->cells);
     free(raw->cell_tags);
     free(raw->face_tags);
+    free(raw->node_tags);
     for (int64_t i = 0; raw->names && i < raw->n_names; i++) free(raw->names[i].name);
     free(raw->names);
     *raw = (raw_mesh){0};
@@ -148,7 +150,9 @@ static bool copy_cell(const builder *b, int64_t cell)
 static sumac_status copy_cells(builder *b)
 {
     int64_t collapsed = INT64_MAX;
-#pragma omp parallel for reduction(min : collapsed) if (b->mesh->n_cells > MESH_PARALLEL_MINIMUM)
+#pragma omp parallel for reduction(min                                                                       \
+                                   : collapsed)                                                              \
+    num_threads(threads_if(b->mesh->n_cells > MESH_PARALLEL_MINIMUM))
     for (int64_t cell = 0; cell < b->mesh->n_cells; cell++)
         if (!copy_cell(b, cell) && cell < collapsed) collapsed = cell;
     free(b->raw->points);
@@ -193,7 +197,33 @@ static sumac_status locate_by_side(const builder *b, const raw_face_tag *given, 
                     given->tag, given->side, cell_phrase(b->mesh, given->cell).text);
     const bool swapped = b->turned[given->cell] && given->side < 4;
     *place = (mesh_side){(sumac_index)given->cell, swapped ? given->side ^ 2 : given->side};
+    if (given->inward && !side_is_boundary(b->mesh, *place)) place->side |= SIDE_INWARD;
     return SUMAC_OK;
+}
+
+/** Whether the normal that a face's first vertices give points out of a cell. Every Jacobian is positive, so
+ * the reference cell tells. */
+static bool points_out_of(const sumac_mesh *mesh, mesh_side side, const sumac_index *vertices)
+{
+    vec3 at[3] = {0};
+    for (int k = 0; k < mesh->dim; k++)
+        for (int a = 0; a < 3; a++) at[k].x[a] = corner_of(mesh, side.cell, vertices[k]) >> a & 1;
+    const vec3 second = mesh->dim == 3 ? vec3_minus(at[2], at[0]) : (vec3){{0, 0, 1}};
+    return (vec3_cross(vec3_minus(at[1], at[0]), second).x[side.side / 2] > 0) == (side.side & 1);
+}
+
+/** The side of an interior face out of which its normal points. */
+static mesh_side side_behind(const builder *b, mesh_side side, const sumac_index *vertices)
+{
+    const sumac_mesh *mesh = b->mesh;
+    if (side_is_boundary(mesh, side) || points_out_of(mesh, side, vertices)) return side;
+    sumac_index pivot = vertices[0];
+    for (int k = 1; k < 1 << (mesh->dim - 1); k++)
+        if (valence(&b->around, vertices[k]) < valence(&b->around, pivot)) pivot = vertices[k];
+    for (int64_t i = b->around.start[pivot]; i < b->around.start[pivot + 1]; i++)
+        for (mesh_side other = {b->around.cells[i], 0}; other.side < 2 * mesh->dim; other.side++)
+            if (other.cell != side.cell && face_of(mesh, other) == face_of(mesh, side)) return other;
+    return (mesh_side){side.cell, side.side | SIDE_INWARD};
 }
 
 static sumac_status locate_by_corners(const builder *b, const raw_face_tag *given, mesh_side *place)
@@ -213,6 +243,7 @@ static sumac_status locate_by_corners(const builder *b, const raw_face_tag *give
             all_vertices = false;
     }
     if (all_vertices) *place = vertex_cells_find_side(&b->around, b->mesh, vertices);
+    if (place->cell >= 0) *place = side_behind(b, *place, vertices);
     return SUMAC_OK;
 }
 
@@ -221,7 +252,6 @@ static sumac_status take_face_tags(builder *b)
     sumac_status status = SUMAC_OK;
     for (int64_t i = 0; !status && i < b->raw->n_face_tags; i++) {
         const raw_face_tag *given = &b->raw->face_tags[i];
-        if (given->tag == 0) continue;
         mesh_side place = {-1, 0};
         status =
             given->corners[0] < 0 ? locate_by_side(b, given, &place) : locate_by_corners(b, given, &place);
@@ -239,6 +269,9 @@ static sumac_status take_geometry(builder *b)
     if (!status) status = mark_points(b);
     if (!status) status = number_vertices(b);
     if (!status) b->mesh->rounding = find_rounding(b->mesh);
+    if (!status)
+        status =
+            node_sets_locate(b->raw, &b->mesh->tags->lists[SUMAC_NODE_TAGS], &b->changes.unmatched_nodes);
     if (!status) status = copy_cells(b);
     if (!status) status = ALLOCATE(b->turned, b->mesh->n_cells);
     if (!status) status = mesh_orient_cells(b->mesh, b->turned);
@@ -249,9 +282,9 @@ static sumac_status take_geometry(builder *b)
 
 static sumac_status take_tags(builder *b)
 {
-    sumac_status status = mesh_tags_create(b->raw->n_names, b->raw->names, &b->mesh->tags);
-    if (!status) status = take_cell_tags(b);
+    sumac_status status = take_cell_tags(b);
     if (!status) status = take_face_tags(b);
+    if (!status) status = node_sets_finish(b->mesh, b->turned, &b->mesh->tags->lists[SUMAC_NODE_TAGS]);
     if (!status) status = mesh_settle_tags(b->mesh);
     return status;
 }
@@ -261,6 +294,7 @@ sumac_status mesh_build(raw_mesh *raw, sumac_mesh **mesh, mesh_changes *changes)
     builder b = {.raw = raw};
     sumac_status status = check_kind(raw);
     if (!status) status = mesh_allocate(raw->dim, raw->geometry_degree, raw->n_cells, &b.mesh);
+    if (!status) status = mesh_tags_create(raw->n_names, raw->names, &b.mesh->tags);
     if (!status) status = take_geometry(&b);
     if (!status) status = vertex_cells_create(b.mesh, &b.around);
     if (!status) status = mesh_number_topology(b.mesh, &b.around);

@@ -1,2 +1,165 @@
 /* The faces that a tag selects, each once and with its normal. */
+#include "mesh/adapt.h"
+#include "mesh/parts/part.h"
 #include "mesh/tags.h"
+
+/** Finds the members that repeat a face, in time proportional to their number. */
+typedef struct {
+    const sumac_mesh *mesh;
+    const tag_member *members;
+    bool *repeats;         /* for each member */
+    int64_t *holders;      /* [n_faces]: 1 + the member that stands for the face; all 0 between calls */
+    sumac_index *coarse;   /* [n_faces]: 1 + the face that it hangs on, or 0; NULL if nothing hangs */
+    sumac_index two_sided; /* a cell at a face whose members disagree on the normal, or -1 */
+} face_sieve;
+
+static sumac_index face_between(const sumac_mesh *mesh, sumac_index cell, const uint8_t *corners)
+{
+    const cell_span span = span_between(corners[0], corners[(1 << (mesh->dim - 1)) - 1]);
+    return face_of(mesh, (mesh_side){cell, span_side(span)});
+}
+
+static sumac_status sieve_create(const sumac_mesh *mesh, const tag_member *members, int64_t count,
+                                 face_sieve *sieve)
+{
+    *sieve = (face_sieve){.mesh = mesh, .members = members, .two_sided = -1};
+    bool any_inner = false;
+    for (int64_t i = 0; i < count; i++) any_inner |= !side_is_boundary(mesh, member_side(members[i]));
+    sumac_status status = ALLOCATE(sieve->repeats, count);
+    if (!status) status = ALLOCATE(sieve->holders, count ? mesh->n_faces : 0);
+    if (!status && any_inner && mesh->n_hanging_links) status = ALLOCATE(sieve->coarse, mesh->n_faces);
+    for (int64_t i = 0; sieve->coarse && i < mesh->n_hanging_links; i++) {
+        const mesh_link *link = &mesh->hanging_links[i];
+        if (link->dim == mesh->dim - 1)
+            sieve->coarse[face_between(mesh, link->cell, link->corners)] =
+                1 + face_between(mesh, link->source, link->source_corners);
+    }
+    return status;
+}
+
+static void sieve_free(face_sieve *sieve)
+{
+    free(sieve->repeats);
+    free(sieve->holders);
+    free(sieve->coarse);
+}
+
+/** Drops one of two members on a face, where that of `earlier` is 2^finer times as long, and returns the
+ *  other. The larger root cell wins, and among equals the first. That choice is the same on every level of
+ *  refinement, and the winner's root face covers the loser's. */
+static int64_t keep_one(face_sieve *sieve, int64_t earlier, int64_t later, int finer)
+{
+    const mesh_side a = sieve->members[earlier].place, b = sieve->members[later].place;
+    const bool same_sense = (a.side & SIDE_INWARD) == (b.side & SIDE_INWARD);
+    if (same_sense != (a.cell == b.cell) && sieve->two_sided < 0) sieve->two_sided = b.cell;
+    const mesh_origin of_a = origin_of(sieve->mesh, a.cell), of_b = origin_of(sieve->mesh, b.cell);
+    const int larger = of_a.level + finer - of_b.level;
+    const bool keeps_earlier = larger ? larger > 0 : of_a.root <= of_b.root;
+    sieve->repeats[keeps_earlier ? later : earlier] = true;
+    return keeps_earlier ? earlier : later;
+}
+
+static sumac_index face_of_member(const face_sieve *sieve, int64_t i)
+{
+    return face_of(sieve->mesh, member_side(sieve->members[i]));
+}
+
+static void sieve_run(face_sieve *sieve, int64_t first, int64_t end)
+{
+    for (int64_t i = first; i < end; i++) {
+        int64_t *holder = &sieve->holders[face_of_member(sieve, i)];
+        *holder = 1 + (*holder ? keep_one(sieve, *holder - 1, i, 0) : i);
+    }
+    for (int64_t i = first; sieve->coarse && i < end; i++) {
+        const sumac_index coarse = sieve->coarse[face_of_member(sieve, i)] - 1;
+        if (coarse >= 0 && sieve->holders[coarse]) keep_one(sieve, sieve->holders[coarse] - 1, i, 1);
+    }
+    for (int64_t i = first; i < end; i++) sieve->holders[face_of_member(sieve, i)] = 0;
+}
+
+sumac_status face_members_count(const sumac_mesh *mesh, const tag_member *members, int n_ranges,
+                                const int64_t *start, int64_t *counts)
+{
+    face_sieve sieve;
+    const sumac_status status = sieve_create(mesh, members, start[n_ranges], &sieve);
+    for (int k = 0; !status && k < n_ranges; k++) {
+        sieve_run(&sieve, start[k], start[k + 1]);
+        counts[k] = 0;
+        for (int64_t i = start[k]; i < start[k + 1]; i++) counts[k] += !sieve.repeats[i];
+    }
+    sieve_free(&sieve);
+    return status;
+}
+
+/** Sets bit `place.side` of marks[cell] for one member on each face. */
+static sumac_status mark_faces(const sumac_mesh *mesh, const char *tag, uint16_t *marks, phrase *two_sided)
+{
+    tag_choice choice = {0};
+    face_sieve sieve = {.two_sided = -1};
+    sumac_status status = tags_require(mesh, SUMAC_FACE_TAGS, tag, &choice);
+    if (!status) status = sieve_create(mesh, choice.members, choice.n_members, &sieve);
+    if (!status) sieve_run(&sieve, 0, choice.n_members);
+    for (int64_t i = 0; !status && i < choice.n_members; i++)
+        if (!sieve.repeats[i]) marks[choice.members[i].place.cell] |= 1U << choice.members[i].place.side;
+    if (sieve.two_sided >= 0) *two_sided = cell_phrase(mesh, sieve.two_sided);
+    sieve_free(&sieve);
+    free(choice.members);
+    return status;
+}
+
+static unsigned marks_of(const sumac_mesh *mesh, const uint16_t *marks, sumac_index cell)
+{
+    if (!marks) return mesh->boundary_sides[cell];
+    return marks[mesh->part ? mesh->part->own[cell] : cell];
+}
+
+static sumac_status list_faces(const sumac_mesh *mesh, const uint16_t *marks, face_selection *faces)
+{
+    int64_t count = 0;
+    for (sumac_index cell = 0; cell < mesh->n_cells; cell++)
+        count += __builtin_popcount(marks_of(mesh, marks, cell));
+    sumac_status status = ALLOCATE(faces->sides, count);
+    if (!status) status = ALLOCATE(faces->inward, count);
+    for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++) {
+        const unsigned all = marks_of(mesh, marks, cell), inward = all >> SIDE_INWARD;
+        for (int side = 0; all && side < 2 * mesh->dim; side++) {
+            if (!((all | inward) >> side & 1)) continue;
+            faces->inward[faces->count] = inward >> side & 1;
+            faces->sides[faces->count++] = (mesh_side){cell, side};
+        }
+    }
+    return status;
+}
+
+sumac_status mesh_select_faces(const sumac_mesh *mesh, const char *tag, bool needs_side,
+                               face_selection *faces)
+{
+    *faces = (face_selection){0};
+    /* The other side of a face may be another rank's. */
+    const sumac_mesh *with_neighbours = mesh->part ? mesh->part->wide.mesh : mesh;
+    uint16_t *marks = NULL;
+    phrase two_sided = {""};
+    sumac_status status = tag ? ALLOCATE(marks, with_neighbours->n_cells) : SUMAC_OK;
+    if (marks) status = mark_faces(with_neighbours, tag, marks, &two_sided);
+    if (!status && needs_side && *two_sided.text)
+        status =
+            FAIL(SUMAC_ERROR_ARGUMENT,
+                 "the tag \"%s\" names an interior face of %s from both sides, so its normal could point "
+                 "either way, and the physics depends on the side. Keep one side in the side set, or one "
+                 "orientation of the surface elements: the normal points out of that side's cell",
+                 tag, two_sided.text);
+    if (!status) status = list_faces(mesh, marks, faces);
+    free(marks);
+    return status;
+}
+
+sumac_status mesh_select_sides(const sumac_mesh *mesh, const char *tag, mesh_side **sides, int64_t *count)
+{
+    face_selection faces;
+    const sumac_status status = mesh_select_faces(mesh, tag, false, &faces);
+    free(faces.inward);
+    if (status) free(faces.sides);
+    *sides = status ? NULL : faces.sides;
+    *count = faces.count;
+    return status;
+}

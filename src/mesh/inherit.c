@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "basis/basis.h"
+#include "core/threads.h"
 #include "mesh/adapt.h"
 #include "mesh/periodic/table.h"
 #include "mesh/tags.h"
@@ -67,7 +68,7 @@ static void inherit_shapes(const sumac_mesh *mesh, const int8_t *marks, const su
     const rule nodes = rule_equispaced(mesh->geometry_degree + 1);
     halves half;
     for (int upper = 0; upper < 2; upper++) basis_half(&nodes, upper, half.tables[upper]);
-#pragma omp parallel for schedule(dynamic, 256) if (made->n_cells > MESH_PARALLEL_MINIMUM)
+#pragma omp parallel for schedule(dynamic, 256) num_threads(threads_if(made->n_cells > MESH_PARALLEL_MINIMUM))
     for (sumac_index cell = 0; cell < mesh->n_cells; cell++) {
         const mesh_origin origin = origin_of(mesh, cell);
         if (marks[cell] == SUMAC_COARSEN && child_number(origin) != 0) continue;
@@ -91,10 +92,24 @@ static sumac_status inherit_tags(const sumac_mesh *mesh, sumac_tag_kind kind, co
         const mesh_side place = list->members[i].place;
         const bool refined = marks[place.cell] == SUMAC_REFINE;
         for (int k = 0; !status && k < (refined ? n_children : 1); k++) {
-            const int child = refined && kind == SUMAC_FACE_TAGS ? side_corner(place.side, k) : k;
+            const int child =
+                refined && kind == SUMAC_FACE_TAGS ? side_corner(place.side & ~SIDE_INWARD, k) : k;
             status =
                 tag_list_add(made, list->members[i].tag, (mesh_side){first[place.cell] + child, place.side});
         }
+    }
+    return status;
+}
+
+static sumac_status inherit_node_tags(const sumac_mesh *mesh, const int8_t *marks, const sumac_index *first,
+                                      tag_list *made)
+{
+    const tag_list *list = &mesh->tags->lists[SUMAC_NODE_TAGS];
+    sumac_status status = SUMAC_OK;
+    for (int64_t i = 0; !status && i < list->n_members; i++) {
+        const sumac_index cell = list->members[i].place.cell;
+        status = node_member_inherit(mesh->dim, list->members[i], (sumac_mark)marks[cell],
+                                     child_number(origin_of(mesh, cell)), first[cell], made);
     }
     return status;
 }
@@ -108,7 +123,7 @@ sumac_status marks_inherit(const sumac_mesh *mesh, const int8_t *marks, const su
     sumac_status status = ALLOCATE(made->origins, made->n_cells);
     if (!status) inherit_shapes(mesh, marks, first, made);
     if (!status) status = mesh_tags_inherit(mesh->tags, &made->tags);
-    for (int kind = 0; !status && kind < 2; kind++)
+    for (int kind = 0; !status && kind <= SUMAC_FACE_TAGS; kind++)
         status = inherit_tags(mesh, (sumac_tag_kind)kind, marks, first, &made->tags->lists[kind]);
-    return status;
+    return status ? status : inherit_node_tags(mesh, marks, first, &made->tags->lists[SUMAC_NODE_TAGS]);
 }

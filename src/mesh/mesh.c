@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/options.h"
+#include "core/threads.h"
 #include "mesh/parts/part.h"
 #include "mesh/periodic/table.h"
 #include "mesh/stages.h"
@@ -86,7 +87,8 @@ sumac_status sumac_mesh_get_info(const sumac_mesh *mesh, sumac_mesh_info *info)
                             .cell_tags = mesh->tags->lists[SUMAC_CELL_TAGS].n_tags,
                             .face_tags = mesh->tags->lists[SUMAC_FACE_TAGS].n_tags,
                             .global_cells = mesh_global_cells(mesh),
-                            .periodic_pairs = mesh->periodic ? mesh->periodic->n_pairs : 0};
+                            .periodic_pairs = mesh->periodic ? mesh->periodic->n_pairs : 0,
+                            .node_tags = mesh->tags->lists[SUMAC_NODE_TAGS].n_tags};
     for (sumac_index cell = 0; cell < mesh->n_cells; cell++) {
         ours.boundary_faces += __builtin_popcount(mesh->boundary_sides[cell]);
         ours.hanging_cells += mesh->masks && mesh->masks[cell];
@@ -139,7 +141,7 @@ sumac_status sumac_mesh_get_centres(const sumac_mesh *mesh, int64_t n_cells, dou
     sumac_status status = REQUIRE(mesh);
     if (!status) status = mesh_check_cell_array(mesh, n_cells, centres, "centres");
     if (status) return status;
-#pragma omp parallel for if (n_cells > MESH_PARALLEL_MINIMUM)
+#pragma omp parallel for num_threads(threads_if(n_cells > MESH_PARALLEL_MINIMUM))
     for (int64_t cell = 0; cell < n_cells; cell++) {
         cell_shape shape;
         cell_shape_load(mesh, cell, &shape);

@@ -100,6 +100,33 @@ void mesh_cell_centre(const sumac_mesh *mesh, sumac_index cell, double centre[3]
  *  free. A tag that the mesh lacks is refused with a list of those that it has. */
 sumac_status mesh_select_sides(const sumac_mesh *mesh, const char *tag, mesh_side **sides, int64_t *count);
 
+/** Both arrays are the caller's to free, also after a failure. */
+typedef struct {
+    int64_t count;
+    mesh_side *sides;
+    bool *inward; /* the normal points into the cell; only on a hanging face */
+} face_selection;
+
+/** The same faces with their normals. With `needs_side`, one that is tagged from both sides is refused. */
+sumac_status mesh_select_faces(const sumac_mesh *mesh, const char *tag, bool needs_side,
+                               face_selection *faces);
+
+/** The nodes in a corner, an edge, a face or the whole of a cell: see cell_span for `base` and `axes`. */
+typedef struct {
+    sumac_index cell;
+    int base, axes;
+    bool only_middle;
+} mesh_nodes;
+
+/** Whether a tag that is to be fixed stands for nodes, or else for faces. Refuses one that may mean either.
+ */
+sumac_status mesh_tag_means_nodes(const sumac_mesh *mesh, const char *tag, bool *means_nodes);
+
+/** What a node tag holds in each cell. Refuses one that does not tell which nodes of a space of this degree
+ * it means. `nodes` is the caller's to free, also after a failure. */
+sumac_status mesh_select_nodes(const sumac_mesh *mesh, const char *tag, int degree, mesh_nodes **nodes,
+                               int64_t *count);
+
 /** Sets selected[cell] for the cells that carry `tag`, or with NULL for all, and clears it for the others. */
 sumac_status mesh_select_cells(const sumac_mesh *mesh, const char *tag, bool *selected);
 

@@ -8,13 +8,29 @@ typedef struct {
     int32_t tag;
 } raw_cell_tag;
 
-/** A face is given by its corner points in any order (two in 2D) or, if corners[0] < 0, as a cell's side. */
+/** A face is given by its corner points in any order (two in 2D) or, if corners[0] < 0, as a cell's side.
+ * Inside the mesh, its normal follows the first three corners by the right-hand rule, points to the right of
+ * the way from the first to the second in 2D, or points out of that cell. */
 typedef struct {
     int64_t corners[4];
     int64_t cell;
     int side;
     int32_t tag;
+    bool inward; /* with a side: the normal points into the cell */
 } raw_face_tag;
+
+typedef enum {
+    NODES_OF_SET,   /* the point `first`, which spans edges, faces and cells with the others of its set */
+    NODES_OF_POINT, /* the point `first` alone */
+    NODES_OF_EDGE,  /* the edge between the points `first` and `second`, to be given in both directions */
+    NODES_OF_PLACE  /* in the cell `first`, the packed node_place `second` */
+} node_source;
+
+typedef struct {
+    node_source source;
+    int32_t tag;
+    int64_t first, second;
+} raw_node_tag;
 
 typedef struct {
     sumac_tag_kind kind;
@@ -22,19 +38,28 @@ typedef struct {
     char *name; /* owned */
 } raw_tag_name;
 
-/** Starts zeroed, and owns its arrays. A tag of 0 is no tag, and a tag that is given twice counts once. */
+/** How files tell the kind of a tag with a name, in a mesh of dimension `dim`. */
+static inline int tag_name_dimension(const raw_tag_name *name, int dim)
+{
+    return name->kind == SUMAC_NODE_TAGS ? 0 : dim - (name->kind == SUMAC_FACE_TAGS);
+}
+
+/** Starts zeroed, and owns its arrays. 0 is a tag like any other. A tag that is given twice counts once. */
 typedef struct {
     int dim;
     int geometry_degree;
     bool conforming; /* by construction, which spares the search for hanging vertices */
     int64_t n_points;
-    double *points; /* [n_points][dim]; those that no cell uses may hold anything */
+    double *points;         /* [n_points][dim]; those that no cell uses may hold anything */
+    int64_t n_added_points; /* the last ones, which complete serendipity cells and are in no node set */
     int64_t n_cells;
     int64_t *cells; /* [n_cells][(geometry_degree + 1)^dim] points in tensor order, from 0, not yet checked */
     int64_t n_cell_tags;
     raw_cell_tag *cell_tags;
     int64_t n_face_tags;
     raw_face_tag *face_tags;
+    int64_t n_node_tags;
+    raw_node_tag *node_tags;
     int64_t n_names;
     raw_tag_name *names;
 } raw_mesh;
@@ -46,6 +71,7 @@ typedef struct {
     int64_t unused_points;
     int64_t turned_cells;    /* inside out everywhere, and mirrored by swapping their x and y axes */
     int64_t unmatched_faces; /* tagged, but the face of no cell */
+    int64_t unmatched_nodes; /* tagged points and ends of edges that have no place in a cell */
 } mesh_changes;
 
 /** Validates, drops unused points, turns inside-out cells, and finds topology, tagged faces and hanging

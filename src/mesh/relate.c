@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/integers.h"
+#include "core/threads.h"
 #include "mesh/adapt.h"
 
 static uint64_t hash_numbers(uint64_t hash, const double *numbers, int64_t count)
@@ -19,7 +20,7 @@ uint64_t mesh_root_fingerprint(const sumac_mesh *mesh)
 {
     if (mesh->origins) return mesh->root_fingerprint;
     uint64_t sum = 0;
-#pragma omp parallel for reduction(+ : sum) if (mesh->n_cells > MESH_PARALLEL_MINIMUM)
+#pragma omp parallel for reduction(+ : sum) num_threads(threads_if(mesh->n_cells > MESH_PARALLEL_MINIMUM))
     for (sumac_index cell = 0; cell < mesh->n_cells; cell++) {
         double nodes[MESH_MAX_NODES * 3];
         mesh_cell_nodes(mesh, cell, nodes);

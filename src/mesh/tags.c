@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "core/text.h"
-#include "mesh/cell.h"
 
 sumac_status mesh_tags_create(int64_t n_names, const raw_tag_name *names, mesh_tags **tags)
 {
@@ -21,7 +20,7 @@ sumac_status mesh_tags_create(int64_t n_names, const raw_tag_name *names, mesh_t
 sumac_status mesh_tags_inherit(const mesh_tags *model, mesh_tags **tags)
 {
     sumac_status status = mesh_tags_create(model->n_names, model->names, tags);
-    for (int kind = 0; !status && kind < 2; kind++) {
+    for (int kind = 0; !status && kind < TAG_KINDS; kind++) {
         tag_list *list = &(*tags)->lists[kind];
         list->n_tags = model->lists[kind].n_tags;
         status = ALLOCATE(list->numbers, list->n_tags);
@@ -33,10 +32,12 @@ sumac_status mesh_tags_inherit(const mesh_tags *model, mesh_tags **tags)
 void mesh_tags_free(mesh_tags *tags)
 {
     if (!tags) return;
-    for (int kind = 0; kind < 2; kind++) {
+    for (int kind = 0; kind < TAG_KINDS; kind++) {
         free(tags->lists[kind].members);
         free(tags->lists[kind].numbers);
         free(tags->lists[kind].start);
+        free(tags->lists[kind].counts);
+        free((void *)tags->lists[kind].first_names);
     }
     for (int64_t i = 0; i < tags->n_names; i++) free(tags->names[i].name);
     free(tags->names);
@@ -45,7 +46,6 @@ void mesh_tags_free(mesh_tags *tags)
 
 sumac_status tag_list_add(tag_list *list, int32_t tag, mesh_side place)
 {
-    if (tag == 0) return SUMAC_OK;
     const sumac_status status = RESERVE(list->members, list->capacity, list->n_members + 1);
     if (!status) list->members[list->n_members++] = (tag_member){tag, place};
     return status;
@@ -95,21 +95,34 @@ static sumac_status sort_members(tag_list *list)
     return status;
 }
 
-static sumac_status drop_repeats(const sumac_mesh *mesh, sumac_tag_kind kind, tag_list *list)
+sumac_status tag_list_sort(tag_list *list)
 {
-    int32_t *latest = NULL; /* the tag that each cell or face was last seen with */
-    const sumac_status status = ALLOCATE(latest, kind == SUMAC_CELL_TAGS ? mesh->n_cells : mesh->n_faces);
+    const sumac_status status = sort_members(list);
     if (status) return status;
     int64_t kept = 0;
-    for (int64_t i = 0; i < list->n_members; i++) {
-        const tag_member member = list->members[i];
-        int32_t *seen = &latest[kind == SUMAC_CELL_TAGS ? member.place.cell : face_of(mesh, member.place)];
-        if (*seen != member.tag) list->members[kept++] = member;
-        *seen = member.tag;
-    }
+    for (int64_t i = 0; i < list->n_members; i++)
+        if (!kept || memcmp(&list->members[i], &list->members[kept - 1], sizeof *list->members) != 0)
+            list->members[kept++] = list->members[i];
     list->n_members = kept;
-    free(latest);
     return SUMAC_OK;
+}
+
+int tag_list_find(const tag_list *list, long long number)
+{
+    int low = 0, high = list->n_tags;
+    while (low < high) {
+        const int middle = low + (high - low) / 2;
+        if (list->numbers[middle] < number)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < list->n_tags && list->numbers[low] == number ? low : -1;
+}
+
+const char *tag_kind_name(sumac_tag_kind kind)
+{
+    return kind == SUMAC_CELL_TAGS ? "cell" : kind == SUMAC_FACE_TAGS ? "face" : "node";
 }
 
 static bool starts_a_tag(const tag_list *list, int64_t i)
@@ -138,15 +151,40 @@ static sumac_status find_starts(tag_list *list)
     return status;
 }
 
+static sumac_status find_counts(const sumac_mesh *mesh, sumac_tag_kind kind, tag_list *list)
+{
+    const sumac_status status = ALLOCATE(list->counts, list->n_tags);
+    if (status) return status;
+    if (kind == SUMAC_FACE_TAGS)
+        return face_members_count(mesh, list->members, list->n_tags, list->start, list->counts);
+    if (kind == SUMAC_NODE_TAGS)
+        return node_members_count(mesh, list->members, list->n_tags, list->start, list->counts);
+    for (int k = 0; k < list->n_tags; k++) list->counts[k] = list->start[k + 1] - list->start[k];
+    return SUMAC_OK;
+}
+
+static sumac_status find_first_names(const mesh_tags *tags, sumac_tag_kind kind, tag_list *list)
+{
+    const sumac_status status = ALLOCATE(list->first_names, list->n_tags);
+    for (int position = 0; !status && position < list->n_tags; position++) list->first_names[position] = "";
+    for (int64_t i = tags->n_names - 1; !status && i >= 0; i--) {
+        const int position = tags->names[i].kind == kind ? tag_list_find(list, tags->names[i].tag) : -1;
+        if (position >= 0) list->first_names[position] = tags->names[i].name;
+    }
+    return status;
+}
+
 sumac_status mesh_settle_tags(sumac_mesh *mesh)
 {
     sumac_status status = SUMAC_OK;
-    for (int kind = 0; !status && kind < 2; kind++) {
+    for (int kind = 0; !status && kind < TAG_KINDS; kind++) {
         tag_list *list = &mesh->tags->lists[kind];
-        status = sort_members(list);
-        if (!status) status = drop_repeats(mesh, (sumac_tag_kind)kind, list);
+        status = tag_list_sort(list);
+        if (!status && kind == SUMAC_NODE_TAGS) node_list_drop_covered(list);
         if (!status && !list->numbers) status = find_numbers(list);
         if (!status) status = find_starts(list);
+        if (!status) status = find_counts(mesh, (sumac_tag_kind)kind, list);
+        if (!status) status = find_first_names(mesh->tags, (sumac_tag_kind)kind, list);
     }
     return status;
 }

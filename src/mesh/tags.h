@@ -1,13 +1,58 @@
-/* The tags of a mesh's cells and faces. */
+/* The tags of a mesh's cells, faces and nodes. */
 #pragma once
 
+#include "mesh/cell.h"
 #include "mesh/raw.h"
 
-/** A cell, with a side of 0, or a face that carries a tag. An inner face is given by one of its cells. */
+enum {
+    TAG_KINDS = SUMAC_NODE_TAGS + 1,
+    /* On a hanging face: the normal points into the cell, since no cell on the other side has this face. */
+    SIDE_INWARD = 8
+};
+
+/** A place in a cell that carries a tag. What `place.side` holds depends on the kind of tag:
+ *
+ *   cells   0
+ *   faces   the side, plus SIDE_INWARD. The normal points out of the cell. A face may be listed from both.
+ *   nodes   a node_place, packed. Every cell that touches the nodes lists its own largest places.
+ */
 typedef struct {
     int32_t tag;
     mesh_side place;
 } tag_member;
+
+/** How much of a corner, an edge, a face or a cell a node tag holds. */
+typedef enum {
+    HOLDS_ALL,
+    HOLDS_MIDDLE,  /* the one node in its middle */
+    HOLDS_CORNERS, /* of a cell, and the source leaves open whether it means the inside too */
+    HOLDS_UNKNOWN  /* a descendant of such a cell */
+} node_extent;
+
+typedef struct {
+    cell_span span;
+    node_extent extent;
+} node_place;
+
+static inline int node_place_pack(node_place place)
+{
+    return place.span.base | place.span.axes << 3 | (int)place.extent << 6;
+}
+
+static inline node_place node_place_unpack(int packed)
+{
+    return (node_place){{packed & 7, packed >> 3 & 7}, (node_extent)(packed >> 6)};
+}
+
+static inline bool span_holds(cell_span outer, cell_span inner)
+{
+    return !(inner.axes & ~outer.axes) && (inner.base & ~outer.axes) == outer.base;
+}
+
+static inline mesh_side member_side(tag_member member)
+{
+    return (mesh_side){member.place.cell, member.place.side & ~SIDE_INWARD};
+}
 
 /** Starts zeroed. Once settled, the tag at `position` has members[start[position] .. start[position + 1]). */
 typedef struct {
@@ -17,10 +62,12 @@ typedef struct {
     int n_tags;
     int32_t *numbers; /* [n_tags], rising; a rank's part may have no member of some */
     int64_t *start;
+    int64_t *counts;          /* [n_tags]: the distinct cells, faces or nodes */
+    const char **first_names; /* [n_tags], borrowed; "" for a tag without one */
 } tag_list;
 
 struct mesh_tags {
-    tag_list lists[2]; /* by sumac_tag_kind */
+    tag_list lists[TAG_KINDS]; /* by sumac_tag_kind */
     int64_t n_names;
     raw_tag_name *names; /* a tag may have several, and several tags may share one */
 };
@@ -31,8 +78,68 @@ sumac_status mesh_tags_create(int64_t n_names, const raw_tag_name *names, mesh_t
 sumac_status mesh_tags_inherit(const mesh_tags *model, mesh_tags **tags);
 void mesh_tags_free(mesh_tags *tags);
 
-/** Does nothing for a tag of 0. */
 sumac_status tag_list_add(tag_list *list, int32_t tag, mesh_side place);
 
-/** Sorts the members of both kinds, and drops the repeated ones. Needs the topology. */
+/** Sorts the members, and drops the repeated ones. */
+sumac_status tag_list_sort(tag_list *list);
+
+/** -1 if there is no such tag. */
+int tag_list_find(const tag_list *list, long long number);
+
+/** Sorts, indexes and counts the members of all kinds. Needs the topology. */
 sumac_status mesh_settle_tags(sumac_mesh *mesh);
+
+/** "cell", "face" or "node". */
+const char *tag_kind_name(sumac_tag_kind kind);
+
+/* Choosing tags by text: tag_text.c */
+
+/** The tags of one kind that a text stands for, and copies of their members. Release it with free(members).
+ */
+typedef struct {
+    int n_tags;
+    bool by_name;
+    bool filled; /* the text asks for the inside of cells whose corners are all in a node tag */
+    int64_t n_members;
+    tag_member *members;
+} tag_choice;
+
+/** Refuses a text with two meanings, but not one with none. */
+sumac_status tags_choose(const sumac_mesh *mesh, sumac_tag_kind kind, const char *text, tag_choice *choice);
+
+/** Also refuses a text that stands for no tag, except on an empty mesh, which has every tag. */
+sumac_status tags_require(const sumac_mesh *mesh, sumac_tag_kind kind, const char *text, tag_choice *choice);
+
+/* Faces: face_tags.c */
+
+/** Sets counts[k] to the distinct faces among members[start[k] .. start[k + 1]), for k < n_ranges. */
+sumac_status face_members_count(const sumac_mesh *mesh, const tag_member *members, int n_ranges,
+                                const int64_t *start, int64_t *counts);
+
+/* Nodes: node_tags.c and node_sets.c */
+
+/** The same for the distinct nodes of the geometry. */
+sumac_status node_members_count(const sumac_mesh *mesh, const tag_member *members, int n_ranges,
+                                const int64_t *start, int64_t *counts);
+
+/** Drops from a sorted list the places that lie in a larger one of the same tag and cell. */
+void node_list_drop_covered(tag_list *list);
+
+/** Adds what becomes of a member when its cell, the child `child` of its parent, is treated as `mark` says.
+ *  `first` is the cell itself, its first child or its parent in the new mesh. */
+sumac_status node_member_inherit(int dim, tag_member member, sumac_mark mark, int child, sumac_index first,
+                                 tag_list *made);
+
+/** How the vertices of the root mesh that two choices hold compare, on the mesh's own cells. */
+typedef struct {
+    bool only_in_faces, only_in_nodes;
+} vertex_difference;
+
+sumac_status node_tags_compare_with_faces(const sumac_mesh *mesh, const char *text, vertex_difference *found);
+
+/** Finds the places of a raw mesh's node tags, in the axes that its cells have there. Their indices must have
+ *  been checked. Counts the tagged points and edges that have no place. */
+sumac_status node_sets_locate(const raw_mesh *raw, tag_list *list, int64_t *unmatched);
+
+/** Completes them once the mesh has its topology. `turned` has a flag for each cell. */
+sumac_status node_sets_finish(const sumac_mesh *mesh, const bool *turned, tag_list *list);

@@ -37,17 +37,28 @@ static sumac_status order_faces(const sumac_space *space, cell_domain *domain)
 sumac_status domain_of_faces(const sumac_space *space, const char *tag, cell_domain *out)
 {
     *out = (cell_domain){.mesh = space->mesh};
-    int64_t count = 0;
-    sumac_status status = mesh_select_sides(space->mesh, tag, &out->faces, &count);
-    if (!status && !out->faces) status = ALLOCATE(out->faces, 0);
-    if (!status) status = index_narrow(count, "faces", &out->n_rows);
+    face_selection faces;
+    sumac_status status = mesh_select_faces(space->mesh, tag, false, &faces);
+    out->faces = faces.sides;
+    out->inward = faces.inward;
+    if (!status) status = index_narrow(faces.count, "faces", &out->n_rows);
     if (!status) status = order_faces(space, out);
     if (status) domain_free(out);
     return status;
 }
 
+sumac_status domain_check_sides(const sumac_space *space, const char *tag)
+{
+    face_selection faces = {0};
+    const sumac_status status = tag ? mesh_select_faces(space->mesh, tag, true, &faces) : SUMAC_OK;
+    free(faces.sides);
+    free(faces.inward);
+    return status;
+}
+
 void domain_free(cell_domain *domain)
 {
+    free(domain->inward);
     free(domain->faces);
     free(domain->active);
     *domain = (cell_domain){0};

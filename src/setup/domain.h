@@ -11,6 +11,7 @@
 typedef struct {
     const sumac_mesh *mesh; /* borrowed */
     mesh_side *faces;       /* [n_rows], owned; NULL for cells */
+    bool *inward;           /* [n_rows], owned: the normal points into the cell; NULL for cells */
     sumac_index n_rows;
     sumac_index n_active;
     sumac_index *active; /* owned: the rows that take part, along the curve */
@@ -20,6 +21,8 @@ typedef struct {
 sumac_status domain_of_cells(const sumac_space *space, const char *tag, cell_domain *out);
 /** The faces that carry `tag`, or with NULL the boundary. */
 sumac_status domain_of_faces(const sumac_space *space, const char *tag, cell_domain *out);
+/** For a physics that depends on the side of a face: refuses a `tag` that names one from both sides. */
+sumac_status domain_check_sides(const sumac_space *space, const char *tag);
 void domain_free(cell_domain *domain);
 
 static inline sumac_index domain_cell(const cell_domain *domain, sumac_index row)

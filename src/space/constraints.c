@@ -168,6 +168,14 @@ static sumac_status read_options(const sumac_space *space, const sumac_fix_optio
     return space_check_array(options->values, "the array of values", options->length, space->n_unknowns);
 }
 
+static void choose_node(const sumac_space *space, sumac_index cell, int node, uint64_t components,
+                        bool *chosen)
+{
+    for (int c = 0; c < space->components; c++)
+        if (!components || (c < 64 && components >> c & 1))
+            chosen[space_unknown(space, cell, c, node)] = true;
+}
+
 /* A side that lies in the parent's fixes the coarse edges that it hangs on. The hanging slots of any other
  * side hold unknowns that lie elsewhere. */
 static void choose_side(const sumac_space *space, mesh_side side, uint64_t components, bool *chosen)
@@ -177,15 +185,43 @@ static void choose_side(const sumac_space *space, mesh_side side, uint64_t compo
     const bool is_inner = mask && (mask & SUMAC_MASK_UPPER(side.side / 2) ? 1 : 0) != (side.side & 1);
     int slots[FACE_SLOTS_MAX];
     const int count = slots_of_side(space->degree, dim, side.side, slots);
-    for (int i = 0; i < count; i++) {
-        if (is_inner && slot_hangs(mask, space->degree, dim, slots[i])) continue;
-        for (int c = 0; c < space->components; c++)
-            if (!components || (c < 64 && components >> c & 1))
-                chosen[space_unknown(space, side.cell, c, slots[i])] = true;
-    }
+    for (int i = 0; i < count; i++)
+        if (!is_inner || !slot_hangs(mask, space->degree, dim, slots[i]))
+            choose_node(space, side.cell, slots[i], components, chosen);
 }
 
-static sumac_status choose_unknowns(const sumac_space *space, const sumac_fix_options *options, bool *chosen)
+/* The same holds for a corner, an edge or a whole cell. */
+static void choose_nodes(const sumac_space *space, mesh_nodes nodes, uint64_t components, bool *chosen)
+{
+    const int p = space->degree, dim = space->mesh->dim;
+    const unsigned mask = space_cell_mask(space, nodes.cell);
+    const bool is_inner = ((int)(mask & 7) & ~nodes.axes) != nodes.base;
+    int first[3], last[3];
+    for (int a = 0; a < 3; a++) {
+        const bool along = nodes.axes >> a & 1;
+        first[a] = along ? nodes.only_middle * p / 2 : (nodes.base >> a & 1) * p;
+        last[a] = along && !nodes.only_middle ? p : first[a];
+    }
+    for (int k = first[2]; k <= last[2]; k++)
+        for (int j = first[1]; j <= last[1]; j++)
+            for (int i = first[0]; i <= last[0]; i++) {
+                const int node = (k * (p + 1) + j) * (p + 1) + i;
+                if (!is_inner || !slot_hangs(mask, p, dim, node))
+                    choose_node(space, nodes.cell, node, components, chosen);
+            }
+}
+
+static sumac_status choose_on_nodes(const sumac_space *space, const sumac_fix_options *options, bool *chosen)
+{
+    mesh_nodes *nodes = NULL;
+    int64_t count = 0;
+    const sumac_status status = mesh_select_nodes(space->mesh, options->tag, space->degree, &nodes, &count);
+    for (int64_t i = 0; i < count && !status; i++) choose_nodes(space, nodes[i], options->components, chosen);
+    free(nodes);
+    return status;
+}
+
+static sumac_status choose_on_faces(const sumac_space *space, const sumac_fix_options *options, bool *chosen)
 {
     mesh_side *sides = NULL;
     int64_t n_sides = 0;
@@ -196,6 +232,14 @@ static sumac_status choose_unknowns(const sumac_space *space, const sumac_fix_op
             choose_side(space, sides[i], options->components, chosen);
     free(sides);
     return status;
+}
+
+static sumac_status choose_unknowns(const sumac_space *space, const sumac_fix_options *options, bool *chosen)
+{
+    bool means_nodes = false;
+    const sumac_status status = mesh_tag_means_nodes(space->mesh, options->tag, &means_nodes);
+    if (status) return status;
+    return means_nodes ? choose_on_nodes(space, options, chosen) : choose_on_faces(space, options, chosen);
 }
 
 static sumac_status list_chosen(const sumac_space *space, const bool *chosen, const double *values,

@@ -198,20 +198,24 @@ sumac_status dolfinx_find_layout(const hdf_file *file, bool *found)
     return status;
 }
 
-/* A set lists cells again, or faces; those of edges and vertices are left out. */
+/* A set lists cells again, or faces, edges or vertices. */
 static sumac_status add_tag_set(const hdf_file *file, const char *set, element_kind cell, element_list *list)
 {
     const int dim = shape_dimension(cell.shape), n = (int)lround(pow(cell.nodes, 1.0 / dim));
     const hdf_path path = hdf_format_path("/MeshTags/%s/Values", set);
     number_array nodes = {0}, values = {0};
-    tag_arrays tags = {0};
+    tag_arrays tags = {.zero_is_tag = true};
     sumac_status status = hdf_read(file, path.text, AS_SHAPE, &values);
-    if (status || !values.stored_as_integers || values.columns != 1) return status;
+    if (status || !values.stored_as_integers || values.columns != 1) {
+        list->left_out.sets++;
+        return status;
+    }
     status = hdf_read(file, path.text, AS_INTEGERS, &values);
     if (!status) status = tag_arrays_add(&tags, &values);
     if (!status) status = hdf_read(file, HDF_PATH("/MeshTags/%s/topology", set), AS_INTEGERS, &nodes);
     element_kind kind = {.shape = SHAPE_POINT, .nodes = nodes.columns, .order = ORDER_XDMF, .repeats = true};
-    if (kind.nodes == int_power(n, dim - 1)) kind.shape = dim == 3 ? SHAPE_QUADRILATERAL : SHAPE_LINE;
+    if (kind.nodes > 1) kind.shape = kind.nodes == n ? SHAPE_LINE : SHAPE_POLYLINE;
+    if (dim == 3 && kind.nodes == int_power(n, 2)) kind.shape = SHAPE_QUADRILATERAL;
     if (kind.nodes == cell.nodes) kind.shape = cell.shape;
     if (!status) status = tag_arrays_check_rows(&tags, numbers_rows(&nodes));
     if (!status) status = tag_arrays_add_elements(&tags, 0, list, kind, numbers_rows(&nodes), nodes.integers);
@@ -234,6 +238,8 @@ sumac_status dolfinx_read(const mesh_source *source, element_list *list)
     if (!status) status = hdf_list(file, "/Mesh", &meshes);
     if (!status && meshes.count == 1 && shape_dimension(cell.shape) >= 2)
         status = hdf_list(file, "/MeshTags", &sets);
+    else if (!status)
+        status = hdf_count_members(file, "/MeshTags", &list->left_out.sets);
     for (int64_t i = 0; !status && i < sets.count; i++) status = add_tag_set(file, sets.names[i], cell, list);
     name_list_free(&meshes);
     name_list_free(&sets);

@@ -55,9 +55,9 @@ sumac_status elements_add_points(element_list *list, number_array *points)
 static sumac_status find_degree(element_kind kind, int *degree)
 {
     const int dim = shape_dimension(kind.shape);
-    const int corners = 1 << dim, edges = dim << (dim - 1);
     *degree = 1;
-    if (dim == 1 && kind.nodes >= 2) return SUMAC_OK;
+    if (dim == 0 || (dim == 1 && kind.nodes >= 2)) return SUMAC_OK;
+    const int corners = 1 << dim, edges = dim << (dim - 1);
     const bool serendipity = kind.serendipity || kind.nodes == corners + edges;
     const int highest = kind.order == ORDER_EXODUS || kind.order == ORDER_MED ? 2 : MESH_MAX_DEGREE;
     for (; *degree <= highest; ++*degree)
@@ -88,7 +88,7 @@ static sumac_status prepare_places(element_block *block, element_kind kind)
     if (block->places && block->kind.order == kind.order) return SUMAC_OK;
     const sumac_status status = block->places ? SUMAC_OK : ALLOCATE(block->places, block->width);
     if (status) return status;
-    node_order_places(block->dim == 1 ? ORDER_TENSOR : kind.order, block->dim, block->degree, block->places);
+    node_order_places(block->dim <= 1 ? ORDER_TENSOR : kind.order, block->dim, block->degree, block->places);
     block->kind = kind;
     return SUMAC_OK;
 }
@@ -108,6 +108,7 @@ static sumac_status check_range(const element_list *list, element_kind kind, int
                         "%s %" PRId64 " names point %" PRId64 ", an index out of range: there are %" PRId64
                         " points, counted from %d",
                         kind.shape == SHAPE_HEXAHEDRON ? "hexahedron"
+                        : kind.shape == SHAPE_POINT    ? "point element"
                         : kind.shape == SHAPE_LINE     ? "line"
                                                        : "quadrilateral",
                         list->counts[kind.shape] + i / kind.nodes, nodes[i], n_points, list->first_index);
@@ -146,10 +147,11 @@ static sumac_status store(element_list *list, element_block *block, element_kind
 sumac_status elements_add(element_list *list, element_kind kind, int64_t count, const int64_t *nodes,
                           element_run *run)
 {
-    *run = (element_run){.count = count};
+    *run = (element_run){.count = count, .list = list};
     sumac_status status = SUMAC_OK;
-    if (count &&
-        (kind.shape == SHAPE_LINE || kind.shape == SHAPE_QUADRILATERAL || kind.shape == SHAPE_HEXAHEDRON)) {
+    const bool is_one_point = kind.shape == SHAPE_POINT && kind.nodes == 1 && nodes;
+    if (count && (is_one_point || kind.shape == SHAPE_LINE || kind.shape == SHAPE_QUADRILATERAL ||
+                  kind.shape == SHAPE_HEXAHEDRON)) {
         int degree = 0;
         status = find_degree(kind, &degree);
         if (!status) status = check_range(list, kind, count, nodes);
@@ -162,7 +164,23 @@ sumac_status elements_add(element_list *list, element_kind kind, int64_t count, 
     return status;
 }
 
-static sumac_status check_tag(int64_t tag)
+sumac_status elements_add_set_nodes(element_list *list, int64_t count, const int64_t *points,
+                                    element_run *run)
+{
+    const int64_t n_points = list->n_points - part_start(list);
+    for (int64_t i = 0; i < count; i++)
+        if (points[i] < list->first_index || points[i] - list->first_index >= n_points)
+            return FAIL(SUMAC_ERROR_MESH,
+                        "a node set names point %" PRId64 ", an index out of range: there are %" PRId64
+                        " points, counted from %d",
+                        points[i], n_points, list->first_index);
+    const sumac_status status =
+        elements_add(list, (element_kind){.shape = SHAPE_POINT, .nodes = 1}, count, points, run);
+    if (!status) list->counts[SHAPE_POINT] -= count;
+    return status;
+}
+
+sumac_status elements_check_tag(int64_t tag)
 {
     if (tag >= INT32_MIN && tag <= INT32_MAX) return SUMAC_OK;
     return FAIL(SUMAC_ERROR_LIMIT, "the tag %" PRId64 " does not fit 32 bits", tag);
@@ -171,18 +189,18 @@ static sumac_status check_tag(int64_t tag)
 sumac_status elements_tag(element_run run, int64_t i, int side, int64_t tag)
 {
     element_block *block = run.block;
-    if (!block || !tag) return SUMAC_OK;
-    sumac_status status = check_tag(tag);
+    if (!block) return SUMAC_OK;
+    sumac_status status = elements_check_tag(tag);
+    if (!status && tag > run.list->greatest_tag) run.list->greatest_tag = tag;
     if (!status) status = RESERVE(block->tags, block->tag_capacity, block->n_tags + 1);
     if (!status) block->tags[block->n_tags++] = (element_tag){run.first + i, (int32_t)tag, side};
     return status;
 }
 
-sumac_status elements_tag_all(element_run run, int64_t tag)
+sumac_status elements_tag_all(element_run run, int side, int64_t tag)
 {
     sumac_status status = SUMAC_OK;
-    for (int64_t i = 0; !status && run.block && i < run.count; i++)
-        status = elements_tag(run, i, WHOLE_ELEMENT, tag);
+    for (int64_t i = 0; !status && run.block && i < run.count; i++) status = elements_tag(run, i, side, tag);
     return status;
 }
 
@@ -196,9 +214,10 @@ sumac_status elements_name(element_list *list, int dim, int64_t tag, const char 
 {
     length = strnlen(name, length);
     while (length && name[length - 1] == ' ') length--;
-    if (!length || !tag) return SUMAC_OK;
+    if (!length) return SUMAC_OK;
+    if (!tag && dim >= 0 && dim <= 3) list->names_zero[dim] = true;
     char *copy = NULL;
-    sumac_status status = check_tag(tag);
+    sumac_status status = elements_check_tag(tag);
     if (!status) status = RESERVE(list->names, list->name_capacity, list->n_names + 1);
     if (!status) status = ALLOCATE(copy, (int64_t)length + 1);
     if (status) return status;

@@ -10,7 +10,7 @@
 #include "mesh/formats/node_order.h"
 #include "mesh/formats/numbers.h"
 
-/** Lines, quadrilaterals and hexahedra are stored. The others are only counted. */
+/** Single points, lines, quadrilaterals and hexahedra are stored. The others are only counted. */
 typedef enum {
     SHAPE_POINT,
     SHAPE_LINE,
@@ -36,10 +36,17 @@ typedef struct {
 } element_kind;
 
 enum {
-    WHOLE_ELEMENT = -1, /* in place of a side */
-    ANY_DIMENSION = -1, /* of the elements that a name is for */
-    NO_NODE = -1,       /* inside a serendipity element */
-    MOST_TAGS = 1000    /* where a file gives many elements the same list, or has an array for each */
+    /* In place of a side: */
+    WHOLE_ELEMENT = -1,
+    REVERSED_ELEMENT = -2, /* the whole, with the opposite normal */
+    SET_NODE = -3,         /* a point that is in a node set */
+    NODE_PLACES = 256,     /* plus a packed node_place: those nodes of a cell */
+    /* In place of the dimension of the elements that a name is for: */
+    ANY_DIMENSION = -1,
+    OF_NODE_SET = -2,
+
+    NO_NODE = -1,    /* inside a serendipity element */
+    MOST_TAGS = 1000 /* where a file gives many elements the same list, or has an array for each */
 };
 
 typedef struct {
@@ -47,6 +54,11 @@ typedef struct {
     int32_t tag;
     int32_t side;
 } element_tag;
+
+static inline bool tags_whole_element(const element_tag *tag)
+{
+    return tag->side == WHOLE_ELEMENT || tag->side == REVERSED_ELEMENT;
+}
 
 /** The elements of one shape and degree. Of a line only the ends are kept. */
 typedef struct {
@@ -67,6 +79,11 @@ typedef struct {
     char *name;
 } element_name;
 
+/** What a reader has passed over; see sumac_read_report. */
+typedef struct {
+    int64_t hidden_cells, ghost_cells, faces, sets, arrays;
+} left_out_counts;
+
 /** Starts zeroed, and owns its arrays. */
 typedef struct {
     int first_index; /* the number that the file gives its first point */
@@ -77,9 +94,12 @@ typedef struct {
     int64_t *part_starts;
     int64_t counts[SHAPE_COUNT];
     int n_blocks;
-    element_block blocks[2 * (1 + 2 * MESH_MAX_DEGREE)];
+    element_block blocks[2 * (2 + 2 * MESH_MAX_DEGREE)];
     int64_t n_names, name_capacity;
     element_name *names;
+    int64_t greatest_tag; /* so far, and at least 0 */
+    bool names_zero[4];   /* by dimension: whether the tag 0 has a name */
+    left_out_counts left_out;
     const char *hint; /* a constant, or NULL: what may be wrong if the cells form no valid mesh */
 } element_list;
 
@@ -88,6 +108,7 @@ typedef struct {
     element_block *block;
     int64_t first;
     int64_t count;
+    element_list *list;
 } element_run;
 
 int shape_dimension(element_shape shape);
@@ -102,9 +123,16 @@ sumac_status elements_extend_points(element_list *list, number_array *points);
 sumac_status elements_add(element_list *list, element_kind kind, int64_t count, const int64_t *nodes,
                           element_run *run);
 
-/** Tags element `i` of a run, or one of its sides. A tag of 0 is no tag. */
+/** Adds the points of node sets, to be tagged with SET_NODE. They do not count as elements. */
+sumac_status elements_add_set_nodes(element_list *list, int64_t count, const int64_t *points,
+                                    element_run *run);
+
+/** Tags element `i` of a run, or one of its sides. Where 0 means no tag, the reader must leave it out. */
 sumac_status elements_tag(element_run run, int64_t i, int side, int64_t tag);
-sumac_status elements_tag_all(element_run run, int64_t tag);
+sumac_status elements_tag_all(element_run run, int side, int64_t tag);
+
+/** Refuses a tag that does not fit 32 bits. */
+sumac_status elements_check_tag(int64_t tag);
 
 /** Refuses more tags for one element, or more arrays of tags, than MOST_TAGS. */
 sumac_status elements_check_tag_count(int64_t count);

@@ -1,4 +1,4 @@
-/* Exodus II. Blocks tag their cells, and side sets tag faces. */
+/* Exodus II. Blocks tag their cells, side sets tag faces, and node sets nodes. */
 #include <inttypes.h>
 #include <string.h>
 
@@ -99,7 +99,7 @@ static sumac_status add_block(exodus_file *file, int64_t b)
     return SUMAC_OK;
 }
 
-/* The ids and names of the blocks ("eb") or of the side sets ("ss"). */
+/* The ids and names of the blocks ("eb"), the side sets ("ss") or the node sets ("ns"). */
 static sumac_status read_ids(const exodus_file *file, const char *prefix, int64_t count, number_array *ids,
                              name_list *names)
 {
@@ -122,7 +122,7 @@ static sumac_status add_blocks(exodus_file *file)
     /* Blocks and side sets count apart, so a block of shells on a solid does not tag faces. */
     for (int64_t b = 0; !status && b < ids.count; b++) {
         if (file->blocks[b].dim != file->dim) continue;
-        status = elements_tag_all(file->blocks[b].run, ids.integers[b]);
+        status = elements_tag_all(file->blocks[b].run, WHOLE_ELEMENT, ids.integers[b]);
         if (!status && b < names.count)
             status = elements_name(file->list, file->dim, ids.integers[b], names.names[b], SIZE_MAX);
     }
@@ -150,14 +150,17 @@ static sumac_status tag_side(const exodus_file *file, int64_t element, int64_t s
                     id, element);
     const exodus_block *block = block_of(file, element - 1);
     const int64_t i = element - 1 - block->first, faces = block->is_shell ? 2 : 0;
-    if (!block->run.block) return SUMAC_OK;
-    if (side < 1 || side > faces + 2 * block->dim)
+    if (block->dim >= 2 && block->run.block && (side < 1 || side > faces + 2 * block->dim))
         return FAIL(SUMAC_ERROR_MESH,
                     "side set %" PRId64 " names side %" PRId64 " of element %" PRId64
                     ", an index out of range",
                     id, side, element);
-    if (side > faces) return elements_tag(block->run, i, sides[side - faces - 1], id);
-    return block->dim < file->dim ? elements_tag(block->run, i, WHOLE_ELEMENT, id) : SUMAC_OK;
+    if (block->run.block && block->dim == file->dim && side > faces)
+        return elements_tag(block->run, i, sides[side - faces - 1], id);
+    if (block->run.block && block->dim == 2 && file->dim == 3 && side <= faces)
+        return elements_tag(block->run, i, side == 1 ? WHOLE_ELEMENT : REVERSED_ELEMENT, id);
+    file->list->left_out.faces++;
+    return SUMAC_OK;
 }
 
 static sumac_status add_side_set(const exodus_file *file, int64_t set, int64_t id)
@@ -191,6 +194,54 @@ static sumac_status add_side_sets(const exodus_file *file)
     return status;
 }
 
+static sumac_status add_node_set(const exodus_file *file, int64_t set, int64_t id)
+{
+    const hdf_path variable = hdf_format_path("node_ns%" PRId64, set + 1);
+    if (!cdf_exists(file->cdf, variable.text)) return SUMAC_OK;
+    number_array points = {0};
+    element_run run;
+    sumac_status status = cdf_read(file->cdf, variable.text, AS_INTEGERS, &points);
+    if (!status) status = elements_add_set_nodes(file->list, points.count, points.integers, &run);
+    if (!status) status = elements_tag_all(run, SET_NODE, id);
+    numbers_free(&points);
+    return status;
+}
+
+static sumac_status add_node_sets(const exodus_file *file)
+{
+    number_array ids = {0};
+    name_list names = {0};
+    sumac_status status = read_ids(file, "ns", cdf_dimension(file->cdf, "num_node_sets"), &ids, &names);
+    for (int64_t set = 0; !status && set < ids.count; set++) {
+        status = add_node_set(file, set, ids.integers[set]);
+        if (!status && set < names.count)
+            status = elements_name(file->list, OF_NODE_SET, ids.integers[set], names.names[set], SIZE_MAX);
+    }
+    numbers_free(&ids);
+    name_list_free(&names);
+    return status;
+}
+
+static int64_t sum_dimensions(const exodus_file *file, const char *const *names)
+{
+    int64_t sum = 0;
+    for (; *names; names++) {
+        const int64_t length = cdf_dimension(file->cdf, *names);
+        sum += length < INT32_MAX ? length : INT32_MAX;
+    }
+    return sum;
+}
+
+static void count_left_out(const exodus_file *file)
+{
+    static const char *const sets[] = {"num_elem_sets", "num_edge_sets", "num_face_sets",
+                                       "num_ed_blk",    "num_fa_blk",    NULL};
+    static const char *const results[] = {"num_glo_var",  "num_nod_var",  "num_elem_var",
+                                          "num_nset_var", "num_sset_var", NULL};
+    file->list->left_out.sets += sum_dimensions(file, sets);
+    file->list->left_out.arrays += sum_dimensions(file, results);
+}
+
 sumac_status exodus_read(const mesh_source *source, element_list *list)
 {
     exodus_file file = {.list = list};
@@ -199,6 +250,8 @@ sumac_status exodus_read(const mesh_source *source, element_list *list)
     if (!status) status = add_points(&file);
     if (!status) status = add_blocks(&file);
     if (!status && file.dim >= 2) status = add_side_sets(&file);
+    if (!status && file.dim >= 2) status = add_node_sets(&file);
+    if (!status) count_left_out(&file);
     cdf_close(file.cdf);
     free(file.blocks);
     return status;

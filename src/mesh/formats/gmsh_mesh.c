@@ -102,6 +102,7 @@ void gmsh_read_nodes(gmsh_file *file, bool parametric)
 typedef struct {
     element_kind kind;
     int64_t corners[8]; /* sorted, since a group may have it the other way round */
+    int64_t ring[4];    /* the first corners, as it was stored */
     int64_t group;
     element_run run;
 } latest_element;
@@ -110,6 +111,22 @@ static bool is_listed_again(const latest_element *latest, const latest_element *
 {
     return latest->run.block && latest->kind.shape == next->kind.shape && latest->group != next->group &&
            !memcmp(latest->corners, next->corners, sizeof next->corners);
+}
+
+/* Whether a line or a quadrilateral runs the other way round than when it was stored. */
+static bool is_reversed(const latest_element *stored, const int64_t *nodes)
+{
+    if (stored->kind.shape == SHAPE_LINE) return nodes[0] != stored->ring[0];
+    for (int k = 0; stored->kind.shape == SHAPE_QUADRILATERAL && k < 4; k++)
+        if (stored->ring[k] == nodes[0]) return stored->ring[(k + 1) % 4] != nodes[1];
+    return false;
+}
+
+/* The group 0 stands for none, unless the file names it. */
+static sumac_status add_to_group(element_run run, int64_t group, bool reversed)
+{
+    if (!run.block || (!group && !run.list->names_zero[run.block->dim])) return SUMAC_OK;
+    return elements_tag_all(run, reversed ? REVERSED_ELEMENT : WHOLE_ELEMENT, group);
 }
 
 static void read_listed_element(gmsh_file *file, int64_t number, element_kind kind, int64_t n_tags,
@@ -128,8 +145,10 @@ static void read_listed_element(gmsh_file *file, int64_t number, element_kind ki
     for (int k = 0; k < corners && k < kind.nodes; k++) next.corners[k] = nodes[k];
     key_sort(next.corners, corners);
     next.run = latest->run;
-    if (!is_listed_again(latest, &next)) in->status = elements_add(file->list, kind, 1, nodes, &next.run);
-    if (!in->status) in->status = elements_tag_all(next.run, next.group);
+    const bool again = is_listed_again(latest, &next);
+    for (int k = 0; k < 4 && k < kind.nodes; k++) next.ring[k] = again ? latest->ring[k] : nodes[k];
+    if (!again) in->status = elements_add(file->list, kind, 1, nodes, &next.run);
+    if (!in->status) in->status = add_to_group(next.run, next.group, is_reversed(&next, nodes));
     *latest = next;
 }
 
@@ -168,8 +187,11 @@ static int64_t read_element_block(gmsh_file *file)
         for (int k = 0; k < kind.nodes; k++) nodes[k] = read_node_reference(file, number);
         element_run run = {0};
         if (!in->status) in->status = elements_add(file->list, kind, 1, nodes, &run);
-        for (int64_t g = first; !in->status && g < end; g++)
-            in->status = elements_tag_all(run, file->groups[g]);
+        /* A minus sign says that the group has the entity the other way round. */
+        for (int64_t g = first; !in->status && g < end; g++) {
+            const int64_t group = file->groups[g];
+            in->status = add_to_group(run, group < 0 && group >= -INT32_MAX ? -group : group, group < 0);
+        }
     }
     return count;
 }

@@ -23,6 +23,15 @@ sumac_status hdf_read_tags(const hdf_file *file, const char *group, const char *
     return status;
 }
 
+sumac_status hdf_count_members(const hdf_file *file, const char *group, int64_t *count)
+{
+    name_list members = {0};
+    const sumac_status status = hdf_is_group(file, group) ? hdf_list(file, group, &members) : SUMAC_OK;
+    *count += members.count;
+    name_list_free(&members);
+    return status;
+}
+
 sumac_status hdf_read_tag_names(const hdf_file *file, element_list *list)
 {
     if (!hdf_exists(file, TAG_NAMES_GROUP)) return SUMAC_OK;

@@ -11,5 +11,8 @@
 sumac_status hdf_read_tags(const hdf_file *file, const char *group, const char *wanted, bool guess,
                            tag_arrays *tags);
 
+/** Adds the number of a group's members to `count`, if there is such a group. */
+sumac_status hdf_count_members(const hdf_file *file, const char *group, int64_t *count);
+
 /** Does nothing in a file without TAG_NAMES_GROUP. */
 sumac_status hdf_read_tag_names(const hdf_file *file, element_list *list);

@@ -3,12 +3,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "mesh/formats/hdf_tags.h"
+#include "mesh/formats/med_nodes.h"
 #include "mesh/formats/readers.h"
-#include "mesh/formats/tag_arrays.h"
-
-enum {
-    MED_NAME_LENGTH = 80
-};
 
 static sumac_status find_kind(const char *type, element_kind *kind)
 {
@@ -104,11 +101,9 @@ static sumac_status add_elements(const hdf_file *file, const char *step, const c
 
 static sumac_status add_group_names(const hdf_file *file, const char *family, element_list *list)
 {
-    const hdf_path path = hdf_format_path("%s/GRO/NOM", family);
-    const int64_t number = hdf_integer_attribute(file, family, "NUM", 0);
+    int64_t number = 0;
     name_list groups = {0};
-    sumac_status status =
-        hdf_exists(file, path.text) ? hdf_read_texts(file, path.text, MED_NAME_LENGTH, &groups) : SUMAC_OK;
+    sumac_status status = med_read_family(file, family, &number, &groups);
     for (int64_t i = 0; !status && i < groups.count; i++)
         status = elements_name(list, ANY_DIMENSION, number, groups.names[i], SIZE_MAX);
     name_list_free(&groups);
@@ -129,12 +124,12 @@ static sumac_status add_names(const hdf_file *file, const char *families, elemen
 static sumac_status locate(const hdf_file *file, const char *mesh, hdf_path *step, hdf_path *families)
 {
     *step = hdf_format_path("%s", mesh);
-    *families = hdf_format_path("%s/FAS/ELEME", mesh);
+    *families = hdf_format_path("%s/FAS", mesh);
     if (hdf_exists(file, HDF_PATH("%s/NOE", mesh))) return SUMAC_OK;
     name_list steps = {0};
     const sumac_status status = hdf_list(file, mesh, &steps);
     if (steps.count) *step = hdf_format_path("%s/%s", mesh, steps.names[0]);
-    *families = hdf_format_path("/FAS/%s/ELEME", mesh + strlen("/ENS_MAA/"));
+    *families = hdf_format_path("/FAS/%s", mesh + strlen("/ENS_MAA/"));
     name_list_free(&steps);
     return status;
 }
@@ -151,7 +146,11 @@ sumac_status med_read(const mesh_source *source, element_list *list)
     if (!status) status = hdf_list(file, HDF_PATH("%s/MAI", step.text), &types);
     for (int64_t i = 0; !status && i < types.count; i++)
         status = add_elements(file, step.text, types.names[i], list);
-    if (!status) status = add_names(file, families.text, list);
+    if (!status) status = add_names(file, HDF_PATH("%s/ELEME", families.text), list);
+    if (!status)
+        status = med_add_node_sets(file, HDF_PATH("%s/NOE/FAM", step.text),
+                                   HDF_PATH("%s/NOEUD", families.text), list);
+    if (!status) status = hdf_count_members(file, "/CHA", &list->left_out.arrays);
     name_list_free(&types);
     return status;
 }

@@ -73,23 +73,60 @@ static sumac_status add_layer(mesh_grid *out, const char *base, int layer, int c
     return SUMAC_OK;
 }
 
-/* A tag goes into the first array that is still free at its cell and side. */
-static sumac_status add_tags(mesh_grid *out, const tag_list *tags, const char *base, int columns)
+/** Arrays of one name, with "_2", "_3" and so on after the first. */
+typedef struct {
+    const char *base;
+    int columns;
+    int first; /* among the grid's arrays */
+} layers;
+
+/* The entry at this cell and column in the first layer that still has 0 there. */
+static sumac_status find_free_entry(mesh_grid *out, layers in, sumac_index cell, int column, int32_t **entry)
 {
-    const int first = out->grid.n_arrays;
-    for (const tag_member *member = tags->members; member && member < tags->members + tags->n_members;
-         member++) {
-        int32_t *slot = NULL;
-        for (int array = first; !slot || *slot; array++) {
-            const sumac_status status =
-                array < out->grid.n_arrays ? SUMAC_OK : add_layer(out, base, array - first, columns);
-            if (status) return status;
-            slot = (int32_t *)out->arrays[array].table.values + (int64_t)member->place.cell * columns +
-                   member->place.side;
-        }
-        *slot = member->tag;
+    *entry = NULL;
+    for (int array = in.first; !*entry || **entry; array++) {
+        const sumac_status status =
+            array < out->grid.n_arrays ? SUMAC_OK : add_layer(out, in.base, array - in.first, in.columns);
+        if (status) return status;
+        *entry = (int32_t *)out->arrays[array].table.values + (int64_t)cell * in.columns + column;
     }
     return SUMAC_OK;
+}
+
+static bool needs_more_tags(int kind, tag_member member)
+{
+    return kind == SUMAC_NODE_TAGS || member.tag == 0 || member.place.side & SIDE_INWARD;
+}
+
+static sumac_status add_tags(mesh_grid *out, const mesh_tags *tags, int kind, const char *base, int columns)
+{
+    const layers in = {base, columns, out->grid.n_arrays};
+    const tag_list *list = &tags->lists[kind];
+    sumac_status status = SUMAC_OK;
+    for (int64_t i = 0; !status && i < list->n_members; i++) {
+        const tag_member member = list->members[i];
+        int32_t *entry = NULL;
+        if (needs_more_tags(kind, member)) continue;
+        status = find_free_entry(out, in, member.place.cell, member.place.side, &entry);
+        if (!status) *entry = member.tag;
+    }
+    return status;
+}
+
+static sumac_status add_more_tags(mesh_grid *out, const mesh_tags *tags)
+{
+    const layers in = {MORE_TAGS_ARRAY, MORE_TAGS_COLUMNS, out->grid.n_arrays};
+    sumac_status status = SUMAC_OK;
+    for (int kind = 0; kind < TAG_KINDS; kind++)
+        for (int64_t i = 0; !status && i < tags->lists[kind].n_members; i++) {
+            const tag_member member = tags->lists[kind].members[i];
+            int32_t *row = NULL;
+            if (!needs_more_tags(kind, member)) continue;
+            status = find_free_entry(out, in, member.place.cell, 0, &row);
+            if (!status)
+                memcpy(row, (int32_t[]){1 + kind, member.tag, member.place.side}, sizeof(int32_t[3]));
+        }
+    return status;
 }
 
 sumac_status mesh_grid_create(const sumac_mesh *mesh, mesh_grid *out)
@@ -101,8 +138,9 @@ sumac_status mesh_grid_create(const sumac_mesh *mesh, mesh_grid *out)
                                 .n_names = tags->n_names,
                                 .names = tags->names}};
     sumac_status status = number_nodes(mesh, out);
-    if (!status) status = add_tags(out, &tags->lists[SUMAC_CELL_TAGS], CELL_TAGS_ARRAY, 1);
-    if (!status) status = add_tags(out, &tags->lists[SUMAC_FACE_TAGS], SIDE_TAGS_ARRAY, 2 * mesh->dim);
+    if (!status) status = add_tags(out, tags, SUMAC_CELL_TAGS, CELL_TAGS_ARRAY, 1);
+    if (!status) status = add_tags(out, tags, SUMAC_FACE_TAGS, SIDE_TAGS_ARRAY, 2 * mesh->dim);
+    if (!status) status = add_more_tags(out, tags);
     out->grid.points = out->points;
     out->grid.cells = out->cells;
     out->grid.arrays = out->arrays;

@@ -10,10 +10,10 @@ library_dependencies += [hdf5, dependency('expat', version: '>=2.4')]
 library_sources += files(
   'cdf_classic.c', 'elements.c', 'hdf.c', 'hdf_read.c', 'hdf_tags.c', 'hdf_virtual.c', 'input.c',
   'key_table.c', 'names.c', 'node_order.c', 'numbers.c', 'points.c', 'read.c', 'tag_arrays.c', 'to_mesh.c',
-  'xml.c', 'xml_select.c',
+  'to_node_tags.c', 'xml.c', 'xml_select.c',
 
-  'bare.c', 'gmsh.c', 'gmsh_mesh.c', 'gmsh_types.c', 'med.c', 'plex.c', 'plex_graph.c', 'vtkhdf.c', 'xdmf.c',
-  'xdmf_grid.c', 'xdmf_item.c', 'xdmf_topology.c',
+  'bare.c', 'gmsh.c', 'gmsh_mesh.c', 'gmsh_types.c', 'med.c', 'med_nodes.c', 'plex.c', 'plex_graph.c',
+  'vtkhdf.c', 'xdmf.c', 'xdmf_grid.c', 'xdmf_item.c', 'xdmf_sets.c', 'xdmf_topology.c',
 
   'hdf_write.c', 'mesh_grid.c', 'output.c', 'vtkhdf_write.c', 'write.c', 'xdmf_write.c')
 

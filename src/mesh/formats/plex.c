@@ -124,28 +124,60 @@ static sumac_status add_cells(plex_mesh *mesh)
     return status;
 }
 
-static sumac_status tag_point(const plex_mesh *mesh, int64_t point, int64_t tag)
+/** What a label's points stand for. Those below a tagged cell or face only complete it. */
+enum {
+    CELLS_AND_FACES = 1,
+    EDGES = 2,
+    NODE_SET = 4
+};
+
+/* The ring of a face follows its cone, and gives its normal. */
+static sumac_status tag_face_or_edge(const plex_mesh *mesh, int64_t point, int64_t tag)
+{
+    const int dim = mesh->graph.points[point].depth;
+    closure found = {0};
+    gather(&mesh->graph, point, 0, true, &found);
+    if (found.count != 1 << dim) {
+        mesh->list->left_out.faces++;
+        return SUMAC_OK;
+    }
+    const bool starts_at_second = dim == 2 && found.sides[0] & 2;
+    const int64_t ring[4] = {found.nodes[starts_at_second], found.nodes[!starts_at_second], found.nodes[2],
+                             found.nodes[3]};
+    const element_kind kind = {.shape = dim == 2 ? SHAPE_QUADRILATERAL : SHAPE_LINE, .nodes = found.count};
+    element_run run;
+    const sumac_status status = elements_add(mesh->list, kind, 1, ring, &run);
+    return status ? status : elements_tag_all(run, WHOLE_ELEMENT, tag);
+}
+
+static sumac_status tag_nodes(const plex_mesh *mesh, int64_t point, int64_t tag)
+{
+    closure found = {0};
+    element_run run;
+    gather(&mesh->graph, point, 0, false, &found);
+    if (found.count > MOST_IN_CLOSURE) return SUMAC_OK;
+    const sumac_status status = elements_add_set_nodes(mesh->list, found.count, found.nodes, &run);
+    return status ? status : elements_tag_all(run, SET_NODE, tag);
+}
+
+static sumac_status tag_point(const plex_mesh *mesh, int64_t point, unsigned roles, int64_t tag)
 {
     const plex_graph *graph = &mesh->graph;
     if (point < 0 || point >= graph->count)
         return FAIL(SUMAC_ERROR_FILE, "the label %" PRId64 " names point %" PRId64 ", an index out of range",
                     tag, point);
-    if (mesh->elements[point])
-        return elements_tag_all((element_run){mesh->block, mesh->elements[point] - 1, 1}, tag);
-    if (graph->dim < 2 || graph->depth != graph->dim || graph->points[point].depth != graph->dim - 1)
-        return SUMAC_OK;
-    closure found = {0};
-    gather(graph, point, 0, true, &found);
-    if (found.count != 1 << (graph->dim - 1)) return SUMAC_OK;
-    const element_kind face = {.shape = graph->dim == 3 ? SHAPE_QUADRILATERAL : SHAPE_LINE,
-                               .nodes = found.count};
-    element_run run;
-    const sumac_status status = elements_add(mesh->list, face, 1, found.nodes, &run);
-    return status ? status : elements_tag_all(run, tag);
+    const int depth = graph->points[point].depth;
+    if (mesh->elements[point] && roles & CELLS_AND_FACES)
+        return elements_tag_all((element_run){mesh->block, mesh->elements[point] - 1, 1, mesh->list},
+                                WHOLE_ELEMENT, tag);
+    if (graph->dim < 2 || depth == graph->depth) return SUMAC_OK;
+    if ((roles & CELLS_AND_FACES && depth == graph->dim - 1) || (roles & EDGES && depth == 1))
+        return tag_face_or_edge(mesh, point, tag);
+    return roles & NODE_SET ? tag_nodes(mesh, point, tag) : SUMAC_OK;
 }
 
 /* A label has a group for each of its values. */
-static sumac_status add_label(const plex_mesh *mesh, const char *label)
+static sumac_status add_label(const plex_mesh *mesh, const char *label, unsigned roles)
 {
     name_list values = {0};
     sumac_status status = hdf_list(mesh->file, label, &values);
@@ -157,20 +189,37 @@ static sumac_status add_label(const plex_mesh *mesh, const char *label)
         if (!*end && hdf_exists(mesh->file, path.text))
             status = plex_read_indices(mesh->file, path.text, &points);
         for (int64_t i = 0; !status && i < points.count; i++)
-            status = tag_point(mesh, points.integers[i], tag);
+            status = tag_point(mesh, points.integers[i], roles, tag);
         numbers_free(&points);
     }
     name_list_free(&values);
     return status;
 }
 
+static unsigned roles_of(const char *label, const char *wanted, int dim)
+{
+    if (wanted) return strcmp(label, wanted) ? 0 : CELLS_AND_FACES | NODE_SET;
+    if (!strcmp(label, "Cell Sets") || !strcmp(label, "Face Sets")) return CELLS_AND_FACES;
+    if (!strcmp(label, "Edge Sets") && dim == 3) return EDGES;
+    return strcmp(label, "Vertex Sets") ? 0 : NODE_SET;
+}
+
 static sumac_status add_labels(const plex_mesh *mesh, const char *root, const char *wanted)
 {
     if (wanted && !hdf_exists(mesh->file, HDF_PATH("%s/labels/%s", root, wanted)))
         return FAIL(SUMAC_ERROR_FILE, "no label is named \"%s\"", wanted);
-    if (wanted) return add_label(mesh, HDF_PATH("%s/labels/%s", root, wanted));
-    const sumac_status status = add_label(mesh, HDF_PATH("%s/labels/Cell Sets", root));
-    return status ? status : add_label(mesh, HDF_PATH("%s/labels/Face Sets", root));
+    name_list labels = {0};
+    sumac_status status = hdf_list(mesh->file, HDF_PATH("%s/labels", root), &labels);
+    for (int64_t i = 0; !status && i < labels.count; i++) {
+        const char *label = labels.names[i];
+        const unsigned roles = roles_of(label, wanted, mesh->graph.dim);
+        if (roles)
+            status = add_label(mesh, HDF_PATH("%s/labels/%s", root, label), roles);
+        else
+            mesh->list->left_out.sets += strcmp(label, "celltype") != 0 && strcmp(label, "depth") != 0;
+    }
+    name_list_free(&labels);
+    return status;
 }
 
 static sumac_status read_native(const mesh_source *source, const char *root, element_list *list)

@@ -6,7 +6,8 @@
 #include "mesh/formats/elements.h"
 #include "mesh/formats/key_table.h"
 #include "mesh/formats/points.h"
-#include "mesh/raw.h"
+#include "mesh/formats/to_node_tags.h"
+#include "mesh/tags.h"
 
 static const char *const plurals[SHAPE_COUNT] = {
     [SHAPE_POINT] = "points",         [SHAPE_LINE] = "lines",
@@ -41,6 +42,8 @@ static sumac_status find_cells(element_list *list, element_block **cells)
 {
     int last = SHAPE_COUNT - 1;
     while (last >= 0 && !list->counts[last]) last--;
+    if (last < 0 && list->left_out.hidden_cells + list->left_out.ghost_cells)
+        return FAIL(SUMAC_ERROR_MESH, "the mesh is empty: all its cells are marked as hidden or as ghosts");
     if (last < 0) return FAIL(SUMAC_ERROR_MESH, "the mesh is empty: it has no cells");
     /* Quadrilaterals and hexahedra come first among the shapes of their dimension. */
     const int dim = shape_dimension(last);
@@ -57,10 +60,16 @@ static sumac_status find_cells(element_list *list, element_block **cells)
                   : FAIL(SUMAC_ERROR_MESH, "the file tags %s, but its mesh has none", plurals[last]);
 }
 
-static void sorted_corners(const element_block *block, int64_t element, int64_t *corners)
+/* In tensor order, or mirrored along x. */
+static void copy_corners(const element_block *block, int64_t element, bool reversed, int64_t *corners)
 {
     for (int k = 0; k < 1 << block->dim; k++)
-        corners[k] = block->nodes[element * block->width + corner_node(block->degree, k)];
+        corners[k] = block->nodes[element * block->width + corner_node(block->degree, k ^ reversed)];
+}
+
+static void sorted_corners(const element_block *block, int64_t element, int64_t *corners)
+{
+    copy_corners(block, element, false, corners);
     key_sort(corners, 1 << block->dim);
 }
 
@@ -91,13 +100,13 @@ static sumac_status match_repeats(element_block *repeats, const element_block *c
 
 static bool tags_a_face(const element_block *block, const element_tag *tag, int dim)
 {
-    if (tag->side == WHOLE_ELEMENT) return block->dim == dim - 1;
-    return block->dim == dim && !block->kind.repeats;
+    if (tags_whole_element(tag)) return block->dim == dim - 1;
+    return tag->side >= 0 && tag->side < NODE_PLACES && block->dim == dim && !block->kind.repeats;
 }
 
 static bool tags_a_cell(const element_block *block, const element_tag *tag, int dim)
 {
-    return tag->side == WHOLE_ELEMENT && block->dim == dim;
+    return tags_whole_element(tag) && block->dim == dim;
 }
 
 static sumac_status allocate_tags(const element_list *list, raw_mesh *raw)
@@ -120,8 +129,13 @@ static void copy_tags(const element_block *block, raw_mesh *raw)
             raw->cell_tags[raw->n_cell_tags++] = (raw_cell_tag){tag->element, tag->tag};
         if (!tags_a_face(block, tag, raw->dim)) continue;
         raw_face_tag *face = &raw->face_tags[raw->n_face_tags++];
-        *face = (raw_face_tag){.corners = {-1}, .cell = tag->element, .side = tag->side, .tag = tag->tag};
-        if (tag->side == WHOLE_ELEMENT) sorted_corners(block, tag->element, face->corners);
+        *face = (raw_face_tag){.corners = {-1},
+                               .cell = tag->element,
+                               .side = tag->side & ~SIDE_INWARD,
+                               .tag = tag->tag,
+                               .inward = tag->side & SIDE_INWARD};
+        if (tags_whole_element(tag))
+            copy_corners(block, tag->element, tag->side == REVERSED_ELEMENT, face->corners);
     }
 }
 
@@ -154,12 +168,12 @@ static sumac_status count_dropped(const element_list *list, int dim, int64_t *dr
     for (element_shape shape = SHAPE_POINT; shape < SHAPE_COUNT; shape++)
         if (shape_dimension(shape) < dim) *dropped += list->counts[shape];
     for (const element_block *block = list->blocks; block < list->blocks + list->n_blocks; block++) {
-        if (block->dim != dim - 1) continue;
+        if (block->dim >= dim) continue;
         bool *kept = NULL;
         const sumac_status status = ALLOCATE(kept, block->count);
         if (status) return status;
         for (int64_t i = 0; i < block->n_tags; i++)
-            kept[block->tags[i].element] |= tags_a_face(block, &block->tags[i], dim);
+            kept[block->tags[i].element] |= tags_whole_element(&block->tags[i]);
         for (int64_t i = 0; i < block->count; i++) *dropped -= kept[i];
         free(kept);
     }
@@ -174,11 +188,14 @@ static sumac_status fill_raw_mesh(element_list *list, raw_mesh *raw, sumac_read_
     *raw = (raw_mesh){.dim = cells->dim, .geometry_degree = cells->degree, .n_cells = cells->count};
     status = points_merge_parts(list, &report->merged_points);
     if (!status) status = points_fit_dimension(list, cells);
+    const int64_t n_given_points = list->n_points;
     if (!status) status = points_complete_cells(list, cells, &report->completed_cells);
     if (!status) status = count_dropped(list, cells->dim, &report->dropped_elements);
     if (!status) status = collect_tags(list, cells, raw);
     if (!status) status = collect_names(list, raw);
+    if (!status) status = elements_collect_node_tags(list, raw);
     raw->n_points = list->n_points;
+    raw->n_added_points = list->n_points - n_given_points;
     raw->points = list->points;
     raw->cells = cells->nodes;
     list->points = NULL;
@@ -192,6 +209,7 @@ sumac_status elements_build_mesh(element_list *list, sumac_mesh **mesh, sumac_re
     mesh_changes changes = {0};
     sumac_status status = fill_raw_mesh(list, &raw, report);
     const char *hint = list->hint;
+    const left_out_counts left_out = list->left_out;
     elements_free(list);
     if (status)
         raw_mesh_free(&raw);
@@ -200,6 +218,11 @@ sumac_status elements_build_mesh(element_list *list, sumac_mesh **mesh, sumac_re
     if (status == SUMAC_ERROR_MESH && hint) error_set("%s (%s)", sumac_last_error(), hint);
     report->unused_points = changes.unused_points - report->merged_points;
     report->turned_cells = changes.turned_cells;
-    report->unmatched_faces = changes.unmatched_faces;
+    report->unmatched_faces = changes.unmatched_faces + left_out.faces;
+    report->unmatched_nodes = changes.unmatched_nodes;
+    report->hidden_cells = left_out.hidden_cells;
+    report->ghost_cells = left_out.ghost_cells;
+    report->skipped_sets = left_out.sets;
+    report->skipped_arrays = left_out.arrays;
     return status;
 }

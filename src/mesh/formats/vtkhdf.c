@@ -5,14 +5,10 @@
 #include "mesh/formats/hdf_tags.h"
 #include "mesh/formats/readers.h"
 
-enum {
-    DUPLICATE_CELL = 1 /* in vtkGhostType: another partition owns the cell */
-};
-
 /** Partitions lie one after another in each array, and each has one offset more than cells. */
 typedef struct {
     number_array n_points, n_cells, n_ids; /* of each partition */
-    number_array points, connectivity, offsets, types, ghosts;
+    number_array points, connectivity, offsets, types;
     tag_arrays tags;
     int64_t part, point, cell, id; /* where the next partition starts */
 } vtk_grid;
@@ -65,7 +61,7 @@ static sumac_status add_cells(const vtk_grid *grid, int64_t n_cells, int64_t n_i
             return FAIL(SUMAC_ERROR_FILE, "the offsets of cell %" PRId64 " are out of range", cell);
         const int64_t nodes = offsets[i + 1] - offsets[i], *type = &grid->types.integers[cell];
         if (nodes != kind.nodes || type[0] != type[-1]) status = find_kind(*type, nodes, &kind);
-        if (!status && !(cell < grid->ghosts.count && grid->ghosts.integers[cell] & DUPLICATE_CELL))
+        if (!status)
             status = tag_arrays_add_elements(&grid->tags, cell, list, kind, 1,
                                              grid->connectivity.integers + grid->id + offsets[i]);
     }
@@ -94,6 +90,7 @@ static sumac_status add_partition(vtk_grid *grid, element_list *list)
     if (status) return status;
     memcpy(points.reals, grid->points.reals + grid->point * columns, points.count * sizeof(double));
     status = elements_add_points(list, &points);
+    grid->tags.first_point = grid->point;
     if (!status && n_cells) status = add_cells(grid, n_cells, n_ids, list);
     grid->part++;
     grid->point += n_points;
@@ -128,6 +125,20 @@ static sumac_status count_partitions(const hdf_file *file, const char *group, co
     return status;
 }
 
+static sumac_status read_arrays(const mesh_source *source, const char *group, tag_arrays *tags,
+                                element_list *list)
+{
+    const hdf_file *file = &source->hdf;
+    const hdf_path flags = hdf_format_path("%s/PointData/" GHOST_ARRAY, group);
+    const bool has_flags = hdf_exists(file, flags.text);
+    sumac_status status =
+        hdf_read_tags(file, HDF_PATH("%s/CellData", group), source->options.tags, true, tags);
+    if (!status && has_flags) status = hdf_read(file, flags.text, AS_INTEGERS, &tags->point_flags);
+    if (!status) status = hdf_count_members(file, HDF_PATH("%s/PointData", group), &list->left_out.arrays);
+    list->left_out.arrays += tags->n_skipped - has_flags;
+    return status;
+}
+
 static sumac_status add_grid(const mesh_source *source, const char *group, element_list *list)
 {
     const hdf_file *file = &source->hdf;
@@ -141,20 +152,17 @@ static sumac_status add_grid(const mesh_source *source, const char *group, eleme
                     {"Points", &grid.points},
                     {"Connectivity", &grid.connectivity},
                     {"Offsets", &grid.offsets},
-                    {"Types", &grid.types},
-                    {"CellData/vtkGhostType", &grid.ghosts}};
+                    {"Types", &grid.types}};
     const size_t n_datasets = sizeof datasets / sizeof *datasets;
     sumac_status status = SUMAC_OK;
     for (size_t i = 0; !status && i < n_datasets; i++) {
         const hdf_path path = hdf_format_path("%s/%s", group, datasets[i].name);
         number_array *array = datasets[i].array;
-        if (array != &grid.ghosts || hdf_exists(file, path.text))
-            status = hdf_read(file, path.text, array == &grid.points ? AS_REALS : AS_INTEGERS, array);
+        status = hdf_read(file, path.text, array == &grid.points ? AS_REALS : AS_INTEGERS, array);
     }
     int64_t n_parts = 0;
     if (!status) status = count_partitions(file, group, &grid, &n_parts);
-    if (!status)
-        status = hdf_read_tags(file, HDF_PATH("%s/CellData", group), source->options.tags, true, &grid.tags);
+    if (!status) status = read_arrays(source, group, &grid.tags, list);
     while (!status && grid.part < n_parts) status = add_partition(&grid, list);
     for (size_t i = 0; i < n_datasets; i++) numbers_free(datasets[i].array);
     tag_arrays_free(&grid.tags);
@@ -169,14 +177,17 @@ static bool is_unstructured(const hdf_file *file, const char *group)
                       : hdf_exists(file, HDF_PATH("%s/Types", group));
 }
 
-static sumac_status list_blocks(const hdf_file *file, name_list *blocks)
+static sumac_status list_blocks(const hdf_file *file, name_list *blocks, int64_t *others)
 {
     name_list members = {0};
     sumac_status status = hdf_list(file, "/VTKHDF", &members);
     for (int64_t i = 0; !status && i < members.count; i++) {
         const hdf_path member = hdf_format_path("/VTKHDF/%s", members.names[i]);
         status = hdf_check_link(file, member.text);
-        if (!status && is_unstructured(file, member.text)) status = name_list_add(blocks, members.names[i]);
+        if (!status && is_unstructured(file, member.text))
+            status = name_list_add(blocks, members.names[i]);
+        else if (!status)
+            *others += *hdf_text_attribute(file, member.text, "Type").text != 0;
     }
     name_list_free(&members);
     if (status || blocks->count) return status;
@@ -191,7 +202,7 @@ static sumac_status add_blocks(const mesh_source *source, element_list *list)
 {
     name_list blocks = {0};
     int64_t chosen = -1;
-    sumac_status status = list_blocks(&source->hdf, &blocks);
+    sumac_status status = list_blocks(&source->hdf, &blocks, &list->left_out.sets);
     if (!status && source->options.name) status = name_choose_mesh(&blocks, source->options.name, &chosen);
     for (int64_t i = 0; !status && i < blocks.count; i++)
         if (chosen < 0 || i == chosen)

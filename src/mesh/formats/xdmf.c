@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "mesh/formats/readers.h"
-#include "mesh/formats/xdmf_grid.h"
+#include "mesh/formats/xdmf_sets.h"
 
 enum {
     MOST_GRIDS = 100000
@@ -20,6 +20,8 @@ typedef struct {
     xdmf_file file;
     int64_t count, capacity;
     grid_entry *entries;
+    int64_t n_subsets; /* grids that select from another, which are not read */
+    xdmf_sets sets;
 } grid_list;
 
 static sumac_status add_uniform_grid(grid_list *grids, grid_entry entry)
@@ -52,7 +54,9 @@ static sumac_status collect_grids(grid_list *grids, const xml_node *parent, grid
         const char *type = xml_attribute(node, "GridType", xml_attribute(node, "Type", "Uniform"));
         if (name_equals(type, "Collection") || name_equals(type, "Tree"))
             status = collect_grids(grids, node, entry);
-        else if (!name_equals(type, "Subset"))
+        else if (name_equals(type, "Subset"))
+            grids->n_subsets++;
+        else
             status = add_uniform_grid(grids, entry);
         if (series) break;
     }
@@ -106,7 +110,12 @@ static sumac_status add_grid(grid_list *grids, const grid_entry *entry, const ch
 {
     tag_arrays tags = {0};
     sumac_status status = xdmf_read_tags(&grids->file, &entry->grid, wanted, &tags);
+    /* A further grid lists only what it tags. */
+    tags.zero_is_tag |= repeats;
+    list->left_out.arrays += tags.n_skipped;
+    if (!status) status = xdmf_prepare_sets(&grids->file, &entry->grid, &tags);
     if (!status) status = xdmf_add_elements(&grids->file, &entry->grid, &tags, repeats, list);
+    if (!status) status = xdmf_collect_sets(&grids->file, &entry->grid, &tags, &grids->sets, list);
     tag_arrays_free(&tags);
     return status;
 }
@@ -128,10 +137,14 @@ static sumac_status add_parts(grid_list *grids, const grid_entry *first, const c
 static sumac_status add_tag_grids(grid_list *grids, const grid_entry *mesh, element_list *list)
 {
     sumac_status status = SUMAC_OK;
-    for (const grid_entry *entry = mesh; !status && entry < grids->entries + grids->count; entry++)
-        if (entry->group != mesh->group && !entry->in_time && list->n_parts == 1 &&
-            same_item(entry->points, mesh->points))
+    for (const grid_entry *entry = mesh; !status && entry < grids->entries + grids->count; entry++) {
+        if (entry->group == mesh->group || entry->in_time) continue;
+        const bool on_mesh = same_item(entry->points, mesh->points);
+        if (on_mesh && list->n_parts == 1)
             status = add_grid(grids, entry, NULL, true, list);
+        else
+            list->left_out.sets += on_mesh || !entry->points;
+    }
     return status;
 }
 
@@ -157,6 +170,9 @@ sumac_status xdmf_read(const mesh_source *source, element_list *list)
     if (!status) status = choose_mesh(&grids, source->options.name, &mesh);
     if (!status) status = add_parts(&grids, mesh, source->options.tags, list);
     if (!status) status = add_tag_grids(&grids, mesh, list);
+    if (!status) status = xdmf_number_sets(&grids.sets, list);
+    list->left_out.sets += grids.n_subsets;
+    xdmf_sets_free(&grids.sets);
     free(grids.entries);
     xml_free(&grids.file.xml);
     return status;

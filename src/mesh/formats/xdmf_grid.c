@@ -60,12 +60,24 @@ static bool is_cell_attribute(const xml_node *node)
     return xml_is(node, "Attribute") && name_equals(xml_attribute(node, "Center", "Node"), "Cell");
 }
 
+static sumac_status read_other_attribute(xdmf_file *file, const xml_node *node, tag_arrays *tags)
+{
+    if (name_equals(xml_attribute(node, "Center", "Node"), "Node") && !tags->point_flags.integers &&
+        name_equals(xml_attribute(node, "Name", ""), GHOST_ARRAY))
+        return xdmf_read_item(file, node, 0, AS_INTEGERS, &tags->point_flags);
+    tags->n_skipped++;
+    return SUMAC_OK;
+}
+
 sumac_status xdmf_read_tags(xdmf_file *file, const xdmf_grid *grid, const char *wanted, tag_arrays *tags)
 {
     cell_attributes found = {.file = file};
     sumac_status status = SUMAC_OK;
     for (const xml_node *node = grid->node->first_child; !status && node; node = node->next_sibling) {
-        if (!is_cell_attribute(node)) continue;
+        if (xml_is(node, "Attribute") && !is_cell_attribute(node))
+            status = read_other_attribute(file, node, tags);
+        if (!is_cell_attribute(node) || name_equals(xml_attribute(node, "Name", ""), CURVED_NODES_ARRAY))
+            continue;
         status = RESERVE(found.nodes, found.capacity, found.names.count + 1);
         if (!status) found.nodes[found.names.count] = node;
         if (!status) status = name_list_add(&found.names, xml_attribute(node, "Name", ""));

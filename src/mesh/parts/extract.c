@@ -94,7 +94,7 @@ static sumac_status extract(const sumac_mesh *mesh, sumac_index count, const sum
     if (!status) status = mesh_start_like(mesh, count, made);
     if (!status) status = copy_cells(mesh, places, *made);
     if (!status) status = copy_links(mesh, places, *made);
-    for (int kind = 0; !status && kind < 2; kind++)
+    for (int kind = 0; !status && kind < TAG_KINDS; kind++)
         status = copy_tags(&mesh->tags->lists[kind], places, &(*made)->tags->lists[kind]);
     free(places);
     return status ? status : mesh_finish_from_links(*made);

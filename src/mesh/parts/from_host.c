@@ -53,9 +53,10 @@ static sumac_status pack(const raw_mesh *raw, const sumac_global_ids *ids, int64
     mail[CELLS].item_bytes += n * (int64_t)sizeof(int64_t);
     cell_item *cell = memory_allocate(1, (size_t)mail[CELLS].item_bytes);
     sumac_status status = cell ? ALLOCATE(used, raw->n_points) : SUMAC_ERROR_MEMORY;
-    for (int64_t i = 0; !status && i < raw->n_cells; i++) {
+    for (int64_t i = 0, tagged = 0; !status && i < raw->n_cells; i++) {
         cell->id = ids->cells ? ids->cells[i] : first_cell + i;
-        cell->tag = raw->n_cell_tags ? raw->cell_tags[i].tag : 0;
+        const bool has_tag = tagged < raw->n_cell_tags && raw->cell_tags[tagged].cell == i;
+        cell->tag = has_tag ? raw->cell_tags[tagged++].tag : 0;
         status = name_points(raw, ids->points, raw->cells + i * n, n, cell->points, used);
         if (!status) status = mail_add(&mail[CELLS], MAIL_TO_ALL, cell);
     }
@@ -122,12 +123,11 @@ static sumac_status unpack_cells(const comm_mail *cells, const int64_t *point_id
                  cells->count - raw->n_cells);
     if (!status) status = ALLOCATE(raw->cells, raw->n_cells * n);
     if (!status) status = ALLOCATE(raw->cell_tags, raw->n_cells);
-    raw->n_cell_tags = raw->n_cells;
     for (int64_t i = 0; !status && i < cells->count; i++) {
         const cell_item *item = mail_item(cells, i);
         const int64_t cell = rising_find(ids, raw->n_cells, item->id);
         ranks[cell] = cells->ranks[i];
-        raw->cell_tags[cell] = (raw_cell_tag){cell, (int32_t)item->tag};
+        if (item->tag) raw->cell_tags[raw->n_cell_tags++] = (raw_cell_tag){cell, (int32_t)item->tag};
         for (int k = 0; k < n; k++)
             raw->cells[cell * n + k] = rising_find(point_ids, raw->n_points, item->points[k]);
     }

@@ -120,7 +120,7 @@ static sumac_status pack(sender *s)
         const mesh_link link = mesh->hanging_links[i];
         status = address(s, link.cell, LINKS, &(link_item){numbers[link.cell], numbers[link.source], link});
     }
-    for (int kind = 0; kind < 2; kind++)
+    for (int kind = 0; kind < TAG_KINDS; kind++)
         for (int64_t i = 0; !status && i < mesh->tags->lists[kind].n_members; i++) {
             const tag_member member = mesh->tags->lists[kind].members[i];
             status = address(s, member.place.cell, TAGS,
