@@ -7,6 +7,7 @@
 #define SUMAC_MESH_FILE_H
 
 #include <sumac/base.h>
+#include <sumac/bodies.h>
 
 SUMAC_BEGIN_C
 
@@ -21,7 +22,9 @@ typedef struct {
     const char *points; /**< in an HDF5 file, the dataset of coordinates, [points][2 or 3] */
     const char *cells;  /**< in an HDF5 file, the dataset of nodes, [cells][nodes], in VTK order */
     const char *tags;   /**< the array of tags: on cells in XDMF or VTKHDF, a dataset, or a DMPlex label */
-    int64_t ignore_periodic; /**< nonzero: the mesh does not get the file's periodic pairs */
+    int64_t ignore_periodic;     /**< nonzero: the mesh does not get the file's periodic pairs */
+    sumac_coincident coincident; /**< of faces at one place with different points; a solver needs a choice */
+    sumac_overlap overlap;       /**< of cells that cover the same place; default: refused */
 } sumac_read_options;
 #define SUMAC_READ(...) SUMAC_OPTIONS(sumac_read_options, __VA_ARGS__)
 
@@ -50,7 +53,7 @@ SUMAC_API sumac_status sumac_mesh_read_with(const char *path, const sumac_read_o
 /** The formats that sumac writes. */
 typedef enum {
     SUMAC_FORMAT_BY_SUFFIX = 0, /**< .xdmf or .xmf; .vtkhdf or .hdf */
-    SUMAC_FORMAT_XDMF = 1,      /**< with its data beside it, in a file whose suffix is .h5 */
+    SUMAC_FORMAT_XDMF = 1,      /**< NAME.xdmf has its data in NAME.h5 or, if that is taken, NAME_2.h5 */
     SUMAC_FORMAT_VTKHDF = 2
 } sumac_file_format;
 
@@ -66,6 +69,10 @@ typedef struct {
  * file takes the place of an older one only once it is complete. A message starts with `path`. */
 SUMAC_API sumac_status sumac_mesh_write(const sumac_mesh *mesh, const char *path,
                                         const sumac_write_options *options);
+
+/** Refuses, ahead of long work, a `path` that sumac_mesh_write would refuse with these options, and writes
+ *  nothing. A `keep` that cannot be read is left for sumac_mesh_read to report. */
+SUMAC_API sumac_status sumac_mesh_check_path(const char *path, const sumac_write_options *options);
 
 SUMAC_END_C
 

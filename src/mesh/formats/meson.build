@@ -15,6 +15,7 @@ library_sources += files(
   'bare.c', 'gmsh.c', 'gmsh_mesh.c', 'gmsh_types.c', 'med.c', 'med_nodes.c', 'plex.c', 'plex_graph.c',
   'vtkhdf.c', 'xdmf.c', 'xdmf_grid.c', 'xdmf_item.c', 'xdmf_sets.c', 'xdmf_topology.c',
 
+  'data_files.c', 'destination.c',
   'hdf_write.c', 'mesh_grid.c', 'output.c', 'vtkhdf_write.c', 'write.c', 'xdmf_write.c')
 
 # netCDF brings dozens of libraries with it, so it is not linked: cdf.c loads it by its soname.
