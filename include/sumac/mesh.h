@@ -18,6 +18,7 @@
 #define SUMAC_MESH_H
 
 #include <sumac/base.h>
+#include <sumac/bodies.h>
 
 SUMAC_BEGIN_C
 
@@ -33,7 +34,7 @@ typedef enum {
     SUMAC_ORDER_TENSOR = 1 /**< x fastest, then y, then z */
 } sumac_node_order;
 
-/** A mesh in the caller's arrays. Cells are joined by the indices of their corners, never by position. */
+/** A mesh in the caller's arrays. Cells are joined by the indices of their corners. */
 typedef struct {
     size_t size;
     sumac_cell_type cell_type;
@@ -49,7 +50,9 @@ typedef struct {
      * follows the first three by the right-hand rule. In 2D it points to the right of the way from the first
      * corner. */
     const int64_t *tagged_faces;
-    const int32_t *face_tags; /**< [n_tagged_faces]; 0 is no tag */
+    const int32_t *face_tags;    /**< [n_tagged_faces]; 0 is no tag */
+    sumac_coincident coincident; /**< of faces at one place with different points; default: a crack */
+    sumac_overlap overlap;       /**< of cells that cover the same place; default: refused */
 } sumac_mesh_arrays;
 #define SUMAC_MESH(...) SUMAC_OPTIONS(sumac_mesh_arrays, __VA_ARGS__)
 

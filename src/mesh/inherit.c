@@ -119,6 +119,8 @@ sumac_status marks_inherit(const sumac_mesh *mesh, const int8_t *marks, const su
 {
     made->rounding = mesh->rounding;
     made->periodic = periodic_table_retain(mesh->periodic);
+    made->bodies = mesh->bodies;
+    made->choices = mesh->choices;
     made->root_fingerprint = mesh_root_fingerprint(mesh);
     sumac_status status = ALLOCATE(made->origins, made->n_cells);
     if (!status) inherit_shapes(mesh, marks, first, made);

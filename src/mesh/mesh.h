@@ -43,6 +43,12 @@ typedef struct {
     int32_t offset[3];
 } mesh_origin;
 
+/** What the caller means by cells that meet without being joined. */
+typedef struct {
+    sumac_coincident coincident;
+    sumac_overlap overlap;
+} mesh_choices;
+
 typedef struct mesh_tags mesh_tags;
 typedef struct mesh_part mesh_part;
 
@@ -75,6 +81,9 @@ struct sumac_mesh {
     bool *turned; /* [n_cells]: it came inside out, and its x and y axes were swapped; NULL if none did */
     mesh_tags *tags;
     struct periodic_table *periodic; /* its own pairs, or NULL; see periodic/table.h */
+
+    sumac_bodies_info bodies; /* of the whole mesh that this one descends from */
+    mesh_choices choices;
 
     /* Children take their parent's place in the order of cells, and count x fastest. */
     mesh_origin *origins;      /* [n_cells]; NULL in a mesh that is its own root */

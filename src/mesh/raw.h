@@ -49,6 +49,7 @@ typedef struct {
     int dim;
     int geometry_degree;
     bool conforming; /* by construction, which spares the search for hanging vertices */
+    mesh_choices choices;
     int64_t n_points;
     double *points;         /* [n_points][dim]; those that no cell uses may hold anything */
     int64_t n_added_points; /* the last ones, which complete serendipity cells and are in no node set */

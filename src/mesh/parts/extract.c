@@ -11,6 +11,8 @@ sumac_status mesh_start_like(const sumac_mesh *model, int64_t n_cells, sumac_mes
     if (status) return status;
     (*made)->rounding = model->rounding;
     (*made)->periodic = periodic_table_retain(model->periodic);
+    (*made)->bodies = model->bodies;
+    (*made)->choices = model->choices;
     (*made)->root_fingerprint = mesh_root_fingerprint(model);
     status = ALLOCATE((*made)->origins, n_cells);
     if (!status) status = ALLOCATE((*made)->masks, n_cells);

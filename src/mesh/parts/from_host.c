@@ -157,9 +157,11 @@ static sumac_status gather_whole(sumac_comm *comm, sumac_status status, const ra
                                  const sumac_global_ids *ids, sumac_mesh **whole, int32_t **ranks)
 {
     comm_mail ours[KINDS] = {MAIL_OF(point_item), MAIL_OF(cell_item), MAIL_OF(face_item)}, all[KINDS];
-    raw_mesh raw = {.dim = own->dim, .geometry_degree = own->geometry_degree};
+    raw_mesh raw = {.dim = own->dim, .geometry_degree = own->geometry_degree, .choices = own->choices};
     int64_t first_cell = 0, n_cells = 0;
     status = comm_check_same(comm, status, 4 * own->geometry_degree + own->dim, "the kinds of cell");
+    status = comm_check_same(comm, status, 2 * own->choices.coincident + own->choices.overlap,
+                             "the choices for coincident faces and overlaps");
     status = comm_count(comm, status, own->n_cells, &first_cell, &n_cells);
     if (!status) status = pack(own, ids, first_cell, ours);
     for (int kind = 0; kind < KINDS; kind++) status = mail_deliver(comm, status, &ours[kind], &all[kind]);
