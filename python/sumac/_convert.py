@@ -73,6 +73,17 @@ def converter(kind: Any) -> Callable[[Any], Any]:
     return _to_text if kind is ctypes.c_char_p else partial(_to_pointer, kind)
 
 
+def tag_text(tag: str | int | None) -> str | None:
+    """The library's text for a tag. An integer is always a tag's number, never its name."""
+    if tag is None or isinstance(tag, str):
+        return tag
+    if isinstance(tag, bool) or not isinstance(tag, int | np.integer):
+        raise TypeError(
+            f"a tag must be a name or an integer, not {type(tag).__name__}; a value to fix goes into value="
+        )
+    return f"number:{tag}"
+
+
 def make(kind: Any, /, **values: Any) -> Any:
     """A struct, which keeps alive what it points to. None leaves a field zero, which is its default."""
     struct, fields = kind(), dict(kind._fields_)

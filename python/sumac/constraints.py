@@ -10,11 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _types as c
-from ._convert import make, table
+from ._convert import make, table, tag_text
 from ._library import Handle, call, create, locked
 from ._sampling import Function
 from .errors import ArgumentError
-from .mesh import tag_text
 from .space import Space
 from .vector import borrow, device_of
 from .view import Array
@@ -34,7 +33,7 @@ class Constraints(Handle):
         *,
         components: Iterable[int] | None = None,
     ) -> Constraints:
-        """Fixes the faces with this tag, or the whole boundary, and returns self.
+        """Fixes the faces or nodes with this tag, or the whole boundary, and returns self.
 
         `value` is a number, one for each component of the space, or a function of position.
         """

@@ -25,14 +25,20 @@ static void define_names(expression *formula)
     mupDefineConst(formula->parser, "_pi", M_PI);
 }
 
+const char *expression_find_assignment(const char *text)
+{
+    for (const char *sign = strchr(text, '='); sign; sign = strchr(sign + 1, '='))
+        if (sign[1] != '=' && (sign == text || !strchr("<>!=", sign[-1]))) return sign;
+    return NULL;
+}
+
 /* muparser would take "x=0", a slip for "x==0", as an assignment. */
 static outcome refuse_assignment(const expression *formula, const char *text)
 {
-    for (const char *sign = strchr(text, '='); sign; sign = strchr(sign + 1, '='))
-        if (sign[1] != '=' && (sign == text || !strchr("<>!=", sign[-1])))
-            return REFUSE("%s: '=' at position %td would assign; to compare, write '=='", formula->option,
-                          sign - text);
-    return OUTCOME_OK;
+    const char *sign = expression_find_assignment(text);
+    if (!sign) return OUTCOME_OK;
+    return REFUSE("%s: '=' at position %td would assign; to compare, write '=='", formula->option,
+                  sign - text);
 }
 
 /* Passes over the text up to the bracket that closes its level, and notes the first comparison whose left

@@ -16,6 +16,9 @@ enum {
 outcome expression_create(const char *option, const char *text, int dim, int count, expression **out);
 void expression_destroy(expression *formula);
 
+/** The first '=' that is no part of a comparison, or NULL. No expression has one. */
+const char *expression_find_assignment(const char *text);
+
 int expression_count(const expression *formula);
 bool expression_is_constant(const expression *formula);
 

@@ -1,2 +1,65 @@
-/* Tags as options give them. */
-#include "problem.h"
+#include "tag_options.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "expression.h"
+#include "progress.h"
+#include "ranks.h"
+
+bool tag_is_whole_boundary(const char *text)
+{
+    return !strcmp(text, "all") || !strcmp(text, WHOLE_BOUNDARY);
+}
+
+static outcome check_all_is_free(const sumac_mesh *mesh, bool to_fix)
+{
+    sumac_tag_match faces = {.size = sizeof faces}, nodes = {.size = sizeof nodes};
+    outcome result = check(sumac_mesh_find_tag(mesh, SUMAC_FACE_TAGS, "all", &faces));
+    if (!result && to_fix) result = check(sumac_mesh_find_tag(mesh, SUMAC_NODE_TAGS, "all", &nodes));
+    if (result || (!faces.tags && !nodes.tags)) return result;
+    int64_t differences = faces.tags ? faces.boundary_difference + (to_fix && faces.hides_nodes) : 1;
+    result = ranks_sum((int64_t *const[]){&differences}, 1);
+    if (result || !differences) return result;
+    return REFUSE(
+        "'all' is ambiguous: it is both the whole boundary and the name of a %s tag. Write '%s' for the "
+        "first, or 'name:all' for the second",
+        faces.tags ? "face" : "node", WHOLE_BOUNDARY);
+}
+
+/* The library refuses a name that has both meanings, but a number belongs to the faces. */
+static outcome note_hidden_nodes(const sumac_mesh *mesh, const char *text)
+{
+    sumac_tag_match faces = {.size = sizeof faces};
+    outcome result = check(sumac_mesh_find_tag(mesh, SUMAC_FACE_TAGS, text, &faces));
+    int64_t hides = faces.hides_nodes;
+    if (!result) result = ranks_sum((int64_t *const[]){&hides}, 1);
+    if (result || !hides || ranks_own() != 0) return result;
+    progress_end();
+    fprintf(
+        stderr,
+        "sumac: note: '%s' is both a face tag (a side set) and a node set that lies elsewhere, and the faces "
+        "are fixed. Write 'nodes:%s' for the node set, or 'faces:%s' to drop this note\n",
+        text, text, text);
+    return OUTCOME_OK;
+}
+
+outcome tag_resolve(const sumac_mesh *mesh, const char *text, bool to_fix, const char **tag)
+{
+    *tag = tag_is_whole_boundary(text) ? NULL : text;
+    return !strcmp(text, "all") ? check_all_is_free(mesh, to_fix) : OUTCOME_OK;
+}
+
+outcome tag_report_choice(const sumac_mesh *mesh, const char *tag)
+{
+    sumac_mesh_info info = {.size = sizeof info};
+    const outcome result = check(sumac_mesh_get_info(mesh, &info));
+    return result || !tag || !info.node_tags ? result : note_hidden_nodes(mesh, tag);
+}
+
+const char *tag_find_end(const char *assignment)
+{
+    const char *sign = strchr(assignment, '=');
+    while (sign && expression_find_assignment(sign + 1)) sign = strchr(sign + 1, '=');
+    return sign;
+}
