@@ -94,7 +94,15 @@ if mpi.found()
   mpi_modules += shared_module('sumac_mpi', mpi_module_sources,
     c_args: metis.found() ? '-DSUMAC_HAVE_METIS' : [],
     include_directories: private_includes,
-    dependencies: [mpi, metis],
+    dependencies: [mpi, dependency('threads'), cc.find_library('dl', required: false)],
+    gnu_symbol_visibility: 'hidden',
+    install: true, install_dir: library_folder)
+endif
+if mpi.found() and metis.found()
+  mpi_modules += shared_module('sumac_metis', metis_module_sources,
+    include_directories: private_includes,
+    dependencies: [metis, cc.find_library('m', required: false)],
+    link_args: '-Wl,--exclude-libs,ALL',
     gnu_symbol_visibility: 'hidden',
     install: true, install_dir: library_folder)
 endif

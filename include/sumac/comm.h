@@ -14,7 +14,8 @@
 
 SUMAC_BEGIN_C
 
-/** Collective. Duplicates the communicator with this Fortran handle. The caller starts MPI before, and ends
+/** Collective. Duplicates the communicator with this Fortran handle, which under MPI's standard ABI is the
+ *  result of MPI_Comm_toint. The caller starts MPI before, and ends
  *  it after the last collective call. */
 SUMAC_API sumac_status sumac_comm_create_fortran(int handle, sumac_comm **comm);
 SUMAC_API void sumac_comm_destroy(sumac_comm *comm);

@@ -13,7 +13,11 @@ static inline sumac_status sumac_comm_create(MPI_Comm communicator, sumac_comm *
     int started = 0, ended = 0;
     MPI_Initialized(&started);
     MPI_Finalized(&ended);
+#ifdef MPI_ABI_VERSION /* the standard ABI of MPI 5 */
+    return sumac_comm_create_fortran(started && !ended ? MPI_Comm_toint(communicator) : 0, comm);
+#else
     return sumac_comm_create_fortran(started && !ended ? (int)MPI_Comm_c2f(communicator) : 0, comm);
+#endif
 }
 
 #endif

@@ -4,6 +4,12 @@
 #include <stdbool.h>
 
 typedef struct {
-    bool (*start)(int *world); /* gives the Fortran handle of all ranks */
+    int world; /* the Fortran handle of all ranks */
+    int ranks;
+    const char *version; /* MPI's name for itself */
+} launch_facts;
+
+typedef struct {
+    bool (*start)(launch_facts *facts);
     void (*end)(void);
 } launch_calls;

@@ -21,13 +21,44 @@ static struct {
 /* Open MPI sets the first. MPICH, its relatives and Slurm set one of the others. */
 static bool has_launcher(void)
 {
-    return getenv("OMPI_COMM_WORLD_SIZE") || getenv("PMI_SIZE") || getenv("PMIX_RANK");
+    return getenv("OMPI_COMM_WORLD_SIZE") || getenv("PMI_SIZE") || getenv("PMI_PORT") || getenv("PMIX_RANK");
+}
+
+typedef struct {
+    const char *variable;
+    long value;
+} launcher_sign;
+
+/* A variable which shows that the launcher has started several processes, if there is one. Slurm's count
+ * comes last, since other launchers run inside its jobs. PMIx gives no count. */
+static launcher_sign find_sign_of_several(void)
+{
+    static const char *const counts[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "MPI_LOCALNRANKS",
+                                         "SLURM_STEP_NUM_TASKS"};
+    for (size_t k = 0; k < sizeof counts / sizeof *counts; k++) {
+        const char *text = getenv(counts[k]);
+        const long count = text ? strtol(text, NULL, 10) : 0;
+        if (text) return (launcher_sign){count > 1 ? counts[k] : NULL, count};
+    }
+    const char *text = getenv("PMIX_RANK");
+    const long rank = text ? strtol(text, NULL, 10) : 0;
+    return (launcher_sign){rank > 0 ? "PMIX_RANK" : NULL, rank};
+}
+
+/* An MPI that cannot talk to the launcher makes each process a world of its own. */
+static outcome check_launcher(launcher_sign sign, const launch_facts *mpi)
+{
+    if (mpi->ranks > 1 || !sign.variable) return OUTCOME_OK;
+    return REFUSE(
+        "the launcher has started several processes (%s=%ld), but each is alone in %s, for which sumac "
+        "is built: use that MPI's launcher, or build sumac with the launcher's MPI",
+        sign.variable, sign.value, mpi->version);
 }
 
 #ifdef SUMAC_HAVE_MPI
 /* The module lies beside the library, whose file holds the text of its version. With a static library, the
  * program's run path leads to it. MPI's own plug-ins need its symbols. */
-static outcome start_mpi(int *world)
+static outcome start_mpi(launch_facts *facts)
 {
     static const char name[] = "libsumac_launch.so";
     Dl_info library;
@@ -38,14 +69,14 @@ static outcome start_mpi(int *world)
     void *module = dlopen(access(path, F_OK) ? name : path, RTLD_NOW | RTLD_GLOBAL);
     const launch_calls *calls = module ? dlsym(module, "sumac_launch_calls") : NULL;
     if (!calls) return REFUSE("MPI cannot be loaded: %s", dlerror());
-    if (!calls->start(world)) return REFUSE("MPI does not start");
+    if (!calls->start(facts)) return REFUSE("MPI does not start");
     ranks.mpi = calls;
     return OUTCOME_OK;
 }
 #else
-static outcome start_mpi(int *world)
+static outcome start_mpi(launch_facts *facts)
 {
-    *world = 0;
+    (void)facts;
     return REFUSE(
         "this build has no MPI, so it cannot run under a launcher: configure it with -Dmpi=enabled");
 }
@@ -62,9 +93,11 @@ static void share_cores(void)
 outcome ranks_start(void)
 {
     if (!has_launcher()) return OUTCOME_OK;
-    int world = 0;
-    outcome result = start_mpi(&world);
-    if (!result) result = check(sumac_comm_create_fortran(world, &ranks.comm));
+    const launcher_sign sign = find_sign_of_several(); /* before MPI sets variables of its own */
+    launch_facts mpi = {0};
+    outcome result = start_mpi(&mpi);
+    if (!result) result = check_launcher(sign, &mpi);
+    if (!result) result = check(sumac_comm_create_fortran(mpi.world, &ranks.comm));
     if (!result) result = check(sumac_comm_get_info(ranks.comm, &ranks.info));
     if (result) return result;
     share_cores();

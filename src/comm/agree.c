@@ -5,6 +5,7 @@
 #include <xxhash.h>
 
 #include "comm/comm.h"
+#include "core/lock.h"
 
 static sumac_status learn_cause(sumac_comm *comm, int culprit, bool everywhere)
 {
@@ -22,6 +23,9 @@ static sumac_status learn_cause(sumac_comm *comm, int culprit, bool everywhere)
 sumac_status comm_gather(sumac_comm *comm, sumac_status status, comm_record mine)
 {
     if (status && comm->failed) return status;
+    if (comm->fork_depth != fork_depth())
+        return FAIL(SUMAC_ERROR_ARGUMENT,
+                    "the communicator was made before a fork, and the child is no rank of it");
     mine.status = status;
     status = comm_check(comm->mpi->gather(comm->link, &mine, comm->records, sizeof mine));
     int culprit = 0, n_failed = 0;

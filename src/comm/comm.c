@@ -4,15 +4,16 @@
 #include <dlfcn.h>
 #include <string.h>
 
+#include "core/lock.h"
 #include "core/module.h"
 #include "core/options.h"
 #include "device/device.h"
 
 #ifdef SUMAC_HAVE_MPI
-/* MPI's own plug-ins need its symbols, and it does not survive being unloaded. */
+/* MPI does not survive being unloaded. Its symbols stay local, lest they take the place of another MPI's. */
 static sumac_status load_calls(const mpi_calls **calls)
 {
-    void *module = module_open(MODULE_FILE, "SUMAC_MPI_MODULE", RTLD_NOW | RTLD_GLOBAL);
+    void *module = module_open(MODULE_FILE, "SUMAC_MPI_MODULE", RTLD_NOW | RTLD_LOCAL);
     *calls = module ? dlsym(module, MODULE_SYMBOL) : NULL;
     if (*calls) return SUMAC_OK;
     return FAIL(SUMAC_ERROR_UNSUPPORTED,
@@ -62,6 +63,7 @@ sumac_status sumac_comm_create_fortran(int handle, sumac_comm **comm)
         made->mpi = mpi;
         made->link = link;
         made->facts = facts;
+        made->fork_depth = fork_depth();
     }
     if (!status) status = comm_agree(made, comm ? choose_buffers(&made->facts) : REQUIRE(comm));
     if (status)
@@ -74,7 +76,7 @@ sumac_status sumac_comm_create_fortran(int handle, sumac_comm **comm)
 void sumac_comm_destroy(sumac_comm *comm)
 {
     if (!comm || !owners_remove(&comm->owners)) return;
-    if (comm->link) comm->mpi->close(comm->link);
+    if (comm->link && comm->fork_depth == fork_depth()) comm->mpi->close(comm->link);
     free(comm->records);
     free(comm);
 }

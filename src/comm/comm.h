@@ -33,7 +33,8 @@ struct sumac_comm {
     const mpi_calls *mpi;
     mpi_link *link;
     mpi_facts facts;
-    bool failed;          /* all ranks know that the current call has */
+    int fork_depth;       /* of the process that is the rank */
+    bool failed;          /* every rank has seen this call's failure */
     comm_record *records; /* [size], of the latest gather */
 };
 

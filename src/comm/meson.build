@@ -5,11 +5,12 @@ metis = cc.find_library('metis', has_headers: 'metis.h',
   required: get_option('metis').disable_auto_if(not mpi.found()))
 
 mpi_module_sources = files('module_mpi.c')
+metis_module_sources = files('module_metis.c')
 if mpi.found()
   add_project_arguments('-DSUMAC_HAVE_MPI', language: 'c')
 endif
 if metis.found()
-  mpi_module_sources += files('module_metis.c')
+  mpi_module_sources += files('module_partition.c', '../core/module.c')
 endif
 
 summary('MPI', mpi.found() ? 'yes' : 'no; see the option mpi')

@@ -1,5 +1,5 @@
-/* What the module sumac_mpi provides. It alone links MPI and METIS, and is loaded for the first communicator.
- */
+/* What the module sumac_mpi provides. It alone links MPI, and is loaded for the first communicator. It loads
+ * the module sumac_metis, which alone links METIS. */
 #pragma once
 
 #include <stdbool.h>
@@ -7,6 +7,8 @@
 
 #define MODULE_FILE "libsumac_mpi.so"
 #define MODULE_SYMBOL "sumac_mpi_calls_1"
+#define METIS_MODULE_FILE "libsumac_metis.so"
+#define METIS_MODULE_SYMBOL "sumac_metis_partition_1"
 
 /** A duplicate of the caller's communicator, with the messages that are under way on it. */
 typedef struct mpi_link mpi_link;
@@ -26,8 +28,11 @@ typedef struct {
     int32_t *edge_weights;
 } weighted_graph;
 
+typedef const char *graph_partitioner(const weighted_graph *graph, int n_parts, int32_t *parts);
+
 /** Each returns NULL, or words for its failure that last until this thread's next call. */
 typedef struct {
+    /** The first call. It fails if the host runs another MPI than the module's. */
     const char *(*count_ranks)(int fortran_handle, int *size);
     /** Collective. Makes a link only if all ranks are `ready` and have memory for it, and sets `ready` to
      * that. */
@@ -41,8 +46,9 @@ typedef struct {
     const char *(*post)(mpi_link *link, bool sending, void *data, int64_t bytes, int rank);
     /** Ends all that has been posted. */
     const char *(*wait)(mpi_link *link);
-    /** NULL in a build without METIS. */
-    const char *(*partition)(const weighted_graph *graph, int n_parts, int32_t *parts);
+    /** NULL in a build without METIS. Call it under LOCK_METIS. */
+    graph_partitioner *partition;
 } mpi_calls;
 
-const char *module_partition(const weighted_graph *graph, int n_parts, int32_t *parts);
+void module_load_metis(void);
+graph_partitioner module_partition;

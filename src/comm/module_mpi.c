@@ -1,6 +1,9 @@
 /* The library's only calls of MPI. */
+#include <dlfcn.h>
 #include <mpi.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #if __has_include(<mpi-ext.h>)
 #include <mpi-ext.h>
 #endif
@@ -8,7 +11,8 @@
 #include "comm/module.h"
 
 enum {
-    MOST_MESSAGE_BYTES = 1 << 30 /* counts are ints, so a longer message goes in pieces */
+    MOST_MESSAGE_BYTES = 1 << 30, /* counts are ints, so a longer message goes in pieces */
+    VERSION_BYTES = 16384         /* twice the longest that MPICH and the standard ABI allow */
 };
 
 struct mpi_link {
@@ -25,6 +29,29 @@ static const char *words_of(int error)
     int length = 0;
     if (error == MPI_SUCCESS) return NULL;
     return MPI_Error_string(error, words, &length) == MPI_SUCCESS ? words : "an unknown error";
+}
+
+/* The standard ABI of MPI 5 has integers in place of Fortran's handles. */
+static MPI_Comm from_handle(int handle)
+{
+#ifdef MPI_ABI_VERSION
+    return MPI_Comm_fromint(handle);
+#else
+    return MPI_Comm_f2c(handle);
+#endif
+}
+
+/* Open MPI and MPICH each have their own question. */
+static bool takes_device_buffers(void)
+{
+#if defined(MPIX_GPU_SUPPORT_CUDA)
+    int supported = 0;
+    return MPIX_GPU_query_support(MPIX_GPU_SUPPORT_CUDA, &supported) == MPI_SUCCESS && supported;
+#elif defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
+    return MPIX_Query_cuda_support() == 1;
+#else
+    return false;
+#endif
 }
 
 static bool is_running(void)
@@ -51,16 +78,66 @@ static int find_facts(MPI_Comm comm, mpi_facts *facts)
     if (!error) error = MPI_Comm_rank(node, &facts->node_rank);
     if (!error) error = MPI_Comm_size(node, &facts->node_size);
     if (node != MPI_COMM_NULL) MPI_Comm_free(&node);
-#if defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
-    facts->takes_device_buffers = MPIX_Query_cuda_support() == 1;
-#endif
+    facts->takes_device_buffers = takes_device_buffers();
     return error;
+}
+
+/* An MPI, as the one call shows it that every ABI has in common and that is allowed at any time. */
+typedef struct {
+    char version[VERSION_BYTES];
+    const char *file;
+    bool has_standard_abi; /* one MPI may come with both its own ABI and that */
+} mpi_identity;
+
+/* Of the first MPI among the libraries of `scope`; empty if there is none. */
+static void identify(void *scope, mpi_identity *mpi)
+{
+    int (*get_version)(char *, int *) = (int (*)(char *, int *))dlsym(scope, "MPI_Get_library_version");
+    Dl_info library;
+    if (!get_version) return;
+    get_version(mpi->version, &(int){0});
+    mpi->version[strcspn(mpi->version, ",\n")] = 0;
+    for (char *tab = mpi->version; (tab = strchr(tab, '\t'));) *tab = ' ';
+    mpi->file = dladdr((void *)get_version, &library) ? library.dli_fname : "";
+    mpi->has_standard_abi = strstr(mpi->file, "libmpi_abi") != NULL;
+}
+
+/* The host's symbols come first, so another MPI would be handed our MPI's constants and handles. */
+static const char *check_mpi(void)
+{
+    static _Thread_local char words[1024];
+    static const char advice[] = "build the module with the host's MPI, and name it in SUMAC_MPI_MODULE";
+    mpi_identity ours = {.file = ""}, hosts = {.file = ""};
+    Dl_info self;
+    void *module = dladdr(advice, &self) ? dlopen(self.dli_fname, RTLD_NOW | RTLD_NOLOAD) : NULL;
+    if (module) identify(module, &ours);
+    if (module) dlclose(module);
+    identify(RTLD_DEFAULT, &hosts);
+    const bool differ =
+        strcmp(ours.version, hosts.version) != 0 || ours.has_standard_abi != hosts.has_standard_abi;
+    if (*ours.version && differ)
+        (void)snprintf(words, sizeof words,
+                       "the host uses %.80s (%.300s), but sumac's module is built for %.80s (%.300s): %s",
+                       hosts.version, hosts.file, ours.version, ours.file, advice);
+    else if (!is_running())
+        (void)snprintf(words, sizeof words,
+                       "it is not running: call MPI_Init first. If the host has, with another MPI than %.80s "
+                       "(%.300s), %s",
+                       ours.version, ours.file, advice);
+    else
+        return NULL;
+    return words;
 }
 
 static const char *count_ranks(int fortran_handle, int *size)
 {
-    if (!is_running()) return "it is not running: call MPI_Init first";
-    MPI_Comm given = MPI_Comm_f2c(fortran_handle);
+    const char *fault = check_mpi();
+    if (fault) return fault;
+#ifdef SUMAC_HAVE_METIS
+    /* Before CHOLMOD can load the same METIS, and bind it to the host's. */
+    module_load_metis();
+#endif
+    MPI_Comm given = from_handle(fortran_handle);
     if (!given || given == MPI_COMM_NULL) return "the handle is no communicator";
     return words_of(MPI_Comm_size(given, size));
 }
@@ -70,7 +147,7 @@ static const char *open_link(int fortran_handle, bool *ready, mpi_link **link, m
     MPI_Comm own = MPI_COMM_NULL;
     mpi_link *made = *ready ? calloc(1, sizeof *made) : NULL;
     int all_ready = made != NULL;
-    int error = MPI_Comm_dup(MPI_Comm_f2c(fortran_handle), &own);
+    int error = MPI_Comm_dup(from_handle(fortran_handle), &own);
     if (!error) error = MPI_Comm_set_errhandler(own, MPI_ERRORS_RETURN);
     if (!error) error = find_facts(own, facts);
     if (!error) error = MPI_Allreduce(MPI_IN_PLACE, &all_ready, 1, MPI_INT, MPI_LAND, own);

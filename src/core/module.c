@@ -11,7 +11,7 @@
 void *module_open(const char *file, const char *variable, int flags)
 {
     static const char anchor = 0;
-    const char *chosen = secure_getenv(variable);
+    const char *chosen = variable ? secure_getenv(variable) : NULL;
     if (chosen && *chosen) return dlopen(chosen, flags);
     Dl_info ours;
     char path[PATH_MAX];

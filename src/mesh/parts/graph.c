@@ -8,6 +8,7 @@
 
 #include "comm/mail.h"
 #include "core/integers.h"
+#include "core/lock.h"
 #include "mesh/parts/steps.h"
 
 enum {
@@ -153,7 +154,9 @@ static sumac_status cut_graph(const sumac_comm *comm, const weighted_graph *grap
         return FAIL(SUMAC_ERROR_UNSUPPORTED, "this build of sumac has no METIS: configure it with "
                                              "-Dmetis=enabled, or give the rank of each cell");
     if (size > 1 && graph->n_vertices >= (int64_t)FEW_A_RANK * size) {
+        lock_acquire(LOCK_METIS);
         const char *fault = comm->mpi->partition(graph, size, parts);
+        lock_release(LOCK_METIS);
         return fault ? FAIL(SUMAC_ERROR_MEMORY, "METIS failed: %s", fault) : SUMAC_OK;
     }
     for (int64_t v = 0; v < graph->n_vertices; v++) parts[v] = (int32_t)(v * size / graph->n_vertices);
