@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
+from weakref import WeakSet
 
 from ._convert import converter, make, record
 from ._prototypes import ARGUMENTS, RESULTS
@@ -33,6 +34,28 @@ def function(name: str) -> Any:
     return found
 
 
+class Lock:
+    """A reentrant lock that a forked child finds free, unless the forking thread holds it."""
+
+    def __init__(self) -> None:
+        self.inner = threading.RLock()
+        _all_locks.add(self)
+
+
+_all_locks: WeakSet[Lock] = WeakSet()
+
+
+def _free_locks_of_lost_threads() -> None:
+    for lock in _all_locks:
+        if lock.inner.acquire(blocking=False):
+            lock.inner.release()
+        else:
+            lock.inner = threading.RLock()
+
+
+os.register_at_fork(after_in_child=_free_locks_of_lost_threads)
+
+
 class Handle:
     """An object of the library.
 
@@ -40,10 +63,10 @@ class Handle:
     """
 
     _pointer: Pointer
-    _locks: frozenset[threading.RLock] = frozenset()
+    _locks: frozenset[Lock] = frozenset()
 
     def _adopt(self, pointer: Pointer, *parents: Handle | None, exclusive: bool = False) -> None:
-        own = frozenset([threading.RLock()] if exclusive else [])
+        own = frozenset([Lock()] if exclusive else [])
         self._locks = own.union(*(parent._locks for parent in parents if parent is not None))
         self._pointer = pointer
 
@@ -62,7 +85,7 @@ def locked(objects: Iterable[object]) -> ExitStack:
         for lock in sorted(
             {lock for each in objects if isinstance(each, Handle) for lock in each._locks}, key=id
         ):
-            stack.enter_context(lock)
+            stack.enter_context(lock.inner)
         return stack.pop_all()
 
 
