@@ -160,13 +160,14 @@ static sumac_status run(cell_kernels *kernels, const cell_schedule *schedule, ce
     if (!status && threads > 1 && given_rest)
         status = task_order_start(&state->order, schedule, args, &kernels->plan.plan);
     if (status) return status;
+    kernels->last_run = state->tuned && args->job == JOB_APPLY ? KERNEL_TUNED : KERNEL_GENERAL;
     rest_arguments rest = given_rest ? *given_rest : (rest_arguments){0};
     if (args->beta != 0 && args->beta != 1) apply_beta(state->variant, args, &rest);
 #pragma omp parallel num_threads(threads)
     {
         const cpu_worker worker = {
             state->physics.loop, (char *)state->scratch.data + state->thread_bytes * omp_get_thread_num(),
-            state->tuned && args->job == JOB_APPLY, kernels->physics->declaration.linear};
+            kernels->last_run == KERNEL_TUNED, kernels->physics->declaration.linear};
         if (given_rest) {
             run_tasks(state, schedule, args, &rest, &worker);
         } else {
