@@ -165,9 +165,10 @@ static sumac_status run(cell_kernels *kernels, const cell_schedule *schedule, ce
     if (args->beta != 0 && args->beta != 1) apply_beta(state->variant, args, &rest);
 #pragma omp parallel num_threads(threads)
     {
-        const cpu_worker worker = {
-            state->physics.loop, (char *)state->scratch.data + state->thread_bytes * omp_get_thread_num(),
-            kernels->last_run == KERNEL_TUNED, kernels->physics->declaration.linear};
+        const cpu_worker worker = {state->physics.loop,
+                                   (char *)state->scratch.data + state->thread_bytes * omp_get_thread_num(),
+                                   kernels->last_run == KERNEL_TUNED,
+                                   kernels->physics->declaration.linear && !schedule->extreme_sizes};
         if (given_rest) {
             run_tasks(state, schedule, args, &rest, &worker);
         } else {
