@@ -41,7 +41,7 @@ if have_cuda
   library_dependencies += cuda_headers
   add_project_arguments('-DSUMAC_TOOLKIT="@0@"'.format(toolkit), language: 'c')
   library_sources += files('cuda/cache.c', 'cuda/compiler.c', 'cuda/context.c', 'cuda/driver.c', 'cuda/gpu.c',
-    'cuda/launch.c', 'cuda/library.c', 'cuda/pinned.c', 'cuda/sparse.c')
+    'cuda/kept.c', 'cuda/launch.c', 'cuda/library.c', 'cuda/pinned.c', 'cuda/sparse.c', 'cuda/target.c')
   library_sources += custom_target('device_sources',
     input: files('cuda/c_library.cuh', 'cuda/prelude.cuh'),
     output: 'device_sources.c',

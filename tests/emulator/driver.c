@@ -89,7 +89,7 @@ CUresult cuInit(unsigned Flags)
 
 CUresult cuDriverGetVersion(int *driverVersion)
 {
-    *driverVersion = CUDA_VERSION;
+    *driverVersion = (int)SETTING("DRIVER", CUDA_VERSION);
     return CUDA_SUCCESS;
 }
 

@@ -1,5 +1,5 @@
 /* The stand-in driver's modules. A cubin is a shared object of the stand-in compiler, which runs, or a real
- * one, in which kernels can only be looked up. */
+ * one, in which kernels can only be looked up. The same goes for PTX. */
 #include <dlfcn.h>
 #include <elf.h>
 #include <stddef.h>
@@ -25,7 +25,7 @@ struct CUfunc_st {
 
 struct CUmod_st {
     int gpu;
-    char *cubin; /* a real one */
+    char *cubin; /* a real one, or real PTX */
     int file;    /* open while the library is loaded, since its number is the library's name */
     void *library;
     CUfunction functions;
@@ -41,6 +41,9 @@ static size_t image_size(const Elf64_Ehdr *header)
 
 static bool has_symbol(const char *cubin, const char *name)
 {
+    char entry[300];
+    snprintf(entry, sizeof entry, ".entry %s(", name);
+    if (*cubin != ELFMAG0) return strstr(cubin, entry) != NULL;
     const Elf64_Ehdr *header = (const Elf64_Ehdr *)cubin;
     const Elf64_Shdr *sections = (const Elf64_Shdr *)(cubin + header->e_shoff);
     for (const Elf64_Shdr *table = sections; table < sections + header->e_shnum; table++) {
@@ -65,18 +68,36 @@ static bool load_library(CUmodule module, const void *image, size_t size)
     return false;
 }
 
+static bool load_ptx(CUmodule module, const char *text)
+{
+    const size_t length = strlen(text);
+    if (strstr(text, ".target sm_")) {
+        module->cubin = memcpy(allocate(length + 1), text, length);
+        return true;
+    }
+    char *bytes = allocate(length / 2 + 1);
+    for (size_t i = 0; i < length / 2; i++)
+        bytes[i] = (char)((text[2 * i] - 'a') * 16 + text[2 * i + 1] - 'a');
+    const bool loaded = load_library(module, bytes, length / 2);
+    free(bytes);
+    return loaded;
+}
+
+static bool load_cubin(CUmodule module, const Elf64_Ehdr *header)
+{
+    const size_t size = image_size(header);
+    if (header->e_machine != EM_CUDA) return load_library(module, header, size);
+    module->cubin = memcpy(allocate(size), header, size);
+    return true;
+}
+
 CUresult cuModuleLoadData(CUmodule *module, const void *image)
 {
     IN_CONTEXT;
     if (capture_status()) return capture_status();
-    if (memcmp(image, ELFMAG, SELFMAG) != 0) return CUDA_ERROR_INVALID_IMAGE;
-    const Elf64_Ehdr *header = image;
-    const size_t size = image_size(header);
     CUmodule loaded = allocate(sizeof *loaded);
     loaded->gpu = current_gpu();
-    if (header->e_machine == EM_CUDA) {
-        loaded->cubin = memcpy(allocate(size), image, size);
-    } else if (!load_library(loaded, image, size)) {
+    if (!(strncmp(image, ELFMAG, SELFMAG) ? load_ptx(loaded, image) : load_cubin(loaded, image))) {
         free(loaded);
         return context_status();
     }

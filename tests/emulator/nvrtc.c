@@ -23,11 +23,13 @@ static const int architectures[] = {70, 75, 80, 86, 89, 90};
 
 struct _nvrtcProgram {
     char folder[PATH_MAX / 2];
+    bool only_ptx; /* it was compiled for a virtual architecture */
 };
 
 nvrtcResult nvrtcVersion(int *major, int *minor)
 {
-    *major = *minor = 0;
+    *major = (int)SETTING("NVRTC", 0) / 1000;
+    *minor = (int)SETTING("NVRTC", 0) % 1000 / 10;
     return NVRTC_SUCCESS;
 }
 
@@ -135,7 +137,8 @@ nvrtcResult nvrtcCompileProgram(nvrtcProgram prog, int numOptions, const char *c
     char architecture[64];
     for (int i = 0; i < numOptions && count < 63; i++) {
         const char *option = options[i];
-        if (!strncmp(option, "-arch=sm_", strlen("-arch=sm_"))) {
+        if (!strncmp(option, "-arch=", strlen("-arch="))) {
+            prog->only_ptx = strstr(option, "compute_") != NULL;
             snprintf(architecture, sizeof architecture, "-D__CUDA_ARCH__=%s0", strchr(option, '_') + 1);
             option = architecture;
         }
@@ -177,10 +180,33 @@ nvrtcResult nvrtcGetProgramLog(nvrtcProgram prog, char *log)
 
 nvrtcResult nvrtcGetCUBINSize(nvrtcProgram prog, size_t *cubinSizeRet)
 {
-    return measure_file(prog, "cubin", cubinSizeRet);
+    *cubinSizeRet = 0;
+    return prog->only_ptx ? NVRTC_SUCCESS : measure_file(prog, "cubin", cubinSizeRet);
 }
 
 nvrtcResult nvrtcGetCUBIN(nvrtcProgram prog, char *cubin)
 {
-    return read_file(prog, "cubin", cubin);
+    return prog->only_ptx ? NVRTC_SUCCESS : read_file(prog, "cubin", cubin);
+}
+
+/* The stand-in for PTX is text too: two letters from a to p for each byte of the shared object. */
+nvrtcResult nvrtcGetPTXSize(nvrtcProgram prog, size_t *ptxSizeRet)
+{
+    const nvrtcResult result = measure_file(prog, "cubin", ptxSizeRet);
+    *ptxSizeRet = 2 * *ptxSizeRet - 1;
+    return result;
+}
+
+nvrtcResult nvrtcGetPTX(nvrtcProgram prog, char *ptx)
+{
+    size_t size = 0;
+    if (measure_file(prog, "cubin", &size) || read_file(prog, "cubin", ptx))
+        return NVRTC_ERROR_INVALID_PROGRAM;
+    ptx[2 * --size] = 0;
+    while (size--) {
+        const unsigned char byte = (unsigned char)ptx[size];
+        ptx[2 * size] = (char)('a' + byte / 16);
+        ptx[2 * size + 1] = (char)('a' + byte % 16);
+    }
+    return NVRTC_SUCCESS;
 }

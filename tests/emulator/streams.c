@@ -172,6 +172,15 @@ CUresult cuStreamBeginCapture(CUstream hStream, CUstreamCaptureMode mode)
     return CUDA_SUCCESS;
 }
 
+CUresult cuStreamIsCapturing(CUstream hStream, CUstreamCaptureStatus *captureStatus)
+{
+    IN_CONTEXT;
+    CUstream stream = resolve(hStream);
+    if (!stream) return CUDA_ERROR_INVALID_HANDLE;
+    *captureStatus = stream->capture ? CU_STREAM_CAPTURE_STATUS_ACTIVE : CU_STREAM_CAPTURE_STATUS_NONE;
+    return CUDA_SUCCESS;
+}
+
 CUresult cuStreamEndCapture(CUstream hStream, CUgraph *phGraph)
 {
     LOCKED;

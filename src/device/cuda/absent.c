@@ -69,6 +69,12 @@ sumac_status cuda_launch(sumac_device *device, const cuda_kernel *kernel, int64_
     return refuse();
 }
 
+sumac_status cuda_launch_text(sumac_device *device, const kernel_text *text, int64_t blocks,
+                              const void *argument)
+{
+    return refuse();
+}
+
 void *cuda_get_stream(const sumac_device *device)
 {
     return NULL;

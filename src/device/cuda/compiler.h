@@ -1,13 +1,10 @@
-/* From source text to a cubin, through the disk cache and NVRTC. The driver must be loaded. */
+/* From source text to what the driver loads, through the disk cache and NVRTC. */
 #pragma once
 
 #include "device/cuda/cache.h"
 #include "device/cuda/launch.h"
-
-/** Loads NVRTC on the first call. Lowers a GPU's architecture to the newest one that NVRTC knows and the GPU
- *  runs, or fails if there is none. */
-sumac_status compiler_choose_target(int *architecture);
+#include "device/cuda/target.h"
 
 /** The sources are those of cuda_module_create. */
-sumac_status compiler_make_cubin(int architecture, const char *text, const source_file *embedded,
-                                 const source_file *generated, cubin *binary);
+sumac_status compiler_make_image(const compile_target *target, const char *text, const source_file *embedded,
+                                 const source_file *generated, module_image *image);

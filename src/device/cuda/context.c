@@ -28,7 +28,9 @@ sumac_status context_open(sumac_device *device, int index)
 void context_close(sumac_device *device)
 {
     cuda_context *gpu = context_of(device);
-    if (gpu) (void)driver->DevicePrimaryCtxRelease(gpu->handle);
+    if (!gpu) return;
+    kept_kernels_free(device);
+    (void)driver->DevicePrimaryCtxRelease(gpu->handle);
     free(gpu);
 }
 

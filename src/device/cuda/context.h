@@ -4,6 +4,9 @@
 #include "device/backend.h"
 #include "device/cuda/driver.h"
 #include "device/cuda/launch.h"
+#include "device/cuda/target.h"
+
+typedef struct kept_kernel kept_kernel;
 
 /** The `state` of a CUDA device, and of pinned memory. */
 typedef struct {
@@ -11,6 +14,8 @@ typedef struct {
     CUcontext context; /* the primary one, retained: the runtime API and its users share it */
     CUstream stream;   /* borrowed */
     cuda_properties properties;
+    compile_target target;
+    kept_kernel *kept; /* a list, owned, under the lock of the workspace */
 } cuda_context;
 
 static inline cuda_context *context_of(const sumac_device *device)
@@ -21,6 +26,8 @@ static inline cuda_context *context_of(const sumac_device *device)
 /** Gives the device a state with the context of GPU `index`. */
 sumac_status context_open(sumac_device *device, int index);
 void context_close(sumac_device *device);
+
+void kept_kernels_free(sumac_device *device);
 
 /** Leaves the context, and gives the status for the result of the call that was made in it. */
 sumac_status context_leave_with(sumac_device *device, CUresult result, const char *action);

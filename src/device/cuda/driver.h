@@ -30,6 +30,7 @@
     X(MemsetD8Async, 3020)                                                                                   \
     X(PointerGetAttributes, 7000)                                                                            \
     X(StreamSynchronize, 2000)                                                                               \
+    X(StreamIsCapturing, 10000)                                                                              \
     X(StreamWaitEvent, 3020)                                                                                 \
     X(EventCreate, 2000)                                                                                     \
     X(EventRecord, 2000)                                                                                     \

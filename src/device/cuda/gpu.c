@@ -1,8 +1,8 @@
 /* A GPU as a device: its memory and its stream. */
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
-#include "device/cuda/compiler.h"
 #include "device/cuda/context.h"
 
 static CUresult read_properties(CUdevice handle, cuda_properties *properties)
@@ -39,7 +39,14 @@ static sumac_status open_gpu(sumac_device *device, int index)
     (void)snprintf(device->description, sizeof device->description, "%s, sm_%d, %d multiprocessors", model,
                    gpu->properties.architecture, gpu->properties.multiprocessors);
     /* A GPU for which nothing can be compiled is of no use, and "auto" must learn that now. */
-    return status ? status : compiler_choose_target(&gpu->properties.architecture);
+    if (!status) status = target_choose(gpu->properties.architecture, &gpu->target);
+    gpu->properties.architecture = gpu->target.architecture;
+    const size_t length = strlen(device->description);
+    if (gpu->target.ptx)
+        (void)snprintf(device->description + length, sizeof device->description - length,
+                       ", through PTX for compute_%d from NVRTC %d.%d", gpu->target.architecture,
+                       gpu->target.nvrtc.major, gpu->target.nvrtc.minor);
+    return status;
 }
 
 static sumac_status set_stream(sumac_device *device, void *stream)

@@ -12,14 +12,13 @@ enum {
 sumac_status cuda_module_create(sumac_device *device, const char *text, const source_file *embedded,
                                 const source_file *generated, cuda_module **module)
 {
-    cubin binary = {0};
+    module_image image = {0};
     CUmodule loaded = NULL;
-    const int architecture = context_of(device)->properties.architecture;
-    sumac_status status = compiler_make_cubin(architecture, text, embedded, generated, &binary);
+    sumac_status status = compiler_make_image(&context_of(device)->target, text, embedded, generated, &image);
     if (!status) status = cuda_enter(device);
     if (!status)
-        status = context_leave_with(device, driver->ModuleLoadData(&loaded, binary.bytes), "load kernels");
-    free(binary.bytes);
+        status = context_leave_with(device, driver->ModuleLoadData(&loaded, image.bytes), "load kernels");
+    free(image.bytes);
     *module = status ? NULL : (cuda_module *)loaded;
     return status;
 }
@@ -72,7 +71,7 @@ sumac_status cuda_launch(sumac_device *device, const cuda_kernel *kernel, int64_
     if (blocks < 0 || blocks > INT32_MAX)
         return FAIL(SUMAC_ERROR_LIMIT, "a launch cannot have %" PRId64 " blocks", blocks);
     const cuda_context *gpu = context_of(device);
-    const bool overlaps = dependent && gpu->properties.architecture >= DEPENDENT_ARCHITECTURE &&
+    const bool overlaps = dependent && gpu->target.architecture >= DEPENDENT_ARCHITECTURE &&
                           driver->version >= DEPENDENT_DRIVER;
     CUlaunchAttribute overlap = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
                                  .value.programmaticStreamSerializationAllowed = 1};

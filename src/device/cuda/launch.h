@@ -10,7 +10,7 @@ typedef struct {
 } source_file;
 
 typedef struct {
-    int architecture; /* 90 for sm_90 */
+    int architecture; /* for which kernels are compiled: 90 for sm_90 */
     int multiprocessors;
     int shared_bytes; /* the most that one block can opt in to */
 } cuda_properties;
@@ -19,7 +19,7 @@ cuda_properties cuda_get_properties(const sumac_device *device);
 
 typedef struct cuda_module cuda_module;
 
-/** Compiles `text` as C++, or takes its cubin from the disk cache, and loads it. Functions without an
+/** Compiles `text` as C++, or takes the result from the disk cache, and loads it. Functions without an
  *  execution space are device functions. The text can include "device/cuda/prelude.cuh" and the files of both
  *  lists; either list may be NULL. A failure carries the compiler's messages. */
 sumac_status cuda_module_create(sumac_device *device, const char *text, const source_file *embedded,
@@ -46,6 +46,23 @@ void cuda_leave(sumac_device *device);
  * it may start as soon as the launch before it allows, and must call wait_for_previous_launch(). */
 sumac_status cuda_launch(sumac_device *device, const cuda_kernel *kernel, int64_t blocks, bool dependent,
                          const void *argument);
+
+/** A kernel without shared memory, by its source. `text` and `embedded` are as for cuda_module_create. */
+typedef struct {
+    const char *text;
+    const source_file *embedded;
+    const char *name;
+    int threads;
+} kernel_text;
+
+enum {
+    CUDA_KEPT_KERNELS = 16
+};
+
+/** Enqueues a kernel, and compiles it first if the device has not kept it. A device keeps the latest
+ *  CUDA_KEPT_KERNELS, and until it closes all that a graph has captured. It needs no cuda_enter. */
+sumac_status cuda_launch_text(sumac_device *device, const kernel_text *text, int64_t blocks,
+                              const void *argument);
 
 /** The device's CUstream, and the driver's function of this name and version or NULL, for other libraries. */
 void *cuda_get_stream(const sumac_device *device);

@@ -6,37 +6,51 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void *open_in_toolkit(const char *soname)
+enum {
+    N_PLACES = 9 /* the loader's path, and two folders under each root */
+};
+
+static void *open_at(int place, const char *soname)
 {
-    const char *const roots[] = {secure_getenv("CUDA_PATH"), secure_getenv("CUDA_HOME"), SUMAC_TOOLKIT,
-                                 "/usr/local/cuda"};
-    const char *const folders[] = {"lib64", "lib"};
-    void *library = NULL;
-    for (size_t i = 0; !library && i < 2 * sizeof roots / sizeof *roots; i++) {
-        const char *root = roots[i / 2];
-        char path[PATH_MAX];
-        if (root && *root && snprintf(path, sizeof path, "%s/%s/%s", root, folders[i % 2], soname) < PATH_MAX)
-            library = dlopen(path, RTLD_NOW);
+    if (!place) return dlopen(soname, RTLD_NOW);
+    const char *const roots[N_PLACES / 2] = {secure_getenv("CUDA_PATH"), secure_getenv("CUDA_HOME"),
+                                             SUMAC_TOOLKIT, "/usr/local/cuda"};
+    const char *root = roots[(place - 1) / 2], *folder = place % 2 ? "lib64" : "lib";
+    char path[PATH_MAX];
+    if (!root || !*root || snprintf(path, sizeof path, "%s/%s/%s", root, folder, soname) >= PATH_MAX)
+        return NULL;
+    return dlopen(path, RTLD_NOW);
+}
+
+sumac_status library_search(const char *variable, const char *const *sonames, library_judge *judge,
+                            void *context)
+{
+    const char *chosen = secure_getenv(variable);
+    if (chosen && *chosen) {
+        void *library = dlopen(chosen, RTLD_NOW);
+        if (!library) return FAIL(SUMAC_ERROR_DEVICE, "%s cannot be loaded (%s)", variable, dlerror());
+        (void)judge(library, context);
+        return SUMAC_OK;
     }
-    return library;
+    bool found = false;
+    for (int i = 0; sonames[i / N_PLACES]; i++) {
+        void *library = open_at(i % N_PLACES, sonames[i / N_PLACES]);
+        if (!library && !i) error_set("%s; set %s if it is elsewhere", dlerror(), variable);
+        found |= library != NULL;
+        if (library && judge(library, context)) break;
+    }
+    return found ? SUMAC_OK : SUMAC_ERROR_DEVICE;
+}
+
+static bool take_first(void *library, void *context)
+{
+    *(void **)context = library;
+    return true;
 }
 
 sumac_status library_open(const char *variable, const char *const *sonames, void **library)
 {
-    const char *chosen = secure_getenv(variable);
-    if (chosen && *chosen) {
-        *library = dlopen(chosen, RTLD_NOW);
-        return *library ? SUMAC_OK
-                        : FAIL(SUMAC_ERROR_DEVICE, "%s cannot be loaded (%s)", variable, dlerror());
-    }
-    for (const char *const *soname = sonames; *soname; soname++) {
-        *library = dlopen(*soname, RTLD_NOW);
-        if (*library) return SUMAC_OK;
-        if (soname == sonames) error_set("%s; set %s if it is elsewhere", dlerror(), variable);
-        *library = open_in_toolkit(*soname);
-        if (*library) return SUMAC_OK;
-    }
-    return SUMAC_ERROR_DEVICE;
+    return library_search(variable, sonames, take_first, (void *)library);
 }
 
 void library_find(void *library, const char *name, void *slot, sumac_status *status)
