@@ -20,7 +20,7 @@
 static const char finder_name[] = "sumac_find_loop";
 
 struct loop_library {
-    text_buffer code; /* all that the compiler was given */
+    text_buffer code; /* all that the compiler was given; the first line names the instruction set */
     void *handle;
     sumac_loop_finder *finder;
     int64_t users;
@@ -157,11 +157,12 @@ static sumac_status compile(const physics_source *source, loop_library *library)
     return status;
 }
 
-static loop_library *retain_library(const char *code)
+static loop_library *retain_library(const char *code, bool any_isa)
 {
+    const size_t skipped = any_isa ? strcspn(code, "\n") : 0;
     lock_acquire(LOCK_COMPILED_LOOPS);
     loop_library *library = in_use;
-    while (library && strcmp(library->code.chars, code)) library = library->next;
+    while (library && strcmp(library->code.chars + skipped, code + skipped)) library = library->next;
     if (library) library->users++;
     lock_release(LOCK_COMPILED_LOOPS);
     return library;
@@ -176,7 +177,7 @@ static void destroy_library(loop_library *library)
 
 /* Two threads may both miss, and then each keeps its own. */
 static sumac_status find_library(const physics_source *source, int dim, sumac_precision precision,
-                                 sumac_isa isa, loop_library **out)
+                                 sumac_isa isa, bool any_isa, loop_library **out)
 {
     loop_library *fresh = NULL;
     sumac_status status = ALLOCATE(fresh, 1);
@@ -184,7 +185,7 @@ static sumac_status find_library(const physics_source *source, int dim, sumac_pr
     text_append(&fresh->code, "#define SUMAC_ONLY_ISA %d\n", (int)isa);
     physics_generate_loops(source, dim, precision, finder_name, &fresh->code);
     status = fresh->code.status;
-    if (!status) *out = retain_library(fresh->code.chars);
+    if (!status) *out = retain_library(fresh->code.chars, any_isa);
     if (!status && !*out) status = compile(source, fresh);
     if (status || *out) {
         destroy_library(fresh);
@@ -198,14 +199,30 @@ static sumac_status find_library(const physics_source *source, int dim, sumac_pr
     return SUMAC_OK;
 }
 
-sumac_status compiled_loop_find(const physics_source *source, int dim, sumac_precision precision,
-                                sumac_isa isa, compiled_loop *out)
+static sumac_status find_loop(const physics_source *source, int dim, sumac_precision precision, sumac_isa isa,
+                              bool any_isa, compiled_loop *out)
 {
     sumac_loop_finder *built_in = source->physics.loops[dim - 2][precision];
     *out = (compiled_loop){0};
     const sumac_status status =
-        built_in ? SUMAC_OK : find_library(source, dim, precision, isa, &out->library);
+        built_in ? SUMAC_OK : find_library(source, dim, precision, isa, any_isa, &out->library);
     if (!status) out->loop = (built_in ? built_in : out->library->finder)(isa);
+    return status;
+}
+
+sumac_status compiled_loop_find(const physics_source *source, int dim, sumac_precision precision,
+                                sumac_isa isa, compiled_loop *out)
+{
+    return find_loop(source, dim, precision, isa, false, out);
+}
+
+sumac_status compiled_loop_evaluate(const physics_source *source, sumac_precision precision,
+                                    const evaluation_arguments *args)
+{
+    compiled_loop physics;
+    const sumac_status status = find_loop(source, args->dim, precision, SUMAC_ISA_BASELINE, true, &physics);
+    if (!status) physics.loop(args->n_points, args->n_points, args->in, args->out, args->tags);
+    compiled_loop_free(&physics);
     return status;
 }
 

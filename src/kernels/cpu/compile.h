@@ -1,6 +1,7 @@
 /* The CPU loops of a physics: those that were built with it, or else made now by a C compiler. */
 #pragma once
 
+#include "kernels/physics/evaluation.h"
 #include "kernels/physics/source.h"
 
 typedef struct loop_library loop_library;
@@ -15,3 +16,7 @@ typedef struct {
 sumac_status compiled_loop_find(const physics_source *source, int dim, sumac_precision precision,
                                 sumac_isa isa, compiled_loop *out);
 void compiled_loop_free(compiled_loop *loop);
+
+/** Calls the physics through a loop that is in use for any instruction set, or else through a new one. */
+sumac_status compiled_loop_evaluate(const physics_source *source, sumac_precision precision,
+                                    const evaluation_arguments *args);

@@ -1,0 +1,11 @@
+// The physics alone, with a thread for each point.
+#pragma once
+
+#include "kernels/physics/evaluation.h"
+
+KERNEL(sumac_evaluation, evaluation_arguments, ENTRY_THREADS, 1)
+{
+    const int i = blockIdx.x * ENTRY_THREADS + threadIdx.x;
+    if (i < args.n_points)
+        sumac_point((const real *)args.in + i, (real *)args.out + i, args.n_points, args.tags[i]);
+}
