@@ -13,23 +13,23 @@
 
 typedef struct {
     const char *name;
-    kernel_kind kind;
     const char *sums; /* for SUMAC_CUDA_SUMS; the other back ends have only colors */
+    kernel_kind kind;
     bool spilled;
 } kernel_case;
 
 static const kernel_case kernel_cases[] = {
-    {"tuned", KERNEL_TUNED, "colored", false},
-    {"tuned", KERNEL_TUNED, "deferred", false},
-    {"separable", KERNEL_SEPARABLE, "colored", false},
-    {"separable", KERNEL_SEPARABLE, "deferred", false},
-    {"patches", KERNEL_PATCHES, "patches", false},
-    {"general", KERNEL_GENERAL, "colored", false},
-    {"general", KERNEL_GENERAL, "deferred", false},
-    {"tuned, spilled", KERNEL_TUNED, "colored", true},
-    {"tuned, spilled", KERNEL_TUNED, "deferred", true},
-    {"separable, spilled", KERNEL_SEPARABLE, "colored", true},
-    {"separable, spilled", KERNEL_SEPARABLE, "deferred", true},
+    {"tuned", "colored", KERNEL_TUNED, false},
+    {"tuned", "deferred", KERNEL_TUNED, false},
+    {"separable", "colored", KERNEL_SEPARABLE, false},
+    {"separable", "deferred", KERNEL_SEPARABLE, false},
+    {"patches", "patches", KERNEL_PATCHES, false},
+    {"general", "colored", KERNEL_GENERAL, false},
+    {"general", "deferred", KERNEL_GENERAL, false},
+    {"tuned, spilled", "colored", KERNEL_TUNED, true},
+    {"tuned, spilled", "deferred", KERNEL_TUNED, true},
+    {"separable, spilled", "colored", KERNEL_SEPARABLE, true},
+    {"separable, spilled", "deferred", KERNEL_SEPARABLE, true},
 };
 
 typedef enum {
@@ -104,7 +104,7 @@ static void linearize(int dim, const reference_jet *s, const reference_jet *u, r
 
 static void advect(int dim, bool transposed, const reference_jet *u, reference_jet *v)
 {
-    for (int i = 0; i < dim; i++) {
+    for (int i = 0; i < (dim == 2 ? 2 : 3); i++) {
         v->gradient[i] = coefficient * u->gradient[i] + (transposed ? velocity[i] * u->value : 0);
         v->value += transposed ? 0 : velocity[i] * u->gradient[i];
     }
