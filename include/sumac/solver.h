@@ -16,6 +16,7 @@
 #define SUMAC_SOLVER_H
 
 #include <sumac/base.h>
+#include <sumac/operator.h>
 
 SUMAC_BEGIN_C
 
@@ -65,9 +66,8 @@ typedef struct {
     int max_iterations;        /**< default 10000 */
     int restart;               /**< of GMRES, up to 1000; default 30 */
     int initial_guess;         /**< nonzero: start from what x holds, and not from zero */
-    /** Nonzero: A takes a constant to zero, as in a pure Neumann problem, in each component that has no fixed
-     *  unknown. There the entries of b must sum to zero, within 1% of the sum of their magnitudes. That rest
-     * is dropped, and the entries of x sum to zero. */
+    /** Nonzero: bodies that nothing holds are solved up to their constants and rigid motions, to which x is
+     * then orthogonal. Without it only a pure Neumann problem is, in a field of which nothing is fixed. */
     int up_to_constant;
     sumac_monitor *monitor;             /**< with one, the host waits for the device in every iteration */
     sumac_apply_function *precondition; /**< the caller's own, in place of `preconditioner` */
@@ -80,6 +80,11 @@ typedef struct {
     sumac_coarse_method coarse_method;
     sumac_apply_function *coarse_solve;  /**< the caller's own, in place of `coarse_method` */
     sumac_coarse_function *coarse_setup; /**< optional with it; called on creation and on each update */
+
+    /** On a body that nothing holds the entries of b must sum to zero, within this share of the sum of their
+     * magnitudes. That rest is dropped. Default: 0.01 with up_to_constant, and otherwise what rounding
+     * leaves. */
+    double imbalance;
 } sumac_solver_options;
 #define SUMAC_SOLVER(...) SUMAC_OPTIONS(sumac_solver_options, __VA_ARGS__)
 
@@ -91,7 +96,7 @@ typedef enum {
     SUMAC_NOT_FINITE = 3,
     SUMAC_NOT_POSITIVE = 4,   /**< the operator, or the preconditioner, is not positive definite */
     SUMAC_BREAKDOWN = 5,      /**< GMRES met a singular operator or preconditioner */
-    SUMAC_INCOMPATIBLE = 6,   /**< see up_to_constant */
+    SUMAC_INCOMPATIBLE = 6,   /**< the loads on a body that nothing holds do not balance */
     SUMAC_STOPPED = 7,        /**< by the monitor */
     SUMAC_NO_DESCENT = 8,     /**< Newton's line search found no smaller residual */
     SUMAC_ROUNDING_LIMIT = 9, /**< a success: the default tolerance has given way to rounding */
@@ -108,10 +113,13 @@ typedef struct {
     int iterations;
     double residual;       /**< relative, and computed afresh from x */
     int linear_iterations; /**< of all steps of Newton's method; otherwise the same as `iterations` */
+    double
+        imbalance; /**< the largest share of b that did not balance on a body; the residual is of the rest */
 } sumac_solve_result;
 
 /** Sets up the preconditioner for a square, linear operator with the parameters that it has now. It fails
- * with SUMAC_ERROR_SOLVE if Chebyshev or multigrid find that the operator is not positive definite. */
+ * with SUMAC_ERROR_SOLVE if nothing holds a body (see up_to_constant), or if Chebyshev or multigrid find that
+ * the operator is not positive definite. */
 SUMAC_API sumac_status sumac_solver_create(sumac_operator *op, const sumac_solver_options *options,
                                            sumac_solver **solver);
 
@@ -142,6 +150,12 @@ SUMAC_API sumac_status sumac_solver_solve(sumac_solver *solver, const sumac_vect
 SUMAC_API sumac_status sumac_solver_precondition(sumac_solver *solver, const sumac_vector *r,
                                                  sumac_vector *z);
 
+/** Chooses the free constants of a solution: on each body, each component's sum of `weights` times x becomes
+ * that of `integrals`, or with NULL zero. With the result of a load of 1 as the weights, that sets the means.
+ */
+SUMAC_API sumac_status sumac_solver_set_means(sumac_solver *solver, const sumac_vector *weights,
+                                              const sumac_vector *integrals, sumac_vector *x);
+
 /** What sumac_solver_get_info fills. */
 typedef struct {
     size_t size;
@@ -149,9 +163,10 @@ typedef struct {
     int64_t coarse_unknowns;   /**< of its last level */
     const char *coarse;        /**< a constant: "cholesky", "chebyshev", "gmres" or "callback" */
     sumac_precision precision; /**< of the levels; an update may raise it to float64 */
+    int64_t free_modes;        /**< the constants and rigid motions, of all bodies, up to which it solves */
 } sumac_solver_info;
 
-/** The levels that multigrid has built. */
+/** The levels that multigrid has built, and the modes that the operator leaves free. */
 SUMAC_API sumac_status sumac_solver_get_info(const sumac_solver *solver, sumac_solver_info *info);
 
 /** One whole solve: makes the vector `u` that has the values of `fixed`, and for which op(u) = load in the
@@ -159,6 +174,12 @@ SUMAC_API sumac_status sumac_solver_get_info(const sumac_solver *solver, sumac_s
  * NULL if nothing is fixed. After any failure `u` is NULL. */
 SUMAC_API sumac_status sumac_solve(sumac_operator *op, sumac_operator *load, sumac_constraints *fixed,
                                    const sumac_solver_options *options, sumac_vector **u);
+
+/** The same for an operator of several fields. `fixed` and `fields` are those of its options, and give the
+ * values. The load may have the test spaces of the operator, or the one space of just one of its fields. */
+SUMAC_API sumac_status sumac_solve_fields(sumac_operator *op, sumac_operator *load, sumac_constraints *fixed,
+                                          const sumac_field *fields, int64_t n_fields,
+                                          const sumac_solver_options *options, sumac_vector **u);
 
 SUMAC_END_C
 

@@ -24,6 +24,11 @@ static sumac_status time_solve(sumac_solver *solver, vector_pair *work, double u
     return status == SUMAC_ERROR_SOLVE ? SUMAC_OK : status;
 }
 
+static sumac_status multiply(const sumac_vector *x, sumac_vector *y, void *op)
+{
+    return sumac_operator_apply(op, x, y);
+}
+
 outcome report_cg_rate(const problem *task, vector_pair *work, double apply_seconds, double seconds,
                        report *out)
 {
@@ -32,7 +37,9 @@ outcome report_cg_rate(const problem *task, vector_pair *work, double apply_seco
     double rates[RUNS] = {0};
     sumac_solver *solver = NULL;
     progress_stage("timing CG");
-    sumac_status status = sumac_solver_create(task->op, SUMAC_SOLVER(.max_iterations = iterations), &solver);
+    /* The operator may be singular, which a solver would refuse if it could see more than a callback. */
+    sumac_status status = sumac_solver_create_for_callback(
+        multiply, task->op, work->x, SUMAC_SOLVER(.max_iterations = iterations), &solver);
     for (int run = 0; run < RUNS && !status; run++)
         status = time_solve(solver, work, (double)task->op_info.columns, &iterations, &rates[run]);
     sumac_solver_destroy(solver);

@@ -1,32 +1,81 @@
-/* The constants that a pure Neumann operator takes to zero: one for each component without a fixed unknown.
- */
+/* The modes that a system takes to zero: on each body that nothing holds, the constants of its components and
+ * its rigid motions. All calls but the one that frees are collective. */
 #pragma once
 
-#include "solve/system.h"
+#include "solve/probe.h"
 
 typedef struct {
-    sumac_vector *ones; /* owned; 1 at the component's unknowns, and 0 at the others */
-    double count;       /* of those */
-    int64_t first;      /* one of them, by its global number */
+    int64_t first; /* an unknown, by its global number; fixing that of each mode would leave none */
 } constant_mode;
 
-/** Starts zeroed. */
+/** At most one mode of each body. All modes are orthogonal. */
+typedef struct {
+    sumac_vector *vector; /* owned */
+    double *squares;      /* owned, [bodies]: the sum of the mode's squares, or 0 if the body has none here */
+    motion_family family;
+    probe_result probed;
+} mode_layer;
+
+/** A body with modes in one family. */
+typedef struct {
+    sumac_index body;
+    motion_family family;
+    int shifts, rotations;
+} loose_body;
+
+static inline bool loose_body_exists(const loose_body *body)
+{
+    return body->shifts || body->rotations;
+}
+
+/** Starts zeroed, and owns its arrays. */
 typedef struct {
     int count;
-    constant_mode *modes; /* owned */
+    constant_mode *modes;
+    int64_t n_layers, mode_capacity, layer_capacity;
+    mode_layer *layers;
+    labeling bodies;
+    sumac_vector *work;
+
+    bool was_probed; /* the fixed unknowns alone do not decide, so the modes can change with the parameters */
+    bool has_unfixed; /* some family has no fixed unknown */
+    /* The first body whose modes are more than the constants of a pure Neumann problem, and the first piece
+     * that can move while the rest of its body stays. Neither need exist. */
+    loose_body loose, hinged;
+    labeling interiors; /* of the pieces; kept only with a hinged one */
 } constant_modes;
 
-/** Free them also after a failure. */
-sumac_status constants_create(const linear_system *system, constant_modes *out);
+/** Finds them; see probe_candidates for `is_expected`. A callback is one body. Free them also after a
+ * failure. */
+sumac_status constants_find(const linear_system *system, bool is_expected, constant_modes *out);
 void constants_free(constant_modes *constants);
 
-/** Refuses an operator that does not take them to zero. Overwrites both vectors. */
-sumac_status constants_check(const constant_modes *constants, const linear_system *system, sumac_vector *x,
-                             sumac_vector *y);
+/** For a system that is known to have some. */
+static inline sumac_status constants_create(const linear_system *system, constant_modes *out)
+{
+    return constants_find(system, true, out);
+}
 
-/** The largest share that a component's sum has in the sum of its magnitudes. Overwrites `work`. */
-sumac_status constants_imbalance(const constant_modes *constants, const sumac_vector *b, sumac_vector *work,
-                                 double *share);
+/** Whether the system still takes them to zero. It costs an apply for each layer, on the device. */
+sumac_status constants_confirm(const constant_modes *constants, const linear_system *system, bool *are_valid);
 
-/** Makes each component's entries sum to zero. */
+typedef struct {
+    double share; /* of the sum of m b in the sum of its terms' magnitudes */
+    sumac_index body;
+    int64_t layer;
+} imbalance;
+
+/** The largest over the modes m along which b has a part whose norm is above `negligible`. */
+sumac_status constants_imbalance(const constant_modes *constants, const sumac_vector *b, double negligible,
+                                 imbalance *out);
+
+/** Makes x orthogonal to the modes. */
 sumac_status constants_remove(const constant_modes *constants, sumac_vector *x);
+
+/** The same for a right-hand side, with those modes that the transpose has too. */
+sumac_status constants_balance(const constant_modes *constants, sumac_vector *b);
+
+/** Adds to x a multiple of each mode m in turn, so that the sum of m weights x becomes that of m integrals,
+ * or with NULL zero. */
+sumac_status constants_set_means(const constant_modes *constants, const sumac_vector *weights,
+                                 const sumac_vector *integrals, sumac_vector *x);

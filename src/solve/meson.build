@@ -1,6 +1,8 @@
-library_sources += files('boundary_values.c', 'cg.c', 'chebyshev.c', 'coarse.c', 'constants.c', 'direct.c',
-  'float32_range.c', 'gmres.c', 'krylov.c', 'multigrid.c', 'newton.c', 'options.c', 'progress.c', 'refinement.c', 'solver.c',
-  'spectrum.c', 'system.c')
+library_sources += files('bodies.c', 'boundary_values.c', 'candidates.c', 'cg.c', 'constants.c',
+  'find_constants.c', 'gmres.c', 'ill_posed.c', 'krylov.c', 'motions.c', 'options.c', 'probe.c', 'progress.c',
+  'refinement.c', 'solver.c', 'system.c')
+library_sources += files('chebyshev.c', 'coarse.c', 'direct.c', 'float32_range.c', 'multigrid.c', 'newton.c',
+  'spectrum.c')
 
 # Only CHOLMOD's header is needed here: the library is loaded when a solver first asks for it.
 cholmod = dependency('CHOLMOD', method: 'pkg-config', required: false).partial_dependency(compile_args: true)

@@ -31,6 +31,9 @@ sumac_status solver_read_options(const sumac_solver_options *theirs, sumac_solve
     if (!status) status = complete_count(&ours->restart, MOST_RESTART, 30, "restart");
     if (!status) status = complete_count(&ours->degree, MOST_DEGREE, 4, "degree");
     if (!status) status = complete_count(&ours->coarse_size, SUMAC_INDEX_MAX, 1000, "coarse_size");
+    if (!status && !(ours->imbalance >= 0 && ours->imbalance <= 1))
+        status = FAIL(SUMAC_ERROR_ARGUMENT, "imbalance is %g, but must be a share between 0 and 1",
+                      ours->imbalance);
     if (!status && ours->precondition && ours->preconditioner)
         status = FAIL(SUMAC_ERROR_ARGUMENT, "give either a preconditioner or a function to precondition");
     if (!status &&
@@ -51,7 +54,8 @@ sumac_status solver_agree_on_options(sumac_comm *comm, sumac_status status,
                               !options->monitor,       !options->precondition,
                               options->degree,         !options->float64_levels,
                               options->coarse_size,    options->coarse_method,
-                              !options->coarse_solve,  !options->coarse_setup};
+                              !options->coarse_solve,  !options->coarse_setup,
+                              options->imbalance};
     return comm_check_numbers(comm, status, numbers, sizeof numbers / sizeof *numbers,
                               "the solver's options");
 }

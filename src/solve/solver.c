@@ -7,18 +7,21 @@
 #include "linalg/matrix.h"
 #include "operator/operator.h"
 #include "solve/chebyshev.h"
+#include "solve/ill_posed.h"
 #include "solve/multigrid.h"
 #include "solve/options.h"
 #include "solve/refinement.h"
 
 /* Quadrature leaves data that balance in theory this far apart on a coarse mesh. */
-static const double most_imbalance = 0.01;
+static const double quadrature_imbalance = 0.01;
 
 /* It keeps alive all that the system points to. */
 struct sumac_solver {
     linear_system system;
     sumac_solver_options options;
-    bool is_ready; /* the latest update succeeded */
+    bool is_ready;       /* the latest update succeeded */
+    bool up_to_constant; /* as the caller chose it; `options` says whether there are constants, for multigrid
+                          */
 
     sumac_vector *jacobi;
     chebyshev polynomial;
@@ -68,6 +71,39 @@ static sumac_status create_preconditioner(sumac_solver *solver)
     return status;
 }
 
+/* A callback says nothing of its unknowns, so only the caller can know that it has a constant. */
+static sumac_status find_constants(sumac_solver *solver)
+{
+    const linear_system *system = &solver->system;
+    sumac_status status = SUMAC_OK;
+    constants_free(&solver->constants);
+    if (system->op || system->matrix || solver->up_to_constant)
+        status = constants_find(system, solver->up_to_constant, &solver->constants);
+    if (!status) status = ill_posed_check_modes(system, &solver->constants, solver->up_to_constant);
+    solver->options.up_to_constant = solver->constants.count > 0;
+    if (!status && (solver->constants.count || system_has_fixed(system)))
+        status = system_vector(system, &solver->rhs);
+    return status;
+}
+
+/* Parameters can change the constants that an operator has. */
+static sumac_status review_constants(sumac_solver *solver)
+{
+    bool are_valid = false;
+    const sumac_status status = constants_confirm(&solver->constants, &solver->system, &are_valid);
+    return status || are_valid ? status : find_constants(solver);
+}
+
+static sumac_status update_preconditioner(sumac_solver *solver)
+{
+    sumac_status status =
+        solver->jacobi ? system_invert_diagonal(&solver->system, false, solver->jacobi) : SUMAC_OK;
+    if (!status && solver->polynomial.degree)
+        status = chebyshev_update(&solver->polynomial, CHEBYSHEV_QUICK_STEPS, NULL);
+    if (!status && solver->cycle) status = multigrid_update(solver->cycle);
+    return status;
+}
+
 /* CG's vectors are made here, so that a solve does not allocate. GMRES adds its own as it needs them. */
 static sumac_status set_up(sumac_solver *solver)
 {
@@ -76,12 +112,15 @@ static sumac_status set_up(sumac_solver *solver)
     solver->method.run = options->method == SUMAC_GMRES ? gmres_run : cg_run;
     solver->task = (krylov_task){system, &solver->space, .initial_guess = options->initial_guess,
                                  .restart = options->restart};
-    sumac_status status = options->up_to_constant ? constants_create(system, &solver->constants) : SUMAC_OK;
-    if (!status && (solver->constants.count || system_has_fixed(system)))
-        status = system_vector(system, &solver->rhs);
+    solver->up_to_constant = options->up_to_constant;
+    if (options->imbalance == 0)
+        options->imbalance =
+            options->up_to_constant ? quadrature_imbalance : sqrt(precision_epsilon(system->precision));
+    sumac_status status = find_constants(solver);
     if (!status) status = create_preconditioner(solver);
     if (!status) status = krylov_reserve(system, &solver->space, solver->task.preconditioner.apply ? 4 : 3);
-    return status ? status : sumac_solver_update(solver);
+    solver->is_ready = true;
+    return status ? status : update_preconditioner(solver);
 }
 
 static sumac_status keep_system(linear_system given, sumac_solver *solver)
@@ -175,14 +214,13 @@ sumac_status sumac_solver_update(sumac_solver *solver)
 {
     if (REQUIRE(solver)) return SUMAC_ERROR_ARGUMENT;
     comm_enter(solver_comm(solver));
-    sumac_vector **work = solver->space.vectors;
-    sumac_status status = solver->constants.count
-                              ? constants_check(&solver->constants, &solver->system, work[0], work[1])
-                              : SUMAC_OK;
-    if (!status && solver->jacobi) status = system_invert_diagonal(&solver->system, false, solver->jacobi);
-    if (!status && solver->polynomial.degree)
-        status = chebyshev_update(&solver->polynomial, CHEBYSHEV_QUICK_STEPS, NULL);
-    if (!status && solver->cycle) status = multigrid_update(solver->cycle);
+    const constant_modes *constants = &solver->constants;
+    sumac_status status = SUMAC_OK;
+    if (solver->is_ready && constants->count)
+        status = review_constants(solver);
+    else if (!solver->is_ready || constants->was_probed || solver->system.matrix)
+        status = find_constants(solver);
+    if (!status) status = update_preconditioner(solver);
     status = comm_agree(solver_comm(solver), status);
     solver->is_ready = !status;
     return status;
@@ -194,23 +232,25 @@ static sumac_status copy_free_entries(const sumac_solver *solver, const sumac_ve
     return status ? status : system_zero_fixed(&solver->system, solver->rhs);
 }
 
-/* Leaves the system on the free unknowns, with a right-hand side in the operator's range. */
-static sumac_status reduce(const sumac_solver *solver, const sumac_vector *b, sumac_vector *x,
-                           progress *state)
+static sumac_status balance(const sumac_solver *solver, progress *state)
 {
-    double share = 0;
-    sumac_status status = copy_free_entries(solver, b);
-    if (!status)
-        status = constants_imbalance(&solver->constants, solver->rhs, solver->space.vectors[0], &share);
-    if (!status && share > most_imbalance) {
-        state->result = (sumac_solve_result){.reason = SUMAC_INCOMPATIBLE, .residual = 1};
-        status =
-            FAIL(SUMAC_ERROR_SOLVE,
-                 "this pure Neumann problem has no solution: its sources and fluxes must sum to zero, but "
-                 "%.3g%% of them is left over",
-                 100 * share);
-    }
-    if (!status) status = constants_remove(&solver->constants, solver->rhs);
+    sumac_solve_result *result = &state->result;
+    const sumac_status status =
+        ill_posed_check_balance(&solver->system, &solver->constants, solver->rhs, state->rule.tolerance,
+                                solver->options.imbalance, &result->imbalance);
+    if (status == SUMAC_ERROR_SOLVE)
+        *result =
+            (sumac_solve_result){.reason = SUMAC_INCOMPATIBLE, .residual = 1, .imbalance = result->imbalance};
+    return status ? status : constants_balance(&solver->constants, solver->rhs);
+}
+
+/* Leaves the system on the free unknowns, with a right-hand side in the operator's range. */
+static sumac_status reduce(sumac_solver *solver, const sumac_vector *b, sumac_vector *x, progress *state)
+{
+    sumac_status status = solver->constants.count ? review_constants(solver) : SUMAC_OK;
+    solver->is_ready = !status;
+    if (!status) status = copy_free_entries(solver, b);
+    if (!status && solver->constants.count) status = balance(solver, state);
     return status ? status : system_zero_fixed(&solver->system, x);
 }
 
@@ -296,10 +336,23 @@ sumac_status sumac_solver_precondition(sumac_solver *solver, const sumac_vector 
     return comm_agree(solver_comm(solver), status ? status : krylov_precondition(&solver->task, r, z));
 }
 
+sumac_status sumac_solver_set_means(sumac_solver *solver, const sumac_vector *weights,
+                                    const sumac_vector *integrals, sumac_vector *x)
+{
+    comm_enter(solver_comm(solver));
+    sumac_status status = REQUIRE(solver);
+    if (!status) status = check_call(solver, weights, "weights", x, "x");
+    if (!status && integrals) status = check_call(solver, integrals, "integrals", x, "x");
+    if (!status) status = comm_check_same(solver_comm(solver), status, !integrals, "the integrals");
+    if (!status) status = constants_set_means(&solver->constants, weights, integrals, x);
+    return comm_agree(solver_comm(solver), status);
+}
+
 sumac_status sumac_solver_get_info(const sumac_solver *solver, sumac_solver_info *info)
 {
     if (!solver) return info_refuse(info, REQUIRE(solver));
-    const sumac_solver_info ours =
+    sumac_solver_info ours =
         solver->cycle ? multigrid_describe(solver->cycle) : (sumac_solver_info){.coarse = ""};
+    ours.free_modes = solver->constants.count;
     return INFO_WRITE(info, ours);
 }

@@ -1,5 +1,7 @@
 #include "solve/system.h"
 
+#include <string.h>
+
 #include "linalg/matrix.h"
 #include "linalg/scatter.h"
 #include "operator/operator.h"
@@ -48,6 +50,34 @@ sumac_status system_zero_fixed(const linear_system *system, sumac_vector *x)
 {
     const sumac_index count = system->op ? system->op->output->n_fixed : 0;
     return count ? vector_scatter(count, system->op->terms[0].term->setup.fixed[0], NULL, x) : SUMAC_OK;
+}
+
+typedef struct {
+    int components;
+    double *positions;
+} position_sink;
+
+static void store_position(const double x[3], const sumac_index *unknowns, void *context)
+{
+    const position_sink *sink = context;
+    for (int c = 0; c < sink->components; c++)
+        if (unknowns[c] >= 0) memcpy(&sink->positions[3 * (int64_t)unknowns[c]], x, 3 * sizeof *x);
+}
+
+sumac_status system_locate(const linear_system *system, double **positions)
+{
+    const vector_layout *layout = system->op->output;
+    sumac_status status = ALLOCATE(*positions, 3 * system->length);
+    for (int b = 0; b < layout->n_blocks && !status; b++) {
+        const sumac_space *space = layout->spaces[b];
+        position_sink sink = {space->components, *positions + 3 * (int64_t)layout->offsets[b]};
+        bool *pending = NULL;
+        status = ALLOCATE(pending, space_local_unknowns(space));
+        if (!status) memset(pending, true, (size_t)space->n_unknowns);
+        if (!status) status = space_visit_nodes(space, pending, store_position, &sink);
+        free(pending);
+    }
+    return status;
 }
 
 sumac_status system_noise(const linear_system *system, int seed, sumac_vector *x)

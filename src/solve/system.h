@@ -42,6 +42,9 @@ sumac_status system_check_vector(const linear_system *system, const sumac_vector
 bool system_has_fixed(const linear_system *system);
 sumac_status system_zero_fixed(const linear_system *system, sumac_vector *x);
 
+/** Of an operator: the position of each unknown, [length][3], for the caller to free. */
+sumac_status system_locate(const linear_system *system, double **positions);
+
 /** Entries in [-1, 1) that depend on the seed and the rank alone, and zeros at the fixed unknowns. */
 sumac_status system_noise(const linear_system *system, int seed, sumac_vector *x);
 

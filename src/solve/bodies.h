@@ -1,0 +1,22 @@
+/* Which parts of a system hang together. Cells that share a face are in one piece, and pieces that share an
+ * unknown are in one body. All calls are collective, and the numbers are the same on all ranks. */
+#pragma once
+
+#include "solve/system.h"
+
+/** Starts zeroed. Free `labels` also after a failure. */
+typedef struct {
+    sumac_index count;   /* on all ranks together */
+    sumac_index *labels; /* for each own cell or unknown; -1 if it is in none */
+} labeling;
+
+/** Labels the cells over which a term of the operator integrates. */
+sumac_status pieces_of_cells(const sumac_operator *op, labeling *pieces);
+
+/** Labels the unknowns of those cells by their body. If there are fewer bodies than pieces, `interiors`
+ * labels by their piece those unknowns of joined pieces that only one piece has. */
+sumac_status bodies_of_operator(const sumac_operator *op, const labeling *pieces, labeling *bodies,
+                                labeling *interiors);
+
+/** Labels the rows that entries off the diagonal connect. */
+sumac_status bodies_of_matrix(const sumac_matrix *matrix, labeling *bodies);

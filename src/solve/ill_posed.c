@@ -1,0 +1,179 @@
+#include "solve/ill_posed.h"
+
+#include <math.h>
+
+#include "core/text.h"
+#include "operator/operator.h"
+
+enum {
+    ROUNDINGS = 16 /* that an entry of a right-hand side has been through */
+};
+
+static void append_point(text_buffer *text, int dim, const double *x, double sign)
+{
+    for (int a = 0; a < dim; a++) text_append(text, "%s%.6g", a ? ", " : "(", sign * x[a] + 0.0);
+    text_append(text, ")");
+}
+
+/* Names a body by the box around its unknowns, or in a matrix by its first and last row. */
+static sumac_status append_place(const linear_system *system, const labeling *bodies, sumac_index body,
+                                 text_buffer *text)
+{
+    double box[6] = {-INFINITY, -INFINITY, -INFINITY, -INFINITY, -INFINITY, -INFINITY}, *positions = NULL;
+    int64_t before = 0, total = 0;
+    sumac_status status = system->op ? system_locate(system, &positions) : SUMAC_OK;
+    status = comm_count(system_comm(system), status, system->length, &before, &total);
+    for (int64_t i = 0; i < system->length && !status; i++)
+        for (int a = 0; a < 3 && bodies->labels[i] == body; a++) {
+            const double x = positions ? positions[3 * i + a] : (double)(before + i);
+            box[a] = fmax(box[a], -x);
+            box[3 + a] = fmax(box[3 + a], x);
+        }
+    free(positions);
+    status = comm_reduce(system_comm(system), status, true, box, 6);
+    if (system->op) {
+        const int dim = system->op->output->spaces[0]->mesh->dim;
+        text_append(text, " from ");
+        append_point(text, dim, box, -1);
+        text_append(text, " to ");
+        append_point(text, dim, box + 3, 1);
+    } else {
+        text_append(text, " of connected unknowns in rows %.0f to %.0f", 0.0 - box[0], box[3]);
+    }
+    return status;
+}
+
+static sumac_status append_body(const linear_system *system, const labeling *bodies, sumac_index body,
+                                text_buffer *text)
+{
+    text_append(text, "the body");
+    const sumac_status status = append_place(system, bodies, body, text);
+    if (bodies->count > 1) text_append(text, ", one of %d separate bodies", (int)bodies->count);
+    return status;
+}
+
+/* Says nothing if the operator has only one such family. */
+static void append_family(const linear_system *system, const motion_family *family, text_buffer *text)
+{
+    if (!system->op) return;
+    const vector_layout *layout = system->op->output;
+    if (family->components < layout->spaces[family->block]->components)
+        text_append(text, " in component %d", family->first_component);
+    if (layout->n_blocks > 1)
+        text_append(
+            text, " in the field '%s'",
+            system->op->terms[0].term->form->source.declaration.items[ROLE_TRIAL][family->block].name);
+}
+
+static void append_motions(const loose_body *loose, text_buffer *text)
+{
+    static const char *const directions[] = {"one direction", "two directions", "three directions"};
+    static const char *const axes[] = {"an axis", "two axes", "three axes"};
+    if (loose->shifts) text_append(text, "to move in %s", directions[loose->shifts - 1]);
+    if (loose->rotations)
+        text_append(text, "%sto rotate about %s", loose->shifts ? " and " : "", axes[loose->rotations - 1]);
+}
+
+static sumac_status describe_loose(const linear_system *system, const constant_modes *constants,
+                                   text_buffer *text)
+{
+    const loose_body *loose = &constants->loose;
+    text_append(text, "nothing holds ");
+    const sumac_status status = append_body(system, &constants->bodies, loose->body, text);
+    if (loose->family.motions == 1) {
+        text_append(text, ": it has no fixed unknown");
+        append_family(system, &loose->family, text);
+        text_append(text, ", so any constant can be added there");
+    } else {
+        text_append(text, ": too little of it is fixed");
+        append_family(system, &loose->family, text);
+        text_append(text, ", so as a rigid body it is free ");
+        append_motions(loose, text);
+    }
+    text_append(text,
+                ". Fix more of it or, to solve it as a pure Neumann problem whose loads balance, choose the "
+                "option up_to_constant");
+    return status;
+}
+
+static sumac_status describe_hinged(const linear_system *system, const constant_modes *constants,
+                                    text_buffer *text)
+{
+    text_append(text, "nothing holds the piece");
+    const sumac_status status = append_place(system, &constants->interiors, constants->hinged.body, text);
+    text_append(
+        text,
+        ": it is connected to the rest only at a point or along a line, so as a rigid body it is free ");
+    append_motions(&constants->hinged, text);
+    text_append(text, ". Join it along a face, or fix more of it");
+    return status;
+}
+
+static sumac_status refuse(sumac_status status, const char *verdict, text_buffer *text)
+{
+    if (!status) status = text->status;
+    if (!status) status = FAIL(SUMAC_ERROR_SOLVE, "the problem has %s, since %s", verdict, text->chars);
+    text_free(text);
+    return status;
+}
+
+sumac_status ill_posed_check_modes(const linear_system *system, const constant_modes *constants,
+                                   bool up_to_constant)
+{
+    text_buffer text = {0};
+    if (loose_body_exists(&constants->loose) && !up_to_constant)
+        return refuse(describe_loose(system, constants, &text), "no unique solution", &text);
+    if (loose_body_exists(&constants->hinged))
+        return refuse(describe_hinged(system, constants, &text), "no unique solution", &text);
+    return up_to_constant && constants->has_unfixed && !constants->count
+               ? FAIL(SUMAC_ERROR_ARGUMENT,
+                      "up_to_constant is set, but the operator does not take a constant to zero")
+               : SUMAC_OK;
+}
+
+static sumac_status refuse_imbalance(const linear_system *system, const constant_modes *constants,
+                                     imbalance found)
+{
+    const motion_family *family = &constants->layers[found.layer].family;
+    text_buffer text = {0};
+    text_append(&text, "the %s do not balance on ",
+                family->motions > 1 ? "forces or their moments" : "sources");
+    const sumac_status status = append_body(system, &constants->bodies, found.body, &text);
+    text_append(&text, ". Nothing is fixed that holds it");
+    append_family(system, family, &text);
+    text_append(
+        &text,
+        ", and in such a pure Neumann problem sources and fluxes must sum to zero, but %.3g%% of them is "
+        "left over. Balance them or fix unknowns; the option imbalance drops a small rest",
+        100 * found.share);
+    return refuse(status, "no solution", &text);
+}
+
+/* The right-hand side of a Jacobian is a residual, whose rounding errors go with its state and not with
+ * itself. */
+static sumac_status rounding_of_residual(const linear_system *system, const constant_modes *constants,
+                                         double *size)
+{
+    const sumac_vector *state = NULL;
+    double gain = 0, norm = 0;
+    for (int k = 0; system->op && k < system->op->n_terms && !state; k++)
+        state = system->op->terms[k].term->mode.state;
+    for (int64_t k = 0; k < constants->n_layers; k++)
+        gain = fmax(gain, constants->layers[k].probed.bounds.largest);
+    const sumac_status status = state ? sumac_vector_norm(state, SUMAC_NORM_2, &norm) : SUMAC_OK;
+    *size = ROUNDINGS * sqrt(precision_epsilon(system->precision)) * gain * norm;
+    return status;
+}
+
+sumac_status ill_posed_check_balance(const linear_system *system, const constant_modes *constants,
+                                     const sumac_vector *b, double tolerance, double allowed, double *share)
+{
+    double norm = 0, rounding = 0;
+    imbalance found = {0};
+    sumac_status status = sumac_vector_norm(b, SUMAC_NORM_2, &norm);
+    if (!status) status = rounding_of_residual(system, constants, &rounding);
+    const double negligible = norm * fmax(tolerance / 10, ROUNDINGS * precision_epsilon(system->precision));
+    if (!status) status = constants_imbalance(constants, b, fmax(negligible, rounding), &found);
+    *share = found.share;
+    return !status && found.share > allowed ? refuse_imbalance(system, constants, found) : status;
+}

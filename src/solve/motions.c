@@ -1,0 +1,179 @@
+#include "solve/motions.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+#include "operator/operator.h"
+
+enum {
+    MOST_SWEEPS = 30
+};
+
+/* Points count as lying on a line if they are off it by less than the root of this, which allows for
+ * coordinates that were stored in float32. */
+static const double least_eigenvalue = 1e-11;
+
+/* A physics of scalars acts on each component by itself, so it knows of no rotation. */
+static bool is_vector(const sumac_operator *op, int block)
+{
+    const sumac_space *space = op->output->spaces[block];
+    bool is_declared = false;
+    for (int k = 0; k < op->n_terms; k++)
+        is_declared |=
+            op->terms[k].term->form->source.declaration.items[ROLE_TEST][block].shape != SHAPE_SCALAR;
+    return is_declared && space->components == space->mesh->dim;
+}
+
+bool family_advance(const sumac_operator *op, motion_family *family)
+{
+    family->first_component += family->components;
+    if (family->first_component == op->output->spaces[family->block]->components)
+        *family = (motion_family){.block = family->block + 1};
+    if (family->block == op->output->n_blocks) return false;
+    family->components = is_vector(op, family->block) ? op->output->spaces[family->block]->components : 1;
+    family->motions = family->components * (family->components + 1) / 2;
+    return true;
+}
+
+void family_motions(const motion_family *family, int component, const double *x, double *values)
+{
+    for (int c = 0; c < family->components; c++) values[c] = c == component;
+    for (int a = 0, k = family->components; a < family->components; a++)
+        for (int b = a + 1; b < family->components; b++)
+            values[k++] = component == a ? -x[b] : component == b ? x[a] : 0;
+}
+
+void family_add_products(const motion_family *family, int component, const double *x, double *gram)
+{
+    const int n = family->motions;
+    double values[MOST_MOTIONS] = {0};
+    family_motions(family, component, x, values);
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n && values[i] != 0; j++) gram[i * n + j] += values[i] * values[j];
+}
+
+static void rotate_pair(double *a, double *b, double cosine, double sine)
+{
+    const double first = cosine * *a - sine * *b;
+    *b = sine * *a + cosine * *b;
+    *a = first;
+}
+
+/* Jacobi's method. */
+void symmetric_diagonalize(int n, double *matrix, double *vectors)
+{
+    for (int i = 0; i < n * n; i++) vectors[i] = i % (n + 1) == 0;
+    bool has_rotated = true;
+    for (int sweep = 0; sweep < MOST_SWEEPS && has_rotated; sweep++) {
+        has_rotated = false;
+        for (int p = 0; p < n; p++)
+            for (int q = p + 1; q < n; q++) {
+                const double off = matrix[p * n + q], first = matrix[p * n + p], second = matrix[q * n + q];
+                if (!(fabs(off) > DBL_EPSILON * sqrt(fabs(first)) * sqrt(fabs(second)))) continue;
+                const double angle = atan(2 * off / (second - first)) / 2, cosine = cos(angle),
+                             sine = sin(angle);
+                for (int k = 0; k < n; k++) rotate_pair(&matrix[k * n + p], &matrix[k * n + q], cosine, sine);
+                for (int k = 0; k < n; k++) rotate_pair(&matrix[p * n + k], &matrix[q * n + k], cosine, sine);
+                for (int k = 0; k < n; k++)
+                    rotate_pair(&vectors[p * n + k], &vectors[q * n + k], cosine, sine);
+                matrix[p * n + q] = matrix[q * n + p] = 0;
+                has_rotated = true;
+            }
+    }
+}
+
+int motions_left_free(int motions, double *gram, double *basis)
+{
+    double trace = 0;
+    int count = 0;
+    for (int i = 0; i < motions; i++) trace += gram[i * motions + i];
+    symmetric_diagonalize(motions, gram, basis);
+    for (int i = 0; i < motions; i++)
+        if (gram[i * motions + i] <= least_eigenvalue * trace)
+            memmove(basis + count++ * motions, basis + i * motions, motions * sizeof *basis);
+    return count;
+}
+
+/* What this rank has seen of a piece's fixed corners. They count from the first, in units of its cell's size.
+ */
+typedef struct {
+    int64_t count;
+    double origin[3], size;
+    double gram[MOST_MOTIONS * MOST_MOTIONS];
+} fixed_corners;
+
+static bool corners_hold(const motion_family *family, fixed_corners corners)
+{
+    double basis[MOST_MOTIONS * MOST_MOTIONS];
+    return !motions_left_free(family->motions, corners.gram, basis);
+}
+
+static const double *corner_position(const sumac_mesh *mesh, sumac_index cell, int corner)
+{
+    return &mesh->vertices[(int64_t)mesh->cell_vertices[((int64_t)cell << mesh->dim) + corner] * mesh->dim];
+}
+
+static void add_corner(const sumac_mesh *mesh, sumac_index cell, int corner, const motion_family *family,
+                       int component, fixed_corners *seen)
+{
+    const double *here = corner_position(mesh, cell, corner);
+    const double *opposite = corner_position(mesh, cell, (1 << mesh->dim) - 1 - corner);
+    double x[3] = {0};
+    for (int a = 0; a < mesh->dim && !seen->count; a++) {
+        seen->origin[a] = here[a];
+        seen->size = hypot(seen->size, opposite[a] - here[a]);
+    }
+    for (int a = 0; a < mesh->dim; a++) x[a] = (here[a] - seen->origin[a]) / seen->size;
+    family_add_products(family, component, x, seen->gram);
+    seen->count++;
+}
+
+/* Returns whether the piece is now seen to be held. That is tested when the count has passed a power of two.
+ */
+static bool add_cell(const sumac_space *space, sumac_index cell, const motion_family *family,
+                     const bool *is_fixed, fixed_corners *seen)
+{
+    const int64_t before = seen->count;
+    for (int corner = 0; corner < 1 << space->mesh->dim; corner++) {
+        int node = 0;
+        for (int a = space->mesh->dim - 1; a >= 0; a--)
+            node = node * (space->degree + 1) + (corner >> a & 1) * space->degree;
+        for (int c = 0; c < family->components; c++) {
+            const sumac_index unknown = space_unknown(space, cell, family->first_component + c, node);
+            if (unknown < space->n_unknowns && is_fixed[unknown])
+                add_corner(space->mesh, cell, corner, family, c, seen);
+        }
+    }
+    return (before ^ seen->count) > before && corners_hold(family, *seen);
+}
+
+sumac_status family_is_clearly_held(const sumac_operator *op, const motion_family *family,
+                                    const labeling *pieces, bool *is_held)
+{
+    const vector_layout *layout = op->output;
+    const sumac_space *space = layout->spaces[family->block];
+    fixed_corners *seen = NULL;
+    double *holds = NULL;
+    bool *is_fixed = NULL;
+    sumac_status status = ALLOCATE(seen, pieces->count);
+    if (!status) status = ALLOCATE(holds, pieces->count);
+    if (!status) status = ALLOCATE(is_fixed, layout->length);
+    for (sumac_index k = 0; k < layout->n_fixed && !status; k++) is_fixed[layout->fixed[k]] = true;
+    for (sumac_index cell = 0; cell < space->mesh->n_cells && layout->n_fixed && !status; cell++) {
+        const sumac_index piece = pieces->labels[cell];
+        /* The corners of a cell that hangs have the unknowns of other points. */
+        if (piece >= 0 && holds[piece] == 0 && !space_cell_mask(space, cell))
+            holds[piece] =
+                add_cell(space, cell, family, is_fixed + layout->offsets[family->block], &seen[piece]);
+    }
+    for (sumac_index piece = 0; piece < pieces->count && !status; piece++)
+        if (holds[piece] == 0) holds[piece] = corners_hold(family, seen[piece]);
+    status = comm_reduce(operator_comm(op), status, true, holds, pieces->count);
+    *is_held = true;
+    for (sumac_index piece = 0; piece < pieces->count && !status; piece++) *is_held &= holds[piece] > 0;
+    free(seen);
+    free(holds);
+    free(is_fixed);
+    return status;
+}

@@ -1,0 +1,38 @@
+/* The motions that a body may make without strain: shifts of its components, and for a vector its rotations.
+ */
+#pragma once
+
+#include "solve/bodies.h"
+
+enum {
+    MOST_MOTIONS = 6
+};
+
+/** Components of one field that move together: one of them, or all of a vector. */
+typedef struct {
+    int block;
+    int first_component, components;
+    int motions; /* the shifts come first; there are rotations if there are several components */
+} motion_family;
+
+/** Steps from a zeroed family through those of an operator. Returns false after the last. */
+bool family_advance(const sumac_operator *op, motion_family *family);
+
+/** What each motion does to a component, counted within the family, at the position x. */
+void family_motions(const motion_family *family, int component, const double *x, double *values);
+
+/** Adds the products of those values to `gram`, which is [motions][motions]. */
+void family_add_products(const motion_family *family, int component, const double *x, double *gram);
+
+/** Takes such a sum over fixed unknowns, and overwrites it. The first rows of `basis` become orthonormal
+ * combinations of the motions that leave those unknowns in place. Returns their number. */
+int motions_left_free(int motions, double *gram, double *basis);
+
+/** Leaves the eigenvalues of a symmetric matrix on its diagonal, and the eigenvectors in the rows of
+ * `vectors`. */
+void symmetric_diagonalize(int n, double *matrix, double *vectors);
+
+/** Collective. A quick test, which may miss a hold: whether the fixed unknowns at the corners of cells keep
+ * each piece from making any motion of the family. */
+sumac_status family_is_clearly_held(const sumac_operator *op, const motion_family *family,
+                                    const labeling *pieces, bool *is_held);
