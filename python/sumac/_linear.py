@@ -17,6 +17,11 @@ from .view import Array
 A = TypeVar("A", bound=Array)
 
 
+def contiguous(x: Any) -> Any:
+    """SciPy's interface takes NumPy arrays of any strides, which the library does not."""
+    return np.require(x, requirements="CAE") if isinstance(x, np.ndarray) else x
+
+
 class LinearMap(Handle, LinearOperator):  # type: ignore[misc]
     shape: tuple[int, int]
     dtype: np.dtype[Any]
@@ -68,11 +73,10 @@ class LinearMap(Handle, LinearOperator):  # type: ignore[misc]
             return self.dot(x)
         if getattr(x, "ndim", 1) == 1:
             return self.apply(x)
-        if isinstance(x, np.ndarray) and x.ndim == 2 and x.flags.f_contiguous:
+        if isinstance(x, np.ndarray) and x.ndim == 2:
             return self.matmat(x)
         raise ArgumentError(
-            f"x has the shape {tuple(x.shape)}, and must be flat, or a NumPy array with contiguous columns; "
-            "matmat() copies columns that are not"
+            f"x has the shape {tuple(x.shape)}, and must be flat, or a NumPy array of columns"
         )
 
     def __call__(self, x: Any) -> Any:
@@ -81,11 +85,11 @@ class LinearMap(Handle, LinearOperator):  # type: ignore[misc]
 
     def _matvec(self, x: NDArray[Any]) -> NDArray[Any]:
         self._require_linear()
-        return self.apply(x)
+        return self.apply(contiguous(x))
 
     def _matmat(self, block: NDArray[Any]) -> NDArray[Any]:
         self._require_linear()
         result = np.empty((self.shape[0], block.shape[1]), self.dtype, order="F")
         for column, out in zip(np.asarray(block).T, result.T, strict=True):
-            self.apply(np.ascontiguousarray(column), out=out)
+            self.apply(contiguous(column), out=out)
         return result

@@ -12,7 +12,7 @@ from scipy import sparse
 from . import _types as c
 from ._convert import FilePath, make, table
 from ._library import call, create, query
-from ._linear import LinearMap
+from ._linear import LinearMap, contiguous
 from .device import Device, resolve
 from .vector import borrow, precision_of, produce
 from .view import Array, View
@@ -70,7 +70,8 @@ class Matrix(LinearMap):
             lambda y: self._call("apply_transposed", given, y), self.device, self.dtype, self.shape[1], x, out
         )
 
-    _rmatvec = apply_transposed
+    def _rmatvec(self, x: Array) -> Any:
+        return self.apply_transposed(contiguous(x))
 
     def write_market(self, path: FilePath) -> None:
         """Writes a Matrix Market file."""
