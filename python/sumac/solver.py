@@ -137,7 +137,8 @@ class Solver(_Iteration):
 class Newton(_Iteration):
     """Solves F(u) = 0 in place. u holds the boundary values and the first guess.
 
-    Without `jacobian`, which must read u as a field or a state, it comes from differences.
+    Without `jacobian`, which must read u as a field or a state, it comes from differences. Without
+    `linear`, steps are solved by GMRES with multigrid wherever that works.
     """
 
     def __init__(
@@ -159,7 +160,7 @@ class Newton(_Iteration):
             c.newton_options,
             jacobian=jacobian,
             typical=typical,
-            linear=_options(linear or {}, residual, callbacks),
+            linear=_options(linear, residual, callbacks) if linear else None,
             tolerance=tolerance,
             absolute_tolerance=absolute_tolerance,
             max_iterations=max_iterations,

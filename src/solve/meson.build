@@ -2,7 +2,7 @@ library_sources += files('bodies.c', 'boundary_values.c', 'candidates.c', 'cg.c'
   'find_constants.c', 'gmres.c', 'ill_posed.c', 'krylov.c', 'motions.c', 'options.c', 'probe.c', 'progress.c',
   'refinement.c', 'solver.c', 'system.c')
 library_sources += files('chebyshev.c', 'coarse.c', 'direct.c', 'float32_range.c', 'multigrid.c', 'newton.c',
-  'spectrum.c')
+  'difference_scale.c', 'newton_path.c', 'newton_search.c', 'newton_step.c', 'spectrum.c')
 
 # Only CHOLMOD's header is needed here: the library is loaded when a solver first asks for it.
 cholmod = dependency('CHOLMOD', method: 'pkg-config', required: false).partial_dependency(compile_args: true)

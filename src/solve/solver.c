@@ -333,7 +333,10 @@ sumac_status sumac_solver_precondition(sumac_solver *solver, const sumac_vector 
     comm_enter(solver_comm(solver));
     sumac_status status = REQUIRE(solver);
     if (!status) status = check_call(solver, r, "r", z, "z");
-    return comm_agree(solver_comm(solver), status ? status : krylov_precondition(&solver->task, r, z));
+    if (!status)
+        status = solver->cycle ? multigrid_apply_to_any(solver->cycle, r, z)
+                               : krylov_precondition(&solver->task, r, z);
+    return comm_agree(solver_comm(solver), status);
 }
 
 sumac_status sumac_solver_set_means(sumac_solver *solver, const sumac_vector *weights,
