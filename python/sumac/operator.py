@@ -62,6 +62,7 @@ class Operator(LinearMap):
         self.physics = physics if isinstance(physics, Physics) else Physics(physics)
         device = resolve(device, space.mesh.communicator)
         listed = [_field(name, given) for name, given in (fields or {}).items()]
+        self._fields: list[Any] = listed
         options = make(
             c.operator_options,
             constraints=constraints,
@@ -97,6 +98,7 @@ class Operator(LinearMap):
         held = [each for parent in parents for each in parent._held]
         derived: Operator = Operator.__new__(Operator)
         derived.space, derived.constraints, derived.physics = self.space, self.constraints, self.physics
+        derived._fields = self._fields
         derived._adopt(pointer, *parents)
         derived._finish(self.device, held if state is None else [*held, {"state": [state]}])
         return derived

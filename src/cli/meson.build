@@ -8,7 +8,7 @@ program_sources = files(
   'info.c',
   'solve.c',
 )
-program_sources += files('expression.c', 'main.c', 'mesh_source.c', 'options.c', 'outcome.c', 'parameters.c',
+program_sources += files('expression.c', 'main.c', 'mesh_source.c', 'neumann.c', 'options.c', 'outcome.c', 'parameters.c',
                          'problem.c', 'progress.c', 'report.c', 'tag_options.c', 'timing.c', 'vectors.c')
 program_sources += files('cg_rate.c', 'conditions.c', 'problem_report.c', 'solution.c')
 program_dependencies = [sumac_dep, hdf5, dependency('jansson'), dependency('muparser'), dependency('libxxhash'),

@@ -94,9 +94,14 @@ CALL(sumac_solver_update, NEED(the_solver()));
 CALL(sumac_solver_solve, NEED(the_solver()), VECTOR(the_x()), VECTOR(WRONG(the_y(), the_x())),
      MAY(INFO(sumac_solve_result)));
 CALL(sumac_solver_precondition, NEED(the_solver()), VECTOR(the_x()), VECTOR(WRONG(the_y(), the_x())));
+CALL(sumac_solver_set_means, NEED(the_solver()), VECTOR(the_x()), MAY(the_x()),
+     VECTOR(WRONG(the_y(), the_x())));
 CALL(sumac_solver_get_info, NEED(the_solver()), NEED(INFO(sumac_solver_info)));
 CALL(sumac_solve, NEED(the_operator()), MAY(WRONG(the_load(), other_operator())),
      NEED(WRONG(the_constraints(), other_constraints())),
+     MAY(OPTIONS(sumac_solver_options, .preconditioner = SUMAC_JACOBI, .tolerance = 0.1)), OUT(made.vector));
+CALL(sumac_solve_fields, NEED(the_operator()), MAY(WRONG(the_load(), other_operator())),
+     NEED(WRONG(the_constraints(), other_constraints())), NULL, WRONG(0, 1),
      MAY(OPTIONS(sumac_solver_options, .preconditioner = SUMAC_JACOBI, .tolerance = 0.1)), OUT(made.vector));
 CALL(sumac_newton_create, NEED(WRONG(the_residual(), the_operator())), VECTOR(the_z()),
      MAY(OPTIONS(sumac_newton_options, .jacobian = WRONG(NULL, other_operator()), .typical = WRONG(2, -1),
