@@ -1,10 +1,12 @@
 #include "mesh/cell.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "basis/basis.h"
+#include "core/integers.h"
 
 void mesh_cell_nodes(const sumac_mesh *mesh, sumac_index cell, double *nodes)
 {
@@ -42,12 +44,26 @@ void cell_shape_load(const sumac_mesh *mesh, int64_t cell, cell_shape *shape)
     }
 }
 
+static inline void tabulate_line(int n, double x, double *values, double *slopes)
+{
+    if (n == 2) {
+        values[0] = 1 - x;
+        values[1] = x;
+        slopes[0] = -1;
+        slopes[1] = 1;
+        return;
+    }
+    const rule nodes = rule_equispaced(n);
+    basis_tabulate(&nodes, 1, &x, values, slopes);
+}
+
 vec3 cell_shape_map(const cell_shape *shape, vec3 reference, jacobian *derivatives)
 {
     const int n = shape->degree + 1, layers = shape->dim == 3 ? n : 1;
-    const rule nodes = rule_equispaced(n);
-    double value[3][MESH_MAX_DEGREE + 1] = {[2] = {1}}, slope[3][MESH_MAX_DEGREE + 1] = {{0}};
-    for (int a = 0; a < shape->dim; a++) basis_tabulate(&nodes, 1, &reference.x[a], value[a], slope[a]);
+    double value[3][MESH_MAX_DEGREE + 1], slope[3][MESH_MAX_DEGREE + 1];
+    value[2][0] = 1;
+    slope[2][0] = 0;
+    for (int a = 0; a < 2 || a < shape->dim; a++) tabulate_line(n, reference.x[a], value[a], slope[a]);
 
     vec3 image = {{0}};
     jacobian sum = {.column[2].x[2] = shape->dim == 2};
@@ -66,6 +82,25 @@ vec3 cell_shape_map(const cell_shape *shape, vec3 reference, jacobian *derivativ
         }
     if (derivatives) *derivatives = sum;
     return image;
+}
+
+double cell_shape_project(const cell_shape *shape, int side, vec3 position, vec3 *reference, jacobian *slopes)
+{
+    const int normal = side / 2, u = (normal + 1) % 3, v = (normal + 2) % 3;
+    const vec3 target = vec3_minus(position, shape->origin);
+    *reference = (vec3){{0.5, 0.5, 0.5}};
+    reference->x[normal] = side & 1;
+    double moved = 1;
+    for (int step = 0;; step++) {
+        const vec3 miss = vec3_minus(target, cell_shape_map(shape, *reference, slopes));
+        const vec3 du = slopes->column[u], dv = slopes->column[v], across = vec3_cross(du, dv);
+        const double square = vec3_dot(across, across);
+        if (step == 30 || moved < 1e-9 || !(square > 0)) return vec3_length(miss);
+        const vec3 before = *reference;
+        reference->x[u] = fmin(1, fmax(0, before.x[u] + vec3_dot(vec3_cross(miss, dv), across) / square));
+        reference->x[v] = fmin(1, fmax(0, before.x[v] + vec3_dot(vec3_cross(du, miss), across) / square));
+        moved = vec3_distance(before, *reference);
+    }
 }
 
 vec3 cell_span_middle(const sumac_mesh *mesh, int64_t cell, cell_span span)
@@ -104,6 +139,29 @@ double cell_thickness(const sumac_mesh *mesh, int64_t cell)
         if (height < least) least = height;
     }
     return least;
+}
+
+double mesh_decimal_noise(const sumac_mesh *mesh)
+{
+    enum {
+        FEWEST_DIGITS = 6, /* those of printf's %g; coordinates with fewer are taken to be round numbers */
+        MOST_DIGITS = 13,
+        SAMPLES = 1024
+    };
+    const int64_t count = (int64_t)mesh->n_vertices * mesh->dim;
+    int digits = FEWEST_DIGITS;
+    double largest = 0;
+    for (int64_t i = 0; i < count && i < SAMPLES && digits <= MOST_DIGITS; i++) {
+        const double x = fabs(mesh->vertices[count > SAMPLES ? (int64_t)(bits_mix(i) % count) : i]);
+        if (x < 1e-200) continue;
+        const double decade = pow(10, floor(log10(x)) + 1);
+        largest = fmax(largest, decade);
+        for (; digits <= MOST_DIGITS; digits++) {
+            const double scaled = x / decade * pow(10, digits);
+            if (fabs(scaled - round(scaled)) <= 4 * DBL_EPSILON * scaled) break;
+        }
+    }
+    return digits > MOST_DIGITS ? 0 : 2 * largest * pow(10, -digits);
 }
 
 phrase point_phrase(int dim, vec3 point)

@@ -201,6 +201,22 @@ static inline double jacobian_determinant(const jacobian *j)
     return vec3_dot(vec3_cross(j->column[0], j->column[1]), j->column[2]);
 }
 
+/** The rows of the inverse, as the columns of the result. */
+static inline jacobian jacobian_dual(const jacobian *j)
+{
+    const double scale = 1 / jacobian_determinant(j);
+    jacobian dual;
+    for (int a = 0; a < 3; a++)
+        dual.column[a] = vec3_scale(scale, vec3_cross(j->column[(a + 1) % 3], j->column[(a + 2) % 3]));
+    return dual;
+}
+
+/** The components of `a` along three directions. */
+static inline vec3 vec3_along(const vec3 directions[3], vec3 a)
+{
+    return (vec3){{vec3_dot(directions[0], a), vec3_dot(directions[1], a), vec3_dot(directions[2], a)}};
+}
+
 /** A cell's nodes, relative to its first corner so that a mesh far from the origin loses no digits. */
 typedef struct {
     int dim;
@@ -214,11 +230,20 @@ void cell_shape_load(const sumac_mesh *mesh, int64_t cell, cell_shape *shape);
 /** The image of a reference point, relative to the shape's origin. `derivatives` may be NULL. */
 vec3 cell_shape_map(const cell_shape *shape, vec3 reference, jacobian *derivatives);
 
+/** The reference point on a side that is nearest to `position`, by Gauss-Newton steps, and the derivatives
+ *  there. Returns the distance. */
+double cell_shape_project(const cell_shape *shape, int side, vec3 position, vec3 *reference,
+                          jacobian *slopes);
+
 /** The image of the middle of a span. */
 vec3 cell_span_middle(const sumac_mesh *mesh, int64_t cell, cell_span span);
 
 /** The least height of the parallelepipeds that the edges at each corner span. */
 double cell_thickness(const sumac_mesh *mesh, int64_t cell);
+
+/** How far apart two copies of a point can be, if a sample of the vertices shows that they were printed with
+ *  few decimal digits. Otherwise 0. */
+double mesh_decimal_noise(const sumac_mesh *mesh);
 
 /** Points closer than this count as one, among cells of this size whose coordinates are off by `noise`. */
 static inline double same_place_tolerance(double size, double noise)

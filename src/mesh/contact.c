@@ -1,6 +1,7 @@
-/* Finds the places where cells touch but do not fit. Left alone, each would be a crack in the domain. */
+/* Finds the places where cells of one body touch but do not fit. Left alone, each would be a crack in it. */
 #include <string.h>
 
+#include "core/threads.h"
 #include "mesh/leaves.h"
 #include "mesh/point_tree.h"
 
@@ -11,7 +12,8 @@ typedef struct {
     const sumac_mesh *mesh;
     const vertex_cells *around;
     const midpoint *table;
-    point_tree vertices; /* those of the boundary */
+    const sumac_index *bodies; /* [n_vertices] */
+    point_tree vertices;       /* those of the boundary */
 } surface;
 
 /** From the least to the most telling. */
@@ -39,26 +41,6 @@ typedef struct {
     cell_shape shape;
 } probe;
 
-/** The nearest reference point on the face, by Gauss-Newton steps. Returns the distance from there. */
-static double project(const probe *p, vec3 position, vec3 *reference, jacobian *slopes)
-{
-    const int normal = p->face.side / 2, u = (normal + 1) % 3, v = (normal + 2) % 3;
-    const vec3 target = vec3_minus(position, p->shape.origin);
-    *reference = (vec3){{0.5, 0.5, 0.5}};
-    reference->x[normal] = p->face.side & 1;
-    double moved = 1;
-    for (int step = 0;; step++) {
-        const vec3 miss = vec3_minus(target, cell_shape_map(&p->shape, *reference, slopes));
-        const vec3 du = slopes->column[u], dv = slopes->column[v], across = vec3_cross(du, dv);
-        const double square = vec3_dot(across, across);
-        if (step == 30 || moved < 1e-9 || !(square > 0)) return vec3_length(miss);
-        const vec3 before = *reference;
-        reference->x[u] = fmin(1, fmax(0, before.x[u] + vec3_dot(vec3_cross(miss, dv), across) / square));
-        reference->x[v] = fmin(1, fmax(0, before.x[v] + vec3_dot(vec3_cross(du, miss), across) / square));
-        moved = vec3_distance(before, *reference);
-    }
-}
-
 /** The thinnest cell on either side sets the tolerance, so that the layers beside a wall stay apart. */
 static double tolerance_at(const probe *p, sumac_index vertex)
 {
@@ -74,7 +56,8 @@ static contact_kind locate(const probe *p, sumac_index vertex, cell_span *span)
 {
     vec3 reference;
     jacobian slopes;
-    const double distance = project(p, vertex_position(p->all->mesh, vertex), &reference, &slopes);
+    const double distance = cell_shape_project(&p->shape, p->face.side, vertex_position(p->all->mesh, vertex),
+                                               &reference, &slopes);
     if (!(distance <= same_place_tolerance(p->thickness, p->noise))) return CONTACT_NONE;
     const double tolerance = tolerance_at(p, vertex);
     if (distance > tolerance) return CONTACT_NONE;
@@ -129,6 +112,7 @@ static void visit_vertex(const tree_point *point, void *context)
 {
     probe *p = context;
     const sumac_index vertex = (sumac_index)point->id;
+    if (p->all->bodies[vertex] != p->all->bodies[vertices_of(p->all->mesh, p->face.cell)[0]]) return;
     if (corner_of(p->all->mesh, p->face.cell, vertex) >= 0 || is_at_corner(p, point->position)) return;
     cell_span span;
     const contact_kind kind = locate(p, vertex, &span);
@@ -178,10 +162,9 @@ static tree_region surround_face(const probe *p)
     aim_slabs(p, &region);
     for (int j = 0; j < (shape->dim == 3 ? n : 1); j++)
         for (int i = 0; i < n; i++) {
-            const vec3 node = shape->nodes[first + i * u_stride + j * v_stride], *d = region.directions;
+            const vec3 node = shape->nodes[first + i * u_stride + j * v_stride];
             bounds_include(&region.box, vec3_add(shape->origin, 1, node));
-            bounds_include(&region.slabs,
-                           (vec3){{vec3_dot(d[0], node), vec3_dot(d[1], node), vec3_dot(d[2], node)}});
+            bounds_include(&region.slabs, vec3_along(region.directions, node));
         }
     const double share = shape->degree > 1 ? BULGE : 0, margin = same_place_tolerance(p->thickness, p->noise);
     bounds_widen(&region.box, share, margin);
@@ -252,7 +235,7 @@ static sumac_status probe_faces(const surface *all)
     const int64_t keys_a_kind = 8 * (int64_t)mesh->n_cells;
     int64_t least = INT64_MAX;
     const bool large = all->vertices.n_points > MESH_PARALLEL_MINIMUM;
-#pragma omp parallel for schedule(dynamic, 1024) reduction(min : least) if (large)
+#pragma omp parallel for schedule(dynamic, 1024) reduction(min : least) num_threads(threads_if(large))
     for (sumac_index cell = 0; cell < mesh->n_cells; cell++) {
         const double thickness = mesh->boundary_sides[cell] ? cell_thickness(mesh, cell) : 0;
         for (int side = 0; mesh->boundary_sides[cell] >> side; side++) {
@@ -282,9 +265,10 @@ static sumac_status gather_boundary_vertices(const sumac_mesh *mesh, point_tree 
     return status;
 }
 
-sumac_status leaves_check_contacts(const sumac_mesh *mesh, const vertex_cells *around, const midpoint *table)
+sumac_status leaves_check_contacts(const sumac_mesh *mesh, const vertex_cells *around, const midpoint *table,
+                                   const sumac_index *bodies)
 {
-    surface all = {.mesh = mesh, .around = around, .table = table};
+    surface all = {.mesh = mesh, .around = around, .table = table, .bodies = bodies};
     sumac_status status = gather_boundary_vertices(mesh, &all.vertices);
     if (!status) status = point_tree_build(&all.vertices);
     if (!status) status = probe_faces(&all);

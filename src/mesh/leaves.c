@@ -17,8 +17,9 @@ enum {
 };
 
 typedef struct {
-    sumac_mesh *mesh;
+    const sumac_mesh *mesh;
     const vertex_cells *around;
+    double decimal_noise;
     midpoint *table;
     bool any_hangs;
     uint32_t *edges;     /* the state of each */
@@ -35,7 +36,7 @@ static sumac_status try_middle(finder *f, sumac_index cell, cell_span span, suma
     const double length = vec3_distance(vertex_position(mesh, vertices[span.base]),
                                         vertex_position(mesh, vertices[span.base | span.axes]));
     if (miss > SLIVER * length) return SUMAC_OK;
-    if (miss > same_place_tolerance(length, mesh->rounding * vec3_length(position)))
+    if (miss > same_place_tolerance(length, f->decimal_noise + mesh->rounding * vec3_length(position)))
         return FAIL(
             SUMAC_ERROR_MESH,
             "the vertex at %s splits %s of %s, but is not at its middle: it is off by %.2g of its size",
@@ -183,17 +184,11 @@ static sumac_status find_midpoints(finder *f)
     return status;
 }
 
-sumac_status leaves_connect(sumac_mesh *mesh, const vertex_cells *around)
+sumac_status leaves_find_midpoints(const sumac_mesh *mesh, const vertex_cells *around, midpoint *table,
+                                   bool *any_hangs)
 {
-    /* Cells that share no vertex at all are the geometry for a host's own numbering, and have no neighbours.
-     */
-    if (mesh->n_vertices == (int64_t)mesh->n_cells << mesh->dim) return SUMAC_OK;
-    finder f = {.mesh = mesh, .around = around};
-    sumac_status status = ALLOCATE(f.table, mesh->n_vertices);
-    if (!status) status = find_midpoints(&f);
-    if (!status && f.any_hangs) hanging_find_sources(mesh, around, f.table);
-    if (!status) status = leaves_check_contacts(mesh, around, f.table);
-    if (!status && f.any_hangs) status = hanging_link_cells(mesh, f.table);
-    free(f.table);
+    finder f = {.mesh = mesh, .around = around, .table = table, .decimal_noise = mesh_decimal_noise(mesh)};
+    const sumac_status status = find_midpoints(&f);
+    *any_hangs = f.any_hangs;
     return status;
 }

@@ -1,6 +1,7 @@
 /* The volume of a mesh and its worst cell. */
 #include "basis/basis.h"
 #include "core/options.h"
+#include "core/threads.h"
 #include "mesh/cell.h"
 
 enum {
@@ -131,7 +132,7 @@ sumac_status sumac_mesh_measure(const sumac_mesh *mesh, sumac_mesh_measures *mea
     grid gauss, nodes;
     grid_fill(degree, rule_create(SUMAC_GAUSS, (mesh->dim * degree + 1) / 2), &gauss);
     grid_fill(degree, rule_equispaced(2 * degree), &nodes);
-#pragma omp parallel for if (mesh->n_cells > MESH_PARALLEL_MINIMUM)
+#pragma omp parallel for num_threads(threads_if(mesh->n_cells > MESH_PARALLEL_MINIMUM))
     for (int64_t block = 0; block < n_blocks; block++) {
         tally sum = {.cell = -1};
         for (int64_t cell = block * BLOCK; cell < (block + 1) * BLOCK && cell < mesh->n_cells; cell++) {

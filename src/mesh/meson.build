@@ -5,5 +5,6 @@ library_sources += files('parts/adapt.c', 'parts/extract.c', 'parts/from_host.c'
   'parts/send.c', 'parts/wide.c')
 library_sources += files('face_tags.c', 'node_sets.c', 'node_tags.c', 'tag_text.c')
 
+subdir('bodies')
 subdir('periodic')
 subdir('formats')

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "basis/basis.h"
+#include "core/threads.h"
 #include "mesh/bernstein.h"
 #include "mesh/stages.h"
 
@@ -204,7 +205,7 @@ sumac_status mesh_orient_cells(sumac_mesh *mesh, bool *turned)
     int64_t fault = INT64_MAX;
     bool short_of_memory = false;
     const bool large = (int64_t)mesh->n_cells * nodes_per_cell(mesh) / 8 > MESH_PARALLEL_MINIMUM;
-#pragma omp parallel reduction(min : fault) reduction(|| : short_of_memory) if (large)
+#pragma omp parallel reduction(min : fault) reduction(|| : short_of_memory) num_threads(threads_if(large))
     {
         workspace *work = workspace_create(mesh->dim, mesh->geometry_degree);
         short_of_memory = !work;

@@ -1,10 +1,7 @@
 #include "mesh/point_tree.h"
 
 #include "core/integers.h"
-
-enum {
-    LEAF_POINTS = 12 /* at most */
-};
+#include "core/threads.h"
 
 /** Hoare's selection: no point before `middle` lies beyond one from there on. */
 static void select_middle(tree_point *points, int64_t count, int64_t middle, int axis)
@@ -44,11 +41,9 @@ static void build_node(bounds *nodes, int64_t node, tree_point *points, int64_t 
 
 sumac_status point_tree_build(point_tree *tree)
 {
-    int64_t leaves = 1;
-    while (leaves * LEAF_POINTS < tree->n_points) leaves *= 2;
-    const sumac_status status = ALLOCATE(tree->nodes, 2 * leaves);
+    const sumac_status status = ALLOCATE(tree->nodes, tree_node_count(tree->n_points));
     if (status) return status;
-#pragma omp parallel if (tree->n_points > MESH_PARALLEL_MINIMUM)
+#pragma omp parallel num_threads(threads_if(tree->n_points > MESH_PARALLEL_MINIMUM))
 #pragma omp single
     build_node(tree->nodes, 1, tree->points, tree->n_points);
     return SUMAC_OK;
@@ -59,13 +54,6 @@ void point_tree_free(point_tree *tree)
     free(tree->points);
     free(tree->nodes);
     *tree = (point_tree){0};
-}
-
-static inline bool boxes_meet(const bounds *box, vec3 lower, vec3 upper)
-{
-    for (int a = 0; a < 3; a++)
-        if (lower.x[a] > box->upper.x[a] || upper.x[a] < box->lower.x[a]) return false;
-    return true;
 }
 
 static bool slabs_meet(const tree_region *region, vec3 lower, vec3 upper)

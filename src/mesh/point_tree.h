@@ -3,6 +3,10 @@
 
 #include "mesh/cell.h"
 
+enum {
+    LEAF_POINTS = 12 /* at most */
+};
+
 typedef struct {
     vec3 position;
     int64_t id;
@@ -42,6 +46,13 @@ static inline void bounds_include(bounds *box, vec3 point)
     }
 }
 
+static inline bool boxes_meet(const bounds *box, vec3 lower, vec3 upper)
+{
+    for (int a = 0; a < 3; a++)
+        if (lower.x[a] > box->upper.x[a] || upper.x[a] < box->lower.x[a]) return false;
+    return true;
+}
+
 /** Moves each side out by `share` of the width and by `margin`. */
 static inline void bounds_widen(bounds *box, double share, double margin)
 {
@@ -50,6 +61,14 @@ static inline void bounds_widen(bounds *box, double share, double margin)
         box->lower.x[a] -= step;
         box->upper.x[a] += step;
     }
+}
+
+/** The length of an array with an entry for each node. */
+static inline int64_t tree_node_count(int64_t n_points)
+{
+    int64_t leaves = 1;
+    while (leaves * LEAF_POINTS < n_points) leaves *= 2;
+    return 2 * leaves;
 }
 
 /** Reorders the points, which the caller has put in the tree, and makes the nodes. */

@@ -2,6 +2,7 @@
  * so vertices are independent of each other and no table of all edges or faces is ever sorted or hashed. */
 #include <string.h>
 
+#include "core/threads.h"
 #include "mesh/stages.h"
 
 sumac_status vertex_cells_create(const sumac_mesh *mesh, vertex_cells *around)
@@ -236,7 +237,7 @@ static sumac_status rank_all(sumac_mesh *mesh, const vertex_cells *around, share
     sumac_index faulty = SUMAC_INDEX_MAX;
     bool short_of_memory = false;
     const bool large = mesh->n_cells > MESH_PARALLEL_MINIMUM;
-#pragma omp parallel reduction(min : faulty) reduction(|| : short_of_memory) if (large)
+#pragma omp parallel reduction(min : faulty) reduction(|| : short_of_memory) num_threads(threads_if(large))
     {
         sightings edges = {0}, faces = {0};
 #pragma omp for schedule(dynamic, 4096)
@@ -288,7 +289,7 @@ static inline __attribute__((always_inline)) void number_cell(sumac_mesh *mesh, 
 
 static void ranks_to_numbers(sumac_mesh *mesh, const share *shares)
 {
-#pragma omp parallel for if (mesh->n_cells > MESH_PARALLEL_MINIMUM)
+#pragma omp parallel for num_threads(threads_if(mesh->n_cells > MESH_PARALLEL_MINIMUM))
     for (int64_t cell = 0; cell < mesh->n_cells; cell++) {
         for (int k = 0; k < 1 << mesh->dim && cell + 4 < mesh->n_cells; k++)
             __builtin_prefetch(&shares[vertices_of(mesh, cell + 4)[k]]);

@@ -183,11 +183,11 @@ static void vertex_off_the_middle_is_refused(void **state)
             sample_add(&blocks, (block){{0, cuts[i], 0}, {1, 1, 1}, 0}, 1, 1, 2);
             assert_misfit(&blocks, "not at its middle");
         }
-        sample thirds = coarse_cell(dim), island = coarse_cell(dim);
+        sample thirds = coarse_cell(dim), corner = coarse_cell(dim);
         sample_add(&thirds, (block){{0, 0, 0}, {1, 1, 1}, 0}, 1, 3, 3);
         assert_misfit(&thirds, "not at its middle");
-        sample_add(&island, (block){{0, 0.3, 0.3}, {1, 0.6, 0.6}, 0}, 2, 1, 1);
-        assert_misfit(&island, "not at its middle");
+        sample_add(&corner, (block){{0, 0, 0}, {1, 0.6, 0.6}, 0}, 2, 1, 1);
+        assert_misfit(&corner, "not at its middle");
     }
 }
 

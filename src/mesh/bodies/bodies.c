@@ -1,0 +1,100 @@
+#include "mesh/bodies/bodies.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "core/disjoint_sets.h"
+#include "core/options.h"
+#include "mesh/bodies/overlap.h"
+#include "mesh/leaves.h"
+
+sumac_status mesh_choose(sumac_coincident coincident, sumac_overlap overlap, mesh_choices *choices)
+{
+    *choices = (mesh_choices){coincident, overlap};
+    const sumac_status status =
+        options_check_enum((int)coincident, SUMAC_COINCIDENT_CRACK, "choice for coincident faces");
+    return status ? status : options_check_enum((int)overlap, SUMAC_OVERLAP_ALLOW, "choice for overlaps");
+}
+
+/** `bodies` has the body of each vertex, and is the caller's to free. */
+static sumac_status find_bodies(sumac_mesh *mesh, sumac_index **bodies)
+{
+    const sumac_status status = disjoint_sets_create(mesh->n_vertices, bodies);
+    for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++)
+        for (int corner = 1; corner < 1 << mesh->dim; corner++)
+            disjoint_sets_join(*bodies, vertices_of(mesh, cell)[0], vertices_of(mesh, cell)[corner]);
+    if (!status) mesh->bodies.bodies = disjoint_sets_number(*bodies, mesh->n_vertices);
+    return status;
+}
+
+static void note_pairs(sumac_mesh *mesh, const open_faces *all)
+{
+    mesh->bodies.coincident_faces = all->n_pairs;
+    if (!all->n_pairs) return;
+    const open_face *face = &all->faces[all->first_pair];
+    const mesh_side first = face->side, second = all->faces[face->partner].side;
+    const vec3 middle = cell_span_middle(mesh, second.cell, span_of_side(mesh->dim, second.side));
+    mesh->bodies.cells[0] = first.cell;
+    mesh->bodies.cells[1] = second.cell;
+    memcpy(mesh->bodies.position, middle.x, sizeof middle.x);
+}
+
+static sumac_status search_open_faces(sumac_mesh *mesh, const vertex_cells *around)
+{
+    open_faces all = {0};
+    sumac_status status = open_faces_create(mesh, &all);
+    if (!status) note_pairs(mesh, &all);
+    if (!status && mesh->choices.overlap == SUMAC_OVERLAP_REFUSE)
+        status = open_faces_check_overlap(&all, around);
+    open_faces_free(&all);
+    return status;
+}
+
+/** Misplaced hanging vertices come first, since they can cause an overlap, and misfits last, since an overlap
+ *  can cause them. */
+static sumac_status search(sumac_mesh *mesh, const vertex_cells *around)
+{
+    const bool connected = !cells_are_loose(mesh);
+    sumac_index *bodies = NULL;
+    midpoint *table = NULL;
+    bool any_hangs = false;
+    sumac_status status = find_bodies(mesh, &bodies);
+    if (!status && connected) status = ALLOCATE(table, mesh->n_vertices);
+    if (!status && connected) status = leaves_find_midpoints(mesh, around, table, &any_hangs);
+    if (!status) status = search_open_faces(mesh, around);
+    if (!status && any_hangs) hanging_find_sources(mesh, around, table);
+    if (!status && connected) status = leaves_check_contacts(mesh, around, table, bodies);
+    if (!status && any_hangs) status = hanging_link_cells(mesh, table);
+    free(bodies);
+    free(table);
+    return status;
+}
+
+sumac_status mesh_fit_cells(sumac_mesh *mesh, const vertex_cells *around, bool conforming)
+{
+    mesh->bodies.bodies = mesh->n_cells > 0;
+    const sumac_status status = conforming ? SUMAC_OK : search(mesh, around);
+    if (status == SUMAC_ERROR_MESH && mesh->bodies.merged_faces)
+        error_set("once its coincident faces are merged, %s", sumac_last_error());
+    return status;
+}
+
+sumac_status mesh_check_coincident(const sumac_mesh *mesh)
+{
+    const sumac_bodies_info *found = &mesh->bodies;
+    if (!found->coincident_faces || mesh->choices.coincident != SUMAC_COINCIDENT_DEFAULT) return SUMAC_OK;
+    return FAIL(
+        SUMAC_ERROR_MESH,
+        "the mesh has faces that coincide without sharing their points: %" PRId64
+        " %s, the first at %s between "
+        "cells %" PRId64 " and %" PRId64 " of its file. That is either a crack that keeps the two sides "
+        "separate, or blocks whose points were not merged. To choose, read the mesh with .coincident = "
+        "SUMAC_COINCIDENT_CRACK or SUMAC_COINCIDENT_MERGE (in Python, coincident=\"crack\" or \"merge\")",
+        found->coincident_faces, found->coincident_faces == 1 ? "pair" : "pairs",
+        point_phrase(mesh->dim, vec3_load(3, found->position)).text, found->cells[0], found->cells[1]);
+}
+
+sumac_status sumac_mesh_get_bodies(const sumac_mesh *mesh, sumac_bodies_info *info)
+{
+    return mesh ? INFO_WRITE(info, mesh->bodies) : info_refuse(info, REQUIRE(mesh));
+}

@@ -1,0 +1,176 @@
+#include "mesh/bodies/face_tree.h"
+
+enum {
+    CHEAP_BOXES = 48 /* that a search meets before the oriented boxes pay */
+};
+
+/** An empty box with one axis along the longest of three edges, and one across the largest face on that. */
+static oriented_box oriented_box_along(vec3 origin, const vec3 edges[3])
+{
+    vec3 longest = edges[0], across = {{0}};
+    for (int a = 1; a < 3; a++)
+        if (vec3_dot(edges[a], edges[a]) > vec3_dot(longest, longest)) longest = edges[a];
+    longest = vec3_unit(longest);
+    for (int a = 0; a < 3; a++) {
+        const vec3 normal = vec3_cross(longest, edges[a]);
+        if (vec3_dot(normal, normal) > vec3_dot(across, across)) across = normal;
+    }
+    const vec3 second = vec3_unit(vec3_cross(across, longest)), third = vec3_cross(longest, second);
+    if (vec3_dot(third, third) > 0.5) return (oriented_box){origin, {longest, second, third}, bounds_empty()};
+    return (oriented_box){origin, {{{1, 0, 0}}, {{0, 1, 0}}, {{0, 0, 1}}}, bounds_empty()};
+}
+
+static bounds face_extent(const oriented_box *box, const tree_face *face)
+{
+    bounds extent = bounds_empty();
+    for (int k = 0; k < 4; k++)
+        bounds_include(&extent, vec3_along(box->axes, vec3_minus(face->corners[k], box->origin)));
+    bounds_widen(&extent, 0, face->margin);
+    return extent;
+}
+
+/** Of `b`, along the axes of `a`. */
+static bounds box_extent(const oriented_box *a, const oriented_box *b)
+{
+    const vec3 shift = vec3_along(a->axes, vec3_minus(b->origin, a->origin));
+    bounds extent = {shift, shift};
+    for (int j = 0; j < 3; j++) {
+        const vec3 axis = vec3_along(a->axes, b->axes[j]);
+        for (int i = 0; i < 3; i++) {
+            const double p = axis.x[i] * b->extent.lower.x[j], q = axis.x[i] * b->extent.upper.x[j];
+            extent.lower.x[i] += p < q ? p : q;
+            extent.upper.x[i] += p > q ? p : q;
+        }
+    }
+    return extent;
+}
+
+static inline void bounds_unite(bounds *box, bounds other)
+{
+    bounds_include(box, other.lower);
+    bounds_include(box, other.upper);
+}
+
+static inline bool bounds_meet(const bounds *box, bounds other)
+{
+    return boxes_meet(box, other.lower, other.upper);
+}
+
+static oriented_box orient_by_face(const tree_face *face)
+{
+    const vec3 *c = face->corners;
+    vec3 edges[3] = {vec3_minus(c[1], c[0]), vec3_minus(c[2], c[0])};
+    if (vec3_dot(edges[1], edges[1]) == 0) edges[1].x[2] = vec3_length(edges[0]) / 2; /* a line in 2D */
+    return oriented_box_along(c[0], edges);
+}
+
+static void fit_leaf(face_tree *tree, int64_t node, int64_t first, int64_t count)
+{
+    tree->oriented[node] = orient_by_face(&tree->faces[first + count / 2]);
+    tree->boxes[node] = bounds_empty();
+    for (int64_t i = first; i < first + count; i++) {
+        const tree_face *face = &tree->faces[i];
+        bounds box = bounds_empty();
+        for (int k = 0; k < 4; k++) bounds_include(&box, face->corners[k]);
+        bounds_widen(&box, 0, face->margin);
+        tree->face_boxes[i] = box;
+        bounds_unite(&tree->boxes[node], box);
+        bounds_unite(&tree->oriented[node].extent, face_extent(&tree->oriented[node], face));
+    }
+}
+
+static void fit_node(face_tree *tree, int64_t node, int64_t first, int64_t count)
+{
+    if (count <= LEAF_POINTS) {
+        fit_leaf(tree, node, first, count);
+        return;
+    }
+    const int64_t left = 2 * node, right = left + 1;
+    fit_node(tree, left, first, count / 2);
+    fit_node(tree, right, first + count / 2, count - count / 2);
+    tree->boxes[node] = tree->boxes[left];
+    tree->oriented[node] = tree->oriented[left];
+    bounds_unite(&tree->boxes[node], tree->boxes[right]);
+    bounds_unite(&tree->oriented[node].extent, box_extent(&tree->oriented[left], &tree->oriented[right]));
+}
+
+sumac_status face_tree_build(face_tree *tree)
+{
+    sumac_status status = ALLOCATE(tree->face_boxes, tree->n_faces);
+    if (!status) status = ALLOCATE(tree->boxes, tree_node_count(tree->n_faces));
+    if (!status) status = ALLOCATE(tree->oriented, tree_node_count(tree->n_faces));
+    if (!status && tree->n_faces) fit_node(tree, 1, 0, tree->n_faces);
+    return status;
+}
+
+void face_tree_free(face_tree *tree)
+{
+    free(tree->faces);
+    free(tree->face_boxes);
+    free(tree->boxes);
+    free(tree->oriented);
+    *tree = (face_tree){0};
+}
+
+typedef struct {
+    const face_tree *tree;
+    const cell_shape *shape;
+    face_visitor *visit;
+    void *context;
+    bounds box;
+    int64_t met;
+    oriented_box oriented; /* once CHEAP_BOXES are met */
+} search;
+
+static void orient_by_shape(search *s)
+{
+    const cell_shape *shape = s->shape;
+    vec3 edges[3] = {{{0}}};
+    for (int a = 0; a < shape->dim; a++) edges[a] = shape->nodes[corner_node(shape->degree, 1 << a)];
+    s->oriented = oriented_box_along(shape->origin, edges);
+    for (int i = 0, n = int_power(shape->degree + 1, shape->dim); i < n; i++)
+        bounds_include(&s->oriented.extent, vec3_along(s->oriented.axes, shape->nodes[i]));
+    /* Projections are rounded, and in 2D both boxes are flat. */
+    bounds_widen(&s->oriented.extent, 0, 1e-12 * vec3_distance(s->box.lower, s->box.upper));
+}
+
+/** Counts a box that the search has met, and says whether it has become long enough for the oriented boxes.
+ */
+static bool is_long(search *s)
+{
+    if (++s->met == CHEAP_BOXES) orient_by_shape(s);
+    return s->met >= CHEAP_BOXES;
+}
+
+static bool search_leaf(search *s, int64_t first, int64_t count)
+{
+    for (int64_t i = first; i < first + count; i++) {
+        const tree_face *face = &s->tree->faces[i];
+        if (!bounds_meet(&s->tree->face_boxes[i], s->box)) continue;
+        if (is_long(s) && !bounds_meet(&s->oriented.extent, face_extent(&s->oriented, face))) continue;
+        if (s->visit(face->id, s->context)) return true;
+    }
+    return false;
+}
+
+static bool search_node(search *s, int64_t node, int64_t first, int64_t count)
+{
+    const oriented_box *oriented = &s->tree->oriented[node];
+    if (!bounds_meet(&s->tree->boxes[node], s->box)) return false;
+    if (is_long(s) && !(bounds_meet(&s->oriented.extent, box_extent(&s->oriented, oriented)) &&
+                        bounds_meet(&oriented->extent, box_extent(oriented, &s->oriented))))
+        return false;
+    if (count <= LEAF_POINTS) return search_leaf(s, first, count);
+    return search_node(s, 2 * node, first, count / 2) ||
+           search_node(s, 2 * node + 1, first + count / 2, count - count / 2);
+}
+
+bool face_tree_search(const face_tree *tree, const cell_shape *shape, face_visitor *visit, void *context)
+{
+    bounds box = bounds_empty();
+    for (int i = 0, n = int_power(shape->degree + 1, shape->dim); i < n; i++)
+        bounds_include(&box, shape->nodes[i]);
+    search s = {tree, shape, visit, context,
+                .box = {vec3_add(shape->origin, 1, box.lower), vec3_add(shape->origin, 1, box.upper)}};
+    return tree->n_faces && search_node(&s, 1, 0, tree->n_faces);
+}

@@ -1,0 +1,39 @@
+/* Finds the faces that come near a cell or a point, in about the logarithm of their number. Each node has a
+ * box along the coordinate axes, and one along its faces, which keeps stacks of thin slanted faces apart. */
+#pragma once
+
+#include "mesh/point_tree.h"
+
+/** The points within `margin` of the hull of four corners, in tensor order. */
+typedef struct {
+    vec3 corners[4];
+    double margin;
+    int64_t id;
+} tree_face;
+
+/** The x whose components along the axes, from `origin`, lie in `extent`. The axes are orthonormal. */
+typedef struct {
+    vec3 origin;
+    vec3 axes[3];
+    bounds extent;
+} oriented_box;
+
+/** Node 1 holds all faces, and nodes 2k and 2k + 1 the halves of node k's. Starts zeroed. All is owned. */
+typedef struct {
+    int64_t n_faces;
+    tree_face *faces;
+    bounds *face_boxes;
+    bounds *boxes; /* of the nodes */
+    oriented_box *oriented;
+} face_tree;
+
+/** Makes the nodes for the faces that the caller has put in the tree, in the order of a point_tree. */
+sumac_status face_tree_build(face_tree *tree);
+void face_tree_free(face_tree *tree);
+
+/** Returns true to end the search. */
+typedef bool face_visitor(int64_t id, void *context);
+
+/** Visits at least the faces that meet the hull of a shape's nodes. A point is a shape of degree 0. Returns
+ *  whether a visitor ended the search. */
+bool face_tree_search(const face_tree *tree, const cell_shape *shape, face_visitor *visit, void *context);

@@ -1,0 +1,218 @@
+#include "mesh/bodies/overlap.h"
+
+#include "core/disjoint_sets.h"
+#include "core/threads.h"
+#include "mesh/bodies/face_tree.h"
+
+typedef struct {
+    const open_faces *all;
+    overlap_probe *probes; /* in the order of the tree of centres; not every face has one */
+    face_tree probe_tree;
+    const face_tree *inner_tree; /* the probes for cells without an open face */
+
+    /* These are empty until a point is found in two cells, which most meshes do not have. */
+    double *skins; /* [faces] */
+    face_tree skin_tree;
+} searcher;
+
+static sumac_status build_probe_tree(searcher *s)
+{
+    const open_faces *all = s->all;
+    const int64_t count = all->centres.n_points;
+    face_tree *tree = &s->probe_tree;
+    face_tree_free(tree);
+    const sumac_status status = ALLOCATE(tree->faces, count);
+    if (status) return status;
+#pragma omp parallel for schedule(dynamic, 1024) num_threads(threads_if(count > MESH_PARALLEL_MINIMUM))
+    for (int64_t i = 0; i < count; i++) {
+        const int64_t index = all->centres.points[i].id;
+        const open_face *face = &all->faces[index];
+        const double skin = s->skins ? s->skins[index] : skin_of_flat_face(all, face);
+        /* The number of cells that cover a point is the same on both sides of a pair. */
+        const bool wanted = face->pairing == FACE_ALONE &&
+                            probe_place(all->mesh, face->side, skin, &s->probes[i], tree->faces[i].corners);
+        tree->faces[i].id = wanted ? i : -1;
+        tree->faces[i].margin = wanted ? side_bulge(all->mesh, face->side) : 0;
+    }
+    for (int64_t i = 0; i < count; i++)
+        if (tree->faces[i].id >= 0) tree->faces[tree->n_faces++] = tree->faces[i];
+    return face_tree_build(tree);
+}
+
+/** One probe of each connected surface. A surface that gets among the inner cells either crosses a cell with
+ * an open face on its way, or lies among them entirely. */
+static sumac_status build_sample_tree(const searcher *s, face_tree *samples)
+{
+    const sumac_mesh *mesh = s->all->mesh;
+    const tree_face *faces = s->probe_tree.faces, *end = faces + s->probe_tree.n_faces;
+    sumac_index *surfaces = NULL;
+    bool *sampled = NULL;
+    int64_t capacity = 0;
+    sumac_status status = disjoint_sets_create(mesh->n_vertices, &surfaces);
+    if (!status) status = ALLOCATE(sampled, mesh->n_vertices);
+    for (const tree_face *face = faces; !status && face < end; face++)
+        for (int k = 1; k < corners_per_face(mesh); k++)
+            disjoint_sets_join(surfaces, side_vertex(mesh, s->probes[face->id].side, 0),
+                               side_vertex(mesh, s->probes[face->id].side, k));
+    for (const tree_face *face = faces; !status && face < end; face++) {
+        const sumac_index surface =
+            disjoint_sets_find(surfaces, side_vertex(mesh, s->probes[face->id].side, 0));
+        if (sampled[surface]) continue;
+        sampled[surface] = true;
+        status = RESERVE(samples->faces, capacity, samples->n_faces + 1);
+        if (!status) samples->faces[samples->n_faces++] = *face;
+    }
+    free(surfaces);
+    free(sampled);
+    if (samples->n_faces == 1) samples->n_faces = 0; /* the only surface is the outermost */
+    return status ? status : face_tree_build(samples);
+}
+
+static sumac_status build_skin_tree(searcher *s)
+{
+    const sumac_mesh *mesh = s->all->mesh;
+    face_tree *tree = &s->skin_tree;
+    tree->n_faces = s->all->centres.n_points;
+    const sumac_status status = ALLOCATE(tree->faces, tree->n_faces);
+    for (int64_t i = 0; !status && i < tree->n_faces; i++) {
+        const int64_t index = s->all->centres.points[i].id;
+        const mesh_side side = s->all->faces[index].side;
+        tree->faces[i] = (tree_face){.margin = s->skins[index] + 2 * side_bulge(mesh, side), .id = index};
+        for (int k = 0; k < 4; k++)
+            tree->faces[i].corners[k] =
+                vertex_position(mesh, side_vertex(mesh, side, k % corners_per_face(mesh)));
+    }
+    return status ? status : face_tree_build(tree);
+}
+
+/** The search from one cell, and what it finds. */
+typedef struct {
+    const searcher *search;
+    sumac_index cell;
+    sumac_index other;
+    vec3 position;
+} cell_search;
+
+static bool visit_skin(int64_t face, void *context)
+{
+    const cell_search *c = context;
+    const mesh_side side = c->search->all->faces[face].side;
+    cell_shape shape;
+    vec3 reference;
+    jacobian slopes;
+    cell_shape_load(c->search->all->mesh, side.cell, &shape);
+    return cell_shape_project(&shape, side.side, c->position, &reference, &slopes) <= c->search->skins[face];
+}
+
+static bool lies_in_a_skin(cell_search *c)
+{
+    cell_shape point; /* not zeroed: it has room for the highest degree */
+    point.dim = c->search->all->mesh->dim;
+    point.degree = 0;
+    point.origin = c->position;
+    point.nodes[0] = (vec3){{0}};
+    return face_tree_search(&c->search->skin_tree, &point, visit_skin, c);
+}
+
+/** Cells with a common vertex overlap only where a body winds round that vertex more than once. Then the
+ * cells beyond them overlap too, unless there are none, and they have open faces across two of their axes. */
+static bool is_plain_neighbour(const sumac_mesh *mesh, sumac_index cell, sumac_index other)
+{
+    const unsigned open = mesh->boundary_sides[cell];
+    if (__builtin_popcount((open | open >> 1) & 0x15) >= 2) return false;
+    for (int corner = 0; corner < 1 << mesh->dim; corner++)
+        if (corner_of(mesh, cell, vertices_of(mesh, other)[corner]) >= 0) return true;
+    return false;
+}
+
+static bool visit_probe(int64_t face, void *context)
+{
+    cell_search *c = context;
+    const sumac_mesh *mesh = c->search->all->mesh;
+    const overlap_probe *probe = &c->search->probes[face];
+    c->other = probe->side.cell;
+    if (c->other == c->cell || is_plain_neighbour(mesh, c->cell, c->other)) return false;
+    vec3 points[PROBE_MAX_POINTS];
+    for (int i = 0, count = probe_intersect(mesh, probe, c->cell, points); i < count; i++) {
+        c->position = points[i];
+        if (!lies_in_a_skin(c)) return true;
+    }
+    return false;
+}
+
+static bool search_from(const searcher *s, sumac_index cell, cell_search *found)
+{
+    const sumac_mesh *mesh = s->all->mesh;
+    const face_tree *tree = mesh->boundary_sides[cell] ? &s->probe_tree : s->inner_tree;
+    if (!tree->n_faces) return false;
+    cell_shape shape;
+    cell_shape_load(mesh, cell, &shape);
+    *found = (cell_search){.search = s, .cell = cell};
+    return face_tree_search(tree, &shape, visit_probe, found);
+}
+
+/** The first cell that a probe runs through, whichever thread meets it. */
+static bool search_cells(const searcher *s, cell_search *found)
+{
+    const sumac_mesh *mesh = s->all->mesh;
+    sumac_index first = SUMAC_INDEX_MAX;
+    const bool large = mesh->n_cells > MESH_PARALLEL_MINIMUM;
+#pragma omp parallel for schedule(dynamic, 1024) reduction(min : first) num_threads(threads_if(large))
+    for (sumac_index cell = 0; cell < mesh->n_cells; cell++) {
+        cell_search own;
+        if (cell > first) continue;
+        if (s->inner_tree->n_faces) cell_prefetch(mesh, (int64_t)cell + 4);
+        if (search_from(s, cell, &own)) first = cell;
+    }
+    return first < SUMAC_INDEX_MAX && search_from(s, first, found);
+}
+
+static sumac_status refuse(const sumac_mesh *mesh, sumac_index a, sumac_index b, vec3 position)
+{
+    return FAIL(SUMAC_ERROR_MESH,
+                "%s and %s overlap: both cover %s. If that is a mistake, remove the cells that are there "
+                "twice, or move "
+                "the bodies apart. If both are meant to count, as in overset grids or an interference fit, "
+                "set the option "
+                "overlap to allow (--overlap allow, or SUMAC_OVERLAP_ALLOW)",
+                cell_phrase(mesh, a < b ? a : b).text, cell_phrase(mesh, a < b ? b : a).text,
+                point_phrase(mesh->dim, position).text);
+}
+
+static sumac_status refuse_copies(const open_faces *all)
+{
+    const mesh_side side = all->faces[all->copies[0]].side;
+    return refuse(all->mesh, side.cell, all->faces[all->copies[1]].side.cell,
+                  cell_span_middle(all->mesh, side.cell, span_of_side(all->mesh->dim, side.side)));
+}
+
+/** A skin can be deeper than the cells with open faces, so this search takes all probes to all cells. */
+static sumac_status search_below_curved_skins(searcher *s, const vertex_cells *around)
+{
+    cell_search found;
+    s->inner_tree = &s->probe_tree;
+    sumac_status status = skins_find(s->all, around, &s->skins);
+    if (!status) status = build_skin_tree(s);
+    if (!status) status = build_probe_tree(s);
+    if (!status && search_cells(s, &found))
+        status = refuse(s->all->mesh, found.cell, found.other, found.position);
+    return status;
+}
+
+sumac_status open_faces_check_overlap(const open_faces *all, const vertex_cells *around)
+{
+    if (all->copies[0] >= 0) return refuse_copies(all);
+    face_tree samples = {0};
+    searcher s = {.all = all, .inner_tree = &samples};
+    cell_search found;
+    sumac_status status = ALLOCATE(s.probes, all->centres.n_points);
+    if (!status) status = build_probe_tree(&s);
+    if (!status) status = build_sample_tree(&s, &samples);
+    if (!status && search_cells(&s, &found)) status = search_below_curved_skins(&s, around);
+    face_tree_free(&samples);
+    free(s.skins);
+    free(s.probes);
+    face_tree_free(&s.probe_tree);
+    face_tree_free(&s.skin_tree);
+    return status;
+}

@@ -1,0 +1,51 @@
+/* Cells that cover the same place.
+ *
+ * The number of cells that cover a point changes only across open faces. So if it is 2 anywhere, then it is
+ * so just inside some open face, and it suffices to look for another cell there.
+ *
+ * A face stands for the true surface only up to some distance, its skin. A mesh is refused for a point that
+ * is shown to lie in two cells and in no face's skin. So the bounds and linearizations that lead to that
+ * point need not be rigorous: an error in them can hide a shallow overlap, but cannot refuse a valid mesh.
+ */
+#pragma once
+
+#include "mesh/bodies/coincident.h"
+#include "mesh/stages.h"
+
+/** Whether no two cells share a vertex, as in the geometry that goes with a host's own numbering. */
+static inline bool cells_are_loose(const sumac_mesh *mesh)
+{
+    return mesh->n_vertices == (int64_t)mesh->n_cells << mesh->dim;
+}
+
+sumac_status open_faces_check_overlap(const open_faces *all, const vertex_cells *around);
+
+/** The skin that every face has, from rounding and the thickness of its cell. */
+double skin_of_flat_face(const open_faces *all, const open_face *face);
+
+/** The skin of each face, which is deeper where the faces approximate a curved surface. The caller frees
+ * `skins`. */
+sumac_status skins_find(const open_faces *all, const vertex_cells *around, double **skins);
+
+/** How far the nodes of a curved face lie from the multilinear face through its corners. */
+double side_bulge(const sumac_mesh *mesh, mesh_side side);
+
+/** A copy of a face that is moved into its cell, and away from the cell's other faces. It reaches from
+ * `lower` to `upper` in the reference cell. */
+typedef struct {
+    mesh_side side;
+    vec3 lower;
+    vec3 upper;
+} overlap_probe;
+
+/** Puts the probe below a skin, and gives the positions of its corners in tensor order; in 2D the last two
+ *  repeat the first two. False if the skin takes up half of the cell. */
+bool probe_place(const sumac_mesh *mesh, mesh_side side, double skin, overlap_probe *probe, vec3 corners[4]);
+
+enum {
+    PROBE_MAX_POINTS = 16
+};
+
+/** Some points of the probe that lie in `cell` too. Returns how many. */
+int probe_intersect(const sumac_mesh *mesh, const overlap_probe *probe, sumac_index cell,
+                    vec3 points[PROBE_MAX_POINTS]);
