@@ -17,6 +17,10 @@ from .device import Communicator
 from .errors import ArgumentError
 
 
+Coincident = Literal["merge", "crack"]
+Overlap = Literal["refuse", "allow"]
+
+
 class Tag(NamedTuple):
     """Calls take a tag by its name or its number."""
 
@@ -33,6 +37,7 @@ class Mesh(Handle):
     """A mesh from `points`, [n][dim], and `cells`, [n][nodes]. It never changes.
 
     `cell_tags` has a number for each cell, and `face_tags` one for each row of corners in `tagged_faces`.
+    Faces at one place with different points are a crack, unless `coincident` is "merge".
     """
 
     report: SimpleNamespace | None = None
@@ -47,6 +52,8 @@ class Mesh(Handle):
         cell_tags: ArrayLike | None = None,
         tagged_faces: ArrayLike | None = None,
         face_tags: ArrayLike = (),
+        coincident: Coincident = "crack",
+        overlap: Overlap = "refuse",
     ) -> None:
         points = table(points, np.float64, "points", None, None)
         cells = table(cells, np.int64, "cells", None, None)
@@ -69,6 +76,8 @@ class Mesh(Handle):
             n_tagged_faces=len(faces),
             tagged_faces=faces,
             face_tags=table(face_tags, np.int32, "face_tags", len(faces)),
+            coincident=coincident,
+            overlap=overlap,
         )
         self._take(create("mesh_create", arrays), None)
 
@@ -91,9 +100,22 @@ class Mesh(Handle):
         points: str | None = None,
         cells: str | None = None,
         tags: str | None = None,
+        coincident: Coincident | None = None,
+        overlap: Overlap = "refuse",
     ) -> Mesh:
-        """Reads any format. The options name the mesh in a file of several, and the arrays to take."""
-        options = make(c.read_options, name=name, points=points, cells=cells, tags=tags)
+        """Reads any format. The options name the mesh in a file of several, and the arrays to take.
+
+        If faces lie at one place with different points, a solver needs `coincident` to say what they mean.
+        """
+        options = make(
+            c.read_options,
+            name=name,
+            points=points,
+            cells=cells,
+            tags=tags,
+            coincident=coincident,
+            overlap=overlap,
+        )
         pointer, report = owner(c.mesh), make(c.read_report)
         call("mesh_read_with", path, options, ctypes.byref(pointer), report)
         mesh = Mesh._of(pointer)
@@ -155,6 +177,12 @@ class Mesh(Handle):
     def _tags(self, kind: str, count: int) -> list[Tag]:
         tags = (query("mesh_get_tag", self, kind, position) for position in range(count))
         return [Tag(tag.number, tag.name, tag.count) for tag in tags]
+
+    @property
+    def bodies(self) -> SimpleNamespace:
+        """The fields of sumac_bodies_info: the number of bodies, and the faces that coincide."""
+        found: SimpleNamespace = query("mesh_get_bodies", self)
+        return found
 
     def measure(self) -> SimpleNamespace:
         """The volume, and the worst cell with its quality and position."""

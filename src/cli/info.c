@@ -55,17 +55,6 @@ static json_t *json_of_point(int dim, const double *x)
     return json_pack(dim == 3 ? "[fff]" : "[ff]", x[0], x[1], x[2]);
 }
 
-typedef struct {
-    char text[64];
-} point_words;
-
-static point_words words_of_point(int dim, const double *x)
-{
-    point_words words;
-    snprintf(words.text, sizeof words.text, dim == 3 ? "(%g, %g, %g)" : "(%g, %g)", x[0], x[1], x[2]);
-    return words;
-}
-
 static void report_shape(const sumac_mesh_info *info, const sumac_mesh_measures *measures, report *out)
 {
     const int dim = info->dim;
@@ -86,13 +75,30 @@ static void report_shape(const sumac_mesh_info *info, const sumac_mesh_measures 
                 words_of_point(dim, measures->worst_position).text, measures->worst_quality);
 }
 
+static void report_bodies(int dim, const sumac_bodies_info *found, report *out)
+{
+    report_integer(out, "bodies", "bodies", found->bodies);
+    report_integer(out, "coincident_faces", NULL, found->coincident_faces);
+    report_json(out, "coincident_position",
+                found->coincident_faces ? json_of_point(dim, found->position) : json_null());
+    if (found->coincident_faces)
+        report_line(out, "coincident faces",
+                    "%" PRId64 " pairs, the first at %s: a crack, or points that were not merged",
+                    found->coincident_faces, words_of_point(dim, found->position).text);
+    report_integer(out, "merged_faces", NULL, found->merged_faces);
+    if (found->merged_faces)
+        report_line(out, "merged", "%" PRId64 " pairs of coincident faces", found->merged_faces);
+}
+
 static outcome report_mesh(const sumac_mesh *mesh, report *out)
 {
     sumac_mesh_info info = {.size = sizeof info};
     sumac_mesh_measures measures = {.size = sizeof measures};
+    sumac_bodies_info bodies = {.size = sizeof bodies};
     progress_stage("measuring the cells");
     outcome result = check(sumac_mesh_get_info(mesh, &info));
     if (!result) result = check(sumac_mesh_measure(mesh, &measures));
+    if (!result) result = check(sumac_mesh_get_bodies(mesh, &bodies));
     if (result) return result;
 
     report_integer(out, "dim", "dimension", info.dim);
@@ -103,6 +109,7 @@ static outcome report_mesh(const sumac_mesh *mesh, report *out)
     report_shape(&info, &measures, out);
     report_integer(out, "hanging_cells", "hanging cells", info.hanging_cells);
     report_integer(out, "boundary_faces", "boundary faces", info.boundary_faces);
+    report_bodies(info.dim, &bodies, out);
     result = report_tags(mesh, SUMAC_FACE_TAGS, info.face_tags, out);
     if (!result) result = report_tags(mesh, SUMAC_CELL_TAGS, info.cell_tags, out);
     return result;

@@ -1,6 +1,8 @@
 #include "mesh_source.h"
 
 #include <hdf5.h>
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sumac/sumac.h>
@@ -33,7 +35,19 @@ const option_group mesh_options = {
                           .help = "the cells' nodes in a plain HDF5 file"},
                          {"tags", OPTION_TEXT, offsetof(mesh_settings, read.tags), "NAME",
                           .help = "the file's array or label that holds the tags"},
+                         {"coincident", OPTION_CHOICE, offsetof(mesh_settings, read.coincident),
+                          "merge|crack", "join faces at one place with different points, or keep them apart",
+                          .least = SUMAC_COINCIDENT_MERGE},
+                         {"overlap", OPTION_CHOICE, offsetof(mesh_settings, read.overlap), "refuse|allow",
+                          "cells that cover the same place", .initial = "refuse"},
                          {0}}};
+
+point_words words_of_point(int dim, const double *x)
+{
+    point_words words;
+    snprintf(words.text, sizeof words.text, dim == 3 ? "(%g, %g, %g)" : "(%g, %g)", x[0], x[1], x[2]);
+    return words;
+}
 
 static bool parse_box(const char *text, sumac_box_options *box)
 {
@@ -56,15 +70,38 @@ static outcome make_box(const mesh_settings *settings, sumac_mesh **mesh)
     return check_about(settings->name, sumac_mesh_create_box(&box, mesh));
 }
 
+static outcome refuse_coincident(const char *name, const sumac_mesh *mesh)
+{
+    sumac_mesh_info info = {.size = sizeof info};
+    sumac_bodies_info found = {.size = sizeof found};
+    outcome result = check(sumac_mesh_get_bodies(mesh, &found));
+    if (result || !found.coincident_faces) return result;
+    result = check(sumac_mesh_get_info(mesh, &info));
+    if (result) return result;
+    char bodies[64] = "";
+    if (found.bodies > 1)
+        snprintf(bodies, sizeof bodies, " The mesh has %" PRId64 " separate bodies.", found.bodies);
+    return REFUSE(
+        "%s: %" PRId64 " %s without sharing points, the first at %s between cells %" PRId64 " and %" PRId64
+        ".%s If that is a crack, which nothing crosses, give --coincident crack. If the points were left "
+        "unmerged by mistake, give --coincident merge",
+        name, found.coincident_faces,
+        found.coincident_faces == 1 ? "pair of faces coincides" : "pairs of faces coincide",
+        words_of_point(info.dim, found.position).text, found.cells[0], found.cells[1], bodies);
+}
+
 static outcome read_file(const mesh_settings *settings, sumac_mesh **mesh, sumac_read_report *found)
 {
     if (settings->perturb != 0) return MISUSE("--perturb is for boxes, and %s is a file", settings->name);
     progress_stage("reading the mesh");
     sumac_read_options options = settings->read;
     options.size = sizeof options;
+    if (!options.coincident) options.coincident = SUMAC_COINCIDENT_CRACK;
     /* After a damaged file HDF5 complains again at exit, unless its host has turned its messages off. */
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
-    return check(sumac_mesh_read_with(settings->name, &options, mesh, found));
+    const outcome result = check(sumac_mesh_read_with(settings->name, &options, mesh, found));
+    const bool asks = settings->needs_choice && !settings->read.coincident;
+    return !result && asks ? refuse_coincident(settings->name, *mesh) : result;
 }
 
 static outcome refine_all(const mesh_settings *settings, int times, sumac_mesh **mesh)

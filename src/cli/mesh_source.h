@@ -11,10 +11,18 @@ typedef struct {
     text_list refine_where;
     double perturb;
     sumac_read_options read; /* its size is not set */
+    bool needs_choice;       /* set by a command that refuses coincident faces without --coincident */
 } mesh_settings;
 
 /** Fills a mesh_settings. */
 extern const option_group mesh_options;
+
+typedef struct {
+    char text[64];
+} point_words;
+
+/** Such as "(0.5, 1)". */
+point_words words_of_point(int dim, const double *x);
 
 /** Under a launcher, this rank's part. */
 outcome mesh_load(const mesh_settings *settings, sumac_mesh **mesh);
