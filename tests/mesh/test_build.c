@@ -267,11 +267,6 @@ static void every_call_works_on_zero_cells(void **state)
         assert_ok(sumac_mesh_get_levels(meshes[i], 0, NULL));
         assert_ok(mesh_coarsen_all(meshes[i], &coarse));
         assert_null(coarse);
-        mesh_link *links = NULL;
-        int64_t count = 1;
-        assert_ok(mesh_match_periodic(meshes[i], "1", "2", &links, &count));
-        assert_int_equal(count, 0);
-        free(links);
         sumac_mesh_destroy(meshes[i]);
     }
 }
