@@ -32,7 +32,8 @@ CALL(sumac_device_wait, NEED(the_device()));
             .points = NEED(((double[]){0, 0, 1, 0, 0, 1, 1, 1})), .n_cells = WRONG(1, -1),                   \
             .cells = NEED(((int64_t[]){0, 1, 2, 3})), .cell_tags = (int32_t[]){7},                           \
             .n_tagged_faces = WRONG(1, -1), .tagged_faces = NEED(((int64_t[]){0, 1})),                       \
-            .face_tags = NEED((int32_t[]){3}))
+            .face_tags = NEED((int32_t[]){3}), .coincident = ENUM(SUMAC_COINCIDENT_CRACK),                   \
+            .overlap = ENUM(SUMAC_OVERLAP_ALLOW))
 
 CALL(sumac_mesh_create, NEED(SQUARE), OUT(made.mesh));
 CALL(sumac_mesh_create_part, NEED(the_comm()), NEED(SQUARE),
@@ -51,6 +52,7 @@ CALL(sumac_mesh_refine, NEED(the_mesh()), WRONG(1, -1), OUT(made.mesh));
 CALL(sumac_mesh_adapt, NEED(the_mesh()), LENGTH(N_CELLS),
      NEED(((int8_t[N_CELLS]){-1, -1, -1, -1, [N_CELLS - 1] = WRONG(SUMAC_REFINE, 2)})), OUT(made.mesh));
 CALL(sumac_mesh_get_info, NEED(the_mesh()), NEED(INFO(sumac_mesh_info)));
+CALL(sumac_mesh_get_bodies, NEED(the_mesh()), NEED(INFO(sumac_bodies_info)));
 CALL(sumac_mesh_get_tag, NEED(the_mesh()), ENUM(SUMAC_FACE_TAGS), WRONG(WRONG(3, 4), -1),
      NEED(INFO(sumac_tag_info)));
 CALL(sumac_mesh_measure, NEED(the_mesh()), NEED(INFO(sumac_mesh_measures)));
@@ -62,8 +64,9 @@ CALL(sumac_mesh_get_global_cells, NEED(the_mesh()), LENGTH(N_CELLS), NEED(host_a
 
 CALL(sumac_mesh_read, NEED(mesh_file("mesh.xdmf")), OUT(made.mesh));
 CALL(sumac_mesh_read_with, NEED(mesh_file("mesh.vtkhdf")),
-     MAY(OPTIONS(sumac_read_options, .name = WRONG_AS(SUMAC_ERROR_FILE, NULL, "none"))), OUT(made.mesh),
-     MAY(INFO(sumac_read_report)));
+     MAY(OPTIONS(sumac_read_options, .name = WRONG_AS(SUMAC_ERROR_FILE, NULL, "none"),
+                 .coincident = ENUM(SUMAC_COINCIDENT_CRACK), .overlap = ENUM(SUMAC_OVERLAP_ALLOW))),
+     OUT(made.mesh), MAY(INFO(sumac_read_report)));
 CALL(sumac_mesh_write, NEED(the_mesh()), NEED(test_temporary_path("out.vtkhdf")),
      MAY(OPTIONS(sumac_write_options, .format = ENUM(SUMAC_FORMAT_VTKHDF), .keep = mesh_file("mesh.xdmf"))));
 CALL(sumac_mesh_write, NEED(the_mesh()), NEED(test_temporary_path(WRONG("out.xdmf", "out.txt"))), MAY(NULL));
