@@ -27,7 +27,8 @@ typedef struct {
 SUMAC_API sumac_status sumac_solution_write(const sumac_space *space, const sumac_vector *values,
                                             const char *path, const sumac_solution_options *options);
 
-/** Refuses, ahead of a long solve, a path with another suffix or in a folder that cannot be written. */
+/** Refuses, ahead of a long solve, a path with another suffix or in a folder that cannot be written.
+ *  sumac_mesh_check_path also refuses one that `keep` forbids. */
 SUMAC_API sumac_status sumac_solution_check_path(const char *path);
 
 SUMAC_END_C

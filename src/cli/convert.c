@@ -1,10 +1,10 @@
 /* sumac convert: a mesh of any format, written as XDMF or VTKHDF. */
-#include <signal.h>
 #include <sumac/sumac.h>
 
 #include "command.h"
 #include "mesh_source.h"
 #include "progress.h"
+#include "solution.h"
 
 typedef struct {
     mesh_settings mesh;
@@ -15,7 +15,7 @@ typedef struct {
 static const option_group output_options = {
     "Output",
     (const option_row[]){{"OUT", OPTION_OPERAND, offsetof(convert_settings, output),
-                          .help = "NAME.xdmf, whose data goes into NAME.h5, or NAME.vtkhdf"},
+                          .help = "NAME.xdmf, whose data goes into NAME.h5 if that is free, or NAME.vtkhdf"},
                          {"format", OPTION_CHOICE, offsetof(convert_settings, format), "xdmf|vtkhdf",
                           "the format, whatever the suffix of OUT", .least = SUMAC_FORMAT_XDMF},
                          {0}}};
@@ -24,17 +24,16 @@ static outcome run_convert(const void *given, report *out)
 {
     const convert_settings *settings = given;
     sumac_mesh *mesh = NULL;
-    sumac_read_report found = {.size = sizeof found};
+    const sumac_write_options *options =
+        SUMAC_WRITE(.format = settings->format, .keep = file_to_keep(settings->mesh.name));
     sumac_mesh_info info = {.size = sizeof info};
-    /* Past a limit on the size of files, fail and clean up rather than be killed. */
-    signal(SIGXFSZ, SIG_IGN);
-    outcome result = mesh_load_reporting(&settings->mesh, &mesh, &found);
+    sumac_read_report found = {.size = sizeof found};
+    outcome result = check(sumac_mesh_check_path(settings->output, options));
+    if (!result) result = mesh_load_reporting(&settings->mesh, &mesh, &found);
     if (!result) result = check(sumac_mesh_get_info(mesh, &info));
     if (!result) {
         progress_stage("writing the mesh");
-        result = check(sumac_mesh_write(
-            mesh, settings->output,
-            SUMAC_WRITE(.format = settings->format, .keep = found.format ? settings->mesh.name : NULL)));
+        result = check(sumac_mesh_write(mesh, settings->output, options));
     }
     report_text(out, "output", "written", settings->output);
     report_integer(out, "cells", "cells", info.cells);

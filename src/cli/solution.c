@@ -1,7 +1,6 @@
 #include "solution.h"
 
 #include <math.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -72,13 +71,23 @@ outcome solution_error(const problem *task, expression *exact, const sumac_vecto
     return result;
 }
 
+const char *file_to_keep(const char *mesh_name)
+{
+    return strncmp(mesh_name, "box:", 4) != 0 ? mesh_name : NULL;
+}
+
+outcome solution_check_path(const char *mesh_name, const char *path)
+{
+    if (!path || ranks_own() > 0) return OUTCOME_OK;
+    const outcome result = check(sumac_solution_check_path(path));
+    return result ? result : check(sumac_mesh_check_path(path, SUMAC_WRITE(.keep = file_to_keep(mesh_name))));
+}
+
 outcome solution_write(const problem *task, const sumac_vector *u, const char *path)
 {
     const int64_t cells = task->mesh_info.cells;
     int32_t *colors = calloc(cells + 1, sizeof *colors);
-    const char *input = strncmp(task->mesh_name, "box:", 4) != 0 ? task->mesh_name : NULL;
-    /* Past a limit on the size of files, fail and clean up rather than be killed. */
-    signal(SIGXFSZ, SIG_IGN);
+    const char *input = file_to_keep(task->mesh_name);
     progress_stage("writing the solution");
     outcome result = colors ? OUTCOME_OK : REFUSE("%s: too little memory", path);
     if (!result) result = check(sumac_operator_get_colors(task->op, colors, cells));

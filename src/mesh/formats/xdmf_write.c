@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "mesh/formats/data_files.h"
 #include "mesh/formats/writers.h"
 #include "mesh/formats/xdmf.h"
 
@@ -100,12 +101,6 @@ static sumac_status write_content(xdmf_output *out, const output_grid *grid)
     return out->xml.status ? out->xml.status : hdf_finish(&out->data);
 }
 
-static sumac_status about_data(sumac_status status, const char *data_path)
-{
-    return status ? FAIL(status, "its data file %s: %s", data_path, sumac_last_error()) : SUMAC_OK;
-}
-
-/* Both files are complete before either takes its place. */
 sumac_status xdmf_write(const output_grid *grid, const char *path, const char *data_path)
 {
     const hdf_turn turn = hdf_enter();
@@ -113,10 +108,9 @@ sumac_status xdmf_write(const output_grid *grid, const char *path, const char *d
     output_file xml;
     sumac_status status = output_open(path, &xml);
     if (!status) hdf_create(data_path, &out.data);
-    if (!status) status = about_data(write_content(&out, grid), data_path);
+    if (!status) status = data_file_blame(write_content(&out, grid), data_path);
     if (!status) status = output_write(&xml, out.xml.chars, out.xml.length);
-    if (!status) status = about_data(output_commit(&out.data.file), data_path);
-    if (!status) status = output_commit(&xml);
+    if (!status) status = output_commit_pair(&out.data.file, &xml);
     output_close(&xml);
     hdf_output_close(&out.data);
     text_free(&out.xml);
