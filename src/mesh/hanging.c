@@ -1,5 +1,7 @@
 #include "mesh/hanging.h"
 
+#include "core/threads.h"
+
 static void clear_boundary(sumac_mesh *mesh, sumac_index cell, int side)
 {
     mesh->boundary_sides[cell] &= ~(1U << side);
@@ -32,7 +34,8 @@ static void close_face(sumac_mesh *mesh, const vertex_cells *around, sumac_index
 
 void hanging_find_sources(sumac_mesh *mesh, const vertex_cells *around, midpoint *table)
 {
-#pragma omp parallel for schedule(dynamic, 4096) if (mesh->n_cells > MESH_PARALLEL_MINIMUM)
+#pragma omp parallel for schedule(dynamic, 4096)                                                             \
+    num_threads(threads_if(mesh->n_cells > MESH_PARALLEL_MINIMUM))
     for (sumac_index vertex = 0; vertex < mesh->n_vertices; vertex++) {
         midpoint *middle = &table[vertex];
         if (middle->n_parents == 0) continue;

@@ -12,6 +12,8 @@
 
 #include <math.h>
 
+#include "core/threads.h"
+
 enum {
     TASK_CELLS = 4096 /* smaller groups are not worth a task */
 };
@@ -164,7 +166,7 @@ sumac_status curve_order_cells(const sumac_mesh *mesh, sumac_index *order)
     cell_group all = {.count = mesh->n_cells};
     const sumac_status status = ALLOCATE(all.boxes, all.count);
     if (status) return status;
-#pragma omp parallel if (mesh->n_cells > TASK_CELLS)
+#pragma omp parallel num_threads(threads_if(mesh->n_cells > TASK_CELLS))
     {
 #pragma omp for
         for (sumac_index cell = 0; cell < mesh->n_cells; cell++) all.boxes[cell] = box_of_cell(mesh, cell);
