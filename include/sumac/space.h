@@ -21,13 +21,33 @@ typedef struct {
     const char *partner;
 } sumac_periodic_pair;
 
+/** A copy of a whole mesh that has these pairs as its own, beside those that it had. Every space on it, and
+ * on the meshes and parts that come from it, has them. sumac_mesh_adapt keeps its balance across them, and
+ *  sumac_mesh_write saves them. A mesh also gets such pairs from the $Periodic section of a Gmsh file. */
+SUMAC_API sumac_status sumac_mesh_make_periodic(const sumac_mesh *mesh, int64_t n_periodic,
+                                                const sumac_periodic_pair *periodic, sumac_mesh **paired);
+
+/** What sumac_mesh_get_periodic fills. A point x of the faces has its partner at matrix x + shift. */
+typedef struct {
+    size_t size;
+    int64_t faces;
+    int64_t partner_faces; /**< another number where the two sides are not refined alike */
+    double matrix[9];      /**< row by row */
+    double shift[3];
+    int64_t is_translation; /**< if not, only spaces of one component can be created */
+} sumac_periodic_info;
+
+/** Describes one of a mesh's own pairs. sumac_mesh_info has their number. */
+SUMAC_API sumac_status sumac_mesh_get_periodic(const sumac_mesh *mesh, int64_t position,
+                                               sumac_periodic_info *info);
+
 /** For all calls that create a space. */
 typedef struct {
     size_t size;
     int degree;     /**< 1 to SUMAC_MAX_DEGREE; default 1 */
     int components; /**< default 1 */
     int64_t n_periodic;
-    const sumac_periodic_pair *periodic; /**< the two parts of each pair share their unknowns */
+    const sumac_periodic_pair *periodic; /**< these share their unknowns, as the mesh's own pairs do */
 } sumac_space_options;
 #define SUMAC_SPACE(...) SUMAC_OPTIONS(sumac_space_options, __VA_ARGS__)
 

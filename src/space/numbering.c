@@ -3,6 +3,7 @@
  * other. */
 #include "space/numbering.h"
 
+#include "core/threads.h"
 #include "space/slots.h"
 
 /* Where the mesh has its number for one part of a cell, and what is known about the parts of that kind. */
@@ -70,7 +71,7 @@ static int turn_of_part(const cell_part *part, const sumac_index *vertices)
 
 static void turn_parts(const sumac_mesh *mesh, node_map *map)
 {
-#pragma omp parallel for if (mesh->n_cells > THREADED_CELLS)
+#pragma omp parallel for num_threads(threads_if(mesh->n_cells > THREADED_CELLS))
     for (sumac_index cell = 0; cell < mesh->n_cells; cell++) {
         const sumac_index *vertices = mesh->cell_vertices + ((int64_t)cell << mesh->dim);
         uint8_t *turns = map->turns + (int64_t)cell * map->n_parts;
@@ -80,7 +81,7 @@ static void turn_parts(const sumac_mesh *mesh, node_map *map)
     }
 }
 
-static void take_coarse_nodes(node_map *map, const mesh_link *link)
+void numbering_take_coarse_nodes(node_map *map, const mesh_link *link)
 {
     int to[FACE_SLOTS_MAX], from[FACE_SLOTS_MAX];
     const int count = slots_between(map->degree, link->dim, link->corners, to);
@@ -103,7 +104,7 @@ sumac_status numbering_along_curve(sumac_space *space)
                               &space->n_unknowns);
     if (!status && space->nodes.turns) turn_parts(mesh, &space->nodes);
     for (int64_t i = 0; i < mesh->n_hanging_links && !status; i++)
-        take_coarse_nodes(&space->nodes, &mesh->hanging_links[i]);
+        numbering_take_coarse_nodes(&space->nodes, &mesh->hanging_links[i]);
     free(least);
     return status;
 }

@@ -3,6 +3,8 @@
  * cell and slot. */
 #include "comm/mail.h"
 #include "core/integers.h"
+#include "core/threads.h"
+#include "mesh/periodic/balance.h"
 #include "space/numbering.h"
 #include "space/slots.h"
 
@@ -129,17 +131,34 @@ static sumac_status order_ghosts(numberer *n, int64_t **ghosts, sumac_index *n_g
     return SUMAC_OK;
 }
 
+/* Those of the wide space include what hangs across periodic pairs. */
+static sumac_status take_own_masks(const numberer *n)
+{
+    sumac_space *space = n->space;
+    sumac_status status = SUMAC_OK;
+    for (sumac_index cell = 0; !status && n->all->masks && cell < space->mesh->n_cells; cell++) {
+        const uint16_t mask = n->all->masks[n->own[cell]];
+        if (mask && !space->masks) status = ALLOCATE(space->masks, space->mesh->n_cells);
+        if (space->masks) space->masks[cell] = mask;
+    }
+    return status;
+}
+
 static sumac_status fill_own_map(const numberer *n)
 {
     sumac_space *space = n->space;
     const sumac_index n_cells = space->mesh->n_cells;
     sumac_status status = node_map_create(space->mesh, space->degree, &space->nodes);
+    if (!status) status = take_own_masks(n);
     if (!status && n->all->periodic_sides) status = ALLOCATE(space->periodic_sides, n_cells);
+    if (!status && n->all->periodic_sides) status = ALLOCATE(space->named_sides, n_cells);
     if (status) return status;
-#pragma omp parallel for if (n_cells > THREADED_CELLS)
+#pragma omp parallel for num_threads(threads_if(n_cells > THREADED_CELLS))
     for (sumac_index cell = 0; cell < n_cells; cell++) {
         node_map_translate(&n->all->nodes, n->own[cell], n->ours, &space->nodes, cell);
-        if (n->all->periodic_sides) space->periodic_sides[cell] = n->all->periodic_sides[n->own[cell]];
+        if (!n->all->periodic_sides) continue;
+        space->periodic_sides[cell] = n->all->periodic_sides[n->own[cell]];
+        space->named_sides[cell] = n->all->named_sides[n->own[cell]];
     }
     return SUMAC_OK;
 }
@@ -165,30 +184,16 @@ static sumac_status number_part(numberer *n, const sumac_space_options *options)
     return status ? status : fill_own_map(n);
 }
 
-/* Partners may lie anywhere, so each rank gets all the cells along periodic faces. */
-static sumac_status widen_by_pairs(const sumac_mesh *mesh, const sumac_space_options *options,
-                                   wide_mesh *wide)
-{
-    const char **tags = NULL;
-    sumac_status status = ALLOCATE(tags, size_product(options->n_periodic, 2));
-    for (int64_t i = 0; !status && i < options->n_periodic; i++) {
-        tags[2 * i] = options->periodic[i].tag;
-        tags[2 * i + 1] = options->periodic[i].partner;
-    }
-    status = part_widen_by_tags(mesh, status, 2 * options->n_periodic, tags, wide);
-    free(tags);
-    return status;
-}
-
 sumac_status numbering_of_part(sumac_space *space, const sumac_space_options *options)
 {
     const mesh_part *part = space->mesh->part;
     wide_mesh widened = {0};
-    numberer n = {.space = space, .comm = part->comm, .wide = options->n_periodic ? &widened : &part->wide};
+    const bool periodic = mesh_has_seam(space->mesh, named_pairs_of(options));
+    numberer n = {.space = space, .comm = part->comm, .wide = periodic ? &widened : &part->wide};
     sumac_status status = comm_check_same(n.comm, SUMAC_OK, space->degree, "the degrees");
     status = comm_check_same(n.comm, status, space->components, "the numbers of components");
     status = comm_check_same(n.comm, status, options->n_periodic, "the numbers of periodic pairs");
-    if (!status && options->n_periodic) status = widen_by_pairs(space->mesh, options, &widened);
+    if (periodic) status = wide_add_seam(n.comm, status, &part->wide, named_pairs_of(options), &widened);
     if (!status) status = number_part(&n, options);
     sumac_space_destroy(n.all);
     wide_free(&widened);

@@ -1,91 +1,129 @@
-/* Joins the nodes of periodic partners in a numbering that already holds the coarse nodes in hanging slots.
- */
+/* A space's periodic pairs: joining their nodes, and what may be put on their faces. */
+#include "core/disjoint_sets.h"
 #include "space/numbering.h"
 #include "space/slots.h"
 
-/* Each set of joined nodes is a tree whose root is its least. */
-static sumac_index find_root(sumac_index *parents, sumac_index node)
-{
-    for (; parents[node] != node; node = parents[node]) parents[node] = parents[parents[node]];
-    return node;
-}
-
-static void join_slots(const sumac_space *space, const mesh_link *link, sumac_index *parents)
+static void join_nodes(const sumac_space *space, const mesh_link *link, sumac_index *parents)
 {
     int ours[FACE_SLOTS_MAX], theirs[FACE_SLOTS_MAX];
     const int count = slots_between(space->degree, link->dim, link->corners, ours);
     slots_between(space->degree, link->dim, link->source_corners, theirs);
-    for (int i = 0; i < count; i++) {
-        const sumac_index a = find_root(parents, node_map_get(&space->nodes, link->cell, ours[i]));
-        const sumac_index b = find_root(parents, node_map_get(&space->nodes, link->source, theirs[i]));
-        parents[a > b ? a : b] = a > b ? b : a;
+    for (int i = 0; i < count; i++)
+        disjoint_sets_join(parents, node_map_get(&space->nodes, link->cell, ours[i]),
+                           node_map_get(&space->nodes, link->source, theirs[i]));
+}
+
+/* The corner that a cell shares with the coarse one does not hang, and other cells have its node too. */
+static void hang_across(sumac_space *space, const mesh_link *link, sumac_index *parents)
+{
+    const int k = link_position(link, link->anchor - 1);
+    join_nodes(space,
+               &(mesh_link){link->cell, link->source, 0, {link->corners[k]}, {link->source_corners[k]}, 0},
+               parents);
+    numbering_take_coarse_nodes(&space->nodes, link);
+}
+
+/* Whole faces and edges are joined, corners and all, so cells that come to share a node share one at a corner
+ * too. The sets keep the order of their least nodes. */
+sumac_status numbering_join_periodic(sumac_space *space, const periodic_seam *seam)
+{
+    const sumac_index n_nodes = space->n_unknowns / space->components;
+    sumac_index *parents = NULL;
+    const sumac_status status = disjoint_sets_create(n_nodes, &parents);
+    if (status) return status;
+    for (int64_t i = 0; i < seam->hanging.count; i++) hang_across(space, &seam->hanging.items[i], parents);
+    for (int64_t i = 0; i < seam->coarse.count; i++) join_nodes(space, &seam->coarse.items[i], parents);
+    for (int64_t i = 0; i < seam->faces.count; i++)
+        if (!seam->faces.items[i].anchor) join_nodes(space, &seam->faces.items[i], parents);
+    space->n_unknowns = disjoint_sets_number(parents, n_nodes) * space->components;
+    for (sumac_index cell = 0; cell < space->mesh->n_cells; cell++)
+        node_map_translate(&space->nodes, cell, parents, &space->nodes, cell);
+    free(parents);
+    return SUMAC_OK;
+}
+
+static void note_sides(int dim, const mesh_link *links, int64_t count, uint8_t *sides)
+{
+    for (int64_t i = 0; i < count; i++) {
+        sides[links[i].cell] |= 1U << side_between(dim, links[i].corners);
+        sides[links[i].source] |= 1U << side_between(dim, links[i].source_corners);
     }
 }
 
-/* Faces that match can still differ in an edge, which may hang on a cell that touches only one of them. */
-static sumac_status check_same_hanging(const sumac_space *space, const mesh_link *link)
+sumac_status periodic_note_sides(sumac_space *space, const periodic_seam *seam)
 {
-    int ours[9], theirs[9];
-    const int count = slots_between(2, link->dim, link->corners, ours), dim = space->mesh->dim;
-    slots_between(2, link->dim, link->source_corners, theirs);
-    for (int i = 0; i < count; i++) {
-        if (slot_hangs(space_cell_mask(space, link->cell), 2, dim, ours[i]) ==
-            slot_hangs(space_cell_mask(space, link->source), 2, dim, theirs[i]))
-            continue;
-        double x[3];
-        mesh_cell_centre(space->mesh, link->cell, x);
-        return FAIL(SUMAC_ERROR_UNSUPPORTED,
-                    "cell %d near (%g, %g, %g) has a level jump across an edge of its periodic face: refine "
-                    "the cells around both sides alike",
-                    link->cell, x[0], x[1], x[2]);
+    sumac_status status = ALLOCATE(space->periodic_sides, space->mesh->n_cells);
+    if (!status) status = ALLOCATE(space->named_sides, space->mesh->n_cells);
+    if (!status) note_sides(space->mesh->dim, seam->faces.items, seam->faces.count, space->periodic_sides);
+    if (!status) note_sides(space->mesh->dim, seam->faces.items, seam->n_named, space->named_sides);
+    return status;
+}
+
+sumac_status periodic_check_components(const sumac_mesh *mesh, int components)
+{
+    for (int64_t i = 0; components > 1 && mesh->periodic && i < mesh->periodic->n_pairs; i++) {
+        const rigid_map *map = &mesh->periodic->maps[i];
+        if (!rigid_is_translation(map, 0))
+            return FAIL(SUMAC_ERROR_UNSUPPORTED,
+                        "the mesh's periodic pair %d is a %s, across which the %d components of a vector "
+                        "would have to "
+                        "be %s too, and that is not supported. Mesh the whole body; or use a space for each "
+                        "component, if they are scalars; or, to leave the faces unjoined, " PERIODIC_WAY_OUT,
+                        (int)i + 1, rigid_is_mirror(map) ? "mirror image" : "rotation", components,
+                        rigid_is_mirror(map) ? "mirrored" : "rotated");
     }
     return SUMAC_OK;
 }
 
-static void note_side(sumac_space *space, sumac_index cell, const uint8_t *corners)
+/* Hosts differ in what they put where a node hangs, so only cells on which nothing hangs are compared. */
+static sumac_status check_joined(const sumac_space *space, const mesh_link *link, const uint16_t *masks)
 {
-    const int dim = space->mesh->dim, along = corners[0] ^ corners[(1 << (dim - 1)) - 1];
-    const int normal = __builtin_ctz(~(unsigned)along);
-    space->periodic_sides[cell] |= 1U << (2 * normal + (corners[0] >> normal & 1));
+    const int p = space->degree;
+    if (masks && (masks[link->cell] || masks[link->source]) && !link->anchor) return SUMAC_OK;
+    for (int k = 0; k < 1 << link->dim; k++)
+        if ((!link->anchor || link->corners[k] == link->anchor - 1) &&
+            space_unknown(space, link->cell, 0, corner_node(p, link->corners[k])) !=
+                space_unknown(space, link->source, 0, corner_node(p, link->source_corners[k])))
+            return FAIL(
+                SUMAC_ERROR_ARGUMENT,
+                "the mesh has a periodic pair between %s and %s, but the host's map gives the two faces "
+                "different unknowns. Give them the same ones or, to leave them unjoined, " PERIODIC_WAY_OUT,
+                cell_phrase(space->mesh, link->cell).text, cell_phrase(space->mesh, link->source).text);
+    return SUMAC_OK;
 }
 
-static sumac_status join_pair(sumac_space *space, const sumac_periodic_pair *pair, sumac_index *parents)
+sumac_status periodic_check_host(sumac_space *space)
 {
-    mesh_link *links = NULL;
-    int64_t n_links = 0;
-    sumac_status status = mesh_match_periodic(space->mesh, pair->tag, pair->partner, &links, &n_links);
-    for (int64_t i = 0; i < n_links && !status; i++) {
-        status = check_same_hanging(space, &links[i]);
-        join_slots(space, &links[i], parents);
-        note_side(space, links[i].cell, links[i].corners);
-        note_side(space, links[i].source, links[i].source_corners);
+    const sumac_mesh *mesh = space->mesh;
+    if (!mesh->periodic) return SUMAC_OK;
+    periodic_seam seam = {0};
+    sumac_status status = seam_create(mesh, (named_pairs){0}, false, &seam);
+    seam.n_named = seam.faces.count; /* the host has joined them on purpose */
+    for (int64_t i = 0; !status && i < seam.faces.count; i++)
+        status = check_joined(space, &seam.faces.items[i], seam.masks ? seam.masks : mesh->masks);
+    if (!status) status = periodic_note_sides(space, &seam);
+    seam_free(&seam);
+    return status;
+}
+
+sumac_status space_screen_sides(const sumac_space *space, const char *tag, mesh_side *sides, int64_t *count)
+{
+    if (!space->periodic_sides) return SUMAC_OK;
+    int64_t kept = 0;
+    for (int64_t i = 0; i < *count; i++) {
+        const mesh_side face = sides[i];
+        const bool periodic = space->periodic_sides[face.cell] >> face.side & 1;
+        if (tag && periodic && !(space->named_sides[face.cell] >> face.side & 1))
+            return FAIL(
+                SUMAC_ERROR_ARGUMENT,
+                "the tag \"%s\" is on a face of %s that the mesh joins to its periodic partner, so a "
+                "condition "
+                "there would hold on both. If the problem is periodic, put none on these faces (C and Python "
+                "take one if the space's options name the pair). If the file's periodicity only served to "
+                "get matching meshes, " PERIODIC_WAY_OUT,
+                tag, cell_phrase(space->mesh, face.cell).text);
+        if (tag || !periodic) sides[kept++] = face;
     }
-    free(links);
-    return status;
-}
-
-/* Numbers the roots in their old order. A parent is less than its child, so it has its number by then. */
-static void renumber(sumac_space *space, sumac_index n_nodes, sumac_index *parents)
-{
-    sumac_index n_roots = 0, *numbers = parents;
-    for (sumac_index node = 0; node < n_nodes; node++)
-        numbers[node] = parents[node] == node ? n_roots++ : numbers[parents[node]];
-    for (sumac_index cell = 0; cell < space->mesh->n_cells; cell++)
-        node_map_translate(&space->nodes, cell, numbers, &space->nodes, cell);
-    space->n_unknowns = n_roots * space->components;
-}
-
-/* Whole faces are joined, corners and all, so cells that come to share a node share one at a corner too. */
-sumac_status numbering_join_periodic(sumac_space *space, const sumac_space_options *options)
-{
-    const sumac_index n_nodes = space->n_unknowns / space->components;
-    sumac_index *parents = NULL;
-    sumac_status status = ALLOCATE(parents, n_nodes);
-    if (!status) status = ALLOCATE(space->periodic_sides, space->mesh->n_cells);
-    for (sumac_index node = 0; node < n_nodes && !status; node++) parents[node] = node;
-    for (int64_t i = 0; i < options->n_periodic && !status; i++)
-        status = join_pair(space, &options->periodic[i], parents);
-    if (!status) renumber(space, n_nodes, parents);
-    free(parents);
-    return status;
+    *count = kept;
+    return SUMAC_OK;
 }

@@ -20,14 +20,7 @@ static sumac_status read_options(const sumac_space_options *theirs, sumac_space_
     if (options->components < 1)
         return FAIL(SUMAC_ERROR_ARGUMENT, "%d components are out of range: there must be at least 1",
                     options->components);
-    if (options->n_periodic < 0 || (options->n_periodic && !options->periodic))
-        return FAIL(SUMAC_ERROR_ARGUMENT,
-                    "n_periodic is %" PRId64 ", but `periodic` must list that many pairs",
-                    options->n_periodic);
-    for (int64_t i = 0; i < options->n_periodic; i++)
-        if (!options->periodic[i].tag || !options->periodic[i].partner)
-            return FAIL(SUMAC_ERROR_ARGUMENT, "a periodic pair needs two tags, but one is NULL");
-    return SUMAC_OK;
+    return periodic_check_names(named_pairs_of(options));
 }
 
 static sumac_status copy_masks(sumac_space *space, const uint16_t *masks)
@@ -56,17 +49,24 @@ static sumac_status copy_pairs(sumac_space *space, const sumac_space_options *op
 
 sumac_status numbering_of_whole(sumac_space *space, const sumac_space_options *options)
 {
-    sumac_status status = copy_masks(space, space->mesh->masks);
+    const sumac_mesh *mesh = space->mesh;
+    const bool periodic = mesh_has_seam(mesh, named_pairs_of(options));
+    periodic_seam seam = {0};
+    sumac_status status = periodic ? seam_create(mesh, named_pairs_of(options), false, &seam) : SUMAC_OK;
+    if (!status) status = copy_masks(space, seam.masks ? seam.masks : mesh->masks);
     if (!status) status = numbering_along_curve(space);
-    return status || !options->n_periodic ? status : numbering_join_periodic(space, options);
+    if (!status && periodic) status = numbering_join_periodic(space, &seam);
+    if (!status && periodic) status = periodic_note_sides(space, &seam);
+    seam_free(&seam);
+    return status;
 }
 
 static sumac_status number_ourselves(sumac_space *space, const sumac_space_options *options)
 {
     const sumac_mesh *mesh = space->mesh;
     space->corners_decide = true;
-    sumac_status status = mesh->part ? copy_masks(space, mesh->masks) : numbering_of_whole(space, options);
-    if (!status && mesh->part) status = numbering_of_part(space, options);
+    sumac_status status = periodic_check_components(mesh, space->components);
+    if (!status) status = mesh->part ? numbering_of_part(space, options) : numbering_of_whole(space, options);
     if (!status && options->n_periodic) status = copy_pairs(space, options);
     return status;
 }
@@ -81,8 +81,10 @@ static sumac_status number_as_host(sumac_space *space, const sumac_space_options
     if (options->n_periodic)
         return FAIL(SUMAC_ERROR_ARGUMENT, "periodic pairs do not go with a host's numbering: give both sides "
                                           "the same unknowns in its map");
-    const sumac_status status = copy_masks(space, numbering->masks);
-    return status ? status : numbering_from_host(space, numbering);
+    sumac_status status = periodic_check_components(space->mesh, space->components);
+    if (!status) status = copy_masks(space, numbering->masks);
+    if (!status) status = numbering_from_host(space, numbering);
+    return status ? status : periodic_check_host(space);
 }
 
 /* `numbering` is NULL for our own. */
@@ -158,6 +160,7 @@ void sumac_space_destroy(sumac_space *space)
     }
     free(space->periodic);
     free(space->periodic_sides);
+    free(space->named_sides);
     free(space);
 }
 

@@ -32,6 +32,7 @@ struct sumac_space {
     int64_t n_periodic;
     sumac_periodic_pair *periodic; /* the options' pairs, with their strings */
     uint8_t *periodic_sides;       /* [n_cells], a bit for each side that has a partner; NULL if none has */
+    uint8_t *named_sides;          /* the same for the options' pairs alone; set with `periodic_sides` */
 };
 
 static inline sumac_comm *space_comm(const sumac_space *space)
@@ -74,6 +75,11 @@ static inline unsigned space_cell_mask(const sumac_space *space, sumac_index cel
 {
     return space->masks ? space->masks[cell] : 0;
 }
+
+/** For the faces that `tag` selects, to put a condition on them. Without a tag it drops the periodic ones,
+ * which are no part of the whole boundary. With one it refuses those that are periodic only by the mesh's own
+ * pairs. */
+sumac_status space_screen_sides(const sumac_space *space, const char *tag, mesh_side *sides, int64_t *count);
 
 /** Adds an owner, who calls sumac_space_destroy. */
 sumac_space *space_retain(const sumac_space *space);

@@ -1,30 +1,41 @@
+#include "mesh/periodic/seam.h"
 #include "mesh/samples.h"
 #include "mesh/tags.h"
 #include "space/meshes.h"
 
-static void check_pairs(const sumac_mesh *mesh, vec3 shift, int64_t expected, double tolerance)
+static sumac_status match(const sumac_mesh *mesh, const char *tag, const char *partner, link_list *links)
 {
-    mesh_link *links = NULL;
-    int64_t count = 0;
-    assert_ok(mesh_match_periodic(mesh, "1", "2", &links, &count));
-    assert_int_equal(count, expected);
-    for (int64_t i = 0; i < count; i++)
-        for (int k = 0; k < 1 << (mesh->dim - 1); k++) {
-            const vec3 here = vertex_position(mesh, vertices_of(mesh, links[i].cell)[links[i].corners[k]]);
-            const vec3 there =
-                vertex_position(mesh, vertices_of(mesh, links[i].source)[links[i].source_corners[k]]);
-            assert_near(vec3_distance(vec3_minus(here, there), shift), 0, tolerance);
-        }
-    free(links);
+    face_pair pair = {0};
+    const sumac_status status = periodic_match_tags(mesh, (sumac_periodic_pair){tag, partner}, &pair, links);
+    for (int side = 0; side < 2; side++) free(pair.faces[side]);
+    return status;
 }
 
-static sumac_status try_pair(const sumac_mesh *mesh, const char *source_tag, const char *tag)
+/** A corner lies at its source's or, in a face that hangs, in the middle between that and the anchor's. */
+static void check_pairs(const sumac_mesh *mesh, vec3 shift, int64_t expected, double tolerance)
 {
-    mesh_link *links = NULL;
-    int64_t count = 0;
-    const sumac_status status = mesh_match_periodic(mesh, source_tag, tag, &links, &count);
-    assert_true(!status || (!links && count == 0));
-    free(links);
+    link_list links = {0};
+    assert_ok(match(mesh, "1", "2", &links));
+    assert_int_equal(links.count, expected);
+    for (const mesh_link *link = links.items; link && link < links.items + links.count; link++)
+        for (int k = 0; k < 1 << link->dim; k++) {
+            const int anchor = link->anchor ? link_position(link, link->anchor - 1) : k;
+            const vec3 here = vertex_position(mesh, vertices_of(mesh, link->cell)[link->corners[k]]);
+            const vec3 there = cell_span_middle(
+                mesh, link->source, span_between(link->source_corners[k], link->source_corners[anchor]));
+            const vec3 step = vec3_minus(there, here);
+            assert_near(vec3_distance(vec3_scale(vec3_dot(step, shift) < 0 ? -1 : 1, step), shift), 0,
+                        tolerance);
+        }
+    free(links.items);
+}
+
+static sumac_status try_pair(const sumac_mesh *mesh, const char *tag, const char *partner)
+{
+    link_list links = {0};
+    const sumac_status status = match(mesh, tag, partner, &links);
+    assert_true(!status || links.count == 0);
+    free(links.items);
     return status;
 }
 
@@ -64,8 +75,7 @@ static void curved_faces_pair_under_a_slanted_translation(void **state)
     for (int dim = 2; dim <= 3; dim++) {
         sumac_mesh *mesh = mapped_box(dim, 2, 3, wave);
         refine_cell(&mesh, 1);
-        assert_refused(try_pair(mesh, "1", "2"), SUMAC_ERROR_UNSUPPORTED, "level jump between cell 0 near (");
-        assert_refused(try_pair(mesh, "2", "1"), SUMAC_ERROR_UNSUPPORTED, "level jump");
+        check_pairs(mesh, (vec3){{1, 0.4, 0}}, dim == 2 ? 3 : 7, 1e-9);
         refine_cell(&mesh, 0);
         check_pairs(mesh, (vec3){{1, 0.4, 0}}, dim == 2 ? 3 : 7, 1e-9);
         sumac_mesh_destroy(mesh);
@@ -94,6 +104,42 @@ static void faces_that_differ_are_refused(void **state)
     }
 }
 
+static void a_jump_of_two_levels_is_refused(void **state)
+{
+    for (int dim = 2; dim <= 3; dim++) {
+        sumac_mesh *mesh = mapped_box(dim, 2, 3, wave);
+        refine_cell(&mesh, 0);
+        refine_cell(&mesh, 0);
+        assert_refused(try_pair(mesh, "1", "2"), SUMAC_ERROR_UNSUPPORTED, "jump of two levels");
+        assert_refused(try_pair(mesh, "2", "1"), SUMAC_ERROR_UNSUPPORTED, "sumac_mesh_make_periodic");
+        sumac_mesh_destroy(mesh);
+    }
+}
+
+static vec3 half_ring(vec3 point)
+{
+    const double radius = 1 + point.x[1], angle = M_PI * point.x[0];
+    return (vec3){{radius * cos(angle), radius * sin(angle), point.x[2]}};
+}
+
+static void faces_that_look_the_same_way_are_refused(void **state)
+{
+    for (int dim = 2; dim <= 3; dim++) {
+        sumac_mesh *mesh = mapped_box(dim, 4, dim - 1, half_ring);
+        assert_refused(try_pair(mesh, "1", "2"), SUMAC_ERROR_MESH, "do not face each other");
+        assert_refused(try_pair(mesh, "2", "1"), SUMAC_ERROR_MESH, "do not face each other");
+        sumac_mesh_destroy(mesh);
+    }
+}
+
+static void an_empty_mesh_has_no_links(void **state)
+{
+    sumac_mesh *mesh = NULL;
+    assert_ok(sumac_mesh_create_box(SUMAC_BOX(.dim = 3), &mesh));
+    check_pairs(mesh, (vec3){{1, 0, 0}}, 0, 0);
+    sumac_mesh_destroy(mesh);
+}
+
 static void wrong_tags_are_refused(void **state)
 {
     sumac_mesh *mesh = shuffled_lattice(2, 2, 1);
@@ -110,6 +156,9 @@ int main(void)
         cmocka_unit_test(faces_pair_in_every_orientation),
         cmocka_unit_test(curved_faces_pair_under_a_slanted_translation),
         cmocka_unit_test(faces_that_differ_are_refused),
+        cmocka_unit_test(a_jump_of_two_levels_is_refused),
+        cmocka_unit_test(faces_that_look_the_same_way_are_refused),
+        cmocka_unit_test(an_empty_mesh_has_no_links),
         cmocka_unit_test(wrong_tags_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -134,7 +134,7 @@ static void the_whole_boundary_leaves_out_periodic_faces(void **state)
 
 static bool on_the_left(const double *x)
 {
-    return x[0] < 1;
+    return x[0] < 0.6;
 }
 
 static sumac_status try_pair(const sumac_mesh *mesh, const char *tag, const char *partner)
@@ -156,8 +156,8 @@ static void sides_that_do_not_match_are_refused(void **state)
     assert_refused(try_pair(mesh, "1", NULL), SUMAC_ERROR_ARGUMENT, "two tags");
     assert_refused(sumac_space_create(mesh, SUMAC_SPACE(.n_periodic = 1), &space), SUMAC_ERROR_ARGUMENT,
                    "n_periodic is 1");
-    mesh = refined_where(mesh, on_the_left);
-    assert_refused(try_pair(mesh, "1", "2"), SUMAC_ERROR_UNSUPPORTED, "level jump");
+    mesh = refined_where(refined_where(mesh, on_the_left), on_the_left);
+    assert_refused(try_pair(mesh, "1", "2"), SUMAC_ERROR_UNSUPPORTED, "jump of two levels");
     sumac_mesh_destroy(mesh);
 }
 

@@ -4,6 +4,7 @@
 #include "mesh/formats/elements.h"
 #include "mesh/formats/input.h"
 #include "mesh/formats/key_table.h"
+#include "mesh/periodic/links.h"
 
 /** Failures gather in `in->status`. */
 typedef struct {
@@ -21,7 +22,16 @@ typedef struct {
     key_table entities;
     int64_t *group_starts, start_capacity;
     int64_t *groups, group_capacity;
+
+    node_links *periodic; /* NULL if they are passed over; until the end, the nodes have only their tags */
 } gmsh_file;
+
+/** The index of the node with a tag, or -1. */
+static inline int64_t gmsh_find_node(const gmsh_file *file, int64_t tag)
+{
+    if (file->nodes.count) return key_table_find(&file->nodes, &tag);
+    return tag >= file->first_node && tag - file->first_node < file->n_nodes ? tag - file->first_node : -1;
+}
 
 static inline int64_t gmsh_int(gmsh_file *file)
 {

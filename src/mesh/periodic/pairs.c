@@ -1,0 +1,215 @@
+/* Where pairs come from, two tags or the mesh's table, and the public calls about a mesh's own. */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "core/options.h"
+#include "mesh/adapt.h"
+#include "mesh/periodic/match.h"
+
+/** The ways to guess a translation, in the order in which they are tried. */
+typedef enum {
+    BY_ROOT_CORNERS,
+    BY_ALL_CORNERS,
+    BY_LARGEST_FACE,
+    N_GUESSES
+} shift_guess;
+
+static vec3 lower_corner(const sumac_mesh *mesh, const face_pair *pair, int side, bool of_root)
+{
+    bounds box = bounds_empty();
+    for (int64_t f = 0; f < pair->counts[side]; f++)
+        for (int k = 0; k < 1 << (mesh->dim - 1); k++)
+            if (!of_root || periodic_corner_is_of_root(mesh, pair->faces[side][f], k))
+                bounds_include(&box, side_corner_position(mesh, pair->faces[side][f], k));
+    return box.lower;
+}
+
+/** Corrects a shift so that a corner of the largest face lands on the nearest corner of the other side. */
+static vec3 snap_to_corner(const sumac_mesh *mesh, const face_pair *pair, vec3 shift)
+{
+    int from = 0;
+    vec3 start = {{0}}, best = shift;
+    double largest = 0, least = INFINITY;
+    for (int side = 0; side < 2; side++)
+        for (int64_t f = 0; f < pair->counts[side]; f++) {
+            const double size = periodic_shortest_edge(mesh, pair->faces[side][f]);
+            if (size <= largest) continue;
+            largest = size;
+            from = side;
+            start = side_corner_position(mesh, pair->faces[side][f], 0);
+        }
+    for (int64_t f = 0; f < pair->counts[!from]; f++)
+        for (int k = 0; k < 1 << (mesh->dim - 1); k++) {
+            const vec3 step = vec3_minus(side_corner_position(mesh, pair->faces[!from][f], k), start);
+            const vec3 candidate = vec3_scale(from ? -1 : 1, step);
+            if (vec3_distance(candidate, shift) >= least) continue;
+            least = vec3_distance(candidate, shift);
+            best = candidate;
+        }
+    return best;
+}
+
+/* A translation moves the box around the corners, unless one side has corners on a bulge that the other side
+ * spans with one face. */
+static vec3 guess_shift(const sumac_mesh *mesh, const face_pair *pair, shift_guess guess)
+{
+    const bool of_root = guess == BY_ROOT_CORNERS;
+    const vec3 shift = vec3_minus(lower_corner(mesh, pair, 1, of_root), lower_corner(mesh, pair, 0, of_root));
+    return guess == BY_LARGEST_FACE ? snap_to_corner(mesh, pair, shift) : shift;
+}
+
+static sumac_status try_guess(const sumac_mesh *mesh, face_pair *pair, shift_guess guess, link_list *links)
+{
+    const int64_t known = links->count;
+    pair->map = rigid_translation(guess_shift(mesh, pair, guess));
+    const sumac_status status = periodic_match(mesh, pair, links);
+    if (status) links->count = known;
+    return status;
+}
+
+sumac_status periodic_match_tags(const sumac_mesh *mesh, sumac_periodic_pair tags, face_pair *pair,
+                                 link_list *links)
+{
+    (void)snprintf(pair->name.text, sizeof pair->name.text, "the periodic faces \"%.48s\" and \"%.48s\"",
+                   tags.tag, tags.partner);
+    sumac_status status = mesh_select_sides(mesh, tags.tag, &pair->faces[0], &pair->counts[0]);
+    if (!status) status = mesh_select_sides(mesh, tags.partner, &pair->faces[1], &pair->counts[1]);
+    if (status) return status;
+    status = try_guess(mesh, pair, BY_ROOT_CORNERS, links);
+    if (status != SUMAC_ERROR_MESH) return status;
+    for (shift_guess guess = BY_ALL_CORNERS; guess < N_GUESSES; guess++) {
+        status = try_guess(mesh, pair, guess, links);
+        if (!status || status == SUMAC_ERROR_MEMORY) return status;
+    }
+    /* The first guess gives the message. */
+    return try_guess(mesh, pair, BY_ROOT_CORNERS, links);
+}
+
+sumac_status periodic_match_own(const sumac_mesh *mesh, link_list *links)
+{
+    periodic_face *faces = NULL;
+    mesh_side *places = NULL;
+    int64_t count = 0;
+    sumac_status status = periodic_list_faces(mesh, &faces, &count);
+    if (!status) status = ALLOCATE(places, count);
+    for (int64_t next = 0; !status && next < count;) {
+        const int32_t number = faces[next].pair;
+        face_pair pair = {.map = mesh->periodic->maps[number]};
+        (void)snprintf(pair.name.text, sizeof pair.name.text, "the faces of the mesh's periodic pair %d",
+                       number + 1);
+        for (int side = 0; side < 2; side++) {
+            pair.faces[side] = places + next;
+            for (; next < count && faces[next].pair == number && faces[next].is_image == side; next++)
+                pair.faces[side][pair.counts[side]++] = faces[next].place;
+        }
+        status = periodic_match(mesh, &pair, links);
+    }
+    free(faces);
+    free(places);
+    return status;
+}
+
+sumac_status periodic_check_names(named_pairs named)
+{
+    if (named.count < 0 || (named.count && !named.pairs))
+        return FAIL(SUMAC_ERROR_ARGUMENT,
+                    "n_periodic is %" PRId64 ", but `periodic` must list that many pairs", named.count);
+    for (int64_t i = 0; i < named.count; i++)
+        if (!named.pairs[i].tag || !named.pairs[i].partner)
+            return FAIL(SUMAC_ERROR_ARGUMENT, "a periodic pair needs two tags, but one is NULL");
+    return SUMAC_OK;
+}
+
+static sumac_status add_own_pairs(const periodic_table *own, periodic_table *table)
+{
+    sumac_status status = SUMAC_OK;
+    for (int64_t i = 0; !status && i < own->n_pairs; i++)
+        status = periodic_table_add_pair(table, own->maps[i]);
+    for (int64_t i = 0; !status && i < own->n_faces; i++)
+        status = periodic_table_add_face(table, own->faces[i]);
+    return status;
+}
+
+/* A tag is on all of a root's face or on none of it. */
+static sumac_status add_tagged_pair(const sumac_mesh *mesh, sumac_periodic_pair tags, periodic_table *table)
+{
+    face_pair pair = {0};
+    link_list links = {0};
+    sumac_status status = periodic_match_tags(mesh, tags, &pair, &links);
+    if (!status && links.count) status = periodic_table_add_pair(table, pair.map);
+    for (int side = 0; side < 2; side++) {
+        for (int64_t f = 0; !status && f < pair.counts[side]; f++) {
+            const mesh_side root = {origin_of(mesh, pair.faces[side][f].cell).root, pair.faces[side][f].side};
+            status = periodic_table_add_face(table, (periodic_face){root, (int32_t)table->n_pairs - 1, side});
+        }
+        free(pair.faces[side]);
+    }
+    free(links.items);
+    return status;
+}
+
+/** Adapting without a change makes a copy, but for the record of the cells that came inside out. */
+static sumac_status copy_mesh(const sumac_mesh *mesh, sumac_mesh **copy)
+{
+    int8_t *marks = NULL;
+    midpoint *hanging = NULL;
+    sumac_status status = ALLOCATE(marks, mesh->n_cells);
+    if (!status && mesh->masks) status = ALLOCATE(hanging, mesh->n_vertices);
+    if (hanging) hanging_list_vertices(mesh, hanging);
+    if (!status) status = marks_apply(mesh, hanging, marks, copy);
+    if (!status && mesh->turned) status = ALLOCATE((*copy)->turned, mesh->n_cells);
+    for (sumac_index cell = 0; !status && mesh->turned && cell < mesh->n_cells; cell++)
+        (*copy)->turned[cell] = mesh->turned[cell];
+    free(marks);
+    free(hanging);
+    return status;
+}
+
+sumac_status sumac_mesh_make_periodic(const sumac_mesh *mesh, int64_t n_periodic,
+                                      const sumac_periodic_pair *periodic, sumac_mesh **paired)
+{
+    periodic_table *table = NULL;
+    sumac_mesh *made = NULL;
+    sumac_status status = REQUIRE(paired);
+    if (!status) status = REQUIRE(mesh);
+    if (!status && mesh->part)
+        status =
+            FAIL(SUMAC_ERROR_ARGUMENT, "the mesh is a rank's part: make it periodic before partitioning it");
+    if (!status) status = periodic_check_names((named_pairs){n_periodic, periodic});
+    if (!status) status = ALLOCATE(table, 1);
+    if (!status && mesh->periodic) status = add_own_pairs(mesh->periodic, table);
+    for (int64_t i = 0; !status && i < n_periodic; i++) status = add_tagged_pair(mesh, periodic[i], table);
+    if (!status) status = copy_mesh(mesh, &made);
+    if (!status && table->n_pairs) {
+        periodic_table_settle(table);
+        periodic_table_release(made->periodic);
+        made->periodic = periodic_table_retain(table);
+    }
+    periodic_table_release(table);
+    if (status) sumac_mesh_destroy(made);
+    if (paired) *paired = status ? NULL : made;
+    return status;
+}
+
+sumac_status sumac_mesh_get_periodic(const sumac_mesh *mesh, int64_t position, sumac_periodic_info *info)
+{
+    periodic_face *faces = NULL;
+    int64_t count = 0;
+    sumac_status status = REQUIRE(mesh);
+    const int64_t n_pairs = !status && mesh->periodic ? mesh->periodic->n_pairs : 0;
+    if (!status && (position < 0 || position >= n_pairs))
+        status = FAIL(SUMAC_ERROR_ARGUMENT,
+                      "position %" PRId64 " is out of range: the mesh has %" PRId64 " periodic pairs",
+                      position, n_pairs);
+    if (!status) status = periodic_list_faces(mesh, &faces, &count);
+    sumac_periodic_info ours = {0};
+    for (int64_t i = 0; i < count; i++)
+        if (faces[i].pair == position) ++*(faces[i].is_image ? &ours.partner_faces : &ours.faces);
+    free(faces);
+    if (status) return info_refuse(info, status);
+    const rigid_map *map = &mesh->periodic->maps[position];
+    ours.is_translation = rigid_is_translation(map, 0);
+    for (int k = 0; k < 9; k++) ours.matrix[k] = map->rows[k / 3].x[k % 3];
+    for (int a = 0; a < 3; a++) ours.shift[a] = map->shift.x[a];
+    return INFO_WRITE(info, ours);
+}

@@ -1,0 +1,99 @@
+#include "mesh/periodic/table.h"
+
+#include "mesh/adapt.h"
+
+periodic_table *periodic_table_retain(periodic_table *table)
+{
+    if (table) owners_add(&table->owners);
+    return table;
+}
+
+void periodic_table_release(periodic_table *table)
+{
+    if (!table || !owners_remove(&table->owners)) return;
+    free(table->maps);
+    free(table->faces);
+    free(table);
+}
+
+sumac_status periodic_table_add_pair(periodic_table *table, rigid_map map)
+{
+    sumac_index count = 0;
+    sumac_status status = index_narrow(table->n_pairs + 1, "periodic pairs", &count);
+    if (!status) status = RESERVE(table->maps, table->pair_capacity, count);
+    if (!status) table->maps[table->n_pairs++] = map;
+    return status;
+}
+
+sumac_status periodic_table_add_face(periodic_table *table, periodic_face face)
+{
+    const sumac_status status = RESERVE(table->faces, table->face_capacity, table->n_faces + 1);
+    if (!status) table->faces[table->n_faces++] = face;
+    return status;
+}
+
+static int64_t place_key(mesh_side place)
+{
+    return (int64_t)place.cell * 8 + place.side;
+}
+
+static int order_of_places(const periodic_face *a, const periodic_face *b)
+{
+    return (place_key(a->place) > place_key(b->place)) - (place_key(a->place) < place_key(b->place));
+}
+
+static int order_of_pairs(const periodic_face *a, const periodic_face *b)
+{
+    return a->pair != b->pair ? a->pair - b->pair : a->is_image - b->is_image;
+}
+
+static int compare_by_place(const void *a, const void *b)
+{
+    const int order = order_of_places(a, b);
+    return order ? order : order_of_pairs(a, b);
+}
+
+static int compare_by_pair(const void *a, const void *b)
+{
+    const int order = order_of_pairs(a, b);
+    return order ? order : order_of_places(a, b);
+}
+
+void periodic_table_settle(periodic_table *table)
+{
+    if (!table->n_faces) return;
+    qsort(table->faces, (size_t)table->n_faces, sizeof *table->faces, compare_by_place);
+    int64_t kept = 1;
+    for (int64_t i = 1; i < table->n_faces; i++)
+        if (compare_by_place(&table->faces[kept - 1], &table->faces[i]))
+            table->faces[kept++] = table->faces[i];
+    table->n_faces = kept;
+}
+
+static bool lies_in_side_of_root(mesh_origin origin, int side)
+{
+    return origin.offset[side / 2] == (side & 1 ? (1 << origin.level) - 1 : 0);
+}
+
+/* Cells come in the order of their roots, so one walk through both lists finds all. */
+sumac_status periodic_list_faces(const sumac_mesh *mesh, periodic_face **faces, int64_t *count)
+{
+    const periodic_table *table = mesh->periodic;
+    periodic_table found = {0};
+    sumac_status status = SUMAC_OK;
+    int64_t first = 0;
+    for (sumac_index cell = 0; table && !status && cell < mesh->n_cells; cell++) {
+        const mesh_origin origin = origin_of(mesh, cell);
+        while (first < table->n_faces && table->faces[first].place.cell < origin.root) first++;
+        for (int64_t i = first; !status && i < table->n_faces && table->faces[i].place.cell == origin.root;
+             i++) {
+            periodic_face face = table->faces[i];
+            face.place.cell = cell;
+            if (lies_in_side_of_root(origin, face.place.side)) status = periodic_table_add_face(&found, face);
+        }
+    }
+    if (found.n_faces) qsort(found.faces, (size_t)found.n_faces, sizeof *found.faces, compare_by_pair);
+    *faces = found.faces;
+    *count = status ? 0 : found.n_faces;
+    return status;
+}
