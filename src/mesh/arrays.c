@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "core/options.h"
-#include "mesh/stages.h"
+#include "mesh/bodies/bodies.h"
 
 void mesh_vtk_order(int dim, int degree, int *places)
 {
@@ -109,6 +109,8 @@ sumac_status raw_mesh_from_arrays(const sumac_mesh_arrays *arrays, raw_mesh *raw
     sumac_status status = OPTIONS_READ(given, arrays);
     if (!status) status = find_kind(&given, raw);
     if (!status) status = check_arrays(&given, raw->dim);
+    if (!status) status = mesh_choose(given.coincident, given.overlap, &raw->choices);
+    if (!status && !given.coincident) raw->choices.coincident = SUMAC_COINCIDENT_CRACK;
     if (!status) status = copy_points_and_cells(&given, raw);
     return status ? status : copy_tags(&given, raw);
 }

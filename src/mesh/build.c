@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "core/threads.h"
-#include "mesh/leaves.h"
+#include "mesh/bodies/bodies.h"
 #include "mesh/tags.h"
 
 void raw_mesh_free(raw_mesh *raw)
@@ -280,6 +280,17 @@ static sumac_status take_geometry(builder *b)
     return status;
 }
 
+static sumac_status merge_vertices(builder *b)
+{
+    sumac_index *numbers = NULL;
+    const sumac_status status = mesh_merge_coincident(b->mesh, &numbers);
+    for (int64_t point = 0; !status && point < b->raw->n_points; point++)
+        if (b->roles[point] >= POINT_VERTEX)
+            b->roles[point] = POINT_VERTEX + (uint32_t)numbers[b->roles[point] - POINT_VERTEX];
+    free(numbers);
+    return status;
+}
+
 static sumac_status take_tags(builder *b)
 {
     sumac_status status = take_cell_tags(b);
@@ -296,9 +307,11 @@ sumac_status mesh_build(raw_mesh *raw, sumac_mesh **mesh, mesh_changes *changes)
     if (!status) status = mesh_allocate(raw->dim, raw->geometry_degree, raw->n_cells, &b.mesh);
     if (!status) status = mesh_tags_create(raw->n_names, raw->names, &b.mesh->tags);
     if (!status) status = take_geometry(&b);
+    if (!status) b.mesh->choices = raw->choices;
+    if (!status && raw->choices.coincident == SUMAC_COINCIDENT_MERGE) status = merge_vertices(&b);
     if (!status) status = vertex_cells_create(b.mesh, &b.around);
     if (!status) status = mesh_number_topology(b.mesh, &b.around);
-    if (!status && !raw->conforming) status = leaves_connect(b.mesh, &b.around);
+    if (!status) status = mesh_fit_cells(b.mesh, &b.around, raw->conforming);
     if (!status) status = take_tags(&b);
     raw_mesh_free(raw);
     free(b.roles);

@@ -9,6 +9,7 @@
 
 #include "mesh/formats/node_order.h"
 #include "mesh/formats/numbers.h"
+#include "mesh/mesh.h"
 
 /** Single points, lines, quadrilaterals and hexahedra are stored. The others are only counted. */
 typedef enum {
@@ -141,6 +142,7 @@ sumac_status elements_check_tag_count(int64_t count);
 sumac_status elements_name(element_list *list, int dim, int64_t tag, const char *name, size_t length);
 
 /** Builds the mesh of the highest-dimensional elements, taking arrays out of the list. */
-sumac_status elements_build_mesh(element_list *list, sumac_mesh **mesh, sumac_read_report *report);
+sumac_status elements_build_mesh(element_list *list, mesh_choices choices, sumac_mesh **mesh,
+                                 sumac_read_report *report);
 
 void elements_free(element_list *list);

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "core/options.h"
+#include "mesh/bodies/bodies.h"
 #include "mesh/formats/readers.h"
 #include "mesh/formats/xml.h"
 
@@ -112,17 +113,19 @@ sumac_status sumac_mesh_read_with(const char *path, const sumac_read_options *op
                                   sumac_read_report *report)
 {
     sumac_read_options chosen;
+    mesh_choices choices;
     sumac_read_report found = {0};
     if (mesh) *mesh = NULL;
     sumac_status status = report ? INFO_WRITE(report, found) : SUMAC_OK;
     if (!status) status = REQUIRE(mesh);
     if (!status) status = REQUIRE(path);
     if (!status) status = OPTIONS_READ(chosen, options);
+    if (!status) status = mesh_choose(chosen.coincident, chosen.overlap, &choices);
     if (status) return status;
 
     element_list list = {0};
     status = read_elements(path, chosen, &list, &found.format);
-    if (!status) status = elements_build_mesh(&list, mesh, &found);
+    if (!status) status = elements_build_mesh(&list, choices, mesh, &found);
     elements_free(&list);
     if (status) return name_fail_about(path, status);
     return report ? INFO_WRITE(report, found) : SUMAC_OK;

@@ -203,11 +203,13 @@ static sumac_status fill_raw_mesh(element_list *list, raw_mesh *raw, sumac_read_
     return status;
 }
 
-sumac_status elements_build_mesh(element_list *list, sumac_mesh **mesh, sumac_read_report *report)
+sumac_status elements_build_mesh(element_list *list, mesh_choices choices, sumac_mesh **mesh,
+                                 sumac_read_report *report)
 {
     raw_mesh raw = {0};
     mesh_changes changes = {0};
     sumac_status status = fill_raw_mesh(list, &raw, report);
+    raw.choices = choices;
     const char *hint = list->hint;
     const left_out_counts left_out = list->left_out;
     elements_free(list);
