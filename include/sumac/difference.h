@@ -46,7 +46,9 @@ SUMAC_API sumac_status sumac_operator_check_jacobian(sumac_operator *jacobian, s
                                                      sumac_jacobian_check *check);
 
 /** derivative[i] = F'(t[i]). F is a physics with the value of one scalar trial field and of one scalar test
- * field, and nothing else. The vectors may be the same one. Each call compiles what an operator would. */
+ * field, and nothing else. The vectors may be the same one. On a GPU the first call for a function compiles
+ * it; later ones only enqueue, and can be captured in a graph. On the CPU each call compiles a function that
+ * is text. */
 SUMAC_API sumac_status sumac_vector_differentiate(const sumac_physics *function, const sumac_vector *t,
                                                   const sumac_difference_options *options,
                                                   sumac_vector *derivative);

@@ -69,7 +69,9 @@ sumac_status sumac_vector_differentiate(const sumac_physics *function, const sum
             FAIL(SUMAC_ERROR_ARGUMENT,
                  "%s must declare the value of one scalar trial and one scalar test field, and nothing else",
                  source.physics.file);
+    if (!status) status = device_follow(t->device, derivative->device);
     if (!status) status = kernels_differentiate(t->device, t->precision, &source, &args);
+    if (!status) status = device_follow(derivative->device, t->device);
     physics_source_free(&source);
     return status;
 }
