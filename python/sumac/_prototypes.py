@@ -52,6 +52,7 @@ ARGUMENTS: dict[str, tuple[Any, ...]] = {
     "mesh_partition": (comm, mesh, P(c.partition_options), P(mesh)),
     "mesh_get_info": (mesh, P(c.mesh_info)),
     "mesh_get_bodies": (mesh, P(c.bodies_info)),
+    "mesh_find_tag": (mesh, c.tag_kind, text, P(c.tag_match)),
     "mesh_get_tag": (mesh, c.tag_kind, c_int, P(c.tag_info)),
     "mesh_measure": (mesh, P(c.mesh_measures)),
     "mesh_map_points": (mesh, i64, i64, P(real), P(real)),

@@ -60,7 +60,7 @@ newton = handle("newton")
 precision = enum("precision", "float64", "float32")
 quadrature = enum("quadrature", "gauss", "lobatto")
 node_order = enum("node_order", "vtk", "tensor")
-tag_kind = enum("tag_kind", "cell", "face")
+tag_kind = enum("tag_kind", "cell", "face", "node")
 coincident = enum("coincident", "default", "merge", "crack")
 overlap = enum("overlap", "refuse", "allow")
 geometry = enum("geometry", "auto", "stored")
@@ -88,8 +88,9 @@ box_options = sized("box_options", dim=c_int, cells=i64 * 3, lower=real * 3, upp
     seed=u64)
 mesh_info = sized("mesh_info", dim=c_int, cell_type=c_int, geometry_degree=c_int, cells=i64, vertices=i64,
     boundary_faces=i64, hanging_cells=i64, cell_tags=c_int, face_tags=c_int, lower=real * 3, upper=real * 3,
-    global_cells=i64, periodic_pairs=i64)
+    global_cells=i64, periodic_pairs=i64, node_tags=i64)
 tag_info = sized("tag_info", number=i32, name=text, count=i64, boundary_count=i64)
+tag_match = sized("tag_match", tags=c_int, hides_nodes=c_int, boundary_difference=i64)
 mesh_measures = sized("mesh_measures", volume=real, worst_quality=real, worst_cell=i64,
     worst_position=real * 3)
 bodies_info = sized("bodies_info", bodies=i64, coincident_faces=i64, merged_faces=i64, cells=i64 * 2,
@@ -97,7 +98,8 @@ bodies_info = sized("bodies_info", bodies=i64, coincident_faces=i64, merged_face
 read_options = sized("read_options", name=text, points=text, cells=text, tags=text, ignore_periodic=i64,
     coincident=coincident, overlap=overlap)
 read_report = sized("read_report", format=text, unused_points=i64, merged_points=i64, dropped_elements=i64,
-    unmatched_faces=i64, turned_cells=i64, completed_cells=i64, dropped_links=i64)
+    unmatched_faces=i64, turned_cells=i64, completed_cells=i64, dropped_links=i64, unmatched_nodes=i64,
+    hidden_cells=i64, ghost_cells=i64, skipped_sets=i64, skipped_arrays=i64)
 
 periodic_pair = struct("periodic_pair", tag=text, partner=text)
 space_options = sized("space_options", degree=c_int, components=c_int, n_periodic=i64,

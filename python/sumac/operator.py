@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _types as c
-from ._convert import FilePath, make, make_array, table
+from ._convert import FilePath, make, make_array, table, tag_text
 from ._library import create, describe, locked, query, require
 from ._linear import LinearMap
 from ._sampling import Function, constants, sample
@@ -19,7 +19,6 @@ from .constraints import Constraints
 from .device import Device, resolve
 from .errors import ArgumentError, Error
 from .matrix import Matrix
-from .mesh import tag_text
 from .physics import Physics
 from .space import Space
 from .vector import Vector, borrow, precision_of

@@ -55,6 +55,7 @@ CALL(sumac_mesh_get_info, NEED(the_mesh()), NEED(INFO(sumac_mesh_info)));
 CALL(sumac_mesh_get_bodies, NEED(the_mesh()), NEED(INFO(sumac_bodies_info)));
 CALL(sumac_mesh_get_tag, NEED(the_mesh()), ENUM(SUMAC_FACE_TAGS), WRONG(WRONG(3, 4), -1),
      NEED(INFO(sumac_tag_info)));
+CALL(sumac_mesh_find_tag, NEED(the_mesh()), ENUM(SUMAC_FACE_TAGS), NEED("1"), NEED(INFO(sumac_tag_match)));
 CALL(sumac_mesh_measure, NEED(the_mesh()), NEED(INFO(sumac_mesh_measures)));
 CALL(sumac_mesh_map_points, NEED(the_mesh()), WRONG(WRONG(0, N_CELLS), -1), WRONG(2, -1), NEED(host_array(0)),
      NEED(host_array(1)));
