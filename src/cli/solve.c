@@ -1,10 +1,10 @@
 /* sumac solve: a boundary-value problem, by a Krylov method or, for a physics that is not linear, by
  * Newton's. */
-#include <float.h>
 #include <inttypes.h>
 
 #include "command.h"
 #include "conditions.h"
+#include "neumann.h"
 #include "progress.h"
 #include "ranks.h"
 #include "solution.h"
@@ -17,8 +17,8 @@ typedef struct {
     const char *exact, *output;
     int method, preconditioner, coarse_method;
     int max_iterations, restart, degree;
-    double tolerance;
-    bool float64_levels, monitor;
+    double tolerance, imbalance;
+    bool float64_levels, monitor, up_to_constant;
 } solve_settings;
 
 #define FIELD(name) offsetof(solve_settings, name)
@@ -42,6 +42,11 @@ static const option_group solve_options = {
          "on multigrid's last level", .initial = "auto"},
         {"float64-levels", OPTION_FLAG, FIELD(float64_levels),
          .help = "run multigrid in float64 even where float32 would suffice"},
+        {"up-to-constant", OPTION_FLAG, FIELD(up_to_constant),
+         .help = "solve bodies that nothing holds up to their constants and rigid motions"},
+        {"imbalance", OPTION_REAL, FIELD(imbalance), "SHARE",
+         "of such a body's loads that may be dropped (default: what quadrature explains)", .least = 1e-30,
+         .most = 1},
         {"monitor", OPTION_FLAG, FIELD(monitor), .help = "print each iteration's residual on standard error"},
         {"exact", OPTION_TEXT, FIELD(exact), "EXPR", .help = "report the L2 error against this solution"},
         {"output", OPTION_TEXT, FIELD(output), "FILE.vtkhdf", .help = "write the solution for ParaView"},
@@ -54,7 +59,6 @@ typedef struct {
     condition_list conditions;
     expression *exact;
     vector_pair vectors; /* x is the solution, and y the right-hand side */
-    bool up_to_constant;
     sumac_solver *solver;
     sumac_newton *newton;
 } solve_job;
@@ -65,32 +69,6 @@ static int print_residual(int iteration, double residual, void *context)
     progress_end();
     if (ranks_own() == 0) fprintf(stderr, "%6d  %.3e\n", iteration, residual);
     return 0;
-}
-
-/* Laplace is known to take constants to zero. Only float64 can tell that of another operator. */
-static outcome find_constants(solve_job *job)
-{
-    const problem *task = &job->task;
-    const int kind = task->physics_from_file ? -1 : task->settings.kind;
-    int64_t n_fixed = 0;
-    sumac_status status = sumac_constraints_get(task->fixed, &n_fixed, NULL, NULL);
-    if (!status && ranks_sum((int64_t *[]){&n_fixed}, 1)) return OUTCOME_FAILED;
-    if (status || n_fixed || !task->op_info.columns || !task->op_info.linear) return check(status);
-    if (kind == OPERATOR_ELASTICITY)
-        return REFUSE(
-            "%s: a pure Neumann problem in elasticity leaves the body free to move and turn; hold it with "
-            "--fix or --dirichlet-on",
-            task->mesh_name);
-    job->up_to_constant = kind == OPERATOR_LAPLACE;
-    if (job->up_to_constant || task->op_info.precision == SUMAC_FLOAT32) return OUTCOME_OK;
-    double product = 0, diagonal = 0;
-    status = sumac_vector_fill(job->vectors.x, 1);
-    if (!status) status = sumac_operator_apply(task->op, job->vectors.x, job->vectors.y);
-    if (!status) status = sumac_vector_norm(job->vectors.y, SUMAC_NORM_MAX, &product);
-    if (!status) status = sumac_operator_diagonal(task->op, job->vectors.y);
-    if (!status) status = sumac_vector_norm(job->vectors.y, SUMAC_NORM_MAX, &diagonal);
-    job->up_to_constant = product < 100 * DBL_EPSILON * diagonal;
-    return check_about(task->mesh_name, status);
 }
 
 static sumac_status create_linear(solve_job *job, sumac_operator *load, const sumac_solver_options *options)
@@ -116,6 +94,15 @@ static sumac_status create_newton(solve_job *job, sumac_operator *load, sumac_so
     return status;
 }
 
+/* A linear solve may drop this much at first. What it did drop is then held against the errors of quadrature.
+ */
+static const double most_quadrature_error = 0.01;
+
+static bool checks_quadrature(const solve_job *job)
+{
+    return job->task.op_info.linear && job->settings->imbalance == 0;
+}
+
 static outcome create_solver(solve_job *job, sumac_operator *load)
 {
     const solve_settings *settings = job->settings;
@@ -123,7 +110,8 @@ static outcome create_solver(solve_job *job, sumac_operator *load)
         SUMAC_SOLVER(.method = settings->method, .preconditioner = settings->preconditioner,
                      .tolerance = settings->tolerance, .max_iterations = settings->max_iterations,
                      .restart = settings->restart, .degree = settings->degree,
-                     .up_to_constant = job->up_to_constant,
+                     .up_to_constant = settings->up_to_constant,
+                     .imbalance = checks_quadrature(job) ? most_quadrature_error : settings->imbalance,
                      .monitor = settings->monitor ? print_residual : NULL,
                      .float64_levels = settings->float64_levels, .coarse_method = settings->coarse_method);
     progress_stage("setting up the solver");
@@ -144,7 +132,6 @@ static outcome set_up(solve_job *job)
     outcome result = problem_set_up(task);
     if (!result) result = problem_check_one_field(task, "solve");
     if (!result) result = vector_pair_create(task, &job->vectors);
-    if (!result) result = find_constants(job);
     if (!result) result = conditions_set_values(&job->conditions, task);
     if (!result) result = conditions_create_load(&job->conditions, task, &load);
     if (!result) result = create_solver(job, load);
@@ -187,7 +174,19 @@ static outcome solve(const solve_job *job, report *out)
     if (found.reason == SUMAC_ROUNDING_LIMIT)
         report_line(out, "tolerance", "not reached: rounding in this precision allows no smaller residual");
     if (job->newton) report_integer(out, "linear_iterations", "linear iterations", found.linear_iterations);
-    return check_about(job->task.mesh_name, status);
+    if (found.imbalance > 0) report_real(out, "imbalance", "dropped imbalance", found.imbalance);
+    return status || !checks_quadrature(job)
+               ? check_about(job->task.mesh_name, status)
+               : neumann_check_quadrature(&job->task, &job->conditions, found.imbalance);
+}
+
+static outcome choose_constants(const solve_job *job, report *out)
+{
+    sumac_solver_info info = {.size = sizeof info};
+    const outcome result = job->solver ? check(sumac_solver_get_info(job->solver, &info)) : OUTCOME_OK;
+    if (result || !info.free_modes) return result;
+    report_text(out, "constant", "constant", job->exact ? "the mean of --exact" : "a mean of zero");
+    return neumann_match_means(&job->task, job->solver, job->exact, job->vectors.x);
 }
 
 static outcome report_solution(solve_job *job, report *out)
@@ -197,14 +196,11 @@ static outcome report_solution(solve_job *job, report *out)
     sumac_vector *u = job->vectors.x;
     double norm = 0, error = 0;
     uint64_t checksum = 0;
-    outcome result = job->up_to_constant ? solution_match_mean(task, job->exact, u) : OUTCOME_OK;
-    if (!result) result = check(sumac_vector_norm(u, SUMAC_NORM_2, &norm));
+    outcome result = check(sumac_vector_norm(u, SUMAC_NORM_2, &norm));
     if (!result) result = check(sumac_vector_copy(u, job->vectors.y));
     if (!result) result = hash_result(&job->vectors, &checksum);
     if (!result && job->exact) result = solution_error(task, job->exact, u, &error);
     if (!result && path) result = solution_write(task, u, path);
-    if (job->up_to_constant)
-        report_text(out, "constant", "constant", job->exact ? "the mean of --exact" : "a mean of zero");
     report_real(out, "solution_norm", "solution norm", norm);
     if (job->exact) report_real(out, "l2_error", "L2 error", error);
     report_checksum(out, checksum);
@@ -226,6 +222,7 @@ static outcome run_solve(const void *given, report *out)
                                    &job.exact);
     if (!result) result = set_up(&job);
     if (!result) result = solve(&job, out);
+    if (!result) result = choose_constants(&job, out);
     sumac_solver_destroy(job.solver);
     sumac_newton_destroy(job.newton);
     if (!result) result = report_solution(&job, out);
