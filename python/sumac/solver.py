@@ -10,9 +10,9 @@ from scipy.sparse.linalg import LinearOperator
 
 from . import _types as c
 from ._callbacks import Callbacks, Monitor
-from ._convert import make
+from ._convert import make, make_array
 from ._library import Handle, call, create, describe, function, locked, require
-from ._linear import A, LinearMap
+from ._linear import A, LinearMap, contiguous
 from .errors import ArgumentError, Result, SolveError
 from .matrix import Matrix
 from .operator import Operator
@@ -34,6 +34,7 @@ class SolverOptions(TypedDict, total=False):
     restart: int
     initial_guess: bool
     up_to_constant: bool
+    imbalance: float
     monitor: Monitor
     degree: int
     float64_levels: bool
@@ -54,6 +55,8 @@ def _options(given: SolverOptions, system: LinearMap, callbacks: Callbacks) -> A
 class _Iteration(Handle):
     result: Result | None = None
     """Of the latest solve."""
+    imbalance: float = 0.0
+    """The largest share of the latest right-hand side that did not balance on a body that nothing holds."""
 
     def _start(self, name: str, callbacks: Callbacks, *arguments: Any, others: list[Operator]) -> None:
         self._callbacks, self.device = callbacks, arguments[0].device
@@ -72,6 +75,7 @@ class _Iteration(Handle):
         def result() -> Result:
             reason = function("stop_reason_name")(raw.reason).decode()
             self.result = Result(reason, raw.iterations, raw.residual, raw.linear_iterations)
+            self.imbalance = raw.imbalance
             return self.result
 
         try:
@@ -121,7 +125,16 @@ class Solver(_Iteration):
     @property
     def preconditioner(self) -> Any:
         """The same as a LinearOperator, for the argument M of SciPy's solvers."""
-        return LinearOperator(self.system.shape, self.precondition, dtype=self.system.dtype)
+        return LinearOperator(
+            self.system.shape, lambda r: self.precondition(contiguous(r)), dtype=self.system.dtype
+        )
+
+    def set_means(self, x: Array, weights: Array, integrals: Array | None = None) -> None:
+        """Shifts x by its free constants, so that on each body weights times x has the sum of `integrals`, or 0."""
+        system = self.system
+        wanted = None if integrals is None else system._input(integrals, "integrals")
+        target = borrow(x, "x", system.device, system.dtype, system.shape[0], writable=True)
+        self._run("solver_set_means", system._input(weights, "weights"), wanted, target)
 
     def update(self) -> None:
         """Brings the preconditioner up to date with the operator's parameters, data and state."""
@@ -178,11 +191,16 @@ class Newton(_Iteration):
 def solve(operator: Operator, load: Operator | None = None, **options: Unpack[SolverOptions]) -> Any:
     """The u that has the values of the operator's constraints, and operator(u) = load elsewhere.
 
-    It is a NumPy array, or on a GPU a Vector.
+    With several fields, u has one after another, and the load may be for just one of them. It is a NumPy
+    array, or on a GPU a Vector.
     """
     require(operator, Operator)
     callbacks = Callbacks()
     given = _options(options, operator, callbacks)
+    fields = make_array(c.field, operator._fields)
+    read = [field.kept["constraints"] for field in operator._fields]
     with callbacks.running():
-        pointer = create("solve", operator, load, operator.constraints, given)
+        pointer = create(
+            "solve_fields", operator, load, operator.constraints, fields, len(fields), given, involving=read
+        )
     return native(Vector.__new__(Vector)._take(pointer, operator.device))
