@@ -213,8 +213,7 @@ static outcome run_solve(const void *given, report *out)
     const solve_settings *settings = given;
     solve_job job = {.settings = settings};
     problem *task = &job.task;
-    outcome result = settings->output && ranks_own() == 0 ? check(sumac_solution_check_path(settings->output))
-                                                          : OUTCOME_OK;
+    outcome result = solution_check_path(settings->mesh.name, settings->output);
     if (!result) result = problem_open(&settings->mesh, &settings->op, task);
     if (!result) result = conditions_parse(&settings->data, task, &job.conditions);
     if (!result && settings->exact)
