@@ -29,20 +29,22 @@ typedef struct {
     long value;
 } launcher_sign;
 
-/* A variable which shows that the launcher has started several processes, if there is one. Slurm's count
- * comes last, since other launchers run inside its jobs. PMIx gives no count. */
+/* A variable which shows that the launcher has started several processes, if there is one. The first that is
+ * set decides. Slurm's count follows the others, since their launchers run inside its jobs. Some give only a
+ * rank. */
 static launcher_sign find_sign_of_several(void)
 {
-    static const char *const counts[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "MPI_LOCALNRANKS",
-                                         "SLURM_STEP_NUM_TASKS"};
-    for (size_t k = 0; k < sizeof counts / sizeof *counts; k++) {
-        const char *text = getenv(counts[k]);
-        const long count = text ? strtol(text, NULL, 10) : 0;
-        if (text) return (launcher_sign){count > 1 ? counts[k] : NULL, count};
+    static const launcher_sign alone[] = {{"OMPI_COMM_WORLD_SIZE", 1},
+                                          {"PMI_SIZE", 1},
+                                          {"SLURM_STEP_NUM_TASKS", 1},
+                                          {"PMIX_RANK", 0},
+                                          {"PMI_ID", 0}};
+    for (size_t k = 0; k < sizeof alone / sizeof *alone; k++) {
+        const char *text = getenv(alone[k].variable);
+        const long value = text ? strtol(text, NULL, 10) : 0;
+        if (text) return (launcher_sign){value > alone[k].value ? alone[k].variable : NULL, value};
     }
-    const char *text = getenv("PMIX_RANK");
-    const long rank = text ? strtol(text, NULL, 10) : 0;
-    return (launcher_sign){rank > 0 ? "PMIX_RANK" : NULL, rank};
+    return (launcher_sign){0};
 }
 
 /* An MPI that cannot talk to the launcher makes each process a world of its own. */
