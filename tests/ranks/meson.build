@@ -20,5 +20,6 @@ foreach run : [['cpu', 2], ['cpu', 4], ['cpu', 7], ['emulator', 2], ['gpu', 2]]
   endif
 endforeach
 
-pytest_folders += {'name': 'ranks_program', 'folder': meson.current_source_dir(),
+ranks_host = executable('test_ranks_host', 'host.c', dependencies: [sumac_dep, mpi, dependency('threads')])
+pytest_folders += {'name': 'ranks_program', 'folder': meson.current_source_dir(), 'depends': ranks_host,
                    'env': mpirun_environment + {'SUMAC_MPIRUN': mpirun.full_path()}}
