@@ -13,7 +13,7 @@ void grid_write_names(const output_grid *grid, hdf_output *out)
     for (int64_t i = 0; numbers && i < n; i++) {
         names[i] = grid->names[i].name;
         numbers[i] = grid->names[i].tag;
-        numbers[n + i] = grid->dim - (grid->names[i].kind == SUMAC_FACE_TAGS);
+        numbers[n + i] = tag_name_dimension(&grid->names[i], grid->dim);
     }
     if (numbers) {
         hdf_write_texts(out, TAG_NAMES_GROUP "/names", n, names);

@@ -76,8 +76,7 @@ static void write_names(text_buffer *xml, const output_grid *grid)
     for (const raw_tag_name *name = grid->names; name < grid->names + grid->n_names; name++) {
         text_append(xml, "        <map key=\"");
         xml_append_escaped(xml, name->name);
-        text_append(xml, "\" dim=\"%d\">%" PRId32 "</map>\n", grid->dim - (name->kind == SUMAC_FACE_TAGS),
-                    name->tag);
+        text_append(xml, "\" dim=\"%d\">%" PRId32 "</map>\n", tag_name_dimension(name, grid->dim), name->tag);
     }
     text_append(xml, "      </main>]]></Information>\n");
 }
