@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "io/vector_file.h"
+#include "mesh/periodic/table.h"
 #include "space/space.h"
 
 #define DAMAGED(...) FAIL(SUMAC_ERROR_FILE, "the saved vector is damaged: " __VA_ARGS__)
@@ -91,7 +92,12 @@ static sumac_status check_space(const hdf_file *file, const sumac_space *space, 
                                wanted[i]);
     if (length != space_global_unknowns(space) ||
         !has_text(file, "numbering", hash_text(print->numbering).text))
-        return OTHER_SPACE("its unknowns are numbered differently");
+        return OTHER_SPACE(
+            "its unknowns are numbered differently%s",
+            space->mesh->periodic
+                ? ". This mesh has periodic pairs, which join unknowns. If the vector was saved without "
+                  "them, as by a sumac that passed over Gmsh's $Periodic, " PERIODIC_WAY_OUT
+                : "");
     return check_geometry(file, print);
 }
 

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "mesh/formats/writers.h"
+#include "mesh/periodic/file.h"
 
 /* Linear, quadratic and Lagrange cells. */
 static uint8_t cell_type(int dim, int degree)
@@ -70,6 +71,7 @@ sumac_status vtkhdf_write(const output_grid *grid, const char *path)
                         (value_table){VALUES_INT64, 2, 0, (const int64_t[]){1, 0}});
     hdf_write_text_attribute(&out, "/VTKHDF", "Type", "UnstructuredGrid");
     grid_write_names(grid, &out);
+    periodic_write(grid->mesh, &out);
     sumac_status status = hdf_finish(&out);
     if (!status) status = output_commit(&out.file);
     hdf_output_close(&out);

@@ -5,6 +5,7 @@
 #include "mesh/formats/data_files.h"
 #include "mesh/formats/writers.h"
 #include "mesh/formats/xdmf.h"
+#include "mesh/periodic/file.h"
 
 typedef struct {
     text_buffer xml;
@@ -96,6 +97,7 @@ static sumac_status write_content(xdmf_output *out, const output_grid *grid)
     for (int i = 0; i < grid->n_arrays; i++) write_attribute(out, &grid->arrays[i], grid->arrays[i].name);
     write_names(&out->xml, grid);
     grid_write_names(grid, &out->data);
+    periodic_write(grid->mesh, &out->data);
     text_append(&out->xml, "    </Grid>\n  </Domain>\n</Xdmf>\n");
     return out->xml.status ? out->xml.status : hdf_finish(&out->data);
 }
