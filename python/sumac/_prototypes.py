@@ -54,6 +54,8 @@ ARGUMENTS: dict[str, tuple[Any, ...]] = {
     "mesh_get_bodies": (mesh, P(c.bodies_info)),
     "mesh_find_tag": (mesh, c.tag_kind, text, P(c.tag_match)),
     "mesh_get_tag": (mesh, c.tag_kind, c_int, P(c.tag_info)),
+    "mesh_make_periodic": (mesh, i64, P(c.periodic_pair), P(mesh)),
+    "mesh_get_periodic": (mesh, i64, P(c.periodic_info)),
     "mesh_measure": (mesh, P(c.mesh_measures)),
     "mesh_map_points": (mesh, i64, i64, P(real), P(real)),
     "mesh_get_centres": (mesh, i64, P(real)),

@@ -102,6 +102,8 @@ read_report = sized("read_report", format=text, unused_points=i64, merged_points
     hidden_cells=i64, ghost_cells=i64, skipped_sets=i64, skipped_arrays=i64)
 
 periodic_pair = struct("periodic_pair", tag=text, partner=text)
+periodic_info = sized("periodic_info", faces=i64, partner_faces=i64, matrix=real * 9, shift=real * 3,
+    is_translation=i64)
 space_options = sized("space_options", degree=c_int, components=c_int, n_periodic=i64,
     periodic=POINTER(periodic_pair))
 numbering = sized("numbering", unknowns=i64, map=POINTER(i32), map_length=i64, masks=POINTER(u16))

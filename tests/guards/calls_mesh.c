@@ -84,6 +84,17 @@ static sumac_mesh *box_of_two(void)
     return box;
 }
 
+static sumac_mesh *periodic_box(void)
+{
+    static sumac_mesh *box;
+    if (!box) assert_ok(sumac_mesh_make_periodic(box_of_two(), 1, &(sumac_periodic_pair){"1", "2"}, &box));
+    return box;
+}
+
+CALL(sumac_mesh_make_periodic, NEED(box_of_two()), WRONG(1, -1),
+     NEED(&((sumac_periodic_pair){NEED("1"), NEED(WRONG("2", "lid"))})), OUT(made.mesh));
+CALL(sumac_mesh_get_periodic, NEED(periodic_box()), WRONG(WRONG(0, 1), -1), NEED(INFO(sumac_periodic_info)));
+CALL(sumac_mesh_adapt, NEED(periodic_box()), LENGTH(2), NEED(((int8_t[2]){SUMAC_REFINE})), OUT(made.mesh));
 CALL(sumac_space_create, NEED(box_of_two()),
      MAY(OPTIONS(sumac_space_options, .n_periodic = WRONG(1, -1),
                  .periodic = NEED(&((sumac_periodic_pair){NEED("1"), NEED(WRONG("2", "lid"))})))),
