@@ -67,9 +67,8 @@ static void read_groups(gmsh_file *file, const int64_t key[2], bool wanted)
     if (in->status) return;
     file->group_starts[known] = end;
     for (int64_t i = 0; !in->status && i < count; i++) {
-        /* A minus sign only says that the group has the entity the other way round. */
         const int64_t group = gmsh_int(file);
-        if (wanted) file->groups[end++] = group < 0 && group >= -INT32_MAX ? -group : group;
+        if (wanted) file->groups[end++] = group;
     }
     if (entity == known) file->group_starts[known + 1] = end;
 }
@@ -223,6 +222,8 @@ static sumac_status read_sections(gmsh_file *file)
                 SUMAC_ERROR_UNSUPPORTED,
                 "version 1 of Gmsh's format is not supported: open the file in Gmsh and save it again");
         has_elements |= name_equals(word, "$Elements");
+        file->list->left_out.arrays += name_equals(word, "$NodeData") || name_equals(word, "$ElementData") ||
+                                       name_equals(word, "$ElementNodeData");
         read_section(file, word + 1);
     }
     if (in->status) return in->status;
