@@ -11,11 +11,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _types as c
-from ._convert import FilePath, make, make_array, table
+from ._convert import FilePath, make, make_array, table, tag_text
 from ._library import Handle, call, create, describe, require
 from ._sampling import Function, sample
 from .errors import ArgumentError
-from .mesh import Mesh, tag_text
+from .mesh import Mesh
 from .vector import borrow, borrow_from_host, device_of
 from .view import Array
 
