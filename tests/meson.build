@@ -13,7 +13,8 @@ test_includes = [private_includes, include_directories('.')]
 test_arguments = ['-Wno-unused-parameter', '-DTEST_SOURCE_DIR="@0@"'.format(meson.project_source_root())]
 
 # For each suite that this build can run, its environment and what must be built first.
-cache_environment = {'SUMAC_CACHE_DIR': meson.current_build_dir() / 'kernel-cache'}
+# A test that asks for threads gets them, however busy the machine is.
+cache_environment = {'SUMAC_CACHE_DIR': meson.current_build_dir() / 'kernel-cache', 'OMP_DYNAMIC': 'false'}
 suites = {'cpu': {'env': cache_environment + {'SUMAC_TEST_BACKEND': 'cpu'}, 'depends': []}}
 if have_cuda
   cuda_environment = cache_environment + {'SUMAC_TEST_BACKEND': 'cuda', 'SUMAC_TEST_SKIP_WITHOUT_GPU': '1'}

@@ -71,6 +71,9 @@ CALL(sumac_mesh_read_with, NEED(mesh_file("mesh.vtkhdf")),
 CALL(sumac_mesh_write, NEED(the_mesh()), NEED(test_temporary_path("out.vtkhdf")),
      MAY(OPTIONS(sumac_write_options, .format = ENUM(SUMAC_FORMAT_VTKHDF), .keep = mesh_file("mesh.xdmf"))));
 CALL(sumac_mesh_write, NEED(the_mesh()), NEED(test_temporary_path(WRONG("out.xdmf", "out.txt"))), MAY(NULL));
+CALL(sumac_mesh_check_path, NEED(test_temporary_path(WRONG("out.xdmf", "out.txt"))), MAY(NULL));
+CALL(sumac_mesh_check_path, NEED(test_temporary_path("out.vtkhdf")),
+     MAY(OPTIONS(sumac_write_options, .format = ENUM(SUMAC_FORMAT_VTKHDF), .keep = mesh_file("mesh.xdmf"))));
 
 CALL(sumac_space_create, NEED(the_mesh()),
      MAY(OPTIONS(sumac_space_options, .degree = WRONG(WRONG(3, -1), SUMAC_MAX_DEGREE + 1),

@@ -121,3 +121,11 @@ def test_the_library_allocates_only_where_the_test_of_memory_sees_it():
 
 def test_the_library_never_prints_aborts_or_exits():
     assert not files_with(r"\b(abort|exit|_exit|assert|printf|puts|perror)\s*\(|\bstd(out|err)\b", LIBRARY)
+
+
+def test_every_parallel_region_asks_how_many_threads_it_may_take():
+    regions = {file: re.findall(r"#pragma omp parallel(?:.*\\\n)*.*", code) for file, code in LIBRARY.items()}
+    assert sum(map(len, regions.values())) > 30
+    assert not [
+        (file, line) for file, lines in regions.items() for line in lines if "num_threads" not in line
+    ]
