@@ -174,6 +174,11 @@ class Mesh(Handle):
     def face_tags(self) -> list[Tag]:
         return self._tags("face", self.info.face_tags)
 
+    @property
+    def node_tags(self) -> list[Tag]:
+        """The node sets of a file, which serve to fix unknowns."""
+        return self._tags("node", self.info.node_tags)
+
     def _tags(self, kind: str, count: int) -> list[Tag]:
         tags = (query("mesh_get_tag", self, kind, position) for position in range(count))
         return [Tag(tag.number, tag.name, tag.count) for tag in tags]

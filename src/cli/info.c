@@ -50,6 +50,26 @@ static outcome report_tags(const sumac_mesh *mesh, sumac_tag_kind kind, int n_ta
     return result;
 }
 
+static outcome report_node_tags(const sumac_mesh *mesh, int64_t n_tags, report *out)
+{
+    json_t *names = json_object(), *counts = json_object();
+    outcome result = OUTCOME_OK;
+    for (int position = 0; position < n_tags && !result; position++) {
+        sumac_tag_info tag = {.size = sizeof tag};
+        result = check(sumac_mesh_get_tag(mesh, SUMAC_NODE_TAGS, position, &tag));
+        if (result) break;
+        char number[16];
+        snprintf(number, sizeof number, "%" PRId32, tag.number);
+        if (*tag.name) set_entry(out, names, number, json_of_text(tag.name));
+        set_entry(out, counts, number, json_integer(tag.count));
+        report_line(out, "node set", "%s%s%s: %" PRId64 " nodes", number, *tag.name ? " " : "", tag.name,
+                    tag.count);
+    }
+    report_json(out, "node_tags", counts);
+    report_json(out, "node_tag_names", names);
+    return result;
+}
+
 static json_t *json_of_point(int dim, const double *x)
 {
     return json_pack(dim == 3 ? "[fff]" : "[ff]", x[0], x[1], x[2]);
@@ -112,6 +132,7 @@ static outcome report_mesh(const sumac_mesh *mesh, report *out)
     report_bodies(info.dim, &bodies, out);
     result = report_tags(mesh, SUMAC_FACE_TAGS, info.face_tags, out);
     if (!result) result = report_tags(mesh, SUMAC_CELL_TAGS, info.cell_tags, out);
+    if (!result) result = report_node_tags(mesh, info.node_tags, out);
     return result;
 }
 
@@ -120,13 +141,19 @@ static void report_changes(const sumac_read_report *found, report *out)
     const struct {
         const char *key, *label, *what;
         int64_t count;
-    } changes[] = {{"unused_points", "dropped", "points that no cell has", found->unused_points},
-                   {"dropped_elements", "dropped", "elements that are neither cells nor tagged faces",
-                    found->dropped_elements},
-                   {"unmatched_faces", "dropped", "tagged faces that no cell has", found->unmatched_faces},
-                   {"merged_points", "merged", "points repeated where partitions meet", found->merged_points},
-                   {"turned_cells", "turned", "cells that were inside out", found->turned_cells},
-                   {"completed_cells", "completed", "serendipity cells", found->completed_cells}};
+    } changes[] = {
+        {"unused_points", "dropped", "points that no cell has", found->unused_points},
+        {"dropped_elements", "dropped", "elements that are neither cells nor tagged",
+         found->dropped_elements},
+        {"unmatched_faces", "dropped", "tagged faces that no cell has", found->unmatched_faces},
+        {"unmatched_nodes", "dropped", "tagged nodes that have no place in a cell", found->unmatched_nodes},
+        {"hidden_cells", "dropped", "cells that the file hides", found->hidden_cells},
+        {"ghost_cells", "dropped", "ghost cells, which other partitions own", found->ghost_cells},
+        {"skipped_sets", "skipped", "sets, labels or blocks of a kind that is not read", found->skipped_sets},
+        {"skipped_arrays", "skipped", "arrays of values that are not tags", found->skipped_arrays},
+        {"merged_points", "merged", "points repeated where partitions meet", found->merged_points},
+        {"turned_cells", "turned", "cells that were inside out", found->turned_cells},
+        {"completed_cells", "completed", "serendipity cells", found->completed_cells}};
     for (size_t i = 0; i < sizeof changes / sizeof *changes; i++) {
         report_integer(out, changes[i].key, NULL, changes[i].count);
         if (changes[i].count)
