@@ -145,7 +145,7 @@ double mesh_decimal_noise(const sumac_mesh *mesh)
 {
     enum {
         FEWEST_DIGITS = 6, /* those of printf's %g; coordinates with fewer are taken to be round numbers */
-        MOST_DIGITS = 13,
+        MOST_DIGITS = 12,
         SAMPLES = 1024
     };
     const int64_t count = (int64_t)mesh->n_vertices * mesh->dim;
@@ -154,7 +154,7 @@ double mesh_decimal_noise(const sumac_mesh *mesh)
     for (int64_t i = 0; i < count && i < SAMPLES && digits <= MOST_DIGITS; i++) {
         const double x = fabs(mesh->vertices[count > SAMPLES ? (int64_t)(bits_mix(i) % count) : i]);
         if (x < 1e-200) continue;
-        const double decade = pow(10, floor(log10(x)) + 1);
+        const double decade = pow(10, ceil(log10(x)));
         largest = fmax(largest, decade);
         for (; digits <= MOST_DIGITS; digits++) {
             const double scaled = x / decade * pow(10, digits);

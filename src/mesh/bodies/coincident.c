@@ -169,17 +169,23 @@ static int64_t hash_of_corners(const sumac_mesh *mesh, mesh_side side)
     return (int64_t)sum;
 }
 
-/** Pairs two lone faces if they are twins. */
-static void try_twins(open_faces *all, int64_t a, int64_t b)
+/** `a` is the first face with the hash of `b`. */
+static void compare_faces(open_faces *all, int64_t a, int64_t b)
 {
     open_face *first = &all->faces[a], *second = &all->faces[b];
-    matcher m = {all, first, true, open_face_noise(all, first), .found = {.face = -1}};
+    matcher m = {all, first, true, open_face_noise(all, first), .found = {.face = -1, .copy = -1}};
     load_corners(all->mesh, first->side, m.corners);
     visit_centre(&(tree_point){.id = b}, &m);
-    if (m.found.face < 0) return;
-    first->pairing = second->pairing = FACE_TWINNED;
-    first->partner = b;
-    second->partner = a;
+    if (m.found.face == b && first->pairing == FACE_ALONE) {
+        first->pairing = second->pairing = FACE_TWINNED;
+        first->partner = b;
+        second->partner = a;
+    } else if (m.found.face == b || m.found.copy == b) {
+        second->pairing = FACE_REPEATED;
+        if (all->copies[0] >= 0) return;
+        all->copies[0] = m.found.copy == b ? a : first->partner;
+        all->copies[1] = b;
+    }
 }
 
 /** In a mesh whose cells share no vertices nearly all faces are such twins, and a table is faster than a
@@ -195,8 +201,8 @@ static sumac_status pair_exact_twins(open_faces *all)
         status = key_table_insert(&hashes, &hash, &number);
         if (number == known)
             first_faces[number] = face;
-        else if (all->faces[first_faces[number]].pairing == FACE_ALONE)
-            try_twins(all, first_faces[number], face);
+        else
+            compare_faces(all, first_faces[number], face);
     }
     free(first_faces);
     key_table_free(&hashes);

@@ -8,7 +8,8 @@ typedef enum {
     FACE_ALONE,
     FACE_TWINNED, /* one face with its corners at the same places */
     FACE_COARSE,  /* faces on both its halves, or on its four quarters */
-    FACE_FINE     /* a coarse face */
+    FACE_FINE,    /* a coarse face */
+    FACE_REPEATED /* not asked: an earlier face is the same to the bit, with its cell on the same side */
 } face_pairing;
 
 typedef struct {
@@ -25,7 +26,7 @@ typedef struct {
     double decimal_noise;
     int64_t count;
     open_face *faces;   /* by cell and side */
-    point_tree centres; /* the mean of the corners of each face, unless a twin has them to the bit */
+    point_tree centres; /* the mean of the corners of each face, unless another has them to the bit */
     int64_t n_pairs;    /* of coincident faces, without those that hang */
     int64_t first_pair; /* the first face of any of those */
     int64_t copies[2];  /* two faces at one place whose cells lie on the same side; or -1 */
