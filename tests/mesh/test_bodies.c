@@ -1,0 +1,396 @@
+/* Bodies that touch, coincide or overlap. */
+#include <stdio.h>
+
+#include "mesh/samples.h"
+
+/** A block of cells with points of its own. */
+typedef struct {
+    int n[3];
+    double lower[3];
+    double upper[3];
+    point_map *map; /* default: none */
+    bool closed;    /* its two ends along y share their points */
+} grid;
+
+enum {
+    MAX_GRIDS = 4
+};
+
+/** Each cell has its grid's place in the list, from 1, as a tag. */
+typedef struct {
+    int dim;
+    int degree;
+    point_map *map; /* after each grid's own */
+    bool loose;     /* no two cells share a point */
+    sumac_coincident coincident;
+    sumac_overlap overlap;
+    grid grids[MAX_GRIDS];
+} assembly;
+
+static int cell_count(const grid *g, int dim)
+{
+    return g->n[0] * g->n[1] * (dim == 3 ? g->n[2] : 1);
+}
+
+/** Places a node of a cell, and returns its number in the grid. */
+static int64_t place_node(const assembly *all, const grid *g, int cell, int node, vec3 *point)
+{
+    int64_t number = 0, stride = 1;
+    *point = (vec3){{0}};
+    for (int a = 0; a < all->dim; a++) {
+        const int steps = g->n[a] * all->degree;
+        int step = cell % g->n[a] * all->degree + node % (all->degree + 1);
+        if (g->closed && a == 1) step %= steps;
+        point->x[a] = g->lower[a] + (g->upper[a] - g->lower[a]) * step / steps;
+        number += step * stride;
+        stride *= steps + 1;
+        cell /= g->n[a];
+        node /= all->degree + 1;
+    }
+    if (g->map) *point = g->map(*point);
+    if (all->map) *point = all->map(*point);
+    return number;
+}
+
+static sumac_status assemble(const assembly *all, sumac_mesh **mesh)
+{
+    const int dim = all->dim, n = int_power(all->degree + 1, dim);
+    int64_t n_cells = 0, first = 0;
+    for (int i = 0; i < MAX_GRIDS; i++) n_cells += cell_count(&all->grids[i], dim);
+    double *points = test_calloc(n_cells * n * dim, sizeof *points);
+    int64_t *cells = test_calloc(n_cells * n, sizeof *cells);
+    int32_t *tags = test_calloc(n_cells, sizeof *tags);
+    for (int i = 0; i < MAX_GRIDS; first += cell_count(&all->grids[i++], dim))
+        for (int k = 0; k < cell_count(&all->grids[i], dim) * n; k++) {
+            vec3 point;
+            const int64_t shared = place_node(all, &all->grids[i], k / n, k % n, &point),
+                          number = first * n + (all->loose ? k : shared);
+            for (int a = 0; a < dim; a++) points[number * dim + a] = point.x[a];
+            cells[first * n + k] = number;
+            tags[first + k / n] = i + 1;
+        }
+    const sumac_status status = sumac_mesh_create(
+        SUMAC_MESH(.cell_type = dim == 3 ? SUMAC_HEXAHEDRON : SUMAC_QUADRILATERAL, .nodes_per_cell = n,
+                   .node_order = SUMAC_ORDER_TENSOR, .n_points = n_cells * n, .points = points,
+                   .n_cells = n_cells, .cells = cells, .cell_tags = tags, .coincident = all->coincident,
+                   .overlap = all->overlap),
+        mesh);
+    test_free(points);
+    test_free(cells);
+    test_free(tags);
+    return status;
+}
+
+static sumac_bodies_info bodies_of(const sumac_mesh *mesh)
+{
+    sumac_bodies_info info = {.size = sizeof info};
+    assert_ok(sumac_mesh_get_bodies(mesh, &info));
+    return info;
+}
+
+static vec3 slant(vec3 p)
+{
+    return (vec3){{0.8 * p.x[0] - 0.6 * p.x[1], 0.6 * p.x[0] + 0.8 * p.x[1], p.x[2]}};
+}
+
+static vec3 to_nanometres(vec3 point)
+{
+    return vec3_scale(1e-9, slant(point));
+}
+
+static vec3 move_far(vec3 point)
+{
+    return vec3_add((vec3){{1e9, -3e8, 7e8}}, 1, slant(point));
+}
+
+static vec3 store_as_float(vec3 point)
+{
+    point = slant(point);
+    for (int a = 0; a < 3; a++) {
+        volatile float stored = (float)(300 + point.x[a]); /* or GCC 12's vectorizer drops the rounding */
+        point.x[a] = stored;
+    }
+    return point;
+}
+
+static vec3 print_six_digits(vec3 point)
+{
+    point = slant(point);
+    for (int a = 0; a < 3; a++) {
+        char text[32];
+        snprintf(text, sizeof text, "%g", 300 + point.x[a] / 1.1);
+        point.x[a] = strtod(text, NULL);
+    }
+    return point;
+}
+
+static vec3 flatten(vec3 point)
+{
+    point.x[1] *= 1e-2;
+    return slant(point);
+}
+
+static point_map *const MAPS[] = {NULL, to_nanometres, move_far, store_as_float, print_six_digits, flatten};
+enum {
+    N_MAPS = sizeof MAPS / sizeof *MAPS,
+    N_VARIANTS = 4 * N_MAPS
+};
+
+/** Runs through the dimensions, two degrees, and the maps. */
+static bool vary(assembly *all, int variant)
+{
+    all->dim = 2 + variant % 2;
+    all->degree = 1 + variant / 2 % 2;
+    all->map = MAPS[variant / 4 % N_MAPS];
+    return variant < N_VARIANTS;
+}
+
+static void assert_bodies(const assembly *all, int64_t bodies, int64_t coincident_faces)
+{
+    sumac_mesh *mesh = NULL;
+    assert_ok(assemble(all, &mesh));
+    assert_int_equal(bodies_of(mesh).bodies, bodies);
+    assert_int_equal(bodies_of(mesh).coincident_faces, coincident_faces);
+    sumac_mesh_destroy(mesh);
+}
+
+static void assert_overlap(assembly all)
+{
+    for (int variant = 0; vary(&all, variant); variant++) {
+        /* A flattened ring has hairpin bends, and loose cells may overlap by a share of their width. */
+        if (all.map == flatten && (all.grids[0].map || all.loose)) continue;
+        sumac_mesh *mesh = NULL;
+        assert_refused(assemble(&all, &mesh), SUMAC_ERROR_MESH, "overlap: both cover (");
+        assert_null(mesh);
+    }
+}
+
+static const grid SLAB = {{2, 3, 3}, {-1, 0, 0}, {0, 3, 3}, NULL, false};
+
+static grid cube_at(double x, double y, int n)
+{
+    return (grid){{n, n, n}, {x, y, y}, {x + 1, y + 1, y + 1}, NULL, false};
+}
+
+static void touching_bodies_are_valid_wherever_their_vertices_lie(void **state)
+{
+    /* Anywhere; in the middles of faces and edges; at quarters; over the rim; at a corner alone. */
+    static const double places[] = {0.8, 0.5, 1.25, 2.5, 3};
+    for (int i = 0; i < 5; i++) {
+        assembly all = {.grids = {SLAB, cube_at(0, places[i], 2)}};
+        for (int variant = 0; vary(&all, variant); variant++) assert_bodies(&all, 2, 0);
+    }
+    assembly thirds = {.grids = {SLAB, cube_at(0, 1, 3)}, .coincident = SUMAC_COINCIDENT_MERGE};
+    for (int variant = 0; vary(&thirds, variant); variant++) assert_bodies(&thirds, 2, 0);
+}
+
+static void coincident_faces_are_counted_and_survive_refinement(void **state)
+{
+    for (int n = 1; n <= 2; n++) {
+        assembly all = {.grids = {SLAB, cube_at(0, 1, n)}};
+        for (int variant = 0; vary(&all, variant); variant++)
+            assert_bodies(&all, 2, int_power(n, all.dim - 1));
+    }
+    sumac_mesh *mesh = NULL, *fine = NULL;
+    assert_ok(assemble(&(assembly){3, 1, .grids = {SLAB, cube_at(0, 1, 1)}}, &mesh));
+    assert_ok(sumac_mesh_refine(mesh, 1, &fine));
+    const sumac_bodies_info found = bodies_of(fine);
+    assert_true(found.bodies == 2 && found.coincident_faces == 1 && found.merged_faces == 0);
+    assert_true(found.cells[0] == 9 && found.cells[1] == 18);
+    assert_true(found.position[0] == 0 && found.position[1] == 1.5 && found.position[2] == 1.5);
+    sumac_mesh_destroy(mesh);
+    sumac_mesh_destroy(fine);
+}
+
+static void crack_within_one_body_is_counted(void **state)
+{
+    for (int dim = 2; dim <= 3; dim++) {
+        sample blocks = {.dim = dim, .tip = 1.9};
+        sample_add(&blocks, (block){{0, 0, 0}, {3, 1, 1}, 1}, 3, 1, 1);
+        sample_add(&blocks, (block){{0, -1, 0}, {3, 0, 1}, 2}, 3, 1, 1);
+        sumac_mesh *mesh = NULL;
+        assert_ok(sample_build(&blocks, &mesh));
+        assert_true(bodies_of(mesh).bodies == 1 && bodies_of(mesh).coincident_faces == 2);
+        sumac_mesh_destroy(mesh);
+    }
+}
+
+static vec3 nudge(vec3 point)
+{
+    return vec3_add(point, 1e-6, (vec3){{1, -1, 0}});
+}
+
+static void merged_blocks_are_the_mesh_that_shares_its_points(void **state)
+{
+    assembly parts = {.coincident = SUMAC_COINCIDENT_MERGE}, whole = {.grids = {{{4, 4, 2}, {0}, {2, 2, 1}}}};
+    for (int i = 0; i < 4; i++)
+        parts.grids[i] = (grid){{2, 2, 2}, {i & 1, i >> 1, 0}, {(i & 1) + 1, (i >> 1) + 1, 1}, NULL, false};
+    for (int variant = 0; vary(&parts, variant) && vary(&whole, variant); variant++)
+        for (int loose = 0; loose < 2; loose++) {
+            sumac_mesh *merged = NULL, *expected = NULL;
+            parts.loose = loose;
+            parts.grids[1].map = parts.map == flatten ? NULL : nudge;
+            assert_ok(assemble(&parts, &merged));
+            assert_ok(assemble(&whole, &expected));
+            assert_true(merged->n_vertices == expected->n_vertices && merged->n_faces == expected->n_faces);
+            assert_true(bodies_of(merged).bodies == 1 && bodies_of(merged).coincident_faces == 0);
+            const int inner = 2 * parts.dim * expected->n_cells - expected->n_faces;
+            assert_int_equal(bodies_of(merged).merged_faces, loose ? inner : 8 * (parts.dim - 1));
+            int32_t tags[32];
+            mesh_least_cell_tags(merged, tags);
+            for (int cell = 0; cell < merged->n_cells; cell++)
+                assert_int_equal(tags[cell], 1 + (cell >> parts.dim));
+            sumac_mesh_destroy(merged);
+            sumac_mesh_destroy(expected);
+        }
+}
+
+static void merged_faces_hang_where_one_side_is_finer(void **state)
+{
+    assembly all = {.coincident = SUMAC_COINCIDENT_MERGE};
+    for (int i = 0; i < 4; i++) {
+        const int n = i == 0 || i == 3 ? 1 : 2; /* the two fine blocks meet along an edge alone */
+        all.grids[i] = (grid){{n, n, n}, {i & 1, i >> 1, 0}, {(i & 1) + 1, (i >> 1) + 1, 1}, NULL, false};
+    }
+    for (int variant = 0; vary(&all, variant); variant++) {
+        if (all.map == flatten) continue;
+        sumac_mesh *mesh = NULL;
+        assert_ok(assemble(&all, &mesh));
+        assert_int_equal(info_of(mesh).vertices, all.dim == 2 ? 19 : 55);
+        assert_int_equal(info_of(mesh).hanging_cells, all.dim == 2 ? 6 : 12);
+        if (!all.map) assert_hanging_fits_geometry(mesh);
+        sumac_mesh_destroy(mesh);
+    }
+}
+
+static void narrow_gap_is_not_merged(void **state)
+{
+    assembly all = {.grids = {SLAB, cube_at(0.02, 1, 1)}, .coincident = SUMAC_COINCIDENT_MERGE};
+    for (int variant = 0; vary(&all, variant); variant++) assert_bodies(&all, 2, 0);
+    assert_bodies(
+        &(assembly){3, 1, .grids = {SLAB, cube_at(1e-3, 1, 1)}, .coincident = SUMAC_COINCIDENT_MERGE}, 2, 0);
+}
+
+static void misfit_that_merging_leaves_is_refused(void **state)
+{
+    sumac_mesh *mesh = NULL;
+    const assembly all = {2, 1, .coincident = SUMAC_COINCIDENT_MERGE,
+                          .grids = {SLAB, cube_at(0, 1, 1), {{1, 3, 1}, {0, 2}, {1, 2.9}}}};
+    assert_refused(assemble(&all, &mesh), SUMAC_ERROR_MESH,
+                   "once its coincident faces are merged, the vertex at (0, 2.");
+}
+
+static vec3 to_polar(vec3 p)
+{
+    return (vec3){{p.x[0] * cos(p.x[1]), p.x[0] * sin(p.x[1]), p.x[2]}};
+}
+
+static grid ring(double inner, double outer, int layers, int facets, double start)
+{
+    return (grid){{layers, facets, 1}, {inner, start, 0}, {outer, start + 8 * atan(1), 1}, to_polar, true};
+}
+
+static void bodies_that_cut_or_contain_each_other_are_refused(void **state)
+{
+    const grid thick = {{5, 5, 5}, {-2, -2, -2}, {3, 3, 3}, NULL, false};
+    assert_overlap((assembly){.grids = {SLAB, cube_at(-0.05, 0.8, 2)}});
+    assert_overlap((assembly){.grids = {SLAB, cube_at(-0.5, 1, 2)}}); /* by whole cells */
+    assert_overlap((assembly){.grids = {SLAB, SLAB}});
+    assert_overlap((assembly){.grids = {SLAB, cube_at(0, 1, 1), cube_at(0, 1, 1)}});
+    assert_overlap((assembly){.grids = {cube_at(0, 0, 2), {{2, 2, 2}, {0}, {1, 1, 1}, nudge, false}}});
+    assert_overlap((assembly){.grids = {SLAB, SLAB}, .coincident = SUMAC_COINCIDENT_MERGE});
+    assert_overlap((assembly){.grids = {thick, cube_at(0, 0, 1)}});
+    assert_overlap((assembly){.grids = {thick, {{1, 1, 1}, {0.1, 0.1, 0.1}, {0.2, 0.9, 0.2}}}});
+    assert_overlap((assembly){.grids = {thick, cube_at(0.1, 0.2, 3)}, .loose = true});
+    assert_overlap((assembly){.grids = {cube_at(0, 0, 1), cube_at(0.9, 0.7, 1)}});
+    /* Neither beam has a vertex or a centre in the other. */
+    assert_overlap(
+        (assembly){.grids = {{{1, 1, 1}, {0, 0, 0}, {9, 1, 1}}, {{1, 1, 1}, {2, -2, 0}, {3, 9, 1}}}});
+    assert_overlap((assembly){.grids = {ring(0.5, 1.1, 1, 31, 0), ring(1, 2, 2, 24, 0.1)}});
+}
+
+static void body_that_winds_over_itself_is_refused(void **state)
+{
+    assert_overlap((assembly){.grids = {{{2, 17, 1}, {1, 0, 0}, {2, 7, 1}, to_polar}}});
+    enum {
+        BLADES = 5
+    };
+    double points[2 * BLADES + 2][2] = {{0}};
+    int64_t cells[BLADES][4];
+    for (int k = 0; k <= 2 * BLADES; k++) {
+        points[k + 1][0] = cos(0.7 * k);
+        points[k + 1][1] = sin(0.7 * k);
+    }
+    for (int k = 0; k < 4 * BLADES; k++) cells[k / 4][k % 4] = k % 4 ? k / 4 * 2 + k % 4 : 0;
+    sumac_mesh *mesh = NULL;
+    assert_refused(sumac_mesh_create(SUMAC_MESH(.cell_type = SUMAC_QUADRILATERAL, .n_points = 2 * BLADES + 2,
+                                                .points = points[0], .n_cells = BLADES, .cells = cells[0]),
+                                     &mesh),
+                   SUMAC_ERROR_MESH, "and cell 4 near");
+}
+
+static void overlap_can_be_allowed(void **state)
+{
+    sumac_mesh *mesh = NULL;
+    assert_ok(assemble(
+        &(assembly){3, 1, .overlap = SUMAC_OVERLAP_ALLOW, .grids = {SLAB, cube_at(-0.3, 0.8, 2)}}, &mesh));
+    assert_true(fabs(volume_of(mesh) - 10) < 1e-13);
+    sumac_mesh_destroy(mesh);
+}
+
+static void shaft_fits_a_hole_with_other_facets(void **state)
+{
+    static const int facets[][2] = {{13, 4}, {5, 7}, {17, 12}, {12, 12}};
+    for (int i = 0; i < 4; i++) {
+        /* The shaft reaches through several of the thin layers around the hole. */
+        assembly all = {.grids = {ring(0.5, 1, 1, facets[i][0], 0.3), ring(1, 1.2, 4, facets[i][1], 0)}};
+        for (int variant = 0; vary(&all, variant) && all.map != flatten; variant++) assert_bodies(&all, 2, 0);
+        if (i > 0)
+            assert_bodies(&(assembly){2, 1, .loose = true, .grids = {all.grids[0], all.grids[1]}},
+                          facets[i][0] + 4 * facets[i][1], facets[i][0] + 7 * facets[i][1]);
+    }
+}
+
+static void refined_facets_still_fit(void **state)
+{
+    for (int dim = 2; dim <= 3; dim++) {
+        sumac_mesh *mesh = NULL, *fine = NULL, *copy = NULL;
+        assert_ok(
+            assemble(&(assembly){dim, 1, .grids = {ring(0.5, 1, 1, 11, 0.3), ring(1, 2, 1, 6, 0)}}, &mesh));
+        assert_ok(sumac_mesh_refine(mesh, 5 - dim, &fine));
+        assert_ok(copy_as_leaves(fine, NULL, 3, &copy));
+        assert_int_equal(bodies_of(copy).bodies, 2);
+        sumac_mesh_destroy(mesh);
+        sumac_mesh_destroy(fine);
+        sumac_mesh_destroy(copy);
+    }
+}
+
+static void thin_slanted_layers_do_not_overlap(void **state)
+{
+    for (int dim = 2; dim <= 3; dim++) {
+        assembly all = {dim, 1, slant,
+                        .grids = {{{2, 100, 1}, {0}, {1, 1e-5, 1}}, {{3, 100, 2}, {0, 1e-5}, {1, 2e-5, 1}}}};
+        assert_bodies(&all, 2, 0);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(touching_bodies_are_valid_wherever_their_vertices_lie),
+        cmocka_unit_test(coincident_faces_are_counted_and_survive_refinement),
+        cmocka_unit_test(crack_within_one_body_is_counted),
+        cmocka_unit_test(merged_blocks_are_the_mesh_that_shares_its_points),
+        cmocka_unit_test(merged_faces_hang_where_one_side_is_finer),
+        cmocka_unit_test(narrow_gap_is_not_merged),
+        cmocka_unit_test(misfit_that_merging_leaves_is_refused),
+        cmocka_unit_test(bodies_that_cut_or_contain_each_other_are_refused),
+        cmocka_unit_test(body_that_winds_over_itself_is_refused),
+        cmocka_unit_test(overlap_can_be_allowed),
+        cmocka_unit_test(shaft_fits_a_hole_with_other_facets),
+        cmocka_unit_test(refined_facets_still_fit),
+        cmocka_unit_test(thin_slanted_layers_do_not_overlap),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
