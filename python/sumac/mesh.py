@@ -16,7 +16,6 @@ from ._library import Handle, call, create, describe, owner, query
 from .device import Communicator
 from .errors import ArgumentError
 
-
 Coincident = Literal["merge", "crack"]
 Overlap = Literal["refuse", "allow"]
 

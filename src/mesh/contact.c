@@ -26,7 +26,7 @@ typedef enum {
 
 /** What lies inside one edge of a face, or inside the face. */
 typedef struct {
-    bool slit;
+    bool crack;
     bool has_middle;
     contact_kind kind;
     sumac_index vertex; /* of that kind */
@@ -77,7 +77,7 @@ static contact_kind locate(const probe *p, sumac_index vertex, cell_span *span)
     return middle ? CONTACT_MIDDLE : quarter ? CONTACT_QUARTER : CONTACT_ELSEWHERE;
 }
 
-/** A vertex at a corner that is not the corner's own is a twin. Its cells show where the slit runs. */
+/** A vertex at a corner that is not the corner's own is a twin. Its cells show where the crack runs. */
 static void follow_twin(probe *p, sumac_index twin)
 {
     const surface *all = p->all;
@@ -85,7 +85,7 @@ static void follow_twin(probe *p, sumac_index twin)
         for (int corner = 0; corner < 1 << all->mesh->dim; corner++) {
             cell_span span;
             if (locate(p, vertices_of(all->mesh, all->around->cells[i])[corner], &span))
-                p->found[span.base][span.axes].slit = true;
+                p->found[span.base][span.axes].crack = true;
         }
 }
 
@@ -172,7 +172,7 @@ static tree_region surround_face(const probe *p)
     return region;
 }
 
-/** The most telling contact on a face outside any slit, and whether it is inside an edge. */
+/** The most telling contact on a face outside any crack, and whether it is inside an edge. */
 static contacts worst_contact(const probe *p, bool *in_edge)
 {
     contacts worst = {0};
@@ -180,7 +180,7 @@ static contacts worst_contact(const probe *p, bool *in_edge)
     for (int axes = all; axes; axes = (axes - 1) & all)
         for (int base = 0; base < 8; base++) {
             const contacts *inside = &p->found[base][axes];
-            if (inside->slit || inside->kind <= worst.kind) continue;
+            if (inside->crack || inside->kind <= worst.kind) continue;
             worst = *inside;
             *in_edge = span_dim((cell_span){base, axes}) == 1;
         }

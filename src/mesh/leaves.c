@@ -2,7 +2,7 @@
  *
  * A vertex hangs on an edge if it lies in its middle and is joined to both its ends, and on a face if it lies
  * in its middle and is a corner of all its quarters. Asking for the very vertices, and not for their places,
- * keeps the two sides of a slit apart, and needs no search through space.
+ * keeps the two sides of a crack apart, and needs no search through space.
  */
 #include "mesh/leaves.h"
 

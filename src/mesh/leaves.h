@@ -1,13 +1,7 @@
 /* Meshes that hold leaf cells only, and do not say which vertices hang. */
 #pragma once
 
-#include "mesh/bodies/bodies.h"
 #include "mesh/hanging.h"
-
-static inline sumac_status leaves_connect(sumac_mesh *mesh, const vertex_cells *around)
-{
-    return mesh_fit_cells(mesh, around, false);
-}
 
 /** Enters the hanging vertices of a mesh that has its topology in a zeroed table. Refuses misplaced ones. */
 sumac_status leaves_find_midpoints(const sumac_mesh *mesh, const vertex_cells *around, midpoint *table,

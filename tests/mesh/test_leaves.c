@@ -90,7 +90,7 @@ static void thirty_levels_in_one_corner_are_found(void **state)
     sumac_mesh_destroy(mesh);
 }
 
-static void slit_stays_open_however_its_sides_are_refined(void **state)
+static void crack_stays_open_however_its_sides_are_refined(void **state)
 {
     for (int dim = 2; dim <= 3; dim++) {
         sample blocks = {.dim = dim, .tip = 0.9};
@@ -249,7 +249,7 @@ int main(void)
         cmocka_unit_test(leaves_in_any_orientation_hang_and_adapt),
         cmocka_unit_test(scale_offset_and_rounding_do_not_matter),
         cmocka_unit_test(thirty_levels_in_one_corner_are_found),
-        cmocka_unit_test(slit_stays_open_however_its_sides_are_refined),
+        cmocka_unit_test(crack_stays_open_however_its_sides_are_refined),
         cmocka_unit_test(floor_of_a_pit_among_finer_cells_is_boundary),
         cmocka_unit_test(jump_of_two_levels_is_refused),
         cmocka_unit_test(jump_of_two_levels_across_an_edge_alone_is_refused),
