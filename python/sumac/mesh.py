@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from types import SimpleNamespace
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _types as c
-from ._convert import FilePath, make, record, table
+from ._convert import FilePath, make, make_array, record, table
 from ._library import Handle, call, create, describe, owner, query
 from .device import Communicator
 from .errors import ArgumentError
@@ -30,6 +30,10 @@ class Tag(NamedTuple):
 
 def tag_text(tag: str | int | None) -> str | None:
     return None if tag is None else str(tag)
+
+
+def pairs_of_tags(periodic: Iterable[tuple[str | int, str | int]]) -> list[Any]:
+    return [make(c.periodic_pair, tag=tag_text(one), partner=tag_text(other)) for one, other in periodic]
 
 
 class Mesh(Handle):
@@ -101,10 +105,12 @@ class Mesh(Handle):
         tags: str | None = None,
         coincident: Coincident | None = None,
         overlap: Overlap = "refuse",
+        ignore_periodic: bool = False,
     ) -> Mesh:
         """Reads any format. The options name the mesh in a file of several, and the arrays to take.
 
         If faces lie at one place with different points, a solver needs `coincident` to say what they mean.
+        The mesh gets the file's periodic pairs, unless `ignore_periodic` is set.
         """
         options = make(
             c.read_options,
@@ -114,6 +120,7 @@ class Mesh(Handle):
             tags=tags,
             coincident=coincident,
             overlap=overlap,
+            ignore_periodic=bool(ignore_periodic),
         )
         pointer, report = owner(c.mesh), make(c.read_report)
         call("mesh_read_with", path, options, ctypes.byref(pointer), report)
@@ -147,6 +154,11 @@ class Mesh(Handle):
         """Refines the cells marked 1 or True, and coarsens families marked -1."""
         marks = table(marks, np.int8, "marks", self.n_cells)
         return Mesh._of(create("mesh_adapt", self, len(marks), marks), self.communicator)
+
+    def make_periodic(self, periodic: Iterable[tuple[str | int, str | int]]) -> Mesh:
+        """A copy with these pairs of tags as its own: its spaces have them, and `adapt` balances them."""
+        pairs = pairs_of_tags(periodic)
+        return Mesh._of(create("mesh_make_periodic", self, len(pairs), make_array(c.periodic_pair, pairs)))
 
     def partition(self, communicator: Communicator, ranks: ArrayLike | None = None) -> Mesh:
         """This rank's part. Without `ranks`, one for each cell, METIS chooses."""
@@ -187,6 +199,11 @@ class Mesh(Handle):
         """The fields of sumac_bodies_info: the number of bodies, and the faces that coincide."""
         found: SimpleNamespace = query("mesh_get_bodies", self)
         return found
+
+    @property
+    def periodic(self) -> list[SimpleNamespace]:
+        """The fields of sumac_periodic_info for each of the mesh's own pairs."""
+        return [query("mesh_get_periodic", self, position) for position in range(self.info.periodic_pairs)]
 
     def measure(self) -> SimpleNamespace:
         """The volume, and the worst cell with its quality and position."""

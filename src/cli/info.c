@@ -110,6 +110,35 @@ static void report_bodies(int dim, const sumac_bodies_info *found, report *out)
         report_line(out, "merged", "%" PRId64 " pairs of coincident faces", found->merged_faces);
 }
 
+static json_t *report_pair(int dim, const sumac_periodic_info *pair, report *out)
+{
+    const double *m = pair->matrix;
+    report_line(
+        out, "periodic pair", "%" PRId64 " faces onto %" PRId64 ", by %s%s", pair->faces, pair->partner_faces,
+        pair->is_translation ? "the translation " : "a rotation or mirror image: for scalar fields only",
+        pair->is_translation ? words_of_point(dim, pair->shift).text : "");
+    json_t *rows =
+        dim == 3 ? json_pack("[ooo]", json_of_point(3, m), json_of_point(3, m + 3), json_of_point(3, m + 6))
+                 : json_pack("[oo]", json_of_point(2, m), json_of_point(2, m + 3));
+    return json_pack("{sIsIsoso}", "faces", (json_int_t)pair->faces, "partner_faces",
+                     (json_int_t)pair->partner_faces, "matrix", rows, "shift",
+                     json_of_point(dim, pair->shift));
+}
+
+static outcome report_pairs(const sumac_mesh *mesh, const sumac_mesh_info *info, report *out)
+{
+    json_t *pairs = json_array();
+    outcome result = OUTCOME_OK;
+    for (int64_t position = 0; position < info->periodic_pairs && !result; position++) {
+        sumac_periodic_info pair = {.size = sizeof pair};
+        result = check(sumac_mesh_get_periodic(mesh, position, &pair));
+        if (!result && json_array_append_new(pairs, report_pair(info->dim, &pair, out)))
+            out->incomplete = true;
+    }
+    report_json(out, "periodic_pairs", pairs);
+    return result;
+}
+
 static outcome report_mesh(const sumac_mesh *mesh, report *out)
 {
     sumac_mesh_info info = {.size = sizeof info};
@@ -130,7 +159,8 @@ static outcome report_mesh(const sumac_mesh *mesh, report *out)
     report_integer(out, "hanging_cells", "hanging cells", info.hanging_cells);
     report_integer(out, "boundary_faces", "boundary faces", info.boundary_faces);
     report_bodies(info.dim, &bodies, out);
-    result = report_tags(mesh, SUMAC_FACE_TAGS, info.face_tags, out);
+    result = report_pairs(mesh, &info, out);
+    if (!result) result = report_tags(mesh, SUMAC_FACE_TAGS, info.face_tags, out);
     if (!result) result = report_tags(mesh, SUMAC_CELL_TAGS, info.cell_tags, out);
     if (!result) result = report_node_tags(mesh, info.node_tags, out);
     return result;
@@ -147,6 +177,8 @@ static void report_changes(const sumac_read_report *found, report *out)
          found->dropped_elements},
         {"unmatched_faces", "dropped", "tagged faces that no cell has", found->unmatched_faces},
         {"unmatched_nodes", "dropped", "tagged nodes that have no place in a cell", found->unmatched_nodes},
+        {"dropped_links", "dropped", "periodic links that join no faces of the boundary",
+         found->dropped_links},
         {"hidden_cells", "dropped", "cells that the file hides", found->hidden_cells},
         {"ghost_cells", "dropped", "ghost cells, which other partitions own", found->ghost_cells},
         {"skipped_sets", "skipped", "sets, labels or blocks of a kind that is not read", found->skipped_sets},

@@ -40,6 +40,8 @@ const option_group mesh_options = {
                           .least = SUMAC_COINCIDENT_MERGE},
                          {"overlap", OPTION_CHOICE, offsetof(mesh_settings, read.overlap), "refuse|allow",
                           "cells that cover the same place", .initial = "refuse"},
+                         {"ignore-periodic", OPTION_FLAG, offsetof(mesh_settings, ignore_periodic),
+                          .help = "do not join the faces that the file makes periodic"},
                          {0}}};
 
 point_words words_of_point(int dim, const double *x)
@@ -96,6 +98,7 @@ static outcome read_file(const mesh_settings *settings, sumac_mesh **mesh, sumac
     progress_stage("reading the mesh");
     sumac_read_options options = settings->read;
     options.size = sizeof options;
+    options.ignore_periodic = settings->ignore_periodic;
     if (!options.coincident) options.coincident = SUMAC_COINCIDENT_CRACK;
     /* After a damaged file HDF5 complains again at exit, unless its host has turned its messages off. */
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL);

@@ -11,7 +11,8 @@ typedef struct {
     text_list refine_where;
     double perturb;
     sumac_read_options read; /* its size is not set */
-    bool needs_choice;       /* set by a command that refuses coincident faces without --coincident */
+    bool ignore_periodic;
+    bool needs_choice; /* set by a command that refuses coincident faces without --coincident */
 } mesh_settings;
 
 /** Fills a mesh_settings. */
