@@ -89,7 +89,7 @@ def test_read_only_memory_stays_so(mass, fixed, x):
         (np.ones(162)[::2], ValueError, r"x is not contiguous.*strides \(2,\)"),
         (np.ones(81)[::-1], ValueError, "x is not contiguous"),
         (np.broadcast_to(1.0, 81), ValueError, "x is not contiguous"),
-        (np.ones((81, 2)), ValueError, "contiguous columns"),
+        (np.ones((9, 3, 3)), ValueError, "must be flat"),
         (np.zeros(81 * 8 + 1, np.uint8)[1:].view(float), ValueError, "not aligned"),
         (Legacy(np.ones(81), (2, 0)), ValueError, "x is on the device cuda:0, and must be on cpu"),
         (Legacy(np.ones(81), (10, 0)), ValueError, "neither the CPU nor a CUDA GPU"),
