@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "device/kokkos/device.h"
+#include "kernels/cpu/compile.h"
 
 enum {
     TABLES_START = (sizeof(cell_plan) + 63) / 64 * 64
@@ -71,4 +72,12 @@ sumac_status kernels_differentiate(sumac_device *device, sumac_precision precisi
                                    const physics_source *physics, const difference_arguments *args)
 {
     return backend_of(device)->differentiate(device, precision, physics, args);
+}
+
+sumac_status kernels_evaluate(sumac_device *device, sumac_precision precision, const physics_source *physics,
+                              const evaluation_arguments *args)
+{
+    const kernel_backend *backend = backend_of(device);
+    return backend->evaluate ? backend->evaluate(device, precision, physics, args)
+                             : compiled_loop_evaluate(physics, precision, args);
 }

@@ -1,6 +1,7 @@
 /* The cell loop of one operator on one device. */
 #pragma once
 
+#include "kernels/physics/evaluation.h"
 #include "kernels/physics/source.h"
 #include "kernels/plan.h"
 #include "setup/setup.h"
@@ -46,6 +47,10 @@ sumac_status kernels_run(cell_kernels *kernels, const cell_setup *setup, cell_ar
 sumac_status kernels_differentiate(sumac_device *device, sumac_precision precision,
                                    const physics_source *physics, const difference_arguments *args);
 
+/** Enqueues the physics alone. */
+sumac_status kernels_evaluate(sumac_device *device, sumac_precision precision, const physics_source *physics,
+                              const evaluation_arguments *args);
+
 struct kernel_backend {
     sumac_status (*choose)(cell_kernels *kernels, int64_t n_cells);
     sumac_status (*prepare)(cell_kernels *kernels, const cell_schedule *schedule);
@@ -55,6 +60,9 @@ struct kernel_backend {
                         const rest_arguments *rest);
     sumac_status (*differentiate)(sumac_device *device, sumac_precision precision,
                                   const physics_source *physics, const difference_arguments *args);
+    /** NULL if the host calls the physics' own loop. */
+    sumac_status (*evaluate)(sumac_device *device, sumac_precision precision, const physics_source *physics,
+                             const evaluation_arguments *args);
 };
 
 extern const kernel_backend cpu_kernels, cuda_kernels;

@@ -48,7 +48,7 @@ library_sources += custom_target('kernel_sources',
   input: files(
     public_headers / 'compiled/loops.h', public_headers / 'compiled/options.h',
     public_headers / 'compiled/physics.h', public_headers / 'mask.h', public_headers / 'pointwise.h',
-    public_headers / 'tensor.h', '../setup/layout.h',
+    public_headers / 'tensor.h', '../setup/layout.h', 'physics/evaluation.h', 'cuda/evaluation.cuh',
     'cell/entries.h', 'cell/frame.h', 'cell/general.h', 'cell/hanging.h', 'cell/jobs.h', 'cell/lane_masks.h',
     'cell/line.h', 'cell/plan.h', 'cell/point.h', 'cell/run.h',
     'cuda/batch.cuh', 'cuda/channels.cuh', 'cuda/patches.cuh', 'cuda/separable.cuh', 'cuda/vectors.cuh', 'cuda/whole_cell.cuh',

@@ -209,21 +209,4 @@ static sumac_status run(cell_kernels *kernels, const cell_schedule *schedule, ce
     return status;
 }
 
-static sumac_status differentiate(sumac_device *device, sumac_precision precision,
-                                  const physics_source *physics, const difference_arguments *args)
-{
-    cuda_module *module = NULL;
-    cuda_kernel kernel = {0};
-    sumac_status status = program_difference(device, precision, physics, &module);
-    if (status) return status;
-    status = cuda_kernel_find(device, module, "sumac_difference", ENTRY_THREADS, 0, &kernel);
-    if (!status) status = cuda_enter(device);
-    if (!status) {
-        status = cuda_launch(device, &kernel, divide_up(args->length, ENTRY_THREADS), false, args);
-        cuda_leave(device);
-    }
-    cuda_module_destroy(device, module);
-    return status;
-}
-
-const kernel_backend cuda_kernels = {choose, prepare, release, run, differentiate};
+const kernel_backend cuda_kernels = {choose, prepare, release, run, program_differentiate, program_evaluate};

@@ -20,13 +20,19 @@ static void begin(sumac_precision precision, text_buffer *code)
                 real, real, real, ENTRY_THREADS, GENERAL_THREADS, GENERAL_RESIDENT);
 }
 
+static void end(const physics_source *physics, int dim, sumac_precision precision, const char *kernel,
+                text_buffer *code)
+{
+    text_append(code, "#include \"kernels/cuda/%s.cuh\"\n}\n#define restrict __restrict__\n", kernel);
+    physics_generate_point(physics, dim, precision, code);
+}
+
 /* Frees the code. */
 static sumac_status finish(sumac_device *device, const physics_source *physics, int dim,
                            sumac_precision precision, const char *kernel, text_buffer *code,
                            cuda_module **module)
 {
-    text_append(code, "#include \"kernels/cuda/%s.cuh\"\n}\n#define restrict __restrict__\n", kernel);
-    physics_generate_point(physics, dim, precision, code);
+    end(physics, dim, precision, kernel, code);
     sumac_status status = code->status;
     if (!status) status = cuda_module_create(device, code->chars, kernel_sources, NULL, module);
     text_free(code);
@@ -92,11 +98,32 @@ sumac_status program_general(const cell_kernels *kernels, cuda_module **module)
                   &code, module);
 }
 
-sumac_status program_difference(sumac_device *device, sumac_precision precision,
-                                const physics_source *physics, cuda_module **module)
+/* The kernel sumac_`file`, with a thread for each entry. */
+static sumac_status launch_entries(sumac_device *device, const physics_source *physics, int dim,
+                                   sumac_precision precision, const char *file, int64_t entries,
+                                   const void *args)
 {
-    text_buffer code = {0};
+    text_buffer code = {0}, name = {0};
+    text_append(&name, "sumac_%s", file);
     begin(precision, &code);
-    return finish(device, physics, physics->declaration.only_2d ? 2 : 3, precision, "difference", &code,
-                  module);
+    end(physics, dim, precision, file, &code);
+    const kernel_text kernel = {code.chars, kernel_sources, name.chars, ENTRY_THREADS};
+    sumac_status status = code.status ? code.status : name.status;
+    if (!status) status = cuda_launch_text(device, &kernel, divide_up(entries, ENTRY_THREADS), args);
+    text_free(&code);
+    text_free(&name);
+    return status;
+}
+
+sumac_status program_differentiate(sumac_device *device, sumac_precision precision,
+                                   const physics_source *physics, const difference_arguments *args)
+{
+    return launch_entries(device, physics, physics->declaration.only_2d ? 2 : 3, precision, "difference",
+                          args->length, args);
+}
+
+sumac_status program_evaluate(sumac_device *device, sumac_precision precision, const physics_source *physics,
+                              const evaluation_arguments *args)
+{
+    return launch_entries(device, physics, args->dim, precision, "evaluation", args->n_points, args);
 }

@@ -17,6 +17,8 @@ sumac_status program_tuned(const cell_kernels *kernels, const block_shape *shape
                            const cell_schedule *schedule, cuda_module **module);
 sumac_status program_general(const cell_kernels *kernels, cuda_module **module);
 
-/** Has the kernel "sumac_difference". */
-sumac_status program_difference(sumac_device *device, sumac_precision precision,
-                                const physics_source *physics, cuda_module **module);
+/** These two belong to no operator, so they also launch their kernel, which the device keeps. */
+sumac_status program_differentiate(sumac_device *device, sumac_precision precision,
+                                   const physics_source *physics, const difference_arguments *args);
+sumac_status program_evaluate(sumac_device *device, sumac_precision precision, const physics_source *physics,
+                              const evaluation_arguments *args);

@@ -165,4 +165,15 @@ static sumac_status differentiate(sumac_device *device, sumac_precision precisio
     return status;
 }
 
-const kernel_backend portable_kernels = {choose, prepare, release, run, differentiate};
+static sumac_status evaluate(sumac_device *device, sumac_precision precision, const physics_source *physics,
+                             const evaluation_arguments *args)
+{
+    portable_state state = {0};
+    sumac_status status = find_physics(device, physics, args->dim, precision, &state);
+    state.job.evaluation = args;
+    if (!status) status = finish(device, launch(&state, PORTABLE_EVALUATION, state.job));
+    compiled_loop_free(&state.loop);
+    return status;
+}
+
+const kernel_backend portable_kernels = {choose, prepare, release, run, differentiate, evaluate};

@@ -5,6 +5,7 @@
 
 #include "device/kokkos/shim.h"
 #include "kernels/cell/plan.h"
+#include "kernels/physics/evaluation.h"
 
 /** The limits of the kernel by lines. */
 enum {
@@ -16,7 +17,8 @@ typedef enum {
     PORTABLE_LINES,   /* an apply, with a team for each batch and repeat */
     PORTABLE_GENERAL, /* any job, with a team for each cell at a time */
     PORTABLE_REST,
-    PORTABLE_DIFFERENCE
+    PORTABLE_DIFFERENCE,
+    PORTABLE_EVALUATION
 } portable_kind;
 
 /** One launch. Its pointers are to the host's memory. */
@@ -33,6 +35,7 @@ typedef struct {
     int teams; /* for which the general kernel has scratch memory */
     const rest_arguments *rest;
     const difference_arguments *difference;
+    const evaluation_arguments *evaluation;
 } portable_job;
 
 typedef struct {

@@ -40,18 +40,27 @@ struct lines_kernel {
     }
 };
 
-// The differences are here too, so that a GPU compiler sees the physics once more and not twice.
+// Differences and evaluations are here too, so that a GPU compiler sees the physics only once more.
 template <class real, class Variants>
 struct general_kernel {
     portable_kind kind;
     point_physics physics;
     cell_arguments args;
     difference_arguments difference;
+    evaluation_arguments evaluation;
 
     CELL_INLINE void operator()(const team_member &team) const
     {
         cell_steps<real, Variants> steps = {team};
         point_physics own = physics;
+        if (kind == PORTABLE_EVALUATION) {
+            const int i = team.league_rank() * TEAM_SIZE + team.team_rank();
+            if (i >= evaluation.n_points) return;
+            own.tag = evaluation.tags[i];
+            steps.call_physics(&own, 1, evaluation.n_points, static_cast<const real *>(evaluation.in) + i,
+                               static_cast<real *>(evaluation.out) + i);
+            return;
+        }
         if (kind == PORTABLE_DIFFERENCE) {
             const int64_t i = static_cast<int64_t>(team.league_rank()) * TEAM_SIZE + team.team_rank();
             if (i < difference.length)
@@ -132,7 +141,7 @@ template <class real, class Variants>
 void launch_in(const portable_job &job)
 {
     const auto teams_for = [](int64_t entries) { return (entries + TEAM_SIZE - 1) / TEAM_SIZE; };
-    general_kernel<real, Variants> general = {job.kind, {job.variant, job.loop, 0}, {}, {}};
+    general_kernel<real, Variants> general = {job.kind, {job.variant, job.loop, 0}, {}, {}, {}};
     if (job.kind == PORTABLE_LINES) {
         const lines_kernel<real, Variants> kernel = {describe_lines<real>(job)};
         launch_teams("sumac lines", job, static_cast<int64_t>(job.cells->n_batches) * job.plan->repeats,
@@ -143,6 +152,9 @@ void launch_in(const portable_job &job)
     } else if (job.kind == PORTABLE_DIFFERENCE) {
         general.difference = *job.difference;
         launch_teams("sumac difference", job, teams_for(job.difference->length), 0, general);
+    } else if (job.kind == PORTABLE_EVALUATION) {
+        general.evaluation = *job.evaluation;
+        launch_teams("sumac evaluation", job, teams_for(job.evaluation->n_points), 0, general);
     } else {
         general.args = *job.cells;
         const int64_t slots = static_cast<int64_t>(job.cells->n_batches) * job.cells->batch_cells;
