@@ -6,6 +6,7 @@
 
 #include "progress.h"
 #include "ranks.h"
+#include "tag_options.h"
 
 #define FIELD(name) offsetof(operator_settings, name)
 
@@ -30,7 +31,7 @@ const option_group operator_options = {
         {"quadrature", OPTION_CHOICE, FIELD(quadrature), "gauss|lobatto", "the rule", .initial = "gauss"},
         {"points", OPTION_INTEGER, FIELD(points), "Q", "of the rule in each direction (default: P + 1)",
          .least = 1, .most = SUMAC_MAX_POINTS},
-        {"fix", OPTION_LIST, FIELD(fix), "TAG|all", .help = "fix the unknowns on these boundary faces"},
+        {"fix", OPTION_LIST, FIELD(fix), "TAG|all", .help = "fix the unknowns on these faces or nodes"},
         {"backend", OPTION_TEXT, FIELD(backend), "NAME", "auto, cpu, cuda[:N] or kokkos[:portable]",
          .initial = "auto"},
         {"precision", OPTION_CHOICE, FIELD(precision), "float64|float32", "of the vectors and the arithmetic",
@@ -129,12 +130,14 @@ static outcome create_spaces(problem *task)
 static outcome create_constraints(problem *task)
 {
     const text_list *tags = &task->settings.fix;
-    sumac_status status = sumac_constraints_create(task->space, &task->fixed);
-    for (int i = 0; i < tags->count && !status; i++) {
-        const bool is_all = strcmp(tags->items[i], "all") == 0;
-        status = sumac_constraints_fix_boundary(task->fixed, is_all ? NULL : tags->items[i]);
+    outcome result = check_about(task->mesh_name, sumac_constraints_create(task->space, &task->fixed));
+    for (int i = 0; i < tags->count && !result; i++) {
+        const char *tag = NULL;
+        result = tag_resolve(task->mesh, tags->items[i], true, &tag);
+        if (!result) result = check_about(task->mesh_name, sumac_constraints_fix_boundary(task->fixed, tag));
+        if (!result) result = tag_report_choice(task->mesh, tag);
     }
-    return check_about(task->mesh_name, status);
+    return result;
 }
 
 static outcome create_operator(problem *task)
