@@ -213,8 +213,10 @@ static outcome run_solve(const void *given, report *out)
     const solve_settings *settings = given;
     solve_job job = {.settings = settings};
     problem *task = &job.task;
-    outcome result = solution_check_path(settings->mesh.name, settings->output);
-    if (!result) result = problem_open(&settings->mesh, &settings->op, task);
+    mesh_settings mesh = settings->mesh;
+    mesh.needs_choice = true;
+    outcome result = solution_check_path(mesh.name, settings->output);
+    if (!result) result = problem_open(&mesh, &settings->op, task);
     if (!result) result = conditions_parse(&settings->data, task, &job.conditions);
     if (!result && settings->exact)
         result = expression_create("--exact", settings->exact, task->mesh_info.dim, task->settings.components,

@@ -5,6 +5,7 @@
 
 #include "core/options.h"
 #include "linalg/matrix.h"
+#include "mesh/bodies/bodies.h"
 #include "operator/operator.h"
 #include "solve/chebyshev.h"
 #include "solve/ill_posed.h"
@@ -153,6 +154,15 @@ static sumac_status create(sumac_status status, linear_system system, const suma
     return status;
 }
 
+/* A host that numbers the unknowns has said by that which cells are joined. */
+static sumac_status check_meshes(const vector_layout *layout)
+{
+    sumac_status status = SUMAC_OK;
+    for (int block = 0; !status && block < layout->n_blocks; block++)
+        if (!layout->spaces[block]->host_map) status = mesh_check_coincident(layout->spaces[block]->mesh);
+    return status;
+}
+
 sumac_status sumac_solver_create(sumac_operator *op, const sumac_solver_options *options,
                                  sumac_solver **solver)
 {
@@ -164,6 +174,7 @@ sumac_status sumac_solver_create(sumac_operator *op, const sumac_solver_options 
         status =
             FAIL(SUMAC_ERROR_ARGUMENT, "the operator is not square: its trial and test fields need the same "
                                        "spaces and constraints");
+    if (!status) status = check_meshes(op->output);
     return create(status, op ? system_of_operator(op) : (linear_system){0}, options, solver);
 }
 
