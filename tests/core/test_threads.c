@@ -114,8 +114,8 @@ static bool shrinks_on_one_core(void)
     if (sched_setaffinity(0, sizeof one, &one)) return false;
     unsetenv("OMP_DYNAMIC");
     omp_set_num_threads(4);
-    for (int threads = 0; (threads = threads_available()) > 1;) {
-#pragma omp parallel num_threads(threads)
+    while (threads_available() > 1) {
+#pragma omp parallel num_threads(threads_available())
         for (volatile int k = 0; k < 100000; k++) continue;
     }
     return omp_get_max_threads() == 4 && !omp_get_dynamic();

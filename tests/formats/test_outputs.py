@@ -19,6 +19,14 @@ def contents(folder):
     return {file.name: file.read_bytes() for file in folder.iterdir()}
 
 
+def has_unnamed_files(folder):
+    try:
+        os.close(os.open(folder, os.O_RDWR | os.O_TMPFILE))
+    except OSError:
+        return False
+    return True
+
+
 @pytest.fixture(scope="module")
 def mock(tmp_path_factory):
     """The environment in which file_system.c, with these macros, stands in for the system's calls."""
@@ -63,6 +71,8 @@ def test_netcdf_4_is_read_without_locks(sumac, mock, path):
     [(signal.SIGKILL, ()), (signal.SIGINT, ("NO_UNNAMED_FILES",)), (signal.SIGTERM, ("NO_UNNAMED_FILES",))],
 )
 def test_a_signal_during_a_write_leaves_the_folder_as_it_was(sumac, mock, tmp_path, name, number, lacks):
+    if not lacks and not has_unnamed_files(tmp_path):
+        pytest.skip("the temporary folder's file system has no unnamed files")
     sumac.text("convert", "box:1,1", tmp_path / name)
     before = contents(tmp_path)
     environment = mock("SIGNAL_AT_SYNC", f"SIGNAL={number.name}", *lacks)
