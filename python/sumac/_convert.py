@@ -81,7 +81,7 @@ def tag_text(tag: str | int | None) -> str | None:
         raise TypeError(
             f"a tag must be a name or an integer, not {type(tag).__name__}; a value to fix goes into value="
         )
-    return f"number:{tag}"
+    return f"number:{int(tag)}"
 
 
 def make(kind: Any, /, **values: Any) -> Any:
