@@ -39,7 +39,8 @@
 #define SUMAC_OUTPUT(...)
 /** (name, shape): sumac_operator_integrate gives the integral of out->name. */
 #define SUMAC_INTEGRAL(...)
-/** Any of: position (in->x), normal (in->normal, outward, on faces only), tag (in->tag, the cell's least). */
+/** Any of: position (in->x), normal (in->normal, on faces only; see sumac/mesh.h), tag (in->tag, the cell's
+ * least). */
 #define SUMAC_USES(...)
 /** Any of these promises. They are not checked, and a false one gives wrong results:
  *  - linear: what multiplies the test functions is linear in the trial fields. Without it the operator is a

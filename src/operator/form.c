@@ -120,6 +120,15 @@ static sumac_status place_fields(operator_form *form, const sumac_operator_optio
     return status ? status : rule_from_options(options->quadrature, options->points, degree, &form->points);
 }
 
+/* Values agree on the two sides of a face, but normals, gradients and the cells' tags do not. */
+static bool depends_on_side(const physics_declaration *declaration)
+{
+    bool depends = declaration->normal || declaration->tag;
+    for (int role = 0; role < ROLE_COUNT; role++)
+        for (int k = 0; k < declaration->n_items[role]; k++) depends |= declaration->items[role][k].gradient;
+    return depends;
+}
+
 static sumac_status choose_domain(operator_form *form, const sumac_operator_options *options)
 {
     const physics_declaration *declaration = &form->source.declaration;
@@ -127,7 +136,11 @@ static sumac_status choose_domain(operator_form *form, const sumac_operator_opti
     const int dim = form->space->mesh->dim;
     if (!physics_has_dimension(declaration, dim))
         return FAIL(SUMAC_ERROR_ARGUMENT, "%s is declared only_%dd, but the mesh is %dD", file, 5 - dim, dim);
-    if (options->domain == SUMAC_ON_FACES) return domain_of_faces(form->space, options->tag, &form->domain);
+    if (options->domain == SUMAC_ON_FACES) {
+        const sumac_status status =
+            depends_on_side(declaration) ? domain_check_sides(form->space, options->tag) : SUMAC_OK;
+        return status ? status : domain_of_faces(form->space, options->tag, &form->domain);
+    }
     if (declaration->normal)
         return FAIL(SUMAC_ERROR_ARGUMENT, "%s uses the normal, so its domain must be SUMAC_ON_FACES", file);
     return domain_of_cells(form->space, options->tag, &form->domain);
