@@ -1,3 +1,4 @@
+#include <fcntl.h>
 #include <glob.h>
 #include <math.h>
 #include <omp.h>
@@ -260,8 +261,8 @@ static void die(int number)
     raise(SIGKILL);
 }
 
-/* The second piece of the vector cannot be read, and the attempt kills the process. A child of a fork can use
- * neither the GPU nor OpenMP's threads. */
+/* The second piece of the vector cannot be read, and the attempt kills the process. A child of a fork cannot
+ * use the GPU. */
 static void save_until_killed(void)
 {
     sumac_device *host = NULL;
@@ -286,7 +287,9 @@ static void a_save_killed_part_way_loses_nothing(void **state)
     int outcome = 0;
     assert_int_equal(waitpid(child, &outcome, 0), child);
     assert_true(WIFSIGNALED(outcome) && WTERMSIG(outcome) == SIGKILL);
-    assert_int_equal(count_drafts(), 1);
+    const int unnamed = open(test_temporary_path("."), O_RDWR | O_TMPFILE, S_IRUSR);
+    if (unnamed >= 0) close(unnamed);
+    assert_int_equal(count_drafts(), unnamed < 0);
     assert_old_file_is_whole(x);
     sumac_vector_destroy(x);
 }
