@@ -24,6 +24,15 @@ typedef struct {
     sumac_vector *data;     /* if it varies */
 } form_data;
 
+/** What promises/promises.h has found. Zeroed for a form that is not checked. */
+typedef struct {
+    bool checked;
+    bool conditional; /* a promise holds for some parameters and not for others */
+    bool was_set[PHYSICS_MAX_PARAMETERS];
+    sumac_status verdict;
+    char message[1024];
+} form_promises;
+
 typedef struct {
     owners owners;
     sumac_device *device; /* kept alive */
@@ -43,6 +52,7 @@ typedef struct {
     sumac_vector *fields[PHYSICS_MAX_FIELDS]; /* of the read-only ones, kept alive; NULL at first */
     form_data parameters[PHYSICS_MAX_PARAMETERS];
     form_data outputs[PHYSICS_MAX_FIELDS];
+    form_promises promises;
 } operator_form;
 
 /** Collective. `options` has been read with OPTIONS_READ. */
