@@ -1,0 +1,244 @@
+/* Whether the several positions of an unknown are periodic images of each other.
+ *
+ * A host names no pairs, so the map is the evidence. Each position must lie on an exposed face, which no
+ * other cell covers. It is then the image of another position if exposed faces at the two have the same
+ * unknowns.
+ *
+ * The cells of one process may also meet their images at just an edge or a vertex. The boundary has a kink
+ * there, where the cells of other processes are missing, and its faces are inclined to the line between the
+ * positions as a translation or a rotation leaves them. */
+#include "core/integers.h"
+#include "mesh/point_tree.h"
+#include "space/host/checks.h"
+
+enum {
+    MOST_POSITIONS = 64
+};
+
+typedef struct {
+    vec3 centre; /* of the coarse face if it hangs */
+    vec3 normal; /* outward, of length 1 */
+    double tolerance;
+} face_shape;
+
+typedef struct {
+    face_shape shape;
+    mesh_side side;
+    uint64_t unknowns; /* a hash of those at its corners, in any order */
+    int position;
+} exposed_face;
+
+/* The arrays are owned. All but the tree are of one unknown at a time. */
+typedef struct {
+    const sumac_space *space;
+    point_tree boundary; /* the centres of the mesh's boundary faces; an id is 6 cell + side */
+    int n_positions;
+    const corner_use *positions[MOST_POSITIONS];
+    int64_t n_faces, capacity;
+    exposed_face *faces;
+} periodic_check;
+
+static face_shape shape_of(const sumac_space *space, mesh_side side)
+{
+    const sumac_mesh *mesh = space->mesh;
+    const sumac_index *vertices = vertices_of(mesh, side.cell);
+    const int n = 1 << (mesh->dim - 1), axis = side.side / 2;
+    vec3 corners[4] = {0}, outward = {{0}};
+    face_shape shape = {0};
+    for (int k = 0; k < n; k++) {
+        const int corner = side_corner(side.side, k);
+        corners[k] = vertex_position(mesh, vertices[corner]);
+        shape.centre = vec3_add(shape.centre, 1.0 / n, corners[k]);
+        outward = vec3_add(outward, 1.0 / n,
+                           vec3_minus(corners[k], vertex_position(mesh, vertices[corner ^ 1 << axis])));
+    }
+    const vec3 across = n == 4 ? vec3_minus(corners[2], corners[1]) : (vec3){{0, 0, 1}};
+    shape.normal =
+        vec3_unit(vec3_cross(vec3_unit(vec3_minus(corners[n - 1], corners[0])), vec3_unit(across)));
+    const double depth = vec3_dot(shape.normal, outward);
+    shape.normal = vec3_scale(copysign(1, depth), shape.normal);
+    shape.tolerance = fmin(fabs(depth), fmin(vec3_distance(corners[0], corners[1]),
+                                             vec3_distance(corners[0], corners[n / 2]))) /
+                      8;
+
+    const unsigned mask = space_cell_mask(space, side.cell);
+    const int shared = parent_corner_of(mask);
+    if (mask & SUMAC_MASK_FACE(axis) && (shared >> axis & 1) == side.side % 2)
+        shape.centre = vertex_position(mesh, vertices[shared ^ span_of_side(mesh->dim, side.side).axes]);
+    return shape;
+}
+
+/* Whether two faces lie against each other once the first is moved by `shift`. */
+static bool faces_meet(const face_shape *a, vec3 shift, const face_shape *b)
+{
+    return vec3_dot(a->normal, b->normal) < -0.5 &&
+           vec3_distance(vec3_add(a->centre, 1, shift), b->centre) <= fmin(a->tolerance, b->tolerance);
+}
+
+static sumac_status list_boundary(periodic_check *work)
+{
+    const sumac_mesh *mesh = work->space->mesh;
+    point_tree *tree = &work->boundary;
+    int64_t count = 0;
+    for (sumac_index cell = 0; cell < mesh->n_cells; cell++)
+        count += __builtin_popcount(mesh->boundary_sides[cell]);
+    const sumac_status status = ALLOCATE(tree->points, count);
+    for (sumac_index cell = 0; cell < mesh->n_cells && !status; cell++)
+        for (mesh_side side = {cell, 0}; side.side < 2 * mesh->dim; side.side++)
+            if (side_is_boundary(mesh, side))
+                tree->points[tree->n_points++] =
+                    (tree_point){shape_of(work->space, side).centre, 6 * (int64_t)cell + side.side};
+    return status ? status : point_tree_build(tree);
+}
+
+typedef struct {
+    const sumac_space *space;
+    const face_shape *face;
+    bool covered;
+} cover_search;
+
+static void note_cover(const tree_point *point, void *context)
+{
+    cover_search *search = context;
+    const face_shape other =
+        shape_of(search->space, (mesh_side){(sumac_index)(point->id / 6), (int)(point->id % 6)});
+    search->covered |= faces_meet(search->face, (vec3){{0}}, &other);
+}
+
+/* Where cells share no points, each face is in the mesh's boundary. */
+static bool is_exposed(const periodic_check *work, mesh_side side, face_shape *shape)
+{
+    if (!side_is_boundary(work->space->mesh, side)) return false;
+    *shape = shape_of(work->space, side);
+    cover_search search = {work->space, shape, false};
+    tree_region region = {.box = {shape->centre, shape->centre}};
+    bounds_widen(&region.box, 0, shape->tolerance);
+    point_tree_search(&work->boundary, &region, note_cover, &search);
+    return !search.covered;
+}
+
+static sumac_status add_exposed_faces(periodic_check *work, const corner_use *use, int position)
+{
+    const sumac_space *space = work->space;
+    sumac_status status = SUMAC_OK;
+    for (int a = 0; a < space->mesh->dim && !status; a++) {
+        exposed_face face = {.side = {use->cell, 2 * a + (use->corner >> a & 1)}, .position = position};
+        if (!is_exposed(work, face.side, &face.shape)) continue;
+        for (int k = 0; k < 1 << (space->mesh->dim - 1); k++) {
+            const int node = corner_node(space->degree, side_corner(face.side.side, k));
+            face.unknowns += bits_mix((uint64_t)space_unknown(space, use->cell, use->component, node) + 1);
+        }
+        status = RESERVE(work->faces, work->capacity, work->n_faces + 1);
+        if (!status) work->faces[work->n_faces++] = face;
+    }
+    return status;
+}
+
+/* Whether the plane halfway between two points mirrors one face onto the other, as it does the sides of a
+ * sector. */
+static bool faces_mirror(const face_shape *a, vec3 from, vec3 to, const face_shape *b)
+{
+    const vec3 line = vec3_unit(vec3_minus(to, from)), offset = vec3_minus(a->centre, from);
+    const vec3 image = vec3_add(vec3_add(to, 1, offset), -2 * vec3_dot(offset, line), line);
+    return vec3_distance(image, b->centre) <= fmin(a->tolerance, b->tolerance);
+}
+
+/* Whether the exposed faces at a position meet at an angle. */
+static bool is_kinked(const periodic_check *work, int position)
+{
+    const exposed_face *first = NULL;
+    bool kinked = false;
+    for (const exposed_face *face = work->faces; face < work->faces + work->n_faces; face++) {
+        if (face->position != position) continue;
+        if (!first) first = face;
+        kinked |= vec3_dot(first->shape.normal, face->shape.normal) < 0.95;
+    }
+    return kinked;
+}
+
+/* Faces that the translation or the rotation takes onto each other would have had the same unknowns, as would
+ * those of a cell that reaches from one periodic side to the other. */
+static bool are_images(const periodic_check *work, int first, int second)
+{
+    const vec3 from = work->positions[first]->position, to = work->positions[second]->position;
+    const vec3 shift = vec3_minus(to, from), line = vec3_unit(shift);
+    const exposed_face *end = work->faces + work->n_faces;
+    bool translated = false, rotated = false, meet = false, mirror = false, one_cell = false;
+    for (const exposed_face *a = work->faces; a < end; a++)
+        for (const exposed_face *b = work->faces; b < end && a->position == first; b++) {
+            if (b->position != second || (a->side.cell == b->side.cell && a->side.side == b->side.side))
+                continue;
+            if (a->unknowns == b->unknowns) return true;
+            const double slope = vec3_dot(a->shape.normal, line), other = vec3_dot(b->shape.normal, line);
+            const bool alike = fabs(slope + other) < fabs(slope - other) / 4 + 0.01;
+            one_cell |= a->side.cell == b->side.cell;
+            translated |= alike && fabs(slope) > 0.1 && vec3_dot(a->shape.normal, b->shape.normal) < -0.9;
+            rotated |= alike;
+            meet |= faces_meet(&a->shape, shift, &b->shape);
+            mirror |= alike && faces_mirror(&a->shape, from, to, &b->shape);
+        }
+    const int kinks = is_kinked(work, first) + is_kinked(work, second);
+    return !one_cell && (translated ? kinks > 0 && !meet : kinks == 2 && rotated && !mirror);
+}
+
+static sumac_status refuse(const sumac_space *space, const corner_use *use, const corner_use *other)
+{
+    const sumac_mesh *mesh = space->mesh;
+    return FAIL(SUMAC_ERROR_ARGUMENT,
+                "%s has the unknown %d at %s, and %s has it at %s, but these are not matching nodes of "
+                "periodic sides: " TENSOR_ORDER_ADVICE "%s",
+                cell_phrase(mesh, use->cell).text, use->unknown, point_phrase(mesh->dim, use->position).text,
+                cell_phrase(mesh, other->cell).text, point_phrase(mesh->dim, other->position).text,
+                space->masks ? ", and the masks must say what hangs" : "");
+}
+
+/* Whether the coarse cell or a sibling that would have the parent's corner may be another process's, or lie
+ * beyond a periodic side. */
+static bool lacks_neighbour(const periodic_check *work, const corner_use *use)
+{
+    const unsigned mask = work->space->masks[use->cell];
+    const int toward_siblings = use->corner ^ parent_corner_of(mask);
+    face_shape shape;
+    bool lacks = false;
+    for (int a = 0; a < work->space->mesh->dim && !lacks; a++)
+        if (toward_siblings >> a & 1 || mask & SUMAC_MASK_FACE(a))
+            lacks = is_exposed(work, (mesh_side){use->cell, 2 * a + (use->corner >> a & 1)}, &shape);
+    return lacks;
+}
+
+static sumac_status check_unknown(periodic_check *work, const corner_use *uses, int64_t count)
+{
+    sumac_status status = SUMAC_OK;
+    work->n_faces = work->n_positions = 0;
+    for (const corner_use *use = uses; use < uses + count && !status; use++) {
+        int position = 0;
+        while (position < work->n_positions && !corner_uses_coincide(use, work->positions[position]))
+            position++;
+        const bool is_new = position == work->n_positions;
+        if (is_new && (use->hangs ? position && !lacks_neighbour(work, use) : position == MOST_POSITIONS))
+            return refuse(work->space, use, uses);
+        if (use->hangs) continue;
+        if (is_new) work->positions[work->n_positions++] = use;
+        status = add_exposed_faces(work, use, position);
+    }
+    for (int first = 0; first < work->n_positions && work->n_positions > 1 && !status; first++) {
+        bool has_image = false;
+        for (int second = 0; second < work->n_positions && !has_image; second++)
+            has_image = second != first && are_images(work, first, second);
+        if (!has_image) status = refuse(work->space, work->positions[first], work->positions[!first]);
+    }
+    return status;
+}
+
+sumac_status host_check_periodic(const sumac_space *space, const corner_use *uses, int64_t count)
+{
+    periodic_check work = {.space = space};
+    sumac_status status = list_boundary(&work);
+    for (int64_t first = 0, end = 0; first < count && !status; first = end) {
+        while (end < count && uses[end].unknown == uses[first].unknown) end++;
+        status = check_unknown(&work, uses + first, end - first);
+    }
+    point_tree_free(&work.boundary);
+    free(work.faces);
+    return status;
+}
