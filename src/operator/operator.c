@@ -5,6 +5,7 @@
 
 #include "core/options.h"
 #include "operator/border.h"
+#include "operator/promises/promises.h"
 
 sumac_status operator_start(int room, sumac_fixed_diagonal fixed_diagonal, sumac_operator **op)
 {
@@ -71,6 +72,7 @@ sumac_status sumac_operator_create(sumac_device *device, const sumac_space *spac
     if (!status) status = operator_start(1, given.fixed_diagonal, &made);
     if (!status) status = term_create(form, (term_mode){0}, &term);
     if (!status) status = operator_add_term(made, term, 1);
+    if (!status) status = promises_check(form, physics);
     form_release(form);
     return operator_finish(comm, status, made, op);
 }

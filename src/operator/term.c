@@ -1,6 +1,7 @@
 #include "operator/term.h"
 
 #include "operator/border.h"
+#include "operator/promises/promises.h"
 
 /* Returns the layout's place in the map. Read-only fields read fixed unknowns too, so any constraints will
  * do. */
@@ -177,8 +178,9 @@ sumac_status term_arguments(const operator_term *term, int job, const void *x, r
     *args = (cell_arguments){
         .job = job, .typical = term->mode.typical, .y_length = (uint32_t)term_output(term)->length};
     args->sources[SOURCE_X] = term_source(term, SOURCE_X, x, reads);
-    sumac_status status =
-        term->mode.state ? bind_vector(term, SOURCE_STATE, term->mode.state, "the state", args) : SUMAC_OK;
+    sumac_status status = promises_verdict(form);
+    if (!status && term->mode.state)
+        status = bind_vector(term, SOURCE_STATE, term->mode.state, "the state", args);
     for (int k = 0; k < form_count(form, ROLE_FIELD) && !status; k++)
         status = bind_vector(term, SOURCE_FIELDS + k, form->fields[k], declaration->items[ROLE_FIELD][k].name,
                              args);
