@@ -2,10 +2,12 @@
 
 #include <dlfcn.h>
 #include <netcdf.h>
+#include <netcdf_mem.h>
 #include <string.h>
 
 #define NETCDF_CALLS(CALL)                                                                                   \
     CALL(nc_open);                                                                                           \
+    CALL(nc_open_mem);                                                                                       \
     CALL(nc_close);                                                                                          \
     CALL(nc_strerror);                                                                                       \
     CALL(nc_inq_dimid);                                                                                      \
@@ -25,6 +27,7 @@ struct cdf_file {
 #undef DECLARE
     int id; /* negative until it is open */
     int64_t size;
+    char *image;         /* owned: the whole file, if netCDF reads it from memory */
     const hdf_file *hdf; /* NULL in a netCDF-3 file */
 };
 
@@ -48,13 +51,29 @@ static sumac_status check(const cdf_file *file, int error, const char *what)
                 file->nc_strerror(error));
 }
 
+/* netCDF cannot be told to take no lock, and a newer HDF5 does not let it share our file that has none. */
+static sumac_status open_image(cdf_file *file, const input *bytes)
+{
+    int id = 0;
+    sumac_status status = ALLOCATE(file->image, file->size);
+    rewind(bytes->stream);
+    if (!status && !fread(file->image, (size_t)file->size, 1, bytes->stream))
+        status = FAIL(SUMAC_ERROR_FILE, "reading failed");
+    if (!status)
+        status = check(file, file->nc_open_mem("mesh", NC_NOWRITE, (size_t)file->size, file->image, &id),
+                       "the file");
+    if (!status) file->id = id;
+    return status;
+}
+
 /* netCDF takes some paths for URLs and rewrites others, so it gets the descriptor that is open already. */
 static sumac_status open_descriptor(cdf_file *file, const input *bytes)
 {
     int id = 0;
     const int error = file->nc_open(HDF_PATH("/dev/fd/%d", fileno(bytes->stream)), NC_NOWRITE, &id);
     if (!error) file->id = id;
-    return check(file, error, "the file");
+    return error && file->hdf && file->hdf->lacks_locks ? open_image(file, bytes)
+                                                        : check(file, error, "the file");
 }
 
 sumac_status cdf_open(input *bytes, const hdf_file *hdf, cdf_file **file)
@@ -74,6 +93,7 @@ void cdf_close(cdf_file *file)
 {
     if (file && file->id >= 0) file->nc_close(file->id);
     if (file && file->library) dlclose(file->library);
+    if (file) free(file->image);
     free(file);
 }
 
