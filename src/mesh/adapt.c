@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "mesh/adapt.h"
-#include "mesh/parts/part.h"
+#include "mesh/periodic/balance.h"
 
 static bool changes_nothing(const sumac_mesh *mesh, const int8_t *marks)
 {
@@ -15,18 +15,18 @@ static bool changes_nothing(const sumac_mesh *mesh, const int8_t *marks)
 /** Takes the `given` marks or, without any, `everywhere` for all cells. If no cell changes, the result is the
  *  mesh itself with one more owner. */
 static sumac_status adapt(const sumac_mesh *mesh, const int8_t *given, sumac_mark everywhere,
-                          sumac_mesh **adapted)
+                          named_pairs named, sumac_mesh **adapted)
 {
     int8_t *marks = NULL;
     midpoint *hanging = NULL;
     *adapted = NULL;
-    if (mesh->part) return part_adapt(mesh, given, everywhere, everywhere == SUMAC_COARSEN, adapted);
+    if (mesh->part) return part_adapt(mesh, given, everywhere, everywhere == SUMAC_COARSEN, named, adapted);
     sumac_status status = ALLOCATE(marks, mesh->n_cells);
     if (!status && given) memcpy(marks, given, mesh->n_cells);
     if (!status && !given) memset(marks, everywhere, mesh->n_cells);
     if (!status && mesh->masks) status = ALLOCATE(hanging, mesh->n_vertices);
     if (hanging) hanging_list_vertices(mesh, hanging);
-    if (!status) status = marks_balance(mesh, hanging, marks);
+    if (!status) status = marks_balance_across(mesh, named, hanging, marks);
     if (!status && changes_nothing(mesh, marks)) *adapted = mesh_retain(mesh);
     if (!status && !*adapted) status = marks_apply(mesh, hanging, marks, adapted);
     free(marks);
@@ -48,7 +48,8 @@ sumac_status sumac_mesh_adapt(const sumac_mesh *mesh, int64_t n_cells, const int
                           "cell %" PRId64
                           " has the unknown mark %d: use SUMAC_COARSEN, SUMAC_KEEP or SUMAC_REFINE",
                           cell, marks[cell]);
-    return status ? comm_agree(mesh_comm(mesh), status) : adapt(mesh, marks, SUMAC_KEEP, adapted);
+    return status ? comm_agree(mesh_comm(mesh), status)
+                  : adapt(mesh, marks, SUMAC_KEEP, (named_pairs){0}, adapted);
 }
 
 /** Refuses before the first pass what the last one would. */
@@ -72,18 +73,23 @@ sumac_status sumac_mesh_refine(const sumac_mesh *mesh, int times, sumac_mesh **f
     if (!status) *fine = mesh_retain(mesh);
     for (int i = 0; !status && i < times && mesh_global_cells(mesh) > 0; i++) {
         sumac_mesh *coarse = *fine;
-        status = adapt(coarse, NULL, SUMAC_REFINE, fine);
+        status = adapt(coarse, NULL, SUMAC_REFINE, (named_pairs){0}, fine);
         sumac_mesh_destroy(coarse);
+    }
+    return status;
+}
+
+sumac_status mesh_coarsen_across(const sumac_mesh *mesh, named_pairs named, sumac_mesh **coarse)
+{
+    const sumac_status status = adapt(mesh, NULL, SUMAC_COARSEN, named, coarse);
+    if (*coarse == mesh) {
+        sumac_mesh_destroy(*coarse);
+        *coarse = NULL;
     }
     return status;
 }
 
 sumac_status mesh_coarsen_all(const sumac_mesh *mesh, sumac_mesh **coarse)
 {
-    const sumac_status status = adapt(mesh, NULL, SUMAC_COARSEN, coarse);
-    if (*coarse == mesh) {
-        sumac_mesh_destroy(*coarse);
-        *coarse = NULL;
-    }
-    return status;
+    return mesh_coarsen_across(mesh, (named_pairs){0}, coarse);
 }

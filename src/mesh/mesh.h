@@ -31,8 +31,7 @@ typedef struct {
     uint8_t dim; /* 1 for an edge (also the face of a quadrilateral), 2 for the face of a hexahedron */
     uint8_t corners[4];
     uint8_t source_corners[4];
-    uint8_t
-        anchor; /* across a periodic pair: 0 if the faces coincide, or 1 + the corner at which `cell` hangs */
+    uint8_t anchor; /* in periodic links: 0 if the faces coincide, or 1 + the corner shared with the source */
 } mesh_link;
 
 /** Where a cell lies in the cell `root` of the mesh that it descends from: from offset[a] / 2^level to
@@ -169,8 +168,3 @@ sumac_status mesh_relate(const sumac_mesh *from, const sumac_mesh *to, mesh_over
 /** The next mesh of a multigrid hierarchy: every family is coarsened once, where balance allows. `coarse` is
  *  NULL, with success, if none can be. Collective; a part keeps its region. */
 sumac_status mesh_coarsen_all(const sumac_mesh *mesh, sumac_mesh **coarse);
-
-/** One link for each face with `tag`, from the face with `source_tag` that a translation takes onto it. In a
- *  mesh one cell wide a link's cell is its own source. `links` is the caller's to free. */
-sumac_status mesh_match_periodic(const sumac_mesh *mesh, const char *source_tag, const char *tag,
-                                 mesh_link **links, int64_t *count);

@@ -225,11 +225,10 @@ static sumac_status choose_on_faces(const sumac_space *space, const sumac_fix_op
 {
     mesh_side *sides = NULL;
     int64_t n_sides = 0;
-    const uint8_t *left_out = options->tag ? NULL : space->periodic_sides;
-    const sumac_status status = mesh_select_sides(space->mesh, options->tag, &sides, &n_sides);
+    sumac_status status = mesh_select_sides(space->mesh, options->tag, &sides, &n_sides);
+    if (!status) status = space_screen_sides(space, options->tag, sides, &n_sides);
     for (int64_t i = 0; i < n_sides && !status; i++)
-        if (!left_out || !(left_out[sides[i].cell] >> sides[i].side & 1))
-            choose_side(space, sides[i], options->components, chosen);
+        choose_side(space, sides[i], options->components, chosen);
     free(sides);
     return status;
 }

@@ -22,10 +22,8 @@ static void add_node_tag(gmsh_file *file, int64_t tag)
 static int64_t read_node_reference(gmsh_file *file, int64_t element)
 {
     const int64_t tag = gmsh_size(file);
-    const int64_t node = file->nodes.count         ? key_table_find(&file->nodes, &tag)
-                         : tag >= file->first_node ? tag - file->first_node
-                                                   : -1;
-    if (node < 0 || node >= file->n_nodes)
+    const int64_t node = gmsh_find_node(file, tag);
+    if (node < 0)
         input_fail(file->in, "element %" PRId64 " names node %" PRId64 ", an index that $Nodes lacks",
                    element, tag);
     return node;

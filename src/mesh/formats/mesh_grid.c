@@ -136,7 +136,8 @@ sumac_status mesh_grid_create(const sumac_mesh *mesh, mesh_grid *out)
                                 .degree = mesh->geometry_degree,
                                 .n_cells = mesh->n_cells,
                                 .n_names = tags->n_names,
-                                .names = tags->names}};
+                                .names = tags->names,
+                                .mesh = mesh}};
     sumac_status status = number_nodes(mesh, out);
     if (!status) status = add_tags(out, tags, SUMAC_CELL_TAGS, CELL_TAGS_ARRAY, 1);
     if (!status) status = add_tags(out, tags, SUMAC_FACE_TAGS, SIDE_TAGS_ARRAY, 2 * mesh->dim);

@@ -5,6 +5,7 @@
 #include "mesh/bodies/bodies.h"
 #include "mesh/formats/readers.h"
 #include "mesh/formats/xml.h"
+#include "mesh/periodic/file.h"
 
 typedef struct {
     const char *name;
@@ -92,16 +93,18 @@ static sumac_status check_options(const sumac_read_options *options, const mesh_
 }
 
 static sumac_status read_elements(const char *path, sumac_read_options options, element_list *list,
-                                  const char **format_name)
+                                  file_periodicity *periodic, const char **format_name)
 {
     input bytes;
     mesh_source source = {.path = path, .options = options, .bytes = &bytes};
+    source.periodic = options.ignore_periodic ? NULL : periodic;
     mesh_format format = plain;
     const hdf_turn turn = hdf_enter();
     sumac_status status = input_open(path, &bytes);
     if (!status) status = recognize(&source, &format);
     if (!status) status = check_options(&options, &format);
     if (!status) status = format.read(&source, list);
+    if (!status) status = periodic_read_hdf(&source.hdf, source.periodic);
     *format_name = format.name;
     hdf_close(&source.hdf);
     input_close(&bytes);
@@ -124,8 +127,11 @@ sumac_status sumac_mesh_read_with(const char *path, const sumac_read_options *op
     if (status) return status;
 
     element_list list = {0};
-    status = read_elements(path, chosen, &list, &found.format);
+    file_periodicity periodic = {0};
+    status = read_elements(path, chosen, &list, &periodic, &found.format);
     if (!status) status = elements_build_mesh(&list, choices, mesh, &found);
+    if (!status) status = periodic_apply(&periodic, mesh, &found.dropped_links);
+    file_periodicity_free(&periodic);
     elements_free(&list);
     if (status) return name_fail_about(path, status);
     return report ? INFO_WRITE(report, found) : SUMAC_OK;

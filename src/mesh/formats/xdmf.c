@@ -3,6 +3,7 @@
 
 #include "mesh/formats/readers.h"
 #include "mesh/formats/xdmf_sets.h"
+#include "mesh/periodic/file.h"
 
 enum {
     MOST_GRIDS = 100000
@@ -173,6 +174,7 @@ sumac_status xdmf_read(const mesh_source *source, element_list *list)
     if (!status) status = xdmf_number_sets(&grids.sets, list);
     list->left_out.sets += grids.n_subsets;
     xdmf_sets_free(&grids.sets);
+    if (!status) status = periodic_read_xdmf(&grids.file, mesh->points, source->periodic);
     free(grids.entries);
     xml_free(&grids.file.xml);
     return status;

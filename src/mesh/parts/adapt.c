@@ -1,10 +1,12 @@
 /* Refining and coarsening a part: each rank adapts its wide mesh, once the marks agree across the ranks. */
 #include "mesh/parts/steps.h"
+#include "mesh/periodic/balance.h"
 
 typedef struct {
     sumac_comm *comm;
     wide_mesh wide;
     midpoint *hanging;
+    part_seam seam;
 } adapter;
 
 /* Sets the marks of other ranks' cells to their owners', and says if any of those was higher. */
@@ -103,6 +105,7 @@ static sumac_status balance(adapter *a, sumac_status status)
     for (int64_t n_raised = 1; !status && n_raised;) {
         bool raised = false;
         status = marks_balance(a->wide.mesh, a->hanging, a->wide.marks);
+        status = part_seam_raise(a->comm, status, &a->seam, &a->wide, &raised);
         status = share_marks(a, status, &raised);
         status = comm_count(a->comm, status, raised, NULL, &n_raised);
     }
@@ -139,7 +142,7 @@ static sumac_status apply_marks(const adapter *a, sumac_status status, int64_t n
 }
 
 sumac_status part_adapt(const sumac_mesh *mesh, const int8_t *marks, sumac_mark everywhere, bool in_place,
-                        sumac_mesh **adapted)
+                        named_pairs named, sumac_mesh **adapted)
 {
     const mesh_part *part = mesh->part;
     adapter a = {.comm = part->comm};
@@ -149,11 +152,13 @@ sumac_status part_adapt(const sumac_mesh *mesh, const int8_t *marks, sumac_mark 
     for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++)
         a.wide.marks[part->own[cell]] = (int8_t)(marks ? marks[cell] : everywhere);
     status = complete_families(&a, status, in_place);
+    if (everywhere != SUMAC_REFINE) status = part_seam_create(a.comm, status, &a.wide, named, &a.seam);
     status = balance(&a, status);
     status = count_marks(&a, status, SUMAC_KEEP, &n_kept);
     if (!status && n_kept == part->n_cells) made = mesh_retain(mesh);
     if (!status && !made) status = apply_marks(&a, status, part->n_cells, &made);
     wide_free(&a.wide);
     free(a.hanging);
+    part_seam_free(&a.seam);
     return mesh_hand_over(part->comm, status, made, adapted);
 }

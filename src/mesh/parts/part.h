@@ -9,6 +9,7 @@
 
 #include "comm/comm.h"
 #include "mesh/mesh.h"
+#include "mesh/periodic/names.h"
 
 /** Starts zeroed. All is owned. Cells are in the order of the whole mesh. */
 typedef struct {
@@ -42,15 +43,11 @@ static inline int64_t mesh_global_cell(const sumac_mesh *mesh, sumac_index cell)
 
 void mesh_part_free(mesh_part *part);
 
-/** Collective. The wide mesh with, from all ranks, the cells that touch a face with one of these tags. */
-sumac_status part_widen_by_tags(const sumac_mesh *mesh, sumac_status status, int64_t n_tags,
-                                const char *const *tags, wide_mesh *out);
-
 /** Collective. `marks` is for the own cells; without any, all get `everywhere`. With `in_place`, a family
  *  that lies on several ranks is kept, so that each rank's cells still cover the same region. If no cell
  * changes, the result is the mesh itself with one more owner. */
 sumac_status part_adapt(const sumac_mesh *mesh, const int8_t *marks, sumac_mark everywhere, bool in_place,
-                        sumac_mesh **adapted);
+                        named_pairs named, sumac_mesh **adapted);
 
 void wide_free(wide_mesh *wide);
 

@@ -216,32 +216,3 @@ sumac_status wide_send(sumac_comm *comm, sumac_status status, const wide_mesh *w
     for (int kind = 0; kind < KINDS; kind++) mail_free(&received[kind]);
     return status;
 }
-
-static sumac_status touch_tagged_cells(const sumac_mesh *mesh, const char *tag, bool *touched)
-{
-    mesh_side *sides = NULL;
-    int64_t n_sides = 0;
-    const sumac_status status = mesh_select_sides(mesh, tag, &sides, &n_sides);
-    for (int64_t i = 0; i < n_sides; i++)
-        for (int k = 0; k < 1 << (mesh->dim - 1); k++)
-            touched[vertices_of(mesh, sides[i].cell)[side_corner(sides[i].side, k)]] = true;
-    free(sides);
-    return status;
-}
-
-sumac_status part_widen_by_tags(const sumac_mesh *mesh, sumac_status status, int64_t n_tags,
-                                const char *const *tags, wide_mesh *out)
-{
-    const wide_mesh *wide = &mesh->part->wide;
-    bool *touched = NULL, *everywhere = NULL;
-    if (!status) status = ALLOCATE(touched, wide->mesh->n_vertices);
-    if (!status) status = ALLOCATE(everywhere, wide->mesh->n_cells);
-    for (int64_t i = 0; !status && i < n_tags; i++) status = touch_tagged_cells(wide->mesh, tags[i], touched);
-    for (sumac_index cell = 0; !status && cell < wide->mesh->n_cells; cell++)
-        for (int k = 0; k < 1 << mesh->dim; k++)
-            everywhere[cell] |= touched[vertices_of(wide->mesh, cell)[k]];
-    status = wide_send(mesh->part->comm, status, wide, (wide_route){wide->ranks, false, everywhere}, out);
-    free(touched);
-    free(everywhere);
-    return status;
-}
