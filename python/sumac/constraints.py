@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import warnings
 from collections.abc import Iterable
 from typing import Any
 
@@ -11,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _types as c
 from ._convert import make, table, tag_text
-from ._library import Handle, call, create, locked
+from ._library import Handle, call, create, locked, query
 from ._sampling import Function
 from .errors import ArgumentError
 from .space import Space
@@ -46,7 +47,14 @@ class Constraints(Handle):
             raise ArgumentError("components is empty")
         part = Constraints(self.space)
         bits = sum(1 << component for component in chosen or ())
-        call("constraints_fix", part, make(c.fix_options, tag=tag_text(tag), components=bits))
+        text = tag_text(tag)
+        call("constraints_fix", part, make(c.fix_options, tag=text, components=bits))
+        if text is not None and query("mesh_find_tag", self.space.mesh, "face", text).hides_nodes:
+            warnings.warn(
+                f"{tag!r} is both a face tag (a side set) and a node set that lies elsewhere, and the faces "
+                f"are fixed. Write 'nodes:{tag}' for the node set, or 'faces:{tag}' to drop this warning",
+                stacklevel=2,
+            )
         unknowns = part.unknowns
         return self.fix_unknowns(unknowns, self.space._sample(value, unknowns))
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "progress.h"
+#include "tag_options.h"
 
 #define FIELD(name) offsetof(condition_settings, name)
 
@@ -13,7 +14,8 @@ const option_group condition_options = {
         {"rhs", OPTION_TEXT, FIELD(rhs), "EXPR", .help = "the source (default: 0, or 1 if no data is given)"},
         {"dirichlet", OPTION_TEXT, FIELD(dirichlet), "EXPR",
          "the values on the whole boundary (default: 0, if no tag is given)", .excludes = "fix|neumann-on"},
-        {"dirichlet-on", OPTION_LIST, FIELD(dirichlet_on), "TAG=EXPR", .help = "the values on these faces"},
+        {"dirichlet-on", OPTION_LIST, FIELD(dirichlet_on), "TAG=EXPR",
+         .help = "the values on these faces or nodes"},
         {"neumann-on", OPTION_LIST, FIELD(neumann_on), "TAG=EXPR",
          .help = "the flux or traction on these faces, or on 'all'; it is 0 on the others"},
         {0}}};
@@ -28,20 +30,23 @@ static outcome add(condition_list *list, const problem *task, condition item, co
 
 static outcome add_tagged(condition_list *list, const problem *task, condition item, const char *assignment)
 {
-    const size_t length = strcspn(assignment, "=");
-    if (length == 0 || !assignment[length])
+    const char *end = tag_find_end(assignment), *tag = NULL;
+    if (!end || end == assignment)
         return MISUSE("%s takes TAG=EXPR[,EXPR...], not '%s'", item.option, assignment);
-    if (strncmp(assignment, "all=", 4) != 0) {
-        item.tag = strndup(assignment, length);
-        if (!item.tag) return REFUSE("%s: too little memory", item.option);
-    }
-    return add(list, task, item, assignment + length + 1);
+    char *text = strndup(assignment, (size_t)(end - assignment));
+    if (!text) return REFUSE("%s: too little memory", item.option);
+    const outcome result = tag_resolve(task->mesh, text, item.kind == CONDITION_VALUE, &tag);
+    if (!result && tag)
+        item.tag = text;
+    else
+        free(text);
+    return result ? result : add(list, task, item, end + 1);
 }
 
 static outcome fix_faces(const char *tag, text_list *fixed)
 {
     if (fixed->count == MAX_REPEATS) return MISUSE("at most %d tags can be fixed", MAX_REPEATS);
-    fixed->items[fixed->count++] = tag ? tag : "all";
+    fixed->items[fixed->count++] = tag ? tag : WHOLE_BOUNDARY;
     return OUTCOME_OK;
 }
 
@@ -49,7 +54,7 @@ static outcome fix_faces(const char *tag, text_list *fixed)
 static outcome check_flux_is_free(const condition *flux, const text_list *fixed)
 {
     for (int i = 0; i < fixed->count; i++)
-        if (!strcmp(fixed->items[i], "all") || (flux->tag && !strcmp(fixed->items[i], flux->tag)))
+        if (tag_is_whole_boundary(fixed->items[i]) || (flux->tag && !strcmp(fixed->items[i], flux->tag)))
             return MISUSE("%s: the faces of '%s' are also fixed", flux->option,
                           flux->tag ? flux->tag : "all");
     return OUTCOME_OK;
