@@ -147,6 +147,16 @@ static int add_items(const plan_request *request, physics_role role, plan_item *
     return request->declaration->n_items[role];
 }
 
+/* `start` is the first number of the state in a point's row. */
+static void mark_gradients(cell_plan *plan, int start)
+{
+    for (const plan_channel *channel = plan->in; channel < plan->in + plan->n_in; channel++)
+        for (int i = 0; i < plan->dim && channel->gradient && channel->source == SOURCE_STATE; i++) {
+            const int k = channel->number - start + channel->value + i;
+            plan->rows.gradients[k / 32] |= (int)(1U << k % 32);
+        }
+}
+
 static void plan_inputs(planner *work, cell_plan *plan)
 {
     const plan_request *request = work->request;
@@ -158,6 +168,7 @@ static void plan_inputs(planner *work, cell_plan *plan)
     if (request->transposed) number += plan->rows.trial;
     const int start = request->difference ? number : number - plan->rows.trial;
     if (request->difference) add_channels(work, ROLE_TRIAL, SOURCE_STATE, plan->in, &plan->n_in, &number);
+    mark_gradients(plan, start);
     add_channels(work, ROLE_FIELD, SOURCE_FIELDS, plan->in, &plan->n_in, &number);
     plan->position = declaration->position ? number : -1;
     number += declaration->position * request->dim;

@@ -175,8 +175,11 @@ sumac_status term_arguments(const operator_term *term, int job, const void *x, r
 {
     const operator_form *form = term->form;
     const physics_declaration *declaration = &form->source.declaration;
-    *args = (cell_arguments){
-        .job = job, .typical = term->mode.typical, .y_length = (uint32_t)term_output(term)->length};
+    *args = (cell_arguments){.job = job,
+                             .typical = term->mode.typical,
+                             .typical_gradient = term->mode.typical_gradient > 0 ? term->mode.typical_gradient
+                                                                                 : term->mode.typical,
+                             .y_length = (uint32_t)term_output(term)->length};
     args->sources[SOURCE_X] = term_source(term, SOURCE_X, x, reads);
     sumac_status status = promises_verdict(form);
     if (!status && term->mode.state)

@@ -8,6 +8,7 @@ typedef struct {
     bool transposed;
     const sumac_vector *state; /* where a residual is differentiated; NULL if it is not */
     double typical;
+    double typical_gradient; /* 0 if `typical` goes for gradients too */
 } term_mode;
 
 typedef struct term_border term_border;

@@ -51,7 +51,8 @@ typedef struct {
  * for each trial number. */
 typedef struct {
     int transposed, difference;
-    int trial, test, input, output; /* how many numbers the physics has */
+    int trial, test, input, output;            /* how many numbers the physics has */
+    int gradients[4 * PLAN_MAX_CHANNELS / 32]; /* by differences, a bit for each trial number of a gradient */
 } row_plan;
 
 /** Only ints, so that it can be written out as a list of constants. */
@@ -122,7 +123,7 @@ typedef struct {
     uint32_t y_length;
     void *y;
     double alpha, beta;
-    double typical;
+    double typical, typical_gradient;
     cell_arrays arrays;
     const cell_plan *plan;
     const void *tables;

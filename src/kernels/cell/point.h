@@ -7,7 +7,7 @@
 
 typedef struct {
     point_physics physics;
-    real typical;
+    real typical, typical_gradient;
     int n, stride;
 } point_set;
 
@@ -16,6 +16,11 @@ typedef struct {
 #define RELATIVE_STEP ((real)(sizeof(real) == sizeof(float) ? 4.9215666e-3 : 6.0554544523933395e-6))
 /* Keeps the step finite where the direction is zero. */
 #define LEAST_REACH ((real)(sizeof(real) == sizeof(float) ? 1e-30 : 1e-280))
+
+CELL_INLINE real typical_of(const point_set *set, const row_plan *rows, int k)
+{
+    return (unsigned)rows->gradients[k / 32] >> k % 32 & 1 ? set->typical_gradient : set->typical;
+}
 
 /* The derivative of the test numbers along `direction`. `work` has input + 2 output + 1 numbers. */
 CELL_INLINE void differentiate_points(const point_set *set, row_plan rows, const wide *direction,
@@ -28,8 +33,9 @@ CELL_INLINE void differentiate_points(const point_set *set, row_plan rows, const
         wide reach = spread(LEAST_REACH);
         UNROLL_ROW
         for (int k = 0; k < rows.trial; k++)
-            reach = wide_max(reach, wide_abs(direction[k * stride + i]) *
-                                        reciprocal(wide_abs(input[k * stride + i]) + set->typical));
+            reach =
+                wide_max(reach, wide_abs(direction[k * stride + i]) *
+                                    reciprocal(wide_abs(input[k * stride + i]) + typical_of(set, &rows, k)));
         step[i] = RELATIVE_STEP / reach;
         UNROLL_ROW
         for (int k = rows.trial; k < rows.input; k++) moved[k * stride + i] = input[k * stride + i];
@@ -91,8 +97,8 @@ CELL_INLINE void work_at_points(const point_set *set, row_plan rows, wide *in, w
 /* F'(t) for a physics with one number in and one out. */
 CELL_INLINE wide differentiate_entry(const point_physics *physics, real typical, wide t)
 {
-    const point_set set = {*physics, typical, 1, 1};
-    const row_plan rows = {0, 1, 1, 1, 1, 1};
+    const point_set set = {*physics, typical, typical, 1, 1};
+    const row_plan rows = {0, 1, 1, 1, 1, 1, {0}};
     const wide direction = spread(1);
     wide result, work[4];
     differentiate_points(&set, rows, &direction, &t, &result, work);

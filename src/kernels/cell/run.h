@@ -273,7 +273,7 @@ CELL_FUNCTION void store_outputs(const cell_view *cell, const point_run *run)
 
 CELL_FUNCTION void work_on_run(const cell_view *cell, const point_run *run, const point_physics *physics)
 {
-    const point_set set = {*physics, (real)cell->args->typical, run->n_lines * cell->plan->points,
-                           run->stride};
+    const point_set set = {*physics, (real)cell->args->typical, (real)cell->args->typical_gradient,
+                           run->n_lines * cell->plan->points, run->stride};
     work_at_points(&set, cell->plan->rows, run->in, run->out, run->work);
 }

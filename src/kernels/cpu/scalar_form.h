@@ -38,7 +38,7 @@ CELL_FUNCTION scalar_form find_scalar_form(const cell_view *cell, const point_ru
 {
     const cell_plan *plan = cell->plan;
     const int value = plan->in->value, n = value + plan->in->gradient * plan->dim, stride = run->stride;
-    const point_set set = {*physics, 0, n, stride};
+    const point_set set = {*physics, 0, 0, n, stride};
     for (int k = 0; k < n; k++)
         for (int j = 0; j < n; j++) run->in[k * stride + j] = spread((real)(j == k));
     work_at_points(&set, plan->rows, run->in, run->out, run->work);

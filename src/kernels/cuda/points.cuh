@@ -207,7 +207,7 @@ CELL_INLINE void work_at_point(const cell_arguments &args, int32_t tag, const po
 {
     if constexpr (REPEAT < GROUP) {
         constexpr row_plan rows = PLAN.rows;
-        const point_set set = {{tag}, (real)args.typical, 1, 1};
+        const point_set set = {{tag}, (real)args.typical, (real)args.typical_gradient, 1, 1};
         real in[PLAN.in_size + 1], out[PLAN.out_size], work[PLAN.work_size + 1];
         each_channel<false, REPEAT>([&](auto h) { take_input<FORM>(h, point, read(h), in); });
         UNROLL
