@@ -36,6 +36,17 @@ CALL(sumac_device_wait, NEED(the_device()));
             .overlap = ENUM(SUMAC_OVERLAP_ALLOW))
 
 CALL(sumac_mesh_create, NEED(SQUARE), OUT(made.mesh));
+
+/* A cell with two halves beside it, and a fourth that reaches a little into it. None shares a point. */
+static const double loose_points[] = {0, 0,   1, 0,   1, 1, 0, 1, 1,  0, 2,    0, 2,    0.5, 1,  0.5,
+                                      1, 0.5, 2, 0.5, 2, 1, 1, 1, -1, 0, 0.01, 0, 0.01, 1,   -1, 1};
+static const int64_t loose_cells[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+#define LOOSE(...)                                                                                           \
+    OPTIONS(sumac_mesh_arrays, .cell_type = SUMAC_QUADRILATERAL, .n_points = 16, .points = loose_points,     \
+            .cells = loose_cells, __VA_ARGS__)
+
+CALL(sumac_mesh_create, NEED(LOOSE(.n_cells = 3, .coincident = SUMAC_COINCIDENT_MERGE)), OUT(made.mesh));
+CALL(sumac_mesh_create, NEED(LOOSE(.n_cells = 4)), OUT(made.mesh));
 CALL(sumac_mesh_create_part, NEED(the_comm()), NEED(SQUARE),
      NEED(OPTIONS(sumac_global_ids, .points = NEED(((int64_t[]){5, 6, 7, 8})), .cells = (int64_t[]){9})),
      OUT(made.mesh));
