@@ -1,4 +1,4 @@
-/* Gmsh 2.2 and 4.1, text and binary: the sections, and those on physical groups and on periodic links. */
+/* Gmsh 2.2 and 4.1, text and binary: the sections, and those that say which groups an element is in. */
 #include "mesh/formats/gmsh.h"
 
 #include <string.h>
@@ -79,13 +79,19 @@ static void read_entity(gmsh_file *file, int dim, bool partitioned)
     int64_t parent_dim = dim;
     if (partitioned) {
         parent_dim = gmsh_int(file);
-        gmsh_int(file);
+        gmsh_note_content(file, (gmsh_content){{parent_dim, gmsh_int(file)}, .inner = {dim, key[1]}});
         skip_ints(file, 1, "partitions");
     }
     for (int bound = 0; bound < (dim ? 6 : 3); bound++) gmsh_real(file);
     /* A cut between partitions lists the groups of the volume that it cuts. */
     read_groups(file, key, parent_dim == dim);
-    if (dim) skip_ints(file, 1, "bounding entities");
+    const int64_t count = dim ? gmsh_check_count(file, gmsh_size(file), 1, "bounding entities") : 0;
+    for (int64_t i = 0; !file->in->status && i < count; i++) {
+        const int64_t bound = gmsh_int(file); /* its sign gives its direction */
+        gmsh_note_content(
+            file, (gmsh_content){{dim, key[1]},
+                                 .inner = {dim - 1, bound < 0 && bound >= -INT32_MAX ? -bound : bound}});
+    }
 }
 
 static void read_entities(gmsh_file *file, bool partitioned)
@@ -98,77 +104,6 @@ static void read_entities(gmsh_file *file, bool partitioned)
     for (int dim = 0; dim < 4; dim++) counts[dim] = gmsh_check_count(file, gmsh_size(file), 5, "entities");
     for (int dim = 0; dim < 4; dim++)
         for (int64_t i = 0; !file->in->status && i < counts[dim]; i++) read_entity(file, dim, partitioned);
-}
-
-/* In version 2 a line that starts with a word holds the matrix, if there is one. */
-static void read_matrix(gmsh_file *file, node_link *link)
-{
-    input *in = file->in;
-    int64_t count = 0;
-    if (file->version == 4) {
-        count = gmsh_check_count(file, gmsh_size(file), 1, "entries of a matrix");
-    } else if (!input_at_end(in) && input_has_bytes(in, in->position, "Affine", strlen("Affine"))) {
-        char word[INPUT_WORD];
-        input_word(in, word);
-        count = 16;
-    }
-    if (count && count != 16) input_fail(in, "the matrix of a periodic link does not have 16 entries");
-    link->has_matrix = count != 0;
-    for (int k = 0; !in->status && k < count; k++) {
-        const double entry = gmsh_real(file);
-        if (k / 4 < 3 && k % 4 < 3) link->rows[k / 4].x[k % 4] = entry;
-    }
-}
-
-static void read_link(gmsh_file *file, node_links *links)
-{
-    input *in = file->in;
-    node_link link = {.first = links->n_nodes};
-    const int64_t dim = gmsh_int(file);
-    if (dim < 0 || dim > 3) input_fail(in, "the dimension of a periodic link is out of range");
-    link.dim = (int)dim;
-    link.number = gmsh_int(file);
-    link.source_number = gmsh_int(file);
-    read_matrix(file, &link);
-    link.count = 2 * gmsh_check_count(file, gmsh_size(file), 2, "periodic nodes");
-    if (!in->status) in->status = RESERVE(links->links, links->link_capacity, links->n_links + 1);
-    if (!in->status) in->status = RESERVE(links->nodes, links->node_capacity, links->n_nodes + link.count);
-    for (int64_t i = 0; !in->status && i < link.count; i++)
-        links->nodes[links->n_nodes++].id = gmsh_size(file);
-    if (!in->status) links->links[links->n_links++] = link;
-}
-
-/* In version 2 this section is text in binary files too. */
-static void read_periodic(gmsh_file *file)
-{
-    const bool binary = file->binary;
-    file->binary = binary && file->version == 4;
-    const int64_t count = gmsh_check_count(file, gmsh_size(file), 4, "periodic links");
-    for (int64_t i = 0; !file->in->status && i < count; i++) read_link(file, file->periodic);
-    file->binary = binary;
-}
-
-static bool locate_node(const gmsh_file *file, linked_node *node)
-{
-    const int64_t index = gmsh_find_node(file, node->id);
-    if (index >= 0) node->position = vec3_load(3, file->list->points + 3 * index);
-    return index >= 0 && isfinite(vec3_length(node->position));
-}
-
-/* Gmsh also lists the links of entities outside the physical groups, whose nodes it does not save. */
-static void locate_linked_nodes(const gmsh_file *file, node_links *links)
-{
-    links->n_nodes = 0;
-    for (int64_t i = 0; i < links->n_links; i++) {
-        node_link *link = &links->links[i];
-        const int64_t first = links->n_nodes;
-        for (int64_t k = link->first; k < link->first + link->count; k += 2) {
-            if (!locate_node(file, &links->nodes[k]) || !locate_node(file, &links->nodes[k + 1])) continue;
-            for (int role = 0; role < 2; role++) links->nodes[links->n_nodes++] = links->nodes[k + role];
-        }
-        link->first = first;
-        link->count = links->n_nodes - first;
-    }
 }
 
 /* False for a section that the mesh does not need. */
@@ -186,7 +121,7 @@ static bool read_body(gmsh_file *file, const char *name)
     else if (file->version && name_equals(name, "Elements"))
         gmsh_read_elements(file);
     else if (file->version && file->periodic && name_equals(name, "Periodic"))
-        read_periodic(file);
+        gmsh_read_periodic(file);
     else
         return false;
     return true;
@@ -238,8 +173,9 @@ sumac_status gmsh_read(const mesh_source *source, element_list *list)
 {
     gmsh_file file = {.in = source->bytes, .list = list, .nodes.width = 1, .entities.width = 2};
     file.periodic = source->periodic ? &source->periodic->links : NULL;
-    const sumac_status status = read_sections(&file);
-    if (!status && file.periodic) locate_linked_nodes(&file, file.periodic);
+    sumac_status status = read_sections(&file);
+    if (!status && file.periodic) status = gmsh_finish_links(&file);
+    free(file.contents);
     key_table_free(&file.nodes);
     key_table_free(&file.entities);
     free(file.group_starts);

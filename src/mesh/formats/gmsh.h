@@ -6,6 +6,14 @@
 #include "mesh/formats/key_table.h"
 #include "mesh/periodic/links.h"
 
+/** Something that lies in an entity: `count` nodes or elements or, if that is 0, another entity. */
+typedef struct {
+    int64_t entity[2];          /* the dimension and the tag */
+    const element_block *block; /* of the elements; NULL for nodes */
+    int64_t first, count;
+    int64_t inner[2];
+} gmsh_content;
+
 /** Failures gather in `in->status`. */
 typedef struct {
     input *in;
@@ -24,6 +32,8 @@ typedef struct {
     int64_t *groups, group_capacity;
 
     node_links *periodic; /* NULL if they are passed over; until the end, the nodes have only their tags */
+    int64_t n_contents, content_capacity;
+    gmsh_content *contents; /* for the links that list no nodes */
 } gmsh_file;
 
 /** The index of the node with a tag, or -1. */
@@ -58,6 +68,13 @@ static inline int64_t gmsh_check_count(gmsh_file *file, int64_t count, int64_t n
 /** Each reads the body of its section. */
 void gmsh_read_nodes(gmsh_file *file, bool parametric);
 void gmsh_read_elements(gmsh_file *file);
+void gmsh_read_periodic(gmsh_file *file);
+
+/** Keeps what lies in points, curves and surfaces, unless the periodic links are passed over. */
+void gmsh_note_content(gmsh_file *file, gmsh_content content);
+
+/** After the last section: gives the periodic links their nodes' indices and positions. */
+sumac_status gmsh_finish_links(gmsh_file *file);
 
 /** Fails for a type that is not known. */
 element_kind gmsh_kind(input *in, int64_t type);

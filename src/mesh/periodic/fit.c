@@ -89,3 +89,49 @@ bool link_nodes_fit(const link_nodes *link, int dim, const vec3 *rows, rigid_map
     }
     return false;
 }
+
+static vec3 centre_of(const point_tree *tree, bounds *box)
+{
+    vec3 sum = {{0}};
+    *box = bounds_empty();
+    for (int64_t i = 0; i < tree->n_points; i++) {
+        sum = vec3_add(sum, 1, vec3_minus(tree->points[i].position, tree->points[0].position));
+        bounds_include(box, tree->points[i].position);
+    }
+    return vec3_add(tree->points[0].position, 1 / (double)tree->n_points, sum);
+}
+
+typedef struct {
+    vec3 target;
+    const tree_point *best;
+} nearest_search;
+
+static void keep_nearest(const tree_point *point, void *context)
+{
+    nearest_search *search = context;
+    if (vec3_distance(point->position, search->target) <
+        vec3_distance(search->best->position, search->target))
+        search->best = point;
+}
+
+sumac_status link_nodes_pair_up(const point_tree *copies, point_tree *sources, const vec3 *rows,
+                                node_links *links)
+{
+    bounds box;
+    rigid_map map = rows ? (rigid_map){{rows[0], rows[1], rows[2]}, {{0}}} : rigid_translation((vec3){{0}});
+    map.shift = vec3_minus(centre_of(copies, &box), rigid_apply(&map, centre_of(sources, &box)));
+    const rigid_map back = rigid_inverse(&map);
+    const double reach = 2e-3 * vec3_distance(box.lower, box.upper);
+    sumac_status status = point_tree_build(sources);
+    if (!status) status = RESERVE(links->nodes, links->node_capacity, links->n_nodes + 2 * copies->n_points);
+    for (const tree_point *copy = copies->points; !status && copy < copies->points + copies->n_points;
+         copy++) {
+        nearest_search search = {rigid_apply(&back, copy->position), sources->points};
+        tree_region region = {.box = {search.target, search.target}};
+        bounds_widen(&region.box, 0, reach);
+        point_tree_search(sources, &region, keep_nearest, &search);
+        links->nodes[links->n_nodes++] = (linked_node){copy->id, copy->position};
+        links->nodes[links->n_nodes++] = (linked_node){search.best->id, search.best->position};
+    }
+    return status;
+}

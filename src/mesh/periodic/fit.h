@@ -18,3 +18,9 @@ bool link_nodes_follow(const link_nodes *link, const rigid_map *map);
 /** False if no map fits. The shift always comes from the nodes, since Gmsh scales those on saving but not its
  *  matrix. Without `rows` it tries a translation, a rotation and a mirror image in this order. */
 bool link_nodes_fit(const link_nodes *link, int dim, const vec3 *rows, rigid_map *map);
+
+/** For a link that lists no nodes: adds each of `copies` to the links' nodes, with the one of `sources` that
+ * the map takes nearest to it. Neither is empty, and it builds the tree of the sources. Whether the nodes
+ * then follow the map is not checked. */
+sumac_status link_nodes_pair_up(const point_tree *copies, point_tree *sources, const vec3 *rows,
+                                node_links *links);

@@ -1,1 +1,2 @@
-library_sources += files('balance.c', 'file.c', 'fit.c', 'links.c', 'match.c', 'pairs.c', 'rigid.c', 'seam.c', 'table.c')
+library_sources += files('balance.c', 'file.c', 'fit.c', 'gmsh.c', 'links.c', 'match.c', 'pairs.c', 'rigid.c',
+  'seam.c', 'table.c')
