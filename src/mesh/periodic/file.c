@@ -97,11 +97,10 @@ sumac_status periodic_apply(file_periodicity *found, sumac_mesh **mesh, int64_t 
     sumac_mesh_destroy(*mesh);
     *mesh = NULL;
     if (status == SUMAC_ERROR_MEMORY) return status;
-    return FAIL(
-        status == SUMAC_ERROR_ARGUMENT ? SUMAC_ERROR_MESH : status,
-        "%s. So the file's periodicity cannot be a periodic boundary. If it only served to get matching "
-        "meshes, " PERIODIC_WAY_OUT,
-        sumac_last_error());
+    return FAIL(status == SUMAC_ERROR_ARGUMENT ? SUMAC_ERROR_MESH : status,
+                "%s. To leave the faces unjoined, as where periodicity only served to get matching "
+                "meshes, " PERIODIC_WAY_OUT,
+                sumac_last_error());
 }
 
 void periodic_write(const sumac_mesh *mesh, hdf_output *out)

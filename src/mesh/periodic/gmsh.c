@@ -86,6 +86,12 @@ static int64_t first_content(const gmsh_file *file, const int64_t *entity)
     return low;
 }
 
+static bool has_content(const gmsh_file *file, int dim, int64_t tag)
+{
+    const int64_t entity[2] = {dim, tag}, first = first_content(file, entity);
+    return first < file->n_contents && !compare_entities(&file->contents[first], entity);
+}
+
 static sumac_status add_content(const gmsh_content *content, key_table *entities, key_table *nodes)
 {
     const element_block *block = content->block;
@@ -170,6 +176,9 @@ sumac_status gmsh_finish_links(gmsh_file *file)
         const int64_t first = links->n_nodes;
         status = link->count ? add_listed_nodes(file, listed + link->first, link->count, links)
                              : add_entity_nodes(file, link, links);
+        link->is_unknown = !link->count && links->n_nodes == first &&
+                           !(has_content(file, link->dim, link->number) &&
+                             has_content(file, link->dim, link->source_number));
         link->first = first;
         link->count = links->n_nodes - first;
     }

@@ -63,6 +63,12 @@ static bool same_kind(const rigid_map *a, const rigid_map *b)
            rigid_is_mirror(a) == rigid_is_mirror(b);
 }
 
+static sumac_status refuse_link(const node_link *link, const char *cause)
+{
+    return FAIL(SUMAC_ERROR_MESH, "the periodic link of %s %" PRId64 " to %" PRId64 " %s",
+                link->dim == 1 ? "curve" : "surface", link->number, link->source_number, cause);
+}
+
 static sumac_status choose_pair(const link_reader *r, const node_link *link, double noise, link_state *state)
 {
     periodic_table *table = r->table;
@@ -70,10 +76,7 @@ static sumac_status choose_pair(const link_reader *r, const node_link *link, dou
     rigid_map map;
     state->tolerance = nodes.tolerance;
     if (!link_nodes_fit(&nodes, r->mesh->dim, link->has_matrix ? link->rows : NULL, &map))
-        return FAIL(SUMAC_ERROR_MESH,
-                    "the periodic link of %s %" PRId64 " to %" PRId64
-                    " is no translation, rotation or mirror image of its nodes",
-                    link->dim == 1 ? "curve" : "surface", link->number, link->source_number);
+        return refuse_link(link, "is no translation, rotation or mirror image of its nodes");
     for (state->pair = 0; state->pair < table->n_pairs; state->pair++) {
         const rigid_map *known = &table->maps[state->pair], inverse = rigid_inverse(known);
         if (!same_kind(known, &map)) continue;
@@ -95,8 +98,11 @@ static sumac_status choose_pairs(link_reader *r)
         const node_link *link = &given->links[i];
         r->states[i].pair = -1;
         for (int64_t k = 0; k < link->count; k++) r->node_links[link->first + k] = i;
-        if (link->dim == r->mesh->dim - 1 && link->count)
-            status = choose_pair(r, link, rounding_noise(&rounding, r->mesh), &r->states[i]);
+        if (link->dim != r->mesh->dim - 1) continue;
+        if (link->is_unknown)
+            status = refuse_link(link, "lists no nodes, and the file lacks its faces: give both a physical "
+                                       "group, or save in version 4.1");
+        if (link->count) status = choose_pair(r, link, rounding_noise(&rounding, r->mesh), &r->states[i]);
     }
     return status;
 }

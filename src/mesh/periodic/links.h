@@ -7,6 +7,7 @@
 typedef struct {
     int dim;
     int64_t number, source_number; /* of the two parts, for messages */
+    bool is_unknown;               /* the file does not show which nodes it has */
     bool has_matrix;
     vec3 rows[3];
     int64_t first, count; /* its nodes: each copy, and after it its source */
