@@ -11,11 +11,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _types as c
-from ._convert import FilePath, make, make_array, table, tag_text
+from ._convert import FilePath, make, make_array, table
 from ._library import Handle, call, create, describe, require
 from ._sampling import Function, sample
 from .errors import ArgumentError
-from .mesh import Mesh
+from .mesh import Mesh, pairs_of_tags
 from .vector import borrow, borrow_from_host, device_of
 from .view import Array
 
@@ -31,7 +31,8 @@ class Numbering(NamedTuple):
 class Space(Handle):
     """Continuous Q_p on Gauss-Lobatto nodes. Component c of node n is unknown n * components + c.
 
-    The two tagged parts of the boundary in each pair of `periodic` share their unknowns.
+    The two tagged parts of the boundary in each pair of `periodic` share their unknowns, as do those of
+    the mesh's own pairs.
     """
 
     def __init__(
@@ -46,7 +47,7 @@ class Space(Handle):
         require(mesh, Mesh)
         if degree == 0 or components == 0:
             raise ArgumentError("the degree and the number of components must be at least 1")
-        pairs = [make(c.periodic_pair, tag=tag_text(one), partner=tag_text(other)) for one, other in periodic]
+        pairs = pairs_of_tags(periodic)
         options = make(
             c.space_options,
             degree=degree,

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "mesh/periodic/balance.h"
+
 static sumac_status create_alike(const sumac_space *fine, const sumac_mesh *mesh, int degree,
                                  sumac_space **coarse)
 {
@@ -78,6 +80,11 @@ sumac_status space_create_of_half_degree(const sumac_space *fine, sumac_space **
     else
         *coarse = made;
     return status;
+}
+
+sumac_status space_coarsen_mesh(const sumac_space *space, sumac_mesh **coarse)
+{
+    return mesh_coarsen_across(space->mesh, (named_pairs){space->n_periodic, space->periodic}, coarse);
 }
 
 sumac_status space_create_on_coarser_mesh(const sumac_space *fine, const sumac_mesh *mesh,
