@@ -156,8 +156,9 @@ static bool search_cells(const searcher *s, cell_search *found)
 {
     const sumac_mesh *mesh = s->all->mesh;
     sumac_index first = SUMAC_INDEX_MAX;
-    const bool large = mesh->n_cells > MESH_PARALLEL_MINIMUM;
-#pragma omp parallel for schedule(dynamic, 1024) reduction(min : first) num_threads(threads_if(large))
+#pragma omp parallel for schedule(dynamic, 1024) reduction(min                                               \
+                                                           : first)                                          \
+    num_threads(threads_if(mesh->n_cells > MESH_PARALLEL_MINIMUM))
     for (sumac_index cell = 0; cell < mesh->n_cells; cell++) {
         cell_search own;
         if (cell > first) continue;
