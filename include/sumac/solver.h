@@ -100,7 +100,8 @@ typedef enum {
     SUMAC_STOPPED = 7,        /**< by the monitor */
     SUMAC_NO_DESCENT = 8,     /**< Newton's line search found no smaller residual */
     SUMAC_ROUNDING_LIMIT = 9, /**< a success: the default tolerance has given way to rounding */
-    SUMAC_OUT_OF_REACH = 10   /**< rounding bars the caller's tolerance, or leaves too much for the default */
+    SUMAC_OUT_OF_REACH = 10,  /**< rounding bars the caller's tolerance, or leaves too much for the default */
+    SUMAC_NOT_HELD = 11       /**< a body is free to shift or rotate; see up_to_constant */
 } sumac_stop_reason;
 
 /** A few words, such as "converged". */
@@ -118,7 +119,7 @@ typedef struct {
 } sumac_solve_result;
 
 /** Sets up the preconditioner for a square, linear operator with the parameters that it has now. It fails
- * with SUMAC_ERROR_SOLVE if nothing holds a body (see up_to_constant), or if Chebyshev or multigrid find that
+ * with SUMAC_ERROR_SOLVE if multigrid finds a body that nothing holds, or if it or Chebyshev finds that
  * the operator is not positive definite. */
 SUMAC_API sumac_status sumac_solver_create(sumac_operator *op, const sumac_solver_options *options,
                                            sumac_solver **solver);

@@ -130,7 +130,7 @@ class Solver(_Iteration):
         )
 
     def set_means(self, x: Array, weights: Array, integrals: Array | None = None) -> None:
-        """Shifts x by its free constants, so that on each body weights times x has the sum of `integrals`, or 0."""
+        """Shifts x so that, on each free body, weights times x has the sum of `integrals`, or 0."""
         system = self.system
         wanted = None if integrals is None else system._input(integrals, "integrals")
         target = borrow(x, "x", system.device, system.dtype, system.shape[0], writable=True)

@@ -27,7 +27,8 @@ sumac_status constants_confirm(const constant_modes *constants, const linear_sys
         status = system_apply(system, layer->vector, constants->work);
         if (!status) status = sumac_vector_norm(constants->work, SUMAC_NORM_MAX, &largest);
         if (!status) status = sumac_vector_dot(layer->vector, constants->work, &energy);
-        *are_valid = largest <= layer->probed.bounds.largest && fabs(energy) <= layer->probed.bounds.energy;
+        *are_valid = (largest <= layer->probed.bounds.largest) == layer->probed.is_right_null &&
+                     fabs(energy) <= layer->probed.bounds.energy;
     }
     return status;
 }
@@ -81,7 +82,7 @@ sumac_status constants_imbalance(const constant_modes *constants, const sumac_ve
     *out = (imbalance){0};
     for (int64_t k = 0; k < constants->n_layers && !status; k++) {
         const mode_layer *layer = &constants->layers[k];
-        if (!layer->probed.is_two_sided) continue;
+        if (!layer->probed.is_left_null) continue;
         status = sum_by_body(constants, layer, b, false, sums);
         if (!status) status = sum_by_body(constants, layer, b, true, sums + bodies);
         for (sumac_index body = 0; body < bodies && !status; body++) {
@@ -94,13 +95,13 @@ sumac_status constants_imbalance(const constant_modes *constants, const sumac_ve
     return status;
 }
 
-static sumac_status project(const constant_modes *constants, bool only_two_sided, sumac_vector *x)
+static sumac_status project(const constant_modes *constants, bool is_right_hand_side, sumac_vector *x)
 {
     double *sums = NULL;
     sumac_status status = constants->count ? ALLOCATE(sums, constants->bodies.count) : SUMAC_OK;
     for (int64_t k = 0; sums && k < constants->n_layers && !status; k++) {
         const mode_layer *layer = &constants->layers[k];
-        if (only_two_sided && !layer->probed.is_two_sided) continue;
+        if (!(is_right_hand_side ? layer->probed.is_left_null : layer->probed.is_right_null)) continue;
         status = sum_by_body(constants, layer, x, false, sums);
         if (!status) status = subtract_by_body(constants, layer, sums, layer->squares, x);
     }
@@ -127,6 +128,7 @@ sumac_status constants_set_means(const constant_modes *constants, const sumac_ve
     sumac_status status = ALLOCATE(sums, 2 * (int64_t)bodies);
     for (int64_t k = 0; k < constants->n_layers && !status; k++) {
         const mode_layer *layer = &constants->layers[k];
+        if (!layer->probed.is_right_null) continue;
         status = sumac_vector_multiply(weights, x, work);
         if (!status && integrals) status = sumac_vector_update(-1, integrals, 1, work);
         if (!status) status = sum_by_body(constants, layer, work, false, sums);

@@ -69,10 +69,10 @@ typedef struct {
 sumac_status constants_imbalance(const constant_modes *constants, const sumac_vector *b, double negligible,
                                  imbalance *out);
 
-/** Makes x orthogonal to the modes. */
+/** Makes x orthogonal to the modes that the system takes to zero. */
 sumac_status constants_remove(const constant_modes *constants, sumac_vector *x);
 
-/** The same for a right-hand side, with those modes that the transpose has too. */
+/** The same for a right-hand side, with those of the transpose. */
 sumac_status constants_balance(const constant_modes *constants, sumac_vector *b);
 
 /** Adds to x a multiple of each mode m in turn, so that the sum of m weights x becomes that of m integrals,

@@ -28,7 +28,7 @@ static loose_body first_loose_body(const candidates *set)
 static bool is_pure_neumann(const candidates *set, const probe_result *probed)
 {
     const sumac_operator *op = set->system->op;
-    bool is_pure = !set->has_fixed && probed->is_two_sided;
+    bool is_pure = !set->has_fixed && probed->is_left_null;
     for (sumac_index body = 0; body < set->bodies->count && op; body++)
         is_pure &= !candidates_count_rotations(set, body) && (set->counts[body] || op->output->n_blocks > 1);
     return is_pure || !op;

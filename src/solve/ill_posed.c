@@ -125,10 +125,7 @@ sumac_status ill_posed_check_modes(const linear_system *system, const constant_m
         return refuse(describe_loose(system, constants, &text), "no unique solution", &text);
     if (loose_body_exists(&constants->hinged))
         return refuse(describe_hinged(system, constants, &text), "no unique solution", &text);
-    return up_to_constant && constants->has_unfixed && !constants->count
-               ? FAIL(SUMAC_ERROR_ARGUMENT,
-                      "up_to_constant is set, but the operator does not take a constant to zero")
-               : SUMAC_OK;
+    return SUMAC_OK;
 }
 
 static sumac_status refuse_imbalance(const linear_system *system, const constant_modes *constants,
@@ -139,7 +136,7 @@ static sumac_status refuse_imbalance(const linear_system *system, const constant
     text_append(&text, "the %s do not balance on ",
                 family->motions > 1 ? "forces or their moments" : "sources");
     const sumac_status status = append_body(system, &constants->bodies, found.body, &text);
-    text_append(&text, ". Nothing is fixed that holds it");
+    text_append(&text, ". Within rounding nothing holds it");
     append_family(system, family, &text);
     text_append(
         &text,

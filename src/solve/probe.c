@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/integers.h"
+#include "operator/operator.h"
 
 /* A mode's energy is held against that of a rough vector of the same size, in units of the precision's
  * epsilon. In float32 the margin is narrow, since a mass term on a fine mesh adds little more than rounding
@@ -118,24 +119,28 @@ static sumac_status test_candidate(const prober *probe, int k, double roundings,
 {
     candidates *set = probe->set;
     const double epsilon = precision_epsilon(set->system->precision);
+    /* The rough vector shows that a sum is conserved only if it stirs all unknowns. */
+    const vector_layout *layout = set->system->op ? set->system->op->output : NULL;
+    const bool is_scalar = layout && layout->n_blocks == 1 && layout->spaces[0]->components == 1;
     product_sizes smooth, rough;
-    double energies = 0;
     sumac_status status = measure(probe, k, false, room, &smooth);
     if (!status) status = measure(probe, k, true, room + 3 * (int64_t)set->bodies->count, &rough);
     for (sumac_index body = 0; body < set->bodies->count && !status; body++) {
         if (k >= set->counts[body]) continue;
         const rounding_bounds bounds = {sqrt(epsilon) * rough.largest[body],
                                         roundings * epsilon * rough.magnitudes[body]};
-        if (isfinite(bounds.largest + bounds.energy) && smooth.largest[body] <= bounds.largest &&
-            fabs(smooth.sums[body]) <= bounds.energy) {
+        const bool is_right_null = smooth.largest[body] <= bounds.largest;
+        const bool is_left_null = fabs(rough.sums[body]) <= sqrt(epsilon) * rough.magnitudes[body];
+        if (isfinite(bounds.largest + bounds.energy) && fabs(smooth.sums[body]) <= bounds.energy &&
+            (is_right_null || (is_scalar && fabs(rough.sums[body]) <= bounds.energy))) {
             out->bounds.largest = fmax(out->bounds.largest, bounds.largest);
-            out->is_two_sided &= fabs(rough.sums[body]) <= sqrt(epsilon) * rough.magnitudes[body];
-            energies += bounds.energy;
+            out->is_right_null &= is_right_null;
+            out->is_left_null &= is_left_null;
+            out->bounds.energy += bounds.energy;
         } else {
             memset(candidate_row(set, body, k), 0, set->family.motions * sizeof(double));
         }
     }
-    out->bounds.energy += energies;
     return status;
 }
 
@@ -160,7 +165,7 @@ sumac_status probe_candidates(candidates *set, bool is_expected, sumac_vector *x
     const int most = candidates_most(set);
     prober probe = {set, x, y, NULL};
     double *room = NULL;
-    *out = (probe_result){.is_two_sided = true};
+    *out = (probe_result){.is_right_null = true, .is_left_null = true};
     sumac_status status = ALLOCATE(probe.values, most ? set->system->length : 0);
     if (!status) status = ALLOCATE(room, 6 * (int64_t)set->bodies->count);
     if (!status && most > 1) status = diagonalize_energies(&probe, most);

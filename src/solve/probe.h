@@ -1,5 +1,5 @@
-/* Asks an operator or a matrix which of the candidates it takes to zero. Bodies do not act on each other, so
- * one product tries a candidate of each. */
+/* Asks an operator or a matrix which of the candidates it, or its transpose, takes to zero. Bodies do not act
+ * on each other, so one product tries a candidate of each. */
 #pragma once
 
 #include "solve/candidates.h"
@@ -12,11 +12,11 @@ typedef struct {
 
 typedef struct {
     rounding_bounds bounds; /* for a vector with any one mode of each body */
-    bool
-        is_two_sided; /* the transpose takes the modes to zero too, so a right-hand side must be orthogonal */
+    bool is_right_null;     /* A m = 0, so a solution can have any multiple of the modes */
+    bool is_left_null;      /* m . A x = 0 for all x, so a right-hand side must be orthogonal to them */
 } probe_result;
 
-/** Collective. Keeps the candidates that A takes to zero, within rounding. With `is_expected` the caller
+/** Collective. Keeps the candidates that are null within rounding. With `is_expected` the caller
  * knows of such modes, and the test allows for more rounding. Overwrites both vectors. */
 sumac_status probe_candidates(candidates *set, bool is_expected, sumac_vector *x, sumac_vector *y,
                               probe_result *out);

@@ -18,6 +18,7 @@ static const struct {
     [SUMAC_STOPPED] = {"stopped", "was stopped by its monitor"},
     [SUMAC_NO_DESCENT] = {"no descent", "found no smaller residual in its line search"},
     [SUMAC_ROUNDING_LIMIT] = {"limited by rounding", "went as far as rounding allows"},
+    [SUMAC_NOT_HELD] = {"not held", "met a body that nothing holds"},
     [SUMAC_OUT_OF_REACH] = {"tolerance out of reach", "was stopped by rounding errors"},
 };
 

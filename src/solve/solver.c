@@ -80,9 +80,12 @@ static sumac_status find_constants(sumac_solver *solver)
     constants_free(&solver->constants);
     if (system->op || system->matrix || solver->up_to_constant)
         status = constants_find(system, solver->up_to_constant, &solver->constants);
-    if (!status) status = ill_posed_check_modes(system, &solver->constants, solver->up_to_constant);
+    if (!status && solver->up_to_constant && solver->constants.has_unfixed && !solver->constants.count)
+        status = FAIL(SUMAC_ERROR_ARGUMENT,
+                      "up_to_constant is set, but the operator does not take a constant to zero");
     solver->options.up_to_constant = solver->constants.count > 0;
-    if (!status && (solver->constants.count || system_has_fixed(system)))
+    if (!status &&
+        (solver->constants.count || loose_body_exists(&solver->constants.hinged) || system_has_fixed(system)))
         status = system_vector(system, &solver->rhs);
     return status;
 }
@@ -92,7 +95,15 @@ static sumac_status review_constants(sumac_solver *solver)
 {
     bool are_valid = false;
     const sumac_status status = constants_confirm(&solver->constants, &solver->system, &are_valid);
-    return status || are_valid ? status : find_constants(solver);
+    return status || (are_valid && !loose_body_exists(&solver->constants.hinged)) ? status
+                                                                                  : find_constants(solver);
+}
+
+/* A solve does this, since a host may want only the preconditioner of a singular operator. Multigrid does it
+ * before its setup too, which would be long or would fail. */
+static sumac_status check_held(const sumac_solver *solver)
+{
+    return ill_posed_check_modes(&solver->system, &solver->constants, solver->up_to_constant);
 }
 
 static sumac_status update_preconditioner(sumac_solver *solver)
@@ -118,6 +129,7 @@ static sumac_status set_up(sumac_solver *solver)
         options->imbalance =
             options->up_to_constant ? quadrature_imbalance : sqrt(precision_epsilon(system->precision));
     sumac_status status = find_constants(solver);
+    if (!status && options->preconditioner == SUMAC_MULTIGRID) status = check_held(solver);
     if (!status) status = create_preconditioner(solver);
     if (!status) status = krylov_reserve(system, &solver->space, solver->task.preconditioner.apply ? 4 : 3);
     solver->is_ready = true;
@@ -231,6 +243,7 @@ sumac_status sumac_solver_update(sumac_solver *solver)
         status = review_constants(solver);
     else if (!solver->is_ready || constants->was_probed || solver->system.matrix)
         status = find_constants(solver);
+    if (!status && solver->cycle) status = check_held(solver);
     if (!status) status = update_preconditioner(solver);
     status = comm_agree(solver_comm(solver), status);
     solver->is_ready = !status;
@@ -258,8 +271,11 @@ static sumac_status balance(const sumac_solver *solver, progress *state)
 /* Leaves the system on the free unknowns, with a right-hand side in the operator's range. */
 static sumac_status reduce(sumac_solver *solver, const sumac_vector *b, sumac_vector *x, progress *state)
 {
-    sumac_status status = solver->constants.count ? review_constants(solver) : SUMAC_OK;
+    sumac_status status = review_constants(solver);
     solver->is_ready = !status;
+    if (!status) status = check_held(solver);
+    if (status == SUMAC_ERROR_SOLVE && solver->is_ready)
+        state->result = (sumac_solve_result){.reason = SUMAC_NOT_HELD, .residual = 1};
     if (!status) status = copy_free_entries(solver, b);
     if (!status && solver->constants.count) status = balance(solver, state);
     return status ? status : system_zero_fixed(&solver->system, x);

@@ -8,6 +8,7 @@ import pytest
 FULL = os.environ.get("SUMAC_TEST_FULL") == "1"
 CPU = ("--backend", "cpu")
 SMOOTH = ("--rhs", "5*sin(x+2*y)", "--dirichlet", "sin(x+2*y)", "--exact", "sin(x+2*y)")
+SQUARE = [(0, 0), (1, 0), (1, 1), (0, 1)]
 PRECONDITIONERS = ["none", "jacobi", "chebyshev", "multigrid"]
 
 
@@ -53,6 +54,57 @@ def test_neumann_problems_without_a_solution_are_refused_by_name(sumac):
     assert "pure Neumann" in sumac.refusal(
         "solve", "box:4,4", "--operator", "elasticity", "--neumann-on", "2=1,0"
     )
+
+
+@pytest.fixture
+def two_squares(tmp_path):
+    """A Gmsh file of two cells with a gap between them. The left side of the first has the tag 1."""
+    points = [f"{4 * k + i + 1} {2 * k + x} {y} 0" for k in (0, 1) for i, (x, y) in enumerate(SQUARE)]
+    elements = ["1 1 2 1 1 1 4", "2 3 2 5 5 1 2 3 4", "3 3 2 5 5 5 6 7 8"]
+    lines = ["$MeshFormat", "2.2 0 8", "$EndMeshFormat", "$Nodes", "8", *points, "$EndNodes"]
+    path = tmp_path / "two.msh"
+    path.write_text("\n".join([*lines, "$Elements", "3", *elements, "$EndElements", ""]))
+    return (path, "--refine", 2, "--degree", 3, *CPU)
+
+
+def test_separate_bodies_must_each_be_held_or_each_balance(sumac, two_squares):
+    assert "nothing holds the body from (2, 0) to (3, 1)" in sumac.refusal("solve", *two_squares, "--fix", 1)
+    floating = ("solve", *two_squares, "--neumann-on", "all=0")
+    assert "do not balance on the body" in sumac.refusal(*floating, "--rhs", "x<1.5?1:-1")
+    assert sumac.json(*floating, "--rhs", "y-0.5", "--exact", "y^2/4-y^3/6+(x>1.5)")["l2_error"] < 1e-9
+    one_fixed = ("solve", *two_squares, "--fix", 1, "--up-to-constant")
+    assert sumac.json(*one_fixed, "--rhs", "x<1.5", "--exact", "x<1.5?x-x^2/2:7")["l2_error"] < 1e-9
+
+
+def test_only_the_imbalance_that_quadrature_explains_is_dropped_unasked(sumac):
+    problem = ("solve", "box:3,3", "--degree", 1, "--neumann-on", "all=0", *CPU)
+    assert 1e-7 < sumac.json(*problem, "--rhs", "exp(3*x)-(exp(3)-1)/3")["imbalance"] < 1e-3
+    assert "quadrature explains only" in sumac.refusal(*problem, "--rhs", "x-0.499")
+    found = sumac.json(*problem, "--rhs", "x-0.499", "--imbalance", 0.01)
+    assert found["imbalance"] == pytest.approx(0.001 / (13 / 54))
+
+
+def test_a_steel_beam_is_solved_as_far_as_rounding_allows(sumac, tmp_path):
+    points = [f"{i + 1} {x} {y / 100} 0" for i, (x, y) in enumerate(SQUARE)]
+    path = tmp_path / "beam.msh"
+    lines = [
+        "$MeshFormat",
+        "2.2 0 8",
+        "$EndMeshFormat",
+        "$Nodes",
+        "4",
+        *points,
+        "$EndNodes",
+        "$Elements",
+        "2",
+    ]
+    path.write_text("\n".join([*lines, "1 1 2 1 1 1 4", "2 3 2 5 5 1 2 3 4", "$EndElements", ""]))
+    steel = ("--operator", "elasticity", "--lambda", 1.2e11, "--mu", 8e10, "--rhs", "0,-7.7e4")
+    problem = ("solve", path, "--refine", 1, "--degree", 3, "--fix", 1, *steel, *CPU)
+    found = sumac.json(*problem)
+    assert found["reason"] == "limited by rounding"
+    assert 1e-10 < found["true_residual"] < 1e-4
+    assert "stopped by rounding errors" in sumac.refusal(*problem, "--tolerance", 1e-10)
 
 
 def test_a_zero_right_hand_side_gives_zero(sumac):

@@ -177,6 +177,44 @@ static void callbacks_apply_and_a_varying_preconditioner_serves_gmres(void **sta
     chain_destroy(&system);
 }
 
+/* Rounds as a callback in lower precision would, so that the method's own residual leaves the true one
+ * behind. */
+static sumac_status multiply_coarsely(const sumac_vector *x, sumac_vector *y, void *matrix)
+{
+    sumac_vector *rounded = vector_of(NULL, N, SUMAC_FLOAT32);
+    assert_ok(sumac_matrix_apply(matrix, x, y));
+    assert_ok(sumac_vector_copy(y, rounded));
+    assert_ok(sumac_vector_copy(rounded, y));
+    sumac_vector_destroy(rounded);
+    return SUMAC_OK;
+}
+
+static void a_solve_reports_the_true_residual_and_stops_where_rounding_bars_it(void **state)
+{
+    chain system = chain_create(2.3, -1, 1, SUMAC_FLOAT64);
+    for (sumac_method method = SUMAC_CG; method <= SUMAC_GMRES; method++)
+        for (int is_chosen = 0; is_chosen < 2; is_chosen++) {
+            sumac_solver *solver = NULL;
+            sumac_solve_result result = {.size = sizeof result};
+            double size = 0, norm = 0;
+            assert_ok(sumac_solver_create_for_callback(
+                multiply_coarsely, system.matrix, system.x,
+                SUMAC_SOLVER(.method = method, .tolerance = is_chosen ? 1e-10 : 0), &solver));
+            assert_int_equal(sumac_solver_solve(solver, system.b, system.x, &result),
+                             is_chosen ? SUMAC_ERROR_SOLVE : SUMAC_OK);
+            assert_int_equal(result.reason, is_chosen ? SUMAC_OUT_OF_REACH : SUMAC_ROUNDING_LIMIT);
+            assert_in_range(result.iterations, 10, 2 * N);
+            assert_ok(multiply_coarsely(system.x, system.want, system.matrix));
+            assert_ok(sumac_vector_update(1, system.b, -1, system.want));
+            assert_ok(sumac_vector_norm(system.want, SUMAC_NORM_2, &norm));
+            assert_ok(sumac_vector_norm(system.b, SUMAC_NORM_2, &size));
+            assert_near(result.residual, norm / size, 1e-20);
+            assert_near(result.residual, 0, 1e-7);
+            sumac_solver_destroy(solver);
+        }
+    chain_destroy(&system);
+}
+
 static void what_does_not_fit_is_refused(void **state)
 {
     chain system = chain_create(3, -1, 1, SUMAC_FLOAT64);
@@ -188,6 +226,7 @@ static void what_does_not_fit_is_refused(void **state)
                  {SUMAC_SOLVER(.absolute_tolerance = -1), "absolute"},
                  {SUMAC_SOLVER(.max_iterations = -1), "negative"},
                  {SUMAC_SOLVER(.method = 7), "method"},
+                 {SUMAC_SOLVER(.imbalance = 2), "imbalance"},
                  {SUMAC_SOLVER(.restart = 1001), "restart"},
                  {SUMAC_SOLVER(.preconditioner = SUMAC_MULTIGRID), "needs an operator"},
                  {SUMAC_SOLVER(.preconditioner = SUMAC_JACOBI, .precondition = multiply), "either"},
@@ -219,6 +258,7 @@ int main(void)
         cmocka_unit_test(a_solution_as_the_guess_and_a_zero_right_hand_side_take_no_iteration),
         cmocka_unit_test(each_failure_is_named),
         cmocka_unit_test(callbacks_apply_and_a_varying_preconditioner_serves_gmres),
+        cmocka_unit_test(a_solve_reports_the_true_residual_and_stops_where_rounding_bars_it),
         cmocka_unit_test(what_does_not_fit_is_refused),
     };
     return RUN_ON_DEVICE(tests);
