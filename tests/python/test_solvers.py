@@ -116,3 +116,67 @@ def test_a_solver_refuses_to_run_inside_itself(laplace, x):
 def test_bad_options_are_refused(laplace, x, options, kind, message):
     with pytest.raises(kind, match=message):
         sumac.Solver(laplace, **options).solve(x)
+
+
+def test_one_call_solves_for_several_fields(root):
+    """Poiseuille flow under a body force, with the pressure up to its constant, or fixed at one point."""
+    mesh = sumac.Mesh.box((2, 2))
+    velocities, pressures = sumac.Space(mesh, degree=2, components=2), sumac.Space(mesh)
+    walls = sumac.Constraints(velocities).fix(value=lambda x: [x[1] * (1 - x[1]), 0])
+    pinned = sumac.Constraints(pressures).fix_unknowns([0], [7.0])
+    physics = sumac.Physics(root / "tests/operator/physics/stokes.c")
+    force = sumac.Operator(velocities, "load", constraints=walls, parameters={"f": [5, 0]})
+    u = velocities.interpolate(lambda x: [x[1] * (1 - x[1]), 0])
+    p = pressures.interpolate(lambda x: 3 * x[0])
+    for field, pressure in ((pressures, p - p.mean()), ((pressures, pinned), p - p[0] + 7)):
+        stokes = sumac.Operator(velocities, physics, constraints=walls, fields={"p": field})
+        found = sumac.solve(1.0 * stokes, force, method="gmres", preconditioner="jacobi", restart=100)
+        assert_allclose(found, np.concatenate([u, pressure]), atol=1e-7)
+
+
+@pytest.mark.parametrize("assembled", [False, True])
+def test_products_take_blocks_of_any_order_and_strides(space, assembled):
+    operator = sumac.Operator(space, "advection_diffusion", parameters={"velocity": [3, 1]})
+    dense = operator.assemble().to_scipy().toarray()
+    system = operator.assemble() if assembled else operator
+    whole = np.random.default_rng(1).standard_normal((162, 6))
+    for block in (whole[:81], whole[::2, ::-2], whole[:81, :1], np.asfortranarray(whole[:81])):
+        assert_allclose(system @ block, dense @ block, atol=1e-12)
+        assert_allclose(system.T @ block, dense.T @ block, atol=1e-12)
+        assert_allclose(system.H @ block, dense.T @ block, atol=1e-12)
+        assert_allclose(block.T @ system, block.T @ dense, atol=1e-12)
+    assert_allclose(system.matvec(whole[::2, 1]), dense @ whole[::2, 1], atol=1e-12)
+    assert_allclose(system.rmatvec(whole[::2, 1]), dense.T @ whole[::2, 1], atol=1e-12)
+
+
+def test_scipy_finds_the_eigenvalues_of_a_square_and_none_for_its_fixed_unknowns():
+    space = sumac.Space(sumac.Mesh.box((4, 4)), degree=3)
+    fixed = sumac.Constraints(space).fix()
+    K = sumac.Operator(space, "laplace", constraints=fixed)
+    M = sumac.Operator(space, "mass", constraints=fixed, fixed_diagonal="zero")
+    solver = sumac.Solver(K, preconditioner="multigrid")
+    inverse = scipy.sparse.linalg.LinearOperator(K.shape, solver.solve, dtype=K.dtype)
+    values, modes = scipy.sparse.linalg.eigsh(K, k=3, M=M, sigma=0, OPinv=inverse)
+    assert_allclose(values, np.pi**2 * np.array([2, 5, 5]), rtol=1e-3)
+    assert_allclose(modes[fixed.unknowns], 0, atol=1e-10)
+
+    guess = np.random.default_rng(1).standard_normal((space.unknowns, 3))
+    guess[fixed.unknowns] = 0
+    values, modes = scipy.sparse.linalg.lobpcg(
+        K, guess, B=M, M=solver.preconditioner, largest=False, maxiter=100
+    )
+    assert_allclose(values, np.pi**2 * np.array([2, 5, 5]), rtol=1e-3)
+
+
+def test_time_steps_keep_a_steady_state_with_boundary_values(space):
+    fixed, dt = sumac.Constraints(space).fix(value=1.0), 0.01
+    explicit = sumac.Operator(space, "mass") - dt / 2 * sumac.Operator(space, "laplace")
+    mass, laplace = (sumac.Operator(space, name, constraints=fixed) for name in ("mass", "laplace"))
+    implicit = mass + dt / 2 * laplace
+    solver, u = sumac.Solver(implicit, preconditioner="jacobi"), np.ones(space.unknowns)
+    for _ in range(20):
+        b = explicit @ u
+        fixed.write(u)
+        implicit.lift(u, b)
+        solver.solve(b, out=u)
+    assert_allclose(u, 1, atol=1e-9)

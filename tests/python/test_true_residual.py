@@ -1,0 +1,87 @@
+"""What a solve reports, against the residual that its solution has."""
+
+import numpy as np
+import pytest
+import scipy.sparse.linalg
+import sumac
+from numpy.testing import assert_allclose
+
+METHODS = ["cg", "gmres"]
+PRECONDITIONERS = ["none", "jacobi", "chebyshev", "multigrid"]
+STEEL = {"lambda": 1.2e11, "mu": 8e10}
+
+
+def residual_of(system, b, x):
+    return np.linalg.norm((b - system @ x).astype(float)) / np.linalg.norm(b.astype(float))
+
+
+def cantilever(slenderness, dtype=np.float64):
+    """Under its own weight, in SI units."""
+    space = sumac.Space(sumac.Mesh.box((20, 1), upper=(1, 1 / slenderness)), degree=2, components=2)
+    options = {"constraints": sumac.Constraints(space).fix(1), "dtype": dtype}
+    weight = sumac.Operator(space, "load", parameters={"f": [0, -7.7e4]}, **options)
+    return sumac.Operator(space, "elasticity", parameters=STEEL, **options), weight.apply()
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("form", ["matrix", *PRECONDITIONERS])
+def test_a_tolerance_below_rounding_fails_early_with_what_was_reached(space, fixed, form, method, dtype):
+    system = sumac.Operator(space, "laplace", constraints=fixed, dtype=dtype)
+    b = sumac.Operator(space, "load", constraints=fixed, dtype=dtype).apply()
+    system, preconditioner = (system.assemble(), "jacobi") if form == "matrix" else (system, form)
+    steps = []
+    options = {"method": method, "preconditioner": preconditioner, "monitor": lambda i, _: steps.append(i)}
+    with pytest.raises(
+        sumac.SolveError, match="rounding errors: the true relative residual stalls"
+    ) as failure:
+        sumac.Solver(system, tolerance=1e-25, **options).solve(b)
+    result = failure.value.result
+    assert result.reason == "tolerance out of reach"
+    assert steps == list(range(result.iterations + 1))
+    assert result.iterations < 100
+    assert result.residual == pytest.approx(residual_of(system, b, failure.value.x), rel=1e-6, abs=0)
+    assert result.residual < 20 * np.finfo(dtype).eps
+
+    solver = sumac.Solver(system, tolerance=3 * result.residual, **options)
+    assert residual_of(system, b, solver.solve(b)) <= 3 * result.residual
+    assert solver.result.reason == "converged"
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(("slenderness", "dtype"), [(100, np.float64), (10, np.float32)])
+def test_the_default_tolerance_gives_way_to_rounding_on_a_steel_beam(method, slenderness, dtype):
+    beam, weight = cantilever(slenderness, dtype)
+    solver = sumac.Solver(beam, method=method, preconditioner="multigrid")
+    u = solver.solve(weight)
+    assert solver.result.reason == "limited by rounding"
+    assert solver.result.residual == pytest.approx(residual_of(beam, weight, u), rel=1e-6)
+    beam, weight = cantilever(slenderness)
+    want = scipy.sparse.linalg.spsolve(beam.assemble().to_scipy().tocsc(), weight)
+    assert_allclose(u, want, atol=1e-4 * abs(want).max())
+
+
+@pytest.mark.parametrize(("slenderness", "dtype"), [(2000, np.float64), (60, np.float32)])
+def test_the_default_tolerance_gives_way_only_up_to_its_bound(slenderness, dtype):
+    beam, weight = cantilever(slenderness, dtype)
+    with pytest.raises(sumac.SolveError, match="stopped by rounding errors"):
+        sumac.Solver(beam, preconditioner="multigrid").solve(weight)
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("preconditioner", PRECONDITIONERS[:3])
+@pytest.mark.parametrize(("dtype", "size"), [(np.float64, 1e290), (np.float32, 1e34)])
+def test_operators_and_loads_of_extreme_size_are_solved(space, fixed, method, preconditioner, dtype, size):
+    b = sumac.Operator(space, "load", constraints=fixed).apply()
+    laplace = sumac.Operator(space, "laplace", constraints=fixed)
+    want = scipy.sparse.linalg.spsolve(laplace.assemble().to_scipy().tocsc(), b)
+    for c, f in ((size, size), (1 / size, 1 / size), (size, 1), (1 / size, 1), (1, size), (1, 1 / size)):
+        scaled = sumac.Operator(space, "laplace", constraints=fixed, dtype=dtype, parameters={"c": c})
+        u = sumac.Solver(scaled, method=method, preconditioner=preconditioner).solve((f * b).astype(dtype))
+        assert_allclose(u.astype(float) * (c / f), want, atol=1e-5 if dtype == np.float32 else 1e-10)
+
+
+def test_a_load_whose_norm_is_past_the_range_of_float32_is_solved():
+    matrix = sumac.Matrix(scipy.sparse.diags_array(np.linspace(100, 200, 50, dtype=np.float32)))
+    b = np.full(50, 3e38, np.float32)
+    assert_allclose(sumac.Solver(matrix).solve(b), b / np.linspace(100, 200, 50), rtol=1e-4)
