@@ -98,13 +98,14 @@ static void put_points(const setup_request *request, record_writer *writer, cons
 static void write_stored(const setup_request *request, const cell_geometry *cell, record_writer writer)
 {
     const int dim = cell->dim, n = cell->tables->n_points;
-    const double *row = cell->frames;
+    double *row = cell->frames;
     geometry_find_frames(cell, request->frame);
     for (int e = 0; e < STORED_POSITION(request->frame, dim); e++, row += n)
         put_points(request, &writer, row, n, 1);
     if (request->position) geometry_find_positions(cell);
     for (int i = 0; i < dim && request->position; i++)
         put_points(request, &writer, cell->positions + i, n, dim);
+    for (int i = 0; i < dim * n && request->normal && cell->inward; i++) row[i] = -row[i];
     for (int i = 0; i < dim && request->normal; i++, row += n) put_points(request, &writer, row, n, 1);
 }
 

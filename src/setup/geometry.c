@@ -69,6 +69,7 @@ cell_geometry geometry_load(const geometry_tables *tables, sumac_index row)
     cell_geometry cell = {tables, dim, .nodes = tables->scratch + tables->array_size * ARRAYS * thread};
     cell.positions = scratch_array(&cell, POSITIONS);
     cell.frames = scratch_array(&cell, FRAMES);
+    cell.inward = domain->inward && domain->inward[row];
 
     double *given = scratch_array(&cell, TEMPORARY);
     mesh_cell_nodes(domain->mesh, domain_cell(domain, row), given);

@@ -28,6 +28,7 @@ typedef struct {
     double *nodes;     /* [node][i], less the origin, so that an offset costs no digits */
     double *frames;    /* [entry][point]: the entries of K, JxW, and for a face the outward normal */
     double *positions; /* [point][i] */
+    bool inward;       /* the face's own normal is the opposite of the cell's */
 } cell_geometry;
 
 cell_geometry geometry_load(const geometry_tables *tables, sumac_index row);
