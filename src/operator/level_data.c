@@ -175,6 +175,7 @@ static sumac_status carry_term(const operator_term *fine, operator_term *coarse)
     operator_form *to = coarse->form;
     cell_arguments checked;
     coarse->mode.typical = fine->mode.typical;
+    coarse->mode.typical_gradient = fine->mode.typical_gradient;
     sumac_status status = term_arguments(fine, JOB_DIAGONAL, NULL, READ_FREE, &checked);
     for (int p = 0; p < form_count(from, ROLE_PARAMETER) && !status; p++)
         status = carry_parameter(from, p, to);

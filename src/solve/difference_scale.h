@@ -1,4 +1,5 @@
-/* Chooses `typical` for a Jacobian by differences, in whatever units the problem has. */
+/* Chooses `typical` for a Jacobian by differences, in whatever units the problem has. That of gradients is
+ * that of values over the length of the mesh. */
 #pragma once
 
 #include <sumac/operator.h>

@@ -173,13 +173,16 @@ static sumac_status find_jump(newton_run *run, double norm_of_guess, bool *jumps
 
 /* A guess may belong to values of which nothing is known, and be of no use. The body at rest then serves, if
  * F exists there. Otherwise the guess shows why the solve fails. */
-static sumac_status start_at_rest(newton_run *run, double norm_of_guess)
+static sumac_status start_at_rest(newton_run *run, double norm_of_guess, bool jumps)
 {
     run->is_monotone = false;
     sumac_status status = sumac_vector_fill(run->newton->u, 0);
     if (!status) status = newton_evaluate(run);
     if (status) return status;
-    return isfinite(run->norm) ? start_lifted(run, norm_of_guess) : start_at_guess(run);
+    if (!isfinite(run->norm)) return start_at_guess(run);
+    if (jumps) return start_lifted(run, norm_of_guess);
+    record_start(run, run->norm);
+    return newton_iterate(run, 0);
 }
 
 static sumac_status start_with_fixed_values(newton_run *run)
@@ -193,13 +196,16 @@ static sumac_status start_with_fixed_values(newton_run *run)
     if (!status) status = sumac_vector_norm(newton->wanted, SUMAC_NORM_MAX, &values);
     if (!status) status = sumac_vector_norm(newton->u, SUMAC_NORM_MAX, &start);
     if (status) return status;
-    const bool rest_is_untried = !newton->has_run && values > 0 && start > 0;
-    if (!jumps && !isfinite(norm_of_guess) && rest_is_untried) return start_at_rest(run, norm_of_guess);
+    const bool rest_is_untried = !newton->has_run && start > 0;
+    if (!jumps && !isfinite(norm_of_guess) && rest_is_untried)
+        return start_at_rest(run, norm_of_guess, values > 0);
     status = jumps ? start_lifted(run, norm_of_guess) : start_at_guess(run);
     /* The Jacobian may be singular before the jump, as that of u grad u is at zero. */
     if (jumps && !run->state.result.iterations && isfinite(norm_of_guess) && may_try_again(run, status))
         status = start_at_guess(run);
-    return rest_is_untried && may_try_again(run, status) ? start_at_rest(run, norm_of_guess) : status;
+    return rest_is_untried && values > 0 && may_try_again(run, status)
+               ? start_at_rest(run, norm_of_guess, true)
+               : status;
 }
 
 /* However the solve has ended, u has the caller's values. After an increment the residual changes with them.

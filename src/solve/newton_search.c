@@ -34,29 +34,38 @@ static sumac_status measure_rounding_of_u(const sumac_newton *newton, double *no
     return status ? status : sumac_vector_norm(newton->trial_f, SUMAC_NORM_2, noise);
 }
 
-/* A physics may round more than u does, as when it adds 1 to a small strain. Over a tiny part of the step a
- * second difference leaves that rounding, and next to nothing of a curve or a kink. */
-static sumac_status measure_rounding_of_physics(const sumac_newton *newton, double *noise)
+static sumac_status second_difference(const sumac_newton *newton, double length, double *norm)
 {
-    const double part = 0x1p-8;
-    sumac_status status = evaluate_along(newton, part);
+    sumac_status status = evaluate_along(newton, length);
     if (!status) status = sumac_vector_update(-2, newton->f, 1, newton->trial_f);
-    if (!status) status = sumac_vector_combine(1, newton->u, part, newton->step, newton->trial);
+    if (!status) status = sumac_vector_combine(1, newton->u, length, newton->step, newton->trial);
     if (!status) status = sumac_operator_apply_scaled(newton->residual, 1, newton->trial, 1, newton->trial_f);
-    return status ? status : sumac_vector_norm(newton->trial_f, SUMAC_NORM_2, noise);
+    return status ? status : sumac_vector_norm(newton->trial_f, SUMAC_NORM_2, norm);
 }
 
-/* For a step that has failed to halve the residual. */
+/* A physics may round more than u does, as when it adds 1 to a small strain. A second difference along the
+ * step shows that. Over a sixteenth of the length it falls by 256 for a curve and by 16 for a kink, but by at
+ * most 4 for rounding. */
+static sumac_status measure_rounding_of_physics(const sumac_newton *newton, double *noise)
+{
+    double longer = 0, shorter = 0;
+    sumac_status status = second_difference(newton, 0x1p-4, &longer);
+    if (!status) status = second_difference(newton, 0x1p-8, &shorter);
+    *noise = 8 * shorter > longer ? longer : 0;
+    return status;
+}
+
+/* For a step that has failed to halve the residual. Over a long step a physics that saturates would look like
+ * noise. */
 static sumac_status is_only_rounding(const newton_run *run, double step, bool *rounding)
 {
     const sumac_newton *newton = run->newton;
-    const double small_step = newton->system.precision == SUMAC_FLOAT32 ? 1e-2 : 1e-4;
     double size = 0, of_u = 0, of_physics = 0;
     sumac_status status = sumac_vector_norm(newton->u, SUMAC_NORM_2, &size);
     if (!status) status = measure_rounding_of_u(newton, &of_u);
-    if (!status && run->step_is_good && step <= small_step * size)
+    if (!status && run->step_is_good && step <= size / 4)
         status = measure_rounding_of_physics(newton, &of_physics);
-    *rounding = run->norm <= 2 * of_u || run->norm <= 10 * of_physics;
+    *rounding = run->norm <= 2 * of_u || run->norm <= 4 * of_physics;
     return status;
 }
 
