@@ -75,21 +75,21 @@ sumac_status periodic_check_components(const sumac_mesh *mesh, int components)
     return SUMAC_OK;
 }
 
-/* Hosts differ in what they put where a node hangs, so only cells on which nothing hangs are compared. */
+/* The hanging nodes of a face hold the coarse unknowns, so its corners agree with its source's in any case.
+ */
 static sumac_status check_joined(const sumac_space *space, const mesh_link *link, const uint16_t *masks)
 {
     const int p = space->degree;
-    if (masks && (masks[link->cell] || masks[link->source]) && !link->anchor) return SUMAC_OK;
+    bool joined = !masks || space_cell_mask(space, link->cell) == masks[link->cell];
     for (int k = 0; k < 1 << link->dim; k++)
-        if ((!link->anchor || link->corners[k] == link->anchor - 1) &&
-            space_unknown(space, link->cell, 0, corner_node(p, link->corners[k])) !=
-                space_unknown(space, link->source, 0, corner_node(p, link->source_corners[k])))
-            return FAIL(
-                SUMAC_ERROR_ARGUMENT,
-                "the mesh has a periodic pair between %s and %s, but the host's map gives the two faces "
-                "different unknowns. Give them the same ones or, to leave them unjoined, " PERIODIC_WAY_OUT,
-                cell_phrase(space->mesh, link->cell).text, cell_phrase(space->mesh, link->source).text);
-    return SUMAC_OK;
+        joined &= space_unknown(space, link->cell, 0, corner_node(p, link->corners[k])) ==
+                  space_unknown(space, link->source, 0, corner_node(p, link->source_corners[k]));
+    if (joined) return SUMAC_OK;
+    return FAIL(
+        SUMAC_ERROR_ARGUMENT,
+        "the mesh has a periodic pair between %s and %s, but the host's map gives the two different unknowns "
+        "there, or its masks lack what hangs across. Join them or, to leave them apart, " PERIODIC_WAY_OUT,
+        cell_phrase(space->mesh, link->cell).text, cell_phrase(space->mesh, link->source).text);
 }
 
 sumac_status periodic_check_host(sumac_space *space)
@@ -100,7 +100,9 @@ sumac_status periodic_check_host(sumac_space *space)
     sumac_status status = seam_create(mesh, (named_pairs){0}, false, &seam);
     seam.n_named = seam.faces.count; /* the host has joined them on purpose */
     for (int64_t i = 0; !status && i < seam.faces.count; i++)
-        status = check_joined(space, &seam.faces.items[i], seam.masks ? seam.masks : mesh->masks);
+        status = check_joined(space, &seam.faces.items[i], NULL);
+    for (int64_t i = 0; !status && i < seam.hanging.count; i++)
+        status = check_joined(space, &seam.hanging.items[i], seam.masks);
     if (!status) status = periodic_note_sides(space, &seam);
     seam_free(&seam);
     return status;
