@@ -124,6 +124,28 @@ static void periodic_faces_may_have_hanging_edges(void **state)
     sumac_mesh_destroy(box);
 }
 
+/* The whole mesh and the parts must choose the same cells to keep the balance across the pairs. */
+static void cells_may_hang_across_a_meshs_own_periodic_pairs(void **state)
+{
+    const sumac_periodic_pair pairs[] = {{"1", "2"}, {"3", "4"}, {"5", "6"}};
+    for (int round = 0; round < (test_is_full() ? 24 : 2); round++) {
+        const int dim = 2 + round % 2;
+        sumac_mesh *box = NULL, *paired = NULL;
+        assert_ok(sumac_mesh_create_box(
+            SUMAC_BOX(.dim = dim, .cells = {8 - dim - round % 3, 3, dim == 3 ? 2 : 0}), &box));
+        assert_ok(sumac_mesh_make_periodic(box, dim - round / 2 % 2, pairs, &paired));
+        twin_mesh mesh = twin_partition(paired);
+        twin_adapt(&mesh, 3 * round + 1, 0.15, 0);
+        if (round % 3) twin_scatter(&mesh, round);
+        twin_adapt(&mesh, 3 * round + 2, 0.03, 0);
+        twin_adapt(&mesh, 3 * round + 3, 0.01, 0.97);
+        check_linear(twin_operator_create(mesh, SUMAC_SPACE(.degree = 5 - dim + round / 4 % 2),
+                                          sumac_laplace(), usual, ""));
+        twin_mesh_destroy(mesh);
+        sumac_mesh_destroy(box);
+    }
+}
+
 static void ranks_may_have_no_cells_and_so_may_all(void **state)
 {
     for (int cells = 0; cells <= 3; cells++) {
@@ -456,6 +478,7 @@ static const struct CMUnitTest tests[] = {
     cmocka_unit_test(curved_cells_in_any_orientation_work_in_float32),
     cmocka_unit_test(periodic_partners_may_lie_on_other_ranks),
     cmocka_unit_test(periodic_faces_may_have_hanging_edges),
+    cmocka_unit_test(cells_may_hang_across_a_meshs_own_periodic_pairs),
     cmocka_unit_test(ranks_may_have_no_cells_and_so_may_all),
     cmocka_unit_test(sums_of_cell_and_face_terms_and_their_transposes_agree),
     cmocka_unit_test(residuals_and_their_jacobians_read_ghosts_of_the_state),

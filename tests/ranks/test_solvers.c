@@ -113,6 +113,7 @@ static void a_periodic_neumann_problem_is_solved_up_to_a_constant(void **state)
     assert_ok(sumac_mesh_create_box(SUMAC_BOX(.dim = 2, .cells = {4, 3}), &box));
     twin_mesh mesh = twin_partition(box);
     twin_refine(&mesh, 1);
+    twin_adapt(&mesh, 2, 0.3, 0); /* so that cells hang across the pair */
     const sumac_periodic_pair pair = {"1", "2"};
     const twin_problem t = twin_problem_create(
         mesh, SUMAC_SPACE(.degree = 2, .n_periodic = 1, .periodic = &pair), sumac_laplace(), NULL);
