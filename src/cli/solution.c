@@ -18,42 +18,6 @@ static outcome create_integral(const problem *task, const sumac_physics *physics
     return result || !formula ? result : parameter_set(*op, name, "--exact", formula);
 }
 
-/* The integral of the formula, or of 1, times each shape function. */
-static outcome integrate_shapes(const problem *task, expression *formula, sumac_vector *work,
-                                double *integrals)
-{
-    sumac_operator *load = NULL;
-    outcome result = create_integral(task, sumac_load(), "f", formula, task->settings.precision, &load);
-    if (!result) result = check(sumac_operator_apply(load, NULL, work));
-    if (!result) result = check(sumac_vector_get_values(work, integrals, task->unknowns));
-    sumac_operator_destroy(load);
-    return result;
-}
-
-outcome solution_match_mean(const problem *task, expression *exact, sumac_vector *u)
-{
-    const int64_t n = task->unknowns, components = task->settings.components;
-    double *values = calloc(3 * n + 1, sizeof *values);
-    if (!values) return REFUSE("%s: too little host memory for the solution's mean", task->mesh_name);
-    double *weights = values + n, *wanted = weights + n;
-    outcome result = check(sumac_vector_get_values(u, values, n));
-    if (!result) result = integrate_shapes(task, NULL, u, weights);
-    if (!result && exact) result = integrate_shapes(task, exact, u, wanted);
-    for (int c = 0; c < components && !result; c++) {
-        double missing = 0, volume = 0;
-        for (int64_t i = c; i < n; i += components) {
-            missing += wanted[i] - weights[i] * values[i];
-            volume += weights[i];
-        }
-        double sums[2] = {missing, volume};
-        result = check(sumac_comm_sum(ranks_comm(), sums, 2));
-        for (int64_t i = c; i < n; i += components) values[i] += sums[0] / sums[1];
-    }
-    if (!result) result = check(sumac_vector_set_values(u, values, n));
-    free(values);
-    return result;
-}
-
 /* In float64, since the square of a small error leaves the range of float32. */
 outcome solution_error(const problem *task, expression *exact, const sumac_vector *u, double *error)
 {

@@ -1,10 +1,7 @@
-/* What the program does with a solution: fixes its constant, measures its error, and writes it. */
+/* What the program does with a solution: measures its error, and writes it. */
 #pragma once
 
 #include "problem.h"
-
-/** Shifts each component of u to the mean that `exact` has, or with NULL to a mean of zero. */
-outcome solution_match_mean(const problem *task, expression *exact, sumac_vector *u);
 
 /** The L2 norm of u - exact, by Gauss's rule of degree + 3 points. */
 outcome solution_error(const problem *task, expression *exact, const sumac_vector *u, double *error);

@@ -124,6 +124,78 @@ static void a_periodic_neumann_problem_is_solved_up_to_a_constant(void **state)
     twin_mesh_destroy(mesh);
 }
 
+/* Two squares of 2 x 2 cells. The second starts at (x, y), and shares the first one's last point if it lies
+ * there. */
+static twin_mesh two_squares(double x, double y)
+{
+    double points[2][9][2];
+    int64_t cells[2][4][4];
+    for (int k = 0; k < 2; k++)
+        for (int j = 0; j < 3; j++)
+            for (int i = 0; i < 3; i++) {
+                points[k][3 * j + i][0] = k * x + 0.5 * i;
+                points[k][3 * j + i][1] = k * y + 0.5 * j;
+                for (int c = 0; c < 4 && i < 2 && j < 2; c++)
+                    cells[k][2 * j + i][c] = 9 * k + 3 * (j + (c >> 1)) + i + (c & 1);
+            }
+    if (x == 1 && y == 1) cells[1][0][0] = 8;
+    sumac_mesh *whole = NULL;
+    assert_ok(sumac_mesh_create(SUMAC_MESH(.cell_type = SUMAC_QUADRILATERAL, .node_order = SUMAC_ORDER_TENSOR,
+                                           .n_points = 18, .points = (double *)points, .n_cells = 8,
+                                           .cells = (int64_t *)cells, .n_tagged_faces = 1,
+                                           .tagged_faces = (int64_t[]){0, 3}, .face_tags = (int32_t[]){1}),
+                                &whole));
+    twin_mesh mesh = twin_partition(whole);
+    twin_refine(&mesh, 1);
+    twin_adapt(&mesh, 1, 0.2, 0);
+    twin_scatter(&mesh, 1);
+    return mesh;
+}
+
+static void a_body_or_a_piece_that_nothing_holds_is_named_on_all_ranks(void **state)
+{
+    for (int is_hinged = 0; is_hinged < 2; is_hinged++) {
+        const twin_mesh mesh = two_squares(is_hinged ? 1 : 2, 1);
+        const twin_space space = twin_space_create(mesh, SUMAC_SPACE(.degree = 2, .components = 2));
+        sumac_constraints *fixed = NULL;
+        sumac_operator *op = NULL;
+        sumac_vector *u = NULL;
+        assert_ok(sumac_constraints_create(space.of[PART], &fixed));
+        assert_ok(sumac_constraints_fix_boundary(fixed, "1"));
+        assert_ok(sumac_operator_create(world.devices[PART], space.of[PART], sumac_elasticity(),
+                                        SUMAC_OPERATOR(.constraints = fixed), &op));
+        assert_refused(sumac_solve(op, NULL, fixed, NULL, &u), SUMAC_ERROR_SOLVE,
+                       is_hinged ? "the piece from (1, 1) to (2, 2)"
+                                 : "the body from (2, 1) to (3, 2), one of 2");
+        sumac_operator_destroy(op);
+        sumac_constraints_destroy(fixed);
+        twin_space_destroy(space);
+        twin_mesh_destroy(mesh);
+    }
+}
+
+static void each_floating_body_has_a_constant_of_its_own(void **state)
+{
+    const twin_mesh mesh = two_squares(2, 0);
+    const twin_problem t = twin_problem_create(mesh, SUMAC_SPACE(.degree = 2), sumac_laplace(), NULL);
+    sumac_matrix *matrix = NULL;
+    sumac_solver *solver = NULL;
+    sumac_solver_info info = {.size = sizeof info};
+    assert_ok(sumac_matrix_create(world.devices[PART], NULL, &matrix));
+    assert_ok(sumac_operator_assemble(t.op[PART], matrix));
+    assert_ok(sumac_solver_create_for_matrix(matrix, NULL, &solver));
+    assert_ok(sumac_solver_get_info(solver, &info));
+    assert_int_equal(info.free_modes, 2);
+    assert_refused(sumac_solver_solve(solver, t.b.of[PART], t.x.of[PART], NULL), SUMAC_ERROR_SOLVE,
+                   "do not balance");
+    FOR_TWINS (k) assert_ok(sumac_operator_apply(t.op[k], t.x.of[k], t.b.of[k]));
+    assert_solves_agree(&t, SUMAC_SOLVER(.preconditioner = SUMAC_MULTIGRID));
+    sumac_solver_destroy(solver);
+    sumac_matrix_destroy(matrix);
+    twin_problem_destroy(t);
+    twin_mesh_destroy(mesh);
+}
+
 static void a_matrix_that_spans_ranks_is_solved(void **state)
 {
     twin_mesh mesh = twin_box(2, 5, 4, 0);
@@ -190,6 +262,8 @@ static const struct CMUnitTest tests[] = {
     cmocka_unit_test(multigrid_goes_down_to_the_partitioned_mesh),
     cmocka_unit_test(multigrid_takes_split_families_and_ranks_without_cells),
     cmocka_unit_test(a_periodic_neumann_problem_is_solved_up_to_a_constant),
+    cmocka_unit_test(a_body_or_a_piece_that_nothing_holds_is_named_on_all_ranks),
+    cmocka_unit_test(each_floating_body_has_a_constant_of_its_own),
     cmocka_unit_test(a_matrix_that_spans_ranks_is_solved),
     cmocka_unit_test(newtons_method_carries_its_state_to_the_levels),
     cmocka_unit_test(a_monitor_that_stops_one_rank_stops_all),
