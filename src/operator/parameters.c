@@ -3,6 +3,7 @@
 
 #include "core/threads.h"
 #include "operator/operator.h"
+#include "operator/promises/promises.h"
 #include "setup/geometry.h"
 
 static sumac_status find_item(const sumac_operator *op, const char *call, physics_role role, const char *name,
@@ -66,7 +67,8 @@ sumac_status sumac_operator_set_parameter(sumac_operator *op, const char *name, 
     for (int k = 0; k < count && !status; k++)
         if (isnan(values[k]))
             status = FAIL(SUMAC_ERROR_ARGUMENT, "entry %d of the parameter '%s' is not a number", k, name);
-    return status ? status : form_set_constant(form, place, values, count != form->parameters[place].size);
+    if (!status) status = form_set_constant(form, place, values, count != form->parameters[place].size);
+    return status ? status : promises_check_again(form, place);
 }
 
 typedef struct {
@@ -126,23 +128,25 @@ sumac_status sumac_operator_set_function(sumac_operator *op, const char *name, s
         status = sample_function(form, &(sampler){name, function, context, count, NULL, NULL}, &vector);
     if (!status) status = set_varying(form, place, name, VARIES_BY_POINT, vector);
     sumac_vector_destroy(vector);
-    return status;
+    return status ? status : promises_check_again(form, place);
 }
 
 sumac_status sumac_operator_set_cell_data(sumac_operator *op, const char *name, const sumac_vector *data)
 {
     operator_form *form = NULL;
     int place = 0;
-    const sumac_status status = find_item(op, __func__, ROLE_PARAMETER, name, &form, &place);
-    return status ? status : set_varying(form, place, name, VARIES_BY_CELL, data);
+    sumac_status status = find_item(op, __func__, ROLE_PARAMETER, name, &form, &place);
+    if (!status) status = set_varying(form, place, name, VARIES_BY_CELL, data);
+    return status ? status : promises_check_again(form, place);
 }
 
 sumac_status sumac_operator_set_point_data(sumac_operator *op, const char *name, const sumac_vector *data)
 {
     operator_form *form = NULL;
     int place = 0;
-    const sumac_status status = find_item(op, __func__, ROLE_PARAMETER, name, &form, &place);
-    return status ? status : set_varying(form, place, name, VARIES_BY_POINT, data);
+    sumac_status status = find_item(op, __func__, ROLE_PARAMETER, name, &form, &place);
+    if (!status) status = set_varying(form, place, name, VARIES_BY_POINT, data);
+    return status ? status : promises_check_again(form, place);
 }
 
 sumac_status sumac_operator_set_field(sumac_operator *op, const char *name, const sumac_vector *unknowns)
