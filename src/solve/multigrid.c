@@ -7,6 +7,7 @@
 #include "operator/transfer.h"
 #include "solve/coarse.h"
 #include "solve/float32_range.h"
+#include "space/coarser.h"
 
 enum {
     MOST_LEVELS = 4 + MESH_MAX_LEVEL
@@ -43,7 +44,7 @@ static sumac_status make_coarser(const multigrid *cycle, const sumac_operator *f
     if (space->degree > 1) {
         status = operator_create_level(fine, (level_step){space->mesh, true, fine->precision}, coarse);
     } else if (layout_global_length(fine->output) > cycle->options->coarse_size) {
-        status = mesh_coarsen_all(space->mesh, &mesh);
+        status = space_coarsen_mesh(space, &mesh);
         if (mesh) status = operator_create_level(fine, (level_step){mesh, false, fine->precision}, coarse);
         sumac_mesh_destroy(mesh);
     }
