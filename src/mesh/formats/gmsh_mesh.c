@@ -70,10 +70,11 @@ static void read_node_blocks(gmsh_file *file, int64_t blocks, int64_t left, doub
 {
     input *in = file->in;
     for (int64_t block = 0; !in->status && block < blocks; block++) {
-        const int64_t dim = gmsh_int(file);
-        gmsh_int(file);
+        const int64_t dim = gmsh_int(file), entity = gmsh_int(file);
         const int64_t parameters = gmsh_int(file) ? dim : 0, count = gmsh_size(file);
         if (count < 0 || count > left) input_fail(in, "the blocks hold more nodes than $Nodes declares");
+        if (count)
+            gmsh_note_content(file, (gmsh_content){{dim, entity}, .first = file->n_nodes, .count = count});
         for (int64_t i = 0; !in->status && i < count; i++) add_node_tag(file, gmsh_size(file));
         for (int64_t i = 0; !in->status && i < count; i++, x += 3, left--) {
             read_point(file, x);
@@ -127,14 +128,23 @@ static sumac_status add_to_group(element_run run, int64_t group, bool reversed)
     return elements_tag_all(run, reversed ? REVERSED_ELEMENT : WHOLE_ELEMENT, group);
 }
 
+static void note_elements(gmsh_file *file, int64_t entity, element_run run)
+{
+    if (run.block)
+        gmsh_note_content(file,
+                          (gmsh_content){{run.block->dim, entity}, run.block, run.first, run.count, {0}});
+}
+
 static void read_listed_element(gmsh_file *file, int64_t number, element_kind kind, int64_t n_tags,
                                 latest_element *latest)
 {
     input *in = file->in;
     latest_element next = {.kind = kind};
+    int64_t entity = 0;
     for (int64_t i = 0; !in->status && i < n_tags; i++) {
         const int64_t tag = gmsh_int(file);
         if (i == 0) next.group = tag;
+        if (i == 1) entity = tag;
     }
     int64_t nodes[MESH_MAX_NODES];
     for (int k = 0; k < kind.nodes; k++) nodes[k] = read_node_reference(file, number);
@@ -147,6 +157,7 @@ static void read_listed_element(gmsh_file *file, int64_t number, element_kind ki
     for (int k = 0; k < 4 && k < kind.nodes; k++) next.ring[k] = again ? latest->ring[k] : nodes[k];
     if (!again) in->status = elements_add(file->list, kind, 1, nodes, &next.run);
     if (!in->status) in->status = add_to_group(next.run, next.group, is_reversed(&next, nodes));
+    if (!again) note_elements(file, entity, next.run);
     *latest = next;
 }
 
@@ -185,6 +196,7 @@ static int64_t read_element_block(gmsh_file *file)
         for (int k = 0; k < kind.nodes; k++) nodes[k] = read_node_reference(file, number);
         element_run run = {0};
         if (!in->status) in->status = elements_add(file->list, kind, 1, nodes, &run);
+        note_elements(file, key[1], run);
         /* A minus sign says that the group has the entity the other way round. */
         for (int64_t g = first; !in->status && g < end; g++) {
             const int64_t group = file->groups[g];
