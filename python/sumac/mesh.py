@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _types as c
-from ._convert import FilePath, make, make_array, record, table
+from ._convert import FilePath, make, make_array, record, table, tag_text
 from ._library import Handle, call, create, describe, owner, query
 from .device import Communicator
 from .errors import ArgumentError
@@ -26,10 +26,6 @@ class Tag(NamedTuple):
     number: int
     name: str
     size: int
-
-
-def tag_text(tag: str | int | None) -> str | None:
-    return None if tag is None else str(tag)
 
 
 def pairs_of_tags(periodic: Iterable[tuple[str | int, str | int]]) -> list[Any]:
