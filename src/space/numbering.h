@@ -26,6 +26,9 @@ sumac_status numbering_join_periodic(sumac_space *space, const periodic_seam *se
 /** Sets `periodic_sides` and `named_sides`. */
 sumac_status periodic_note_sides(sumac_space *space, const periodic_seam *seam);
 
+/** Collective. Sets `lost_boundary`, after the sides are noted. */
+sumac_status periodic_note_boundary(sumac_space *space);
+
 /** Refuses several components on a mesh with a pair that is no translation. */
 sumac_status periodic_check_components(const sumac_mesh *mesh, int components);
 

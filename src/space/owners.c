@@ -32,6 +32,7 @@ static sumac_status start_wide_space(numberer *n)
     n->all->mesh = mesh_retain(mesh);
     n->all->degree = space->degree;
     n->all->components = 1;
+    n->all->unjoined = space->unjoined;
     n->all->nodes_per_cell = space->nodes_per_cell;
     for (sumac_index cell = 0, n_own = 0, next = space->mesh->n_cells; cell < mesh->n_cells; cell++) {
         if (n->wide->ranks[cell] == comm_rank(n->comm))
@@ -188,7 +189,7 @@ sumac_status numbering_of_part(sumac_space *space, const sumac_space_options *op
 {
     const mesh_part *part = space->mesh->part;
     wide_mesh widened = {0};
-    const bool periodic = mesh_has_seam(space->mesh, named_pairs_of(options));
+    const bool periodic = !space->unjoined && mesh_has_seam(space->mesh, named_pairs_of(options));
     numberer n = {.space = space, .comm = part->comm, .wide = periodic ? &widened : &part->wide};
     sumac_status status = comm_check_same(n.comm, SUMAC_OK, space->degree, "the degrees");
     status = comm_check_same(n.comm, status, space->components, "the numbers of components");

@@ -59,6 +59,28 @@ sumac_status periodic_note_sides(sumac_space *space, const periodic_seam *seam)
     return status;
 }
 
+sumac_status periodic_note_boundary(sumac_space *space)
+{
+    double any[2] = {0}; /* open sides, and periodic ones that were not named */
+    for (sumac_index cell = 0; cell < space->mesh->n_cells; cell++) {
+        if (space->mesh->boundary_sides[cell] & ~space->periodic_sides[cell]) any[0] = 1;
+        if (space->periodic_sides[cell] & ~space->named_sides[cell]) any[1] = 1;
+    }
+    const sumac_status status = comm_reduce(space_comm(space), SUMAC_OK, true, any, 2);
+    space->lost_boundary = any[0] == 0 && any[1] > 0;
+    return status;
+}
+
+sumac_status space_check_whole_boundary(const sumac_space *space)
+{
+    if (!space->lost_boundary) return SUMAC_OK;
+    return FAIL(SUMAC_ERROR_ARGUMENT, "the mesh joins every face of its boundary to a periodic partner, so a "
+                                      "condition on the whole boundary "
+                                      "would hold nowhere. If the problem is periodic, give none. If the "
+                                      "file's periodicity only served to get "
+                                      "matching meshes, " PERIODIC_WAY_OUT);
+}
+
 sumac_status periodic_check_components(const sumac_mesh *mesh, int components)
 {
     for (int64_t i = 0; components > 1 && mesh->periodic && i < mesh->periodic->n_pairs; i++) {

@@ -50,7 +50,7 @@ static sumac_status copy_pairs(sumac_space *space, const sumac_space_options *op
 sumac_status numbering_of_whole(sumac_space *space, const sumac_space_options *options)
 {
     const sumac_mesh *mesh = space->mesh;
-    const bool periodic = mesh_has_seam(mesh, named_pairs_of(options));
+    const bool periodic = !space->unjoined && mesh_has_seam(mesh, named_pairs_of(options));
     periodic_seam seam = {0};
     sumac_status status = periodic ? seam_create(mesh, named_pairs_of(options), false, &seam) : SUMAC_OK;
     if (!status) status = copy_masks(space, seam.masks ? seam.masks : mesh->masks);
@@ -67,6 +67,7 @@ static sumac_status number_ourselves(sumac_space *space, const sumac_space_optio
     space->corners_decide = true;
     sumac_status status = periodic_check_components(mesh, space->components);
     if (!status) status = mesh->part ? numbering_of_part(space, options) : numbering_of_whole(space, options);
+    if (!status && mesh->periodic && !space->unjoined) status = periodic_note_boundary(space);
     if (!status && options->n_periodic) status = copy_pairs(space, options);
     return status;
 }
@@ -105,13 +106,14 @@ static sumac_status build(sumac_space *space, const sumac_mesh *mesh, const suma
 }
 
 static sumac_status create(sumac_status status, const sumac_mesh *mesh, const sumac_space_options *options,
-                           const sumac_numbering *numbering, sumac_space **space)
+                           const sumac_numbering *numbering, bool unjoined, sumac_space **space)
 {
     sumac_space_options ours = {0};
     sumac_space *made = NULL;
     comm_enter(mesh_comm(mesh));
     if (!status) status = read_options(options, &ours);
     if (!status) status = ALLOCATE(made, 1);
+    if (!status) made->unjoined = unjoined;
     if (!status) status = build(made, mesh, &ours, numbering);
     status = comm_agree(mesh_comm(mesh), status);
     if (status) sumac_space_destroy(made);
@@ -124,7 +126,12 @@ sumac_status sumac_space_create(const sumac_mesh *mesh, const sumac_space_option
 {
     sumac_status status = REQUIRE(space);
     if (!status) status = REQUIRE(mesh);
-    return create(status, mesh, options, NULL, space);
+    return create(status, mesh, options, NULL, false, space);
+}
+
+sumac_status space_create_unjoined(const sumac_mesh *mesh, int degree, sumac_space **space)
+{
+    return create(SUMAC_OK, mesh, SUMAC_SPACE(.degree = degree), NULL, true, space);
 }
 
 sumac_status sumac_space_create_numbered(const sumac_mesh *mesh, const sumac_space_options *options,
@@ -135,7 +142,7 @@ sumac_status sumac_space_create_numbered(const sumac_mesh *mesh, const sumac_spa
     if (!status) status = REQUIRE(mesh);
     if (!status) status = REQUIRE(numbering);
     if (!status) status = OPTIONS_READ(ours, numbering);
-    return create(status, mesh, options, &ours, space);
+    return create(status, mesh, options, &ours, false, space);
 }
 
 sumac_space *space_retain(const sumac_space *space)

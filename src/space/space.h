@@ -29,10 +29,12 @@ struct sumac_space {
     node_map nodes;        /* our own numbering: component c of node n is unknown n * components + c */
     sumac_index *host_map; /* or a host's, [n_cells][components][nodes_per_cell] */
 
+    bool unjoined; /* it leaves out the mesh's own pairs, and has no others */
     int64_t n_periodic;
     sumac_periodic_pair *periodic; /* the options' pairs, with their strings */
     uint8_t *periodic_sides;       /* [n_cells], a bit for each side that has a partner; NULL if none has */
     uint8_t *named_sides;          /* the same for the options' pairs alone; set with `periodic_sides` */
+    bool lost_boundary;            /* the mesh's own pairs leave no face of the boundary, on any rank */
 };
 
 static inline sumac_comm *space_comm(const sumac_space *space)
@@ -80,6 +82,13 @@ static inline unsigned space_cell_mask(const sumac_space *space, sumac_index cel
  * which are no part of the whole boundary. With one it refuses those that are periodic only by the mesh's own
  * pairs. */
 sumac_status space_screen_sides(const sumac_space *space, const char *tag, mesh_side *sides, int64_t *count);
+
+/** Before values or a face term are put on the whole boundary: refuses if the mesh's own pairs leave none. */
+sumac_status space_check_whole_boundary(const sumac_space *space);
+
+/** Collective. A space of one component without the mesh's own periodic pairs, so that each node has one
+ *  position. */
+sumac_status space_create_unjoined(const sumac_mesh *mesh, int degree, sumac_space **space);
 
 /** Adds an owner, who calls sumac_space_destroy. */
 sumac_space *space_retain(const sumac_space *space);
