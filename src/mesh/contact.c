@@ -234,9 +234,9 @@ static sumac_status probe_faces(const surface *all)
     const sumac_mesh *mesh = all->mesh;
     const int64_t keys_a_kind = 8 * (int64_t)mesh->n_cells;
     int64_t least = INT64_MAX;
-#pragma omp parallel for schedule(dynamic, 1024) reduction(min                                               \
-                                                           : least)                                          \
-    num_threads(threads_if(all->vertices.n_points > MESH_PARALLEL_MINIMUM))
+    // NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): it does not see the use in the pragma
+    const bool large = all->vertices.n_points > MESH_PARALLEL_MINIMUM;
+#pragma omp parallel for schedule(dynamic, 1024) reduction(min : least) num_threads(threads_if(large))
     for (sumac_index cell = 0; cell < mesh->n_cells; cell++) {
         const double thickness = mesh->boundary_sides[cell] ? cell_thickness(mesh, cell) : 0;
         for (int side = 0; mesh->boundary_sides[cell] >> side; side++) {

@@ -204,6 +204,7 @@ sumac_status mesh_orient_cells(sumac_mesh *mesh, bool *turned)
     /* The least of cell * 8 + verdict names the first faulty cell, whichever thread meets it. */
     int64_t fault = INT64_MAX;
     bool short_of_memory = false;
+    // NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): it does not see the use in the pragma
     const bool large = (int64_t)mesh->n_cells * nodes_per_cell(mesh) / 8 > MESH_PARALLEL_MINIMUM;
 #pragma omp parallel reduction(min : fault) reduction(|| : short_of_memory) num_threads(threads_if(large))
     {

@@ -236,6 +236,7 @@ static sumac_status rank_all(sumac_mesh *mesh, const vertex_cells *around, share
 {
     sumac_index faulty = SUMAC_INDEX_MAX;
     bool short_of_memory = false;
+    // NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): it does not see the use in the pragma
     const bool large = mesh->n_cells > MESH_PARALLEL_MINIMUM;
 #pragma omp parallel reduction(min : faulty) reduction(|| : short_of_memory) num_threads(threads_if(large))
     {

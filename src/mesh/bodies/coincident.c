@@ -245,10 +245,10 @@ static int64_t pair_face(open_faces *all, int64_t index)
 static void pair_faces(open_faces *all)
 {
     int64_t copied = INT64_MAX;
+    // NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): it does not see the use in the pragma
+    const bool large = all->centres.n_points > MESH_PARALLEL_MINIMUM;
     /* In the order of the tree, so that each search finds the nodes of the last one in the cache. */
-#pragma omp parallel for schedule(dynamic, 1024) reduction(min                                               \
-                                                           : copied)                                         \
-    num_threads(threads_if(all->centres.n_points > MESH_PARALLEL_MINIMUM))
+#pragma omp parallel for schedule(dynamic, 1024) reduction(min : copied) num_threads(threads_if(large))
     for (int64_t i = 0; i < all->centres.n_points; i++) {
         const int64_t face = all->centres.points[i].id;
         if (pair_face(all, face) >= 0 && face < copied) copied = face;

@@ -156,9 +156,9 @@ static bool search_cells(const searcher *s, cell_search *found)
 {
     const sumac_mesh *mesh = s->all->mesh;
     sumac_index first = SUMAC_INDEX_MAX;
-#pragma omp parallel for schedule(dynamic, 1024) reduction(min                                               \
-                                                           : first)                                          \
-    num_threads(threads_if(mesh->n_cells > MESH_PARALLEL_MINIMUM))
+    // NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): it does not see the use in the pragma
+    const bool large = mesh->n_cells > MESH_PARALLEL_MINIMUM;
+#pragma omp parallel for schedule(dynamic, 1024) reduction(min : first) num_threads(threads_if(large))
     for (sumac_index cell = 0; cell < mesh->n_cells; cell++) {
         cell_search own;
         if (cell > first) continue;
