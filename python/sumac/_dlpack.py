@@ -46,8 +46,16 @@ def _unpack(capsule: object) -> tuple[Any, bool]:
     return managed.tensor, bool(managed.flags & _READ_ONLY)
 
 
+def is_managed(array: Any) -> bool:
+    """Whether every GPU can use the array's memory."""
+    return bool(array.__dlpack_device__()[0] == CUDA_MANAGED)
+
+
 def gpu_of(array: Any, name: str) -> int | None:
-    """The number of the GPU that has the array, or None for the host."""
+    """The number of the GPU that has the array, or None for the host.
+
+    For managed memory DLPack prescribes 0, which names no GPU. Some libraries give the one that allocated it.
+    """
     if not hasattr(array, "__dlpack_device__"):
         raise TypeError(f"{name} must be an array that supports DLPack, not {type(array).__name__}")
     kind, number = array.__dlpack_device__()

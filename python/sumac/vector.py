@@ -109,7 +109,9 @@ class Vector(Handle, View):
 def device_of(array: Array, name: str, communicator: Communicator | None = None) -> Device:
     if isinstance(array, Vector):
         return array.device
-    return resolve(memory_name(_dlpack.gpu_of(array, name)), communicator)
+    gpu = _dlpack.gpu_of(array, name)
+    # Without a number, each rank takes its own GPU.
+    return resolve("cuda" if gpu == 0 and _dlpack.is_managed(array) else memory_name(gpu), communicator)
 
 
 def _wrap(array: Array, name: str, device: Device) -> Vector:
@@ -131,7 +133,7 @@ def borrow(
 ) -> Vector:
     """The array, called `name` in messages, as a vector for a call on `device`. It is never copied."""
     gpu = _dlpack.gpu_of(array, name)
-    if gpu != device.gpu:
+    if gpu != device.gpu and (device.gpu is None or not _dlpack.is_managed(array)):
         raise ArgumentError(f"{name} is on the device {memory_name(gpu)}, and must be on {device.name}")
     vector = array if isinstance(array, Vector) else _wrap(array, name, device)
     device._admit_peer(vector.device)

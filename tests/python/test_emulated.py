@@ -157,6 +157,38 @@ def test_nothing_moves_between_devices_unasked():
         sumac.Device("cuda:5")
 
 
+class Managed:
+    """Managed memory as DLPack describes it: with the number 0, whichever GPU allocated it."""
+
+    def __init__(self, length, gpu):
+        driver, context, address = ctypes.CDLL(DRIVER), ctypes.c_void_p(), ctypes.c_void_p()
+        assert not driver.cuDevicePrimaryCtxRetain(ctypes.byref(context), gpu)
+        assert not driver.cuCtxPushCurrent_v2(context)
+        assert not driver.cuMemAllocManaged(ctypes.byref(address), ctypes.c_size_t(8 * length), 1)
+        assert not driver.cuCtxPopCurrent_v2(ctypes.byref(context))
+        self.values = np.ctypeslib.as_array(ctypes.cast(address, ctypes.POINTER(ctypes.c_double)), (length,))
+
+    def __dlpack_device__(self):
+        return (13, 0)
+
+    def __dlpack__(self, stream):
+        capsule = self.values.__dlpack__()
+        _dlpack._unpack(capsule)[0].device_type = 13
+        return capsule
+
+
+def test_managed_memory_serves_on_any_gpu():
+    x, y = Managed(9, gpu=1), Managed(9, gpu=1)
+    for gpu in (0, 1):
+        x.values[:] = 2 + gpu
+        sumac.Operator(SPACE, "mass", device=f"cuda:{gpu}").apply(x, out=y)
+        assert y.values.sum() == pytest.approx(2 + gpu)
+        assert sumac.Vector.wrap(x, f"cuda:{gpu}").__dlpack_device__() == (2, gpu)
+    assert sumac.Vector.wrap(x).sum() == 27
+    with pytest.raises(sumac.ArgumentError, match="must be on cpu"):
+        sumac.Operator(SPACE, "mass") @ x
+
+
 def test_a_solve_and_a_matrix_stay_on_the_gpu(tmp_path):
     csr = sumac.Operator(SPACE, "mass").assemble().to_scipy()
     matrix = sumac.Matrix(csr, "cuda")
