@@ -1,10 +1,15 @@
+#include <fcntl.h>
 #include <glob.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
+#include "device/cuda/cache.h"
 #include "device/cuda/launch.h"
 #include "support/support.h"
 
@@ -98,12 +103,125 @@ static void a_cache_that_cannot_be_written_costs_only_a_compilation(void **state
     assert_kernel_stores(5);
 }
 
+enum {
+    IMAGE_BYTES = 300000 /* a cache of 1 MiB holds three */
+};
+
+static void store_image(int number)
+{
+    static char bytes[IMAGE_BYTES];
+    memset(bytes, number, sizeof bytes);
+    cache_write((cache_key){.low64 = (uint64_t)number}, &(module_image){bytes, sizeof bytes});
+}
+
+/* -1 if it has other contents. */
+static int has_image(int number)
+{
+    module_image image;
+    if (!cache_read((cache_key){.low64 = (uint64_t)number}, &image)) return 0;
+    const bool right = image.size == IMAGE_BYTES && image.bytes[IMAGE_BYTES - 1] == number;
+    free(image.bytes);
+    return right ? 1 : -1;
+}
+
+/* The path of a file of the cache, valid until the next call. */
+static const char *path_of(int number, const char *suffix)
+{
+    static char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%032x%s", getenv("SUMAC_CACHE_DIR"), (unsigned)number, suffix);
+    return path;
+}
+
+static void set_age(const char *path, int hours)
+{
+    const struct timespec then = {.tv_sec = time(NULL) - (time_t)3600 * hours};
+    assert_int_equal(utimensat(AT_FDCWD, path, (struct timespec[]){then, then}, 0), 0);
+}
+
+static void the_least_recently_used_files_go_first(void **state)
+{
+    char path[PATH_MAX];
+    use_cache("small");
+    setenv("SUMAC_CACHE_SIZE", "1", 1);
+    for (int number = 1; number <= 3; number++) {
+        store_image(number);
+        set_age(path_of(number, ".cubin"), 10 - number);
+    }
+    assert_int_equal(has_image(1), 1);
+    store_image(4);
+    assert_files(3, path);
+    for (int number = 1; number <= 4; number++) assert_int_equal(has_image(number), number != 2);
+    unsetenv("SUMAC_CACHE_SIZE");
+    store_image(5);
+    assert_files(4, path);
+}
+
+static void only_our_own_files_are_removed(void **state)
+{
+    static const struct {
+        const char *suffix;
+        int hours;
+        bool stays;
+    } files[] = {{".cubin", 100, true},
+                 {".backup", 100, true},
+                 {"0.cubin", 100, true},
+                 {".sumac-draft-Ab12Cd", 1, true},
+                 {".sumac-draft-Ef34Gh", 100, false}};
+    use_cache("shared");
+    store_image(1);
+    for (size_t k = 0; k < sizeof files / sizeof *files; k++) {
+        FILE *file = fopen(path_of(2, files[k].suffix), "w");
+        assert_non_null(file);
+        fputs("the kernels of another program, which also names its files by a hash", file);
+        fclose(file);
+        set_age(path_of(2, files[k].suffix), files[k].hours);
+    }
+    setenv("SUMAC_CACHE_SIZE", "0", 1);
+    store_image(3);
+    unsetenv("SUMAC_CACHE_SIZE");
+    assert_int_equal(has_image(1) + has_image(3), 0);
+    for (size_t k = 0; k < sizeof files / sizeof *files; k++)
+        assert_int_equal(!access(path_of(2, files[k].suffix), F_OK), files[k].stays);
+}
+
+static void processes_that_share_a_full_cache_read_whole_files_or_none(void **state)
+{
+    enum {
+        PROCESSES = 3
+    };
+    pid_t children[PROCESSES];
+    use_cache("contended");
+    setenv("SUMAC_CACHE_SIZE", "1", 1);
+    for (int child = 0; child < PROCESSES; child++) {
+        children[child] = fork();
+        if (children[child]) continue;
+        bool right = true;
+        for (int k = 0; k < 40; k++) {
+            store_image(1 + (k + child) % 7);
+            right &= has_image(1 + k % 7) >= 0;
+        }
+        _exit(!right);
+    }
+    for (int child = 0; child < PROCESSES; child++) {
+        int status = -1;
+        assert_int_equal(waitpid(children[child], &status, 0), children[child]);
+        assert_int_equal(status, 0);
+    }
+    unsetenv("SUMAC_CACHE_SIZE");
+    int count = 0;
+    for (int number = 1; number <= 7; number++) count += has_image(number);
+    assert_in_range(count, 0, 3);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_other_source_is_compiled_again),
         cmocka_unit_test(a_damaged_file_is_replaced),
         cmocka_unit_test(a_cache_that_cannot_be_written_costs_only_a_compilation),
+        cmocka_unit_test(the_least_recently_used_files_go_first),
+        cmocka_unit_test(only_our_own_files_are_removed),
+        cmocka_unit_test(processes_that_share_a_full_cache_read_whole_files_or_none),
     };
     device = test_device_open();
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);

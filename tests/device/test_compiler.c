@@ -1,8 +1,8 @@
 #include "device/c_kernel.h"
-#include "device/cuda/launch.h"
+#include "device/cuda/context.h"
 #include "support/support.h"
 
-static void c_headers_and_the_prelude_compile_for_ampere_and_hopper(void **state)
+static void c_headers_and_the_prelude_compile_for_ampere_and_hopper_and_to_ptx(void **state)
 {
     const char *text =
         "#include \"c_kernel\"\n"
@@ -15,8 +15,9 @@ static void c_headers_and_the_prelude_compile_for_ampere_and_hopper(void **state
         "shared_memory<double>()[i]);\n"
         "}\n";
     const source_file files[] = {{"c_kernel", c_kernel}, {NULL, NULL}};
-    for (int architecture = 80; architecture <= 90; architecture += 10) {
-        sumac_device *device = test_nvrtc_open(architecture);
+    for (int k = 0; k < 3; k++) {
+        sumac_device *device = test_nvrtc_open(k ? 90 : 80);
+        context_of(device)->target.ptx = k == 2;
         cuda_module *module = NULL;
         cuda_kernel kernel;
         assert_ok(cuda_module_create(device, text, NULL, files, &module));
@@ -42,7 +43,7 @@ static void a_compile_error_names_the_file_and_line(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(c_headers_and_the_prelude_compile_for_ampere_and_hopper),
+        cmocka_unit_test(c_headers_and_the_prelude_compile_for_ampere_and_hopper_and_to_ptx),
         cmocka_unit_test(a_compile_error_names_the_file_and_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
