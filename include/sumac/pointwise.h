@@ -42,11 +42,11 @@
 /** Any of: position (in->x), normal (in->normal, on faces only; see sumac/mesh.h), tag (in->tag, the cell's
  * least). */
 #define SUMAC_USES(...)
-/** Any of these promises. They are not checked, and a false one gives wrong results:
+/** Any of these promises. An operator checks them on random values, and refuses a false one:
  *  - linear: what multiplies the test functions is linear in the trial fields. Without it the operator is a
  *    residual, which reads the stored values of fixed unknowns and has no diagonal.
- *  - isotropic: turning all gradients together only turns the result. The kernels may then work in turned
- *    axes, which cuts the stored geometry from 10 numbers a point to 6. Only for scalars and counts.
+ *  - isotropic: rotating all gradients together only rotates the result. The kernels may then work in
+ *    rotated axes, which cuts the stored geometry from 10 numbers a point to 6. Only for scalars and counts.
  *  - only_2d, only_3d: the file is not compiled for the other dimension. */
 #define SUMAC_PROPERTIES(...)
 

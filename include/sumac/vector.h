@@ -2,9 +2,9 @@
  * Arrays of numbers on a device.
  *
  * The vectors of one call have the same device, precision and length; only copies may mix them. An output may
- * be one of the inputs, but must not overlap one in part. On a GPU a call that returns no number to the host
- * only enqueues work. The first such call on a device in each precision also compiles kernels and allocates;
- * later ones can be captured in a graph.
+ * be one of the inputs, but must not overlap one in part. On a GPU the arithmetic that returns no number to
+ * the host only enqueues work. The first such call on a device in each precision also compiles kernels and
+ * allocates; later ones can be captured in a graph.
  *
  * Sums are formed in float64, in an order that depends on the back end and the length alone, so they repeat
  * bit for bit whatever the number of threads.

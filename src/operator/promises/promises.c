@@ -75,6 +75,7 @@ static sumac_status evaluate(const prober *work, int n_probes, int n_rows, const
             store_number(work->staged, form->precision, (int64_t)k * n + i, probe_input(all, i)[k]);
         memcpy(work->staged + tags_start + i * sizeof *tags, &tags[i / n_rows], sizeof *tags);
     }
+    memset(work->staged + out, 0, (size_t)(tags_start - out));
     char *data = work->array.data;
     const evaluation_arguments args = {all->dim, n, data, data + out, (const int32_t *)(data + tags_start)};
     sumac_status status =
