@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "space/host/checks.h"
 #include "space/numbering.h"
 
 /* The edges that lie in the mask's hanging faces. */
@@ -79,7 +80,7 @@ static sumac_status check_map(const sumac_space *space, const sumac_index *map, 
 
 /* The host describes a cell in the axes that it gave it, but the mesh swaps x and y in one that is inside
  * out. */
-static void swap_axes(sumac_space *space, sumac_index cell)
+static void swap_axes(sumac_space *space, sumac_index cell, bool with_mask)
 {
     const int64_t n = space->degree + 1, length = (int64_t)space->components * space->nodes_per_cell;
     sumac_index *row = space->host_map + cell * length;
@@ -90,7 +91,7 @@ static void swap_axes(sumac_space *space, sumac_index cell)
                 plane[j * n + i] = plane[i * n + j];
                 plane[i * n + j] = unknown;
             }
-    if (!space->masks) return;
+    if (!space->masks || !with_mask) return;
     const unsigned mask = space->masks[cell],
                    x = SUMAC_MASK_UPPER(0) | SUMAC_MASK_FACE(0) | SUMAC_MASK_EDGE(0);
     space->masks[cell] = (uint16_t)((mask & x) << 1 | (mask >> 1 & x) | (mask & x << 2));
@@ -98,6 +99,7 @@ static void swap_axes(sumac_space *space, sumac_index cell)
 
 sumac_status numbering_from_host(sumac_space *space, const sumac_numbering *numbering)
 {
+    const bool plain = numbering->masks == space->mesh->masks; /* see plain_map.c */
     const int64_t length =
         size_product((int64_t)space->mesh->n_cells * space->nodes_per_cell, space->components);
     sumac_status status = index_narrow(numbering->unknowns, "unknowns", &space->n_unknowns);
@@ -107,6 +109,8 @@ sumac_status numbering_from_host(sumac_space *space, const sumac_numbering *numb
     if (!status) status = ALLOCATE(space->host_map, length);
     if (!status && length) memcpy(space->host_map, numbering->map, (size_t)length * sizeof *space->host_map);
     for (sumac_index cell = 0; !status && space->mesh->turned && cell < space->mesh->n_cells; cell++)
-        if (space->mesh->turned[cell]) swap_axes(space, cell);
-    return status;
+        if (space->mesh->turned[cell]) swap_axes(space, cell, !plain);
+    if (!status) status = host_match_topology(space, plain);
+    if (!status) status = host_check_nodes(space);
+    return status ? status : host_check_corners(space);
 }

@@ -156,6 +156,16 @@ static bool is_kinked(const periodic_check *work, int position)
     return kinked;
 }
 
+/* Whether the face's cell has a corner at the point. */
+static bool cell_reaches(const sumac_mesh *mesh, const exposed_face *face, vec3 point)
+{
+    bool reaches = false;
+    for (int corner = 0; corner < 1 << mesh->dim; corner++)
+        reaches |= vec3_distance(vertex_position(mesh, vertices_of(mesh, face->side.cell)[corner]), point) <=
+                   face->shape.tolerance;
+    return reaches;
+}
+
 /* Faces that the translation or the rotation takes onto each other would have had the same unknowns, as would
  * those of a cell that reaches from one periodic side to the other. */
 static bool are_images(const periodic_check *work, int first, int second)
@@ -171,7 +181,7 @@ static bool are_images(const periodic_check *work, int first, int second)
             if (a->unknowns == b->unknowns) return true;
             const double slope = vec3_dot(a->shape.normal, line), other = vec3_dot(b->shape.normal, line);
             const bool alike = fabs(slope + other) < fabs(slope - other) / 4 + 0.01;
-            one_cell |= a->side.cell == b->side.cell;
+            one_cell |= cell_reaches(work->space->mesh, a, to) || cell_reaches(work->space->mesh, b, from);
             translated |= alike && fabs(slope) > 0.1 && vec3_dot(a->shape.normal, b->shape.normal) < -0.9;
             rotated |= alike;
             meet |= faces_meet(&a->shape, shift, &b->shape);
