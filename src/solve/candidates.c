@@ -156,11 +156,7 @@ double candidate_entry(const candidates *set, int64_t unknown, int k)
 {
     if (set->components[unknown] < 0) return 0;
     const double *row = candidate_row(set, set->bodies->labels[unknown], k);
-    if (!set->positions) return row[0];
-    double values[MOST_MOTIONS] = {0}, sum = 0;
-    family_motions(&set->family, set->components[unknown], position_of(set, unknown), values);
-    for (int i = 0; i < set->family.motions; i++) sum += row[i] * values[i];
-    return sum;
+    return family_displace(&set->family, set->components[unknown], position_of(set, unknown), row);
 }
 
 int candidates_count_rotations(const candidates *set, sumac_index body)

@@ -23,10 +23,11 @@ typedef struct {
 typedef struct {
     const krylov_task *task;
     sumac_vector *x, *r, *p, *q, *z;
-    cg_sums *ring;              /* in the device's memory: iterate k has entry k % RING */
-    double scale;               /* the residual is r times this */
-    double limit;               /* of r . r */
-    sumac_solve_result checked; /* at the latest evaluation of the true residual */
+    cg_sums *ring; /* in the device's memory: iterate k has entry k % RING */
+    double scale;  /* the residual is r times this */
+    double limit;  /* of r . r */
+    sumac_solve_result
+        checked; /* the residual at the latest check, and the iteration of the latest true residual */
 } cg_state;
 
 static cg_sums *sums_of(const cg_state *cg, int k)
@@ -132,12 +133,15 @@ static bool is_time_to_look(const cg_state *cg, int done, const progress *state)
 static sumac_status watch_rounding(cg_state *cg, const sumac_vector *b, progress *state)
 {
     sumac_solve_result *result = &state->result;
-    if (result->iterations < cg->checked.iterations + LEAST_CHECK_STRIDE ||
-        result->residual > check_factor * cg->checked.residual)
-        return SUMAC_OK;
+    if (result->residual > check_factor * cg->checked.residual) return SUMAC_OK;
+    cg->checked.residual = result->residual;
+    sumac_status status = cg->task->constants ? constants_balance(cg->task->constants, cg->r) : SUMAC_OK;
+    if (status || !cg->task->watches_rounding ||
+        result->iterations < cg->checked.iterations + LEAST_CHECK_STRIDE)
+        return status;
     double norm = 0;
-    cg->checked = *result;
-    const sumac_status status = krylov_measure(cg->task->system, b, cg->x, cg->q, &norm);
+    cg->checked.iterations = result->iterations;
+    status = krylov_measure(cg->task->system, b, cg->x, cg->q, &norm);
     if (result->residual < gap_factor * norm / state->reference) result->reason = SUMAC_ROUNDING_LIMIT;
     return status;
 }
@@ -163,7 +167,7 @@ sumac_status cg_run(const krylov_task *task, const sumac_vector *b, sumac_vector
         status = advance_residual(&cg, k);
         if (!status && is_time_to_look(&cg, k + 1, state)) status = look(&cg, k + 1, state);
         if (!status) status = state->result.reason ? last_step(&cg, k) : advance_direction(&cg, k);
-        if (!status && task->watches_rounding && !state->result.reason && state->result.iterations == k + 1)
+        if (!status && !state->result.reason && state->result.iterations == k + 1)
             status = watch_rounding(&cg, b, state);
     }
     return status;

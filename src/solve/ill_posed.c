@@ -78,7 +78,7 @@ static sumac_status describe_loose(const linear_system *system, const constant_m
                                    text_buffer *text)
 {
     const loose_body *loose = &constants->loose;
-    text_append(text, "nothing holds ");
+    text_append(text, "within rounding nothing holds ");
     const sumac_status status = append_body(system, &constants->bodies, loose->body, text);
     if (loose->family.motions == 1) {
         text_append(text, ": it has no fixed unknown");

@@ -61,12 +61,14 @@ sumac_status krylov_start(const krylov_task *task, const sumac_vector *b, sumac_
     sumac_status status = sumac_vector_norm(b, SUMAC_NORM_2, &state->reference);
     *norm = state->reference;
     if (task->initial_guess && *norm > 0) {
-        if (!status) status = krylov_residual(task->system, b, x, r, norm);
+        if (!status) status = krylov_measure(task->system, b, x, r, norm);
     } else {
         if (!status) status = sumac_vector_fill(x, 0);
         if (!status) status = sumac_vector_copy_async(b, r);
-        if (!status) status = krylov_normalize(r, *norm);
     }
+    if (!status && task->constants) status = constants_balance(task->constants, r);
+    if (!status && task->constants) status = sumac_vector_norm(r, SUMAC_NORM_2, norm);
+    if (!status) status = krylov_normalize(r, *norm);
     if (!status) progress_record(state, 0, *norm);
     return status;
 }

@@ -1,8 +1,8 @@
 /* CG and GMRES. They return success whenever they can state why they stopped. */
 #pragma once
 
+#include "solve/constants.h"
 #include "solve/progress.h"
-#include "solve/system.h"
 
 /** Starts zeroed. A method creates the vectors that it needs, and keeps them for the next solve. */
 typedef struct {
@@ -29,6 +29,9 @@ typedef struct {
     cg_history *history; /* optional */
     /* Stop with SUMAC_ROUNDING_LIMIT once the true residual no longer follows the method's own. */
     bool watches_rounding;
+    /* Optional. Rounding gives the residual a part along these that no step removes, and on which CG
+     * diverges. */
+    const constant_modes *constants;
 } krylov_task;
 
 typedef sumac_status krylov_method(const krylov_task *task, const sumac_vector *b, sumac_vector *x,

@@ -21,6 +21,18 @@ bool family_advance(const sumac_operator *op, motion_family *family);
 /** What each motion does to a component, counted within the family, at the position x. */
 void family_motions(const motion_family *family, int component, const double *x, double *values);
 
+/** The same for one combination of the motions. */
+static inline double family_displace(const motion_family *family, int component, const double *x,
+                                     const double *weights)
+{
+    const double *rotations = weights + family->components;
+    if (family->components == 1) return weights[0];
+    if (family->components == 2) return weights[component] + rotations[0] * (component ? x[0] : -x[1]);
+    if (component == 0) return weights[0] - rotations[0] * x[1] - rotations[1] * x[2];
+    if (component == 1) return weights[1] + rotations[0] * x[0] - rotations[2] * x[2];
+    return weights[2] + rotations[1] * x[0] + rotations[2] * x[1];
+}
+
 /** Adds the products of those values to `gram`, which is [motions][motions]. */
 void family_add_products(const motion_family *family, int component, const double *x, double *gram);
 

@@ -16,6 +16,7 @@ typedef struct {
     candidates *set;
     sumac_vector *x, *y;
     double *values; /* [length]: first of x, and then of y */
+    int *kept;      /* [bodies] */
 } prober;
 
 /* Leaves A m in `values`, where m has candidate k of each body. With `is_rough` its entries get random signs.
@@ -61,14 +62,21 @@ static void diagonalize_body(candidates *set, sumac_index body, const double *fo
             energies[b * count + a] += half;
         }
     symmetric_diagonalize(count, energies, vectors);
-    for (int i = 0; i < count * count; i++)
-        for (int j = 0; j < n; j++)
-            rows[i / count * n + j] += vectors[i] * candidate_row(set, body, i % count)[j];
+    for (int k = 0; k < count; k++) {
+        const double own = fabs(energies[k * count + k]);
+        int place = 0;
+        for (int other = 0; other < count; other++) {
+            const double theirs = fabs(energies[other * count + other]);
+            place += theirs < own || (theirs == own && other < k);
+        }
+        for (int i = 0; i < count * n; i++)
+            rows[place * n + i % n] += vectors[k * count + i / n] * candidate_row(set, body, i / n)[i % n];
+    }
     memcpy(candidate_row(set, body, 0), rows, (size_t)n * n * sizeof *rows);
 }
 
 /* Terms such as springs resist some combinations of the candidates and not others. The eigenvectors of the
- * matrix of energies, m_i . A m_j, keep the two kinds apart. */
+ * matrix of energies, m_i . A m_j, keep the two kinds apart. They become the candidates, by rising energy. */
 static sumac_status diagonalize_energies(const prober *probe, int most)
 {
     candidates *set = probe->set;
@@ -111,9 +119,9 @@ static sumac_status measure(const prober *probe, int k, bool is_rough, double *r
     return comm_reduce(system_comm(set->system), status, false, out->sums, 2 * (int)bodies);
 }
 
-/* Zeroes candidate k of each body unless it is taken to zero. A Jacobian by differences is exact only to
- * about the root of the precision, and so is the bound on the entries. Errors cancel in the energy, which
- * tells more. */
+/* Counts candidate k of each body in `kept` if it is null, and so are all before it. A Jacobian by
+ * differences is exact only to about the root of the precision, and so is the bound on the entries. Errors
+ * cancel in the energy, which tells more. */
 static sumac_status test_candidate(const prober *probe, int k, double roundings, double *room,
                                    probe_result *out)
 {
@@ -126,7 +134,7 @@ static sumac_status test_candidate(const prober *probe, int k, double roundings,
     sumac_status status = measure(probe, k, false, room, &smooth);
     if (!status) status = measure(probe, k, true, room + 3 * (int64_t)set->bodies->count, &rough);
     for (sumac_index body = 0; body < set->bodies->count && !status; body++) {
-        if (k >= set->counts[body]) continue;
+        if (k >= set->counts[body] || probe->kept[body] < k) continue;
         const rounding_bounds bounds = {sqrt(epsilon) * rough.largest[body],
                                         roundings * epsilon * rough.magnitudes[body]};
         const bool is_right_null = smooth.largest[body] <= bounds.largest;
@@ -137,25 +145,24 @@ static sumac_status test_candidate(const prober *probe, int k, double roundings,
             out->is_right_null &= is_right_null;
             out->is_left_null &= is_left_null;
             out->bounds.energy += bounds.energy;
-        } else {
-            memset(candidate_row(set, body, k), 0, set->family.motions * sizeof(double));
+            probe->kept[body]++;
         }
     }
     return status;
 }
 
-static void drop_zero_rows(candidates *set, sumac_index body)
+static bool goes_on_after(const prober *probe, int count)
+{
+    for (sumac_index body = 0; body < probe->set->bodies->count; body++)
+        if (probe->kept[body] == count && probe->set->counts[body] > count) return true;
+    return false;
+}
+
+static void keep_first(candidates *set, sumac_index body, int count)
 {
     const int n = set->family.motions;
-    int kept = 0;
-    for (int k = 0; k < set->counts[body]; k++) {
-        bool is_zero = true;
-        for (int j = 0; j < n; j++) is_zero &= candidate_row(set, body, k)[j] == 0;
-        if (!is_zero)
-            memmove(candidate_row(set, body, kept++), candidate_row(set, body, k), n * sizeof(double));
-    }
-    memset(candidate_row(set, body, kept), 0, (size_t)(n - kept) * n * sizeof(double));
-    set->counts[body] = kept;
+    memset(candidate_row(set, body, count), 0, (size_t)(n - count) * n * sizeof(double));
+    set->counts[body] = count;
 }
 
 sumac_status probe_candidates(candidates *set, bool is_expected, sumac_vector *x, sumac_vector *y,
@@ -163,16 +170,19 @@ sumac_status probe_candidates(candidates *set, bool is_expected, sumac_vector *x
 {
     const bool is_narrow = !is_expected && set->system->precision == SUMAC_FLOAT32;
     const int most = candidates_most(set);
-    prober probe = {set, x, y, NULL};
+    prober probe = {set, x, y, NULL, NULL};
     double *room = NULL;
     *out = (probe_result){.is_right_null = true, .is_left_null = true};
     sumac_status status = ALLOCATE(probe.values, most ? set->system->length : 0);
     if (!status) status = ALLOCATE(room, 6 * (int64_t)set->bodies->count);
+    if (!status) status = ALLOCATE(probe.kept, set->bodies->count);
     if (!status && most > 1) status = diagonalize_energies(&probe, most);
-    for (int k = 0; k < most && !status; k++)
+    for (int k = 0; !status && goes_on_after(&probe, k); k++)
         status = test_candidate(&probe, k, is_narrow ? float32_roundings : generous_roundings, room, out);
-    for (sumac_index body = 0; body < set->bodies->count && !status; body++) drop_zero_rows(set, body);
+    for (sumac_index body = 0; body < set->bodies->count && !status; body++)
+        keep_first(set, body, probe.kept[body]);
     free(probe.values);
+    free(probe.kept);
     free(room);
     return status;
 }

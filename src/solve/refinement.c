@@ -53,6 +53,13 @@ static sumac_status solve_for_correction(refinement_job *job, progress *run)
     return status ? status : run->status;
 }
 
+/* A singular system's x loses its free part first, since that would change the rounding of the residual. */
+static sumac_status measure(const refinement_job *job, sumac_vector *x, sumac_vector *residual, double *norm)
+{
+    const sumac_status status = job->task.constants ? constants_remove(job->task.constants, x) : SUMAC_OK;
+    return status ? status : krylov_measure(job->task.system, job->b, x, residual, norm);
+}
+
 /* Keeps the corrected x only if it is better, and then leaves its residual for the next correction. */
 static sumac_status correct(refinement_job *job)
 {
@@ -61,8 +68,7 @@ static sumac_status correct(refinement_job *job)
     double norm = 0;
     sumac_status status = solve_for_correction(job, &run);
     if (!status) status = sumac_vector_update(1, job->x, 1, method->correction);
-    if (!status)
-        status = krylov_measure(job->task.system, job->b, method->correction, method->residual, &norm);
+    if (!status) status = measure(job, method->correction, method->residual, &norm);
     if (!status && norm < job->norm) status = sumac_vector_copy_async(method->correction, job->x);
     if (status) return status;
 
@@ -118,8 +124,7 @@ sumac_status refinement_solve(refinement *method, const krylov_task *task, const
     state->reference = run.reference;
     job.norm = estimate;
     job.first_iterations = run.result.iterations;
-    if (job.first_iterations || ending != SUMAC_NOT_FINITE)
-        status = krylov_measure(task->system, b, x, residual, &job.norm);
+    if (job.first_iterations || ending != SUMAC_NOT_FINITE) status = measure(&job, x, residual, &job.norm);
     if (status) return status;
     job.is_noise = ending == SUMAC_CONVERGED || estimate < job.norm / 2;
 

@@ -84,6 +84,7 @@ static sumac_status find_constants(sumac_solver *solver)
         status = FAIL(SUMAC_ERROR_ARGUMENT,
                       "up_to_constant is set, but the operator does not take a constant to zero");
     solver->options.up_to_constant = solver->constants.count > 0;
+    solver->task.constants = solver->constants.count ? &solver->constants : NULL;
     if (!status &&
         (solver->constants.count || loose_body_exists(&solver->constants.hinged) || system_has_fixed(system)))
         status = system_vector(system, &solver->rhs);
@@ -284,10 +285,9 @@ static sumac_status reduce(sumac_solver *solver, const sumac_vector *b, sumac_ve
 static sumac_status restore(const sumac_solver *solver, const sumac_vector *b, sumac_vector *x,
                             progress *state)
 {
-    sumac_status status = constants_remove(&solver->constants, x);
-    if (status || !system_has_fixed(&solver->system)) return status;
+    if (!system_has_fixed(&solver->system)) return SUMAC_OK;
     double squares = 0;
-    if (solver->constants.count) status = copy_free_entries(solver, b);
+    sumac_status status = solver->constants.count ? copy_free_entries(solver, b) : SUMAC_OK;
     if (!status) status = sumac_vector_update(1, b, -1, solver->rhs);
     if (!status) status = system_zero_fixed(&solver->system, x);
     if (!status)

@@ -48,6 +48,16 @@ def test_a_tolerance_below_rounding_fails_early_with_what_was_reached(space, fix
     assert solver.result.reason == "converged"
 
 
+@pytest.mark.parametrize("preconditioner", PRECONDITIONERS)
+def test_cg_does_not_diverge_on_a_pure_neumann_problem_once_rounding_is_reached(preconditioner):
+    space = sumac.Space(sumac.Mesh.box((8, 8)), degree=4)
+    laplace = sumac.Operator(space, "laplace")
+    b = sumac.Operator(space, "load", parameters={"f": lambda x: x[0] - 0.5}).apply()
+    with pytest.raises(sumac.SolveError, match="stopped by rounding errors") as failure:
+        sumac.Solver(laplace, preconditioner=preconditioner, tolerance=1e-25).solve(b)
+    assert residual_of(laplace, b, failure.value.x) < 1e-12
+
+
 @pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize(("slenderness", "dtype"), [(100, np.float64), (10, np.float32)])
 def test_the_default_tolerance_gives_way_to_rounding_on_a_steel_beam(method, slenderness, dtype):
