@@ -36,11 +36,10 @@ static sumac_status number_points(sampled_function *out)
     int64_t *numbers = NULL; /* from 1 */
     sumac_status status = ALLOCATE(out->cells, (int64_t)mesh->n_cells * out->nodes);
     if (!status) status = ALLOCATE(out->first_point, mesh->n_cells);
-    if (!status && !out->space->host_map)
-        status = sumac_space_create(mesh, SUMAC_SPACE(.degree = out->degree), &nodes);
+    if (!status && !out->space->host_map) status = space_create_unjoined(mesh, out->degree, &nodes);
     if (nodes) status = ALLOCATE(numbers, space_local_unknowns(nodes));
     for (sumac_index cell = 0; cell < mesh->n_cells && !status; cell++) {
-        const unsigned mask = space_cell_mask(out->space, cell);
+        const unsigned mask = nodes ? space_cell_mask(nodes, cell) : 0;
         out->first_point[cell] = out->n_points;
         for (int k = 0; k < out->nodes; k++) {
             const int slot = out->vtk_order[k];
