@@ -34,8 +34,9 @@ static void find_spans(locator *l)
     const int p = l->raw->geometry_degree;
     for (int node = 0; node < l->n_nodes; node++)
         for (int a = 0, rest = node; a < l->raw->dim; a++, rest /= p + 1) {
-            l->spans[node].base |= (rest % (p + 1) == p) << a;
-            l->spans[node].axes |= (rest % (p + 1) % p != 0) << a;
+            const int at = rest % (p + 1);
+            l->spans[node].base |= (at == p) << a;
+            l->spans[node].axes |= (at > 0 && at < p) << a;
         }
 }
 

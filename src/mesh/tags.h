@@ -36,7 +36,7 @@ typedef struct {
 
 static inline int node_place_pack(node_place place)
 {
-    return place.span.base | place.span.axes << 3 | (int)place.extent << 6;
+    return place.span.base + 8 * place.span.axes + 64 * (int)place.extent;
 }
 
 static inline node_place node_place_unpack(int packed)

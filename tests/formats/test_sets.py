@@ -110,6 +110,12 @@ def test_dolfinx_tags_vertices_and_edges_and_may_use_zero(sumac, path):
     assert sumac.json("info", path)["node_tags"] == {"0": 2, "4": 3}
 
 
+def test_other_datasets_beside_plain_cells_are_counted(sumac, path):
+    arrays = {"cell_tags": HEX8.cell_tags, "owner": HEX8.cell_tags, "results/u": HEX8.points}
+    write_hdf(path, {"points": HEX8.points, "cells": HEX8.cells()} | arrays)
+    assert sumac.json("info", path)["skipped_arrays"] == 1
+
+
 def test_xdmf_sets_become_tags_or_are_counted(sumac, path):
     sets = [
         f'<Set Name="{name}" {attributes}>{data_item(members)}</Set>'

@@ -63,6 +63,15 @@ def test_normals_follow_the_file_and_faces_count_once(tmp_path, dim, right):
                 face_sum(descendant, "pressure", 3)
 
 
+def test_an_element_that_is_listed_again_may_be_reversed(tmp_path):
+    for dim in (2, 3):
+        grid = two_blocks(dim, 1)
+        face = grid.faces_at(1, 1)
+        groups = [(dim - 1, 1, face), (dim - 1, 2, face[:, ::-1]), (dim - 1, 3, np.roll(face, 2))]
+        mesh = grid.gmsh(tmp_path / "mesh", groups)
+        np.testing.assert_allclose([face_sum(mesh, "pressure", tag) for tag in (1, 2, 3)], [-1, 1, -1])
+
+
 def test_tags_that_share_a_name_count_a_face_once(tmp_path):
     grid = two_blocks(3, 2)
     groups = [(2, tag, rows) for tag, rows in surfaces(grid).items()]

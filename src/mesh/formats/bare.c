@@ -89,6 +89,21 @@ static sumac_status add_mesh(const hdf_file *file, const char *points, const cha
     return status;
 }
 
+/* The datasets of `group` that are neither the points nor the cells. */
+static sumac_status count_other_datasets(const hdf_file *file, const char *group, const char *points,
+                                         const char *cells, int64_t *count)
+{
+    name_list members = {0};
+    const sumac_status status = hdf_list(file, group, &members);
+    for (int64_t i = 0; !status && i < members.count; i++) {
+        const char *name = members.names[i];
+        *count += strcmp(name, name_of_file(points)) != 0 && strcmp(name, name_of_file(cells)) != 0 &&
+                  !hdf_is_group(file, HDF_PATH("%s/%s", group, name));
+    }
+    name_list_free(&members);
+    return status;
+}
+
 static sumac_status add_tagged_mesh(const mesh_source *source, const char *points, const char *cells,
                                     bool of_xdmf, element_list *list)
 {
@@ -100,6 +115,9 @@ static sumac_status add_tagged_mesh(const mesh_source *source, const char *point
     sumac_status status = hdf_read_tags(&source->hdf, group.text, wanted, false, &tags);
     if (!status) status = add_mesh(&source->hdf, points, cells, of_xdmf, &tags, list, &kind);
     if (!status) status = hdf_read_tag_names(&source->hdf, list);
+    int64_t others = 0;
+    if (!status) status = count_other_datasets(&source->hdf, group.text, points, cells, &others);
+    if (others > tags.n_read) list->left_out.arrays += others - tags.n_read;
     tag_arrays_free(&tags);
     return status;
 }

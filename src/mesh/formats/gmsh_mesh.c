@@ -113,11 +113,11 @@ static bool is_listed_again(const latest_element *latest, const latest_element *
 }
 
 /* Whether a line or a quadrilateral runs the other way round than when it was stored. */
-static bool is_reversed(const latest_element *stored, const int64_t *nodes)
+static bool is_reversed(const latest_element *stored, const int64_t ring[4])
 {
-    if (stored->kind.shape == SHAPE_LINE) return nodes[0] != stored->ring[0];
+    if (stored->kind.shape == SHAPE_LINE) return ring[0] != stored->ring[0];
     for (int k = 0; stored->kind.shape == SHAPE_QUADRILATERAL && k < 4; k++)
-        if (stored->ring[k] == nodes[0]) return stored->ring[(k + 1) % 4] != nodes[1];
+        if (stored->ring[k] == ring[0]) return stored->ring[(k + 1) % 4] != ring[1];
     return false;
 }
 
@@ -151,12 +151,14 @@ static void read_listed_element(gmsh_file *file, int64_t number, element_kind ki
     if (in->status) return;
     const int corners = 1 << shape_dimension(kind.shape);
     for (int k = 0; k < corners && k < kind.nodes; k++) next.corners[k] = nodes[k];
+    memcpy(next.ring, next.corners, sizeof next.ring);
     key_sort(next.corners, corners);
     next.run = latest->run;
     const bool again = is_listed_again(latest, &next);
-    for (int k = 0; k < 4 && k < kind.nodes; k++) next.ring[k] = again ? latest->ring[k] : nodes[k];
+    const bool reversed = again && is_reversed(latest, next.ring);
+    if (again) memcpy(next.ring, latest->ring, sizeof next.ring);
     if (!again) in->status = elements_add(file->list, kind, 1, nodes, &next.run);
-    if (!in->status) in->status = add_to_group(next.run, next.group, is_reversed(&next, nodes));
+    if (!in->status) in->status = add_to_group(next.run, next.group, reversed);
     if (!again) note_elements(file, entity, next.run);
     *latest = next;
 }

@@ -106,7 +106,8 @@ sumac_status tag_arrays_read(const array_source *source, const char *wanted, tag
     if (!status) status = read_layers(source, SIDE_TAGS_ARRAY, 6, tags);
     if (!status) status = read_layers(source, MORE_TAGS_ARRAY, MORE_TAGS_COLUMNS, tags);
     if (!status) status = read_flags(source, tags);
-    if (source->guess) tags->n_skipped += source->count - tags->count - (tags->cell_flags.integers != NULL);
+    tags->n_read = tags->count + (tags->cell_flags.integers != NULL);
+    tags->n_skipped += source->count - tags->n_read;
     return status;
 }
 

@@ -39,8 +39,8 @@ typedef struct {
     int64_t count;
     int64_t capacity;
     number_array *arrays;
-    bool zero_is_tag;  /* in the arrays of one column */
-    int64_t n_skipped; /* arrays on the elements that were not read */
+    bool zero_is_tag;          /* in the arrays of one column */
+    int64_t n_read, n_skipped; /* of the source's arrays */
 
     /* Optional: the elements that are left out. */
     number_array cell_flags, point_flags; /* of GHOST_ARRAY */
