@@ -48,7 +48,12 @@ class Constraints(Handle):
         part = Constraints(self.space)
         bits = sum(1 << component for component in chosen or ())
         text = tag_text(tag)
-        call("constraints_fix", part, make(c.fix_options, tag=text, components=bits))
+        options = make(c.fix_options, tag=text, components=bits)
+        if text is None and (callable(value) or np.any(value)):
+            # The library refuses values for a boundary of which periodic pairs leave nothing.
+            zeros = np.zeros(self.space.unknowns)
+            options = make(c.fix_options, components=bits, values=zeros, length=len(zeros))
+        call("constraints_fix", part, options)
         if text is not None and query("mesh_find_tag", self.space.mesh, "face", text).hides_nodes:
             warnings.warn(
                 f"{tag!r} is both a face tag (a side set) and a node set that lies elsewhere, and the faces "

@@ -41,6 +41,7 @@ sumac_status domain_of_faces(const sumac_space *space, const char *tag, cell_dom
     sumac_status status = mesh_select_faces(space->mesh, tag, false, &faces);
     out->faces = faces.sides;
     out->inward = faces.inward;
+    if (!status && !tag) status = space_check_whole_boundary(space);
     if (!status) status = space_screen_sides(space, tag, faces.sides, &faces.count);
     if (!status) status = index_narrow(faces.count, "faces", &out->n_rows);
     if (!status) status = order_faces(space, out);

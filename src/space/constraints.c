@@ -226,6 +226,8 @@ static sumac_status choose_on_faces(const sumac_space *space, const sumac_fix_op
     mesh_side *sides = NULL;
     int64_t n_sides = 0;
     sumac_status status = mesh_select_sides(space->mesh, options->tag, &sides, &n_sides);
+    if (!status && !options->tag && (options->function || options->values))
+        status = space_check_whole_boundary(space);
     if (!status) status = space_screen_sides(space, options->tag, sides, &n_sides);
     for (int64_t i = 0; i < n_sides && !status; i++)
         choose_side(space, sides[i], options->components, chosen);
