@@ -5,6 +5,7 @@
 #include "command.h"
 #include "expression.h"
 #include "progress.h"
+#include "ranks.h"
 #include "vectors.h"
 
 typedef struct {
@@ -28,6 +29,20 @@ static void default_field(const double *x, double *values, void *context)
     for (int c = 0; c < task->settings.components; c++) values[c] = x[0];
 }
 
+static outcome refuse_underflow(const problem *task, const char *what)
+{
+    return REFUSE("%s: the %s is too small for float32: use --precision float64, or other units",
+                  task->mesh_name, what);
+}
+
+static outcome check_field_size(const problem *task, const vector_pair *work)
+{
+    double largest = 0;
+    for (int64_t i = 0; i < work->length; i++) largest = fmax(largest, fabs(work->host[i]));
+    const outcome result = check(sumac_comm_max(ranks_comm(), &largest, 1));
+    return result || largest == 0 || largest >= FLT_MIN ? result : refuse_underflow(task, "field");
+}
+
 static outcome interpolate_field(problem *task, expression *field, vector_pair *work)
 {
     if (problem_check_one_field(task, "apply")) return OUTCOME_FAILED;
@@ -36,6 +51,7 @@ static outcome interpolate_field(problem *task, expression *field, vector_pair *
         field ? sumac_space_interpolate(task->space, expression_evaluate, field, work->host, work->length)
               : sumac_space_interpolate(task->space, default_field, task, work->host, work->length));
     if (!result && field) result = expression_check(field);
+    if (!result && task->op_info.precision == SUMAC_FLOAT32) result = check_field_size(task, work);
     if (!result) result = check(sumac_vector_set_values(work->x, work->host, work->length));
     return result;
 }
@@ -67,9 +83,7 @@ static outcome check_underflow(const problem *task, vector_pair *work)
         if (!status) status = sumac_operator_apply(task->op, work->x, work->y);
         if (!status) status = sumac_vector_norm(work->y, SUMAC_NORM_MAX, &result);
     }
-    if (status || result == 0 || !isfinite(result)) return check(status);
-    return REFUSE("%s: the result is too small for float32: use --precision float64, or other units",
-                  task->mesh_name);
+    return status || result == 0 || !isfinite(result) ? check(status) : refuse_underflow(task, "result");
 }
 
 static outcome report_finite(const problem *task, const char *key, double value, report *out)

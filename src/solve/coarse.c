@@ -18,14 +18,11 @@ static const double cheap_flops = 5e8, most_flops = 5e10;
 /* What an iterative method leaves of the error. The smoothers leave more. */
 static const double reduction = 0.01;
 
-/* Rounding shifts each eigenvalue of D^-1 A by about the precision's epsilon. The lowest must be this many
- * times larger for a factor to be of use, and for GMRES to see its residual fall by `reduction`. */
-static const double least_for_factor = 8, least_for_gmres = 100;
-
-static sumac_status check_lowest_eigenvalue(const coarse_solver *coarse, double lowest, double least)
+/* GMRES sees its residual fall by `reduction` only if rounding leaves less. */
+static sumac_status check_lowest_eigenvalue(const coarse_solver *coarse, double lowest, bool by_gmres)
 {
     const sumac_precision precision = coarse->polynomial.system.precision;
-    return lowest >= least * precision_epsilon(precision)
+    return lowest >= fmax(coarse->least_eigenvalue, by_gmres ? precision_epsilon(precision) / reduction : 0)
                ? SUMAC_OK
                : FAIL(SUMAC_ERROR_SOLVE, "the coarsest level is too ill-conditioned for %s",
                       precision_name(precision));
@@ -83,7 +80,7 @@ static sumac_status check_gmres(coarse_solver *coarse)
     if (!status) status = system_zero_fixed(&own->system, own->product);
     if (!status) status = apply_gmres(own->product, own->spare, coarse);
     if (!status) status = sumac_vector_norm(own->spare, SUMAC_NORM_MAX, &largest);
-    return status ? status : check_lowest_eigenvalue(coarse, 1 / largest, least_for_gmres);
+    return status ? status : check_lowest_eigenvalue(coarse, 1 / largest, true);
 }
 
 static sumac_status choose_gmres(coarse_solver *coarse)
@@ -93,7 +90,7 @@ static sumac_status choose_gmres(coarse_solver *coarse)
     coarse->name = "gmres";
     sumac_status status = system_vector(&own->system, &own->inverse_diagonal);
     if (!status) status = system_invert_diagonal(&own->system, false, own->inverse_diagonal);
-    return status || !coarse->may_refuse ? status : check_gmres(coarse);
+    return status || coarse->least_eigenvalue == 0 ? status : check_gmres(coarse);
 }
 
 /* k steps leave at most 2 exp(-2 k / sqrt(condition)). */
@@ -114,10 +111,10 @@ static sumac_status choose_factor(coarse_solver *coarse, const constant_modes *c
 {
     const linear_system *system = &coarse->polynomial.system;
     sumac_status status = direct_update(&coarse->direct, system->op, constants, flops);
-    if (!status && coarse->may_refuse) {
+    if (!status && coarse->least_eigenvalue > 0) {
         double lowest = 0;
         status = direct_lowest_eigenvalue(&coarse->direct, &lowest);
-        if (!status) status = check_lowest_eigenvalue(coarse, lowest, least_for_factor);
+        if (!status) status = check_lowest_eigenvalue(coarse, lowest, false);
         status = comm_agree(system_comm(system), status);
     }
     if (status) {
@@ -138,7 +135,7 @@ static sumac_status try_factor(coarse_solver *coarse, const constant_modes *cons
     sumac_status status = comm_agree(comm, SUMAC_OK);
     if (status) return status;
     status = choose_factor(coarse, constants, flops);
-    if (status == SUMAC_ERROR_SOLVE && coarse->may_refuse) return status;
+    if (status == SUMAC_ERROR_SOLVE && coarse->least_eigenvalue > 0) return status;
     *made = !status;
     comm_enter(comm);
     return SUMAC_OK;

@@ -9,8 +9,9 @@
 typedef struct {
     linear_map solve; /* the chosen method */
     const char *name;
-    bool may_refuse; /* set by the owner: fail with SUMAC_ERROR_SOLVE if the precision is too low for the
-                        matrix */
+    /* Set by the owner if it has a higher precision to fall back on. An update then fails with
+     * SUMAC_ERROR_SOLVE if it finds an eigenvalue of D^-1 A below this. */
+    double least_eigenvalue;
 
     chebyshev polynomial;
     direct_solver direct;

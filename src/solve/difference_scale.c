@@ -91,7 +91,7 @@ static sumac_status choose_start(const scale_search *search, double size, candid
     const double unit = unit_typical(search->jacobian, search->length);
     const double epsilon = precision_epsilon(search->direction->precision);
     const bool has_size = isnormal(size),
-               tries_unit = !has_size || (size < unit && size > 64 * epsilon * unit);
+               tries_unit = !has_size || (size < unit && size > pow(epsilon, 0.75) * unit);
     *start = (candidate){unit, INFINITY};
     const sumac_status status = tries_unit ? measure_change(search, start) : SUMAC_OK;
     if (status || !has_size || start->change <= search->small_change) return status;

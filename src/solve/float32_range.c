@@ -9,7 +9,7 @@
 
 /* Of the diagonal: the limit of its entries and of their inverses, and that of their ratio. Past the second,
  * rounding in the stiff rows drowns the residuals of the soft ones. */
-static const double most_entry = 0x1p50, most_contrast = 0x1p24;
+static const double most_entry = 0x1p50, most_contrast = 0x1p16;
 
 /* Entries of D x for a residual of norm 1: at the end of a solve on a large mesh, at the end of the estimate
  * of the spectrum, which is not scaled, and at the start of an ill-conditioned solve. */

@@ -144,6 +144,15 @@ static sumac_status carry_to_float32(multigrid *cycle)
     return status ? status : float32_check_range(&exact, &finest->smoother.system, finest->x, &cycle->scale);
 }
 
+/* Rounding shifts each eigenvalue of the coarsest D^-1 A by about epsilon. It also roughens a correction,
+ * which CG bears. GMRES judges by the residual, and so needs the lowest eigenvalue of the finest level, about
+ * 4 times smaller for each level, to be a few epsilon. */
+static double least_eigenvalue_in_float32(const multigrid *cycle)
+{
+    const double for_gmres = cycle->options->method == SUMAC_GMRES ? pow(4, cycle->n_levels) : 0;
+    return fmax(8, for_gmres) * precision_epsilon(SUMAC_FLOAT32);
+}
+
 static sumac_status update_levels(multigrid *cycle)
 {
     sumac_status status =
@@ -159,7 +168,7 @@ static sumac_status update_levels(multigrid *cycle)
         own->smoother.range.lower = own->smoother.range.upper / smoothing_ratio;
         if (!status) status = operator_carry_data(own->op, own[1].op);
     }
-    cycle->coarse.may_refuse = has_mixed_precision(cycle);
+    cycle->coarse.least_eigenvalue = has_mixed_precision(cycle) ? least_eigenvalue_in_float32(cycle) : 0;
     return status ? status : coarse_update(&cycle->coarse, last->op, cycle->options);
 }
 

@@ -3,6 +3,7 @@
 #include <sumac/operator.h>
 
 #include "solve/difference_scale.h"
+#include "solve/ill_posed.h"
 #include "solve/newton_run.h"
 #include "solve/solver.h"
 
@@ -28,13 +29,20 @@ sumac_status newton_linearize(newton_run *run, double size)
                                             (sumac_vector *[]){newton->step, newton->trial, newton->trial_f});
 }
 
-/* A preconditioner's setup fails in one of two ways. */
+/* A solver's setup fails in one of three ways. */
 static sumac_stop_reason explain_setup(const sumac_newton *newton)
 {
     int is_finite = 1;
     if (!sumac_operator_diagonal(newton->jacobian, newton->trial))
         (void)sumac_vector_is_finite(newton->trial, &is_finite);
-    return is_finite ? SUMAC_NOT_POSITIVE : SUMAC_NOT_FINITE;
+    if (!is_finite) return SUMAC_NOT_FINITE;
+    const linear_system system = system_of_operator(newton->jacobian);
+    const bool up_to_constant = newton->linear.up_to_constant;
+    constant_modes constants = {0};
+    const bool is_loose = !constants_find(&system, up_to_constant, &constants) &&
+                          ill_posed_check_modes(&system, &constants, up_to_constant) == SUMAC_ERROR_SOLVE;
+    constants_free(&constants);
+    return is_loose ? SUMAC_NOT_HELD : SUMAC_NOT_POSITIVE;
 }
 
 /* A solve that runs out of iterations has still found a step if it has halved its residual. */

@@ -192,6 +192,25 @@ static void an_update_follows_a_coefficient_that_jumps(void **state)
     sumac_operator_destroy(op);
 }
 
+static void an_update_leaves_float32_when_its_range_ends(void **state)
+{
+    sumac_operator *op = laplace_on(refined(box_mesh(2, 2, 0), 2), 2, SUMAC_FLOAT64);
+    sumac_solver *solver = NULL;
+    sumac_solver_info info = {.size = sizeof info};
+    assert_ok(sumac_solver_create(op, MULTIGRID(), &solver));
+    const int usual = assert_solver_recovers(solver, op, 1e-8).iterations;
+    const double coefficients[] = {2e11, 1e-12, 1e60, 1e-60};
+    for (int k = 0; k < 4 && is_wanted(k < 3); k++) {
+        set_scalar(op, "c", coefficients[k]);
+        assert_ok(sumac_solver_update(solver));
+        assert_ok(sumac_solver_get_info(solver, &info));
+        assert_int_equal(info.precision, k < 2 ? SUMAC_FLOAT32 : SUMAC_FLOAT64);
+        assert_int_equal(assert_solver_recovers(solver, op, 1e-8).iterations, usual);
+    }
+    sumac_solver_destroy(solver);
+    sumac_operator_destroy(op);
+}
+
 static void assert_helmholtz_has_levels(sumac_space *space, int levels)
 {
     sumac_operator *op = operator_of(space, sumac_helmholtz(), NULL);
@@ -270,6 +289,7 @@ int main(void)
         cmocka_unit_test(every_coarse_solver_copes_with_a_mesh_that_has_no_coarser_level),
         cmocka_unit_test(levels_keep_the_integral_of_data_on_cells_and_faces),
         cmocka_unit_test(an_update_follows_a_coefficient_that_jumps),
+        cmocka_unit_test(an_update_leaves_float32_when_its_range_ends),
         cmocka_unit_test(periodic_spaces_and_a_hosts_numbering_have_levels),
         cmocka_unit_test(advection_with_a_robin_boundary_is_solved_by_gmres),
         cmocka_unit_test(meshes_without_a_free_unknown_are_solved),

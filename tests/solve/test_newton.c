@@ -83,11 +83,49 @@ static void the_line_search_finds_a_root_that_full_steps_miss(void **state)
     }
 }
 
-static void a_start_within_rounding_of_the_root_has_converged(void **state)
+static void a_start_within_rounding_of_the_root_succeeds_at_once(void **state)
 {
     sumac_solve_result result;
     assert_ok(solve_from(1 + 0x1p-51, SUMAC_NEWTON(.jacobian = the_problem.jacobian), &result));
-    assert_int_equal(result.iterations, 0);
+    assert_in_range(result.iterations, 0, 1);
+    assert_near(distance_between(the_problem.u, the_problem.ones), 0, 0x1p-51);
+}
+
+static void compression(const double *x, double *u, void *context)
+{
+    u[0] = -0.3 * x[0];
+    u[1] = 0;
+}
+
+/* The jump alone turns the last cell inside out. */
+static void a_jump_in_the_fixed_values_is_spread_through_the_body(void **state)
+{
+    sumac_mesh *mesh = box_mesh(2, 5, 0.2);
+    sumac_space *space = space_on(mesh, 1, 2);
+    sumac_constraints *fixed = boundary_of(space, "1");
+    assert_ok(sumac_constraints_fix(fixed, SUMAC_FIX(.tag = "2", .function = compression)));
+    sumac_operator *solid = operator_from_file(space, "neo_hookean", SUMAC_OPERATOR(.constraints = fixed));
+    set_scalar(solid, "lambda", 0);
+    const int64_t n = unknowns_of(space);
+    double *values = random_values(n, 1);
+    assert_ok(sumac_space_interpolate(space, compression, NULL, values, n));
+    sumac_vector *u = vector_of(NULL, n, SUMAC_FLOAT64), *want = vector_of(values, n, SUMAC_FLOAT64);
+    assert_ok(sumac_vector_fill(u, 0));
+    assert_ok(sumac_constraints_write(fixed, u));
+    sumac_newton *newton = NULL;
+    sumac_solve_result result = {.size = sizeof result};
+    assert_ok(sumac_newton_create(solid, u, NULL, &newton));
+    assert_ok(sumac_newton_solve(newton, &result));
+    assert_in_range(result.iterations, 1, 3);
+    assert_near(distance_between(u, want), 0, 1e-9);
+    sumac_newton_destroy(newton);
+    sumac_vector_destroy(u);
+    sumac_vector_destroy(want);
+    free(values);
+    sumac_operator_destroy(solid);
+    sumac_constraints_destroy(fixed);
+    sumac_space_destroy(space);
+    sumac_mesh_destroy(mesh);
 }
 
 static void each_failure_is_named(void **state)
@@ -129,7 +167,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_line_search_finds_a_root_that_full_steps_miss),
-        cmocka_unit_test(a_start_within_rounding_of_the_root_has_converged),
+        cmocka_unit_test(a_start_within_rounding_of_the_root_succeeds_at_once),
+        cmocka_unit_test(a_jump_in_the_fixed_values_is_spread_through_the_body),
         cmocka_unit_test(each_failure_is_named),
         cmocka_unit_test(operators_of_the_wrong_kind_are_refused),
     };
