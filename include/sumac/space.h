@@ -65,11 +65,11 @@ typedef struct {
 } sumac_numbering;
 #define SUMAC_NUMBERING(...) SUMAC_OPTIONS(sumac_numbering, __VA_ARGS__)
 
-/** A space in a host code's own numbering. The mesh gives geometry and tags, and its cells need not share
- *  vertices. The slots of a hanging face or edge hold the unknowns of the whole coarse one, turned into the
- *  cell's axes, as p4est's lnodes do. Map and masks follow the axes in which the cells were given, also
- *  those that are inside out, for which all other calls count with x and y swapped. The mesh must not
- *  be partitioned: such a host exchanges its ghosts itself. */
+/** A space in a host code's own numbering. A map or mask that does not fit the mesh is refused, but its
+ *  cells need not share vertices. The slots of a hanging face or edge hold the unknowns of the whole coarse
+ * one, turned into the cell's axes, as p4est's lnodes do. Map and masks follow the axes in which the cells
+ * were given, also those that are inside out, for which all other calls count with x and y swapped. The mesh
+ * must not be partitioned: such a host exchanges its ghosts itself. */
 SUMAC_API sumac_status sumac_space_create_numbered(const sumac_mesh *mesh, const sumac_space_options *options,
                                                    const sumac_numbering *numbering, sumac_space **space);
 

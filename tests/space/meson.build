@@ -7,3 +7,4 @@ endforeach
 foreach name : ['fixed_entries', 'host_numbering', 'periodic']
   backend_tests += {'name': name, 'sources': files('test_' + name + '.c'), 'dependencies': space_helpers}
 endforeach
+host_tests += {'name': 'host_maps', 'sources': files('test_host_maps.c'), 'dependencies': space_helpers}
