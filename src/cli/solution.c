@@ -7,24 +7,16 @@
 #include "progress.h"
 #include "ranks.h"
 
-/* An operator with the rule for errors. Its parameter `name` is the formula, or keeps its default. */
-static outcome create_integral(const problem *task, const sumac_physics *physics, const char *name,
-                               expression *formula, sumac_precision precision, sumac_operator **op)
-{
-    const sumac_operator_options *options =
-        SUMAC_OPERATOR(.points = task->settings.degree + 3, .precision = precision);
-    const outcome result =
-        check_about(task->mesh_name, sumac_operator_create(task->device, task->space, physics, options, op));
-    return result || !formula ? result : parameter_set(*op, name, "--exact", formula);
-}
-
 /* In float64, since the square of a small error leaves the range of float32. */
 outcome solution_error(const problem *task, expression *exact, const sumac_vector *u, double *error)
 {
     sumac_operator *op = NULL;
     sumac_vector *copy = NULL;
     progress_stage("measuring the error");
-    outcome result = create_integral(task, sumac_squared_error(), "exact", exact, SUMAC_FLOAT64, &op);
+    outcome result = check_about(
+        task->mesh_name, sumac_operator_create(task->device, task->space, sumac_squared_error(),
+                                               SUMAC_OPERATOR(.points = task->settings.degree + 3), &op));
+    if (!result && exact) result = parameter_set(op, "exact", "--exact", exact);
     if (!result && task->settings.precision != SUMAC_FLOAT64)
         result = check(sumac_vector_create(task->device, task->unknowns, SUMAC_FLOAT64, &copy));
     if (!result && copy) result = check(sumac_vector_copy(u, copy));
