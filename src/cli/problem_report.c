@@ -39,6 +39,8 @@ static void report_cells(const problem *task, report *out)
                 "%" PRId64 " (%" PRId64 " affine, %" PRId64 " multilinear, %" PRId64 " stored; %" PRId64
                 " with hanging nodes)",
                 cells, op->affine_cells, op->multilinear_cells, op->stored_cells, op->masked_cells);
+    report_integer(out, "periodic_pairs", task->mesh_info.periodic_pairs ? "periodic pairs" : NULL,
+                   task->mesh_info.periodic_pairs);
 }
 
 void problem_report(const problem *task, report *out)
