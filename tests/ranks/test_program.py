@@ -67,3 +67,14 @@ def test_without_a_launcher_mpi_is_not_loaded(monkeypatch):
     assert "libsumac.so" in loaded
     assert "libmpi.so" not in loaded
     assert "libmetis" not in loaded
+
+
+def test_all_ranks_ask_about_coincident_faces_and_merge_them(tmp_path):
+    points = [f"{k + 1} {k // 4 + k % 2} {k // 2 % 2} 0" for k in range(8)]
+    cells = ["1 3 2 9 9 1 2 4 3", "2 3 2 9 9 5 6 8 7", "3 1 2 1 1 1 3", "4 1 2 2 2 6 8"]
+    lines = ["$MeshFormat", "2.2 0 8", "$EndMeshFormat", "$Nodes", "8", *points, "$EndNodes"]
+    (tmp_path / "two.msh").write_text("\n".join([*lines, "$Elements", "4", *cells, "$EndElements", ""]))
+    line = f"solve {tmp_path}/two.msh --refine 2 --dirichlet-on 1=0 --dirichlet-on 2=2 --exact x"
+    asked = run(2, f"{line} --backend cpu")
+    assert (asked.returncode, asked.stderr.count("--coincident merge")) == (1, 1)
+    assert report(2, f"{line} --backend cpu --coincident merge")["l2_error"] < 1e-8
