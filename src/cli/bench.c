@@ -7,6 +7,7 @@
 #include "command.h"
 #include "progress.h"
 #include "ranks.h"
+#include "tag_options.h"
 #include "timing.h"
 #include "vectors.h"
 
@@ -39,7 +40,7 @@ static operator_settings with_ceed_problem(operator_settings op, int number)
     op.components = number % 2 == 0 ? 3 : 1;
     op.quadrature = number <= 4 ? SUMAC_GAUSS : SUMAC_LOBATTO;
     op.points = op.degree + (number <= 4 ? 2 : 1);
-    if (number > 2) op.fix = (text_list){1, {"all"}};
+    if (number > 2) op.fix = (text_list){1, {WHOLE_BOUNDARY}};
     return op;
 }
 
