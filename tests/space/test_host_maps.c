@@ -274,6 +274,22 @@ static void sides_may_be_periodic_by_a_rotation(void **state)
     }
 }
 
+/* Two cells of a square that is periodic along x and y, which meet at just a corner. Neither has a periodic
+ * face. */
+static void cells_of_one_process_may_meet_at_a_periodic_corner_alone(void **state)
+{
+    const host h = {2,
+                    1,
+                    1,
+                    4,
+                    2,
+                    7,
+                    (sumac_index[]){0, 1, 2, 3, 4, 0, 5, 6},
+                    NULL,
+                    (double[]){0, 0, 2, 1, 1, 2, 2, 2, 4, 1, 6, 0, 4, 2, 5, 2}};
+    assert_ok(try_and_destroy(apart(&h), &h));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -283,6 +299,7 @@ int main(void)
         cmocka_unit_test(a_crack_needs_points_of_its_own),
         cmocka_unit_test(any_share_of_a_periodic_or_an_adapted_mesh_passes),
         cmocka_unit_test(sides_may_be_periodic_by_a_rotation),
+        cmocka_unit_test(cells_of_one_process_may_meet_at_a_periodic_corner_alone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

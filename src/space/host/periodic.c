@@ -4,9 +4,9 @@
  * other cell covers. It is then the image of another position if exposed faces at the two have the same
  * unknowns.
  *
- * The cells of one process may also meet their images at just an edge or a vertex. The boundary has a kink
- * there, where the cells of other processes are missing, and its faces are inclined to the line between the
- * positions as a translation or a rotation leaves them. */
+ * The cells of one process may also meet their images at just an edge or a vertex, and their periodic faces
+ * may be elsewhere. The boundary then has a kink where the cells of other processes are missing: at both
+ * positions, or at one if faces at the two are opposite. */
 #include "core/integers.h"
 #include "mesh/point_tree.h"
 #include "space/host/checks.h"
@@ -32,6 +32,7 @@ typedef struct {
 typedef struct {
     const sumac_space *space;
     point_tree boundary; /* the centres of the mesh's boundary faces; an id is 6 cell + side */
+    bool has_pairs;      /* some exposed faces have the same unknowns */
     int n_positions;
     const corner_use *positions[MOST_POSITIONS];
     int64_t n_faces, capacity;
@@ -134,15 +135,6 @@ static sumac_status add_exposed_faces(periodic_check *work, const corner_use *us
     return status;
 }
 
-/* Whether the plane halfway between two points mirrors one face onto the other, as it does the sides of a
- * sector. */
-static bool faces_mirror(const face_shape *a, vec3 from, vec3 to, const face_shape *b)
-{
-    const vec3 line = vec3_unit(vec3_minus(to, from)), offset = vec3_minus(a->centre, from);
-    const vec3 image = vec3_add(vec3_add(to, 1, offset), -2 * vec3_dot(offset, line), line);
-    return vec3_distance(image, b->centre) <= fmin(a->tolerance, b->tolerance);
-}
-
 /* Whether the exposed faces at a position meet at an angle. */
 static bool is_kinked(const periodic_check *work, int position)
 {
@@ -166,29 +158,29 @@ static bool cell_reaches(const sumac_mesh *mesh, const exposed_face *face, vec3 
     return reaches;
 }
 
-/* Faces that the translation or the rotation takes onto each other would have had the same unknowns, as would
- * those of a cell that reaches from one periodic side to the other. */
-static bool are_images(const periodic_check *work, int first, int second)
+/* In a map that has shown no periodic faces, it counts against the positions if faces that the shift takes
+ * onto each other have different unknowns, or if one cell reaches both. Several rotations can join such
+ * positions. */
+static bool are_images(periodic_check *work, int first, int second)
 {
+    const sumac_mesh *mesh = work->space->mesh;
     const vec3 from = work->positions[first]->position, to = work->positions[second]->position;
-    const vec3 shift = vec3_minus(to, from), line = vec3_unit(shift);
     const exposed_face *end = work->faces + work->n_faces;
-    bool translated = false, rotated = false, meet = false, mirror = false, one_cell = false;
+    const vec3 shift = vec3_minus(to, from);
+    const int kinks = is_kinked(work, first) + is_kinked(work, second);
+    bool opposite = false, unjoined = false;
     for (const exposed_face *a = work->faces; a < end; a++)
         for (const exposed_face *b = work->faces; b < end && a->position == first; b++) {
             if (b->position != second || (a->side.cell == b->side.cell && a->side.side == b->side.side))
                 continue;
+            work->has_pairs |= a->unknowns == b->unknowns;
             if (a->unknowns == b->unknowns) return true;
-            const double slope = vec3_dot(a->shape.normal, line), other = vec3_dot(b->shape.normal, line);
-            const bool alike = fabs(slope + other) < fabs(slope - other) / 4 + 0.01;
-            one_cell |= cell_reaches(work->space->mesh, a, to) || cell_reaches(work->space->mesh, b, from);
-            translated |= alike && fabs(slope) > 0.1 && vec3_dot(a->shape.normal, b->shape.normal) < -0.9;
-            rotated |= alike;
-            meet |= faces_meet(&a->shape, shift, &b->shape);
-            mirror |= alike && faces_mirror(&a->shape, from, to, &b->shape);
+            opposite |= vec3_dot(a->shape.normal, b->shape.normal) < -0.9;
+            const bool is_across = fabs(vec3_dot(a->shape.normal, vec3_unit(shift))) > 0.9;
+            unjoined |= ((is_across || kinks < 2) && faces_meet(&a->shape, shift, &b->shape)) ||
+                        cell_reaches(mesh, a, to) || cell_reaches(mesh, b, from);
         }
-    const int kinks = is_kinked(work, first) + is_kinked(work, second);
-    return !one_cell && (translated ? kinks > 0 && !meet : kinks == 2 && rotated && !mirror);
+    return (!unjoined || work->has_pairs) && kinks + opposite >= 2;
 }
 
 static sumac_status refuse(const sumac_space *space, const corner_use *use, const corner_use *other)
@@ -240,14 +232,25 @@ static sumac_status check_unknown(periodic_check *work, const corner_use *uses, 
     return status;
 }
 
+/* Goes on after a refusal until it has seen a pair, which may overturn it. */
+static sumac_status check_unknowns(periodic_check *work, const corner_use *uses, int64_t count)
+{
+    sumac_status status = SUMAC_OK;
+    for (int64_t first = 0, end = 0;
+         first < count && (!status || (status == SUMAC_ERROR_ARGUMENT && !work->has_pairs)); first = end) {
+        while (end < count && uses[end].unknown == uses[first].unknown) end++;
+        const sumac_status own = check_unknown(work, uses + first, end - first);
+        if (own) status = own;
+    }
+    return status;
+}
+
 sumac_status host_check_periodic(const sumac_space *space, const corner_use *uses, int64_t count)
 {
     periodic_check work = {.space = space};
     sumac_status status = list_boundary(&work);
-    for (int64_t first = 0, end = 0; first < count && !status; first = end) {
-        while (end < count && uses[end].unknown == uses[first].unknown) end++;
-        status = check_unknown(&work, uses + first, end - first);
-    }
+    if (!status) status = check_unknowns(&work, uses, count);
+    if (status == SUMAC_ERROR_ARGUMENT && work.has_pairs) status = check_unknowns(&work, uses, count);
     point_tree_free(&work.boundary);
     free(work.faces);
     return status;
