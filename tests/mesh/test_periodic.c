@@ -48,7 +48,8 @@ static void tag_ends(sumac_mesh *mesh, double width)
         for (int side = 0; side < 2 * mesh->dim; side++) {
             const double x = cell_span_middle(mesh, cell, span_of_side(mesh->dim, side)).x[0];
             const int tag = (fabs(x) < 1e-12) + 2 * (fabs(x - width) < 1e-12);
-            assert_ok(tag_list_add(&mesh->tags->lists[SUMAC_FACE_TAGS], tag, (mesh_side){cell, side}));
+            if (tag)
+                assert_ok(tag_list_add(&mesh->tags->lists[SUMAC_FACE_TAGS], tag, (mesh_side){cell, side}));
         }
     assert_ok(mesh_settle_tags(mesh));
 }
