@@ -34,6 +34,7 @@ static void floating_bodies_are_solved_if_each_balances(void **state)
 
 static void a_solid_that_is_held_at_one_point_is_refused(void **state)
 {
+    if (test_device_is_emulated() && !test_is_full()) skip(); /* it compiles two more kernels */
     setting place = setting_create(GRID_MESH(2, {3, 2}), 1, 2);
     assert_ok(sumac_constraints_create(place.space, &place.fixed));
     assert_ok(sumac_constraints_fix_unknowns(place.fixed, 2, (sumac_index[]){0, 1}, NULL));
