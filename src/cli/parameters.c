@@ -1,5 +1,7 @@
 #include "parameters.h"
 
+#include <float.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -51,6 +53,15 @@ outcome parameters_parse(const parameter_settings *settings, const sumac_physics
 }
 
 /* A constant costs the kernel no memory traffic. */
+static bool underflows(const sumac_operator *op, const double *values, int count)
+{
+    sumac_operator_info info = {.size = sizeof info};
+    double largest = 0;
+    for (int k = 0; k < count; k++) largest = fmax(largest, fabs(values[k]));
+    return largest > 0 && largest < FLT_MIN && !sumac_operator_get_info(op, &info) &&
+           info.precision == SUMAC_FLOAT32;
+}
+
 outcome parameter_set(sumac_operator *op, const char *name, const char *option, expression *formula)
 {
     const int count = expression_count(formula);
@@ -64,7 +75,10 @@ outcome parameter_set(sumac_operator *op, const char *name, const char *option, 
         progress_stage("evaluating a parameter");
         status = sumac_operator_set_function(op, name, expression_evaluate, formula, count);
     }
+    const bool is_lost = underflows(op, values, count);
     free(values);
+    if (is_lost)
+        return REFUSE("%s is too small for float32: use --precision float64, or other units", option);
     return status ? check_about(option, status) : expression_check(formula);
 }
 
