@@ -9,7 +9,7 @@ program_sources = files(
   'solve.c',
 )
 program_sources += files('expression.c', 'main.c', 'mesh_source.c', 'neumann.c', 'options.c', 'outcome.c', 'parameters.c',
-                         'problem.c', 'progress.c', 'report.c', 'tag_options.c', 'timing.c', 'vectors.c')
+                         'problem.c', 'progress.c', 'report.c', 'tag_options.c', 'timing.c', 'underflow.c', 'vectors.c')
 program_sources += files('cg_rate.c', 'conditions.c', 'problem_report.c', 'solution.c')
 program_dependencies = [sumac_dep, hdf5, dependency('jansson'), dependency('muparser'), dependency('libxxhash'),
                         dependency('threads'), cc.find_library('m', required: false)]
