@@ -30,7 +30,7 @@ static outcome add(condition_list *list, const problem *task, condition item, co
 
 static outcome add_tagged(condition_list *list, const problem *task, condition item, const char *assignment)
 {
-    const char *end = tag_find_end(assignment), *tag = NULL;
+    const char *end = tag_find_end(task->mesh, assignment), *tag = NULL;
     if (!end || end == assignment)
         return MISUSE("%s takes TAG=EXPR[,EXPR...], not '%s'", item.option, assignment);
     char *text = strndup(assignment, (size_t)(end - assignment));

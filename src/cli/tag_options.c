@@ -1,6 +1,7 @@
 #include "tag_options.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "expression.h"
@@ -57,9 +58,24 @@ outcome tag_report_choice(const sumac_mesh *mesh, const char *tag)
     return result || !tag || !info.node_tags ? result : note_hidden_nodes(mesh, tag);
 }
 
-const char *tag_find_end(const char *assignment)
+static bool starts_with_tag(const sumac_mesh *mesh, const char *assignment, const char *end)
 {
-    const char *sign = strchr(assignment, '=');
+    char *text = strndup(assignment, (size_t)(end - assignment));
+    bool known = text && tag_is_whole_boundary(text);
+    for (int kind = SUMAC_FACE_TAGS; text && !known && kind <= SUMAC_NODE_TAGS; kind++) {
+        sumac_tag_match match = {.size = sizeof match};
+        known = !sumac_mesh_find_tag(mesh, (sumac_tag_kind)kind, text, &match) && match.tags;
+    }
+    free(text);
+    return known;
+}
+
+const char *tag_find_end(const sumac_mesh *mesh, const char *assignment)
+{
+    const char *first = strchr(assignment, '='), *sign = first;
     while (sign && expression_find_assignment(sign + 1)) sign = strchr(sign + 1, '=');
-    return sign;
+    /* In "1=x=0" the slip is more likely in the expression, whose message says so. */
+    const bool is_slip =
+        sign != first && !starts_with_tag(mesh, assignment, sign) && starts_with_tag(mesh, assignment, first);
+    return is_slip ? first : sign;
 }

@@ -20,4 +20,4 @@ outcome tag_resolve(const sumac_mesh *mesh, const char *text, bool to_fix, const
 outcome tag_report_choice(const sumac_mesh *mesh, const char *tag);
 
 /** The '=' that ends the tag in TAG=EXPR, where a name may hold one too; NULL if there is none. */
-const char *tag_find_end(const char *assignment);
+const char *tag_find_end(const sumac_mesh *mesh, const char *assignment);

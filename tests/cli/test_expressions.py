@@ -3,6 +3,10 @@
 import pytest
 
 
+def test_an_assignment_after_a_tag_is_not_taken_for_a_part_of_its_name(sumac):
+    assert "write '=='" in sumac.refusal("solve", "box:2,2", "--dirichlet-on", "1=x=0")
+
+
 def mass_of(condition):
     return "apply", "box:4,4", "--operator=mass", "--backend=cpu", "--field=1", f"--coefficient={condition}"
 
