@@ -239,6 +239,69 @@ static void newtons_method_carries_its_state_to_the_levels(void **state)
     twin_mesh_destroy(mesh);
 }
 
+static void stiff_corner(const double *x, double *values, void *context)
+{
+    values[0] = x[0] < 0.25 && x[1] < 0.25 ? 1e60 : 1;
+}
+
+static void all_ranks_leave_float32_when_one_must(void **state)
+{
+    twin_mesh mesh = twin_box(2, 4, 4, 0);
+    const twin_problem t = twin_problem_create(mesh, SUMAC_SPACE(.degree = 2), sumac_laplace(), "1");
+    FOR_TWINS (k) {
+        sumac_solver *solver = NULL;
+        sumac_solver_info info = {.size = sizeof info};
+        assert_ok(sumac_solver_create(t.op[k], SUMAC_SOLVER(.preconditioner = SUMAC_MULTIGRID), &solver));
+        assert_ok(sumac_operator_set_function(t.op[k], "c", stiff_corner, NULL, 1));
+        assert_ok(sumac_solver_update(solver));
+        assert_ok(sumac_solver_get_info(solver, &info));
+        assert_int_equal(info.precision, SUMAC_FLOAT64);
+        assert_ok(sumac_solver_solve(solver, t.b.of[k], t.x.of[k], NULL));
+        sumac_solver_destroy(solver);
+    }
+    assert_twins_agree(&t.space, t.x, 1e-8);
+    twin_problem_destroy(t);
+    twin_mesh_destroy(mesh);
+}
+
+static void stretched(const double *x, double *values, void *context)
+{
+    values[0] = 2;
+    values[1] = 0;
+}
+
+/* The stretch is too large for one increment. */
+static void newtons_method_cuts_back_on_all_ranks(void **state)
+{
+    twin_mesh mesh = twin_box(2, 4, 3, 0);
+    twin_space space = twin_space_create(mesh, SUMAC_SPACE(.degree = 2, .components = 2));
+    twin_vector u = twin_vector_create(&space, SUMAC_FLOAT64, 1);
+    sumac_physics *physics = NULL;
+    assert_ok(sumac_physics_read(test_path("tests/operator/physics/neo_hookean.c"), &physics));
+    FOR_TWINS (k) {
+        sumac_constraints *fixed = NULL;
+        sumac_operator *op = NULL;
+        sumac_newton *newton = NULL;
+        assert_ok(sumac_constraints_create(space.of[k], &fixed));
+        assert_ok(sumac_constraints_fix_boundary(fixed, "1"));
+        assert_ok(sumac_constraints_fix(fixed, SUMAC_FIX(.tag = "2", .function = stretched)));
+        assert_ok(sumac_operator_create(world.devices[k], space.of[k], physics,
+                                        SUMAC_OPERATOR(.constraints = fixed), &op));
+        assert_ok(sumac_vector_fill(u.of[k], 0));
+        assert_ok(sumac_constraints_write(fixed, u.of[k]));
+        assert_ok(sumac_newton_create(op, u.of[k], NULL, &newton));
+        assert_ok(sumac_newton_solve(newton, NULL));
+        sumac_newton_destroy(newton);
+        sumac_operator_destroy(op);
+        sumac_constraints_destroy(fixed);
+    }
+    assert_twins_agree(&space, u, 1e-8);
+    sumac_physics_destroy(physics);
+    twin_vector_destroy(u);
+    twin_space_destroy(space);
+    twin_mesh_destroy(mesh);
+}
+
 static int stop_on_the_last_rank(int iteration, double residual, void *context)
 {
     return iteration == 3 && world.rank == world.ranks - 1;
@@ -266,6 +329,8 @@ static const struct CMUnitTest tests[] = {
     cmocka_unit_test(each_floating_body_has_a_constant_of_its_own),
     cmocka_unit_test(a_matrix_that_spans_ranks_is_solved),
     cmocka_unit_test(newtons_method_carries_its_state_to_the_levels),
+    cmocka_unit_test(all_ranks_leave_float32_when_one_must),
+    cmocka_unit_test(newtons_method_cuts_back_on_all_ranks),
     cmocka_unit_test(a_monitor_that_stops_one_rank_stops_all),
 };
 const test_group solve_tests = TEST_GROUP(tests);
