@@ -71,6 +71,15 @@ def test_exodus_ids_of_zero_survive_refinement_and_conversion(sumac, path, needs
     assert info["skipped_arrays"] == 0
 
 
+def test_a_converted_file_marks_the_cells_of_block_zero(sumac, path, needs_netcdf):
+    samples.exodus(path, QUAD4)
+    with netCDF4.Dataset(path, "a") as file:
+        file["eb_prop1"][0] = 0
+    sumac.text("convert", path, path.with_suffix(".xdmf"))
+    with h5py.File(path.with_suffix(".h5")) as file:
+        assert file["sumac_more_tags"][()].tolist() == [[1, 0, 0]] * 2 + [[0, 0, 0]] * 4
+
+
 def test_a_med_group_of_nodes_spans_the_families_that_it_is_cut_into(sumac, path):
     samples.med(path, HEX8)
     families = np.zeros(len(HEX8.points), int)
