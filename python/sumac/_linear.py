@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, TypeVar, overload
+from typing import Any, TypeVar, cast, overload
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -17,9 +17,9 @@ from .view import Array
 A = TypeVar("A", bound=Array)
 
 
-def contiguous(x: Any) -> Any:
+def contiguous(x: A) -> A:
     """SciPy's interface takes NumPy arrays of any strides, which the library does not."""
-    return np.require(x, requirements="CAE") if isinstance(x, np.ndarray) else x
+    return cast("A", np.require(np.asarray(x), requirements=["C", "A"])) if isinstance(x, np.ndarray) else x
 
 
 class LinearMap(Handle, LinearOperator):  # type: ignore[misc]

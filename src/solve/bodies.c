@@ -36,7 +36,8 @@ static sumac_status number_sets(sumac_comm *comm, sumac_status status, int64_t n
     int64_t before = 0, total = 0;
     for (int64_t i = 0; i < n_items && !status; i++)
         if (labels[i] >= 0) labels[i] = labels[i] == i ? count++ : labels[labels[i]];
-    status = comm_count(comm, status, count, &before, &total);
+    const sumac_status agreed = comm_count(comm, status, count, &before, &total);
+    if (agreed) status = agreed;
     if (!status) status = index_narrow(total, "separate pieces", &sets->count);
     for (int64_t i = 0; i < n_items && before && !status; i++)
         if (labels[i] >= 0) labels[i] += (sumac_index)before;
@@ -120,7 +121,8 @@ static sumac_status fetch_labels(const mesh_part *part, sumac_status status, con
 {
     for (sumac_index cell = 0; cell < part->wide.mesh->n_cells && !status; cell++)
         theirs[cell] = labels[cell];
-    return wide_share(part->comm, status, &part->wide, theirs);
+    const sumac_status agreed = wide_share(part->comm, status, &part->wide, theirs);
+    return agreed ? agreed : status;
 }
 
 /* Takes the sets of the own cells in the wide mesh. */
@@ -135,8 +137,8 @@ static sumac_status join_on_ranks(const sumac_mesh *mesh, sumac_status status, l
     for (sumac_index cell = 0; cell < n_cells && !status; cell++)
         pieces->labels[cell] = theirs[cell] < 0 ? -1 : cell;
     if (!status) status = join_across_faces(part->wide.mesh, pieces->labels);
-    status = number_sets(part->comm, status, n_cells, pieces);
-    status = fetch_labels(part, status, pieces->labels, theirs);
+    if (!status) status = number_sets(part->comm, status, n_cells, pieces);
+    if (!status) status = fetch_labels(part, status, pieces->labels, theirs);
     for (sumac_index cell = 0; cell < n_cells && !status; cell++)
         if (theirs[cell] != pieces->labels[cell])
             status = add_pair(&same, theirs[cell], pieces->labels[cell]);

@@ -36,7 +36,8 @@ static sumac_status centre_positions(candidates *set)
             boxes[labels[i]][0][a] = fmax(boxes[labels[i]][0][a], set->positions[3 * i + a]);
             boxes[labels[i]][1][a] = fmax(boxes[labels[i]][1][a], -set->positions[3 * i + a]);
         }
-    status = comm_reduce(system_comm(set->system), status, true, (double *)boxes, 6 * set->bodies->count);
+    if (!status)
+        status = comm_reduce(system_comm(set->system), status, true, (double *)boxes, 6 * set->bodies->count);
     for (int64_t i = 0; i < set->system->length && !status; i++) {
         if (set->components[i] < 0) continue;
         const double *upper = boxes[labels[i]][0], *lower = boxes[labels[i]][1];

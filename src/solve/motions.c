@@ -169,7 +169,7 @@ sumac_status family_is_clearly_held(const sumac_operator *op, const motion_famil
     }
     for (sumac_index piece = 0; piece < pieces->count && !status; piece++)
         if (holds[piece] == 0) holds[piece] = corners_hold(family, seen[piece]);
-    status = comm_reduce(operator_comm(op), status, true, holds, pieces->count);
+    if (!status) status = comm_reduce(operator_comm(op), status, true, holds, pieces->count);
     *is_held = true;
     for (sumac_index piece = 0; piece < pieces->count && !status; piece++) *is_held &= holds[piece] > 0;
     free(seen);

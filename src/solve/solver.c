@@ -88,6 +88,7 @@ static sumac_status find_constants(sumac_solver *solver)
     if (!status &&
         (solver->constants.count || loose_body_exists(&solver->constants.hinged) || system_has_fixed(system)))
         status = system_vector(system, &solver->rhs);
+    if (status) solver->is_ready = false;
     return status;
 }
 
@@ -96,8 +97,9 @@ static sumac_status review_constants(sumac_solver *solver)
 {
     bool are_valid = false;
     const sumac_status status = constants_confirm(&solver->constants, &solver->system, &are_valid);
-    return status || (are_valid && !loose_body_exists(&solver->constants.hinged)) ? status
-                                                                                  : find_constants(solver);
+    /* A hinge has no vector to confirm it by. */
+    if (loose_body_exists(&solver->constants.hinged)) are_valid = false;
+    return status || are_valid ? status : find_constants(solver);
 }
 
 /* A solve does this, since a host may want only the preconditioner of a singular operator. Multigrid does it
@@ -273,9 +275,9 @@ static sumac_status balance(const sumac_solver *solver, progress *state)
 static sumac_status reduce(sumac_solver *solver, const sumac_vector *b, sumac_vector *x, progress *state)
 {
     sumac_status status = review_constants(solver);
-    solver->is_ready = !status;
-    if (!status) status = check_held(solver);
-    if (status == SUMAC_ERROR_SOLVE && solver->is_ready)
+    if (status) return status;
+    status = check_held(solver);
+    if (status == SUMAC_ERROR_SOLVE)
         state->result = (sumac_solve_result){.reason = SUMAC_NOT_HELD, .residual = 1};
     if (!status) status = copy_free_entries(solver, b);
     if (!status && solver->constants.count) status = balance(solver, state);
