@@ -41,7 +41,7 @@ static void a_cubin_comes_before_ptx_and_both_must_suit_the_driver(void **state)
                  {90, own + 10, 90, false},
                  {100, own, 90, true},
                  {120, 11080, 90, true}};
-    compile_target target;
+    compile_target target = {0};
     for (size_t k = 0; k < sizeof cases / sizeof *cases; k++) {
         assert_ok(choose(cases[k].gpu, cases[k].nvrtc, &target));
         assert_int_equal(target.architecture, cases[k].architecture);
@@ -61,14 +61,16 @@ static bool is_emulators(const compile_target *target)
 /* Makes the emulator the toolkit's NVRTC under this name, and leaves the search to the library. */
 static sumac_status search_with(const char *soname, int gpu, int nvrtc_version, compile_target *target)
 {
+    const char *emulator = getenv("SUMAC_CUDA_LIBRARY");
+    if (!emulator) return FAIL(SUMAC_ERROR_ARGUMENT, "SUMAC_CUDA_LIBRARY is not set");
     char link[64];
     snprintf(link, sizeof link, "lib64/%s", soname);
     mkdir(test_temporary_path("lib64"), S_IRWXU);
-    assert_int_equal(symlink(getenv("SUMAC_CUDA_LIBRARY"), test_temporary_path(link)), 0);
+    assert_int_equal(symlink(emulator, test_temporary_path(link)), 0);
     setenv("CUDA_PATH", test_temporary_path(""), 1);
     unsetenv("SUMAC_NVRTC_LIBRARY");
     const sumac_status status = choose(gpu, nvrtc_version, target);
-    setenv("SUMAC_NVRTC_LIBRARY", getenv("SUMAC_CUDA_LIBRARY"), 1);
+    setenv("SUMAC_NVRTC_LIBRARY", emulator, 1);
     unsetenv("CUDA_PATH");
     unlink(test_temporary_path(link));
     return status;
@@ -77,7 +79,7 @@ static sumac_status search_with(const char *soname, int gpu, int nvrtc_version, 
 /* NVRTC 13 knows sm_100, and has dropped sm_70. */
 static void an_nvrtc_that_does_not_suit_is_passed_over(void **state)
 {
-    compile_target target;
+    compile_target target = {0};
     if (!test_device_is_emulated() || CUDA_VERSION / 1000 != 13 ||
         access(SUMAC_TOOLKIT "/lib64/libnvrtc.so.13", R_OK))
         skip();

@@ -273,9 +273,12 @@ static int64_t copies_to_create(const sumac_physics *physics, int dim, sumac_pre
 static void the_built_in_physics_keep_their_promises_and_are_not_checked_again(void **state)
 {
     if (!is_wanted(false)) skip();
-    const sumac_physics *const all[] = {sumac_mass(), sumac_laplace(), sumac_helmholtz(), sumac_elasticity(),
-                                        sumac_advection_diffusion()};
-    for (int k = 0; k < 4 * COUNT(all); k++) {
+    enum {
+        N_BUILT_IN = 5
+    };
+    const sumac_physics *const all[N_BUILT_IN] = {sumac_mass(), sumac_laplace(), sumac_helmholtz(),
+                                                  sumac_elasticity(), sumac_advection_diffusion()};
+    for (int k = 0; k < 4 * N_BUILT_IN; k++) {
         const sumac_physics copy = *all[k / 4];
         const sumac_precision precision = (sumac_precision)(k / 2 % 2);
         assert_true(copies_to_create(&copy, 2 + k % 2, precision) >
