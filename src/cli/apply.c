@@ -1,11 +1,10 @@
 /* sumac apply: one operator on one field, and numbers that do not depend on the numbering. */
-#include <float.h>
 #include <math.h>
 
 #include "command.h"
 #include "expression.h"
 #include "progress.h"
-#include "ranks.h"
+#include "underflow.h"
 #include "vectors.h"
 
 typedef struct {
@@ -29,20 +28,6 @@ static void default_field(const double *x, double *values, void *context)
     for (int c = 0; c < task->settings.components; c++) values[c] = x[0];
 }
 
-static outcome refuse_underflow(const problem *task, const char *what)
-{
-    return REFUSE("%s: the %s is too small for float32: use --precision float64, or other units",
-                  task->mesh_name, what);
-}
-
-static outcome check_field_size(const problem *task, const vector_pair *work)
-{
-    double largest = 0;
-    for (int64_t i = 0; i < work->length; i++) largest = fmax(largest, fabs(work->host[i]));
-    const outcome result = check(sumac_comm_max(ranks_comm(), &largest, 1));
-    return result || largest == 0 || largest >= FLT_MIN ? result : refuse_underflow(task, "field");
-}
-
 static outcome interpolate_field(problem *task, expression *field, vector_pair *work)
 {
     if (problem_check_one_field(task, "apply")) return OUTCOME_FAILED;
@@ -51,7 +36,7 @@ static outcome interpolate_field(problem *task, expression *field, vector_pair *
         field ? sumac_space_interpolate(task->space, expression_evaluate, field, work->host, work->length)
               : sumac_space_interpolate(task->space, default_field, task, work->host, work->length));
     if (!result && field) result = expression_check(field);
-    if (!result && task->op_info.precision == SUMAC_FLOAT32) result = check_field_size(task, work);
+    if (!result) result = underflow_check_field(task, work);
     if (!result) result = check(sumac_vector_set_values(work->x, work->host, work->length));
     return result;
 }
@@ -67,23 +52,6 @@ static outcome apply_repeatedly(const problem *task, int repeat, vector_pair *wo
             result = REFUSE("%s: apply %d gave other bits than the first", task->mesh_name, round);
     }
     return result;
-}
-
-/* A result below float32's range has lost its digits, or has become zero. A linear operator tells the second
- * from a true zero by its result for a multiple of the field. Overwrites the vectors in that case. */
-static outcome check_underflow(const problem *task, vector_pair *work)
-{
-    double field = 0, result = 0;
-    sumac_status status = sumac_vector_norm(work->x, SUMAC_NORM_MAX, &field);
-    if (!status) status = sumac_vector_norm(work->y, SUMAC_NORM_MAX, &result);
-    if (status || result >= FLT_MIN) return check(status);
-    if (result == 0 && task->op_info.linear && field >= FLT_MIN) {
-        status = sumac_vector_scale(work->x, ldexp(1, -ilogb(field)));
-        if (!status) status = sumac_vector_scale(work->x, 0x1p60);
-        if (!status) status = sumac_operator_apply(task->op, work->x, work->y);
-        if (!status) status = sumac_vector_norm(work->y, SUMAC_NORM_MAX, &result);
-    }
-    return status || result == 0 || !isfinite(result) ? check(status) : refuse_underflow(task, "result");
 }
 
 static outcome report_finite(const problem *task, const char *key, double value, report *out)
@@ -119,7 +87,7 @@ static outcome apply_and_report(problem *task, expression *field, int repeat, re
     if (!result) result = check(sumac_vector_norm(work.y, SUMAC_NORM_2, &norm));
     if (!result) result = report_finite(task, "energy", energy, out);
     if (!result) result = report_finite(task, "norm", norm, out);
-    if (!result && task->op_info.precision == SUMAC_FLOAT32) result = check_underflow(task, &work);
+    if (!result) result = underflow_check_apply(task, &work);
     if (!result && task->op_info.linear) result = report_trace(task, work.y, out);
     if (!result) report_checksum(out, checksum);
     vector_pair_destroy(&work);
