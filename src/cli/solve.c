@@ -8,6 +8,7 @@
 #include "progress.h"
 #include "ranks.h"
 #include "solution.h"
+#include "underflow.h"
 #include "vectors.h"
 
 typedef struct {
@@ -223,6 +224,7 @@ static outcome run_solve(const void *given, report *out)
                                    &job.exact);
     if (!result) result = set_up(&job);
     if (!result) result = solve(&job, out);
+    if (!result) result = underflow_check_solve(task, &job.conditions, &job.vectors);
     if (!result) result = choose_constants(&job, out);
     sumac_solver_destroy(job.solver);
     sumac_newton_destroy(job.newton);
