@@ -1,12 +1,10 @@
 #include "mesh/cell.h"
 
-#include <float.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "basis/basis.h"
-#include "core/integers.h"
 
 void mesh_cell_nodes(const sumac_mesh *mesh, sumac_index cell, double *nodes)
 {
@@ -139,29 +137,6 @@ double cell_thickness(const sumac_mesh *mesh, int64_t cell)
         if (height < least) least = height;
     }
     return least;
-}
-
-double mesh_decimal_noise(const sumac_mesh *mesh)
-{
-    enum {
-        FEWEST_DIGITS = 6, /* those of printf's %g; coordinates with fewer are taken to be round numbers */
-        MOST_DIGITS = 12,
-        SAMPLES = 1024
-    };
-    const int64_t count = (int64_t)mesh->n_vertices * mesh->dim;
-    int digits = FEWEST_DIGITS;
-    double largest = 0;
-    for (int64_t i = 0; i < count && i < SAMPLES && digits <= MOST_DIGITS; i++) {
-        const double x = fabs(mesh->vertices[count > SAMPLES ? (int64_t)(bits_mix(i) % count) : i]);
-        if (x < 1e-200) continue;
-        const double decade = pow(10, ceil(log10(x)));
-        largest = fmax(largest, decade);
-        for (; digits <= MOST_DIGITS; digits++) {
-            const double scaled = x / decade * pow(10, digits);
-            if (fabs(scaled - round(scaled)) <= 4 * DBL_EPSILON * scaled) break;
-        }
-    }
-    return digits > MOST_DIGITS ? 0 : 2 * largest * pow(10, -digits);
 }
 
 phrase point_phrase(int dim, vec3 point)

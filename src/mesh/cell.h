@@ -241,10 +241,6 @@ vec3 cell_span_middle(const sumac_mesh *mesh, int64_t cell, cell_span span);
 /** The least height of the parallelepipeds that the edges at each corner span. */
 double cell_thickness(const sumac_mesh *mesh, int64_t cell);
 
-/** How far apart two copies of a point can be, if a sample of the vertices shows that they were printed with
- *  few decimal digits. Otherwise 0. */
-double mesh_decimal_noise(const sumac_mesh *mesh);
-
 /** Points closer than this count as one, among cells of this size whose coordinates are off by `noise`. */
 static inline double same_place_tolerance(double size, double noise)
 {

@@ -6,6 +6,8 @@
  */
 #include "mesh/leaves.h"
 
+#include "mesh/digits.h"
+
 /* A vertex that is joined like a hanging one, and lies within this share of the edge or diagonal from its
  * middle, is a misplaced hanging vertex. Further out it is the corner of a hole. */
 static const double SLIVER = 0.25;
@@ -187,7 +189,10 @@ static sumac_status find_midpoints(finder *f)
 sumac_status leaves_find_midpoints(const sumac_mesh *mesh, const vertex_cells *around, midpoint *table,
                                    bool *any_hangs)
 {
-    finder f = {.mesh = mesh, .around = around, .table = table, .decimal_noise = mesh_decimal_noise(mesh)};
+    finder f = {.mesh = mesh,
+                .around = around,
+                .table = table,
+                .decimal_noise = mesh_decimal_noise(mesh, ROUND_DIGITS)};
     const sumac_status status = find_midpoints(&f);
     *any_hangs = f.any_hangs;
     return status;

@@ -1,4 +1,4 @@
-library_sources += files('adapt.c', 'arrays.c', 'balance.c', 'bernstein.c', 'box.c', 'build.c', 'cell.c', 'contact.c',
+library_sources += files('adapt.c', 'arrays.c', 'balance.c', 'bernstein.c', 'box.c', 'build.c', 'cell.c', 'contact.c', 'digits.c',
   'hanging.c', 'inherit.c', 'leaves.c', 'measure.c', 'mesh.c', 'orient.c', 'point_tree.c', 'rebuild.c',
   'relate.c', 'tag_queries.c', 'tags.c', 'topology.c')
 library_sources += files('parts/adapt.c', 'parts/extract.c', 'parts/from_host.c', 'parts/graph.c', 'parts/partition.c',

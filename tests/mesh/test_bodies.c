@@ -366,6 +366,52 @@ static void refined_facets_still_fit(void **state)
     }
 }
 
+static vec3 print_three_decimals(vec3 point)
+{
+    point = slant(vec3_scale(1 / 7.3, point));
+    for (int a = 0; a < 3; a++) point.x[a] = round(1000 * point.x[a]) / 1000;
+    return point;
+}
+
+static void slanted_blocks_touch_as_far_as_their_decimals_show(void **state)
+{
+    for (int variant = 0; variant < 12; variant++) {
+        assembly all = {2 + variant % 2, 1, print_three_decimals,
+                        .grids = {SLAB, cube_at(0, 0.1 + 0.13 * variant, 3)}};
+        assert_bodies(&all, 2, 0);
+        sumac_mesh *mesh = NULL;
+        all.grids[1].lower[0] = -0.06;
+        assert_refused(assemble(&all, &mesh), SUMAC_ERROR_MESH, "overlap: both cover (");
+    }
+}
+
+static void shaft_fits_a_cradle_of_one_facet(void **state)
+{
+    const grid cradle = {{2, 1, 2}, {1, 0, 0}, {2, 1, 1}, to_polar, false};
+    const grid shafts[] = {{{2, 5, 3}, {0.5, 0, 0}, {1, 1, 1}, to_polar, false}, ring(0.5, 1, 1, 23, 0.1)};
+    for (int i = 0; i < 2; i++) {
+        assembly all = {.grids = {cradle, shafts[i]}};
+        for (int variant = 0; vary(&all, variant) && all.map != flatten; variant++) assert_bodies(&all, 2, 0);
+        all.grids[1].upper[0] = 1.2;
+        assert_overlap(all);
+    }
+}
+
+static void loose_cells_may_hang_on_a_curve(void **state)
+{
+    /* One coarse cell, with all its fine neighbours or with one, as a process's share may have them. */
+    const grid coarse = {{1, 1, 1}, {1, 0, 0}, {2, 1, 1}, to_polar, false};
+    const grid fine[] = {{{1, 2, 2}, {0.5, 0, 0}, {1, 1, 1}, to_polar, false},
+                         {{1, 1, 1}, {0.5, 0, 0}, {1, 0.5, 0.5}, to_polar, false}};
+    for (int variant = 0; variant < 4; variant++) {
+        const assembly all = {2 + variant % 2, 1, .loose = true, .grids = {coarse, fine[variant / 2]}};
+        sumac_mesh *mesh = NULL;
+        assert_ok(assemble(&all, &mesh));
+        sumac_mesh_destroy(mesh);
+    }
+    assert_overlap((assembly){.grids = {cube_at(0, 0, 1), cube_at(0, 0, 2)}, .loose = true});
+}
+
 static void thin_slanted_layers_do_not_overlap(void **state)
 {
     for (int dim = 2; dim <= 3; dim++) {
@@ -390,6 +436,9 @@ int main(void)
         cmocka_unit_test(overlap_can_be_allowed),
         cmocka_unit_test(shaft_fits_a_hole_with_other_facets),
         cmocka_unit_test(refined_facets_still_fit),
+        cmocka_unit_test(slanted_blocks_touch_as_far_as_their_decimals_show),
+        cmocka_unit_test(shaft_fits_a_cradle_of_one_facet),
+        cmocka_unit_test(loose_cells_may_hang_on_a_curve),
         cmocka_unit_test(thin_slanted_layers_do_not_overlap),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

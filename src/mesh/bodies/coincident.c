@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "core/integers.h"
-#include "mesh/formats/key_table.h"
-
 #include "core/threads.h"
+#include "mesh/digits.h"
+#include "mesh/formats/key_table.h"
 
 /** The least height of the parallelepiped that the means of a cell's parallel edges span. Unlike
  *  cell_thickness, it is not zero in a cell with a straight angle. */
@@ -39,8 +39,7 @@ static vec3 mean_of(const vec3 *points, int n)
     return vec3_add(points[0], 1.0 / n, sum);
 }
 
-/** Not of unit length. */
-static vec3 outward_normal(const sumac_mesh *mesh, mesh_side side)
+vec3 side_outward_normal(const sumac_mesh *mesh, mesh_side side)
 {
     vec3 c[4] = {{{0}}};
     load_corners(mesh, side, c);
@@ -125,7 +124,7 @@ static void visit_centre(const tree_point *point, void *context)
     sumac_index vertices[4] = {0};
     if (!find_corners(m, other->side, tolerance, vertices)) return;
     if (m->whole && !middles_meet(mesh, m->face->side, other->side, tolerance)) return;
-    if (vec3_dot(outward_normal(mesh, m->face->side), outward_normal(mesh, other->side)) > 0) {
+    if (vec3_dot(side_outward_normal(mesh, m->face->side), side_outward_normal(mesh, other->side)) > 0) {
         m->found.copy = point->id;
         return;
     }
@@ -195,6 +194,7 @@ static sumac_status pair_exact_twins(open_faces *all)
     key_table hashes = {.width = 1};
     int64_t *first_faces = NULL; /* of each hash */
     sumac_status status = ALLOCATE(first_faces, all->count);
+    if (!status) status = key_table_reserve(&hashes, all->count);
     for (int64_t face = 0; !status && face < all->count; face++) {
         const int64_t hash = hash_of_corners(all->mesh, all->faces[face].side), known = hashes.count;
         int64_t number = known;
@@ -280,7 +280,10 @@ static void count_pairs(open_faces *all)
 
 sumac_status open_faces_create(const sumac_mesh *mesh, open_faces *all)
 {
-    *all = (open_faces){.mesh = mesh, .decimal_noise = mesh_decimal_noise(mesh), .copies = {-1, -1}};
+    *all = (open_faces){.mesh = mesh,
+                        .decimal_noise = mesh_decimal_noise(mesh, ROUND_DIGITS),
+                        .short_noise = mesh_decimal_noise(mesh, 1),
+                        .copies = {-1, -1}};
     sumac_status status = list_faces(all);
     if (!status) status = pair_exact_twins(all);
     if (!status) status = build_tree(all);

@@ -24,6 +24,7 @@ typedef struct {
 typedef struct {
     const sumac_mesh *mesh;
     double decimal_noise;
+    double short_noise; /* the same, if coordinates with few digits are not taken to be round numbers */
     int64_t count;
     open_face *faces;   /* by cell and side */
     point_tree centres; /* the mean of the corners of each face, unless another has them to the bit */
@@ -46,6 +47,9 @@ static inline sumac_index side_vertex(const sumac_mesh *mesh, mesh_side side, in
 {
     return vertices_of(mesh, side.cell)[side_corner(side.side, k)];
 }
+
+/** That of the face through the corners. Not of unit length. */
+vec3 side_outward_normal(const sumac_mesh *mesh, mesh_side side);
 
 /** How far storage can have moved the copies of a point near a face from each other. */
 static inline double open_face_noise(const open_faces *all, const open_face *face)

@@ -174,3 +174,13 @@ bool face_tree_search(const face_tree *tree, const cell_shape *shape, face_visit
                 .box = {vec3_add(shape->origin, 1, box.lower), vec3_add(shape->origin, 1, box.upper)}};
     return tree->n_faces && search_node(&s, 1, 0, tree->n_faces);
 }
+
+bool face_tree_search_point(const face_tree *tree, int dim, vec3 position, face_visitor *visit, void *context)
+{
+    cell_shape point; /* not zeroed: it has room for the highest degree */
+    point.dim = dim;
+    point.degree = 0;
+    point.origin = position;
+    point.nodes[0] = (vec3){{0}};
+    return face_tree_search(tree, &point, visit, context);
+}

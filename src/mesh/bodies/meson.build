@@ -1,1 +1,1 @@
-library_sources += files('bodies.c', 'coincident.c', 'face_tree.c', 'merge.c', 'overlap.c', 'probe.c', 'skins.c')
+library_sources += files('bodies.c', 'chords.c', 'coincident.c', 'face_tree.c', 'merge.c', 'overlap.c', 'probe.c', 'skins.c')

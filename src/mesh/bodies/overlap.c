@@ -2,7 +2,6 @@
 
 #include "core/disjoint_sets.h"
 #include "core/threads.h"
-#include "mesh/bodies/face_tree.h"
 
 typedef struct {
     const open_faces *all;
@@ -68,21 +67,42 @@ static sumac_status build_sample_tree(const searcher *s, face_tree *samples)
     return status ? status : face_tree_build(samples);
 }
 
-static sumac_status build_skin_tree(searcher *s)
+/** Each face reaches as far as so many of its skins. */
+static sumac_status build_skin_tree(searcher *s, double reach)
 {
     const sumac_mesh *mesh = s->all->mesh;
     face_tree *tree = &s->skin_tree;
+    face_tree_free(tree);
     tree->n_faces = s->all->centres.n_points;
     const sumac_status status = ALLOCATE(tree->faces, tree->n_faces);
     for (int64_t i = 0; !status && i < tree->n_faces; i++) {
         const int64_t index = s->all->centres.points[i].id;
         const mesh_side side = s->all->faces[index].side;
-        tree->faces[i] = (tree_face){.margin = s->skins[index] + 2 * side_bulge(mesh, side), .id = index};
+        tree->faces[i] =
+            (tree_face){.margin = reach * s->skins[index] + 2 * side_bulge(mesh, side), .id = index};
         for (int k = 0; k < 4; k++)
             tree->faces[i].corners[k] =
                 vertex_position(mesh, side_vertex(mesh, side, k % corners_per_face(mesh)));
     }
     return status ? status : face_tree_build(tree);
+}
+
+static sumac_status deepen_skins_of_chords(searcher *s)
+{
+    const open_faces *all = s->all;
+    const int64_t count = all->centres.n_points;
+    double *deeper = NULL;
+    sumac_status status = build_skin_tree(s, CHORD_REACH);
+    if (!status) status = ALLOCATE(deeper, all->count);
+    if (status) return status;
+#pragma omp parallel for schedule(dynamic, 1024) num_threads(threads_if(count > MESH_PARALLEL_MINIMUM))
+    for (int64_t i = 0; i < count; i++) {
+        const int64_t face = all->centres.points[i].id;
+        deeper[face] = fmax(s->skins[face], skin_of_chord(all, s->skins, &s->skin_tree, face));
+    }
+    free(s->skins);
+    s->skins = deeper;
+    return build_skin_tree(s, 1);
 }
 
 /** The search from one cell, and what it finds. */
@@ -96,22 +116,8 @@ typedef struct {
 static bool visit_skin(int64_t face, void *context)
 {
     const cell_search *c = context;
-    const mesh_side side = c->search->all->faces[face].side;
-    cell_shape shape;
-    vec3 reference;
-    jacobian slopes;
-    cell_shape_load(c->search->all->mesh, side.cell, &shape);
-    return cell_shape_project(&shape, side.side, c->position, &reference, &slopes) <= c->search->skins[face];
-}
-
-static bool lies_in_a_skin(cell_search *c)
-{
-    cell_shape point; /* not zeroed: it has room for the highest degree */
-    point.dim = c->search->all->mesh->dim;
-    point.degree = 0;
-    point.origin = c->position;
-    point.nodes[0] = (vec3){{0}};
-    return face_tree_search(&c->search->skin_tree, &point, visit_skin, c);
+    const open_faces *all = c->search->all;
+    return side_distance(all->mesh, all->faces[face].side, c->position) <= c->search->skins[face];
 }
 
 /** Cells with a common vertex overlap only where a body winds round that vertex more than once. Then the
@@ -135,7 +141,8 @@ static bool visit_probe(int64_t face, void *context)
     vec3 points[PROBE_MAX_POINTS];
     for (int i = 0, count = probe_intersect(mesh, probe, c->cell, points); i < count; i++) {
         c->position = points[i];
-        if (!lies_in_a_skin(c)) return true;
+        if (!face_tree_search_point(&c->search->skin_tree, mesh->dim, c->position, visit_skin, c))
+            return true;
     }
     return false;
 }
@@ -193,7 +200,7 @@ static sumac_status search_below_curved_skins(searcher *s, const vertex_cells *a
     cell_search found;
     s->inner_tree = &s->probe_tree;
     sumac_status status = skins_find(s->all, around, &s->skins);
-    if (!status) status = build_skin_tree(s);
+    if (!status) status = deepen_skins_of_chords(s);
     if (!status) status = build_probe_tree(s);
     if (!status && search_cells(s, &found))
         status = refuse(s->all->mesh, found.cell, found.other, found.position);

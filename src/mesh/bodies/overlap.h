@@ -10,6 +10,7 @@
 #pragma once
 
 #include "mesh/bodies/coincident.h"
+#include "mesh/bodies/face_tree.h"
 #include "mesh/stages.h"
 
 /** Whether no two cells share a vertex, as in the geometry that goes with a host's own numbering. */
@@ -22,6 +23,19 @@ sumac_status open_faces_check_overlap(const open_faces *all, const vertex_cells 
 
 /** The skin that every face has, from rounding and the thickness of its cell. */
 double skin_of_flat_face(const open_faces *all, const open_face *face);
+
+/** What is added for a face of a host's mesh whose cells share no vertices. */
+double skin_among_loose_cells(const sumac_mesh *mesh, mesh_side side);
+
+enum {
+    CHORD_REACH = 3 /* in skins: a point of a convex surface lies up to two of them outside its facets */
+};
+
+/** The skin that a face needs if the ends of an edge lie on faces that face it. `tree` holds the open faces
+ *  with CHORD_REACH times these `skins`. */
+double skin_of_chord(const open_faces *all, const double *skins, const face_tree *tree, int64_t index);
+
+double side_distance(const sumac_mesh *mesh, mesh_side side, vec3 position);
 
 /** The skin of each face, which is deeper where the faces approximate a curved surface. The caller frees
  * `skins`. */

@@ -66,8 +66,14 @@ static polygon_vertex blend(polygon_vertex a, double share, polygon_vertex b)
 /** Keeps what lies within `slack` of the inner side of one of the other cell's sides. */
 static void clip(polygon *p, int side, double slack)
 {
-    const polygon given = *p;
     const double sign = side & 1 ? -1 : 1, offset = (side & 1) + slack;
+    int kept = 0;
+    for (int i = 0; i < p->count; i++) kept += offset + sign * p->vertices[i].other.x[side / 2] >= 0;
+    if (kept == 0 || kept == p->count) {
+        p->count = kept;
+        return;
+    }
+    const polygon given = *p;
     p->count = 0;
     for (int i = 0; i < given.count; i++) {
         const polygon_vertex from = given.vertices[i], to = given.vertices[(i + 1) % given.count];
@@ -104,7 +110,7 @@ static vec3 clamp_to_cell(vec3 reference)
     return reference;
 }
 
-static polygon clip_linearized(const cell_pair *pair, polygon_vertex at, double slack)
+static void clip_linearized(const cell_pair *pair, polygon_vertex at, double slack, polygon *p)
 {
     const int dim = pair->own.dim;
     jacobian own, other;
@@ -112,15 +118,14 @@ static polygon clip_linearized(const cell_pair *pair, polygon_vertex at, double 
     const vec3 gap =
         vec3_minus(own_image(pair, at.own, &own), cell_shape_map(&pair->other, at.other, &other));
     const jacobian dual = jacobian_dual(&other);
-    polygon p = {0};
+    p->count = 0;
     for (int k = 0; k < 1 << (dim - 1); k++) {
         const vec3 corner = probe_corner(pair->probe, dim, k ^ k >> 1); /* round the rim */
         vec3 step = gap;
         for (int a = 0; a < dim; a++) step = vec3_add(step, corner.x[a] - at.own.x[a], own.column[a]);
-        polygon_add(&p, (polygon_vertex){corner, vec3_add(at.other, 1, vec3_along(dual.column, step))});
+        polygon_add(p, (polygon_vertex){corner, vec3_add(at.other, 1, vec3_along(dual.column, step))});
     }
-    for (int side = 0; side < 2 * dim && p.count; side++) clip(&p, side, slack);
-    return p;
+    for (int side = 0; side < 2 * dim && p->count; side++) clip(p, side, slack);
 }
 
 /** Whether Newton's method, from the guess `point.other`, finds the point in the other cell. */
@@ -149,9 +154,9 @@ int probe_intersect(const sumac_mesh *mesh, const overlap_probe *probe, sumac_in
     cell_shape_load(mesh, probe->side.cell, &pair.own);
     cell_shape_load(mesh, cell, &pair.other);
     polygon_vertex middle = {vec3_scale(0.5, vec3_add(probe->lower, 1, probe->upper)), {{0.5, 0.5, 0.5}}};
-    polygon common = {0};
+    polygon common;
     for (int round = 0; round < 3; round++) {
-        common = clip_linearized(&pair, middle, round == 0 ? SLACK : 0);
+        clip_linearized(&pair, middle, round == 0 ? SLACK : 0, &common);
         if (!common.count) return 0;
         middle = polygon_middle(&common);
     }

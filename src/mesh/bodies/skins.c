@@ -14,6 +14,9 @@ static const double SHARPEST_BEND = 1.7, GENTLE_BEND = 1.1, FAINTEST_BEND = 1e-4
 /* Shares of a cell's thickness, of a curved face's bulge, and of the width of a face among loose cells. */
 static const double OF_THICKNESS = 1e-3, OF_BULGE = 0.25, OF_LOOSE_WIDTH = 0.25;
 
+/* Of a cell's thickness. Coordinates whose last digit is worth more are likelier to be exact than rounded. */
+static const double MOST_ROUNDING = 1e-2;
+
 /** Along the first or the second of a face's axes. */
 static double side_width(const sumac_mesh *mesh, mesh_side side, int direction)
 {
@@ -31,10 +34,37 @@ static double largest_width(const sumac_mesh *mesh, mesh_side side)
     return fmax(side_width(mesh, side, 0), side_width(mesh, side, 1));
 }
 
+/** Rounding moves all points of a plane alike if the plane is perpendicular to an axis. */
+static bool is_slanted(const sumac_mesh *mesh, mesh_side side)
+{
+    bounds box = bounds_empty();
+    for (int k = 0; k < corners_per_face(mesh); k++)
+        bounds_include(&box, vertex_position(mesh, side_vertex(mesh, side, k)));
+    bool slanted = true;
+    for (int a = 0; a < mesh->dim; a++) slanted &= box.lower.x[a] < box.upper.x[a];
+    return slanted;
+}
+
 double skin_of_flat_face(const open_faces *all, const open_face *face)
 {
-    return OF_THICKNESS * face->thickness +
-           same_place_tolerance(largest_width(all->mesh, face->side), open_face_noise(all, face));
+    double noise = open_face_noise(all, face);
+    const double rounded = fmin(all->short_noise, MOST_ROUNDING * face->thickness);
+    if (rounded > noise && is_slanted(all->mesh, face->side)) noise = rounded;
+    return OF_THICKNESS * face->thickness + same_place_tolerance(largest_width(all->mesh, face->side), noise);
+}
+
+double skin_among_loose_cells(const sumac_mesh *mesh, mesh_side side)
+{
+    return OF_LOOSE_WIDTH * largest_width(mesh, side);
+}
+
+double side_distance(const sumac_mesh *mesh, mesh_side side, vec3 position)
+{
+    cell_shape shape;
+    vec3 reference;
+    jacobian slopes;
+    cell_shape_load(mesh, side.cell, &shape);
+    return cell_shape_project(&shape, side.side, position, &reference, &slopes);
 }
 
 double side_bulge(const sumac_mesh *mesh, mesh_side side)
@@ -228,7 +258,7 @@ static double skin_of(const surface *s, int64_t index)
 {
     const open_face *face = &s->all->faces[index];
     const double loose =
-        is_rim_of_loose_cells(s, index) ? OF_LOOSE_WIDTH * largest_width(s->all->mesh, face->side) : 0;
+        is_rim_of_loose_cells(s, index) ? skin_among_loose_cells(s->all->mesh, face->side) : 0;
     return skin_of_flat_face(s->all, face) + s->sags[2 * index] + s->sags[2 * index + 1] +
            OF_BULGE * nearby_bulge(s, index) + loose;
 }

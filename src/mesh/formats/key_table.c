@@ -18,9 +18,11 @@ static int64_t *find_slot(const key_table *table, const int64_t *key)
     }
 }
 
-static sumac_status double_slots(key_table *table)
+sumac_status key_table_reserve(key_table *table, int64_t count)
 {
-    const int64_t n_slots = table->n_slots ? 2 * table->n_slots : 64;
+    if (2 * count <= table->n_slots) return SUMAC_OK;
+    int64_t n_slots = 64;
+    while (n_slots < 2 * count) n_slots *= 2;
     int64_t *slots = NULL;
     const sumac_status status = ALLOCATE(slots, n_slots);
     if (status) return status;
@@ -39,7 +41,7 @@ int64_t key_table_find(const key_table *table, const int64_t *key)
 sumac_status key_table_insert(key_table *table, const int64_t *key, int64_t *number)
 {
     sumac_status status = RESERVE(table->keys, table->capacity, (table->count + 1) * table->width);
-    if (!status && 2 * table->count >= table->n_slots) status = double_slots(table);
+    if (!status) status = key_table_reserve(table, table->count + 1);
     if (status) return status;
     int64_t *slot = find_slot(table, key);
     if (!*slot) {

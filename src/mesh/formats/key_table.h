@@ -12,6 +12,9 @@ typedef struct {
     int64_t *slots; /* a key's number plus 1, or 0; owned */
 } key_table;
 
+/** Makes room for `count` keys in all, which spares the steps of growing. */
+sumac_status key_table_reserve(key_table *table, int64_t count);
+
 /** The key's number, or -1. */
 int64_t key_table_find(const key_table *table, const int64_t *key);
 

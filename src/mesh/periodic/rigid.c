@@ -2,10 +2,7 @@
 
 #include <float.h>
 
-enum {
-    FEWEST_DIGITS = 6, /* as %g writes; rounder numbers are taken to be exact to as many */
-    MOST_DIGITS = 13   /* from here on the rounding of a double could pass for digits */
-};
+#include "mesh/digits.h"
 
 rigid_map rigid_inverse(const rigid_map *map)
 {
@@ -34,28 +31,13 @@ bool rigid_is_valid(const rigid_map *map)
 
 point_rounding rounding_start(void)
 {
-    return (point_rounding){bounds_empty(), FEWEST_DIGITS};
-}
-
-/** The value of the last of `digits` decimal digits of x, which is not zero. */
-static double last_digit(double x, int digits)
-{
-    return pow(10, floor(log10(fabs(x))) + 1 - digits);
-}
-
-static bool fits_digits(double x, int digits)
-{
-    if (x == 0) return true;
-    const double units = x / last_digit(x, digits);
-    return fabs(units - round(units)) <= 4 * DBL_EPSILON * fabs(units);
+    return (point_rounding){bounds_empty(), ROUND_DIGITS};
 }
 
 void rounding_include(point_rounding *rounding, vec3 point)
 {
     bounds_include(&rounding->box, point);
-    for (int a = 0; a < 3; a++)
-        while (rounding->digits < MOST_DIGITS && !fits_digits(point.x[a], rounding->digits))
-            rounding->digits++;
+    for (int a = 0; a < 3; a++) rounding->digits = digits_shown(point.x[a], rounding->digits);
 }
 
 /* Four points enter a comparison: the two that are compared, and two that gave the shift. Each is off by half
@@ -68,8 +50,7 @@ double rounding_noise(const point_rounding *rounding, const sumac_mesh *mesh)
     vec3 largest = {{0}}, digit = {{0}};
     for (int a = 0; a < 3; a++) {
         largest.x[a] = fmax(fabs(box->lower.x[a]), fabs(box->upper.x[a]));
-        if (largest.x[a] > 0 && rounding->digits < MOST_DIGITS)
-            digit.x[a] = last_digit(largest.x[a], rounding->digits);
+        digit.x[a] = digits_last_place(largest.x[a], rounding->digits);
     }
     const double stored = fmax(vec3_length(digit), mesh->rounding * vec3_length(largest));
     return 2 * fmax(stored, 2 * FLT_EPSILON * vec3_distance(box->lower, box->upper));
