@@ -12,7 +12,7 @@
 #define OWN_VECTORS(newton)                                                                                  \
     {                                                                                                        \
         &(newton)->f, &(newton)->step, &(newton)->trial, &(newton)->trial_f, &(newton)->guess,               \
-            &(newton)->saved, &(newton)->wanted, &(newton)->reached                                          \
+            &(newton)->saved, &(newton)->good_state, &(newton)->wanted, &(newton)->reached                   \
     }
 
 static sumac_status check_operators(const sumac_operator *residual, const sumac_operator *jacobian)

@@ -9,7 +9,9 @@
 #include "solve/newton_run.h"
 
 static const double least_share = 0x1p-6; /* of the jump, in one increment */
-static const double on_the_way = 0.01;    /* what an increment but the last leaves of its first residual */
+static const double small_share =
+    0x1p-2; /* at which an indefinite Jacobian is no longer blamed on the increment */
+static const double on_the_way = 0.01; /* what an increment but the last leaves of its first residual */
 
 static sumac_status keep_fixed(const sumac_newton *newton, const sumac_vector *from, sumac_vector *to)
 {
@@ -97,9 +99,10 @@ static sumac_status take_increments(newton_run *run)
         status = sumac_vector_copy_async(newton->u, newton->saved);
         if (!status) status = predict(run, share / left);
         if (status) break;
-        run->can_cut_back = share > least_share;
+        run->is_past_jump = true;
+        run->prefers_cut_back = share > small_share;
         status = correct(run, share == left);
-        run->can_cut_back = false;
+        run->prefers_cut_back = false;
         if (share > least_share && may_try_again(run, status)) {
             share /= 2;
             status = sumac_vector_copy_async(newton->saved, newton->u);

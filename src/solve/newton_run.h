@@ -30,6 +30,7 @@ struct sumac_newton {
     sumac_vector *u, *f, *step;    /* f is F(u), and the next iterate is u - step */
     sumac_vector *trial, *trial_f; /* free between line searches */
     sumac_vector *guess, *saved;   /* u at the start of the solve, and at that of an increment */
+    sumac_vector *good_state;      /* the latest u at which Chebyshev or multigrid could be set up */
     /* These are zero at the free unknowns: the caller's values, and those that the free entries of u belong
      * to after a solve. */
     sumac_vector *wanted, *reached;
@@ -47,7 +48,8 @@ typedef struct {
     bool is_monotone;  /* the residual must not rise */
     int rises;         /* the steps that have raised it since it was least */
     bool has_risen;
-    bool can_cut_back; /* a failure will be met with a smaller increment */
+    bool is_past_jump;     /* a step has spread a jump in the fixed values */
+    bool prefers_cut_back; /* to a smaller increment, if the preconditioner fails */
 } newton_run;
 
 /** Sets f and its norm, and the physics' outputs, from u. */

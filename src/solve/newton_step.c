@@ -46,14 +46,10 @@ static sumac_stop_reason explain_setup(const sumac_newton *newton)
 }
 
 /* A solve that runs out of iterations has still found a step if it has halved its residual. */
-static sumac_status solve_with(newton_run *run, const sumac_solver_options *options, sumac_solver **solver,
-                               double tolerance, progress *linear)
+static sumac_status run_solver(newton_run *run, sumac_solver *solver, double tolerance, progress *linear)
 {
     const sumac_newton *newton = run->newton;
-    *linear = (progress){0};
-    sumac_status status =
-        *solver ? sumac_solver_update(*solver) : sumac_solver_create(newton->jacobian, options, solver);
-    if (!status) status = solver_run(*solver, newton->f, newton->step, tolerance, linear);
+    sumac_status status = solver_run(solver, newton->f, newton->step, tolerance, linear);
     run->state.result.linear_iterations += linear->result.iterations;
     run->step_is_good = linear->result.residual <= 0.5;
     if (status == SUMAC_ERROR_SOLVE && linear->result.reason == SUMAC_OUT_OF_ITERATIONS && run->step_is_good)
@@ -61,7 +57,36 @@ static sumac_status solve_with(newton_run *run, const sumac_solver_options *opti
     return comm_agree(run->state.comm, status);
 }
 
-/* Multigrid needs a Jacobian that is about positive definite, and GMRES alone does not. */
+static sumac_status update_at_good_state(const sumac_newton *newton, sumac_solver *solver)
+{
+    sumac_status status = sumac_vector_copy_async(newton->u, newton->trial);
+    if (status) return status;
+    status = sumac_vector_copy_async(newton->good_state, newton->u);
+    if (!status) status = sumac_solver_update(solver);
+    const sumac_status restored = sumac_vector_copy_async(newton->trial, newton->u);
+    return status ? status : restored;
+}
+
+/* Chebyshev and multigrid need a positive definite Jacobian, but GMRES does not. Past a loss of stability the
+ * preconditioner of an earlier state therefore still serves. */
+static sumac_status solve_with(newton_run *run, const sumac_solver_options *options, sumac_solver **solver,
+                               double tolerance, progress *linear)
+{
+    const sumac_newton *newton = run->newton;
+    const bool may_fail =
+        options->preconditioner == SUMAC_MULTIGRID || options->preconditioner == SUMAC_CHEBYSHEV;
+    *linear = (progress){0};
+    sumac_status status =
+        *solver ? sumac_solver_update(*solver) : sumac_solver_create(newton->jacobian, options, solver);
+    if (!status && may_fail)
+        status = sumac_vector_copy_async(newton->u, newton->good_state);
+    else if (status == SUMAC_ERROR_SOLVE && may_fail && *solver && options->method == SUMAC_GMRES &&
+             !run->prefers_cut_back)
+        status = update_at_good_state(newton, *solver);
+    return status ? status : run_solver(run, *solver, tolerance, linear);
+}
+
+/* GMRES alone is the last resort, which a smaller increment is preferred to. */
 static sumac_status solve_with_either(newton_run *run, double tolerance, progress *linear)
 {
     sumac_newton *newton = run->newton;
@@ -71,7 +96,8 @@ static sumac_status solve_with_either(newton_run *run, double tolerance, progres
         options.max_iterations = MULTIGRID_ITERATIONS;
         const sumac_status status = solve_with(run, &options, &newton->multigrid, tolerance, linear);
         if (!status) newton->multigrid_chances = MULTIGRID_CHANCES;
-        if (status != SUMAC_ERROR_SOLVE || run->can_cut_back) return status;
+        const bool has_worked = newton->multigrid_chances == MULTIGRID_CHANCES;
+        if (status != SUMAC_ERROR_SOLVE || (run->is_past_jump && has_worked)) return status;
         newton->multigrid_chances--;
         comm_enter(run->state.comm);
     }

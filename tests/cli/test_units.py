@@ -34,3 +34,14 @@ def test_a_result_that_underflows_is_refused(sumac, speck, field):
 def test_a_true_zero_is_no_underflow(sumac, speck):
     assert sumac.json("apply", speck, *SINGLE, "--field", 0)["norm"] == 0
     assert sumac.json("apply", speck, *SINGLE, "--coefficient", 0)["norm"] == 0
+
+
+@pytest.mark.parametrize(
+    "options", ["--rhs 1e-13", "--rhs 1e-25", "--rhs 1e-50", "--rhs 1e-6 --coefficient 1e16"]
+)
+def test_a_solve_that_underflows_is_refused(sumac, speck, options):
+    assert "too small for float32" in sumac.refusal("solve", speck, *SINGLE, "--degree", 2, *options.split())
+
+
+def test_a_solution_of_zero_is_no_underflow(sumac, speck):
+    assert sumac.json("solve", speck, *SINGLE, "--degree", 2, "--rhs", 0)["solution_norm"] == 0

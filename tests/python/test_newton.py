@@ -193,3 +193,19 @@ def test_an_indefinite_jacobian_needs_no_options():
     u = np.zeros(space.unknowns)
     sumac.Newton(residual, u).solve()
     assert_close(u, full_steps(residual, 0 * u, typical=1), 1e-8)
+
+
+def test_the_multigrid_of_an_earlier_state_serves_past_a_loss_of_stability(operator):
+    space = sumac.Space(sumac.Mesh.box((4, 4)), degree=3)
+    fixed = sumac.Constraints(space).fix()
+    load = sumac.Operator(space, "load", constraints=fixed)
+    mass = sumac.Operator(space, "mass", constraints=fixed, parameters={"c": 15})
+    residual, u = operator(KIRCHHOFF, fixed, unit=1) - mass - load, np.zeros(space.unknowns)
+    newton = sumac.Newton(residual, u, linear={"preconditioner": "multigrid"})
+    newton.solve()
+    u[:] = space.interpolate(lambda x: -1.5 * np.sin(np.pi * x[0]) * np.sin(np.pi * x[1]))
+    fixed.write(u)
+    right = full_steps(residual, u, typical=1)
+    assert np.linalg.eigvals(residual.jacobian(right).assemble().to_scipy().toarray()).real.min() < 0
+    newton.solve()
+    assert_close(u, right, 1e-8)
