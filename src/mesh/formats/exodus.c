@@ -179,21 +179,6 @@ static sumac_status add_side_set(const exodus_file *file, int64_t set, int64_t i
     return status;
 }
 
-static sumac_status add_side_sets(const exodus_file *file)
-{
-    number_array ids = {0};
-    name_list names = {0};
-    sumac_status status = read_ids(file, "ss", cdf_dimension(file->cdf, "num_side_sets"), &ids, &names);
-    for (int64_t set = 0; !status && set < ids.count; set++) {
-        status = add_side_set(file, set, ids.integers[set]);
-        if (!status && set < names.count)
-            status = elements_name(file->list, file->dim - 1, ids.integers[set], names.names[set], SIZE_MAX);
-    }
-    numbers_free(&ids);
-    name_list_free(&names);
-    return status;
-}
-
 static sumac_status add_node_set(const exodus_file *file, int64_t set, int64_t id)
 {
     const hdf_path variable = hdf_format_path("node_ns%" PRId64, set + 1);
@@ -207,15 +192,19 @@ static sumac_status add_node_set(const exodus_file *file, int64_t set, int64_t i
     return status;
 }
 
-static sumac_status add_node_sets(const exodus_file *file)
+typedef sumac_status set_reader(const exodus_file *file, int64_t set, int64_t id);
+
+/** `prefix` starts the names of the sets' variables, and `dim` is that of their tags' names. */
+static sumac_status add_sets(const exodus_file *file, const char *prefix, const char *count, int dim,
+                             set_reader *add_set)
 {
     number_array ids = {0};
     name_list names = {0};
-    sumac_status status = read_ids(file, "ns", cdf_dimension(file->cdf, "num_node_sets"), &ids, &names);
+    sumac_status status = read_ids(file, prefix, cdf_dimension(file->cdf, count), &ids, &names);
     for (int64_t set = 0; !status && set < ids.count; set++) {
-        status = add_node_set(file, set, ids.integers[set]);
+        status = add_set(file, set, ids.integers[set]);
         if (!status && set < names.count)
-            status = elements_name(file->list, OF_NODE_SET, ids.integers[set], names.names[set], SIZE_MAX);
+            status = elements_name(file->list, dim, ids.integers[set], names.names[set], SIZE_MAX);
     }
     numbers_free(&ids);
     name_list_free(&names);
@@ -249,8 +238,8 @@ sumac_status exodus_read(const mesh_source *source, element_list *list)
     sumac_status status = cdf_open(source->bytes, &source->hdf, &file.cdf);
     if (!status) status = add_points(&file);
     if (!status) status = add_blocks(&file);
-    if (!status && file.dim >= 2) status = add_side_sets(&file);
-    if (!status && file.dim >= 2) status = add_node_sets(&file);
+    if (!status && file.dim >= 2) status = add_sets(&file, "ss", "num_side_sets", file.dim - 1, add_side_set);
+    if (!status && file.dim >= 2) status = add_sets(&file, "ns", "num_node_sets", OF_NODE_SET, add_node_set);
     if (!status) count_left_out(&file);
     cdf_close(file.cdf);
     free(file.blocks);
