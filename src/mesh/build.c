@@ -147,6 +147,12 @@ static bool copy_cell(const builder *b, int64_t cell)
     return distinct;
 }
 
+static void drop_raw_cells(raw_mesh *raw)
+{
+    free(raw->cells);
+    raw->cells = NULL;
+}
+
 static sumac_status copy_cells(builder *b)
 {
     int64_t collapsed = INT64_MAX;
@@ -156,9 +162,8 @@ static sumac_status copy_cells(builder *b)
     for (int64_t cell = 0; cell < b->mesh->n_cells; cell++)
         if (!copy_cell(b, cell) && cell < collapsed) collapsed = cell;
     free(b->raw->points);
-    free(b->raw->cells);
     b->raw->points = NULL;
-    b->raw->cells = NULL;
+    if (!b->raw->n_node_tags) drop_raw_cells(b->raw);
     if (collapsed == INT64_MAX) return SUMAC_OK;
     return FAIL(SUMAC_ERROR_MESH, "%s repeats a vertex: collapsed cells that stand for %s are not supported",
                 cell_phrase(b->mesh, collapsed).text,
@@ -269,14 +274,28 @@ static sumac_status take_geometry(builder *b)
     if (!status) status = mark_points(b);
     if (!status) status = number_vertices(b);
     if (!status) b->mesh->rounding = find_rounding(b->mesh);
-    if (!status)
-        status =
-            node_sets_locate(b->raw, &b->mesh->tags->lists[SUMAC_NODE_TAGS], &b->changes.unmatched_nodes);
     if (!status) status = copy_cells(b);
     if (!status) status = ALLOCATE(b->turned, b->mesh->n_cells);
     if (!status) status = mesh_orient_cells(b->mesh, b->turned);
     for (sumac_index cell = 0; !status && cell < b->mesh->n_cells; cell++)
         b->changes.turned_cells += b->turned[cell];
+    return status;
+}
+
+/** Replaces each corner by the first point of its vertex, so that a tag on one copy of a point is on all. */
+static sumac_status unite_tagged_points(builder *b)
+{
+    raw_mesh *raw = b->raw;
+    int64_t *firsts = NULL, *united = NULL; /* of each vertex, and of each point */
+    sumac_status status = ALLOCATE(firsts, b->mesh->n_vertices);
+    if (!status) status = ALLOCATE(united, raw->n_points);
+    for (int64_t point = raw->n_points - 1; !status && point >= 0; point--)
+        if (b->roles[point] >= POINT_VERTEX) firsts[b->roles[point] - POINT_VERTEX] = point;
+    for (int64_t point = 0; !status && point < raw->n_points; point++)
+        united[point] = b->roles[point] >= POINT_VERTEX ? firsts[b->roles[point] - POINT_VERTEX] : point;
+    if (!status) node_sets_renumber(raw, united);
+    free(firsts);
+    free(united);
     return status;
 }
 
@@ -288,6 +307,14 @@ static sumac_status merge_vertices(builder *b)
         if (b->roles[point] >= POINT_VERTEX)
             b->roles[point] = POINT_VERTEX + (uint32_t)numbers[b->roles[point] - POINT_VERTEX];
     free(numbers);
+    return status || !b->raw->n_node_tags ? status : unite_tagged_points(b);
+}
+
+static sumac_status locate_node_tags(builder *b)
+{
+    const sumac_status status =
+        node_sets_locate(b->raw, &b->mesh->tags->lists[SUMAC_NODE_TAGS], &b->changes.unmatched_nodes);
+    drop_raw_cells(b->raw);
     return status;
 }
 
@@ -309,6 +336,7 @@ sumac_status mesh_build(raw_mesh *raw, sumac_mesh **mesh, mesh_changes *changes)
     if (!status) status = take_geometry(&b);
     if (!status) b.mesh->choices = raw->choices;
     if (!status && raw->choices.coincident == SUMAC_COINCIDENT_MERGE) status = merge_vertices(&b);
+    if (!status) status = locate_node_tags(&b);
     if (!status) status = vertex_cells_create(b.mesh, &b.around);
     if (!status) status = mesh_number_topology(b.mesh, &b.around);
     if (!status) status = mesh_fit_cells(b.mesh, &b.around, raw->conforming);

@@ -147,7 +147,7 @@ sumac_status mesh_select_faces(const sumac_mesh *mesh, const char *tag, bool nee
                  "the tag \"%s\" names an interior face of %s from both sides, so its normal could point "
                  "either way, and the physics depends on the side. Keep one side in the side set, or one "
                  "orientation of the surface elements: the normal points out of that side's cell",
-                 tag, two_sided.text);
+                 tag_as_shown(tag), two_sided.text);
     if (!status) status = list_faces(mesh, marks, faces);
     free(marks);
     return status;

@@ -126,6 +126,9 @@ typedef struct {
     bool only_middle;
 } mesh_nodes;
 
+/** A tag's text for a message: without the prefix "number:", which Python gives every integer. */
+const char *tag_as_shown(const char *text);
+
 /** Whether a tag that is to be fixed stands for nodes, or else for faces. Refuses one that may mean either.
  */
 sumac_status mesh_tag_means_nodes(const sumac_mesh *mesh, const char *tag, bool *means_nodes);

@@ -196,6 +196,17 @@ static sumac_status locate_in_cell(locator *l, int64_t cell)
     return status;
 }
 
+void node_sets_renumber(raw_mesh *raw, const int64_t *numbers)
+{
+    const int64_t count = raw->n_cells * int_power(raw->geometry_degree + 1, raw->dim);
+    for (int64_t i = 0; i < count; i++) raw->cells[i] = numbers[raw->cells[i]];
+    for (raw_node_tag *tag = raw->node_tags; tag < raw->node_tags + raw->n_node_tags; tag++) {
+        if (tag->source == NODES_OF_PLACE) continue;
+        if (tag->first >= 0 && tag->first < raw->n_points) tag->first = numbers[tag->first];
+        if (tag->second >= 0 && tag->second < raw->n_points) tag->second = numbers[tag->second];
+    }
+}
+
 sumac_status node_sets_locate(const raw_mesh *raw, tag_list *list, int64_t *unmatched)
 {
     if (!raw->n_node_tags) return SUMAC_OK;

@@ -205,7 +205,7 @@ sumac_status mesh_select_nodes(const sumac_mesh *mesh, const char *tag, int degr
     for (int64_t i = 0; !status && i < choice.n_members; i++) {
         const tag_member member = choice.members[i];
         const node_place place = node_place_unpack(member.place.side);
-        status = check_place(mesh, tag, degree, choice.filled, member);
+        status = check_place(mesh, tag_as_shown(tag), degree, choice.filled, member);
         (*nodes)[(*count)++] =
             (mesh_nodes){member.place.cell, place.span.base, place.span.axes, place.extent == HOLDS_MIDDLE};
     }

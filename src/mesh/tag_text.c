@@ -18,6 +18,12 @@ static const char *after(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) ? NULL : text + strlen(prefix);
 }
 
+const char *tag_as_shown(const char *text)
+{
+    const char *digits = after(text, "number:");
+    return digits ? digits : text;
+}
+
 static const char *after_kind(sumac_tag_kind kind, const char *text)
 {
     const char *rest = kind == SUMAC_FACE_TAGS ? after(text, "faces:") : NULL;
@@ -126,7 +132,7 @@ static sumac_status refuse_unknown(const mesh_tags *tags, sumac_tag_kind kind, c
     sumac_status status = known.status;
     if (!status)
         status = FAIL(SUMAC_ERROR_ARGUMENT, "the mesh has no %s tag \"%s\"; it has %s", tag_kind_name(kind),
-                      after(text, "number:") ? after(text, "number:") : text, known.chars);
+                      tag_as_shown(text), known.chars);
     text_free(&known);
     return status;
 }
@@ -143,6 +149,6 @@ sumac_status tags_require(const sumac_mesh *mesh, sumac_tag_kind kind, const cha
             FAIL(SUMAC_ERROR_ARGUMENT,
                  "\"%s\" is a node set, which has no area and can only be fixed: a flux, a face term or a "
                  "periodic pair needs a face tag, such as a side set",
-                 after(text, "number:") ? after(text, "number:") : text);
+                 tag_as_shown(text));
     return status ? status : refuse_unknown(mesh->tags, kind, text);
 }

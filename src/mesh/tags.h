@@ -137,6 +137,9 @@ typedef struct {
 
 sumac_status node_tags_compare_with_faces(const sumac_mesh *mesh, const char *text, vertex_difference *found);
 
+/** Replaces each point p by numbers[p], in the cells and the node tags. */
+void node_sets_renumber(raw_mesh *raw, const int64_t *numbers);
+
 /** Finds the places of a raw mesh's node tags, in the axes that its cells have there. Their indices must have
  *  been checked. Counts the tagged points and edges that have no place. */
 sumac_status node_sets_locate(const raw_mesh *raw, tag_list *list, int64_t *unmatched);

@@ -145,7 +145,7 @@ sumac_status space_screen_sides(const sumac_space *space, const char *tag, mesh_
                 "there would hold on both. If the problem is periodic, put none on these faces (C and Python "
                 "take one if the space's options name the pair). If the file's periodicity only served to "
                 "get matching meshes, " PERIODIC_WAY_OUT,
-                tag, cell_phrase(space->mesh, face.cell).text);
+                tag_as_shown(tag), cell_phrase(space->mesh, face.cell).text);
         if (tag || !periodic) sides[kept++] = face;
     }
     *count = kept;

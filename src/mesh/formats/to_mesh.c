@@ -73,8 +73,9 @@ static void sorted_corners(const element_block *block, int64_t element, int64_t 
     key_sort(corners, 1 << block->dim);
 }
 
-/* Points the tags of repeated cells at the cells that have the same corners. */
-static sumac_status match_repeats(element_block *repeats, const element_block *cells)
+/* Points the tags of repeated cells at the cells that have the same corners. If the mesh has `gaps`, where
+ * hidden cells or ghosts were left out, tags without a cell go with those. */
+static sumac_status match_repeats(element_block *repeats, const element_block *cells, bool gaps)
 {
     key_table wanted = {.width = 1 << cells->dim};
     int64_t corners[8], *found = NULL; /* for each key, its cell plus 1 */
@@ -88,11 +89,15 @@ static sumac_status match_repeats(element_block *repeats, const element_block *c
         const int64_t key = key_table_find(&wanted, corners);
         if (key >= 0) found[key] = cell + 1;
     }
+    int64_t kept = 0;
     for (element_tag *tag = repeats->tags; !status && tag < repeats->tags + repeats->n_tags; tag++) {
         tag->element = found[tag->element] - 1;
-        if (tag->element < 0)
+        if (tag->element >= 0)
+            repeats->tags[kept++] = *tag;
+        else if (!gaps)
             status = FAIL(SUMAC_ERROR_MESH, "the tag %d is given to a cell that the mesh lacks", tag->tag);
     }
+    repeats->n_tags = kept;
     free(found);
     key_table_free(&wanted);
     return status;
@@ -141,9 +146,11 @@ static void copy_tags(const element_block *block, raw_mesh *raw)
 
 static sumac_status collect_tags(element_list *list, const element_block *cells, raw_mesh *raw)
 {
+    const bool gaps = list->left_out.hidden_cells + list->left_out.ghost_cells > 0;
     sumac_status status = allocate_tags(list, raw);
     for (element_block *block = list->blocks; !status && block < list->blocks + list->n_blocks; block++) {
-        if (block->dim == cells->dim && block != cells && block->n_tags) status = match_repeats(block, cells);
+        if (block->dim == cells->dim && block != cells && block->n_tags)
+            status = match_repeats(block, cells, gaps);
         if (!status) copy_tags(block, raw);
     }
     return status;
