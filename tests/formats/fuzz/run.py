@@ -16,7 +16,9 @@ import h5py
 import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-from samples import SAMPLES
+from model import HEX20
+from samples import SAMPLES, exodus
+from test_sets import add_node_set, nodes_on
 
 ROOT = Path(__file__).resolve().parents[3]
 BUILD = ROOT / "build-fuzz"
@@ -62,6 +64,13 @@ def write_seeds(name, corpus, scratch):
             path = sample.write(scratch / "seed")
             seed = describe_file(path) if target == "hdf" else path.read_bytes().removeprefix(STARTS[target])
             (corpus / str(sample)).write_bytes(seed)
+    # The samples have no periodic links, node sets, hidden cells or unmerged blocks.
+    for path in Path(__file__).with_name("seeds").glob(f"{name}-*"):
+        (corpus / path.name).write_bytes(path.read_bytes().removeprefix(STARTS[target]))
+    if name == "exodus":
+        exodus(scratch / "seed", HEX20)
+        add_node_set(scratch / "seed", 0, "cold", nodes_on(HEX20, 0))
+        (corpus / "node-set").write_bytes((scratch / "seed").read_bytes().removeprefix(STARTS[target]))
 
 
 def run(name, scratch, seconds):
