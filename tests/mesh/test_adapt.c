@@ -1,3 +1,4 @@
+#include "mesh/periodic/balance.h"
 #include "mesh/samples.h"
 #include "space/meshes.h"
 
@@ -172,7 +173,7 @@ static void coarsening_leads_back_to_the_root(void **state)
         for (;;) {
             sumac_mesh *coarse = NULL;
             assert_hanging_fits_geometry(mesh);
-            assert_ok(mesh_coarsen_all(mesh, &coarse));
+            assert_ok(mesh_coarsen_across(mesh, (named_pairs){0}, &coarse));
             if (!coarse) break;
             assert_int_equal(deepest_level(coarse), deepest_level(mesh) - 1);
             check_overlaps(mesh, coarse, NULL);
@@ -210,7 +211,7 @@ static void cell_of_the_highest_degree_is_refined_and_put_back(void **state)
     sumac_mesh *mesh = mapped_box(3, 1, MESH_MAX_DEGREE, bend), *fine = NULL, *coarse = NULL;
     assert_ok(sumac_mesh_refine(mesh, 1, &fine));
     assert_near(volume_of(fine), 1, 1e-11);
-    assert_ok(mesh_coarsen_all(fine, &coarse));
+    assert_ok(mesh_coarsen_across(fine, (named_pairs){0}, &coarse));
     for (int i = 0; i < 3 * MESH_MAX_NODES; i++)
         assert_near(coarse->curved_nodes[i], mesh->curved_nodes[i], 1e-13);
     sumac_mesh_destroy(mesh);

@@ -1,6 +1,7 @@
 #include <omp.h>
 #include <string.h>
 
+#include "mesh/periodic/balance.h"
 #include "mesh/raw.h"
 #include "mesh/samples.h"
 #include "space/meshes.h"
@@ -265,7 +266,7 @@ static void every_call_works_on_zero_cells(void **state)
         assert_true(info_of(meshes[i]).cells == 0 && volume_of(meshes[i]) == 0);
         assert_ok(sumac_mesh_get_centres(meshes[i], 0, NULL));
         assert_ok(sumac_mesh_get_levels(meshes[i], 0, NULL));
-        assert_ok(mesh_coarsen_all(meshes[i], &coarse));
+        assert_ok(mesh_coarsen_across(meshes[i], (named_pairs){0}, &coarse));
         assert_null(coarse);
         sumac_mesh_destroy(meshes[i]);
     }
