@@ -4,7 +4,7 @@
 #include "operator/operator.h"
 
 typedef struct {
-    const sumac_mesh *mesh; /* the operator's own, or at degree 1 the one that mesh_coarsen_all gives */
+    const sumac_mesh *mesh; /* the operator's own, or at degree 1 the one that space_coarsen_mesh gives */
     bool halves_degree;
     sumac_precision precision;
 } level_step;

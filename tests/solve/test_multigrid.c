@@ -1,6 +1,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "mesh/periodic/balance.h"
 #include "operator/level.h"
 #include "operator/transfer.h"
 #include "solve/problems.h"
@@ -63,7 +64,7 @@ static void prolongation_interpolates_and_restriction_is_its_transpose(void **st
 {
     for (int dim = 2; dim <= 3; dim++) {
         sumac_mesh *mesh = unstructured_mesh(dim, dim == 2 ? 3 : 2, 0.15, 4), *coarser = NULL;
-        assert_ok(mesh_coarsen_all(mesh, &coarser));
+        assert_ok(mesh_coarsen_across(mesh, (named_pairs){0}, &coarser));
         assert_true(info_of_mesh(coarser).hanging_cells > 0);
         for (int degree = 1; degree <= 10; degree++) {
             if (!is_wanted(dim == 3 ? degree == 1 || degree == 4 : degree == 7)) continue;
@@ -149,7 +150,7 @@ static void levels_keep_the_integral_of_data_on_cells_and_faces(void **state)
     if (!is_wanted(false)) skip();
     sumac_mesh *mesh = refined(box_mesh(3, 2, 0), 1), *coarser = NULL;
     sumac_space *space = space_on(mesh, 2, 1);
-    assert_ok(mesh_coarsen_all(mesh, &coarser));
+    assert_ok(mesh_coarsen_across(mesh, (named_pairs){0}, &coarser));
     for (sumac_domain domain = SUMAC_ON_CELLS; domain <= SUMAC_ON_FACES; domain++) {
         sumac_operator *levels[3] = {
             operator_of(space, sumac_mass(), SUMAC_OPERATOR(.domain = domain, .tag = domain ? "1" : NULL))};
