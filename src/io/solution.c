@@ -6,6 +6,7 @@
 #include "core/threads.h"
 #include "io/grid_pieces.h"
 #include "linalg/vector.h"
+#include "mesh/cell.h"
 #include "mesh/formats/tag_arrays.h"
 #include "mesh/formats/writers.h"
 #include "space/slots.h"
@@ -27,30 +28,35 @@ typedef struct {
     double *points, *values;
 } sampled_function;
 
-/* Cells share a point where a space of that degree shares a node. Hanging nodes are points of their own. In a
- * host's numbering the function may jump anywhere, so nothing is shared. */
+/* Cells share a point where they share a vertex, or where a space of that degree shares a node. Other hanging
+ * nodes are points of their own. In a host's numbering the function may jump anywhere, so nothing is shared.
+ */
 static sumac_status number_points(sampled_function *out)
 {
     const sumac_mesh *mesh = out->space->mesh;
     sumac_space *nodes = NULL;
-    int64_t *numbers = NULL; /* from 1 */
+    int64_t *numbers = NULL, *of_vertices = NULL; /* from 1 */
     sumac_status status = ALLOCATE(out->cells, (int64_t)mesh->n_cells * out->nodes);
     if (!status) status = ALLOCATE(out->first_point, mesh->n_cells);
     if (!status && !out->space->host_map) status = space_create_unjoined(mesh, out->degree, &nodes);
     if (nodes) status = ALLOCATE(numbers, space_local_unknowns(nodes));
+    if (nodes && !status) status = ALLOCATE(of_vertices, mesh->n_vertices);
     for (sumac_index cell = 0; cell < mesh->n_cells && !status; cell++) {
         const unsigned mask = nodes ? space_cell_mask(nodes, cell) : 0;
         out->first_point[cell] = out->n_points;
         for (int k = 0; k < out->nodes; k++) {
             const int slot = out->vtk_order[k];
             int64_t own = 0, *number = &own;
-            if (nodes && !(mask && slot_hangs(mask, out->degree, mesh->dim, slot)))
+            if (nodes && k < 1 << mesh->dim) /* VTK has the corners first, and goes round each face */
+                number = &of_vertices[vertices_of(mesh, cell)[k ^ (k >> 1 & 1)]];
+            else if (nodes && !(mask && slot_hangs(mask, out->degree, mesh->dim, slot)))
                 number = &numbers[space_unknown(nodes, cell, 0, slot)];
             if (!*number) *number = ++out->n_points;
             out->cells[(int64_t)cell * out->nodes + k] = *number - 1;
         }
     }
     free(numbers);
+    free(of_vertices);
     sumac_space_destroy(nodes);
     return status;
 }

@@ -74,3 +74,12 @@ def test_a_bad_path_is_refused_and_the_input_is_kept(sumac, tmp_path):
     assert "not overwritten" in sumac.refusal("solve", mesh, "--output", mesh)
     assert mesh.read_bytes() == before
     assert list(tmp_path.iterdir()) == [mesh]
+
+
+@pytest.mark.parametrize(("box", "degree"), [("box:2,2", 1), ("box:2,2,2", 3)])
+def test_a_solution_with_hanging_nodes_can_be_read_as_a_mesh(sumac, tmp_path, box, degree):
+    path, mesh = tmp_path / "u.vtkhdf", (box, "--refine-where", "x<0.5 && y<0.5")
+    solved(sumac, path, *mesh, "--degree", degree)
+    written, given = sumac.json("info", path), sumac.json("info", *mesh)
+    for key in ("cells", "vertices", "boundary_faces", "hanging_cells"):
+        assert written[key] == given[key]
