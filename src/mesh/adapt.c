@@ -88,8 +88,3 @@ sumac_status mesh_coarsen_across(const sumac_mesh *mesh, named_pairs named, suma
     }
     return status;
 }
-
-sumac_status mesh_coarsen_all(const sumac_mesh *mesh, sumac_mesh **coarse)
-{
-    return mesh_coarsen_across(mesh, (named_pairs){0}, coarse);
-}

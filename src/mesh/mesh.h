@@ -167,7 +167,3 @@ sumac_status mesh_check_one_root(const sumac_mesh *a, const sumac_mesh *b);
  * Parts must cover the same region. */
 sumac_status mesh_relate(const sumac_mesh *from, const sumac_mesh *to, mesh_overlap **overlaps,
                          int64_t *count);
-
-/** The next mesh of a multigrid hierarchy: every family is coarsened once, where balance allows. `coarse` is
- *  NULL, with success, if none can be. Collective; a part keeps its region. */
-sumac_status mesh_coarsen_all(const sumac_mesh *mesh, sumac_mesh **coarse);

@@ -9,7 +9,8 @@
 sumac_status marks_balance_across(const sumac_mesh *mesh, named_pairs named, const midpoint *hanging,
                                   int8_t *marks);
 
-/** Collective. mesh_coarsen_all, with the balance kept across the named pairs too. */
+/** The next mesh of a multigrid hierarchy: every family is coarsened once, where balance allows, also across
+ *  the named pairs. `coarse` is NULL, with success, if none can be. Collective; a part keeps its region. */
 sumac_status mesh_coarsen_across(const sumac_mesh *mesh, named_pairs named, sumac_mesh **coarse);
 
 /** Collective. Partners may lie anywhere, so this adds to a wide mesh, from all ranks, the cells that touch a
