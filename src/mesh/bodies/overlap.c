@@ -200,7 +200,10 @@ static sumac_status search_below_curved_skins(searcher *s, const vertex_cells *a
     cell_search found;
     s->inner_tree = &s->probe_tree;
     sumac_status status = skins_find(s->all, around, &s->skins);
-    if (!status) status = deepen_skins_of_chords(s);
+    if (!status) status = build_skin_tree(s, 1);
+    if (!status) status = build_probe_tree(s);
+    if (status || !search_cells(s, &found)) return status;
+    status = deepen_skins_of_chords(s); /* few meshes need this */
     if (!status) status = build_probe_tree(s);
     if (!status && search_cells(s, &found))
         status = refuse(s->all->mesh, found.cell, found.other, found.position);
