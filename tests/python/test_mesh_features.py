@@ -54,6 +54,11 @@ def test_a_pin_on_one_side_of_a_periodic_pair_holds_on_both(tmp_path):
         assert_fixes(mesh, 1, lambda x: (x[0] % 2 == 0) & (x[1] == 0.5), 2)
 
 
+def test_a_message_shows_an_integer_tag_as_it_was_given():
+    with pytest.raises(sumac.Error, match='the periodic faces "1" and "3"'):
+        sumac.Space(sumac.Mesh.box((2, 3)), periodic=[(1, 3)])
+
+
 def test_a_grid_of_tags_may_list_hidden_cells(tmp_path):
     grid, path = cube(4, 1), tmp_path / "mesh"
     grid.xdmf(path, floor=grid.nodes(floor))

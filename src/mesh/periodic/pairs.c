@@ -71,7 +71,7 @@ sumac_status periodic_match_tags(const sumac_mesh *mesh, sumac_periodic_pair tag
                                  link_list *links)
 {
     (void)snprintf(pair->name.text, sizeof pair->name.text, "the periodic faces \"%.48s\" and \"%.48s\"",
-                   tags.tag, tags.partner);
+                   tag_as_shown(tags.tag), tag_as_shown(tags.partner));
     sumac_status status = mesh_select_sides(mesh, tags.tag, &pair->faces[0], &pair->counts[0]);
     if (!status) status = mesh_select_sides(mesh, tags.partner, &pair->faces[1], &pair->counts[1]);
     if (status) return status;
