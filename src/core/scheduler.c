@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/memory.h"
@@ -75,4 +76,11 @@ int scheduler_quota(const char *groups, const char *root)
         if (quota < least) least = quota;
     }
     return (int)least;
+}
+
+/* The folder has two links of its own, and one for each thread. */
+bool scheduler_has_other_threads(void)
+{
+    struct stat tasks;
+    return stat("/proc/self/task", &tasks) || tasks.st_nlink != 3;
 }

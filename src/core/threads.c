@@ -27,7 +27,9 @@ static _Thread_local struct {
 static _Thread_local struct {
     team_size size;
     double next_review;
-    int64_t regions; /* since the latest review */
+    int64_t regions;  /* since the latest review */
+    bool has_company; /* the process had other threads at this one's latest fork */
+    bool is_lost;     /* in that fork */
 } team;
 
 static double clock_now(void)
@@ -78,7 +80,7 @@ int threads_available(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     int most = omp_get_max_threads();
-    if (most == 1 || omp_get_active_level() >= omp_get_max_active_levels()) return 1;
+    if (most == 1 || team.is_lost || omp_get_active_level() >= omp_get_max_active_levels()) return 1;
     (void)pthread_once(&once, read_settings);
     if (process.is_exact) return most;
     if (most > process.quota) most = process.quota;
@@ -88,15 +90,19 @@ int threads_available(void)
 }
 
 /* A child inherits GNU OpenMP's record of the forking thread's idle team, but not the threads, and would wait
- * for them for ever. After a pause, parent and child each start a new team when they need one. Inside a
- * region the pause does nothing, and need not: a nested team has no idle threads. */
-static void end_idle_team(void)
+ * for them for ever. Ending that team before the fork would lose the host's threadprivate values. */
+static void note_other_threads(void)
 {
-    (void)omp_pause_resource(omp_pause_soft, omp_get_initial_device());
+    team.has_company = scheduler_has_other_threads();
+}
+
+static void give_up_team(void)
+{
+    team.is_lost |= team.has_company;
 }
 
 /* From the start, since the host's own regions leave such a team too. */
 __attribute__((constructor)) static void watch_forks(void)
 {
-    (void)pthread_atfork(end_idle_team, NULL, NULL);
+    (void)pthread_atfork(note_other_threads, NULL, give_up_team);
 }

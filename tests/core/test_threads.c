@@ -142,16 +142,24 @@ static void the_user_can_ask_for_the_exact_count(void **state)
     assert_in_child(keeps_all_threads);
 }
 
-static bool has_a_team(void)
+static bool finishes_a_region(void)
 {
-    return count_team(3) == 3;
+    return count_team(threads_available()) == 1;
 }
 
-static void a_child_and_its_parent_both_have_threads(void **state)
+static int hosts_value;
+#pragma omp threadprivate(hosts_value)
+
+static void a_child_does_not_wait_for_its_parents_team_and_the_parent_keeps_it(void **state)
 {
-    assert_true(has_a_team());
-    assert_in_child(has_a_team);
-    assert_true(has_a_team());
+    int sum = 0;
+    omp_set_num_threads(3);
+#pragma omp parallel
+    hosts_value = 7;
+    assert_in_child(finishes_a_region);
+#pragma omp parallel reduction(+ : sum)
+    sum += hosts_value;
+    assert_int_equal(sum, 21);
 }
 
 static atomic_bool is_inside;
@@ -192,7 +200,7 @@ int main(void)
         cmocka_unit_test(the_least_quota_of_the_groups_above_counts),
         cmocka_unit_test(threads_that_share_a_core_are_left_out),
         cmocka_unit_test(the_user_can_ask_for_the_exact_count),
-        cmocka_unit_test(a_child_and_its_parent_both_have_threads),
+        cmocka_unit_test(a_child_does_not_wait_for_its_parents_team_and_the_parent_keeps_it),
         cmocka_unit_test(a_fork_waits_for_the_holder_of_a_lock),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
