@@ -29,7 +29,7 @@ static sumac_status choose_name(output_file *file)
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     append_folder(file->path, &file->temporary);
-    text_append(&file->temporary, ".sumac-%ld-%lx-%lx.part", (long)gettid(), (long)now.tv_sec, now.tv_nsec);
+    text_append(&file->temporary, ".sumac-%ld-%lx-%08lx.part", (long)gettid(), (long)now.tv_sec, now.tv_nsec);
     file->is_named = !file->temporary.status;
     if (file->is_named) file->entry = partial_file_note(file->temporary.chars);
     return file->temporary.status;
