@@ -27,6 +27,7 @@ typedef struct {
     int max_iterations;        /**< of all steps, those of failed attempts too; default 100 */
     sumac_monitor *monitor;
     void *context;
+    int64_t accept_rounding; /**< nonzero: `tolerance` gives way to rounding as the default does */
 } sumac_newton_options;
 #define SUMAC_NEWTON(...) SUMAC_OPTIONS(sumac_newton_options, __VA_ARGS__)
 

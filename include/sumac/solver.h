@@ -4,7 +4,8 @@
  * At the fixed unknowns of an operator x gets the entries of b. They count in no norm.
  *
  * A solve has converged when the true residual, b - A x, meets the tolerance. If rounding keeps it above, the
- * solve stops there. The default tolerance then gives way up to 1e-4, or up to 1 in float32.
+ * solve stops there. The default tolerance then gives way up to 1e-4, or up to 1 in float32. One that the
+ * caller chose does so only with `accept_rounding`.
  *
  * Any other ending fails with SUMAC_ERROR_SOLVE. Unlike other failures, that one fills the
  * result and leaves the last iterate in x. A solver serves one call at a time.
@@ -85,6 +86,8 @@ typedef struct {
      * magnitudes. That rest is dropped. Default: 0.01 with up_to_constant, and otherwise what rounding
      * leaves. */
     double imbalance;
+    /** Nonzero: `tolerance` gives way to rounding as the default does, for a caller who reads the result. */
+    int64_t accept_rounding;
 } sumac_solver_options;
 #define SUMAC_SOLVER(...) SUMAC_OPTIONS(sumac_solver_options, __VA_ARGS__)
 
@@ -99,8 +102,8 @@ typedef enum {
     SUMAC_INCOMPATIBLE = 6,   /**< the loads on a body that nothing holds do not balance */
     SUMAC_STOPPED = 7,        /**< by the monitor */
     SUMAC_NO_DESCENT = 8,     /**< Newton's line search found no smaller residual */
-    SUMAC_ROUNDING_LIMIT = 9, /**< a success: the default tolerance has given way to rounding */
-    SUMAC_OUT_OF_REACH = 10,  /**< rounding bars the caller's tolerance, or leaves too much for the default */
+    SUMAC_ROUNDING_LIMIT = 9, /**< a success: the tolerance has given way to rounding */
+    SUMAC_OUT_OF_REACH = 10,  /**< rounding leaves more than the tolerance may give way to */
     SUMAC_NOT_HELD = 11       /**< a body is free to shift or rotate; see up_to_constant */
 } sumac_stop_reason;
 
@@ -114,8 +117,9 @@ typedef struct {
     int iterations;
     double residual;       /**< relative, and computed afresh from x */
     int linear_iterations; /**< of all steps of Newton's method; otherwise the same as `iterations` */
-    double
-        imbalance; /**< the largest share of b that did not balance on a body; the residual is of the rest */
+    /** The largest share of b that did not balance on a body. The residual is that of the rest. */
+    double imbalance;
+    double tolerance; /**< the relative one that was aimed at: the caller's, or the default */
 } sumac_solve_result;
 
 /** Sets up the preconditioner for a square, linear operator with the parameters that it has now. It fails
@@ -177,10 +181,12 @@ SUMAC_API sumac_status sumac_solve(sumac_operator *op, sumac_operator *load, sum
                                    const sumac_solver_options *options, sumac_vector **u);
 
 /** The same for an operator of several fields. `fixed` and `fields` are those of its options, and give the
- * values. The load may have the test spaces of the operator, or the one space of just one of its fields. */
+ * values. The load may have the test spaces of the operator, or the one space of just one of its fields.
+ * `result` may be NULL. */
 SUMAC_API sumac_status sumac_solve_fields(sumac_operator *op, sumac_operator *load, sumac_constraints *fixed,
                                           const sumac_field *fields, int64_t n_fields,
-                                          const sumac_solver_options *options, sumac_vector **u);
+                                          const sumac_solver_options *options, sumac_solve_result *result,
+                                          sumac_vector **u);
 
 SUMAC_END_C
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
@@ -13,7 +14,7 @@ from ._callbacks import Callbacks, Monitor
 from ._convert import make, make_array
 from ._library import Handle, call, create, describe, function, locked, require
 from ._linear import A, LinearMap, contiguous
-from .errors import ArgumentError, Result, SolveError
+from .errors import ArgumentError, Result, RoundingWarning, SolveError
 from .matrix import Matrix
 from .operator import Operator
 from .vector import Vector, borrow, native, produce
@@ -24,12 +25,13 @@ if TYPE_CHECKING:
 
 
 class SolverOptions(TypedDict, total=False):
-    """Those of sumac_solver_options. One that is absent or 0 has its default."""
+    """Those of sumac_solver_options. One that is absent or 0 has its default, but accept_rounding is on."""
 
     method: Literal["cg", "gmres"]
     preconditioner: Literal["none", "jacobi", "chebyshev", "multigrid"] | Callable[[Any], Any]
     tolerance: float
     absolute_tolerance: float
+    accept_rounding: bool
     max_iterations: int
     restart: int
     initial_guess: bool
@@ -46,10 +48,26 @@ def _options(given: SolverOptions, system: LinearMap, callbacks: Callbacks) -> A
     for name in given.keys() - SolverOptions.__annotations__.keys():
         raise TypeError(f"a solver has no option {name!r}: use {', '.join(SolverOptions.__annotations__)}")
     options: dict[str, Any] = {**given, "monitor": callbacks.monitor(given.get("monitor"))}
+    options.setdefault("accept_rounding", True)
     if callable(options.get("preconditioner")):
         own = options.pop("preconditioner")
         options["precondition"] = callbacks.preconditioner(own, system.device, system.dtype, system.shape[0])
     return make(c.solver_options, **options)
+
+
+def _result(raw: Any) -> Result:
+    reason = function("stop_reason_name")(raw.reason).decode()
+    return Result(reason, raw.iterations, raw.residual, raw.linear_iterations)
+
+
+def _warn_of_rounding(raw: Any) -> None:
+    """For a public function to call, so that the warning names the line of that function's caller."""
+    if _result(raw).reason == "limited by rounding":
+        message = (
+            f"the relative residual is {raw.residual:.3g}, and not the {raw.tolerance:.3g} of the tolerance: "
+            "rounding in this precision allows no smaller one"
+        )
+        warnings.warn(message, RoundingWarning, stacklevel=3)
 
 
 class _Iteration(Handle):
@@ -69,13 +87,9 @@ class _Iteration(Handle):
         with locked([self, *arguments]), self._callbacks.running():
             call(name, self, *arguments)
 
-    def _solve(self, name: str, x: Any, *arguments: Any) -> Result:
-        raw = make(c.solve_result)
-
+    def _solve(self, name: str, raw: Any, x: Any, *arguments: Any) -> Result:
         def result() -> Result:
-            reason = function("stop_reason_name")(raw.reason).decode()
-            self.result = Result(reason, raw.iterations, raw.residual, raw.linear_iterations)
-            self.imbalance = raw.imbalance
+            self.result, self.imbalance = _result(raw), raw.imbalance
             return self.result
 
         try:
@@ -99,6 +113,7 @@ class Solver(_Iteration):
             raise TypeError(f"expected a sumac operator or matrix, not {type(system).__name__}")
         self.system = system
         self._needs_guess = options.get("initial_guess")
+        self._warns = bool(options.get("tolerance"))
         name = "solver_create" if isinstance(system, Operator) else "solver_create_for_matrix"
         callbacks = Callbacks()
         self._start(name, callbacks, system, _options(options, system, callbacks), others=[])
@@ -110,10 +125,12 @@ class Solver(_Iteration):
         """x, in `out` or in a new array of the kind of b. With initial_guess, it starts from `out`."""
         if self._needs_guess and out is None:
             raise ArgumentError("initial_guess needs out, which holds the guess")
-        given = self.system._input(b, "b")
+        given, raw = self.system._input(b, "b"), make(c.solve_result)
         x: A = self._produce(
-            lambda x: self._solve("solver_solve", native(x) if out is None else out, given, x), b, out
+            lambda x: self._solve("solver_solve", raw, native(x) if out is None else out, given, x), b, out
         )
+        if self._warns:
+            _warn_of_rounding(raw)
         return x
 
     def precondition(self, r: A, *, out: A | None = None) -> A:
@@ -163,12 +180,13 @@ class Newton(_Iteration):
         linear: SolverOptions | None = None,
         tolerance: float | None = None,
         absolute_tolerance: float | None = None,
+        accept_rounding: bool = True,
         max_iterations: int | None = None,
         typical: float | None = None,
         monitor: Monitor | None = None,
     ) -> None:
         require(residual, Operator)
-        self.u, callbacks = u, Callbacks()
+        self.u, self._warns, callbacks = u, bool(tolerance), Callbacks()
         options = make(
             c.newton_options,
             jacobian=jacobian,
@@ -176,6 +194,7 @@ class Newton(_Iteration):
             linear=_options(linear, residual, callbacks) if linear else None,
             tolerance=tolerance,
             absolute_tolerance=absolute_tolerance,
+            accept_rounding=accept_rounding,
             max_iterations=max_iterations,
             monitor=callbacks.monitor(monitor),
         )
@@ -185,7 +204,11 @@ class Newton(_Iteration):
 
     def solve(self) -> Result:
         """Starts from what u holds. It can be called again after the parameters or u have changed."""
-        return self._solve("newton_solve", self.u)
+        raw = make(c.solve_result)
+        result = self._solve("newton_solve", raw, self.u)
+        if self._warns:
+            _warn_of_rounding(raw)
+        return result
 
 
 def solve(operator: Operator, load: Operator | None = None, **options: Unpack[SolverOptions]) -> Any:
@@ -196,11 +219,22 @@ def solve(operator: Operator, load: Operator | None = None, **options: Unpack[So
     """
     require(operator, Operator)
     callbacks = Callbacks()
-    given = _options(options, operator, callbacks)
+    given, raw = _options(options, operator, callbacks), make(c.solve_result)
     fields = make_array(c.field, operator._fields)
     read = [field.kept["constraints"] for field in operator._fields]
     with callbacks.running():
         pointer = create(
-            "solve_fields", operator, load, operator.constraints, fields, len(fields), given, involving=read
+            "solve_fields",
+            operator,
+            load,
+            operator.constraints,
+            fields,
+            len(fields),
+            given,
+            raw,
+            involving=read,
         )
+    # The caller sees no result, so a default that has given way far is reported too.
+    if options.get("tolerance") or raw.residual > 1e4 * raw.tolerance:
+        _warn_of_rounding(raw)
     return native(Vector.__new__(Vector)._take(pointer, operator.device))

@@ -83,8 +83,8 @@ static sumac_status create_linear(solve_job *job, sumac_operator *load, const su
 /* The tolerance and the monitor go to Newton's method, which chooses its steps' tolerances itself. */
 static sumac_status create_newton(solve_job *job, sumac_operator *load, sumac_solver_options linear)
 {
-    const sumac_newton_options *options =
-        SUMAC_NEWTON(.linear = &linear, .tolerance = linear.tolerance, .monitor = linear.monitor);
+    const sumac_newton_options *options = SUMAC_NEWTON(.linear = &linear, .tolerance = linear.tolerance,
+                                                       .monitor = linear.monitor, .accept_rounding = true);
     linear.tolerance = 0;
     linear.monitor = NULL;
     sumac_operator *residual = NULL;
@@ -111,7 +111,7 @@ static outcome create_solver(solve_job *job, sumac_operator *load)
         SUMAC_SOLVER(.method = settings->method, .preconditioner = settings->preconditioner,
                      .tolerance = settings->tolerance, .max_iterations = settings->max_iterations,
                      .restart = settings->restart, .degree = settings->degree,
-                     .up_to_constant = settings->up_to_constant,
+                     .up_to_constant = settings->up_to_constant, .accept_rounding = true,
                      .imbalance = checks_quadrature(job) ? most_quadrature_error : settings->imbalance,
                      .monitor = settings->monitor ? print_residual : NULL,
                      .float64_levels = settings->float64_levels, .coarse_method = settings->coarse_method);
@@ -154,6 +154,27 @@ static void report_levels(const sumac_solver *solver, report *out)
                 precision, info.coarse, info.coarse_unknowns);
 }
 
+/* A tolerance that the user chose and did not get is worth a line on standard error too. */
+static void report_ending(const solve_job *job, const sumac_solve_result *found, double seconds, report *out)
+{
+    char shortfall[80] = "";
+    if (found->reason == SUMAC_ROUNDING_LIMIT)
+        snprintf(shortfall, sizeof shortfall, ", limited by rounding (%.2g was wanted)", found->tolerance);
+    report_integer(out, "iterations", NULL, found->iterations);
+    report_real(out, "residual", NULL, found->residual);
+    report_real(out, "true_residual", NULL, found->residual);
+    report_text(out, "reason", NULL, sumac_stop_reason_name(found->reason));
+    report_real(out, "solve_seconds", NULL, seconds);
+    report_line(out, "solve", "%.3f s, %d %s, relative residual %.2g%s", seconds, found->iterations,
+                job->newton ? "steps of Newton's method" : "iterations", found->residual, shortfall);
+    progress_end();
+    if (*shortfall && job->settings->tolerance > 0 && ranks_own() == 0)
+        fprintf(stderr,
+                "sumac: %s: the relative residual is %.2g, and not the %.2g of --tolerance: rounding in this "
+                "precision allows no smaller one\n",
+                job->task.mesh_name, found->residual, found->tolerance);
+}
+
 static outcome solve(const solve_job *job, report *out)
 {
     sumac_solve_result found = {.size = sizeof found};
@@ -165,15 +186,7 @@ static outcome solve(const solve_job *job, report *out)
     const double seconds = clock_seconds() - start;
     problem_report(&job->task, out);
     report_levels(job->solver, out);
-    report_integer(out, "iterations", NULL, found.iterations);
-    report_real(out, "residual", NULL, found.residual);
-    report_real(out, "true_residual", NULL, found.residual);
-    report_text(out, "reason", NULL, sumac_stop_reason_name(found.reason));
-    report_real(out, "solve_seconds", NULL, seconds);
-    report_line(out, "solve", "%.3f s, %d %s, relative residual %.2g", seconds, found.iterations,
-                job->newton ? "steps of Newton's method" : "iterations", found.residual);
-    if (found.reason == SUMAC_ROUNDING_LIMIT)
-        report_line(out, "tolerance", "not reached: rounding in this precision allows no smaller residual");
+    report_ending(job, &found, seconds, out);
     if (job->newton) report_integer(out, "linear_iterations", "linear iterations", found.linear_iterations);
     if (found.imbalance > 0) report_real(out, "imbalance", "dropped imbalance", found.imbalance);
     return status || !checks_quadrature(job)

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "operator/operator.h"
+#include "solve/progress.h"
 #include "solve/system.h"
 #include "space/constraints.h"
 
@@ -89,10 +90,12 @@ static sumac_status form_right_hand_side(const boundary_problem *problem, sumac_
 
 sumac_status sumac_solve_fields(sumac_operator *op, sumac_operator *load, sumac_constraints *fixed,
                                 const sumac_field *fields, int64_t n_fields,
-                                const sumac_solver_options *options, sumac_vector **u)
+                                const sumac_solver_options *options, sumac_solve_result *result,
+                                sumac_vector **u)
 {
     if (u) *u = NULL;
-    if (REQUIRE(u) || REQUIRE(op) || (n_fields && REQUIRE(fields)))
+    if (progress_report(&(progress){0}, SUMAC_OK, result) || REQUIRE(u) || REQUIRE(op) ||
+        (n_fields && REQUIRE(fields)))
         return comm_refuse(operator_comm(op), SUMAC_ERROR_ARGUMENT);
     comm_enter(operator_comm(op));
     const linear_system system = system_of_operator(op);
@@ -107,7 +110,7 @@ sumac_status sumac_solve_fields(sumac_operator *op, sumac_operator *load, sumac_
     if (!status) status = system_vector(&system, &b);
     if (!status) status = system_vector(&system, &x);
     if (!status) status = form_right_hand_side(&problem, x, b);
-    if (!status) status = sumac_solver_solve(solver, b, x, NULL);
+    if (!status) status = sumac_solver_solve(solver, b, x, result);
     status = comm_agree(operator_comm(op), status);
     sumac_solver_destroy(solver);
     sumac_vector_destroy(b);
@@ -123,5 +126,5 @@ sumac_status sumac_solve(sumac_operator *op, sumac_operator *load, sumac_constra
 {
     if (u) *u = NULL;
     if (REQUIRE(u) || REQUIRE(op)) return comm_refuse(operator_comm(op), SUMAC_ERROR_ARGUMENT);
-    return sumac_solve_fields(op, load, fixed, NULL, 0, options, u);
+    return sumac_solve_fields(op, load, fixed, NULL, 0, options, NULL, u);
 }

@@ -43,7 +43,7 @@ static sumac_status read_options(const sumac_newton_options *given, sumac_precis
     if (!status) status = solver_read_options(given->linear, &newton->linear);
     if (!newton->linear.method) newton->linear.method = SUMAC_GMRES;
     newton->linear.initial_guess = 0;
-    newton->has_default_tolerance = given->tolerance == 0;
+    newton->accepts_rounding = given->tolerance == 0 || given->accept_rounding;
     newton->chooses_typical = !given->jacobian && given->typical == 0;
     return status;
 }
@@ -62,7 +62,7 @@ static sumac_status set_up(sumac_operator *residual, sumac_vector *u, sumac_newt
                               !given->jacobian,
                               !given->linear,
                               newton->chooses_typical,
-                              newton->has_default_tolerance};
+                              newton->accepts_rounding};
     status = comm_check_numbers(system_comm(&system), status, numbers, sizeof numbers / sizeof *numbers,
                                 "the options of Newton's method");
     if (status) return status;
@@ -126,7 +126,7 @@ static sumac_status judge_rounding(newton_run *run)
     progress from_zero = run->state;
     if (run->travelled < size) from_zero.result.residual *= run->travelled / size;
     if (from_zero.result.residual > from_zero.rule.tolerance)
-        progress_judge_rounding(&from_zero, newton->has_default_tolerance, newton->system.precision);
+        progress_judge_rounding(&from_zero, newton->accepts_rounding, newton->system.precision);
     run->state.result.reason = from_zero.result.reason;
     return status;
 }

@@ -55,7 +55,7 @@ sumac_status solver_agree_on_options(sumac_comm *comm, sumac_status status,
                               options->degree,         !options->float64_levels,
                               options->coarse_size,    options->coarse_method,
                               !options->coarse_solve,  !options->coarse_setup,
-                              options->imbalance};
+                              options->imbalance,      !options->accept_rounding};
     return comm_check_numbers(comm, status, numbers, sizeof numbers / sizeof *numbers,
                               "the solver's options");
 }

@@ -78,12 +78,11 @@ void progress_conclude(progress *state, int iteration, double norm, bool is_stop
         result->reason = SUMAC_OUT_OF_ITERATIONS;
 }
 
-void progress_judge_rounding(progress *state, bool is_default_tolerance, sumac_precision precision)
+void progress_judge_rounding(progress *state, bool may_give_way, sumac_precision precision)
 {
     /* In float32, rounding the exact solution of an ordinary part leaves a residual of many percent. */
     const double bound = precision == SUMAC_FLOAT32 ? 1 : 1e-4;
-    if (state->result.reason == SUMAC_ROUNDING_LIMIT &&
-        !(is_default_tolerance && state->result.residual <= bound))
+    if (state->result.reason == SUMAC_ROUNDING_LIMIT && !(may_give_way && state->result.residual <= bound))
         state->result.reason = SUMAC_OUT_OF_REACH;
 }
 
@@ -112,6 +111,7 @@ sumac_status progress_status(const progress *state, const char *method)
 sumac_status progress_report(const progress *state, sumac_status status, sumac_solve_result *result)
 {
     sumac_solve_result ours = state->result;
+    ours.tolerance = state->rule.tolerance;
     if (status && (status != SUMAC_ERROR_SOLVE || is_success(ours.reason)))
         ours = (sumac_solve_result){.reason = SUMAC_NOT_RUN};
     const sumac_status written = result ? INFO_WRITE(result, ours) : SUMAC_OK;

@@ -37,9 +37,9 @@ void progress_record(progress *state, int iteration, double norm);
 /** The same for an iterate that the monitor has seen, and has perhaps stopped at. */
 void progress_conclude(progress *state, int iteration, double norm, bool is_stopped);
 
-/** The default tolerance gives way to rounding up to a bound. Above that, and for a tolerance that the caller
- * chose, the reason SUMAC_ROUNDING_LIMIT becomes SUMAC_OUT_OF_REACH. */
-void progress_judge_rounding(progress *state, bool is_default_tolerance, sumac_precision precision);
+/** A tolerance that may give way to rounding does so up to a bound. Otherwise the reason SUMAC_ROUNDING_LIMIT
+ * becomes SUMAC_OUT_OF_REACH. */
+void progress_judge_rounding(progress *state, bool may_give_way, sumac_precision precision);
 
 /** Success after convergence and at SUMAC_ROUNDING_LIMIT; otherwise a failure that says why `method` stopped.
  */

@@ -330,7 +330,7 @@ static sumac_status solve_to_tolerance(sumac_solver *solver, const sumac_vector 
     const sumac_precision precision = solver->system.precision;
     const double chosen = solver->options.tolerance, usual = precision == SUMAC_FLOAT32 ? 1e-5 : 1e-10;
     const sumac_status status = solver_run(solver, b, x, chosen > 0 ? chosen : usual, state);
-    progress_judge_rounding(state, chosen == 0, precision);
+    progress_judge_rounding(state, chosen == 0 || solver->options.accept_rounding, precision);
     return status ? status : progress_status(state, method_name(solver));
 }
 

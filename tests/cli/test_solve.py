@@ -1,5 +1,6 @@
 """sumac solve, against exact solutions."""
 
+import json
 import math
 import os
 
@@ -104,7 +105,19 @@ def test_a_steel_beam_is_solved_as_far_as_rounding_allows(sumac, tmp_path):
     found = sumac.json(*problem)
     assert found["reason"] == "limited by rounding"
     assert 1e-10 < found["true_residual"] < 1e-4
-    assert "stopped by rounding errors" in sumac.refusal(*problem, "--tolerance", 1e-10)
+    assert "stopped by rounding errors" in sumac.refusal(*problem, "--precision", "float32")
+
+
+@pytest.mark.parametrize("physics", [None, "neo_hookean.c"])
+def test_a_chosen_tolerance_gives_way_to_rounding_and_says_so(sumac, root, physics):
+    solid = ("--physics", root / f"tests/operator/physics/{physics}", "--rhs", "0,0,0.1") if physics else ()
+    problem = ("solve", "box:2,2,2", "--degree", 2, *solid, *CPU)
+    done = sumac.run(*problem, "--tolerance", 1e-20, "--json")
+    found = json.loads(done.stdout)
+    assert (done.returncode, found["reason"]) == (0, "limited by rounding")
+    assert f"is {found['residual']:.2g}, and not the 1e-20 of --tolerance: rounding" in done.stderr
+    assert found["solution_norm"] == pytest.approx(sumac.json(*problem)["solution_norm"], rel=1e-8)
+    assert "limited by rounding (1e-20 was wanted)" in sumac.run(*problem, "--tolerance", 1e-20).stdout
 
 
 def test_a_zero_right_hand_side_gives_zero(sumac):

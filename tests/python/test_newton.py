@@ -170,8 +170,10 @@ def test_rounding_in_the_physics_ends_the_iteration_early(operator):
     assert result.residual == pytest.approx(np.linalg.norm(residual(u)) / first)
     assert_close(u, full_steps(residual, 0 * u, typical=1), 1e-5)
     with pytest.raises(sumac.SolveError, match="stopped by rounding") as failure:
-        sumac.Newton(residual, 0 * u, tolerance=1e-10).solve()
+        sumac.Newton(residual, 0 * u, tolerance=1e-10, accept_rounding=False).solve()
     assert failure.value.result.iterations < 6
+    with pytest.warns(sumac.RoundingWarning, match="not the 1e-10 of the tolerance"):
+        assert sumac.Newton(residual, 0 * u, tolerance=1e-10).solve() == result
 
 
 @pytest.mark.parametrize("linear", [None, {"preconditioner": "multigrid"}])

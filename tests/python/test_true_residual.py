@@ -35,7 +35,7 @@ def test_a_tolerance_below_rounding_fails_early_with_what_was_reached(space, fix
     with pytest.raises(
         sumac.SolveError, match="rounding errors: the true relative residual stalls"
     ) as failure:
-        sumac.Solver(system, tolerance=1e-25, **options).solve(b)
+        sumac.Solver(system, tolerance=1e-25, accept_rounding=False, **options).solve(b)
     result = failure.value.result
     assert result.reason == "tolerance out of reach"
     assert steps == list(range(result.iterations + 1))
@@ -53,9 +53,33 @@ def test_cg_does_not_diverge_on_a_pure_neumann_problem_once_rounding_is_reached(
     space = sumac.Space(sumac.Mesh.box((8, 8)), degree=4)
     laplace = sumac.Operator(space, "laplace")
     b = sumac.Operator(space, "load", parameters={"f": lambda x: x[0] - 0.5}).apply()
-    with pytest.raises(sumac.SolveError, match="stopped by rounding errors") as failure:
-        sumac.Solver(laplace, preconditioner=preconditioner, tolerance=1e-25).solve(b)
-    assert residual_of(laplace, b, failure.value.x) < 1e-12
+    with pytest.warns(sumac.RoundingWarning):
+        u = sumac.Solver(laplace, preconditioner=preconditioner, tolerance=1e-25).solve(b)
+    assert residual_of(laplace, b, u) < 1e-12
+
+
+def test_a_chosen_tolerance_gives_way_with_a_warning_at_the_line_of_the_solve():
+    beam, weight = cantilever(100)
+    solver = sumac.Solver(beam, preconditioner="multigrid", tolerance=1e-9)
+    with pytest.warns(sumac.RoundingWarning) as caught:
+        u = solver.solve(weight)
+    assert solver.result.reason == "limited by rounding"
+    assert [warning.filename for warning in caught] == [__file__]
+    assert f"is {residual_of(beam, weight, u):.3g}, and not the 1e-09" in str(caught[0].message)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_whole_solve_warns_if_the_default_tolerance_gives_way_far():
+    def solve(slenderness, **options):
+        beam = cantilever(slenderness)[0]
+        weight = sumac.Operator(beam.space, "load", parameters={"f": [0, -7.7e4]})
+        return sumac.solve(beam, weight, preconditioner="multigrid", **options)
+
+    solve(50)
+    with pytest.warns(sumac.RoundingWarning, match="not the 1e-10"):
+        solve(50, tolerance=1e-10)
+    with pytest.warns(sumac.RoundingWarning, match="not the 1e-10"):
+        solve(300)
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -71,11 +95,12 @@ def test_the_default_tolerance_gives_way_to_rounding_on_a_steel_beam(method, sle
     assert_allclose(u, want, atol=1e-4 * abs(want).max())
 
 
+@pytest.mark.parametrize("tolerance", [0, 1e-8])
 @pytest.mark.parametrize(("slenderness", "dtype"), [(2000, np.float64), (60, np.float32)])
-def test_the_default_tolerance_gives_way_only_up_to_its_bound(slenderness, dtype):
+def test_a_tolerance_gives_way_only_up_to_a_bound(slenderness, dtype, tolerance):
     beam, weight = cantilever(slenderness, dtype)
     with pytest.raises(sumac.SolveError, match="stopped by rounding errors"):
-        sumac.Solver(beam, preconditioner="multigrid").solve(weight)
+        sumac.Solver(beam, preconditioner="multigrid", tolerance=tolerance).solve(weight)
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -193,16 +193,20 @@ static void a_solve_reports_the_true_residual_and_stops_where_rounding_bars_it(v
 {
     chain system = chain_create(2.3, -1, 1, SUMAC_FLOAT64);
     for (sumac_method method = SUMAC_CG; method <= SUMAC_GMRES; method++)
-        for (int is_chosen = 0; is_chosen < 2; is_chosen++) {
+        for (int choice = 0; choice < 3; choice++) {
+            const bool is_strict = choice == 1;
             sumac_solver *solver = NULL;
             sumac_solve_result result = {.size = sizeof result};
             double size = 0, norm = 0;
-            assert_ok(sumac_solver_create_for_callback(
-                multiply_coarsely, system.matrix, system.x,
-                SUMAC_SOLVER(.method = method, .tolerance = is_chosen ? 1e-10 : 0), &solver));
+            assert_ok(sumac_solver_create_for_callback(multiply_coarsely, system.matrix, system.x,
+                                                       SUMAC_SOLVER(.method = method,
+                                                                    .tolerance = choice ? 1e-10 : 0,
+                                                                    .accept_rounding = choice == 2),
+                                                       &solver));
             assert_int_equal(sumac_solver_solve(solver, system.b, system.x, &result),
-                             is_chosen ? SUMAC_ERROR_SOLVE : SUMAC_OK);
-            assert_int_equal(result.reason, is_chosen ? SUMAC_OUT_OF_REACH : SUMAC_ROUNDING_LIMIT);
+                             is_strict ? SUMAC_ERROR_SOLVE : SUMAC_OK);
+            assert_int_equal(result.reason, is_strict ? SUMAC_OUT_OF_REACH : SUMAC_ROUNDING_LIMIT);
+            assert_near(result.tolerance, 1e-10, 0);
             assert_in_range(result.iterations, 10, 2 * N);
             assert_ok(multiply_coarsely(system.x, system.want, system.matrix));
             assert_ok(sumac_vector_update(1, system.b, -1, system.want));
