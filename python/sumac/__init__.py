@@ -13,6 +13,7 @@ from .errors import (
     MeshError,
     OutOfMemoryError,
     Result,
+    RoundingWarning,
     SolveError,
     UnsupportedError,
 )
@@ -48,6 +49,7 @@ __all__ = [
     "OutOfMemoryError",
     "Physics",
     "Result",
+    "RoundingWarning",
     "SolveError",
     "Solver",
     "SolverOptions",

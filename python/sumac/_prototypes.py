@@ -123,7 +123,16 @@ ARGUMENTS: dict[str, tuple[Any, ...]] = {
     "solver_precondition": (solver, vector, vector),
     "solver_set_means": (solver, vector, vector, vector),
     "solver_get_info": (solver, P(c.solver_info)),
-    "solve_fields": (operator, operator, constraints, P(c.field), i64, P(c.solver_options), P(vector)),
+    "solve_fields": (
+        operator,
+        operator,
+        constraints,
+        P(c.field),
+        i64,
+        P(c.solver_options),
+        P(c.solve_result),
+        P(vector),
+    ),
     "newton_create": (operator, vector, P(c.newton_options), P(newton)),
     "newton_solve": (newton, P(c.solve_result)),
 }

@@ -133,11 +133,12 @@ solver_options = sized("solver_options", method=method, preconditioner=precondit
     absolute_tolerance=real, max_iterations=c_int, restart=c_int, initial_guess=c_int, up_to_constant=c_int,
     monitor=monitor, precondition=apply_function, context=c_void_p, diagonal=vector, degree=c_int,
     float64_levels=c_int, coarse_size=c_int, coarse_method=coarse_method, coarse_solve=apply_function,
-    coarse_setup=c_void_p, imbalance=real)
+    coarse_setup=c_void_p, imbalance=real, accept_rounding=i64)
 solve_result = sized("solve_result", reason=c_int, iterations=c_int, residual=real, linear_iterations=c_int,
-    imbalance=real)
+    imbalance=real, tolerance=real)
 solver_info = sized("solver_info", levels=c_int, coarse_unknowns=i64, coarse=text, precision=precision,
     free_modes=i64)
 newton_options = sized("newton_options", jacobian=operator, typical=real, linear=POINTER(solver_options),
-    tolerance=real, absolute_tolerance=real, max_iterations=c_int, monitor=monitor, context=c_void_p)
+    tolerance=real, absolute_tolerance=real, max_iterations=c_int, monitor=monitor, context=c_void_p,
+    accept_rounding=i64)
 # fmt: on

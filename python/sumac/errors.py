@@ -55,6 +55,10 @@ class SolveError(Error, RuntimeError):
     x: Any = None
 
 
+class RoundingWarning(RuntimeWarning):
+    """A solve has gone as far as rounding allows, and that is not as far as its tolerance."""
+
+
 BY_STATUS: dict[int, type[Error]] = {
     1: ArgumentError,
     2: FileError,

@@ -102,7 +102,8 @@ CALL(sumac_solve, NEED(the_operator()), MAY(WRONG(the_load(), other_operator()))
      MAY(OPTIONS(sumac_solver_options, .preconditioner = SUMAC_JACOBI, .tolerance = 0.1)), OUT(made.vector));
 CALL(sumac_solve_fields, NEED(the_operator()), MAY(WRONG(the_load(), other_operator())),
      NEED(WRONG(the_constraints(), other_constraints())), MAY(NULL), WRONG(0, 1),
-     MAY(OPTIONS(sumac_solver_options, .preconditioner = SUMAC_JACOBI, .tolerance = 0.1)), OUT(made.vector));
+     MAY(OPTIONS(sumac_solver_options, .preconditioner = SUMAC_JACOBI, .tolerance = 0.1)),
+     MAY(INFO(sumac_solve_result)), OUT(made.vector));
 CALL(sumac_newton_create, NEED(WRONG(the_residual(), the_operator())), VECTOR(the_z()),
      MAY(OPTIONS(sumac_newton_options, .jacobian = WRONG(NULL, other_operator()), .typical = WRONG(2, -1),
                  .linear = OPTIONS(sumac_solver_options, .method = ENUM(SUMAC_CG)), .tolerance = FINITE(0.1),
