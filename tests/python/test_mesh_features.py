@@ -54,6 +54,21 @@ def test_a_pin_on_one_side_of_a_periodic_pair_holds_on_both(tmp_path):
         assert_fixes(mesh, 1, lambda x: (x[0] % 2 == 0) & (x[1] == 0.5), 2)
 
 
+def test_parts_meet_at_a_hanging_vertex_that_lies_on_a_coarse_cells_node(tmp_path):
+    corners = np.array([(0, 0), (2, 0), (2, 2), (0, 2), (1, 0), (2, 1), (1, 2), (0, 1), (1, 1)])
+    coarse, lower, upper = corners * 2, np.add(corners, (4, 0)), np.add(corners, (4, 2))
+    shared = [[*range(9)], [1, *range(9, 17)]]
+    parts = "".join(
+        f'<Grid><Topology Type="Quadrilateral_9">{item(cells)}</Topology>'
+        f'<Geometry Type="XY">{item(points)}</Geometry></Grid>'
+        for cells, points in ((shared, np.vstack([coarse, lower[1:]])), (shared[:1], upper))
+    )
+    path = tmp_path / "mesh"
+    path.write_text(f'<Xdmf><Domain><Grid GridType="Collection">{parts}</Grid></Domain></Xdmf>')
+    mesh = sumac.Mesh.read(path)
+    assert (mesh.info.vertices, mesh.info.hanging_cells) == (8, 2)
+
+
 def test_a_message_shows_an_integer_tag_as_it_was_given():
     with pytest.raises(sumac.Error, match='the periodic faces "1" and "3"'):
         sumac.Space(sumac.Mesh.box((2, 3)), periodic=[(1, 3)])

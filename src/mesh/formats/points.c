@@ -3,9 +3,20 @@
 #include <math.h>
 #include <string.h>
 
+#include "mesh/cell.h"
 #include "mesh/formats/key_table.h"
 
-static sumac_status find_earlier_twins(const element_list *list, int64_t *twins)
+static sumac_status flag_corners(const element_list *list, const element_block *cells, bool **is_corner)
+{
+    const sumac_status status = ALLOCATE(*is_corner, list->n_points);
+    for (int64_t cell = 0; !status && cell < cells->count; cell++)
+        for (int k = 0; k < 1 << cells->dim; k++)
+            (*is_corner)[cells->nodes[cell * cells->width + corner_node(cells->degree, k)]] = true;
+    return status;
+}
+
+/** Where a part has both a hanging vertex and a coarse cell's inner node, later parts take the vertex. */
+static sumac_status find_earlier_twins(const element_list *list, const bool *is_corner, int64_t *twins)
 {
     key_table places = {.width = list->columns};
     int64_t *first_points = NULL;
@@ -21,24 +32,29 @@ static sumac_status find_earlier_twins(const element_list *list, int64_t *twins)
         status = key_table_insert(&places, key, &place);
         if (place == known) first_points[place] = point;
         /* Twins within one part are the two sides of a slit. */
-        twins[point] = first_points[place] < list->part_starts[part] ? first_points[place] : point;
+        const int64_t first = first_points[place];
+        twins[point] = first < list->part_starts[part] ? first : point;
+        if (twins[point] == point && is_corner[point] && !is_corner[first]) first_points[place] = point;
     }
     free(first_points);
     key_table_free(&places);
     return status;
 }
 
-sumac_status points_merge_parts(element_list *list, int64_t *merged)
+sumac_status points_merge_parts(element_list *list, const element_block *cells, int64_t *merged)
 {
     if (list->n_parts < 2) return SUMAC_OK;
     int64_t *twins = NULL;
+    bool *is_corner = NULL;
     sumac_status status = ALLOCATE(twins, list->n_points);
-    if (!status) status = find_earlier_twins(list, twins);
+    if (!status) status = flag_corners(list, cells, &is_corner);
+    if (!status) status = find_earlier_twins(list, is_corner, twins);
     for (int64_t point = 0; !status && point < list->n_points; point++) *merged += twins[point] != point;
     for (element_block *block = list->blocks; !status && block < list->blocks + list->n_blocks; block++)
         for (int64_t i = 0; i < block->count * block->width; i++)
             if (block->nodes[i] != NO_NODE) block->nodes[i] = twins[block->nodes[i]];
     free(twins);
+    free(is_corner);
     return status;
 }
 

@@ -4,7 +4,7 @@
 #include "mesh/formats/elements.h"
 
 /** Makes elements use, for a point that an earlier part has at the very same place, that earlier one. */
-sumac_status points_merge_parts(element_list *list, int64_t *merged);
+sumac_status points_merge_parts(element_list *list, const element_block *cells, int64_t *merged);
 
 /** Whether the points that `nodes` name, or with NULL the first `count`, share one z up to rounding. */
 bool points_are_flat(const element_list *list, int64_t count, const int64_t *nodes);

@@ -193,7 +193,7 @@ static sumac_status fill_raw_mesh(element_list *list, raw_mesh *raw, sumac_read_
     sumac_status status = find_cells(list, &cells);
     if (status) return status;
     *raw = (raw_mesh){.dim = cells->dim, .geometry_degree = cells->degree, .n_cells = cells->count};
-    status = points_merge_parts(list, &report->merged_points);
+    status = points_merge_parts(list, cells, &report->merged_points);
     if (!status) status = points_fit_dimension(list, cells);
     const int64_t n_given_points = list->n_points;
     if (!status) status = points_complete_cells(list, cells, &report->completed_cells);
