@@ -54,8 +54,7 @@ static void run_chunk(transfer_shape shape, bool restricts, const transfer_argum
 void TRANSFER_CPU(transfer_shape shape, bool restricts, const transfer_arguments *args)
 {
     const int32_t n_sums = restricts ? args->n_coarse : 0;
-    const bool large = args->n_units * raised(shape.fine, shape.dim) > PARALLEL_NODES;
-#pragma omp parallel num_threads(threads_if(large))
+#pragma omp parallel num_threads(threads_if(args->n_units *raised(shape.fine, shape.dim) > PARALLEL_NODES))
     {
 #pragma omp for schedule(static)
         for (int64_t first = 0; first < args->n_units; first += CHUNK_UNITS)
