@@ -5,7 +5,8 @@
  *
  * A solve has converged when the true residual, b - A x, meets the tolerance. If rounding keeps it above, the
  * solve stops there. The default tolerance then gives way up to 1e-4, or up to 1 in float32. One that the
- * caller chose does so only with `accept_rounding`.
+ * caller chose does so only with `accept_rounding`. In float32 a second solve then measures the error, which
+ * must be under 1e-3 of the largest entry. Meeting a tolerance that the caller chose spares that solve.
  *
  * Any other ending fails with SUMAC_ERROR_SOLVE. Unlike other failures, that one fills the
  * result and leaves the last iterate in x. A solver serves one call at a time.
@@ -104,7 +105,8 @@ typedef enum {
     SUMAC_NO_DESCENT = 8,     /**< Newton's line search found no smaller residual */
     SUMAC_ROUNDING_LIMIT = 9, /**< a success: the tolerance has given way to rounding */
     SUMAC_OUT_OF_REACH = 10,  /**< rounding leaves more than the tolerance may give way to */
-    SUMAC_NOT_HELD = 11       /**< a body is free to shift or rotate; see up_to_constant */
+    SUMAC_NOT_HELD = 11,      /**< a body is free to shift or rotate; see up_to_constant */
+    SUMAC_STAGNATION = 12     /**< the restarts of GMRES gain next to nothing */
 } sumac_stop_reason;
 
 /** A few words, such as "converged". */

@@ -34,12 +34,14 @@ outcome report_cg_rate(const problem *task, vector_pair *work, double apply_seco
 {
     const double affordable = seconds / (RUNS * 1.5 * apply_seconds);
     int iterations = (int)fmin(MOST_ITERATIONS, fmax(LEAST_ITERATIONS, affordable));
+    /* The default would add a check of the error in float32, whose iterations are not counted. */
+    const double tolerance = task->op_info.precision == SUMAC_FLOAT32 ? 1e-5 : 1e-10;
     double rates[RUNS] = {0};
     sumac_solver *solver = NULL;
     progress_stage("timing CG");
     /* The operator may be singular, which a solver would refuse if it could see more than a callback. */
-    sumac_status status = sumac_solver_create_for_callback(
-        multiply, task->op, work->x, SUMAC_SOLVER(.max_iterations = iterations), &solver);
+    const sumac_solver_options *options = SUMAC_SOLVER(.max_iterations = iterations, .tolerance = tolerance);
+    sumac_status status = sumac_solver_create_for_callback(multiply, task->op, work->x, options, &solver);
     for (int run = 0; run < RUNS && !status; run++)
         status = time_solve(solver, work, (double)task->op_info.columns, &iterations, &rates[run]);
     sumac_solver_destroy(solver);

@@ -4,6 +4,13 @@
 
 #include "solve/krylov.h"
 
+/* Stagnation is judged over at least so many cycles and iterations, which then leave more than this share. */
+enum {
+    WINDOW_CYCLES = 5,
+    WINDOW_ITERATIONS = 150
+};
+static const double stagnant_above = 0.99;
+
 typedef struct {
     double cosine, sine;
 } rotation;
@@ -126,6 +133,19 @@ static void judge_cycle(const krylov_task *task, double before, double after, pr
     }
 }
 
+/* Gives up only if ten times the iterations that are left would not do at the rate since `start`. */
+static void watch_stagnation(const krylov_task *task, sumac_solve_result *start, progress *state)
+{
+    sumac_solve_result *now = &state->result;
+    const int span = now->iterations - start->iterations, left = state->rule.max_iterations - now->iterations;
+    if (span < WINDOW_ITERATIONS || span < WINDOW_CYCLES * task->restart) return;
+    const double share = now->residual / start->residual;
+    const double hoped = now->residual * pow(share, 10.0 * left / span);
+    *start = *now;
+    if (share > stagnant_above && hoped > progress_target(state) / state->reference)
+        now->reason = SUMAC_STAGNATION;
+}
+
 sumac_status gmres_run(const krylov_task *task, const sumac_vector *b, sumac_vector *x, progress *state)
 {
     gmres_state gmres = {.task = task, .stride = task->jacobi || task->preconditioner.apply ? 2 : 1};
@@ -136,12 +156,14 @@ sumac_status gmres_run(const krylov_task *task, const sumac_vector *b, sumac_vec
     if (!status) status = krylov_reserve(task->system, task->space, 1);
     if (!status) status = krylov_reserve_scalars(task->system, task->space, task->restart + 1);
     if (!status) status = krylov_start(task, b, x, basis(&gmres, 0), &norm, state);
+    sumac_solve_result window_start = state->result;
     while (!status && !state->result.reason) {
         status = run_cycle(&gmres, norm, x, state);
         if (status || state->result.reason) break;
         const double before = norm;
         status = krylov_residual(task->system, b, x, basis(&gmres, 0), &norm);
         if (!status) judge_cycle(task, before, norm, state);
+        if (!status && !state->result.reason) watch_stagnation(task, &window_start, state);
     }
     free(gmres.triangle);
     free(gmres.rhs);

@@ -1,6 +1,6 @@
 library_sources += files('bodies.c', 'boundary_values.c', 'candidates.c', 'cg.c', 'constants.c',
   'find_constants.c', 'gmres.c', 'ill_posed.c', 'krylov.c', 'motions.c', 'options.c', 'probe.c', 'progress.c',
-  'refinement.c', 'solver.c', 'system.c')
+  'error_check.c', 'refinement.c', 'solver.c', 'system.c')
 library_sources += files('chebyshev.c', 'coarse.c', 'direct.c', 'float32_range.c', 'multigrid.c', 'newton.c',
   'difference_scale.c', 'newton_path.c', 'newton_search.c', 'newton_step.c', 'spectrum.c')
 

@@ -5,6 +5,7 @@
 #include "core/options.h"
 #include "operator/operator.h"
 #include "solve/difference_scale.h"
+#include "solve/error_check.h"
 #include "solve/newton_run.h"
 #include "solve/options.h"
 
@@ -43,7 +44,8 @@ static sumac_status read_options(const sumac_newton_options *given, sumac_precis
     if (!status) status = solver_read_options(given->linear, &newton->linear);
     if (!newton->linear.method) newton->linear.method = SUMAC_GMRES;
     newton->linear.initial_guess = 0;
-    newton->accepts_rounding = given->tolerance == 0 || given->accept_rounding;
+    newton->has_default_tolerance = given->tolerance == 0;
+    newton->accepts_rounding = given->accept_rounding;
     newton->chooses_typical = !given->jacobian && given->typical == 0;
     return status;
 }
@@ -62,6 +64,7 @@ static sumac_status set_up(sumac_operator *residual, sumac_vector *u, sumac_newt
                               !given->jacobian,
                               !given->linear,
                               newton->chooses_typical,
+                              newton->has_default_tolerance,
                               newton->accepts_rounding};
     status = comm_check_numbers(system_comm(&system), status, numbers, sizeof numbers / sizeof *numbers,
                                 "the options of Newton's method");
@@ -121,20 +124,43 @@ void sumac_newton_destroy(sumac_newton *newton)
 static sumac_status judge_rounding(newton_run *run)
 {
     const sumac_newton *newton = run->newton;
+    if (run->state.result.reason != SUMAC_ROUNDING_LIMIT) return SUMAC_OK;
     double size = 0;
     const sumac_status status = sumac_vector_norm(newton->u, SUMAC_NORM_2, &size);
     progress from_zero = run->state;
     if (run->travelled < size) from_zero.result.residual *= run->travelled / size;
     if (from_zero.result.residual > from_zero.rule.tolerance)
-        progress_judge_rounding(&from_zero, newton->accepts_rounding, newton->system.precision);
+        progress_judge_rounding(&from_zero, newton->system.precision);
     run->state.result.reason = from_zero.result.reason;
     return status;
+}
+
+/* A step that is solved well is the error of u. The guess gives the scale too, since the root may be zero. */
+static sumac_status check_error(newton_run *run)
+{
+    const sumac_newton *newton = run->newton;
+    double guess = 0, solution = 0, step = 0;
+    sumac_status status = sumac_vector_norm(newton->guess, SUMAC_NORM_MAX, &guess);
+    while (!status) {
+        status = newton_linearize(run, 0);
+        if (!status) status = newton_find_step(run, error_check_tolerance);
+        if (!status) status = sumac_vector_norm(newton->step, SUMAC_NORM_MAX, &step);
+        if (!status) status = sumac_vector_norm(newton->u, SUMAC_NORM_MAX, &solution);
+        if (status ||
+            !error_check_goes_on(&run->state, run->step_is_good ? step : NAN, fmax(guess, solution)))
+            break;
+        status = sumac_vector_update(-1, newton->step, 1, newton->u);
+        if (!status) status = newton_evaluate(run);
+        if (!status) error_check_record(&run->state, run->norm);
+    }
+    return status ? status : judge_rounding(run);
 }
 
 static sumac_status solve(newton_run *run)
 {
     sumac_status status = newton_follow_path(run);
-    if (!status && run->state.result.reason == SUMAC_ROUNDING_LIMIT) status = judge_rounding(run);
+    if (!status) status = judge_rounding(run);
+    if (!status && error_check_is_due(&run->state, run->newton->system.precision)) status = check_error(run);
     if (!status) status = sumac_device_wait(run->newton->system.device);
     return status ? status : progress_status(&run->state, "Newton's method");
 }
@@ -145,6 +171,8 @@ sumac_status sumac_newton_solve(sumac_newton *newton, sumac_solve_result *result
     sumac_status status = progress_report(&run.state, REQUIRE(newton), result);
     if (status || !newton) return comm_refuse(run.state.comm, status);
     run.state.rule = newton->stop;
+    run.state.has_default_tolerance = newton->has_default_tolerance;
+    run.state.accepts_rounding = newton->accepts_rounding;
     comm_enter(run.state.comm);
     status = comm_agree(run.state.comm, solve(&run));
     return progress_report(&run.state, status, result);

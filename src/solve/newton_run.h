@@ -17,7 +17,7 @@ struct sumac_newton {
     sumac_operator *residual, *jacobian;
     linear_system system; /* of the residual */
     stop_rule stop;
-    bool accepts_rounding;
+    bool has_default_tolerance, accepts_rounding;
     bool chooses_typical;
     double length; /* of the mesh, if it does */
 

@@ -45,14 +45,16 @@ static sumac_stop_reason explain_setup(const sumac_newton *newton)
     return is_loose ? SUMAC_NOT_HELD : SUMAC_NOT_POSITIVE;
 }
 
-/* A solve that runs out of iterations has still found a step if it has halved its residual. */
+/* A solve that runs out of iterations or stagnates has still found a step if it has halved its residual. */
 static sumac_status run_solver(newton_run *run, sumac_solver *solver, double tolerance, progress *linear)
 {
     const sumac_newton *newton = run->newton;
     sumac_status status = solver_run(solver, newton->f, newton->step, tolerance, linear);
     run->state.result.linear_iterations += linear->result.iterations;
     run->step_is_good = linear->result.residual <= 0.5;
-    if (status == SUMAC_ERROR_SOLVE && linear->result.reason == SUMAC_OUT_OF_ITERATIONS && run->step_is_good)
+    const sumac_stop_reason reason = linear->result.reason;
+    if (status == SUMAC_ERROR_SOLVE && (reason == SUMAC_OUT_OF_ITERATIONS || reason == SUMAC_STAGNATION) &&
+        run->step_is_good)
         status = SUMAC_OK;
     return comm_agree(run->state.comm, status);
 }

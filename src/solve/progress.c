@@ -20,7 +20,11 @@ static const struct {
     [SUMAC_ROUNDING_LIMIT] = {"limited by rounding", "went as far as rounding allows"},
     [SUMAC_NOT_HELD] = {"not held", "met a body that nothing holds"},
     [SUMAC_OUT_OF_REACH] = {"tolerance out of reach", "was stopped by rounding errors"},
+    [SUMAC_STAGNATION] = {"stagnation", "stagnated"},
 };
+
+static const char stagnation_advice[] = ". The problem is singular, or too ill-conditioned for restarts: use "
+                                        "CG if it is symmetric, or raise the option restart";
 
 const char *sumac_stop_reason_name(sumac_stop_reason reason)
 {
@@ -78,10 +82,11 @@ void progress_conclude(progress *state, int iteration, double norm, bool is_stop
         result->reason = SUMAC_OUT_OF_ITERATIONS;
 }
 
-void progress_judge_rounding(progress *state, bool may_give_way, sumac_precision precision)
+void progress_judge_rounding(progress *state, sumac_precision precision)
 {
     /* In float32, rounding the exact solution of an ordinary part leaves a residual of many percent. */
     const double bound = precision == SUMAC_FLOAT32 ? 1 : 1e-4;
+    const bool may_give_way = state->has_default_tolerance || state->accepts_rounding;
     if (state->result.reason == SUMAC_ROUNDING_LIMIT && !(may_give_way && state->result.residual <= bound))
         state->result.reason = SUMAC_OUT_OF_REACH;
 }
@@ -95,6 +100,17 @@ sumac_status progress_status(const progress *state, const char *method)
 {
     const sumac_solve_result *result = &state->result;
     if (state->status || is_success(result->reason)) return state->status;
+    if (isnan(state->error))
+        return FAIL(SUMAC_ERROR_SOLVE,
+                    "%s cannot vouch for its solution in float32: the relative residual is %.3g, "
+                    "but the problem is so ill-conditioned that the error could not be measured. Use "
+                    "float64, or a better preconditioner",
+                    method, result->residual);
+    if (state->error > 0)
+        return FAIL(SUMAC_ERROR_SOLVE,
+                    "%s %s: the relative residual is %.3g, but the solution stays uncertain by %.2g of its "
+                    "largest entry. The problem is too ill-conditioned for float32",
+                    method, reasons[result->reason].explanation, result->residual, state->error);
     if (result->reason == SUMAC_OUT_OF_REACH)
         return FAIL(
             SUMAC_ERROR_SOLVE,
@@ -103,9 +119,10 @@ sumac_status progress_status(const progress *state, const char *method)
             "reached accepts it",
             method, reasons[result->reason].explanation, result->residual, result->iterations,
             state->rule.tolerance);
-    return FAIL(SUMAC_ERROR_SOLVE, "%s %s at iteration %d; the relative residual is %.3g, and %.3g is wanted",
-                method, reasons[result->reason].explanation, result->iterations, fabs(result->residual),
-                state->rule.tolerance);
+    return FAIL(SUMAC_ERROR_SOLVE,
+                "%s %s at iteration %d; the relative residual is %.3g, and %.3g is wanted%s", method,
+                reasons[result->reason].explanation, result->iterations, fabs(result->residual),
+                state->rule.tolerance, result->reason == SUMAC_STAGNATION ? stagnation_advice : "");
 }
 
 sumac_status progress_report(const progress *state, sumac_status status, sumac_solve_result *result)

@@ -23,6 +23,9 @@ typedef struct {
     /* The caller checks a residual that meets the target, and then tells the monitor of that iterate itself.
      */
     bool is_provisional;
+    bool has_default_tolerance, accepts_rounding; /* as the caller's options have it */
+    double correction;                            /* the size of the latest one in error_check.h */
+    double error; /* relative, if that check has failed; NaN if it could not tell */
 } progress;
 
 /** Refuses what a caller cannot mean, and puts `defaults` in place of zeros. */
@@ -39,7 +42,7 @@ void progress_conclude(progress *state, int iteration, double norm, bool is_stop
 
 /** A tolerance that may give way to rounding does so up to a bound. Otherwise the reason SUMAC_ROUNDING_LIMIT
  * becomes SUMAC_OUT_OF_REACH. */
-void progress_judge_rounding(progress *state, bool may_give_way, sumac_precision precision);
+void progress_judge_rounding(progress *state, sumac_precision precision);
 
 /** Success after convergence and at SUMAC_ROUNDING_LIMIT; otherwise a failure that says why `method` stopped.
  */

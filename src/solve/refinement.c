@@ -92,8 +92,7 @@ static sumac_status refine(refinement_job *job, const sumac_vector *first_residu
 {
     refinement *method = job->method;
     job->task.initial_guess = job->task.watches_rounding = false;
-    sumac_status status = system_vector(job->task.system, &method->residual);
-    if (!status) status = system_vector(job->task.system, &method->correction);
+    sumac_status status = refinement_reserve(method, job->task.system);
     if (!status) status = sumac_vector_copy_async(first_residual, method->residual);
     while (!status && !job->state->result.reason) status = correct(job);
     return status;
@@ -137,6 +136,12 @@ sumac_status refinement_solve(refinement *method, const krylov_task *task, const
         progress_conclude(state, job.first_iterations, job.norm, ending == SUMAC_STOPPED);
     if (!goes_on && state->result.reason != SUMAC_CONVERGED) state->result.reason = ending;
     return state->result.reason ? SUMAC_OK : refine(&job, residual);
+}
+
+sumac_status refinement_reserve(refinement *method, const linear_system *system)
+{
+    const sumac_status status = system_vector(system, &method->residual);
+    return status ? status : system_vector(system, &method->correction);
 }
 
 void refinement_free(refinement *method)

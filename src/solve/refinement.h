@@ -14,4 +14,7 @@ typedef struct {
  */
 sumac_status refinement_solve(refinement *method, const krylov_task *task, const sumac_vector *b,
                               sumac_vector *x, progress *state);
+
+/** Makes sure of the vectors. */
+sumac_status refinement_reserve(refinement *method, const linear_system *system);
 void refinement_free(refinement *method);

@@ -8,10 +8,10 @@
 #include "mesh/bodies/bodies.h"
 #include "operator/operator.h"
 #include "solve/chebyshev.h"
+#include "solve/error_check.h"
 #include "solve/ill_posed.h"
 #include "solve/multigrid.h"
 #include "solve/options.h"
-#include "solve/refinement.h"
 
 /* Quadrature leaves data that balance in theory this far apart on a coarse mesh. */
 static const double quadrature_imbalance = 0.01;
@@ -307,31 +307,48 @@ static const char *method_name(const sumac_solver *solver)
     return solver->options.method == SUMAC_GMRES ? "GMRES" : "CG";
 }
 
-sumac_status solver_run(sumac_solver *solver, const sumac_vector *b, sumac_vector *x, double tolerance,
-                        progress *state)
+static sumac_status judge(sumac_solver *solver, const sumac_vector *b, sumac_vector *x, progress *state)
+{
+    const sumac_precision precision = solver->system.precision;
+    progress_judge_rounding(state, precision);
+    if (!error_check_is_due(state, precision)) return SUMAC_OK;
+    const sumac_status status = error_check_linear(&solver->method, &solver->task, b, x, state);
+    progress_judge_rounding(state, precision);
+    return status;
+}
+
+static sumac_status run(sumac_solver *solver, const sumac_vector *b, sumac_vector *x, double tolerance,
+                        bool is_judged, progress *state)
 {
     const sumac_solver_options *options = &solver->options;
     state->rule = (stop_rule){tolerance, options->absolute_tolerance, options->max_iterations,
                               options->monitor, options->context};
     state->comm = solver_comm(solver);
     sumac_status status = solver->rhs ? reduce(solver, b, x, state) : SUMAC_OK;
-    if (!status)
-        status = refinement_solve(&solver->method, &solver->task, solver->rhs ? solver->rhs : b, x, state);
+    const sumac_vector *rhs = solver->rhs ? solver->rhs : b;
+    if (!status) status = refinement_solve(&solver->method, &solver->task, rhs, x, state);
     if (!status) status = state->status;
+    if (!status && is_judged) status = judge(solver, rhs, x, state);
     if (!status) status = restore(solver, b, x, state);
     if (!status) status = sumac_device_wait(solver->system.device);
     state->result.linear_iterations = state->result.iterations;
     return status ? status : progress_status(state, method_name(solver));
 }
 
+sumac_status solver_run(sumac_solver *solver, const sumac_vector *b, sumac_vector *x, double tolerance,
+                        progress *state)
+{
+    return run(solver, b, x, tolerance, false, state);
+}
+
 static sumac_status solve_to_tolerance(sumac_solver *solver, const sumac_vector *b, sumac_vector *x,
                                        progress *state)
 {
-    const sumac_precision precision = solver->system.precision;
-    const double chosen = solver->options.tolerance, usual = precision == SUMAC_FLOAT32 ? 1e-5 : 1e-10;
-    const sumac_status status = solver_run(solver, b, x, chosen > 0 ? chosen : usual, state);
-    progress_judge_rounding(state, chosen == 0 || solver->options.accept_rounding, precision);
-    return status ? status : progress_status(state, method_name(solver));
+    const double chosen = solver->options.tolerance,
+                 usual = solver->system.precision == SUMAC_FLOAT32 ? 1e-5 : 1e-10;
+    state->has_default_tolerance = chosen == 0;
+    state->accepts_rounding = solver->options.accept_rounding;
+    return run(solver, b, x, chosen > 0 ? chosen : usual, true, state);
 }
 
 static sumac_status check_call(const sumac_solver *solver, const sumac_vector *in, const char *in_name,

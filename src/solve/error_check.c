@@ -1,0 +1,73 @@
+#include "solve/error_check.h"
+
+#include <math.h>
+
+/* Of the solution's largest entry. */
+static const double most_error = 1e-3;
+
+/* A correction that is more than this share of the one before consists of rounding errors. */
+static const double stalled_above = 0.7;
+
+/* A solve for a correction that ends early has still found it, if it leaves no more than this. */
+static const double most_left = 1e-3;
+
+bool error_check_is_due(const progress *state, sumac_precision precision)
+{
+    const bool is_chosen = !state->has_default_tolerance || state->rule.absolute_tolerance > 0;
+    const sumac_solve_result *result = &state->result;
+    return precision == SUMAC_FLOAT32 && result->residual > 0 &&
+           (result->reason == SUMAC_ROUNDING_LIMIT || (result->reason == SUMAC_CONVERGED && !is_chosen));
+}
+
+bool error_check_goes_on(progress *state, double correction, double solution)
+{
+    const double before = state->correction;
+    state->correction = correction;
+    if (correction <= most_error * solution) return false;
+    if (isfinite(correction) && (before == 0 || correction < stalled_above * before)) return true;
+    state->error = correction / solution;
+    state->result.reason = SUMAC_OUT_OF_REACH;
+    return false;
+}
+
+void error_check_record(progress *state, double norm)
+{
+    state->result.residual = norm / state->reference;
+    state->result.reason = !isfinite(norm)                  ? SUMAC_NOT_FINITE
+                           : norm <= progress_target(state) ? SUMAC_CONVERGED
+                                                            : SUMAC_ROUNDING_LIMIT;
+}
+
+static sumac_status find_correction(refinement *method, const krylov_task *task, const progress *state,
+                                    double *largest)
+{
+    progress run = {
+        .rule = {.tolerance = error_check_tolerance, .max_iterations = state->rule.max_iterations},
+        .comm = state->comm};
+    sumac_status status = task->constants ? constants_balance(task->constants, method->residual) : SUMAC_OK;
+    if (!status) status = method->run(task, method->residual, method->correction, &run);
+    if (!status && task->constants) status = constants_remove(task->constants, method->correction);
+    if (!status) status = sumac_vector_norm(method->correction, SUMAC_NORM_MAX, largest);
+    if (!(run.result.residual <= most_left)) *largest = NAN;
+    return status;
+}
+
+sumac_status error_check_linear(refinement *method, const krylov_task *task, const sumac_vector *b,
+                                sumac_vector *x, progress *state)
+{
+    krylov_task from_zero = *task;
+    from_zero.initial_guess = false;
+    from_zero.watches_rounding = true;
+    double norm = 0, correction = 0, solution = 0;
+    sumac_status status = refinement_reserve(method, task->system);
+    if (!status) status = krylov_measure(task->system, b, x, method->residual, &norm);
+    while (!status) {
+        status = find_correction(method, &from_zero, state, &correction);
+        if (!status) status = sumac_vector_norm(x, SUMAC_NORM_MAX, &solution);
+        if (status || !error_check_goes_on(state, correction, solution)) break;
+        status = sumac_vector_update(1, method->correction, 1, x);
+        if (!status) status = krylov_measure(task->system, b, x, method->residual, &norm);
+        if (!status) error_check_record(state, norm);
+    }
+    return status;
+}

@@ -1,0 +1,24 @@
+/* In float32 a small residual does not vouch for a solution: on a slender or nearly incompressible part, or
+ * beside a stiff layer, one that is wholly wrong can meet the default tolerance. Its error is therefore
+ * measured, as the correction that its true residual calls for. */
+#pragma once
+
+#include "solve/refinement.h"
+
+/** The tolerance to which a correction is solved. */
+static const double error_check_tolerance = 1e-5;
+
+/** Whether a solve has succeeded in float32, and not by meeting a tolerance that the caller chose. */
+bool error_check_is_due(const progress *state, sumac_precision precision);
+
+/** Takes the largest entries of a correction and of the solution, and says whether to apply the correction
+ * and check again. Otherwise the solution stands, or the reason has become SUMAC_OUT_OF_REACH. A correction
+ * that could not be found has the size NaN. */
+bool error_check_goes_on(progress *state, double correction, double solution);
+
+/** Takes the norm of the residual after a correction. */
+void error_check_record(progress *state, double norm);
+
+/** The whole check of a linear solve. Its iterations are not counted, and the monitor does not see them. */
+sumac_status error_check_linear(refinement *method, const krylov_task *task, const sumac_vector *b,
+                                sumac_vector *x, progress *state);
