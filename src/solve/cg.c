@@ -135,7 +135,7 @@ static sumac_status watch_rounding(cg_state *cg, const sumac_vector *b, progress
     sumac_solve_result *result = &state->result;
     if (result->residual > check_factor * cg->checked.residual) return SUMAC_OK;
     cg->checked.residual = result->residual;
-    sumac_status status = cg->task->constants ? constants_balance(cg->task->constants, cg->r) : SUMAC_OK;
+    sumac_status status = cg->task->modes ? null_space_balance(cg->task->modes, cg->r) : SUMAC_OK;
     if (status || !cg->task->watches_rounding ||
         result->iterations < cg->checked.iterations + LEAST_CHECK_STRIDE)
         return status;

@@ -3,7 +3,7 @@
 /* The estimate lies under the largest eigenvalue, and the polynomial grows quickly past its range. */
 static const double margin = 1.1;
 
-sumac_status chebyshev_update(chebyshev *method, int steps, const constant_modes *constants)
+sumac_status chebyshev_update(chebyshev *method, int steps, const null_space *modes)
 {
     const linear_system *system = &method->system;
     const linear_system known = {system->device, system->precision, system->length,
@@ -14,7 +14,7 @@ sumac_status chebyshev_update(chebyshev *method, int steps, const constant_modes
     if (!status)
         status = system_invert_diagonal(method->diagonal ? &known : system, true, method->inverse_diagonal);
     if (!status)
-        status = spectrum_estimate(&(spectrum_request){system, method->inverse_diagonal, constants, steps},
+        status = spectrum_estimate(&(spectrum_request){system, method->inverse_diagonal, modes, steps},
                                    method->product, method->spare, &method->range);
     method->range.upper *= margin;
     return status;

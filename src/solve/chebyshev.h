@@ -19,8 +19,8 @@ enum {
 };
 
 /** Takes the diagonal, and sets the range to cover the spectrum as far as `steps` of CG find it. For
- *  `constants`, see spectrum_request. */
-sumac_status chebyshev_update(chebyshev *method, int steps, const constant_modes *constants);
+ *  `modes`, see spectrum_request. */
+sumac_status chebyshev_update(chebyshev *method, int steps, const null_space *modes);
 void chebyshev_free(chebyshev *method);
 
 /** Improves x as a solution of A x = f. With `from_zero`, x is not read and one apply is saved. */

@@ -94,12 +94,12 @@ static sumac_status choose_gmres(coarse_solver *coarse)
 }
 
 /* k steps leave at most 2 exp(-2 k / sqrt(condition)). */
-static sumac_status choose_polynomial(coarse_solver *coarse, const constant_modes *constants, int steps)
+static sumac_status choose_polynomial(coarse_solver *coarse, const null_space *modes, int steps)
 {
     chebyshev *own = &coarse->polynomial;
     coarse->solve = (linear_map){chebyshev_apply, own};
     coarse->name = "chebyshev";
-    const sumac_status status = chebyshev_update(own, steps, constants);
+    const sumac_status status = chebyshev_update(own, steps, modes);
     if (status) return status;
     const double steps_for_root = log(2 / reduction) / 2;
     own->range.lower = fmax(own->range.lower, own->range.upper * pow(steps_for_root / MOST_DEGREE, 2));
@@ -107,10 +107,10 @@ static sumac_status choose_polynomial(coarse_solver *coarse, const constant_mode
     return SUMAC_OK;
 }
 
-static sumac_status choose_factor(coarse_solver *coarse, const constant_modes *constants, double flops)
+static sumac_status choose_factor(coarse_solver *coarse, const null_space *modes, double flops)
 {
     const linear_system *system = &coarse->polynomial.system;
-    sumac_status status = direct_update(&coarse->direct, system->op, constants, flops);
+    sumac_status status = direct_update(&coarse->direct, system->op, modes, flops);
     if (!status && coarse->least_eigenvalue > 0) {
         double lowest = 0;
         status = direct_lowest_eigenvalue(&coarse->direct, &lowest);
@@ -128,44 +128,42 @@ static sumac_status choose_factor(coarse_solver *coarse, const constant_modes *c
 
 /* Whatever keeps the factor from being made, the polynomial serves. That does not go for a failure that a
  * rank brings from earlier, nor for one that a higher precision may cure. */
-static sumac_status try_factor(coarse_solver *coarse, const constant_modes *constants, double flops,
-                               bool *made)
+static sumac_status try_factor(coarse_solver *coarse, const null_space *modes, double flops, bool *made)
 {
     sumac_comm *comm = system_comm(&coarse->polynomial.system);
     sumac_status status = comm_agree(comm, SUMAC_OK);
     if (status) return status;
-    status = choose_factor(coarse, constants, flops);
+    status = choose_factor(coarse, modes, flops);
     if (status == SUMAC_ERROR_SOLVE && coarse->least_eigenvalue > 0) return status;
     *made = !status;
     comm_enter(comm);
     return SUMAC_OK;
 }
 
-static sumac_status choose_cheaper(coarse_solver *coarse, const constant_modes *constants)
+static sumac_status choose_cheaper(coarse_solver *coarse, const null_space *modes)
 {
     bool made = false;
     const bool is_small = layout_global_length(coarse->polynomial.system.op->output) <= CHEAP_UNKNOWNS;
-    sumac_status status = is_small ? try_factor(coarse, constants, cheap_flops, &made) : SUMAC_OK;
+    sumac_status status = is_small ? try_factor(coarse, modes, cheap_flops, &made) : SUMAC_OK;
     if (status || made) return status;
     /* These steps find the lower end wherever the polynomial is short, and otherwise show that it is long. */
-    status = choose_polynomial(coarse, constants, 2 * LONG_DEGREE);
+    status = choose_polynomial(coarse, modes, 2 * LONG_DEGREE);
     if (status || coarse->polynomial.degree <= LONG_DEGREE) return status;
-    status = try_factor(coarse, constants, most_flops, &made);
-    return status || made ? status : choose_polynomial(coarse, constants, MOST_DEGREE);
+    status = try_factor(coarse, modes, most_flops, &made);
+    return status || made ? status : choose_polynomial(coarse, modes, MOST_DEGREE);
 }
 
 static sumac_status choose_symmetric(coarse_solver *coarse, const sumac_solver_options *options)
 {
     const linear_system *system = &coarse->polynomial.system;
-    constant_modes constants = {0};
-    sumac_status status = options->up_to_constant ? constants_create(system, &constants) : SUMAC_OK;
+    null_space modes = {0};
+    sumac_status status = options->up_to_constant ? null_space_create(system, &modes) : SUMAC_OK;
     if (!status)
         status = options->coarse_method == SUMAC_COARSE_ITERATIVE || !layout_global_length(system->op->output)
-                     ? choose_polynomial(coarse, &constants, MOST_DEGREE)
-                 : options->coarse_method == SUMAC_COARSE_CHOLESKY
-                     ? choose_factor(coarse, &constants, INFINITY)
-                     : choose_cheaper(coarse, &constants);
-    constants_free(&constants);
+                     ? choose_polynomial(coarse, &modes, MOST_DEGREE)
+                 : options->coarse_method == SUMAC_COARSE_CHOLESKY ? choose_factor(coarse, &modes, INFINITY)
+                                                                   : choose_cheaper(coarse, &modes);
+    null_space_free(&modes);
     return status;
 }
 

@@ -17,7 +17,7 @@ static double *diagonal_of(const host_csr *matrix, int64_t row)
 /* With a diagonal of 1, a small pivot means a singular matrix and not a small coefficient. A row of zeros
  * gets a 1 too. Raising the diagonal at one unknown of each constant makes the matrix regular, and leaves a
  * solution of every system that has one. */
-static void scale_and_pin(host_csr *matrix, const constant_modes *constants, double *scales)
+static void scale_and_pin(host_csr *matrix, const null_space *modes, double *scales)
 {
     const sumac_csr *csr = &matrix->csr;
     double *values = matrix->values;
@@ -29,7 +29,7 @@ static void scale_and_pin(host_csr *matrix, const constant_modes *constants, dou
     for (int64_t row = 0; row < csr->rows; row++)
         for (int64_t at = csr_offset(csr, row); at < csr_offset(csr, row + 1); at++)
             values[at] *= scales[row] * scales[csr_index(csr, at)];
-    for (int k = 0; k < constants->count; k++) *diagonal_of(matrix, constants->modes[k].first) *= 2;
+    for (int k = 0; k < modes->count; k++) *diagonal_of(matrix, modes->list[k].first) *= 2;
 }
 
 /* Every rank factors the whole matrix, which spares sending the solution back. */
@@ -43,7 +43,7 @@ static sumac_status assemble_all_rows(sumac_operator *op, direct_solver *direct,
     return comm_count(comm, status, op->output->length, &direct->first, &direct->length);
 }
 
-sumac_status direct_update(direct_solver *direct, sumac_operator *op, const constant_modes *constants,
+sumac_status direct_update(direct_solver *direct, sumac_operator *op, const null_space *modes,
                            double most_flops)
 {
     host_csr matrix = {0};
@@ -51,7 +51,7 @@ sumac_status direct_update(direct_solver *direct, sumac_operator *op, const cons
     if (!status && !direct->scales) status = ALLOCATE(direct->scales, layout_global_length(op->output));
     if (!status && !direct->values) status = ALLOCATE(direct->values, layout_global_length(op->output));
     if (!status) status = assemble_all_rows(op, direct, &matrix);
-    if (!status) scale_and_pin(&matrix, constants, direct->scales);
+    if (!status) scale_and_pin(&matrix, modes, direct->scales);
     if (!status)
         status =
             cholesky_factor(direct->factor, &matrix.csr, most_flops, 100 * precision_epsilon(op->precision));

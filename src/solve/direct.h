@@ -2,7 +2,7 @@
 #pragma once
 
 #include "solve/cholesky.h"
-#include "solve/constants.h"
+#include "solve/null_space.h"
 
 /** Starts zeroed, and owns what it points to. */
 typedef struct {
@@ -13,7 +13,7 @@ typedef struct {
 } direct_solver;
 
 /** Fails as cholesky_create and cholesky_factor do. */
-sumac_status direct_update(direct_solver *direct, sumac_operator *op, const constant_modes *constants,
+sumac_status direct_update(direct_solver *direct, sumac_operator *op, const null_space *modes,
                            double most_flops);
 void direct_free(direct_solver *direct);
 

@@ -44,9 +44,9 @@ static sumac_status find_correction(refinement *method, const krylov_task *task,
     progress run = {
         .rule = {.tolerance = error_check_tolerance, .max_iterations = state->rule.max_iterations},
         .comm = state->comm};
-    sumac_status status = task->constants ? constants_balance(task->constants, method->residual) : SUMAC_OK;
+    sumac_status status = task->modes ? null_space_balance(task->modes, method->residual) : SUMAC_OK;
     if (!status) status = method->run(task, method->residual, method->correction, &run);
-    if (!status && task->constants) status = constants_remove(task->constants, method->correction);
+    if (!status && task->modes) status = null_space_remove(task->modes, method->correction);
     if (!status) status = sumac_vector_norm(method->correction, SUMAC_NORM_MAX, largest);
     if (!(run.result.residual <= most_left)) *largest = NAN;
     return status;

@@ -74,12 +74,11 @@ static void append_motions(const loose_body *loose, text_buffer *text)
         text_append(text, "%sto rotate about %s", loose->shifts ? " and " : "", axes[loose->rotations - 1]);
 }
 
-static sumac_status describe_loose(const linear_system *system, const constant_modes *constants,
-                                   text_buffer *text)
+static sumac_status describe_loose(const linear_system *system, const null_space *modes, text_buffer *text)
 {
-    const loose_body *loose = &constants->loose;
+    const loose_body *loose = &modes->loose;
     text_append(text, "within rounding nothing holds ");
-    const sumac_status status = append_body(system, &constants->bodies, loose->body, text);
+    const sumac_status status = append_body(system, &modes->bodies, loose->body, text);
     if (loose->family.motions == 1) {
         text_append(text, ": it has no fixed unknown");
         append_family(system, &loose->family, text);
@@ -96,15 +95,14 @@ static sumac_status describe_loose(const linear_system *system, const constant_m
     return status;
 }
 
-static sumac_status describe_hinged(const linear_system *system, const constant_modes *constants,
-                                    text_buffer *text)
+static sumac_status describe_hinged(const linear_system *system, const null_space *modes, text_buffer *text)
 {
     text_append(text, "nothing holds the piece");
-    const sumac_status status = append_place(system, &constants->interiors, constants->hinged.body, text);
+    const sumac_status status = append_place(system, &modes->interiors, modes->hinged.body, text);
     text_append(
         text,
         ": it is connected to the rest only at a point or along a line, so as a rigid body it is free ");
-    append_motions(&constants->hinged, text);
+    append_motions(&modes->hinged, text);
     text_append(text, ". Join it along a face, or fix more of it");
     return status;
 }
@@ -117,25 +115,23 @@ static sumac_status refuse(sumac_status status, const char *verdict, text_buffer
     return status;
 }
 
-sumac_status ill_posed_check_modes(const linear_system *system, const constant_modes *constants,
-                                   bool up_to_constant)
+sumac_status ill_posed_check_modes(const linear_system *system, const null_space *modes, bool up_to_constant)
 {
     text_buffer text = {0};
-    if (loose_body_exists(&constants->loose) && !up_to_constant)
-        return refuse(describe_loose(system, constants, &text), "no unique solution", &text);
-    if (loose_body_exists(&constants->hinged))
-        return refuse(describe_hinged(system, constants, &text), "no unique solution", &text);
+    if (loose_body_exists(&modes->loose) && !up_to_constant)
+        return refuse(describe_loose(system, modes, &text), "no unique solution", &text);
+    if (loose_body_exists(&modes->hinged))
+        return refuse(describe_hinged(system, modes, &text), "no unique solution", &text);
     return SUMAC_OK;
 }
 
-static sumac_status refuse_imbalance(const linear_system *system, const constant_modes *constants,
-                                     imbalance found)
+static sumac_status refuse_imbalance(const linear_system *system, const null_space *modes, imbalance found)
 {
-    const motion_family *family = &constants->layers[found.layer].family;
+    const motion_family *family = &modes->layers[found.layer].family;
     text_buffer text = {0};
     text_append(&text, "the %s do not balance on ",
                 family->motions > 1 ? "forces or their moments" : "sources");
-    const sumac_status status = append_body(system, &constants->bodies, found.body, &text);
+    const sumac_status status = append_body(system, &modes->bodies, found.body, &text);
     text_append(&text, ". Within rounding nothing holds it");
     append_family(system, family, &text);
     text_append(
@@ -148,29 +144,27 @@ static sumac_status refuse_imbalance(const linear_system *system, const constant
 
 /* The right-hand side of a Jacobian is a residual, whose rounding errors go with its state and not with
  * itself. */
-static sumac_status rounding_of_residual(const linear_system *system, const constant_modes *constants,
-                                         double *size)
+static sumac_status rounding_of_residual(const linear_system *system, const null_space *modes, double *size)
 {
     const sumac_vector *state = NULL;
     double gain = 0, norm = 0;
     for (int k = 0; system->op && k < system->op->n_terms && !state; k++)
         state = system->op->terms[k].term->mode.state;
-    for (int64_t k = 0; k < constants->n_layers; k++)
-        gain = fmax(gain, constants->layers[k].probed.bounds.largest);
+    for (int64_t k = 0; k < modes->n_layers; k++) gain = fmax(gain, modes->layers[k].probed.bounds.largest);
     const sumac_status status = state ? sumac_vector_norm(state, SUMAC_NORM_2, &norm) : SUMAC_OK;
     *size = ROUNDINGS * sqrt(precision_epsilon(system->precision)) * gain * norm;
     return status;
 }
 
-sumac_status ill_posed_check_balance(const linear_system *system, const constant_modes *constants,
+sumac_status ill_posed_check_balance(const linear_system *system, const null_space *modes,
                                      const sumac_vector *b, double tolerance, double allowed, double *share)
 {
     double norm = 0, rounding = 0;
     imbalance found = {0};
     sumac_status status = sumac_vector_norm(b, SUMAC_NORM_2, &norm);
-    if (!status) status = rounding_of_residual(system, constants, &rounding);
+    if (!status) status = rounding_of_residual(system, modes, &rounding);
     const double negligible = norm * fmax(tolerance / 10, ROUNDINGS * precision_epsilon(system->precision));
-    if (!status) status = constants_imbalance(constants, b, fmax(negligible, rounding), &found);
+    if (!status) status = null_space_imbalance(modes, b, fmax(negligible, rounding), &found);
     *share = found.share;
-    return !status && found.share > allowed ? refuse_imbalance(system, constants, found) : status;
+    return !status && found.share > allowed ? refuse_imbalance(system, modes, found) : status;
 }

@@ -66,8 +66,8 @@ sumac_status krylov_start(const krylov_task *task, const sumac_vector *b, sumac_
         if (!status) status = sumac_vector_fill(x, 0);
         if (!status) status = sumac_vector_copy_async(b, r);
     }
-    if (!status && task->constants) status = constants_balance(task->constants, r);
-    if (!status && task->constants) status = sumac_vector_norm(r, SUMAC_NORM_2, norm);
+    if (!status && task->modes) status = null_space_balance(task->modes, r);
+    if (!status && task->modes) status = sumac_vector_norm(r, SUMAC_NORM_2, norm);
     if (!status) status = krylov_normalize(r, *norm);
     if (!status) progress_record(state, 0, *norm);
     return status;

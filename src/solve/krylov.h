@@ -1,7 +1,7 @@
 /* CG and GMRES. They return success whenever they can state why they stopped. */
 #pragma once
 
-#include "solve/constants.h"
+#include "solve/null_space.h"
 #include "solve/progress.h"
 
 /** Starts zeroed. A method creates the vectors that it needs, and keeps them for the next solve. */
@@ -31,7 +31,7 @@ typedef struct {
     bool watches_rounding;
     /* Optional. Rounding gives the residual a part along these that no step removes, and on which CG
      * diverges. */
-    const constant_modes *constants;
+    const null_space *modes;
 } krylov_task;
 
 typedef sumac_status krylov_method(const krylov_task *task, const sumac_vector *b, sumac_vector *x,

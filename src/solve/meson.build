@@ -1,8 +1,8 @@
-library_sources += files('bodies.c', 'boundary_values.c', 'candidates.c', 'cg.c', 'constants.c',
-  'find_constants.c', 'gmres.c', 'ill_posed.c', 'krylov.c', 'motions.c', 'options.c', 'probe.c', 'progress.c',
-  'error_check.c', 'refinement.c', 'solver.c', 'system.c')
-library_sources += files('chebyshev.c', 'coarse.c', 'direct.c', 'float32_range.c', 'multigrid.c', 'newton.c',
-  'difference_scale.c', 'newton_path.c', 'newton_search.c', 'newton_step.c', 'spectrum.c')
+library_sources += files('bodies.c', 'boundary_values.c', 'candidates.c', 'cg.c', 'chebyshev.c', 'coarse.c',
+  'difference_scale.c', 'direct.c', 'error_check.c', 'find_null_space.c', 'float32_range.c', 'gmres.c',
+  'ill_posed.c', 'krylov.c', 'motions.c', 'multigrid.c', 'newton.c', 'newton_path.c', 'newton_search.c',
+  'newton_step.c', 'null_space.c', 'options.c', 'probe.c', 'progress.c', 'refinement.c', 'solver.c',
+  'solver_run.c', 'spectrum.c', 'system.c')
 
 # Only CHOLMOD's header is needed here: the library is loaded when a solver first asks for it.
 cholmod = dependency('CHOLMOD', method: 'pkg-config', required: false).partial_dependency(compile_args: true)

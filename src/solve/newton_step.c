@@ -38,10 +38,10 @@ static sumac_stop_reason explain_setup(const sumac_newton *newton)
     if (!is_finite) return SUMAC_NOT_FINITE;
     const linear_system system = system_of_operator(newton->jacobian);
     const bool up_to_constant = newton->linear.up_to_constant;
-    constant_modes constants = {0};
-    const bool is_loose = !constants_find(&system, up_to_constant, &constants) &&
-                          ill_posed_check_modes(&system, &constants, up_to_constant) == SUMAC_ERROR_SOLVE;
-    constants_free(&constants);
+    null_space modes = {0};
+    const bool is_loose = !null_space_find(&system, up_to_constant, &modes) &&
+                          ill_posed_check_modes(&system, &modes, up_to_constant) == SUMAC_ERROR_SOLVE;
+    null_space_free(&modes);
     return is_loose ? SUMAC_NOT_HELD : SUMAC_NOT_POSITIVE;
 }
 

@@ -56,7 +56,7 @@ static sumac_status solve_for_correction(refinement_job *job, progress *run)
 /* A singular system's x loses its free part first, since that would change the rounding of the residual. */
 static sumac_status measure(const refinement_job *job, sumac_vector *x, sumac_vector *residual, double *norm)
 {
-    const sumac_status status = job->task.constants ? constants_remove(job->task.constants, x) : SUMAC_OK;
+    const sumac_status status = job->task.modes ? null_space_remove(job->task.modes, x) : SUMAC_OK;
     return status ? status : krylov_measure(job->task.system, job->b, x, residual, norm);
 }
 

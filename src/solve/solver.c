@@ -1,4 +1,4 @@
-/* A solver joins a system, a preconditioner and a Krylov method. */
+/* Creating and updating a solver. solver_run.c uses it. */
 #include "solve/solver.h"
 
 #include <math.h>
@@ -7,33 +7,11 @@
 #include "linalg/matrix.h"
 #include "mesh/bodies/bodies.h"
 #include "operator/operator.h"
-#include "solve/chebyshev.h"
-#include "solve/error_check.h"
 #include "solve/ill_posed.h"
-#include "solve/multigrid.h"
 #include "solve/options.h"
 
 /* Quadrature leaves data that balance in theory this far apart on a coarse mesh. */
 static const double quadrature_imbalance = 0.01;
-
-/* It keeps alive all that the system points to. */
-struct sumac_solver {
-    linear_system system;
-    sumac_solver_options options;
-    bool is_ready;       /* the latest update succeeded */
-    bool up_to_constant; /* as the caller chose it; `options` says whether there are constants, for multigrid
-                          */
-
-    sumac_vector *jacobi;
-    chebyshev polynomial;
-    multigrid *cycle;
-    constant_modes constants;
-
-    refinement method;
-    krylov_task task;
-    krylov_space space;
-    sumac_vector *rhs; /* b without its fixed entries and its constants; NULL if there are neither */
-};
 
 static sumac_status check_needs(const linear_system *system, const sumac_solver_options *options)
 {
@@ -73,40 +51,37 @@ static sumac_status create_preconditioner(sumac_solver *solver)
 }
 
 /* A callback says nothing of its unknowns, so only the caller can know that it has a constant. */
-static sumac_status find_constants(sumac_solver *solver)
+static sumac_status find_modes(sumac_solver *solver)
 {
     const linear_system *system = &solver->system;
     sumac_status status = SUMAC_OK;
-    constants_free(&solver->constants);
+    null_space_free(&solver->modes);
     if (system->op || system->matrix || solver->up_to_constant)
-        status = constants_find(system, solver->up_to_constant, &solver->constants);
-    if (!status && solver->up_to_constant && solver->constants.has_unfixed && !solver->constants.count)
+        status = null_space_find(system, solver->up_to_constant, &solver->modes);
+    if (!status && solver->up_to_constant && solver->modes.has_unfixed && !solver->modes.count)
         status = FAIL(SUMAC_ERROR_ARGUMENT,
                       "up_to_constant is set, but the operator does not take a constant to zero");
-    solver->options.up_to_constant = solver->constants.count > 0;
-    solver->task.constants = solver->constants.count ? &solver->constants : NULL;
+    solver->options.up_to_constant = solver->modes.count > 0;
+    solver->task.modes = solver->modes.count ? &solver->modes : NULL;
     if (!status &&
-        (solver->constants.count || loose_body_exists(&solver->constants.hinged) || system_has_fixed(system)))
+        (solver->modes.count || loose_body_exists(&solver->modes.hinged) || system_has_fixed(system)))
         status = system_vector(system, &solver->rhs);
     if (status) solver->is_ready = false;
     return status;
 }
 
-/* Parameters can change the constants that an operator has. */
-static sumac_status review_constants(sumac_solver *solver)
+sumac_status solver_review_modes(sumac_solver *solver)
 {
     bool are_valid = false;
-    const sumac_status status = constants_confirm(&solver->constants, &solver->system, &are_valid);
+    const sumac_status status = null_space_confirm(&solver->modes, &solver->system, &are_valid);
     /* A hinge has no vector to confirm it by. */
-    if (loose_body_exists(&solver->constants.hinged)) are_valid = false;
-    return status || are_valid ? status : find_constants(solver);
+    if (loose_body_exists(&solver->modes.hinged)) are_valid = false;
+    return status || are_valid ? status : find_modes(solver);
 }
 
-/* A solve does this, since a host may want only the preconditioner of a singular operator. Multigrid does it
- * before its setup too, which would be long or would fail. */
-static sumac_status check_held(const sumac_solver *solver)
+sumac_status solver_check_held(const sumac_solver *solver)
 {
-    return ill_posed_check_modes(&solver->system, &solver->constants, solver->up_to_constant);
+    return ill_posed_check_modes(&solver->system, &solver->modes, solver->up_to_constant);
 }
 
 static sumac_status update_preconditioner(sumac_solver *solver)
@@ -131,8 +106,8 @@ static sumac_status set_up(sumac_solver *solver)
     if (options->imbalance == 0)
         options->imbalance =
             options->up_to_constant ? quadrature_imbalance : sqrt(precision_epsilon(system->precision));
-    sumac_status status = find_constants(solver);
-    if (!status && options->preconditioner == SUMAC_MULTIGRID) status = check_held(solver);
+    sumac_status status = find_modes(solver);
+    if (!status && options->preconditioner == SUMAC_MULTIGRID) status = solver_check_held(solver);
     if (!status) status = create_preconditioner(solver);
     if (!status) status = krylov_reserve(system, &solver->space, solver->task.preconditioner.apply ? 4 : 3);
     solver->is_ready = true;
@@ -214,18 +189,13 @@ sumac_status sumac_solver_create_for_callback(sumac_apply_function *apply, void 
     return create(lacking ? SUMAC_ERROR_ARGUMENT : SUMAC_OK, system, options, solver);
 }
 
-static sumac_comm *solver_comm(const sumac_solver *solver)
-{
-    return solver ? system_comm(&solver->system) : NULL;
-}
-
 void sumac_solver_destroy(sumac_solver *solver)
 {
     if (!solver) return;
     sumac_vector_destroy(solver->rhs);
     refinement_free(&solver->method);
     krylov_space_free(&solver->space);
-    constants_free(&solver->constants);
+    null_space_free(&solver->modes);
     multigrid_destroy(solver->cycle);
     chebyshev_free(&solver->polynomial);
     sumac_vector_destroy(solver->jacobi);
@@ -240,161 +210,17 @@ sumac_status sumac_solver_update(sumac_solver *solver)
 {
     if (REQUIRE(solver)) return SUMAC_ERROR_ARGUMENT;
     comm_enter(solver_comm(solver));
-    const constant_modes *constants = &solver->constants;
+    const null_space *modes = &solver->modes;
     sumac_status status = SUMAC_OK;
-    if (solver->is_ready && constants->count)
-        status = review_constants(solver);
-    else if (!solver->is_ready || constants->was_probed || solver->system.matrix)
-        status = find_constants(solver);
-    if (!status && solver->cycle) status = check_held(solver);
+    if (solver->is_ready && modes->count)
+        status = solver_review_modes(solver);
+    else if (!solver->is_ready || modes->was_probed || solver->system.matrix)
+        status = find_modes(solver);
+    if (!status && solver->cycle) status = solver_check_held(solver);
     if (!status) status = update_preconditioner(solver);
     status = comm_agree(solver_comm(solver), status);
     solver->is_ready = !status;
     return status;
-}
-
-static sumac_status copy_free_entries(const sumac_solver *solver, const sumac_vector *b)
-{
-    const sumac_status status = sumac_vector_copy_async(b, solver->rhs);
-    return status ? status : system_zero_fixed(&solver->system, solver->rhs);
-}
-
-static sumac_status balance(const sumac_solver *solver, progress *state)
-{
-    sumac_solve_result *result = &state->result;
-    const sumac_status status =
-        ill_posed_check_balance(&solver->system, &solver->constants, solver->rhs, state->rule.tolerance,
-                                solver->options.imbalance, &result->imbalance);
-    if (status == SUMAC_ERROR_SOLVE)
-        *result =
-            (sumac_solve_result){.reason = SUMAC_INCOMPATIBLE, .residual = 1, .imbalance = result->imbalance};
-    return status ? status : constants_balance(&solver->constants, solver->rhs);
-}
-
-/* Leaves the system on the free unknowns, with a right-hand side in the operator's range. */
-static sumac_status reduce(sumac_solver *solver, const sumac_vector *b, sumac_vector *x, progress *state)
-{
-    sumac_status status = review_constants(solver);
-    if (status) return status;
-    status = check_held(solver);
-    if (status == SUMAC_ERROR_SOLVE)
-        state->result = (sumac_solve_result){.reason = SUMAC_NOT_HELD, .residual = 1};
-    if (!status) status = copy_free_entries(solver, b);
-    if (!status && solver->constants.count) status = balance(solver, state);
-    return status ? status : system_zero_fixed(&solver->system, x);
-}
-
-static sumac_status restore(const sumac_solver *solver, const sumac_vector *b, sumac_vector *x,
-                            progress *state)
-{
-    if (!system_has_fixed(&solver->system)) return SUMAC_OK;
-    double squares = 0;
-    sumac_status status = solver->constants.count ? copy_free_entries(solver, b) : SUMAC_OK;
-    if (!status) status = sumac_vector_update(1, b, -1, solver->rhs);
-    if (!status) status = system_zero_fixed(&solver->system, x);
-    if (!status)
-        status = pass_run_to_host(PASS_ADD_SQUARE,
-                                  &(pass_call){.vectors = {x, solver->rhs}, .coefficients = {{.factor = 1}}},
-                                  &squares);
-    int is_finite = 1;
-    if (!status && !isfinite(squares)) status = sumac_vector_is_finite(x, &is_finite);
-    if (!is_finite) state->result.reason = SUMAC_NOT_FINITE;
-    return status;
-}
-
-static const char *method_name(const sumac_solver *solver)
-{
-    return solver->options.method == SUMAC_GMRES ? "GMRES" : "CG";
-}
-
-static sumac_status judge(sumac_solver *solver, const sumac_vector *b, sumac_vector *x, progress *state)
-{
-    const sumac_precision precision = solver->system.precision;
-    progress_judge_rounding(state, precision);
-    if (!error_check_is_due(state, precision)) return SUMAC_OK;
-    const sumac_status status = error_check_linear(&solver->method, &solver->task, b, x, state);
-    progress_judge_rounding(state, precision);
-    return status;
-}
-
-static sumac_status run(sumac_solver *solver, const sumac_vector *b, sumac_vector *x, double tolerance,
-                        bool is_judged, progress *state)
-{
-    const sumac_solver_options *options = &solver->options;
-    state->rule = (stop_rule){tolerance, options->absolute_tolerance, options->max_iterations,
-                              options->monitor, options->context};
-    state->comm = solver_comm(solver);
-    sumac_status status = solver->rhs ? reduce(solver, b, x, state) : SUMAC_OK;
-    const sumac_vector *rhs = solver->rhs ? solver->rhs : b;
-    if (!status) status = refinement_solve(&solver->method, &solver->task, rhs, x, state);
-    if (!status) status = state->status;
-    if (!status && is_judged) status = judge(solver, rhs, x, state);
-    if (!status) status = restore(solver, b, x, state);
-    if (!status) status = sumac_device_wait(solver->system.device);
-    state->result.linear_iterations = state->result.iterations;
-    return status ? status : progress_status(state, method_name(solver));
-}
-
-sumac_status solver_run(sumac_solver *solver, const sumac_vector *b, sumac_vector *x, double tolerance,
-                        progress *state)
-{
-    return run(solver, b, x, tolerance, false, state);
-}
-
-static sumac_status solve_to_tolerance(sumac_solver *solver, const sumac_vector *b, sumac_vector *x,
-                                       progress *state)
-{
-    const double chosen = solver->options.tolerance,
-                 usual = solver->system.precision == SUMAC_FLOAT32 ? 1e-5 : 1e-10;
-    state->has_default_tolerance = chosen == 0;
-    state->accepts_rounding = solver->options.accept_rounding;
-    return run(solver, b, x, chosen > 0 ? chosen : usual, true, state);
-}
-
-static sumac_status check_call(const sumac_solver *solver, const sumac_vector *in, const char *in_name,
-                               const sumac_vector *out, const char *out_name)
-{
-    if (!solver->is_ready)
-        return FAIL(SUMAC_ERROR_ARGUMENT, "the solver's latest update failed, so it has no preconditioner");
-    sumac_status status = system_check_vector(&solver->system, in, in_name);
-    if (!status) status = system_check_vector(&solver->system, out, out_name);
-    if (!status && vector_overlaps(in, out))
-        status = FAIL(SUMAC_ERROR_ARGUMENT, "%s and %s overlap", in_name, out_name);
-    return status;
-}
-
-sumac_status sumac_solver_solve(sumac_solver *solver, const sumac_vector *b, sumac_vector *x,
-                                sumac_solve_result *result)
-{
-    progress state = {0};
-    comm_enter(solver_comm(solver));
-    sumac_status status = progress_report(&state, REQUIRE(solver), result);
-    if (!status) status = check_call(solver, b, "b", x, "x");
-    if (!status) status = solve_to_tolerance(solver, b, x, &state);
-    return progress_report(&state, comm_agree(solver_comm(solver), status), result);
-}
-
-sumac_status sumac_solver_precondition(sumac_solver *solver, const sumac_vector *r, sumac_vector *z)
-{
-    comm_enter(solver_comm(solver));
-    sumac_status status = REQUIRE(solver);
-    if (!status) status = check_call(solver, r, "r", z, "z");
-    if (!status)
-        status = solver->cycle ? multigrid_apply_to_any(solver->cycle, r, z)
-                               : krylov_precondition(&solver->task, r, z);
-    return comm_agree(solver_comm(solver), status);
-}
-
-sumac_status sumac_solver_set_means(sumac_solver *solver, const sumac_vector *weights,
-                                    const sumac_vector *integrals, sumac_vector *x)
-{
-    comm_enter(solver_comm(solver));
-    sumac_status status = REQUIRE(solver);
-    if (!status) status = check_call(solver, weights, "weights", x, "x");
-    if (!status && integrals) status = check_call(solver, integrals, "integrals", x, "x");
-    if (!status) status = comm_check_same(solver_comm(solver), status, !integrals, "the integrals");
-    if (!status) status = constants_set_means(&solver->constants, weights, integrals, x);
-    return comm_agree(solver_comm(solver), status);
 }
 
 sumac_status sumac_solver_get_info(const sumac_solver *solver, sumac_solver_info *info)
@@ -402,6 +228,6 @@ sumac_status sumac_solver_get_info(const sumac_solver *solver, sumac_solver_info
     if (!solver) return info_refuse(info, REQUIRE(solver));
     sumac_solver_info ours =
         solver->cycle ? multigrid_describe(solver->cycle) : (sumac_solver_info){.coarse = ""};
-    ours.free_modes = solver->constants.count;
+    ours.free_modes = solver->modes.count;
     return INFO_WRITE(info, ours);
 }

@@ -50,9 +50,9 @@ sumac_status spectrum_estimate(const spectrum_request *request, sumac_vector *b,
     if (!status) status = ALLOCATE(history.squares, request->most_steps);
     if (!status) status = system_noise(request->system, 0, x);
     /* Without the smallest eigenvalues, a right-hand side in the range serves a singular operator too. */
-    if (!status && !request->constants) status = system_apply(request->system, x, b);
-    if (!status && request->constants) status = sumac_vector_copy_async(x, b);
-    if (!status && request->constants) status = constants_remove(request->constants, b);
+    if (!status && !request->modes) status = system_apply(request->system, x, b);
+    if (!status && request->modes) status = sumac_vector_copy_async(x, b);
+    if (!status && request->modes) status = null_space_remove(request->modes, b);
     if (!status) status = cg_run(&task, b, x, &state);
     if (!status && state.result.reason == SUMAC_NOT_POSITIVE)
         status =

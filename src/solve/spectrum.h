@@ -1,7 +1,7 @@
 /* The ends of the spectrum of D^-1 A, from the coefficients of CG on a random right-hand side. */
 #pragma once
 
-#include "solve/constants.h"
+#include "solve/null_space.h"
 
 typedef struct {
     double lower, upper;
@@ -10,7 +10,7 @@ typedef struct {
 typedef struct {
     const linear_system *system;
     const sumac_vector *inverse_diagonal;
-    const constant_modes *constants; /* what the lower end leaves out; NULL if that end matters little */
+    const null_space *modes; /* what the lower end leaves out; NULL if that end matters little */
     int most_steps;
 } spectrum_request;
 

@@ -6,7 +6,7 @@
 
 typedef struct {
     int64_t first; /* an unknown, by its global number; fixing that of each mode would leave none */
-} constant_mode;
+} null_mode;
 
 /** At most one mode of each body. All modes are orthogonal. */
 typedef struct {
@@ -31,7 +31,7 @@ static inline bool loose_body_exists(const loose_body *body)
 /** Starts zeroed, and owns its arrays. */
 typedef struct {
     int count;
-    constant_mode *modes;
+    null_mode *list;
     int64_t n_layers, mode_capacity, layer_capacity;
     mode_layer *layers;
     labeling bodies;
@@ -43,21 +43,21 @@ typedef struct {
      * that can move while the rest of its body stays. Neither need exist. */
     loose_body loose, hinged;
     labeling interiors; /* of the pieces; kept only with a hinged one */
-} constant_modes;
+} null_space;
 
 /** Finds them; see probe_candidates for `is_expected`. A callback is one body. Free them also after a
  * failure. */
-sumac_status constants_find(const linear_system *system, bool is_expected, constant_modes *out);
-void constants_free(constant_modes *constants);
+sumac_status null_space_find(const linear_system *system, bool is_expected, null_space *out);
+void null_space_free(null_space *modes);
 
 /** For a system that is known to have some. */
-static inline sumac_status constants_create(const linear_system *system, constant_modes *out)
+static inline sumac_status null_space_create(const linear_system *system, null_space *out)
 {
-    return constants_find(system, true, out);
+    return null_space_find(system, true, out);
 }
 
 /** Whether the system still takes them to zero. It costs an apply for each layer, on the device. */
-sumac_status constants_confirm(const constant_modes *constants, const linear_system *system, bool *are_valid);
+sumac_status null_space_confirm(const null_space *modes, const linear_system *system, bool *are_valid);
 
 typedef struct {
     double share; /* of the sum of m b in the sum of its terms' magnitudes */
@@ -66,16 +66,16 @@ typedef struct {
 } imbalance;
 
 /** The largest over the modes m along which b has a part whose norm is above `negligible`. */
-sumac_status constants_imbalance(const constant_modes *constants, const sumac_vector *b, double negligible,
-                                 imbalance *out);
+sumac_status null_space_imbalance(const null_space *modes, const sumac_vector *b, double negligible,
+                                  imbalance *out);
 
 /** Makes x orthogonal to the modes that the system takes to zero. */
-sumac_status constants_remove(const constant_modes *constants, sumac_vector *x);
+sumac_status null_space_remove(const null_space *modes, sumac_vector *x);
 
 /** The same for a right-hand side, with those of the transpose. */
-sumac_status constants_balance(const constant_modes *constants, sumac_vector *b);
+sumac_status null_space_balance(const null_space *modes, sumac_vector *b);
 
 /** Adds to x a multiple of each mode m in turn, so that the sum of m weights x becomes that of m integrals,
  * or with NULL zero. */
-sumac_status constants_set_means(const constant_modes *constants, const sumac_vector *weights,
-                                 const sumac_vector *integrals, sumac_vector *x);
+sumac_status null_space_set_means(const null_space *modes, const sumac_vector *weights,
+                                  const sumac_vector *integrals, sumac_vector *x);

@@ -1,12 +1,12 @@
-/* Finding the modes of constants.h: first the bodies, then each family's candidates, and then the operator's
+/* Finding the modes of null_space.h: first the bodies, then each family's candidates, and then the operator's
  * word. */
 #include "operator/operator.h"
-#include "solve/constants.h"
+#include "solve/null_space.h"
 
 /* It owns all but the first two. */
 typedef struct {
     const linear_system *system;
-    constant_modes *out;
+    null_space *out;
     bool is_expected;
     labeling pieces;
     sumac_vector *x;
@@ -34,7 +34,7 @@ static bool is_pure_neumann(const candidates *set, const probe_result *probed)
     return is_pure || !op;
 }
 
-static sumac_status add_layer(const candidates *set, int k, probe_result probed, constant_modes *out)
+static sumac_status add_layer(const candidates *set, int k, probe_result probed, null_space *out)
 {
     const linear_system *system = set->system;
     double *values = NULL;
@@ -53,16 +53,16 @@ static sumac_status add_layer(const candidates *set, int k, probe_result probed,
     return status;
 }
 
-static sumac_status add_pins(candidates *set, constant_modes *out)
+static sumac_status add_pins(candidates *set, null_space *out)
 {
     const int64_t room = (int64_t)set->bodies->count * set->family.motions;
     double *pins = NULL;
     sumac_status status = ALLOCATE(pins, room);
-    if (!status) status = RESERVE(out->modes, out->mode_capacity, out->count + room);
+    if (!status) status = RESERVE(out->list, out->mode_capacity, out->count + room);
     if (!status) status = candidates_choose_pins(set, pins);
     for (int64_t at = 0; at < room && !status; at++)
         if (at % set->family.motions < set->counts[at / set->family.motions])
-            out->modes[out->count++].first = (int64_t)pins[at];
+            out->list[out->count++].first = (int64_t)pins[at];
     free(pins);
     return status;
 }
@@ -80,7 +80,7 @@ static sumac_status probe_family(mode_search *search, candidates *set, probe_res
 
 static sumac_status search_bodies(mode_search *search, motion_family family)
 {
-    constant_modes *out = search->out;
+    null_space *out = search->out;
     candidates set = {search->system, &out->bodies, .family = family};
     probe_result probed = {0};
     sumac_status status = probe_family(search, &set, &probed);
@@ -97,7 +97,7 @@ static sumac_status search_bodies(mode_search *search, motion_family family)
 /* The unknowns that a piece shares are in no interior, so its candidates leave them in place. */
 static sumac_status search_hinges(mode_search *search, motion_family family)
 {
-    constant_modes *out = search->out;
+    null_space *out = search->out;
     if (family.motions == 1 || out->interiors.count == out->bodies.count || loose_body_exists(&out->hinged))
         return SUMAC_OK;
     candidates set = {search->system, &out->interiors, .family = family};
@@ -110,7 +110,7 @@ static sumac_status search_hinges(mode_search *search, motion_family family)
 static sumac_status search_operator(mode_search *search)
 {
     const sumac_operator *op = search->system->op;
-    constant_modes *out = search->out;
+    null_space *out = search->out;
     sumac_status status = pieces_of_cells(op, &search->pieces);
     for (motion_family family = {0}; !status && family_advance(op, &family);) {
         bool is_held = false;
@@ -124,7 +124,7 @@ static sumac_status search_operator(mode_search *search)
     return status;
 }
 
-sumac_status constants_find(const linear_system *system, bool is_expected, constant_modes *out)
+sumac_status null_space_find(const linear_system *system, bool is_expected, null_space *out)
 {
     mode_search search = {system, out, .is_expected = is_expected};
     out->bodies.count = 1;
