@@ -104,7 +104,7 @@ typedef enum {
     SUMAC_STOPPED = 7,        /**< by the monitor */
     SUMAC_NO_DESCENT = 8,     /**< Newton's line search found no smaller residual */
     SUMAC_ROUNDING_LIMIT = 9, /**< a success: the tolerance has given way to rounding */
-    SUMAC_OUT_OF_REACH = 10,  /**< rounding leaves more than the tolerance may give way to */
+    SUMAC_OUT_OF_REACH = 10,  /**< rounding leaves too large a residual, or in float32 error */
     SUMAC_NOT_HELD = 11,      /**< a body is free to shift or rotate; see up_to_constant */
     SUMAC_STAGNATION = 12     /**< the restarts of GMRES gain next to nothing */
 } sumac_stop_reason;

@@ -8,12 +8,17 @@ enum {
     LEAST_STRIDE = 4, /* iterations between two looks */
     MOST_STRIDE = 32,
     RING = MOST_STRIDE + 1,
-    LEAST_CHECK_STRIDE = 16 /* iterations between two evaluations of the true residual */
+    LEAST_CHECK_STRIDE = 16, /* iterations between two evaluations of the true residual */
+    FIRST_DRIFT_CHECK = 64   /* the later ones come at twice the iteration of the one before */
 };
 
 /* The true residual is evaluated when CG's own has fallen by the first factor. Rounding leaves a rough
  * residual, under which the smooth error goes on falling, so CG runs on until it is below by the second. */
 static const double check_factor = 1e-2, gap_factor = 1e-3;
+
+/* How far the two residuals may drift apart, as a multiple of the right-hand side and of the first residual.
+ */
+static const double most_drift = 1e3;
 
 /* The sums of one iterate. Passes write rr and rz, or rz and zq, side by side. */
 typedef struct {
@@ -26,8 +31,9 @@ typedef struct {
     cg_sums *ring; /* in the device's memory: iterate k has entry k % RING */
     double scale;  /* the residual is r times this */
     double limit;  /* of r . r */
-    sumac_solve_result
-        checked; /* the residual at the latest check, and the iteration of the latest true residual */
+    /* The residual at the latest check, and the iteration of the latest true residual. */
+    sumac_solve_result checked;
+    int64_t next_drift_check;
 } cg_state;
 
 static cg_sums *sums_of(const cg_state *cg, int k)
@@ -146,6 +152,20 @@ static sumac_status watch_rounding(cg_state *cg, const sumac_vector *b, progress
     return status;
 }
 
+/* On a singular system x grows without end, and its rounding errors with it. Overwrites q. */
+static sumac_status watch_drift(cg_state *cg, const sumac_vector *b, progress *state)
+{
+    if (!cg->task->watches_rounding || state->result.iterations < cg->next_drift_check) return SUMAC_OK;
+    cg->next_drift_check = 2 * (int64_t)state->result.iterations;
+    double drift = 0;
+    sumac_status status = krylov_measure(cg->task->system, b, cg->x, cg->q, &drift);
+    if (!status) status = krylov_normalize(cg->q, cg->scale);
+    if (!status) status = sumac_vector_update(-1, cg->r, 1, cg->q);
+    if (!status) status = sumac_vector_norm(cg->q, SUMAC_NORM_2, &drift);
+    if (drift > most_drift * fmax(1, state->reference / cg->scale)) state->result.reason = SUMAC_OUT_OF_REACH;
+    return status;
+}
+
 sumac_status cg_run(const krylov_task *task, const sumac_vector *b, sumac_vector *x, progress *state)
 {
     const bool is_general = task->preconditioner.apply != NULL;
@@ -162,13 +182,15 @@ sumac_status cg_run(const krylov_task *task, const sumac_vector *b, sumac_vector
     /* The first r . r is 1 only up to rounding, and must pass the gate. */
     cg.limit = fmin(pow(progress_target(state) / cg.scale, 2), 0.99);
     cg.checked = state->result;
+    cg.next_drift_check = FIRST_DRIFT_CHECK;
     status = first_direction(&cg);
     for (int k = 0; !status && !state->result.reason; k++) {
         status = advance_residual(&cg, k);
         if (!status && is_time_to_look(&cg, k + 1, state)) status = look(&cg, k + 1, state);
         if (!status) status = state->result.reason ? last_step(&cg, k) : advance_direction(&cg, k);
-        if (!status && !state->result.reason && state->result.iterations == k + 1)
-            status = watch_rounding(&cg, b, state);
+        if (status || state->result.reason || state->result.iterations <= k) continue;
+        status = watch_drift(&cg, b, state);
+        if (!status && !state->result.reason) status = watch_rounding(&cg, b, state);
     }
     return status;
 }

@@ -27,7 +27,8 @@ typedef struct {
     bool initial_guess;
     int restart;
     cg_history *history; /* optional */
-    /* Stop with SUMAC_ROUNDING_LIMIT once the true residual no longer follows the method's own. */
+    /* Stop with SUMAC_ROUNDING_LIMIT once the true residual no longer follows the method's own, and with
+     * SUMAC_OUT_OF_REACH if the two are so far apart that no correction can help. */
     bool watches_rounding;
     /* Optional. Rounding gives the residual a part along these that no step removes, and on which CG
      * diverges. */

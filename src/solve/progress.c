@@ -96,29 +96,36 @@ static bool is_success(sumac_stop_reason reason)
     return reason == SUMAC_CONVERGED || reason == SUMAC_ROUNDING_LIMIT;
 }
 
-sumac_status progress_status(const progress *state, const char *method)
+static sumac_status explain_rounding(const progress *state, const char *method)
 {
     const sumac_solve_result *result = &state->result;
-    if (state->status || is_success(result->reason)) return state->status;
+    const char *explanation = reasons[SUMAC_OUT_OF_REACH].explanation;
     if (isnan(state->error))
         return FAIL(SUMAC_ERROR_SOLVE,
-                    "%s cannot vouch for its solution in float32: the relative residual is %.3g, "
-                    "but the problem is so ill-conditioned that the error could not be measured. Use "
-                    "float64, or a better preconditioner",
+                    "%s reached a relative residual of %.3g, but the problem is so ill-conditioned that the "
+                    "solution may still be wrong, and its error could not be measured. Use float64, or a "
+                    "better preconditioner",
                     method, result->residual);
     if (state->error > 0)
         return FAIL(SUMAC_ERROR_SOLVE,
                     "%s %s: the relative residual is %.3g, but the solution stays uncertain by %.2g of its "
                     "largest entry. The problem is too ill-conditioned for float32",
-                    method, reasons[result->reason].explanation, result->residual, state->error);
-    if (result->reason == SUMAC_OUT_OF_REACH)
-        return FAIL(
-            SUMAC_ERROR_SOLVE,
-            "%s %s: the true relative residual stalls at %.3g after %d iterations, and %.3g is wanted. "
-            "The problem is too ill-conditioned for that in this precision; a tolerance above what was "
-            "reached accepts it",
-            method, reasons[result->reason].explanation, result->residual, result->iterations,
-            state->rule.tolerance);
+                    method, explanation, result->residual, state->error);
+    return FAIL(
+        SUMAC_ERROR_SOLVE,
+        "%s %s: the true relative residual stalls at %.3g after %d iterations, and %.3g is wanted. The "
+        "problem is %s",
+        method, explanation, result->residual, result->iterations, state->rule.tolerance,
+        result->residual < 1
+            ? "too ill-conditioned for that in this precision; a tolerance above what was reached accepts it"
+            : "singular, or too ill-conditioned for this precision");
+}
+
+sumac_status progress_status(const progress *state, const char *method)
+{
+    const sumac_solve_result *result = &state->result;
+    if (state->status || is_success(result->reason)) return state->status;
+    if (result->reason == SUMAC_OUT_OF_REACH) return explain_rounding(state, method);
     return FAIL(SUMAC_ERROR_SOLVE,
                 "%s %s at iteration %d; the relative residual is %.3g, and %.3g is wanted%s", method,
                 reasons[result->reason].explanation, result->iterations, fabs(result->residual),

@@ -184,6 +184,20 @@ def test_a_body_that_nothing_holds_is_named(operator, linear):
     assert failure.value.result.reason == "not held"
 
 
+@pytest.mark.parametrize(("name", "ratio"), [("stiff layer", 1e5), ("rubber", 1e4)])
+def test_float32_ends_at_the_solution_and_not_just_at_a_small_residual(root, name, ratio):
+    space = sumac.Space(sumac.Mesh.box((4, 4)), degree=2, components=2)
+    fixed = sumac.Constraints(space).fix(1).fix(2, [0.1, 0])
+    layer = {key: lambda x: 1 + ratio * (x[0] > 0.75) for key in ("lambda", "mu")}
+    text = (root / "tests/operator/physics/neo_hookean.c").read_text()
+    solutions = [with_values(fixed).astype(dtype) for dtype in (np.float64, np.float32)]
+    for u in solutions:
+        parameters = {"lambda": ratio} if name == "rubber" else layer
+        residual = sumac.Operator(space, text, constraints=fixed, dtype=u.dtype, parameters=parameters)
+        sumac.Newton(residual, u, linear={"preconditioner": "jacobi", "method": "cg"}).solve()
+    assert_close(solutions[1], solutions[0], 2e-3)
+
+
 def test_an_indefinite_jacobian_needs_no_options():
     space = sumac.Space(sumac.Mesh.box((4, 4)), degree=2)
     fixed = sumac.Constraints(space).fix()

@@ -116,6 +116,29 @@ def test_operators_and_loads_of_extreme_size_are_solved(space, fixed, method, pr
         assert_allclose(u.astype(float) * (c / f), want, atol=1e-5 if dtype == np.float32 else 1e-10)
 
 
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+@pytest.mark.parametrize("method", METHODS)
+def test_a_singular_problem_that_no_check_names_fails_early(method, dtype):
+    """Three squares that touch at corners, with the outer two pinned, are a linkage."""
+    corners = [[(x, y), (x + 1, y), (x + 1, y + 1), (x, y + 1)] for x, y in [(0, 0), (1, 1), (2, 0)]]
+    points, cells = np.unique(np.reshape(corners, (-1, 2)).astype(float), axis=0, return_inverse=True)
+    space = sumac.Space(sumac.Mesh(points, cells.reshape(3, 4)), degree=4, components=2)
+    x, y = space.positions().T
+    pins = sumac.Constraints(space).fix_unknowns(np.flatnonzero((y == 0) & (x % 3 == 0)))
+    options = {"constraints": pins, "dtype": dtype}
+    solver = sumac.Solver(sumac.Operator(space, "elasticity", **options), method=method)
+    with pytest.raises(sumac.SolveError, match=r"singular|not positive definite") as failure:
+        solver.solve(sumac.Operator(space, "load", **options).apply())
+    assert failure.value.result.iterations < 1500
+
+
+def test_gmres_names_its_stagnation_on_a_slender_beam():
+    beam, weight = cantilever(1000)
+    with pytest.raises(sumac.SolveError, match=r"stagnated.*use CG") as failure:
+        sumac.Solver(beam, method="gmres", preconditioner="jacobi").solve(weight)
+    assert (failure.value.result.reason, failure.value.result.iterations < 1000) == ("stagnation", True)
+
+
 def test_a_load_whose_norm_is_past_the_range_of_float32_is_solved():
     matrix = sumac.Matrix(scipy.sparse.diags_array(np.linspace(100, 200, 50, dtype=np.float32)))
     b = np.full(50, 3e38, np.float32)
