@@ -20,8 +20,7 @@ static double sum_over_cells(const operator_term *term, const double *results, i
     double sum = 0, lost = 0;
     for (int64_t k = 0; k < schedule_slots(schedule) * plan->repeats; k++)
         if (schedule->rows[k / plan->repeats] >= 0)
-            add_exactly(results[k * plan->integrals.size + entry], &sum,
-                        &lost);
+            add_exactly(results[k * plan->integrals.size + entry], &sum, &lost);
     return isfinite(sum) ? sum + lost : sum;
 }
 

@@ -155,14 +155,24 @@ CELL_INLINE bool is_separable(const cell_view *cell, wide *metric)
            WITH_FRAME_SHAPE(find_metric, plan->dim, plan->frame == FRAME_TRIANGULAR, cell->geometry, metric);
 }
 
+/* Once rounded, the matrix S below does not quite take a constant to zero, which acts as a mass term of
+ * epsilon / h^2. In float32 that would spoil the solution on a fine mesh, so there this adds the constant
+ * that makes the middle node zero, and returns it. */
+CELL_INLINE wide shift_nodes(int dim, int n, wide *nodes)
+{
+    if (sizeof(real) != sizeof(float)) return spread(0);
+    const int count = dim == 3 ? n * n * n : n * n;
+    const wide shift = -nodes[n / 2 * (dim == 3 ? n * n + n + 1 : n + 1)];
+    for (int i = 0; i < count; i++) nodes[i] += shift;
+    return shift;
+}
+
 /* With the 1D matrices M and S = M^-1 K of the same quadrature, and g the metric, a separable cell's matrix
  * is
  *
  *     det J (M x M x M) (m + c g_0 S_0 + c g_1 S_1 + c g_2 S_2)
  *
- * That takes half the sweeps, on the nodes alone. Once rounded, S does not quite take a constant to zero,
- * which acts as a mass term of epsilon / h^2. In float32 that would spoil the solution on a fine mesh, so
- * there S gets the differences from one node. Returns `nodes` or `other`, whichever holds the result. */
+ * That takes half the sweeps, on the nodes alone. Returns `nodes` or `other`, whichever holds the result. */
 CELL_INLINE wide *apply_separable(const cell_view *cell, const scalar_form *form, const wide *metric,
                                   const real *weights, wide *nodes, wide *other)
 {
@@ -170,11 +180,9 @@ CELL_INLINE wide *apply_separable(const cell_view *cell, const scalar_form *form
     const plan_channel *channel = plan->in;
     const int dim = plan->dim, n = channel->nodes, n_lines = dim == 3 ? n * n : n;
     const wide determinant = cell->geometry[FRAME_ENTRIES(plan->frame, dim)], mass = determinant * form->mass;
-    wide diffusion = spread(0), offset = spread(0), *sum = nodes;
-    const bool is_shifted = sizeof(real) == sizeof(float);
+    wide diffusion = spread(0), shift = spread(0), *sum = nodes;
     if (channel->gradient) {
-        if (is_shifted) offset = nodes[n / 2 * (dim == 3 ? n * n + n + 1 : n + 1)];
-        for (int i = 0; is_shifted && i < n_lines * n; i++) nodes[i] -= offset;
+        shift = shift_nodes(dim, n, nodes);
         const folded_matrix stiffness = {cell->tables + channel->stiffness, n, n};
         const sweep_set *sweeps = sweeps_for(n);
         sum = other;
@@ -184,11 +192,10 @@ CELL_INLINE wide *apply_separable(const cell_view *cell, const scalar_form *form
         if (dim == 3) sweeps->level_adding(stiffness, n * n, 1, nodes, sum, metric[2] / metric[0]);
     }
     if (!plan->collocated) {
-        for (int i = 0; i < n_lines * n; i++)
-            nodes[i] = mass * (is_shifted ? nodes[i] + offset : nodes[i]) + diffusion * sum[i];
+        for (int i = 0; i < n_lines * n; i++) nodes[i] = mass * (nodes[i] - shift) + diffusion * sum[i];
         return sweep_all_axes((folded_matrix){cell->tables + channel->mass, n, n}, dim, nodes, other);
     }
     for (int i = 0; i < n_lines * n; i++)
-        nodes[i] = weights[i] * (mass * (is_shifted ? nodes[i] + offset : nodes[i]) + diffusion * sum[i]);
+        nodes[i] = weights[i] * (mass * (nodes[i] - shift) + diffusion * sum[i]);
     return nodes;
 }
