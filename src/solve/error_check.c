@@ -38,12 +38,11 @@ void error_check_record(progress *state, double norm)
                                                             : SUMAC_ROUNDING_LIMIT;
 }
 
-static sumac_status find_correction(refinement *method, const krylov_task *task, const progress *state,
+static sumac_status find_correction(refinement *method, const krylov_task *task, int most_iterations,
                                     double *largest)
 {
-    progress run = {
-        .rule = {.tolerance = error_check_tolerance, .max_iterations = state->rule.max_iterations},
-        .comm = state->comm};
+    progress run = {.rule = {.tolerance = error_check_tolerance, .max_iterations = most_iterations},
+                    .comm = system_comm(task->system)};
     sumac_status status = task->modes ? null_space_balance(task->modes, method->residual) : SUMAC_OK;
     if (!status) status = method->run(task, method->residual, method->correction, &run);
     if (!status && task->modes) status = null_space_remove(task->modes, method->correction);
@@ -53,7 +52,7 @@ static sumac_status find_correction(refinement *method, const krylov_task *task,
 }
 
 sumac_status error_check_linear(refinement *method, const krylov_task *task, const sumac_vector *b,
-                                sumac_vector *x, progress *state)
+                                sumac_vector *x, int most_iterations, progress *state)
 {
     krylov_task from_zero = *task;
     from_zero.initial_guess = false;
@@ -62,7 +61,7 @@ sumac_status error_check_linear(refinement *method, const krylov_task *task, con
     sumac_status status = refinement_reserve(method, task->system);
     if (!status) status = krylov_measure(task->system, b, x, method->residual, &norm);
     while (!status) {
-        status = find_correction(method, &from_zero, state, &correction);
+        status = find_correction(method, &from_zero, most_iterations, &correction);
         if (!status) status = sumac_vector_norm(x, SUMAC_NORM_MAX, &solution);
         if (status || !error_check_goes_on(state, correction, solution)) break;
         status = sumac_vector_update(1, method->correction, 1, x);

@@ -19,6 +19,7 @@ bool error_check_goes_on(progress *state, double correction, double solution);
 /** Takes the norm of the residual after a correction. */
 void error_check_record(progress *state, double norm);
 
-/** The whole check of a linear solve. Its iterations are not counted, and the monitor does not see them. */
+/** The whole check of a linear solve. Each correction may take `most_iterations`. They are not counted, and
+ * the monitor does not see them. */
 sumac_status error_check_linear(refinement *method, const krylov_task *task, const sumac_vector *b,
-                                sumac_vector *x, progress *state);
+                                sumac_vector *x, int most_iterations, progress *state);

@@ -59,12 +59,22 @@ static const char *method_name(const sumac_solver *solver)
     return solver->options.method == SUMAC_GMRES ? "GMRES" : "CG";
 }
 
+/* Multigrid's iterations are costly, and their number depends little on the right-hand side. A correction
+ * that needs far more than the solve did will not be found. */
+static int iterations_for_check(const sumac_solver *solver, const progress *state)
+{
+    const int allowed = solver->options.max_iterations;
+    if (!solver->cycle || solver->options.initial_guess) return allowed;
+    return (int)fmin(allowed, 5.0 * state->result.iterations + 100);
+}
+
 static sumac_status judge(sumac_solver *solver, const sumac_vector *b, sumac_vector *x, progress *state)
 {
     const sumac_precision precision = solver->system.precision;
     progress_judge_rounding(state, precision);
     if (!error_check_is_due(state, precision)) return SUMAC_OK;
-    const sumac_status status = error_check_linear(&solver->method, &solver->task, b, x, state);
+    const sumac_status status =
+        error_check_linear(&solver->method, &solver->task, b, x, iterations_for_check(solver, state), state);
     progress_judge_rounding(state, precision);
     return status;
 }
