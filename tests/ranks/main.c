@@ -45,9 +45,11 @@ int main(int argc, char **argv)
     open_world();
     if (world.rank > 0 && !freopen("/dev/null", "w", stdout)) return 1;
     if (argc > 1) cmocka_set_test_filter(argv[1]);
-    const test_group groups[] = {mesh_tests, operator_tests, solve_tests, file_tests, failure_tests};
+    const test_group groups[] = {mesh_tests, operator_tests, file_tests, solve_tests, failure_tests};
+    const bool is_short = test_device_is_emulated() && !test_is_full() && argc < 2;
+    if (is_short) print_message("skipped: under the emulator, solves and failures need SUMAC_TEST_FULL\n");
     int failed = 0;
-    for (size_t k = 0; k < sizeof groups / sizeof *groups; k++)
+    for (size_t k = 0; k < sizeof groups / sizeof *groups - (is_short ? 2 : 0); k++)
         failed += _cmocka_run_group_tests("ranks", groups[k].tests, groups[k].count, NULL, NULL);
     sumac_device_destroy(world.devices[WHOLE]);
     sumac_device_destroy(world.devices[PART]);
