@@ -41,6 +41,19 @@ static void tuned_and_general_kernels_compile_for_sm_80_and_sm_90(void **state)
     }
 }
 
+/* Small meshes take deferred sums, which have no ticket, and the fence of colored cells differs by
+ * architecture. */
+static void colored_cells_with_spilled_arrays_compile(void **state)
+{
+    assert_int_equal(setenv("SUMAC_CUDA_SUMS", "colored", 1) | setenv("SUMAC_CUDA_SHARED", "0", 1), 0);
+    for (int architecture = 80; architecture <= 90; architecture += 10) {
+        the_device = test_nvrtc_open(architecture);
+        compile(&(program){.dim = 2, 2, 1});
+        sumac_device_destroy(the_device);
+    }
+    assert_int_equal(unsetenv("SUMAC_CUDA_SUMS") | unsetenv("SUMAC_CUDA_SHARED"), 0);
+}
+
 static void ordinary_c_compiles_in_both_precisions(void **state)
 {
     the_device = test_nvrtc_open(90);
@@ -85,6 +98,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(tuned_and_general_kernels_compile_for_sm_80_and_sm_90),
+        cmocka_unit_test(colored_cells_with_spilled_arrays_compile),
         cmocka_unit_test(ordinary_c_compiles_in_both_precisions),
         cmocka_unit_test(patches_boxes_and_physics_without_a_trial_field_compile),
         cmocka_unit_test(transposes_and_differences_compile),
