@@ -18,8 +18,9 @@ cache_environment = {'SUMAC_CACHE_DIR': meson.current_build_dir() / 'kernel-cach
 suites = {'cpu': {'env': cache_environment + {'SUMAC_TEST_BACKEND': 'cpu'}, 'depends': []}}
 if have_cuda
   cuda_environment = cache_environment + {'SUMAC_TEST_BACKEND': 'cuda', 'SUMAC_TEST_SKIP_WITHOUT_GPU': '1'}
-  # One test reads how much of the card's memory is free, so no other may run beside it.
-  suites += {'gpu': {'env': cuda_environment, 'depends': [], 'is_parallel': false}}
+  # One test reads how much of the card's memory is free, so no other may run beside it. Meson waits for all
+  # running tests before it starts such a one, so they come last.
+  suites += {'gpu': {'env': cuda_environment, 'depends': [], 'is_parallel': false, 'priority': -1}}
   # docs/development.md gives the reason for each option.
   sanitizer = ['compute-sanitizer', '--error-exitcode', '1']
   add_test_setup('memcheck', timeout_multiplier: 10, exe_wrapper: sanitizer + ['--report-api-errors', 'no'])
@@ -76,7 +77,7 @@ foreach entry : pytest_folders
       args: ['-q', '-rs', '-p', 'no:cacheprovider', entry['folder']],
       env: cache_environment + {'SUMAC_PROGRAM': sumac_program.full_path()} + entry.get('env', {}),
       depends: [sumac_program, entry.get('depends', [])],
-      suite: 'cpu', timeout: 600)
+      suite: 'cpu', timeout: 600, priority: 1) # the longest, which would leave a core idle at the end
   else
     test(entry['name'], python, args: ['-c', 'print("skipped: there is no .venv; run ./dev test"); exit(77)'],
       suite: 'cpu')

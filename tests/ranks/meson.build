@@ -16,7 +16,7 @@ foreach run : [['cpu', 2], ['cpu', 4], ['cpu', 7], ['emulator', 2], ['gpu', 2]]
       args: ['-n', run[1].to_string(), test_ranks],
       env: suites[run[0]]['env'] + mpirun_environment + {'SUMAC_MPI_MODULE': mpi_modules[0].full_path()},
       depends: [suites[run[0]]['depends'], mpi_modules],
-      suite: run[0], timeout: 900, is_parallel: false)
+      suite: run[0], timeout: 900, is_parallel: false, priority: -1)
   endif
 endforeach
 
