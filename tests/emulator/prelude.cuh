@@ -73,10 +73,6 @@ void add_without_waiting(T *address, T value)
     *address += value;
 }
 
-inline void prefetch(const void *)
-{
-}
-
 inline int take_ticket(uint32_t *counter)
 {
     static int ticket;

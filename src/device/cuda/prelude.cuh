@@ -54,12 +54,6 @@ __device__ __forceinline__ void add_without_waiting(T *address, T value)
     atomicAdd(address, value);
 }
 
-// Asks the second-level cache for the line of an address.
-__device__ __forceinline__ void prefetch(const void *address)
-{
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
-}
-
 // Numbers the blocks of a launch from 0, in the order in which they come here. All threads of a block call
 // it, once. The last block leaves the counter at 0, for the next launch. It takes 16 bytes of shared memory.
 __device__ __forceinline__ int take_ticket(uint32_t *counter)

@@ -15,10 +15,7 @@ constexpr bool KEEPS_CODES = HOLDERS == 1 && PLAN.n_in == PLAN.n_out && PLAN.in[
 CELL_INLINE int take_block(const cell_arguments &args)
 {
     const int first = SPILLED ? args.first_block : 0;
-    if (DEFERRED) return first + blockIdx.x;
-    prefetch_batch<CELLS * PLAN.map_size * sizeof(uint32_t)>(args, args.arrays.map);
-    prefetch_geometry(args);
-    return first + take_ticket(args.waits.ticket);
+    return first + (DEFERRED ? (int)blockIdx.x : take_ticket(args.waits.ticket));
 }
 
 struct batch_work {

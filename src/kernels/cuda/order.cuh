@@ -11,20 +11,6 @@
 
 #include "kernels/cell/entries.h"
 
-// While a block waits for its ticket, it has the cache fetch the records of a batch that will soon be taken.
-// `records` has BYTES for each batch.
-template <int BYTES>
-CELL_INLINE void prefetch_batch(const cell_arguments &args, const void *records)
-{
-    constexpr int line = 128;
-    const int batch = args.first_batch + blockIdx.x / ROUNDS;
-    UNROLL
-    for (int first = 0; first < BYTES; first += THREADS * line) {
-        const int byte = first + threadIdx.x * line;
-        if (byte < BYTES) prefetch((const char *)records + (int64_t)batch * BYTES + byte);
-    }
-}
-
 // Each thread watches one block. The steps lie far apart in a kernel, so that none waits for memory.
 struct block_order {
     const wait_arrays &lists;

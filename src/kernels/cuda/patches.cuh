@@ -114,8 +114,6 @@ KERNEL(sumac_cells, cell_arguments, THREADS, RESIDENT)
 {
     constexpr bool tagged = PLAN.tag;
     allow_next_launch();
-    prefetch_batch<MAP_SIZE * CELLS * sizeof(uint16_t)>(args, args.patches.places);
-    prefetch_geometry(args);
     const int patch = take_ticket(args.waits.ticket), slot = patch * CELLS + threadIdx.x % CELLS;
     const int64_t first_target = load_constant(args.patches.first_target + patch);
     const int count = (int)(load_constant(args.patches.first_target + patch + 1) - first_target);

@@ -7,7 +7,6 @@
 #include "kernels/cell/frame.h"
 #include "kernels/cell/point.h"
 #include "kernels/cuda/channels.cuh"
-#include "kernels/cuda/order.cuh"
 
 constexpr int FRAME = PLAN.frame, N_POINTS = PLAN.n_points, POSITION = PLAN.position;
 
@@ -21,14 +20,6 @@ template <int FORM>
 CELL_INLINE bool has_form(const cell_batch &batch)
 {
     return FORMS == 1 << FORM || ((FORMS >> FORM & 1) && batch.form == FORM);
-}
-
-// Of the geometry of all batches, if they have one form with small records.
-CELL_INLINE void prefetch_geometry(const cell_arguments &args)
-{
-    constexpr int form = FORMS == 1 << FORM_AFFINE ? FORM_AFFINE : FORM_MULTILINEAR;
-    if constexpr (FORMS == 1 << form)
-        prefetch_batch<CELLS * geometry_size(form) * sizeof(real)>(args, args.arrays.geometry);
 }
 
 template <int FORM>
