@@ -33,8 +33,8 @@ library_parts = []
 library_dependencies = [dependency('openmp'), dependency('threads'), cc.find_library('m', required: false),
                         cc.find_library('dl', required: false)]
 
-foreach folder : ['core', 'device', 'comm', 'basis', 'mesh', 'space', 'color', 'setup', 'kernels', 'linalg', 'io',
-                  'operator', 'solve']
+foreach folder : ['core', 'device', 'comm', 'element', 'physics', 'mesh', 'refine', 'partition', 'formats', 'space',
+                  'color', 'setup', 'kernels', 'linalg', 'io', 'operator', 'precondition', 'solve']
   subdir('src' / folder)
 endforeach
 
@@ -72,7 +72,7 @@ if library_kind != 'static'
   installed_targets += sumac_library
 endif
 sumac_dep = declare_dependency(link_with: sumac_library, include_directories: public_includes,
-  variables: {'bindir': meson.current_build_dir() / 'src/kernels'})
+  variables: {'bindir': meson.current_build_dir() / 'src/physics'})
 meson.override_dependency('sumac', sumac_dep)
 
 # The modules are loaded on demand from beside the library, so that it links neither Kokkos nor MPI.

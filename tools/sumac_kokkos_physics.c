@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "kernels/kokkos/job.h"
-#include "kernels/physics/generate.h"
+#include "physics/generate.h"
 
 static const char usage[] = "usage: sumac-kokkos-physics FUNCTION OUTPUT.cpp PHYSICS.c...\n"
                             "\n"

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "kernels/physics/generate.h"
+#include "physics/generate.h"
 
 static const char usage[] = "usage: sumac-physics [--prefix TEXT] NAME.c FOLDER\n"
                             "\n"

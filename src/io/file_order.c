@@ -2,7 +2,7 @@
 
 #include "comm/mail.h"
 #include "linalg/passes/row.h"
-#include "space/slots.h"
+#include "space/tensor/nodes.h"
 #include "space/space.h"
 
 static sumac_status start_order(sumac_comm *comm, int64_t count, file_order *order)

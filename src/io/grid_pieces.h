@@ -2,7 +2,7 @@
 #pragma once
 
 #include "comm/comm.h"
-#include "mesh/formats/writers.h"
+#include "formats/writers.h"
 
 /** Collective. Rank 0 gathers the grids and writes them as VTKHDF. Where a rank lacks an array that another
  * has, it has zeros. */

@@ -6,8 +6,8 @@
 
 #include "core/options.h"
 #include "linalg/matrix.h"
-#include "mesh/formats/names.h"
-#include "mesh/formats/output.h"
+#include "formats/names.h"
+#include "formats/output.h"
 
 enum {
     TABLE_DIGITS = 4,

@@ -7,9 +7,9 @@
 #include "io/grid_pieces.h"
 #include "linalg/vector.h"
 #include "mesh/cell.h"
-#include "mesh/formats/tag_arrays.h"
-#include "mesh/formats/writers.h"
-#include "space/slots.h"
+#include "formats/tag_arrays.h"
+#include "formats/writers.h"
+#include "space/tensor/nodes.h"
 #include "space/space.h"
 
 /* All arrays are owned. */

@@ -4,7 +4,7 @@
 #include <sumac/vector_file.h>
 
 #include "io/file_order.h"
-#include "mesh/formats/hdf.h"
+#include "formats/hdf.h"
 
 #define VECTOR_DATASET "/values"
 #define VECTOR_FORMAT "sumac vector"

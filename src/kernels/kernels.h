@@ -1,8 +1,8 @@
 /* The cell loop of one operator on one device. */
 #pragma once
 
-#include "kernels/physics/evaluation.h"
-#include "kernels/physics/source.h"
+#include "kernels/point/evaluation.h"
+#include "physics/source.h"
 #include "kernels/plan.h"
 #include "setup/setup.h"
 

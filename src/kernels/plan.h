@@ -1,9 +1,9 @@
 /* From a physics and its fields' spaces to the plan of a cell loop. */
 #pragma once
 
-#include "basis/basis.h"
+#include "element/basis_1d.h"
 #include "kernels/cell/plan.h"
-#include "kernels/physics/declaration.h"
+#include "physics/declaration.h"
 
 /** Where a field stands in a cell's record of the map. */
 typedef struct {

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "basis/basis.h"
+#include "element/basis_1d.h"
 
 void mesh_cell_nodes(const sumac_mesh *mesh, sumac_index cell, double *nodes)
 {

@@ -1,6 +1,6 @@
 /* The faces that a tag selects, each once and with its normal. */
-#include "mesh/adapt.h"
-#include "mesh/parts/part.h"
+#include "refine/adapt.h"
+#include "partition/part.h"
 #include "mesh/tags.h"
 
 /** Finds the members that repeat a face, in time proportional to their number. */

@@ -1,5 +1,5 @@
 /* The volume of a mesh and its worst cell. */
-#include "basis/basis.h"
+#include "element/basis_1d.h"
 #include "core/options.h"
 #include "core/threads.h"
 #include "mesh/cell.h"

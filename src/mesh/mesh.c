@@ -4,7 +4,7 @@
 
 #include "core/options.h"
 #include "core/threads.h"
-#include "mesh/parts/part.h"
+#include "partition/part.h"
 #include "mesh/periodic/table.h"
 #include "mesh/stages.h"
 #include "mesh/tags.h"

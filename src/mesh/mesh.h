@@ -88,7 +88,7 @@ struct sumac_mesh {
     mesh_origin *origins;      /* [n_cells]; NULL in a mesh that is its own root */
     uint64_t root_fingerprint; /* set with `origins` */
 
-    mesh_part *part; /* NULL in a whole mesh; see parts/part.h */
+    mesh_part *part; /* NULL in a whole mesh; see partition/part.h */
 };
 
 /** Adds an owner, who calls sumac_mesh_destroy. */

@@ -1,10 +1,37 @@
-library_sources += files('adapt.c', 'arrays.c', 'balance.c', 'bernstein.c', 'box.c', 'build.c', 'cell.c', 'contact.c', 'digits.c',
-  'hanging.c', 'inherit.c', 'leaves.c', 'measure.c', 'mesh.c', 'orient.c', 'point_tree.c', 'rebuild.c',
-  'relate.c', 'tag_queries.c', 'tags.c', 'topology.c')
-library_sources += files('parts/adapt.c', 'parts/extract.c', 'parts/from_host.c', 'parts/graph.c', 'parts/partition.c',
-  'parts/send.c', 'parts/wide.c')
-library_sources += files('face_tags.c', 'node_sets.c', 'node_tags.c', 'tag_text.c')
-
-subdir('bodies')
-subdir('periodic')
-subdir('formats')
+library_sources += files(
+  'arrays.c',
+  'bodies/bodies.c',
+  'bodies/chords.c',
+  'bodies/coincident.c',
+  'bodies/face_tree.c',
+  'bodies/merge.c',
+  'bodies/overlap.c',
+  'bodies/probe.c',
+  'bodies/skins.c',
+  'box.c',
+  'build.c',
+  'cell.c',
+  'digits.c',
+  'face_tags.c',
+  'measure.c',
+  'mesh.c',
+  'node_sets.c',
+  'node_tags.c',
+  'orient.c',
+  'periodic/fit.c',
+  'periodic/links.c',
+  'periodic/match.c',
+  'periodic/pairs.c',
+  'periodic/rigid.c',
+  'periodic/seam.c',
+  'periodic/table.c',
+  'point_tree.c',
+  'tag_queries.c',
+  'tag_text.c',
+  'tags.c',
+  'tensor/bernstein.c',
+  'tensor/contact.c',
+  'tensor/hanging.c',
+  'tensor/leaves.c',
+  'topology.c',
+)

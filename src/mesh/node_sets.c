@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "mesh/hanging.h"
+#include "mesh/tensor/hanging.h"
 #include "mesh/tags.h"
 
 /** A node of the cell at hand that is in a set. */

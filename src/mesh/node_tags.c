@@ -1,6 +1,6 @@
 /* The places in cells that node tags hold: counting, inheriting and selecting them. */
-#include "mesh/adapt.h"
-#include "mesh/parts/part.h"
+#include "refine/adapt.h"
+#include "partition/part.h"
 #include "mesh/tags.h"
 
 /** Vertices, edges, faces and cells in one numbering. */

@@ -2,9 +2,9 @@
 #include <float.h>
 #include <string.h>
 
-#include "basis/basis.h"
+#include "element/basis_1d.h"
 #include "core/threads.h"
-#include "mesh/bernstein.h"
+#include "mesh/tensor/bernstein.h"
 #include "mesh/stages.h"
 
 typedef enum {

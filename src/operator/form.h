@@ -4,7 +4,7 @@
 
 #include <sumac/operator.h>
 
-#include "kernels/physics/source.h"
+#include "physics/source.h"
 #include "linalg/vector.h"
 #include "setup/domain.h"
 #include "setup/vector_layout.h"

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "core/threads.h"
-#include "setup/layout.h"
+#include "kernels/layout.h"
 
 /* A thread's scratch space, in arrays of equal size. */
 enum {

@@ -1,7 +1,7 @@
 /* The map of one cell: its cheapest exact form, and its values at the quadrature points. */
 #pragma once
 
-#include "basis/basis.h"
+#include "element/basis_1d.h"
 #include "setup/domain.h"
 
 /** Tables for the geometry of a domain, and scratch space for every thread. Starts zeroed. */

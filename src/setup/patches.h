@@ -1,4 +1,4 @@
-/* The lists for patches, which setup/layout.h describes. */
+/* The lists for patches, which kernels/layout.h describes. */
 #pragma once
 
 #include "setup/schedule.h"

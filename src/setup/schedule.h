@@ -2,7 +2,7 @@
 #pragma once
 
 #include "setup/domain.h"
-#include "setup/layout.h"
+#include "kernels/layout.h"
 #include "setup/vector_layout.h"
 #include "setup/waits.h"
 

@@ -1,7 +1,7 @@
 /* From spaces and a domain to the arrays that the kernels read, each copied to the device once. */
 #pragma once
 
-#include "basis/basis.h"
+#include "element/basis_1d.h"
 #include "device/device.h"
 #include "setup/schedule.h"
 

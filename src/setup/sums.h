@@ -1,4 +1,4 @@
-/* The lists for deferred sums, which setup/layout.h describes. */
+/* The lists for deferred sums, which kernels/layout.h describes. */
 #pragma once
 
 #include "setup/schedule.h"

@@ -1,8 +1,8 @@
 /* A solver joins a system, a preconditioner and a Krylov method. */
 #pragma once
 
-#include "solve/chebyshev.h"
-#include "solve/multigrid.h"
+#include "precondition/chebyshev.h"
+#include "precondition/multigrid.h"
 #include "solve/refinement.h"
 
 /** It keeps alive all that the system points to. */

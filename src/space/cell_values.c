@@ -1,7 +1,7 @@
 /* A vector's function within one cell, on the host. */
 #include <inttypes.h>
 
-#include "space/slots.h"
+#include "space/tensor/nodes.h"
 #include "space/space.h"
 
 void half_tables_fill(int degree, half_tables *halves)

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "mesh/periodic/balance.h"
+#include "partition/periodic_balance.h"
 
 static sumac_status create_alike(const sumac_space *fine, const sumac_mesh *mesh, int degree,
                                  sumac_space **coarse)

@@ -6,7 +6,7 @@
 
 #include "core/integers.h"
 #include "core/options.h"
-#include "space/slots.h"
+#include "space/tensor/nodes.h"
 
 static sumac_status list_allocate(fixed_list *list, int64_t room)
 {

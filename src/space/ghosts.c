@@ -1,5 +1,5 @@
 /* A part's ghosts, as callers and other stages see them. */
-#include "space/slots.h"
+#include "space/tensor/nodes.h"
 #include "space/space.h"
 
 sumac_status sumac_space_get_global_unknowns(const sumac_space *space, int64_t *numbers, int64_t length)

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "space/slots.h"
+#include "space/tensor/nodes.h"
 
 static cell_part describe_part(int dim, int degree, int code)
 {

@@ -1,5 +1,23 @@
-library_sources += files('cell_values.c', 'coarser.c', 'constraints.c', 'curve.c', 'host_numbering.c', 'map.c', 'numbering.c',
-  'parity.c', 'periodic.c', 'positions.c', 'slots.c', 'space.c', 'transfer.c')
-library_sources += files('ghosts.c', 'owners.c', 'transfer_parts.c')
-library_sources += files('plain_map.c')
-library_sources += files('host/corners.c', 'host/nodes.c', 'host/periodic.c', 'host/topology.c')
+library_sources += files(
+  'cell_values.c',
+  'coarser.c',
+  'constraints.c',
+  'curve.c',
+  'ghosts.c',
+  'host/corners.c',
+  'host/nodes.c',
+  'host/periodic.c',
+  'host/topology.c',
+  'host_numbering.c',
+  'map.c',
+  'numbering.c',
+  'owners.c',
+  'parity.c',
+  'periodic.c',
+  'plain_map.c',
+  'positions.c',
+  'space.c',
+  'tensor/nodes.c',
+  'transfer.c',
+  'transfer_parts.c',
+)

@@ -4,7 +4,7 @@
 #include "space/numbering.h"
 
 #include "core/threads.h"
-#include "space/slots.h"
+#include "space/tensor/nodes.h"
 
 /* Where the mesh has its number for one part of a cell, and what is known about the parts of that kind. */
 typedef struct {

@@ -4,9 +4,9 @@
 #include "comm/mail.h"
 #include "core/integers.h"
 #include "core/threads.h"
-#include "mesh/periodic/balance.h"
+#include "partition/periodic_balance.h"
 #include "space/numbering.h"
-#include "space/slots.h"
+#include "space/tensor/nodes.h"
 
 typedef struct {
     sumac_space *space;

@@ -1,7 +1,7 @@
 /* A space's periodic pairs: joining their nodes, and what may be put on their faces. */
 #include "core/disjoint_sets.h"
 #include "space/numbering.h"
-#include "space/slots.h"
+#include "space/tensor/nodes.h"
 
 static void join_nodes(const sumac_space *space, const mesh_link *link, sumac_index *parents)
 {

@@ -2,8 +2,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "basis/basis.h"
-#include "space/slots.h"
+#include "element/basis_1d.h"
+#include "space/tensor/nodes.h"
 #include "space/space.h"
 
 enum {

@@ -3,9 +3,9 @@
 
 #include <sumac/space.h>
 
-#include "basis/basis.h"
+#include "element/basis_1d.h"
 #include "comm/ghosts.h"
-#include "mesh/parts/part.h"
+#include "partition/part.h"
 #include "space/map.h"
 
 /** All arrays are owned. */

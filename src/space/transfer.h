@@ -1,7 +1,7 @@
 /* What the transfers between whole meshes and between parts share. */
 #pragma once
 
-#include "space/slots.h"
+#include "space/tensor/nodes.h"
 #include "space/space.h"
 
 typedef struct {

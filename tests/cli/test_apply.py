@@ -210,5 +210,5 @@ def test_a_missing_compiler_is_named(sumac, tmp_path):
 
 
 def test_a_physics_without_a_trial_field_is_refused(sumac, root):
-    path = root / "src/kernels/physics/builtin/load.c"
+    path = root / "src/physics/builtin/load.c"
     assert "trial" in sumac.refusal("apply", "box:1,1", "--physics", path)

@@ -59,7 +59,7 @@ def test_each_field_can_have_its_own_degree(sumac, root):
 
 
 def test_physics_that_is_not_symmetric_or_not_linear_passes_the_checks(sumac, root):
-    advection = root / "src/kernels/physics/builtin/advection_diffusion.c"
+    advection = root / "src/physics/builtin/advection_diffusion.c"
     assert (
         sumac.json("bench", "box:3,3", "--physics", advection, "--parameter=velocity=y,1", *QUICK)["dofs"]
         == 16

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <sumac/sumac.h>
 
-#include "mesh/formats/writers.h"
+#include "formats/writers.h"
 #include "support/support.h"
 
 static const char *write_text(const char *name, const char *text)

@@ -78,7 +78,7 @@ def test_no_folder_reaches_up_through_the_public_api():
 def test_kernels_see_only_the_arrays_of_setup():
     kernels = {file: code for file, code in CODE.items() if folder_of(file) == "kernels"}
     used = {name for code in kernels.values() for name in includes(code) if folder_of(name) == "setup"}
-    assert used == {"setup/layout.h", "setup/schedule.h", "setup/setup.h"}
+    assert used == {"kernels/layout.h", "setup/schedule.h", "setup/setup.h"}
     assert not files_with(r"\b(sumac_mesh|sumac_space|cell_domain|vector_layout)\b", kernels)
 
 

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "guards/job.h"
-#include "mesh/formats/hdf_write.h"
+#include "formats/hdf_write.h"
 #include "support/support.h"
 
 enum {
@@ -94,7 +94,7 @@ static void threads_share_a_device_a_space_and_a_physics(void **state)
     sumac_space *space = NULL;
     sumac_physics *load = NULL;
     assert_ok(job_create_space(test_temporary_path("mesh.xdmf"), &space));
-    assert_ok(sumac_physics_read(test_path("src/kernels/physics/builtin/load.c"), &load));
+    assert_ok(sumac_physics_read(test_path("src/physics/builtin/load.c"), &load));
     run_side_by_side(device, space, load);
     sumac_device_destroy(device);
     sumac_space_destroy(space);

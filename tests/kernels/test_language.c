@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sumac/physics.h>
 
-#include "kernels/physics/declaration.h"
+#include "physics/declaration.h"
 #include "support/support.h"
 
 #define BODY "\nSUMAC_POINTWISE(in, out) {}\n"

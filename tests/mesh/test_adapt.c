@@ -1,4 +1,4 @@
-#include "mesh/periodic/balance.h"
+#include "partition/periodic_balance.h"
 #include "mesh/samples.h"
 #include "space/meshes.h"
 

@@ -1,7 +1,7 @@
 #include <omp.h>
 #include <string.h>
 
-#include "mesh/periodic/balance.h"
+#include "partition/periodic_balance.h"
 #include "mesh/raw.h"
 #include "mesh/samples.h"
 #include "space/meshes.h"

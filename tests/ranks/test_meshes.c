@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "mesh/cell.h"
-#include "mesh/parts/part.h"
+#include "partition/part.h"
 #include "ranks/twins.h"
 
 static void assert_same_tags(twin_mesh mesh, sumac_tag_kind kind, int n_tags)

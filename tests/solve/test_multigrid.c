@@ -1,9 +1,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "mesh/periodic/balance.h"
-#include "operator/level.h"
-#include "operator/transfer.h"
+#include "partition/periodic_balance.h"
+#include "precondition/level.h"
+#include "precondition/prolongation.h"
 #include "solve/problems.h"
 
 #define MULTIGRID(...) SUMAC_SOLVER(.preconditioner = SUMAC_MULTIGRID, .coarse_size = 1, __VA_ARGS__)

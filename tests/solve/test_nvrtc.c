@@ -1,4 +1,4 @@
-#include "kernels/transfer/transfer.h"
+#include "kernels/prolongation/prolongation.h"
 #include "support/support.h"
 
 static void compile_transfer(int architecture, sumac_precision precision, transfer_shape shape)

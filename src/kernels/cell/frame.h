@@ -1,7 +1,7 @@
-/* The geometry at one point, with K[a][i] = d xi_a / d x_i. setup/layout.h describes the records. */
+/* The geometry at one point, with K[a][i] = d xi_a / d x_i. kernels/layout.h describes the records. */
 #pragma once
 
-#include "setup/layout.h"
+#include "kernels/layout.h"
 
 typedef struct {
     wide at[3][3];

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "setup/layout.h"
+#include "kernels/layout.h"
 
 enum {
     PLAN_MAX_CHANNELS = 64,

@@ -14,7 +14,7 @@
 
 #include "core/lock.h"
 #include "core/memory.h"
-#include "kernels/physics/generate.h"
+#include "physics/generate.h"
 #include "kernels/sources.h"
 
 static const char finder_name[] = "sumac_find_loop";

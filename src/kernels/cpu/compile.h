@@ -1,8 +1,8 @@
 /* The CPU loops of a physics: those that were built with it, or else made now by a C compiler. */
 #pragma once
 
-#include "kernels/physics/evaluation.h"
-#include "kernels/physics/source.h"
+#include "kernels/point/evaluation.h"
+#include "physics/source.h"
 
 typedef struct loop_library loop_library;
 

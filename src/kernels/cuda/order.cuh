@@ -1,5 +1,5 @@
 // One launch has all colors. A block gathers and computes at once, and adds to y when the batches that it
-// waits for have ended. setup/layout.h has the lists.
+// waits for have ended. kernels/layout.h has the lists.
 //
 // CUDA may start blocks in any order, so a block takes its number from a ticket and not from blockIdx. All
 // that it waits for have lower tickets, and so have started. A block releases its writes when it ends, and

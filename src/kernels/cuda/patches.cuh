@@ -1,5 +1,5 @@
 // The tuned apply by patches, for low degrees. A block takes one patch, and each thread one repeat of one
-// cell. The patch reads and writes each of its unknowns once, in the order of memory; setup/layout.h has the
+// cell. The patch reads and writes each of its unknowns once, in the order of memory; kernels/layout.h has the
 // lists.
 //
 // Shared memory is the patch's buffer. While the threads work it holds their nodes instead, in the order

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "kernels/physics/generate.h"
+#include "physics/generate.h"
 #include "kernels/sources.h"
 
 /* Our names stand in a namespace, and the user's text comes last, so that neither disturbs the other. */

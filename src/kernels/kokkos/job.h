@@ -5,7 +5,7 @@
 
 #include "device/kokkos/shim.h"
 #include "kernels/cell/plan.h"
-#include "kernels/physics/evaluation.h"
+#include "kernels/point/evaluation.h"
 
 /** The limits of the kernel by lines. */
 enum {

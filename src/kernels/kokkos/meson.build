@@ -104,5 +104,5 @@ portable_headers = {
   'kernels/cell': ['entries.h', 'frame.h', 'general.h', 'hanging.h', 'jobs.h', 'lane_masks.h', 'line.h', 'plan.h',
                    'point.h', 'run.h'],
   'kernels/kokkos': ['job.h', 'kernels.hpp', 'points.hpp', 'steps.hpp', 'sweeps.hpp'],
-  'kernels/physics': ['evaluation.h'],
-  'setup': ['layout.h']}
+  'kernels/point': ['evaluation.h'],
+  'kernels': ['layout.h']}

@@ -6,7 +6,7 @@
 #include "core/disjoint_sets.h"
 #include "core/options.h"
 #include "mesh/bodies/overlap.h"
-#include "mesh/leaves.h"
+#include "mesh/tensor/leaves.h"
 
 sumac_status mesh_choose(sumac_coincident coincident, sumac_overlap overlap, mesh_choices *choices)
 {

@@ -5,7 +5,7 @@
 #include "core/integers.h"
 #include "core/threads.h"
 #include "mesh/digits.h"
-#include "mesh/formats/key_table.h"
+#include "core/key_table.h"
 
 /** The least height of the parallelepiped that the means of a cell's parallel edges span. Unlike
  *  cell_thickness, it is not zero in a cell with a straight angle. */

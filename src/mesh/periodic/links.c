@@ -5,7 +5,7 @@
 #include <inttypes.h>
 
 #include "core/disjoint_sets.h"
-#include "mesh/formats/key_table.h"
+#include "core/key_table.h"
 #include "mesh/periodic/fit.h"
 #include "mesh/periodic/match.h"
 

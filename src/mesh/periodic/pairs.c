@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "core/options.h"
-#include "mesh/adapt.h"
+#include "refine/adapt.h"
 #include "mesh/periodic/match.h"
 
 /** The ways to guess a translation, in the order in which they are tried. */

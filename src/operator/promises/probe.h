@@ -5,7 +5,7 @@
 #include <float.h>
 
 #include "core/integers.h"
-#include "kernels/physics/declaration.h"
+#include "physics/declaration.h"
 
 enum {
     PROBE_MAX_ROWS = 48,

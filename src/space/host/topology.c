@@ -2,7 +2,7 @@
  * and edges. The nodes that do not hang show what the host calls each of ours. */
 #include "space/host/checks.h"
 #include "space/numbering.h"
-#include "space/slots.h"
+#include "space/tensor/nodes.h"
 
 /* What the host calls a node: one of these, or its unknown counted from 1. */
 enum {

@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "fuzz.h"
-#include "mesh/formats/hdf_write.h"
+#include "formats/hdf_write.h"
 
 enum {
     MOST_VALUES = 4096

@@ -1,0 +1,4 @@
+library_sources += files(
+  'basis_1d.c',
+  'tensor/modes.c',
+)

@@ -1,0 +1,265 @@
+/* HDF5 files that hold little more than points and cells: plain ones, and the data files of XDMF's writers.
+ */
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "formats/hdf_tags.h"
+#include "formats/points.h"
+#include "formats/readers.h"
+#include "formats/xdmf.h"
+
+static bool is_power(int64_t nodes, int dim)
+{
+    for (int n = 2; n <= MESH_MAX_DEGREE + 1; n++)
+        if (nodes == int_power(n, dim)) return true;
+    return false;
+}
+
+/* The file gives no type, so it follows from the number of nodes and from whether they lie in a plane. */
+static sumac_status infer_kind(const element_list *list, int64_t nodes, element_kind *kind)
+{
+    const bool flat = points_are_flat(list, list->n_points, NULL);
+    *kind = (element_kind){.nodes = nodes, .order = ORDER_XDMF};
+    if (!flat && nodes == 4)
+        return FAIL(
+            SUMAC_ERROR_UNSUPPORTED,
+            "the cells have 4 nodes, but do not lie in one plane z = constant: they are tetrahedra or "
+            "only a surface. Mesh the volume with hexahedra");
+    if (!flat && (nodes == 20 || is_power(nodes, 3)))
+        kind->shape = SHAPE_HEXAHEDRON;
+    else if (nodes == 8 || is_power(nodes, 2))
+        kind->shape = SHAPE_QUADRILATERAL;
+    else if (nodes == 2)
+        kind->shape = SHAPE_LINE;
+    else if (nodes == 3 || (flat && (nodes == 6 || nodes == 10)))
+        kind->shape = SHAPE_TRIANGLE;
+    else if (nodes == 5 || nodes == 6 || nodes == 10)
+        kind->shape = nodes == 5 ? SHAPE_PYRAMID : nodes == 6 ? SHAPE_PRISM : SHAPE_TETRAHEDRON;
+    else
+        return FAIL(SUMAC_ERROR_UNSUPPORTED,
+                    "the rows of cells have %" PRId64 " entries, but need the nodes of one %s each", nodes,
+                    flat ? "quadrilateral (4, 8, 9, 16...)" : "hexahedron (8, 20, 27, 64...)");
+    return SUMAC_OK;
+}
+
+/* Fortran and MATLAB store a column for each point, and then for each cell too. */
+static sumac_status add_points(const hdf_file *file, const char *path, element_list *list, bool *transposed)
+{
+    number_array points = {0};
+    sumac_status status = hdf_read(file, path, AS_REALS, &points);
+    const int64_t rows = numbers_rows(&points);
+    *transposed = points.columns > 3 && (rows == 2 || rows == 3);
+    if (!status && *transposed) status = numbers_transpose(&points, rows);
+    if (!status) status = elements_add_points(list, &points);
+    numbers_free(&points);
+    return status;
+}
+
+static bool counts_from_one(const number_array *cells, int64_t n_points)
+{
+    bool has_last = false;
+    for (int64_t i = 0; i < cells->count; i++) {
+        if (cells->integers[i] < 1) return false;
+        has_last |= cells->integers[i] >= n_points;
+    }
+    return has_last;
+}
+
+/* With `of_xdmf` the points count from 0, and a flat array of cells is a Mixed topology. */
+static sumac_status add_mesh(const hdf_file *file, const char *points, const char *cells, bool of_xdmf,
+                             const tag_arrays *tags, element_list *list, element_kind *kind)
+{
+    number_array nodes = {0};
+    bool transposed = false;
+    int64_t count = 0;
+    sumac_status status = add_points(file, points, list, &transposed);
+    if (!status) status = hdf_read(file, cells, AS_INTEGERS, &nodes);
+    if (!status && nodes.count && transposed) status = numbers_transpose(&nodes, numbers_rows(&nodes));
+    if (!status && of_xdmf && nodes.columns == 1) {
+        status = xdmf_add_mixed(list, &nodes, tags, false, &count);
+    } else if (!status && nodes.count) {
+        count = numbers_rows(&nodes);
+        list->first_index = !of_xdmf && counts_from_one(&nodes, list->n_points);
+        status = infer_kind(list, nodes.columns, kind);
+        if (!status) status = tag_arrays_check_rows(tags, count);
+        if (!status) status = tag_arrays_add_elements(tags, 0, list, *kind, count, nodes.integers);
+    }
+    numbers_free(&nodes);
+    return status;
+}
+
+/* The datasets of `group` that are neither the points nor the cells. */
+static sumac_status count_other_datasets(const hdf_file *file, const char *group, const char *points,
+                                         const char *cells, int64_t *count)
+{
+    name_list members = {0};
+    const sumac_status status = hdf_list(file, group, &members);
+    for (int64_t i = 0; !status && i < members.count; i++) {
+        const char *name = members.names[i];
+        *count += strcmp(name, name_of_file(points)) != 0 && strcmp(name, name_of_file(cells)) != 0 &&
+                  !hdf_is_group(file, HDF_PATH("%s/%s", group, name));
+    }
+    name_list_free(&members);
+    return status;
+}
+
+static sumac_status add_tagged_mesh(const mesh_source *source, const char *points, const char *cells,
+                                    bool of_xdmf, element_list *list)
+{
+    const char *beside = source->options.tags ? source->options.tags : cells, *slash = strrchr(beside, '/');
+    const hdf_path group = hdf_format_path("%.*s", slash ? (int)(slash - beside) : 0, beside);
+    const char *wanted = source->options.tags && slash ? slash + 1 : source->options.tags;
+    tag_arrays tags = {0};
+    element_kind kind;
+    sumac_status status = hdf_read_tags(&source->hdf, group.text, wanted, false, &tags);
+    if (!status) status = add_mesh(&source->hdf, points, cells, of_xdmf, &tags, list, &kind);
+    if (!status) status = hdf_read_tag_names(&source->hdf, list);
+    int64_t others = 0;
+    if (!status) status = count_other_datasets(&source->hdf, group.text, points, cells, &others);
+    if (others > tags.n_read) list->left_out.arrays += others - tags.n_read;
+    tag_arrays_free(&tags);
+    return status;
+}
+
+sumac_status meshio_read(const mesh_source *source, element_list *list)
+{
+    const bool capital = !hdf_exists(&source->hdf, "/data1");
+    return add_tagged_mesh(source, capital ? "/Data0" : "/data0", capital ? "/Data1" : "/data1", true, list);
+}
+
+/* Leaves `found` as it is if it has a path already, or if no member has one of the usual names. */
+static void find_usual(const hdf_file *file, const char *group, const name_list *members,
+                       const char *const *usual, hdf_path *found)
+{
+    for (; *usual && !*found->text; usual++)
+        for (int64_t i = 0; i < members->count; i++) {
+            if (!name_equals(members->names[i], *usual)) continue;
+            const hdf_path path = hdf_format_path("%s/%s", group, members->names[i]);
+            if (!hdf_is_group(file, path.text)) *found = path;
+        }
+}
+
+typedef struct {
+    hdf_path points, cells;
+} dataset_pair;
+
+static sumac_status find_pair(const mesh_source *source, const char *group, dataset_pair *pair)
+{
+    static const char *const points[] = {"points", "coordinates", "vertices", "nodes",
+                                         "coords", "geometry",    NULL};
+    static const char *const cells[] = {"cells", "connectivity", "elements", "topology", "conn", NULL};
+    pair->points = hdf_format_path("%s", source->options.points ? source->options.points : "");
+    pair->cells = hdf_format_path("%s", source->options.cells ? source->options.cells : "");
+    name_list members = {0};
+    const sumac_status status = hdf_list(&source->hdf, group, &members);
+    find_usual(&source->hdf, group, &members, points, &pair->points);
+    find_usual(&source->hdf, group, &members, cells, &pair->cells);
+    name_list_free(&members);
+    return status;
+}
+
+static bool is_whole(const dataset_pair *pair)
+{
+    return *pair->points.text && *pair->cells.text;
+}
+
+static sumac_status refuse_datasets(const name_list *members, const char *cause)
+{
+    text_buffer all = {0};
+    name_list_quote(members, &all);
+    sumac_status status = all.status;
+    if (!status)
+        status = FAIL(SUMAC_ERROR_FILE, "%s: name the datasets of its points and cells. It holds %s", cause,
+                      all.chars);
+    text_free(&all);
+    return status;
+}
+
+/* Looks in the root and, if they are not there, in the groups just below it. */
+static sumac_status find_datasets(const mesh_source *source, dataset_pair *pair)
+{
+    name_list members = {0};
+    int found = 0;
+    sumac_status status = find_pair(source, "", pair);
+    if (status || is_whole(pair)) return status;
+    status = hdf_list(&source->hdf, "", &members);
+    for (int64_t i = 0; !status && i < members.count; i++) {
+        const hdf_path group = hdf_format_path("/%s", members.names[i]);
+        if (!hdf_is_group(&source->hdf, group.text)) continue;
+        dataset_pair inner;
+        status = find_pair(source, group.text, &inner);
+        if (is_whole(&inner) && ++found) *pair = inner;
+    }
+    if (!status && found != 1)
+        status = refuse_datasets(&members, found ? "the HDF5 file has several meshes"
+                                                 : "the HDF5 file has no mesh in a known layout");
+    name_list_free(&members);
+    return status;
+}
+
+sumac_status plain_read(const mesh_source *source, element_list *list)
+{
+    dataset_pair pair;
+    const sumac_status status = find_datasets(source, &pair);
+    list->hint = "in plain HDF5 nodes come in VTK's order, and count from 1 if none is 0 and one is the "
+                 "number of points";
+    return status ? status : add_tagged_mesh(source, pair.points.text, pair.cells.text, false, list);
+}
+
+sumac_status dolfinx_find_layout(const hdf_file *file, bool *found)
+{
+    name_list meshes = {0};
+    const sumac_status status = hdf_is_group(file, "/Mesh") ? hdf_list(file, "/Mesh", &meshes) : SUMAC_OK;
+    *found = meshes.count && hdf_exists(file, HDF_PATH("/Mesh/%s/topology", meshes.names[0]));
+    name_list_free(&meshes);
+    return status;
+}
+
+/* A set lists cells again, or faces, edges or vertices. */
+static sumac_status add_tag_set(const hdf_file *file, const char *set, element_kind cell, element_list *list)
+{
+    const int dim = shape_dimension(cell.shape), n = (int)lround(pow(cell.nodes, 1.0 / dim));
+    const hdf_path path = hdf_format_path("/MeshTags/%s/Values", set);
+    number_array nodes = {0}, values = {0};
+    tag_arrays tags = {.zero_is_tag = true};
+    sumac_status status = hdf_read(file, path.text, AS_SHAPE, &values);
+    if (status || !values.stored_as_integers || values.columns != 1) {
+        list->left_out.sets++;
+        return status;
+    }
+    status = hdf_read(file, path.text, AS_INTEGERS, &values);
+    if (!status) status = tag_arrays_add(&tags, &values);
+    if (!status) status = hdf_read(file, HDF_PATH("/MeshTags/%s/topology", set), AS_INTEGERS, &nodes);
+    element_kind kind = {.shape = SHAPE_POINT, .nodes = nodes.columns, .order = ORDER_XDMF, .repeats = true};
+    if (kind.nodes > 1) kind.shape = kind.nodes == n ? SHAPE_LINE : SHAPE_POLYLINE;
+    if (dim == 3 && kind.nodes == int_power(n, 2)) kind.shape = SHAPE_QUADRILATERAL;
+    if (kind.nodes == cell.nodes) kind.shape = cell.shape;
+    if (!status) status = tag_arrays_check_rows(&tags, numbers_rows(&nodes));
+    if (!status) status = tag_arrays_add_elements(&tags, 0, list, kind, numbers_rows(&nodes), nodes.integers);
+    numbers_free(&nodes);
+    tag_arrays_free(&tags);
+    return status;
+}
+
+sumac_status dolfinx_read(const mesh_source *source, element_list *list)
+{
+    const hdf_file *file = &source->hdf;
+    hdf_path mesh;
+    element_kind cell = {0};
+    name_list meshes = {0}, sets = {0};
+    sumac_status status = hdf_choose_mesh(file, "/Mesh", source->options.name, &mesh);
+    if (!status)
+        status = add_mesh(file, HDF_PATH("%s/geometry", mesh.text), HDF_PATH("%s/topology", mesh.text), true,
+                          &(tag_arrays){0}, list, &cell);
+    /* Among several meshes, only the XML says which one a set is for. */
+    if (!status) status = hdf_list(file, "/Mesh", &meshes);
+    if (!status && meshes.count == 1 && shape_dimension(cell.shape) >= 2)
+        status = hdf_list(file, "/MeshTags", &sets);
+    else if (!status)
+        status = hdf_count_members(file, "/MeshTags", &list->left_out.sets);
+    for (int64_t i = 0; !status && i < sets.count; i++) status = add_tag_set(file, sets.names[i], cell, list);
+    name_list_free(&meshes);
+    name_list_free(&sets);
+    return status;
+}

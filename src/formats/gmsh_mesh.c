@@ -1,0 +1,221 @@
+/* Gmsh's nodes and elements. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "formats/gmsh.h"
+
+static void add_node_tag(gmsh_file *file, int64_t tag)
+{
+    input *in = file->in;
+    if (tag < 0) input_fail(in, "the node tag %" PRId64 " is out of range", tag);
+    if (in->status) return;
+    if (!file->n_nodes) file->first_node = tag;
+    int64_t number = file->n_nodes;
+    if (file->nodes.count || tag - file->first_node != file->n_nodes) {
+        for (int64_t i = file->nodes.count; !in->status && i < file->n_nodes; i++)
+            in->status = key_table_insert(&file->nodes, &(int64_t){file->first_node + i}, &number);
+        if (!in->status) in->status = key_table_insert(&file->nodes, &tag, &number);
+    }
+    if (number != file->n_nodes++) input_fail(in, "the node tag %" PRId64 " is given twice", tag);
+}
+
+static int64_t read_node_reference(gmsh_file *file, int64_t element)
+{
+    const int64_t tag = gmsh_size(file);
+    const int64_t node = gmsh_find_node(file, tag);
+    if (node < 0)
+        input_fail(file->in, "element %" PRId64 " names node %" PRId64 ", an index that $Nodes lacks",
+                   element, tag);
+    return node;
+}
+
+/* Version 2 has the count on a line of text, in binary files too. */
+static int64_t read_total(gmsh_file *file, int64_t numbers, const char *what, int64_t *blocks)
+{
+    int64_t total = 0;
+    if (file->version == 2) {
+        total = input_integer(file->in);
+        input_end_line(file->in);
+    } else {
+        *blocks = gmsh_check_count(file, gmsh_size(file), 4, "blocks");
+        total = gmsh_size(file);
+        for (int least_and_greatest = 0; least_and_greatest < 2; least_and_greatest++) gmsh_size(file);
+    }
+    return gmsh_check_count(file, total, numbers, what);
+}
+
+static void read_point(gmsh_file *file, double *x)
+{
+    for (int a = 0; a < 3; a++) x[a] = gmsh_real(file);
+}
+
+static void skip_parameters(gmsh_file *file, int64_t count)
+{
+    for (int64_t i = 0; !file->in->status && i < count; i++) gmsh_real(file);
+}
+
+static void read_node_list(gmsh_file *file, bool parametric, int64_t count, double *x)
+{
+    for (int64_t i = 0; !file->in->status && i < count; i++) {
+        add_node_tag(file, gmsh_int(file));
+        read_point(file, &x[3 * i]);
+        if (!parametric) continue;
+        const int64_t dim = gmsh_int(file);
+        gmsh_int(file);
+        skip_parameters(file, dim < 3 ? dim : 0);
+    }
+}
+
+static void read_node_blocks(gmsh_file *file, int64_t blocks, int64_t left, double *x)
+{
+    input *in = file->in;
+    for (int64_t block = 0; !in->status && block < blocks; block++) {
+        const int64_t dim = gmsh_int(file), entity = gmsh_int(file);
+        const int64_t parameters = gmsh_int(file) ? dim : 0, count = gmsh_size(file);
+        if (count < 0 || count > left) input_fail(in, "the blocks hold more nodes than $Nodes declares");
+        if (count)
+            gmsh_note_content(file, (gmsh_content){{dim, entity}, .first = file->n_nodes, .count = count});
+        for (int64_t i = 0; !in->status && i < count; i++) add_node_tag(file, gmsh_size(file));
+        for (int64_t i = 0; !in->status && i < count; i++, x += 3, left--) {
+            read_point(file, x);
+            skip_parameters(file, parameters);
+        }
+    }
+    if (left) input_fail(in, "the blocks hold fewer nodes than $Nodes declares");
+}
+
+void gmsh_read_nodes(gmsh_file *file, bool parametric)
+{
+    input *in = file->in;
+    int64_t blocks = 0;
+    const int64_t count = read_total(file, 4, "nodes", &blocks);
+    number_array points = {.count = 3 * count, .columns = 3};
+    if (!in->status) in->status = numbers_allocate(&points, AS_REALS);
+    if (!in->status && file->version == 2) read_node_list(file, parametric, count, points.reals);
+    if (!in->status && file->version == 4) read_node_blocks(file, blocks, count, points.reals);
+    if (!in->status) in->status = elements_extend_points(file->list, &points);
+    numbers_free(&points);
+}
+
+/** The latest element of version 2, which lists an element again for each further group that it is in. */
+typedef struct {
+    element_kind kind;
+    int64_t corners[8]; /* sorted, since a group may have it the other way round */
+    int64_t ring[4];    /* the first corners, as it was stored */
+    int64_t group;
+    element_run run;
+} latest_element;
+
+static bool is_listed_again(const latest_element *latest, const latest_element *next)
+{
+    return latest->run.block && latest->kind.shape == next->kind.shape && latest->group != next->group &&
+           !memcmp(latest->corners, next->corners, sizeof next->corners);
+}
+
+/* Whether a line or a quadrilateral runs the other way round than when it was stored. */
+static bool is_reversed(const latest_element *stored, const int64_t ring[4])
+{
+    if (stored->kind.shape == SHAPE_LINE) return ring[0] != stored->ring[0];
+    for (int k = 0; stored->kind.shape == SHAPE_QUADRILATERAL && k < 4; k++)
+        if (stored->ring[k] == ring[0]) return stored->ring[(k + 1) % 4] != ring[1];
+    return false;
+}
+
+/* The group 0 stands for none, unless the file names it. */
+static sumac_status add_to_group(element_run run, int64_t group, bool reversed)
+{
+    if (!run.block || (!group && !run.list->names_zero[run.block->dim])) return SUMAC_OK;
+    return elements_tag_all(run, reversed ? REVERSED_ELEMENT : WHOLE_ELEMENT, group);
+}
+
+static void note_elements(gmsh_file *file, int64_t entity, element_run run)
+{
+    if (run.block)
+        gmsh_note_content(file,
+                          (gmsh_content){{run.block->dim, entity}, run.block, run.first, run.count, {0}});
+}
+
+static void read_listed_element(gmsh_file *file, int64_t number, element_kind kind, int64_t n_tags,
+                                latest_element *latest)
+{
+    input *in = file->in;
+    latest_element next = {.kind = kind};
+    int64_t entity = 0;
+    for (int64_t i = 0; !in->status && i < n_tags; i++) {
+        const int64_t tag = gmsh_int(file);
+        if (i == 0) next.group = tag;
+        if (i == 1) entity = tag;
+    }
+    int64_t nodes[MESH_MAX_NODES];
+    for (int k = 0; k < kind.nodes; k++) nodes[k] = read_node_reference(file, number);
+    if (in->status) return;
+    const int corners = 1 << shape_dimension(kind.shape);
+    for (int k = 0; k < corners && k < kind.nodes; k++) next.corners[k] = nodes[k];
+    memcpy(next.ring, next.corners, sizeof next.ring);
+    key_sort(next.corners, corners);
+    next.run = latest->run;
+    const bool again = is_listed_again(latest, &next);
+    const bool reversed = again && is_reversed(latest, next.ring);
+    if (again) memcpy(next.ring, latest->ring, sizeof next.ring);
+    if (!again) in->status = elements_add(file->list, kind, 1, nodes, &next.run);
+    if (!in->status) in->status = add_to_group(next.run, next.group, reversed);
+    if (!again) note_elements(file, entity, next.run);
+    *latest = next;
+}
+
+static void read_element_list(gmsh_file *file, int64_t left)
+{
+    input *in = file->in;
+    latest_element latest = {0};
+    while (!in->status && left > 0) {
+        /* In text an element has its own type; in binary data a run of elements shares a header. */
+        int64_t number = file->binary ? 0 : gmsh_int(file);
+        const element_kind kind = gmsh_kind(in, gmsh_int(file));
+        const int64_t count = file->binary ? gmsh_int(file) : 1;
+        const int64_t n_tags = gmsh_check_count(file, gmsh_int(file), 1, "tags");
+        if (count < 0 || count > left) input_fail(in, "there are more elements than $Elements declares");
+        for (int64_t i = 0; !in->status && i < count; i++, left--) {
+            if (file->binary) number = gmsh_int(file);
+            read_listed_element(file, number, kind, n_tags, &latest);
+        }
+    }
+}
+
+static int64_t read_element_block(gmsh_file *file)
+{
+    input *in = file->in;
+    int64_t key[2];
+    for (int i = 0; i < 2; i++) key[i] = gmsh_int(file);
+    const element_kind kind = gmsh_kind(in, gmsh_int(file));
+    const int64_t count = gmsh_check_count(file, gmsh_size(file), 1 + kind.nodes, "elements");
+    const int64_t entity = key_table_find(&file->entities, key);
+    const int64_t first = entity < 0 ? 0 : file->group_starts[entity];
+    const int64_t end = entity < 0 ? 0 : file->group_starts[entity + 1];
+    if (!in->status) in->status = elements_check_tag_count(end - first);
+    for (int64_t i = 0; !in->status && i < count; i++) {
+        const int64_t number = gmsh_size(file);
+        int64_t nodes[MESH_MAX_NODES];
+        for (int k = 0; k < kind.nodes; k++) nodes[k] = read_node_reference(file, number);
+        element_run run = {0};
+        if (!in->status) in->status = elements_add(file->list, kind, 1, nodes, &run);
+        note_elements(file, key[1], run);
+        /* A minus sign says that the group has the entity the other way round. */
+        for (int64_t g = first; !in->status && g < end; g++) {
+            const int64_t group = file->groups[g];
+            in->status = add_to_group(run, group < 0 && group >= -INT32_MAX ? -group : group, group < 0);
+        }
+    }
+    return count;
+}
+
+void gmsh_read_elements(gmsh_file *file)
+{
+    int64_t blocks = 0;
+    int64_t left = read_total(file, 2, "elements", &blocks);
+    if (file->version == 2) {
+        read_element_list(file, left);
+        return;
+    }
+    for (int64_t block = 0; !file->in->status && block < blocks; block++) left -= read_element_block(file);
+    if (left) input_fail(file->in, "the blocks do not hold as many elements as $Elements declares");
+}

@@ -1,0 +1,227 @@
+#include "formats/input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static sumac_status start(input *in)
+{
+    in->line = 1;
+    in->locale = in->stream ? newlocale(LC_ALL_MASK, "C", (locale_t)0) : (locale_t)0;
+    return in->locale ? SUMAC_OK : FAIL(SUMAC_ERROR_MEMORY, "out of host memory");
+}
+
+static sumac_status check_regular(int descriptor, int64_t *size)
+{
+    struct stat facts;
+    if (descriptor < 0 || fstat(descriptor, &facts))
+        return FAIL(SUMAC_ERROR_FILE, "cannot be opened: %s", strerror(errno));
+    if (!S_ISREG(facts.st_mode))
+        return FAIL(SUMAC_ERROR_FILE, "it is a %s, not a regular file",
+                    S_ISDIR(facts.st_mode) ? "directory" : "pipe or device");
+    *size = facts.st_size;
+    return *size ? SUMAC_OK : FAIL(SUMAC_ERROR_FILE, "the file is empty (0 bytes)");
+}
+
+sumac_status input_open(const char *path, input *in)
+{
+    static const char pointer[] = "version https://git-lfs";
+    /* Without O_NONBLOCK, opening a pipe would wait for a writer. */
+    const int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    *in = (input){0};
+    sumac_status status = check_regular(descriptor, &in->size);
+    if (!status) in->stream = fdopen(descriptor, "rb");
+    if (!in->stream && descriptor >= 0) close(descriptor);
+    if (!status) status = start(in);
+    if (!status && input_has_bytes(in, 0, pointer, strlen(pointer)))
+        status = FAIL(SUMAC_ERROR_FILE, "it is a Git LFS pointer, not the file itself: run `git lfs pull`");
+    if (status) input_close(in);
+    return status;
+}
+
+sumac_status input_open_text(const char *text, input *in)
+{
+    *in = (input){.size = (int64_t)strlen(text)};
+    in->stream = fmemopen((char *)text, in->size + 1, "r");
+    const sumac_status status = start(in);
+    if (status) input_close(in);
+    return status;
+}
+
+void input_close(input *in)
+{
+    if (in->stream) (void)fclose(in->stream);
+    if (in->locale) freelocale(in->locale);
+    *in = (input){0};
+}
+
+void input_fail(input *in, const char *format, ...)
+{
+    if (in->status) return;
+    char cause[512];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    in->status = FAIL(SUMAC_ERROR_FILE, "%s %" PRId64 ": %s", in->line ? "line" : "byte",
+                      in->line ? in->line : in->position, cause);
+}
+
+static void fail_at_end(input *in)
+{
+    input_fail(in, ferror(in->stream) ? "reading failed" : "the data ends early: the file is truncated");
+}
+
+static int next(input *in)
+{
+    const int byte = in->status || in->position >= in->size ? EOF : getc_unlocked(in->stream);
+    in->position += byte != EOF;
+    in->line += in->line && byte == '\n';
+    return byte;
+}
+
+static void put_back(input *in, int byte)
+{
+    if (byte == EOF) return;
+    (void)ungetc(byte, in->stream);
+    in->position--;
+    in->line -= in->line && byte == '\n';
+}
+
+static bool is_blank(int byte)
+{
+    return byte == ' ' || (byte >= '\t' && byte <= '\r');
+}
+
+bool input_at_end(input *in)
+{
+    int byte = next(in);
+    while (is_blank(byte)) byte = next(in);
+    put_back(in, byte);
+    return byte == EOF;
+}
+
+bool input_skip_to_text(input *in)
+{
+    if (input_has_bytes(in, 0, "\xef\xbb\xbf", 3)) input_seek(in, 3);
+    return !input_at_end(in);
+}
+
+/* Returns false if the word was cut. */
+static bool read_word(input *in, char word[INPUT_WORD])
+{
+    if (input_at_end(in)) fail_at_end(in);
+    int length = 0, byte = next(in);
+    for (; byte != EOF && !is_blank(byte); byte = next(in))
+        if (length < INPUT_WORD - 1) word[length++] = (char)(byte ? byte : '?');
+    put_back(in, byte);
+    word[length] = 0;
+    /* A file ends with the mark of a section, such as $EndElements. Any other word was cut. */
+    if (byte == EOF && *word != '$' && fileno(in->stream) >= 0) fail_at_end(in);
+    return length < INPUT_WORD - 1;
+}
+
+void input_word(input *in, char word[INPUT_WORD])
+{
+    (void)read_word(in, word);
+}
+
+static void fail_at_word(input *in, const char *word, const char *expected)
+{
+    input_fail(in, "\"%s\" stands where %s belongs%s", word, expected,
+               strchr(word, ',') ? " (numbers need a decimal point, and blanks between them)" : "");
+}
+
+int64_t input_integer(input *in)
+{
+    char word[INPUT_WORD], *end = NULL;
+    const bool whole = read_word(in, word);
+    errno = 0;
+    const int64_t value = strtoll_l(word, &end, 10, in->locale);
+    if (*end || errno || !whole) fail_at_word(in, word, "an integer");
+    return in->status ? 0 : value;
+}
+
+double input_real(input *in)
+{
+    char word[INPUT_WORD], *end = NULL;
+    const bool whole = read_word(in, word);
+    const double value = strtod_l(word, &end, in->locale);
+    if (*end || !whole) fail_at_word(in, word, "a number");
+    return in->status ? 0 : value;
+}
+
+void input_line(input *in, char *line, size_t size)
+{
+    size_t length = 0;
+    int byte = next(in);
+    for (; byte != EOF && byte != '\n' && byte != '\r'; byte = next(in))
+        if (length + 1 < size) line[length++] = (char)byte;
+    if (byte == '\r') byte = next(in);
+    if (byte != '\n') put_back(in, byte);
+    line[length] = 0;
+}
+
+void input_end_line(input *in)
+{
+    char nothing[1];
+    input_line(in, nothing, sizeof nothing);
+}
+
+void input_seek(input *in, int64_t position)
+{
+    if (position < 0 || position > in->size || fseeko(in->stream, position, SEEK_SET)) fail_at_end(in);
+    if (!in->status) in->position = position;
+}
+
+uint64_t input_unsigned(input *in, int width, bool big_endian)
+{
+    uint64_t value = 0;
+    in->line = 0;
+    for (int i = 0; i < width; i++) {
+        const int byte = next(in);
+        if (byte == EOF) fail_at_end(in);
+        value |= (uint64_t)(byte & 0xff) << 8 * (big_endian ? width - 1 - i : i);
+    }
+    return in->status ? 0 : value;
+}
+
+int64_t input_signed(input *in, int width, bool big_endian)
+{
+    const uint64_t sign = (uint64_t)1 << (8 * width - 1);
+    return (int64_t)((input_unsigned(in, width, big_endian) ^ sign) - sign);
+}
+
+double input_float(input *in, int width, bool big_endian)
+{
+    const union {
+        uint64_t bits;
+        double value;
+    } wide = {input_unsigned(in, width, big_endian)};
+    const union {
+        uint32_t bits;
+        float value;
+    } narrow = {(uint32_t)wide.bits};
+    return width == sizeof(float) ? narrow.value : wide.value;
+}
+
+int64_t input_check_count(input *in, int64_t count, int64_t bytes, const char *what)
+{
+    if (count < 0) input_fail(in, "the number of %s is out of range", what);
+    if (size_product(count, bytes) > in->size - in->position + 1)
+        input_fail(in,
+                   "%" PRId64 " %s are declared, but the data ends early: the file is truncated or damaged",
+                   count, what);
+    return in->status ? 0 : count;
+}
+
+bool input_has_bytes(const input *in, int64_t offset, const char *bytes, size_t length)
+{
+    char found[32];
+    return length <= sizeof found && pread(fileno(in->stream), found, length, offset) == (ssize_t)length &&
+           !memcmp(found, bytes, length);
+}

@@ -1,0 +1,31 @@
+/* Periodic pairs in files. XDMF and VTKHDF have no place for them, so they go into a group of our own:
+ *
+ *   /sumac/periodic/maps    [pairs][12]   the rows of the matrix, and the shift
+ *   /sumac/periodic/faces   [faces][4]    the cell, its side, the pair, and 1 on the side where the map lands
+ */
+#pragma once
+
+#include "formats/hdf_write.h"
+#include "formats/xdmf.h"
+#include "mesh/periodic/links.h"
+
+/** What a reader finds: one of the two. Starts zeroed. */
+typedef struct file_periodicity {
+    node_links links;
+    number_array maps, faces;
+} file_periodicity;
+
+void file_periodicity_free(file_periodicity *found);
+
+/** These two do nothing if `found` is NULL, or the file lacks the group. An XDMF file has it in the HDF5 file
+ *  that its DataItem `points` names. */
+sumac_status periodic_read_hdf(const hdf_file *file, file_periodicity *found);
+sumac_status periodic_read_xdmf(const xdmf_file *file, const xml_node *points, file_periodicity *found);
+
+/** Gives the pairs to a mesh that was just built from the file, and checks that they match. If not, it
+ * destroys the mesh and sets the pointer to NULL. */
+sumac_status periodic_apply(file_periodicity *found, sumac_mesh **mesh, int64_t *dropped_links);
+
+/** Does nothing if `mesh` is NULL or has no pairs, nor for a part that lacks some of the whole mesh's cells.
+ */
+void periodic_write(const sumac_mesh *mesh, hdf_output *out);

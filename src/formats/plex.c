@@ -1,0 +1,282 @@
+/* PETSc's DMPlex: cells and tags from its native layouts, and its layout for viewing. */
+#include "formats/plex.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "formats/readers.h"
+
+enum {
+    MOST_IN_CLOSURE = 27
+};
+
+/** The nodes of a cell or face, each with a bit for every entry of the cone that it lies in. */
+typedef struct {
+    int count; /* past MOST_IN_CLOSURE if there are too many */
+    int64_t nodes[MOST_IN_CLOSURE];
+    unsigned sides[MOST_IN_CLOSURE];
+} closure;
+
+static void note_node(closure *found, int64_t node, unsigned side)
+{
+    int k = 0;
+    while (k < found->count && found->nodes[k] != node) k++;
+    if (k == found->count && ++found->count > MOST_IN_CLOSURE) return;
+    found->nodes[k] = node;
+    found->sides[k] |= side;
+}
+
+/* With `side` 0, each entry of the cone gets a bit of its own. */
+static void gather(const plex_graph *graph, int64_t number, unsigned side, bool corners_only, closure *found)
+{
+    const plex_point *point = &graph->points[number];
+    if (point->size > 8) found->count = MOST_IN_CLOSURE + 1;
+    if (found->count > MOST_IN_CLOSURE) return;
+    if (point->node != NO_NODE && !(corners_only && point->depth)) note_node(found, point->node, side);
+    for (int i = 0; i < point->size; i++)
+        gather(graph, graph->cones[point->start + i], side ? side : 1U << i, corners_only, found);
+}
+
+/* Gives each axis its two sides, as bits. PETSc lists them z-, z+, y-, y+, x+, x- or, in 2D, y-, x+, y+, x-;
+ * in an extruded cell the opposite ones come in other places, so they are found by having no node in common.
+ */
+static void pair_sides(const closure *found, int dim, unsigned lower[3], unsigned upper[3])
+{
+    unsigned left = (1U << 2 * dim) - 1;
+    for (int a = dim - 1; a >= 0; a--) {
+        const unsigned first = left & -left;
+        unsigned opposite = left;
+        for (int k = 0; k < found->count; k++)
+            if (found->sides[k] & first) opposite &= ~found->sides[k];
+        lower[a] = a ? first : opposite;
+        upper[a] = a ? opposite : first;
+        left &= ~(first | opposite);
+    }
+}
+
+/* The sides that a node lies in give its place, so PETSc's orientations are not needed. False for a cell that
+ * is no quadrilateral or hexahedron. */
+static bool arrange_nodes(const plex_graph *graph, const closure *found, int64_t *nodes)
+{
+    const int p = graph->degree;
+    if (found->count != int_power(p + 1, graph->dim)) return false;
+    unsigned lower[3] = {0}, upper[3] = {0}, filled = 0;
+    pair_sides(found, graph->dim, lower, upper);
+    for (int k = 0; k < found->count; k++) {
+        int place = 0;
+        for (int a = graph->dim - 1; a >= 0; a--)
+            place = place * (p + 1) + (found->sides[k] & lower[a] ? 0 : found->sides[k] & upper[a] ? p : 1);
+        nodes[place] = found->nodes[k];
+        filled |= 1U << place;
+    }
+    return filled == (1U << found->count) - 1;
+}
+
+static element_shape shape_of(int64_t dim, int64_t corners)
+{
+    if (dim < 2) return dim == 1 ? SHAPE_POLYLINE : SHAPE_POINT;
+    if (dim == 2) return corners == 4 ? SHAPE_QUADRILATERAL : corners == 3 ? SHAPE_TRIANGLE : SHAPE_POLYGON;
+    if (corners == 4 || corners == 5) return corners == 4 ? SHAPE_TETRAHEDRON : SHAPE_PYRAMID;
+    return corners == 8 ? SHAPE_HEXAHEDRON : corners == 6 ? SHAPE_PRISM : SHAPE_POLYHEDRON;
+}
+
+static sumac_status add_cell(const plex_graph *graph, int64_t cell, element_list *list, element_run *run)
+{
+    /* Where a cell lists its vertices, a hexahedron's bottom runs the other way round than in VTK. */
+    static const int places[2][8] = {{0, 1, 3, 2}, {0, 2, 3, 1, 4, 5, 7, 6}};
+    closure found = {0};
+    int64_t nodes[MOST_IN_CLOSURE] = {0};
+    gather(graph, cell, 0, true, &found);
+    element_kind kind = {
+        .shape = shape_of(graph->dim, found.count), .nodes = found.count, .order = ORDER_TENSOR};
+    if (kind.shape != SHAPE_QUADRILATERAL && kind.shape != SHAPE_HEXAHEDRON)
+        return elements_add(list, kind, 1, NULL, run);
+    if (graph->depth == 1) {
+        for (int k = 0; k < found.count; k++) nodes[places[graph->dim - 2][k]] = found.nodes[k];
+    } else {
+        if (graph->degree > 1) gather(graph, cell, 0, false, &found);
+        kind.nodes = found.count;
+        if (graph->points[cell].size != 2 * graph->dim || !arrange_nodes(graph, &found, nodes))
+            kind.shape = graph->dim == 3 ? SHAPE_POLYHEDRON : SHAPE_POLYGON;
+    }
+    return elements_add(list, kind, 1, nodes, run);
+}
+
+typedef struct {
+    const hdf_file *file;
+    plex_graph graph;
+    element_block *block;  /* of the cells */
+    sumac_index *elements; /* for each point that is one of those, its place there plus 1 */
+    element_list *list;
+} plex_mesh;
+
+static sumac_status add_cells(plex_mesh *mesh)
+{
+    const plex_graph *graph = &mesh->graph;
+    sumac_status status = ALLOCATE(mesh->elements, graph->count);
+    for (int64_t point = 0; !status && point < graph->count; point++) {
+        element_run run = {0};
+        if (graph->points[point].depth == graph->depth) status = add_cell(graph, point, mesh->list, &run);
+        if (!run.block) continue;
+        mesh->block = run.block;
+        mesh->elements[point] = (sumac_index)run.first + 1;
+    }
+    return status;
+}
+
+/** What a label's points stand for. Those below a tagged cell or face only complete it. */
+enum {
+    CELLS_AND_FACES = 1,
+    EDGES = 2,
+    NODE_SET = 4
+};
+
+/* The ring of a face follows its cone, and gives its normal. */
+static sumac_status tag_face_or_edge(const plex_mesh *mesh, int64_t point, int64_t tag)
+{
+    const int dim = mesh->graph.points[point].depth;
+    closure found = {0};
+    gather(&mesh->graph, point, 0, true, &found);
+    if (found.count != 1 << dim) {
+        mesh->list->left_out.faces++;
+        return SUMAC_OK;
+    }
+    const bool starts_at_second = dim == 2 && found.sides[0] & 2;
+    const int64_t ring[4] = {found.nodes[starts_at_second], found.nodes[!starts_at_second], found.nodes[2],
+                             found.nodes[3]};
+    const element_kind kind = {.shape = dim == 2 ? SHAPE_QUADRILATERAL : SHAPE_LINE, .nodes = found.count};
+    element_run run;
+    const sumac_status status = elements_add(mesh->list, kind, 1, ring, &run);
+    return status ? status : elements_tag_all(run, WHOLE_ELEMENT, tag);
+}
+
+static sumac_status tag_nodes(const plex_mesh *mesh, int64_t point, int64_t tag)
+{
+    closure found = {0};
+    element_run run;
+    gather(&mesh->graph, point, 0, false, &found);
+    if (found.count > MOST_IN_CLOSURE) return SUMAC_OK;
+    const sumac_status status = elements_add_set_nodes(mesh->list, found.count, found.nodes, &run);
+    return status ? status : elements_tag_all(run, SET_NODE, tag);
+}
+
+static sumac_status tag_point(const plex_mesh *mesh, int64_t point, unsigned roles, int64_t tag)
+{
+    const plex_graph *graph = &mesh->graph;
+    if (point < 0 || point >= graph->count)
+        return FAIL(SUMAC_ERROR_FILE, "the label %" PRId64 " names point %" PRId64 ", an index out of range",
+                    tag, point);
+    const int depth = graph->points[point].depth;
+    if (mesh->elements[point] && roles & CELLS_AND_FACES)
+        return elements_tag_all((element_run){mesh->block, mesh->elements[point] - 1, 1, mesh->list},
+                                WHOLE_ELEMENT, tag);
+    if (graph->dim < 2 || depth == graph->depth) return SUMAC_OK;
+    if ((roles & CELLS_AND_FACES && depth == graph->dim - 1) || (roles & EDGES && depth == 1))
+        return tag_face_or_edge(mesh, point, tag);
+    return roles & NODE_SET ? tag_nodes(mesh, point, tag) : SUMAC_OK;
+}
+
+/* A label has a group for each of its values. */
+static sumac_status add_label(const plex_mesh *mesh, const char *label, unsigned roles)
+{
+    name_list values = {0};
+    sumac_status status = hdf_list(mesh->file, label, &values);
+    for (int64_t v = 0; !status && v < values.count; v++) {
+        char *end = NULL;
+        const int64_t tag = strtoll(values.names[v], &end, 10);
+        const hdf_path path = hdf_format_path("%s/%s/indices", label, values.names[v]);
+        number_array points = {0};
+        if (!*end && hdf_exists(mesh->file, path.text))
+            status = plex_read_indices(mesh->file, path.text, &points);
+        for (int64_t i = 0; !status && i < points.count; i++)
+            status = tag_point(mesh, points.integers[i], roles, tag);
+        numbers_free(&points);
+    }
+    name_list_free(&values);
+    return status;
+}
+
+static unsigned roles_of(const char *label, const char *wanted, int dim)
+{
+    if (wanted) return strcmp(label, wanted) ? 0 : CELLS_AND_FACES | NODE_SET;
+    if (!strcmp(label, "Cell Sets") || !strcmp(label, "Face Sets")) return CELLS_AND_FACES;
+    if (!strcmp(label, "Edge Sets") && dim == 3) return EDGES;
+    return strcmp(label, "Vertex Sets") ? 0 : NODE_SET;
+}
+
+static sumac_status add_labels(const plex_mesh *mesh, const char *root, const char *wanted)
+{
+    if (wanted && !hdf_exists(mesh->file, HDF_PATH("%s/labels/%s", root, wanted)))
+        return FAIL(SUMAC_ERROR_FILE, "no label is named \"%s\"", wanted);
+    name_list labels = {0};
+    sumac_status status = hdf_list(mesh->file, HDF_PATH("%s/labels", root), &labels);
+    for (int64_t i = 0; !status && i < labels.count; i++) {
+        const char *label = labels.names[i];
+        const unsigned roles = roles_of(label, wanted, mesh->graph.dim);
+        if (roles)
+            status = add_label(mesh, HDF_PATH("%s/labels/%s", root, label), roles);
+        else
+            mesh->list->left_out.sets += strcmp(label, "celltype") != 0 && strcmp(label, "depth") != 0;
+    }
+    name_list_free(&labels);
+    return status;
+}
+
+static sumac_status read_native(const mesh_source *source, const char *root, element_list *list)
+{
+    plex_mesh mesh = {.file = &source->hdf, .list = list};
+    sumac_status status = plex_graph_read(mesh.file, root, &mesh.graph, list);
+    if (!status) status = add_cells(&mesh);
+    if (!status) status = add_labels(&mesh, root, source->options.tags);
+    plex_graph_free(&mesh.graph);
+    free(mesh.elements);
+    return status;
+}
+
+static sumac_status add_viewed_cells(const hdf_file *file, const char *path, element_list *list)
+{
+    number_array nodes = {0};
+    element_run run;
+    sumac_status status = hdf_read(file, path, AS_INTEGERS, &nodes);
+    const int64_t dim = hdf_integer_attribute(file, path, "cell_dim", list->columns);
+    const element_kind kind = {.shape = shape_of(dim, nodes.columns), .nodes = nodes.columns};
+    if (!status) status = elements_add(list, kind, numbers_rows(&nodes), nodes.integers, &run);
+    numbers_free(&nodes);
+    return status;
+}
+
+/* Each type of cell has a group of its own. */
+static sumac_status read_viewed(const mesh_source *source, element_list *list)
+{
+    const hdf_file *file = &source->hdf;
+    if (source->options.tags)
+        return FAIL(SUMAC_ERROR_FILE, "it has no labels: save it in the format hdf5_petsc");
+    number_array points = {0};
+    name_list groups = {0};
+    sumac_status status = hdf_read(file, "/geometry/vertices", AS_REALS, &points);
+    if (!status) status = elements_add_points(list, &points);
+    if (!status) status = hdf_list(file, "/viz", &groups);
+    for (int64_t i = 0; !status && i < groups.count; i++)
+        if (strstr(groups.names[i], "topology"))
+            status = add_viewed_cells(file, HDF_PATH("/viz/%s/cells", groups.names[i]), list);
+    name_list_free(&groups);
+    return status;
+}
+
+sumac_status plex_read(const mesh_source *source, element_list *list)
+{
+    const hdf_file *file = &source->hdf;
+    hdf_path root = {""};
+    sumac_status status = SUMAC_OK;
+    list->hint = "PETSc's files lack the shape of periodic cells, and hold that of curved ones only in the "
+                 "native layouts";
+    if (hdf_exists(file, "/topologies"))
+        status = hdf_choose_mesh(file, "/topologies", source->options.name, &root);
+    else if (source->options.name)
+        status = FAIL(SUMAC_ERROR_FILE, "no mesh is named \"%s\": the file holds one, without a name",
+                      source->options.name);
+    if (status) return status;
+    const bool native = hdf_exists(file, HDF_PATH("%s/topology", root.text));
+    return native || !hdf_exists(file, "/viz") ? read_native(source, root.text, list)
+                                               : read_viewed(source, list);
+}

@@ -1,0 +1,231 @@
+#include "formats/tag_arrays.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "core/integers.h"
+#include "formats/names.h"
+#include "mesh/tags.h"
+
+/** The bits of GHOST_ARRAY, as vtkDataSetAttributes has them. */
+enum {
+    DUPLICATE_CELL = 1,
+    REFINED_CELL = 8,
+    HIDDEN_CELL = 32,
+    HIDDEN_POINT = 2
+};
+
+/* Whether `name` is `base`, or `base` with a layer's number such as "_2". */
+static bool is_layer_of(const char *name, const char *base)
+{
+    if (!name_starts_with(name, base)) return false;
+    const char *rest = name + strlen(base);
+    return !*rest || (rest[0] == '_' && rest[1] && !rest[1 + strspn(rest + 1, "0123456789")]);
+}
+
+static bool is_known_not_to_tag(const char *name)
+{
+    static const char *const starts[] = {"gmsh:",    "sumac_",  "vtk",       "Global",
+                                         "Pedigree", "Process", "Partition", "Rank"};
+    for (size_t i = 0; i < sizeof starts / sizeof *starts; i++)
+        if (name_starts_with(name, starts[i])) return true;
+    return false;
+}
+
+static const char *conventional_name(const array_source *source)
+{
+    static const char *const names[] = {"gmsh:physical", "CellEntityIds", CELL_TAGS_ARRAY, "medit:ref",
+                                        "MaterialIds",   "MaterialID",    "ObjectId"};
+    for (size_t k = 0; k < sizeof names / sizeof *names; k++)
+        for (int64_t i = 0; i < source->count; i++)
+            if (name_equals(source->names[i], names[k])) return names[k];
+    return NULL;
+}
+
+/* An array that cannot even be described is a result that the mesh does not need. */
+static sumac_status find_only_integer_array(const array_source *source, const char **name)
+{
+    int found = 0;
+    for (int64_t i = 0; i < source->count && found < 2; i++) {
+        if (is_known_not_to_tag(source->names[i])) continue;
+        number_array shape = {0};
+        const sumac_status status = source->read(source->context, i, AS_SHAPE, &shape);
+        if (status == SUMAC_ERROR_MEMORY) return status;
+        if (status || !shape.stored_as_integers || shape.columns != 1 || !*source->names[i]) continue;
+        *name = found++ ? NULL : source->names[i];
+    }
+    return SUMAC_OK;
+}
+
+static sumac_status read_layers(const array_source *source, const char *base, int columns, tag_arrays *tags)
+{
+    sumac_status status = SUMAC_OK;
+    for (int64_t i = 0; !status && i < source->count; i++) {
+        if (!is_layer_of(source->names[i], base)) continue;
+        number_array array = {0};
+        status = source->read(source->context, i, AS_INTEGERS, &array);
+        if (!status && array.columns != columns && !(columns == 6 && array.columns == 4))
+            status = FAIL(SUMAC_ERROR_FILE, "the array of tags \"%s\" has %" PRId64 " columns",
+                          source->names[i], array.columns);
+        if (!status) status = tag_arrays_add(tags, &array);
+        numbers_free(&array);
+    }
+    return status;
+}
+
+/* Before GHOST_ARRAY, VTK gave a ghost cell its distance from the partition. */
+static sumac_status read_flags(const array_source *source, tag_arrays *tags)
+{
+    sumac_status status = SUMAC_OK;
+    for (int64_t i = 0; !status && !tags->cell_flags.integers && i < source->count; i++) {
+        const bool has_levels = name_equals(source->names[i], "vtkGhostLevels");
+        if (!has_levels && !name_equals(source->names[i], GHOST_ARRAY)) continue;
+        number_array *flags = &tags->cell_flags;
+        status = source->read(source->context, i, AS_INTEGERS, flags);
+        for (int64_t k = 0; !status && has_levels && k < flags->count; k++)
+            flags->integers[k] = flags->integers[k] ? DUPLICATE_CELL : 0;
+    }
+    return status;
+}
+
+/* These hold the ids of materials or of Exodus blocks, which may count from 0. */
+static bool counts_from_zero(const char *name)
+{
+    return name_equals(name, "MaterialIds") || name_equals(name, "MaterialID") ||
+           name_equals(name, "ObjectId");
+}
+
+sumac_status tag_arrays_read(const array_source *source, const char *wanted, tag_arrays *tags)
+{
+    const char *base = wanted ? wanted : conventional_name(source);
+    sumac_status status = !base && source->guess ? find_only_integer_array(source, &base) : SUMAC_OK;
+    if (!status && base) status = read_layers(source, base, 1, tags);
+    if (!status && wanted && !tags->count)
+        return FAIL(SUMAC_ERROR_FILE, "no array on the cells is named \"%s\"", wanted);
+    tags->zero_is_tag = base && counts_from_zero(base);
+    if (!status) status = read_layers(source, SIDE_TAGS_ARRAY, 6, tags);
+    if (!status) status = read_layers(source, MORE_TAGS_ARRAY, MORE_TAGS_COLUMNS, tags);
+    if (!status) status = read_flags(source, tags);
+    tags->n_read = tags->count + (tags->cell_flags.integers != NULL);
+    tags->n_skipped += source->count - tags->n_read;
+    return status;
+}
+
+sumac_status tag_arrays_add(tag_arrays *tags, number_array *array)
+{
+    sumac_status status = elements_check_tag_count(tags->count + 1);
+    if (!status) status = RESERVE(tags->arrays, tags->capacity, tags->count + 1);
+    if (status) numbers_free(array);
+    if (!status) tags->arrays[tags->count++] = *array;
+    *array = (number_array){0};
+    return status;
+}
+
+sumac_status tag_arrays_check_rows(const tag_arrays *tags, int64_t rows)
+{
+    for (int64_t a = 0; a < tags->count; a++)
+        if (numbers_rows(&tags->arrays[a]) != rows)
+            return FAIL(SUMAC_ERROR_FILE,
+                        "sizes mismatch: there are %" PRId64 " tags for %" PRId64 " elements",
+                        numbers_rows(&tags->arrays[a]), rows);
+    return SUMAC_OK;
+}
+
+static sumac_status add_more_tags(const int64_t *row, element_run run, int64_t i)
+{
+    const int64_t kind = row[0] - 1, place = row[2];
+    if (!row[0]) return SUMAC_OK;
+    if (row[0] < 0 || kind >= TAG_KINDS || place < 0 || place > UINT8_MAX)
+        return FAIL(SUMAC_ERROR_FILE, "a value in " MORE_TAGS_ARRAY " is out of range");
+    const int side =
+        kind == SUMAC_CELL_TAGS ? WHOLE_ELEMENT : (int)place + (kind == SUMAC_NODE_TAGS) * NODE_PLACES;
+    return elements_tag(run, i, side, row[1]);
+}
+
+static sumac_status tag_run(const number_array *array, bool zero_is_tag, int64_t row, element_run run)
+{
+    const int columns = (int)array->columns;
+    if (row + run.count > numbers_rows(array))
+        return FAIL(SUMAC_ERROR_FILE, "sizes mismatch: there are more elements than the %" PRId64 " tags",
+                    numbers_rows(array));
+    sumac_status status = SUMAC_OK;
+    for (int64_t i = 0; !status && i < run.count; i++) {
+        const int64_t *values = &array->integers[(row + i) * columns];
+        if (columns == 1 && (*values || zero_is_tag)) status = elements_tag(run, i, WHOLE_ELEMENT, *values);
+        if (columns == MORE_TAGS_COLUMNS) status = add_more_tags(values, run, i);
+        for (int side = 0; !status && columns == 2 * run.block->dim && side < columns; side++)
+            if (values[side]) status = elements_tag(run, i, side, values[side]);
+    }
+    return status;
+}
+
+/* The count that an element adds to if it is left out; NULL if it is not. */
+static int64_t *left_out_count(const tag_arrays *tags, int64_t row, element_list *list, element_kind kind,
+                               const int64_t *nodes)
+{
+    const int64_t flags = row < tags->cell_flags.count ? tags->cell_flags.integers[row] : 0;
+    const int64_t listed = rising_find(tags->ghost_rows, tags->n_ghost_rows, row);
+    if (flags & DUPLICATE_CELL || (listed < tags->n_ghost_rows && tags->ghost_rows[listed] == row))
+        return &list->left_out.ghost_cells;
+    bool hidden = flags & (HIDDEN_CELL | REFINED_CELL);
+    const int64_t n_flags = tags->point_flags.count - tags->first_point;
+    for (int64_t k = 0; n_flags > 0 && k < kind.nodes; k++)
+        if (nodes[k] >= list->first_index && nodes[k] - list->first_index < n_flags)
+            hidden |=
+                tags->point_flags.integers[tags->first_point + nodes[k] - list->first_index] & HIDDEN_POINT;
+    return hidden ? &list->left_out.hidden_cells : NULL;
+}
+
+static sumac_status add_run(const tag_arrays *tags, int64_t row, element_list *list, element_kind kind,
+                            int64_t count, const int64_t *nodes, element_run *run)
+{
+    sumac_status status = elements_add(list, kind, count, nodes, run);
+    for (int64_t a = 0; !status && run->block && a < tags->count; a++)
+        status = tag_run(&tags->arrays[a], tags->zero_is_tag, row, *run);
+    return status;
+}
+
+/* The points of a cell that is a list of them share its row. */
+static sumac_status add_row(const tag_arrays *tags, int64_t row, element_list *list, element_kind kind,
+                            const int64_t *nodes, element_run *run)
+{
+    if (kind.shape != SHAPE_POINT || kind.nodes <= 1) return add_run(tags, row, list, kind, 1, nodes, run);
+    const int64_t count = kind.nodes;
+    sumac_status status = SUMAC_OK;
+    kind.nodes = 1;
+    for (int64_t k = 0; !status && k < count; k++) status = add_run(tags, row, list, kind, 1, nodes + k, run);
+    *run = (element_run){run->block, run->first + 1 - count, count, list};
+    return status;
+}
+
+sumac_status tag_arrays_add_elements(const tag_arrays *tags, int64_t row, element_list *list,
+                                     element_kind kind, int64_t count, const int64_t *nodes)
+{
+    const bool has_flags = tags->cell_flags.count || tags->point_flags.count || tags->n_ghost_rows;
+    if (!has_flags && !tags->rows && kind.shape != SHAPE_POINT)
+        return add_run(tags, row, list, kind, count, nodes, &(element_run){0});
+    row_runs *rows = tags->rows;
+    sumac_status status = rows ? RESERVE(rows->runs, rows->capacity, rows->count + count) : SUMAC_OK;
+    for (int64_t i = 0; !status && i < count; i++) {
+        element_run run = {0};
+        int64_t *left_out = left_out_count(tags, row + i, list, kind, nodes + i * kind.nodes);
+        if (left_out)
+            ++*left_out;
+        else
+            status = add_row(tags, row + i, list, kind, nodes + i * kind.nodes, &run);
+        if (rows) rows->runs[rows->count++] = run;
+    }
+    return status;
+}
+
+void tag_arrays_free(tag_arrays *tags)
+{
+    for (int64_t a = 0; a < tags->count; a++) numbers_free(&tags->arrays[a]);
+    free(tags->arrays);
+    numbers_free(&tags->cell_flags);
+    numbers_free(&tags->point_flags);
+    free(tags->ghost_rows);
+    if (tags->rows) free(tags->rows->runs);
+    free(tags->rows);
+    *tags = (tag_arrays){0};
+}

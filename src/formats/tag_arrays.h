@@ -1,0 +1,67 @@
+/* Tags in formats that only know arrays with a row for each element. */
+#pragma once
+
+#include "formats/elements.h"
+
+/** Our own array, with a column for each side of a cell. Here as in every array of tags, a second tag goes
+ *  into an array whose name ends in "_2", and so on. */
+#define SIDE_TAGS_ARRAY "sumac_side_tags"
+#define CELL_TAGS_ARRAY "cell_tags"
+
+/** Our own array for what those cannot hold: the tag 0, node tags, and faces whose normal points inward. Its
+ *  columns are 1 + the sumac_tag_kind, or 0 for none; the tag; and the `place.side` of a tag_member. */
+#define MORE_TAGS_ARRAY "sumac_more_tags"
+enum {
+    MORE_TAGS_COLUMNS = 3
+};
+
+/** VTK's flags for cells and points that are hidden, or are copies of another partition's. */
+#define GHOST_ARRAY "vtkGhostType"
+
+/** A format's arrays on elements. */
+typedef struct {
+    int64_t count;
+    char *const *names;
+    sumac_status (*read)(void *context, int64_t i, number_request request, number_array *array);
+    void *context;
+    bool guess; /* all arrays are on the elements, so a lone array of integers holds the tags */
+} array_source;
+
+/** What became of each row. */
+typedef struct {
+    int64_t count, capacity;
+    element_run *runs;
+} row_runs;
+
+/** Starts zeroed, and owns all. Each array has a row for each element, and one column, one for each side, or
+ *  those of MORE_TAGS_ARRAY. */
+typedef struct {
+    int64_t count;
+    int64_t capacity;
+    number_array *arrays;
+    bool zero_is_tag;          /* in the arrays of one column */
+    int64_t n_read, n_skipped; /* of the source's arrays */
+
+    /* Optional: the elements that are left out. */
+    number_array cell_flags, point_flags; /* of GHOST_ARRAY */
+    int64_t first_point;                  /* of the latest part, in `point_flags` */
+    int64_t n_ghost_rows;
+    int64_t *ghost_rows; /* rising */
+
+    row_runs *rows; /* optional: filled as elements are added */
+} tag_arrays;
+
+/** Reads the array called `wanted` or, with NULL, those that hold tags by convention. */
+sumac_status tag_arrays_read(const array_source *source, const char *wanted, tag_arrays *tags);
+
+/** Takes over an array of integers, and frees it on failure. */
+sumac_status tag_arrays_add(tag_arrays *tags, number_array *array);
+
+/** Fails unless every array has this many rows. */
+sumac_status tag_arrays_check_rows(const tag_arrays *tags, int64_t rows);
+
+/** Adds elements, with the tags in the arrays from `row` on, but for those that are hidden or ghosts. */
+sumac_status tag_arrays_add_elements(const tag_arrays *tags, int64_t row, element_list *list,
+                                     element_kind kind, int64_t count, const int64_t *nodes);
+
+void tag_arrays_free(tag_arrays *tags);

@@ -1,0 +1,126 @@
+/* A file numbers its node sets, its groups of points and its groups of lines apart, but they all become node
+ * tags. One whose number is taken gets a new one, and keeps the old one as a name. */
+#include "formats/to_node_tags.h"
+
+#include <stdio.h>
+
+#include "core/key_table.h"
+#include "formats/names.h"
+
+/** The sources that have numbers of their own, in the order in which they keep them. */
+enum {
+    N_SOURCES = NODES_OF_EDGE + 1
+};
+
+typedef struct {
+    const element_list *list;
+    raw_mesh *raw;
+    int64_t tag_capacity, name_capacity;
+    key_table groups; /* (source, number in the file) */
+    key_table taken;  /* for each group, in the same order, its number in the mesh */
+    int64_t greatest;
+} collector;
+
+/** -1 for a tag that is not on nodes. */
+static int source_of(const element_block *block, const element_tag *tag, int dim)
+{
+    if (tag->side == SET_NODE) return NODES_OF_SET;
+    if (tag->side >= NODE_PLACES) return block->dim == dim ? NODES_OF_POINT : -1;
+    if (!tags_whole_element(tag) || block->dim >= dim - 1) return -1;
+    return block->dim == 0 ? NODES_OF_POINT : NODES_OF_EDGE;
+}
+
+static sumac_status find_number(collector *c, int source, int32_t given, int32_t *number)
+{
+    int64_t group = 0, fresh = given;
+    sumac_status status = key_table_insert(&c->groups, (int64_t[]){source, given}, &group);
+    if (!status && group == c->taken.count) {
+        if (key_table_find(&c->taken, &fresh) >= 0) fresh = ++c->greatest;
+        status = elements_check_tag(fresh);
+        if (!status) status = key_table_insert(&c->taken, &fresh, &group);
+    }
+    if (!status) *number = (int32_t)c->taken.keys[group];
+    return status;
+}
+
+static sumac_status add_tag(collector *c, const element_block *block, const element_tag *tag,
+                            node_source source)
+{
+    raw_mesh *raw = c->raw;
+    int32_t number = 0;
+    sumac_status status = find_number(c, source, tag->tag, &number);
+    if (!status) status = RESERVE(raw->node_tags, c->tag_capacity, raw->n_node_tags + 2);
+    if (status) return status;
+    if (tag->side >= NODE_PLACES) {
+        raw->node_tags[raw->n_node_tags++] =
+            (raw_node_tag){NODES_OF_PLACE, number, tag->element, tag->side - NODE_PLACES};
+        return SUMAC_OK;
+    }
+    const int64_t *ends = block->nodes + tag->element * block->width;
+    for (int k = 0; k < block->width; k++)
+        raw->node_tags[raw->n_node_tags++] =
+            (raw_node_tag){source, number, ends[k], ends[block->width - 1 - k]};
+    return SUMAC_OK;
+}
+
+static sumac_status add_tags(collector *c, node_source source)
+{
+    const element_list *list = c->list;
+    sumac_status status = SUMAC_OK;
+    for (const element_block *block = list->blocks; block < list->blocks + list->n_blocks; block++)
+        for (int64_t i = 0; !status && i < block->n_tags; i++)
+            if (source_of(block, &block->tags[i], c->raw->dim) == (int)source)
+                status = add_tag(c, block, &block->tags[i], source);
+    return status;
+}
+
+static sumac_status add_name(collector *c, int64_t group, const char *name)
+{
+    raw_mesh *raw = c->raw;
+    const sumac_status status = RESERVE(raw->names, c->name_capacity, raw->n_names + 1);
+    if (status) return status;
+    raw_tag_name *copy = &raw->names[raw->n_names++];
+    *copy = (raw_tag_name){SUMAC_NODE_TAGS, (int32_t)c->taken.keys[group], NULL};
+    return text_copy(name, &copy->name);
+}
+
+static bool is_name_for(int dim, node_source source)
+{
+    if (source == NODES_OF_SET) return dim == OF_NODE_SET;
+    return dim == ANY_DIMENSION || dim == (source == NODES_OF_EDGE);
+}
+
+static sumac_status add_names(collector *c)
+{
+    sumac_status status = SUMAC_OK;
+    for (int64_t i = 0; i < c->list->n_names; i++)
+        for (int source = 0; !status && source < N_SOURCES; source++) {
+            const element_name *name = &c->list->names[i];
+            const int64_t group = key_table_find(&c->groups, (int64_t[]){source, name->tag});
+            if (group >= 0 && is_name_for(name->dim, (node_source)source))
+                status = add_name(c, group, name->name);
+        }
+    for (int64_t group = 0; !status && group < c->groups.count; group++) {
+        const int64_t given = c->groups.keys[2 * group + 1];
+        char digits[16];
+        (void)snprintf(digits, sizeof digits, "%d", (int)given);
+        if (given != c->taken.keys[group]) status = add_name(c, group, digits);
+    }
+    return status;
+}
+
+sumac_status elements_collect_node_tags(const element_list *list, raw_mesh *raw)
+{
+    collector c = {list,
+                   raw,
+                   .name_capacity = raw->n_names,
+                   .groups.width = 2,
+                   .taken.width = 1,
+                   .greatest = list->greatest_tag};
+    sumac_status status = SUMAC_OK;
+    for (int source = 0; !status && source < N_SOURCES; source++) status = add_tags(&c, (node_source)source);
+    if (!status && c.groups.count) status = add_names(&c);
+    key_table_free(&c.groups);
+    key_table_free(&c.taken);
+    return status;
+}

@@ -1,0 +1,222 @@
+/* VTKHDF: unstructured grids, alone or as the blocks of a collection. Of a series, the first step counts. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "formats/hdf_tags.h"
+#include "formats/readers.h"
+
+/** Partitions lie one after another in each array, and each has one offset more than cells. */
+typedef struct {
+    number_array n_points, n_cells, n_ids; /* of each partition */
+    number_array points, connectivity, offsets, types;
+    tag_arrays tags;
+    int64_t part, point, cell, id; /* where the next partition starts */
+} vtk_grid;
+
+static sumac_status find_kind(int64_t type, int64_t nodes, element_kind *kind)
+{
+    static const struct {
+        element_shape shape;
+        int nodes; /* 0 for any number */
+        uint8_t types[8];
+    } families[] = {{SHAPE_HEXAHEDRON, 8, {11, 12}},
+                    {SHAPE_HEXAHEDRON, 20, {25}},
+                    {SHAPE_HEXAHEDRON, 27, {29}},
+                    {SHAPE_HEXAHEDRON, 0, {33, 72}},
+                    {SHAPE_QUADRILATERAL, 4, {7, 8, 9}},
+                    {SHAPE_QUADRILATERAL, 8, {23}},
+                    {SHAPE_QUADRILATERAL, 9, {28}},
+                    {SHAPE_QUADRILATERAL, 0, {30, 70}},
+                    {SHAPE_LINE, 2, {4}},
+                    {SHAPE_LINE, 0, {3, 21, 35, 68, 75}},
+                    {SHAPE_POINT, 0, {1, 2}},
+                    {SHAPE_POLYLINE, 0, {4}},
+                    {SHAPE_TRIANGLE, 0, {5, 6, 22, 34, 69, 76}},
+                    {SHAPE_POLYGON, 0, {7, 36}},
+                    {SHAPE_TETRAHEDRON, 0, {10, 24, 71, 78}},
+                    {SHAPE_PRISM, 0, {13, 15, 16, 26, 31, 32, 73, 80}},
+                    {SHAPE_PYRAMID, 0, {14, 27, 37, 74, 81}},
+                    {SHAPE_POLYHEDRON, 0, {41, 42}}};
+    /* Pixels and voxels count their corners x fastest. Type 0 is an empty cell. */
+    *kind = (element_kind){.nodes = nodes, .order = type == 8 || type == 11 ? ORDER_TENSOR : ORDER_VTK};
+    if (type == 0) return SUMAC_OK;
+    for (size_t f = 0; type > 0 && type <= UINT8_MAX && f < sizeof families / sizeof *families; f++) {
+        kind->shape = families[f].shape;
+        if (memchr(families[f].types, (int)type, sizeof families[f].types) &&
+            (!families[f].nodes || families[f].nodes == nodes))
+            return SUMAC_OK;
+    }
+    return FAIL(SUMAC_ERROR_UNSUPPORTED,
+                "cells of VTK's type %" PRId64 " with %" PRId64 " nodes are not supported%s", type, nodes,
+                type == 77 || type == 79 ? ": save these Bezier cells as Lagrange cells" : "");
+}
+
+static sumac_status add_cells(const vtk_grid *grid, int64_t n_cells, int64_t n_ids, element_list *list)
+{
+    const int64_t *offsets = grid->offsets.integers + grid->cell + grid->part;
+    element_kind kind = {.nodes = -1};
+    sumac_status status = SUMAC_OK;
+    for (int64_t i = 0, cell = grid->cell; !status && i < n_cells; i++, cell++) {
+        if (offsets[i] < 0 || offsets[i] > offsets[i + 1] || offsets[i + 1] > n_ids)
+            return FAIL(SUMAC_ERROR_FILE, "the offsets of cell %" PRId64 " are out of range", cell);
+        const int64_t nodes = offsets[i + 1] - offsets[i], *type = &grid->types.integers[cell];
+        if (nodes != kind.nodes || type[0] != type[-1]) status = find_kind(*type, nodes, &kind);
+        if (!status)
+            status = tag_arrays_add_elements(&grid->tags, cell, list, kind, 1,
+                                             grid->connectivity.integers + grid->id + offsets[i]);
+    }
+    return status;
+}
+
+static bool fits(int64_t first, int64_t count, int64_t size)
+{
+    return first >= 0 && count >= 0 && first <= size && count <= size - first;
+}
+
+static sumac_status add_partition(vtk_grid *grid, element_list *list)
+{
+    const int64_t n_points = grid->n_points.integers[grid->part],
+                  n_cells = grid->n_cells.integers[grid->part];
+    const int64_t n_ids = grid->n_ids.integers[grid->part], columns = grid->points.columns;
+    if (!fits(grid->point, n_points, numbers_rows(&grid->points)) ||
+        !fits(grid->cell, n_cells, grid->types.count) || !fits(grid->id, n_ids, grid->connectivity.count) ||
+        (n_cells && !fits(grid->cell + grid->part, n_cells + 1, grid->offsets.count)))
+        return FAIL(SUMAC_ERROR_FILE,
+                    "partition %" PRId64 " declares %" PRId64 " points and %" PRId64
+                    " cells, which the datasets do not hold: the file is incomplete",
+                    grid->part, n_points, n_cells);
+    number_array points = {.count = n_points * columns, .columns = columns};
+    sumac_status status = numbers_allocate(&points, AS_REALS);
+    if (status) return status;
+    memcpy(points.reals, grid->points.reals + grid->point * columns, points.count * sizeof(double));
+    status = elements_add_points(list, &points);
+    grid->tags.first_point = grid->point;
+    if (!status && n_cells) status = add_cells(grid, n_cells, n_ids, list);
+    grid->part++;
+    grid->point += n_points;
+    grid->cell += n_cells;
+    grid->id += n_ids;
+    return status;
+}
+
+/* Leaves `value` as it is if the file has no such entry. */
+static sumac_status read_step(const hdf_file *file, const char *group, const char *name, int step,
+                              int64_t *value)
+{
+    const hdf_path path = hdf_format_path("%s/Steps/%s", group, name);
+    number_array steps = {0};
+    const sumac_status status =
+        hdf_exists(file, path.text) ? hdf_read(file, path.text, AS_INTEGERS, &steps) : SUMAC_OK;
+    if (step < steps.count) *value = steps.integers[step];
+    numbers_free(&steps);
+    return status;
+}
+
+static sumac_status count_partitions(const hdf_file *file, const char *group, const vtk_grid *grid,
+                                     int64_t *count)
+{
+    int64_t second_start = 0;
+    sumac_status status = read_step(file, group, "PartOffsets", 1, &second_start);
+    *count = second_start > 0 ? second_start : grid->n_points.count;
+    if (!status) status = read_step(file, group, "NumberOfParts", 0, count);
+    if (!status &&
+        (*count > grid->n_points.count || *count > grid->n_cells.count || *count > grid->n_ids.count))
+        status = FAIL(SUMAC_ERROR_FILE, "the datasets of %s disagree on the number of partitions", group);
+    return status;
+}
+
+static sumac_status read_arrays(const mesh_source *source, const char *group, tag_arrays *tags,
+                                element_list *list)
+{
+    const hdf_file *file = &source->hdf;
+    const hdf_path flags = hdf_format_path("%s/PointData/" GHOST_ARRAY, group);
+    const bool has_flags = hdf_exists(file, flags.text);
+    sumac_status status =
+        hdf_read_tags(file, HDF_PATH("%s/CellData", group), source->options.tags, true, tags);
+    if (!status && has_flags) status = hdf_read(file, flags.text, AS_INTEGERS, &tags->point_flags);
+    if (!status) status = hdf_count_members(file, HDF_PATH("%s/PointData", group), &list->left_out.arrays);
+    list->left_out.arrays += tags->n_skipped - has_flags;
+    return status;
+}
+
+static sumac_status add_grid(const mesh_source *source, const char *group, element_list *list)
+{
+    const hdf_file *file = &source->hdf;
+    vtk_grid grid = {0};
+    const struct {
+        const char *name;
+        number_array *array;
+    } datasets[] = {{"NumberOfPoints", &grid.n_points},
+                    {"NumberOfCells", &grid.n_cells},
+                    {"NumberOfConnectivityIds", &grid.n_ids},
+                    {"Points", &grid.points},
+                    {"Connectivity", &grid.connectivity},
+                    {"Offsets", &grid.offsets},
+                    {"Types", &grid.types}};
+    const size_t n_datasets = sizeof datasets / sizeof *datasets;
+    sumac_status status = SUMAC_OK;
+    for (size_t i = 0; !status && i < n_datasets; i++) {
+        const hdf_path path = hdf_format_path("%s/%s", group, datasets[i].name);
+        number_array *array = datasets[i].array;
+        status = hdf_read(file, path.text, array == &grid.points ? AS_REALS : AS_INTEGERS, array);
+    }
+    int64_t n_parts = 0;
+    if (!status) status = count_partitions(file, group, &grid, &n_parts);
+    if (!status) status = read_arrays(source, group, &grid.tags, list);
+    while (!status && grid.part < n_parts) status = add_partition(&grid, list);
+    for (size_t i = 0; i < n_datasets; i++) numbers_free(datasets[i].array);
+    tag_arrays_free(&grid.tags);
+    return status;
+}
+
+/* Files of the first version have no type. */
+static bool is_unstructured(const hdf_file *file, const char *group)
+{
+    const hdf_path type = hdf_text_attribute(file, group, "Type");
+    return *type.text ? name_starts_with(type.text, "UnstructuredGrid")
+                      : hdf_exists(file, HDF_PATH("%s/Types", group));
+}
+
+static sumac_status list_blocks(const hdf_file *file, name_list *blocks, int64_t *others)
+{
+    name_list members = {0};
+    sumac_status status = hdf_list(file, "/VTKHDF", &members);
+    for (int64_t i = 0; !status && i < members.count; i++) {
+        const hdf_path member = hdf_format_path("/VTKHDF/%s", members.names[i]);
+        status = hdf_check_link(file, member.text);
+        if (!status && is_unstructured(file, member.text))
+            status = name_list_add(blocks, members.names[i]);
+        else if (!status)
+            *others += *hdf_text_attribute(file, member.text, "Type").text != 0;
+    }
+    name_list_free(&members);
+    if (status || blocks->count) return status;
+    return FAIL(
+        SUMAC_ERROR_UNSUPPORTED,
+        "it holds VTK data of type \"%s\", and no unstructured grid: in ParaView, apply Append Datasets "
+        "and save the result",
+        hdf_text_attribute(file, "/VTKHDF", "Type").text);
+}
+
+static sumac_status add_blocks(const mesh_source *source, element_list *list)
+{
+    name_list blocks = {0};
+    int64_t chosen = -1;
+    sumac_status status = list_blocks(&source->hdf, &blocks, &list->left_out.sets);
+    if (!status && source->options.name) status = name_choose_mesh(&blocks, source->options.name, &chosen);
+    for (int64_t i = 0; !status && i < blocks.count; i++)
+        if (chosen < 0 || i == chosen)
+            status = add_grid(source, HDF_PATH("/VTKHDF/%s", blocks.names[i]), list);
+    name_list_free(&blocks);
+    return status;
+}
+
+sumac_status vtkhdf_read(const mesh_source *source, element_list *list)
+{
+    const bool single = is_unstructured(&source->hdf, "/VTKHDF");
+    if (single && source->options.name)
+        return FAIL(SUMAC_ERROR_FILE, "no mesh is named \"%s\": the file holds one, without a name",
+                    source->options.name);
+    const sumac_status status = single ? add_grid(source, "/VTKHDF", list) : add_blocks(source, list);
+    return status ? status : hdf_read_tag_names(&source->hdf, list);
+}

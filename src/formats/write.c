@@ -1,0 +1,46 @@
+/* What the writers share, and the public call that writes. */
+#include "formats/destination.h"
+#include "formats/hdf_tags.h"
+#include "formats/writers.h"
+
+void grid_write_names(const output_grid *grid, hdf_output *out)
+{
+    const int64_t n = grid->n_names;
+    const char **names = NULL;
+    int32_t *numbers = NULL; /* and after them the dimensions */
+    if (!out->status && n) out->status = ALLOCATE(names, n);
+    if (!out->status && n) out->status = ALLOCATE(numbers, 2 * n);
+    for (int64_t i = 0; numbers && i < n; i++) {
+        names[i] = grid->names[i].name;
+        numbers[i] = grid->names[i].tag;
+        numbers[n + i] = tag_name_dimension(&grid->names[i], grid->dim);
+    }
+    if (numbers) {
+        hdf_write_texts(out, TAG_NAMES_GROUP "/names", n, names);
+        hdf_write(out, TAG_NAMES_GROUP "/numbers", (value_table){VALUES_INT32, n, 0, numbers});
+        hdf_write(out, TAG_NAMES_GROUP "/dimensions", (value_table){VALUES_INT32, n, 0, numbers + n});
+    }
+    free((void *)names);
+    free(numbers);
+}
+
+sumac_status grid_write(const output_grid *grid, const char *path, const sumac_write_options *options)
+{
+    text_buffer data = {0};
+    sumac_status status = destination_choose(path, options, &data);
+    if (!status) status = data.length ? xdmf_write(grid, path, data.chars) : vtkhdf_write(grid, path);
+    text_free(&data);
+    return status;
+}
+
+sumac_status sumac_mesh_write(const sumac_mesh *mesh, const char *path, const sumac_write_options *options)
+{
+    sumac_status status = REQUIRE(mesh);
+    if (!status) status = REQUIRE(path);
+    if (status) return status;
+    mesh_grid flat;
+    status = mesh_grid_create(mesh, &flat);
+    if (!status) status = grid_write(&flat.grid, path, options);
+    mesh_grid_free(&flat);
+    return status ? name_fail_about(path, status) : SUMAC_OK;
+}

@@ -1,0 +1,205 @@
+/* XDMF 2 and 3: which of a file's grids make up the mesh, and which only tag it. */
+#include <string.h>
+
+#include "formats/readers.h"
+#include "formats/xdmf_sets.h"
+#include "formats/periodic.h"
+
+enum {
+    MOST_GRIDS = 100000
+};
+
+/** A group is a child of the Domain: one grid, or a collection whose grids are the parts of one mesh. */
+typedef struct {
+    xdmf_grid grid;
+    const xml_node *group;
+    const xml_node *points; /* the first DataItem of its geometry */
+    bool in_time;
+} grid_entry;
+
+typedef struct {
+    xdmf_file file;
+    int64_t count, capacity;
+    grid_entry *entries;
+    int64_t n_subsets; /* grids that select from another, which are not read */
+    xdmf_sets sets;
+} grid_list;
+
+static sumac_status add_uniform_grid(grid_list *grids, grid_entry entry)
+{
+    xdmf_grid *grid = &entry.grid;
+    sumac_status status = xdmf_child(&grids->file, grid->node, "Topology", 0, &grid->topology);
+    if (!status) status = xdmf_child(&grids->file, grid->node, "Geometry", 0, &grid->geometry);
+    if (status || !grid->topology) return status;
+    if (grid->geometry) status = xdmf_child(&grids->file, grid->geometry, "DataItem", 0, &entry.points);
+    if (!status && grids->count == MOST_GRIDS)
+        status = FAIL(SUMAC_ERROR_LIMIT, "there are more grids than the limit of %d", MOST_GRIDS);
+    if (!status) status = RESERVE(grids->entries, grids->capacity, grids->count + 1);
+    if (!status) grids->entries[grids->count++] = entry;
+    return status;
+}
+
+/* Of a series in time, only the first step counts. It recurses as deep as the document, whose depth is
+ * limited. */
+static sumac_status collect_grids(grid_list *grids, const xml_node *parent, grid_entry entry)
+{
+    const bool series = name_equals(xml_attribute(parent, "CollectionType", ""), "Temporal");
+    entry.in_time |= series;
+    sumac_status status = SUMAC_OK;
+    for (const xml_node *node = parent->first_child; !status && node; node = node->next_sibling) {
+        /* Beside a mesh, another file can only add results. Anywhere else it may hold a part of the mesh. */
+        if (!grids->count || !xml_is(parent, "Domain")) status = xdmf_check_include(node);
+        if (!xml_is(node, "Grid")) continue;
+        if (xml_is(parent, "Domain")) entry.group = node;
+        entry.grid.node = node;
+        const char *type = xml_attribute(node, "GridType", xml_attribute(node, "Type", "Uniform"));
+        if (name_equals(type, "Collection") || name_equals(type, "Tree"))
+            status = collect_grids(grids, node, entry);
+        else if (name_equals(type, "Subset"))
+            grids->n_subsets++;
+        else
+            status = add_uniform_grid(grids, entry);
+        if (series) break;
+    }
+    return status;
+}
+
+static bool same_item(const xml_node *item, const xml_node *other)
+{
+    return item && other && (item == other || !strcmp(xml_text(item), xml_text(other)));
+}
+
+static bool belongs_to_another(const grid_list *grids, const grid_entry *entry, bool any_outside_time)
+{
+    if (!entry->points) return true;
+    if (entry->in_time) return any_outside_time;
+    /* Tags follow their mesh, so a bounded look back finds it or another of its tag grids. */
+    for (const grid_entry *other = entry; other > grids->entries && entry - other < 64;)
+        if (!(--other)->in_time && same_item(other->points, entry->points)) return true;
+    return false;
+}
+
+/* Every group that brings points of its own is a mesh. Series in time hold results, and count only where
+ * there is nothing else. */
+static sumac_status choose_mesh(const grid_list *grids, const char *wanted, const grid_entry **first)
+{
+    bool any_outside_time = false;
+    for (int64_t i = 0; i < grids->count; i++)
+        any_outside_time |= !grids->entries[i].in_time && grids->entries[i].points;
+    name_list names = {0};
+    int64_t *starts = NULL, chosen = 0;
+    sumac_status status = ALLOCATE(starts, grids->count);
+    for (int64_t i = 0; !status && i < grids->count; i++) {
+        const grid_entry *entry = &grids->entries[i];
+        if ((i && entry->group == entry[-1].group) || belongs_to_another(grids, entry, any_outside_time))
+            continue;
+        if (entry->in_time && names.count && !wanted) continue;
+        starts[names.count] = i;
+        status = name_list_add(&names, xml_attribute(entry->group, "Name", ""));
+    }
+    if (!status && !names.count)
+        status = FAIL(SUMAC_ERROR_FILE, "the file holds no mesh: no Grid has both a Topology and a Geometry");
+    if (!status) status = name_choose_mesh(&names, wanted, &chosen);
+    if (!status) *first = &grids->entries[starts[chosen]];
+    free(starts);
+    name_list_free(&names);
+    return status;
+}
+
+static sumac_status add_grid(grid_list *grids, const grid_entry *entry, const char *wanted, bool repeats,
+                             element_list *list)
+{
+    tag_arrays tags = {0};
+    sumac_status status = xdmf_read_tags(&grids->file, &entry->grid, wanted, &tags);
+    /* A further grid lists only what it tags. */
+    tags.zero_is_tag |= repeats;
+    list->left_out.arrays += tags.n_skipped;
+    if (!status) status = xdmf_prepare_sets(&grids->file, &entry->grid, &tags);
+    if (!status) status = xdmf_add_elements(&grids->file, &entry->grid, &tags, repeats, list);
+    if (!status) status = xdmf_collect_sets(&grids->file, &entry->grid, &tags, &grids->sets, list);
+    tag_arrays_free(&tags);
+    return status;
+}
+
+static sumac_status add_parts(grid_list *grids, const grid_entry *first, const char *tags, element_list *list)
+{
+    sumac_status status = SUMAC_OK;
+    const grid_entry *end = grids->entries + grids->count;
+    for (const grid_entry *part = first; !status && part < end && part->group == first->group; part++) {
+        if (!part->points) return FAIL(SUMAC_ERROR_FILE, "a Grid of the collection has no Geometry");
+        if (part == first || !same_item(part->points, part[-1].points))
+            status = xdmf_add_points(&grids->file, &part->grid, list);
+        if (!status) status = add_grid(grids, part, tags, false, list);
+    }
+    return status;
+}
+
+/* DOLFINx lists tagged cells and faces in further grids, on the mesh's points. */
+static sumac_status add_tag_grids(grid_list *grids, const grid_entry *mesh, element_list *list)
+{
+    sumac_status status = SUMAC_OK;
+    for (const grid_entry *entry = mesh; !status && entry < grids->entries + grids->count; entry++) {
+        if (entry->group == mesh->group || entry->in_time) continue;
+        const bool on_mesh = same_item(entry->points, mesh->points);
+        if (on_mesh && list->n_parts == 1)
+            status = add_grid(grids, entry, NULL, true, list);
+        else
+            list->left_out.sets += on_mesh || !entry->points;
+    }
+    return status;
+}
+
+static sumac_status parse(const mesh_source *source, xdmf_file *file)
+{
+    file->path = source->path;
+    const sumac_status status = xml_parse(source->bytes, &file->xml);
+    if (status) return status;
+    const xml_node *root = file->xml.top.first_child;
+    if (xml_is(root, "Xdmf")) return SUMAC_OK;
+    return FAIL(SUMAC_ERROR_UNSUPPORTED, "it is XML with the root <%s>, not XDMF%s", root->name,
+                xml_is(root, "VTKFile") ? ": save it from ParaView as VTKHDF, or convert it with meshio"
+                                        : "");
+}
+
+sumac_status xdmf_read(const mesh_source *source, element_list *list)
+{
+    grid_list grids = {0};
+    const grid_entry *mesh = NULL;
+    sumac_status status = parse(source, &grids.file);
+    for (const xml_node *node = grids.file.xml.top.next; !status && node; node = node->next)
+        if (node->depth == 2 && xml_is(node, "Domain")) status = collect_grids(&grids, node, (grid_entry){0});
+    if (!status) status = choose_mesh(&grids, source->options.name, &mesh);
+    if (!status) status = add_parts(&grids, mesh, source->options.tags, list);
+    if (!status) status = add_tag_grids(&grids, mesh, list);
+    if (!status) status = xdmf_number_sets(&grids.sets, list);
+    list->left_out.sets += grids.n_subsets;
+    xdmf_sets_free(&grids.sets);
+    if (!status) status = periodic_read_xdmf(&grids.file, mesh->points, source->periodic);
+    free(grids.entries);
+    xml_free(&grids.file.xml);
+    return status;
+}
+
+static sumac_status add_data_file(const xdmf_file *file, const xml_node *item, name_list *files)
+{
+    text_buffer path = {0};
+    xdmf_item_file(file, item, &path);
+    sumac_status status = path.status;
+    if (!status && path.length) status = name_list_add(files, path.chars);
+    text_free(&path);
+    return status;
+}
+
+sumac_status xdmf_list_data_files(const char *path, name_list *files)
+{
+    xdmf_file file = {.path = path};
+    input in = {0};
+    sumac_status status = input_open(path, &in);
+    if (!status && !hdf_has_signature(&in) && input_skip_to_text(&in) && xml_starts_here(&in))
+        status = xml_parse(&in, &file.xml);
+    for (const xml_node *node = file.xml.top.next; !status && node; node = node->next)
+        if (xml_is(node, "DataItem")) status = add_data_file(&file, node, files);
+    xml_free(&file.xml);
+    input_close(&in);
+    return status;
+}

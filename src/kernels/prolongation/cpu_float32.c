@@ -1,0 +1,4 @@
+typedef float real;
+#define TRANSFER_CPU transfer_cpu_float32
+
+#include "kernels/prolongation/cpu_loop.h"

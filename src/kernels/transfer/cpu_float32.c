@@ -1,4 +1,0 @@
-typedef float real;
-#define TRANSFER_CPU transfer_cpu_float32
-
-#include "kernels/transfer/cpu_loop.h"

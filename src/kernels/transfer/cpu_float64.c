@@ -1,4 +1,0 @@
-typedef double real;
-#define TRANSFER_CPU transfer_cpu_float64
-
-#include "kernels/transfer/cpu_loop.h"

@@ -1,1 +1,0 @@
-library_sources += files('bodies.c', 'chords.c', 'coincident.c', 'face_tree.c', 'merge.c', 'overlap.c', 'probe.c', 'skins.c')

@@ -1,0 +1,144 @@
+#include "mesh/tensor/bernstein.h"
+
+#include <string.h>
+
+/* Bounds tighten fourfold with each halving, so only a polynomial that lies on the floor along a whole curved
+ * surface uses up this many boxes. It then counts as not below. */
+enum {
+    MOST_BOXES = 20000
+};
+
+static void binomials(int n, double *row)
+{
+    row[0] = 1;
+    for (int k = 1; k < n; k++) row[k] = row[k - 1] * (n - k) / k;
+}
+
+void bernstein_from_nodes(int n, double *table)
+{
+    double weights[BERNSTEIN_MAX];
+    binomials(n, weights);
+    for (int node = 0; node < n; node++) {
+        /* A Lagrange polynomial is a product of linear factors, each known by its values at 0 and 1. */
+        double product[BERNSTEIN_MAX] = {1};
+        for (int other = 0; other < n; other++) {
+            if (other == node) continue;
+            const double at_0 = (double)other / (other - node),
+                         at_1 = (double)(other - n + 1) / (other - node);
+            for (int i = n - 1; i >= 0; i--) product[i] = product[i] * at_0 + (i ? product[i - 1] * at_1 : 0);
+        }
+        for (int i = 0; i < n; i++) table[i * n + node] = product[i] / weights[i];
+    }
+}
+
+void bernstein_weigh(bernstein *p, int power)
+{
+    if (p->n[0] <= 2 && p->n[1] <= 2 && p->n[2] <= 2) return;
+    double rows[3][BERNSTEIN_MAX];
+    for (int a = 0; a < 3; a++) binomials(p->n[a], rows[a]);
+    double *c = p->c;
+    for (int k = 0; k < p->n[2]; k++)
+        for (int j = 0; j < p->n[1]; j++)
+            for (int i = 0; i < p->n[0]; i++, c++) {
+                const double weight = rows[0][i] * rows[1][j] * rows[2][k];
+                *c = power > 0 ? *c * weight : *c / weight;
+            }
+}
+
+void bernstein_start_product(const bernstein *a, const bernstein *b, bernstein *product)
+{
+    for (int axis = 0; axis < 3; axis++) product->n[axis] = a->n[axis] + b->n[axis] - 1;
+    memset(product->c, 0, bernstein_size(product) * sizeof *product->c);
+}
+
+static void add_shifted(double factor, const bernstein *term, const int *n, double *sum)
+{
+    const double *c = term->c;
+    for (int k = 0; k < term->n[2]; k++)
+        for (int j = 0; j < term->n[1]; j++)
+            for (int i = 0; i < term->n[0]; i++) sum[(k * n[1] + j) * n[0] + i] += factor * *c++;
+}
+
+void bernstein_add_product(double sign, const bernstein *a, const bernstein *b, bernstein *product)
+{
+    const int *n = product->n;
+    const double *c = a->c;
+    for (int k = 0; k < a->n[2]; k++)
+        for (int j = 0; j < a->n[1]; j++)
+            for (int i = 0; i < a->n[0]; i++)
+                add_shifted(sign * *c++, b, n, &product->c[(k * n[1] + j) * n[0] + i]);
+}
+
+static int stride_of(const bernstein *p, int axis)
+{
+    return (axis > 0 ? p->n[0] : 1) * (axis > 1 ? p->n[1] : 1);
+}
+
+static bool a_coefficient_is_below(const bernstein *p, double floor)
+{
+    for (int i = 0; i < bernstein_size(p); i++)
+        if (p->c[i] < floor) return true;
+    return false;
+}
+
+/** The coefficients at the corners are values. */
+static bool a_corner_is_below(const bernstein *p, double floor)
+{
+    for (int corner = 0; corner < 8; corner++) {
+        int i = 0;
+        for (int a = 0; a < 3; a++) i += (corner >> a & 1) * (p->n[a] - 1) * stride_of(p, a);
+        if (p->c[i] < floor) return true;
+    }
+    return false;
+}
+
+/** Second differences measure how far the coefficients lie from the values. */
+static int most_bent_axis(const bernstein *p)
+{
+    int best = 0;
+    double most = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        const int stride = stride_of(p, axis);
+        for (int i = 0; i < bernstein_size(p); i++) {
+            if (i / stride % p->n[axis] < 2) continue;
+            const double bend = fabs(p->c[i] - 2 * p->c[i - stride] + p->c[i - 2 * stride]);
+            if (bend <= most) continue;
+            most = bend;
+            best = axis;
+        }
+    }
+    return best;
+}
+
+/** De Casteljau's algorithm: `p` becomes its upper half. */
+static void halve(bernstein *p, int axis, double *lower)
+{
+    const int stride = stride_of(p, axis), n = p->n[axis];
+    for (int block = 0; block < bernstein_size(p); block += n * stride)
+        for (int first = block; first < block + stride; first++)
+            for (int step = 0; step < n; step++) {
+                lower[first + step * stride] = p->c[first];
+                for (int i = first; i < first + (n - 1 - step) * stride; i += stride)
+                    p->c[i] = (p->c[i] + p->c[i + stride]) / 2;
+            }
+}
+
+bool bernstein_falls_below(bernstein p, double floor)
+{
+    double *const stack = p.c;
+    const int64_t size = bernstein_size(&p);
+    int depths[BERNSTEIN_DEPTH + 1] = {0};
+    for (int top = 0, boxes = 0; top >= 0 && boxes < MOST_BOXES; boxes++) {
+        p.c = stack + top * size;
+        if (a_corner_is_below(&p, floor)) return true;
+        if (depths[top] == BERNSTEIN_DEPTH || !a_coefficient_is_below(&p, floor)) {
+            top--;
+            continue;
+        }
+        halve(&p, most_bent_axis(&p), p.c + size);
+        depths[top]++;
+        depths[top + 1] = depths[top];
+        top++;
+    }
+    return false;
+}

@@ -1,0 +1,201 @@
+/* A part from a host's own cells. All ranks build the whole mesh, so that it is validated as any other is,
+ * and vertices are found that hang on another rank's cell. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "comm/mail.h"
+#include "core/integers.h"
+#include "core/options.h"
+#include "partition/steps.h"
+
+/* Points are given by their global ids throughout. */
+typedef struct {
+    int64_t id;
+    double x[3];
+} point_item;
+
+typedef struct {
+    int64_t id, tag;
+    int64_t points[];
+} cell_item;
+
+typedef struct {
+    int64_t tag;
+    int64_t points[4];
+} face_item;
+
+enum {
+    POINTS,
+    CELLS,
+    FACES,
+    KINDS
+};
+
+static sumac_status name_points(const raw_mesh *raw, const int64_t *ids, const int64_t *points, int count,
+                                int64_t *named, bool *used)
+{
+    for (int k = 0; k < count; k++) {
+        if (points[k] < 0 || points[k] >= raw->n_points)
+            return FAIL(SUMAC_ERROR_MESH,
+                        "the point index %" PRId64 " (from 0) is out of range: there are %" PRId64 " points",
+                        points[k], raw->n_points);
+        named[k] = ids[points[k]];
+        used[points[k]] = true;
+    }
+    return SUMAC_OK;
+}
+
+static sumac_status pack(const raw_mesh *raw, const sumac_global_ids *ids, int64_t first_cell,
+                         comm_mail *mail)
+{
+    const int n = int_power(raw->geometry_degree + 1, raw->dim);
+    bool *used = NULL;
+    mail[CELLS].item_bytes += n * (int64_t)sizeof(int64_t);
+    cell_item *cell = memory_allocate(1, (size_t)mail[CELLS].item_bytes);
+    sumac_status status = cell ? ALLOCATE(used, raw->n_points) : SUMAC_ERROR_MEMORY;
+    for (int64_t i = 0, tagged = 0; !status && i < raw->n_cells; i++) {
+        cell->id = ids->cells ? ids->cells[i] : first_cell + i;
+        const bool has_tag = tagged < raw->n_cell_tags && raw->cell_tags[tagged].cell == i;
+        cell->tag = has_tag ? raw->cell_tags[tagged++].tag : 0;
+        status = name_points(raw, ids->points, raw->cells + i * n, n, cell->points, used);
+        if (!status) status = mail_add(&mail[CELLS], MAIL_TO_ALL, cell);
+    }
+    for (int64_t i = 0; !status && i < raw->n_face_tags; i++) {
+        face_item face = {.tag = raw->face_tags[i].tag};
+        status =
+            name_points(raw, ids->points, raw->face_tags[i].corners, 1 << (raw->dim - 1), face.points, used);
+        if (!status) status = mail_add(&mail[FACES], MAIL_TO_ALL, &face);
+    }
+    for (int64_t i = 0; !status && i < raw->n_points; i++) {
+        point_item point = {.id = ids->points[i]};
+        memcpy(point.x, raw->points + i * raw->dim, raw->dim * sizeof *point.x);
+        if (used[i]) status = mail_add(&mail[POINTS], MAIL_TO_ALL, &point);
+    }
+    free(cell);
+    free(used);
+    return status;
+}
+
+/* The distinct ids with which the items start, rising. */
+static sumac_status list_ids(const comm_mail *mail, int64_t **ids, int64_t *count)
+{
+    const sumac_status status = ALLOCATE(*ids, mail->count);
+    for (int64_t i = 0; !status && i < mail->count; i++) (*ids)[i] = *(const int64_t *)mail_item(mail, i);
+    if (!status) *count = rising_make(*ids, mail->count);
+    return status;
+}
+
+/* Copies of one point may differ by rounding, and the lowest rank's counts. */
+static sumac_status unpack_points(const comm_mail *points, const int64_t *ids, raw_mesh *raw)
+{
+    bool *seen = NULL;
+    double scale = 0;
+    for (int64_t i = 0; i < points->count; i++)
+        scale = fmax(scale, vec3_length(vec3_load(3, ((const point_item *)mail_item(points, i))->x)));
+    sumac_status status = ALLOCATE(raw->points, raw->n_points * raw->dim);
+    if (!status) status = ALLOCATE(seen, raw->n_points);
+    for (int64_t i = 0; !status && i < points->count; i++) {
+        const point_item *item = mail_item(points, i);
+        const int64_t point = rising_find(ids, raw->n_points, item->id);
+        double *x = raw->points + point * raw->dim;
+        if (!seen[point]) memcpy(x, item->x, raw->dim * sizeof *x);
+        seen[point] = true;
+        const vec3 first = vec3_load(raw->dim, x), copy = vec3_load(raw->dim, item->x);
+        if (vec3_distance(first, copy) > 1e-6 * scale)
+            status =
+                FAIL(SUMAC_ERROR_MESH, "the point with the id %" PRId64 " lies at %s, but on rank %d at %s",
+                     item->id, point_phrase(raw->dim, first).text, points->ranks[i],
+                     point_phrase(raw->dim, copy).text);
+    }
+    free(seen);
+    return status;
+}
+
+static sumac_status unpack_cells(const comm_mail *cells, const int64_t *point_ids, raw_mesh *raw,
+                                 int32_t *ranks)
+{
+    const int n = int_power(raw->geometry_degree + 1, raw->dim);
+    int64_t *ids = NULL;
+    sumac_status status = list_ids(cells, &ids, &raw->n_cells);
+    if (!status && raw->n_cells < cells->count)
+        status =
+            FAIL(SUMAC_ERROR_MESH, "%" PRId64 " cells repeat the id of another: give each cell on one rank",
+                 cells->count - raw->n_cells);
+    if (!status) status = ALLOCATE(raw->cells, raw->n_cells * n);
+    if (!status) status = ALLOCATE(raw->cell_tags, raw->n_cells);
+    for (int64_t i = 0; !status && i < cells->count; i++) {
+        const cell_item *item = mail_item(cells, i);
+        const int64_t cell = rising_find(ids, raw->n_cells, item->id);
+        ranks[cell] = cells->ranks[i];
+        if (item->tag) raw->cell_tags[raw->n_cell_tags++] = (raw_cell_tag){cell, (int32_t)item->tag};
+        for (int k = 0; k < n; k++)
+            raw->cells[cell * n + k] = rising_find(point_ids, raw->n_points, item->points[k]);
+    }
+    free(ids);
+    return status;
+}
+
+static sumac_status unpack(const comm_mail *mail, raw_mesh *raw, int32_t *ranks)
+{
+    int64_t *ids = NULL;
+    sumac_status status = list_ids(&mail[POINTS], &ids, &raw->n_points);
+    if (!status) status = unpack_points(&mail[POINTS], ids, raw);
+    if (!status) status = unpack_cells(&mail[CELLS], ids, raw, ranks);
+    if (!status) status = ALLOCATE(raw->face_tags, mail[FACES].count);
+    for (int64_t i = 0; !status && i < mail[FACES].count; i++) {
+        const face_item *item = mail_item(&mail[FACES], i);
+        raw_face_tag *face = &raw->face_tags[raw->n_face_tags++];
+        face->tag = (int32_t)item->tag;
+        for (int k = 0; k < (raw->dim == 3 ? 4 : 2); k++)
+            face->corners[k] = rising_find(ids, raw->n_points, item->points[k]);
+    }
+    free(ids);
+    return status;
+}
+
+static sumac_status gather_whole(sumac_comm *comm, sumac_status status, const raw_mesh *own,
+                                 const sumac_global_ids *ids, sumac_mesh **whole, int32_t **ranks)
+{
+    comm_mail ours[KINDS] = {MAIL_OF(point_item), MAIL_OF(cell_item), MAIL_OF(face_item)}, all[KINDS];
+    raw_mesh raw = {.dim = own->dim, .geometry_degree = own->geometry_degree, .choices = own->choices};
+    int64_t first_cell = 0, n_cells = 0;
+    status = comm_check_same(comm, status, 4 * own->geometry_degree + own->dim, "the kinds of cell");
+    status = comm_check_same(comm, status, 2 * own->choices.coincident + own->choices.overlap,
+                             "the choices for coincident faces and overlaps");
+    status = comm_count(comm, status, own->n_cells, &first_cell, &n_cells);
+    if (!status) status = pack(own, ids, first_cell, ours);
+    for (int kind = 0; kind < KINDS; kind++) status = mail_deliver(comm, status, &ours[kind], &all[kind]);
+    if (!status) status = ALLOCATE(*ranks, n_cells);
+    if (!status) status = unpack(all, &raw, *ranks);
+    for (int kind = 0; kind < KINDS; kind++) {
+        mail_free(&ours[kind]);
+        mail_free(&all[kind]);
+    }
+    if (!status) status = mesh_build_strictly(&raw, whole);
+    raw_mesh_free(&raw);
+    return status;
+}
+
+sumac_status sumac_mesh_create_part(sumac_comm *comm, const sumac_mesh_arrays *arrays,
+                                    const sumac_global_ids *ids, sumac_mesh **part)
+{
+    sumac_global_ids ours = {0};
+    raw_mesh own = {0};
+    sumac_mesh *whole = NULL, *made = NULL;
+    int32_t *ranks = NULL;
+    if (part) *part = NULL;
+    if (!comm) return REQUIRE(comm);
+    comm_enter(comm);
+    sumac_status status = REQUIRE(part);
+    if (!status) status = REQUIRE(arrays);
+    if (!status) status = OPTIONS_READ(ours, ids);
+    if (!status) status = raw_mesh_from_arrays(arrays, &own);
+    if (!status && own.n_points && !ours.points)
+        status = FAIL(SUMAC_ERROR_ARGUMENT, "the global ids of the points are NULL");
+    status = gather_whole(comm, status, &own, &ours, &whole, &ranks);
+    if (!status) status = part_of_whole(comm, whole, ranks, &made);
+    raw_mesh_free(&own);
+    sumac_mesh_destroy(whole);
+    free(ranks);
+    return mesh_hand_over(comm, status, made, part);
+}

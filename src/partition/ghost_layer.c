@@ -1,0 +1,96 @@
+/* Numbers that belong to cells, across the ranks. */
+#include <string.h>
+
+#include "comm/mail.h"
+#include "core/integers.h"
+#include "partition/steps.h"
+
+sumac_status wide_allocate(wide_mesh *wide)
+{
+    sumac_status status = ALLOCATE(wide->numbers, wide->mesh->n_cells);
+    if (!status) status = ALLOCATE(wide->ranks, wide->mesh->n_cells);
+    return status ? status : ALLOCATE(wide->marks, wide->mesh->n_cells);
+}
+
+sumac_status wide_copy(const wide_mesh *wide, wide_mesh *copy)
+{
+    copy->mesh = mesh_retain(wide->mesh);
+    const sumac_status status = wide_allocate(copy);
+    if (status) return status;
+    memcpy(copy->numbers, wide->numbers, wide->mesh->n_cells * sizeof *wide->numbers);
+    memcpy(copy->ranks, wide->ranks, wide->mesh->n_cells * sizeof *wide->ranks);
+    return SUMAC_OK;
+}
+
+void wide_free(wide_mesh *wide)
+{
+    sumac_mesh_destroy(wide->mesh);
+    free(wide->numbers);
+    free(wide->ranks);
+    free(wide->marks);
+    *wide = (wide_mesh){0};
+}
+
+sumac_index wide_find(const wide_mesh *wide, int64_t number)
+{
+    return (sumac_index)rising_find(wide->numbers, wide->mesh->n_cells, number);
+}
+
+sumac_status wide_share(sumac_comm *comm, sumac_status status, const wide_mesh *wide, int64_t *values)
+{
+    comm_mail asking = MAIL_OF(int64_t), asked;
+    for (sumac_index cell = 0; !status && cell < wide->mesh->n_cells; cell++)
+        if (wide->ranks[cell] != comm_rank(comm))
+            status = mail_add(&asking, wide->ranks[cell], &wide->numbers[cell]);
+    status = mail_deliver(comm, status, &asking, &asked);
+    for (int64_t i = 0; !status && i < asked.count; i++) {
+        int64_t *item = mail_item(&asked, i);
+        *item = values[wide_find(wide, *item)];
+    }
+    status = mail_return(comm, status, &asked, &asking);
+    for (sumac_index cell = 0, i = 0; !status && cell < wide->mesh->n_cells; cell++)
+        if (wide->ranks[cell] != comm_rank(comm)) values[cell] = *(int64_t *)mail_item(&asking, i++);
+    mail_free(&asking);
+    mail_free(&asked);
+    return status;
+}
+
+typedef struct {
+    int64_t number, count;
+} counted_cell;
+
+/* Rank r sums over the cells from r * share on. */
+static sumac_status scan_share(sumac_comm *comm, sumac_status status, int64_t share, const comm_mail *cells,
+                               int64_t *total)
+{
+    int64_t *sums = NULL, before = 0;
+    if (!status) status = ALLOCATE(sums, share + 1);
+    counted_cell *items = (counted_cell *)cells->items;
+    for (int64_t i = 0; !status && i < cells->count; i++) sums[items[i].number % share + 1] = items[i].count;
+    for (int64_t k = 0; !status && k < share; k++) sums[k + 1] += sums[k];
+    if (!status) status = comm_count(comm, status, sums[share], &before, total);
+    for (int64_t i = 0; !status && i < cells->count; i++)
+        items[i].count = before + sums[items[i].number % share];
+    free(sums);
+    return status;
+}
+
+sumac_status wide_scan(sumac_comm *comm, sumac_status status, const wide_mesh *wide, int64_t n_cells,
+                       int64_t *counts, int64_t *total)
+{
+    const int64_t share = n_cells / comm_size(comm) + 1;
+    comm_mail ours = MAIL_OF(counted_cell), theirs;
+    for (sumac_index cell = 0; !status && cell < wide->mesh->n_cells; cell++) {
+        const counted_cell item = {wide->numbers[cell], counts[cell]};
+        if (wide->ranks[cell] == comm_rank(comm)) status = mail_add(&ours, (int)(item.number / share), &item);
+    }
+    status = mail_deliver(comm, status, &ours, &theirs);
+    status = scan_share(comm, status, share, &theirs, total);
+    status = mail_return(comm, status, &theirs, &ours);
+    for (sumac_index cell = 0, i = 0; !status && cell < wide->mesh->n_cells; cell++)
+        if (wide->ranks[cell] == comm_rank(comm))
+            counts[cell] = ((const counted_cell *)ours.items)[i++].count;
+    mail_free(&ours);
+    mail_free(&theirs);
+    return status;
+}

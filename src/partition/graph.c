@@ -1,0 +1,205 @@
+/* Chooses the ranks of cells with METIS, on rank 0.
+ *
+ * The graph's vertices are clusters: runs of one rank's cells that come from one ancestor. In a mesh that was
+ * never refined they are the cells. In any other, the graph stays near the size of the coarse mesh, and
+ * families stay together, which multigrid needs.
+ */
+#include <string.h>
+
+#include "comm/mail.h"
+#include "core/integers.h"
+#include "core/lock.h"
+#include "partition/steps.h"
+
+enum {
+    CLUSTERS_A_RANK = 32, /* at least, so that the parts can balance within a few per cent */
+    FEW_A_RANK = 4        /* with fewer, a bisection may come out empty, and METIS then prints */
+};
+
+/* With `other` the cluster itself, its cells. Otherwise its faces with that one. */
+typedef struct {
+    int32_t cluster, other, count;
+} graph_item;
+
+static bool is_own_relative(const wide_mesh *wide, sumac_index first, int64_t cell, int level)
+{
+    return cell >= 0 && cell < wide->mesh->n_cells && wide->ranks[cell] == wide->ranks[first] &&
+           share_ancestor(origin_of(wide->mesh, first), origin_of(wide->mesh, (sumac_index)cell), level);
+}
+
+/* The cells from `first` on of its largest ancestor that starts there and has at most `most` of them. */
+static sumac_index cluster_size(const wide_mesh *wide, sumac_index first, int64_t most)
+{
+    sumac_index size = 1;
+    for (int level = origin_of(wide->mesh, first).level - 1; level >= 0; level--) {
+        if (is_own_relative(wide, first, first - 1, level)) break;
+        sumac_index grown = size;
+        while (grown <= most && is_own_relative(wide, first, (int64_t)first + grown, level)) grown++;
+        if (grown > most) break;
+        size = grown;
+    }
+    return size;
+}
+
+/* `clusters` has one for each own cell, counted from `*before`. */
+static sumac_status find_clusters(sumac_comm *comm, sumac_status status, const wide_mesh *wide,
+                                  int64_t *clusters, int64_t *before, int64_t *total)
+{
+    int64_t n_own = 0, count = 0;
+    for (sumac_index cell = 0; !status && cell < wide->mesh->n_cells; cell++)
+        n_own += wide->ranks[cell] == comm_rank(comm);
+    status = comm_count(comm, status, n_own, NULL, total);
+    const int64_t most = *total / ((int64_t)CLUSTERS_A_RANK * comm_size(comm));
+    for (sumac_index cell = 0, size = 1; !status && cell < wide->mesh->n_cells; cell += size) {
+        const bool is_own = wide->ranks[cell] == comm_rank(comm);
+        size = is_own ? cluster_size(wide, cell, most) : 1;
+        for (sumac_index k = 0; k < size; k++) clusters[cell + k] = count;
+        count += is_own;
+    }
+    status = comm_count(comm, status, count, before, total);
+    for (sumac_index cell = 0; !status && cell < wide->mesh->n_cells; cell++) clusters[cell] += *before;
+    return status ? status : index_narrow(*total, "cells to partition", &(sumac_index){0});
+}
+
+typedef struct {
+    const wide_mesh *wide;
+    int rank;
+    const int64_t *clusters;
+    int64_t *pairs; /* a cluster times 2^32, plus the other */
+    int64_t count, capacity;
+} pair_list;
+
+static sumac_status add_pair(pair_list *list, sumac_index cell, sumac_index other)
+{
+    if (list->wide->ranks[cell] != list->rank ||
+        (cell != other && list->clusters[cell] == list->clusters[other]))
+        return SUMAC_OK;
+    const sumac_status status = RESERVE(list->pairs, list->capacity, list->count + 1);
+    if (!status) list->pairs[list->count++] = list->clusters[cell] << 32 | list->clusters[other];
+    return status;
+}
+
+static sumac_status add_neighbours(pair_list *list, sumac_index a, sumac_index b)
+{
+    const sumac_status status = add_pair(list, a, b);
+    return status ? status : add_pair(list, b, a);
+}
+
+static sumac_status list_pairs(pair_list *list)
+{
+    const sumac_mesh *mesh = list->wide->mesh;
+    sumac_index *first_cells = NULL; /* of each face, counted from 1 */
+    sumac_status status = ALLOCATE(first_cells, mesh->n_faces);
+    for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++) {
+        status = add_pair(list, cell, cell);
+        for (int side = 0; !status && side < 2 * mesh->dim; side++) {
+            sumac_index *first = &first_cells[face_of(mesh, (mesh_side){cell, side})];
+            if (*first) status = add_neighbours(list, cell, *first - 1);
+            *first = cell + 1;
+        }
+    }
+    for (int64_t i = 0; !status && i < mesh->n_hanging_links; i++) {
+        const mesh_link *link = &mesh->hanging_links[i];
+        if (link->dim == mesh->dim - 1) status = add_neighbours(list, link->cell, link->source);
+    }
+    free(first_cells);
+    return status;
+}
+
+/* The items rise, and so do those of all ranks one after another. */
+static sumac_status describe_clusters(pair_list *list, comm_mail *items)
+{
+    sumac_status status = list_pairs(list);
+    if (!status) rising_sort(list->pairs, list->count);
+    for (int64_t i = 0, end = 0; !status && i < list->count; i = end) {
+        while (end < list->count && list->pairs[end] == list->pairs[i]) end++;
+        const graph_item item = {(int32_t)(list->pairs[i] >> 32), (int32_t)(list->pairs[i] & INT32_MAX),
+                                 (int32_t)(end - i)};
+        status = mail_add(items, 0, &item);
+    }
+    free(list->pairs);
+    return status;
+}
+
+static sumac_status fill_graph(const comm_mail *items, weighted_graph *graph)
+{
+    sumac_index n_edges = 0;
+    sumac_status status = index_narrow(items->count, "faces to partition", &(sumac_index){0});
+    if (!status) status = ALLOCATE(graph->weights, graph->n_vertices);
+    if (!status) status = ALLOCATE(graph->start, graph->n_vertices + 1);
+    if (!status) status = ALLOCATE(graph->neighbours, items->count);
+    if (!status) status = ALLOCATE(graph->edge_weights, items->count);
+    int64_t n_cells = 0;
+    for (int64_t i = 0; !status && i < items->count; i++) {
+        const graph_item *item = mail_item(items, i);
+        if (item->other == item->cluster) {
+            graph->weights[item->cluster] = item->count;
+            n_cells += item->count;
+        } else {
+            graph->neighbours[n_edges] = item->other;
+            graph->edge_weights[n_edges++] = item->count;
+        }
+        graph->start[item->cluster + 1] = n_edges;
+    }
+    /* METIS sums the weights in 32 bits. */
+    for (int32_t v = 0; !status && v < graph->n_vertices; v++)
+        graph->weights[v] = (int32_t)divide_up(graph->weights[v], (n_cells >> 28) + 1);
+    return status;
+}
+
+static sumac_status cut_graph(const sumac_comm *comm, const weighted_graph *graph, int32_t *parts)
+{
+    const int size = comm_size(comm);
+    if (size > 1 && !comm->mpi->partition)
+        return FAIL(SUMAC_ERROR_UNSUPPORTED, "this build of sumac has no METIS: configure it with "
+                                             "-Dmetis=enabled, or give the rank of each cell");
+    if (size > 1 && graph->n_vertices >= (int64_t)FEW_A_RANK * size) {
+        lock_acquire(LOCK_METIS);
+        const char *fault = comm->mpi->partition(graph, size, parts);
+        lock_release(LOCK_METIS);
+        return fault ? FAIL(SUMAC_ERROR_MEMORY, "METIS failed: %s", fault) : SUMAC_OK;
+    }
+    for (int64_t v = 0; v < graph->n_vertices; v++) parts[v] = (int32_t)(v * size / graph->n_vertices);
+    return SUMAC_OK;
+}
+
+/* Answers each item that counts a cluster's cells with the cluster's rank. */
+static sumac_status answer(const sumac_comm *comm, const comm_mail *items, int32_t n_clusters, comm_mail *out)
+{
+    weighted_graph graph = {.n_vertices = n_clusters};
+    int32_t *parts = NULL;
+    sumac_status status = fill_graph(items, &graph);
+    if (!status) status = ALLOCATE(parts, n_clusters);
+    if (!status) status = cut_graph(comm, &graph, parts);
+    for (int64_t i = 0; !status && i < items->count; i++) {
+        const graph_item *item = mail_item(items, i);
+        if (item->other == item->cluster) status = mail_add(out, items->ranks[i], &parts[item->cluster]);
+    }
+    free(graph.weights);
+    free(graph.start);
+    free(graph.neighbours);
+    free(graph.edge_weights);
+    free(parts);
+    return status;
+}
+
+sumac_status wide_choose_ranks(sumac_comm *comm, sumac_status status, const wide_mesh *wide, bool is_whole,
+                               int64_t *ranks)
+{
+    int64_t *clusters = ranks, before = 0, total = 0;
+    comm_mail ours = MAIL_OF(graph_item), all, answers = MAIL_OF(int32_t), chosen;
+    status = find_clusters(comm, status, wide, clusters, &before, &total);
+    if (!is_whole) status = wide_share(comm, status, wide, clusters);
+    if (!status) status = describe_clusters(&(pair_list){wide, comm_rank(comm), clusters, NULL, 0, 0}, &ours);
+    status = mail_deliver(comm, status, &ours, &all);
+    mail_free(&ours);
+    if (!status && comm_rank(comm) == 0) status = answer(comm, &all, (int32_t)total, &answers);
+    mail_free(&all);
+    status = mail_deliver(comm, status, &answers, &chosen);
+    for (sumac_index cell = 0; !status && cell < wide->mesh->n_cells; cell++)
+        if (wide->ranks[cell] == comm_rank(comm))
+            ranks[cell] = *(const int32_t *)mail_item(&chosen, clusters[cell] - before);
+    mail_free(&answers);
+    mail_free(&chosen);
+    return status;
+}

@@ -1,0 +1,218 @@
+/* Cells on their way between ranks.
+ *
+ * A vertex travels as the first corner, in the whole mesh, that it is. The owner of a cell has all the cells
+ * around its vertices, so all ranks find the same one, whatever the partition.
+ */
+#include <string.h>
+
+#include "comm/mail.h"
+#include "core/integers.h"
+#include "core/key_table.h"
+#include "partition/steps.h"
+#include "mesh/tags.h"
+
+typedef struct {
+    int64_t number;
+    int64_t vertices[8];
+    mesh_origin origin;
+    int rank;
+    uint16_t mask;
+    int8_t mark;
+    double nodes[]; /* as mesh_cell_nodes gives them */
+} cell_item;
+
+typedef struct {
+    int64_t cell, source;
+    mesh_link link;
+} link_item;
+
+typedef struct {
+    int64_t cell;
+    int kind, side;
+    int32_t tag;
+} tag_item;
+
+enum {
+    CELLS,
+    LINKS,
+    TAGS,
+    KINDS
+};
+
+typedef struct {
+    sumac_comm *comm;
+    const wide_mesh *wide;
+    wide_route route;
+    vertex_cells around;
+    bool *listed; /* [ranks]; all false between calls */
+    int *targets; /* [ranks] */
+    comm_mail mail[KINDS];
+} sender;
+
+static void add_neighbours(const sender *s, sumac_index cell, int *count)
+{
+    const sumac_mesh *mesh = s->wide->mesh;
+    for (int k = 0; k < 1 << mesh->dim; k++) {
+        const sumac_index vertex = vertices_of(mesh, cell)[k];
+        for (int64_t i = s->around.start[vertex]; i < s->around.start[vertex + 1]; i++) {
+            const int rank = s->route.ranks[s->around.cells[i]];
+            if (!s->listed[rank]) s->targets[(*count)++] = rank;
+            s->listed[rank] = true;
+        }
+    }
+}
+
+/* Sends an item that belongs to a cell wherever that goes, if it is this rank's. */
+static sumac_status address(sender *s, sumac_index cell, int kind, const void *item)
+{
+    const wide_mesh *wide = s->wide;
+    if (wide->ranks[cell] != comm_rank(s->comm)) return SUMAC_OK;
+    int count = 0;
+    if (s->route.everywhere && s->route.everywhere[cell]) {
+        for (; count < comm_size(s->comm); count++) s->targets[count] = count;
+    } else if (s->route.families && wide->marks[cell] == SUMAC_COARSEN) {
+        const sumac_index first = cell - child_number(origin_of(wide->mesh, cell));
+        for (int child = 0; child < 1 << wide->mesh->dim; child++) add_neighbours(s, first + child, &count);
+    } else {
+        add_neighbours(s, cell, &count);
+    }
+    sumac_status status = SUMAC_OK;
+    for (int k = 0; k < count; k++) {
+        s->listed[s->targets[k]] = false;
+        if (!status) status = mail_add(&s->mail[kind], s->targets[k], item);
+    }
+    return status;
+}
+
+static sumac_status pack_cells(sender *s)
+{
+    const wide_mesh *wide = s->wide;
+    const sumac_mesh *mesh = wide->mesh;
+    cell_item *item = memory_allocate(1, (size_t)s->mail[CELLS].item_bytes);
+    sumac_status status = item ? SUMAC_OK : SUMAC_ERROR_MEMORY;
+    for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++) {
+        item->number = wide->numbers[cell];
+        item->origin = origin_of(mesh, cell);
+        item->rank = s->route.ranks[cell];
+        item->mask = mesh->masks ? mesh->masks[cell] : 0;
+        item->mark = wide->marks[cell];
+        for (int k = 0; k < 1 << mesh->dim; k++) {
+            const sumac_index vertex = vertices_of(mesh, cell)[k],
+                              first = s->around.cells[s->around.start[vertex]];
+            item->vertices[k] = 8 * wide->numbers[first] + corner_of(mesh, first, vertex);
+        }
+        mesh_cell_nodes(mesh, cell, item->nodes);
+        status = address(s, cell, CELLS, item);
+    }
+    free(item);
+    return status;
+}
+
+static sumac_status pack(sender *s)
+{
+    const sumac_mesh *mesh = s->wide->mesh;
+    const int64_t *numbers = s->wide->numbers;
+    sumac_status status = vertex_cells_create(mesh, &s->around);
+    if (!status) status = ALLOCATE(s->listed, comm_size(s->comm));
+    if (!status) status = ALLOCATE(s->targets, comm_size(s->comm));
+    if (!status) status = pack_cells(s);
+    for (int64_t i = 0; !status && i < mesh->n_hanging_links; i++) {
+        const mesh_link link = mesh->hanging_links[i];
+        status = address(s, link.cell, LINKS, &(link_item){numbers[link.cell], numbers[link.source], link});
+    }
+    for (int kind = 0; kind < TAG_KINDS; kind++)
+        for (int64_t i = 0; !status && i < mesh->tags->lists[kind].n_members; i++) {
+            const tag_member member = mesh->tags->lists[kind].members[i];
+            status = address(s, member.place.cell, TAGS,
+                             &(tag_item){numbers[member.place.cell], kind, member.place.side, member.tag});
+        }
+    vertex_cells_free(&s->around);
+    free(s->listed);
+    free(s->targets);
+    return status;
+}
+
+static sumac_status unpack_cell(const cell_item *item, key_table *vertices, int64_t *capacity, wide_mesh *out)
+{
+    sumac_mesh *mesh = out->mesh;
+    const int dim = mesh->dim;
+    const int64_t cell = wide_find(out, item->number), length = (int64_t)nodes_per_cell(mesh) * dim;
+    out->ranks[cell] = item->rank;
+    out->marks[cell] = item->mark;
+    mesh->origins[cell] = item->origin;
+    mesh->masks[cell] = item->mask;
+    if (mesh->curved_nodes) memcpy(mesh->curved_nodes + cell * length, item->nodes, length * sizeof(double));
+    sumac_status status = RESERVE(mesh->vertices, *capacity, (vertices->count + 8) * dim);
+    for (int k = 0; !status && k < 1 << dim; k++) {
+        int64_t vertex = 0;
+        status = key_table_insert(vertices, &item->vertices[k], &vertex);
+        if (!status) status = index_narrow(vertex, "vertices", &vertices_of(mesh, cell)[k]);
+        if (!status)
+            memcpy(mesh->vertices + vertex * dim, item->nodes + corner_node(mesh->geometry_degree, k) * dim,
+                   dim * sizeof(double));
+    }
+    return status;
+}
+
+static sumac_status unpack_cells(const comm_mail *cells, wide_mesh *out)
+{
+    key_table vertices = {.width = 1};
+    int64_t capacity = 0;
+    sumac_status status = wide_allocate(out);
+    for (int64_t i = 0; !status && i < cells->count; i++)
+        out->numbers[i] = ((const cell_item *)mail_item(cells, i))->number;
+    if (!status) rising_make(out->numbers, cells->count);
+    for (int64_t i = 0; !status && i < cells->count; i++)
+        status = unpack_cell(mail_item(cells, i), &vertices, &capacity, out);
+    out->mesh->n_vertices = (sumac_index)vertices.count;
+    key_table_free(&vertices);
+    return status;
+}
+
+static sumac_status unpack_links(const comm_mail *links, wide_mesh *out)
+{
+    sumac_mesh *mesh = out->mesh;
+    const sumac_status status = ALLOCATE(mesh->hanging_links, links->count);
+    for (int64_t i = 0; !status && i < links->count; i++) {
+        const link_item *item = mail_item(links, i);
+        mesh_link link = item->link;
+        link.cell = wide_find(out, item->cell);
+        link.source = wide_find(out, item->source);
+        if (link.source < mesh->n_cells && out->numbers[link.source] == item->source)
+            mesh->hanging_links[mesh->n_hanging_links++] = link;
+    }
+    return status;
+}
+
+static sumac_status unpack(const sumac_mesh *model, comm_mail *mail, wide_mesh *out)
+{
+    sumac_status status = mesh_start_like(model, mail[CELLS].count, &out->mesh);
+    if (!status) status = unpack_cells(&mail[CELLS], out);
+    mail_free(&mail[CELLS]);
+    if (!status) status = unpack_links(&mail[LINKS], out);
+    for (int64_t i = 0; !status && i < mail[TAGS].count; i++) {
+        const tag_item *item = mail_item(&mail[TAGS], i);
+        status = tag_list_add(&out->mesh->tags->lists[item->kind], item->tag,
+                              (mesh_side){wide_find(out, item->cell), item->side});
+    }
+    return status ? status : mesh_finish_from_links(out->mesh);
+}
+
+sumac_status wide_send(sumac_comm *comm, sumac_status status, const wide_mesh *wide, wide_route route,
+                       wide_mesh *out)
+{
+    *out = (wide_mesh){0};
+    if (status) return status;
+    sender s = {comm, wide, route, .mail = {MAIL_OF(cell_item), MAIL_OF(link_item), MAIL_OF(tag_item)}};
+    s.mail[CELLS].item_bytes +=
+        (int64_t)nodes_per_cell(wide->mesh) * wide->mesh->dim * (int64_t)sizeof(double);
+    comm_mail received[KINDS];
+    status = pack(&s);
+    for (int kind = 0; kind < KINDS; kind++) {
+        status = mail_deliver(comm, status, &s.mail[kind], &received[kind]);
+        mail_free(&s.mail[kind]);
+    }
+    if (!status) status = unpack(wide->mesh, received, out);
+    for (int kind = 0; kind < KINDS; kind++) mail_free(&received[kind]);
+    return status;
+}

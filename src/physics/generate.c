@@ -1,0 +1,179 @@
+#include "physics/generate.h"
+
+#include <ctype.h>
+#include <stdio.h>
+
+#include "physics/scanner.h"
+
+enum {
+    MAX_MEMBERS = 2 * PHYSICS_MAX_FIELDS + 2 + PHYSICS_MAX_PARAMETERS
+};
+
+/* The members of the input or of the output struct, in the order of their numbers. */
+typedef struct {
+    int n;
+    physics_item items[MAX_MEMBERS];
+} member_list;
+
+static void add_role(member_list *list, const physics_declaration *declaration, physics_role role)
+{
+    for (int i = 0; i < declaration->n_items[role]; i++) list->items[list->n++] = declaration->items[role][i];
+}
+
+static member_list input_members(const physics_declaration *declaration)
+{
+    member_list list = {0};
+    add_role(&list, declaration, ROLE_TRIAL);
+    add_role(&list, declaration, ROLE_FIELD);
+    if (declaration->position) list.items[list.n++] = (physics_item){"x", SHAPE_VECTOR, .value = true};
+    if (declaration->normal) list.items[list.n++] = (physics_item){"normal", SHAPE_VECTOR, .value = true};
+    add_role(&list, declaration, ROLE_PARAMETER);
+    return list;
+}
+
+static member_list output_members(const physics_declaration *declaration)
+{
+    member_list list = {0};
+    add_role(&list, declaration, ROLE_TEST);
+    add_role(&list, declaration, ROLE_OUTPUT);
+    add_role(&list, declaration, ROLE_INTEGRAL);
+    return list;
+}
+
+static void write_member(const physics_item *item, bool gradient, text_buffer *code)
+{
+    static const char *const types[] = {"sumac_real", "sumac_vec", "sumac_mat"};
+    const int rank = (item->shape == SHAPE_ARRAY ? 0 : (int)item->shape) + gradient;
+    text_append(code, "    %s %s%s", types[rank], gradient ? "grad_" : "", item->name);
+    if (item->shape == SHAPE_ARRAY) text_append(code, "[%d]", item->count);
+    text_append(code, ";\n");
+}
+
+static void write_struct(const member_list *list, const char *last_member, const char *name,
+                         text_buffer *code)
+{
+    text_append(code, "typedef struct {\n");
+    for (int i = 0; i < list->n; i++) {
+        if (list->items[i].value) write_member(&list->items[i], false, code);
+        if (list->items[i].gradient) write_member(&list->items[i], true, code);
+    }
+    text_append(code, "%s} %s;\n\n", last_member, name);
+}
+
+/* How C names component c of an item, or with axis >= 0 its derivative along that axis. */
+static void name_entry(const physics_item *item, int dim, int c, int axis, char *name, size_t size)
+{
+    char component[32] = "", derivative[32] = "";
+    if (item->shape == SHAPE_VECTOR) (void)snprintf(component, sizeof component, ".at[%d]", c);
+    if (item->shape == SHAPE_MATRIX)
+        (void)snprintf(component, sizeof component, ".at[%d][%d]", c / dim, c % dim);
+    if (item->shape == SHAPE_ARRAY) (void)snprintf(component, sizeof component, "[%d]", c);
+    if (axis >= 0)
+        (void)snprintf(derivative, sizeof derivative, "%s[%d]", item->shape == SHAPE_VECTOR ? "" : ".at",
+                       axis);
+    (void)snprintf(name, size, "%s%.*s%s%s", axis >= 0 ? "grad_" : "", PHYSICS_MAX_NAME, item->name,
+                   component, derivative);
+}
+
+typedef enum {
+    LOAD_INPUT,
+    CLEAR_OUTPUT,
+    STORE_OUTPUT
+} adapter_step;
+
+/* One statement for each number: straight-line code is what compilers keep in registers and vectorize. */
+static void write_step(const member_list *list, int dim, adapter_step step, text_buffer *code)
+{
+    int number = 0;
+    for (const physics_item *item = list->items; item < list->items + list->n; item++)
+        for (int c = 0; c < physics_components(item, dim); c++)
+            for (int axis = item->value ? -1 : 0; axis < (item->gradient ? dim : 0); axis++, number++) {
+                char name[PHYSICS_MAX_NAME + 80];
+                name_entry(item, dim, c, axis, name, sizeof name);
+                if (step == LOAD_INPUT) text_append(code, "    in.%s = from[%d * stride];\n", name, number);
+                if (step == CLEAR_OUTPUT) text_append(code, "    out.%s = 0;\n", name);
+                if (step == STORE_OUTPUT) text_append(code, "    to[%d * stride] = out.%s;\n", number, name);
+            }
+}
+
+static void write_adapter(const physics_declaration *declaration, int dim, sumac_precision precision,
+                          text_buffer *code)
+{
+    const member_list inputs = input_members(declaration), outputs = output_members(declaration);
+    const char *tag = declaration->tag ? "tag" : "sumac_unused";
+    char tag_member[64];
+    (void)snprintf(tag_member, sizeof tag_member, "    int32_t %s;\n", tag);
+
+    text_append(code, "#define SUMAC_DIM %d\n#define SUMAC_REAL %s\n", dim,
+                precision == SUMAC_FLOAT32 ? "float" : "double");
+    text_append(code, "#include <stdint.h>\n#include <sumac/pointwise.h>\n\n");
+    write_struct(&inputs, tag_member, "sumac_input", code);
+    write_struct(&outputs, "", "sumac_output", code);
+    text_append(code, "SUMAC_POINTWISE(in, out);\n\n"
+                      "SUMAC_INLINE void sumac_point(const sumac_real *from, sumac_real *to, int stride, "
+                      "int32_t tag)\n{\n    sumac_input in;\n    sumac_output out;\n    (void)from;\n");
+    text_append(code, "    in.%s = tag;\n", tag);
+    write_step(&inputs, dim, LOAD_INPUT, code);
+    write_step(&outputs, dim, CLEAR_OUTPUT, code);
+    text_append(code, "    sumac_pointwise(&in, &out);\n");
+    write_step(&outputs, dim, STORE_OUTPUT, code);
+    text_append(code, "}\n\n");
+}
+
+static void write_users_text(const physics_source *source, text_buffer *code)
+{
+    text_append(code, "#line 1 ");
+    physics_generate_string(source->physics.file, code);
+    text_append(code, "\n%s\n", source->physics.text);
+}
+
+static bool is_word(const scanner *scan)
+{
+    const unsigned char last = scan->length ? (unsigned char)scan->token[scan->length - 1] : 0;
+    return isalnum(last) || last == '_';
+}
+
+/* C's (type){...} is type{...} in C++. After a word other than return, such as if, the brace opens a block.
+ */
+static void respell_compound_literals(char *text)
+{
+    scanner before = {0};
+    for (scanner scan = {.at = text}; scanner_next(&scan), scan.length; before = scan) {
+        if (!scanner_is(&scan, "(") || (is_word(&before) && !scanner_is(&before, "return"))) continue;
+        scanner ahead[3];
+        for (int k = 0; k < 3; k++) {
+            ahead[k] = k ? ahead[k - 1] : scan;
+            scanner_next(&ahead[k]);
+        }
+        if (is_word(&ahead[0]) && scanner_is(&ahead[1], ")") && scanner_is(&ahead[2], "{"))
+            text[scan.token - text] = text[ahead[1].token - text] = ' ';
+    }
+}
+
+void physics_generate_point(const physics_source *source, int dim, sumac_precision precision,
+                            text_buffer *code)
+{
+    write_adapter(&source->declaration, dim, precision, code);
+    const int64_t start = code->length;
+    write_users_text(source, code);
+    if (!code->status) respell_compound_literals(code->chars + start);
+}
+
+void physics_generate_loops(const physics_source *source, int dim, sumac_precision precision,
+                            const char *finder, text_buffer *code)
+{
+    text_append(code, "#include <sumac/compiled/options.h>\n");
+    write_adapter(&source->declaration, dim, precision, code);
+    text_append(code, "#define SUMAC_LOOP_FINDER %s\n#include <sumac/compiled/loops.h>\n\n", finder);
+    write_users_text(source, code);
+}
+
+void physics_generate_string(const char *chars, text_buffer *code)
+{
+    text_append(code, "\"");
+    for (const unsigned char *at = (const unsigned char *)chars; *at; at++) {
+        const bool plain = *at >= ' ' && *at <= '~' && *at != '"' && *at != '\\' && *at != '?';
+        text_append(code, plain ? "%c" : "\\%03o", *at);
+    }
+    text_append(code, "\"");
+}

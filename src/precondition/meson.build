@@ -1,0 +1,25 @@
+library_sources += files(
+  'chebyshev.c',
+  'coarse.c',
+  'direct.c',
+  'float32_range.c',
+  'level.c',
+  'level_data.c',
+  'multigrid.c',
+  'prolongation.c',
+  'spectrum.c',
+)
+
+# Only CHOLMOD's header is needed here: the library is loaded when a solver first asks for it.
+cholmod = dependency('CHOLMOD', method: 'pkg-config', required: false).partial_dependency(compile_args: true)
+if not cholmod.found() and import('fs').is_dir('/usr/include/suitesparse')
+  cholmod = declare_dependency(compile_args: '-isystem/usr/include/suitesparse')
+endif
+have_cholmod = cc.has_header('cholmod.h', dependencies: cholmod, required: get_option('cholmod'))
+if have_cholmod
+  library_sources += files('cholesky.c')
+  library_dependencies += cholmod
+else
+  library_sources += files('cholesky_absent.c')
+endif
+summary('CHOLMOD', have_cholmod, bool_yn: true)

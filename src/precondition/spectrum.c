@@ -1,0 +1,70 @@
+#include "precondition/spectrum.h"
+
+#include <math.h>
+
+#include "solve/krylov.h"
+
+/* Lanczos' matrix is L D L^T, with D = 1 / alpha and the roots of beta under L's diagonal. */
+static double beta_before(const cg_history *history, int k)
+{
+    return k ? history->squares[k] / history->squares[k - 1] : 0;
+}
+
+static double diagonal_entry(const cg_history *history, int k)
+{
+    return 1 / history->alphas[k] + (k ? beta_before(history, k) / history->alphas[k - 1] : 0);
+}
+
+/* By Sylvester's law of inertia, as many as the shifted matrix has negative pivots. */
+static int count_eigenvalues_below(const cg_history *history, double shift)
+{
+    int count = 0;
+    double pivot = 1;
+    for (int k = 0; k < history->count; k++) {
+        const double coupling = k ? beta_before(history, k) / pow(history->alphas[k - 1], 2) : 0;
+        pivot = diagonal_entry(history, k) - shift - coupling / pivot;
+        count += pivot < 0;
+    }
+    return count;
+}
+
+static double bisect_eigenvalue(const cg_history *history, int place)
+{
+    interval around = {0, 0};
+    for (int k = 0; k < history->count; k++) around.upper += diagonal_entry(history, k);
+    for (int round = 0; round < 60; round++) {
+        const double middle = (around.lower + around.upper) / 2;
+        *(count_eigenvalues_below(history, middle) > place ? &around.upper : &around.lower) = middle;
+    }
+    return around.upper;
+}
+
+sumac_status spectrum_estimate(const spectrum_request *request, sumac_vector *b, sumac_vector *x,
+                               interval *out)
+{
+    krylov_space space = {0};
+    cg_history history = {0};
+    const krylov_task task = {request->system, &space, request->inverse_diagonal, .history = &history};
+    progress state = {.rule = {.tolerance = 1e-4, .max_iterations = request->most_steps}};
+    sumac_status status = ALLOCATE(history.alphas, request->most_steps);
+    if (!status) status = ALLOCATE(history.squares, request->most_steps);
+    if (!status) status = system_noise(request->system, 0, x);
+    /* Without the smallest eigenvalues, a right-hand side in the range serves a singular operator too. */
+    if (!status && !request->modes) status = system_apply(request->system, x, b);
+    if (!status && request->modes) status = sumac_vector_copy_async(x, b);
+    if (!status && request->modes) status = null_space_remove(request->modes, b);
+    if (!status) status = cg_run(&task, b, x, &state);
+    if (!status && state.result.reason == SUMAC_NOT_POSITIVE)
+        status =
+            FAIL(SUMAC_ERROR_SOLVE, "the operator is not positive definite, as Chebyshev and multigrid need");
+    if (!status && state.result.reason == SUMAC_NOT_FINITE)
+        status = FAIL(SUMAC_ERROR_SOLVE, "the operator gives a NaN or an infinity in %s",
+                      precision_name(request->system->precision));
+    *out = (interval){1, 1};
+    if (!status && history.count)
+        *out = (interval){bisect_eigenvalue(&history, 0), bisect_eigenvalue(&history, history.count - 1)};
+    free(history.alphas);
+    free(history.squares);
+    krylov_space_free(&space);
+    return status;
+}

@@ -1,0 +1,7 @@
+library_sources += files(
+  'adapt.c',
+  'balance.c',
+  'inherit.c',
+  'rebuild.c',
+  'relate.c',
+)

@@ -1,0 +1,88 @@
+/* Which cells of two meshes with one root overlap. Both list each root cell's leaves in the same curve order,
+ * so one walk through the two finds all pairs. */
+#include <string.h>
+
+#include "core/integers.h"
+#include "core/threads.h"
+#include "refine/adapt.h"
+
+static uint64_t hash_numbers(uint64_t hash, const double *numbers, int64_t count)
+{
+    for (int64_t i = 0; i < count; i++) {
+        uint64_t bits = 0;
+        memcpy(&bits, &numbers[i], sizeof bits);
+        hash = bits_mix(hash + bits + 1);
+    }
+    return hash;
+}
+
+uint64_t mesh_root_fingerprint(const sumac_mesh *mesh)
+{
+    if (mesh->origins) return mesh->root_fingerprint;
+    uint64_t sum = 0;
+#pragma omp parallel for reduction(+ : sum) num_threads(threads_if(mesh->n_cells > MESH_PARALLEL_MINIMUM))
+    for (sumac_index cell = 0; cell < mesh->n_cells; cell++) {
+        double nodes[MESH_MAX_NODES * 3];
+        mesh_cell_nodes(mesh, cell, nodes);
+        sum += hash_numbers(bits_mix(cell), nodes, nodes_per_cell(mesh) * mesh->dim);
+    }
+    return sum;
+}
+
+static sumac_index root_count(const sumac_mesh *mesh)
+{
+    return mesh->n_cells > 0 ? origin_of(mesh, mesh->n_cells - 1).root + 1 : 0;
+}
+
+static bool have_one_root(const sumac_mesh *a, const sumac_mesh *b)
+{
+    return a == b || (a->dim == b->dim && (a->part || root_count(a) == root_count(b)) &&
+                      mesh_root_fingerprint(a) == mesh_root_fingerprint(b));
+}
+
+sumac_status mesh_check_one_root(const sumac_mesh *a, const sumac_mesh *b)
+{
+    if (have_one_root(a, b)) return SUMAC_OK;
+    return FAIL(SUMAC_ERROR_ARGUMENT, "the two meshes do not come from one mesh by refining and coarsening");
+}
+
+int origin_compare(mesh_origin a, mesh_origin b)
+{
+    if (a.root != b.root) return a.root < b.root ? -1 : 1;
+    for (int level = 1; level <= a.level && level <= b.level; level++)
+        for (int axis = 2; axis >= 0; axis--) {
+            const int order = (a.offset[axis] >> (a.level - level)) - (b.offset[axis] >> (b.level - level));
+            if (order) return order;
+        }
+    return 0;
+}
+
+bool overlap_describe(int dim, mesh_origin from, mesh_origin to, mesh_overlap *overlap)
+{
+    overlap->levels = to.level - from.level;
+    const mesh_origin *smaller = overlap->levels > 0 ? &to : &from;
+    const int32_t last = (1 << abs(overlap->levels)) - 1;
+    bool is_last = true;
+    for (int a = 0; a < dim; a++) {
+        overlap->offset[a] = smaller->offset[a] & last;
+        is_last = is_last && overlap->offset[a] == last;
+    }
+    return is_last;
+}
+
+sumac_status mesh_relate(const sumac_mesh *from, const sumac_mesh *to, mesh_overlap **overlaps,
+                         int64_t *count)
+{
+    *overlaps = NULL;
+    *count = 0;
+    sumac_status status = mesh_check_one_root(from, to);
+    if (!status) status = ALLOCATE(*overlaps, (int64_t)from->n_cells + to->n_cells);
+    for (sumac_index i = 0, j = 0; !status && i < from->n_cells && j < to->n_cells;) {
+        mesh_overlap *overlap = &(*overlaps)[(*count)++];
+        *overlap = (mesh_overlap){.from_cell = i, .to_cell = j};
+        const bool is_last = overlap_describe(from->dim, origin_of(from, i), origin_of(to, j), overlap);
+        i += is_last || overlap->levels < 0;
+        j += is_last || overlap->levels > 0;
+    }
+    return status;
+}
