@@ -209,7 +209,7 @@ static void seat_guests(painter *state, sumac_index first)
 static void color_all(const color_request *request, painter *state)
 {
     const int64_t n_units = request->n_units;
-    const int64_t wanted = request->slab_units > 0 ? request->slab_units : n_units;
+    const int64_t wanted = request->tile_units > 0 ? request->tile_units : n_units;
     const int64_t n_slabs = n_units > wanted ? (n_units + wanted / 2) / wanted : 1;
     sumac_index *all = state->result.units;
     for (sumac_index unit = 0; unit < n_units; unit++) all[unit] = unit;

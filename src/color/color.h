@@ -22,7 +22,7 @@ typedef struct {
     const int64_t *offsets;      /* [n_units + 1]: unit u writes unknowns[offsets[u] .. offsets[u + 1]) */
     const sumac_index *unknowns; /* may repeat within a unit */
     const uint8_t *hints;        /* optional, [n_units]: the color within its slab that a unit tries first */
-    sumac_index slab_units;      /* about how many consecutive units form a slab */
+    sumac_index tile_units;      /* about how many consecutive units form a slab */
 } color_request;
 
 /** Colors slab by slab, in linear time. Units that would form a small color join one of another slab.

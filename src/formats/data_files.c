@@ -58,7 +58,7 @@ static herr_t add_parts_of_link(hid_t root, const char *name, const H5L_info_t *
 
 static sumac_status add_parts(const char *path, name_list *parts)
 {
-    const hdf_turn lock = hdf_enter();
+    const hdf_lock lock = hdf_enter();
     part_search search = {.path = path, .parts = parts};
     sumac_status status = hdf_open(path, &search.file);
     if (!status && H5Lvisit(search.file.id, H5_INDEX_NAME, H5_ITER_NATIVE, add_parts_of_link, &search) > 0)
@@ -96,7 +96,7 @@ static bool names_dataset(const xml_document *xml, const char *data, const char 
 /* Our data files have "points" and the other arrays at the top, and what XDMF has no place for in "sumac". */
 static sumac_status is_our_pair(const char *data, const char *xdmf, bool *is_ours)
 {
-    const hdf_turn lock = hdf_enter();
+    const hdf_lock lock = hdf_enter();
     hdf_file file = {0};
     name_list members = {0};
     input in = {0};

@@ -8,9 +8,9 @@
 
 #include "core/lock.h"
 
-hdf_turn hdf_enter(void)
+hdf_lock hdf_enter(void)
 {
-    hdf_turn turn = {.is_version_2 = 1};
+    hdf_lock turn = {.is_version_2 = 1};
     lock_acquire(LOCK_HDF5);
 #ifndef H5_NO_DEPRECATED_SYMBOLS
     H5Eauto_is_v2(H5E_DEFAULT, &turn.is_version_2);
@@ -21,7 +21,7 @@ hdf_turn hdf_enter(void)
     return turn;
 }
 
-void hdf_leave(hdf_turn turn)
+void hdf_leave(hdf_lock turn)
 {
     if (turn.is_version_2) H5Eset_auto2(H5E_DEFAULT, turn.handler, turn.data);
 #ifndef H5_NO_DEPRECATED_SYMBOLS

@@ -15,10 +15,10 @@ typedef struct {
     H5E_auto2_t handler;
     herr_t (*old_handler)(void *);
     void *data;
-} hdf_turn;
+} hdf_lock;
 
-hdf_turn hdf_enter(void);
-void hdf_leave(hdf_turn turn);
+hdf_lock hdf_enter(void);
+void hdf_leave(hdf_lock turn);
 
 /** Fails with "`what` `path`: " and the cause of HDF5's latest error. Call it before any other HDF5 call. */
 sumac_status hdf_fail(const char *what, const char *path);

@@ -2,10 +2,10 @@
 #include <string.h>
 
 #include "core/options.h"
-#include "mesh/bodies/bodies.h"
+#include "formats/periodic.h"
 #include "formats/readers.h"
 #include "formats/xml.h"
-#include "formats/periodic.h"
+#include "mesh/bodies/bodies.h"
 
 typedef struct {
     const char *name;
@@ -99,7 +99,7 @@ static sumac_status read_elements(const char *path, sumac_read_options options, 
     mesh_source source = {.path = path, .options = options, .bytes = &bytes};
     source.periodic = options.ignore_periodic ? NULL : periodic;
     mesh_format format = plain;
-    const hdf_turn turn = hdf_enter();
+    const hdf_lock turn = hdf_enter();
     sumac_status status = input_open(path, &bytes);
     if (!status) status = recognize(&source, &format);
     if (!status) status = check_options(&options, &format);

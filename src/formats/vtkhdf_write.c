@@ -1,8 +1,8 @@
 /* VTKHDF: an unstructured grid. */
 #include <string.h>
 
-#include "formats/writers.h"
 #include "formats/periodic.h"
+#include "formats/writers.h"
 
 /* Linear, quadratic and Lagrange cells. */
 static uint8_t cell_type(int dim, int degree)
@@ -50,7 +50,7 @@ static void write_cells(const output_grid *grid, hdf_output *out)
 
 sumac_status vtkhdf_write(const output_grid *grid, const char *path)
 {
-    const hdf_turn turn = hdf_enter();
+    const hdf_lock turn = hdf_enter();
     hdf_output out;
     output_grid pieces = *grid;
     if (!grid->n_pieces) {

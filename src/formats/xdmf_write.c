@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "formats/data_files.h"
+#include "formats/periodic.h"
 #include "formats/writers.h"
 #include "formats/xdmf.h"
-#include "formats/periodic.h"
 
 typedef struct {
     text_buffer xml;
@@ -104,7 +104,7 @@ static sumac_status write_content(xdmf_output *out, const output_grid *grid)
 
 sumac_status xdmf_write(const output_grid *grid, const char *path, const char *data_path)
 {
-    const hdf_turn turn = hdf_enter();
+    const hdf_lock turn = hdf_enter();
     xdmf_output out = {.data_name = name_of_file(data_path)};
     output_file xml;
     sumac_status status = output_open(path, &xml);

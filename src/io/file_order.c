@@ -2,8 +2,8 @@
 
 #include "comm/mail.h"
 #include "linalg/passes/row.h"
-#include "space/tensor/nodes.h"
 #include "space/space.h"
+#include "space/tensor/nodes.h"
 
 static sumac_status start_order(sumac_comm *comm, int64_t count, file_order *order)
 {
@@ -31,7 +31,7 @@ static sumac_status list_unknowns(const sumac_space *space, sumac_index *unknown
         for (int slot = 0; slot < space->nodes_per_cell; slot++) {
             const sumac_index first = space_unknown(space, cell, 0, slot);
             if (first >= space->n_unknowns || seen[first]) continue;
-            if (mask && slot_hangs(mask, space->degree, space->mesh->dim, slot)) continue;
+            if (mask && local_node_hangs(mask, space->degree, space->mesh->dim, slot)) continue;
             seen[first] = true;
             for (int c = 0; c < space->components; c++) *unknowns++ = first + c;
             counts[cell] += space->components;
@@ -50,7 +50,7 @@ static sumac_status place_cells(const sumac_mesh *mesh, sumac_status status, con
     if (!status && part) status = ALLOCATE(firsts, part->wide.mesh->n_cells);
     for (sumac_index cell = 0; firsts && cell < mesh->n_cells; cell++) firsts[part->own[cell]] = counts[cell];
     if (!status && part)
-        status = wide_scan(part->comm, status, &part->wide, part->n_cells, firsts, &order->total);
+        status = ghosted_scan(part->comm, status, &part->wide, part->n_cells, firsts, &order->total);
     for (int64_t cell = 0, at = 0; !status && cell < mesh->n_cells; cell++)
         for (int64_t k = 0; k < counts[cell]; k++, at++)
             order->places[at] = part ? firsts[part->own[cell]] + k : at;

@@ -4,20 +4,20 @@
 
 #include "core/options.h"
 #include "core/threads.h"
+#include "formats/tag_arrays.h"
+#include "formats/writers.h"
 #include "io/grid_pieces.h"
 #include "linalg/vector.h"
 #include "mesh/cell.h"
-#include "formats/tag_arrays.h"
-#include "formats/writers.h"
-#include "space/tensor/nodes.h"
 #include "space/space.h"
+#include "space/tensor/nodes.h"
 
 /* All arrays are owned. */
 typedef struct {
     const sumac_space *space;
     int degree, nodes; /* of the written cells */
     int columns;       /* of the values */
-    int vtk_order[SLOTS_MAX];
+    int vtk_order[CELL_NODES_MAX];
     half_tables halves;
     double of_space[BASIS_MAX * BASIS_MAX], of_geometry[BASIS_MAX * BASIS_MAX]; /* [point][node] */
 
@@ -49,7 +49,7 @@ static sumac_status number_points(sampled_function *out)
             int64_t own = 0, *number = &own;
             if (nodes && k < 1 << mesh->dim) /* VTK has the corners first, and goes round each face */
                 number = &of_vertices[vertices_of(mesh, cell)[k ^ (k >> 1 & 1)]];
-            else if (nodes && !(mask && slot_hangs(mask, out->degree, mesh->dim, slot)))
+            else if (nodes && !(mask && local_node_hangs(mask, out->degree, mesh->dim, slot)))
                 number = &numbers[space_unknown(nodes, cell, 0, slot)];
             if (!*number) *number = ++out->n_points;
             out->cells[(int64_t)cell * out->nodes + k] = *number - 1;
@@ -63,7 +63,7 @@ static sumac_status number_points(sampled_function *out)
 
 /* buffers[0] holds the values at a cell's nodes, n in each direction. Stores those at its new points. */
 static void sample_cell(const sampled_function *out, sumac_index cell, const double *table, int n,
-                        double buffers[2][SLOTS_MAX], double *to, int stride)
+                        double buffers[2][CELL_NODES_MAX], double *to, int stride)
 {
     const int dim = out->space->mesh->dim, m = out->degree + 1;
     for (int a = 0; a < dim; a++)
@@ -81,7 +81,7 @@ static void sample_cells(const sampled_function *out)
     const int dim = space->mesh->dim, n = space->mesh->geometry_degree + 1;
 #pragma omp parallel for num_threads(threads_available())
     for (sumac_index cell = 0; cell < space->mesh->n_cells; cell++) {
-        double buffers[2][SLOTS_MAX], nodes[MESH_MAX_NODES * 3];
+        double buffers[2][CELL_NODES_MAX], nodes[MESH_MAX_NODES * 3];
         mesh_cell_nodes(space->mesh, cell, nodes);
         for (int i = 0; i < dim; i++) {
             for (int k = 0; k < int_power(n, dim); k++) buffers[0][k] = nodes[k * dim + i];

@@ -159,7 +159,7 @@ typedef struct {
 
 static sumac_status open_source(const char *path, vector_source *source)
 {
-    const hdf_turn lock = hdf_enter();
+    const hdf_lock lock = hdf_enter();
     sumac_status status = hdf_open(path, &source->file);
     if (!status) status = check_format(&source->file);
     if (!status) status = open_entries(&source->file, &source->stream);
@@ -179,7 +179,7 @@ static sumac_status find_order(sumac_comm *comm, const sumac_vector *vector, vec
 
 static sumac_status read_source(vector_source *source, sumac_vector *vector)
 {
-    const hdf_turn lock = hdf_enter();
+    const hdf_lock lock = hdf_enter();
     const hdf_file *file = &source->file;
     sumac_status status =
         source->space ? check_space(file, source->space, source->stream.length, &source->print) : SUMAC_OK;
@@ -202,7 +202,7 @@ static sumac_status take_entries(const vector_source *source, sumac_vector *vect
 
 static void close_source(vector_source *source)
 {
-    const hdf_turn lock = hdf_enter();
+    const hdf_lock lock = hdf_enter();
     order_free(&source->order);
     stream_close(&source->stream);
     hdf_close(&source->file);

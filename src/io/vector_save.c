@@ -1,5 +1,5 @@
-#include "io/vector_file.h"
 #include "formats/hdf_write.h"
+#include "io/vector_file.h"
 #include "space/space.h"
 
 static sumac_status create_dataset(hdf_output *out, const sumac_vector *vector, hid_t *dataset)
@@ -19,7 +19,7 @@ static sumac_status create_dataset(hdf_output *out, const sumac_vector *vector, 
 }
 
 /* Other threads may use HDF5 while this one waits for the ranks. */
-static sumac_status gather_piece(file_order *order, int64_t first, const sumac_vector *piece, hdf_turn *lock)
+static sumac_status gather_piece(file_order *order, int64_t first, const sumac_vector *piece, hdf_lock *lock)
 {
     hdf_leave(*lock);
     const sumac_status status = order_gather(order, SUMAC_OK, first, piece->length, piece);
@@ -28,7 +28,7 @@ static sumac_status gather_piece(file_order *order, int64_t first, const sumac_v
 }
 
 static sumac_status write_entries(hdf_output *out, const sumac_vector *vector, file_order *order,
-                                  hdf_turn *lock, uint64_t *checksum)
+                                  hdf_lock *lock, uint64_t *checksum)
 {
     vector_stream stream = {0};
     sumac_status status = stream_open(vector->length, vector->precision, &stream);
@@ -65,7 +65,7 @@ static void write_space(hdf_output *out, const space_fingerprint *print)
 static sumac_status write_file(const sumac_vector *vector, file_order *order, const space_fingerprint *print,
                                const char *path)
 {
-    hdf_turn lock = hdf_enter();
+    hdf_lock lock = hdf_enter();
     hdf_output out;
     uint64_t checksum = 0;
     hdf_create(path, &out);

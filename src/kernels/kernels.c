@@ -55,10 +55,10 @@ void kernels_free(cell_kernels *kernels)
 }
 
 sumac_status kernels_run(cell_kernels *kernels, const cell_setup *setup, cell_arguments *args,
-                         const rest_arguments *rest)
+                         const unwritten_entries *rest)
 {
     args->batch_cells = setup->schedule.batch_cells;
-    args->folded = setup->schedule.folded;
+    args->repeated_dofs = setup->schedule.repeated_dofs;
     args->arrays = setup->arrays;
     args->waits = setup->waits;
     args->sums = setup->sums;

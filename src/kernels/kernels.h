@@ -1,9 +1,9 @@
 /* The cell loop of one operator on one device. */
 #pragma once
 
+#include "kernels/plan.h"
 #include "kernels/point/evaluation.h"
 #include "physics/source.h"
-#include "kernels/plan.h"
 #include "setup/setup.h"
 
 typedef struct kernel_backend kernel_backend;
@@ -41,7 +41,7 @@ void kernels_free(cell_kernels *kernels);
 /** Enqueues a job. One that writes y takes all batches, color by color, and then needs `rest`; another takes
  * those that `args` names. The caller sets the job, its vectors, factors and bindings. */
 sumac_status kernels_run(cell_kernels *kernels, const cell_setup *setup, cell_arguments *args,
-                         const rest_arguments *rest);
+                         const unwritten_entries *rest);
 
 /** Enqueues the derivative of a function, entry by entry. */
 sumac_status kernels_differentiate(sumac_device *device, sumac_precision precision,
@@ -57,7 +57,7 @@ struct kernel_backend {
     void (*release)(cell_kernels *kernels);
     /** `rest` is NULL for a job that does not write y. */
     sumac_status (*run)(cell_kernels *kernels, const cell_schedule *schedule, cell_arguments *args,
-                        const rest_arguments *rest);
+                        const unwritten_entries *rest);
     sumac_status (*differentiate)(sumac_device *device, sumac_precision precision,
                                   const physics_source *physics, const difference_arguments *args);
     /** NULL if the host calls the physics' own loop. */

@@ -13,45 +13,48 @@
 /* An entry of the map is a code:
  *   i, below the vector's length   unknown i
  *   length + k                     the k-th fixed unknown
- *   CODE_SPARE                     nothing: the slot is padding
- * CODE_FIRST is added where a cell is the first to write an unknown. */
-#define CODE_FIRST 0x80000000U
-#define CODE_SPARE 0x7FFFFFFFU
+ *   DOF_PADDING                     nothing: the slot is padding
+ * DOF_FIRST_WRITE is added where a cell is the first to write an unknown. */
+#define DOF_FIRST_WRITE 0x80000000U
+#define DOF_PADDING 0x7FFFFFFFU
 
 /* The record of geometry in each form, with K[a][i] = d xi_a / d x_i:
  *   affine        the entries of K, then det J
  *   multilinear   [m][i]: x_i is the sum over m of these times the product of the xi_a with bit a set in m
  *   stored        [entry][point]: the entries of K, JxW, then position and normal if they are wanted */
 enum {
-    FORM_AFFINE,
-    FORM_MULTILINEAR,
-    FORM_STORED,
-    FORM_COUNT
+    GEOMETRY_AFFINE,
+    GEOMETRY_MULTILINEAR,
+    GEOMETRY_STORED,
+    GEOMETRY_KINDS
 };
 
 /* Which entries of K a record holds, row by row. For a triangular frame the axes of space are turned so that
  * K[a][i] = 0 for i < a; its stored form leaves out JxW, which is the weight over the diagonal's product. */
 enum {
-    FRAME_NONE,
-    FRAME_TRIANGULAR,
-    FRAME_FULL
+    INVERSE_NONE,
+    INVERSE_TRIANGULAR,
+    INVERSE_FULL
 };
 
-#define FRAME_ENTRIES(frame, dim)                                                                            \
-    ((frame) == FRAME_NONE ? 0 : (frame) == FRAME_FULL ? (dim) * (dim) : (dim) * ((dim) + 1) / 2)
+#define INVERSE_ENTRIES(inverse_kind, dim)                                                                   \
+    ((inverse_kind) == INVERSE_NONE   ? 0                                                                    \
+     : (inverse_kind) == INVERSE_FULL ? (dim) * (dim)                                                        \
+                                      : (dim) * ((dim) + 1) / 2)
 
 /** The first entry of a stored record after K and JxW. */
-#define STORED_POSITION(frame, dim) (FRAME_ENTRIES(frame, dim) + ((frame) != FRAME_TRIANGULAR))
+#define STORED_POSITION(inverse_kind, dim)                                                                   \
+    (INVERSE_ENTRIES(inverse_kind, dim) + ((inverse_kind) != INVERSE_TRIANGULAR))
 
 /** The numbers in a record, given those of a stored one. */
-#define GEOMETRY_SIZE(form, frame, dim, stored)                                                              \
-    ((form) == FORM_AFFINE        ? FRAME_ENTRIES(frame, dim) + 1                                            \
-     : (form) == FORM_MULTILINEAR ? (dim) << (dim)                                                           \
-                                  : (stored))
+#define GEOMETRY_SIZE(storage, inverse_kind, dim, stored)                                                    \
+    ((storage) == GEOMETRY_AFFINE        ? INVERSE_ENTRIES(inverse_kind, dim) + 1                            \
+     : (storage) == GEOMETRY_MULTILINEAR ? (dim) << (dim)                                                    \
+                                         : (stored))
 
 typedef struct {
     int64_t geometry; /* where its records start, in numbers */
-    int32_t form;     /* the most general that any of its cells needs */
+    int32_t storage;  /* the most general that any of its cells needs */
     int32_t masked;   /* whether any of its cells has a mask */
 } cell_batch;
 
@@ -87,14 +90,14 @@ typedef struct {
  *     buffer    | a b c | a | b  c |      from the slots a, b and c, in that order
  *
  * A row starts one place later for each PATCH_GAP entries before it, which keeps rows of 8 in different banks
- * of shared memory. CODE_SPARE alone may have several rows, of at most PATCH_MOST_SPARE entries.
+ * of shared memory. DOF_PADDING alone may have several rows, of at most PATCH_MOST_SPARE entries.
  * The records of a patch's geometry are interleaved, but not those of the map. */
 #define PATCH_GAP 16
 #define PATCH_MOST_SPARE 8
 
 /** A code, and its row in the buffer. */
 #define PATCH_TARGET(code, start, count) ((code) | (uint64_t)(start) << 32 | (uint64_t)(count) << 48)
-#define PATCH_CODE(target) ((uint32_t)(target))
+#define PATCH_DOF(target) ((uint32_t)(target))
 #define PATCH_START(target) ((uint16_t)((target) >> 32))
 #define PATCH_COUNT(target) ((uint16_t)((target) >> 48))
 

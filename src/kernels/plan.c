@@ -56,7 +56,7 @@ static void solve_in_place(int n, double *a, double *b)
     for (int e = 0; e < n * n; e++) b[e] /= a[e / n * (n + 1)];
 }
 
-static void append_integrals(const rule *points, plan_channel *basis, loop_plan *out)
+static void append_integrals(const rule *points, plan_component *basis, loop_plan *out)
 {
     const int n = basis->nodes;
     const double *values = out->tables + basis->values, *derivatives = out->tables + basis->derivatives;
@@ -77,7 +77,7 @@ static void append_integrals(const rule *points, plan_channel *basis, loop_plan 
     basis->eigenvalues = append(out, eigenvalues, n);
 }
 
-static plan_channel append_basis(const plan_request *request, int degree, loop_plan *out)
+static plan_component append_basis(const plan_request *request, int degree, loop_plan *out)
 {
     const int m = request->points.n, n = degree + 1;
     const rule nodes = rule_create(SUMAC_LOBATTO, n);
@@ -87,7 +87,7 @@ static plan_channel append_basis(const plan_request *request, int degree, loop_p
     basis_tabulate(&nodes, m + 1, places, values, derivatives);
     basis_half(&nodes, 0, half);
 
-    plan_channel basis = {.nodes = n, .size = int_power(n, request->dim)};
+    plan_component basis = {.nodes = n, .size = int_power(n, request->dim)};
     basis.to_points = append_folded(out, values, m, n, n, 1);
     basis.to_nodes = append_folded(out, values, n, m, 1, n);
     basis.half = append(out, half, n * n);
@@ -104,12 +104,12 @@ static plan_channel append_basis(const plan_request *request, int degree, loop_p
 typedef struct {
     const plan_request *request;
     loop_plan *out;
-    plan_channel bases[SUMAC_MAX_DEGREE + 1]; /* by degree; made on first use */
+    plan_component bases[SUMAC_MAX_DEGREE + 1]; /* by degree; made on first use */
     bool overflow;
 } planner;
 
 /* Appends a channel for each component of the fields of a role, and advances `number` past theirs. */
-static void add_channels(planner *work, physics_role role, int source, plan_channel *list, int *count,
+static void add_channels(planner *work, physics_role role, int source, plan_component *list, int *count,
                          int *number)
 {
     const plan_request *request = work->request;
@@ -119,12 +119,12 @@ static void add_channels(planner *work, physics_role role, int source, plan_chan
     for (int f = 0; f < request->declaration->n_items[role]; f++) {
         const physics_item *item = &request->declaration->items[role][f];
         const int components = physics_components(item, request->dim);
-        plan_channel *basis = &work->bases[fields[f].degree];
+        plan_component *basis = &work->bases[fields[f].degree];
         if (!basis->nodes) *basis = append_basis(request, fields[f].degree, work->out);
         for (int c = 0; c < components; c++) {
-            work->overflow |= *count == PLAN_MAX_CHANNELS;
+            work->overflow |= *count == PLAN_MAX_COMPONENTS;
             if (work->overflow) return;
-            plan_channel *channel = &list[(*count)++];
+            plan_component *channel = &list[(*count)++];
             *channel = *basis;
             channel->value = item->value;
             channel->gradient = item->gradient;
@@ -150,7 +150,7 @@ static int add_items(const plan_request *request, physics_role role, plan_item *
 /* `start` is the first number of the state in a point's row. */
 static void mark_gradients(cell_plan *plan, int start)
 {
-    for (const plan_channel *channel = plan->in; channel < plan->in + plan->n_in; channel++)
+    for (const plan_component *channel = plan->in; channel < plan->in + plan->n_in; channel++)
         for (int i = 0; i < plan->dim && channel->gradient && channel->source == SOURCE_STATE; i++) {
             const int k = channel->number - start + channel->value + i;
             plan->rows.gradients[k / 32] |= (int)(1U << k % 32);
@@ -203,15 +203,15 @@ static void plan_sizes(const plan_request *request, cell_plan *plan)
     for (int c = 0; c < plan->n_out; c++) gradients |= plan->out[c].gradient;
     for (int c = 0; c < plan->n_active; c++) plan->n_columns += plan->in[c].size;
     for (int c = 0; c < plan->n_out; c++) plan->n_rows += plan->out[c].size;
-    const plan_channel *in = plan->in, *out = plan->out;
-    plan->one_channel = plan->n_in == 1 && plan->n_active == 1 && plan->n_out == 1 && !plan->n_outputs &&
-                        plan->position < 0 && !plan->rows.difference && in->nodes == out->nodes &&
-                        in->value == out->value && in->gradient == out->gradient;
-    plan->frame = !gradients                                          ? FRAME_NONE
-                  : request->declaration->isotropic && !request->face ? FRAME_TRIANGULAR
-                                                                      : FRAME_FULL;
-    plan->stored_size =
-        STORED_POSITION(plan->frame, plan->dim) + plan->dim * ((plan->position >= 0) + (plan->normal >= 0));
+    const plan_component *in = plan->in, *out = plan->out;
+    plan->one_component = plan->n_in == 1 && plan->n_active == 1 && plan->n_out == 1 && !plan->n_outputs &&
+                          plan->position < 0 && !plan->rows.difference && in->nodes == out->nodes &&
+                          in->value == out->value && in->gradient == out->gradient;
+    plan->inverse_kind = !gradients                                          ? INVERSE_NONE
+                         : request->declaration->isotropic && !request->face ? INVERSE_TRIANGULAR
+                                                                             : INVERSE_FULL;
+    plan->stored_size = STORED_POSITION(plan->inverse_kind, plan->dim) +
+                        plan->dim * ((plan->position >= 0) + (plan->normal >= 0));
 }
 
 sumac_status plan_create(const plan_request *request, loop_plan *out)
@@ -223,7 +223,7 @@ sumac_status plan_create(const plan_request *request, loop_plan *out)
                                 .n_points = int_power(n, dim - request->face),
                                 .face = request->face,
                                 .collocated = request->lobatto,
-                                .repeats = request->repeats,
+                                .instances = request->instances,
                                 .map_size = request->map_size,
                                 .tag = declaration->tag,
                                 .largest = int_power(n, dim),
@@ -245,7 +245,7 @@ sumac_status plan_create(const plan_request *request, loop_plan *out)
     plan_free(out);
     return FAIL(SUMAC_ERROR_LIMIT,
                 "an operator reads, and writes, at most %d components of fields at a point",
-                PLAN_MAX_CHANNELS);
+                PLAN_MAX_COMPONENTS);
 }
 
 void plan_free(loop_plan *plan)

@@ -20,7 +20,7 @@ typedef struct {
     bool face;
     bool transposed;
     bool difference;
-    int repeats;
+    int instances;
     int map_size;
     plan_field trial[PHYSICS_MAX_FIELDS];
     plan_field test[PHYSICS_MAX_FIELDS];

@@ -29,7 +29,7 @@ void mesh_cell_centre(const sumac_mesh *mesh, sumac_index cell, double centre[3]
     memcpy(centre, mean.x, sizeof mean.x);
 }
 
-void cell_shape_load(const sumac_mesh *mesh, int64_t cell, cell_shape *shape)
+void cell_map_load(const sumac_mesh *mesh, int64_t cell, cell_map *shape)
 {
     const int dim = mesh->dim, n = nodes_per_cell(mesh);
     shape->dim = dim;
@@ -55,7 +55,7 @@ static inline void tabulate_line(int n, double x, double *values, double *slopes
     basis_tabulate(&nodes, 1, &x, values, slopes);
 }
 
-vec3 cell_shape_map(const cell_shape *shape, vec3 reference, jacobian *derivatives)
+vec3 cell_map_evaluate(const cell_map *shape, vec3 reference, jacobian *derivatives)
 {
     const int n = shape->degree + 1, layers = shape->dim == 3 ? n : 1;
     double value[3][MESH_MAX_DEGREE + 1], slope[3][MESH_MAX_DEGREE + 1];
@@ -82,7 +82,7 @@ vec3 cell_shape_map(const cell_shape *shape, vec3 reference, jacobian *derivativ
     return image;
 }
 
-double cell_shape_project(const cell_shape *shape, int side, vec3 position, vec3 *reference, jacobian *slopes)
+double cell_map_project(const cell_map *shape, int side, vec3 position, vec3 *reference, jacobian *slopes)
 {
     const int normal = side / 2, u = (normal + 1) % 3, v = (normal + 2) % 3;
     const vec3 target = vec3_minus(position, shape->origin);
@@ -90,7 +90,7 @@ double cell_shape_project(const cell_shape *shape, int side, vec3 position, vec3
     reference->x[normal] = side & 1;
     double moved = 1;
     for (int step = 0;; step++) {
-        const vec3 miss = vec3_minus(target, cell_shape_map(shape, *reference, slopes));
+        const vec3 miss = vec3_minus(target, cell_map_evaluate(shape, *reference, slopes));
         const vec3 du = slopes->column[u], dv = slopes->column[v], across = vec3_cross(du, dv);
         const double square = vec3_dot(across, across);
         if (step == 30 || moved < 1e-9 || !(square > 0)) return vec3_length(miss);
@@ -113,10 +113,10 @@ vec3 cell_span_middle(const sumac_mesh *mesh, int64_t cell, cell_span span)
                 vec3_add(middle, 1, vec3_minus(vertex_position(mesh, vertices[span_corner(span, k)]), first));
         return vec3_add(first, 1.0 / n, middle);
     }
-    cell_shape shape;
-    cell_shape_load(mesh, cell, &shape);
+    cell_map shape;
+    cell_map_load(mesh, cell, &shape);
     for (int a = 0; a < 3; a++) middle.x[a] = (span.base >> a & 1) + 0.5 * (span.axes >> a & 1);
-    return vec3_add(shape.origin, 1, cell_shape_map(&shape, middle, NULL));
+    return vec3_add(shape.origin, 1, cell_map_evaluate(&shape, middle, NULL));
 }
 
 double cell_thickness(const sumac_mesh *mesh, int64_t cell)

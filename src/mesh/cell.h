@@ -223,17 +223,16 @@ typedef struct {
     int degree;
     vec3 origin;
     vec3 nodes[MESH_MAX_NODES];
-} cell_shape;
+} cell_map;
 
-void cell_shape_load(const sumac_mesh *mesh, int64_t cell, cell_shape *shape);
+void cell_map_load(const sumac_mesh *mesh, int64_t cell, cell_map *shape);
 
 /** The image of a reference point, relative to the shape's origin. `derivatives` may be NULL. */
-vec3 cell_shape_map(const cell_shape *shape, vec3 reference, jacobian *derivatives);
+vec3 cell_map_evaluate(const cell_map *shape, vec3 reference, jacobian *derivatives);
 
 /** The reference point on a side that is nearest to `position`, by Gauss-Newton steps, and the derivatives
  *  there. Returns the distance. */
-double cell_shape_project(const cell_shape *shape, int side, vec3 position, vec3 *reference,
-                          jacobian *slopes);
+double cell_map_project(const cell_map *shape, int side, vec3 position, vec3 *reference, jacobian *slopes);
 
 /** The image of the middle of a span. */
 vec3 cell_span_middle(const sumac_mesh *mesh, int64_t cell, cell_span span);

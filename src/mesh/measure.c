@@ -1,7 +1,7 @@
 /* The volume of a mesh and its worst cell. */
-#include "element/basis_1d.h"
 #include "core/options.h"
 #include "core/threads.h"
+#include "element/basis_1d.h"
 #include "mesh/cell.h"
 
 enum {
@@ -45,7 +45,7 @@ static inline double scaled_jacobian(const jacobian *j)
 
 /** Over the q^dim points of a grid, the integral of det J or, if `least`, the least scaled Jacobian. The sums
  *  over the n^dim nodes go one axis at a time. */
-static double sweep(const cell_shape *shape, const grid *at, bool least)
+static double sweep(const cell_map *shape, const grid *at, bool least)
 {
     const int dim = shape->dim, n = shape->degree + 1, q = at->points.n;
     double result = least ? 1 : 0;
@@ -105,8 +105,8 @@ static tally measure_hexahedron(const vec3 *x, int64_t cell)
 
 static tally measure_cell(const sumac_mesh *mesh, int64_t cell, const grid *gauss, const grid *nodes)
 {
-    cell_shape shape;
-    cell_shape_load(mesh, cell, &shape);
+    cell_map shape;
+    cell_map_load(mesh, cell, &shape);
     if (mesh->dim == 3 && mesh->geometry_degree == 1) return measure_hexahedron(shape.nodes, cell);
     return (tally){sweep(&shape, gauss, false), sweep(&shape, nodes, true), cell};
 }

@@ -4,10 +4,10 @@
 
 #include "core/options.h"
 #include "core/threads.h"
-#include "partition/part.h"
 #include "mesh/periodic/table.h"
 #include "mesh/stages.h"
 #include "mesh/tags.h"
+#include "partition/part.h"
 
 sumac_status mesh_check_size(int dim, int64_t n_cells)
 {
@@ -104,9 +104,9 @@ sumac_status mesh_check_cell(const sumac_mesh *mesh, int64_t cell)
                 mesh->n_cells);
 }
 
-static void map_point(const cell_shape *shape, vec3 reference, double *position)
+static void map_point(const cell_map *shape, vec3 reference, double *position)
 {
-    const vec3 image = vec3_add(shape->origin, 1, cell_shape_map(shape, reference, NULL));
+    const vec3 image = vec3_add(shape->origin, 1, cell_map_evaluate(shape, reference, NULL));
     memcpy(position, image.x, shape->dim * sizeof *position);
 }
 
@@ -119,8 +119,8 @@ sumac_status sumac_mesh_map_points(const sumac_mesh *mesh, int64_t cell, int64_t
     if (!status) status = mesh_check_cell(mesh, cell);
     if (status) return status;
     if (n < 0) return FAIL(SUMAC_ERROR_ARGUMENT, "the number of points is negative: %" PRId64, n);
-    cell_shape shape;
-    cell_shape_load(mesh, cell, &shape);
+    cell_map shape;
+    cell_map_load(mesh, cell, &shape);
     for (int64_t i = 0; i < n; i++)
         map_point(&shape, vec3_load(mesh->dim, reference + i * mesh->dim), positions + i * mesh->dim);
     return SUMAC_OK;
@@ -143,8 +143,8 @@ sumac_status sumac_mesh_get_centres(const sumac_mesh *mesh, int64_t n_cells, dou
     if (status) return status;
 #pragma omp parallel for num_threads(threads_if(n_cells > MESH_PARALLEL_MINIMUM))
     for (int64_t cell = 0; cell < n_cells; cell++) {
-        cell_shape shape;
-        cell_shape_load(mesh, cell, &shape);
+        cell_map shape;
+        cell_map_load(mesh, cell, &shape);
         map_point(&shape, (vec3){{0.5, 0.5, 0.5}}, centres + cell * mesh->dim);
     }
     return SUMAC_OK;

@@ -2,10 +2,10 @@
 #include <float.h>
 #include <string.h>
 
-#include "element/basis_1d.h"
 #include "core/threads.h"
-#include "mesh/tensor/bernstein.h"
+#include "element/basis_1d.h"
 #include "mesh/stages.h"
+#include "mesh/tensor/bernstein.h"
 
 typedef enum {
     CELL_POSITIVE,
@@ -18,7 +18,7 @@ typedef enum {
 /** What one thread needs to judge cells. */
 typedef struct {
     double from_nodes[(MESH_MAX_DEGREE + 1) * (MESH_MAX_DEGREE + 1)];
-    cell_shape net; /* the map's Bernstein coefficients */
+    cell_map net; /* the map's Bernstein coefficients */
     vec3 spare[MESH_MAX_NODES];
     bernstein slopes[3][3]; /* [reference axis][coordinate], up to a positive factor */
     bernstein minor;
@@ -46,7 +46,7 @@ static workspace *workspace_create(int dim, int degree)
 
 static void nodes_to_net(workspace *work)
 {
-    cell_shape *net = &work->net;
+    cell_map *net = &work->net;
     const int n = net->degree + 1;
     for (int a = 0; a < net->dim; a++) {
         basis_contract(work->from_nodes, n, n, 3 * int_power(n, a), int_power(n, net->dim - 1 - a),
@@ -160,7 +160,7 @@ static verdict judge_by_determinant(workspace *work)
 
 static verdict judge(const sumac_mesh *mesh, int64_t cell, workspace *work)
 {
-    cell_shape_load(mesh, cell, &work->net);
+    cell_map_load(mesh, cell, &work->net);
     if (mesh->geometry_degree > 1) nodes_to_net(work);
     const jacobian mean = differentiate(work);
     const double determinant = jacobian_determinant(&mean);

@@ -69,17 +69,17 @@ typedef struct {
     sumac_index cell;
     uint8_t place;  /* among the cell's edges or sides */
     bool clockwise; /* seen from outside the cell, from the lesser neighbour to the greater */
-} sighting;
+} entity_incidence;
 
 typedef struct {
-    sighting *items;
+    entity_incidence *items;
     int64_t count;
     int64_t capacity;
 } sightings;
 
 static inline int compare_keys(const void *left, const void *right)
 {
-    const sighting *a = left, *b = right;
+    const entity_incidence *a = left, *b = right;
     for (int k = 0; k < 3; k++)
         if (a->key[k] != b->key[k]) return a->key[k] < b->key[k] ? -1 : 1;
     return 0;
@@ -92,7 +92,7 @@ static void sort_sightings(sightings *list)
         return;
     }
     for (int64_t i = 1; i < list->count; i++) {
-        const sighting held = list->items[i];
+        const entity_incidence held = list->items[i];
         int64_t j = i;
         for (; j > 0 && compare_keys(&held, &list->items[j - 1]) < 0; j--)
             list->items[j] = list->items[j - 1];
@@ -120,18 +120,18 @@ static void sight_from_corner(const sumac_mesh *mesh, sumac_index cell, sumac_in
         if (p < vertex) continue;
         sightings *list = dim == 3 ? edges : faces;
         list->items[list->count++] =
-            (sighting){{p}, 0, cell, (uint8_t)edge_through(dim, corner, a), parity ^ (a & 1)};
+            (entity_incidence){{p}, 0, cell, (uint8_t)edge_through(dim, corner, a), parity ^ (a & 1)};
         if (dim == 2) continue;
         const int b = (a + 1) % 3, normal = (a + 2) % 3;
         const sumac_index q = v[corner ^ 1 << b], r = v[corner ^ 1 << a ^ 1 << b];
         if (q < vertex || r < vertex) continue;
         const sumac_index low = lesser(p, q), high = greater(p, q);
         faces->items[faces->count++] =
-            (sighting){{lesser(low, r), greater(low, lesser(high, r)), greater(high, r)},
-                       r,
-                       cell,
-                       (uint8_t)(2 * normal + (corner >> normal & 1)),
-                       parity ^ (p < q)};
+            (entity_incidence){{lesser(low, r), greater(low, lesser(high, r)), greater(high, r)},
+                               r,
+                               cell,
+                               (uint8_t)(2 * normal + (corner >> normal & 1)),
+                               parity ^ (p < q)};
     }
 }
 
@@ -166,7 +166,7 @@ static int64_t run_length(const sightings *list, int64_t first)
     return end - first;
 }
 
-static bool face_is_sound(const sighting *run, int64_t n)
+static bool face_is_sound(const entity_incidence *run, int64_t n)
 {
     return n == 1 || (n == 2 && run[0].opposite == run[1].opposite && run[0].clockwise != run[1].clockwise);
 }
@@ -176,7 +176,7 @@ static sumac_index rank_sightings(const sightings *list, int per_cell, sumac_ind
 {
     sumac_index rank = 0;
     for (int64_t first = 0, n = 0; first < list->count; first += n, rank++) {
-        const sighting *run = list->items + first;
+        const entity_incidence *run = list->items + first;
         n = run_length(list, first);
         if (sound && !face_is_sound(run, n)) *sound = false;
         for (int64_t i = 0; i < n; i++)
@@ -192,7 +192,7 @@ static bool have_same_vertices(const sumac_mesh *mesh, sumac_index a, sumac_inde
     return true;
 }
 
-static sumac_status refuse_face(const sumac_mesh *mesh, const sighting *run, int64_t n)
+static sumac_status refuse_face(const sumac_mesh *mesh, const entity_incidence *run, int64_t n)
 {
     for (int64_t j = 1; j < n && j < 8; j++)
         for (int64_t i = 0; i < j; i++)

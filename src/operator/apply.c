@@ -45,7 +45,7 @@ typedef struct {
     read_entries reads;
     double alpha, beta;
     void *y;
-    rest_arguments rest;
+    unwritten_entries rest;
 } sum_job;
 
 static sumac_status run_terms(sumac_operator *op, sum_job job)
@@ -61,7 +61,7 @@ static sumac_status run_terms(sumac_operator *op, sum_job job)
         args.beta = k ? 1 : job.beta;
         args.y = job.y;
         status = term_write(op->terms[k].term, status, job.reads, &args,
-                            k ? (rest_arguments){.fixed_from_y = 1, .others_from_y = 1} : job.rest);
+                            k ? (unwritten_entries){.fixed_from_y = 1, .others_from_y = 1} : job.rest);
     }
     return status;
 }
@@ -70,7 +70,7 @@ static sumac_status apply(sumac_operator *op, double alpha, const void *x, doubl
 {
     if (!isfinite(alpha) || !isfinite(beta))
         return FAIL(SUMAC_ERROR_ARGUMENT, "alpha and beta must be finite");
-    const rest_arguments rest = {
+    const unwritten_entries rest = {
         .x = x, .from_x = alpha * operator_fixed_value(op), .fixed_from_y = beta, .others_from_y = beta};
     return run_terms(op, (sum_job){JOB_APPLY, x, op->linear ? READ_FREE : READ_ALL, alpha, beta, y, rest});
 }
@@ -116,7 +116,7 @@ static sumac_status lift(sumac_operator *op, const sumac_vector *values, sumac_v
         return FAIL(SUMAC_ERROR_ARGUMENT, "a residual reads boundary values from x, and needs no lifting");
     sumac_status status = check_vector(op, values, "values", op->input);
     if (!status) status = check_vector(op, b, "b", op->output);
-    const rest_arguments rest = {
+    const unwritten_entries rest = {
         .x = values->data, .from_x = op->square, .fixed_from_y = !op->square, .others_from_y = 1};
     return status ? status
                   : run_terms(op, (sum_job){JOB_APPLY, values->data, READ_FIXED, -1, 1, b->data, rest});
@@ -139,7 +139,7 @@ static sumac_status find_diagonal(sumac_operator *op, sumac_vector *diagonal)
                     "only a square operator has a diagonal: its trial and test fields need the "
                     "same spaces and constraints");
     const sumac_status status = check_vector(op, diagonal, "the diagonal", op->output);
-    const rest_arguments rest = {.from_x = operator_fixed_value(op)};
+    const unwritten_entries rest = {.from_x = operator_fixed_value(op)};
     return status ? status
                   : run_terms(op, (sum_job){JOB_DIAGONAL, NULL, READ_FREE, 1, 0, diagonal->data, rest});
 }

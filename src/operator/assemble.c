@@ -41,17 +41,17 @@ static const sumac_index *columns_of(const element *part)
 
 static int64_t count_elements(const operator_term *term)
 {
-    return schedule_slots(&term->setup.schedule) * term->kernels.plan.plan.repeats;
+    return schedule_positions(&term->setup.schedule) * term->kernels.plan.plan.instances;
 }
 
 /* `entries` is NULL but for the border's cells. */
-static void decode(const plan_channel *channels, int n_channels, int repeat, const uint32_t *record,
+static void decode(const plan_component *channels, int n_channels, int instance, const uint32_t *record,
                    int lanes, sumac_index length, const sumac_index *entries, sumac_index *unknowns)
 {
-    for (const plan_channel *channel = channels; channel < channels + n_channels; channel++)
+    for (const plan_component *channel = channels; channel < channels + n_channels; channel++)
         for (int node = 0; node < channel->size; node++) {
-            const int64_t entry = channel->map + repeat * channel->map_step + node;
-            const uint32_t code = record[entry * lanes] & ~CODE_FIRST;
+            const int64_t entry = channel->map + instance * channel->map_step + node;
+            const uint32_t code = record[entry * lanes] & ~DOF_FIRST_WRITE;
             *unknowns++ = code >= (uint32_t)length ? -1 : entries ? entries[code] : (sumac_index)code;
         }
 }
@@ -67,13 +67,13 @@ static sumac_status list_cells(const operator_term *term, sumac_index *const *en
     if (!status)
         status = device_download(term->form->device, map, term->setup.map.data, term->setup.map.bytes);
     for (int64_t k = 0; k < count_elements(term) && !status; k++) {
-        const uint32_t *record = map + record_start(k / plan->repeats, lanes, plan->map_size);
-        const int repeat = (int)(k % plan->repeats);
+        const uint32_t *record = map + record_start(k / plan->instances, lanes, plan->map_size);
+        const int instance = (int)(k % plan->instances);
         sumac_index *own = unknowns + k * (plan->n_rows + plan->n_columns);
         elements[k] = (element){own, plan->n_rows, plan->n_columns};
-        decode(plan->out, plan->n_out, repeat, record, lanes, term->layouts[0]->length,
+        decode(plan->out, plan->n_out, instance, record, lanes, term->layouts[0]->length,
                entries ? entries[0] : NULL, own);
-        decode(plan->in, plan->n_active, repeat, record, lanes, term->layouts[input]->length,
+        decode(plan->in, plan->n_active, instance, record, lanes, term->layouts[input]->length,
                entries ? entries[input] : NULL, own + plan->n_rows);
     }
     free(map);
@@ -239,7 +239,7 @@ static sumac_status add_cells(const weighted_term *part, cell_arguments args, co
     if (!term->setup.schedule.n_batches) return SUMAC_OK;
     const cell_plan *plan = &term->kernels.plan.plan;
     const cell_schedule *schedule = &term->setup.schedule;
-    const int64_t in_batch = (int64_t)schedule->batch_cells * plan->repeats;
+    const int64_t in_batch = (int64_t)schedule->batch_cells * plan->instances;
     const int64_t size = (int64_t)plan->n_rows * plan->n_columns;
     int64_t chunk = divide_up(CHUNK_BYTES / sizeof(double), in_batch * size);
     if (chunk > schedule->n_batches) chunk = schedule->n_batches;
@@ -248,7 +248,7 @@ static sumac_status add_cells(const weighted_term *part, cell_arguments args, co
     for (int64_t first = 0; first < schedule->n_batches && !status; first += chunk) {
         args.first_batch = (int)first;
         args.n_batches = (int)(first + chunk < schedule->n_batches ? chunk : schedule->n_batches - first);
-        status = term_collect(term, &args, size * plan->repeats, results);
+        status = term_collect(term, &args, size * plan->instances, results);
         if (!status) add_elements(part, elements + first * in_batch, args.n_batches * in_batch, results, out);
     }
     free(results);

@@ -41,7 +41,7 @@ void border_free(term_border *border);
 
 /** Collective. What term_write does, on a term that has a border. */
 sumac_status border_write(operator_term *term, sumac_status status, read_entries reads, cell_arguments *args,
-                          rest_arguments rest);
+                          unwritten_entries rest);
 
 /** Collective. Fills the halos that a job reads, and turns its arguments into those for the border's cells.
  */

@@ -38,13 +38,13 @@ sumac_status border_fetch(operator_term *term, sumac_status status, read_entries
 }
 
 static sumac_status run_cells(operator_term *term, sumac_status status, cell_arguments args,
-                              rest_arguments rest)
+                              unwritten_entries rest)
 {
     return status || !term->kernels.backend ? status : term_write_cells(term, &args, rest);
 }
 
 /* A back end may scale all of y in each run, and here there are two. */
-static sumac_status apply_beta(const operator_form *form, cell_arguments *args, rest_arguments *rest)
+static sumac_status apply_beta(const operator_form *form, cell_arguments *args, unwritten_entries *rest)
 {
     const double beta = args->beta;
     if (beta == 0 || beta == 1) return SUMAC_OK;
@@ -56,7 +56,7 @@ static sumac_status apply_beta(const operator_form *form, cell_arguments *args, 
 }
 
 sumac_status border_write(operator_term *term, sumac_status status, read_entries reads, cell_arguments *args,
-                          rest_arguments rest)
+                          unwritten_entries rest)
 {
     term_border *border = term->border;
     status = comm_agree(form_comm(term->form), status);
@@ -66,10 +66,10 @@ sumac_status border_write(operator_term *term, sumac_status status, read_entries
     status = start_reads(border, args);
     if (!status) status = apply_beta(term->form, args, &rest);
     status =
-        run_cells(&border->early, status, *args, (rest_arguments){.fixed_from_y = 1, .others_from_y = 1});
+        run_cells(&border->early, status, *args, (unwritten_entries){.fixed_from_y = 1, .others_from_y = 1});
     status = finish_reads(border, status, reads, &in_halos);
 
-    status = run_cells(&border->cells, status, in_halos, (rest_arguments){0});
+    status = run_cells(&border->cells, status, in_halos, (unwritten_entries){0});
 
     status = halo_start(&border->sums, status, NULL);
     status = run_cells(term, status, *args, rest);

@@ -70,7 +70,7 @@ static sumac_status compact_layout(const vector_layout *layout, const bool *in_b
     int64_t capacity = 0;
     sumac_status status = ALLOCATE(fixed, layout->length);
     for (sumac_index k = 0; !status && k < layout->n_fixed; k++) fixed[layout->fixed[k]] = true;
-    compact->slots_per_cell = layout->slots_per_cell;
+    compact->dofs_per_cell = layout->dofs_per_cell;
     for (int b = 0; !status && b < layout->n_blocks; b++) {
         status = space_excerpt_create(layout->spaces[b], in_border, &excerpts[b]);
         status = add_block(layout->spaces[b], status, fixed + layout->offsets[b], &excerpts[b], compact,

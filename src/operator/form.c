@@ -65,15 +65,15 @@ static sumac_status list_fields(const operator_form *form, const sumac_operator_
 /* A physics whose trial and test fields are scalars repeats for each component of their spaces. */
 static int count_repeats(const operator_form *form, const field_table *table)
 {
-    int repeats = 1;
+    int instances = 1;
     for (int r = 0; r < N_ROLES_ON_SPACES; r++)
         for (int f = 0; f < form_count(form, roles_on_spaces[r]); f++) {
             if (form->source.declaration.items[roles_on_spaces[r]][f].shape != SHAPE_SCALAR) return 1;
             if (roles_on_spaces[r] != ROLE_FIELD &&
-                table->of[roles_on_spaces[r]][f].space->components > repeats)
-                repeats = table->of[roles_on_spaces[r]][f].space->components;
+                table->of[roles_on_spaces[r]][f].space->components > instances)
+                instances = table->of[roles_on_spaces[r]][f].space->components;
         }
-    return repeats;
+    return instances;
 }
 
 static bool same_masks(const sumac_space *a, const sumac_space *b)
@@ -94,11 +94,11 @@ static sumac_status add_field(operator_form *form, physics_role role, int place,
     if (!same_masks(space, form->space))
         return FAIL(SUMAC_ERROR_ARGUMENT, "the space of '%s' has other masks than the operator's",
                     item->name);
-    if (space->components != declared * form->repeats &&
+    if (space->components != declared * form->instances &&
         (role != ROLE_FIELD || space->components != declared))
         return FAIL(SUMAC_ERROR_ARGUMENT, "%s: the field '%s' needs a space with %d component%s, not %d",
-                    form->source.physics.file, item->name, declared * form->repeats,
-                    declared * form->repeats == 1 ? "" : "s", space->components);
+                    form->source.physics.file, item->name, declared * form->instances,
+                    declared * form->instances == 1 ? "" : "s", space->components);
     if (role == ROLE_FIELD) return layout_add_block(&form->read_only[place], space, NULL);
     return layout_add_block(role == ROLE_TRIAL ? &form->trial : &form->test, space, field->constraints);
 }
@@ -107,7 +107,7 @@ static sumac_status place_fields(operator_form *form, const sumac_operator_optio
 {
     field_table table = {0};
     sumac_status status = list_fields(form, options, &table);
-    form->repeats = count_repeats(form, &table);
+    form->instances = count_repeats(form, &table);
     int degree = 1;
     for (int r = 0; r < N_ROLES_ON_SPACES; r++)
         for (int f = 0; f < form_count(form, roles_on_spaces[r]) && !status; f++) {
@@ -160,8 +160,8 @@ static sumac_status start_data(operator_form *form)
         double initial[PHYSICS_MAX_COUNT] = {0};
         parameter->size = physics_components(item, dim);
         for (int e = 0; e < parameter->size; e++) initial[e] = item->initial;
-        status = sumac_vector_create(form->device, (int64_t)parameter->size * form->repeats, form->precision,
-                                     &parameter->constant);
+        status = sumac_vector_create(form->device, (int64_t)parameter->size * form->instances,
+                                     form->precision, &parameter->constant);
         if (!status) status = form_set_constant(form, k, initial, false);
     }
     return status;
@@ -254,14 +254,14 @@ sumac_status form_find(const operator_form *form, physics_role role, const char 
     return SUMAC_ERROR_ARGUMENT;
 }
 
-sumac_status form_set_constant(operator_form *form, int parameter, const double *values, bool by_repeat)
+sumac_status form_set_constant(operator_form *form, int parameter, const double *values, bool by_instance)
 {
     form_data *data = &form->parameters[parameter];
     const int64_t length = data->constant->length;
     double *all = NULL;
     sumac_status status = ALLOCATE(all, length);
     if (status) return status;
-    for (int64_t k = 0; k < length; k++) all[k] = values[by_repeat ? k : k % data->size];
+    for (int64_t k = 0; k < length; k++) all[k] = values[by_instance ? k : k % data->size];
     status = sumac_vector_set_values(data->constant, all, length);
     free(all);
     if (status) return status;

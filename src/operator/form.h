@@ -4,8 +4,8 @@
 
 #include <sumac/operator.h>
 
-#include "physics/source.h"
 #include "linalg/vector.h"
+#include "physics/source.h"
 #include "setup/domain.h"
 #include "setup/vector_layout.h"
 
@@ -19,7 +19,7 @@ typedef enum {
 typedef struct {
     int size; /* components in the physics */
     variation varies;
-    bool by_repeat;
+    bool by_instance;
     sumac_vector *constant; /* of a parameter, [repeat][size]; it never moves, so a graph sees new values */
     sumac_vector *data;     /* if it varies */
 } form_data;
@@ -45,7 +45,7 @@ typedef struct {
     char *tag;          /* owned: what chose the domain, or NULL */
     sumac_space *space; /* the operator's own, which keeps the mesh alive */
     const uint16_t *masks;
-    int repeats; /* how many components a scalar physics acts on */
+    int instances; /* how many components a scalar physics acts on */
 
     vector_layout trial, test;
     vector_layout read_only[PHYSICS_MAX_FIELDS];
@@ -79,12 +79,12 @@ static inline int form_points(const operator_form *form)
 /** The length of the vector of varying data. */
 static inline int64_t form_data_length(const operator_form *form, const form_data *data)
 {
-    return (int64_t)form->domain.n_rows * data->size * (data->by_repeat ? form->repeats : 1) *
+    return (int64_t)form->domain.n_rows * data->size * (data->by_instance ? form->instances : 1) *
            (data->varies == VARIES_BY_POINT ? form_points(form) : 1);
 }
 
 /** The place of an item among those of its role. A name that is not one is refused with a list. */
 sumac_status form_find(const operator_form *form, physics_role role, const char *name, int *place);
 
-/** `values` has the parameter's size, or if `by_repeat` that for each repeat. */
-sumac_status form_set_constant(operator_form *form, int parameter, const double *values, bool by_repeat);
+/** `values` has the parameter's size, or if `by_instance` that for each repeat. */
+sumac_status form_set_constant(operator_form *form, int parameter, const double *values, bool by_instance);

@@ -18,8 +18,8 @@ static double sum_over_cells(const operator_term *term, const double *results, i
     const cell_schedule *schedule = &term->setup.schedule;
     const cell_plan *plan = &term->kernels.plan.plan;
     double sum = 0, lost = 0;
-    for (int64_t k = 0; k < schedule_slots(schedule) * plan->repeats; k++)
-        if (schedule->rows[k / plan->repeats] >= 0)
+    for (int64_t k = 0; k < schedule_positions(schedule) * plan->instances; k++)
+        if (schedule->rows[k / plan->instances] >= 0)
             add_exactly(results[k * plan->integrals.size + entry], &sum, &lost);
     return isfinite(sum) ? sum + lost : sum;
 }
@@ -29,10 +29,10 @@ static sumac_status add_cells(operator_term *term, cell_arguments *args, double 
                               double *values, int count)
 {
     const cell_plan *plan = &term->kernels.plan.plan;
-    const int64_t size = (int64_t)plan->repeats * plan->integrals.size;
+    const int64_t size = (int64_t)plan->instances * plan->integrals.size;
     double *results = NULL;
     args->n_batches = term->setup.schedule.n_batches;
-    sumac_status status = ALLOCATE(results, schedule_slots(&term->setup.schedule) * size);
+    sumac_status status = ALLOCATE(results, schedule_positions(&term->setup.schedule) * size);
     if (!status && args->n_batches)
         status = term_collect(
             term, args, size * (int64_t)(sizeof *results / precision_size(term->form->precision)), results);

@@ -151,9 +151,9 @@ static void count_setup(const cell_setup *setup, sumac_operator_info *info)
     info->colors += setup->schedule.n_colors;
     info->setup_copies += setup->copies;
     info->setup_bytes += setup->bytes;
-    info->affine_cells += setup->form_cells[FORM_AFFINE];
-    info->multilinear_cells += setup->form_cells[FORM_MULTILINEAR];
-    info->stored_cells += setup->form_cells[FORM_STORED];
+    info->affine_cells += setup->geometry_cells[GEOMETRY_AFFINE];
+    info->multilinear_cells += setup->geometry_cells[GEOMETRY_MULTILINEAR];
+    info->stored_cells += setup->geometry_cells[GEOMETRY_STORED];
     info->masked_cells += setup->masked_cells;
 }
 

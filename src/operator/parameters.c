@@ -16,11 +16,11 @@ static sumac_status find_item(const sumac_operator *op, const char *call, physic
 static sumac_status check_count(const operator_form *form, int place, const char *name, int count)
 {
     const int size = form->parameters[place].size;
-    if (count == size || count == size * form->repeats) return SUMAC_OK;
-    if (form->repeats == 1)
+    if (count == size || count == size * form->instances) return SUMAC_OK;
+    if (form->instances == 1)
         return FAIL(SUMAC_ERROR_ARGUMENT, "the parameter '%s' has %d entries, not %d", name, size, count);
     return FAIL(SUMAC_ERROR_ARGUMENT, "the parameter '%s' has %d entries, or %d for all components, not %d",
-                name, size, size * form->repeats, count);
+                name, size, size * form->instances, count);
 }
 
 static void keep_vector(sumac_vector **place, const sumac_vector *vector)
@@ -38,7 +38,7 @@ static sumac_status keep_data(const operator_form *form, form_data *data, form_d
     sumac_status status =
         vector_check(vector, name, form->device, form->precision, form_data_length(form, &wanted));
     if (!status)
-        status = index_narrow((int64_t)wanted.size * form->repeats * form_points(form),
+        status = index_narrow((int64_t)wanted.size * form->instances * form_points(form),
                               "entries in a row of data", &row_size);
     if (status) return status;
     *data = wanted;
@@ -51,8 +51,8 @@ static sumac_status set_varying(operator_form *form, int place, const char *name
 {
     form_data wanted = form->parameters[place];
     wanted.varies = varies;
-    wanted.by_repeat = true;
-    wanted.by_repeat = vector && vector->length == form_data_length(form, &wanted);
+    wanted.by_instance = true;
+    wanted.by_instance = vector && vector->length == form_data_length(form, &wanted);
     return keep_data(form, &form->parameters[place], wanted, name, vector);
 }
 

@@ -19,7 +19,7 @@ static int add_layout(operator_term *term, const vector_layout *layout, bool any
 static int layout_start(const operator_term *term, int layout)
 {
     int start = 0;
-    for (int l = 0; l < layout; l++) start += term->layouts[l]->slots_per_cell;
+    for (int l = 0; l < layout; l++) start += term->layouts[l]->dofs_per_cell;
     return start;
 }
 
@@ -48,7 +48,7 @@ sumac_status term_plan(operator_term *term)
                             .face = form->domain.faces != NULL,
                             .transposed = transposed,
                             .difference = term->mode.state != NULL,
-                            .repeats = form->repeats};
+                            .instances = form->instances};
     add_layout(term, term_output(term), false);
     const int input = add_layout(term, term_input(term), false);
     term->source_layouts[SOURCE_X] = input;
@@ -76,10 +76,10 @@ static sumac_status create_setup(operator_term *term, const cell_domain *domain,
                              .packing = term->kernels.packing,
                              .n_layouts = term->n_layouts,
                              .masks = form->masks,
-                             .least_form = stored                  ? FORM_STORED
-                                           : declaration->position ? FORM_MULTILINEAR
-                                                                   : FORM_AFFINE,
-                             .frame = term->kernels.plan.plan.frame,
+                             .least_storage = stored                  ? GEOMETRY_STORED
+                                              : declaration->position ? GEOMETRY_MULTILINEAR
+                                                                      : GEOMETRY_AFFINE,
+                             .inverse_kind = term->kernels.plan.plan.inverse_kind,
                              .position = declaration->position,
                              .normal = declaration->normal,
                              .tags = declaration->tag};
@@ -163,8 +163,8 @@ static sumac_status bind_data(const operator_form *form, const form_data *data, 
     if (!data->data) return SUMAC_OK;
     const int points = data->varies == VARIES_BY_POINT ? form_points(form) : 1;
     *binding = (cell_binding){.data = data->data->data,
-                              .row_step = (data->by_repeat ? form->repeats : 1) * data->size * points,
-                              .repeat_step = data->by_repeat ? data->size * points : 0,
+                              .row_step = (data->by_instance ? form->instances : 1) * data->size * points,
+                              .instance_step = data->by_instance ? data->size * points : 0,
                               .entry_step = points,
                               .point_step = data->varies == VARIES_BY_POINT};
     return vector_check(data->data, name, form->device, form->precision, form_data_length(form, data));
@@ -201,7 +201,7 @@ sumac_status term_arguments(const operator_term *term, int job, const void *x, r
     return status;
 }
 
-sumac_status term_write_cells(operator_term *term, cell_arguments *args, rest_arguments rest)
+sumac_status term_write_cells(operator_term *term, cell_arguments *args, unwritten_entries rest)
 {
     const bool keeps_all = rest.from_x == 0 && rest.fixed_from_y == 1 && rest.others_from_y == 1;
     rest.entries = term->setup.fixed[0];
@@ -212,7 +212,7 @@ sumac_status term_write_cells(operator_term *term, cell_arguments *args, rest_ar
 }
 
 sumac_status term_write(operator_term *term, sumac_status status, read_entries reads, cell_arguments *args,
-                        rest_arguments rest)
+                        unwritten_entries rest)
 {
     if (term->border) return border_write(term, status, reads, args, rest);
     return status ? status : term_write_cells(term, args, rest);

@@ -66,10 +66,10 @@ sumac_status term_arguments(const operator_term *term, int job, const void *x, r
 
 /** Collective. Runs a job that writes y. `rest` needs only its x and its factors. */
 sumac_status term_write(operator_term *term, sumac_status status, read_entries reads, cell_arguments *args,
-                        rest_arguments rest);
+                        unwritten_entries rest);
 
 /** The same for the cells of `setup` alone. */
-sumac_status term_write_cells(operator_term *term, cell_arguments *args, rest_arguments rest);
+sumac_status term_write_cells(operator_term *term, cell_arguments *args, unwritten_entries rest);
 
 /** Runs a job on some batches, and copies its results, `size` numbers for each slot, to `results` in host
  * memory. They stay in the operator's precision. */

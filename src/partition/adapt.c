@@ -1,10 +1,10 @@
 /* Refining and coarsening a part: each rank adapts its wide mesh, once the marks agree across the ranks. */
-#include "partition/steps.h"
 #include "partition/periodic_balance.h"
+#include "partition/steps.h"
 
 typedef struct {
     sumac_comm *comm;
-    wide_mesh wide;
+    ghosted_mesh wide;
     midpoint *hanging;
     part_seam seam;
 } adapter;
@@ -16,7 +16,7 @@ static sumac_status share_marks(adapter *a, sumac_status status, bool *raised)
     if (!status) status = ALLOCATE(values, a->wide.mesh->n_cells);
     for (sumac_index cell = 0; !status && cell < a->wide.mesh->n_cells; cell++)
         values[cell] = (int64_t)a->wide.marks[cell];
-    if (!status) status = wide_share(a->comm, status, &a->wide, values);
+    if (!status) status = ghosted_share(a->comm, status, &a->wide, values);
     for (sumac_index cell = 0; !status && cell < a->wide.mesh->n_cells; cell++) {
         *raised |= values[cell] > a->wide.marks[cell];
         a->wide.marks[cell] = (int8_t)values[cell];
@@ -25,7 +25,7 @@ static sumac_status share_marks(adapter *a, sumac_status status, bool *raised)
     return status;
 }
 
-static bool is_split(const wide_mesh *wide, sumac_index cell)
+static bool is_split(const ghosted_mesh *wide, sumac_index cell)
 {
     const sumac_index first = cell - child_number(origin_of(wide->mesh, cell));
     bool split = false;
@@ -43,11 +43,11 @@ static void keep_what_cannot_coarsen(adapter *a, bool in_place)
             a->wide.marks[cell] = SUMAC_KEEP;
 }
 
-static sumac_status move_cells(adapter *a, sumac_status status, wide_route route)
+static sumac_status move_cells(adapter *a, sumac_status status, ghosted_route route)
 {
-    wide_mesh moved;
-    status = wide_send(a->comm, status, &a->wide, route, &moved);
-    wide_free(&a->wide);
+    ghosted_mesh moved;
+    status = ghosted_send(a->comm, status, &a->wide, route, &moved);
+    ghosted_free(&a->wide);
     a->wide = moved;
     return status;
 }
@@ -57,7 +57,7 @@ static sumac_status gather_families(adapter *a, sumac_status status)
 {
     int64_t *owners_of = NULL, n_moving = 0;
     int *ranks = NULL;
-    const wide_mesh *wide = &a->wide;
+    const ghosted_mesh *wide = &a->wide;
     if (!status) status = ALLOCATE(owners_of, wide->mesh->n_cells);
     if (!status) status = ALLOCATE(ranks, wide->mesh->n_cells);
     for (sumac_index cell = 0; !status && cell < wide->mesh->n_cells; cell++) {
@@ -67,10 +67,10 @@ static sumac_status gather_families(adapter *a, sumac_status status)
         n_moving += owners_of[cell] != wide->ranks[cell];
     }
     if (!status) status = comm_count(a->comm, status, n_moving, NULL, &n_moving);
-    if (!status && n_moving) status = wide_share(a->comm, status, wide, owners_of);
+    if (!status && n_moving) status = ghosted_share(a->comm, status, wide, owners_of);
     for (sumac_index cell = 0; !status && cell < wide->mesh->n_cells; cell++)
         ranks[cell] = (int)owners_of[cell];
-    if (n_moving) status = move_cells(a, status, (wide_route){.ranks = ranks});
+    if (n_moving) status = move_cells(a, status, (ghosted_route){.ranks = ranks});
     free(owners_of);
     free(ranks);
     return status;
@@ -94,7 +94,7 @@ static sumac_status complete_families(adapter *a, sumac_status status, bool in_p
     status = count_marks(a, status, SUMAC_COARSEN, &n_coarsened);
     if (!n_coarsened) return status;
     status = gather_families(a, status);
-    return move_cells(a, status, (wide_route){.ranks = a->wide.ranks, .families = true});
+    return move_cells(a, status, (ghosted_route){.ranks = a->wide.ranks, .families = true});
 }
 
 /* Marks only rise, and no rank raises one past what the whole mesh needs. */
@@ -112,7 +112,7 @@ static sumac_status balance(adapter *a, sumac_status status)
     return status;
 }
 
-static int cells_from(const wide_mesh *wide, sumac_index cell)
+static int cells_from(const ghosted_mesh *wide, sumac_index cell)
 {
     if (wide->marks[cell] == SUMAC_REFINE) return 1 << wide->mesh->dim;
     return wide->marks[cell] == SUMAC_KEEP || child_number(origin_of(wide->mesh, cell)) == 0;
@@ -120,14 +120,14 @@ static int cells_from(const wide_mesh *wide, sumac_index cell)
 
 static sumac_status apply_marks(const adapter *a, sumac_status status, int64_t n_cells, sumac_mesh **adapted)
 {
-    const wide_mesh *wide = &a->wide;
-    wide_mesh made = {0};
+    const ghosted_mesh *wide = &a->wide;
+    ghosted_mesh made = {0};
     int64_t *firsts = NULL, total = 0;
     if (!status) status = ALLOCATE(firsts, wide->mesh->n_cells);
     for (sumac_index cell = 0; !status && cell < wide->mesh->n_cells; cell++)
         firsts[cell] = cells_from(wide, cell);
-    status = wide_scan(a->comm, status, wide, n_cells, firsts, &total);
-    status = wide_share(a->comm, status, wide, firsts);
+    status = ghosted_scan(a->comm, status, wide, n_cells, firsts, &total);
+    status = ghosted_share(a->comm, status, wide, firsts);
     if (!status) status = marks_apply(wide->mesh, a->hanging, wide->marks, &made.mesh);
     if (!status) status = wide_allocate(&made);
     for (sumac_index cell = 0, next = 0; !status && cell < wide->mesh->n_cells; cell++)
@@ -137,7 +137,7 @@ static sumac_status apply_marks(const adapter *a, sumac_status status, int64_t n
         }
     free(firsts);
     if (!status) status = part_create(a->comm, &made, total, adapted);
-    wide_free(&made);
+    ghosted_free(&made);
     return status;
 }
 
@@ -157,7 +157,7 @@ sumac_status part_adapt(const sumac_mesh *mesh, const int8_t *marks, sumac_mark 
     status = count_marks(&a, status, SUMAC_KEEP, &n_kept);
     if (!status && n_kept == part->n_cells) made = mesh_retain(mesh);
     if (!status && !made) status = apply_marks(&a, status, part->n_cells, &made);
-    wide_free(&a.wide);
+    ghosted_free(&a.wide);
     free(a.hanging);
     part_seam_free(&a.seam);
     return mesh_hand_over(part->comm, status, made, adapted);

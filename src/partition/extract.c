@@ -1,9 +1,9 @@
 /* A part, cut out of a mesh that holds more. */
 #include <string.h>
 
-#include "partition/steps.h"
 #include "mesh/periodic/table.h"
 #include "mesh/tags.h"
+#include "partition/steps.h"
 
 sumac_status mesh_start_like(const sumac_mesh *model, int64_t n_cells, sumac_mesh **made)
 {
@@ -102,7 +102,7 @@ static sumac_status extract(const sumac_mesh *mesh, sumac_index count, const sum
     return status ? status : mesh_finish_from_links(*made);
 }
 
-static sumac_status list_neighbourhood(const wide_mesh *wide, int rank, sumac_index *cells,
+static sumac_status list_neighbourhood(const ghosted_mesh *wide, int rank, sumac_index *cells,
                                        sumac_index *count)
 {
     const sumac_mesh *mesh = wide->mesh;
@@ -120,7 +120,7 @@ static sumac_status list_neighbourhood(const wide_mesh *wide, int rank, sumac_in
     return status;
 }
 
-static sumac_status trim(const wide_mesh *wide, int rank, wide_mesh *out)
+static sumac_status trim(const ghosted_mesh *wide, int rank, ghosted_mesh *out)
 {
     sumac_index *cells = NULL, count = 0;
     sumac_status status = ALLOCATE(cells, wide->mesh->n_cells);
@@ -152,7 +152,7 @@ static sumac_status take_own_cells(mesh_part *part, sumac_mesh **made)
     return status;
 }
 
-sumac_status part_create(sumac_comm *comm, const wide_mesh *wide, int64_t n_cells, sumac_mesh **part)
+sumac_status part_create(sumac_comm *comm, const ghosted_mesh *wide, int64_t n_cells, sumac_mesh **part)
 {
     mesh_part *ours = NULL;
     sumac_mesh *made = NULL;
@@ -174,7 +174,7 @@ void mesh_part_free(mesh_part *part)
 {
     if (!part) return;
     sumac_comm_destroy(part->comm);
-    wide_free(&part->wide);
+    ghosted_free(&part->wide);
     free(part->own);
     free(part);
 }

@@ -5,14 +5,14 @@
 #include "core/integers.h"
 #include "partition/steps.h"
 
-sumac_status wide_allocate(wide_mesh *wide)
+sumac_status wide_allocate(ghosted_mesh *wide)
 {
     sumac_status status = ALLOCATE(wide->numbers, wide->mesh->n_cells);
     if (!status) status = ALLOCATE(wide->ranks, wide->mesh->n_cells);
     return status ? status : ALLOCATE(wide->marks, wide->mesh->n_cells);
 }
 
-sumac_status wide_copy(const wide_mesh *wide, wide_mesh *copy)
+sumac_status wide_copy(const ghosted_mesh *wide, ghosted_mesh *copy)
 {
     copy->mesh = mesh_retain(wide->mesh);
     const sumac_status status = wide_allocate(copy);
@@ -22,21 +22,21 @@ sumac_status wide_copy(const wide_mesh *wide, wide_mesh *copy)
     return SUMAC_OK;
 }
 
-void wide_free(wide_mesh *wide)
+void ghosted_free(ghosted_mesh *wide)
 {
     sumac_mesh_destroy(wide->mesh);
     free(wide->numbers);
     free(wide->ranks);
     free(wide->marks);
-    *wide = (wide_mesh){0};
+    *wide = (ghosted_mesh){0};
 }
 
-sumac_index wide_find(const wide_mesh *wide, int64_t number)
+sumac_index ghosted_find(const ghosted_mesh *wide, int64_t number)
 {
     return (sumac_index)rising_find(wide->numbers, wide->mesh->n_cells, number);
 }
 
-sumac_status wide_share(sumac_comm *comm, sumac_status status, const wide_mesh *wide, int64_t *values)
+sumac_status ghosted_share(sumac_comm *comm, sumac_status status, const ghosted_mesh *wide, int64_t *values)
 {
     comm_mail asking = MAIL_OF(int64_t), asked;
     for (sumac_index cell = 0; !status && cell < wide->mesh->n_cells; cell++)
@@ -45,7 +45,7 @@ sumac_status wide_share(sumac_comm *comm, sumac_status status, const wide_mesh *
     status = mail_deliver(comm, status, &asking, &asked);
     for (int64_t i = 0; !status && i < asked.count; i++) {
         int64_t *item = mail_item(&asked, i);
-        *item = values[wide_find(wide, *item)];
+        *item = values[ghosted_find(wide, *item)];
     }
     status = mail_return(comm, status, &asked, &asking);
     for (sumac_index cell = 0, i = 0; !status && cell < wide->mesh->n_cells; cell++)
@@ -75,8 +75,8 @@ static sumac_status scan_share(sumac_comm *comm, sumac_status status, int64_t sh
     return status;
 }
 
-sumac_status wide_scan(sumac_comm *comm, sumac_status status, const wide_mesh *wide, int64_t n_cells,
-                       int64_t *counts, int64_t *total)
+sumac_status ghosted_scan(sumac_comm *comm, sumac_status status, const ghosted_mesh *wide, int64_t n_cells,
+                          int64_t *counts, int64_t *total)
 {
     const int64_t share = n_cells / comm_size(comm) + 1;
     comm_mail ours = MAIL_OF(counted_cell), theirs;

@@ -21,14 +21,14 @@ typedef struct {
     int32_t cluster, other, count;
 } graph_item;
 
-static bool is_own_relative(const wide_mesh *wide, sumac_index first, int64_t cell, int level)
+static bool is_own_relative(const ghosted_mesh *wide, sumac_index first, int64_t cell, int level)
 {
     return cell >= 0 && cell < wide->mesh->n_cells && wide->ranks[cell] == wide->ranks[first] &&
            share_ancestor(origin_of(wide->mesh, first), origin_of(wide->mesh, (sumac_index)cell), level);
 }
 
 /* The cells from `first` on of its largest ancestor that starts there and has at most `most` of them. */
-static sumac_index cluster_size(const wide_mesh *wide, sumac_index first, int64_t most)
+static sumac_index cluster_size(const ghosted_mesh *wide, sumac_index first, int64_t most)
 {
     sumac_index size = 1;
     for (int level = origin_of(wide->mesh, first).level - 1; level >= 0; level--) {
@@ -42,7 +42,7 @@ static sumac_index cluster_size(const wide_mesh *wide, sumac_index first, int64_
 }
 
 /* `clusters` has one for each own cell, counted from `*before`. */
-static sumac_status find_clusters(sumac_comm *comm, sumac_status status, const wide_mesh *wide,
+static sumac_status find_clusters(sumac_comm *comm, sumac_status status, const ghosted_mesh *wide,
                                   int64_t *clusters, int64_t *before, int64_t *total)
 {
     int64_t n_own = 0, count = 0;
@@ -62,7 +62,7 @@ static sumac_status find_clusters(sumac_comm *comm, sumac_status status, const w
 }
 
 typedef struct {
-    const wide_mesh *wide;
+    const ghosted_mesh *wide;
     int rank;
     const int64_t *clusters;
     int64_t *pairs; /* a cluster times 2^32, plus the other */
@@ -183,13 +183,13 @@ static sumac_status answer(const sumac_comm *comm, const comm_mail *items, int32
     return status;
 }
 
-sumac_status wide_choose_ranks(sumac_comm *comm, sumac_status status, const wide_mesh *wide, bool is_whole,
+sumac_status wide_choose_ranks(sumac_comm *comm, sumac_status status, const ghosted_mesh *wide, bool is_whole,
                                int64_t *ranks)
 {
     int64_t *clusters = ranks, before = 0, total = 0;
     comm_mail ours = MAIL_OF(graph_item), all, answers = MAIL_OF(int32_t), chosen;
     status = find_clusters(comm, status, wide, clusters, &before, &total);
-    if (!is_whole) status = wide_share(comm, status, wide, clusters);
+    if (!is_whole) status = ghosted_share(comm, status, wide, clusters);
     if (!status) status = describe_clusters(&(pair_list){wide, comm_rank(comm), clusters, NULL, 0, 0}, &ours);
     status = mail_deliver(comm, status, &ours, &all);
     mail_free(&ours);

@@ -17,12 +17,12 @@ typedef struct {
     int64_t *numbers; /* [n_cells]: in the whole mesh */
     int *ranks;       /* [n_cells]: who owns each */
     int8_t *marks;    /* [n_cells]: they travel with the cells */
-} wide_mesh;
+} ghosted_mesh;
 
 struct mesh_part {
     sumac_comm *comm; /* kept alive */
     int64_t n_cells;  /* of the whole mesh */
-    wide_mesh wide;
+    ghosted_mesh wide;
     sumac_index *own; /* where each own cell is in the wide mesh */
 };
 
@@ -49,18 +49,18 @@ void mesh_part_free(mesh_part *part);
 sumac_status part_adapt(const sumac_mesh *mesh, const int8_t *marks, sumac_mark everywhere, bool in_place,
                         named_pairs named, sumac_mesh **adapted);
 
-void wide_free(wide_mesh *wide);
+void ghosted_free(ghosted_mesh *wide);
 
 /** The cell with this number, which the wide mesh must have. */
-sumac_index wide_find(const wide_mesh *wide, int64_t number);
+sumac_index ghosted_find(const ghosted_mesh *wide, int64_t number);
 
 /** Collective. `values` has one for each cell; those of other ranks' cells become their owners'. */
-sumac_status wide_share(sumac_comm *comm, sumac_status status, const wide_mesh *wide, int64_t *values);
+sumac_status ghosted_share(sumac_comm *comm, sumac_status status, const ghosted_mesh *wide, int64_t *values);
 
 /** Collective. The count of each own cell becomes the sum of those before it in the whole mesh, which has
  *  `n_cells`. */
-sumac_status wide_scan(sumac_comm *comm, sumac_status status, const wide_mesh *wide, int64_t n_cells,
-                       int64_t *counts, int64_t *total);
+sumac_status ghosted_scan(sumac_comm *comm, sumac_status status, const ghosted_mesh *wide, int64_t n_cells,
+                          int64_t *counts, int64_t *total);
 
 /** Collective. Ends a call that makes a mesh: hands it to the caller, or after a failure destroys it. */
 sumac_status mesh_hand_over(sumac_comm *comm, sumac_status status, sumac_mesh *made, sumac_mesh **out);

@@ -38,7 +38,7 @@ static int64_t hash_of_cells(const sumac_mesh *mesh, const int32_t *ranks)
 }
 
 /* At first rank 0 owns all cells. */
-static sumac_status choose_for_whole(sumac_comm *comm, sumac_status status, wide_mesh *whole)
+static sumac_status choose_for_whole(sumac_comm *comm, sumac_status status, ghosted_mesh *whole)
 {
     int64_t *ranks = NULL;
     comm_mail chosen = MAIL_OF(int), known;
@@ -57,7 +57,7 @@ static sumac_status choose_for_whole(sumac_comm *comm, sumac_status status, wide
 
 sumac_status part_of_whole(sumac_comm *comm, const sumac_mesh *mesh, const int32_t *ranks, sumac_mesh **part)
 {
-    wide_mesh whole = {.mesh = mesh_retain(mesh)};
+    ghosted_mesh whole = {.mesh = mesh_retain(mesh)};
     sumac_status status =
         comm_check_same(comm, SUMAC_OK, hash_of_cells(mesh, ranks),
                         ranks ? "the whole meshes or their partitions" : "the whole meshes");
@@ -68,7 +68,7 @@ sumac_status part_of_whole(sumac_comm *comm, const sumac_mesh *mesh, const int32
     }
     if (!status && !ranks && mesh->n_cells) status = choose_for_whole(comm, status, &whole);
     if (!status) status = part_create(comm, &whole, mesh->n_cells, part);
-    wide_free(&whole);
+    ghosted_free(&whole);
     return status;
 }
 
@@ -77,7 +77,7 @@ static sumac_status part_of_parts(const sumac_mesh *mesh, bool by_host, const in
 {
     const mesh_part *part = mesh->part;
     const sumac_index n_cells = part->wide.mesh->n_cells;
-    wide_mesh moved;
+    ghosted_mesh moved;
     int64_t *chosen = NULL;
     int *ranks = NULL;
     sumac_status status = ALLOCATE(chosen, n_cells);
@@ -85,11 +85,11 @@ static sumac_status part_of_parts(const sumac_mesh *mesh, bool by_host, const in
     if (!by_host) status = wide_choose_ranks(part->comm, status, &part->wide, false, chosen);
     for (sumac_index cell = 0; !status && given && cell < mesh->n_cells; cell++)
         chosen[part->own[cell]] = given[cell];
-    status = wide_share(part->comm, status, &part->wide, chosen);
+    status = ghosted_share(part->comm, status, &part->wide, chosen);
     for (sumac_index cell = 0; !status && cell < n_cells; cell++) ranks[cell] = (int)chosen[cell];
-    status = wide_send(part->comm, status, &part->wide, (wide_route){.ranks = ranks}, &moved);
+    status = ghosted_send(part->comm, status, &part->wide, (ghosted_route){.ranks = ranks}, &moved);
     if (!status) status = part_create(part->comm, &moved, part->n_cells, made);
-    wide_free(&moved);
+    ghosted_free(&moved);
     free(chosen);
     free(ranks);
     return status;

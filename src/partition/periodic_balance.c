@@ -96,8 +96,8 @@ static sumac_status touch_periodic_faces(const sumac_mesh *mesh, named_pairs nam
     return status;
 }
 
-sumac_status wide_add_seam(sumac_comm *comm, sumac_status status, const wide_mesh *wide, named_pairs named,
-                           wide_mesh *out)
+sumac_status ghosted_add_seam(sumac_comm *comm, sumac_status status, const ghosted_mesh *wide,
+                              named_pairs named, ghosted_mesh *out)
 {
     bool *touched = NULL, *everywhere = NULL;
     if (!status) status = ALLOCATE(touched, wide->mesh->n_vertices);
@@ -106,44 +106,44 @@ sumac_status wide_add_seam(sumac_comm *comm, sumac_status status, const wide_mes
     for (sumac_index cell = 0; !status && cell < wide->mesh->n_cells; cell++)
         for (int k = 0; k < 1 << wide->mesh->dim; k++)
             everywhere[cell] |= touched[vertices_of(wide->mesh, cell)[k]];
-    status = wide_send(comm, status, wide, (wide_route){wide->ranks, false, everywhere}, out);
+    status = ghosted_send(comm, status, wide, (ghosted_route){wide->ranks, false, everywhere}, out);
     free(touched);
     free(everywhere);
     return status;
 }
 
-sumac_status part_seam_create(sumac_comm *comm, sumac_status status, const wide_mesh *wide, named_pairs named,
-                              part_seam *out)
+sumac_status part_seam_create(sumac_comm *comm, sumac_status status, const ghosted_mesh *wide,
+                              named_pairs named, part_seam *out)
 {
     if (status || !mesh_has_seam(wide->mesh, named)) return status;
-    status = wide_add_seam(comm, status, wide, named, &out->wide);
+    status = ghosted_add_seam(comm, status, wide, named, &out->wide);
     return status ? status : seam_create(out->wide.mesh, named, true, &out->seam);
 }
 
 void part_seam_free(part_seam *part)
 {
-    wide_free(&part->wide);
+    ghosted_free(&part->wide);
     seam_free(&part->seam);
 }
 
 sumac_status part_seam_raise(sumac_comm *comm, sumac_status status, const part_seam *part,
-                             const wide_mesh *wide, bool *raised)
+                             const ghosted_mesh *wide, bool *raised)
 {
-    const wide_mesh *all = &part->wide;
+    const ghosted_mesh *all = &part->wide;
     if (status || !all->mesh) return status;
     int64_t *shared = NULL;
     bool any = false;
     status = ALLOCATE(shared, all->mesh->n_cells);
     for (sumac_index cell = 0; !status && cell < all->mesh->n_cells; cell++)
         if (all->ranks[cell] == comm_rank(comm))
-            shared[cell] = (int64_t)wide->marks[wide_find(wide, all->numbers[cell])];
-    status = wide_share(comm, status, all, shared);
+            shared[cell] = (int64_t)wide->marks[ghosted_find(wide, all->numbers[cell])];
+    status = ghosted_share(comm, status, all, shared);
     for (sumac_index cell = 0; !status && cell < all->mesh->n_cells; cell++)
         all->marks[cell] = (int8_t)shared[cell];
     if (!status) status = raise_marks(all->mesh, &part->seam, all->marks, &any);
     for (sumac_index cell = 0; !status && any && cell < all->mesh->n_cells; cell++) {
         if (all->ranks[cell] != comm_rank(comm) || all->marks[cell] == shared[cell]) continue;
-        wide->marks[wide_find(wide, all->numbers[cell])] = all->marks[cell];
+        wide->marks[ghosted_find(wide, all->numbers[cell])] = all->marks[cell];
         *raised = true;
     }
     free(shared);

@@ -1,9 +1,9 @@
 /* 2:1 balance across periodic pairs, in a whole mesh and on ranks. */
 #pragma once
 
+#include "mesh/periodic/seam.h"
 #include "mesh/tensor/hanging.h"
 #include "partition/part.h"
-#include "mesh/periodic/seam.h"
 
 /** marks_balance, also across the mesh's own pairs and the named ones. */
 sumac_status marks_balance_across(const sumac_mesh *mesh, named_pairs named, const midpoint *hanging,
@@ -15,21 +15,21 @@ sumac_status mesh_coarsen_across(const sumac_mesh *mesh, named_pairs named, suma
 
 /** Collective. Partners may lie anywhere, so this adds to a wide mesh, from all ranks, the cells that touch a
  *  periodic face. */
-sumac_status wide_add_seam(sumac_comm *comm, sumac_status status, const wide_mesh *wide, named_pairs named,
-                           wide_mesh *out);
+sumac_status ghosted_add_seam(sumac_comm *comm, sumac_status status, const ghosted_mesh *wide,
+                              named_pairs named, ghosted_mesh *out);
 
 /** What a rank needs to balance its marks across pairs. Starts zeroed, and stays so where there are none. */
 typedef struct {
-    wide_mesh wide; /* from wide_add_seam */
+    ghosted_mesh wide; /* from ghosted_add_seam */
     periodic_seam seam;
 } part_seam;
 
 /** Collective. Free it also after a failure. */
-sumac_status part_seam_create(sumac_comm *comm, sumac_status status, const wide_mesh *wide, named_pairs named,
-                              part_seam *out);
+sumac_status part_seam_create(sumac_comm *comm, sumac_status status, const ghosted_mesh *wide,
+                              named_pairs named, part_seam *out);
 void part_seam_free(part_seam *part);
 
 /** Collective. Passes the marks once across the pairs. Sets `raised` if that of an own cell of `wide` rises.
  */
 sumac_status part_seam_raise(sumac_comm *comm, sumac_status status, const part_seam *part,
-                             const wide_mesh *wide, bool *raised);
+                             const ghosted_mesh *wide, bool *raised);

@@ -8,8 +8,8 @@
 #include "comm/mail.h"
 #include "core/integers.h"
 #include "core/key_table.h"
-#include "partition/steps.h"
 #include "mesh/tags.h"
+#include "partition/steps.h"
 
 typedef struct {
     int64_t number;
@@ -41,8 +41,8 @@ enum {
 
 typedef struct {
     sumac_comm *comm;
-    const wide_mesh *wide;
-    wide_route route;
+    const ghosted_mesh *wide;
+    ghosted_route route;
     vertex_cells around;
     bool *listed; /* [ranks]; all false between calls */
     int *targets; /* [ranks] */
@@ -65,7 +65,7 @@ static void add_neighbours(const sender *s, sumac_index cell, int *count)
 /* Sends an item that belongs to a cell wherever that goes, if it is this rank's. */
 static sumac_status address(sender *s, sumac_index cell, int kind, const void *item)
 {
-    const wide_mesh *wide = s->wide;
+    const ghosted_mesh *wide = s->wide;
     if (wide->ranks[cell] != comm_rank(s->comm)) return SUMAC_OK;
     int count = 0;
     if (s->route.everywhere && s->route.everywhere[cell]) {
@@ -86,7 +86,7 @@ static sumac_status address(sender *s, sumac_index cell, int kind, const void *i
 
 static sumac_status pack_cells(sender *s)
 {
-    const wide_mesh *wide = s->wide;
+    const ghosted_mesh *wide = s->wide;
     const sumac_mesh *mesh = wide->mesh;
     cell_item *item = memory_allocate(1, (size_t)s->mail[CELLS].item_bytes);
     sumac_status status = item ? SUMAC_OK : SUMAC_ERROR_MEMORY;
@@ -132,11 +132,12 @@ static sumac_status pack(sender *s)
     return status;
 }
 
-static sumac_status unpack_cell(const cell_item *item, key_table *vertices, int64_t *capacity, wide_mesh *out)
+static sumac_status unpack_cell(const cell_item *item, key_table *vertices, int64_t *capacity,
+                                ghosted_mesh *out)
 {
     sumac_mesh *mesh = out->mesh;
     const int dim = mesh->dim;
-    const int64_t cell = wide_find(out, item->number), length = (int64_t)nodes_per_cell(mesh) * dim;
+    const int64_t cell = ghosted_find(out, item->number), length = (int64_t)nodes_per_cell(mesh) * dim;
     out->ranks[cell] = item->rank;
     out->marks[cell] = item->mark;
     mesh->origins[cell] = item->origin;
@@ -154,7 +155,7 @@ static sumac_status unpack_cell(const cell_item *item, key_table *vertices, int6
     return status;
 }
 
-static sumac_status unpack_cells(const comm_mail *cells, wide_mesh *out)
+static sumac_status unpack_cells(const comm_mail *cells, ghosted_mesh *out)
 {
     key_table vertices = {.width = 1};
     int64_t capacity = 0;
@@ -169,22 +170,22 @@ static sumac_status unpack_cells(const comm_mail *cells, wide_mesh *out)
     return status;
 }
 
-static sumac_status unpack_links(const comm_mail *links, wide_mesh *out)
+static sumac_status unpack_links(const comm_mail *links, ghosted_mesh *out)
 {
     sumac_mesh *mesh = out->mesh;
     const sumac_status status = ALLOCATE(mesh->hanging_links, links->count);
     for (int64_t i = 0; !status && i < links->count; i++) {
         const link_item *item = mail_item(links, i);
         mesh_link link = item->link;
-        link.cell = wide_find(out, item->cell);
-        link.source = wide_find(out, item->source);
+        link.cell = ghosted_find(out, item->cell);
+        link.source = ghosted_find(out, item->source);
         if (link.source < mesh->n_cells && out->numbers[link.source] == item->source)
             mesh->hanging_links[mesh->n_hanging_links++] = link;
     }
     return status;
 }
 
-static sumac_status unpack(const sumac_mesh *model, comm_mail *mail, wide_mesh *out)
+static sumac_status unpack(const sumac_mesh *model, comm_mail *mail, ghosted_mesh *out)
 {
     sumac_status status = mesh_start_like(model, mail[CELLS].count, &out->mesh);
     if (!status) status = unpack_cells(&mail[CELLS], out);
@@ -193,15 +194,15 @@ static sumac_status unpack(const sumac_mesh *model, comm_mail *mail, wide_mesh *
     for (int64_t i = 0; !status && i < mail[TAGS].count; i++) {
         const tag_item *item = mail_item(&mail[TAGS], i);
         status = tag_list_add(&out->mesh->tags->lists[item->kind], item->tag,
-                              (mesh_side){wide_find(out, item->cell), item->side});
+                              (mesh_side){ghosted_find(out, item->cell), item->side});
     }
     return status ? status : mesh_finish_from_links(out->mesh);
 }
 
-sumac_status wide_send(sumac_comm *comm, sumac_status status, const wide_mesh *wide, wide_route route,
-                       wide_mesh *out)
+sumac_status ghosted_send(sumac_comm *comm, sumac_status status, const ghosted_mesh *wide,
+                          ghosted_route route, ghosted_mesh *out)
 {
-    *out = (wide_mesh){0};
+    *out = (ghosted_mesh){0};
     if (status) return status;
     sender s = {comm, wide, route, .mail = {MAIL_OF(cell_item), MAIL_OF(link_item), MAIL_OF(tag_item)}};
     s.mail[CELLS].item_bytes +=

@@ -44,7 +44,7 @@ static sumac_status plan_averaging(const form_data *data, averaging *work)
     const rule fine = by_point ? work->fine->points : rule_create(SUMAC_GAUSS, 1);
     const rule coarse = by_point ? work->coarse->points : fine;
     work->dim = domain->mesh->dim - (domain->faces != NULL);
-    work->entries = data->size * (data->by_repeat ? work->fine->repeats : 1);
+    work->entries = data->size * (data->by_instance ? work->fine->instances : 1);
     work->fine_points = fine.n;
     work->coarse_points = coarse.n;
     for (int k = 0; k < 3; k++) fill_shares(&fine, &coarse, k == 2 ? 0.5 : 0, k ? 0.5 : 1, work->shares[k]);
@@ -144,7 +144,7 @@ static sumac_status carry_parameter(const operator_form *fine, int place, operat
     const form_data *from = &fine->parameters[place];
     form_data *to = &coarse->parameters[place];
     to->varies = from->varies;
-    to->by_repeat = from->by_repeat;
+    to->by_instance = from->by_instance;
     if (from->varies == VARIES_NOT) return sumac_vector_copy_async(from->constant, to->constant);
     const sumac_status status = fit_vector(coarse, form_data_length(coarse, to), &to->data);
     if (status) return status;

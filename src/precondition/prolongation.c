@@ -58,15 +58,15 @@ static int place_along(const mesh_overlap *overlap, int axis)
 static bool is_hanging(const sumac_space *space, sumac_index cell, int slot)
 {
     const unsigned mask = space_cell_mask(space, cell);
-    return mask && slot_hangs(mask, space->degree, space->mesh->dim, slot);
+    return mask && local_node_hangs(mask, space->degree, space->mesh->dim, slot);
 }
 
-static bool depends_on(const nesting *pair, const mesh_overlap *overlap, int fine_slot, int coarse_slot)
+static bool depends_on(const nesting *pair, const mesh_overlap *overlap, int fine_node, int coarse_slot)
 {
     const transfer_shape shape = pair->shape;
-    for (int a = 0; a < shape.dim; a++, fine_slot /= shape.fine, coarse_slot /= shape.coarse) {
+    for (int a = 0; a < shape.dim; a++, fine_node /= shape.fine, coarse_slot /= shape.coarse) {
         const double *table = pair->tables + transfer_table(shape, place_along(overlap, a));
-        if (table[fine_slot % shape.fine * shape.coarse + coarse_slot % shape.coarse] == 0) return false;
+        if (table[fine_node % shape.fine * shape.coarse + coarse_slot % shape.coarse] == 0) return false;
     }
     return true;
 }
@@ -74,7 +74,7 @@ static bool depends_on(const nesting *pair, const mesh_overlap *overlap, int fin
 static void mark_sources_of_fixed(const nesting *pair, sumac_index cell, int component, bool *marked)
 {
     const mesh_overlap *overlap = &pair->overlaps[cell];
-    sumac_index unknowns[SLOTS_MAX];
+    sumac_index unknowns[CELL_NODES_MAX];
     space_cell_unknowns(pair->fine, cell, component, unknowns);
     for (int slot = 0; slot < pair->fine->nodes_per_cell; slot++) {
         if (!pair->taken[unknowns[slot]] || is_hanging(pair->fine, cell, slot)) continue;

@@ -78,7 +78,7 @@ static void fill_geometry_row(const plain_setup *setup, int64_t k, sumac_index n
         for (int q = 0; q < n; q++)
             store_number(points, setup->precision, (k * dim + i) * n + q, geometry_position(&cell, q, i));
     if (!jxw && !inverses) return;
-    geometry_find_frames(&cell, FRAME_FULL);
+    geometry_find_frames(&cell, INVERSE_FULL);
     const int entries = dim * dim * n;
     for (int e = 0; e < entries && inverses; e++)
         store_number(inverses, setup->precision, k * entries + e, cell.frames[e]);

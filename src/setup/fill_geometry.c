@@ -21,33 +21,35 @@ static void put(record_writer *writer, const double *numbers, int count, ptrdiff
     writer->at += count * to.step;
 }
 
-static int64_t record_size(const setup_request *request, int form, int n_points)
+static int64_t record_size(const setup_request *request, int storage, int n_points)
 {
     const int dim = request->domain->mesh->dim;
-    const int at_point = STORED_POSITION(request->frame, dim) + dim * (request->position + request->normal);
-    return GEOMETRY_SIZE(form, request->frame, dim, at_point * n_points);
+    const int at_point =
+        STORED_POSITION(request->inverse_kind, dim) + dim * (request->position + request->normal);
+    return GEOMETRY_SIZE(storage, request->inverse_kind, dim, at_point * n_points);
 }
 
 /* The kernels multiply by cofactors twice before they divide by the determinant. */
 static bool suits_multilinear_form(const setup_request *request, const cell_geometry *cell)
 {
-    return request->precision == SUMAC_FLOAT64 || request->frame == FRAME_NONE ||
+    return request->precision == SUMAC_FLOAT64 || request->inverse_kind == INVERSE_NONE ||
            size_is_moderate(geometry_size(cell));
 }
 
-void fill_forms(const setup_request *request, const geometry_tables *tables, uint8_t *forms)
+void fill_forms(const setup_request *request, const geometry_tables *tables, uint8_t *storages)
 {
     const cell_domain *domain = request->domain;
 #pragma omp parallel for num_threads(threads_available())
     for (sumac_index k = 0; k < domain->n_active; k++) {
-        int form = request->least_form;
-        if (form != FORM_STORED) {
+        int storage = request->least_storage;
+        if (storage != GEOMETRY_STORED) {
             const cell_geometry cell = geometry_load(tables, domain->active[k]);
             const int needed = geometry_form(&cell);
-            if (needed > form) form = needed;
-            if (form == FORM_MULTILINEAR && !suits_multilinear_form(request, &cell)) form = FORM_STORED;
+            if (needed > storage) storage = needed;
+            if (storage == GEOMETRY_MULTILINEAR && !suits_multilinear_form(request, &cell))
+                storage = GEOMETRY_STORED;
         }
-        forms[domain->active[k]] = (uint8_t)form;
+        storages[domain->active[k]] = (uint8_t)storage;
     }
 }
 
@@ -56,15 +58,15 @@ int64_t place_geometry(const setup_request *request, int n_points, cell_schedule
     int64_t size = 0;
     for (cell_batch *batch = schedule->batches; batch < schedule->batches + schedule->n_batches; batch++) {
         batch->geometry = size;
-        size += record_size(request, batch->form, n_points) * schedule->batch_cells;
+        size += record_size(request, batch->storage, n_points) * schedule->batch_cells;
     }
     return size;
 }
 
 static void write_affine(const setup_request *request, const cell_geometry *cell, record_writer writer)
 {
-    geometry_find_centre(cell, request->frame);
-    put(&writer, cell->frames, FRAME_ENTRIES(request->frame, cell->dim) + 1, 1);
+    geometry_find_centre(cell, request->inverse_kind);
+    put(&writer, cell->frames, INVERSE_ENTRIES(request->inverse_kind, cell->dim) + 1, 1);
 }
 
 /* Of an affine cell with a triangular frame, up to rounding. */
@@ -99,8 +101,8 @@ static void write_stored(const setup_request *request, const cell_geometry *cell
 {
     const int dim = cell->dim, n = cell->tables->n_points;
     double *row = cell->frames;
-    geometry_find_frames(cell, request->frame);
-    for (int e = 0; e < STORED_POSITION(request->frame, dim); e++, row += n)
+    geometry_find_frames(cell, request->inverse_kind);
+    for (int e = 0; e < STORED_POSITION(request->inverse_kind, dim); e++, row += n)
         put_points(request, &writer, row, n, 1);
     if (request->position) geometry_find_positions(cell);
     for (int i = 0; i < dim && request->position; i++)
@@ -113,21 +115,21 @@ void fill_geometry(const setup_request *request, const geometry_tables *tables, 
                    void *geometry)
 {
     const int lanes = request->packing.patches ? schedule->batch_cells : request->packing.lanes;
-    bool separable = request->frame != FRAME_FULL;
+    bool separable = request->inverse_kind != INVERSE_FULL;
 #pragma omp parallel for schedule(dynamic, 64) reduction(& : separable) num_threads(threads_available())
     for (sumac_index b = 0; b < schedule->n_batches; b++) {
         const cell_batch *batch = &schedule->batches[b];
         const sumac_index *rows = schedule->rows + (int64_t)b * schedule->batch_cells;
-        const int64_t size = record_size(request, batch->form, tables->n_points);
+        const int64_t size = record_size(request, batch->storage, tables->n_points);
         for (int s = 0; s < schedule->batch_cells; s++) {
             const cell_geometry cell = geometry_load(tables, rows[s] < 0 ? rows[0] : rows[s]);
             const record_writer writer = {geometry, request->precision,
                                           batch->geometry + record_start(s, lanes, size), lanes};
-            if (batch->form == FORM_AFFINE) write_affine(request, &cell, writer);
-            if (batch->form == FORM_MULTILINEAR) write_multilinear(&cell, writer);
-            if (batch->form == FORM_STORED) write_stored(request, &cell, writer);
-            separable &=
-                batch->form == FORM_AFFINE && (request->frame != FRAME_TRIANGULAR || has_right_angles(&cell));
+            if (batch->storage == GEOMETRY_AFFINE) write_affine(request, &cell, writer);
+            if (batch->storage == GEOMETRY_MULTILINEAR) write_multilinear(&cell, writer);
+            if (batch->storage == GEOMETRY_STORED) write_stored(request, &cell, writer);
+            separable &= batch->storage == GEOMETRY_AFFINE &&
+                         (request->inverse_kind != INVERSE_TRIANGULAR || has_right_angles(&cell));
         }
     }
     schedule->separable = separable;

@@ -4,7 +4,7 @@
 int map_record_size(const setup_request *request)
 {
     int size = 0;
-    for (int l = 0; l < request->n_layouts; l++) size += request->layouts[l]->slots_per_cell;
+    for (int l = 0; l < request->n_layouts; l++) size += request->layouts[l]->dofs_per_cell;
     return size;
 }
 
@@ -39,7 +39,7 @@ static void fill_section(const setup_request *request, const vector_layout *layo
     const cell_domain *domain = request->domain;
     const int lanes = request->packing.lanes;
     if (row < 0) {
-        for (int i = 0; i < layout->slots_per_cell; i++, entry += lanes) *entry = CODE_SPARE;
+        for (int i = 0; i < layout->dofs_per_cell; i++, entry += lanes) *entry = DOF_PADDING;
         return;
     }
     sumac_index slots[MAX_CELL_NODES];
@@ -63,7 +63,7 @@ static sumac_status fill_layout(const setup_request *request, const vector_layou
     const sumac_status status = find_fixed_words(layout, &words);
     if (status) return status;
 #pragma omp parallel for num_threads(threads_available())
-    for (int64_t slot = 0; slot < schedule_slots(schedule); slot++)
+    for (int64_t slot = 0; slot < schedule_positions(schedule); slot++)
         fill_section(request, layout, words, schedule->rows[slot],
                      first_section + record_start(slot, request->packing.lanes, size));
     free(words);
@@ -80,10 +80,10 @@ static void mark_task(const setup_request *request, const cell_schedule *schedul
     for (int64_t slot = (int64_t)schedule->task_start[task] * schedule->batch_cells; slot < end;
          slot += lanes) {
         uint32_t *codes = map + slot * size;
-        for (int64_t i = 0; i < (int64_t)layout->slots_per_cell * lanes; i++) {
+        for (int64_t i = 0; i < (int64_t)layout->dofs_per_cell * lanes; i++) {
             const uint32_t code = codes[i];
             if (code >= (uint32_t)layout->length) continue;
-            codes[i] = written[code] ? code : code | CODE_FIRST;
+            codes[i] = written[code] ? code : code | DOF_FIRST_WRITE;
             written[code] = true;
         }
     }
@@ -97,7 +97,7 @@ sumac_status fill_map(const setup_request *request, const cell_schedule *schedul
     uint32_t *section = map;
     for (int l = 0; l < request->n_layouts && !status; l++) {
         status = fill_layout(request, request->layouts[l], schedule, section);
-        section += (int64_t)request->layouts[l]->slots_per_cell * request->packing.lanes;
+        section += (int64_t)request->layouts[l]->dofs_per_cell * request->packing.lanes;
     }
     if (status || schedule->deferred) return status;
 #pragma omp parallel num_threads(threads_available())

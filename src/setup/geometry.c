@@ -172,7 +172,7 @@ POINT_STEP matrix cofactors(matrix t)
 }
 
 /* `tangents` are [a][point][i], `tangent_step` apart for each a. `frames` is as in geometry_find_frames. */
-POINT_STEP void invert_points(int dim, int frame, bool face, int n, const double *restrict weights,
+POINT_STEP void invert_points(int dim, int inverse_kind, bool face, int n, const double *restrict weights,
                               const double *restrict tangents, int64_t tangent_step, double *restrict frames)
 {
     const int64_t step = n;
@@ -183,13 +183,14 @@ POINT_STEP void invert_points(int dim, int frame, bool face, int n, const double
         matrix t = {{{0}, {0}, {0, 0, 1}}};
         for (int a = 0; a < dim; a++)
             for (int i = 0; i < dim; i++) t.at[a][i] = tangents[a * tangent_step + q * dim + i];
-        const matrix c = cofactors(t), k = frame == FRAME_TRIANGULAR ? triangular_inverse(t) : c;
-        const double determinant = dot(t.at[0], c.at[0]), scale = frame == FRAME_FULL ? 1 / determinant : 1;
+        const matrix c = cofactors(t), k = inverse_kind == INVERSE_TRIANGULAR ? triangular_inverse(t) : c;
+        const double determinant = dot(t.at[0], c.at[0]),
+                     scale = inverse_kind == INVERSE_FULL ? 1 / determinant : 1;
         const double *across = c.at[dim - 1], measure = face ? sqrt(dot(across, across)) : fabs(determinant);
         int64_t entry = 0;
-        for (int a = 0; a < dim && frame != FRAME_NONE; a++)
+        for (int a = 0; a < dim && inverse_kind != INVERSE_NONE; a++)
             for (int i = 0; i < dim; i++)
-                if (frame == FRAME_FULL || i >= a) frames[entry++ * step + q] = scale * k.at[a][i];
+                if (inverse_kind == INVERSE_FULL || i >= a) frames[entry++ * step + q] = scale * k.at[a][i];
         frames[entry++ * step + q] = weights[q] * measure;
         for (int i = 0; i < dim && face; i++)
             frames[entry++ * step + q] = -across[i] / copysign(measure, determinant);
@@ -197,18 +198,18 @@ POINT_STEP void invert_points(int dim, int frame, bool face, int n, const double
 }
 
 /* Only cells in 3D are many enough to earn loops of their own. */
-static void find_frames(const cell_geometry *cell, int frame, bool face, int n, const double *weights)
+static void find_frames(const cell_geometry *cell, int inverse_kind, bool face, int n, const double *weights)
 {
     const double *tangents = scratch_array(cell, TANGENTS);
     const int64_t step = cell->tables->array_size;
     if (cell->dim == 2 || face)
-        invert_points(cell->dim == 2 ? 2 : 3, frame, face, n, weights, tangents, step, cell->frames);
-    else if (frame == FRAME_NONE)
-        invert_points(3, FRAME_NONE, false, n, weights, tangents, step, cell->frames);
-    else if (frame == FRAME_TRIANGULAR)
-        invert_points(3, FRAME_TRIANGULAR, false, n, weights, tangents, step, cell->frames);
+        invert_points(cell->dim == 2 ? 2 : 3, inverse_kind, face, n, weights, tangents, step, cell->frames);
+    else if (inverse_kind == INVERSE_NONE)
+        invert_points(3, INVERSE_NONE, false, n, weights, tangents, step, cell->frames);
+    else if (inverse_kind == INVERSE_TRIANGULAR)
+        invert_points(3, INVERSE_TRIANGULAR, false, n, weights, tangents, step, cell->frames);
     else
-        invert_points(3, FRAME_FULL, false, n, weights, tangents, step, cell->frames);
+        invert_points(3, INVERSE_FULL, false, n, weights, tangents, step, cell->frames);
 }
 
 static matrix tangents_at_centre(int dim, double monomials[8][3])
@@ -223,7 +224,7 @@ static matrix tangents_at_centre(int dim, double monomials[8][3])
     return t;
 }
 
-void geometry_find_centre(const cell_geometry *cell, int frame)
+void geometry_find_centre(const cell_geometry *cell, int inverse_kind)
 {
     const double weight = 1;
     double monomials[8][3];
@@ -231,14 +232,14 @@ void geometry_find_centre(const cell_geometry *cell, int frame)
     const matrix t = tangents_at_centre(cell->dim, monomials);
     for (int a = 0; a < cell->dim; a++)
         for (int i = 0; i < cell->dim; i++) scratch_array(cell, TANGENTS + a)[i] = t.at[a][i];
-    find_frames(cell, frame, false, 1, &weight);
+    find_frames(cell, inverse_kind, false, 1, &weight);
 }
 
-void geometry_find_frames(const cell_geometry *cell, int frame)
+void geometry_find_frames(const cell_geometry *cell, int inverse_kind)
 {
     const geometry_tables *tables = cell->tables;
     for (int a = 0; a < cell->dim; a++) sweep_to_points(cell, a, scratch_array(cell, TANGENTS + a));
-    find_frames(cell, frame, tables->domain->faces != NULL, tables->n_points, tables->weights);
+    find_frames(cell, inverse_kind, tables->domain->faces != NULL, tables->n_points, tables->weights);
 }
 
 static cell_size size_at_centre(const cell_geometry *cell, double monomials[8][3])
@@ -301,11 +302,11 @@ int geometry_form(const cell_geometry *cell)
     double monomials[8][3], gaps[3] = {0};
     relative_monomials(cell, monomials);
     find_curvature(cell, monomials, gaps);
-    if (!are_negligible(cell, monomials, gaps)) return FORM_STORED;
+    if (!are_negligible(cell, monomials, gaps)) return GEOMETRY_STORED;
     for (int m = 3; m < 8; m++)
         for (int i = 0; i < 3 && m != 4; i++)
             if (fabs(monomials[m][i]) > gaps[i]) gaps[i] = fabs(monomials[m][i]);
-    return are_negligible(cell, monomials, gaps) ? FORM_AFFINE : FORM_MULTILINEAR;
+    return are_negligible(cell, monomials, gaps) ? GEOMETRY_AFFINE : GEOMETRY_MULTILINEAR;
 }
 
 sumac_status geometry_check_float32(const geometry_tables *tables, bool *extreme)

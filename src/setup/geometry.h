@@ -33,8 +33,8 @@ typedef struct {
 
 cell_geometry geometry_load(const geometry_tables *tables, sumac_index row);
 
-/** FORM_AFFINE, FORM_MULTILINEAR or FORM_STORED. It drops no more than the rounding of the coordinates, and
- * never more than 1.2e-10 of the cell's thickness. */
+/** GEOMETRY_AFFINE, GEOMETRY_MULTILINEAR or GEOMETRY_STORED. It drops no more than the rounding of the
+ * coordinates, and never more than 1.2e-10 of the cell's thickness. */
 int geometry_form(const cell_geometry *cell);
 
 /** Of the parallelepiped that a cell resembles at its centre. */
@@ -59,9 +59,9 @@ sumac_status geometry_check_float32(const geometry_tables *tables, bool *extreme
 void geometry_monomials(const cell_geometry *cell, double monomials[8][3]);
 
 /** Fills cell->frames, with K in the given FRAME_. Points count x fastest. */
-void geometry_find_frames(const cell_geometry *cell, int frame);
+void geometry_find_frames(const cell_geometry *cell, int inverse_kind);
 /** The same for one point of weight 1 at the centre of a multilinear cell: the record of the affine form. */
-void geometry_find_centre(const cell_geometry *cell, int frame);
+void geometry_find_centre(const cell_geometry *cell, int inverse_kind);
 
 /** Fills cell->positions. */
 void geometry_find_positions(const cell_geometry *cell);

@@ -12,7 +12,7 @@ enum {
 
 /* An entry of a patch's map. */
 typedef struct {
-    uint32_t code; /* without CODE_FIRST */
+    uint32_t code; /* without DOF_FIRST_WRITE */
     uint16_t first;
     uint16_t number; /* in the patch's part of `places` */
 } map_entry;
@@ -40,14 +40,14 @@ static int list_rows(int count, const map_entry *sorted, uint64_t *targets, uint
     int n_targets = 0;
     for (int row = 0, length = 0; row < count; row += length) {
         const uint32_t code = sorted[row].code;
-        const int start = row + row / PATCH_GAP, most = code == CODE_SPARE ? PATCH_MOST_SPARE : count;
+        const int start = row + row / PATCH_GAP, most = code == DOF_PADDING ? PATCH_MOST_SPARE : count;
         bool first = false;
         for (length = 0; row + length < count && length < most && sorted[row + length].code == code;
              length++) {
             places[sorted[row + length].number] = (uint16_t)(start + length);
             first |= sorted[row + length].first;
         }
-        targets[n_targets++] = PATCH_TARGET(first ? code | CODE_FIRST : code, start, length);
+        targets[n_targets++] = PATCH_TARGET(first ? code | DOF_FIRST_WRITE : code, start, length);
     }
     return n_targets;
 }
@@ -69,7 +69,7 @@ sumac_status patch_lists_create(const cell_schedule *schedule, const uint32_t *m
             const uint32_t *codes = map + patch * count;
             for (int slot = 0, k = 0; slot < cells; slot++)
                 for (int e = 0; e < map_size; e++, k++)
-                    entries[k] = (map_entry){codes[k] & ~CODE_FIRST, (codes[k] & CODE_FIRST) != 0,
+                    entries[k] = (map_entry){codes[k] & ~DOF_FIRST_WRITE, (codes[k] & DOF_FIRST_WRITE) != 0,
                                              (uint16_t)(e * cells + slot)};
             out->first_target[patch + 1] =
                 list_rows(count, sort_entries(count, entries, entries + count), out->targets + patch * count,

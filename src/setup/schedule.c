@@ -11,7 +11,7 @@ enum {
 
 static int keys_in_space(const sumac_space *space)
 {
-    return space->corners_decide ? 1 << space->mesh->dim : space->components * space->nodes_per_cell;
+    return space->color_by_vertices ? 1 << space->mesh->dim : space->components * space->nodes_per_cell;
 }
 
 static void list_cell_keys(const vector_layout *written, sumac_index cell, sumac_index *keys)
@@ -19,7 +19,7 @@ static void list_cell_keys(const vector_layout *written, sumac_index cell, sumac
     for (int b = 0; b < written->n_blocks; b++) {
         const sumac_space *space = written->spaces[b];
         const int count = keys_in_space(space), p = space->degree;
-        if (space->corners_decide) {
+        if (space->color_by_vertices) {
             sumac_index slots[MAX_CELL_NODES];
             space_cell_unknowns(space, cell, 0, slots);
             for (int k = 0; k < count; k++)
@@ -72,7 +72,7 @@ static sumac_index units_in_slab(const schedule_request *request)
         per_cell += (int64_t)space->components * int_power(space->degree, space->mesh->dim);
     }
     const int usual = request->unit_cells == 1 ? SLAB_UNKNOWNS : 0;
-    const int unknowns = request->slab_unknowns ? request->slab_unknowns : usual;
+    const int unknowns = request->tile_unknowns ? request->tile_unknowns : usual;
     return per_cell && unknowns ? (sumac_index)divide_up(unknowns, per_cell * request->unit_cells)
                                 : SUMAC_INDEX_MAX / 2;
 }
@@ -96,7 +96,7 @@ static sumac_status color_units(const schedule_request *request, const cell_keys
                                                   .offsets = offsets,
                                                   .unknowns = keys->unknowns,
                                                   .hints = hints,
-                                                  .slab_units = units_in_slab(request)},
+                                                  .tile_units = units_in_slab(request)},
                                  colors);
     }
     free(offsets);
@@ -122,9 +122,9 @@ static sumac_status cut_into_slabs(const schedule_request *request, coloring *co
  */
 static int row_kind(const schedule_request *request, sumac_index row)
 {
-    const int form = request->forms ? request->forms[row] : FORM_STORED;
+    const int storage = request->storages ? request->storages[row] : GEOMETRY_STORED;
     const bool masked = request->masks && request->masks[domain_cell(request->domain, row)];
-    return 2 * form + (masked != (form == FORM_MULTILINEAR));
+    return 2 * storage + (masked != (storage == GEOMETRY_MULTILINEAR));
 }
 
 /* Appends batches for these rows, sorted by kind. A batch where two kinds meet runs as the more general one.
@@ -132,18 +132,18 @@ static int row_kind(const schedule_request *request, sumac_index row)
 static void append_batches(const schedule_request *request, const sumac_index *rows, sumac_index count,
                            cell_schedule *out)
 {
-    sumac_index next[2 * FORM_COUNT + 1] = {0};
+    sumac_index next[2 * GEOMETRY_KINDS + 1] = {0};
     for (sumac_index k = 0; k < count; k++) next[row_kind(request, rows[k]) + 1]++;
-    for (int kind = 1; kind < 2 * FORM_COUNT; kind++) next[kind] += next[kind - 1];
+    for (int kind = 1; kind < 2 * GEOMETRY_KINDS; kind++) next[kind] += next[kind - 1];
 
     const sumac_index n_batches = (sumac_index)divide_up(count, out->batch_cells);
-    sumac_index *slots = out->rows + schedule_slots(out);
+    sumac_index *slots = out->rows + schedule_positions(out);
     for (int64_t s = count; s < (int64_t)n_batches * out->batch_cells; s++) slots[s] = -1;
     for (sumac_index k = 0; k < count; k++) {
-        const int kind = row_kind(request, rows[k]), form = kind / 2;
+        const int kind = row_kind(request, rows[k]), storage = kind / 2;
         cell_batch *batch = &out->batches[out->n_batches + next[kind] / out->batch_cells];
-        if (form > batch->form) batch->form = form;
-        batch->masked |= kind % 2 != (form == FORM_MULTILINEAR);
+        if (storage > batch->storage) batch->storage = storage;
+        batch->masked |= kind % 2 != (storage == GEOMETRY_MULTILINEAR);
         slots[next[kind]++] = rows[k];
     }
     out->n_batches += n_batches;
@@ -191,7 +191,7 @@ sumac_status schedule_create(const schedule_request *request, cell_schedule *out
     cell_keys keys = {.length = request->written->length};
     coloring colors = {0};
     sumac_status status = list_keys(request, &keys);
-    if (!status) status = find_folds(request, &keys, &out->folded);
+    if (!status) status = find_folds(request, &keys, &out->repeated_dofs);
     if (!status)
         status = request->deferred ? cut_into_slabs(request, &colors) : color_units(request, &keys, &colors);
     if (!status) status = cut_into_batches(request, &colors, out);

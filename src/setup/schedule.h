@@ -1,8 +1,8 @@
 /* The order in which the cells run. */
 #pragma once
 
-#include "setup/domain.h"
 #include "kernels/layout.h"
+#include "setup/domain.h"
 #include "setup/vector_layout.h"
 #include "setup/waits.h"
 
@@ -24,7 +24,7 @@ typedef struct {
     cell_batch *batches; /* their `geometry` is left for setup to fill */
     sumac_index *rows;   /* [n_batches][batch_cells]; -1 in spare slots */
     wait_lists waits;    /* if they were asked for */
-    bool folded;         /* some cell writes one unknown from two slots */
+    bool repeated_dofs;  /* some cell writes one unknown from two slots */
     bool deferred;       /* the colors are slabs whose tasks do collide; see layout.h */
     bool separable;      /* all cells are affine, and need no frame or have a diagonal one; left for setup */
     bool extreme_sizes;  /* some cell is very small or large for float32; left for setup */
@@ -35,11 +35,11 @@ typedef struct {
 typedef struct {
     const cell_domain *domain;
     const vector_layout *written;
-    const uint8_t *forms;  /* optional, [row] */
-    const uint16_t *masks; /* optional, [cell] */
+    const uint8_t *storages; /* optional, [row] */
+    const uint16_t *masks;   /* optional, [cell] */
     int batch_cells;
     int unit_cells;    /* in a colored unit. With 1, a task is one batch; otherwise it is a unit. */
-    int slab_unknowns; /* 0 for the default */
+    int tile_unknowns; /* 0 for the default */
     bool deferred;
     bool waits;
 } schedule_request;
@@ -52,7 +52,7 @@ static inline sumac_index schedule_first_batch(const cell_schedule *schedule, su
     return schedule->task_start[schedule->color_start[color]];
 }
 
-static inline int64_t schedule_slots(const cell_schedule *schedule)
+static inline int64_t schedule_positions(const cell_schedule *schedule)
 {
     return (int64_t)schedule->n_batches * schedule->batch_cells;
 }

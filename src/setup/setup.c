@@ -21,26 +21,26 @@ static sumac_status commit(const setup_request *request, device_mirror *mirror, 
 
 static sumac_status order_cells(const setup_request *request, const geometry_tables *tables, cell_setup *out)
 {
-    uint8_t *forms = NULL;
-    sumac_status status = ALLOCATE(forms, request->domain->n_rows);
+    uint8_t *storages = NULL;
+    sumac_status status = ALLOCATE(storages, request->domain->n_rows);
     if (status) return status;
-    fill_forms(request, tables, forms);
+    fill_forms(request, tables, storages);
     status = schedule_create(&(schedule_request){.domain = request->domain,
                                                  .written = request->layouts[0],
-                                                 .forms = forms,
+                                                 .storages = storages,
                                                  .masks = request->masks,
                                                  .batch_cells = request->packing.batch_cells,
                                                  .unit_cells = request->packing.unit_cells,
-                                                 .slab_unknowns = request->packing.slab_unknowns,
+                                                 .tile_unknowns = request->packing.tile_unknowns,
                                                  .deferred = request->packing.deferred,
                                                  .waits = request->packing.blocks > 0},
                              &out->schedule);
     for (sumac_index k = 0; k < request->domain->n_active; k++) {
         const sumac_index row = request->domain->active[k];
-        out->form_cells[forms[row]]++;
+        out->geometry_cells[storages[row]]++;
         out->masked_cells += domain_mask(request->domain, request->masks, row) != 0;
     }
-    free(forms);
+    free(storages);
     return status;
 }
 
@@ -58,7 +58,7 @@ static sumac_status send_geometry(const setup_request *request, const geometry_t
 
 static sumac_status send_map(const setup_request *request, bool *written, map_lists *lists, cell_setup *out)
 {
-    const int64_t entries = schedule_slots(&out->schedule) * map_record_size(request);
+    const int64_t entries = schedule_positions(&out->schedule) * map_record_size(request);
     device_mirror mirror = {0};
     sumac_status status =
         device_mirror_create(request->device, size_product(entries, sizeof(uint32_t)), &mirror);
@@ -80,11 +80,11 @@ static sumac_status send_masks(const setup_request *request, cell_setup *out)
     const cell_schedule *schedule = &out->schedule;
     if (!out->masked_cells) return SUMAC_OK;
     device_mirror mirror = {0};
-    const sumac_status status =
-        device_mirror_create(request->device, schedule_slots(schedule) * (int64_t)sizeof(uint16_t), &mirror);
+    const sumac_status status = device_mirror_create(
+        request->device, schedule_positions(schedule) * (int64_t)sizeof(uint16_t), &mirror);
     if (status) return status;
     uint16_t *masks = mirror.host;
-    for (int64_t s = 0; s < schedule_slots(schedule); s++)
+    for (int64_t s = 0; s < schedule_positions(schedule); s++)
         masks[s] =
             schedule->rows[s] < 0 ? 0 : domain_mask(request->domain, request->masks, schedule->rows[s]);
     return commit(request, &mirror, &out->masks, out);
@@ -96,7 +96,7 @@ static sumac_status fill_tags(const setup_request *request, const cell_schedule 
     const sumac_status status = ALLOCATE(of_cell, request->domain->mesh->n_cells);
     if (status) return status;
     mesh_least_cell_tags(request->domain->mesh, of_cell);
-    for (int64_t s = 0; s < schedule_slots(schedule); s++) {
+    for (int64_t s = 0; s < schedule_positions(schedule); s++) {
         const sumac_index row =
             schedule->rows[s] < 0 ? schedule->rows[s - s % schedule->batch_cells] : schedule->rows[s];
         tags[s] = of_cell[domain_cell(request->domain, row)];
@@ -116,8 +116,8 @@ static list_places place_lists(const setup_request *request, const map_lists *li
     const cell_schedule *schedule = &setup->schedule;
     const sum_lists *sums = &lists->sums;
     list_places at = {.rows = schedule->n_batches * (int64_t)(sizeof(cell_batch) / sizeof(int32_t))};
-    at.tags = at.rows + schedule_slots(schedule);
-    at.end = at.tags + (request->tags ? schedule_slots(schedule) : 0);
+    at.tags = at.rows + schedule_positions(schedule);
+    at.end = at.tags + (request->tags ? schedule_positions(schedule) : 0);
     for (int l = 0; l < request->n_layouts; l++) {
         at.fixed[l] = at.end;
         at.end += l ? request->layouts[l]->n_fixed : setup->n_unwritten;
@@ -186,7 +186,7 @@ static sumac_status send_lists(const setup_request *request, const bool *written
     if (status) return status;
     int32_t *words = mirror.host;
     memcpy(words, schedule->batches, (size_t)at.rows * sizeof *words);
-    memcpy(words + at.rows, schedule->rows, (size_t)schedule_slots(schedule) * sizeof *words);
+    memcpy(words + at.rows, schedule->rows, (size_t)schedule_positions(schedule) * sizeof *words);
     fill_fixed(request, written, &at, words);
     if (schedule->waits.starts) fill_waits(schedule, &at, words);
     if (found->sums.targets) fill_sums(&found->sums, &at, words);

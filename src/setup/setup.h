@@ -1,8 +1,8 @@
 /* From spaces and a domain to the arrays that the kernels read, each copied to the device once. */
 #pragma once
 
-#include "element/basis_1d.h"
 #include "device/device.h"
+#include "element/basis_1d.h"
 #include "setup/schedule.h"
 
 enum {
@@ -15,7 +15,7 @@ typedef struct {
     int batch_cells;
     int unit_cells;    /* see schedule_request */
     bool x_slowest;    /* stored geometry counts its points y, z, x, and not x, y, z */
-    int slab_unknowns; /* 0 for the default */
+    int tile_unknowns; /* 0 for the default */
     bool deferred;     /* sums; see layout.h. It needs one lane, and units of one cell. */
     bool patches;      /* see layout.h. It needs one lane, one layout, and units of one batch. */
     int blocks; /* for each batch, if one launch has all colors; see layout.h. A task must be one batch. */
@@ -40,8 +40,8 @@ typedef struct {
     const vector_layout *layouts[SETUP_MAX_LAYOUTS];
     const uint16_t *masks; /* optional, [cell] */
 
-    int least_form;
-    int frame;
+    int least_storage;
+    int inverse_kind;
     bool position, normal, tags;
 } setup_request;
 
@@ -57,7 +57,7 @@ typedef struct {
     const int32_t *fixed[SETUP_MAX_LAYOUTS];
     sumac_index n_unwritten;
 
-    int64_t form_cells[FORM_COUNT];
+    int64_t geometry_cells[GEOMETRY_KINDS];
     int64_t masked_cells;
     int64_t copies;
     int64_t bytes; /* that an apply reads */

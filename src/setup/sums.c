@@ -64,7 +64,7 @@ static void cut_slices(uint32_t *tally, color_lists *lists)
         uint32_t width = 0, *targets = lists->targets + slice * SUM_SLICE;
         for (uint32_t k = 0; k < SUM_SLICE; k++) {
             if (slice * SUM_SLICE + k >= lists->n_targets) {
-                targets[k] = CODE_SPARE;
+                targets[k] = DOF_PADDING;
                 continue;
             }
             if (tally[targets[k]] > width) width = tally[targets[k]];
@@ -131,7 +131,7 @@ static void append_color(const color_lists *color, bool *written, sum_lists *out
     uint32_t *targets = out->targets + out->n_slices * SUM_SLICE;
     memcpy(targets, color->targets, (size_t)color->n_slices * SUM_SLICE * sizeof *targets);
     for (int64_t k = 0; k < color->n_targets; k++) {
-        if (!written[color->targets[k]]) targets[k] |= CODE_FIRST;
+        if (!written[color->targets[k]]) targets[k] |= DOF_FIRST_WRITE;
         written[color->targets[k]] = true;
     }
     const uint32_t before = out->slice_start[out->n_slices];
@@ -166,7 +166,7 @@ sumac_status sum_lists_create(const cell_schedule *schedule, const vector_layout
     sumac_status status = ALLOCATE(colors, schedule->n_colors);
     if (status) return status;
     status = list_colors(
-        schedule, (color_codes){map, 0, map_size, layout->slots_per_cell, (uint32_t)layout->length}, colors);
+        schedule, (color_codes){map, 0, map_size, layout->dofs_per_cell, (uint32_t)layout->length}, colors);
     if (!status) status = join_colors(colors, schedule->n_colors, written, out);
     for (sumac_index c = 0; c < schedule->n_colors; c++) {
         free(colors[c].targets);

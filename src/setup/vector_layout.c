@@ -25,7 +25,7 @@ sumac_status layout_add_block(vector_layout *layout, const sumac_space *space,
     layout->spaces[layout->n_blocks] = space_retain(space);
     layout->offsets[layout->n_blocks++] = layout->length;
     layout->length += space->n_unknowns;
-    layout->slots_per_cell += space->components * space->nodes_per_cell;
+    layout->dofs_per_cell += space->components * space->nodes_per_cell;
     return SUMAC_OK;
 }
 

@@ -16,7 +16,7 @@ typedef struct {
     sumac_space *spaces[LAYOUT_MAX_BLOCKS]; /* kept alive */
     sumac_index offsets[LAYOUT_MAX_BLOCKS];
     sumac_index length;
-    int slots_per_cell; /* over all blocks and components */
+    int dofs_per_cell; /* over all blocks and components */
     sumac_index n_fixed;
     sumac_index *fixed; /* owned, rising */
     int64_t signature;  /* of the fixed unknowns of all ranks, so that all agree on which layouts are equal */

@@ -121,7 +121,7 @@ static sumac_status fetch_labels(const mesh_part *part, sumac_status status, con
 {
     for (sumac_index cell = 0; cell < part->wide.mesh->n_cells && !status; cell++)
         theirs[cell] = labels[cell];
-    const sumac_status agreed = wide_share(part->comm, status, &part->wide, theirs);
+    const sumac_status agreed = ghosted_share(part->comm, status, &part->wide, theirs);
     return agreed ? agreed : status;
 }
 

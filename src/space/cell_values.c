@@ -1,8 +1,8 @@
 /* A vector's function within one cell, on the host. */
 #include <inttypes.h>
 
-#include "space/tensor/nodes.h"
 #include "space/space.h"
+#include "space/tensor/nodes.h"
 
 void half_tables_fill(int degree, half_tables *halves)
 {
@@ -18,7 +18,7 @@ static void resolve_along(const sumac_space *space, const half_tables *halves, u
     const bool upper = mask & SUMAC_MASK_UPPER(axis);
     const int inner_end = upper ? 0 : space->degree * stride; /* it hangs only if the whole line does */
     for (int first = 0; first < space->nodes_per_cell; first++) {
-        if (first / stride % n || !slot_hangs(mask, space->degree, space->mesh->dim, first + inner_end))
+        if (first / stride % n || !local_node_hangs(mask, space->degree, space->mesh->dim, first + inner_end))
             continue;
         double coarse[BASIS_MAX], fine[BASIS_MAX];
         for (int i = 0; i < n; i++) coarse[i] = values[first + i * stride];
@@ -105,7 +105,7 @@ sumac_status sumac_space_evaluate(const sumac_space *space, const double *values
     if (status) return status;
     const int dim = space->mesh->dim;
     const rule nodes = rule_create(SUMAC_LOBATTO, space->degree + 1);
-    double cell_values[SLOTS_MAX];
+    double cell_values[CELL_NODES_MAX];
     for (int c = 0; c < space->components; c++) {
         space_cell_values(space, &halves, values, (sumac_index)cell, c, cell_values);
         for (int64_t i = 0; i < n; i++)

@@ -21,11 +21,11 @@ static sumac_index name_node(const sumac_space *fine, int degree, const sumac_in
     const int dim = fine->mesh->dim, p = fine->degree;
     sumac_index least = SUMAC_INDEX_MAX;
     for (int corner = 0; corner < 1 << dim; corner++) {
-        int fine_slot = 0;
+        int fine_node = 0;
         for (int a = 0, rest = slot; a < dim; a++, rest /= degree + 1)
-            fine_slot +=
+            fine_node +=
                 (rest % (degree + 1) * p + (corner >> a & 1) * (degree - 1)) / degree * int_power(p + 1, a);
-        if (unknowns[fine_slot] < least) least = unknowns[fine_slot];
+        if (unknowns[fine_node] < least) least = unknowns[fine_node];
     }
     return least;
 }

@@ -186,7 +186,7 @@ static void choose_side(const sumac_space *space, mesh_side side, uint64_t compo
     int slots[FACE_SLOTS_MAX];
     const int count = slots_of_side(space->degree, dim, side.side, slots);
     for (int i = 0; i < count; i++)
-        if (!is_inner || !slot_hangs(mask, space->degree, dim, slots[i]))
+        if (!is_inner || !local_node_hangs(mask, space->degree, dim, slots[i]))
             choose_node(space, side.cell, slots[i], components, chosen);
 }
 
@@ -206,7 +206,7 @@ static void choose_nodes(const sumac_space *space, mesh_nodes nodes, uint64_t co
         for (int j = first[1]; j <= last[1]; j++)
             for (int i = first[0]; i <= last[0]; i++) {
                 const int node = (k * (p + 1) + j) * (p + 1) + i;
-                if (!is_inner || !slot_hangs(mask, p, dim, node))
+                if (!is_inner || !local_node_hangs(mask, p, dim, node))
                     choose_node(space, nodes.cell, node, components, chosen);
             }
 }

@@ -100,7 +100,7 @@ void node_map_store(node_map *map, sumac_index cell, const sumac_index *nodes)
 void node_map_translate(const node_map *from, sumac_index cell, const sumac_index *numbers, node_map *to,
                         sumac_index to_cell)
 {
-    sumac_index nodes[SLOTS_MAX];
+    sumac_index nodes[CELL_NODES_MAX];
     node_map_load(from, cell, nodes);
     for (int slot = 0; slot < from->n_slots; slot++) nodes[slot] = numbers[nodes[slot]];
     node_map_store(to, to_cell, nodes);

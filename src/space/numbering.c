@@ -42,7 +42,7 @@ static int64_t number_parts(sumac_space *space, sumac_index *least)
         const unsigned mask = space_cell_mask(space, cell);
         sumac_index *row = map->least + (int64_t)cell * map->n_parts;
         for (int p = 0; p < map->n_parts; p++) {
-            if (mask && slot_hangs(mask, space->degree, mesh->dim, map->parts[p].slot)) continue;
+            if (mask && local_node_hangs(mask, space->degree, mesh->dim, map->parts[p].slot)) continue;
             const part_lookup *lookup = &lookups[p];
             sumac_index interior = 0;
             sumac_index *known =
@@ -86,7 +86,7 @@ void numbering_take_coarse_nodes(node_map *map, const mesh_link *link)
     int to[FACE_SLOTS_MAX], from[FACE_SLOTS_MAX];
     const int count = slots_between(map->degree, link->dim, link->corners, to);
     slots_between(map->degree, link->dim, link->source_corners, from);
-    sumac_index nodes[SLOTS_MAX];
+    sumac_index nodes[CELL_NODES_MAX];
     node_map_load(map, link->cell, nodes);
     for (int i = 0; i < count; i++) nodes[to[i]] = node_map_get(map, link->source, from[i]);
     node_map_store(map, link->cell, nodes);

@@ -11,10 +11,10 @@
 typedef struct {
     sumac_space *space;
     sumac_comm *comm;
-    const wide_mesh *wide;
+    const ghosted_mesh *wide;
     sumac_space *all;  /* on the wide mesh, with one component */
     sumac_index *own;  /* [own cells]: where each is in the wide mesh */
-    int64_t *firsts;   /* [nodes of `all`]: 1 + SLOTS_MAX * its first cell + its slot there */
+    int64_t *firsts;   /* [nodes of `all`]: 1 + CELL_NODES_MAX * its first cell + its slot there */
     sumac_index *ours; /* [nodes of `all`]: 1 + its number here, or 0 if no own cell has it */
     sumac_index n_owned, n_foreign;
     int64_t *globals; /* [n_foreign]: for the nodes from n_owned on; -1 while unknown */
@@ -47,7 +47,7 @@ static sumac_status start_wide_space(numberer *n)
 
 static sumac_index first_cell(const numberer *n, sumac_index node)
 {
-    return (sumac_index)((n->firsts[node] - 1) / SLOTS_MAX);
+    return (sumac_index)((n->firsts[node] - 1) / CELL_NODES_MAX);
 }
 
 static sumac_status find_owners(numberer *n)
@@ -59,12 +59,12 @@ static sumac_status find_owners(numberer *n)
     if (status) return status;
     for (sumac_index cell = all->mesh->n_cells - 1; cell >= 0; cell--) {
         const unsigned mask = space_cell_mask(all, cell);
-        sumac_index nodes[SLOTS_MAX];
+        sumac_index nodes[CELL_NODES_MAX];
         node_map_load(&all->nodes, cell, nodes);
         for (int slot = 0; slot < all->nodes_per_cell; slot++) {
             if (ranks[cell] == rank) n->ours[nodes[slot]] = -1;
-            if (!mask || !slot_hangs(mask, all->degree, all->mesh->dim, slot))
-                n->firsts[nodes[slot]] = 1 + (int64_t)cell * SLOTS_MAX + slot;
+            if (!mask || !local_node_hangs(mask, all->degree, all->mesh->dim, slot))
+                n->firsts[nodes[slot]] = 1 + (int64_t)cell * CELL_NODES_MAX + slot;
         }
     }
     for (sumac_index node = 0; node < all->n_unknowns; node++)
@@ -84,7 +84,7 @@ typedef struct {
 static int64_t global_node(const numberer *n, const question *asked)
 {
     const sumac_index node =
-        n->ours[node_map_get(&n->all->nodes, wide_find(n->wide, asked->number), asked->slot)] - 1;
+        n->ours[node_map_get(&n->all->nodes, ghosted_find(n->wide, asked->number), asked->slot)] - 1;
     return node < n->n_owned ? ghost_plan_first(&n->space->ghosts) / n->space->components + node
                              : n->globals[node - n->n_owned];
 }
@@ -95,7 +95,8 @@ static sumac_status ask_for_nodes(numberer *n, sumac_status status)
     for (sumac_index node = 0; !status && node < n->all->n_unknowns; node++) {
         const sumac_index foreign = n->ours[node] - 1 - n->n_owned;
         if (foreign < 0 || n->globals[foreign] >= 0) continue;
-        const sumac_index cell = first_cell(n, node), slot = (sumac_index)((n->firsts[node] - 1) % SLOTS_MAX);
+        const sumac_index cell = first_cell(n, node),
+                          slot = (sumac_index)((n->firsts[node] - 1) % CELL_NODES_MAX);
         status = mail_add(&asking, n->wide->ranks[cell], &(question){n->wide->numbers[cell], slot, foreign});
     }
     if (!status) status = mail_deliver(n->comm, status, &asking, &asked);
@@ -188,16 +189,16 @@ static sumac_status number_part(numberer *n, const sumac_space_options *options)
 sumac_status numbering_of_part(sumac_space *space, const sumac_space_options *options)
 {
     const mesh_part *part = space->mesh->part;
-    wide_mesh widened = {0};
+    ghosted_mesh widened = {0};
     const bool periodic = !space->unjoined && mesh_has_seam(space->mesh, named_pairs_of(options));
     numberer n = {.space = space, .comm = part->comm, .wide = periodic ? &widened : &part->wide};
     sumac_status status = comm_check_same(n.comm, SUMAC_OK, space->degree, "the degrees");
     status = comm_check_same(n.comm, status, space->components, "the numbers of components");
     status = comm_check_same(n.comm, status, options->n_periodic, "the numbers of periodic pairs");
-    if (periodic) status = wide_add_seam(n.comm, status, &part->wide, named_pairs_of(options), &widened);
+    if (periodic) status = ghosted_add_seam(n.comm, status, &part->wide, named_pairs_of(options), &widened);
     if (!status) status = number_part(&n, options);
     sumac_space_destroy(n.all);
-    wide_free(&widened);
+    ghosted_free(&widened);
     free(n.own);
     free(n.firsts);
     free(n.ours);

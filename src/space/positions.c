@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "element/basis_1d.h"
-#include "space/tensor/nodes.h"
 #include "space/space.h"
+#include "space/tensor/nodes.h"
 
 enum {
     TABLE_MAX = BASIS_MAX * BASIS_MAX
@@ -19,7 +19,7 @@ typedef struct {
      * half. */
     double to_nodes[TABLE_MAX];
     double to_parent[2][TABLE_MAX];
-    double *buffers[2];    /* each [SLOTS_MAX][3] */
+    double *buffers[2];    /* each [CELL_NODES_MAX][3] */
     sumac_index *unknowns; /* [components] */
 } node_walk;
 
@@ -71,7 +71,7 @@ static void visit_cell(const node_walk *walk, sumac_index cell, bool hanging)
     const unsigned mask = space_cell_mask(space, cell);
     const double *positions = NULL;
     for (int slot = 0; slot < space->nodes_per_cell; slot++) {
-        if (mask && slot_hangs(mask, space->degree, dim, slot) != hanging) continue;
+        if (mask && local_node_hangs(mask, space->degree, dim, slot) != hanging) continue;
         if (!take_pending(walk, cell, slot)) continue;
         if (!positions) positions = locate_nodes(walk, cell, hanging);
         double x[3] = {0};
@@ -83,8 +83,8 @@ static void visit_cell(const node_walk *walk, sumac_index cell, bool hanging)
 sumac_status space_visit_nodes(const sumac_space *space, bool *pending, node_visitor *visit, void *context)
 {
     node_walk walk = {.space = space, .pending = pending, .visit = visit, .context = context};
-    sumac_status status = ALLOCATE(walk.buffers[0], (int64_t)3 * SLOTS_MAX);
-    if (!status) status = ALLOCATE(walk.buffers[1], (int64_t)3 * SLOTS_MAX);
+    sumac_status status = ALLOCATE(walk.buffers[0], (int64_t)3 * CELL_NODES_MAX);
+    if (!status) status = ALLOCATE(walk.buffers[1], (int64_t)3 * CELL_NODES_MAX);
     if (!status) status = ALLOCATE(walk.unknowns, space->components);
     if (!status) {
         fill_tables(&walk);

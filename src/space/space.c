@@ -64,7 +64,7 @@ sumac_status numbering_of_whole(sumac_space *space, const sumac_space_options *o
 static sumac_status number_ourselves(sumac_space *space, const sumac_space_options *options)
 {
     const sumac_mesh *mesh = space->mesh;
-    space->corners_decide = true;
+    space->color_by_vertices = true;
     sumac_status status = periodic_check_components(mesh, space->components);
     if (!status) status = mesh->part ? numbering_of_part(space, options) : numbering_of_whole(space, options);
     if (!status && mesh->periodic && !space->unjoined) status = periodic_note_boundary(space);

@@ -3,8 +3,8 @@
 
 #include <sumac/space.h>
 
-#include "element/basis_1d.h"
 #include "comm/ghosts.h"
+#include "element/basis_1d.h"
 #include "partition/part.h"
 #include "space/map.h"
 
@@ -24,7 +24,7 @@ struct sumac_space {
 
     /* True for our own numbering: two cells that share an unknown then share one of component 0 at a corner.
      */
-    bool corners_decide;
+    bool color_by_vertices;
 
     node_map nodes;        /* our own numbering: component c of node n is unknown n * components + c */
     sumac_index *host_map; /* or a host's, [n_cells][components][nodes_per_cell] */

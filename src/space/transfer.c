@@ -35,7 +35,7 @@ static void store_values(const sumac_space *to, sumac_index cell, int component,
         for (int j = plans[1].first; j < plans[1].first + plans[1].count; j++)
             for (int i = plans[0].first; i < plans[0].first + plans[0].count; i++, values++) {
                 const int slot = (k * n + j) * n + i;
-                if (mask && slot_hangs(mask, to->degree, to->mesh->dim, slot)) continue;
+                if (mask && local_node_hangs(mask, to->degree, to->mesh->dim, slot)) continue;
                 to_values[space_unknown(to, cell, component, slot)] = *values;
             }
 }

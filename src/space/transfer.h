@@ -1,8 +1,8 @@
 /* What the transfers between whole meshes and between parts share. */
 #pragma once
 
-#include "space/tensor/nodes.h"
 #include "space/space.h"
+#include "space/tensor/nodes.h"
 
 typedef struct {
     const sumac_space *from;
@@ -10,7 +10,7 @@ typedef struct {
     rule from_nodes;
     rule to_nodes;
     half_tables halves; /* of `from` */
-    double buffers[2][SLOTS_MAX];
+    double buffers[2][CELL_NODES_MAX];
 } space_transfer;
 
 /** Sets those of `to_values` that lie in the overlap, from the old cell's [components][nodes_per_cell]. */

@@ -29,7 +29,7 @@ static void assert_valid(const color_request *request, const coloring *colors)
 
 /* Colors blocks of cells by the unknowns at their corners, checks the result against all the unknowns that
  * they write, and returns the number of colors. Single cells come with their parities. */
-static sumac_index color_blocks(const sumac_space *space, int block, sumac_index slab_units)
+static sumac_index color_blocks(const sumac_space *space, int block, sumac_index tile_units)
 {
     const int n_cells = space->mesh->n_cells, n_units = (int)divide_up(n_cells, block);
     const int n = space->nodes_per_cell, dim = space->mesh->dim, p = space->degree;
@@ -46,7 +46,7 @@ static sumac_index color_blocks(const sumac_space *space, int block, sumac_index
         hints[i] = space->cell_parity[space->cell_order[i]];
     }
     color_request request = {n_units, space->n_unknowns,         offsets,
-                             corners, block == 1 ? hints : NULL, slab_units};
+                             corners, block == 1 ? hints : NULL, tile_units};
     coloring colors = {0};
     assert_ok(coloring_create(&request, &colors));
     for (int unit = 0; unit <= n_units; unit++) offsets[unit] = (offsets[unit] >> dim) * n;
@@ -90,13 +90,13 @@ static void no_two_units_of_a_color_write_one_unknown(void **state)
 }
 
 /* Unit u writes the one unknown that `unknowns` gives it. */
-static sumac_index color_singles(const sumac_index *unknowns, sumac_index n_units, sumac_index slab_units)
+static sumac_index color_singles(const sumac_index *unknowns, sumac_index n_units, sumac_index tile_units)
 {
     int64_t offsets[1001];
     uint8_t hints[1000];
     for (int i = 0; i <= 1000; i++) offsets[i] = i;
     for (int i = 0; i < 1000; i++) hints[i] = (uint8_t)i;
-    const color_request request = {n_units, 1000, offsets, unknowns, hints, slab_units};
+    const color_request request = {n_units, 1000, offsets, unknowns, hints, tile_units};
     coloring colors = {0};
     assert_ok(coloring_create(&request, &colors));
     assert_valid(&request, &colors);

@@ -121,7 +121,7 @@ static void the_hosts_error_handler_is_not_called_and_stays(void **state)
                    "HDF5");
 
     /* This passes for Exodus II, so netCDF starts up, which sets a handler of its own. */
-    const hdf_turn turn = hdf_enter();
+    const hdf_lock turn = hdf_enter();
     hdf_output out;
     hdf_create(test_temporary_path("a.exo"), &out);
     hdf_write(&out, "/num_dim", (value_table){VALUES_INT32, 1, 0, &count});
@@ -167,7 +167,7 @@ static void threads_can_read_at_once(void **state)
 
 static void assert_dataset_equal(const char *path, const char *dataset, int count, const double *expected)
 {
-    const hdf_turn turn = hdf_enter();
+    const hdf_lock turn = hdf_enter();
     hdf_file file = {0};
     number_array values = {0};
     assert_ok(hdf_open(path, &file));

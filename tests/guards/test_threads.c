@@ -5,8 +5,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "guards/job.h"
 #include "formats/hdf_write.h"
+#include "guards/job.h"
 #include "support/support.h"
 
 enum {
@@ -106,7 +106,7 @@ static void a_file_can_be_finished_while_another_thread_starts_a_program(void **
 {
     int ends[2];
     hdf_output out;
-    const hdf_turn turn = hdf_enter();
+    const hdf_lock turn = hdf_enter();
     hdf_create(test_temporary_path("inherited.h5"), &out);
     assert_int_equal(pipe(ends), 0);
     const pid_t child = fork();

@@ -49,7 +49,7 @@ static void check_colors(setup_packing packing)
     packed all;
     pack(packing, &all);
     const cell_schedule *schedule = &all.setup.schedule;
-    const int64_t per_batch = (int64_t)all.layout.slots_per_cell * packing.batch_cells;
+    const int64_t per_batch = (int64_t)all.layout.dofs_per_cell * packing.batch_cells;
     struct {
         int64_t color, unit; /* both from 1 */
     } *writers = NULL;
@@ -59,8 +59,8 @@ static void check_colors(setup_packing packing)
         for (sumac_index task = schedule->color_start[color]; task < schedule->color_start[color + 1]; task++)
             for (int64_t k = schedule->task_start[task] * per_batch;
                  k < schedule->task_start[task + 1] * per_batch; k++) {
-                const uint32_t code = all.setup.arrays.map[k], index = code & ~CODE_FIRST;
-                const int64_t unit = 1 + (packing.unit_cells == 1 ? k / all.layout.slots_per_cell : task);
+                const uint32_t code = all.setup.arrays.map[k], index = code & ~DOF_FIRST_WRITE;
+                const int64_t unit = 1 + (packing.unit_cells == 1 ? k / all.layout.dofs_per_cell : task);
                 if (index >= (uint32_t)all.layout.length) continue;
                 assert_int_equal(code != index, writers[index].color == 0);
                 assert_true(writers[index].color != color + 1 || writers[index].unit == unit);
@@ -78,7 +78,7 @@ static void check_colors(setup_packing packing)
 static void no_two_units_of_a_color_write_one_unknown_and_the_first_is_marked(void **state)
 {
     check_colors((setup_packing){.lanes = 8, .batch_cells = 8, .unit_cells = 16});
-    check_colors((setup_packing){.lanes = 1, .batch_cells = 5, .unit_cells = 1, .slab_unknowns = 2000});
+    check_colors((setup_packing){.lanes = 1, .batch_cells = 5, .unit_cells = 1, .tile_unknowns = 2000});
     check_colors((setup_packing){.lanes = 1, .batch_cells = 16, .unit_cells = 16, .patches = true});
 }
 
@@ -99,7 +99,7 @@ static void check_waits(setup_packing packing)
     packed all;
     pack(packing, &all);
     const int64_t n_batches = all.setup.schedule.n_batches;
-    const int64_t per_batch = (int64_t)all.layout.slots_per_cell * packing.batch_cells;
+    const int64_t per_batch = (int64_t)all.layout.dofs_per_cell * packing.batch_cells;
     bool *before = NULL;
     sumac_index *writers = NULL;
     assert_ok(ALLOCATE(before, n_batches * n_batches));
@@ -108,7 +108,7 @@ static void check_waits(setup_packing packing)
     for (sumac_index batch = 0; batch < n_batches; batch++) {
         follow_waits(&all.setup.waits, batch, n_batches, before);
         for (int64_t k = batch * per_batch; k < (batch + 1) * per_batch; k++) {
-            const uint32_t code = all.setup.arrays.map[k], index = code & ~CODE_FIRST;
+            const uint32_t code = all.setup.arrays.map[k], index = code & ~DOF_FIRST_WRITE;
             if (index >= (uint32_t)all.layout.length) continue;
             if (code == index && writers[index] != batch) {
                 assert_true(before[batch * n_batches + writers[index]]);
@@ -128,11 +128,11 @@ static void check_waits(setup_packing packing)
 static void a_batch_adds_after_all_earlier_ones_that_write_its_unknowns(void **state)
 {
     check_waits(
-        (setup_packing){.lanes = 1, .batch_cells = 5, .unit_cells = 1, .slab_unknowns = 2000, .blocks = 2});
+        (setup_packing){.lanes = 1, .batch_cells = 5, .unit_cells = 1, .tile_unknowns = 2000, .blocks = 2});
     check_waits((setup_packing){.lanes = 1,
                                 .batch_cells = 16,
                                 .unit_cells = 16,
-                                .slab_unknowns = 4000,
+                                .tile_unknowns = 4000,
                                 .patches = true,
                                 .blocks = 1});
 }
@@ -148,7 +148,7 @@ static int check_sources(const packed *all, const uint32_t *codes, int64_t targe
         const uint32_t source = sums->sources[round * SUM_SLICE + target % SUM_SLICE];
         if (source == NO_SOURCE) continue;
         assert_true(source > before);
-        assert_int_equal(codes[source], sums->targets[target] & ~CODE_FIRST);
+        assert_int_equal(codes[source], sums->targets[target] & ~DOF_FIRST_WRITE);
         before = source;
         count++;
     }
@@ -160,10 +160,10 @@ static void deferred_sums_take_each_slot_once_and_in_order(void **state)
     packed all;
     pack(
         (setup_packing){
-            .lanes = 1, .batch_cells = 5, .unit_cells = 1, .slab_unknowns = 2000, .deferred = true},
+            .lanes = 1, .batch_cells = 5, .unit_cells = 1, .tile_unknowns = 2000, .deferred = true},
         &all);
     const cell_schedule *schedule = &all.setup.schedule;
-    const int64_t per_batch = 5 * (int64_t)all.layout.slots_per_cell;
+    const int64_t per_batch = 5 * (int64_t)all.layout.dofs_per_cell;
     int *last_color = NULL;
     assert_ok(ALLOCATE(last_color, all.layout.length));
     assert_true(schedule->n_colors > 1);
@@ -174,9 +174,9 @@ static void deferred_sums_take_each_slot_once_and_in_order(void **state)
         for (const uint32_t *code = codes; code < end; code++) left += *code < (uint32_t)all.layout.length;
         for (int64_t k = schedule->color_slices[color] * SUM_SLICE;
              k < schedule->color_slices[color + 1] * SUM_SLICE; k++) {
-            const uint32_t code = all.setup.sums.targets[k], index = code & ~CODE_FIRST;
+            const uint32_t code = all.setup.sums.targets[k], index = code & ~DOF_FIRST_WRITE;
             left -= check_sources(&all, codes, k);
-            if (code == CODE_SPARE) continue;
+            if (code == DOF_PADDING) continue;
             assert_int_equal(code != index, last_color[index] == 0);
             assert_int_not_equal(last_color[index], color + 1);
             last_color[index] = color + 1;

@@ -6,15 +6,15 @@
 CELL_INLINE real read_entry(const cell_source *source, uint32_t code)
 {
     const real *data = (const real *)source->data;
-    const uint32_t index = code & ~CODE_FIRST, fixed = index - source->first_fixed;
+    const uint32_t index = code & ~DOF_FIRST_WRITE, fixed = index - source->first_fixed;
     if (index < source->n_free) return data[index];
     return fixed < source->n_fixed ? data[source->fixed[fixed]] : 0;
 }
 
 CELL_INLINE void add_to_entry(real *y, uint32_t code, real term, real beta)
 {
-    real *entry = y + (code & ~CODE_FIRST);
-    if (code & CODE_FIRST)
+    real *entry = y + (code & ~DOF_FIRST_WRITE);
+    if (code & DOF_FIRST_WRITE)
         *entry = beta == 0 ? term : beta * *entry + term;
     else
         *entry += term;
@@ -22,7 +22,7 @@ CELL_INLINE void add_to_entry(real *y, uint32_t code, real term, real beta)
 
 CELL_INLINE void write_entry(const cell_arguments *args, uint32_t code, real value)
 {
-    if ((code & ~CODE_FIRST) < args->y_length)
+    if ((code & ~DOF_FIRST_WRITE) < args->y_length)
         add_to_entry((real *)args->y, code, (real)args->alpha * value, (real)args->beta);
 }
 
@@ -32,7 +32,7 @@ CELL_INLINE real *buffer_of_slot(const cell_arguments *args, int64_t slot, int s
     return (real *)args->buffer + (slot - (int64_t)args->first_batch * args->batch_cells) * size;
 }
 
-CELL_INLINE void write_rest(const rest_arguments *args, int32_t k)
+CELL_INLINE void write_rest(const unwritten_entries *args, int32_t k)
 {
     const int32_t index = args->entries[k];
     const bool fixed = k < args->n_fixed;
@@ -43,8 +43,8 @@ CELL_INLINE void write_rest(const rest_arguments *args, int32_t k)
     *entry = sum;
 }
 
-CELL_INLINE real *bound_entry(const cell_binding *binding, int32_t row, int repeat, int entry, int point)
+CELL_INLINE real *bound_entry(const cell_binding *binding, int32_t row, int instance, int entry, int point)
 {
     return (real *)binding->data + (int64_t)row * binding->row_step +
-           (repeat * binding->repeat_step + entry * binding->entry_step + point * binding->point_step);
+           (instance * binding->instance_step + entry * binding->entry_step + point * binding->point_step);
 }

@@ -4,26 +4,26 @@
 #include "kernels/layout.h"
 
 typedef struct {
-    wide at[3][3];
+    simd at[3][3];
 } frame_matrix;
 
 /* Along a line of points a multilinear map and its tangents are linear in the line's coordinate. */
 typedef struct {
-    wide start[3];        /* the position at 0; its slope is the line's own tangent */
+    simd start[3];        /* the position at 0; its slope is the line's own tangent */
     frame_matrix tangent; /* at 0: at[a][i] = d x_i / d xi_a */
     frame_matrix slope;
 } line_map;
 
 /* The line runs along the axis `own`. `first` and `second` are its coordinates on the other axes, in order.
  */
-CELL_INLINE line_map map_line(const wide *monomials, int dim, int own, real first, real second)
+CELL_INLINE line_map map_line(const simd *monomials, int dim, int own, real first, real second)
 {
     const int a = own == 0 ? 1 : 0, b = own == 2 ? 1 : 2;
     const int t_bit = dim << own, a_bit = dim << a, b_bit = dim << b;
     line_map line;
     UNROLL
     for (int i = 0; i < dim; i++) {
-        const wide *m = monomials + i;
+        const simd *m = monomials + i;
         line.start[i] = m[0] + first * m[a_bit];
         line.tangent.at[own][i] = m[t_bit] + first * m[t_bit + a_bit];
         line.tangent.at[a][i] = m[a_bit];
@@ -40,15 +40,15 @@ CELL_INLINE line_map map_line(const wide *monomials, int dim, int own, real firs
     return line;
 }
 
-CELL_INLINE wide line_position(const line_map *line, int own, real along, int i)
+CELL_INLINE simd line_position(const line_map *line, int own, real along, int i)
 {
     return line->start[i] + along * line->tangent.at[own][i];
 }
 
 /* Sets K times det J at a point of the line, and returns det J. */
-CELL_INLINE wide line_cofactors(const line_map *line, int dim, int own, real along, frame_matrix *k)
+CELL_INLINE simd line_cofactors(const line_map *line, int dim, int own, real along, frame_matrix *k)
 {
-    wide t[3][3];
+    simd t[3][3];
     UNROLL
     for (int a = 0; a < dim; a++) {
         UNROLL
@@ -67,7 +67,7 @@ CELL_INLINE wide line_cofactors(const line_map *line, int dim, int own, real alo
                 k->at[a][i] = a == i ? t[1 - a][1 - i] : -t[1 - a][1 - i];
         }
     }
-    wide determinant = t[own][0] * k->at[own][0];
+    simd determinant = t[own][0] * k->at[own][0];
     UNROLL
     for (int i = 1; i < dim; i++) determinant += t[own][i] * k->at[own][i];
     return determinant;
@@ -79,7 +79,7 @@ CELL_INLINE int frame_entry(int dim, bool triangular, int a, int i)
     return a * dim + i - (triangular ? a * (a + 1) / 2 : 0);
 }
 
-CELL_INLINE frame_matrix frame_load(const wide *entries, int step, int dim, bool triangular)
+CELL_INLINE frame_matrix frame_load(const simd *entries, int step, int dim, bool triangular)
 {
     frame_matrix k;
     UNROLL
@@ -91,15 +91,15 @@ CELL_INLINE frame_matrix frame_load(const wide *entries, int step, int dim, bool
     return k;
 }
 
-CELL_INLINE wide triangle_jxw(const frame_matrix *k, int dim, real weight)
+CELL_INLINE simd triangle_jxw(const frame_matrix *k, int dim, real weight)
 {
     return weight *
            reciprocal(dim == 3 ? k->at[0][0] * k->at[1][1] * k->at[2][2] : k->at[0][0] * k->at[1][1]);
 }
 
 /* physical = K^T reference */
-CELL_INLINE void gradient_to_physical(const frame_matrix *k, int dim, bool triangular, const wide *reference,
-                                      wide *physical)
+CELL_INLINE void gradient_to_physical(const frame_matrix *k, int dim, bool triangular, const simd *reference,
+                                      simd *physical)
 {
     UNROLL
     for (int i = 0; i < dim; i++) {
@@ -111,12 +111,12 @@ CELL_INLINE void gradient_to_physical(const frame_matrix *k, int dim, bool trian
 }
 
 /* reference = scale K physical */
-CELL_INLINE void flux_to_reference(const frame_matrix *k, int dim, bool triangular, wide scale,
-                                   const wide *physical, wide *reference)
+CELL_INLINE void flux_to_reference(const frame_matrix *k, int dim, bool triangular, simd scale,
+                                   const simd *physical, simd *reference)
 {
     UNROLL
     for (int a = 0; a < dim; a++) {
-        wide sum = k->at[a][dim - 1] * physical[dim - 1];
+        simd sum = k->at[a][dim - 1] * physical[dim - 1];
         UNROLL
         for (int i = triangular ? a : 0; i < dim - 1; i++) sum += k->at[a][i] * physical[i];
         reference[a] = scale * sum;

@@ -16,13 +16,13 @@ typedef struct {
     cell_view cell;
     point_physics physics;
     point_run all;
-    wide *temporary[2];
-    wide *nodal;    /* of one in channel */
-    wide *result;   /* the nodes of all out channels */
-    wide *diagonal; /* likewise */
+    simd *temporary[2];
+    simd *nodal;    /* of one in channel */
+    simd *result;   /* the nodes of all out channels */
+    simd *diagonal; /* likewise */
 } general_work;
 
-CELL_FUNCTION void general_place(general_work *work, wide *scratch)
+CELL_FUNCTION void general_place(general_work *work, simd *scratch)
 {
     const cell_plan *plan = work->cell.plan;
     point_run *all = &work->all;
@@ -49,7 +49,7 @@ CELL_INLINE point_run line_of_points(const general_work *work, int line)
     return run;
 }
 
-CELL_FUNCTION void fill_numbers(wide *numbers, int count, real value)
+CELL_FUNCTION void fill_numbers(simd *numbers, int count, real value)
 {
     TEAM_FOR (i, count) numbers[i] = spread(value);
     TEAM_SYNC();
@@ -62,13 +62,13 @@ typedef struct {
 } axis_matrix;
 
 /* `in` is [outer][columns][inner] and `out` [outer][rows][inner]. */
-CELL_FUNCTION void contract(axis_matrix matrix, int inner, int outer, const wide *in, wide *out, bool add)
+CELL_FUNCTION void contract(axis_matrix matrix, int inner, int outer, const simd *in, simd *out, bool add)
 {
     TEAM_FOR (line, inner * outer) {
-        const wide *from = in + line / inner * matrix.columns * inner + line % inner;
-        wide *to = out + line / inner * matrix.rows * inner + line % inner;
+        const simd *from = in + line / inner * matrix.columns * inner + line % inner;
+        simd *to = out + line / inner * matrix.rows * inner + line % inner;
         for (int i = 0; i < matrix.rows; i++) {
-            wide sum = add ? to[i * inner] : spread(0);
+            simd sum = add ? to[i * inner] : spread(0);
             for (int j = 0, e = i * matrix.row_step; j < matrix.columns; j++, e += matrix.column_step)
                 sum += (matrix.factor ? matrix.at[e] * matrix.factor[e] : matrix.at[e]) * from[j * inner];
             to[i * inner] = sum;
@@ -78,7 +78,8 @@ CELL_FUNCTION void contract(axis_matrix matrix, int inner, int outer, const wide
 }
 
 /* From the nodes to the points on one axis, for the value or the derivative `along` an axis. */
-CELL_INLINE axis_matrix basis_matrix(const cell_view *cell, const plan_channel *channel, int axis, int along)
+CELL_INLINE axis_matrix basis_matrix(const cell_view *cell, const plan_component *channel, int axis,
+                                     int along)
 {
     const cell_plan *plan = cell->plan;
     const bool across = plan->face && axis == plan->dim - 1;
@@ -92,14 +93,14 @@ CELL_INLINE axis_matrix basis_matrix(const cell_view *cell, const plan_channel *
     return matrix;
 }
 
-CELL_FUNCTION void nodes_to_points(const general_work *work, const plan_channel *channel, int along,
-                                   wide *row)
+CELL_FUNCTION void nodes_to_points(const general_work *work, const plan_component *channel, int along,
+                                   simd *row)
 {
     const int dim = work->cell.plan->dim;
-    const wide *from = work->nodal;
+    const simd *from = work->nodal;
     for (int axis = 0, inner = 1, outer = channel->size; axis < dim; axis++) {
         const axis_matrix matrix = basis_matrix(&work->cell, channel, axis, along);
-        wide *to = axis == dim - 1 ? row : work->temporary[axis];
+        simd *to = axis == dim - 1 ? row : work->temporary[axis];
         outer /= matrix.columns;
         contract(matrix, inner, outer, from, to, false);
         inner *= matrix.rows;
@@ -109,15 +110,15 @@ CELL_FUNCTION void nodes_to_points(const general_work *work, const plan_channel 
 
 /* Adds the transpose. With a second derivative or value, `times`, each shape function is multiplied by that.
  */
-CELL_FUNCTION void points_to_nodes(const general_work *work, const plan_channel *channel, int along,
-                                   int times, const wide *row, wide *nodes)
+CELL_FUNCTION void points_to_nodes(const general_work *work, const plan_component *channel, int along,
+                                   int times, const simd *row, simd *nodes)
 {
     const int dim = work->cell.plan->dim;
     for (int axis = 0, inner = 1, outer = work->cell.plan->n_points; axis < dim; axis++) {
         const axis_matrix forth = basis_matrix(&work->cell, channel, axis, along);
         const real *factor = times == NO_FACTOR ? 0 : basis_matrix(&work->cell, channel, axis, times).at;
         const axis_matrix back = {forth.at, factor, forth.columns, forth.rows, 1, forth.row_step};
-        wide *to = axis == dim - 1 ? nodes : work->temporary[axis];
+        simd *to = axis == dim - 1 ? nodes : work->temporary[axis];
         outer /= back.columns;
         contract(back, inner, outer, row, to, axis == dim - 1);
         inner *= back.rows;
@@ -125,19 +126,19 @@ CELL_FUNCTION void points_to_nodes(const general_work *work, const plan_channel 
     }
 }
 
-CELL_INLINE int channel_numbers(const plan_channel *channel, int dim)
+CELL_INLINE int channel_numbers(const plan_component *channel, int dim)
 {
     return channel->value + channel->gradient * dim;
 }
 
 /* The axis of the derivative that a channel's k-th number is, or THE_VALUE. */
-CELL_INLINE int number_axis(const plan_channel *channel, int k)
+CELL_INLINE int number_axis(const plan_component *channel, int k)
 {
     return k - channel->value;
 }
 
-CELL_FUNCTION void resolve_channel(const general_work *work, const plan_channel *channel, bool transposed,
-                                   wide *nodes)
+CELL_FUNCTION void resolve_channel(const general_work *work, const plan_component *channel, bool transposed,
+                                   simd *nodes)
 {
     const cell_view *cell = &work->cell;
     if (cell->masked)
@@ -145,19 +146,19 @@ CELL_FUNCTION void resolve_channel(const general_work *work, const plan_channel 
                           cell->plan->dim, channel->nodes, nodes);
 }
 
-CELL_FUNCTION void turn_channel(const general_work *work, const plan_channel *channel)
+CELL_FUNCTION void turn_channel(const general_work *work, const plan_component *channel)
 {
     TEAM_FOR (line, channel->gradient ? work->all.n_lines : 0) {
         const point_run run = line_of_points(work, line);
-        wide *first = run.in + (channel->number + channel->value) * run.stride;
-        wide *const derivatives[3] = {first, first + run.stride, first + 2 * run.stride};
+        simd *first = run.in + (channel->number + channel->value) * run.stride;
+        simd *const derivatives[3] = {first, first + run.stride, first + 2 * run.stride};
         take_gradient(&work->cell, &run, channel, derivatives);
     }
     TEAM_SYNC();
 }
 
 /* From work->nodal to the channel's numbers at the points. */
-CELL_FUNCTION void evaluate_channel(const general_work *work, const plan_channel *channel)
+CELL_FUNCTION void evaluate_channel(const general_work *work, const plan_component *channel)
 {
     resolve_channel(work, channel, false, work->nodal);
     for (int k = 0; k < channel_numbers(channel, work->cell.plan->dim); k++)
@@ -168,7 +169,7 @@ CELL_FUNCTION void evaluate_channel(const general_work *work, const plan_channel
 
 CELL_FUNCTION void read_channels(const general_work *work, int first, int end)
 {
-    for (const plan_channel *channel = work->cell.plan->in + first; channel < work->cell.plan->in + end;
+    for (const plan_component *channel = work->cell.plan->in + first; channel < work->cell.plan->in + end;
          channel++) {
         const uint32_t *codes = channel_codes(&work->cell, channel);
         const cell_source *source = &work->cell.args->sources[channel->source];
@@ -201,11 +202,11 @@ CELL_FUNCTION void work_on_points(const general_work *work)
         const point_run run = line_of_points(work, line);
         work_on_run(cell, &run, &work->physics);
         store_outputs(cell, &run);
-        for (const plan_channel *channel = cell->plan->out; channel < cell->plan->out + cell->plan->n_out;
+        for (const plan_component *channel = cell->plan->out; channel < cell->plan->out + cell->plan->n_out;
              channel++) {
-            wide *values = run.out + channel->number * run.stride,
+            simd *values = run.out + channel->number * run.stride,
                  *first = values + channel->value * run.stride;
-            wide *const derivatives[3] = {first, first + run.stride, first + 2 * run.stride};
+            simd *const derivatives[3] = {first, first + run.stride, first + 2 * run.stride};
             give_fluxes(cell, &run, channel, values, derivatives);
         }
     }
@@ -216,9 +217,9 @@ CELL_FUNCTION void work_on_points(const general_work *work)
 CELL_FUNCTION void integrate_channels(const general_work *work)
 {
     const cell_plan *plan = work->cell.plan;
-    wide *nodes = work->result;
+    simd *nodes = work->result;
     fill_numbers(nodes, plan->n_rows, 0);
-    for (const plan_channel *channel = plan->out; channel < plan->out + plan->n_out;
+    for (const plan_component *channel = plan->out; channel < plan->out + plan->n_out;
          nodes += channel++->size) {
         for (int k = 0; k < channel_numbers(channel, plan->dim); k++)
             points_to_nodes(work, channel, number_axis(channel, k), NO_FACTOR,
@@ -227,23 +228,23 @@ CELL_FUNCTION void integrate_channels(const general_work *work)
     }
 }
 
-CELL_FUNCTION void write_channels(const general_work *work, wide *nodes)
+CELL_FUNCTION void write_channels(const general_work *work, simd *nodes)
 {
     const cell_view *cell = &work->cell;
     const cell_plan *plan = cell->plan;
     wait_for_previous_launch();
-    for (const plan_channel *channel = plan->out; channel < plan->out + plan->n_out;
+    for (const plan_component *channel = plan->out; channel < plan->out + plan->n_out;
          nodes += channel++->size) {
         const uint32_t *codes = channel_codes(cell, channel);
         if (cell->args->buffer) {
             real *to =
-                buffer_of_slot(cell->args, cell->slot, plan->n_rows * plan->repeats) + (codes - cell->map);
+                buffer_of_slot(cell->args, cell->slot, plan->n_rows * plan->instances) + (codes - cell->map);
             TEAM_FOR (node, channel->size) to[node] = LANE(nodes[node], 0);
             TEAM_SYNC();
             continue;
         }
         /* Where two slots may hold one unknown, one member of the team writes them all, in order. */
-        const int share = cell->args->folded ? channel->size : 1;
+        const int share = cell->args->repeated_dofs ? channel->size : 1;
         TEAM_FOR (part, channel->size / share)
             for (int node = part * share; node < (part + 1) * share; node++)
                 EACH_LANE (l) write_entry(cell->args, codes[node * LANES + l], LANE(nodes[node], l));

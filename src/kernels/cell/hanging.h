@@ -30,12 +30,12 @@ CELL_INLINE bool line_hangs(unsigned mask, int axis, int first_side, int second_
 
 /* out = H in, or H^T in, where H interpolates onto the lower half. For the upper half both lines are
  * reversed. */
-CELL_INLINE void half_product(const real *half, int nodes, bool transposed, const wide *in, wide *out)
+CELL_INLINE void half_product(const real *half, int nodes, bool transposed, const simd *in, simd *out)
 {
     const int row_step = transposed ? 1 : nodes, column_step = transposed ? nodes : 1;
     UNROLL
     for (int i = 0; i < nodes; i++) {
-        wide sum = half[i * row_step] * in[0];
+        simd sum = half[i * row_step] * in[0];
         UNROLL
         for (int j = 1; j < nodes; j++) sum += half[i * row_step + j * column_step] * in[j];
         out[i] = sum;

@@ -14,12 +14,12 @@ CELL_FUNCTION void apply_generally(const general_work *work)
 CELL_FUNCTION void clear_active_rows(const general_work *work)
 {
     const cell_plan *plan = work->cell.plan;
-    const plan_channel *last = &plan->in[plan->n_active - 1];
+    const plan_component *last = &plan->in[plan->n_active - 1];
     fill_numbers(work->all.in, (last->number + channel_numbers(last, plan->dim)) * plan->n_points, 0);
 }
 
 /* Sets work->result to one column of C^T A C, where C resolves the cell's hanging nodes. */
-CELL_FUNCTION void find_column(const general_work *work, const plan_channel *channel, int node)
+CELL_FUNCTION void find_column(const general_work *work, const plan_component *channel, int node)
 {
     TEAM_FOR (i, channel->size) work->nodal[i] = spread((real)(i == node));
     clear_active_rows(work);
@@ -31,10 +31,10 @@ CELL_FUNCTION void find_column(const general_work *work, const plan_channel *cha
 /* Without constraints, entry i of the diagonal is the sum over points and over pairs (a, b) of
  * D_a phi_i M_ab D_b phi_i. Products of shape functions are again tensor products, so each pair is one sweep.
  */
-CELL_FUNCTION void sum_diagonal(const general_work *work, int c, wide *nodes)
+CELL_FUNCTION void sum_diagonal(const general_work *work, int c, simd *nodes)
 {
     const cell_plan *plan = work->cell.plan;
-    const plan_channel *in = &plan->in[c], *out = &plan->out[c];
+    const plan_component *in = &plan->in[c], *out = &plan->out[c];
     for (int b = 0; b < channel_numbers(in, plan->dim); b++) {
         clear_active_rows(work);
         fill_numbers(work->all.in + (in->number + b) * plan->n_points, plan->n_points, 1);
@@ -47,16 +47,16 @@ CELL_FUNCTION void sum_diagonal(const general_work *work, int c, wide *nodes)
 }
 
 /* The entries of work->result in all slots that hold the same unknown as `slot`, summed. */
-CELL_FUNCTION wide sum_twins(const general_work *work, const uint32_t *slot)
+CELL_FUNCTION simd sum_twins(const general_work *work, const uint32_t *slot)
 {
     const cell_plan *plan = work->cell.plan;
-    wide sum = spread(0), *nodes = work->result;
-    for (const plan_channel *channel = plan->out; channel < plan->out + plan->n_out;
+    simd sum = spread(0), *nodes = work->result;
+    for (const plan_component *channel = plan->out; channel < plan->out + plan->n_out;
          nodes += channel++->size) {
         const uint32_t *codes = channel_codes(&work->cell, channel);
         for (int node = 0; node < channel->size; node++)
             EACH_LANE (l)
-                if (!((codes[node * LANES + l] ^ slot[l]) & ~CODE_FIRST))
+                if (!((codes[node * LANES + l] ^ slot[l]) & ~DOF_FIRST_WRITE))
                     LANE(sum, l) += LANE(nodes[node], l);
     }
     return sum;
@@ -67,10 +67,10 @@ CELL_FUNCTION void find_diagonal(const general_work *work)
 {
     const cell_view *cell = &work->cell;
     const cell_plan *plan = cell->plan;
-    const bool folded = cell->args->folded;
+    const bool folded = cell->args->repeated_dofs;
     fill_numbers(work->diagonal, plan->n_rows, 0);
     for (int c = 0, first = 0; c < plan->n_out; first += plan->out[c++].size) {
-        const plan_channel *channel = &plan->in[c];
+        const plan_component *channel = &plan->in[c];
         sum_diagonal(work, c, work->diagonal + first);
         for (int node = 0; node < channel->size && (folded || cell->masked); node++) {
             if (!folded && !node_hangs(&work->masks, plan->dim, channel->nodes, node)) continue;
@@ -88,7 +88,7 @@ CELL_FUNCTION void find_diagonal(const general_work *work)
 CELL_INLINE int64_t first_result(const cell_view *cell, int lane, int64_t size)
 {
     const int64_t slot = cell->slot + lane - (int64_t)cell->args->first_batch * cell->args->batch_cells;
-    return (slot * cell->plan->repeats + cell->repeat) * size;
+    return (slot * cell->plan->instances + cell->instance) * size;
 }
 
 /* In double, since a small integrand times a small volume leaves the range of float32. */
@@ -98,7 +98,7 @@ CELL_FUNCTION void find_integrals(const general_work *work)
     read_channels(work, 0, plan->n_active);
     work_on_points(work);
     TEAM_FOR (k, plan->integrals.size) {
-        const wide *integrand = work->all.out + (plan->integrals.number + k) * plan->n_points;
+        const simd *integrand = work->all.out + (plan->integrals.number + k) * plan->n_points;
         double sums[LANES] = {0}, *results = (double *)work->cell.args->results;
         for (int q = 0; q < plan->n_points; q++)
             EACH_LANE (l) sums[l] += (double)LANE(work->all.frames[q], l) * (double)LANE(integrand[q], l);
@@ -113,7 +113,7 @@ CELL_FUNCTION void find_matrix(const general_work *work)
     const int64_t size = (int64_t)plan->n_columns * plan->n_rows;
     real *results = (real *)work->cell.args->results;
     int64_t start = 0;
-    for (const plan_channel *channel = plan->in; channel < plan->in + plan->n_active; channel++)
+    for (const plan_component *channel = plan->in; channel < plan->in + plan->n_active; channel++)
         for (int node = 0; node < channel->size; node++, start += plan->n_rows) {
             find_column(work, channel, node);
             TEAM_FOR (row, plan->n_rows)
@@ -124,7 +124,7 @@ CELL_FUNCTION void find_matrix(const general_work *work)
 }
 
 /* `scratch` has GENERAL_SCRATCH numbers. */
-CELL_FUNCTION void run_generally(cell_view cell, const point_physics *physics, wide *scratch)
+CELL_FUNCTION void run_generally(cell_view cell, const point_physics *physics, simd *scratch)
 {
     const cell_arguments *args = cell.args;
     general_work work;
@@ -132,7 +132,7 @@ CELL_FUNCTION void run_generally(cell_view cell, const point_physics *physics, w
     work.physics = *physics;
     general_place(&work, scratch);
     if (work.cell.masked) lane_masks_fill(args->arrays.masks + cell.slot, &work.masks);
-    for (; work.cell.repeat < args->plan->repeats; work.cell.repeat++) {
+    for (; work.cell.instance < args->plan->instances; work.cell.instance++) {
         prepare_points(&work);
         if (args->job == JOB_APPLY) apply_generally(&work);
         if (args->job == JOB_DIAGONAL) find_diagonal(&work);

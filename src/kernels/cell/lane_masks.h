@@ -12,7 +12,7 @@ enum {
 /* Bit axis * LINE_KINDS + kind says that such lines hang, and bit UPPER_BITS + axis that the cell is the
  * upper half of its parent. */
 typedef struct {
-    wide_bits lanes;
+    simd_bits lanes;
     uint32_t any;
 } lane_masks;
 
@@ -56,25 +56,25 @@ CELL_INLINE bool node_hangs(const lane_masks *masks, int dim, int nodes, int nod
            (dim == 3 && masks->any >> line_bit(dim, nodes, 2, x, y) & 1);
 }
 
-CELL_INLINE void resolve_line(const real *half, int nodes, wide_bits upper, wide_bits hangs, wide *line,
+CELL_INLINE void resolve_line(const real *half, int nodes, simd_bits upper, simd_bits hangs, simd *line,
                               int step)
 {
-    wide in[MOST_NODES], out[MOST_NODES];
+    simd in[MOST_NODES], out[MOST_NODES];
     UNROLL
-    for (int j = 0; j < nodes; j++) in[j] = wide_select(upper, line[(nodes - 1 - j) * step], line[j * step]);
+    for (int j = 0; j < nodes; j++) in[j] = simd_select(upper, line[(nodes - 1 - j) * step], line[j * step]);
     half_product(half, nodes, false, in, out);
     UNROLL
     for (int j = 0; j < nodes; j++)
-        line[j * step] = wide_select(hangs, wide_select(upper, out[nodes - 1 - j], out[j]), line[j * step]);
+        line[j * step] = simd_select(hangs, simd_select(upper, out[nodes - 1 - j], out[j]), line[j * step]);
 }
 
 /* `half` is a channel's table of that name, or its transpose. */
-CELL_INLINE void resolve_masks(const lane_masks *masks, const real *half, int dim, int nodes, wide *values)
+CELL_INLINE void resolve_masks(const lane_masks *masks, const real *half, int dim, int nodes, simd *values)
 {
     const lane_masks own = *masks;
     for (int axis = 0, step = 1; axis < dim; axis++, step *= nodes) {
         const int first_step = axis == 0 ? nodes : 1, second_step = axis == 2 ? nodes : nodes * nodes;
-        const wide_bits upper = has_bit(own.lanes, UPPER_BITS + axis);
+        const simd_bits upper = has_bit(own.lanes, UPPER_BITS + axis);
         TEAM_FOR (line, dim == 3 ? nodes * nodes : nodes) {
             const int first = line % nodes, second = line / nodes,
                       bit = line_bit(dim, nodes, axis, first, second);
@@ -87,7 +87,7 @@ CELL_INLINE void resolve_masks(const lane_masks *masks, const real *half, int di
 }
 
 CELL_FUNCTION void resolve_any_masks(const lane_masks *masks, const real *half, int dim, int nodes,
-                                     wide *values)
+                                     simd *values)
 {
     resolve_masks(masks, half, dim, nodes, values);
 }

@@ -4,19 +4,19 @@
 /* out = A in, for an m x n matrix with A[m-1-i][n-1-j] = sign A[i][j]. Splitting `in` into its even and odd
  * part halves the multiplications. `folded` has n numbers for each of the first (m + 1) / 2 rows: the factors
  * of the (n + 1) / 2 even parts, then those of the odd ones. `in` is overwritten. */
-CELL_INLINE void line_product(const real *folded, int m, int n, int sign, wide *in, wide *out)
+CELL_INLINE void line_product(const real *folded, int m, int n, int sign, simd *in, simd *out)
 {
     const int evens = (n + 1) / 2;
     UNROLL
     for (int j = 0; j < n / 2; j++) {
-        const wide low = in[j], high = in[n - 1 - j];
+        const simd low = in[j], high = in[n - 1 - j];
         in[j] = low + high;
         in[n - 1 - j] = low - high;
     }
     UNROLL
     for (int i = 0; i < (m + 1) / 2; i++) {
         const real *row = folded + i * n;
-        wide even = row[0] * in[0], odd = row[evens] * in[n - 1];
+        simd even = row[0] * in[0], odd = row[evens] * in[n - 1];
         UNROLL
         for (int j = 1; j < evens; j++) even += row[j] * in[j];
         UNROLL

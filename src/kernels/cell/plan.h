@@ -8,7 +8,7 @@
 #include "kernels/layout.h"
 
 enum {
-    PLAN_MAX_CHANNELS = 64,
+    PLAN_MAX_COMPONENTS = 64,
     PLAN_MAX_PARAMETERS = 16,
     PLAN_MAX_OUTPUTS = 8
 };
@@ -36,7 +36,7 @@ typedef struct {
     int mass, stiffness;       /* folded: the 1D matrices M and M^-1 K; only with as many points as nodes */
     int to_modes, eigenvalues; /* see basis_modes; likewise */
     int values, derivatives;   /* [point][node], with one more point at 0 for faces */
-} plan_channel;
+} plan_component;
 
 /** Numbers in a point's row. */
 typedef struct {
@@ -51,8 +51,9 @@ typedef struct {
  * for each trial number. */
 typedef struct {
     int transposed, difference;
-    int trial, test, input, output;            /* how many numbers the physics has */
-    int gradients[4 * PLAN_MAX_CHANNELS / 32]; /* by differences, a bit for each trial number of a gradient */
+    int trial, test, input, output; /* how many numbers the physics has */
+    int gradients[4 * PLAN_MAX_COMPONENTS /
+                  32]; /* by differences, a bit for each trial number of a gradient */
 } row_plan;
 
 /** Only ints, so that it can be written out as a list of constants. */
@@ -62,10 +63,10 @@ typedef struct {
     int n_points; /* in a cell or face */
     int face;
     int collocated; /* all nodes are the points */
-    int repeats;    /* how many components a scalar physics acts on */
+    int instances;  /* how many components a scalar physics acts on */
     int map_size;
 
-    int frame;
+    int inverse_kind;
     int stored_size;      /* entries at a point of the stored form */
     int x_slowest;        /* see setup_packing */
     int position, normal; /* their first number in the row, or -1 */
@@ -84,11 +85,11 @@ typedef struct {
 
     int n_in, n_out;
     int n_active;          /* the first channels, which read x */
-    int one_channel;       /* in and out alike, and a physics that sees no position and has no outputs */
+    int one_component;     /* in and out alike, and a physics that sees no position and has no outputs */
     int n_columns, n_rows; /* nodes of the active and of the out channels */
     int largest;           /* array between any two sweeps */
-    plan_channel in[PLAN_MAX_CHANNELS];
-    plan_channel out[PLAN_MAX_CHANNELS];
+    plan_component in[PLAN_MAX_COMPONENTS];
+    plan_component out[PLAN_MAX_COMPONENTS];
 } cell_plan;
 
 /** A code below n_free reads its entry. Code first_fixed + k, for k < n_fixed, reads entry fixed[k]. All
@@ -102,7 +103,7 @@ typedef struct {
 /** Where a parameter is read or an output written. A step of 0 means that it does not vary. */
 typedef struct {
     void *data;
-    int32_t row_step, repeat_step, entry_step, point_step;
+    int32_t row_step, instance_step, entry_step, point_step;
 } cell_binding;
 
 enum {
@@ -118,8 +119,8 @@ typedef struct {
     int first_batch, n_batches;
     int first_block; /* of this launch, if those batches take several */
     int batch_cells;
-    int folded;     /* see cell_schedule */
-    int reads_rows; /* some binding varies from cell to cell */
+    int repeated_dofs; /* see cell_schedule */
+    int reads_rows;    /* some binding varies from cell to cell */
     uint32_t y_length;
     void *y;
     double alpha, beta;
@@ -150,7 +151,7 @@ typedef struct {
     const void *x;
     void *y;
     double from_x, fixed_from_y, others_from_y;
-} rest_arguments;
+} unwritten_entries;
 
 /** The deferred sums of some targets, and the rest. Both go to the rest's y. */
 typedef struct {
@@ -158,7 +159,7 @@ typedef struct {
     int64_t first_target, n_targets;
     const void *buffer;
     double alpha, beta;
-    rest_arguments rest;
+    unwritten_entries rest;
 } finish_arguments;
 
 typedef struct {

@@ -23,19 +23,19 @@ CELL_INLINE real typical_of(const point_set *set, const row_plan *rows, int k)
 }
 
 /* The derivative of the test numbers along `direction`. `work` has input + 2 output + 1 numbers. */
-CELL_INLINE void differentiate_points(const point_set *set, row_plan rows, const wide *direction,
-                                      const wide *input, wide *result, wide *work)
+CELL_INLINE void differentiate_points(const point_set *set, row_plan rows, const simd *direction,
+                                      const simd *input, simd *result, simd *work)
 {
     const int n = set->n, stride = set->stride;
-    wide *moved = work, *ahead = moved + rows.input * stride, *behind = ahead + rows.output * stride;
-    wide *step = behind + rows.output * stride;
+    simd *moved = work, *ahead = moved + rows.input * stride, *behind = ahead + rows.output * stride;
+    simd *step = behind + rows.output * stride;
     for (int i = 0; i < n; i++) {
-        wide reach = spread(LEAST_REACH);
+        simd reach = spread(LEAST_REACH);
         UNROLL_ROW
         for (int k = 0; k < rows.trial; k++)
             reach =
-                wide_max(reach, wide_abs(direction[k * stride + i]) *
-                                    reciprocal(wide_abs(input[k * stride + i]) + typical_of(set, &rows, k)));
+                simd_max(reach, simd_abs(direction[k * stride + i]) *
+                                    reciprocal(simd_abs(input[k * stride + i]) + typical_of(set, &rows, k)));
         step[i] = RELATIVE_STEP / reach;
         UNROLL_ROW
         for (int k = rows.trial; k < rows.input; k++) moved[k * stride + i] = input[k * stride + i];
@@ -50,14 +50,14 @@ CELL_INLINE void differentiate_points(const point_set *set, row_plan rows, const
         call_physics(&set->physics, n, stride, moved, side ? behind : ahead);
     }
     for (int i = 0; i < n; i++) {
-        const wide factor = (real)0.5 / step[i];
+        const simd factor = (real)0.5 / step[i];
         UNROLL_ROW
         for (int k = 0; k < rows.test; k++)
             result[k * stride + i] = factor * (ahead[k * stride + i] - behind[k * stride + i]);
     }
 }
 
-CELL_INLINE void respond_at_points(const point_set *set, row_plan rows, const wide *in, wide *out, wide *work)
+CELL_INLINE void respond_at_points(const point_set *set, row_plan rows, const simd *in, simd *out, simd *work)
 {
     if (rows.difference)
         differentiate_points(set, rows, in, in + rows.trial * set->stride, out, work);
@@ -66,10 +66,10 @@ CELL_INLINE void respond_at_points(const point_set *set, row_plan rows, const wi
 }
 
 /* Column j of the pointwise matrix is the response to the j-th unit vector. */
-CELL_INLINE void transpose_at_points(const point_set *set, row_plan rows, wide *in, wide *out, wide *work)
+CELL_INLINE void transpose_at_points(const point_set *set, row_plan rows, simd *in, simd *out, simd *work)
 {
     const int n = set->n, stride = set->stride;
-    wide *unit = in + rows.test * stride, *column = work;
+    simd *unit = in + rows.test * stride, *column = work;
     UNROLL_ROW
     for (int j = 0; j < rows.trial; j++) {
         UNROLL_ROW
@@ -77,7 +77,7 @@ CELL_INLINE void transpose_at_points(const point_set *set, row_plan rows, wide *
             for (int i = 0; i < n; i++) unit[k * stride + i] = spread((real)(k == j));
         respond_at_points(set, rows, unit, column, work + rows.output * stride);
         for (int i = 0; i < n; i++) {
-            wide sum = spread(0);
+            simd sum = spread(0);
             UNROLL_ROW
             for (int k = 0; k < rows.test; k++) sum += in[k * stride + i] * column[k * stride + i];
             out[j * stride + i] = sum;
@@ -86,7 +86,7 @@ CELL_INLINE void transpose_at_points(const point_set *set, row_plan rows, wide *
 }
 
 /* Keeps every number of `in` that a channel, a parameter or the geometry has set. */
-CELL_INLINE void work_at_points(const point_set *set, row_plan rows, wide *in, wide *out, wide *work)
+CELL_INLINE void work_at_points(const point_set *set, row_plan rows, simd *in, simd *out, simd *work)
 {
     if (rows.transposed)
         transpose_at_points(set, rows, in, out, work);
@@ -95,12 +95,12 @@ CELL_INLINE void work_at_points(const point_set *set, row_plan rows, wide *in, w
 }
 
 /* F'(t) for a physics with one number in and one out. */
-CELL_INLINE wide differentiate_entry(const point_physics *physics, real typical, wide t)
+CELL_INLINE simd differentiate_entry(const point_physics *physics, real typical, simd t)
 {
     const point_set set = {*physics, typical, typical, 1, 1};
     const row_plan rows = {0, 1, 1, 1, 1, 1, {0}};
-    const wide direction = spread(1);
-    wide result, work[4];
+    const simd direction = spread(1);
+    simd result, work[4];
     differentiate_points(&set, rows, &direction, &t, &result, work);
     return result;
 }

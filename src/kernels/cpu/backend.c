@@ -126,7 +126,7 @@ static int64_t chunk_end(int64_t first, int64_t count)
 
 /* All threads of a team call this. No cell writes an entry of the rest, so no barrier need follow it. */
 static void run_tasks(cpu_state *state, const cell_schedule *schedule, const cell_arguments *args,
-                      const rest_arguments *rest, const cpu_worker *worker)
+                      const unwritten_entries *rest, const cpu_worker *worker)
 {
     const cpu_variant *variant = state->variant;
 #pragma omp for nowait
@@ -141,7 +141,7 @@ static void run_tasks(cpu_state *state, const cell_schedule *schedule, const cel
 }
 
 /* Scales all of y now, so that the cells only add. */
-static void apply_beta(const cpu_variant *variant, cell_arguments *args, rest_arguments *rest)
+static void apply_beta(const cpu_variant *variant, cell_arguments *args, unwritten_entries *rest)
 {
 #pragma omp parallel for num_threads(threads_if(args->y_length > CHUNK))
     for (int64_t first = 0; first < args->y_length; first += CHUNK)
@@ -152,7 +152,7 @@ static void apply_beta(const cpu_variant *variant, cell_arguments *args, rest_ar
 }
 
 static sumac_status run(cell_kernels *kernels, const cell_schedule *schedule, cell_arguments *args,
-                        const rest_arguments *given_rest)
+                        const unwritten_entries *given_rest)
 {
     cpu_state *state = kernels->state;
     const int threads = threads_if(schedule->n_tasks > schedule->n_colors);
@@ -161,7 +161,7 @@ static sumac_status run(cell_kernels *kernels, const cell_schedule *schedule, ce
         status = task_order_start(&state->order, schedule, args, &kernels->plan.plan);
     if (status) return status;
     kernels->last_run = state->tuned && args->job == JOB_APPLY ? KERNEL_TUNED : KERNEL_GENERAL;
-    rest_arguments rest = given_rest ? *given_rest : (rest_arguments){0};
+    unwritten_entries rest = given_rest ? *given_rest : (unwritten_entries){0};
     if (args->beta != 0 && args->beta != 1) apply_beta(state->variant, args, &rest);
 #pragma omp parallel num_threads(threads)
     {

@@ -7,9 +7,9 @@
 #include <sumac/compiled/physics.h>
 
 typedef REAL real;
-typedef real wide __attribute__((vector_size(VECTOR_BYTES)));
-typedef __typeof__(((wide){0} < 0)[0]) lane_integer;
-typedef lane_integer wide_bits __attribute__((vector_size(VECTOR_BYTES)));
+typedef real simd __attribute__((vector_size(VECTOR_BYTES)));
+typedef __typeof__(((simd){0} < 0)[0]) lane_integer;
+typedef lane_integer simd_bits __attribute__((vector_size(VECTOR_BYTES)));
 
 enum {
     LANES = VECTOR_BYTES / sizeof(real),
@@ -29,40 +29,40 @@ enum {
 #define UNROLL
 #define UNROLL_ROW
 
-CELL_INLINE wide spread(real number)
+CELL_INLINE simd spread(real number)
 {
-    return number - (wide){0};
+    return number - (simd){0};
 }
 
-CELL_INLINE wide_bits has_bit(wide_bits bits, int bit)
+CELL_INLINE simd_bits has_bit(simd_bits bits, int bit)
 {
     return (bits & (1 << bit)) != 0;
 }
 
 /* `first` is the result of a comparison. */
-CELL_INLINE wide wide_select(wide_bits first, wide a, wide b)
+CELL_INLINE simd simd_select(simd_bits first, simd a, simd b)
 {
-    return (wide)((first & (wide_bits)a) | (~first & (wide_bits)b));
+    return (simd)((first & (simd_bits)a) | (~first & (simd_bits)b));
 }
 
-CELL_INLINE bool any_lane(wide_bits holds)
+CELL_INLINE bool any_lane(simd_bits holds)
 {
     lane_integer any = 0;
     EACH_LANE (l) any |= holds[l];
     return any;
 }
 
-CELL_INLINE wide wide_max(wide a, wide b)
+CELL_INLINE simd simd_max(simd a, simd b)
 {
-    return wide_select(a > b, a, b);
+    return simd_select(a > b, a, b);
 }
 
-CELL_INLINE wide wide_abs(wide a)
+CELL_INLINE simd simd_abs(simd a)
 {
-    return wide_max(a, -a);
+    return simd_max(a, -a);
 }
 
-CELL_INLINE wide reciprocal(wide a)
+CELL_INLINE simd reciprocal(simd a)
 {
     return 1 / a;
 }
@@ -77,7 +77,7 @@ typedef struct {
     const int32_t *tags; /* [point][lane] */
 } point_physics;
 
-CELL_INLINE void call_physics(const point_physics *physics, int n, int stride, const wide *in, wide *out)
+CELL_INLINE void call_physics(const point_physics *physics, int n, int stride, const simd *in, simd *out)
 {
     physics->loop(n * LANES, stride * LANES, in, out, physics->tags);
 }

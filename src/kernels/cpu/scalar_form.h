@@ -12,22 +12,22 @@
 
 typedef struct {
     bool holds;
-    wide mass, diffusion; /* m and c */
+    simd mass, diffusion; /* m and c */
 } scalar_form;
 
 /* Whether a linear physics has one field, and the same matrix at all points of a cell. */
 CELL_INLINE bool may_have_scalar_form(const cell_arguments *args)
 {
     const cell_plan *plan = args->plan;
-    bool may = plan->one_channel;
+    bool may = plan->one_component;
     for (int p = 0; p < plan->n_parameters; p++) may &= !args->parameters[p].point_step;
     return may;
 }
 
 /* The shortcuts multiply or divide a coefficient by a cell's volume, for which float32 needs room. */
-CELL_INLINE wide_bits is_extreme(wide coefficient)
+CELL_INLINE simd_bits is_extreme(simd coefficient)
 {
-    const wide size = wide_abs(coefficient);
+    const simd size = simd_abs(coefficient);
     return (size > (real)0x1p44) | ((size < (real)0x1p-44) & (size > 0));
 }
 
@@ -43,30 +43,33 @@ CELL_FUNCTION scalar_form find_scalar_form(const cell_view *cell, const point_ru
         for (int j = 0; j < n; j++) run->in[k * stride + j] = spread((real)(j == k));
     work_at_points(&set, plan->rows, run->in, run->out, run->work);
 
-    const wide zero = spread(0);
-    scalar_form form = {false, value ? run->out[0] : zero, n > value ? run->out[value * (stride + 1)] : zero};
-    wide_bits differs = {0};
+    const simd zero = spread(0);
+    scalar_form storage = {false, value ? run->out[0] : zero,
+                           n > value ? run->out[value * (stride + 1)] : zero};
+    simd_bits differs = {0};
     for (int k = 0; k < n; k++)
         for (int j = 0; j < n; j++)
-            differs |= run->out[k * stride + j] != (j != k ? zero : k < value ? form.mass : form.diffusion);
-    if (sizeof(real) == sizeof(float)) differs |= is_extreme(form.mass) | is_extreme(form.diffusion);
-    form.holds = !any_lane(differs);
-    return form;
+            differs |= run->out[k * stride + j] != (j != k      ? zero
+                                                    : k < value ? storage.mass
+                                                                : storage.diffusion);
+    if (sizeof(real) == sizeof(float)) differs |= is_extreme(storage.mass) | is_extreme(storage.diffusion);
+    storage.holds = !any_lane(differs);
+    return storage;
 }
 
 /* The values and the derivatives along the axes at whole lines of points. */
 typedef struct {
     int first_line, n_lines;
     const real *weights;
-    wide *values;
-    wide *derivatives[3];
+    simd *values;
+    simd *derivatives[3];
 } point_lines;
 
 /* K may lack a factor, if `diffusion` has its square instead. */
-CELL_INLINE void diffuse_point(const frame_matrix *k, int dim, bool triangular, wide diffusion,
+CELL_INLINE void diffuse_point(const frame_matrix *k, int dim, bool triangular, simd diffusion,
                                const point_lines *at, int q)
 {
-    wide reference[3], physical[3];
+    simd reference[3], physical[3];
     for (int a = 0; a < dim; a++) reference[a] = at->derivatives[a][q];
     gradient_to_physical(k, dim, triangular, reference, physical);
     flux_to_reference(k, dim, triangular, diffusion, physical, reference);
@@ -79,13 +82,13 @@ CELL_INLINE void weigh_tabulated(int dim, bool triangular, bool stored, const ce
     const cell_plan *plan = cell->plan;
     const int first = at.first_line * plan->points, n = at.n_lines * plan->points,
               step = stored ? plan->n_points : 1;
-    const int entries = FRAME_ENTRIES(triangular ? FRAME_TRIANGULAR : FRAME_FULL, dim);
+    const int entries = INVERSE_ENTRIES(triangular ? INVERSE_TRIANGULAR : INVERSE_FULL, dim);
     const bool value = plan->in->value;
     for (int q = 0; q < n; q++) {
-        const wide *record = cell->geometry + (stored ? first + q : 0);
+        const simd *record = cell->geometry + (stored ? first + q : 0);
         if (stored) fetch_stored(cell, entries + !triangular, first + q, 1);
         const frame_matrix k = frame_load(record, step, dim, triangular);
-        const wide jxw = !stored      ? at.weights[q] * record[entries]
+        const simd jxw = !stored      ? at.weights[q] * record[entries]
                          : triangular ? triangle_jxw(&k, dim, at.weights[q])
                                       : record[entries * step];
         diffuse_point(&k, dim, triangular, factors.diffusion * jxw, &at, q);
@@ -102,7 +105,7 @@ CELL_INLINE void weigh_multilinear(int dim, const cell_view *cell, scalar_form f
         const line_map map = map_line(cell->geometry, dim, 0, x[j], x[k]);
         for (int i = 0; i < n; i++, q++) {
             frame_matrix cofactors;
-            const wide determinant = line_cofactors(&map, dim, 0, x[i], &cofactors);
+            const simd determinant = line_cofactors(&map, dim, 0, x[i], &cofactors);
             diffuse_point(&cofactors, dim, false, factors.diffusion * at.weights[q] / determinant, &at, q);
             if (value) at.values[q] *= factors.mass * at.weights[q] * determinant;
         }
@@ -115,10 +118,10 @@ CELL_INLINE void weigh_multilinear(int dim, const cell_view *cell, scalar_form f
 CELL_FUNCTION void apply_scalar_form(const cell_view *cell, const scalar_form *factors, const point_lines *at)
 {
     const int dim = cell->plan->dim;
-    const bool triangular = cell->plan->frame == FRAME_TRIANGULAR;
-    if (cell->form == FORM_AFFINE)
+    const bool triangular = cell->plan->inverse_kind == INVERSE_TRIANGULAR;
+    if (cell->storage == GEOMETRY_AFFINE)
         WITH_FRAME_SHAPE(weigh_tabulated, dim, triangular, false, cell, *factors, *at);
-    else if (cell->form == FORM_STORED)
+    else if (cell->storage == GEOMETRY_STORED)
         WITH_FRAME_SHAPE(weigh_tabulated, dim, triangular, true, cell, *factors, *at);
     else if (dim == 3)
         weigh_multilinear(3, cell, *factors, *at);
@@ -128,41 +131,42 @@ CELL_FUNCTION void apply_scalar_form(const cell_view *cell, const scalar_form *f
 
 /* Sets the diagonal of K K^T, and says whether the rest is zero up to rounding: the edges meet at right
  * angles. */
-CELL_INLINE bool find_metric(int dim, bool triangular, const wide *record, wide *metric)
+CELL_INLINE bool find_metric(int dim, bool triangular, const simd *record, simd *metric)
 {
     const real tolerance = 8 * (real)(sizeof(real) == sizeof(float) ? FLT_EPSILON : DBL_EPSILON);
     const frame_matrix k = frame_load(record, 1, dim, triangular);
-    wide_bits skewed = {0};
+    simd_bits skewed = {0};
     for (int a = 0; a < dim; a++)
         for (int b = a; b >= 0; b--) {
-            wide product = spread(0);
+            simd product = spread(0);
             for (int i = triangular ? a : 0; i < dim; i++) product += k.at[a][i] * k.at[b][i];
             if (b == a)
                 metric[a] = product;
             else
                 skewed |=
-                    (wide_abs(product) > tolerance * metric[a]) | (wide_abs(product) > tolerance * metric[b]);
+                    (simd_abs(product) > tolerance * metric[a]) | (simd_abs(product) > tolerance * metric[b]);
         }
     return !any_lane(skewed);
 }
 
 /* Whether the cell matrices are sums of products of 1D matrices, one for each axis. */
-CELL_INLINE bool is_separable(const cell_view *cell, wide *metric)
+CELL_INLINE bool is_separable(const cell_view *cell, simd *metric)
 {
     const cell_plan *plan = cell->plan;
-    if (cell->form != FORM_AFFINE || !sweeps_for(plan->in->nodes)->level_adding) return false;
-    return plan->frame == FRAME_NONE ||
-           WITH_FRAME_SHAPE(find_metric, plan->dim, plan->frame == FRAME_TRIANGULAR, cell->geometry, metric);
+    if (cell->storage != GEOMETRY_AFFINE || !sweeps_for(plan->in->nodes)->level_adding) return false;
+    return plan->inverse_kind == INVERSE_NONE ||
+           WITH_FRAME_SHAPE(find_metric, plan->dim, plan->inverse_kind == INVERSE_TRIANGULAR, cell->geometry,
+                            metric);
 }
 
 /* Once rounded, the matrix S below does not quite take a constant to zero, which acts as a mass term of
  * epsilon / h^2. In float32 that would spoil the solution on a fine mesh, so there this adds the constant
  * that makes the middle node zero, and returns it. */
-CELL_INLINE wide shift_nodes(int dim, int n, wide *nodes)
+CELL_INLINE simd shift_nodes(int dim, int n, simd *nodes)
 {
     if (sizeof(real) != sizeof(float)) return spread(0);
     const int count = dim == 3 ? n * n * n : n * n;
-    const wide shift = -nodes[n / 2 * (dim == 3 ? n * n + n + 1 : n + 1)];
+    const simd shift = -nodes[n / 2 * (dim == 3 ? n * n + n + 1 : n + 1)];
     for (int i = 0; i < count; i++) nodes[i] += shift;
     return shift;
 }
@@ -173,20 +177,21 @@ CELL_INLINE wide shift_nodes(int dim, int n, wide *nodes)
  *     det J (M x M x M) (m + c g_0 S_0 + c g_1 S_1 + c g_2 S_2)
  *
  * That takes half the sweeps, on the nodes alone. Returns `nodes` or `other`, whichever holds the result. */
-CELL_INLINE wide *apply_separable(const cell_view *cell, const scalar_form *form, const wide *metric,
-                                  const real *weights, wide *nodes, wide *other)
+CELL_INLINE simd *apply_separable(const cell_view *cell, const scalar_form *storage, const simd *metric,
+                                  const real *weights, simd *nodes, simd *other)
 {
     const cell_plan *plan = cell->plan;
-    const plan_channel *channel = plan->in;
+    const plan_component *channel = plan->in;
     const int dim = plan->dim, n = channel->nodes, n_lines = dim == 3 ? n * n : n;
-    const wide determinant = cell->geometry[FRAME_ENTRIES(plan->frame, dim)], mass = determinant * form->mass;
-    wide diffusion = spread(0), shift = spread(0), *sum = nodes;
+    const simd determinant = cell->geometry[INVERSE_ENTRIES(plan->inverse_kind, dim)],
+               mass = determinant * storage->mass;
+    simd diffusion = spread(0), shift = spread(0), *sum = nodes;
     if (channel->gradient) {
         shift = shift_nodes(dim, n, nodes);
         const folded_matrix stiffness = {cell->tables + channel->stiffness, n, n};
         const sweep_set *sweeps = sweeps_for(n);
         sum = other;
-        diffusion = determinant * metric[0] * form->diffusion;
+        diffusion = determinant * metric[0] * storage->diffusion;
         sweeps->level(stiffness, 1, n_lines, nodes, sum);
         sweeps->level_adding(stiffness, n, dim == 3 ? n : 1, nodes, sum, metric[1] / metric[0]);
         if (dim == 3) sweeps->level_adding(stiffness, n * n, 1, nodes, sum, metric[2] / metric[0]);

@@ -13,18 +13,18 @@ typedef struct {
 } folded_matrix;
 
 /* `in` is [outer][n][inner] and `out` [outer][m][inner]. They do not overlap. */
-typedef void sweep_function(folded_matrix matrix, int inner, int outer, const wide *in, wide *out);
+typedef void sweep_function(folded_matrix matrix, int inner, int outer, const simd *in, simd *out);
 /* out += scale * matrix * in */
-typedef void scaled_sweep(folded_matrix matrix, int inner, int outer, const wide *in, wide *out, wide scale);
-typedef void mask_pass(const lane_masks *masks, const real *half, int dim, int nodes, wide *values);
+typedef void scaled_sweep(folded_matrix matrix, int inner, int outer, const simd *in, simd *out, simd scale);
+typedef void mask_pass(const lane_masks *masks, const real *half, int dim, int nodes, simd *values);
 
 /* With a `scale` the result is added. */
-CELL_INLINE void sweep(const real *restrict folded, int m, int n, int sign, const wide *scale, int inner,
-                       int outer, const wide *restrict from, wide *restrict to)
+CELL_INLINE void sweep(const real *restrict folded, int m, int n, int sign, const simd *scale, int inner,
+                       int outer, const simd *restrict from, simd *restrict to)
 {
     const ptrdiff_t step = inner;
     for (int left = inner * outer, in_row = inner; left > 0; left--, from++, to++) {
-        wide in[SUMAC_MAX_POINTS], out[SUMAC_MAX_POINTS];
+        simd in[SUMAC_MAX_POINTS], out[SUMAC_MAX_POINTS];
         for (int j = 0; j < n; j++) in[j] = from[j * step];
         line_product(folded, m, n, sign, in, out);
         for (int i = 0; i < m; i++) to[i * step] = scale ? to[i * step] + *scale * out[i] : out[i];
@@ -36,9 +36,9 @@ CELL_INLINE void sweep(const real *restrict folded, int m, int n, int sign, cons
 }
 
 #define SWEEP(name, rows, columns, sign, add)                                                                \
-    static void name(folded_matrix matrix, int inner, int outer, const wide *in, wide *out)                  \
+    static void name(folded_matrix matrix, int inner, int outer, const simd *in, simd *out)                  \
     {                                                                                                        \
-        const wide one = spread(1);                                                                          \
+        const simd one = spread(1);                                                                          \
         sweep(matrix.at, rows, columns, sign, (add) ? &one : NULL, inner, outer, in, out);                   \
     }
 
@@ -49,13 +49,13 @@ CELL_INLINE void sweep(const real *restrict folded, int m, int n, int sign, cons
     SWEEP(down_##size, (size) > 2 ? (size)-1 : 2, size, 1, false)                                            \
     SWEEP(derive_##size, size, size, -1, false)                                                              \
     SWEEP(derive_adding_##size, size, size, -1, true)                                                        \
-    static void level_adding_##size(folded_matrix matrix, int inner, int outer, const wide *in, wide *out,   \
-                                    wide scale)                                                              \
+    static void level_adding_##size(folded_matrix matrix, int inner, int outer, const simd *in, simd *out,   \
+                                    simd scale)                                                              \
     {                                                                                                        \
         sweep(matrix.at, size, size, 1, &scale, inner, outer, in, out);                                      \
     }                                                                                                        \
     static void resolve_##size(const lane_masks *masks, const real *restrict half, int dim, int nodes,       \
-                               wide *values)                                                                 \
+                               simd *values)                                                                 \
     {                                                                                                        \
         (void)nodes;                                                                                         \
         resolve_masks(masks, half, dim, size, values);                                                       \
@@ -89,7 +89,7 @@ CELL_INLINE const sweep_set *sweeps_for(int size)
 
 /* Applies a matrix along every axis, going back and forth between two arrays. Returns the one that holds the
  * result. */
-CELL_INLINE wide *sweep_all_axes(folded_matrix matrix, int dim, wide *in, wide *other)
+CELL_INLINE simd *sweep_all_axes(folded_matrix matrix, int dim, simd *in, simd *other)
 {
     const int m = matrix.m, n = matrix.n;
     sweep_function *function = m == n       ? sweeps_for(m)->level

@@ -23,7 +23,7 @@ CELL_INLINE void fetch(const void *address)
 CELL_INLINE void fetch_entry(const real *vector, uint32_t code)
 {
     fetch((const void *)((uintptr_t)vector +
-                         sizeof(real) * (code & ~CODE_FIRST))); /* NOLINT(performance-no-int-to-ptr) */
+                         sizeof(real) * (code & ~DOF_FIRST_WRITE))); /* NOLINT(performance-no-int-to-ptr) */
 }
 
 /* From a code to that of the same slot in the next batch; 0 if none follows. */
@@ -36,8 +36,8 @@ CELL_INLINE ptrdiff_t next_codes(const cell_view *cell)
 CELL_INLINE void fetch_stored(const cell_view *cell, int entries, int first_point, int n)
 {
     if (!cell->followed) return;
-    const wide *next = cell->geometry + entries * (cell->plan->n_points + first_point);
-    for (int e = 0; e < entries * n; e += CACHE_LINE / sizeof(wide)) fetch(next + e);
+    const simd *next = cell->geometry + entries * (cell->plan->n_points + first_point);
+    for (int e = 0; e < entries * n; e += CACHE_LINE / sizeof(simd)) fetch(next + e);
 }
 
 /* The next batch's parameters at these points. */
@@ -49,21 +49,21 @@ CELL_INLINE void fetch_parameters(const cell_view *cell, int first_point, int n)
             EACH_LANE (l) {
                 const int32_t row = args->arrays.rows[cell->slot + LANES + l];
                 const real *data =
-                    bound_entry(&args->parameters[p], row < 0 ? 0 : row, cell->repeat, e, first_point);
+                    bound_entry(&args->parameters[p], row < 0 ? 0 : row, cell->instance, e, first_point);
                 for (int q = 0; q < n; q += CACHE_LINE / sizeof(real)) fetch(data + q);
             }
 }
 
 CELL_FUNCTION void gather(const cell_source *source, const uint32_t *codes, ptrdiff_t next, int n_nodes,
-                          wide *to)
+                          simd *to)
 {
     const real *data = source->data;
     const uint32_t n_free = source->n_free;
     const bool reads_fixed = source->n_fixed;
-    for (const wide *end = to + n_nodes; to < end; to++, codes += LANES) {
+    for (const simd *end = to + n_nodes; to < end; to++, codes += LANES) {
         fetch(codes + 2 * next);
         EACH_LANE (l) {
-            const uint32_t index = codes[l] & ~CODE_FIRST;
+            const uint32_t index = codes[l] & ~DOF_FIRST_WRITE;
             fetch_entry(data, codes[next + l]);
             LANE(*to, l) = __builtin_expect(index < n_free, 1) ? data[index]
                            : reads_fixed                       ? read_entry(source, index)
@@ -75,15 +75,15 @@ CELL_FUNCTION void gather(const cell_source *source, const uint32_t *codes, ptrd
 /* Whether a slot is the first to write its unknown follows no pattern that a branch predictor learns, so it
  * selects an address. The empty statement keeps the compiler from making a branch of that. */
 CELL_FUNCTION void scatter(const cell_arguments *args, const uint32_t *codes, ptrdiff_t next, int n_nodes,
-                           const wide *from)
+                           const simd *from)
 {
     static const real zero = 0;
     real *y = args->y;
     const real alpha = (real)args->alpha;
-    const uint32_t length = args->y_length, first = args->beta == 0 ? CODE_FIRST : 0;
-    for (const wide *end = from + n_nodes; from < end; from++, codes += LANES) {
+    const uint32_t length = args->y_length, first = args->beta == 0 ? DOF_FIRST_WRITE : 0;
+    for (const simd *end = from + n_nodes; from < end; from++, codes += LANES) {
         EACH_LANE (l) {
-            const uint32_t code = codes[l], index = code & ~CODE_FIRST;
+            const uint32_t code = codes[l], index = code & ~DOF_FIRST_WRITE;
             fetch_entry(y, codes[next + l]);
             if (__builtin_expect(index >= length, 0)) continue;
             const real *old = code & first ? &zero : y + index;
@@ -93,8 +93,8 @@ CELL_FUNCTION void scatter(const cell_arguments *args, const uint32_t *codes, pt
     }
 }
 
-CELL_INLINE void read_nodes(const cell_view *cell, const lane_masks *masks, const plan_channel *channel,
-                            wide *nodes)
+CELL_INLINE void read_nodes(const cell_view *cell, const lane_masks *masks, const plan_component *channel,
+                            simd *nodes)
 {
     gather(&cell->args->sources[channel->source], channel_codes(cell, channel), next_codes(cell),
            channel->size, nodes);
@@ -104,8 +104,8 @@ CELL_INLINE void read_nodes(const cell_view *cell, const lane_masks *masks, cons
 }
 
 /* Overwrites `nodes`. */
-CELL_INLINE void write_nodes(const cell_view *cell, const lane_masks *masks, const plan_channel *channel,
-                             wide *nodes)
+CELL_INLINE void write_nodes(const cell_view *cell, const lane_masks *masks, const plan_component *channel,
+                             simd *nodes)
 {
     if (cell->masked)
         sweeps_for(channel->nodes)

@@ -17,20 +17,20 @@ enum {
 
 /* The k-th in channel and the k-th out channel take turns in one of these. */
 typedef struct {
-    wide *values;
-    wide *last;      /* the derivative along the last axis */
-    wide *across[2]; /* the others, in one slab */
+    simd *values;
+    simd *last;      /* the derivative along the last axis */
+    simd *across[2]; /* the others, in one slab */
 } channel_arrays;
 
 typedef struct {
     lane_masks masks;
-    scalar_form forms[KEPT_FORMS]; /* by repeat */
+    scalar_form storages[KEPT_FORMS]; /* by repeat */
     cell_view cell;
     point_physics physics;
     const sweep_set *sweeps;
     int slab_lines, run_lines;
     point_run run;
-    channel_arrays arrays[PLAN_MAX_CHANNELS];
+    channel_arrays arrays[PLAN_MAX_COMPONENTS];
     real *weights; /* of all points */
     bool may_have_form;
     bool same_inputs; /* all cells have the same parameters and no tags */
@@ -38,14 +38,15 @@ typedef struct {
 } tuned_work;
 
 /* Returns how many numbers of `scratch` it uses; with NULL it only counts them. */
-static int64_t tuned_place(const cell_plan *plan, wide *scratch, tuned_work *work)
+static int64_t tuned_place(const cell_plan *plan, simd *scratch, tuned_work *work)
 {
     const int n = plan->points, all_lines = plan->n_points / n;
     work->sweeps = sweeps_for(n);
-    work->slab_lines = plan->n_points <= SLAB_POINTS || plan->frame == FRAME_NONE ? all_lines : n;
+    work->slab_lines = plan->n_points <= SLAB_POINTS || plan->inverse_kind == INVERSE_NONE ? all_lines : n;
     const int most_lines = RUN_POINTS / n, n_runs = (work->slab_lines + most_lines - 1) / most_lines;
     work->run_lines = (work->slab_lines + n_runs - 1) / n_runs;
-    const int stride = work->run_lines * n, slab = plan->frame == FRAME_NONE ? 0 : work->slab_lines * n;
+    const int stride = work->run_lines * n,
+              slab = plan->inverse_kind == INVERSE_NONE ? 0 : work->slab_lines * n;
     const int n_channels = plan->n_in > plan->n_out ? plan->n_in : plan->n_out;
     /* An odd size keeps like entries of the two arrays from competing for one set of the cache. */
     const int whole = plan->n_points | 1;
@@ -60,7 +61,7 @@ static int64_t tuned_place(const cell_plan *plan, wide *scratch, tuned_work *wor
     work->run.work = work->run.out + plan->out_size * stride;
     work->run.frames = work->run.work + plan->work_size * stride;
     for (int c = 0; c < n_channels; c++) {
-        wide *values = scratch + in_rows + c * per_channel, *across = values + 2 * whole;
+        simd *values = scratch + in_rows + c * per_channel, *across = values + 2 * whole;
         work->arrays[c] = (channel_arrays){values, values + whole, {across, across + slab}};
     }
     work->weights = (real *)(scratch + in_arrays);
@@ -68,7 +69,7 @@ static int64_t tuned_place(const cell_plan *plan, wide *scratch, tuned_work *wor
 }
 
 /* Readies `work` for a run of batches. */
-static void tuned_start(const cell_arguments *args, bool linear, wide *scratch, tuned_work *work)
+static void tuned_start(const cell_arguments *args, bool linear, simd *scratch, tuned_work *work)
 {
     tuned_place(args->plan, scratch, work);
     work->may_have_form = linear && may_have_scalar_form(args);
@@ -82,7 +83,7 @@ static void tuned_start(const cell_arguments *args, bool linear, wide *scratch, 
                 work->weights[q++] = w[i] * (args->plan->dim == 3 ? w[j] * w[k] : w[j]);
 }
 
-CELL_INLINE void evaluate_tuned(const tuned_work *work, const plan_channel *channel,
+CELL_INLINE void evaluate_tuned(const tuned_work *work, const plan_component *channel,
                                 const channel_arrays *arrays)
 {
     const cell_view *cell = &work->cell;
@@ -90,7 +91,7 @@ CELL_INLINE void evaluate_tuned(const tuned_work *work, const plan_channel *chan
     const int n = plan->points;
     /* The sweeps must end in the values. */
     const bool odd = plan->dim == 3 && !plan->collocated;
-    wide *nodes = odd ? arrays->last : arrays->values;
+    simd *nodes = odd ? arrays->last : arrays->values;
     read_nodes(cell, &work->masks, channel, nodes);
     if (!plan->collocated)
         sweep_all_axes((folded_matrix){cell->tables + channel->to_points, n, channel->nodes}, plan->dim,
@@ -100,13 +101,13 @@ CELL_INLINE void evaluate_tuned(const tuned_work *work, const plan_channel *chan
                              plan->dim == 3 ? n * n : n, 1, arrays->values, arrays->last);
 }
 
-CELL_INLINE void integrate_tuned(const tuned_work *work, const plan_channel *channel,
+CELL_INLINE void integrate_tuned(const tuned_work *work, const plan_component *channel,
                                  const channel_arrays *arrays)
 {
     const cell_view *cell = &work->cell;
     const cell_plan *plan = cell->plan;
     const int n = plan->points;
-    wide *nodes = arrays->values;
+    simd *nodes = arrays->values;
     if (channel->gradient)
         work->sweeps->derive_adding((folded_matrix){cell->tables + plan->derivative_back, n, n},
                                     plan->dim == 3 ? n * n : n, 1, arrays->last, arrays->values);
@@ -121,7 +122,7 @@ CELL_INLINE point_lines channel_lines(const tuned_work *work, int k, int slab, i
 {
     const channel_arrays *arrays = &work->arrays[k];
     const int n = work->cell.plan->points, in_slab = (first_line - slab) * n;
-    wide *last = arrays->last + first_line * n;
+    simd *last = arrays->last + first_line * n;
     return (point_lines){
         first_line,
         n_lines,
@@ -136,16 +137,17 @@ CELL_INLINE void call_physics_on_run(const tuned_work *work, int slab)
     const cell_plan *plan = cell->plan;
     const point_run *run = &work->run;
     const int n = run->n_lines * plan->points;
-    if (cell->form == FORM_STORED) fetch_stored(cell, plan->stored_size, run->first_line * plan->points, n);
+    if (cell->storage == GEOMETRY_STORED)
+        fetch_stored(cell, plan->stored_size, run->first_line * plan->points, n);
     fill_geometry_rows(cell, run);
     if (cell->args->reads_rows) {
         fetch_parameters(cell, run->first_line * plan->points, n);
         load_parameters(cell, run, true);
     }
     for (int c = 0; c < plan->n_in; c++) {
-        const plan_channel *channel = &plan->in[c];
+        const plan_component *channel = &plan->in[c];
         const point_lines at = channel_lines(work, c, slab, run->first_line, run->n_lines);
-        wide *row = run->in + channel->number * run->stride;
+        simd *row = run->in + channel->number * run->stride;
         for (int q = 0; q < n && channel->value; q++) row[q] = at.values[q];
         if (channel->gradient) take_gradient(cell, run, channel, at.derivatives);
     }
@@ -158,7 +160,7 @@ CELL_INLINE void call_physics_on_run(const tuned_work *work, int slab)
 }
 
 /* Without a `form` it calls the physics. */
-CELL_INLINE void work_on_slab(tuned_work *work, const scalar_form *form, int slab)
+CELL_INLINE void work_on_slab(tuned_work *work, const scalar_form *storage, int slab)
 {
     const cell_plan *plan = work->cell.plan;
     const sweep_set *sweeps = work->sweeps;
@@ -171,11 +173,11 @@ CELL_INLINE void work_on_slab(tuned_work *work, const scalar_form *form, int sla
         sweeps->derive(forth, 1, lines, arrays->values + start, arrays->across[0]);
         if (plan->dim == 3) sweeps->derive(forth, n, planes, arrays->values + start, arrays->across[1]);
     }
-    if (form) {
+    if (storage) {
         const point_lines at = channel_lines(work, 0, slab, slab, lines);
-        apply_scalar_form(&work->cell, form, &at);
+        apply_scalar_form(&work->cell, storage, &at);
     }
-    for (int line = 0; line < lines && !form; line += work->run_lines) {
+    for (int line = 0; line < lines && !storage; line += work->run_lines) {
         work->run.first_line = slab + line;
         work->run.n_lines = lines - line < work->run_lines ? lines - line : work->run_lines;
         call_physics_on_run(work, slab);
@@ -193,35 +195,35 @@ CELL_INLINE void work_on_slab(tuned_work *work, const scalar_form *form, int sla
 CELL_INLINE const scalar_form *prepare_physics(tuned_work *work)
 {
     const cell_view *cell = &work->cell;
-    const int repeats = cell->plan->repeats;
-    const bool known = work->same_inputs && !work->first_batch && repeats <= KEPT_FORMS;
-    scalar_form *form = &work->forms[cell->repeat % KEPT_FORMS];
+    const int instances = cell->plan->instances;
+    const bool known = work->same_inputs && !work->first_batch && instances <= KEPT_FORMS;
+    scalar_form *storage = &work->storages[cell->instance % KEPT_FORMS];
     work->run.first_line = 0;
     work->run.n_lines = work->run_lines;
     /* The repeats share the run's rows, so each loads its own, unless it will not call the physics. */
-    const bool skips_physics = known && work->may_have_form && form->holds && cell->plan->in->gradient;
-    if (!skips_physics && (!known || repeats > 1)) load_parameters(cell, &work->run, false);
+    const bool skips_physics = known && work->may_have_form && storage->holds && cell->plan->in->gradient;
+    if (!skips_physics && (!known || instances > 1)) load_parameters(cell, &work->run, false);
     if (!work->may_have_form) return NULL;
-    if (!known) *form = find_scalar_form(cell, &work->run, &work->physics);
-    return form->holds ? form : NULL;
+    if (!known) *storage = find_scalar_form(cell, &work->run, &work->physics);
+    return storage->holds ? storage : NULL;
 }
 
 CELL_INLINE void apply_repeat(tuned_work *work)
 {
     const cell_view *cell = &work->cell;
     const cell_plan *plan = cell->plan;
-    const scalar_form *form = prepare_physics(work);
-    wide metric[3] = {{0}};
-    if (form && is_separable(cell, metric)) {
+    const scalar_form *storage = prepare_physics(work);
+    simd metric[3] = {{0}};
+    if (storage && is_separable(cell, metric)) {
         const channel_arrays *arrays = work->arrays;
         read_nodes(cell, &work->masks, plan->in, arrays->values);
         write_nodes(cell, &work->masks, plan->out,
-                    apply_separable(cell, form, metric, work->weights, arrays->values, arrays->last));
+                    apply_separable(cell, storage, metric, work->weights, arrays->values, arrays->last));
         return;
     }
     for (int c = 0; c < plan->n_in; c++) evaluate_tuned(work, &plan->in[c], &work->arrays[c]);
     for (int slab = 0; slab * plan->points < plan->n_points; slab += work->slab_lines)
-        work_on_slab(work, plan->frame == FRAME_NONE ? NULL : form, slab);
+        work_on_slab(work, plan->inverse_kind == INVERSE_NONE ? NULL : storage, slab);
     for (int c = 0; c < plan->n_out; c++) integrate_tuned(work, &plan->out[c], &work->arrays[c]);
 }
 
@@ -230,6 +232,6 @@ CELL_FUNCTION void apply_tuned(tuned_work *work, const cell_arguments *args, int
     work->cell = view_cells(args, slot);
     work->cell.followed = followed;
     if (work->cell.masked) lane_masks_fill(args->arrays.masks + slot, &work->masks);
-    for (; work->cell.repeat < args->plan->repeats; work->cell.repeat++) apply_repeat(work);
+    for (; work->cell.instance < args->plan->instances; work->cell.instance++) apply_repeat(work);
     work->first_batch = false;
 }

@@ -11,7 +11,7 @@ static int64_t scratch_bytes(const cell_plan *plan)
 {
     tuned_work work;
     const int64_t tuned = tuned_place(plan, NULL, &work), general = GENERAL_SCRATCH(plan);
-    return (int64_t)sizeof(wide) * (tuned > general ? tuned : general);
+    return (int64_t)sizeof(simd) * (tuned > general ? tuned : general);
 }
 
 static void run(const cell_arguments *args, const cpu_worker *worker, int first_batch, int end_batch)
@@ -30,7 +30,7 @@ static void run(const cell_arguments *args, const cpu_worker *worker, int first_
     }
 }
 
-static void write_rests(const rest_arguments *args, int32_t first, int32_t end)
+static void write_rests(const unwritten_entries *args, int32_t first, int32_t end)
 {
     for (int32_t k = first; k < end; k++) write_rest(args, k);
 }
@@ -47,9 +47,9 @@ static void differentiate(const difference_arguments *args, sumac_point_loop *lo
     const point_physics physics = {loop, tags};
     for (int64_t i = first; i < end; i += LANES) {
         const size_t bytes = sizeof(real) * (size_t)(end - i < LANES ? end - i : LANES);
-        wide t = spread(((const real *)args->t)[i]);
+        simd t = spread(((const real *)args->t)[i]);
         memcpy(&t, (const real *)args->t + i, bytes);
-        const wide derivative = differentiate_entry(&physics, (real)args->typical, t);
+        const simd derivative = differentiate_entry(&physics, (real)args->typical, t);
         memcpy((real *)args->derivative + i, &derivative, bytes);
     }
 }

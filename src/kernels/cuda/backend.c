@@ -51,7 +51,7 @@ static sumac_status load_general(cell_kernels *kernels, const cell_schedule *sch
     const int64_t block_bytes =
         GENERAL_BLOCK_SCRATCH(&kernels->plan.plan) * (int64_t)precision_size(kernels->precision);
     int64_t blocks = (int64_t)cuda_get_properties(kernels->device).multiprocessors * GENERAL_RESIDENT;
-    if (blocks > schedule_slots(schedule)) blocks = schedule_slots(schedule);
+    if (blocks > schedule_positions(schedule)) blocks = schedule_positions(schedule);
     if (blocks > divide_up(MOST_SCRATCH_BYTES, block_bytes))
         blocks = divide_up(MOST_SCRATCH_BYTES, block_bytes);
     state->general_blocks = blocks;
@@ -71,7 +71,7 @@ static sumac_status allocate_buffer(cell_kernels *kernels, const cell_schedule *
             schedule_first_batch(schedule, color + 1) - schedule_first_batch(schedule, color);
         if (count > batches) batches = count;
     }
-    const int64_t numbers = batches * schedule->batch_cells * plan->n_rows * plan->repeats;
+    const int64_t numbers = batches * schedule->batch_cells * plan->n_rows * plan->instances;
     return device_allocate(kernels->device, numbers * (int64_t)precision_size(kernels->precision),
                            &state->buffer);
 }
@@ -89,7 +89,7 @@ static sumac_status prepare(cell_kernels *kernels, const cell_schedule *schedule
 {
     cuda_state *state = kernels->state;
     const bool tuned =
-        state->shape.cells && (schedule->deferred || kernels->packing.patches || !schedule->folded);
+        state->shape.cells && (schedule->deferred || kernels->packing.patches || !schedule->repeated_dofs);
     sumac_status status = schedule->deferred ? allocate_buffer(kernels, schedule) : SUMAC_OK;
     if (status) return status;
     kernels->name = "cuda, general";
@@ -175,7 +175,7 @@ static sumac_status launch_finish(launcher *job, const finish_arguments *args)
 
 /* The tuned kernels take all colors in one launch. The rest goes with the first sums, or else at the end. */
 static sumac_status launch_colors(launcher *job, const cell_schedule *schedule, cell_arguments *args,
-                                  const rest_arguments *rest)
+                                  const unwritten_entries *rest)
 {
     finish_arguments finish = {args->sums, 0, 0, args->buffer, args->alpha, args->beta, *rest};
     sumac_status status = SUMAC_OK;
@@ -194,7 +194,7 @@ static sumac_status launch_colors(launcher *job, const cell_schedule *schedule, 
 }
 
 static sumac_status run(cell_kernels *kernels, const cell_schedule *schedule, cell_arguments *args,
-                        const rest_arguments *rest)
+                        const unwritten_entries *rest)
 {
     const cuda_state *state = kernels->state;
     const bool tuned = state->tuned.module && args->job == JOB_APPLY;

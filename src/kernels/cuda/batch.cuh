@@ -19,7 +19,7 @@ CELL_INLINE int take_block(const cell_arguments &args)
 }
 
 struct batch_work {
-    static constexpr int map_size = PLAN.map_size, written_size = PLAN.n_rows * PLAN.repeats;
+    static constexpr int map_size = PLAN.map_size, written_size = PLAN.n_rows * PLAN.instances;
     static constexpr bool tagged = PLAN.tag;
     const cell_arguments &args;
     block_order order;
@@ -39,7 +39,7 @@ struct batch_work {
         : args(arguments), order{args.waits, take_block(args)}
     {
         allow_next_launch();
-        const int number = args.first_batch + order.own / ROUNDS, repeat = order.own % ROUNDS * GROUP;
+        const int number = args.first_batch + order.own / ROUNDS, instance = order.own % ROUNDS * GROUP;
         const int line = threadIdx.x % LINES;
         at = {(int)threadIdx.x / LINES, line, line % Q, line / Q};
         slot = number * CELLS + at.cell;
@@ -47,9 +47,9 @@ struct batch_work {
         batch = args.arrays.batches[number];
         records = (const real *)args.arrays.geometry + batch.geometry;
 
-        load_codes<false>(map, repeat, at, codes);
+        load_codes<false>(map, instance, at, codes);
         mask = MASKED ? load_constant(args.arrays.masks + slot) : 0;
-        first = {args.reads_rows ? load_constant(args.arrays.rows + slot) : 0, repeat, 0};
+        first = {args.reads_rows ? load_constant(args.arrays.rows + slot) : 0, instance, 0};
         tag = tagged ? load_constant(args.arrays.tags + slot) : 0;
         if constexpr (!DEFERRED) order.begin();
         gather_lines(args, codes, own);
@@ -67,16 +67,16 @@ struct batch_work {
     {
         if constexpr (!DEFERRED) order.look();
         if constexpr (!DEFERRED && DEALS_RESULTS)
-            load_dealt_codes(map - at.cell * map_size, first.repeat, codes);
+            load_dealt_codes(map - at.cell * map_size, first.instance, codes);
         else if constexpr (!DEFERRED && !KEEPS_CODES)
-            load_codes<true>(map, first.repeat, at, codes);
+            load_codes<true>(map, first.instance, at, codes);
     }
 
     __device__ __forceinline__ void write()
     {
         if constexpr (DEFERRED) {
             wait_for_previous_launch();
-            write_buffer(buffer_of_slot(&args, slot, written_size), first.repeat, at, own);
+            write_buffer(buffer_of_slot(&args, slot, written_size), first.instance, at, own);
         } else {
             if constexpr (DEALS_RESULTS) deal_results(at, own);
             scatter_lines(args, order, codes, own);

@@ -42,7 +42,7 @@ struct shared_line {
 // One component of one repeat. The k-th in channel and the k-th out channel take turns in the same holder.
 template <bool OUT, int CHANNEL, int REPEAT>
 struct holder {
-    static constexpr plan_channel channel = OUT ? PLAN.out[CHANNEL] : PLAN.in[CHANNEL];
+    static constexpr plan_component channel = OUT ? PLAN.out[CHANNEL] : PLAN.in[CHANNEL];
     static constexpr int nodes = channel.nodes, number = channel.number, source = channel.source;
     static constexpr int map = channel.map, map_step = channel.map_step;
     static constexpr int table = OUT ? channel.to_nodes : channel.to_points, half = channel.half;
@@ -50,7 +50,7 @@ struct holder {
     static constexpr int to_modes = channel.to_modes, eigenvalues = channel.eigenvalues;
     static constexpr int plane = DIM == 3 ? nodes * nodes : nodes;
     static constexpr bool value = channel.value, gradient = channel.gradient;
-    static constexpr int repeat = REPEAT, index = REPEAT * CHANNELS + CHANNEL;
+    static constexpr int instance = REPEAT, index = REPEAT * CHANNELS + CHANNEL;
 };
 
 template <bool OUT, int REPEAT, int CHANNEL = 0, class F>

@@ -37,7 +37,7 @@ CELL_INLINE void sum_target(const finish_arguments &args, int64_t target)
         load_sources(list + done * SUM_SLICE, width - done, sources);
         sum = add_sources(sum, (const real *)args.buffer, sources);
     }
-    if (code != CODE_SPARE) add_to_entry((real *)args.rest.y, code, (real)args.alpha * sum, (real)args.beta);
+    if (code != DOF_PADDING) add_to_entry((real *)args.rest.y, code, (real)args.alpha * sum, (real)args.beta);
 }
 
 KERNEL(sumac_finish, finish_arguments, ENTRY_THREADS, 2048 / ENTRY_THREADS)

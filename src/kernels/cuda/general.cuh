@@ -15,7 +15,8 @@
 CELL_INLINE const real *copy_record(const cell_view &cell, real *copy)
 {
     const cell_plan *plan = cell.plan;
-    const int size = GEOMETRY_SIZE(cell.form, plan->frame, plan->dim, plan->stored_size * plan->n_points);
+    const int size =
+        GEOMETRY_SIZE(cell.storage, plan->inverse_kind, plan->dim, plan->stored_size * plan->n_points);
     const int cells = cell.args->batch_cells, lane = cell.slot % cells;
     TEAM_FOR (e, size) copy[e] = cell.geometry[e * cells + lane - lane * size];
     TEAM_SYNC();

@@ -3,7 +3,7 @@
 
 #include "kernels/cell/plan.h"
 
-typedef real wide;
+typedef real simd;
 
 constexpr int LANES = 1;
 constexpr int MOST_NODES = 16;
@@ -16,35 +16,35 @@ constexpr int MOST_NODES = 16;
 #define CELL_INLINE static __device__ __forceinline__
 #define CELL_FUNCTION static __device__ __noinline__
 
-CELL_INLINE wide spread(real number)
+CELL_INLINE simd spread(real number)
 {
     return number;
 }
 
-typedef uint32_t wide_bits;
+typedef uint32_t simd_bits;
 #define LANE_BITS(bits, lane) (bits)
 
-CELL_INLINE wide_bits has_bit(wide_bits bits, int bit)
+CELL_INLINE simd_bits has_bit(simd_bits bits, int bit)
 {
     return bits >> bit & 1;
 }
 
-CELL_INLINE wide wide_select(wide_bits first, wide a, wide b)
+CELL_INLINE simd simd_select(simd_bits first, simd a, simd b)
 {
     return first ? a : b;
 }
 
-CELL_INLINE wide wide_max(wide a, wide b)
+CELL_INLINE simd simd_max(simd a, simd b)
 {
     return a > b ? a : b;
 }
 
-CELL_INLINE wide wide_abs(wide a)
+CELL_INLINE simd simd_abs(simd a)
 {
     return fabs(a);
 }
 
-CELL_INLINE wide reciprocal(wide a)
+CELL_INLINE simd reciprocal(simd a)
 {
     return quick_reciprocal(a);
 }
@@ -53,7 +53,7 @@ struct point_physics {
     int32_t tag;
 };
 
-CELL_INLINE void call_physics(const point_physics *physics, int n, int stride, const wide *in, wide *out)
+CELL_INLINE void call_physics(const point_physics *physics, int n, int stride, const simd *in, simd *out)
 {
     for (int i = 0; i < n; i++) sumac_point(in + i, out + i, stride, physics->tag);
 }

@@ -1,6 +1,6 @@
 // The tuned apply by patches, for low degrees. A block takes one patch, and each thread one repeat of one
-// cell. The patch reads and writes each of its unknowns once, in the order of memory; kernels/layout.h has the
-// lists.
+// cell. The patch reads and writes each of its unknowns once, in the order of memory; kernels/layout.h has
+// the lists.
 //
 // Shared memory is the patch's buffer. While the threads work it holds their nodes instead, in the order
 // [entry of the map][cell], which has no bank conflicts.
@@ -27,8 +27,8 @@ struct target_round {
         UNROLL
         for (int k = 0; k < AT_ONCE; k++) {
             const int own = k * THREADS + threadIdx.x;
-            const uint64_t target = own < count ? load_constant(targets + own) : CODE_SPARE;
-            codes[k] = PATCH_CODE(target);
+            const uint64_t target = own < count ? load_constant(targets + own) : DOF_PADDING;
+            codes[k] = PATCH_DOF(target);
             starts[k] = PATCH_START(target);
             counts[k] = PATCH_COUNT(target);
         }
@@ -128,10 +128,10 @@ KERNEL(sumac_cells, cell_arguments, THREADS, RESIDENT)
     real *shared = shared_memory<real>();
 
     // All that comes from memory is asked for before the first wait.
-    real small_record[geometry_size(FORM_MULTILINEAR)];
-    in_form(batch, [&](auto form) {
+    real small_record[geometry_size(GEOMETRY_MULTILINEAR)];
+    in_form(batch, [&](auto storage) {
         UNROLL
-        for (int e = 0; form.value != FORM_STORED && e < geometry_size(form.value); e++)
+        for (int e = 0; storage.value != GEOMETRY_STORED && e < geometry_size(storage.value); e++)
             small_record[e] = load_once(record + e * CELLS);
     });
     int places[HOLDERS][NODES];
@@ -152,9 +152,9 @@ KERNEL(sumac_cells, cell_arguments, THREADS, RESIDENT)
 
     // Without `volatile` the compiler would keep all nodes in registers.
     const auto node = [&](auto h, int number) { return ((volatile real *)shared)[own_entry(h, number)]; };
-    in_form(batch, [&](auto form) {
-        work_on_cell<form.value>({args, form.value == FORM_STORED ? record : small_record, first, tag}, node,
-                                 out);
+    in_form(batch, [&](auto storage) {
+        work_on_cell<storage.value>(
+            {args, storage.value == GEOMETRY_STORED ? record : small_record, first, tag}, node, out);
     });
 
     if (mask) {

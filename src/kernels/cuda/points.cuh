@@ -8,18 +8,18 @@
 #include "kernels/cell/point.h"
 #include "kernels/cuda/channels.cuh"
 
-constexpr int FRAME = PLAN.frame, N_POINTS = PLAN.n_points, POSITION = PLAN.position;
+constexpr int FRAME = PLAN.inverse_kind, N_POINTS = PLAN.n_points, POSITION = PLAN.position;
 
-CELL_INLINE constexpr int geometry_size(int form)
+CELL_INLINE constexpr int geometry_size(int storage)
 {
     constexpr int stored = PLAN.stored_size * N_POINTS;
-    return GEOMETRY_SIZE(form, FRAME, DIM, stored);
+    return GEOMETRY_SIZE(storage, FRAME, DIM, stored);
 }
 
 template <int FORM>
 CELL_INLINE bool has_form(const cell_batch &batch)
 {
-    return FORMS == 1 << FORM || ((FORMS >> FORM & 1) && batch.form == FORM);
+    return FORMS == 1 << FORM || ((FORMS >> FORM & 1) && batch.storage == FORM);
 }
 
 template <int FORM>
@@ -33,7 +33,7 @@ CELL_INLINE void in_form(const cell_batch &batch, const F &visit)
 {
     if constexpr (FORMS >> FORM & 1)
         if (has_form<FORM>(batch)) visit(form_constant<FORM>());
-    if constexpr (FORM + 1 < FORM_COUNT) in_form<FORM + 1>(batch, visit);
+    if constexpr (FORM + 1 < GEOMETRY_KINDS) in_form<FORM + 1>(batch, visit);
 }
 
 // The multilinear form has K times det J in `k`, and makes up for that in the scales.
@@ -44,7 +44,7 @@ struct point_frame {
 };
 
 template <int FORM>
-constexpr bool IS_TRIANGULAR = FRAME == FRAME_TRIANGULAR &&FORM != FORM_MULTILINEAR;
+constexpr bool IS_TRIANGULAR = FRAME == INVERSE_TRIANGULAR &&FORM != GEOMETRY_MULTILINEAR;
 
 // The numbers of a stored record are STEP apart. `rule(k)` is entry k of the tables.
 template <int FORM, int STEP>
@@ -63,12 +63,12 @@ struct line_geometry {
         constexpr int weights = PLAN.weights;
         weight = rule(weights + at.i);
         if (DIM == 3) weight *= rule(weights + at.j);
-        if constexpr (FORM == FORM_AFFINE) {
-            if (FRAME != FRAME_NONE) k = frame_load(record, 1, DIM, triangular);
-            weight *= record[FRAME_ENTRIES(FRAME, DIM)];
-        } else if constexpr (FORM == FORM_MULTILINEAR) {
+        if constexpr (FORM == GEOMETRY_AFFINE) {
+            if (FRAME != INVERSE_NONE) k = frame_load(record, 1, DIM, triangular);
+            weight *= record[INVERSE_ENTRIES(FRAME, DIM)];
+        } else if constexpr (FORM == GEOMETRY_MULTILINEAR) {
             map = map_line(record, DIM, OWN_AXIS, rule(at.i), rule(at.j));
-            if (FRAME == FRAME_NONE && DIM == 3) expand_determinant();
+            if (FRAME == INVERSE_NONE && DIM == 3) expand_determinant();
         } else {
             record += at.line * STEP;
         }
@@ -97,11 +97,11 @@ struct line_geometry {
         constexpr int weights = PLAN.weights, entries = PLAN.stored_size;
         const real w = weight * TABLES[weights + q];
         point_frame point;
-        if constexpr (FORM == FORM_AFFINE) {
+        if constexpr (FORM == GEOMETRY_AFFINE) {
             point.k = k;
             point.jxw = w;
-        } else if constexpr (FORM == FORM_MULTILINEAR) {
-            const real determinant = FRAME == FRAME_NONE && DIM == 3
+        } else if constexpr (FORM == GEOMETRY_MULTILINEAR) {
+            const real determinant = FRAME == INVERSE_NONE && DIM == 3
                                          ? volume[0] + TABLES[q] * (volume[1] + TABLES[q] * volume[2])
                                          : line_cofactors(&map, DIM, OWN_AXIS, TABLES[q], &point.k);
             point.jxw = w * determinant;
@@ -113,13 +113,13 @@ struct line_geometry {
             UNROLL
             for (int e = 0; e < entries; e++)
                 stored[e] = load_once(record + (e * N_POINTS + q * LINES) * STEP);
-            if (FRAME != FRAME_NONE) point.k = frame_load(stored, 1, DIM, triangular);
+            if (FRAME != INVERSE_NONE) point.k = frame_load(stored, 1, DIM, triangular);
             point.jxw = triangular ? triangle_jxw(&point.k, DIM, w) : stored[STORED_POSITION(FRAME, DIM) - 1];
             UNROLL
             for (int i = 0; i < DIM; i++)
                 if constexpr (POSITION >= 0) point.position[i] = stored[STORED_POSITION(FRAME, DIM) + i];
         }
-        point.flux_scale = FORM == FORM_MULTILINEAR ? w : point.jxw;
+        point.flux_scale = FORM == GEOMETRY_MULTILINEAR ? w : point.jxw;
         return point;
     }
 };
@@ -127,7 +127,7 @@ struct line_geometry {
 // A point, as the bindings count it.
 struct data_place {
     int32_t row; // negative in a spare slot
-    int repeat, point;
+    int instance, point;
 };
 
 template <int ITEM = 0>
@@ -139,7 +139,7 @@ CELL_INLINE void load_parameters(const cell_arguments &args, data_place at, real
         UNROLL
         for (int e = 0; e < size; e++) {
             const real *entry =
-                bound_entry(&args.parameters[ITEM], at.row < 0 ? 0 : at.row, at.repeat, e, at.point);
+                bound_entry(&args.parameters[ITEM], at.row < 0 ? 0 : at.row, at.instance, e, at.point);
             in[number + e] = may_be_written ? *entry : load_constant(entry);
         }
         load_parameters<ITEM + 1>(args, at, in);
@@ -154,7 +154,7 @@ CELL_INLINE void store_outputs(const cell_arguments &args, data_place at, const 
         if (args.outputs[ITEM].data && at.row >= 0) {
             UNROLL
             for (int e = 0; e < size; e++)
-                *bound_entry(&args.outputs[ITEM], at.row, at.repeat, e, at.point) = out[number + e];
+                *bound_entry(&args.outputs[ITEM], at.row, at.instance, e, at.point) = out[number + e];
         }
         store_outputs<ITEM + 1>(args, at, out);
     }
@@ -176,7 +176,7 @@ CELL_INLINE void take_input(H h, const point_frame &point, const point_numbers &
         gradient_to_physical(&point.k, DIM, IS_TRIANGULAR<FORM>, given.derivative, physical);
         UNROLL
         for (int i = 0; i < DIM; i++)
-            if (FORM == FORM_MULTILINEAR) physical[i] *= point.gradient_scale;
+            if (FORM == GEOMETRY_MULTILINEAR) physical[i] *= point.gradient_scale;
     }
 }
 
@@ -208,7 +208,7 @@ CELL_INLINE void work_at_point(const cell_arguments &args, int32_t tag, const po
         work_at_points(&set, rows, in, out, work);
         store_outputs(args, at, out);
         each_channel<true, REPEAT>([&](auto h) { write(h, give_output<FORM>(h, point, out)); });
-        at.repeat++;
+        at.instance++;
         work_at_point<FORM, REPEAT + 1>(args, tag, point, at, read, write);
     }
 }

@@ -4,8 +4,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "physics/generate.h"
 #include "kernels/sources.h"
+#include "physics/generate.h"
 
 /* Our names stand in a namespace, and the user's text comes last, so that neither disturbs the other. */
 static void begin(sumac_precision precision, text_buffer *code)
@@ -64,10 +64,10 @@ static void write_tables(const loop_plan *plan, text_buffer *code)
 sumac_status program_tuned(const cell_kernels *kernels, const block_shape *shape,
                            const cell_schedule *schedule, cuda_module **module)
 {
-    int forms = 0, masked = 0, many_waits = 0;
+    int storages = 0, masked = 0, many_waits = 0;
     const int32_t *starts = schedule->waits.starts;
     for (sumac_index b = 0; b < schedule->n_batches; b++) {
-        forms |= 1 << schedule->batches[b].form;
+        storages |= 1 << schedule->batches[b].storage;
         masked |= schedule->batches[b].masked;
         many_waits |= starts && (starts[b + 1] - starts[b]) * shape->rounds > shape->threads;
     }
@@ -80,8 +80,8 @@ sumac_status program_tuned(const cell_kernels *kernels, const block_shape *shape
         "constexpr int CELLS = %d, THREADS = %d, GROUP = %d, RESIDENT = %d, STEP_A = %d, STEP_B = %d, "
         "FORMS = %d, MASKED = %d, DEFERRED = %d, SEPARABLE_RESIDENT = %d, ROUNDS = %d, MANY_WAITS = %d, "
         "SPILLED = %d, SPILL_BLOCKS = %d;\n",
-        shape->cells, shape->threads, shape->group, shape_resident_blocks(shape, kernels, forms),
-        shape->step_a, shape->step_b, forms, masked, schedule->deferred,
+        shape->cells, shape->threads, shape->group, shape_resident_blocks(shape, kernels, storages),
+        shape->step_a, shape->step_b, storages, masked, schedule->deferred,
         shape_resident_separable(shape, kernels), shape->rounds, many_waits, shape->spilled, SPILL_BLOCKS);
     return finish(kernels->device, kernels->physics, kernels->plan.plan.dim, kernels->precision,
                   kernels->packing.patches             ? "patches"

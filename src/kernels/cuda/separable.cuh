@@ -18,13 +18,13 @@ struct mode_factors {
 template <class H>
 CELL_INLINE mode_factors find_factors(H h, const batch_work &work)
 {
-    const real *record = work.records + work.at.cell * geometry_size(FORM_AFFINE);
-    const real volume = load_constant(record + FRAME_ENTRIES(FRAME, DIM));
+    const real *record = work.records + work.at.cell * geometry_size(GEOMETRY_AFFINE);
+    const real volume = load_constant(record + INVERSE_ENTRIES(FRAME, DIM));
     constexpr row_plan rows = PLAN.rows;
     const point_set set = {{work.tag}, 0, 0, 1, 1};
     real in[PLAN.in_size] = {}, out[PLAN.out_size], scratch[PLAN.work_size + 1];
     in[0] = in[h.value && h.gradient] = 1;
-    load_parameters(work.args, {work.first.row, work.first.repeat + h.repeat, 0}, in);
+    load_parameters(work.args, {work.first.row, work.first.instance + h.instance, 0}, in);
     work_at_points(&set, rows, in, out, scratch);
 
     mode_factors factors = {h.value ? volume * out[0] : 0, 0};

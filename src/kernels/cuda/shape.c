@@ -55,7 +55,7 @@ static block_shape lay_out(const cell_plan *plan, int number_bytes, int cells, i
     const int n = plan->points, banks = BANK_BYTES / number_bytes;
     block_shape shape = {.cells = cells,
                          .group = group,
-                         .rounds = plan->repeats / group,
+                         .rounds = plan->instances / group,
                          .threads = cells * plan->n_points / n};
     shape.step_a = pad(shape.threads, 1, banks);
     shape.step_b = pad(shape.threads, n, banks);
@@ -72,7 +72,7 @@ static block_shape shape_for_lines(const cell_plan *plan, sumac_precision precis
         return (block_shape){0};
     const int bytes = (int)precision_size(precision);
     int group = 3;
-    while (plan->repeats % group || (group > 1 && group * own_numbers > MOST_GROUP_NUMBERS)) group--;
+    while (plan->instances % group || (group > 1 && group * own_numbers > MOST_GROUP_NUMBERS)) group--;
     int cells = plan->dim == 3 ? cells_by_points[plan->collocated][n] : 4 * WARP / n;
     while (cells > 1 && lay_out(plan, bytes, cells, group).shared_bytes > MOST_BATCH_BYTES) cells--;
     const block_shape shape = lay_out(plan, bytes, cells, group);
@@ -85,16 +85,16 @@ static block_shape shape_for_patches(const cell_plan *plan, sumac_precision prec
     const int nodes = plan->in[0].nodes;
     bool fits = plan->dim == 3 && plan_has_enough_points(plan) && plan->points <= nodes + 1 &&
                 plan->n_in == plan->n_active && plan->n_in == plan->n_out &&
-                plan->n_in * nodes * nodes <= MOST_PLANE_NUMBERS && plan->repeats <= MOST_PATCH_REPEATS &&
-                plan->map_size == plan->n_rows * plan->repeats;
+                plan->n_in * nodes * nodes <= MOST_PLANE_NUMBERS && plan->instances <= MOST_PATCH_REPEATS &&
+                plan->map_size == plan->n_rows * plan->instances;
     for (int c = 0; c < plan->n_in && fits; c++)
         fits = plan->in[c].nodes == nodes && plan->in[c].map == plan->out[c].map;
     if (!fits) return (block_shape){0};
-    const int cells = PATCH_THREADS / plan->repeats / 8 * 8, entries = cells * plan->map_size;
+    const int cells = PATCH_THREADS / plan->instances / 8 * 8, entries = cells * plan->map_size;
     return (block_shape){.cells = cells,
                          .group = 1,
                          .rounds = 1,
-                         .threads = cells * plan->repeats,
+                         .threads = cells * plan->instances,
                          .shared_bytes = (entries + entries / PATCH_GAP) * (int)precision_size(precision)};
 }
 
@@ -103,45 +103,45 @@ static block_shape shape_for_patches(const cell_plan *plan, sumac_precision prec
 static bool patches_pay(const cell_plan *plan, int64_t n_cells)
 {
     if (plan->in[0].nodes == 2) return true;
-    return n_cells >= LEAST_PATCHED_CELLS && (plan->repeats == 1 || plan->frame == FRAME_NONE);
+    return n_cells >= LEAST_PATCHED_CELLS && (plan->instances == 1 || plan->inverse_kind == INVERSE_NONE);
 }
 
 /* Registers for patches, by degree, operator and form of geometry. The operators are those without gradients,
  * those with, and those whose points are the nodes. */
-static const int patch_registers[2][3][FORM_COUNT] = {{{64, 128, 64}, {96, 168, 96}, {64, 128, 96}},
-                                                      {{128, 168, 128}, {168, 255, 255}, {168, 255, 168}}};
+static const int patch_registers[2][3][GEOMETRY_KINDS] = {
+    {{64, 128, 64}, {96, 168, 96}, {64, 128, 96}}, {{128, 168, 128}, {168, 255, 255}, {168, 255, 168}}};
 
-static int registers_for_patches(const cell_kernels *kernels, int forms)
+static int registers_for_patches(const cell_kernels *kernels, int storages)
 {
     const cell_plan *plan = &kernels->plan.plan;
-    if (!plan->one_channel || !kernels->physics->declaration.linear) return MOST_REGISTERS;
+    if (!plan->one_component || !kernels->physics->declaration.linear) return MOST_REGISTERS;
     const int *by_form =
-        patch_registers[plan->in[0].nodes - 2][plan->frame == FRAME_NONE ? 0 : 1 + plan->collocated];
-    int registers = by_form[FORM_AFFINE];
-    for (int form = 0; form < FORM_COUNT; form++)
-        if (forms >> form & 1 && by_form[form] > registers) registers = by_form[form];
+        patch_registers[plan->in[0].nodes - 2][plan->inverse_kind == INVERSE_NONE ? 0 : 1 + plan->collocated];
+    int registers = by_form[GEOMETRY_AFFINE];
+    for (int storage = 0; storage < GEOMETRY_KINDS; storage++)
+        if (storages >> storage & 1 && by_form[storage] > registers) registers = by_form[storage];
     return registers;
 }
 
 /* For a thread with one line. */
-static int registers_for_line(const cell_plan *plan, int forms)
+static int registers_for_line(const cell_plan *plan, int storages)
 {
     const int n = plan->points;
-    if (plan->frame == FRAME_NONE) return n < 7 ? 56 : n < 10 ? 64 : 80;
-    if (forms == 1 << FORM_AFFINE) return n < 9 ? 64 : 80;
-    if (n < 8) return plan->collocated && forms >> FORM_STORED ? 96 : 80;
+    if (plan->inverse_kind == INVERSE_NONE) return n < 7 ? 56 : n < 10 ? 64 : 80;
+    if (storages == 1 << GEOMETRY_AFFINE) return n < 9 ? 64 : 80;
+    if (n < 8) return plan->collocated && storages >> GEOMETRY_STORED ? 96 : 80;
     return plan->collocated ? 128 : 96;
 }
 
 /* The fewest registers with which a thread does not spill much. A nonlinear physics tends to be a long one,
  * and repeats, unlike channels, pass through it one at a time. */
-static int registers_for_lines(const block_shape *shape, const cell_kernels *kernels, int forms)
+static int registers_for_lines(const block_shape *shape, const cell_kernels *kernels, int storages)
 {
     const cell_plan *plan = &kernels->plan.plan;
     const int n = plan->points, holders = shape->group * channels_of(plan);
     if (!kernels->physics->declaration.linear || plan->work_size || n > 10) return holders > 1 ? 255 : 168;
-    if (holders == 1) return registers_for_line(plan, forms);
-    if (plan->frame == FRAME_NONE) return holders * n <= 15 ? 96 : n < 10 ? 128 : 168;
+    if (holders == 1) return registers_for_line(plan, storages);
+    if (plan->inverse_kind == INVERSE_NONE) return holders * n <= 15 ? 96 : n < 10 ? 128 : 168;
     if (channels_of(plan) == 1) return n == 8 || n == 10 ? 168 : 128;
     return holders * n <= 18 ? 128 : holders * n <= 24 ? 168 : 255;
 }
@@ -154,11 +154,11 @@ static int blocks_with(const block_shape *shape, sumac_precision precision, int 
     return blocks < 1 ? 1 : blocks > MOST_RESIDENT ? MOST_RESIDENT : blocks;
 }
 
-int shape_resident_blocks(const block_shape *shape, const cell_kernels *kernels, int forms)
+int shape_resident_blocks(const block_shape *shape, const cell_kernels *kernels, int storages)
 {
     return blocks_with(shape, kernels->precision,
-                       kernels->packing.patches ? registers_for_patches(kernels, forms)
-                                                : registers_for_lines(shape, kernels, forms));
+                       kernels->packing.patches ? registers_for_patches(kernels, storages)
+                                                : registers_for_lines(shape, kernels, storages));
 }
 
 /* A mass matrix whose points are the nodes is diagonal as it is. */
@@ -166,8 +166,8 @@ bool shape_separates(const cell_kernels *kernels, const cell_schedule *schedule)
 {
     const cell_plan *plan = &kernels->plan.plan;
     return schedule->separable && !schedule->extreme_sizes && !kernels->packing.patches && plan->dim == 3 &&
-           plan->one_channel && kernels->physics->declaration.linear &&
-           !(plan->collocated && plan->frame == FRAME_NONE);
+           plan->one_component && kernels->physics->declaration.linear &&
+           !(plan->collocated && plan->inverse_kind == INVERSE_NONE);
 }
 
 int shape_resident_separable(const block_shape *shape, const cell_kernels *kernels)
@@ -216,13 +216,13 @@ sumac_status shape_choose(cell_kernels *kernels, int64_t n_cells, block_shape *s
     *shape = shape_for_lines(plan, kernels->precision);
     if (plan->n_out) {
         const int degree = plan->out[0].nodes - 1;
-        const int64_t unknowns = n_cells * int_power(degree, plan->dim) * plan->n_out * plan->repeats;
+        const int64_t unknowns = n_cells * int_power(degree, plan->dim) * plan->n_out * plan->instances;
         const block_shape patch = shape_for_patches(plan, kernels->precision);
         packing->deferred =
             forced ? !strcmp(forced, "deferred") : unknowns <= 1000L * ENTRY_FOR(deferred_slabs, degree);
         packing->patches = patch.cells && (forced ? !strcmp(forced, "patches")
                                                   : !packing->deferred && patches_pay(plan, n_cells));
-        packing->slab_unknowns = packing->patches
+        packing->tile_unknowns = packing->patches
                                      ? PATCH_SLAB
                                      : 1000 * (packing->deferred ? ENTRY_FOR(deferred_slabs, degree)
                                                                  : ENTRY_FOR(colored_slabs, degree));

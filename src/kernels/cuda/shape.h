@@ -20,7 +20,7 @@ sumac_status shape_choose(cell_kernels *kernels, int64_t n_cells, block_shape *s
 
 /** How many blocks the compiler must leave registers for. `forms` has a bit for each form of geometry that
  * occurs. */
-int shape_resident_blocks(const block_shape *shape, const cell_kernels *kernels, int forms);
+int shape_resident_blocks(const block_shape *shape, const cell_kernels *kernels, int storages);
 
 /** Whether the program has the kernel of separable.cuh too, and the same for that. */
 bool shape_separates(const cell_kernels *kernels, const cell_schedule *schedule);

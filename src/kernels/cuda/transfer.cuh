@@ -10,19 +10,19 @@ struct line_codes {
 
 // Of the own line's first node, in a cell's record of the map.
 template <class H>
-CELL_INLINE int first_place(H h, int repeat, thread_place at)
+CELL_INLINE int first_place(H h, int instance, thread_place at)
 {
-    return h.map + (repeat + h.repeat) * h.map_step + at.i + h.nodes * at.j;
+    return h.map + (instance + h.instance) * h.map_step + at.i + h.nodes * at.j;
 }
 
 template <bool OUT>
-CELL_INLINE void load_codes(const uint32_t *record, int repeat, thread_place at, line_codes &codes)
+CELL_INLINE void load_codes(const uint32_t *record, int instance, thread_place at, line_codes &codes)
 {
     each_holder<OUT>([&](auto h) {
-        const uint32_t *first = record + first_place(h, repeat, at);
+        const uint32_t *first = record + first_place(h, instance, at);
         UNROLL
         for (int k = 0; k < h.nodes; k++)
-            codes.at[h.index][k] = has_nodes(h, at) ? load_once(first + k * h.plane) : CODE_SPARE;
+            codes.at[h.index][k] = has_nodes(h, at) ? load_once(first + k * h.plane) : DOF_PADDING;
     });
 }
 
@@ -54,13 +54,13 @@ CELL_INLINE void scatter_lines(const cell_arguments &args, const block_order &or
             [&](auto visit) { each_result([&](int h, int k) { visit(codes.at[h][k], own.value[h][k]); }); });
 }
 
-CELL_INLINE void write_buffer(real *record, int repeat, thread_place at, const own_lines &own)
+CELL_INLINE void write_buffer(real *record, int instance, thread_place at, const own_lines &own)
 {
     each_holder<true>([&](auto h) {
         if (!has_nodes(h, at)) return;
         UNROLL
         for (int k = 0; k < h.nodes; k++)
-            record[first_place(h, repeat, at) + k * h.plane] = own.value[h.index][k];
+            record[first_place(h, instance, at) + k * h.plane] = own.value[h.index][k];
     });
 }
 
@@ -69,7 +69,7 @@ CELL_INLINE void write_buffer(real *record, int repeat, thread_place at, const o
 // [node][component].
 constexpr int COMPONENTS = GROUP * PLAN.n_out, NODES = PLAN.out[0].size;
 constexpr bool DEALS_RESULTS = COMPONENTS > 1 && PLAN.n_out == CHANNELS &&
-                               (PLAN.n_out == 1 || PLAN.repeats == 1) && same_nodes_out();
+                               (PLAN.n_out == 1 || PLAN.instances == 1) && same_nodes_out();
 
 CELL_INLINE int dealt_entry(int holder, int k)
 {
@@ -78,13 +78,13 @@ CELL_INLINE int dealt_entry(int holder, int k)
 }
 
 // `records` are those of the block's cells.
-CELL_INLINE void load_dealt_codes(const uint32_t *records, int repeat, line_codes &codes)
+CELL_INLINE void load_dealt_codes(const uint32_t *records, int instance, line_codes &codes)
 {
     constexpr int map_size = PLAN.map_size;
     each_result([&](int h, int k) {
         const unsigned entry = dealt_entry(h, k), node = entry / COMPONENTS, cell = node / NODES;
-        const int place = cell * (map_size - NODES) + node + (repeat + entry % COMPONENTS) * NODES;
-        codes.at[h][k] = entry < CELLS * NODES * COMPONENTS ? load_constant(records + place) : CODE_SPARE;
+        const int place = cell * (map_size - NODES) + node + (instance + entry % COMPONENTS) * NODES;
+        codes.at[h][k] = entry < CELLS * NODES * COMPONENTS ? load_constant(records + place) : DOF_PADDING;
     });
 }
 

@@ -4,9 +4,9 @@
 #include "kernels/cuda/batch.cuh"
 
 // In shared memory, 16 bytes after each multilinear record put a warp's cells into different banks.
-CELL_INLINE constexpr int record_step(int form)
+CELL_INLINE constexpr int record_step(int storage)
 {
-    return geometry_size(form) + (form == FORM_MULTILINEAR ? 16 / (int)sizeof(real) : 0);
+    return geometry_size(storage) + (storage == GEOMETRY_MULTILINEAR ? 16 / (int)sizeof(real) : 0);
 }
 
 // Small records go to shared memory now, so that no thread waits for them later.
@@ -58,8 +58,8 @@ KERNEL(sumac_cells, cell_arguments, THREADS, RESIDENT)
     batch_work work(args);
     const thread_place at = work.at;
     real *staged = block_arrays() + (HOLDERS * HOLDER_SIZE + 3) / 4 * 4;
-    if (has_form<FORM_AFFINE>(work.batch)) stage_records<FORM_AFFINE>(work.records, staged);
-    if (has_form<FORM_MULTILINEAR>(work.batch)) stage_records<FORM_MULTILINEAR>(work.records, staged);
+    if (has_form<GEOMETRY_AFFINE>(work.batch)) stage_records<GEOMETRY_AFFINE>(work.records, staged);
+    if (has_form<GEOMETRY_MULTILINEAR>(work.batch)) stage_records<GEOMETRY_MULTILINEAR>(work.records, staged);
 
     work.resolve<false>();
     if constexpr (!collocated) interpolate<false>(at, work.own);
@@ -68,9 +68,9 @@ KERNEL(sumac_cells, cell_arguments, THREADS, RESIDENT)
     else if (collocated)
         __syncthreads();
 
-    in_form(work.batch, [&](auto form) {
-        work_on_line<form.value>(args, at, form.value == FORM_STORED ? work.records : staged, work.first,
-                                 work.tag, work.own);
+    in_form(work.batch, [&](auto storage) {
+        work_on_line<storage.value>(args, at, storage.value == GEOMETRY_STORED ? work.records : staged,
+                                    work.first, work.tag, work.own);
     });
 
     work.prepare_write();

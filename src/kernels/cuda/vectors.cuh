@@ -5,7 +5,7 @@
 
 CELL_INLINE real read_free(const cell_source &source, uint32_t code)
 {
-    const uint32_t index = code & ~CODE_FIRST;
+    const uint32_t index = code & ~DOF_FIRST_WRITE;
     return index < source.n_free ? load_constant((const real *)source.data + index) : 0;
 }
 
@@ -29,15 +29,15 @@ template <class F>
 CELL_INLINE void scatter(const cell_arguments &args, const block_order &order, const F &each)
 {
     real *y = (real *)args.y;
-    const auto is_first = [&](uint32_t code) { return code - CODE_FIRST < args.y_length; };
+    const auto is_first = [&](uint32_t code) { return code - DOF_FIRST_WRITE < args.y_length; };
     each([&](uint32_t, real &value) { value *= (real)args.alpha; });
     if (args.beta != 0)
         each([&](uint32_t code, real &value) {
-            if (is_first(code)) value += (real)args.beta * y[code - CODE_FIRST];
+            if (is_first(code)) value += (real)args.beta * y[code - DOF_FIRST_WRITE];
         });
 
     each([&](uint32_t code, real value) {
-        if (is_first(code)) y[code - CODE_FIRST] = value;
+        if (is_first(code)) y[code - DOF_FIRST_WRITE] = value;
     });
     order.wait();
     each([&](uint32_t code, real value) {

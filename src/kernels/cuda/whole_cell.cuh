@@ -93,7 +93,7 @@ CELL_INLINE void work_on_line(const cell_work &work, thread_place at, const part
                 distribute<false>(h, q, numbers.derivative[AXIS_B], ACROSS(out.along_b, 1));
             }
         };
-        const data_place place = {work.first.row, work.first.repeat, point_number(at, q)};
+        const data_place place = {work.first.row, work.first.instance, point_number(at, q)};
         work_at_point<FORM>(work.args, work.tag, geometry.at_point(q), place, read, write);
     }
 }

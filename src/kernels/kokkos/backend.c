@@ -85,7 +85,7 @@ static sumac_status choose(cell_kernels *kernels, int64_t n_cells)
     state->by_lines = cells > 0;
     kernels->packing = (setup_packing){.lanes = 1, .batch_cells = cells ? cells : 1, .unit_cells = 1};
     if (kokkos_of(kernels->device)->facts.kind != SPACE_HOST)
-        kernels->packing.slab_unknowns = GPU_SLAB_UNKNOWNS;
+        kernels->packing.tile_unknowns = GPU_SLAB_UNKNOWNS;
     return SUMAC_OK;
 }
 
@@ -95,7 +95,7 @@ static sumac_status reserve_scratch(cell_kernels *kernels, const cell_schedule *
     if (state->scratch.data) return SUMAC_OK;
     const int64_t bytes = GENERAL_SCRATCH(&kernels->plan.plan) * (int64_t)precision_size(kernels->precision);
     int64_t teams = kokkos_of(kernels->device)->facts.teams;
-    if (teams > schedule_slots(schedule)) teams = schedule_slots(schedule);
+    if (teams > schedule_positions(schedule)) teams = schedule_positions(schedule);
     if (teams > divide_up(MOST_SCRATCH_BYTES, bytes)) teams = divide_up(MOST_SCRATCH_BYTES, bytes);
     state->job.teams = (int)teams;
     return device_allocate(kernels->device, teams * bytes, &state->scratch);
@@ -105,7 +105,7 @@ static sumac_status reserve_scratch(cell_kernels *kernels, const cell_schedule *
 static sumac_status prepare(cell_kernels *kernels, const cell_schedule *schedule)
 {
     portable_state *state = kernels->state;
-    state->by_lines &= !schedule->folded;
+    state->by_lines &= !schedule->repeated_dofs;
     kernels->name = state->by_lines ? "portable, by lines" : "portable, general";
     return state->by_lines ? SUMAC_OK : reserve_scratch(kernels, schedule);
 }
@@ -132,7 +132,7 @@ static sumac_status finish(sumac_device *device, sumac_status status)
 }
 
 static sumac_status run(cell_kernels *kernels, const cell_schedule *schedule, cell_arguments *args,
-                        const rest_arguments *rest)
+                        const unwritten_entries *rest)
 {
     const portable_state *state = kernels->state;
     const portable_kind kind = state->by_lines && args->job == JOB_APPLY ? PORTABLE_LINES : PORTABLE_GENERAL;

@@ -33,7 +33,7 @@ typedef struct {
     const double *tables;
     const cell_arguments *cells;
     int teams; /* for which the general kernel has scratch memory */
-    const rest_arguments *rest;
+    const unwritten_entries *rest;
     const difference_arguments *difference;
     const evaluation_arguments *evaluation;
 } portable_job;

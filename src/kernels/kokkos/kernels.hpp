@@ -24,7 +24,7 @@ struct lines_kernel {
 
     CELL_INLINE void operator()(const team_member &team) const
     {
-        const int number = job.args.first_batch + team.league_rank() / job.repeats;
+        const int number = job.args.first_batch + team.league_rank() / job.instances;
         const cell_batch cells = job.args.arrays.batches[number];
         cell_steps<real, Variants> steps = {team};
         void *scratch = team.team_scratch(0).get_shmem(sizeof(real) * job.args.batch_cells * job.layout.cell);
@@ -33,7 +33,7 @@ struct lines_kernel {
                                                   steps,
                                                   static_cast<real *>(scratch),
                                                   static_cast<int64_t>(number) * job.args.batch_cells,
-                                                  team.league_rank() % job.repeats};
+                                                  team.league_rank() % job.instances};
         batch.evaluate(cells.masked);
         Variants::template visit<real>(job.variant, physics_caller<real, Variants>{batch, cells});
         batch.integrate(cells.masked);
@@ -81,7 +81,7 @@ struct general_kernel {
 
 template <class real, class Variants>
 struct rest_kernel {
-    rest_arguments args;
+    unwritten_entries args;
 
     CELL_INLINE void operator()(const team_member &team) const
     {
@@ -101,12 +101,12 @@ lines_job<real> describe_lines(const portable_job &job)
                              plan.dim,
                              q,
                              n,
-                             plan.repeats,
+                             plan.instances,
                              plan.map_size,
                              plan.n_in,
                              plan.n_out,
                              plan.weights,
-                             plan.frame,
+                             plan.inverse_kind,
                              plan.stored_size,
                              65536 / q + 1,
                              {},
@@ -144,7 +144,7 @@ void launch_in(const portable_job &job)
     general_kernel<real, Variants> general = {job.kind, {job.variant, job.loop, 0}, {}, {}, {}};
     if (job.kind == PORTABLE_LINES) {
         const lines_kernel<real, Variants> kernel = {describe_lines<real>(job)};
-        launch_teams("sumac lines", job, static_cast<int64_t>(job.cells->n_batches) * job.plan->repeats,
+        launch_teams("sumac lines", job, static_cast<int64_t>(job.cells->n_batches) * job.plan->instances,
                      sizeof(real) * job.cells->batch_cells * kernel.job.layout.cell, kernel);
     } else if (job.kind == PORTABLE_REST) {
         launch_teams("sumac rest", job, teams_for(job.rest->n_entries), 0,

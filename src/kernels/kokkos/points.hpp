@@ -27,7 +27,7 @@ struct batch_points {
     real *scratch;
     const real *tables, *records;
     const int32_t *rows, *tags; // from the batch's first slot on; NULL if they are not read
-    int form, frame, stored_size, points, weights, cells, array, holder, repeat;
+    int storage, inverse_kind, stored_size, points, weights, cells, array, holder, instance;
 };
 
 /** A thread takes a line along the last axis, so neighbouring threads read neighbouring stored geometry. */
@@ -50,7 +50,7 @@ struct line_of_points {
     {
         if constexpr (shape::gradients) {
             k.at[1][0] = k.at[2][0] = k.at[2][1] = 0;
-            const bool triangular = job.frame == FRAME_TRIANGULAR;
+            const bool triangular = job.inverse_kind == INVERSE_TRIANGULAR;
             UNROLL
             for (int a = 0; a < DIM; a++) {
                 UNROLL
@@ -63,9 +63,9 @@ struct line_of_points {
 
     CELL_INLINE void load_stored(const real *record, int step, real weight, point_frame &point) const
     {
-        const int position = STORED_POSITION(job.frame, DIM);
+        const int position = STORED_POSITION(job.inverse_kind, DIM);
         load_frame(record, step, point.k);
-        point.jxw = shape::gradients && job.frame == FRAME_TRIANGULAR
+        point.jxw = shape::gradients && job.inverse_kind == INVERSE_TRIANGULAR
                         ? steps.triangle_jxw(&point.k, DIM, weight)
                         : record[(position - 1) * step];
         UNROLL
@@ -122,30 +122,31 @@ struct line_of_points {
     {
         const int n = job.points, lines = DIM == 3 ? n * n : n, j = line / n, i = line - j * n;
         const real *x = job.tables, *w = x + job.weights;
-        const real *record =
-            job.records + cell * GEOMETRY_SIZE(job.form, job.frame, DIM, job.stored_size * lines * n);
+        const real *record = job.records + cell * GEOMETRY_SIZE(job.storage, job.inverse_kind, DIM,
+                                                                job.stored_size * lines * n);
         const int32_t row = job.rows ? job.rows[cell] : 0;
         const int32_t tag = job.tags ? job.tags[cell] : 0;
         real weight = DIM == 3 ? w[i] * w[j] : w[i];
         point_frame point = {};
         typename cell_steps<real, Variants>::line_map map = {};
-        if (job.form == FORM_MULTILINEAR) map = steps.map_line(record, DIM, DIM - 1, x[i], x[j]);
-        if (job.form == FORM_AFFINE) {
+        if (job.storage == GEOMETRY_MULTILINEAR) map = steps.map_line(record, DIM, DIM - 1, x[i], x[j]);
+        if (job.storage == GEOMETRY_AFFINE) {
             load_frame(record, 1, point.k);
-            weight *= record[FRAME_ENTRIES(job.frame, DIM)];
+            weight *= record[INVERSE_ENTRIES(job.inverse_kind, DIM)];
         }
         real *at = job.scratch + cell * job.holder + i + (n | 1) * j;
         for (int q = 0; q < n; q++, at += DIM == 3 ? (n | 1) * n : n | 1) {
             point.jxw = weight * w[q];
-            if (job.form == FORM_MULTILINEAR) follow_map(map, x[q], point.jxw, point);
-            if (job.form == FORM_STORED) load_stored(record + line + q * lines, lines * n, point.jxw, point);
+            if (job.storage == GEOMETRY_MULTILINEAR) follow_map(map, x[q], point.jxw, point);
+            if (job.storage == GEOMETRY_STORED)
+                load_stored(record + line + q * lines, lines * n, point.jxw, point);
             real in[shape::in::count * (1 + DIM) + DIM + shape::entries], out[shape::out::count * (1 + DIM)];
             const int number = take_inputs(at, point, in);
             UNROLL
             for (int e = 0; e < shape::entries; e++) {
                 const cell_binding binding = entries[e];
                 in[number + e] =
-                    *steps.bound_entry(&binding, row < 0 ? 0 : row, job.repeat, 0, line + q * lines);
+                    *steps.bound_entry(&binding, row < 0 ? 0 : row, job.instance, 0, line + q * lines);
             }
             Variant::point(in, out, 1, tag);
             give_outputs(out, point, at);
@@ -177,9 +178,9 @@ struct physics_caller {
                 {batch.scratch, static_cast<const real *>(job.args.tables),
                  static_cast<const real *>(arrays.geometry) + cells.geometry,
                  job.args.reads_rows ? arrays.rows + batch.first_slot : nullptr,
-                 arrays.tags ? arrays.tags + batch.first_slot : nullptr, cells.form, job.frame,
+                 arrays.tags ? arrays.tags + batch.first_slot : nullptr, cells.storage, job.inverse_kind,
                  job.stored_size, job.points, job.weights, job.args.batch_cells, job.layout.array,
-                 job.layout.holder, batch.repeat},
+                 job.layout.holder, batch.instance},
                 {}};
             UNROLL
             for (int e = 0; e < Variant::shape::entries; e++) points.entries[e] = job.args.parameters[e];

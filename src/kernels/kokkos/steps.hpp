@@ -55,8 +55,8 @@ struct point_physics {
 
 template <class real, class Variants>
 struct cell_steps {
-    using wide = real;
-    using wide_bits = uint32_t;
+    using simd = real;
+    using simd_bits = uint32_t;
     static constexpr int LANES = 1, MOST_NODES = SUMAC_MAX_DEGREE + 1;
 
     const team_member &team;
@@ -67,17 +67,17 @@ struct cell_steps {
     }
 
     // clang-format off
-    CELL_INLINE static wide spread(real number) { return number; }
-    CELL_INLINE static wide_bits has_bit(wide_bits bits, int bit) { return bits >> bit & 1; }
-    CELL_INLINE static wide wide_select(wide_bits first, wide a, wide b) { return first ? a : b; }
-    CELL_INLINE static wide wide_max(wide a, wide b) { return a > b ? a : b; }
-    CELL_INLINE static wide wide_abs(wide a) { return a < 0 ? -a : a; }
-    CELL_INLINE static wide reciprocal(wide a) { return 1 / a; }
+    CELL_INLINE static simd spread(real number) { return number; }
+    CELL_INLINE static simd_bits has_bit(simd_bits bits, int bit) { return bits >> bit & 1; }
+    CELL_INLINE static simd simd_select(simd_bits first, simd a, simd b) { return first ? a : b; }
+    CELL_INLINE static simd simd_max(simd a, simd b) { return a > b ? a : b; }
+    CELL_INLINE static simd simd_abs(simd a) { return a < 0 ? -a : a; }
+    CELL_INLINE static simd reciprocal(simd a) { return 1 / a; }
     CELL_INLINE static void wait_for_previous_launch() {}
     // clang-format on
 
-    CELL_FUNCTION static void call_physics(const point_physics *physics, int n, int stride, const wide *in,
-                                           wide *out)
+    CELL_FUNCTION static void call_physics(const point_physics *physics, int n, int stride, const simd *in,
+                                           simd *out)
     {
         for (int i = 0; i < n; i++) {
             if constexpr (ON_HOST)

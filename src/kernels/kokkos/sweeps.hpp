@@ -15,7 +15,7 @@ template <class real>
 struct lines_job {
     cell_arguments args; // with a binding for each entry of the parameters
     lines_layout layout;
-    int variant, dim, points, nodes, repeats, map_size, n_in, n_out, weights, frame, stored_size;
+    int variant, dim, points, nodes, instances, map_size, n_in, n_out, weights, inverse_kind, stored_size;
     int inverse_points;                                 // just above 2^16 / points
     real values[LINES_MOST_POINTS * LINES_MOST_POINTS]; // [point][node], filled up with zeros to Q x Q
     real derivative[2][(LINES_MOST_POINTS + 1) / 2 * LINES_MOST_POINTS]; // folded; then its transpose
@@ -29,14 +29,14 @@ struct team_batch {
     cell_steps<real, Variants> &steps;
     real *scratch;
     int64_t first_slot;
-    int repeat;
+    int instance;
 
     CELL_INLINE real *array(int holder, int k) const
     {
         return scratch + holder * job.layout.holder + k * job.layout.array;
     }
 
-    CELL_INLINE const plan_channel &channel(bool out, int holder) const
+    CELL_INLINE const plan_component &channel(bool out, int holder) const
     {
         const int c = holder / job.args.batch_cells;
         return out ? job.args.plan->out[c] : job.args.plan->in[c];
@@ -98,13 +98,13 @@ struct team_batch {
         TEAM_FOR (number, count_lines(OUT)) {
             const line at = find_line(number);
             if (at.first >= n || at.second >= n) continue;
-            const plan_channel &own = channel(OUT, at.holder);
+            const plan_component &own = channel(OUT, at.holder);
             const int64_t slot = first_slot + at.holder % job.args.batch_cells;
             const uint32_t *map = job.args.arrays.map + slot * job.map_size +
-                                  (own.map + repeat * own.map_step + at.first + n * at.second);
+                                  (own.map + instance * own.map_step + at.first + n * at.second);
             uint32_t codes[LINES_MOST_POINTS];
             UNROLL
-            for (int k = 0; k < LINES_MOST_POINTS; k++) codes[k] = k < n ? map[k * plane] : CODE_SPARE;
+            for (int k = 0; k < LINES_MOST_POINTS; k++) codes[k] = k < n ? map[k * plane] : DOF_PADDING;
             real *nodes = array(at.holder, 1) + at.first + n * at.second;
             if constexpr (OUT)
                 scatter_line(codes, nodes, plane);
@@ -119,7 +119,7 @@ struct team_batch {
         real values[LINES_MOST_POINTS];
         UNROLL
         for (int k = 0; k < LINES_MOST_POINTS; k++) {
-            const uint32_t index = codes[k] & ~CODE_FIRST;
+            const uint32_t index = codes[k] & ~DOF_FIRST_WRITE;
             values[k] = index < source.n_free ? static_cast<const real *>(source.data)[index] : 0;
         }
         UNROLL
@@ -135,14 +135,14 @@ struct team_batch {
         const uint32_t length = job.args.y_length;
         UNROLL
         for (int k = 0; k < LINES_MOST_POINTS; k++) {
-            const uint32_t index = codes[k] & ~CODE_FIRST;
+            const uint32_t index = codes[k] & ~DOF_FIRST_WRITE;
             before[k] = (beta == 0 ? codes[k] : index) < length ? y[index] : 0;
         }
         UNROLL
         for (int k = 0; k < LINES_MOST_POINTS; k++) {
-            const uint32_t index = codes[k] & ~CODE_FIRST;
+            const uint32_t index = codes[k] & ~DOF_FIRST_WRITE;
             if (index < length)
-                y[index] = (codes[k] & CODE_FIRST ? beta : 1) * before[k] + alpha * nodes[k * plane];
+                y[index] = (codes[k] & DOF_FIRST_WRITE ? beta : 1) * before[k] + alpha * nodes[k * plane];
         }
     }
 

@@ -7,7 +7,7 @@
 
 #include <stdbool.h>
 
-typedef real wide;
+typedef real simd;
 
 #include "kernels/cell/hanging.h"
 #include "kernels/prolongation/arguments.h"

@@ -114,7 +114,7 @@ void face_tree_free(face_tree *tree)
 
 typedef struct {
     const face_tree *tree;
-    const cell_shape *shape;
+    const cell_map *shape;
     face_visitor *visit;
     void *context;
     bounds box;
@@ -124,7 +124,7 @@ typedef struct {
 
 static void orient_by_shape(search *s)
 {
-    const cell_shape *shape = s->shape;
+    const cell_map *shape = s->shape;
     vec3 edges[3] = {{{0}}};
     for (int a = 0; a < shape->dim; a++) edges[a] = shape->nodes[corner_node(shape->degree, 1 << a)];
     s->oriented = oriented_box_along(shape->origin, edges);
@@ -165,7 +165,7 @@ static bool search_node(search *s, int64_t node, int64_t first, int64_t count)
            search_node(s, 2 * node + 1, first + count / 2, count - count / 2);
 }
 
-bool face_tree_search(const face_tree *tree, const cell_shape *shape, face_visitor *visit, void *context)
+bool face_tree_search(const face_tree *tree, const cell_map *shape, face_visitor *visit, void *context)
 {
     bounds box = bounds_empty();
     for (int i = 0, n = int_power(shape->degree + 1, shape->dim); i < n; i++)
@@ -177,7 +177,7 @@ bool face_tree_search(const face_tree *tree, const cell_shape *shape, face_visit
 
 bool face_tree_search_point(const face_tree *tree, int dim, vec3 position, face_visitor *visit, void *context)
 {
-    cell_shape point; /* not zeroed: it has room for the highest degree */
+    cell_map point; /* not zeroed: it has room for the highest degree */
     point.dim = dim;
     point.degree = 0;
     point.origin = position;

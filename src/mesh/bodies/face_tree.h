@@ -36,6 +36,6 @@ typedef bool face_visitor(int64_t id, void *context);
 
 /** Visits at least the faces that meet the hull of a shape's nodes. Returns whether a visitor ended the
  * search. */
-bool face_tree_search(const face_tree *tree, const cell_shape *shape, face_visitor *visit, void *context);
+bool face_tree_search(const face_tree *tree, const cell_map *shape, face_visitor *visit, void *context);
 bool face_tree_search_point(const face_tree *tree, int dim, vec3 position, face_visitor *visit,
                             void *context);

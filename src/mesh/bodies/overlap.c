@@ -152,8 +152,8 @@ static bool search_from(const searcher *s, sumac_index cell, cell_search *found)
     const sumac_mesh *mesh = s->all->mesh;
     const face_tree *tree = mesh->boundary_sides[cell] ? &s->probe_tree : s->inner_tree;
     if (!tree->n_faces) return false;
-    cell_shape shape;
-    cell_shape_load(mesh, cell, &shape);
+    cell_map shape;
+    cell_map_load(mesh, cell, &shape);
     *found = (cell_search){.search = s, .cell = cell};
     return face_tree_search(tree, &shape, visit_probe, found);
 }

@@ -19,12 +19,12 @@ static vec3 probe_corner(const overlap_probe *probe, int dim, int k)
 bool probe_place(const sumac_mesh *mesh, mesh_side side, double skin, overlap_probe *probe, vec3 corners[4])
 {
     const int normal = side.side / 2;
-    cell_shape shape;
-    cell_shape_load(mesh, side.cell, &shape);
+    cell_map shape;
+    cell_map_load(mesh, side.cell, &shape);
     vec3 middle = {{0.5, 0.5, 0.5}};
     middle.x[normal] = side.side & 1 ? 0.9 : 0.1; /* the Jacobian may be zero on the face itself */
     jacobian slopes;
-    cell_shape_map(&shape, middle, &slopes);
+    cell_map_evaluate(&shape, middle, &slopes);
     const jacobian dual = jacobian_dual(&slopes);
     if (!(skin * vec3_length(dual.column[normal]) < 0.5)) return false;
     *probe = (overlap_probe){.side = side};
@@ -34,9 +34,9 @@ bool probe_place(const sumac_mesh *mesh, mesh_side side, double skin, overlap_pr
         probe->upper.x[a] = a != normal ? 1 - probe->lower.x[a] : probe->lower.x[a];
     }
     for (int k = 0, n = corners_per_face(mesh); k < 4; k++)
-        corners[k] =
-            k < n ? vec3_add(shape.origin, 1, cell_shape_map(&shape, probe_corner(probe, mesh->dim, k), NULL))
-                  : corners[k - n];
+        corners[k] = k < n ? vec3_add(shape.origin, 1,
+                                      cell_map_evaluate(&shape, probe_corner(probe, mesh->dim, k), NULL))
+                           : corners[k - n];
     return true;
 }
 
@@ -93,15 +93,15 @@ static polygon_vertex polygon_middle(const polygon *p)
 
 typedef struct {
     const overlap_probe *probe;
-    cell_shape own;
-    cell_shape other;
+    cell_map own;
+    cell_map other;
 } cell_pair;
 
 /** Where a point of the probe's cell lies, relative to the other cell's origin. */
 static vec3 own_image(const cell_pair *pair, vec3 reference, jacobian *slopes)
 {
     return vec3_add(vec3_minus(pair->own.origin, pair->other.origin), 1,
-                    cell_shape_map(&pair->own, reference, slopes));
+                    cell_map_evaluate(&pair->own, reference, slopes));
 }
 
 static vec3 clamp_to_cell(vec3 reference)
@@ -116,7 +116,7 @@ static void clip_linearized(const cell_pair *pair, polygon_vertex at, double sla
     jacobian own, other;
     at.other = clamp_to_cell(at.other);
     const vec3 gap =
-        vec3_minus(own_image(pair, at.own, &own), cell_shape_map(&pair->other, at.other, &other));
+        vec3_minus(own_image(pair, at.own, &own), cell_map_evaluate(&pair->other, at.other, &other));
     const jacobian dual = jacobian_dual(&other);
     p->count = 0;
     for (int k = 0; k < 1 << (dim - 1); k++) {
@@ -136,7 +136,7 @@ static bool lies_in_both(const cell_pair *pair, polygon_vertex point, vec3 *posi
     *position = vec3_add(pair->other.origin, 1, target);
     for (int step = 0; step < 12; step++) {
         jacobian slopes;
-        const vec3 miss = vec3_minus(target, cell_shape_map(&pair->other, reference, &slopes));
+        const vec3 miss = vec3_minus(target, cell_map_evaluate(&pair->other, reference, &slopes));
         const vec3 change = vec3_along(jacobian_dual(&slopes).column, miss);
         if (vec3_length(change) < 1e-7) return true;
         const vec3 next = clamp_to_cell(vec3_add(reference, 1, change));
@@ -151,8 +151,8 @@ int probe_intersect(const sumac_mesh *mesh, const overlap_probe *probe, sumac_in
 {
     cell_pair pair; /* not zeroed: the shapes have room for the highest degree */
     pair.probe = probe;
-    cell_shape_load(mesh, probe->side.cell, &pair.own);
-    cell_shape_load(mesh, cell, &pair.other);
+    cell_map_load(mesh, probe->side.cell, &pair.own);
+    cell_map_load(mesh, cell, &pair.other);
     polygon_vertex middle = {vec3_scale(0.5, vec3_add(probe->lower, 1, probe->upper)), {{0.5, 0.5, 0.5}}};
     polygon common;
     for (int round = 0; round < 3; round++) {

@@ -60,11 +60,11 @@ double skin_among_loose_cells(const sumac_mesh *mesh, mesh_side side)
 
 double side_distance(const sumac_mesh *mesh, mesh_side side, vec3 position)
 {
-    cell_shape shape;
+    cell_map shape;
     vec3 reference;
     jacobian slopes;
-    cell_shape_load(mesh, side.cell, &shape);
-    return cell_shape_project(&shape, side.side, position, &reference, &slopes);
+    cell_map_load(mesh, side.cell, &shape);
+    return cell_map_project(&shape, side.side, position, &reference, &slopes);
 }
 
 double side_bulge(const sumac_mesh *mesh, mesh_side side)
@@ -124,12 +124,12 @@ static void rim_directions(const open_faces *all, int64_t index, vec3 *normal, v
     const cell_span span = rim_span(all, index);
     const int axis = side.side / 2,
               across = __builtin_ctz(span_of_side(all->mesh->dim, side.side).axes ^ span.axes);
-    cell_shape shape;
+    cell_map shape;
     vec3 middle;
     jacobian slopes;
-    cell_shape_load(all->mesh, side.cell, &shape);
+    cell_map_load(all->mesh, side.cell, &shape);
     for (int a = 0; a < 3; a++) middle.x[a] = (span.base >> a & 1) + 0.5 * (span.axes >> a & 1);
-    cell_shape_map(&shape, middle, &slopes);
+    cell_map_evaluate(&shape, middle, &slopes);
     const vec3 rising = vec3_unit(vec3_cross(slopes.column[(axis + 1) % 3], slopes.column[(axis + 2) % 3]));
     *normal = vec3_scale(side.side & 1 ? 1 : -1, rising);
     *onward = vec3_unit(vec3_cross(slopes.column[3 - axis - across], *normal));

@@ -151,14 +151,14 @@ static bool curved_nodes_land(const moved_face *moved, mesh_side face, const gri
     const int along_i = (corner_node(p, side_corner(face.side, 1)) - first) / p;
     const int along_j = (corner_node(p, side_corner(face.side, 2)) - first) / p;
     const double *nodes = mesh->curved_nodes + (int64_t)face.cell * nodes_per_cell(mesh) * mesh->dim;
-    cell_shape shape;
-    cell_shape_load(mesh, moved->face.cell, &shape);
+    cell_map shape;
+    cell_map_load(mesh, moved->face.cell, &shape);
     for (int j = 0; j <= (mesh->dim == 3 ? p : 0); j++)
         for (int i = 0; i <= p; i++) {
             const double s = p * at[0].i + i * (at[1].i - at[0].i) + j * (at[2].i - at[0].i);
             const double t = p * at[0].j + i * (at[1].j - at[0].j) + j * (at[2].j - at[0].j);
             const vec3 reference = reference_point(moved->face.side, s / (2 * p), t / (2 * p));
-            const vec3 here = vec3_add(shape.origin, 1, cell_shape_map(&shape, reference, NULL));
+            const vec3 here = vec3_add(shape.origin, 1, cell_map_evaluate(&shape, reference, NULL));
             const vec3 there = vec3_load(mesh->dim, nodes + (first + i * along_i + j * along_j) * mesh->dim);
             if (vec3_distance(rigid_apply(&moved->m->maps[moved->side], here), there) > moved->tolerance)
                 return false;

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "core/threads.h"
-#include "mesh/tensor/leaves.h"
 #include "mesh/point_tree.h"
+#include "mesh/tensor/leaves.h"
 
 /* How far a curved face may bulge past its nodes, as a share of their spread. A biquadratic reaches 9/32. */
 static const double BULGE = 0.3;
@@ -38,7 +38,7 @@ typedef struct {
     double thickness;
     double noise;
     contacts found[8][8]; /* by the base and axes of the span */
-    cell_shape shape;
+    cell_map shape;
 } probe;
 
 /** The thinnest cell on either side sets the tolerance, so that the layers beside a wall stay apart. */
@@ -56,8 +56,8 @@ static contact_kind locate(const probe *p, sumac_index vertex, cell_span *span)
 {
     vec3 reference;
     jacobian slopes;
-    const double distance = cell_shape_project(&p->shape, p->face.side, vertex_position(p->all->mesh, vertex),
-                                               &reference, &slopes);
+    const double distance =
+        cell_map_project(&p->shape, p->face.side, vertex_position(p->all->mesh, vertex), &reference, &slopes);
     if (!(distance <= same_place_tolerance(p->thickness, p->noise))) return CONTACT_NONE;
     const double tolerance = tolerance_at(p, vertex);
     if (distance > tolerance) return CONTACT_NONE;
@@ -154,7 +154,7 @@ static void aim_slabs(const probe *p, tree_region *region)
 
 static tree_region surround_face(const probe *p)
 {
-    const cell_shape *shape = &p->shape;
+    const cell_map *shape = &p->shape;
     const int n = shape->degree + 1, normal = p->face.side / 2;
     const int first = (p->face.side & 1) * shape->degree * int_power(n, normal);
     const int u_stride = normal == 0 ? n : 1, v_stride = normal == 2 ? n : n * n;
@@ -194,7 +194,7 @@ static contacts probe_face(const surface *all, mesh_side face, double thickness,
     p.face = face;
     p.thickness = thickness;
     memset(p.found, 0, sizeof p.found);
-    cell_shape_load(all->mesh, face.cell, &p.shape);
+    cell_map_load(all->mesh, face.cell, &p.shape);
     p.noise = all->mesh->rounding *
               (vec3_length(p.shape.origin) + vec3_length(p.shape.nodes[nodes_per_cell(all->mesh) - 1]));
     const tree_region region = surround_face(&p);

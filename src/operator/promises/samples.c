@@ -20,7 +20,7 @@ static sumac_status add_place(sample_set *set, sample_place place)
 
 static sumac_status add_random_places(const operator_form *form, sample_set *set)
 {
-    bool varies = form->source.declaration.position || form->repeats > UNIFORM_SAMPLES;
+    bool varies = form->source.declaration.position || form->instances > UNIFORM_SAMPLES;
     for (int p = 0; p < form_count(form, ROLE_PARAMETER); p++)
         varies |= form->parameters[p].varies != VARIES_NOT;
     const int64_t count = varies ? VARYING_SAMPLES : UNIFORM_SAMPLES;
@@ -30,7 +30,7 @@ static sumac_status add_random_places(const operator_form *form, sample_set *set
             (k * form->domain.n_active + probe_choice(1, k, form->domain.n_active)) / count;
         status = add_place(set, (sample_place){form->domain.active[active],
                                                (int)probe_choice(2, k, form_points(form)),
-                                               (int)(k % form->repeats)});
+                                               (int)(k % form->instances)});
     }
     return status;
 }
@@ -58,7 +58,7 @@ static sumac_status add_tagged_places(const operator_form *form, const int32_t *
 /* How a parameter's vector is laid out: [row][repeat][entry][point]. */
 typedef struct {
     const sumac_vector *vector;
-    int repeats, entries, points;
+    int instances, entries, points;
     int64_t row_size, row_step;
 } data_layout;
 
@@ -66,12 +66,12 @@ static data_layout layout_of(const operator_form *form, const form_data *data)
 {
     const bool varies = data->varies != VARIES_NOT;
     data_layout layout = {varies ? data->data : data->constant,
-                          data->by_repeat ? form->repeats : 1,
+                          data->by_instance ? form->instances : 1,
                           data->size,
                           data->varies == VARIES_BY_POINT ? form_points(form) : 1,
                           0,
                           0};
-    layout.row_size = (int64_t)layout.repeats * layout.entries * layout.points;
+    layout.row_size = (int64_t)layout.instances * layout.entries * layout.points;
     layout.row_step = varies ? layout.row_size : 0;
     return layout;
 }
@@ -90,13 +90,13 @@ typedef struct {
 /* `extremes` is [entry][least, largest]. */
 static void scan_row(const data_layout *layout, sumac_index row, const double *values, extreme *extremes)
 {
-    for (int repeat = 0; repeat < layout->repeats; repeat++)
+    for (int instance = 0; instance < layout->instances; instance++)
         for (int e = 0; e < layout->entries; e++)
             for (int point = 0; point < layout->points; point++, values++) {
                 if (*values < extremes[2 * e].value)
-                    extremes[2 * e] = (extreme){*values, {row, point, repeat}};
+                    extremes[2 * e] = (extreme){*values, {row, point, instance}};
                 if (*values > extremes[2 * e + 1].value)
-                    extremes[2 * e + 1] = (extreme){*values, {row, point, repeat}};
+                    extremes[2 * e + 1] = (extreme){*values, {row, point, instance}};
             }
 }
 
@@ -149,7 +149,7 @@ static sumac_status read_parameter(const operator_form *form, int parameter, sam
             status = read_rows(&layout, place->row, 1, row);
         for (int e = 0; e < layout.entries; e++)
             set->numbers[k * set->width + set->starts[parameter] + e] =
-                row[((int64_t)(place->repeat % layout.repeats) * layout.entries + e) * layout.points +
+                row[((int64_t)(place->instance % layout.instances) * layout.entries + e) * layout.points +
                     place->point % layout.points];
     }
     free(row);

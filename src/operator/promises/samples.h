@@ -7,7 +7,7 @@
 typedef struct {
     sumac_index row;
     int point;
-    int repeat; /* the component that a scalar physics acts on */
+    int instance; /* the component that a scalar physics acts on */
 } sample_place;
 
 /** Starts zeroed, and owns its arrays. */

@@ -6,7 +6,7 @@
 static bool corner_hangs(const sumac_space *space, sumac_index cell, int corner)
 {
     const unsigned mask = space_cell_mask(space, cell);
-    return mask && slot_hangs(mask, 1, space->mesh->dim, corner);
+    return mask && local_node_hangs(mask, 1, space->mesh->dim, corner);
 }
 
 /* An entry numbers the corners of all cells and components: [cell][component][corner]. */

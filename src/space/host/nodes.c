@@ -1,9 +1,9 @@
 /* Each corner unknown gets a random integer, and each node the multilinear interpolation of those of its
  * cell, with the node's indices as weights. That signature depends only on the vertex, edge or face in which
  * the node lies, and on where it lies there, so it is the same from each cell in any orientation. */
+#include "space/tensor/nodes.h"
 #include "core/integers.h"
 #include "space/host/checks.h"
-#include "space/tensor/nodes.h"
 
 /* A hanging vertex has the mean over the coarse face or edge in whose middle it lies. */
 static void sign_corners(const sumac_space *space, sumac_index cell, int component, uint64_t *listed,
@@ -17,7 +17,7 @@ static void sign_corners(const sumac_space *space, sumac_index cell, int compone
         own[corner] = listed[corner] = bits_mix(((uint64_t)component << 32 | unknown) + 1) << 2;
     }
     for (int corner = 0; mask && corner < 1 << dim; corner++) {
-        if (!slot_hangs(mask, 1, dim, corner)) continue;
+        if (!local_node_hangs(mask, 1, dim, corner)) continue;
         const cell_span coarse = span_between(corner, parent_corner_of(mask));
         own[corner] = 0;
         for (int k = 0; k < 1 << span_dim(coarse); k++)
@@ -72,12 +72,12 @@ static sumac_status check_cell(const sumac_space *space, sumac_index cell, int c
 {
     const int dim = space->mesh->dim;
     const unsigned mask = space_cell_mask(space, cell);
-    uint64_t listed[8] = {0}, own[8] = {0}, signatures[SLOTS_MAX];
+    uint64_t listed[8] = {0}, own[8] = {0}, signatures[CELL_NODES_MAX];
     sign_corners(space, cell, component, listed, own);
     for (int hanging = 0; hanging <= (mask != 0); hanging++) {
         sign_nodes(dim, space->degree, hanging ? listed : own, signatures);
         for (int node = 0; node < space->nodes_per_cell; node++) {
-            if (mask && slot_hangs(mask, space->degree, dim, node) != hanging) continue;
+            if (mask && local_node_hangs(mask, space->degree, dim, node) != hanging) continue;
             uint64_t *first = &known[space_unknown(space, cell, component, node)];
             if (*first && *first != signatures[node]) return refuse(space, cell, component, node);
             *first = signatures[node];

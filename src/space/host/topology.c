@@ -19,7 +19,7 @@ typedef struct {
 static bool hangs_in(const sumac_space *space, sumac_index cell, int node)
 {
     const unsigned mask = space_cell_mask(space, cell);
-    return mask && slot_hangs(mask, space->degree, space->mesh->dim, node);
+    return mask && local_node_hangs(mask, space->degree, space->mesh->dim, node);
 }
 
 /* More may hang than the mesh shows, on cells of another process or across a periodic side. */
@@ -34,7 +34,7 @@ static sumac_status check_mask(const sumac_space *theirs, sumac_index cell)
                     cell_phrase(mesh, cell).text);
     bool fits = !seen || parent_corner_of(seen) == parent_corner_of(given);
     for (int node = 0; seen && node < 1 << mesh->dim; node++)
-        fits &= !slot_hangs(seen, 1, mesh->dim, node) || slot_hangs(given, 1, mesh->dim, node);
+        fits &= !local_node_hangs(seen, 1, mesh->dim, node) || local_node_hangs(given, 1, mesh->dim, node);
     for (int a = 0; a < mesh->dim; a++) {
         const mesh_side side = {cell, 2 * a + (parent_corner_of(given) >> a & 1)};
         fits &= !(given & ~seen & SUMAC_MASK_FACE(a)) || side_is_boundary(mesh, side);
@@ -62,7 +62,7 @@ static sumac_status refuse_name(const sumac_mesh *mesh, sumac_index cell, sumac_
 static sumac_status learn_names(comparison *work, sumac_index cell)
 {
     const sumac_space *theirs = work->theirs;
-    sumac_index nodes[SLOTS_MAX];
+    sumac_index nodes[CELL_NODES_MAX];
     node_map_load(&work->ours.nodes, cell, nodes);
     for (int node = 0; node < theirs->nodes_per_cell; node++) {
         if (hangs_in(&work->ours, cell, node)) continue;

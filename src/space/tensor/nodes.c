@@ -27,7 +27,7 @@ int slots_of_side(int degree, int dim, int side, int *slots)
     return slots_between(degree, dim - 1, corners, slots);
 }
 
-bool slot_hangs(unsigned mask, int degree, int dim, int slot)
+bool local_node_hangs(unsigned mask, int degree, int dim, int slot)
 {
     const unsigned all = (1U << dim) - 1;
     unsigned outer = 0; /* the axes on which the node lies in the parent's face */

@@ -4,7 +4,7 @@
 #include "mesh/mesh.h"
 
 enum {
-    SLOTS_MAX = (SUMAC_MAX_DEGREE + 1) * (SUMAC_MAX_DEGREE + 1) * (SUMAC_MAX_DEGREE + 1),
+    CELL_NODES_MAX = (SUMAC_MAX_DEGREE + 1) * (SUMAC_MAX_DEGREE + 1) * (SUMAC_MAX_DEGREE + 1),
     FACE_SLOTS_MAX = (SUMAC_MAX_DEGREE + 1) * (SUMAC_MAX_DEGREE + 1)
 };
 
@@ -18,4 +18,4 @@ int slots_of_side(int degree, int dim, int side, int *slots);
 
 /** Whether a slot lies in a hanging face or edge. The corner that the cell shares with its parent does not
  *  count. */
-bool slot_hangs(unsigned mask, int degree, int dim, int slot);
+bool local_node_hangs(unsigned mask, int degree, int dim, int slot);

@@ -6,8 +6,8 @@
  */
 #include <string.h>
 
-#include "fuzz.h"
 #include "formats/hdf_write.h"
+#include "fuzz.h"
 
 enum {
     MOST_VALUES = 4096
@@ -53,7 +53,7 @@ static void add_line(hdf_output *out, char *line)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     char *text = strndup((const char *)data, size);
-    const hdf_turn turn = hdf_enter();
+    const hdf_lock turn = hdf_enter();
     hdf_output out;
     hdf_create(FUZZ_FILE, &out);
     if (out.status) abort();
