@@ -9,7 +9,7 @@
  * positions, or at one if faces at the two are opposite. */
 #include "core/integers.h"
 #include "mesh/point_tree.h"
-#include "space/host/checks.h"
+#include "space/tensor/application/checks.h"
 
 enum {
     MOST_POSITIONS = 64

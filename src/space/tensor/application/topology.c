@@ -1,6 +1,6 @@
 /* Our own numbering of the same mesh says which nodes are one, and has the coarse nodes in the hanging faces
  * and edges. The nodes that do not hang show what the host calls each of ours. */
-#include "space/host/checks.h"
+#include "space/tensor/application/checks.h"
 #include "space/numbering.h"
 #include "space/tensor/nodes.h"
 

@@ -3,7 +3,7 @@
  * the node lies, and on where it lies there, so it is the same from each cell in any orientation. */
 #include "space/tensor/nodes.h"
 #include "core/integers.h"
-#include "space/host/checks.h"
+#include "space/tensor/application/checks.h"
 
 /* A hanging vertex has the mean over the coarse face or edge in whose middle it lies. */
 static void sign_corners(const sumac_space *space, sumac_index cell, int component, uint64_t *listed,

@@ -1,6 +1,6 @@
 /* Finds the corner unknowns that have more than one position. A wrong unknown is off by a whole edge, so the
  * tolerances can be wide enough for any rounding, and for hanging vertices that a host has moved. */
-#include "space/host/checks.h"
+#include "space/tensor/application/checks.h"
 #include "space/tensor/nodes.h"
 
 static bool corner_hangs(const sumac_space *space, sumac_index cell, int corner)

@@ -1,5 +1,5 @@
 /* Interpolates between spaces whose meshes descend from one mesh. */
-#include "space/transfer.h"
+#include "space/tensor/interpolation.h"
 
 #include <math.h>
 #include <string.h>

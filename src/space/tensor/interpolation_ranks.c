@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "comm/mail.h"
-#include "space/transfer.h"
+#include "space/tensor/interpolation.h"
 
 /* Where a run of one rank's consecutive cells starts. */
 typedef struct {

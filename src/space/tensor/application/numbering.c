@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "space/host/checks.h"
+#include "space/tensor/application/checks.h"
 #include "space/numbering.h"
 
 /* The edges that lie in the mask's hanging faces. */
