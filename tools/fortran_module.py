@@ -8,14 +8,13 @@ The template says how C's types appear in Fortran.
 
 from __future__ import annotations
 
-import re
 import sys
 import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 
 import headers
-from headers import Declarations, Function, Variable
+from headers import Declarations, Function, Variable, target
 
 NUMBERS = {
     "double": "real(c_double)",
@@ -45,11 +44,6 @@ class Argument:
     before: str = ""
 
 
-def target(c_type: str) -> tuple[str, int]:
-    """The type under all pointers, and their number."""
-    return re.sub(r"\bconst\b|[* ]", "", c_type), c_type.count("*")
-
-
 def number(name: str, api: Declarations) -> str | None:
     return NUMBERS.get("int" if name in api.enums else api.aliases.get(name, name))
 
@@ -67,7 +61,7 @@ def plain(c_type: str, api: Declarations) -> str:
 
 def component(field: Variable, api: Declarations) -> str:
     name, pointers = target(field.type)
-    extents = ", ".join(reversed(re.findall(r"\w+", field.extent)))
+    extents = ", ".join(reversed(headers.extents(field)))
     declared = field.name + (f"({extents})" if extents else "")
     if (pointers == 1 and name in api.handles) or (not pointers and name in api.structs):
         return f"type({name}) :: {declared} = {name}()"

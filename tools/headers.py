@@ -1,6 +1,6 @@
 """Lists the declarations of the public headers, which keep to a few plain forms.
 
-Compilers check whatever is made from the list: the record of the ABI, and the Fortran module.
+The record of the ABI, the Fortran module and Python's prototypes are made from the list.
 """
 
 from __future__ import annotations
@@ -41,6 +41,15 @@ class Declarations:
 def is_sized(fields: list[Variable]) -> bool:
     """Such a struct may grow at its end."""
     return fields[0].name == "size"
+
+
+def target(c_type: str) -> tuple[str, int]:
+    """The type under all pointers, and their number."""
+    return re.sub(r"\bconst\b|[* ]", "", c_type), c_type.count("*")
+
+
+def extents(declared: Variable) -> list[str]:
+    return re.findall(r"\w+", declared.extent)
 
 
 def variable(text: str) -> Variable:

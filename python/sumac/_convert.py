@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from ._types import Choice, Pointer
+from ._declare import Choice, Pointer
 from .errors import ArgumentError
 
 FilePath = str | os.PathLike[str]
@@ -25,9 +25,9 @@ def _to_handle(kind: type[Pointer], value: Any) -> Any:
 
 
 def _to_choice(kind: type[Choice], value: Any) -> Choice:
-    if value not in kind.names:
+    if not isinstance(value, str) or value not in kind.names:
         raise ArgumentError(f"{value!r} is not a known {kind.__name__}: use {', '.join(kind.names)}")
-    return kind(kind.names.index(value))
+    return kind(kind.names[value])
 
 
 def _to_integer(kind: Any, value: Any) -> int:
@@ -107,7 +107,7 @@ def make_array(kind: Any, items: Sequence[Any]) -> Any:
 
 def _from_c(value: Any) -> Any:
     if isinstance(value, Choice):
-        return value.names[value.value]
+        return next(name for name, number in value.names.items() if number == value.value)
     if isinstance(value, bytes):
         return value.decode(errors="replace")
     return tuple(value) if isinstance(value, ctypes.Array) else value

@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING, Any
 from weakref import WeakSet
 
 from ._convert import converter, make, record
-from ._prototypes import ARGUMENTS, RESULTS
-from ._types import Pointer
+from ._declare import Pointer
+from ._prototypes import PROTOTYPES
 from .errors import BY_STATUS, Error
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ except OSError as error:
 @cache
 def function(name: str) -> Any:
     found = _library[f"sumac_{name}"]
-    found.argtypes, found.restype = ARGUMENTS[name], RESULTS.get(name, ctypes.c_int)
+    found.restype, found.argtypes = PROTOTYPES[name][0], PROTOTYPES[name][1:]
     return found
 
 
@@ -117,14 +117,14 @@ def owner(kind: Any) -> Pointer:
 
 def create(name: str, *arguments: Any, involving: Iterable[Any] = ()) -> Pointer:
     """A call whose last argument receives a new object."""
-    pointer = owner(ARGUMENTS[name][-1]._type_)
+    pointer = owner(PROTOTYPES[name][-1]._type_)
     call(name, *arguments, ctypes.byref(pointer), involving=involving)
     return pointer
 
 
 def query(name: str, *arguments: Any) -> Any:
     """A call whose last argument receives a number or a struct."""
-    kind = ARGUMENTS[name][-1]._type_
+    kind = PROTOTYPES[name][-1]._type_
     is_struct = issubclass(kind, ctypes.Structure)
     answer = make(kind) if is_struct else kind()
     call(name, *arguments, ctypes.byref(answer))
@@ -134,6 +134,6 @@ def query(name: str, *arguments: Any) -> Any:
 def describe(pointer: Pointer) -> SimpleNamespace:
     """What sumac_..._get_info says of an object."""
     name = f"{type(pointer).__name__}_get_info"
-    info = make(ARGUMENTS[name][-1]._type_)
+    info = make(PROTOTYPES[name][-1]._type_)
     call_unguarded(name, pointer, info)
     return record(info)

@@ -1,49 +1,13 @@
-"""The handles, enums and structs of the C API, named without their prefix. A test checks them against it."""
+"""The handles, enums, callbacks and structs of the C API, without their prefix.
 
-from collections.abc import Callable
-from ctypes import CFUNCTYPE, POINTER, Structure, c_int, c_size_t, c_void_p
-from ctypes import c_char_p as text
-from ctypes import c_double as real
-from ctypes import c_int32 as i32
-from ctypes import c_int64 as i64
-from ctypes import c_uint16 as u16
-from ctypes import c_uint64 as u64
-from typing import Any, ClassVar
+tools/python_module.py writes this file from the public headers.
+"""
 
-
-class Pointer(c_void_p):
-    """A handle. If it has `destroy` it owns its object, which then ends with the last reference to it."""
-
-    destroy: Callable[["Pointer"], None] | None = None
-
-    def __del__(self) -> None:
-        if self.destroy:
-            self.destroy(self)
-            # Another finalizer in the same cycle may still pass it on, and the library refuses NULL.
-            self.value = None
-
-
-class Choice(c_int):
-    """An enum, whose values Python gives by name."""
-
-    names: ClassVar[tuple[str, ...]]
-
-
-def handle(name: str) -> Any:
-    return type(name, (Pointer,), {})
-
-
-def enum(name: str, *names: str) -> Any:
-    return type(name, (Choice,), {"names": names})
-
-
-def struct(name: str, /, **fields: Any) -> Any:
-    return type(name, (Structure,), {"_fields_": list(fields.items())})
-
-
-def sized(name: str, /, **fields: Any) -> Any:
-    return struct(name, size=c_size_t, **fields)
-
+# ruff: noqa: I001
+# fmt: off
+from ctypes import (CFUNCTYPE, POINTER, c_char_p, c_double, c_int, c_int32, c_int64, c_size_t, c_uint,
+        c_uint16, c_uint64, c_void_p)
+from ._declare import Pointer as Pointer, enum, handle, struct
 
 comm = handle("comm")
 device = handle("device")
@@ -54,91 +18,114 @@ vector = handle("vector")
 matrix = handle("matrix")
 physics = handle("physics")
 operator = handle("operator")
-solver = handle("solver")
+cell_data = handle("cell_data")
 newton = handle("newton")
+solver = handle("solver")
 
-precision = enum("precision", "float64", "float32")
-quadrature = enum("quadrature", "gauss", "lobatto")
-node_order = enum("node_order", "vtk", "tensor")
-tag_kind = enum("tag_kind", "cell", "face", "node")
-coincident = enum("coincident", "default", "merge", "crack")
-overlap = enum("overlap", "refuse", "allow")
-geometry = enum("geometry", "auto", "stored")
-fixed_diagonal = enum("fixed_diagonal", "one", "zero")
-domain = enum("domain", "cells", "faces")
-norm = enum("norm", "2", "1", "max")
-method = enum("method", "default", "cg", "gmres")
-preconditioner = enum("preconditioner", "none", "jacobi", "chebyshev", "multigrid")
-coarse_method = enum("coarse_method", "auto", "cholesky", "iterative")
+precision = enum("precision", {"float64": 0, "float32": 1})
+quadrature = enum("quadrature", {"gauss": 0, "lobatto": 1})
+coincident = enum("coincident", {"default": 0, "merge": 1, "crack": 2})
+overlap = enum("overlap", {"refuse": 0, "allow": 1})
+matrix_norm_kind = enum("matrix_norm_kind", {"frobenius": 0, "l1": 1, "l_infinity": 2})
+node_order = enum("node_order", {"vtk": 0, "tensor": 1})
+mark = enum("mark", {"coarsen": -1, "keep": 0, "refine": 1})
+tag_kind = enum("tag_kind", {"cell": 0, "face": 1, "node": 2})
+file_format = enum("file_format", {"by_suffix": 0, "xdmf": 1, "vtkhdf": 2})
+geometry = enum("geometry", {"auto": 0, "stored": 1})
+fixed_diagonal = enum("fixed_diagonal", {"one": 0, "zero": 1})
+domain = enum("domain", {"cells": 0, "faces": 1})
+method = enum("method", {"default": 0, "cg": 1, "gmres": 2})
+preconditioner = enum("preconditioner", {"none": 0, "jacobi": 1, "chebyshev": 2, "multigrid": 3})
+coarse_method = enum("coarse_method", {"auto": 0, "cholesky": 1, "iterative": 2})
+norm = enum("norm", {"2": 0, "1": 1, "max": 2})
+check = enum("check", {"has_nan": 0, "has_inf": 1, "is_finite": 2})
 
+function = CFUNCTYPE(None, POINTER(c_double), POINTER(c_double), c_void_p)
 apply_function = CFUNCTYPE(c_int, vector, vector, c_void_p)
-monitor = CFUNCTYPE(c_int, c_int, real, c_void_p)
+monitor = CFUNCTYPE(c_int, c_int, c_double, c_void_p)
+coarse_function = CFUNCTYPE(c_int, matrix, c_void_p)
 
-# fmt: off
-comm_info = sized("comm_info", rank=c_int, ranks=c_int, node_rank=c_int, node_ranks=c_int,
-    device_buffers=c_int)
-partition_options = sized("partition_options", ranks=POINTER(i32), n_cells=i64)
-device_info = sized("device_info", backend=text, name=text, description=text, note=text, memory=i64,
-    bytes_in_use=i64, copies=i64, gpu=c_int, stream=c_void_p)
-
-mesh_arrays = sized("mesh_arrays", cell_type=c_int, nodes_per_cell=c_int, node_order=node_order, n_points=i64,
-    points=POINTER(real), n_cells=i64, cells=POINTER(i64), cell_tags=POINTER(i32), n_tagged_faces=i64,
-    tagged_faces=POINTER(i64), face_tags=POINTER(i32), coincident=coincident, overlap=overlap)
-box_options = sized("box_options", dim=c_int, cells=i64 * 3, lower=real * 3, upper=real * 3, perturb=real,
-    seed=u64)
-mesh_info = sized("mesh_info", dim=c_int, cell_type=c_int, geometry_degree=c_int, cells=i64, vertices=i64,
-    boundary_faces=i64, hanging_cells=i64, cell_tags=c_int, face_tags=c_int, lower=real * 3, upper=real * 3,
-    global_cells=i64, periodic_pairs=i64, node_tags=i64)
-tag_info = sized("tag_info", number=i32, name=text, count=i64, boundary_count=i64)
-tag_match = sized("tag_match", tags=c_int, hides_nodes=c_int, boundary_difference=i64)
-mesh_measures = sized("mesh_measures", volume=real, worst_quality=real, worst_cell=i64,
-    worst_position=real * 3)
-bodies_info = sized("bodies_info", bodies=i64, coincident_faces=i64, merged_faces=i64, cells=i64 * 2,
-    position=real * 3)
-read_options = sized("read_options", name=text, points=text, cells=text, tags=text, ignore_periodic=i64,
-    coincident=coincident, overlap=overlap)
-read_report = sized("read_report", format=text, unused_points=i64, merged_points=i64, dropped_elements=i64,
-    unmatched_faces=i64, turned_cells=i64, completed_cells=i64, dropped_links=i64, unmatched_nodes=i64,
-    hidden_cells=i64, ghost_cells=i64, skipped_sets=i64, skipped_arrays=i64)
-
-periodic_pair = struct("periodic_pair", tag=text, partner=text)
-periodic_info = sized("periodic_info", faces=i64, partner_faces=i64, matrix=real * 9, shift=real * 3,
-    is_translation=i64)
-space_options = sized("space_options", degree=c_int, components=c_int, n_periodic=i64,
-    periodic=POINTER(periodic_pair))
-numbering = sized("numbering", unknowns=i64, map=POINTER(i32), map_length=i64, masks=POINTER(u16))
-space_info = sized("space_info", mesh=mesh, degree=c_int, components=c_int, nodes_per_cell=c_int,
-    unknowns=i64, ghosts=i64, first_unknown=i64, global_unknowns=i64)
-fix_options = sized("fix_options", tag=text, components=u64, function=c_void_p, context=c_void_p,
-    values=POINTER(real), length=i64)
-solution_options = sized("solution_options", name=text, colors=POINTER(i32), n_colors=i64, keep=text)
-
-vector_info = sized("vector_info", length=i64, precision=precision, device=device, data=c_void_p)
-csr = sized("csr", rows=i64, columns=i64, entries=i64, offsets=c_void_p, indices=c_void_p, values=c_void_p,
-    offset_bytes=c_int, index_bytes=c_int, precision=precision, own_columns=i64)
-matrix_options = sized("matrix_options", precision=precision, wide_indices=c_int)
-
-field = struct("field", name=text, space=space, constraints=constraints)
-operator_options = sized("operator_options", constraints=constraints, quadrature=quadrature, points=c_int,
-    precision=precision, geometry=geometry, fixed_diagonal=fixed_diagonal, domain=domain, tag=text,
-    fields=POINTER(field), n_fields=i64)
-operator_info = sized("operator_info", device=device, precision=precision, linear=c_int, rows=i64,
-    columns=i64, data_rows=i64, points_per_cell=i64, colors=i64, setup_copies=i64, setup_bytes=i64,
-    affine_cells=i64, multilinear_cells=i64, stored_cells=i64, masked_cells=i64, kernel=text)
-difference_options = sized("difference_options", typical=real)
-jacobian_check = sized("jacobian_check", error=real, row=i64, given=real, expected=real, field=text,
-    component=c_int, position=real * 3)
-
-solver_options = sized("solver_options", method=method, preconditioner=preconditioner, tolerance=real,
-    absolute_tolerance=real, max_iterations=c_int, restart=c_int, initial_guess=c_int, up_to_constant=c_int,
-    monitor=monitor, precondition=apply_function, context=c_void_p, diagonal=vector, degree=c_int,
-    float64_levels=c_int, coarse_size=c_int, coarse_method=coarse_method, coarse_solve=apply_function,
-    coarse_setup=c_void_p, imbalance=real, accept_rounding=i64)
-solve_result = sized("solve_result", reason=c_int, iterations=c_int, residual=real, linear_iterations=c_int,
-    imbalance=real, tolerance=real)
-solver_info = sized("solver_info", levels=c_int, coarse_unknowns=i64, coarse=text, precision=precision,
-    free_modes=i64)
-newton_options = sized("newton_options", jacobian=operator, typical=real, linear=POINTER(solver_options),
-    tolerance=real, absolute_tolerance=real, max_iterations=c_int, monitor=monitor, context=c_void_p,
-    accept_rounding=i64)
-# fmt: on
+bodies_info = struct("bodies_info", size=c_size_t, bodies=c_int64, coincident_faces=c_int64,
+        merged_faces=c_int64, cells=c_int64*2, position=c_double*3)
+cell_data_options = struct("cell_data_options", size=c_size_t, update=c_uint, quadrature=quadrature,
+        points=c_int, precision=precision)
+cell_arrays = struct("cell_arrays", size=c_size_t, n_cells=c_int64, n_colors=c_int64, n_nodes=c_int,
+        n_points=c_int, start=POINTER(c_int32), cells=POINTER(c_int32), values=POINTER(c_double),
+        derivatives=POINTER(c_double), map=POINTER(c_int32), points=c_void_p, jxw=c_void_p,
+        inverse_jacobians=c_void_p, masks=POINTER(c_uint16), halves=POINTER(c_double))
+comm_info = struct("comm_info", size=c_size_t, rank=c_int, ranks=c_int, node_rank=c_int, node_ranks=c_int,
+        device_buffers=c_int)
+partition_options = struct("partition_options", size=c_size_t, ranks=POINTER(c_int32), n_cells=c_int64)
+global_ids = struct("global_ids", size=c_size_t, points=POINTER(c_int64), cells=POINTER(c_int64))
+fix_options = struct("fix_options", size=c_size_t, tag=c_char_p, components=c_uint64, function=function,
+        context=c_void_p, values=POINTER(c_double), length=c_int64)
+device_info = struct("device_info", size=c_size_t, backend=c_char_p, name=c_char_p, description=c_char_p,
+        note=c_char_p, memory=c_int64, bytes_in_use=c_int64, copies=c_int64, gpu=c_int, stream=c_void_p)
+difference_options = struct("difference_options", size=c_size_t, typical=c_double)
+jacobian_check = struct("jacobian_check", size=c_size_t, error=c_double, row=c_int64, given=c_double,
+        expected=c_double, field=c_char_p, component=c_int, position=c_double*3)
+csr = struct("csr", size=c_size_t, rows=c_int64, columns=c_int64, entries=c_int64, offsets=c_void_p,
+        indices=c_void_p, values=c_void_p, offset_bytes=c_int, index_bytes=c_int, precision=precision,
+        own_columns=c_int64)
+matrix_options = struct("matrix_options", size=c_size_t, precision=precision, wide_indices=c_int)
+matrix_info = struct("matrix_info", size=c_size_t, device=device, precision=precision, rows=c_int64,
+        columns=c_int64, entries=c_int64)
+print_options = struct("print_options", size=c_size_t, digits=c_int, diagonal_first=c_int, width=c_int,
+        scientific=c_int, absent=c_char_p)
+mesh_arrays = struct("mesh_arrays", size=c_size_t, cell_type=c_int, nodes_per_cell=c_int,
+        node_order=node_order, n_points=c_int64, points=POINTER(c_double), n_cells=c_int64,
+        cells=POINTER(c_int64), cell_tags=POINTER(c_int32), n_tagged_faces=c_int64,
+        tagged_faces=POINTER(c_int64), face_tags=POINTER(c_int32), coincident=coincident, overlap=overlap)
+box_options = struct("box_options", size=c_size_t, dim=c_int, cells=c_int64*3, lower=c_double*3,
+        upper=c_double*3, perturb=c_double, seed=c_uint64)
+mesh_info = struct("mesh_info", size=c_size_t, dim=c_int, cell_type=c_int, geometry_degree=c_int,
+        cells=c_int64, vertices=c_int64, boundary_faces=c_int64, hanging_cells=c_int64, cell_tags=c_int,
+        face_tags=c_int, lower=c_double*3, upper=c_double*3, global_cells=c_int64, periodic_pairs=c_int64,
+        node_tags=c_int64)
+tag_info = struct("tag_info", size=c_size_t, number=c_int32, name=c_char_p, count=c_int64,
+        boundary_count=c_int64)
+tag_match = struct("tag_match", size=c_size_t, tags=c_int, hides_nodes=c_int, boundary_difference=c_int64)
+mesh_measures = struct("mesh_measures", size=c_size_t, volume=c_double, worst_quality=c_double,
+        worst_cell=c_int64, worst_position=c_double*3)
+read_options = struct("read_options", size=c_size_t, name=c_char_p, points=c_char_p, cells=c_char_p,
+        tags=c_char_p, ignore_periodic=c_int64, coincident=coincident, overlap=overlap)
+read_report = struct("read_report", size=c_size_t, format=c_char_p, unused_points=c_int64,
+        merged_points=c_int64, dropped_elements=c_int64, unmatched_faces=c_int64, turned_cells=c_int64,
+        completed_cells=c_int64, dropped_links=c_int64, unmatched_nodes=c_int64, hidden_cells=c_int64,
+        ghost_cells=c_int64, skipped_sets=c_int64, skipped_arrays=c_int64)
+write_options = struct("write_options", size=c_size_t, format=file_format, keep=c_char_p)
+solver_options = struct("solver_options", size=c_size_t, method=method, preconditioner=preconditioner,
+        tolerance=c_double, absolute_tolerance=c_double, max_iterations=c_int, restart=c_int,
+        initial_guess=c_int, up_to_constant=c_int, monitor=monitor, precondition=apply_function,
+        context=c_void_p, diagonal=vector, degree=c_int, float64_levels=c_int, coarse_size=c_int,
+        coarse_method=coarse_method, coarse_solve=apply_function, coarse_setup=coarse_function,
+        imbalance=c_double, accept_rounding=c_int64)
+newton_options = struct("newton_options", size=c_size_t, jacobian=operator, typical=c_double,
+        linear=POINTER(solver_options), tolerance=c_double, absolute_tolerance=c_double, max_iterations=c_int,
+        monitor=monitor, context=c_void_p, accept_rounding=c_int64)
+field = struct("field", name=c_char_p, space=space, constraints=constraints)
+operator_options = struct("operator_options", size=c_size_t, constraints=constraints, quadrature=quadrature,
+        points=c_int, precision=precision, geometry=geometry, fixed_diagonal=fixed_diagonal, domain=domain,
+        tag=c_char_p, fields=POINTER(field), n_fields=c_int64)
+operator_info = struct("operator_info", size=c_size_t, device=device, precision=precision, linear=c_int,
+        rows=c_int64, columns=c_int64, data_rows=c_int64, points_per_cell=c_int64, colors=c_int64,
+        setup_copies=c_int64, setup_bytes=c_int64, affine_cells=c_int64, multilinear_cells=c_int64,
+        stored_cells=c_int64, masked_cells=c_int64, kernel=c_char_p)
+solution_options = struct("solution_options", size=c_size_t, name=c_char_p, colors=POINTER(c_int32),
+        n_colors=c_int64, keep=c_char_p)
+solve_result = struct("solve_result", size=c_size_t, reason=c_int, iterations=c_int, residual=c_double,
+        linear_iterations=c_int, imbalance=c_double, tolerance=c_double)
+solver_info = struct("solver_info", size=c_size_t, levels=c_int, coarse_unknowns=c_int64, coarse=c_char_p,
+        precision=precision, free_modes=c_int64)
+periodic_pair = struct("periodic_pair", tag=c_char_p, partner=c_char_p)
+periodic_info = struct("periodic_info", size=c_size_t, faces=c_int64, partner_faces=c_int64,
+        matrix=c_double*9, shift=c_double*3, is_translation=c_int64)
+space_options = struct("space_options", size=c_size_t, degree=c_int, components=c_int, n_periodic=c_int64,
+        periodic=POINTER(periodic_pair))
+numbering = struct("numbering", size=c_size_t, unknowns=c_int64, map=POINTER(c_int32), map_length=c_int64,
+        masks=POINTER(c_uint16))
+space_info = struct("space_info", size=c_size_t, mesh=mesh, degree=c_int, components=c_int,
+        nodes_per_cell=c_int, unknowns=c_int64, ghosts=c_int64, first_unknown=c_int64,
+        global_unknowns=c_int64)
+vector_info = struct("vector_info", size=c_size_t, length=c_int64, precision=precision, device=device,
+        data=c_void_p)
