@@ -1,7 +1,8 @@
 library_sources += files(
   'adapt.c',
+  'adapt_part.c',
   'extract.c',
-  'from_host.c',
+  'from_arrays.c',
   'ghost_layer.c',
   'graph.c',
   'partition.c',

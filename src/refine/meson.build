@@ -1,7 +1,5 @@
 library_sources += files(
-  'adapt.c',
   'balance.c',
   'inherit.c',
   'rebuild.c',
-  'relate.c',
 )

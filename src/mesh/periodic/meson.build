@@ -1,0 +1,9 @@
+library_sources += files(
+  'fit.c',
+  'links.c',
+  'match.c',
+  'pairs.c',
+  'rigid.c',
+  'seam.c',
+  'table.c',
+)
