@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "partition/part.h"
+#include "mesh/part.h"
 #include "mesh/periodic/seam.h"
 
 #define GROUP "/sumac/periodic"

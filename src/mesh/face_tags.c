@@ -1,6 +1,6 @@
 /* The faces that a tag selects, each once and with its normal. */
-#include "refine/adapt.h"
-#include "partition/part.h"
+#include "mesh/origins.h"
+#include "mesh/part.h"
 #include "mesh/tags.h"
 
 /** Finds the members that repeat a face, in time proportional to their number. */
@@ -136,7 +136,7 @@ sumac_status mesh_select_faces(const sumac_mesh *mesh, const char *tag, bool nee
 {
     *faces = (face_selection){0};
     /* The other side of a face may be another rank's. */
-    const sumac_mesh *with_neighbours = mesh->part ? mesh->part->wide.mesh : mesh;
+    const sumac_mesh *with_neighbours = mesh->part ? mesh->part->ghosted.mesh : mesh;
     uint16_t *marks = NULL;
     phrase two_sided = {""};
     sumac_status status = tag ? ALLOCATE(marks, with_neighbours->n_cells) : SUMAC_OK;

@@ -4,10 +4,10 @@
 
 #include "core/options.h"
 #include "core/threads.h"
+#include "mesh/part.h"
 #include "mesh/periodic/table.h"
 #include "mesh/stages.h"
 #include "mesh/tags.h"
-#include "partition/part.h"
 
 sumac_status mesh_check_size(int dim, int64_t n_cells)
 {
@@ -60,7 +60,7 @@ void sumac_mesh_destroy(sumac_mesh *mesh)
     mesh_tags_free(mesh->tags);
     periodic_table_release(mesh->periodic);
     free(mesh->origins);
-    mesh_part_free(mesh->part);
+    if (mesh->part) mesh->part->destroy(mesh->part);
     free(mesh);
 }
 

@@ -12,6 +12,7 @@ library_sources += files(
   'orient.c',
   'origins.c',
   'point_tree.c',
+  'subset.c',
   'tag_queries.c',
   'tag_text.c',
   'tags.c',

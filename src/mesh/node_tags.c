@@ -1,6 +1,6 @@
 /* The places in cells that node tags hold: counting, inheriting and selecting them. */
-#include "refine/adapt.h"
-#include "partition/part.h"
+#include "mesh/origins.h"
+#include "mesh/part.h"
 #include "mesh/tags.h"
 
 /** Vertices, edges, faces and cells in one numbering. */
@@ -134,7 +134,7 @@ static sumac_status mark_root_vertices(const sumac_mesh *mesh, sumac_tag_kind ki
 
 sumac_status node_tags_compare_with_faces(const sumac_mesh *mesh, const char *text, vertex_difference *found)
 {
-    const sumac_mesh *with_neighbours = mesh->part ? mesh->part->wide.mesh : mesh;
+    const sumac_mesh *with_neighbours = mesh->part ? mesh->part->ghosted.mesh : mesh;
     uint8_t *holders = NULL;
     *found = (vertex_difference){0};
     sumac_status status = ALLOCATE(holders, with_neighbours->n_vertices);

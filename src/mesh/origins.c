@@ -1,10 +1,12 @@
 /* Which cells of two meshes with one root overlap. Both list each root cell's leaves in the same curve order,
  * so one walk through the two finds all pairs. */
+#include "mesh/origins.h"
+
 #include <string.h>
 
 #include "core/integers.h"
 #include "core/threads.h"
-#include "refine/adapt.h"
+#include "mesh/cell.h"
 
 static uint64_t hash_numbers(uint64_t hash, const double *numbers, int64_t count)
 {

@@ -2,8 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "refine/adapt.h"
-#include "partition/periodic_balance.h"
+#include "partition/steps.h"
 
 static bool changes_nothing(const sumac_mesh *mesh, const int8_t *marks)
 {

@@ -1,10 +1,11 @@
-/* Refining and coarsening a part: each rank adapts its wide mesh, once the marks agree across the ranks. */
+/* Refining and coarsening a part: each rank adapts its ghosted mesh, once the marks agree across the ranks.
+ */
 #include "partition/periodic_balance.h"
 #include "partition/steps.h"
 
 typedef struct {
     sumac_comm *comm;
-    ghosted_mesh wide;
+    ghosted_mesh ghosted;
     midpoint *hanging;
     part_seam seam;
 } adapter;
@@ -13,42 +14,42 @@ typedef struct {
 static sumac_status share_marks(adapter *a, sumac_status status, bool *raised)
 {
     int64_t *values = NULL;
-    if (!status) status = ALLOCATE(values, a->wide.mesh->n_cells);
-    for (sumac_index cell = 0; !status && cell < a->wide.mesh->n_cells; cell++)
-        values[cell] = (int64_t)a->wide.marks[cell];
-    if (!status) status = ghosted_share(a->comm, status, &a->wide, values);
-    for (sumac_index cell = 0; !status && cell < a->wide.mesh->n_cells; cell++) {
-        *raised |= values[cell] > a->wide.marks[cell];
-        a->wide.marks[cell] = (int8_t)values[cell];
+    if (!status) status = ALLOCATE(values, a->ghosted.mesh->n_cells);
+    for (sumac_index cell = 0; !status && cell < a->ghosted.mesh->n_cells; cell++)
+        values[cell] = (int64_t)a->ghosted.marks[cell];
+    if (!status) status = ghosted_share(a->comm, status, &a->ghosted, values);
+    for (sumac_index cell = 0; !status && cell < a->ghosted.mesh->n_cells; cell++) {
+        *raised |= values[cell] > a->ghosted.marks[cell];
+        a->ghosted.marks[cell] = (int8_t)values[cell];
     }
     free(values);
     return status;
 }
 
-static bool is_split(const ghosted_mesh *wide, sumac_index cell)
+static bool is_split(const ghosted_mesh *ghosted, sumac_index cell)
 {
-    const sumac_index first = cell - child_number(origin_of(wide->mesh, cell));
+    const sumac_index first = cell - child_number(origin_of(ghosted->mesh, cell));
     bool split = false;
-    for (int child = 1; child < 1 << wide->mesh->dim; child++)
-        split |= wide->ranks[first + child] != wide->ranks[first];
+    for (int child = 1; child < 1 << ghosted->mesh->dim; child++)
+        split |= ghosted->ranks[first + child] != ghosted->ranks[first];
     return split;
 }
 
 /* A rank sees the whole family of each own cell, since siblings share a vertex. */
 static void keep_what_cannot_coarsen(adapter *a, bool in_place)
 {
-    marks_keep_broken_families(a->wide.mesh, a->wide.marks);
-    for (sumac_index cell = 0; in_place && cell < a->wide.mesh->n_cells; cell++)
-        if (a->wide.marks[cell] == SUMAC_COARSEN && is_split(&a->wide, cell))
-            a->wide.marks[cell] = SUMAC_KEEP;
+    marks_keep_broken_families(a->ghosted.mesh, a->ghosted.marks);
+    for (sumac_index cell = 0; in_place && cell < a->ghosted.mesh->n_cells; cell++)
+        if (a->ghosted.marks[cell] == SUMAC_COARSEN && is_split(&a->ghosted, cell))
+            a->ghosted.marks[cell] = SUMAC_KEEP;
 }
 
 static sumac_status move_cells(adapter *a, sumac_status status, ghosted_route route)
 {
     ghosted_mesh moved;
-    status = ghosted_send(a->comm, status, &a->wide, route, &moved);
-    ghosted_free(&a->wide);
-    a->wide = moved;
+    status = ghosted_send(a->comm, status, &a->ghosted, route, &moved);
+    ghosted_free(&a->ghosted);
+    a->ghosted = moved;
     return status;
 }
 
@@ -57,18 +58,18 @@ static sumac_status gather_families(adapter *a, sumac_status status)
 {
     int64_t *owners_of = NULL, n_moving = 0;
     int *ranks = NULL;
-    const ghosted_mesh *wide = &a->wide;
-    if (!status) status = ALLOCATE(owners_of, wide->mesh->n_cells);
-    if (!status) status = ALLOCATE(ranks, wide->mesh->n_cells);
-    for (sumac_index cell = 0; !status && cell < wide->mesh->n_cells; cell++) {
-        if (wide->ranks[cell] != comm_rank(a->comm)) continue;
-        const bool joins = wide->marks[cell] == SUMAC_COARSEN;
-        owners_of[cell] = wide->ranks[joins ? cell - child_number(origin_of(wide->mesh, cell)) : cell];
-        n_moving += owners_of[cell] != wide->ranks[cell];
+    const ghosted_mesh *ghosted = &a->ghosted;
+    if (!status) status = ALLOCATE(owners_of, ghosted->mesh->n_cells);
+    if (!status) status = ALLOCATE(ranks, ghosted->mesh->n_cells);
+    for (sumac_index cell = 0; !status && cell < ghosted->mesh->n_cells; cell++) {
+        if (ghosted->ranks[cell] != comm_rank(a->comm)) continue;
+        const bool joins = ghosted->marks[cell] == SUMAC_COARSEN;
+        owners_of[cell] = ghosted->ranks[joins ? cell - child_number(origin_of(ghosted->mesh, cell)) : cell];
+        n_moving += owners_of[cell] != ghosted->ranks[cell];
     }
     if (!status) status = comm_count(a->comm, status, n_moving, NULL, &n_moving);
-    if (!status && n_moving) status = ghosted_share(a->comm, status, wide, owners_of);
-    for (sumac_index cell = 0; !status && cell < wide->mesh->n_cells; cell++)
+    if (!status && n_moving) status = ghosted_share(a->comm, status, ghosted, owners_of);
+    for (sumac_index cell = 0; !status && cell < ghosted->mesh->n_cells; cell++)
         ranks[cell] = (int)owners_of[cell];
     if (n_moving) status = move_cells(a, status, (ghosted_route){.ranks = ranks});
     free(owners_of);
@@ -79,8 +80,8 @@ static sumac_status gather_families(adapter *a, sumac_status status)
 static sumac_status count_marks(const adapter *a, sumac_status status, sumac_mark mark, int64_t *total)
 {
     int64_t count = 0;
-    for (sumac_index cell = 0; !status && cell < a->wide.mesh->n_cells; cell++)
-        count += a->wide.ranks[cell] == comm_rank(a->comm) && a->wide.marks[cell] == mark;
+    for (sumac_index cell = 0; !status && cell < a->ghosted.mesh->n_cells; cell++)
+        count += a->ghosted.ranks[cell] == comm_rank(a->comm) && a->ghosted.marks[cell] == mark;
     return comm_count(a->comm, status, count, NULL, total);
 }
 
@@ -94,46 +95,46 @@ static sumac_status complete_families(adapter *a, sumac_status status, bool in_p
     status = count_marks(a, status, SUMAC_COARSEN, &n_coarsened);
     if (!n_coarsened) return status;
     status = gather_families(a, status);
-    return move_cells(a, status, (ghosted_route){.ranks = a->wide.ranks, .families = true});
+    return move_cells(a, status, (ghosted_route){.ranks = a->ghosted.ranks, .families = true});
 }
 
 /* Marks only rise, and no rank raises one past what the whole mesh needs. */
 static sumac_status balance(adapter *a, sumac_status status)
 {
-    if (!status && a->wide.mesh->masks) status = ALLOCATE(a->hanging, a->wide.mesh->n_vertices);
-    if (a->hanging) hanging_list_vertices(a->wide.mesh, a->hanging);
+    if (!status && a->ghosted.mesh->masks) status = ALLOCATE(a->hanging, a->ghosted.mesh->n_vertices);
+    if (a->hanging) hanging_list_vertices(a->ghosted.mesh, a->hanging);
     for (int64_t n_raised = 1; !status && n_raised;) {
         bool raised = false;
-        status = marks_balance(a->wide.mesh, a->hanging, a->wide.marks);
-        status = part_seam_raise(a->comm, status, &a->seam, &a->wide, &raised);
+        status = marks_balance(a->ghosted.mesh, a->hanging, a->ghosted.marks);
+        status = part_seam_raise(a->comm, status, &a->seam, &a->ghosted, &raised);
         status = share_marks(a, status, &raised);
         status = comm_count(a->comm, status, raised, NULL, &n_raised);
     }
     return status;
 }
 
-static int cells_from(const ghosted_mesh *wide, sumac_index cell)
+static int cells_from(const ghosted_mesh *ghosted, sumac_index cell)
 {
-    if (wide->marks[cell] == SUMAC_REFINE) return 1 << wide->mesh->dim;
-    return wide->marks[cell] == SUMAC_KEEP || child_number(origin_of(wide->mesh, cell)) == 0;
+    if (ghosted->marks[cell] == SUMAC_REFINE) return 1 << ghosted->mesh->dim;
+    return ghosted->marks[cell] == SUMAC_KEEP || child_number(origin_of(ghosted->mesh, cell)) == 0;
 }
 
 static sumac_status apply_marks(const adapter *a, sumac_status status, int64_t n_cells, sumac_mesh **adapted)
 {
-    const ghosted_mesh *wide = &a->wide;
+    const ghosted_mesh *ghosted = &a->ghosted;
     ghosted_mesh made = {0};
     int64_t *firsts = NULL, total = 0;
-    if (!status) status = ALLOCATE(firsts, wide->mesh->n_cells);
-    for (sumac_index cell = 0; !status && cell < wide->mesh->n_cells; cell++)
-        firsts[cell] = cells_from(wide, cell);
-    status = ghosted_scan(a->comm, status, wide, n_cells, firsts, &total);
-    status = ghosted_share(a->comm, status, wide, firsts);
-    if (!status) status = marks_apply(wide->mesh, a->hanging, wide->marks, &made.mesh);
-    if (!status) status = wide_allocate(&made);
-    for (sumac_index cell = 0, next = 0; !status && cell < wide->mesh->n_cells; cell++)
-        for (int k = 0; k < cells_from(wide, cell); k++, next++) {
+    if (!status) status = ALLOCATE(firsts, ghosted->mesh->n_cells);
+    for (sumac_index cell = 0; !status && cell < ghosted->mesh->n_cells; cell++)
+        firsts[cell] = cells_from(ghosted, cell);
+    status = ghosted_scan(a->comm, status, ghosted, n_cells, firsts, &total);
+    status = ghosted_share(a->comm, status, ghosted, firsts);
+    if (!status) status = marks_apply(ghosted->mesh, a->hanging, ghosted->marks, &made.mesh);
+    if (!status) status = ghosted_allocate(&made);
+    for (sumac_index cell = 0, next = 0; !status && cell < ghosted->mesh->n_cells; cell++)
+        for (int k = 0; k < cells_from(ghosted, cell); k++, next++) {
             made.numbers[next] = firsts[cell] + k;
-            made.ranks[next] = wide->ranks[cell];
+            made.ranks[next] = ghosted->ranks[cell];
         }
     free(firsts);
     if (!status) status = part_create(a->comm, &made, total, adapted);
@@ -148,16 +149,16 @@ sumac_status part_adapt(const sumac_mesh *mesh, const int8_t *marks, sumac_mark 
     adapter a = {.comm = part->comm};
     sumac_mesh *made = NULL;
     int64_t n_kept = 0;
-    sumac_status status = wide_copy(&part->wide, &a.wide);
+    sumac_status status = ghosted_copy(&part->ghosted, &a.ghosted);
     for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++)
-        a.wide.marks[part->own[cell]] = (int8_t)(marks ? marks[cell] : everywhere);
+        a.ghosted.marks[part->own[cell]] = (int8_t)(marks ? marks[cell] : everywhere);
     status = complete_families(&a, status, in_place);
-    if (everywhere != SUMAC_REFINE) status = part_seam_create(a.comm, status, &a.wide, named, &a.seam);
+    if (everywhere != SUMAC_REFINE) status = part_seam_create(a.comm, status, &a.ghosted, named, &a.seam);
     status = balance(&a, status);
     status = count_marks(&a, status, SUMAC_KEEP, &n_kept);
     if (!status && n_kept == part->n_cells) made = mesh_retain(mesh);
     if (!status && !made) status = apply_marks(&a, status, part->n_cells, &made);
-    ghosted_free(&a.wide);
+    ghosted_free(&a.ghosted);
     free(a.hanging);
     part_seam_free(&a.seam);
     return mesh_hand_over(part->comm, status, made, adapted);

@@ -5,51 +5,52 @@
 #include "core/integers.h"
 #include "partition/steps.h"
 
-sumac_status wide_allocate(ghosted_mesh *wide)
+sumac_status ghosted_allocate(ghosted_mesh *ghosted)
 {
-    sumac_status status = ALLOCATE(wide->numbers, wide->mesh->n_cells);
-    if (!status) status = ALLOCATE(wide->ranks, wide->mesh->n_cells);
-    return status ? status : ALLOCATE(wide->marks, wide->mesh->n_cells);
+    sumac_status status = ALLOCATE(ghosted->numbers, ghosted->mesh->n_cells);
+    if (!status) status = ALLOCATE(ghosted->ranks, ghosted->mesh->n_cells);
+    return status ? status : ALLOCATE(ghosted->marks, ghosted->mesh->n_cells);
 }
 
-sumac_status wide_copy(const ghosted_mesh *wide, ghosted_mesh *copy)
+sumac_status ghosted_copy(const ghosted_mesh *ghosted, ghosted_mesh *copy)
 {
-    copy->mesh = mesh_retain(wide->mesh);
-    const sumac_status status = wide_allocate(copy);
+    copy->mesh = mesh_retain(ghosted->mesh);
+    const sumac_status status = ghosted_allocate(copy);
     if (status) return status;
-    memcpy(copy->numbers, wide->numbers, wide->mesh->n_cells * sizeof *wide->numbers);
-    memcpy(copy->ranks, wide->ranks, wide->mesh->n_cells * sizeof *wide->ranks);
+    memcpy(copy->numbers, ghosted->numbers, ghosted->mesh->n_cells * sizeof *ghosted->numbers);
+    memcpy(copy->ranks, ghosted->ranks, ghosted->mesh->n_cells * sizeof *ghosted->ranks);
     return SUMAC_OK;
 }
 
-void ghosted_free(ghosted_mesh *wide)
+void ghosted_free(ghosted_mesh *ghosted)
 {
-    sumac_mesh_destroy(wide->mesh);
-    free(wide->numbers);
-    free(wide->ranks);
-    free(wide->marks);
-    *wide = (ghosted_mesh){0};
+    sumac_mesh_destroy(ghosted->mesh);
+    free(ghosted->numbers);
+    free(ghosted->ranks);
+    free(ghosted->marks);
+    *ghosted = (ghosted_mesh){0};
 }
 
-sumac_index ghosted_find(const ghosted_mesh *wide, int64_t number)
+sumac_index ghosted_find(const ghosted_mesh *ghosted, int64_t number)
 {
-    return (sumac_index)rising_find(wide->numbers, wide->mesh->n_cells, number);
+    return (sumac_index)rising_find(ghosted->numbers, ghosted->mesh->n_cells, number);
 }
 
-sumac_status ghosted_share(sumac_comm *comm, sumac_status status, const ghosted_mesh *wide, int64_t *values)
+sumac_status ghosted_share(sumac_comm *comm, sumac_status status, const ghosted_mesh *ghosted,
+                           int64_t *values)
 {
     comm_mail asking = MAIL_OF(int64_t), asked;
-    for (sumac_index cell = 0; !status && cell < wide->mesh->n_cells; cell++)
-        if (wide->ranks[cell] != comm_rank(comm))
-            status = mail_add(&asking, wide->ranks[cell], &wide->numbers[cell]);
+    for (sumac_index cell = 0; !status && cell < ghosted->mesh->n_cells; cell++)
+        if (ghosted->ranks[cell] != comm_rank(comm))
+            status = mail_add(&asking, ghosted->ranks[cell], &ghosted->numbers[cell]);
     status = mail_deliver(comm, status, &asking, &asked);
     for (int64_t i = 0; !status && i < asked.count; i++) {
         int64_t *item = mail_item(&asked, i);
-        *item = values[ghosted_find(wide, *item)];
+        *item = values[ghosted_find(ghosted, *item)];
     }
     status = mail_return(comm, status, &asked, &asking);
-    for (sumac_index cell = 0, i = 0; !status && cell < wide->mesh->n_cells; cell++)
-        if (wide->ranks[cell] != comm_rank(comm)) values[cell] = *(int64_t *)mail_item(&asking, i++);
+    for (sumac_index cell = 0, i = 0; !status && cell < ghosted->mesh->n_cells; cell++)
+        if (ghosted->ranks[cell] != comm_rank(comm)) values[cell] = *(int64_t *)mail_item(&asking, i++);
     mail_free(&asking);
     mail_free(&asked);
     return status;
@@ -75,20 +76,21 @@ static sumac_status scan_share(sumac_comm *comm, sumac_status status, int64_t sh
     return status;
 }
 
-sumac_status ghosted_scan(sumac_comm *comm, sumac_status status, const ghosted_mesh *wide, int64_t n_cells,
+sumac_status ghosted_scan(sumac_comm *comm, sumac_status status, const ghosted_mesh *ghosted, int64_t n_cells,
                           int64_t *counts, int64_t *total)
 {
     const int64_t share = n_cells / comm_size(comm) + 1;
     comm_mail ours = MAIL_OF(counted_cell), theirs;
-    for (sumac_index cell = 0; !status && cell < wide->mesh->n_cells; cell++) {
-        const counted_cell item = {wide->numbers[cell], counts[cell]};
-        if (wide->ranks[cell] == comm_rank(comm)) status = mail_add(&ours, (int)(item.number / share), &item);
+    for (sumac_index cell = 0; !status && cell < ghosted->mesh->n_cells; cell++) {
+        const counted_cell item = {ghosted->numbers[cell], counts[cell]};
+        if (ghosted->ranks[cell] == comm_rank(comm))
+            status = mail_add(&ours, (int)(item.number / share), &item);
     }
     status = mail_deliver(comm, status, &ours, &theirs);
     status = scan_share(comm, status, share, &theirs, total);
     status = mail_return(comm, status, &theirs, &ours);
-    for (sumac_index cell = 0, i = 0; !status && cell < wide->mesh->n_cells; cell++)
-        if (wide->ranks[cell] == comm_rank(comm))
+    for (sumac_index cell = 0, i = 0; !status && cell < ghosted->mesh->n_cells; cell++)
+        if (ghosted->ranks[cell] == comm_rank(comm))
             counts[cell] = ((const counted_cell *)ours.items)[i++].count;
     mail_free(&ours);
     mail_free(&theirs);

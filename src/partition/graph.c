@@ -21,20 +21,21 @@ typedef struct {
     int32_t cluster, other, count;
 } graph_item;
 
-static bool is_own_relative(const ghosted_mesh *wide, sumac_index first, int64_t cell, int level)
+static bool is_own_relative(const ghosted_mesh *ghosted, sumac_index first, int64_t cell, int level)
 {
-    return cell >= 0 && cell < wide->mesh->n_cells && wide->ranks[cell] == wide->ranks[first] &&
-           share_ancestor(origin_of(wide->mesh, first), origin_of(wide->mesh, (sumac_index)cell), level);
+    return cell >= 0 && cell < ghosted->mesh->n_cells && ghosted->ranks[cell] == ghosted->ranks[first] &&
+           share_ancestor(origin_of(ghosted->mesh, first), origin_of(ghosted->mesh, (sumac_index)cell),
+                          level);
 }
 
 /* The cells from `first` on of its largest ancestor that starts there and has at most `most` of them. */
-static sumac_index cluster_size(const ghosted_mesh *wide, sumac_index first, int64_t most)
+static sumac_index cluster_size(const ghosted_mesh *ghosted, sumac_index first, int64_t most)
 {
     sumac_index size = 1;
-    for (int level = origin_of(wide->mesh, first).level - 1; level >= 0; level--) {
-        if (is_own_relative(wide, first, first - 1, level)) break;
+    for (int level = origin_of(ghosted->mesh, first).level - 1; level >= 0; level--) {
+        if (is_own_relative(ghosted, first, first - 1, level)) break;
         sumac_index grown = size;
-        while (grown <= most && is_own_relative(wide, first, (int64_t)first + grown, level)) grown++;
+        while (grown <= most && is_own_relative(ghosted, first, (int64_t)first + grown, level)) grown++;
         if (grown > most) break;
         size = grown;
     }
@@ -42,27 +43,27 @@ static sumac_index cluster_size(const ghosted_mesh *wide, sumac_index first, int
 }
 
 /* `clusters` has one for each own cell, counted from `*before`. */
-static sumac_status find_clusters(sumac_comm *comm, sumac_status status, const ghosted_mesh *wide,
+static sumac_status find_clusters(sumac_comm *comm, sumac_status status, const ghosted_mesh *ghosted,
                                   int64_t *clusters, int64_t *before, int64_t *total)
 {
     int64_t n_own = 0, count = 0;
-    for (sumac_index cell = 0; !status && cell < wide->mesh->n_cells; cell++)
-        n_own += wide->ranks[cell] == comm_rank(comm);
+    for (sumac_index cell = 0; !status && cell < ghosted->mesh->n_cells; cell++)
+        n_own += ghosted->ranks[cell] == comm_rank(comm);
     status = comm_count(comm, status, n_own, NULL, total);
     const int64_t most = *total / ((int64_t)CLUSTERS_A_RANK * comm_size(comm));
-    for (sumac_index cell = 0, size = 1; !status && cell < wide->mesh->n_cells; cell += size) {
-        const bool is_own = wide->ranks[cell] == comm_rank(comm);
-        size = is_own ? cluster_size(wide, cell, most) : 1;
+    for (sumac_index cell = 0, size = 1; !status && cell < ghosted->mesh->n_cells; cell += size) {
+        const bool is_own = ghosted->ranks[cell] == comm_rank(comm);
+        size = is_own ? cluster_size(ghosted, cell, most) : 1;
         for (sumac_index k = 0; k < size; k++) clusters[cell + k] = count;
         count += is_own;
     }
     status = comm_count(comm, status, count, before, total);
-    for (sumac_index cell = 0; !status && cell < wide->mesh->n_cells; cell++) clusters[cell] += *before;
+    for (sumac_index cell = 0; !status && cell < ghosted->mesh->n_cells; cell++) clusters[cell] += *before;
     return status ? status : index_narrow(*total, "cells to partition", &(sumac_index){0});
 }
 
 typedef struct {
-    const ghosted_mesh *wide;
+    const ghosted_mesh *ghosted;
     int rank;
     const int64_t *clusters;
     int64_t *pairs; /* a cluster times 2^32, plus the other */
@@ -71,7 +72,7 @@ typedef struct {
 
 static sumac_status add_pair(pair_list *list, sumac_index cell, sumac_index other)
 {
-    if (list->wide->ranks[cell] != list->rank ||
+    if (list->ghosted->ranks[cell] != list->rank ||
         (cell != other && list->clusters[cell] == list->clusters[other]))
         return SUMAC_OK;
     const sumac_status status = RESERVE(list->pairs, list->capacity, list->count + 1);
@@ -87,7 +88,7 @@ static sumac_status add_neighbours(pair_list *list, sumac_index a, sumac_index b
 
 static sumac_status list_pairs(pair_list *list)
 {
-    const sumac_mesh *mesh = list->wide->mesh;
+    const sumac_mesh *mesh = list->ghosted->mesh;
     sumac_index *first_cells = NULL; /* of each face, counted from 1 */
     sumac_status status = ALLOCATE(first_cells, mesh->n_faces);
     for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++) {
@@ -183,21 +184,22 @@ static sumac_status answer(const sumac_comm *comm, const comm_mail *items, int32
     return status;
 }
 
-sumac_status wide_choose_ranks(sumac_comm *comm, sumac_status status, const ghosted_mesh *wide, bool is_whole,
-                               int64_t *ranks)
+sumac_status ghosted_choose_ranks(sumac_comm *comm, sumac_status status, const ghosted_mesh *ghosted,
+                                  bool is_whole, int64_t *ranks)
 {
     int64_t *clusters = ranks, before = 0, total = 0;
     comm_mail ours = MAIL_OF(graph_item), all, answers = MAIL_OF(int32_t), chosen;
-    status = find_clusters(comm, status, wide, clusters, &before, &total);
-    if (!is_whole) status = ghosted_share(comm, status, wide, clusters);
-    if (!status) status = describe_clusters(&(pair_list){wide, comm_rank(comm), clusters, NULL, 0, 0}, &ours);
+    status = find_clusters(comm, status, ghosted, clusters, &before, &total);
+    if (!is_whole) status = ghosted_share(comm, status, ghosted, clusters);
+    if (!status)
+        status = describe_clusters(&(pair_list){ghosted, comm_rank(comm), clusters, NULL, 0, 0}, &ours);
     status = mail_deliver(comm, status, &ours, &all);
     mail_free(&ours);
     if (!status && comm_rank(comm) == 0) status = answer(comm, &all, (int32_t)total, &answers);
     mail_free(&all);
     status = mail_deliver(comm, status, &answers, &chosen);
-    for (sumac_index cell = 0; !status && cell < wide->mesh->n_cells; cell++)
-        if (wide->ranks[cell] == comm_rank(comm))
+    for (sumac_index cell = 0; !status && cell < ghosted->mesh->n_cells; cell++)
+        if (ghosted->ranks[cell] == comm_rank(comm))
             ranks[cell] = *(const int32_t *)mail_item(&chosen, clusters[cell] - before);
     mail_free(&answers);
     mail_free(&chosen);

@@ -43,7 +43,7 @@ static sumac_status choose_for_whole(sumac_comm *comm, sumac_status status, ghos
     int64_t *ranks = NULL;
     comm_mail chosen = MAIL_OF(int), known;
     if (!status) status = ALLOCATE(ranks, whole->mesh->n_cells);
-    status = wide_choose_ranks(comm, status, whole, true, ranks);
+    status = ghosted_choose_ranks(comm, status, whole, true, ranks);
     for (sumac_index cell = 0; !status && comm_rank(comm) == 0 && cell < whole->mesh->n_cells; cell++)
         status = mail_add(&chosen, MAIL_TO_ALL, &(int){(int)ranks[cell]});
     status = mail_deliver(comm, status, &chosen, &known);
@@ -61,7 +61,7 @@ sumac_status part_of_whole(sumac_comm *comm, const sumac_mesh *mesh, const int32
     sumac_status status =
         comm_check_same(comm, SUMAC_OK, hash_of_cells(mesh, ranks),
                         ranks ? "the whole meshes or their partitions" : "the whole meshes");
-    if (!status) status = wide_allocate(&whole);
+    if (!status) status = ghosted_allocate(&whole);
     for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++) {
         whole.numbers[cell] = cell;
         whole.ranks[cell] = ranks ? ranks[cell] : 0;
@@ -76,18 +76,18 @@ static sumac_status part_of_parts(const sumac_mesh *mesh, bool by_host, const in
                                   sumac_mesh **made)
 {
     const mesh_part *part = mesh->part;
-    const sumac_index n_cells = part->wide.mesh->n_cells;
+    const sumac_index n_cells = part->ghosted.mesh->n_cells;
     ghosted_mesh moved;
     int64_t *chosen = NULL;
     int *ranks = NULL;
     sumac_status status = ALLOCATE(chosen, n_cells);
     if (!status) status = ALLOCATE(ranks, n_cells);
-    if (!by_host) status = wide_choose_ranks(part->comm, status, &part->wide, false, chosen);
+    if (!by_host) status = ghosted_choose_ranks(part->comm, status, &part->ghosted, false, chosen);
     for (sumac_index cell = 0; !status && given && cell < mesh->n_cells; cell++)
         chosen[part->own[cell]] = given[cell];
-    status = ghosted_share(part->comm, status, &part->wide, chosen);
+    status = ghosted_share(part->comm, status, &part->ghosted, chosen);
     for (sumac_index cell = 0; !status && cell < n_cells; cell++) ranks[cell] = (int)chosen[cell];
-    status = ghosted_send(part->comm, status, &part->wide, (ghosted_route){.ranks = ranks}, &moved);
+    status = ghosted_send(part->comm, status, &part->ghosted, (ghosted_route){.ranks = ranks}, &moved);
     if (!status) status = part_create(part->comm, &moved, part->n_cells, made);
     ghosted_free(&moved);
     free(chosen);

@@ -41,7 +41,7 @@ enum {
 
 typedef struct {
     sumac_comm *comm;
-    const ghosted_mesh *wide;
+    const ghosted_mesh *ghosted;
     ghosted_route route;
     vertex_cells around;
     bool *listed; /* [ranks]; all false between calls */
@@ -51,7 +51,7 @@ typedef struct {
 
 static void add_neighbours(const sender *s, sumac_index cell, int *count)
 {
-    const sumac_mesh *mesh = s->wide->mesh;
+    const sumac_mesh *mesh = s->ghosted->mesh;
     for (int k = 0; k < 1 << mesh->dim; k++) {
         const sumac_index vertex = vertices_of(mesh, cell)[k];
         for (int64_t i = s->around.start[vertex]; i < s->around.start[vertex + 1]; i++) {
@@ -65,14 +65,15 @@ static void add_neighbours(const sender *s, sumac_index cell, int *count)
 /* Sends an item that belongs to a cell wherever that goes, if it is this rank's. */
 static sumac_status address(sender *s, sumac_index cell, int kind, const void *item)
 {
-    const ghosted_mesh *wide = s->wide;
-    if (wide->ranks[cell] != comm_rank(s->comm)) return SUMAC_OK;
+    const ghosted_mesh *ghosted = s->ghosted;
+    if (ghosted->ranks[cell] != comm_rank(s->comm)) return SUMAC_OK;
     int count = 0;
     if (s->route.everywhere && s->route.everywhere[cell]) {
         for (; count < comm_size(s->comm); count++) s->targets[count] = count;
-    } else if (s->route.families && wide->marks[cell] == SUMAC_COARSEN) {
-        const sumac_index first = cell - child_number(origin_of(wide->mesh, cell));
-        for (int child = 0; child < 1 << wide->mesh->dim; child++) add_neighbours(s, first + child, &count);
+    } else if (s->route.families && ghosted->marks[cell] == SUMAC_COARSEN) {
+        const sumac_index first = cell - child_number(origin_of(ghosted->mesh, cell));
+        for (int child = 0; child < 1 << ghosted->mesh->dim; child++)
+            add_neighbours(s, first + child, &count);
     } else {
         add_neighbours(s, cell, &count);
     }
@@ -86,20 +87,20 @@ static sumac_status address(sender *s, sumac_index cell, int kind, const void *i
 
 static sumac_status pack_cells(sender *s)
 {
-    const ghosted_mesh *wide = s->wide;
-    const sumac_mesh *mesh = wide->mesh;
+    const ghosted_mesh *ghosted = s->ghosted;
+    const sumac_mesh *mesh = ghosted->mesh;
     cell_item *item = memory_allocate(1, (size_t)s->mail[CELLS].item_bytes);
     sumac_status status = item ? SUMAC_OK : SUMAC_ERROR_MEMORY;
     for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++) {
-        item->number = wide->numbers[cell];
+        item->number = ghosted->numbers[cell];
         item->origin = origin_of(mesh, cell);
         item->rank = s->route.ranks[cell];
         item->mask = mesh->masks ? mesh->masks[cell] : 0;
-        item->mark = wide->marks[cell];
+        item->mark = ghosted->marks[cell];
         for (int k = 0; k < 1 << mesh->dim; k++) {
             const sumac_index vertex = vertices_of(mesh, cell)[k],
                               first = s->around.cells[s->around.start[vertex]];
-            item->vertices[k] = 8 * wide->numbers[first] + corner_of(mesh, first, vertex);
+            item->vertices[k] = 8 * ghosted->numbers[first] + corner_of(mesh, first, vertex);
         }
         mesh_cell_nodes(mesh, cell, item->nodes);
         status = address(s, cell, CELLS, item);
@@ -110,8 +111,8 @@ static sumac_status pack_cells(sender *s)
 
 static sumac_status pack(sender *s)
 {
-    const sumac_mesh *mesh = s->wide->mesh;
-    const int64_t *numbers = s->wide->numbers;
+    const sumac_mesh *mesh = s->ghosted->mesh;
+    const int64_t *numbers = s->ghosted->numbers;
     sumac_status status = vertex_cells_create(mesh, &s->around);
     if (!status) status = ALLOCATE(s->listed, comm_size(s->comm));
     if (!status) status = ALLOCATE(s->targets, comm_size(s->comm));
@@ -159,7 +160,7 @@ static sumac_status unpack_cells(const comm_mail *cells, ghosted_mesh *out)
 {
     key_table vertices = {.width = 1};
     int64_t capacity = 0;
-    sumac_status status = wide_allocate(out);
+    sumac_status status = ghosted_allocate(out);
     for (int64_t i = 0; !status && i < cells->count; i++)
         out->numbers[i] = ((const cell_item *)mail_item(cells, i))->number;
     if (!status) rising_make(out->numbers, cells->count);
@@ -199,21 +200,21 @@ static sumac_status unpack(const sumac_mesh *model, comm_mail *mail, ghosted_mes
     return status ? status : mesh_finish_from_links(out->mesh);
 }
 
-sumac_status ghosted_send(sumac_comm *comm, sumac_status status, const ghosted_mesh *wide,
+sumac_status ghosted_send(sumac_comm *comm, sumac_status status, const ghosted_mesh *ghosted,
                           ghosted_route route, ghosted_mesh *out)
 {
     *out = (ghosted_mesh){0};
     if (status) return status;
-    sender s = {comm, wide, route, .mail = {MAIL_OF(cell_item), MAIL_OF(link_item), MAIL_OF(tag_item)}};
+    sender s = {comm, ghosted, route, .mail = {MAIL_OF(cell_item), MAIL_OF(link_item), MAIL_OF(tag_item)}};
     s.mail[CELLS].item_bytes +=
-        (int64_t)nodes_per_cell(wide->mesh) * wide->mesh->dim * (int64_t)sizeof(double);
+        (int64_t)nodes_per_cell(ghosted->mesh) * ghosted->mesh->dim * (int64_t)sizeof(double);
     comm_mail received[KINDS];
     status = pack(&s);
     for (int kind = 0; kind < KINDS; kind++) {
         status = mail_deliver(comm, status, &s.mail[kind], &received[kind]);
         mail_free(&s.mail[kind]);
     }
-    if (!status) status = unpack(wide->mesh, received, out);
+    if (!status) status = unpack(ghosted->mesh, received, out);
     for (int kind = 0; kind < KINDS; kind++) mail_free(&received[kind]);
     return status;
 }

@@ -2,29 +2,9 @@
  * is its table of hanging vertices, or NULL if it has none. */
 #pragma once
 
+#include "mesh/origins.h"
+#include "mesh/periodic/seam.h"
 #include "mesh/tensor/hanging.h"
-
-static inline mesh_origin origin_of(const sumac_mesh *mesh, sumac_index cell)
-{
-    return mesh->origins ? mesh->origins[cell] : (mesh_origin){.root = cell};
-}
-
-/** Which of its parent's children a cell is. */
-static inline int child_number(mesh_origin origin)
-{
-    return (origin.offset[0] & 1) | (origin.offset[1] & 1) << 1 | (origin.offset[2] & 1) << 2;
-}
-
-static inline bool share_ancestor(mesh_origin a, mesh_origin b, int level)
-{
-    bool same = a.root == b.root && a.level >= level && b.level >= level;
-    for (int axis = 0; axis < 3 && same; axis++)
-        same = a.offset[axis] >> (a.level - level) == b.offset[axis] >> (b.level - level);
-    return same;
-}
-
-/** A hash of the root's cells. It takes a pass over a mesh that is its own root. */
-uint64_t mesh_root_fingerprint(const sumac_mesh *mesh);
 
 /** Leaves SUMAC_COARSEN only on families that the mesh has whole, all so marked. Returns whether there are
  * any. */
@@ -32,6 +12,14 @@ bool marks_keep_broken_families(const sumac_mesh *mesh, int8_t *marks);
 
 /** Raises marks by as little as gives a balanced mesh, with SUMAC_COARSEN left on whole families only. */
 sumac_status marks_balance(const sumac_mesh *mesh, const midpoint *hanging, int8_t *marks);
+
+/** Raises marks once across the edges that a seam joins, and sets `raised` if any rises. */
+sumac_status marks_raise_across(const sumac_mesh *mesh, const periodic_seam *seam, int8_t *marks,
+                                bool *raised);
+
+/** marks_balance, also across the mesh's own pairs and the named ones. */
+sumac_status marks_balance_across(const sumac_mesh *mesh, named_pairs named, const midpoint *hanging,
+                                  int8_t *marks);
 
 /** Carries out balanced marks. */
 sumac_status marks_apply(const sumac_mesh *mesh, const midpoint *hanging, const int8_t *marks,

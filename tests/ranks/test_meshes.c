@@ -52,7 +52,7 @@ static void metis_gives_even_compact_parts_and_repeats_them(void **state)
     int64_t *numbers = global_cells_of(mesh.of[PART]), *repeated = global_cells_of(again.of[PART]);
     assert_int_equal(again.of[PART]->n_cells, n_cells);
     assert_memory_equal(numbers, repeated, n_cells * sizeof *numbers);
-    assert_true(sum_over_ranks(mesh.of[PART]->part->wide.mesh->n_cells) <
+    assert_true(sum_over_ranks(mesh.of[PART]->part->ghosted.mesh->n_cells) <
                 2 * (int64_t)mesh.of[WHOLE]->n_cells);
     free(numbers);
     free(repeated);
@@ -129,7 +129,7 @@ static void a_refined_part_holds_only_its_cells_and_one_layer(void **state)
     twin_refine(&mesh, 4);
     assert_parts_make_the_whole(mesh);
     assert_int_equal(mesh.of[PART]->n_cells, 256 * coarse);
-    assert_true(mesh.of[PART]->part->wide.mesh->n_cells <= 18 * 18 * coarse);
+    assert_true(mesh.of[PART]->part->ghosted.mesh->n_cells <= 18 * 18 * coarse);
     twin_mesh_destroy(mesh);
 }
 

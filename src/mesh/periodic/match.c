@@ -2,7 +2,7 @@
  * centre, and one that is a half or a quarter of it has a corner there. */
 #include "mesh/periodic/match.h"
 
-#include "refine/adapt.h"
+#include "mesh/origins.h"
 
 enum {
     CENTRE = 4, /* a face's places are its corners and this; place p of face f has the id PLACES f + p */

@@ -3,8 +3,9 @@
 #include <stdio.h>
 
 #include "core/options.h"
-#include "refine/adapt.h"
+#include "mesh/origins.h"
 #include "mesh/periodic/match.h"
+#include "mesh/subset.h"
 
 /** The ways to guess a translation, in the order in which they are tried. */
 typedef enum {
@@ -148,20 +149,12 @@ static sumac_status add_tagged_pair(const sumac_mesh *mesh, sumac_periodic_pair 
     return status;
 }
 
-/** Adapting without a change makes a copy, but for the record of the cells that came inside out. */
 static sumac_status copy_mesh(const sumac_mesh *mesh, sumac_mesh **copy)
 {
-    int8_t *marks = NULL;
-    midpoint *hanging = NULL;
-    sumac_status status = ALLOCATE(marks, mesh->n_cells);
-    if (!status && mesh->masks) status = ALLOCATE(hanging, mesh->n_vertices);
-    if (hanging) hanging_list_vertices(mesh, hanging);
-    if (!status) status = marks_apply(mesh, hanging, marks, copy);
+    sumac_status status = mesh_extract(mesh, mesh->n_cells, NULL, copy);
     if (!status && mesh->turned) status = ALLOCATE((*copy)->turned, mesh->n_cells);
     for (sumac_index cell = 0; !status && mesh->turned && cell < mesh->n_cells; cell++)
         (*copy)->turned[cell] = mesh->turned[cell];
-    free(marks);
-    free(hanging);
     return status;
 }
 

@@ -1,6 +1,6 @@
 #include "mesh/periodic/table.h"
 
-#include "refine/adapt.h"
+#include "mesh/origins.h"
 
 periodic_table *periodic_table_retain(periodic_table *table)
 {
