@@ -17,10 +17,10 @@ static bool is_power(int64_t nodes, int dim)
 }
 
 /* The file gives no type, so it follows from the number of nodes and from whether they lie in a plane. */
-static sumac_status infer_kind(const element_list *list, int64_t nodes, element_kind *kind)
+static sumac_status infer_kind(const entity_list *list, int64_t nodes, entity_kind *kind)
 {
     const bool flat = points_are_flat(list, list->n_points, NULL);
-    *kind = (element_kind){.nodes = nodes, .order = ORDER_XDMF};
+    *kind = (entity_kind){.nodes = nodes, .order = ORDER_XDMF};
     if (!flat && nodes == 4)
         return FAIL(
             SUMAC_ERROR_UNSUPPORTED,
@@ -44,14 +44,14 @@ static sumac_status infer_kind(const element_list *list, int64_t nodes, element_
 }
 
 /* Fortran and MATLAB store a column for each point, and then for each cell too. */
-static sumac_status add_points(const hdf_file *file, const char *path, element_list *list, bool *transposed)
+static sumac_status add_points(const hdf_file *file, const char *path, entity_list *list, bool *transposed)
 {
     number_array points = {0};
     sumac_status status = hdf_read(file, path, AS_REALS, &points);
     const int64_t rows = numbers_rows(&points);
     *transposed = points.columns > 3 && (rows == 2 || rows == 3);
     if (!status && *transposed) status = numbers_transpose(&points, rows);
-    if (!status) status = elements_add_points(list, &points);
+    if (!status) status = entities_add_points(list, &points);
     numbers_free(&points);
     return status;
 }
@@ -68,7 +68,7 @@ static bool counts_from_one(const number_array *cells, int64_t n_points)
 
 /* With `of_xdmf` the points count from 0, and a flat array of cells is a Mixed topology. */
 static sumac_status add_mesh(const hdf_file *file, const char *points, const char *cells, bool of_xdmf,
-                             const tag_arrays *tags, element_list *list, element_kind *kind)
+                             const tag_arrays *tags, entity_list *list, entity_kind *kind)
 {
     number_array nodes = {0};
     bool transposed = false;
@@ -83,7 +83,7 @@ static sumac_status add_mesh(const hdf_file *file, const char *points, const cha
         list->first_index = !of_xdmf && counts_from_one(&nodes, list->n_points);
         status = infer_kind(list, nodes.columns, kind);
         if (!status) status = tag_arrays_check_rows(tags, count);
-        if (!status) status = tag_arrays_add_elements(tags, 0, list, *kind, count, nodes.integers);
+        if (!status) status = tag_arrays_add_entities(tags, 0, list, *kind, count, nodes.integers);
     }
     numbers_free(&nodes);
     return status;
@@ -105,13 +105,13 @@ static sumac_status count_other_datasets(const hdf_file *file, const char *group
 }
 
 static sumac_status add_tagged_mesh(const mesh_source *source, const char *points, const char *cells,
-                                    bool of_xdmf, element_list *list)
+                                    bool of_xdmf, entity_list *list)
 {
     const char *beside = source->options.tags ? source->options.tags : cells, *slash = strrchr(beside, '/');
     const hdf_path group = hdf_format_path("%.*s", slash ? (int)(slash - beside) : 0, beside);
     const char *wanted = source->options.tags && slash ? slash + 1 : source->options.tags;
     tag_arrays tags = {0};
-    element_kind kind;
+    entity_kind kind;
     sumac_status status = hdf_read_tags(&source->hdf, group.text, wanted, false, &tags);
     if (!status) status = add_mesh(&source->hdf, points, cells, of_xdmf, &tags, list, &kind);
     if (!status) status = hdf_read_tag_names(&source->hdf, list);
@@ -122,7 +122,7 @@ static sumac_status add_tagged_mesh(const mesh_source *source, const char *point
     return status;
 }
 
-sumac_status meshio_read(const mesh_source *source, element_list *list)
+sumac_status meshio_read(const mesh_source *source, entity_list *list)
 {
     const bool capital = !hdf_exists(&source->hdf, "/data1");
     return add_tagged_mesh(source, capital ? "/Data0" : "/data0", capital ? "/Data1" : "/data1", true, list);
@@ -198,7 +198,7 @@ static sumac_status find_datasets(const mesh_source *source, dataset_pair *pair)
     return status;
 }
 
-sumac_status plain_read(const mesh_source *source, element_list *list)
+sumac_status plain_read(const mesh_source *source, entity_list *list)
 {
     dataset_pair pair;
     const sumac_status status = find_datasets(source, &pair);
@@ -217,7 +217,7 @@ sumac_status dolfinx_find_layout(const hdf_file *file, bool *found)
 }
 
 /* A set lists cells again, or faces, edges or vertices. */
-static sumac_status add_tag_set(const hdf_file *file, const char *set, element_kind cell, element_list *list)
+static sumac_status add_tag_set(const hdf_file *file, const char *set, entity_kind cell, entity_list *list)
 {
     const int dim = shape_dimension(cell.shape), n = (int)lround(pow(cell.nodes, 1.0 / dim));
     const hdf_path path = hdf_format_path("/MeshTags/%s/Values", set);
@@ -231,22 +231,22 @@ static sumac_status add_tag_set(const hdf_file *file, const char *set, element_k
     status = hdf_read(file, path.text, AS_INTEGERS, &values);
     if (!status) status = tag_arrays_add(&tags, &values);
     if (!status) status = hdf_read(file, HDF_PATH("/MeshTags/%s/topology", set), AS_INTEGERS, &nodes);
-    element_kind kind = {.shape = SHAPE_POINT, .nodes = nodes.columns, .order = ORDER_XDMF, .repeats = true};
+    entity_kind kind = {.shape = SHAPE_POINT, .nodes = nodes.columns, .order = ORDER_XDMF, .repeats = true};
     if (kind.nodes > 1) kind.shape = kind.nodes == n ? SHAPE_LINE : SHAPE_POLYLINE;
     if (dim == 3 && kind.nodes == int_power(n, 2)) kind.shape = SHAPE_QUADRILATERAL;
     if (kind.nodes == cell.nodes) kind.shape = cell.shape;
     if (!status) status = tag_arrays_check_rows(&tags, numbers_rows(&nodes));
-    if (!status) status = tag_arrays_add_elements(&tags, 0, list, kind, numbers_rows(&nodes), nodes.integers);
+    if (!status) status = tag_arrays_add_entities(&tags, 0, list, kind, numbers_rows(&nodes), nodes.integers);
     numbers_free(&nodes);
     tag_arrays_free(&tags);
     return status;
 }
 
-sumac_status dolfinx_read(const mesh_source *source, element_list *list)
+sumac_status dolfinx_read(const mesh_source *source, entity_list *list)
 {
     const hdf_file *file = &source->hdf;
     hdf_path mesh;
-    element_kind cell = {0};
+    entity_kind cell = {0};
     name_list meshes = {0}, sets = {0};
     sumac_status status = hdf_choose_mesh(file, "/Mesh", source->options.name, &mesh);
     if (!status)

@@ -6,7 +6,7 @@
 #include "formats/readers.h"
 
 typedef struct {
-    element_run run;
+    entity_run run;
     int64_t first; /* its first element, counted from 0 through all blocks */
     int dim;
     bool is_shell; /* its sides 1 and 2 are its two faces, and its edges follow */
@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
     cdf_file *cdf;
-    element_list *list;
+    entity_list *list;
     int dim; /* of the cells */
     int64_t n_blocks, n_elements;
     exodus_block *blocks;
@@ -42,17 +42,17 @@ static sumac_status add_points(const exodus_file *file)
         if (!status) status = numbers_set_column(&points, (int)dim, a, &column);
         numbers_free(&column);
     }
-    if (!status) status = elements_add_points(file->list, &points);
+    if (!status) status = entities_add_points(file->list, &points);
     numbers_free(&points);
     return status;
 }
 
 /* Only the first letters of a type's name are binding. */
-static sumac_status find_kind(const char *type, int64_t nodes, element_kind *kind)
+static sumac_status find_kind(const char *type, int64_t nodes, entity_kind *kind)
 {
     static const struct {
         const char *start;
-        element_shape shape;
+        file_shape shape;
     } types[] = {{"HEX", SHAPE_HEXAHEDRON}, {"QUA", SHAPE_QUADRILATERAL}, {"SHE", SHAPE_QUADRILATERAL},
                  {"TRI", SHAPE_TRIANGLE},   {"TET", SHAPE_TETRAHEDRON},   {"WED", SHAPE_PRISM},
                  {"PYR", SHAPE_PYRAMID},    {"BAR", SHAPE_POLYLINE},      {"BEA", SHAPE_POLYLINE},
@@ -62,7 +62,7 @@ static sumac_status find_kind(const char *type, int64_t nodes, element_kind *kin
                  {"NSIDED", SHAPE_POLYGON}};
     for (size_t i = 0; i < sizeof types / sizeof *types; i++) {
         if (!name_starts_with(type, types[i].start)) continue;
-        *kind = (element_kind){.shape = types[i].shape, .nodes = nodes, .order = ORDER_EXODUS};
+        *kind = (entity_kind){.shape = types[i].shape, .nodes = nodes, .order = ORDER_EXODUS};
         if (name_starts_with(type, "SHE") && (nodes == 2 || nodes == 3 || nodes == 6))
             kind->shape = nodes == 2 ? SHAPE_POLYLINE : SHAPE_TRIANGLE;
         return SUMAC_OK;
@@ -83,13 +83,13 @@ static sumac_status add_block(exodus_file *file, int64_t b)
                     "it has polyhedra (NFACED), but the cells must all be hexahedra");
     const hdf_path type = cdf_text_attribute(file->cdf, variable.text, "elem_type");
     number_array nodes = {0};
-    element_kind kind = {0};
+    entity_kind kind = {0};
     sumac_status status = cdf_read(file->cdf, variable.text, AS_INTEGERS, &nodes);
     if (!status) status = find_kind(type.text, nodes.columns, &kind);
     if (!status && (kind.shape == SHAPE_POLYGON ? count > nodes.count : count != numbers_rows(&nodes)))
         status = FAIL(SUMAC_ERROR_FILE, "%s does not hold the %" PRId64 " elements that its block declares",
                       variable.text, count);
-    if (!status) status = elements_add(file->list, kind, count, nodes.integers, &block->run);
+    if (!status) status = entities_add(file->list, kind, count, nodes.integers, &block->run);
     numbers_free(&nodes);
     if (status) return status;
     block->dim = shape_dimension(kind.shape);
@@ -122,9 +122,9 @@ static sumac_status add_blocks(exodus_file *file)
     /* Blocks and side sets count apart, so a block of shells on a solid does not tag faces. */
     for (int64_t b = 0; !status && b < ids.count; b++) {
         if (file->blocks[b].dim != file->dim) continue;
-        status = elements_tag_all(file->blocks[b].run, WHOLE_ELEMENT, ids.integers[b]);
+        status = entities_tag_all(file->blocks[b].run, WHOLE_ENTITY, ids.integers[b]);
         if (!status && b < names.count)
-            status = elements_name(file->list, file->dim, ids.integers[b], names.names[b], SIZE_MAX);
+            status = entities_name(file->list, file->dim, ids.integers[b], names.names[b], SIZE_MAX);
     }
     numbers_free(&ids);
     name_list_free(&names);
@@ -156,9 +156,9 @@ static sumac_status tag_side(const exodus_file *file, int64_t element, int64_t s
                     ", an index out of range",
                     id, side, element);
     if (block->run.block && block->dim == file->dim && side > faces)
-        return elements_tag(block->run, i, sides[side - faces - 1], id);
+        return entities_tag(block->run, i, sides[side - faces - 1], id);
     if (block->run.block && block->dim == 2 && file->dim == 3 && side <= faces)
-        return elements_tag(block->run, i, side == 1 ? WHOLE_ELEMENT : REVERSED_ELEMENT, id);
+        return entities_tag(block->run, i, side == 1 ? WHOLE_ENTITY : REVERSED_ENTITY, id);
     file->list->left_out.faces++;
     return SUMAC_OK;
 }
@@ -184,10 +184,10 @@ static sumac_status add_node_set(const exodus_file *file, int64_t set, int64_t i
     const hdf_path variable = hdf_format_path("node_ns%" PRId64, set + 1);
     if (!cdf_exists(file->cdf, variable.text)) return SUMAC_OK;
     number_array points = {0};
-    element_run run;
+    entity_run run;
     sumac_status status = cdf_read(file->cdf, variable.text, AS_INTEGERS, &points);
-    if (!status) status = elements_add_set_nodes(file->list, points.count, points.integers, &run);
-    if (!status) status = elements_tag_all(run, SET_NODE, id);
+    if (!status) status = entities_add_set_nodes(file->list, points.count, points.integers, &run);
+    if (!status) status = entities_tag_all(run, SET_NODE, id);
     numbers_free(&points);
     return status;
 }
@@ -204,7 +204,7 @@ static sumac_status add_sets(const exodus_file *file, const char *prefix, const 
     for (int64_t set = 0; !status && set < ids.count; set++) {
         status = add_set(file, set, ids.integers[set]);
         if (!status && set < names.count)
-            status = elements_name(file->list, dim, ids.integers[set], names.names[set], SIZE_MAX);
+            status = entities_name(file->list, dim, ids.integers[set], names.names[set], SIZE_MAX);
     }
     numbers_free(&ids);
     name_list_free(&names);
@@ -231,7 +231,7 @@ static void count_left_out(const exodus_file *file)
     file->list->left_out.arrays += sum_dimensions(file, results);
 }
 
-sumac_status exodus_read(const mesh_source *source, element_list *list)
+sumac_status exodus_read(const mesh_source *source, entity_list *list)
 {
     exodus_file file = {.list = list};
     list->first_index = 1;

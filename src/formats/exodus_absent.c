@@ -1,7 +1,7 @@
 /* Stands in for the Exodus II reader in a build without netCDF. */
 #include "formats/readers.h"
 
-sumac_status exodus_read(const mesh_source *source, element_list *list)
+sumac_status exodus_read(const mesh_source *source, entity_list *list)
 {
     (void)source, (void)list;
     return FAIL(

@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-#include "formats/readers.h"
 #include "formats/periodic.h"
+#include "formats/readers.h"
 
 enum {
     LONGEST_LINE = 1024
@@ -45,7 +45,7 @@ static void read_names(gmsh_file *file)
         name += *name == '"';
         const size_t length = last_quote && last_quote >= name ? (size_t)(last_quote - name) : strlen(name);
         if (!in->status && dim >= 0 && dim <= 3)
-            in->status = elements_name(file->list, (int)dim, tag, name, length);
+            in->status = entities_name(file->list, (int)dim, tag, name, length);
     }
 }
 
@@ -169,7 +169,7 @@ static sumac_status read_sections(gmsh_file *file)
                                         "was saved before the model was meshed");
 }
 
-sumac_status gmsh_read(const mesh_source *source, element_list *list)
+sumac_status gmsh_read(const mesh_source *source, entity_list *list)
 {
     gmsh_file file = {.in = source->bytes, .list = list, .nodes.width = 1, .entities.width = 2};
     file.periodic = source->periodic ? &source->periodic->links : NULL;

@@ -1,15 +1,15 @@
 /* The parts of the Gmsh reader. */
 #pragma once
 
-#include "formats/elements.h"
-#include "formats/input.h"
 #include "core/key_table.h"
+#include "formats/entities.h"
+#include "formats/input.h"
 #include "mesh/periodic/links.h"
 
 /** Something that lies in an entity: `count` nodes or elements or, if that is 0, another entity. */
 typedef struct {
-    int64_t entity[2];          /* the dimension and the tag */
-    const element_block *block; /* of the elements; NULL for nodes */
+    int64_t entity[2];         /* the dimension and the tag */
+    const entity_block *block; /* of the elements; NULL for nodes */
     int64_t first, count;
     int64_t inner[2];
 } gmsh_content;
@@ -17,7 +17,7 @@ typedef struct {
 /** Failures gather in `in->status`. */
 typedef struct {
     input *in;
-    element_list *list;
+    entity_list *list;
     int version; /* 2 or 4 */
     bool binary, big_endian;
     int size_width; /* bytes of a count or tag in binary data */
@@ -77,4 +77,4 @@ void gmsh_note_content(gmsh_file *file, gmsh_content content);
 sumac_status gmsh_finish_links(gmsh_file *file);
 
 /** Fails for a type that is not known. */
-element_kind gmsh_kind(input *in, int64_t type);
+entity_kind gmsh_kind(input *in, int64_t type);

@@ -93,17 +93,17 @@ void gmsh_read_nodes(gmsh_file *file, bool parametric)
     if (!in->status) in->status = numbers_allocate(&points, AS_REALS);
     if (!in->status && file->version == 2) read_node_list(file, parametric, count, points.reals);
     if (!in->status && file->version == 4) read_node_blocks(file, blocks, count, points.reals);
-    if (!in->status) in->status = elements_extend_points(file->list, &points);
+    if (!in->status) in->status = entities_extend_points(file->list, &points);
     numbers_free(&points);
 }
 
 /** The latest element of version 2, which lists an element again for each further group that it is in. */
 typedef struct {
-    element_kind kind;
+    entity_kind kind;
     int64_t corners[8]; /* sorted, since a group may have it the other way round */
     int64_t ring[4];    /* the first corners, as it was stored */
     int64_t group;
-    element_run run;
+    entity_run run;
 } latest_element;
 
 static bool is_listed_again(const latest_element *latest, const latest_element *next)
@@ -122,20 +122,20 @@ static bool is_reversed(const latest_element *stored, const int64_t ring[4])
 }
 
 /* The group 0 stands for none, unless the file names it. */
-static sumac_status add_to_group(element_run run, int64_t group, bool reversed)
+static sumac_status add_to_group(entity_run run, int64_t group, bool reversed)
 {
     if (!run.block || (!group && !run.list->names_zero[run.block->dim])) return SUMAC_OK;
-    return elements_tag_all(run, reversed ? REVERSED_ELEMENT : WHOLE_ELEMENT, group);
+    return entities_tag_all(run, reversed ? REVERSED_ENTITY : WHOLE_ENTITY, group);
 }
 
-static void note_elements(gmsh_file *file, int64_t entity, element_run run)
+static void note_elements(gmsh_file *file, int64_t entity, entity_run run)
 {
     if (run.block)
         gmsh_note_content(file,
                           (gmsh_content){{run.block->dim, entity}, run.block, run.first, run.count, {0}});
 }
 
-static void read_listed_element(gmsh_file *file, int64_t number, element_kind kind, int64_t n_tags,
+static void read_listed_element(gmsh_file *file, int64_t number, entity_kind kind, int64_t n_tags,
                                 latest_element *latest)
 {
     input *in = file->in;
@@ -157,7 +157,7 @@ static void read_listed_element(gmsh_file *file, int64_t number, element_kind ki
     const bool again = is_listed_again(latest, &next);
     const bool reversed = again && is_reversed(latest, next.ring);
     if (again) memcpy(next.ring, latest->ring, sizeof next.ring);
-    if (!again) in->status = elements_add(file->list, kind, 1, nodes, &next.run);
+    if (!again) in->status = entities_add(file->list, kind, 1, nodes, &next.run);
     if (!in->status) in->status = add_to_group(next.run, next.group, reversed);
     if (!again) note_elements(file, entity, next.run);
     *latest = next;
@@ -170,7 +170,7 @@ static void read_element_list(gmsh_file *file, int64_t left)
     while (!in->status && left > 0) {
         /* In text an element has its own type; in binary data a run of elements shares a header. */
         int64_t number = file->binary ? 0 : gmsh_int(file);
-        const element_kind kind = gmsh_kind(in, gmsh_int(file));
+        const entity_kind kind = gmsh_kind(in, gmsh_int(file));
         const int64_t count = file->binary ? gmsh_int(file) : 1;
         const int64_t n_tags = gmsh_check_count(file, gmsh_int(file), 1, "tags");
         if (count < 0 || count > left) input_fail(in, "there are more elements than $Elements declares");
@@ -186,18 +186,18 @@ static int64_t read_element_block(gmsh_file *file)
     input *in = file->in;
     int64_t key[2];
     for (int i = 0; i < 2; i++) key[i] = gmsh_int(file);
-    const element_kind kind = gmsh_kind(in, gmsh_int(file));
+    const entity_kind kind = gmsh_kind(in, gmsh_int(file));
     const int64_t count = gmsh_check_count(file, gmsh_size(file), 1 + kind.nodes, "elements");
     const int64_t entity = key_table_find(&file->entities, key);
     const int64_t first = entity < 0 ? 0 : file->group_starts[entity];
     const int64_t end = entity < 0 ? 0 : file->group_starts[entity + 1];
-    if (!in->status) in->status = elements_check_tag_count(end - first);
+    if (!in->status) in->status = entities_check_tag_count(end - first);
     for (int64_t i = 0; !in->status && i < count; i++) {
         const int64_t number = gmsh_size(file);
         int64_t nodes[MESH_MAX_NODES];
         for (int k = 0; k < kind.nodes; k++) nodes[k] = read_node_reference(file, number);
-        element_run run = {0};
-        if (!in->status) in->status = elements_add(file->list, kind, 1, nodes, &run);
+        entity_run run = {0};
+        if (!in->status) in->status = entities_add(file->list, kind, 1, nodes, &run);
         note_elements(file, key[1], run);
         /* A minus sign says that the group has the entity the other way round. */
         for (int64_t g = first; !in->status && g < end; g++) {

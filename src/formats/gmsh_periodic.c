@@ -94,7 +94,7 @@ static bool has_content(const gmsh_file *file, int dim, int64_t tag)
 
 static sumac_status add_content(const gmsh_content *content, key_table *entities, key_table *nodes)
 {
-    const element_block *block = content->block;
+    const entity_block *block = content->block;
     const int64_t width = block ? block->width : 1;
     int64_t number = 0;
     sumac_status status = content->count ? SUMAC_OK : key_table_insert(entities, content->inner, &number);

@@ -8,7 +8,7 @@ enum {
 };
 
 static const struct {
-    element_shape shape;
+    file_shape shape;
     bool serendipity;
     int16_t types[MOST_TYPES];
     int16_t nodes[MOST_TYPES];
@@ -43,15 +43,15 @@ static const struct {
      {5, 14, 13, 30, 55, 91, 140, 204, 285, 385, 21, 29, 37, 45, 53, 61, 69}},
 };
 
-element_kind gmsh_kind(input *in, int64_t type)
+entity_kind gmsh_kind(input *in, int64_t type)
 {
     for (size_t f = 0; f < sizeof families / sizeof *families; f++)
         for (int i = 0; i < MOST_TYPES && families[f].types[i]; i++)
             if (families[f].types[i] == type)
-                return (element_kind){.shape = families[f].shape,
-                                      .nodes = families[f].nodes[i],
-                                      .order = ORDER_GMSH,
-                                      .serendipity = families[f].serendipity};
+                return (entity_kind){.shape = families[f].shape,
+                                     .nodes = families[f].nodes[i],
+                                     .order = ORDER_GMSH,
+                                     .serendipity = families[f].serendipity};
     input_fail(in, "the element type %" PRId64 " is not supported", type);
-    return (element_kind){0};
+    return (entity_kind){0};
 }

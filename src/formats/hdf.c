@@ -10,22 +10,22 @@
 
 hdf_lock hdf_enter(void)
 {
-    hdf_lock turn = {.is_version_2 = 1};
+    hdf_lock lock = {.is_version_2 = 1};
     lock_acquire(LOCK_HDF5);
 #ifndef H5_NO_DEPRECATED_SYMBOLS
-    H5Eauto_is_v2(H5E_DEFAULT, &turn.is_version_2);
-    if (!turn.is_version_2) H5Eget_auto1(&turn.old_handler, &turn.data);
+    H5Eauto_is_v2(H5E_DEFAULT, &lock.is_version_2);
+    if (!lock.is_version_2) H5Eget_auto1(&lock.old_handler, &lock.data);
 #endif
-    if (turn.is_version_2) H5Eget_auto2(H5E_DEFAULT, &turn.handler, &turn.data);
+    if (lock.is_version_2) H5Eget_auto2(H5E_DEFAULT, &lock.handler, &lock.data);
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
-    return turn;
+    return lock;
 }
 
-void hdf_leave(hdf_lock turn)
+void hdf_leave(hdf_lock lock)
 {
-    if (turn.is_version_2) H5Eset_auto2(H5E_DEFAULT, turn.handler, turn.data);
+    if (lock.is_version_2) H5Eset_auto2(H5E_DEFAULT, lock.handler, lock.data);
 #ifndef H5_NO_DEPRECATED_SYMBOLS
-    if (!turn.is_version_2) H5Eset_auto1(turn.old_handler, turn.data);
+    if (!lock.is_version_2) H5Eset_auto1(lock.old_handler, lock.data);
 #endif
     lock_release(LOCK_HDF5);
 }

@@ -18,7 +18,7 @@ typedef struct {
 } hdf_lock;
 
 hdf_lock hdf_enter(void);
-void hdf_leave(hdf_lock turn);
+void hdf_leave(hdf_lock lock);
 
 /** Fails with "`what` `path`: " and the cause of HDF5's latest error. Call it before any other HDF5 call. */
 sumac_status hdf_fail(const char *what, const char *path);

@@ -32,7 +32,7 @@ sumac_status hdf_count_members(const hdf_file *file, const char *group, int64_t 
     return status;
 }
 
-sumac_status hdf_read_tag_names(const hdf_file *file, element_list *list)
+sumac_status hdf_read_tag_names(const hdf_file *file, entity_list *list)
 {
     if (!hdf_exists(file, TAG_NAMES_GROUP)) return SUMAC_OK;
     name_list names = {0};
@@ -43,7 +43,7 @@ sumac_status hdf_read_tag_names(const hdf_file *file, element_list *list)
     if (!status && (numbers.count != names.count || dims.count != names.count))
         status = FAIL(SUMAC_ERROR_FILE, "the datasets in " TAG_NAMES_GROUP " differ in size");
     for (int64_t i = 0; !status && i < names.count; i++)
-        status = elements_name(list, (int)dims.integers[i], numbers.integers[i], names.names[i], SIZE_MAX);
+        status = entities_name(list, (int)dims.integers[i], numbers.integers[i], names.names[i], SIZE_MAX);
     name_list_free(&names);
     numbers_free(&numbers);
     numbers_free(&dims);

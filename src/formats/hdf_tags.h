@@ -15,4 +15,4 @@ sumac_status hdf_read_tags(const hdf_file *file, const char *group, const char *
 sumac_status hdf_count_members(const hdf_file *file, const char *group, int64_t *count);
 
 /** Does nothing in a file without TAG_NAMES_GROUP. */
-sumac_status hdf_read_tag_names(const hdf_file *file, element_list *list);
+sumac_status hdf_read_tag_names(const hdf_file *file, entity_list *list);

@@ -7,11 +7,11 @@
 #include "formats/med_nodes.h"
 #include "formats/readers.h"
 
-static sumac_status find_kind(const char *type, element_kind *kind)
+static sumac_status find_kind(const char *type, entity_kind *kind)
 {
     static const struct {
         char type[4];
-        element_shape shape;
+        file_shape shape;
         int nodes;
     } types[] = {
         {"PO1", SHAPE_POINT, 1},         {"SE2", SHAPE_LINE, 2},          {"SE3", SHAPE_LINE, 3},
@@ -23,7 +23,7 @@ static sumac_status find_kind(const char *type, element_kind *kind)
         {"HE8", SHAPE_HEXAHEDRON, 8},    {"H20", SHAPE_HEXAHEDRON, 20},   {"H27", SHAPE_HEXAHEDRON, 27},
         {"POG", SHAPE_POLYGON, 0},       {"PO2", SHAPE_POLYGON, 0},       {"POE", SHAPE_POLYHEDRON, 0}};
     for (size_t i = 0; i < sizeof types / sizeof *types; i++) {
-        *kind = (element_kind){.shape = types[i].shape, .nodes = types[i].nodes, .order = ORDER_MED};
+        *kind = (entity_kind){.shape = types[i].shape, .nodes = types[i].nodes, .order = ORDER_MED};
         if (!strcmp(type, types[i].type)) return SUMAC_OK;
     }
     return FAIL(SUMAC_ERROR_UNSUPPORTED, "MED's element type %s is not supported", type);
@@ -43,7 +43,7 @@ static sumac_status read_table(const hdf_file *file, const char *path, number_re
     return numbers_transpose(table, columns);
 }
 
-static sumac_status add_points(const hdf_file *file, const char *mesh, const char *step, element_list *list)
+static sumac_status add_points(const hdf_file *file, const char *mesh, const char *step, entity_list *list)
 {
     const int64_t dim = hdf_integer_attribute(file, mesh, "ESP", hdf_integer_attribute(file, mesh, "DIM", 0));
     if (hdf_integer_attribute(file, mesh, "TYP", 0) != 0)
@@ -56,28 +56,28 @@ static sumac_status add_points(const hdf_file *file, const char *mesh, const cha
         return FAIL(SUMAC_ERROR_MESH, "points need 2 or 3 coordinates, but these have %" PRId64, dim);
     number_array points = {0};
     sumac_status status = read_table(file, HDF_PATH("%s/NOE/COO", step), AS_REALS, dim, &points);
-    if (!status) status = elements_add_points(list, &points);
+    if (!status) status = entities_add_points(list, &points);
     numbers_free(&points);
     return status;
 }
 
 /* Their index has one entry more than there are of them. */
-static sumac_status count_polytopes(const hdf_file *file, const char *group, element_kind kind,
-                                    element_list *list)
+static sumac_status count_polytopes(const hdf_file *file, const char *group, entity_kind kind,
+                                    entity_list *list)
 {
     number_array index = {0};
-    element_run run;
+    entity_run run;
     const char *name = kind.shape == SHAPE_POLYGON ? "INN" : "IFN";
     const sumac_status status = hdf_read(file, HDF_PATH("%s/%s", group, name), AS_INTEGERS, &index);
     const int64_t count = index.count ? index.count - 1 : 0;
     numbers_free(&index);
-    return status ? status : elements_add(list, kind, count, NULL, &run);
+    return status ? status : entities_add(list, kind, count, NULL, &run);
 }
 
-static sumac_status add_elements(const hdf_file *file, const char *step, const char *type, element_list *list)
+static sumac_status add_elements(const hdf_file *file, const char *step, const char *type, entity_list *list)
 {
     const hdf_path group = hdf_format_path("%s/MAI/%s", step, type);
-    element_kind kind;
+    entity_kind kind;
     sumac_status status = find_kind(type, &kind);
     if (status) return status;
     if (!kind.nodes) return count_polytopes(file, group.text, kind, list);
@@ -92,25 +92,25 @@ static sumac_status add_elements(const hdf_file *file, const char *step, const c
         if (!status) status = tag_arrays_add(&tags, &families);
     }
     if (!status) status = tag_arrays_check_rows(&tags, numbers_rows(&nodes));
-    if (!status) status = tag_arrays_add_elements(&tags, 0, list, kind, numbers_rows(&nodes), nodes.integers);
+    if (!status) status = tag_arrays_add_entities(&tags, 0, list, kind, numbers_rows(&nodes), nodes.integers);
     numbers_free(&nodes);
     numbers_free(&families);
     tag_arrays_free(&tags);
     return status;
 }
 
-static sumac_status add_group_names(const hdf_file *file, const char *family, element_list *list)
+static sumac_status add_group_names(const hdf_file *file, const char *family, entity_list *list)
 {
     int64_t number = 0;
     name_list groups = {0};
     sumac_status status = med_read_family(file, family, &number, &groups);
     for (int64_t i = 0; !status && i < groups.count; i++)
-        status = elements_name(list, ANY_DIMENSION, number, groups.names[i], SIZE_MAX);
+        status = entities_name(list, ANY_DIMENSION, number, groups.names[i], SIZE_MAX);
     name_list_free(&groups);
     return status;
 }
 
-static sumac_status add_names(const hdf_file *file, const char *families, element_list *list)
+static sumac_status add_names(const hdf_file *file, const char *families, entity_list *list)
 {
     name_list members = {0};
     sumac_status status = hdf_list(file, families, &members);
@@ -134,7 +134,7 @@ static sumac_status locate(const hdf_file *file, const char *mesh, hdf_path *ste
     return status;
 }
 
-sumac_status med_read(const mesh_source *source, element_list *list)
+sumac_status med_read(const mesh_source *source, entity_list *list)
 {
     const hdf_file *file = &source->hdf;
     hdf_path mesh, step, families;

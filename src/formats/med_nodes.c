@@ -27,13 +27,13 @@ typedef struct {
 typedef struct {
     key_table numbers;
     int64_t *start;
-    element_run run;
+    entity_run run;
     name_list groups;
     int64_t n_memberships, capacity;
     membership *memberships;
 } node_families;
 
-static sumac_status add_nodes(node_families *families, number_array *of_point, element_list *list)
+static sumac_status add_nodes(node_families *families, number_array *of_point, entity_list *list)
 {
     int64_t *points = NULL;
     sumac_status status = ALLOCATE(families->start, of_point->count + 2);
@@ -50,7 +50,7 @@ static sumac_status add_nodes(node_families *families, number_array *of_point, e
     for (int64_t i = 0; i < of_point->count; i++)
         if (of_point->integers[i] >= 0)
             points[families->start[of_point->integers[i] + 1]++] = i + list->first_index;
-    status = elements_add_set_nodes(list, families->start[families->numbers.count], points, &families->run);
+    status = entities_add_set_nodes(list, families->start[families->numbers.count], points, &families->run);
     free(points);
     return status;
 }
@@ -59,7 +59,7 @@ static sumac_status tag_family(const node_families *families, int64_t family, in
 {
     sumac_status status = SUMAC_OK;
     for (int64_t i = families->start[family]; !status && i < families->start[family + 1]; i++)
-        status = elements_tag(families->run, i, SET_NODE, tag);
+        status = entities_tag(families->run, i, SET_NODE, tag);
     return status;
 }
 
@@ -83,7 +83,7 @@ static int compare_groups(const void *a, const void *b)
     return strcmp(((const membership *)a)->group, ((const membership *)b)->group);
 }
 
-static sumac_status add_groups(node_families *families, element_list *list)
+static sumac_status add_groups(node_families *families, entity_list *list)
 {
     const membership *all = families->memberships;
     const int64_t count = families->n_memberships;
@@ -95,13 +95,13 @@ static sumac_status add_groups(node_families *families, element_list *list)
         const int64_t tag = is_cut ? list->greatest_tag + 1 : families->numbers.keys[all[first].family];
         for (int64_t i = first; !status && is_cut && i < end; i++)
             status = tag_family(families, all[i].family, tag);
-        if (!status) status = elements_name(list, OF_NODE_SET, tag, all[first].group, SIZE_MAX);
+        if (!status) status = entities_name(list, OF_NODE_SET, tag, all[first].group, SIZE_MAX);
     }
     return status;
 }
 
 sumac_status med_add_node_sets(const hdf_file *file, const char *numbers, const char *families,
-                               element_list *list)
+                               entity_list *list)
 {
     if (!hdf_exists(file, numbers)) return SUMAC_OK;
     node_families found = {.numbers.width = 1};

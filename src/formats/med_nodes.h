@@ -1,7 +1,7 @@
 /* MED's groups of nodes. */
 #pragma once
 
-#include "formats/elements.h"
+#include "formats/entities.h"
 #include "formats/hdf.h"
 
 /** Gives the number of the family at this path, and adds the names of its groups. */
@@ -10,4 +10,4 @@ sumac_status med_read_family(const hdf_file *file, const char *family, int64_t *
 /** Adds node sets from the dataset `numbers`, which has each point's family, and from the families in the
  * group `families`. It comes after the elements, since it makes up numbers that no other tag has. */
 sumac_status med_add_node_sets(const hdf_file *file, const char *numbers, const char *families,
-                               element_list *list);
+                               entity_list *list);

@@ -1,10 +1,10 @@
 /* A mesh as the writers take it. */
 #include <string.h>
 
-#include "mesh/cell.h"
 #include "core/key_table.h"
 #include "formats/tag_arrays.h"
 #include "formats/writers.h"
+#include "mesh/cell.h"
 #include "mesh/tags.h"
 
 static sumac_status add_point(mesh_grid *out, const double *x, int64_t count)
@@ -63,7 +63,7 @@ static sumac_status add_layer(mesh_grid *out, const char *base, int layer, int c
 {
     name_list *names = &out->array_names;
     int32_t *values = NULL;
-    sumac_status status = elements_check_tag_count(out->grid.n_arrays + 1);
+    sumac_status status = entities_check_tag_count(out->grid.n_arrays + 1);
     if (!status) status = RESERVE(out->arrays, out->array_capacity, out->grid.n_arrays + 1);
     if (!status) status = name_list_add(names, layer ? HDF_PATH("%s_%d", base, layer + 1) : base);
     if (!status) status = ALLOCATE(values, out->grid.n_cells * columns);

@@ -8,7 +8,7 @@ library_dependencies += [hdf5, dependency('expat', version: '>=2.4')]
 
 # Shared by the readers, then the readers, then the writers.
 library_sources += files(
-  'cdf_classic.c', 'elements.c', 'hdf.c', 'hdf_read.c', 'hdf_tags.c', 'hdf_virtual.c', 'input.c',
+  'cdf_classic.c', 'entities.c', 'hdf.c', 'hdf_read.c', 'hdf_tags.c', 'hdf_virtual.c', 'input.c',
   'names.c', 'node_order.c', 'numbers.c', 'periodic.c', 'points.c', 'read.c', 'tag_arrays.c', 'to_mesh.c',
   'to_node_tags.c', 'xml.c', 'xml_select.c',
 

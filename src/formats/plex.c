@@ -72,7 +72,7 @@ static bool arrange_nodes(const plex_graph *graph, const closure *found, int64_t
     return filled == (1U << found->count) - 1;
 }
 
-static element_shape shape_of(int64_t dim, int64_t corners)
+static file_shape shape_of(int64_t dim, int64_t corners)
 {
     if (dim < 2) return dim == 1 ? SHAPE_POLYLINE : SHAPE_POINT;
     if (dim == 2) return corners == 4 ? SHAPE_QUADRILATERAL : corners == 3 ? SHAPE_TRIANGLE : SHAPE_POLYGON;
@@ -80,17 +80,17 @@ static element_shape shape_of(int64_t dim, int64_t corners)
     return corners == 8 ? SHAPE_HEXAHEDRON : corners == 6 ? SHAPE_PRISM : SHAPE_POLYHEDRON;
 }
 
-static sumac_status add_cell(const plex_graph *graph, int64_t cell, element_list *list, element_run *run)
+static sumac_status add_cell(const plex_graph *graph, int64_t cell, entity_list *list, entity_run *run)
 {
     /* Where a cell lists its vertices, a hexahedron's bottom runs the other way round than in VTK. */
     static const int places[2][8] = {{0, 1, 3, 2}, {0, 2, 3, 1, 4, 5, 7, 6}};
     closure found = {0};
     int64_t nodes[MOST_IN_CLOSURE] = {0};
     gather(graph, cell, 0, true, &found);
-    element_kind kind = {
+    entity_kind kind = {
         .shape = shape_of(graph->dim, found.count), .nodes = found.count, .order = ORDER_TENSOR};
     if (kind.shape != SHAPE_QUADRILATERAL && kind.shape != SHAPE_HEXAHEDRON)
-        return elements_add(list, kind, 1, NULL, run);
+        return entities_add(list, kind, 1, NULL, run);
     if (graph->depth == 1) {
         for (int k = 0; k < found.count; k++) nodes[places[graph->dim - 2][k]] = found.nodes[k];
     } else {
@@ -99,15 +99,15 @@ static sumac_status add_cell(const plex_graph *graph, int64_t cell, element_list
         if (graph->points[cell].size != 2 * graph->dim || !arrange_nodes(graph, &found, nodes))
             kind.shape = graph->dim == 3 ? SHAPE_POLYHEDRON : SHAPE_POLYGON;
     }
-    return elements_add(list, kind, 1, nodes, run);
+    return entities_add(list, kind, 1, nodes, run);
 }
 
 typedef struct {
     const hdf_file *file;
     plex_graph graph;
-    element_block *block;  /* of the cells */
+    entity_block *block;   /* of the cells */
     sumac_index *elements; /* for each point that is one of those, its place there plus 1 */
-    element_list *list;
+    entity_list *list;
 } plex_mesh;
 
 static sumac_status add_cells(plex_mesh *mesh)
@@ -115,7 +115,7 @@ static sumac_status add_cells(plex_mesh *mesh)
     const plex_graph *graph = &mesh->graph;
     sumac_status status = ALLOCATE(mesh->elements, graph->count);
     for (int64_t point = 0; !status && point < graph->count; point++) {
-        element_run run = {0};
+        entity_run run = {0};
         if (graph->points[point].depth == graph->depth) status = add_cell(graph, point, mesh->list, &run);
         if (!run.block) continue;
         mesh->block = run.block;
@@ -144,20 +144,20 @@ static sumac_status tag_face_or_edge(const plex_mesh *mesh, int64_t point, int64
     const bool starts_at_second = dim == 2 && found.sides[0] & 2;
     const int64_t ring[4] = {found.nodes[starts_at_second], found.nodes[!starts_at_second], found.nodes[2],
                              found.nodes[3]};
-    const element_kind kind = {.shape = dim == 2 ? SHAPE_QUADRILATERAL : SHAPE_LINE, .nodes = found.count};
-    element_run run;
-    const sumac_status status = elements_add(mesh->list, kind, 1, ring, &run);
-    return status ? status : elements_tag_all(run, WHOLE_ELEMENT, tag);
+    const entity_kind kind = {.shape = dim == 2 ? SHAPE_QUADRILATERAL : SHAPE_LINE, .nodes = found.count};
+    entity_run run;
+    const sumac_status status = entities_add(mesh->list, kind, 1, ring, &run);
+    return status ? status : entities_tag_all(run, WHOLE_ENTITY, tag);
 }
 
 static sumac_status tag_nodes(const plex_mesh *mesh, int64_t point, int64_t tag)
 {
     closure found = {0};
-    element_run run;
+    entity_run run;
     gather(&mesh->graph, point, 0, false, &found);
     if (found.count > MOST_IN_CLOSURE) return SUMAC_OK;
-    const sumac_status status = elements_add_set_nodes(mesh->list, found.count, found.nodes, &run);
-    return status ? status : elements_tag_all(run, SET_NODE, tag);
+    const sumac_status status = entities_add_set_nodes(mesh->list, found.count, found.nodes, &run);
+    return status ? status : entities_tag_all(run, SET_NODE, tag);
 }
 
 static sumac_status tag_point(const plex_mesh *mesh, int64_t point, unsigned roles, int64_t tag)
@@ -168,8 +168,8 @@ static sumac_status tag_point(const plex_mesh *mesh, int64_t point, unsigned rol
                     tag, point);
     const int depth = graph->points[point].depth;
     if (mesh->elements[point] && roles & CELLS_AND_FACES)
-        return elements_tag_all((element_run){mesh->block, mesh->elements[point] - 1, 1, mesh->list},
-                                WHOLE_ELEMENT, tag);
+        return entities_tag_all((entity_run){mesh->block, mesh->elements[point] - 1, 1, mesh->list},
+                                WHOLE_ENTITY, tag);
     if (graph->dim < 2 || depth == graph->depth) return SUMAC_OK;
     if ((roles & CELLS_AND_FACES && depth == graph->dim - 1) || (roles & EDGES && depth == 1))
         return tag_face_or_edge(mesh, point, tag);
@@ -222,7 +222,7 @@ static sumac_status add_labels(const plex_mesh *mesh, const char *root, const ch
     return status;
 }
 
-static sumac_status read_native(const mesh_source *source, const char *root, element_list *list)
+static sumac_status read_native(const mesh_source *source, const char *root, entity_list *list)
 {
     plex_mesh mesh = {.file = &source->hdf, .list = list};
     sumac_status status = plex_graph_read(mesh.file, root, &mesh.graph, list);
@@ -233,20 +233,20 @@ static sumac_status read_native(const mesh_source *source, const char *root, ele
     return status;
 }
 
-static sumac_status add_viewed_cells(const hdf_file *file, const char *path, element_list *list)
+static sumac_status add_viewed_cells(const hdf_file *file, const char *path, entity_list *list)
 {
     number_array nodes = {0};
-    element_run run;
+    entity_run run;
     sumac_status status = hdf_read(file, path, AS_INTEGERS, &nodes);
     const int64_t dim = hdf_integer_attribute(file, path, "cell_dim", list->columns);
-    const element_kind kind = {.shape = shape_of(dim, nodes.columns), .nodes = nodes.columns};
-    if (!status) status = elements_add(list, kind, numbers_rows(&nodes), nodes.integers, &run);
+    const entity_kind kind = {.shape = shape_of(dim, nodes.columns), .nodes = nodes.columns};
+    if (!status) status = entities_add(list, kind, numbers_rows(&nodes), nodes.integers, &run);
     numbers_free(&nodes);
     return status;
 }
 
 /* Each type of cell has a group of its own. */
-static sumac_status read_viewed(const mesh_source *source, element_list *list)
+static sumac_status read_viewed(const mesh_source *source, entity_list *list)
 {
     const hdf_file *file = &source->hdf;
     if (source->options.tags)
@@ -254,7 +254,7 @@ static sumac_status read_viewed(const mesh_source *source, element_list *list)
     number_array points = {0};
     name_list groups = {0};
     sumac_status status = hdf_read(file, "/geometry/vertices", AS_REALS, &points);
-    if (!status) status = elements_add_points(list, &points);
+    if (!status) status = entities_add_points(list, &points);
     if (!status) status = hdf_list(file, "/viz", &groups);
     for (int64_t i = 0; !status && i < groups.count; i++)
         if (strstr(groups.names[i], "topology"))
@@ -263,7 +263,7 @@ static sumac_status read_viewed(const mesh_source *source, element_list *list)
     return status;
 }
 
-sumac_status plex_read(const mesh_source *source, element_list *list)
+sumac_status plex_read(const mesh_source *source, entity_list *list)
 {
     const hdf_file *file = &source->hdf;
     hdf_path root = {""};

@@ -2,7 +2,7 @@
  * its cone: the points one dimension down that bound it. */
 #pragma once
 
-#include "formats/elements.h"
+#include "formats/entities.h"
 #include "formats/hdf.h"
 
 /** Kept small, since a mesh has eight points for each hexahedron. */
@@ -25,7 +25,7 @@ typedef struct {
 } plex_graph;
 
 /** Reads the topology under `root`, and adds its coordinates to the list. */
-sumac_status plex_graph_read(const hdf_file *file, const char *root, plex_graph *graph, element_list *list);
+sumac_status plex_graph_read(const hdf_file *file, const char *root, plex_graph *graph, entity_list *list);
 void plex_graph_free(plex_graph *graph);
 
 /** Reads an index set, which may be stored as runs. */

@@ -225,7 +225,7 @@ static sumac_status read_section(const hdf_file *file, const char *root, plex_gr
     return status;
 }
 
-sumac_status plex_graph_read(const hdf_file *file, const char *root, plex_graph *graph, element_list *list)
+sumac_status plex_graph_read(const hdf_file *file, const char *root, plex_graph *graph, entity_list *list)
 {
     number_array coordinates = {0};
     graph->degree = 1;
@@ -235,7 +235,7 @@ sumac_status plex_graph_read(const hdf_file *file, const char *root, plex_graph 
     if (!status)
         status = hdf_exists(file, HDF_PATH("%s/dms", root)) ? read_section(file, root, graph, &coordinates)
                                                             : read_vertices(file, graph, &coordinates);
-    if (!status) status = elements_add_points(list, &coordinates);
+    if (!status) status = entities_add_points(list, &coordinates);
     numbers_free(&coordinates);
     return status;
 }

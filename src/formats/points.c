@@ -3,10 +3,10 @@
 #include <math.h>
 #include <string.h>
 
-#include "mesh/cell.h"
 #include "core/key_table.h"
+#include "mesh/cell.h"
 
-static sumac_status flag_corners(const element_list *list, const element_block *cells, bool **is_corner)
+static sumac_status flag_corners(const entity_list *list, const entity_block *cells, bool **is_corner)
 {
     const sumac_status status = ALLOCATE(*is_corner, list->n_points);
     for (int64_t cell = 0; !status && cell < cells->count; cell++)
@@ -16,7 +16,7 @@ static sumac_status flag_corners(const element_list *list, const element_block *
 }
 
 /** Where a part has both a hanging vertex and a coarse cell's inner node, later parts take the vertex. */
-static sumac_status find_earlier_twins(const element_list *list, const bool *is_corner, int64_t *twins)
+static sumac_status find_earlier_twins(const entity_list *list, const bool *is_corner, int64_t *twins)
 {
     key_table places = {.width = list->columns};
     int64_t *first_points = NULL;
@@ -41,7 +41,7 @@ static sumac_status find_earlier_twins(const element_list *list, const bool *is_
     return status;
 }
 
-sumac_status points_merge_parts(element_list *list, const element_block *cells, int64_t *merged)
+sumac_status points_merge_parts(entity_list *list, const entity_block *cells, int64_t *merged)
 {
     if (list->n_parts < 2) return SUMAC_OK;
     int64_t *twins = NULL;
@@ -50,7 +50,7 @@ sumac_status points_merge_parts(element_list *list, const element_block *cells, 
     if (!status) status = flag_corners(list, cells, &is_corner);
     if (!status) status = find_earlier_twins(list, is_corner, twins);
     for (int64_t point = 0; !status && point < list->n_points; point++) *merged += twins[point] != point;
-    for (element_block *block = list->blocks; !status && block < list->blocks + list->n_blocks; block++)
+    for (entity_block *block = list->blocks; !status && block < list->blocks + list->n_blocks; block++)
         for (int64_t i = 0; i < block->count * block->width; i++)
             if (block->nodes[i] != NO_NODE) block->nodes[i] = twins[block->nodes[i]];
     free(twins);
@@ -58,7 +58,7 @@ sumac_status points_merge_parts(element_list *list, const element_block *cells, 
     return status;
 }
 
-bool points_are_flat(const element_list *list, int64_t count, const int64_t *nodes)
+bool points_are_flat(const entity_list *list, int64_t count, const int64_t *nodes)
 {
     if (list->columns < 3) return true;
     double lower[3] = {INFINITY, INFINITY, INFINITY}, upper[3] = {-INFINITY, -INFINITY, -INFINITY};
@@ -74,7 +74,7 @@ bool points_are_flat(const element_list *list, int64_t count, const int64_t *nod
     return upper[2] - lower[2] <= 1e-10 * size;
 }
 
-sumac_status points_fit_dimension(element_list *list, const element_block *cells)
+sumac_status points_fit_dimension(entity_list *list, const entity_block *cells)
 {
     if (list->columns == cells->dim) return SUMAC_OK;
     if (cells->dim == 3)
@@ -98,7 +98,7 @@ sumac_status points_fit_dimension(element_list *list, const element_block *cells
 
 /* Adds `factor` times the node at `place`, blended linearly from the cell's sides along the axes in `axes`.
  */
-static void add_blend(const element_list *list, const element_block *cells, const int64_t *nodes, int place,
+static void add_blend(const entity_list *list, const entity_block *cells, const int64_t *nodes, int place,
                       int axes, double factor, long double *x)
 {
     for (int ends = 0; ends <= axes; ends++) {
@@ -117,7 +117,7 @@ static void add_blend(const element_list *list, const element_block *cells, cons
 
 /* A serendipity map is the transfinite blend of its edges: the sum over the axes of the blend of the edges
  * along that axis, less dim - 1 times the blend of the corners. */
-static void add_inner_node(element_list *list, const element_block *cells, int64_t *nodes, int place)
+static void add_inner_node(entity_list *list, const entity_block *cells, int64_t *nodes, int place)
 {
     const int all_axes = (1 << cells->dim) - 1;
     /* With the extra digits, the two cells on a face round its nodes alike, though they sum in other orders.
@@ -129,7 +129,7 @@ static void add_inner_node(element_list *list, const element_block *cells, int64
     nodes[place] = list->n_points++;
 }
 
-sumac_status points_complete_cells(element_list *list, element_block *cells, int64_t *completed)
+sumac_status points_complete_cells(entity_list *list, entity_block *cells, int64_t *completed)
 {
     const int inner = cells->degree + 2; /* the place (1, 1, 0), which lies on no edge */
     for (int64_t cell = 0; cells->degree > 1 && cell < cells->count; cell++) {

@@ -92,14 +92,14 @@ static sumac_status check_options(const sumac_read_options *options, const mesh_
     return FAIL(SUMAC_ERROR_ARGUMENT, "its format, %s, has no %s to choose by name", format->name, unused);
 }
 
-static sumac_status read_elements(const char *path, sumac_read_options options, element_list *list,
+static sumac_status read_elements(const char *path, sumac_read_options options, entity_list *list,
                                   file_periodicity *periodic, const char **format_name)
 {
     input bytes;
     mesh_source source = {.path = path, .options = options, .bytes = &bytes};
     source.periodic = options.ignore_periodic ? NULL : periodic;
     mesh_format format = plain;
-    const hdf_lock turn = hdf_enter();
+    const hdf_lock lock = hdf_enter();
     sumac_status status = input_open(path, &bytes);
     if (!status) status = recognize(&source, &format);
     if (!status) status = check_options(&options, &format);
@@ -108,7 +108,7 @@ static sumac_status read_elements(const char *path, sumac_read_options options, 
     *format_name = format.name;
     hdf_close(&source.hdf);
     input_close(&bytes);
-    hdf_leave(turn);
+    hdf_leave(lock);
     return status;
 }
 
@@ -126,13 +126,13 @@ sumac_status sumac_mesh_read_with(const char *path, const sumac_read_options *op
     if (!status) status = mesh_choose(chosen.coincident, chosen.overlap, &choices);
     if (status) return status;
 
-    element_list list = {0};
+    entity_list list = {0};
     file_periodicity periodic = {0};
     status = read_elements(path, chosen, &list, &periodic, &found.format);
-    if (!status) status = elements_build_mesh(&list, choices, mesh, &found);
+    if (!status) status = entities_build_mesh(&list, choices, mesh, &found);
     if (!status) status = periodic_apply(&periodic, mesh, &found.dropped_links);
     file_periodicity_free(&periodic);
-    elements_free(&list);
+    entities_free(&list);
     if (status) return name_fail_about(path, status);
     return report ? INFO_WRITE(report, found) : SUMAC_OK;
 }

@@ -1,7 +1,7 @@
 /* One reader for each format. */
 #pragma once
 
-#include "formats/elements.h"
+#include "formats/entities.h"
 #include "formats/hdf.h"
 
 typedef struct {
@@ -13,7 +13,7 @@ typedef struct {
 } mesh_source;
 
 /** Fills the list, within a turn at HDF5. The message does not name the file. */
-typedef sumac_status mesh_reader(const mesh_source *source, element_list *list);
+typedef sumac_status mesh_reader(const mesh_source *source, entity_list *list);
 
 mesh_reader dolfinx_read;
 mesh_reader exodus_read;

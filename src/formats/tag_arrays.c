@@ -113,7 +113,7 @@ sumac_status tag_arrays_read(const array_source *source, const char *wanted, tag
 
 sumac_status tag_arrays_add(tag_arrays *tags, number_array *array)
 {
-    sumac_status status = elements_check_tag_count(tags->count + 1);
+    sumac_status status = entities_check_tag_count(tags->count + 1);
     if (!status) status = RESERVE(tags->arrays, tags->capacity, tags->count + 1);
     if (status) numbers_free(array);
     if (!status) tags->arrays[tags->count++] = *array;
@@ -131,18 +131,18 @@ sumac_status tag_arrays_check_rows(const tag_arrays *tags, int64_t rows)
     return SUMAC_OK;
 }
 
-static sumac_status add_more_tags(const int64_t *row, element_run run, int64_t i)
+static sumac_status add_more_tags(const int64_t *row, entity_run run, int64_t i)
 {
     const int64_t kind = row[0] - 1, place = row[2];
     if (!row[0]) return SUMAC_OK;
     if (row[0] < 0 || kind >= TAG_KINDS || place < 0 || place > UINT8_MAX)
         return FAIL(SUMAC_ERROR_FILE, "a value in " MORE_TAGS_ARRAY " is out of range");
     const int side =
-        kind == SUMAC_CELL_TAGS ? WHOLE_ELEMENT : (int)place + (kind == SUMAC_NODE_TAGS) * NODE_PLACES;
-    return elements_tag(run, i, side, row[1]);
+        kind == SUMAC_CELL_TAGS ? WHOLE_ENTITY : (int)place + (kind == SUMAC_NODE_TAGS) * NODE_PLACES;
+    return entities_tag(run, i, side, row[1]);
 }
 
-static sumac_status tag_run(const number_array *array, bool zero_is_tag, int64_t row, element_run run)
+static sumac_status tag_run(const number_array *array, bool zero_is_tag, int64_t row, entity_run run)
 {
     const int columns = (int)array->columns;
     if (row + run.count > numbers_rows(array))
@@ -151,16 +151,16 @@ static sumac_status tag_run(const number_array *array, bool zero_is_tag, int64_t
     sumac_status status = SUMAC_OK;
     for (int64_t i = 0; !status && i < run.count; i++) {
         const int64_t *values = &array->integers[(row + i) * columns];
-        if (columns == 1 && (*values || zero_is_tag)) status = elements_tag(run, i, WHOLE_ELEMENT, *values);
+        if (columns == 1 && (*values || zero_is_tag)) status = entities_tag(run, i, WHOLE_ENTITY, *values);
         if (columns == MORE_TAGS_COLUMNS) status = add_more_tags(values, run, i);
         for (int side = 0; !status && columns == 2 * run.block->dim && side < columns; side++)
-            if (values[side]) status = elements_tag(run, i, side, values[side]);
+            if (values[side]) status = entities_tag(run, i, side, values[side]);
     }
     return status;
 }
 
 /* The count that an element adds to if it is left out; NULL if it is not. */
-static int64_t *left_out_count(const tag_arrays *tags, int64_t row, element_list *list, element_kind kind,
+static int64_t *left_out_count(const tag_arrays *tags, int64_t row, entity_list *list, entity_kind kind,
                                const int64_t *nodes)
 {
     const int64_t flags = row < tags->cell_flags.count ? tags->cell_flags.integers[row] : 0;
@@ -176,38 +176,38 @@ static int64_t *left_out_count(const tag_arrays *tags, int64_t row, element_list
     return hidden ? &list->left_out.hidden_cells : NULL;
 }
 
-static sumac_status add_run(const tag_arrays *tags, int64_t row, element_list *list, element_kind kind,
-                            int64_t count, const int64_t *nodes, element_run *run)
+static sumac_status add_run(const tag_arrays *tags, int64_t row, entity_list *list, entity_kind kind,
+                            int64_t count, const int64_t *nodes, entity_run *run)
 {
-    sumac_status status = elements_add(list, kind, count, nodes, run);
+    sumac_status status = entities_add(list, kind, count, nodes, run);
     for (int64_t a = 0; !status && run->block && a < tags->count; a++)
         status = tag_run(&tags->arrays[a], tags->zero_is_tag, row, *run);
     return status;
 }
 
 /* The points of a cell that is a list of them share its row. */
-static sumac_status add_row(const tag_arrays *tags, int64_t row, element_list *list, element_kind kind,
-                            const int64_t *nodes, element_run *run)
+static sumac_status add_row(const tag_arrays *tags, int64_t row, entity_list *list, entity_kind kind,
+                            const int64_t *nodes, entity_run *run)
 {
     if (kind.shape != SHAPE_POINT || kind.nodes <= 1) return add_run(tags, row, list, kind, 1, nodes, run);
     const int64_t count = kind.nodes;
     sumac_status status = SUMAC_OK;
     kind.nodes = 1;
     for (int64_t k = 0; !status && k < count; k++) status = add_run(tags, row, list, kind, 1, nodes + k, run);
-    *run = (element_run){run->block, run->first + 1 - count, count, list};
+    *run = (entity_run){run->block, run->first + 1 - count, count, list};
     return status;
 }
 
-sumac_status tag_arrays_add_elements(const tag_arrays *tags, int64_t row, element_list *list,
-                                     element_kind kind, int64_t count, const int64_t *nodes)
+sumac_status tag_arrays_add_entities(const tag_arrays *tags, int64_t row, entity_list *list, entity_kind kind,
+                                     int64_t count, const int64_t *nodes)
 {
     const bool has_flags = tags->cell_flags.count || tags->point_flags.count || tags->n_ghost_rows;
     if (!has_flags && !tags->rows && kind.shape != SHAPE_POINT)
-        return add_run(tags, row, list, kind, count, nodes, &(element_run){0});
+        return add_run(tags, row, list, kind, count, nodes, &(entity_run){0});
     row_runs *rows = tags->rows;
     sumac_status status = rows ? RESERVE(rows->runs, rows->capacity, rows->count + count) : SUMAC_OK;
     for (int64_t i = 0; !status && i < count; i++) {
-        element_run run = {0};
+        entity_run run = {0};
         int64_t *left_out = left_out_count(tags, row + i, list, kind, nodes + i * kind.nodes);
         if (left_out)
             ++*left_out;

@@ -1,7 +1,7 @@
 /* Tags in formats that only know arrays with a row for each element. */
 #pragma once
 
-#include "formats/elements.h"
+#include "formats/entities.h"
 
 /** Our own array, with a column for each side of a cell. Here as in every array of tags, a second tag goes
  *  into an array whose name ends in "_2", and so on. */
@@ -30,7 +30,7 @@ typedef struct {
 /** What became of each row. */
 typedef struct {
     int64_t count, capacity;
-    element_run *runs;
+    entity_run *runs;
 } row_runs;
 
 /** Starts zeroed, and owns all. Each array has a row for each element, and one column, one for each side, or
@@ -61,7 +61,7 @@ sumac_status tag_arrays_add(tag_arrays *tags, number_array *array);
 sumac_status tag_arrays_check_rows(const tag_arrays *tags, int64_t rows);
 
 /** Adds elements, with the tags in the arrays from `row` on, but for those that are hidden or ghosts. */
-sumac_status tag_arrays_add_elements(const tag_arrays *tags, int64_t row, element_list *list,
-                                     element_kind kind, int64_t count, const int64_t *nodes);
+sumac_status tag_arrays_add_entities(const tag_arrays *tags, int64_t row, entity_list *list, entity_kind kind,
+                                     int64_t count, const int64_t *nodes);
 
 void tag_arrays_free(tag_arrays *tags);

@@ -13,7 +13,7 @@ enum {
 };
 
 typedef struct {
-    const element_list *list;
+    const entity_list *list;
     raw_mesh *raw;
     int64_t tag_capacity, name_capacity;
     key_table groups; /* (source, number in the file) */
@@ -22,11 +22,11 @@ typedef struct {
 } collector;
 
 /** -1 for a tag that is not on nodes. */
-static int source_of(const element_block *block, const element_tag *tag, int dim)
+static int source_of(const entity_block *block, const entity_tag *tag, int dim)
 {
     if (tag->side == SET_NODE) return NODES_OF_SET;
     if (tag->side >= NODE_PLACES) return block->dim == dim ? NODES_OF_POINT : -1;
-    if (!tags_whole_element(tag) || block->dim >= dim - 1) return -1;
+    if (!tags_whole_entity(tag) || block->dim >= dim - 1) return -1;
     return block->dim == 0 ? NODES_OF_POINT : NODES_OF_EDGE;
 }
 
@@ -36,14 +36,14 @@ static sumac_status find_number(collector *c, int source, int32_t given, int32_t
     sumac_status status = key_table_insert(&c->groups, (int64_t[]){source, given}, &group);
     if (!status && group == c->taken.count) {
         if (key_table_find(&c->taken, &fresh) >= 0) fresh = ++c->greatest;
-        status = elements_check_tag(fresh);
+        status = entities_check_tag(fresh);
         if (!status) status = key_table_insert(&c->taken, &fresh, &group);
     }
     if (!status) *number = (int32_t)c->taken.keys[group];
     return status;
 }
 
-static sumac_status add_tag(collector *c, const element_block *block, const element_tag *tag,
+static sumac_status add_tag(collector *c, const entity_block *block, const entity_tag *tag,
                             node_source source)
 {
     raw_mesh *raw = c->raw;
@@ -53,10 +53,10 @@ static sumac_status add_tag(collector *c, const element_block *block, const elem
     if (status) return status;
     if (tag->side >= NODE_PLACES) {
         raw->node_tags[raw->n_node_tags++] =
-            (raw_node_tag){NODES_OF_PLACE, number, tag->element, tag->side - NODE_PLACES};
+            (raw_node_tag){NODES_OF_PLACE, number, tag->entity, tag->side - NODE_PLACES};
         return SUMAC_OK;
     }
-    const int64_t *ends = block->nodes + tag->element * block->width;
+    const int64_t *ends = block->nodes + tag->entity * block->width;
     for (int k = 0; k < block->width; k++)
         raw->node_tags[raw->n_node_tags++] =
             (raw_node_tag){source, number, ends[k], ends[block->width - 1 - k]};
@@ -65,9 +65,9 @@ static sumac_status add_tag(collector *c, const element_block *block, const elem
 
 static sumac_status add_tags(collector *c, node_source source)
 {
-    const element_list *list = c->list;
+    const entity_list *list = c->list;
     sumac_status status = SUMAC_OK;
-    for (const element_block *block = list->blocks; block < list->blocks + list->n_blocks; block++)
+    for (const entity_block *block = list->blocks; block < list->blocks + list->n_blocks; block++)
         for (int64_t i = 0; !status && i < block->n_tags; i++)
             if (source_of(block, &block->tags[i], c->raw->dim) == (int)source)
                 status = add_tag(c, block, &block->tags[i], source);
@@ -95,7 +95,7 @@ static sumac_status add_names(collector *c)
     sumac_status status = SUMAC_OK;
     for (int64_t i = 0; i < c->list->n_names; i++)
         for (int source = 0; !status && source < N_SOURCES; source++) {
-            const element_name *name = &c->list->names[i];
+            const entity_tag_name *name = &c->list->names[i];
             const int64_t group = key_table_find(&c->groups, (int64_t[]){source, name->tag});
             if (group >= 0 && is_name_for(name->dim, (node_source)source))
                 status = add_name(c, group, name->name);
@@ -109,7 +109,7 @@ static sumac_status add_names(collector *c)
     return status;
 }
 
-sumac_status elements_collect_node_tags(const element_list *list, raw_mesh *raw)
+sumac_status entities_collect_node_tags(const entity_list *list, raw_mesh *raw)
 {
     collector c = {list,
                    raw,

@@ -13,10 +13,10 @@ typedef struct {
     int64_t part, point, cell, id; /* where the next partition starts */
 } vtk_grid;
 
-static sumac_status find_kind(int64_t type, int64_t nodes, element_kind *kind)
+static sumac_status find_kind(int64_t type, int64_t nodes, entity_kind *kind)
 {
     static const struct {
-        element_shape shape;
+        file_shape shape;
         int nodes; /* 0 for any number */
         uint8_t types[8];
     } families[] = {{SHAPE_HEXAHEDRON, 8, {11, 12}},
@@ -38,7 +38,7 @@ static sumac_status find_kind(int64_t type, int64_t nodes, element_kind *kind)
                     {SHAPE_PYRAMID, 0, {14, 27, 37, 74, 81}},
                     {SHAPE_POLYHEDRON, 0, {41, 42}}};
     /* Pixels and voxels count their corners x fastest. Type 0 is an empty cell. */
-    *kind = (element_kind){.nodes = nodes, .order = type == 8 || type == 11 ? ORDER_TENSOR : ORDER_VTK};
+    *kind = (entity_kind){.nodes = nodes, .order = type == 8 || type == 11 ? ORDER_TENSOR : ORDER_VTK};
     if (type == 0) return SUMAC_OK;
     for (size_t f = 0; type > 0 && type <= UINT8_MAX && f < sizeof families / sizeof *families; f++) {
         kind->shape = families[f].shape;
@@ -51,10 +51,10 @@ static sumac_status find_kind(int64_t type, int64_t nodes, element_kind *kind)
                 type == 77 || type == 79 ? ": save these Bezier cells as Lagrange cells" : "");
 }
 
-static sumac_status add_cells(const vtk_grid *grid, int64_t n_cells, int64_t n_ids, element_list *list)
+static sumac_status add_cells(const vtk_grid *grid, int64_t n_cells, int64_t n_ids, entity_list *list)
 {
     const int64_t *offsets = grid->offsets.integers + grid->cell + grid->part;
-    element_kind kind = {.nodes = -1};
+    entity_kind kind = {.nodes = -1};
     sumac_status status = SUMAC_OK;
     for (int64_t i = 0, cell = grid->cell; !status && i < n_cells; i++, cell++) {
         if (offsets[i] < 0 || offsets[i] > offsets[i + 1] || offsets[i + 1] > n_ids)
@@ -62,7 +62,7 @@ static sumac_status add_cells(const vtk_grid *grid, int64_t n_cells, int64_t n_i
         const int64_t nodes = offsets[i + 1] - offsets[i], *type = &grid->types.integers[cell];
         if (nodes != kind.nodes || type[0] != type[-1]) status = find_kind(*type, nodes, &kind);
         if (!status)
-            status = tag_arrays_add_elements(&grid->tags, cell, list, kind, 1,
+            status = tag_arrays_add_entities(&grid->tags, cell, list, kind, 1,
                                              grid->connectivity.integers + grid->id + offsets[i]);
     }
     return status;
@@ -73,7 +73,7 @@ static bool fits(int64_t first, int64_t count, int64_t size)
     return first >= 0 && count >= 0 && first <= size && count <= size - first;
 }
 
-static sumac_status add_partition(vtk_grid *grid, element_list *list)
+static sumac_status add_partition(vtk_grid *grid, entity_list *list)
 {
     const int64_t n_points = grid->n_points.integers[grid->part],
                   n_cells = grid->n_cells.integers[grid->part];
@@ -89,7 +89,7 @@ static sumac_status add_partition(vtk_grid *grid, element_list *list)
     sumac_status status = numbers_allocate(&points, AS_REALS);
     if (status) return status;
     memcpy(points.reals, grid->points.reals + grid->point * columns, points.count * sizeof(double));
-    status = elements_add_points(list, &points);
+    status = entities_add_points(list, &points);
     grid->tags.first_point = grid->point;
     if (!status && n_cells) status = add_cells(grid, n_cells, n_ids, list);
     grid->part++;
@@ -126,7 +126,7 @@ static sumac_status count_partitions(const hdf_file *file, const char *group, co
 }
 
 static sumac_status read_arrays(const mesh_source *source, const char *group, tag_arrays *tags,
-                                element_list *list)
+                                entity_list *list)
 {
     const hdf_file *file = &source->hdf;
     const hdf_path flags = hdf_format_path("%s/PointData/" GHOST_ARRAY, group);
@@ -139,7 +139,7 @@ static sumac_status read_arrays(const mesh_source *source, const char *group, ta
     return status;
 }
 
-static sumac_status add_grid(const mesh_source *source, const char *group, element_list *list)
+static sumac_status add_grid(const mesh_source *source, const char *group, entity_list *list)
 {
     const hdf_file *file = &source->hdf;
     vtk_grid grid = {0};
@@ -198,7 +198,7 @@ static sumac_status list_blocks(const hdf_file *file, name_list *blocks, int64_t
         hdf_text_attribute(file, "/VTKHDF", "Type").text);
 }
 
-static sumac_status add_blocks(const mesh_source *source, element_list *list)
+static sumac_status add_blocks(const mesh_source *source, entity_list *list)
 {
     name_list blocks = {0};
     int64_t chosen = -1;
@@ -211,7 +211,7 @@ static sumac_status add_blocks(const mesh_source *source, element_list *list)
     return status;
 }
 
-sumac_status vtkhdf_read(const mesh_source *source, element_list *list)
+sumac_status vtkhdf_read(const mesh_source *source, entity_list *list)
 {
     const bool single = is_unstructured(&source->hdf, "/VTKHDF");
     if (single && source->options.name)

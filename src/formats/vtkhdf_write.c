@@ -50,7 +50,7 @@ static void write_cells(const output_grid *grid, hdf_output *out)
 
 sumac_status vtkhdf_write(const output_grid *grid, const char *path)
 {
-    const hdf_lock turn = hdf_enter();
+    const hdf_lock lock = hdf_enter();
     hdf_output out;
     output_grid pieces = *grid;
     if (!grid->n_pieces) {
@@ -75,6 +75,6 @@ sumac_status vtkhdf_write(const output_grid *grid, const char *path)
     sumac_status status = hdf_finish(&out);
     if (!status) status = output_commit(&out.file);
     hdf_output_close(&out);
-    hdf_leave(turn);
+    hdf_leave(lock);
     return status;
 }

@@ -1,9 +1,9 @@
 /* XDMF 2 and 3: which of a file's grids make up the mesh, and which only tag it. */
 #include <string.h>
 
+#include "formats/periodic.h"
 #include "formats/readers.h"
 #include "formats/xdmf_sets.h"
-#include "formats/periodic.h"
 
 enum {
     MOST_GRIDS = 100000
@@ -107,7 +107,7 @@ static sumac_status choose_mesh(const grid_list *grids, const char *wanted, cons
 }
 
 static sumac_status add_grid(grid_list *grids, const grid_entry *entry, const char *wanted, bool repeats,
-                             element_list *list)
+                             entity_list *list)
 {
     tag_arrays tags = {0};
     sumac_status status = xdmf_read_tags(&grids->file, &entry->grid, wanted, &tags);
@@ -115,13 +115,13 @@ static sumac_status add_grid(grid_list *grids, const grid_entry *entry, const ch
     tags.zero_is_tag |= repeats;
     list->left_out.arrays += tags.n_skipped;
     if (!status) status = xdmf_prepare_sets(&grids->file, &entry->grid, &tags);
-    if (!status) status = xdmf_add_elements(&grids->file, &entry->grid, &tags, repeats, list);
+    if (!status) status = xdmf_add_entities(&grids->file, &entry->grid, &tags, repeats, list);
     if (!status) status = xdmf_collect_sets(&grids->file, &entry->grid, &tags, &grids->sets, list);
     tag_arrays_free(&tags);
     return status;
 }
 
-static sumac_status add_parts(grid_list *grids, const grid_entry *first, const char *tags, element_list *list)
+static sumac_status add_parts(grid_list *grids, const grid_entry *first, const char *tags, entity_list *list)
 {
     sumac_status status = SUMAC_OK;
     const grid_entry *end = grids->entries + grids->count;
@@ -135,7 +135,7 @@ static sumac_status add_parts(grid_list *grids, const grid_entry *first, const c
 }
 
 /* DOLFINx lists tagged cells and faces in further grids, on the mesh's points. */
-static sumac_status add_tag_grids(grid_list *grids, const grid_entry *mesh, element_list *list)
+static sumac_status add_tag_grids(grid_list *grids, const grid_entry *mesh, entity_list *list)
 {
     sumac_status status = SUMAC_OK;
     for (const grid_entry *entry = mesh; !status && entry < grids->entries + grids->count; entry++) {
@@ -161,7 +161,7 @@ static sumac_status parse(const mesh_source *source, xdmf_file *file)
                                         : "");
 }
 
-sumac_status xdmf_read(const mesh_source *source, element_list *list)
+sumac_status xdmf_read(const mesh_source *source, entity_list *list)
 {
     grid_list grids = {0};
     const grid_entry *mesh = NULL;

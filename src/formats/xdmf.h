@@ -31,8 +31,8 @@ sumac_status xdmf_read_item(xdmf_file *file, const xml_node *parent, int positio
 void xdmf_item_file(const xdmf_file *file, const xml_node *item, text_buffer *path);
 
 /** The kind of element that a TopologyType names. `nodes` is 0 if the name leaves it open. */
-sumac_status xdmf_kind(const char *type, element_kind *kind);
+sumac_status xdmf_kind(const char *type, entity_kind *kind);
 
 /** Adds the elements of a Mixed topology, each a type's code and then its nodes, and counts them. */
-sumac_status xdmf_add_mixed(element_list *list, const number_array *stream, const tag_arrays *tags,
+sumac_status xdmf_add_mixed(entity_list *list, const number_array *stream, const tag_arrays *tags,
                             bool repeats, int64_t *count);

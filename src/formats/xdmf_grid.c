@@ -22,7 +22,7 @@ static sumac_status read_rows(xdmf_file *file, const xml_node *geometry, int col
     return status;
 }
 
-sumac_status xdmf_add_points(xdmf_file *file, const xdmf_grid *grid, element_list *list)
+sumac_status xdmf_add_points(xdmf_file *file, const xdmf_grid *grid, entity_list *list)
 {
     const char *type =
         xml_attribute(grid->geometry, "GeometryType", xml_attribute(grid->geometry, "Type", "XYZ"));
@@ -37,7 +37,7 @@ sumac_status xdmf_add_points(xdmf_file *file, const xdmf_grid *grid, element_lis
         status = FAIL(SUMAC_ERROR_UNSUPPORTED,
                       "the geometry type \"%s\" is not supported: save an unstructured grid, with XYZ or XY",
                       type);
-    if (!status) status = elements_add_points(list, &points);
+    if (!status) status = entities_add_points(list, &points);
     numbers_free(&points);
     return status;
 }
@@ -89,7 +89,7 @@ sumac_status xdmf_read_tags(xdmf_file *file, const xdmf_grid *grid, const char *
     return status;
 }
 
-static sumac_status add_name(const xml_node *map, element_list *list)
+static sumac_status add_name(const xml_node *map, entity_list *list)
 {
     int64_t dim = 0;
     input in = {0};
@@ -98,13 +98,13 @@ static sumac_status add_name(const xml_node *map, element_list *list)
     const int64_t tag = status ? 0 : input_integer(&in);
     if (in.status) status = FAIL(in.status, "in the names of the tags, %s", sumac_last_error());
     if (!status && dim <= 3)
-        status = elements_name(list, (int)dim, tag, xml_attribute(map, "key", ""), SIZE_MAX);
+        status = entities_name(list, (int)dim, tag, xml_attribute(map, "key", ""), SIZE_MAX);
     input_close(&in);
     return status;
 }
 
 /* As meshio reads them: the text of an Information is itself XML, <main><map key="wall" dim="2">7</map>... */
-static sumac_status add_names(const xml_node *information, element_list *list)
+static sumac_status add_names(const xml_node *information, entity_list *list)
 {
     if (!name_starts_with(xml_text(information), "<main>")) return SUMAC_OK;
     xml_document names = {0};
@@ -126,7 +126,7 @@ static const xml_node *find_curved_nodes(const xdmf_grid *grid)
     return NULL;
 }
 
-static sumac_status count_uniform(const xml_node *topology, const number_array *nodes, element_kind *kind,
+static sumac_status count_uniform(const xml_node *topology, const number_array *nodes, entity_kind *kind,
                                   int64_t *count)
 {
     int64_t declared = 0;
@@ -147,13 +147,13 @@ static sumac_status count_uniform(const xml_node *topology, const number_array *
 }
 
 static sumac_status add_topology(xdmf_file *file, const xdmf_grid *grid, const tag_arrays *tags, bool repeats,
-                                 element_list *list, int64_t *count)
+                                 entity_list *list, int64_t *count)
 {
     const char *type =
         xml_attribute(grid->topology, "TopologyType", xml_attribute(grid->topology, "Type", ""));
     const bool mixed = name_equals(type, "Mixed");
     const xml_node *curved = mixed ? NULL : find_curved_nodes(grid);
-    element_kind kind = {0};
+    entity_kind kind = {0};
     number_array nodes = {0};
     sumac_status status = mixed ? SUMAC_OK : xdmf_kind(type, &kind);
     if (!status) status = xdmf_read_item(file, curved ? curved : grid->topology, 0, AS_INTEGERS, &nodes);
@@ -163,14 +163,14 @@ static sumac_status add_topology(xdmf_file *file, const xdmf_grid *grid, const t
     if (!status && !mixed) {
         status = count_uniform(grid->topology, &nodes, &kind, count);
         if (!status) status = tag_arrays_check_rows(tags, *count);
-        if (!status) status = tag_arrays_add_elements(tags, 0, list, kind, *count, nodes.integers);
+        if (!status) status = tag_arrays_add_entities(tags, 0, list, kind, *count, nodes.integers);
     }
     numbers_free(&nodes);
     return status;
 }
 
-sumac_status xdmf_add_elements(xdmf_file *file, const xdmf_grid *grid, const tag_arrays *tags, bool repeats,
-                               element_list *list)
+sumac_status xdmf_add_entities(xdmf_file *file, const xdmf_grid *grid, const tag_arrays *tags, bool repeats,
+                               entity_list *list)
 {
     if (xml_attribute(grid->topology, "Order", NULL))
         return FAIL(SUMAC_ERROR_UNSUPPORTED,

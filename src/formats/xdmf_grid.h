@@ -10,11 +10,11 @@ typedef struct {
 } xdmf_grid;
 
 /** Starts a part with the grid's points. */
-sumac_status xdmf_add_points(xdmf_file *file, const xdmf_grid *grid, element_list *list);
+sumac_status xdmf_add_points(xdmf_file *file, const xdmf_grid *grid, entity_list *list);
 
 /** Reads the attribute called `wanted` or, with NULL, those that hold tags by convention. */
 sumac_status xdmf_read_tags(xdmf_file *file, const xdmf_grid *grid, const char *wanted, tag_arrays *tags);
 
-/** Adds the grid's elements, and the names of its tags. See element_kind for `repeats`. */
-sumac_status xdmf_add_elements(xdmf_file *file, const xdmf_grid *grid, const tag_arrays *tags, bool repeats,
-                               element_list *list);
+/** Adds the grid's elements, and the names of its tags. See entity_kind for `repeats`. */
+sumac_status xdmf_add_entities(xdmf_file *file, const xdmf_grid *grid, const tag_arrays *tags, bool repeats,
+                               entity_list *list);

@@ -43,7 +43,7 @@ sumac_status xdmf_prepare_sets(xdmf_file *file, const xdmf_grid *grid, tag_array
     return status;
 }
 
-static sumac_status add_member(xdmf_sets *sets, element_run run, bool of_nodes)
+static sumac_status add_member(xdmf_sets *sets, entity_run run, bool of_nodes)
 {
     if (!run.block) return SUMAC_OK;
     const sumac_status status = RESERVE(sets->members, sets->capacity, sets->count + 1);
@@ -51,13 +51,13 @@ static sumac_status add_member(xdmf_sets *sets, element_run run, bool of_nodes)
     return status;
 }
 
-static sumac_status add_nodes(number_array *points, xdmf_sets *sets, element_list *list)
+static sumac_status add_nodes(number_array *points, xdmf_sets *sets, entity_list *list)
 {
     /* A set counts from 0, whatever the topology's BaseOffset. */
     const int first_index = list->first_index;
-    element_run run;
+    entity_run run;
     list->first_index = 0;
-    const sumac_status status = elements_add_set_nodes(list, points->count, points->integers, &run);
+    const sumac_status status = entities_add_set_nodes(list, points->count, points->integers, &run);
     list->first_index = first_index;
     return status ? status : add_member(sets, run, true);
 }
@@ -76,7 +76,7 @@ static sumac_status add_cells(const number_array *cells, const row_runs *rows, x
 }
 
 static sumac_status collect_set(xdmf_file *file, const xml_node *set, const tag_arrays *tags, xdmf_sets *sets,
-                                element_list *list)
+                                entity_list *list)
 {
     const bool of_nodes = is_set_of(set, "Node");
     number_array members = {0};
@@ -95,7 +95,7 @@ static sumac_status collect_set(xdmf_file *file, const xml_node *set, const tag_
 }
 
 sumac_status xdmf_collect_sets(xdmf_file *file, const xdmf_grid *grid, const tag_arrays *tags,
-                               xdmf_sets *sets, element_list *list)
+                               xdmf_sets *sets, entity_list *list)
 {
     sumac_status status = SUMAC_OK;
     for (const xml_node *node = grid->node->first_child; !status && node; node = node->next_sibling)
@@ -103,16 +103,16 @@ sumac_status xdmf_collect_sets(xdmf_file *file, const xdmf_grid *grid, const tag
     return status;
 }
 
-sumac_status xdmf_number_sets(const xdmf_sets *sets, element_list *list)
+sumac_status xdmf_number_sets(const xdmf_sets *sets, entity_list *list)
 {
     const int64_t first = list->greatest_tag + 1;
     sumac_status status = SUMAC_OK;
     for (int64_t i = 0; !status && i < sets->count; i++) {
         const set_member *member = &sets->members[i];
         const int64_t tag = first + member->set;
-        status = elements_tag_all(member->run, member->of_nodes ? SET_NODE : WHOLE_ELEMENT, tag);
+        status = entities_tag_all(member->run, member->of_nodes ? SET_NODE : WHOLE_ENTITY, tag);
         if (!status && (i == 0 || member[-1].set != member->set))
-            status = elements_name(list, member->of_nodes ? OF_NODE_SET : ANY_DIMENSION, tag,
+            status = entities_name(list, member->of_nodes ? OF_NODE_SET : ANY_DIMENSION, tag,
                                    sets->names.names[member->set], SIZE_MAX);
     }
     return status;

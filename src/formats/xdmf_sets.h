@@ -4,7 +4,7 @@
 #include "formats/xdmf_grid.h"
 
 typedef struct {
-    element_run run;
+    entity_run run;
     int64_t set; /* its place among the names */
     bool of_nodes;
 } set_member;
@@ -22,8 +22,8 @@ sumac_status xdmf_prepare_sets(xdmf_file *file, const xdmf_grid *grid, tag_array
 
 /** After they are added. */
 sumac_status xdmf_collect_sets(xdmf_file *file, const xdmf_grid *grid, const tag_arrays *tags,
-                               xdmf_sets *sets, element_list *list);
+                               xdmf_sets *sets, entity_list *list);
 
 /** Makes tags of the sets, with numbers that no other tag has. */
-sumac_status xdmf_number_sets(const xdmf_sets *sets, element_list *list);
+sumac_status xdmf_number_sets(const xdmf_sets *sets, entity_list *list);
 void xdmf_sets_free(xdmf_sets *sets);

@@ -4,12 +4,12 @@
 
 #include "formats/xdmf.h"
 
-sumac_status xdmf_kind(const char *type, element_kind *kind)
+sumac_status xdmf_kind(const char *type, entity_kind *kind)
 {
     /* A name may be shortened, and may end in its number of nodes: Hexahedron_27 or Hex_27. */
     static const struct {
         const char *start;
-        element_shape shape;
+        file_shape shape;
         int nodes;
     } names[] = {
         {"Polyvertex", SHAPE_POINT, 0}, {"Polyline", SHAPE_LINE, 0},        {"Edge", SHAPE_LINE, 2},
@@ -21,7 +21,7 @@ sumac_status xdmf_kind(const char *type, element_kind *kind)
         char *end = NULL;
         const int64_t nodes = suffix ? strtol(suffix + 1, &end, 10) : names[i].nodes;
         if (!name_starts_with(type, names[i].start) || (suffix && (*end || nodes < 1))) continue;
-        *kind = (element_kind){.shape = names[i].shape, .nodes = nodes, .order = ORDER_XDMF};
+        *kind = (entity_kind){.shape = names[i].shape, .nodes = nodes, .order = ORDER_XDMF};
         return SUMAC_OK;
     }
     return FAIL(
@@ -30,10 +30,10 @@ sumac_status xdmf_kind(const char *type, element_kind *kind)
         type);
 }
 
-static sumac_status kind_of_code(int64_t code, element_kind *kind)
+static sumac_status kind_of_code(int64_t code, entity_kind *kind)
 {
     static const struct {
-        element_shape shape;
+        file_shape shape;
         int nodes; /* -1 if their number follows the code */
     } codes[] = {
         [1] = {SHAPE_POINT, -1},         [2] = {SHAPE_LINE, -1},          [3] = {SHAPE_POLYGON, -1},
@@ -49,16 +49,16 @@ static sumac_status kind_of_code(int64_t code, element_kind *kind)
     if (code < 0 || code >= (int64_t)(sizeof codes / sizeof *codes) || !codes[code].nodes)
         return FAIL(SUMAC_ERROR_UNSUPPORTED, "the mixed topology has %s (type code %" PRId64 ")",
                     code == 16 ? "polyhedra, which are not supported" : "an element of unknown type", code);
-    *kind = (element_kind){.shape = codes[code].shape, .nodes = codes[code].nodes, .order = ORDER_XDMF};
+    *kind = (entity_kind){.shape = codes[code].shape, .nodes = codes[code].nodes, .order = ORDER_XDMF};
     return SUMAC_OK;
 }
 
-sumac_status xdmf_add_mixed(element_list *list, const number_array *stream, const tag_arrays *tags,
+sumac_status xdmf_add_mixed(entity_list *list, const number_array *stream, const tag_arrays *tags,
                             bool repeats, int64_t *count)
 {
     const int64_t *next = stream->integers, *end = next + stream->count;
     for (*count = 0; next < end; ++*count) {
-        element_kind kind;
+        entity_kind kind;
         sumac_status status = kind_of_code(*next++, &kind);
         if (status) return status;
         if (kind.nodes < 0 && next < end) {
@@ -68,7 +68,7 @@ sumac_status xdmf_add_mixed(element_list *list, const number_array *stream, cons
         if (kind.nodes < 0 || kind.nodes > end - next)
             return FAIL(SUMAC_ERROR_FILE, "the mixed topology ends early, in element %" PRId64, *count);
         kind.repeats = repeats;
-        status = tag_arrays_add_elements(tags, *count, list, kind, 1, next);
+        status = tag_arrays_add_entities(tags, *count, list, kind, 1, next);
         if (status) return status;
         next += kind.nodes;
     }

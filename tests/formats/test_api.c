@@ -121,7 +121,7 @@ static void the_hosts_error_handler_is_not_called_and_stays(void **state)
                    "HDF5");
 
     /* This passes for Exodus II, so netCDF starts up, which sets a handler of its own. */
-    const hdf_lock turn = hdf_enter();
+    const hdf_lock lock = hdf_enter();
     hdf_output out;
     hdf_create(test_temporary_path("a.exo"), &out);
     hdf_write(&out, "/num_dim", (value_table){VALUES_INT32, 1, 0, &count});
@@ -129,7 +129,7 @@ static void the_hosts_error_handler_is_not_called_and_stays(void **state)
     assert_ok(hdf_finish(&out));
     assert_ok(output_commit(&out.file));
     hdf_output_close(&out);
-    hdf_leave(turn);
+    hdf_leave(lock);
     assert_true(sumac_mesh_read(test_temporary_path("a.exo"), &mesh) && strstr(sumac_last_error(), "netCDF"));
 
     assert_ok(sumac_mesh_read(test_path("data/plate.xdmf"), &mesh));
@@ -167,7 +167,7 @@ static void threads_can_read_at_once(void **state)
 
 static void assert_dataset_equal(const char *path, const char *dataset, int count, const double *expected)
 {
-    const hdf_lock turn = hdf_enter();
+    const hdf_lock lock = hdf_enter();
     hdf_file file = {0};
     number_array values = {0};
     assert_ok(hdf_open(path, &file));
@@ -176,7 +176,7 @@ static void assert_dataset_equal(const char *path, const char *dataset, int coun
     assert_memory_equal(values.reals, expected, count * sizeof *expected);
     numbers_free(&values);
     hdf_close(&file);
-    hdf_leave(turn);
+    hdf_leave(lock);
 }
 
 static void arrays_on_points_and_cells_are_written(void **state)

@@ -53,14 +53,14 @@ static void add_line(hdf_output *out, char *line)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     char *text = strndup((const char *)data, size);
-    const hdf_lock turn = hdf_enter();
+    const hdf_lock lock = hdf_enter();
     hdf_output out;
     hdf_create(FUZZ_FILE, &out);
     if (out.status) abort();
     for (char *rest = text; rest;) add_line(&out, strsep(&rest, "\n"));
     if (!hdf_finish(&out)) fuzz_read(out.file.temporary.chars);
     hdf_output_close(&out);
-    hdf_leave(turn);
+    hdf_leave(lock);
     free(text);
     return 0;
 }

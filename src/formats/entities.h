@@ -25,23 +25,23 @@ typedef enum {
     SHAPE_PRISM,
     SHAPE_POLYHEDRON,
     SHAPE_COUNT
-} element_shape;
+} file_shape;
 
 typedef struct {
-    element_shape shape;
+    file_shape shape;
     int64_t nodes;
     node_order order;
     bool serendipity; /* nodes on edges only; goes without saying for 8-node quadrilaterals and 20-node
                          hexahedra */
     bool repeats;     /* if it turns out to be a cell, it is one of the others, listed again to be tagged */
-} element_kind;
+} entity_kind;
 
 enum {
     /* In place of a side: */
-    WHOLE_ELEMENT = -1,
-    REVERSED_ELEMENT = -2, /* the whole, with the opposite normal */
-    SET_NODE = -3,         /* a point that is in a node set */
-    NODE_PLACES = 256,     /* plus a packed node_place: those nodes of a cell */
+    WHOLE_ENTITY = -1,
+    REVERSED_ENTITY = -2, /* the whole, with the opposite normal */
+    SET_NODE = -3,        /* a point that is in a node set */
+    NODE_PLACES = 256,    /* plus a packed node_place: those nodes of a cell */
     /* In place of the dimension of the elements that a name is for: */
     ANY_DIMENSION = -1,
     OF_NODE_SET = -2,
@@ -51,19 +51,19 @@ enum {
 };
 
 typedef struct {
-    int64_t element;
+    int64_t entity;
     int32_t tag;
     int32_t side;
-} element_tag;
+} entity_tag;
 
-static inline bool tags_whole_element(const element_tag *tag)
+static inline bool tags_whole_entity(const entity_tag *tag)
 {
-    return tag->side == WHOLE_ELEMENT || tag->side == REVERSED_ELEMENT;
+    return tag->side == WHOLE_ENTITY || tag->side == REVERSED_ENTITY;
 }
 
 /** The elements of one shape and degree. Of a line only the ends are kept. */
 typedef struct {
-    element_kind kind; /* of those added last, which `places` is for */
+    entity_kind kind; /* of those added last, which `places` is for */
     int *places;
     int dim;
     int degree;
@@ -71,14 +71,14 @@ typedef struct {
     int64_t count, capacity;
     int64_t *nodes; /* [count][width] in tensor order, all in range or NO_NODE */
     int64_t n_tags, tag_capacity;
-    element_tag *tags;
-} element_block;
+    entity_tag *tags;
+} entity_block;
 
 typedef struct {
     int dim;
     int32_t tag;
     char *name;
-} element_name;
+} entity_tag_name;
 
 /** What a reader has passed over; see sumac_read_report. */
 typedef struct {
@@ -95,54 +95,53 @@ typedef struct {
     int64_t *part_starts;
     int64_t counts[SHAPE_COUNT];
     int n_blocks;
-    element_block blocks[2 * (2 + 2 * MESH_MAX_DEGREE)];
+    entity_block blocks[2 * (2 + 2 * MESH_MAX_DEGREE)];
     int64_t n_names, name_capacity;
-    element_name *names;
+    entity_tag_name *names;
     int64_t greatest_tag; /* so far, and at least 0 */
     bool names_zero[4];   /* by dimension: whether the tag 0 has a name */
     left_out_counts left_out;
     const char *hint; /* a constant, or NULL: what may be wrong if the cells form no valid mesh */
-} element_list;
+} entity_list;
 
 /** Elements that were added together. `block` is NULL if they were only counted. */
 typedef struct {
-    element_block *block;
+    entity_block *block;
     int64_t first;
     int64_t count;
-    element_list *list;
-} element_run;
+    entity_list *list;
+} entity_run;
 
-int shape_dimension(element_shape shape);
+int shape_dimension(file_shape shape);
 
 /** Starts a part with these reals, and frees them. */
-sumac_status elements_add_points(element_list *list, number_array *points);
+sumac_status entities_add_points(entity_list *list, number_array *points);
 
 /** The same, but adds to the latest part. */
-sumac_status elements_extend_points(element_list *list, number_array *points);
+sumac_status entities_extend_points(entity_list *list, number_array *points);
 
 /** `nodes` is [count][kind.nodes]; it is not looked at for shapes that are only counted. */
-sumac_status elements_add(element_list *list, element_kind kind, int64_t count, const int64_t *nodes,
-                          element_run *run);
+sumac_status entities_add(entity_list *list, entity_kind kind, int64_t count, const int64_t *nodes,
+                          entity_run *run);
 
 /** Adds the points of node sets, to be tagged with SET_NODE. They do not count as elements. */
-sumac_status elements_add_set_nodes(element_list *list, int64_t count, const int64_t *points,
-                                    element_run *run);
+sumac_status entities_add_set_nodes(entity_list *list, int64_t count, const int64_t *points, entity_run *run);
 
 /** Tags element `i` of a run, or one of its sides. Where 0 means no tag, the reader must leave it out. */
-sumac_status elements_tag(element_run run, int64_t i, int side, int64_t tag);
-sumac_status elements_tag_all(element_run run, int side, int64_t tag);
+sumac_status entities_tag(entity_run run, int64_t i, int side, int64_t tag);
+sumac_status entities_tag_all(entity_run run, int side, int64_t tag);
 
 /** Refuses a tag that does not fit 32 bits. */
-sumac_status elements_check_tag(int64_t tag);
+sumac_status entities_check_tag(int64_t tag);
 
 /** Refuses more tags for one element, or more arrays of tags, than MOST_TAGS. */
-sumac_status elements_check_tag_count(int64_t count);
+sumac_status entities_check_tag_count(int64_t count);
 
 /** Names a tag with up to `length` bytes of `name`, less trailing blanks. */
-sumac_status elements_name(element_list *list, int dim, int64_t tag, const char *name, size_t length);
+sumac_status entities_name(entity_list *list, int dim, int64_t tag, const char *name, size_t length);
 
 /** Builds the mesh of the highest-dimensional elements, taking arrays out of the list. */
-sumac_status elements_build_mesh(element_list *list, mesh_choices choices, sumac_mesh **mesh,
+sumac_status entities_build_mesh(entity_list *list, mesh_choices choices, sumac_mesh **mesh,
                                  sumac_read_report *report);
 
-void elements_free(element_list *list);
+void entities_free(entity_list *list);

@@ -1,16 +1,16 @@
-#include "formats/elements.h"
+#include "formats/entities.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 #include "formats/names.h"
 
-int shape_dimension(element_shape shape)
+int shape_dimension(file_shape shape)
 {
     return (shape >= SHAPE_LINE) + (shape >= SHAPE_QUADRILATERAL) + (shape >= SHAPE_HEXAHEDRON);
 }
 
-static sumac_status append_points(element_list *list, number_array *points)
+static sumac_status append_points(entity_list *list, number_array *points)
 {
     if (!list->n_points) {
         free(list->points);
@@ -28,7 +28,7 @@ static sumac_status append_points(element_list *list, number_array *points)
     return status;
 }
 
-sumac_status elements_extend_points(element_list *list, number_array *points)
+sumac_status entities_extend_points(entity_list *list, number_array *points)
 {
     sumac_status status = SUMAC_OK;
     if (points->count && points->columns != 2 && points->columns != 3)
@@ -43,16 +43,16 @@ sumac_status elements_extend_points(element_list *list, number_array *points)
     return status;
 }
 
-sumac_status elements_add_points(element_list *list, number_array *points)
+sumac_status entities_add_points(entity_list *list, number_array *points)
 {
     sumac_status status = RESERVE(list->part_starts, list->part_capacity, list->n_parts + 1);
     if (!status) list->part_starts[list->n_parts++] = list->n_points;
-    if (!status) status = elements_extend_points(list, points);
+    if (!status) status = entities_extend_points(list, points);
     numbers_free(points);
     return status;
 }
 
-static sumac_status find_degree(element_kind kind, int *degree)
+static sumac_status find_degree(entity_kind kind, int *degree)
 {
     const int dim = shape_dimension(kind.shape);
     *degree = 1;
@@ -71,19 +71,19 @@ static sumac_status find_degree(element_kind kind, int *degree)
                 kind.nodes, highest);
 }
 
-static element_block *find_block(element_list *list, element_kind kind, int degree)
+static entity_block *find_block(entity_list *list, entity_kind kind, int degree)
 {
     const int dim = shape_dimension(kind.shape);
-    for (element_block *block = list->blocks; block < list->blocks + list->n_blocks; block++)
+    for (entity_block *block = list->blocks; block < list->blocks + list->n_blocks; block++)
         if (block->dim == dim && block->degree == degree && block->kind.repeats == kind.repeats) return block;
-    element_block *block = &list->blocks[list->n_blocks++];
-    *block = (element_block){
+    entity_block *block = &list->blocks[list->n_blocks++];
+    *block = (entity_block){
         .kind.repeats = kind.repeats, .dim = dim, .degree = degree, .width = int_power(degree + 1, dim)};
     return block;
 }
 
 /* Readers of mixed elements add them one by one, so the block keeps its table. */
-static sumac_status prepare_places(element_block *block, element_kind kind)
+static sumac_status prepare_places(entity_block *block, entity_kind kind)
 {
     if (block->places && block->kind.order == kind.order) return SUMAC_OK;
     const sumac_status status = block->places ? SUMAC_OK : ALLOCATE(block->places, block->width);
@@ -93,12 +93,12 @@ static sumac_status prepare_places(element_block *block, element_kind kind)
     return SUMAC_OK;
 }
 
-static int64_t part_start(const element_list *list)
+static int64_t part_start(const entity_list *list)
 {
     return list->n_parts ? list->part_starts[list->n_parts - 1] : 0;
 }
 
-static sumac_status check_range(const element_list *list, element_kind kind, int64_t count,
+static sumac_status check_range(const entity_list *list, entity_kind kind, int64_t count,
                                 const int64_t *nodes)
 {
     const int64_t n_points = list->n_points - part_start(list);
@@ -115,7 +115,7 @@ static sumac_status check_range(const element_list *list, element_kind kind, int
     return SUMAC_OK;
 }
 
-static node_order settle_order(const element_list *list, const element_block *block, element_kind kind,
+static node_order settle_order(const entity_list *list, const entity_block *block, entity_kind kind,
                                const int64_t *nodes)
 {
     if (kind.order != ORDER_XDMF) return kind.order;
@@ -126,7 +126,7 @@ static node_order settle_order(const element_list *list, const element_block *bl
     return node_order_recognize(block->dim, block->degree, points, list->points, list->columns);
 }
 
-static sumac_status store(element_list *list, element_block *block, element_kind kind, int64_t count,
+static sumac_status store(entity_list *list, entity_block *block, entity_kind kind, int64_t count,
                           const int64_t *nodes)
 {
     kind.order = settle_order(list, block, kind, nodes);
@@ -144,10 +144,10 @@ static sumac_status store(element_list *list, element_block *block, element_kind
     return SUMAC_OK;
 }
 
-sumac_status elements_add(element_list *list, element_kind kind, int64_t count, const int64_t *nodes,
-                          element_run *run)
+sumac_status entities_add(entity_list *list, entity_kind kind, int64_t count, const int64_t *nodes,
+                          entity_run *run)
 {
-    *run = (element_run){.count = count, .list = list};
+    *run = (entity_run){.count = count, .list = list};
     sumac_status status = SUMAC_OK;
     const bool is_one_point = kind.shape == SHAPE_POINT && kind.nodes == 1 && nodes;
     if (count && (is_one_point || kind.shape == SHAPE_LINE || kind.shape == SHAPE_QUADRILATERAL ||
@@ -164,8 +164,7 @@ sumac_status elements_add(element_list *list, element_kind kind, int64_t count, 
     return status;
 }
 
-sumac_status elements_add_set_nodes(element_list *list, int64_t count, const int64_t *points,
-                                    element_run *run)
+sumac_status entities_add_set_nodes(entity_list *list, int64_t count, const int64_t *points, entity_run *run)
 {
     const int64_t n_points = list->n_points - part_start(list);
     for (int64_t i = 0; i < count; i++)
@@ -175,59 +174,59 @@ sumac_status elements_add_set_nodes(element_list *list, int64_t count, const int
                         " points, counted from %d",
                         points[i], n_points, list->first_index);
     const sumac_status status =
-        elements_add(list, (element_kind){.shape = SHAPE_POINT, .nodes = 1}, count, points, run);
+        entities_add(list, (entity_kind){.shape = SHAPE_POINT, .nodes = 1}, count, points, run);
     if (!status) list->counts[SHAPE_POINT] -= count;
     return status;
 }
 
-sumac_status elements_check_tag(int64_t tag)
+sumac_status entities_check_tag(int64_t tag)
 {
     if (tag >= INT32_MIN && tag <= INT32_MAX) return SUMAC_OK;
     return FAIL(SUMAC_ERROR_LIMIT, "the tag %" PRId64 " does not fit 32 bits", tag);
 }
 
-sumac_status elements_tag(element_run run, int64_t i, int side, int64_t tag)
+sumac_status entities_tag(entity_run run, int64_t i, int side, int64_t tag)
 {
-    element_block *block = run.block;
+    entity_block *block = run.block;
     if (!block) return SUMAC_OK;
-    sumac_status status = elements_check_tag(tag);
+    sumac_status status = entities_check_tag(tag);
     if (!status && tag > run.list->greatest_tag) run.list->greatest_tag = tag;
     if (!status) status = RESERVE(block->tags, block->tag_capacity, block->n_tags + 1);
-    if (!status) block->tags[block->n_tags++] = (element_tag){run.first + i, (int32_t)tag, side};
+    if (!status) block->tags[block->n_tags++] = (entity_tag){run.first + i, (int32_t)tag, side};
     return status;
 }
 
-sumac_status elements_tag_all(element_run run, int side, int64_t tag)
+sumac_status entities_tag_all(entity_run run, int side, int64_t tag)
 {
     sumac_status status = SUMAC_OK;
-    for (int64_t i = 0; !status && run.block && i < run.count; i++) status = elements_tag(run, i, side, tag);
+    for (int64_t i = 0; !status && run.block && i < run.count; i++) status = entities_tag(run, i, side, tag);
     return status;
 }
 
-sumac_status elements_check_tag_count(int64_t count)
+sumac_status entities_check_tag_count(int64_t count)
 {
     if (count <= MOST_TAGS) return SUMAC_OK;
     return FAIL(SUMAC_ERROR_LIMIT, "an element has %" PRId64 " tags, past the limit of %d", count, MOST_TAGS);
 }
 
-sumac_status elements_name(element_list *list, int dim, int64_t tag, const char *name, size_t length)
+sumac_status entities_name(entity_list *list, int dim, int64_t tag, const char *name, size_t length)
 {
     length = strnlen(name, length);
     while (length && name[length - 1] == ' ') length--;
     if (!length) return SUMAC_OK;
     if (!tag && dim >= 0 && dim <= 3) list->names_zero[dim] = true;
     char *copy = NULL;
-    sumac_status status = elements_check_tag(tag);
+    sumac_status status = entities_check_tag(tag);
     if (!status) status = RESERVE(list->names, list->name_capacity, list->n_names + 1);
     if (!status) status = ALLOCATE(copy, (int64_t)length + 1);
     if (status) return status;
     memcpy(copy, name, length);
     name_make_printable(copy);
-    list->names[list->n_names++] = (element_name){dim, (int32_t)tag, copy};
+    list->names[list->n_names++] = (entity_tag_name){dim, (int32_t)tag, copy};
     return SUMAC_OK;
 }
 
-void elements_free(element_list *list)
+void entities_free(entity_list *list)
 {
     for (int b = 0; b < list->n_blocks; b++) {
         free(list->blocks[b].places);
@@ -238,5 +237,5 @@ void elements_free(element_list *list)
     free(list->names);
     free(list->points);
     free(list->part_starts);
-    *list = (element_list){0};
+    *list = (entity_list){0};
 }
