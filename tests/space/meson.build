@@ -1,7 +1,7 @@
 space_helpers = declare_dependency(
   link_with: static_library('space_helpers', 'fields.c', 'meshes.c', dependencies: test_support))
 
-foreach name : ['numbering', 'hanging', 'constraints', 'transfer', 'periodic_seam']
+foreach name : ['numbering', 'hanging', 'constraints', 'transfer', 'periodic_seam', 'saved_vectors']
   host_tests += {'name': name, 'sources': files('test_' + name + '.c'), 'dependencies': space_helpers}
 endforeach
 foreach name : ['fixed_entries', 'host_numbering', 'periodic']

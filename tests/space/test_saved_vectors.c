@@ -1,0 +1,84 @@
+/* The files in data/ hold `wave` on the spaces of `stored_space`. The library wrote them when it knew only
+ * quadrilaterals and hexahedra: version 1 from the whole mesh, and version 2 from three ranks. They stand for
+ * what users have stored, so never write them again. */
+#include <math.h>
+#include <stdio.h>
+
+#include "space/fields.h"
+#include "space/meshes.h"
+#include "support/support.h"
+
+/* Its period along x is the width of the meshes. */
+static void wave(const double *x, double *values, void *context)
+{
+    for (int c = 0; c < *(const int *)context; c++)
+        values[c] = sin(M_PI * x[0] + 1) + (c + 1) * x[1] * x[1] + exp(x[2]);
+}
+
+/* The cells are in all orientations, and some hang, also across the periodic pair. */
+static sumac_mesh *stored_mesh(int dim)
+{
+    sumac_mesh *mesh = dim == 2 ? unstructured_mesh(2, 2, 3) : shuffled_lattice(3, 2, 7);
+    int8_t marks[24] = {[0] = SUMAC_REFINE, [5] = dim == 2 ? SUMAC_REFINE : 0};
+    return adapted(mesh, marks);
+}
+
+static sumac_space *stored_space(const sumac_mesh *mesh, int dim)
+{
+    const sumac_periodic_pair pair = {"1", "2"};
+    sumac_space *space = NULL;
+    assert_ok(sumac_space_create(
+        mesh, SUMAC_SPACE(.degree = 3, .components = dim == 2 ? 2 : 1, .n_periodic = 1, .periodic = &pair),
+        &space));
+    return space;
+}
+
+static sumac_vector *wave_on(sumac_device *device, const sumac_space *space)
+{
+    sumac_space_info info = info_of(space);
+    double *values = interpolant_of(space, wave, &info.components);
+    sumac_vector *vector = NULL;
+    assert_ok(sumac_vector_create(device, info.unknowns, SUMAC_FLOAT64, &vector));
+    assert_ok(sumac_vector_set_values(vector, values, info.unknowns));
+    free(values);
+    return vector;
+}
+
+static void assert_loads_wave(const char *path, const sumac_space *space)
+{
+    sumac_space_info info = info_of(space);
+    sumac_device *device = test_device_open();
+    sumac_vector *vector = NULL;
+    double *wanted = interpolant_of(space, wave, &info.components), *found = random_values(space, 1);
+    assert_ok(sumac_vector_create(device, 0, SUMAC_FLOAT64, &vector));
+    assert_ok(sumac_vector_load(path, space, vector));
+    assert_ok(sumac_vector_get_values(vector, found, info.unknowns));
+    for (int64_t u = 0; u < info.unknowns; u++) assert_near(found[u], wanted[u], 1e-13);
+    free(wanted);
+    free(found);
+    sumac_vector_destroy(vector);
+    sumac_device_destroy(device);
+}
+
+static void stored_files_of_both_versions_load(void **state)
+{
+    for (int dim = 2; dim <= 3; dim++) {
+        sumac_mesh *mesh = stored_mesh(dim);
+        sumac_space *space = stored_space(mesh, dim);
+        for (int version = 1; version <= 2; version++) {
+            char name[64];
+            snprintf(name, sizeof name, "tests/space/data/wave_%dd_version%d.h5", dim, version);
+            assert_loads_wave(test_path(name), space);
+        }
+        sumac_space_destroy(space);
+        sumac_mesh_destroy(mesh);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(stored_files_of_both_versions_load),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
