@@ -55,7 +55,7 @@ def signature(function: Function, api: Declarations, module: str = "") -> list[s
 def choices(enum: str, constants: dict[str, str]) -> str:
     """A choice is named by its constant, without the words that all constants share or that the enum has."""
     words = [constant.lower().split("_") for constant in constants]
-    shared = set(words[0]).intersection(*words) | set(enum.split("_"))
+    shared = set(enum.split("_")) | (set(words[0]).intersection(*words) if len(words) > 1 else set())
     names = ["_".join(word for word in each if word not in shared) for each in words]
     pairs = zip(names, constants.values(), strict=True)
     return ", ".join(f'"{"none" if name == "no" else name}": {value}' for name, value in pairs)

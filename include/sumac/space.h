@@ -1,5 +1,9 @@
 /** @file
- * Finite-element spaces: continuous Q_p on Gauss-Lobatto nodes. A space never changes.
+ * Finite-element spaces: continuous Lagrange elements on Gauss-Lobatto nodes. They are Q_p on quadrilaterals
+ * and hexahedra, and P_p on triangles. A space never changes.
+ *
+ * A quadrilateral or hexahedron lists its nodes in tensor order, with x fastest. A triangle lists its
+ * corners, then the nodes inside each side, and then those of its interior.
  *
  * Nodes are numbered along a space-filling curve, and component c of node n is unknown n * components + c.
  * The numbering depends on the mesh and the options alone, so a vector means the same on every device.
@@ -15,7 +19,8 @@
 
 SUMAC_BEGIN_C
 
-/** Two tagged parts of the boundary, of which one is the other moved by a translation. */
+/** Two tagged pieces of the boundary, of which one is the other moved by a translation. Callers pass arrays
+ *  of these, so this struct has no size and will never grow. */
 typedef struct {
     const char *tag;
     const char *partner;
@@ -41,13 +46,20 @@ typedef struct {
 SUMAC_API sumac_status sumac_mesh_get_periodic(const sumac_mesh *mesh, int64_t position,
                                                sumac_periodic_info *info);
 
-/** For all calls that create a space. */
+/** The kind of finite element. */
+typedef enum {
+    SUMAC_LAGRANGE = 0 /**< continuous, with the values at the nodes as unknowns */
+} sumac_family;
+
+/** For all calls that create a space. A degree of 0 asks for the family's lowest. That is 1 for
+ *  SUMAC_LAGRANGE, and will be 0 itself for a family that has constant elements. */
 typedef struct {
     size_t size;
     int degree;     /**< 1 to SUMAC_MAX_DEGREE; default 1 */
     int components; /**< default 1 */
     int64_t n_periodic;
     const sumac_periodic_pair *periodic; /**< these share their unknowns, as the mesh's own pairs do */
+    sumac_family family;                 /**< default SUMAC_LAGRANGE */
 } sumac_space_options;
 #define SUMAC_SPACE(...) SUMAC_OPTIONS(sumac_space_options, __VA_ARGS__)
 
@@ -55,26 +67,27 @@ typedef struct {
 SUMAC_API sumac_status sumac_space_create(const sumac_mesh *mesh, const sumac_space_options *options,
                                           sumac_space **space);
 
-/** A host code's map from cells to its unknowns. The arrays are host memory. */
+/** An application's map from cells to its unknowns, for quadrilaterals and hexahedra only. The arrays are
+ *  host memory. */
 typedef struct {
     size_t size;
-    int64_t unknowns;       /**< the length of the host's vectors; some may belong to no cell */
+    int64_t unknowns;       /**< the length of the application's vectors; some may belong to no cell */
     const sumac_index *map; /**< [cells][components][nodes_per_cell], the nodes in tensor order */
     int64_t map_length;
     const uint16_t *masks; /**< [cells], see sumac/mask.h; default: nothing hangs */
 } sumac_numbering;
 #define SUMAC_NUMBERING(...) SUMAC_OPTIONS(sumac_numbering, __VA_ARGS__)
 
-/** A space in a host code's own numbering. A map or mask that does not fit the mesh is refused, but its
- *  cells need not share vertices. The slots of a hanging face or edge hold the unknowns of the whole coarse
- * one, turned into the cell's axes, as p4est's lnodes do. Map and masks follow the axes in which the cells
- * were given, also those that are inside out, for which all other calls count with x and y swapped. The mesh
- * must not be partitioned: such a host exchanges its ghosts itself. */
+/** A space in an application's own numbering. A map or mask that does not fit the mesh is refused, but its
+ *  cells need not share vertices. At a hanging face or edge the map lists the unknowns of the whole coarse
+ *  one, along the fine cell's axes, as p4est's lnodes do. Map and masks follow the axes in which the cells
+ *  were given, also those that are inside out, for which all other calls count with x and y swapped. The mesh
+ *  must not be partitioned: such an application exchanges its ghosts itself. */
 SUMAC_API sumac_status sumac_space_create_numbered(const sumac_mesh *mesh, const sumac_space_options *options,
                                                    const sumac_numbering *numbering, sumac_space **space);
 
-/** The same for a host that gives hanging nodes unknowns of their own, as deal.II does. The map holds each
- *  cell's own unknowns, and there are no masks: the mesh shows what hangs, so its cells must share their
+/** The same for an application that gives hanging nodes unknowns of their own, as deal.II does. The map holds
+ * each cell's own unknowns, and there are no masks: the mesh shows what hangs, so its cells must share their
  *  points. The hanging unknowns then belong to no cell. An apply does not read them and gives them 0; fix
  *  them if the operator is to have 1 on their diagonal. Cells that disagree on a node's unknown are refused.
  */
@@ -95,11 +108,12 @@ typedef struct {
     const sumac_mesh *mesh; /**< borrowed */
     int degree;
     int components;
-    int nodes_per_cell;
+    int nodes_per_cell;      /**< where the cells differ, the most: see sumac_space_count_cell_nodes */
     int64_t unknowns;        /**< the length of a vector; fixed ones count, hanging nodes do not */
     int64_t ghosts;          /**< other ranks' unknowns that this rank's cells have */
     int64_t first_unknown;   /**< the global number of this rank's first */
     int64_t global_unknowns; /**< on all ranks */
+    sumac_family family;
 } sumac_space_info;
 
 /** The degree of a space, and the length of its vectors. */
@@ -114,13 +128,16 @@ SUMAC_API sumac_status sumac_space_get_positions(const sumac_space *space, doubl
 SUMAC_API sumac_status sumac_space_interpolate(const sumac_space *space, sumac_function *function,
                                                void *context, double *values, int64_t length);
 
-/** A cell's row of the map, [components][nodes_per_cell], and its mask, as sumac_numbering has them. `mask`
+/** How many nodes the element of one cell has. */
+SUMAC_API sumac_status sumac_space_count_cell_nodes(const sumac_space *space, int64_t cell, int *nodes);
+
+/** A cell's row of the map, [components][its nodes], and its mask, as sumac_numbering has them. `mask`
  *  may be NULL. */
 SUMAC_API sumac_status sumac_space_get_cell_unknowns(const sumac_space *space, int64_t cell,
                                                      sumac_index *unknowns, int64_t length, uint16_t *mask);
 
 /** From `values`, one for each unknown in host memory, to those at all of a cell's nodes, the hanging ones
- *  included: `cell_values` is [components][nodes_per_cell]. */
+ *  included: `cell_values` is [components][its nodes]. */
 SUMAC_API sumac_status sumac_space_get_cell_values(const sumac_space *space, const double *values,
                                                    int64_t length, int64_t cell, double *cell_values,
                                                    int64_t cell_length);
@@ -132,7 +149,8 @@ SUMAC_API sumac_status sumac_space_evaluate(const sumac_space *space, const doub
 
 /** Collective. Interpolates the function of `from_values` at the unknowns of `to`, both in host memory. The
  * two meshes must come from one mesh by refining and coarsening; the degrees may differ. If no cell was
- * coarsened and the degree does not fall, the function stays the same. */
+ * coarsened and the degree does not fall, the function stays the same. For quadrilaterals and
+ * hexahedra only. */
 SUMAC_API sumac_status sumac_space_transfer(const sumac_space *from, const double *from_values,
                                             int64_t from_length, const sumac_space *to, double *to_values,
                                             int64_t to_length);

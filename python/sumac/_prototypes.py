@@ -157,6 +157,7 @@ PROTOTYPES: dict[str, list[Any]] = {
     "space_get_info": [c_int, c.space, POINTER(c.space_info)],
     "space_get_positions": [c_int, c.space, POINTER(c_double), c_int64],
     "space_interpolate": [c_int, c.space, c.function, c_void_p, POINTER(c_double), c_int64],
+    "space_count_cell_nodes": [c_int, c.space, c_int64, POINTER(c_int)],
     "space_get_cell_unknowns": [c_int, c.space, c_int64, POINTER(c_int32), c_int64, POINTER(c_uint16)],
     "space_get_cell_values": [c_int, c.space, POINTER(c_double), c_int64, c_int64, POINTER(c_double),
         c_int64],

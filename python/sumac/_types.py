@@ -37,6 +37,7 @@ domain = enum("domain", {"cells": 0, "faces": 1})
 method = enum("method", {"default": 0, "cg": 1, "gmres": 2})
 preconditioner = enum("preconditioner", {"none": 0, "jacobi": 1, "chebyshev": 2, "multigrid": 3})
 coarse_method = enum("coarse_method", {"auto": 0, "cholesky": 1, "iterative": 2})
+family = enum("family", {"lagrange": 0})
 norm = enum("norm", {"2": 0, "1": 1, "max": 2})
 check = enum("check", {"has_nan": 0, "has_inf": 1, "is_finite": 2})
 
@@ -121,11 +122,11 @@ periodic_pair = struct("periodic_pair", tag=c_char_p, partner=c_char_p)
 periodic_info = struct("periodic_info", size=c_size_t, faces=c_int64, partner_faces=c_int64,
         matrix=c_double*9, shift=c_double*3, is_translation=c_int64)
 space_options = struct("space_options", size=c_size_t, degree=c_int, components=c_int, n_periodic=c_int64,
-        periodic=POINTER(periodic_pair))
+        periodic=POINTER(periodic_pair), family=family)
 numbering = struct("numbering", size=c_size_t, unknowns=c_int64, map=POINTER(c_int32), map_length=c_int64,
         masks=POINTER(c_uint16))
 space_info = struct("space_info", size=c_size_t, mesh=mesh, degree=c_int, components=c_int,
         nodes_per_cell=c_int, unknowns=c_int64, ghosts=c_int64, first_unknown=c_int64,
-        global_unknowns=c_int64)
+        global_unknowns=c_int64, family=family)
 vector_info = struct("vector_info", size=c_size_t, length=c_int64, precision=precision, device=device,
         data=c_void_p)

@@ -21,7 +21,7 @@ from .view import Array
 
 
 class Numbering(NamedTuple):
-    """A host code's own. `map` is [cells][components][nodes] in tensor order, and `masks` is [cells]."""
+    """An application's own. `map` is [cells][components][nodes] in tensor order, and `masks` is [cells]."""
 
     unknowns: int
     map: ArrayLike
@@ -29,9 +29,10 @@ class Numbering(NamedTuple):
 
 
 class Space(Handle):
-    """Continuous Q_p on Gauss-Lobatto nodes. Component c of node n is unknown n * components + c.
+    """Continuous Lagrange elements on Gauss-Lobatto nodes: Q_p on quadrilaterals and hexahedra, and P_p on
+    triangles. Component c of node n is unknown n * components + c. The only `family` is "lagrange".
 
-    The two tagged parts of the boundary in each pair of `periodic` share their unknowns, as do those of
+    The two tagged pieces of the boundary in each pair of `periodic` share their unknowns, as do those of
     the mesh's own pairs.
     """
 
@@ -41,6 +42,7 @@ class Space(Handle):
         degree: int = 1,
         components: int = 1,
         *,
+        family: str = "lagrange",
         periodic: Iterable[tuple[str | int, str | int]] = (),
         numbering: Numbering | None = None,
     ) -> None:
@@ -50,13 +52,14 @@ class Space(Handle):
         pairs = pairs_of_tags(periodic)
         options = make(
             c.space_options,
+            family=family,
             degree=degree,
             components=components,
             n_periodic=len(pairs),
             periodic=make_array(c.periodic_pair, pairs),
         )
-        self.mesh, self.degree, self.components = mesh, degree, components
-        self._host_components: NDArray[Any] | None = None
+        self.mesh, self.family, self.degree, self.components = mesh, family, degree, components
+        self._component_of: NDArray[Any] | None = None
         if numbering is None:
             self._adopt(create("space_create", mesh, options), mesh)
         else:
@@ -69,9 +72,9 @@ class Space(Handle):
         masks = None if masks is None else table(masks, np.uint16, "masks", self.mesh.n_cells)
         given = make(c.numbering, unknowns=unknowns, map=cells, map_length=len(cells), masks=masks)
         self._adopt(create("space_create_numbered", self.mesh, options, given))
-        self._host_components = np.full(unknowns, -1)
+        self._component_of = np.full(unknowns, -1)
         by_component = cells.reshape(-1, self.components, self.info.nodes_per_cell)
-        self._host_components[by_component] = np.arange(self.components)[:, None]
+        self._component_of[by_component] = np.arange(self.components)[:, None]
 
     @property
     def info(self) -> SimpleNamespace:
@@ -89,8 +92,8 @@ class Space(Handle):
         return self._sample(function, np.arange(self.unknowns))
 
     def _sample(self, function: ArrayLike | Function, unknowns: NDArray[Any]) -> NDArray[np.float64]:
-        hosts = self._host_components
-        components = unknowns % self.components if hosts is None else hosts[unknowns]
+        known = self._component_of
+        components = unknowns % self.components if known is None else known[unknowns]
         used = components >= 0
         result = np.zeros(len(unknowns))
         if used.any():
@@ -102,7 +105,9 @@ class Space(Handle):
 
     def cell_unknowns(self, cell: int) -> tuple[NDArray[np.int32], int]:
         """A cell's row of the map, [components][nodes], and its mask."""
-        unknowns, mask = np.empty((self.components, self.info.nodes_per_cell), np.int32), ctypes.c_uint16()
+        nodes, mask = ctypes.c_int(), ctypes.c_uint16()
+        call("space_count_cell_nodes", self, cell, ctypes.byref(nodes))
+        unknowns = np.empty((self.components, nodes.value), np.int32)
         call("space_get_cell_unknowns", self, cell, unknowns, unknowns.size, ctypes.byref(mask))
         return unknowns, mask.value
 
@@ -113,7 +118,7 @@ class Space(Handle):
         return all_values
 
     def evaluate(self, values: Array, cell: int, reference: ArrayLike) -> NDArray[np.float64]:
-        """The function of `values` at points of [0, 1]^dim, [n][dim], in a cell: [n][components]."""
+        """The function of `values` at points of a cell's reference cell, [n][dim]: [n][components]."""
         given = borrow_from_host(values, "values", self.unknowns + self.info.ghosts)
         reference = table(reference, np.float64, "reference", None, self.mesh.dim)
         results = np.empty((len(reference), self.components))

@@ -41,6 +41,15 @@ static int64_t cell_length_of(const sumac_space *space)
     return (int64_t)space->components * space->nodes_per_cell;
 }
 
+sumac_status sumac_space_count_cell_nodes(const sumac_space *space, int64_t cell, int *nodes)
+{
+    sumac_status status = REQUIRE(space);
+    if (!status) status = REQUIRE(nodes);
+    if (!status) status = mesh_check_cell(space->mesh, cell);
+    if (nodes) *nodes = status ? 0 : space->nodes_per_cell;
+    return status;
+}
+
 sumac_status sumac_space_get_cell_unknowns(const sumac_space *space, int64_t cell, sumac_index *unknowns,
                                            int64_t length, uint16_t *mask)
 {

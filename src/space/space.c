@@ -10,7 +10,8 @@
 
 static sumac_status read_options(const sumac_space_options *theirs, sumac_space_options *options)
 {
-    const sumac_status status = OPTIONS_READ(*options, theirs);
+    sumac_status status = OPTIONS_READ(*options, theirs);
+    if (!status) status = options_check_enum((int)options->family, SUMAC_LAGRANGE, "family");
     if (status) return status;
     if (!options->degree) options->degree = 1;
     if (!options->components) options->components = 1;
@@ -93,6 +94,7 @@ static sumac_status build(sumac_space *space, const sumac_mesh *mesh, const suma
                           const sumac_numbering *numbering)
 {
     space->mesh = mesh_retain(mesh);
+    space->family = options->family;
     space->degree = options->degree;
     space->components = options->components;
     space->nodes_per_cell = int_power(options->degree + 1, mesh->dim);
@@ -181,7 +183,8 @@ sumac_status sumac_space_get_info(const sumac_space *space, sumac_space_info *in
                                    .unknowns = space->n_unknowns,
                                    .ghosts = space->ghosts.n_ghosts,
                                    .first_unknown = ghost_plan_first(&space->ghosts),
-                                   .global_unknowns = space_global_unknowns(space)};
+                                   .global_unknowns = space_global_unknowns(space),
+                                   .family = space->family};
     return INFO_WRITE(info, ours);
 }
 
@@ -196,6 +199,20 @@ void space_cell_unknowns(const sumac_space *space, sumac_index cell, int compone
     node_map_load(&space->nodes, cell, unknowns);
     if (components == 1) return;
     for (int slot = 0; slot < count; slot++) unknowns[slot] = unknowns[slot] * components + component;
+}
+
+int space_key_count(const sumac_space *space, int block)
+{
+    (void)block;
+    return space->host_map ? space->components * space->nodes_per_cell : 1 << space->mesh->dim;
+}
+
+void space_cell_keys(const sumac_space *space, sumac_index cell, sumac_index *keys)
+{
+    const int n = space->nodes_per_cell;
+    for (int k = 0, count = space_key_count(space, 0); k < count; k++)
+        keys[k] = space->host_map ? space_unknown(space, cell, k / n, k % n)
+                                  : space_unknown(space, cell, 0, corner_node(space->degree, k));
 }
 
 sumac_status space_check_array(const void *array, const char *what, int64_t length, int64_t wanted)

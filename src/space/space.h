@@ -12,6 +12,7 @@
 struct sumac_space {
     owners owners;
     sumac_mesh *mesh; /* kept alive */
+    sumac_family family;
     int degree;
     int components;
     int nodes_per_cell;
@@ -26,8 +27,11 @@ struct sumac_space {
      */
     bool color_by_vertices;
 
-    node_map nodes;        /* our own numbering: component c of node n is unknown n * components + c */
-    sumac_index *host_map; /* or a host's, [n_cells][components][nodes_per_cell] */
+    node_map nodes; /* our own numbering: component c of node n is unknown n * components + c */
+    union {
+        sumac_index *application_map; /* or an application's, [n_cells][components][nodes_per_cell] */
+        sumac_index *host_map;
+    };
 
     bool unjoined; /* it leaves out the mesh's own pairs, and has no others */
     int64_t n_periodic;
@@ -92,6 +96,11 @@ sumac_status space_create_unjoined(const sumac_mesh *mesh, int degree, sumac_spa
 
 /** Adds an owner, who calls sumac_space_destroy. */
 sumac_space *space_retain(const sumac_space *space);
+
+/** How many keys a cell of a block has. A cell's keys are a few of its unknowns that stand for all of them:
+ * two cells that share an unknown also share a key. A key may occur twice in a cell, as an unknown may. */
+int space_key_count(const sumac_space *space, int block);
+void space_cell_keys(const sumac_space *space, sumac_index cell, sumac_index *keys);
 
 /** The unknowns of one component in a cell's slots, in tensor order: `unknowns` is [nodes_per_cell]. The
  * slots of a hanging face or edge hold those of the whole coarse one, turned into this cell's axes. In a

@@ -88,7 +88,7 @@ CALL(sumac_mesh_check_path, NEED(test_temporary_path("out.vtkhdf")),
 
 CALL(sumac_space_create, NEED(the_mesh()),
      MAY(OPTIONS(sumac_space_options, .degree = WRONG(WRONG(3, -1), SUMAC_MAX_DEGREE + 1),
-                 .components = WRONG(2, -1))),
+                 .components = WRONG(2, -1), .family = ENUM(SUMAC_LAGRANGE))),
      OUT(made.space));
 
 static sumac_mesh *box_of_two(void)
@@ -129,6 +129,7 @@ CALL(sumac_space_get_info, NEED(the_space()), NEED(INFO(sumac_space_info)));
 CALL(sumac_space_get_positions, NEED(the_space()), NEED(host_array(1)), LENGTH(2 * N_UNKNOWNS));
 CALL(sumac_space_interpolate, NEED(the_space()), NEED(ones), MAY(NULL), NEED(host_array(1)),
      LENGTH(N_UNKNOWNS));
+CALL(sumac_space_count_cell_nodes, NEED(the_space()), WRONG(WRONG(1, N_CELLS), -1), NEED(&(int){0}));
 CALL(sumac_space_get_cell_unknowns, NEED(the_space()), WRONG(WRONG(1, N_CELLS), -1), NEED(host_array(1)),
      LENGTH(N_NODES), MAY_OUT(mask));
 CALL(sumac_space_get_cell_values, NEED(the_space()), NEED(host_array(0)), LENGTH(N_UNKNOWNS),
