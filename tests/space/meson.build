@@ -1,10 +1,10 @@
 space_helpers = declare_dependency(
   link_with: static_library('space_helpers', 'fields.c', 'meshes.c', dependencies: test_support))
 
-foreach name : ['numbering', 'hanging', 'constraints', 'transfer', 'periodic_seam', 'saved_vectors']
+foreach name : ['numbering', 'hanging', 'constraints', 'interpolation', 'periodic_seam', 'saved_vectors']
   host_tests += {'name': name, 'sources': files('test_' + name + '.c'), 'dependencies': space_helpers}
 endforeach
-foreach name : ['fixed_entries', 'host_numbering', 'periodic']
+foreach name : ['fixed_entries', 'application_numbering', 'periodic']
   backend_tests += {'name': name, 'sources': files('test_' + name + '.c'), 'dependencies': space_helpers}
 endforeach
-host_tests += {'name': 'host_maps', 'sources': files('test_host_maps.c'), 'dependencies': space_helpers}
+host_tests += {'name': 'application_maps', 'sources': files('test_application_maps.c'), 'dependencies': space_helpers}
