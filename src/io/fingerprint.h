@@ -1,6 +1,6 @@
 /* What identifies a saved vector's entries and its space. Each is a sum of terms that depend on global
- * numbers alone, so parts can be summed in any order. docs/linear-algebra.md defines them, and they must
- * never change. */
+ * numbers alone, so the ranks' shares can be added in any order. docs/linear-algebra.md defines them, and
+ * they must never change. */
 #pragma once
 
 #include "linalg/vector.h"
@@ -10,6 +10,7 @@ uint64_t entries_checksum(const sumac_vector *entries, int64_t first);
 
 typedef struct {
     int64_t dim;
+    int64_t family;
     int64_t degree;
     int64_t components;
     int64_t cells;
@@ -18,5 +19,6 @@ typedef struct {
     double size;       /* the sum of the coordinates' magnitudes, which bounds that rounding */
 } space_fingerprint;
 
-/** Collective. `counts` is NULL for version 1. For version 2 it has the entries that each cell brings. */
+/** Collective. `counts` is NULL for version 1. For version 2 it has, for each cell, how many entries of the
+ * file the cell contributes. */
 sumac_status space_fingerprint_of(const sumac_space *space, const int64_t *counts, space_fingerprint *print);

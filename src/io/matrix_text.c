@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "core/options.h"
-#include "linalg/matrix.h"
 #include "formats/names.h"
 #include "formats/output.h"
+#include "linalg/matrix.h"
 
 enum {
     TABLE_DIGITS = 4,
@@ -75,9 +75,9 @@ static sumac_status write_text(const sumac_csr *csr, layout *write_layout, const
 {
     const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     if (!plain) return FAIL(SUMAC_ERROR_MEMORY, "out of host memory for a locale");
-    const locale_t hosts = uselocale(plain);
+    const locale_t previous = uselocale(plain);
     write_layout(csr, options, stream);
-    uselocale(hosts);
+    uselocale(previous);
     const sumac_status status = ferror(stream) || fflush(stream) ? fail_to_write() : SUMAC_OK;
     freelocale(plain);
     return status;

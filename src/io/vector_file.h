@@ -3,8 +3,8 @@
 
 #include <sumac/vector_file.h>
 
-#include "io/file_order.h"
 #include "formats/hdf.h"
+#include "io/file_order.h"
 
 #define VECTOR_DATASET "/values"
 #define VECTOR_FORMAT "sumac vector"
@@ -15,7 +15,7 @@ enum {
     PIECE_BYTES = 16 << 20
 };
 
-/** The window through which a dataset streams. It starts zeroed. */
+/** A dataset, and the buffer through which it is read or written in pieces. It starts zeroed. */
 typedef struct {
     hid_t dataset;
     int64_t length;       /* of the dataset */
@@ -25,11 +25,11 @@ typedef struct {
 sumac_status stream_open(int64_t length, sumac_precision precision, vector_stream *stream);
 void stream_close(vector_stream *stream);
 
-/** The part of the buffer for the entries from `first` on. */
+/** The buffer, cut short if fewer entries than it holds remain from `first` on. */
 sumac_vector stream_piece(const vector_stream *stream, int64_t first);
 
-/** Between that piece and the dataset. */
-sumac_status stream_transfer(const vector_stream *stream, int64_t first, bool writing);
+/** Reads that piece from the dataset, or writes it there. */
+sumac_status stream_read_or_write(const vector_stream *stream, int64_t first, bool writing);
 
 /** Refuses a vector whose device does not span the ranks of its space. */
 sumac_status vector_check_ranks(const sumac_vector *vector, const sumac_space *space);

@@ -73,7 +73,8 @@ static sumac_status check_order(const hdf_file *file, const sumac_space *space, 
 {
     if (integer_of(file, "dim") < 0)
         return FAIL(SUMAC_ERROR_ARGUMENT, "the vector was saved without a space: load it without one");
-    if (by_cells && space->host_map) return OTHER_SPACE("it was not saved in a host's numbering");
+    if (by_cells && space->application_map)
+        return OTHER_SPACE("it was not saved in an application's numbering");
     if (!by_cells && space_comm(space))
         return FAIL(SUMAC_ERROR_UNSUPPORTED,
                     "it was saved from a whole mesh, in a numbering that a part cannot know: save it from a "
@@ -84,6 +85,8 @@ static sumac_status check_order(const hdf_file *file, const sumac_space *space, 
 static sumac_status check_space(const hdf_file *file, const sumac_space *space, int64_t length,
                                 const space_fingerprint *print)
 {
+    if (hdf_integer_attribute(file, VECTOR_DATASET, "family", SUMAC_LAGRANGE) != print->family)
+        return OTHER_SPACE("its elements are of another family");
     const char *const names[] = {"dim", "degree", "components", "cells"};
     const int64_t wanted[] = {print->dim, print->degree, print->components, print->cells};
     for (int i = 0; i < 4; i++)
@@ -109,19 +112,20 @@ static sumac_status read_entries(const hdf_file *file, const vector_stream *stre
     uint64_t checksum = 0;
     for (int64_t first = 0; !status && first < stream->length; first += stream->buffer->length) {
         const sumac_vector piece = stream_piece(stream, first);
-        status = stream_transfer(stream, first, false);
+        status = stream_read_or_write(stream, first, false);
         checksum += entries_checksum(&piece, first);
         if (order) order_pick(order, first, &piece);
         if (status || !target) continue;
-        sumac_vector part = vector_part(target, first, piece.length);
-        status = sumac_vector_copy(&piece, &part);
+        sumac_vector range = vector_part(target, first, piece.length);
+        status = sumac_vector_copy(&piece, &range);
     }
     if (!status && !has_text(file, "checksum", hash_text(checksum).text))
         status = DAMAGED("its entries do not match their checksum");
     return status;
 }
 
-/* A first reading leaves the vector alone, without the memory for a second vector. */
+/* Reads the file twice. The first reading only checks it, so that a damaged file leaves the vector as it was
+ * and no second vector is needed. */
 static sumac_status load_entries(const hdf_file *file, const vector_stream *stream, sumac_vector *vector)
 {
     sumac_vector *resized = NULL;
@@ -147,7 +151,8 @@ static sumac_status pick_entries(const hdf_file *file, const vector_stream *stre
     return status ? status : read_entries(file, stream, NULL, order);
 }
 
-/* The steps that call HDF5 each take its lock, and those between them wait for other ranks. */
+/* The state of a load. Each step that calls HDF5 takes its lock anew, since the steps in between wait for
+ * other ranks. */
 typedef struct {
     const sumac_space *space;
     hdf_file file;
@@ -190,7 +195,7 @@ static sumac_status read_source(vector_source *source, sumac_vector *vector)
     return status;
 }
 
-/* No vector changes unless all can. */
+/* No rank changes its vector unless all have read the file. */
 static sumac_status take_entries(const vector_source *source, sumac_vector *vector)
 {
     const file_order *order = &source->order;

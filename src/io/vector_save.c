@@ -35,9 +35,9 @@ static sumac_status write_entries(hdf_output *out, const sumac_vector *vector, f
     if (!status) status = create_dataset(out, vector, &stream.dataset);
     for (int64_t first = 0; !status && first < vector->length; first += stream.buffer->length) {
         sumac_vector piece = stream_piece(&stream, first);
-        const sumac_vector part = vector_part(vector, first, order ? 0 : piece.length);
-        status = order ? gather_piece(order, first, &piece, lock) : sumac_vector_copy(&part, &piece);
-        if (!status) status = stream_transfer(&stream, first, true);
+        const sumac_vector range = vector_part(vector, first, order ? 0 : piece.length);
+        status = order ? gather_piece(order, first, &piece, lock) : sumac_vector_copy(&range, &piece);
+        if (!status) status = stream_read_or_write(&stream, first, true);
         *checksum += entries_checksum(&piece, first);
     }
     /* Closing would also write what HDF5 holds back, but hide a failure. */
@@ -54,6 +54,7 @@ static void write_integer(hdf_output *out, const char *name, int64_t value)
 static void write_space(hdf_output *out, const space_fingerprint *print)
 {
     write_integer(out, "dim", print->dim);
+    write_integer(out, "family", print->family);
     write_integer(out, "degree", print->degree);
     write_integer(out, "components", print->components);
     write_integer(out, "cells", print->cells);
@@ -83,7 +84,7 @@ static sumac_status write_file(const sumac_vector *vector, file_order *order, co
     return status;
 }
 
-/* Rank 0 writes the pieces, and the others bring their entries of each. */
+/* Rank 0 writes the file piece by piece, and the others send it their entries of each piece. */
 static sumac_status save_from_ranks(const sumac_vector *vector, const sumac_space *space, const char *path)
 {
     sumac_comm *comm = vector_comm(vector);

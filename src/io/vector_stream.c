@@ -28,7 +28,7 @@ sumac_vector stream_piece(const vector_stream *stream, int64_t first)
     return vector_part(stream->buffer, 0, left < stream->buffer->length ? left : stream->buffer->length);
 }
 
-sumac_status stream_transfer(const vector_stream *stream, int64_t first, bool writing)
+sumac_status stream_read_or_write(const vector_stream *stream, int64_t first, bool writing)
 {
     const sumac_vector piece = stream_piece(stream, first);
     const hid_t type = piece.precision == SUMAC_FLOAT32 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;

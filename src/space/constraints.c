@@ -281,30 +281,18 @@ sumac_status sumac_constraints_fix_boundary(sumac_constraints *constraints, cons
     return status ? status : sumac_constraints_fix(constraints, SUMAC_FIX(.tag = tag));
 }
 
-/* An entry of the caller's list. */
-typedef struct {
-    sumac_index unknown;
-    sumac_index position;
-} list_entry;
-
-static int compare_entries(const void *a, const void *b)
-{
-    const list_entry *left = a, *right = b;
-    const int order = compare_indices(&left->unknown, &right->unknown);
-    return order ? order : compare_indices(&left->position, &right->position);
-}
-
+/* Each entry gets an unknown in its upper 32 bits, and its index in the caller's list in the lower ones. */
 static sumac_status sort_entries(const sumac_space *space, sumac_index count, const sumac_index *unknowns,
-                                 list_entry *entries)
+                                 int64_t *entries)
 {
     for (sumac_index i = 0; i < count; i++) {
         if (unknowns[i] < 0 || unknowns[i] >= space->n_unknowns)
             return FAIL(SUMAC_ERROR_ARGUMENT,
                         "entry %d of the list to fix is %d, which is out of range: there are %d unknowns", i,
                         unknowns[i], space->n_unknowns);
-        entries[i] = (list_entry){unknowns[i], i};
+        entries[i] = (int64_t)unknowns[i] << 32 | i;
     }
-    qsort(entries, (size_t)count, sizeof *entries, compare_entries);
+    rising_sort(entries, count);
     return SUMAC_OK;
 }
 
@@ -312,7 +300,7 @@ sumac_status sumac_constraints_fix_unknowns(sumac_constraints *constraints, int6
                                             const sumac_index *unknowns, const double *values)
 {
     fixed_list list = {0};
-    list_entry *entries = NULL;
+    int64_t *entries = NULL;
     sumac_index n = 0;
     sumac_status status = REQUIRE(constraints);
     if (!status) status = index_narrow(count, "unknowns to fix", &n);
@@ -321,8 +309,8 @@ sumac_status sumac_constraints_fix_unknowns(sumac_constraints *constraints, int6
     if (!status) status = sort_entries(constraints->space, n, unknowns, entries);
     if (!status) status = list_allocate(&list, n);
     for (sumac_index i = 0; i < n && !status; i++)
-        if (i + 1 == n || entries[i + 1].unknown != entries[i].unknown)
-            list_append(&list, entries[i].unknown, values ? values[entries[i].position] : 0);
+        if (i + 1 == n || entries[i + 1] >> 32 != entries[i] >> 32)
+            list_append(&list, (sumac_index)(entries[i] >> 32), values ? values[(uint32_t)entries[i]] : 0);
     if (!status) status = merge(constraints, NULL, status, &list);
     free(entries);
     list_free(&list);

@@ -1,4 +1,4 @@
-/* What the library's other parts see of constraints. */
+/* What the library's other folders see of constraints. */
 #pragma once
 
 #include <sumac/constraints.h>

@@ -34,7 +34,7 @@ typedef struct {
 /* Of a group's centres along one axis. */
 typedef struct {
     double lowest, highest, mean;
-    double layers;
+    double layers; /* about how many cells of the mean width fit between the ends */
 } spread;
 
 static cell_box box_of_cell(const sumac_mesh *mesh, sumac_index cell)
@@ -88,7 +88,7 @@ static double choose_cut(const cell_group *group, int axis, const spread *along)
 }
 
 /* Moves the cells on the entry's side of a cut to the front. Leaves those in `group`, and returns the rest.
- * Of two or more cells, each part gets some. */
+ * Of two or more cells, each group gets some. */
 static cell_group split(cell_group *group, int axis, const spread *along)
 {
     const double cut = choose_cut(group, axis, along);
@@ -107,8 +107,8 @@ static cell_group split(cell_group *group, int axis, const spread *along)
     return rest;
 }
 
-/* Cuts a group into the parts that the curve visits in turn; the last may be empty. */
-static void divide(cell_group group, cell_group parts[3])
+/* Cuts a group into the subgroups that the curve visits one after another; the last may be empty. */
+static void divide(cell_group group, cell_group subgroups[3])
 {
     const spread along[3] = {spread_along(&group, 0), spread_along(&group, 1), spread_along(&group, 2)};
     const int next = (group.axis + 1) % 3, last = (group.axis + 2) % 3;
@@ -117,16 +117,16 @@ static void divide(cell_group group, cell_group parts[3])
     const bool is_flat = along[axis].layers < 1.5 && along[across].layers > along[axis].layers;
     if (is_long || is_flat || along[across].layers < 1.5) {
         group.axis = is_flat ? across : axis;
-        parts[1] = split(&group, group.axis, &along[group.axis]);
-        parts[2] = (cell_group){0};
+        subgroups[1] = split(&group, group.axis, &along[group.axis]);
+        subgroups[2] = (cell_group){0};
     } else {
-        parts[1] = split(&group, across, &along[across]);
+        subgroups[1] = split(&group, across, &along[across]);
         const spread near = spread_along(&group, axis);
         group.axis = across;
-        parts[2] = split(&group, axis, &near);
-        parts[2].entry ^= 1U << axis | 1U << across;
+        subgroups[2] = split(&group, axis, &near);
+        subgroups[2].entry ^= 1U << axis | 1U << across;
     }
-    parts[0] = group;
+    subgroups[0] = group;
 }
 
 /* The depth grows as the logarithm of the number of cells and of their grading. */
@@ -134,17 +134,17 @@ static void traverse(cell_group group, sumac_index *order)
 {
     if (group.count == 1) *order = group.boxes->cell;
     if (group.count <= 1) return;
-    cell_group parts[3];
-    divide(group, parts);
+    cell_group subgroups[3];
+    divide(group, subgroups);
     for (int i = 0; i < 3; i++) {
-        const cell_group part = parts[i];
-        if (part.count < TASK_CELLS) {
-            traverse(part, order);
+        const cell_group subgroup = subgroups[i];
+        if (subgroup.count < TASK_CELLS) {
+            traverse(subgroup, order);
         } else {
-#pragma omp task firstprivate(part, order)
-            traverse(part, order);
+#pragma omp task firstprivate(subgroup, order)
+            traverse(subgroup, order);
         }
-        order += part.count;
+        order += subgroup.count;
     }
 }
 

@@ -137,7 +137,7 @@ static void a_plain_map_gives_a_continuous_space_on_the_hosts_unknowns(void **st
 
 static void an_apply_gives_hanging_unknowns_zero_unless_they_are_fixed(void **state)
 {
-    sumac_mesh *mesh = adapted(two_turned_cells(3, 5, 11), (int8_t[]){SUMAC_REFINE, SUMAC_KEEP});
+    sumac_mesh *mesh = adapted(two_rotated_cells(3, 5, 11), (int8_t[]){SUMAC_REFINE, SUMAC_KEEP});
     host h = host_of(mesh, 3, 3, 1);
     sumac_space *space = NULL;
     assert_ok(create_space(&h, &space));
@@ -168,7 +168,7 @@ static void an_apply_gives_hanging_unknowns_zero_unless_they_are_fixed(void **st
 static void a_map_that_does_not_fit_the_mesh_is_refused(void **state)
 {
     const sumac_status argument = SUMAC_ERROR_ARGUMENT;
-    sumac_mesh *mesh = two_turned_cells(2, 0, 0), *apart = NULL;
+    sumac_mesh *mesh = two_rotated_cells(2, 0, 0), *apart = NULL;
     sumac_space *space = NULL;
     /* The second cell lists its corners round its boundary. */
     const sumac_index map[8] = {0, 1, 3, 4, 1, 2, 5, 4};

@@ -13,7 +13,7 @@ typedef struct {
     int corners[8][3];
 } grid_cell;
 
-int turn_count(int dim)
+int rotation_count(int dim)
 {
     return dim == 2 ? 4 : 24;
 }
@@ -36,12 +36,13 @@ static bool is_right_handed(int dim, const grid_cell *cell)
     return determinant > 0;
 }
 
-/* A turn permutes the axes and flips any of them but the first, which flips to keep the cell right-handed. */
-static grid_cell turned(int dim, const grid_cell *cell, int turn)
+/* A rotation permutes the axes and flips any of them but the first, which flips to keep the cell
+ * right-handed. */
+static grid_cell rotated(int dim, const grid_cell *cell, int rotation)
 {
-    const int *axes = permutations[turn >> (dim - 1)];
+    const int *axes = permutations[rotation >> (dim - 1)];
     grid_cell result = {0};
-    for (int flips = 2 * turn % (1 << dim); !is_right_handed(dim, &result); flips++)
+    for (int flips = 2 * rotation % (1 << dim); !is_right_handed(dim, &result); flips++)
         for (int k = 0; k < 1 << dim; k++) {
             int from = 0;
             for (int a = 0; a < dim; a++) from |= ((k ^ flips) >> a & 1) << axes[a];
@@ -103,7 +104,7 @@ static sumac_mesh *mesh_of_cells(int dim, int n, int n_cells, const grid_cell *c
 static sumac_mesh *shuffled_mesh(int dim, int n, int n_cells, grid_cell *cells, uint64_t seed)
 {
     for (int i = 0; i < n_cells; i++) {
-        const grid_cell cell = turned(dim, &cells[i], random_below(turn_count(dim), &seed));
+        const grid_cell cell = rotated(dim, &cells[i], random_below(rotation_count(dim), &seed));
         const int other = random_below(i + 1, &seed);
         cells[i] = cells[other];
         cells[other] = cell;
@@ -121,11 +122,12 @@ static grid_cell unit_cell(int dim, int n, int index)
     return cell;
 }
 
-sumac_mesh *two_turned_cells(int dim, int first_turn, int second_turn)
+sumac_mesh *two_rotated_cells(int dim, int first_rotation, int second_rotation)
 {
     const grid_cell first = unit_cell(dim, 2, 0), second = unit_cell(dim, 2, 1);
-    return mesh_of_cells(dim, 2, 2,
-                         (grid_cell[]){turned(dim, &first, first_turn), turned(dim, &second, second_turn)});
+    return mesh_of_cells(
+        dim, 2, 2,
+        (grid_cell[]){rotated(dim, &first, first_rotation), rotated(dim, &second, second_rotation)});
 }
 
 sumac_mesh *l_shape(void)
@@ -133,7 +135,7 @@ sumac_mesh *l_shape(void)
     grid_cell cells[3];
     for (int i = 0; i < 3; i++) {
         const grid_cell cell = unit_cell(3, 2, i);
-        cells[i] = turned(3, &cell, 7 * i);
+        cells[i] = rotated(3, &cell, 7 * i);
     }
     return mesh_of_cells(3, 2, 3, cells);
 }

@@ -4,16 +4,16 @@
 
 #include <sumac/sumac.h>
 
-/** How many ways a cell can be turned. */
-int turn_count(int dim);
+/** How many ways a cell can be rotated. */
+int rotation_count(int dim);
 
-/** Two unit cells side by side along x, each turned in its own way. */
-sumac_mesh *two_turned_cells(int dim, int first_turn, int second_turn);
+/** Two unit cells side by side along x, each rotated in its own way. */
+sumac_mesh *two_rotated_cells(int dim, int first_rotation, int second_rotation);
 
-/** Unit cells, turned and ordered at random. */
+/** Unit cells, rotated and ordered at random. */
 sumac_mesh *shuffled_lattice(int dim, int n, uint64_t seed);
 
-/** Each unit cell is cut into simplices, and each of those into dim + 1 cells, turned and ordered at random.
+/** Each unit cell is cut into simplices, and each of those into dim + 1 cells, rotated and ordered at random.
  */
 sumac_mesh *unstructured_mesh(int dim, int n, uint64_t seed);
 

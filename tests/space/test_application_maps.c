@@ -1,4 +1,4 @@
-/* A host's map is compared with the mesh. The right maps here come from our own numbering, and from
+/* An application's map is compared with the mesh. The right maps here come from our own numbering, and from
  * positions. */
 #include <math.h>
 #include <stdlib.h>
@@ -15,16 +15,17 @@ typedef struct {
     sumac_index *map;
     uint16_t *masks;
     double *corners; /* [cell][corner][dim] */
-} host;
+} application;
 
-static host host_of(const sumac_mesh *mesh, int dim, const sumac_space_options *options)
+static application application_of(const sumac_mesh *mesh, int dim, const sumac_space_options *options)
 {
     sumac_space *space = NULL;
     sumac_space_info info = {.size = sizeof info};
     assert_ok(sumac_space_create(mesh, options, &space));
     assert_ok(sumac_space_get_info(space, &info));
-    host h = {dim,  info.degree, info.components, info.nodes_per_cell, cell_count(mesh), info.unknowns, NULL,
-              NULL, NULL};
+    application h = {
+        dim,  info.degree, info.components, info.nodes_per_cell, cell_count(mesh), info.unknowns, NULL,
+        NULL, NULL};
     const int64_t row = (int64_t)h.components * h.nodes;
     h.map = calloc((size_t)(h.n_cells * row), sizeof *h.map);
     h.masks = calloc((size_t)h.n_cells, sizeof *h.masks);
@@ -39,15 +40,15 @@ static host host_of(const sumac_mesh *mesh, int dim, const sumac_space_options *
     return h;
 }
 
-static void host_free(host *h)
+static void application_free(application *h)
 {
     free(h->map);
     free(h->masks);
     free(h->corners);
 }
 
-/* The host's cells, with points of their own or with equal points merged. */
-static sumac_status create_mesh(const host *h, bool merge, sumac_mesh **mesh)
+/* The application's cells, with points of their own or with equal points merged. */
+static sumac_status create_mesh(const application *h, bool merge, sumac_mesh **mesh)
 {
     const int64_t n = h->n_cells << h->dim;
     int64_t *cells = calloc((size_t)n, sizeof *cells);
@@ -68,14 +69,14 @@ static sumac_status create_mesh(const host *h, bool merge, sumac_mesh **mesh)
     return status;
 }
 
-static sumac_mesh *apart(const host *h)
+static sumac_mesh *apart(const application *h)
 {
     sumac_mesh *mesh = NULL;
     assert_ok(create_mesh(h, false, &mesh));
     return mesh;
 }
 
-static sumac_status try_on(const sumac_mesh *mesh, const host *h)
+static sumac_status try_on(const sumac_mesh *mesh, const application *h)
 {
     sumac_space *space = NULL;
     const sumac_status status = sumac_space_create_numbered(
@@ -87,7 +88,7 @@ static sumac_status try_on(const sumac_mesh *mesh, const host *h)
     return status;
 }
 
-static sumac_status try_and_destroy(sumac_mesh *mesh, const host *h)
+static sumac_status try_and_destroy(sumac_mesh *mesh, const application *h)
 {
     const sumac_status status = try_on(mesh, h);
     sumac_mesh_destroy(mesh);
@@ -95,7 +96,7 @@ static sumac_status try_and_destroy(sumac_mesh *mesh, const host *h)
 }
 
 /* Keeps each cell with this probability, as a process has only some. */
-static void keep_some(host *h, double share, uint64_t seed)
+static void keep_some(application *h, double share, uint64_t seed)
 {
     const size_t row = (size_t)h->components * (size_t)h->nodes, numbers = (size_t)h->dim << h->dim;
     size_t n = 0;
@@ -113,14 +114,14 @@ static int64_t below(int64_t count, uint64_t *seed)
     return (int64_t)((test_random(seed) + 1) / 2 * (double)count);
 }
 
-static int64_t count_uses(const host *h, sumac_index unknown)
+static int64_t count_uses(const application *h, sumac_index unknown)
 {
     int64_t count = 0;
     for (int64_t i = 0; i < h->n_cells * h->components * h->nodes; i++) count += h->map[i] == unknown;
     return count;
 }
 
-static void rename_unknown(host *h, sumac_index from, sumac_index to)
+static void rename_unknown(application *h, sumac_index from, sumac_index to)
 {
     for (int64_t i = 0; i < h->n_cells * h->components * h->nodes; i++)
         if (h->map[i] == from) h->map[i] = to;
@@ -134,7 +135,7 @@ static void swap(sumac_index *a, sumac_index *b)
 }
 
 /* With `estimated`, nothing but the estimated corners of a parent shows the nodes of a hanging face. */
-static void check_mistakes(const sumac_mesh *mesh, host *h, bool estimated, uint64_t seed)
+static void check_mistakes(const sumac_mesh *mesh, application *h, bool estimated, uint64_t seed)
 {
     assert_ok(try_on(mesh, h));
     for (int trial = 0; trial < (test_is_full() ? 400 : 12); trial++) {
@@ -159,13 +160,13 @@ static void two_swapped_nodes_or_a_wrong_mask_are_refused_with_or_without_shared
         const int dim = 2 + k % 2, degree = 1 + k / 2;
         sumac_mesh *mesh =
             adapted_at_random(unstructured_mesh(dim, 4 - dim, (uint64_t)k), 4 - dim, 0.2, (uint64_t)k);
-        host h = host_of(mesh, dim, SUMAC_SPACE(.degree = degree, .components = 1 + (k == 2)));
+        application h = application_of(mesh, dim, SUMAC_SPACE(.degree = degree, .components = 1 + (k == 2)));
         sumac_mesh *separate = apart(&h);
         check_mistakes(mesh, &h, false, 1);
         check_mistakes(separate, &h, dim == 3 && degree == 1, 2);
         sumac_mesh_destroy(separate);
         sumac_mesh_destroy(mesh);
-        host_free(&h);
+        application_free(&h);
     }
 }
 
@@ -177,7 +178,7 @@ static sumac_mesh *box(int dim, int n)
 }
 
 /* The unknown of a box at degree 1 at (i, j) / n. */
-static sumac_index unknown_at(const host *h, int n, int i, int j)
+static sumac_index unknown_at(const application *h, int n, int i, int j)
 {
     int64_t corner = 0;
     while (fabs(h->corners[2 * corner] * n - i) + fabs(h->corners[2 * corner + 1] * n - j) > 1e-9) corner++;
@@ -190,19 +191,19 @@ static void an_unknown_at_two_unrelated_places_is_refused(void **state)
                                     {0, 2, 4, 2}, {0, 0, 1, 0}, {0, 1, 3, 4}, {0, 0, 4, 0}};
     for (size_t k = 0; k < sizeof places / sizeof *places; k++) {
         sumac_mesh *mesh = box(2, 4);
-        host h = host_of(mesh, 2, NULL);
+        application h = application_of(mesh, 2, NULL);
         const int *at = places[k];
         rename_unknown(&h, unknown_at(&h, 4, at[0], at[1]), unknown_at(&h, 4, at[2], at[3]));
         assert_refused(try_and_destroy(mesh, &h), ARGUMENT, "not matching nodes of periodic sides");
         assert_refused(try_and_destroy(apart(&h), &h), ARGUMENT, "not matching nodes of periodic sides");
-        host_free(&h);
+        application_free(&h);
     }
 }
 
 static void a_map_that_is_wrong_throughout_is_refused(void **state)
 {
     sumac_mesh *mesh = box(2, 4);
-    host h = host_of(mesh, 2, SUMAC_SPACE(.degree = 2, .components = 2));
+    application h = application_of(mesh, 2, SUMAC_SPACE(.degree = 2, .components = 2));
     sumac_mesh *separate = apart(&h);
     for (int i = 0; i < 2 * 9; i++) swap(&h.map[5 * 18 + i], &h.map[10 * 18 + i]);
     assert_refused(try_on(mesh, &h), ARGUMENT, "where an earlier cell has");
@@ -214,17 +215,17 @@ static void a_map_that_is_wrong_throughout_is_refused(void **state)
     assert_refused(try_on(mesh, &h), ARGUMENT, "different nodes");
     sumac_mesh_destroy(separate);
     sumac_mesh_destroy(mesh);
-    host_free(&h);
+    application_free(&h);
 }
 
 static void a_crack_needs_points_of_its_own(void **state)
 {
     sumac_mesh *mesh = box(2, 2);
-    host h = host_of(mesh, 2, NULL);
+    application h = application_of(mesh, 2, NULL);
     h.map[1] = (sumac_index)h.unknowns++;
     assert_refused(try_and_destroy(mesh, &h), ARGUMENT, "If a crack is meant");
     assert_ok(try_and_destroy(apart(&h), &h));
-    host_free(&h);
+    application_free(&h);
 }
 
 static void any_share_of_a_periodic_or_an_adapted_mesh_passes(void **state)
@@ -236,7 +237,7 @@ static void any_share_of_a_periodic_or_an_adapted_mesh_passes(void **state)
         sumac_mesh *mesh =
             periodic ? shuffled_lattice(dim, n, (uint64_t)k)
                      : adapted_at_random(unstructured_mesh(dim, 1, (uint64_t)k), 4 - dim, 0.2, (uint64_t)k);
-        host h = host_of(
+        application h = application_of(
             mesh, dim, SUMAC_SPACE(.degree = 1 + k % 3, .n_periodic = periodic ? dim : 0, .periodic = pairs));
         assert_ok(try_and_destroy(mesh, &h));
         for (int round = 0; round < 3; round++) {
@@ -248,7 +249,7 @@ static void any_share_of_a_periodic_or_an_adapted_mesh_passes(void **state)
                 assert_ok(try_and_destroy(mesh, &h));
             keep_some(&h, 0.5, (uint64_t)k);
         }
-        host_free(&h);
+        application_free(&h);
     }
 }
 
@@ -257,7 +258,7 @@ static void sides_may_be_periodic_by_a_rotation(void **state)
     const sumac_periodic_pair pair = {"3", "4"};
     for (int k = 1; k < 12; k++) {
         sumac_mesh *mesh = box(2, 8);
-        host h = host_of(mesh, 2, SUMAC_SPACE(.degree = 2, .n_periodic = 1, .periodic = &pair));
+        application h = application_of(mesh, 2, SUMAC_SPACE(.degree = 2, .n_periodic = 1, .periodic = &pair));
         for (double *x = h.corners; x < h.corners + 8 * h.n_cells; x += 2) {
             const double radius = 1 + x[0], angle = x[1] * k * M_PI / 6;
             x[0] = radius * cos(angle);
@@ -270,7 +271,7 @@ static void sides_may_be_periodic_by_a_rotation(void **state)
             assert_ok(try_and_destroy(apart(&h), &h));
             keep_some(&h, 0.6, (uint64_t)k);
         }
-        host_free(&h);
+        application_free(&h);
     }
 }
 
@@ -278,15 +279,15 @@ static void sides_may_be_periodic_by_a_rotation(void **state)
  * face. */
 static void cells_of_one_process_may_meet_at_a_periodic_corner_alone(void **state)
 {
-    const host h = {2,
-                    1,
-                    1,
-                    4,
-                    2,
-                    7,
-                    (sumac_index[]){0, 1, 2, 3, 4, 0, 5, 6},
-                    NULL,
-                    (double[]){0, 0, 2, 1, 1, 2, 2, 2, 4, 1, 6, 0, 4, 2, 5, 2}};
+    const application h = {2,
+                           1,
+                           1,
+                           4,
+                           2,
+                           7,
+                           (sumac_index[]){0, 1, 2, 3, 4, 0, 5, 6},
+                           NULL,
+                           (double[]){0, 0, 2, 1, 1, 2, 2, 2, 4, 1, 6, 0, 4, 2, 5, 2}};
     assert_ok(try_and_destroy(apart(&h), &h));
 }
 

@@ -4,15 +4,16 @@
 #include "space/meshes.h"
 #include "support/support.h"
 
-/* The host counts backwards, one component after the other, and has a first unknown that no cell uses. */
-static sumac_index host_index(const sumac_space_info *info, int64_t unknown)
+/* The application counts backwards, one component after the other, and has a first unknown that no cell uses.
+ */
+static sumac_index application_index(const sumac_space_info *info, int64_t unknown)
 {
     const int64_t n_nodes = info->unknowns / info->components;
     return (sumac_index)(info->unknowns - unknown % info->components * n_nodes - unknown / info->components);
 }
 
-/* The host has only the cells for which `keep` holds, and they share no vertices. */
-static sumac_space *as_a_host_has_it(const sumac_space *ours, bool (*keep)(uint16_t mask))
+/* The application has only the cells for which `keep` holds, and they share no vertices. */
+static sumac_space *as_an_application_has_it(const sumac_space *ours, bool (*keep)(uint16_t mask))
 {
     const sumac_space_info info = info_of(ours);
     const int64_t n_all = cell_count(info.mesh), row = info.components * info.nodes_per_cell;
@@ -27,7 +28,7 @@ static sumac_space *as_a_host_has_it(const sumac_space *ours, bool (*keep)(uint1
         assert_ok(sumac_mesh_map_points(info.mesh, cell, 8, corners, &points[24 * n]));
         n += !keep || keep(masks[n]);
     }
-    for (int64_t i = 0; i < n * row; i++) map[i] = host_index(&info, map[i]);
+    for (int64_t i = 0; i < n * row; i++) map[i] = application_index(&info, map[i]);
     sumac_mesh *mesh = NULL;
     sumac_space *space = NULL;
     assert_ok(sumac_mesh_create(SUMAC_MESH(.cell_type = SUMAC_HEXAHEDRON, .node_order = SUMAC_ORDER_TENSOR,
@@ -45,14 +46,14 @@ static sumac_space *as_a_host_has_it(const sumac_space *ours, bool (*keep)(uint1
     return space;
 }
 
-static void a_hosts_unknowns_lie_where_its_map_says(void **state)
+static void an_applications_unknowns_lie_where_its_map_says(void **state)
 {
     sumac_mesh *mesh = adapted_at_random(unstructured_mesh(3, 1, 1), 2, 0.2, 1);
-    sumac_space *ours = space_of(mesh, 3, 2), *theirs = as_a_host_has_it(ours, NULL);
+    sumac_space *ours = space_of(mesh, 3, 2), *theirs = as_an_application_has_it(ours, NULL);
     const sumac_space_info info = info_of(ours);
     double *want = positions_of(ours), *got = positions_of(theirs);
     for (int64_t i = 0; i < 3 * info.unknowns; i++)
-        assert_near(got[3 * host_index(&info, i / 3) + i % 3], want[i], 1e-14);
+        assert_near(got[3 * application_index(&info, i / 3) + i % 3], want[i], 1e-14);
     assert_true(isnan(got[0]));
     assert_reproduces_polynomials(theirs);
     assert_continuous(theirs, 0);
@@ -63,22 +64,24 @@ static void a_hosts_unknowns_lie_where_its_map_says(void **state)
     sumac_mesh_destroy(mesh);
 }
 
-static void an_operator_works_on_a_hosts_vectors_with_its_fixed_unknowns(void **state)
+static void an_operator_works_on_an_applications_vectors_with_its_fixed_unknowns(void **state)
 {
     sumac_mesh *mesh = adapted_at_random(unstructured_mesh(3, 1, 3), 1, 0.3, 3);
-    sumac_space *ours = space_of(mesh, 2, 2), *theirs = as_a_host_has_it(ours, NULL);
+    sumac_space *ours = space_of(mesh, 2, 2), *theirs = as_an_application_has_it(ours, NULL);
     sumac_constraints *our_fixed = constraints_of(ours), *their_fixed = constraints_of(theirs);
     const sumac_space_info info = info_of(ours);
     for (sumac_index u = 0; u < info.unknowns; u += 7) {
         assert_ok(sumac_constraints_fix_unknowns(our_fixed, 1, &u, NULL));
-        assert_ok(sumac_constraints_fix_unknowns(their_fixed, 1, &(sumac_index){host_index(&info, u)}, NULL));
+        assert_ok(sumac_constraints_fix_unknowns(their_fixed, 1, &(sumac_index){application_index(&info, u)},
+                                                 NULL));
     }
     double *our_x = random_values(ours, 1), *their_x = random_values(theirs, 2);
-    for (int64_t u = 0; u < info.unknowns; u++) their_x[host_index(&info, u)] = our_x[u];
+    for (int64_t u = 0; u < info.unknowns; u++) their_x[application_index(&info, u)] = our_x[u];
     for (int diagonal = 0; diagonal < 2; diagonal++) {
         double *want = helmholtz_times(ours, our_fixed, diagonal ? NULL : our_x);
         double *got = helmholtz_times(theirs, their_fixed, diagonal ? NULL : their_x);
-        for (int64_t u = 0; u < info.unknowns; u++) assert_near(got[host_index(&info, u)], want[u], 1e-13);
+        for (int64_t u = 0; u < info.unknowns; u++)
+            assert_near(got[application_index(&info, u)], want[u], 1e-13);
         assert_near(got[0], 0, 0);
         free(want);
         free(got);
@@ -100,15 +103,15 @@ static bool is_masked(uint16_t mask)
 static void cells_may_hang_on_cells_that_another_process_has(void **state)
 {
     sumac_mesh *mesh = adapted_at_random(unstructured_mesh(3, 1, 2), 1, 0.4, 2);
-    sumac_space *ours = space_of(mesh, 4, 1), *theirs = as_a_host_has_it(ours, is_masked);
+    sumac_space *ours = space_of(mesh, 4, 1), *theirs = as_an_application_has_it(ours, is_masked);
     assert_reproduces_polynomials(theirs);
     sumac_space_destroy(ours);
     sumac_space_destroy(theirs);
     sumac_mesh_destroy(mesh);
 }
 
-/* The host's cell is the lower right child of the square [0, 2]^2, and its face on y = 0 hangs. Its own first
- * axis runs along y. */
+/* The application's cell is the lower right child of the square [0, 2]^2, and its face on y = 0 hangs. Its
+ * own first axis runs along y. */
 static void a_cell_that_is_inside_out_keeps_its_map_and_mask(void **state)
 {
     sumac_mesh *mesh = NULL;
@@ -177,7 +180,7 @@ static void a_p4est_code_keeps_its_child_faces_and_lone_edges(void **state)
 
 static void a_bad_map_is_refused_with_its_cell(void **state)
 {
-    sumac_mesh *mesh = two_turned_cells(2, 0, 0);
+    sumac_mesh *mesh = two_rotated_cells(2, 0, 0);
     const sumac_status argument = SUMAC_ERROR_ARGUMENT;
     sumac_index map[8] = {0, 1, 3, 4, 1, 2, 4, 5};
     sumac_numbering *numbering = SUMAC_NUMBERING(.unknowns = 6, .map = map, .map_length = 8);
@@ -197,8 +200,8 @@ static void a_bad_map_is_refused_with_its_cell(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_hosts_unknowns_lie_where_its_map_says),
-        cmocka_unit_test(an_operator_works_on_a_hosts_vectors_with_its_fixed_unknowns),
+        cmocka_unit_test(an_applications_unknowns_lie_where_its_map_says),
+        cmocka_unit_test(an_operator_works_on_an_applications_vectors_with_its_fixed_unknowns),
         cmocka_unit_test(cells_may_hang_on_cells_that_another_process_has),
         cmocka_unit_test(a_cell_that_is_inside_out_keeps_its_map_and_mask),
         cmocka_unit_test(only_the_valid_masks_pass_and_p4est_codes_give_just_those),

@@ -52,7 +52,7 @@ static void unstructured_meshes_of_several_levels_give_continuous_spaces(void **
 static void a_hanging_face_has_no_unknowns_at_any_degree(void **state)
 {
     for (int degree = 1; degree <= SUMAC_MAX_DEGREE; degree++) {
-        sumac_mesh *mesh = adapted(two_turned_cells(3, degree, 23 - degree), (int8_t[]){0, SUMAC_REFINE});
+        sumac_mesh *mesh = adapted(two_rotated_cells(3, degree, 23 - degree), (int8_t[]){0, SUMAC_REFINE});
         sumac_space *space = space_of(mesh, degree, 1);
         const int coarse = degree + 1, fine = 2 * degree + 1;
         assert_int_equal(info_of(space).unknowns, coarse * coarse * coarse + (fine - 1) * fine * fine);

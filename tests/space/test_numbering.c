@@ -9,8 +9,9 @@
 static void two_cells_agree_in_every_orientation(void **state)
 {
     for (int dim = 2; dim <= 3; dim++)
-        for (int turns = 0; turns < turn_count(dim) * turn_count(dim); turns++) {
-            sumac_mesh *mesh = two_turned_cells(dim, turns / turn_count(dim), turns % turn_count(dim));
+        for (int rotations = 0; rotations < rotation_count(dim) * rotation_count(dim); rotations++) {
+            sumac_mesh *mesh =
+                two_rotated_cells(dim, rotations / rotation_count(dim), rotations % rotation_count(dim));
             sumac_space *space = space_of(mesh, 3, 1);
             assert_int_equal(space->n_unknowns, 7 * int_power(4, dim - 1));
             assert_reproduces_polynomials(space);
@@ -41,9 +42,9 @@ static void each_cell_brings_the_next_nodes_and_its_interior_in_a_row(void **sta
     for (sumac_index i = 0; i < mesh->n_cells; i++) {
         space_cell_unknowns(space, space->cell_order[i], 0, unknowns);
         sumac_index n_new = 0, highest = -1;
-        for (int slot = 0; slot < 125; slot++) {
-            n_new += unknowns[slot] >= n_met;
-            if (unknowns[slot] > highest) highest = unknowns[slot];
+        for (int local = 0; local < 125; local++) {
+            n_new += unknowns[local] >= n_met;
+            if (unknowns[local] > highest) highest = unknowns[local];
         }
         n_met += n_new;
         assert_int_equal(highest, n_met - 1);

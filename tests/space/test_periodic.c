@@ -74,13 +74,13 @@ static void assert_folds_the_plain_operator(const sumac_space *space, const suma
         for (int i = 0; i < row; i++) partners[theirs[i]] = ours[i];
     }
     for (int64_t u = 0; u < info.unknowns; u++) spread[u] = x[partners[u]];
-    double *rest = helmholtz_times(space, NULL, x), *parts = helmholtz_times(plain, NULL, spread);
-    for (int64_t u = 0; u < info.unknowns; u++) rest[partners[u]] -= parts[u];
+    double *rest = helmholtz_times(space, NULL, x), *shares = helmholtz_times(plain, NULL, spread);
+    for (int64_t u = 0; u < info.unknowns; u++) rest[partners[u]] -= shares[u];
     for (int64_t u = 0; u < info_of(space).unknowns; u++) assert_near(rest[u], 0, 1e-13);
     free(partners);
     free(spread);
     free(rest);
-    free(parts);
+    free(shares);
 }
 
 static void an_operator_sums_over_all_places_of_an_unknown(void **state)
