@@ -17,11 +17,6 @@ static legendre_pair legendre(int n, double z)
     return p;
 }
 
-/* Newton's method doubles the digits each step, and both first guesses have at least one. */
-enum {
-    NEWTON_STEPS = 8
-};
-
 /* Root i of P_n on [-1, 1], by (1 - z^2) P_n' = n (P_(n-1) - z P_n). */
 static double gauss_point(int n, int i, double *weight)
 {

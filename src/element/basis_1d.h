@@ -4,7 +4,8 @@
 #include "core/status.h"
 
 enum {
-    BASIS_MAX = SUMAC_MAX_POINTS /* the most nodes or points in a direction */
+    BASIS_MAX = SUMAC_MAX_POINTS, /* the most nodes or points in a direction */
+    NEWTON_STEPS = 8 /* for the points of a rule: each doubles the digits, and the first guess has one */
 };
 
 /** Points in rising order, mirrored exactly about 1/2, with weights that sum to 1. */
