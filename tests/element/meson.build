@@ -1,1 +1,2 @@
 host_tests += {'name': 'basis', 'sources': files('test_basis.c')}
+host_tests += {'name': 'element', 'sources': files('test_element.c')}
