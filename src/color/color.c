@@ -1,37 +1,37 @@
-/* Each slab is colored alone, and keeps only its large colors. The units of its small ones, which crowd
- * around the vertices of high valence, become guests in the colors of other slabs. So a valence of 40 does
- * not cost 40 launches a slab. */
+/* Greedy coloring, one cache tile at a time. A tile keeps only its large colors. The units of its small ones,
+ * which crowd around the vertices of high valence, are left over and join the colors of other tiles. So a
+ * valence of 40 does not cost 40 kernel launches in every tile. */
 #include "color/color.h"
 
 enum {
-    WINDOW = 64, /* colors that one pass can tell apart: the bits of a word */
+    WINDOW = 64, /* colors that are tried at once: the bits of a word */
     UNCOLORED = -1
 };
 
-/* A color is kept if it has this share of the units of its slab's largest. */
+/* A color is kept if it has this share of the units of its tile's largest. */
 static const double kept_share = 2.0 / 3;
 
 /* The arrays without a stated size have room for all units. */
 typedef struct {
     const int64_t *offsets;
     sumac_index *keys;   /* the request's unknowns, numbered without gaps */
-    uint64_t *taken;     /* by key: the window's colors that write it; all zero between passes */
-    sumac_index *colors; /* by unit: within its slab while that is colored, then within the result */
+    uint64_t *taken;     /* by key: a bit for each color of the window that writes it; see clear_taken */
+    sumac_index *colors; /* by unit: within its tile while that is colored, then within the result */
     sumac_index *sizes;  /* by color; has room for a window more */
     sumac_index *queue;  /* a group's units, in the order in which they choose */
-    sumac_index *guests;
-    sumac_index n_guests;
+    sumac_index *leftovers;
+    sumac_index n_leftovers;
     coloring result;
-} painter;
+} color_state;
 
 typedef struct {
     const sumac_index *units;
     sumac_index count;
 } unit_group;
 
-/* Requests often list only the unknowns at corners, and a word for each of the others would be most of the
- * cost. */
-static sumac_status number_keys(const color_request *request, painter *state)
+/* Renumbers the listed unknowns from 0. They are often few of the vector's, and a word of `taken` for each of
+ * the others would be most of the cost. */
+static sumac_status number_keys(const color_request *request, color_state *state)
 {
     const int64_t n_entries = request->offsets[request->n_units],
                   n_words = divide_up(request->n_unknowns, 32);
@@ -57,7 +57,7 @@ static sumac_status number_keys(const color_request *request, painter *state)
     return status;
 }
 
-static uint64_t colors_near(const painter *state, sumac_index unit)
+static uint64_t colors_near(const color_state *state, sumac_index unit)
 {
     uint64_t near = 0;
     for (int64_t i = state->offsets[unit]; i < state->offsets[unit + 1]; i++)
@@ -65,7 +65,7 @@ static uint64_t colors_near(const painter *state, sumac_index unit)
     return near;
 }
 
-static void paint(painter *state, sumac_index unit, sumac_index color)
+static void set_color(color_state *state, sumac_index unit, sumac_index color)
 {
     const int64_t end = state->offsets[unit + 1];
     for (int64_t i = state->offsets[unit]; i < end; i++)
@@ -73,7 +73,8 @@ static void paint(painter *state, sumac_index unit, sumac_index color)
     state->colors[unit] = color;
 }
 
-static void end_pass(painter *state, unit_group group)
+/* Makes `taken` zero again, before the next window or group. */
+static void clear_taken(color_state *state, unit_group group)
 {
     for (sumac_index k = 0; k < group.count; k++) {
         const int64_t end = state->offsets[group.units[k] + 1];
@@ -82,13 +83,13 @@ static void end_pass(painter *state, unit_group group)
 }
 
 /* Gives each unit its hint if that is still free. Queues the others, and returns their number. */
-static sumac_index follow_hints(painter *state, unit_group group, const uint8_t *hints)
+static sumac_index follow_hints(color_state *state, unit_group group, const uint8_t *hints)
 {
     sumac_index n_queued = 0;
     for (sumac_index k = 0; k < group.count; k++) {
         const sumac_index unit = group.units[k];
         if (hints && hints[unit] < WINDOW && !(colors_near(state, unit) >> hints[unit] & 1))
-            paint(state, unit, hints[unit]);
+            set_color(state, unit, hints[unit]);
         else
             state->queue[n_queued++] = unit;
     }
@@ -96,7 +97,7 @@ static sumac_index follow_hints(painter *state, unit_group group, const uint8_t 
 }
 
 /* Gives each queued unit the first color that is free. Those that find a window full try the next. */
-static void first_fit(painter *state, unit_group group, sumac_index n_queued)
+static void first_fit(color_state *state, unit_group group, sumac_index n_queued)
 {
     sumac_index window = 0;
     do {
@@ -105,18 +106,18 @@ static void first_fit(painter *state, unit_group group, sumac_index n_queued)
             const sumac_index unit = state->queue[k];
             const uint64_t free_colors = ~colors_near(state, unit);
             if (free_colors)
-                paint(state, unit, window + __builtin_ctzll(free_colors));
+                set_color(state, unit, window + __builtin_ctzll(free_colors));
             else
                 state->queue[n_left++] = unit;
         }
-        end_pass(state, group);
+        clear_taken(state, group);
         n_queued = n_left;
         window += WINDOW;
     } while (n_queued);
 }
 
 /* Fills `sizes`, and returns the number of colors. */
-static sumac_index count_colors(painter *state, unit_group group)
+static sumac_index count_colors(color_state *state, unit_group group)
 {
     sumac_index n_colors = 0;
     for (sumac_index k = 0; k < group.count; k++) {
@@ -128,7 +129,7 @@ static sumac_index count_colors(painter *state, unit_group group)
 }
 
 /* First fit, taking the units color by color, never needs more colors than before, and often fewer. */
-static void recolor_in_reverse(painter *state, unit_group group)
+static void recolor_in_reverse(color_state *state, unit_group group)
 {
     sumac_index end = 0, *ends = state->sizes;
     for (sumac_index color = count_colors(state, group) - 1; color >= 0; color--)
@@ -138,8 +139,8 @@ static void recolor_in_reverse(painter *state, unit_group group)
     first_fit(state, group, group.count);
 }
 
-/* Gives the large colors their numbers in the result. The units of the others become guests. */
-static void keep_colors(painter *state, unit_group group, double share)
+/* Gives the large colors their numbers in the result. The units of the others are left over. */
+static void keep_colors(color_state *state, unit_group group, double share)
 {
     const sumac_index n_colors = count_colors(state, group);
     sumac_index largest = 0, *numbers = state->sizes;
@@ -152,11 +153,11 @@ static void keep_colors(painter *state, unit_group group, double share)
     for (sumac_index k = 0; k < group.count; k++) {
         const sumac_index unit = group.units[k];
         state->colors[unit] = numbers[state->colors[unit]];
-        if (state->colors[unit] == UNCOLORED) state->guests[state->n_guests++] = unit;
+        if (state->colors[unit] == UNCOLORED) state->leftovers[state->n_leftovers++] = unit;
     }
 }
 
-static void color_group(painter *state, unit_group group, const uint8_t *hints, double share)
+static void color_group(color_state *state, unit_group group, const uint8_t *hints, double share)
 {
     const sumac_index n_queued = follow_hints(state, group, hints);
     first_fit(state, group, n_queued);
@@ -165,7 +166,7 @@ static void color_group(painter *state, unit_group group, const uint8_t *hints, 
 }
 
 /* Fills the result with the units that have a color. */
-static void sort_units(painter *state, sumac_index n_units)
+static void sort_units(color_state *state, sumac_index n_units)
 {
     coloring *result = &state->result;
     sumac_index *next = state->sizes;
@@ -180,60 +181,61 @@ static void sort_units(painter *state, sumac_index n_units)
         if (state->colors[unit] != UNCOLORED) result->units[next[state->colors[unit]]++] = unit;
 }
 
-/* Offers the guests the window of the result's colors from `first` on. They take these in turn, so that all
- * grow alike. */
-static void seat_guests(painter *state, sumac_index first)
+/* Moves leftover units into the window of the result's colors from `first` on. Each starts its search one
+ * color further than the last, so that all colors grow alike. */
+static void place_leftovers(color_state *state, sumac_index first)
 {
     const coloring *result = &state->result;
     const int width = result->n_colors - first < WINDOW ? result->n_colors - first : WINDOW;
-    const unit_group hosts = {result->units + result->start[first],
-                              result->start[first + width] - result->start[first]};
-    for (sumac_index k = 0; k < hosts.count; k++) paint(state, hosts.units[k], state->colors[hosts.units[k]]);
-    sumac_index n_seated = 0, n_left = 0;
-    for (sumac_index k = 0; k < state->n_guests; k++) {
-        const sumac_index unit = state->guests[k];
+    const unit_group members = {result->units + result->start[first],
+                                result->start[first + width] - result->start[first]};
+    for (sumac_index k = 0; k < members.count; k++)
+        set_color(state, members.units[k], state->colors[members.units[k]]);
+    sumac_index n_placed = 0, n_left = 0;
+    for (sumac_index k = 0; k < state->n_leftovers; k++) {
+        const sumac_index unit = state->leftovers[k];
         const uint64_t free_colors = ~colors_near(state, unit) & UINT64_MAX >> (WINDOW - width);
-        const uint64_t from_turn = free_colors & UINT64_MAX << n_seated % width;
+        const uint64_t from_next = free_colors & UINT64_MAX << n_placed % width;
         if (free_colors) {
-            paint(state, unit, first + __builtin_ctzll(from_turn ? from_turn : free_colors));
-            state->queue[n_seated++] = unit;
+            set_color(state, unit, first + __builtin_ctzll(from_next ? from_next : free_colors));
+            state->queue[n_placed++] = unit;
         } else {
-            state->guests[n_left++] = unit;
+            state->leftovers[n_left++] = unit;
         }
     }
-    state->n_guests = n_left;
-    end_pass(state, hosts);
-    end_pass(state, (unit_group){state->queue, n_seated});
+    state->n_leftovers = n_left;
+    clear_taken(state, members);
+    clear_taken(state, (unit_group){state->queue, n_placed});
 }
 
-static void color_all(const color_request *request, painter *state)
+static void color_all(const color_request *request, color_state *state)
 {
     const int64_t n_units = request->n_units;
     const int64_t wanted = request->tile_units > 0 ? request->tile_units : n_units;
-    const int64_t n_slabs = n_units > wanted ? (n_units + wanted / 2) / wanted : 1;
+    const int64_t n_tiles = n_units > wanted ? (n_units + wanted / 2) / wanted : 1;
     sumac_index *all = state->result.units;
     for (sumac_index unit = 0; unit < n_units; unit++) all[unit] = unit;
-    for (int64_t slab = 0; slab < n_slabs; slab++) {
-        const int64_t first = n_units * slab / n_slabs, end = n_units * (slab + 1) / n_slabs;
+    for (int64_t tile = 0; tile < n_tiles; tile++) {
+        const int64_t first = n_units * tile / n_tiles, end = n_units * (tile + 1) / n_tiles;
         color_group(state, (unit_group){all + first, (sumac_index)(end - first)}, request->hints, kept_share);
     }
     sort_units(state, request->n_units);
-    if (!state->n_guests) return;
-    for (int64_t first = 0; first < state->result.n_colors && state->n_guests; first += WINDOW)
-        seat_guests(state, (sumac_index)first);
-    color_group(state, (unit_group){state->guests, state->n_guests}, NULL, 0);
+    if (!state->n_leftovers) return;
+    for (int64_t first = 0; first < state->result.n_colors && state->n_leftovers; first += WINDOW)
+        place_leftovers(state, (sumac_index)first);
+    color_group(state, (unit_group){state->leftovers, state->n_leftovers}, NULL, 0);
     sort_units(state, request->n_units);
 }
 
 sumac_status coloring_create(const color_request *request, coloring *out)
 {
     const int64_t n_units = request->n_units;
-    painter state = {.offsets = request->offsets};
+    color_state state = {.offsets = request->offsets};
     sumac_status status = number_keys(request, &state);
     if (!status) status = ALLOCATE(state.colors, n_units);
     if (!status) status = ALLOCATE(state.sizes, n_units + WINDOW);
     if (!status) status = ALLOCATE(state.queue, n_units);
-    if (!status) status = ALLOCATE(state.guests, n_units);
+    if (!status) status = ALLOCATE(state.leftovers, n_units);
     if (!status) status = ALLOCATE(state.result.start, n_units + 1);
     if (!status) status = ALLOCATE(state.result.units, n_units);
     if (status)
@@ -246,7 +248,7 @@ sumac_status coloring_create(const color_request *request, coloring *out)
     free(state.colors);
     free(state.sizes);
     free(state.queue);
-    free(state.guests);
+    free(state.leftovers);
     return status;
 }
 

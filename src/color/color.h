@@ -1,4 +1,4 @@
-/* From "which units write which unknowns" to an order in which none collide. A unit is a cell or a block of
+/* From "which units write which unknowns" to an order in which none collide. A unit is a cell or a group of
  * cells. */
 #pragma once
 
@@ -15,17 +15,18 @@ typedef struct {
     sumac_index *units; /* owned */
 } coloring;
 
-/** The units count along the curve. All arrays are borrowed. */
+/** Units with close numbers should lie close together, as along a space-filling curve. All arrays are
+ * borrowed. */
 typedef struct {
     sumac_index n_units;
     sumac_index n_unknowns;
     const int64_t *offsets;      /* [n_units + 1]: unit u writes unknowns[offsets[u] .. offsets[u + 1]) */
     const sumac_index *unknowns; /* may repeat within a unit */
-    const uint8_t *hints;        /* optional, [n_units]: the color within its slab that a unit tries first */
-    sumac_index tile_units;      /* about how many consecutive units form a slab */
+    const uint8_t *hints;        /* optional, [n_units]: the color within its tile that a unit tries first */
+    sumac_index tile_units;      /* about how many consecutive units form a cache tile */
 } color_request;
 
-/** Colors slab by slab, in linear time. Units that would form a small color join one of another slab.
+/** Colors tile by tile, in linear time. Units that would form a small color join one of another tile.
  *  The result depends on the request alone, not on the threads. */
 sumac_status coloring_create(const color_request *request, coloring *out);
 void coloring_free(coloring *colors);

@@ -27,11 +27,11 @@ static void assert_valid(const color_request *request, const coloring *colors)
     free(listed);
 }
 
-/* Colors blocks of cells by the unknowns at their corners, checks the result against all the unknowns that
+/* Colors groups of cells by the unknowns at their corners, checks the result against all the unknowns that
  * they write, and returns the number of colors. Single cells come with their parities. */
-static sumac_index color_blocks(const sumac_space *space, int block, sumac_index tile_units)
+static sumac_index color_groups(const sumac_space *space, int group, sumac_index tile_units)
 {
-    const int n_cells = space->mesh->n_cells, n_units = (int)divide_up(n_cells, block);
+    const int n_cells = space->mesh->n_cells, n_units = (int)divide_up(n_cells, group);
     const int n = space->nodes_per_cell, dim = space->mesh->dim, p = space->degree;
     int64_t *offsets = calloc((size_t)n_units + 1, sizeof *offsets);
     sumac_index *all = calloc((size_t)n_cells * n, sizeof *all);
@@ -42,11 +42,11 @@ static sumac_index color_blocks(const sumac_space *space, int block, sumac_index
         for (int k = 0; k < 1 << dim; k++)
             corners[(i << dim) + k] =
                 all[i * n + p * ((k & 1) + (p + 1) * ((k >> 1 & 1) + (p + 1) * (k >> 2)))];
-        offsets[i / block + 1] = (i + 1) << dim;
+        offsets[i / group + 1] = (i + 1) << dim;
         hints[i] = space->cell_parity[space->cell_order[i]];
     }
     color_request request = {n_units, space->n_unknowns,         offsets,
-                             corners, block == 1 ? hints : NULL, tile_units};
+                             corners, group == 1 ? hints : NULL, tile_units};
     coloring colors = {0};
     assert_ok(coloring_create(&request, &colors));
     for (int unit = 0; unit <= n_units; unit++) offsets[unit] = (offsets[unit] >> dim) * n;
@@ -61,7 +61,7 @@ static sumac_index color_blocks(const sumac_space *space, int block, sumac_index
     return n_colors;
 }
 
-static void a_perturbed_box_has_the_fewest_colors_in_every_slab(void **state)
+static void a_perturbed_box_has_the_fewest_colors_in_every_tile(void **state)
 {
     for (int dim = 2; dim <= 3; dim++) {
         sumac_mesh *mesh = NULL;
@@ -69,8 +69,8 @@ static void a_perturbed_box_has_the_fewest_colors_in_every_slab(void **state)
             SUMAC_BOX(.dim = dim, .cells = {dim == 2 ? 21 * 17 : 21, 20, dim == 2 ? 0 : 17}, .perturb = 0.2),
             &mesh));
         sumac_space *space = space_of(mesh, 2, 1);
-        assert_int_equal(color_blocks(space, 1, 1000000), 1 << dim);
-        assert_in_range(color_blocks(space, 1, 1000), 1 << dim, 7 << dim);
+        assert_int_equal(color_groups(space, 1, 1000000), 1 << dim);
+        assert_in_range(color_groups(space, 1, 1000), 1 << dim, 7 << dim);
         sumac_space_destroy(space);
         sumac_mesh_destroy(mesh);
     }
@@ -81,9 +81,9 @@ static void no_two_units_of_a_color_write_one_unknown(void **state)
     for (int dim = 2; dim <= 3; dim++) {
         sumac_mesh *mesh = adapted_at_random(unstructured_mesh(dim, dim == 2 ? 12 : 2, 1), 2, 0.15, 1);
         sumac_space *space = space_of(mesh, 3, 2);
-        for (int block = 1; block <= 49; block *= 7)
-            for (sumac_index slab = 1; slab <= 10000; slab *= 10)
-                assert_true(color_blocks(space, block, slab) > 1);
+        for (int group = 1; group <= 49; group *= 7)
+            for (sumac_index tile = 1; tile <= 10000; tile *= 10)
+                assert_true(color_groups(space, group, tile) > 1);
         sumac_space_destroy(space);
         sumac_mesh_destroy(mesh);
     }
@@ -113,21 +113,21 @@ static void a_valence_of_hundreds_takes_as_many_colors(void **state)
     assert_int_equal(color_singles(unknowns, 0, 100), 0);
 }
 
-static void the_units_of_tiny_colors_join_other_slabs(void **state)
+static void the_units_of_tiny_colors_join_other_tiles(void **state)
 {
     sumac_index unknowns[1000];
     for (int i = 0; i < 1000; i++) unknowns[i] = i % 100 < 5 ? i - i % 100 : i;
-    /* In each of ten slabs, five units collide. */
+    /* In each of ten tiles, five units collide. */
     assert_int_equal(color_singles(unknowns, 1000, 100), 10);
 }
 
-static void a_high_valence_is_not_paid_for_in_every_slab(void **state)
+static void a_high_valence_is_not_paid_for_in_every_tile(void **state)
 {
     sumac_mesh *mesh = unstructured_mesh(3, 8, 1);
     sumac_space *space = space_of(mesh, 1, 1);
     /* 24 cells meet at each point of the lattice. */
-    assert_in_range(color_blocks(space, 1, mesh->n_cells), 24, 30);
-    assert_in_range(color_blocks(space, 1, mesh->n_cells / 6), 24, 6 * 13);
+    assert_in_range(color_groups(space, 1, mesh->n_cells), 24, 30);
+    assert_in_range(color_groups(space, 1, mesh->n_cells / 6), 24, 6 * 13);
     sumac_space_destroy(space);
     sumac_mesh_destroy(mesh);
 }
@@ -135,11 +135,11 @@ static void a_high_valence_is_not_paid_for_in_every_slab(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_perturbed_box_has_the_fewest_colors_in_every_slab),
+        cmocka_unit_test(a_perturbed_box_has_the_fewest_colors_in_every_tile),
         cmocka_unit_test(no_two_units_of_a_color_write_one_unknown),
         cmocka_unit_test(a_valence_of_hundreds_takes_as_many_colors),
-        cmocka_unit_test(the_units_of_tiny_colors_join_other_slabs),
-        cmocka_unit_test(a_high_valence_is_not_paid_for_in_every_slab),
+        cmocka_unit_test(the_units_of_tiny_colors_join_other_tiles),
+        cmocka_unit_test(a_high_valence_is_not_paid_for_in_every_tile),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
