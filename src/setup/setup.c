@@ -64,7 +64,10 @@ static sumac_status send_map(const setup_request *request, bool *written, map_li
         device_mirror_create(request->device, size_product(entries, sizeof(uint32_t)), &mirror);
     if (!status) status = fill_map(request, &out->schedule, mirror.host, written);
     if (!status && out->schedule.deferred)
-        status = sum_lists_create(&out->schedule, request->layouts[0], mirror.host, map_record_size(request),
+        status = sum_lists_create(&out->schedule,
+                                  (map_range){mirror.host, schedule_positions(&out->schedule),
+                                              map_record_size(request), request->layouts[0]->dofs_per_cell,
+                                              (uint32_t)request->layouts[0]->length},
                                   written, &lists->sums);
     if (!status && request->packing.patches) {
         status = patch_lists_create(&out->schedule, mirror.host, map_record_size(request), &lists->patches);

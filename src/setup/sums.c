@@ -5,18 +5,11 @@
 #include "core/threads.h"
 
 enum {
-    WINDOW =
-        8 * SUM_SLICE, /* targets that are sorted by their number of sources, and so stay close in memory */
-    MOST_SORTED = 15   /* more sources than this are rare */
+    /* Targets are sorted by their number of sources, so that a slice has little padding. That is done in
+     * windows of this size only, so that they stay close in memory. */
+    WINDOW = 8 * SUM_SLICE,
+    MOST_SORTED = 15 /* more sources than this are rare */
 };
-
-/* The written codes of one color's slots. */
-typedef struct {
-    const uint32_t *map;
-    int64_t n_slots;
-    int map_size, per_cell;
-    uint32_t length;
-} color_codes;
 
 /* One color's share of the lists, which counts its slices and sources from 0. */
 typedef struct {
@@ -25,15 +18,15 @@ typedef struct {
 } color_lists;
 
 /* `tally` is zero on entry. Lists the unknowns as they are first met, and counts their sources in it. */
-static int64_t count_sources(const color_codes *codes, uint32_t *tally, uint32_t *targets)
+static int64_t count_sources(const map_range *range, uint32_t *tally, uint32_t *targets)
 {
     int64_t n_targets = 0;
-    for (int64_t slot = 0; slot < codes->n_slots; slot++)
-        for (int i = 0; i < codes->per_cell; i++) {
-            const uint32_t code = codes->map[slot * codes->map_size + i];
-            if (code >= codes->length) continue;
-            targets[n_targets] = code;
-            n_targets += !tally[code]++;
+    for (int64_t position = 0; position < range->n_positions; position++)
+        for (int i = 0; i < range->per_cell; i++) {
+            const uint32_t dof = range->map[position * range->map_size + i];
+            if (dof >= range->length) continue;
+            targets[n_targets] = dof;
+            n_targets += !tally[dof]++;
         }
     return n_targets;
 }
@@ -54,7 +47,7 @@ static void sort_window(const uint32_t *tally, uint32_t *targets, int count)
     for (int k = 0; k < count; k++) targets[next[sort_key(tally[given[k]])]++] = given[k];
 }
 
-/* Turns each target's tally into the place of its first source. */
+/* Replaces each target's tally by the place of its first source. */
 static void cut_slices(uint32_t *tally, color_lists *lists)
 {
     for (int64_t first = 0; first < lists->n_targets; first += WINDOW)
@@ -74,23 +67,23 @@ static void cut_slices(uint32_t *tally, color_lists *lists)
     }
 }
 
-static void list_sources(const color_codes *codes, uint32_t *next, uint32_t *sources)
+static void list_sources(const map_range *range, uint32_t *next, uint32_t *sources)
 {
-    for (int64_t slot = 0; slot < codes->n_slots; slot++)
-        for (int i = 0; i < codes->per_cell; i++) {
-            const uint32_t code = codes->map[slot * codes->map_size + i];
-            if (code >= codes->length) continue;
-            sources[next[code]] = (uint32_t)(slot * codes->per_cell + i);
-            next[code] += SUM_SLICE;
+    for (int64_t position = 0; position < range->n_positions; position++)
+        for (int i = 0; i < range->per_cell; i++) {
+            const uint32_t dof = range->map[position * range->map_size + i];
+            if (dof >= range->length) continue;
+            sources[next[dof]] = (uint32_t)(position * range->per_cell + i);
+            next[dof] += SUM_SLICE;
         }
 }
 
 /* Leaves `tally` zero again. */
-static sumac_status list_color(const color_codes *codes, uint32_t *tally, color_lists *lists)
+static sumac_status list_color(const map_range *range, uint32_t *tally, color_lists *lists)
 {
-    sumac_status status = ALLOCATE(lists->targets, codes->n_slots * codes->per_cell + SUM_SLICE);
+    sumac_status status = ALLOCATE(lists->targets, range->n_positions * range->per_cell + SUM_SLICE);
     if (status) return status;
-    lists->n_targets = count_sources(codes, tally, lists->targets);
+    lists->n_targets = count_sources(range, tally, lists->targets);
     lists->n_slices = divide_up(lists->n_targets, SUM_SLICE);
     status = ALLOCATE(lists->slice_start, lists->n_slices + 1);
     if (!status) {
@@ -99,27 +92,30 @@ static sumac_status list_color(const color_codes *codes, uint32_t *tally, color_
         status = ALLOCATE(lists->sources, n_sources);
         if (!status) memset(lists->sources, 0xFF, (size_t)n_sources * sizeof *lists->sources);
     }
-    if (!status) list_sources(codes, tally, lists->sources);
+    if (!status) list_sources(range, tally, lists->sources);
     for (int64_t k = 0; k < lists->n_targets; k++) tally[lists->targets[k]] = 0;
     return status;
 }
 
 /* A thread touches only those pages of its tally that its colors write. */
-static sumac_status list_colors(const cell_schedule *schedule, color_codes all, color_lists *colors)
+static sumac_status list_colors(const cell_schedule *schedule, sumac_index n_colors, map_range all,
+                                color_lists *colors)
 {
     bool failed = false;
-#pragma omp parallel reduction(| : failed) num_threads(threads_if(schedule->n_colors > 1))
+#pragma omp parallel reduction(| : failed) num_threads(threads_if(n_colors > 1))
     {
         uint32_t *tally = NULL;
 #pragma omp for schedule(static)
-        for (sumac_index color = 0; color < schedule->n_colors; color++) {
-            const int64_t first = schedule_first_batch(schedule, color) * (int64_t)schedule->batch_cells;
-            color_codes codes = all;
-            codes.map += first * all.map_size;
-            codes.n_slots =
-                schedule_first_batch(schedule, color + 1) * (int64_t)schedule->batch_cells - first;
+        for (sumac_index color = 0; color < n_colors; color++) {
+            map_range range = all;
+            if (schedule) {
+                const int64_t first = schedule_first_batch(schedule, color) * (int64_t)schedule->batch_cells;
+                range.map += first * all.map_size;
+                range.n_positions =
+                    schedule_first_batch(schedule, color + 1) * (int64_t)schedule->batch_cells - first;
+            }
             if (!tally && !failed) failed = ALLOCATE(tally, all.length);
-            if (!failed) failed = list_color(&codes, tally, &colors[color]);
+            if (!failed) failed = list_color(&range, tally, &colors[color]);
         }
         free(tally);
     }
@@ -158,17 +154,15 @@ static sumac_status join_colors(const color_lists *colors, sumac_index n_colors,
     return status;
 }
 
-sumac_status sum_lists_create(const cell_schedule *schedule, const vector_layout *layout, const uint32_t *map,
-                              int map_size, bool *written, sum_lists *out)
+sumac_status sum_lists_create(const cell_schedule *schedule, map_range all, bool *written, sum_lists *out)
 {
     *out = (sum_lists){0};
+    const sumac_index n_colors = schedule ? schedule->n_colors : 1;
     color_lists *colors = NULL;
-    sumac_status status = ALLOCATE(colors, schedule->n_colors);
-    if (status) return status;
-    status = list_colors(
-        schedule, (color_codes){map, 0, map_size, layout->dofs_per_cell, (uint32_t)layout->length}, colors);
-    if (!status) status = join_colors(colors, schedule->n_colors, written, out);
-    for (sumac_index c = 0; c < schedule->n_colors; c++) {
+    sumac_status status = ALLOCATE(colors, n_colors);
+    if (!status) status = list_colors(schedule, n_colors, all, colors);
+    if (!status) status = join_colors(colors, n_colors, written, out);
+    for (sumac_index c = 0; colors && c < n_colors; c++) {
         free(colors[c].targets);
         free(colors[c].slice_start);
         free(colors[c].sources);

@@ -12,8 +12,16 @@ typedef struct {
     int64_t *color_slices; /* [n_colors + 1]: where each color's slices start */
 } sum_lists;
 
-/** `map` has one lane, records of `map_size`, and no DOF_FIRST_WRITE. Sets written[i] for each unknown that a
- * cell writes. */
-sumac_status sum_lists_create(const cell_schedule *schedule, const vector_layout *layout, const uint32_t *map,
-                              int map_size, bool *written, sum_lists *out);
+/** The records of the map for a range of positions. They have one lane and no DOF_FIRST_WRITE.
+ *  The first `per_cell` entries of each are written. */
+typedef struct {
+    const uint32_t *map;
+    int64_t n_positions;
+    int map_size, per_cell;
+    uint32_t length; /* of the vector; greater entries are skipped */
+} map_range;
+
+/** Lists the sums of each color of `schedule`, or with NULL those of all positions as one color. Sets
+ * written[i] for each target i, which gets DOF_FIRST_WRITE where that was not yet set. */
+sumac_status sum_lists_create(const cell_schedule *schedule, map_range all, bool *written, sum_lists *out);
 void sum_lists_free(sum_lists *lists);

@@ -7,12 +7,15 @@
 
 enum {
     LAYOUT_MAX_BLOCKS = 8,
+    LAYOUT_MAX_FIELDS = 8,
     MAX_CELL_NODES = (SUMAC_MAX_DEGREE + 1) * (SUMAC_MAX_DEGREE + 1) * (SUMAC_MAX_DEGREE + 1)
 };
 
 /** Starts zeroed. */
 typedef struct {
-    int n_blocks;
+    union {
+        int n_fields, n_blocks;
+    };
     sumac_space *spaces[LAYOUT_MAX_BLOCKS]; /* kept alive */
     sumac_index offsets[LAYOUT_MAX_BLOCKS];
     sumac_index length;
@@ -25,6 +28,7 @@ typedef struct {
 /** Appends a block. `constraints` may be NULL. */
 sumac_status layout_add_block(vector_layout *layout, const sumac_space *space,
                               const sumac_constraints *constraints);
+#define layout_add_field layout_add_block
 /** Collective. Sets the signature, once the layout has its blocks. */
 sumac_status layout_sign(sumac_comm *comm, sumac_status status, vector_layout *layout);
 void layout_free(vector_layout *layout);
