@@ -22,10 +22,12 @@
 
 SUMAC_BEGIN_C
 
-/** All cells of a mesh have one type. */
+/** The shape of a cell. */
 typedef enum {
+    SUMAC_MIXED = -1, /**< only in reports: the mesh has cells of several shapes */
     SUMAC_QUADRILATERAL = 1,
-    SUMAC_HEXAHEDRON = 2
+    SUMAC_HEXAHEDRON = 2,
+    SUMAC_TRIANGLE = 3
 } sumac_cell_type;
 
 /** The order in which a caller lists the nodes of a cell. */

@@ -59,7 +59,7 @@ static int collapsed_rule(int degree, double (*points)[3], double *weights)
 const reference_cell reference_triangle = {
     .name = "triangle",
     .plural = "triangles",
-    .type = 3,
+    .type = SUMAC_TRIANGLE,
     .dim = 2,
     .n_entities = {3, 3, 1},
     .entities = {vertices, edges, &interior},

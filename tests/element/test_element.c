@@ -73,7 +73,7 @@ static void entities_are_affine_images_of_their_shapes(void **state)
             assert_same_point(shape->corners[shape->mirror[k]], (const double[]){x[1], x[0], x[2]});
         }
     }
-    assert_null(reference_cell_of(-1));
+    assert_null(reference_cell_of(SUMAC_MIXED));
 }
 
 /* The integral of d/dx_a (x^2 y^3 z) over the cell is its flux through the sides. */
