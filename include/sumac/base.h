@@ -108,8 +108,9 @@ SUMAC_API const char *sumac_status_name(sumac_status status);
 /** The library's version, as "major.minor.patch". */
 SUMAC_API const char *sumac_version(void);
 
-/** For a host's handler of a signal that ends the process, where it is safe. Removes the `.part` files of the
- *  writes that are under way, which then fail. Only file systems without unnamed files, such as NFS, need it.
+/** For an application's handler of a signal that ends the process, where it is safe. Removes the `.part`
+ * files of the writes that are under way, which then fail. Only file systems without unnamed files, such as
+ * NFS, need it.
  */
 SUMAC_API void sumac_remove_partial_files(void);
 

@@ -1,5 +1,5 @@
 /** @file
- * The C side of sumac/kokkos.hpp, which is what a host code includes.
+ * The C side of sumac/kokkos.hpp, which is what an application includes.
  */
 #ifndef SUMAC_KOKKOS_H
 #define SUMAC_KOKKOS_H
@@ -19,7 +19,8 @@ typedef enum {
     SUMAC_KOKKOS_PORTABLE = 1 /**< the portable ones on any space */
 } sumac_kokkos_choice;
 
-/** This function alone is in the library sumac_kokkos. A host that links it shares one Kokkos with sumac. */
+/** This function alone is in the library sumac_kokkos. An application that links it shares one Kokkos with
+ * sumac. */
 SUMAC_API const sumac_kokkos_shim *sumac_kokkos_get_shim(void);
 
 /** For sumac_device_open_kokkos. */
@@ -32,8 +33,8 @@ typedef struct {
 } sumac_kokkos_options;
 #define SUMAC_KOKKOS(...) SUMAC_OPTIONS(sumac_kokkos_options, __VA_ARGS__)
 
-/** Joins a running Kokkos, and the device must then be destroyed before the host ends that. Otherwise starts
- *  one, which ends with the process. */
+/** Joins a running Kokkos, and the device must then be destroyed before the application ends that. Otherwise
+ * starts one, which ends with the process. */
 SUMAC_API sumac_status sumac_device_open_kokkos(const sumac_kokkos_options *options, sumac_device **device);
 
 /** sumac_vector_wrap for a View of `length` entries within `span`; it is refused unless they are equal. */

@@ -1,6 +1,6 @@
 /** @file
- * For host codes that use Kokkos: a device on their execution space, and their Views as vectors with no copy.
- * Link the libraries sumac and sumac_kokkos.
+ * For applications that use Kokkos: a device on their execution space, and their Views as vectors with no
+ * copy. Link the libraries sumac and sumac_kokkos.
  *
  * A View holds double or float, in any rank and layout, and its entries count in the order of memory. One
  * with gaps is refused. One in memory that the device cannot reach does not compile.
@@ -16,7 +16,7 @@
 namespace sumac
 {
 
-/** The memory of a Kokkos device. Only on host and CUDA spaces do the vector passes run where the operators
+/** The memory of a Kokkos device. Only on host and CUDA spaces do the vector kernels run where the operators
  *  do; elsewhere the host runs them, so it must reach the memory too. */
 #if defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL)
 using memory_space = Kokkos::SharedSpace;
@@ -24,7 +24,7 @@ using memory_space = Kokkos::SharedSpace;
 using memory_space = Kokkos::DefaultExecutionSpace::memory_space;
 #endif
 
-/** Work on the device is ordered with the host's own on `space`. */
+/** Work on the device is ordered with the application's own on `space`. */
 inline sumac_status open_device(const Kokkos::DefaultExecutionSpace &space, sumac_device **device,
                                 sumac_kokkos_choice choice = SUMAC_KOKKOS_AUTO,
                                 const sumac_kokkos_kernels *kernels = nullptr)

@@ -1,5 +1,6 @@
 /** @file
- * For hosts that use MPI. The library itself sees only a Fortran handle, so its ABI is the same for any MPI.
+ * For applications that use MPI. The library itself sees only a Fortran handle, so its ABI is the same for
+ * any MPI.
  */
 #ifndef SUMAC_MPI_H
 #define SUMAC_MPI_H

@@ -1,4 +1,5 @@
-/* The gather that carries failures, and the reductions that ride on it. MPI's own leave their order open. */
+/* The all-gather that tells every rank of a failure, and the reductions that use it. MPI's own reductions do
+ * not fix the order of their sums. */
 #include <math.h>
 #include <stdio.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-/* A communicator's life, and the devices that span one. */
+/* Creating and destroying communicators, and opening devices on them. */
 #include "comm/comm.h"
 
 #include <dlfcn.h>
@@ -51,7 +51,7 @@ sumac_status sumac_comm_create_fortran(int handle, sumac_comm **comm)
     if (!status) status = comm_check(mpi->count_ranks(handle, &size));
     if (status) return status;
 
-    /* A rank without memory still takes part, or the others would wait for it. */
+    /* A rank without memory still joins the call, or the others would wait for it. */
     sumac_comm *made = NULL;
     mpi_link *link = NULL;
     mpi_facts facts = {0};

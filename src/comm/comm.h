@@ -1,8 +1,9 @@
 /* Ranks, and how they agree on a failure. A NULL communicator is one rank, for which nothing is sent.
  *
- * Every collective step takes the status so far, and starts with the same small gather, which carries it. So
- * a rank that fails may skip ahead to any later step: that meets the one the others have reached, and all
- * leave with its failure. From then on steps pass a failure through without sending. A public call thus reads
+ * Every collective step takes the status so far, and starts with the same small all-gather, which carries
+ * that status. So a rank that fails may skip ahead to any later step: its all-gather matches that of
+ * whichever step the others have reached, and all return its failure. Later steps return the failure without
+ * communicating. A public call thus reads
  *
  *   comm_enter(comm);
  *   status = ...;                        local work and collective steps, in any mix
@@ -19,7 +20,7 @@ enum {
     COMM_WORDS = 3
 };
 
-/** What a rank adds to the gather. */
+/** What a rank adds to the all-gather. */
 typedef struct {
     int64_t status;
     union {
@@ -33,9 +34,9 @@ struct sumac_comm {
     const mpi_calls *mpi;
     mpi_link *link;
     mpi_facts facts;
-    int fork_depth;       /* of the process that is the rank */
+    int fork_depth;       /* of the process that created it; see core/lock.h */
     bool failed;          /* every rank has seen this call's failure */
-    comm_record *records; /* [size], of the latest gather */
+    comm_record *records; /* [size], of the latest all-gather */
 };
 
 static inline int comm_rank(const sumac_comm *comm)
@@ -61,7 +62,7 @@ static inline void comm_enter(sumac_comm *comm)
     if (comm) comm->failed = false;
 }
 
-/** The gather. On success comm->records has every rank's `mine`. `comm` is not NULL. */
+/** The all-gather. On success comm->records has every rank's `mine`. `comm` is not NULL. */
 sumac_status comm_gather(sumac_comm *comm, sumac_status status, comm_record mine);
 
 /** Returns the failure of the lowest rank that has one, and sets its message. */
@@ -81,7 +82,7 @@ static inline sumac_status comm_refuse(sumac_comm *comm, sumac_status status)
 /** Each number becomes its sum in the order of the ranks or, if `largest`, its maximum or NaN. */
 sumac_status comm_reduce(sumac_comm *comm, sumac_status status, bool largest, double *numbers, int count);
 
-/** The sums of `mine` over the lower ranks, unless `before` is NULL, and over all. They wrap around. */
+/** The sums of `mine` over the lower ranks, unless `before` is NULL, and over all ranks, modulo 2^64. */
 sumac_status comm_count(sumac_comm *comm, sumac_status status, int64_t mine, int64_t *before, int64_t *total);
 
 /** Fails unless all ranks have the same `value`. `what` is plural, such as "the degrees". */

@@ -1,4 +1,4 @@
-/* Who sends what, for a vector whose entries the ranks own in turn. A ghost is a copy of another rank's
+/* The exchange of ghosts, for a vector of which each rank owns one range. A ghost is a copy of another rank's
  * entry.
  *
  *   rank 0:  shared | 4 5 9 | 5 7 |           its own entries that ranks 1 and 2 read, reader by reader

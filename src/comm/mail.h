@@ -1,4 +1,4 @@
-/* Items of one size that go to any ranks, for setting things up. The receivers need not expect them. */
+/* An all-to-all exchange of items of one size, for setup. The receivers need not know what will come. */
 #pragma once
 
 #include "comm/comm.h"
@@ -34,7 +34,7 @@ sumac_status mail_deliver(sumac_comm *comm, sumac_status status, const comm_mail
 /** Collective. Sends the items of `in`, which may have been changed, back to their places in `out`. */
 sumac_status mail_return(sumac_comm *comm, sumac_status status, const comm_mail *in, comm_mail *out);
 
-/** Collective. Rank 0, and if `everywhere` each rank, gets the bytes of all ranks in turn; the others get
- * none. `all` is the caller's to free, whatever the status. */
+/** Collective. Rank 0, and if `everywhere` each rank, gets the bytes of all ranks, rank after rank; the
+ * others get none. `all` is the caller's to free, whatever the status. */
 sumac_status comm_collect(sumac_comm *comm, sumac_status status, bool everywhere, const void *mine,
                           int64_t bytes, void **all, int64_t *all_bytes);

@@ -30,9 +30,9 @@ typedef struct {
 
 typedef const char *graph_partitioner(const weighted_graph *graph, int n_parts, int32_t *parts);
 
-/** Each returns NULL, or words for its failure that last until this thread's next call. */
+/** Each returns NULL, or a message for its failure that is valid until this thread's next call. */
 typedef struct {
-    /** The first call. It fails if the host runs another MPI than the module's. */
+    /** The first call. It fails if the application runs another MPI than the module's. */
     const char *(*count_ranks)(int fortran_handle, int *size);
     /** Collective. Makes a link only if all ranks are `ready` and have memory for it, and sets `ready` to
      * that. */

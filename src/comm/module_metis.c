@@ -1,7 +1,7 @@
 /* The module sumac_metis: the library's only call of METIS.
  *
- * METIS is built with integers of 32 or of 64 bits under one file name, so the library that the host has
- * loaded need not be the one whose header we saw. Its width is found when it runs. */
+ * METIS is built with integers of 32 or of 64 bits under one file name, so the library that the application
+ * has loaded need not be the one whose header we saw. Its width is found when it runs. */
 #include <metis.h>
 #include <stdlib.h>
 #include <string.h>

@@ -102,28 +102,31 @@ static void identify(void *scope, mpi_identity *mpi)
     mpi->has_standard_abi = strstr(mpi->file, "libmpi_abi") != NULL;
 }
 
-/* The host's symbols come first, so another MPI would be handed our MPI's constants and handles. */
+/* The application's symbols come first, so another MPI would be handed our MPI's constants and handles. */
 static const char *check_mpi(void)
 {
     static _Thread_local char words[1024];
-    static const char advice[] = "build the module with the host's MPI, and name it in SUMAC_MPI_MODULE";
-    mpi_identity ours = {.file = ""}, hosts = {.file = ""};
+    static const char advice[] =
+        "build the module with the application's MPI, and name it in SUMAC_MPI_MODULE";
+    mpi_identity ours = {.file = ""}, theirs = {.file = ""};
     Dl_info self;
     void *module = dladdr(advice, &self) ? dlopen(self.dli_fname, RTLD_NOW | RTLD_NOLOAD) : NULL;
     if (module) identify(module, &ours);
     if (module) dlclose(module);
-    identify(RTLD_DEFAULT, &hosts);
+    identify(RTLD_DEFAULT, &theirs);
     const bool differ =
-        strcmp(ours.version, hosts.version) != 0 || ours.has_standard_abi != hosts.has_standard_abi;
+        strcmp(ours.version, theirs.version) != 0 || ours.has_standard_abi != theirs.has_standard_abi;
     if (*ours.version && differ)
-        (void)snprintf(words, sizeof words,
-                       "the host uses %.80s (%.300s), but sumac's module is built for %.80s (%.300s): %s",
-                       hosts.version, hosts.file, ours.version, ours.file, advice);
+        (void)snprintf(
+            words, sizeof words,
+            "the application uses %.80s (%.300s), but sumac's module is built for %.80s (%.300s): %s",
+            theirs.version, theirs.file, ours.version, ours.file, advice);
     else if (!is_running())
-        (void)snprintf(words, sizeof words,
-                       "it is not running: call MPI_Init first. If the host has, with another MPI than %.80s "
-                       "(%.300s), %s",
-                       ours.version, ours.file, advice);
+        (void)snprintf(
+            words, sizeof words,
+            "it is not running: call MPI_Init first. If the application has, with another MPI than %.80s "
+            "(%.300s), %s",
+            ours.version, ours.file, advice);
     else
         return NULL;
     return words;
@@ -134,7 +137,7 @@ static const char *count_ranks(int fortran_handle, int *size)
     const char *fault = check_mpi();
     if (fault) return fault;
 #ifdef SUMAC_HAVE_METIS
-    /* Before CHOLMOD can load the same METIS, and bind it to the host's. */
+    /* Before CHOLMOD can load the same METIS, and bind it to the application's. */
     module_load_metis();
 #endif
     MPI_Comm given = from_handle(fortran_handle);

@@ -1,4 +1,5 @@
-/* Runs METIS so that it disturbs neither the host's METIS, nor its signal handlers, nor its random numbers.
+/* Runs METIS so that it disturbs neither the application's METIS, nor its signal handlers, nor its random
+ * numbers.
  */
 #include <dlfcn.h>
 #include <errno.h>
@@ -20,7 +21,7 @@ enum {
 static graph_partitioner *const *metis;
 static char load_failure[1024];
 
-/* A host that links METIS statically may have only a part of it. */
+/* An application that links METIS statically may have only some of its functions. */
 static bool host_has_metis(void)
 {
     static const char *const names[] = {"METIS_PartGraphRecursive", "METIS_SetDefaultOptions",
@@ -30,8 +31,8 @@ static bool host_has_metis(void)
     return false;
 }
 
-/* The host's symbols would stand in for ours, also within our METIS. The sanitizers end a process that binds
- * deeply, so under them the host's METIS serves. */
+/* The application's symbols would stand in for ours, also within our METIS. The sanitizers end a process that
+ * binds deeply, so under them the application's METIS serves. */
 static void load(void)
 {
     const bool deep = host_has_metis() && !dlsym(RTLD_DEFAULT, "__sanitizer_set_report_path");
@@ -53,18 +54,19 @@ typedef struct {
     const char *fault;
 } partition_job;
 
-/* METIS seeds and draws from the C library's generator, whose sequence belongs to the host. */
+/* METIS seeds and draws from the C library's generator, whose sequence belongs to the application. */
 static void *run_job(void *context)
 {
     partition_job *job = context;
     _Alignas(int32_t) char state[128];
-    char *hosts_state = initstate(1, state, sizeof state);
+    char *theirs_state = initstate(1, state, sizeof state);
     job->fault = (*metis)(job->graph, job->n_parts, job->parts);
-    setstate(hosts_state);
+    setstate(theirs_state);
     return NULL;
 }
 
-/* METIS raises SIGABRT at itself when memory runs out. All other signals are for the host's threads. */
+/* METIS raises SIGABRT at itself when memory runs out. All other signals are for the application's threads.
+ */
 static bool start_job(partition_job *job, pthread_t *thread)
 {
     sigset_t blocked, before;

@@ -8,8 +8,8 @@ typedef struct {
     int64_t count;
     int64_t capacity;
     int64_t *keys; /* [count][width], owned */
-    int64_t n_slots;
-    int64_t *slots; /* a key's number plus 1, or 0; owned */
+    int64_t n_buckets;
+    int64_t *buckets; /* a key's number plus 1, or 0; owned */
 } key_table;
 
 /** Makes room for `count` keys in all, which spares the steps of growing. */

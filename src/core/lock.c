@@ -30,7 +30,8 @@ static void watch_forks(void)
     (void)pthread_atfork(acquire_all, release_all, start_child);
 }
 
-/* A fork that is under way would miss the handlers. A host's constructor may still be the first to call. */
+/* A fork that is under way would miss the handlers. An application's constructor may still be the first to
+ * call. */
 __attribute__((constructor)) static void start(void)
 {
     (void)pthread_once(&once, watch_forks);

@@ -11,13 +11,13 @@ enum {
     HUGE_PAGE = 2 << 20
 };
 
-/** Points `pointer` at `count` zeroed elements, or at NULL on failure. It is not NULL for a count of 0.
+/** Points `pointer` at `count` zeroed items, or at NULL on failure. It is not NULL for a count of 0.
  *  Release it with free(). `pointer` is evaluated more than once. */
 #define ALLOCATE(pointer, count)                                                                             \
     (((pointer) = memory_allocate(count, sizeof *(pointer))) ? SUMAC_OK : SUMAC_ERROR_MEMORY)
 
-/** Makes room for `count` elements in an array that has room for `capacity` (an int64_t), growing it
- *  geometrically. New elements are not zeroed. On failure the array stays as it was. */
+/** Makes room for `count` items in an array that has room for `capacity` (an int64_t), growing it
+ *  geometrically. New items are not zeroed. On failure the array stays as it was. */
 #define RESERVE(pointer, capacity, count) memory_reserve(&(pointer), &(capacity), count, sizeof *(pointer))
 
 /** Returns NULL, with the message set, on failure. */
@@ -64,7 +64,7 @@ typedef struct {
     atomic_int others;
 } owners;
 
-/** Ownership is no part of an object's value, so a const object can gain an owner. */
+/** Ownership does not count toward an object's value, so a const object can gain an owner. */
 static inline void owners_add(const owners *count)
 {
     atomic_fetch_add(&((owners *)count)->others, 1);

@@ -1,4 +1,4 @@
-/* Finding the parts of sumac that are loaded on demand. */
+/* Finding the modules of sumac that are loaded on demand. */
 #pragma once
 
 /** dlopen of the file that the environment's `variable` names, if not NULL, or else of `file` from beside the

@@ -37,7 +37,7 @@ void partial_file_forget(int entry)
     if (entry >= 0) atomic_store(&entries[entry].writer, FREE);
 }
 
-/* Should an entry change hands meanwhile, the name that is read is another draft's or nobody's. */
+/* If an entry is reused meanwhile, the name that is read is that of another unfinished file, or of none. */
 void sumac_remove_partial_files(void)
 {
     const int error = errno;

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-/* A try costs some time slices, so each that fails puts off the next for twice as long. */
+/* Trying more threads costs some time slices, so each failure doubles the wait until the next try. */
 static const double least_patience = 0.04, most_patience = 1.28;
 /* With this much work in a region, a thread gains more on a shared core than it loses at the barriers. */
 static const double long_share_seconds = 0.05;

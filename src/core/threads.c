@@ -90,7 +90,7 @@ int threads_available(void)
 }
 
 /* A child inherits GNU OpenMP's record of the forking thread's idle team, but not the threads, and would wait
- * for them for ever. Ending that team before the fork would lose the host's threadprivate values. */
+ * for them for ever. Ending that team before the fork would lose the application's threadprivate values. */
 static void note_other_threads(void)
 {
     team.has_company = scheduler_has_other_threads();
@@ -101,7 +101,7 @@ static void give_up_team(void)
     team.is_lost |= team.has_company;
 }
 
-/* From the start, since the host's own regions leave such a team too. */
+/* From the start, since the application's own regions leave such a team too. */
 __attribute__((constructor)) static void watch_forks(void)
 {
     (void)pthread_atfork(note_other_threads, NULL, give_up_team);

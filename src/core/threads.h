@@ -1,9 +1,9 @@
 /* How many threads a parallel region takes. Every region says so in its num_threads clause.
  *
  * A thread at a barrier spins. If the one that it waits for has no core, a region of microseconds lasts a
- * time slice of the scheduler, and a solve has thousands of regions. So each thread of the host watches how
- * long the members of its team wait for a core, and leaves out as many as have none. No result depends on the
- * count. */
+ * time slice of the scheduler, and a solve has thousands of regions. So each thread of the application
+ * watches how long the members of its team wait for a core, and leaves out as many as have none. No result
+ * depends on the count. */
 #pragma once
 
 #include <stdbool.h>

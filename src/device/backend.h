@@ -24,7 +24,7 @@ typedef struct {
     sumac_status (*check_pointer)(const sumac_device *device, const void *data, int64_t bytes,
                                   const char *what);
 
-    /** Optional: host memory that `commit` turns into an array, or `free` releases. Once `commit` has
+    /** Optional: host memory that `commit` makes into an array, or `free` releases. Once `commit` has
      *  succeeded the mirror is gone. */
     sumac_status (*mirror)(sumac_device *device, int64_t bytes, void **host);
     sumac_status (*commit)(sumac_device *device, void *host, void **data);

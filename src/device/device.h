@@ -54,12 +54,12 @@ typedef struct {
 } device_mirror;
 
 sumac_status device_mirror_create(sumac_device *device, int64_t bytes, device_mirror *mirror);
-/** One counted copy, unless the mirror is empty; on the host the mirror becomes the array. Leaves the mirror
- *  empty, also on failure. */
+/** Copies the mirror to a new array, which device_copies counts unless it is empty; on the host the mirror
+ * becomes the array. Leaves the mirror empty, also on failure. */
 sumac_status device_mirror_commit(sumac_device *device, device_mirror *mirror, device_array *array);
 void device_mirror_free(sumac_device *device, device_mirror *mirror);
 
-/** A counted copy from the host; `from` is free on return. */
+/** A copy from the host, which is counted too; `from` is free on return. */
 sumac_status device_upload(sumac_device *device, void *to, const void *from, int64_t bytes);
 /** A copy to the host, complete on return. */
 sumac_status device_download(sumac_device *device, void *to, const void *from, int64_t bytes);

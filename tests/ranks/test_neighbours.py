@@ -64,7 +64,7 @@ def test_another_mpi_is_refused_by_name_and_works_with_a_module_of_its_own(tmp_p
     library = [BUILD / "libsumac.so", f"-Wl,-rpath,{BUILD}"]
     host = compile_c(tmp_path / "host", MOCKS / "mpi_host.c", mpi, *library)
     message = output(host)
-    assert "the host uses Mock MPI 5" in message
+    assert "the application uses Mock MPI 5" in message
     assert "SUMAC_MPI_MODULE" in message
     module = compile_c(tmp_path / "module.so", "-shared", ROOT / "src/comm/module_mpi.c", mpi)
     assert output(host, SUMAC_MPI_MODULE=module) == "1 rank, device buffers 1\n"

@@ -20,7 +20,7 @@ enum {
     LARGEST_FILE = 256 << 20,
     DEFAULT_MEBIBYTES = 256,
     KEY_DIGITS = 32,
-    DRAFT_SECONDS = 24 * 3600 /* an older draft was left by a process that was killed */
+    DRAFT_SECONDS = 24 * 3600 /* an unfinished file that is older was left by a process that was killed */
 };
 
 #define FILE_SUFFIX ".cubin"
@@ -106,7 +106,7 @@ static const char *parse_name(const char *name, cache_key *key)
     return name + KEY_DIGITS;
 }
 
-/* Lists the files that are named as ours are, and removes old drafts on the way. */
+/* Lists the files that are named as ours are, and removes old unfinished ones on the way. */
 static void list_files(DIR *folder, file_list *list)
 {
     for (const struct dirent *entry; (entry = readdir(folder));) {

@@ -22,7 +22,7 @@ static sumac_status find_functions(void)
     static const struct {
         const char *name;
         int version;
-        void *slot;
+        void *destination;
     } wanted[] = {
 #define ENTRY(name, version) {"cu" #name, version, &loaded.name},
         DRIVER_FUNCTIONS(ENTRY)
@@ -33,7 +33,7 @@ static sumac_status find_functions(void)
         if (!function)
             return FAIL(SUMAC_ERROR_DEVICE, "it lacks %s: one for CUDA 11.8 or newer is needed",
                         wanted[i].name);
-        memcpy(wanted[i].slot, &function, sizeof function);
+        memcpy(wanted[i].destination, &function, sizeof function);
     }
     return SUMAC_OK;
 }

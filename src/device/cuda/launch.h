@@ -12,7 +12,7 @@ typedef struct {
 typedef struct {
     int architecture; /* for which kernels are compiled: 90 for sm_90 */
     int multiprocessors;
-    int shared_bytes; /* the most that one block can opt in to */
+    int shared_bytes; /* the most that one thread block can opt in to */
 } cuda_properties;
 
 cuda_properties cuda_get_properties(const sumac_device *device);
@@ -30,8 +30,8 @@ void cuda_module_destroy(sumac_device *device, cuda_module *module);
 /** Lives as long as its module. */
 typedef struct {
     void *function;
-    int threads;      /* in a block */
-    int shared_bytes; /* dynamic, for a block */
+    int threads;      /* in a thread block */
+    int shared_bytes; /* dynamic, for a thread block */
 } cuda_kernel;
 
 /** Finds a kernel declared with KERNEL(), and opts in to its shared memory. */

@@ -53,11 +53,11 @@ sumac_status library_open(const char *variable, const char *const *sonames, void
     return library_search(variable, sonames, take_first, (void *)library);
 }
 
-void library_find(void *library, const char *name, void *slot, sumac_status *status)
+void library_find(void *library, const char *name, void *destination, sumac_status *status)
 {
     if (*status) return;
     void *function = dlsym(library, name);
-    memcpy(slot, &function, sizeof function);
+    memcpy(destination, &function, sizeof function);
     if (!function)
         *status = FAIL(SUMAC_ERROR_DEVICE, "the library lacks %s: CUDA 11.8 or newer is needed", name);
 }

@@ -16,9 +16,9 @@ typedef bool library_judge(void *library, void *context);
 sumac_status library_search(const char *variable, const char *const *sonames, library_judge *judge,
                             void *context);
 
-/** Stores the address of a function in the pointer at `slot`. It does nothing if `status` is set, and sets it
- * if the function is missing. */
-void library_find(void *library, const char *name, void *slot, sumac_status *status);
+/** Stores the address of a function in the pointer at `destination`. It does nothing if `status` is set, and
+ * sets it if the function is missing. */
+void library_find(void *library, const char *name, void *destination, sumac_status *status);
 
 /** How a library's one attempt at loading went. */
 typedef struct {

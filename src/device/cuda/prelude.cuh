@@ -10,7 +10,7 @@ typedef long int64_t;
 typedef unsigned long uint64_t;
 
 // Starts the definition of a kernel that takes one struct, `args`. Its registers are limited so that
-// `resident` blocks of `threads` fit a multiprocessor.
+// `resident` thread blocks of `threads` fit a multiprocessor.
 #define KERNEL(name, type, threads, resident)                                                                \
     extern "C" __global__ void __launch_bounds__(threads, resident) name(const __grid_constant__ type args)
 
@@ -18,7 +18,7 @@ typedef unsigned long uint64_t;
 #define UNROLL_IF(wanted) DEVICE_PRAGMA(unroll((wanted) ? 64 : 1))
 #define DEVICE_PRAGMA(text) _Pragma(#text)
 
-// The block's dynamic shared memory, aligned to 16 bytes.
+// The thread block's dynamic shared memory, aligned to 16 bytes.
 template <class T>
 __device__ __forceinline__ T *shared_memory()
 {
@@ -54,8 +54,9 @@ __device__ __forceinline__ void add_without_waiting(T *address, T value)
     atomicAdd(address, value);
 }
 
-// Numbers the blocks of a launch from 0, in the order in which they come here. All threads of a block call
-// it, once. The last block leaves the counter at 0, for the next launch. It takes 16 bytes of shared memory.
+// Numbers the thread blocks of a launch from 0, in the order in which they come here. All threads call it,
+// once. The last thread block leaves the counter at 0, for the next launch. It takes 16 bytes of shared
+// memory.
 __device__ __forceinline__ int take_ticket(uint32_t *counter)
 {
     __shared__ int ticket;

@@ -12,7 +12,7 @@
     X(Destroy)                                                                                               \
     X(SetStream) X(CreateCsr) X(DestroySpMat) X(CreateDnVec) X(DestroyDnVec) X(SpMV_bufferSize) X(SpMV)
 
-/* The only one that repeats its bits, and only without a transpose. */
+/* The only algorithm of cuSPARSE whose results repeat bit for bit, and only without a transpose. */
 #define ALGORITHM CUSPARSE_SPMV_CSR_ALG2
 
 /* Constant once it is loaded. */
@@ -85,10 +85,10 @@ static sumac_status enqueue_product(sumac_device *device, cusparseHandle_t handl
                                     cudaDataType type, double alpha, cusparseDnVecDescr_t x,
                                     cusparseDnVecDescr_t y)
 {
-    const double wide[] = {alpha, 0};
-    const float narrow[] = {(float)alpha, 0};
-    const void *factor = type == CUDA_R_32F ? (const void *)narrow : wide;
-    const void *zero = type == CUDA_R_32F ? (const void *)(narrow + 1) : wide + 1;
+    const double doubles[] = {alpha, 0};
+    const float floats[] = {(float)alpha, 0};
+    const void *factor = type == CUDA_R_32F ? (const void *)floats : doubles;
+    const void *zero = type == CUDA_R_32F ? (const void *)(floats + 1) : doubles + 1;
     const cusparseOperation_t plain = CUSPARSE_OPERATION_NON_TRANSPOSE;
     size_t bytes = 0;
     sumac_status status = check(cusparse.SetStream(handle, cuda_get_stream(device)), "take the stream");

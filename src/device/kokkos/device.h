@@ -9,7 +9,7 @@ typedef struct kokkos_device {
     shim_space *space; /* owned */
     shim_facts facts;
     bool portable;
-    const sumac_kokkos_kernels *kernels; /* the host's own, or NULL */
+    const sumac_kokkos_kernels *kernels; /* the application's own, or NULL */
 } kokkos_device;
 
 /** NULL for a device of another back end. */
