@@ -100,7 +100,7 @@ inline uint32_t read_count_again(const uint32_t *)
     __builtin_trap();
 }
 
-inline void acquire_counts()
+inline void acquire_count(const uint32_t *)
 {
 }
 

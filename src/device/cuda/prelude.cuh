@@ -71,7 +71,7 @@ __device__ __forceinline__ void raise_count(uint32_t *count)
     asm volatile("red.release.gpu.global.add.u32 [%0], 1;" ::"l"(count) : "memory");
 }
 
-// What the count guards may be touched only after acquire_counts().
+// What the count guards may be touched only after acquire_count().
 __device__ __forceinline__ uint32_t read_count(const uint32_t *count)
 {
     uint32_t value;
@@ -85,16 +85,12 @@ __device__ __forceinline__ uint32_t read_count_again(const uint32_t *count)
     return read_count(count);
 }
 
-// Makes visible to this thread, and after a barrier to its block, the writes that were released with the
-// counts that it has read. The fence that only acquires does not wait for the thread's own writes, and needs
-// PTX 8.6.
-__device__ __forceinline__ void acquire_counts()
+// Makes visible to this thread, and after a barrier to its thread block, the writes that were released with a
+// count that it has seen rise. A fence would do too, but the compiler then makes every later atomicAdd fetch
+// the old value, which costs up to 7% of an apply.
+__device__ __forceinline__ void acquire_count(const uint32_t *count)
 {
-#if __CUDA_ARCH__ >= 900 && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1208
-    asm volatile("fence.acquire.gpu;" ::: "memory");
-#else
-    asm volatile("fence.acq_rel.gpu;" ::: "memory");
-#endif
+    asm volatile("{ .reg .u32 value; ld.acquire.gpu.global.u32 value, [%0]; }" ::"l"(count) : "memory");
 }
 
 // 1 / x to about one unit in the last place, without the branch that a division has for subnormal numbers.

@@ -46,6 +46,7 @@ struct block_order {
     __device__ __forceinline__ void wait_for(int block, uint32_t count) const
     {
         while ((int32_t)(count - own_count) <= 0) count = read_count_again(count_of(block));
+        acquire_count(count_of(block));
     }
 
     __device__ __forceinline__ void wait() const
@@ -54,7 +55,6 @@ struct block_order {
         UNROLL_IF(false)
         for (int k = threadIdx.x + THREADS; MANY_WAITS && awaited(k) >= 0; k += THREADS)
             wait_for(awaited(k), read_count(count_of(awaited(k))));
-        if (watched >= 0) acquire_counts();
         __syncthreads();
     }
 
