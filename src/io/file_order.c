@@ -1,7 +1,7 @@
 #include "io/file_order.h"
 
 #include "comm/mail.h"
-#include "linalg/passes/row.h"
+#include "linalg/kernels/row.h"
 #include "space/space.h"
 #include "space/tensor/nodes.h"
 

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "core/options.h"
-#include "linalg/pass.h"
+#include "linalg/fused.h"
 
 static sumac_status run_with_scalars(pass_kind kind, const sumac_vector *output, const sumac_vector *x,
                                      const sumac_vector *y, double alpha, double beta)

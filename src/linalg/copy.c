@@ -1,6 +1,6 @@
 /* Copies of vectors between any two devices and precisions. */
 #include "linalg/gpu_state.h"
-#include "linalg/pass.h"
+#include "linalg/fused.h"
 
 static sumac_status convert(const sumac_vector *from, const sumac_vector *to)
 {

@@ -4,7 +4,7 @@
 #include <sumac/matrix.h>
 
 #include "core/memory.h"
-#include "linalg/passes/row.h"
+#include "linalg/kernels/row.h"
 
 static inline int64_t csr_offset(const sumac_csr *csr, int64_t row)
 {

@@ -13,7 +13,7 @@ static void release(sumac_device *device, void *opaque)
 
 static sumac_status load_kernels(sumac_device *device, sumac_precision precision, gpu_kernels *kernels)
 {
-#define KERNELS_OF(type) "typedef " #type " real;\n#include \"linalg/passes/kernels.cuh\"\n"
+#define KERNELS_OF(type) "typedef " #type " real;\n#include \"linalg/kernels/kernels.cuh\"\n"
 #define KERNEL_NAME(name, letters, written, first_read, sums) "pass_" #name,
     static const char *const names[] = {PASSES(KERNEL_NAME)};
     static const char *const entry_names[] = {

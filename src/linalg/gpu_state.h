@@ -3,7 +3,7 @@
 
 #include "device/cuda/launch.h"
 #include "device/cuda/sparse.h"
-#include "linalg/passes/list.h"
+#include "linalg/kernels/list.h"
 
 /** The kernels in which each thread takes one entry or one row. */
 typedef enum {

@@ -11,7 +11,7 @@
 #pragma once
 
 #include "comm/ghosts.h"
-#include "linalg/passes/listed.h"
+#include "linalg/kernels/listed.h"
 #include "linalg/vector.h"
 
 enum {

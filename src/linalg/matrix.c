@@ -3,7 +3,7 @@
 
 #include "core/options.h"
 #include "core/threads.h"
-#include "linalg/pass.h"
+#include "linalg/fused.h"
 
 static device_csr empty_arrays(const sumac_matrix *matrix)
 {

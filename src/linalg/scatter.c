@@ -1,7 +1,7 @@
 #include "linalg/scatter.h"
 
 #include "linalg/gpu_state.h"
-#include "linalg/passes/row.h"
+#include "linalg/kernels/row.h"
 
 sumac_status vector_scatter(sumac_index count, const sumac_index *indices, const double *values,
                             sumac_vector *y)

@@ -2,7 +2,7 @@
  * products. */
 #pragma once
 
-#include "precondition/spectrum.h"
+#include "solve/spectrum.h"
 
 /** Starts zeroed, but for the system and the degree. It owns the vectors that it writes. */
 typedef struct {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "precondition/cholesky.h"
-#include "solve/null_space.h"
+#include "precondition/null_space/null_space.h"
 
 /** Starts zeroed, and owns what it points to. */
 typedef struct {

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <sumac/operator.h>
 
-#include "precondition/spectrum.h"
+#include "solve/spectrum.h"
 
 /* Of the diagonal: the limit of its entries and of their inverses, and that of their ratio. Past the second,
  * rounding in the stiff rows drowns the residuals of the soft ones. */

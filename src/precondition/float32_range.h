@@ -1,7 +1,7 @@
 /* Whether float32 has the range for a float64 operator's levels of multigrid. */
 #pragma once
 
-#include "solve/system.h"
+#include "precondition/system.h"
 
 /** Collective. `level` is `exact` in float32, with its data carried over. Fails with SUMAC_ERROR_SOLVE if a
  * cycle could overflow or underflow on it, or if it does not give the results of `exact`.

@@ -1,6 +1,6 @@
 #include "precondition/level.h"
 
-#include "precondition/prolongation.h"
+#include "precondition/tensor/prolongation.h"
 #include "space/coarser.h"
 #include "space/constraints.h"
 

@@ -4,10 +4,16 @@ library_sources += files(
   'direct.c',
   'float32_range.c',
   'level.c',
-  'level_data.c',
   'multigrid.c',
-  'prolongation.c',
-  'spectrum.c',
+  'null_space/bodies.c',
+  'null_space/energy.c',
+  'null_space/find.c',
+  'null_space/free_motions.c',
+  'null_space/motions.c',
+  'null_space/null_space.c',
+  'system.c',
+  'tensor/level_data.c',
+  'tensor/prolongation.c',
 )
 
 # Only CHOLMOD's header is needed here: the library is loaded when a solver first asks for it.

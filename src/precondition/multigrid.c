@@ -4,7 +4,7 @@
 
 #include "linalg/halo.h"
 #include "precondition/level.h"
-#include "precondition/prolongation.h"
+#include "precondition/tensor/prolongation.h"
 #include "precondition/coarse.h"
 #include "precondition/float32_range.h"
 #include "space/coarser.h"

@@ -2,7 +2,7 @@
  * covers the whole domain, and has the operator's physics with its data carried over. */
 #pragma once
 
-#include "solve/system.h"
+#include "precondition/system.h"
 
 typedef struct multigrid multigrid;
 

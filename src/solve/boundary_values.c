@@ -3,7 +3,7 @@
 
 #include "operator/operator.h"
 #include "solve/progress.h"
-#include "solve/system.h"
+#include "precondition/system.h"
 #include "space/constraints.h"
 
 typedef struct {

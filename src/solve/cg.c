@@ -1,5 +1,5 @@
 /* Conjugate gradients whose scalars stay on the device. Gates freeze the vectors once the iteration has
- * ended, so the host can look at the scalars only now and then. See linalg/pass.h. */
+ * ended, so the host can look at the scalars only now and then. See linalg/fused.h. */
 #include <math.h>
 
 #include "solve/krylov.h"

@@ -7,7 +7,7 @@
 #include <sumac/mesh.h>
 
 #include "operator/operator.h"
-#include "solve/system.h"
+#include "precondition/system.h"
 
 enum {
     MOST_MOVES = 12 /* in one direction */

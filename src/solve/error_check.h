@@ -3,7 +3,7 @@
  * measured, as the correction that its true residual calls for. */
 #pragma once
 
-#include "solve/refinement.h"
+#include "solve/correction.h"
 
 /** The tolerance to which a correction is solved. */
 static const double error_check_tolerance = 1e-5;

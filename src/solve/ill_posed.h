@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "solve/null_space.h"
+#include "precondition/null_space/null_space.h"
 
 /** Refuses modes beyond the constants of a pure Neumann problem, unless `up_to_constant` allows them. */
 sumac_status ill_posed_check_modes(const linear_system *system, const null_space *modes, bool up_to_constant);

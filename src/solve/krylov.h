@@ -1,7 +1,7 @@
 /* CG and GMRES. They return success whenever they can state why they stopped. */
 #pragma once
 
-#include "solve/null_space.h"
+#include "precondition/null_space/null_space.h"
 #include "solve/progress.h"
 
 /** Starts zeroed. A method creates the vectors that it needs, and keeps them for the next solve. */

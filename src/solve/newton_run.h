@@ -6,7 +6,7 @@
 #include <sumac/newton.h>
 
 #include "solve/progress.h"
-#include "solve/system.h"
+#include "precondition/system.h"
 
 enum {
     MULTIGRID_CHANCES = 3

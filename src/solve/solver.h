@@ -3,7 +3,7 @@
 
 #include "precondition/chebyshev.h"
 #include "precondition/multigrid.h"
-#include "solve/refinement.h"
+#include "solve/correction.h"
 
 /** It keeps alive all that the system points to. */
 struct sumac_solver {

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "emulator/emulator.h"
-#include "linalg/passes/row.h"
+#include "linalg/kernels/row.h"
 
 enum {
     BUFFER_BYTES = 100

@@ -12,7 +12,7 @@
 #include <sumac/sumac.h>
 
 #include "io/vector_file.h"
-#include "linalg/pass.h"
+#include "linalg/fused.h"
 #include "linalg/vectors.h"
 
 #define SAVED test_temporary_path("saved.h5")

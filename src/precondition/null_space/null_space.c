@@ -1,4 +1,4 @@
-#include "solve/null_space.h"
+#include "precondition/null_space/null_space.h"
 
 #include <math.h>
 #include <string.h>

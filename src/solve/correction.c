@@ -1,7 +1,7 @@
 /* Iterative refinement. A correction starts from zero in a vector of its own, so its rounding errors are as
  * small as it is. If the method solves for one, and the true residual still does not fall, then x is as good
  * as its precision and the operator's allow. */
-#include "solve/refinement.h"
+#include "solve/correction.h"
 
 #include <math.h>
 

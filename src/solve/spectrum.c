@@ -1,4 +1,4 @@
-#include "precondition/spectrum.h"
+#include "solve/spectrum.h"
 
 #include <math.h>
 

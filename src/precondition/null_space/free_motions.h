@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "solve/motions.h"
+#include "precondition/null_space/motions.h"
 
 /** Starts zeroed, but for the first three, which are borrowed. The rest is owned. */
 typedef struct {

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "linalg/passes/list.h"
+#include "linalg/kernels/list.h"
 
 /* The finalizer of SplitMix64. 24 bits are exact in both precisions. */
 TILE_INLINE real random_entry(uint64_t index)

@@ -2,7 +2,7 @@
  * unknown are in one body. All calls are collective, and the numbers are the same on all ranks. */
 #pragma once
 
-#include "solve/system.h"
+#include "precondition/system.h"
 
 /** Starts zeroed. Free `labels` also after a failure. */
 typedef struct {

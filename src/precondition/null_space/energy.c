@@ -1,4 +1,4 @@
-#include "solve/probe.h"
+#include "precondition/null_space/energy.h"
 
 #include <math.h>
 #include <string.h>

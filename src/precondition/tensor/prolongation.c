@@ -1,4 +1,4 @@
-#include "precondition/prolongation.h"
+#include "precondition/tensor/prolongation.h"
 
 #include <string.h>
 

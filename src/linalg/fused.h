@@ -15,7 +15,7 @@
  */
 #pragma once
 
-#include "linalg/passes/list.h"
+#include "linalg/kernels/list.h"
 #include "linalg/vector.h"
 
 typedef struct {

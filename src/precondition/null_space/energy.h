@@ -2,7 +2,7 @@
  * on each other, so one product tries a candidate of each. */
 #pragma once
 
-#include "solve/candidates.h"
+#include "precondition/null_space/free_motions.h"
 
 /** What rounding can leave of A m, for a mode m that A takes to zero. */
 typedef struct {

@@ -1,4 +1,4 @@
-#include "solve/motions.h"
+#include "precondition/null_space/motions.h"
 
 #include <float.h>
 #include <math.h>

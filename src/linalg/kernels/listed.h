@@ -1,7 +1,7 @@
 /* Moving listed entries between two vectors. This is C and device code. */
 #pragma once
 
-#include "linalg/passes/row.h"
+#include "linalg/kernels/row.h"
 
 /** Without `starts`, to[k] = from[sources[k]] unless that index is negative. With them, to[targets[k]] gains
  *  from[sources[j]] for j from starts[k] to starts[k + 1] - 1, in that order. */

@@ -3,7 +3,7 @@
 
 #include "core/memory.h"
 #include "core/threads.h"
-#include "linalg/passes/cpu.h"
+#include "linalg/kernels/cpu.h"
 
 /* Threads take whole chunks, whose size depends on the length alone, and so does the order of every sum. */
 enum {
@@ -14,7 +14,7 @@ enum {
 #define TILE_INLINE static inline __attribute__((always_inline))
 #define UNROLL _Pragma("GCC unroll 8")
 
-#include "linalg/passes/tile.h"
+#include "linalg/kernels/strip.h"
 
 typedef void chunk_function(pass_arguments args, pass_scalars scalars, int64_t at, int64_t end, double *sums);
 

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "solve/bodies.h"
+#include "precondition/null_space/bodies.h"
 
 enum {
     MOST_MOTIONS = 6

@@ -2,7 +2,7 @@
  * its rigid motions. All calls but the one that frees are collective. */
 #pragma once
 
-#include "solve/probe.h"
+#include "precondition/null_space/energy.h"
 
 typedef struct {
     int64_t first; /* an unknown, by its global number; fixing that of each mode would leave none */

@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "linalg/pass.h"
+#include "linalg/fused.h"
 #include "linalg/vectors.h"
 
 enum {

@@ -1,4 +1,4 @@
-#include "solve/candidates.h"
+#include "precondition/null_space/free_motions.h"
 
 #include <math.h>
 #include <string.h>

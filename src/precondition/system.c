@@ -1,4 +1,4 @@
-#include "solve/system.h"
+#include "precondition/system.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Finding the modes of null_space.h: first the bodies, then each family's candidates, and then the operator's
  * word. */
 #include "operator/operator.h"
-#include "solve/null_space.h"
+#include "precondition/null_space/null_space.h"
 
 /* It owns all but the first two. */
 typedef struct {

@@ -1,7 +1,7 @@
 /* The ends of the spectrum of D^-1 A, from the coefficients of CG on a random right-hand side. */
 #pragma once
 
-#include "solve/null_space.h"
+#include "precondition/null_space/null_space.h"
 
 typedef struct {
     double lower, upper;

@@ -1,7 +1,7 @@
-#include "linalg/pass.h"
+#include "linalg/fused.h"
 
 #include "linalg/gpu_state.h"
-#include "linalg/passes/cpu.h"
+#include "linalg/kernels/cpu.h"
 
 /* How a pass uses a GPU's scratch memory. */
 typedef struct {

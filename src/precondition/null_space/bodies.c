@@ -1,4 +1,4 @@
-#include "solve/bodies.h"
+#include "precondition/null_space/bodies.h"
 
 #include <string.h>
 

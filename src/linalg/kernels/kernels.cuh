@@ -2,14 +2,14 @@
 #pragma once
 
 #include "device/cuda/prelude.cuh"
-#include "linalg/passes/list.h"
-#include "linalg/passes/listed.h"
-#include "linalg/passes/row.h"
+#include "linalg/kernels/list.h"
+#include "linalg/kernels/listed.h"
+#include "linalg/kernels/row.h"
 
 constexpr int TILE = PASS_THREAD_BYTES / sizeof(real);
 #define TILE_INLINE __forceinline__
 
-#include "linalg/passes/tile.h"
+#include "linalg/kernels/strip.h"
 
 // Joins a number from each thread in a fixed order. Thread 0 gets the result.
 __forceinline__ double join_block(bool largest, double mine, double *shared)

@@ -3,7 +3,7 @@
 
 #include <sumac/solver.h>
 
-#include "linalg/pass.h"
+#include "linalg/fused.h"
 
 typedef struct {
     sumac_apply_function *apply;
