@@ -38,7 +38,7 @@ typedef sumac_status sumac_coarse_function(sumac_matrix *matrix, void *context);
 
 /** The Krylov method. */
 typedef enum {
-    SUMAC_METHOD_DEFAULT = 0, /**< CG; within Newton's method, GMRES */
+    SUMAC_METHOD_DEFAULT = 0, /**< CG; within Newton's method or around an inner solver, GMRES */
     SUMAC_CG = 1,             /**< for a symmetric, positive definite operator and preconditioner */
     SUMAC_GMRES = 2           /**< restarted and flexible, so the preconditioner may vary */
 } sumac_method;
@@ -48,7 +48,7 @@ typedef enum {
     SUMAC_NO_PRECONDITIONER = 0,
     SUMAC_JACOBI = 1,
     SUMAC_CHEBYSHEV = 2, /**< a polynomial in the operator over its diagonal */
-    SUMAC_MULTIGRID = 3 /**< a V-cycle over degrees, then refinement levels; needs an operator of one field */
+    SUMAC_MULTIGRID = 3  /**< a V-cycle over degrees, then over mesh levels; needs an operator of one field */
 } sumac_preconditioner;
 
 /** How multigrid solves on its last level. */
@@ -89,6 +89,11 @@ typedef struct {
     double imbalance;
     /** Nonzero: `tolerance` gives way to rounding as the default does, for a caller who reads the result. */
     int64_t accept_rounding;
+    /** Another solver as the preconditioner, in place of `preconditioner`; it is kept alive. It may have
+     * another system, with the same device, precision and length. M r is its solve from zero, up to its
+     * tolerance or its max_iterations. The default method is then GMRES, and CG takes only an inner CG. An
+     * update updates it too. */
+    sumac_solver *inner_solver;
 } sumac_solver_options;
 #define SUMAC_SOLVER(...) SUMAC_OPTIONS(sumac_solver_options, __VA_ARGS__)
 
@@ -153,7 +158,7 @@ SUMAC_API sumac_status sumac_solver_update(sumac_solver *solver);
 SUMAC_API sumac_status sumac_solver_solve(sumac_solver *solver, const sumac_vector *b, sumac_vector *x,
                                           sumac_solve_result *result);
 
-/** z = M r, the preconditioner alone, for a host's own Krylov method. */
+/** z = M r, the preconditioner alone, for an application's own Krylov method. */
 SUMAC_API sumac_status sumac_solver_precondition(sumac_solver *solver, const sumac_vector *r,
                                                  sumac_vector *z);
 

@@ -28,6 +28,11 @@ SUMAC_API sumac_status sumac_vector_create(sumac_device *device, int64_t length,
 SUMAC_API sumac_status sumac_vector_wrap(sumac_device *device, void *data, int64_t length,
                                          sumac_precision precision, sumac_vector **vector);
 
+/** A vector that shares `length` entries of `vector`, from `first` on, and keeps it alive. Neither can be
+ * resized while the view exists. sumac_operator_view_field gives the view of one field. */
+SUMAC_API sumac_status sumac_vector_view(const sumac_vector *vector, int64_t first, int64_t length,
+                                         sumac_vector **view);
+
 /** Borrowed memory is left alone. */
 SUMAC_API void sumac_vector_destroy(sumac_vector *vector);
 
@@ -93,7 +98,7 @@ typedef enum {
 /** A NaN in x gives NaN. The 2-norm does not overflow or underflow on the way. */
 SUMAC_API sumac_status sumac_vector_norm(const sumac_vector *x, sumac_norm kind, double *norm);
 
-/** Each sets `answer` to 1 or 0, after one pass on the device. */
+/** Each sets `answer` to 1 or 0, after one kernel on the device. */
 SUMAC_API sumac_status sumac_vector_has_nan(const sumac_vector *x, int *answer);
 SUMAC_API sumac_status sumac_vector_has_inf(const sumac_vector *x, int *answer);
 SUMAC_API sumac_status sumac_vector_is_finite(const sumac_vector *x, int *answer);

@@ -1,88 +1,89 @@
-/* The public operations on vectors, each as one pass. */
+/* The public operations on vectors, each as one fused kernel. */
 #include <math.h>
 
 #include "core/options.h"
 #include "linalg/fused.h"
 
-static sumac_status run_with_scalars(pass_kind kind, const sumac_vector *output, const sumac_vector *x,
+static sumac_status run_with_scalars(fused_kind kind, const sumac_vector *output, const sumac_vector *x,
                                      const sumac_vector *y, double alpha, double beta)
 {
     const sumac_precision precision = output ? output->precision : SUMAC_FLOAT64;
-    sumac_status status = scalar_check(alpha, kind == PASS_SHIFT ? "the value" : "alpha", precision);
+    sumac_status status = scalar_check(alpha, kind == FUSED_SHIFT ? "the value" : "alpha", precision);
     if (!status) status = scalar_check(beta, "beta", precision);
-    const pass_call call = {.vectors = {output, x, y}, .coefficients = {{.factor = alpha}, {.factor = beta}}};
-    return status ? status : pass_run(kind, &call);
+    const fused_call call = {.vectors = {output, x, y},
+                             .coefficients = {{.factor = alpha}, {.factor = beta}}};
+    return status ? status : fused_run(kind, &call);
 }
 
 sumac_status sumac_vector_fill(sumac_vector *y, double value)
 {
-    return pass_run(PASS_FILL, &(pass_call){.vectors = {y}, .coefficients = {{.factor = value}}});
+    return fused_run(FUSED_FILL, &(fused_call){.vectors = {y}, .coefficients = {{.factor = value}}});
 }
 
 sumac_status sumac_vector_shift(sumac_vector *y, double value)
 {
-    return run_with_scalars(PASS_SHIFT, y, NULL, NULL, value, 0);
+    return run_with_scalars(FUSED_SHIFT, y, NULL, NULL, value, 0);
 }
 
 sumac_status sumac_vector_scale(sumac_vector *y, double alpha)
 {
-    return run_with_scalars(PASS_SCALE, y, y, NULL, alpha, 0);
+    return run_with_scalars(FUSED_SCALE, y, y, NULL, alpha, 0);
 }
 
 sumac_status sumac_vector_update(double alpha, const sumac_vector *x, double beta, sumac_vector *y)
 {
     sumac_status status = REQUIRE(y);
-    if (!status) status = run_with_scalars(beta == 0 ? PASS_SCALE : PASS_COMBINE, y, x, y, alpha, beta);
+    if (!status) status = run_with_scalars(beta == 0 ? FUSED_SCALE : FUSED_COMBINE, y, x, y, alpha, beta);
     return status;
 }
 
 sumac_status sumac_vector_combine(double alpha, const sumac_vector *x, double beta, const sumac_vector *y,
                                   sumac_vector *z)
 {
-    return run_with_scalars(PASS_COMBINE, z, x, y, alpha, beta);
+    return run_with_scalars(FUSED_COMBINE, z, x, y, alpha, beta);
 }
 
 sumac_status sumac_vector_multiply(const sumac_vector *x, const sumac_vector *y, sumac_vector *z)
 {
-    return run_with_scalars(PASS_MULTIPLY, z, x, y, 1, 0);
+    return run_with_scalars(FUSED_MULTIPLY, z, x, y, 1, 0);
 }
 
 sumac_status sumac_vector_divide(const sumac_vector *x, const sumac_vector *y, sumac_vector *z)
 {
-    return pass_run(PASS_DIVIDE, &(pass_call){.vectors = {z, x, y}});
+    return fused_run(FUSED_DIVIDE, &(fused_call){.vectors = {z, x, y}});
 }
 
 sumac_status sumac_vector_dot(const sumac_vector *x, const sumac_vector *y, double *dot)
 {
     if (!dot) return comm_refuse(vector_comm(x), REQUIRE(dot));
     *dot = 0;
-    return pass_run_to_host(PASS_DOT, &(pass_call){.vectors = {x, y}}, dot);
+    return fused_run_to_host(FUSED_DOT, &(fused_call){.vectors = {x, y}}, dot);
 }
 
 sumac_status sumac_vector_sum(const sumac_vector *x, double *sum)
 {
     if (!sum) return comm_refuse(vector_comm(x), REQUIRE(sum));
     *sum = 0;
-    return pass_run_to_host(PASS_SUM, &(pass_call){.vectors = {x}}, sum);
+    return fused_run_to_host(FUSED_SUM, &(fused_call){.vectors = {x}}, sum);
 }
 
-static double root_of_squares(const double sums[PASS_SUMS])
+static double root_of_squares(const double sums[FUSED_SUMS])
 {
     /* hypot lets an infinity hide a NaN. */
     if (isnan(sums[1])) return sums[1];
-    return hypot(hypot(sqrt(sums[0]) / PASS_RESCALE, sqrt(sums[1])), sqrt(sums[2]) * PASS_RESCALE);
+    return hypot(hypot(sqrt(sums[0]) / FUSED_RESCALE, sqrt(sums[1])), sqrt(sums[2]) * FUSED_RESCALE);
 }
 
 sumac_status sumac_vector_norm(const sumac_vector *x, sumac_norm kind, double *norm)
 {
-    static const pass_kind passes[] = {
-        [SUMAC_NORM_2] = PASS_SQUARES, [SUMAC_NORM_1] = PASS_MAGNITUDES, [SUMAC_NORM_MAX] = PASS_LARGEST};
+    static const fused_kind kernels[] = {
+        [SUMAC_NORM_2] = FUSED_SQUARES, [SUMAC_NORM_1] = FUSED_MAGNITUDES, [SUMAC_NORM_MAX] = FUSED_LARGEST};
     if (!norm) return comm_refuse(vector_comm(x), REQUIRE(norm));
     *norm = 0;
-    double sums[PASS_SUMS] = {0};
+    double sums[FUSED_SUMS] = {0};
     sumac_status status = options_check_enum((int)kind, SUMAC_NORM_MAX, "norm");
     if (status) return comm_refuse(vector_comm(x), status);
-    status = pass_run_to_host(passes[kind], &(pass_call){.vectors = {x}}, sums);
+    status = fused_run_to_host(kernels[kind], &(fused_call){.vectors = {x}}, sums);
     if (!status) *norm = kind == SUMAC_NORM_2 ? root_of_squares(sums) : sums[0];
     return status;
 }
@@ -102,10 +103,10 @@ static sumac_status check_to_host(const sumac_vector *x, sumac_check check, int 
 {
     if (!answer) return comm_refuse(vector_comm(x), FAIL(SUMAC_ERROR_ARGUMENT, "the answer is NULL"));
     *answer = 0;
-    double counts[PASS_SUMS] = {0};
+    double counts[FUSED_SUMS] = {0};
     const answer_arguments asked = question(check, counts, answer);
-    const sumac_status status = pass_run_to_host(PASS_NOT_FINITE, &(pass_call){.vectors = {x}}, counts);
-    if (!status) pass_answer(&asked);
+    const sumac_status status = fused_run_to_host(FUSED_NOT_FINITE, &(fused_call){.vectors = {x}}, counts);
+    if (!status) fused_answer(&asked);
     return status;
 }
 
@@ -131,6 +132,6 @@ sumac_status sumac_vector_check_async(const sumac_vector *x, sumac_check check, 
     if (!status) status = options_check_enum((int)check, SUMAC_IS_FINITE, "check");
     if (!status)
         status = device_check_pointer(x->device, answer, sizeof *answer, sizeof *answer, "the answer");
-    if (!status) status = pass_run_check(x, question(check, NULL, answer));
+    if (!status) status = fused_run_check(x, question(check, NULL, answer));
     return comm_agree(vector_comm(x), status);
 }

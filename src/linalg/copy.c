@@ -1,20 +1,14 @@
 /* Copies of vectors between any two devices and precisions. */
-#include "linalg/gpu_state.h"
 #include "linalg/fused.h"
+#include "linalg/gpu_state.h"
 
-static sumac_status convert(const sumac_vector *from, const sumac_vector *to)
-{
-    const pass_call call = {.vectors = {to, from}, .coefficients = {{.factor = 1}}};
-    return pass_run(to->precision == SUMAC_FLOAT32 ? PASS_NARROW : PASS_WIDEN, &call);
-}
-
-static sumac_status transfer(const sumac_vector *from, const sumac_vector *to)
+static sumac_status copy_bytes(const sumac_vector *from, const sumac_vector *to)
 {
     return device_transfer(to->device, to->data, from->device, from->data, vector_bytes(from));
 }
 
 /* A GPU converts, piece by piece through its scratch memory, so that the host need not wait. */
-static sumac_status transfer_and_convert(const sumac_vector *from, const sumac_vector *to)
+static sumac_status copy_and_convert(const sumac_vector *from, const sumac_vector *to)
 {
     const int64_t piece = DEVICE_SCRATCH_BYTES / sizeof(double);
     const bool on_arrival = device_get_kind(to->device) != DEVICE_HOST;
@@ -28,8 +22,8 @@ static sumac_status transfer_and_convert(const sumac_vector *from, const sumac_v
         const sumac_vector target = vector_part(to, at, count);
         const sumac_vector stage =
             vector_view(gpu, state->scratch, count, (on_arrival ? from : to)->precision);
-        status = on_arrival ? transfer(&source, &stage) : convert(&source, &stage);
-        if (!status) status = on_arrival ? convert(&stage, &target) : transfer(&stage, &target);
+        status = on_arrival ? copy_bytes(&source, &stage) : vector_convert(1, &source, &stage);
+        if (!status) status = on_arrival ? vector_convert(1, &stage, &target) : copy_bytes(&stage, &target);
     }
     gpu_state_leave(gpu);
     return status;
@@ -42,8 +36,9 @@ static sumac_status enqueue_copy(const sumac_vector *from, const sumac_vector *t
     if (same_precision && from->data == to->data) return device_follow(to->device, from->device);
     if (vector_overlaps(from, to))
         return FAIL(SUMAC_ERROR_ARGUMENT, "the source and the destination overlap");
-    if (same_precision) return transfer(from, to);
-    return device_same_memory(from->device, to->device) ? convert(from, to) : transfer_and_convert(from, to);
+    if (same_precision) return copy_bytes(from, to);
+    return device_same_memory(from->device, to->device) ? vector_convert(1, from, to)
+                                                        : copy_and_convert(from, to);
 }
 
 /* The old memory goes last: the source may lie in it, and a failure must leave it. */

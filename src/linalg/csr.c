@@ -7,12 +7,12 @@
 #define MOST_COLUMNS (INT64_C(1) << 48)
 #define INCONSISTENT(...) FAIL(SUMAC_ERROR_ARGUMENT, "the CSR arrays are inconsistent: " __VA_ARGS__)
 
-sumac_status csr_allocate(sumac_csr shape, host_csr *out)
+sumac_status csr_allocate(sumac_csr sizes, host_csr *out)
 {
-    *out = (host_csr){.csr = shape};
-    out->csr.offsets = out->offsets = memory_allocate(shape.rows + 1, (size_t)shape.offset_bytes);
-    out->csr.indices = out->indices = memory_allocate(shape.entries, (size_t)shape.index_bytes);
-    out->csr.values = out->values = memory_allocate(shape.entries, precision_size(shape.precision));
+    *out = (host_csr){.csr = sizes};
+    out->csr.offsets = out->offsets = memory_allocate(sizes.rows + 1, (size_t)sizes.offset_bytes);
+    out->csr.indices = out->indices = memory_allocate(sizes.entries, (size_t)sizes.index_bytes);
+    out->csr.values = out->values = memory_allocate(sizes.entries, precision_size(sizes.precision));
     if (out->offsets && out->indices && out->values) return SUMAC_OK;
     csr_free(out);
     return SUMAC_ERROR_MEMORY;
@@ -26,7 +26,7 @@ void csr_free(host_csr *arrays)
     *arrays = (host_csr){0};
 }
 
-static sumac_status check_shape(const sumac_csr *csr)
+static sumac_status check_sizes(const sumac_csr *csr)
 {
     if (csr->rows < 0 || csr->columns < 0 || csr->entries < 0)
         return INCONSISTENT("the number of rows, columns or entries is negative");
@@ -132,7 +132,7 @@ sumac_status csr_accept(const sumac_csr *given, host_csr *out)
     sumac_status status = OPTIONS_READ(csr, given);
     if (!csr.offset_bytes) csr.offset_bytes = sizeof(int64_t);
     if (!csr.index_bytes) csr.index_bytes = sizeof(sumac_index);
-    if (!status) status = check_shape(&csr);
+    if (!status) status = check_sizes(&csr);
     if (!status) status = check_offsets(&csr);
     if (!status) status = check_indices(&csr, &ascending);
     if (!status && ascending) out->csr = csr;
@@ -142,18 +142,18 @@ sumac_status csr_accept(const sumac_csr *given, host_csr *out)
 
 sumac_status csr_transpose(const sumac_csr *csr, host_csr *out)
 {
-    sumac_csr shape = *csr;
-    shape.rows = csr->columns;
-    shape.columns = csr->rows;
-    const sumac_status status = csr_allocate(shape, out);
+    sumac_csr sizes = *csr;
+    sizes.rows = csr->columns;
+    sizes.columns = csr->rows;
+    const sumac_status status = csr_allocate(sizes, out);
     if (status) return status;
     /* The offset after a column first holds its count, then its start, and so ends as its end. */
-    const int bytes = shape.offset_bytes;
+    const int bytes = sizes.offset_bytes;
     for (int64_t at = 0; at < csr->entries; at++) {
         const int64_t next = csr_index(csr, at) + 1;
         set_integer_at(out->offsets, bytes, next, csr_offset(&out->csr, next) + 1);
     }
-    for (int64_t next = 1, start = 0; next <= shape.rows; next++) {
+    for (int64_t next = 1, start = 0; next <= sizes.rows; next++) {
         const int64_t count = csr_offset(&out->csr, next);
         set_integer_at(out->offsets, bytes, next, start);
         start += count;
@@ -163,8 +163,8 @@ sumac_status csr_transpose(const sumac_csr *csr, host_csr *out)
             const int64_t next = csr_index(csr, at) + 1;
             const int64_t place = csr_offset(&out->csr, next);
             set_integer_at(out->offsets, bytes, next, place + 1);
-            set_integer_at(out->indices, shape.index_bytes, place, row);
-            set_real_at(out->values, shape.precision == SUMAC_FLOAT32, place, csr_value(csr, at));
+            set_integer_at(out->indices, sizes.index_bytes, place, row);
+            set_real_at(out->values, sizes.precision == SUMAC_FLOAT32, place, csr_value(csr, at));
         }
     return SUMAC_OK;
 }

@@ -37,8 +37,8 @@ typedef struct {
     void *values;
 } host_csr;
 
-/** Zeroed arrays with the sizes and types of `shape`. */
-sumac_status csr_allocate(sumac_csr shape, host_csr *out);
+/** Zeroed arrays with the sizes and types of `sizes`. */
+sumac_status csr_allocate(sumac_csr sizes, host_csr *out);
 void csr_free(host_csr *arrays);
 
 /** Checks a caller's arrays. The result has ascending columns in each row, and borrows them if they do. */

@@ -1,17 +1,18 @@
-/* Fused passes over vectors, whose scalars can stay in device memory. passes/list.h has the list.
+/* Fused vector kernels: each does a few operations in one loop over the entries, and its scalars can stay in
+ * device memory. kernels/list.h lists them.
  *
  * Keep the scalars in a float64 vector, and read it when the host must know. With rr, pq and so on pointing
  * into one, iteration k of CG moves 10 numbers an unknown beside the apply, and never waits:
  *
- *   q = A p
- *   PASS_DOT         {p, q}     gate {rr + k, tolerance^2}                   sums pq + k
- *   PASS_ADD_SQUARE  {r, q}     gate {pq + k, 0}  {-1, rr + k, pq + k}       sums rr + k + 1
- *   PASS_DIRECTION   {x, p, r}  gate {pq + k, 0}  {1, rr + k, pq + k}, {1, rr + k + 1, rr + k}
+ *   q = A p           vectors     runs if                  coefficients                          sum
+ *   FUSED_DOT         {p, q}      rr[k] > tolerance^2                                            pq[k]
+ *   FUSED_ADD_SQUARE  {r, q}      pq[k] > 0                -rr[k] / pq[k]                        rr[k + 1]
+ *   FUSED_DIRECTION   {x, p, r}   pq[k] > 0                rr[k] / pq[k], rr[k + 1] / rr[k]
  *
- * After convergence, a NaN or a curvature that is not positive, all later gates are closed. So the host may
- * look only every few iterations, and still finds the iterate at which CG stopped, and why.
+ * After convergence, a NaN or a curvature that is not positive, all later predicates are false. So the host
+ * may read the scalars only every few iterations, and still finds the iterate at which CG stopped, and why.
  *
- * On a device that spans ranks a pass with sums is collective. It waits, since the sums meet on the host.
+ * On a device that spans ranks a kernel with sums is collective. It waits, since the sums meet on the host.
  */
 #pragma once
 
@@ -19,18 +20,21 @@
 #include "linalg/vector.h"
 
 typedef struct {
-    const sumac_vector *vectors[PASS_VECTORS]; /* in the order of the pass's letters; some are written */
-    pass_coefficient coefficients[PASS_COEFFICIENTS];
-    pass_gate gate;
-    double *sums; /* device memory for the pass's sums, side by side; it may hold a coefficient or the gate */
-} pass_call;
+    const sumac_vector *vectors[FUSED_VECTORS]; /* in the order of the letters in the list */
+    fused_coefficient coefficients[FUSED_COEFFICIENTS];
+    fused_predicate predicate;
+    double *sums; /* device memory for the sums, side by side; a coefficient or the predicate may read it */
+} fused_call;
 
-/** Checks the vectors, and enqueues the pass on the first one's device. An output may also be given as an
+/** Checks the vectors, and enqueues the kernel on the first one's device. An output may also be given as an
  * input, which then has the old values. */
-sumac_status pass_run(pass_kind kind, const pass_call *call);
+sumac_status fused_run(fused_kind kind, const fused_call *call);
 
 /** The same, but waits, and puts the sums in host memory in place of `call->sums`. */
-sumac_status pass_run_to_host(pass_kind kind, const pass_call *call, double *sums);
+sumac_status fused_run_to_host(fused_kind kind, const fused_call *call, double *sums);
 
-/** Enqueues a check of x; `check.counts` is set here. */
-sumac_status pass_run_check(const sumac_vector *x, answer_arguments check);
+/** Enqueues y = factor x, where one of the two is float32 and the other float64. */
+sumac_status vector_convert(double factor, const sumac_vector *x, const sumac_vector *y);
+
+/** Enqueues a search for NaNs and infinities in x. It sets `check.counts` itself. */
+sumac_status fused_run_check(const sumac_vector *x, answer_arguments check);

@@ -14,23 +14,23 @@ static void release(sumac_device *device, void *opaque)
 static sumac_status load_kernels(sumac_device *device, sumac_precision precision, gpu_kernels *kernels)
 {
 #define KERNELS_OF(type) "typedef " #type " real;\n#include \"linalg/kernels/kernels.cuh\"\n"
-#define KERNEL_NAME(name, letters, written, first_read, sums) "pass_" #name,
-    static const char *const names[] = {PASSES(KERNEL_NAME)};
+#define KERNEL_NAME(name, letters, written, first_read, sums) "fused_" #name,
+    static const char *const names[] = {FUSED_KERNELS(KERNEL_NAME)};
     static const char *const entry_names[] = {
         [GPU_SCATTER] = "scatter", [GPU_MEASURE_ROWS] = "measure_rows", [GPU_MOVE_ENTRIES] = "move_entries"};
-    const int bytes_a_sum = PASS_THREADS * sizeof(double);
+    const int bytes_a_sum = FUSED_THREADS * sizeof(double);
     const char *text = precision == SUMAC_FLOAT32 ? KERNELS_OF(float) : KERNELS_OF(double);
     cuda_module *module = NULL;
     sumac_status status = cuda_module_create(device, text, linalg_sources, NULL, &module);
-    for (pass_kind kind = 0; !status && kind < N_PASSES; kind++)
-        status = cuda_kernel_find(device, module, names[kind], PASS_THREADS,
-                                  pass_shape_of(kind).sums * bytes_a_sum, &kernels->passes[kind]);
+    for (fused_kind kind = 0; !status && kind < N_FUSED_KERNELS; kind++)
+        status = cuda_kernel_find(device, module, names[kind], FUSED_THREADS,
+                                  fused_signature_of(kind).sums * bytes_a_sum, &kernels->fused[kind]);
     if (!status)
-        status =
-            cuda_kernel_find(device, module, "join_blocks", PASS_THREADS, bytes_a_sum, &kernels->join_blocks);
+        status = cuda_kernel_find(device, module, "join_blocks", FUSED_THREADS, bytes_a_sum,
+                                  &kernels->join_blocks);
     if (!status) status = cuda_kernel_find(device, module, "answer_check", 1, 0, &kernels->answer_check);
     for (entry_kernel kernel = 0; !status && kernel < N_ENTRY_KERNELS; kernel++)
-        status = cuda_kernel_find(device, module, entry_names[kernel], PASS_THREADS, 0,
+        status = cuda_kernel_find(device, module, entry_names[kernel], FUSED_THREADS, 0,
                                   &kernels->by_entry[kernel]);
     if (status)
         cuda_module_destroy(device, module);
@@ -70,7 +70,7 @@ sumac_status gpu_state_launch(sumac_device *device, sumac_precision precision, e
     gpu_state *state = NULL;
     sumac_status status = gpu_state_enter(device, precision, &state);
     if (status) return status;
-    status = cuda_launch(device, &state->kernels[precision].by_entry[kernel], divide_up(count, PASS_THREADS),
+    status = cuda_launch(device, &state->kernels[precision].by_entry[kernel], divide_up(count, FUSED_THREADS),
                          false, arguments);
     gpu_state_leave(device);
     return status;

@@ -15,7 +15,7 @@ typedef enum {
 
 typedef struct {
     cuda_module *module;
-    cuda_kernel passes[N_PASSES];
+    cuda_kernel fused[N_FUSED_KERNELS];
     cuda_kernel join_blocks;
     cuda_kernel answer_check;
     cuda_kernel by_entry[N_ENTRY_KERNELS];
@@ -27,10 +27,10 @@ typedef struct {
     sparse_handle *sparse;  /* NULL until the first product with a matrix */
 } gpu_state;
 
-/** Locks the state, enters the GPU's context and loads the kernels of one precision. Turns may nest. */
+/** Locks the state, enters the GPU's context and loads the kernels of one precision. Calls may nest. */
 sumac_status gpu_state_enter(sumac_device *device, sumac_precision precision, gpu_state **state);
 void gpu_state_leave(sumac_device *device);
 
-/** A whole turn that enqueues one kernel, with `count` threads. */
+/** Enters, enqueues one kernel with `count` threads, and leaves. */
 sumac_status gpu_state_launch(sumac_device *device, sumac_precision precision, entry_kernel kernel,
                               int64_t count, const void *arguments);

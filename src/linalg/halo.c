@@ -21,7 +21,7 @@ static void list_entries(const vector_halo *halo, int32_t *entries)
     }
 }
 
-/* Turns that list round, by a counting sort: `words` gets the sources, the targets and their starts. */
+/* Inverts that list, by a counting sort: `words` gets the sources, the targets and their starts. */
 static sumac_status list_sums(vector_halo *halo, const int32_t *entries, int64_t count, int32_t *words)
 {
     const halo_block *last = &halo->blocks[halo->n_blocks - 1];
@@ -50,7 +50,7 @@ static sumac_status send_lists(vector_halo *halo)
     const int64_t count = (int64_t)halo->length + halo->n_shared;
     int32_t *entries = NULL;
     device_mirror mirror = {0};
-    halo->listed = (listed_arguments){.count = count, .narrow = halo->precision == SUMAC_FLOAT32};
+    halo->listed = (listed_arguments){.count = count, .is_float32 = halo->precision == SUMAC_FLOAT32};
     sumac_status status = device_mirror_create(
         halo->device, (halo->adds ? 3 * count + 1 : count) * (int64_t)sizeof *entries, &mirror);
     if (!status && halo->adds) status = ALLOCATE(entries, count);
@@ -73,12 +73,12 @@ static bool is_on_host(const vector_halo *halo)
 }
 
 /* Inlined for each precision. The vector's entries lie too far apart for the hardware to prefetch them. */
-static inline __attribute__((always_inline)) void move_chunk(listed_arguments args, bool narrow,
+static inline __attribute__((always_inline)) void move_chunk(listed_arguments args, bool is_float32,
                                                              int64_t first)
 {
     const int64_t end = first + CHUNK < args.count ? first + CHUNK : args.count;
-    const int64_t size = narrow ? sizeof(float) : sizeof(double), last = args.count - 1;
-    args.narrow = narrow;
+    const int64_t size = is_float32 ? sizeof(float) : sizeof(double), last = args.count - 1;
+    args.is_float32 = is_float32;
     if (args.starts)
         for (int64_t k = first; k < end; k++) {
             __builtin_prefetch((char *)args.to + size * args.targets[k + AHEAD < last ? k + AHEAD : last]);
@@ -101,7 +101,7 @@ static sumac_status move_entries(const vector_halo *halo, void *to, const void *
         return gpu_state_launch(halo->device, halo->precision, GPU_MOVE_ENTRIES, args.count, &args);
 #pragma omp parallel for num_threads(threads_if(args.count > 4 * CHUNK))
     for (int64_t first = 0; first < args.count; first += CHUNK) {
-        if (args.narrow)
+        if (args.is_float32)
             move_chunk(args, true, first);
         else
             move_chunk(args, false, first);

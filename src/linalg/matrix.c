@@ -1,4 +1,4 @@
-/* The life of a matrix, and the way of its arrays to and from the device. */
+/* Creating and filling a matrix, and copying its arrays to and from the device. */
 #include "linalg/matrix.h"
 
 #include "core/options.h"
@@ -27,8 +27,8 @@ static void clear(sumac_matrix *matrix)
     free_arrays(matrix, &matrix->plain);
     free_arrays(matrix, &matrix->transposed);
     matrix->has_transposed = false;
-    spread_free(matrix->device, matrix->spread);
-    matrix->spread = NULL;
+    distribution_free(matrix->device, matrix->distribution);
+    matrix->distribution = NULL;
 }
 
 sumac_status sumac_matrix_create(sumac_device *device, const sumac_matrix_options *options,
@@ -117,24 +117,25 @@ sumac_status sumac_matrix_fill(sumac_matrix *matrix, const sumac_csr *arrays)
     host_csr accepted = {0}, local = {0};
     const sumac_csr *given = &accepted.csr;
     device_csr filled = {0};
-    matrix_spread *spread = NULL;
+    matrix_distribution *distribution = NULL;
     comm_enter(comm);
     sumac_status status = REQUIRE(arrays);
     if (!status) status = csr_accept(arrays, &accepted);
     if (comm)
-        status = spread_create(matrix->device, matrix->options.precision, status, given, &local, &spread);
+        status = distribution_create(matrix->device, matrix->options.precision, status, given, &local,
+                                     &distribution);
     if (!status) status = upload(matrix, comm ? &local.csr : given, given->columns, &filled);
-    if (!status && spread)
+    if (!status && distribution)
         status = upload_integers(matrix->device, given->indices, given->index_bytes, given->entries,
-                                 filled.csr.index_bytes, &spread->indices);
+                                 filled.csr.index_bytes, &distribution->indices);
     status = comm_agree(comm, status);
     if (status) {
         free_arrays(matrix, &filled);
-        spread_free(matrix->device, spread);
+        distribution_free(matrix->device, distribution);
     } else {
         clear(matrix);
         matrix->plain = filled;
-        matrix->spread = spread;
+        matrix->distribution = distribution;
     }
     csr_free(&accepted);
     csr_free(&local);
@@ -155,8 +156,8 @@ sumac_status sumac_matrix_move(sumac_matrix *from, sumac_matrix *to)
     to->has_transposed = from->has_transposed;
     from->plain = from->transposed = empty_arrays(from);
     from->has_transposed = false;
-    to->spread = from->spread;
-    from->spread = NULL;
+    to->distribution = from->distribution;
+    from->distribution = NULL;
     return SUMAC_OK;
 }
 
@@ -164,13 +165,13 @@ sumac_csr matrix_arrays(const sumac_matrix *matrix)
 {
     sumac_csr csr = matrix->plain.csr;
     csr.own_columns = matrix_own_columns(matrix);
-    if (!matrix->spread) return csr;
-    csr.columns = spread_global_columns(matrix->spread);
-    csr.indices = matrix->spread->indices.data;
+    if (!matrix->distribution) return csr;
+    csr.columns = distribution_global_columns(matrix->distribution);
+    csr.indices = matrix->distribution->indices.data;
     return csr;
 }
 
-static sumac_status download(const sumac_matrix *matrix, sumac_csr csr, host_csr *out)
+sumac_status matrix_download_arrays(const sumac_matrix *matrix, sumac_csr csr, host_csr *out)
 {
     const device_csr *sizes = &matrix->plain;
     *out = (host_csr){.csr = csr};
@@ -185,20 +186,20 @@ static sumac_status download(const sumac_matrix *matrix, sumac_csr csr, host_csr
 
 sumac_status matrix_download(const sumac_matrix *matrix, host_csr *out)
 {
-    return download(matrix, matrix_arrays(matrix), out);
+    return matrix_download_arrays(matrix, matrix_arrays(matrix), out);
 }
 
-sumac_status matrix_orient(sumac_matrix *matrix, bool transposed, device_csr **arrays)
+sumac_status matrix_stored(sumac_matrix *matrix, bool transposed, device_csr **arrays)
 {
     *arrays = transposed ? &matrix->transposed : &matrix->plain;
     if (!transposed || matrix->has_transposed) return SUMAC_OK;
     host_csr plain = {0};
-    host_csr turned = {0};
-    sumac_status status = download(matrix, matrix->plain.csr, &plain);
-    if (!status) status = csr_transpose(&plain.csr, &turned);
+    host_csr transpose = {0};
+    sumac_status status = matrix_download_arrays(matrix, matrix->plain.csr, &plain);
+    if (!status) status = csr_transpose(&plain.csr, &transpose);
     csr_free(&plain);
-    if (!status) status = upload(matrix, &turned.csr, turned.csr.columns, &matrix->transposed);
-    csr_free(&turned);
+    if (!status) status = upload(matrix, &transpose.csr, transpose.csr.columns, &matrix->transposed);
+    csr_free(&transpose);
     matrix->has_transposed = !status;
     return status;
 }
@@ -241,7 +242,7 @@ sumac_status sumac_matrix_get_cusparse(sumac_matrix *matrix, void **descriptor)
     if (device_get_kind(matrix->device) != DEVICE_CUDA)
         return FAIL(SUMAC_ERROR_ARGUMENT, "a matrix on the device %s has no cuSPARSE descriptor",
                     device_name(matrix->device));
-    if (matrix->spread)
+    if (matrix->distribution)
         return FAIL(SUMAC_ERROR_UNSUPPORTED,
                     "a matrix that spans ranks has no cuSPARSE descriptor: take its arrays");
     const sumac_status status = sparse_describe(&matrix->plain.csr, &matrix->plain.sparse);
@@ -249,15 +250,15 @@ sumac_status sumac_matrix_get_cusparse(sumac_matrix *matrix, void **descriptor)
     return status;
 }
 
-static sumac_status scale_values(sumac_matrix *matrix, pass_kind kind, double number)
+static sumac_status scale_values(sumac_matrix *matrix, fused_kind kind, double number)
 {
     const sumac_csr *const both[] = {&matrix->plain.csr, &matrix->transposed.csr};
     sumac_status status = SUMAC_OK;
     for (int i = 0; !status && i <= matrix->has_transposed; i++) {
         const sumac_vector values =
             vector_view(matrix->device, both[i]->values, both[i]->entries, both[i]->precision);
-        status =
-            pass_run(kind, &(pass_call){.vectors = {&values, &values}, .coefficients = {{.factor = number}}});
+        status = fused_run(
+            kind, &(fused_call){.vectors = {&values, &values}, .coefficients = {{.factor = number}}});
     }
     return status;
 }
@@ -266,7 +267,7 @@ sumac_status sumac_matrix_scale(sumac_matrix *matrix, double factor)
 {
     sumac_status status = REQUIRE(matrix);
     if (!status) status = scalar_check(factor, "the factor", matrix->options.precision);
-    return status ? status : scale_values(matrix, PASS_SCALE, factor);
+    return status ? status : scale_values(matrix, FUSED_SCALE, factor);
 }
 
 sumac_status sumac_matrix_divide(sumac_matrix *matrix, double divisor)
@@ -276,5 +277,5 @@ sumac_status sumac_matrix_divide(sumac_matrix *matrix, double divisor)
     if (!status && (matrix->options.precision == SUMAC_FLOAT32 ? (float)divisor : divisor) == 0)
         status = FAIL(SUMAC_ERROR_ARGUMENT, "division by zero: the divisor is 0 in %s",
                       precision_name(matrix->options.precision));
-    return status ? status : scale_values(matrix, PASS_SCALE_DOWN, divisor);
+    return status ? status : scale_values(matrix, FUSED_SCALE_DOWN, divisor);
 }

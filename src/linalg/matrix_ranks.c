@@ -56,61 +56,63 @@ static sumac_status localize(const ghost_plan *plan, const sumac_csr *global, ho
     return status;
 }
 
-sumac_status spread_create(sumac_device *device, sumac_precision precision, sumac_status status,
-                           const sumac_csr *global, host_csr *local, matrix_spread **out)
+sumac_status distribution_create(sumac_device *device, sumac_precision precision, sumac_status status,
+                                 const sumac_csr *global, host_csr *local, matrix_distribution **out)
 {
     sumac_comm *comm = device_comm(device);
     sumac_index n_own = 0;
     if (!status) status = ALLOCATE(*out, 1);
     if (status) return status;
-    matrix_spread *spread = *out;
+    matrix_distribution *distribution = *out;
     status = comm_check_same(comm, status, precision, "the precisions of the matrix");
-    status = count_own_columns(comm, status, global, &spread->global_rows, &n_own);
-    status = ghost_plan_start(comm, status, n_own, &spread->columns);
-    status = find_ghosts(&spread->columns, status, global);
-    if (!status) status = localize(&spread->columns, global, local);
-    if (!status) status = halo_create_whole(device, precision, false, &spread->columns, &spread->reads);
+    status = count_own_columns(comm, status, global, &distribution->global_rows, &n_own);
+    status = ghost_plan_start(comm, status, n_own, &distribution->columns);
+    status = find_ghosts(&distribution->columns, status, global);
+    if (!status) status = localize(&distribution->columns, global, local);
+    if (!status)
+        status = halo_create_whole(device, precision, false, &distribution->columns, &distribution->reads);
     return status;
 }
 
-void spread_free(sumac_device *device, matrix_spread *spread)
+void distribution_free(sumac_device *device, matrix_distribution *distribution)
 {
-    if (!spread) return;
-    halo_free(&spread->reads);
-    halo_free(&spread->sums);
-    device_free(device, &spread->indices);
-    ghost_plan_free(&spread->columns);
-    free(spread);
+    if (!distribution) return;
+    halo_free(&distribution->reads);
+    halo_free(&distribution->sums);
+    device_free(device, &distribution->indices);
+    ghost_plan_free(&distribution->columns);
+    free(distribution);
 }
 
 sumac_status csr_gather(sumac_comm *comm, sumac_status status, const sumac_csr *own, bool everywhere,
                         host_csr *all)
 {
-    host_csr wide = {0};
+    host_csr own64 = {0};
     int64_t before = 0, total = 0, bytes[3] = {0};
     *all = (host_csr){.csr = *SUMAC_CSR(.columns = own->columns, .offset_bytes = 8, .index_bytes = 8)};
     status = comm_count(comm, status, own->entries, &before, &total);
-    sumac_csr shape = all->csr;
-    shape.rows = own->rows;
-    shape.entries = own->entries;
-    if (!status) status = csr_allocate(shape, &wide);
+    sumac_csr sizes = all->csr;
+    sizes.rows = own->rows;
+    sizes.entries = own->entries;
+    if (!status) status = csr_allocate(sizes, &own64);
     for (int64_t row = 0; !status && row < own->rows; row++)
-        ((int64_t *)wide.offsets)[row + 1] = before + csr_offset(own, row + 1);
+        ((int64_t *)own64.offsets)[row + 1] = before + csr_offset(own, row + 1);
     for (int64_t at = 0; !status && at < own->entries; at++) {
-        ((int64_t *)wide.indices)[at] = csr_index(own, at);
-        ((double *)wide.values)[at] = csr_value(own, at);
+        ((int64_t *)own64.indices)[at] = csr_index(own, at);
+        ((double *)own64.values)[at] = csr_value(own, at);
     }
     /* Only rank 0 brings the offset that all start from. */
     const int skipped = comm_rank(comm) > 0;
-    status = comm_collect(comm, status, everywhere, status ? NULL : (int64_t *)wide.offsets + skipped,
+    status = comm_collect(comm, status, everywhere, status ? NULL : (int64_t *)own64.offsets + skipped,
                           8 * (own->rows + 1 - skipped), &all->offsets, &bytes[0]);
-    status = comm_collect(comm, status, everywhere, wide.indices, 8 * own->entries, &all->indices, &bytes[1]);
-    status = comm_collect(comm, status, everywhere, wide.values, 8 * own->entries, &all->values, &bytes[2]);
+    status =
+        comm_collect(comm, status, everywhere, own64.indices, 8 * own->entries, &all->indices, &bytes[1]);
+    status = comm_collect(comm, status, everywhere, own64.values, 8 * own->entries, &all->values, &bytes[2]);
     all->csr.rows = bytes[0] ? bytes[0] / 8 - 1 : 0;
     all->csr.entries = bytes[1] / 8;
     all->csr.offsets = all->offsets;
     all->csr.indices = all->indices;
     all->csr.values = all->values;
-    csr_free(&wide);
+    csr_free(&own64);
     return status;
 }

@@ -3,29 +3,31 @@
 #include "linalg/gpu_state.h"
 #include "linalg/matrix.h"
 
-/* `bytes` and `narrow` are constants in every use. */
-static inline __attribute__((always_inline)) double row_product(const sumac_csr *csr, int bytes, bool narrow,
-                                                                int64_t row, const void *x)
+/* `bytes` and `is_float32` are constants in every use. */
+static inline __attribute__((always_inline)) double row_product(const sumac_csr *csr, int bytes,
+                                                                bool is_float32, int64_t row, const void *x)
 {
     double sum = 0;
     const int64_t end = integer_at(csr->offsets, bytes, row + 1);
     for (int64_t at = integer_at(csr->offsets, bytes, row); at < end; at++)
-        sum += real_at(csr->values, narrow, at) * real_at(x, narrow, integer_at(csr->indices, bytes, at));
+        sum += real_at(csr->values, is_float32, at) *
+               real_at(x, is_float32, integer_at(csr->indices, bytes, at));
     return sum;
 }
 
 static void product_on_cpu(const sumac_csr *csr, double alpha, const void *x, double beta, const void *b,
                            void *y)
 {
-    const bool narrow = csr->precision == SUMAC_FLOAT32;
+    const bool is_float32 = csr->precision == SUMAC_FLOAT32;
 #pragma omp parallel for schedule(static, 256) num_threads(threads_if(csr->entries > 1 << 15))
     for (int64_t row = 0; row < csr->rows; row++) {
         double sum = 0;
         if (csr->index_bytes == 4)
-            sum = narrow ? row_product(csr, 4, true, row, x) : row_product(csr, 4, false, row, x);
+            sum = is_float32 ? row_product(csr, 4, true, row, x) : row_product(csr, 4, false, row, x);
         else
-            sum = narrow ? row_product(csr, 8, true, row, x) : row_product(csr, 8, false, row, x);
-        set_real_at(y, narrow, row, beta == 0 ? alpha * sum : alpha * sum + beta * real_at(b, narrow, row));
+            sum = is_float32 ? row_product(csr, 8, true, row, x) : row_product(csr, 8, false, row, x);
+        set_real_at(y, is_float32, row,
+                    beta == 0 ? alpha * sum : alpha * sum + beta * real_at(b, is_float32, row));
     }
 }
 
@@ -74,7 +76,7 @@ static sumac_status product_here(sumac_matrix *matrix, bool transposed, double a
                                  double beta, const sumac_vector *b, sumac_vector *y)
 {
     device_csr *arrays = NULL;
-    sumac_status status = matrix_orient(matrix, transposed, &arrays);
+    sumac_status status = matrix_stored(matrix, transposed, &arrays);
     if (!status && device_get_kind(matrix->device) == DEVICE_HOST)
         product_on_cpu(&arrays->csr, alpha, x->data, beta, b->data, y->data);
     else if (!status)
@@ -85,10 +87,10 @@ static sumac_status product_here(sumac_matrix *matrix, bool transposed, double a
 static sumac_status transposed_on_ranks(sumac_matrix *matrix, double alpha, const sumac_vector *x,
                                         double beta, sumac_vector *y)
 {
-    vector_halo *sums = &matrix->spread->sums;
-    sumac_status status =
-        sums->device ? SUMAC_OK
-                     : halo_create_whole(matrix->device, y->precision, true, &matrix->spread->columns, sums);
+    vector_halo *sums = &matrix->distribution->sums;
+    sumac_status status = sums->device ? SUMAC_OK
+                                       : halo_create_whole(matrix->device, y->precision, true,
+                                                           &matrix->distribution->columns, sums);
     if (status) halo_free(sums);
     sumac_vector all = halo_view(sums);
     if (!status) status = product_here(matrix, true, alpha, x, 0, &all, &all);
@@ -103,10 +105,10 @@ static sumac_status product(sumac_matrix *matrix, bool transposed, double alpha,
     if (vector_overlaps(x, y) || (vector_overlaps(b, y) && b->data != y->data))
         return FAIL(SUMAC_ERROR_ARGUMENT, "the output of a product overlaps %s",
                     vector_overlaps(x, y) ? "x" : "b");
-    if (!matrix->spread) return product_here(matrix, transposed, alpha, x, beta, b, y);
+    if (!matrix->distribution) return product_here(matrix, transposed, alpha, x, beta, b, y);
     if (transposed) return transposed_on_ranks(matrix, alpha, x, beta, y);
-    const sumac_vector all = halo_view(&matrix->spread->reads);
-    const sumac_status status = halo_exchange(&matrix->spread->reads, SUMAC_OK, x->data);
+    const sumac_vector all = halo_view(&matrix->distribution->reads);
+    const sumac_status status = halo_exchange(&matrix->distribution->reads, SUMAC_OK, x->data);
     return status ? status : product_here(matrix, false, alpha, &all, beta, b, y);
 }
 

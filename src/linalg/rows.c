@@ -14,7 +14,7 @@ static sumac_status measure_rows(sumac_device *device, const sumac_csr *csr, boo
         .values = csr->values,
         .results = results->data,
         .index_bytes = csr->index_bytes,
-        .narrow = csr->precision == SUMAC_FLOAT32,
+        .is_float32 = csr->precision == SUMAC_FLOAT32,
         .diagonal = diagonal,
     };
     if (device_get_kind(device) != DEVICE_HOST)
@@ -41,7 +41,7 @@ static sumac_status largest_joined_sum(sumac_matrix *matrix, const device_csr *t
     vector_halo halo;
     sumac_vector *sums = NULL;
     sumac_status status =
-        halo_create_whole(matrix->device, SUMAC_FLOAT64, true, &matrix->spread->columns, &halo);
+        halo_create_whole(matrix->device, SUMAC_FLOAT64, true, &matrix->distribution->columns, &halo);
     const sumac_vector parts = halo_view(&halo);
     if (!status)
         status = sumac_vector_create(matrix->device, matrix_own_columns(matrix), SUMAC_FLOAT64, &sums);
@@ -57,8 +57,8 @@ static sumac_status largest_row_sum(sumac_matrix *matrix, bool transposed, doubl
 {
     device_csr *arrays = NULL;
     sumac_vector sums;
-    sumac_status status = matrix_orient(matrix, transposed, &arrays);
-    if (!status && transposed && matrix->spread) return largest_joined_sum(matrix, arrays, norm);
+    sumac_status status = matrix_stored(matrix, transposed, &arrays);
+    if (!status && transposed && matrix->distribution) return largest_joined_sum(matrix, arrays, norm);
     if (!status) status = matrix_work_vector(matrix, arrays, SUMAC_FLOAT64, &sums);
     if (!status) status = measure_rows(matrix->device, &arrays->csr, false, &sums);
     if (!status) status = sumac_vector_norm(&sums, SUMAC_NORM_MAX, norm);

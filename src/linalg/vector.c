@@ -1,9 +1,10 @@
-/* The life of a vector, and its entries as the host sees them. */
+/* Creating vectors and views, and copying their entries to and from the host. */
 #include "linalg/vector.h"
 
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
+#include <sumac/kokkos.h>
 
 #include "core/options.h"
 
@@ -11,7 +12,7 @@ enum {
     STAGED_ENTRIES = 1 << 20
 };
 
-static sumac_status check_shape(int64_t length, sumac_precision precision)
+static sumac_status check_sizes(int64_t length, sumac_precision precision)
 {
     if (length < 0) return FAIL(SUMAC_ERROR_ARGUMENT, "a vector cannot have %" PRId64 " entries", length);
     return options_check_enum((int)precision, SUMAC_FLOAT32, "precision");
@@ -36,7 +37,7 @@ sumac_status sumac_vector_create(sumac_device *device, int64_t length, sumac_pre
     *vector = NULL;
     device_array storage = {0};
     sumac_status status = REQUIRE(device);
-    if (!status) status = check_shape(length, precision);
+    if (!status) status = check_sizes(length, precision);
     if (!status)
         status = device_allocate(device, size_product(length, (int64_t)precision_size(precision)), &storage);
     if (!status) status = device_zero(device, storage.data, storage.bytes);
@@ -59,10 +60,36 @@ sumac_status sumac_vector_wrap(sumac_device *device, void *data, int64_t length,
     *vector = NULL;
     const size_t size = precision_size(precision);
     sumac_status status = REQUIRE(device);
-    if (!status) status = check_shape(length, precision);
+    if (!status) status = check_sizes(length, precision);
     if (!status)
         status = device_check_pointer(device, data, size_product(length, (int64_t)size), size, "the array");
     if (!status) status = create_handle(device, data, length, precision, vector);
+    return status;
+}
+
+sumac_status sumac_kokkos_wrap(sumac_device *device, void *data, int64_t length, int64_t span,
+                               sumac_precision precision, sumac_vector **vector)
+{
+    if (!vector) return REQUIRE(vector);
+    *vector = NULL;
+    if (length && span != length)
+        return FAIL(SUMAC_ERROR_ARGUMENT,
+                    "the View is not contiguous: its %" PRId64 " entries are spread over %" PRId64, length,
+                    span);
+    return sumac_vector_wrap(device, data, length, precision, vector);
+}
+
+sumac_status sumac_vector_view(const sumac_vector *vector, int64_t first, int64_t length, sumac_vector **view)
+{
+    if (view) *view = NULL;
+    if (REQUIRE(view) || REQUIRE(vector)) return SUMAC_ERROR_ARGUMENT;
+    if (first < 0 || length < 0 || length > vector->length - first)
+        return FAIL(SUMAC_ERROR_ARGUMENT,
+                    "a view of %" PRId64 " entries from %" PRId64 " on does not fit a vector of %" PRId64,
+                    length, first, vector->length);
+    const sumac_status status = create_handle(vector->device, vector_part(vector, first, length).data, length,
+                                              vector->precision, view);
+    if (!status) (*view)->whole = vector_retain(vector);
     return status;
 }
 
@@ -70,6 +97,7 @@ void sumac_vector_destroy(sumac_vector *vector)
 {
     if (!vector || !owners_remove(&vector->owners)) return;
     device_free(vector->device, &vector->storage);
+    sumac_vector_destroy(vector->whole);
     sumac_device_destroy(vector->device);
     free(vector);
 }

@@ -1,4 +1,4 @@
-/* What the library's other parts see of a vector. */
+/* What the rest of the library sees of a vector. */
 #pragma once
 
 #include <sumac/vector.h>
@@ -14,6 +14,7 @@ struct sumac_vector {
     void *data;           /* in the device's memory */
     device_array storage; /* empty if the data is borrowed */
     bool resizable;       /* it owns its memory, even if that is empty */
+    sumac_vector *whole;  /* kept alive: the vector that this is a view of, or NULL */
 };
 
 static inline sumac_comm *vector_comm(const sumac_vector *vector)
@@ -28,7 +29,7 @@ static inline sumac_vector vector_view(sumac_device *device, const void *data, i
     return (sumac_vector){.device = device, .precision = precision, .length = length, .data = (void *)data};
 }
 
-/** A view of `length` entries from `first` on. */
+/** The same for `length` entries of a vector, from `first` on. */
 static inline sumac_vector vector_part(const sumac_vector *vector, int64_t first, int64_t length)
 {
     char *data = length ? (char *)vector->data + first * (int64_t)precision_size(vector->precision) : NULL;

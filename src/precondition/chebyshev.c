@@ -1,51 +1,89 @@
-#include "precondition/chebyshev.h"
+/* Chebyshev's iteration on D^-1 A, which has no inner products. As a preconditioner it damps the whole
+ * spectrum, as a smoother the upper end, and as a coarse solver it takes as many steps as its accuracy needs.
+ */
+#include <math.h>
+
+#include "precondition/preconditioner.h"
+
+enum {
+    QUICK_STEPS = 20,  /* of CG, which find the largest eigenvalue */
+    LONG_DEGREE = 200, /* a coarse solver above it is no longer a low effort */
+    MOST_DEGREE = 4000
+};
 
 /* The estimate lies under the largest eigenvalue, and the polynomial grows quickly past its range. */
 static const double margin = 1.1;
 
-sumac_status chebyshev_update(chebyshev *method, int steps, const null_space *modes)
+/* A smoother damps the eigenvalues from the largest down to that over this ratio. */
+static const double smoothing_ratio = 15;
+
+typedef struct {
+    preconditioner jacobi;
+    int degree;     /* the number of steps */
+    interval range; /* of the eigenvalues whose error it damps */
+    sumac_vector *spare;
+} chebyshev;
+
+static sumac_status find_range(preconditioner *self, const null_space *modes, int steps)
 {
-    const linear_system *system = &method->system;
-    const linear_system known = {system->device, system->precision, system->length,
-                                 .diagonal = method->diagonal};
-    sumac_status status = system_vector(system, &method->inverse_diagonal);
-    if (!status) status = system_vector(system, &method->product);
-    if (!status) status = system_vector(system, &method->spare);
+    chebyshev *method = self->data;
+    method->jacobi = (preconditioner){&jacobi_ops, self->system, .diagonal = method->jacobi.diagonal};
+    sumac_status status = system_vector(&self->system, &self->work);
+    if (!status) status = system_vector(&self->system, &method->spare);
+    if (!status) status = system_invert_diagonal(&self->system, true, &method->jacobi.diagonal);
     if (!status)
-        status = system_invert_diagonal(method->diagonal ? &known : system, true, method->inverse_diagonal);
-    if (!status)
-        status = spectrum_estimate(&(spectrum_request){system, method->inverse_diagonal, modes, steps},
-                                   method->product, method->spare, &method->range);
+        status = self->krylov->estimate_spectrum(&method->jacobi, modes, steps, self->work, method->spare,
+                                                 &method->range);
     method->range.upper *= margin;
     return status;
 }
 
-void chebyshev_free(chebyshev *method)
+/* k steps leave at most 2 exp(-2 k / sqrt(condition)). Twice LONG_DEGREE steps of CG find the lower end of
+ * the spectrum wherever the polynomial is short, and otherwise show that it is long. */
+static sumac_status choose_degree(preconditioner *self)
 {
-    sumac_vector_destroy(method->inverse_diagonal);
-    sumac_vector_destroy(method->product);
-    sumac_vector_destroy(method->spare);
-    *method = (chebyshev){0};
+    chebyshev *method = self->data;
+    interval *range = &method->range;
+    const bool is_short = self->effort == EFFORT_LOW;
+    const sumac_status status = find_range(self, self->modes, is_short ? 2 * LONG_DEGREE : MOST_DEGREE);
+    if (status) return status;
+    const double steps_for_root = log(2 / coarse_reduction) / 2;
+    range->lower = fmax(range->lower, range->upper * pow(steps_for_root / MOST_DEGREE, 2));
+    method->degree = (int)ceil(steps_for_root * sqrt(range->upper / range->lower));
+    return is_short && method->degree > LONG_DEGREE
+               ? FAIL(SUMAC_ERROR_LIMIT, "Chebyshev's iteration would take %d steps", method->degree)
+               : SUMAC_OK;
+}
+
+static sumac_status update(preconditioner *self)
+{
+    if (self->role == AS_COARSE_SOLVER) return choose_degree(self);
+    chebyshev *method = self->data;
+    const sumac_status status = find_range(self, NULL, QUICK_STEPS);
+    method->degree = self->options->degree;
+    if (self->role == AS_SMOOTHER) method->range.lower = method->range.upper / smoothing_ratio;
+    return status;
 }
 
 /* next = x + momentum (x - before) + length D^-1 (f - A x). NULL stands for a vector of zeros. */
-static sumac_status step(const chebyshev *method, const sumac_vector *f, const sumac_vector *before,
+static sumac_status step(const preconditioner *self, const sumac_vector *f, const sumac_vector *before,
                          const sumac_vector *x, double momentum, double length, sumac_vector *next)
 {
-    const sumac_vector *d = method->inverse_diagonal;
+    const sumac_vector *d = ((const chebyshev *)self->data)->jacobi.diagonal;
     if (!x)
-        return pass_run(PASS_MULTIPLY,
-                        &(pass_call){.vectors = {next, d, f}, .coefficients = {{.factor = length}}});
-    const pass_call call = {
-        .vectors = {next, x, d, f, method->product, before},
+        return fused_run(FUSED_MULTIPLY,
+                         &(fused_call){.vectors = {next, d, f}, .coefficients = {{.factor = length}}});
+    const fused_call call = {
+        .vectors = {next, x, d, f, self->work, before},
         .coefficients = {{.factor = 1 + momentum}, {.factor = length}, {.factor = -momentum}}};
-    const sumac_status status = system_apply(&method->system, x, method->product);
-    return status ? status : pass_run(before ? PASS_CHEBYSHEV : PASS_RELAX, &call);
+    const sumac_status status = system_apply(&self->system, x, self->work);
+    return status ? status : fused_run(before ? FUSED_CHEBYSHEV : FUSED_RELAX, &call);
 }
 
 /* Each iterate takes the place of the one before the last, and the final one goes to x. */
-sumac_status chebyshev_run(const chebyshev *method, const sumac_vector *f, bool from_zero, sumac_vector *x)
+static sumac_status run(const preconditioner *self, const sumac_vector *f, bool from_zero, sumac_vector *x)
 {
+    const chebyshev *method = self->data;
     const double centre = (method->range.upper + method->range.lower) / 2;
     const double radius = (method->range.upper - method->range.lower) / 2;
     const sumac_vector *before = NULL, *now = from_zero ? NULL : x;
@@ -53,7 +91,7 @@ sumac_status chebyshev_run(const chebyshev *method, const sumac_vector *f, bool 
     sumac_status status = SUMAC_OK;
     for (int k = 1; k <= method->degree && !status; k++) {
         sumac_vector *next = k == method->degree || now == method->spare ? x : method->spare;
-        status = step(method, f, before, now, momentum, length, next);
+        status = step(self, f, before, now, momentum, length, next);
         before = now;
         now = next;
         length = 2 / (2 * centre - radius * rho);
@@ -63,7 +101,27 @@ sumac_status chebyshev_run(const chebyshev *method, const sumac_vector *f, bool 
     return status;
 }
 
-sumac_status chebyshev_apply(const sumac_vector *f, sumac_vector *x, void *method)
+static sumac_status apply(const preconditioner *self, const sumac_vector *r, sumac_vector *z)
 {
-    return chebyshev_run(method, f, true, x);
+    return run(self, r, true, z);
 }
+
+static sumac_status smooth(const preconditioner *self, const sumac_vector *f, sumac_vector *x)
+{
+    return run(self, f, false, x);
+}
+
+static void destroy(void *data)
+{
+    chebyshev *method = data;
+    preconditioner_free(&method->jacobi);
+    sumac_vector_destroy(method->spare);
+}
+
+const preconditioner_ops chebyshev_ops = {"chebyshev",
+                                          sizeof(chebyshev),
+                                          update,
+                                          apply,
+                                          destroy,
+                                          .smooth = smooth,
+                                          .needs_positive_definite = true};

@@ -1,11 +1,83 @@
-#include "precondition/direct.h"
-
+/* The direct solve: assembles a symmetric operator, and has CHOLMOD factor it on the host. Every rank factors
+ * the whole matrix, which spares sending the solution back. The library is loaded on first use. */
+#include <cholmod.h>
+#include <dlfcn.h>
 #include <math.h>
 #include <string.h>
 
 #include "comm/mail.h"
 #include "linalg/matrix_ranks.h"
 #include "operator/assemble.h"
+#include "precondition/preconditioner.h"
+
+#define TEXT_OF(number) #number
+#define SONAME(version) "libcholmod.so." TEXT_OF(version)
+#define FUNCTIONS(X)                                                                                         \
+    X(start) X(finish) X(analyze) X(factorize) X(rcond) X(solve2) X(free_factor) X(free_dense)
+
+static const double most_unknowns[] = {[EFFORT_LOW] = 2e4, [EFFORT_HIGH] = INFINITY, [EFFORT_ANY] = INFINITY};
+static const double most_flops[] = {[EFFORT_LOW] = 5e8, [EFFORT_HIGH] = 5e10, [EFFORT_ANY] = INFINITY};
+
+/* It owns what it points to. */
+typedef struct {
+#define POINTER(name) __typeof__ (&cholmod_l_##name)(name);
+    FUNCTIONS(POINTER)
+    bool is_started;
+    cholmod_common common;
+    cholmod_factor *factor;
+    cholmod_dense *solution, *work[2];
+    double *scales;        /* of the rows and columns, to a diagonal of 1 */
+    double *values;        /* a right-hand side on the host, and then its solution */
+    int64_t first, length; /* this rank's first unknown, and the number on all ranks */
+} direct_solver;
+
+static bool find_function(void *library, const char *name, void *pointer)
+{
+    void *address = dlsym(library, name);
+    memcpy(pointer, (void *)&address, sizeof address);
+    return address != NULL;
+}
+
+/* The soname is that of the header's version, since the structs change between versions. */
+static sumac_status start_cholmod(direct_solver *direct)
+{
+    void *library = dlopen(SONAME(CHOLMOD_MAIN_VERSION), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+    bool complete = library != NULL;
+#define FIND(name) complete = complete && find_function(library, "cholmod_l_" #name, (void *)&direct->name);
+    FUNCTIONS(FIND)
+    const sumac_status status =
+        complete ? SUMAC_OK : FAIL(SUMAC_ERROR_UNSUPPORTED, "CHOLMOD cannot be loaded: %s", dlerror());
+    if (library) dlclose(library);
+    if (status) return status;
+    direct->start(&direct->common);
+    direct->is_started = true;
+    direct->common.print = 0;
+    direct->common.final_ll = true;
+    /* The supernodal method calls the BLAS, whose sums may depend on its threads. METIS has global state. */
+    direct->common.supernodal = CHOLMOD_SIMPLICIAL;
+    direct->common.nmethods = 1;
+    direct->common.method[0].ordering = CHOLMOD_AMD;
+    return SUMAC_OK;
+}
+
+static sumac_status check_cholmod(const direct_solver *direct)
+{
+    const int error = direct->common.status;
+    if (error >= CHOLMOD_OK) return SUMAC_OK;
+    return error == CHOLMOD_OUT_OF_MEMORY
+               ? FAIL(SUMAC_ERROR_MEMORY, "too little memory for the Cholesky factor")
+               : FAIL(SUMAC_ERROR_LIMIT, "CHOLMOD failed with the status %d", error);
+}
+
+static sumac_status assemble_all_rows(sumac_operator *op, direct_solver *direct, host_csr *matrix)
+{
+    sumac_comm *comm = operator_comm(op);
+    host_csr own = {0};
+    sumac_status status = operator_assemble(op, sizeof(int64_t), comm ? &own : matrix);
+    if (comm) status = csr_gather(comm, status, &own.csr, true, matrix);
+    csr_free(&own);
+    return comm_count(comm, status, op->output->length, &direct->first, &direct->length);
+}
 
 static double *diagonal_of(const host_csr *matrix, int64_t row)
 {
@@ -15,7 +87,7 @@ static double *diagonal_of(const host_csr *matrix, int64_t row)
 }
 
 /* With a diagonal of 1, a small pivot means a singular matrix and not a small coefficient. A row of zeros
- * gets a 1 too. Raising the diagonal at one unknown of each constant makes the matrix regular, and leaves a
+ * gets a 1 too. Raising the diagonal at the pin of each null mode makes the matrix regular, and leaves a
  * solution of every system that has one. */
 static void scale_and_pin(host_csr *matrix, const null_space *modes, double *scales)
 {
@@ -29,69 +101,92 @@ static void scale_and_pin(host_csr *matrix, const null_space *modes, double *sca
     for (int64_t row = 0; row < csr->rows; row++)
         for (int64_t at = csr_offset(csr, row); at < csr_offset(csr, row + 1); at++)
             values[at] *= scales[row] * scales[csr_index(csr, at)];
-    for (int k = 0; k < modes->count; k++) *diagonal_of(matrix, modes->list[k].first) *= 2;
+    for (int k = 0; k < modes->count; k++) *diagonal_of(matrix, modes->pins[k]) *= 2;
 }
 
-/* Every rank factors the whole matrix, which spares sending the solution back. */
-static sumac_status assemble_all_rows(sumac_operator *op, direct_solver *direct, host_csr *matrix)
+/* The matrix has float64 values and 64-bit indices. `least_pivot` is relative to the largest. */
+static sumac_status factor(direct_solver *direct, const sumac_csr *matrix, double flops, double least_pivot)
 {
-    sumac_comm *comm = operator_comm(op);
-    host_csr own = {0};
-    sumac_status status = operator_assemble(op, sizeof(int64_t), comm ? &own : matrix);
-    if (comm) status = csr_gather(comm, status, &own.csr, true, matrix);
-    csr_free(&own);
-    return comm_count(comm, status, op->output->length, &direct->first, &direct->length);
-}
-
-sumac_status direct_update(direct_solver *direct, sumac_operator *op, const null_space *modes,
-                           double most_flops)
-{
-    host_csr matrix = {0};
-    sumac_status status = direct->factor ? SUMAC_OK : cholesky_create(&direct->factor);
-    if (!status && !direct->scales) status = ALLOCATE(direct->scales, layout_global_length(op->output));
-    if (!status && !direct->values) status = ALLOCATE(direct->values, layout_global_length(op->output));
-    if (!status) status = assemble_all_rows(op, direct, &matrix);
-    if (!status) scale_and_pin(&matrix, modes, direct->scales);
-    if (!status)
-        status =
-            cholesky_factor(direct->factor, &matrix.csr, most_flops, 100 * precision_epsilon(op->precision));
-    csr_free(&matrix);
-    return comm_agree(operator_comm(op), status);
-}
-
-void direct_free(direct_solver *direct)
-{
-    cholesky_destroy(direct->factor);
-    free(direct->scales);
-    free(direct->values);
-    *direct = (direct_solver){0};
-}
-
-static double norm_of_values(const direct_solver *direct)
-{
-    double squares = 0;
-    for (int64_t i = 0; i < direct->length; i++) squares += direct->values[i] * direct->values[i];
-    return sqrt(squares);
-}
-
-/* Inverse iteration. The start is positive, as the lowest mode often is, and irregular for when it is not. */
-sumac_status direct_lowest_eigenvalue(direct_solver *direct, double *lowest)
-{
-    for (int64_t i = 0; i < direct->length; i++) direct->values[i] = (double)(1 + i * 7919 % 1009);
-    sumac_status status = cholesky_solve(direct->factor, direct->values);
-    const double before = norm_of_values(direct);
-    if (!status) status = cholesky_solve(direct->factor, direct->values);
-    *lowest = direct->length ? before / norm_of_values(direct) : 1;
+    cholmod_sparse view = {.nrow = (size_t)matrix->rows,
+                           .ncol = (size_t)matrix->rows,
+                           .nzmax = (size_t)matrix->entries,
+                           .p = (void *)matrix->offsets,
+                           .i = (void *)matrix->indices,
+                           .x = (void *)matrix->values,
+                           .stype = 1,
+                           .itype = CHOLMOD_LONG,
+                           .xtype = CHOLMOD_REAL,
+                           .dtype = CHOLMOD_DOUBLE,
+                           .sorted = true,
+                           .packed = true};
+    direct->free_factor(&direct->factor, &direct->common);
+    direct->factor = direct->analyze(&view, &direct->common);
+    sumac_status status = check_cholmod(direct);
+    if (!status && direct->common.fl > flops)
+        status = FAIL(SUMAC_ERROR_LIMIT, "the Cholesky factor would take %.2g operations", direct->common.fl);
+    if (status) return status;
+    direct->factorize(&view, direct->factor, &direct->common);
+    status = check_cholmod(direct);
+    if (!status && !(direct->rcond(direct->factor, &direct->common) >= least_pivot))
+        status = FAIL(SUMAC_ERROR_SOLVE, "the coarsest level's matrix is not positive definite");
     return status;
 }
 
-static void scale_values(const direct_solver *direct, int64_t length)
+/* Replaces the values by the solution of the scaled system. */
+static sumac_status solve_in_place(direct_solver *direct)
 {
-    for (int64_t i = 0; i < length; i++) direct->values[i] *= direct->scales[i];
+    const size_t n = direct->factor->n;
+    cholmod_dense view = {.nrow = n,
+                          .ncol = 1,
+                          .nzmax = n,
+                          .d = n,
+                          .x = direct->values,
+                          .xtype = CHOLMOD_REAL,
+                          .dtype = CHOLMOD_DOUBLE};
+    direct->solve2(CHOLMOD_A, direct->factor, &view, NULL, &direct->solution, NULL, &direct->work[0],
+                   &direct->work[1], &direct->common);
+    const sumac_status status = check_cholmod(direct);
+    if (!status) memcpy(direct->values, direct->solution->x, n * sizeof *direct->values);
+    return status;
 }
 
-static sumac_status gather_values(sumac_comm *comm, sumac_status status, const direct_solver *direct,
-                                  int64_t count)
+/* Two steps of inverse iteration bound it from above. The start is positive, as the lowest mode often is, and
+ * irregular for when it is not. */
+static sumac_status check_lowest_eigenvalue(const preconditioner *self)
+{
+    direct_solver *direct = self->data;
+    double squares[2] = {0};
+    sumac_status status = SUMAC_OK;
+    for (int64_t i = 0; i < direct->length; i++) direct->values[i] = (double)(1 + i * 7919 % 1009);
+    for (int k = 0; k < 2 && !status; k++) {
+        status = solve_in_place(direct);
+        for (int64_t i = 0; i < direct->length; i++) squares[k] += direct->values[i] * direct->values[i];
+    }
+    return status ? status : coarse_solver_check_eigenvalue(self, sqrt(squares[0]) / sqrt(squares[1]), 0);
+}
+
+static sumac_status update(preconditioner *self)
+{
+    direct_solver *direct = self->data;
+    sumac_operator *op = self->system.op;
+    const int64_t length = layout_global_length(op->output);
+    if ((double)length > most_unknowns[self->effort])
+        return FAIL(SUMAC_ERROR_LIMIT, "the Cholesky factor would have %lld rows", (long long)length);
+    host_csr matrix = {0};
+    sumac_status status = direct->is_started ? SUMAC_OK : start_cholmod(direct);
+    if (!status && !direct->scales) status = ALLOCATE(direct->scales, length);
+    if (!status && !direct->values) status = ALLOCATE(direct->values, length);
+    if (!status) status = assemble_all_rows(op, direct, &matrix);
+    if (!status) scale_and_pin(&matrix, self->modes, direct->scales);
+    if (!status)
+        status =
+            factor(direct, &matrix.csr, most_flops[self->effort], 100 * precision_epsilon(op->precision));
+    csr_free(&matrix);
+    return status || self->least_eigenvalue == 0 ? status : check_lowest_eigenvalue(self);
+}
+
+static sumac_status collect_values(sumac_comm *comm, sumac_status status, const direct_solver *direct,
+                                   int64_t count)
 {
     void *all = NULL;
     int64_t bytes = 0;
@@ -102,13 +197,29 @@ static sumac_status gather_values(sumac_comm *comm, sumac_status status, const d
     return status;
 }
 
-sumac_status direct_apply(const sumac_vector *b, sumac_vector *x, void *direct)
+/* It waits for the device. */
+static sumac_status apply(const preconditioner *self, const sumac_vector *b, sumac_vector *x)
 {
-    const direct_solver *own = direct;
-    sumac_status status = sumac_vector_get_values(b, own->values + own->first, b->length);
-    if (vector_comm(b)) status = gather_values(vector_comm(b), status, own, b->length);
-    scale_values(own, own->length);
-    if (!status) status = cholesky_solve(own->factor, own->values);
-    scale_values(own, own->length);
-    return status ? status : sumac_vector_set_values(x, own->values + own->first, x->length);
+    direct_solver *direct = self->data;
+    sumac_status status = sumac_vector_get_values(b, direct->values + direct->first, b->length);
+    if (vector_comm(b)) status = collect_values(vector_comm(b), status, direct, b->length);
+    for (int64_t i = 0; i < direct->length; i++) direct->values[i] *= direct->scales[i];
+    if (!status) status = solve_in_place(direct);
+    for (int64_t i = 0; i < direct->length; i++) direct->values[i] *= direct->scales[i];
+    return status ? status : sumac_vector_set_values(x, direct->values + direct->first, x->length);
 }
+
+static void destroy(void *data)
+{
+    direct_solver *direct = data;
+    if (!direct->is_started) return;
+    direct->free_factor(&direct->factor, &direct->common);
+    direct->free_dense(&direct->solution, &direct->common);
+    for (int k = 0; k < 2; k++) direct->free_dense(&direct->work[k], &direct->common);
+    direct->finish(&direct->common);
+    free(direct->scales);
+    free(direct->values);
+}
+
+const preconditioner_ops direct_ops = {"cholesky", sizeof(direct_solver),           update,           apply,
+                                       destroy,    .needs_positive_definite = true, .is_costly = true};

@@ -1,11 +1,9 @@
-/* A physics may form any product of its parameters, so their sizes prove nothing. The level is instead tried
- * on the smallest and on the largest vectors that it will meet. */
-#include "precondition/float32_range.h"
-
+/* Whether float32 has the range for the levels under a float64 operator. A physics may form any product of
+ * its parameters, so their sizes prove nothing. The level is instead tried on the smallest and on the largest
+ * vectors that it will meet. */
 #include <math.h>
-#include <sumac/operator.h>
 
-#include "solve/spectrum.h"
+#include "precondition/level.h"
 
 /* Of the diagonal: the limit of its entries and of their inverses, and that of their ratio. Past the second,
  * rounding in the stiff rows drowns the residuals of the soft ones. */
@@ -56,17 +54,12 @@ static sumac_status measure_diagonal(const range_trial *trial, sumac_vector *dia
     return status;
 }
 
-static sumac_status narrow(double factor, const sumac_vector *from, sumac_vector *to)
-{
-    return pass_run(PASS_NARROW, &(pass_call){.vectors = {to, from}, .coefficients = {{.factor = factor}}});
-}
-
 static sumac_status compare_products(const range_trial *trial, double size)
 {
     double error = 0;
-    sumac_status status = narrow(size, trial->noise, trial->x);
+    sumac_status status = vector_convert(size, trial->noise, trial->x);
     if (!status) status = system_apply(trial->level, trial->x, trial->y);
-    if (!status) status = narrow(size, trial->product, trial->x);
+    if (!status) status = vector_convert(size, trial->product, trial->x);
     if (!status) status = sumac_vector_update(-1, trial->x, 1, trial->y);
     if (!status) status = sumac_vector_multiply(trial->inverse_diagonal, trial->y, trial->y);
     if (!status) status = sumac_vector_norm(trial->y, SUMAC_NORM_MAX, &error);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "operator/operator.h"
+#include "precondition/preconditioner.h"
 
 typedef struct {
     const sumac_mesh *mesh; /* the operator's own, or at degree 1 the one that space_coarsen_mesh gives */
@@ -18,3 +19,11 @@ sumac_status operator_create_level(const sumac_operator *fine, level_step step, 
 /** Gives a level the present parameters, fields and states of the operator that it was made from. Data at
  * cells and points is averaged, so that what is positive stays so; fields are interpolated. */
 sumac_status operator_carry_data(const sumac_operator *fine, sumac_operator *level);
+
+/** Collective. `level` is `exact` in float32, with its data carried over. Fails with SUMAC_ERROR_SOLVE if a
+ * cycle could overflow or underflow on it, or if it does not give the results of `exact`.
+ *
+ * Otherwise it sets `diagonal`, a vector of the level, and `scale`: the power of two that brings residuals
+ * with a norm of 1 or less, and their corrections, to the middle of float32's range. */
+sumac_status float32_check_range(const linear_system *exact, const linear_system *level,
+                                 sumac_vector *diagonal, double *scale);

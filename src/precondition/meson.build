@@ -1,16 +1,19 @@
 library_sources += files(
+  'callback.c',
   'chebyshev.c',
   'coarse.c',
-  'direct.c',
   'float32_range.c',
+  'jacobi.c',
   'level.c',
   'multigrid.c',
   'null_space/bodies.c',
   'null_space/energy.c',
   'null_space/find.c',
-  'null_space/free_motions.c',
+  
   'null_space/motions.c',
   'null_space/null_space.c',
+  'null_space/rigid_modes.c',
+  'preconditioner.c',
   'system.c',
   'tensor/level_data.c',
   'tensor/prolongation.c',
@@ -23,9 +26,9 @@ if not cholmod.found() and import('fs').is_dir('/usr/include/suitesparse')
 endif
 have_cholmod = cc.has_header('cholmod.h', dependencies: cholmod, required: get_option('cholmod'))
 if have_cholmod
-  library_sources += files('cholesky.c')
+  library_sources += files('direct.c')
   library_dependencies += cholmod
 else
-  library_sources += files('cholesky_absent.c')
+  library_sources += files('direct_absent.c')
 endif
 summary('CHOLMOD', have_cholmod, bool_yn: true)

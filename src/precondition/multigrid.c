@@ -1,49 +1,44 @@
-#include "precondition/multigrid.h"
-
+/* A V-cycle whose levels halve the degree down to 1, and then undo the refinement of the mesh. Each level
+ * covers the whole domain, and has the operator's physics with its data carried over. */
 #include <math.h>
 
 #include "linalg/halo.h"
 #include "precondition/level.h"
 #include "precondition/tensor/prolongation.h"
-#include "precondition/coarse.h"
-#include "precondition/float32_range.h"
 #include "space/coarser.h"
 
 enum {
     MOST_LEVELS = 4 + MESH_MAX_LEVEL
 };
 
-/* A smoother damps the eigenvalues from the largest down to that over this ratio. */
-static const double smoothing_ratio = 15;
-
-/* It owns all that it points to. The coarsest has no smoother and no transfer. */
+/* It owns all that it points to. */
 typedef struct {
     sumac_operator *op;
-    sumac_vector *f, *x; /* NULL on a finest level that works on the caller's vectors */
-    chebyshev smoother;
-    cell_transfer transfer;                   /* between this level and the next */
-    vector_halo x_with_ghosts, f_with_ghosts; /* on many ranks, what the level above transfers from and to */
+    sumac_vector *f, *x;    /* NULL on a finest level that works on the caller's vectors */
+    preconditioner solver;  /* the smoother, or on the last level the coarse solver */
+    cell_transfer transfer; /* from the next level to this one */
+    vector_halo x_with_ghosts,
+        f_with_ghosts; /* on many ranks, what the prolongation reads and restriction writes */
 } level;
 
-struct multigrid {
-    sumac_operator *op;
-    const sumac_solver_options *options;
+typedef struct {
     sumac_precision precision; /* of the levels */
+    bool needs_float64;        /* float32 has proved not to suffice */
     double scale;              /* of a residual on its way to levels of another precision */
     int n_levels;              /* 0 until an update has built them */
     level levels[MOST_LEVELS];
-    coarse_solver coarse;
-};
+} multigrid;
 
 /* Makes the operator of the level under `fine`, or leaves it NULL if there is none of any use. */
-static sumac_status make_coarser(const multigrid *cycle, const sumac_operator *fine, sumac_operator **coarse)
+static sumac_status make_coarser(const preconditioner *self, const sumac_operator *fine,
+                                 sumac_operator **coarse)
 {
     const sumac_space *space = fine->output->spaces[0];
     sumac_mesh *mesh = NULL;
     sumac_status status = SUMAC_OK;
     if (space->degree > 1) {
         status = operator_create_level(fine, (level_step){space->mesh, true, fine->precision}, coarse);
-    } else if (layout_global_length(fine->output) > cycle->options->coarse_size) {
+    } else if (layout_global_length(fine->output) > self->options->coarse_size) {
         status = space_coarsen_mesh(space, &mesh);
         if (mesh) status = operator_create_level(fine, (level_step){mesh, false, fine->precision}, coarse);
         sumac_mesh_destroy(mesh);
@@ -61,9 +56,10 @@ static sumac_status create_halos(level *own)
     return status ? status : halo_create_whole(op->device, op->precision, true, plan, &own->f_with_ghosts);
 }
 
-static sumac_status build_levels(multigrid *cycle)
+static sumac_status build_levels(const preconditioner *self)
 {
-    sumac_operator *op = cycle->op;
+    multigrid *cycle = self->data;
+    sumac_operator *op = self->system.op;
     const sumac_precision precision = cycle->precision;
     sumac_status status =
         precision == op->precision
@@ -73,25 +69,26 @@ static sumac_status build_levels(multigrid *cycle)
     for (level *own = cycle->levels; !status && own < cycle->levels + MOST_LEVELS && own->op; own++) {
         const linear_system system = system_of_operator(own->op);
         const bool has_vectors = cycle->n_levels++ || precision != op->precision;
-        own->smoother = (chebyshev){.system = system, .degree = cycle->options->degree};
+        own->solver =
+            (preconditioner){&chebyshev_ops, system, self->options, self->krylov, .role = AS_SMOOTHER};
         if (has_vectors) status = system_vector(&system, &own->f);
         if (!status && has_vectors) status = system_vector(&system, &own->x);
         if (status || cycle->n_levels == MOST_LEVELS) break;
-        status = make_coarser(cycle, own->op, &own[1].op);
+        status = make_coarser(self, own->op, &own[1].op);
         if (!status && own[1].op) status = transfer_between(own->op, own[1].op, &own->transfer);
         if (!status && own[1].op) status = create_halos(own + 1);
     }
     return status;
 }
 
-static void free_levels(multigrid *cycle)
+static void free_levels(void *data)
 {
-    coarse_free(&cycle->coarse);
+    multigrid *cycle = data;
     for (level *own = cycle->levels; own < cycle->levels + MOST_LEVELS; own++) {
         transfer_free(&own->transfer);
         halo_free(&own->x_with_ghosts);
         halo_free(&own->f_with_ghosts);
-        chebyshev_free(&own->smoother);
+        preconditioner_free(&own->solver);
         sumac_vector_destroy(own->f);
         sumac_vector_destroy(own->x);
         sumac_operator_destroy(own->op);
@@ -109,83 +106,81 @@ static bool takes_differences(const sumac_operator *op)
     return false;
 }
 
-sumac_status multigrid_create(sumac_operator *op, const sumac_solver_options *options, multigrid **out)
+static bool has_mixed_precision(const preconditioner *self)
 {
-    if (op->output->n_blocks != 1)
-        return FAIL(SUMAC_ERROR_UNSUPPORTED, "multigrid needs an operator with one trial field, not %d",
-                    op->output->n_blocks);
-    const sumac_status status = ALLOCATE(*out, 1);
-    if (status) return status;
-    (*out)->op = op;
-    (*out)->options = options;
-    (*out)->precision = options->float64_levels || takes_differences(op) ? op->precision : SUMAC_FLOAT32;
-    return SUMAC_OK;
-}
-
-void multigrid_destroy(multigrid *cycle)
-{
-    if (!cycle) return;
-    free_levels(cycle);
-    free(cycle);
-}
-
-static bool has_mixed_precision(const multigrid *cycle)
-{
-    return cycle->precision != cycle->op->precision;
+    return ((const multigrid *)self->data)->precision != self->system.precision;
 }
 
 /* The check leaves the diagonal in x, where the smoother's update finds it. */
-static sumac_status carry_to_float32(multigrid *cycle)
+static sumac_status carry_to_float32(const preconditioner *self)
 {
+    multigrid *cycle = self->data;
     level *finest = cycle->levels;
-    const linear_system exact = system_of_operator(cycle->op);
-    finest->smoother.diagonal = finest->x;
-    const sumac_status status = operator_carry_data(cycle->op, finest->op);
-    return status ? status : float32_check_range(&exact, &finest->smoother.system, finest->x, &cycle->scale);
+    finest->solver.system.diagonal = finest->x;
+    const sumac_status status = operator_carry_data(self->system.op, finest->op);
+    return status ? status
+                  : float32_check_range(&self->system, &finest->solver.system, finest->x, &cycle->scale);
 }
 
 /* Rounding shifts each eigenvalue of the coarsest D^-1 A by about epsilon. It also roughens a correction,
- * which CG bears. GMRES judges by the residual, and so needs the lowest eigenvalue of the finest level, about
- * 4 times smaller for each level, to be a few epsilon. */
-static double least_eigenvalue_in_float32(const multigrid *cycle)
+ * which CG tolerates. GMRES judges by the residual, and so needs the lowest eigenvalue of the finest level,
+ * about 4 times smaller for each level, to be a few epsilon. */
+static double least_eigenvalue_in_float32(sumac_method method, int n_levels)
 {
-    const double for_gmres = cycle->options->method == SUMAC_GMRES ? pow(4, cycle->n_levels) : 0;
+    const double for_gmres = method == SUMAC_GMRES ? pow(4, n_levels) : 0;
     return fmax(8, for_gmres) * precision_epsilon(SUMAC_FLOAT32);
 }
 
-static sumac_status update_levels(multigrid *cycle)
+static sumac_status update_levels(const preconditioner *self)
 {
+    multigrid *cycle = self->data;
     sumac_status status =
-        cycle->n_levels ? SUMAC_OK : comm_agree(operator_comm(cycle->op), build_levels(cycle));
+        cycle->n_levels ? SUMAC_OK : comm_agree(system_comm(&self->system), build_levels(self));
     if (status) {
         free_levels(cycle);
         return status;
     }
     level *last = &cycle->levels[cycle->n_levels - 1];
-    if (has_mixed_precision(cycle)) status = carry_to_float32(cycle);
+    if (has_mixed_precision(self)) status = carry_to_float32(self);
     for (level *own = cycle->levels; own < last && !status; own++) {
-        status = chebyshev_update(&own->smoother, CHEBYSHEV_QUICK_STEPS, NULL);
-        own->smoother.range.lower = own->smoother.range.upper / smoothing_ratio;
+        status = system_vector(&own->solver.system, &own->solver.work);
+        if (!status) status = preconditioner_update(&own->solver);
         if (!status) status = operator_carry_data(own->op, own[1].op);
     }
-    cycle->coarse.least_eigenvalue = has_mixed_precision(cycle) ? least_eigenvalue_in_float32(cycle) : 0;
-    return status ? status : coarse_update(&cycle->coarse, last->op, cycle->options);
+    last->solver.role = AS_COARSE_SOLVER;
+    if (has_mixed_precision(self))
+        last->solver.least_eigenvalue = least_eigenvalue_in_float32(self->options->method, cycle->n_levels);
+    return status ? status : coarse_solver_update(&last->solver, self->modes->count > 0);
+}
+
+static sumac_status check_system(const sumac_operator *op)
+{
+    if (!op) return FAIL(SUMAC_ERROR_ARGUMENT, "multigrid needs an operator, not a matrix or a callback");
+    return op->output->n_blocks == 1
+               ? SUMAC_OK
+               : FAIL(SUMAC_ERROR_UNSUPPORTED, "multigrid needs an operator with one trial field, not %d",
+                      op->output->n_blocks);
 }
 
 /* Whatever fails in float32 is tried again in float64, so only that can blame the operator. The first
  * agreement keeps out a failure that a rank brings from earlier. */
-sumac_status multigrid_update(multigrid *cycle)
+static sumac_status update(preconditioner *self)
 {
-    sumac_comm *comm = operator_comm(cycle->op);
-    sumac_status status = comm_agree(comm, SUMAC_OK);
+    multigrid *cycle = self->data;
+    const sumac_operator *op = self->system.op;
+    sumac_comm *comm = system_comm(&self->system);
+    sumac_status status = comm_agree(comm, check_system(op));
     if (status) return status;
-    status = comm_agree(comm, update_levels(cycle));
-    if (!has_mixed_precision(cycle) || (status != SUMAC_ERROR_SOLVE && status != SUMAC_ERROR_LIMIT))
+    const bool keeps_precision =
+        cycle->needs_float64 || self->options->float64_levels || takes_differences(op);
+    cycle->precision = keeps_precision ? op->precision : SUMAC_FLOAT32;
+    status = comm_agree(comm, update_levels(self));
+    if (!has_mixed_precision(self) || (status != SUMAC_ERROR_SOLVE && status != SUMAC_ERROR_LIMIT))
         return status;
     comm_enter(comm);
     free_levels(cycle);
-    cycle->precision = cycle->op->precision;
-    return update_levels(cycle);
+    cycle->needs_float64 = true;
+    return update(self);
 }
 
 static sumac_status restrict_residual(level *own, const sumac_vector *f, const sumac_vector *product)
@@ -210,49 +205,57 @@ static sumac_status add_correction(level *own, sumac_vector *x)
 
 static sumac_status run_cycle(multigrid *cycle, int depth, const sumac_vector *f, sumac_vector *x)
 {
-    if (depth == cycle->n_levels - 1) return cycle->coarse.solve.apply(f, x, cycle->coarse.solve.context);
     level *own = &cycle->levels[depth], *next = own + 1;
-    sumac_vector *product = own->smoother.product;
-    sumac_status status = chebyshev_run(&own->smoother, f, true, x);
-    if (!status) status = sumac_operator_apply(own->op, x, product);
-    if (!status) status = restrict_residual(own, f, product);
+    sumac_status status = preconditioner_apply(&own->solver, f, x);
+    if (depth == cycle->n_levels - 1) return status;
+    if (!status) status = sumac_operator_apply(own->op, x, own->solver.work);
+    if (!status) status = restrict_residual(own, f, own->solver.work);
     if (!status) status = run_cycle(cycle, depth + 1, next->f, next->x);
     if (!status) status = add_correction(own, x);
-    return status ? status : chebyshev_run(&own->smoother, f, false, x);
+    return status ? status : own->solver.ops->smooth(&own->solver, f, x);
 }
 
 static sumac_status run_in_float32(multigrid *cycle, double scale, const sumac_vector *r, sumac_vector *z)
 {
     const level *finest = cycle->levels;
-    sumac_status status =
-        pass_run(PASS_NARROW, &(pass_call){.vectors = {finest->f, r}, .coefficients = {{.factor = scale}}});
+    sumac_status status = vector_convert(scale, r, finest->f);
     if (!status) status = run_cycle(cycle, 0, finest->f, finest->x);
-    return status ? status
-                  : pass_run(PASS_WIDEN, &(pass_call){.vectors = {z, finest->x},
-                                                      .coefficients = {{.factor = 1 / scale}}});
+    return status ? status : vector_convert(1 / scale, finest->x, z);
 }
 
-sumac_status multigrid_apply(const sumac_vector *r, sumac_vector *z, void *context)
+static sumac_status apply(const preconditioner *self, const sumac_vector *r, sumac_vector *z)
 {
-    multigrid *cycle = context;
-    return has_mixed_precision(cycle) ? run_in_float32(cycle, cycle->scale, r, z) : run_cycle(cycle, 0, r, z);
+    multigrid *cycle = self->data;
+    return has_mixed_precision(self) ? run_in_float32(cycle, cycle->scale, r, z) : run_cycle(cycle, 0, r, z);
 }
 
-sumac_status multigrid_apply_to_any(multigrid *cycle, const sumac_vector *r, sumac_vector *z)
+static sumac_status apply_any_size(const preconditioner *self, const sumac_vector *r, sumac_vector *z)
 {
-    if (!has_mixed_precision(cycle)) return run_cycle(cycle, 0, r, z);
+    multigrid *cycle = self->data;
+    if (!has_mixed_precision(self)) return run_cycle(cycle, 0, r, z);
     double largest = 0;
     const sumac_status status = sumac_vector_norm(r, SUMAC_NORM_MAX, &largest);
     const double scale = isnormal(largest) ? ldexp(cycle->scale, -ilogb(largest)) : 1;
     return status ? status : run_in_float32(cycle, isnormal(scale) ? scale : 1, r, z);
 }
 
-sumac_solver_info multigrid_describe(const multigrid *cycle)
+static void describe(const preconditioner *self, sumac_solver_info *info)
 {
-    if (!cycle->coarse.name) return (sumac_solver_info){.coarse = ""};
-    return (sumac_solver_info){.levels = cycle->n_levels,
-                               .coarse_unknowns =
-                                   layout_global_length(cycle->levels[cycle->n_levels - 1].op->output),
-                               .coarse = cycle->coarse.name,
-                               .precision = cycle->precision};
+    const multigrid *cycle = self->data;
+    if (!cycle->n_levels) return;
+    const level *last = &cycle->levels[cycle->n_levels - 1];
+    info->levels = cycle->n_levels;
+    info->coarse_unknowns = layout_global_length(last->op->output);
+    info->coarse = last->solver.ops->name;
+    info->precision = cycle->precision;
 }
+
+const preconditioner_ops multigrid_ops = {"multigrid",
+                                          sizeof(multigrid),
+                                          update,
+                                          apply,
+                                          free_levels,
+                                          apply_any_size,
+                                          .describe = describe,
+                                          .needs_positive_definite = true,
+                                          .is_costly = true};

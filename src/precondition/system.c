@@ -1,7 +1,5 @@
 #include "precondition/system.h"
 
-#include <string.h>
-
 #include "linalg/matrix.h"
 #include "linalg/scatter.h"
 #include "operator/operator.h"
@@ -18,16 +16,13 @@ static sumac_status apply_matrix(const sumac_vector *x, sumac_vector *y, void *m
 
 linear_system system_of_operator(sumac_operator *op)
 {
-    return (linear_system){op->device, op->precision, op->output->length, {apply_operator, op}, .op = op};
+    return (linear_system){op->device, op->precision, op->output->length, apply_operator, op, .op = op};
 }
 
 linear_system system_of_matrix(sumac_matrix *matrix)
 {
-    return (linear_system){matrix->device,
-                           matrix->options.precision,
-                           matrix->plain.csr.rows,
-                           {apply_matrix, matrix},
-                           .matrix = matrix};
+    return (linear_system){matrix->device, matrix->options.precision, matrix->plain.csr.rows, apply_matrix,
+                           matrix,         .matrix = matrix};
 }
 
 sumac_status system_vector(const linear_system *system, sumac_vector **vector)
@@ -52,50 +47,44 @@ sumac_status system_zero_fixed(const linear_system *system, sumac_vector *x)
     return count ? vector_scatter(count, system->op->terms[0].term->setup.fixed[0], NULL, x) : SUMAC_OK;
 }
 
-typedef struct {
-    int components;
-    double *positions;
-} position_sink;
-
-static void store_position(const double x[3], const sumac_index *unknowns, void *context)
+int system_dim(const linear_system *system)
 {
-    const position_sink *sink = context;
-    for (int c = 0; c < sink->components; c++)
-        if (unknowns[c] >= 0) memcpy(&sink->positions[3 * (int64_t)unknowns[c]], x, 3 * sizeof *x);
+    return system->op ? system->op->output->spaces[0]->mesh->dim : 1;
 }
 
 sumac_status system_locate(const linear_system *system, double **positions)
 {
-    const vector_layout *layout = system->op->output;
-    sumac_status status = ALLOCATE(*positions, 3 * system->length);
-    for (int b = 0; b < layout->n_blocks && !status; b++) {
-        const sumac_space *space = layout->spaces[b];
-        position_sink sink = {space->components, *positions + 3 * (int64_t)layout->offsets[b]};
-        bool *pending = NULL;
-        status = ALLOCATE(pending, space_local_unknowns(space));
-        if (!status) memset(pending, true, (size_t)space->n_unknowns);
-        if (!status) status = space_visit_nodes(space, pending, store_position, &sink);
-        free(pending);
-    }
+    const vector_layout *layout = system->op ? system->op->output : NULL;
+    const int64_t dim = system_dim(system);
+    int64_t before = 0, total = 0;
+    sumac_status status = ALLOCATE(*positions, dim * system->length);
+    status = comm_count(system_comm(system), status, system->length, &before, &total);
+    for (int64_t i = 0; !layout && i < system->length && !status; i++) (*positions)[i] = (double)(before + i);
+    for (int f = 0; layout && f < layout->n_blocks && !status; f++)
+        status = sumac_space_get_positions(layout->spaces[f], *positions + dim * layout->offsets[f],
+                                           dim * layout->spaces[f]->n_unknowns);
     return status;
 }
 
 sumac_status system_noise(const linear_system *system, int seed, sumac_vector *x)
 {
-    const sumac_status status = pass_run(
-        PASS_RANDOM,
-        &(pass_call){.vectors = {x},
-                     .coefficients = {{.factor = seed * 0x1p40 + comm_rank(system_comm(system)) * 0x1p42}}});
+    const sumac_status status = fused_run(
+        FUSED_RANDOM,
+        &(fused_call){.vectors = {x},
+                      .coefficients = {{.factor = seed * 0x1p40 + comm_rank(system_comm(system)) * 0x1p42}}});
     return status ? status : system_zero_fixed(system, x);
 }
 
-sumac_status system_invert_diagonal(const linear_system *system, bool positive, sumac_vector *inverse)
+sumac_status system_invert_diagonal(const linear_system *system, bool positive, sumac_vector **inverse)
 {
-    sumac_status status = system->op       ? sumac_operator_diagonal(system->op, inverse)
-                          : system->matrix ? sumac_matrix_diagonal(system->matrix, inverse)
-                                           : sumac_vector_copy_async(system->diagonal, inverse);
+    sumac_status status = system_vector(system, inverse);
+    if (!status)
+        status = system->diagonal ? sumac_vector_copy_async(system->diagonal, *inverse)
+                 : system->op     ? sumac_operator_diagonal(system->op, *inverse)
+                 : system->matrix ? sumac_matrix_diagonal(system->matrix, *inverse)
+                                  : FAIL(SUMAC_ERROR_ARGUMENT, "the callback's diagonal is NULL");
     double counts[2] = {0};
-    if (!status) status = pass_run_to_host(PASS_JACOBI, &(pass_call){.vectors = {inverse}}, counts);
+    if (!status) status = fused_run_to_host(FUSED_JACOBI, &(fused_call){.vectors = {*inverse}}, counts);
     if (!status && counts[1] > 0)
         status =
             FAIL(SUMAC_ERROR_SOLVE, "%.0f entries of the diagonal are not finite, or out of the range of %s",

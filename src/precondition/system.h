@@ -5,20 +5,16 @@
 
 #include "linalg/fused.h"
 
-typedef struct {
-    sumac_apply_function *apply;
-    void *context;
-} linear_map;
-
-/** Borrows all that it points to. At most one of the last three is set. */
+/** Borrows all that it points to. It has at most one of an operator and a matrix. */
 typedef struct {
     sumac_device *device;
     sumac_precision precision;
     int64_t length;
-    linear_map map;
+    sumac_apply_function *apply;
+    void *context;
     sumac_operator *op;
     sumac_matrix *matrix;
-    const sumac_vector *diagonal;
+    const sumac_vector *diagonal; /* optional: read in place of computing it */
 } linear_system;
 
 linear_system system_of_operator(sumac_operator *op);
@@ -31,7 +27,7 @@ static inline sumac_comm *system_comm(const linear_system *system)
 
 static inline sumac_status system_apply(const linear_system *system, const sumac_vector *x, sumac_vector *y)
 {
-    return system->map.apply(x, y, system->map.context);
+    return system->apply(x, y, system->context);
 }
 
 /** Creates a vector of the system, unless `*vector` is one already. */
@@ -42,14 +38,19 @@ sumac_status system_check_vector(const linear_system *system, const sumac_vector
 bool system_has_fixed(const linear_system *system);
 sumac_status system_zero_fixed(const linear_system *system, sumac_vector *x);
 
-/** Of an operator: the position of each unknown, [length][3], for the caller to free. */
+/** The number of coordinates in a position. */
+int system_dim(const linear_system *system);
+
+/** Collective. The position of each unknown, [length][dim], for the caller to free. Without an operator, that
+ * is its global number. */
 sumac_status system_locate(const linear_system *system, double **positions);
 
 /** Entries in [-1, 1) that depend on the seed and the rank alone, and zeros at the fixed unknowns. */
 sumac_status system_noise(const linear_system *system, int seed, sumac_vector *x);
 
-/** 1 over the diagonal, and 1 where that is zero. With `positive`, a negative entry is refused. */
-sumac_status system_invert_diagonal(const linear_system *system, bool positive, sumac_vector *inverse);
+/** 1 over the diagonal, and 1 where that is zero. With `positive`, a negative entry is refused. It creates
+ * the vector if need be. */
+sumac_status system_invert_diagonal(const linear_system *system, bool positive, sumac_vector **inverse);
 
 static inline double precision_epsilon(sumac_precision precision)
 {

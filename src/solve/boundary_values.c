@@ -2,19 +2,19 @@
 #include <string.h>
 
 #include "operator/operator.h"
-#include "solve/progress.h"
 #include "precondition/system.h"
+#include "solve/progress.h"
 #include "space/constraints.h"
 
 typedef struct {
     sumac_operator *op, *load;
     sumac_constraints *fixed[LAYOUT_MAX_BLOCKS]; /* of each trial field; NULL if it has none */
-    int load_block;                              /* the field that the load is for, or -1 for all */
+    int load_field;                              /* the field that the load is for, or -1 for all */
 } boundary_problem;
 
-static bool has_these_fixed(const vector_layout *layout, int block, const sumac_constraints *fixed)
+static bool has_these_fixed(const vector_layout *layout, int field, const sumac_constraints *fixed)
 {
-    const sumac_index offset = layout->offsets[block], end = offset + layout->spaces[block]->n_unknowns;
+    const sumac_index offset = layout->offsets[field], end = offset + layout->spaces[field]->n_unknowns;
     const fixed_list list = fixed ? fixed->fixed : (fixed_list){0};
     sumac_index count = 0;
     for (sumac_index k = 0; k < layout->n_fixed; k++) {
@@ -57,7 +57,7 @@ static sumac_status place_load(boundary_problem *problem)
     int count = 0;
     for (int b = 0; b < layout->n_blocks && own->n_blocks == 1; b++) {
         if (own->spaces[0] != layout->spaces[b]) continue;
-        problem->load_block = b;
+        problem->load_field = b;
         count++;
     }
     if (problem->load->input->n_blocks || !count)
@@ -70,16 +70,16 @@ static sumac_status place_load(boundary_problem *problem)
                       count);
 }
 
-static sumac_vector field_of(const boundary_problem *problem, const sumac_vector *vector, int block)
+static sumac_vector field_of(const boundary_problem *problem, const sumac_vector *vector, int field)
 {
     const vector_layout *layout = problem->op->output;
-    return block < 0 ? vector_part(vector, 0, vector->length)
-                     : vector_part(vector, layout->offsets[block], layout->spaces[block]->n_unknowns);
+    return field < 0 ? vector_part(vector, 0, vector->length)
+                     : vector_part(vector, layout->offsets[field], layout->spaces[field]->n_unknowns);
 }
 
 static sumac_status form_right_hand_side(const boundary_problem *problem, sumac_vector *x, sumac_vector *b)
 {
-    sumac_vector loaded = field_of(problem, b, problem->load_block);
+    sumac_vector loaded = field_of(problem, b, problem->load_field);
     sumac_status status = problem->load ? sumac_operator_apply(problem->load, NULL, &loaded) : SUMAC_OK;
     for (int k = 0; k < problem->op->output->n_blocks && !status; k++) {
         sumac_vector values = field_of(problem, x, k);
@@ -99,7 +99,7 @@ sumac_status sumac_solve_fields(sumac_operator *op, sumac_operator *load, sumac_
         return comm_refuse(operator_comm(op), SUMAC_ERROR_ARGUMENT);
     comm_enter(operator_comm(op));
     const linear_system system = system_of_operator(op);
-    boundary_problem problem = {op, load, .load_block = -1};
+    boundary_problem problem = {op, load, .load_field = -1};
     sumac_solver *solver = NULL;
     sumac_vector *b = NULL, *x = NULL;
     sumac_status status = n_fields < 0 ? FAIL(SUMAC_ERROR_ARGUMENT, "n_fields is negative") : SUMAC_OK;

@@ -1,11 +1,12 @@
-/* Conjugate gradients whose scalars stay on the device. Gates freeze the vectors once the iteration has
- * ended, so the host can look at the scalars only now and then. See linalg/fused.h. */
+/* Conjugate gradients whose scalars stay on the device. Once the iteration has ended, the kernels' predicates
+ * keep the vectors as they are, so the host needs to read the scalars only now and then. See linalg/fused.h.
+ */
 #include <math.h>
 
 #include "solve/krylov.h"
 
 enum {
-    LEAST_STRIDE = 4, /* iterations between two looks */
+    LEAST_STRIDE = 4, /* iterations between two reads by the host */
     MOST_STRIDE = 32,
     RING = MOST_STRIDE + 1,
     LEAST_CHECK_STRIDE = 16, /* iterations between two evaluations of the true residual */
@@ -20,17 +21,18 @@ static const double check_factor = 1e-2, gap_factor = 1e-3;
  */
 static const double most_drift = 1e3;
 
-/* The sums of one iterate. Passes write rr and rz, or rz and zq, side by side. */
+/* The sums of one iterate. The kernels write rr and rz, or rz and zq, side by side. */
 typedef struct {
     double rr, rz, zq, pq;
 } cg_sums;
 
 typedef struct {
     const krylov_task *task;
-    sumac_vector *x, *r, *p, *q, *z;
-    cg_sums *ring; /* in the device's memory: iterate k has entry k % RING */
-    double scale;  /* the residual is r times this */
-    double limit;  /* of r . r */
+    const sumac_vector *jacobi;      /* the preconditioner, if it is a diagonal matrix */
+    sumac_vector *x, *r, *p, *q, *z; /* z is NULL with that, or with none */
+    cg_sums *ring;                   /* in the device's memory: iterate k has entry k % RING */
+    double scale;                    /* the residual is r times this */
+    double limit;                    /* of r . r */
     /* The residual at the latest check, and the iteration of the latest true residual. */
     sumac_solve_result checked;
     int64_t next_drift_check;
@@ -43,58 +45,58 @@ static cg_sums *sums_of(const cg_state *cg, int k)
 
 static const double *rz_of(const cg_state *cg, cg_sums *sums)
 {
-    return cg->z || cg->task->jacobi ? &sums->rz : &sums->rr;
+    return cg->z || cg->jacobi ? &sums->rz : &sums->rr;
 }
 
 static sumac_status first_direction(const cg_state *cg)
 {
-    const sumac_status status = krylov_precondition(cg->task, cg->r, cg->p);
+    const sumac_status status = preconditioner_apply(cg->task->preconditioner, cg->r, cg->p);
     return status ? status
-                  : pass_run(PASS_TWO_DOTS,
-                             &(pass_call){.vectors = {cg->r, cg->r, cg->p}, .sums = &cg->ring->rr});
+                  : fused_run(FUSED_TWO_DOTS,
+                              &(fused_call){.vectors = {cg->r, cg->r, cg->p}, .sums = &cg->ring->rr});
 }
 
 static sumac_status advance_residual(const cg_state *cg, int k)
 {
     cg_sums *now = sums_of(cg, k);
-    const sumac_vector *jacobi = cg->task->jacobi;
+
     sumac_status status = system_apply(cg->task->system, cg->p, cg->q);
     if (!status)
-        status = pass_run(
-            PASS_DOT,
-            &(pass_call){.vectors = {cg->p, cg->q}, .gate = {&now->rr, cg->limit}, .sums = &now->pq});
-    const pass_call call = {
-        {cg->r, cg->q, jacobi}, {{-1, rz_of(cg, now), &now->pq}}, {&now->pq, 0}, &sums_of(cg, k + 1)->rr};
-    return status ? status : pass_run(jacobi ? PASS_JACOBI_RESIDUAL : PASS_ADD_SQUARE, &call);
+        status = fused_run(
+            FUSED_DOT,
+            &(fused_call){.vectors = {cg->p, cg->q}, .predicate = {&now->rr, cg->limit}, .sums = &now->pq});
+    const fused_call call = {
+        {cg->r, cg->q, cg->jacobi}, {{-1, rz_of(cg, now), &now->pq}}, {&now->pq, 0}, &sums_of(cg, k + 1)->rr};
+    return status ? status : fused_run(cg->jacobi ? FUSED_JACOBI_RESIDUAL : FUSED_ADD_SQUARE, &call);
 }
 
 /* Updates x along with p. A general preconditioner gets Polak and Ribiere's beta, z . (r - r_old) / rz_old,
- * which bears one that is rounded or not quite linear. */
+ * which tolerates one that is rounded or not linear. */
 static sumac_status advance_direction(const cg_state *cg, int k)
 {
     cg_sums *now = sums_of(cg, k), *next = sums_of(cg, k + 1);
-    pass_call call = {{cg->x, cg->p, cg->z ? cg->z : cg->r, cg->task->jacobi},
-                      {{cg->scale, rz_of(cg, now), &now->pq}, {1, rz_of(cg, next), rz_of(cg, now)}},
-                      {&now->pq, 0},
-                      NULL};
+    fused_call call = {{cg->x, cg->p, cg->z ? cg->z : cg->r, cg->jacobi},
+                       {{cg->scale, rz_of(cg, now), &now->pq}, {1, rz_of(cg, next), rz_of(cg, now)}},
+                       {&now->pq, 0},
+                       NULL};
     sumac_status status = SUMAC_OK;
     if (cg->z) {
-        call.coefficients[1] = (pass_coefficient){-1, &next->zq, &now->pq};
-        status = krylov_precondition(cg->task, cg->r, cg->z);
+        call.coefficients[1] = (fused_coefficient){-1, &next->zq, &now->pq};
+        status = preconditioner_apply(cg->task->preconditioner, cg->r, cg->z);
         if (!status)
             status =
-                pass_run(PASS_TWO_DOTS, &(pass_call){.vectors = {cg->z, cg->r, cg->q}, .sums = &next->rz});
+                fused_run(FUSED_TWO_DOTS, &(fused_call){.vectors = {cg->z, cg->r, cg->q}, .sums = &next->rz});
     }
-    return status ? status : pass_run(cg->task->jacobi ? PASS_JACOBI_DIRECTION : PASS_DIRECTION, &call);
+    return status ? status : fused_run(cg->jacobi ? FUSED_JACOBI_DIRECTION : FUSED_DIRECTION, &call);
 }
 
 static sumac_status last_step(const cg_state *cg, int k)
 {
     cg_sums *now = sums_of(cg, k);
-    return pass_run(PASS_COMBINE, &(pass_call){{cg->x, cg->p, cg->x},
-                                               {{cg->scale, rz_of(cg, now), &now->pq}, {.factor = 1}},
-                                               {&now->pq, 0},
-                                               NULL});
+    return fused_run(FUSED_COMBINE, &(fused_call){{cg->x, cg->p, cg->x},
+                                                  {{cg->scale, rz_of(cg, now), &now->pq}, {.factor = 1}},
+                                                  {&now->pq, 0},
+                                                  NULL});
 }
 
 static void judge_step(const cg_state *cg, cg_sums *now, double next_rr, progress *state)
@@ -110,7 +112,7 @@ static void judge_step(const cg_state *cg, cg_sums *now, double next_rr, progres
             history->alphas[history->count] = rz / now->pq;
             history->squares[history->count++] = rz;
         }
-        /* The host must agree with the gate, whatever the rounding of the root. */
+        /* The host must agree with the predicate, whatever the rounding of the root. */
         const double norm = cg->scale * sqrt(next_rr);
         progress_record(state, state->result.iterations + 1,
                         next_rr <= cg->limit ? fmin(norm, progress_target(state)) : norm);
@@ -118,7 +120,7 @@ static void judge_step(const cg_state *cg, cg_sums *now, double next_rr, progres
 }
 
 /* Goes through the steps up to `end` that the host has not seen. */
-static sumac_status look(const cg_state *cg, int end, progress *state)
+static sumac_status read_sums(const cg_state *cg, int end, progress *state)
 {
     cg_sums ring[RING];
     const sumac_status status = device_download(cg->task->system->device, ring, cg->ring, sizeof ring);
@@ -128,7 +130,7 @@ static sumac_status look(const cg_state *cg, int end, progress *state)
 }
 
 /* Up to an eighth of the applies may come after the end. A wait costs less than a needless preconditioner. */
-static bool is_time_to_look(const cg_state *cg, int done, const progress *state)
+static bool is_time_to_read(const cg_state *cg, int done, const progress *state)
 {
     const int unseen = done - state->result.iterations;
     return cg->z || state->rule.monitor || done == state->rule.max_iterations || unseen == MOST_STRIDE ||
@@ -168,25 +170,31 @@ static sumac_status watch_drift(cg_state *cg, const sumac_vector *b, progress *s
 
 sumac_status cg_run(const krylov_task *task, const sumac_vector *b, sumac_vector *x, progress *state)
 {
-    const bool is_general = task->preconditioner.apply != NULL;
+    const bool is_general = krylov_is_general(task);
     sumac_status status = krylov_reserve(task->system, task->space, 3 + is_general);
     if (!status)
         status = krylov_reserve_scalars(task->system, task->space, RING * sizeof(cg_sums) / sizeof(double));
     if (status) return status;
     sumac_vector **own = task->space->vectors;
-    cg_state cg = {
-        task, x, own[0], own[1], own[2], is_general ? own[3] : NULL, .ring = task->space->scalars->data};
+    cg_state cg = {task,
+                   task->preconditioner->diagonal,
+                   x,
+                   own[0],
+                   own[1],
+                   own[2],
+                   is_general ? own[3] : NULL,
+                   .ring = task->space->scalars->data};
     status = krylov_start(task, b, x, cg.r, &cg.scale, state);
     if (status || state->result.reason) return status;
 
-    /* The first r . r is 1 only up to rounding, and must pass the gate. */
+    /* The first r . r is 1 only up to rounding, and must meet the predicate. */
     cg.limit = fmin(pow(progress_target(state) / cg.scale, 2), 0.99);
     cg.checked = state->result;
     cg.next_drift_check = FIRST_DRIFT_CHECK;
     status = first_direction(&cg);
     for (int k = 0; !status && !state->result.reason; k++) {
         status = advance_residual(&cg, k);
-        if (!status && is_time_to_look(&cg, k + 1, state)) status = look(&cg, k + 1, state);
+        if (!status && is_time_to_read(&cg, k + 1, state)) status = read_sums(&cg, k + 1, state);
         if (!status) status = state->result.reason ? last_step(&cg, k) : advance_direction(&cg, k);
         if (status || state->result.reason || state->result.iterations <= k) continue;
         status = watch_drift(&cg, b, state);

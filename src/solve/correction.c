@@ -1,20 +1,18 @@
-/* Iterative refinement. A correction starts from zero in a vector of its own, so its rounding errors are as
+/* A correction starts from zero in a vector of its own, so its rounding errors are as
  * small as it is. If the method solves for one, and the true residual still does not fall, then x is as good
  * as its precision and the operator's allow. */
 #include "solve/correction.h"
 
 #include <math.h>
 
-/* A correction is to leave from a tenth to a half of the residual, and has failed if it leaves more than 0.7.
- */
-static const double least_left = 0.1, most_left = 0.5, stalled_above = 0.7;
+/* A correction is to leave from a tenth to a half of the residual. */
+static const double least_left = 0.1, most_left = 0.5;
 
 enum {
     SPARE_ITERATIONS = 10
 };
 
 typedef struct {
-    refinement *method;
     krylov_task task;
     const sumac_vector *b;
     sumac_vector *x;
@@ -24,21 +22,21 @@ typedef struct {
      * than that took, and if it fails, it does so because its right-hand side is noise. */
     bool is_noise;
     int first_iterations;
-} refinement_job;
+} correction_job;
 
 /* Gives the monitor the iterations and residuals of a correction as those of the whole solve. It gets the
  * last one later, with its true residual. */
 static int forward_to_monitor(int iteration, double residual, void *context)
 {
-    const refinement_job *job = context;
+    const correction_job *job = context;
     const progress *state = job->state;
     return iteration && state->rule.monitor(state->result.iterations + iteration,
                                             residual * job->norm / state->reference, state->rule.context);
 }
 
-static sumac_status solve_for_correction(refinement_job *job, progress *run)
+static sumac_status solve_for_correction(correction_job *job, progress *run)
 {
-    refinement *method = job->method;
+    const krylov_space *space = job->task.space;
     const progress *state = job->state;
     const int left = state->rule.max_iterations - state->result.iterations;
     const bool is_bounded = job->is_noise && left - SPARE_ITERATIONS > job->first_iterations;
@@ -49,27 +47,27 @@ static sumac_status solve_for_correction(refinement_job *job, progress *run)
                                .context = job},
                       .comm = state->comm,
                       .is_provisional = true};
-    const sumac_status status = method->run(&job->task, method->residual, method->correction, run);
+    const sumac_status status = job->task.method(&job->task, space->residual, space->correction, run);
     return status ? status : run->status;
 }
 
-/* A singular system's x loses its free part first, since that would change the rounding of the residual. */
-static sumac_status measure(const refinement_job *job, sumac_vector *x, sumac_vector *residual, double *norm)
+/* A singular system's x loses its null modes first, since that would change the rounding of the residual. */
+static sumac_status measure(const correction_job *job, sumac_vector *x, sumac_vector *residual, double *norm)
 {
     const sumac_status status = job->task.modes ? null_space_remove(job->task.modes, x) : SUMAC_OK;
     return status ? status : krylov_measure(job->task.system, job->b, x, residual, norm);
 }
 
 /* Keeps the corrected x only if it is better, and then leaves its residual for the next correction. */
-static sumac_status correct(refinement_job *job)
+static sumac_status correct(correction_job *job)
 {
-    refinement *method = job->method;
+    const krylov_space *space = job->task.space;
     progress *state = job->state, run = {0};
     double norm = 0;
     sumac_status status = solve_for_correction(job, &run);
-    if (!status) status = sumac_vector_update(1, job->x, 1, method->correction);
-    if (!status) status = measure(job, method->correction, method->residual, &norm);
-    if (!status && norm < job->norm) status = sumac_vector_copy_async(method->correction, job->x);
+    if (!status) status = sumac_vector_update(1, job->x, 1, space->correction);
+    if (!status) status = measure(job, space->correction, space->residual, &norm);
+    if (!status && norm < job->norm) status = sumac_vector_copy_async(space->correction, job->x);
     if (status) return status;
 
     const sumac_stop_reason ending = run.result.reason;
@@ -88,12 +86,13 @@ static sumac_status correct(refinement_job *job)
     return SUMAC_OK;
 }
 
-static sumac_status refine(refinement_job *job, const sumac_vector *first_residual)
+static sumac_status correct_repeatedly(correction_job *job, const sumac_vector *first_residual)
 {
-    refinement *method = job->method;
+    krylov_space *space = job->task.space;
     job->task.initial_guess = job->task.watches_rounding = false;
-    sumac_status status = refinement_reserve(method, job->task.system);
-    if (!status) status = sumac_vector_copy_async(first_residual, method->residual);
+    sumac_status status = system_vector(job->task.system, &space->residual);
+    if (!status) status = system_vector(job->task.system, &space->correction);
+    if (!status) status = sumac_vector_copy_async(first_residual, space->residual);
     while (!status && !job->state->result.reason) status = correct(job);
     return status;
 }
@@ -107,13 +106,13 @@ static progress first_run_of(const progress *state, sumac_precision precision)
     return run;
 }
 
-sumac_status refinement_solve(refinement *method, const krylov_task *task, const sumac_vector *b,
-                              sumac_vector *x, progress *state)
+sumac_status solve_with_corrections(const krylov_task *task, const sumac_vector *b, sumac_vector *x,
+                                    progress *state)
 {
-    refinement_job job = {.method = method, .task = *task, .b = b, .x = x, .state = state};
+    correction_job job = {.task = *task, .b = b, .x = x, .state = state};
     progress run = first_run_of(state, task->system->precision);
     job.task.watches_rounding = true;
-    sumac_status status = method->run(&job.task, b, x, &run);
+    sumac_status status = task->method(&job.task, b, x, &run);
     if (!status) status = run.status;
     if (status) return status;
 
@@ -135,18 +134,5 @@ sumac_status refinement_solve(refinement *method, const krylov_task *task, const
     else
         progress_conclude(state, job.first_iterations, job.norm, ending == SUMAC_STOPPED);
     if (!goes_on && state->result.reason != SUMAC_CONVERGED) state->result.reason = ending;
-    return state->result.reason ? SUMAC_OK : refine(&job, residual);
-}
-
-sumac_status refinement_reserve(refinement *method, const linear_system *system)
-{
-    const sumac_status status = system_vector(system, &method->residual);
-    return status ? status : system_vector(system, &method->correction);
-}
-
-void refinement_free(refinement *method)
-{
-    sumac_vector_destroy(method->residual);
-    sumac_vector_destroy(method->correction);
-    *method = (refinement){0};
+    return state->result.reason ? SUMAC_OK : correct_repeatedly(&job, residual);
 }

@@ -1,19 +1,17 @@
-#include "solve/error_check.h"
-
+/* Measures the error of a float32 solution; see correction.h. */
 #include <math.h>
+
+#include "solve/correction.h"
 
 /* Of the solution's largest entry. */
 static const double most_error = 1e-3;
-
-/* A correction that is more than this share of the one before consists of rounding errors. */
-static const double stalled_above = 0.7;
 
 /* A solve for a correction that ends early has still found it, if it leaves no more than this. */
 static const double most_left = 1e-3;
 
 bool error_check_is_due(const progress *state, sumac_precision precision)
 {
-    const bool is_chosen = !state->has_default_tolerance || state->rule.absolute_tolerance > 0;
+    const bool is_chosen = !state->rule.is_default || state->rule.absolute_tolerance > 0;
     const sumac_solve_result *result = &state->result;
     return precision == SUMAC_FLOAT32 && result->residual > 0 &&
            (result->reason == SUMAC_ROUNDING_LIMIT || (result->reason == SUMAC_CONVERGED && !is_chosen));
@@ -38,34 +36,34 @@ void error_check_record(progress *state, double norm)
                                                             : SUMAC_ROUNDING_LIMIT;
 }
 
-static sumac_status find_correction(refinement *method, const krylov_task *task, int most_iterations,
-                                    double *largest)
+static sumac_status find_correction(const krylov_task *task, int most_iterations, double *largest)
 {
     progress run = {.rule = {.tolerance = error_check_tolerance, .max_iterations = most_iterations},
                     .comm = system_comm(task->system)};
-    sumac_status status = task->modes ? null_space_balance(task->modes, method->residual) : SUMAC_OK;
-    if (!status) status = method->run(task, method->residual, method->correction, &run);
-    if (!status && task->modes) status = null_space_remove(task->modes, method->correction);
-    if (!status) status = sumac_vector_norm(method->correction, SUMAC_NORM_MAX, largest);
+    sumac_status status = task->modes ? null_space_balance(task->modes, task->space->residual) : SUMAC_OK;
+    if (!status) status = task->method(task, task->space->residual, task->space->correction, &run);
+    if (!status && task->modes) status = null_space_remove(task->modes, task->space->correction);
+    if (!status) status = sumac_vector_norm(task->space->correction, SUMAC_NORM_MAX, largest);
     if (!(run.result.residual <= most_left)) *largest = NAN;
     return status;
 }
 
-sumac_status error_check_linear(refinement *method, const krylov_task *task, const sumac_vector *b,
-                                sumac_vector *x, int most_iterations, progress *state)
+sumac_status error_check_linear(const krylov_task *task, const sumac_vector *b, sumac_vector *x,
+                                int most_iterations, progress *state)
 {
     krylov_task from_zero = *task;
     from_zero.initial_guess = false;
     from_zero.watches_rounding = true;
     double norm = 0, correction = 0, solution = 0;
-    sumac_status status = refinement_reserve(method, task->system);
-    if (!status) status = krylov_measure(task->system, b, x, method->residual, &norm);
+    sumac_status status = system_vector(task->system, &task->space->residual);
+    if (!status) status = system_vector(task->system, &task->space->correction);
+    if (!status) status = krylov_measure(task->system, b, x, task->space->residual, &norm);
     while (!status) {
-        status = find_correction(method, &from_zero, most_iterations, &correction);
+        status = find_correction(&from_zero, most_iterations, &correction);
         if (!status) status = sumac_vector_norm(x, SUMAC_NORM_MAX, &solution);
         if (status || !error_check_goes_on(state, correction, solution)) break;
-        status = sumac_vector_update(1, method->correction, 1, x);
-        if (!status) status = krylov_measure(task->system, b, x, method->residual, &norm);
+        status = sumac_vector_update(1, task->space->correction, 1, x);
+        if (!status) status = krylov_measure(task->system, b, x, task->space->residual, &norm);
         if (!status) error_check_record(state, norm);
     }
     return status;

@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     const krylov_task *task;
     int stride;          /* 2 if each basis vector has its preconditioned one beside it */
-    double *triangle;    /* [restart][restart + 1]: the rotated columns */
+    double *columns;     /* [restart][restart + 1]: those of the Hessenberg matrix, rotated */
     double *rhs;         /* [restart + 1], rotated too */
     rotation *rotations; /* [restart] */
 } gmres_state;
@@ -36,25 +36,25 @@ static sumac_vector *direction(const gmres_state *gmres, int j)
 
 static double *column_of(const gmres_state *gmres, int j)
 {
-    return gmres->triangle + j * (gmres->task->restart + 1);
+    return gmres->columns + j * (gmres->task->restart + 1);
 }
 
-/* Each pass takes out one basis vector, and forms the product with the next. */
+/* Each kernel takes out one basis vector, and forms the product with the next. */
 static sumac_status orthogonalize(const gmres_state *gmres, int j)
 {
     double *h = gmres->task->space->scalars->data, *column = column_of(gmres, j);
     sumac_vector *w = basis(gmres, j + 1);
-    sumac_status status = pass_run(PASS_DOT, &(pass_call){.vectors = {w, basis(gmres, 0)}, .sums = h});
+    sumac_status status = fused_run(FUSED_DOT, &(fused_call){.vectors = {w, basis(gmres, 0)}, .sums = h});
     for (int i = 0; i <= j && !status; i++)
-        status = pass_run(i < j ? PASS_ADD_DOT : PASS_ADD_SQUARE,
-                          &(pass_call){.vectors = {w, basis(gmres, i), basis(gmres, i + 1)},
-                                       .coefficients = {{-1, h + i, NULL}},
-                                       .sums = h + i + 1});
+        status = fused_run(i < j ? FUSED_ADD_DOT : FUSED_ADD_SQUARE,
+                           &(fused_call){.vectors = {w, basis(gmres, i), basis(gmres, i + 1)},
+                                         .coefficients = {{-1, h + i, NULL}},
+                                         .sums = h + i + 1});
     if (!status) status = device_download(w->device, column, h, (j + 2) * (int64_t)sizeof *h);
     double *norm = &column[j + 1];
     *norm = sqrt(*norm);
     /* The plain sum of squares leaves the range for an operator that is very large or very small. */
-    if (!status && !(*norm > 1 / PASS_LARGE && *norm < PASS_LARGE))
+    if (!status && !(*norm > 1 / FUSED_LARGE && *norm < FUSED_LARGE))
         status = sumac_vector_norm(w, SUMAC_NORM_2, norm);
     return status ? status : krylov_normalize(w, *norm);
 }
@@ -64,7 +64,7 @@ static sumac_status extend_basis(const gmres_state *gmres, int j)
     const krylov_task *task = gmres->task;
     sumac_status status = krylov_reserve(task->system, task->space, (j + 1) * gmres->stride + 1);
     if (!status && gmres->stride == 2)
-        status = krylov_precondition(task, basis(gmres, j), direction(gmres, j));
+        status = preconditioner_apply(task->preconditioner, basis(gmres, j), direction(gmres, j));
     if (!status) status = system_apply(task->system, direction(gmres, j), basis(gmres, j + 1));
     return status ? status : orthogonalize(gmres, j);
 }
@@ -98,8 +98,8 @@ static sumac_status add_directions(const gmres_state *gmres, int count, sumac_ve
     for (int j = count - 1; j >= 0 && !status; j--) {
         const double *column = column_of(gmres, j), y = gmres->rhs[j] / column[j];
         for (int i = 0; i < j; i++) gmres->rhs[i] -= y * column[i];
-        status = pass_run(PASS_COMBINE, &(pass_call){.vectors = {x, direction(gmres, j), x},
-                                                     .coefficients = {{.factor = y}, {.factor = 1}}});
+        status = fused_run(FUSED_COMBINE, &(fused_call){.vectors = {x, direction(gmres, j), x},
+                                                        .coefficients = {{.factor = y}, {.factor = 1}}});
     }
     return status;
 }
@@ -120,15 +120,14 @@ static sumac_status run_cycle(const gmres_state *gmres, double norm, sumac_vecto
     return status ? status : add_directions(gmres, count, x);
 }
 
-/* Takes the true residuals on both sides of a cycle. Without rounding it would have gained what it reckoned.
- */
+/* Takes the true residuals on both sides of a cycle. Without rounding the second is GMRES's estimate. */
 static void judge_cycle(const krylov_task *task, double before, double after, progress *state)
 {
-    const double reckoned = state->result.residual * state->reference;
+    const double estimate = state->result.residual * state->reference;
     if (after <= progress_target(state)) {
         state->result.reason = SUMAC_CONVERGED;
         state->result.residual = after / state->reference;
-    } else if (task->watches_rounding && after > sqrt(before) * sqrt(reckoned)) {
+    } else if (task->watches_rounding && after > sqrt(before) * sqrt(estimate)) {
         state->result.reason = SUMAC_ROUNDING_LIMIT;
     }
 }
@@ -148,9 +147,9 @@ static void watch_stagnation(const krylov_task *task, sumac_solve_result *start,
 
 sumac_status gmres_run(const krylov_task *task, const sumac_vector *b, sumac_vector *x, progress *state)
 {
-    gmres_state gmres = {.task = task, .stride = task->jacobi || task->preconditioner.apply ? 2 : 1};
+    gmres_state gmres = {.task = task, .stride = task->preconditioner->ops == &identity_ops ? 1 : 2};
     double norm = 0;
-    sumac_status status = ALLOCATE(gmres.triangle, task->restart * (task->restart + 1));
+    sumac_status status = ALLOCATE(gmres.columns, task->restart * (task->restart + 1));
     if (!status) status = ALLOCATE(gmres.rhs, task->restart + 1);
     if (!status) status = ALLOCATE(gmres.rotations, task->restart);
     if (!status) status = krylov_reserve(task->system, task->space, 1);
@@ -165,7 +164,7 @@ sumac_status gmres_run(const krylov_task *task, const sumac_vector *b, sumac_vec
         if (!status) judge_cycle(task, before, norm, state);
         if (!status && !state->result.reason) watch_stagnation(task, &window_start, state);
     }
-    free(gmres.triangle);
+    free(gmres.columns);
     free(gmres.rhs);
     free(gmres.rotations);
     return status;

@@ -19,27 +19,21 @@ static void append_point(text_buffer *text, int dim, const double *x, double sig
 static sumac_status append_place(const linear_system *system, const labeling *bodies, sumac_index body,
                                  text_buffer *text)
 {
-    double box[6] = {-INFINITY, -INFINITY, -INFINITY, -INFINITY, -INFINITY, -INFINITY}, *positions = NULL;
-    int64_t before = 0, total = 0;
-    sumac_status status = system->op ? system_locate(system, &positions) : SUMAC_OK;
-    status = comm_count(system_comm(system), status, system->length, &before, &total);
-    for (int64_t i = 0; i < system->length && !status; i++)
-        for (int a = 0; a < 3 && bodies->labels[i] == body; a++) {
-            const double x = positions ? positions[3 * i + a] : (double)(before + i);
-            box[a] = fmax(box[a], -x);
-            box[3 + a] = fmax(box[3 + a], x);
-        }
-    free(positions);
-    status = comm_reduce(system_comm(system), status, true, box, 6);
-    if (system->op) {
-        const int dim = system->op->output->spaces[0]->mesh->dim;
+    double *positions = NULL;
+    bounding_box *boxes = NULL;
+    sumac_status status = system_locate(system, &positions);
+    if (!status) status = bodies_measure(system, bodies, NULL, positions, &boxes);
+    if (!status && system->op) {
         text_append(text, " from ");
-        append_point(text, dim, box, -1);
+        append_point(text, system_dim(system), boxes[body].minus_lower, -1);
         text_append(text, " to ");
-        append_point(text, dim, box + 3, 1);
-    } else {
-        text_append(text, " of connected unknowns in rows %.0f to %.0f", 0.0 - box[0], box[3]);
+        append_point(text, system_dim(system), boxes[body].upper, 1);
+    } else if (!status) {
+        text_append(text, " of connected unknowns in rows %.0f to %.0f", 0.0 - boxes[body].minus_lower[0],
+                    boxes[body].upper[0]);
     }
+    free(positions);
+    free(boxes);
     return status;
 }
 
@@ -52,17 +46,16 @@ static sumac_status append_body(const linear_system *system, const labeling *bod
     return status;
 }
 
-/* Says nothing if the operator has only one such family. */
-static void append_family(const linear_system *system, const motion_family *family, text_buffer *text)
+/* Says nothing if the operator has only one such group. */
+static void append_group(const linear_system *system, const motion_group *group, text_buffer *text)
 {
     if (!system->op) return;
     const vector_layout *layout = system->op->output;
-    if (family->components < layout->spaces[family->block]->components)
-        text_append(text, " in component %d", family->first_component);
+    if (group->components < layout->spaces[group->field]->components)
+        text_append(text, " in component %d", group->first_component);
     if (layout->n_blocks > 1)
-        text_append(
-            text, " in the field '%s'",
-            system->op->terms[0].term->form->source.declaration.items[ROLE_TRIAL][family->block].name);
+        text_append(text, " in the field '%s'",
+                    system->op->terms[0].term->form->source.declaration.items[ROLE_TRIAL][group->field].name);
 }
 
 static void append_motions(const loose_body *loose, text_buffer *text)
@@ -79,13 +72,13 @@ static sumac_status describe_loose(const linear_system *system, const null_space
     const loose_body *loose = &modes->loose;
     text_append(text, "within rounding nothing holds ");
     const sumac_status status = append_body(system, &modes->bodies, loose->body, text);
-    if (loose->family.motions == 1) {
+    if (loose->group.motions == 1) {
         text_append(text, ": it has no fixed unknown");
-        append_family(system, &loose->family, text);
+        append_group(system, &loose->group, text);
         text_append(text, ", so any constant can be added there");
     } else {
         text_append(text, ": too little of it is fixed");
-        append_family(system, &loose->family, text);
+        append_group(system, &loose->group, text);
         text_append(text, ", so as a rigid body it is free ");
         append_motions(loose, text);
     }
@@ -127,13 +120,13 @@ sumac_status ill_posed_check_modes(const linear_system *system, const null_space
 
 static sumac_status refuse_imbalance(const linear_system *system, const null_space *modes, imbalance found)
 {
-    const motion_family *family = &modes->layers[found.layer].family;
+    const motion_group *group = &modes->vectors[found.vector].group;
     text_buffer text = {0};
     text_append(&text, "the %s do not balance on ",
-                family->motions > 1 ? "forces or their moments" : "sources");
+                group->motions > 1 ? "forces or their moments" : "sources");
     const sumac_status status = append_body(system, &modes->bodies, found.body, &text);
     text_append(&text, ". Within rounding nothing holds it");
-    append_family(system, family, &text);
+    append_group(system, group, &text);
     text_append(
         &text,
         ", and in such a pure Neumann problem sources and fluxes must sum to zero, but %.3g%% of them is "
@@ -150,7 +143,7 @@ static sumac_status rounding_of_residual(const linear_system *system, const null
     double gain = 0, norm = 0;
     for (int k = 0; system->op && k < system->op->n_terms && !state; k++)
         state = system->op->terms[k].term->mode.state;
-    for (int64_t k = 0; k < modes->n_layers; k++) gain = fmax(gain, modes->layers[k].probed.bounds.largest);
+    for (int64_t k = 0; k < modes->n_vectors; k++) gain = fmax(gain, modes->vectors[k].verdict.largest_bound);
     const sumac_status status = state ? sumac_vector_norm(state, SUMAC_NORM_2, &norm) : SUMAC_OK;
     *size = ROUNDINGS * sqrt(precision_epsilon(system->precision)) * gain * norm;
     return status;

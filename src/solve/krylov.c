@@ -26,6 +26,8 @@ void krylov_space_free(krylov_space *space)
 {
     for (int64_t k = 0; k < space->count; k++) sumac_vector_destroy(space->vectors[k]);
     sumac_vector_destroy(space->scalars);
+    sumac_vector_destroy(space->residual);
+    sumac_vector_destroy(space->correction);
     free((void *)space->vectors);
     *space = (krylov_space){0};
 }
@@ -34,9 +36,9 @@ sumac_status krylov_normalize(sumac_vector *r, double norm)
 {
     if (norm == 0 || !isfinite(norm)) return SUMAC_OK;
     const int steps = r->precision == SUMAC_FLOAT32 && (norm < FLT_MIN || norm > FLT_MAX) ? 2 : 1;
-    const pass_call call = {.vectors = {r}, .coefficients = {{.factor = steps == 2 ? sqrt(norm) : norm}}};
+    const fused_call call = {.vectors = {r}, .coefficients = {{.factor = steps == 2 ? sqrt(norm) : norm}}};
     sumac_status status = SUMAC_OK;
-    for (int k = 0; k < steps && !status; k++) status = pass_run(PASS_SCALE_DOWN, &call);
+    for (int k = 0; k < steps && !status; k++) status = fused_run(FUSED_SCALE_DOWN, &call);
     return status;
 }
 
@@ -71,10 +73,4 @@ sumac_status krylov_start(const krylov_task *task, const sumac_vector *b, sumac_
     if (!status) status = krylov_normalize(r, *norm);
     if (!status) progress_record(state, 0, *norm);
     return status;
-}
-
-sumac_status krylov_precondition(const krylov_task *task, const sumac_vector *r, sumac_vector *z)
-{
-    if (task->preconditioner.apply) return task->preconditioner.apply(r, z, task->preconditioner.context);
-    return task->jacobi ? sumac_vector_multiply(task->jacobi, r, z) : sumac_vector_copy_async(r, z);
 }

@@ -1,14 +1,15 @@
 /* CG and GMRES. They return success whenever they can state why they stopped. */
 #pragma once
 
-#include "precondition/null_space/null_space.h"
+#include "precondition/preconditioner.h"
 #include "solve/progress.h"
 
 /** Starts zeroed. A method creates the vectors that it needs, and keeps them for the next solve. */
 typedef struct {
     int64_t count, capacity;
     sumac_vector **vectors;
-    sumac_vector *scalars; /* float64 */
+    sumac_vector *scalars;               /* float64 */
+    sumac_vector *residual, *correction; /* for correction.h; the methods leave them alone */
 } krylov_space;
 
 /** The coefficients of CG's first iterations, which are those of Lanczos' method. */
@@ -18,28 +19,33 @@ typedef struct {
     double *squares; /* as many: r . z before each */
 } cg_history;
 
+typedef struct krylov_task krylov_task;
+typedef sumac_status krylov_method(const krylov_task *task, const sumac_vector *b, sumac_vector *x,
+                                   progress *state);
+krylov_method cg_run, gmres_run;
+
 /** Borrows all that it points to. */
-typedef struct {
+struct krylov_task {
     const linear_system *system;
     krylov_space *space;
-    const sumac_vector *jacobi; /* optional: the preconditioner is this diagonal matrix */
-    linear_map preconditioner;  /* or this, if it has a function */
+    const preconditioner *preconditioner;
+    krylov_method *method; /* for correction.h */
     bool initial_guess;
     int restart;
     cg_history *history; /* optional */
     /* Stop with SUMAC_ROUNDING_LIMIT once the true residual no longer follows the method's own, and with
      * SUMAC_OUT_OF_REACH if the two are so far apart that no correction can help. */
     bool watches_rounding;
-    /* Optional. Rounding gives the residual a part along these that no step removes, and on which CG
+    /* Optional. Rounding gives the residual a component along these that no step removes, and on which CG
      * diverges. */
     const null_space *modes;
-} krylov_task;
+};
 
-typedef sumac_status krylov_method(const krylov_task *task, const sumac_vector *b, sumac_vector *x,
-                                   progress *state);
-
-sumac_status cg_run(const krylov_task *task, const sumac_vector *b, sumac_vector *x, progress *state);
-sumac_status gmres_run(const krylov_task *task, const sumac_vector *b, sumac_vector *x, progress *state);
+/** Whether CG needs a vector for M r, which it otherwise forms in its own kernels. */
+static inline bool krylov_is_general(const krylov_task *task)
+{
+    return task->preconditioner->ops != &identity_ops && !task->preconditioner->diagonal;
+}
 
 /** Makes sure of the first `count` vectors. `space->vectors` may move. */
 sumac_status krylov_reserve(const linear_system *system, krylov_space *space, int count);
@@ -61,5 +67,7 @@ sumac_status krylov_residual(const linear_system *system, const sumac_vector *b,
 sumac_status krylov_start(const krylov_task *task, const sumac_vector *b, sumac_vector *x, sumac_vector *r,
                           double *norm, progress *state);
 
-/** z = M r. */
-sumac_status krylov_precondition(const krylov_task *task, const sumac_vector *r, sumac_vector *z);
+/* The members of krylov_services. */
+sumac_status spectrum_estimate(const preconditioner *m, const null_space *modes, int steps, sumac_vector *b,
+                               sumac_vector *x, interval *out);
+extern const preconditioner_ops coarse_gmres_ops;

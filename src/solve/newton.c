@@ -1,13 +1,11 @@
-/* The public calls of Newton's method. newton_run.h names its other parts. */
+/* The public calls of Newton's method. newton_run.h names the files of the method itself. */
 #include <math.h>
 #include <sumac/difference.h>
 
 #include "core/options.h"
 #include "operator/operator.h"
-#include "solve/difference_scale.h"
-#include "solve/error_check.h"
+
 #include "solve/newton_run.h"
-#include "solve/options.h"
 
 /* All vectors but u, as an array's initializer. */
 #define OWN_VECTORS(newton)                                                                                  \
@@ -36,16 +34,16 @@ static sumac_status check_operators(const sumac_operator *residual, const sumac_
 static sumac_status read_options(const sumac_newton_options *given, sumac_precision precision,
                                  sumac_newton *newton)
 {
-    newton->stop = (stop_rule){given->tolerance, given->absolute_tolerance, given->max_iterations,
-                               given->monitor, given->context};
+    newton->stop = (stop_rule){given->tolerance,      given->absolute_tolerance,
+                               given->max_iterations, given->monitor,
+                               given->context,        .accepts_rounding = given->accept_rounding};
     sumac_status status =
         stop_rule_complete(&newton->stop, (stop_rule){.tolerance = precision == SUMAC_FLOAT32 ? 1e-4 : 1e-10,
                                                       .max_iterations = 100});
-    if (!status) status = solver_read_options(given->linear, &newton->linear);
-    if (!newton->linear.method) newton->linear.method = SUMAC_GMRES;
+    if (!status)
+        status = solver_read_options(given->linear, SUMAC_GMRES, &newton->linear,
+                                     &(const preconditioner_ops *){NULL});
     newton->linear.initial_guess = 0;
-    newton->has_default_tolerance = given->tolerance == 0;
-    newton->accepts_rounding = given->accept_rounding;
     newton->chooses_typical = !given->jacobian && given->typical == 0;
     return status;
 }
@@ -64,8 +62,8 @@ static sumac_status set_up(sumac_operator *residual, sumac_vector *u, sumac_newt
                               !given->jacobian,
                               !given->linear,
                               newton->chooses_typical,
-                              newton->has_default_tolerance,
-                              newton->accepts_rounding};
+                              newton->stop.is_default,
+                              newton->stop.accepts_rounding};
     status = comm_check_numbers(system_comm(&system), status, numbers, sizeof numbers / sizeof *numbers,
                                 "the options of Newton's method");
     if (status) return status;
@@ -76,8 +74,7 @@ static sumac_status set_up(sumac_operator *residual, sumac_vector *u, sumac_newt
                                  : sumac_operator_create_jacobian(residual, u,
                                                                   SUMAC_DIFFERENCE(.typical = given->typical),
                                                                   &newton->jacobian);
-    if (!status && newton->chooses_typical)
-        status = difference_scale_length(newton->jacobian, &newton->length);
+    if (!status && newton->chooses_typical) status = newton_measure_mesh(newton);
     if (!status) newton->system = system_of_operator(newton->residual);
     if (!given->linear && residual->output->n_blocks == 1) newton->multigrid_chances = MULTIGRID_CHANCES;
     sumac_vector **vectors[] = OWN_VECTORS(newton);
@@ -111,6 +108,7 @@ void sumac_newton_destroy(sumac_newton *newton)
     if (!newton) return;
     sumac_solver_destroy(newton->solver);
     sumac_solver_destroy(newton->multigrid);
+    sumac_solver_destroy(newton->linear.inner_solver);
     sumac_operator_destroy(newton->jacobian);
     sumac_operator_destroy(newton->residual);
     sumac_vector_destroy(newton->u);
@@ -171,8 +169,7 @@ sumac_status sumac_newton_solve(sumac_newton *newton, sumac_solve_result *result
     sumac_status status = progress_report(&run.state, REQUIRE(newton), result);
     if (status || !newton) return comm_refuse(run.state.comm, status);
     run.state.rule = newton->stop;
-    run.state.has_default_tolerance = newton->has_default_tolerance;
-    run.state.accepts_rounding = newton->accepts_rounding;
+
     comm_enter(run.state.comm);
     status = comm_agree(run.state.comm, solve(&run));
     return progress_report(&run.state, status, result);

@@ -162,12 +162,12 @@ static sumac_status start_at_guess(newton_run *run)
 static sumac_status find_jump(newton_run *run, double norm_of_guess, bool *jumps)
 {
     const sumac_newton *newton = run->newton;
-    const sumac_vector *candidates[] = {newton->reached, NULL}, *best = newton->wanted;
+    const sumac_vector *choices[] = {newton->reached, NULL}, *best = newton->wanted;
     double least = isnan(norm_of_guess) ? INFINITY : norm_of_guess;
     sumac_status status = SUMAC_OK;
     for (int k = 0; k < 2 && !status; k++) {
-        status = set_fixed(run, candidates[k]);
-        if (run->norm < least) best = candidates[k];
+        status = set_fixed(run, choices[k]);
+        if (run->norm < least) best = choices[k];
         least = fmin(least, run->norm);
     }
     *jumps = best != newton->wanted;

@@ -1,12 +1,11 @@
-/* What the parts of Newton's method share: newton_step.c finds a step, newton_search.c decides how much of it
- * to take, and newton_path.c where to start and how to reach the boundary values. All calls are collective.
- */
+/* What the files of Newton's method share. newton_step.c finds a step, newton_search.c decides how much of it
+ * to take, newton_path.c where to start and how to reach the boundary values, and difference_scale.c chooses
+ * the step of a Jacobian by differences. All calls are collective. */
 #pragma once
 
 #include <sumac/newton.h>
 
-#include "solve/progress.h"
-#include "precondition/system.h"
+#include "solve/solver.h"
 
 enum {
     MULTIGRID_CHANCES = 3
@@ -17,9 +16,9 @@ struct sumac_newton {
     sumac_operator *residual, *jacobian;
     linear_system system; /* of the residual */
     stop_rule stop;
-    bool has_default_tolerance, accepts_rounding;
-    bool chooses_typical;
-    double length; /* of the mesh, if it does */
+
+    bool chooses_typical; /* the option `typical` of the differences, which the caller did not give */
+    double length;        /* if so, the longest side of the box around the mesh */
 
     /* The solvers are made in a step, when u holds a state at which the Jacobian exists. */
     sumac_solver_options linear;
@@ -49,13 +48,16 @@ typedef struct {
     int rises;         /* the steps that have raised it since it was least */
     bool has_risen;
     bool is_past_jump;     /* a step has spread a jump in the fixed values */
-    bool prefers_cut_back; /* to a smaller increment, if the preconditioner fails */
+    bool prefers_cut_back; /* if the preconditioner fails, try a smaller increment and not an older state */
 } newton_run;
 
 /** Sets f and its norm, and the physics' outputs, from u. */
 sumac_status newton_evaluate(newton_run *run);
 
-/** Adapts the differences to u. `size` is that of unknowns to come, or 0. Overwrites the step. */
+sumac_status newton_measure_mesh(sumac_newton *newton);
+
+/** Adapts the differences to u. `size` is that of unknowns to come, or 0. It overwrites the step and the
+ * trial vectors, and usually takes 2 to 12 applies. */
 sumac_status newton_linearize(newton_run *run, double size);
 
 /** Solves F' step = f, to this tolerance unless the caller has chosen one. A failure of the linear solver is

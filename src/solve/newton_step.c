@@ -2,10 +2,8 @@
 #include <math.h>
 #include <sumac/operator.h>
 
-#include "solve/difference_scale.h"
 #include "solve/ill_posed.h"
 #include "solve/newton_run.h"
-#include "solve/solver.h"
 
 enum {
     MULTIGRID_ITERATIONS = 600 /* after which a multigrid that nobody asked for has failed */
@@ -16,17 +14,6 @@ sumac_status newton_evaluate(newton_run *run)
     const sumac_newton *newton = run->newton;
     const sumac_status status = sumac_operator_apply(newton->residual, newton->u, newton->f);
     return status ? status : sumac_vector_norm(newton->f, SUMAC_NORM_2, &run->norm);
-}
-
-sumac_status newton_linearize(newton_run *run, double size)
-{
-    const sumac_newton *newton = run->newton;
-    if (!newton->chooses_typical) return SUMAC_OK;
-    double largest = 0;
-    const sumac_status status = sumac_vector_norm(newton->u, SUMAC_NORM_MAX, &largest);
-    return status ? status
-                  : difference_scale_update(newton->jacobian, fmax(size, largest), newton->length,
-                                            (sumac_vector *[]){newton->step, newton->trial, newton->trial_f});
 }
 
 /* A solver's setup fails in one of three ways. */
@@ -49,7 +36,8 @@ static sumac_stop_reason explain_setup(const sumac_newton *newton)
 static sumac_status run_solver(newton_run *run, sumac_solver *solver, double tolerance, progress *linear)
 {
     const sumac_newton *newton = run->newton;
-    sumac_status status = solver_run(solver, newton->f, newton->step, tolerance, linear);
+    linear->rule.tolerance = tolerance;
+    sumac_status status = solver_run(solver, SOLVE_NEWTON_STEP, newton->f, newton->step, linear);
     run->state.result.linear_iterations += linear->result.iterations;
     run->step_is_good = linear->result.residual <= 0.5;
     const sumac_stop_reason reason = linear->result.reason;
@@ -75,14 +63,14 @@ static sumac_status solve_with(newton_run *run, const sumac_solver_options *opti
                                double tolerance, progress *linear)
 {
     const sumac_newton *newton = run->newton;
-    const bool may_fail =
-        options->preconditioner == SUMAC_MULTIGRID || options->preconditioner == SUMAC_CHEBYSHEV;
+
     *linear = (progress){0};
     sumac_status status =
         *solver ? sumac_solver_update(*solver) : sumac_solver_create(newton->jacobian, options, solver);
+    const bool may_fail = *solver && (*solver)->preconditioner.ops->needs_positive_definite;
     if (!status && may_fail)
         status = sumac_vector_copy_async(newton->u, newton->good_state);
-    else if (status == SUMAC_ERROR_SOLVE && may_fail && *solver && options->method == SUMAC_GMRES &&
+    else if (status == SUMAC_ERROR_SOLVE && may_fail && options->method == SUMAC_GMRES &&
              !run->prefers_cut_back)
         status = update_at_good_state(newton, *solver);
     return status ? status : run_solver(run, *solver, tolerance, linear);

@@ -1,7 +1,6 @@
-#include "solve/options.h"
-
+/* The options of a linear solver. */
 #include "core/options.h"
-#include "solve/progress.h"
+#include "solve/solver.h"
 
 enum {
     MOST_RESTART = 1000,
@@ -16,16 +15,20 @@ static sumac_status complete_count(int *count, int most, int usual, const char *
     return SUMAC_OK;
 }
 
-sumac_status solver_read_options(const sumac_solver_options *theirs, sumac_solver_options *ours)
+sumac_status solver_read_options(const sumac_solver_options *theirs, sumac_method usual,
+                                 sumac_solver_options *ours, const preconditioner_ops **ops)
 {
     sumac_status status = OPTIONS_READ(*ours, theirs);
+    sumac_solver *inner = ours->inner_solver;
+    ours->inner_solver = NULL;
     if (status) return status;
     ours->size = sizeof *ours;
-    stop_rule stop = {ours->tolerance, ours->absolute_tolerance, ours->max_iterations, NULL, NULL};
+    if (!ours->method) ours->method = inner ? SUMAC_GMRES : usual;
+    stop_rule stop = {ours->tolerance, ours->absolute_tolerance, .max_iterations = ours->max_iterations};
     status = stop_rule_complete(&stop, (stop_rule){.max_iterations = 10000});
     ours->max_iterations = stop.max_iterations;
     if (!status) status = options_check_enum((int)ours->method, SUMAC_GMRES, "method");
-    if (!status) status = options_check_enum((int)ours->preconditioner, SUMAC_MULTIGRID, "preconditioner");
+    if (!status) status = preconditioner_find(ours, ops);
     if (!status)
         status = options_check_enum((int)ours->coarse_method, SUMAC_COARSE_ITERATIVE, "coarse_method");
     if (!status) status = complete_count(&ours->restart, MOST_RESTART, 30, "restart");
@@ -34,13 +37,18 @@ sumac_status solver_read_options(const sumac_solver_options *theirs, sumac_solve
     if (!status && !(ours->imbalance >= 0 && ours->imbalance <= 1))
         status = FAIL(SUMAC_ERROR_ARGUMENT, "imbalance is %g, but must be a share between 0 and 1",
                       ours->imbalance);
-    if (!status && ours->precondition && ours->preconditioner)
-        status = FAIL(SUMAC_ERROR_ARGUMENT, "give either a preconditioner or a function to precondition");
+    if (!status && !!ours->precondition + !!ours->preconditioner + !!inner > 1)
+        status = FAIL(SUMAC_ERROR_ARGUMENT,
+                      "give either a preconditioner, a function to precondition or an inner solver");
     if (!status &&
         (ours->coarse_solve ? ours->coarse_method != SUMAC_COARSE_AUTO : ours->coarse_setup != NULL))
         status =
             FAIL(SUMAC_ERROR_ARGUMENT, "give either a coarse_method, or coarse_solve with any coarse_setup");
-    return status;
+    if (status || !inner) return status;
+    owners_add(&inner->owners);
+    ours->inner_solver = inner;
+    *ops = &inner_solver_ops;
+    return SUMAC_OK;
 }
 
 /* Ranks that differed in these would take different steps. */
@@ -55,7 +63,8 @@ sumac_status solver_agree_on_options(sumac_comm *comm, sumac_status status,
                               options->degree,         !options->float64_levels,
                               options->coarse_size,    options->coarse_method,
                               !options->coarse_solve,  !options->coarse_setup,
-                              options->imbalance,      !options->accept_rounding};
+                              options->imbalance,      !options->accept_rounding,
+                              !options->inner_solver};
     return comm_check_numbers(comm, status, numbers, sizeof numbers / sizeof *numbers,
                               "the solver's options");
 }

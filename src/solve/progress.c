@@ -41,7 +41,8 @@ sumac_status stop_rule_complete(stop_rule *rule, stop_rule defaults)
                     rule->absolute_tolerance);
     if (rule->max_iterations < 0)
         return FAIL(SUMAC_ERROR_ARGUMENT, "max_iterations is negative: %d", rule->max_iterations);
-    if (rule->tolerance == 0) rule->tolerance = defaults.tolerance;
+    rule->is_default = rule->tolerance == 0;
+    if (rule->is_default) rule->tolerance = defaults.tolerance;
     if (!rule->max_iterations) rule->max_iterations = defaults.max_iterations;
     return SUMAC_OK;
 }
@@ -84,9 +85,9 @@ void progress_conclude(progress *state, int iteration, double norm, bool is_stop
 
 void progress_judge_rounding(progress *state, sumac_precision precision)
 {
-    /* In float32, rounding the exact solution of an ordinary part leaves a residual of many percent. */
+    /* In float32, rounding the exact solution of an ordinary solid leaves a residual of many percent. */
     const double bound = precision == SUMAC_FLOAT32 ? 1 : 1e-4;
-    const bool may_give_way = state->has_default_tolerance || state->accepts_rounding;
+    const bool may_give_way = state->rule.is_default || state->rule.accepts_rounding;
     if (state->result.reason == SUMAC_ROUNDING_LIMIT && !(may_give_way && state->result.residual <= bound))
         state->result.reason = SUMAC_OUT_OF_REACH;
 }

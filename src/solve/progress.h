@@ -11,6 +11,8 @@ typedef struct {
     int max_iterations;
     sumac_monitor *monitor; /* optional */
     void *context;
+    bool accepts_rounding; /* as the caller's options have it */
+    bool is_default;       /* the caller gave no tolerance */
 } stop_rule;
 
 /** Starts zeroed, but for the rule. The iteration goes on while the reason is SUMAC_NOT_RUN. */
@@ -23,9 +25,9 @@ typedef struct {
     /* The caller checks a residual that meets the target, and then tells the monitor of that iterate itself.
      */
     bool is_provisional;
-    bool has_default_tolerance, accepts_rounding; /* as the caller's options have it */
-    double correction;                            /* the size of the latest one in error_check.h */
-    double error; /* relative, if that check has failed; NaN if it could not tell */
+
+    double correction; /* the size of the latest one in the check of a float32 error */
+    double error;      /* relative, if that check has failed; NaN if it could not tell */
 } progress;
 
 /** Refuses what a caller cannot mean, and puts `defaults` in place of zeros. */

@@ -8,46 +8,17 @@
 #include "mesh/bodies/bodies.h"
 #include "operator/operator.h"
 #include "solve/ill_posed.h"
-#include "solve/options.h"
 
 /* Quadrature leaves data that balance in theory this far apart on a coarse mesh. */
 static const double quadrature_imbalance = 0.01;
 
-static sumac_status check_needs(const linear_system *system, const sumac_solver_options *options)
-{
-    const bool is_callback = !system->op && !system->matrix;
-    if (options->preconditioner == SUMAC_MULTIGRID && !system->op)
-        return FAIL(SUMAC_ERROR_ARGUMENT, "multigrid needs an operator, not a matrix or a callback");
-    if (options->diagonal && !is_callback)
-        return FAIL(SUMAC_ERROR_ARGUMENT, "a diagonal is given, but an operator or a matrix has its own");
-    return options->diagonal || (is_callback && options->preconditioner)
-               ? system_check_vector(system, options->diagonal, "the callback's diagonal")
-               : SUMAC_OK;
-}
+static const krylov_services services = {spectrum_estimate, &coarse_gmres_ops};
 
-static sumac_status create_preconditioner(sumac_solver *solver)
+static sumac_status check_diagonal(const linear_system *system, const sumac_vector *diagonal)
 {
-    const sumac_solver_options *options = &solver->options;
-    krylov_task *task = &solver->task;
-    sumac_status status = SUMAC_OK;
-    switch (options->preconditioner) {
-    case SUMAC_NO_PRECONDITIONER:
-        task->preconditioner = (linear_map){options->precondition, options->context};
-        break;
-    case SUMAC_JACOBI:
-        status = system_vector(&solver->system, &solver->jacobi);
-        task->jacobi = solver->jacobi;
-        break;
-    case SUMAC_CHEBYSHEV:
-        solver->polynomial = (chebyshev){.system = solver->system, .degree = options->degree};
-        task->preconditioner = (linear_map){chebyshev_apply, &solver->polynomial};
-        break;
-    case SUMAC_MULTIGRID:
-        status = multigrid_create(solver->system.op, options, &solver->cycle);
-        task->preconditioner = (linear_map){multigrid_apply, solver->cycle};
-        break;
-    }
-    return status;
+    return system->op || system->matrix
+               ? FAIL(SUMAC_ERROR_ARGUMENT, "a diagonal is given, but an operator or a matrix has its own")
+               : system_check_vector(system, diagonal, "the callback's diagonal");
 }
 
 /* A callback says nothing of its unknowns, so only the caller can know that it has a constant. */
@@ -56,12 +27,12 @@ static sumac_status find_modes(sumac_solver *solver)
     const linear_system *system = &solver->system;
     sumac_status status = SUMAC_OK;
     null_space_free(&solver->modes);
-    if (system->op || system->matrix || solver->up_to_constant)
-        status = null_space_find(system, solver->up_to_constant, &solver->modes);
-    if (!status && solver->up_to_constant && solver->modes.has_unfixed && !solver->modes.count)
+    if (system->op || system->matrix || solver->options.up_to_constant)
+        status = null_space_find(system, solver->options.up_to_constant, &solver->modes);
+    if (!status && solver->options.up_to_constant && solver->modes.has_unfixed && !solver->modes.count)
         status = FAIL(SUMAC_ERROR_ARGUMENT,
                       "up_to_constant is set, but the operator does not take a constant to zero");
-    solver->options.up_to_constant = solver->modes.count > 0;
+
     solver->task.modes = solver->modes.count ? &solver->modes : NULL;
     if (!status &&
         (solver->modes.count || loose_body_exists(&solver->modes.hinged) || system_has_fixed(system)))
@@ -79,39 +50,37 @@ sumac_status solver_review_modes(sumac_solver *solver)
     return status || are_valid ? status : find_modes(solver);
 }
 
-sumac_status solver_check_held(const sumac_solver *solver)
-{
-    return ill_posed_check_modes(&solver->system, &solver->modes, solver->up_to_constant);
-}
-
+/* A body that nothing holds is refused by a solve, since an application may want only the preconditioner of a
+ * singular operator. It is refused here already if the update would be long, or would fail for that reason.
+ */
 static sumac_status update_preconditioner(sumac_solver *solver)
 {
-    sumac_status status =
-        solver->jacobi ? system_invert_diagonal(&solver->system, false, solver->jacobi) : SUMAC_OK;
-    if (!status && solver->polynomial.degree)
-        status = chebyshev_update(&solver->polynomial, CHEBYSHEV_QUICK_STEPS, NULL);
-    if (!status && solver->cycle) status = multigrid_update(solver->cycle);
-    return status;
+    const sumac_status status =
+        solver->preconditioner.ops->is_costly
+            ? ill_posed_check_modes(&solver->system, &solver->modes, solver->options.up_to_constant)
+            : SUMAC_OK;
+    return status ? status : preconditioner_update(&solver->preconditioner);
 }
 
 /* CG's vectors are made here, so that a solve does not allocate. GMRES adds its own as it needs them. */
-static sumac_status set_up(sumac_solver *solver)
+static sumac_status set_up(sumac_solver *solver, const preconditioner_ops *ops)
 {
     const linear_system *system = &solver->system;
     sumac_solver_options *options = &solver->options;
-    solver->method.run = options->method == SUMAC_GMRES ? gmres_run : cg_run;
-    solver->task = (krylov_task){system, &solver->space, .initial_guess = options->initial_guess,
+    solver->preconditioner = (preconditioner){ops, *system, options, &services, .modes = &solver->modes};
+    solver->task = (krylov_task){system,
+                                 &solver->space,
+                                 &solver->preconditioner,
+                                 options->method == SUMAC_GMRES ? gmres_run : cg_run,
+                                 .initial_guess = options->initial_guess,
                                  .restart = options->restart};
-    solver->up_to_constant = options->up_to_constant;
     if (options->imbalance == 0)
         options->imbalance =
             options->up_to_constant ? quadrature_imbalance : sqrt(precision_epsilon(system->precision));
     sumac_status status = find_modes(solver);
-    if (!status && options->preconditioner == SUMAC_MULTIGRID) status = solver_check_held(solver);
-    if (!status) status = create_preconditioner(solver);
-    if (!status) status = krylov_reserve(system, &solver->space, solver->task.preconditioner.apply ? 4 : 3);
+    if (!status) status = update_preconditioner(solver);
     solver->is_ready = true;
-    return status ? status : update_preconditioner(solver);
+    return status ? status : krylov_reserve(system, &solver->space, 3 + krylov_is_general(&solver->task));
 }
 
 static sumac_status keep_system(linear_system given, sumac_solver *solver)
@@ -131,25 +100,26 @@ static sumac_status create(sumac_status status, linear_system system, const suma
 {
     sumac_comm *comm = system_comm(&system);
     sumac_solver *solver = NULL;
+    const preconditioner_ops *ops = NULL;
     comm_enter(comm);
     if (!status) status = ALLOCATE(solver, 1);
-    if (!status) status = solver_read_options(options, &solver->options);
+    if (!status) status = solver_read_options(options, SUMAC_CG, &solver->options, &ops);
     if (!status) status = solver_agree_on_options(comm, status, &solver->options);
-    if (!status) status = check_needs(&system, &solver->options);
+    if (!status && solver->options.diagonal) status = check_diagonal(&system, solver->options.diagonal);
     if (!status) status = keep_system(system, solver);
-    if (!status) status = set_up(solver);
+    if (!status) status = set_up(solver, ops);
     status = comm_agree(comm, status);
     if (status) sumac_solver_destroy(solver);
     if (out) *out = status ? NULL : solver;
     return status;
 }
 
-/* A host that numbers the unknowns has said by that which cells are joined. */
+/* An application that numbers the unknowns has said by that which cells are joined. */
 static sumac_status check_meshes(const vector_layout *layout)
 {
     sumac_status status = SUMAC_OK;
-    for (int block = 0; !status && block < layout->n_blocks; block++)
-        if (!layout->spaces[block]->host_map) status = mesh_check_coincident(layout->spaces[block]->mesh);
+    for (int field = 0; !status && field < layout->n_blocks; field++)
+        if (!layout->spaces[field]->host_map) status = mesh_check_coincident(layout->spaces[field]->mesh);
     return status;
 }
 
@@ -185,20 +155,21 @@ sumac_status sumac_solver_create_for_callback(sumac_apply_function *apply, void 
 {
     const bool lacking = REQUIRE(solver) || REQUIRE(apply) || REQUIRE(like);
     linear_system system = {0};
-    if (like) system = (linear_system){like->device, like->precision, like->length, .map = {apply, context}};
+    if (like)
+        system =
+            (linear_system){like->device, like->precision, like->length, .apply = apply, .context = context};
     return create(lacking ? SUMAC_ERROR_ARGUMENT : SUMAC_OK, system, options, solver);
 }
 
 void sumac_solver_destroy(sumac_solver *solver)
 {
-    if (!solver) return;
+    if (!solver || !owners_remove(&solver->owners)) return;
     sumac_vector_destroy(solver->rhs);
-    refinement_free(&solver->method);
+
     krylov_space_free(&solver->space);
     null_space_free(&solver->modes);
-    multigrid_destroy(solver->cycle);
-    chebyshev_free(&solver->polynomial);
-    sumac_vector_destroy(solver->jacobi);
+    preconditioner_free(&solver->preconditioner);
+    sumac_solver_destroy(solver->options.inner_solver);
     sumac_vector_destroy((sumac_vector *)solver->system.diagonal);
     sumac_matrix_destroy(solver->system.matrix);
     sumac_operator_destroy(solver->system.op);
@@ -208,15 +179,16 @@ void sumac_solver_destroy(sumac_solver *solver)
 
 sumac_status sumac_solver_update(sumac_solver *solver)
 {
-    if (REQUIRE(solver)) return SUMAC_ERROR_ARGUMENT;
+    if (REQUIRE(solver) || solver_check_idle(solver))
+        return comm_refuse(solver_comm(solver), SUMAC_ERROR_ARGUMENT);
     comm_enter(solver_comm(solver));
     const null_space *modes = &solver->modes;
     sumac_status status = SUMAC_OK;
     if (solver->is_ready && modes->count)
         status = solver_review_modes(solver);
-    else if (!solver->is_ready || modes->was_probed || solver->system.matrix)
+    else if (!solver->is_ready || modes->was_tested || solver->system.matrix)
         status = find_modes(solver);
-    if (!status && solver->cycle) status = solver_check_held(solver);
+
     if (!status) status = update_preconditioner(solver);
     status = comm_agree(solver_comm(solver), status);
     solver->is_ready = !status;
@@ -226,8 +198,8 @@ sumac_status sumac_solver_update(sumac_solver *solver)
 sumac_status sumac_solver_get_info(const sumac_solver *solver, sumac_solver_info *info)
 {
     if (!solver) return info_refuse(info, REQUIRE(solver));
-    sumac_solver_info ours =
-        solver->cycle ? multigrid_describe(solver->cycle) : (sumac_solver_info){.coarse = ""};
-    ours.free_modes = solver->modes.count;
+    const preconditioner *own = &solver->preconditioner;
+    sumac_solver_info ours = {.coarse = "", .free_modes = solver->modes.count};
+    if (own->ops->describe) own->ops->describe(own, &ours);
     return INFO_WRITE(info, ours);
 }

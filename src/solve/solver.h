@@ -1,43 +1,55 @@
 /* A solver joins a system, a preconditioner and a Krylov method. */
 #pragma once
 
-#include "precondition/chebyshev.h"
-#include "precondition/multigrid.h"
 #include "solve/correction.h"
 
-/** It keeps alive all that the system points to. */
+/** It keeps alive all that the system and the options point to. An inner solver is older than the outer one
+ * and never changes, so solvers cannot keep each other alive. */
 struct sumac_solver {
+    owners owners;
     linear_system system;
     sumac_solver_options options;
-    bool is_ready; /* the latest update succeeded */
-    /* As the caller chose it. In `options` it says whether there are modes, for multigrid. */
-    bool up_to_constant;
-
-    sumac_vector *jacobi;
-    chebyshev polynomial;
-    multigrid *cycle;
+    bool is_ready;   /* the latest update succeeded */
+    bool is_solving; /* a callback must not start another solve or an update */
     null_space modes;
-
-    refinement method;
+    preconditioner preconditioner;
     krylov_task task;
     krylov_space space;
-    sumac_vector
-        *rhs; /* b without its fixed entries and its part along the modes; NULL if there are neither */
+    /* b without its fixed entries and its projection on the modes; NULL if there are neither. */
+    sumac_vector *rhs;
 };
+
+extern const preconditioner_ops inner_solver_ops;
 
 static inline sumac_comm *solver_comm(const sumac_solver *solver)
 {
     return solver ? system_comm(&solver->system) : NULL;
 }
 
+/** Checks a caller's options, fills in the defaults but for the tolerance, and finds the kind of
+ * preconditioner. `usual` is the default method. On success the options keep their inner solver alive;
+ * destroy that. */
+sumac_status solver_read_options(const sumac_solver_options *theirs, sumac_method usual,
+                                 sumac_solver_options *ours, const preconditioner_ops **ops);
+
+/** Collective. Fails unless all ranks have the same. */
+sumac_status solver_agree_on_options(sumac_comm *comm, sumac_status status,
+                                     const sumac_solver_options *options);
+
 /** Finds the null space again if it no longer holds, since parameters can change it. */
 sumac_status solver_review_modes(sumac_solver *solver);
 
-/** Refuses a body that nothing holds. That is left to a solve, since a host may want only the preconditioner
- * of a singular operator. Multigrid does it before its setup too, which would be long or would fail. */
-sumac_status solver_check_held(const sumac_solver *solver);
+/** Refuses a solver that is in the middle of a solve. */
+sumac_status solver_check_idle(const sumac_solver *solver);
 
-/** A solve with a tolerance of its own, on vectors that are known to fit. `state` starts zeroed. It
- * succeeds with SUMAC_ROUNDING_LIMIT whatever the residual is that rounding leaves. */
-sumac_status solver_run(sumac_solver *solver, const sumac_vector *b, sumac_vector *x, double tolerance,
+typedef enum {
+    SOLVE_FOR_CALLER,
+    SOLVE_NEWTON_STEP,      /* accepts whatever residual rounding leaves */
+    SOLVE_AS_PRECONDITIONER /* starts from zero, does not check its residual, and may end short of the
+                               tolerance */
+} solve_purpose;
+
+/** A solve on vectors that are known to fit. `state` starts zeroed, but for a tolerance that is to replace
+ * the solver's own. */
+sumac_status solver_run(sumac_solver *solver, solve_purpose purpose, const sumac_vector *b, sumac_vector *x,
                         progress *state);

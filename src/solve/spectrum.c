@@ -1,5 +1,4 @@
-#include "solve/spectrum.h"
-
+/* The ends of the spectrum of M A, from the coefficients of CG on a random right-hand side. */
 #include <math.h>
 
 #include "solve/krylov.h"
@@ -39,27 +38,27 @@ static double bisect_eigenvalue(const cg_history *history, int place)
     return around.upper;
 }
 
-sumac_status spectrum_estimate(const spectrum_request *request, sumac_vector *b, sumac_vector *x,
-                               interval *out)
+sumac_status spectrum_estimate(const preconditioner *m, const null_space *modes, int steps, sumac_vector *b,
+                               sumac_vector *x, interval *out)
 {
     krylov_space space = {0};
     cg_history history = {0};
-    const krylov_task task = {request->system, &space, request->inverse_diagonal, .history = &history};
-    progress state = {.rule = {.tolerance = 1e-4, .max_iterations = request->most_steps}};
-    sumac_status status = ALLOCATE(history.alphas, request->most_steps);
-    if (!status) status = ALLOCATE(history.squares, request->most_steps);
-    if (!status) status = system_noise(request->system, 0, x);
+    const krylov_task task = {&m->system, &space, m, .history = &history};
+    progress state = {.rule = {.tolerance = 1e-4, .max_iterations = steps}};
+    sumac_status status = ALLOCATE(history.alphas, steps);
+    if (!status) status = ALLOCATE(history.squares, steps);
+    if (!status) status = system_noise(&m->system, 0, x);
     /* Without the smallest eigenvalues, a right-hand side in the range serves a singular operator too. */
-    if (!status && !request->modes) status = system_apply(request->system, x, b);
-    if (!status && request->modes) status = sumac_vector_copy_async(x, b);
-    if (!status && request->modes) status = null_space_remove(request->modes, b);
+    if (!status && !modes) status = system_apply(&m->system, x, b);
+    if (!status && modes) status = sumac_vector_copy_async(x, b);
+    if (!status && modes) status = null_space_remove(modes, b);
     if (!status) status = cg_run(&task, b, x, &state);
     if (!status && state.result.reason == SUMAC_NOT_POSITIVE)
         status =
             FAIL(SUMAC_ERROR_SOLVE, "the operator is not positive definite, as Chebyshev and multigrid need");
     if (!status && state.result.reason == SUMAC_NOT_FINITE)
         status = FAIL(SUMAC_ERROR_SOLVE, "the operator gives a NaN or an infinity in %s",
-                      precision_name(request->system->precision));
+                      precision_name(m->system.precision));
     *out = (interval){1, 1};
     if (!status && history.count)
         *out = (interval){bisect_eigenvalue(&history, 0), bisect_eigenvalue(&history, history.count - 1)};

@@ -13,46 +13,46 @@ static const double b = -1.5;
 static const double c = 0.25;
 
 /* From the old entries `v`, the new first two and the terms of the sums. */
-static void expect(pass_kind kind, const double *v, double *out, double *terms)
+static void expect(fused_kind kind, const double *v, double *out, double *terms)
 {
-    const bool adds = kind == PASS_ADD_SQUARE || kind == PASS_ADD_DOT || kind == PASS_JACOBI_RESIDUAL;
-    out[0] = adds || kind == PASS_DIRECTION || kind == PASS_JACOBI_DIRECTION ? v[0] + a * v[1] : v[0];
+    const bool adds = kind == FUSED_ADD_SQUARE || kind == FUSED_ADD_DOT || kind == FUSED_JACOBI_RESIDUAL;
+    out[0] = adds || kind == FUSED_DIRECTION || kind == FUSED_JACOBI_DIRECTION ? v[0] + a * v[1] : v[0];
     out[1] = v[1];
-    if (kind == PASS_DIRECTION) out[1] = v[2] + b * v[1];
-    if (kind == PASS_JACOBI_DIRECTION) out[1] = v[3] * v[2] + b * v[1];
-    if (kind == PASS_RELAX || kind == PASS_CHEBYSHEV) out[0] = a * v[1] + b * v[2] * (v[3] - v[4]);
-    if (kind == PASS_CHEBYSHEV) out[0] += c * v[5];
-    terms[0] = out[0] * (kind == PASS_TWO_DOTS ? v[1] : kind == PASS_ADD_DOT ? v[2] : out[0]);
-    terms[1] = out[0] * v[2] * (kind == PASS_TWO_DOTS ? 1 : out[0]);
+    if (kind == FUSED_DIRECTION) out[1] = v[2] + b * v[1];
+    if (kind == FUSED_JACOBI_DIRECTION) out[1] = v[3] * v[2] + b * v[1];
+    if (kind == FUSED_RELAX || kind == FUSED_CHEBYSHEV) out[0] = a * v[1] + b * v[2] * (v[3] - v[4]);
+    if (kind == FUSED_CHEBYSHEV) out[0] += c * v[5];
+    terms[0] = out[0] * (kind == FUSED_TWO_DOTS ? v[1] : kind == FUSED_ADD_DOT ? v[2] : out[0]);
+    terms[1] = out[0] * v[2] * (kind == FUSED_TWO_DOTS ? 1 : out[0]);
 }
 
-static void assert_pass(pass_kind kind, sumac_precision precision)
+static void assert_kernel(fused_kind kind, sumac_precision precision)
 {
     sumac_vector *scalars = vector_of((double[]){3, 4}, 2, SUMAC_FLOAT64);
     const double *on_device = scalars->data;
-    pass_call call = {
+    fused_call call = {
         .coefficients = {{1, on_device, on_device + 1}, {-0.5, on_device, NULL}, {1, NULL, on_device + 1}},
         .sums = scalars->data};
-    double *before[PASS_VECTORS];
-    for (int k = 0; k < PASS_VECTORS; k++) {
+    double *before[FUSED_VECTORS];
+    for (int k = 0; k < FUSED_VECTORS; k++) {
         call.vectors[k] = random_vector(device, LENGTH, precision, (uint64_t)k + 1);
         before[k] = values_of(call.vectors[k]);
     }
-    assert_ok(pass_run(kind, &call));
+    assert_ok(fused_run(kind, &call));
     double *after[] = {values_of(call.vectors[0]), values_of(call.vectors[1]), values_of(scalars)};
     long double sums[2] = {0};
     for (int i = 0; i < LENGTH; i++) {
-        double v[PASS_VECTORS], out[2], terms[2];
-        for (int k = 0; k < PASS_VECTORS; k++) v[k] = before[k][i];
+        double v[FUSED_VECTORS], out[2], terms[2];
+        for (int k = 0; k < FUSED_VECTORS; k++) v[k] = before[k][i];
         expect(kind, v, out, terms);
         for (int k = 0; k < 2; k++) {
             assert_near(after[k][i], out[k], 8 * epsilon_of(precision) * (1 + fabs(out[k])));
             sums[k] += terms[k];
         }
     }
-    for (int k = 0; k < 2 && k < pass_shape_of(kind).sums; k++)
+    for (int k = 0; k < 2 && k < fused_signature_of(kind).sums; k++)
         assert_near(after[2][k], (double)sums[k], 8 * epsilon_of(precision) * LENGTH);
-    for (int k = 0; k < PASS_VECTORS; k++) {
+    for (int k = 0; k < FUSED_VECTORS; k++) {
         free(before[k]);
         sumac_vector_destroy((sumac_vector *)call.vectors[k]);
     }
@@ -60,20 +60,20 @@ static void assert_pass(pass_kind kind, sumac_precision precision)
     sumac_vector_destroy(scalars);
 }
 
-static void fused_passes_follow_their_formulas(void **state)
+static void fused_kernels_follow_their_formulas(void **state)
 {
-    const pass_kind kinds[] = {PASS_TWO_DOTS,  PASS_ADD_SQUARE,       PASS_ADD_DOT, PASS_JACOBI_RESIDUAL,
-                               PASS_DIRECTION, PASS_JACOBI_DIRECTION, PASS_RELAX,   PASS_CHEBYSHEV};
+    const fused_kind kinds[] = {FUSED_TWO_DOTS,  FUSED_ADD_SQUARE,       FUSED_ADD_DOT, FUSED_JACOBI_RESIDUAL,
+                                FUSED_DIRECTION, FUSED_JACOBI_DIRECTION, FUSED_RELAX,   FUSED_CHEBYSHEV};
     FOR_PRECISIONS (precision)
-        for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) assert_pass(kinds[i], precision);
+        for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) assert_kernel(kinds[i], precision);
 }
 
 static void random_entries_are_uniform_and_depend_on_the_index_alone(void **state)
 {
     sumac_vector *whole = random_vector(device, LENGTH, SUMAC_FLOAT64, 1);
     sumac_vector *part = random_vector(device, 100, SUMAC_FLOAT32, 1);
-    assert_ok(pass_run(PASS_RANDOM, &(pass_call){.vectors = {whole}}));
-    assert_ok(pass_run(PASS_RANDOM, &(pass_call){.vectors = {part}, .coefficients = {{.factor = 5000}}}));
+    assert_ok(fused_run(FUSED_RANDOM, &(fused_call){.vectors = {whole}}));
+    assert_ok(fused_run(FUSED_RANDOM, &(fused_call){.vectors = {part}, .coefficients = {{.factor = 5000}}}));
     double *values = values_of(whole);
     assert_holds(part, values + 5000, 100);
     double sum = 0, squares = 0;
@@ -97,15 +97,16 @@ static void enqueue_cg(const problem *cg)
     assert_ok(sumac_vector_fill(cg->x, 0));
     assert_ok(sumac_vector_fill(cg->r, 1));
     assert_ok(sumac_vector_copy_async(cg->r, cg->p));
-    assert_ok(pass_run(PASS_DOT, &(pass_call){.vectors = {cg->r, cg->r}, .sums = rr}));
+    assert_ok(fused_run(FUSED_DOT, &(fused_call){.vectors = {cg->r, cg->r}, .sums = rr}));
     for (int k = 0; k < ITERATIONS; k++, rr++, pq++) {
         assert_ok(sumac_vector_multiply(cg->diagonal, cg->p, cg->q));
+        assert_ok(fused_run(FUSED_DOT,
+                            &(fused_call){.vectors = {cg->p, cg->q}, .predicate = {rr, 1e-20}, .sums = pq}));
         assert_ok(
-            pass_run(PASS_DOT, &(pass_call){.vectors = {cg->p, cg->q}, .gate = {rr, 1e-20}, .sums = pq}));
-        assert_ok(pass_run(PASS_ADD_SQUARE, &(pass_call){{cg->r, cg->q}, {{-1, rr, pq}}, {pq, 0}, rr + 1}));
+            fused_run(FUSED_ADD_SQUARE, &(fused_call){{cg->r, cg->q}, {{-1, rr, pq}}, {pq, 0}, rr + 1}));
         assert_ok(
-            pass_run(PASS_DIRECTION,
-                     &(pass_call){{cg->x, cg->p, cg->r}, {{1, rr, pq}, {1, rr + 1, rr}}, {pq, 0}, NULL}));
+            fused_run(FUSED_DIRECTION,
+                      &(fused_call){{cg->x, cg->p, cg->r}, {{1, rr, pq}, {1, rr + 1, rr}}, {pq, 0}, NULL}));
     }
 }
 
@@ -135,17 +136,18 @@ static void cg_stops_at_convergence_without_the_host(void **state)
     for (int k = 0; k < 6; k++) sumac_vector_destroy(all[k]);
 }
 
-static void a_nan_closes_a_gate_and_a_zero_denominator_gives_zero(void **state)
+static void a_nan_fails_a_predicate_and_a_zero_denominator_gives_zero(void **state)
 {
     sumac_vector *scalars = vector_of((double[]){NAN, 0}, 2, SUMAC_FLOAT64);
     sumac_vector *y = vector_of((double[]){1, 2}, 2, SUMAC_FLOAT64);
     const double *on_device = scalars->data;
     double sum = 1;
-    assert_ok(pass_run_to_host(PASS_ADD_SQUARE, &(pass_call){{y, y}, {{.factor = 1}}, {on_device, -1}, NULL},
-                               &sum));
+    assert_ok(fused_run_to_host(FUSED_ADD_SQUARE,
+                                &(fused_call){{y, y}, {{.factor = 1}}, {on_device, -1}, NULL}, &sum));
     assert_near(sum, 0, 0);
-    assert_ok(pass_run_to_host(
-        PASS_ADD_SQUARE, &(pass_call){.vectors = {y, y}, .coefficients = {{1, NULL, on_device + 1}}}, &sum));
+    assert_ok(fused_run_to_host(FUSED_ADD_SQUARE,
+                                &(fused_call){.vectors = {y, y}, .coefficients = {{1, NULL, on_device + 1}}},
+                                &sum));
     assert_near(sum, 5, 0);
     assert_holds(y, (double[]){1, 2}, 2);
     sumac_vector_destroy(scalars);
@@ -155,10 +157,10 @@ static void a_nan_closes_a_gate_and_a_zero_denominator_gives_zero(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(fused_passes_follow_their_formulas),
+        cmocka_unit_test(fused_kernels_follow_their_formulas),
         cmocka_unit_test(random_entries_are_uniform_and_depend_on_the_index_alone),
         cmocka_unit_test(cg_stops_at_convergence_without_the_host),
-        cmocka_unit_test(a_nan_closes_a_gate_and_a_zero_denominator_gives_zero),
+        cmocka_unit_test(a_nan_fails_a_predicate_and_a_zero_denominator_gives_zero),
     };
     return RUN_ON_DEVICE(tests);
 }

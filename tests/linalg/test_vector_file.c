@@ -36,7 +36,7 @@ static void a_large_vector_streams_through_little_host_memory(void **state)
     sumac_vector *y = NULL;
     assert_ok(sumac_vector_create(device, length, SUMAC_FLOAT64, &x));
     assert_ok(sumac_vector_create(device, length, SUMAC_FLOAT64, &y));
-    assert_ok(pass_run(PASS_RANDOM, &(pass_call){.vectors = {x}}));
+    assert_ok(fused_run(FUSED_RANDOM, &(fused_call){.vectors = {x}}));
     assert_ok(sumac_vector_shift(x, M_PI));
     assert_ok(sumac_device_wait(device));
     const int64_t before = peak_host_bytes();

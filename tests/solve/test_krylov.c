@@ -94,7 +94,8 @@ static void the_monitor_sees_true_residuals_and_can_stop(void **state)
     }
 }
 
-/* One solve stops behind a gate, with more iterations enqueued; the other is told when to stop. */
+/* One solve stops by the kernels' predicates, with more iterations enqueued; the other is told when to stop.
+ */
 static void cg_returns_the_iterate_at_which_it_converged(void **state)
 {
     chain system = chain_create(2.5, -1, 1, SUMAC_FLOAT64);

@@ -1,4 +1,4 @@
 typedef float real;
-#define PASS_CPU pass_cpu_float32
+#define FUSED_CPU fused_cpu_float32
 
 #include "linalg/kernels/cpu_loop.h"

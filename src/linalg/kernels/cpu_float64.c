@@ -1,4 +1,4 @@
 typedef double real;
-#define PASS_CPU pass_cpu_float64
+#define FUSED_CPU fused_cpu_float64
 
 #include "linalg/kernels/cpu_loop.h"

@@ -1,4 +1,4 @@
-/* The passes over vectors, and the arguments of their kernels. This is C and device code. */
+/* The list of the fused vector kernels, and their arguments. This is C and device code. */
 #pragma once
 
 #include <stdbool.h>
@@ -6,16 +6,17 @@
 
 /* X(name, a letter for each vector in order, how many of them are written, the first that is read, sums).
  * Those that are written come first, and those that are read last. a, b and c are the coefficients, products
- * of vectors are entry by entry, and the sums are in <>. A new pass is a line here and a case in tile.h. */
+ * of vectors are entry by entry, and the sums are in <>. A new kernel is a line here and a case in strip.h.
+ */
 // clang-format off
-#define PASSES(X)                                                                                            \
+#define FUSED_KERNELS(X)                                                                                     \
     X(FILL,             "y",      1, 1, 0) /* y = a */                                                       \
     X(RANDOM,           "y",      1, 1, 0) /* y in [-1, 1), a hash of the entry's index plus a */            \
     X(SHIFT,            "y",      1, 0, 0) /* y = y + a */                                                   \
     X(SCALE,            "yx",     1, 1, 0) /* y = a x */                                                     \
     X(SCALE_DOWN,       "y",      1, 0, 0) /* y = y / a */                                                   \
-    X(NARROW,           "yx",     1, 1, 0) /* y = a x, with y in float32 and x in float64 */                 \
-    X(WIDEN,            "yx",     1, 1, 0) /* y = a x, with y in float64 and x in float32 */                 \
+    X(TO_FLOAT32,       "yx",     1, 1, 0) /* y = a x, with y in float32 and x in float64 */                 \
+    X(TO_FLOAT64,       "yx",     1, 1, 0) /* y = a x, with y in float64 and x in float32 */                 \
     X(COMBINE,          "zxy",    1, 1, 0) /* z = a x + b y */                                               \
     X(MULTIPLY,         "zxy",    1, 1, 0) /* z = a x y */                                                   \
     X(DIVIDE,           "zxy",    1, 1, 0) /* z = x / y */                                                   \
@@ -37,47 +38,48 @@
 // clang-format on
 
 typedef enum {
-#define PASS_NAME(name, letters, written, first_read, sums) PASS_##name,
-    PASSES(PASS_NAME)
-#undef PASS_NAME
-    N_PASSES
-} pass_kind;
+#define FUSED_NAME(name, letters, written, first_read, sums) FUSED_##name,
+    FUSED_KERNELS(FUSED_NAME)
+#undef FUSED_NAME
+    N_FUSED_KERNELS
+} fused_kind;
 
 enum {
-    PASS_VECTORS = 6,
-    PASS_COEFFICIENTS = 3,
-    PASS_SUMS = 3,
-    PASS_THREADS = 256,     /* in a block on a GPU */
-    PASS_THREAD_BYTES = 32, /* what one of them takes of each vector at a time */
-    PASS_MOST_BLOCKS = 4096 /* of a pass with sums; it is fixed, since it decides their order */
+    FUSED_VECTORS = 6,
+    FUSED_COEFFICIENTS = 3,
+    FUSED_SUMS = 3,
+    FUSED_THREADS = 256,     /* in a thread block */
+    FUSED_THREAD_BYTES = 32, /* what one of them takes of each vector at a time */
+    FUSED_MOST_BLOCKS = 4096 /* of a kernel with sums; fixed, since it decides their order */
 };
 
-/* PASS_SQUARES multiplies entries above PASS_LARGE by 1 / PASS_RESCALE, and those below its inverse by
- * PASS_RESCALE, so that every square and every sum of them is in range. */
-#define PASS_LARGE 0x1p480
-#define PASS_RESCALE 0x1p600
+/* FUSED_SQUARES multiplies entries above FUSED_LARGE by 1 / FUSED_RESCALE, and those below its inverse by
+ * FUSED_RESCALE, so that every square and every sum of them is in range. */
+#define FUSED_LARGE 0x1p480
+#define FUSED_RESCALE 0x1p600
 
 typedef struct {
     int vectors;
     int written;
     int first_read;
     int sums;
-} pass_shape;
+} fused_signature;
 
-static inline pass_shape pass_shape_of(pass_kind kind)
+static inline fused_signature fused_signature_of(fused_kind kind)
 {
-    const pass_shape shapes[] = {
-#define PASS_SHAPE(name, letters, written, first_read, sums) {sizeof(letters) - 1, written, first_read, sums},
-        PASSES(PASS_SHAPE)
-#undef PASS_SHAPE
+    const fused_signature signatures[] = {
+#define FUSED_SIGNATURE(name, letters, written, first_read, sums)                                            \
+    {sizeof(letters) - 1, written, first_read, sums},
+        FUSED_KERNELS(FUSED_SIGNATURE)
+#undef FUSED_SIGNATURE
     };
-    return shapes[kind];
+    return signatures[kind];
 }
 
-/** Whether a vector is float32 in a pass that computes in float64. */
-static inline bool pass_is_narrow(pass_kind kind, int vector)
+/** Whether a vector is float32 in a kernel that computes in float64. */
+static inline bool fused_is_float32(fused_kind kind, int vector)
 {
-    return kind == (vector ? PASS_WIDEN : PASS_NARROW);
+    return kind == (vector ? FUSED_TO_FLOAT64 : FUSED_TO_FLOAT32);
 }
 
 /** factor * *numerator / *denominator. The pointers are to device memory, and NULL stands for 1. A
@@ -86,28 +88,32 @@ typedef struct {
     double factor;
     const double *numerator;
     const double *denominator;
-} pass_coefficient;
+} fused_coefficient;
 
-/** With a `value`, in device memory, a pass runs only if *value > limit. Otherwise, and so for a NaN, it
+/** With a `value`, in device memory, a kernel runs only if *value > limit. Otherwise, and so for a NaN, it
  * leaves its vectors alone and its sums are 0. */
 typedef struct {
     const double *value;
     double limit;
-} pass_gate;
+} fused_predicate;
 
 typedef struct {
-    void *data[PASS_VECTORS];
+    void *data[FUSED_VECTORS];
     int64_t length;
-    pass_coefficient coefficients[PASS_COEFFICIENTS];
-    pass_gate gate;
-    double *sums; /* on a GPU, those of each block: [PASS_SUMS][PASS_MOST_BLOCKS] */
-} pass_arguments;
+    fused_coefficient coefficients[FUSED_COEFFICIENTS];
+    fused_predicate predicate;
+    double *sums; /* on a GPU, those of each thread block: [FUSED_SUMS][FUSED_MOST_BLOCKS] */
+} fused_arguments;
 
-/** For the kernel that joins the blocks' sums; it has a block for each sum. */
+void fused_cpu_float64(fused_kind kind, const fused_arguments *args);
+void fused_cpu_float32(fused_kind kind, const fused_arguments *args);
+
+/** For the kernel that adds up the partial sums of the thread blocks. It has one thread block for each sum.
+ */
 typedef struct {
-    const double *parts;
+    const double *partial_sums;
     double *sums;
-    int n_parts;
+    int n_blocks;
     bool largest;
 } join_arguments;
 
@@ -119,7 +125,7 @@ typedef struct {
     int64_t count;
 } scatter_arguments;
 
-/** For the kernel that turns the sums of PASS_NOT_FINITE into a check's answer. */
+/** For the kernel that answers a sumac_check from the counts of FUSED_NOT_FINITE. */
 typedef struct {
     const double *counts;
     int *answer;
@@ -128,7 +134,7 @@ typedef struct {
     bool negated;
 } answer_arguments;
 
-static inline void pass_answer(const answer_arguments *check)
+static inline void fused_answer(const answer_arguments *check)
 {
     const bool found =
         (check->nan_counts && check->counts[0] > 0) || (check->inf_counts && check->counts[1] > 0);

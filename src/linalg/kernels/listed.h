@@ -10,17 +10,17 @@ typedef struct {
     const void *from;
     const int32_t *targets, *starts, *sources;
     int64_t count;
-    bool narrow; /* the vectors are float32 */
+    bool is_float32;
 } listed_arguments;
 
 static inline void move_listed(const listed_arguments *args, int64_t k)
 {
     if (!args->starts && args->sources[k] < 0) return;
     const int32_t target = args->starts ? args->targets[k] : (int32_t)k;
-    double sum = args->starts ? real_at(args->to, args->narrow, target)
-                              : real_at(args->from, args->narrow, args->sources[k]);
+    double sum = args->starts ? real_at(args->to, args->is_float32, target)
+                              : real_at(args->from, args->is_float32, args->sources[k]);
     if (args->starts)
         for (int32_t j = args->starts[k]; j < args->starts[k + 1]; j++)
-            sum += real_at(args->from, args->narrow, args->sources[j]);
-    set_real_at(args->to, args->narrow, target, sum);
+            sum += real_at(args->from, args->is_float32, args->sources[j]);
+    set_real_at(args->to, args->is_float32, target, sum);
 }

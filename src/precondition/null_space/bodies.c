@@ -1,8 +1,10 @@
 #include "precondition/null_space/bodies.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "comm/mail.h"
+#include "core/disjoint_sets.h"
 #include "core/integers.h"
 #include "linalg/matrix.h"
 #include "operator/operator.h"
@@ -14,22 +16,8 @@ static sumac_status labels_create(int64_t count, sumac_index **labels)
     return status;
 }
 
-/* Disjoint sets as a forest. An item's parent is never above it, and is -1 while the item is in no set. */
-static sumac_index find_root(sumac_index *parents, sumac_index item)
-{
-    if (parents[item] < 0) parents[item] = item;
-    while (parents[item] != item) item = parents[item] = parents[parents[item]];
-    return item;
-}
-
-static void join_sets(sumac_index *parents, sumac_index a, sumac_index b)
-{
-    a = find_root(parents, a);
-    b = find_root(parents, b);
-    parents[a > b ? a : b] = a > b ? b : a;
-}
-
-/* Replaces the parents by the sets' numbers, which go on from those of the lower ranks. */
+/* Replaces the parents of disjoint sets by the sets' numbers, which go on from those of the lower ranks. An
+ * item that is in no set has -1. */
 static sumac_status number_sets(sumac_comm *comm, sumac_status status, int64_t n_items, labeling *sets)
 {
     sumac_index count = 0, *labels = sets->labels;
@@ -68,11 +56,10 @@ static sumac_status merge_labels(sumac_comm *comm, sumac_status status, label_pa
     int64_t bytes = list->count ? rising_make(list->pairs, list->count) * (int64_t)sizeof(int64_t) : 0;
     if (comm) status = comm_collect(comm, status, true, list->pairs, bytes, &all, &bytes);
     const int64_t *pairs = comm ? all : list->pairs;
-    if (!status) status = ALLOCATE(merged.labels, items->count);
-    for (sumac_index i = 0; i < items->count && !status; i++) merged.labels[i] = i;
+    if (!status) status = disjoint_sets_create(items->count, &merged.labels);
     for (int64_t k = 0; k < bytes / (int64_t)sizeof *pairs && !status; k++)
-        join_sets(merged.labels, (sumac_index)(pairs[k] >> 32), (sumac_index)(pairs[k] & INT32_MAX));
-    status = number_sets(NULL, status, items->count, &merged);
+        disjoint_sets_join(merged.labels, (sumac_index)(pairs[k] >> 32), (sumac_index)(pairs[k] & INT32_MAX));
+    if (!status) merged.count = disjoint_sets_number(merged.labels, items->count);
     for (int64_t i = 0; i < n_items && !status && merged.count < items->count; i++)
         if (items->labels[i] >= 0) items->labels[i] = merged.labels[items->labels[i]];
     items->count = merged.count;
@@ -83,7 +70,8 @@ static sumac_status merge_labels(sumac_comm *comm, sumac_status status, label_pa
     return status;
 }
 
-/* Starts a set for each cell of the operator, which on a part is in the wide mesh. */
+/* Starts a set for each cell of the operator, which on a part is numbered among the cells with their ghost
+ * layer. */
 static void add_own_cells(const sumac_operator *op, const mesh_part *part, sumac_index *parents)
 {
     for (int k = 0; k < op->n_terms; k++) {
@@ -103,19 +91,19 @@ static sumac_status join_across_faces(const sumac_mesh *mesh, sumac_index *paren
     for (sumac_index cell = 0; cell < mesh->n_cells && !status; cell++)
         for (int side = 0; side < sides && parents[cell] >= 0; side++) {
             sumac_index *first = &first_cells[mesh->cell_faces[(int64_t)cell * sides + side]];
-            if (*first >= 0) join_sets(parents, *first, cell);
+            if (*first >= 0) disjoint_sets_join(parents, *first, cell);
             *first = cell;
         }
     for (int64_t k = 0; k < mesh->n_hanging_links && !status; k++) {
         const mesh_link *link = &mesh->hanging_links[k];
         if (link->dim == mesh->dim - 1 && parents[link->cell] >= 0 && parents[link->source] >= 0)
-            join_sets(parents, link->cell, link->source);
+            disjoint_sets_join(parents, link->cell, link->source);
     }
     free(first_cells);
     return status;
 }
 
-/* For each cell of the wide mesh, the label that its owner has. */
+/* For each own and ghost cell, the label that its owner has. */
 static sumac_status fetch_labels(const mesh_part *part, sumac_status status, const sumac_index *labels,
                                  int64_t *theirs)
 {
@@ -125,7 +113,7 @@ static sumac_status fetch_labels(const mesh_part *part, sumac_status status, con
     return agreed ? agreed : status;
 }
 
-/* Takes the sets of the own cells in the wide mesh. */
+/* `pieces` comes with a set for each own cell, among the cells with their ghost layer. */
 static sumac_status join_on_ranks(const sumac_mesh *mesh, sumac_status status, labeling *pieces)
 {
     const mesh_part *part = mesh->part;
@@ -202,7 +190,7 @@ static sumac_status deliver_claims(const ghost_plan *plan, sumac_status status, 
     return status;
 }
 
-static sumac_status claim_block(const sumac_space *space, sumac_index offset, const labeling *pieces,
+static sumac_status claim_field(const sumac_space *space, sumac_index offset, const labeling *pieces,
                                 label_claims *claims)
 {
     comm_mail mail = MAIL_OF(ghost_claim);
@@ -241,7 +229,7 @@ sumac_status bodies_of_operator(const sumac_operator *op, const labeling *pieces
     if (!status) status = ALLOCATE(claims.is_joint, layout->length);
     if (!status) status = ALLOCATE(interiors->labels, layout->length);
     for (int b = 0; b < layout->n_blocks && !status; b++)
-        status = claim_block(layout->spaces[b], layout->offsets[b], pieces, &claims);
+        status = claim_field(layout->spaces[b], layout->offsets[b], pieces, &claims);
     for (sumac_index i = 0; i < layout->length && !status && pieces->count > 1; i++)
         interiors->labels[i] = claims.is_joint[i] ? -1 : bodies->labels[i];
     free(claims.is_joint);
@@ -252,27 +240,22 @@ sumac_status bodies_of_operator(const sumac_operator *op, const labeling *pieces
     return status;
 }
 
-/* A matrix that is read back has global columns. */
-static sumac_index local_column(const ghost_plan *plan, int64_t rows, int64_t global)
-{
-    const int64_t own = global - ghost_plan_first(plan);
-    return (sumac_index)(own >= 0 && own < rows ? own
-                                                : rows + rising_find(plan->ghosts, plan->n_ghosts, global));
-}
-
 sumac_status bodies_of_matrix(const sumac_matrix *matrix, labeling *bodies)
 {
-    const ghost_plan *plan = matrix->spread ? &matrix->spread->columns : &(const ghost_plan){0};
+    const ghost_plan *plan = matrix->distribution ? &matrix->distribution->columns : &(const ghost_plan){0};
     const int64_t rows = matrix->plain.csr.rows, columns = rows + plan->n_ghosts;
     host_csr arrays = {0};
     comm_mail mail = MAIL_OF(ghost_claim);
-    sumac_status status = matrix_download(matrix, &arrays);
+    sumac_status status = matrix_download_arrays(matrix, matrix->plain.csr, &arrays);
     if (!status) status = labels_create(columns, &bodies->labels);
     const sumac_csr *csr = &arrays.csr;
     for (sumac_index row = 0; row < rows && !status; row++)
         for (int64_t at = csr_offset(csr, row); at < csr_offset(csr, row + 1); at++) {
-            const sumac_index column = local_column(plan, rows, csr_index(csr, at));
-            if (column != row && csr_value(csr, at) != 0) join_sets(bodies->labels, row, column);
+            const sumac_index column = (sumac_index)csr_index(csr, at);
+            if (column == row || csr_value(csr, at) == 0) continue;
+            if (bodies->labels[row] < 0) bodies->labels[row] = row;
+            if (bodies->labels[column] < 0) bodies->labels[column] = column;
+            disjoint_sets_join(bodies->labels, row, column);
         }
     csr_free(&arrays);
     status = number_sets(matrix_comm(matrix), status, columns, bodies);
@@ -281,4 +264,20 @@ sumac_status bodies_of_matrix(const sumac_matrix *matrix, labeling *bodies)
     label_claims claims = {.labels = bodies->labels};
     status = deliver_claims(plan, status, &mail, 0, &claims);
     return merge_labels(matrix_comm(matrix), status, &claims.same, rows, bodies, NULL);
+}
+
+sumac_status bodies_measure(const linear_system *system, const labeling *bodies, const int8_t *components,
+                            const double *positions, bounding_box **boxes)
+{
+    const int dim = system_dim(system);
+    const sumac_status status = ALLOCATE(*boxes, bodies->count);
+    if (status) return status;
+    for (int64_t k = 0; k < 6 * (int64_t)bodies->count; k++) ((double *)*boxes)[k] = -INFINITY;
+    for (int64_t i = 0; i < system->length; i++)
+        for (int a = 0; a < dim && bodies->labels[i] >= 0 && (!components || components[i] >= 0); a++) {
+            bounding_box *box = &(*boxes)[bodies->labels[i]];
+            box->upper[a] = fmax(box->upper[a], positions[dim * i + a]);
+            box->minus_lower[a] = fmax(box->minus_lower[a], -positions[dim * i + a]);
+        }
+    return comm_reduce(system_comm(system), status, true, (double *)*boxes, 6 * bodies->count);
 }

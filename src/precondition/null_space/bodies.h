@@ -1,4 +1,4 @@
-/* Which parts of a system hang together. Cells that share a face are in one piece, and pieces that share an
+/* The connected components of a system. Cells that share a face are in one piece, and pieces that share an
  * unknown are in one body. All calls are collective, and the numbers are the same on all ranks. */
 #pragma once
 
@@ -20,3 +20,12 @@ sumac_status bodies_of_operator(const sumac_operator *op, const labeling *pieces
 
 /** Labels the rows that entries off the diagonal connect. */
 sumac_status bodies_of_matrix(const sumac_matrix *matrix, labeling *bodies);
+
+typedef struct {
+    double upper[3], minus_lower[3];
+} bounding_box;
+
+/** The box around each body's `positions`, which are those of system_locate. With `components`, only unknowns
+ * whose entry there is not negative count. Free `boxes` also after a failure. */
+sumac_status bodies_measure(const linear_system *system, const labeling *bodies, const int8_t *components,
+                            const double *positions, bounding_box **boxes);

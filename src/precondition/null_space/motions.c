@@ -15,40 +15,40 @@ enum {
 static const double least_eigenvalue = 1e-11;
 
 /* A physics of scalars acts on each component by itself, so it knows of no rotation. */
-static bool is_vector(const sumac_operator *op, int block)
+static bool is_vector(const sumac_operator *op, int field)
 {
-    const sumac_space *space = op->output->spaces[block];
+    const sumac_space *space = op->output->spaces[field];
     bool is_declared = false;
     for (int k = 0; k < op->n_terms; k++)
         is_declared |=
-            op->terms[k].term->form->source.declaration.items[ROLE_TEST][block].shape != SHAPE_SCALAR;
+            op->terms[k].term->form->source.declaration.items[ROLE_TEST][field].shape != SHAPE_SCALAR;
     return is_declared && space->components == space->mesh->dim;
 }
 
-bool family_advance(const sumac_operator *op, motion_family *family)
+bool motion_group_next(const sumac_operator *op, motion_group *group)
 {
-    family->first_component += family->components;
-    if (family->first_component == op->output->spaces[family->block]->components)
-        *family = (motion_family){.block = family->block + 1};
-    if (family->block == op->output->n_blocks) return false;
-    family->components = is_vector(op, family->block) ? op->output->spaces[family->block]->components : 1;
-    family->motions = family->components * (family->components + 1) / 2;
+    group->first_component += group->components;
+    if (group->first_component == op->output->spaces[group->field]->components)
+        *group = (motion_group){.field = group->field + 1};
+    if (group->field == op->output->n_blocks) return false;
+    group->components = is_vector(op, group->field) ? op->output->spaces[group->field]->components : 1;
+    group->motions = group->components * (group->components + 1) / 2;
     return true;
 }
 
-void family_motions(const motion_family *family, int component, const double *x, double *values)
+void motions_at(const motion_group *group, int component, const double *x, double *values)
 {
-    for (int c = 0; c < family->components; c++) values[c] = c == component;
-    for (int a = 0, k = family->components; a < family->components; a++)
-        for (int b = a + 1; b < family->components; b++)
+    for (int c = 0; c < group->components; c++) values[c] = c == component;
+    for (int a = 0, k = group->components; a < group->components; a++)
+        for (int b = a + 1; b < group->components; b++)
             values[k++] = component == a ? -x[b] : component == b ? x[a] : 0;
 }
 
-void family_add_products(const motion_family *family, int component, const double *x, double *gram)
+void motions_add_products(const motion_group *group, int component, const double *x, double *gram)
 {
-    const int n = family->motions;
+    const int n = group->motions;
     double values[MOST_MOTIONS] = {0};
-    family_motions(family, component, x, values);
+    motions_at(group, component, x, values);
     for (int i = 0; i < n; i++)
         for (int j = 0; j < n && values[i] != 0; j++) gram[i * n + j] += values[i] * values[j];
 }
@@ -103,10 +103,10 @@ typedef struct {
     double gram[MOST_MOTIONS * MOST_MOTIONS];
 } fixed_corners;
 
-static bool corners_hold(const motion_family *family, fixed_corners corners)
+static bool corners_hold(const motion_group *group, fixed_corners corners)
 {
     double basis[MOST_MOTIONS * MOST_MOTIONS];
-    return !motions_left_free(family->motions, corners.gram, basis);
+    return !motions_left_free(group->motions, corners.gram, basis);
 }
 
 static const double *corner_position(const sumac_mesh *mesh, sumac_index cell, int corner)
@@ -114,7 +114,7 @@ static const double *corner_position(const sumac_mesh *mesh, sumac_index cell, i
     return &mesh->vertices[(int64_t)mesh->cell_vertices[((int64_t)cell << mesh->dim) + corner] * mesh->dim];
 }
 
-static void add_corner(const sumac_mesh *mesh, sumac_index cell, int corner, const motion_family *family,
+static void add_corner(const sumac_mesh *mesh, sumac_index cell, int corner, const motion_group *group,
                        int component, fixed_corners *seen)
 {
     const double *here = corner_position(mesh, cell, corner);
@@ -125,13 +125,13 @@ static void add_corner(const sumac_mesh *mesh, sumac_index cell, int corner, con
         seen->size = hypot(seen->size, opposite[a] - here[a]);
     }
     for (int a = 0; a < mesh->dim; a++) x[a] = (here[a] - seen->origin[a]) / seen->size;
-    family_add_products(family, component, x, seen->gram);
+    motions_add_products(group, component, x, seen->gram);
     seen->count++;
 }
 
 /* Returns whether the piece is now seen to be held. That is tested when the count has passed a power of two.
  */
-static bool add_cell(const sumac_space *space, sumac_index cell, const motion_family *family,
+static bool add_cell(const sumac_space *space, sumac_index cell, const motion_group *group,
                      const bool *is_fixed, fixed_corners *seen)
 {
     const int64_t before = seen->count;
@@ -139,20 +139,20 @@ static bool add_cell(const sumac_space *space, sumac_index cell, const motion_fa
         int node = 0;
         for (int a = space->mesh->dim - 1; a >= 0; a--)
             node = node * (space->degree + 1) + (corner >> a & 1) * space->degree;
-        for (int c = 0; c < family->components; c++) {
-            const sumac_index unknown = space_unknown(space, cell, family->first_component + c, node);
+        for (int c = 0; c < group->components; c++) {
+            const sumac_index unknown = space_unknown(space, cell, group->first_component + c, node);
             if (unknown < space->n_unknowns && is_fixed[unknown])
-                add_corner(space->mesh, cell, corner, family, c, seen);
+                add_corner(space->mesh, cell, corner, group, c, seen);
         }
     }
-    return (before ^ seen->count) > before && corners_hold(family, *seen);
+    return (before ^ seen->count) > before && corners_hold(group, *seen);
 }
 
-sumac_status family_is_clearly_held(const sumac_operator *op, const motion_family *family,
-                                    const labeling *pieces, bool *is_held)
+sumac_status motions_are_clearly_held(const sumac_operator *op, const motion_group *group,
+                                      const labeling *pieces, bool *is_held)
 {
     const vector_layout *layout = op->output;
-    const sumac_space *space = layout->spaces[family->block];
+    const sumac_space *space = layout->spaces[group->field];
     fixed_corners *seen = NULL;
     double *holds = NULL;
     bool *is_fixed = NULL;
@@ -165,10 +165,10 @@ sumac_status family_is_clearly_held(const sumac_operator *op, const motion_famil
         /* The corners of a cell that hangs have the unknowns of other points. */
         if (piece >= 0 && holds[piece] == 0 && !space_cell_mask(space, cell))
             holds[piece] =
-                add_cell(space, cell, family, is_fixed + layout->offsets[family->block], &seen[piece]);
+                add_cell(space, cell, group, is_fixed + layout->offsets[group->field], &seen[piece]);
     }
     for (sumac_index piece = 0; piece < pieces->count && !status; piece++)
-        if (holds[piece] == 0) holds[piece] = corners_hold(family, seen[piece]);
+        if (holds[piece] == 0) holds[piece] = corners_hold(group, seen[piece]);
     if (!status) status = comm_reduce(operator_comm(op), status, true, holds, pieces->count);
     *is_held = true;
     for (sumac_index piece = 0; piece < pieces->count && !status; piece++) *is_held &= holds[piece] > 0;

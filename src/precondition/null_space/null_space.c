@@ -5,13 +5,13 @@
 
 void null_space_free(null_space *modes)
 {
-    for (int64_t k = 0; k < modes->n_layers; k++) {
-        sumac_vector_destroy(modes->layers[k].vector);
-        free(modes->layers[k].squares);
+    for (int64_t k = 0; k < modes->n_vectors; k++) {
+        sumac_vector_destroy(modes->vectors[k].vector);
+        free(modes->vectors[k].squares);
     }
     sumac_vector_destroy(modes->work);
-    free(modes->layers);
-    free(modes->list);
+    free(modes->vectors);
+    free(modes->pins);
     free(modes->bodies.labels);
     free(modes->interiors.labels);
     *modes = (null_space){0};
@@ -21,27 +21,27 @@ sumac_status null_space_confirm(const null_space *modes, const linear_system *sy
 {
     sumac_status status = SUMAC_OK;
     *are_valid = true;
-    for (int64_t k = 0; k < modes->n_layers && *are_valid && !status; k++) {
-        const mode_layer *layer = &modes->layers[k];
+    for (int64_t k = 0; k < modes->n_vectors && *are_valid && !status; k++) {
+        const mode_vector *mode = &modes->vectors[k];
         double largest = 0, energy = 0;
-        status = system_apply(system, layer->vector, modes->work);
+        status = system_apply(system, mode->vector, modes->work);
         if (!status) status = sumac_vector_norm(modes->work, SUMAC_NORM_MAX, &largest);
-        if (!status) status = sumac_vector_dot(layer->vector, modes->work, &energy);
-        *are_valid = (largest <= layer->probed.bounds.largest) == layer->probed.is_right_null &&
-                     fabs(energy) <= layer->probed.bounds.energy;
+        if (!status) status = sumac_vector_dot(mode->vector, modes->work, &energy);
+        *are_valid = (largest <= mode->verdict.largest_bound) == mode->verdict.is_right_null &&
+                     fabs(energy) <= mode->verdict.energy_bound;
     }
     return status;
 }
 
-/* Sums the products of a layer's entries and x's over each body, or with `of_magnitudes` their magnitudes. x
- * may be the work vector. Only several bodies take the way through the host. */
-static sumac_status sum_by_body(const null_space *modes, const mode_layer *layer, const sumac_vector *x,
+/* Sums the products of a mode vector's entries and x's over each body, or with `of_magnitudes` their
+ * magnitudes. x may be the work vector. Only several bodies need a copy to the host. */
+static sumac_status sum_by_body(const null_space *modes, const mode_vector *mode, const sumac_vector *x,
                                 bool of_magnitudes, double *sums)
 {
     const labeling *bodies = &modes->bodies;
     sumac_vector *work = modes->work;
-    if (bodies->count == 1 && !of_magnitudes) return sumac_vector_dot(layer->vector, x, sums);
-    sumac_status status = sumac_vector_multiply(layer->vector, x, work);
+    if (bodies->count == 1 && !of_magnitudes) return sumac_vector_dot(mode->vector, x, sums);
+    sumac_status status = sumac_vector_multiply(mode->vector, x, work);
     if (bodies->count == 1) return status ? status : sumac_vector_norm(work, SUMAC_NORM_1, sums);
     double *values = NULL;
     if (!status) status = ALLOCATE(values, work->length);
@@ -54,7 +54,7 @@ static sumac_status sum_by_body(const null_space *modes, const mode_layer *layer
 }
 
 /* Takes from x each body's mode times its numerator over its denominator, where that is finite. */
-static sumac_status subtract_by_body(const null_space *modes, const mode_layer *layer, double *numerators,
+static sumac_status subtract_by_body(const null_space *modes, const mode_vector *mode, double *numerators,
                                      const double *denominators, sumac_vector *x)
 {
     const labeling *bodies = &modes->bodies;
@@ -62,13 +62,13 @@ static sumac_status subtract_by_body(const null_space *modes, const mode_layer *
         numerators[body] /= denominators[body];
         if (!isfinite(numerators[body])) numerators[body] = 0;
     }
-    if (bodies->count == 1) return sumac_vector_update(-numerators[0], layer->vector, 1, x);
+    if (bodies->count == 1) return sumac_vector_update(-numerators[0], mode->vector, 1, x);
     double *values = NULL;
     sumac_status status = ALLOCATE(values, x->length);
     for (int64_t i = 0; i < x->length && !status; i++)
         if (bodies->labels[i] >= 0) values[i] = numerators[bodies->labels[i]];
     if (!status) status = sumac_vector_set_values(modes->work, values, x->length);
-    if (!status) status = sumac_vector_multiply(layer->vector, modes->work, modes->work);
+    if (!status) status = sumac_vector_multiply(mode->vector, modes->work, modes->work);
     free(values);
     return status ? status : sumac_vector_update(-1, modes->work, 1, x);
 }
@@ -80,14 +80,14 @@ sumac_status null_space_imbalance(const null_space *modes, const sumac_vector *b
     double *sums = NULL;
     sumac_status status = ALLOCATE(sums, 2 * (int64_t)bodies);
     *out = (imbalance){0};
-    for (int64_t k = 0; k < modes->n_layers && !status; k++) {
-        const mode_layer *layer = &modes->layers[k];
-        if (!layer->probed.is_left_null) continue;
-        status = sum_by_body(modes, layer, b, false, sums);
-        if (!status) status = sum_by_body(modes, layer, b, true, sums + bodies);
+    for (int64_t k = 0; k < modes->n_vectors && !status; k++) {
+        const mode_vector *mode = &modes->vectors[k];
+        if (!mode->verdict.is_left_null) continue;
+        status = sum_by_body(modes, mode, b, false, sums);
+        if (!status) status = sum_by_body(modes, mode, b, true, sums + bodies);
         for (sumac_index body = 0; body < bodies && !status; body++) {
             const double sum = fabs(sums[body]), magnitudes = sums[bodies + body];
-            if (sum > negligible * sqrt(layer->squares[body]) && sum > out->share * magnitudes)
+            if (sum > negligible * sqrt(mode->squares[body]) && sum > out->share * magnitudes)
                 *out = (imbalance){sum / magnitudes, body, k};
         }
     }
@@ -99,11 +99,11 @@ static sumac_status project(const null_space *modes, bool is_right_hand_side, su
 {
     double *sums = NULL;
     sumac_status status = modes->count ? ALLOCATE(sums, modes->bodies.count) : SUMAC_OK;
-    for (int64_t k = 0; sums && k < modes->n_layers && !status; k++) {
-        const mode_layer *layer = &modes->layers[k];
-        if (!(is_right_hand_side ? layer->probed.is_left_null : layer->probed.is_right_null)) continue;
-        status = sum_by_body(modes, layer, x, false, sums);
-        if (!status) status = subtract_by_body(modes, layer, sums, layer->squares, x);
+    for (int64_t k = 0; sums && k < modes->n_vectors && !status; k++) {
+        const mode_vector *mode = &modes->vectors[k];
+        if (!(is_right_hand_side ? mode->verdict.is_left_null : mode->verdict.is_right_null)) continue;
+        status = sum_by_body(modes, mode, x, false, sums);
+        if (!status) status = subtract_by_body(modes, mode, sums, mode->squares, x);
     }
     free(sums);
     return status;
@@ -126,15 +126,15 @@ sumac_status null_space_set_means(const null_space *modes, const sumac_vector *w
     sumac_vector *work = modes->work;
     double *sums = NULL;
     sumac_status status = ALLOCATE(sums, 2 * (int64_t)bodies);
-    for (int64_t k = 0; k < modes->n_layers && !status; k++) {
-        const mode_layer *layer = &modes->layers[k];
-        if (!layer->probed.is_right_null) continue;
+    for (int64_t k = 0; k < modes->n_vectors && !status; k++) {
+        const mode_vector *mode = &modes->vectors[k];
+        if (!mode->verdict.is_right_null) continue;
         status = sumac_vector_multiply(weights, x, work);
         if (!status && integrals) status = sumac_vector_update(-1, integrals, 1, work);
-        if (!status) status = sum_by_body(modes, layer, work, false, sums);
-        if (!status) status = sumac_vector_multiply(weights, layer->vector, work);
-        if (!status) status = sum_by_body(modes, layer, work, false, sums + bodies);
-        if (!status) status = subtract_by_body(modes, layer, sums, sums + bodies, x);
+        if (!status) status = sum_by_body(modes, mode, work, false, sums);
+        if (!status) status = sumac_vector_multiply(weights, mode->vector, work);
+        if (!status) status = sum_by_body(modes, mode, work, false, sums + bodies);
+        if (!status) status = subtract_by_body(modes, mode, sums, sums + bodies, x);
     }
     free(sums);
     return status;

@@ -2,24 +2,20 @@
  * its rigid motions. All calls but the one that frees are collective. */
 #pragma once
 
-#include "precondition/null_space/energy.h"
+#include "precondition/null_space/rigid_modes.h"
 
-typedef struct {
-    int64_t first; /* an unknown, by its global number; fixing that of each mode would leave none */
-} null_mode;
-
-/** At most one mode of each body. All modes are orthogonal. */
+/** A vector that holds at most one mode of each body. All modes are orthogonal. */
 typedef struct {
     sumac_vector *vector; /* owned */
     double *squares;      /* owned, [bodies]: the sum of the mode's squares, or 0 if the body has none here */
-    motion_family family;
-    probe_result probed;
-} mode_layer;
+    motion_group group;
+    null_verdict verdict;
+} mode_vector;
 
-/** A body with modes in one family. */
+/** A body with modes in one group. */
 typedef struct {
     sumac_index body;
-    motion_family family;
+    motion_group group;
     int shifts, rotations;
 } loose_body;
 
@@ -31,41 +27,35 @@ static inline bool loose_body_exists(const loose_body *body)
 /** Starts zeroed, and owns its arrays. */
 typedef struct {
     int count;
-    null_mode *list;
-    int64_t n_layers, mode_capacity, layer_capacity;
-    mode_layer *layers;
+    int64_t *pins; /* [count]: global numbers of unknowns; fixing them all would leave no mode */
+    int64_t n_vectors, pin_capacity, vector_capacity;
+    mode_vector *vectors;
     labeling bodies;
     sumac_vector *work;
 
-    bool was_probed; /* the fixed unknowns alone do not decide, so the modes can change with the parameters */
-    bool has_unfixed; /* some family has no fixed unknown */
+    bool was_tested; /* the fixed unknowns alone do not decide, so the modes can change with the parameters */
+    bool has_unfixed; /* some group has no fixed unknown */
     /* The first body whose modes are more than the constants of a pure Neumann problem, and the first piece
      * that can move while the rest of its body stays. Neither need exist. */
     loose_body loose, hinged;
     labeling interiors; /* of the pieces; kept only with a hinged one */
 } null_space;
 
-/** Finds them; see probe_candidates for `is_expected`. A callback is one body. Free them also after a
+/** Finds them; see rigid_modes_keep_null for `is_expected`. A callback is one body. Free them also after a
  * failure. */
 sumac_status null_space_find(const linear_system *system, bool is_expected, null_space *out);
 void null_space_free(null_space *modes);
 
-/** For a system that is known to have some. */
-static inline sumac_status null_space_create(const linear_system *system, null_space *out)
-{
-    return null_space_find(system, true, out);
-}
-
-/** Whether the system still takes them to zero. It costs an apply for each layer, on the device. */
+/** Whether the system still takes them to zero. It costs an apply for each vector, on the device. */
 sumac_status null_space_confirm(const null_space *modes, const linear_system *system, bool *are_valid);
 
 typedef struct {
     double share; /* of the sum of m b in the sum of its terms' magnitudes */
     sumac_index body;
-    int64_t layer;
+    int64_t vector;
 } imbalance;
 
-/** The largest over the modes m along which b has a part whose norm is above `negligible`. */
+/** The largest over the modes m along which b has a component whose norm is above `negligible`. */
 sumac_status null_space_imbalance(const null_space *modes, const sumac_vector *b, double negligible,
                                   imbalance *out);
 
@@ -75,7 +65,7 @@ sumac_status null_space_remove(const null_space *modes, sumac_vector *x);
 /** The same for a right-hand side, with those of the transpose. */
 sumac_status null_space_balance(const null_space *modes, sumac_vector *b);
 
-/** Adds to x a multiple of each mode m in turn, so that the sum of m weights x becomes that of m integrals,
- * or with NULL zero. */
+/** Adds to x a multiple of each mode m one after another, so that the sum of m weights x becomes that of m
+ * integrals, or with NULL zero. */
 sumac_status null_space_set_means(const null_space *modes, const sumac_vector *weights,
                                   const sumac_vector *integrals, sumac_vector *x);

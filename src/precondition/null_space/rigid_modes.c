@@ -1,4 +1,4 @@
-#include "precondition/null_space/free_motions.h"
+#include "precondition/null_space/rigid_modes.h"
 
 #include <math.h>
 #include <string.h>
@@ -8,14 +8,14 @@
 /* A combination whose mean square at the free unknowns is below this moves none of them. */
 static const double least_square = 1e-12;
 
-static void mark_components(candidates *set)
+static void mark_components(rigid_modes *set)
 {
-    const motion_family *family = &set->family;
+    const motion_group *group = &set->group;
     const vector_layout *layout = set->system->op->output;
-    const sumac_space *space = layout->spaces[family->block];
-    int8_t *components = set->components + layout->offsets[family->block];
-    for (int c = 0; c < family->components; c++) {
-        const int component = family->first_component + c;
+    const sumac_space *space = layout->spaces[group->field];
+    int8_t *components = set->components + layout->offsets[group->field];
+    for (int c = 0; c < group->components; c++) {
+        const int component = group->first_component + c;
         for (int64_t u = component; u < space->n_unknowns && !space->host_map; u += space->components)
             components[u] = (int8_t)c;
         for (sumac_index cell = 0; cell < space->mesh->n_cells && space->host_map; cell++)
@@ -24,55 +24,41 @@ static void mark_components(candidates *set)
     }
 }
 
-/* Takes positions of three numbers each. */
-static sumac_status centre_positions(candidates *set)
+static sumac_status find_positions(rigid_modes *set)
 {
-    const sumac_index *labels = set->bodies->labels;
-    double(*boxes)[2][3] = NULL; /* the upper corner, and the negative of the lower one */
-    sumac_status status = ALLOCATE(boxes, set->bodies->count);
-    for (int64_t k = 0; k < 6 * (int64_t)set->bodies->count && !status; k++) ((double *)boxes)[k] = -INFINITY;
-    for (int64_t i = 0; i < set->system->length && !status; i++)
-        for (int a = 0; a < 3 && set->components[i] >= 0; a++) {
-            boxes[labels[i]][0][a] = fmax(boxes[labels[i]][0][a], set->positions[3 * i + a]);
-            boxes[labels[i]][1][a] = fmax(boxes[labels[i]][1][a], -set->positions[3 * i + a]);
-        }
-    if (!status)
-        status = comm_reduce(system_comm(set->system), status, true, (double *)boxes, 6 * set->bodies->count);
+    const int dim = set->group.components;
+    bounding_box *boxes = NULL;
+    sumac_status status = system_locate(set->system, &set->positions);
+    if (!status) status = bodies_measure(set->system, set->bodies, set->components, set->positions, &boxes);
     for (int64_t i = 0; i < set->system->length && !status; i++) {
         if (set->components[i] < 0) continue;
-        const double *upper = boxes[labels[i]][0], *lower = boxes[labels[i]][1];
-        const double size = fmax(fmax(upper[0] + lower[0], upper[1] + lower[1]), upper[2] + lower[2]);
-        double *x = &set->positions[3 * i];
-        for (int a = 0; a < 3; a++) x[a] = size > 0 ? (x[a] - (upper[a] - lower[a]) / 2) / size : 0;
+        const bounding_box *box = &boxes[set->bodies->labels[i]];
+        double *x = &set->positions[dim * i], size = 0;
+        for (int a = 0; a < dim; a++) size = fmax(size, box->upper[a] + box->minus_lower[a]);
+        for (int a = 0; a < dim; a++)
+            x[a] = size > 0 ? (x[a] - (box->upper[a] - box->minus_lower[a]) / 2) / size : 0;
     }
     free(boxes);
     return status;
 }
 
-static sumac_status find_positions(candidates *set)
+static const double *position_of(const rigid_modes *set, int64_t unknown)
 {
-    const linear_system *system = set->system;
-    const sumac_status status = system_locate(system, &set->positions);
-    return status ? status : centre_positions(set);
-}
-
-static const double *position_of(const candidates *set, int64_t unknown)
-{
-    return set->positions ? &set->positions[3 * unknown] : NULL;
+    return set->positions ? &set->positions[set->group.components * unknown] : NULL;
 }
 
 /* Sums the motions' products over each body's fixed unknowns, and over its free ones: `grams` is
- * [bodies][2][motions][motions]. Then takes the fixed unknowns out of the family. */
-static sumac_status sum_products(candidates *set, double *grams)
+ * [bodies][2][motions][motions]. Then takes the fixed unknowns out of the group. */
+static sumac_status sum_products(rigid_modes *set, double *grams)
 {
     const vector_layout *layout = set->system->op ? set->system->op->output : NULL;
-    const int entries = set->family.motions * set->family.motions;
+    const int entries = set->group.motions * set->group.motions;
     for (int64_t i = 0, next = 0; i < set->system->length; i++) {
         const bool is_fixed = layout && next < layout->n_fixed && layout->fixed[next] == i;
         next += is_fixed;
         if (set->components[i] < 0) continue;
-        family_add_products(&set->family, set->components[i], position_of(set, i),
-                            grams + (2 * (int64_t)set->bodies->labels[i] + !is_fixed) * entries);
+        motions_add_products(&set->group, set->components[i], position_of(set, i),
+                             grams + (2 * (int64_t)set->bodies->labels[i] + !is_fixed) * entries);
         if (is_fixed) set->components[i] = -1;
     }
     return comm_reduce(system_comm(set->system), SUMAC_OK, false, grams, 2 * set->bodies->count * entries);
@@ -86,11 +72,11 @@ static double inner_product(int n, const double *gram, const double *a, const do
 }
 
 /* Gram-Schmidt, over the free unknowns, on the motions that leave the fixed ones in place. */
-static void choose_for_body(candidates *set, sumac_index body, double *at_fixed, const double *at_free)
+static void choose_for_body(rigid_modes *set, sumac_index body, double *at_fixed, const double *at_free)
 {
-    const int n = set->family.motions;
+    const int n = set->group.motions;
     double basis[MOST_MOTIONS * MOST_MOTIONS], size = 0;
-    for (int c = 0; c < set->family.components; c++) {
+    for (int c = 0; c < set->group.components; c++) {
         size += at_free[c * n + c];
         set->has_fixed |= at_fixed[c * n + c] > 0;
     }
@@ -98,21 +84,21 @@ static void choose_for_body(candidates *set, sumac_index body, double *at_fixed,
     const int count = size > 0 ? motions_left_free(n, at_fixed, basis) : 0;
     for (double *motion = basis; motion < basis + count * n; motion += n) {
         for (int k = 0; k < set->counts[body]; k++) {
-            const double *earlier = candidate_row(set, body, k);
+            const double *earlier = rigid_mode_row(set, body, k);
             const double share = inner_product(n, at_free, earlier, motion) / size;
             for (int i = 0; i < n; i++) motion[i] -= share * earlier[i];
         }
         const double square = inner_product(n, at_free, motion, motion) / size;
         if (!(square > least_square)) continue;
-        double *row = candidate_row(set, body, set->counts[body]++);
+        double *row = rigid_mode_row(set, body, set->counts[body]++);
         for (int i = 0; i < n; i++) row[i] = motion[i] / sqrt(square);
     }
 }
 
-sumac_status candidates_create(candidates *out)
+sumac_status rigid_modes_create(rigid_modes *out)
 {
     const int64_t length = out->system->length, bodies = out->bodies->count;
-    const int entries = out->family.motions * out->family.motions;
+    const int entries = out->group.motions * out->group.motions;
     double *grams = NULL;
     sumac_index checked = 0;
     sumac_status status = index_narrow(6 * bodies * entries, "motions of separate bodies", &checked);
@@ -127,7 +113,7 @@ sumac_status candidates_create(candidates *out)
     }
     for (int64_t i = 0; i < length && !status; i++)
         if (out->bodies->labels[i] < 0) out->components[i] = -1;
-    if (!status && out->family.motions > 1) status = find_positions(out);
+    if (!status && out->group.motions > 1) status = find_positions(out);
     if (!status) status = sum_products(out, grams);
     for (sumac_index body = 0; body < bodies && !status; body++)
         choose_for_body(out, body, grams + 2 * (int64_t)body * entries,
@@ -136,7 +122,7 @@ sumac_status candidates_create(candidates *out)
     return status;
 }
 
-void candidates_free(candidates *set)
+void rigid_modes_free(rigid_modes *set)
 {
     free(set->components);
     free(set->positions);
@@ -145,7 +131,7 @@ void candidates_free(candidates *set)
     free(set->combinations);
 }
 
-int candidates_most(const candidates *set)
+int rigid_modes_most(const rigid_modes *set)
 {
     int most = 0;
     for (sumac_index body = 0; body < set->bodies->count; body++)
@@ -153,20 +139,20 @@ int candidates_most(const candidates *set)
     return most;
 }
 
-double candidate_entry(const candidates *set, int64_t unknown, int k)
+double rigid_mode_entry(const rigid_modes *set, int64_t unknown, int k)
 {
     if (set->components[unknown] < 0) return 0;
-    const double *row = candidate_row(set, set->bodies->labels[unknown], k);
-    return family_displace(&set->family, set->components[unknown], position_of(set, unknown), row);
+    const double *row = rigid_mode_row(set, set->bodies->labels[unknown], k);
+    return motions_combine(&set->group, set->components[unknown], position_of(set, unknown), row);
 }
 
-int candidates_count_rotations(const candidates *set, sumac_index body)
+int rigid_modes_count_rotations(const rigid_modes *set, sumac_index body)
 {
-    const int shifts = set->family.components, n = set->family.motions - shifts;
+    const int shifts = set->group.components, n = set->group.motions - shifts;
     double gram[9] = {0}, vectors[9];
     int count = 0;
     for (int k = 0; k < set->counts[body]; k++) {
-        const double *rotation = candidate_row(set, body, k) + shifts;
+        const double *rotation = rigid_mode_row(set, body, k) + shifts;
         for (int i = 0; i < n * n; i++) gram[i] += rotation[i / n] * rotation[i % n];
     }
     symmetric_diagonalize(n, gram, vectors);
@@ -174,49 +160,49 @@ int candidates_count_rotations(const candidates *set, sumac_index body)
     return count;
 }
 
-/* For each body, the last unknown at which candidate k is largest, and the entries of all its candidates
+/* For each body, the last unknown at which mode k is largest, and the entries of all its modes
  * there. */
-static sumac_status find_pivots(const candidates *set, int k, double *pivots, double *entries)
+static sumac_status find_pivots(const rigid_modes *set, int k, double *pivots, double *entries)
 {
     sumac_comm *comm = system_comm(set->system);
     const sumac_index bodies = set->bodies->count, *labels = set->bodies->labels;
-    const int n = set->family.motions;
+    const int n = set->group.motions;
     int64_t before = 0, total = 0;
     double *largest = NULL;
     sumac_status status = ALLOCATE(largest, bodies);
     status = comm_count(comm, status, set->system->length, &before, &total);
     for (int64_t i = 0; i < set->system->length && !status; i++)
-        if (labels[i] >= 0) largest[labels[i]] = fmax(largest[labels[i]], fabs(candidate_entry(set, i, k)));
+        if (labels[i] >= 0) largest[labels[i]] = fmax(largest[labels[i]], fabs(rigid_mode_entry(set, i, k)));
     status = comm_reduce(comm, status, true, largest, bodies);
     for (sumac_index body = 0; body < bodies; body++) pivots[body] = -1;
     for (int64_t i = 0; i < set->system->length && !status; i++)
-        if (labels[i] >= 0 && fabs(candidate_entry(set, i, k)) > largest[labels[i]] * (1 - 1e-9))
+        if (labels[i] >= 0 && fabs(rigid_mode_entry(set, i, k)) > largest[labels[i]] * (1 - 1e-9))
             pivots[labels[i]] = (double)(before + i);
     status = comm_reduce(comm, status, true, pivots, bodies);
     for (int64_t at = 0; at < (int64_t)bodies * n && !status; at++) {
         const int64_t own = (int64_t)pivots[at / n] - before;
-        entries[at] = own >= 0 && own < set->system->length ? candidate_entry(set, own, (int)(at % n)) : 0;
+        entries[at] = own >= 0 && own < set->system->length ? rigid_mode_entry(set, own, (int)(at % n)) : 0;
     }
     free(largest);
     return comm_reduce(comm, status, false, entries, bodies * n);
 }
 
 /* Gaussian elimination with pivoting. */
-sumac_status candidates_choose_pins(candidates *set, double *pins)
+sumac_status rigid_modes_choose_pins(rigid_modes *set, double *pins)
 {
     const int64_t bodies = set->bodies->count;
-    const int n = set->family.motions, most = candidates_most(set);
+    const int n = set->group.motions, most = rigid_modes_most(set);
     double *pivots = NULL, *entries = NULL;
     sumac_status status = ALLOCATE(pivots, bodies);
     if (!status) status = ALLOCATE(entries, bodies * n);
     for (int k = 0; k < most && !status; k++) {
         status = find_pivots(set, k, pivots, entries);
         for (sumac_index body = 0; body < bodies && !status; body++) {
-            const double *at_pivot = entries + (int64_t)body * n, *row = candidate_row(set, body, k);
+            const double *at_pivot = entries + (int64_t)body * n, *row = rigid_mode_row(set, body, k);
             pins[(int64_t)body * n + k] = pivots[body];
             for (int later = k + 1; later < set->counts[body]; later++)
                 for (int i = 0; i < n; i++)
-                    candidate_row(set, body, later)[i] -= at_pivot[later] / at_pivot[k] * row[i];
+                    rigid_mode_row(set, body, later)[i] -= at_pivot[later] / at_pivot[k] * row[i];
         }
     }
     free(pivots);
