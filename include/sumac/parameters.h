@@ -7,7 +7,11 @@
  * has.
  *
  * Data has a row for each cell of the mesh, in the mesh's order, or for each face of an operator on faces.
- * Points count in tensor order, x fastest. A vector that is set here is kept alive, not copied: each apply
+ * On quadrilaterals and hexahedra the points count in tensor order, x fastest; sumac_operator_get_points
+ * gives their order on any shape. On a mesh of several shapes, rows can differ in their number of points.
+ * They still follow each other without gaps, and sumac_operator_get_row_offsets says where each starts.
+ *
+ * A vector that is set here is kept alive, not copied: each apply
  * uses what it holds then.
  */
 #ifndef SUMAC_PARAMETERS_H
@@ -44,6 +48,12 @@ SUMAC_API sumac_status sumac_operator_set_output(sumac_operator *op, const char 
 /** The quadrature points: `positions` is host memory, [row][point][dim], and `length` its number of entries.
  */
 SUMAC_API sumac_status sumac_operator_get_points(const sumac_operator *op, double *positions, int64_t length);
+
+/** For each row, the number of points in all rows before it, and last the number of all points. `offsets` is
+ * host memory, and its `length` is the operator's data_rows + 1. In data with n entries at a point, row r
+ * starts at n * offsets[r], and has offsets[r + 1] - offsets[r] points. */
+SUMAC_API sumac_status sumac_operator_get_row_offsets(const sumac_operator *op, int64_t *offsets,
+                                                      int64_t length);
 
 SUMAC_END_C
 

@@ -117,6 +117,7 @@ PROTOTYPES: dict[str, list[Any]] = {
     "operator_set_field": [c_int, c.operator, c_char_p, c.vector],
     "operator_set_output": [c_int, c.operator, c_char_p, c.vector],
     "operator_get_points": [c_int, c.operator, POINTER(c_double), c_int64],
+    "operator_get_row_offsets": [c_int, c.operator, POINTER(c_int64), c_int64],
     "mass": [c.physics],
     "laplace": [c.physics],
     "helmholtz": [c.physics],

@@ -1,4 +1,4 @@
-/* The calls that run an operator's cell loops. */
+/* The calls that write a vector: applies, lifting and the diagonal. */
 #include <math.h>
 
 #include "operator/operator.h"
@@ -18,50 +18,35 @@ static bool overlaps_y(const sumac_operator *op, const sumac_vector *vector, con
 }
 
 /* Finds all faults before the first term writes to y. */
-static sumac_status check_terms(const sumac_operator *op, int job, const void *y)
+static sumac_status check_term(const sumac_operator *op, const operator_term *term, const term_job *job)
 {
-    for (int k = 0; k < op->n_terms; k++) {
-        const operator_term *term = op->terms[k].term;
-        const operator_form *form = term->form;
-        bool collides = overlaps_y(op, term->mode.state, y);
-        for (int f = 0; f < form_count(form, ROLE_FIELD); f++) collides |= overlaps_y(op, form->fields[f], y);
-        for (int p = 0; p < form_count(form, ROLE_PARAMETER); p++)
-            collides |= overlaps_y(op, form->parameters[p].data, y);
-        for (int o = 0; o < form_count(form, ROLE_OUTPUT); o++)
-            collides |= overlaps_y(op, form->outputs[o].data, y);
-        if (collides)
-            return FAIL(SUMAC_ERROR_ARGUMENT, "the result overlaps a state, a field or data of the operator");
-        cell_arguments args;
-        const sumac_status status = k ? term_arguments(term, job, NULL, READ_ALL, &args) : SUMAC_OK;
-        if (status) return status;
-    }
-    return SUMAC_OK;
+    const operator_form *form = term->form;
+    bool collides = overlaps_y(op, term->mode.state, job->y);
+    for (int f = 0; f < form_count(form, ROLE_FIELD); f++)
+        collides |= overlaps_y(op, form->fields[f], job->y);
+    for (int p = 0; p < form_count(form, ROLE_PARAMETER); p++)
+        collides |= overlaps_y(op, form->parameters[p].data, job->y);
+    for (int o = 0; o < form_count(form, ROLE_OUTPUT); o++)
+        collides |= overlaps_y(op, form->outputs[o].data, job->y);
+    return collides
+               ? FAIL(SUMAC_ERROR_ARGUMENT, "the result overlaps a state, a field or data of the operator")
+               : term_check(term, job);
 }
 
-/* y = alpha (the job's result) + beta y in the entries that cells write, and `rest` in the others. */
-typedef struct {
-    int job;
-    const void *x;
-    read_entries reads;
-    double alpha, beta;
-    void *y;
-    unwritten_entries rest;
-} sum_job;
-
-static sumac_status run_terms(sumac_operator *op, sum_job job)
+/* The first term sets all of y, and the others add to it. */
+static sumac_status run_terms(sumac_operator *op, term_job job)
 {
     const sumac_vector x = vector_view(op->device, job.x, op->input->length, op->precision);
     if (job.x && overlaps_y(op, &x, job.y))
         return FAIL(SUMAC_ERROR_ARGUMENT, "x and y overlap; an operator cannot work in place");
-    sumac_status status = check_terms(op, job.job, job.y);
+    const double alpha = job.alpha;
+    sumac_status status = SUMAC_OK;
+    for (int k = 0; k < op->n_terms && !status; k++) status = check_term(op, op->terms[k].term, &job);
     for (int k = 0; k < op->n_terms && !status; k++) {
-        cell_arguments args;
-        status = term_arguments(op->terms[k].term, job.job, job.x, job.reads, &args);
-        args.alpha = job.alpha * op->terms[k].weight;
-        args.beta = k ? 1 : job.beta;
-        args.y = job.y;
-        status = term_write(op->terms[k].term, status, job.reads, &args,
-                            k ? (unwritten_entries){.fixed_from_y = 1, .others_from_y = 1} : job.rest);
+        job.alpha = alpha * op->terms[k].weight;
+        status = term_write(op->terms[k].term, job);
+        job.beta = 1;
+        job.unwritten = KEEP_UNWRITTEN;
     }
     return status;
 }
@@ -72,7 +57,7 @@ static sumac_status apply(sumac_operator *op, double alpha, const void *x, doubl
         return FAIL(SUMAC_ERROR_ARGUMENT, "alpha and beta must be finite");
     const unwritten_entries rest = {
         .x = x, .from_x = alpha * operator_fixed_value(op), .fixed_from_y = beta, .others_from_y = beta};
-    return run_terms(op, (sum_job){JOB_APPLY, x, op->linear ? READ_FREE : READ_ALL, alpha, beta, y, rest});
+    return run_terms(op, (term_job){JOB_APPLY, x, op->linear ? READ_FREE : READ_ALL, alpha, beta, y, rest});
 }
 
 sumac_status sumac_operator_apply(sumac_operator *op, const sumac_vector *x, sumac_vector *y)
@@ -119,7 +104,7 @@ static sumac_status lift(sumac_operator *op, const sumac_vector *values, sumac_v
     const unwritten_entries rest = {
         .x = values->data, .from_x = op->square, .fixed_from_y = !op->square, .others_from_y = 1};
     return status ? status
-                  : run_terms(op, (sum_job){JOB_APPLY, values->data, READ_FIXED, -1, 1, b->data, rest});
+                  : run_terms(op, (term_job){JOB_APPLY, values->data, READ_FIXED, -1, 1, b->data, rest});
 }
 
 sumac_status sumac_operator_lift(sumac_operator *op, const sumac_vector *values, sumac_vector *b)
@@ -141,7 +126,7 @@ static sumac_status find_diagonal(sumac_operator *op, sumac_vector *diagonal)
     const sumac_status status = check_vector(op, diagonal, "the diagonal", op->output);
     const unwritten_entries rest = {.from_x = operator_fixed_value(op)};
     return status ? status
-                  : run_terms(op, (sum_job){JOB_DIAGONAL, NULL, READ_FREE, 1, 0, diagonal->data, rest});
+                  : run_terms(op, (term_job){JOB_DIAGONAL, NULL, READ_FREE, 1, 0, diagonal->data, rest});
 }
 
 sumac_status sumac_operator_diagonal(sumac_operator *op, sumac_vector *diagonal)

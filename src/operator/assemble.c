@@ -1,5 +1,5 @@
-/* Adds the cells' matrices into CSR arrays. An element is one cell of one term, for one repeat of its
- * physics. Each row belongs to one thread, which takes the elements in their order. */
+/* Adds local matrices into CSR arrays. A local matrix is that of one cell in one term, for one instance of
+ * the physics. Each row belongs to one thread, which takes the local matrices in their order. */
 #include "operator/assemble.h"
 
 #include <omp.h>
@@ -9,108 +9,103 @@
 #include "core/integers.h"
 #include "core/threads.h"
 #include "linalg/matrix.h"
-#include "operator/border.h"
 
 enum {
     CHUNK_BYTES = 64 << 20, /* of the cells' matrices that come to the host at once */
-    ROW_BLOCK = 16          /* consecutive rows that go to one thread */
+    ROW_RUN = 16            /* consecutive rows that go to one thread */
 };
 
-/* Points into one array: its rows, then its columns. -1 stands for a fixed unknown, or a spare slot. */
+/* The unknowns of its rows are followed by those of its columns. -1 stands for a fixed one, or for padding.
+ */
 typedef struct {
     const sumac_index *rows;
     int n_rows, n_columns;
-} element;
+} local_matrix;
 
 /* All arrays are owned. */
 typedef struct {
     sumac_operator *op;
     sumac_index n_rows, n_columns; /* ghosts included */
-    int64_t n_elements;
-    element *elements;     /* by term, slot and repeat */
-    sumac_index *unknowns; /* what they point into */
-    int64_t *first_member; /* [rows + 1] */
-    sumac_index *members;  /* for each row, the elements that write it */
-    int64_t longest;       /* the most columns that a row's elements have together */
+    int64_t n_matrices;
+    local_matrix *matrices; /* by term, loop, position and instance */
+    sumac_index *unknowns;  /* what they point into */
+    int64_t *first_member;  /* [rows + 1] */
+    sumac_index *members;   /* for each row, the local matrices that add to it */
+    int64_t longest;        /* the most columns that a row's members have together */
 } assembly;
 
-static const sumac_index *columns_of(const element *part)
+static const sumac_index *columns_of(const local_matrix *local)
 {
-    return part->rows + part->n_rows;
+    return local->rows + local->n_rows;
 }
 
-static int64_t count_elements(const operator_term *term)
+static int64_t count_matrices(const cell_loop *loop)
 {
-    return schedule_positions(&term->setup.schedule) * term->kernels.plan.plan.instances;
+    return schedule_positions(&loop->setup.schedule) * loop->form->instances;
 }
 
-/* `entries` is NULL but for the border's cells. */
-static void decode(const plan_component *channels, int n_channels, int instance, const uint32_t *record,
-                   int lanes, sumac_index length, const sumac_index *entries, sumac_index *unknowns)
+static int64_t count_unknowns(const cell_loop *loop)
 {
-    for (const plan_component *channel = channels; channel < channels + n_channels; channel++)
-        for (int node = 0; node < channel->size; node++) {
-            const int64_t entry = channel->map + instance * channel->map_step + node;
-            const uint32_t code = record[entry * lanes] & ~DOF_FIRST_WRITE;
-            *unknowns++ = code >= (uint32_t)length ? -1 : entries ? entries[code] : (sumac_index)code;
+    return count_matrices(loop) * (loop->kernels.plan.plan.n_rows + loop->kernels.plan.plan.n_columns);
+}
+
+/* From a cell's record of the map to the unknowns of some components, which have the given layout. */
+static void decode(const operator_term *term, const cell_loop *loop, int layout,
+                   const plan_component *components, int count, int instance, const uint32_t *record,
+                   sumac_index *unknowns)
+{
+    const uint32_t length = (uint32_t)loop->layouts->list[layout]->length;
+    const sumac_index *entries = loop->stage == STAGE_BORDER ? term->border->entries[layout] : NULL;
+    for (const plan_component *component = components; component < components + count; component++)
+        for (int i = 0; i < component->size; i++) {
+            const int64_t entry = component->map + instance * component->map_step + i;
+            const uint32_t dof = record[entry * loop->kernels.packing.lanes] & ~DOF_FIRST_WRITE;
+            *unknowns++ = dof >= length ? -1 : entries ? entries[dof] : (sumac_index)dof;
         }
 }
 
-static sumac_status list_cells(const operator_term *term, sumac_index *const *entries, element *elements,
-                               sumac_index *unknowns)
+static sumac_status list_loop(const operator_term *term, const cell_loop *loop, local_matrix *matrices,
+                              sumac_index *unknowns)
 {
-    const cell_plan *plan = &term->kernels.plan.plan;
-    const int lanes = term->kernels.packing.lanes;
-    const int input = term->source_layouts[SOURCE_X];
+    const cell_plan *plan = &loop->kernels.plan.plan;
+    const device_array *on_device = &loop->setup.map;
     uint32_t *map = NULL;
-    sumac_status status = ALLOCATE(map, term->setup.map.bytes / (int64_t)sizeof *map);
-    if (!status)
-        status = device_download(term->form->device, map, term->setup.map.data, term->setup.map.bytes);
-    for (int64_t k = 0; k < count_elements(term) && !status; k++) {
-        const uint32_t *record = map + record_start(k / plan->instances, lanes, plan->map_size);
+    sumac_status status = ALLOCATE(map, on_device->bytes / (int64_t)sizeof *map);
+    if (!status) status = device_download(term->form->device, map, on_device->data, on_device->bytes);
+    for (int64_t k = 0; k < count_matrices(loop) && !status; k++) {
+        const uint32_t *record =
+            map + record_start(k / plan->instances, loop->kernels.packing.lanes, plan->map_size);
         const int instance = (int)(k % plan->instances);
-        sumac_index *own = unknowns + k * (plan->n_rows + plan->n_columns);
-        elements[k] = (element){own, plan->n_rows, plan->n_columns};
-        decode(plan->out, plan->n_out, instance, record, lanes, term->layouts[0]->length,
-               entries ? entries[0] : NULL, own);
-        decode(plan->in, plan->n_active, instance, record, lanes, term->layouts[input]->length,
-               entries ? entries[input] : NULL, own + plan->n_rows);
+        sumac_index *rows = unknowns + k * (plan->n_rows + plan->n_columns);
+        matrices[k] = (local_matrix){rows, plan->n_rows, plan->n_columns};
+        decode(term, loop, 0, plan->out, plan->n_out, instance, record, rows);
+        decode(term, loop, term->layouts.of_source[SOURCE_X], plan->in, plan->n_active, instance, record,
+               rows + plan->n_rows);
     }
     free(map);
     return status;
 }
 
-static int64_t count_unknowns(const operator_term *term)
-{
-    return count_elements(term) * (term->kernels.plan.plan.n_rows + term->kernels.plan.plan.n_columns);
-}
-
-static bool is_border(const operator_term *term, const operator_term *cells)
-{
-    return term->border && cells == &term->border->cells;
-}
-
-static sumac_status list_elements(assembly *work)
+static sumac_status list_matrices(assembly *work)
 {
     const sumac_operator *op = work->op;
     int64_t n_unknowns = 0;
     for (int t = 0; t < op->n_terms; t++)
-        for (int k = 0; term_cells(op->terms[t].term, k); k++) {
-            work->n_elements += count_elements(term_cells(op->terms[t].term, k));
-            n_unknowns += count_unknowns(term_cells(op->terms[t].term, k));
+        for (int k = 0; k < op->terms[t].term->n_loops; k++) {
+            work->n_matrices += count_matrices(&op->terms[t].term->loops[k]);
+            n_unknowns += count_unknowns(&op->terms[t].term->loops[k]);
         }
-    sumac_index narrowed = 0;
-    sumac_status status = index_narrow(work->n_elements, "cell matrices", &narrowed);
-    if (!status) status = ALLOCATE(work->elements, work->n_elements);
+    sumac_status status = index_narrow(work->n_matrices, "cell matrices", &(sumac_index){0});
+    if (!status) status = ALLOCATE(work->matrices, work->n_matrices);
     if (!status) status = ALLOCATE(work->unknowns, n_unknowns);
-    for (int64_t t = 0, first = 0, at = 0; t < op->n_terms; t++)
-        for (int k = 0; term_cells(op->terms[t].term, k) && !status; k++) {
-            const operator_term *term = op->terms[t].term, *cells = term_cells(op->terms[t].term, k);
-            status = list_cells(cells, is_border(term, cells) ? term->border->entries : NULL,
-                                work->elements + first, work->unknowns + at);
-            first += count_elements(cells);
-            at += count_unknowns(cells);
+    for (int64_t t = 0, first = 0, at = 0; t < op->n_terms; t++) {
+        const operator_term *term = op->terms[t].term;
+        for (const cell_loop *loop = term->loops; loop < term->loops + term->n_loops && !status; loop++) {
+            status = list_loop(term, loop, work->matrices + first, work->unknowns + at);
+            first += count_matrices(loop);
+            at += count_unknowns(loop);
         }
+    }
     return status;
 }
 
@@ -121,17 +116,17 @@ static sumac_status list_members(assembly *work)
     sumac_status status = ALLOCATE(work->first_member, (int64_t)n_rows + 1);
     if (status) return status;
     int64_t *first = work->first_member, most_members = 0, most_columns = 0;
-    for (const element *part = work->elements; part < work->elements + work->n_elements; part++) {
-        if (part->n_columns > most_columns) most_columns = part->n_columns;
-        for (int i = 0; i < part->n_rows; i++)
-            if (part->rows[i] >= 0 && ++first[part->rows[i]] > most_members) most_members++;
+    for (const local_matrix *local = work->matrices; local < work->matrices + work->n_matrices; local++) {
+        if (local->n_columns > most_columns) most_columns = local->n_columns;
+        for (int i = 0; i < local->n_rows; i++)
+            if (local->rows[i] >= 0 && ++first[local->rows[i]] > most_members) most_members++;
     }
     work->longest = most_members * most_columns + 1;
     for (sumac_index row = 0; row < n_rows; row++) first[row + 1] += first[row];
     status = ALLOCATE(work->members, first[n_rows]);
-    for (sumac_index k = 0; k < work->n_elements && !status; k++)
-        for (int i = 0; i < work->elements[k].n_rows; i++)
-            if (work->elements[k].rows[i] >= 0) work->members[--first[work->elements[k].rows[i]]] = k;
+    for (sumac_index k = 0; k < work->n_matrices && !status; k++)
+        for (int i = 0; i < work->matrices[k].n_rows; i++)
+            if (work->matrices[k].rows[i] >= 0) work->members[--first[work->matrices[k].rows[i]]] = k;
     return status;
 }
 
@@ -144,9 +139,9 @@ static int64_t gather_row(const assembly *work, sumac_index row, uint8_t *seen, 
         seen[row / 8] = (uint8_t)(1U << row % 8);
     }
     for (int64_t k = work->first_member[row]; k < work->first_member[row + 1]; k++) {
-        const element *part = &work->elements[work->members[k]];
-        for (int j = 0; j < part->n_columns; j++) {
-            const sumac_index column = columns_of(part)[j];
+        const local_matrix *local = &work->matrices[work->members[k]];
+        for (int j = 0; j < local->n_columns; j++) {
+            const sumac_index column = columns_of(local)[j];
             if (column < 0 || seen[column / 8] >> column % 8 & 1) continue;
             seen[column / 8] |= 1U << column % 8;
             columns[count++] = column;
@@ -210,35 +205,40 @@ static double *entry_of(const host_csr *matrix, sumac_index row, sumac_index col
     return (double *)matrix->values + at;
 }
 
-/* `results` is [element][column][row]. */
-static void add_elements(const weighted_term *term, const element *elements, int64_t count,
-                         const void *results, const host_csr *out)
+/* Where a walk over a term's loops adds its values. */
+typedef struct {
+    const host_csr *out;
+    double weight;
+    const local_matrix *next;
+} value_sums;
+
+/* Adds the next `count` local matrices. `results` is [matrix][column][row]. */
+static void add_matrices(value_sums *sums, int64_t count, const void *results, sumac_precision precision)
 {
-    const sumac_precision precision = term->term->form->precision;
 #pragma omp parallel num_threads(threads_available())
     {
         const int thread = omp_get_thread_num(), threads = omp_get_num_threads();
         for (int64_t k = 0; k < count; k++) {
-            const element *part = &elements[k];
-            for (int i = 0; i < part->n_rows; i++) {
-                if (part->rows[i] < 0 || part->rows[i] / ROW_BLOCK % threads != thread) continue;
-                for (int j = 0; j < part->n_columns; j++)
-                    if (columns_of(part)[j] >= 0)
-                        *entry_of(out, part->rows[i], columns_of(part)[j]) +=
-                            term->weight *
-                            load_number(results, precision, (k * part->n_columns + j) * part->n_rows + i);
+            const local_matrix *local = &sums->next[k];
+            for (int i = 0; i < local->n_rows; i++) {
+                if (local->rows[i] < 0 || local->rows[i] / ROW_RUN % threads != thread) continue;
+                for (int j = 0; j < local->n_columns; j++)
+                    if (columns_of(local)[j] >= 0)
+                        *entry_of(sums->out, local->rows[i], columns_of(local)[j]) +=
+                            sums->weight *
+                            load_number(results, precision, (k * local->n_columns + j) * local->n_rows + i);
             }
         }
     }
+    sums->next += count;
 }
 
-static sumac_status add_cells(const weighted_term *part, cell_arguments args, const element *elements,
-                              const host_csr *out)
+static sumac_status add_loop(cell_loop *loop, cell_arguments *args, void *sums)
 {
-    operator_term *term = part->term;
-    if (!term->setup.schedule.n_batches) return SUMAC_OK;
-    const cell_plan *plan = &term->kernels.plan.plan;
-    const cell_schedule *schedule = &term->setup.schedule;
+    const cell_plan *plan = &loop->kernels.plan.plan;
+    const cell_schedule *schedule = &loop->setup.schedule;
+    if (!schedule->n_batches) return SUMAC_OK;
+    const sumac_precision precision = loop->form->precision;
     const int64_t in_batch = (int64_t)schedule->batch_cells * plan->instances;
     const int64_t size = (int64_t)plan->n_rows * plan->n_columns;
     int64_t chunk = divide_up(CHUNK_BYTES / sizeof(double), in_batch * size);
@@ -246,28 +246,13 @@ static sumac_status add_cells(const weighted_term *part, cell_arguments args, co
     double *results = NULL;
     sumac_status status = ALLOCATE(results, size_product(chunk * in_batch, size));
     for (int64_t first = 0; first < schedule->n_batches && !status; first += chunk) {
-        args.first_batch = (int)first;
-        args.n_batches = (int)(first + chunk < schedule->n_batches ? chunk : schedule->n_batches - first);
-        status = term_collect(term, &args, size * plan->instances, results);
-        if (!status) add_elements(part, elements + first * in_batch, args.n_batches * in_batch, results, out);
+        args->first_batch = (int)first;
+        args->n_batches = (int)(first + chunk < schedule->n_batches ? chunk : schedule->n_batches - first);
+        status =
+            loop_collect(loop, args, size * plan->instances * (int64_t)precision_size(precision), results);
+        if (!status) add_matrices(sums, args->n_batches * in_batch, results, precision);
     }
     free(results);
-    return status;
-}
-
-/* Moves `elements` past the term's. */
-static sumac_status add_term(const weighted_term *part, const element **elements, const host_csr *out)
-{
-    operator_term *term = part->term;
-    cell_arguments args;
-    sumac_status status = term_arguments(term, JOB_MATRICES, NULL, READ_FREE, &args);
-    cell_arguments in_halos = args;
-    if (term->border) status = border_fetch(term, status, READ_FREE, &in_halos);
-    for (int k = 0; term_cells(term, k) && !status; k++) {
-        const weighted_term cells = {term_cells(term, k), part->weight};
-        status = add_cells(&cells, is_border(term, cells.term) ? in_halos : args, *elements, out);
-        *elements += count_elements(cells.term);
-    }
     return status;
 }
 
@@ -275,14 +260,19 @@ sumac_status operator_assemble(sumac_operator *op, int index_bytes, host_csr *ou
 {
     assembly work = {
         .op = op, .n_rows = layout_local_length(op->output), .n_columns = layout_local_length(op->input)};
-    sumac_status status = list_elements(&work);
+    sumac_status status = list_matrices(&work);
     if (!status) status = list_members(&work);
     if (!status) status = find_pattern(&work, index_bytes, out);
-    const element *next = work.elements;
-    for (int t = 0; t < op->n_terms && !status; t++) status = add_term(&op->terms[t], &next, out);
+    const term_job job = {.kind = JOB_MATRICES, .reads = READ_FREE};
+    value_sums sums = {.out = out, .next = work.matrices};
+    for (int t = 0; t < op->n_terms && !status; t++) {
+        sums.weight = op->terms[t].weight;
+        status = term_check(op->terms[t].term, &job);
+        if (!status) status = term_walk(op->terms[t].term, &job, add_loop, &sums);
+    }
     for (sumac_index k = 0; k < op->output->n_fixed && op->square && !status; k++)
         *entry_of(out, op->output->fixed[k], op->output->fixed[k]) = operator_fixed_value(op);
-    free(work.elements);
+    free(work.matrices);
     free(work.unknowns);
     free(work.first_member);
     free(work.members);

@@ -16,13 +16,14 @@ static sumac_status read_typical(const sumac_difference_options *options, double
     return SUMAC_OK;
 }
 
-static sumac_status add_derivative(const weighted_term *part, term_mode mode, sumac_operator *jacobian)
+static sumac_status add_derivative(const weighted_term *summand, term_mode mode, sumac_operator *jacobian)
 {
-    if (!term_input(part->term)->n_blocks) return SUMAC_OK;
-    if (term_is_linear(part->term)) return operator_add_term(jacobian, term_retain(part->term), part->weight);
+    if (!term_input(summand->term)->n_blocks) return SUMAC_OK;
+    if (term_is_linear(summand->term))
+        return operator_add_term(jacobian, term_retain(summand->term), summand->weight);
     operator_term *term = NULL;
-    const sumac_status status = term_create(part->term->form, mode, &term);
-    return status ? status : operator_add_term(jacobian, term, part->weight);
+    const sumac_status status = term_create(summand->term->form, mode, &term);
+    return status ? status : operator_add_term(jacobian, term, summand->weight);
 }
 
 sumac_status sumac_operator_create_jacobian(sumac_operator *residual, const sumac_vector *state,

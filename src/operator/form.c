@@ -62,8 +62,8 @@ static sumac_status list_fields(const operator_form *form, const sumac_operator_
     return status;
 }
 
-/* A physics whose trial and test fields are scalars repeats for each component of their spaces. */
-static int count_repeats(const operator_form *form, const field_table *table)
+/* A physics whose fields are all scalars has an instance for each component of its spaces. */
+static int count_instances(const operator_form *form, const field_table *table)
 {
     int instances = 1;
     for (int r = 0; r < N_ROLES_ON_SPACES; r++)
@@ -107,7 +107,7 @@ static sumac_status place_fields(operator_form *form, const sumac_operator_optio
 {
     field_table table = {0};
     sumac_status status = list_fields(form, options, &table);
-    form->instances = count_repeats(form, &table);
+    form->instances = count_instances(form, &table);
     int degree = 1;
     for (int r = 0; r < N_ROLES_ON_SPACES; r++)
         for (int f = 0; f < form_count(form, roles_on_spaces[r]) && !status; f++) {
@@ -117,7 +117,12 @@ static sumac_status place_fields(operator_form *form, const sumac_operator_optio
         }
     if (!form->trial.n_blocks && !form->test.n_blocks && form->space->degree > degree)
         degree = form->space->degree;
-    return status ? status : rule_from_options(options->quadrature, options->points, degree, &form->points);
+    form_region *region = form->regions;
+    if (!status) status = rule_from_options(options->quadrature, options->points, degree, &region->points);
+    region->n_points = int_power(region->points.n, form_dim(form) - form->on_faces);
+    form->n_rows = region->domain.n_rows;
+    form->n_points = form->n_rows * region->n_points;
+    return status;
 }
 
 /* Values agree on the two sides of a face, but normals, gradients and the cells' tags do not. */
@@ -136,14 +141,16 @@ static sumac_status choose_domain(operator_form *form, const sumac_operator_opti
     const int dim = form->space->mesh->dim;
     if (!physics_has_dimension(declaration, dim))
         return FAIL(SUMAC_ERROR_ARGUMENT, "%s is declared only_%dd, but the mesh is %dD", file, 5 - dim, dim);
-    if (options->domain == SUMAC_ON_FACES) {
+    if (ALLOCATE(form->regions, 1)) return SUMAC_ERROR_MEMORY;
+    form->n_regions = 1;
+    if (form->on_faces) {
         const sumac_status status =
             depends_on_side(declaration) ? domain_check_sides(form->space, options->tag) : SUMAC_OK;
-        return status ? status : domain_of_faces(form->space, options->tag, &form->domain);
+        return status ? status : domain_of_faces(form->space, options->tag, &form->regions->domain);
     }
     if (declaration->normal)
         return FAIL(SUMAC_ERROR_ARGUMENT, "%s uses the normal, so its domain must be SUMAC_ON_FACES", file);
-    return domain_of_cells(form->space, options->tag, &form->domain);
+    return domain_of_cells(form->space, options->tag, &form->regions->domain);
 }
 
 static sumac_status start_data(operator_form *form)
@@ -175,10 +182,10 @@ static sumac_status agree_on_form(operator_form *form)
         return FAIL(SUMAC_ERROR_ARGUMENT,
                     "the device and the mesh span different ranks: pass one communicator to "
                     "sumac_device_open_on and to sumac_mesh_partition, or none to either");
-    int64_t shape = form->precision;
-    for (int r = 0; r < N_ROLES_ON_SPACES; r++) shape = 16 * shape + form_count(form, roles_on_spaces[r]);
+    int64_t summary = form->precision;
+    for (int r = 0; r < N_ROLES_ON_SPACES; r++) summary = 16 * summary + form_count(form, roles_on_spaces[r]);
     sumac_status status =
-        comm_check_same(comm, SUMAC_OK, shape, "the precisions or the fields of the operator");
+        comm_check_same(comm, SUMAC_OK, summary, "the precisions or the fields of the operator");
     status = layout_sign(comm, status, &form->trial);
     return layout_sign(comm, status, &form->test);
 }
@@ -192,7 +199,7 @@ sumac_status form_create(sumac_device *device, const sumac_space *space, const s
     if (status) return status;
     form->device = device_retain(device);
     form->space = space_retain(space);
-    form->masks = space->masks;
+    form->on_faces = options->domain == SUMAC_ON_FACES;
     form->precision = options->precision;
     form->quadrature = options->quadrature;
     form->geometry = options->geometry;
@@ -229,7 +236,8 @@ void form_release(operator_form *form)
     }
     layout_free(&form->trial);
     layout_free(&form->test);
-    domain_free(&form->domain);
+    for (int r = 0; r < form->n_regions; r++) domain_free(&form->regions[r].domain);
+    free(form->regions);
     free(form->tag);
     physics_source_free(&form->source);
     sumac_space_destroy(form->space);
@@ -247,11 +255,32 @@ sumac_status form_find(const operator_form *form, physics_role role, const char 
     if (*place >= 0) return SUMAC_OK;
     text_buffer names = {0};
     for (int k = 0; k < form_count(form, role); k++)
-        text_append(&names, "%s%s", k ? ", " : "", form->source.declaration.items[role][k].name);
+        text_append(&names, "%s%s", k ? ", " : "", form_name(form, role, k));
     error_set("%s has no %s '%s'; it has %s", form->source.physics.file, kinds[role], name,
               names.chars ? names.chars : "none");
     text_free(&names);
     return SUMAC_ERROR_ARGUMENT;
+}
+
+sumac_status form_check_data(const operator_form *form, const form_data *data, const char *name)
+{
+    if (data->varies == VARIES_NOT || !data->data) return SUMAC_OK;
+    return vector_check(data->data, name, form->device, form->precision, form_data_length(form, data));
+}
+
+data_layout form_data_layout(const operator_form *form, const form_region *region, const form_data *data)
+{
+    const bool varies = data->varies != VARIES_NOT, by_point = data->varies == VARIES_BY_POINT;
+    data_layout layout = {.vector = varies ? data->data : data->constant,
+                          .instances = data->by_instance ? form->instances : 1,
+                          .entries = data->size,
+                          .points = by_point ? region->n_points : 1};
+    const int64_t at_point = (int64_t)layout.instances * layout.entries;
+    layout.row_size = at_point * layout.points;
+    layout.row_step = varies ? layout.row_size : 0;
+    layout.start = varies ? at_point * (by_point ? region->first_point : region->first_row) : 0;
+    layout.length = layout.row_size * (varies ? region->domain.n_rows : 1);
+    return layout;
 }
 
 sumac_status form_set_constant(operator_form *form, int parameter, const double *values, bool by_instance)

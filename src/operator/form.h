@@ -1,5 +1,4 @@
-/* A physics on its spaces, with its parameters: what an operator shares with its transpose and its Jacobian.
- */
+/* A form is a physics on its spaces, with its parameters. A transpose or a Jacobian shares it. */
 #pragma once
 
 #include <sumac/operator.h>
@@ -20,11 +19,11 @@ typedef struct {
     int size; /* components in the physics */
     variation varies;
     bool by_instance;
-    sumac_vector *constant; /* of a parameter, [repeat][size]; it never moves, so a graph sees new values */
+    sumac_vector *constant; /* of a parameter, [instance][size]; it never moves, so a graph sees new values */
     sumac_vector *data;     /* if it varies */
 } form_data;
 
-/** What promises/promises.h has found. Zeroed for a form that is not checked. */
+/** Whether the physics has the properties that it declares. Zeroed for a form that is not checked. */
 typedef struct {
     bool checked;
     bool conditional; /* a promise holds for some parameters and not for others */
@@ -33,6 +32,25 @@ typedef struct {
     char message[1024];
 } form_promises;
 
+/** The cells or faces of a form that have one shape and one quadrature rule. Per-cell and per-point data
+ * holds the regions' rows one after another:
+ *
+ *   regions   |  triangles  |  quadrilaterals   |
+ *   rows      | 0 | 1 | 2   | 3     | 4         |      each is [instance][entry][point]
+ */
+typedef struct {
+    cell_domain domain; /* its rows count from 0 */
+    rule points;
+    int n_points;
+    int64_t first_row, first_point; /* the rows, and the points, of all regions before it */
+} form_region;
+
+/** The first point of one of the region's rows, among all points of the form. */
+static inline int64_t region_point(const form_region *region, sumac_index row)
+{
+    return region->first_point + (int64_t)row * region->n_points;
+}
+
 typedef struct {
     owners owners;
     sumac_device *device; /* kept alive */
@@ -40,12 +58,13 @@ typedef struct {
     sumac_precision precision;
     sumac_quadrature quadrature;
     sumac_geometry geometry;
-    rule points;
-    cell_domain domain;
-    char *tag;          /* owned: what chose the domain, or NULL */
-    sumac_space *space; /* the operator's own, which keeps the mesh alive */
-    const uint16_t *masks;
-    int instances; /* how many components a scalar physics acts on */
+    bool on_faces;
+    int n_regions;            /* at least 1 */
+    form_region *regions;     /* owned */
+    int64_t n_rows, n_points; /* of all regions */
+    char *tag;                /* owned: what chose the cells or faces, or NULL */
+    sumac_space *space;       /* the operator's own, which keeps the mesh alive */
+    int instances;            /* how many components a scalar physics acts on */
 
     vector_layout trial, test;
     vector_layout read_only[PHYSICS_MAX_FIELDS];
@@ -71,20 +90,39 @@ static inline int form_count(const operator_form *form, physics_role role)
     return form->source.declaration.n_items[role];
 }
 
-static inline int form_points(const operator_form *form)
+static inline const char *form_name(const operator_form *form, physics_role role, int place)
 {
-    return int_power(form->points.n, form->domain.mesh->dim - (form->domain.faces != NULL));
+    return form->source.declaration.items[role][place].name;
+}
+
+static inline int form_dim(const operator_form *form)
+{
+    return form->space->mesh->dim;
 }
 
 /** The length of the vector of varying data. */
 static inline int64_t form_data_length(const operator_form *form, const form_data *data)
 {
-    return (int64_t)form->domain.n_rows * data->size * (data->by_instance ? form->instances : 1) *
-           (data->varies == VARIES_BY_POINT ? form_points(form) : 1);
+    return size_product(data->varies == VARIES_BY_POINT ? form->n_points : form->n_rows,
+                        (int64_t)data->size * (data->by_instance ? form->instances : 1));
 }
+
+/** Refuses varying data whose vector does not fit the form. */
+sumac_status form_check_data(const operator_form *form, const form_data *data, const char *name);
+
+/** Where one region's numbers stand in the vector of a parameter or an output: [row][instance][entry][point].
+ * What does not vary has the extent 1. */
+typedef struct {
+    const sumac_vector *vector; /* NULL for an output that is not stored */
+    int64_t start, length;
+    int instances, entries, points;
+    int64_t row_size, row_step; /* the step is 0 for a constant */
+} data_layout;
+
+data_layout form_data_layout(const operator_form *form, const form_region *region, const form_data *data);
 
 /** The place of an item among those of its role. A name that is not one is refused with a list. */
 sumac_status form_find(const operator_form *form, physics_role role, const char *name, int *place);
 
-/** `values` has the parameter's size, or if `by_instance` that for each repeat. */
+/** `values` has the parameter's size, or if `by_instance` that for each instance. */
 sumac_status form_set_constant(operator_form *form, int parameter, const double *values, bool by_instance);

@@ -2,7 +2,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "operator/border.h"
 #include "operator/operator.h"
 
 /* Neumaier's compensated sum, whose error does not grow with the number of cells. */
@@ -13,10 +12,16 @@ static void add_exactly(double term, double *sum, double *lost)
     *sum = next;
 }
 
-static double sum_over_cells(const operator_term *term, const double *results, int entry)
+/* The entries from `first` on of a term's integrals, each summed over the loops of a stage. */
+typedef struct {
+    int first, count;
+    double sums[STAGE_COUNT][PHYSICS_MAX_COUNT];
+} integral_sums;
+
+static double sum_over_cells(const cell_loop *loop, const double *results, int entry)
 {
-    const cell_schedule *schedule = &term->setup.schedule;
-    const cell_plan *plan = &term->kernels.plan.plan;
+    const cell_schedule *schedule = &loop->setup.schedule;
+    const cell_plan *plan = &loop->kernels.plan.plan;
     double sum = 0, lost = 0;
     for (int64_t k = 0; k < schedule_positions(schedule) * plan->instances; k++)
         if (schedule->rows[k / plan->instances] >= 0)
@@ -24,51 +29,51 @@ static double sum_over_cells(const operator_term *term, const double *results, i
     return isfinite(sum) ? sum + lost : sum;
 }
 
-/* Adds the entries from `first` on of the term's integrals to `values`. */
-static sumac_status add_cells(operator_term *term, cell_arguments *args, double weight, int first,
-                              double *values, int count)
+static sumac_status add_loop(cell_loop *loop, cell_arguments *args, void *context)
 {
-    const cell_plan *plan = &term->kernels.plan.plan;
+    integral_sums *integral = context;
+    const cell_plan *plan = &loop->kernels.plan.plan;
     const int64_t size = (int64_t)plan->instances * plan->integrals.size;
     double *results = NULL;
-    args->n_batches = term->setup.schedule.n_batches;
-    sumac_status status = ALLOCATE(results, schedule_positions(&term->setup.schedule) * size);
+    args->n_batches = loop->setup.schedule.n_batches;
+    sumac_status status = ALLOCATE(results, schedule_positions(&loop->setup.schedule) * size);
     if (!status && args->n_batches)
-        status = term_collect(
-            term, args, size * (int64_t)(sizeof *results / precision_size(term->form->precision)), results);
-    for (int k = 0; k < count && !status; k++) values[k] += weight * sum_over_cells(term, results, first + k);
+        status = loop_collect(loop, args, size * (int64_t)sizeof *results, results);
+    for (int k = 0; k < integral->count && !status; k++)
+        integral->sums[loop->stage][k] += sum_over_cells(loop, results, integral->first + k);
     free(results);
     return status;
 }
 
-static sumac_status add_term(const weighted_term *part, const void *x, const char *name, double *values,
+static sumac_status add_term(const weighted_term *summand, const void *x, const char *name, double *values,
                              int count)
 {
-    operator_term *term = part->term;
+    operator_term *term = summand->term;
     const physics_item *items = term->form->source.declaration.items[ROLE_INTEGRAL];
-    const cell_plan *plan = &term->kernels.plan.plan;
-    int place = 0, first = 0;
+    const int dim = form_dim(term->form);
+    int place = 0;
     sumac_status status = form_find(term->form, ROLE_INTEGRAL, name, &place);
     if (status) return status;
-    if (!plan->integrals.size)
+    if (term->mode.transposed || term->mode.state)
         return FAIL(SUMAC_ERROR_ARGUMENT, "a transpose or a Jacobian has no integrals");
-    if (count != physics_components(&items[place], plan->dim))
+    if (count != physics_components(&items[place], dim))
         return FAIL(SUMAC_ERROR_ARGUMENT, "the integral '%s' has %d entries, not %d", name,
-                    physics_components(&items[place], plan->dim), count);
-    for (int k = 0; k < place; k++) first += physics_components(&items[k], plan->dim);
+                    physics_components(&items[place], dim), count);
 
-    cell_arguments args;
-    status = term_arguments(term, JOB_INTEGRALS, x, READ_ALL, &args);
-    if (!status) status = add_cells(term, &args, part->weight, first, values, count);
-    if (!term->border) return status;
-    if (!status) status = add_cells(&term->border->early, &args, part->weight, first, values, count);
-    status = border_fetch(term, status, READ_ALL, &args);
-    return status ? status : add_cells(&term->border->cells, &args, part->weight, first, values, count);
+    const term_job job = {.kind = JOB_INTEGRALS, .x = x, .reads = READ_ALL};
+    integral_sums integral = {.count = count};
+    for (int k = 0; k < place; k++) integral.first += physics_components(&items[k], dim);
+    status = term_check(term, &job);
+    if (!status) status = term_walk(term, &job, add_loop, &integral);
+    static const loop_stage order[STAGE_COUNT] = {STAGE_LATE, STAGE_EARLY, STAGE_BORDER};
+    for (int s = 0; s < STAGE_COUNT; s++)
+        for (int k = 0; k < count; k++) values[k] += summand->weight * integral.sums[order[s]][k];
+    return status;
 }
 
-static bool declares_integral(const weighted_term *part, const char *name)
+static bool declares_integral(const weighted_term *summand, const char *name)
 {
-    return physics_find(&part->term->form->source.declaration, ROLE_INTEGRAL, name) >= 0;
+    return physics_find(&summand->term->form->source.declaration, ROLE_INTEGRAL, name) >= 0;
 }
 
 sumac_status sumac_operator_integrate(sumac_operator *op, const sumac_vector *x, const char *name,

@@ -68,8 +68,7 @@ static sumac_status locate_row(const sumac_operator *residual, sumac_jacobian_ch
     while (layout->offsets[block] > check->row) block--;
     const sumac_space *space = layout->spaces[block];
     const int64_t unknown = check->row - layout->offsets[block];
-    check->field =
-        term->form->source.declaration.items[term->mode.transposed ? ROLE_TRIAL : ROLE_TEST][block].name;
+    check->field = form_name(term->form, term->mode.transposed ? ROLE_TRIAL : ROLE_TEST, block);
     check->component = (int)(unknown % space->components);
     for (int64_t k = 0;
          space->host_map && k < (int64_t)space->mesh->n_cells * space->components * space->nodes_per_cell;

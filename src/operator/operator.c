@@ -1,10 +1,9 @@
-/* Creating operators, and describing them. */
+/* Creating operators, their sums and their transposes. */
 #include "operator/operator.h"
 
 #include <math.h>
 
 #include "core/options.h"
-#include "operator/border.h"
 #include "operator/promises/promises.h"
 
 sumac_status operator_start(int room, sumac_fixed_diagonal fixed_diagonal, sumac_operator **op)
@@ -101,10 +100,10 @@ sumac_status sumac_operator_create_sum(int count, sumac_operator *const *terms, 
     sumac_status status = count_terms(count, terms, weights, &room);
     if (!status) status = operator_start(room, terms[0]->fixed_diagonal, &made);
     for (int k = 0; k < count && !status; k++)
-        for (const weighted_term *part = terms[k]->terms;
-             part < terms[k]->terms + terms[k]->n_terms && !status; part++)
-            status =
-                operator_add_term(made, term_retain(part->term), part->weight * (weights ? weights[k] : 1));
+        for (const weighted_term *summand = terms[k]->terms;
+             summand < terms[k]->terms + terms[k]->n_terms && !status; summand++)
+            status = operator_add_term(made, term_retain(summand->term),
+                                       summand->weight * (weights ? weights[k] : 1));
     return operator_finish(NULL, status, made, sum);
 }
 
@@ -118,12 +117,12 @@ sumac_status sumac_operator_create_transpose(sumac_operator *op, sumac_operator 
         op->linear && op->output->n_blocks
             ? operator_start(op->n_terms, op->fixed_diagonal, &made)
             : FAIL(SUMAC_ERROR_ARGUMENT, "only a linear operator with a test field has a transpose");
-    for (const weighted_term *part = op->terms; part < op->terms + op->n_terms && !status; part++) {
-        term_mode mode = part->term->mode;
+    for (const weighted_term *summand = op->terms; summand < op->terms + op->n_terms && !status; summand++) {
+        term_mode mode = summand->term->mode;
         operator_term *term = NULL;
         mode.transposed = !mode.transposed;
-        status = term_create(part->term->form, mode, &term);
-        if (!status) status = operator_add_term(made, term, part->weight);
+        status = term_create(summand->term->form, mode, &term);
+        if (!status) status = operator_add_term(made, term, summand->weight);
     }
     return operator_finish(operator_comm(op), status, made, transpose);
 }
@@ -144,32 +143,4 @@ sumac_status operator_form_of(const sumac_operator *op, const char *call, operat
                     call);
     *form = op->terms[0].term->form;
     return SUMAC_OK;
-}
-
-static void count_setup(const cell_setup *setup, sumac_operator_info *info)
-{
-    info->colors += setup->schedule.n_colors;
-    info->setup_copies += setup->copies;
-    info->setup_bytes += setup->bytes;
-    info->affine_cells += setup->geometry_cells[GEOMETRY_AFFINE];
-    info->multilinear_cells += setup->geometry_cells[GEOMETRY_MULTILINEAR];
-    info->stored_cells += setup->geometry_cells[GEOMETRY_STORED];
-    info->masked_cells += setup->masked_cells;
-}
-
-sumac_status sumac_operator_get_info(const sumac_operator *op, sumac_operator_info *info)
-{
-    if (!op) return info_refuse(info, REQUIRE(op));
-    const operator_term *first = op->terms[0].term;
-    sumac_operator_info ours = {.device = op->device,
-                                .precision = op->precision,
-                                .linear = op->linear,
-                                .rows = op->output->length,
-                                .columns = op->input->length,
-                                .data_rows = first->form->domain.n_rows,
-                                .points_per_cell = form_points(first->form),
-                                .kernel = first->kernels.name};
-    for (const weighted_term *part = op->terms; part < op->terms + op->n_terms; part++)
-        for (int k = 0; term_cells(part->term, k); k++) count_setup(&term_cells(part->term, k)->setup, &ours);
-    return INFO_WRITE(info, ours);
 }

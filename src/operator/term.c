@@ -1,97 +1,81 @@
+/* Making a term's list of loops. */
 #include "operator/term.h"
 
-#include "operator/border.h"
-#include "operator/promises/promises.h"
+#include <stdio.h>
+#include <string.h>
 
-/* Returns the layout's place in the map. Read-only fields read fixed unknowns too, so any constraints will
- * do. */
-static int add_layout(operator_term *term, const vector_layout *layout, bool any_constraints)
+/* Returns the layout's place. A read-only field reads its fixed unknowns too, so any constraints will do. */
+static int add_layout(loop_layouts *layouts, const vector_layout *layout, bool any_constraints)
 {
-    for (int l = 0; l < term->n_layouts; l++)
-        if (any_constraints ? layout_same_spaces(term->layouts[l], layout)
-                            : layout_equal(term->layouts[l], layout))
+    for (int l = 0; l < layouts->count; l++)
+        if (any_constraints ? layout_same_spaces(layouts->list[l], layout)
+                            : layout_equal(layouts->list[l], layout))
             return l;
-    term->layouts[term->n_layouts] = layout;
-    return term->n_layouts++;
+    layouts->list[layouts->count] = layout;
+    return layouts->count++;
 }
 
-/* Where a layout starts in a cell's record of the map. */
-static int layout_start(const operator_term *term, int layout)
+static loop_layouts list_layouts(const operator_term *term)
 {
-    int start = 0;
-    for (int l = 0; l < layout; l++) start += term->layouts[l]->dofs_per_cell;
-    return start;
+    loop_layouts layouts = {0};
+    for (int source = 0; source < SOURCE_COUNT; source++) layouts.of_source[source] = -1;
+    add_layout(&layouts, term_output(term), false);
+    layouts.of_source[SOURCE_X] = add_layout(&layouts, term_input(term), false);
+    if (term->mode.state) layouts.of_source[SOURCE_STATE] = add_layout(&layouts, &term->form->trial, false);
+    for (int f = 0; f < form_count(term->form, ROLE_FIELD); f++)
+        layouts.of_source[SOURCE_FIELDS + f] = add_layout(&layouts, &term->form->read_only[f], true);
+    return layouts;
 }
 
-static void describe_fields(const operator_term *term, int layout, plan_field *fields)
-{
-    int map = layout_start(term, layout);
-    for (int b = 0; b < term->layouts[layout]->n_blocks; b++) {
-        const sumac_space *space = term->layouts[layout]->spaces[b];
-        fields[b] = (plan_field){space->degree, space->components, map};
-        map += space->components * space->nodes_per_cell;
-    }
-}
-
-sumac_status term_plan(operator_term *term)
+/* Appends a loop for each region that has cells in the stage. Some late loop must set the entries of y that
+ * no cell writes, so there is one even without cells. */
+static void list_loops(operator_term *term, loop_stage stage)
 {
     const operator_form *form = term->form;
-    term->kernels = (cell_kernels){.device = form->device,
-                                   .precision = form->precision,
-                                   .physics = &form->source,
-                                   .ranks = comm_size(form_comm(form))};
-    const bool transposed = term->mode.transposed;
-    plan_request request = {.declaration = &form->source.declaration,
-                            .dim = form->domain.mesh->dim,
-                            .points = form->points,
-                            .lobatto = form->quadrature == SUMAC_LOBATTO,
-                            .face = form->domain.faces != NULL,
-                            .transposed = transposed,
-                            .difference = term->mode.state != NULL,
-                            .instances = form->instances};
-    add_layout(term, term_output(term), false);
-    const int input = add_layout(term, term_input(term), false);
-    term->source_layouts[SOURCE_X] = input;
-    term->source_layouts[SOURCE_STATE] = transposed ? 0 : input;
-    describe_fields(term, transposed ? 0 : input, request.trial);
-    describe_fields(term, transposed ? input : 0, request.test);
-    for (int f = 0; f < form_count(form, ROLE_FIELD); f++) {
-        term->source_layouts[SOURCE_FIELDS + f] = add_layout(term, &form->read_only[f], true);
-        describe_fields(term, term->source_layouts[SOURCE_FIELDS + f], &request.read_only[f]);
+    const int first = term->n_loops;
+    for (int r = 0; r < form->n_regions; r++) {
+        const form_region *region = &form->regions[r];
+        const cell_domain *domain = term->border ? &term->border->domains[r][stage] : &region->domain;
+        const bool is_needed = stage == STAGE_LATE && r == form->n_regions - 1 && term->n_loops == first;
+        if (!domain->n_active && !is_needed) continue;
+        const loop_layouts *layouts = stage == STAGE_BORDER ? &term->border->layouts : &term->layouts;
+        term->loops[term->n_loops++] =
+            (cell_loop){.form = form, .region = region, .domain = domain, .layouts = layouts, .stage = stage};
     }
-    request.map_size = layout_start(term, term->n_layouts);
-    return plan_create(&request, &term->kernels.plan);
+    if (stage != STAGE_EARLY && term->n_loops > first) term->loops[term->n_loops - 1].completes = true;
 }
 
-static sumac_status create_setup(operator_term *term, const cell_domain *domain, setup_sequence sequence)
+/* Sets up, in their order, the loops that write one vector: y, or the halo of its sums. */
+static sumac_status set_up_writers(operator_term *term, const loop_layouts *layouts)
 {
-    const operator_form *form = term->form;
-    const physics_declaration *declaration = &form->source.declaration;
-    const bool stored = form->geometry == SUMAC_GEOMETRY_STORED || form->domain.faces;
-    setup_request request = {.device = form->device,
-                             .domain = domain,
-                             .sequence = sequence,
-                             .points = form->points,
-                             .precision = form->precision,
-                             .packing = term->kernels.packing,
-                             .n_layouts = term->n_layouts,
-                             .masks = form->masks,
-                             .least_storage = stored                  ? GEOMETRY_STORED
-                                              : declaration->position ? GEOMETRY_MULTILINEAR
-                                                                      : GEOMETRY_AFFINE,
-                             .inverse_kind = term->kernels.plan.plan.inverse_kind,
-                             .position = declaration->position,
-                             .normal = declaration->normal,
-                             .tags = declaration->tag};
-    for (int l = 0; l < term->n_layouts; l++) request.layouts[l] = term->layouts[l];
-    return setup_create(&request, &term->setup);
+    bool *written = NULL;
+    sumac_status status = ALLOCATE(written, layouts->list[0]->length);
+    for (cell_loop *loop = term->loops; loop < term->loops + term->n_loops && !status; loop++)
+        if (loop->layouts == layouts) status = loop_set_up(loop, &term->mode, written);
+    free(written);
+    return status;
 }
 
-sumac_status term_set_up(operator_term *term, const cell_domain *domain, setup_sequence sequence)
+static sumac_status create_loops(operator_term *term)
 {
-    sumac_status status = kernels_choose(&term->kernels, domain->n_active);
-    if (!status) status = create_setup(term, domain, sequence);
-    return status ? status : kernels_prepare(&term->kernels, &term->setup.schedule);
+    sumac_status status =
+        form_comm(term->form) ? border_create(term->form, &term->layouts, &term->border) : SUMAC_OK;
+    if (!status) status = ALLOCATE(term->loops, (term->border ? STAGE_COUNT : 1) * term->form->n_regions);
+    for (loop_stage stage = term->border ? STAGE_EARLY : STAGE_LATE; stage < STAGE_COUNT && !status; stage++)
+        list_loops(term, stage);
+    if (!status && term->border) status = set_up_writers(term, &term->border->layouts);
+    if (term->border) border_drop_excerpts(term->border);
+    return status ? status : set_up_writers(term, &term->layouts);
+}
+
+static void name_kernels(operator_term *term)
+{
+    for (const cell_loop *loop = term->loops; loop < term->loops + term->n_loops; loop++) {
+        const size_t used = strlen(term->kernels);
+        if (loop->stage == STAGE_LATE && !strstr(term->kernels, loop->kernels.name))
+            (void)snprintf(term->kernels + used, sizeof term->kernels - used, "%s%s", used ? "; " : "",
+                           loop->kernels.name);
+    }
 }
 
 sumac_status term_create(operator_form *form, term_mode mode, operator_term **out)
@@ -102,14 +86,14 @@ sumac_status term_create(operator_form *form, term_mode mode, operator_term **ou
     term->form = form_retain(form);
     term->mode = mode;
     if (mode.state) vector_retain(mode.state);
-    status = term_plan(term);
-    if (!status)
-        status =
-            form_comm(form) ? border_create(term) : term_set_up(term, &form->domain, (setup_sequence){0});
-    if (status)
+    term->layouts = list_layouts(term);
+    status = create_loops(term);
+    if (status) {
         term_release(term);
-    else
+    } else {
+        name_kernels(term);
         *out = term;
+    }
     return status;
 }
 
@@ -122,112 +106,10 @@ operator_term *term_retain(operator_term *term)
 void term_release(operator_term *term)
 {
     if (!term || !owners_remove(&term->owners)) return;
+    for (int k = 0; k < term->n_loops; k++) loop_free(&term->loops[k]);
+    free(term->loops);
     border_free(term->border);
-    kernels_free(&term->kernels);
-    setup_free(term->form->device, &term->setup);
     sumac_vector_destroy((sumac_vector *)term->mode.state);
     form_release(term->form);
     free(term);
-}
-
-cell_source term_source(const operator_term *term, int source, const void *data, read_entries reads)
-{
-    const int place = term->source_layouts[source];
-    const vector_layout *layout = term->layouts[place];
-    return (cell_source){.data = data,
-                         .fixed = term->setup.fixed[place],
-                         .n_free = reads & READ_FREE ? (uint32_t)layout->length : 0,
-                         .first_fixed = (uint32_t)layout->length,
-                         .n_fixed = reads & READ_FIXED ? (uint32_t)layout->n_fixed : 0};
-}
-
-static sumac_status bind_vector(const operator_term *term, int source, const sumac_vector *vector,
-                                const char *name, cell_arguments *args)
-{
-    const operator_form *form = term->form;
-    if (!vector)
-        return FAIL(SUMAC_ERROR_ARGUMENT, "the field '%s' has no unknowns yet: call sumac_operator_set_field",
-                    name);
-    args->sources[source] = term_source(term, source, vector->data, READ_ALL);
-    return vector_check(vector, name, form->device, form->precision,
-                        term->layouts[term->source_layouts[source]]->length);
-}
-
-static sumac_status bind_data(const operator_form *form, const form_data *data, const char *name,
-                              cell_binding *binding)
-{
-    if (data->varies == VARIES_NOT) {
-        *binding = (cell_binding){data->constant->data, 0, data->size, 1, 0};
-        return SUMAC_OK;
-    }
-    if (!data->data) return SUMAC_OK;
-    const int points = data->varies == VARIES_BY_POINT ? form_points(form) : 1;
-    *binding = (cell_binding){.data = data->data->data,
-                              .row_step = (data->by_instance ? form->instances : 1) * data->size * points,
-                              .instance_step = data->by_instance ? data->size * points : 0,
-                              .entry_step = points,
-                              .point_step = data->varies == VARIES_BY_POINT};
-    return vector_check(data->data, name, form->device, form->precision, form_data_length(form, data));
-}
-
-sumac_status term_arguments(const operator_term *term, int job, const void *x, read_entries reads,
-                            cell_arguments *args)
-{
-    const operator_form *form = term->form;
-    const physics_declaration *declaration = &form->source.declaration;
-    *args = (cell_arguments){.job = job,
-                             .typical = term->mode.typical,
-                             .typical_gradient = term->mode.typical_gradient > 0 ? term->mode.typical_gradient
-                                                                                 : term->mode.typical,
-                             .y_length = (uint32_t)term_output(term)->length};
-    args->sources[SOURCE_X] = term_source(term, SOURCE_X, x, reads);
-    sumac_status status = promises_verdict(form);
-    if (!status && term->mode.state)
-        status = bind_vector(term, SOURCE_STATE, term->mode.state, "the state", args);
-    for (int k = 0; k < form_count(form, ROLE_FIELD) && !status; k++)
-        status = bind_vector(term, SOURCE_FIELDS + k, form->fields[k], declaration->items[ROLE_FIELD][k].name,
-                             args);
-    for (int k = 0; k < form_count(form, ROLE_PARAMETER) && !status; k++) {
-        status = bind_data(form, &form->parameters[k], declaration->items[ROLE_PARAMETER][k].name,
-                           &args->parameters[k]);
-        args->reads_rows |= args->parameters[k].row_step != 0;
-    }
-    for (int k = 0;
-         k < term->kernels.plan.plan.n_outputs && job == JOB_APPLY && (reads & READ_FREE) && !status; k++) {
-        status =
-            bind_data(form, &form->outputs[k], declaration->items[ROLE_OUTPUT][k].name, &args->outputs[k]);
-        args->reads_rows |= args->outputs[k].row_step != 0;
-    }
-    return status;
-}
-
-sumac_status term_write_cells(operator_term *term, cell_arguments *args, unwritten_entries rest)
-{
-    const bool keeps_all = rest.from_x == 0 && rest.fixed_from_y == 1 && rest.others_from_y == 1;
-    rest.entries = term->setup.fixed[0];
-    rest.n_fixed = term->layouts[0]->n_fixed;
-    rest.n_entries = keeps_all ? 0 : rest.others_from_y == 1 ? rest.n_fixed : term->setup.n_unwritten;
-    rest.y = args->y;
-    return kernels_run(&term->kernels, &term->setup, args, &rest);
-}
-
-sumac_status term_write(operator_term *term, sumac_status status, read_entries reads, cell_arguments *args,
-                        unwritten_entries rest)
-{
-    if (term->border) return border_write(term, status, reads, args, rest);
-    return status ? status : term_write_cells(term, args, rest);
-}
-
-sumac_status term_collect(operator_term *term, cell_arguments *args, int64_t size, void *results)
-{
-    sumac_device *device = term->form->device;
-    const int64_t slots = (int64_t)args->n_batches * term->setup.schedule.batch_cells;
-    device_array array = {0};
-    sumac_status status = device_allocate(
-        device, size_product(slots, size * (int64_t)precision_size(term->form->precision)), &array);
-    args->results = array.data;
-    if (!status) status = kernels_run(&term->kernels, &term->setup, args, NULL);
-    if (!status) status = device_download(device, results, array.data, array.bytes);
-    device_free(device, &array);
-    return status;
 }

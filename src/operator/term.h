@@ -1,38 +1,23 @@
-/* One cell loop: a form as it is, transposed or differentiated, with its setup and its kernels. */
+/* A term is a form as it is, transposed or differentiated. It runs as a list of loops. */
 #pragma once
 
-#include "kernels/kernels.h"
-#include "operator/form.h"
-
-typedef struct {
-    bool transposed;
-    const sumac_vector *state; /* where a residual is differentiated; NULL if it is not */
-    double typical;
-    double typical_gradient; /* 0 if `typical` goes for gradients too */
-} term_mode;
-
-typedef struct term_border term_border;
+#include "operator/border.h"
 
 typedef struct {
     owners owners;
     operator_form *form; /* kept alive */
     term_mode mode;      /* its state is kept alive */
-    int n_layouts;
-    const vector_layout *layouts[SETUP_MAX_LAYOUTS]; /* in the map; the first is that of y */
-    int source_layouts[SOURCE_COUNT];                /* which of them each source has */
-    cell_setup setup;
-    cell_kernels kernels;
-    term_border *border; /* on a rank's part, the cells that `setup` then leaves out */
+    loop_layouts layouts;
+    int n_loops;
+    cell_loop *loops;    /* owned: stage by stage, and in each region by region. The last is always late. */
+    term_border *border; /* owned; NULL unless the mesh is a rank's part */
+    char kernels[128];   /* the names of those of the late loops, for people */
 } operator_term;
 
 /** Collective. */
 sumac_status term_create(operator_form *form, term_mode mode, operator_term **out);
 operator_term *term_retain(operator_term *term);
 void term_release(operator_term *term);
-
-/** The steps of term_create, for a term that has its form and its mode. */
-sumac_status term_plan(operator_term *term);
-sumac_status term_set_up(operator_term *term, const cell_domain *domain, setup_sequence sequence);
 
 /** The layouts of x and of y. */
 static inline const vector_layout *term_input(const operator_term *term)
@@ -50,27 +35,33 @@ static inline bool term_is_linear(const operator_term *term)
     return term->form->source.declaration.linear || term->mode.state;
 }
 
-/** Which entries of x a run reads; the others count as zero. */
-typedef enum {
-    READ_FREE = 1,
-    READ_FIXED = 2,
-    READ_ALL = READ_FREE | READ_FIXED
-} read_entries;
+/** The fixed unknowns of y, in the device's memory. */
+static inline const int32_t *term_fixed_unknowns(const operator_term *term)
+{
+    return term->loops[term->n_loops - 1].setup.fixed[0];
+}
 
-cell_source term_source(const operator_term *term, int source, const void *data, read_entries reads);
+/** An apply or a diagonal sets y = alpha (its result) + beta y in the entries that cells write. The other
+ * jobs need only the first three members. */
+typedef struct {
+    int kind; /* JOB_APPLY, ... */
+    const void *x;
+    read_entries reads;
+    double alpha, beta;
+    void *y;
+    unwritten_entries unwritten; /* only its x and its factors */
+} term_job;
 
-/** Sets up a job: all but its y, factors and results. Refuses data that is missing or has changed its length.
- */
-sumac_status term_arguments(const operator_term *term, int job, const void *x, read_entries reads,
-                            cell_arguments *args);
+#define KEEP_UNWRITTEN ((unwritten_entries){.fixed_from_y = 1, .others_from_y = 1})
 
-/** Collective. Runs a job that writes y. `rest` needs only its x and its factors. */
-sumac_status term_write(operator_term *term, sumac_status status, read_entries reads, cell_arguments *args,
-                        unwritten_entries rest);
+/** Refuses a false promise, and data for the job that is missing or has changed its length. */
+sumac_status term_check(const operator_term *term, const term_job *job);
 
-/** The same for the cells of `setup` alone. */
-sumac_status term_write_cells(operator_term *term, cell_arguments *args, unwritten_entries rest);
+/** Runs a job on one loop. `args` has all but the batches and the results. */
+typedef sumac_status loop_visitor(cell_loop *loop, cell_arguments *args, void *context);
 
-/** Runs a job on some batches, and copies its results, `size` numbers for each slot, to `results` in host
- * memory. They stay in the operator's precision. */
-sumac_status term_collect(operator_term *term, cell_arguments *args, int64_t size, void *results);
+/** Collective. Visits the loops in their order, and exchanges ghosts between the stages. */
+sumac_status term_walk(operator_term *term, const term_job *job, loop_visitor *visit, void *context);
+
+/** Collective. Walks the loops for a job that writes y. term_check must have passed. */
+sumac_status term_write(operator_term *term, term_job job);

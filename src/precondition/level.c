@@ -62,9 +62,9 @@ static sumac_status make_form(const operator_form *fine, const level_spaces *spa
     sumac_field fields[PHYSICS_MAX_FIELDS];
     sumac_operator_options options = {.constraints = spaces->fixed,
                                       .quadrature = coarser ? SUMAC_GAUSS : fine->quadrature,
-                                      .points = coarser ? 0 : fine->points.n,
+                                      .points = coarser ? 0 : fine->regions->points.n,
                                       .precision = precision,
-                                      .domain = fine->domain.faces ? SUMAC_ON_FACES : SUMAC_ON_CELLS,
+                                      .domain = fine->on_faces ? SUMAC_ON_FACES : SUMAC_ON_CELLS,
                                       .tag = fine->tag,
                                       .fields = fields};
     for (int f = 0; f < form_count(fine, ROLE_FIELD); f++)

@@ -44,7 +44,7 @@ bool system_has_fixed(const linear_system *system)
 sumac_status system_zero_fixed(const linear_system *system, sumac_vector *x)
 {
     const sumac_index count = system->op ? system->op->output->n_fixed : 0;
-    return count ? vector_scatter(count, system->op->terms[0].term->setup.fixed[0], NULL, x) : SUMAC_OK;
+    return count ? vector_scatter(count, term_fixed_unknowns(system->op->terms[0].term), NULL, x) : SUMAC_OK;
 }
 
 int system_dim(const linear_system *system)

@@ -41,6 +41,7 @@ CALL(sumac_vector_differentiate, NEED(WRONG(the_square(), sumac_laplace())), VEC
 CALL(sumac_operator_get_info, NEED(the_operator()), NEED(INFO(sumac_operator_info)));
 CALL(sumac_operator_get_colors, NEED(the_operator()), NEED(host_array(1)), LENGTH(N_CELLS));
 CALL(sumac_operator_get_points, NEED(the_operator()), NEED(host_array(1)), LENGTH(2 * N_POINTS));
+CALL(sumac_operator_get_row_offsets, NEED(the_operator()), NEED(host_array(1)), LENGTH(N_CELLS + 1));
 CALL(sumac_operator_apply, NEED(the_operator()), VECTOR(the_x()), VECTOR(WRONG(the_y(), the_x())));
 CALL(sumac_operator_apply_scaled, NEED(the_operator()), FINITE(2), VECTOR(the_x()), FINITE(3),
      VECTOR(the_y()));

@@ -226,8 +226,8 @@ static void assert_setup_is_the_rows(const table_row *row, const sumac_operator 
 {
     const operator_term *term = op->terms[0].term;
     const sumac_operator_info info = info_of_operator(op);
-    assert_int_equal(term->setup.schedule.deferred, !strcmp(row->kernel.sums, "deferred"));
-    assert_int_equal(term->kernels.packing.patches, expected_kernel(row) == KERNEL_PATCHES);
+    assert_int_equal(term->loops->setup.schedule.deferred, !strcmp(row->kernel.sums, "deferred"));
+    assert_int_equal(term->loops->kernels.packing.patches, expected_kernel(row) == KERNEL_PATCHES);
     assert_int_equal(strstr(info.kernel, "spilled") != NULL, row->kernel.spilled);
     assert_int_equal(info.affine_cells > 0, row->geometry <= AFFINE || row->geometry == MIXED);
     assert_int_equal(info.multilinear_cells > 0, row->geometry == MULTILINEAR || row->geometry == MIXED);
@@ -241,8 +241,8 @@ static void assert_job_agrees(const table_row *row, const sumac_operator *op, ke
 {
     const int64_t n = info_of_operator(op).rows;
     const sumac_precision precision = row->element.precision;
-    assert_int_equal(op->terms[0].term->kernels.last_run, kernel);
-    op->terms[0].term->kernels.last_run = KERNEL_NONE;
+    assert_int_equal(op->terms[0].term->loops->kernels.last_run, kernel);
+    op->terms[0].term->loops->kernels.last_run = KERNEL_NONE;
     if (row->mode.jacobian)
         assert_values_within(got, want, n, precision == SUMAC_FLOAT32 ? 1e-3 : 1e-8, job);
     else

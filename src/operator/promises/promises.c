@@ -31,7 +31,7 @@ typedef struct {
 static sumac_status prober_create(const operator_form *form, prober *work)
 {
     const physics_declaration *declaration = &form->source.declaration;
-    const int dim = form->domain.mesh->dim;
+    const int dim = form_dim(form);
     promise_probe probe = {.declaration = declaration, .dim = dim, .precision = form->precision};
     probe.n_in = dim * (declaration->position + declaration->normal);
     for (physics_role role = 0; role < ROLE_COUNT; role++)
@@ -111,10 +111,10 @@ static sumac_status run_batch(const prober *work, const promise_test *test, cons
     return status;
 }
 
-/* Faces never have rotated axes. */
+/* On cells, setup rotates the axes for an isotropic physics; on faces it does not. */
 static bool relies_on_isotropy(const operator_form *form)
 {
-    return form->source.declaration.isotropic && !form->domain.faces;
+    return form->source.declaration.isotropic && !form->on_faces;
 }
 
 static sumac_status run_probes(const prober *work, const sample_set *samples, finding *found)
@@ -198,7 +198,7 @@ static sumac_status renew_verdict(operator_form *form, bool is_new)
     return status;
 }
 
-/* The tests check these. */
+/* The library's own tests check the promises of these. */
 static bool is_built_in(const sumac_physics *physics)
 {
     return physics == sumac_mass() || physics == sumac_laplace() || physics == sumac_helmholtz() ||

@@ -1,4 +1,5 @@
-/* Checks what a physics promises in SUMAC_PROPERTIES, on the operator's own device.
+/* Checks a physics' promises, which are the properties that it declares in SUMAC_PROPERTIES. The physics runs
+ * on the operator's own device for that.
  *
  * A promise need hold only for the parameters with which the operator runs, and those are set one by one
  * after it is created. So the form keeps a verdict, which each change of a parameter renews and each run

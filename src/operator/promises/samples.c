@@ -11,34 +11,48 @@ enum {
     SCANNED_AT_ONCE = 1 << 18
 };
 
-static sumac_status add_place(sample_set *set, sample_place place)
+typedef struct {
+    sumac_index row;
+    int point;
+    int instance;
+} sample_place;
+
+/* The places of one region's samples. */
+typedef struct {
+    const operator_form *form;
+    const form_region *region;
+    int64_t count, capacity;
+    sample_place *places; /* owned */
+} place_list;
+
+static sumac_status add_place(place_list *list, sample_place place)
 {
-    const sumac_status status = RESERVE(set->places, set->capacity, set->count + 1);
-    if (!status) set->places[set->count++] = place;
+    const sumac_status status = RESERVE(list->places, list->capacity, list->count + 1);
+    if (!status) list->places[list->count++] = place;
     return status;
 }
 
-static sumac_status add_random_places(const operator_form *form, sample_set *set)
+static sumac_status add_random_places(place_list *list)
 {
+    const operator_form *form = list->form;
+    const cell_domain *domain = &list->region->domain;
     bool varies = form->source.declaration.position || form->instances > UNIFORM_SAMPLES;
     for (int p = 0; p < form_count(form, ROLE_PARAMETER); p++)
         varies |= form->parameters[p].varies != VARIES_NOT;
     const int64_t count = varies ? VARYING_SAMPLES : UNIFORM_SAMPLES;
     sumac_status status = SUMAC_OK;
     for (int64_t k = 0; k < count && !status; k++) {
-        const int64_t active =
-            (k * form->domain.n_active + probe_choice(1, k, form->domain.n_active)) / count;
-        status = add_place(set, (sample_place){form->domain.active[active],
-                                               (int)probe_choice(2, k, form_points(form)),
-                                               (int)(k % form->instances)});
+        const int64_t active = (k * domain->n_active + probe_choice(1, k, domain->n_active)) / count;
+        const int point = (int)probe_choice(2, k, list->region->n_points);
+        status = add_place(list, (sample_place){domain->active[active], point, (int)(k % form->instances)});
     }
     return status;
 }
 
-static sumac_status add_tagged_places(const operator_form *form, const int32_t *cell_tags, sample_set *set)
+static sumac_status add_tagged_places(place_list *list, const int32_t *cell_tags)
 {
-    const cell_domain *domain = &form->domain;
-    int64_t *tagged = NULL; /* a tag above its row */
+    const cell_domain *domain = &list->region->domain;
+    int64_t *tagged = NULL; /* a tag in the upper 32 bits, and its row in the lower */
     sumac_status status = ALLOCATE(tagged, domain->n_active);
     if (status) return status;
     int64_t count = 0;
@@ -50,36 +64,16 @@ static sumac_status add_tagged_places(const operator_form *form, const int32_t *
     rising_sort(tagged, count);
     for (int64_t k = 0; k < count && !status; k++)
         if (!k || tagged[k] >> 32 != tagged[k - 1] >> 32)
-            status = add_place(set, (sample_place){(sumac_index)(tagged[k] & INT32_MAX), 0, 0});
+            status = add_place(list, (sample_place){(sumac_index)(tagged[k] & INT32_MAX), 0, 0});
     free(tagged);
     return status;
 }
 
-/* How a parameter's vector is laid out: [row][repeat][entry][point]. */
-typedef struct {
-    const sumac_vector *vector;
-    int instances, entries, points;
-    int64_t row_size, row_step;
-} data_layout;
-
-static data_layout layout_of(const operator_form *form, const form_data *data)
-{
-    const bool varies = data->varies != VARIES_NOT;
-    data_layout layout = {varies ? data->data : data->constant,
-                          data->by_instance ? form->instances : 1,
-                          data->size,
-                          data->varies == VARIES_BY_POINT ? form_points(form) : 1,
-                          0,
-                          0};
-    layout.row_size = (int64_t)layout.instances * layout.entries * layout.points;
-    layout.row_step = varies ? layout.row_size : 0;
-    return layout;
-}
-
 static sumac_status read_rows(const data_layout *layout, int64_t first, int64_t count, double *values)
 {
-    const sumac_vector part = vector_part(layout->vector, first * layout->row_step, count * layout->row_size);
-    return sumac_vector_get_values(&part, values, part.length);
+    const sumac_vector rows =
+        vector_part(layout->vector, layout->start + first * layout->row_step, count * layout->row_size);
+    return sumac_vector_get_values(&rows, values, rows.length);
 }
 
 typedef struct {
@@ -120,35 +114,34 @@ static sumac_status scan_data(const cell_domain *domain, const data_layout *layo
     return status;
 }
 
-/* Sets `unfilled` for zeros in a vector to which the caller can still write. */
-static sumac_status add_extreme_places(const operator_form *form, const form_data *data, sample_set *set,
-                                       bool *unfilled)
+/* Clears `all_zero` if the data holds any other number in the region. */
+static sumac_status add_extreme_places(place_list *list, const form_data *data, bool *all_zero)
 {
-    const data_layout layout = layout_of(form, data);
+    const data_layout layout = form_data_layout(list->form, list->region, data);
     extreme extremes[2 * PHYSICS_MAX_COUNT];
     for (int k = 0; k < 2 * PHYSICS_MAX_COUNT; k++)
         extremes[k] = (extreme){k % 2 ? -INFINITY : INFINITY, {-1, 0, 0}};
-    sumac_status status = scan_data(&form->domain, &layout, extremes);
-    *unfilled = data->data->owners.others || !data->data->resizable;
+    sumac_status status = scan_data(&list->region->domain, &layout, extremes);
     for (int k = 0; k < 2 * data->size && !status; k++) {
         if (extremes[k].place.row < 0) continue;
-        *unfilled &= extremes[k].value == 0;
-        status = add_place(set, extremes[k].place);
+        *all_zero &= extremes[k].value == 0;
+        status = add_place(list, extremes[k].place);
     }
     return status;
 }
 
-static sumac_status read_parameter(const operator_form *form, int parameter, sample_set *set)
+/* `numbers` has `width` of them for each place, and gets the parameter's at the start of each. */
+static sumac_status read_parameter(const place_list *list, const form_data *data, int width, double *numbers)
 {
-    const data_layout layout = layout_of(form, &form->parameters[parameter]);
+    const data_layout layout = form_data_layout(list->form, list->region, data);
     double *row = NULL;
     sumac_status status = ALLOCATE(row, layout.row_size);
-    for (int64_t k = 0; k < set->count && !status; k++) {
-        const sample_place *place = &set->places[k];
+    for (int64_t k = 0; k < list->count && !status; k++) {
+        const sample_place *place = &list->places[k];
         if (!k || (layout.row_step && place->row != place[-1].row))
             status = read_rows(&layout, place->row, 1, row);
         for (int e = 0; e < layout.entries; e++)
-            set->numbers[k * set->width + set->starts[parameter] + e] =
+            numbers[k * width + e] =
                 row[((int64_t)(place->instance % layout.instances) * layout.entries + e) * layout.points +
                     place->point % layout.points];
     }
@@ -156,17 +149,18 @@ static sumac_status read_parameter(const operator_form *form, int parameter, sam
     return status;
 }
 
-static sumac_status find_geometry(const operator_form *form, sample_set *set)
+/* The same for the position, and for a normal in a random direction. */
+static sumac_status find_geometry(const place_list *list, int width, double *numbers)
 {
-    const physics_declaration *declaration = &form->source.declaration;
+    const physics_declaration *declaration = &list->form->source.declaration;
     geometry_tables tables;
-    const sumac_status status = geometry_tables_create(&form->domain, &form->points, &tables);
-    for (int64_t k = 0; k < set->count && !status; k++) {
-        const cell_geometry cell = geometry_load(&tables, set->places[k].row);
-        double *to = set->numbers + k * set->width, normal[3], length = 0;
+    const sumac_status status = geometry_tables_create(&list->region->domain, &list->region->points, &tables);
+    for (int64_t k = 0; k < list->count && !status; k++) {
+        const cell_geometry cell = geometry_load(&tables, list->places[k].row);
+        double *to = numbers + k * width, normal[3], length = 0;
         if (declaration->position) geometry_find_positions(&cell);
         for (int i = 0; i < cell.dim && declaration->position; i++)
-            *to++ = geometry_position(&cell, set->places[k].point, i);
+            *to++ = geometry_position(&cell, list->places[k].point, i);
         for (int i = 0; i < 3; i++) {
             normal[i] = i < cell.dim ? probe_random(3, 3 * k + i) : 0;
             length = hypot(length, normal[i]);
@@ -177,46 +171,61 @@ static sumac_status find_geometry(const operator_form *form, sample_set *set)
     return status;
 }
 
-static sumac_status fill_samples(const operator_form *form, const int32_t *cell_tags, sample_set *set)
+static sumac_status append_samples(const place_list *list, const int32_t *cell_tags, sample_set *set)
 {
-    const physics_declaration *declaration = &form->source.declaration;
-    set->width = form->domain.mesh->dim * (declaration->position + declaration->normal);
-    for (int p = 0; p < form_count(form, ROLE_PARAMETER); p++) {
-        set->starts[p] = set->width;
-        set->width += form->parameters[p].size;
-    }
-    sumac_status status = ALLOCATE(set->numbers, set->count * set->width);
-    if (!status) status = ALLOCATE(set->tags, set->count);
-    for (int64_t k = 0; k < set->count && cell_tags && !status; k++)
-        set->tags[k] = cell_tags[domain_cell(&form->domain, set->places[k].row)];
-    if (!status && (declaration->position || declaration->normal)) status = find_geometry(form, set);
+    const operator_form *form = list->form;
+    const int64_t first = set->count, end = first + list->count;
+    int64_t room_for_numbers = first * set->width, room_for_tags = first;
+    sumac_status status = RESERVE(set->numbers, room_for_numbers, end * set->width + 1);
+    if (!status) status = RESERVE(set->tags, room_for_tags, end);
+    if (status) return status;
+    set->count = end;
+    for (int64_t k = 0; k < list->count; k++)
+        set->tags[first + k] =
+            cell_tags ? cell_tags[domain_cell(&list->region->domain, list->places[k].row)] : 0;
+    double *numbers = set->numbers + first * set->width;
+    if (form->source.declaration.position || form->source.declaration.normal)
+        status = find_geometry(list, set->width, numbers);
     for (int p = 0; p < form_count(form, ROLE_PARAMETER) && !status; p++)
-        status = read_parameter(form, p, set);
+        status = read_parameter(list, &form->parameters[p], set->width, numbers + set->starts[p]);
     return status;
+}
+
+static bool is_scanned(const form_data *data, bool thorough)
+{
+    return data->varies == VARIES_BY_CELL || (thorough && data->varies == VARIES_BY_POINT);
 }
 
 sumac_status samples_create(const operator_form *form, bool thorough, sample_set *set)
 {
-    *set = (sample_set){0};
-    if (!form->domain.n_active) return SUMAC_OK;
+    const physics_declaration *declaration = &form->source.declaration;
+    const int n_parameters = form_count(form, ROLE_PARAMETER);
+    *set = (sample_set){.width = form_dim(form) * (declaration->position + declaration->normal)};
+    bool unfilled[PHYSICS_MAX_PARAMETERS]; /* only zeros, in a vector to which the caller can still write */
     int32_t *cell_tags = NULL;
-    bool unfilled[PHYSICS_MAX_PARAMETERS] = {false};
-    sumac_status status = add_random_places(form, set);
-    if (!status && form->source.declaration.tag) status = ALLOCATE(cell_tags, form->domain.mesh->n_cells);
-    if (cell_tags) mesh_least_cell_tags(form->domain.mesh, cell_tags);
-    if (cell_tags) status = add_tagged_places(form, cell_tags, set);
-    for (int p = 0; p < form_count(form, ROLE_PARAMETER) && !status; p++) {
+    sumac_status status = declaration->tag ? ALLOCATE(cell_tags, form->space->mesh->n_cells) : SUMAC_OK;
+    if (cell_tags) mesh_least_cell_tags(form->space->mesh, cell_tags);
+    for (int p = 0; p < n_parameters; p++) {
         const form_data *data = &form->parameters[p];
-        if (data->varies == VARIES_NOT) continue;
-        status = vector_check(data->data, form->source.declaration.items[ROLE_PARAMETER][p].name,
-                              form->device, form->precision, form_data_length(form, data));
-        if (!status && (thorough || data->varies == VARIES_BY_CELL))
-            status = add_extreme_places(form, data, set, &unfilled[p]);
+        set->starts[p] = set->width;
+        set->width += data->size;
+        unfilled[p] = is_scanned(data, thorough) && (data->data->owners.others || !data->data->resizable);
+        if (!status) status = form_check_data(form, data, form_name(form, ROLE_PARAMETER, p));
     }
-    if (!status) status = fill_samples(form, cell_tags, set);
-    for (int p = 0; p < form_count(form, ROLE_PARAMETER) && !status; p++) {
+    for (int r = 0; r < form->n_regions && !status; r++) {
+        if (!form->regions[r].domain.n_active) continue;
+        place_list list = {.form = form, .region = &form->regions[r]};
+        status = add_random_places(&list);
+        if (!status && cell_tags) status = add_tagged_places(&list, cell_tags);
+        for (int p = 0; p < n_parameters && !status; p++)
+            if (is_scanned(&form->parameters[p], thorough))
+                status = add_extreme_places(&list, &form->parameters[p], &unfilled[p]);
+        if (!status) status = append_samples(&list, cell_tags, set);
+        free(list.places);
+    }
+    for (int p = 0; p < n_parameters && !status; p++) {
         if (!unfilled[p]) continue;
-        set->unfilled = form->source.declaration.items[ROLE_PARAMETER][p].name;
+        set->unfilled = form_name(form, ROLE_PARAMETER, p);
         samples_scramble(form, p, set);
     }
     free(cell_tags);
@@ -225,7 +234,6 @@ sumac_status samples_create(const operator_form *form, bool thorough, sample_set
 
 void samples_free(sample_set *set)
 {
-    free(set->places);
     free(set->numbers);
     free(set->tags);
     *set = (sample_set){0};

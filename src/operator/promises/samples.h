@@ -1,19 +1,11 @@
-/* The points at which an operator's promises are probed, with what its physics reads there beside the fields.
- */
+/* The points at which a form's promises are probed, with all but the fields that its physics reads there. */
 #pragma once
 
 #include "operator/form.h"
 
-typedef struct {
-    sumac_index row;
-    int point;
-    int instance; /* the component that a scalar physics acts on */
-} sample_place;
-
 /** Starts zeroed, and owns its arrays. */
 typedef struct {
-    int64_t count, capacity;
-    sample_place *places;
+    int64_t count;
     int width;       /* numbers of a sample */
     double *numbers; /* [count][width]: position, normal and parameters, as in a point's row */
     int32_t *tags;   /* [count] */
@@ -21,7 +13,7 @@ typedef struct {
     const char *unfilled; /* a parameter whose vector holds only zeros so far; it is sampled at random */
 } sample_set;
 
-/** Random points of the domain, one for each tag, and those at which an entry of the cell data is least and
+/** In each region: random points, one for each tag, and those at which an entry of the cell data is least and
  *  largest. `thorough` does the same for point data, all of which it must read. Free the set whatever the
  *  status. */
 sumac_status samples_create(const operator_form *form, bool thorough, sample_set *set);

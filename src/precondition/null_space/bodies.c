@@ -75,10 +75,14 @@ static sumac_status merge_labels(sumac_comm *comm, sumac_status status, label_pa
 static void add_own_cells(const sumac_operator *op, const mesh_part *part, sumac_index *parents)
 {
     for (int k = 0; k < op->n_terms; k++) {
-        const cell_domain *domain = &op->terms[k].term->form->domain;
-        for (sumac_index i = 0; i < domain->n_active && !domain->faces; i++) {
-            const sumac_index cell = part ? part->own[domain->active[i]] : domain->active[i];
-            parents[cell] = cell;
+        const operator_form *form = op->terms[k].term->form;
+        for (int r = 0; r < form->n_regions && !form->on_faces; r++) {
+            const cell_domain *domain = &form->regions[r].domain;
+            for (sumac_index i = 0; i < domain->n_active; i++) {
+                const sumac_index own = domain_cell(domain, domain->active[i]);
+                const sumac_index cell = part ? part->own[own] : own;
+                parents[cell] = cell;
+            }
         }
     }
 }

@@ -39,10 +39,10 @@ static void fill_shares(const rule *fine, const rule *coarse, double start, doub
 
 static sumac_status plan_averaging(const form_data *data, averaging *work)
 {
-    const cell_domain *domain = &work->coarse->domain;
+    const cell_domain *domain = &work->coarse->regions->domain;
     const bool by_point = data->varies == VARIES_BY_POINT;
-    const rule fine = by_point ? work->fine->points : rule_create(SUMAC_GAUSS, 1);
-    const rule coarse = by_point ? work->coarse->points : fine;
+    const rule fine = by_point ? work->fine->regions->points : rule_create(SUMAC_GAUSS, 1);
+    const rule coarse = by_point ? work->coarse->regions->points : fine;
     work->dim = domain->mesh->dim - (domain->faces != NULL);
     work->entries = data->size * (data->by_instance ? work->fine->instances : 1);
     work->fine_points = fine.n;
@@ -50,7 +50,8 @@ static sumac_status plan_averaging(const form_data *data, averaging *work)
     for (int k = 0; k < 3; k++) fill_shares(&fine, &coarse, k == 2 ? 0.5 : 0, k ? 0.5 : 1, work->shares[k]);
 
     int64_t count = 0;
-    sumac_status status = mesh_relate(domain->mesh, work->fine->domain.mesh, &work->overlaps, &count);
+    sumac_status status =
+        mesh_relate(domain->mesh, work->fine->regions->domain.mesh, &work->overlaps, &count);
     if (!status) status = ALLOCATE(work->sums, form_data_length(work->coarse, data));
     if (!status) status = ALLOCATE(work->weights, form_data_length(work->coarse, data));
     if (!status && domain->faces) status = ALLOCATE(work->face_rows, (int64_t)domain->mesh->n_cells * 6);
@@ -62,7 +63,7 @@ static sumac_status plan_averaging(const form_data *data, averaging *work)
 /* Adds `values`, or with NULL ones, of one fine row to the points of its coarse row. */
 static void add_row(averaging *work, sumac_index row, const double *values, double *sums)
 {
-    const cell_domain *domain = &work->fine->domain;
+    const cell_domain *domain = &work->fine->regions->domain;
     const mesh_overlap *overlap = &work->overlaps[domain_cell(domain, row)];
     const int n = work->fine_points, m = work->coarse_points;
     for (int q = 0; q < int_power(n, work->dim); q++) work->buffers[0][q] = values ? values[q] : 1;
@@ -77,7 +78,7 @@ static void add_row(averaging *work, sumac_index row, const double *values, doub
 
 static sumac_index coarse_row_of(const averaging *work, sumac_index row)
 {
-    const cell_domain *domain = &work->fine->domain;
+    const cell_domain *domain = &work->fine->regions->domain;
     const sumac_index cell = work->overlaps[domain_cell(domain, row)].from_cell;
     return domain->faces ? work->face_rows[(int64_t)cell * 6 + domain->faces[row].side] - 1 : cell;
 }
@@ -86,7 +87,7 @@ static sumac_index coarse_row_of(const averaging *work, sumac_index row)
  * Points that nothing reaches get the mean over all. The result is left in `sums`. */
 static void average_entry(averaging *work, int entry, const double *values)
 {
-    const cell_domain *domain = &work->fine->domain;
+    const cell_domain *domain = &work->fine->regions->domain;
     const int n = int_power(work->fine_points, work->dim), m = int_power(work->coarse_points, work->dim);
     double mean = 0;
     for (sumac_index k = 0; k < domain->n_active; k++) {
@@ -98,7 +99,7 @@ static void average_entry(averaging *work, int entry, const double *values)
         add_row(work, row, own, work->sums + first);
         add_row(work, row, NULL, work->weights + first);
     }
-    for (int64_t row = 0; row < work->coarse->domain.n_rows; row++)
+    for (int64_t row = 0; row < work->coarse->regions->domain.n_rows; row++)
         for (int64_t q = 0, at = (row * work->entries + entry) * m; q < m; q++, at++)
             work->sums[at] = work->weights[at] > 1e-9 ? work->sums[at] / work->weights[at] : mean;
 }
@@ -148,9 +149,10 @@ static sumac_status carry_parameter(const operator_form *fine, int place, operat
     if (from->varies == VARIES_NOT) return sumac_vector_copy_async(from->constant, to->constant);
     const sumac_status status = fit_vector(coarse, form_data_length(coarse, to), &to->data);
     if (status) return status;
-    const bool same_places = fine->domain.mesh == coarse->domain.mesh &&
-                             (from->varies == VARIES_BY_CELL ||
-                              (fine->points.n == coarse->points.n && fine->quadrature == coarse->quadrature));
+    const bool same_places =
+        fine->regions->domain.mesh == coarse->regions->domain.mesh &&
+        (from->varies == VARIES_BY_CELL ||
+         (fine->regions->points.n == coarse->regions->points.n && fine->quadrature == coarse->quadrature));
     return same_places ? sumac_vector_copy_async(from->data, to->data)
                        : average(fine, from, coarse, to->data);
 }
@@ -173,10 +175,9 @@ static sumac_status carry_term(const operator_term *fine, operator_term *coarse)
 {
     const operator_form *from = fine->form;
     operator_form *to = coarse->form;
-    cell_arguments checked;
     coarse->mode.typical = fine->mode.typical;
     coarse->mode.typical_gradient = fine->mode.typical_gradient;
-    sumac_status status = term_arguments(fine, JOB_DIAGONAL, NULL, READ_FREE, &checked);
+    sumac_status status = term_check(fine, &(term_job){.kind = JOB_DIAGONAL});
     for (int p = 0; p < form_count(from, ROLE_PARAMETER) && !status; p++)
         status = carry_parameter(from, p, to);
     for (int f = 0; f < form_count(from, ROLE_FIELD) && !status; f++) {

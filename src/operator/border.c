@@ -1,0 +1,168 @@
+#include "operator/border.h"
+
+static bool touches_ghosts(const loop_layouts *layouts, sumac_index cell)
+{
+    bool any = false;
+    for (int l = 0; l < layouts->count; l++)
+        for (int f = 0; f < layouts->list[l]->n_blocks; f++)
+            any |= space_cell_has_ghosts(layouts->list[l]->spaces[f], cell);
+    return any;
+}
+
+/* A third of all cells are early, so that ranks with and without a border reach the wait together. */
+static sumac_status split_domain(const cell_domain *whole, const loop_layouts *layouts, bool *in_border,
+                                 cell_domain domains[STAGE_COUNT])
+{
+    sumac_index n_interior = 0;
+    for (sumac_index k = 0; k < whole->n_active; k++) {
+        const sumac_index cell = domain_cell(whole, whole->active[k]);
+        in_border[cell] = touches_ghosts(layouts, cell);
+        n_interior += !in_border[cell];
+    }
+    const sumac_index n_early = whole->n_active / 3 < n_interior / 2 ? whole->n_active / 3 : n_interior / 2;
+    const sumac_index counts[STAGE_COUNT] = {n_early, whole->n_active - n_interior, n_interior - n_early};
+    sumac_status status = SUMAC_OK;
+    for (loop_stage stage = 0; stage < STAGE_COUNT && !status; stage++) {
+        domains[stage] = *whole;
+        domains[stage].n_active = 0;
+        status = ALLOCATE(domains[stage].active, counts[stage]);
+    }
+    for (sumac_index k = 0; k < whole->n_active && !status; k++) {
+        const loop_stage interior = domains[STAGE_EARLY].n_active < n_early ? STAGE_EARLY : STAGE_LATE;
+        cell_domain *domain =
+            &domains[in_border[domain_cell(whole, whole->active[k])] ? STAGE_BORDER : interior];
+        domain->active[domain->n_active++] = whole->active[k];
+    }
+    return status;
+}
+
+static sumac_status add_fixed(vector_layout *compact, int64_t *capacity, sumac_index entry)
+{
+    const sumac_status status = RESERVE(compact->fixed, *capacity, compact->n_fixed + 1);
+    if (!status) compact->fixed[compact->n_fixed++] = entry;
+    return status;
+}
+
+/* Collective. `fixed` has a flag for each of the field's owned unknowns. */
+static sumac_status add_field(const sumac_space *space, sumac_status status, const bool *fixed,
+                              space_excerpt *excerpt, vector_layout *compact, int64_t *capacity)
+{
+    bool *ghosts = NULL;
+    if (!status) status = ALLOCATE(ghosts, space->ghosts.n_ghosts);
+    if (!status) status = ghost_plan_fetch(&space->ghosts, status, sizeof *fixed, fixed, ghosts);
+    if (!status)
+        status = index_narrow(2 * ((int64_t)compact->length + excerpt->space.n_unknowns),
+                              "unknowns beside other ranks, counted twice,", &(sumac_index){0});
+    for (sumac_index k = 0; !status && k < excerpt->space.n_unknowns; k++)
+        if (k < excerpt->n_copies ? fixed[excerpt->copies[k]] : ghosts[k - excerpt->n_copies])
+            status = add_fixed(compact, capacity, compact->length + k);
+    compact->spaces[compact->n_blocks] = &excerpt->space;
+    compact->offsets[compact->n_blocks++] = compact->length;
+    if (!status) compact->length += excerpt->space.n_unknowns;
+    free(ghosts);
+    return status;
+}
+
+static sumac_status compact_layout(const vector_layout *layout, const bool *in_border,
+                                   space_excerpt *excerpts, vector_layout *compact)
+{
+    bool *fixed = NULL;
+    int64_t capacity = 0;
+    sumac_status status = ALLOCATE(fixed, layout->length);
+    for (sumac_index k = 0; !status && k < layout->n_fixed; k++) fixed[layout->fixed[k]] = true;
+    compact->dofs_per_cell = layout->dofs_per_cell;
+    for (int b = 0; !status && b < layout->n_blocks; b++) {
+        status = space_excerpt_create(layout->spaces[b], in_border, &excerpts[b]);
+        status = add_field(layout->spaces[b], status, fixed + layout->offsets[b], &excerpts[b], compact,
+                           &capacity);
+    }
+    free(fixed);
+    return status;
+}
+
+static sumac_status list_entries(const vector_layout *layout, const space_excerpt *excerpts,
+                                 sumac_index length, sumac_index **entries)
+{
+    const sumac_status status = ALLOCATE(*entries, length);
+    sumac_index *next = *entries, ghost = layout->length;
+    for (int b = 0; !status && b < layout->n_blocks; b++)
+        for (sumac_index k = 0; k < excerpts[b].space.n_unknowns; k++)
+            *next++ = k < excerpts[b].n_copies ? layout->offsets[b] + excerpts[b].copies[k] : ghost++;
+    return status;
+}
+
+static sumac_status create_halo(const operator_form *form, const vector_layout *layout,
+                                const space_excerpt *excerpts, bool adds, vector_halo *halo)
+{
+    *halo = (vector_halo){
+        .device = form->device, .precision = form->precision, .adds = adds, .n_blocks = layout->n_blocks};
+    for (int f = 0; f < layout->n_blocks; f++)
+        halo->blocks[f] = (halo_block){&layout->spaces[f]->ghosts, layout->offsets[f], excerpts[f].n_copies,
+                                       excerpts[f].copies};
+    return halo_create(halo);
+}
+
+static sumac_status create_halos(const operator_form *form, const loop_layouts *layouts,
+                                 const bool *in_border, term_border *border)
+{
+    sumac_status status = ALLOCATE(border->excerpts, layouts->count);
+    border->layouts = *layouts;
+    for (int l = 0; !status && l < layouts->count; l++) {
+        vector_layout *compact = &border->compact[l];
+        border->layouts.list[l] = compact;
+        status = compact_layout(layouts->list[l], in_border, border->excerpts[l], compact);
+        if (!status)
+            status =
+                list_entries(layouts->list[l], border->excerpts[l], compact->length, &border->entries[l]);
+    }
+    if (!status) status = create_halo(form, layouts->list[0], border->excerpts[0], true, &border->sums);
+    for (int source = 0; !status && source < SOURCE_COUNT; source++) {
+        const int l = layouts->of_source[source];
+        if (l >= 0)
+            status = create_halo(form, layouts->list[l], border->excerpts[l], false, &border->reads[source]);
+    }
+    return status;
+}
+
+sumac_status border_create(const operator_form *form, const loop_layouts *layouts, term_border **out)
+{
+    bool *in_border = NULL;
+    sumac_status status = ALLOCATE(*out, 1);
+    if (status) return status;
+    term_border *border = *out;
+    status = ALLOCATE(in_border, form->space->mesh->n_cells);
+    if (!status) status = ALLOCATE(border->domains, form->n_regions);
+    for (int r = 0; r < form->n_regions && !status; r++)
+        status =
+            split_domain(&form->regions[r].domain, layouts, in_border, border->domains[border->n_regions++]);
+    if (!status) status = create_halos(form, layouts, in_border, border);
+    free(in_border);
+    return status;
+}
+
+void border_drop_excerpts(term_border *border)
+{
+    for (int l = 0; border->excerpts && l < border->layouts.count; l++)
+        for (int f = 0; f < LAYOUT_MAX_BLOCKS; f++) {
+            space_excerpt_free(&border->excerpts[l][f]);
+            border->compact[l].spaces[f] = NULL;
+        }
+    free(border->excerpts);
+    border->excerpts = NULL;
+}
+
+void border_free(term_border *border)
+{
+    if (!border) return;
+    border_drop_excerpts(border);
+    for (int r = 0; r < border->n_regions; r++)
+        for (loop_stage stage = 0; stage < STAGE_COUNT; stage++) free(border->domains[r][stage].active);
+    free(border->domains);
+    for (int l = 0; l < SETUP_MAX_LAYOUTS; l++) {
+        free(border->compact[l].fixed);
+        free(border->entries[l]);
+    }
+    for (int source = 0; source < SOURCE_COUNT; source++) halo_free(&border->reads[source]);
+    halo_free(&border->sums);
+    free(border);
+}

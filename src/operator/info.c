@@ -1,0 +1,75 @@
+/* What an operator says of its setup. */
+#include "core/options.h"
+#include "operator/operator.h"
+
+static void count_halo(const vector_halo *halo, sumac_operator_info *info)
+{
+    info->setup_copies += halo->lists.bytes > 0;
+    info->setup_bytes += halo->lists.bytes;
+}
+
+static void count_term(const operator_term *term, sumac_operator_info *info)
+{
+    for (int k = 0; k < term->n_loops; k++) {
+        const cell_setup *setup = &term->loops[k].setup;
+        info->colors += setup->schedule.n_colors;
+        info->setup_copies += setup->copies;
+        info->setup_bytes += setup->bytes;
+        info->affine_cells += setup->geometry_cells[GEOMETRY_AFFINE];
+        info->multilinear_cells += setup->geometry_cells[GEOMETRY_MULTILINEAR];
+        info->stored_cells += setup->geometry_cells[GEOMETRY_STORED];
+        info->masked_cells += setup->masked_cells;
+    }
+    if (!term->border) return;
+    count_halo(&term->border->sums, info);
+    for (int source = 0; source < SOURCE_COUNT; source++) count_halo(&term->border->reads[source], info);
+}
+
+/* 0 if the rows differ. */
+static int points_per_row(const operator_form *form)
+{
+    for (int r = 0; r < form->n_regions; r++)
+        if (form->regions[r].n_points != form->regions[0].n_points) return 0;
+    return form->regions[0].n_points;
+}
+
+sumac_status sumac_operator_get_info(const sumac_operator *op, sumac_operator_info *info)
+{
+    if (!op) return info_refuse(info, REQUIRE(op));
+    const operator_term *first = op->terms[0].term;
+    sumac_operator_info ours = {.device = op->device,
+                                .precision = op->precision,
+                                .linear = op->linear,
+                                .rows = op->output->length,
+                                .columns = op->input->length,
+                                .data_rows = first->form->n_rows,
+                                .points_per_cell = points_per_row(first->form),
+                                .kernel = first->kernels};
+    for (int k = 0; k < op->n_terms; k++) count_term(op->terms[k].term, &ours);
+    return INFO_WRITE(info, ours);
+}
+
+static void fill_colors(const cell_schedule *schedule, int32_t first_color, int32_t *colors)
+{
+    for (int64_t color = 0, position = 0; color < schedule->n_colors; color++) {
+        const int64_t end = (int64_t)schedule_first_batch(schedule, color + 1) * schedule->batch_cells;
+        for (; position < end; position++)
+            if (schedule->rows[position] >= 0)
+                colors[schedule->rows[position]] = first_color + (int32_t)color;
+    }
+}
+
+sumac_status sumac_operator_get_colors(const sumac_operator *op, int32_t *colors, int64_t length)
+{
+    if (REQUIRE(op)) return SUMAC_ERROR_ARGUMENT;
+    const operator_term *term = op->terms[0].term;
+    const sumac_status status = space_check_array(colors, "colors", length, term->form->n_rows);
+    if (status) return status;
+    for (int64_t row = 0; row < length; row++) colors[row] = -1;
+    int32_t first_color = 0;
+    for (const cell_loop *loop = term->loops; loop < term->loops + term->n_loops && length; loop++) {
+        fill_colors(&loop->setup.schedule, first_color, colors + loop->region->first_row);
+        first_color += loop->setup.schedule.n_colors;
+    }
+    return SUMAC_OK;
+}

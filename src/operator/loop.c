@@ -1,0 +1,122 @@
+#include "operator/loop.h"
+
+/* Where a layout's section starts in a cell's record of the map. */
+static int section_start(const cell_loop *loop, int layout)
+{
+    int start = 0;
+    for (int l = 0; l < layout; l++) start += loop->layouts->list[l]->dofs_per_cell;
+    return start;
+}
+
+static void describe_fields(const cell_loop *loop, int place, plan_field *fields)
+{
+    const vector_layout *layout = loop->layouts->list[place];
+    int map_offset = section_start(loop, place);
+    for (int f = 0; f < layout->n_blocks; f++) {
+        const sumac_space *space = layout->spaces[f];
+        fields[f] = (plan_field){space->degree, space->components, map_offset};
+        map_offset += space->components * space->nodes_per_cell;
+    }
+}
+
+static sumac_status create_plan(cell_loop *loop, const term_mode *mode)
+{
+    const operator_form *form = loop->form;
+    const int *of_source = loop->layouts->of_source;
+    plan_request request = {.declaration = &form->source.declaration,
+                            .dim = form_dim(form),
+                            .points = loop->region->points,
+                            .lobatto = form->quadrature == SUMAC_LOBATTO,
+                            .face = form->on_faces,
+                            .transposed = mode->transposed,
+                            .difference = mode->state != NULL,
+                            .instances = form->instances,
+                            .map_size = section_start(loop, loop->layouts->count)};
+    describe_fields(loop, of_source[SOURCE_X], mode->transposed ? request.test : request.trial);
+    describe_fields(loop, 0, mode->transposed ? request.trial : request.test);
+    for (int f = 0; f < form_count(form, ROLE_FIELD); f++)
+        describe_fields(loop, of_source[SOURCE_FIELDS + f], &request.read_only[f]);
+    return plan_create(&request, &loop->kernels.plan);
+}
+
+static int least_storage(const cell_loop *loop)
+{
+    const operator_form *form = loop->form;
+    if (form->geometry == SUMAC_GEOMETRY_STORED || form->on_faces) return GEOMETRY_STORED;
+    return form->source.declaration.position ? GEOMETRY_MULTILINEAR : GEOMETRY_AFFINE;
+}
+
+static sumac_status create_setup(cell_loop *loop, bool *written)
+{
+    const operator_form *form = loop->form;
+    const physics_declaration *declaration = &form->source.declaration;
+    setup_request request = {.device = form->device,
+                             .domain = loop->domain,
+                             .sequence = {written, .continued = !loop->completes},
+                             .points = loop->region->points,
+                             .precision = form->precision,
+                             .packing = loop->kernels.packing,
+                             .n_layouts = loop->layouts->count,
+                             .masks = form->space->masks,
+                             .least_storage = least_storage(loop),
+                             .inverse_kind = loop->kernels.plan.plan.inverse_kind,
+                             .position = declaration->position,
+                             .normal = declaration->normal,
+                             .tags = declaration->tag};
+    for (int l = 0; l < request.n_layouts; l++) request.layouts[l] = loop->layouts->list[l];
+    return setup_create(&request, &loop->setup);
+}
+
+sumac_status loop_set_up(cell_loop *loop, const term_mode *mode, bool *written)
+{
+    const operator_form *form = loop->form;
+    loop->kernels = (cell_kernels){.device = form->device,
+                                   .precision = form->precision,
+                                   .physics = &form->source,
+                                   .ranks = comm_size(form_comm(form))};
+    sumac_status status = create_plan(loop, mode);
+    if (!status) status = kernels_choose(&loop->kernels, loop->domain->n_active);
+    if (!status) status = create_setup(loop, written);
+    return status ? status : kernels_prepare(&loop->kernels, &loop->setup.schedule);
+}
+
+void loop_free(cell_loop *loop)
+{
+    kernels_free(&loop->kernels);
+    setup_free(loop->form->device, &loop->setup);
+}
+
+cell_source loop_source(const cell_loop *loop, int source, const void *data, read_entries reads)
+{
+    const int place = loop->layouts->of_source[source];
+    const vector_layout *layout = loop->layouts->list[place];
+    return (cell_source){.data = data,
+                         .fixed = loop->setup.fixed[place],
+                         .n_free = reads & READ_FREE ? (uint32_t)layout->length : 0,
+                         .first_fixed = (uint32_t)layout->length,
+                         .n_fixed = reads & READ_FIXED ? (uint32_t)layout->n_fixed : 0};
+}
+
+sumac_status loop_write(cell_loop *loop, cell_arguments *args, unwritten_entries unwritten)
+{
+    const bool keeps_fixed = unwritten.from_x == 0 && unwritten.fixed_from_y == 1;
+    unwritten.y = args->y;
+    unwritten.entries = loop->setup.fixed[0];
+    unwritten.n_fixed = loop->layouts->list[0]->n_fixed;
+    unwritten.n_entries = loop->setup.n_unwritten;
+    if (unwritten.others_from_y == 1) unwritten.n_entries = keeps_fixed ? 0 : unwritten.n_fixed;
+    return kernels_run(&loop->kernels, &loop->setup, args, &unwritten);
+}
+
+sumac_status loop_collect(cell_loop *loop, cell_arguments *args, int64_t bytes, void *results)
+{
+    sumac_device *device = loop->form->device;
+    const int64_t positions = (int64_t)args->n_batches * loop->setup.schedule.batch_cells;
+    device_array array = {0};
+    sumac_status status = device_allocate(device, size_product(positions, bytes), &array);
+    args->results = array.data;
+    if (!status) status = kernels_run(&loop->kernels, &loop->setup, args, NULL);
+    if (!status) status = device_download(device, results, array.data, array.bytes);
+    device_free(device, &array);
+    return status;
+}
