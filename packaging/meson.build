@@ -20,7 +20,7 @@ foreach name, folder : {'prefix': '.', 'bindir': get_option('bindir'), 'included
 endforeach
 
 # What the archive needs. The run path lets it find the modules.
-static_packages = 'expat libxxhash'
+static_packages = 'libxml-2.0 libxxhash'
 static_flags = '-fopenmp -pthread -ldl -lm'
 if hdf5.type_name() == 'pkgconfig'
   static_packages += hdf5.name() == 'hdf5-serial' ? ' hdf5-serial' : ' hdf5'

@@ -4,9 +4,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "formats/format.h"
 #include "formats/hdf_tags.h"
 #include "formats/points.h"
-#include "formats/readers.h"
 #include "formats/xdmf.h"
 
 static bool is_power(int64_t nodes, int dim)
@@ -122,7 +122,7 @@ static sumac_status add_tagged_mesh(const mesh_source *source, const char *point
     return status;
 }
 
-sumac_status meshio_read(const mesh_source *source, entity_list *list)
+static sumac_status meshio_read(const mesh_source *source, entity_list *list)
 {
     const bool capital = !hdf_exists(&source->hdf, "/data1");
     return add_tagged_mesh(source, capital ? "/Data0" : "/data0", capital ? "/Data1" : "/data1", true, list);
@@ -164,18 +164,6 @@ static bool is_whole(const dataset_pair *pair)
     return *pair->points.text && *pair->cells.text;
 }
 
-static sumac_status refuse_datasets(const name_list *members, const char *cause)
-{
-    text_buffer all = {0};
-    name_list_quote(members, &all);
-    sumac_status status = all.status;
-    if (!status)
-        status = FAIL(SUMAC_ERROR_FILE, "%s: name the datasets of its points and cells. It holds %s", cause,
-                      all.chars);
-    text_free(&all);
-    return status;
-}
-
 /* Looks in the root and, if they are not there, in the groups just below it. */
 static sumac_status find_datasets(const mesh_source *source, dataset_pair *pair)
 {
@@ -192,13 +180,15 @@ static sumac_status find_datasets(const mesh_source *source, dataset_pair *pair)
         if (is_whole(&inner) && ++found) *pair = inner;
     }
     if (!status && found != 1)
-        status = refuse_datasets(&members, found ? "the HDF5 file has several meshes"
-                                                 : "the HDF5 file has no mesh in a known layout");
+        status = name_list_quote(
+            &members, FAIL(SUMAC_ERROR_FILE,
+                           "the HDF5 file has %s: name the datasets of its points and cells. It holds",
+                           found ? "several meshes" : "no mesh in a known layout"));
     name_list_free(&members);
     return status;
 }
 
-sumac_status plain_read(const mesh_source *source, entity_list *list)
+static sumac_status plain_read(const mesh_source *source, entity_list *list)
 {
     dataset_pair pair;
     const sumac_status status = find_datasets(source, &pair);
@@ -207,13 +197,10 @@ sumac_status plain_read(const mesh_source *source, entity_list *list)
     return status ? status : add_tagged_mesh(source, pair.points.text, pair.cells.text, false, list);
 }
 
-sumac_status dolfinx_find_layout(const hdf_file *file, bool *found)
+static bool dolfinx_probe(const mesh_source *source)
 {
-    name_list meshes = {0};
-    const sumac_status status = hdf_is_group(file, "/Mesh") ? hdf_list(file, "/Mesh", &meshes) : SUMAC_OK;
-    *found = meshes.count && hdf_exists(file, HDF_PATH("/Mesh/%s/topology", meshes.names[0]));
-    name_list_free(&meshes);
-    return status;
+    const hdf_path first = hdf_first_member(&source->hdf, "/Mesh");
+    return *first.text && hdf_exists(&source->hdf, HDF_PATH("/Mesh/%s/topology", first.text));
 }
 
 /* A set lists cells again, or faces, edges or vertices. */
@@ -242,7 +229,7 @@ static sumac_status add_tag_set(const hdf_file *file, const char *set, entity_ki
     return status;
 }
 
-sumac_status dolfinx_read(const mesh_source *source, entity_list *list)
+static sumac_status dolfinx_read(const mesh_source *source, entity_list *list)
 {
     const hdf_file *file = &source->hdf;
     hdf_path mesh;
@@ -263,3 +250,20 @@ sumac_status dolfinx_read(const mesh_source *source, entity_list *list)
     name_list_free(&sets);
     return status;
 }
+
+static bool meshio_probe(const mesh_source *source)
+{
+    return hdf_exists(&source->hdf, "/data1") || hdf_exists(&source->hdf, "/Data1");
+}
+
+static bool plain_probe(const mesh_source *source)
+{
+    return source->hdf.id > 0;
+}
+
+const mesh_format dolfinx_format = {
+    .name = "HDF5 from DOLFINx", .abilities = CHOOSES_MESH, .probe = dolfinx_probe, .read = dolfinx_read};
+const mesh_format meshio_format = {
+    .name = "HDF5 from meshio or VTK", .abilities = CHOOSES_TAGS, .probe = meshio_probe, .read = meshio_read};
+const mesh_format plain_format = {
+    .name = "HDF5", .abilities = CHOOSES_TAGS | CHOOSES_DATASETS, .probe = plain_probe, .read = plain_read};

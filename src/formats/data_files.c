@@ -4,9 +4,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "formats/hdf.h"
 #include "formats/output.h"
-#include "formats/readers.h"
-#include "formats/xml.h"
+#include "formats/xdmf.h"
 
 sumac_status data_files_list(const char *path, name_list *files)
 {
@@ -88,7 +88,7 @@ sumac_status data_files_add_parts(name_list *files)
 static bool names_dataset(const xml_document *xml, const char *data, const char *dataset)
 {
     const hdf_path item = hdf_format_path("%s:/%s", name_of_file(data), dataset);
-    for (const xml_node *node = xml->top.next; node; node = node->next)
+    for (const xml_node *node = xml_root(xml); node; node = xml_following(node))
         if (xml_is(node, "DataItem") && !strcmp(xml_text(node), item.text)) return true;
     return false;
 }
@@ -120,8 +120,8 @@ static sumac_status is_our_pair(const char *data, const char *xdmf, bool *is_our
 static bool is_other_xdmf(const char *path, const char *xdmf)
 {
     struct stat facts;
-    const char *suffix = strrchr(name_of_file(path), '.');
-    if (!suffix || !(name_starts_with(suffix, ".xdmf") || name_starts_with(suffix, ".xmf"))) return false;
+    const char *suffix = name_suffix(path);
+    if (!(name_starts_with(suffix, ".xdmf") || name_starts_with(suffix, ".xmf"))) return false;
     if (!strcmp(path, xdmf)) return false;
     return lstat(path, &facts) || !S_ISLNK(facts.st_mode) || !output_is_same_file(path, xdmf);
 }

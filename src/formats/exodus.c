@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "formats/cdf.h"
-#include "formats/readers.h"
 
 typedef struct {
     entity_run run;

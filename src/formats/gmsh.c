@@ -3,8 +3,8 @@
 
 #include <string.h>
 
+#include "formats/format.h"
 #include "formats/periodic.h"
-#include "formats/readers.h"
 
 enum {
     LONGEST_LINE = 1024
@@ -169,7 +169,7 @@ static sumac_status read_sections(gmsh_file *file)
                                         "was saved before the model was meshed");
 }
 
-sumac_status gmsh_read(const mesh_source *source, entity_list *list)
+static sumac_status gmsh_read(const mesh_source *source, entity_list *list)
 {
     gmsh_file file = {.in = source->bytes, .list = list, .nodes.width = 1, .entities.width = 2};
     file.periodic = source->periodic ? &source->periodic->links : NULL;
@@ -182,3 +182,10 @@ sumac_status gmsh_read(const mesh_source *source, entity_list *list)
     free(file.groups);
     return status;
 }
+
+static bool gmsh_probe(const mesh_source *source)
+{
+    return input_has_bytes(source->bytes, source->bytes->position, "$", 1);
+}
+
+const mesh_format gmsh_format = {.name = "Gmsh", .probe = gmsh_probe, .read = gmsh_read};

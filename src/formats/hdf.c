@@ -130,7 +130,7 @@ hdf_path hdf_format_path(const char *format, ...)
 
 bool hdf_exists(const hdf_file *file, const char *path)
 {
-    return H5Lexists(file->id, path, file->access) > 0;
+    return file->id > 0 && H5Lexists(file->id, path, file->access) > 0;
 }
 
 bool hdf_is_group(const hdf_file *file, const char *path)
@@ -162,6 +162,15 @@ sumac_status hdf_list(const hdf_file *file, const char *group, name_list *names)
     const herr_t result = H5Literate_by_name(file->id, group, H5_INDEX_NAME, H5_ITER_INC, NULL, add_member,
                                              names, file->access);
     return result < 0 ? hdf_fail("cannot list", group) : (sumac_status)result;
+}
+
+hdf_path hdf_first_member(const hdf_file *file, const char *group)
+{
+    hdf_path name = {""};
+    if (hdf_exists(file, group))
+        H5Lget_name_by_idx(file->id, group, H5_INDEX_NAME, H5_ITER_INC, 0, name.text, sizeof name.text - 1,
+                           file->access);
+    return name;
 }
 
 sumac_status hdf_choose_mesh(const hdf_file *file, const char *group, const char *wanted, hdf_path *mesh)

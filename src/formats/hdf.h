@@ -7,8 +7,8 @@
 #include "formats/names.h"
 #include "formats/numbers.h"
 
-/** All our calls of HDF5 and netCDF lie between hdf_enter and hdf_leave. That keeps our other threads out,
- *  and turns off the printing of errors until the host's handler is put back. The pairs may nest. Never wait
+/** All our calls of HDF5 and netCDF lie between hdf_enter and hdf_leave, which hold the HDF5 lock. They also
+ *  turn off the printing of errors, and put the application's handler back. The pairs may nest. Never wait
  *  for another rank in between: its thread may be waiting there for one of ours. */
 typedef struct {
     unsigned is_version_2;
@@ -31,8 +31,8 @@ typedef struct {
     hid_t id;
     hid_t access; /* for links and datasets */
     int64_t size;
-    bool is_source;   /* of a virtual dataset, so it may have none itself */
-    bool lacks_locks; /* its file system does */
+    bool is_source;   /* it holds a piece of a virtual dataset, so it may have no such dataset itself */
+    bool lacks_locks; /* its file system has no file locks */
 } hdf_file;
 
 bool hdf_has_signature(const input *in);
@@ -52,6 +52,7 @@ typedef struct {
 #define HDF_PATH(...) (hdf_format_path(__VA_ARGS__).text)
 hdf_path hdf_format_path(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/** False also if the file is not open. */
 bool hdf_exists(const hdf_file *file, const char *path);
 bool hdf_is_group(const hdf_file *file, const char *path);
 
@@ -60,6 +61,9 @@ sumac_status hdf_check_link(const hdf_file *file, const char *path);
 
 /** Adds the names in a group, in alphabetical order. A group that is not there has none; "" is the root. */
 sumac_status hdf_list(const hdf_file *file, const char *group, name_list *names);
+
+/** The first name that hdf_list would add; empty if there is none. */
+hdf_path hdf_first_member(const hdf_file *file, const char *group);
 
 /** Finds the path of the mesh that is called `wanted` among the members of `group`: see name_choose_mesh. */
 sumac_status hdf_choose_mesh(const hdf_file *file, const char *group, const char *wanted, hdf_path *mesh);

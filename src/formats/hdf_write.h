@@ -1,4 +1,4 @@
-/* Writing HDF5 files, within a turn (hdf_enter). The same content gives the same bytes. */
+/* Writing HDF5 files, under the HDF5 lock (hdf_enter). The same content gives the same bytes. */
 #pragma once
 
 #include "formats/hdf.h"

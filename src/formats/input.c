@@ -178,6 +178,14 @@ void input_seek(input *in, int64_t position)
     if (!in->status) in->position = position;
 }
 
+int64_t input_bytes(input *in, char *bytes, int64_t room)
+{
+    const int64_t left = in->size - in->position;
+    const int64_t length = (int64_t)fread(bytes, 1, room < left ? room : left, in->stream);
+    in->position += length;
+    return length;
+}
+
 uint64_t input_unsigned(input *in, int width, bool big_endian)
 {
     uint64_t value = 0;

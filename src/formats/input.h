@@ -1,4 +1,4 @@
-/* Opening a file, and reading words, numbers and bytes from it whatever the host's locale. */
+/* Opening a file, and reading words, numbers and bytes from it whatever the application's locale. */
 #pragma once
 
 #include <locale.h>
@@ -49,6 +49,9 @@ void input_line(input *in, char *line, size_t size);
 void input_end_line(input *in);
 
 void input_seek(input *in, int64_t position);
+
+/** Reads up to `room` bytes, and returns how many it got. */
+int64_t input_bytes(input *in, char *bytes, int64_t room);
 
 /** Binary numbers of 1, 2, 4 or 8 bytes. */
 uint64_t input_unsigned(input *in, int width, bool big_endian);

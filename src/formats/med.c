@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "formats/format.h"
 #include "formats/hdf_tags.h"
 #include "formats/med_nodes.h"
-#include "formats/readers.h"
 
 static sumac_status find_kind(const char *type, entity_kind *kind)
 {
@@ -121,27 +121,21 @@ static sumac_status add_names(const hdf_file *file, const char *families, entity
 }
 
 /* From version 3 on, a mesh has steps, whose names sort by time, and its families lie apart from it. */
-static sumac_status locate(const hdf_file *file, const char *mesh, hdf_path *step, hdf_path *families)
+static void locate(const hdf_file *file, const char *mesh, hdf_path *step, hdf_path *families)
 {
-    *step = hdf_format_path("%s", mesh);
-    *families = hdf_format_path("%s/FAS", mesh);
-    if (hdf_exists(file, HDF_PATH("%s/NOE", mesh))) return SUMAC_OK;
-    name_list steps = {0};
-    const sumac_status status = hdf_list(file, mesh, &steps);
-    if (steps.count) *step = hdf_format_path("%s/%s", mesh, steps.names[0]);
-    *families = hdf_format_path("/FAS/%s", mesh + strlen("/ENS_MAA/"));
-    name_list_free(&steps);
-    return status;
+    const bool has_steps = !hdf_exists(file, HDF_PATH("%s/NOE", mesh));
+    *step = hdf_format_path(has_steps ? "%s/%s" : "%s", mesh, hdf_first_member(file, mesh).text);
+    *families = has_steps ? hdf_format_path("/FAS/%s", name_of_file(mesh)) : hdf_format_path("%s/FAS", mesh);
 }
 
-sumac_status med_read(const mesh_source *source, entity_list *list)
+static sumac_status med_read(const mesh_source *source, entity_list *list)
 {
     const hdf_file *file = &source->hdf;
     hdf_path mesh, step, families;
     name_list types = {0};
     list->first_index = 1;
     sumac_status status = hdf_choose_mesh(file, "/ENS_MAA", source->options.name, &mesh);
-    if (!status) status = locate(file, mesh.text, &step, &families);
+    if (!status) locate(file, mesh.text, &step, &families);
     if (!status) status = add_points(file, mesh.text, step.text, list);
     if (!status) status = hdf_list(file, HDF_PATH("%s/MAI", step.text), &types);
     for (int64_t i = 0; !status && i < types.count; i++)
@@ -154,3 +148,11 @@ sumac_status med_read(const mesh_source *source, entity_list *list)
     name_list_free(&types);
     return status;
 }
+
+static bool med_probe(const mesh_source *source)
+{
+    return hdf_exists(&source->hdf, "/ENS_MAA");
+}
+
+const mesh_format med_format = {
+    .name = "MED", .abilities = CHOOSES_MESH, .probe = med_probe, .read = med_read};

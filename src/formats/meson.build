@@ -3,16 +3,16 @@ hdf5 = dependency('hdf5-serial', version: '>=1.10.5', include_type: 'system', re
 if not hdf5.found()
   hdf5 = dependency('hdf5', version: '>=1.10.5', include_type: 'system')
 endif
-# From 2.4 on, expat bounds the expansion of entities, also inside attributes.
-library_dependencies += [hdf5, dependency('expat', version: '>=2.4')]
+# From 2.9.11 on, libxml2 can limit the work of an XPath search.
+library_dependencies += [hdf5, dependency('libxml-2.0', version: '>=2.9.11', include_type: 'system')]
 
 # Shared by the readers, then the readers, then the writers.
 library_sources += files(
-  'cdf_classic.c', 'entities.c', 'hdf.c', 'hdf_read.c', 'hdf_tags.c', 'hdf_virtual.c', 'input.c',
+  'cdf_classic.c', 'entities.c', 'formats.c', 'hdf.c', 'hdf_read.c', 'hdf_tags.c', 'hdf_virtual.c', 'input.c',
   'names.c', 'node_order.c', 'numbers.c', 'periodic.c', 'points.c', 'read.c', 'tag_arrays.c', 'to_mesh.c',
   'to_node_tags.c', 'xml.c', 'xml_select.c',
 
-  'bare.c', 'gmsh.c', 'gmsh_mesh.c', 'gmsh_periodic.c', 'gmsh_types.c', 'med.c', 'med_nodes.c', 'plex.c', 'plex_graph.c',
+  'bare.c', 'exodus_format.c', 'gmsh.c', 'gmsh_mesh.c', 'gmsh_periodic.c', 'gmsh_types.c', 'med.c', 'med_nodes.c', 'plex.c', 'plex_graph.c',
   'vtkhdf.c', 'xdmf.c', 'xdmf_grid.c', 'xdmf_item.c', 'xdmf_sets.c', 'xdmf_topology.c',
 
   'data_files.c', 'destination.c',
@@ -28,8 +28,6 @@ if netcdf.found()
     netcdf.partial_dependency(compile_args: true, includes: true),
     declare_dependency(compile_args: '-DNETCDF_LIBRARY="@0@"'.format(netcdf_library))]
   library_sources += files('cdf.c', 'exodus.c')
-else
-  library_sources += files('exodus_absent.c')
 endif
 summary('Exodus II (netCDF)', netcdf.found(), bool_yn: true, section: 'Mesh files')
 

@@ -3,23 +3,25 @@
 #include <stdio.h>
 #include <string.h>
 
+sumac_status name_list_add_part(name_list *list, const char *name, size_t length)
+{
+    length = strnlen(name, length);
+    sumac_status status = RESERVE(list->names, list->capacity, list->count + 1);
+    if (!status) status = ALLOCATE(list->names[list->count], (int64_t)length + 1);
+    if (!status) memcpy(list->names[list->count++], name, length);
+    return status;
+}
+
 sumac_status name_list_add(name_list *list, const char *name)
 {
-    sumac_status status = RESERVE(list->names, list->capacity, list->count + 1);
-    if (!status) status = text_copy(name, &list->names[list->count]);
-    if (!status) list->count++;
-    return status;
+    return name_list_add_part(list, name, strlen(name));
 }
 
 sumac_status name_list_add_rows(name_list *list, const char *chars, int64_t bytes, int64_t length)
 {
-    char *row = NULL;
-    sumac_status status = bytes ? ALLOCATE(row, length + 1) : SUMAC_OK;
-    for (int64_t start = 0; !status && row && start + length <= bytes; start += length) {
-        memcpy(row, chars + start, length);
-        status = name_list_add(list, row);
-    }
-    free(row);
+    sumac_status status = SUMAC_OK;
+    for (int64_t start = 0; !status && bytes && start + length <= bytes; start += length)
+        status = name_list_add_part(list, chars + start, length);
     return status;
 }
 
@@ -30,12 +32,15 @@ void name_list_free(name_list *list)
     *list = (name_list){0};
 }
 
-void name_list_quote(const name_list *list, text_buffer *text)
+sumac_status name_list_quote(const name_list *list, sumac_status status)
 {
     const int most = 12;
     for (int64_t i = 0; i < list->count && i < most; i++)
-        text_append(text, "%s\"%s\"", i ? ", " : "", list->names[i]);
-    text_append(text, "%s", list->count > most ? " and more" : list->count ? "" : "nothing");
+        error_set("%s%s \"%s\"", sumac_last_error(), i ? "," : "", list->names[i]);
+    return FAIL(status, "%s%s", sumac_last_error(),
+                list->count > most ? " and more"
+                : list->count      ? ""
+                                   : " nothing");
 }
 
 sumac_status name_choose_mesh(const name_list *meshes, const char *wanted, int64_t *chosen)
@@ -43,15 +48,9 @@ sumac_status name_choose_mesh(const name_list *meshes, const char *wanted, int64
     if (!meshes->count) return FAIL(SUMAC_ERROR_FILE, "the file holds no mesh");
     for (*chosen = 0; *chosen < meshes->count; ++*chosen)
         if (wanted ? !strcmp(wanted, meshes->names[*chosen]) : meshes->count == 1) return SUMAC_OK;
-    text_buffer all = {0};
-    name_list_quote(meshes, &all);
-    sumac_status status = all.status;
-    if (!status && wanted)
-        status = FAIL(SUMAC_ERROR_FILE, "no mesh is named \"%s\": the file holds %s", wanted, all.chars);
-    if (!status)
-        status = FAIL(SUMAC_ERROR_FILE, "the file holds several meshes: choose by name among %s", all.chars);
-    text_free(&all);
-    return status;
+    if (wanted) error_set("no mesh is named \"%s\": the file holds", wanted);
+    if (!wanted) error_set("the file holds several meshes: choose by name among");
+    return name_list_quote(meshes, SUMAC_ERROR_FILE);
 }
 
 /* The bytes of the printable character at `text`; 0 if there is none. */
@@ -93,7 +92,13 @@ const char *name_of_file(const char *path)
     return slash ? slash + 1 : path;
 }
 
-static int lower(char letter)
+const char *name_suffix(const char *path)
+{
+    const char *dot = strrchr(name_of_file(path), '.');
+    return dot ? dot : path + strlen(path);
+}
+
+int name_lower_case(char letter)
 {
     return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
 }
@@ -101,7 +106,7 @@ static int lower(char letter)
 bool name_starts_with(const char *name, const char *start)
 {
     for (; *start; name++, start++)
-        if (lower(*name) != lower(*start)) return false;
+        if (name_lower_case(*name) != name_lower_case(*start)) return false;
     return true;
 }
 

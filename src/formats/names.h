@@ -13,6 +13,9 @@ typedef struct {
 
 sumac_status name_list_add(name_list *list, const char *name);
 
+/** Adds at most `length` bytes of `name`. */
+sumac_status name_list_add_part(name_list *list, const char *name, size_t length);
+
 /** Adds a name for each row of `length` bytes among `bytes`. Each ends early at a zero. */
 sumac_status name_list_add_rows(name_list *list, const char *chars, int64_t bytes, int64_t length);
 void name_list_free(name_list *list);
@@ -26,12 +29,16 @@ void name_make_printable(char *name);
 /** Puts `path` before the latest message, whose quotes from the file become printable. */
 sumac_status name_fail_about(const char *path, sumac_status status);
 
-/** Appends the first few names, in quotes and with commas between them. */
-void name_list_quote(const name_list *list, text_buffer *text);
+/** Appends the first few names to the latest message, in quotes and with commas, and returns `status`. */
+sumac_status name_list_quote(const name_list *list, sumac_status status);
 
 /** What follows the last slash of a path. */
 const char *name_of_file(const char *path);
 
-/** Compares without regard to the case of ASCII letters, whatever the locale. */
+/** From the last dot of a file's name on; empty if it has none. */
+const char *name_suffix(const char *path);
+
+/* These know the case of ASCII letters only, whatever the locale. The comparisons ignore it. */
+int name_lower_case(char letter);
 bool name_equals(const char *name, const char *other);
 bool name_starts_with(const char *name, const char *start);

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "formats/readers.h"
+#include "formats/format.h"
 
 enum {
     MOST_IN_CLOSURE = 27
@@ -263,7 +263,7 @@ static sumac_status read_viewed(const mesh_source *source, entity_list *list)
     return status;
 }
 
-sumac_status plex_read(const mesh_source *source, entity_list *list)
+static sumac_status plex_read(const mesh_source *source, entity_list *list)
 {
     const hdf_file *file = &source->hdf;
     hdf_path root = {""};
@@ -280,3 +280,12 @@ sumac_status plex_read(const mesh_source *source, entity_list *list)
     return native || !hdf_exists(file, "/viz") ? read_native(source, root.text, list)
                                                : read_viewed(source, list);
 }
+
+static bool plex_probe(const mesh_source *source)
+{
+    return hdf_exists(&source->hdf, "/topologies") || hdf_exists(&source->hdf, "/viz/topology") ||
+           hdf_exists(&source->hdf, "/topology/cones");
+}
+
+const mesh_format plex_format = {
+    .name = "PETSc DMPlex", .abilities = CHOOSES_MESH | CHOOSES_TAGS, .probe = plex_probe, .read = plex_read};

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "formats/hdf_tags.h"
-#include "formats/readers.h"
+#include "formats/writers.h"
 
 /** Partitions lie one after another in each array, and each has one offset more than cells. */
 typedef struct {
@@ -211,7 +211,7 @@ static sumac_status add_blocks(const mesh_source *source, entity_list *list)
     return status;
 }
 
-sumac_status vtkhdf_read(const mesh_source *source, entity_list *list)
+static sumac_status vtkhdf_read(const mesh_source *source, entity_list *list)
 {
     const bool single = is_unstructured(&source->hdf, "/VTKHDF");
     if (single && source->options.name)
@@ -220,3 +220,16 @@ sumac_status vtkhdf_read(const mesh_source *source, entity_list *list)
     const sumac_status status = single ? add_grid(source, "/VTKHDF", list) : add_blocks(source, list);
     return status ? status : hdf_read_tag_names(&source->hdf, list);
 }
+
+static bool vtkhdf_probe(const mesh_source *source)
+{
+    return hdf_exists(&source->hdf, "/VTKHDF");
+}
+
+const mesh_format vtkhdf_format = {.name = "VTKHDF",
+                                   .abilities = CHOOSES_MESH | CHOOSES_TAGS,
+                                   .probe = vtkhdf_probe,
+                                   .read = vtkhdf_read,
+                                   .number = SUMAC_FORMAT_VTKHDF,
+                                   .suffixes = {".vtkhdf", ".hdf"},
+                                   .write = vtkhdf_write};

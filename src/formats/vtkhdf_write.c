@@ -48,9 +48,9 @@ static void write_cells(const output_grid *grid, hdf_output *out)
     free(types);
 }
 
-sumac_status vtkhdf_write(const output_grid *grid, const char *path)
+sumac_status vtkhdf_write(const output_grid *grid, const char *path, const char *data_path)
 {
-    const hdf_lock lock = hdf_enter();
+    (void)data_path;
     hdf_output out;
     output_grid pieces = *grid;
     if (!grid->n_pieces) {
@@ -75,6 +75,5 @@ sumac_status vtkhdf_write(const output_grid *grid, const char *path)
     sumac_status status = hdf_finish(&out);
     if (!status) status = output_commit(&out.file);
     hdf_output_close(&out);
-    hdf_leave(lock);
     return status;
 }

@@ -1,5 +1,4 @@
 /* What the writers share, and the public call that writes. */
-#include "formats/destination.h"
 #include "formats/hdf_tags.h"
 #include "formats/writers.h"
 
@@ -27,8 +26,11 @@ void grid_write_names(const output_grid *grid, hdf_output *out)
 sumac_status grid_write(const output_grid *grid, const char *path, const sumac_write_options *options)
 {
     text_buffer data = {0};
-    sumac_status status = destination_choose(path, options, &data);
-    if (!status) status = data.length ? xdmf_write(grid, path, data.chars) : vtkhdf_write(grid, path);
+    const mesh_format *format = NULL;
+    sumac_status status = destination_choose(path, options, true, &format, &data);
+    const hdf_lock lock = hdf_enter();
+    if (!status) status = format->write(grid, path, data.chars);
+    hdf_leave(lock);
     text_free(&data);
     return status;
 }

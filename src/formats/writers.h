@@ -1,10 +1,8 @@
-/* One writer for each format. Both take a grid of Lagrange cells with arrays on its points and cells, so they
- * serve meshes and solutions alike. They take their own turn at HDF5, and their messages do not name `path`.
- */
+/* What the writers take: a grid of Lagrange cells with arrays on its points and cells. It serves meshes and
+ * solutions alike. No message here names the file. */
 #pragma once
 
-#include <sumac/mesh_file.h>
-
+#include "formats/format.h"
 #include "formats/hdf_write.h"
 #include "mesh/raw.h"
 
@@ -15,7 +13,7 @@ typedef struct {
 } grid_array;
 
 /** Borrows all that it points to. */
-typedef struct {
+typedef struct output_grid {
     int dim;
     int degree;
     int64_t n_points;
@@ -33,10 +31,14 @@ typedef struct {
     const int64_t *piece_points, *piece_cells;
 } output_grid;
 
-sumac_status vtkhdf_write(const output_grid *grid, const char *path);
-
-/** `data_path` lies in the folder of `path`. */
+/* For the table of formats. */
+sumac_status vtkhdf_write(const output_grid *grid, const char *path, const char *data_path);
 sumac_status xdmf_write(const output_grid *grid, const char *path, const char *data_path);
+
+/** Chooses the format, and refuses a `path` that the options keep. If the format has a data file, its path
+ *  goes into `data`, which starts zeroed. Without `must_read_kept`, a kept file may be unreadable. */
+sumac_status destination_choose(const char *path, const sumac_write_options *options, bool must_read_kept,
+                                const mesh_format **format, text_buffer *data);
 
 /** Writes in the format that the options or the suffix ask for, and spares the files that they keep. */
 sumac_status grid_write(const output_grid *grid, const char *path, const sumac_write_options *options);

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "formats/periodic.h"
-#include "formats/readers.h"
+#include "formats/writers.h"
 #include "formats/xdmf_sets.h"
 
 enum {
@@ -46,7 +46,7 @@ static sumac_status collect_grids(grid_list *grids, const xml_node *parent, grid
     const bool series = name_equals(xml_attribute(parent, "CollectionType", ""), "Temporal");
     entry.in_time |= series;
     sumac_status status = SUMAC_OK;
-    for (const xml_node *node = parent->first_child; !status && node; node = node->next_sibling) {
+    for (const xml_node *node = parent->children; !status && node; node = node->next) {
         /* Beside a mesh, another file can only add results. Anywhere else it may hold a part of the mesh. */
         if (!grids->count || !xml_is(parent, "Domain")) status = xdmf_check_include(node);
         if (!xml_is(node, "Grid")) continue;
@@ -154,20 +154,21 @@ static sumac_status parse(const mesh_source *source, xdmf_file *file)
     file->path = source->path;
     const sumac_status status = xml_parse(source->bytes, &file->xml);
     if (status) return status;
-    const xml_node *root = file->xml.top.first_child;
+    const xml_node *root = xml_root(&file->xml);
     if (xml_is(root, "Xdmf")) return SUMAC_OK;
-    return FAIL(SUMAC_ERROR_UNSUPPORTED, "it is XML with the root <%s>, not XDMF%s", root->name,
+    return FAIL(SUMAC_ERROR_UNSUPPORTED, "it is XML with the root <%s>, not XDMF%s", xml_name(root),
                 xml_is(root, "VTKFile") ? ": save it from ParaView as VTKHDF, or convert it with meshio"
                                         : "");
 }
 
-sumac_status xdmf_read(const mesh_source *source, entity_list *list)
+static sumac_status xdmf_read(const mesh_source *source, entity_list *list)
 {
     grid_list grids = {0};
     const grid_entry *mesh = NULL;
     sumac_status status = parse(source, &grids.file);
-    for (const xml_node *node = grids.file.xml.top.next; !status && node; node = node->next)
-        if (node->depth == 2 && xml_is(node, "Domain")) status = collect_grids(&grids, node, (grid_entry){0});
+    for (const xml_node *node = status ? NULL : xml_root(&grids.file.xml)->children; !status && node;
+         node = node->next)
+        if (xml_is(node, "Domain")) status = collect_grids(&grids, node, (grid_entry){0});
     if (!status) status = choose_mesh(&grids, source->options.name, &mesh);
     if (!status) status = add_parts(&grids, mesh, source->options.tags, list);
     if (!status) status = add_tag_grids(&grids, mesh, list);
@@ -197,9 +198,22 @@ sumac_status xdmf_list_data_files(const char *path, name_list *files)
     sumac_status status = input_open(path, &in);
     if (!status && !hdf_has_signature(&in) && input_skip_to_text(&in) && xml_starts_here(&in))
         status = xml_parse(&in, &file.xml);
-    for (const xml_node *node = file.xml.top.next; !status && node; node = node->next)
+    for (const xml_node *node = xml_root(&file.xml); !status && node; node = xml_following(node))
         if (xml_is(node, "DataItem")) status = add_data_file(&file, node, files);
     xml_free(&file.xml);
     input_close(&in);
     return status;
 }
+
+static bool xdmf_probe(const mesh_source *source)
+{
+    return xml_starts_here(source->bytes);
+}
+
+const mesh_format xdmf_format = {.name = "XDMF",
+                                 .abilities = CHOOSES_MESH | CHOOSES_TAGS | WRITES_DATA_FILE,
+                                 .probe = xdmf_probe,
+                                 .read = xdmf_read,
+                                 .number = SUMAC_FORMAT_XDMF,
+                                 .suffixes = {".xdmf", ".xmf"},
+                                 .write = xdmf_write};

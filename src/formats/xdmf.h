@@ -13,6 +13,9 @@ typedef struct {
     xml_document xml;
 } xdmf_file;
 
+/** Adds the data files that an XDMF file names; for a file of another format, none. */
+sumac_status xdmf_list_data_files(const char *path, name_list *files);
+
 /** Refuses a node that includes another file. */
 sumac_status xdmf_check_include(const xml_node *node);
 

@@ -73,7 +73,7 @@ sumac_status xdmf_read_tags(xdmf_file *file, const xdmf_grid *grid, const char *
 {
     cell_attributes found = {.file = file};
     sumac_status status = SUMAC_OK;
-    for (const xml_node *node = grid->node->first_child; !status && node; node = node->next_sibling) {
+    for (const xml_node *node = grid->node->children; !status && node; node = node->next) {
         if (xml_is(node, "Attribute") && !is_cell_attribute(node))
             status = read_other_attribute(file, node, tags);
         if (!is_cell_attribute(node) || name_equals(xml_attribute(node, "Name", ""), CURVED_NODES_ARRAY))
@@ -111,7 +111,7 @@ static sumac_status add_names(const xml_node *information, entity_list *list)
     input in;
     sumac_status status = input_open_text(xml_text(information), &in);
     if (!status) status = xml_parse(&in, &names);
-    for (const xml_node *node = names.top.next; !status && node; node = node->next)
+    for (const xml_node *node = xml_root(&names); !status && node; node = xml_following(node))
         if (xml_is(node, "map")) status = add_name(node, list);
     xml_free(&names);
     input_close(&in);
@@ -120,7 +120,7 @@ static sumac_status add_names(const xml_node *information, entity_list *list)
 
 static const xml_node *find_curved_nodes(const xdmf_grid *grid)
 {
-    for (const xml_node *node = grid->node->first_child; node; node = node->next_sibling)
+    for (const xml_node *node = grid->node->children; node; node = node->next)
         if (is_cell_attribute(node) && name_equals(xml_attribute(node, "Name", ""), CURVED_NODES_ARRAY))
             return node;
     return NULL;
@@ -185,7 +185,7 @@ sumac_status xdmf_add_entities(xdmf_file *file, const xdmf_grid *grid, const tag
         status =
             FAIL(SUMAC_ERROR_FILE, "the topology declares %" PRId64 " elements, but its array holds %" PRId64,
                  declared, count);
-    for (const xml_node *node = grid->node->first_child; !status && node; node = node->next_sibling)
+    for (const xml_node *node = grid->node->children; !status && node; node = node->next)
         if (xml_is(node, "Information")) status = add_names(node, list);
     return status;
 }

@@ -13,7 +13,7 @@ enum {
 static sumac_status follow_references(xdmf_file *file, const xml_node **node)
 {
     for (int hops = 0; hops < LONGEST_CHAIN; hops++) {
-        const char *path = xml_attribute(*node, "Reference", NULL), *name = (*node)->name;
+        const char *path = xml_attribute(*node, "Reference", NULL), *name = xml_name(*node);
         if (!path) return SUMAC_OK;
         if (name_equals(path, "XML")) path = xml_text(*node);
         const sumac_status status = xml_select(&file->xml, path, name, node);
@@ -35,7 +35,7 @@ sumac_status xdmf_check_include(const xml_node *node)
 /* The element called `name` that `child` is, includes or refers to; NULL if it is something else. */
 static sumac_status stand_in(xdmf_file *file, const xml_node *child, const char *name, const xml_node **found)
 {
-    sumac_status status = xml_visit(&file->xml);
+    sumac_status status = xml_count_steps(&file->xml, 1);
     *found = xml_is(child, name) ? child : NULL;
     if (!status && xml_is(child, "include")) {
         status = xdmf_check_include(child);
@@ -47,7 +47,7 @@ static sumac_status stand_in(xdmf_file *file, const xml_node *child, const char 
 sumac_status xdmf_child(xdmf_file *file, const xml_node *parent, const char *name, int position,
                         const xml_node **found)
 {
-    for (const xml_node *child = parent->first_child; child; child = child->next_sibling) {
+    for (const xml_node *child = parent->children; child; child = child->next) {
         const sumac_status status = stand_in(file, child, name, found);
         if (status || (*found && position-- == 0)) return status;
     }
@@ -64,7 +64,7 @@ static sumac_status read_extents(const xml_node *node, const char *name, number_
     for (int rank = 0; !status && !input_at_end(&in); rank++) {
         const int64_t extent = input_integer(&in);
         if (in.status || extent < 0)
-            status = FAIL(SUMAC_ERROR_FILE, "%s=\"%s\" in a %s is not a size", name, text, node->name);
+            status = FAIL(SUMAC_ERROR_FILE, "%s=\"%s\" in a %s is not a size", name, text, xml_name(node));
         shape->count = rank ? size_product(shape->count, extent) : extent;
         if (rank) shape->columns = extent;
     }
@@ -192,7 +192,7 @@ static sumac_status read_inline(const xml_node *item, number_request request, nu
     for (int64_t i = 0; !in.status && i < array->count; i++) store_real(&in, input_real(&in), array, i);
     if (!input_at_end(&in)) input_fail(&in, "there are more values than the dimensions declare");
     if (in.status)
-        status = FAIL(in.status, "in the values of a %s, %s", item->parent->name, sumac_last_error());
+        status = FAIL(in.status, "in the values of a %s, %s", xml_name(item->parent), sumac_last_error());
     input_close(&in);
     return status;
 }
@@ -225,11 +225,11 @@ sumac_status xdmf_read_item(xdmf_file *file, const xml_node *parent, int positio
     *array = (number_array){0};
     sumac_status status = xdmf_child(file, parent, "DataItem", position, &item);
     if (status) return status;
-    if (!item) return FAIL(SUMAC_ERROR_FILE, "a %s lacks a DataItem", parent->name);
+    if (!item) return FAIL(SUMAC_ERROR_FILE, "a %s lacks a DataItem", xml_name(parent));
     const char *type = xml_attribute(item, "ItemType", xml_attribute(item, "Type", "Uniform"));
     if (!name_equals(type, "Uniform"))
         return FAIL(SUMAC_ERROR_UNSUPPORTED, "a %s is given as a %s: save it as a whole dataset",
-                    parent->name, type);
+                    xml_name(parent), type);
     status = read_extents(item, "Dimensions", array);
     array->stored_as_integers = holds_integers(item);
     if (!status) status = read_values(file, item, request, array);

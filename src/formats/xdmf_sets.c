@@ -32,7 +32,7 @@ sumac_status xdmf_prepare_sets(xdmf_file *file, const xdmf_grid *grid, tag_array
 {
     int64_t capacity = 0;
     sumac_status status = SUMAC_OK;
-    for (const xml_node *node = grid->node->first_child; !status && node; node = node->next_sibling) {
+    for (const xml_node *node = grid->node->children; !status && node; node = node->next) {
         if (!is_set_of(node, "Cell")) continue;
         if (is_ghost_set(node))
             status = add_ghost_rows(file, node, tags, &capacity);
@@ -98,7 +98,7 @@ sumac_status xdmf_collect_sets(xdmf_file *file, const xdmf_grid *grid, const tag
                                xdmf_sets *sets, entity_list *list)
 {
     sumac_status status = SUMAC_OK;
-    for (const xml_node *node = grid->node->first_child; !status && node; node = node->next_sibling)
+    for (const xml_node *node = grid->node->children; !status && node; node = node->next)
         if (xml_is(node, "Set") && !is_ghost_set(node)) status = collect_set(file, node, tags, sets, list);
     return status;
 }

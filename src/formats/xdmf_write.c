@@ -104,7 +104,6 @@ static sumac_status write_content(xdmf_output *out, const output_grid *grid)
 
 sumac_status xdmf_write(const output_grid *grid, const char *path, const char *data_path)
 {
-    const hdf_lock lock = hdf_enter();
     xdmf_output out = {.data_name = name_of_file(data_path)};
     output_file xml;
     sumac_status status = output_open(path, &xml);
@@ -115,6 +114,5 @@ sumac_status xdmf_write(const output_grid *grid, const char *path, const char *d
     output_close(&xml);
     hdf_output_close(&out.data);
     text_free(&out.xml);
-    hdf_leave(lock);
     return status;
 }

@@ -1,46 +1,68 @@
-/* An XML document as a tree, and the part of XPath that XDMF's writers use. */
+/* XML documents and XPath, through libxml2, for files that cannot be trusted. Nothing is printed, no other
+ * file is loaded, and the application's own use of libxml2 is left as it was. */
 #pragma once
 
-#include "core/text.h"
+#include <libxml/xpath.h>
+
 #include "formats/input.h"
 #include "formats/names.h"
 
-typedef struct xml_node {
-    char *name;           /* without a namespace's prefix */
-    name_list attributes; /* names and values in turn */
-    text_buffer text;     /* all that stands directly inside */
-    struct xml_node *parent, *first_child, *last_child, *next_sibling;
-    struct xml_node *next; /* in the order of the document */
-    int depth;
-} xml_node;
+#define XML_BLANKS " \t\r\n"
 
-/** Starts zeroed, and must not move. */
+/** The tree has only elements: walk it by `children`, `next` and `parent`. Its names and values are in lower
+ *  case, so that XPath ignores case. The functions below give them as they were written. */
+typedef xmlNode xml_node;
+
+/** Starts zeroed. */
 typedef struct {
-    xml_node top;   /* above the root element */
-    int64_t visits; /* of nodes by all searches so far, which is limited */
+    xmlDoc *tree;
+    int64_t n_elements;
+    xmlXPathContext *search; /* counts the steps of all searches, which are limited */
+    text_buffer latest_path; /* files repeat their references, so the latest result is kept */
+    xmlXPathObject *latest_result;
 } xml_document;
+
+/** The error handlers and the latest error that libxml2 keeps for the calling thread. */
+typedef struct {
+    xmlStructuredErrorFunc structured;
+    xmlGenericErrorFunc generic;
+    void *structured_data, *generic_data;
+    xmlError *place, error;
+} xml_state;
+
+/** Calls of libxml2 that can fail lie between these two, since some errors bypass a context's handlers. */
+xml_state xml_enter(void (*on_error)(void *data, const xmlError *error), void *data);
+void xml_leave(xml_state saved);
 
 /** Whether the file goes on as XML does, in any encoding. */
 bool xml_starts_here(const input *in);
 
-/** Entities expand within a bound, and load no other file. Free the document also after a failure. */
+/** Parses the rest of `in`. Free the document also after a failure. */
 sumac_status xml_parse(input *in, xml_document *document);
 void xml_free(xml_document *document);
 
-/* Names are compared without regard to case. */
+static inline xml_node *xml_root(const xml_document *document)
+{
+    return document->tree ? document->tree->children : NULL;
+}
+
+/** The element that starts next in the document, or NULL. */
+xml_node *xml_following(const xml_node *node);
+
+/* Names have no namespace prefix, and are compared without regard to case. */
+const char *xml_name(const xml_node *node);
 bool xml_is(const xml_node *node, const char *name);
 const char *xml_attribute(const xml_node *node, const char *name, const char *absent);
 
-/** A node's text, less the blanks around it. */
+/** The text directly inside a node, less the blanks around it. */
 const char *xml_text(const xml_node *node);
 
 /** Appends `chars` so that they stay text, in an element or in an attribute's value. */
 void xml_append_escaped(text_buffer *text, const char *chars);
 
-/** Counts a visit to a node, and fails past the limit. */
-sumac_status xml_visit(xml_document *document);
+/** Counts steps of a search, and fails past the limit. */
+sumac_status xml_count_steps(xml_document *document, int64_t steps);
 
-/** The first element called `name` that the path `text` selects, or NULL. A path has steps /Name, //Name or
- * with a star, and conditions [2], [@Name='value'] or [self::Name or self::Name]; or it is XPointer's /1/2/1.
- */
-sumac_status xml_select(xml_document *document, const char *text, const char *name, const xml_node **found);
+/** The first element called `name` that an XPath selects, or NULL. The path may stand inside XPointer's
+ *  xpointer(), or be its sequence of children, element(/1/2/1). */
+sumac_status xml_select(xml_document *document, const char *path, const char *name, const xml_node **found);

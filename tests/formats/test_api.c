@@ -1,5 +1,6 @@
-/* Reading and writing inside a host program, with its own locale, threads and use of HDF5. */
+/* Reading and writing inside an application, with its own locale, threads and use of HDF5 and libxml2. */
 #include <hdf5.h>
+#include <libxml/parser.h>
 #include <locale.h>
 #include <math.h>
 #include <pthread.h>
@@ -112,7 +113,7 @@ static herr_t count_error(hid_t stack, void *count)
     return 0;
 }
 
-static void the_hosts_error_handler_is_not_called_and_stays(void **state)
+static void the_applications_hdf5_handler_is_not_called_and_stays(void **state)
 {
     int count = 0;
     sumac_mesh *mesh = NULL;
@@ -140,6 +141,33 @@ static void the_hosts_error_handler_is_not_called_and_stays(void **state)
     H5Fclose(H5I_INVALID_HID);
     assert_int_equal(count, 1);
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+}
+
+static void count_xml_error(void *count, const xmlError *error)
+{
+    ++*(int *)count;
+}
+
+static void the_applications_libxml2_handler_and_error_stay(void **state)
+{
+    int count = 0;
+    sumac_mesh *mesh = NULL;
+    xmlSetStructuredErrorFunc(&count, (xmlStructuredErrorFunc)count_xml_error);
+    assert_null(xmlReadDoc(BAD_CAST "<a>&ours;</a>", NULL, NULL, 0));
+    const int before = count;
+    assert_refused(sumac_mesh_read(write_text("a.xdmf", "<Xdmf><Domain></Xdmf>"), &mesh), SUMAC_ERROR_FILE,
+                   "mismatch");
+    assert_refused(
+        sumac_mesh_read(
+            write_text("a.xdmf", "<Xdmf><Domain><Grid><Topology Reference='f(['/></Grid></Domain></Xdmf>"),
+            &mesh),
+        SUMAC_ERROR_UNSUPPORTED, "XPath");
+    assert_int_equal(count, before);
+    assert_string_equal(xmlGetLastError()->str1, "ours");
+    assert_null(xmlReadDoc(BAD_CAST "<a>", NULL, NULL, 0));
+    assert_true(before > 0 && count > before);
+    xmlSetStructuredErrorFunc(NULL, NULL);
+    xmlResetLastError();
 }
 
 typedef struct {
@@ -209,7 +237,8 @@ int main(void)
         cmocka_unit_test(wrong_arguments_are_refused),
         cmocka_unit_test(a_name_selects_all_its_tags_after_a_round_trip),
         cmocka_unit_test(a_decimal_comma_changes_nothing),
-        cmocka_unit_test(the_hosts_error_handler_is_not_called_and_stays),
+        cmocka_unit_test(the_applications_hdf5_handler_is_not_called_and_stays),
+        cmocka_unit_test(the_applications_libxml2_handler_and_error_stay),
         cmocka_unit_test(threads_can_read_at_once),
         cmocka_unit_test(arrays_on_points_and_cells_are_written),
     };

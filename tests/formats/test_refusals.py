@@ -52,7 +52,7 @@ def replace(path, old, new):
         (b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
         (gzip.compress(b"$MeshFormat", mtime=0), "gunzip"),
         ("$MeshFormat".encode("utf-16"), "UTF-8"),
-        (b"Point(1) = {0, 0, 0};", "none of XDMF"),
+        (b"Point(1) = {0, 0, 0};", "none of VTKHDF, MED"),
         (b"<VTKFile/>", "VTKHDF"),
         (b"$MeshFormat\n4 0 8\n$EndMeshFormat\n", "2.2 and 4.1"),
         (b"$NOD\n", "version 1"),
