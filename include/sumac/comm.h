@@ -27,7 +27,7 @@ typedef struct {
     int ranks;
     int node_rank; /**< among the ranks that share this one's memory */
     int node_ranks;
-    int device_buffers; /**< whether MPI is handed a GPU's memory; if not, messages pass through the host's */
+    int device_buffers; /**< whether MPI is handed a GPU's memory; if not, messages go through host memory */
 } sumac_comm_info;
 
 /** This rank's place among the others. NULL stands for one rank, here and in the next three calls. */
@@ -40,8 +40,8 @@ SUMAC_API sumac_status sumac_comm_max(sumac_comm *comm, double *values, int coun
 /** Collective. Ends a run of calls in which each rank stops at its first failure, and returns a failure on
  *  all if there was one on any. `cause` describes `status`; NULL takes sumac_last_error().
  *
- *  A rank that fails in a local call, or in the host's own code, comes straight here. The collective call
- *  that the others are making then fails with its cause, and they follow. */
+ *  A rank that fails in a local call, or in the application's own code, comes straight here. The collective
+ * call that the others are making then fails with its cause, and they follow. */
 SUMAC_API sumac_status sumac_comm_conclude(sumac_comm *comm, sumac_status status, const char *cause);
 
 /** Collective. Opens a device as sumac_device_open does, but "cuda" and "auto" take the GPU node_rank modulo
@@ -69,8 +69,8 @@ typedef struct {
 } sumac_global_ids;
 #define SUMAC_GLOBAL_IDS(...) SUMAC_OPTIONS(sumac_global_ids, __VA_ARGS__)
 
-/** Collective. A part from this rank's own cells, which take the order of their ids. During the call each
- *  rank holds all the cells. */
+/** Collective. A part from this rank's own cells, which take the order of their ids within each shape. All
+ * ranks list the same shapes. During the call each rank holds all the cells. */
 SUMAC_API sumac_status sumac_mesh_create_part(sumac_comm *comm, const sumac_mesh_arrays *arrays,
                                               const sumac_global_ids *ids, sumac_mesh **part);
 

@@ -1,5 +1,5 @@
-/* A host on two ranks with signal handlers and random numbers of its own. Given a folder, it also forks, and
- * saves from two threads. test_neighbours.py runs it, also beside mocks of METIS. */
+/* An application on two ranks with signal handlers and random numbers of its own. Given a folder, it also
+ * forks, and saves from two threads. test_neighbours.py runs it, also beside mocks of METIS. */
 #include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>

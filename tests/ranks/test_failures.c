@@ -284,7 +284,7 @@ static void too_little_memory_for_a_communicator_fails_on_all(void **state)
     }
 }
 
-static void a_hosts_own_failure_ends_the_call_that_others_are_in(void **state)
+static void an_applications_own_failure_ends_the_call_that_others_are_in(void **state)
 {
     const bool fails = world.rank == world.ranks - 1;
     sumac_status status = fails ? SUMAC_ERROR_FILE : sumac_solver_solve(s.solver, s.x, s.y, NULL);
@@ -298,6 +298,7 @@ static const struct CMUnitTest tests[] = {
     cmocka_unit_test_setup_teardown(a_bad_argument_on_one_rank_fails_each_call_on_all, set_up, tear_down),
     cmocka_unit_test_setup_teardown(too_little_memory_on_one_rank_fails_each_call_on_all, set_up, tear_down),
     cmocka_unit_test(too_little_memory_for_a_communicator_fails_on_all),
-    cmocka_unit_test_setup_teardown(a_hosts_own_failure_ends_the_call_that_others_are_in, set_up, tear_down),
+    cmocka_unit_test_setup_teardown(an_applications_own_failure_ends_the_call_that_others_are_in, set_up,
+                                    tear_down),
 };
 const test_group failure_tests = TEST_GROUP(tests);

@@ -60,7 +60,7 @@ static void metis_gives_even_compact_parts_and_repeats_them(void **state)
     twin_mesh_destroy(again);
 }
 
-static void partitioning_leaves_the_hosts_random_numbers_alone(void **state)
+static void partitioning_leaves_the_applications_random_numbers_alone(void **state)
 {
     srandom(7);
     const long expected = random();
@@ -69,7 +69,7 @@ static void partitioning_leaves_the_hosts_random_numbers_alone(void **state)
     assert_int_equal(random(), expected);
 }
 
-static void the_hosts_partition_is_taken_as_it_is(void **state)
+static void the_applications_partition_is_taken_as_it_is(void **state)
 {
     twin_mesh mesh = {{NULL}};
     int32_t ranks[30];
@@ -85,8 +85,8 @@ static void the_hosts_partition_is_taken_as_it_is(void **state)
     twin_mesh_destroy(mesh);
 }
 
-/* The leaves of an adapted mesh, cell by cell with points of their own, as a host would hold them. */
-static void a_hosts_own_cells_are_joined_by_their_global_ids(void **state)
+/* The leaves of an adapted mesh, cell by cell with points of their own, as an application would hold them. */
+static void an_applications_own_cells_are_joined_by_their_global_ids(void **state)
 {
     twin_mesh mesh = twin_box(3, 3, 2, 2);
     twin_adapt(&mesh, 3, 0.3, 0);
@@ -208,9 +208,9 @@ static void values_follow_their_cells_through_adapting_and_partitioning(void **s
 
 static const struct CMUnitTest tests[] = {
     cmocka_unit_test(metis_gives_even_compact_parts_and_repeats_them),
-    cmocka_unit_test(partitioning_leaves_the_hosts_random_numbers_alone),
-    cmocka_unit_test(the_hosts_partition_is_taken_as_it_is),
-    cmocka_unit_test(a_hosts_own_cells_are_joined_by_their_global_ids),
+    cmocka_unit_test(partitioning_leaves_the_applications_random_numbers_alone),
+    cmocka_unit_test(the_applications_partition_is_taken_as_it_is),
+    cmocka_unit_test(an_applications_own_cells_are_joined_by_their_global_ids),
     cmocka_unit_test(a_refined_part_holds_only_its_cells_and_one_layer),
     cmocka_unit_test(adapting_parts_gives_the_adapted_whole),
     cmocka_unit_test(partitioning_again_evens_out_local_refinement),

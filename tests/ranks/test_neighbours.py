@@ -1,4 +1,4 @@
-"""Beside another launcher, MPI or METIS, and in a host with threads and handlers. The others are mocks."""
+"""Beside a mock of another launcher, MPI or METIS, and in an application with threads and handlers."""
 
 import os
 import shutil
@@ -38,12 +38,12 @@ def plain_build(build_options):
         pytest.skip("the mocks need the shared library, without sanitizers")
 
 
-def test_a_host_keeps_its_handlers_and_can_fork_and_save_from_two_threads(tmp_path):
+def test_an_application_keeps_its_handlers_and_can_fork_and_save_from_two_threads(tmp_path):
     assert output(*HOST, tmp_path, SUMAC_MPI_MODULE=BUILD / "libsumac_mpi.so") == "32 cells, 0 signals\n"
 
 
 @pytest.mark.usefixtures("plain_build")
-def test_the_hosts_own_metis_is_not_called(tmp_path):
+def test_the_applications_own_metis_is_not_called(tmp_path):
     metis = compile_c(tmp_path / "libhost.so", "-shared", MOCKS / "metis.c")
     assert output(*HOST, LD_PRELOAD=metis) == "32 cells, 0 signals\n"
 

@@ -1,4 +1,4 @@
-/* A host of the mock MPI, which prints what becomes of a communicator. */
+/* An application of the mock MPI, which prints what becomes of a communicator. */
 #include <stdio.h>
 #include <sumac/mpi.h>
 
