@@ -9,7 +9,7 @@ _Static_assert((int)PLAN_MAX_PARAMETERS == PHYSICS_MAX_PARAMETERS &&
                    SOURCE_COUNT == SOURCE_FIELDS + PHYSICS_MAX_FIELDS,
                "a plan has room for all that a physics declares");
 
-/* Folds a matrix whose entry (i, j) is table[i * row_step + j * column_step]; see cell/line.h. */
+/* Folds a matrix whose entry (i, j) is table[i * row_step + j * column_step]; see tensor/even_odd.h. */
 static int append_folded(loop_plan *out, const double *table, int rows, int columns, int row_step,
                          int column_step)
 {

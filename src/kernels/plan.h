@@ -2,7 +2,7 @@
 #pragma once
 
 #include "element/basis_1d.h"
-#include "kernels/cell/plan.h"
+#include "kernels/cell_plan.h"
 #include "physics/declaration.h"
 
 /** Where a field stands in a cell's record of the map. */

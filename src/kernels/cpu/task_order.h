@@ -8,7 +8,7 @@
 
 #include <stdatomic.h>
 
-#include "kernels/cell/plan.h"
+#include "kernels/cell_plan.h"
 #include "setup/schedule.h"
 
 /** Starts zeroed, and owns its arrays. */

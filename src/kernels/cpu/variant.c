@@ -4,8 +4,8 @@
 
 #include "kernels/cpu/lanes.h"
 
-#include "kernels/cell/jobs.h"
-#include "kernels/cpu/tuned.h"
+#include "kernels/general/jobs.h"
+#include "kernels/cpu/tensor/tuned.h"
 
 static int64_t scratch_bytes(const cell_plan *plan)
 {

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <sumac/compiled/physics.h>
 
-#include "kernels/cell/plan.h"
+#include "kernels/cell_plan.h"
 
 /** What one thread brings to a run. */
 typedef struct {

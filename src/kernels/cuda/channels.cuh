@@ -4,7 +4,7 @@
 // RESIDENT (blocks on a multiprocessor), FORMS (a bit for each form of geometry that occurs) and MASKED.
 #pragma once
 
-#include "kernels/cell/hanging.h"
+#include "kernels/tensor/masks/lines.h"
 
 constexpr int DIM = PLAN.dim, Q = PLAN.points;
 constexpr int LINES = DIM == 3 ? Q * Q : Q;

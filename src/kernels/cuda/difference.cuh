@@ -3,7 +3,7 @@
 
 #define UNROLL_ROW UNROLL
 
-#include "kernels/cell/point.h"
+#include "kernels/point/physics.h"
 
 KERNEL(sumac_difference, difference_arguments, ENTRY_THREADS, 1)
 {

@@ -2,7 +2,7 @@
 // writes.
 #pragma once
 
-#include "kernels/cell/entries.h"
+#include "kernels/sum/entries.h"
 
 constexpr int SOURCES_AT_ONCE = 8; // loads in flight; a vertex of a lattice has this many
 

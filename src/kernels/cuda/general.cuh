@@ -9,7 +9,7 @@
 #undef UNROLL
 #define UNROLL
 
-#include "kernels/cell/jobs.h"
+#include "kernels/general/jobs.h"
 
 // The records of a patch are interleaved, so the cell's own is copied out first.
 CELL_INLINE const real *copy_record(const cell_view &cell, real *copy)

@@ -12,7 +12,7 @@
 // Beside what channels.cuh needs, the program defines the two steps, and SPILLED.
 #pragma once
 
-#include "kernels/cell/line.h"
+#include "kernels/tensor/even_odd.h"
 #include "kernels/cuda/channels.cuh"
 
 constexpr int HOLDER_SIZE = Q * (STEP_A + (DIM == 3 ? STEP_B : 0));

@@ -9,7 +9,7 @@
 // blocks than it has threads.
 #pragma once
 
-#include "kernels/cell/entries.h"
+#include "kernels/sum/entries.h"
 
 // Each thread watches one block. The steps lie far apart in a kernel, so that none waits for memory.
 struct block_order {

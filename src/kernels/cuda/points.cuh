@@ -3,9 +3,9 @@
 
 #define UNROLL_ROW UNROLL
 
-#include "kernels/cell/entries.h"
-#include "kernels/cell/frame.h"
-#include "kernels/cell/point.h"
+#include "kernels/sum/entries.h"
+#include "kernels/point/inverse_jacobian.h"
+#include "kernels/point/physics.h"
 #include "kernels/cuda/channels.cuh"
 
 constexpr int FRAME = PLAN.inverse_kind, N_POINTS = PLAN.n_points, POSITION = PLAN.position;

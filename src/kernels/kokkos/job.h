@@ -4,7 +4,7 @@
 #include <sumac/compiled/physics.h>
 
 #include "device/kokkos/shim.h"
-#include "kernels/cell/plan.h"
+#include "kernels/cell_plan.h"
 #include "kernels/point/evaluation.h"
 
 /** The limits of the kernel by lines. */

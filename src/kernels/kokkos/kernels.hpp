@@ -13,7 +13,7 @@
 
 #include <mutex>
 
-#include "kernels/kokkos/points.hpp"
+#include "kernels/kokkos/tensor/points.hpp"
 
 namespace sumac_portable
 {

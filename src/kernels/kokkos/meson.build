@@ -101,8 +101,11 @@ kokkos_link_arguments = ['-Wl,--version-script=' + meson.current_source_dir() / 
 # What the output of sumac-kokkos-physics includes, by folder of src/.
 portable_headers = {
   'device/kokkos': ['guard.hpp', 'shim.h'],
-  'kernels/cell': ['entries.h', 'frame.h', 'general.h', 'hanging.h', 'jobs.h', 'lane_masks.h', 'line.h', 'plan.h',
-                   'point.h', 'run.h'],
-  'kernels/kokkos': ['job.h', 'kernels.hpp', 'points.hpp', 'steps.hpp', 'sweeps.hpp'],
-  'kernels/point': ['evaluation.h'],
-  'kernels': ['layout.h']}
+  'kernels': ['cell_plan.h', 'layout.h'],
+  'kernels/general': ['jobs.h', 'stages.h'],
+  'kernels/kokkos': ['job.h', 'kernels.hpp', 'steps.hpp'],
+  'kernels/kokkos/tensor': ['points.hpp', 'sweeps.hpp'],
+  'kernels/point': ['evaluation.h', 'inverse_jacobian.h', 'physics.h', 'run.h'],
+  'kernels/sum': ['entries.h'],
+  'kernels/tensor': ['even_odd.h'],
+  'kernels/tensor/masks': ['lanes.h', 'lines.h']}

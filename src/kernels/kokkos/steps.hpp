@@ -91,8 +91,8 @@ struct cell_steps {
         }
     }
 
-#include "kernels/cell/jobs.h"
-#include "kernels/cell/line.h"
+#include "kernels/general/jobs.h"
+#include "kernels/tensor/even_odd.h"
 };
 
 } // namespace sumac_portable

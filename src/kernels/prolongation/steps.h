@@ -9,7 +9,7 @@
 
 typedef real simd;
 
-#include "kernels/cell/hanging.h"
+#include "kernels/tensor/masks/lines.h"
 #include "kernels/prolongation/arguments.h"
 
 /* The shape and the count are constants wherever speed matters. */
@@ -65,7 +65,7 @@ CELL_INLINE void sweep(const transfer_arguments *args, unit_group group, int axi
     TEAM_SYNC();
 }
 
-/* The coarse cell's hanging nodes, as in kernels/cell/hanging.h. */
+/* The coarse cell's hanging nodes, as in kernels/tensor/masks/lines.h. */
 CELL_INLINE void resolve(const transfer_arguments *args, unit_group group, int axis, bool transposed)
 {
     const transfer_shape shape = group.shape;

@@ -3,8 +3,8 @@
  * one function serve all axes. */
 #pragma once
 
-#include "kernels/cell/lane_masks.h"
-#include "kernels/cell/line.h"
+#include "kernels/tensor/masks/lanes.h"
+#include "kernels/tensor/even_odd.h"
 
 /* An m x n matrix; see line.h. */
 typedef struct {

@@ -2,7 +2,7 @@
 // in registers.
 #pragma once
 
-#include "kernels/kokkos/sweeps.hpp"
+#include "kernels/kokkos/tensor/sweeps.hpp"
 
 namespace sumac_portable
 {

@@ -1,9 +1,9 @@
 /* The steps around the physics for a run of points whose rows stand in memory. */
 #pragma once
 
-#include "kernels/cell/entries.h"
-#include "kernels/cell/frame.h"
-#include "kernels/cell/point.h"
+#include "kernels/sum/entries.h"
+#include "kernels/point/inverse_jacobian.h"
+#include "kernels/point/physics.h"
 
 /* The cells in LANES consecutive slots. */
 typedef struct {

@@ -1,7 +1,7 @@
 /* What the general path can do with a view of cells: apply, diagonal, integrals and cell matrices. */
 #pragma once
 
-#include "kernels/cell/general.h"
+#include "kernels/general/stages.h"
 
 CELL_FUNCTION void apply_generally(const general_work *work)
 {

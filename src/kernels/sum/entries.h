@@ -1,7 +1,7 @@
 /* Single entries of the vectors, by their codes in the map. */
 #pragma once
 
-#include "kernels/cell/plan.h"
+#include "kernels/cell_plan.h"
 
 CELL_INLINE real read_entry(const cell_source *source, uint32_t code)
 {

@@ -2,8 +2,8 @@
  * cells, with the rows of all points in scratch space. Every stage ends with the team in step. */
 #pragma once
 
-#include "kernels/cell/lane_masks.h"
-#include "kernels/cell/run.h"
+#include "kernels/tensor/masks/lanes.h"
+#include "kernels/point/run.h"
 
 /* In place of the axis of a derivative. */
 enum {

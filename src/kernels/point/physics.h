@@ -3,7 +3,7 @@
  * Each function takes n points, with number k of point i at [k * stride + i]. */
 #pragma once
 
-#include "kernels/cell/plan.h"
+#include "kernels/cell_plan.h"
 
 typedef struct {
     point_physics physics;

@@ -6,8 +6,8 @@
  * slot, which spreads the requests so that they overlap the work. */
 #pragma once
 
-#include "kernels/cell/run.h"
-#include "kernels/cpu/sweeps.h"
+#include "kernels/point/run.h"
+#include "kernels/cpu/tensor/sweeps.h"
 
 enum {
     CACHE_LINE = 64

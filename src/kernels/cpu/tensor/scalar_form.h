@@ -8,7 +8,7 @@
 
 #include <float.h>
 
-#include "kernels/cpu/transfer.h"
+#include "kernels/cpu/gather_scatter.h"
 
 typedef struct {
     bool holds;

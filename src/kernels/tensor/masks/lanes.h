@@ -2,7 +2,7 @@
  * lane, and the other lanes keep their values. */
 #pragma once
 
-#include "kernels/cell/hanging.h"
+#include "kernels/tensor/masks/lines.h"
 
 enum {
     LINE_KINDS = SIDE_COUNT * SIDE_COUNT, /* first side + SIDE_COUNT * second side */

@@ -6,8 +6,8 @@
  * scalar_form.h has the shortcuts for the commonest physics, and transfer.h the gather and the scatter. */
 #pragma once
 
-#include "kernels/cpu/scalar_form.h"
-#include "kernels/cpu/transfer.h"
+#include "kernels/cpu/tensor/scalar_form.h"
+#include "kernels/cpu/gather_scatter.h"
 
 enum {
     RUN_POINTS = 32,  /* at most, in one call of the physics */
