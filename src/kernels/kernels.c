@@ -1,7 +1,5 @@
 #include "kernels/kernels.h"
 
-#include <string.h>
-
 #include "device/kokkos/device.h"
 #include "kernels/cpu/compile.h"
 
@@ -21,22 +19,22 @@ sumac_status kernels_choose(cell_kernels *kernels, int64_t n_cells)
 {
     kernels->backend = backend_of(kernels->device);
     const sumac_status status = kernels->backend->choose(kernels, n_cells);
-    kernels->plan.plan.x_slowest = kernels->packing.x_slowest;
+    kernels->plan.sums = (int)kernels->packing.sums;
+    kernels->plan.tensor.x_slowest = kernels->packing.x_slowest;
     return status;
 }
 
 static sumac_status send_constants(cell_kernels *kernels)
 {
-    const loop_plan *plan = &kernels->plan;
+    const plan_tables *tables = &kernels->tables;
     device_mirror mirror = {0};
     const sumac_status status = device_mirror_create(
-        kernels->device, TABLES_START + plan->n_numbers * (int64_t)precision_size(kernels->precision),
-        &mirror);
+        kernels->device, TABLES_START + tables->count * (int64_t)precision_size(kernels->precision), &mirror);
     if (status) return status;
     memset(mirror.host, 0, TABLES_START);
-    memcpy(mirror.host, &plan->plan, sizeof plan->plan);
-    for (int k = 0; k < plan->n_numbers; k++)
-        store_number((char *)mirror.host + TABLES_START, kernels->precision, k, plan->tables[k]);
+    memcpy(mirror.host, &kernels->plan, sizeof kernels->plan);
+    for (int k = 0; k < tables->count; k++)
+        store_number((char *)mirror.host + TABLES_START, kernels->precision, k, tables->numbers[k]);
     return device_mirror_commit(kernels->device, &mirror, &kernels->constants);
 }
 
@@ -50,22 +48,19 @@ void kernels_free(cell_kernels *kernels)
 {
     if (kernels->state) kernels->backend->release(kernels);
     if (kernels->device) device_free(kernels->device, &kernels->constants);
-    plan_free(&kernels->plan);
+    free(kernels->tables.numbers);
     *kernels = (cell_kernels){0};
 }
 
-sumac_status kernels_run(cell_kernels *kernels, const cell_setup *setup, cell_arguments *args,
-                         const unwritten_entries *rest)
+sumac_status kernels_run(cell_kernels *kernels, const cell_schedule *schedule, const cell_arrays *arrays,
+                         cell_arguments *args, const unwritten_entries *unwritten)
 {
-    args->batch_cells = setup->schedule.batch_cells;
-    args->repeated_dofs = setup->schedule.repeated_dofs;
-    args->arrays = setup->arrays;
-    args->waits = setup->waits;
-    args->sums = setup->sums;
-    args->patches = setup->patches;
+    args->batch_cells = schedule->batch_cells;
+    args->repeated_dofs = schedule->repeated_dofs;
+    args->arrays = *arrays;
     args->plan = kernels->constants.data;
     args->tables = (const char *)kernels->constants.data + TABLES_START;
-    return kernels->backend->run(kernels, &setup->schedule, args, rest);
+    return kernels->backend->run(kernels, schedule, args, unwritten);
 }
 
 sumac_status kernels_differentiate(sumac_device *device, sumac_precision precision,

@@ -1,28 +1,30 @@
-/* The cell loop of one operator on one device. */
+/* The kernels of one cell loop on one device. */
 #pragma once
 
+#include "device/device.h"
+#include "kernels/arguments.h"
+#include "kernels/layout_host.h"
 #include "kernels/plan.h"
-#include "kernels/point/evaluation.h"
 #include "physics/source.h"
-#include "setup/setup.h"
 
 typedef struct kernel_backend kernel_backend;
 
 typedef enum {
     KERNEL_NONE,
     KERNEL_GENERAL,
-    KERNEL_TUNED, /* by lines, or on the CPU by SIMD lanes */
+    KERNEL_TUNED, /* a line of a cell in each thread, or on the CPU a cell in each SIMD lane */
     KERNEL_SEPARABLE,
     KERNEL_PATCHES
 } kernel_kind;
 
-/** Starts zeroed. The caller sets the first five members, and keeps the device and the physics alive. */
+/** Starts zeroed. The caller sets the first six members, and keeps the device and the physics alive. */
 typedef struct {
     sumac_device *device;
     sumac_precision precision;
     const physics_source *physics;
-    int ranks;      /* that share the mesh */
-    loop_plan plan; /* owned */
+    int ranks; /* that share the mesh */
+    cell_plan plan;
+    plan_tables tables; /* owned */
 
     setup_packing packing;
     const char *name;       /* for people */
@@ -38,10 +40,10 @@ sumac_status kernels_choose(cell_kernels *kernels, int64_t n_cells);
 sumac_status kernels_prepare(cell_kernels *kernels, const cell_schedule *schedule);
 void kernels_free(cell_kernels *kernels);
 
-/** Enqueues a job. One that writes y takes all batches, color by color, and then needs `rest`; another takes
- * those that `args` names. The caller sets the job, its vectors, factors and bindings. */
-sumac_status kernels_run(cell_kernels *kernels, const cell_setup *setup, cell_arguments *args,
-                         const unwritten_entries *rest);
+/** Enqueues a job. One that writes y takes all batches, color by color, and then needs `unwritten`; another
+ * takes those that `args` names. The caller sets the job, its vectors, factors and bindings. */
+sumac_status kernels_run(cell_kernels *kernels, const cell_schedule *schedule, const cell_arrays *arrays,
+                         cell_arguments *args, const unwritten_entries *unwritten);
 
 /** Enqueues the derivative of a function, entry by entry. */
 sumac_status kernels_differentiate(sumac_device *device, sumac_precision precision,
@@ -55,12 +57,12 @@ struct kernel_backend {
     sumac_status (*choose)(cell_kernels *kernels, int64_t n_cells);
     sumac_status (*prepare)(cell_kernels *kernels, const cell_schedule *schedule);
     void (*release)(cell_kernels *kernels);
-    /** `rest` is NULL for a job that does not write y. */
+    /** `unwritten` is NULL for a job that does not write y. */
     sumac_status (*run)(cell_kernels *kernels, const cell_schedule *schedule, cell_arguments *args,
-                        const unwritten_entries *rest);
+                        const unwritten_entries *unwritten);
     sumac_status (*differentiate)(sumac_device *device, sumac_precision precision,
                                   const physics_source *physics, const difference_arguments *args);
-    /** NULL if the host calls the physics' own loop. */
+    /** NULL if the physics' own CPU loop does it. */
     sumac_status (*evaluate)(sumac_device *device, sumac_precision precision, const physics_source *physics,
                              const evaluation_arguments *args);
 };

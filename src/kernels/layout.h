@@ -1,7 +1,9 @@
-/* How setup packs its arrays for the kernels. Device code includes this too.
+/* How setup packs its arrays for the kernels. Device code includes this too; layout_host.h has what only the
+ * host needs.
  *
- * Cells stand in slots, and a fixed number of slots form a batch; spare slots pad a batch. Each array has a
- * record for each slot, and the records of `lanes` slots are interleaved entry by entry:
+ * The cells of a loop stand in an order, in which each has its position. A fixed number of positions form a
+ * batch, and a batch with too few cells is padded. Each array has a record for each position, and the records
+ * of `lanes` positions are interleaved entry by entry:
  *
  *   lanes = 1 (GPU):  | a0 a1 a2 | b0 b1 b2 |
  *   lanes = 2 (CPU):  | a0 b0 a1 b1 a2 b2 |
@@ -10,17 +12,19 @@
 
 #include <stdint.h>
 
-/* An entry of the map is a code:
+#include "kernels/tensor/basis.h"
+
+/* The map has an encoded DoF for each local index of each cell:
  *   i, below the vector's length   unknown i
  *   length + k                     the k-th fixed unknown
- *   DOF_PADDING                     nothing: the slot is padding
+ *   DOF_PADDING                    nothing, in the padding of a batch
  * DOF_FIRST_WRITE is added where a cell is the first to write an unknown. */
 #define DOF_FIRST_WRITE 0x80000000U
 #define DOF_PADDING 0x7FFFFFFFU
 
-/* The record of geometry in each form, with K[a][i] = d xi_a / d x_i:
+/* The record of geometry in each storage, with the inverse Jacobian K[a][i] = d xi_a / d x_i:
  *   affine        the entries of K, then det J
- *   multilinear   [m][i]: x_i is the sum over m of these times the product of the xi_a with bit a set in m
+ *   multilinear   only for tensor-product cells; see tensor/multilinear.h
  *   stored        [entry][point]: the entries of K, JxW, then position and normal if they are wanted */
 enum {
     GEOMETRY_AFFINE,
@@ -29,8 +33,9 @@ enum {
     GEOMETRY_KINDS
 };
 
-/* Which entries of K a record holds, row by row. For a triangular frame the axes of space are turned so that
- * K[a][i] = 0 for i < a; its stored form leaves out JxW, which is the weight over the diagonal's product. */
+/* Which entries of K a record holds, row by row. For an isotropic physics the axes of space are rotated so
+ * that K is triangular: K[a][i] = 0 for i < a. A stored record then leaves out JxW, which is the point's
+ * weight over the product of K's diagonal. */
 enum {
     INVERSE_NONE,
     INVERSE_TRIANGULAR,
@@ -49,7 +54,7 @@ enum {
 /** The numbers in a record, given those of a stored one. */
 #define GEOMETRY_SIZE(storage, inverse_kind, dim, stored)                                                    \
     ((storage) == GEOMETRY_AFFINE        ? INVERSE_ENTRIES(inverse_kind, dim) + 1                            \
-     : (storage) == GEOMETRY_MULTILINEAR ? (dim) << (dim)                                                    \
+     : (storage) == GEOMETRY_MULTILINEAR ? MULTILINEAR_SIZE(dim)                                             \
                                          : (stored))
 
 typedef struct {
@@ -58,10 +63,17 @@ typedef struct {
     int32_t masked;   /* whether any of its cells has a mask */
 } cell_batch;
 
+/** How the cells' contributions to one unknown are summed. In each way their order is fixed at setup. */
+typedef enum {
+    SUM_COLORED, /* cells add to y directly, color after color */
+    SUM_PATCHES, /* a group of cells sums in shared memory first; see patch_arrays */
+    SUM_DEFERRED /* cells write to a buffer, which a second launch sums; see sum_arrays */
+} summation;
+
 /* If one launch has all colors, batch b adds to y after batches[starts[b]] to batches[starts[b + 1] - 1] have
- * ended, which gives the sums of the colors' order. Each block counts the applies that it has ended, in
- * counts[block * COUNT_STEP]. Counts that share a sector of the cache would slow each other down. The blocks
- * of a launch draw their numbers from `ticket`, which is 0 between launches. */
+ * ended, which sums in the order of the colors. Each thread block counts the applies that it has ended, in
+ * counts[its number * COUNT_STEP]; counts that shared a sector of the cache would slow each other down. The
+ * thread blocks of a launch draw their numbers from `ticket`, which is 0 between launches. */
 #define COUNT_STEP 8
 
 typedef struct {
@@ -69,13 +81,13 @@ typedef struct {
     uint32_t *ticket, *counts;
 } wait_arrays;
 
-/* With deferred sums a color is a whole slab. Its cells write all their slots to a buffer, [slot][written
- * entry], and a second pass adds these up for each unknown, in the order of the slots. That pass has targets,
- * which are codes, in slices of SUM_SLICE. Source j of target k of slice s is
+/* With deferred sums a color is a whole cache tile. Its cells write their results to a buffer, [position]
+ * [entry of the map], and a second launch adds these up for each unknown, in the order of the positions. The
+ * targets of that launch are encoded DoFs, in slices of SUM_SLICE. Source j of target k of slice s is
  *
  *     sources[(slice_start[s] + j) * SUM_SLICE + k],   for j < slice_start[s + 1] - slice_start[s]
  *
- * and is a place in the buffer, or NO_SOURCE. */
+ * and is an index into the buffer, or NO_SOURCE. */
 #define SUM_SLICE 32
 #define NO_SOURCE 0xFFFFFFFFU
 
@@ -83,11 +95,11 @@ typedef struct {
     const uint32_t *targets, *slice_start, *sources;
 } sum_arrays;
 
-/* With patches a batch is a compact group of cells, and is colored as one unit. Its cells exchange their
- * entries of the vectors with a small buffer, in which those of one unknown stand in a row:
+/* With patches a batch is a compact group of cells, and is colored as one unit. Its cells gather from and
+ * scatter to a small buffer, in which all copies of one unknown stand in a row:
  *
- *     targets   |   7   | 8 |  12  |      the patch's codes, each once, rising
- *     buffer    | a b c | a | b  c |      from the slots a, b and c, in that order
+ *     targets   |   7   | 8 |  12  |      the patch's encoded DoFs, each once, rising
+ *     buffer    | a b c | a | b  c |      the copies of the cells a, b and c, in that order
  *
  * A row starts one place later for each PATCH_GAP entries before it, which keeps rows of 8 in different banks
  * of shared memory. DOF_PADDING alone may have several rows, of at most PATCH_MOST_SPARE entries.
@@ -95,8 +107,8 @@ typedef struct {
 #define PATCH_GAP 16
 #define PATCH_MOST_SPARE 8
 
-/** A code, and its row in the buffer. */
-#define PATCH_TARGET(code, start, count) ((code) | (uint64_t)(start) << 32 | (uint64_t)(count) << 48)
+/** An encoded DoF, and its row in the buffer. */
+#define PATCH_TARGET(dof, start, count) ((dof) | (uint64_t)(start) << 32 | (uint64_t)(count) << 48)
 #define PATCH_DOF(target) ((uint32_t)(target))
 #define PATCH_START(target) ((uint16_t)((target) >> 32))
 #define PATCH_COUNT(target) ((uint16_t)((target) >> 48))
@@ -104,15 +116,18 @@ typedef struct {
 typedef struct {
     const int64_t *first_target; /* [n_batches + 1] */
     const uint64_t *targets;
-    const uint16_t *places; /* [batch][entry of the map][slot]: in the buffer */
+    const uint16_t *places; /* [batch][entry of the map][cell]: in the buffer */
 } patch_arrays;
 
-/** In the device's memory. A spare slot has row -1, and the geometry of its batch's first cell. */
+/** In the device's memory. Padding has row -1, and the geometry of its batch's first cell. */
 typedef struct {
     const cell_batch *batches;
     const uint32_t *map;
     const void *geometry;
-    const uint16_t *masks; /* [slot]; NULL if no batch is masked */
-    const int32_t *rows;   /* [slot]: the cell's row in per-cell and per-point data */
-    const int32_t *tags;   /* [slot]; NULL unless wanted */
+    const uint16_t *masks; /* [position]; NULL if no batch is masked */
+    const int32_t *rows;   /* [position]: the cell's row in per-cell and per-point data */
+    const int32_t *tags;   /* [position]; NULL unless wanted */
+    wait_arrays waits;     /* if the packing has thread blocks */
+    sum_arrays sums;       /* for SUM_DEFERRED */
+    patch_arrays patches;  /* for SUM_PATCHES */
 } cell_arrays;

@@ -18,23 +18,28 @@ foreach name, flags : instruction_sets
   endforeach
 endforeach
 
-public_headers = meson.project_source_root() / 'include/sumac'
-library_sources += custom_target('kernel_sources',
-  input: files(
-    public_headers / 'compiled/loops.h', public_headers / 'compiled/options.h',
-    public_headers / 'compiled/physics.h', public_headers / 'mask.h', public_headers / 'pointwise.h',
-    public_headers / 'tensor.h', 'layout.h', 'point/evaluation.h', 'cuda/evaluation.cuh',
-    'sum/entries.h', 'point/inverse_jacobian.h', 'general/stages.h', 'tensor/masks/lines.h', 'general/jobs.h', 'tensor/masks/lanes.h',
-    'tensor/even_odd.h', 'cell_plan.h', 'point/physics.h', 'point/run.h',
-    'cuda/batch.cuh', 'cuda/channels.cuh', 'cuda/patches.cuh', 'cuda/separable.cuh', 'cuda/vectors.cuh', 'cuda/whole_cell.cuh',
-    'cuda/difference.cuh', 'cuda/general.cuh', 'cuda/lanes.cuh', 'cuda/lines.cuh', 'cuda/points.cuh',
-    'cuda/finish.cuh', 'cuda/transfer.cuh', 'cuda/tuned.cuh', 'cuda/order.cuh',
-    'prolongation/arguments.h', 'prolongation/kernels.cuh', 'prolongation/steps.h'),
-  output: 'kernel_sources.c',
+subdir('cuda')
+
+# The steps that all back ends share, by folder. NVRTC gets them as text, and Kokkos's users as headers.
+step_headers = {
+  '': ['arguments.h', 'cell_plan.h', 'layout.h'],
+  'general': ['jobs.h', 'stages.h'],
+  'point': ['inverse_jacobian.h', 'layout.h', 'physics.h', 'run.h'],
+  'sum': ['cells.h', 'entries.h'],
+  'tensor': ['basis.h', 'even_odd.h', 'geometry.h', 'multilinear.h', 'products.h', 'separable.h'],
+  'tensor/masks': ['lanes.h', 'lines.h']}
+foreach folder, names : step_headers
+  foreach name : names
+    run_time_sources += files(folder / name)
+  endforeach
+endforeach
+foreach name : ['compiled/loops.h', 'compiled/options.h', 'compiled/physics.h', 'mask.h', 'pointwise.h', 'tensor.h']
+  run_time_sources += files(meson.project_source_root() / 'include/sumac' / name)
+endforeach
+run_time_sources += files('prolongation/arguments.h', 'prolongation/kernels.cuh', 'prolongation/steps.h')
+library_sources += custom_target('kernel_sources', input: run_time_sources, output: 'kernel_sources.c',
   command: [embed, 'kernel_sources', '@OUTPUT@', meson.project_source_root(), '@INPUT@'])
 
-library_sources += files('kokkos/backend.c')
-library_sources += files('kernels.c', 'plan.c', 'cpu/backend.c', 'cpu/compile.c',
-  'cpu/task_order.c',
-  'cuda/backend.c', 'cuda/program.c', 'cuda/shape.c')
+library_sources += files('kernels.c', 'plan.c', 'tensor/tables.c', 'cpu/backend.c', 'cpu/compile.c',
+  'cpu/task_order.c', 'kokkos/backend.c')
 library_sources += files('prolongation/cpu_float32.c', 'prolongation/cpu_float64.c', 'prolongation/prolongation.c')

@@ -1,116 +1,71 @@
 #include "kernels/plan.h"
 
-#include <string.h>
-
-#include "core/memory.h"
+#include "kernels/tensor/tables.h"
 
 _Static_assert((int)PLAN_MAX_PARAMETERS == PHYSICS_MAX_PARAMETERS &&
                    (int)PLAN_MAX_OUTPUTS == PHYSICS_MAX_FIELDS &&
                    SOURCE_COUNT == SOURCE_FIELDS + PHYSICS_MAX_FIELDS,
                "a plan has room for all that a physics declares");
 
-/* Folds a matrix whose entry (i, j) is table[i * row_step + j * column_step]; see tensor/even_odd.h. */
-static int append_folded(loop_plan *out, const double *table, int rows, int columns, int row_step,
-                         int column_step)
-{
-    const int start = out->n_numbers;
-    for (int i = 0; i < (rows + 1) / 2; i++)
-        for (int sign = 1; sign >= -1; sign -= 2)
-            for (int j = 0; j < (sign > 0 ? columns + 1 : columns) / 2; j++) {
-                const double *row = table + i * row_step;
-                out->tables[out->n_numbers++] =
-                    (row[j * column_step] + sign * row[(columns - 1 - j) * column_step]) / 2;
-            }
-    return start;
-}
-
-static int append(loop_plan *out, const double *numbers, int count)
-{
-    memcpy(out->tables + out->n_numbers, numbers, (size_t)count * sizeof *numbers);
-    out->n_numbers += count;
-    return out->n_numbers - count;
-}
-
-static void append_rule(const rule *points, loop_plan *out)
-{
-    const int n = points->n;
-    double derivatives[BASIS_MAX * BASIS_MAX];
-    basis_tabulate(points, n, points->x, NULL, derivatives);
-    append(out, points->x, n);
-    out->plan.weights = append(out, points->w, n);
-    out->plan.derivative = append_folded(out, derivatives, n, n, n, 1);
-    out->plan.derivative_back = append_folded(out, derivatives, n, n, 1, n);
-}
-
-/* Overwrites b with a^-1 b. `a` is positive definite, so no rows need be exchanged. */
-static void solve_in_place(int n, double *a, double *b)
-{
-    for (int pivot = 0; pivot < n; pivot++)
-        for (int i = 0; i < n; i++) {
-            const double factor = i == pivot ? 0 : a[i * n + pivot] / a[pivot * n + pivot];
-            for (int j = 0; j < n; j++) {
-                a[i * n + j] -= factor * a[pivot * n + j];
-                b[i * n + j] -= factor * b[pivot * n + j];
-            }
-        }
-    for (int e = 0; e < n * n; e++) b[e] /= a[e / n * (n + 1)];
-}
-
-static void append_integrals(const rule *points, plan_component *basis, loop_plan *out)
-{
-    const int n = basis->nodes;
-    const double *values = out->tables + basis->values, *derivatives = out->tables + basis->derivatives;
-    double mass[BASIS_MAX * BASIS_MAX] = {0}, stiffness[BASIS_MAX * BASIS_MAX] = {0};
-    for (int q = 0; q < points->n; q++, values += n, derivatives += n)
-        for (int e = 0; e < n * n; e++) {
-            mass[e] += points->w[q] * values[e / n] * values[e % n];
-            stiffness[e] += points->w[q] * derivatives[e / n] * derivatives[e % n];
-        }
-    basis->mass = append_folded(out, mass, n, n, n, 1);
-    solve_in_place(n, mass, stiffness);
-    basis->stiffness = append_folded(out, stiffness, n, n, n, 1);
-
-    double to_modes[BASIS_MAX * BASIS_MAX], eigenvalues[BASIS_MAX];
-    basis_modes(points, n, out->tables + basis->values, out->tables + basis->derivatives, to_modes,
-                eigenvalues);
-    basis->to_modes = append(out, to_modes, n * n);
-    basis->eigenvalues = append(out, eigenvalues, n);
-}
-
-static plan_component append_basis(const plan_request *request, int degree, loop_plan *out)
-{
-    const int m = request->points.n, n = degree + 1;
-    const rule nodes = rule_create(SUMAC_LOBATTO, n);
-    double places[BASIS_MAX + 1] = {0}, half[BASIS_MAX * BASIS_MAX];
-    double values[(BASIS_MAX + 1) * BASIS_MAX], derivatives[(BASIS_MAX + 1) * BASIS_MAX];
-    memcpy(places, request->points.x, (size_t)m * sizeof *places);
-    basis_tabulate(&nodes, m + 1, places, values, derivatives);
-    basis_half(&nodes, 0, half);
-
-    plan_component basis = {.nodes = n, .size = int_power(n, request->dim)};
-    basis.to_points = append_folded(out, values, m, n, n, 1);
-    basis.to_nodes = append_folded(out, values, n, m, 1, n);
-    basis.half = append(out, half, n * n);
-    basis.half_back = out->n_numbers;
-    for (int e = 0; e < n * n; e++) append(out, &half[e % n * n + e / n], 1);
-    basis.values = append(out, values, (m + 1) * n);
-    basis.derivatives = append(out, derivatives, (m + 1) * n);
-    if (m >= n) append_integrals(&request->points, &basis, out);
-    out->plan.collocated &= n == m;
-    if (basis.size > out->plan.largest) out->plan.largest = basis.size;
-    return basis;
-}
-
 typedef struct {
     const plan_request *request;
-    loop_plan *out;
+    cell_plan *plan;
+    plan_tables *tables;
     plan_component bases[SUMAC_MAX_DEGREE + 1]; /* by degree; made on first use */
     bool overflow;
 } planner;
 
-/* Appends a channel for each component of the fields of a role, and advances `number` past theirs. */
-static void add_channels(planner *work, physics_role role, int source, plan_component *list, int *count,
-                         int *number)
+/* Places the parameters or the outputs from `offset` on, and returns the offset after them. */
+static int place_items(const physics_declaration *declaration, physics_role role, int dim, int offset,
+                       point_item *items)
+{
+    for (int i = 0; i < declaration->n_items[role]; offset += items[i++].size)
+        items[i] = (point_item){offset, physics_components(&declaration->items[role][i], dim)};
+    return offset;
+}
+
+static point_layout lay_out_point(const plan_request *request, int dim)
+{
+    const physics_declaration *declaration = request->declaration;
+    const int n_trial = physics_numbers(declaration, ROLE_TRIAL, dim);
+    const int n_test = physics_numbers(declaration, ROLE_TEST, dim);
+    const int position = n_trial + physics_numbers(declaration, ROLE_FIELD, dim);
+    const int normal = position + declaration->position * dim,
+              parameters = normal + declaration->normal * dim;
+    point_layout point = {.position = declaration->position ? position : -1,
+                          .normal = declaration->normal ? normal : -1,
+                          .tag = declaration->tag,
+                          .n_parameters = declaration->n_items[ROLE_PARAMETER]};
+    const int n_input = place_items(declaration, ROLE_PARAMETER, dim, parameters, point.parameters);
+    const int integrals = place_items(declaration, ROLE_OUTPUT, dim, n_test, point.outputs);
+    const int n_output = integrals + physics_numbers(declaration, ROLE_INTEGRAL, dim);
+    if (!request->transposed && !request->difference) {
+        point.n_outputs = declaration->n_items[ROLE_OUTPUT];
+        point.integrals = (point_item){integrals, n_output - integrals};
+    }
+    point.mode =
+        (physics_mode){request->transposed, request->difference, n_trial, n_test, n_input, n_output, {0}};
+    point.in_size = n_input + request->difference * n_trial + request->transposed * n_test;
+    point.out_size = n_output + request->transposed * n_trial;
+    point.work_size = request->difference * (n_input + 2 * n_output + 1);
+    return point;
+}
+
+/* A component that has only its basis. */
+static plan_component basis_of(planner *work, int degree)
+{
+    plan_component *basis = &work->bases[degree];
+    if (basis->n_dofs) return *basis;
+    const rule nodes = rule_create(SUMAC_LOBATTO, degree + 1);
+    *basis = (plan_component){.degree = degree, .n_dofs = int_power(nodes.n, work->plan->dim)};
+    basis->tensor = tensor_plan_basis(&work->request->points, &nodes, work->plan, work->tables);
+    if (basis->n_dofs > work->plan->largest) work->plan->largest = basis->n_dofs;
+    return *basis;
+}
+
+/* Appends the components of the fields of a role, whose numbers stand in a point's row from `offset` on. */
+static void add_components(planner *work, physics_role role, int source, int offset, plan_component *list,
+                           int *count)
 {
     const plan_request *request = work->request;
     const plan_field *fields = role == ROLE_TRIAL  ? request->trial
@@ -118,143 +73,83 @@ static void add_channels(planner *work, physics_role role, int source, plan_comp
                                                    : request->read_only;
     for (int f = 0; f < request->declaration->n_items[role]; f++) {
         const physics_item *item = &request->declaration->items[role][f];
-        const int components = physics_components(item, request->dim);
-        plan_component *basis = &work->bases[fields[f].degree];
-        if (!basis->nodes) *basis = append_basis(request, fields[f].degree, work->out);
-        for (int c = 0; c < components; c++) {
-            work->overflow |= *count == PLAN_MAX_COMPONENTS;
-            if (work->overflow) return;
-            plan_component *channel = &list[(*count)++];
-            *channel = *basis;
-            channel->value = item->value;
-            channel->gradient = item->gradient;
-            channel->number = *number;
-            channel->source = role == ROLE_FIELD ? source + f : source;
-            channel->map = fields[f].map + c * basis->size;
-            channel->map_step = fields[f].components > components ? basis->size : 0;
-            *number += item->value + item->gradient * request->dim;
+        const int components = physics_components(item, work->plan->dim);
+        plan_component component = basis_of(work, fields[f].degree);
+        component.value = item->value;
+        component.gradient = item->gradient;
+        component.source = role == ROLE_FIELD ? source + f : source;
+        component.instance_step = fields[f].components > components ? component.n_dofs : 0;
+        work->overflow |= *count + components > PLAN_MAX_COMPONENTS;
+        for (int c = 0; c < components && !work->overflow; c++) {
+            component.point_offset = offset;
+            component.map_offset = fields[f].map_offset + c * component.n_dofs;
+            list[(*count)++] = component;
+            offset += item->value + item->gradient * work->plan->dim;
         }
     }
 }
 
-static int add_items(const plan_request *request, physics_role role, plan_item *items, int *number)
+/* x is the trial fields themselves, a direction to differentiate along, or the weights of the test numbers.
+ */
+static void plan_components(planner *work, cell_plan *plan)
 {
-    for (int i = 0; i < request->declaration->n_items[role]; i++) {
-        items[i] =
-            (plan_item){*number, physics_components(&request->declaration->items[role][i], request->dim)};
-        *number += items[i].size;
-    }
-    return request->declaration->n_items[role];
-}
-
-/* `start` is the first number of the state in a point's row. */
-static void mark_gradients(cell_plan *plan, int start)
-{
-    for (const plan_component *channel = plan->in; channel < plan->in + plan->n_in; channel++)
-        for (int i = 0; i < plan->dim && channel->gradient && channel->source == SOURCE_STATE; i++) {
-            const int k = channel->number - start + channel->value + i;
-            plan->rows.gradients[k / 32] |= (int)(1U << k % 32);
-        }
-}
-
-static void plan_inputs(planner *work, cell_plan *plan)
-{
-    const plan_request *request = work->request;
-    const physics_declaration *declaration = request->declaration;
-    int number = 0;
-    add_channels(work, request->transposed ? ROLE_TEST : ROLE_TRIAL, SOURCE_X, plan->in, &plan->n_in,
-                 &number);
+    const physics_mode *mode = &plan->point.mode;
+    const int direction = mode->n_input, weights = direction + mode->difference * mode->n_trial;
+    if (mode->transposed)
+        add_components(work, ROLE_TEST, SOURCE_X, weights, plan->in, &plan->n_in);
+    else
+        add_components(work, ROLE_TRIAL, SOURCE_X, mode->difference ? direction : 0, plan->in, &plan->n_in);
     plan->n_active = plan->n_in;
-    if (request->transposed) number += plan->rows.trial;
-    const int start = request->difference ? number : number - plan->rows.trial;
-    if (request->difference) add_channels(work, ROLE_TRIAL, SOURCE_STATE, plan->in, &plan->n_in, &number);
-    mark_gradients(plan, start);
-    add_channels(work, ROLE_FIELD, SOURCE_FIELDS, plan->in, &plan->n_in, &number);
-    plan->position = declaration->position ? number : -1;
-    number += declaration->position * request->dim;
-    plan->normal = declaration->normal ? number : -1;
-    number += declaration->normal * request->dim;
-    plan->n_parameters = add_items(request, ROLE_PARAMETER, plan->parameters, &number);
-    plan->in_size = number;
-    plan->rows.input = number - start;
+    if (mode->difference) add_components(work, ROLE_TRIAL, SOURCE_STATE, 0, plan->in, &plan->n_in);
+    add_components(work, ROLE_FIELD, SOURCE_FIELDS, mode->n_trial, plan->in, &plan->n_in);
+    add_components(work, mode->transposed ? ROLE_TRIAL : ROLE_TEST, SOURCE_X,
+                   mode->transposed ? mode->n_output : 0, plan->out, &plan->n_out);
 }
 
-static void plan_outputs(planner *work, cell_plan *plan)
+static void mark_state_gradients(cell_plan *plan)
 {
-    const plan_request *request = work->request;
-    const row_plan *rows = &plan->rows;
-    int number = 0;
-    add_channels(work, request->transposed ? ROLE_TRIAL : ROLE_TEST, SOURCE_X, plan->out, &plan->n_out,
-                 &number);
-    if (!request->transposed && !request->difference) {
-        plan->n_outputs = add_items(request, ROLE_OUTPUT, plan->outputs, &number);
-        plan->integrals = (plan_item){number, rows->output - number};
-        number = rows->output;
-    }
-    plan->out_size = number;
-    plan->work_size =
-        request->transposed * rows->output + request->difference * (rows->input + 2 * rows->output + 1);
+    for (const plan_component *in = plan->in; in < plan->in + plan->n_in; in++)
+        for (int i = 0; i < plan->dim && in->gradient && in->source == SOURCE_STATE; i++) {
+            const int k = in->point_offset + in->value + i;
+            plan->point.mode.gradients[k / 32] |= (int)(1U << k % 32);
+        }
 }
 
 static void plan_sizes(const plan_request *request, cell_plan *plan)
 {
-    bool gradients = false;
-    for (int c = 0; c < plan->n_in; c++) gradients |= plan->in[c].gradient;
-    for (int c = 0; c < plan->n_out; c++) gradients |= plan->out[c].gradient;
-    for (int c = 0; c < plan->n_active; c++) plan->n_columns += plan->in[c].size;
-    for (int c = 0; c < plan->n_out; c++) plan->n_rows += plan->out[c].size;
     const plan_component *in = plan->in, *out = plan->out;
-    plan->one_component = plan->n_in == 1 && plan->n_active == 1 && plan->n_out == 1 && !plan->n_outputs &&
-                          plan->position < 0 && !plan->rows.difference && in->nodes == out->nodes &&
+    const point_layout *point = &plan->point;
+    bool gradients = false;
+    for (int c = 0; c < plan->n_in; c++) gradients |= in[c].gradient;
+    for (int c = 0; c < plan->n_out; c++) gradients |= out[c].gradient;
+    for (int c = 0; c < plan->n_active; c++) plan->n_columns += in[c].n_dofs;
+    for (int c = 0; c < plan->n_out; c++) plan->n_rows += out[c].n_dofs;
+    plan->one_component = plan->n_in == 1 && plan->n_active == 1 && plan->n_out == 1 && !point->n_outputs &&
+                          point->position < 0 && !point->mode.difference && in->degree == out->degree &&
                           in->value == out->value && in->gradient == out->gradient;
     plan->inverse_kind = !gradients                                          ? INVERSE_NONE
                          : request->declaration->isotropic && !request->face ? INVERSE_TRIANGULAR
                                                                              : INVERSE_FULL;
     plan->stored_size = STORED_POSITION(plan->inverse_kind, plan->dim) +
-                        plan->dim * ((plan->position >= 0) + (plan->normal >= 0));
+                        plan->dim * ((point->position >= 0) + (point->normal >= 0));
 }
 
-sumac_status plan_create(const plan_request *request, loop_plan *out)
+sumac_status plan_create(const plan_request *request, cell_plan *plan, plan_tables *tables)
 {
-    const physics_declaration *declaration = request->declaration;
-    const int dim = request->dim, n = request->points.n, test = physics_numbers(declaration, ROLE_TEST, dim);
-    *out = (loop_plan){.plan = {.dim = dim,
-                                .points = n,
-                                .n_points = int_power(n, dim - request->face),
-                                .face = request->face,
-                                .collocated = request->lobatto,
-                                .instances = request->instances,
-                                .map_size = request->map_size,
-                                .tag = declaration->tag,
-                                .largest = int_power(n, dim),
-                                .rows = {.transposed = request->transposed,
-                                         .difference = request->difference,
-                                         .trial = physics_numbers(declaration, ROLE_TRIAL, dim),
-                                         .test = test,
-                                         .output = test + physics_numbers(declaration, ROLE_OUTPUT, dim) +
-                                                   physics_numbers(declaration, ROLE_INTEGRAL, dim)}}};
-    /* The rule and each degree take fewer than seven full tables. */
-    const sumac_status status = ALLOCATE(out->tables, (SUMAC_MAX_DEGREE + 1) * 7 * BASIS_MAX * BASIS_MAX);
-    if (status) return status;
-    planner work = {request, out, {{0}}, false};
-    append_rule(&request->points, out);
-    plan_inputs(&work, &out->plan);
-    plan_outputs(&work, &out->plan);
-    plan_sizes(request, &out->plan);
-    if (!work.overflow) return SUMAC_OK;
-    plan_free(out);
+    *plan = (cell_plan){.dim = request->dim, .instances = request->instances, .map_size = request->map_size};
+    plan->point = lay_out_point(request, plan->dim);
+    tensor_plan_rule(&request->points, request->face, plan, tables);
+    planner work = {request, plan, tables, {{0}}, false};
+    plan_components(&work, plan);
+    mark_state_gradients(plan);
+    plan_sizes(request, plan);
+    if (!work.overflow) return tables->status;
     return FAIL(SUMAC_ERROR_LIMIT,
                 "an operator reads, and writes, at most %d components of fields at a point",
                 PLAN_MAX_COMPONENTS);
 }
 
-void plan_free(loop_plan *plan)
+bool plan_suits_tuned(const cell_plan *plan)
 {
-    free(plan->tables);
-    plan->tables = NULL;
-}
-
-bool plan_has_enough_points(const cell_plan *plan)
-{
-    return !plan->face && plan->points > 1 && plan->largest == plan->n_points;
+    return plan->tensor.points > 1 && !plan->tensor.face && plan->largest == plan->n_points;
 }

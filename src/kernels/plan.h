@@ -1,41 +1,29 @@
-/* From a physics and its fields' spaces to the plan of a cell loop. */
+/* From a physics and its fields' elements to the plan of a cell loop. */
 #pragma once
 
 #include "element/basis_1d.h"
 #include "kernels/cell_plan.h"
+#include "kernels/tables.h"
 #include "physics/declaration.h"
 
-/** Where a field stands in a cell's record of the map. */
 typedef struct {
     int degree;
     int components; /* of its space */
-    int map;
+    int map_offset; /* where its DoFs start in a cell's record of the map */
 } plan_field;
 
 typedef struct {
     const physics_declaration *declaration;
     int dim;
     rule points;
-    bool lobatto;
-    bool face;
-    bool transposed;
-    bool difference;
-    int instances;
-    int map_size;
-    plan_field trial[PHYSICS_MAX_FIELDS];
-    plan_field test[PHYSICS_MAX_FIELDS];
-    plan_field read_only[PHYSICS_MAX_FIELDS];
+    bool face, transposed, difference;
+    int instances, map_size;
+    plan_field trial[PHYSICS_MAX_FIELDS], test[PHYSICS_MAX_FIELDS], read_only[PHYSICS_MAX_FIELDS];
 } plan_request;
 
-/** Starts zeroed. */
-typedef struct {
-    cell_plan plan;
-    int n_numbers;
-    double *tables; /* [n_numbers], owned */
-} loop_plan;
+/** `tables` starts zeroed, and the caller frees its numbers whatever the status. */
+sumac_status plan_create(const plan_request *request, cell_plan *plan, plan_tables *tables);
 
-sumac_status plan_create(const plan_request *request, loop_plan *out);
-void plan_free(loop_plan *plan);
-
-/** Whether a derivative can be taken from the values at the points, which the tuned kernels do. */
-bool plan_has_enough_points(const cell_plan *plan);
+/** Whether the tuned kernels can take it. They differentiate the values at the points, so they need at least
+ * as many points as nodes. */
+bool plan_suits_tuned(const cell_plan *plan);

@@ -46,7 +46,7 @@ static int64_t count_matrices(const cell_loop *loop)
 
 static int64_t count_unknowns(const cell_loop *loop)
 {
-    return count_matrices(loop) * (loop->kernels.plan.plan.n_rows + loop->kernels.plan.plan.n_columns);
+    return count_matrices(loop) * (loop->kernels.plan.n_rows + loop->kernels.plan.n_columns);
 }
 
 /* From a cell's record of the map to the unknowns of some components, which have the given layout. */
@@ -57,8 +57,8 @@ static void decode(const operator_term *term, const cell_loop *loop, int layout,
     const uint32_t length = (uint32_t)loop->layouts->list[layout]->length;
     const sumac_index *entries = loop->stage == STAGE_BORDER ? term->border->entries[layout] : NULL;
     for (const plan_component *component = components; component < components + count; component++)
-        for (int i = 0; i < component->size; i++) {
-            const int64_t entry = component->map + instance * component->map_step + i;
+        for (int i = 0; i < component->n_dofs; i++) {
+            const int64_t entry = component->map_offset + instance * component->instance_step + i;
             const uint32_t dof = record[entry * loop->kernels.packing.lanes] & ~DOF_FIRST_WRITE;
             *unknowns++ = dof >= length ? -1 : entries ? entries[dof] : (sumac_index)dof;
         }
@@ -67,7 +67,7 @@ static void decode(const operator_term *term, const cell_loop *loop, int layout,
 static sumac_status list_loop(const operator_term *term, const cell_loop *loop, local_matrix *matrices,
                               sumac_index *unknowns)
 {
-    const cell_plan *plan = &loop->kernels.plan.plan;
+    const cell_plan *plan = &loop->kernels.plan;
     const device_array *on_device = &loop->setup.map;
     uint32_t *map = NULL;
     sumac_status status = ALLOCATE(map, on_device->bytes / (int64_t)sizeof *map);
@@ -235,7 +235,7 @@ static void add_matrices(value_sums *sums, int64_t count, const void *results, s
 
 static sumac_status add_loop(cell_loop *loop, cell_arguments *args, void *sums)
 {
-    const cell_plan *plan = &loop->kernels.plan.plan;
+    const cell_plan *plan = &loop->kernels.plan;
     const cell_schedule *schedule = &loop->setup.schedule;
     if (!schedule->n_batches) return SUMAC_OK;
     const sumac_precision precision = loop->form->precision;

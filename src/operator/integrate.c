@@ -21,19 +21,19 @@ typedef struct {
 static double sum_over_cells(const cell_loop *loop, const double *results, int entry)
 {
     const cell_schedule *schedule = &loop->setup.schedule;
-    const cell_plan *plan = &loop->kernels.plan.plan;
+    const cell_plan *plan = &loop->kernels.plan;
     double sum = 0, lost = 0;
     for (int64_t k = 0; k < schedule_positions(schedule) * plan->instances; k++)
         if (schedule->rows[k / plan->instances] >= 0)
-            add_exactly(results[k * plan->integrals.size + entry], &sum, &lost);
+            add_exactly(results[k * plan->point.integrals.size + entry], &sum, &lost);
     return isfinite(sum) ? sum + lost : sum;
 }
 
 static sumac_status add_loop(cell_loop *loop, cell_arguments *args, void *context)
 {
     integral_sums *integral = context;
-    const cell_plan *plan = &loop->kernels.plan.plan;
-    const int64_t size = (int64_t)plan->instances * plan->integrals.size;
+    const cell_plan *plan = &loop->kernels.plan;
+    const int64_t size = (int64_t)plan->instances * plan->point.integrals.size;
     double *results = NULL;
     args->n_batches = loop->setup.schedule.n_batches;
     sumac_status status = ALLOCATE(results, schedule_positions(&loop->setup.schedule) * size);

@@ -26,7 +26,6 @@ static sumac_status create_plan(cell_loop *loop, const term_mode *mode)
     plan_request request = {.declaration = &form->source.declaration,
                             .dim = form_dim(form),
                             .points = loop->region->points,
-                            .lobatto = form->quadrature == SUMAC_LOBATTO,
                             .face = form->on_faces,
                             .transposed = mode->transposed,
                             .difference = mode->state != NULL,
@@ -36,7 +35,7 @@ static sumac_status create_plan(cell_loop *loop, const term_mode *mode)
     describe_fields(loop, 0, mode->transposed ? request.trial : request.test);
     for (int f = 0; f < form_count(form, ROLE_FIELD); f++)
         describe_fields(loop, of_source[SOURCE_FIELDS + f], &request.read_only[f]);
-    return plan_create(&request, &loop->kernels.plan);
+    return plan_create(&request, &loop->kernels.plan, &loop->kernels.tables);
 }
 
 static int least_storage(const cell_loop *loop)
@@ -59,7 +58,7 @@ static sumac_status create_setup(cell_loop *loop, bool *written)
                              .n_layouts = loop->layouts->count,
                              .masks = form->space->masks,
                              .least_storage = least_storage(loop),
-                             .inverse_kind = loop->kernels.plan.plan.inverse_kind,
+                             .inverse_kind = loop->kernels.plan.inverse_kind,
                              .position = declaration->position,
                              .normal = declaration->normal,
                              .tags = declaration->tag};
@@ -105,7 +104,7 @@ sumac_status loop_write(cell_loop *loop, cell_arguments *args, unwritten_entries
     unwritten.n_fixed = loop->layouts->list[0]->n_fixed;
     unwritten.n_entries = loop->setup.n_unwritten;
     if (unwritten.others_from_y == 1) unwritten.n_entries = keeps_fixed ? 0 : unwritten.n_fixed;
-    return kernels_run(&loop->kernels, &loop->setup, args, &unwritten);
+    return kernels_run(&loop->kernels, &loop->setup.schedule, &loop->setup.arrays, args, &unwritten);
 }
 
 sumac_status loop_collect(cell_loop *loop, cell_arguments *args, int64_t bytes, void *results)
@@ -115,7 +114,7 @@ sumac_status loop_collect(cell_loop *loop, cell_arguments *args, int64_t bytes, 
     device_array array = {0};
     sumac_status status = device_allocate(device, size_product(positions, bytes), &array);
     args->results = array.data;
-    if (!status) status = kernels_run(&loop->kernels, &loop->setup, args, NULL);
+    if (!status) status = kernels_run(&loop->kernels, &loop->setup.schedule, &loop->setup.arrays, args, NULL);
     if (!status) status = device_download(device, results, array.data, array.bytes);
     device_free(device, &array);
     return status;

@@ -99,7 +99,7 @@ sumac_status fill_map(const setup_request *request, const cell_schedule *schedul
         status = fill_layout(request, request->layouts[l], schedule, section);
         section += (int64_t)request->layouts[l]->dofs_per_cell * request->packing.lanes;
     }
-    if (status || schedule->deferred) return status;
+    if (status || schedule->sums == SUM_DEFERRED) return status;
 #pragma omp parallel num_threads(threads_available())
     for (sumac_index color = 0; color < schedule->n_colors; color++) {
 #pragma omp for

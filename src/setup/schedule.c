@@ -187,13 +187,14 @@ static sumac_status cut_into_batches(const schedule_request *request, coloring *
 
 sumac_status schedule_create(const schedule_request *request, cell_schedule *out)
 {
-    *out = (cell_schedule){.batch_cells = request->batch_cells, .deferred = request->deferred};
+    *out = (cell_schedule){.batch_cells = request->batch_cells, .sums = request->sums};
     cell_keys keys = {.length = request->written->length};
     coloring colors = {0};
     sumac_status status = list_keys(request, &keys);
     if (!status) status = find_folds(request, &keys, &out->repeated_dofs);
     if (!status)
-        status = request->deferred ? cut_into_slabs(request, &colors) : color_units(request, &keys, &colors);
+        status = request->sums == SUM_DEFERRED ? cut_into_slabs(request, &colors)
+                                               : color_units(request, &keys, &colors);
     if (!status) status = cut_into_batches(request, &colors, out);
     if (!status && request->waits)
         status = wait_lists_create(request->domain, &keys, out->rows, out->n_batches, out->batch_cells,

@@ -32,8 +32,8 @@ static sumac_status order_cells(const setup_request *request, const geometry_tab
                                                  .batch_cells = request->packing.batch_cells,
                                                  .unit_cells = request->packing.unit_cells,
                                                  .tile_unknowns = request->packing.tile_unknowns,
-                                                 .deferred = request->packing.deferred,
-                                                 .waits = request->packing.blocks > 0},
+                                                 .sums = request->packing.sums,
+                                                 .waits = request->packing.thread_blocks > 0},
                              &out->schedule);
     for (sumac_index k = 0; k < request->domain->n_active; k++) {
         const sumac_index row = request->domain->active[k];
@@ -63,13 +63,13 @@ static sumac_status send_map(const setup_request *request, bool *written, map_li
     sumac_status status =
         device_mirror_create(request->device, size_product(entries, sizeof(uint32_t)), &mirror);
     if (!status) status = fill_map(request, &out->schedule, mirror.host, written);
-    if (!status && out->schedule.deferred)
+    if (!status && out->schedule.sums == SUM_DEFERRED)
         status = sum_lists_create(&out->schedule,
                                   (map_range){mirror.host, schedule_positions(&out->schedule),
                                               map_record_size(request), request->layouts[0]->dofs_per_cell,
                                               (uint32_t)request->layouts[0]->length},
                                   written, &lists->sums);
-    if (!status && request->packing.patches) {
+    if (!status && request->packing.sums == SUM_PATCHES) {
         status = patch_lists_create(&out->schedule, mirror.host, map_record_size(request), &lists->patches);
         out->bytes -= mirror.bytes; /* only the other jobs read it */
     }
@@ -128,7 +128,8 @@ static list_places place_lists(const setup_request *request, const map_lists *li
     if (schedule->waits.starts) {
         at.ticket = divide_up(at.end, COUNT_STEP) * COUNT_STEP;
         at.counts = at.ticket + COUNT_STEP;
-        at.wait_starts = at.counts + (int64_t)schedule->n_batches * request->packing.blocks * COUNT_STEP;
+        at.wait_starts =
+            at.counts + (int64_t)schedule->n_batches * request->packing.thread_blocks * COUNT_STEP;
         at.waits = at.wait_starts + schedule->n_batches + 1;
         at.end = at.waits + schedule->waits.starts[schedule->n_batches];
     }
@@ -208,10 +209,10 @@ static sumac_status send_lists(const setup_request *request, const bool *written
                                 .tags = request->tags ? lists + at.tags : NULL};
     for (int l = 0; l < request->n_layouts; l++) out->fixed[l] = lists + at.fixed[l];
     uint32_t *codes = out->lists.data;
-    out->waits =
+    out->arrays.waits =
         (wait_arrays){lists + at.wait_starts, lists + at.waits, codes + at.ticket, codes + at.counts};
-    out->sums = (sum_arrays){codes + at.targets, codes + at.slice_start, codes + at.sources};
-    out->patches = patch_lists_locate(&found->patches, lists + at.patches);
+    out->arrays.sums = (sum_arrays){codes + at.targets, codes + at.slice_start, codes + at.sources};
+    out->arrays.patches = patch_lists_locate(&found->patches, lists + at.patches);
     return SUMAC_OK;
 }
 

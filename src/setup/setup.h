@@ -9,18 +9,6 @@ enum {
     SETUP_MAX_LAYOUTS = 10
 };
 
-/** What a back end asks of the packing. */
-typedef struct {
-    int lanes; /* slots whose records are interleaved; it divides batch_cells */
-    int batch_cells;
-    int unit_cells;    /* see schedule_request */
-    bool x_slowest;    /* stored geometry counts its points y, z, x, and not x, y, z */
-    int tile_unknowns; /* 0 for the default */
-    bool deferred;     /* sums; see layout.h. It needs one lane, and units of one cell. */
-    bool patches;      /* see layout.h. It needs one lane, one layout, and units of one batch. */
-    int blocks; /* for each batch, if one launch has all colors; see layout.h. A task must be one batch. */
-} setup_packing;
-
 /** Setups that run one after another into one vector. Zeroed means that there is just one. */
 typedef struct {
     bool *written;  /* [the vector's length]: by those before; this one's entries are added */
@@ -49,9 +37,6 @@ typedef struct {
 typedef struct {
     cell_schedule schedule;
     cell_arrays arrays;
-    wait_arrays waits;    /* if the packing has blocks */
-    sum_arrays sums;      /* if deferred */
-    patch_arrays patches; /* if the packing has them */
     /* In the device's memory: each layout's fixed unknowns. Those of the first go on with the other entries
      * that no cell writes, n_unwritten in all. */
     const int32_t *fixed[SETUP_MAX_LAYOUTS];
@@ -66,22 +51,3 @@ typedef struct {
 
 sumac_status setup_create(const setup_request *request, cell_setup *out);
 void setup_free(sumac_device *device, cell_setup *setup);
-
-/** Where the record of a slot starts, if records have `size` entries. Its entries are `lanes` apart. */
-static inline int64_t record_start(int64_t slot, int lanes, int64_t size)
-{
-    return slot / lanes * lanes * size + slot % lanes;
-}
-
-static inline void store_number(void *array, sumac_precision precision, int64_t index, double number)
-{
-    if (precision == SUMAC_FLOAT32)
-        ((float *)array)[index] = (float)number;
-    else
-        ((double *)array)[index] = number;
-}
-
-static inline double load_number(const void *array, sumac_precision precision, int64_t index)
-{
-    return precision == SUMAC_FLOAT32 ? ((const float *)array)[index] : ((const double *)array)[index];
-}

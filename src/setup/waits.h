@@ -1,6 +1,7 @@
 /* What orders the batches if one launch has all colors. layout.h has the format. */
 #pragma once
 
+#include "kernels/layout_host.h"
 #include "setup/domain.h"
 
 /** The unknowns that decide whether two cells collide, the same number for each cell. */
@@ -10,11 +11,7 @@ typedef struct {
     sumac_index length;    /* of the vector */
 } cell_keys;
 
-/** Starts zeroed. The caller frees both arrays, whatever the status. */
-typedef struct {
-    int32_t *starts, *batches;
-} wait_lists;
-
-/** `rows` is [n_batches][batch_cells], with -1 in spare slots. */
+/** `rows` is [n_batches][batch_cells], with -1 in spare slots. The caller frees both arrays of `out`,
+ * whatever the status. */
 sumac_status wait_lists_create(const cell_domain *domain, const cell_keys *keys, const sumac_index *rows,
                                sumac_index n_batches, int batch_cells, wait_lists *out);

@@ -79,7 +79,7 @@ static void no_two_units_of_a_color_write_one_unknown_and_the_first_is_marked(vo
 {
     check_colors((setup_packing){.lanes = 8, .batch_cells = 8, .unit_cells = 16});
     check_colors((setup_packing){.lanes = 1, .batch_cells = 5, .unit_cells = 1, .tile_unknowns = 2000});
-    check_colors((setup_packing){.lanes = 1, .batch_cells = 16, .unit_cells = 16, .patches = true});
+    check_colors((setup_packing){.lanes = 1, .batch_cells = 16, .unit_cells = 16, .sums = SUM_PATCHES});
 }
 
 /* Fills in which batches end before `batch` adds: those that it waits for, and those before them. */
@@ -106,7 +106,7 @@ static void check_waits(setup_packing packing)
     assert_ok(ALLOCATE(writers, all.layout.length));
     int64_t n_ordered = 0;
     for (sumac_index batch = 0; batch < n_batches; batch++) {
-        follow_waits(&all.setup.waits, batch, n_batches, before);
+        follow_waits(&all.setup.arrays.waits, batch, n_batches, before);
         for (int64_t k = batch * per_batch; k < (batch + 1) * per_batch; k++) {
             const uint32_t code = all.setup.arrays.map[k], index = code & ~DOF_FIRST_WRITE;
             if (index >= (uint32_t)all.layout.length) continue;
@@ -118,8 +118,8 @@ static void check_waits(setup_packing packing)
         }
     }
     assert_true(n_ordered > n_batches);
-    for (int64_t block = 0; block < n_batches * packing.blocks; block++)
-        assert_int_equal(all.setup.waits.counts[block * COUNT_STEP], 0);
+    for (int64_t block = 0; block < n_batches * packing.thread_blocks; block++)
+        assert_int_equal(all.setup.arrays.waits.counts[block * COUNT_STEP], 0);
     free(writers);
     free(before);
     unpack(&all);
@@ -127,20 +127,20 @@ static void check_waits(setup_packing packing)
 
 static void a_batch_adds_after_all_earlier_ones_that_write_its_unknowns(void **state)
 {
-    check_waits(
-        (setup_packing){.lanes = 1, .batch_cells = 5, .unit_cells = 1, .tile_unknowns = 2000, .blocks = 2});
+    check_waits((setup_packing){
+        .lanes = 1, .batch_cells = 5, .unit_cells = 1, .tile_unknowns = 2000, .thread_blocks = 2});
     check_waits((setup_packing){.lanes = 1,
                                 .batch_cells = 16,
                                 .unit_cells = 16,
                                 .tile_unknowns = 4000,
-                                .patches = true,
-                                .blocks = 1});
+                                .sums = SUM_PATCHES,
+                                .thread_blocks = 1});
 }
 
 /* Returns how many sources the target has. */
 static int check_sources(const packed *all, const uint32_t *codes, int64_t target)
 {
-    const sum_arrays *sums = &all->setup.sums;
+    const sum_arrays *sums = &all->setup.arrays.sums;
     const uint32_t *start = sums->slice_start + target / SUM_SLICE;
     int64_t before = -1;
     int count = 0;
@@ -160,7 +160,7 @@ static void deferred_sums_take_each_slot_once_and_in_order(void **state)
     packed all;
     pack(
         (setup_packing){
-            .lanes = 1, .batch_cells = 5, .unit_cells = 1, .tile_unknowns = 2000, .deferred = true},
+            .lanes = 1, .batch_cells = 5, .unit_cells = 1, .tile_unknowns = 2000, .sums = SUM_DEFERRED},
         &all);
     const cell_schedule *schedule = &all.setup.schedule;
     const int64_t per_batch = 5 * (int64_t)all.layout.dofs_per_cell;
@@ -174,7 +174,7 @@ static void deferred_sums_take_each_slot_once_and_in_order(void **state)
         for (const uint32_t *code = codes; code < end; code++) left += *code < (uint32_t)all.layout.length;
         for (int64_t k = schedule->color_slices[color] * SUM_SLICE;
              k < schedule->color_slices[color + 1] * SUM_SLICE; k++) {
-            const uint32_t code = all.setup.sums.targets[k], index = code & ~DOF_FIRST_WRITE;
+            const uint32_t code = all.setup.arrays.sums.targets[k], index = code & ~DOF_FIRST_WRITE;
             left -= check_sources(&all, codes, k);
             if (code == DOF_PADDING) continue;
             assert_int_equal(code != index, last_color[index] == 0);

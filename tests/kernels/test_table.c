@@ -226,8 +226,9 @@ static void assert_setup_is_the_rows(const table_row *row, const sumac_operator 
 {
     const operator_term *term = op->terms[0].term;
     const sumac_operator_info info = info_of_operator(op);
-    assert_int_equal(term->loops->setup.schedule.deferred, !strcmp(row->kernel.sums, "deferred"));
-    assert_int_equal(term->loops->kernels.packing.patches, expected_kernel(row) == KERNEL_PATCHES);
+    assert_int_equal(term->loops->setup.schedule.sums == SUM_DEFERRED, !strcmp(row->kernel.sums, "deferred"));
+    assert_int_equal(term->loops->kernels.packing.sums == SUM_PATCHES,
+                     expected_kernel(row) == KERNEL_PATCHES);
     assert_int_equal(strstr(info.kernel, "spilled") != NULL, row->kernel.spilled);
     assert_int_equal(info.affine_cells > 0, row->geometry <= AFFINE || row->geometry == MIXED);
     assert_int_equal(info.multilinear_cells > 0, row->geometry == MULTILINEAR || row->geometry == MIXED);

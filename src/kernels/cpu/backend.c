@@ -67,8 +67,8 @@ static sumac_status pick_isa(sumac_isa *isa)
 
 static int cells_in_unit(const cell_kernels *kernels, int lanes, int64_t n_cells)
 {
-    const cell_plan *plan = &kernels->plan.plan;
-    const int64_t most = UNIT_UNKNOWNS / (plan->n_out ? int_power(plan->out[0].nodes - 1, plan->dim) : 1);
+    const cell_plan *plan = &kernels->plan;
+    const int64_t most = UNIT_UNKNOWNS / (plan->n_out ? int_power(plan->out[0].degree, plan->dim) : 1);
     const int units = LEAST_UNITS / (kernels->ranks < RANKS_OF_NODE ? kernels->ranks : RANKS_OF_NODE);
     int cells = lanes;
     while (2 * cells <= most && 2 * cells <= n_cells / units) cells *= 2;
@@ -82,10 +82,10 @@ static sumac_status choose(cell_kernels *kernels, int64_t n_cells)
     kernels->state = state;
     if (!status) status = pick_isa(&state->isa);
     if (status) return status;
-    const cell_plan *plan = &kernels->plan.plan;
+    const cell_plan *plan = &kernels->plan;
     const instruction_set *set = &instruction_sets[state->isa];
     state->variant = set->variants[kernels->precision];
-    state->tuned = plan_has_enough_points(plan);
+    state->tuned = plan_suits_tuned(plan);
     state->thread_bytes = divide_up(state->variant->scratch_bytes(plan), 128) * 128;
     kernels->name = state->tuned ? set->tuned : set->general;
     kernels->packing = (setup_packing){.lanes = state->variant->lanes,
@@ -131,7 +131,7 @@ static void run_tasks(cpu_state *state, const cell_schedule *schedule, const cel
     const cpu_variant *variant = state->variant;
 #pragma omp for nowait
     for (int64_t first = 0; first < rest->n_entries; first += CHUNK)
-        variant->write_rest(rest, (int32_t)first, (int32_t)chunk_end(first, rest->n_entries));
+        variant->write_unwritten(rest, (int32_t)first, (int32_t)chunk_end(first, rest->n_entries));
     if (omp_get_num_threads() == 1) {
         variant->run(args, worker, 0, schedule->n_batches);
         return;
@@ -158,7 +158,7 @@ static sumac_status run(cell_kernels *kernels, const cell_schedule *schedule, ce
     const int threads = threads_if(schedule->n_tasks > schedule->n_colors);
     sumac_status status = reserve_scratch(kernels);
     if (!status && threads > 1 && given_rest)
-        status = task_order_start(&state->order, schedule, args, &kernels->plan.plan);
+        status = task_order_start(&state->order, schedule, args, &kernels->plan);
     if (status) return status;
     kernels->last_run = state->tuned && args->job == JOB_APPLY ? KERNEL_TUNED : KERNEL_GENERAL;
     unwritten_entries rest = given_rest ? *given_rest : (unwritten_entries){0};

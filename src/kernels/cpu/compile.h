@@ -1,7 +1,7 @@
 /* The CPU loops of a physics: those that were built with it, or else made now by a C compiler. */
 #pragma once
 
-#include "kernels/point/evaluation.h"
+#include "kernels/arguments.h"
 #include "physics/source.h"
 
 typedef struct loop_library loop_library;

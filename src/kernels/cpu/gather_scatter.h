@@ -7,7 +7,6 @@
 #pragma once
 
 #include "kernels/point/run.h"
-#include "kernels/cpu/tensor/sweeps.h"
 
 enum {
     CACHE_LINE = 64
@@ -44,10 +43,10 @@ CELL_INLINE void fetch_stored(const cell_view *cell, int entries, int first_poin
 CELL_INLINE void fetch_parameters(const cell_view *cell, int first_point, int n)
 {
     const cell_arguments *args = cell->args;
-    for (int p = 0; p < cell->plan->n_parameters && cell->followed; p++)
-        for (int e = 0; e < cell->plan->parameters[p].size && args->parameters[p].point_step; e++)
+    for (int p = 0; p < cell->plan->point.n_parameters && cell->followed; p++)
+        for (int e = 0; e < cell->plan->point.parameters[p].size && args->parameters[p].point_step; e++)
             EACH_LANE (l) {
-                const int32_t row = args->arrays.rows[cell->slot + LANES + l];
+                const int32_t row = args->arrays.rows[cell->position + LANES + l];
                 const real *data =
                     bound_entry(&args->parameters[p], row < 0 ? 0 : row, cell->instance, e, first_point);
                 for (int q = 0; q < n; q += CACHE_LINE / sizeof(real)) fetch(data + q);
@@ -91,24 +90,4 @@ CELL_FUNCTION void scatter(const cell_arguments *args, const uint32_t *codes, pt
             y[index] = *old + alpha * LANE(*from, l);
         }
     }
-}
-
-CELL_INLINE void read_nodes(const cell_view *cell, const lane_masks *masks, const plan_component *channel,
-                            simd *nodes)
-{
-    gather(&cell->args->sources[channel->source], channel_codes(cell, channel), next_codes(cell),
-           channel->size, nodes);
-    if (cell->masked)
-        sweeps_for(channel->nodes)
-            ->resolve(masks, cell->tables + channel->half, cell->plan->dim, channel->nodes, nodes);
-}
-
-/* Overwrites `nodes`. */
-CELL_INLINE void write_nodes(const cell_view *cell, const lane_masks *masks, const plan_component *channel,
-                             simd *nodes)
-{
-    if (cell->masked)
-        sweeps_for(channel->nodes)
-            ->resolve(masks, cell->tables + channel->half_back, cell->plan->dim, channel->nodes, nodes);
-    scatter(cell->args, channel_codes(cell, channel), next_codes(cell), channel->size, nodes);
 }

@@ -16,7 +16,8 @@ static sumac_index record_writes(const cell_schedule *schedule, const cell_argum
     const int64_t lanes = schedule->batch_cells;
     /* The written layout comes first in a cell's record, and ends with the last channel. */
     const plan_component *last = &plan->out[plan->n_out ? plan->n_out - 1 : 0];
-    const int64_t n_codes = lanes * (last->map + (plan->instances - 1) * last->map_step + last->size);
+    const int64_t n_codes =
+        lanes * (last->map_offset + (plan->instances - 1) * last->instance_step + last->n_dofs);
     sumac_index needs = 0;
     for (sumac_index batch = schedule->task_start[task]; batch < schedule->task_start[task + 1]; batch++) {
         const uint32_t *codes = args->arrays.map + batch * lanes * plan->map_size;

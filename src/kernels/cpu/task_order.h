@@ -8,8 +8,8 @@
 
 #include <stdatomic.h>
 
-#include "kernels/cell_plan.h"
-#include "setup/schedule.h"
+#include "kernels/arguments.h"
+#include "kernels/layout_host.h"
 
 /** Starts zeroed, and owns its arrays. */
 typedef struct {

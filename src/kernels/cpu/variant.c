@@ -4,8 +4,8 @@
 
 #include "kernels/cpu/lanes.h"
 
-#include "kernels/general/jobs.h"
 #include "kernels/cpu/tensor/tuned.h"
+#include "kernels/general/jobs.h"
 
 static int64_t scratch_bytes(const cell_plan *plan)
 {
@@ -26,13 +26,13 @@ static void run(const cell_arguments *args, const cpu_worker *worker, int first_
         if (worker->tuned)
             apply_tuned(&work, args, slot, slot / LANES + 1 < end_batch);
         else
-            run_generally(view_cells(args, slot), &work.physics, worker->scratch);
+            run_general(view_cells(args, slot), &work.physics, worker->scratch);
     }
 }
 
 static void write_rests(const unwritten_entries *args, int32_t first, int32_t end)
 {
-    for (int32_t k = first; k < end; k++) write_rest(args, k);
+    for (int32_t k = first; k < end; k++) write_unwritten(args, k);
 }
 
 static void scale(void *y, double factor, int64_t first, int64_t end)

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <sumac/compiled/physics.h>
 
-#include "kernels/cell_plan.h"
+#include "kernels/arguments.h"
 
 /** What one thread brings to a run. */
 typedef struct {
@@ -20,7 +20,7 @@ typedef struct {
     /** Takes these batches in order. A tuned apply needs a beta of 0 or 1. */
     void (*run)(const cell_arguments *args, const cpu_worker *worker, int first_batch, int end_batch);
     /** These three take the entries from `first` to `end`. */
-    void (*write_rest)(const unwritten_entries *args, int32_t first, int32_t end);
+    void (*write_unwritten)(const unwritten_entries *args, int32_t first, int32_t end);
     void (*scale)(void *y, double factor, int64_t first, int64_t end);
     void (*differentiate)(const difference_arguments *args, sumac_point_loop *loop, int64_t first,
                           int64_t end);

@@ -49,7 +49,7 @@ static sumac_status load_general(cell_kernels *kernels, const cell_schedule *sch
     cuda_state *state = kernels->state;
     if (state->general.module) return SUMAC_OK;
     const int64_t block_bytes =
-        GENERAL_BLOCK_SCRATCH(&kernels->plan.plan) * (int64_t)precision_size(kernels->precision);
+        GENERAL_BLOCK_SCRATCH(&kernels->plan) * (int64_t)precision_size(kernels->precision);
     int64_t blocks = (int64_t)cuda_get_properties(kernels->device).multiprocessors * GENERAL_RESIDENT;
     if (blocks > schedule_positions(schedule)) blocks = schedule_positions(schedule);
     if (blocks > divide_up(MOST_SCRATCH_BYTES, block_bytes))
@@ -64,7 +64,7 @@ static sumac_status load_general(cell_kernels *kernels, const cell_schedule *sch
 static sumac_status allocate_buffer(cell_kernels *kernels, const cell_schedule *schedule)
 {
     cuda_state *state = kernels->state;
-    const cell_plan *plan = &kernels->plan.plan;
+    const cell_plan *plan = &kernels->plan;
     int64_t batches = 0;
     for (sumac_index color = 0; color < schedule->n_colors; color++) {
         const int64_t count =
@@ -79,7 +79,7 @@ static sumac_status allocate_buffer(cell_kernels *kernels, const cell_schedule *
 static const char *name_of(const cell_kernels *kernels, bool separates)
 {
     const cuda_state *state = kernels->state;
-    if (kernels->packing.patches) return "cuda, tuned, by patches";
+    if (kernels->packing.sums == SUM_PATCHES) return "cuda, tuned, by patches";
     if (state->shape.spilled) return separates ? "cuda, tuned, separable, spilled" : "cuda, tuned, spilled";
     return separates ? "cuda, tuned, separable" : "cuda, tuned";
 }
@@ -89,8 +89,9 @@ static sumac_status prepare(cell_kernels *kernels, const cell_schedule *schedule
 {
     cuda_state *state = kernels->state;
     const bool tuned =
-        state->shape.cells && (schedule->deferred || kernels->packing.patches || !schedule->repeated_dofs);
-    sumac_status status = schedule->deferred ? allocate_buffer(kernels, schedule) : SUMAC_OK;
+        state->shape.cells &&
+        (schedule->sums == SUM_DEFERRED || kernels->packing.sums == SUM_PATCHES || !schedule->repeated_dofs);
+    sumac_status status = schedule->sums == SUM_DEFERRED ? allocate_buffer(kernels, schedule) : SUMAC_OK;
     if (status) return status;
     kernels->name = "cuda, general";
     if (!tuned) return load_general(kernels, schedule);
@@ -152,11 +153,11 @@ static sumac_status launch_cells(launcher *job, const cell_arguments *args)
     if (!job->tuned) return launch_general(job->kernels, args);
 
     bool separates = state->tuned.separable.function != NULL;
-    for (int p = 0; p < job->kernels->plan.plan.n_parameters; p++)
+    for (int p = 0; p < job->kernels->plan.point.n_parameters; p++)
         separates &= !args->parameters[p].point_step;
-    job->kernels->last_run = separates                       ? KERNEL_SEPARABLE
-                             : job->kernels->packing.patches ? KERNEL_PATCHES
-                                                             : KERNEL_TUNED;
+    job->kernels->last_run = separates                                   ? KERNEL_SEPARABLE
+                             : job->kernels->packing.sums == SUM_PATCHES ? KERNEL_PATCHES
+                                                                         : KERNEL_TUNED;
     const cuda_kernel *kernel = separates ? &state->tuned.separable : &state->tuned.cells;
     const int64_t blocks = (int64_t)args->n_batches * state->shape.rounds;
     return state->shape.spilled ? launch_spilled(job->kernels->device, kernel, blocks, *args)
@@ -166,7 +167,7 @@ static sumac_status launch_cells(launcher *job, const cell_arguments *args)
 static sumac_status launch_finish(launcher *job, const finish_arguments *args)
 {
     const cuda_state *state = job->kernels->state;
-    const int64_t blocks = divide_up(args->n_targets + args->rest.n_entries, ENTRY_THREADS);
+    const int64_t blocks = divide_up(args->n_targets + args->unwritten.n_entries, ENTRY_THREADS);
     const bool follows = job->follows;
     job->follows |= blocks > 0;
     return cuda_launch(job->kernels->device, job->tuned ? &state->tuned.finish : &state->general.finish,
@@ -177,18 +178,18 @@ static sumac_status launch_finish(launcher *job, const finish_arguments *args)
 static sumac_status launch_colors(launcher *job, const cell_schedule *schedule, cell_arguments *args,
                                   const unwritten_entries *rest)
 {
-    finish_arguments finish = {args->sums, 0, 0, args->buffer, args->alpha, args->beta, *rest};
+    finish_arguments finish = {args->arrays.sums, 0, 0, args->buffer, args->alpha, args->beta, *rest};
     sumac_status status = SUMAC_OK;
-    const sumac_index step = job->tuned && !schedule->deferred ? schedule->n_colors : 1;
+    const sumac_index step = job->tuned && schedule->sums != SUM_DEFERRED ? schedule->n_colors : 1;
     for (sumac_index color = 0; color < schedule->n_colors && !status; color += step) {
         args->first_batch = schedule_first_batch(schedule, color);
         args->n_batches = schedule_first_batch(schedule, color + step) - args->first_batch;
         status = launch_cells(job, args);
-        if (status || !schedule->deferred) continue;
+        if (status || schedule->sums != SUM_DEFERRED) continue;
         finish.first_target = schedule->color_slices[color] * SUM_SLICE;
         finish.n_targets = schedule->color_slices[color + 1] * SUM_SLICE - finish.first_target;
         status = launch_finish(job, &finish);
-        finish.n_targets = finish.rest.n_entries = 0;
+        finish.n_targets = finish.unwritten.n_entries = 0;
     }
     return status ? status : launch_finish(job, &finish);
 }

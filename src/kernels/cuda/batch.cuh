@@ -9,18 +9,19 @@
 #include "kernels/cuda/transfer.cuh"
 
 // One line of codes that serves both the gather and the scatter is worth its registers.
-constexpr bool KEEPS_CODES = HOLDERS == 1 && PLAN.n_in == PLAN.n_out && PLAN.in[0].map == PLAN.out[0].map;
+constexpr bool KEEPS_CODES =
+    HOLDERS == 1 && PLAN.n_in == PLAN.n_out && PLAN.in[0].map_offset == PLAN.out[0].map_offset;
 
 // The block's number among those of its job's launches.
 CELL_INLINE int take_block(const cell_arguments &args)
 {
     const int first = SPILLED ? args.first_block : 0;
-    return first + (DEFERRED ? (int)blockIdx.x : take_ticket(args.waits.ticket));
+    return first + (DEFERRED ? (int)blockIdx.x : take_ticket(args.arrays.waits.ticket));
 }
 
 struct batch_work {
     static constexpr int map_size = PLAN.map_size, written_size = PLAN.n_rows * PLAN.instances;
-    static constexpr bool tagged = PLAN.tag;
+    static constexpr bool tagged = PLAN.point.tag;
     const cell_arguments &args;
     block_order order;
     thread_place at;
@@ -36,7 +37,7 @@ struct batch_work {
 
     // Gathers.
     __device__ __forceinline__ batch_work(const cell_arguments &arguments)
-        : args(arguments), order{args.waits, take_block(args)}
+        : args(arguments), order{args.arrays.waits, take_block(args)}
     {
         allow_next_launch();
         const int number = args.first_batch + order.own / ROUNDS, instance = order.own % ROUNDS * GROUP;
@@ -76,7 +77,7 @@ struct batch_work {
     {
         if constexpr (DEFERRED) {
             wait_for_previous_launch();
-            write_buffer(buffer_of_slot(&args, slot, written_size), first.instance, at, own);
+            write_buffer(buffer_record(&args, slot, written_size), first.instance, at, own);
         } else {
             if constexpr (DEALS_RESULTS) deal_results(at, own);
             scatter_lines(args, order, codes, own);

@@ -6,13 +6,13 @@
 
 #include "kernels/tensor/masks/lines.h"
 
-constexpr int DIM = PLAN.dim, Q = PLAN.points;
+constexpr int DIM = PLAN.dim, Q = PLAN.tensor.points;
 constexpr int LINES = DIM == 3 ? Q * Q : Q;
 constexpr int CHANNELS = PLAN.n_in > PLAN.n_out ? PLAN.n_in : PLAN.n_out;
 constexpr int HOLDERS = GROUP * CHANNELS;
 
 // Points are worked on in lines. Those of nodes run along the last axis, and interpolation turns them.
-constexpr int OWN_AXIS = PLAN.collocated ? DIM - 1 : 0;
+constexpr int OWN_AXIS = PLAN.tensor.collocated ? DIM - 1 : 0;
 constexpr int AXIS_A = OWN_AXIS == 0 ? 1 : 0, AXIS_B = OWN_AXIS == 2 ? 1 : 2;
 
 // A line of a cell: its number, and its place on the axes A and B.
@@ -43,11 +43,12 @@ struct shared_line {
 template <bool OUT, int CHANNEL, int REPEAT>
 struct holder {
     static constexpr plan_component channel = OUT ? PLAN.out[CHANNEL] : PLAN.in[CHANNEL];
-    static constexpr int nodes = channel.nodes, number = channel.number, source = channel.source;
-    static constexpr int map = channel.map, map_step = channel.map_step;
-    static constexpr int table = OUT ? channel.to_nodes : channel.to_points, half = channel.half;
-    static constexpr int values = channel.values, derivatives = channel.derivatives;
-    static constexpr int to_modes = channel.to_modes, eigenvalues = channel.eigenvalues;
+    static constexpr int nodes = channel.tensor.nodes, number = channel.point_offset, source = channel.source;
+    static constexpr int map = channel.map_offset, map_step = channel.instance_step;
+    static constexpr int table = OUT ? channel.tensor.to_nodes : channel.tensor.to_points,
+                         half = channel.tensor.half;
+    static constexpr int values = channel.tensor.values, derivatives = channel.tensor.derivatives;
+    static constexpr int to_modes = channel.tensor.to_modes, eigenvalues = channel.tensor.eigenvalues;
     static constexpr int plane = DIM == 3 ? nodes * nodes : nodes;
     static constexpr bool value = channel.value, gradient = channel.gradient;
     static constexpr int instance = REPEAT, index = REPEAT * CHANNELS + CHANNEL;

@@ -1,7 +1,7 @@
 // The physics alone, with a thread for each point.
 #pragma once
 
-#include "kernels/point/evaluation.h"
+#include "kernels/arguments.h"
 
 KERNEL(sumac_evaluation, evaluation_arguments, ENTRY_THREADS, 1)
 {

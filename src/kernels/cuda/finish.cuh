@@ -37,7 +37,8 @@ CELL_INLINE void sum_target(const finish_arguments &args, int64_t target)
         load_sources(list + done * SUM_SLICE, width - done, sources);
         sum = add_sources(sum, (const real *)args.buffer, sources);
     }
-    if (code != DOF_PADDING) add_to_entry((real *)args.rest.y, code, (real)args.alpha * sum, (real)args.beta);
+    if (code != DOF_PADDING)
+        add_to_entry((real *)args.unwritten.y, code, (real)args.alpha * sum, (real)args.beta);
 }
 
 KERNEL(sumac_finish, finish_arguments, ENTRY_THREADS, 2048 / ENTRY_THREADS)
@@ -47,7 +48,8 @@ KERNEL(sumac_finish, finish_arguments, ENTRY_THREADS, 2048 / ENTRY_THREADS)
     if (k < args.n_targets) {
         sum_target(args, args.first_target + k);
     } else {
-        if (k - args.n_targets < args.rest.n_entries) write_rest(&args.rest, (int32_t)(k - args.n_targets));
+        if (k - args.n_targets < args.unwritten.n_entries)
+            write_unwritten(&args.unwritten, (int32_t)(k - args.n_targets));
         wait_for_previous_launch();
     }
 }

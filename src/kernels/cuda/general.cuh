@@ -14,10 +14,8 @@
 // The records of a patch are interleaved, so the cell's own is copied out first.
 CELL_INLINE const real *copy_record(const cell_view &cell, real *copy)
 {
-    const cell_plan *plan = cell.plan;
-    const int size =
-        GEOMETRY_SIZE(cell.storage, plan->inverse_kind, plan->dim, plan->stored_size * plan->n_points);
-    const int cells = cell.args->batch_cells, lane = cell.slot % cells;
+    const int size = geometry_record_size(cell.plan, cell.storage);
+    const int cells = cell.args->batch_cells, lane = cell.position % cells;
     TEAM_FOR (e, size) copy[e] = cell.geometry[e * cells + lane - lane * size];
     TEAM_SYNC();
     return copy;
@@ -29,12 +27,13 @@ KERNEL(sumac_cells, cell_arguments, GENERAL_THREADS, GENERAL_RESIDENT)
     const int64_t first = (int64_t)args.first_batch * args.batch_cells;
     const int64_t end = first + (int64_t)args.n_batches * args.batch_cells;
     // The cells of a patch write the same unknowns, so one block takes them in turn.
-    const int turn = args.patches.targets && args.y ? args.batch_cells : 1;
+    const int turn = args.plan->sums == SUM_PATCHES && args.y ? args.batch_cells : 1;
     for (int64_t start = first + (int64_t)blockIdx.x * turn; start < end; start += (int64_t)gridDim.x * turn)
         for (int64_t slot = start; slot < start + turn && args.arrays.rows[slot] >= 0; slot++) {
             const point_physics physics = {args.arrays.tags ? args.arrays.tags[slot] : 0};
             cell_view cell = view_cells(&args, slot);
-            if (args.patches.targets) cell.geometry = copy_record(cell, scratch + GENERAL_SCRATCH(args.plan));
-            run_generally(cell, &physics, scratch);
+            if (args.plan->sums == SUM_PATCHES)
+                cell.geometry = copy_record(cell, scratch + GENERAL_SCRATCH(args.plan));
+            run_general(cell, &physics, scratch);
         }
 }

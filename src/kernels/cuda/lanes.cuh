@@ -1,7 +1,7 @@
 // What kernels/cell/ needs on a GPU: one lane, and a block as the team. `real` is defined before this.
 #pragma once
 
-#include "kernels/cell_plan.h"
+#include "kernels/arguments.h"
 
 typedef real simd;
 

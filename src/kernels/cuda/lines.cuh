@@ -12,8 +12,9 @@
 // Beside what channels.cuh needs, the program defines the two steps, and SPILLED.
 #pragma once
 
-#include "kernels/tensor/even_odd.h"
 #include "kernels/cuda/channels.cuh"
+#include "kernels/tensor/even_odd.h"
+#include "kernels/tensor/separable.h"
 
 constexpr int HOLDER_SIZE = Q * (STEP_A + (DIM == 3 ? STEP_B : 0));
 
@@ -91,34 +92,6 @@ CELL_INLINE void sweep(shared_line from, shared_line to)
     to.put<M>(line);
 }
 
-// By W of basis_modes, or its transpose. Even modes see only a line's even part, and odd ones its odd part.
-template <int N, bool BACK, int TABLE>
-CELL_INLINE void multiply_by_modes(real *line)
-{
-    constexpr int evens = (N + 1) / 2;
-    real in[N], out[N];
-    UNROLL
-    for (int k = 0; k < N; k++) {
-        const int low = k % evens, high = N - 1 - low;
-        in[k] = BACK || low == high ? line[k] : k < evens ? line[low] + line[high] : line[low] - line[high];
-    }
-    UNROLL
-    for (int i = 0; i < N; i++) {
-        const int first = i < evens ? 0 : evens, end = i < evens ? evens : N;
-        out[i] = -0.0;
-        UNROLL
-        for (int j = first; j < end; j++)
-            out[i] += TABLES[TABLE + (BACK ? j * N + i : i * N + j) - first] * in[j];
-    }
-    UNROLL
-    for (int k = 0; k < N; k++) {
-        const int low = k < evens ? k : N - 1 - k;
-        line[k] = !BACK || 2 * k + 1 == N ? out[k]
-                  : k < evens             ? out[low] + out[evens + low]
-                                          : out[low] - out[evens + low];
-    }
-}
-
 // What lines of nodes are turned into: the values at the points, or the weights of the modes.
 template <bool MODES, class H>
 struct image {
@@ -128,7 +101,7 @@ struct image {
     CELL_INLINE void convert(real *line)
     {
         if constexpr (MODES) {
-            multiply_by_modes<size, BACK, H::to_modes>(line);
+            modes_product(TABLES + H::to_modes, size, BACK, line);
         } else {
             multiply<BACK ? H::nodes : Q, BACK ? Q : H::nodes, 1, H::table>(line);
         }
@@ -209,7 +182,7 @@ CELL_INLINE void interpolate_back(thread_place at, own_lines &own)
 template <bool OUT>
 CELL_INLINE void differentiate_across(thread_place at)
 {
-    constexpr int table = OUT ? PLAN.derivative_back : PLAN.derivative;
+    constexpr int table = OUT ? PLAN.tensor.derivative_back : PLAN.tensor.derivative;
     __syncthreads();
     each_holder<OUT>([&](auto h) {
         if (h.gradient) sweep<Q, Q, -1, table>(across_a(h, at), across_a(h, at));
@@ -227,7 +200,7 @@ CELL_INLINE void differentiate(thread_place at, own_lines &own)
         if (DIM == 3) own_b(h).template put<Q>(own.value[h.index]);
         UNROLL
         for (int q = 0; q < Q; q++) own.slope[h.index][q] = own.value[h.index][q];
-        multiply<Q, Q, -1, PLAN.derivative>(own.slope[h.index]);
+        multiply<Q, Q, -1, PLAN.tensor.derivative>(own.slope[h.index]);
     });
     differentiate_across<false>(at);
 }
@@ -237,7 +210,7 @@ CELL_INLINE void differentiate_back(thread_place at, own_lines &own)
     each_holder<true>([&](auto h) {
         if (!h.gradient) return;
         real *value = own.value[h.index], *slope = own.slope[h.index];
-        multiply<Q, Q, -1, PLAN.derivative_back>(slope);
+        multiply<Q, Q, -1, PLAN.tensor.derivative_back>(slope);
         UNROLL
         for (int q = 0; q < Q; q++) value[q] = h.value ? value[q] + slope[q] : slope[q];
     });

@@ -112,13 +112,13 @@ CELL_INLINE void resolve_hanging(unsigned mask)
 
 KERNEL(sumac_cells, cell_arguments, THREADS, RESIDENT)
 {
-    constexpr bool tagged = PLAN.tag;
+    constexpr bool tagged = PLAN.point.tag;
     allow_next_launch();
-    const int patch = take_ticket(args.waits.ticket), slot = patch * CELLS + threadIdx.x % CELLS;
-    const int64_t first_target = load_constant(args.patches.first_target + patch);
-    const int count = (int)(load_constant(args.patches.first_target + patch + 1) - first_target);
-    const uint64_t *targets = args.patches.targets + first_target;
-    const uint16_t *all_places = args.patches.places + (int64_t)patch * (MAP_SIZE * CELLS);
+    const int patch = take_ticket(args.arrays.waits.ticket), slot = patch * CELLS + threadIdx.x % CELLS;
+    const int64_t first_target = load_constant(args.arrays.patches.first_target + patch);
+    const int count = (int)(load_constant(args.arrays.patches.first_target + patch + 1) - first_target);
+    const uint64_t *targets = args.arrays.patches.targets + first_target;
+    const uint16_t *all_places = args.arrays.patches.places + (int64_t)patch * (MAP_SIZE * CELLS);
     const cell_batch batch = args.arrays.batches[patch];
     const real *record = (const real *)args.arrays.geometry + batch.geometry + threadIdx.x % CELLS;
     const unsigned mask = MASKED ? load_constant(args.arrays.masks + slot) : 0;
@@ -138,7 +138,7 @@ KERNEL(sumac_cells, cell_arguments, THREADS, RESIDENT)
     const auto load_places = [&] {
         each_node([&](int entry, int h, int node) { places[h][node] = load_constant(all_places + entry); });
     };
-    block_order order = {args.waits, patch};
+    block_order order = {args.arrays.waits, patch};
     order.begin();
     load_places();
     fill_buffer(args, targets, count);

@@ -3,12 +3,12 @@
 
 #define UNROLL_ROW UNROLL
 
-#include "kernels/sum/entries.h"
-#include "kernels/point/inverse_jacobian.h"
-#include "kernels/point/physics.h"
 #include "kernels/cuda/channels.cuh"
+#include "kernels/point/physics.h"
+#include "kernels/sum/entries.h"
+#include "kernels/tensor/multilinear.h"
 
-constexpr int FRAME = PLAN.inverse_kind, N_POINTS = PLAN.n_points, POSITION = PLAN.position;
+constexpr int FRAME = PLAN.inverse_kind, N_POINTS = PLAN.n_points, POSITION = PLAN.point.position;
 
 CELL_INLINE constexpr int geometry_size(int storage)
 {
@@ -38,7 +38,7 @@ CELL_INLINE void in_form(const cell_batch &batch, const F &visit)
 
 // The multilinear form has K times det J in `k`, and makes up for that in the scales.
 struct point_frame {
-    frame_matrix k;
+    simd_matrix k;
     real gradient_scale, flux_scale, jxw;
     real position[3];
 };
@@ -53,18 +53,18 @@ struct line_geometry {
     const real *record;
     real weight;
     line_map map;
-    frame_matrix k;
+    simd_matrix k;
     real volume[3]; // det J along the line, by powers
 
     template <class F>
     __device__ __forceinline__ line_geometry(const real *cell_record, const F &rule, thread_place at)
         : record(cell_record)
     {
-        constexpr int weights = PLAN.weights;
+        constexpr int weights = PLAN.tensor.weights;
         weight = rule(weights + at.i);
         if (DIM == 3) weight *= rule(weights + at.j);
         if constexpr (FORM == GEOMETRY_AFFINE) {
-            if (FRAME != INVERSE_NONE) k = frame_load(record, 1, DIM, triangular);
+            if (FRAME != INVERSE_NONE) k = load_inverse(record, 1, DIM, triangular);
             weight *= record[INVERSE_ENTRIES(FRAME, DIM)];
         } else if constexpr (FORM == GEOMETRY_MULTILINEAR) {
             map = map_line(record, DIM, OWN_AXIS, rule(at.i), rule(at.j));
@@ -94,7 +94,7 @@ struct line_geometry {
 
     __device__ __forceinline__ point_frame at_point(int q) const
     {
-        constexpr int weights = PLAN.weights, entries = PLAN.stored_size;
+        constexpr int weights = PLAN.tensor.weights, entries = PLAN.stored_size;
         const real w = weight * TABLES[weights + q];
         point_frame point;
         if constexpr (FORM == GEOMETRY_AFFINE) {
@@ -113,8 +113,9 @@ struct line_geometry {
             UNROLL
             for (int e = 0; e < entries; e++)
                 stored[e] = load_once(record + (e * N_POINTS + q * LINES) * STEP);
-            if (FRAME != INVERSE_NONE) point.k = frame_load(stored, 1, DIM, triangular);
-            point.jxw = triangular ? triangle_jxw(&point.k, DIM, w) : stored[STORED_POSITION(FRAME, DIM) - 1];
+            if (FRAME != INVERSE_NONE) point.k = load_inverse(stored, 1, DIM, triangular);
+            point.jxw =
+                triangular ? triangular_jxw(&point.k, DIM, w) : stored[STORED_POSITION(FRAME, DIM) - 1];
             UNROLL
             for (int i = 0; i < DIM; i++)
                 if constexpr (POSITION >= 0) point.position[i] = stored[STORED_POSITION(FRAME, DIM) + i];
@@ -133,9 +134,10 @@ struct data_place {
 template <int ITEM = 0>
 CELL_INLINE void load_parameters(const cell_arguments &args, data_place at, real *in)
 {
-    if constexpr (ITEM < PLAN.n_parameters) {
-        constexpr int number = PLAN.parameters[ITEM].number, size = PLAN.parameters[ITEM].size;
-        constexpr bool may_be_written = PLAN.n_outputs > 0;
+    if constexpr (ITEM < PLAN.point.n_parameters) {
+        constexpr int number = PLAN.point.parameters[ITEM].point_offset,
+                      size = PLAN.point.parameters[ITEM].size;
+        constexpr bool may_be_written = PLAN.point.n_outputs > 0;
         UNROLL
         for (int e = 0; e < size; e++) {
             const real *entry =
@@ -149,8 +151,8 @@ CELL_INLINE void load_parameters(const cell_arguments &args, data_place at, real
 template <int ITEM = 0>
 CELL_INLINE void store_outputs(const cell_arguments &args, data_place at, const real *out)
 {
-    if constexpr (ITEM < PLAN.n_outputs) {
-        constexpr int number = PLAN.outputs[ITEM].number, size = PLAN.outputs[ITEM].size;
+    if constexpr (ITEM < PLAN.point.n_outputs) {
+        constexpr int number = PLAN.point.outputs[ITEM].point_offset, size = PLAN.point.outputs[ITEM].size;
         if (args.outputs[ITEM].data && at.row >= 0) {
             UNROLL
             for (int e = 0; e < size; e++)
@@ -197,9 +199,9 @@ CELL_INLINE void work_at_point(const cell_arguments &args, int32_t tag, const po
                                data_place at, const R &read, const W &write)
 {
     if constexpr (REPEAT < GROUP) {
-        constexpr row_plan rows = PLAN.rows;
+        constexpr physics_mode rows = PLAN.point.mode;
         const point_set set = {{tag}, (real)args.typical, (real)args.typical_gradient, 1, 1};
-        real in[PLAN.in_size + 1], out[PLAN.out_size], work[PLAN.work_size + 1];
+        real in[PLAN.point.in_size + 1], out[PLAN.point.out_size], work[PLAN.point.work_size + 1];
         each_channel<false, REPEAT>([&](auto h) { take_input<FORM>(h, point, read(h), in); });
         UNROLL
         for (int i = 0; i < DIM; i++)

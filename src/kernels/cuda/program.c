@@ -49,12 +49,12 @@ static void write_plan(const cell_plan *plan, text_buffer *code)
 }
 
 /* A whole number times a power of two is exact, and the same in every locale. */
-static void write_tables(const loop_plan *plan, text_buffer *code)
+static void write_tables(const plan_tables *tables, text_buffer *code)
 {
     text_append(code, "__constant__ real TABLES[] = {");
-    for (int k = 0; k < plan->n_numbers; k++) {
+    for (int k = 0; k < tables->count; k++) {
         int exponent = 0;
-        const double fraction = frexp(plan->tables[k], &exponent);
+        const double fraction = frexp(tables->numbers[k], &exponent);
         text_append(code, "(real)%s0x%llxp%d,", fraction < 0 ? "-" : "",
                     (unsigned long long)ldexp(fabs(fraction), DBL_MANT_DIG), exponent - DBL_MANT_DIG);
     }
@@ -73,18 +73,18 @@ sumac_status program_tuned(const cell_kernels *kernels, const block_shape *shape
     }
     text_buffer code = {0};
     begin(kernels->precision, &code);
-    write_plan(&kernels->plan.plan, &code);
-    write_tables(&kernels->plan, &code);
+    write_plan(&kernels->plan, &code);
+    write_tables(&kernels->tables, &code);
     text_append(
         &code,
         "constexpr int CELLS = %d, THREADS = %d, GROUP = %d, RESIDENT = %d, STEP_A = %d, STEP_B = %d, "
         "FORMS = %d, MASKED = %d, DEFERRED = %d, SEPARABLE_RESIDENT = %d, ROUNDS = %d, MANY_WAITS = %d, "
         "SPILLED = %d, SPILL_BLOCKS = %d;\n",
         shape->cells, shape->threads, shape->group, shape_resident_blocks(shape, kernels, storages),
-        shape->step_a, shape->step_b, storages, masked, schedule->deferred,
+        shape->step_a, shape->step_b, storages, masked, schedule->sums == SUM_DEFERRED,
         shape_resident_separable(shape, kernels), shape->rounds, many_waits, shape->spilled, SPILL_BLOCKS);
-    return finish(kernels->device, kernels->physics, kernels->plan.plan.dim, kernels->precision,
-                  kernels->packing.patches             ? "patches"
+    return finish(kernels->device, kernels->physics, kernels->plan.dim, kernels->precision,
+                  kernels->packing.sums == SUM_PATCHES ? "patches"
                   : shape_separates(kernels, schedule) ? "separable"
                                                        : "tuned",
                   &code, module);
@@ -94,8 +94,8 @@ sumac_status program_general(const cell_kernels *kernels, cuda_module **module)
 {
     text_buffer code = {0};
     begin(kernels->precision, &code);
-    return finish(kernels->device, kernels->physics, kernels->plan.plan.dim, kernels->precision, "general",
-                  &code, module);
+    return finish(kernels->device, kernels->physics, kernels->plan.dim, kernels->precision, "general", &code,
+                  module);
 }
 
 /* The kernel sumac_`file`, with a thread for each entry. */

@@ -20,19 +20,20 @@ CELL_INLINE mode_factors find_factors(H h, const batch_work &work)
 {
     const real *record = work.records + work.at.cell * geometry_size(GEOMETRY_AFFINE);
     const real volume = load_constant(record + INVERSE_ENTRIES(FRAME, DIM));
-    constexpr row_plan rows = PLAN.rows;
+    constexpr physics_mode rows = PLAN.point.mode;
     const point_set set = {{work.tag}, 0, 0, 1, 1};
-    real in[PLAN.in_size] = {}, out[PLAN.out_size], scratch[PLAN.work_size + 1];
-    in[0] = in[h.value && h.gradient] = 1;
+    real in[PLAN.point.in_size] = {}, out[PLAN.point.out_size], scratch[PLAN.point.work_size + 1];
+    constexpr int result = PLAN.out[0].point_offset;
+    in[h.number] = in[h.number + (h.value && h.gradient)] = 1;
     load_parameters(work.args, {work.first.row, work.first.instance + h.instance, 0}, in);
     work_at_points(&set, rows, in, out, scratch);
 
-    mode_factors factors = {h.value ? volume * out[0] : 0, 0};
+    mode_factors factors = {h.value ? volume * out[result] : 0, 0};
     if constexpr (h.gradient) {
         const real *eigenvalues = (const real *)work.args.tables + h.eigenvalues;
         const auto stiffness = [&](int axis) {
-            const real k = load_constant(record + frame_entry(DIM, true, axis, axis));
-            return volume * k * k * out[h.value];
+            const real k = load_constant(record + inverse_entry(DIM, true, axis, axis));
+            return volume * k * k * out[result + h.value];
         };
         factors.slope = stiffness(0);
         if (has_nodes(h, work.at))

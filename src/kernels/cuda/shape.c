@@ -52,7 +52,7 @@ static int pad(int least, int remainder, int banks)
 
 static block_shape lay_out(const cell_plan *plan, int number_bytes, int cells, int group)
 {
-    const int n = plan->points, banks = BANK_BYTES / number_bytes;
+    const int n = plan->tensor.points, banks = BANK_BYTES / number_bytes;
     block_shape shape = {.cells = cells,
                          .group = group,
                          .rounds = plan->instances / group,
@@ -67,13 +67,13 @@ static block_shape lay_out(const cell_plan *plan, int number_bytes, int cells, i
 
 static block_shape shape_for_lines(const cell_plan *plan, sumac_precision precision)
 {
-    const int n = plan->points, own_numbers = channels_of(plan) * n;
-    if (!plan_has_enough_points(plan) || n > MOST_POINTS || !own_numbers || own_numbers > MOST_OWN_NUMBERS)
+    const int n = plan->tensor.points, own_numbers = channels_of(plan) * n;
+    if (!plan_suits_tuned(plan) || n > MOST_POINTS || !own_numbers || own_numbers > MOST_OWN_NUMBERS)
         return (block_shape){0};
     const int bytes = (int)precision_size(precision);
     int group = 3;
     while (plan->instances % group || (group > 1 && group * own_numbers > MOST_GROUP_NUMBERS)) group--;
-    int cells = plan->dim == 3 ? cells_by_points[plan->collocated][n] : 4 * WARP / n;
+    int cells = plan->dim == 3 ? cells_by_points[plan->tensor.collocated][n] : 4 * WARP / n;
     while (cells > 1 && lay_out(plan, bytes, cells, group).shared_bytes > MOST_BATCH_BYTES) cells--;
     const block_shape shape = lay_out(plan, bytes, cells, group);
     return shape.shared_bytes > MOST_CELL_BYTES ? (block_shape){0} : shape;
@@ -82,13 +82,13 @@ static block_shape shape_for_lines(const cell_plan *plan, sumac_precision precis
 /* A patch has one list of unknowns for reading and writing, and a thread holds a plane of each channel. */
 static block_shape shape_for_patches(const cell_plan *plan, sumac_precision precision)
 {
-    const int nodes = plan->in[0].nodes;
-    bool fits = plan->dim == 3 && plan_has_enough_points(plan) && plan->points <= nodes + 1 &&
+    const int nodes = plan->in[0].tensor.nodes;
+    bool fits = plan->dim == 3 && plan_suits_tuned(plan) && plan->tensor.points <= nodes + 1 &&
                 plan->n_in == plan->n_active && plan->n_in == plan->n_out &&
                 plan->n_in * nodes * nodes <= MOST_PLANE_NUMBERS && plan->instances <= MOST_PATCH_REPEATS &&
                 plan->map_size == plan->n_rows * plan->instances;
     for (int c = 0; c < plan->n_in && fits; c++)
-        fits = plan->in[c].nodes == nodes && plan->in[c].map == plan->out[c].map;
+        fits = plan->in[c].tensor.nodes == nodes && plan->in[c].map_offset == plan->out[c].map_offset;
     if (!fits) return (block_shape){0};
     const int cells = PATCH_THREADS / plan->instances / 8 * 8, entries = cells * plan->map_size;
     return (block_shape){.cells = cells,
@@ -102,7 +102,7 @@ static block_shape shape_for_patches(const cell_plan *plan, sumac_precision prec
  */
 static bool patches_pay(const cell_plan *plan, int64_t n_cells)
 {
-    if (plan->in[0].nodes == 2) return true;
+    if (plan->in[0].tensor.nodes == 2) return true;
     return n_cells >= LEAST_PATCHED_CELLS && (plan->instances == 1 || plan->inverse_kind == INVERSE_NONE);
 }
 
@@ -113,10 +113,11 @@ static const int patch_registers[2][3][GEOMETRY_KINDS] = {
 
 static int registers_for_patches(const cell_kernels *kernels, int storages)
 {
-    const cell_plan *plan = &kernels->plan.plan;
+    const cell_plan *plan = &kernels->plan;
     if (!plan->one_component || !kernels->physics->declaration.linear) return MOST_REGISTERS;
     const int *by_form =
-        patch_registers[plan->in[0].nodes - 2][plan->inverse_kind == INVERSE_NONE ? 0 : 1 + plan->collocated];
+        patch_registers[plan->in[0].tensor.nodes - 2]
+                       [plan->inverse_kind == INVERSE_NONE ? 0 : 1 + plan->tensor.collocated];
     int registers = by_form[GEOMETRY_AFFINE];
     for (int storage = 0; storage < GEOMETRY_KINDS; storage++)
         if (storages >> storage & 1 && by_form[storage] > registers) registers = by_form[storage];
@@ -126,20 +127,21 @@ static int registers_for_patches(const cell_kernels *kernels, int storages)
 /* For a thread with one line. */
 static int registers_for_line(const cell_plan *plan, int storages)
 {
-    const int n = plan->points;
+    const int n = plan->tensor.points;
     if (plan->inverse_kind == INVERSE_NONE) return n < 7 ? 56 : n < 10 ? 64 : 80;
     if (storages == 1 << GEOMETRY_AFFINE) return n < 9 ? 64 : 80;
-    if (n < 8) return plan->collocated && storages >> GEOMETRY_STORED ? 96 : 80;
-    return plan->collocated ? 128 : 96;
+    if (n < 8) return plan->tensor.collocated && storages >> GEOMETRY_STORED ? 96 : 80;
+    return plan->tensor.collocated ? 128 : 96;
 }
 
 /* The fewest registers with which a thread does not spill much. A nonlinear physics tends to be a long one,
  * and repeats, unlike channels, pass through it one at a time. */
 static int registers_for_lines(const block_shape *shape, const cell_kernels *kernels, int storages)
 {
-    const cell_plan *plan = &kernels->plan.plan;
-    const int n = plan->points, holders = shape->group * channels_of(plan);
-    if (!kernels->physics->declaration.linear || plan->work_size || n > 10) return holders > 1 ? 255 : 168;
+    const cell_plan *plan = &kernels->plan;
+    const int n = plan->tensor.points, holders = shape->group * channels_of(plan);
+    if (!kernels->physics->declaration.linear || plan->point.work_size || n > 10)
+        return holders > 1 ? 255 : 168;
     if (holders == 1) return registers_for_line(plan, storages);
     if (plan->inverse_kind == INVERSE_NONE) return holders * n <= 15 ? 96 : n < 10 ? 128 : 168;
     if (channels_of(plan) == 1) return n == 8 || n == 10 ? 168 : 128;
@@ -157,22 +159,22 @@ static int blocks_with(const block_shape *shape, sumac_precision precision, int 
 int shape_resident_blocks(const block_shape *shape, const cell_kernels *kernels, int storages)
 {
     return blocks_with(shape, kernels->precision,
-                       kernels->packing.patches ? registers_for_patches(kernels, storages)
-                                                : registers_for_lines(shape, kernels, storages));
+                       kernels->packing.sums == SUM_PATCHES ? registers_for_patches(kernels, storages)
+                                                            : registers_for_lines(shape, kernels, storages));
 }
 
 /* A mass matrix whose points are the nodes is diagonal as it is. */
 bool shape_separates(const cell_kernels *kernels, const cell_schedule *schedule)
 {
-    const cell_plan *plan = &kernels->plan.plan;
-    return schedule->separable && !schedule->extreme_sizes && !kernels->packing.patches && plan->dim == 3 &&
-           plan->one_component && kernels->physics->declaration.linear &&
-           !(plan->collocated && plan->inverse_kind == INVERSE_NONE);
+    const cell_plan *plan = &kernels->plan;
+    return schedule->separable && !schedule->extreme_sizes && kernels->packing.sums != SUM_PATCHES &&
+           plan->dim == 3 && plan->one_component && kernels->physics->declaration.linear &&
+           !(plan->tensor.collocated && plan->inverse_kind == INVERSE_NONE);
 }
 
 int shape_resident_separable(const block_shape *shape, const cell_kernels *kernels)
 {
-    const int nodes = kernels->plan.plan.in[0].nodes;
+    const int nodes = kernels->plan.in[0].tensor.nodes;
     int registers = nodes <= 5 ? 48 : nodes <= 8 ? 64 : 80;
     if (shape->group > 1 || nodes > 10) registers = 128;
     return blocks_with(shape, kernels->precision, registers);
@@ -195,7 +197,7 @@ static sumac_status place_arrays(const cell_kernels *kernels, block_shape *shape
             return FAIL(SUMAC_ERROR_ARGUMENT, "SUMAC_CUDA_SHARED is '%.40s', not a number of bytes", most);
         if (bytes < room) room = bytes;
     }
-    if (!kernels->packing.patches && shape->shared_bytes + TICKET_BYTES > room) {
+    if (kernels->packing.sums != SUM_PATCHES && shape->shared_bytes + TICKET_BYTES > room) {
         shape->spilled = shape->shared_bytes / (int)precision_size(kernels->precision);
         shape->shared_bytes = 0;
     }
@@ -210,26 +212,27 @@ sumac_status shape_choose(cell_kernels *kernels, int64_t n_cells, block_shape *s
         return FAIL(SUMAC_ERROR_ARGUMENT, "SUMAC_CUDA_SUMS is '%.40s', not patches, colored or deferred",
                     forced);
 
-    const cell_plan *plan = &kernels->plan.plan;
+    const cell_plan *plan = &kernels->plan;
     setup_packing *packing = &kernels->packing;
-    *packing = (setup_packing){.lanes = 1, .batch_cells = 1, .unit_cells = 1, .x_slowest = !plan->collocated};
+    *packing =
+        (setup_packing){.lanes = 1, .batch_cells = 1, .unit_cells = 1, .x_slowest = !plan->tensor.collocated};
     *shape = shape_for_lines(plan, kernels->precision);
     if (plan->n_out) {
-        const int degree = plan->out[0].nodes - 1;
+        const int degree = plan->out[0].degree;
         const int64_t unknowns = n_cells * int_power(degree, plan->dim) * plan->n_out * plan->instances;
         const block_shape patch = shape_for_patches(plan, kernels->precision);
-        packing->deferred =
+        const bool deferred =
             forced ? !strcmp(forced, "deferred") : unknowns <= 1000L * ENTRY_FOR(deferred_slabs, degree);
-        packing->patches = patch.cells && (forced ? !strcmp(forced, "patches")
-                                                  : !packing->deferred && patches_pay(plan, n_cells));
-        packing->tile_unknowns = packing->patches
-                                     ? PATCH_SLAB
-                                     : 1000 * (packing->deferred ? ENTRY_FOR(deferred_slabs, degree)
-                                                                 : ENTRY_FOR(colored_slabs, degree));
-        if (packing->patches) *shape = patch;
+        const bool patches =
+            patch.cells && (forced ? !strcmp(forced, "patches") : !deferred && patches_pay(plan, n_cells));
+        packing->sums = deferred ? SUM_DEFERRED : patches ? SUM_PATCHES : SUM_COLORED;
+        packing->tile_unknowns = patches    ? PATCH_SLAB
+                                 : deferred ? 1000 * ENTRY_FOR(deferred_slabs, degree)
+                                            : 1000 * ENTRY_FOR(colored_slabs, degree);
+        if (patches) *shape = patch;
     }
-    if (!packing->deferred) packing->blocks = shape->rounds;
+    if (packing->sums != SUM_DEFERRED) packing->thread_blocks = shape->rounds;
     if (shape->cells) packing->batch_cells = shape->cells;
-    if (packing->patches) packing->unit_cells = shape->cells;
+    if (packing->sums == SUM_PATCHES) packing->unit_cells = shape->cells;
     return place_arrays(kernels, shape);
 }

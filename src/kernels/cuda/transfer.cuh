@@ -67,13 +67,13 @@ CELL_INLINE void write_buffer(real *record, int instance, thread_place at, const
 // The components of a node are neighbours in y. If neighbouring threads write them, the cache gets one
 // request for them all. So the results of several components are dealt out again, in the order
 // [node][component].
-constexpr int COMPONENTS = GROUP * PLAN.n_out, NODES = PLAN.out[0].size;
+constexpr int COMPONENTS = GROUP * PLAN.n_out, NODES = PLAN.out[0].n_dofs;
 constexpr bool DEALS_RESULTS = COMPONENTS > 1 && PLAN.n_out == CHANNELS &&
                                (PLAN.n_out == 1 || PLAN.instances == 1) && same_nodes_out();
 
 CELL_INLINE int dealt_entry(int holder, int k)
 {
-    constexpr int nodes = PLAN.out[0].nodes;
+    constexpr int nodes = PLAN.out[0].tensor.nodes;
     return (holder * nodes + k) * THREADS + threadIdx.x;
 }
 

@@ -54,7 +54,7 @@ CELL_INLINE void work_on_line(const cell_arguments &args, thread_place at, const
 
 KERNEL(sumac_cells, cell_arguments, THREADS, RESIDENT)
 {
-    constexpr bool collocated = PLAN.collocated;
+    constexpr bool collocated = PLAN.tensor.collocated;
     batch_work work(args);
     const thread_place at = work.at;
     real *staged = block_arrays() + (HOLDERS * HOLDER_SIZE + 3) / 4 * 4;

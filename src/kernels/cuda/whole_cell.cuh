@@ -3,11 +3,11 @@
 
 #include "kernels/cuda/points.cuh"
 
-constexpr int N = PLAN.in[0].nodes, NODES = N * N * N;
+constexpr int N = PLAN.in[0].tensor.nodes, NODES = N * N * N;
 
 // Picking a node from registers needs its number at compile time. Other loops stay rolled unless they are
 // short, which saves registers, and room in the instruction cache.
-constexpr bool UNROLLS = PLAN.collocated || N_POINTS <= 8;
+constexpr bool UNROLLS = PLAN.tensor.collocated || N_POINTS <= 8;
 
 // The node at place k on a line along OWN_AXIS that has the places a and b on the axes A and B.
 CELL_INLINE constexpr int node_at(int a, int b, int k)
@@ -19,7 +19,7 @@ CELL_INLINE constexpr int node_at(int a, int b, int k)
 template <bool SLOPE, class H, class F>
 CELL_INLINE real evaluate(H h, int q, const F &node)
 {
-    constexpr bool picks = !SLOPE && PLAN.collocated;
+    constexpr bool picks = !SLOPE && PLAN.tensor.collocated;
     if constexpr (picks) return node(q);
     const real *row = TABLES + (SLOPE ? h.derivatives : h.values) + q * N;
     real sum = row[0] * node(0);
@@ -32,7 +32,7 @@ CELL_INLINE real evaluate(H h, int q, const F &node)
 template <bool SLOPE, class H, class F>
 CELL_INLINE void distribute(H h, int q, real number, const F &node)
 {
-    constexpr bool picks = !SLOPE && PLAN.collocated;
+    constexpr bool picks = !SLOPE && PLAN.tensor.collocated;
     const real *row = TABLES + (SLOPE ? h.derivatives : h.values) + q * N;
     if constexpr (picks) node(q) += number;
     UNROLL

@@ -59,21 +59,23 @@ static sumac_status find_physics(const sumac_device *device, const physics_sourc
 /* As many cells as give each thread a line; 0 if the plan is not for the kernel by lines. */
 static int cells_in_team(const cell_plan *plan, sumac_precision precision, const shim_facts *facts)
 {
-    if (!plan_has_enough_points(plan) || plan->points > LINES_MOST_POINTS || plan->rows.transposed ||
-        plan->rows.difference)
+    if (!plan_suits_tuned(plan) || plan->tensor.points > LINES_MOST_POINTS || plan->point.mode.transposed ||
+        plan->point.mode.difference)
         return 0;
     for (int c = 0; c < plan->n_in + plan->n_out; c++)
-        if ((c < plan->n_in ? plan->in[c] : plan->out[c - plan->n_in]).nodes != plan->in[0].nodes) return 0;
+        if ((c < plan->n_in ? plan->in[c] : plan->out[c - plan->n_in]).tensor.nodes !=
+            plan->in[0].tensor.nodes)
+            return 0;
     const int fit = facts->scratch_bytes / (lay_out_lines(plan).cell * (int)precision_size(precision));
     const int cells =
-        facts->team_size == 1 ? HOST_BATCH_CELLS : facts->team_size / (plan->n_points / plan->points);
+        facts->team_size == 1 ? HOST_BATCH_CELLS : facts->team_size / (plan->n_points / plan->tensor.points);
     return cells < fit ? cells : fit;
 }
 
 static sumac_status choose(cell_kernels *kernels, int64_t n_cells)
 {
     (void)n_cells;
-    const cell_plan *plan = &kernels->plan.plan;
+    const cell_plan *plan = &kernels->plan;
     portable_state *state = NULL;
     sumac_status status = ALLOCATE(state, 1);
     kernels->state = state;
@@ -93,7 +95,7 @@ static sumac_status reserve_scratch(cell_kernels *kernels, const cell_schedule *
 {
     portable_state *state = kernels->state;
     if (state->scratch.data) return SUMAC_OK;
-    const int64_t bytes = GENERAL_SCRATCH(&kernels->plan.plan) * (int64_t)precision_size(kernels->precision);
+    const int64_t bytes = GENERAL_SCRATCH(&kernels->plan) * (int64_t)precision_size(kernels->precision);
     int64_t teams = kokkos_of(kernels->device)->facts.teams;
     if (teams > schedule_positions(schedule)) teams = schedule_positions(schedule);
     if (teams > divide_up(MOST_SCRATCH_BYTES, bytes)) teams = divide_up(MOST_SCRATCH_BYTES, bytes);
@@ -139,8 +141,8 @@ static sumac_status run(cell_kernels *kernels, const cell_schedule *schedule, ce
     sumac_status status = kind == PORTABLE_LINES ? SUMAC_OK : reserve_scratch(kernels, schedule);
     kernels->last_run = kind == PORTABLE_LINES ? KERNEL_TUNED : KERNEL_GENERAL;
     portable_job job = state->job;
-    job.plan = &kernels->plan.plan;
-    job.tables = kernels->plan.tables;
+    job.plan = &kernels->plan;
+    job.tables = kernels->tables.numbers;
     job.cells = args;
     job.rest = rest;
     args->scratch = state->scratch.data;

@@ -4,8 +4,7 @@
 #include <sumac/compiled/physics.h>
 
 #include "device/kokkos/shim.h"
-#include "kernels/cell_plan.h"
-#include "kernels/point/evaluation.h"
+#include "kernels/arguments.h"
 
 /** The limits of the kernel by lines. */
 enum {
@@ -63,7 +62,8 @@ typedef struct {
 
 static inline lines_layout lay_out_lines(const cell_plan *plan)
 {
-    lines_layout layout = {(plan->points | 1) * plan->n_points / plan->points, 0, 0, false, false};
+    lines_layout layout = {(plan->tensor.points | 1) * plan->n_points / plan->tensor.points, 0, 0, false,
+                           false};
     for (int c = 0; c < plan->n_in; c++) layout.gradients_in |= plan->in[c].gradient != 0;
     for (int c = 0; c < plan->n_out; c++) layout.gradients_out |= plan->out[c].gradient != 0;
     /* The second array also holds the nodes. */

@@ -73,8 +73,7 @@ struct general_kernel {
         const int64_t end = first + static_cast<int64_t>(args.n_batches) * args.batch_cells;
         for (int64_t slot = first + team.league_rank(); slot < end; slot += team.league_size()) {
             own.tag = args.arrays.tags ? args.arrays.tags[slot] : 0;
-            if (args.arrays.rows[slot] >= 0)
-                steps.run_generally(steps.view_cells(&args, slot), &own, scratch);
+            if (args.arrays.rows[slot] >= 0) steps.run_general(steps.view_cells(&args, slot), &own, scratch);
         }
     }
 };
@@ -86,7 +85,8 @@ struct rest_kernel {
     CELL_INLINE void operator()(const team_member &team) const
     {
         const int64_t k = static_cast<int64_t>(team.league_rank()) * TEAM_SIZE + team.team_rank();
-        if (k < args.n_entries) cell_steps<real, Variants>{team}.write_rest(&args, static_cast<int32_t>(k));
+        if (k < args.n_entries)
+            cell_steps<real, Variants>{team}.write_unwritten(&args, static_cast<int32_t>(k));
     }
 };
 
@@ -94,7 +94,7 @@ template <class real>
 lines_job<real> describe_lines(const portable_job &job)
 {
     const cell_plan &plan = *job.plan;
-    const int q = plan.points, n = plan.in[0].nodes;
+    const int q = plan.tensor.points, n = plan.in[0].tensor.nodes;
     lines_job<real> lines = {*job.cells,
                              lay_out_lines(&plan),
                              job.variant,
@@ -105,21 +105,21 @@ lines_job<real> describe_lines(const portable_job &job)
                              plan.map_size,
                              plan.n_in,
                              plan.n_out,
-                             plan.weights,
+                             plan.tensor.weights,
                              plan.inverse_kind,
                              plan.stored_size,
                              65536 / q + 1,
                              {},
                              {}};
     for (int e = 0; e < q * n; e++)
-        lines.values[e / n * q + e % n] = static_cast<real>(job.tables[plan.in[0].values + e]);
+        lines.values[e / n * q + e % n] = static_cast<real>(job.tables[plan.in[0].tensor.values + e]);
     for (int e = 0; e < (q + 1) / 2 * q; e++) {
-        lines.derivative[0][e] = static_cast<real>(job.tables[plan.derivative + e]);
-        lines.derivative[1][e] = static_cast<real>(job.tables[plan.derivative_back + e]);
+        lines.derivative[0][e] = static_cast<real>(job.tables[plan.tensor.derivative + e]);
+        lines.derivative[1][e] = static_cast<real>(job.tables[plan.tensor.derivative_back + e]);
     }
     cell_binding *entry = lines.args.parameters;
-    for (int p = 0; p < plan.n_parameters; p++)
-        for (int e = 0; e < plan.parameters[p].size; e++, entry++) {
+    for (int p = 0; p < plan.point.n_parameters; p++)
+        for (int e = 0; e < plan.point.parameters[p].size; e++, entry++) {
             *entry = job.cells->parameters[p];
             entry->data = static_cast<real *>(entry->data) + e * entry->entry_step;
         }

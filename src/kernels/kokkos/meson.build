@@ -101,11 +101,8 @@ kokkos_link_arguments = ['-Wl,--version-script=' + meson.current_source_dir() / 
 # What the output of sumac-kokkos-physics includes, by folder of src/.
 portable_headers = {
   'device/kokkos': ['guard.hpp', 'shim.h'],
-  'kernels': ['cell_plan.h', 'layout.h'],
-  'kernels/general': ['jobs.h', 'stages.h'],
   'kernels/kokkos': ['job.h', 'kernels.hpp', 'steps.hpp'],
-  'kernels/kokkos/tensor': ['points.hpp', 'sweeps.hpp'],
-  'kernels/point': ['evaluation.h', 'inverse_jacobian.h', 'physics.h', 'run.h'],
-  'kernels/sum': ['entries.h'],
-  'kernels/tensor': ['even_odd.h'],
-  'kernels/tensor/masks': ['lanes.h', 'lines.h']}
+  'kernels/kokkos/tensor': ['points.hpp', 'sweeps.hpp']}
+foreach folder, names : step_headers
+  portable_headers += {'kernels' / folder: names}
+endforeach

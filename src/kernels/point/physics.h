@@ -1,9 +1,16 @@
-/* The work at the points: the physics itself, its derivative by differences, or the transpose of either.
+/* The physics at the points: as it is, its derivative by differences, or the transpose of either.
  *
  * Each function takes n points, with number k of point i at [k * stride + i]. */
 #pragma once
 
-#include "kernels/cell_plan.h"
+#include "kernels/arguments.h"
+
+/* Where a parameter or an output has an entry. */
+CELL_INLINE real *bound_entry(const cell_binding *binding, int32_t row, int instance, int entry, int point)
+{
+    return (real *)binding->data + (int64_t)row * binding->row_step +
+           (instance * binding->instance_step + entry * binding->entry_step + point * binding->point_step);
+}
 
 typedef struct {
     point_physics physics;
@@ -17,33 +24,33 @@ typedef struct {
 /* Keeps the step finite where the direction is zero. */
 #define LEAST_REACH ((real)(sizeof(real) == sizeof(float) ? 1e-30 : 1e-280))
 
-CELL_INLINE real typical_of(const point_set *set, const row_plan *rows, int k)
+CELL_INLINE real typical_of(const point_set *set, const physics_mode *mode, int k)
 {
-    return (unsigned)rows->gradients[k / 32] >> k % 32 & 1 ? set->typical_gradient : set->typical;
+    return (unsigned)mode->gradients[k / 32] >> k % 32 & 1 ? set->typical_gradient : set->typical;
 }
 
-/* The derivative of the test numbers along `direction`. `work` has input + 2 output + 1 numbers. */
-CELL_INLINE void differentiate_points(const point_set *set, row_plan rows, const simd *direction,
+/* The derivative of the test numbers along `direction`. `work` has n_input + 2 n_output + 1 numbers. */
+CELL_INLINE void differentiate_points(const point_set *set, physics_mode mode, const simd *direction,
                                       const simd *input, simd *result, simd *work)
 {
     const int n = set->n, stride = set->stride;
-    simd *moved = work, *ahead = moved + rows.input * stride, *behind = ahead + rows.output * stride;
-    simd *step = behind + rows.output * stride;
+    simd *moved = work, *ahead = moved + mode.n_input * stride, *behind = ahead + mode.n_output * stride;
+    simd *step = behind + mode.n_output * stride;
     for (int i = 0; i < n; i++) {
         simd reach = spread(LEAST_REACH);
         UNROLL_ROW
-        for (int k = 0; k < rows.trial; k++)
+        for (int k = 0; k < mode.n_trial; k++)
             reach =
                 simd_max(reach, simd_abs(direction[k * stride + i]) *
-                                    reciprocal(simd_abs(input[k * stride + i]) + typical_of(set, &rows, k)));
+                                    reciprocal(simd_abs(input[k * stride + i]) + typical_of(set, &mode, k)));
         step[i] = RELATIVE_STEP / reach;
         UNROLL_ROW
-        for (int k = rows.trial; k < rows.input; k++) moved[k * stride + i] = input[k * stride + i];
+        for (int k = mode.n_trial; k < mode.n_input; k++) moved[k * stride + i] = input[k * stride + i];
     }
     UNROLL_ROW
     for (int side = 0; side < 2; side++) {
         UNROLL_ROW
-        for (int k = 0; k < rows.trial; k++)
+        for (int k = 0; k < mode.n_trial; k++)
             for (int i = 0; i < n; i++)
                 moved[k * stride + i] =
                     input[k * stride + i] + (side ? -step[i] : step[i]) * direction[k * stride + i];
@@ -52,55 +59,58 @@ CELL_INLINE void differentiate_points(const point_set *set, row_plan rows, const
     for (int i = 0; i < n; i++) {
         const simd factor = (real)0.5 / step[i];
         UNROLL_ROW
-        for (int k = 0; k < rows.test; k++)
+        for (int k = 0; k < mode.n_test; k++)
             result[k * stride + i] = factor * (ahead[k * stride + i] - behind[k * stride + i]);
     }
 }
 
-CELL_INLINE void respond_at_points(const point_set *set, row_plan rows, const simd *in, simd *out, simd *work)
+CELL_INLINE void respond_at_points(const point_set *set, physics_mode mode, const simd *in, simd *out,
+                                   simd *work)
 {
-    if (rows.difference)
-        differentiate_points(set, rows, in, in + rows.trial * set->stride, out, work);
+    if (mode.difference)
+        differentiate_points(set, mode, in + mode.n_input * set->stride, in, out, work);
     else
         call_physics(&set->physics, set->n, set->stride, in, out);
 }
 
 /* Column j of the pointwise matrix is the response to the j-th unit vector. */
-CELL_INLINE void transpose_at_points(const point_set *set, row_plan rows, simd *in, simd *out, simd *work)
+CELL_INLINE void transpose_at_points(const point_set *set, physics_mode mode, simd *in, simd *out, simd *work)
 {
     const int n = set->n, stride = set->stride;
-    simd *unit = in + rows.test * stride, *column = work;
+    simd *unit = in + (mode.difference ? mode.n_input : 0) * stride, *results = out + mode.n_output * stride;
+    const simd *weights = in + (mode.n_input + (mode.difference ? mode.n_trial : 0)) * stride;
     UNROLL_ROW
-    for (int j = 0; j < rows.trial; j++) {
+    for (int j = 0; j < mode.n_trial; j++) {
         UNROLL_ROW
-        for (int k = 0; k < rows.trial; k++)
+        for (int k = 0; k < mode.n_trial; k++)
             for (int i = 0; i < n; i++) unit[k * stride + i] = spread((real)(k == j));
-        respond_at_points(set, rows, unit, column, work + rows.output * stride);
+        respond_at_points(set, mode, in, out, work);
         for (int i = 0; i < n; i++) {
             simd sum = spread(0);
             UNROLL_ROW
-            for (int k = 0; k < rows.test; k++) sum += in[k * stride + i] * column[k * stride + i];
-            out[j * stride + i] = sum;
+            for (int k = 0; k < mode.n_test; k++) sum += weights[k * stride + i] * out[k * stride + i];
+            results[j * stride + i] = sum;
         }
     }
 }
 
-/* Keeps every number of `in` that a channel, a parameter or the geometry has set. */
-CELL_INLINE void work_at_points(const point_set *set, row_plan rows, simd *in, simd *out, simd *work)
+/* `in` and `out` are the rows of layout.h. Keeps every input that a component, a parameter or the geometry
+ * has set. */
+CELL_INLINE void work_at_points(const point_set *set, physics_mode mode, simd *in, simd *out, simd *work)
 {
-    if (rows.transposed)
-        transpose_at_points(set, rows, in, out, work);
+    if (mode.transposed)
+        transpose_at_points(set, mode, in, out, work);
     else
-        respond_at_points(set, rows, in, out, work);
+        respond_at_points(set, mode, in, out, work);
 }
 
 /* F'(t) for a physics with one number in and one out. */
 CELL_INLINE simd differentiate_entry(const point_physics *physics, real typical, simd t)
 {
     const point_set set = {*physics, typical, typical, 1, 1};
-    const row_plan rows = {0, 1, 1, 1, 1, 1, {0}};
+    const physics_mode mode = {0, 1, 1, 1, 1, 1, {0}};
     const simd direction = spread(1);
     simd result, work[4];
-    differentiate_points(&set, rows, &direction, &t, &result, work);
+    differentiate_points(&set, mode, &direction, &t, &result, work);
     return result;
 }

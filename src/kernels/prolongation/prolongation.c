@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "kernels/sources.h"
+#include "kernels/layout_host.h"
 #include "kernels/prolongation/cpu.h"
-#include "setup/setup.h"
+#include "kernels/sources.h"
 
 static int fine_nodes(const cell_transfer *transfer)
 {

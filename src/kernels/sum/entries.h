@@ -1,38 +1,33 @@
-/* Single entries of the vectors, by their codes in the map. */
+/* Single entries of the vectors, by their encoded DoFs. */
 #pragma once
 
-#include "kernels/cell_plan.h"
+#include "kernels/arguments.h"
 
-CELL_INLINE real read_entry(const cell_source *source, uint32_t code)
+CELL_INLINE real read_entry(const cell_source *source, uint32_t dof)
 {
     const real *data = (const real *)source->data;
-    const uint32_t index = code & ~DOF_FIRST_WRITE, fixed = index - source->first_fixed;
+    const uint32_t index = dof & ~DOF_FIRST_WRITE, fixed = index - source->first_fixed;
     if (index < source->n_free) return data[index];
     return fixed < source->n_fixed ? data[source->fixed[fixed]] : 0;
 }
 
-CELL_INLINE void add_to_entry(real *y, uint32_t code, real term, real beta)
+/* The first writer of an entry also scales it by beta. */
+CELL_INLINE void add_to_entry(real *y, uint32_t dof, real term, real beta)
 {
-    real *entry = y + (code & ~DOF_FIRST_WRITE);
-    if (code & DOF_FIRST_WRITE)
+    real *entry = y + (dof & ~DOF_FIRST_WRITE);
+    if (dof & DOF_FIRST_WRITE)
         *entry = beta == 0 ? term : beta * *entry + term;
     else
         *entry += term;
 }
 
-CELL_INLINE void write_entry(const cell_arguments *args, uint32_t code, real value)
+/* A cell's record in the buffer of deferred sums. It has the order of the cell's record of the map. */
+CELL_INLINE real *buffer_record(const cell_arguments *args, int64_t position, int size)
 {
-    if ((code & ~DOF_FIRST_WRITE) < args->y_length)
-        add_to_entry((real *)args->y, code, (real)args->alpha * value, (real)args->beta);
+    return (real *)args->buffer + (position - (int64_t)args->first_batch * args->batch_cells) * size;
 }
 
-/* A slot's part of the buffer, which has the order of the written codes. */
-CELL_INLINE real *buffer_of_slot(const cell_arguments *args, int64_t slot, int size)
-{
-    return (real *)args->buffer + (slot - (int64_t)args->first_batch * args->batch_cells) * size;
-}
-
-CELL_INLINE void write_rest(const unwritten_entries *args, int32_t k)
+CELL_INLINE void write_unwritten(const unwritten_entries *args, int32_t k)
 {
     const int32_t index = args->entries[k];
     const bool fixed = k < args->n_fixed;
@@ -41,10 +36,4 @@ CELL_INLINE void write_rest(const unwritten_entries *args, int32_t k)
     if (fixed && args->from_x != 0)
         sum += (real)args->from_x * (args->x ? ((const real *)args->x)[index] : 1);
     *entry = sum;
-}
-
-CELL_INLINE real *bound_entry(const cell_binding *binding, int32_t row, int instance, int entry, int point)
-{
-    return (real *)binding->data + (int64_t)row * binding->row_step +
-           (instance * binding->instance_step + entry * binding->entry_step + point * binding->point_step);
 }

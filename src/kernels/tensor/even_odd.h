@@ -1,10 +1,10 @@
-/* The one-dimensional product under every tuned sweep. */
+/* The 1D product of the tuned kernels, by the even-odd decomposition. */
 #pragma once
 
 /* out = A in, for an m x n matrix with A[m-1-i][n-1-j] = sign A[i][j]. Splitting `in` into its even and odd
- * part halves the multiplications. `folded` has n numbers for each of the first (m + 1) / 2 rows: the factors
+ * part halves the multiplications. `table` has n numbers for each of the first (m + 1) / 2 rows: the factors
  * of the (n + 1) / 2 even parts, then those of the odd ones. `in` is overwritten. */
-CELL_INLINE void line_product(const real *folded, int m, int n, int sign, simd *in, simd *out)
+CELL_INLINE void line_product(const real *table, int m, int n, int sign, simd *in, simd *out)
 {
     const int evens = (n + 1) / 2;
     UNROLL
@@ -15,7 +15,7 @@ CELL_INLINE void line_product(const real *folded, int m, int n, int sign, simd *
     }
     UNROLL
     for (int i = 0; i < (m + 1) / 2; i++) {
-        const real *row = folded + i * n;
+        const real *row = table + i * n;
         simd even = row[0] * in[0], odd = row[evens] * in[n - 1];
         UNROLL
         for (int j = 1; j < evens; j++) even += row[j] * in[j];

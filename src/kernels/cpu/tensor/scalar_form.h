@@ -9,6 +9,8 @@
 #include <float.h>
 
 #include "kernels/cpu/gather_scatter.h"
+#include "kernels/cpu/tensor/sweeps.h"
+#include "kernels/tensor/geometry.h"
 
 typedef struct {
     bool holds;
@@ -20,7 +22,7 @@ CELL_INLINE bool may_have_scalar_form(const cell_arguments *args)
 {
     const cell_plan *plan = args->plan;
     bool may = plan->one_component;
-    for (int p = 0; p < plan->n_parameters; p++) may &= !args->parameters[p].point_step;
+    for (int p = 0; p < plan->point.n_parameters; p++) may &= !args->parameters[p].point_step;
     return may;
 }
 
@@ -39,22 +41,20 @@ CELL_FUNCTION scalar_form find_scalar_form(const cell_view *cell, const point_ru
     const cell_plan *plan = cell->plan;
     const int value = plan->in->value, n = value + plan->in->gradient * plan->dim, stride = run->stride;
     const point_set set = {*physics, 0, 0, n, stride};
+    simd *in = run->in + plan->in->point_offset * stride, *out = run->out + plan->out->point_offset * stride;
     for (int k = 0; k < n; k++)
-        for (int j = 0; j < n; j++) run->in[k * stride + j] = spread((real)(j == k));
-    work_at_points(&set, plan->rows, run->in, run->out, run->work);
+        for (int j = 0; j < n; j++) in[k * stride + j] = spread((real)(j == k));
+    work_at_points(&set, plan->point.mode, run->in, run->out, run->work);
 
     const simd zero = spread(0);
-    scalar_form storage = {false, value ? run->out[0] : zero,
-                           n > value ? run->out[value * (stride + 1)] : zero};
+    scalar_form form = {false, value ? out[0] : zero, n > value ? out[value * (stride + 1)] : zero};
     simd_bits differs = {0};
     for (int k = 0; k < n; k++)
         for (int j = 0; j < n; j++)
-            differs |= run->out[k * stride + j] != (j != k      ? zero
-                                                    : k < value ? storage.mass
-                                                                : storage.diffusion);
-    if (sizeof(real) == sizeof(float)) differs |= is_extreme(storage.mass) | is_extreme(storage.diffusion);
-    storage.holds = !any_lane(differs);
-    return storage;
+            differs |= out[k * stride + j] != (j != k ? zero : k < value ? form.mass : form.diffusion);
+    if (sizeof(real) == sizeof(float)) differs |= is_extreme(form.mass) | is_extreme(form.diffusion);
+    form.holds = !any_lane(differs);
+    return form;
 }
 
 /* The values and the derivatives along the axes at whole lines of points. */
@@ -66,7 +66,7 @@ typedef struct {
 } point_lines;
 
 /* K may lack a factor, if `diffusion` has its square instead. */
-CELL_INLINE void diffuse_point(const frame_matrix *k, int dim, bool triangular, simd diffusion,
+CELL_INLINE void diffuse_point(const simd_matrix *k, int dim, bool triangular, simd diffusion,
                                const point_lines *at, int q)
 {
     simd reference[3], physical[3];
@@ -80,16 +80,16 @@ CELL_INLINE void weigh_tabulated(int dim, bool triangular, bool stored, const ce
                                  scalar_form factors, point_lines at)
 {
     const cell_plan *plan = cell->plan;
-    const int first = at.first_line * plan->points, n = at.n_lines * plan->points,
+    const int first = at.first_line * plan->tensor.points, n = at.n_lines * plan->tensor.points,
               step = stored ? plan->n_points : 1;
     const int entries = INVERSE_ENTRIES(triangular ? INVERSE_TRIANGULAR : INVERSE_FULL, dim);
     const bool value = plan->in->value;
     for (int q = 0; q < n; q++) {
         const simd *record = cell->geometry + (stored ? first + q : 0);
         if (stored) fetch_stored(cell, entries + !triangular, first + q, 1);
-        const frame_matrix k = frame_load(record, step, dim, triangular);
+        const simd_matrix k = load_inverse(record, step, dim, triangular);
         const simd jxw = !stored      ? at.weights[q] * record[entries]
-                         : triangular ? triangle_jxw(&k, dim, at.weights[q])
+                         : triangular ? triangular_jxw(&k, dim, at.weights[q])
                                       : record[entries * step];
         diffuse_point(&k, dim, triangular, factors.diffusion * jxw, &at, q);
         if (value) at.values[q] *= factors.mass * jxw;
@@ -98,13 +98,13 @@ CELL_INLINE void weigh_tabulated(int dim, bool triangular, bool stored, const ce
 
 CELL_INLINE void weigh_multilinear(int dim, const cell_view *cell, scalar_form factors, point_lines at)
 {
-    const int n = cell->plan->points;
+    const int n = cell->plan->tensor.points;
     const bool value = cell->plan->in->value;
     const real *x = cell->tables;
     for (int l = 0, q = 0, j = at.first_line % n, k = at.first_line / n; l < at.n_lines; l++) {
         const line_map map = map_line(cell->geometry, dim, 0, x[j], x[k]);
         for (int i = 0; i < n; i++, q++) {
-            frame_matrix cofactors;
+            simd_matrix cofactors;
             const simd determinant = line_cofactors(&map, dim, 0, x[i], &cofactors);
             diffuse_point(&cofactors, dim, false, factors.diffusion * at.weights[q] / determinant, &at, q);
             if (value) at.values[q] *= factors.mass * at.weights[q] * determinant;
@@ -120,9 +120,9 @@ CELL_FUNCTION void apply_scalar_form(const cell_view *cell, const scalar_form *f
     const int dim = cell->plan->dim;
     const bool triangular = cell->plan->inverse_kind == INVERSE_TRIANGULAR;
     if (cell->storage == GEOMETRY_AFFINE)
-        WITH_FRAME_SHAPE(weigh_tabulated, dim, triangular, false, cell, *factors, *at);
+        WITH_INVERSE_KIND(weigh_tabulated, dim, triangular, false, cell, *factors, *at);
     else if (cell->storage == GEOMETRY_STORED)
-        WITH_FRAME_SHAPE(weigh_tabulated, dim, triangular, true, cell, *factors, *at);
+        WITH_INVERSE_KIND(weigh_tabulated, dim, triangular, true, cell, *factors, *at);
     else if (dim == 3)
         weigh_multilinear(3, cell, *factors, *at);
     else
@@ -134,7 +134,7 @@ CELL_FUNCTION void apply_scalar_form(const cell_view *cell, const scalar_form *f
 CELL_INLINE bool find_metric(int dim, bool triangular, const simd *record, simd *metric)
 {
     const real tolerance = 8 * (real)(sizeof(real) == sizeof(float) ? FLT_EPSILON : DBL_EPSILON);
-    const frame_matrix k = frame_load(record, 1, dim, triangular);
+    const simd_matrix k = load_inverse(record, 1, dim, triangular);
     simd_bits skewed = {0};
     for (int a = 0; a < dim; a++)
         for (int b = a; b >= 0; b--) {
@@ -153,10 +153,10 @@ CELL_INLINE bool find_metric(int dim, bool triangular, const simd *record, simd 
 CELL_INLINE bool is_separable(const cell_view *cell, simd *metric)
 {
     const cell_plan *plan = cell->plan;
-    if (cell->storage != GEOMETRY_AFFINE || !sweeps_for(plan->in->nodes)->level_adding) return false;
+    if (cell->storage != GEOMETRY_AFFINE || !sweeps_for(plan->in->tensor.nodes)->level_adding) return false;
     return plan->inverse_kind == INVERSE_NONE ||
-           WITH_FRAME_SHAPE(find_metric, plan->dim, plan->inverse_kind == INVERSE_TRIANGULAR, cell->geometry,
-                            metric);
+           WITH_INVERSE_KIND(find_metric, plan->dim, plan->inverse_kind == INVERSE_TRIANGULAR, cell->geometry,
+                             metric);
 }
 
 /* Once rounded, the matrix S below does not quite take a constant to zero, which acts as a mass term of
@@ -177,28 +177,28 @@ CELL_INLINE simd shift_nodes(int dim, int n, simd *nodes)
  *     det J (M x M x M) (m + c g_0 S_0 + c g_1 S_1 + c g_2 S_2)
  *
  * That takes half the sweeps, on the nodes alone. Returns `nodes` or `other`, whichever holds the result. */
-CELL_INLINE simd *apply_separable(const cell_view *cell, const scalar_form *storage, const simd *metric,
+CELL_INLINE simd *apply_separable(const cell_view *cell, const scalar_form *form, const simd *metric,
                                   const real *weights, simd *nodes, simd *other)
 {
     const cell_plan *plan = cell->plan;
     const plan_component *channel = plan->in;
-    const int dim = plan->dim, n = channel->nodes, n_lines = dim == 3 ? n * n : n;
+    const int dim = plan->dim, n = channel->tensor.nodes, n_lines = dim == 3 ? n * n : n;
     const simd determinant = cell->geometry[INVERSE_ENTRIES(plan->inverse_kind, dim)],
-               mass = determinant * storage->mass;
+               mass = determinant * form->mass;
     simd diffusion = spread(0), shift = spread(0), *sum = nodes;
     if (channel->gradient) {
         shift = shift_nodes(dim, n, nodes);
-        const folded_matrix stiffness = {cell->tables + channel->stiffness, n, n};
+        const folded_matrix stiffness = {cell->tables + channel->tensor.stiffness, n, n};
         const sweep_set *sweeps = sweeps_for(n);
         sum = other;
-        diffusion = determinant * metric[0] * storage->diffusion;
+        diffusion = determinant * metric[0] * form->diffusion;
         sweeps->level(stiffness, 1, n_lines, nodes, sum);
         sweeps->level_adding(stiffness, n, dim == 3 ? n : 1, nodes, sum, metric[1] / metric[0]);
         if (dim == 3) sweeps->level_adding(stiffness, n * n, 1, nodes, sum, metric[2] / metric[0]);
     }
-    if (!plan->collocated) {
+    if (!plan->tensor.collocated) {
         for (int i = 0; i < n_lines * n; i++) nodes[i] = mass * (nodes[i] - shift) + diffusion * sum[i];
-        return sweep_all_axes((folded_matrix){cell->tables + channel->mass, n, n}, dim, nodes, other);
+        return sweep_all_axes((folded_matrix){cell->tables + channel->tensor.mass, n, n}, dim, nodes, other);
     }
     for (int i = 0; i < n_lines * n; i++)
         nodes[i] = weights[i] * (mass * (nodes[i] - shift) + diffusion * sum[i]);

@@ -7,7 +7,6 @@
 #pragma once
 
 #include "kernels/cpu/tensor/scalar_form.h"
-#include "kernels/cpu/gather_scatter.h"
 
 enum {
     RUN_POINTS = 32,  /* at most, in one call of the physics */
@@ -24,7 +23,7 @@ typedef struct {
 
 typedef struct {
     lane_masks masks;
-    scalar_form storages[KEPT_FORMS]; /* by repeat */
+    scalar_form forms[KEPT_FORMS]; /* by repeat */
     cell_view cell;
     point_physics physics;
     const sweep_set *sweeps;
@@ -40,7 +39,7 @@ typedef struct {
 /* Returns how many numbers of `scratch` it uses; with NULL it only counts them. */
 static int64_t tuned_place(const cell_plan *plan, simd *scratch, tuned_work *work)
 {
-    const int n = plan->points, all_lines = plan->n_points / n;
+    const int n = plan->tensor.points, all_lines = plan->n_points / n;
     work->sweeps = sweeps_for(n);
     work->slab_lines = plan->n_points <= SLAB_POINTS || plan->inverse_kind == INVERSE_NONE ? all_lines : n;
     const int most_lines = RUN_POINTS / n, n_runs = (work->slab_lines + most_lines - 1) / most_lines;
@@ -51,15 +50,12 @@ static int64_t tuned_place(const cell_plan *plan, simd *scratch, tuned_work *wor
     /* An odd size keeps like entries of the two arrays from competing for one set of the cache. */
     const int whole = plan->n_points | 1;
     const int64_t per_channel = 2 * (int64_t)(whole + slab);
-    const int64_t in_rows = (int64_t)stride * (plan->in_size + plan->out_size + plan->work_size + FRAME_ROWS);
+    const int64_t in_rows = (int64_t)stride * POINT_NUMBERS(plan->point);
     const int64_t in_arrays = in_rows + n_channels * per_channel,
                   size = in_arrays + plan->n_points / LANES + 1;
     if (!scratch) return size;
 
-    work->run = (point_run){.stride = stride, .in = scratch};
-    work->run.out = work->run.in + plan->in_size * stride;
-    work->run.work = work->run.out + plan->out_size * stride;
-    work->run.frames = work->run.work + plan->work_size * stride;
+    work->run = run_create(&plan->point, stride, scratch);
     for (int c = 0; c < n_channels; c++) {
         simd *values = scratch + in_rows + c * per_channel, *across = values + 2 * whole;
         work->arrays[c] = (channel_arrays){values, values + whole, {across, across + slab}};
@@ -75,12 +71,34 @@ static void tuned_start(const cell_arguments *args, bool linear, simd *scratch, 
     work->may_have_form = linear && may_have_scalar_form(args);
     work->same_inputs = !args->reads_rows && !args->arrays.tags;
     work->first_batch = true;
-    const int n = args->plan->points;
-    const real *w = (const real *)args->tables + args->plan->weights;
+    const int n = args->plan->tensor.points;
+    const real *w = (const real *)args->tables + args->plan->tensor.weights;
     for (int k = 0, q = 0; q < args->plan->n_points; k++)
         for (int j = 0; j < n; j++)
             for (int i = 0; i < n; i++)
                 work->weights[q++] = w[i] * (args->plan->dim == 3 ? w[j] * w[k] : w[j]);
+}
+
+CELL_INLINE void read_nodes(const cell_view *cell, const lane_masks *masks, const plan_component *channel,
+                            simd *nodes)
+{
+    gather(&cell->args->sources[channel->source], component_dofs(cell, channel), next_codes(cell),
+           channel->n_dofs, nodes);
+    if (cell->masked)
+        sweeps_for(channel->tensor.nodes)
+            ->resolve(masks, cell->tables + channel->tensor.half, cell->plan->dim, channel->tensor.nodes,
+                      nodes);
+}
+
+/* Overwrites `nodes`. */
+CELL_INLINE void write_nodes(const cell_view *cell, const lane_masks *masks, const plan_component *channel,
+                             simd *nodes)
+{
+    if (cell->masked)
+        sweeps_for(channel->tensor.nodes)
+            ->resolve(masks, cell->tables + channel->tensor.half_back, cell->plan->dim, channel->tensor.nodes,
+                      nodes);
+    scatter(cell->args, component_dofs(cell, channel), next_codes(cell), channel->n_dofs, nodes);
 }
 
 CELL_INLINE void evaluate_tuned(const tuned_work *work, const plan_component *channel,
@@ -88,16 +106,16 @@ CELL_INLINE void evaluate_tuned(const tuned_work *work, const plan_component *ch
 {
     const cell_view *cell = &work->cell;
     const cell_plan *plan = cell->plan;
-    const int n = plan->points;
+    const int n = plan->tensor.points;
     /* The sweeps must end in the values. */
-    const bool odd = plan->dim == 3 && !plan->collocated;
+    const bool odd = plan->dim == 3 && !plan->tensor.collocated;
     simd *nodes = odd ? arrays->last : arrays->values;
     read_nodes(cell, &work->masks, channel, nodes);
-    if (!plan->collocated)
-        sweep_all_axes((folded_matrix){cell->tables + channel->to_points, n, channel->nodes}, plan->dim,
-                       nodes, odd ? arrays->values : arrays->last);
+    if (!plan->tensor.collocated)
+        sweep_all_axes((folded_matrix){cell->tables + channel->tensor.to_points, n, channel->tensor.nodes},
+                       plan->dim, nodes, odd ? arrays->values : arrays->last);
     if (channel->gradient)
-        work->sweeps->derive((folded_matrix){cell->tables + plan->derivative, n, n},
+        work->sweeps->derive((folded_matrix){cell->tables + plan->tensor.derivative, n, n},
                              plan->dim == 3 ? n * n : n, 1, arrays->values, arrays->last);
 }
 
@@ -106,14 +124,15 @@ CELL_INLINE void integrate_tuned(const tuned_work *work, const plan_component *c
 {
     const cell_view *cell = &work->cell;
     const cell_plan *plan = cell->plan;
-    const int n = plan->points;
+    const int n = plan->tensor.points;
     simd *nodes = arrays->values;
     if (channel->gradient)
-        work->sweeps->derive_adding((folded_matrix){cell->tables + plan->derivative_back, n, n},
+        work->sweeps->derive_adding((folded_matrix){cell->tables + plan->tensor.derivative_back, n, n},
                                     plan->dim == 3 ? n * n : n, 1, arrays->last, arrays->values);
-    if (!plan->collocated)
-        nodes = sweep_all_axes((folded_matrix){cell->tables + channel->to_nodes, channel->nodes, n},
-                               plan->dim, arrays->values, arrays->last);
+    if (!plan->tensor.collocated)
+        nodes =
+            sweep_all_axes((folded_matrix){cell->tables + channel->tensor.to_nodes, channel->tensor.nodes, n},
+                           plan->dim, arrays->values, arrays->last);
     write_nodes(cell, &work->masks, channel, nodes);
 }
 
@@ -121,7 +140,7 @@ CELL_INLINE void integrate_tuned(const tuned_work *work, const plan_component *c
 CELL_INLINE point_lines channel_lines(const tuned_work *work, int k, int slab, int first_line, int n_lines)
 {
     const channel_arrays *arrays = &work->arrays[k];
-    const int n = work->cell.plan->points, in_slab = (first_line - slab) * n;
+    const int n = work->cell.plan->tensor.points, in_slab = (first_line - slab) * n;
     simd *last = arrays->last + first_line * n;
     return (point_lines){
         first_line,
@@ -131,56 +150,55 @@ CELL_INLINE point_lines channel_lines(const tuned_work *work, int k, int slab, i
         {arrays->across[0] + in_slab, work->cell.plan->dim == 3 ? arrays->across[1] + in_slab : last, last}};
 }
 
-CELL_INLINE void call_physics_on_run(const tuned_work *work, int slab)
+CELL_INLINE void call_physics_on_run(const tuned_work *work, int slab, int first_line, int n_lines)
 {
     const cell_view *cell = &work->cell;
     const cell_plan *plan = cell->plan;
     const point_run *run = &work->run;
-    const int n = run->n_lines * plan->points;
-    if (cell->storage == GEOMETRY_STORED)
-        fetch_stored(cell, plan->stored_size, run->first_line * plan->points, n);
-    fill_geometry_rows(cell, run);
+    const int n = run->n;
+    if (cell->storage == GEOMETRY_STORED) fetch_stored(cell, plan->stored_size, run->first, n);
+    tensor_geometry(cell, run, first_line);
     if (cell->args->reads_rows) {
-        fetch_parameters(cell, run->first_line * plan->points, n);
+        fetch_parameters(cell, run->first, n);
         load_parameters(cell, run, true);
     }
     for (int c = 0; c < plan->n_in; c++) {
         const plan_component *channel = &plan->in[c];
-        const point_lines at = channel_lines(work, c, slab, run->first_line, run->n_lines);
-        simd *row = run->in + channel->number * run->stride;
+        const point_lines at = channel_lines(work, c, slab, first_line, n_lines);
+        simd *row = run->in + channel->point_offset * run->stride;
         for (int q = 0; q < n && channel->value; q++) row[q] = at.values[q];
         if (channel->gradient) take_gradient(cell, run, channel, at.derivatives);
     }
-    work_on_run(cell, run, &work->physics);
-    if (plan->n_outputs) store_outputs(cell, run);
+    apply_physics(cell, run, &work->physics);
     for (int c = 0; c < plan->n_out; c++) {
-        const point_lines at = channel_lines(work, c, slab, run->first_line, run->n_lines);
+        const point_lines at = channel_lines(work, c, slab, first_line, n_lines);
         give_fluxes(cell, run, &plan->out[c], at.values, at.derivatives);
     }
 }
 
 /* Without a `form` it calls the physics. */
-CELL_INLINE void work_on_slab(tuned_work *work, const scalar_form *storage, int slab)
+CELL_INLINE void work_on_slab(tuned_work *work, const scalar_form *form, int slab)
 {
     const cell_plan *plan = work->cell.plan;
     const sweep_set *sweeps = work->sweeps;
-    const int n = plan->points, lines = work->slab_lines, planes = lines > n ? n : 1, start = slab * n;
-    const folded_matrix forth = {work->cell.tables + plan->derivative, n, n},
-                        back = {work->cell.tables + plan->derivative_back, n, n};
+    const int n = plan->tensor.points, lines = work->slab_lines, planes = lines > n ? n : 1, start = slab * n;
+    const folded_matrix forth = {work->cell.tables + plan->tensor.derivative, n, n},
+                        back = {work->cell.tables + plan->tensor.derivative_back, n, n};
     for (int c = 0; c < plan->n_in; c++) {
         const channel_arrays *arrays = &work->arrays[c];
         if (!plan->in[c].gradient) continue;
         sweeps->derive(forth, 1, lines, arrays->values + start, arrays->across[0]);
         if (plan->dim == 3) sweeps->derive(forth, n, planes, arrays->values + start, arrays->across[1]);
     }
-    if (storage) {
+    if (form) {
         const point_lines at = channel_lines(work, 0, slab, slab, lines);
-        apply_scalar_form(&work->cell, storage, &at);
+        apply_scalar_form(&work->cell, form, &at);
     }
-    for (int line = 0; line < lines && !storage; line += work->run_lines) {
-        work->run.first_line = slab + line;
-        work->run.n_lines = lines - line < work->run_lines ? lines - line : work->run_lines;
-        call_physics_on_run(work, slab);
+    for (int line = 0; line < lines && !form; line += work->run_lines) {
+        const int n_lines = lines - line < work->run_lines ? lines - line : work->run_lines;
+        work->run.first = work->run.first_stored = (slab + line) * n;
+        work->run.n = n_lines * n;
+        call_physics_on_run(work, slab, slab + line, n_lines);
     }
     for (int c = 0; c < plan->n_out; c++) {
         const channel_arrays *arrays = &work->arrays[c];
@@ -197,33 +215,32 @@ CELL_INLINE const scalar_form *prepare_physics(tuned_work *work)
     const cell_view *cell = &work->cell;
     const int instances = cell->plan->instances;
     const bool known = work->same_inputs && !work->first_batch && instances <= KEPT_FORMS;
-    scalar_form *storage = &work->storages[cell->instance % KEPT_FORMS];
-    work->run.first_line = 0;
-    work->run.n_lines = work->run_lines;
+    scalar_form *form = &work->forms[cell->instance % KEPT_FORMS];
+    work->run.n = work->run.stride;
     /* The repeats share the run's rows, so each loads its own, unless it will not call the physics. */
-    const bool skips_physics = known && work->may_have_form && storage->holds && cell->plan->in->gradient;
+    const bool skips_physics = known && work->may_have_form && form->holds && cell->plan->in->gradient;
     if (!skips_physics && (!known || instances > 1)) load_parameters(cell, &work->run, false);
     if (!work->may_have_form) return NULL;
-    if (!known) *storage = find_scalar_form(cell, &work->run, &work->physics);
-    return storage->holds ? storage : NULL;
+    if (!known) *form = find_scalar_form(cell, &work->run, &work->physics);
+    return form->holds ? form : NULL;
 }
 
 CELL_INLINE void apply_repeat(tuned_work *work)
 {
     const cell_view *cell = &work->cell;
     const cell_plan *plan = cell->plan;
-    const scalar_form *storage = prepare_physics(work);
+    const scalar_form *form = prepare_physics(work);
     simd metric[3] = {{0}};
-    if (storage && is_separable(cell, metric)) {
+    if (form && is_separable(cell, metric)) {
         const channel_arrays *arrays = work->arrays;
         read_nodes(cell, &work->masks, plan->in, arrays->values);
         write_nodes(cell, &work->masks, plan->out,
-                    apply_separable(cell, storage, metric, work->weights, arrays->values, arrays->last));
+                    apply_separable(cell, form, metric, work->weights, arrays->values, arrays->last));
         return;
     }
     for (int c = 0; c < plan->n_in; c++) evaluate_tuned(work, &plan->in[c], &work->arrays[c]);
-    for (int slab = 0; slab * plan->points < plan->n_points; slab += work->slab_lines)
-        work_on_slab(work, plan->inverse_kind == INVERSE_NONE ? NULL : storage, slab);
+    for (int slab = 0; slab * plan->tensor.points < plan->n_points; slab += work->slab_lines)
+        work_on_slab(work, plan->inverse_kind == INVERSE_NONE ? NULL : form, slab);
     for (int c = 0; c < plan->n_out; c++) integrate_tuned(work, &plan->out[c], &work->arrays[c]);
 }
 

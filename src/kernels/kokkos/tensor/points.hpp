@@ -34,7 +34,7 @@ struct batch_points {
 template <class real, class Variants, class Variant>
 struct line_of_points {
     using shape = typename Variant::shape;
-    using frame_matrix = typename cell_steps<real, Variants>::frame_matrix;
+    using simd_matrix = typename cell_steps<real, Variants>::simd_matrix;
     static constexpr int DIM = shape::dim;
 
     cell_steps<real, Variants> &steps;
@@ -42,11 +42,11 @@ struct line_of_points {
     cell_binding entries[shape::entries + 1];
 
     struct point_frame {
-        frame_matrix k;
+        simd_matrix k;
         real jxw, position[DIM];
     };
 
-    CELL_INLINE void load_frame(const real *record, int step, frame_matrix &k) const
+    CELL_INLINE void load_frame(const real *record, int step, simd_matrix &k) const
     {
         if constexpr (shape::gradients) {
             k.at[1][0] = k.at[2][0] = k.at[2][1] = 0;
@@ -56,7 +56,7 @@ struct line_of_points {
                 UNROLL
                 for (int i = 0; i < DIM; i++)
                     if (!triangular || i >= a)
-                        k.at[a][i] = record[steps.frame_entry(DIM, triangular, a, i) * step];
+                        k.at[a][i] = record[steps.inverse_entry(DIM, triangular, a, i) * step];
             }
         }
     }
@@ -66,7 +66,7 @@ struct line_of_points {
         const int position = STORED_POSITION(job.inverse_kind, DIM);
         load_frame(record, step, point.k);
         point.jxw = shape::gradients && job.inverse_kind == INVERSE_TRIANGULAR
-                        ? steps.triangle_jxw(&point.k, DIM, weight)
+                        ? steps.triangular_jxw(&point.k, DIM, weight)
                         : record[(position - 1) * step];
         UNROLL
         for (int i = 0; i < DIM && shape::position; i++) point.position[i] = record[(position + i) * step];

@@ -54,7 +54,7 @@ struct team_batch {
             if (!*mask) continue;
             typename cell_steps<real, Variants>::lane_masks masks;
             steps.lane_masks_fill(mask, &masks);
-            const int half = out ? channel(out, h).half_back : channel(out, h).half;
+            const int half = out ? channel(out, h).tensor.half_back : channel(out, h).tensor.half;
             steps.resolve_any_masks(&masks, static_cast<const real *>(job.args.tables) + half, job.dim,
                                     job.nodes, array(h, 1));
         }
@@ -101,7 +101,7 @@ struct team_batch {
             const plan_component &own = channel(OUT, at.holder);
             const int64_t slot = first_slot + at.holder % job.args.batch_cells;
             const uint32_t *map = job.args.arrays.map + slot * job.map_size +
-                                  (own.map + instance * own.map_step + at.first + n * at.second);
+                                  (own.map_offset + instance * own.instance_step + at.first + n * at.second);
             uint32_t codes[LINES_MOST_POINTS];
             UNROLL
             for (int k = 0; k < LINES_MOST_POINTS; k++) codes[k] = k < n ? map[k * plane] : DOF_PADDING;

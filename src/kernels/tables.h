@@ -1,0 +1,23 @@
+/* The numbers that go with a plan: quadrature weights and tables of the bases. */
+#pragma once
+
+#include <string.h>
+
+#include "core/memory.h"
+
+/** Starts zeroed. After a failure further appends do nothing, so check `status` once at the end. */
+typedef struct {
+    double *numbers; /* owned */
+    int64_t count, capacity;
+    sumac_status status;
+} plan_tables;
+
+/** Returns the offset of the copy. */
+static inline int tables_append(plan_tables *tables, const double *numbers, int count)
+{
+    const int offset = (int)tables->count;
+    if (!tables->status) tables->status = RESERVE(tables->numbers, tables->capacity, offset + count);
+    if (!tables->status) memcpy(tables->numbers + offset, numbers, (size_t)count * sizeof *numbers);
+    if (!tables->status) tables->count += count;
+    return offset;
+}
