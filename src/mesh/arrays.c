@@ -5,28 +5,6 @@
 #include "core/options.h"
 #include "mesh/bodies/bodies.h"
 
-void mesh_vtk_order(int dim, int degree, int *places)
-{
-    /* The parts of a hexahedron in VTK's order. On each axis a part lies at the low or the high end, or runs
-     * through the inner nodes, the lower axis fastest. A quadrilateral has those at the low end of z. */
-    static const char parts[27][4] = {"LLL", "HLL", "HHL", "LHL", "LLH", "HLH", "HHH", "LHH", "iLL",
-                                      "HiL", "iHL", "LiL", "iLH", "HiH", "iHH", "LiH", "LLi", "HLi",
-                                      "HHi", "LHi", "Lii", "Hii", "iLi", "iHi", "iiL", "iiH", "iii"};
-    for (int part = 0; part < 27; part++) {
-        if (dim == 2 && parts[part][2] != 'L') continue;
-        int first[3], last[3];
-        for (int a = 0; a < 3; a++) {
-            const char at = parts[part][a];
-            first[a] = at == 'i' ? 1 : (at == 'H') * degree;
-            last[a] = at == 'i' ? degree - 1 : first[a];
-        }
-        for (int k = first[2]; k <= last[2]; k++)
-            for (int j = first[1]; j <= last[1]; j++)
-                for (int i = first[0]; i <= last[0]; i++)
-                    *places++ = (k * (degree + 1) + j) * (degree + 1) + i;
-    }
-}
-
 static sumac_status find_kind(const sumac_mesh_arrays *given, raw_mesh *raw)
 {
     if (given->cell_type != SUMAC_QUADRILATERAL && given->cell_type != SUMAC_HEXAHEDRON)

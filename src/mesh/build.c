@@ -11,6 +11,7 @@ void raw_mesh_free(raw_mesh *raw)
 {
     free(raw->points);
     free(raw->cells);
+    for (int b = 0; b < raw->n_blocks; b++) free(raw->blocks[b].cells);
     free(raw->cell_tags);
     free(raw->face_tags);
     free(raw->node_tags);
@@ -37,7 +38,8 @@ typedef struct {
 
 static sumac_status check_kind(const raw_mesh *raw)
 {
-    if (raw->dim != 2 && raw->dim != 3)
+    if ((raw->dim != 2 && raw->dim != 3) || raw->n_blocks > 1 ||
+        (raw->n_blocks && !raw->blocks[0].shape->tensor))
         return FAIL(SUMAC_ERROR_UNSUPPORTED,
                     "the cells have dimension %d: only quadrilaterals and hexahedra are supported", raw->dim);
     if (raw->geometry_degree < 1 || raw->geometry_degree > MESH_MAX_DEGREE)
@@ -330,6 +332,12 @@ static sumac_status take_tags(builder *b)
 sumac_status mesh_build(raw_mesh *raw, sumac_mesh **mesh, mesh_changes *changes)
 {
     builder b = {.raw = raw};
+    if (raw->n_blocks) {
+        raw->geometry_degree = raw->blocks[0].geometry_degree;
+        raw->n_cells = raw->blocks[0].n_cells;
+        raw->cells = raw->blocks[0].cells;
+        raw->blocks[0].cells = NULL;
+    }
     sumac_status status = check_kind(raw);
     if (!status) status = mesh_allocate(raw->dim, raw->geometry_degree, raw->n_cells, &b.mesh);
     if (!status) status = mesh_tags_create(raw->n_names, raw->names, &b.mesh->tags);

@@ -4,81 +4,47 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "element/basis_1d.h"
-
 void mesh_cell_nodes(const sumac_mesh *mesh, sumac_index cell, double *nodes)
 {
-    const int dim = mesh->dim;
-    if (mesh->curved_nodes) {
-        const size_t n = (size_t)nodes_per_cell(mesh) * dim;
-        memcpy(nodes, mesh->curved_nodes + cell * n, n * sizeof *nodes);
-        return;
-    }
-    for (int corner = 0; corner < 1 << dim; corner++) {
-        const double *vertex = mesh->vertices + (int64_t)vertices_of(mesh, cell)[corner] * dim;
-        for (int a = 0; a < dim; a++) nodes[corner * dim + a] = vertex[a];
-    }
+    const int dim = mesh->dim, n = mesh_block_of(mesh, cell)->geometry->n_dofs;
+    const sumac_index *vertices = vertices_of(mesh, cell);
+    const double *curved = curved_nodes_of(mesh, cell);
+    if (curved) memcpy(nodes, curved, sizeof *nodes * n * dim);
+    for (int corner = 0; !curved && corner < n; corner++)
+        for (int a = 0; a < dim; a++)
+            nodes[corner * dim + a] = mesh->vertices[(int64_t)vertices[corner] * dim + a];
 }
 
 void mesh_cell_centre(const sumac_mesh *mesh, sumac_index cell, double centre[3])
 {
-    const int n = 1 << mesh->dim;
+    const int n = shape_corners(mesh_shape_of(mesh, cell));
     vec3 mean = {{0}};
     for (int corner = 0; corner < n; corner++)
         mean = vec3_add(mean, 1.0 / n, vertex_position(mesh, vertices_of(mesh, cell)[corner]));
     memcpy(centre, mean.x, sizeof mean.x);
 }
 
-void cell_map_load(const sumac_mesh *mesh, int64_t cell, cell_map *shape)
+void cell_map_load(const sumac_mesh *mesh, int64_t cell, cell_map *map)
 {
-    const int dim = mesh->dim, n = nodes_per_cell(mesh);
-    shape->dim = dim;
-    shape->degree = mesh->geometry_degree;
-    for (int i = 0; i < n; i++) {
-        const vec3 node = mesh->curved_nodes ? vec3_load(dim, mesh->curved_nodes + (cell * n + i) * dim)
-                                             : vertex_position(mesh, vertices_of(mesh, cell)[i]);
-        if (i == 0) shape->origin = node;
-        shape->nodes[i] = vec3_minus(node, shape->origin);
+    const sumac_index *vertices = vertices_of(mesh, cell);
+    const double *curved = curved_nodes_of(mesh, cell);
+    map->geometry = mesh_block_of(mesh, cell)->geometry;
+    map->dim = mesh->dim;
+    map->degree = map->geometry->degree;
+    for (int64_t i = 0; i < map->geometry->n_dofs; i++) {
+        const vec3 node =
+            curved ? vec3_load(mesh->dim, curved + i * mesh->dim) : vertex_position(mesh, vertices[i]);
+        if (i == 0) map->origin = node;
+        map->nodes[i] = vec3_minus(node, map->origin);
     }
 }
 
-static inline void tabulate_line(int n, double x, double *values, double *slopes)
+vec3 cell_map_evaluate(const cell_map *map, vec3 reference, jacobian *derivatives)
 {
-    if (n == 2) {
-        values[0] = 1 - x;
-        values[1] = x;
-        slopes[0] = -1;
-        slopes[1] = 1;
-        return;
-    }
-    const rule nodes = rule_equispaced(n);
-    basis_tabulate(&nodes, 1, &x, values, slopes);
-}
-
-vec3 cell_map_evaluate(const cell_map *shape, vec3 reference, jacobian *derivatives)
-{
-    const int n = shape->degree + 1, layers = shape->dim == 3 ? n : 1;
-    double value[3][MESH_MAX_DEGREE + 1], slope[3][MESH_MAX_DEGREE + 1];
-    value[2][0] = 1;
-    slope[2][0] = 0;
-    for (int a = 0; a < 2 || a < shape->dim; a++) tabulate_line(n, reference.x[a], value[a], slope[a]);
-
-    vec3 image = {{0}};
-    jacobian sum = {.column[2].x[2] = shape->dim == 2};
-    const vec3 *node = shape->nodes;
-    for (int k = 0; k < layers; k++)
-        for (int j = 0; j < n; j++) {
-            vec3 line = {{0}}, tangent = {{0}};
-            for (int i = 0; i < n; i++, node++) {
-                line = vec3_add(line, value[0][i], *node);
-                tangent = vec3_add(tangent, slope[0][i], *node);
-            }
-            image = vec3_add(image, value[1][j] * value[2][k], line);
-            sum.column[0] = vec3_add(sum.column[0], value[1][j] * value[2][k], tangent);
-            sum.column[1] = vec3_add(sum.column[1], slope[1][j] * value[2][k], line);
-            sum.column[2] = vec3_add(sum.column[2], value[1][j] * slope[2][k], line);
-        }
-    if (derivatives) *derivatives = sum;
+    vec3 image;
+    if (derivatives) derivatives->column[2] = (vec3){{0, 0, 1}};
+    element_evaluate_at(map->geometry, reference.x, 3, (const double *)map->nodes, image.x,
+                        (double *)derivatives);
     return image;
 }
 
@@ -101,39 +67,46 @@ double cell_map_project(const cell_map *shape, int side, vec3 position, vec3 *re
     }
 }
 
-vec3 cell_span_middle(const sumac_mesh *mesh, int64_t cell, cell_span span)
+vec3 cell_entity_middle(const sumac_mesh *mesh, int64_t cell, cell_entity entity)
 {
+    const reference_cell *shape = mesh_shape_of(mesh, cell);
+    const reference_entity *own = &shape->entities[entity.dim][entity.index];
     vec3 middle = {{0}};
-    if (!mesh->curved_nodes) {
-        const int n = 1 << span_dim(span);
+    if (!curved_nodes_of(mesh, cell)) {
+        const int n = shape_corners(own->shape);
         const sumac_index *vertices = vertices_of(mesh, cell);
-        const vec3 first = vertex_position(mesh, vertices[span.base]);
+        const vec3 first = vertex_position(mesh, vertices[own->corners[0]]);
         for (int k = 1; k < n; k++)
-            middle =
-                vec3_add(middle, 1, vec3_minus(vertex_position(mesh, vertices[span_corner(span, k)]), first));
+            middle = vec3_add(middle, 1, vec3_minus(vertex_position(mesh, vertices[own->corners[k]]), first));
         return vec3_add(first, 1.0 / n, middle);
     }
-    cell_map shape;
-    cell_map_load(mesh, cell, &shape);
-    for (int a = 0; a < 3; a++) middle.x[a] = (span.base >> a & 1) + 0.5 * (span.axes >> a & 1);
-    return vec3_add(shape.origin, 1, cell_map_evaluate(&shape, middle, NULL));
+    cell_map map;
+    cell_map_load(mesh, cell, &map);
+    shape_entity_centre(shape, own, middle.x);
+    return vec3_add(map.origin, 1, cell_map_evaluate(&map, middle, NULL));
 }
 
 double cell_thickness(const sumac_mesh *mesh, int64_t cell)
 {
-    const int dim = mesh->dim;
-    vec3 corners[8] = {{{0}}};
-    for (int k = 0; k < 1 << dim; k++) corners[k] = vertex_position(mesh, vertices_of(mesh, cell)[k]);
+    const reference_cell *shape = mesh_shape_of(mesh, cell);
+    const sumac_index *vertices = vertices_of(mesh, cell);
+    jacobian edges[MAX_CORNERS]; /* those at each corner */
+    int counts[MAX_CORNERS] = {0};
+    for (int k = 0; k < MAX_CORNERS; k++) edges[k].column[2] = (vec3){{0, 0, 1}};
+    for (int edge = 0; edge < shape->n_entities[1]; edge++) {
+        const uint8_t *ends = shape->entities[1][edge].corners;
+        const vec3 along =
+            vec3_minus(vertex_position(mesh, vertices[ends[1]]), vertex_position(mesh, vertices[ends[0]]));
+        for (int k = 0; k < 2; k++) edges[ends[k]].column[counts[ends[k]]++ % 3] = along;
+    }
     double least = INFINITY;
-    for (int k = 0; k < 1 << dim; k++) {
-        jacobian edges = {.column[2].x[2] = 1};
-        for (int a = 0; a < dim; a++) edges.column[a] = vec3_minus(corners[k ^ 1 << a], corners[k]);
+    for (const jacobian *at = edges; at < edges + shape_corners(shape); at++) {
         double base = 0;
-        for (int a = 0; a < dim; a++) {
-            const vec3 normal = vec3_cross(edges.column[(a + 1) % 3], edges.column[(a + 2) % 3]);
+        for (int a = 0; a < mesh->dim; a++) {
+            const vec3 normal = vec3_cross(at->column[(a + 1) % 3], at->column[(a + 2) % 3]);
             if (vec3_dot(normal, normal) > base) base = vec3_dot(normal, normal);
         }
-        const double height = base > 0 ? fabs(jacobian_determinant(&edges)) / sqrt(base) : 0;
+        const double height = base > 0 ? fabs(jacobian_determinant(at)) / sqrt(base) : 0;
         if (height < least) least = height;
     }
     return least;

@@ -9,34 +9,77 @@
 #include "mesh/stages.h"
 #include "mesh/tags.h"
 
-sumac_status mesh_check_size(int dim, int64_t n_cells)
+sumac_status mesh_check_cell_count(const reference_cell *shape, int64_t n_cells)
 {
     sumac_index narrow = 0;
     const sumac_status status = index_narrow(n_cells, "cells", &narrow);
     if (status) return status;
-    if (n_cells * dim >= SUMAC_INDEX_MAX)
+    if (n_cells * shape_sides(shape) / 2 >= SUMAC_INDEX_MAX)
         return FAIL(SUMAC_ERROR_LIMIT, "the faces of %" PRId64 " cells do not fit 32-bit local indices",
                     n_cells);
     return SUMAC_OK;
 }
 
-sumac_status mesh_allocate(int dim, int geometry_degree, int64_t n_cells, sumac_mesh **mesh)
+static sumac_status append_block(sumac_mesh *mesh, const raw_block *given)
+{
+    cell_block *block = &mesh->blocks[mesh->n_blocks++];
+    const int64_t n_cells = given->n_cells;
+    block->first_cell = mesh->n_cells;
+    mesh->dim = given->shape->dim;
+    sumac_status status = mesh_check_cell_count(given->shape, n_cells);
+    if (!status) status = index_narrow(block->first_cell + n_cells, "cells", &mesh->n_cells);
+    block->n_cells = mesh->n_cells - block->first_cell;
+    if (!status) status = element_create_geometry(given->shape, given->geometry_degree, &block->geometry);
+    if (!status) status = ALLOCATE(block->entities[0], n_cells * shape_corners(given->shape));
+    if (!status && given->geometry_degree > 1)
+        status = ALLOCATE(block->nodes, n_cells * block->geometry->n_dofs * mesh->dim);
+    return status;
+}
+
+sumac_status mesh_allocate_blocks(int n_blocks, const raw_block *blocks, sumac_mesh **mesh)
 {
     sumac_mesh *made = NULL;
-    sumac_status status = mesh_check_size(dim, n_cells);
-    if (!status) status = ALLOCATE(made, 1);
-    if (!status) {
-        made->cell_type = dim == 3 ? SUMAC_HEXAHEDRON : SUMAC_QUADRILATERAL;
-        made->dim = dim;
-        made->geometry_degree = geometry_degree;
-        made->n_cells = (sumac_index)n_cells;
-        status = ALLOCATE(made->cell_vertices, n_cells << dim);
+    sumac_status status = ALLOCATE(made, 1);
+    for (int b = 0; !status && b < n_blocks; b++) status = append_block(made, &blocks[b]);
+    if (!status) { /* going away */
+        made->cell_type = blocks->shape->type;
+        made->geometry_degree = blocks->geometry_degree;
+        made->cell_vertices = made->blocks->entities[0];
+        made->curved_nodes = made->blocks->nodes;
     }
-    if (!status && geometry_degree > 1)
-        status = ALLOCATE(made->curved_nodes, n_cells * nodes_per_cell(made) * dim);
     if (status) sumac_mesh_destroy(made);
     *mesh = status ? NULL : made;
     return status;
+}
+
+sumac_status mesh_allocate_like(const sumac_mesh *model, const int64_t *counts, sumac_mesh **mesh)
+{
+    raw_block blocks[MESH_MAX_BLOCKS] = {0};
+    for (int b = 0; b < model->n_blocks; b++)
+        blocks[b] =
+            (raw_block){model->blocks[b].geometry->cell, model->blocks[b].geometry->degree, counts[b], NULL};
+    return mesh_allocate_blocks(model->n_blocks, blocks, mesh);
+}
+
+sumac_status mesh_check_size(int dim, int64_t n_cells)
+{
+    return mesh_check_cell_count(dim == 3 ? &reference_hexahedron : &reference_quadrilateral, n_cells);
+}
+
+sumac_status mesh_allocate(int dim, int geometry_degree, int64_t n_cells, sumac_mesh **mesh)
+{
+    const reference_cell *shape = dim == 3 ? &reference_hexahedron : &reference_quadrilateral;
+    return mesh_allocate_blocks(1, &(raw_block){shape, geometry_degree, n_cells, NULL}, mesh);
+}
+
+sumac_status mesh_require_tensor(const sumac_mesh *mesh, const char *what)
+{
+    for (const cell_block *block = mesh->blocks; block < mesh->blocks + mesh->n_blocks; block++)
+        if (!block->geometry->cell->tensor)
+            return FAIL(SUMAC_ERROR_UNSUPPORTED,
+                        "a mesh with %s does not support %s: that needs quadrilaterals or hexahedra",
+                        block->geometry->cell->plural, what);
+    return SUMAC_OK;
 }
 
 sumac_mesh *mesh_retain(const sumac_mesh *mesh)
@@ -48,15 +91,16 @@ sumac_mesh *mesh_retain(const sumac_mesh *mesh)
 void sumac_mesh_destroy(sumac_mesh *mesh)
 {
     if (!mesh || !owners_remove(&mesh->owners)) return;
-    free(mesh->cell_vertices);
-    free(mesh->cell_edges);
-    free(mesh->cell_faces);
+    mesh_drop_topology(mesh);
+    for (cell_block *block = mesh->blocks; block < mesh->blocks + mesh->n_blocks; block++) {
+        element_destroy(block->geometry);
+        free(block->entities[0]);
+        free(block->nodes);
+    }
     free(mesh->masks);
     free(mesh->hanging_links);
-    free(mesh->boundary_sides);
     free(mesh->vertices);
-    free(mesh->curved_nodes);
-    free(mesh->turned);
+    free(mesh->mirrored);
     mesh_tags_free(mesh->tags);
     periodic_table_release(mesh->periodic);
     free(mesh->origins);

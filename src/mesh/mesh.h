@@ -1,19 +1,18 @@
-/* What the library's other parts see of a mesh.
- *
- * Corner k of a cell lies at xi_a = bit a of k. Side 2a + s is the face xi_a = s. In 3D, edge 4a + k runs
- * along axis a, and the bits of k give its place on the two other axes, the lower axis first.
- */
+/* What the rest of the library sees of a mesh. element/reference_cell.h numbers the entities of a cell. */
 #pragma once
 
 #include <sumac/mask.h>
 #include <sumac/mesh.h>
 
 #include "core/memory.h"
+#include "element/element.h"
 
 enum {
     MESH_MAX_DEGREE = 10, /* of the geometry */
     MESH_MAX_NODES = (MESH_MAX_DEGREE + 1) * (MESH_MAX_DEGREE + 1) * (MESH_MAX_DEGREE + 1),
-    MESH_MAX_LEVEL = 30
+    MESH_MAX_LEVEL = 30,
+    MESH_MAX_BLOCKS = 4,         /* the most shapes of one dimension */
+    MESH_PARALLEL_MINIMUM = 4096 /* loops over fewer items are not worth waking threads for */
 };
 
 /** One side of one cell. */
@@ -21,6 +20,11 @@ typedef struct {
     sumac_index cell;
     int side;
 } mesh_side;
+
+/** A vertex, an edge, a face or the interior of a cell: entities[dim][index] of its reference cell. */
+typedef struct {
+    int dim, index;
+} cell_entity;
 
 /** An edge or face of `cell` that takes its unknowns from one of `source`: the coarse one that it hangs on,
  *  or its periodic partner. Corner corners[k] stands for the source's corner source_corners[k]. The first
@@ -51,21 +55,36 @@ typedef struct {
 typedef struct mesh_tags mesh_tags;
 typedef struct mesh_part mesh_part;
 
+/** The cells of one shape. It owns its element and its arrays, and may be empty. */
+typedef struct {
+    const element *geometry; /* of the cells' maps; geometry->cell is the shape */
+    sumac_index first_cell, n_cells;
+    sumac_index *entities[3]; /* [d] is [n_cells][the shape's n_entities[d]], for d below the mesh's dim */
+    double *nodes;            /* [n_cells][geometry->n_dofs][dim]; NULL at degree 1 */
+} cell_block;
+
 /** All arrays are owned. Every Jacobian is positive, but may touch zero, as at a straight angle. */
 struct sumac_mesh {
     owners owners;
-    sumac_cell_type cell_type;
     int dim;
-    int geometry_degree;
-    sumac_index n_cells;
+    sumac_index n_cells; /* numbered block after block */
+    int n_blocks;        /* at least 1, and no two have the same shape */
+    cell_block blocks[MESH_MAX_BLOCKS];
 
-    /* Topology. A hanging face or edge and the coarse one it lies in have different numbers. */
-    sumac_index n_vertices;
-    sumac_index n_edges; /* 0 in 2D */
-    sumac_index n_faces;
-    sumac_index *cell_vertices; /* [n_cells][2^dim] */
-    sumac_index *cell_edges;    /* [n_cells][12]; NULL in 2D */
-    sumac_index *cell_faces;    /* [n_cells][2 dim] */
+    /* Topology. A hanging face or edge and the coarse one that it lies in have different numbers. */
+    union {
+        sumac_index n_entities[3]; /* vertices, edges and, in 3D, faces */
+        sumac_index n_vertices;
+    };
+    sumac_index n_faces;  /* n_entities[dim - 1]: the faces of a 2D mesh are its edges */
+    uint32_t *face_cells; /* [n_faces]: the sum of its one or two cells, each counted from 1 */
+
+    /* Going away: these repeat block 0. */
+    sumac_cell_type cell_type;
+    int geometry_degree;
+    sumac_index n_edges;
+    sumac_index *cell_vertices, *cell_edges, *cell_faces;
+    double *curved_nodes;
 
     /* Hanging nodes: one link for each face and edge bit of each mask. No source edge or face itself has a
      * hanging node. */
@@ -75,9 +94,11 @@ struct sumac_mesh {
 
     uint8_t *boundary_sides; /* [n_cells]; bit s is set if side s lies in the boundary */
     double *vertices;        /* [n_vertices][dim] */
-    double *curved_nodes;    /* [n_cells][(geometry_degree + 1)^dim][dim]; NULL at degree 1 */
     double rounding;         /* how far storage can have moved a node, as a share of its distance from 0 */
-    bool *turned; /* [n_cells]: it came inside out, and its x and y axes were swapped; NULL if none did */
+    union {
+        bool *mirrored; /* [n_cells]: it came inside out, and its x and y were swapped; NULL if none did */
+        bool *turned;
+    };
     mesh_tags *tags;
     struct periodic_table *periodic; /* its own pairs, or NULL; see periodic/table.h */
 
@@ -91,14 +112,92 @@ struct sumac_mesh {
     mesh_part *part; /* NULL in a whole mesh; see partition/part.h */
 };
 
+static inline const cell_block *mesh_block_of(const sumac_mesh *mesh, int64_t cell)
+{
+    const cell_block *block = &mesh->blocks[mesh->n_blocks - 1];
+    while (cell < block->first_cell) block--;
+    return block;
+}
+
+static inline const reference_cell *mesh_shape_of(const sumac_mesh *mesh, int64_t cell)
+{
+    return mesh_block_of(mesh, cell)->geometry->cell;
+}
+
+/** The mesh's numbers for a cell's entities of dimension d, which must be below the mesh's. */
+static inline sumac_index *entities_of(const sumac_mesh *mesh, int d, int64_t cell)
+{
+    const cell_block *block = mesh_block_of(mesh, cell);
+    return block->entities[d] + (cell - block->first_cell) * block->geometry->cell->n_entities[d];
+}
+
+static inline sumac_index *vertices_of(const sumac_mesh *mesh, int64_t cell)
+{
+    return entities_of(mesh, 0, cell);
+}
+
+/** A cell's row of its block's `nodes`, or NULL if its geometry has degree 1. */
+static inline double *curved_nodes_of(const sumac_mesh *mesh, int64_t cell)
+{
+    const cell_block *block = mesh_block_of(mesh, cell);
+    return block->nodes ? block->nodes + (cell - block->first_cell) * block->geometry->n_dofs * mesh->dim
+                        : NULL;
+}
+
+static inline sumac_index face_of(const sumac_mesh *mesh, mesh_side side)
+{
+    return entities_of(mesh, mesh->dim - 1, side.cell)[side.side];
+}
+
+/** The other cell that has this face, or -1. A hanging face has none, and nor has the coarse one under it. */
+static inline sumac_index mesh_neighbour(const sumac_mesh *mesh, mesh_side side)
+{
+    return (sumac_index)(mesh->face_cells[face_of(mesh, side)] - (uint32_t)side.cell - 1) - 1;
+}
+
+static inline bool side_is_boundary(const sumac_mesh *mesh, mesh_side side)
+{
+    return mesh->boundary_sides[side.cell] >> side.side & 1;
+}
+
+/** Lists a side's vertices in the order of its own corners, and returns their number. */
+static inline int side_vertices(const sumac_mesh *mesh, mesh_side side, sumac_index *out)
+{
+    const reference_entity *face = shape_side(mesh_shape_of(mesh, side.cell), side.side);
+    const sumac_index *vertices = vertices_of(mesh, side.cell);
+    const int n = shape_corners(face->shape);
+    for (int k = 0; k < n; k++) out[k] = vertices[face->corners[k]];
+    return n;
+}
+
+/** Which corner of a cell a vertex is; -1 if none. */
+static inline int corner_of(const sumac_mesh *mesh, int64_t cell, sumac_index vertex)
+{
+    const sumac_index *vertices = vertices_of(mesh, cell);
+    for (int corner = 0, n = shape_corners(mesh_shape_of(mesh, cell)); corner < n; corner++)
+        if (vertices[corner] == vertex) return corner;
+    return -1;
+}
+
+/** Whether two vertices are the ends of one of a cell's edges. */
+bool cell_has_edge(const sumac_mesh *mesh, int64_t cell, sumac_index a, sumac_index b);
+
+/** Whether the mesh is one block of quadrilaterals or hexahedra. All parts of a mesh agree on that. */
+static inline bool mesh_is_tensor(const sumac_mesh *mesh)
+{
+    return mesh->n_blocks == 1 && mesh->blocks[0].geometry->cell->tensor;
+}
+
+/** Refuses any other mesh by the name of its shape. `what` is a noun phrase, such as "refinement". */
+sumac_status mesh_require_tensor(const sumac_mesh *mesh, const char *what);
+
 /** Adds an owner, who calls sumac_mesh_destroy. */
 sumac_mesh *mesh_retain(const sumac_mesh *mesh);
 
 /** Refuses a caller's number of a cell that is out of range. */
 sumac_status mesh_check_cell(const sumac_mesh *mesh, int64_t cell);
 
-/** The nodes of a cell's map, equally spaced in the reference cell and in tensor order:
- *  `nodes` is [(geometry_degree + 1)^dim][dim]. */
+/** The nodes of a cell's map, in the order of its block's element: `nodes` is [n_dofs][dim]. */
 void mesh_cell_nodes(const sumac_mesh *mesh, sumac_index cell, double *nodes);
 
 /** The mean of a cell's corners, for messages; the last entry is zero in 2D. */
@@ -119,11 +218,12 @@ typedef struct {
 sumac_status mesh_select_faces(const sumac_mesh *mesh, const char *tag, bool needs_side,
                                face_selection *faces);
 
-/** The nodes in a corner, an edge, a face or the whole of a cell: see cell_span for `base` and `axes`. */
+/** The nodes in one entity of a cell and in the entity's boundary, or only the one in its middle. */
 typedef struct {
     sumac_index cell;
-    int base, axes;
+    cell_entity entity;
     bool only_middle;
+    int base, axes; /* going away */
 } mesh_nodes;
 
 /** A tag's text for a message: without the prefix "number:", which Python gives every integer. */

@@ -7,11 +7,13 @@ library_sources += files(
   'face_tags.c',
   'measure.c',
   'mesh.c',
+  'node_order.c',
   'node_sets.c',
   'node_tags.c',
   'orient.c',
   'origins.c',
   'point_tree.c',
+  'simplex.c',
   'subset.c',
   'tag_queries.c',
   'tag_text.c',
@@ -19,7 +21,9 @@ library_sources += files(
   'tensor/bernstein.c',
   'tensor/hanging.c',
   'tensor/leaves.c',
+  'tensor/vtk_order.c',
   'topology.c',
+  'vertex_cells.c',
 )
 subdir('bodies')
 subdir('periodic')

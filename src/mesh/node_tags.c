@@ -206,8 +206,8 @@ sumac_status mesh_select_nodes(const sumac_mesh *mesh, const char *tag, int degr
         const tag_member member = choice.members[i];
         const node_place place = node_place_unpack(member.place.side);
         status = check_place(mesh, tag_as_shown(tag), degree, choice.filled, member);
-        (*nodes)[(*count)++] =
-            (mesh_nodes){member.place.cell, place.span.base, place.span.axes, place.extent == HOLDS_MIDDLE};
+        (*nodes)[(*count)++] = (mesh_nodes){member.place.cell, span_entity(mesh->dim, place.span),
+                                            place.extent == HOLDS_MIDDLE, place.span.base, place.span.axes};
     }
     free(choice.members);
     return status;

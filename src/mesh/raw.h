@@ -44,17 +44,26 @@ static inline int tag_name_dimension(const raw_tag_name *name, int dim)
     return name->kind == SUMAC_NODE_TAGS ? 0 : dim - (name->kind == SUMAC_FACE_TAGS);
 }
 
+typedef struct {
+    const reference_cell *shape;
+    int geometry_degree;
+    int64_t n_cells;
+    int64_t *cells; /* [n_cells][nodes]: points from 0, unchecked, in the order of the geometry's element */
+} raw_block;
+
 /** Starts zeroed, and owns its arrays. 0 is a tag like any other. A tag that is given twice counts once. */
 typedef struct {
     int dim;
-    int geometry_degree;
     bool conforming; /* by construction, which spares the search for hanging vertices */
     mesh_choices choices;
     int64_t n_points;
     double *points;         /* [n_points][dim]; those that no cell uses may hold anything */
     int64_t n_added_points; /* the last ones, which complete serendipity cells and are in no node set */
+    int n_blocks;           /* at least 1, each of another shape; cells are numbered block after block */
+    raw_block blocks[MESH_MAX_BLOCKS];
+    int geometry_degree; /* going away, with the next two: they stand for one tensor block if n_blocks is 0 */
     int64_t n_cells;
-    int64_t *cells; /* [n_cells][(geometry_degree + 1)^dim] points in tensor order, from 0, not yet checked */
+    int64_t *cells;
     int64_t n_cell_tags;
     raw_cell_tag *cell_tags;
     int64_t n_face_tags;
@@ -70,7 +79,10 @@ void raw_mesh_free(raw_mesh *raw);
 /** What mesh_build changed or left out. */
 typedef struct {
     int64_t unused_points;
-    int64_t turned_cells;    /* inside out everywhere, and mirrored by swapping their x and y axes */
+    union {
+        int64_t mirrored_cells; /* they were inside out everywhere, and their x and y were swapped */
+        int64_t turned_cells;
+    };
     int64_t unmatched_faces; /* tagged, but the face of no cell */
     int64_t unmatched_nodes; /* tagged points and ends of edges that have no place in a cell */
 } mesh_changes;

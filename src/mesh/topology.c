@@ -1,81 +1,85 @@
 /* Numbers edges and faces. Each belongs to its least vertex, and is found among the cells around that vertex,
  * so vertices are independent of each other and no table of all edges or faces is ever sorted or hashed. */
-#include <string.h>
-
 #include "core/threads.h"
 #include "mesh/stages.h"
 
-sumac_status vertex_cells_create(const sumac_mesh *mesh, vertex_cells *around)
+enum {
+    MOST_AT_CORNER = 4, /* edges or faces that meet at a corner of any shape */
+    RANK_SHIFT = 4      /* see rank_incidences */
+};
+
+/** An edge or face of a reference cell, as seen from one of its corners. */
+typedef struct {
+    uint8_t index;
+    uint8_t beside[2]; /* the corners next to that one; an edge has only the first */
+    int8_t opposite;   /* the corner across a face that has four, or else -1 */
+    bool clockwise; /* of a side: the way to beside[0] leads clockwise round a face from outside, or round a
+                       2D cell */
+} entity_at_corner;
+
+typedef struct {
+    int counts[3];                                /* by dimension; [0] is not used */
+    entity_at_corner entities[3][MOST_AT_CORNER]; /* likewise */
+} corner_table;
+
+/** For one vertex, by dimension: at first how many entities belong to it, and then the number of the first.
+ */
+typedef sumac_index vertex_share[2];
+
+typedef struct {
+    sumac_mesh *mesh;
+    const vertex_cells *around;
+    corner_table corners[MESH_MAX_BLOCKS][MAX_CORNERS];
+    vertex_share *shares; /* [n_vertices][dimension - 1] */
+} numbering;
+
+static entity_at_corner view_from_corner(const reference_cell *shape, cell_entity entity, int corner)
 {
-    const int64_t n_corners = (int64_t)mesh->n_cells << mesh->dim;
-    sumac_status status = ALLOCATE(around->start, (int64_t)mesh->n_vertices + 2);
-    if (!status) status = ALLOCATE(around->cells, n_corners);
-    if (status) return status;
-    const sumac_index *vertices = mesh->cell_vertices;
-    int64_t *next = around->start + 1;
-    for (int64_t i = 0; i < n_corners; i++) next[vertices[i] + 1]++;
-    for (sumac_index v = 0; v < mesh->n_vertices; v++) next[v + 1] += next[v];
-    for (int64_t i = 0; i < n_corners; i++) {
-        if (i + 32 < n_corners) {
-            __builtin_prefetch(&next[vertices[i + 32]]);
-            __builtin_prefetch(&around->cells[next[vertices[i + 16]]]);
+    const reference_entity *own = &shape->entities[entity.dim][entity.index];
+    entity_at_corner view = {.index = (uint8_t)entity.index, .opposite = -1};
+    vec3 ways[2] = {{{0}}, {{0, 0, 1}}};
+    for (int k = 0, found = 0; k < shape_corners(own->shape); k++) {
+        const int other = own->corners[k];
+        if (other == corner) continue;
+        if (shape_find_entity(shape, 1, 1U << corner | 1U << other) < 0) {
+            view.opposite = (int8_t)other;
+        } else {
+            ways[found] =
+                vec3_minus(vec3_load(3, shape->corners[other]), vec3_load(3, shape->corners[corner]));
+            view.beside[found++] = (uint8_t)other;
         }
-        around->cells[next[vertices[i]]++] = (sumac_index)(i >> mesh->dim);
     }
-    return SUMAC_OK;
+    view.clockwise = entity.dim == shape->dim - 1 &&
+                     vec3_dot(vec3_cross(ways[0], ways[1]), vec3_load(3, shape->normals[entity.index])) < 0;
+    return view;
 }
 
-void vertex_cells_free(vertex_cells *around)
+static void fill_corner_tables(const reference_cell *shape, corner_table *tables)
 {
-    free(around->start);
-    free(around->cells);
-    *around = (vertex_cells){0};
+    for (int d = 1; d < shape->dim; d++)
+        for (int i = 0; i < shape->n_entities[d]; i++)
+            for (int k = 0; k < shape_corners(shape->entities[d][i].shape); k++) {
+                const int corner = shape->entities[d][i].corners[k];
+                corner_table *table = &tables[corner];
+                table->entities[d][table->counts[d]++] = view_from_corner(shape, (cell_entity){d, i}, corner);
+            }
 }
 
-sumac_index vertex_cells_find_edge(const vertex_cells *around, const sumac_mesh *mesh, sumac_index a,
-                                   sumac_index b)
-{
-    const sumac_index pivot = valence(around, a) < valence(around, b) ? a : b;
-    for (int64_t i = around->start[pivot]; i < around->start[pivot + 1]; i++)
-        if (cell_has_edge(mesh, around->cells[i], a, b)) return around->cells[i];
-    return -1;
-}
-
-mesh_side vertex_cells_find_side(const vertex_cells *around, const sumac_mesh *mesh,
-                                 const sumac_index *vertices)
-{
-    static const int corners_of_side[6] = {0x55, 0xaa, 0x33, 0xcc, 0x0f, 0xf0};
-    const int n = 1 << (mesh->dim - 1), all = mesh->dim == 3 ? 0xff : 0x0f;
-    sumac_index pivot = vertices[0];
-    for (int k = 1; k < n; k++)
-        if (valence(around, vertices[k]) < valence(around, pivot)) pivot = vertices[k];
-    for (int64_t i = around->start[pivot]; i < around->start[pivot + 1]; i++) {
-        int corners = 0;
-        for (int k = 0; k < n; k++) {
-            const int corner = corner_of(mesh, around->cells[i], vertices[k]);
-            if (corner < 0) break;
-            corners |= 1 << corner;
-        }
-        for (int side = 0; side < 2 * mesh->dim; side++)
-            if (corners == (corners_of_side[side] & all)) return (mesh_side){around->cells[i], side};
-    }
-    return (mesh_side){-1, 0};
-}
-
-/** An edge or face as one cell sees it from its least vertex. */
+/** That a cell has an edge or a face, listed at the entity's least vertex. */
 typedef struct {
     sumac_index key[3];   /* the other vertices, in rising order */
-    sumac_index opposite; /* across the face */
+    sumac_index opposite; /* the vertex across a face that has four */
+    sumac_index *number;  /* where the cell keeps the entity's number */
     sumac_index cell;
-    uint8_t place;  /* among the cell's edges or sides */
-    bool clockwise; /* seen from outside the cell, from the lesser neighbour to the greater */
+    uint8_t corner; /* of the least vertex */
+    bool clockwise; /* seen from outside the cell, the way from the least vertex to its lesser neighbour */
 } entity_incidence;
 
 typedef struct {
     entity_incidence *items;
     int64_t count;
     int64_t capacity;
-} sightings;
+} incidence_list;
 
 static inline int compare_keys(const void *left, const void *right)
 {
@@ -85,7 +89,7 @@ static inline int compare_keys(const void *left, const void *right)
     return 0;
 }
 
-static void sort_sightings(sightings *list)
+static void sort_incidences(incidence_list *list)
 {
     if (list->count > 32) {
         qsort(list->items, list->count, sizeof *list->items, compare_keys);
@@ -110,56 +114,61 @@ static inline sumac_index greater(sumac_index a, sumac_index b)
     return a > b ? a : b;
 }
 
-static void sight_from_corner(const sumac_mesh *mesh, sumac_index cell, sumac_index vertex, sightings *edges,
-                              sightings *faces)
+/** Adds the edges and faces of a cell whose least vertex is `vertex`. */
+static void list_in_cell(const numbering *work, sumac_index cell, sumac_index vertex, incidence_list lists[3])
 {
-    const sumac_index *v = vertices_of(mesh, cell);
-    const int dim = mesh->dim, corner = corner_of(mesh, cell, vertex), parity = __builtin_parity(corner);
-    for (int a = 0; a < dim; a++) {
-        const sumac_index p = v[corner ^ 1 << a];
+    const cell_block *block = mesh_block_of(work->mesh, cell);
+    const int *n = block->geometry->cell->n_entities;
+    const int64_t row = cell - block->first_cell;
+    const sumac_index *v = block->entities[0] + row * n[0];
+    uint8_t corner = 0;
+    while (v[corner] != vertex) corner++;
+    const corner_table *table = &work->corners[block - work->mesh->blocks][corner];
+    for (const entity_at_corner *edge = table->entities[1]; edge < table->entities[1] + table->counts[1];
+         edge++) {
+        const sumac_index p = v[edge->beside[0]];
         if (p < vertex) continue;
-        sightings *list = dim == 3 ? edges : faces;
-        list->items[list->count++] =
-            (entity_incidence){{p}, 0, cell, (uint8_t)edge_through(dim, corner, a), parity ^ (a & 1)};
-        if (dim == 2) continue;
-        const int b = (a + 1) % 3, normal = (a + 2) % 3;
-        const sumac_index q = v[corner ^ 1 << b], r = v[corner ^ 1 << a ^ 1 << b];
-        if (q < vertex || r < vertex) continue;
-        const sumac_index low = lesser(p, q), high = greater(p, q);
-        faces->items[faces->count++] =
+        lists[1].items[lists[1].count++] = (entity_incidence){
+            {p}, 0, block->entities[1] + row * n[1] + edge->index, cell, corner, edge->clockwise};
+    }
+    for (const entity_at_corner *face = table->entities[2]; face < table->entities[2] + table->counts[2];
+         face++) {
+        const sumac_index p = v[face->beside[0]], q = v[face->beside[1]], low = lesser(p, q),
+                          high = greater(p, q), r = face->opposite < 0 ? SUMAC_INDEX_MAX : v[face->opposite];
+        if (lesser(low, r) < vertex) continue;
+        lists[2].items[lists[2].count++] =
             (entity_incidence){{lesser(low, r), greater(low, lesser(high, r)), greater(high, r)},
                                r,
+                               block->entities[2] + row * n[2] + face->index,
                                cell,
-                               (uint8_t)(2 * normal + (corner >> normal & 1)),
-                               parity ^ (p < q)};
+                               corner,
+                               face->clockwise ^ (q < p)};
     }
 }
 
-static sumac_status sight_from_vertex(const sumac_mesh *mesh, const vertex_cells *around, sumac_index vertex,
-                                      sightings *edges, sightings *faces)
+/** Fills lists[d] for each dimension d of edges and faces, so that the incidences of one entity are a run. */
+static sumac_status list_at_vertex(const numbering *work, sumac_index vertex, incidence_list lists[3])
 {
-    sumac_status status = RESERVE(edges->items, edges->capacity, 3 * valence(around, vertex));
-    if (!status) status = RESERVE(faces->items, faces->capacity, 3 * valence(around, vertex));
-    if (status) return status;
-    edges->count = faces->count = 0;
-    for (int64_t i = around->start[vertex]; i < around->start[vertex + 1]; i++) {
-        if (i + 16 < around->start[mesh->n_vertices]) {
-            const int64_t soon = around->cells[i + 16];
-            __builtin_prefetch(vertices_of(mesh, soon));
-        }
-        sight_from_corner(mesh, around->cells[i], vertex, edges, faces);
+    const sumac_mesh *mesh = work->mesh;
+    const vertex_cells *around = work->around;
+    for (int d = 1; d < 3; d++) {
+        const sumac_status status =
+            RESERVE(lists[d].items, lists[d].capacity, MOST_AT_CORNER * valence(around, vertex));
+        if (status) return status;
+        lists[d].count = 0;
     }
-    for (int64_t i = 0; i < edges->count; i++)
-        __builtin_prefetch(edges_of(mesh, edges->items[i].cell) + edges->items[i].place, 1);
-    for (int64_t i = 0; i < faces->count; i++)
-        __builtin_prefetch(
-            mesh->cell_faces + (int64_t)faces->items[i].cell * 2 * mesh->dim + faces->items[i].place, 1);
-    sort_sightings(edges);
-    sort_sightings(faces);
+    for (int64_t i = around->start[vertex]; i < around->start[vertex + 1]; i++) {
+        if (i + 16 < around->start[mesh->n_vertices])
+            __builtin_prefetch(vertices_of(mesh, around->cells[i + 16]));
+        list_in_cell(work, around->cells[i], vertex, lists);
+    }
+    for (int d = 1; d < 3; d++)
+        for (int64_t i = 0; i < lists[d].count; i++) __builtin_prefetch(lists[d].items[i].number, 1);
+    for (int d = 1; d < 3; d++) sort_incidences(&lists[d]);
     return SUMAC_OK;
 }
 
-static int64_t run_length(const sightings *list, int64_t first)
+static int64_t run_length(const incidence_list *list, int64_t first)
 {
     int64_t end = first + 1;
     while (end < list->count && compare_keys(&list->items[first], &list->items[end]) == 0) end++;
@@ -171,25 +180,29 @@ static bool face_is_sound(const entity_incidence *run, int64_t n)
     return n == 1 || (n == 2 && run[0].opposite == run[1].opposite && run[0].clockwise != run[1].clockwise);
 }
 
-/** Writes each one's rank among those of the vertex, or ~rank if only one cell has it. Returns how many. */
-static sumac_index rank_sightings(const sightings *list, int per_cell, sumac_index *numbers, bool *sound)
+/** Ranks the entities of one vertex, and returns how many it has. Until all vertices are counted, a cell
+ * keeps in place of the entity's number, from the high bits down: the rank, which of its corners the vertex
+ * is, and whether no other cell has the entity. For faces, `sound` is cleared if their cells do not fit
+ * together. */
+static sumac_index rank_incidences(const incidence_list *list, bool *sound)
 {
-    sumac_index rank = 0;
+    uint32_t rank = 0;
     for (int64_t first = 0, n = 0; first < list->count; first += n, rank++) {
         const entity_incidence *run = list->items + first;
         n = run_length(list, first);
         if (sound && !face_is_sound(run, n)) *sound = false;
         for (int64_t i = 0; i < n; i++)
-            numbers[(int64_t)run[i].cell * per_cell + run[i].place] = n == 1 ? ~rank : rank;
+            *run[i].number = (sumac_index)(rank << RANK_SHIFT | run[i].corner << 1 | (n == 1));
     }
-    return rank;
+    return (sumac_index)rank;
 }
 
 static bool have_same_vertices(const sumac_mesh *mesh, sumac_index a, sumac_index b)
 {
-    for (int corner = 0; corner < 1 << mesh->dim; corner++)
-        if (corner_of(mesh, a, vertices_of(mesh, b)[corner]) < 0) return false;
-    return true;
+    bool same = mesh_shape_of(mesh, a) == mesh_shape_of(mesh, b);
+    for (int corner = 0; same && corner < shape_corners(mesh_shape_of(mesh, b)); corner++)
+        same = corner_of(mesh, a, vertices_of(mesh, b)[corner]) >= 0;
+    return same;
 }
 
 static sumac_status refuse_face(const sumac_mesh *mesh, const entity_incidence *run, int64_t n)
@@ -213,106 +226,127 @@ static sumac_status refuse_face(const sumac_mesh *mesh, const entity_incidence *
                 first.text, run[1].cell);
 }
 
-static sumac_status refuse_vertex(const sumac_mesh *mesh, const vertex_cells *around, sumac_index vertex)
+static sumac_status refuse_vertex(const numbering *work, sumac_index vertex)
 {
-    sightings edges = {0}, faces = {0};
-    sumac_status status = sight_from_vertex(mesh, around, vertex, &edges, &faces);
-    for (int64_t first = 0, n = 0; !status && first < faces.count; first += n) {
-        n = run_length(&faces, first);
-        if (!face_is_sound(faces.items + first, n)) status = refuse_face(mesh, faces.items + first, n);
+    incidence_list lists[3] = {0}, *faces = &lists[work->mesh->dim - 1];
+    sumac_status status = list_at_vertex(work, vertex, lists);
+    for (int64_t first = 0, n = 0; !status && first < faces->count; first += n) {
+        n = run_length(faces, first);
+        if (!face_is_sound(faces->items + first, n))
+            status = refuse_face(work->mesh, faces->items + first, n);
     }
-    free(edges.items);
-    free(faces.items);
+    for (int d = 1; d < 3; d++) free(lists[d].items);
     return status;
 }
 
-/** For one vertex: at first how many edges and faces belong to it, and then the number of the first. */
-typedef struct {
-    sumac_index edges;
-    sumac_index faces;
-} share;
-
-static sumac_status rank_all(sumac_mesh *mesh, const vertex_cells *around, share *shares)
+static sumac_status rank_all(const numbering *work)
 {
+    const sumac_mesh *mesh = work->mesh;
     sumac_index faulty = SUMAC_INDEX_MAX;
     bool short_of_memory = false;
     // NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): it does not see the use in the pragma
     const bool large = mesh->n_cells > MESH_PARALLEL_MINIMUM;
 #pragma omp parallel reduction(min : faulty) reduction(|| : short_of_memory) num_threads(threads_if(large))
     {
-        sightings edges = {0}, faces = {0};
+        incidence_list lists[3] = {0};
 #pragma omp for schedule(dynamic, 4096)
         for (sumac_index vertex = 0; vertex < mesh->n_vertices; vertex++) {
-            if (sight_from_vertex(mesh, around, vertex, &edges, &faces)) short_of_memory = true;
-            if (short_of_memory) continue;
+            if (list_at_vertex(work, vertex, lists)) short_of_memory = true;
             bool sound = true;
-            shares[vertex].edges = rank_sightings(&edges, 12, mesh->cell_edges, NULL);
-            shares[vertex].faces = rank_sightings(&faces, 2 * mesh->dim, mesh->cell_faces, &sound);
+            for (int d = 1; d < mesh->dim && !short_of_memory; d++)
+                work->shares[vertex][d - 1] = rank_incidences(&lists[d], d == mesh->dim - 1 ? &sound : NULL);
             if (!sound) faulty = lesser(faulty, vertex);
         }
-        free(edges.items);
-        free(faces.items);
+        for (int d = 1; d < 3; d++) free(lists[d].items);
     }
     if (short_of_memory) return FAIL(SUMAC_ERROR_MEMORY, "out of host memory while numbering the faces");
-    return faulty < SUMAC_INDEX_MAX ? refuse_vertex(mesh, around, faulty) : SUMAC_OK;
+    return faulty < SUMAC_INDEX_MAX ? refuse_vertex(work, faulty) : SUMAC_OK;
 }
 
-static sumac_status sum_shares(sumac_mesh *mesh, share *shares)
+static sumac_status sum_shares(const numbering *work, int d)
 {
-    int64_t edges = 0, faces = 0;
+    sumac_mesh *mesh = work->mesh;
+    const char *what = d == mesh->dim - 1 ? "faces" : "edges";
+    int64_t total = 0;
     for (sumac_index v = 0; v < mesh->n_vertices; v++) {
-        const share own = shares[v];
-        if (edges < SUMAC_INDEX_MAX && faces < SUMAC_INDEX_MAX)
-            shares[v] = (share){(sumac_index)edges, (sumac_index)faces};
-        edges += own.edges;
-        faces += own.faces;
+        const sumac_index own = work->shares[v][d - 1];
+        if (own > SUMAC_INDEX_MAX >> RANK_SHIFT)
+            return FAIL(SUMAC_ERROR_LIMIT, "%d %s meet at one vertex, which is too many", own, what);
+        work->shares[v][d - 1] = (sumac_index)total; /* unused if it overflows: the total is refused */
+        total += own;
     }
-    const sumac_status status = index_narrow(edges, "edges", &mesh->n_edges);
-    return status ? status : index_narrow(faces, "faces", &mesh->n_faces);
+    return index_narrow(total, what, &mesh->n_entities[d]);
 }
 
-static inline __attribute__((always_inline)) void number_cell(sumac_mesh *mesh, int dim, const share *shares,
-                                                              int64_t cell)
+static void ranks_to_numbers(const numbering *work, const cell_block *block)
 {
-    const sumac_index *v = vertices_of(mesh, cell);
-    for (int edge = 0; dim == 3 && edge < 12; edge++) {
-        sumac_index *number = &mesh->cell_edges[12 * cell + edge];
-        const sumac_index least = lesser(v[edge_corner(3, edge, 0)], v[edge_corner(3, edge, 1)]);
-        *number = shares[least].edges + greater(*number, ~*number);
-    }
-    for (int side = 0; side < 2 * dim; side++) {
-        sumac_index *number = &mesh->cell_faces[cell * 2 * dim + side], least = SUMAC_INDEX_MAX;
-        for (int k = 0; k < 1 << (dim - 1); k++) least = lesser(least, v[side_corner(side, k)]);
-        mesh->boundary_sides[cell] |= (*number < 0) << side;
-        *number = shares[least].faces + greater(*number, ~*number);
+    const int *n = block->geometry->cell->n_entities, dim = work->mesh->dim;
+#pragma omp parallel for num_threads(threads_if(block->n_cells > MESH_PARALLEL_MINIMUM))
+    for (int64_t row = 0; row < block->n_cells; row++) {
+        const sumac_index *v = block->entities[0] + row * n[0];
+        for (int k = 0; k < n[0] && row + 4 < block->n_cells; k++)
+            __builtin_prefetch(work->shares[v[4 * n[0] + k]]);
+        unsigned alone = 0;
+        for (int d = 1; d < dim; d++) {
+            sumac_index *numbers = block->entities[d] + row * n[d];
+            alone = 0;
+            for (int i = n[d] - 1; i >= 0; i--) {
+                alone = alone << 1 | (numbers[i] & 1);
+                numbers[i] = work->shares[v[numbers[i] >> 1 & 7]][d - 1] + (numbers[i] >> RANK_SHIFT);
+            }
+        }
+        work->mesh->boundary_sides[block->first_cell + row] = (uint8_t)alone;
     }
 }
 
-static void ranks_to_numbers(sumac_mesh *mesh, const share *shares)
+static void add_to_face_cells(const sumac_mesh *mesh, const cell_block *block)
 {
-#pragma omp parallel for num_threads(threads_if(mesh->n_cells > MESH_PARALLEL_MINIMUM))
-    for (int64_t cell = 0; cell < mesh->n_cells; cell++) {
-        for (int k = 0; k < 1 << mesh->dim && cell + 4 < mesh->n_cells; k++)
-            __builtin_prefetch(&shares[vertices_of(mesh, cell + 4)[k]]);
-        if (mesh->dim == 3)
-            number_cell(mesh, 3, shares, cell);
-        else
-            number_cell(mesh, 2, shares, cell);
-    }
+    const int n = shape_sides(block->geometry->cell);
+    const sumac_index *face = block->entities[mesh->dim - 1];
+    for (sumac_index cell = block->first_cell, end = cell + block->n_cells; cell < end; cell++)
+        for (int side = 0; side < n; side++) mesh->face_cells[*face++] += (uint32_t)cell + 1;
+}
+
+void mesh_drop_topology(sumac_mesh *mesh)
+{
+    if (!mesh->cell_faces && mesh->face_cells)
+        mesh->blocks->entities[1] = mesh->blocks->entities[2] = NULL; /* going away */
+    for (cell_block *block = mesh->blocks; block < mesh->blocks + mesh->n_blocks; block++)
+        for (int d = 1; d < 3; d++) {
+            free(block->entities[d]);
+            block->entities[d] = NULL;
+        }
+    free(mesh->face_cells);
+    free(mesh->boundary_sides);
+    mesh->face_cells = NULL;
+    mesh->boundary_sides = NULL;
 }
 
 sumac_status mesh_number_topology(sumac_mesh *mesh, const vertex_cells *around)
 {
-    const int64_t n_cells = mesh->n_cells;
-    share *shares = NULL;
-    sumac_status status = ALLOCATE(shares, mesh->n_vertices);
-    if (!status && mesh->dim == 3) status = ALLOCATE(mesh->cell_edges, 12 * n_cells);
-    if (!status) status = ALLOCATE(mesh->cell_faces, n_cells * 2 * mesh->dim);
-    if (!status) status = ALLOCATE(mesh->boundary_sides, n_cells);
-    if (!status) status = rank_all(mesh, around, shares);
-    if (!status) status = sum_shares(mesh, shares);
-    if (!status) ranks_to_numbers(mesh, shares);
-    free(shares);
+    numbering work = {.mesh = mesh, .around = around};
+    mesh_drop_topology(mesh);
+    sumac_status status = ALLOCATE(work.shares, mesh->n_vertices);
+    for (int b = 0; b < mesh->n_blocks; b++) {
+        cell_block *block = &mesh->blocks[b];
+        const reference_cell *shape = block->geometry->cell;
+        fill_corner_tables(shape, work.corners[b]);
+        for (int d = 1; !status && d < mesh->dim; d++)
+            status = ALLOCATE(block->entities[d], (int64_t)block->n_cells * shape->n_entities[d]);
+    }
+    if (!status) status = ALLOCATE(mesh->boundary_sides, mesh->n_cells);
+    if (!status) status = rank_all(&work);
+    for (int d = 1; !status && d < mesh->dim; d++) status = sum_shares(&work, d);
+    for (int b = 0; !status && b < mesh->n_blocks; b++) ranks_to_numbers(&work, &mesh->blocks[b]);
+    free(work.shares);
+    mesh->n_faces = mesh->n_entities[mesh->dim - 1];
+    if (!status) status = ALLOCATE(mesh->face_cells, mesh->n_faces);
+    for (int b = 0; !status && b < mesh->n_blocks; b++) add_to_face_cells(mesh, &mesh->blocks[b]);
+    if (!status) { /* going away */
+        mesh->n_edges = mesh->dim == 3 ? mesh->n_entities[1] : 0;
+        mesh->cell_edges = mesh->dim == 3 ? mesh->blocks->entities[1] : NULL;
+        mesh->cell_faces = mesh->blocks->entities[mesh->dim - 1];
+    }
     return status;
 }
 
@@ -320,8 +354,10 @@ sumac_status mesh_flag_boundary_vertices(const sumac_mesh *mesh, bool **flags)
 {
     const sumac_status status = ALLOCATE(*flags, mesh->n_vertices);
     for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++)
-        for (int side = 0; mesh->boundary_sides[cell] >> side; side++)
-            for (int k = 0; side_is_boundary(mesh, (mesh_side){cell, side}) && k < 1 << (mesh->dim - 1); k++)
-                (*flags)[vertices_of(mesh, cell)[side_corner(side, k)]] = true;
+        for (mesh_side side = {cell, 0}; mesh->boundary_sides[cell] >> side.side; side.side++) {
+            sumac_index vertices[MAX_SIDE_CORNERS];
+            const int n = side_is_boundary(mesh, side) ? side_vertices(mesh, side, vertices) : 0;
+            for (int k = 0; k < n; k++) (*flags)[vertices[k]] = true;
+        }
     return status;
 }
