@@ -136,9 +136,9 @@ static sumac_status store(entity_list *list, entity_block *block, entity_kind ki
     if (status) return status;
     const int64_t shift = part_start(list) - list->first_index;
     for (int64_t i = 0; i < count; i++) {
-        int64_t *element = &block->nodes[(block->count + i) * block->width];
+        int64_t *entity = &block->nodes[(block->count + i) * block->width];
         for (int k = 0; k < block->width; k++)
-            element[block->places[k]] = k < kind.nodes ? nodes[i * kind.nodes + k] + shift : NO_NODE;
+            entity[block->places[k]] = k < kind.nodes ? nodes[i * kind.nodes + k] + shift : NO_NODE;
     }
     block->count += count;
     return SUMAC_OK;

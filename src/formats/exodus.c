@@ -130,30 +130,30 @@ static sumac_status add_blocks(exodus_file *file)
     return status;
 }
 
-static const exodus_block *block_of(const exodus_file *file, int64_t element)
+static const exodus_block *block_of(const exodus_file *file, int64_t number)
 {
     int64_t low = 0;
     for (int64_t high = file->n_blocks; high - low > 1;) {
         const int64_t middle = (low + high) / 2;
-        *(file->blocks[middle].first <= element ? &low : &high) = middle;
+        *(file->blocks[middle].first <= number ? &low : &high) = middle;
     }
     return &file->blocks[low];
 }
 
 /* Elements and sides count from 1. */
-static sumac_status tag_side(const exodus_file *file, int64_t element, int64_t side, int64_t id)
+static sumac_status tag_side(const exodus_file *file, int64_t number, int64_t side, int64_t id)
 {
     static const int sides[6] = {2, 1, 3, 0, 4, 5};
-    if (element < 1 || element > file->n_elements)
+    if (number < 1 || number > file->n_elements)
         return FAIL(SUMAC_ERROR_MESH, "side set %" PRId64 " names element %" PRId64 ", an index out of range",
-                    id, element);
-    const exodus_block *block = block_of(file, element - 1);
-    const int64_t i = element - 1 - block->first, faces = block->is_shell ? 2 : 0;
+                    id, number);
+    const exodus_block *block = block_of(file, number - 1);
+    const int64_t i = number - 1 - block->first, faces = block->is_shell ? 2 : 0;
     if (block->dim >= 2 && block->run.block && (side < 1 || side > faces + 2 * block->dim))
         return FAIL(SUMAC_ERROR_MESH,
                     "side set %" PRId64 " names side %" PRId64 " of element %" PRId64
                     ", an index out of range",
-                    id, side, element);
+                    id, side, number);
     if (block->run.block && block->dim == file->dim && side > faces)
         return entities_tag(block->run, i, sides[side - faces - 1], id);
     if (block->run.block && block->dim == 2 && file->dim == 3 && side <= faces)

@@ -19,13 +19,13 @@ static void add_node_tag(gmsh_file *file, int64_t tag)
     if (number != file->n_nodes++) input_fail(in, "the node tag %" PRId64 " is given twice", tag);
 }
 
-static int64_t read_node_reference(gmsh_file *file, int64_t element)
+static int64_t read_node_reference(gmsh_file *file, int64_t entity)
 {
     const int64_t tag = gmsh_size(file);
     const int64_t node = gmsh_find_node(file, tag);
     if (node < 0)
         input_fail(file->in, "element %" PRId64 " names node %" PRId64 ", an index that $Nodes lacks",
-                   element, tag);
+                   entity, tag);
     return node;
 }
 

@@ -61,15 +61,15 @@ static sumac_status find_cells(entity_list *list, entity_block **cells)
 }
 
 /* In tensor order, or mirrored along x. */
-static void copy_corners(const entity_block *block, int64_t element, bool reversed, int64_t *corners)
+static void copy_corners(const entity_block *block, int64_t entity, bool reversed, int64_t *corners)
 {
     for (int k = 0; k < 1 << block->dim; k++)
-        corners[k] = block->nodes[element * block->width + corner_node(block->degree, k ^ reversed)];
+        corners[k] = block->nodes[entity * block->width + corner_node(block->degree, k ^ reversed)];
 }
 
-static void sorted_corners(const entity_block *block, int64_t element, int64_t *corners)
+static void sorted_corners(const entity_block *block, int64_t entity, int64_t *corners)
 {
-    copy_corners(block, element, false, corners);
+    copy_corners(block, entity, false, corners);
     key_sort(corners, 1 << block->dim);
 }
 

@@ -254,19 +254,19 @@ static void assert_job_agrees(const table_row *row, const sumac_operator *op, ke
 static void row_agrees_with_the_reference(void **state)
 {
     const table_row *row = *state;
-    const element_case *element = &row->element;
+    const element_case *sizes = &row->element;
     assert_int_equal(setenv("SUMAC_CUDA_SUMS", row->kernel.sums, 1), 0);
     assert_int_equal(setenv("SUMAC_CUDA_SHARED", row->kernel.spilled ? "0" : "", 1), 0);
-    setting place = setting_create(mesh_of(row), element->degree, element->components);
+    setting place = setting_create(mesh_of(row), sizes->degree, sizes->components);
     place.fixed = constraints_at_random(place.space);
     double *x = random_values(place.n, 1), *at = random_values(place.n, 2);
     for (int64_t i = 0; i < place.n; i++) at[i] /= 16;
-    sumac_vector *linearized_at = vector_of(at, place.n, element->precision);
+    sumac_vector *linearized_at = vector_of(at, place.n, sizes->precision);
     sumac_operator *op = operator_for(row, &place, linearized_at);
     assert_setup_is_the_rows(row, op);
 
     integrand_data data = {row, place.reference, at};
-    const reference_form form = {place.reference, place.reference, element->quadrature,
+    const reference_form form = {place.reference, place.reference, sizes->quadrature,
                                  points_of(row),  integrand,       .context = &data};
     double *product = expected_product(&form, place.fixed, 1, x);
     double *diagonal = expected_diagonal(&form, place.fixed, 1);
@@ -290,19 +290,19 @@ static void row_agrees_with_the_reference(void **state)
 static bool exists(const table_row *row)
 {
     const kernel_case *kernel = &row->kernel;
-    const element_case *element = &row->element;
+    const element_case *sizes = &row->element;
     if (!is_cuda(test_backend()))
         return !strcmp(kernel->sums, "colored") && !kernel->spilled && kernel->kind != KERNEL_SEPARABLE;
-    if (kernel->kind == KERNEL_PATCHES) return element->dim == 3 && element->degree <= 2;
-    const bool separates = element->dim == 3 && row->geometry == RIGHT_ANGLES;
+    if (kernel->kind == KERNEL_PATCHES) return sizes->dim == 3 && sizes->degree <= 2;
+    const bool separates = sizes->dim == 3 && row->geometry == RIGHT_ANGLES;
     return kernel->kind == KERNEL_GENERAL || (kernel->kind == KERNEL_SEPARABLE) == separates;
 }
 
 /* What only a full run takes. Each row costs a compilation, and a spilled kernel is the same
  * code. */
-static bool is_long(const table_row *row, int element)
+static bool is_long(const table_row *row, int variant)
 {
-    return element > 0 || row->kernel.spilled || row->geometry == MIXED ||
+    return variant > 0 || row->kernel.spilled || row->geometry == MIXED ||
            (row->mode.jacobian && row->mode.transposed);
 }
 

@@ -134,7 +134,7 @@ static bool corners_land(const moved_face *moved, mesh_side face, int step, grid
 }
 
 /** The point (s, t) of a side, in the reference cell. */
-static vec3 reference_point(int side, double s, double t)
+static vec3 point_on_side(int side, double s, double t)
 {
     const int normal = side / 2;
     vec3 point = {{0}};
@@ -157,7 +157,7 @@ static bool curved_nodes_land(const moved_face *moved, mesh_side face, const gri
         for (int i = 0; i <= p; i++) {
             const double s = p * at[0].i + i * (at[1].i - at[0].i) + j * (at[2].i - at[0].i);
             const double t = p * at[0].j + i * (at[1].j - at[0].j) + j * (at[2].j - at[0].j);
-            const vec3 reference = reference_point(moved->face.side, s / (2 * p), t / (2 * p));
+            const vec3 reference = point_on_side(moved->face.side, s / (2 * p), t / (2 * p));
             const vec3 here = vec3_add(shape.origin, 1, cell_map_evaluate(&shape, reference, NULL));
             const vec3 there = vec3_load(mesh->dim, nodes + (first + i * along_i + j * along_j) * mesh->dim);
             if (vec3_distance(rigid_apply(&moved->m->maps[moved->side], here), there) > moved->tolerance)
