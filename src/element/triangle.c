@@ -4,7 +4,7 @@
 #include "element/reference_cell.h"
 #include "element/simplex.h"
 
-#define POINT &reference_point
+#define POINT &reference_vertex
 #define EDGE &reference_segment
 
 static const reference_entity vertices[] = {{POINT, {0}}, {POINT, {1}}, {POINT, {2}}},

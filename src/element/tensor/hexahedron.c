@@ -2,7 +2,7 @@
  * 4a + k runs along axis a, and the bits of k give its place on the two other axes, the lower axis first. */
 #include "element/reference_cell.h"
 
-#define POINT &reference_point
+#define POINT &reference_vertex
 #define EDGE &reference_segment
 #define FACE &reference_quadrilateral
 

@@ -1,7 +1,7 @@
 /* The unit square. Coordinate a of corner k is bit a of k, and side 2a + s lies where coordinate a is s. */
 #include "element/reference_cell.h"
 
-#define POINT &reference_point
+#define POINT &reference_vertex
 #define EDGE &reference_segment
 
 static const reference_entity vertices[] = {{POINT, {0}}, {POINT, {1}}, {POINT, {2}}, {POINT, {3}}},

@@ -3,9 +3,9 @@
 
 static const double corners[][3] = {{0}, {1}};
 static const uint8_t orientations[][MAX_CORNERS] = {{0, 1}, {1, 0}};
-static const reference_entity ends[] = {{&reference_point, {0}}, {&reference_point, {1}}};
+static const reference_entity ends[] = {{&reference_vertex, {0}}, {&reference_point, {1}}};
 
-const reference_cell reference_point = {.name = "point",
+const reference_cell reference_vertex = {.name = "point",
                                         .plural = "points",
                                         .tensor = true,
                                         .n_entities = {1},
