@@ -133,3 +133,14 @@ outcome conditions_create_load(const condition_list *list, const problem *task, 
     for (int i = 0; i < count; i++) sumac_operator_destroy(terms[i]);
     return result;
 }
+
+outcome conditions_integrate(const condition_list *list, const problem *task, sumac_vector **loads)
+{
+    sumac_operator *load = NULL;
+    outcome result = conditions_create_load(list, task, &load);
+    if (!result)
+        result = check(sumac_vector_create(task->device, task->unknowns, task->settings.precision, loads));
+    if (!result && load) result = check(sumac_operator_apply(load, NULL, *loads));
+    sumac_operator_destroy(load);
+    return result;
+}

@@ -39,3 +39,6 @@ outcome conditions_set_values(const condition_list *list, const problem *task);
 
 /** The sum of the source and the fluxes, or NULL if there are none. */
 outcome conditions_create_load(const condition_list *list, const problem *task, sumac_operator **load);
+
+/** Makes a vector, and fills it with that sum. Destroy it whatever the outcome. */
+outcome conditions_integrate(const condition_list *list, const problem *task, sumac_vector **loads);

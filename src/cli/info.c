@@ -6,67 +6,46 @@
 #include "mesh_source.h"
 #include "progress.h"
 
-/** In JSON, objects from each tag's number to its name, and to its cells or faces. */
-typedef struct {
-    json_t *names, *counts, *inner_counts;
-} tag_objects;
+/* How the report names the tags of a kind. Those of faces count only the boundary's. */
+static const struct {
+    const char *counts, *names, *label, *unit;
+} tag_words[] = {[SUMAC_CELL_TAGS] = {"cell_tags", "cell_tag_names", "cell tag", "cells"},
+                 [SUMAC_FACE_TAGS] = {"boundary_tags", "face_tag_names", "boundary tag", "faces"},
+                 [SUMAC_NODE_TAGS] = {"node_tags", "node_tag_names", "node set", "nodes"}};
 
 static void set_entry(report *out, json_t *object, const char *key, json_t *value)
 {
     if (json_object_set_new(object, key, value) != 0) out->incomplete = true;
 }
 
-static void report_tag(const sumac_tag_info *tag, bool of_cells, const tag_objects *objects, report *out)
+/* In JSON these are objects from each tag's number to its name, and to its count. */
+static outcome report_tags(const sumac_mesh *mesh, sumac_tag_kind kind, int64_t n_tags, report *out)
 {
-    const int64_t count = of_cells ? tag->count : tag->boundary_count, inner = tag->count - count;
-    const char *gap = *tag->name ? " " : "";
-    char number[16];
-    snprintf(number, sizeof number, "%" PRId32, tag->number);
-    if (*tag->name) set_entry(out, objects->names, number, json_of_text(tag->name));
-    if (count) {
-        set_entry(out, objects->counts, number, json_integer(count));
-        report_line(out, of_cells ? "cell tag" : "boundary tag", "%s%s%s: %" PRId64 " %s", number, gap,
-                    tag->name, count, of_cells ? "cells" : "faces");
-    }
-    if (inner) {
-        set_entry(out, objects->inner_counts, number, json_integer(inner));
-        report_line(out, "interior tag", "%s%s%s: %" PRId64 " faces", number, gap, tag->name, inner);
-    }
-}
-
-static outcome report_tags(const sumac_mesh *mesh, sumac_tag_kind kind, int n_tags, report *out)
-{
-    const bool of_cells = kind == SUMAC_CELL_TAGS;
-    const tag_objects objects = {json_object(), json_object(), of_cells ? NULL : json_object()};
+    json_t *names = json_object(), *counts = json_object(), *inner_counts = json_object();
     outcome result = OUTCOME_OK;
-    for (int position = 0; position < n_tags && !result; position++) {
+    for (int position = 0; position < n_tags; position++) {
         sumac_tag_info tag = {.size = sizeof tag};
         result = check(sumac_mesh_get_tag(mesh, kind, position, &tag));
-        if (!result) report_tag(&tag, of_cells, &objects, out);
-    }
-    report_json(out, of_cells ? "cell_tags" : "boundary_tags", objects.counts);
-    if (!of_cells) report_json(out, "interior_face_tags", objects.inner_counts);
-    report_json(out, of_cells ? "cell_tag_names" : "face_tag_names", objects.names);
-    return result;
-}
-
-static outcome report_node_tags(const sumac_mesh *mesh, int64_t n_tags, report *out)
-{
-    json_t *names = json_object(), *counts = json_object();
-    outcome result = OUTCOME_OK;
-    for (int position = 0; position < n_tags && !result; position++) {
-        sumac_tag_info tag = {.size = sizeof tag};
-        result = check(sumac_mesh_get_tag(mesh, SUMAC_NODE_TAGS, position, &tag));
         if (result) break;
+        const int64_t count = kind == SUMAC_FACE_TAGS ? tag.boundary_count : tag.count,
+                      inner = tag.count - count;
+        const char *gap = *tag.name ? " " : "";
         char number[16];
         snprintf(number, sizeof number, "%" PRId32, tag.number);
         if (*tag.name) set_entry(out, names, number, json_of_text(tag.name));
-        set_entry(out, counts, number, json_integer(tag.count));
-        report_line(out, "node set", "%s%s%s: %" PRId64 " nodes", number, *tag.name ? " " : "", tag.name,
-                    tag.count);
+        if (count || kind == SUMAC_NODE_TAGS) {
+            set_entry(out, counts, number, json_integer(count));
+            report_line(out, tag_words[kind].label, "%s%s%s: %" PRId64 " %s", number, gap, tag.name, count,
+                        tag_words[kind].unit);
+        }
+        if (inner) {
+            set_entry(out, inner_counts, number, json_integer(inner));
+            report_line(out, "interior tag", "%s%s%s: %" PRId64 " faces", number, gap, tag.name, inner);
+        }
     }
-    report_json(out, "node_tags", counts);
-    report_json(out, "node_tag_names", names);
+    report_json(out, tag_words[kind].counts, counts);
+    report_json(out, kind == SUMAC_FACE_TAGS ? "interior_face_tags" : NULL, inner_counts);
+    report_json(out, tag_words[kind].names, names);
     return result;
 }
 
@@ -75,7 +54,7 @@ static json_t *json_of_point(int dim, const double *x)
     return json_pack(dim == 3 ? "[fff]" : "[ff]", x[0], x[1], x[2]);
 }
 
-static void report_shape(const sumac_mesh_info *info, const sumac_mesh_measures *measures, report *out)
+static void report_extent(const sumac_mesh_info *info, const sumac_mesh_measures *measures, report *out)
 {
     const int dim = info->dim;
     if (!info->cells) {
@@ -155,14 +134,14 @@ static outcome report_mesh(const sumac_mesh *mesh, report *out)
     report_integer(out, "vertices", "vertices", info.vertices);
     report_integer(out, "geometry_degree", "geometry degree", info.geometry_degree);
     report_real(out, "volume", info.dim == 2 ? "area" : "volume", measures.volume);
-    report_shape(&info, &measures, out);
+    report_extent(&info, &measures, out);
     report_integer(out, "hanging_cells", "hanging cells", info.hanging_cells);
     report_integer(out, "boundary_faces", "boundary faces", info.boundary_faces);
     report_bodies(info.dim, &bodies, out);
     result = report_pairs(mesh, &info, out);
     if (!result) result = report_tags(mesh, SUMAC_FACE_TAGS, info.face_tags, out);
     if (!result) result = report_tags(mesh, SUMAC_CELL_TAGS, info.cell_tags, out);
-    if (!result) result = report_node_tags(mesh, info.node_tags, out);
+    if (!result) result = report_tags(mesh, SUMAC_NODE_TAGS, info.node_tags, out);
     return result;
 }
 
@@ -184,7 +163,7 @@ static void report_changes(const sumac_read_report *found, report *out)
         {"skipped_sets", "skipped", "sets, labels or blocks of a kind that is not read", found->skipped_sets},
         {"skipped_arrays", "skipped", "arrays of values that are not tags", found->skipped_arrays},
         {"merged_points", "merged", "points repeated where partitions meet", found->merged_points},
-        {"turned_cells", "turned", "cells that were inside out", found->turned_cells},
+        {"turned_cells", "mirrored", "cells that were inside out", found->turned_cells},
         {"completed_cells", "completed", "serendipity cells", found->completed_cells}};
     for (size_t i = 0; i < sizeof changes / sizeof *changes; i++) {
         report_integer(out, changes[i].key, NULL, changes[i].count);

@@ -30,11 +30,11 @@ static void print_overview(FILE *stream)
 static outcome run_and_report(const command *chosen, const void *settings, bool as_json)
 {
     report found;
-    outcome result = report_open(&found);
+    outcome result = report_open(&found, as_json);
     if (!result && (chosen->on_all_ranks || ranks_own() == 0)) result = chosen->run(settings, &found);
     progress_end();
     result = ranks_conclude(result);
-    if (!result) result = report_print(&found, as_json);
+    if (!result) result = report_print(&found);
     report_close(&found);
     return result;
 }

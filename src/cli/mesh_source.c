@@ -100,7 +100,7 @@ static outcome read_file(const mesh_settings *settings, sumac_mesh **mesh, sumac
     options.size = sizeof options;
     options.ignore_periodic = settings->ignore_periodic;
     if (!options.coincident) options.coincident = SUMAC_COINCIDENT_CRACK;
-    /* After a damaged file HDF5 complains again at exit, unless its host has turned its messages off. */
+    /* After a damaged file HDF5 complains again at exit, unless the program has switched its messages off. */
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
     const outcome result = check(sumac_mesh_read_with(settings->name, &options, mesh, found));
     const bool asks = settings->needs_choice && !settings->read.coincident;

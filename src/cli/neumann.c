@@ -7,44 +7,26 @@ enum {
     FINER_POINTS = 3 /* beyond the degree, or beyond the rule that is to be judged */
 };
 
-/* Makes the vector, and fills it with the result of the load, which it destroys. */
-static outcome take_load(const problem *task, outcome result, sumac_operator *load, sumac_vector **vector)
+/* The integral of the formula, or of 1, times each basis function. */
+static outcome integrate_basis(const problem *task, expression *formula, sumac_vector **integrals)
 {
-    if (!result)
-        result = check(sumac_vector_create(task->device, task->unknowns, task->settings.precision, vector));
-    if (!result && load) result = check(sumac_operator_apply(load, NULL, *vector));
-    sumac_operator_destroy(load);
-    return result;
-}
-
-/* The integral of the formula, or of 1, times each shape function. */
-static outcome integrate_shapes(const problem *task, expression *formula, sumac_vector **integrals)
-{
-    const sumac_operator_options *options =
-        SUMAC_OPERATOR(.points = task->settings.degree + FINER_POINTS, .precision = task->settings.precision);
-    sumac_operator *load = NULL;
-    outcome result = check_about(
-        task->mesh_name, sumac_operator_create(task->device, task->space, sumac_load(), options, &load));
-    if (!result && formula) result = parameter_set(load, "f", "--exact", formula);
-    return take_load(task, result, load, integrals);
+    problem finer = *task;
+    finer.fixed = NULL;
+    finer.settings.quadrature = SUMAC_GAUSS;
+    finer.settings.points = task->settings.degree + FINER_POINTS;
+    const condition_list source = {1, {{CONDITION_SOURCE, "--exact", NULL, formula}}};
+    return conditions_integrate(&source, &finer, integrals);
 }
 
 outcome neumann_match_means(const problem *task, sumac_solver *solver, expression *exact, sumac_vector *u)
 {
     sumac_vector *weights = NULL, *integrals = NULL;
-    outcome result = integrate_shapes(task, NULL, &weights);
-    if (!result && exact) result = integrate_shapes(task, exact, &integrals);
+    outcome result = integrate_basis(task, NULL, &weights);
+    if (!result && exact) result = integrate_basis(task, exact, &integrals);
     if (!result) result = check(sumac_solver_set_means(solver, weights, integrals, u));
     sumac_vector_destroy(weights);
     sumac_vector_destroy(integrals);
     return result;
-}
-
-static outcome integrate_loads(const problem *task, const condition_list *conditions, sumac_vector **loads)
-{
-    sumac_operator *load = NULL;
-    const outcome result = conditions_create_load(conditions, task, &load);
-    return take_load(task, result, load, loads);
 }
 
 /* The share by which the loads change under a finer rule. */
@@ -58,8 +40,8 @@ static outcome estimate_quadrature_error(const problem *task, const condition_li
         points + FINER_POINTS < SUMAC_MAX_POINTS ? points + FINER_POINTS : SUMAC_MAX_POINTS;
     sumac_vector *used = NULL, *change = NULL;
     double size = 0;
-    outcome result = integrate_loads(task, conditions, &used);
-    if (!result) result = integrate_loads(&finer, conditions, &change);
+    outcome result = conditions_integrate(conditions, task, &used);
+    if (!result) result = conditions_integrate(conditions, &finer, &change);
     if (!result) result = check(sumac_vector_update(1, used, -1, change));
     if (!result) result = check(sumac_vector_norm(change, SUMAC_NORM_1, share));
     if (!result) result = check(sumac_vector_norm(used, SUMAC_NORM_1, &size));

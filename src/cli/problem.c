@@ -29,15 +29,16 @@ const option_group operator_options = {
         {"components", OPTION_INTEGER, FIELD(components), "N",
          "unknowns at each node (default: those of the physics)", .least = 1, .most = SUMAC_INDEX_MAX},
         {"quadrature", OPTION_CHOICE, FIELD(quadrature), "gauss|lobatto", "the rule", .initial = "gauss"},
-        {"points", OPTION_INTEGER, FIELD(points), "Q", "of the rule in each direction (default: P + 1)",
-         .least = 1, .most = SUMAC_MAX_POINTS},
+        {"points", OPTION_INTEGER, FIELD(points), "Q",
+         "of the rule in each direction; on triangles, as exact a rule (default: P + 1)", .least = 1,
+         .most = SUMAC_MAX_POINTS},
         {"fix", OPTION_LIST, FIELD(fix), "TAG|all", .help = "fix the unknowns on these faces or nodes"},
         {"backend", OPTION_TEXT, FIELD(backend), "NAME", "auto, cpu, cuda[:N] or kokkos[:portable]",
          .initial = "auto"},
         {"precision", OPTION_CHOICE, FIELD(precision), "float64|float32", "of the vectors and the arithmetic",
          .initial = "float64"},
         {"geometry", OPTION_CHOICE, FIELD(geometry), "auto|stored",
-         "each cell's cheapest exact form, or numbers at every point", .initial = "auto"},
+         "each cell's cheapest exact storage, or numbers at every point", .initial = "auto"},
         {0}}};
 
 static const struct {

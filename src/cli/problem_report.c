@@ -25,12 +25,12 @@ static void report_cells(const problem *task, report *out)
 {
     const sumac_operator_info *op = &task->op_info;
     const int64_t cells = task->mesh_info.global_cells;
-    const char *form = op->affine_cells == cells        ? "affine"
-                       : op->multilinear_cells == cells ? "multilinear"
-                       : op->stored_cells == cells      ? "stored"
-                                                        : "mixed";
+    const char *storage = op->affine_cells == cells        ? "affine"
+                          : op->multilinear_cells == cells ? "multilinear"
+                          : op->stored_cells == cells      ? "stored"
+                                                           : "mixed";
     report_integer(out, "cells", NULL, cells);
-    report_text(out, "geometry", NULL, form);
+    report_text(out, "geometry", NULL, storage);
     report_integer(out, "affine_cells", NULL, op->affine_cells);
     report_integer(out, "multilinear_cells", NULL, op->multilinear_cells);
     report_integer(out, "stored_cells", NULL, op->stored_cells);

@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-outcome report_open(report *out)
+outcome report_open(report *out, bool as_json)
 {
-    *out = (report){.object = json_object()};
+    *out = (report){.object = json_object(), .as_json = as_json};
     out->lines = open_memstream(&out->text, &out->length);
     return out->object && out->lines ? OUTCOME_OK : REFUSE("too little memory for the report");
 }
@@ -85,13 +85,13 @@ json_t *json_of_text(const char *text)
     return string;
 }
 
-outcome report_print(report *out, bool as_json)
+outcome report_print(report *out)
 {
-    char *json = as_json ? json_dumps(out->object, JSON_INDENT(2) | JSON_REAL_PRECISION(17)) : NULL;
+    char *json = out->as_json ? json_dumps(out->object, JSON_INDENT(2) | JSON_REAL_PRECISION(17)) : NULL;
     outcome result = OUTCOME_OK;
-    if (out->incomplete || (as_json && !json) || fflush(out->lines) != 0 || ferror(out->lines))
+    if (out->incomplete || (out->as_json && !json) || fflush(out->lines) != 0 || ferror(out->lines))
         result = REFUSE("too little memory for the report");
-    else if (as_json)
+    else if (out->as_json)
         puts(json);
     else
         fputs(out->text, stdout);

@@ -16,10 +16,11 @@ typedef struct {
     FILE *lines; /* writes into `text` */
     char *text;
     size_t length;
+    bool as_json;    /* the object is printed, and not the lines */
     bool incomplete; /* an entry found no memory */
 } report;
 
-outcome report_open(report *out);
+outcome report_open(report *out, bool as_json);
 void report_close(report *out);
 
 void report_integer(report *out, const char *key, const char *label, int64_t value);
@@ -38,4 +39,4 @@ void report_line(report *out, const char *label, const char *format, ...)
 /** A JSON string of users' text. If that is not UTF-8, it is read as Latin-1. */
 json_t *json_of_text(const char *text);
 
-outcome report_print(report *out, bool as_json);
+outcome report_print(report *out);

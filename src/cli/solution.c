@@ -7,23 +7,52 @@
 #include "progress.h"
 #include "ranks.h"
 
-/* In float64, since the square of a small error leaves the range of float32. */
-outcome solution_error(const problem *task, expression *exact, const sumac_vector *u, double *error)
+static outcome report_norms(const problem *task, const sumac_vector *u, expression *exact, report *out)
 {
+    double square = 0;
     sumac_operator *op = NULL;
-    sumac_vector *copy = NULL;
-    progress_stage("measuring the error");
     outcome result = check_about(
         task->mesh_name, sumac_operator_create(task->device, task->space, sumac_squared_error(),
                                                SUMAC_OPERATOR(.points = task->settings.degree + 3), &op));
+    if (!result && out->as_json) result = check(sumac_operator_integrate(op, u, "squared_error", &square, 1));
+    report_real(out, "solution_l2", NULL, sqrt(square));
     if (!result && exact) result = parameter_set(op, "exact", "--exact", exact);
-    if (!result && task->settings.precision != SUMAC_FLOAT64)
+    if (!result && exact) result = check(sumac_operator_integrate(op, u, "squared_error", &square, 1));
+    if (exact) report_real(out, "l2_error", "L2 error", sqrt(square));
+    sumac_operator_destroy(op);
+    return result;
+}
+
+/* The loads of fixed unknowns count too. */
+static outcome report_work(const problem *task, const condition_list *conditions, const sumac_vector *u,
+                           report *out)
+{
+    problem unconstrained = *task;
+    unconstrained.fixed = NULL;
+    unconstrained.settings.precision = SUMAC_FLOAT64;
+    sumac_vector *loads = NULL;
+    double work = 0;
+    outcome result = conditions_integrate(conditions, &unconstrained, &loads);
+    if (!result) result = check(sumac_vector_dot(loads, u, &work));
+    report_real(out, "work", NULL, work);
+    sumac_vector_destroy(loads);
+    return result;
+}
+
+/* In float64, since the square of a small number leaves the range of float32. */
+outcome solution_report_integrals(const problem *task, const condition_list *conditions, expression *exact,
+                                  const sumac_vector *u, report *out)
+{
+    if (!exact && !out->as_json) return OUTCOME_OK;
+    sumac_vector *copy = NULL;
+    outcome result = OUTCOME_OK;
+    progress_stage("integrating the solution");
+    if (task->settings.precision != SUMAC_FLOAT64)
         result = check(sumac_vector_create(task->device, task->unknowns, SUMAC_FLOAT64, &copy));
     if (!result && copy) result = check(sumac_vector_copy(u, copy));
-    if (!result) result = check(sumac_operator_integrate(op, copy ? copy : u, "squared_error", error, 1));
-    *error = sqrt(*error);
+    if (!result) result = report_norms(task, copy ? copy : u, exact, out);
+    if (!result && out->as_json) result = report_work(task, conditions, copy ? copy : u, out);
     sumac_vector_destroy(copy);
-    sumac_operator_destroy(op);
     return result;
 }
 

@@ -1,10 +1,12 @@
-/* What the program does with a solution: measures its error, and writes it. */
+/* What the program does with a solution: integrates it, and writes it. */
 #pragma once
 
-#include "problem.h"
+#include "conditions.h"
 
-/** The L2 norm of u - exact, by Gauss's rule of degree + 3 points. */
-outcome solution_error(const problem *task, expression *exact, const sumac_vector *u, double *error);
+/** Reports the L2 norm of u - exact, unless that is NULL. For JSON it adds the L2 norm of u, and the work
+ * that the source and the fluxes do on u. The norms take Gauss's rule of degree + 3 points. */
+outcome solution_report_integrals(const problem *task, const condition_list *conditions, expression *exact,
+                                  const sumac_vector *u, report *out);
 
 /** The input that no output may replace: the mesh's file, or NULL for a box. */
 const char *file_to_keep(const char *mesh_name);

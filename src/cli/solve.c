@@ -150,8 +150,8 @@ static void report_levels(const sumac_solver *solver, report *out)
     report_text(out, "coarse_solver", NULL, info.coarse);
     const char *precision = info.precision == SUMAC_FLOAT32 ? "float32" : "float64";
     report_text(out, "level_precision", NULL, precision);
-    report_line(out, "multigrid", "%d levels in %s; %s on the last, with %" PRId64 " unknowns", info.levels,
-                precision, info.coarse, info.coarse_unknowns);
+    report_line(out, "multigrid", "%d level%s in %s; %s on the last, with %" PRId64 " unknowns", info.levels,
+                info.levels == 1 ? "" : "s", precision, info.coarse, info.coarse_unknowns);
 }
 
 /* A tolerance that the user chose and did not get is worth a line on standard error too. */
@@ -208,15 +208,14 @@ static outcome report_solution(solve_job *job, report *out)
     const problem *task = &job->task;
     const char *path = job->settings->output;
     sumac_vector *u = job->vectors.x;
-    double norm = 0, error = 0;
+    double norm = 0;
     uint64_t checksum = 0;
     outcome result = check(sumac_vector_norm(u, SUMAC_NORM_2, &norm));
     if (!result) result = check(sumac_vector_copy(u, job->vectors.y));
     if (!result) result = hash_result(&job->vectors, &checksum);
-    if (!result && job->exact) result = solution_error(task, job->exact, u, &error);
-    if (!result && path) result = solution_write(task, u, path);
     report_real(out, "solution_norm", "solution norm", norm);
-    if (job->exact) report_real(out, "l2_error", "L2 error", error);
+    if (!result) result = solution_report_integrals(task, &job->conditions, job->exact, u, out);
+    if (!result && path) result = solution_write(task, u, path);
     report_checksum(out, checksum);
     if (path) report_text(out, "output", "written", path);
     return result;

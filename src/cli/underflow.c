@@ -51,15 +51,11 @@ static outcome check_load_in_float64(const problem *task, const condition_list *
 {
     problem exact = *task;
     exact.settings.precision = SUMAC_FLOAT64;
-    sumac_operator *load = NULL;
     sumac_vector *b = NULL;
     double largest = 0;
-    outcome result = conditions_create_load(conditions, &exact, &load);
-    if (!result && load) result = check(sumac_vector_create(task->device, task->unknowns, SUMAC_FLOAT64, &b));
-    if (!result && load) result = check(sumac_operator_apply(load, NULL, b));
-    if (!result && load) result = check_vector(task, b, "right-hand side", &largest);
+    outcome result = conditions_integrate(conditions, &exact, &b);
+    if (!result) result = check_vector(task, b, "right-hand side", &largest);
     sumac_vector_destroy(b);
-    sumac_operator_destroy(load);
     return result;
 }
 
