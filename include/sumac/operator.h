@@ -25,7 +25,7 @@ SUMAC_BEGIN_C
 
 /** What an operator stores of the mesh. */
 typedef enum {
-    SUMAC_GEOMETRY_AUTO = 0,  /**< the cheapest exact form for each cell */
+    SUMAC_GEOMETRY_AUTO = 0,  /**< the cheapest exact storage for each cell */
     SUMAC_GEOMETRY_STORED = 1 /**< numbers at every point of every cell */
 } sumac_geometry;
 
@@ -41,7 +41,8 @@ typedef enum {
     SUMAC_ON_FACES = 1
 } sumac_domain;
 
-/** Puts the trial, test or read-only field `name` on a space of its own. */
+/** Puts the trial, test or read-only field `name` on a space of its own. These stand in arrays, so this
+ * struct has no size and will never grow.  */
 typedef struct {
     const char *name;
     const sumac_space *space;
@@ -52,8 +53,10 @@ typedef struct {
 typedef struct {
     size_t size;
     const sumac_constraints *constraints; /**< of the operator's space; default: nothing is fixed */
-    sumac_quadrature quadrature;
-    int points; /**< in each direction, up to SUMAC_MAX_POINTS; default: the highest degree + 1 */
+    sumac_quadrature quadrature;          /**< only quadrilaterals and hexahedra have Lobatto rules */
+    /** In each direction, up to SUMAC_MAX_POINTS; default: the highest degree + 1. On triangles it asks for a
+     * rule that is as exact, to degree 2 * points - 1. */
+    int points;
     sumac_precision precision;
     sumac_geometry geometry;
     sumac_fixed_diagonal fixed_diagonal;
@@ -63,6 +66,9 @@ typedef struct {
      * other field that is not listed has the operator's space and constraints. */
     const sumac_field *fields;
     int64_t n_fields;
+    /** In place of `points`: the rule is exact for polynomials of this degree on the reference cell. On
+     * quadrilaterals and hexahedra that is the degree in each direction. */
+    int64_t quadrature_degree;
 } sumac_operator_options;
 #define SUMAC_OPERATOR(...) SUMAC_OPTIONS(sumac_operator_options, __VA_ARGS__)
 
@@ -95,23 +101,23 @@ typedef struct {
     int64_t rows;
     int64_t columns;
     int64_t data_rows; /**< of per-cell and per-point data: all cells of the mesh, or the operator's faces */
-    int64_t points_per_cell;
-    int64_t colors;       /**< over all slabs */
-    int64_t setup_copies; /**< arrays handed to the device; on the CPU the mirror becomes the array */
-    int64_t setup_bytes;  /**< what one apply reads of them */
-    int64_t affine_cells; /**< cells by the form of their geometry */
+    int64_t points_per_cell; /**< in each row; 0 if the rows differ, see sumac_operator_get_row_offsets */
+    int64_t colors;          /**< over all cache tiles */
+    int64_t setup_copies;    /**< arrays handed to the device; on the CPU the mirror becomes the array */
+    int64_t setup_bytes;     /**< what one apply reads of them */
+    int64_t affine_cells;    /**< cells by the storage of their geometry */
     int64_t multilinear_cells;
     int64_t stored_cells;
     int64_t masked_cells;
-    const char *kernel; /**< which code runs, for people, such as "avx2, tuned"; lives as long as `op` */
+    const char *kernel; /**< the kernels that run, for people, such as "avx2, tuned"; lives as long as `op` */
 } sumac_operator_info;
 
 /** The sizes of an operator, and what its setup holds. */
 SUMAC_API sumac_status sumac_operator_get_info(const sumac_operator *op, sumac_operator_info *info);
 
 /** The color in which each cell or face runs, or -1 if it takes no part; for a sum, in its first term.
- * `length` is the operator's data_rows. On a CPU, and at degrees 1 and 2 on a GPU, whole blocks of cells
- * can have one color. */
+ * `length` is the operator's data_rows. On a CPU, and at degrees 1 and 2 on a GPU, whole groups of
+ * neighbouring cells can have one color. */
 SUMAC_API sumac_status sumac_operator_get_colors(const sumac_operator *op, int32_t *colors, int64_t length);
 
 /** Collective. y = A x, and stores the physics' outputs. The vectors must not overlap, and what y holds

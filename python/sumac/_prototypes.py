@@ -167,6 +167,7 @@ PROTOTYPES: dict[str, list[Any]] = {
     "space_transfer": [c_int, c.space, POINTER(c_double), c_int64, c.space, POINTER(c_double), c_int64],
     "vector_create": [c_int, c.device, c_int64, c.precision, POINTER(c.vector)],
     "vector_wrap": [c_int, c.device, c_void_p, c_int64, c.precision, POINTER(c.vector)],
+    "vector_view": [c_int, c.vector, c_int64, c_int64, POINTER(c.vector)],
     "vector_destroy": [None, c.vector],
     "vector_get_info": [c_int, c.vector, POINTER(c.vector_info)],
     "vector_set_values": [c_int, c.vector, POINTER(c_double), c_int64],

@@ -100,14 +100,14 @@ solver_options = struct("solver_options", size=c_size_t, method=method, precondi
         initial_guess=c_int, up_to_constant=c_int, monitor=monitor, precondition=apply_function,
         context=c_void_p, diagonal=vector, degree=c_int, float64_levels=c_int, coarse_size=c_int,
         coarse_method=coarse_method, coarse_solve=apply_function, coarse_setup=coarse_function,
-        imbalance=c_double, accept_rounding=c_int64)
+        imbalance=c_double, accept_rounding=c_int64, inner_solver=solver)
 newton_options = struct("newton_options", size=c_size_t, jacobian=operator, typical=c_double,
         linear=POINTER(solver_options), tolerance=c_double, absolute_tolerance=c_double, max_iterations=c_int,
         monitor=monitor, context=c_void_p, accept_rounding=c_int64)
 field = struct("field", name=c_char_p, space=space, constraints=constraints)
 operator_options = struct("operator_options", size=c_size_t, constraints=constraints, quadrature=quadrature,
         points=c_int, precision=precision, geometry=geometry, fixed_diagonal=fixed_diagonal, domain=domain,
-        tag=c_char_p, fields=POINTER(field), n_fields=c_int64)
+        tag=c_char_p, fields=POINTER(field), n_fields=c_int64, quadrature_degree=c_int64)
 operator_info = struct("operator_info", size=c_size_t, device=device, precision=precision, linear=c_int,
         rows=c_int64, columns=c_int64, data_rows=c_int64, points_per_cell=c_int64, colors=c_int64,
         setup_copies=c_int64, setup_bytes=c_int64, affine_cells=c_int64, multilinear_cells=c_int64,

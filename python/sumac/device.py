@@ -8,7 +8,7 @@ from types import SimpleNamespace, TracebackType
 from typing import Any
 from weakref import WeakSet
 
-from . import _dlpack, _hosts
+from . import _dlpack, _frameworks
 from ._library import Handle, call, call_unguarded, create, describe, locked, query
 from .errors import BY_STATUS, Error
 
@@ -58,7 +58,7 @@ class Device(Handle):
         else:
             pointer = create("device_open_on", communicator, name)
         if stream is not None:
-            call_unguarded("device_set_stream", pointer, _from_dlpack(_hosts.stream_address(stream)))
+            call_unguarded("device_set_stream", pointer, _from_dlpack(_frameworks.stream_address(stream)))
         info = describe(pointer)
         self.name: str = info.name
         self.gpu: int | None = info.gpu if info.gpu >= 0 else None
@@ -90,7 +90,7 @@ class Device(Handle):
             return None
         with locked([self]):
             self._libraries |= {library}
-        return (self._stream or _dlpack.DEFAULT_STREAM) if library == _hosts.OTHER else _dlpack.NO_STREAM
+        return (self._stream or _dlpack.DEFAULT_STREAM) if library == _frameworks.OTHER else _dlpack.NO_STREAM
 
     def _admit_peer(self, peer: Device) -> None:
         if self.gpu is not None and peer is not self:
@@ -107,7 +107,9 @@ class Device(Handle):
     def _in_stream_order(self) -> Iterator[None]:
         """The work in here comes after that on its users' streams, and before their later work."""
         assert self.gpu is not None
-        streams = {_hosts.current_stream(name, self.gpu) for name in self._libraries - {_hosts.OTHER}}
+        streams = {
+            _frameworks.current_stream(name, self.gpu) for name in self._libraries - {_frameworks.OTHER}
+        }
         streams = {_from_dlpack(s) for s in streams | {peer._stream for peer in self._peers}} - {self._stream}
         for stream in streams:
             call_unguarded("device_order_streams", self, stream, self._stream)
@@ -117,7 +119,7 @@ class Device(Handle):
             for stream in streams:
                 self._hand_over(stream)
             # Nothing tells which stream such a library will read on, or reuse freed memory on.
-            if _hosts.OTHER in self._libraries:
+            if _frameworks.OTHER in self._libraries:
                 self.wait()
 
 

@@ -53,6 +53,7 @@ class Operator(LinearMap):
         fields: Mapping[str, Space | tuple[Space, Constraints]] | None = None,
         quadrature: Literal["gauss", "lobatto"] = "gauss",
         points: int | None = None,
+        quadrature_degree: int | None = None,
         geometry: Literal["auto", "stored"] = "auto",
         fixed_diagonal: Literal["one", "zero"] = "one",
     ) -> None:
@@ -67,6 +68,7 @@ class Operator(LinearMap):
             constraints=constraints,
             quadrature=quadrature,
             points=points,
+            quadrature_degree=quadrature_degree,
             precision=precision_of(dtype),
             geometry=geometry,
             fixed_diagonal=fixed_diagonal,
@@ -116,14 +118,19 @@ class Operator(LinearMap):
             self._hold(name, None, "set_parameter", entries, len(entries))
 
     def _set_function(self, name: str, function: Function) -> None:
-        points, active = self.points(), self.colors() >= 0
-        rows, per_row, dim = points.shape
+        dim, offsets, active = self.space.mesh.dim, self.row_offsets(), self.colors() >= 0
         most = self.physics.components(dim, name) * self.space.components
         if not active.any():
             return
-        values = sample(function, f"the function for {name!r}", points[active].reshape(-1, dim), most)
-        data = np.zeros((rows, len(values), per_row))
-        data[active] = values.reshape(len(values), -1, per_row).swapaxes(0, 1)
+        lengths = np.diff(offsets)
+        chosen = np.repeat(active, lengths)
+        values = sample(function, f"the function for {name!r}", self.points().reshape(-1, dim)[chosen], most)
+        at_points = np.zeros((len(values), offsets[-1]))
+        at_points[:, chosen] = values
+        # Each run of rows of one length goes from [entry][row][point] to [row][entry][point].
+        firsts = np.flatnonzero(np.diff(lengths, prepend=0))
+        runs = zip(np.split(at_points, offsets[firsts[1:]], axis=1), lengths[firsts], strict=True)
+        data = np.concatenate([run.reshape(len(values), -1, n).swapaxes(0, 1).ravel() for run, n in runs])
         self.set_point_data(name, Vector.wrap(data).to(self.device, self.dtype))
 
     def set_cell_data(self, name: str, data: Array) -> None:
@@ -160,11 +167,21 @@ class Operator(LinearMap):
             del arrays[:-1]
 
     def points(self) -> NDArray[np.float64]:
-        """The quadrature points, [row][point][dim]. A row is a mesh's cell, or an operator's face."""
+        """The quadrature points, [row][point][dim]. A row is a mesh's cell, or an operator's face.
+
+        If the rows differ in length, as they can on a mesh of several shapes, the result is [point][dim].
+        """
         info = self.info
-        points = np.empty((info.data_rows, info.points_per_cell, self.space.mesh.dim))
+        shape = (info.data_rows, info.points_per_cell) if info.points_per_cell else (self.row_offsets()[-1],)
+        points = np.empty((*shape, self.space.mesh.dim))
         self._call("get_points", points, points.size)
         return points
+
+    def row_offsets(self) -> NDArray[np.int64]:
+        """For each row the number of points before it, and last the number of all points."""
+        offsets = np.empty(self.info.data_rows + 1, np.int64)
+        self._call("get_row_offsets", offsets, len(offsets))
+        return offsets
 
     def colors(self) -> NDArray[np.int32]:
         """The color in which each row runs, or -1 if it takes no part."""

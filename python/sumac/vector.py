@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from . import _dlpack, _hosts
+from . import _dlpack, _frameworks
 from . import _types as c
 from ._library import Handle, call, call_unguarded, create, describe, owner, query
 from .device import Communicator, Device, memory_name, resolve
@@ -115,7 +115,7 @@ def device_of(array: Array, name: str, communicator: Communicator | None = None)
 
 
 def _wrap(array: Array, name: str, device: Device) -> Vector:
-    loan = _dlpack.take(array, name, device._admit(_hosts.library_of(array)))
+    loan = _dlpack.take(array, name, device._admit(_frameworks.library_of(array)))
     if loan.dtype not in c.precision.names:
         raise TypeError(f"{name} has the dtype {loan.dtype}, and must have float64 or float32")
     pointer = owner(c.vector)
@@ -159,7 +159,7 @@ def produce(
 ) -> Any:
     """Has `fill` write to `out`, or else to a new array of the kind of `like`."""
     if out is None:
-        out = _hosts.empty_like(like, length)
+        out = _frameworks.empty_like(like, length)
     if out is not None:
         fill(borrow(out, "out", device, dtype, length, writable=True))
         return out

@@ -7,7 +7,7 @@
 static sumac_status check_vector(const sumac_operator *op, const sumac_vector *vector, const char *what,
                                  const vector_layout *layout)
 {
-    if (!vector && !layout->n_blocks) return SUMAC_OK;
+    if (!vector && !layout->n_fields) return SUMAC_OK;
     return vector_check(vector, what, op->device, op->precision, layout->length);
 }
 

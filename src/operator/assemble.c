@@ -287,7 +287,7 @@ static sumac_status assemble(sumac_operator *op, sumac_matrix *matrix)
     if (!op->linear)
         return FAIL(SUMAC_ERROR_ARGUMENT,
                     "a residual has no matrix: declare its physics linear, or take its Jacobian");
-    if (!op->input->n_blocks || !op->output->n_blocks)
+    if (!op->input->n_fields || !op->output->n_fields)
         return FAIL(SUMAC_ERROR_ARGUMENT, "only an operator with a trial and a test field has a matrix");
     host_csr arrays = {0};
     sumac_status status = operator_assemble(op, sizeof(sumac_index), &arrays);

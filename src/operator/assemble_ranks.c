@@ -7,7 +7,7 @@ typedef struct {
     double value;
 } matrix_entry;
 
-/* Where an entry of a layout belongs. Global numbers count rank by rank, and within each block by block. */
+/* Where an entry of a layout belongs. Global numbers count rank by rank, and within each field by field. */
 typedef struct {
     int rank;
     int64_t local, global;
@@ -17,16 +17,16 @@ static entry_home home_of(const vector_layout *layout, int64_t entry)
 {
     const ghost_plan *plan = &layout->spaces[0]->ghosts;
     entry_home home = {comm_rank(plan->comm), entry, 0};
-    int block = 0;
+    int field = 0;
     if (entry >= layout->length) {
-        for (entry -= layout->length; entry >= plan->n_ghosts; plan = &layout->spaces[++block]->ghosts)
+        for (entry -= layout->length; entry >= plan->n_ghosts; plan = &layout->spaces[++field]->ghosts)
             entry -= plan->n_ghosts;
         home.rank = ghost_plan_owner(plan, plan->ghosts[entry]);
         home.local = plan->ghosts[entry] - plan->starts[home.rank];
     }
-    for (int b = 0; b < layout->n_blocks; b++) {
-        const int64_t *start = layout->spaces[b]->ghosts.starts + home.rank;
-        if (b < block) home.local += start[1] - start[0];
+    for (int f = 0; f < layout->n_fields; f++) {
+        const int64_t *start = layout->spaces[f]->ghosts.starts + home.rank;
+        if (f < field) home.local += start[1] - start[0];
         home.global += start[0];
     }
     home.global += home.local;

@@ -4,7 +4,7 @@ static bool touches_ghosts(const loop_layouts *layouts, sumac_index cell)
 {
     bool any = false;
     for (int l = 0; l < layouts->count; l++)
-        for (int f = 0; f < layouts->list[l]->n_blocks; f++)
+        for (int f = 0; f < layouts->list[l]->n_fields; f++)
             any |= space_cell_has_ghosts(layouts->list[l]->spaces[f], cell);
     return any;
 }
@@ -56,8 +56,8 @@ static sumac_status add_field(const sumac_space *space, sumac_status status, con
     for (sumac_index k = 0; !status && k < excerpt->space.n_unknowns; k++)
         if (k < excerpt->n_copies ? fixed[excerpt->copies[k]] : ghosts[k - excerpt->n_copies])
             status = add_fixed(compact, capacity, compact->length + k);
-    compact->spaces[compact->n_blocks] = &excerpt->space;
-    compact->offsets[compact->n_blocks++] = compact->length;
+    compact->spaces[compact->n_fields] = &excerpt->space;
+    compact->offsets[compact->n_fields++] = compact->length;
     if (!status) compact->length += excerpt->space.n_unknowns;
     free(ghosts);
     return status;
@@ -71,9 +71,9 @@ static sumac_status compact_layout(const vector_layout *layout, const bool *in_b
     sumac_status status = ALLOCATE(fixed, layout->length);
     for (sumac_index k = 0; !status && k < layout->n_fixed; k++) fixed[layout->fixed[k]] = true;
     compact->dofs_per_cell = layout->dofs_per_cell;
-    for (int b = 0; !status && b < layout->n_blocks; b++) {
-        status = space_excerpt_create(layout->spaces[b], in_border, &excerpts[b]);
-        status = add_field(layout->spaces[b], status, fixed + layout->offsets[b], &excerpts[b], compact,
+    for (int f = 0; !status && f < layout->n_fields; f++) {
+        status = space_excerpt_create(layout->spaces[f], in_border, &excerpts[f]);
+        status = add_field(layout->spaces[f], status, fixed + layout->offsets[f], &excerpts[f], compact,
                            &capacity);
     }
     free(fixed);
@@ -85,9 +85,9 @@ static sumac_status list_entries(const vector_layout *layout, const space_excerp
 {
     const sumac_status status = ALLOCATE(*entries, length);
     sumac_index *next = *entries, ghost = layout->length;
-    for (int b = 0; !status && b < layout->n_blocks; b++)
-        for (sumac_index k = 0; k < excerpts[b].space.n_unknowns; k++)
-            *next++ = k < excerpts[b].n_copies ? layout->offsets[b] + excerpts[b].copies[k] : ghost++;
+    for (int f = 0; !status && f < layout->n_fields; f++)
+        for (sumac_index k = 0; k < excerpts[f].space.n_unknowns; k++)
+            *next++ = k < excerpts[f].n_copies ? layout->offsets[f] + excerpts[f].copies[k] : ghost++;
     return status;
 }
 
@@ -95,8 +95,8 @@ static sumac_status create_halo(const operator_form *form, const vector_layout *
                                 const space_excerpt *excerpts, bool adds, vector_halo *halo)
 {
     *halo = (vector_halo){
-        .device = form->device, .precision = form->precision, .adds = adds, .n_blocks = layout->n_blocks};
-    for (int f = 0; f < layout->n_blocks; f++)
+        .device = form->device, .precision = form->precision, .adds = adds, .n_blocks = layout->n_fields};
+    for (int f = 0; f < layout->n_fields; f++)
         halo->blocks[f] = (halo_block){&layout->spaces[f]->ghosts, layout->offsets[f], excerpts[f].n_copies,
                                        excerpts[f].copies};
     return halo_create(halo);
@@ -143,7 +143,7 @@ sumac_status border_create(const operator_form *form, const loop_layouts *layout
 void border_drop_excerpts(term_border *border)
 {
     for (int l = 0; border->excerpts && l < border->layouts.count; l++)
-        for (int f = 0; f < LAYOUT_MAX_BLOCKS; f++) {
+        for (int f = 0; f < LAYOUT_MAX_FIELDS; f++) {
             space_excerpt_free(&border->excerpts[l][f]);
             border->compact[l].spaces[f] = NULL;
         }

@@ -19,7 +19,7 @@ typedef struct {
     loop_layouts layouts;                     /* it lists `compact` */
     vector_layout compact[SETUP_MAX_LAYOUTS]; /* the term's layouts, cut down to the entries of the halos */
     sumac_index *entries[SETUP_MAX_LAYOUTS];  /* for each of those, its place among layout_local_length */
-    space_excerpt (*excerpts)[LAYOUT_MAX_BLOCKS]; /* [layout]: the spaces of `compact` */
+    space_excerpt (*excerpts)[LAYOUT_MAX_FIELDS]; /* [layout]: the spaces of `compact` */
 
     vector_halo reads[SOURCE_COUNT];
     vector_halo sums;

@@ -18,7 +18,7 @@ static sumac_status read_typical(const sumac_difference_options *options, double
 
 static sumac_status add_derivative(const weighted_term *summand, term_mode mode, sumac_operator *jacobian)
 {
-    if (!term_input(summand->term)->n_blocks) return SUMAC_OK;
+    if (!term_input(summand->term)->n_fields) return SUMAC_OK;
     if (term_is_linear(summand->term))
         return operator_add_term(jacobian, term_retain(summand->term), summand->weight);
     operator_term *term = NULL;
@@ -37,7 +37,7 @@ sumac_status sumac_operator_create_jacobian(sumac_operator *residual, const suma
     term_mode mode = {.state = state};
     sumac_operator *made = NULL;
     sumac_status status =
-        residual->input->n_blocks && residual->output->n_blocks
+        residual->input->n_fields && residual->output->n_fields
             ? read_typical(options, &mode.typical)
             : FAIL(SUMAC_ERROR_ARGUMENT, "only an operator with a trial and a test field has a Jacobian");
     if (!status)

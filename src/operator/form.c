@@ -99,8 +99,25 @@ static sumac_status add_field(operator_form *form, physics_role role, int place,
         return FAIL(SUMAC_ERROR_ARGUMENT, "%s: the field '%s' needs a space with %d component%s, not %d",
                     form->source.physics.file, item->name, declared * form->instances,
                     declared * form->instances == 1 ? "" : "s", space->components);
-    if (role == ROLE_FIELD) return layout_add_block(&form->read_only[place], space, NULL);
-    return layout_add_block(role == ROLE_TRIAL ? &form->trial : &form->test, space, field->constraints);
+    if (role == ROLE_FIELD) return layout_add_field(&form->read_only[place], space, NULL);
+    return layout_add_field(role == ROLE_TRIAL ? &form->trial : &form->test, space, field->constraints);
+}
+
+/* By default the rule has one more point in each direction than the highest degree of a field. */
+static sumac_status choose_degree(operator_form *form, const sumac_operator_options *options, int highest)
+{
+    rule line = {0};
+    const sumac_status status = rule_from_options(options->quadrature, options->points, highest, &line);
+    if (status) return status;
+    const int64_t asked = options->quadrature_degree;
+    const int most = quadrature_degree_of(options->quadrature, SUMAC_MAX_POINTS);
+    if (asked && options->points)
+        return FAIL(SUMAC_ERROR_ARGUMENT, "give either points or quadrature_degree, not both");
+    if (asked < 0 || asked > most)
+        return FAIL(SUMAC_ERROR_ARGUMENT, "quadrature_degree is %lld, but must be 1 to %d", (long long)asked,
+                    most);
+    form->quadrature_degree = asked ? (int)asked : quadrature_degree_of(options->quadrature, line.n);
+    return SUMAC_OK;
 }
 
 static sumac_status place_fields(operator_form *form, const sumac_operator_options *options)
@@ -115,10 +132,12 @@ static sumac_status place_fields(operator_form *form, const sumac_operator_optio
             status = add_field(form, roles_on_spaces[r], f, field);
             if (field->space->degree > degree) degree = field->space->degree;
         }
-    if (!form->trial.n_blocks && !form->test.n_blocks && form->space->degree > degree)
+    if (!form->trial.n_fields && !form->test.n_fields && form->space->degree > degree)
         degree = form->space->degree;
     form_region *region = form->regions;
-    if (!status) status = rule_from_options(options->quadrature, options->points, degree, &region->points);
+    if (!status) status = choose_degree(form, options, degree);
+    region->points = rule_create(
+        form->quadrature, status ? 2 : form->quadrature_degree / 2 + 1 + (form->quadrature == SUMAC_LOBATTO));
     region->n_points = int_power(region->points.n, form_dim(form) - form->on_faces);
     form->n_rows = region->domain.n_rows;
     form->n_points = form->n_rows * region->n_points;

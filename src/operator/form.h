@@ -3,6 +3,7 @@
 
 #include <sumac/operator.h>
 
+#include "element/quadrature.h"
 #include "linalg/vector.h"
 #include "physics/source.h"
 #include "setup/domain.h"
@@ -57,6 +58,7 @@ typedef struct {
     physics_source source;
     sumac_precision precision;
     sumac_quadrature quadrature;
+    int quadrature_degree;
     sumac_geometry geometry;
     bool on_faces;
     int n_regions;            /* at least 1 */

@@ -84,7 +84,7 @@ sumac_status sumac_operator_integrate(sumac_operator *op, const sumac_vector *x,
         return comm_refuse(operator_comm(op), SUMAC_ERROR_ARGUMENT);
     comm_enter(operator_comm(op));
     sumac_status status = SUMAC_OK;
-    if (x || op->input->n_blocks) status = vector_check(x, "x", op->device, op->precision, op->input->length);
+    if (x || op->input->n_fields) status = vector_check(x, "x", op->device, op->precision, op->input->length);
     bool any = false;
     for (int k = 0; k < op->n_terms; k++) any |= declares_integral(&op->terms[k], name);
     double sums[PHYSICS_MAX_COUNT] = {0};

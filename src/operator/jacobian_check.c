@@ -64,11 +64,11 @@ static sumac_status locate_row(const sumac_operator *residual, sumac_jacobian_ch
 {
     const vector_layout *layout = residual->output;
     const operator_term *term = residual->terms[0].term;
-    int block = layout->n_blocks - 1;
-    while (layout->offsets[block] > check->row) block--;
-    const sumac_space *space = layout->spaces[block];
-    const int64_t unknown = check->row - layout->offsets[block];
-    check->field = form_name(term->form, term->mode.transposed ? ROLE_TRIAL : ROLE_TEST, block);
+    int field = layout->n_fields - 1;
+    while (layout->offsets[field] > check->row) field--;
+    const sumac_space *space = layout->spaces[field];
+    const int64_t unknown = check->row - layout->offsets[field];
+    check->field = form_name(term->form, term->mode.transposed ? ROLE_TRIAL : ROLE_TEST, field);
     check->component = (int)(unknown % space->components);
     for (int64_t k = 0;
          space->host_map && k < (int64_t)space->mesh->n_cells * space->components * space->nodes_per_cell;

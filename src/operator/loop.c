@@ -12,7 +12,7 @@ static void describe_fields(const cell_loop *loop, int place, plan_field *fields
 {
     const vector_layout *layout = loop->layouts->list[place];
     int map_offset = section_start(loop, place);
-    for (int f = 0; f < layout->n_blocks; f++) {
+    for (int f = 0; f < layout->n_fields; f++) {
         const sumac_space *space = layout->spaces[f];
         fields[f] = (plan_field){space->degree, space->components, map_offset};
         map_offset += space->components * space->nodes_per_cell;

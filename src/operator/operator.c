@@ -18,7 +18,7 @@ sumac_status operator_start(int room, sumac_fixed_diagonal fixed_diagonal, sumac
 static sumac_status check_agreement(const sumac_operator *op, const operator_term *term)
 {
     const vector_layout *input = term_input(term), *output = term_output(term);
-    const bool has_inputs = op->input->n_blocks && input->n_blocks;
+    const bool has_inputs = op->input->n_fields && input->n_fields;
     const char *difference = NULL;
     if (term->form->device != op->device)
         difference = "devices";
@@ -40,9 +40,9 @@ sumac_status operator_add_term(sumac_operator *op, operator_term *term, double w
     op->device = term->form->device;
     op->precision = term->form->precision;
     op->output = term_output(term);
-    if (!op->input || !op->input->n_blocks) op->input = term_input(term);
+    if (!op->input || !op->input->n_fields) op->input = term_input(term);
     op->linear &= term_is_linear(term);
-    op->square = op->input->n_blocks && layout_equal(op->input, op->output);
+    op->square = op->input->n_fields && layout_equal(op->input, op->output);
     return SUMAC_OK;
 }
 
@@ -114,7 +114,7 @@ sumac_status sumac_operator_create_transpose(sumac_operator *op, sumac_operator 
         return operator_finish(operator_comm(op), SUMAC_ERROR_ARGUMENT, NULL, transpose);
     sumac_operator *made = NULL;
     sumac_status status =
-        op->linear && op->output->n_blocks
+        op->linear && op->output->n_fields
             ? operator_start(op->n_terms, op->fixed_diagonal, &made)
             : FAIL(SUMAC_ERROR_ARGUMENT, "only a linear operator with a test field has a transpose");
     for (const weighted_term *summand = op->terms; summand < op->terms + op->n_terms && !status; summand++) {

@@ -1,4 +1,4 @@
-/* What the library's other parts see of an operator: a weighted sum of terms. */
+/* An operator is a weighted sum of terms. */
 #pragma once
 
 #include "operator/term.h"

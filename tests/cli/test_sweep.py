@@ -44,7 +44,7 @@ def swept(sweep, root, tmp_path_factory):
     return folder, run.stdout, json.loads((folder / "results.json").read_text())
 
 
-def test_a_sweep_covers_each_form_of_geometry_once(swept):
+def test_a_sweep_covers_each_storage_of_geometry_once(swept):
     _, _, content = swept
     keys = [
         tuple(row[key] for key in ("mesh", "geometry", "problem", "degree", "dofs"))

@@ -25,20 +25,21 @@ typedef struct {
     int64_t *cells;
 } builder;
 
-int grid_turns(int dim)
+int grid_orientations(int dim)
 {
     return dim == 2 ? 8 : 48;
 }
 
 /* Moves a node of a cell by a symmetry: a permutation of the axes, then a flip of some. */
-static void turn_node(int dim, int turn, int degree, const int from[3], int to[3])
+static void orient_node(int dim, int orientation, int degree, const int from[3], int to[3])
 {
     static const int permutations[6][3] = {{0, 1, 2}, {1, 0, 2}, {1, 2, 0}, {0, 2, 1}, {2, 0, 1}, {2, 1, 0}};
-    const int rotations = grid_turns(dim) / 2;
-    const int which = (turn % rotations) >> (dim - 1);
-    int flips = turn & ((1 << (dim - 1)) - 1);
-    /* The permutations are even and odd by turns. The last flip makes the whole a rotation, or a mirror. */
-    flips |= ((which + __builtin_popcount(flips) + turn / rotations) & 1) << (dim - 1);
+    const int rotations = grid_orientations(dim) / 2;
+    const int which = (orientation % rotations) >> (dim - 1);
+    int flips = orientation & ((1 << (dim - 1)) - 1);
+    /* The permutations are even and odd alternately. The last flip makes the whole a rotation, or a mirror.
+     */
+    flips |= ((which + __builtin_popcount(flips) + orientation / rotations) & 1) << (dim - 1);
     for (int a = 0; a < dim; a++) {
         const int step = from[permutations[which][a]];
         to[a] = flips >> a & 1 ? degree - step : step;
@@ -91,8 +92,8 @@ static void place_site(const builder *mesh, const int site[3], double *x)
     const double(*map)[3] = plan->shape >= GRID_RECTANGULAR ? right_angles[plan->dim - 2] : shear;
     double y[3] = {0};
     for (int a = 0, copy = mesh->copy; a < plan->dim; a++, copy /= 16) {
-        const int slot = a == plan->dim - 1 ? copy : copy % 16;
-        y[a] = (double)site[a] / STEPS + site_shift(plan, site, a) + slot * (plan->cells[a] + 1);
+        const int place = a == plan->dim - 1 ? copy : copy % 16;
+        y[a] = (double)site[a] / STEPS + site_shift(plan, site, a) + place * (plan->cells[a] + 1);
         if (plan->shape == GRID_CURVED) y[a] += bulge(site, (a + 1) % plan->dim);
     }
     if (plan->shape == GRID_MIXED && site[0] > 2 * STEPS) y[1] += bulge(site, 0);
@@ -121,11 +122,13 @@ static void add_cell(builder *mesh, const int origin[3], int width)
 {
     const int dim = mesh->plan.dim;
     const int n = mesh->degree + 1;
-    const int turn = mesh->plan.turn ? mesh->plan.turn(mesh->n_cells, dim) % grid_turns(dim)
-                                     : (int)(random_share(mesh) * grid_turns(dim) / 2);
+    const int orientation = mesh->plan.orientation
+                                ? mesh->plan.orientation(mesh->n_cells, dim) % grid_orientations(dim)
+                                : (int)(random_share(mesh) * grid_orientations(dim) / 2);
     for (int node = 0; node < mesh->nodes_per_cell; node++) {
         int site[3] = {0};
-        turn_node(dim, turn, mesh->degree, (const int[3]){node % n, node / n % n, node / n / n}, site);
+        orient_node(dim, orientation, mesh->degree, (const int[3]){node % n, node / n % n, node / n / n},
+                    site);
         for (int a = 0; a < dim; a++) site[a] = origin[a] + site[a] * width / mesh->degree;
         mesh->cells[mesh->n_cells * mesh->nodes_per_cell + node] = point_at(mesh, site);
     }

@@ -23,14 +23,14 @@ typedef struct {
     uint64_t split;
     double split_share;
 
-    /* Cell k of the mesh has its axes turned by turn(k, dim) modulo grid_turns(dim); by default at random,
-     * but never mirrored. */
-    int (*turn)(int64_t cell, int dim);
+    /* Cell k of the mesh has the symmetry numbered orientation(k, dim) modulo grid_orientations(dim); by
+     * default at random, but never mirrored. */
+    int (*orientation)(int64_t cell, int dim);
     int copies; /* of the whole grid, which do not touch; default 1 */
 } grid;
 
 /** The symmetries of a cell: 8 or 48. The first half are rotations, and 0 changes nothing. */
-int grid_turns(int dim);
+int grid_orientations(int dim);
 
 sumac_mesh *grid_mesh(const grid *plan);
 /** The fields of a grid, starting with its dimension. */

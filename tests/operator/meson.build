@@ -3,7 +3,7 @@ operator_helpers = declare_dependency(link_with: static_library('operator_helper
   'unstructured.c',
   dependencies: test_support))
 
-foreach name : ['apply', 'differences', 'faces', 'fields', 'hanging', 'host_codes', 'physics', 'promises', 'refusals',
+foreach name : ['applications', 'apply', 'differences', 'faces', 'fields', 'hanging', 'physics', 'promises', 'refusals',
                 'shortcuts', 'sizes', 'units']
   backend_tests += {'name': 'operator_' + name, 'sources': files('test_@0@.c'.format(name)),
                     'dependencies': operator_helpers}

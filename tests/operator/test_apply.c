@@ -8,10 +8,10 @@
 
 #include "operator/fixture.h"
 
-/* Cells 2k and 2k + 1 touch, and k runs through all pairs of turns. */
-static int turn_in_pairs(int64_t cell, int dim)
+/* Cells 2k and 2k + 1 touch, and k runs through all pairs of orientations. */
+static int orient_in_pairs(int64_t cell, int dim)
 {
-    return (int)(cell % 2 ? cell / 2 / grid_turns(dim) : cell / 2);
+    return (int)(cell % 2 ? cell / 2 / grid_orientations(dim) : cell / 2);
 }
 
 static void neighbours_agree_in_every_pair_of_orientations(void **state)
@@ -20,8 +20,8 @@ static void neighbours_agree_in_every_pair_of_orientations(void **state)
         for (int degree = 2; degree <= 4; degree++) {
             if (dim == 3 && degree == 4 && !test_is_full()) continue;
             if (!is_wanted(dim == 3 && degree == 2)) continue;
-            const int pairs = grid_turns(dim) * grid_turns(dim);
-            assert_scenario_agrees(GRID_MESH(dim, {2, 1, 1}, .turn = turn_in_pairs, .copies = pairs),
+            const int pairs = grid_orientations(dim) * grid_orientations(dim);
+            assert_scenario_agrees(GRID_MESH(dim, {2, 1, 1}, .orientation = orient_in_pairs, .copies = pairs),
                                    SCENARIO(.degree = degree));
         }
 }
@@ -175,7 +175,7 @@ static void a_coefficient_changes_between_applies(void **state)
     fixture_destroy(setup);
 }
 
-/* Large enough for several slabs, but under the emulator. */
+/* Large enough for several tiles, but under the emulator. */
 static fixture *large_fixture(void)
 {
     const int side = test_device_is_emulated() ? 5 : 28;

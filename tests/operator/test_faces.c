@@ -220,7 +220,7 @@ static void divergence(const reference_point *at, const reference_jet *u, refere
     for (int i = 0; i < at->dim; i++) v->value += u[i].gradient[i];
 }
 
-static int any_turn(int64_t cell, int dim)
+static int any_orientation(int64_t cell, int dim)
 {
     return (int)(7 * cell);
 }
@@ -229,8 +229,8 @@ static void a_random_field_obeys_the_divergence_theorem_on_a_curved_mesh(void **
 {
     for (int dim = 2; dim <= 3; dim++) {
         if (!is_wanted(dim == 3)) continue;
-        setting place =
-            setting_create(GRID_MESH(dim, {3, 2, 2}, GRID_CURVED, .split = 0x0A5, .turn = any_turn), 2, dim);
+        setting place = setting_create(
+            GRID_MESH(dim, {3, 2, 2}, GRID_CURVED, .split = 0x0A5, .orientation = any_orientation), 2, dim);
         reference_form form = form_on(&place, divergence);
         form.points = 5;
         double *u = random_values(place.n, 1);

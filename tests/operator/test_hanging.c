@@ -8,7 +8,7 @@ enum {
     MASK_VALUES = 512
 };
 
-static int no_turn(int64_t cell, int dim)
+static int no_orientation(int64_t cell, int dim)
 {
     return 0;
 }
@@ -16,7 +16,7 @@ static int no_turn(int64_t cell, int dim)
 /* Two cells along each axis, of which those in `split` are refined. */
 static sumac_mesh *pattern_mesh(int dim, uint64_t split, grid_shape shape)
 {
-    return GRID_MESH(dim, {2, 2, 2}, shape, .split = split, .turn = no_turn);
+    return GRID_MESH(dim, {2, 2, 2}, shape, .split = split, .orientation = no_orientation);
 }
 
 /* Marks the masks of the mesh's cells, and returns how many were new. */
@@ -100,7 +100,7 @@ static void faces_and_edges_hang_in_random_orientations(void **state)
                            SCENARIO(.degree = 2, .components = 3, .fix = FIX_BOUNDARY));
 }
 
-static void masks_agree_with_each_rule_precision_and_form_of_geometry(void **state)
+static void masks_agree_with_each_rule_precision_and_storage_of_geometry(void **state)
 {
     static const scenario plans[] = {
         {LAPLACE, .degree = 4, .points = 6},
@@ -215,7 +215,7 @@ int main(void)
         cmocka_unit_test(all_137_states_agree_in_3d),
         cmocka_unit_test(edge_only_masks_agree_with_three_components_at_each_degree),
         cmocka_unit_test(faces_and_edges_hang_in_random_orientations),
-        cmocka_unit_test(masks_agree_with_each_rule_precision_and_form_of_geometry),
+        cmocka_unit_test(masks_agree_with_each_rule_precision_and_storage_of_geometry),
         cmocka_unit_test(properties_hold_on_randomly_refined_unstructured_meshes),
     };
     return RUN_ON_DEVICE(tests);

@@ -12,7 +12,7 @@ typedef struct {
     bool is_general;
 } program;
 
-/* On a mesh with masks and with every form of geometry. */
+/* On a mesh with masks and with every storage of geometry. */
 static void compile(const program *wanted)
 {
     sumac_mesh *mesh = GRID_MESH(wanted->dim, {3, 1, 1}, GRID_MIXED, .split = 2, .copies = 40);

@@ -43,7 +43,7 @@ static void elasticity_agrees_with_hanging_nodes_and_mixed_geometry(void **state
         }
 }
 
-/* Motions 0 to 2 move along an axis, and 3 to 5 turn round one. */
+/* Motions 0 to 2 move along an axis, and 3 to 5 rotate about one. */
 static void rigid_motion(const double *x, double *values, void *context)
 {
     const int motion = *(const int *)context;

@@ -126,6 +126,10 @@ static void options_out_of_range_are_refused(void **state)
     assert_refused(create(s, mass, SUMAC_OPERATOR(.points = SUMAC_MAX_POINTS + 1)), ARGUMENT, "points");
     assert_refused(create(s, mass, SUMAC_OPERATOR(.quadrature = SUMAC_LOBATTO, .points = 1)), ARGUMENT,
                    "Lobatto");
+    assert_refused(create(s, mass, SUMAC_OPERATOR(.quadrature_degree = -1)), ARGUMENT, "1 to 39");
+    assert_refused(create(s, mass, SUMAC_OPERATOR(.quadrature_degree = INT64_MAX)), ARGUMENT, "1 to 39");
+    assert_refused(create(s, mass, SUMAC_OPERATOR(.points = 2, .quadrature_degree = 3)), ARGUMENT,
+                   "not both");
     assert_refused(create(s, mass, SUMAC_OPERATOR(.quadrature = 2)), ARGUMENT, "quadrature");
     assert_refused(create(s, mass, SUMAC_OPERATOR(.precision = 2)), ARGUMENT, "precision");
     assert_refused(create(s, mass, SUMAC_OPERATOR(.geometry = 2)), ARGUMENT, "geometry");

@@ -1,4 +1,4 @@
-/* What a host code relies on: the five arrays, the cost of the setup, and a numbering of its own. */
+/* What an application relies on: the five arrays, the cost of the setup, and a numbering of its own. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,38 +29,38 @@ typedef struct {
     sumac_cell_arrays arrays; /* those of the device are replaced by copies */
     int dim, components;
     int nodes, points; /* of a cell */
-} host_kernel;
+} own_kernel;
 
 /* In space, of the shape function `node` at the point q of row k. */
-static void shape_gradient(const host_kernel *host, int64_t k, int q, int node, double gradient[3])
+static void shape_gradient(const own_kernel *kernel, int64_t k, int q, int node, double gradient[3])
 {
-    const sumac_cell_arrays *arrays = &host->arrays;
+    const sumac_cell_arrays *arrays = &kernel->arrays;
     const double *inverse = arrays->inverse_jacobians;
     memset(gradient, 0, 3 * sizeof *gradient);
-    for (int a = 0; a < host->dim; a++) {
+    for (int a = 0; a < kernel->dim; a++) {
         double slope = 1;
-        for (int b = 0, i = node, j = q; b < host->dim; b++, i /= arrays->n_nodes, j /= arrays->n_points)
+        for (int b = 0, i = node, j = q; b < kernel->dim; b++, i /= arrays->n_nodes, j /= arrays->n_points)
             slope *= (a == b ? arrays->derivatives
                              : arrays->values)[j % arrays->n_points * arrays->n_nodes + i % arrays->n_nodes];
-        for (int i = 0; i < host->dim; i++)
-            gradient[i] += slope * inverse[((k * host->dim + a) * host->dim + i) * host->points + q];
+        for (int i = 0; i < kernel->dim; i++)
+            gradient[i] += slope * inverse[((k * kernel->dim + a) * kernel->dim + i) * kernel->points + q];
     }
 }
 
-static void add_point(const host_kernel *host, int64_t k, int q, int component, const double *x, double *y)
+static void add_point(const own_kernel *kernel, int64_t k, int q, int component, const double *x, double *y)
 {
-    const sumac_index *map = host->arrays.map + (k * host->components + component) * host->nodes;
+    const sumac_index *map = kernel->arrays.map + (k * kernel->components + component) * kernel->nodes;
     double position[3] = {0}, gradient[3], flux[3] = {0};
-    for (int i = 0; i < host->dim; i++)
-        position[i] = ((const double *)host->arrays.points)[(k * host->dim + i) * host->points + q];
+    for (int i = 0; i < kernel->dim; i++)
+        position[i] = ((const double *)kernel->arrays.points)[(k * kernel->dim + i) * kernel->points + q];
     const double weight =
-        variable_coefficient(position) * ((const double *)host->arrays.jxw)[k * host->points + q];
-    for (int node = 0; node < host->nodes; node++) {
-        shape_gradient(host, k, q, node, gradient);
+        variable_coefficient(position) * ((const double *)kernel->arrays.jxw)[k * kernel->points + q];
+    for (int node = 0; node < kernel->nodes; node++) {
+        shape_gradient(kernel, k, q, node, gradient);
         for (int i = 0; i < 3; i++) flux[i] += weight * gradient[i] * x[map[node]];
     }
-    for (int node = 0; node < host->nodes; node++) {
-        shape_gradient(host, k, q, node, gradient);
+    for (int node = 0; node < kernel->nodes; node++) {
+        shape_gradient(kernel, k, q, node, gradient);
         y[map[node]] += dot_values(gradient, flux, 3);
     }
 }
@@ -70,12 +70,13 @@ static void check_rebuilt_laplace(int dim)
     fixture *setup =
         fixture_create(GRID_MESH(dim, {4, 3, 2}, GRID_MIXED),
                        SCENARIO(LAPLACE, COEFFICIENT_VARIABLE, .degree = 2, .components = 2, .points = 4));
-    host_kernel host = {.dim = dim, .components = 2, .nodes = int_power(3, dim), .points = int_power(4, dim)};
-    sumac_cell_arrays *arrays = &host.arrays;
+    own_kernel kernel = {
+        .dim = dim, .components = 2, .nodes = int_power(3, dim), .points = int_power(4, dim)};
+    sumac_cell_arrays *arrays = &kernel.arrays;
     sumac_cell_data *data = cell_data_of(setup->space, SUMAC_CELL_DATA(.points = 4), arrays);
-    const int64_t n_points = arrays->n_cells * host.points;
+    const int64_t n_points = arrays->n_cells * kernel.points;
     void *copies[] = {
-        host_copy(arrays->map, arrays->n_cells * host.components * host.nodes, sizeof(sumac_index)),
+        host_copy(arrays->map, arrays->n_cells * kernel.components * kernel.nodes, sizeof(sumac_index)),
         host_copy(arrays->points, n_points * dim, sizeof(double)),
         host_copy(arrays->jxw, n_points, sizeof(double)),
         host_copy(arrays->inverse_jacobians, n_points * dim * dim, sizeof(double))};
@@ -86,9 +87,9 @@ static void check_rebuilt_laplace(int dim)
 
     double *y = reference_allocate(setup->n, sizeof *y);
     for (int64_t k = 0; k < arrays->n_cells; k++)
-        for (int q = 0; q < host.points; q++)
-            for (int c = 0; c < host.components; c++) add_point(&host, k, q, c, setup->input, y);
-    assert_agrees(setup, fixture_apply(setup), y, "the host's kernel");
+        for (int q = 0; q < kernel.points; q++)
+            for (int c = 0; c < kernel.components; c++) add_point(&kernel, k, q, c, setup->input, y);
+    assert_agrees(setup, fixture_apply(setup), y, "the application's kernel");
     free(y);
     for (int i = 0; i < 4; i++) free(copies[i]);
     sumac_cell_data_destroy(data);
@@ -231,7 +232,7 @@ static void the_number_of_copies_does_not_depend_on_the_cells(void **state)
     assert_same_copies(GRID_MESH(3, {3, 2, 2}, .split = 1), GRID_MESH(3, {12, 12, 12}, .split_share = 0.3));
 }
 
-/* ---- A host's numbering ---- */
+/* ---- An application's numbering ---- */
 
 /* The setting's space with unknown i renamed to names[i]. */
 static sumac_space *renamed_space(const setting *place, const sumac_index *names, int64_t n_names)
@@ -308,7 +309,7 @@ static void a_shuffled_numbering_with_gaps_and_masks_agrees(void **state)
 }
 
 /* As in a periodic mesh that is one cell wide: the nodes at x = 1 are those at x = 0. */
-static void one_unknown_may_fill_two_slots_of_a_cell(void **state)
+static void one_unknown_may_have_two_local_indices_in_a_cell(void **state)
 {
     for (int dim = 2; dim <= 3; dim++) {
         if (!is_wanted(dim == 3)) continue;
@@ -337,7 +338,7 @@ int main(void)
         cmocka_unit_test(cell_data_works_on_zero_cells),
         cmocka_unit_test(the_number_of_copies_does_not_depend_on_the_cells),
         cmocka_unit_test(a_shuffled_numbering_with_gaps_and_masks_agrees),
-        cmocka_unit_test(one_unknown_may_fill_two_slots_of_a_cell),
+        cmocka_unit_test(one_unknown_may_have_two_local_indices_in_a_cell),
     };
     return RUN_ON_DEVICE(tests);
 }
