@@ -3,7 +3,7 @@
 
 static const double corners[][3] = {{0}, {1}};
 static const uint8_t orientations[][MAX_CORNERS] = {{0, 1}, {1, 0}};
-static const reference_entity ends[] = {{&reference_vertex, {0}}, {&reference_point, {1}}};
+static const reference_entity ends[] = {{&reference_vertex, {0}}, {&reference_vertex, {1}}};
 
 const reference_cell reference_vertex = {.name = "point",
                                         .plural = "points",
