@@ -36,10 +36,10 @@ endforeach
 foreach name : ['compiled/loops.h', 'compiled/options.h', 'compiled/physics.h', 'mask.h', 'pointwise.h', 'tensor.h']
   run_time_sources += files(meson.project_source_root() / 'include/sumac' / name)
 endforeach
-run_time_sources += files('prolongation/arguments.h', 'prolongation/kernels.cuh', 'prolongation/steps.h')
+run_time_sources += files('prolongation/arguments.h', 'prolongation/tensor/kernels.cuh', 'prolongation/tensor/steps.h')
 library_sources += custom_target('kernel_sources', input: run_time_sources, output: 'kernel_sources.c',
   command: [embed, 'kernel_sources', '@OUTPUT@', meson.project_source_root(), '@INPUT@'])
 
 library_sources += files('kernels.c', 'plan.c', 'tensor/tables.c', 'cpu/backend.c', 'cpu/compile.c',
   'cpu/task_order.c', 'kokkos/backend.c')
-library_sources += files('prolongation/cpu_float32.c', 'prolongation/cpu_float64.c', 'prolongation/prolongation.c')
+library_sources += files('prolongation/tensor/cpu_float32.c', 'prolongation/tensor/cpu_float64.c', 'prolongation/tensor/backends.c')

@@ -106,7 +106,7 @@ static sumac_status compile(cell_transfer *transfer)
     char text[256];
     snprintf(text, sizeof text,
              "typedef %s real;\nconstexpr int DIM = %d, FINE = %d, COARSE = %d, UNITS = %d;\n"
-             "#include \"kernels/prolongation/kernels.cuh\"\n",
+             "#include \"kernels/prolongation/tensor/kernels.cuh\"\n",
              transfer->precision == SUMAC_FLOAT32 ? "float" : "double", transfer->shape.dim,
              transfer->shape.fine, transfer->shape.coarse, units_in_block(transfer));
     sumac_status status = cuda_module_create(device, text, kernel_sources, NULL, &transfer->module);

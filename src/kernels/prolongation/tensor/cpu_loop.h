@@ -13,7 +13,7 @@
 #define load_constant(address) (*(address))
 #define add_without_waiting(address, value) (*(address) += (value))
 
-#include "kernels/prolongation/steps.h"
+#include "kernels/prolongation/tensor/steps.h"
 
 enum {
     CHUNK_UNITS = 64,

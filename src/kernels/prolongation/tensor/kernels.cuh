@@ -13,7 +13,7 @@
     for (int turn = 0; turn < ((count) + TRANSFER_THREADS - 1) / TRANSFER_THREADS; turn++)                   \
         if (const int i = turn * TRANSFER_THREADS + threadIdx.x; i < (count))
 
-#include "kernels/prolongation/steps.h"
+#include "kernels/prolongation/tensor/steps.h"
 
 __forceinline__ unit_group group_of_block()
 {

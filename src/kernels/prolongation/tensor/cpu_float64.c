@@ -1,4 +1,4 @@
 typedef double real;
 #define TRANSFER_CPU transfer_cpu_float64
 
-#include "kernels/prolongation/cpu_loop.h"
+#include "kernels/prolongation/tensor/cpu_loop.h"
