@@ -9,10 +9,19 @@ enum {
 
 extern const kernel_backend portable_kernels;
 
+static const kernel_backend *native_backend_of(const sumac_device *device)
+{
+    return device_get_kind(device) == DEVICE_CUDA ? &cuda_kernels : &cpu_kernels;
+}
+
 static const kernel_backend *backend_of(const sumac_device *device)
 {
-    if (kokkos_is_portable(device)) return &portable_kernels;
-    return device_get_kind(device) == DEVICE_CUDA ? &cuda_kernels : &cpu_kernels;
+    return kokkos_is_portable(device) ? &portable_kernels : native_backend_of(device);
+}
+
+const prolongation_backend *kernels_prolongation(const sumac_device *device)
+{
+    return native_backend_of(device)->prolongation;
 }
 
 sumac_status kernels_choose(cell_kernels *kernels, int64_t n_cells)

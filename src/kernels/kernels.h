@@ -5,6 +5,7 @@
 #include "kernels/arguments.h"
 #include "kernels/layout_host.h"
 #include "kernels/plan.h"
+#include "kernels/prolongation/prolongation.h"
 #include "physics/source.h"
 
 typedef struct kernel_backend kernel_backend;
@@ -53,7 +54,11 @@ sumac_status kernels_differentiate(sumac_device *device, sumac_precision precisi
 sumac_status kernels_evaluate(sumac_device *device, sumac_precision precision, const physics_source *physics,
                               const evaluation_arguments *args);
 
+/** Multigrid's kernels for a device. Kokkos has none of its own, so its devices take the CPU's or CUDA's. */
+const prolongation_backend *kernels_prolongation(const sumac_device *device);
+
 struct kernel_backend {
+
     sumac_status (*choose)(cell_kernels *kernels, int64_t n_cells);
     sumac_status (*prepare)(cell_kernels *kernels, const cell_schedule *schedule);
     void (*release)(cell_kernels *kernels);
@@ -65,6 +70,7 @@ struct kernel_backend {
     /** NULL if the physics' own CPU loop does it. */
     sumac_status (*evaluate)(sumac_device *device, sumac_precision precision, const physics_source *physics,
                              const evaluation_arguments *args);
+    const prolongation_backend *prolongation;
 };
 
 extern const kernel_backend cpu_kernels, cuda_kernels;

@@ -25,7 +25,7 @@ step_headers = {
   '': ['arguments.h', 'cell_plan.h', 'layout.h'],
   'general': ['jobs.h', 'stages.h'],
   'point': ['inverse_jacobian.h', 'layout.h', 'physics.h', 'run.h'],
-  'sum': ['cells.h', 'entries.h'],
+  'sum': ['cells.h', 'deferred.h', 'entries.h'],
   'tensor': ['basis.h', 'even_odd.h', 'geometry.h', 'multilinear.h', 'products.h', 'separable.h'],
   'tensor/masks': ['lanes.h', 'lines.h']}
 foreach folder, names : step_headers

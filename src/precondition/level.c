@@ -46,14 +46,11 @@ static sumac_status make_spaces(const sumac_operator *fine, level_step step, lev
 static sumac_status fix_unknowns(const sumac_operator *fine, level_step step, level_spaces *out)
 {
     const vector_layout *layout = fine->output;
-    sumac_index *unknowns = NULL, count = layout->n_fixed;
-    sumac_status status = sumac_constraints_create(out->space, &out->fixed);
-    if (!status && layout_has_fixed(layout) && is_coarser(fine, step))
-        status = transfer_list_fixed(layout, out->space, &unknowns, &count);
-    if (!status)
-        status = sumac_constraints_fix_unknowns(out->fixed, count, unknowns ? unknowns : layout->fixed, NULL);
-    free(unknowns);
-    return status;
+    const sumac_status status = sumac_constraints_create(out->space, &out->fixed);
+    if (status) return status;
+    return layout_has_fixed(layout) && is_coarser(fine, step)
+               ? prolongation_fix_sources(layout, out->fixed)
+               : sumac_constraints_fix_unknowns(out->fixed, layout->n_fixed, layout->fixed, NULL);
 }
 
 static sumac_status make_form(const operator_form *fine, const level_spaces *spaces, int term, bool coarser,
@@ -117,4 +114,92 @@ sumac_status operator_create_level(const sumac_operator *fine, level_step step, 
         status = add_term(fine, t, step, &spaces, made);
     free_spaces(&spaces, fine->n_terms);
     return operator_finish(operator_comm(fine), status, made, level);
+}
+
+/* Makes `*vector` one of this length, and keeps it if it is. */
+static sumac_status fit_vector(const operator_form *form, int64_t length, sumac_vector **vector)
+{
+    if (*vector && (*vector)->length == length) return SUMAC_OK;
+    sumac_vector_destroy(*vector);
+    return sumac_vector_create(form->device, length, form->precision, vector);
+}
+
+/* Data goes from one level to the next through the host. Starts zeroed, and owns its arrays. */
+typedef struct {
+    double *from, *to;
+} host_copies;
+
+static sumac_status copies_create(const sumac_vector *from, const sumac_vector *to, host_copies *out)
+{
+    sumac_status status = ALLOCATE(out->from, from->length);
+    if (!status) status = ALLOCATE(out->to, to->length);
+    return status ? status : sumac_vector_get_values(from, out->from, from->length);
+}
+
+static sumac_status copies_finish(sumac_status status, host_copies *copies, sumac_vector *to)
+{
+    if (!status) status = sumac_vector_set_values(to, copies->to, to->length);
+    free(copies->from);
+    free(copies->to);
+    return status;
+}
+
+static sumac_status carry_parameter(const operator_form *fine, int place, operator_form *coarse)
+{
+    const form_data *from = &fine->parameters[place];
+    form_data *to = &coarse->parameters[place];
+    to->varies = from->varies;
+    to->by_instance = from->by_instance;
+    if (from->varies == VARIES_NOT) return sumac_vector_copy_async(from->constant, to->constant);
+    sumac_status status = fit_vector(coarse, form_data_length(coarse, to), &to->data);
+    if (status) return status;
+    const bool same_places =
+        fine->regions->domain.mesh == coarse->regions->domain.mesh &&
+        (from->varies == VARIES_BY_CELL ||
+         (fine->regions->points.n == coarse->regions->points.n && fine->quadrature == coarse->quadrature));
+    if (same_places) return sumac_vector_copy_async(from->data, to->data);
+    host_copies copies = {0};
+    status = copies_create(from->data, to->data, &copies);
+    if (!status) status = average_onto_level(fine, from, copies.from, coarse, copies.to);
+    return copies_finish(status, &copies, to->data);
+}
+
+static sumac_status carry_field(const sumac_space *fine, const sumac_vector *from, const sumac_space *coarse,
+                                sumac_vector *to)
+{
+    if (fine == coarse) return sumac_vector_copy_async(from, to);
+    host_copies copies = {0};
+    sumac_status status = copies_create(from, to, &copies);
+    if (!status)
+        status = sumac_space_transfer(fine, copies.from, from->length, coarse, copies.to, to->length);
+    return copies_finish(status, &copies, to);
+}
+
+static sumac_status carry_term(const operator_term *fine, operator_term *coarse)
+{
+    const operator_form *from = fine->form;
+    operator_form *to = coarse->form;
+    coarse->mode.typical = fine->mode.typical;
+    coarse->mode.typical_gradient = fine->mode.typical_gradient;
+    sumac_status status = term_check(fine, &(term_job){.kind = JOB_DIAGONAL});
+    for (int p = 0; p < form_count(from, ROLE_PARAMETER) && !status; p++)
+        status = carry_parameter(from, p, to);
+    for (int f = 0; f < form_count(from, ROLE_FIELD) && !status; f++) {
+        status = fit_vector(to, to->read_only[f].length, &to->fields[f]);
+        if (!status)
+            status = carry_field(from->read_only[f].spaces[0], from->fields[f], to->read_only[f].spaces[0],
+                                 to->fields[f]);
+    }
+    if (!status && fine->mode.state)
+        status = carry_field(from->trial.spaces[0], fine->mode.state, to->trial.spaces[0],
+                             (sumac_vector *)coarse->mode.state);
+    return status;
+}
+
+sumac_status operator_carry_data(const sumac_operator *fine, sumac_operator *level)
+{
+    sumac_status status = SUMAC_OK;
+    for (int t = 0; t < fine->n_terms && !status; t++)
+        status = carry_term(fine->terms[t].term, level->terms[t].term);
+    return status;
 }

@@ -14,9 +14,9 @@ enum {
 /* It owns all that it points to. */
 typedef struct {
     sumac_operator *op;
-    sumac_vector *f, *x;    /* NULL on a finest level that works on the caller's vectors */
-    preconditioner solver;  /* the smoother, or on the last level the coarse solver */
-    cell_transfer transfer; /* from the next level to this one */
+    sumac_vector *f, *x;       /* NULL on a finest level that works on the caller's vectors */
+    preconditioner solver;     /* the smoother, or on the last level the coarse solver */
+    prolongation prolongation; /* from the next level to this one */
     vector_halo x_with_ghosts,
         f_with_ghosts; /* on many ranks, what the prolongation reads and restriction writes */
 } level;
@@ -75,7 +75,7 @@ static sumac_status build_levels(const preconditioner *self)
         if (!status && has_vectors) status = system_vector(&system, &own->x);
         if (status || cycle->n_levels == MOST_LEVELS) break;
         status = make_coarser(self, own->op, &own[1].op);
-        if (!status && own[1].op) status = transfer_between(own->op, own[1].op, &own->transfer);
+        if (!status && own[1].op) status = prolongation_create(own->op, own[1].op, &own->prolongation);
         if (!status && own[1].op) status = create_halos(own + 1);
     }
     return status;
@@ -85,7 +85,7 @@ static void free_levels(void *data)
 {
     multigrid *cycle = data;
     for (level *own = cycle->levels; own < cycle->levels + MOST_LEVELS; own++) {
-        transfer_free(&own->transfer);
+        prolongation_free(&own->prolongation);
         halo_free(&own->x_with_ghosts);
         halo_free(&own->f_with_ghosts);
         preconditioner_free(&own->solver);
@@ -187,8 +187,8 @@ static sumac_status restrict_residual(level *own, const sumac_vector *f, const s
 {
     level *next = own + 1;
     vector_halo *halo = &next->f_with_ghosts;
-    sumac_status status = transfer_restrict(&own->transfer, f->data, product->data,
-                                            halo->device ? halo->entries.data : next->f->data);
+    sumac_status status = prolongation_restrict(&own->prolongation, f->data, product->data,
+                                                halo->device ? halo->entries.data : next->f->data);
     if (!status && halo->device) status = sumac_vector_fill(next->f, 0);
     return halo->device ? halo_exchange(halo, status, next->f->data) : status;
 }
@@ -198,9 +198,9 @@ static sumac_status add_correction(level *own, sumac_vector *x)
     level *next = own + 1;
     vector_halo *halo = &next->x_with_ghosts;
     const sumac_status status = halo->device ? halo_exchange(halo, SUMAC_OK, next->x->data) : SUMAC_OK;
-    return status
-               ? status
-               : transfer_prolong(&own->transfer, halo->device ? halo->entries.data : next->x->data, x->data);
+    return status ? status
+                  : prolongation_add(&own->prolongation, halo->device ? halo->entries.data : next->x->data,
+                                     x->data);
 }
 
 static sumac_status run_cycle(multigrid *cycle, int depth, const sumac_vector *f, sumac_vector *x)

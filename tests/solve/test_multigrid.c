@@ -1,7 +1,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "partition/periodic_balance.h"
+#include "partition/part.h"
 #include "precondition/level.h"
 #include "precondition/tensor/prolongation.h"
 #include "solve/problems.h"
@@ -29,16 +29,17 @@ static sumac_operator *laplace_on(sumac_mesh *mesh, int degree, sumac_precision 
     return op;
 }
 
-/* Only the spaces and the constraints of an operator matter to a transfer, so no cell kernel is compiled. */
-static void assert_transfer_interpolates(const sumac_space *fine, const sumac_space *coarse)
+/* Only the spaces and the constraints of an operator matter to a prolongation, so no cell kernel is compiled.
+ */
+static void assert_prolongation_interpolates(const sumac_space *fine, const sumac_space *coarse)
 {
     const int64_t n = unknowns_of(fine), m = unknowns_of(coarse);
     vector_layout layouts[2] = {0};
     assert_ok(layout_add_block(&layouts[0], fine, NULL));
     assert_ok(layout_add_block(&layouts[1], coarse, NULL));
-    cell_transfer transfer = {0};
-    assert_ok(transfer_between(&(sumac_operator){.device = the_device, .output = &layouts[0]},
-                               &(sumac_operator){.device = the_device, .output = &layouts[1]}, &transfer));
+    prolongation p = {0};
+    assert_ok(prolongation_create(&(sumac_operator){.device = the_device, .output = &layouts[0]},
+                                  &(sumac_operator){.device = the_device, .output = &layouts[1]}, &p));
     double *u = random_values(m, 1), *f = random_values(n, 2), *want = random_values(n, 3);
     assert_ok(sumac_space_transfer(coarse, u, m, fine, want, n));
     const double pairing = dot_values(want, want, n);
@@ -46,8 +47,8 @@ static void assert_transfer_interpolates(const sumac_space *fine, const sumac_sp
 
     sumac_vector *small = vector_of(u, m, SUMAC_FLOAT64), *restricted = vector_of(NULL, m, SUMAC_FLOAT64);
     sumac_vector *sum = vector_of(f, n, SUMAC_FLOAT64), *added = vector_of(f, n, SUMAC_FLOAT64);
-    assert_ok(transfer_prolong(&transfer, small->data, sum->data));
-    assert_ok(transfer_restrict(&transfer, sum->data, added->data, restricted->data));
+    assert_ok(prolongation_add(&p, small->data, sum->data));
+    assert_ok(prolongation_restrict(&p, sum->data, added->data, restricted->data));
     double *got = values_of(sum), *back = values_of(restricted);
     assert_values_agree(got, want, n, SUMAC_FLOAT64, "f + P u");
     assert_near(dot_values(back, u, m), pairing, 1e-12 * pairing);
@@ -57,7 +58,7 @@ static void assert_transfer_interpolates(const sumac_space *fine, const sumac_sp
     for (int k = 0; k < 5; k++) free(arrays[k]);
     for (int k = 0; k < 4; k++) sumac_vector_destroy(vectors[k]);
     for (int k = 0; k < 2; k++) layout_free(&layouts[k]);
-    transfer_free(&transfer);
+    prolongation_free(&p);
 }
 
 static void prolongation_interpolates_and_restriction_is_its_transpose(void **state)
@@ -71,7 +72,7 @@ static void prolongation_interpolates_and_restriction_is_its_transpose(void **st
             sumac_space *fine = space_on(mesh, degree, 1 + degree % 2);
             sumac_space *coarse =
                 space_on(degree > 1 ? mesh : coarser, degree > 1 ? degree / 2 : 1, 1 + degree % 2);
-            assert_transfer_interpolates(fine, coarse);
+            assert_prolongation_interpolates(fine, coarse);
             sumac_space_destroy(fine);
             sumac_space_destroy(coarse);
         }
@@ -226,7 +227,7 @@ static void assert_helmholtz_has_levels(sumac_space *space, int levels)
     sumac_space_destroy(space);
 }
 
-static void periodic_spaces_and_a_hosts_numbering_have_levels(void **state)
+static void periodic_spaces_and_an_applications_numbering_have_levels(void **state)
 {
     if (!is_wanted(false)) skip();
     sumac_mesh *mesh = refined(box_mesh(2, 1, 0), 3);
@@ -291,7 +292,7 @@ int main(void)
         cmocka_unit_test(levels_keep_the_integral_of_data_on_cells_and_faces),
         cmocka_unit_test(an_update_follows_a_coefficient_that_jumps),
         cmocka_unit_test(an_update_leaves_float32_when_its_range_ends),
-        cmocka_unit_test(periodic_spaces_and_a_hosts_numbering_have_levels),
+        cmocka_unit_test(periodic_spaces_and_an_applications_numbering_have_levels),
         cmocka_unit_test(advection_with_a_robin_boundary_is_solved_by_gmres),
         cmocka_unit_test(meshes_without_a_free_unknown_are_solved),
     };

@@ -198,5 +198,9 @@ static sumac_status differentiate(sumac_device *device, sumac_precision precisio
     return SUMAC_OK;
 }
 
-const kernel_backend cpu_kernels = {
-    .choose = choose, .prepare = prepare, .release = release, .run = run, .differentiate = differentiate};
+const kernel_backend cpu_kernels = {.choose = choose,
+                                    .prepare = prepare,
+                                    .release = release,
+                                    .run = run,
+                                    .differentiate = differentiate,
+                                    .prolongation = &cpu_prolongation};

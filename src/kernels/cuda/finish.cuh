@@ -1,55 +1,12 @@
-// What y needs beside the cells' own writes: the deferred sums of one color, and the entries that no cell
-// writes.
+// The kernel for the deferred sums of one color, and for the entries that no cell writes.
 #pragma once
 
-#include "kernels/sum/entries.h"
+constexpr int SOURCES_AT_ONCE = 8; // a vertex of a lattice has this many
 
-constexpr int SOURCES_AT_ONCE = 8; // loads in flight; a vertex of a lattice has this many
-
-CELL_INLINE void load_sources(const uint32_t *list, int count, uint32_t *sources)
-{
-    UNROLL
-    for (int j = 0; j < SOURCES_AT_ONCE; j++)
-        sources[j] = j < count ? load_once(list + j * SUM_SLICE) : NO_SOURCE;
-}
-
-CELL_INLINE real add_sources(real sum, const real *buffer, const uint32_t *sources)
-{
-    real terms[SOURCES_AT_ONCE];
-    UNROLL
-    for (int j = 0; j < SOURCES_AT_ONCE; j++) terms[j] = sources[j] == NO_SOURCE ? 0 : buffer[sources[j]];
-    UNROLL
-    for (int j = 0; j < SOURCES_AT_ONCE; j++) sum += terms[j];
-    return sum;
-}
-
-CELL_INLINE void sum_target(const finish_arguments &args, int64_t target)
-{
-    const uint32_t *start = args.lists.slice_start + target / SUM_SLICE;
-    const uint32_t code = load_once(args.lists.targets + target), first = load_constant(start);
-    const uint32_t *list = args.lists.sources + (int64_t)first * SUM_SLICE + target % SUM_SLICE;
-    const int width = (int)(load_constant(start + 1) - first);
-    uint32_t sources[SOURCES_AT_ONCE];
-    load_sources(list, width, sources);
-    wait_for_previous_launch();
-    real sum = add_sources(0, (const real *)args.buffer, sources);
-    for (int done = SOURCES_AT_ONCE; done < width; done += SOURCES_AT_ONCE) {
-        load_sources(list + done * SUM_SLICE, width - done, sources);
-        sum = add_sources(sum, (const real *)args.buffer, sources);
-    }
-    if (code != DOF_PADDING)
-        add_to_entry((real *)args.unwritten.y, code, (real)args.alpha * sum, (real)args.beta);
-}
+#include "kernels/sum/deferred.h"
 
 KERNEL(sumac_finish, finish_arguments, ENTRY_THREADS, 2048 / ENTRY_THREADS)
 {
     allow_next_launch();
-    const int64_t k = (int64_t)blockIdx.x * ENTRY_THREADS + threadIdx.x;
-    if (k < args.n_targets) {
-        sum_target(args, args.first_target + k);
-    } else {
-        if (k - args.n_targets < args.unwritten.n_entries)
-            write_unwritten(&args.unwritten, (int32_t)(k - args.n_targets));
-        wait_for_previous_launch();
-    }
+    finish_entry(&args, (int64_t)blockIdx.x * ENTRY_THREADS + threadIdx.x);
 }

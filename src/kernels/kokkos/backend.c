@@ -178,4 +178,4 @@ static sumac_status evaluate(sumac_device *device, sumac_precision precision, co
     return status;
 }
 
-const kernel_backend portable_kernels = {choose, prepare, release, run, differentiate, evaluate};
+const kernel_backend portable_kernels = {choose, prepare, release, run, differentiate, evaluate, NULL};

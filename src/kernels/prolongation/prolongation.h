@@ -1,43 +1,38 @@
 /* Multigrid's prolongation P and restriction P^T, cell by cell and without a matrix.
  *
- * P gathers a coarse cell, resolves its hanging nodes and sweeps it onto a fine cell, whose slots add to the
- * unknowns that they own. P^T goes the same way back into a buffer, which each coarse unknown then sums in a
- * fixed order. Neither needs colors, and both repeat bit for bit. */
+ * P gathers a coarse cell, resolves its hanging nodes and interpolates it onto a fine cell. Each fine unknown
+ * is owned by one entry of the map, which adds to it. P^T goes the same way back, and ends in deferred sums,
+ * as kernels/layout.h describes them. Neither needs colors, and both repeat bit for bit. */
 #pragma once
 
-#include "device/cuda/launch.h"
+#include "device/device.h"
 #include "kernels/prolongation/arguments.h"
 
-enum {
-    TRANSFER_ARRAYS = 7
-};
-
-/** Starts zeroed. The caller sets the first three members and the counts in `args`, and keeps the device
- * alive. */
+/** Starts zeroed. The caller sets the first three members, and keeps the device alive. */
 typedef struct {
     sumac_device *device;
     sumac_precision precision;
-    transfer_shape shape;
-    transfer_arguments args;
+    prolongation_sizes sizes;
+    void *state; /* the back end's */
+} prolongation_kernels;
 
-    device_array arrays[TRANSFER_ARRAYS];
-    cuda_module *module; /* NULL on the CPU */
-    cuda_kernel prolong, restrict_to_parts, sum_coarse;
-} cell_transfer;
+/** A back end takes so many records together. The arrays are padded with -1 to a multiple of it. */
+static inline int prolongation_batch(prolongation_sizes sizes)
+{
+    const int records = 2048 / int_power(sizes.fine, sizes.dim);
+    return records ? records : 1;
+}
 
-/** Starts zeroed. The caller fills each as transfer_arguments says, for the units that there are. */
-typedef struct {
-    device_mirror fine_map, coarse_map, kinds, starts, places;
-} transfer_mirrors;
+typedef struct prolongation_backend {
+    /** These two are NULL if nothing is compiled. Release also after a failure. */
+    sumac_status (*prepare)(prolongation_kernels *kernels);
+    void (*release)(prolongation_kernels *kernels);
+    /** Enqueues to += P from or, with `sums`, the terms of P^T (from - minus) and then their sums. */
+    sumac_status (*run)(const prolongation_kernels *kernels, const prolongation_arguments *args,
+                        const finish_arguments *sums);
+} prolongation_backend;
 
-sumac_status transfer_create_mirrors(const cell_transfer *transfer, transfer_mirrors *mirrors);
-void transfer_free_mirrors(const cell_transfer *transfer, transfer_mirrors *mirrors);
+extern const prolongation_backend cpu_prolongation, cuda_prolongation;
 
-/** Copies the mirrors and the tables to the device, and compiles the kernels. */
-sumac_status transfer_prepare(cell_transfer *transfer, const double *tables, transfer_mirrors *mirrors);
-void transfer_free(cell_transfer *transfer);
-
-/** These enqueue fine += P coarse, and coarse = P^T (fine - minus). */
-sumac_status transfer_prolong(const cell_transfer *transfer, const void *coarse, void *fine);
-sumac_status transfer_restrict(const cell_transfer *transfer, const void *fine, const void *minus,
-                               void *coarse);
+void prolongation_cpu_float64(prolongation_sizes, const prolongation_arguments *, const finish_arguments *);
+void prolongation_cpu_float32(prolongation_sizes, const prolongation_arguments *, const finish_arguments *);

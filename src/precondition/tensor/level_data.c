@@ -1,8 +1,7 @@
-/* Carries what an operator reads beside x to a level of multigrid. Between two levels it goes through the
- * host. */
+/* Averages data at cells and at quadrature points onto a coarser level of multigrid. */
 #include <math.h>
 
-#include "precondition/level.h"
+#include "precondition/tensor/prolongation.h"
 
 enum {
     MOST_POINTS = SUMAC_MAX_POINTS * SUMAC_MAX_POINTS * SUMAC_MAX_POINTS
@@ -19,7 +18,7 @@ typedef struct {
     double buffers[2][MOST_POINTS];
     mesh_overlap *overlaps; /* [fine cell], owned */
     sumac_index *face_rows; /* [coarse cell][side], owned: 1 + the row, or 0; NULL for cells */
-    double *sums, *weights; /* [coarse row][entry][point], owned */
+    double *sums, *weights; /* [coarse row][entry][point]; the weights are owned */
 } averaging;
 
 static void fill_shares(const rule *fine, const rule *coarse, double start, double length, double *shares)
@@ -52,11 +51,12 @@ static sumac_status plan_averaging(const form_data *data, averaging *work)
     int64_t count = 0;
     sumac_status status =
         mesh_relate(domain->mesh, work->fine->regions->domain.mesh, &work->overlaps, &count);
-    if (!status) status = ALLOCATE(work->sums, form_data_length(work->coarse, data));
+
     if (!status) status = ALLOCATE(work->weights, form_data_length(work->coarse, data));
-    if (!status && domain->faces) status = ALLOCATE(work->face_rows, (int64_t)domain->mesh->n_cells * 6);
+    if (!status && domain->faces)
+        status = ALLOCATE(work->face_rows, (int64_t)domain->mesh->n_cells * MAX_SIDES);
     for (sumac_index row = 0; row < domain->n_rows && domain->faces && !status; row++)
-        work->face_rows[(int64_t)domain->faces[row].cell * 6 + domain->faces[row].side] = row + 1;
+        work->face_rows[(int64_t)domain->faces[row].cell * MAX_SIDES + domain->faces[row].side] = row + 1;
     return status;
 }
 
@@ -68,7 +68,7 @@ static void add_row(averaging *work, sumac_index row, const double *values, doub
     const int n = work->fine_points, m = work->coarse_points;
     for (int q = 0; q < int_power(n, work->dim); q++) work->buffers[0][q] = values ? values[q] : 1;
     for (int a = 0; a < work->dim; a++) {
-        /* In a face's turned cell, the last axis has taken the place of the normal. */
+        /* A face's cell has its axes permuted, so that the last one takes the place of the normal's. */
         const int axis = domain->faces && a == domain->faces[row].side / 2 ? work->dim : a;
         basis_contract(work->shares[overlap->levels ? 1 + overlap->offset[axis] : 0], m, n, int_power(m, a),
                        int_power(n, work->dim - 1 - a), work->buffers[a & 1], work->buffers[~a & 1]);
@@ -80,7 +80,7 @@ static sumac_index coarse_row_of(const averaging *work, sumac_index row)
 {
     const cell_domain *domain = &work->fine->regions->domain;
     const sumac_index cell = work->overlaps[domain_cell(domain, row)].from_cell;
-    return domain->faces ? work->face_rows[(int64_t)cell * 6 + domain->faces[row].side] - 1 : cell;
+    return domain->faces ? work->face_rows[(int64_t)cell * MAX_SIDES + domain->faces[row].side] - 1 : cell;
 }
 
 /* A face between two cells may be listed from one on the fine mesh and from the other on the coarse one.
@@ -104,98 +104,20 @@ static void average_entry(averaging *work, int entry, const double *values)
             work->sums[at] = work->weights[at] > 1e-9 ? work->sums[at] / work->weights[at] : mean;
 }
 
-static sumac_status download(const sumac_vector *vector, double **values)
-{
-    const sumac_status status = ALLOCATE(*values, vector->length);
-    return status ? status : sumac_vector_get_values(vector, *values, vector->length);
-}
-
-static sumac_status average(const operator_form *fine, const form_data *data, const operator_form *coarse,
-                            sumac_vector *averaged)
+sumac_status average_onto_level(const operator_form *fine, const form_data *data, const double *values,
+                                const operator_form *coarse, double *averaged)
 {
     averaging *work = NULL;
-    double *values = NULL;
     sumac_status status = ALLOCATE(work, 1);
     if (status) return status;
     work->fine = fine;
     work->coarse = coarse;
+    work->sums = averaged;
     status = plan_averaging(data, work);
-    if (!status) status = download(data->data, &values);
     for (int entry = 0; entry < work->entries && !status; entry++) average_entry(work, entry, values);
-    if (!status) status = sumac_vector_set_values(averaged, work->sums, averaged->length);
-    free(values);
     free(work->overlaps);
     free(work->face_rows);
-    free(work->sums);
     free(work->weights);
     free(work);
-    return status;
-}
-
-/* Makes `*vector` one of this length, and keeps it if it is. */
-static sumac_status fit_vector(const operator_form *form, int64_t length, sumac_vector **vector)
-{
-    if (*vector && (*vector)->length == length) return SUMAC_OK;
-    sumac_vector_destroy(*vector);
-    return sumac_vector_create(form->device, length, form->precision, vector);
-}
-
-static sumac_status carry_parameter(const operator_form *fine, int place, operator_form *coarse)
-{
-    const form_data *from = &fine->parameters[place];
-    form_data *to = &coarse->parameters[place];
-    to->varies = from->varies;
-    to->by_instance = from->by_instance;
-    if (from->varies == VARIES_NOT) return sumac_vector_copy_async(from->constant, to->constant);
-    const sumac_status status = fit_vector(coarse, form_data_length(coarse, to), &to->data);
-    if (status) return status;
-    const bool same_places =
-        fine->regions->domain.mesh == coarse->regions->domain.mesh &&
-        (from->varies == VARIES_BY_CELL ||
-         (fine->regions->points.n == coarse->regions->points.n && fine->quadrature == coarse->quadrature));
-    return same_places ? sumac_vector_copy_async(from->data, to->data)
-                       : average(fine, from, coarse, to->data);
-}
-
-static sumac_status carry_field(const sumac_space *fine, const sumac_vector *from, const sumac_space *coarse,
-                                sumac_vector *to)
-{
-    if (fine == coarse) return sumac_vector_copy_async(from, to);
-    double *given = NULL, *values = NULL;
-    sumac_status status = download(from, &given);
-    if (!status) status = ALLOCATE(values, to->length);
-    if (!status) status = sumac_space_transfer(fine, given, from->length, coarse, values, to->length);
-    if (!status) status = sumac_vector_set_values(to, values, to->length);
-    free(given);
-    free(values);
-    return status;
-}
-
-static sumac_status carry_term(const operator_term *fine, operator_term *coarse)
-{
-    const operator_form *from = fine->form;
-    operator_form *to = coarse->form;
-    coarse->mode.typical = fine->mode.typical;
-    coarse->mode.typical_gradient = fine->mode.typical_gradient;
-    sumac_status status = term_check(fine, &(term_job){.kind = JOB_DIAGONAL});
-    for (int p = 0; p < form_count(from, ROLE_PARAMETER) && !status; p++)
-        status = carry_parameter(from, p, to);
-    for (int f = 0; f < form_count(from, ROLE_FIELD) && !status; f++) {
-        status = fit_vector(to, to->read_only[f].length, &to->fields[f]);
-        if (!status)
-            status = carry_field(from->read_only[f].spaces[0], from->fields[f], to->read_only[f].spaces[0],
-                                 to->fields[f]);
-    }
-    if (!status && fine->mode.state)
-        status = carry_field(from->trial.spaces[0], fine->mode.state, to->trial.spaces[0],
-                             (sumac_vector *)coarse->mode.state);
-    return status;
-}
-
-sumac_status operator_carry_data(const sumac_operator *fine, sumac_operator *level)
-{
-    sumac_status status = SUMAC_OK;
-    for (int t = 0; t < fine->n_terms && !status; t++)
-        status = carry_term(fine->terms[t].term, level->terms[t].term);
     return status;
 }

@@ -1,4 +1,4 @@
 typedef float real;
-#define TRANSFER_CPU transfer_cpu_float32
+#define PROLONGATION_CPU prolongation_cpu_float32
 
 #include "kernels/prolongation/tensor/cpu_loop.h"

@@ -1,9 +1,10 @@
-/* A thread takes one unit at a time. The including file defines `real` and the function's name, TRANSFER_CPU.
+/* The prolongation on the CPU, where a thread takes one record at a time. The including file defines `real`
+ * and the function's name, PROLONGATION_CPU.
  */
 #pragma once
 
 #include "core/threads.h"
-#include "kernels/prolongation/cpu.h"
+#include "kernels/prolongation/prolongation.h"
 
 #define CELL_INLINE static inline __attribute__((always_inline, unused))
 #define UNROLL
@@ -11,55 +12,61 @@
 #define TEAM_FOR(i, count) for (int i = 0; i < (count); i++)
 #define TEAM_SYNC() ((void)0)
 #define load_constant(address) (*(address))
+#define load_once(address) (*(address))
+#define wait_for_previous_launch() ((void)0)
+#define SOURCES_AT_ONCE 1
 #define add_without_waiting(address, value) (*(address) += (value))
 
 #include "kernels/prolongation/tensor/steps.h"
+#include "kernels/sum/deferred.h"
 
 enum {
-    CHUNK_UNITS = 64,
+    CHUNK_RECORDS = 64,
     PARALLEL_NODES = 20000 /* with fewer, waking the threads costs more than they save */
 };
 
-CELL_INLINE void run_units(transfer_shape shape, bool restricts, const transfer_arguments *args,
-                           int64_t first)
+CELL_INLINE void run_records(prolongation_sizes sizes, bool restricts, const prolongation_arguments *args,
+                             int64_t first)
 {
-    real values[TRANSFER_MOST_NODES * TRANSFER_MOST_NODES * TRANSFER_MOST_NODES];
-    for (int64_t unit = first; unit < first + CHUNK_UNITS && unit < args->n_units; unit++) {
-        const unit_group group = {shape, 1, unit, values};
+    real values[PROLONGATION_MOST_NODES * PROLONGATION_MOST_NODES * PROLONGATION_MOST_NODES];
+    for (int64_t record = first; record < first + CHUNK_RECORDS && record < args->n_records; record++) {
+        const record_batch batch = {sizes, 1, record, values};
         if (restricts)
-            restrict_group(args, group);
+            restrict_batch(args, batch);
         else
-            prolong_group(args, group);
+            prolong_batch(args, batch);
     }
 }
 
-/* The shapes that multigrid makes up to degree 8 in 3D, and up to degree 4 in 2D. */
+/* The sizes that multigrid makes up to degree 8 in 3D, and up to degree 4 in 2D. */
 // clang-format off
-#define USUAL_SHAPES(X)                                                                                      \
+#define USUAL_SIZES(X)                                                                                      \
     X(3, 2, 2) X(3, 3, 2) X(3, 4, 2) X(3, 5, 3) X(3, 6, 3) X(3, 7, 4) X(3, 8, 4) X(3, 9, 5)                  \
     X(2, 2, 2) X(2, 3, 2) X(2, 4, 2) X(2, 5, 3)
 // clang-format on
 
-static void run_chunk(transfer_shape shape, bool restricts, const transfer_arguments *args, int64_t first)
+static void run_chunk(prolongation_sizes sizes, bool restricts, const prolongation_arguments *args,
+                      int64_t first)
 {
 #define RUN_IF_EQUAL(d, f, c)                                                                                \
-    if (shape.dim == (d) && shape.fine == (f) && shape.coarse == (c)) {                                      \
-        run_units((transfer_shape){d, f, c}, restricts, args, first);                                        \
+    if (sizes.dim == (d) && sizes.fine == (f) && sizes.coarse == (c)) {                                      \
+        run_records((prolongation_sizes){d, f, c}, restricts, args, first);                                  \
         return;                                                                                              \
     }
-    USUAL_SHAPES(RUN_IF_EQUAL)
-    run_units(shape, restricts, args, first);
+    USUAL_SIZES(RUN_IF_EQUAL)
+    run_records(sizes, restricts, args, first);
 }
 
-void TRANSFER_CPU(transfer_shape shape, bool restricts, const transfer_arguments *args)
+void PROLONGATION_CPU(prolongation_sizes sizes, const prolongation_arguments *args,
+                      const finish_arguments *sums)
 {
-    const int32_t n_sums = restricts ? args->n_coarse : 0;
-#pragma omp parallel num_threads(threads_if(args->n_units *raised(shape.fine, shape.dim) > PARALLEL_NODES))
+    const int64_t n_entries = sums ? sums->n_targets + sums->unwritten.n_entries : 0;
+#pragma omp parallel num_threads(threads_if(args->n_records *raised(sizes.fine, sizes.dim) > PARALLEL_NODES))
     {
 #pragma omp for schedule(static)
-        for (int64_t first = 0; first < args->n_units; first += CHUNK_UNITS)
-            run_chunk(shape, restricts, args, first);
+        for (int64_t first = 0; first < args->n_records; first += CHUNK_RECORDS)
+            run_chunk(sizes, sums != NULL, args, first);
 #pragma omp for schedule(static) nowait
-        for (int32_t unknown = 0; unknown < n_sums; unknown++) sum_parts(args, unknown);
+        for (int64_t k = 0; k < n_entries; k++) finish_entry(sums, k);
     }
 }

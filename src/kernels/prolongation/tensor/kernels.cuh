@@ -1,5 +1,5 @@
-// A transfer on a GPU: a block takes UNITS units. The including text defines `real`, DIM, FINE, COARSE and
-// UNITS.
+// The prolongation on a GPU: a thread block takes one batch. The including text defines `real`, DIM, FINE,
+// COARSE and BATCH.
 #pragma once
 
 #include "device/cuda/prelude.cuh"
@@ -10,28 +10,25 @@
 // Unrolled, so that a thread has all its loads in flight together.
 #define TEAM_FOR(i, count)                                                                                   \
     UNROLL                                                                                                   \
-    for (int turn = 0; turn < ((count) + TRANSFER_THREADS - 1) / TRANSFER_THREADS; turn++)                   \
-        if (const int i = turn * TRANSFER_THREADS + threadIdx.x; i < (count))
+    for (int round = 0; round < ((count) + PROLONGATION_THREADS - 1) / PROLONGATION_THREADS; round++)        \
+        if (const int i = round * PROLONGATION_THREADS + threadIdx.x; i < (count))
 
+constexpr int ENTRY_THREADS = PROLONGATION_THREADS;
+
+#include "kernels/cuda/finish.cuh"
 #include "kernels/prolongation/tensor/steps.h"
 
-__forceinline__ unit_group group_of_block()
+__forceinline__ record_batch own_batch()
 {
-    return {{DIM, FINE, COARSE}, UNITS, int64_t(blockIdx.x) * UNITS, shared_memory<real>()};
+    return {{DIM, FINE, COARSE}, BATCH, int64_t(blockIdx.x) * BATCH, shared_memory<real>()};
 }
 
-KERNEL(prolong, transfer_arguments, TRANSFER_THREADS, 4)
+KERNEL(prolongation, prolongation_arguments, PROLONGATION_THREADS, 4)
 {
-    prolong_group(&args, group_of_block());
+    prolong_batch(&args, own_batch());
 }
 
-KERNEL(restrict_to_parts, transfer_arguments, TRANSFER_THREADS, 4)
+KERNEL(restriction, prolongation_arguments, PROLONGATION_THREADS, 4)
 {
-    restrict_group(&args, group_of_block());
-}
-
-KERNEL(sum_coarse, transfer_arguments, TRANSFER_THREADS, 4)
-{
-    const int64_t unknown = int64_t(blockIdx.x) * TRANSFER_THREADS + threadIdx.x;
-    if (unknown < args.n_coarse) sum_parts(&args, int32_t(unknown));
+    restrict_batch(&args, own_batch());
 }
