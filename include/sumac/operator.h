@@ -120,6 +120,11 @@ SUMAC_API sumac_status sumac_operator_get_info(const sumac_operator *op, sumac_o
  * neighbouring cells can have one color. */
 SUMAC_API sumac_status sumac_operator_get_colors(const sumac_operator *op, int32_t *colors, int64_t length);
 
+/** The unknowns of the trial or test field `name` in a vector of all trial or all test fields, as
+ * sumac_vector_view gives them. It is a vector of that field's space. */
+SUMAC_API sumac_status sumac_operator_view_field(const sumac_operator *op, const char *name,
+                                                 const sumac_vector *vector, sumac_vector **view);
+
 /** Collective. y = A x, and stores the physics' outputs. The vectors must not overlap, and what y holds
  * before is not read. x is NULL if there is no trial field, and y if there is no test field. */
 SUMAC_API sumac_status sumac_operator_apply(sumac_operator *op, const sumac_vector *x, sumac_vector *y);

@@ -91,7 +91,7 @@ typedef struct {
     int64_t accept_rounding;
     /** Another solver as the preconditioner, in place of `preconditioner`; it is kept alive. It may have
      * another system, with the same device, precision and length. M r is its solve from zero, up to its
-     * tolerance or its max_iterations. The default method is then GMRES, and CG takes only an inner CG. An
+     * `tolerance` or its max_iterations. The default method is then GMRES, and CG takes only an inner CG. An
      * update updates it too. */
     sumac_solver *inner_solver;
 } sumac_solver_options;

@@ -104,6 +104,7 @@ PROTOTYPES: dict[str, list[Any]] = {
     "operator_destroy": [None, c.operator],
     "operator_get_info": [c_int, c.operator, POINTER(c.operator_info)],
     "operator_get_colors": [c_int, c.operator, POINTER(c_int32), c_int64],
+    "operator_view_field": [c_int, c.operator, c_char_p, c.vector, POINTER(c.vector)],
     "operator_apply": [c_int, c.operator, c.vector, c.vector],
     "operator_apply_scaled": [c_int, c.operator, c_double, c.vector, c_double, c.vector],
     "operator_apply_arrays": [c_int, c.operator, c_double, c_void_p, c_double, c_void_p],

@@ -109,6 +109,12 @@ class Operator(LinearMap):
         """The fields of sumac_operator_info."""
         return describe(self._pointer)
 
+    def view_field(self, name: str, x: Array) -> Any:
+        """Shares the unknowns of one trial or test field in x: as a NumPy array if x is one, or a Vector."""
+        whole = borrow(x, "x", self.device, self.dtype)
+        view = whole._take_view(create("operator_view_field", self, name, whole))
+        return np.asarray(view) if isinstance(x, np.ndarray) else view
+
     def set_parameter(self, name: str, value: ArrayLike | Function) -> None:
         """Sets a constant, or a function of position, which is evaluated at once at all points."""
         if callable(value):

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
@@ -28,7 +29,7 @@ class SolverOptions(TypedDict, total=False):
     """Those of sumac_solver_options. One that is absent or 0 has its default, but accept_rounding is on."""
 
     method: Literal["cg", "gmres"]
-    preconditioner: Literal["none", "jacobi", "chebyshev", "multigrid"] | Callable[[Any], Any]
+    preconditioner: Literal["none", "jacobi", "chebyshev", "multigrid"] | Solver | Callable[[Any], Any]
     tolerance: float
     absolute_tolerance: float
     accept_rounding: bool
@@ -49,10 +50,27 @@ def _options(given: SolverOptions, system: LinearMap, callbacks: Callbacks) -> A
         raise TypeError(f"a solver has no option {name!r}: use {', '.join(SolverOptions.__annotations__)}")
     options: dict[str, Any] = {**given, "monitor": callbacks.monitor(given.get("monitor"))}
     options.setdefault("accept_rounding", True)
-    if callable(options.get("preconditioner")):
+    if isinstance(options.get("preconditioner"), Solver):
+        options["inner_solver"] = options.pop("preconditioner")
+    elif callable(options.get("preconditioner")):
         own = options.pop("preconditioner")
         options["precondition"] = callbacks.preconditioner(own, system.device, system.dtype, system.shape[0])
     return make(c.solver_options, **options)
+
+
+def _inner(options: SolverOptions | None) -> list[Solver]:
+    """The solver that is the preconditioner, that one's own, and so on."""
+    inner = (options or {}).get("preconditioner")
+    return [inner, *inner._inner] if isinstance(inner, Solver) else []
+
+
+@contextmanager
+def _running(callbacks: Callbacks, inner: list[Solver]) -> Iterator[None]:
+    """Surrounds a call that may reach the functions of these solvers. The caller holds their locks."""
+    with ExitStack() as stack:
+        for each in [callbacks, *(solver._callbacks for solver in inner)]:
+            stack.enter_context(each.running())
+        yield
 
 
 def _result(raw: Any) -> Result:
@@ -76,16 +94,19 @@ class _Iteration(Handle):
     imbalance: float = 0.0
     """The largest share of the latest right-hand side that did not balance on a body that nothing holds."""
 
-    def _start(self, name: str, callbacks: Callbacks, *arguments: Any, others: list[Operator]) -> None:
-        self._callbacks, self.device = callbacks, arguments[0].device
+    def _start(
+        self, name: str, callbacks: Callbacks, *arguments: Any, others: list[Operator], inner: list[Solver]
+    ) -> None:
+        self._callbacks, self._inner, self.device = callbacks, inner, arguments[0].device
         # The library keeps the operators alive, but not the arrays that they borrow.
         self._used = (arguments, others)
-        with callbacks.running():
-            self._adopt(create(name, *arguments, involving=others), arguments[0], *others, exclusive=True)
+        used = [*others, *inner]
+        with locked([*arguments, *used]), _running(callbacks, inner):
+            self._adopt(create(name, *arguments, involving=used), arguments[0], *used, exclusive=True)
 
     def _run(self, name: str, *arguments: Any) -> None:
-        with locked([self, *arguments]), self._callbacks.running():
-            call(name, self, *arguments)
+        with locked([self, *arguments]), _running(self._callbacks, self._inner):
+            call(name, self, *arguments, involving=self._inner)
 
     def _solve(self, name: str, raw: Any, x: Any, *arguments: Any) -> Result:
         def result() -> Result:
@@ -105,7 +126,8 @@ class Solver(_Iteration):
     """Solves with a square, linear Operator or a Matrix, any number of times.
 
     A monitor gets the iteration and the relative residual, and stops the solve by returning True. A function
-    as the preconditioner gets a copy of r, and returns M r.
+    as the preconditioner gets a copy of r, and returns M r. Another Solver as the preconditioner solves for
+    r, as far as its tolerance and its max_iterations say; the default method is then GMRES.
     """
 
     def __init__(self, system: Operator | Matrix, **options: Unpack[SolverOptions]) -> None:
@@ -116,7 +138,9 @@ class Solver(_Iteration):
         self._warns = bool(options.get("tolerance"))
         name = "solver_create" if isinstance(system, Operator) else "solver_create_for_matrix"
         callbacks = Callbacks()
-        self._start(name, callbacks, system, _options(options, system, callbacks), others=[])
+        self._start(
+            name, callbacks, system, _options(options, system, callbacks), others=[], inner=_inner(options)
+        )
 
     def _produce(self, fill: Callable[[Vector], Any], like: Array, out: Array | None) -> Any:
         return produce(fill, self.system.device, self.system.dtype, self.system.shape[0], like, out)
@@ -200,7 +224,9 @@ class Newton(_Iteration):
         )
         vector = borrow(u, "u", residual.device, residual.dtype, residual.shape[1], writable=True)
         others = [] if jacobian is None else [jacobian]
-        self._start("newton_create", callbacks, residual, vector, options, others=others)
+        self._start(
+            "newton_create", callbacks, residual, vector, options, others=others, inner=_inner(linear)
+        )
 
     def solve(self) -> Result:
         """Starts from what u holds. It can be called again after the parameters or u have changed."""
@@ -221,8 +247,9 @@ def solve(operator: Operator, load: Operator | None = None, **options: Unpack[So
     callbacks = Callbacks()
     given, raw = _options(options, operator, callbacks), make(c.solve_result)
     fields = make_array(c.field, operator._fields)
-    read = [field.kept["constraints"] for field in operator._fields]
-    with callbacks.running():
+    inner = _inner(options)
+    read = [*(field.kept["constraints"] for field in operator._fields), *inner]
+    with locked([operator, load, operator.constraints, *read]), _running(callbacks, inner):
         pointer = create(
             "solve_fields",
             operator,

@@ -49,6 +49,16 @@ class Vector(Handle, View):
             array, "the array", device_of(array, "the array") if device is None else resolve(device)
         )
 
+    def view(self, first: int, length: int) -> Vector:
+        """A vector that shares `length` entries, from `first` on."""
+        return self._take_view(create("vector_view", self, first, length))
+
+    def _take_view(self, pointer: c.Pointer) -> Vector:
+        view = Vector.__new__(Vector)._take(pointer, self.device)
+        # The library keeps this vector alive, but not the array that it may borrow.
+        view._owner, view.readonly = (pointer, self), self.readonly
+        return view
+
     def to(self, device: Device | str | None = None, dtype: DTypeLike | None = None) -> Vector:
         """A copy, by default on the same device and in the same precision."""
         copy = Vector(len(self), device or self.device, self.dtype if dtype is None else dtype)

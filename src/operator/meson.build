@@ -4,6 +4,7 @@ library_sources += files(
   'assemble_ranks.c',
   'border.c',
   'difference.c',
+  'field_view.c',
   'fixed_entries.c',
   'form.c',
   'info.c',

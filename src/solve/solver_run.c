@@ -118,6 +118,8 @@ sumac_status solver_run(sumac_solver *solver, solve_purpose purpose, const sumac
                               options->monitor,
                               options->context,
                               .accepts_rounding = options->accept_rounding};
+    /* The outer method scales its residuals, so their absolute size means nothing. */
+    if (purpose == SOLVE_AS_PRECONDITIONER) state->rule.absolute_tolerance = 0;
     state->comm = solver_comm(solver);
     solver->is_solving = true;
     sumac_status status = stop_rule_complete(&state->rule, (stop_rule){.tolerance = usual});

@@ -10,6 +10,7 @@ CALL(sumac_vector_wrap, NEED(the_device()), NEED((char *)data_of(the_x()) + WRON
      ENUM(SUMAC_FLOAT64), OUT(made.vector));
 CALL(sumac_kokkos_wrap, NEED(the_device()), NEED(data_of(the_x())), LENGTH(5), LENGTH(5), ENUM(SUMAC_FLOAT64),
      OUT(made.vector));
+CALL(sumac_vector_view, NEED(the_x()), WRONG(2, -1), WRONG(WRONG(3, -1), N_UNKNOWNS), OUT(made.vector));
 CALL(sumac_vector_get_info, NEED(the_x()), NEED(INFO(sumac_vector_info)));
 CALL(sumac_vector_set_values, NEED(the_y()), NEED(host_array(0)), LENGTH(N_UNKNOWNS));
 CALL(sumac_vector_get_values, NEED(odd_vector(the_device(), 5, SUMAC_FLOAT32)), NEED(host_array(1)),

@@ -48,6 +48,8 @@ CALL(sumac_operator_apply_scaled, NEED(the_operator()), FINITE(2), VECTOR(the_x(
 CALL(sumac_operator_apply_arrays, NEED(the_operator()), FINITE(2), NEED(data_of(the_x())), FINITE(3),
      NEED(data_of(WRONG(the_y(), the_x()))));
 CALL(sumac_operator_lift, NEED(WRONG(the_operator(), the_residual())), VECTOR(the_x()), VECTOR(the_y()));
+CALL(sumac_operator_view_field, NEED(the_operator()), NEED(WRONG("u", "none")), VECTOR(the_x()),
+     OUT(made.vector));
 CALL(sumac_operator_diagonal, NEED(WRONG(the_operator(), the_residual())), VECTOR(the_y()));
 CALL(sumac_operator_integrate, NEED(WRONG(the_error(), the_operator())), VECTOR(the_x()),
      NEED(WRONG("squared_error", "area")), OUT(number), 1);
@@ -90,6 +92,8 @@ CALL(sumac_solver_create_for_matrix, NEED(the_matrix()),
      OUT(made.solver));
 CALL(sumac_solver_create_for_callback, NEED(copy), MAY(NULL), VECTOR(the_x()),
      MAY(OPTIONS(sumac_solver_options, .preconditioner = SUMAC_JACOBI, .diagonal = VECTOR(the_z()))),
+     OUT(made.solver));
+CALL(sumac_solver_create, NEED(the_operator()), MAY(SUMAC_SOLVER(.inner_solver = MAY(the_solver()))),
      OUT(made.solver));
 CALL(sumac_solver_update, NEED(the_solver()));
 CALL(sumac_solver_solve, NEED(the_solver()), VECTOR(the_x()), VECTOR(WRONG(the_y(), the_x())),

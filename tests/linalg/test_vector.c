@@ -203,9 +203,30 @@ static void vectors_that_do_not_fit_are_refused(void **state)
     sumac_vector_destroy(narrow);
 }
 
+static void a_view_shares_entries_and_keeps_its_vector_alive(void **state)
+{
+    FOR_PRECISIONS (precision) {
+        sumac_vector *whole = vector_of((double[]){1, 2, 3, 4, 5}, 5, precision), *view = NULL, *last = NULL;
+        assert_refused(sumac_vector_view(whole, 3, 3, &view), SUMAC_ERROR_ARGUMENT, "does not fit");
+        assert_refused(sumac_vector_view(whole, INT64_MAX, INT64_MAX, &view), SUMAC_ERROR_ARGUMENT,
+                       "does not fit");
+        assert_ok(sumac_vector_view(whole, 1, 3, &view));
+        assert_ok(sumac_vector_scale(view, 2));
+        assert_holds(whole, (double[]){1, 4, 6, 8, 5}, 5);
+        assert_refused(sumac_vector_copy(view, whole), SUMAC_ERROR_ARGUMENT, "cannot be resized");
+        assert_refused(sumac_vector_copy(whole, view), SUMAC_ERROR_ARGUMENT, "cannot be resized");
+        assert_ok(sumac_vector_view(view, 2, 1, &last));
+        sumac_vector_destroy(whole);
+        sumac_vector_destroy(view);
+        assert_holds(last, (double[]){8}, 1);
+        sumac_vector_destroy(last);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_view_shares_entries_and_keeps_its_vector_alive),
         cmocka_unit_test(updates_give_exact_results_on_small_numbers),
         cmocka_unit_test(reductions_agree_with_long_double_sums),
         cmocka_unit_test(reductions_repeat_whatever_the_threads),

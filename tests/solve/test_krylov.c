@@ -178,6 +178,68 @@ static void callbacks_apply_and_a_varying_preconditioner_serves_gmres(void **sta
     chain_destroy(&system);
 }
 
+/* The inner system is symmetric, and its solver runs out of iterations. The outer one keeps both alive. */
+static void an_inner_solver_preconditions_and_follows_an_update(void **state)
+{
+    for (sumac_method method = SUMAC_METHOD_DEFAULT; method <= SUMAC_CG; method++) {
+        chain system = chain_create(2.1, method ? -1 : -0.9, 1e-30, SUMAC_FLOAT64);
+        chain near = chain_create(2.1, -1, 1, SUMAC_FLOAT64);
+        sumac_solver *inner = NULL, *outer = NULL;
+        sumac_solve_result result = {.size = sizeof result};
+        assert_ok(
+            sumac_solver_create_for_matrix(near.matrix,
+                                           SUMAC_SOLVER(.preconditioner = SUMAC_JACOBI, .max_iterations = 6,
+                                                        .initial_guess = 1, .absolute_tolerance = 10),
+                                           &inner));
+        assert_ok(sumac_solver_create_for_matrix(
+            system.matrix, SUMAC_SOLVER(.method = method, .inner_solver = inner), &outer));
+        assert_ok(sumac_matrix_scale(near.matrix, 4));
+        assert_ok(sumac_solver_update(outer));
+        assert_ok(sumac_solver_precondition(inner, near.b, near.x));
+        assert_ok(sumac_vector_scale(near.x, 4 * 2.1));
+        assert_near(distance_between(near.x, near.b), 0, 1e-14);
+        sumac_solver_destroy(inner);
+        chain_destroy(&near);
+        assert_ok(sumac_solver_solve(outer, system.b, system.x, &result));
+        assert_in_range(result.iterations, 3, N / 2);
+        assert_near(distance_between(system.x, system.want) / 1e-30, 0, 1e-8);
+        sumac_solver_destroy(outer);
+        chain_destroy(&system);
+    }
+}
+
+static sumac_status solve_with_later(const sumac_vector *r, sumac_vector *z, void *later)
+{
+    return sumac_solver_solve(*(sumac_solver **)later, r, z, NULL);
+}
+
+static void an_inner_solver_that_cannot_serve_is_refused(void **state)
+{
+    chain system = chain_create(3, -1, 1, SUMAC_FLOAT64), other = chain_create(3, -1, 1, SUMAC_FLOAT32);
+    sumac_solver *inner = NULL, *outer = NULL;
+    assert_ok(sumac_solver_create_for_matrix(
+        system.matrix,
+        SUMAC_SOLVER(.method = SUMAC_GMRES, .precondition = solve_with_later, .context = (void *)&outer),
+        &inner));
+    assert_refused(sumac_solver_create_for_matrix(other.matrix, SUMAC_SOLVER(.inner_solver = inner), &outer),
+                   SUMAC_ERROR_ARGUMENT, "inner solver has the precision");
+    assert_refused(sumac_solver_create_for_matrix(
+                       system.matrix, SUMAC_SOLVER(.method = SUMAC_CG, .inner_solver = inner), &outer),
+                   SUMAC_ERROR_ARGUMENT, "for CG");
+    assert_refused(
+        sumac_solver_create_for_matrix(
+            system.matrix, SUMAC_SOLVER(.preconditioner = SUMAC_JACOBI, .inner_solver = inner), &outer),
+        SUMAC_ERROR_ARGUMENT, "either");
+    assert_ok(sumac_solver_create_for_matrix(system.matrix, SUMAC_SOLVER(.inner_solver = inner), &outer));
+    for (int k = 0; k < 2; k++)
+        assert_refused(sumac_solver_solve(k ? inner : outer, system.b, system.x, NULL), SUMAC_ERROR_ARGUMENT,
+                       "within its own solve");
+    sumac_solver_destroy(outer);
+    sumac_solver_destroy(inner);
+    chain_destroy(&system);
+    chain_destroy(&other);
+}
+
 /* Rounds as a callback in lower precision would, so that the method's own residual leaves the true one
  * behind. */
 static sumac_status multiply_coarsely(const sumac_vector *x, sumac_vector *y, void *matrix)
@@ -264,6 +326,8 @@ int main(void)
         cmocka_unit_test(each_failure_is_named),
         cmocka_unit_test(callbacks_apply_and_a_varying_preconditioner_serves_gmres),
         cmocka_unit_test(a_solve_reports_the_true_residual_and_stops_where_rounding_bars_it),
+        cmocka_unit_test(an_inner_solver_preconditions_and_follows_an_update),
+        cmocka_unit_test(an_inner_solver_that_cannot_serve_is_refused),
         cmocka_unit_test(what_does_not_fit_is_refused),
     };
     return RUN_ON_DEVICE(tests);

@@ -45,7 +45,7 @@ static void assert_prolongation_interpolates(const sumac_space *fine, const suma
     const double pairing = dot_values(want, want, n);
     for (int64_t i = 0; i < n; i++) want[i] += f[i];
 
-    sumac_vector *small = vector_of(u, m, SUMAC_FLOAT64), *restricted = vector_of(NULL, m, SUMAC_FLOAT64);
+    sumac_vector *small = vector_of(u, m, SUMAC_FLOAT64), *restricted = vector_of(u, m, SUMAC_FLOAT64);
     sumac_vector *sum = vector_of(f, n, SUMAC_FLOAT64), *added = vector_of(f, n, SUMAC_FLOAT64);
     assert_ok(prolongation_add(&p, small->data, sum->data));
     assert_ok(prolongation_restrict(&p, sum->data, added->data, restricted->data));
