@@ -181,43 +181,33 @@ static sumac_status check_values(const sumac_vector *vector, const double *value
     return values || !length ? SUMAC_OK : FAIL(SUMAC_ERROR_ARGUMENT, "the array of values is NULL");
 }
 
-static int64_t staged_entries(int64_t left)
+/* A float32 vector is converted on the host, piece by piece. `values` is written only if not `uploads`. */
+static sumac_status copy_values(const sumac_vector *vector, bool uploads, double *values, int64_t length)
 {
-    return left < STAGED_ENTRIES ? left : STAGED_ENTRIES;
+    const bool converts = vector && vector->precision == SUMAC_FLOAT32;
+    const int64_t piece = converts && length > STAGED_ENTRIES ? STAGED_ENTRIES : length;
+    float *stage = NULL;
+    sumac_status status = check_values(vector, values, length);
+    if (!status && converts) status = ALLOCATE(stage, piece);
+    for (int64_t at = 0; !status && at < length; at += piece) {
+        const sumac_vector range = vector_part(vector, at, length - at < piece ? length - at : piece);
+        void *host = converts ? (void *)stage : values;
+        for (int64_t i = 0; converts && uploads && i < range.length; i++) stage[i] = (float)values[at + i];
+        status = uploads ? device_upload(vector->device, range.data, host, vector_bytes(&range))
+                         : device_download(vector->device, host, range.data, vector_bytes(&range));
+        for (int64_t i = 0; converts && !uploads && !status && i < range.length; i++)
+            values[at + i] = stage[i];
+    }
+    free(stage);
+    return status;
 }
 
 sumac_status sumac_vector_set_values(sumac_vector *vector, const double *values, int64_t length)
 {
-    sumac_status status = check_values(vector, values, length);
-    if (status) return status;
-    if (vector->precision == SUMAC_FLOAT64)
-        return device_upload(vector->device, vector->data, values, length * (int64_t)sizeof *values);
-    float *stage = NULL;
-    status = ALLOCATE(stage, staged_entries(length));
-    for (int64_t at = 0; !status && at < length; at += STAGED_ENTRIES) {
-        const int64_t count = staged_entries(length - at);
-        for (int64_t i = 0; i < count; i++) stage[i] = (float)values[at + i];
-        status =
-            device_upload(vector->device, (float *)vector->data + at, stage, count * (int64_t)sizeof *stage);
-    }
-    free(stage);
-    return status;
+    return copy_values(vector, true, (double *)values, length);
 }
 
 sumac_status sumac_vector_get_values(const sumac_vector *vector, double *values, int64_t length)
 {
-    sumac_status status = check_values(vector, values, length);
-    if (status) return status;
-    if (vector->precision == SUMAC_FLOAT64)
-        return device_download(vector->device, values, vector->data, length * (int64_t)sizeof *values);
-    float *stage = NULL;
-    status = ALLOCATE(stage, staged_entries(length));
-    for (int64_t at = 0; !status && at < length; at += STAGED_ENTRIES) {
-        const int64_t count = staged_entries(length - at);
-        status = device_download(vector->device, stage, (float *)vector->data + at,
-                                 count * (int64_t)sizeof *stage);
-        for (int64_t i = 0; !status && i < count; i++) values[at + i] = stage[i];
-    }
-    free(stage);
-    return status;
+    return copy_values(vector, false, values, length);
 }

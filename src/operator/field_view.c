@@ -10,8 +10,8 @@ sumac_status sumac_operator_view_field(const sumac_operator *op, const char *nam
     if (REQUIRE(view) || REQUIRE(op) || REQUIRE(name)) return SUMAC_ERROR_ARGUMENT;
     for (int t = 0; t < op->n_terms; t++) {
         const operator_form *form = op->terms[t].term->form;
-        const int n_trial = form->trial.n_blocks;
-        for (int k = 0; k < n_trial + form->test.n_blocks; k++) {
+        const int n_trial = form->trial.n_fields;
+        for (int k = 0; k < n_trial + form->test.n_fields; k++) {
             const int f = k < n_trial ? k : k - n_trial;
             if (strcmp(name, form_name(form, k < n_trial ? ROLE_TRIAL : ROLE_TEST, f)) != 0) continue;
             const vector_layout *layout = k < n_trial ? &form->trial : &form->test;

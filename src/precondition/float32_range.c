@@ -92,10 +92,7 @@ sumac_status float32_check_range(const linear_system *exact, const linear_system
     if (!status) status = measure_diagonal(&trial, diagonal, &entries);
     const bool has_free_unknowns = entries.upper > 0;
     if (!status && has_free_unknowns) status = try_both_ends(exact, &trial, entries, scale);
-    sumac_vector_destroy(trial.inverse_diagonal);
-    sumac_vector_destroy(trial.x);
-    sumac_vector_destroy(trial.y);
-    sumac_vector_destroy(trial.noise);
-    sumac_vector_destroy(trial.product);
+    sumac_vector *owned[] = {trial.inverse_diagonal, trial.x, trial.y, trial.noise, trial.product};
+    for (size_t k = 0; k < sizeof owned / sizeof(sumac_vector *); k++) sumac_vector_destroy(owned[k]);
     return status;
 }

@@ -29,13 +29,15 @@ typedef struct {
     level levels[MOST_LEVELS];
 } multigrid;
 
-/* Makes the operator of the level under `fine`, or leaves it NULL if there is none of any use. */
+/* Makes the operator of the level under `fine`, or leaves it NULL if there is none of any use. Only tensor
+ * cells have a prolongation.  */
 static sumac_status make_coarser(const preconditioner *self, const sumac_operator *fine,
                                  sumac_operator **coarse)
 {
     const sumac_space *space = fine->output->spaces[0];
     sumac_mesh *mesh = NULL;
     sumac_status status = SUMAC_OK;
+    if (!mesh_is_tensor(space->mesh)) return SUMAC_OK;
     if (space->degree > 1) {
         status = operator_create_level(fine, (level_step){space->mesh, true, fine->precision}, coarse);
     } else if (layout_global_length(fine->output) > self->options->coarse_size) {
@@ -98,12 +100,13 @@ static void free_levels(void *data)
 }
 
 /* The step of a difference in float32 is 800 times longer, and jumps over what a physics does at a small
- * scale, such as yielding. */
-static bool takes_differences(const sumac_operator *op)
+ * scale, such as yielding. On other cells than tensor ones, the one level is solved best in the operator's
+ * precision. */
+static bool rules_out_float32(const sumac_operator *op)
 {
     for (int t = 0; t < op->n_terms; t++)
         if (op->terms[t].term->mode.state) return true;
-    return false;
+    return !mesh_is_tensor(op->output->spaces[0]->mesh);
 }
 
 static bool has_mixed_precision(const preconditioner *self)
@@ -156,10 +159,10 @@ static sumac_status update_levels(const preconditioner *self)
 static sumac_status check_system(const sumac_operator *op)
 {
     if (!op) return FAIL(SUMAC_ERROR_ARGUMENT, "multigrid needs an operator, not a matrix or a callback");
-    return op->output->n_blocks == 1
+    return op->output->n_fields == 1
                ? SUMAC_OK
                : FAIL(SUMAC_ERROR_UNSUPPORTED, "multigrid needs an operator with one trial field, not %d",
-                      op->output->n_blocks);
+                      op->output->n_fields);
 }
 
 /* Whatever fails in float32 is tried again in float64, so only that can blame the operator. The first
@@ -172,7 +175,7 @@ static sumac_status update(preconditioner *self)
     sumac_status status = comm_agree(comm, check_system(op));
     if (status) return status;
     const bool keeps_precision =
-        cycle->needs_float64 || self->options->float64_levels || takes_differences(op);
+        cycle->needs_float64 || self->options->float64_levels || rules_out_float32(op);
     cycle->precision = keeps_precision ? op->precision : SUMAC_FLOAT32;
     status = comm_agree(comm, update_levels(self));
     if (!has_mixed_precision(self) || (status != SUMAC_ERROR_SOLVE && status != SUMAC_ERROR_LIMIT))

@@ -4,25 +4,21 @@
 #include "linalg/scatter.h"
 #include "operator/operator.h"
 
-static sumac_status apply_operator(const sumac_vector *x, sumac_vector *y, void *op)
-{
-    return sumac_operator_apply(op, x, y);
-}
-
-static sumac_status apply_matrix(const sumac_vector *x, sumac_vector *y, void *matrix)
-{
-    return sumac_matrix_apply(matrix, x, y);
-}
-
 linear_system system_of_operator(sumac_operator *op)
 {
-    return (linear_system){op->device, op->precision, op->output->length, apply_operator, op, .op = op};
+    return (linear_system){op->device, op->precision, op->output->length, .op = op};
 }
 
 linear_system system_of_matrix(sumac_matrix *matrix)
 {
-    return (linear_system){matrix->device, matrix->options.precision, matrix->plain.csr.rows, apply_matrix,
-                           matrix,         .matrix = matrix};
+    return (linear_system){matrix->device, matrix->options.precision, matrix->plain.csr.rows,
+                           .matrix = matrix};
+}
+
+sumac_status system_apply(const linear_system *system, const sumac_vector *x, sumac_vector *y)
+{
+    if (system->op) return sumac_operator_apply(system->op, x, y);
+    return system->matrix ? sumac_matrix_apply(system->matrix, x, y) : system->apply(x, y, system->context);
 }
 
 sumac_status system_vector(const linear_system *system, sumac_vector **vector)
@@ -60,7 +56,7 @@ sumac_status system_locate(const linear_system *system, double **positions)
     sumac_status status = ALLOCATE(*positions, dim * system->length);
     status = comm_count(system_comm(system), status, system->length, &before, &total);
     for (int64_t i = 0; !layout && i < system->length && !status; i++) (*positions)[i] = (double)(before + i);
-    for (int f = 0; layout && f < layout->n_blocks && !status; f++)
+    for (int f = 0; layout && f < layout->n_fields && !status; f++)
         status = sumac_space_get_positions(layout->spaces[f], *positions + dim * layout->offsets[f],
                                            dim * layout->spaces[f]->n_unknowns);
     return status;

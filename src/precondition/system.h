@@ -5,15 +5,15 @@
 
 #include "linalg/fused.h"
 
-/** Borrows all that it points to. It has at most one of an operator and a matrix. */
+/** Borrows all that it points to. It has an operator, a matrix or a function. */
 typedef struct {
     sumac_device *device;
     sumac_precision precision;
     int64_t length;
-    sumac_apply_function *apply;
-    void *context;
     sumac_operator *op;
     sumac_matrix *matrix;
+    sumac_apply_function *apply;
+    void *context;
     const sumac_vector *diagonal; /* optional: read in place of computing it */
 } linear_system;
 
@@ -25,10 +25,7 @@ static inline sumac_comm *system_comm(const linear_system *system)
     return device_comm(system->device);
 }
 
-static inline sumac_status system_apply(const linear_system *system, const sumac_vector *x, sumac_vector *y)
-{
-    return system->apply(x, y, system->context);
-}
+sumac_status system_apply(const linear_system *system, const sumac_vector *x, sumac_vector *y);
 
 /** Creates a vector of the system, unless `*vector` is one already. */
 sumac_status system_vector(const linear_system *system, sumac_vector **vector);

@@ -8,7 +8,7 @@
 
 typedef struct {
     sumac_operator *op, *load;
-    sumac_constraints *fixed[LAYOUT_MAX_BLOCKS]; /* of each trial field; NULL if it has none */
+    sumac_constraints *fixed[LAYOUT_MAX_FIELDS]; /* of each trial field; NULL if it has none */
     int load_field;                              /* the field that the load is for, or -1 for all */
 } boundary_problem;
 
@@ -31,7 +31,7 @@ static sumac_status assign_constraints(boundary_problem *problem, sumac_constrai
     const vector_layout *layout = problem->op->output;
     const physics_item *trials = problem->op->terms[0].term->form->source.declaration.items[ROLE_TRIAL];
     bool is_used = !fixed;
-    for (int b = 0; b < layout->n_blocks; b++) {
+    for (int b = 0; b < layout->n_fields; b++) {
         sumac_constraints *own = fixed && fixed->space == layout->spaces[b] ? fixed : NULL;
         is_used |= own != NULL;
         for (int64_t k = 0; k < n_fields; k++)
@@ -42,7 +42,7 @@ static sumac_status assign_constraints(boundary_problem *problem, sumac_constrai
                 SUMAC_ERROR_ARGUMENT,
                 "the constraints are not those that the operator was created with, in its field '%s'%s",
                 trials[b].name,
-                layout->n_blocks > 1 && !n_fields ? ": sumac_solve_fields takes each field's" : "");
+                layout->n_fields > 1 && !n_fields ? ": sumac_solve_fields takes each field's" : "");
         problem->fixed[b] = own;
     }
     return is_used || n_fields ? SUMAC_OK
@@ -53,14 +53,14 @@ static sumac_status assign_constraints(boundary_problem *problem, sumac_constrai
 static sumac_status place_load(boundary_problem *problem)
 {
     const vector_layout *layout = problem->op->output, *own = problem->load->output;
-    if (layout_same_spaces(own, layout) && !problem->load->input->n_blocks) return SUMAC_OK;
+    if (layout_same_spaces(own, layout) && !problem->load->input->n_fields) return SUMAC_OK;
     int count = 0;
-    for (int b = 0; b < layout->n_blocks && own->n_blocks == 1; b++) {
+    for (int b = 0; b < layout->n_fields && own->n_fields == 1; b++) {
         if (own->spaces[0] != layout->spaces[b]) continue;
         problem->load_field = b;
         count++;
     }
-    if (problem->load->input->n_blocks || !count)
+    if (problem->load->input->n_fields || !count)
         return FAIL(SUMAC_ERROR_ARGUMENT, "the load must have the operator's test space, and no trial field");
     return count == 1
                ? SUMAC_OK
@@ -81,7 +81,7 @@ static sumac_status form_right_hand_side(const boundary_problem *problem, sumac_
 {
     sumac_vector loaded = field_of(problem, b, problem->load_field);
     sumac_status status = problem->load ? sumac_operator_apply(problem->load, NULL, &loaded) : SUMAC_OK;
-    for (int k = 0; k < problem->op->output->n_blocks && !status; k++) {
+    for (int k = 0; k < problem->op->output->n_fields && !status; k++) {
         sumac_vector values = field_of(problem, x, k);
         if (problem->fixed[k]) status = sumac_constraints_write(problem->fixed[k], &values);
     }

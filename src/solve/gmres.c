@@ -160,7 +160,8 @@ sumac_status gmres_run(const krylov_task *task, const sumac_vector *b, sumac_vec
         status = run_cycle(&gmres, norm, x, state);
         if (status || state->result.reason) break;
         const double before = norm;
-        status = krylov_residual(task->system, b, x, basis(&gmres, 0), &norm);
+        status = krylov_measure(task->system, b, x, basis(&gmres, 0), &norm);
+        if (!status) status = krylov_normalize(basis(&gmres, 0), norm);
         if (!status) judge_cycle(task, before, norm, state);
         if (!status && !state->result.reason) watch_stagnation(task, &window_start, state);
     }

@@ -53,7 +53,7 @@ static void append_group(const linear_system *system, const motion_group *group,
     const vector_layout *layout = system->op->output;
     if (group->components < layout->spaces[group->field]->components)
         text_append(text, " in component %d", group->first_component);
-    if (layout->n_blocks > 1)
+    if (layout->n_fields > 1)
         text_append(text, " in the field '%s'",
                     system->op->terms[0].term->form->source.declaration.items[ROLE_TRIAL][group->field].name);
 }

@@ -50,13 +50,6 @@ sumac_status krylov_measure(const linear_system *system, const sumac_vector *b, 
     return status ? status : sumac_vector_norm(r, SUMAC_NORM_2, norm);
 }
 
-sumac_status krylov_residual(const linear_system *system, const sumac_vector *b, const sumac_vector *x,
-                             sumac_vector *r, double *norm)
-{
-    const sumac_status status = krylov_measure(system, b, x, r, norm);
-    return status ? status : krylov_normalize(r, *norm);
-}
-
 sumac_status krylov_start(const krylov_task *task, const sumac_vector *b, sumac_vector *x, sumac_vector *r,
                           double *norm, progress *state)
 {

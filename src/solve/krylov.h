@@ -56,14 +56,12 @@ void krylov_space_free(krylov_space *space);
 sumac_status krylov_measure(const linear_system *system, const sumac_vector *b, const sumac_vector *x,
                             sumac_vector *r, double *norm);
 
-/** r = r / norm, unless that is 0 or not finite. The norm need not be in the range of r's precision. */
+/** r = r / norm, unless that is 0 or not finite. The methods do this to their residuals, so that squares
+ * neither overflow nor underflow, whatever the scale of the data. The norm need not be in the range of r's
+ * precision. */
 sumac_status krylov_normalize(sumac_vector *r, double norm);
 
-/** r = (b - A x) / norm, so that squares neither overflow nor underflow, whatever the scale of the data. */
-sumac_status krylov_residual(const linear_system *system, const sumac_vector *b, const sumac_vector *x,
-                             sumac_vector *r, double *norm);
-
-/** Sets the first iterate and its residual as above, and records iteration 0. */
+/** Sets the first iterate and its normalized residual, and records iteration 0. */
 sumac_status krylov_start(const krylov_task *task, const sumac_vector *b, sumac_vector *x, sumac_vector *r,
                           double *norm, progress *state);
 

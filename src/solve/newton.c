@@ -76,7 +76,7 @@ static sumac_status set_up(sumac_operator *residual, sumac_vector *u, sumac_newt
                                                                   &newton->jacobian);
     if (!status && newton->chooses_typical) status = newton_measure_mesh(newton);
     if (!status) newton->system = system_of_operator(newton->residual);
-    if (!given->linear && residual->output->n_blocks == 1) newton->multigrid_chances = MULTIGRID_CHANCES;
+    if (!given->linear && residual->output->n_fields == 1) newton->multigrid_chances = MULTIGRID_CHANCES;
     sumac_vector **vectors[] = OWN_VECTORS(newton);
     for (size_t k = 0; k < sizeof vectors / sizeof *vectors && !status; k++)
         status = system_vector(&system, vectors[k]);

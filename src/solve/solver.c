@@ -118,8 +118,9 @@ static sumac_status create(sumac_status status, linear_system system, const suma
 static sumac_status check_meshes(const vector_layout *layout)
 {
     sumac_status status = SUMAC_OK;
-    for (int field = 0; !status && field < layout->n_blocks; field++)
-        if (!layout->spaces[field]->host_map) status = mesh_check_coincident(layout->spaces[field]->mesh);
+    for (int field = 0; !status && field < layout->n_fields; field++)
+        if (!layout->spaces[field]->application_map)
+            status = mesh_check_coincident(layout->spaces[field]->mesh);
     return status;
 }
 

@@ -35,8 +35,8 @@ static void assert_prolongation_interpolates(const sumac_space *fine, const suma
 {
     const int64_t n = unknowns_of(fine), m = unknowns_of(coarse);
     vector_layout layouts[2] = {0};
-    assert_ok(layout_add_block(&layouts[0], fine, NULL));
-    assert_ok(layout_add_block(&layouts[1], coarse, NULL));
+    assert_ok(layout_add_field(&layouts[0], fine, NULL));
+    assert_ok(layout_add_field(&layouts[1], coarse, NULL));
     prolongation p = {0};
     assert_ok(prolongation_create(&(sumac_operator){.device = the_device, .output = &layouts[0]},
                                   &(sumac_operator){.device = the_device, .output = &layouts[1]}, &p));

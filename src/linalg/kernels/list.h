@@ -129,9 +129,7 @@ typedef struct {
 typedef struct {
     const double *counts;
     int *answer;
-    bool nan_counts;
-    bool inf_counts;
-    bool negated;
+    bool nan_counts, inf_counts, negated;
 } answer_arguments;
 
 static inline void fused_answer(const answer_arguments *check)

@@ -87,24 +87,18 @@ static void add_own_cells(const sumac_operator *op, const mesh_part *part, sumac
     }
 }
 
-static sumac_status join_across_faces(const sumac_mesh *mesh, sumac_index *parents)
+static void join_across_faces(const sumac_mesh *mesh, sumac_index *parents)
 {
-    sumac_index *first_cells = NULL;
-    const sumac_status status = labels_create(mesh->n_faces, &first_cells);
-    const int sides = 2 * mesh->dim;
-    for (sumac_index cell = 0; cell < mesh->n_cells && !status; cell++)
-        for (int side = 0; side < sides && parents[cell] >= 0; side++) {
-            sumac_index *first = &first_cells[mesh->cell_faces[(int64_t)cell * sides + side]];
-            if (*first >= 0) disjoint_sets_join(parents, *first, cell);
-            *first = cell;
+    for (sumac_index cell = 0; cell < mesh->n_cells; cell++)
+        for (int side = 0; parents[cell] >= 0 && side < shape_sides(mesh_shape_of(mesh, cell)); side++) {
+            const sumac_index other = mesh_neighbour(mesh, (mesh_side){cell, side});
+            if (other >= 0 && other < cell && parents[other] >= 0) disjoint_sets_join(parents, other, cell);
         }
-    for (int64_t k = 0; k < mesh->n_hanging_links && !status; k++) {
+    for (int64_t k = 0; k < mesh->n_hanging_links; k++) {
         const mesh_link *link = &mesh->hanging_links[k];
         if (link->dim == mesh->dim - 1 && parents[link->cell] >= 0 && parents[link->source] >= 0)
             disjoint_sets_join(parents, link->cell, link->source);
     }
-    free(first_cells);
-    return status;
 }
 
 /* For each own and ghost cell, the label that its owner has. */
@@ -128,7 +122,7 @@ static sumac_status join_on_ranks(const sumac_mesh *mesh, sumac_status status, l
     status = fetch_labels(part, status, pieces->labels, theirs);
     for (sumac_index cell = 0; cell < n_cells && !status; cell++)
         pieces->labels[cell] = theirs[cell] < 0 ? -1 : cell;
-    if (!status) status = join_across_faces(part->wide.mesh, pieces->labels);
+    if (!status) join_across_faces(part->wide.mesh, pieces->labels);
     if (!status) status = number_sets(part->comm, status, n_cells, pieces);
     if (!status) status = fetch_labels(part, status, pieces->labels, theirs);
     for (sumac_index cell = 0; cell < n_cells && !status; cell++)
@@ -148,7 +142,7 @@ sumac_status pieces_of_cells(const sumac_operator *op, labeling *pieces)
         labels_create((mesh->part ? mesh->part->wide.mesh : mesh)->n_cells, &pieces->labels);
     if (!status) add_own_cells(op, mesh->part, pieces->labels);
     if (mesh->part) return join_on_ranks(mesh, status, pieces);
-    if (!status) status = join_across_faces(mesh, pieces->labels);
+    if (!status) join_across_faces(mesh, pieces->labels);
     return number_sets(NULL, status, mesh->n_cells, pieces);
 }
 
@@ -198,7 +192,7 @@ static sumac_status claim_field(const sumac_space *space, sumac_index offset, co
                                 label_claims *claims)
 {
     comm_mail mail = MAIL_OF(ghost_claim);
-    sumac_index unknowns[MAX_CELL_NODES];
+    sumac_index unknowns[ELEMENT_MAX_DOFS];
     sumac_status status = SUMAC_OK;
     for (sumac_index cell = 0; cell < space->mesh->n_cells && !status; cell++)
         for (int c = 0; c < space->components && pieces->labels[cell] >= 0; c++) {
@@ -232,7 +226,7 @@ sumac_status bodies_of_operator(const sumac_operator *op, const labeling *pieces
     label_claims claims = {.labels = bodies->labels};
     if (!status) status = ALLOCATE(claims.is_joint, layout->length);
     if (!status) status = ALLOCATE(interiors->labels, layout->length);
-    for (int b = 0; b < layout->n_blocks && !status; b++)
+    for (int b = 0; b < layout->n_fields && !status; b++)
         status = claim_field(layout->spaces[b], layout->offsets[b], pieces, &claims);
     for (sumac_index i = 0; i < layout->length && !status && pieces->count > 1; i++)
         interiors->labels[i] = claims.is_joint[i] ? -1 : bodies->labels[i];

@@ -130,7 +130,7 @@ static sumac_status test_mode(const energy_test *test, int k, double roundings, 
     const double epsilon = precision_epsilon(set->system->precision);
     /* The rough vector shows that a sum is conserved only if it has entries at all unknowns. */
     const vector_layout *layout = set->system->op ? set->system->op->output : NULL;
-    const bool is_scalar = layout && layout->n_blocks == 1 && layout->spaces[0]->components == 1;
+    const bool is_scalar = layout && layout->n_fields == 1 && layout->spaces[0]->components == 1;
     product_sizes smooth, rough;
     sumac_status status = measure(test, k, false, room, &smooth);
     if (!status) status = measure(test, k, true, room + 3 * (int64_t)set->bodies->count, &rough);

@@ -30,7 +30,7 @@ static bool is_pure_neumann(const rigid_modes *set, const null_verdict *verdict)
     const sumac_operator *op = set->system->op;
     bool is_pure = !set->has_fixed && verdict->is_left_null;
     for (sumac_index body = 0; body < set->bodies->count && op; body++)
-        is_pure &= !rigid_modes_count_rotations(set, body) && (set->counts[body] || op->output->n_blocks > 1);
+        is_pure &= !rigid_modes_count_rotations(set, body) && (set->counts[body] || op->output->n_fields > 1);
     return is_pure || !op;
 }
 

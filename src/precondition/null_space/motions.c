@@ -14,7 +14,7 @@ enum {
  * coordinates that were stored in float32. */
 static const double least_eigenvalue = 1e-11;
 
-/* A physics of scalars acts on each component by itself, so it knows of no rotation. */
+/* A scalar physics acts on each component by itself, so rotations mean nothing to it. */
 static bool is_vector(const sumac_operator *op, int field)
 {
     const sumac_space *space = op->output->spaces[field];
@@ -30,7 +30,7 @@ bool motion_group_next(const sumac_operator *op, motion_group *group)
     group->first_component += group->components;
     if (group->first_component == op->output->spaces[group->field]->components)
         *group = (motion_group){.field = group->field + 1};
-    if (group->field == op->output->n_blocks) return false;
+    if (group->field == op->output->n_fields) return false;
     group->components = is_vector(op, group->field) ? op->output->spaces[group->field]->components : 1;
     group->motions = group->components * (group->components + 1) / 2;
     return true;
@@ -95,8 +95,7 @@ int motions_left_free(int motions, double *gram, double *basis)
     return count;
 }
 
-/* What this rank has seen of a piece's fixed corners. They count from the first, in units of its cell's size.
- */
+/* A piece's fixed corners on this rank. Their positions count from the first, over its cell's size. */
 typedef struct {
     int64_t count;
     double origin[3], size;
@@ -109,21 +108,17 @@ static bool corners_hold(const motion_group *group, fixed_corners corners)
     return !motions_left_free(group->motions, corners.gram, basis);
 }
 
-static const double *corner_position(const sumac_mesh *mesh, sumac_index cell, int corner)
-{
-    return &mesh->vertices[(int64_t)mesh->cell_vertices[((int64_t)cell << mesh->dim) + corner] * mesh->dim];
-}
-
 static void add_corner(const sumac_mesh *mesh, sumac_index cell, int corner, const motion_group *group,
                        int component, fixed_corners *seen)
 {
-    const double *here = corner_position(mesh, cell, corner);
-    const double *opposite = corner_position(mesh, cell, (1 << mesh->dim) - 1 - corner);
+    const sumac_index *vertices = vertices_of(mesh, cell);
+    const double *here = &mesh->vertices[(int64_t)vertices[corner] * mesh->dim];
     double x[3] = {0};
-    for (int a = 0; a < mesh->dim && !seen->count; a++) {
-        seen->origin[a] = here[a];
-        seen->size = hypot(seen->size, opposite[a] - here[a]);
-    }
+    if (!seen->count) memcpy(seen->origin, here, mesh->dim * sizeof *here);
+    for (int k = 0; !seen->count && k < shape_corners(mesh_shape_of(mesh, cell)); k++)
+        for (int a = 0; a < mesh->dim; a++)
+            seen->size =
+                fmax(seen->size, fabs(mesh->vertices[(int64_t)vertices[k] * mesh->dim + a] - here[a]));
     for (int a = 0; a < mesh->dim; a++) x[a] = (here[a] - seen->origin[a]) / seen->size;
     motions_add_products(group, component, x, seen->gram);
     seen->count++;

@@ -43,7 +43,7 @@ int motions_left_free(int motions, double *gram, double *basis);
  * `vectors`. */
 void symmetric_diagonalize(int n, double *matrix, double *vectors);
 
-/** Collective. A quick test, which may miss a hold: whether the fixed unknowns at the corners of cells keep
- * each piece from making any motion of the group. */
+/** Collective. A quick test, which may say no for a piece that is held: whether the fixed unknowns at the
+ * corners of cells keep each piece from making any motion of the group. */
 sumac_status motions_are_clearly_held(const sumac_operator *op, const motion_group *group,
                                       const labeling *pieces, bool *is_held);

@@ -65,7 +65,7 @@ sumac_status null_space_remove(const null_space *modes, sumac_vector *x);
 /** The same for a right-hand side, with those of the transpose. */
 sumac_status null_space_balance(const null_space *modes, sumac_vector *b);
 
-/** Adds to x a multiple of each mode m one after another, so that the sum of m weights x becomes that of m
+/** Adds to x a multiple of each mode m, so that the sum of m weights x becomes that of m
  * integrals, or with NULL zero. */
 sumac_status null_space_set_means(const null_space *modes, const sumac_vector *weights,
                                   const sumac_vector *integrals, sumac_vector *x);

@@ -16,9 +16,9 @@ static void mark_components(rigid_modes *set)
     int8_t *components = set->components + layout->offsets[group->field];
     for (int c = 0; c < group->components; c++) {
         const int component = group->first_component + c;
-        for (int64_t u = component; u < space->n_unknowns && !space->host_map; u += space->components)
+        for (int64_t u = component; u < space->n_unknowns && !space->application_map; u += space->components)
             components[u] = (int8_t)c;
-        for (sumac_index cell = 0; cell < space->mesh->n_cells && space->host_map; cell++)
+        for (sumac_index cell = 0; cell < space->mesh->n_cells && space->application_map; cell++)
             for (int node = 0; node < space->nodes_per_cell; node++)
                 components[space_unknown(space, cell, component, node)] = (int8_t)c;
     }

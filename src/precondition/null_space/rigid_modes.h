@@ -15,7 +15,7 @@ typedef struct {
     double *positions;  /* [length][dim], from the body's centre, over its size; NULL without rotations */
     bool has_fixed;     /* some unknown of the group is fixed, on any body */
     double *sizes;      /* [bodies]: how many free unknowns it has in the group */
-    int *counts;        /* [bodies]: of its rigid_modes */
+    int *counts;        /* [bodies]: of its modes */
     /* [bodies][motions][motions]: a row for each mode, and then zeros. A body's modes are
      * orthogonal, and the squares of each one's entries sum to the body's size. */
     double *combinations;

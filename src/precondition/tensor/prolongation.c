@@ -77,7 +77,7 @@ static bool depends_on(const nesting *pair, const mesh_overlap *overlap, int fin
 static void mark_sources_of_fixed(const nesting *pair, sumac_index cell, int component, bool *marked)
 {
     const mesh_overlap *overlap = &pair->overlaps[cell];
-    sumac_index unknowns[CELL_NODES_MAX];
+    sumac_index unknowns[ELEMENT_MAX_DOFS];
     space_cell_unknowns(pair->fine, cell, component, unknowns);
     for (int local = 0; local < pair->fine->nodes_per_cell; local++) {
         if (!pair->taken[unknowns[local]] || is_hanging(pair->fine, cell, local)) continue;
