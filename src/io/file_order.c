@@ -3,7 +3,6 @@
 #include "comm/mail.h"
 #include "linalg/kernels/row.h"
 #include "space/space.h"
-#include "space/tensor/nodes.h"
 
 static sumac_status start_order(sumac_comm *comm, int64_t count, file_order *order)
 {
@@ -21,17 +20,16 @@ sumac_status order_by_ranks(sumac_comm *comm, sumac_status status, int64_t count
     return status;
 }
 
-/* A node's owner is the rank of its first cell, so the own unknowns are just those that own cells bring. */
+/* A node's owner is the rank of its first cell, so the own unknowns are just those that the own cells
+ * contribute to the file. */
 static sumac_status list_unknowns(const sumac_space *space, sumac_index *unknowns, int64_t *counts)
 {
     bool *seen = NULL;
     const sumac_status status = ALLOCATE(seen, space->n_unknowns);
     for (sumac_index cell = 0; !status && cell < space->mesh->n_cells; cell++) {
-        const unsigned mask = space_cell_mask(space, cell);
-        for (int slot = 0; slot < space->nodes_per_cell; slot++) {
-            const sumac_index first = space_unknown(space, cell, 0, slot);
-            if (first >= space->n_unknowns || seen[first]) continue;
-            if (mask && local_node_hangs(mask, space->degree, space->mesh->dim, slot)) continue;
+        for (int local = 0; local < space_element(space, cell)->n_dofs; local++) {
+            const sumac_index first = space_unknown(space, cell, 0, local);
+            if (first >= space->n_unknowns || seen[first] || space_node_hangs(space, cell, local)) continue;
             seen[first] = true;
             for (int c = 0; c < space->components; c++) *unknowns++ = first + c;
             counts[cell] += space->components;
@@ -47,10 +45,10 @@ static sumac_status place_cells(const sumac_mesh *mesh, sumac_status status, con
     const mesh_part *part = mesh->part;
     int64_t *firsts = NULL;
     order->total = order->count;
-    if (!status && part) status = ALLOCATE(firsts, part->wide.mesh->n_cells);
+    if (!status && part) status = ALLOCATE(firsts, part->ghosted.mesh->n_cells);
     for (sumac_index cell = 0; firsts && cell < mesh->n_cells; cell++) firsts[part->own[cell]] = counts[cell];
     if (!status && part)
-        status = ghosted_scan(part->comm, status, &part->wide, part->n_cells, firsts, &order->total);
+        status = ghosted_scan(part->comm, status, &part->ghosted, part->n_cells, firsts, &order->total);
     for (int64_t cell = 0, at = 0; !status && cell < mesh->n_cells; cell++)
         for (int64_t k = 0; k < counts[cell]; k++, at++)
             order->places[at] = part ? firsts[part->own[cell]] + k : at;

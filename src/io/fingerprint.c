@@ -15,13 +15,13 @@ static uint64_t mix(uint64_t value, int64_t place)
 
 static uint64_t bits_of(const sumac_vector *entries, int64_t i)
 {
-    uint64_t wide = 0;
-    uint32_t narrow = 0;
+    uint64_t of_double = 0;
+    uint32_t of_float = 0;
     if (entries->precision == SUMAC_FLOAT32)
-        memcpy(&narrow, (const float *)entries->data + i, sizeof narrow);
+        memcpy(&of_float, (const float *)entries->data + i, sizeof of_float);
     else
-        memcpy(&wide, (const double *)entries->data + i, sizeof wide);
-    return wide | narrow;
+        memcpy(&of_double, (const double *)entries->data + i, sizeof of_double);
+    return of_double | of_float;
 }
 
 uint64_t entries_checksum(const sumac_vector *entries, int64_t first)
@@ -34,30 +34,32 @@ uint64_t entries_checksum(const sumac_vector *entries, int64_t first)
 
 static uint64_t cell_key(const sumac_space *space, sumac_index cell)
 {
+    const int count = space_element(space, cell)->n_dofs;
     uint64_t sum = 0;
     for (int component = 0, place = 0; component < space->components; component++)
-        for (int slot = 0; slot < space->nodes_per_cell; slot++)
-            sum += mix((uint64_t)space_unknown(space, cell, component, slot), place++);
+        for (int local = 0; local < count; local++)
+            sum += mix((uint64_t)space_unknown(space, cell, component, local), place++);
     return mix(sum, space_cell_mask(space, cell));
 }
 
 sumac_status space_fingerprint_of(const sumac_space *space, const int64_t *counts, space_fingerprint *print)
 {
     const sumac_mesh *mesh = space->mesh;
-    const int n_nodes = int_power(mesh->geometry_degree + 1, mesh->dim);
     *print = (space_fingerprint){.dim = mesh->dim,
+                                 .family = space->family,
                                  .degree = space->degree,
                                  .components = space->components,
                                  .cells = mesh_global_cells(mesh)};
-    double *nodes = NULL;
-    sumac_status status = ALLOCATE(nodes, n_nodes * mesh->dim);
-    for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++) {
-        const uint64_t key = counts ? mix((uint64_t)counts[cell] << 16 | space_cell_mask(space, cell),
-                                          mesh_global_cell(mesh, cell))
-                                    : cell_key(space, cell);
+    double nodes[3 * MESH_MAX_NODES];
+    for (sumac_index cell = 0; cell < mesh->n_cells; cell++) {
+        const element *geometry = mesh_block_of(mesh, cell)->geometry;
+        uint64_t key = counts ? mix((uint64_t)counts[cell] << 16 | space_cell_mask(space, cell),
+                                    mesh_global_cell(mesh, cell))
+                              : cell_key(space, cell);
+        if (!geometry->cell->tensor) key = mix(key, geometry->cell->type);
         print->numbering += key;
         mesh_cell_nodes(mesh, cell, nodes);
-        for (int node = 0; node < n_nodes; node++) {
+        for (int node = 0; node < geometry->n_dofs; node++) {
             const double weight = (double)(mix(key, node) >> 11) * 0x1p-52 - 1;
             for (int axis = 0; axis < mesh->dim; axis++) {
                 print->moments[axis] += weight * nodes[node * mesh->dim + axis];
@@ -65,9 +67,8 @@ sumac_status space_fingerprint_of(const sumac_space *space, const int64_t *count
             }
         }
     }
-    free(nodes);
     int64_t numbering = 0;
-    status = comm_count(mesh_comm(mesh), status, (int64_t)print->numbering, NULL, &numbering);
+    sumac_status status = comm_count(mesh_comm(mesh), SUMAC_OK, (int64_t)print->numbering, NULL, &numbering);
     print->numbering = (uint64_t)numbering;
     status = comm_reduce(mesh_comm(mesh), status, false, print->moments, 3);
     return comm_reduce(mesh_comm(mesh), status, false, &print->size, 1);

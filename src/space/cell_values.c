@@ -1,44 +1,31 @@
-/* A vector's function within one cell, on the host. */
+/* A vector's function within one cell, in host memory. */
 #include <inttypes.h>
 
 #include "space/space.h"
-#include "space/tensor/nodes.h"
 
-void half_tables_fill(int degree, half_tables *halves)
+void space_gather_cell(const sumac_space *space, const double *values, sumac_index cell, int component,
+                       double *cell_values)
 {
-    const rule nodes = rule_create(SUMAC_LOBATTO, degree + 1);
-    for (int upper = 0; upper < 2; upper++) basis_half(&nodes, upper, halves->values[upper]);
+    const element *e = space_element(space, cell);
+    sumac_index unknowns[ELEMENT_MAX_DOFS];
+    space_cell_unknowns(space, cell, component, unknowns);
+    for (int local = 0; local < e->n_dofs; local++) cell_values[local] = values[unknowns[local]];
+    if (space_cell_mask(space, cell)) hanging_resolve(e, space_cell_mask(space, cell), cell_values);
 }
 
-/* Replaces each hanging line along the axis by its interpolation onto the cell's half. */
-static void resolve_along(const sumac_space *space, const half_tables *halves, unsigned mask, int axis,
-                          double *values)
+/* Checks a cell, and an array that must be [components][its nodes]. Sets `n_nodes` to their number. */
+static sumac_status check_cell_array(const sumac_space *space, int64_t cell, const void *array,
+                                     int64_t length, int64_t *n_nodes)
 {
-    const int n = space->degree + 1, stride = int_power(n, axis);
-    const bool upper = mask & SUMAC_MASK_UPPER(axis);
-    const int inner_end = upper ? 0 : space->degree * stride; /* it hangs only if the whole line does */
-    for (int first = 0; first < space->nodes_per_cell; first++) {
-        if (first / stride % n || !local_node_hangs(mask, space->degree, space->mesh->dim, first + inner_end))
-            continue;
-        double coarse[BASIS_MAX], fine[BASIS_MAX];
-        for (int i = 0; i < n; i++) coarse[i] = values[first + i * stride];
-        basis_contract(halves->values[upper], n, n, 1, 1, coarse, fine);
-        for (int i = 0; i < n; i++) values[first + i * stride] = fine[i];
-    }
+    const sumac_status status = mesh_check_cell(space->mesh, cell);
+    if (status) return status;
+    *n_nodes = space_element(space, (sumac_index)cell)->n_dofs;
+    return space_check_array(array, "the cell's array", length, space->components * *n_nodes);
 }
 
-void space_cell_values(const sumac_space *space, const half_tables *halves, const double *values,
-                       sumac_index cell, int component, double *cell_values)
+static sumac_status check_values(const sumac_space *space, const double *values, int64_t length)
 {
-    const unsigned mask = space_cell_mask(space, cell);
-    for (int slot = 0; slot < space->nodes_per_cell; slot++)
-        cell_values[slot] = values[space_unknown(space, cell, component, slot)];
-    for (int a = 0; mask && a < space->mesh->dim; a++) resolve_along(space, halves, mask, a, cell_values);
-}
-
-static int64_t cell_length_of(const sumac_space *space)
-{
-    return (int64_t)space->components * space->nodes_per_cell;
+    return space_check_array(values, "the array of values", length, space_local_unknowns(space));
 }
 
 sumac_status sumac_space_count_cell_nodes(const sumac_space *space, int64_t cell, int *nodes)
@@ -46,7 +33,7 @@ sumac_status sumac_space_count_cell_nodes(const sumac_space *space, int64_t cell
     sumac_status status = REQUIRE(space);
     if (!status) status = REQUIRE(nodes);
     if (!status) status = mesh_check_cell(space->mesh, cell);
-    if (nodes) *nodes = status ? 0 : space->nodes_per_cell;
+    if (nodes) *nodes = status ? 0 : space_element(space, (sumac_index)cell)->n_dofs;
     return status;
 }
 
@@ -54,71 +41,48 @@ sumac_status sumac_space_get_cell_unknowns(const sumac_space *space, int64_t cel
                                            int64_t length, uint16_t *mask)
 {
     if (mask) *mask = 0;
+    int64_t n = 0;
     sumac_status status = REQUIRE(space);
-    if (!status) status = mesh_check_cell(space->mesh, cell);
-    if (!status) status = space_check_array(unknowns, "the cell's array", length, cell_length_of(space));
+    if (!status) status = check_cell_array(space, cell, unknowns, length, &n);
     if (status) return status;
     for (int c = 0; c < space->components; c++)
-        space_cell_unknowns(space, (sumac_index)cell, c, unknowns + (int64_t)c * space->nodes_per_cell);
+        space_cell_unknowns(space, (sumac_index)cell, c, unknowns + c * n);
     if (mask) *mask = (uint16_t)space_cell_mask(space, (sumac_index)cell);
     return SUMAC_OK;
-}
-
-/* Checks a cell and the values of all unknowns, and fills the tables if the cell needs them. */
-static sumac_status prepare_cell(const sumac_space *space, const double *values, int64_t length, int64_t cell,
-                                 half_tables *halves)
-{
-    sumac_status status = mesh_check_cell(space->mesh, cell);
-    if (!status)
-        status = space_check_array(values, "the array of values", length, space_local_unknowns(space));
-    if (!status && space_cell_mask(space, (sumac_index)cell)) half_tables_fill(space->degree, halves);
-    return status;
 }
 
 sumac_status sumac_space_get_cell_values(const sumac_space *space, const double *values, int64_t length,
                                          int64_t cell, double *cell_values, int64_t cell_length)
 {
-    half_tables halves;
+    int64_t n = 0;
     sumac_status status = REQUIRE(space);
-    if (!status) status = prepare_cell(space, values, length, cell, &halves);
-    if (!status)
-        status = space_check_array(cell_values, "the cell's array", cell_length, cell_length_of(space));
+    if (!status) status = check_cell_array(space, cell, cell_values, cell_length, &n);
+    if (!status) status = check_values(space, values, length);
     for (int c = 0; !status && c < space->components; c++)
-        space_cell_values(space, &halves, values, (sumac_index)cell, c,
-                          cell_values + (int64_t)c * space->nodes_per_cell);
+        space_gather_cell(space, values, (sumac_index)cell, c, cell_values + c * n);
     return status;
-}
-
-static double value_at(const rule *nodes, int dim, const double *cell_values, const double *point)
-{
-    double shapes[BASIS_MAX], plane[FACE_SLOTS_MAX], line[BASIS_MAX], value = 0;
-    double *const sums[3] = {&value, line, plane}; /* by the number of axes that are left */
-    for (int left = dim - 1; left >= 0; left--) {
-        basis_tabulate(nodes, 1, point++, shapes, NULL);
-        basis_contract(shapes, 1, nodes->n, 1, int_power(nodes->n, left), cell_values, sums[left]);
-        cell_values = sums[left];
-    }
-    return value;
 }
 
 sumac_status sumac_space_evaluate(const sumac_space *space, const double *values, int64_t length,
                                   int64_t cell, int64_t n, const double *reference, double *results)
 {
-    half_tables halves;
     sumac_status status = REQUIRE(space);
-    if (!status) status = prepare_cell(space, values, length, cell, &halves);
+    if (!status) status = mesh_check_cell(space->mesh, cell);
+    if (!status) status = check_values(space, values, length);
     if (!status && n < 0)
         status = FAIL(SUMAC_ERROR_ARGUMENT, "the number of points is negative: %" PRId64, n);
     if (!status && n) status = REQUIRE(reference);
     if (!status && n) status = REQUIRE(results);
     if (status) return status;
     const int dim = space->mesh->dim;
-    const rule nodes = rule_create(SUMAC_LOBATTO, space->degree + 1);
-    double cell_values[CELL_NODES_MAX];
+    const element *e = space_element(space, (sumac_index)cell);
+    double cell_values[ELEMENT_MAX_DOFS], x[3] = {0};
     for (int c = 0; c < space->components; c++) {
-        space_cell_values(space, &halves, values, (sumac_index)cell, c, cell_values);
-        for (int64_t i = 0; i < n; i++)
-            results[i * space->components + c] = value_at(&nodes, dim, cell_values, reference + i * dim);
+        space_gather_cell(space, values, (sumac_index)cell, c, cell_values);
+        for (int64_t i = 0; i < n; i++) {
+            for (int a = 0; a < dim; a++) x[a] = reference[i * dim + a];
+            element_evaluate_at(e, x, 1, cell_values, &results[i * space->components + c], NULL);
+        }
     }
     return SUMAC_OK;
 }

@@ -9,7 +9,7 @@ sumac_status space_create_of_half_degree(const sumac_space *fine, sumac_space **
 /** Collective. mesh_coarsen_across for the space's mesh and its pairs. */
 sumac_status space_coarsen_mesh(const sumac_space *space, sumac_mesh **coarse);
 
-/** At degree 1, on a mesh that the space's own refines. `coarse` is NULL, with success, if the space has a
- * host's numbering, or if its periodic faces do not match on that mesh. */
+/** At degree 1, on a mesh that the space's own refines. `coarse` is NULL, with success, if the space has an
+ * application's numbering, or if its periodic faces do not match on that mesh. */
 sumac_status space_create_on_coarser_mesh(const sumac_space *fine, const sumac_mesh *mesh,
                                           sumac_space **coarse);

@@ -6,7 +6,6 @@
 
 #include "core/integers.h"
 #include "core/options.h"
-#include "space/tensor/nodes.h"
 
 static sumac_status list_allocate(fixed_list *list, int64_t room)
 {
@@ -168,47 +167,25 @@ static sumac_status read_options(const sumac_space *space, const sumac_fix_optio
     return space_check_array(options->values, "the array of values", options->length, space->n_unknowns);
 }
 
-static void choose_node(const sumac_space *space, sumac_index cell, int node, uint64_t components,
-                        bool *chosen)
-{
-    for (int c = 0; c < space->components; c++)
-        if (!components || (c < 64 && components >> c & 1))
-            chosen[space_unknown(space, cell, c, node)] = true;
-}
-
-/* A side that lies in the parent's fixes the coarse edges that it hangs on. The hanging slots of any other
- * side hold unknowns that lie elsewhere. */
-static void choose_side(const sumac_space *space, mesh_side side, uint64_t components, bool *chosen)
-{
-    const int dim = space->mesh->dim;
-    const unsigned mask = space_cell_mask(space, side.cell);
-    const bool is_inner = mask && (mask & SUMAC_MASK_UPPER(side.side / 2) ? 1 : 0) != (side.side & 1);
-    int slots[FACE_SLOTS_MAX];
-    const int count = slots_of_side(space->degree, dim, side.side, slots);
-    for (int i = 0; i < count; i++)
-        if (!is_inner || !local_node_hangs(mask, space->degree, dim, slots[i]))
-            choose_node(space, side.cell, slots[i], components, chosen);
-}
-
-/* The same holds for a corner, an edge or a whole cell. */
+/* An entity that reaches the corner which a masked cell shares with its parent lies in the parent's entity,
+ * and fixes the whole coarse edges and faces that it hangs on. At the hanging nodes of any other entity the
+ * map has unknowns that lie elsewhere. */
 static void choose_nodes(const sumac_space *space, mesh_nodes nodes, uint64_t components, bool *chosen)
 {
-    const int p = space->degree, dim = space->mesh->dim;
-    const unsigned mask = space_cell_mask(space, nodes.cell);
-    const bool is_inner = ((int)(mask & 7) & ~nodes.axes) != nodes.base;
-    int first[3], last[3];
-    for (int a = 0; a < 3; a++) {
-        const bool along = nodes.axes >> a & 1;
-        first[a] = along ? nodes.only_middle * p / 2 : (nodes.base >> a & 1) * p;
-        last[a] = along && !nodes.only_middle ? p : first[a];
+    const element *e = space_element(space, nodes.cell);
+    const cell_entity at = nodes.entity;
+    const unsigned corners = entity_corner_bits(&e->cell->entities[at.dim][at.index]);
+    const bool in_parent = corners >> parent_corner_of(space_cell_mask(space, nodes.cell)) & 1;
+    const entity_dofs *inner = &e->entity_dofs[at.dim][at.index];
+    int locals[ELEMENT_MAX_DOFS];
+    const int count = nodes.only_middle ? 1 : element_closure(e, at.dim, at.index, locals);
+    if (nodes.only_middle) locals[0] = inner->dofs[inner->count / 2];
+    for (int i = 0; i < count; i++) {
+        if (!in_parent && space_node_hangs(space, nodes.cell, locals[i])) continue;
+        for (int c = 0; c < space->components; c++)
+            if (!components || (c < 64 && components >> c & 1))
+                chosen[space_unknown(space, nodes.cell, c, locals[i])] = true;
     }
-    for (int k = first[2]; k <= last[2]; k++)
-        for (int j = first[1]; j <= last[1]; j++)
-            for (int i = first[0]; i <= last[0]; i++) {
-                const int node = (k * (p + 1) + j) * (p + 1) + i;
-                if (!is_inner || !local_node_hangs(mask, p, dim, node))
-                    choose_node(space, nodes.cell, node, components, chosen);
-            }
 }
 
 static sumac_status choose_on_nodes(const sumac_space *space, const sumac_fix_options *options, bool *chosen)
@@ -230,7 +207,9 @@ static sumac_status choose_on_faces(const sumac_space *space, const sumac_fix_op
         status = space_check_whole_boundary(space);
     if (!status) status = space_screen_sides(space, options->tag, sides, &n_sides);
     for (int64_t i = 0; i < n_sides && !status; i++)
-        choose_side(space, sides[i], options->components, chosen);
+        choose_nodes(space,
+                     (mesh_nodes){.cell = sides[i].cell, .entity = {space->mesh->dim - 1, sides[i].side}},
+                     options->components, chosen);
     free(sides);
     return status;
 }

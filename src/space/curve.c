@@ -8,7 +8,7 @@
  *   |  ^  |  v  |
  *   +-----+-----+
  */
-#include "space/curve.h"
+#include "space/numbering.h"
 
 #include <math.h>
 
@@ -41,7 +41,7 @@ static cell_box box_of_cell(const sumac_mesh *mesh, sumac_index cell)
 {
     double nodes[MESH_MAX_NODES * 3];
     mesh_cell_nodes(mesh, cell, nodes);
-    const int n_nodes = int_power(mesh->geometry_degree + 1, mesh->dim);
+    const int n_nodes = mesh_block_of(mesh, cell)->geometry->n_dofs;
     cell_box box = {.cell = cell};
     for (int a = 0; a < mesh->dim; a++) {
         double lowest = nodes[a], highest = nodes[a];

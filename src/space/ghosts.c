@@ -1,6 +1,5 @@
 /* A part's ghosts, as callers and other stages see them. */
-#include "space/tensor/nodes.h"
-#include "space/space.h"
+#include "space/numbering.h"
 
 sumac_status sumac_space_get_global_unknowns(const sumac_space *space, int64_t *numbers, int64_t length)
 {
@@ -25,12 +24,14 @@ sumac_status sumac_space_fetch_ghosts(const sumac_space *space, double *values, 
 bool space_cell_has_ghosts(const sumac_space *space, sumac_index cell)
 {
     if (!space->ghosts.n_ghosts) return false;
-    const sumac_index *least = space->nodes.least + (int64_t)cell * space->nodes.n_parts;
+    const entity_map *map = &space_block_of(space, cell)->map;
+    const sumac_index *first = map->first + entity_map_row(map, cell);
     bool any = false;
-    for (int p = 0; p < space->nodes.n_parts; p++) any |= least[p] * space->components >= space->n_unknowns;
+    for (int k = 0; k < map->n_entities; k++) any |= first[k] * space->components >= space->n_unknowns;
     return any;
 }
 
+/* `numbers` comes with 1 for each node that the cells have, and leaves with the new numbers of those. */
 static sumac_status list_copies(const sumac_space *space, sumac_index *numbers, space_excerpt *out)
 {
     const int components = space->components;
@@ -52,14 +53,14 @@ sumac_status space_excerpt_create(const sumac_space *space, const bool *cells, s
     const sumac_index n_cells = space->mesh->n_cells;
     sumac_index *numbers = NULL;
     *out = (space_excerpt){.space = *space};
-    sumac_status status = node_map_create(space->mesh, space->degree, &out->space.nodes);
+    sumac_status status = space_create_maps(&out->space);
     if (!status) status = ALLOCATE(numbers, space_local_unknowns(space) / space->components);
     for (sumac_index cell = 0; !status && cell < n_cells; cell++)
-        for (int slot = 0; cells[cell] && slot < space->nodes_per_cell; slot++)
-            numbers[node_map_get(&space->nodes, cell, slot)] = 1;
+        for (int local = 0; cells[cell] && local < space_element(space, cell)->n_dofs; local++)
+            numbers[entity_map_get(&space_block_of(space, cell)->map, cell, local)] = 1;
     if (!status) status = list_copies(space, numbers, out);
     for (sumac_index cell = 0; !status && cell < n_cells; cell++)
-        if (cells[cell]) node_map_translate(&space->nodes, cell, numbers, &out->space.nodes, cell);
+        if (cells[cell]) numbering_translate(space, cell, numbers, &out->space, cell);
     out->space.n_unknowns = out->n_copies + space->ghosts.n_ghosts;
     out->space.ghosts = (ghost_plan){0};
     free(numbers);
@@ -68,6 +69,6 @@ sumac_status space_excerpt_create(const sumac_space *space, const bool *cells, s
 
 void space_excerpt_free(space_excerpt *excerpt)
 {
-    node_map_free(&excerpt->space.nodes);
+    space_free_maps(&excerpt->space);
     free(excerpt->copies);
 }

@@ -1,60 +1,64 @@
-/* The map from a cell's slots to nodes, stored part by part.
+/* The map from the cells of one block to their nodes, stored entity by entity.
  *
- * A cell has 3^dim parts: vertices, edges, faces and its interior. The nodes inside a part are numbered in a
- * row, so the map holds only the least of them, and how the row is turned against the cell's axes. At degree
- * 4 that is a quarter of the memory of one index a slot.
+ * The nodes inside a vertex, an edge, a face or an interior have consecutive numbers. So for each entity of a
+ * cell the map holds only the first number, and the orientation in which the cell meets the entity. For
+ * hexahedra of degree 4 that is a quarter of the memory of one index for each local index.
  */
 #pragma once
 
 #include "mesh/mesh.h"
 
 enum {
-    PARTS_MAX = 27,
-    /* The bits of a turn. */
-    TURN_FIRST_FALLS = 1, /* the numbers fall along the lower of the part's axes */
-    TURN_SECOND_FALLS = 2,
-    TURN_SWAPPED = 4, /* they run fastest along the second axis */
-    TURN_COUNT = 8
+    MAX_ENTITIES = MAX_CORNERS + MAX_EDGES + MAX_SIDES + 1,
+    MAX_ORIENTATIONS = 2 * MAX_SIDE_CORNERS
 };
 
-/** The same in every cell. */
+/** An entity of the reference cell that has DoFs. */
 typedef struct {
-    int place[3]; /* on each axis: 0 at the lower end, 1 between the ends, 2 at the upper end */
-    int dim;
-    int axes[3]; /* the first `dim` count: those along which it extends, rising */
-    int corner;  /* its lowest */
-    int slot;    /* its lowest */
-    int n_nodes;
-} cell_part;
+    int dim, index;
+    entity_dofs inner; /* borrowed from the element */
+    unsigned corner_bits;
+    int n_orientations; /* 1 if the orientation cannot matter */
+    /* [orientation]: the cell's corners that are the shared entity's first two. No two orientations have the
+     * same pair. */
+    uint8_t leading[MAX_ORIENTATIONS][2];
+} map_entity;
+
+/** Where the map finds the node of one local index. */
+typedef struct {
+    uint16_t entity;
+    uint16_t offsets[MAX_ORIENTATIONS]; /* from the entity's first node */
+} map_dof;
 
 /** All arrays are owned. */
 typedef struct {
-    int degree;
-    int n_slots;
-    int n_parts; /* those that have nodes, in tensor order; up to degree 2 they are the slots */
-    cell_part parts[PARTS_MAX];
-    uint8_t *slot_parts; /* [n_slots] */
-    int16_t *offsets;    /* [n_slots][TURN_COUNT]: from the part's least node to the slot's */
-    sumac_index *least;  /* [n_cells][n_parts] */
-    uint8_t *turns;      /* [n_cells][n_parts]; NULL up to degree 2 */
-} node_map;
+    sumac_index first_cell;
+    int n_dofs, n_entities;
+    map_entity *entities;  /* in the order of their least local indices */
+    map_dof *dofs;         /* [n_dofs] */
+    sumac_index *first;    /* [cells][n_entities] */
+    uint8_t *orientations; /* [cells][n_entities]; NULL if each entity has one DoF */
+    /* The entities that have no other one in their boundary: for Lagrange elements, the vertices. */
+    int n_keys;
+    uint8_t keys[MAX_ENTITIES];
+} entity_map;
 
-/** Fills the tables and allocates the rest. After a failure the map must still be freed. */
-sumac_status node_map_create(const sumac_mesh *mesh, int degree, node_map *map);
-void node_map_free(node_map *map);
+/** Fills the tables, and allocates `first` and `orientations` as zeros. Free the map also after a failure. */
+sumac_status entity_map_create(const element *e, const cell_block *cells, entity_map *map);
+void entity_map_free(entity_map *map);
 
-static inline sumac_index node_map_get(const node_map *map, sumac_index cell, int slot)
+/** Where a cell's row starts in `first` and `orientations`. */
+static inline int64_t entity_map_row(const entity_map *map, sumac_index cell)
 {
-    const int64_t entry = (int64_t)cell * map->n_parts + map->slot_parts[slot];
-    return map->least[entry] + (map->turns ? map->offsets[slot * TURN_COUNT + map->turns[entry]] : 0);
+    return (int64_t)(cell - map->first_cell) * map->n_entities;
 }
 
-/** All of a cell's nodes: `nodes` is [n_slots]. */
-void node_map_load(const node_map *map, sumac_index cell, sumac_index *nodes);
+static inline sumac_index entity_map_get(const entity_map *map, sumac_index cell, int local)
+{
+    const map_dof *dof = &map->dofs[local];
+    const int64_t entry = entity_map_row(map, cell) + dof->entity;
+    return map->first[entry] + (map->orientations ? dof->offsets[map->orientations[entry]] : 0);
+}
 
-/** Stores a cell of `from` as one of `to`, with numbers[node] for each node. */
-void node_map_translate(const node_map *from, sumac_index cell, const sumac_index *numbers, node_map *to,
-                        sumac_index to_cell);
-
-/** The reverse of loading. The nodes of each part must be a row that some turn describes. */
-void node_map_store(node_map *map, sumac_index cell, const sumac_index *nodes);
+/** All of a cell's nodes: `nodes` is [n_dofs]. */
+void entity_map_load(const entity_map *map, sumac_index cell, sumac_index *nodes);

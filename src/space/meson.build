@@ -14,10 +14,9 @@ library_sources += files(
   'tensor/application/nodes.c',
   'tensor/application/numbering.c',
   'tensor/application/periodic.c',
-  'tensor/application/plain_map.c',
   'tensor/application/topology.c',
+  'tensor/hanging.c',
   'tensor/interpolation.c',
   'tensor/interpolation_ranks.c',
-  'tensor/nodes.c',
   'tensor/parity.c',
 )

@@ -1,110 +1,154 @@
-/* Our own numbering. The first cell along the curve that has a vertex, edge or face numbers the nodes inside
- * it. They start at the end with the least vertex, so all cells agree on their order without looking at each
- * other. */
+/* Our own numbering, for any shape and element. The first cell along the curve that has a vertex, edge or
+ * face numbers the nodes inside it. Their order starts at the entity's least vertex and runs toward the
+ * lesser of its neighbours, so all cells agree on it without looking at each other. Saved vectors depend on
+ * all this. */
 #include "space/numbering.h"
 
 #include "core/threads.h"
-#include "space/tensor/nodes.h"
 
-/* Where the mesh has its number for one part of a cell, and what is known about the parts of that kind. */
-typedef struct {
-    const sumac_index *numbers; /* of a cell's part: numbers[cell * stride] */
-    int stride;
-    sumac_index *least; /* by that number: its least node, counted from 1; NULL for the interior */
-} part_lookup;
-
-/* `least` holds the vertices, then the faces, then the edges. */
-static part_lookup look_up_part(const sumac_mesh *mesh, const cell_part *part, sumac_index *least)
-{
-    int normal = 0, n_ends = 0, ends = 0;
-    for (int a = 0; a < mesh->dim; a++) {
-        if (part->place[a] == 1) continue;
-        normal = a;
-        ends |= part->place[a] / 2 << n_ends++;
-    }
-    if (part->dim == mesh->dim) return (part_lookup){0};
-    if (part->dim == 0) return (part_lookup){&mesh->cell_vertices[ends], 1 << mesh->dim, least};
-    least += mesh->n_vertices;
-    if (n_ends == 1) return (part_lookup){&mesh->cell_faces[2 * normal + ends], 2 * mesh->dim, least};
-    return (part_lookup){&mesh->cell_edges[4 * part->axes[0] + ends], 12, least + mesh->n_faces};
-}
-
-/* Leaves out the parts that hang. The numbers wrap around if they overflow, but then the count is refused. */
-static int64_t number_parts(sumac_space *space, sumac_index *least)
+/* `known` is [dim][entity of the mesh]: its first node, counted from 1. Hanging entities get no nodes. The
+ * numbers wrap around if they overflow, but then the count that this returns is refused. */
+static int64_t number_entities(sumac_space *space, sumac_index *const known[3])
 {
     const sumac_mesh *mesh = space->mesh;
-    const node_map *map = &space->nodes;
-    part_lookup lookups[PARTS_MAX];
-    for (int p = 0; p < map->n_parts; p++) lookups[p] = look_up_part(mesh, &map->parts[p], least);
     int64_t n_nodes = 0;
     for (sumac_index i = 0; i < mesh->n_cells; i++) {
-        const sumac_index cell = space->cell_order[i];
-        const unsigned mask = space_cell_mask(space, cell);
-        sumac_index *row = map->least + (int64_t)cell * map->n_parts;
-        for (int p = 0; p < map->n_parts; p++) {
-            if (mask && local_node_hangs(mask, space->degree, mesh->dim, map->parts[p].slot)) continue;
-            const part_lookup *lookup = &lookups[p];
-            sumac_index interior = 0;
-            sumac_index *known =
-                lookup->least ? &lookup->least[lookup->numbers[(int64_t)cell * lookup->stride]] : &interior;
-            if (!*known) {
-                *known = (sumac_index)(n_nodes % SUMAC_INDEX_MAX + 1);
-                n_nodes += map->parts[p].n_nodes;
+        const sumac_index cell = space->cell_order[i], *numbers[3] = {0};
+        const entity_map *map = &space_block_of(space, cell)->map;
+        const bool masked = space_cell_mask(space, cell);
+        sumac_index *row = map->first + entity_map_row(map, cell);
+        for (int d = 0; d < mesh->dim; d++) numbers[d] = entities_of(mesh, d, cell);
+        for (int k = 0, n = map->n_entities, dim = mesh->dim; k < n; k++) {
+            const map_entity *entity = &map->entities[k];
+            if (masked && space_node_hangs(space, cell, entity->inner.dofs[0])) continue;
+            const int d = entity->dim;
+            sumac_index interior = 0, *first = d < dim ? &known[d][numbers[d][entity->index]] : &interior;
+            if (!*first) {
+                *first = (sumac_index)(n_nodes % SUMAC_INDEX_MAX + 1);
+                n_nodes += entity->inner.count;
             }
-            row[p] = *known - 1;
+            row[k] = *first - 1;
         }
     }
     return n_nodes;
 }
 
-/* A face's numbers run fastest toward the lesser neighbour of its least vertex. */
-static int turn_of_part(const cell_part *part, const sumac_index *vertices)
+static void orient_entities(const sumac_mesh *mesh, const cell_block *cells, const entity_map *map)
 {
-    const sumac_index *own = vertices + part->corner;
-    const int first = 1 << part->axes[0], second = 1 << part->axes[1];
-    if (part->dim == 1) return own[first] < own[0];
-    const sumac_index face[4] = {own[0], own[first], own[second], own[first + second]};
-    int start = 0;
-    for (int k = 1; k < 4; k++) start = face[k] < face[start] ? k : start;
-    return start | (face[start ^ 2] < face[start ^ 1] ? TURN_SWAPPED : 0);
-}
-
-static void turn_parts(const sumac_mesh *mesh, node_map *map)
-{
-#pragma omp parallel for num_threads(threads_if(mesh->n_cells > THREADED_CELLS))
-    for (sumac_index cell = 0; cell < mesh->n_cells; cell++) {
-        const sumac_index *vertices = mesh->cell_vertices + ((int64_t)cell << mesh->dim);
-        uint8_t *turns = map->turns + (int64_t)cell * map->n_parts;
-        for (int p = 0; p < map->n_parts; p++)
-            if (map->parts[p].dim > 0 && map->parts[p].dim < mesh->dim)
-                turns[p] = (uint8_t)turn_of_part(&map->parts[p], vertices);
+#pragma omp parallel for num_threads(threads_if(cells->n_cells > MESH_PARALLEL_MINIMUM))
+    for (sumac_index cell = cells->first_cell; cell < cells->first_cell + cells->n_cells; cell++) {
+        const sumac_index *vertices = vertices_of(mesh, cell);
+        uint8_t *row = map->orientations + entity_map_row(map, cell);
+        for (int k = 0, n = map->n_entities; k < n; k++) {
+            const map_entity *entity = &map->entities[k];
+            int64_t least = INT64_MAX;
+            int best = 0;
+            for (int o = 0; o < entity->n_orientations; o++) {
+                const int64_t pair =
+                    (int64_t)vertices[entity->leading[o][0]] << 32 | vertices[entity->leading[o][1]];
+                best = pair < least ? o : best;
+                least = pair < least ? pair : least;
+            }
+            row[k] = (uint8_t)best;
+        }
     }
 }
 
-void numbering_take_coarse_nodes(node_map *map, const mesh_link *link)
+void numbering_follow_link(sumac_space *space, const mesh_link *link, sumac_index *sets)
 {
-    int to[FACE_SLOTS_MAX], from[FACE_SLOTS_MAX];
-    const int count = slots_between(map->degree, link->dim, link->corners, to);
-    slots_between(map->degree, link->dim, link->source_corners, from);
-    sumac_index nodes[CELL_NODES_MAX];
-    node_map_load(map, link->cell, nodes);
-    for (int i = 0; i < count; i++) nodes[to[i]] = node_map_get(map, link->source, from[i]);
-    node_map_store(map, link->cell, nodes);
+    const entity_map *map = &space_block_of(space, link->cell)->map;
+    const entity_map *source = &space_block_of(space, link->source)->map;
+    const reference_cell *shape = mesh_shape_of(space->mesh, link->cell);
+    const reference_entity *linked =
+        &shape->entities[link->dim][link_entity(shape, link->dim, link->corners)];
+    const unsigned outside = ~entity_corner_bits(linked);
+    uint8_t ours[MAX_CORNERS] = {0}; /* for each of the source's corners in the link, the cell's */
+    for (int i = 0; i < shape_corners(linked->shape); i++) ours[link->source_corners[i]] = link->corners[i];
+
+    for (int k = 0; k < map->n_entities; k++) {
+        const map_entity *entity = &map->entities[k], *partner = source->entities;
+        if (entity->corner_bits & outside) continue;
+        unsigned bits = 0;
+        for (int i = 0; i < shape_corners(linked->shape); i++)
+            bits |= (entity->corner_bits >> link->corners[i] & 1) << link->source_corners[i];
+        while (partner->corner_bits != bits) partner++;
+        const int64_t from = entity_map_row(source, link->source) + (partner - source->entities);
+
+        /* The orientation in which the cell meets the source's nodes. */
+        int o = entity->n_orientations - 1;
+        const uint8_t *leading = partner->leading[o ? source->orientations[from] : 0];
+        while (o && (entity->leading[o][0] != ours[leading[0]] || entity->leading[o][1] != ours[leading[1]]))
+            o--;
+
+        for (int m = 0, count = entity->inner.count; sets && m < count; m++)
+            disjoint_sets_join(sets, entity_map_get(map, link->cell, entity->inner.dofs[o * count + m]),
+                               source->first[from] + m);
+        if (sets) continue;
+        const int64_t to = entity_map_row(map, link->cell) + k;
+        map->first[to] = source->first[from];
+        if (map->orientations) map->orientations[to] = (uint8_t)o;
+    }
+}
+
+/* The orientation in which an entity's nodes count up from `first`, if its m-th in orientation `old` now has
+ * the number numbers[m]. */
+static int find_orientation(const entity_map *map, const map_entity *entity, int old,
+                            const sumac_index *numbers, sumac_index first)
+{
+    const int count = entity->inner.count, *locals = entity->inner.dofs + (ptrdiff_t)old * count;
+    for (int o = entity->n_orientations - 1; o > 0; o--) {
+        int m = 0;
+        while (m < count && numbers[m] == first + map->dofs[locals[m]].offsets[o]) m++;
+        if (m == count) return o;
+    }
+    return 0;
+}
+
+void numbering_translate(const sumac_space *space, sumac_index cell, const sumac_index *numbers,
+                         sumac_space *to_space, sumac_index to_cell)
+{
+    const entity_map *from = &space_block_of(space, cell)->map, *to = &space_block_of(to_space, to_cell)->map;
+    const int64_t row = entity_map_row(from, cell), to_row = entity_map_row(to, to_cell);
+    for (int k = 0; k < from->n_entities; k++) {
+        const map_entity *entity = &from->entities[k];
+        const sumac_index *inner = numbers + from->first[row + k];
+        sumac_index first = inner[0];
+        if (entity->n_orientations > 1) {
+            for (int m = 1; m < entity->inner.count; m++) first = inner[m] < first ? inner[m] : first;
+            to->orientations[to_row + k] =
+                (uint8_t)find_orientation(from, entity, from->orientations[row + k], inner, first);
+        }
+        to->first[to_row + k] = first;
+    }
 }
 
 sumac_status numbering_along_curve(sumac_space *space)
 {
     const sumac_mesh *mesh = space->mesh;
-    if (!mesh->n_cells) return SUMAC_OK;
-    sumac_index *least = NULL;
-    sumac_status status = node_map_create(mesh, space->degree, &space->nodes);
-    if (!status) status = ALLOCATE(least, (int64_t)mesh->n_vertices + mesh->n_faces + mesh->n_edges);
+    sumac_index *known[3] = {0};
+    sumac_status status = space_create_maps(space);
+    for (int d = 0; d < mesh->dim && !status; d++) status = ALLOCATE(known[d], mesh->n_entities[d]);
     if (!status)
-        status = index_narrow(size_product(number_parts(space, least), space->components), "unknowns",
+        status = index_narrow(size_product(number_entities(space, known), space->components), "unknowns",
                               &space->n_unknowns);
-    if (!status && space->nodes.turns) turn_parts(mesh, &space->nodes);
+    for (int b = 0; b < mesh->n_blocks && !status; b++)
+        if (space->blocks[b].map.orientations) orient_entities(mesh, &mesh->blocks[b], &space->blocks[b].map);
     for (int64_t i = 0; i < mesh->n_hanging_links && !status; i++)
-        numbering_take_coarse_nodes(&space->nodes, &mesh->hanging_links[i]);
-    free(least);
+        numbering_follow_link(space, &mesh->hanging_links[i], NULL);
+    for (int d = 0; d < 3; d++) free(known[d]);
+    return status;
+}
+
+sumac_status numbering_of_whole(sumac_space *space, named_pairs named)
+{
+    const sumac_mesh *mesh = space->mesh;
+    const bool periodic = !space->unjoined && mesh_has_seam(mesh, named);
+    periodic_seam seam = {0};
+    sumac_status status = periodic ? seam_create(mesh, named, false, &seam) : SUMAC_OK;
+    if (!status) status = space_copy_masks(space, seam.masks ? seam.masks : mesh->masks, NULL);
+    if (!status) status = numbering_along_curve(space);
+    if (!status && periodic) status = numbering_join_periodic(space, &seam);
+    if (!status && periodic) status = periodic_note_sides(space, &seam);
+    seam_free(&seam);
     return status;
 }

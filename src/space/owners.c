@@ -1,41 +1,35 @@
-/* Numbers the nodes of a rank's part. The wide mesh is numbered as any other. A node then belongs to the
- * owner of the first cell, in the whole mesh, in which it does not hang, and other ranks ask for it by that
- * cell and slot. */
+/* Numbers the nodes of a rank's part. First the ghosted mesh is numbered as if it were a whole one. A node
+ * then belongs to the owner of the first cell, in the whole mesh, in which it does not hang. Other ranks ask
+ * that owner for the node's global number, naming it by that cell and its local index there. */
 #include "comm/mail.h"
 #include "core/integers.h"
 #include "core/threads.h"
-#include "partition/periodic_balance.h"
 #include "space/numbering.h"
-#include "space/tensor/nodes.h"
 
 typedef struct {
     sumac_space *space;
     sumac_comm *comm;
-    const ghosted_mesh *wide;
-    sumac_space *all;  /* on the wide mesh, with one component */
-    sumac_index *own;  /* [own cells]: where each is in the wide mesh */
-    int64_t *firsts;   /* [nodes of `all`]: 1 + CELL_NODES_MAX * its first cell + its slot there */
+    const ghosted_mesh *ghosted;
+    sumac_space *all;  /* on the ghosted mesh, with one component */
+    sumac_index *own;  /* [own cells]: where each is in the ghosted mesh */
+    int64_t *firsts;   /* [nodes of `all`]: 1 + ELEMENT_MAX_DOFS * its first cell + its local index there */
     sumac_index *ours; /* [nodes of `all`]: 1 + its number here, or 0 if no own cell has it */
-    sumac_index n_owned, n_foreign;
-    int64_t *globals; /* [n_foreign]: for the nodes from n_owned on; -1 while unknown */
+    sumac_index n_owned, n_foreign; /* nodes of own cells: this rank's, and other ranks' */
+    int64_t *globals;               /* [n_foreign]: for the nodes from n_owned on; -1 while unknown */
 } numberer;
 
 /* The own cells come first on the curve, so that their nodes keep its order. */
-static sumac_status start_wide_space(numberer *n)
+static sumac_status start_ghosted_space(numberer *n)
 {
     const sumac_space *space = n->space;
-    const sumac_mesh *mesh = n->wide->mesh;
-    sumac_status status = ALLOCATE(n->all, 1);
-    if (!status) status = ALLOCATE(n->all->cell_order, mesh->n_cells);
+    const sumac_mesh *mesh = n->ghosted->mesh;
+    sumac_status status = space_start(
+        mesh, SUMAC_SPACE(.family = space->family, .degree = space->degree, .components = 1), &n->all);
     if (!status) status = ALLOCATE(n->own, space->mesh->n_cells);
     if (status) return status;
-    n->all->mesh = mesh_retain(mesh);
-    n->all->degree = space->degree;
-    n->all->components = 1;
     n->all->unjoined = space->unjoined;
-    n->all->nodes_per_cell = space->nodes_per_cell;
     for (sumac_index cell = 0, n_own = 0, next = space->mesh->n_cells; cell < mesh->n_cells; cell++) {
-        if (n->wide->ranks[cell] == comm_rank(n->comm))
+        if (n->ghosted->ranks[cell] == comm_rank(n->comm))
             n->own[n_own++] = cell;
         else
             n->all->cell_order[next++] = cell;
@@ -47,24 +41,23 @@ static sumac_status start_wide_space(numberer *n)
 
 static sumac_index first_cell(const numberer *n, sumac_index node)
 {
-    return (sumac_index)((n->firsts[node] - 1) / CELL_NODES_MAX);
+    return (sumac_index)((n->firsts[node] - 1) / ELEMENT_MAX_DOFS);
 }
 
 static sumac_status find_owners(numberer *n)
 {
     const sumac_space *all = n->all;
-    const int *ranks = n->wide->ranks, rank = comm_rank(n->comm);
+    const int *ranks = n->ghosted->ranks, rank = comm_rank(n->comm);
     sumac_status status = ALLOCATE(n->firsts, all->n_unknowns);
     if (!status) status = ALLOCATE(n->ours, all->n_unknowns);
     if (status) return status;
     for (sumac_index cell = all->mesh->n_cells - 1; cell >= 0; cell--) {
-        const unsigned mask = space_cell_mask(all, cell);
-        sumac_index nodes[CELL_NODES_MAX];
-        node_map_load(&all->nodes, cell, nodes);
-        for (int slot = 0; slot < all->nodes_per_cell; slot++) {
-            if (ranks[cell] == rank) n->ours[nodes[slot]] = -1;
-            if (!mask || !local_node_hangs(mask, all->degree, all->mesh->dim, slot))
-                n->firsts[nodes[slot]] = 1 + (int64_t)cell * CELL_NODES_MAX + slot;
+        sumac_index nodes[ELEMENT_MAX_DOFS];
+        space_cell_unknowns(all, cell, 0, nodes);
+        for (int local = 0, count = space_element(all, cell)->n_dofs; local < count; local++) {
+            if (ranks[cell] == rank) n->ours[nodes[local]] = -1;
+            if (!space_node_hangs(all, cell, local))
+                n->firsts[nodes[local]] = 1 + (int64_t)cell * ELEMENT_MAX_DOFS + local;
         }
     }
     for (sumac_index node = 0; node < all->n_unknowns; node++)
@@ -78,13 +71,13 @@ static sumac_status find_owners(numberer *n)
 
 typedef struct {
     int64_t number; /* of a cell, and in the answer of the node */
-    sumac_index slot, foreign;
+    sumac_index local, foreign;
 } question;
 
 static int64_t global_node(const numberer *n, const question *asked)
 {
     const sumac_index node =
-        n->ours[node_map_get(&n->all->nodes, ghosted_find(n->wide, asked->number), asked->slot)] - 1;
+        n->ours[space_unknown(n->all, ghosted_find(n->ghosted, asked->number), 0, asked->local)] - 1;
     return node < n->n_owned ? ghost_plan_first(&n->space->ghosts) / n->space->components + node
                              : n->globals[node - n->n_owned];
 }
@@ -96,8 +89,9 @@ static sumac_status ask_for_nodes(numberer *n, sumac_status status)
         const sumac_index foreign = n->ours[node] - 1 - n->n_owned;
         if (foreign < 0 || n->globals[foreign] >= 0) continue;
         const sumac_index cell = first_cell(n, node),
-                          slot = (sumac_index)((n->firsts[node] - 1) % CELL_NODES_MAX);
-        status = mail_add(&asking, n->wide->ranks[cell], &(question){n->wide->numbers[cell], slot, foreign});
+                          local = (sumac_index)((n->firsts[node] - 1) % ELEMENT_MAX_DOFS);
+        status = mail_add(&asking, n->ghosted->ranks[cell],
+                          &(question){n->ghosted->numbers[cell], local, foreign});
     }
     if (!status) status = mail_deliver(n->comm, status, &asking, &asked);
     for (int64_t i = 0; !status && i < asked.count; i++) {
@@ -114,7 +108,7 @@ static sumac_status ask_for_nodes(numberer *n, sumac_status status)
     return status;
 }
 
-/* Ghosts count in their owners' order, in which the nodes of each edge and face are still a row. */
+/* Ghosts count in their owners' order, in which the nodes of each edge and face are still consecutive. */
 static sumac_status order_ghosts(numberer *n, int64_t **ghosts, sumac_index *n_ghosts)
 {
     const int components = n->space->components;
@@ -133,47 +127,32 @@ static sumac_status order_ghosts(numberer *n, int64_t **ghosts, sumac_index *n_g
     return SUMAC_OK;
 }
 
-/* Those of the wide space include what hangs across periodic pairs. */
-static sumac_status take_own_masks(const numberer *n)
-{
-    sumac_space *space = n->space;
-    sumac_status status = SUMAC_OK;
-    for (sumac_index cell = 0; !status && n->all->masks && cell < space->mesh->n_cells; cell++) {
-        const uint16_t mask = n->all->masks[n->own[cell]];
-        if (mask && !space->masks) status = ALLOCATE(space->masks, space->mesh->n_cells);
-        if (space->masks) space->masks[cell] = mask;
-    }
-    return status;
-}
-
+/* The masks of the ghosted space include what hangs across periodic pairs. */
 static sumac_status fill_own_map(const numberer *n)
 {
     sumac_space *space = n->space;
     const sumac_index n_cells = space->mesh->n_cells;
-    sumac_status status = node_map_create(space->mesh, space->degree, &space->nodes);
-    if (!status) status = take_own_masks(n);
+    sumac_status status = space_create_maps(space);
+    if (!status) status = space_copy_masks(space, n->all->masks, n->own);
     if (!status && n->all->periodic_sides) status = ALLOCATE(space->periodic_sides, n_cells);
-    if (!status && n->all->periodic_sides) status = ALLOCATE(space->named_sides, n_cells);
     if (status) return status;
-#pragma omp parallel for num_threads(threads_if(n_cells > THREADED_CELLS))
+#pragma omp parallel for num_threads(threads_if(n_cells > MESH_PARALLEL_MINIMUM))
     for (sumac_index cell = 0; cell < n_cells; cell++) {
-        node_map_translate(&n->all->nodes, n->own[cell], n->ours, &space->nodes, cell);
-        if (!n->all->periodic_sides) continue;
-        space->periodic_sides[cell] = n->all->periodic_sides[n->own[cell]];
-        space->named_sides[cell] = n->all->named_sides[n->own[cell]];
+        numbering_translate(n->all, n->own[cell], n->ours, space, cell);
+        if (space->periodic_sides) space->periodic_sides[cell] = n->all->periodic_sides[n->own[cell]];
     }
     return SUMAC_OK;
 }
 
-/* A node in a hanging slot may have an earlier cell than the wide mesh shows. The rank that is asked then has
- * to ask in its turn, so there are two rounds. */
-static sumac_status number_part(numberer *n, const sumac_space_options *options)
+/* The node of a coarse face or edge may have an earlier cell than the ghosted mesh shows. The rank that is
+ * asked must then ask another one first, so there are two rounds. */
+static sumac_status number_part(numberer *n, named_pairs named)
 {
     sumac_space *space = n->space;
     int64_t *ghosts = NULL;
     sumac_index n_ghosts = 0;
-    sumac_status status = start_wide_space(n);
-    if (!status) status = numbering_of_whole(n->all, options);
+    sumac_status status = start_ghosted_space(n);
+    if (!status) status = numbering_of_whole(n->all, named);
     if (!status) status = find_owners(n);
     if (!status)
         status = index_narrow(size_product((int64_t)n->n_owned + n->n_foreign, space->components), "unknowns",
@@ -186,19 +165,20 @@ static sumac_status number_part(numberer *n, const sumac_space_options *options)
     return status ? status : fill_own_map(n);
 }
 
-sumac_status numbering_of_part(sumac_space *space, const sumac_space_options *options)
+sumac_status numbering_of_part(sumac_space *space, named_pairs named)
 {
     const mesh_part *part = space->mesh->part;
-    ghosted_mesh widened = {0};
-    const bool periodic = !space->unjoined && mesh_has_seam(space->mesh, named_pairs_of(options));
-    numberer n = {.space = space, .comm = part->comm, .wide = periodic ? &widened : &part->wide};
+    ghosted_mesh with_seam = {0};
+    const bool periodic = !space->unjoined && mesh_has_seam(space->mesh, named);
+    numberer n = {.space = space, .comm = part->comm, .ghosted = periodic ? &with_seam : &part->ghosted};
     sumac_status status = comm_check_same(n.comm, SUMAC_OK, space->degree, "the degrees");
+    status = comm_check_same(n.comm, status, space->family, "the families");
     status = comm_check_same(n.comm, status, space->components, "the numbers of components");
-    status = comm_check_same(n.comm, status, options->n_periodic, "the numbers of periodic pairs");
-    if (periodic) status = ghosted_add_seam(n.comm, status, &part->wide, named_pairs_of(options), &widened);
-    if (!status) status = number_part(&n, options);
+    status = comm_check_same(n.comm, status, named.count, "the numbers of periodic pairs");
+    if (periodic) status = ghosted_add_seam(n.comm, status, &part->ghosted, named, &with_seam);
+    if (!status) status = number_part(&n, named);
     sumac_space_destroy(n.all);
-    ghosted_free(&widened);
+    ghosted_free(&with_seam);
     free(n.own);
     free(n.firsts);
     free(n.ours);

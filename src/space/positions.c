@@ -2,59 +2,36 @@
 #include <math.h>
 #include <string.h>
 
-#include "element/basis_1d.h"
 #include "space/space.h"
-#include "space/tensor/nodes.h"
-
-enum {
-    TABLE_MAX = BASIS_MAX * BASIS_MAX
-};
 
 typedef struct {
     const sumac_space *space;
     bool *pending;
     node_visitor *visit;
     void *context;
-    /* From the geometry's nodes to the cell's own, and to those of its parent if it is the lower or upper
-     * half. */
-    double to_nodes[TABLE_MAX];
-    double to_parent[2][TABLE_MAX];
-    double *buffers[2];    /* each [CELL_NODES_MAX][3] */
-    sumac_index *unknowns; /* [components] */
+    element_tables to_nodes[MESH_MAX_BLOCKS], to_parent; /* the geometry at the space's nodes */
+    double geometry[3 * MESH_MAX_NODES], positions[3 * ELEMENT_MAX_DOFS], scratch[6 * ELEMENT_MAX_DOFS];
+    sumac_index unknowns[]; /* [components] */
 } node_walk;
 
-static void fill_tables(node_walk *walk)
+/* Sets `positions`, [n_dofs][dim], to those of the nodes of the cell or of its parent. */
+static void locate_nodes(node_walk *walk, sumac_index cell, bool of_parent)
 {
-    const rule geometry = rule_equispaced(walk->space->mesh->geometry_degree + 1);
-    const rule nodes = rule_create(SUMAC_LOBATTO, walk->space->degree + 1);
-    basis_tabulate(&geometry, nodes.n, nodes.x, walk->to_nodes, NULL);
-    for (int upper = 0; upper < 2; upper++) {
-        double points[BASIS_MAX] = {0};
-        for (int i = 0; i < nodes.n; i++) points[i] = 2 * nodes.x[i] - upper;
-        basis_tabulate(&geometry, nodes.n, points, walk->to_parent[upper], NULL);
-    }
+    const sumac_space *space = walk->space;
+    const dof_block *block = space_block_of(space, cell);
+    const element_tables *own = &walk->to_nodes[block - space->blocks];
+    if (of_parent) hanging_parent_tables(own->element, block->element, space->masks[cell], &walk->to_parent);
+    mesh_cell_nodes(space->mesh, cell, walk->geometry);
+    element_evaluate(of_parent ? &walk->to_parent : own, ELEMENT_VALUES, space->mesh->dim, walk->geometry,
+                     walk->positions, walk->scratch);
 }
 
-/* The positions, [nodes_per_cell][dim], of the nodes of the cell or of its parent. */
-static const double *locate_nodes(const node_walk *walk, sumac_index cell, bool of_parent)
+static bool take_pending(node_walk *walk, sumac_index cell, int local, sumac_index of_component_0)
 {
-    const sumac_mesh *mesh = walk->space->mesh;
-    const int rows = walk->space->degree + 1, columns = mesh->geometry_degree + 1;
-    const unsigned mask = space_cell_mask(walk->space, cell);
-    mesh_cell_nodes(mesh, cell, walk->buffers[0]);
-    for (int a = 0; a < mesh->dim; a++) {
-        const double *table = of_parent ? walk->to_parent[(mask & SUMAC_MASK_UPPER(a)) != 0] : walk->to_nodes;
-        basis_contract(table, rows, columns, mesh->dim * int_power(rows, a),
-                       int_power(columns, mesh->dim - 1 - a), walk->buffers[a & 1], walk->buffers[~a & 1]);
-    }
-    return walk->buffers[mesh->dim & 1];
-}
-
-static bool take_pending(const node_walk *walk, sumac_index cell, int slot)
-{
+    const sumac_space *space = walk->space;
     bool any = false;
-    for (int c = 0; c < walk->space->components; c++) {
-        const sumac_index unknown = space_unknown(walk->space, cell, c, slot);
+    for (int c = 0; c < space->components; c++) {
+        const sumac_index unknown = c ? space_unknown(space, cell, c, local) : of_component_0;
         walk->unknowns[c] = walk->pending[unknown] ? unknown : -1;
         if (!walk->pending[unknown]) continue;
         walk->pending[unknown] = false;
@@ -63,39 +40,44 @@ static bool take_pending(const node_walk *walk, sumac_index cell, int slot)
     return any;
 }
 
-/* Visits either the slots that hang or those that do not. */
-static void visit_cell(const node_walk *walk, sumac_index cell, bool hanging)
+/* Visits either the nodes that hang or those that do not. */
+static void visit_cell(node_walk *walk, sumac_index cell, bool hanging)
 {
     const sumac_space *space = walk->space;
-    const int dim = space->mesh->dim;
-    const unsigned mask = space_cell_mask(space, cell);
-    const double *positions = NULL;
-    for (int slot = 0; slot < space->nodes_per_cell; slot++) {
-        if (mask && local_node_hangs(mask, space->degree, dim, slot) != hanging) continue;
-        if (!take_pending(walk, cell, slot)) continue;
-        if (!positions) positions = locate_nodes(walk, cell, hanging);
+    const int dim = space->mesh->dim, count = space_element(space, cell)->n_dofs;
+    sumac_index unknowns[ELEMENT_MAX_DOFS];
+    bool located = false;
+    space_cell_unknowns(space, cell, 0, unknowns);
+    for (int local = 0; local < count; local++) {
+        if (space_node_hangs(space, cell, local) != hanging) continue;
+        if (!take_pending(walk, cell, local, unknowns[local])) continue;
+        if (!located) locate_nodes(walk, cell, hanging);
+        located = true;
         double x[3] = {0};
-        for (int a = 0; a < dim; a++) x[a] = positions[slot * dim + a];
+        for (int a = 0; a < dim; a++) x[a] = walk->positions[local * dim + a];
         walk->visit(x, walk->unknowns, walk->context);
     }
 }
 
 sumac_status space_visit_nodes(const sumac_space *space, bool *pending, node_visitor *visit, void *context)
 {
-    node_walk walk = {.space = space, .pending = pending, .visit = visit, .context = context};
-    sumac_status status = ALLOCATE(walk.buffers[0], (int64_t)3 * CELL_NODES_MAX);
-    if (!status) status = ALLOCATE(walk.buffers[1], (int64_t)3 * CELL_NODES_MAX);
-    if (!status) status = ALLOCATE(walk.unknowns, space->components);
-    if (!status) {
-        fill_tables(&walk);
-        for (sumac_index i = 0; i < space->mesh->n_cells; i++) visit_cell(&walk, space->cell_order[i], false);
-        /* A host's cells may hang on a cell that another process has. */
-        for (sumac_index cell = 0; cell < space->mesh->n_cells; cell++)
-            if (space_cell_mask(space, cell)) visit_cell(&walk, cell, true);
-    }
-    free(walk.buffers[0]);
-    free(walk.buffers[1]);
-    free(walk.unknowns);
+    const sumac_mesh *mesh = space->mesh;
+    node_walk *walk = memory_allocate(1, sizeof *walk + (size_t)space->components * sizeof *walk->unknowns);
+    if (!walk) return SUMAC_ERROR_MEMORY;
+    walk->space = space;
+    walk->pending = pending;
+    walk->visit = visit;
+    walk->context = context;
+    sumac_status status = SUMAC_OK;
+    for (int b = 0; b < mesh->n_blocks && !status; b++)
+        status =
+            element_tables_at_nodes(mesh->blocks[b].geometry, space->blocks[b].element, &walk->to_nodes[b]);
+    for (sumac_index i = 0; i < mesh->n_cells && !status; i++) visit_cell(walk, space->cell_order[i], false);
+    /* An application's cells may hang on a cell that another process has. */
+    for (sumac_index cell = 0; cell < mesh->n_cells && !status; cell++)
+        if (space_cell_mask(space, cell)) visit_cell(walk, cell, true);
+    for (int b = 0; b < mesh->n_blocks; b++) element_tables_free(&walk->to_nodes[b]);
+    free(walk);
     return status;
 }
 

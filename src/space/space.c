@@ -5,8 +5,9 @@
 
 #include "core/options.h"
 #include "core/text.h"
-#include "space/curve.h"
 #include "space/numbering.h"
+
+_Static_assert((int)SUMAC_LAGRANGE == (int)ELEMENT_LAGRANGE, "a public family has the number of its element");
 
 static sumac_status read_options(const sumac_space_options *theirs, sumac_space_options *options)
 {
@@ -21,17 +22,50 @@ static sumac_status read_options(const sumac_space_options *theirs, sumac_space_
     if (options->components < 1)
         return FAIL(SUMAC_ERROR_ARGUMENT, "%d components are out of range: there must be at least 1",
                     options->components);
-    return periodic_check_names(named_pairs_of(options));
+    return periodic_check_names((named_pairs){options->n_periodic, options->periodic});
 }
 
-static sumac_status copy_masks(sumac_space *space, const uint16_t *masks)
+sumac_status space_start(const sumac_mesh *mesh, const sumac_space_options *options, sumac_space **space)
 {
-    const sumac_index n_cells = space->mesh->n_cells;
-    bool any = false;
-    for (sumac_index cell = 0; masks && cell < n_cells && !any; cell++) any = masks[cell] != 0;
-    if (!any) return SUMAC_OK;
-    const sumac_status status = ALLOCATE(space->masks, n_cells);
-    if (!status) memcpy(space->masks, masks, (size_t)n_cells * sizeof *masks);
+    sumac_status status = ALLOCATE(*space, 1);
+    if (status) return status;
+    sumac_space *made = *space;
+    made->mesh = mesh_retain(mesh);
+    made->family = options->family;
+    made->degree = options->degree;
+    made->components = options->components;
+    for (int b = 0; b < mesh->n_blocks && !status; b++)
+        status = element_create(mesh->blocks[b].geometry->cell, (int)made->family, made->degree,
+                                &made->blocks[b].element);
+    if (!status) made->nodes_per_cell = made->blocks[0].element->n_dofs; /* going away */
+    if (!status) status = ALLOCATE(made->cell_order, mesh->n_cells);
+    return status ? status : ALLOCATE(made->cell_parity, mesh->n_cells);
+}
+
+sumac_status space_create_maps(sumac_space *space)
+{
+    sumac_status status = SUMAC_OK;
+    for (int b = 0; b < space->mesh->n_blocks; b++) {
+        dof_block *block = &space->blocks[b];
+        block->map = (entity_map){0};
+        if (!status) status = entity_map_create(block->element, &space->mesh->blocks[b], &block->map);
+    }
+    return status;
+}
+
+void space_free_maps(sumac_space *space)
+{
+    for (int b = 0; b < MESH_MAX_BLOCKS; b++) entity_map_free(&space->blocks[b].map);
+}
+
+sumac_status space_copy_masks(sumac_space *space, const uint16_t *masks, const sumac_index *cells)
+{
+    sumac_status status = SUMAC_OK;
+    for (sumac_index k = 0; masks && k < space->mesh->n_cells && !status; k++) {
+        const uint16_t mask = masks[cells ? cells[k] : k];
+        if (mask && !space->masks) status = ALLOCATE(space->masks, space->mesh->n_cells);
+        if (space->masks) space->masks[k] = mask;
+    }
     return status;
 }
 
@@ -48,75 +82,51 @@ static sumac_status copy_pairs(sumac_space *space, const sumac_space_options *op
     return status;
 }
 
-sumac_status numbering_of_whole(sumac_space *space, const sumac_space_options *options)
-{
-    const sumac_mesh *mesh = space->mesh;
-    const bool periodic = !space->unjoined && mesh_has_seam(mesh, named_pairs_of(options));
-    periodic_seam seam = {0};
-    sumac_status status = periodic ? seam_create(mesh, named_pairs_of(options), false, &seam) : SUMAC_OK;
-    if (!status) status = copy_masks(space, seam.masks ? seam.masks : mesh->masks);
-    if (!status) status = numbering_along_curve(space);
-    if (!status && periodic) status = numbering_join_periodic(space, &seam);
-    if (!status && periodic) status = periodic_note_sides(space, &seam);
-    seam_free(&seam);
-    return status;
-}
-
 static sumac_status number_ourselves(sumac_space *space, const sumac_space_options *options)
 {
     const sumac_mesh *mesh = space->mesh;
-    space->color_by_vertices = true;
-    sumac_status status = periodic_check_components(mesh, space->components);
-    if (!status) status = mesh->part ? numbering_of_part(space, options) : numbering_of_whole(space, options);
+    const named_pairs named = {options->n_periodic, options->periodic};
+    space->color_by_vertices = true; /* going away */
+    sumac_status status = mesh->part ? numbering_of_part(space, named) : numbering_of_whole(space, named);
     if (!status && mesh->periodic && !space->unjoined) status = periodic_note_boundary(space);
     if (!status && options->n_periodic) status = copy_pairs(space, options);
     return status;
 }
 
-static sumac_status number_as_host(sumac_space *space, const sumac_space_options *options,
-                                   const sumac_numbering *numbering)
-{
-    if (space->mesh->part)
-        return FAIL(SUMAC_ERROR_ARGUMENT,
-                    "a host's numbering does not go with a partitioned mesh: a host that "
-                    "numbers its unknowns passes its cells to sumac_mesh_create");
-    if (options->n_periodic)
-        return FAIL(SUMAC_ERROR_ARGUMENT, "periodic pairs do not go with a host's numbering: give both sides "
-                                          "the same unknowns in its map");
-    sumac_status status = periodic_check_components(space->mesh, space->components);
-    if (!status) status = copy_masks(space, numbering->masks);
-    if (!status) status = numbering_from_host(space, numbering);
-    return status ? status : periodic_check_host(space);
-}
+typedef enum {
+    OWN_NUMBERING,
+    OWN_NUMBERING_UNJOINED,
+    APPLICATION_MAP,
+    APPLICATION_PLAIN_MAP
+} numbering_kind;
 
-/* `numbering` is NULL for our own. */
-static sumac_status build(sumac_space *space, const sumac_mesh *mesh, const sumac_space_options *options,
+static sumac_status build(sumac_space *space, const sumac_space_options *options, numbering_kind kind,
                           const sumac_numbering *numbering)
 {
-    space->mesh = mesh_retain(mesh);
-    space->family = options->family;
-    space->degree = options->degree;
-    space->components = options->components;
-    space->nodes_per_cell = int_power(options->degree + 1, mesh->dim);
-    sumac_status status = ALLOCATE(space->cell_order, mesh->n_cells);
-    if (!status) status = ALLOCATE(space->cell_parity, mesh->n_cells);
+    const sumac_mesh *mesh = space->mesh;
+    space->unjoined = kind == OWN_NUMBERING_UNJOINED;
+    if (numbering && options->n_periodic)
+        return FAIL(SUMAC_ERROR_ARGUMENT,
+                    "periodic pairs do not go with an application's numbering: give both "
+                    "sides the same unknowns in its map");
+    sumac_status status = periodic_check_components(mesh, space->components);
     if (!status) status = curve_order_cells(mesh, space->cell_order);
     if (!status)
-        status = numbering ? number_as_host(space, options, numbering) : number_ourselves(space, options);
-    if (!status) status = parity_find(mesh, space->cell_order, space->cell_parity);
+        status = numbering ? numbering_from_application(space, numbering, kind == APPLICATION_PLAIN_MAP)
+                           : number_ourselves(space, options);
+    if (!status && mesh_is_tensor(mesh)) status = parity_find(mesh, space->cell_order, space->cell_parity);
     return status;
 }
 
 static sumac_status create(sumac_status status, const sumac_mesh *mesh, const sumac_space_options *options,
-                           const sumac_numbering *numbering, bool unjoined, sumac_space **space)
+                           numbering_kind kind, const sumac_numbering *numbering, sumac_space **space)
 {
     sumac_space_options ours = {0};
     sumac_space *made = NULL;
     comm_enter(mesh_comm(mesh));
     if (!status) status = read_options(options, &ours);
-    if (!status) status = ALLOCATE(made, 1);
-    if (!status) made->unjoined = unjoined;
-    if (!status) status = build(made, mesh, &ours, numbering);
+    if (!status) status = space_start(mesh, &ours, &made);
+    if (!status) status = build(made, &ours, kind, numbering);
     status = comm_agree(mesh_comm(mesh), status);
     if (status) sumac_space_destroy(made);
     if (space) *space = status ? NULL : made;
@@ -128,23 +138,30 @@ sumac_status sumac_space_create(const sumac_mesh *mesh, const sumac_space_option
 {
     sumac_status status = REQUIRE(space);
     if (!status) status = REQUIRE(mesh);
-    return create(status, mesh, options, NULL, false, space);
+    return create(status, mesh, options, OWN_NUMBERING, NULL, space);
 }
 
 sumac_status space_create_unjoined(const sumac_mesh *mesh, int degree, sumac_space **space)
 {
-    return create(SUMAC_OK, mesh, SUMAC_SPACE(.degree = degree), NULL, true, space);
+    return create(SUMAC_OK, mesh, SUMAC_SPACE(.degree = degree), OWN_NUMBERING_UNJOINED, NULL, space);
 }
 
 sumac_status sumac_space_create_numbered(const sumac_mesh *mesh, const sumac_space_options *options,
                                          const sumac_numbering *numbering, sumac_space **space)
 {
-    sumac_numbering ours = {0};
     sumac_status status = REQUIRE(space);
     if (!status) status = REQUIRE(mesh);
     if (!status) status = REQUIRE(numbering);
-    if (!status) status = OPTIONS_READ(ours, numbering);
-    return create(status, mesh, options, &ours, false, space);
+    return create(status, mesh, options, APPLICATION_MAP, numbering, space);
+}
+
+sumac_status sumac_space_create_from_plain_map(const sumac_mesh *mesh, const sumac_space_options *options,
+                                               const sumac_numbering *numbering, sumac_space **space)
+{
+    sumac_status status = REQUIRE(space);
+    if (!status) status = REQUIRE(mesh);
+    if (!status) status = REQUIRE(numbering);
+    return create(status, mesh, options, APPLICATION_PLAIN_MAP, numbering, space);
 }
 
 sumac_space *space_retain(const sumac_space *space)
@@ -161,58 +178,62 @@ void sumac_space_destroy(sumac_space *space)
     free(space->cell_order);
     free(space->cell_parity);
     free(space->masks);
-    node_map_free(&space->nodes);
-    free(space->host_map);
+    free(space->application_map);
+    space_free_maps(space);
+    for (int b = 0; b < MESH_MAX_BLOCKS; b++) element_destroy(space->blocks[b].element);
     for (int64_t k = 0; k < space->n_periodic; k++) {
         free((char *)space->periodic[k].tag);
         free((char *)space->periodic[k].partner);
     }
     free(space->periodic);
     free(space->periodic_sides);
-    free(space->named_sides);
     free(space);
 }
 
 sumac_status sumac_space_get_info(const sumac_space *space, sumac_space_info *info)
 {
     if (!space) return info_refuse(info, REQUIRE(space));
-    const sumac_space_info ours = {.mesh = space->mesh,
-                                   .degree = space->degree,
-                                   .components = space->components,
-                                   .nodes_per_cell = space->nodes_per_cell,
-                                   .unknowns = space->n_unknowns,
-                                   .ghosts = space->ghosts.n_ghosts,
-                                   .first_unknown = ghost_plan_first(&space->ghosts),
-                                   .global_unknowns = space_global_unknowns(space),
-                                   .family = space->family};
+    sumac_space_info ours = {.mesh = space->mesh,
+                             .degree = space->degree,
+                             .components = space->components,
+                             .unknowns = space->n_unknowns,
+                             .ghosts = space->ghosts.n_ghosts,
+                             .first_unknown = ghost_plan_first(&space->ghosts),
+                             .global_unknowns = space_global_unknowns(space),
+                             .family = space->family};
+    for (const dof_block *block = space->blocks; block < space->blocks + space->mesh->n_blocks; block++)
+        if (block->element->n_dofs > ours.nodes_per_cell) ours.nodes_per_cell = block->element->n_dofs;
     return INFO_WRITE(info, ours);
 }
 
 void space_cell_unknowns(const sumac_space *space, sumac_index cell, int component, sumac_index *unknowns)
 {
-    const int count = space->nodes_per_cell, components = space->components;
-    if (space->host_map) {
-        memcpy(unknowns, space->host_map + ((int64_t)cell * components + component) * count,
+    const dof_block *block = space_block_of(space, cell);
+    const int count = block->element->n_dofs, components = space->components;
+    if (space->application_map) {
+        memcpy(unknowns, space->application_map + ((int64_t)cell * components + component) * count,
                (size_t)count * sizeof *unknowns);
         return;
     }
-    node_map_load(&space->nodes, cell, unknowns);
-    if (components == 1) return;
-    for (int slot = 0; slot < count; slot++) unknowns[slot] = unknowns[slot] * components + component;
+    entity_map_load(&block->map, cell, unknowns);
+    for (int k = 0; components > 1 && k < count; k++) unknowns[k] = unknowns[k] * components + component;
 }
 
+/* An application's map may join any two nodes, so all its unknowns are keys. */
 int space_key_count(const sumac_space *space, int block)
 {
-    (void)block;
-    return space->host_map ? space->components * space->nodes_per_cell : 1 << space->mesh->dim;
+    return space->application_map ? space->components * space->blocks[block].element->n_dofs
+                                  : space->blocks[block].map.n_keys;
 }
 
 void space_cell_keys(const sumac_space *space, sumac_index cell, sumac_index *keys)
 {
-    const int n = space->nodes_per_cell;
-    for (int k = 0, count = space_key_count(space, 0); k < count; k++)
-        keys[k] = space->host_map ? space_unknown(space, cell, k / n, k % n)
-                                  : space_unknown(space, cell, 0, corner_node(space->degree, k));
+    const dof_block *block = space_block_of(space, cell);
+    const entity_map *map = &block->map;
+    for (int c = 0; space->application_map && c < space->components; c++)
+        space_cell_unknowns(space, cell, c, keys + (ptrdiff_t)c * block->element->n_dofs);
+    for (int k = 0; k < map->n_keys; k++)
+        keys[k] = map->first[entity_map_row(map, cell) + map->keys[k]] * space->components;
 }
 
 sumac_status space_check_array(const void *array, const char *what, int64_t length, int64_t wanted)

@@ -1,12 +1,24 @@
-/* What the library's other parts see of a space. */
+/* What the library's other folders see of a space. */
 #pragma once
 
 #include <sumac/space.h>
 
 #include "comm/ghosts.h"
-#include "element/basis_1d.h"
 #include "partition/part.h"
 #include "space/map.h"
+#include "space/tensor/hanging.h"
+
+/** The unknowns on one block of the mesh. Component c of the map's node n is unknown n * components + c. */
+typedef struct {
+    const element *element; /* owned */
+    entity_map map;         /* empty in an application's numbering */
+} dof_block;
+
+/** A bit for each side of a cell. */
+typedef struct {
+    uint8_t joined; /* it has a periodic partner */
+    uint8_t named;  /* in one of the options' pairs, and not only in one of the mesh's own */
+} periodic_sides;
 
 /** All arrays are owned. */
 struct sumac_space {
@@ -15,38 +27,45 @@ struct sumac_space {
     sumac_family family;
     int degree;
     int components;
-    int nodes_per_cell;
-    sumac_index n_unknowns; /* this rank's own; a map goes on from there with its ghosts */
+    int nodes_per_cell;     /* going away */
+    bool color_by_vertices; /* going away */
+    sumac_index n_unknowns; /* this rank's own; its ghosts have the numbers that follow */
     ghost_plan ghosts;      /* zeroed on a whole mesh */
 
-    sumac_index *cell_order; /* [n_cells]: the cells along the curve; the same for all spaces of a mesh */
-    uint8_t *cell_parity;    /* [n_cells], below 2^dim: where the mesh is a lattice, equal ones never touch */
-    uint16_t *masks;         /* [n_cells]; NULL if all are 0 */
+    dof_block blocks[MESH_MAX_BLOCKS]; /* one for each of the mesh's */
+    sumac_index *cell_order;           /* [n_cells]: the cells of all blocks along a space-filling curve */
 
-    /* True for our own numbering: two cells that share an unknown then share one of component 0 at a corner.
-     */
-    bool color_by_vertices;
-
-    node_map nodes; /* our own numbering: component c of node n is unknown n * components + c */
+    /* Only quadrilaterals and hexahedra use these. */
+    uint8_t *cell_parity; /* [n_cells]: see parity_find; all 0 on other shapes */
+    uint16_t *masks;      /* [n_cells]; NULL if all are 0 */
     union {
-        sumac_index *application_map; /* or an application's, [n_cells][components][nodes_per_cell] */
-        sumac_index *host_map;
+        sumac_index *application_map; /* [n_cells][components][n_dofs]; NULL in our own numbering */
+        sumac_index *host_map;        /* going away */
     };
 
-    bool unjoined; /* it leaves out the mesh's own pairs, and has no others */
+    bool unjoined; /* it leaves out the mesh's own periodic pairs, and has no others */
     int64_t n_periodic;
-    sumac_periodic_pair *periodic; /* the options' pairs, with their strings */
-    uint8_t *periodic_sides;       /* [n_cells], a bit for each side that has a partner; NULL if none has */
-    uint8_t *named_sides;          /* the same for the options' pairs alone; set with `periodic_sides` */
-    bool lost_boundary;            /* the mesh's own pairs leave no face of the boundary, on any rank */
+    sumac_periodic_pair *periodic;  /* the options' pairs, with their strings */
+    periodic_sides *periodic_sides; /* [n_cells]; NULL if there are no pairs */
+    bool lost_boundary;             /* the mesh's own pairs leave no face of the boundary, on any rank */
 };
+
+static inline const dof_block *space_block_of(const sumac_space *space, sumac_index cell)
+{
+    return &space->blocks[mesh_block_of(space->mesh, cell) - space->mesh->blocks];
+}
+
+static inline const element *space_element(const sumac_space *space, sumac_index cell)
+{
+    return space_block_of(space, cell)->element;
+}
 
 static inline sumac_comm *space_comm(const sumac_space *space)
 {
     return space ? mesh_comm(space->mesh) : NULL;
 }
 
-/** How many the map can name: the own ones and the ghosts. */
+/** The own unknowns and the ghosts. */
 static inline sumac_index space_local_unknowns(const sumac_space *space)
 {
     return space->n_unknowns + space->ghosts.n_ghosts;
@@ -61,7 +80,7 @@ bool space_cell_has_ghosts(const sumac_space *space, sumac_index cell);
 
 /** Some cells of a part's space, numbered anew: the own unknowns that they touch, and then all the ghosts. */
 typedef struct {
-    sumac_space space; /* borrows all but its map, which has only these cells; never retain or destroy it */
+    sumac_space space; /* borrows all but its maps, which have only these cells; never retain or destroy it */
     sumac_index n_copies;
     sumac_index *copies; /* those own unknowns, rising */
 } space_excerpt;
@@ -71,10 +90,12 @@ sumac_status space_excerpt_create(const sumac_space *space, const bool *cells, s
 void space_excerpt_free(space_excerpt *excerpt);
 
 /** One entry of what space_cell_unknowns gives. */
-static inline sumac_index space_unknown(const sumac_space *space, sumac_index cell, int component, int slot)
+static inline sumac_index space_unknown(const sumac_space *space, sumac_index cell, int component, int local)
 {
-    if (!space->host_map) return node_map_get(&space->nodes, cell, slot) * space->components + component;
-    return space->host_map[((int64_t)cell * space->components + component) * space->nodes_per_cell + slot];
+    const dof_block *block = space_block_of(space, cell);
+    const int components = space->components;
+    if (!space->application_map) return entity_map_get(&block->map, cell, local) * components + component;
+    return space->application_map[((int64_t)cell * components + component) * block->element->n_dofs + local];
 }
 
 static inline unsigned space_cell_mask(const sumac_space *space, sumac_index cell)
@@ -82,9 +103,16 @@ static inline unsigned space_cell_mask(const sumac_space *space, sumac_index cel
     return space->masks ? space->masks[cell] : 0;
 }
 
-/** For the faces that `tag` selects, to put a condition on them. Without a tag it drops the periodic ones,
- * which are no part of the whole boundary. With one it refuses those that are periodic only by the mesh's own
- * pairs. */
+/** Whether a local index lies in a hanging face or edge, and so holds an unknown of the coarse cell. */
+static inline bool space_node_hangs(const sumac_space *space, sumac_index cell, int local)
+{
+    const unsigned mask = space_cell_mask(space, cell);
+    return mask && local_node_hangs(mask, space->degree, space->mesh->dim, local);
+}
+
+/** Checks the faces that `tag` selects before a condition is put on them. Without a tag it drops the periodic
+ *  ones, which do not belong to the whole boundary. With a tag it refuses those that are periodic only by the
+ *  mesh's own pairs. */
 sumac_status space_screen_sides(const sumac_space *space, const char *tag, mesh_side *sides, int64_t *count);
 
 /** Before values or a face term are put on the whole boundary: refuses if the mesh's own pairs leave none. */
@@ -102,21 +130,19 @@ sumac_space *space_retain(const sumac_space *space);
 int space_key_count(const sumac_space *space, int block);
 void space_cell_keys(const sumac_space *space, sumac_index cell, sumac_index *keys);
 
-/** The unknowns of one component in a cell's slots, in tensor order: `unknowns` is [nodes_per_cell]. The
- * slots of a hanging face or edge hold those of the whole coarse one, turned into this cell's axes. In a
- * periodic space an unknown may fill several slots. */
+/** One component's unknown at each local index of a cell: `unknowns` is [n_dofs]. A hanging face or edge has
+ *  those of the whole coarse one, along this cell's axes. In a periodic space an unknown may occur twice. */
 void space_cell_unknowns(const sumac_space *space, sumac_index cell, int component, sumac_index *unknowns);
 
-/** From the nodes of a line to those of its lower and upper half. */
-typedef struct {
-    double values[2][BASIS_MAX * BASIS_MAX];
-} half_tables;
+/** One component's values at all of a cell's nodes, the hanging ones included: `cell_values` is [n_dofs].
+ *  `values` has the ghosts too. */
+void space_gather_cell(const sumac_space *space, const double *values, sumac_index cell, int component,
+                       double *cell_values);
 
-void half_tables_fill(int degree, half_tables *halves);
-
-/** One component's values at all of a cell's nodes, [nodes_per_cell], from `values`, ghosts included. */
-void space_cell_values(const sumac_space *space, const half_tables *halves, const double *values,
-                       sumac_index cell, int component, double *cell_values);
+/* Going away. */
+typedef int half_tables;
+#define half_tables_fill(degree, halves) (void)(halves)
+#define space_cell_values(space, halves, ...) space_gather_cell(space, __VA_ARGS__)
 
 /** Refuses an array, called `what`, that is NULL or whose length is not the one wanted. */
 sumac_status space_check_array(const void *array, const char *what, int64_t length, int64_t wanted);

@@ -157,7 +157,7 @@ static void only_the_valid_masks_pass_and_p4est_codes_give_just_those(void **sta
         for (uint16_t mask = 0; mask < 1024; mask++) {
             const sumac_status status = try_numbering(
                 mesh, SUMAC_NUMBERING(.unknowns = 8, .map = map, .map_length = 1 << dim, .masks = &mask));
-            if (!from_p4est[mask]) assert_refused(status, SUMAC_ERROR_ARGUMENT, "cell 0 near (0.5, 0.5, ");
+            if (!from_p4est[mask]) assert_refused(status, SUMAC_ERROR_ARGUMENT, "cell 0 near (0.5, 0.5");
             n_valid += !status;
         }
         assert_int_equal(n_valid, dim == 2 ? 13 : 137);
@@ -186,9 +186,9 @@ static void a_bad_map_is_refused_with_its_cell(void **state)
     sumac_numbering *numbering = SUMAC_NUMBERING(.unknowns = 6, .map = map, .map_length = 8);
     assert_ok(try_numbering(mesh, numbering));
     map[5] = 6;
-    assert_refused(try_numbering(mesh, numbering), argument, "cell 1 near (1.5, 0.5, 0) has the index 6");
+    assert_refused(try_numbering(mesh, numbering), argument, "cell 1 near (1.5, 0.5) has the index 6");
     map[2] = -1;
-    assert_refused(try_numbering(mesh, numbering), argument, "cell 0 near (0.5, 0.5, 0) has the index -1");
+    assert_refused(try_numbering(mesh, numbering), argument, "cell 0 near (0.5, 0.5) has the index -1");
     numbering->map_length = 7;
     assert_refused(try_numbering(mesh, numbering), argument, "8 are needed");
     numbering->unknowns = INT64_C(1) << 31;

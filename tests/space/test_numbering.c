@@ -65,9 +65,9 @@ static void the_numbering_does_not_depend_on_threads(void **state)
     omp_set_num_threads(5);
     sumac_space *five = space_of(mesh, 3, 1);
     omp_set_num_threads(usual);
-    assert_memory_equal(one->nodes.least, five->nodes.least,
-                        (size_t)mesh->n_cells * 27 * sizeof(sumac_index));
-    assert_memory_equal(one->nodes.turns, five->nodes.turns, (size_t)mesh->n_cells * 27);
+    const entity_map *a = &one->blocks[0].map, *b = &five->blocks[0].map;
+    assert_memory_equal(a->first, b->first, (size_t)mesh->n_cells * 27 * sizeof(sumac_index));
+    assert_memory_equal(a->orientations, b->orientations, (size_t)mesh->n_cells * 27);
     assert_memory_equal(one->cell_parity, five->cell_parity, (size_t)mesh->n_cells);
     sumac_space_destroy(one);
     sumac_space_destroy(five);
@@ -83,7 +83,7 @@ static double vertices_over_a_cubes(const sumac_mesh *mesh, int run)
     double total = 0;
     for (int i = 0; i < n_runs * run; i++)
         for (int k = 0; k < 1 << mesh->dim; k++) {
-            int *last = &last_run[mesh->cell_vertices[(space->cell_order[i] << mesh->dim) + k]];
+            int *last = &last_run[vertices_of(mesh, space->cell_order[i])[k]];
             total += *last != i / run + 1;
             *last = i / run + 1;
         }
@@ -120,8 +120,8 @@ static void cells_of_one_parity_never_touch_in_a_lattice(void **state)
         for (int i = 0; i < mesh->n_cells << dim; i++) {
             const unsigned parity = space->cell_parity[i >> dim];
             assert_true(parity < 1U << dim);
-            assert_false(parities_at[mesh->cell_vertices[i]] >> parity & 1);
-            parities_at[mesh->cell_vertices[i]] |= 1U << parity;
+            assert_false(parities_at[vertices_of(mesh, 0)[i]] >> parity & 1);
+            parities_at[vertices_of(mesh, 0)[i]] |= 1U << parity;
         }
         sumac_space_destroy(space);
         sumac_mesh_destroy(mesh);

@@ -1,5 +1,5 @@
-/* The transfer between spaces on parts, whose cells may lie on different ranks. Each old cell's values go to
- * the ranks that have new cells in or around it. */
+/* The interpolation between spaces on parts, whose cells may lie on different ranks. Each old cell's values
+ * go to the ranks that have new cells in or around it. */
 #include <string.h>
 
 #include "comm/mail.h"
@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
     mesh_origin origin;
-    double values[]; /* [components][nodes_per_cell] */
+    double values[]; /* [components][n_dofs] */
 } cell_item;
 
 static int compare_runs(const void *a, const void *b)
@@ -38,19 +38,17 @@ static sumac_status list_runs(const sumac_mesh *mesh, sumac_status status, comm_
     return status;
 }
 
-static sumac_status pack_cells(const sumac_space *from, const double *values, const comm_mail *runs,
+static sumac_status pack_cells(const interpolation *work, const double *values, const comm_mail *runs,
                                comm_mail *out)
 {
     const run_start *starts = (const run_start *)runs->items;
-    half_tables halves;
-    half_tables_fill(from->degree, &halves);
+    const sumac_space *from = work->from;
     cell_item *item = memory_allocate(1, (size_t)out->item_bytes);
     sumac_status status = item ? SUMAC_OK : SUMAC_ERROR_MEMORY;
     for (int64_t cell = 0, first = 0; !status && cell < from->mesh->n_cells; cell++) {
         item->origin = from->mesh->origins[cell];
         for (int c = 0; c < from->components; c++)
-            space_cell_values(from, &halves, values, (sumac_index)cell, c,
-                              item->values + (int64_t)c * from->nodes_per_cell);
+            space_gather_cell(from, values, (sumac_index)cell, c, item->values + c * work->n_dofs);
         while (first + 1 < runs->count && origin_compare(starts[first + 1].origin, item->origin) < 0) first++;
         for (int64_t run = first;
              !status && run < runs->count && origin_compare(starts[run].origin, item->origin) <= 0; run++)
@@ -60,7 +58,7 @@ static sumac_status pack_cells(const sumac_space *from, const double *values, co
     return status;
 }
 
-static void take_cell(space_transfer *work, const cell_item *item, double *to_values)
+static void take_cell(interpolation *work, const cell_item *item, double *to_values)
 {
     const sumac_mesh *mesh = work->to->mesh;
     sumac_index cell = 0;
@@ -74,15 +72,15 @@ static void take_cell(space_transfer *work, const cell_item *item, double *to_va
     for (; cell < mesh->n_cells && origin_compare(mesh->origins[cell], item->origin) == 0; cell++) {
         mesh_overlap overlap = {.to_cell = cell};
         overlap_describe(mesh->dim, item->origin, mesh->origins[cell], &overlap);
-        transfer_overlap(work, &overlap, item->values, to_values);
+        interpolate_overlap(work, &overlap, item->values, to_values);
     }
 }
 
-sumac_status transfer_between_parts(space_transfer *work, const double *from_values, double *to_values)
+sumac_status interpolate_between_parts(interpolation *work, const double *from_values, double *to_values)
 {
     const sumac_space *from = work->from, *to = work->to;
     comm_mail runs = {0}, cells = {0}, sent = MAIL_OF(cell_item);
-    sent.item_bytes += (int64_t)from->components * from->nodes_per_cell * (int64_t)sizeof(double);
+    sent.item_bytes += from->components * work->n_dofs * (int64_t)sizeof(double);
     double *known = NULL, *found = NULL;
     sumac_status status = mesh_check_one_root(from->mesh, to->mesh);
     if (!status) status = ALLOCATE(known, space_local_unknowns(from));
@@ -90,7 +88,7 @@ sumac_status transfer_between_parts(space_transfer *work, const double *from_val
     if (!status && from->n_unknowns) memcpy(known, from_values, from->n_unknowns * sizeof *known);
     if (!status) status = sumac_space_fetch_ghosts(from, known, space_local_unknowns(from));
     if (!status) status = list_runs(to->mesh, status, &runs);
-    if (!status) status = pack_cells(from, known, &runs, &sent);
+    if (!status) status = pack_cells(work, known, &runs, &sent);
     if (!status) status = mail_deliver(space_comm(to), status, &sent, &cells);
     for (int64_t i = 0; !status && i < cells.count; i++) take_cell(work, mail_item(&cells, i), found);
     if (!status && to->n_unknowns) memcpy(to_values, found, to->n_unknowns * sizeof *found);

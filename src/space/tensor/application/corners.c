@@ -1,13 +1,6 @@
 /* Finds the corner unknowns that have more than one position. A wrong unknown is off by a whole edge, so the
- * tolerances can be wide enough for any rounding, and for hanging vertices that a host has moved. */
+ * tolerances can be large enough for any rounding, and for hanging vertices that an application has moved. */
 #include "space/tensor/application/checks.h"
-#include "space/tensor/nodes.h"
-
-static bool corner_hangs(const sumac_space *space, sumac_index cell, int corner)
-{
-    const unsigned mask = space_cell_mask(space, cell);
-    return mask && local_node_hangs(mask, 1, space->mesh->dim, corner);
-}
 
 /* An entry numbers the corners of all cells and components: [cell][component][corner]. */
 static corner_use use_at(const sumac_space *space, int64_t entry)
@@ -16,8 +9,9 @@ static corner_use use_at(const sumac_space *space, int64_t entry)
     corner_use use = {.cell = (sumac_index)(row / space->components),
                       .component = (int)(row % space->components),
                       .corner = (int)(entry - (row << space->mesh->dim))};
-    use.unknown = space_unknown(space, use.cell, use.component, corner_node(space->degree, use.corner));
-    use.hangs = corner_hangs(space, use.cell, use.corner);
+    const int local = corner_node(space->degree, use.corner);
+    use.unknown = space_unknown(space, use.cell, use.component, local);
+    use.hangs = space_node_hangs(space, use.cell, local);
     return use;
 }
 
@@ -109,12 +103,12 @@ static sumac_status check_several_positions(const sumac_space *space, int64_t n_
         if (!status) uses[count++] = located(space, use);
     }
     if (!status && uses) qsort(uses, (size_t)count, sizeof *uses, compare_uses);
-    if (!status) status = host_check_periodic(space, uses, count);
+    if (!status) status = application_check_periodic(space, uses, count);
     free(uses);
     return status;
 }
 
-sumac_status host_check_corners(const sumac_space *space)
+sumac_status application_check_corners(const sumac_space *space)
 {
     const int64_t n_entries = (int64_t)space->mesh->n_cells * space->components << space->mesh->dim;
     int64_t *first = NULL;

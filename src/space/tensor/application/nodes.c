@@ -1,7 +1,6 @@
 /* Each corner unknown gets a random integer, and each node the multilinear interpolation of those of its
  * cell, with the node's indices as weights. That signature depends only on the vertex, edge or face in which
  * the node lies, and on where it lies there, so it is the same from each cell in any orientation. */
-#include "space/tensor/nodes.h"
 #include "core/integers.h"
 #include "space/tensor/application/checks.h"
 
@@ -52,12 +51,12 @@ static sumac_status refuse(const sumac_space *space, sumac_index cell, int compo
 {
     const sumac_index unknown = space_unknown(space, cell, component, node);
     int64_t first = 0;
-    while (space->host_map[first] != unknown) first++;
-    const int64_t row = first / space->nodes_per_cell;
+    while (space->application_map[first] != unknown) first++;
+    const int64_t row = first / application_nodes(space);
     const int first_component = (int)(row % space->components);
     error_set("%s has the unknown %d at node %d of component %d, and %s has it at node %d of component %d",
               cell_phrase(space->mesh, cell).text, unknown, node, component,
-              cell_phrase(space->mesh, row / space->components).text, (int)(first % space->nodes_per_cell),
+              cell_phrase(space->mesh, row / space->components).text, (int)(first % application_nodes(space)),
               first_component);
     if (component != first_component)
         return FAIL(SUMAC_ERROR_ARGUMENT, "%s: each component needs unknowns of its own", sumac_last_error());
@@ -72,12 +71,12 @@ static sumac_status check_cell(const sumac_space *space, sumac_index cell, int c
 {
     const int dim = space->mesh->dim;
     const unsigned mask = space_cell_mask(space, cell);
-    uint64_t listed[8] = {0}, own[8] = {0}, signatures[CELL_NODES_MAX];
+    uint64_t listed[8] = {0}, own[8] = {0}, signatures[ELEMENT_MAX_DOFS];
     sign_corners(space, cell, component, listed, own);
     for (int hanging = 0; hanging <= (mask != 0); hanging++) {
         sign_nodes(dim, space->degree, hanging ? listed : own, signatures);
-        for (int node = 0; node < space->nodes_per_cell; node++) {
-            if (mask && local_node_hangs(mask, space->degree, dim, node) != hanging) continue;
+        for (int node = 0; node < application_nodes(space); node++) {
+            if (space_node_hangs(space, cell, node) != hanging) continue;
             uint64_t *first = &known[space_unknown(space, cell, component, node)];
             if (*first && *first != signatures[node]) return refuse(space, cell, component, node);
             *first = signatures[node];
@@ -86,7 +85,7 @@ static sumac_status check_cell(const sumac_space *space, sumac_index cell, int c
     return SUMAC_OK;
 }
 
-sumac_status host_check_nodes(const sumac_space *space)
+sumac_status application_check_nodes(const sumac_space *space)
 {
     uint64_t *known = NULL;
     sumac_status status = ALLOCATE(known, space->n_unknowns);

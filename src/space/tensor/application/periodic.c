@@ -1,7 +1,7 @@
 /* Whether the several positions of an unknown are periodic images of each other.
  *
- * A host names no pairs, so the map is the evidence. Each position must lie on an exposed face, which no
- * other cell covers. It is then the image of another position if exposed faces at the two have the same
+ * An application names no pairs, so the map is the evidence. Each position must lie on an exposed face, which
+ * no other cell covers. It is then the image of another position if exposed faces at the two have the same
  * unknowns.
  *
  * The cells of one process may also meet their images at just an edge or a vertex, and their periodic faces
@@ -19,10 +19,10 @@ typedef struct {
     vec3 centre; /* of the coarse face if it hangs */
     vec3 normal; /* outward, of length 1 */
     double tolerance;
-} face_shape;
+} face_geometry;
 
 typedef struct {
-    face_shape shape;
+    face_geometry geometry;
     mesh_side side;
     uint64_t unknowns; /* a hash of those at its corners, in any order */
     int position;
@@ -39,38 +39,38 @@ typedef struct {
     exposed_face *faces;
 } periodic_check;
 
-static face_shape shape_of(const sumac_space *space, mesh_side side)
+static face_geometry geometry_of(const sumac_space *space, mesh_side side)
 {
     const sumac_mesh *mesh = space->mesh;
     const sumac_index *vertices = vertices_of(mesh, side.cell);
     const int n = 1 << (mesh->dim - 1), axis = side.side / 2;
     vec3 corners[4] = {0}, outward = {{0}};
-    face_shape shape = {0};
+    face_geometry geometry = {0};
     for (int k = 0; k < n; k++) {
         const int corner = side_corner(side.side, k);
         corners[k] = vertex_position(mesh, vertices[corner]);
-        shape.centre = vec3_add(shape.centre, 1.0 / n, corners[k]);
+        geometry.centre = vec3_add(geometry.centre, 1.0 / n, corners[k]);
         outward = vec3_add(outward, 1.0 / n,
                            vec3_minus(corners[k], vertex_position(mesh, vertices[corner ^ 1 << axis])));
     }
     const vec3 across = n == 4 ? vec3_minus(corners[2], corners[1]) : (vec3){{0, 0, 1}};
-    shape.normal =
+    geometry.normal =
         vec3_unit(vec3_cross(vec3_unit(vec3_minus(corners[n - 1], corners[0])), vec3_unit(across)));
-    const double depth = vec3_dot(shape.normal, outward);
-    shape.normal = vec3_scale(copysign(1, depth), shape.normal);
-    shape.tolerance = fmin(fabs(depth), fmin(vec3_distance(corners[0], corners[1]),
-                                             vec3_distance(corners[0], corners[n / 2]))) /
-                      8;
+    const double depth = vec3_dot(geometry.normal, outward);
+    geometry.normal = vec3_scale(copysign(1, depth), geometry.normal);
+    geometry.tolerance = fmin(fabs(depth), fmin(vec3_distance(corners[0], corners[1]),
+                                                vec3_distance(corners[0], corners[n / 2]))) /
+                         8;
 
     const unsigned mask = space_cell_mask(space, side.cell);
     const int shared = parent_corner_of(mask);
     if (mask & SUMAC_MASK_FACE(axis) && (shared >> axis & 1) == side.side % 2)
-        shape.centre = vertex_position(mesh, vertices[shared ^ span_of_side(mesh->dim, side.side).axes]);
-    return shape;
+        geometry.centre = vertex_position(mesh, vertices[shared ^ span_of_side(mesh->dim, side.side).axes]);
+    return geometry;
 }
 
 /* Whether two faces lie against each other once the first is moved by `shift`. */
-static bool faces_meet(const face_shape *a, vec3 shift, const face_shape *b)
+static bool faces_meet(const face_geometry *a, vec3 shift, const face_geometry *b)
 {
     return vec3_dot(a->normal, b->normal) < -0.5 &&
            vec3_distance(vec3_add(a->centre, 1, shift), b->centre) <= fmin(a->tolerance, b->tolerance);
@@ -88,32 +88,32 @@ static sumac_status list_boundary(periodic_check *work)
         for (mesh_side side = {cell, 0}; side.side < 2 * mesh->dim; side.side++)
             if (side_is_boundary(mesh, side))
                 tree->points[tree->n_points++] =
-                    (tree_point){shape_of(work->space, side).centre, 6 * (int64_t)cell + side.side};
+                    (tree_point){geometry_of(work->space, side).centre, 6 * (int64_t)cell + side.side};
     return status ? status : point_tree_build(tree);
 }
 
 typedef struct {
     const sumac_space *space;
-    const face_shape *face;
+    const face_geometry *face;
     bool covered;
 } cover_search;
 
 static void note_cover(const tree_point *point, void *context)
 {
     cover_search *search = context;
-    const face_shape other =
-        shape_of(search->space, (mesh_side){(sumac_index)(point->id / 6), (int)(point->id % 6)});
+    const face_geometry other =
+        geometry_of(search->space, (mesh_side){(sumac_index)(point->id / 6), (int)(point->id % 6)});
     search->covered |= faces_meet(search->face, (vec3){{0}}, &other);
 }
 
 /* Where cells share no points, each face is in the mesh's boundary. */
-static bool is_exposed(const periodic_check *work, mesh_side side, face_shape *shape)
+static bool is_exposed(const periodic_check *work, mesh_side side, face_geometry *geometry)
 {
     if (!side_is_boundary(work->space->mesh, side)) return false;
-    *shape = shape_of(work->space, side);
-    cover_search search = {work->space, shape, false};
-    tree_region region = {.box = {shape->centre, shape->centre}};
-    bounds_widen(&region.box, 0, shape->tolerance);
+    *geometry = geometry_of(work->space, side);
+    cover_search search = {work->space, geometry, false};
+    tree_region region = {.box = {geometry->centre, geometry->centre}};
+    bounds_widen(&region.box, 0, geometry->tolerance);
     point_tree_search(&work->boundary, &region, note_cover, &search);
     return !search.covered;
 }
@@ -124,7 +124,7 @@ static sumac_status add_exposed_faces(periodic_check *work, const corner_use *us
     sumac_status status = SUMAC_OK;
     for (int a = 0; a < space->mesh->dim && !status; a++) {
         exposed_face face = {.side = {use->cell, 2 * a + (use->corner >> a & 1)}, .position = position};
-        if (!is_exposed(work, face.side, &face.shape)) continue;
+        if (!is_exposed(work, face.side, &face.geometry)) continue;
         for (int k = 0; k < 1 << (space->mesh->dim - 1); k++) {
             const int node = corner_node(space->degree, side_corner(face.side.side, k));
             face.unknowns += bits_mix((uint64_t)space_unknown(space, use->cell, use->component, node) + 1);
@@ -143,7 +143,7 @@ static bool is_kinked(const periodic_check *work, int position)
     for (const exposed_face *face = work->faces; face < work->faces + work->n_faces; face++) {
         if (face->position != position) continue;
         if (!first) first = face;
-        kinked |= vec3_dot(first->shape.normal, face->shape.normal) < 0.95;
+        kinked |= vec3_dot(first->geometry.normal, face->geometry.normal) < 0.95;
     }
     return kinked;
 }
@@ -154,7 +154,7 @@ static bool cell_reaches(const sumac_mesh *mesh, const exposed_face *face, vec3 
     bool reaches = false;
     for (int corner = 0; corner < 1 << mesh->dim; corner++)
         reaches |= vec3_distance(vertex_position(mesh, vertices_of(mesh, face->side.cell)[corner]), point) <=
-                   face->shape.tolerance;
+                   face->geometry.tolerance;
     return reaches;
 }
 
@@ -175,9 +175,9 @@ static bool are_images(periodic_check *work, int first, int second)
                 continue;
             work->has_pairs |= a->unknowns == b->unknowns;
             if (a->unknowns == b->unknowns) return true;
-            opposite |= vec3_dot(a->shape.normal, b->shape.normal) < -0.9;
-            const bool is_across = fabs(vec3_dot(a->shape.normal, vec3_unit(shift))) > 0.9;
-            unjoined |= ((is_across || kinks < 2) && faces_meet(&a->shape, shift, &b->shape)) ||
+            opposite |= vec3_dot(a->geometry.normal, b->geometry.normal) < -0.9;
+            const bool is_across = fabs(vec3_dot(a->geometry.normal, vec3_unit(shift))) > 0.9;
+            unjoined |= ((is_across || kinks < 2) && faces_meet(&a->geometry, shift, &b->geometry)) ||
                         cell_reaches(mesh, a, to) || cell_reaches(mesh, b, from);
         }
     return (!unjoined || work->has_pairs) && kinks + opposite >= 2;
@@ -200,11 +200,11 @@ static bool lacks_neighbour(const periodic_check *work, const corner_use *use)
 {
     const unsigned mask = work->space->masks[use->cell];
     const int toward_siblings = use->corner ^ parent_corner_of(mask);
-    face_shape shape;
+    face_geometry geometry;
     bool lacks = false;
     for (int a = 0; a < work->space->mesh->dim && !lacks; a++)
         if (toward_siblings >> a & 1 || mask & SUMAC_MASK_FACE(a))
-            lacks = is_exposed(work, (mesh_side){use->cell, 2 * a + (use->corner >> a & 1)}, &shape);
+            lacks = is_exposed(work, (mesh_side){use->cell, 2 * a + (use->corner >> a & 1)}, &geometry);
     return lacks;
 }
 
@@ -245,7 +245,7 @@ static sumac_status check_unknowns(periodic_check *work, const corner_use *uses,
     return status;
 }
 
-sumac_status host_check_periodic(const sumac_space *space, const corner_use *uses, int64_t count)
+sumac_status application_check_periodic(const sumac_space *space, const corner_use *uses, int64_t count)
 {
     periodic_check work = {.space = space};
     sumac_status status = list_boundary(&work);

@@ -1,10 +1,8 @@
 /* Our own numbering of the same mesh says which nodes are one, and has the coarse nodes in the hanging faces
- * and edges. The nodes that do not hang show what the host calls each of ours. */
+ * and edges. The nodes that do not hang show what the application calls each of ours. */
 #include "space/tensor/application/checks.h"
-#include "space/numbering.h"
-#include "space/tensor/nodes.h"
 
-/* What the host calls a node: one of these, or its unknown counted from 1. */
+/* What the application calls a node: one of these, or its unknown counted from 1. */
 enum {
     NAME_UNSEEN = 0,
     NAME_HANGING = -1 /* on a cell that the mesh lacks */
@@ -15,12 +13,6 @@ typedef struct {
     sumac_space ours;   /* borrows all but its map */
     sumac_index *names; /* [our nodes][components], owned */
 } comparison;
-
-static bool hangs_in(const sumac_space *space, sumac_index cell, int node)
-{
-    const unsigned mask = space_cell_mask(space, cell);
-    return mask && local_node_hangs(mask, space->degree, space->mesh->dim, node);
-}
 
 /* More may hang than the mesh shows, on cells of another process or across a periodic side. */
 static sumac_status check_mask(const sumac_space *theirs, sumac_index cell)
@@ -43,7 +35,7 @@ static sumac_status check_mask(const sumac_space *theirs, sumac_index cell)
                 : FAIL(SUMAC_ERROR_ARGUMENT,
                        "%s has the mask %#x, but its neighbours in the mesh give it %#x%s",
                        cell_phrase(mesh, cell).text, given, seen,
-                       mesh->turned && mesh->turned[cell] ? ", both with x and y swapped" : "");
+                       mesh->mirrored && mesh->mirrored[cell] ? ", both with x and y swapped" : "");
 }
 
 static sumac_status refuse_name(const sumac_mesh *mesh, sumac_index cell, sumac_index name, sumac_index known)
@@ -62,11 +54,11 @@ static sumac_status refuse_name(const sumac_mesh *mesh, sumac_index cell, sumac_
 static sumac_status learn_names(comparison *work, sumac_index cell)
 {
     const sumac_space *theirs = work->theirs;
-    sumac_index nodes[CELL_NODES_MAX];
-    node_map_load(&work->ours.nodes, cell, nodes);
-    for (int node = 0; node < theirs->nodes_per_cell; node++) {
-        if (hangs_in(&work->ours, cell, node)) continue;
-        const bool hangs = hangs_in(theirs, cell, node);
+    sumac_index nodes[ELEMENT_MAX_DOFS];
+    space_cell_unknowns(&work->ours, cell, 0, nodes);
+    for (int node = 0; node < application_nodes(theirs); node++) {
+        if (space_node_hangs(&work->ours, cell, node)) continue;
+        const bool hangs = space_node_hangs(theirs, cell, node);
         sumac_index *known = &work->names[(int64_t)nodes[node] * theirs->components];
         for (int c = 0; c < theirs->components; c++) {
             const sumac_index name = hangs ? NAME_HANGING : space_unknown(theirs, cell, c, node) + 1;
@@ -81,12 +73,13 @@ static sumac_status learn_names(comparison *work, sumac_index cell)
 static sumac_status match_hanging_nodes(const comparison *work, sumac_index cell, bool plain)
 {
     const sumac_space *theirs = work->theirs;
-    sumac_index *entry = theirs->host_map + (int64_t)cell * theirs->components * theirs->nodes_per_cell;
+    sumac_index *entry =
+        theirs->application_map + (int64_t)cell * theirs->components * application_nodes(theirs);
     for (int c = 0; c < theirs->components; c++)
-        for (int node = 0; node < theirs->nodes_per_cell; node++, entry++) {
-            if (!hangs_in(&work->ours, cell, node)) continue;
+        for (int node = 0; node < application_nodes(theirs); node++, entry++) {
+            if (!space_node_hangs(&work->ours, cell, node)) continue;
             const sumac_index name =
-                work->names[(int64_t)node_map_get(&work->ours.nodes, cell, node) * theirs->components + c];
+                work->names[(int64_t)space_unknown(&work->ours, cell, 0, node) * theirs->components + c];
             if (name == NAME_HANGING)
                 return FAIL(SUMAC_ERROR_ARGUMENT,
                             "%s hangs on a face or edge that the masks say hangs itself",
@@ -102,14 +95,14 @@ static sumac_status match_hanging_nodes(const comparison *work, sumac_index cell
     return SUMAC_OK;
 }
 
-sumac_status host_match_topology(sumac_space *space, bool plain)
+sumac_status application_match_topology(sumac_space *space, bool plain)
 {
     const sumac_mesh *mesh = space->mesh;
     comparison work = {.theirs = space,
                        .ours = {.mesh = space->mesh,
                                 .degree = space->degree,
                                 .components = 1,
-                                .nodes_per_cell = space->nodes_per_cell,
+                                .blocks = {{.element = space->blocks[0].element}},
                                 .cell_order = space->cell_order,
                                 .masks = mesh->masks}};
     sumac_status status = numbering_along_curve(&work.ours);
@@ -118,7 +111,7 @@ sumac_status host_match_topology(sumac_space *space, bool plain)
     for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++) status = learn_names(&work, cell);
     for (sumac_index cell = 0; !status && mesh->masks && cell < mesh->n_cells; cell++)
         if (mesh->masks[cell]) status = match_hanging_nodes(&work, cell, plain);
-    node_map_free(&work.ours.nodes);
+    space_free_maps(&work.ours);
     free(work.names);
     return status;
 }
