@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/memory.h"
+#include "mesh/mesh.h"
 #include "space/meshes.h"
 #include "support/support.h"
 
@@ -97,7 +97,9 @@ void assert_holds_function(const sumac_space *space, const double *values, sumac
     assert_true(info.components <= 3);
     for (int64_t cell = 0; cell < n_cells; cell++) {
         double reference[3], x[3] = {0}, got[3] = {0}, want[3] = {0};
-        for (int a = 0; a < 3; a++) reference[a] = (1 + test_random(&seed)) / 2;
+        do {
+            for (int a = 0; a < 3; a++) reference[a] = (1 + test_random(&seed)) / 2;
+        } while (shape_beyond(mesh_shape_of(info.mesh, cell), reference) > 0);
         assert_ok(sumac_mesh_map_points(info.mesh, cell, 1, reference, x));
         assert_ok(sumac_space_evaluate(space, values, info.unknowns, cell, 1, reference, got));
         function(x, want, context);
@@ -141,10 +143,12 @@ void assert_continuous(const sumac_space *space, int n_periodic)
     for (int64_t cell = 0; cell < mesh.cells; cell++) {
         assert_ok(sumac_mesh_map_points(info.mesh, cell, n, reference, x));
         assert_ok(sumac_space_evaluate(space, values, info.unknowns, cell, n, reference, results));
-        for (int i = 0; i < n; i++, next++) {
+        for (int i = 0; i < n; i++) {
+            if (shape_beyond(mesh_shape_of(info.mesh, cell), &reference[(ptrdiff_t)i * dim]) > 0) continue;
             for (int a = 0; a < dim; a++) next->place[a] = rounded(x[i * dim + a]);
             for (int a = 0; a < n_periodic; a++) next->place[a] %= rounded(mesh.upper[a]);
             for (int c = 0; c < info.components; c++) next->values[c] = results[i * info.components + c];
+            next++;
         }
     }
     qsort(samples, (size_t)(next - samples), sizeof *samples, compare_places);

@@ -163,6 +163,7 @@ static void bad_arguments_are_refused(void **state)
     assert_refused(sumac_space_create(mesh, SUMAC_SPACE(.components = -2), &space), argument, "components");
     assert_refused(sumac_space_create(mesh, SUMAC_SPACE(.components = 1 << 30), &space), SUMAC_ERROR_LIMIT,
                    "32-bit");
+    assert_refused(sumac_space_create(mesh, SUMAC_SPACE(.family = 1), &space), argument, "family");
     assert_null(space);
     space = space_of(mesh, 1, 1);
     double values[27] = {0}, out[8];

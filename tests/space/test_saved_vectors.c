@@ -1,6 +1,7 @@
 /* The files in data/ hold `wave` on the spaces of `stored_space`. The library wrote them when it knew only
  * quadrilaterals and hexahedra: version 1 from the whole mesh, and version 2 from three ranks. They stand for
  * what users have stored, so never write them again. */
+#include <hdf5.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -75,10 +76,61 @@ static void stored_files_of_both_versions_load(void **state)
     }
 }
 
+/* The meshes of one kind have the same counts of everything, and differ in their diagonals and rotations. */
+static void a_vector_on_triangles_loads_on_its_own_space_alone(void **state)
+{
+    const char *path = test_temporary_path("triangles.h5");
+    sumac_device *device = test_device_open();
+    sumac_mesh *meshes[] = {triangle_lattice(2, false, false, 1), triangle_lattice(2, false, false, 2),
+                            triangle_lattice(2, false, true, 1),  triangle_lattice(2, true, false, 1),
+                            triangle_lattice(2, true, false, 2),  shuffled_lattice(2, 2, 1)};
+    sumac_space *spaces[6];
+    for (int k = 0; k < 6; k++) spaces[k] = space_of(meshes[k], 3, 2);
+    for (int k = 0; k < 6; k++) {
+        sumac_vector *vector = wave_on(device, spaces[k]);
+        assert_ok(sumac_vector_save(vector, spaces[k], path));
+        assert_loads_wave(path, spaces[k]);
+        for (int other = 0; other < 6; other++)
+            if (other != k)
+                assert_refused(sumac_vector_load(path, spaces[other], vector), SUMAC_ERROR_ARGUMENT,
+                               "another space");
+        sumac_vector_destroy(vector);
+    }
+    for (int k = 0; k < 6; k++) {
+        sumac_space_destroy(spaces[k]);
+        sumac_mesh_destroy(meshes[k]);
+    }
+    sumac_device_destroy(device);
+}
+
+static void a_vector_of_another_family_is_refused(void **state)
+{
+    const char *path = test_temporary_path("family.h5");
+    sumac_device *device = test_device_open();
+    sumac_mesh *mesh = shuffled_lattice(2, 2, 1);
+    sumac_space *space = space_of(mesh, 1, 1);
+    sumac_vector *vector = wave_on(device, space);
+    assert_ok(sumac_vector_save(vector, space, path));
+    const hid_t file = H5Fopen(path, H5F_ACC_RDWR, H5P_DEFAULT),
+                values = H5Dopen2(file, "values", H5P_DEFAULT);
+    const hid_t family = H5Aopen(values, "family", H5P_DEFAULT);
+    assert_true(H5Awrite(family, H5T_NATIVE_INT, &(int){1}) >= 0);
+    H5Aclose(family);
+    H5Dclose(values);
+    H5Fclose(file);
+    assert_refused(sumac_vector_load(path, space, vector), SUMAC_ERROR_ARGUMENT, "another family");
+    sumac_vector_destroy(vector);
+    sumac_space_destroy(space);
+    sumac_mesh_destroy(mesh);
+    sumac_device_destroy(device);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(stored_files_of_both_versions_load),
+        cmocka_unit_test(a_vector_on_triangles_loads_on_its_own_space_alone),
+        cmocka_unit_test(a_vector_of_another_family_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
