@@ -8,9 +8,8 @@
 static void list_unavailable(const char *name, json_t *list, report *out)
 {
     report_line(out, name, "not available: %s", sumac_last_error());
-    json_t *entry =
-        json_pack("{ss sb so}", "name", name, "available", false, "reason", json_of_text(sumac_last_error()));
-    if (json_array_append_new(list, entry) != 0) out->incomplete = true;
+    json_t *reason = json_of_text(sumac_last_error());
+    report_insert(out, list, NULL, json_pack("{ss sb so}", "name", name, "available", false, "reason", reason));
 }
 
 static void list_device(const char *name, json_t *list, report *out)
@@ -24,7 +23,7 @@ static void list_device(const char *name, json_t *list, report *out)
         json_t *entry =
             json_pack("{ss sb ss so sI}", "name", name, "available", true, "backend", info.backend,
                       "description", json_of_text(info.description), "memory", (json_int_t)info.memory);
-        if (json_array_append_new(list, entry) != 0) out->incomplete = true;
+        report_insert(out, list, NULL, entry);
     }
     sumac_device_destroy(device);
 }

@@ -13,11 +13,6 @@ static const struct {
                  [SUMAC_FACE_TAGS] = {"boundary_tags", "face_tag_names", "boundary tag", "faces"},
                  [SUMAC_NODE_TAGS] = {"node_tags", "node_tag_names", "node set", "nodes"}};
 
-static void set_entry(report *out, json_t *object, const char *key, json_t *value)
-{
-    if (json_object_set_new(object, key, value) != 0) out->incomplete = true;
-}
-
 /* In JSON these are objects from each tag's number to its name, and to its count. */
 static outcome report_tags(const sumac_mesh *mesh, sumac_tag_kind kind, int64_t n_tags, report *out)
 {
@@ -32,14 +27,14 @@ static outcome report_tags(const sumac_mesh *mesh, sumac_tag_kind kind, int64_t 
         const char *gap = *tag.name ? " " : "";
         char number[16];
         snprintf(number, sizeof number, "%" PRId32, tag.number);
-        if (*tag.name) set_entry(out, names, number, json_of_text(tag.name));
+        if (*tag.name) report_insert(out, names, number, json_of_text(tag.name));
         if (count || kind == SUMAC_NODE_TAGS) {
-            set_entry(out, counts, number, json_integer(count));
+            report_insert(out, counts, number, json_integer(count));
             report_line(out, tag_words[kind].label, "%s%s%s: %" PRId64 " %s", number, gap, tag.name, count,
                         tag_words[kind].unit);
         }
         if (inner) {
-            set_entry(out, inner_counts, number, json_integer(inner));
+            report_insert(out, inner_counts, number, json_integer(inner));
             report_line(out, "interior tag", "%s%s%s: %" PRId64 " faces", number, gap, tag.name, inner);
         }
     }
@@ -111,8 +106,7 @@ static outcome report_pairs(const sumac_mesh *mesh, const sumac_mesh_info *info,
     for (int64_t position = 0; position < info->periodic_pairs && !result; position++) {
         sumac_periodic_info pair = {.size = sizeof pair};
         result = check(sumac_mesh_get_periodic(mesh, position, &pair));
-        if (!result && json_array_append_new(pairs, report_pair(info->dim, &pair, out)))
-            out->incomplete = true;
+        if (!result) report_insert(out, pairs, NULL, report_pair(info->dim, &pair, out));
     }
     report_json(out, "periodic_pairs", pairs);
     return result;

@@ -20,12 +20,17 @@ void report_close(report *out)
     json_decref(out->object);
 }
 
+void report_insert(report *out, json_t *container, const char *key, json_t *value)
+{
+    out->incomplete |= key ? json_object_set_new(container, key, value) : json_array_append_new(container, value);
+}
+
 void report_json(report *out, const char *key, json_t *value)
 {
-    if (!key)
+    if (key)
+        report_insert(out, out->object, key, value);
+    else
         json_decref(value);
-    else if (json_object_set_new(out->object, key, value) != 0)
-        out->incomplete = true;
 }
 
 void report_line(report *out, const char *label, const char *format, ...)

@@ -32,6 +32,8 @@ void report_device(report *out, const sumac_device_info *device);
 
 /** For JSON only. Takes over `value`, which is NULL if jansson could not make it. */
 void report_json(report *out, const char *key, json_t *value);
+/** The same for an entry of an object that is still being built, or with a NULL key for one of an array. */
+void report_insert(report *out, json_t *container, const char *key, json_t *value);
 /** For people only. */
 void report_line(report *out, const char *label, const char *format, ...)
     __attribute__((format(printf, 3, 4)));

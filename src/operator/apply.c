@@ -55,9 +55,9 @@ static sumac_status apply(sumac_operator *op, double alpha, const void *x, doubl
 {
     if (!isfinite(alpha) || !isfinite(beta))
         return FAIL(SUMAC_ERROR_ARGUMENT, "alpha and beta must be finite");
-    const unwritten_entries rest = {
+    const unwritten_entries unwritten = {
         .x = x, .from_x = alpha * operator_fixed_value(op), .fixed_from_y = beta, .others_from_y = beta};
-    return run_terms(op, (term_job){JOB_APPLY, x, op->linear ? READ_FREE : READ_ALL, alpha, beta, y, rest});
+    return run_terms(op, (term_job){JOB_APPLY, x, op->linear ? READ_FREE : READ_ALL, alpha, beta, y, unwritten});
 }
 
 sumac_status sumac_operator_apply(sumac_operator *op, const sumac_vector *x, sumac_vector *y)
@@ -95,43 +95,33 @@ sumac_status sumac_operator_apply_arrays(sumac_operator *op, double alpha, const
     return comm_agree(operator_comm(op), status ? status : apply(op, alpha, x, beta, y));
 }
 
-static sumac_status lift(sumac_operator *op, const sumac_vector *values, sumac_vector *b)
-{
-    if (!op->linear)
-        return FAIL(SUMAC_ERROR_ARGUMENT, "a residual reads boundary values from x, and needs no lifting");
-    sumac_status status = check_vector(op, values, "values", op->input);
-    if (!status) status = check_vector(op, b, "b", op->output);
-    const unwritten_entries rest = {
-        .x = values->data, .from_x = op->square, .fixed_from_y = !op->square, .others_from_y = 1};
-    return status ? status
-                  : run_terms(op, (term_job){JOB_APPLY, values->data, READ_FIXED, -1, 1, b->data, rest});
-}
-
 sumac_status sumac_operator_lift(sumac_operator *op, const sumac_vector *values, sumac_vector *b)
 {
+    if (REQUIRE(op) || REQUIRE(values) || REQUIRE(b)) return comm_refuse(operator_comm(op), SUMAC_ERROR_ARGUMENT);
     comm_enter(operator_comm(op));
-    const bool lacking = REQUIRE(op) || REQUIRE(values) || REQUIRE(b);
-    return comm_agree(operator_comm(op), lacking ? SUMAC_ERROR_ARGUMENT : lift(op, values, b));
-}
-
-static sumac_status find_diagonal(sumac_operator *op, sumac_vector *diagonal)
-{
+    sumac_status status = SUMAC_OK;
     if (!op->linear)
-        return FAIL(SUMAC_ERROR_ARGUMENT,
-                    "a residual has no diagonal: declare its physics linear, or take its Jacobian");
-    if (!op->square)
-        return FAIL(SUMAC_ERROR_ARGUMENT,
-                    "only a square operator has a diagonal: its trial and test fields need the "
-                    "same spaces and constraints");
-    const sumac_status status = check_vector(op, diagonal, "the diagonal", op->output);
-    const unwritten_entries rest = {.from_x = operator_fixed_value(op)};
-    return status ? status
-                  : run_terms(op, (term_job){JOB_DIAGONAL, NULL, READ_FREE, 1, 0, diagonal->data, rest});
+        status = FAIL(SUMAC_ERROR_ARGUMENT, "a residual reads boundary values from x, and needs no lifting");
+    if (!status) status = check_vector(op, values, "values", op->input);
+    if (!status) status = check_vector(op, b, "b", op->output);
+    const unwritten_entries unwritten = {
+        .x = values->data, .from_x = op->square, .fixed_from_y = !op->square, .others_from_y = 1};
+    if (!status) status = run_terms(op, (term_job){JOB_APPLY, values->data, READ_FIXED, -1, 1, b->data, unwritten});
+    return comm_agree(operator_comm(op), status);
 }
 
 sumac_status sumac_operator_diagonal(sumac_operator *op, sumac_vector *diagonal)
 {
+    if (REQUIRE(op) || REQUIRE(diagonal)) return comm_refuse(operator_comm(op), SUMAC_ERROR_ARGUMENT);
     comm_enter(operator_comm(op));
-    const bool lacking = REQUIRE(op) || REQUIRE(diagonal);
-    return comm_agree(operator_comm(op), lacking ? SUMAC_ERROR_ARGUMENT : find_diagonal(op, diagonal));
+    sumac_status status = SUMAC_OK;
+    if (!op->linear)
+        status = FAIL(SUMAC_ERROR_ARGUMENT, "a residual has no diagonal: declare its physics linear, or take its Jacobian");
+    else if (!op->square)
+        status = FAIL(SUMAC_ERROR_ARGUMENT, "only a square operator has a diagonal: its trial and test fields need the "
+                    "same spaces and constraints");
+    if (!status) status = check_vector(op, diagonal, "the diagonal", op->output);
+    const unwritten_entries unwritten = {.from_x = operator_fixed_value(op)};
+    if (!status) status = run_terms(op, (term_job){JOB_DIAGONAL, NULL, READ_FREE, 1, 0, diagonal->data, unwritten});
+    return comm_agree(operator_comm(op), status);
 }

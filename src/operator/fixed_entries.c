@@ -1,4 +1,4 @@
-/* The fixed entries of a vector on any device. The constraints keep their list on the latest one. */
+/* The fixed entries of a vector on any device. The constraints keep a copy of their list on the device of the latest call. */
 #include <math.h>
 
 #include "linalg/scatter.h"
@@ -48,6 +48,7 @@ static sumac_status keep_list_on(sumac_device *device, sumac_constraints *constr
 
 static sumac_status set_entries(sumac_constraints *constraints, bool to_values, sumac_vector *x)
 {
+    if (REQUIRE(constraints) || REQUIRE(x)) return SUMAC_ERROR_ARGUMENT;
     sumac_status status = vector_check(x, "x", x->device, x->precision, constraints->space->n_unknowns);
     if (status || !constraints->fixed.count) return status;
     status = keep_list_on(x->device, constraints);
@@ -61,14 +62,10 @@ static sumac_status set_entries(sumac_constraints *constraints, bool to_values, 
 
 sumac_status sumac_constraints_write(sumac_constraints *constraints, sumac_vector *x)
 {
-    sumac_status status = REQUIRE(constraints);
-    if (!status) status = REQUIRE(x);
-    return status ? status : set_entries(constraints, true, x);
+    return set_entries(constraints, true, x);
 }
 
 sumac_status sumac_constraints_zero(sumac_constraints *constraints, sumac_vector *x)
 {
-    sumac_status status = REQUIRE(constraints);
-    if (!status) status = REQUIRE(x);
-    return status ? status : set_entries(constraints, false, x);
+    return set_entries(constraints, false, x);
 }

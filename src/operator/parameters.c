@@ -45,14 +45,20 @@ static sumac_status keep_data(const operator_form *form, form_data *data, form_d
     return SUMAC_OK;
 }
 
-static sumac_status set_varying(operator_form *form, int place, const char *name, variation varies,
+/* The vector's length tells whether it has entries for each instance. */
+static sumac_status set_varying(sumac_operator *op, const char *call, const char *name, variation varies,
                                 const sumac_vector *vector)
 {
+    operator_form *form = NULL;
+    int place = 0;
+    sumac_status status = find_item(op, call, ROLE_PARAMETER, name, &form, &place);
+    if (status) return status;
     form_data wanted = form->parameters[place];
     wanted.varies = varies;
     wanted.by_instance = true;
     wanted.by_instance = vector && vector->length == form_data_length(form, &wanted);
-    return keep_data(form, &form->parameters[place], wanted, name, vector);
+    status = keep_data(form, &form->parameters[place], wanted, name, vector);
+    return status ? status : promises_check_again(form, place);
 }
 
 sumac_status sumac_operator_set_parameter(sumac_operator *op, const char *name, const double *values,
@@ -80,27 +86,19 @@ sumac_status sumac_operator_set_function(sumac_operator *op, const char *name, s
     if (!status) status = REQUIRE(function);
     if (!status) status = check_count(form, place, name, count);
     if (!status) status = points_sample(form, name, function, context, count, &vector);
-    if (!status) status = set_varying(form, place, name, VARIES_BY_POINT, vector);
+    if (!status) status = set_varying(op, __func__, name, VARIES_BY_POINT, vector);
     sumac_vector_destroy(vector);
-    return status ? status : promises_check_again(form, place);
+    return status;
 }
 
 sumac_status sumac_operator_set_cell_data(sumac_operator *op, const char *name, const sumac_vector *data)
 {
-    operator_form *form = NULL;
-    int place = 0;
-    sumac_status status = find_item(op, __func__, ROLE_PARAMETER, name, &form, &place);
-    if (!status) status = set_varying(form, place, name, VARIES_BY_CELL, data);
-    return status ? status : promises_check_again(form, place);
+    return set_varying(op, __func__, name, VARIES_BY_CELL, data);
 }
 
 sumac_status sumac_operator_set_point_data(sumac_operator *op, const char *name, const sumac_vector *data)
 {
-    operator_form *form = NULL;
-    int place = 0;
-    sumac_status status = find_item(op, __func__, ROLE_PARAMETER, name, &form, &place);
-    if (!status) status = set_varying(form, place, name, VARIES_BY_POINT, data);
-    return status ? status : promises_check_again(form, place);
+    return set_varying(op, __func__, name, VARIES_BY_POINT, data);
 }
 
 sumac_status sumac_operator_set_field(sumac_operator *op, const char *name, const sumac_vector *unknowns)
