@@ -1,12 +1,13 @@
 /** @file
- * The five arrays of the setup in a plain layout, for host codes that write their own kernels.
+ * The five arrays of the setup in a plain layout, for applications that write their own kernels.
+ * They exist only for Q_p, the Lagrange elements on quadrilaterals and hexahedra.
  *
  * The cells are put in an order in which no two of one color share an unknown:
  *
  *     cells:  | 7 2 9 | 4 0 | | 5 1 |      color c is cells[start[c] .. start[c + 1])
  *     start:  0       3     5 5     7      a color may be empty
  *
- * Each array has one row for each place k in that order, so a color is a range of rows. Nodes and points
+ * Each array has one row for each position k in that order, so a color is a range of rows. Nodes and points
  * count in tensor order, x fastest. `real` is double or float, as the precision says. On a rank's part of a
  * mesh the map also names ghosts, and all calls are local.
  *
@@ -48,7 +49,8 @@ typedef struct {
 } sumac_cell_data_options;
 #define SUMAC_CELL_DATA(...) SUMAC_OPTIONS(sumac_cell_data_options, __VA_ARGS__)
 
-/** Colors the cells, fills the arrays that are wanted, and copies each to the device once. */
+/** Colors the cells, fills the arrays that are wanted, and copies each to the device once. A mesh with
+ *  other shapes is refused with SUMAC_ERROR_UNSUPPORTED. */
 SUMAC_API sumac_status sumac_cell_data_create(sumac_device *device, const sumac_space *space,
                                               const sumac_cell_data_options *options, sumac_cell_data **data);
 SUMAC_API void sumac_cell_data_destroy(sumac_cell_data *data);

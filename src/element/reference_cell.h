@@ -51,7 +51,7 @@ struct reference_cell {
 
 /* The table of shapes. Each row names the constant that one file defines. */
 #define SHAPE_TABLE(ROW)                                                                                     \
-    ROW(reference_vertex)                                                                                     \
+    ROW(reference_vertex)                                                                                    \
     ROW(reference_segment)                                                                                   \
     ROW(reference_quadrilateral)                                                                             \
     ROW(reference_hexahedron)                                                                                \

@@ -70,7 +70,6 @@ static sumac_status compact_layout(const vector_layout *layout, const bool *in_b
     int64_t capacity = 0;
     sumac_status status = ALLOCATE(fixed, layout->length);
     for (sumac_index k = 0; !status && k < layout->n_fixed; k++) fixed[layout->fixed[k]] = true;
-    compact->dofs_per_cell = layout->dofs_per_cell;
     for (int f = 0; !status && f < layout->n_fields; f++) {
         status = space_excerpt_create(layout->spaces[f], in_border, &excerpts[f]);
         status = add_field(layout->spaces[f], status, fixed + layout->offsets[f], &excerpts[f], compact,

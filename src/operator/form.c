@@ -134,13 +134,16 @@ static sumac_status place_fields(operator_form *form, const sumac_operator_optio
         }
     if (!form->trial.n_fields && !form->test.n_fields && form->space->degree > degree)
         degree = form->space->degree;
-    form_region *region = form->regions;
     if (!status) status = choose_degree(form, options, degree);
-    region->points = rule_create(
-        form->quadrature, status ? 2 : form->quadrature_degree / 2 + 1 + (form->quadrature == SUMAC_LOBATTO));
-    region->n_points = int_power(region->points.n, form_dim(form) - form->on_faces);
-    form->n_rows = region->domain.n_rows;
-    form->n_points = form->n_rows * region->n_points;
+    for (int r = 0; r < form->n_regions && !status; r++) {
+        form_region *region = &form->regions[r];
+        status = domain_quadrature(&region->domain, form->quadrature, form->quadrature_degree,
+                                   &region->quadrature);
+        region->first_row = form->n_rows;
+        region->first_point = form->n_points;
+        form->n_rows += region->domain.n_rows;
+        form->n_points = region_point(region, region->domain.n_rows);
+    }
     return status;
 }
 
@@ -160,16 +163,25 @@ static sumac_status choose_domain(operator_form *form, const sumac_operator_opti
     const int dim = form->space->mesh->dim;
     if (!physics_has_dimension(declaration, dim))
         return FAIL(SUMAC_ERROR_ARGUMENT, "%s is declared only_%dd, but the mesh is %dD", file, 5 - dim, dim);
-    if (ALLOCATE(form->regions, 1)) return SUMAC_ERROR_MEMORY;
-    form->n_regions = 1;
-    if (form->on_faces) {
-        const sumac_status status =
-            depends_on_side(declaration) ? domain_check_sides(form->space, options->tag) : SUMAC_OK;
-        return status ? status : domain_of_faces(form->space, options->tag, &form->regions->domain);
-    }
-    if (declaration->normal)
+    if (declaration->normal && !form->on_faces)
         return FAIL(SUMAC_ERROR_ARGUMENT, "%s uses the normal, so its domain must be SUMAC_ON_FACES", file);
-    return domain_of_cells(form->space, options->tag, &form->regions->domain);
+    cell_domain *domains = NULL;
+    int count = 0;
+    sumac_status status = form->on_faces && depends_on_side(declaration)
+                              ? domain_check_sides(form->space, options->tag)
+                              : SUMAC_OK;
+    if (!status)
+        status = (form->on_faces ? domains_of_faces : domains_of_cells)(form->space, options->tag, &domains,
+                                                                        &count);
+    if (!status) status = ALLOCATE(form->regions, count);
+    for (int r = 0; r < count; r++) {
+        if (status)
+            domain_free(&domains[r]);
+        else
+            form->regions[form->n_regions++].domain = domains[r];
+    }
+    free(domains);
+    return status;
 }
 
 static sumac_status start_data(operator_form *form)
@@ -255,7 +267,10 @@ void form_release(operator_form *form)
     }
     layout_free(&form->trial);
     layout_free(&form->test);
-    for (int r = 0; r < form->n_regions; r++) domain_free(&form->regions[r].domain);
+    for (int r = 0; r < form->n_regions; r++) {
+        domain_free(&form->regions[r].domain);
+        quadrature_free(&form->regions[r].quadrature);
+    }
     free(form->regions);
     free(form->tag);
     physics_source_free(&form->source);
@@ -293,7 +308,7 @@ data_layout form_data_layout(const operator_form *form, const form_region *regio
     data_layout layout = {.vector = varies ? data->data : data->constant,
                           .instances = data->by_instance ? form->instances : 1,
                           .entries = data->size,
-                          .points = by_point ? region->n_points : 1};
+                          .points = by_point ? region->quadrature.n_points : 1};
     const int64_t at_point = (int64_t)layout.instances * layout.entries;
     layout.row_size = at_point * layout.points;
     layout.row_step = varies ? layout.row_size : 0;

@@ -41,15 +41,14 @@ typedef struct {
  */
 typedef struct {
     cell_domain domain; /* its rows count from 0 */
-    rule points;
-    int n_points;
+    quadrature quadrature;
     int64_t first_row, first_point; /* the rows, and the points, of all regions before it */
 } form_region;
 
 /** The first point of one of the region's rows, among all points of the form. */
 static inline int64_t region_point(const form_region *region, sumac_index row)
 {
-    return region->first_point + (int64_t)row * region->n_points;
+    return region->first_point + (int64_t)row * region->quadrature.n_points;
 }
 
 typedef struct {

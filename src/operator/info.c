@@ -29,8 +29,8 @@ static void count_term(const operator_term *term, sumac_operator_info *info)
 static int points_per_row(const operator_form *form)
 {
     for (int r = 0; r < form->n_regions; r++)
-        if (form->regions[r].n_points != form->regions[0].n_points) return 0;
-    return form->regions[0].n_points;
+        if (form->regions[r].quadrature.n_points != form->regions[0].quadrature.n_points) return 0;
+    return form->regions[0].quadrature.n_points;
 }
 
 sumac_status sumac_operator_get_info(const sumac_operator *op, sumac_operator_info *info)

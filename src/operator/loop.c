@@ -4,7 +4,7 @@
 static int section_start(const cell_loop *loop, int layout)
 {
     int start = 0;
-    for (int l = 0; l < layout; l++) start += loop->layouts->list[l]->dofs_per_cell;
+    for (int l = 0; l < layout; l++) start += layout_cell_dofs(loop->layouts->list[l], loop->domain->block);
     return start;
 }
 
@@ -25,7 +25,7 @@ static sumac_status create_plan(cell_loop *loop, const term_mode *mode)
     const int *of_source = loop->layouts->of_source;
     plan_request request = {.declaration = &form->source.declaration,
                             .dim = form_dim(form),
-                            .points = loop->region->points,
+                            .points = loop->region->quadrature.line,
                             .face = form->on_faces,
                             .transposed = mode->transposed,
                             .difference = mode->state != NULL,
@@ -52,7 +52,7 @@ static sumac_status create_setup(cell_loop *loop, bool *written)
     setup_request request = {.device = form->device,
                              .domain = loop->domain,
                              .sequence = {written, .continued = !loop->completes},
-                             .points = loop->region->points,
+                             .quadrature = &loop->region->quadrature,
                              .precision = form->precision,
                              .packing = loop->kernels.packing,
                              .n_layouts = loop->layouts->count,

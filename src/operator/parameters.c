@@ -37,7 +37,7 @@ static sumac_status keep_data(const operator_form *form, form_data *data, form_d
     sumac_status status =
         vector_check(vector, name, form->device, form->precision, form_data_length(form, &wanted));
     for (int r = 0; r < form->n_regions && !status; r++)
-        status = index_narrow((int64_t)wanted.size * form->instances * form->regions[r].n_points,
+        status = index_narrow((int64_t)wanted.size * form->instances * form->regions[r].quadrature.n_points,
                               "entries in a row of data", &(sumac_index){0});
     if (status) return status;
     *data = wanted;

@@ -38,7 +38,7 @@ static sumac_status sample_row(const sampler *sample, const geometry_tables *tab
 static sumac_status sample_region(const sampler *sample, const form_region *region, double *values)
 {
     geometry_tables tables;
-    sumac_status status = geometry_tables_create(&region->domain, &region->points, &tables);
+    sumac_status status = geometry_tables_create(&region->domain, &region->quadrature, &tables);
     for (sumac_index k = 0; k < region->domain.n_active && !status; k++) {
         const sumac_index row = region->domain.active[k];
         status = sample_row(sample, &tables, row, values + region_point(region, row) * sample->count);
@@ -67,7 +67,7 @@ sumac_status points_sample(const operator_form *form, const char *name, sumac_fu
 static sumac_status fill_positions(const form_region *region, double *positions)
 {
     geometry_tables tables;
-    const sumac_status status = geometry_tables_create(&region->domain, &region->points, &tables);
+    const sumac_status status = geometry_tables_create(&region->domain, &region->quadrature, &tables);
     const sumac_index n_rows = status ? 0 : region->domain.n_rows;
 #pragma omp parallel for num_threads(threads_available())
     for (sumac_index row = 0; row < n_rows; row++) {

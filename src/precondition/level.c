@@ -59,7 +59,7 @@ static sumac_status make_form(const operator_form *fine, const level_spaces *spa
     sumac_field fields[PHYSICS_MAX_FIELDS];
     sumac_operator_options options = {.constraints = spaces->fixed,
                                       .quadrature = coarser ? SUMAC_GAUSS : fine->quadrature,
-                                      .points = coarser ? 0 : fine->regions->points.n,
+                                      .quadrature_degree = coarser ? 0 : fine->quadrature_degree,
                                       .precision = precision,
                                       .domain = fine->on_faces ? SUMAC_ON_FACES : SUMAC_ON_CELLS,
                                       .tag = fine->tag,
@@ -153,10 +153,10 @@ static sumac_status carry_parameter(const operator_form *fine, int place, operat
     if (from->varies == VARIES_NOT) return sumac_vector_copy_async(from->constant, to->constant);
     sumac_status status = fit_vector(coarse, form_data_length(coarse, to), &to->data);
     if (status) return status;
-    const bool same_places =
-        fine->regions->domain.mesh == coarse->regions->domain.mesh &&
-        (from->varies == VARIES_BY_CELL ||
-         (fine->regions->points.n == coarse->regions->points.n && fine->quadrature == coarse->quadrature));
+    const bool same_places = fine->regions->domain.mesh == coarse->regions->domain.mesh &&
+                             (from->varies == VARIES_BY_CELL ||
+                              (fine->regions->quadrature.line.n == coarse->regions->quadrature.line.n &&
+                               fine->quadrature == coarse->quadrature));
     if (same_places) return sumac_vector_copy_async(from->data, to->data);
     host_copies copies = {0};
     status = copies_create(from->data, to->data, &copies);

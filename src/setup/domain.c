@@ -1,15 +1,22 @@
 #include "setup/domain.h"
 
-sumac_status domain_of_cells(const sumac_space *space, const char *tag, cell_domain *out)
+sumac_status domains_of_cells(const sumac_space *space, const char *tag, cell_domain **list, int *count)
 {
     const sumac_mesh *mesh = space->mesh;
-    *out = (cell_domain){.mesh = mesh, .n_rows = mesh->n_cells};
     bool *selected = NULL;
-    sumac_status status = ALLOCATE(selected, mesh->n_cells);
+    sumac_status status = ALLOCATE(*list, mesh->n_blocks);
+    *count = status ? 0 : mesh->n_blocks;
+    if (!status) status = ALLOCATE(selected, mesh->n_cells);
     if (!status) status = mesh_select_cells(mesh, tag, selected);
-    if (!status) status = ALLOCATE(out->active, mesh->n_cells);
-    for (sumac_index k = 0; k < mesh->n_cells && !status; k++)
-        if (selected[space->cell_order[k]]) out->active[out->n_active++] = space->cell_order[k];
+    for (int b = 0; b < *count && !status; b++) {
+        cell_domain *domain = &(*list)[b];
+        *domain = (cell_domain){mesh, b, WHOLE_CELL, .n_rows = mesh->blocks[b].n_cells};
+        status = ALLOCATE(domain->active, domain->n_rows);
+        for (sumac_index k = 0; k < mesh->n_cells && !status; k++) {
+            const sumac_index cell = space->cell_order[k], row = cell - mesh->blocks[b].first_cell;
+            if (row >= 0 && row < domain->n_rows && selected[cell]) domain->active[domain->n_active++] = row;
+        }
+    }
     free(selected);
     return status;
 }
@@ -34,18 +41,42 @@ static sumac_status order_faces(const sumac_space *space, cell_domain *domain)
     return status;
 }
 
-sumac_status domain_of_faces(const sumac_space *space, const char *tag, cell_domain *out)
+/* Gives a domain, which has its block and its side, those of the faces that belong to it. */
+static sumac_status take_faces(const sumac_space *space, const face_selection *all, cell_domain *domain)
 {
-    *out = (cell_domain){.mesh = space->mesh};
-    face_selection faces;
-    sumac_status status = mesh_select_faces(space->mesh, tag, false, &faces);
-    out->faces = faces.sides;
-    out->inward = faces.inward;
+    const cell_block *block = &space->mesh->blocks[domain->block];
+    sumac_status status = ALLOCATE(domain->faces, all->count);
+    if (!status) status = ALLOCATE(domain->inward, all->count);
+    for (int64_t k = 0; k < all->count && !status; k++) {
+        const mesh_side face = all->sides[k];
+        if (face.cell < block->first_cell || face.cell - block->first_cell >= block->n_cells) continue;
+        if (!domain_shape(domain)->tensor && face.side != domain->side) continue;
+        domain->faces[domain->n_rows] = face;
+        domain->inward[domain->n_rows++] = all->inward[k];
+    }
+    return status ? status : order_faces(space, domain);
+}
+
+sumac_status domains_of_faces(const sumac_space *space, const char *tag, cell_domain **list, int *count)
+{
+    const sumac_mesh *mesh = space->mesh;
+    face_selection all = {0};
+    *count = 0;
+    sumac_status status = ALLOCATE(*list, (int64_t)mesh->n_blocks * MAX_SIDES);
+    if (!status) status = mesh_select_faces(mesh, tag, false, &all);
     if (!status && !tag) status = space_check_whole_boundary(space);
-    if (!status) status = space_screen_sides(space, tag, faces.sides, &faces.count);
-    if (!status) status = index_narrow(faces.count, "faces", &out->n_rows);
-    if (!status) status = order_faces(space, out);
-    if (status) domain_free(out);
+    if (!status) status = space_screen_sides(space, tag, all.sides, &all.count);
+    if (!status) status = index_narrow(all.count, "faces", &(sumac_index){0});
+    for (int b = 0; b < mesh->n_blocks; b++) {
+        const reference_cell *shape = mesh->blocks[b].geometry->cell;
+        for (int side = 0; side < shape_sides(shape) && !status; side++) {
+            if (shape->tensor && side != permuted_side(shape->dim)) continue;
+            (*list)[*count] = (cell_domain){.mesh = mesh, .block = b, .side = side};
+            status = take_faces(space, &all, &(*list)[(*count)++]);
+        }
+    }
+    free(all.sides);
+    free(all.inward);
     return status;
 }
 
@@ -63,27 +94,4 @@ void domain_free(cell_domain *domain)
     free(domain->inward);
     free(domain->faces);
     free(domain->active);
-    *domain = (cell_domain){0};
-}
-
-int domain_turn_node(const cell_domain *domain, sumac_index row, int n, int node)
-{
-    if (!domain->faces) return node;
-    const int side = domain->faces[row].side, last = domain->mesh->dim - 1;
-    int at[3] = {node % n, node / n % n, node / (n * n)};
-    const int depth = side % 2 ? n - 1 - at[last] : at[last];
-    at[last] = at[side / 2];
-    at[side / 2] = depth;
-    return at[0] + n * (at[1] + n * at[2]);
-}
-
-uint16_t domain_mask(const cell_domain *domain, const uint16_t *masks, sumac_index row)
-{
-    const unsigned mask = masks ? masks[domain_cell(domain, row)] : 0;
-    if (!mask || !domain->faces) return (uint16_t)mask;
-    const int side = domain->faces[row].side, axis = side / 2, last = domain->mesh->dim - 1;
-    const unsigned of_axis_0 = SUMAC_MASK_UPPER(0) | SUMAC_MASK_FACE(0) | SUMAC_MASK_EDGE(0);
-    const unsigned differing = ((mask >> axis) ^ (mask >> last)) & of_axis_0;
-    const unsigned swapped = mask ^ (differing << axis) ^ (differing << last);
-    return (uint16_t)(side % 2 ? swapped ^ SUMAC_MASK_UPPER(last) : swapped);
 }

@@ -1,37 +1,64 @@
-/* What an operator integrates over: cells, or faces. Each has a row in per-cell and per-point data.
+/* What one loop integrates over: cells of one block, or faces of them. Each has a row in the loop's per-cell
+ * and per-point data.
  *
- * A face is handled as its cell, turned so that the face lies at xi_last = 0: the face's axis changes places
- * with the last one, which is then reversed for an upper side. Kernels thus see one kind of face.
+ * A face is integrated in its cell, with a rule whose points lie on one side. Tensor-product cells are
+ * permuted so that this is the same side for all faces (see tensor/faces.h). The faces of other shapes are
+ * split into one domain for each side number.
  */
 #pragma once
 
+#include "setup/tensor/faces.h"
 #include "space/space.h"
 
-/** Starts zeroed. The row of a cell is its number in the mesh; that of a face is its place in `faces`. */
+/** Starts zeroed. The row of a cell is its number within the block; that of a face is its index in `faces`.
+ */
 typedef struct {
     const sumac_mesh *mesh; /* borrowed */
-    mesh_side *faces;       /* [n_rows], owned; NULL for cells */
-    bool *inward;           /* [n_rows], owned: the normal points into the cell; NULL for cells */
+    int block;
+    int side;         /* on which the rule lies, or WHOLE_CELL */
+    mesh_side *faces; /* [n_rows], owned; NULL for cells */
+    bool *inward;     /* [n_rows], owned: the face's normal points into the cell; NULL for cells */
     sumac_index n_rows;
     sumac_index n_active;
-    sumac_index *active; /* owned: the rows that take part, along the curve */
+    sumac_index *active; /* owned: the rows that take part, along the space-filling curve */
 } cell_domain;
 
-/** The cells that carry `tag`, or with NULL all. */
-sumac_status domain_of_cells(const sumac_space *space, const char *tag, cell_domain *out);
-/** The faces that carry `tag`, or with NULL the boundary. */
-sumac_status domain_of_faces(const sumac_space *space, const char *tag, cell_domain *out);
+/** The cells that carry `tag`, or with NULL all, as a domain for each block. Some may have no active row.
+ *  Whatever the status, the caller frees each domain and the list. */
+sumac_status domains_of_cells(const sumac_space *space, const char *tag, cell_domain **list, int *count);
+/** The same for the faces that carry `tag`, or with NULL for the boundary: block by block, and where a block
+ *  has several domains, side by side. */
+sumac_status domains_of_faces(const sumac_space *space, const char *tag, cell_domain **list, int *count);
+void domain_free(cell_domain *domain);
+
 /** For a physics that depends on the side of a face: refuses a `tag` that names one from both sides. */
 sumac_status domain_check_sides(const sumac_space *space, const char *tag);
-void domain_free(cell_domain *domain);
+
+static inline const reference_cell *domain_shape(const cell_domain *domain)
+{
+    return domain->mesh->blocks[domain->block].geometry->cell;
+}
 
 static inline sumac_index domain_cell(const cell_domain *domain, sumac_index row)
 {
-    return domain->faces ? domain->faces[row].cell : row;
+    return domain->faces ? domain->faces[row].cell : domain->mesh->blocks[domain->block].first_cell + row;
 }
 
-/** Which node of the mesh's cell, with n in each direction, is node `node` of the turned one. */
-int domain_turn_node(const cell_domain *domain, sumac_index row, int n, int node);
+static inline sumac_status domain_quadrature(const cell_domain *domain, sumac_quadrature kind, int degree,
+                                             quadrature *out)
+{
+    return quadrature_on_side(domain_shape(domain), domain->side, kind, degree, out);
+}
 
-/** The mask of the turned cell. `masks` has one for each cell of the mesh, or is NULL. */
-uint16_t domain_mask(const cell_domain *domain, const uint16_t *masks, sumac_index row);
+/** The local index in the mesh's cell of what kernels take for the DoF `local` of a row. */
+static inline int domain_local_index(const cell_domain *domain, sumac_index row, const element *e, int local)
+{
+    return domain->faces && e->tensor ? permuted_local_index(e, domain->faces[row].side, local) : local;
+}
+
+/** The mask that kernels see. `masks` has one for each cell of the mesh, or is NULL. */
+static inline uint16_t domain_mask(const cell_domain *domain, const uint16_t *masks, sumac_index row)
+{
+    const uint16_t mask = masks ? masks[domain_cell(domain, row)] : 0;
+    return mask && domain->faces ? permuted_mask(domain->mesh->dim, domain->faces[row].side, mask) : mask;
+}

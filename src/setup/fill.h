@@ -1,4 +1,4 @@
-/* The steps of the setup that fill a mirror, each with all threads. */
+/* The steps of the setup that fill the host copy of an array, each with all threads. */
 #pragma once
 
 #include "setup/geometry.h"
@@ -10,8 +10,8 @@ int map_record_size(const setup_request *request);
 sumac_status fill_map(const setup_request *request, const cell_schedule *schedule, uint32_t *map,
                       bool *written);
 
-/** The form of each active row, at least request->least_storage. */
-void fill_forms(const setup_request *request, const geometry_tables *tables, uint8_t *storages);
+/** The storage of each active row, which is at least request->least_storage. */
+void choose_storages(const setup_request *request, const geometry_tables *tables, uint8_t *storages);
 
 /** Gives each batch its place in the geometry, and returns the numbers in all. */
 int64_t place_geometry(const setup_request *request, int n_points, cell_schedule *schedule);

@@ -1,8 +1,8 @@
 #include <float.h>
-#include <math.h>
 
 #include "core/threads.h"
 #include "setup/fill.h"
+#include "setup/tensor/multilinear.h"
 
 /* Writes entries one after another into a record. */
 typedef struct {
@@ -29,14 +29,16 @@ static int64_t record_size(const setup_request *request, int storage, int n_poin
     return GEOMETRY_SIZE(storage, request->inverse_kind, dim, at_point * n_points);
 }
 
-/* The kernels multiply by cofactors twice before they divide by the determinant. */
-static bool suits_multilinear_form(const setup_request *request, const cell_geometry *cell)
+/* The multilinear kernels multiply by cofactors twice before they divide by the determinant, which needs room
+ * in float32. */
+static bool may_be_multilinear(const setup_request *request, const cell_geometry *cell)
 {
+    if (!cell->element->tensor) return false;
     return request->precision == SUMAC_FLOAT64 || request->inverse_kind == INVERSE_NONE ||
            size_is_moderate(geometry_size(cell));
 }
 
-void fill_forms(const setup_request *request, const geometry_tables *tables, uint8_t *storages)
+void choose_storages(const setup_request *request, const geometry_tables *tables, uint8_t *storages)
 {
     const cell_domain *domain = request->domain;
 #pragma omp parallel for num_threads(threads_available())
@@ -44,9 +46,9 @@ void fill_forms(const setup_request *request, const geometry_tables *tables, uin
         int storage = request->least_storage;
         if (storage != GEOMETRY_STORED) {
             const cell_geometry cell = geometry_load(tables, domain->active[k]);
-            const int needed = geometry_form(&cell);
+            const int needed = geometry_storage(&cell);
             if (needed > storage) storage = needed;
-            if (storage == GEOMETRY_MULTILINEAR && !suits_multilinear_form(request, &cell))
+            if (storage == GEOMETRY_MULTILINEAR && !may_be_multilinear(request, &cell))
                 storage = GEOMETRY_STORED;
         }
         storages[domain->active[k]] = (uint8_t)storage;
@@ -65,15 +67,15 @@ int64_t place_geometry(const setup_request *request, int n_points, cell_schedule
 
 static void write_affine(const setup_request *request, const cell_geometry *cell, record_writer writer)
 {
-    geometry_find_centre(cell, request->inverse_kind);
-    put(&writer, cell->frames, INVERSE_ENTRIES(request->inverse_kind, cell->dim) + 1, 1);
+    geometry_find_affine(cell, request->inverse_kind);
+    put(&writer, cell->factors, INVERSE_ENTRIES(request->inverse_kind, cell->dim) + 1, 1);
 }
 
-/* Of an affine cell with a triangular frame, up to rounding. */
+/* Of an affine cell whose factors have the triangular K, up to rounding. */
 static bool has_right_angles(const cell_geometry *cell)
 {
     double k[3][3] = {{0}};
-    const double *entry = cell->frames;
+    const double *entry = cell->factors;
     for (int a = 0; a < cell->dim; a++)
         for (int i = a; i < cell->dim; i++) k[a][i] = fabs(*entry++);
     bool right = true;
@@ -84,24 +86,24 @@ static bool has_right_angles(const cell_geometry *cell)
 
 static void write_multilinear(const cell_geometry *cell, record_writer writer)
 {
-    double monomials[8][3];
-    geometry_monomials(cell, monomials);
-    for (int m = 0; m < 1 << cell->dim; m++) put(&writer, monomials[m], cell->dim, 1);
+    monomials map = multilinear_map(cell);
+    for (int i = 0; i < cell->dim; i++) map.at[0][i] += cell->origin[i];
+    for (int m = 0; m < map.count; m++) put(&writer, map.at[m], cell->dim, 1);
 }
 
-/* One entry at all points, which stand `stride` apart with x fastest. */
+/* One entry at all points, which stand `stride` apart in the order of the rule. */
 static void put_points(const setup_request *request, record_writer *writer, const double *numbers,
                        int n_points, ptrdiff_t stride)
 {
-    const int runs = request->packing.x_slowest ? request->points.n : 1;
+    const int runs = request->packing.x_slowest ? request->quadrature->line.n : 1;
     for (int x = 0; x < runs; x++) put(writer, numbers + x * stride, n_points / runs, runs * stride);
 }
 
 static void write_stored(const setup_request *request, const cell_geometry *cell, record_writer writer)
 {
     const int dim = cell->dim, n = cell->tables->n_points;
-    double *row = cell->frames;
-    geometry_find_frames(cell, request->inverse_kind);
+    double *row = cell->factors;
+    geometry_find_factors(cell, request->inverse_kind);
     for (int e = 0; e < STORED_POSITION(request->inverse_kind, dim); e++, row += n)
         put_points(request, &writer, row, n, 1);
     if (request->position) geometry_find_positions(cell);
@@ -115,7 +117,7 @@ void fill_geometry(const setup_request *request, const geometry_tables *tables, 
                    void *geometry)
 {
     const int lanes = request->packing.sums == SUM_PATCHES ? schedule->batch_cells : request->packing.lanes;
-    bool separable = request->inverse_kind != INVERSE_FULL;
+    bool separable = domain_shape(request->domain)->tensor && request->inverse_kind != INVERSE_FULL;
 #pragma omp parallel for schedule(dynamic, 64) reduction(& : separable) num_threads(threads_available())
     for (sumac_index b = 0; b < schedule->n_batches; b++) {
         const cell_batch *batch = &schedule->batches[b];

@@ -4,14 +4,15 @@
 int map_record_size(const setup_request *request)
 {
     int size = 0;
-    for (int l = 0; l < request->n_layouts; l++) size += request->layouts[l]->dofs_per_cell;
+    for (int l = 0; l < request->n_layouts; l++)
+        size += layout_cell_dofs(request->layouts[l], request->domain->block);
     return size;
 }
 
 /* Which of 32 consecutive unknowns are fixed. An index for each unknown would be half as large as the map. */
 typedef struct {
     uint32_t fixed;
-    uint32_t first_code; /* of the least that is */
+    uint32_t first_dof; /* the encoded DoF of the first of them that is fixed */
 } fixed_word;
 
 static sumac_status find_fixed_words(const vector_layout *layout, fixed_word **words)
@@ -19,38 +20,40 @@ static sumac_status find_fixed_words(const vector_layout *layout, fixed_word **w
     const sumac_status status = ALLOCATE(*words, divide_up(layout->length, 32));
     for (sumac_index k = 0; k < layout->n_fixed && !status; k++) {
         fixed_word *word = &(*words)[layout->fixed[k] / 32];
-        if (!word->fixed) word->first_code = (uint32_t)layout->length + (uint32_t)k;
+        if (!word->fixed) word->first_dof = (uint32_t)layout->length + (uint32_t)k;
         word->fixed |= 1U << layout->fixed[k] % 32;
     }
     return status;
 }
 
-static uint32_t code_of(const fixed_word *words, uint32_t unknown)
+static uint32_t encode(const fixed_word *words, uint32_t unknown)
 {
     const fixed_word *word = &words[unknown / 32];
     const uint32_t bit = 1U << unknown % 32;
-    return word->fixed & bit ? word->first_code + (uint32_t)__builtin_popcount(word->fixed & (bit - 1))
+    return word->fixed & bit ? word->first_dof + (uint32_t)__builtin_popcount(word->fixed & (bit - 1))
                              : unknown;
 }
 
+/* The entries of one layout in the record of a row, or of padding. */
 static void fill_section(const setup_request *request, const vector_layout *layout, const fixed_word *words,
                          sumac_index row, uint32_t *entry)
 {
     const cell_domain *domain = request->domain;
     const int lanes = request->packing.lanes;
     if (row < 0) {
-        for (int i = 0; i < layout->dofs_per_cell; i++, entry += lanes) *entry = DOF_PADDING;
+        for (int i = layout_cell_dofs(layout, domain->block); i > 0; i--, entry += lanes)
+            *entry = DOF_PADDING;
         return;
     }
-    sumac_index slots[MAX_CELL_NODES];
-    for (int b = 0; b < layout->n_blocks; b++) {
-        const sumac_space *space = layout->spaces[b];
+    sumac_index unknowns[ELEMENT_MAX_DOFS];
+    for (int f = 0; f < layout->n_fields; f++) {
+        const sumac_space *space = layout->spaces[f];
+        const element *e = space->blocks[domain->block].element;
         for (int c = 0; c < space->components; c++) {
-            space_cell_unknowns(space, domain_cell(domain, row), c, slots);
-            for (int i = 0; i < space->nodes_per_cell; i++, entry += lanes) {
-                const int node = domain->faces ? domain_turn_node(domain, row, space->degree + 1, i) : i;
-                *entry = code_of(words, (uint32_t)(layout->offsets[b] + slots[node]));
-            }
+            space_cell_unknowns(space, domain_cell(domain, row), c, unknowns);
+            for (int i = 0, n = e->n_dofs; i < n; i++, entry += lanes)
+                *entry = encode(
+                    words, (uint32_t)(layout->offsets[f] + unknowns[domain_local_index(domain, row, e, i)]));
         }
     }
 }
@@ -63,28 +66,30 @@ static sumac_status fill_layout(const setup_request *request, const vector_layou
     const sumac_status status = find_fixed_words(layout, &words);
     if (status) return status;
 #pragma omp parallel for num_threads(threads_available())
-    for (int64_t slot = 0; slot < schedule_positions(schedule); slot++)
-        fill_section(request, layout, words, schedule->rows[slot],
-                     first_section + record_start(slot, request->packing.lanes, size));
+    for (int64_t position = 0; position < schedule_positions(schedule); position++)
+        fill_section(request, layout, words, schedule->rows[position],
+                     first_section + record_start(position, request->packing.lanes, size));
     free(words);
     return SUMAC_OK;
 }
 
-/* Kernels scatter a task's codes in the order in which they stand in memory. */
-static void mark_task(const setup_request *request, const cell_schedule *schedule, sumac_index task,
-                      uint32_t *map, bool *written)
+/* Kernels scatter a task's entries in the order in which they stand in memory, so the first is found so too.
+ */
+static void mark_first_writes(const setup_request *request, const cell_schedule *schedule, sumac_index task,
+                              uint32_t *map, bool *written)
 {
     const vector_layout *layout = request->layouts[0];
     const int lanes = request->packing.lanes, size = map_record_size(request);
+    const int64_t n_written = (int64_t)layout_cell_dofs(layout, request->domain->block) * lanes;
     const int64_t end = (int64_t)schedule->task_start[task + 1] * schedule->batch_cells;
-    for (int64_t slot = (int64_t)schedule->task_start[task] * schedule->batch_cells; slot < end;
-         slot += lanes) {
-        uint32_t *codes = map + slot * size;
-        for (int64_t i = 0; i < (int64_t)layout->dofs_per_cell * lanes; i++) {
-            const uint32_t code = codes[i];
-            if (code >= (uint32_t)layout->length) continue;
-            codes[i] = written[code] ? code : code | DOF_FIRST_WRITE;
-            written[code] = true;
+    for (int64_t position = (int64_t)schedule->task_start[task] * schedule->batch_cells; position < end;
+         position += lanes) {
+        uint32_t *dofs = map + position * size;
+        for (int64_t i = 0; i < n_written; i++) {
+            const uint32_t dof = dofs[i];
+            if (dof >= (uint32_t)layout->length) continue;
+            dofs[i] = written[dof] ? dof : dof | DOF_FIRST_WRITE;
+            written[dof] = true;
         }
     }
 }
@@ -97,14 +102,15 @@ sumac_status fill_map(const setup_request *request, const cell_schedule *schedul
     uint32_t *section = map;
     for (int l = 0; l < request->n_layouts && !status; l++) {
         status = fill_layout(request, request->layouts[l], schedule, section);
-        section += (int64_t)request->layouts[l]->dofs_per_cell * request->packing.lanes;
+        section +=
+            (int64_t)layout_cell_dofs(request->layouts[l], request->domain->block) * request->packing.lanes;
     }
     if (status || schedule->sums == SUM_DEFERRED) return status;
 #pragma omp parallel num_threads(threads_available())
     for (sumac_index color = 0; color < schedule->n_colors; color++) {
 #pragma omp for
         for (sumac_index task = schedule->color_start[color]; task < schedule->color_start[color + 1]; task++)
-            mark_task(request, schedule, task, map, written);
+            mark_first_writes(request, schedule, task, map, written);
     }
     return SUMAC_OK;
 }

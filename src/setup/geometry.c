@@ -1,54 +1,44 @@
 #include "setup/geometry.h"
 
 #include <float.h>
-#include <math.h>
 #include <omp.h>
 #include <string.h>
 
 #include "core/threads.h"
 #include "kernels/layout.h"
+#include "setup/tensor/multilinear.h"
 
 /* A thread's scratch space, in arrays of equal size. */
 enum {
     NODES,
     POSITIONS,
     TANGENTS,
-    FRAMES = TANGENTS + 3,
-    TEMPORARY = FRAMES + 5,
-    ARRAYS = TEMPORARY + 2
+    FACTORS = TANGENTS + 3,
+    TEMPORARY = FACTORS + 5,
+    ARRAYS
 };
 
-sumac_status geometry_tables_create(const cell_domain *domain, const rule *points, geometry_tables *tables)
+sumac_status geometry_tables_create(const cell_domain *domain, const quadrature *points,
+                                    geometry_tables *tables)
 {
-    const int dim = domain->mesh->dim;
-    const rule nodes = rule_equispaced(domain->mesh->geometry_degree + 1), end = {.n = 1, .w = {1}};
-    *tables = (geometry_tables){.domain = domain, .n_points = 1, .n_threads = omp_get_max_threads()};
-    for (int a = 0; a < 3; a++) {
-        tables->axes[a] = a < dim - (domain->faces != NULL) ? *points : end;
-        tables->n_points *= tables->axes[a].n;
-        basis_tabulate(&nodes, tables->axes[a].n, tables->axes[a].x, tables->values[a],
-                       tables->derivatives[a]);
-    }
+    const element *e = domain->mesh->blocks[domain->block].geometry;
+    *tables =
+        (geometry_tables){domain, points, .n_points = points->n_points, .n_threads = omp_get_max_threads()};
+    const sumac_status status = element_tables_at_rule(e, points, &tables->basis);
+    if (status) return status;
+    const int64_t dim = e->cell->dim,
+                  own = dim * (e->n_dofs > points->n_points ? e->n_dofs : points->n_points);
+    const int64_t evaluator = element_scratch_size(&tables->basis, (int)dim);
     /* Whole cache lines, so that threads do not share one. */
-    tables->array_size =
-        8 * (int64_t)(dim * int_power(nodes.n > points->n ? nodes.n : points->n, dim) / 8 + 2);
-    sumac_status status = ALLOCATE(tables->scratch, tables->array_size * ARRAYS * tables->n_threads);
-    if (!status) status = ALLOCATE(tables->weights, tables->n_points);
-    const rule *axes = tables->axes;
-    for (int q = 0; q < tables->n_points && !status; q++) {
-        const int line = q / axes[0].n;
-        tables->weights[q] =
-            axes[0].w[q % axes[0].n] * axes[1].w[line % axes[1].n] * axes[2].w[line / axes[1].n];
-    }
-    if (status) geometry_tables_free(tables);
-    return status;
+    tables->array_size = 8 * ((own > evaluator ? own : evaluator) / 8 + 2);
+    return ALLOCATE(tables->scratch, tables->array_size * ARRAYS * tables->n_threads);
 }
 
 void geometry_tables_free(geometry_tables *tables)
 {
+    element_tables_free(&tables->basis);
     free(tables->scratch);
-    free(tables->weights);
-    tables->scratch = tables->weights = NULL;
+    tables->scratch = NULL;
 }
 
 static double *scratch_array(const cell_geometry *cell, int array)
@@ -56,72 +46,36 @@ static double *scratch_array(const cell_geometry *cell, int array)
     return cell->nodes + cell->tables->array_size * array;
 }
 
-static int nodes_per_axis(const cell_geometry *cell)
-{
-    return cell->tables->domain->mesh->geometry_degree + 1;
-}
-
 cell_geometry geometry_load(const geometry_tables *tables, sumac_index row)
 {
     const cell_domain *domain = tables->domain;
+    const element *e = tables->basis.element;
     /* Outside a loop of ours, this is the number of a thread in the caller's own team. */
     const int dim = domain->mesh->dim, thread = omp_get_thread_num() % tables->n_threads;
-    cell_geometry cell = {tables, dim, .nodes = tables->scratch + tables->array_size * ARRAYS * thread};
+    cell_geometry cell = {tables, e, dim, .nodes = tables->scratch + tables->array_size * ARRAYS * thread};
     cell.positions = scratch_array(&cell, POSITIONS);
-    cell.frames = scratch_array(&cell, FRAMES);
+    cell.factors = scratch_array(&cell, FACTORS);
     cell.inward = domain->inward && domain->inward[row];
 
     double *given = scratch_array(&cell, TEMPORARY);
     mesh_cell_nodes(domain->mesh, domain_cell(domain, row), given);
     memcpy(cell.origin, given, (size_t)dim * sizeof *given);
-    const int n = nodes_per_axis(&cell), n_nodes = int_power(n, dim);
-    for (int node = 0; node < n_nodes; node++) {
-        const int from = domain->faces ? domain_turn_node(domain, row, n, node) : node;
+    for (int node = 0; node < e->n_dofs; node++) {
+        const int from = domain_local_index(domain, row, e, node);
         for (int i = 0; i < dim; i++) cell.nodes[node * dim + i] = given[from * dim + i] - cell.origin[i];
     }
     return cell;
 }
 
-/* The monomial coefficients of the map through the corners, without the origin. */
-static void relative_monomials(const cell_geometry *cell, double monomials[8][3])
+static void evaluate(const cell_geometry *cell, int along, double *out)
 {
-    const int dim = cell->dim, n = nodes_per_axis(cell);
-    memset(monomials, 0, 8 * sizeof *monomials);
-    for (int m = 0; m < 1 << dim; m++) {
-        const int corner = (n - 1) * ((m & 1) + n * ((m >> 1 & 1) + n * (m >> 2)));
-        for (int i = 0; i < dim; i++) monomials[m][i] = cell->nodes[corner * dim + i];
-    }
-    for (int a = 0; a < 3; a++)
-        for (int m = 0; m < 8; m++)
-            for (int i = 0; i < 3 && m >> a & 1 && a < dim; i++)
-                monomials[m][i] -= monomials[m - (1 << a)][i];
-}
-
-void geometry_monomials(const cell_geometry *cell, double monomials[8][3])
-{
-    relative_monomials(cell, monomials);
-    for (int i = 0; i < cell->dim; i++) monomials[0][i] += cell->origin[i];
-}
-
-/* Sweeps the nodes to the points, differentiating along the axis `along`, if that is one. */
-static void sweep_to_points(const cell_geometry *cell, int along, double *out)
-{
-    const geometry_tables *tables = cell->tables;
-    const int n = nodes_per_axis(cell);
-    const double *from = cell->nodes;
-    int inner = cell->dim;
-    for (int a = 0; a < cell->dim; a++) {
-        double *to = a == cell->dim - 1 ? out : scratch_array(cell, TEMPORARY + a);
-        basis_contract(a == along ? tables->derivatives[a] : tables->values[a], tables->axes[a].n, n, inner,
-                       int_power(n, cell->dim - 1 - a), from, to);
-        inner *= tables->axes[a].n;
-        from = to;
-    }
+    element_evaluate(&cell->tables->basis, along, cell->dim, cell->nodes, out,
+                     scratch_array(cell, TEMPORARY));
 }
 
 void geometry_find_positions(const cell_geometry *cell)
 {
-    sweep_to_points(cell, -1, cell->positions);
+    evaluate(cell, ELEMENT_VALUES, cell->positions);
     for (int q = 0; q < cell->tables->n_points; q++)
         for (int i = 0; i < cell->dim; i++) cell->positions[q * cell->dim + i] += cell->origin[i];
 }
@@ -130,17 +84,12 @@ void geometry_find_positions(const cell_geometry *cell)
  * vectorizes. */
 #define POINT_STEP static inline __attribute__((always_inline))
 
-/* at[a] is the tangent along axis a, or row a of K. In 2D the third tangent is the third axis. */
-typedef struct {
-    double at[3][3];
-} matrix;
-
 POINT_STEP double dot(const double a[3], const double b[3])
 {
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 }
 
-/* Takes from `a` its part along `b`, and returns how many times `b` that was. */
+/* Subtracts from `a` its projection onto `b`, and returns how many times `b` that was. */
 POINT_STEP double project_out(double a[3], const double b[3], double inverse_square)
 {
     const double share = dot(a, b) * inverse_square;
@@ -148,20 +97,20 @@ POINT_STEP double project_out(double a[3], const double b[3], double inverse_squ
     return share;
 }
 
-/* With J = Q R by Gram-Schmidt, K in the axes of Q is the inverse of R. */
-POINT_STEP matrix triangular_inverse(matrix t)
+/* With J = Q R by Gram-Schmidt, K is the inverse of R if the columns of Q are taken as the axes of space. */
+POINT_STEP matrix3 triangular_inverse(matrix3 t)
 {
     const double first = 1 / dot(t.at[0], t.at[0]);
     const double r01 = project_out(t.at[1], t.at[0], first), r02 = project_out(t.at[2], t.at[0], first);
     const double second = 1 / dot(t.at[1], t.at[1]), r12 = project_out(t.at[2], t.at[1], second);
     const double k11 = sqrt(second), k22 = 1 / sqrt(dot(t.at[2], t.at[2]));
-    return (matrix){{{sqrt(first), -r01 * k11, (r01 * r12 - r02) * k22}, {0, k11, -r12 * k22}, {0, 0, k22}}};
+    return (matrix3){{{sqrt(first), -r01 * k11, (r01 * r12 - r02) * k22}, {0, k11, -r12 * k22}, {0, 0, k22}}};
 }
 
 /* K times det J. */
-POINT_STEP matrix cofactors(matrix t)
+POINT_STEP matrix3 cofactors(matrix3 t)
 {
-    matrix k;
+    matrix3 k;
     for (int a = 0; a < 3; a++) {
         const double *b = t.at[(a + 1) % 3], *c = t.at[(a + 2) % 3];
         k.at[a][0] = b[1] * c[2] - b[2] * c[1];
@@ -171,142 +120,157 @@ POINT_STEP matrix cofactors(matrix t)
     return k;
 }
 
-/* `tangents` are [a][point][i], `tangent_step` apart for each a. `frames` is as in geometry_find_frames. */
-POINT_STEP void invert_points(int dim, int inverse_kind, bool face, int n, const double *restrict weights,
-                              const double *restrict tangents, int64_t tangent_step, double *restrict frames)
+/* Nanson's formula: det J K^T takes a side's reference normal to its normal, scaled by the ratio of areas. */
+POINT_STEP void map_normal(matrix3 cofactor, const double reference[3], double out[3])
+{
+    for (int i = 0; i < 3; i++) {
+        out[i] = -0.0; /* adding to this keeps the sign of a zero */
+        for (int a = 0; a < 3; a++)
+            if (reference[a] != 0) out[i] += reference[a] * cofactor.at[a][i];
+    }
+}
+
+/* The reference normal of the domain's side, or NULL for cells. */
+static const double *side_normal(const cell_geometry *cell)
+{
+    const int side = cell->tables->domain->side;
+    return side == WHOLE_CELL ? NULL : cell->element->cell->normals[side];
+}
+
+/* `tangents` are [a][point][i], `tangent_step` apart for each a. `factors` is as in cell_geometry. */
+POINT_STEP void invert_points(int dim, int inverse_kind, const double *normal, int n,
+                              const double *restrict weights, const double *restrict tangents,
+                              int64_t tangent_step, double *restrict factors)
 {
     const int64_t step = n;
 #ifndef __clang__
 #pragma GCC ivdep
 #endif
     for (int64_t q = 0; q < n; q++) {
-        matrix t = {{{0}, {0}, {0, 0, 1}}};
+        matrix3 t = {{{0}, {0}, {0, 0, 1}}};
         for (int a = 0; a < dim; a++)
             for (int i = 0; i < dim; i++) t.at[a][i] = tangents[a * tangent_step + q * dim + i];
-        const matrix c = cofactors(t), k = inverse_kind == INVERSE_TRIANGULAR ? triangular_inverse(t) : c;
+        const matrix3 c = cofactors(t), k = inverse_kind == INVERSE_TRIANGULAR ? triangular_inverse(t) : c;
         const double determinant = dot(t.at[0], c.at[0]),
                      scale = inverse_kind == INVERSE_FULL ? 1 / determinant : 1;
-        const double *across = c.at[dim - 1], measure = face ? sqrt(dot(across, across)) : fabs(determinant);
+        double across[3] = {0};
+        if (normal) map_normal(c, normal, across);
+        const double measure = normal ? sqrt(dot(across, across)) : fabs(determinant);
         int64_t entry = 0;
         for (int a = 0; a < dim && inverse_kind != INVERSE_NONE; a++)
             for (int i = 0; i < dim; i++)
-                if (inverse_kind == INVERSE_FULL || i >= a) frames[entry++ * step + q] = scale * k.at[a][i];
-        frames[entry++ * step + q] = weights[q] * measure;
-        for (int i = 0; i < dim && face; i++)
-            frames[entry++ * step + q] = -across[i] / copysign(measure, determinant);
+                if (inverse_kind == INVERSE_FULL || i >= a) factors[entry++ * step + q] = scale * k.at[a][i];
+        factors[entry++ * step + q] = weights[q] * measure;
+        for (int i = 0; i < dim && normal; i++)
+            factors[entry++ * step + q] = across[i] / copysign(measure, determinant);
     }
 }
 
-/* Only cells in 3D are many enough to earn loops of their own. */
-static void find_frames(const cell_geometry *cell, int inverse_kind, bool face, int n, const double *weights)
+/* Only cells in 3D are many enough to earn specialized loops. */
+static void find_factors(const cell_geometry *cell, int inverse_kind, const double *normal, int n,
+                         const double *weights)
 {
     const double *tangents = scratch_array(cell, TANGENTS);
     const int64_t step = cell->tables->array_size;
-    if (cell->dim == 2 || face)
-        invert_points(cell->dim == 2 ? 2 : 3, inverse_kind, face, n, weights, tangents, step, cell->frames);
+    if (cell->dim == 2 || normal)
+        invert_points(cell->dim == 2 ? 2 : 3, inverse_kind, normal, n, weights, tangents, step,
+                      cell->factors);
     else if (inverse_kind == INVERSE_NONE)
-        invert_points(3, INVERSE_NONE, false, n, weights, tangents, step, cell->frames);
+        invert_points(3, INVERSE_NONE, NULL, n, weights, tangents, step, cell->factors);
     else if (inverse_kind == INVERSE_TRIANGULAR)
-        invert_points(3, INVERSE_TRIANGULAR, false, n, weights, tangents, step, cell->frames);
+        invert_points(3, INVERSE_TRIANGULAR, NULL, n, weights, tangents, step, cell->factors);
     else
-        invert_points(3, INVERSE_FULL, false, n, weights, tangents, step, cell->frames);
+        invert_points(3, INVERSE_FULL, NULL, n, weights, tangents, step, cell->factors);
 }
 
-static matrix tangents_at_centre(int dim, double monomials[8][3])
+void geometry_find_factors(const cell_geometry *cell, int inverse_kind)
 {
-    matrix t = {{{0}, {0}, {0, 0, 1}}};
-    for (int a = 0; a < dim; a++) {
-        const int own = 1 << a, b = 1 << (a + 1) % 3, c = 1 << (a + 2) % 3;
-        for (int i = 0; i < dim; i++)
-            t.at[a][i] =
-                monomials[own][i] + (monomials[own + b][i] + monomials[own + c][i]) / 2 + monomials[7][i] / 4;
+    for (int a = 0; a < cell->dim; a++) evaluate(cell, a, scratch_array(cell, TANGENTS + a));
+    find_factors(cell, inverse_kind, side_normal(cell), cell->tables->n_points,
+                 cell->tables->quadrature->weights);
+}
+
+/* The edges from corner 0 along the reference axes. */
+static matrix3 first_edges(const cell_geometry *cell)
+{
+    const element *e = cell->element;
+    matrix3 t = {{{0}, {0}, {0, 0, 1}}};
+    for (int a = 0; a < cell->dim; a++) {
+        const int end = element_corner_node(e, e->cell->axis_corners[a]);
+        for (int i = 0; i < cell->dim; i++) t.at[a][i] = cell->nodes[end * cell->dim + i] - cell->nodes[i];
     }
     return t;
 }
 
-void geometry_find_centre(const cell_geometry *cell, int inverse_kind)
+static matrix3 centre_tangents(const cell_geometry *cell)
 {
-    const double weight = 1;
-    double monomials[8][3];
-    relative_monomials(cell, monomials);
-    const matrix t = tangents_at_centre(cell->dim, monomials);
+    return cell->element->tensor ? multilinear_centre_tangents(cell) : first_edges(cell);
+}
+
+void geometry_find_affine(const cell_geometry *cell, int inverse_kind)
+{
+    const matrix3 t = centre_tangents(cell);
     for (int a = 0; a < cell->dim; a++)
         for (int i = 0; i < cell->dim; i++) scratch_array(cell, TANGENTS + a)[i] = t.at[a][i];
-    find_frames(cell, inverse_kind, false, 1, &weight);
+    find_factors(cell, inverse_kind, NULL, 1, &(const double){1});
 }
 
-void geometry_find_frames(const cell_geometry *cell, int inverse_kind)
+cell_size geometry_size(const cell_geometry *cell)
 {
-    const geometry_tables *tables = cell->tables;
-    for (int a = 0; a < cell->dim; a++) sweep_to_points(cell, a, scratch_array(cell, TANGENTS + a));
-    find_frames(cell, inverse_kind, tables->domain->faces != NULL, tables->n_points, tables->weights);
-}
-
-static cell_size size_at_centre(const cell_geometry *cell, double monomials[8][3])
-{
-    const matrix t = tangents_at_centre(cell->dim, monomials), c = cofactors(t);
-    const double volume = fabs(dot(t.at[0], c.at[0])), *across = c.at[cell->dim - 1];
+    const matrix3 t = centre_tangents(cell), c = cofactors(t);
+    const double volume = fabs(dot(t.at[0], c.at[0])), *normal = side_normal(cell);
     double edge = 0, side = 0; /* the squares of the largest */
     for (int a = 0; a < cell->dim; a++) {
         const double own_edge = dot(t.at[a], t.at[a]), own_side = dot(c.at[a], c.at[a]);
         edge = own_edge > edge ? own_edge : edge;
         side = own_side > side ? own_side : side;
     }
-    return (cell_size){volume / sqrt(side), sqrt(edge),
-                       cell->tables->domain->faces ? sqrt(dot(across, across)) : volume};
-}
-
-cell_size geometry_size(const cell_geometry *cell)
-{
-    double monomials[8][3];
-    relative_monomials(cell, monomials);
-    return size_at_centre(cell, monomials);
-}
-
-/* Sets `gaps` to how far the nodes lie from the map through the corners, along each axis of space. */
-static void find_curvature(const cell_geometry *cell, double monomials[8][3], double gaps[3])
-{
-    const int n = nodes_per_axis(cell), n_nodes = int_power(n, cell->dim);
-    for (int node = 0; node < n_nodes && n > 2; node++) {
-        const int at[3] = {node % n, node / n % n, node / (n * n)};
-        double products[8] = {1};
-        for (int a = 0; a < 3; a++)
-            for (int m = 0; m < 1 << a; m++) products[m + (1 << a)] = products[m] * at[a] / (n - 1);
-        for (int i = 0; i < cell->dim; i++) {
-            double gap = cell->nodes[node * cell->dim + i];
-            for (int m = 0; m < 8; m++) gap -= products[m] * monomials[m][i];
-            if (fabs(gap) > gaps[i]) gaps[i] = fabs(gap);
-        }
-    }
+    double across[3] = {0};
+    if (normal) map_normal(c, normal, across);
+    return (cell_size){volume / sqrt(side), sqrt(edge), normal ? sqrt(dot(across, across)) : volume};
 }
 
 /* A gap is dropped only if the rounding of its own coordinate explains it, and if it is nothing beside the
  * cell's thickness. Far from the origin the first alone would flatten a thin wedge. */
-static bool are_negligible(const cell_geometry *cell, double monomials[8][3], const double gaps[3])
+static bool are_negligible(const cell_geometry *cell, const double gaps[3])
 {
+    if (gaps[0] == 0 && gaps[1] == 0 && gaps[2] == 0) return true;
     const double share_of_thickness = 0x1p-33;
+    const matrix3 edges = first_edges(cell);
     double largest = 0;
     for (int i = 0; i < cell->dim; i++) {
         const double size =
-            fabs(cell->origin[i]) + fabs(monomials[1][i]) + fabs(monomials[2][i]) + fabs(monomials[4][i]);
-        /* A mixed term sums eight coordinates, each rounded by up to half a unit in the last place, maybe
+            fabs(cell->origin[i]) + fabs(edges.at[0][i]) + fabs(edges.at[1][i]) + fabs(edges.at[2][i]);
+        /* A gap sums up to eight coordinates, each rounded by up to half a unit in the last place, maybe
          * twice. */
         if (gaps[i] > 8 * DBL_EPSILON * size) return false;
         if (gaps[i] > largest) largest = gaps[i];
     }
-    return largest == 0 || largest <= share_of_thickness * size_at_centre(cell, monomials).thickness;
+    return largest <= share_of_thickness * geometry_size(cell).thickness;
 }
 
-int geometry_form(const cell_geometry *cell)
+/* For each coordinate, raises `gaps` to the largest distance of a node from the affine map of the first
+ * edges. */
+static void affine_gaps(const cell_geometry *cell, double gaps[3])
 {
-    double monomials[8][3], gaps[3] = {0};
-    relative_monomials(cell, monomials);
-    find_curvature(cell, monomials, gaps);
-    if (!are_negligible(cell, monomials, gaps)) return GEOMETRY_STORED;
-    for (int m = 3; m < 8; m++)
-        for (int i = 0; i < 3 && m != 4; i++)
-            if (fabs(monomials[m][i]) > gaps[i]) gaps[i] = fabs(monomials[m][i]);
-    return are_negligible(cell, monomials, gaps) ? GEOMETRY_AFFINE : GEOMETRY_MULTILINEAR;
+    const matrix3 edges = first_edges(cell);
+    for (int node = 0; node < cell->element->n_dofs; node++)
+        for (int i = 0; i < cell->dim; i++) {
+            double gap = cell->nodes[node * cell->dim + i];
+            for (int a = 0; a < cell->dim; a++) gap -= cell->element->nodes[node][a] * edges.at[a][i];
+            if (fabs(gap) > gaps[i]) gaps[i] = fabs(gap);
+        }
+}
+
+int geometry_storage(const cell_geometry *cell)
+{
+    double curved[3] = {0}, twisted[3] = {0};
+    if (cell->element->tensor)
+        multilinear_gaps(cell, curved, twisted);
+    else
+        affine_gaps(cell, curved);
+    if (!are_negligible(cell, curved)) return GEOMETRY_STORED;
+    return are_negligible(cell, twisted) ? GEOMETRY_AFFINE : GEOMETRY_MULTILINEAR;
 }
 
 sumac_status geometry_check_float32(const geometry_tables *tables, bool *extreme)
@@ -326,9 +290,11 @@ sumac_status geometry_check_float32(const geometry_tables *tables, bool *extreme
     /* The lower limit leaves room for the weights of the points. */
     const bool too_small = least < 0x1p12 * FLT_MIN;
     if (!too_small && most <= 0x1p-8 * FLT_MAX) return SUMAC_OK;
+    double reference = 0; /* the measure of the reference cell or side */
+    for (int q = 0; q < tables->n_points; q++) reference += tables->quadrature->weights[q];
     const char *const measures[] = {"length", "area", "volume"};
     return FAIL(SUMAC_ERROR_LIMIT,
                 "a %s has the %s %.2g, which is too %s for float32: use float64, or another unit of length",
                 domain->faces ? "face" : "cell", measures[domain->mesh->dim - 1 - (domain->faces != NULL)],
-                too_small ? least : most, too_small ? "small" : "large");
+                reference * (too_small ? least : most), too_small ? "small" : "large");
 }

@@ -12,21 +12,21 @@ enum {
 
 /* An entry of a patch's map. */
 typedef struct {
-    uint32_t code; /* without DOF_FIRST_WRITE */
-    uint16_t first;
-    uint16_t number; /* in the patch's part of `places` */
+    uint32_t dof;    /* encoded, but without DOF_FIRST_WRITE */
+    uint16_t first;  /* whether it had that */
+    uint16_t number; /* its index among the patch's `places` */
 } map_entry;
 
-/* By code; entries with one code keep their order. Returns `entries` or `other`, whichever holds them. */
+/* A stable radix sort by DoF. Returns `entries` or `other`, whichever holds them. */
 static const map_entry *sort_entries(int count, map_entry *entries, map_entry *other)
 {
     uint32_t varying = 0;
-    for (int k = 0; k < count; k++) varying |= entries[k].code ^ entries[0].code;
+    for (int k = 0; k < count; k++) varying |= entries[k].dof ^ entries[0].dof;
     for (int shift = 0; shift < 32 && varying >> shift; shift += DIGIT_BITS) {
         int next[DIGITS + 1] = {0};
-        for (int k = 0; k < count; k++) next[(entries[k].code >> shift) % DIGITS + 1]++;
+        for (int k = 0; k < count; k++) next[(entries[k].dof >> shift) % DIGITS + 1]++;
         for (int digit = 1; digit < DIGITS; digit++) next[digit] += next[digit - 1];
-        for (int k = 0; k < count; k++) other[next[(entries[k].code >> shift) % DIGITS]++] = entries[k];
+        for (int k = 0; k < count; k++) other[next[(entries[k].dof >> shift) % DIGITS]++] = entries[k];
         map_entry *sorted = other;
         other = entries;
         entries = sorted;
@@ -34,20 +34,20 @@ static const map_entry *sort_entries(int count, map_entry *entries, map_entry *o
     return entries;
 }
 
-/* Returns the number of targets. */
+/* Gives each DoF its row in the patch's buffer, and each entry its place there. Returns the number of rows.
+ */
 static int list_rows(int count, const map_entry *sorted, uint64_t *targets, uint16_t *places)
 {
     int n_targets = 0;
     for (int row = 0, length = 0; row < count; row += length) {
-        const uint32_t code = sorted[row].code;
-        const int start = row + row / PATCH_GAP, most = code == DOF_PADDING ? PATCH_MOST_SPARE : count;
+        const uint32_t dof = sorted[row].dof;
+        const int start = row + row / PATCH_GAP, most = dof == DOF_PADDING ? PATCH_MOST_SPARE : count;
         bool first = false;
-        for (length = 0; row + length < count && length < most && sorted[row + length].code == code;
-             length++) {
+        for (length = 0; row + length < count && length < most && sorted[row + length].dof == dof; length++) {
             places[sorted[row + length].number] = (uint16_t)(start + length);
             first |= sorted[row + length].first;
         }
-        targets[n_targets++] = PATCH_TARGET(first ? code | DOF_FIRST_WRITE : code, start, length);
+        targets[n_targets++] = PATCH_TARGET(first ? dof | DOF_FIRST_WRITE : dof, start, length);
     }
     return n_targets;
 }
@@ -66,11 +66,11 @@ sumac_status patch_lists_create(const cell_schedule *schedule, const uint32_t *m
 #pragma omp parallel for num_threads(threads_available())
         for (int64_t patch = 0; patch < out->n_patches; patch++) {
             map_entry *entries = scratch + (int64_t)2 * count * omp_get_thread_num();
-            const uint32_t *codes = map + patch * count;
-            for (int slot = 0, k = 0; slot < cells; slot++)
+            const uint32_t *dofs = map + patch * count;
+            for (int cell = 0, k = 0; cell < cells; cell++)
                 for (int e = 0; e < map_size; e++, k++)
-                    entries[k] = (map_entry){codes[k] & ~DOF_FIRST_WRITE, (codes[k] & DOF_FIRST_WRITE) != 0,
-                                             (uint16_t)(e * cells + slot)};
+                    entries[k] = (map_entry){dofs[k] & ~DOF_FIRST_WRITE, (dofs[k] & DOF_FIRST_WRITE) != 0,
+                                             (uint16_t)(e * cells + cell)};
             out->first_target[patch + 1] =
                 list_rows(count, sort_entries(count, entries, entries + count), out->targets + patch * count,
                           out->places + patch * count);
@@ -91,32 +91,11 @@ void patch_lists_free(patch_lists *lists)
     *lists = (patch_lists){0};
 }
 
-int64_t patch_lists_bytes(const patch_lists *lists)
+void patch_lists_copy_targets(const patch_lists *lists, uint64_t *to)
 {
-    if (!lists->n_patches) return 0;
-    const int64_t place_bytes = (int64_t)lists->n_patches * lists->n_entries * (int64_t)sizeof *lists->places;
-    return 8 * (divide_up(place_bytes, 8) + lists->n_patches + 1 + lists->first_target[lists->n_patches]);
-}
-
-patch_arrays patch_lists_locate(const patch_lists *lists, const void *packed)
-{
-    if (!lists->n_patches) return (patch_arrays){0};
-    const int64_t *first_target =
-        (const int64_t *)packed + divide_up((int64_t)lists->n_patches * lists->n_entries, 4);
-    return (patch_arrays){first_target, (const uint64_t *)(first_target + lists->n_patches + 1), packed};
-}
-
-void patch_lists_pack(const patch_lists *lists, void *packed)
-{
-    if (!lists->n_patches) return;
-    const patch_arrays to = patch_lists_locate(lists, packed);
-    const int64_t *first = lists->first_target, count = lists->n_entries;
-    memcpy((void *)to.first_target, first, ((size_t)lists->n_patches + 1) * sizeof *first);
+    const int64_t *first = lists->first_target;
 #pragma omp parallel for num_threads(threads_available())
-    for (int64_t patch = 0; patch < lists->n_patches; patch++) {
-        memcpy((void *)(to.places + patch * count), lists->places + patch * count,
-               (size_t)count * sizeof *to.places);
-        memcpy((void *)(to.targets + first[patch]), lists->targets + patch * count,
-               (size_t)(first[patch + 1] - first[patch]) * sizeof *to.targets);
-    }
+    for (int64_t patch = 0; patch < lists->n_patches; patch++)
+        memcpy(to + first[patch], lists->targets + patch * lists->n_entries,
+               (size_t)(first[patch + 1] - first[patch]) * sizeof *to);
 }

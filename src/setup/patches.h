@@ -8,7 +8,7 @@ typedef struct {
     sumac_index n_patches;
     int n_entries; /* of a patch's map */
     int64_t *first_target;
-    uint64_t *targets; /* [n_patches][n_entries], of which each patch fills a part */
+    uint64_t *targets; /* [n_patches][n_entries], of which each patch fills the start */
     uint16_t *places;
 } patch_lists;
 
@@ -17,8 +17,5 @@ sumac_status patch_lists_create(const cell_schedule *schedule, const uint32_t *m
                                 patch_lists *out);
 void patch_lists_free(patch_lists *lists);
 
-/** The size of the packed lists, a multiple of 8. */
-int64_t patch_lists_bytes(const patch_lists *lists);
-void patch_lists_pack(const patch_lists *lists, void *packed);
-/** The arrays in a copy of the packed lists. */
-patch_arrays patch_lists_locate(const patch_lists *lists, const void *packed);
+/** Copies the targets without the gaps between patches: `to` is [first_target[n_patches]]. */
+void patch_lists_copy_targets(const patch_lists *lists, uint64_t *to);

@@ -1,4 +1,4 @@
-/* The order in which the cells run. */
+/* The order in which the cells of a loop run: colored, cut into tasks and batches, and sorted by variant. */
 #pragma once
 
 #include "kernels/layout_host.h"
@@ -11,12 +11,9 @@ typedef struct {
     const vector_layout *written;
     const uint8_t *storages; /* optional, [row] */
     const uint16_t *masks;   /* optional, [cell] */
-    int batch_cells;
-    int unit_cells;    /* in a colored unit. With 1, a task is one batch; otherwise it is a unit. */
-    int tile_unknowns; /* 0 for the default */
-    summation sums;
-    bool waits;
+    setup_packing packing;
 } schedule_request;
 
+/** Leaves to setup_create what depends on the geometry or on the map. */
 sumac_status schedule_create(const schedule_request *request, cell_schedule *out);
 void schedule_free(cell_schedule *schedule);

@@ -2,11 +2,12 @@
 
 #include <string.h>
 
+#include "core/threads.h"
 #include "setup/fill.h"
 #include "setup/patches.h"
 #include "setup/sums.h"
 
-/* What the packing needs beside the map, and is found from it. */
+/* What the summation needs beside the map, and is found from it. */
 typedef struct {
     sum_lists sums;
     patch_lists patches;
@@ -24,17 +25,10 @@ static sumac_status order_cells(const setup_request *request, const geometry_tab
     uint8_t *storages = NULL;
     sumac_status status = ALLOCATE(storages, request->domain->n_rows);
     if (status) return status;
-    fill_forms(request, tables, storages);
-    status = schedule_create(&(schedule_request){.domain = request->domain,
-                                                 .written = request->layouts[0],
-                                                 .storages = storages,
-                                                 .masks = request->masks,
-                                                 .batch_cells = request->packing.batch_cells,
-                                                 .unit_cells = request->packing.unit_cells,
-                                                 .tile_unknowns = request->packing.tile_unknowns,
-                                                 .sums = request->packing.sums,
-                                                 .waits = request->packing.thread_blocks > 0},
-                             &out->schedule);
+    choose_storages(request, tables, storages);
+    const schedule_request order = {request->domain, request->layouts[0], storages, request->masks,
+                                    request->packing};
+    status = schedule_create(&order, &out->schedule);
     for (sumac_index k = 0; k < request->domain->n_active; k++) {
         const sumac_index row = request->domain->active[k];
         out->geometry_cells[storages[row]]++;
@@ -58,20 +52,20 @@ static sumac_status send_geometry(const setup_request *request, const geometry_t
 
 static sumac_status send_map(const setup_request *request, bool *written, map_lists *lists, cell_setup *out)
 {
-    const int64_t entries = schedule_positions(&out->schedule) * map_record_size(request);
+    const cell_schedule *schedule = &out->schedule;
+    const vector_layout *layout = request->layouts[0];
+    const int64_t n_positions = schedule_positions(schedule);
+    const int size = map_record_size(request), n_written = layout_cell_dofs(layout, request->domain->block);
     device_mirror mirror = {0};
     sumac_status status =
-        device_mirror_create(request->device, size_product(entries, sizeof(uint32_t)), &mirror);
-    if (!status) status = fill_map(request, &out->schedule, mirror.host, written);
-    if (!status && out->schedule.sums == SUM_DEFERRED)
-        status = sum_lists_create(&out->schedule,
-                                  (map_range){mirror.host, schedule_positions(&out->schedule),
-                                              map_record_size(request), request->layouts[0]->dofs_per_cell,
-                                              (uint32_t)request->layouts[0]->length},
-                                  written, &lists->sums);
-    if (!status && request->packing.sums == SUM_PATCHES) {
-        status = patch_lists_create(&out->schedule, mirror.host, map_record_size(request), &lists->patches);
-        out->bytes -= mirror.bytes; /* only the other jobs read it */
+        device_mirror_create(request->device, size_product(n_positions * size, sizeof(uint32_t)), &mirror);
+    const map_range all = {mirror.host, n_positions, size, n_written, (uint32_t)layout->length};
+    if (!status) status = fill_map(request, schedule, mirror.host, written);
+    if (!status && schedule->sums == SUM_DEFERRED)
+        status = sum_lists_create(schedule, all, written, &lists->sums);
+    if (!status && schedule->sums == SUM_PATCHES) {
+        status = patch_lists_create(schedule, mirror.host, size, &lists->patches);
+        out->bytes -= mirror.bytes; /* an apply by patches does not read the map */
     }
     if (!status) status = commit(request, &mirror, &out->map, out);
     device_mirror_free(request->device, &mirror);
@@ -108,51 +102,10 @@ static sumac_status fill_tags(const setup_request *request, const cell_schedule 
     return SUMAC_OK;
 }
 
-/* The small arrays share one allocation. These are their places in it, in 32-bit words. */
-typedef struct {
-    int64_t rows, tags, fixed[SETUP_MAX_LAYOUTS], targets, sources, slice_start, patches;
-    int64_t ticket, counts, wait_starts, waits, end;
-} list_places;
-
-static list_places place_lists(const setup_request *request, const map_lists *lists, const cell_setup *setup)
+/* The first layout's fixed unknowns are followed by the other entries that no cell writes. */
+static void fill_unwritten(const setup_request *request, const bool *written, int32_t *others)
 {
-    const cell_schedule *schedule = &setup->schedule;
-    const sum_lists *sums = &lists->sums;
-    list_places at = {.rows = schedule->n_batches * (int64_t)(sizeof(cell_batch) / sizeof(int32_t))};
-    at.tags = at.rows + schedule_positions(schedule);
-    at.end = at.tags + (request->tags ? schedule_positions(schedule) : 0);
-    for (int l = 0; l < request->n_layouts; l++) {
-        at.fixed[l] = at.end;
-        at.end += l ? request->layouts[l]->n_fixed : setup->n_unwritten;
-    }
-    if (schedule->waits.starts) {
-        at.ticket = divide_up(at.end, COUNT_STEP) * COUNT_STEP;
-        at.counts = at.ticket + COUNT_STEP;
-        at.wait_starts =
-            at.counts + (int64_t)schedule->n_batches * request->packing.thread_blocks * COUNT_STEP;
-        at.waits = at.wait_starts + schedule->n_batches + 1;
-        at.end = at.waits + schedule->waits.starts[schedule->n_batches];
-    }
-    if (lists->patches.n_patches) {
-        at.patches = divide_up(at.end, SUM_SLICE) * SUM_SLICE;
-        at.end = at.patches + patch_lists_bytes(&lists->patches) / (int64_t)sizeof(int32_t);
-    }
-    if (!sums->targets) return at;
-    at.targets = divide_up(at.end, SUM_SLICE) * SUM_SLICE;
-    at.sources = at.targets + sums->n_slices * SUM_SLICE;
-    at.slice_start = at.sources + sums->n_sources;
-    at.end = at.slice_start + sums->n_slices + 1;
-    return at;
-}
-
-static void fill_fixed(const setup_request *request, const bool *written, const list_places *at,
-                       int32_t *words)
-{
-    for (int l = 0; l < request->n_layouts; l++)
-        for (sumac_index k = 0; k < request->layouts[l]->n_fixed; k++)
-            words[at->fixed[l] + k] = request->layouts[l]->fixed[k];
     const vector_layout *layout = request->layouts[0];
-    int32_t *others = words + at->fixed[0] + layout->n_fixed;
     for (sumac_index i = 0, k = 0; i < layout->length && !request->sequence.continued; i++) {
         if (k < layout->n_fixed && layout->fixed[k] == i)
             k++;
@@ -161,59 +114,103 @@ static void fill_fixed(const setup_request *request, const bool *written, const 
     }
 }
 
-static void fill_sums(const sum_lists *sums, const list_places *at, int32_t *words)
+/* The small arrays share one allocation, so that one copy takes all to the device. */
+typedef struct {
+    char *base;  /* NULL while they are only measured */
+    bool fill;   /* `base` is the host's copy, which is being written */
+    int64_t end; /* in bytes */
+} list_packer;
+
+/* Returns where the next array lies. Fills it from `from`, or with NULL with zeros. */
+static void *append(list_packer *packer, const void *from, int64_t count, size_t size)
 {
-    memcpy(words + at->targets, sums->targets, (size_t)(at->sources - at->targets) * sizeof *words);
-    memcpy(words + at->sources, sums->sources, (size_t)sums->n_sources * sizeof *words);
-    memcpy(words + at->slice_start, sums->slice_start, (size_t)(sums->n_slices + 1) * sizeof *words);
+    char *at = packer->base ? packer->base + packer->end : NULL;
+    const int64_t bytes = count * (int64_t)size, chunk = HUGE_PAGE;
+    packer->end += bytes;
+    if (!packer->fill) return at;
+#pragma omp parallel for num_threads(threads_if(bytes > chunk))
+    for (int64_t start = 0; start < bytes; start += chunk) {
+        const size_t length = (size_t)(bytes - start < chunk ? bytes - start : chunk);
+        if (from)
+            memcpy(at + start, (const char *)from + start, length);
+        else
+            memset(at + start, 0, length);
+    }
+    return at;
 }
 
-static void fill_waits(const cell_schedule *schedule, const list_places *at, int32_t *words)
+static void align(list_packer *packer, int64_t words)
 {
-    const wait_lists *waits = &schedule->waits;
-    memset(words + at->ticket, 0, (size_t)(at->wait_starts - at->ticket) * sizeof *words);
-    memcpy(words + at->wait_starts, waits->starts, (size_t)(at->waits - at->wait_starts) * sizeof *words);
-    for (int32_t k = 0; k < waits->starts[schedule->n_batches]; k++) words[at->waits + k] = waits->batches[k];
+    packer->end = divide_up(packer->end, 4 * words) * 4 * words;
 }
 
-static sumac_status send_lists(const setup_request *request, const bool *written, const map_lists *found,
-                               cell_setup *out)
+/* Points the setup at its lists from packer.base on, and returns their size. */
+static int64_t pack_lists(const setup_request *request, const map_lists *lists, list_packer packer,
+                          cell_setup *out)
 {
     const cell_schedule *schedule = &out->schedule;
-    for (sumac_index i = 0; i < request->layouts[0]->length; i++) out->n_unwritten += !written[i];
-    if (request->sequence.continued) out->n_unwritten = request->layouts[0]->n_fixed;
-    const list_places at = place_lists(request, found, out);
-    if (!at.end) return SUMAC_OK;
+    const int64_t n_batches = schedule->n_batches, n_positions = schedule_positions(schedule);
+    const size_t word = sizeof(int32_t);
+    cell_arrays *to = &out->arrays;
+    to->batches = append(&packer, schedule->batches, n_batches, sizeof(cell_batch));
+    to->rows = append(&packer, schedule->rows, n_positions, word);
+    if (request->tags) to->tags = append(&packer, NULL, n_positions, word);
+    for (int l = 0; l < request->n_layouts; l++) {
+        out->fixed[l] = append(&packer, request->layouts[l]->fixed, request->layouts[l]->n_fixed, word);
+        if (l == 0) append(&packer, NULL, out->n_unwritten - request->layouts[0]->n_fixed, word);
+    }
+    const wait_lists *waits = &schedule->waits;
+    if (waits->starts) {
+        align(&packer, COUNT_STEP);
+        to->waits.ticket = append(&packer, NULL, COUNT_STEP, word);
+        to->waits.counts =
+            append(&packer, NULL, n_batches * request->packing.thread_blocks * COUNT_STEP, word);
+        to->waits.starts = append(&packer, waits->starts, n_batches + 1, word);
+        to->waits.batches = append(&packer, waits->batches, waits->starts[n_batches], word);
+    }
+    const patch_lists *patches = &lists->patches;
+    if (patches->n_patches) {
+        align(&packer, SUM_SLICE);
+        to->patches.places =
+            append(&packer, patches->places, n_batches * patches->n_entries, sizeof(uint16_t));
+        align(&packer, 2);
+        to->patches.first_target = append(&packer, patches->first_target, n_batches + 1, sizeof(int64_t));
+        to->patches.targets = append(&packer, NULL, patches->first_target[n_batches], sizeof(uint64_t));
+    }
+    const sum_lists *sums = &lists->sums;
+    if (sums->targets) {
+        align(&packer, SUM_SLICE);
+        to->sums.targets = append(&packer, sums->targets, sums->n_slices * SUM_SLICE, word);
+        to->sums.sources = append(&packer, sums->sources, sums->n_sources, word);
+        to->sums.slice_start = append(&packer, sums->slice_start, sums->n_slices + 1, word);
+    }
+    return packer.end;
+}
+
+/* Packs the lists three times: to measure them, to fill the host's copy, and to find them on the device. */
+static sumac_status send_lists(const setup_request *request, const bool *written, const map_lists *lists,
+                               cell_setup *out)
+{
+    const vector_layout *layout = request->layouts[0];
+    for (sumac_index i = 0; i < layout->length; i++) out->n_unwritten += !written[i];
+    if (request->sequence.continued) out->n_unwritten = layout->n_fixed;
+    out->arrays =
+        (cell_arrays){.map = out->map.data, .geometry = out->geometry.data, .masks = out->masks.data};
+    const int64_t bytes = pack_lists(request, lists, (list_packer){0}, out);
+    if (!bytes) return SUMAC_OK;
 
     device_mirror mirror = {0};
-    sumac_status status = device_mirror_create(request->device, at.end * (int64_t)sizeof(int32_t), &mirror);
+    sumac_status status = device_mirror_create(request->device, bytes, &mirror);
     if (status) return status;
-    int32_t *words = mirror.host;
-    memcpy(words, schedule->batches, (size_t)at.rows * sizeof *words);
-    memcpy(words + at.rows, schedule->rows, (size_t)schedule_positions(schedule) * sizeof *words);
-    fill_fixed(request, written, &at, words);
-    if (schedule->waits.starts) fill_waits(schedule, &at, words);
-    if (found->sums.targets) fill_sums(&found->sums, &at, words);
-    patch_lists_pack(&found->patches, words + at.patches);
-    if (request->tags) status = fill_tags(request, schedule, words + at.tags);
+    pack_lists(request, lists, (list_packer){.base = mirror.host, .fill = true}, out);
+    fill_unwritten(request, written, (int32_t *)out->fixed[0] + layout->n_fixed);
+    if (lists->patches.n_patches)
+        patch_lists_copy_targets(&lists->patches, (uint64_t *)out->arrays.patches.targets);
+    if (request->tags) status = fill_tags(request, &out->schedule, (int32_t *)out->arrays.tags);
     if (!status) status = commit(request, &mirror, &out->lists, out);
     device_mirror_free(request->device, &mirror);
-    if (status) return status;
-
-    const int32_t *lists = out->lists.data;
-    out->arrays = (cell_arrays){.batches = out->lists.data,
-                                .map = out->map.data,
-                                .geometry = out->geometry.data,
-                                .masks = out->masks.data,
-                                .rows = lists + at.rows,
-                                .tags = request->tags ? lists + at.tags : NULL};
-    for (int l = 0; l < request->n_layouts; l++) out->fixed[l] = lists + at.fixed[l];
-    uint32_t *codes = out->lists.data;
-    out->arrays.waits =
-        (wait_arrays){lists + at.wait_starts, lists + at.waits, codes + at.ticket, codes + at.counts};
-    out->arrays.sums = (sum_arrays){codes + at.targets, codes + at.slice_start, codes + at.sources};
-    out->arrays.patches = patch_lists_locate(&found->patches, lists + at.patches);
-    return SUMAC_OK;
+    pack_lists(request, lists, (list_packer){.base = out->lists.data}, out);
+    return status;
 }
 
 sumac_status setup_create(const setup_request *request, cell_setup *out)
@@ -223,7 +220,7 @@ sumac_status setup_create(const setup_request *request, cell_setup *out)
     geometry_tables tables;
     bool *written = request->sequence.written;
     map_lists lists = {0};
-    sumac_status status = geometry_tables_create(request->domain, &request->points, &tables);
+    sumac_status status = geometry_tables_create(request->domain, request->quadrature, &tables);
     if (!status && !written) status = ALLOCATE(written, request->layouts[0]->length);
     if (!status) status = order_cells(request, &tables, out);
     if (!status && request->precision == SUMAC_FLOAT32)

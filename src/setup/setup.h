@@ -1,8 +1,8 @@
-/* From spaces and a domain to the arrays that the kernels read, each copied to the device once. */
+/* From spaces, a domain and a quadrature rule to the arrays that the kernels read, each copied to the device
+ * once. */
 #pragma once
 
 #include "device/device.h"
-#include "element/basis_1d.h"
 #include "setup/schedule.h"
 
 enum {
@@ -11,26 +11,27 @@ enum {
 
 /** Setups that run one after another into one vector. Zeroed means that there is just one. */
 typedef struct {
-    bool *written;  /* [the vector's length]: by those before; this one's entries are added */
-    bool continued; /* another follows, and lists the entries that none writes */
+    bool *written;  /* [the vector's length]: the entries that those before write; this one sets its own */
+    bool continued; /* another follows; only the last lists the entries that no cell writes */
 } setup_sequence;
 
 typedef struct {
     sumac_device *device;
     const cell_domain *domain;
     setup_sequence sequence;
-    rule points;
+    const quadrature *quadrature; /* from domain_quadrature */
     sumac_precision precision;
     setup_packing packing;
 
-    /* A cell's record of the map is [layout][block][component][node]. The first layout is the written one. */
+    /* A cell's record of the map is [layout][field][component][local index]. Cells write to the first layout.
+     */
     int n_layouts;
     const vector_layout *layouts[SETUP_MAX_LAYOUTS];
     const uint16_t *masks; /* optional, [cell] */
 
-    int least_storage;
+    int least_storage; /* a cell may get a more general one */
     int inverse_kind;
-    bool position, normal, tags;
+    bool position, normal, tags; /* whether the physics reads them */
 } setup_request;
 
 /** Starts zeroed. */
@@ -44,8 +45,8 @@ typedef struct {
 
     int64_t geometry_cells[GEOMETRY_KINDS];
     int64_t masked_cells;
-    int64_t copies;
-    int64_t bytes; /* that an apply reads */
+    int64_t copies; /* to the device */
+    int64_t bytes;  /* that an apply reads */
     device_array map, geometry, masks, lists;
 } cell_setup;
 

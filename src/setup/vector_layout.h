@@ -1,4 +1,4 @@
-/* A vector that an operator reads or writes: the unknowns of some spaces, one block after another. */
+/* A vector that an operator reads or writes: the unknowns of some spaces, one field after another. */
 #pragma once
 
 #include <sumac/constraints.h>
@@ -7,8 +7,8 @@
 
 enum {
     LAYOUT_MAX_BLOCKS = 8,
-    LAYOUT_MAX_FIELDS = 8,
-    MAX_CELL_NODES = (SUMAC_MAX_DEGREE + 1) * (SUMAC_MAX_DEGREE + 1) * (SUMAC_MAX_DEGREE + 1)
+    MAX_CELL_NODES = ELEMENT_MAX_DOFS,
+    LAYOUT_MAX_FIELDS = 8
 };
 
 /** Starts zeroed. */
@@ -16,26 +16,28 @@ typedef struct {
     union {
         int n_fields, n_blocks;
     };
-    sumac_space *spaces[LAYOUT_MAX_BLOCKS]; /* kept alive */
-    sumac_index offsets[LAYOUT_MAX_BLOCKS];
+    sumac_space *spaces[LAYOUT_MAX_FIELDS]; /* kept alive */
+    sumac_index offsets[LAYOUT_MAX_FIELDS];
     sumac_index length;
-    int dofs_per_cell; /* over all blocks and components */
     sumac_index n_fixed;
     sumac_index *fixed; /* owned, rising */
-    int64_t signature;  /* of the fixed unknowns of all ranks, so that all agree on which layouts are equal */
+    int64_t signature; /* a hash of all ranks' fixed unknowns, so that all agree on which layouts are equal */
 } vector_layout;
 
-/** Appends a block. `constraints` may be NULL. */
-sumac_status layout_add_block(vector_layout *layout, const sumac_space *space,
+/** Appends a field. `constraints` may be NULL. */
+sumac_status layout_add_field(vector_layout *layout, const sumac_space *space,
                               const sumac_constraints *constraints);
-#define layout_add_field layout_add_block
-/** Collective. Sets the signature, once the layout has its blocks. */
+#define layout_add_block layout_add_field
+/** Collective. Sets the signature, once the layout has its fields. */
 sumac_status layout_sign(sumac_comm *comm, sumac_status status, vector_layout *layout);
 void layout_free(vector_layout *layout);
 
+/** The DoFs of one cell of a block of the mesh, over all fields and components. */
+int layout_cell_dofs(const vector_layout *layout, int block);
+
 /** On all ranks together. */
 int64_t layout_global_length(const vector_layout *layout);
-/** With the ghosts, which follow the own entries, block by block. */
+/** With the ghosts, which follow the own entries, field by field. */
 sumac_index layout_local_length(const vector_layout *layout);
 
 /** Whether any rank has a fixed unknown. */

@@ -6,13 +6,13 @@ static const uint8_t orientations[][MAX_CORNERS] = {{0, 1}, {1, 0}};
 static const reference_entity ends[] = {{&reference_vertex, {0}}, {&reference_vertex, {1}}};
 
 const reference_cell reference_vertex = {.name = "point",
-                                        .plural = "points",
-                                        .tensor = true,
-                                        .n_entities = {1},
-                                        .entities = {ends},
-                                        .corners = corners,
-                                        .n_orientations = 1,
-                                        .orientations = orientations};
+                                         .plural = "points",
+                                         .tensor = true,
+                                         .n_entities = {1},
+                                         .entities = {ends},
+                                         .corners = corners,
+                                         .n_orientations = 1,
+                                         .orientations = orientations};
 
 const reference_cell reference_segment = {
     .name = "segment",

@@ -43,7 +43,7 @@ static sumac_status add_random_places(place_list *list)
     sumac_status status = SUMAC_OK;
     for (int64_t k = 0; k < count && !status; k++) {
         const int64_t active = (k * domain->n_active + probe_choice(1, k, domain->n_active)) / count;
-        const int point = (int)probe_choice(2, k, list->region->n_points);
+        const int point = (int)probe_choice(2, k, list->region->quadrature.n_points);
         status = add_place(list, (sample_place){domain->active[active], point, (int)(k % form->instances)});
     }
     return status;
@@ -154,7 +154,8 @@ static sumac_status find_geometry(const place_list *list, int width, double *num
 {
     const physics_declaration *declaration = &list->form->source.declaration;
     geometry_tables tables;
-    const sumac_status status = geometry_tables_create(&list->region->domain, &list->region->points, &tables);
+    const sumac_status status =
+        geometry_tables_create(&list->region->domain, &list->region->quadrature, &tables);
     for (int64_t k = 0; k < list->count && !status; k++) {
         const cell_geometry cell = geometry_load(&tables, list->places[k].row);
         double *to = numbers + k * width, normal[3], length = 0;

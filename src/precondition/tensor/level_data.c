@@ -40,8 +40,8 @@ static sumac_status plan_averaging(const form_data *data, averaging *work)
 {
     const cell_domain *domain = &work->coarse->regions->domain;
     const bool by_point = data->varies == VARIES_BY_POINT;
-    const rule fine = by_point ? work->fine->regions->points : rule_create(SUMAC_GAUSS, 1);
-    const rule coarse = by_point ? work->coarse->regions->points : fine;
+    const rule fine = by_point ? work->fine->regions->quadrature.line : rule_create(SUMAC_GAUSS, 1);
+    const rule coarse = by_point ? work->coarse->regions->quadrature.line : fine;
     work->dim = domain->mesh->dim - (domain->faces != NULL);
     work->entries = data->size * (data->by_instance ? work->fine->instances : 1);
     work->fine_points = fine.n;

@@ -36,12 +36,13 @@ typedef struct {
 static sumac_status order_cells(const sumac_space *space, const cell_domain *domain, cell_schedule *schedule)
 {
     vector_layout layout = {0};
-    sumac_status status = layout_add_block(&layout, space, NULL);
+    sumac_status status = layout_add_field(&layout, space, NULL);
     layout.length += space->ghosts.n_ghosts;
     if (!status)
-        status = schedule_create(
-            &(schedule_request){.domain = domain, .written = &layout, .batch_cells = 1, .unit_cells = 1},
-            schedule);
+        status = schedule_create(&(schedule_request){.domain = domain,
+                                                     .written = &layout,
+                                                     .packing = {.batch_cells = 1, .unit_cells = 1}},
+                                 schedule);
     layout_free(&layout);
     return status;
 }
@@ -52,7 +53,7 @@ static sumac_status create_mirrors(sumac_device *device, unsigned update, plain_
     const int64_t dim = space->mesh->dim;
     const int64_t at_points = setup->tables.n_points * (int64_t)precision_size(setup->precision);
     const int64_t row_bytes[ARRAY_COUNT] = {
-        [MAP] = (int64_t)space->components * space->nodes_per_cell * (int64_t)sizeof(sumac_index),
+        [MAP] = (int64_t)space->components * space->blocks[0].element->n_dofs * (int64_t)sizeof(sumac_index),
         [POINTS] = dim * at_points,
         [JXW] = at_points,
         [INVERSE_JACOBIANS] = dim * dim * at_points,
@@ -78,12 +79,12 @@ static void fill_geometry_row(const plain_setup *setup, int64_t k, sumac_index n
         for (int q = 0; q < n; q++)
             store_number(points, setup->precision, (k * dim + i) * n + q, geometry_position(&cell, q, i));
     if (!jxw && !inverses) return;
-    geometry_find_frames(&cell, INVERSE_FULL);
+    geometry_find_factors(&cell, INVERSE_FULL);
     const int entries = dim * dim * n;
     for (int e = 0; e < entries && inverses; e++)
-        store_number(inverses, setup->precision, k * entries + e, cell.frames[e]);
+        store_number(inverses, setup->precision, k * entries + e, cell.factors[e]);
     for (int q = 0; q < n && jxw; q++)
-        store_number(jxw, setup->precision, k * n + q, cell.frames[entries + q]);
+        store_number(jxw, setup->precision, k * n + q, cell.factors[entries + q]);
 }
 
 static void fill_mirrors(const plain_setup *setup, const sumac_index *cells)
@@ -95,7 +96,7 @@ static void fill_mirrors(const plain_setup *setup, const sumac_index *cells)
     for (int64_t k = 0; k < space->mesh->n_cells; k++) {
         for (int c = 0; c < space->components && map; c++)
             space_cell_unknowns(space, cells[k], c,
-                                map + (k * space->components + c) * space->nodes_per_cell);
+                                map + (k * space->components + c) * space->blocks[0].element->n_dofs);
         if (masks) masks[k] = space->masks ? space->masks[cells[k]] : 0;
         fill_geometry_row(setup, k, cells[k]);
     }
@@ -104,7 +105,7 @@ static void fill_mirrors(const plain_setup *setup, const sumac_index *cells)
 static sumac_status build(const sumac_space *space, const sumac_cell_data_options *options,
                           const rule *points, sumac_cell_data *data)
 {
-    const rule nodes = rule_create(SUMAC_LOBATTO, space->degree + 1);
+    const rule nodes = *space->blocks[0].element->tensor;
     data->n_nodes = nodes.n;
     data->n_points = points->n;
     basis_tabulate(&nodes, points->n, points->x, data->values, data->derivatives);
@@ -112,10 +113,15 @@ static sumac_status build(const sumac_space *space, const sumac_cell_data_option
     basis_half(&nodes, 1, data->halves + (ptrdiff_t)nodes.n * nodes.n);
 
     plain_setup setup = {.space = space, .precision = options->precision};
-    cell_domain domain = {0};
-    sumac_status status = domain_of_cells(space, NULL, &domain);
-    if (!status) status = order_cells(space, &domain, &data->schedule);
-    if (!status) status = geometry_tables_create(&domain, points, &setup.tables);
+    cell_domain *domain = NULL;
+    int n_domains = 0;
+    quadrature grid = {0};
+    sumac_status status = domains_of_cells(space, NULL, &domain, &n_domains);
+    if (!status) status = order_cells(space, domain, &data->schedule);
+    if (!status)
+        status = domain_quadrature(domain, options->quadrature,
+                                   quadrature_degree_of(options->quadrature, points->n), &grid);
+    if (!status) status = geometry_tables_create(domain, &grid, &setup.tables);
     if (!status)
         status = create_mirrors(data->device, options->update ? options->update : SUMAC_UPDATE_ALL, &setup);
     if (!status) fill_mirrors(&setup, data->schedule.rows);
@@ -124,7 +130,9 @@ static sumac_status build(const sumac_space *space, const sumac_cell_data_option
         device_mirror_free(data->device, &setup.mirrors[a]);
     }
     geometry_tables_free(&setup.tables);
-    domain_free(&domain);
+    quadrature_free(&grid);
+    if (n_domains) domain_free(domain);
+    free(domain);
     return status;
 }
 
@@ -139,6 +147,7 @@ sumac_status sumac_cell_data_create(sumac_device *device, const sumac_space *spa
     sumac_status status = OPTIONS_READ(chosen, options);
     if (!status) status = options_check_enum((int)chosen.update, SUMAC_UPDATE_ALL, "set of update flags");
     if (!status) status = options_check_enum((int)chosen.precision, SUMAC_FLOAT32, "precision");
+    if (!status) status = mesh_require_tensor(space->mesh, "sumac_cell_data");
     if (!status) status = rule_from_options(chosen.quadrature, chosen.points, space->degree, &points);
     sumac_cell_data *created = NULL;
     if (!status) status = ALLOCATE(created, 1);
