@@ -105,9 +105,9 @@ static void join_across_faces(const sumac_mesh *mesh, sumac_index *parents)
 static sumac_status fetch_labels(const mesh_part *part, sumac_status status, const sumac_index *labels,
                                  int64_t *theirs)
 {
-    for (sumac_index cell = 0; cell < part->wide.mesh->n_cells && !status; cell++)
+    for (sumac_index cell = 0; cell < part->ghosted.mesh->n_cells && !status; cell++)
         theirs[cell] = labels[cell];
-    const sumac_status agreed = ghosted_share(part->comm, status, &part->wide, theirs);
+    const sumac_status agreed = ghosted_share(part->comm, status, &part->ghosted, theirs);
     return agreed ? agreed : status;
 }
 
@@ -115,14 +115,14 @@ static sumac_status fetch_labels(const mesh_part *part, sumac_status status, con
 static sumac_status join_on_ranks(const sumac_mesh *mesh, sumac_status status, labeling *pieces)
 {
     const mesh_part *part = mesh->part;
-    const sumac_index n_cells = part->wide.mesh->n_cells;
+    const sumac_index n_cells = part->ghosted.mesh->n_cells;
     label_pairs same = {0};
     int64_t *theirs = NULL;
     if (!status) status = ALLOCATE(theirs, n_cells);
     status = fetch_labels(part, status, pieces->labels, theirs);
     for (sumac_index cell = 0; cell < n_cells && !status; cell++)
         pieces->labels[cell] = theirs[cell] < 0 ? -1 : cell;
-    if (!status) join_across_faces(part->wide.mesh, pieces->labels);
+    if (!status) join_across_faces(part->ghosted.mesh, pieces->labels);
     if (!status) status = number_sets(part->comm, status, n_cells, pieces);
     if (!status) status = fetch_labels(part, status, pieces->labels, theirs);
     for (sumac_index cell = 0; cell < n_cells && !status; cell++)
@@ -139,7 +139,7 @@ sumac_status pieces_of_cells(const sumac_operator *op, labeling *pieces)
 {
     const sumac_mesh *mesh = op->output->spaces[0]->mesh;
     sumac_status status =
-        labels_create((mesh->part ? mesh->part->wide.mesh : mesh)->n_cells, &pieces->labels);
+        labels_create((mesh->part ? mesh->part->ghosted.mesh : mesh)->n_cells, &pieces->labels);
     if (!status) add_own_cells(op, mesh->part, pieces->labels);
     if (mesh->part) return join_on_ranks(mesh, status, pieces);
     if (!status) join_across_faces(mesh, pieces->labels);
