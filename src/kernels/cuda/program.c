@@ -84,9 +84,9 @@ sumac_status program_tuned(const cell_kernels *kernels, const block_shape *shape
         shape->step_a, shape->step_b, storages, masked, schedule->sums == SUM_DEFERRED,
         shape_resident_separable(shape, kernels), shape->rounds, many_waits, shape->spilled, SPILL_BLOCKS);
     return finish(kernels->device, kernels->physics, kernels->plan.dim, kernels->precision,
-                  kernels->packing.sums == SUM_PATCHES ? "patches"
-                  : shape_separates(kernels, schedule) ? "separable"
-                                                       : "tuned",
+                  kernels->packing.sums == SUM_PATCHES ? "tensor/by_patches"
+                  : shape_separates(kernels, schedule) ? "tensor/separable"
+                                                       : "tensor/by_lines",
                   &code, module);
 }
 

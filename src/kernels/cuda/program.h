@@ -1,7 +1,7 @@
 /* The few lines that turn a kernel's source file, some constants and a physics into a module. */
 #pragma once
 
-#include "kernels/cuda/shape.h"
+#include "kernels/cuda/tensor/configure.h"
 #include "kernels/kernels.h"
 
 enum {

@@ -5,8 +5,8 @@
 #pragma once
 
 #include "kernels/cuda/finish.cuh"
-#include "kernels/cuda/points.cuh"
-#include "kernels/cuda/transfer.cuh"
+#include "kernels/cuda/tensor/points.cuh"
+#include "kernels/cuda/tensor/gather_scatter.cuh"
 
 // One line of codes that serves both the gather and the scatter is worth its registers.
 constexpr bool KEEPS_CODES =

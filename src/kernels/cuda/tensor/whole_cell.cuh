@@ -1,7 +1,7 @@
 // The work on a whole cell of low degree in 3D, by one thread: plane by plane, and line by line within each.
 #pragma once
 
-#include "kernels/cuda/points.cuh"
+#include "kernels/cuda/tensor/points.cuh"
 
 constexpr int N = PLAN.in[0].tensor.nodes, NODES = N * N * N;
 

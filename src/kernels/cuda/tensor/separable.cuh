@@ -7,7 +7,7 @@
 // That costs less than a mass operator, and needs no points. The program defines SEPARABLE_RESIDENT.
 #pragma once
 
-#include "kernels/cuda/tuned.cuh"
+#include "kernels/cuda/tensor/by_lines.cuh"
 
 // The middle factor along a thread's own line of modes is  base + slope L_0.
 struct mode_factors {

@@ -1,6 +1,6 @@
 /* The figures here were measured on an H100. None is read off the machine, so the order of sums is the same
  * on all. */
-#include "kernels/cuda/shape.h"
+#include "kernels/cuda/tensor/configure.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 
 #define UNROLL_ROW UNROLL
 
-#include "kernels/cuda/channels.cuh"
+#include "kernels/cuda/tensor/components.cuh"
 #include "kernels/point/physics.h"
 #include "kernels/sum/entries.h"
 #include "kernels/tensor/multilinear.h"

@@ -1,7 +1,7 @@
 // The tuned apply by lines, with the physics at the points.
 #pragma once
 
-#include "kernels/cuda/batch.cuh"
+#include "kernels/cuda/tensor/batch.cuh"
 
 // In shared memory, 16 bytes after each multilinear record put a warp's cells into different banks.
 CELL_INLINE constexpr int record_step(int storage)

@@ -1,7 +1,7 @@
 // Between the vectors and the threads' own lines of nodes.
 #pragma once
 
-#include "kernels/cuda/lines.cuh"
+#include "kernels/cuda/tensor/lines.cuh"
 #include "kernels/cuda/vectors.cuh"
 
 struct line_codes {

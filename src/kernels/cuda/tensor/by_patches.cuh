@@ -8,7 +8,7 @@
 
 #include "kernels/cuda/finish.cuh"
 #include "kernels/cuda/vectors.cuh"
-#include "kernels/cuda/whole_cell.cuh"
+#include "kernels/cuda/tensor/whole_cell.cuh"
 
 constexpr int MAP_SIZE = PLAN.map_size;
 

@@ -12,7 +12,7 @@
 // Beside what channels.cuh needs, the program defines the two steps, and SPILLED.
 #pragma once
 
-#include "kernels/cuda/channels.cuh"
+#include "kernels/cuda/tensor/components.cuh"
 #include "kernels/tensor/even_odd.h"
 #include "kernels/tensor/separable.h"
 
