@@ -1,21 +1,32 @@
-/* The CUDA back end: compiles an operator's kernels, and launches them. */
+/* The CUDA back end: compiles the kernels of a cell loop, and launches them. */
+#include "core/memory.h"
+#include "kernels/cuda/choose.h"
 #include "kernels/cuda/program.h"
+#include "kernels/cuda/tensor/configure.h"
 
 enum {
     MOST_SCRATCH_BYTES = 256 << 20
 };
 
-typedef struct {
-    cuda_module *module; /* NULL until it is needed */
-    cuda_kernel cells, finish;
-    cuda_kernel separable; /* zero unless the program has it */
-} loaded_program;
+static const struct {
+    const char *file, *name, *spilled_name;
+} kinds[] = {
+    [KERNEL_GENERAL] = {"general", "cuda, general", NULL},
+    [KERNEL_TUNED] = {"tensor/by_lines", "cuda, tuned", "cuda, tuned, spilled"},
+    [KERNEL_SEPARABLE] = {"tensor/separable", "cuda, tuned, separable", "cuda, tuned, separable, spilled"},
+    [KERNEL_PATCHES] = {"tensor/by_patches", "cuda, tuned, by patches", NULL}};
 
 typedef struct {
-    block_shape shape;
-    loaded_program tuned, general;
+    kernel_kind kind;
+    kernel_config config;
+    cuda_module *module; /* NULL until it is loaded */
+    cuda_kernel cells, finish;
+} cell_program;
+
+typedef struct {
+    cell_program general, tuned, separable;
     int64_t general_blocks;
-    device_array scratch; /* for that many blocks */
+    device_array scratch; /* for that many thread blocks */
     device_array buffer;  /* for deferred sums */
 } cuda_state;
 
@@ -24,19 +35,25 @@ static sumac_status choose(cell_kernels *kernels, int64_t n_cells)
     cuda_state *state = NULL;
     const sumac_status status = ALLOCATE(state, 1);
     kernels->state = state;
-    return status ? status : shape_choose(kernels, n_cells, &state->shape);
+    return status ? status : choose_packing(kernels, n_cells, &state->tuned.config);
 }
 
-static void unload(sumac_device *device, loaded_program *program)
+static void unload(sumac_device *device, cell_program *program)
 {
     if (program->module) cuda_module_destroy(device, program->module);
-    *program = (loaded_program){0};
+    program->module = NULL;
 }
 
-static sumac_status find_kernels(sumac_device *device, int threads, int shared_bytes, loaded_program *program)
+static sumac_status load(const cell_kernels *kernels, kernel_kind kind, cell_program *program)
 {
+    sumac_device *device = kernels->device;
+    const kernel_config *config = &program->config;
+    program->kind = kind;
     sumac_status status =
-        cuda_kernel_find(device, program->module, "sumac_cells", threads, shared_bytes, &program->cells);
+        program_compile(kernels, kinds[kind].file, kind == KERNEL_GENERAL ? NULL : config, &program->module);
+    if (!status)
+        status = cuda_kernel_find(device, program->module, "sumac_cells", config->threads,
+                                  config->shared_bytes, &program->cells);
     if (!status)
         status =
             cuda_kernel_find(device, program->module, "sumac_finish", ENTRY_THREADS, 0, &program->finish);
@@ -55,60 +72,66 @@ static sumac_status load_general(cell_kernels *kernels, const cell_schedule *sch
     if (blocks > divide_up(MOST_SCRATCH_BYTES, block_bytes))
         blocks = divide_up(MOST_SCRATCH_BYTES, block_bytes);
     state->general_blocks = blocks;
+    state->general.config.threads = GENERAL_THREADS;
     device_free(kernels->device, &state->scratch);
-    sumac_status status = device_allocate(kernels->device, blocks * block_bytes, &state->scratch);
-    if (!status) status = program_general(kernels, &state->general.module);
-    return status ? status : find_kernels(kernels->device, GENERAL_THREADS, 0, &state->general);
+    const sumac_status status = device_allocate(kernels->device, blocks * block_bytes, &state->scratch);
+    return status ? status : load(kernels, KERNEL_GENERAL, &state->general);
+}
+
+static sumac_status load_tuned(const cell_kernels *kernels, const cell_schedule *schedule, kernel_kind kind,
+                               cell_program *program)
+{
+    const sumac_status status = choose_specialization(kernels, schedule, &program->config);
+    return status ? status : load(kernels, kind, program);
 }
 
 static sumac_status allocate_buffer(cell_kernels *kernels, const cell_schedule *schedule)
 {
     cuda_state *state = kernels->state;
-    const cell_plan *plan = &kernels->plan;
     int64_t batches = 0;
     for (sumac_index color = 0; color < schedule->n_colors; color++) {
         const int64_t count =
             schedule_first_batch(schedule, color + 1) - schedule_first_batch(schedule, color);
         if (count > batches) batches = count;
     }
-    const int64_t numbers = batches * schedule->batch_cells * plan->n_rows * plan->instances;
+    const int64_t numbers = batches * schedule->batch_cells * kernels->plan.n_rows * kernels->plan.instances;
     return device_allocate(kernels->device, numbers * (int64_t)precision_size(kernels->precision),
                            &state->buffer);
 }
 
-static const char *name_of(const cell_kernels *kernels, bool separates)
+/* The fastest program that is loaded and can take an apply. The separable one needs parameters that are
+ * constant in each cell. */
+static const cell_program *program_for_apply(const cuda_state *state, bool varies_by_point)
 {
-    const cuda_state *state = kernels->state;
-    if (kernels->packing.sums == SUM_PATCHES) return "cuda, tuned, by patches";
-    if (state->shape.spilled) return separates ? "cuda, tuned, separable, spilled" : "cuda, tuned, spilled";
-    return separates ? "cuda, tuned, separable" : "cuda, tuned";
+    if (state->separable.module && !varies_by_point) return &state->separable;
+    return state->tuned.module ? &state->tuned : &state->general;
 }
 
-/* In colored cells all threads of a cell write at once, so no two of its slots may go to one place. */
+/* In colored cells all threads of a cell write at once, so no cell may have an unknown twice. */
 static sumac_status prepare(cell_kernels *kernels, const cell_schedule *schedule)
 {
     cuda_state *state = kernels->state;
-    const bool tuned =
-        state->shape.cells &&
-        (schedule->sums == SUM_DEFERRED || kernels->packing.sums == SUM_PATCHES || !schedule->repeated_dofs);
-    sumac_status status = schedule->sums == SUM_DEFERRED ? allocate_buffer(kernels, schedule) : SUMAC_OK;
-    if (status) return status;
-    kernels->name = "cuda, general";
-    if (!tuned) return load_general(kernels, schedule);
-    const block_shape *shape = &state->shape;
-    const bool separates = shape_separates(kernels, schedule);
-    kernels->name = name_of(kernels, separates);
-    status = program_tuned(kernels, shape, schedule, &state->tuned.module);
-    if (!status && separates)
-        status = cuda_kernel_find(kernels->device, state->tuned.module, "sumac_separable", shape->threads,
-                                  shape->shared_bytes, &state->tuned.separable);
-    return status ? status
-                  : find_kernels(kernels->device, shape->threads, shape->shared_bytes, &state->tuned);
+    sumac_status status = SUMAC_OK;
+    if (!state->tuned.config.cells || (schedule->sums == SUM_COLORED && schedule->repeated_dofs)) {
+        status = load_general(kernels, schedule);
+    } else if (schedule->sums == SUM_PATCHES) {
+        status = load_tuned(kernels, schedule, KERNEL_PATCHES, &state->tuned);
+    } else {
+        state->separable.config = configure_separable(kernels, schedule, &state->tuned.config);
+        status = load_tuned(kernels, schedule, KERNEL_TUNED, &state->tuned);
+        if (!status && state->separable.config.cells)
+            status = load_tuned(kernels, schedule, KERNEL_SEPARABLE, &state->separable);
+    }
+    if (!status && schedule->sums == SUM_DEFERRED) status = allocate_buffer(kernels, schedule);
+    const cell_program *program = program_for_apply(state, false);
+    kernels->name = program->config.spilled ? kinds[program->kind].spilled_name : kinds[program->kind].name;
+    return status;
 }
 
 static void release(cell_kernels *kernels)
 {
     cuda_state *state = kernels->state;
+    unload(kernels->device, &state->separable);
     unload(kernels->device, &state->tuned);
     unload(kernels->device, &state->general);
     device_free(kernels->device, &state->scratch);
@@ -116,21 +139,12 @@ static void release(cell_kernels *kernels)
     free(state);
 }
 
-static sumac_status launch_general(cell_kernels *kernels, const cell_arguments *args)
-{
-    kernels->last_run = KERNEL_GENERAL;
-    const cuda_state *state = kernels->state;
-    const int64_t slots = (int64_t)args->n_batches * args->batch_cells;
-    return cuda_launch(kernels->device, &state->general.cells,
-                       slots < state->general_blocks ? slots : state->general_blocks, false, args);
-}
-
-/* The first launch of a job is a plain one, so that x is complete. Later ones overlap the one before, but for
- * the general kernel, whose scratch space is in use until it ends. So are spilled arrays. */
+/* The launches of one job. The first is a plain one, so that x is complete. A later one may overlap the one
+ * before, unless both use the same scratch space, as the general kernel and spilled arrays do. */
 typedef struct {
-    cell_kernels *kernels;
-    bool tuned;
-    bool follows;
+    const cell_kernels *kernels;
+    const cell_program *program;
+    bool has_launched;
 } launcher;
 
 static sumac_status launch_spilled(sumac_device *device, const cuda_kernel *kernel, int64_t blocks,
@@ -147,45 +161,43 @@ static sumac_status launch_spilled(sumac_device *device, const cuda_kernel *kern
 
 static sumac_status launch_cells(launcher *job, const cell_arguments *args)
 {
+    sumac_device *device = job->kernels->device;
     const cuda_state *state = job->kernels->state;
-    const bool follows = job->follows;
-    job->follows |= args->n_batches > 0;
-    if (!job->tuned) return launch_general(job->kernels, args);
-
-    bool separates = state->tuned.separable.function != NULL;
-    for (int p = 0; p < job->kernels->plan.point.n_parameters; p++)
-        separates &= !args->parameters[p].point_step;
-    job->kernels->last_run = separates                                   ? KERNEL_SEPARABLE
-                             : job->kernels->packing.sums == SUM_PATCHES ? KERNEL_PATCHES
-                                                                         : KERNEL_TUNED;
-    const cuda_kernel *kernel = separates ? &state->tuned.separable : &state->tuned.cells;
-    const int64_t blocks = (int64_t)args->n_batches * state->shape.rounds;
-    return state->shape.spilled ? launch_spilled(job->kernels->device, kernel, blocks, *args)
-                                : cuda_launch(job->kernels->device, kernel, blocks, follows, args);
+    const cell_program *program = job->program;
+    const bool overlaps = job->has_launched;
+    job->has_launched |= args->n_batches > 0;
+    if (program->kind == KERNEL_GENERAL) {
+        const int64_t cells = (int64_t)args->n_batches * args->batch_cells;
+        return cuda_launch(device, &program->cells,
+                           cells < state->general_blocks ? cells : state->general_blocks, false, args);
+    }
+    const int64_t blocks = (int64_t)args->n_batches * program->config.thread_blocks;
+    return program->config.spilled ? launch_spilled(device, &program->cells, blocks, *args)
+                                   : cuda_launch(device, &program->cells, blocks, overlaps, args);
 }
 
 static sumac_status launch_finish(launcher *job, const finish_arguments *args)
 {
-    const cuda_state *state = job->kernels->state;
     const int64_t blocks = divide_up(args->n_targets + args->unwritten.n_entries, ENTRY_THREADS);
-    const bool follows = job->follows;
-    job->follows |= blocks > 0;
-    return cuda_launch(job->kernels->device, job->tuned ? &state->tuned.finish : &state->general.finish,
-                       blocks, follows, args);
+    const bool overlaps = job->has_launched;
+    job->has_launched |= blocks > 0;
+    return cuda_launch(job->kernels->device, &job->program->finish, blocks, overlaps, args);
 }
 
-/* The tuned kernels take all colors in one launch. The rest goes with the first sums, or else at the end. */
+/* A tuned kernel takes all colors in one launch, unless the sums are deferred. The unwritten entries go with
+ * the first deferred sums, or else at the end. */
 static sumac_status launch_colors(launcher *job, const cell_schedule *schedule, cell_arguments *args,
-                                  const unwritten_entries *rest)
+                                  const unwritten_entries *unwritten)
 {
-    finish_arguments finish = {args->arrays.sums, 0, 0, args->buffer, args->alpha, args->beta, *rest};
+    finish_arguments finish = {args->arrays.sums, 0, 0, args->buffer, args->alpha, args->beta, *unwritten};
+    const bool deferred = schedule->sums == SUM_DEFERRED;
+    const sumac_index step = deferred || job->program->kind == KERNEL_GENERAL ? 1 : schedule->n_colors;
     sumac_status status = SUMAC_OK;
-    const sumac_index step = job->tuned && schedule->sums != SUM_DEFERRED ? schedule->n_colors : 1;
     for (sumac_index color = 0; color < schedule->n_colors && !status; color += step) {
         args->first_batch = schedule_first_batch(schedule, color);
         args->n_batches = schedule_first_batch(schedule, color + step) - args->first_batch;
         status = launch_cells(job, args);
-        if (status || schedule->sums != SUM_DEFERRED) continue;
+        if (status || !deferred) continue;
         finish.first_target = schedule->color_slices[color] * SUM_SLICE;
         finish.n_targets = schedule->color_slices[color + 1] * SUM_SLICE - finish.first_target;
         status = launch_finish(job, &finish);
@@ -195,17 +207,21 @@ static sumac_status launch_colors(launcher *job, const cell_schedule *schedule, 
 }
 
 static sumac_status run(cell_kernels *kernels, const cell_schedule *schedule, cell_arguments *args,
-                        const unwritten_entries *rest)
+                        const unwritten_entries *unwritten)
 {
     const cuda_state *state = kernels->state;
-    const bool tuned = state->tuned.module && args->job == JOB_APPLY;
-    sumac_status status = tuned ? SUMAC_OK : load_general(kernels, schedule);
+    bool varies_by_point = false;
+    for (int p = 0; p < kernels->plan.point.n_parameters; p++)
+        varies_by_point |= args->parameters[p].point_step != 0;
+    const bool applies = args->job == JOB_APPLY;
+    launcher job = {kernels, applies ? program_for_apply(state, varies_by_point) : &state->general, false};
+    sumac_status status = job.program->module ? SUMAC_OK : load_general(kernels, schedule);
     if (!status) status = cuda_enter(kernels->device);
     if (status) return status;
+    kernels->last_run = job.program->kind;
     args->scratch = state->scratch.data;
     args->buffer = state->buffer.data;
-    status = rest ? launch_colors(&(launcher){kernels, tuned, false}, schedule, args, rest)
-                  : launch_general(kernels, args);
+    status = unwritten ? launch_colors(&job, schedule, args, unwritten) : launch_cells(&job, args);
     cuda_leave(kernels->device);
     return status;
 }

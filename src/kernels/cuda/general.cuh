@@ -1,8 +1,6 @@
-// The general path: each block takes one cell at a time, with scratch space in global memory. It reads its
-// plan at run time, so one compilation serves all sizes and jobs.
+// The general kernel: each thread block takes one cell at a time, with scratch space in global memory. It
+// reads its plan at run time, so one compilation serves all sizes and jobs.
 #pragma once
-
-#include "kernels/cuda/finish.cuh"
 
 // Lengths are not known here, and unrolling would only slow the compiler.
 #define UNROLL_ROW
@@ -26,12 +24,13 @@ KERNEL(sumac_cells, cell_arguments, GENERAL_THREADS, GENERAL_RESIDENT)
     real *scratch = (real *)args.scratch + blockIdx.x * GENERAL_BLOCK_SCRATCH(args.plan);
     const int64_t first = (int64_t)args.first_batch * args.batch_cells;
     const int64_t end = first + (int64_t)args.n_batches * args.batch_cells;
-    // The cells of a patch write the same unknowns, so one block takes them in turn.
-    const int turn = args.plan->sums == SUM_PATCHES && args.y ? args.batch_cells : 1;
-    for (int64_t start = first + (int64_t)blockIdx.x * turn; start < end; start += (int64_t)gridDim.x * turn)
-        for (int64_t slot = start; slot < start + turn && args.arrays.rows[slot] >= 0; slot++) {
-            const point_physics physics = {args.arrays.tags ? args.arrays.tags[slot] : 0};
-            cell_view cell = view_cells(&args, slot);
+    // The cells of a patch write the same unknowns, so one thread block takes them one after another.
+    const int run = args.plan->sums == SUM_PATCHES && args.y ? args.batch_cells : 1;
+    for (int64_t start = first + (int64_t)blockIdx.x * run; start < end; start += (int64_t)gridDim.x * run)
+        for (int64_t position = start; position < start + run && args.arrays.rows[position] >= 0;
+             position++) {
+            const point_physics physics = {args.arrays.tags ? args.arrays.tags[position] : 0};
+            cell_view cell = view_cells(&args, position);
             if (args.plan->sums == SUM_PATCHES)
                 cell.geometry = copy_record(cell, scratch + GENERAL_SCRATCH(args.plan));
             run_general(cell, &physics, scratch);

@@ -1,7 +1,9 @@
-// What kernels/cell/ needs on a GPU: one lane, and a block as the team. `real` is defined before this.
+// What the shared steps of kernels/ need on a GPU: one lane, and a thread block as the team. `real` is
+// defined before this.
 #pragma once
 
 #include "kernels/arguments.h"
+#include "kernels/cuda/config.h"
 
 typedef real simd;
 

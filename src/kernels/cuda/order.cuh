@@ -1,20 +1,18 @@
-// One launch has all colors. A block gathers and computes at once, and adds to y when the batches that it
-// waits for have ended. kernels/layout.h has the lists.
+// Orders the additions to y when one launch has all colors. A thread block gathers and computes at once, and
+// adds to y only when the earlier ones that write its unknowns have ended. kernels/layout.h has the lists.
 //
-// CUDA may start blocks in any order, so a block takes its number from a ticket and not from blockIdx. All
-// that it waits for have lower tickets, and so have started. A block releases its writes when it ends, and
-// acquires those of the others before it adds to them.
-//
-// The program defines ROUNDS, the blocks for one batch, and MANY_WAITS: whether some block waits for more
-// blocks than it has threads.
+// CUDA may start thread blocks in any order, so each takes its number from a ticket and not from blockIdx.
+// All that it waits for have lower tickets, and so have started. A thread block releases its writes when it
+// ends, and acquires those of the others before it adds to them.
 #pragma once
 
-#include "kernels/sum/entries.h"
+#include "kernels/cuda/constants.cuh"
 
-// Each thread watches one block. The steps lie far apart in a kernel, so that none waits for memory.
-struct block_order {
+// Each thread watches one other thread block. A kernel calls the four steps far apart, so that what one of
+// them loads has arrived by the next.
+struct write_order {
     const wait_arrays &lists;
-    int own, watched; // blocks; the second is -1 if there is none
+    int own, watched; // thread blocks; the second is -1 if there is none
     uint32_t own_count, watched_count;
 
     __device__ __forceinline__ uint32_t *count_of(int block) const
@@ -22,31 +20,32 @@ struct block_order {
         return lists.counts + (int64_t)block * COUNT_STEP;
     }
 
-    // The k-th block that this one waits for, or -1.
+    // The k-th thread block that this one waits for, or -1.
     __device__ __forceinline__ int awaited(int k) const
     {
-        const int32_t *start = lists.starts + own / ROUNDS;
-        const int place = load_constant(start) + k / ROUNDS;
-        return place < load_constant(start + 1) ? load_once(lists.batches + place) * ROUNDS + k % ROUNDS : -1;
+        const int32_t *start = lists.starts + own / BLOCKS_PER_BATCH;
+        const int entry = load_constant(start) + k / BLOCKS_PER_BATCH;
+        if (entry >= load_constant(start + 1)) return -1;
+        return load_once(lists.batches + entry) * BLOCKS_PER_BATCH + k % BLOCKS_PER_BATCH;
     }
 
-    __device__ __forceinline__ void begin()
-    {
-        watched = awaited(threadIdx.x);
-    }
-
-    __device__ __forceinline__ void look()
-    {
-        if (watched < 0) return;
-        own_count = read_count(count_of(own));
-        watched_count = read_count(count_of(watched));
-    }
-
-    // Counts may wrap round. If two applies ran at once by mistake, both would still end.
+    // Counts may wrap around. If two applies ran at once by mistake, both would still end.
     __device__ __forceinline__ void wait_for(int block, uint32_t count) const
     {
         while ((int32_t)(count - own_count) <= 0) count = read_count_again(count_of(block));
         acquire_count(count_of(block));
+    }
+
+    __device__ __forceinline__ void load_watched()
+    {
+        watched = awaited(threadIdx.x);
+    }
+
+    __device__ __forceinline__ void load_counts()
+    {
+        if (watched < 0) return;
+        own_count = read_count(count_of(own));
+        watched_count = read_count(count_of(watched));
     }
 
     __device__ __forceinline__ void wait() const
@@ -58,7 +57,7 @@ struct block_order {
         __syncthreads();
     }
 
-    __device__ __forceinline__ void end() const
+    __device__ __forceinline__ void release() const
     {
         __syncthreads();
         if (threadIdx.x == 0) raise_count(count_of(own));

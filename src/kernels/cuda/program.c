@@ -14,37 +14,26 @@ static void begin(sumac_precision precision, text_buffer *code)
     text_append(code,
                 "#include <stdint.h>\n"
                 "static __device__ __forceinline__ void sumac_point(const %s *, %s *, int, int32_t);\n"
-                "namespace sumac_kernels {\ntypedef %s real;\n"
-                "constexpr int ENTRY_THREADS = %d, GENERAL_THREADS = %d, GENERAL_RESIDENT = %d;\n"
-                "#include \"kernels/cuda/lanes.cuh\"\n",
-                real, real, real, ENTRY_THREADS, GENERAL_THREADS, GENERAL_RESIDENT);
+                "namespace sumac_kernels {\ntypedef %s real;\n#include \"kernels/cuda/lanes.cuh\"\n",
+                real, real, real);
 }
 
-static void end(const physics_source *physics, int dim, sumac_precision precision, const char *kernel,
+static void end(const physics_source *physics, int dim, sumac_precision precision, const char *file,
                 text_buffer *code)
 {
-    text_append(code, "#include \"kernels/cuda/%s.cuh\"\n}\n#define restrict __restrict__\n", kernel);
+    text_append(code, "#include \"kernels/cuda/%s.cuh\"\n}\n#define restrict __restrict__\n", file);
     physics_generate_point(physics, dim, precision, code);
 }
 
-/* Frees the code. */
-static sumac_status finish(sumac_device *device, const physics_source *physics, int dim,
-                           sumac_precision precision, const char *kernel, text_buffer *code,
-                           cuda_module **module)
+/* Defines a constant struct that has only ints. */
+static void write_constant(const char *declaration, const void *value, size_t bytes, text_buffer *code)
 {
-    end(physics, dim, precision, kernel, code);
-    sumac_status status = code->status;
-    if (!status) status = cuda_module_create(device, code->chars, kernel_sources, NULL, module);
-    text_free(code);
-    return status;
-}
-
-static void write_plan(const cell_plan *plan, text_buffer *code)
-{
-    int numbers[sizeof *plan / sizeof(int)];
-    memcpy(numbers, plan, sizeof numbers);
-    text_append(code, "constexpr cell_plan PLAN = {");
-    for (size_t k = 0; k < sizeof numbers / sizeof *numbers; k++) text_append(code, "%d,", numbers[k]);
+    text_append(code, "constexpr %s = {", declaration);
+    for (size_t at = 0; at < bytes; at += sizeof(int)) {
+        int number = 0;
+        memcpy(&number, (const char *)value + at, sizeof number);
+        text_append(code, "%d,", number);
+    }
     text_append(code, "};\n");
 }
 
@@ -61,41 +50,22 @@ static void write_tables(const plan_tables *tables, text_buffer *code)
     text_append(code, "};\n");
 }
 
-sumac_status program_tuned(const cell_kernels *kernels, const block_shape *shape,
-                           const cell_schedule *schedule, cuda_module **module)
+sumac_status program_compile(const cell_kernels *kernels, const char *file, const kernel_config *config,
+                             cuda_module **module)
 {
-    int storages = 0, masked = 0, many_waits = 0;
-    const int32_t *starts = schedule->waits.starts;
-    for (sumac_index b = 0; b < schedule->n_batches; b++) {
-        storages |= 1 << schedule->batches[b].storage;
-        masked |= schedule->batches[b].masked;
-        many_waits |= starts && (starts[b + 1] - starts[b]) * shape->rounds > shape->threads;
+    text_buffer code = {0};
+    begin(kernels->precision, &code);
+    if (config) {
+        write_constant("cell_plan PLAN", &kernels->plan, sizeof kernels->plan, &code);
+        write_constant("kernel_config CONFIG", config, sizeof *config, &code);
+        write_tables(&kernels->tables, &code);
     }
-    text_buffer code = {0};
-    begin(kernels->precision, &code);
-    write_plan(&kernels->plan, &code);
-    write_tables(&kernels->tables, &code);
-    text_append(
-        &code,
-        "constexpr int CELLS = %d, THREADS = %d, GROUP = %d, RESIDENT = %d, STEP_A = %d, STEP_B = %d, "
-        "FORMS = %d, MASKED = %d, DEFERRED = %d, SEPARABLE_RESIDENT = %d, ROUNDS = %d, MANY_WAITS = %d, "
-        "SPILLED = %d, SPILL_BLOCKS = %d;\n",
-        shape->cells, shape->threads, shape->group, shape_resident_blocks(shape, kernels, storages),
-        shape->step_a, shape->step_b, storages, masked, schedule->sums == SUM_DEFERRED,
-        shape_resident_separable(shape, kernels), shape->rounds, many_waits, shape->spilled, SPILL_BLOCKS);
-    return finish(kernels->device, kernels->physics, kernels->plan.dim, kernels->precision,
-                  kernels->packing.sums == SUM_PATCHES ? "tensor/by_patches"
-                  : shape_separates(kernels, schedule) ? "tensor/separable"
-                                                       : "tensor/by_lines",
-                  &code, module);
-}
-
-sumac_status program_general(const cell_kernels *kernels, cuda_module **module)
-{
-    text_buffer code = {0};
-    begin(kernels->precision, &code);
-    return finish(kernels->device, kernels->physics, kernels->plan.dim, kernels->precision, "general", &code,
-                  module);
+    text_append(&code, "#include \"kernels/cuda/finish.cuh\"\n");
+    end(kernels->physics, kernels->plan.dim, kernels->precision, file, &code);
+    sumac_status status = code.status;
+    if (!status) status = cuda_module_create(kernels->device, code.chars, kernel_sources, NULL, module);
+    text_free(&code);
+    return status;
 }
 
 /* The kernel sumac_`file`, with a thread for each entry. */

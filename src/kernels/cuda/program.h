@@ -1,21 +1,14 @@
-/* The few lines that turn a kernel's source file, some constants and a physics into a module. */
+/* Compiles a kernel's source file, some constants and a physics into a module. */
 #pragma once
 
-#include "kernels/cuda/tensor/configure.h"
+#include "device/cuda/launch.h"
+#include "kernels/cuda/config.h"
 #include "kernels/kernels.h"
 
-enum {
-    ENTRY_THREADS = 256, /* in a block that works entry by entry */
-    GENERAL_THREADS = 64,
-    GENERAL_RESIDENT = 8,
-    SPILL_BLOCKS = 128 /* in a launch whose arrays are in global memory */
-};
-
-/** Both have the kernels "sumac_cells" and "sumac_finish". The tuned one takes only the kinds of batch that
- * the schedule has. */
-sumac_status program_tuned(const cell_kernels *kernels, const block_shape *shape,
-                           const cell_schedule *schedule, cuda_module **module);
-sumac_status program_general(const cell_kernels *kernels, cuda_module **module);
+/** A module with the kernels "sumac_cells", from kernels/cuda/`file`.cuh, and "sumac_finish". With a
+ * `config`, which a tuned kernel needs, it also has the constants of constants.cuh. */
+sumac_status program_compile(const cell_kernels *kernels, const char *file, const kernel_config *config,
+                             cuda_module **module);
 
 /** These two belong to no operator, so they also launch their kernel, which the device keeps. */
 sumac_status program_differentiate(sumac_device *device, sumac_precision precision,

@@ -1,46 +1,48 @@
-// Reads and writes several entries of a vector, so that no access waits for the one before.
+// The tuned kernels' reads of x and writes of y. A thread does several at a time, so that their latencies
+// overlap.
 #pragma once
 
 #include "kernels/cuda/order.cuh"
+#include "kernels/sum/entries.h"
 
-CELL_INLINE real read_free(const cell_source &source, uint32_t code)
+CELL_INLINE real read_free(const cell_source &source, uint32_t dof)
 {
-    const uint32_t index = code & ~DOF_FIRST_WRITE;
+    const uint32_t index = dof & ~DOF_FIRST_WRITE;
     return index < source.n_free ? load_constant((const real *)source.data + index) : 0;
 }
 
 // Comes after read_free, which has left zeros for these.
 template <int COUNT>
-CELL_INLINE void read_fixed(const cell_source &source, const uint32_t *codes, real *values)
+CELL_INLINE void read_fixed(const cell_source &source, const uint32_t *dofs, real *values)
 {
     if (!source.n_fixed) return;
     UNROLL
     for (int k = 0; k < COUNT; k++) {
-        const uint32_t fixed = codes[k] - source.first_fixed;
+        const uint32_t fixed = dofs[k] - source.first_fixed;
         if (fixed < source.n_fixed) values[k] = ((const real *)source.data)[source.fixed[fixed]];
     }
 }
 
-// `each(visit)` calls visit(code, value) for each result.
+// `each(visit)` calls visit(dof, value) for each result.
 //
-// First writers need not wait for other blocks. The colors fix the order of the additions, so a thread
-// need not wait for their results either.
+// The first writer of an unknown stores it, and need not wait for other thread blocks. Later ones add, in the
+// order of the colors. The addition is atomic only so that the thread need not wait for the old value.
 template <class F>
-CELL_INLINE void scatter(const cell_arguments &args, const block_order &order, const F &each)
+CELL_INLINE void scatter_add(const cell_arguments &args, const write_order &order, const F &each)
 {
     real *y = (real *)args.y;
-    const auto is_first = [&](uint32_t code) { return code - DOF_FIRST_WRITE < args.y_length; };
+    const auto is_first = [&](uint32_t dof) { return dof - DOF_FIRST_WRITE < args.y_length; };
     each([&](uint32_t, real &value) { value *= (real)args.alpha; });
     if (args.beta != 0)
-        each([&](uint32_t code, real &value) {
-            if (is_first(code)) value += (real)args.beta * y[code - DOF_FIRST_WRITE];
+        each([&](uint32_t dof, real &value) {
+            if (is_first(dof)) value += (real)args.beta * y[dof - DOF_FIRST_WRITE];
         });
 
-    each([&](uint32_t code, real value) {
-        if (is_first(code)) y[code - DOF_FIRST_WRITE] = value;
+    each([&](uint32_t dof, real value) {
+        if (is_first(dof)) y[dof - DOF_FIRST_WRITE] = value;
     });
     order.wait();
-    each([&](uint32_t code, real value) {
-        if (code < args.y_length) add_without_waiting(y + code, value);
+    each([&](uint32_t dof, real value) {
+        if (dof < args.y_length) add_without_waiting(y + dof, value);
     });
 }

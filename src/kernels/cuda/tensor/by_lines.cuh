@@ -1,7 +1,8 @@
-// The tuned apply by lines, with the physics at the points.
+// The tuned apply by lines. lines.cuh says how the threads hold their cells.
 #pragma once
 
-#include "kernels/cuda/tensor/batch.cuh"
+#include "kernels/cuda/tensor/contract.cuh"
+#include "kernels/cuda/tensor/gather_scatter.cuh"
 
 // In shared memory, 16 bytes after each multilinear record put a warp's cells into different banks.
 CELL_INLINE constexpr int record_step(int storage)
@@ -9,73 +10,76 @@ CELL_INLINE constexpr int record_step(int storage)
     return geometry_size(storage) + (storage == GEOMETRY_MULTILINEAR ? 16 / (int)sizeof(real) : 0);
 }
 
-// Small records go to shared memory now, so that no thread waits for them later.
-template <int FORM>
-CELL_INLINE void stage_records(const real *records, real *staged)
+CELL_INLINE real *staged_geometry()
 {
-    constexpr unsigned size = geometry_size(FORM), padding = record_step(FORM) - size;
+    return block_arrays() + (THREAD_COMPONENTS * ARRAYS_SIZE + 3) / 4 * 4;
+}
+
+// Small records of geometry go to shared memory early, so that no thread waits for them later.
+template <int STORAGE>
+CELL_INLINE void stage_geometry(const line_work &work)
+{
+    constexpr unsigned size = geometry_size(STORAGE), padding = record_step(STORAGE) - size;
+    if (!has_storage<STORAGE>(work.batch)) return;
     UNROLL
     for (unsigned first = 0; first < CELLS * size; first += THREADS) {
         const unsigned k = first + threadIdx.x;
-        if (k < CELLS * size) staged[k + k / size * padding] = load_once(records + k);
+        if (k < CELLS * size) staged_geometry()[k + k / size * padding] = load_once(work.geometry + k);
     }
 }
 
-// `first` has the cell's row and its first repeat.
-template <int FORM>
-CELL_INLINE void work_on_line(const cell_arguments &args, thread_place at, const real *records,
-                              data_place first, int32_t tag, own_lines &own)
+// The results replace the values and derivatives from which they come.
+template <int STORAGE>
+CELL_INLINE void apply_physics(const cell_arguments &args, line_work &work)
 {
+    const real *records = STORAGE == GEOMETRY_STORED ? work.geometry : staged_geometry();
     const auto rule = [&](int k) { return load_constant((const real *)args.tables + k); };
-    const line_geometry<FORM, 1> geometry(records + at.cell * record_step(FORM), rule, at);
+    const line_geometry<STORAGE, 1> geometry(records + work.at.cell * record_step(STORAGE), rule, work.at);
+    own_lines &own = work.own;
     UNROLL
     for (int q = 0; q < Q; q++) {
-        const auto read = [&](auto h) {
-            point_numbers numbers = {own.value[h.index][q]};
-            if constexpr (h.gradient) {
-                numbers.derivative[OWN_AXIS] = own.slope[h.index][q];
-                numbers.derivative[AXIS_A] = own_a(h).at[q * STEP_A];
-                if (DIM == 3) numbers.derivative[AXIS_B] = own_b(h).at[q * STEP_B];
+        const auto read = [&](auto c) {
+            point_numbers numbers = {own.value[c.index][q]};
+            if constexpr (c.gradient) {
+                numbers.derivative[OWN_AXIS] = own.slope[c.index][q];
+                numbers.derivative[AXIS_A] = own_a(c).at[q * STEP_A];
+                if (DIM == 3) numbers.derivative[AXIS_B] = own_b(c).at[q * STEP_B];
             }
             return numbers;
         };
-        const auto write = [&](auto h, const point_numbers &numbers) {
-            if constexpr (h.value) own.value[h.index][q] = numbers.value;
-            if constexpr (h.gradient) {
-                own.slope[h.index][q] = numbers.derivative[OWN_AXIS];
-                own_a(h).at[q * STEP_A] = numbers.derivative[AXIS_A];
-                if (DIM == 3) own_b(h).at[q * STEP_B] = numbers.derivative[AXIS_B];
+        const auto write = [&](auto c, const point_numbers &numbers) {
+            if constexpr (c.value) own.value[c.index][q] = numbers.value;
+            if constexpr (c.gradient) {
+                own.slope[c.index][q] = numbers.derivative[OWN_AXIS];
+                own_a(c).at[q * STEP_A] = numbers.derivative[AXIS_A];
+                if (DIM == 3) own_b(c).at[q * STEP_B] = numbers.derivative[AXIS_B];
             }
         };
-        first.point = point_number(at, q);
-        work_at_point<FORM>(args, tag, geometry.at_point(q), first, read, write);
+        const data_index data = {work.data.row, work.data.instance, point_number(work.at, q)};
+        apply_physics_at_point<STORAGE>(args, work.tag, geometry.at_point(q), data, read, write);
     }
 }
 
-KERNEL(sumac_cells, cell_arguments, THREADS, RESIDENT)
+KERNEL(sumac_cells, cell_arguments, THREADS, CONFIG.resident)
 {
     constexpr bool collocated = PLAN.tensor.collocated;
-    batch_work work(args);
-    const thread_place at = work.at;
-    real *staged = block_arrays() + (HOLDERS * HOLDER_SIZE + 3) / 4 * 4;
-    if (has_form<GEOMETRY_AFFINE>(work.batch)) stage_records<GEOMETRY_AFFINE>(work.records, staged);
-    if (has_form<GEOMETRY_MULTILINEAR>(work.batch)) stage_records<GEOMETRY_MULTILINEAR>(work.records, staged);
+    line_work work = take_line(args);
+    gather(args, work);
+    stage_geometry<GEOMETRY_AFFINE>(work);
+    stage_geometry<GEOMETRY_MULTILINEAR>(work);
+    apply_masks<false>(work);
 
-    work.resolve<false>();
-    if constexpr (!collocated) interpolate<false>(at, work.own);
+    if constexpr (!collocated) interpolate(work.at, work.own);
     if constexpr (any_gradient<false>())
-        differentiate(at, work.own);
+        evaluate_gradients(work.at, work.own);
     else if (collocated)
-        __syncthreads();
+        __syncthreads(); // for the staged geometry
 
-    in_form(work.batch, [&](auto storage) {
-        work_on_line<storage.value>(args, at, storage.value == GEOMETRY_STORED ? work.records : staged,
-                                    work.first, work.tag, work.own);
-    });
+    with_storage(work.batch, [&](auto storage) { apply_physics<storage.value>(args, work); });
 
-    work.prepare_write();
-    if constexpr (any_gradient<true>()) differentiate_back(at, work.own);
-    if constexpr (!collocated) interpolate_back<false>(at, work.own);
-    work.resolve<true>();
-    work.write();
+    prefetch_for_scatter(work);
+    if constexpr (any_gradient<true>()) integrate_gradients(work.at, work.own);
+    if constexpr (!collocated) integrate_values(work.at, work.own);
+    apply_masks<true>(work);
+    scatter(args, work);
 }

@@ -1,172 +1,126 @@
-// The tuned apply by patches, for low degrees. A block takes one patch, and each thread one repeat of one
-// cell. The patch reads and writes each of its unknowns once, in the order of memory; kernels/layout.h has
-// the lists.
+// The tuned apply by patches, for low degrees. A thread block takes one patch, and each thread one instance
+// of one cell.
 //
-// Shared memory is the patch's buffer. While the threads work it holds their nodes instead, in the order
-// [entry of the map][cell], which has no bank conflicts.
+// Shared memory is first the patch's buffer. While the threads work it holds their nodes instead, in the
+// order [entry of the map][cell], which has no bank conflicts. At the end it is the buffer again.
 #pragma once
 
-#include "kernels/cuda/finish.cuh"
-#include "kernels/cuda/vectors.cuh"
+#include "kernels/cuda/patch_buffer.cuh"
+#include "kernels/cuda/tensor/hanging.cuh"
 #include "kernels/cuda/tensor/whole_cell.cuh"
 
-constexpr int MAP_SIZE = PLAN.map_size;
+// A thread's share of the unknowns of a usual patch.
+constexpr int AT_ONCE = COMPONENTS * (N == 2 ? 3 : 13);
 
-// Targets of a thread in one round. Most patches need only one.
-constexpr int AT_ONCE = CHANNELS * (N == 2 ? 3 : 13);
-// Entries in a row that need no loop; a vertex of a lattice has this many.
-constexpr int USUAL_ROW = 8;
-
-struct target_round {
-    uint32_t codes[AT_ONCE];
-    int starts[AT_ONCE], counts[AT_ONCE];
-    real values[AT_ONCE];
-
-    __device__ __forceinline__ target_round(const uint64_t *targets, int count)
-    {
-        UNROLL
-        for (int k = 0; k < AT_ONCE; k++) {
-            const int own = k * THREADS + threadIdx.x;
-            const uint64_t target = own < count ? load_constant(targets + own) : DOF_PADDING;
-            codes[k] = PATCH_DOF(target);
-            starts[k] = PATCH_START(target);
-            counts[k] = PATCH_COUNT(target);
-        }
-    }
-
-    // Calls visit(value, entry) for the entries of each row, in their order.
-    template <class F>
-    __device__ __forceinline__ void each_entry(const F &visit)
-    {
-        UNROLL
-        for (int k = 0; k < AT_ONCE; k++) {
-            real *row = shared_memory<real>() + starts[k];
-            UNROLL
-            for (int j = 0; j < USUAL_ROW; j++)
-                if (j < counts[k]) visit(values[k], row[j]);
-            UNROLL_IF(false)
-            for (int j = USUAL_ROW; j < counts[k]; j++) visit(values[k], row[j]);
-        }
-    }
-};
-
-CELL_INLINE void fill_buffer(const cell_arguments &args, const uint64_t *targets, int count)
+// Where one of the thread's nodes is in shared memory while the threads work.
+template <class C>
+CELL_INLINE int own_entry(C c, int node)
 {
-    UNROLL_IF(false)
-    for (int done = 0; done < count; done += AT_ONCE * THREADS) {
-        target_round round(targets + done, count - done);
-        UNROLL
-        for (int k = 0; k < AT_ONCE; k++) round.values[k] = read_free(args.sources[SOURCE_X], round.codes[k]);
-        read_fixed<AT_ONCE>(args.sources[SOURCE_X], round.codes, round.values);
-        round.each_entry([](real value, real &entry) { entry = value; });
-    }
+    return (c.map_offset + threadIdx.x / CELLS * c.instance_step + node) * CELLS + threadIdx.x % CELLS;
 }
 
-CELL_INLINE void sum_buffer(const cell_arguments &args, const block_order &order, const uint64_t *targets,
-                            int count)
-{
-    UNROLL_IF(false)
-    for (int done = 0; done < count; done += AT_ONCE * THREADS) {
-        target_round round(targets + done, count - done);
-        if (done == 0) __syncthreads();
-        UNROLL
-        for (int k = 0; k < AT_ONCE; k++) round.values[k] = 0;
-        round.each_entry([](real &sum, const real &entry) { sum += entry; });
-        scatter(args, order, [&](auto visit) {
-            UNROLL
-            for (int k = 0; k < AT_ONCE; k++) visit(round.codes[k], round.values[k]);
-        });
-    }
-}
-
-// Of one of the thread's nodes, in the order [entry of the map][cell].
-template <class H>
-CELL_INLINE int own_entry(H h, int node)
-{
-    return (h.map + threadIdx.x / CELLS * h.map_step + node) * CELLS + threadIdx.x % CELLS;
-}
-
+// Calls visit(own_entry, component's index, node) for each of the thread's nodes.
 template <class F>
 CELL_INLINE void each_node(const F &visit)
 {
-    each_holder<false>([&](auto h) {
+    each_input([&](auto c) {
         UNROLL
-        for (int node = 0; node < NODES; node++) visit(own_entry(h, node), h.index, node);
+        for (int node = 0; node < NODES; node++) visit(own_entry(c, node), c.index, node);
     });
 }
 
-template <bool OUT>
+// Where the thread's nodes are in the patch's buffer.
+struct buffer_places {
+    int of[THREAD_COMPONENTS][NODES];
+
+    __device__ __forceinline__ buffer_places(const uint16_t *patch_places)
+    {
+        each_node(
+            [&](int entry, int index, int node) { of[index][node] = load_constant(patch_places + entry); });
+    }
+};
+
+CELL_INLINE void nodes_from_buffer(const buffer_places &places)
+{
+    real *shared = shared_memory<real>(), nodes[THREAD_COMPONENTS][NODES];
+    __syncthreads();
+    each_node([&](int, int index, int node) { nodes[index][node] = shared[places.of[index][node]]; });
+    __syncthreads();
+    each_node([&](int entry, int index, int node) { shared[entry] = nodes[index][node]; });
+}
+
+CELL_INLINE void results_to_buffer(const buffer_places &places, const partial<NODES> &results)
+{
+    __syncthreads();
+    each_node([&](int, int index, int node) {
+        shared_memory<real>()[places.of[index][node]] = results.value[index][node];
+    });
+}
+
+template <bool OUTPUT>
 CELL_INLINE void resolve_hanging(unsigned mask)
 {
-    each_holder<OUT>([&](auto h) {
+    each_component<OUTPUT>([&](auto c) {
         UNROLL_IF(false)
         for (int line = 0; line < 3 * N * N; line++) {
             const int axis = line / (N * N), first = line % N, second = line / N % N;
             const int step = axis == 0 ? 1 : axis == 1 ? N : N * N;
             const int start = first * (axis == 0 ? N : 1) + second * (axis == 2 ? N : N * N);
-            resolve_line<OUT>(h, mask, axis, first, second,
-                              {shared_memory<real>() + own_entry(h, start), step * CELLS});
+            resolve_line<OUTPUT>(c, mask, axis, first, second,
+                                 {shared_memory<real>() + own_entry(c, start), step * CELLS});
         }
     });
 }
 
-KERNEL(sumac_cells, cell_arguments, THREADS, RESIDENT)
+CELL_INLINE void resolve_results(unsigned mask, partial<NODES> &results)
 {
-    constexpr bool tagged = PLAN.point.tag;
+    real *shared = shared_memory<real>();
+    each_node([&](int entry, int index, int node) { shared[entry] = results.value[index][node]; });
+    resolve_hanging<true>(mask);
+    each_node([&](int entry, int index, int node) { results.value[index][node] = shared[entry]; });
+}
+
+KERNEL(sumac_cells, cell_arguments, THREADS, CONFIG.resident)
+{
+    // All that comes from global memory is asked for before the first barrier that follows the ticket.
     allow_next_launch();
-    const int patch = take_ticket(args.arrays.waits.ticket), slot = patch * CELLS + threadIdx.x % CELLS;
-    const int64_t first_target = load_constant(args.arrays.patches.first_target + patch);
-    const int count = (int)(load_constant(args.arrays.patches.first_target + patch + 1) - first_target);
-    const uint64_t *targets = args.arrays.patches.targets + first_target;
-    const uint16_t *all_places = args.arrays.patches.places + (int64_t)patch * (MAP_SIZE * CELLS);
+    const patch_arrays &lists = args.arrays.patches;
+    const int patch = take_ticket(args.arrays.waits.ticket), position = patch * CELLS + threadIdx.x % CELLS;
+    const int64_t first_target = load_constant(lists.first_target + patch);
+    const int n_targets = (int)(load_constant(lists.first_target + patch + 1) - first_target);
+    const uint16_t *patch_places = lists.places + (int64_t)patch * (MAP_SIZE * CELLS);
     const cell_batch batch = args.arrays.batches[patch];
     const real *record = (const real *)args.arrays.geometry + batch.geometry + threadIdx.x % CELLS;
-    const unsigned mask = MASKED ? load_constant(args.arrays.masks + slot) : 0;
-    const data_place first = {args.reads_rows ? load_constant(args.arrays.rows + slot) : 0,
-                              (int)threadIdx.x / CELLS, 0};
-    const int32_t tag = tagged ? load_constant(args.arrays.tags + slot) : 0;
-    real *shared = shared_memory<real>();
-
-    // All that comes from memory is asked for before the first wait.
+    const unsigned mask = MASKED ? load_constant(args.arrays.masks + position) : 0;
+    const data_index data = first_data(args, position, (int)threadIdx.x / CELLS);
+    const int32_t tag = READS_TAG ? load_constant(args.arrays.tags + position) : 0;
     real small_record[geometry_size(GEOMETRY_MULTILINEAR)];
-    in_form(batch, [&](auto storage) {
+    with_storage(batch, [&](auto storage) {
         UNROLL
         for (int e = 0; storage.value != GEOMETRY_STORED && e < geometry_size(storage.value); e++)
             small_record[e] = load_once(record + e * CELLS);
     });
-    int places[HOLDERS][NODES];
-    const auto load_places = [&] {
-        each_node([&](int entry, int h, int node) { places[h][node] = load_constant(all_places + entry); });
-    };
-    block_order order = {args.arrays.waits, patch};
-    order.begin();
-    load_places();
-    fill_buffer(args, targets, count);
+    write_order order = {args.arrays.waits, patch};
+    order.load_watched();
+    const buffer_places places(patch_places);
 
-    partial<NODES> given, out;
-    __syncthreads();
-    each_node([&](int, int h, int node) { given.value[h][node] = shared[places[h][node]]; });
-    __syncthreads();
-    each_node([&](int entry, int h, int node) { shared[entry] = given.value[h][node]; });
+    gather_patch<AT_ONCE>(args, lists.targets + first_target, n_targets);
+    nodes_from_buffer(places);
     if (mask) resolve_hanging<false>(mask);
 
     // Without `volatile` the compiler would keep all nodes in registers.
-    const auto node = [&](auto h, int number) { return ((volatile real *)shared)[own_entry(h, number)]; };
-    in_form(batch, [&](auto storage) {
-        work_on_cell<storage.value>(
-            {args, storage.value == GEOMETRY_STORED ? record : small_record, first, tag}, node, out);
+    const auto node = [](auto c, int number) {
+        return ((volatile real *)shared_memory<real>())[own_entry(c, number)];
+    };
+    partial<NODES> results;
+    with_storage(batch, [&](auto storage) {
+        const cell_work work = {args, storage.value == GEOMETRY_STORED ? record : small_record, data, tag};
+        apply_on_cell<storage.value>(work, node, results);
     });
 
-    if (mask) {
-        each_node([&](int entry, int h, int number) { shared[entry] = out.value[h][number]; });
-        resolve_hanging<true>(mask);
-        each_node([&](int entry, int h, int number) { out.value[h][number] = shared[entry]; });
-    }
-    order.look();
-    forget_origin(all_places);
-    load_places();
-    __syncthreads();
-    each_node([&](int, int h, int number) { shared[places[h][number]] = out.value[h][number]; });
-    sum_buffer(args, order, targets, count);
-    order.end();
+    if (mask) resolve_results(mask, results);
+    order.load_counts();
+    forget_origin(patch_places);
+    results_to_buffer(buffer_places(patch_places), results);
+    scatter_patch<AT_ONCE>(args, order, lists.targets + first_target, n_targets);
 }

@@ -1,45 +1,50 @@
-/* The figures here were measured on an H100. None is read off the machine, so the order of sums is the same
- * on all. */
 #include "kernels/cuda/tensor/configure.h"
 
-#include <string.h>
+#include "core/memory.h"
 
 enum {
     MOST_POINTS = 16,       /* in a direction */
     MOST_OWN_NUMBERS = 100, /* of all components in a thread's lines; past that, registers spill too much */
-    MOST_GROUP_NUMBERS = 30,
+    MOST_INSTANCES = 3,     /* of a thread by lines, or of a patch */
+    MOST_INSTANCE_NUMBERS = 30, /* in the lines of a thread that takes several instances */
     MOST_PLANE_NUMBERS = 12,
-    MOST_PATCH_REPEATS = 3,
     PATCH_THREADS = 128,
-    PATCH_SLAB = 1500000,         /* unknowns */
     LEAST_PATCHED_CELLS = 200000, /* at degree 2; fewer leave a color too few patches */
-    MOST_BATCH_BYTES =
-        95 << 10, /* for a block of several cells; all GPUs but sm_75 have that much shared memory */
-    MOST_CELL_BYTES = 226 << 10, /* for a block of one */
-    TICKET_BYTES = 16,
+    MOST_BATCH_BYTES = 95 << 10,  /* for several cells; all GPUs but sm_75 have that much shared memory */
+    MOST_CELL_BYTES = 226 << 10,  /* for a batch of one */
     BANK_BYTES = 128,
-    RECORD_PADDING = 16,  /* bytes after a staged record; see tuned.cuh */
+    RECORD_PADDING = 16,  /* bytes after a staged record; see by_lines.cuh */
     REGISTERS = 65536,    /* of a multiprocessor */
     MOST_REGISTERS = 255, /* of a thread */
     MOST_RESIDENT = 16,
     WARP = 32
 };
 
-/* Cells in a block in 3D, by the points in a direction; the second row is for points that are the nodes.
- * Their threads nearly fill whole warps. */
-static const int cells_by_points[2][MOST_POINTS + 1] = {
-    {0, 0, 32, 14, 8, 5, 7, 5, 2, 3, 1, 1, 1, 1, 1, 1, 1},
-    {0, 0, 32, 14, 6, 5, 3, 5, 2, 3, 1, 1, 1, 1, 1, 1, 1}};
+/* The columns of the tables. */
+enum {
+    ONLY_VALUES,
+    WITH_GRADIENTS,
+    COLLOCATED,
+    OPERATOR_KINDS
+};
 
-/* Thousands of unknowns in a slab, by degree. With a longer one, blocks wait less for earlier colors.
- * A shorter one stays in the cache, which matters more where more of a cell's unknowns are shared.
- */
-static const int colored_slabs[] = {0, 400, 800, 1200, 1600, 2000, 2400};
-/* The same for deferred sums. Where one such slab holds the mesh, waiting for earlier colors would take
- * longer than the work. */
-static const int deferred_slabs[] = {0, 80, 150, 200, 350};
+/* Cells in a batch in 3D, by the points in a direction. Their threads nearly fill whole warps. */
+static const int cells_by_points[OPERATOR_KINDS][MOST_POINTS + 1] = {
+    [ONLY_VALUES] = {0, 0, 32, 14, 8, 5, 6, 5, 2, 3, 1, 1, 1, 1, 1, 1, 1},
+    [WITH_GRADIENTS] = {0, 0, 32, 14, 8, 5, 7, 5, 2, 3, 1, 1, 1, 1, 1, 1, 1},
+    [COLLOCATED] = {0, 0, 32, 14, 6, 5, 3, 5, 2, 3, 1, 1, 1, 1, 1, 1, 1}};
 
-static int channels_of(const cell_plan *plan)
+/* Registers for patches of degree 1 and 2, by the kind of operator and the storage of geometry. */
+static const int patch_registers[2][OPERATOR_KINDS][GEOMETRY_KINDS] = {
+    {{64, 128, 64}, {96, 168, 96}, {64, 128, 96}}, {{128, 168, 128}, {168, 255, 255}, {168, 255, 168}}};
+
+static int operator_kind(const cell_plan *plan)
+{
+    if (plan->inverse_kind == INVERSE_NONE) return ONLY_VALUES;
+    return plan->tensor.collocated ? COLLOCATED : WITH_GRADIENTS;
+}
+
+static int components_of(const cell_plan *plan)
 {
     return plan->n_in > plan->n_out ? plan->n_in : plan->n_out;
 }
@@ -50,82 +55,99 @@ static int pad(int least, int remainder, int banks)
     return least + ((remainder - least) % banks + banks) % banks;
 }
 
-static block_shape lay_out(const cell_plan *plan, int number_bytes, int cells, int group)
+/* The arrays of lines.cuh for lines of n numbers, and after them the staged geometry. */
+static kernel_config lay_out_lines(const cell_plan *plan, sumac_precision precision, int n, int cells,
+                                   int instances)
 {
-    const int n = plan->tensor.points, banks = BANK_BYTES / number_bytes;
-    block_shape shape = {.cells = cells,
-                         .group = group,
-                         .rounds = plan->instances / group,
-                         .threads = cells * plan->n_points / n};
-    shape.step_a = pad(shape.threads, 1, banks);
-    shape.step_b = pad(shape.threads, n, banks);
-    const int arrays = group * channels_of(plan) * n * (shape.step_a + (plan->dim == 3 ? shape.step_b : 0));
-    shape.shared_bytes =
-        number_bytes * ((arrays + 3) / 4 * 4 + cells * (plan->dim << plan->dim)) + cells * RECORD_PADDING;
-    return shape;
+    const int bytes = (int)precision_size(precision), banks = BANK_BYTES / bytes;
+    kernel_config config = {.cells = cells,
+                            .instances = instances,
+                            .thread_blocks = plan->instances / instances,
+                            .threads = cells * int_power(n, plan->dim - 1),
+                            .line_length = n};
+    config.step_a = pad(config.threads, 1, banks);
+    config.step_b = pad(config.threads, n, banks);
+    const int arrays =
+        instances * components_of(plan) * n * (config.step_a + (plan->dim == 3 ? config.step_b : 0));
+    config.shared_bytes =
+        bytes * ((arrays + 3) / 4 * 4 + cells * MULTILINEAR_SIZE(plan->dim)) + cells * RECORD_PADDING;
+    return config;
 }
 
-static block_shape shape_for_lines(const cell_plan *plan, sumac_precision precision)
+kernel_config configure_lines(const cell_plan *plan, sumac_precision precision)
 {
-    const int n = plan->tensor.points, own_numbers = channels_of(plan) * n;
+    const int n = plan->tensor.points, own_numbers = components_of(plan) * n;
     if (!plan_suits_tuned(plan) || n > MOST_POINTS || !own_numbers || own_numbers > MOST_OWN_NUMBERS)
-        return (block_shape){0};
-    const int bytes = (int)precision_size(precision);
-    int group = 3;
-    while (plan->instances % group || (group > 1 && group * own_numbers > MOST_GROUP_NUMBERS)) group--;
-    int cells = plan->dim == 3 ? cells_by_points[plan->tensor.collocated][n] : 4 * WARP / n;
-    while (cells > 1 && lay_out(plan, bytes, cells, group).shared_bytes > MOST_BATCH_BYTES) cells--;
-    const block_shape shape = lay_out(plan, bytes, cells, group);
-    return shape.shared_bytes > MOST_CELL_BYTES ? (block_shape){0} : shape;
+        return (kernel_config){0};
+    int instances = MOST_INSTANCES;
+    while (instances > 1 && (plan->instances % instances || instances * own_numbers > MOST_INSTANCE_NUMBERS))
+        instances--;
+    const int kind = plan->tensor.collocated ? COLLOCATED : operator_kind(plan);
+    const int cells = plan->dim == 3 ? cells_by_points[kind][n] : 4 * WARP / n;
+    kernel_config config = lay_out_lines(plan, precision, n, cells, instances);
+    while (config.cells > 1 && config.shared_bytes > MOST_BATCH_BYTES)
+        config = lay_out_lines(plan, precision, n, config.cells - 1, instances);
+    return config.shared_bytes > MOST_CELL_BYTES ? (kernel_config){0} : config;
 }
 
-/* A patch has one list of unknowns for reading and writing, and a thread holds a plane of each channel. */
-static block_shape shape_for_patches(const cell_plan *plan, sumac_precision precision)
+/* A patch has one list of unknowns for reading and writing, and a thread holds a plane of each component. */
+kernel_config configure_patches(const cell_plan *plan, sumac_precision precision)
 {
     const int nodes = plan->in[0].tensor.nodes;
     bool fits = plan->dim == 3 && plan_suits_tuned(plan) && plan->tensor.points <= nodes + 1 &&
                 plan->n_in == plan->n_active && plan->n_in == plan->n_out &&
-                plan->n_in * nodes * nodes <= MOST_PLANE_NUMBERS && plan->instances <= MOST_PATCH_REPEATS &&
+                plan->n_in * nodes * nodes <= MOST_PLANE_NUMBERS && plan->instances <= MOST_INSTANCES &&
                 plan->map_size == plan->n_rows * plan->instances;
     for (int c = 0; c < plan->n_in && fits; c++)
         fits = plan->in[c].tensor.nodes == nodes && plan->in[c].map_offset == plan->out[c].map_offset;
-    if (!fits) return (block_shape){0};
+    if (!fits) return (kernel_config){0};
     const int cells = PATCH_THREADS / plan->instances / 8 * 8, entries = cells * plan->map_size;
-    return (block_shape){.cells = cells,
-                         .group = 1,
-                         .rounds = 1,
-                         .threads = cells * plan->instances,
-                         .shared_bytes = (entries + entries / PATCH_GAP) * (int)precision_size(precision)};
+    return (kernel_config){.cells = cells,
+                           .instances = 1,
+                           .thread_blocks = 1,
+                           .threads = cells * plan->instances,
+                           .shared_bytes = (entries + entries / PATCH_GAP) * (int)precision_size(precision),
+                           .line_length = plan->tensor.points};
 }
 
-/* By lines, the components of a cell share the work on its geometry, which from degree 2 on counts for more.
- */
-static bool patches_pay(const cell_plan *plan, int64_t n_cells)
+/* By lines the instances of a cell share the work on its geometry, which outweighs the gather from degree 2
+ * on. */
+bool patches_are_faster(const cell_plan *plan, int64_t n_cells)
 {
-    if (plan->in[0].tensor.nodes == 2) return true;
+    if (plan->in[0].degree == 1) return true;
     return n_cells >= LEAST_PATCHED_CELLS && (plan->instances == 1 || plan->inverse_kind == INVERSE_NONE);
 }
 
-/* Registers for patches, by degree, operator and form of geometry. The operators are those without gradients,
- * those with, and those whose points are the nodes. */
-static const int patch_registers[2][3][GEOMETRY_KINDS] = {
-    {{64, 128, 64}, {96, 168, 96}, {64, 128, 96}}, {{128, 168, 128}, {168, 255, 255}, {168, 255, 168}}};
+/* A collocated mass matrix is diagonal as it is. */
+kernel_config configure_separable(const cell_kernels *kernels, const cell_schedule *schedule,
+                                  const kernel_config *lines)
+{
+    const cell_plan *plan = &kernels->plan;
+    if (!schedule->separable || schedule->extreme_sizes || plan->dim != 3 || !plan->one_component ||
+        !kernels->physics->declaration.linear ||
+        (plan->tensor.collocated && plan->inverse_kind == INVERSE_NONE))
+        return (kernel_config){0};
+    kernel_config config =
+        lay_out_lines(plan, kernels->precision, plan->in[0].tensor.nodes, lines->cells, lines->instances);
+    config.separable = true;
+    return config;
+}
 
-static int registers_for_patches(const cell_kernels *kernels, int storages)
+/* The functions below give the fewest registers with which a thread does not spill much, in float64. */
+
+static int registers_for_patches(const cell_kernels *kernels, const kernel_config *config)
 {
     const cell_plan *plan = &kernels->plan;
     if (!plan->one_component || !kernels->physics->declaration.linear) return MOST_REGISTERS;
-    const int *by_form =
-        patch_registers[plan->in[0].tensor.nodes - 2]
-                       [plan->inverse_kind == INVERSE_NONE ? 0 : 1 + plan->tensor.collocated];
-    int registers = by_form[GEOMETRY_AFFINE];
+    const int *by_storage = patch_registers[plan->in[0].degree - 1][operator_kind(plan)];
+    int registers = by_storage[GEOMETRY_AFFINE];
     for (int storage = 0; storage < GEOMETRY_KINDS; storage++)
-        if (storages >> storage & 1 && by_form[storage] > registers) registers = by_form[storage];
+        if (config->storages >> storage & 1 && by_storage[storage] > registers)
+            registers = by_storage[storage];
     return registers;
 }
 
-/* For a thread with one line. */
-static int registers_for_line(const cell_plan *plan, int storages)
+static int registers_for_one_line(const cell_plan *plan, int storages)
 {
     const int n = plan->tensor.points;
     if (plan->inverse_kind == INVERSE_NONE) return n < 7 ? 56 : n < 10 ? 64 : 80;
@@ -134,105 +156,36 @@ static int registers_for_line(const cell_plan *plan, int storages)
     return plan->tensor.collocated ? 128 : 96;
 }
 
-/* The fewest registers with which a thread does not spill much. A nonlinear physics tends to be a long one,
- * and repeats, unlike channels, pass through it one at a time. */
-static int registers_for_lines(const block_shape *shape, const cell_kernels *kernels, int storages)
+/* A nonlinear physics tends to be a long one. It takes all components at once, but instances one at a time.
+ */
+static int registers_for_lines(const cell_kernels *kernels, const kernel_config *config)
 {
     const cell_plan *plan = &kernels->plan;
-    const int n = plan->tensor.points, holders = shape->group * channels_of(plan);
+    const int n = config->line_length, lines = config->instances * components_of(plan);
     if (!kernels->physics->declaration.linear || plan->point.work_size || n > 10)
-        return holders > 1 ? 255 : 168;
-    if (holders == 1) return registers_for_line(plan, storages);
-    if (plan->inverse_kind == INVERSE_NONE) return holders * n <= 15 ? 96 : n < 10 ? 128 : 168;
-    if (channels_of(plan) == 1) return n == 8 || n == 10 ? 168 : 128;
-    return holders * n <= 18 ? 128 : holders * n <= 24 ? 168 : 255;
+        return lines > 1 ? 255 : 168;
+    if (lines == 1) return registers_for_one_line(plan, config->storages);
+    if (plan->inverse_kind == INVERSE_NONE) return lines * n <= 15 ? 96 : n < 10 ? 128 : 168;
+    if (components_of(plan) == 1) return n == 8 || n == 10 ? 168 : 128;
+    return lines * n <= 18 ? 128 : lines * n <= 24 ? 168 : 255;
 }
 
-/* `registers` are those of float64. */
-static int blocks_with(const block_shape *shape, sumac_precision precision, int registers)
+static int registers_for_separable(const kernel_config *config)
 {
-    if (precision == SUMAC_FLOAT32) registers = registers * 2 / 3 < 48 ? 48 : registers * 2 / 3;
-    const int blocks = REGISTERS / (registers * WARP * (int)divide_up(shape->threads, WARP));
-    return blocks < 1 ? 1 : blocks > MOST_RESIDENT ? MOST_RESIDENT : blocks;
+    const int n = config->line_length;
+    if (config->instances > 1 || n > 10) return 128;
+    return n <= 5 ? 48 : n <= 8 ? 64 : 80;
 }
 
-int shape_resident_blocks(const block_shape *shape, const cell_kernels *kernels, int storages)
+void configure_registers(const cell_kernels *kernels, kernel_config *config)
 {
-    return blocks_with(shape, kernels->precision,
-                       kernels->packing.sums == SUM_PATCHES ? registers_for_patches(kernels, storages)
-                                                            : registers_for_lines(shape, kernels, storages));
-}
-
-/* A mass matrix whose points are the nodes is diagonal as it is. */
-bool shape_separates(const cell_kernels *kernels, const cell_schedule *schedule)
-{
-    const cell_plan *plan = &kernels->plan;
-    return schedule->separable && !schedule->extreme_sizes && kernels->packing.sums != SUM_PATCHES &&
-           plan->dim == 3 && plan->one_component && kernels->physics->declaration.linear &&
-           !(plan->tensor.collocated && plan->inverse_kind == INVERSE_NONE);
-}
-
-int shape_resident_separable(const block_shape *shape, const cell_kernels *kernels)
-{
-    const int nodes = kernels->plan.in[0].tensor.nodes;
-    int registers = nodes <= 5 ? 48 : nodes <= 8 ? 64 : 80;
-    if (shape->group > 1 || nodes > 10) registers = 128;
-    return blocks_with(shape, kernels->precision, registers);
-}
-
-/* A table's last entry holds for all higher degrees. */
-#define ENTRY_FOR(table, degree)                                                                             \
-    (table)[(degree) < (int)(sizeof(table) / sizeof *(table)) ? (degree)                                     \
-                                                              : (int)(sizeof(table) / sizeof *(table)) - 1]
-
-/* Only where the arrays are depends on the GPU, and no result depends on that. Patches fit every GPU. */
-static sumac_status place_arrays(const cell_kernels *kernels, block_shape *shape)
-{
-    long room = cuda_get_properties(kernels->device).shared_bytes;
-    const char *most = getenv("SUMAC_CUDA_SHARED");
-    if (most && *most) {
-        char *end = NULL;
-        const long bytes = strtol(most, &end, 10);
-        if (*end || bytes < 0)
-            return FAIL(SUMAC_ERROR_ARGUMENT, "SUMAC_CUDA_SHARED is '%.40s', not a number of bytes", most);
-        if (bytes < room) room = bytes;
-    }
-    if (kernels->packing.sums != SUM_PATCHES && shape->shared_bytes + TICKET_BYTES > room) {
-        shape->spilled = shape->shared_bytes / (int)precision_size(kernels->precision);
-        shape->shared_bytes = 0;
-    }
-    return SUMAC_OK;
-}
-
-sumac_status shape_choose(cell_kernels *kernels, int64_t n_cells, block_shape *shape)
-{
-    const char *forced = getenv("SUMAC_CUDA_SUMS");
-    if (forced && !*forced) forced = NULL;
-    if (forced && strcmp(forced, "colored") && strcmp(forced, "deferred") && strcmp(forced, "patches"))
-        return FAIL(SUMAC_ERROR_ARGUMENT, "SUMAC_CUDA_SUMS is '%.40s', not patches, colored or deferred",
-                    forced);
-
-    const cell_plan *plan = &kernels->plan;
-    setup_packing *packing = &kernels->packing;
-    *packing =
-        (setup_packing){.lanes = 1, .batch_cells = 1, .unit_cells = 1, .x_slowest = !plan->tensor.collocated};
-    *shape = shape_for_lines(plan, kernels->precision);
-    if (plan->n_out) {
-        const int degree = plan->out[0].degree;
-        const int64_t unknowns = n_cells * int_power(degree, plan->dim) * plan->n_out * plan->instances;
-        const block_shape patch = shape_for_patches(plan, kernels->precision);
-        const bool deferred =
-            forced ? !strcmp(forced, "deferred") : unknowns <= 1000L * ENTRY_FOR(deferred_slabs, degree);
-        const bool patches =
-            patch.cells && (forced ? !strcmp(forced, "patches") : !deferred && patches_pay(plan, n_cells));
-        packing->sums = deferred ? SUM_DEFERRED : patches ? SUM_PATCHES : SUM_COLORED;
-        packing->tile_unknowns = patches    ? PATCH_SLAB
-                                 : deferred ? 1000 * ENTRY_FOR(deferred_slabs, degree)
-                                            : 1000 * ENTRY_FOR(colored_slabs, degree);
-        if (patches) *shape = patch;
-    }
-    if (packing->sums != SUM_DEFERRED) packing->thread_blocks = shape->rounds;
-    if (shape->cells) packing->batch_cells = shape->cells;
-    if (packing->sums == SUM_PATCHES) packing->unit_cells = shape->cells;
-    return place_arrays(kernels, shape);
+    int registers = 0;
+    if (kernels->packing.sums == SUM_PATCHES)
+        registers = registers_for_patches(kernels, config);
+    else
+        registers =
+            config->separable ? registers_for_separable(config) : registers_for_lines(kernels, config);
+    if (kernels->precision == SUMAC_FLOAT32) registers = registers * 2 / 3 < 48 ? 48 : registers * 2 / 3;
+    const int blocks = REGISTERS / (registers * WARP * (int)divide_up(config->threads, WARP));
+    config->resident = blocks < 1 ? 1 : blocks > MOST_RESIDENT ? MOST_RESIDENT : blocks;
 }

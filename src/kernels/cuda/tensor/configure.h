@@ -1,27 +1,20 @@
-/* The launch shapes of the tuned kernels, by tables. lines.cuh and patches.cuh explain the layouts. */
+/* The sizes of the tuned kernels' thread blocks, by tables that were measured on an H100. No size is read off
+ * the GPU, so the order of sums is the same on all. */
 #pragma once
 
-#include "device/cuda/launch.h"
+#include "kernels/cuda/config.h"
 #include "kernels/kernels.h"
 
-typedef struct {
-    int cells;  /* in a block; 0 if no tuned kernel can take the plan */
-    int group;  /* repeats that a thread takes */
-    int rounds; /* blocks for one batch */
-    int threads;
-    int step_a, step_b;
-    int shared_bytes;
-    int spilled; /* numbers in global memory, for a block whose arrays do not fit shared memory */
-} block_shape;
+/** These two come before setup, and leave `resident` and what follows from the schedule at zero. */
+kernel_config configure_lines(const cell_plan *plan, sumac_precision precision);
+kernel_config configure_patches(const cell_plan *plan, sumac_precision precision);
 
-/** Also sets the kernels' packing. SUMAC_CUDA_SUMS can name the way in which it sums, and SUMAC_CUDA_SHARED
- * can lower the bytes of shared memory that a block by lines may take. */
-sumac_status shape_choose(cell_kernels *kernels, int64_t n_cells, block_shape *shape);
+/** Whether patches are faster than colored cells, for a plan that both can take. */
+bool patches_are_faster(const cell_plan *plan, int64_t n_cells);
 
-/** How many blocks the compiler must leave registers for. `forms` has a bit for each form of geometry that
- * occurs. */
-int shape_resident_blocks(const block_shape *shape, const cell_kernels *kernels, int storages);
+/** For the batches of `lines`. It has no cells unless the separable kernel can take them. */
+kernel_config configure_separable(const cell_kernels *kernels, const cell_schedule *schedule,
+                                  const kernel_config *lines);
 
-/** Whether the program has the kernel of separable.cuh too, and the same for that. */
-bool shape_separates(const cell_kernels *kernels, const cell_schedule *schedule);
-int shape_resident_separable(const block_shape *shape, const cell_kernels *kernels);
+/** Sets `resident`, once `storages` is known. */
+void configure_registers(const cell_kernels *kernels, kernel_config *config);
