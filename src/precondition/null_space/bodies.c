@@ -197,7 +197,7 @@ static sumac_status claim_field(const sumac_space *space, sumac_index offset, co
     for (sumac_index cell = 0; cell < space->mesh->n_cells && !status; cell++)
         for (int c = 0; c < space->components && pieces->labels[cell] >= 0; c++) {
             space_cell_unknowns(space, cell, c, unknowns);
-            for (int node = 0; node < space->nodes_per_cell && !status; node++)
+            for (int node = 0, n = space_element(space, cell)->n_dofs; node < n && !status; node++)
                 status = unknowns[node] < space->n_unknowns
                              ? claim(claims, offset + unknowns[node], pieces->labels[cell])
                              : claim_ghost(&space->ghosts, unknowns[node], pieces->labels[cell], &mail);

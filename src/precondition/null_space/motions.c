@@ -130,10 +130,9 @@ static bool add_cell(const sumac_space *space, sumac_index cell, const motion_gr
                      const bool *is_fixed, fixed_corners *seen)
 {
     const int64_t before = seen->count;
-    for (int corner = 0; corner < 1 << space->mesh->dim; corner++) {
-        int node = 0;
-        for (int a = space->mesh->dim - 1; a >= 0; a--)
-            node = node * (space->degree + 1) + (corner >> a & 1) * space->degree;
+    const element *e = space_element(space, cell);
+    for (int corner = 0; corner < shape_corners(e->cell); corner++) {
+        const int node = element_corner_node(e, corner);
         for (int c = 0; c < group->components; c++) {
             const sumac_index unknown = space_unknown(space, cell, group->first_component + c, node);
             if (unknown < space->n_unknowns && is_fixed[unknown])

@@ -19,7 +19,7 @@ static void mark_components(rigid_modes *set)
         for (int64_t u = component; u < space->n_unknowns && !space->application_map; u += space->components)
             components[u] = (int8_t)c;
         for (sumac_index cell = 0; cell < space->mesh->n_cells && space->application_map; cell++)
-            for (int node = 0; node < space->nodes_per_cell; node++)
+            for (int node = 0; node < space_element(space, cell)->n_dofs; node++)
                 components[space_unknown(space, cell, component, node)] = (int8_t)c;
     }
 }

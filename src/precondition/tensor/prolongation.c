@@ -5,18 +5,18 @@
 #include "core/threads.h"
 #include "setup/sums.h"
 #include "space/constraints.h"
-#include "space/tensor/nodes.h"
 
 /* How the cells of a space lie in those of a coarser one. */
 typedef struct {
     const sumac_space *fine, *coarse;
     prolongation_sizes sizes;
+    int n_fine, n_coarse; /* the nodes of a cell */
     double tables[(COVERS_COUNT + 2) * PROLONGATION_MOST_NODES * PROLONGATION_MOST_NODES];
     mesh_overlap *overlaps; /* [fine cell], owned */
     bool *taken;            /* [fine unknown], owned; at first set for the fixed ones */
 } nesting;
 
-/* Collective, for it flags the ghosts too. */
+/* Collective, since it flags the ghosts too. */
 static sumac_status mark_fixed(const vector_layout *layout, bool **fixed)
 {
     const sumac_status status = ALLOCATE(*fixed, layout_local_length(layout));
@@ -29,9 +29,10 @@ static sumac_status mark_fixed(const vector_layout *layout, bool **fixed)
 static sumac_status nesting_create(const vector_layout *fine, const sumac_space *coarse, nesting *out)
 {
     const sumac_space *space = fine->spaces[0];
-    const rule fine_nodes = rule_create(SUMAC_LOBATTO, space->degree + 1);
-    const rule nodes = rule_create(SUMAC_LOBATTO, coarse->degree + 1);
-    *out = (nesting){space, coarse, .sizes = {space->mesh->dim, fine_nodes.n, nodes.n}};
+    const element *to = space->blocks->element, *from = coarse->blocks->element;
+    const rule fine_nodes = *to->tensor, nodes = *from->tensor;
+    *out = (nesting){
+        space, coarse, {space->mesh->dim, fine_nodes.n, nodes.n}, to->n_dofs, .n_coarse = from->n_dofs};
     for (int covers = 0; covers < COVERS_COUNT; covers++) {
         double points[BASIS_MAX];
         for (int i = 0; i < fine_nodes.n; i++)
@@ -58,12 +59,6 @@ static int covers_along(const mesh_overlap *overlap, int axis)
     return overlap->levels ? COVERS_LOWER + overlap->offset[axis] : COVERS_WHOLE;
 }
 
-static bool is_hanging(const sumac_space *space, sumac_index cell, int local)
-{
-    const unsigned mask = space_cell_mask(space, cell);
-    return mask && local_node_hangs(mask, space->degree, space->mesh->dim, local);
-}
-
 static bool depends_on(const nesting *pair, const mesh_overlap *overlap, int fine_node, int coarse_node)
 {
     const prolongation_sizes sizes = pair->sizes;
@@ -79,9 +74,9 @@ static void mark_sources_of_fixed(const nesting *pair, sumac_index cell, int com
     const mesh_overlap *overlap = &pair->overlaps[cell];
     sumac_index unknowns[ELEMENT_MAX_DOFS];
     space_cell_unknowns(pair->fine, cell, component, unknowns);
-    for (int local = 0; local < pair->fine->nodes_per_cell; local++) {
-        if (!pair->taken[unknowns[local]] || is_hanging(pair->fine, cell, local)) continue;
-        for (int source = 0; source < pair->coarse->nodes_per_cell; source++)
+    for (int local = 0; local < pair->n_fine; local++) {
+        if (!pair->taken[unknowns[local]] || space_node_hangs(pair->fine, cell, local)) continue;
+        for (int source = 0; source < pair->n_coarse; source++)
             if (depends_on(pair, overlap, local, source))
                 marked[space_unknown(pair->coarse, overlap->from_cell, component, source)] = true;
     }
@@ -122,13 +117,13 @@ static void fill_record(const nesting *pair, const bool *coarse_fixed, int64_t r
     const sumac_index cell = fine->cell_order[record / fine->components];
     const int component = (int)(record % fine->components);
     const mesh_overlap *overlap = &pair->overlaps[cell];
-    sumac_index *fine_map = (sumac_index *)out[FINE_MAP].host + record * fine->nodes_per_cell;
-    sumac_index *coarse_map = (sumac_index *)out[COARSE_MAP].host + record * coarse->nodes_per_cell;
+    sumac_index *fine_map = (sumac_index *)out[FINE_MAP].host + record * pair->n_fine;
+    sumac_index *coarse_map = (sumac_index *)out[COARSE_MAP].host + record * pair->n_coarse;
     space_cell_unknowns(fine, cell, component, fine_map);
-    for (int local = 0; local < fine->nodes_per_cell && space_cell_mask(fine, cell); local++)
-        if (is_hanging(fine, cell, local)) fine_map[local] = -1;
+    for (int local = 0; local < pair->n_fine && space_cell_mask(fine, cell); local++)
+        if (space_node_hangs(fine, cell, local)) fine_map[local] = -1;
     space_cell_unknowns(coarse, overlap->from_cell, component, coarse_map);
-    for (int local = 0; local < coarse->nodes_per_cell; local++)
+    for (int local = 0; local < pair->n_coarse; local++)
         if (coarse_fixed[coarse_map[local]]) coarse_map[local] = -1;
     unsigned placement = space_cell_mask(coarse, overlap->from_cell);
     for (int a = 0; a < pair->sizes.dim; a++)
@@ -151,8 +146,7 @@ static sumac_status fill_mirrors(const nesting *pair, const vector_layout *coars
                                  device_mirror *mirrors)
 {
     const int64_t count = p->args.n_records, batch = prolongation_batch(pair->sizes), word = sizeof(int32_t);
-    const int64_t record_bytes[] = {pair->fine->nodes_per_cell * word, pair->coarse->nodes_per_cell * word,
-                                    sizeof(uint16_t)};
+    const int64_t record_bytes[] = {pair->n_fine * word, pair->n_coarse * word, sizeof(uint16_t)};
     bool *coarse_fixed = NULL;
     sumac_status status = mark_fixed(coarse, &coarse_fixed);
     for (int k = 0; k < N_MIRRORS && !status; k++) {
@@ -164,7 +158,7 @@ static sumac_status fill_mirrors(const nesting *pair, const vector_layout *coars
     if (!status) {
 #pragma omp parallel for num_threads(threads_available())
         for (int64_t record = 0; record < count; record++) fill_record(pair, coarse_fixed, record, mirrors);
-        choose_owners(pair, count * pair->fine->nodes_per_cell, mirrors[FINE_MAP].host);
+        choose_owners(pair, count * pair->n_fine, mirrors[FINE_MAP].host);
     }
     free(coarse_fixed);
     return status;
@@ -180,11 +174,11 @@ static void *add_array(prolongation *p, const void *host, int64_t bytes, sumac_s
 }
 
 /* The fixed unknowns of the coarse level are in no sum, and become zero. */
-static sumac_status send_sums(const sumac_space *coarse, const device_mirror *map, prolongation *p)
+static sumac_status send_sums(const nesting *pair, const device_mirror *map, prolongation *p)
 {
-    const sumac_index length = space_local_unknowns(coarse);
+    const sumac_index length = space_local_unknowns(pair->coarse);
     const int64_t word = sizeof(int32_t);
-    const map_range records = {map->host, p->args.n_records, coarse->nodes_per_cell, coarse->nodes_per_cell,
+    const map_range records = {map->host, p->args.n_records, pair->n_coarse, pair->n_coarse,
                                (uint32_t)length};
     sum_lists lists = {0};
     bool *written = NULL;
@@ -221,7 +215,7 @@ sumac_status prolongation_create(const sumac_operator *fine, const sumac_operato
         {(int64_t)pair.fine->mesh->n_cells * space->components, .masked = space->masks != NULL},
         .n_arrays = N_MIRRORS};
     if (!status) status = fill_mirrors(&pair, coarse->output, out, mirrors);
-    if (!status) status = send_sums(space, &mirrors[COARSE_MAP], out);
+    if (!status) status = send_sums(&pair, &mirrors[COARSE_MAP], out);
     for (int k = 0; k < N_MIRRORS; k++) {
         if (!status) status = device_mirror_commit(fine->device, &mirrors[k], &out->arrays[k]);
         device_mirror_free(fine->device, &mirrors[k]);
