@@ -36,53 +36,42 @@ static sumac_status split_domain(const cell_domain *whole, const loop_layouts *l
     return status;
 }
 
-static sumac_status add_fixed(vector_layout *compact, int64_t *capacity, sumac_index entry)
-{
-    const sumac_status status = RESERVE(compact->fixed, *capacity, compact->n_fixed + 1);
-    if (!status) compact->fixed[compact->n_fixed++] = entry;
-    return status;
-}
-
-/* Collective. `fixed` has a flag for each of the field's owned unknowns. */
+/* Collective. Appends a field's excerpt to the compact layout. `fixed` has a flag for each own unknown. */
 static sumac_status add_field(const sumac_space *space, sumac_status status, const bool *fixed,
-                              space_excerpt *excerpt, vector_layout *compact, int64_t *capacity)
+                              space_excerpt *excerpt, vector_layout *compact)
 {
+    const sumac_index count = excerpt->space.n_unknowns;
+    int64_t capacity = compact->n_fixed;
     bool *ghosts = NULL;
     if (!status) status = ALLOCATE(ghosts, space->ghosts.n_ghosts);
     if (!status) status = ghost_plan_fetch(&space->ghosts, status, sizeof *fixed, fixed, ghosts);
     if (!status)
-        status = index_narrow(2 * ((int64_t)compact->length + excerpt->space.n_unknowns),
+        status = index_narrow(2 * ((int64_t)compact->length + count),
                               "unknowns beside other ranks, counted twice,", &(sumac_index){0});
-    for (sumac_index k = 0; !status && k < excerpt->space.n_unknowns; k++)
+    if (!status) status = RESERVE(compact->fixed, capacity, capacity + count);
+    for (sumac_index k = 0; !status && k < count; k++)
         if (k < excerpt->n_copies ? fixed[excerpt->copies[k]] : ghosts[k - excerpt->n_copies])
-            status = add_fixed(compact, capacity, compact->length + k);
+            compact->fixed[compact->n_fixed++] = compact->length + k;
     compact->spaces[compact->n_fields] = &excerpt->space;
     compact->offsets[compact->n_fields++] = compact->length;
-    if (!status) compact->length += excerpt->space.n_unknowns;
+    if (!status) compact->length += count;
     free(ghosts);
     return status;
 }
 
+/* Collective. Cuts a layout down to the entries that the border's cells touch, and lists those. */
 static sumac_status compact_layout(const vector_layout *layout, const bool *in_border,
-                                   space_excerpt *excerpts, vector_layout *compact)
+                                   space_excerpt *excerpts, vector_layout *compact, sumac_index **entries)
 {
     bool *fixed = NULL;
-    int64_t capacity = 0;
     sumac_status status = ALLOCATE(fixed, layout->length);
     for (sumac_index k = 0; !status && k < layout->n_fixed; k++) fixed[layout->fixed[k]] = true;
     for (int f = 0; !status && f < layout->n_fields; f++) {
         status = space_excerpt_create(layout->spaces[f], in_border, &excerpts[f]);
-        status = add_field(layout->spaces[f], status, fixed + layout->offsets[f], &excerpts[f], compact,
-                           &capacity);
+        status = add_field(layout->spaces[f], status, fixed + layout->offsets[f], &excerpts[f], compact);
     }
     free(fixed);
-    return status;
-}
-
-static sumac_status list_entries(const vector_layout *layout, const space_excerpt *excerpts,
-                                 sumac_index length, sumac_index **entries)
-{
-    const sumac_status status = ALLOCATE(*entries, length);
+    if (!status) status = ALLOCATE(*entries, compact->length);
     sumac_index *next = *entries, ghost = layout->length;
     for (int f = 0; !status && f < layout->n_fields; f++)
         for (sumac_index k = 0; k < excerpts[f].space.n_unknowns; k++)
@@ -107,12 +96,9 @@ static sumac_status create_halos(const operator_form *form, const loop_layouts *
     sumac_status status = ALLOCATE(border->excerpts, layouts->count);
     border->layouts = *layouts;
     for (int l = 0; !status && l < layouts->count; l++) {
-        vector_layout *compact = &border->compact[l];
-        border->layouts.list[l] = compact;
-        status = compact_layout(layouts->list[l], in_border, border->excerpts[l], compact);
-        if (!status)
-            status =
-                list_entries(layouts->list[l], border->excerpts[l], compact->length, &border->entries[l]);
+        border->layouts.list[l] = &border->compact[l];
+        status = compact_layout(layouts->list[l], in_border, border->excerpts[l], &border->compact[l],
+                                &border->entries[l]);
     }
     if (!status) status = create_halo(form, layouts->list[0], border->excerpts[0], true, &border->sums);
     for (int source = 0; !status && source < SOURCE_COUNT; source++) {

@@ -103,91 +103,37 @@ static sumac_status add_field(operator_form *form, physics_role role, int place,
     return layout_add_field(role == ROLE_TRIAL ? &form->trial : &form->test, space, field->constraints);
 }
 
-/* By default the rule has one more point in each direction than the highest degree of a field. */
-static sumac_status choose_degree(operator_form *form, const sumac_operator_options *options, int highest)
-{
-    rule line = {0};
-    const sumac_status status = rule_from_options(options->quadrature, options->points, highest, &line);
-    if (status) return status;
-    const int64_t asked = options->quadrature_degree;
-    const int most = quadrature_degree_of(options->quadrature, SUMAC_MAX_POINTS);
-    if (asked && options->points)
-        return FAIL(SUMAC_ERROR_ARGUMENT, "give either points or quadrature_degree, not both");
-    if (asked < 0 || asked > most)
-        return FAIL(SUMAC_ERROR_ARGUMENT, "quadrature_degree is %lld, but must be 1 to %d", (long long)asked,
-                    most);
-    form->quadrature_degree = asked ? (int)asked : quadrature_degree_of(options->quadrature, line.n);
-    return SUMAC_OK;
-}
-
-static sumac_status place_fields(operator_form *form, const sumac_operator_options *options)
+/* Also finds the highest degree of a field, or without trial and test fields of the operator's space too. */
+static sumac_status place_fields(operator_form *form, const sumac_operator_options *options, int *degree)
 {
     field_table table = {0};
     sumac_status status = list_fields(form, options, &table);
     form->instances = count_instances(form, &table);
-    int degree = 1;
+    *degree = form_count(form, ROLE_TRIAL) || form_count(form, ROLE_TEST) ? 1 : form->space->degree;
     for (int r = 0; r < N_ROLES_ON_SPACES; r++)
         for (int f = 0; f < form_count(form, roles_on_spaces[r]) && !status; f++) {
             const sumac_field *field = &table.of[roles_on_spaces[r]][f];
             status = add_field(form, roles_on_spaces[r], f, field);
-            if (field->space->degree > degree) degree = field->space->degree;
+            if (field->space->degree > *degree) *degree = field->space->degree;
         }
-    if (!form->trial.n_fields && !form->test.n_fields && form->space->degree > degree)
-        degree = form->space->degree;
-    if (!status) status = choose_degree(form, options, degree);
-    for (int r = 0; r < form->n_regions && !status; r++) {
-        form_region *region = &form->regions[r];
-        status = domain_quadrature(&region->domain, form->quadrature, form->quadrature_degree,
-                                   &region->quadrature);
-        region->first_row = form->n_rows;
-        region->first_point = form->n_points;
-        form->n_rows += region->domain.n_rows;
-        form->n_points = region_point(region, region->domain.n_rows);
-    }
     return status;
 }
 
-/* Values agree on the two sides of a face, but normals, gradients and the cells' tags do not. */
-static bool depends_on_side(const physics_declaration *declaration)
+static sumac_status check_physics(const operator_form *form)
 {
-    bool depends = declaration->normal || declaration->tag;
-    for (int role = 0; role < ROLE_COUNT; role++)
-        for (int k = 0; k < declaration->n_items[role]; k++) depends |= declaration->items[role][k].gradient;
-    return depends;
-}
-
-static sumac_status choose_domain(operator_form *form, const sumac_operator_options *options)
-{
-    const physics_declaration *declaration = &form->source.declaration;
     const char *file = form->source.physics.file;
-    const int dim = form->space->mesh->dim;
-    if (!physics_has_dimension(declaration, dim))
+    const int dim = form_dim(form);
+    if (!physics_has_dimension(&form->source.declaration, dim))
         return FAIL(SUMAC_ERROR_ARGUMENT, "%s is declared only_%dd, but the mesh is %dD", file, 5 - dim, dim);
-    if (declaration->normal && !form->on_faces)
+    if (form->source.declaration.normal && !form->on_faces)
         return FAIL(SUMAC_ERROR_ARGUMENT, "%s uses the normal, so its domain must be SUMAC_ON_FACES", file);
-    cell_domain *domains = NULL;
-    int count = 0;
-    sumac_status status = form->on_faces && depends_on_side(declaration)
-                              ? domain_check_sides(form->space, options->tag)
-                              : SUMAC_OK;
-    if (!status)
-        status = (form->on_faces ? domains_of_faces : domains_of_cells)(form->space, options->tag, &domains,
-                                                                        &count);
-    if (!status) status = ALLOCATE(form->regions, count);
-    for (int r = 0; r < count; r++) {
-        if (status)
-            domain_free(&domains[r]);
-        else
-            form->regions[form->n_regions++].domain = domains[r];
-    }
-    free(domains);
-    return status;
+    return SUMAC_OK;
 }
 
 static sumac_status start_data(operator_form *form)
 {
     const physics_declaration *declaration = &form->source.declaration;
-    const int dim = form->space->mesh->dim;
+    const int dim = form_dim(form);
     for (int k = 0; k < form_count(form, ROLE_OUTPUT); k++)
         form->outputs[k] = (form_data){physics_components(&declaration->items[ROLE_OUTPUT][k], dim),
                                        VARIES_BY_POINT, true, NULL, NULL};
@@ -225,6 +171,7 @@ sumac_status form_create(sumac_device *device, const sumac_space *space, const s
                          const sumac_operator_options *options, operator_form **out)
 {
     operator_form *form = NULL;
+    int degree = 0;
     sumac_status status = check_options(options);
     if (!status) status = ALLOCATE(form, 1);
     if (status) return status;
@@ -236,8 +183,9 @@ sumac_status form_create(sumac_device *device, const sumac_space *space, const s
     form->geometry = options->geometry;
     status = physics_source_create(physics, &form->source);
     if (!status && options->tag) status = text_copy(options->tag, &form->tag);
-    if (!status) status = choose_domain(form, options);
-    if (!status) status = place_fields(form, options);
+    if (!status) status = check_physics(form);
+    if (!status) status = place_fields(form, options, &degree);
+    if (!status) status = form_create_regions(form, options, degree);
     if (!status) status = start_data(form);
     if (!status) status = agree_on_form(form);
     if (status)

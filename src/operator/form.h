@@ -78,6 +78,8 @@ typedef struct {
 /** Collective. `options` has been read with OPTIONS_READ. */
 sumac_status form_create(sumac_device *device, const sumac_space *space, const sumac_physics *physics,
                          const sumac_operator_options *options, operator_form **out);
+/** A step of form_create. `degree` is the highest of the form's fields. */
+sumac_status form_create_regions(operator_form *form, const sumac_operator_options *options, int degree);
 operator_form *form_retain(operator_form *form);
 void form_release(operator_form *form);
 
@@ -121,6 +123,16 @@ typedef struct {
 } data_layout;
 
 data_layout form_data_layout(const operator_form *form, const form_region *region, const form_data *data);
+
+typedef struct {
+    const char *name; /* for messages */
+    sumac_function *function;
+    void *context;
+    int count; /* of its entries */
+} point_function;
+
+/** Makes per-point data from a function of position. */
+sumac_status form_sample(const operator_form *form, const point_function *f, sumac_vector **vector);
 
 /** The place of an item among those of its role. A name that is not one is refused with a list. */
 sumac_status form_find(const operator_form *form, physics_role role, const char *name, int *place);

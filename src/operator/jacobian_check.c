@@ -70,11 +70,11 @@ static sumac_status locate_row(const sumac_operator *residual, sumac_jacobian_ch
     const int64_t unknown = check->row - layout->offsets[field];
     check->field = form_name(term->form, term->mode.transposed ? ROLE_TRIAL : ROLE_TEST, field);
     check->component = (int)(unknown % space->components);
-    for (int64_t k = 0;
-         space->host_map && k < (int64_t)space->mesh->n_cells * space->components * space->nodes_per_cell;
-         k++)
-        if (space->host_map[k] == unknown)
-            check->component = (int)(k / space->nodes_per_cell % space->components);
+    const int n_dofs = space->blocks->element->n_dofs; /* an application's map has one block */
+    const int64_t map_length =
+        space->application_map ? (int64_t)space->mesh->n_cells * space->components * n_dofs : 0;
+    for (int64_t k = 0; k < map_length; k++)
+        if (space->application_map[k] == unknown) check->component = (int)(k / n_dofs % space->components);
 
     bool *pending = NULL;
     sumac_status status = ALLOCATE(pending, space_local_unknowns(space));

@@ -15,7 +15,7 @@ static void describe_fields(const cell_loop *loop, int place, plan_field *fields
     for (int f = 0; f < layout->n_fields; f++) {
         const sumac_space *space = layout->spaces[f];
         fields[f] = (plan_field){space->degree, space->components, map_offset};
-        map_offset += space->components * space->nodes_per_cell;
+        map_offset += space->components * space->blocks[loop->domain->block].element->n_dofs;
     }
 }
 

@@ -13,11 +13,11 @@ library_sources += files(
   'loop.c',
   'operator.c',
   'parameters.c',
-  'points.c',
   'promises/isotropic.c',
   'promises/linear.c',
   'promises/promises.c',
   'promises/samples.c',
+  'regions.c',
   'term.c',
   'walk.c',
 )

@@ -3,7 +3,6 @@
 #include <sumac/parameters.h>
 
 #include "operator/operator.h"
-#include "operator/points.h"
 #include "operator/promises/promises.h"
 
 static sumac_status find_item(const sumac_operator *op, const char *call, physics_role role, const char *name,
@@ -85,7 +84,7 @@ sumac_status sumac_operator_set_function(sumac_operator *op, const char *name, s
     sumac_status status = find_item(op, __func__, ROLE_PARAMETER, name, &form, &place);
     if (!status) status = REQUIRE(function);
     if (!status) status = check_count(form, place, name, count);
-    if (!status) status = points_sample(form, name, function, context, count, &vector);
+    if (!status) status = form_sample(form, &(point_function){name, function, context, count}, &vector);
     if (!status) status = set_varying(op, __func__, name, VARIES_BY_POINT, vector);
     sumac_vector_destroy(vector);
     return status;
