@@ -116,7 +116,7 @@ static sumac_status read_entries(const hdf_file *file, const vector_stream *stre
         checksum += entries_checksum(&piece, first);
         if (order) order_pick(order, first, &piece);
         if (status || !target) continue;
-        sumac_vector range = vector_part(target, first, piece.length);
+        sumac_vector range = vector_range(target, first, piece.length);
         status = sumac_vector_copy(&piece, &range);
     }
     if (!status && !has_text(file, "checksum", hash_text(checksum).text))

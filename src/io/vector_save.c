@@ -35,7 +35,7 @@ static sumac_status write_entries(hdf_output *out, const sumac_vector *vector, f
     if (!status) status = create_dataset(out, vector, &stream.dataset);
     for (int64_t first = 0; !status && first < vector->length; first += stream.buffer->length) {
         sumac_vector piece = stream_piece(&stream, first);
-        const sumac_vector range = vector_part(vector, first, order ? 0 : piece.length);
+        const sumac_vector range = vector_range(vector, first, order ? 0 : piece.length);
         status = order ? gather_piece(order, first, &piece, lock) : sumac_vector_copy(&range, &piece);
         if (!status) status = stream_read_or_write(&stream, first, true);
         *checksum += entries_checksum(&piece, first);

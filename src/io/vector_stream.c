@@ -25,7 +25,7 @@ void stream_close(vector_stream *stream)
 sumac_vector stream_piece(const vector_stream *stream, int64_t first)
 {
     const int64_t left = stream->length - first;
-    return vector_part(stream->buffer, 0, left < stream->buffer->length ? left : stream->buffer->length);
+    return vector_range(stream->buffer, 0, left < stream->buffer->length ? left : stream->buffer->length);
 }
 
 sumac_status stream_read_or_write(const vector_stream *stream, int64_t first, bool writing)

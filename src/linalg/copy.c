@@ -18,8 +18,8 @@ static sumac_status copy_and_convert(const sumac_vector *from, const sumac_vecto
     if (status) return status;
     for (int64_t at = 0; !status && at < from->length; at += piece) {
         const int64_t count = from->length - at < piece ? from->length - at : piece;
-        const sumac_vector source = vector_part(from, at, count);
-        const sumac_vector target = vector_part(to, at, count);
+        const sumac_vector source = vector_range(from, at, count);
+        const sumac_vector target = vector_range(to, at, count);
         const sumac_vector stage =
             vector_view(gpu, state->scratch, count, (on_arrival ? from : to)->precision);
         status = on_arrival ? copy_bytes(&source, &stage) : vector_convert(1, &source, &stage);

@@ -12,19 +12,19 @@ enum {
 static void list_entries(const vector_halo *halo, int32_t *entries)
 {
     int32_t *shared = entries + halo->length;
-    for (const halo_block *block = halo->blocks; block < halo->blocks + halo->n_blocks; block++) {
-        for (sumac_index k = 0; k < block->n_copies; k++)
-            *entries++ = block->offset + (block->copies ? block->copies[k] : k);
-        for (sumac_index k = 0; k < block->plan->n_ghosts; k++) *entries++ = -1;
-        for (sumac_index k = 0; k < block->plan->n_shared; k++)
-            *shared++ = block->offset + block->plan->shared[k];
+    for (const halo_field *field = halo->fields; field < halo->fields + halo->n_fields; field++) {
+        for (sumac_index k = 0; k < field->n_copies; k++)
+            *entries++ = field->offset + (field->copies ? field->copies[k] : k);
+        for (sumac_index k = 0; k < field->plan->n_ghosts; k++) *entries++ = -1;
+        for (sumac_index k = 0; k < field->plan->n_shared; k++)
+            *shared++ = field->offset + field->plan->shared[k];
     }
 }
 
 /* Inverts that list, by a counting sort: `words` gets the sources, the targets and their starts. */
 static sumac_status list_sums(vector_halo *halo, const int32_t *entries, int64_t count, int32_t *words)
 {
-    const halo_block *last = &halo->blocks[halo->n_blocks - 1];
+    const halo_field *last = &halo->fields[halo->n_fields - 1];
     const int64_t length = (int64_t)last->offset + last->plan->n_owned;
     int32_t *next = NULL, *targets = words + count, *starts = targets + count, n_targets = 0;
     const sumac_status status = ALLOCATE(next, length);
@@ -113,10 +113,10 @@ sumac_status halo_create(vector_halo *halo)
 {
     const int64_t size = (int64_t)precision_size(halo->precision);
     int64_t n_copies = 0, n_ghosts = 0, n_shared = 0;
-    for (const halo_block *block = halo->blocks; block < halo->blocks + halo->n_blocks; block++) {
-        n_copies += block->n_copies;
-        n_ghosts += block->plan->n_ghosts;
-        n_shared += block->plan->n_shared;
+    for (const halo_field *field = halo->fields; field < halo->fields + halo->n_fields; field++) {
+        n_copies += field->n_copies;
+        n_ghosts += field->plan->n_ghosts;
+        n_shared += field->plan->n_shared;
     }
     sumac_status status = index_narrow(n_copies + n_ghosts + n_shared, "entries of a halo", &halo->length);
     if (status || !halo->length) return status;
@@ -126,7 +126,7 @@ sumac_status halo_create(vector_halo *halo)
     halo->length -= halo->n_shared;
     if (!status) status = device_zero(halo->device, halo->entries.data, halo->entries.bytes);
     if (!status) status = send_lists(halo);
-    if (status || is_on_host(halo) || halo->blocks[0].plan->comm->facts.takes_device_buffers) return status;
+    if (status || is_on_host(halo) || halo->fields[0].plan->comm->facts.takes_device_buffers) return status;
     status = device_open_staging(halo->device, &halo->staging);
     return status ? status : device_allocate(halo->staging, (n_ghosts + n_shared) * size, &halo->staged);
 }
@@ -137,8 +137,8 @@ sumac_status halo_create_whole(sumac_device *device, sumac_precision precision, 
     *halo = (vector_halo){.device = device,
                           .precision = precision,
                           .adds = adds,
-                          .n_blocks = 1,
-                          .blocks = {{plan, 0, plan->n_owned, NULL}}};
+                          .n_fields = 1,
+                          .fields = {{plan, 0, plan->n_owned, NULL}}};
     return halo_create(halo);
 }
 
@@ -151,26 +151,26 @@ void halo_free(vector_halo *halo)
     *halo = (vector_halo){0};
 }
 
-/* Where a block's messages lie: on the device, and where MPI has them. */
+/* Where a field's messages lie: on the device, and where MPI has them. */
 typedef struct {
     char *ghosts, *shared;
     char *mpi_ghosts, *mpi_shared;
-} block_places;
+} field_places;
 
 static char *entry_at(const vector_halo *halo, const device_array *array, int64_t index)
 {
     return array->data ? (char *)array->data + index * (int64_t)precision_size(halo->precision) : NULL;
 }
 
-static block_places places_of(const vector_halo *halo, int b)
+static field_places places_of(const vector_halo *halo, int f)
 {
-    int64_t copies = halo->blocks[b].n_copies, ghosts = 0, shared = 0;
-    for (const halo_block *block = halo->blocks; block < halo->blocks + b; block++) {
-        copies += block->n_copies;
-        ghosts += block->plan->n_ghosts;
-        shared += block->plan->n_shared;
+    int64_t copies = halo->fields[f].n_copies, ghosts = 0, shared = 0;
+    for (const halo_field *field = halo->fields; field < halo->fields + f; field++) {
+        copies += field->n_copies;
+        ghosts += field->plan->n_ghosts;
+        shared += field->plan->n_shared;
     }
-    block_places at = {.ghosts = entry_at(halo, &halo->entries, copies + ghosts),
+    field_places at = {.ghosts = entry_at(halo, &halo->entries, copies + ghosts),
                        .shared = entry_at(halo, &halo->entries, halo->length + shared)};
     at.mpi_ghosts = halo->staging ? entry_at(halo, &halo->staged, ghosts) : at.ghosts;
     at.mpi_shared = halo->staging ? entry_at(halo, &halo->staged, halo->n_ghosts + shared) : at.shared;
@@ -182,9 +182,9 @@ static sumac_status stage(const vector_halo *halo, bool leaving)
 {
     const bool of_ghosts = leaving == halo->adds;
     sumac_status status = SUMAC_OK;
-    for (int b = 0; halo->staging && b < halo->n_blocks && !status; b++) {
-        const block_places at = places_of(halo, b);
-        const ghost_plan *plan = halo->blocks[b].plan;
+    for (int f = 0; halo->staging && f < halo->n_fields && !status; f++) {
+        const field_places at = places_of(halo, f);
+        const ghost_plan *plan = halo->fields[f].plan;
         const int64_t bytes =
             (of_ghosts ? plan->n_ghosts : plan->n_shared) * (int64_t)precision_size(halo->precision);
         char *on_device = of_ghosts ? at.ghosts : at.shared,
@@ -208,11 +208,11 @@ sumac_status halo_start(vector_halo *halo, sumac_status status, const void *vect
     if (!status) status = stage(halo, true);
     /* After this, earlier work no longer reads what the messages will overwrite either. */
     if (!status) status = sumac_device_wait(halo->device);
-    const bool entered = enter_for_mpi(halo->device, halo->blocks[0].plan->comm);
-    for (int b = 0; b < halo->n_blocks; b++) {
-        const block_places at = places_of(halo, b);
+    const bool entered = enter_for_mpi(halo->device, halo->fields[0].plan->comm);
+    for (int f = 0; f < halo->n_fields; f++) {
+        const field_places at = places_of(halo, f);
         const sumac_status posted =
-            ghost_plan_post(halo->blocks[b].plan, halo->adds, (int64_t)precision_size(halo->precision),
+            ghost_plan_post(halo->fields[f].plan, halo->adds, (int64_t)precision_size(halo->precision),
                             at.mpi_shared, at.mpi_ghosts);
         if (!status) status = posted;
     }

@@ -1,7 +1,7 @@
 /* A compact copy, on the device, of the entries that some cells touch, ghosts included.
  *
  *   | copies  ghosts | copies  ghosts | shared  shared |      `shared` is what other ranks read or add to
- *        block 0          block 1         0       1
+ *        field 0          field 1         0       1
  *   |<----------- length ------------>|
  *
  * A halo either reads a vector or adds to one. Between halo_start and halo_finish the device is free for
@@ -15,7 +15,7 @@
 #include "linalg/vector.h"
 
 enum {
-    HALO_MAX_BLOCKS = 8
+    HALO_MAX_FIELDS = 8
 };
 
 typedef struct {
@@ -24,15 +24,15 @@ typedef struct {
     sumac_index n_copies;
     const sumac_index
         *copies; /* rising, from `offset`; NULL for the first n_copies. Read only on creation. */
-} halo_block;
+} halo_field;
 
 /** Starts zeroed, and is then one that does nothing. */
 typedef struct {
     sumac_device *device; /* borrowed */
     sumac_precision precision;
     bool adds;
-    int n_blocks;
-    halo_block blocks[HALO_MAX_BLOCKS];
+    int n_fields;
+    halo_field fields[HALO_MAX_FIELDS];
     sumac_index length, n_ghosts, n_shared;
     device_array entries; /* zero at first */
     device_array lists;
@@ -41,7 +41,7 @@ typedef struct {
     device_array staged;   /* the ghosts, then the shared entries */
 } vector_halo;
 
-/** The caller sets the members up to `blocks`. Free it whatever the status. */
+/** The caller sets the members up to `fields`. Free it whatever the status. */
 sumac_status halo_create(vector_halo *halo);
 /** One with copies of all the own entries, so that a space's map or a matrix's columns index it. */
 sumac_status halo_create_whole(sumac_device *device, sumac_precision precision, bool adds,

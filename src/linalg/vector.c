@@ -87,8 +87,8 @@ sumac_status sumac_vector_view(const sumac_vector *vector, int64_t first, int64_
         return FAIL(SUMAC_ERROR_ARGUMENT,
                     "a view of %" PRId64 " entries from %" PRId64 " on does not fit a vector of %" PRId64,
                     length, first, vector->length);
-    const sumac_status status = create_handle(vector->device, vector_part(vector, first, length).data, length,
-                                              vector->precision, view);
+    const sumac_status status = create_handle(vector->device, vector_range(vector, first, length).data,
+                                              length, vector->precision, view);
     if (!status) (*view)->whole = vector_retain(vector);
     return status;
 }
@@ -190,7 +190,7 @@ static sumac_status copy_values(const sumac_vector *vector, bool uploads, double
     sumac_status status = check_values(vector, values, length);
     if (!status && converts) status = ALLOCATE(stage, piece);
     for (int64_t at = 0; !status && at < length; at += piece) {
-        const sumac_vector range = vector_part(vector, at, length - at < piece ? length - at : piece);
+        const sumac_vector range = vector_range(vector, at, length - at < piece ? length - at : piece);
         void *host = converts ? (void *)stage : values;
         for (int64_t i = 0; converts && uploads && i < range.length; i++) stage[i] = (float)values[at + i];
         status = uploads ? device_upload(vector->device, range.data, host, vector_bytes(&range))

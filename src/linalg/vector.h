@@ -30,7 +30,7 @@ static inline sumac_vector vector_view(sumac_device *device, const void *data, i
 }
 
 /** The same for `length` entries of a vector, from `first` on. */
-static inline sumac_vector vector_part(const sumac_vector *vector, int64_t first, int64_t length)
+static inline sumac_vector vector_range(const sumac_vector *vector, int64_t first, int64_t length)
 {
     char *data = length ? (char *)vector->data + first * (int64_t)precision_size(vector->precision) : NULL;
     return vector_view(vector->device, data, length, vector->precision);

@@ -83,9 +83,9 @@ static sumac_status create_halo(const operator_form *form, const vector_layout *
                                 const space_excerpt *excerpts, bool adds, vector_halo *halo)
 {
     *halo = (vector_halo){
-        .device = form->device, .precision = form->precision, .adds = adds, .n_blocks = layout->n_fields};
+        .device = form->device, .precision = form->precision, .adds = adds, .n_fields = layout->n_fields};
     for (int f = 0; f < layout->n_fields; f++)
-        halo->blocks[f] = (halo_block){&layout->spaces[f]->ghosts, layout->offsets[f], excerpts[f].n_copies,
+        halo->fields[f] = (halo_field){&layout->spaces[f]->ghosts, layout->offsets[f], excerpts[f].n_copies,
                                        excerpts[f].copies};
     return halo_create(halo);
 }

@@ -48,7 +48,7 @@ static void bind_data(const cell_loop *loop, const form_data *data, cell_binding
 {
     const data_layout layout = form_data_layout(loop->form, loop->region, data);
     if (!layout.vector) return;
-    *binding = (cell_binding){.data = vector_part(layout.vector, layout.start, layout.length).data,
+    *binding = (cell_binding){.data = vector_range(layout.vector, layout.start, layout.length).data,
                               .row_step = (int32_t)layout.row_step,
                               .instance_step = data->by_instance ? data->size * layout.points : 0,
                               .entry_step = layout.points,

@@ -73,8 +73,8 @@ static sumac_status place_load(boundary_problem *problem)
 static sumac_vector field_of(const boundary_problem *problem, const sumac_vector *vector, int field)
 {
     const vector_layout *layout = problem->op->output;
-    return field < 0 ? vector_part(vector, 0, vector->length)
-                     : vector_part(vector, layout->offsets[field], layout->spaces[field]->n_unknowns);
+    return field < 0 ? vector_range(vector, 0, vector->length)
+                     : vector_range(vector, layout->offsets[field], layout->spaces[field]->n_unknowns);
 }
 
 static sumac_status form_right_hand_side(const boundary_problem *problem, sumac_vector *x, sumac_vector *b)

@@ -77,10 +77,10 @@ static void a_destination_that_owns_its_memory_is_resized(void **state)
     sumac_vector *to = vector_of(NULL, 0, SUMAC_FLOAT32);
     assert_ok(sumac_vector_copy_async(from, to));
     assert_holds(to, values, 3);
-    const sumac_vector tail = vector_part(from, 1, 2);
+    const sumac_vector tail = vector_range(from, 1, 2);
     assert_ok(sumac_vector_copy(&tail, from));
     assert_holds(from, values + 1, 2);
-    const sumac_vector nothing = vector_part(from, 0, 0);
+    const sumac_vector nothing = vector_range(from, 0, 0);
     assert_ok(sumac_vector_copy(&nothing, to));
     assert_int_equal(bytes_in_use(device), 2 * sizeof(double));
     sumac_vector_destroy(from);
@@ -93,7 +93,7 @@ static void a_copy_onto_itself_or_a_refused_one_changes_nothing(void **state)
     sumac_vector *x = vector_of(values, 3, SUMAC_FLOAT64);
     sumac_vector *head = NULL;
     assert_ok(sumac_vector_wrap(device, x->data, 2, SUMAC_FLOAT64, &head));
-    const sumac_vector tail = vector_part(x, 1, 2);
+    const sumac_vector tail = vector_range(x, 1, 2);
     assert_ok(sumac_vector_copy(x, x));
     assert_refused(sumac_vector_copy(&tail, head), SUMAC_ERROR_ARGUMENT, "overlap");
     assert_refused(sumac_vector_copy(x, head), SUMAC_ERROR_ARGUMENT, "borrows its memory");

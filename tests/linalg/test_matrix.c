@@ -89,8 +89,8 @@ static void a_product_serves_a_stream_and_arrays_at_odd_places(void **state)
     FOR_PRECISIONS (precision) {
         sumac_matrix *matrix = matrix_of(&small, precision);
         sumac_vector *both = vector_of((double[]){7, 2, 4, 8, 7, NAN, NAN, NAN}, 8, precision);
-        const sumac_vector x = vector_part(both, 1, 3);
-        sumac_vector y = vector_part(both, 5, 3);
+        const sumac_vector x = vector_range(both, 1, 3);
+        sumac_vector y = vector_range(both, 5, 3);
         void *stream = test_stream_create(device);
         assert_ok(sumac_matrix_apply(matrix, &x, &y));
         if (stream) test_graph_begin(device);

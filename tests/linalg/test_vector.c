@@ -148,7 +148,7 @@ static void checks_find_one_bad_entry_anywhere(void **state)
         set_entry(x, 1, NAN);
         set_entry(x, 2, INFINITY);
         assert_checks(x, answers.data, true, true);
-        const sumac_vector empty = vector_part(x, 0, 0);
+        const sumac_vector empty = vector_range(x, 0, 0);
         assert_checks(&empty, answers.data, false, false);
         sumac_vector_destroy(x);
     }
@@ -171,8 +171,8 @@ static void vectors_that_do_not_fit_are_refused(void **state)
     const double values[] = {1, 2, 3};
     sumac_vector *x = vector_of(values, 3, SUMAC_FLOAT64);
     sumac_vector *narrow = vector_of(values, 3, SUMAC_FLOAT32);
-    sumac_vector head = vector_part(x, 0, 2);
-    sumac_vector tail = vector_part(x, 1, 2);
+    sumac_vector head = vector_range(x, 0, 2);
+    sumac_vector tail = vector_range(x, 1, 2);
     double number = 1;
     int answer = 1;
     assert_refused(sumac_vector_update(1, &head, 1, x), SUMAC_ERROR_ARGUMENT, "x has 2 entries");

@@ -125,7 +125,7 @@ static void another_space_is_refused(void **state)
 {
     sumac_space *space = usual_space();
     sumac_vector *x = random_vector(device, 35, SUMAC_FLOAT64, 1);
-    const sumac_vector shorter = vector_part(x, 0, 34);
+    const sumac_vector shorter = vector_range(x, 0, 34);
     assert_refused(sumac_vector_save(&shorter, space, SAVED), SUMAC_ERROR_ARGUMENT, "must have 35");
     assert_ok(sumac_vector_save(x, space, SAVED));
     const sumac_status wrong = SUMAC_ERROR_ARGUMENT;
@@ -297,7 +297,7 @@ static void a_save_killed_part_way_loses_nothing(void **state)
 static void wrong_arguments_are_refused(void **state)
 {
     sumac_vector *x = vector_of(old_values, 3, SUMAC_FLOAT64);
-    sumac_vector borrowed = vector_part(x, 0, 2);
+    sumac_vector borrowed = vector_range(x, 0, 2);
     assert_ok(sumac_vector_save(x, NULL, SAVED));
     assert_refused(sumac_vector_load(SAVED, NULL, &borrowed), SUMAC_ERROR_ARGUMENT, "borrows its memory");
     assert_refused(sumac_vector_load(SAVED, NULL, NULL), SUMAC_ERROR_ARGUMENT, "NULL");

@@ -49,7 +49,7 @@ double *values_of(const sumac_vector *vector)
 
 void set_entry(sumac_vector *vector, int64_t index, double value)
 {
-    sumac_vector entry = vector_part(vector, index, 1);
+    sumac_vector entry = vector_range(vector, index, 1);
     assert_ok(sumac_vector_set_values(&entry, &value, 1));
 }
 

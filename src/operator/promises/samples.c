@@ -72,7 +72,7 @@ static sumac_status add_tagged_places(place_list *list, const int32_t *cell_tags
 static sumac_status read_rows(const data_layout *layout, int64_t first, int64_t count, double *values)
 {
     const sumac_vector rows =
-        vector_part(layout->vector, layout->start + first * layout->row_step, count * layout->row_size);
+        vector_range(layout->vector, layout->start + first * layout->row_step, count * layout->row_size);
     return sumac_vector_get_values(&rows, values, rows.length);
 }
 
