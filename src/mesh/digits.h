@@ -1,4 +1,4 @@
-/* What coordinates show of the decimal digits that they were printed with. */
+/* Infers how many decimal digits coordinates were printed with, and from that how far rounding moved them. */
 #pragma once
 
 #include "mesh/mesh.h"

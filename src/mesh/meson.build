@@ -14,6 +14,7 @@ library_sources += files(
   'origins.c',
   'point_tree.c',
   'simplex.c',
+  'side.c',
   'subset.c',
   'tag_queries.c',
   'tag_text.c',

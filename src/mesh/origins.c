@@ -1,5 +1,5 @@
-/* Which cells of two meshes with one root overlap. Both list each root cell's leaves in the same curve order,
- * so one walk through the two finds all pairs. */
+/* Recognizes meshes with one root, and finds which of their cells overlap. Both list the descendants of each
+ * root cell in Morton order, so one walk through the two finds all pairs. */
 #include "mesh/origins.h"
 
 #include <string.h>
@@ -26,7 +26,8 @@ uint64_t mesh_root_fingerprint(const sumac_mesh *mesh)
     for (sumac_index cell = 0; cell < mesh->n_cells; cell++) {
         double nodes[MESH_MAX_NODES * 3];
         mesh_cell_nodes(mesh, cell, nodes);
-        sum += hash_numbers(bits_mix(cell), nodes, nodes_per_cell(mesh) * mesh->dim);
+        sum += hash_numbers(bits_mix(cell), nodes,
+                            (int64_t)mesh_block_of(mesh, cell)->geometry->n_dofs * mesh->dim);
     }
     return sum;
 }

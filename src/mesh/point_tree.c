@@ -56,18 +56,18 @@ void point_tree_free(point_tree *tree)
     *tree = (point_tree){0};
 }
 
-static bool slabs_meet(const tree_region *region, vec3 lower, vec3 upper)
+static bool slanted_box_meets(const tree_region *region, vec3 lower, vec3 upper)
 {
     vec3 least = {{0}}, most = {{0}};
-    for (int slab = 0; slab < 3; slab++)
+    for (int d = 0; d < 3; d++)
         for (int a = 0; a < 3; a++) {
-            const double weight = region->directions[slab].x[a];
+            const double weight = region->directions[d].x[a];
             const double p = weight * (lower.x[a] - region->origin.x[a]),
                          q = weight * (upper.x[a] - region->origin.x[a]);
-            least.x[slab] += p < q ? p : q;
-            most.x[slab] += p > q ? p : q;
+            least.x[d] += p < q ? p : q;
+            most.x[d] += p > q ? p : q;
         }
-    return boxes_meet(&region->slabs, least, most);
+    return boxes_meet(&region->along, least, most);
 }
 
 typedef struct {
@@ -83,16 +83,16 @@ static void search_node(const search *s, int64_t node, const tree_point *points,
     if (count <= LEAF_POINTS) {
         for (const tree_point *point = points; point < points + count; point++)
             if (boxes_meet(&region->box, point->position, point->position) &&
-                slabs_meet(region, point->position, point->position))
+                slanted_box_meets(region, point->position, point->position))
                 s->visit(point, s->context);
         return;
     }
     const bounds *halves = s->nodes + 2 * node;
     bool wanted[2];
     for (int k = 0; k < 2; k++) wanted[k] = boxes_meet(&region->box, halves[k].lower, halves[k].upper);
-    /* Slabs cost more than the box, and pay only where a large search would fork. */
+    /* The slanted box costs more than the plain one, and pays only where a large search would fork. */
     if (wanted[0] && wanted[1] && count > 4 * LEAF_POINTS)
-        for (int k = 0; k < 2; k++) wanted[k] = slabs_meet(region, halves[k].lower, halves[k].upper);
+        for (int k = 0; k < 2; k++) wanted[k] = slanted_box_meets(region, halves[k].lower, halves[k].upper);
     const int64_t half = count / 2;
     if (wanted[0]) search_node(s, 2 * node, points, half);
     if (wanted[1]) search_node(s, 2 * node + 1, points + half, count - half);
@@ -101,4 +101,12 @@ static void search_node(const search *s, int64_t node, const tree_point *points,
 void point_tree_search(const point_tree *tree, const tree_region *region, point_visitor *visit, void *context)
 {
     search_node(&(search){tree->nodes, region, visit, context}, 1, tree->points, tree->n_points);
+}
+
+void point_tree_search_near(const point_tree *tree, vec3 x, double distance, point_visitor *visit,
+                            void *context)
+{
+    tree_region region = {.box = {x, x}};
+    bounds_widen(&region.box, 0, distance);
+    point_tree_search(tree, &region, visit, context);
 }

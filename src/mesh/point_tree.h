@@ -24,13 +24,13 @@ typedef struct {
     bounds *nodes;      /* owned */
 } point_tree;
 
-/** The points x within `box` for which each dot(directions[a], x - origin) lies within `slabs`. The slabs
- * keep the search short around long, thin, slanted faces. Zeroed ones hold everything. */
+/** The points x within `box` for which each dot(directions[a], x - origin) lies within `along`. This second,
+ *  slanted box keeps the search short around long, thin, slanted faces. Zeroed, it holds everything. */
 typedef struct {
     bounds box;
     vec3 origin;
     vec3 directions[3];
-    bounds slabs;
+    bounds along;
 } tree_region;
 
 static inline bounds bounds_empty(void)
@@ -80,3 +80,7 @@ typedef void point_visitor(const tree_point *point, void *context);
 /** The order of the visits does not depend on the number of threads that built the tree. */
 void point_tree_search(const point_tree *tree, const tree_region *region, point_visitor *visit,
                        void *context);
+
+/** Visits the points that are within `distance` of x along each axis. */
+void point_tree_search_near(const point_tree *tree, vec3 x, double distance, point_visitor *visit,
+                            void *context);

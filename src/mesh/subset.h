@@ -4,10 +4,12 @@
 
 #include "mesh/mesh.h"
 
-/** A mesh like `model`, with its kinds of tags, and room for the cells' vertices, nodes and origins. */
-sumac_status mesh_start_like(const sumac_mesh *model, int64_t n_cells, sumac_mesh **made);
+/** A mesh with the blocks and the kinds of tags of `model`, and with counts[b] cells in block b. It has room
+ * for the cells' vertices, nodes and origins. */
+sumac_status mesh_start_like(const sumac_mesh *model, const int64_t *counts, sumac_mesh **made);
 
-/** Finishes such a mesh, given the masks of the whole one and those links whose two cells it has. */
+/** Finds the topology of such a mesh once it is filled, and settles its tags. It must have been given the
+ *  model's masks and those hanging links whose two cells it has, from which it makes its own. */
 sumac_status mesh_finish_from_links(sumac_mesh *made);
 
 /** A mesh of `count` of the cells, whose numbers rise. Vertices are numbered as the cells reach them. With

@@ -10,27 +10,11 @@ typedef struct {
     part_seam seam;
 } adapter;
 
-/* Sets the marks of other ranks' cells to their owners', and says if any of those was higher. */
-static sumac_status share_marks(adapter *a, sumac_status status, bool *raised)
+static bool family_spans_ranks(const ghosted_mesh *ghosted, sumac_index cell)
 {
-    int64_t *values = NULL;
-    if (!status) status = ALLOCATE(values, a->ghosted.mesh->n_cells);
-    for (sumac_index cell = 0; !status && cell < a->ghosted.mesh->n_cells; cell++)
-        values[cell] = (int64_t)a->ghosted.marks[cell];
-    if (!status) status = ghosted_share(a->comm, status, &a->ghosted, values);
-    for (sumac_index cell = 0; !status && cell < a->ghosted.mesh->n_cells; cell++) {
-        *raised |= values[cell] > a->ghosted.marks[cell];
-        a->ghosted.marks[cell] = (int8_t)values[cell];
-    }
-    free(values);
-    return status;
-}
-
-static bool is_split(const ghosted_mesh *ghosted, sumac_index cell)
-{
-    const sumac_index first = cell - child_number(origin_of(ghosted->mesh, cell));
+    const sumac_index first = family_start(ghosted->mesh, cell);
     bool split = false;
-    for (int child = 1; child < 1 << ghosted->mesh->dim; child++)
+    for (int child = 1; child < family_size(ghosted->mesh); child++)
         split |= ghosted->ranks[first + child] != ghosted->ranks[first];
     return split;
 }
@@ -38,9 +22,9 @@ static bool is_split(const ghosted_mesh *ghosted, sumac_index cell)
 /* A rank sees the whole family of each own cell, since siblings share a vertex. */
 static void keep_what_cannot_coarsen(adapter *a, bool in_place)
 {
-    marks_keep_broken_families(a->ghosted.mesh, a->ghosted.marks);
+    marks_keep_incomplete_families(a->ghosted.mesh, a->ghosted.marks);
     for (sumac_index cell = 0; in_place && cell < a->ghosted.mesh->n_cells; cell++)
-        if (a->ghosted.marks[cell] == SUMAC_COARSEN && is_split(&a->ghosted, cell))
+        if (a->ghosted.marks[cell] == SUMAC_COARSEN && family_spans_ranks(&a->ghosted, cell))
             a->ghosted.marks[cell] = SUMAC_KEEP;
 }
 
@@ -54,7 +38,7 @@ static sumac_status move_cells(adapter *a, sumac_status status, ghosted_route ro
 }
 
 /* Each family that may be coarsened goes to the owner of its first cell. */
-static sumac_status gather_families(adapter *a, sumac_status status)
+static sumac_status unite_families(adapter *a, sumac_status status)
 {
     int64_t *owners_of = NULL, n_moving = 0;
     int *ranks = NULL;
@@ -64,7 +48,7 @@ static sumac_status gather_families(adapter *a, sumac_status status)
     for (sumac_index cell = 0; !status && cell < ghosted->mesh->n_cells; cell++) {
         if (ghosted->ranks[cell] != comm_rank(a->comm)) continue;
         const bool joins = ghosted->marks[cell] == SUMAC_COARSEN;
-        owners_of[cell] = ghosted->ranks[joins ? cell - child_number(origin_of(ghosted->mesh, cell)) : cell];
+        owners_of[cell] = ghosted->ranks[joins ? family_start(ghosted->mesh, cell) : cell];
         n_moving += owners_of[cell] != ghosted->ranks[cell];
     }
     if (!status) status = comm_count(a->comm, status, n_moving, NULL, &n_moving);
@@ -90,32 +74,31 @@ static sumac_status complete_families(adapter *a, sumac_status status, bool in_p
 {
     bool raised = false;
     int64_t n_coarsened = 0;
-    status = share_marks(a, status, &raised);
+    status = ghosted_share_marks(a->comm, status, &a->ghosted, &raised);
     if (!status) keep_what_cannot_coarsen(a, in_place);
     status = count_marks(a, status, SUMAC_COARSEN, &n_coarsened);
     if (!n_coarsened) return status;
-    status = gather_families(a, status);
+    status = unite_families(a, status);
     return move_cells(a, status, (ghosted_route){.ranks = a->ghosted.ranks, .families = true});
 }
 
 /* Marks only rise, and no rank raises one past what the whole mesh needs. */
 static sumac_status balance(adapter *a, sumac_status status)
 {
-    if (!status && a->ghosted.mesh->masks) status = ALLOCATE(a->hanging, a->ghosted.mesh->n_vertices);
-    if (a->hanging) hanging_list_vertices(a->ghosted.mesh, a->hanging);
+    if (!status) status = hanging_table_create(a->ghosted.mesh, &a->hanging);
     for (int64_t n_raised = 1; !status && n_raised;) {
         bool raised = false;
         status = marks_balance(a->ghosted.mesh, a->hanging, a->ghosted.marks);
         status = part_seam_raise(a->comm, status, &a->seam, &a->ghosted, &raised);
-        status = share_marks(a, status, &raised);
+        status = ghosted_share_marks(a->comm, status, &a->ghosted, &raised);
         status = comm_count(a->comm, status, raised, NULL, &n_raised);
     }
     return status;
 }
 
-static int cells_from(const ghosted_mesh *ghosted, sumac_index cell)
+static int cells_made_from(const ghosted_mesh *ghosted, sumac_index cell)
 {
-    if (ghosted->marks[cell] == SUMAC_REFINE) return 1 << ghosted->mesh->dim;
+    if (ghosted->marks[cell] == SUMAC_REFINE) return family_size(ghosted->mesh);
     return ghosted->marks[cell] == SUMAC_KEEP || child_number(origin_of(ghosted->mesh, cell)) == 0;
 }
 
@@ -126,13 +109,13 @@ static sumac_status apply_marks(const adapter *a, sumac_status status, int64_t n
     int64_t *firsts = NULL, total = 0;
     if (!status) status = ALLOCATE(firsts, ghosted->mesh->n_cells);
     for (sumac_index cell = 0; !status && cell < ghosted->mesh->n_cells; cell++)
-        firsts[cell] = cells_from(ghosted, cell);
+        firsts[cell] = cells_made_from(ghosted, cell);
     status = ghosted_scan(a->comm, status, ghosted, n_cells, firsts, &total);
     status = ghosted_share(a->comm, status, ghosted, firsts);
     if (!status) status = marks_apply(ghosted->mesh, a->hanging, ghosted->marks, &made.mesh);
     if (!status) status = ghosted_allocate(&made);
     for (sumac_index cell = 0, next = 0; !status && cell < ghosted->mesh->n_cells; cell++)
-        for (int k = 0; k < cells_from(ghosted, cell); k++, next++) {
+        for (int k = 0; k < cells_made_from(ghosted, cell); k++, next++) {
             made.numbers[next] = firsts[cell] + k;
             made.ranks[next] = ghosted->ranks[cell];
         }
@@ -142,8 +125,8 @@ static sumac_status apply_marks(const adapter *a, sumac_status status, int64_t n
     return status;
 }
 
-sumac_status part_adapt(const sumac_mesh *mesh, const int8_t *marks, sumac_mark everywhere, bool in_place,
-                        named_pairs named, sumac_mesh **adapted)
+sumac_status part_adapt(const sumac_mesh *mesh, const int8_t *marks, sumac_mark everywhere, named_pairs named,
+                        sumac_mesh **adapted)
 {
     const mesh_part *part = mesh->part;
     adapter a = {.comm = part->comm};
@@ -152,7 +135,7 @@ sumac_status part_adapt(const sumac_mesh *mesh, const int8_t *marks, sumac_mark 
     sumac_status status = ghosted_copy(&part->ghosted, &a.ghosted);
     for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++)
         a.ghosted.marks[part->own[cell]] = (int8_t)(marks ? marks[cell] : everywhere);
-    status = complete_families(&a, status, in_place);
+    status = complete_families(&a, status, everywhere == SUMAC_COARSEN);
     if (everywhere != SUMAC_REFINE) status = part_seam_create(a.comm, status, &a.ghosted, named, &a.seam);
     status = balance(&a, status);
     status = count_marks(&a, status, SUMAC_KEEP, &n_kept);

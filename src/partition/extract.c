@@ -1,6 +1,7 @@
 /* A part, cut out of a mesh that holds more. */
 #include "partition/steps.h"
 
+/* The rank's cells, and those that share a vertex with one. */
 static sumac_status list_neighbourhood(const ghosted_mesh *ghosted, int rank, sumac_index *cells,
                                        sumac_index *count)
 {
@@ -8,13 +9,10 @@ static sumac_status list_neighbourhood(const ghosted_mesh *ghosted, int rank, su
     bool *touched = NULL;
     const sumac_status status = ALLOCATE(touched, mesh->n_vertices);
     for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++)
-        for (int k = 0; ghosted->ranks[cell] == rank && k < 1 << mesh->dim; k++)
+        for (int k = 0; ghosted->ranks[cell] == rank && k < shape_corners(mesh_shape_of(mesh, cell)); k++)
             touched[vertices_of(mesh, cell)[k]] = true;
-    for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++) {
-        bool near = false;
-        for (int k = 0; k < 1 << mesh->dim; k++) near |= touched[vertices_of(mesh, cell)[k]];
-        if (near) cells[(*count)++] = cell;
-    }
+    for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++)
+        if (cell_has_flagged_vertex(mesh, cell, touched)) cells[(*count)++] = cell;
     free(touched);
     return status;
 }

@@ -1,4 +1,4 @@
-/* Numbers that belong to cells, across the ranks. */
+/* Ghosted meshes, and exchanging one integer for each of their cells. */
 #include <string.h>
 
 #include "comm/mail.h"
@@ -53,6 +53,22 @@ sumac_status ghosted_share(sumac_comm *comm, sumac_status status, const ghosted_
         if (ghosted->ranks[cell] != comm_rank(comm)) values[cell] = *(int64_t *)mail_item(&asking, i++);
     mail_free(&asking);
     mail_free(&asked);
+    return status;
+}
+
+sumac_status ghosted_share_marks(sumac_comm *comm, sumac_status status, const ghosted_mesh *ghosted,
+                                 bool *raised)
+{
+    int64_t *values = NULL;
+    if (!status) status = ALLOCATE(values, ghosted->mesh->n_cells);
+    for (sumac_index cell = 0; !status && cell < ghosted->mesh->n_cells; cell++)
+        values[cell] = (int64_t)ghosted->marks[cell];
+    if (!status) status = ghosted_share(comm, status, ghosted, values);
+    for (sumac_index cell = 0; !status && cell < ghosted->mesh->n_cells; cell++) {
+        *raised |= values[cell] > ghosted->marks[cell];
+        ghosted->marks[cell] = (int8_t)values[cell];
+    }
+    free(values);
     return status;
 }
 

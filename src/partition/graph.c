@@ -12,11 +12,11 @@
 #include "partition/steps.h"
 
 enum {
-    CLUSTERS_A_RANK = 32, /* at least, so that the parts can balance within a few per cent */
-    FEW_A_RANK = 4        /* with fewer, a bisection may come out empty, and METIS then prints */
+    CLUSTERS_PER_RANK = 32, /* at least, so that the parts can balance within a few per cent */
+    FEWEST_PER_RANK = 4     /* with fewer, a bisection may come out empty, and METIS then prints */
 };
 
-/* With `other` the cluster itself, its cells. Otherwise its faces with that one. */
+/* The count of faces between two clusters or, if `other` is the cluster itself, of its cells. */
 typedef struct {
     int32_t cluster, other, count;
 } graph_item;
@@ -28,7 +28,8 @@ static bool is_own_relative(const ghosted_mesh *ghosted, sumac_index first, int6
                           level);
 }
 
-/* The cells from `first` on of its largest ancestor that starts there and has at most `most` of them. */
+/* The size of the largest run of cells with one ancestor that starts at `first`, and is at most `most` long.
+ */
 static sumac_index cluster_size(const ghosted_mesh *ghosted, sumac_index first, int64_t most)
 {
     sumac_index size = 1;
@@ -42,7 +43,7 @@ static sumac_index cluster_size(const ghosted_mesh *ghosted, sumac_index first, 
     return size;
 }
 
-/* `clusters` has one for each own cell, counted from `*before`. */
+/* Gives each own cell the global number of its cluster. This rank's clusters count from `*before`. */
 static sumac_status find_clusters(sumac_comm *comm, sumac_status status, const ghosted_mesh *ghosted,
                                   int64_t *clusters, int64_t *before, int64_t *total)
 {
@@ -50,7 +51,7 @@ static sumac_status find_clusters(sumac_comm *comm, sumac_status status, const g
     for (sumac_index cell = 0; !status && cell < ghosted->mesh->n_cells; cell++)
         n_own += ghosted->ranks[cell] == comm_rank(comm);
     status = comm_count(comm, status, n_own, NULL, total);
-    const int64_t most = *total / ((int64_t)CLUSTERS_A_RANK * comm_size(comm));
+    const int64_t most = *total / ((int64_t)CLUSTERS_PER_RANK * comm_size(comm));
     for (sumac_index cell = 0, size = 1; !status && cell < ghosted->mesh->n_cells; cell += size) {
         const bool is_own = ghosted->ranks[cell] == comm_rank(comm);
         size = is_own ? cluster_size(ghosted, cell, most) : 1;
@@ -80,34 +81,27 @@ static sumac_status add_pair(pair_list *list, sumac_index cell, sumac_index othe
     return status;
 }
 
-static sumac_status add_neighbours(pair_list *list, sumac_index a, sumac_index b)
-{
-    const sumac_status status = add_pair(list, a, b);
-    return status ? status : add_pair(list, b, a);
-}
-
 static sumac_status list_pairs(pair_list *list)
 {
     const sumac_mesh *mesh = list->ghosted->mesh;
-    sumac_index *first_cells = NULL; /* of each face, counted from 1 */
-    sumac_status status = ALLOCATE(first_cells, mesh->n_faces);
+    sumac_status status = SUMAC_OK;
     for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++) {
         status = add_pair(list, cell, cell);
-        for (int side = 0; !status && side < 2 * mesh->dim; side++) {
-            sumac_index *first = &first_cells[face_of(mesh, (mesh_side){cell, side})];
-            if (*first) status = add_neighbours(list, cell, *first - 1);
-            *first = cell + 1;
+        for (int side = 0; !status && side < shape_sides(mesh_shape_of(mesh, cell)); side++) {
+            const sumac_index other = mesh_neighbour(mesh, (mesh_side){cell, side});
+            if (other >= 0) status = add_pair(list, cell, other);
         }
     }
     for (int64_t i = 0; !status && i < mesh->n_hanging_links; i++) {
         const mesh_link *link = &mesh->hanging_links[i];
-        if (link->dim == mesh->dim - 1) status = add_neighbours(list, link->cell, link->source);
+        if (link->dim != mesh->dim - 1) continue;
+        status = add_pair(list, link->cell, link->source);
+        if (!status) status = add_pair(list, link->source, link->cell);
     }
-    free(first_cells);
     return status;
 }
 
-/* The items rise, and so do those of all ranks one after another. */
+/* The items are sorted by cluster, and stay so when those of all ranks are put one after another. */
 static sumac_status describe_clusters(pair_list *list, comm_mail *items)
 {
     sumac_status status = list_pairs(list);
@@ -154,7 +148,7 @@ static sumac_status cut_graph(const sumac_comm *comm, const weighted_graph *grap
     if (size > 1 && !comm->mpi->partition)
         return FAIL(SUMAC_ERROR_UNSUPPORTED, "this build of sumac has no METIS: configure it with "
                                              "-Dmetis=enabled, or give the rank of each cell");
-    if (size > 1 && graph->n_vertices >= (int64_t)FEW_A_RANK * size) {
+    if (size > 1 && graph->n_vertices >= (int64_t)FEWEST_PER_RANK * size) {
         lock_acquire(LOCK_METIS);
         const char *fault = comm->mpi->partition(graph, size, parts);
         lock_release(LOCK_METIS);

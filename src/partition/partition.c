@@ -18,11 +18,11 @@ static sumac_status check_ranks(const sumac_comm *comm, const sumac_mesh *mesh,
 
 /* A rank without cells has nothing to give, so it goes along with the others. */
 static sumac_status find_who_chooses(sumac_comm *comm, sumac_status status, const sumac_mesh *mesh,
-                                     const int32_t *given, bool *by_host)
+                                     const int32_t *given, bool *by_application)
 {
     double counts[2] = {!status && mesh->n_cells && given, !status && mesh->n_cells && !given};
     status = comm_reduce(comm, status, false, counts, 2);
-    *by_host = counts[1] == 0;
+    *by_application = counts[1] == 0;
     if (!status && counts[0] > 0 && counts[1] > 0)
         status = FAIL(SUMAC_ERROR_ARGUMENT, "the ranks of the cells are given on some ranks, but not on all");
     return status;
@@ -72,7 +72,7 @@ sumac_status part_of_whole(sumac_comm *comm, const sumac_mesh *mesh, const int32
     return status;
 }
 
-static sumac_status part_of_parts(const sumac_mesh *mesh, bool by_host, const int32_t *given,
+static sumac_status part_of_parts(const sumac_mesh *mesh, bool by_application, const int32_t *given,
                                   sumac_mesh **made)
 {
     const mesh_part *part = mesh->part;
@@ -82,7 +82,7 @@ static sumac_status part_of_parts(const sumac_mesh *mesh, bool by_host, const in
     int *ranks = NULL;
     sumac_status status = ALLOCATE(chosen, n_cells);
     if (!status) status = ALLOCATE(ranks, n_cells);
-    if (!by_host) status = ghosted_choose_ranks(part->comm, status, &part->ghosted, false, chosen);
+    if (!by_application) status = ghosted_choose_ranks(part->comm, status, &part->ghosted, false, chosen);
     for (sumac_index cell = 0; !status && given && cell < mesh->n_cells; cell++)
         chosen[part->own[cell]] = given[cell];
     status = ghosted_share(part->comm, status, &part->ghosted, chosen);
@@ -100,7 +100,7 @@ sumac_status sumac_mesh_partition(sumac_comm *comm, const sumac_mesh *mesh,
 {
     sumac_partition_options ours = {0};
     sumac_mesh *made = NULL;
-    bool by_host = false;
+    bool by_application = false;
     if (part) *part = NULL;
     if (!comm) return REQUIRE(comm);
     comm_enter(comm);
@@ -111,9 +111,9 @@ sumac_status sumac_mesh_partition(sumac_comm *comm, const sumac_mesh *mesh,
     if (!status) status = OPTIONS_READ(ours, options);
     if (!status) status = check_ranks(comm, mesh, &ours);
     status = comm_check_same(comm, status, mesh_comm(mesh) != NULL, "the kinds of mesh, whole or part,");
-    status = find_who_chooses(comm, status, mesh, ours.ranks, &by_host);
+    status = find_who_chooses(comm, status, mesh, ours.ranks, &by_application);
     if (!status)
-        status = mesh->part ? part_of_parts(mesh, by_host, ours.ranks, &made)
+        status = mesh->part ? part_of_parts(mesh, by_application, ours.ranks, &made)
                             : part_of_whole(comm, mesh, ours.ranks, &made);
     return mesh_hand_over(comm, status, made, part);
 }

@@ -4,8 +4,8 @@
 
 static void touch_face(const sumac_mesh *mesh, mesh_side face, bool *touched)
 {
-    for (int k = 0; k < 1 << (mesh->dim - 1); k++)
-        touched[vertices_of(mesh, face.cell)[side_corner(face.side, k)]] = true;
+    sumac_index vertices[MAX_SIDE_CORNERS];
+    for (int k = 0, n = side_vertices(mesh, face, vertices); k < n; k++) touched[vertices[k]] = true;
 }
 
 static sumac_status touch_periodic_faces(const sumac_mesh *mesh, named_pairs named, bool *touched)
@@ -33,8 +33,7 @@ sumac_status ghosted_add_seam(sumac_comm *comm, sumac_status status, const ghost
     if (!status) status = ALLOCATE(everywhere, ghosted->mesh->n_cells);
     if (!status) status = touch_periodic_faces(ghosted->mesh, named, touched);
     for (sumac_index cell = 0; !status && cell < ghosted->mesh->n_cells; cell++)
-        for (int k = 0; k < 1 << ghosted->mesh->dim; k++)
-            everywhere[cell] |= touched[vertices_of(ghosted->mesh, cell)[k]];
+        everywhere[cell] = cell_has_flagged_vertex(ghosted->mesh, cell, touched);
     status = ghosted_send(comm, status, ghosted, (ghosted_route){ghosted->ranks, false, everywhere}, out);
     free(touched);
     free(everywhere);
@@ -60,21 +59,17 @@ sumac_status part_seam_raise(sumac_comm *comm, sumac_status status, const part_s
 {
     const ghosted_mesh *all = &part->ghosted;
     if (status || !all->mesh) return status;
-    int64_t *shared = NULL;
-    bool any = false;
-    status = ALLOCATE(shared, all->mesh->n_cells);
-    for (sumac_index cell = 0; !status && cell < all->mesh->n_cells; cell++)
+    bool unused = false;
+    for (sumac_index cell = 0; cell < all->mesh->n_cells; cell++)
         if (all->ranks[cell] == comm_rank(comm))
-            shared[cell] = (int64_t)ghosted->marks[ghosted_find(ghosted, all->numbers[cell])];
-    status = ghosted_share(comm, status, all, shared);
-    for (sumac_index cell = 0; !status && cell < all->mesh->n_cells; cell++)
-        all->marks[cell] = (int8_t)shared[cell];
-    if (!status) status = marks_raise_across(all->mesh, &part->seam, all->marks, &any);
-    for (sumac_index cell = 0; !status && any && cell < all->mesh->n_cells; cell++) {
-        if (all->ranks[cell] != comm_rank(comm) || all->marks[cell] == shared[cell]) continue;
-        ghosted->marks[ghosted_find(ghosted, all->numbers[cell])] = all->marks[cell];
-        *raised = true;
+            all->marks[cell] = ghosted->marks[ghosted_find(ghosted, all->numbers[cell])];
+    status = ghosted_share_marks(comm, status, all, &unused);
+    if (!status) status = marks_raise_across(all->mesh, &part->seam, all->marks, &unused);
+    for (sumac_index cell = 0; !status && cell < all->mesh->n_cells; cell++) {
+        if (all->ranks[cell] != comm_rank(comm)) continue;
+        int8_t *mark = &ghosted->marks[ghosted_find(ghosted, all->numbers[cell])];
+        *raised |= all->marks[cell] != *mark;
+        *mark = all->marks[cell];
     }
-    free(shared);
     return status;
 }

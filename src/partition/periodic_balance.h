@@ -15,7 +15,7 @@ sumac_status part_seam_create(sumac_comm *comm, sumac_status status, const ghost
                               named_pairs named, part_seam *out);
 void part_seam_free(part_seam *part);
 
-/** Collective. Passes the marks once across the pairs. Sets `raised` if that of an own cell of `ghosted`
+/** Collective. Raises the marks once across the pairs. Sets `raised` if that of an own cell of `ghosted`
  * rises.
  */
 sumac_status part_seam_raise(sumac_comm *comm, sumac_status status, const part_seam *part,

@@ -1,7 +1,7 @@
 /* Cells on their way between ranks.
  *
- * A vertex travels as the first corner, in the whole mesh, that it is. The owner of a cell has all the cells
- * around its vertices, so all ranks find the same one, whatever the partition.
+ * A vertex is identified by the first cell of the whole mesh that has it, and by its corner there. The owner
+ * of a cell has all the cells around its vertices, so all ranks find the same one, whatever the partition.
  */
 #include <string.h>
 
@@ -13,12 +13,13 @@
 
 typedef struct {
     int64_t number;
-    int64_t vertices[8];
+    int64_t vertices[MAX_CORNERS];
     mesh_origin origin;
     int rank;
     uint16_t mask;
     int8_t mark;
-    double nodes[]; /* as mesh_cell_nodes gives them */
+    uint8_t block;
+    double nodes[]; /* as mesh_cell_nodes gives them, with room for the largest element */
 } cell_item;
 
 typedef struct {
@@ -52,7 +53,7 @@ typedef struct {
 static void add_neighbours(const sender *s, sumac_index cell, int *count)
 {
     const sumac_mesh *mesh = s->ghosted->mesh;
-    for (int k = 0; k < 1 << mesh->dim; k++) {
+    for (int k = 0; k < shape_corners(mesh_shape_of(mesh, cell)); k++) {
         const sumac_index vertex = vertices_of(mesh, cell)[k];
         for (int64_t i = s->around.start[vertex]; i < s->around.start[vertex + 1]; i++) {
             const int rank = s->route.ranks[s->around.cells[i]];
@@ -63,7 +64,7 @@ static void add_neighbours(const sender *s, sumac_index cell, int *count)
 }
 
 /* Sends an item that belongs to a cell wherever that goes, if it is this rank's. */
-static sumac_status address(sender *s, sumac_index cell, int kind, const void *item)
+static sumac_status send_with_cell(sender *s, sumac_index cell, int kind, const void *item)
 {
     const ghosted_mesh *ghosted = s->ghosted;
     if (ghosted->ranks[cell] != comm_rank(s->comm)) return SUMAC_OK;
@@ -71,8 +72,8 @@ static sumac_status address(sender *s, sumac_index cell, int kind, const void *i
     if (s->route.everywhere && s->route.everywhere[cell]) {
         for (; count < comm_size(s->comm); count++) s->targets[count] = count;
     } else if (s->route.families && ghosted->marks[cell] == SUMAC_COARSEN) {
-        const sumac_index first = cell - child_number(origin_of(ghosted->mesh, cell));
-        for (int child = 0; child < 1 << ghosted->mesh->dim; child++)
+        const sumac_index first = family_start(ghosted->mesh, cell);
+        for (int child = 0; child < family_size(ghosted->mesh); child++)
             add_neighbours(s, first + child, &count);
     } else {
         add_neighbours(s, cell, &count);
@@ -96,14 +97,15 @@ static sumac_status pack_cells(sender *s)
         item->origin = origin_of(mesh, cell);
         item->rank = s->route.ranks[cell];
         item->mask = mesh->masks ? mesh->masks[cell] : 0;
+        item->block = (uint8_t)(mesh_block_of(mesh, cell) - mesh->blocks);
         item->mark = ghosted->marks[cell];
-        for (int k = 0; k < 1 << mesh->dim; k++) {
+        for (int k = 0; k < shape_corners(mesh_shape_of(mesh, cell)); k++) {
             const sumac_index vertex = vertices_of(mesh, cell)[k],
                               first = s->around.cells[s->around.start[vertex]];
-            item->vertices[k] = 8 * ghosted->numbers[first] + corner_of(mesh, first, vertex);
+            item->vertices[k] = MAX_CORNERS * ghosted->numbers[first] + corner_of(mesh, first, vertex);
         }
         mesh_cell_nodes(mesh, cell, item->nodes);
-        status = address(s, cell, CELLS, item);
+        status = send_with_cell(s, cell, CELLS, item);
     }
     free(item);
     return status;
@@ -119,13 +121,15 @@ static sumac_status pack(sender *s)
     if (!status) status = pack_cells(s);
     for (int64_t i = 0; !status && i < mesh->n_hanging_links; i++) {
         const mesh_link link = mesh->hanging_links[i];
-        status = address(s, link.cell, LINKS, &(link_item){numbers[link.cell], numbers[link.source], link});
+        status =
+            send_with_cell(s, link.cell, LINKS, &(link_item){numbers[link.cell], numbers[link.source], link});
     }
     for (int kind = 0; kind < TAG_KINDS; kind++)
         for (int64_t i = 0; !status && i < mesh->tags->lists[kind].n_members; i++) {
             const tag_member member = mesh->tags->lists[kind].members[i];
-            status = address(s, member.place.cell, TAGS,
-                             &(tag_item){numbers[member.place.cell], kind, member.place.side, member.tag});
+            status =
+                send_with_cell(s, member.place.cell, TAGS,
+                               &(tag_item){numbers[member.place.cell], kind, member.place.side, member.tag});
         }
     vertex_cells_free(&s->around);
     free(s->listed);
@@ -138,19 +142,21 @@ static sumac_status unpack_cell(const cell_item *item, key_table *vertices, int6
 {
     sumac_mesh *mesh = out->mesh;
     const int dim = mesh->dim;
-    const int64_t cell = ghosted_find(out, item->number), length = (int64_t)nodes_per_cell(mesh) * dim;
+    const int64_t cell = ghosted_find(out, item->number);
+    const element *geometry = mesh->blocks[item->block].geometry;
     out->ranks[cell] = item->rank;
     out->marks[cell] = item->mark;
     mesh->origins[cell] = item->origin;
     mesh->masks[cell] = item->mask;
-    if (mesh->curved_nodes) memcpy(mesh->curved_nodes + cell * length, item->nodes, length * sizeof(double));
-    sumac_status status = RESERVE(mesh->vertices, *capacity, (vertices->count + 8) * dim);
-    for (int k = 0; !status && k < 1 << dim; k++) {
+    if (geometry->degree > 1)
+        memcpy(curved_nodes_of(mesh, cell), item->nodes, sizeof(double) * geometry->n_dofs * dim);
+    sumac_status status = RESERVE(mesh->vertices, *capacity, (vertices->count + MAX_CORNERS) * dim);
+    for (int k = 0; !status && k < shape_corners(geometry->cell); k++) {
         int64_t vertex = 0;
         status = key_table_insert(vertices, &item->vertices[k], &vertex);
         if (!status) status = index_narrow(vertex, "vertices", &vertices_of(mesh, cell)[k]);
         if (!status)
-            memcpy(mesh->vertices + vertex * dim, item->nodes + corner_node(mesh->geometry_degree, k) * dim,
+            memcpy(mesh->vertices + vertex * dim, item->nodes + element_corner_node(geometry, k) * dim,
                    dim * sizeof(double));
     }
     return status;
@@ -188,7 +194,11 @@ static sumac_status unpack_links(const comm_mail *links, ghosted_mesh *out)
 
 static sumac_status unpack(const sumac_mesh *model, comm_mail *mail, ghosted_mesh *out)
 {
-    sumac_status status = mesh_start_like(model, mail[CELLS].count, &out->mesh);
+    int64_t counts[MESH_MAX_BLOCKS] = {0};
+    for (int64_t i = 0; i < mail[CELLS].count; i++)
+        counts[((const cell_item *)mail_item(&mail[CELLS], i))->block]++;
+    sumac_status status = mesh_start_like(model, counts, &out->mesh);
+    if (!status) status = ALLOCATE(out->mesh->masks, out->mesh->n_cells);
     if (!status) status = unpack_cells(&mail[CELLS], out);
     mail_free(&mail[CELLS]);
     if (!status) status = unpack_links(&mail[LINKS], out);
@@ -206,8 +216,11 @@ sumac_status ghosted_send(sumac_comm *comm, sumac_status status, const ghosted_m
     *out = (ghosted_mesh){0};
     if (status) return status;
     sender s = {comm, ghosted, route, .mail = {MAIL_OF(cell_item), MAIL_OF(link_item), MAIL_OF(tag_item)}};
-    s.mail[CELLS].item_bytes +=
-        (int64_t)nodes_per_cell(ghosted->mesh) * ghosted->mesh->dim * (int64_t)sizeof(double);
+    int most_nodes = 0;
+    for (int b = 0; b < ghosted->mesh->n_blocks; b++)
+        if (ghosted->mesh->blocks[b].geometry->n_dofs > most_nodes)
+            most_nodes = ghosted->mesh->blocks[b].geometry->n_dofs;
+    s.mail[CELLS].item_bytes += (int64_t)sizeof(double) * most_nodes * ghosted->mesh->dim;
     comm_mail received[KINDS];
     status = pack(&s);
     for (int kind = 0; kind < KINDS; kind++) {

@@ -5,9 +5,13 @@
 #include "partition/part.h"
 #include "refine/adapt.h"
 
-/** Gives a ghosted mesh that has its `mesh` room for the rest. */
+/** Allocates the arrays of a ghosted mesh that has only its `mesh`. */
 sumac_status ghosted_allocate(ghosted_mesh *ghosted);
 sumac_status ghosted_copy(const ghosted_mesh *ghosted, ghosted_mesh *copy);
+
+/** Collective. Sets the marks of other ranks' cells to their owners', and sets `raised` if any rises. */
+sumac_status ghosted_share_marks(sumac_comm *comm, sumac_status status, const ghosted_mesh *ghosted,
+                                 bool *raised);
 
 /** The part of the rank from a ghosted mesh that has at least its cells and their neighbours. `n_cells`
  * counts the whole mesh. */
@@ -31,8 +35,8 @@ sumac_status ghosted_choose_ranks(sumac_comm *comm, sumac_status status, const g
 /** Collective. From a mesh that all ranks have, with the rank of each cell, or with NULL by METIS. */
 sumac_status part_of_whole(sumac_comm *comm, const sumac_mesh *mesh, const int32_t *ranks, sumac_mesh **part);
 
-/** Collective. `marks` is for the own cells; without any, all get `everywhere`. With `in_place`, a family
- *  that lies on several ranks is kept, so that each rank's cells still cover the same region. If no cell
- * changes, the result is the mesh itself with one more owner. */
-sumac_status part_adapt(const sumac_mesh *mesh, const int8_t *marks, sumac_mark everywhere, bool in_place,
-                        named_pairs named, sumac_mesh **adapted);
+/** Collective. `marks` is for the own cells; without any, all get `everywhere`. If that is SUMAC_COARSEN, a
+ * family that lies on several ranks is not coarsened, so that each rank's cells still cover the same region.
+ * If no cell changes, the result is the mesh itself with one more owner. */
+sumac_status part_adapt(const sumac_mesh *mesh, const int8_t *marks, sumac_mark everywhere, named_pairs named,
+                        sumac_mesh **adapted);

@@ -1,14 +1,26 @@
-/* The steps of refining and coarsening. `marks` has a sumac_mark for each cell of the old mesh, and `hanging`
- * is its table of hanging vertices, or NULL if it has none. */
+/* Refining and coarsening a whole mesh of quadrilaterals or hexahedra with a 2:1 balance. `marks` has a
+ * sumac_mark for each cell of the old mesh, and `hanging` is its table of hanging vertices, or NULL if it has
+ * none. A family is the children of one cell, which are consecutive. */
 #pragma once
 
 #include "mesh/origins.h"
 #include "mesh/periodic/seam.h"
 #include "mesh/tensor/hanging.h"
 
-/** Leaves SUMAC_COARSEN only on families that the mesh has whole, all so marked. Returns whether there are
- * any. */
-bool marks_keep_broken_families(const sumac_mesh *mesh, int8_t *marks);
+static inline int family_size(const sumac_mesh *mesh)
+{
+    return 1 << mesh->dim;
+}
+
+/** The first cell of a cell's family, if the mesh has all of that. */
+static inline sumac_index family_start(const sumac_mesh *mesh, sumac_index cell)
+{
+    return cell - child_number(origin_of(mesh, cell));
+}
+
+/** Turns SUMAC_COARSEN into SUMAC_KEEP, except on complete families in which every cell has that mark.
+ * Returns whether there are any such families. */
+bool marks_keep_incomplete_families(const sumac_mesh *mesh, int8_t *marks);
 
 /** Raises marks by as little as gives a balanced mesh, with SUMAC_COARSEN left on whole families only. */
 sumac_status marks_balance(const sumac_mesh *mesh, const midpoint *hanging, int8_t *marks);

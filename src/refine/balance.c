@@ -12,7 +12,8 @@ typedef struct {
     const midpoint *hanging;
     int8_t *marks;
     vertex_cells around;
-    sumac_index *pending; /* cells whose mark has not yet been passed on; each enters at most twice */
+    sumac_index *pending; /* cells whose mark has not yet reached the cells that they hang on; each enters at
+                             most twice */
     int64_t n_pending;
 } balancer;
 
@@ -28,7 +29,7 @@ static bool starts_marked_family(const sumac_mesh *mesh, const int8_t *marks, su
     return true;
 }
 
-bool marks_keep_broken_families(const sumac_mesh *mesh, int8_t *marks)
+bool marks_keep_incomplete_families(const sumac_mesh *mesh, int8_t *marks)
 {
     bool any = false;
     for (sumac_index cell = 0; cell < mesh->n_cells; cell++) {
@@ -52,13 +53,13 @@ static void set_mark(balancer *b, sumac_index cell, int8_t mark)
 static void raise_mark(balancer *b, sumac_index cell, int8_t mark)
 {
     if (b->marks[cell] == SUMAC_COARSEN) {
-        const sumac_index first = cell - child_number(origin_of(b->mesh, cell));
+        const sumac_index first = family_start(b->mesh, cell);
         for (int child = 0; child < 1 << b->mesh->dim; child++) set_mark(b, first + child, SUMAC_KEEP);
     }
     if (b->marks[cell] < mark) set_mark(b, cell, mark);
 }
 
-static void pass_to_coarse_cells(balancer *b)
+static void raise_coarse_cells(balancer *b)
 {
     const sumac_mesh *mesh = b->mesh;
     while (b->n_pending > 0) {
@@ -95,15 +96,15 @@ static sumac_status keep_beside_refined_cells(balancer *b)
 sumac_status marks_balance(const sumac_mesh *mesh, const midpoint *hanging, int8_t *marks)
 {
     balancer b = {.mesh = mesh, .hanging = hanging, .marks = marks};
-    const bool coarsening = marks_keep_broken_families(mesh, marks);
+    const bool coarsening = marks_keep_incomplete_families(mesh, marks);
     sumac_status status = ALLOCATE(b.pending, 2 * mesh->n_hanging_links);
     if (!status && hanging) status = vertex_cells_create(mesh, &b.around);
     for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++)
         if (marks[cell] != SUMAC_COARSEN) set_mark(&b, cell, marks[cell]);
-    if (!status && hanging) pass_to_coarse_cells(&b);
+    if (!status && hanging) raise_coarse_cells(&b);
     /* This refines no more cells, so once is enough. */
     if (!status && coarsening) status = keep_beside_refined_cells(&b);
-    if (!status && hanging) pass_to_coarse_cells(&b);
+    if (!status && hanging) raise_coarse_cells(&b);
     free(b.pending);
     vertex_cells_free(&b.around);
     return status;

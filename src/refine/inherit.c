@@ -1,11 +1,10 @@
 /* What children take from their parent, and a parent from its children: origins, curved nodes and tags. */
 #include <string.h>
 
-#include "element/basis_1d.h"
 #include "core/threads.h"
-#include "refine/adapt.h"
-#include "mesh/periodic/table.h"
+#include "element/basis_1d.h"
 #include "mesh/tags.h"
+#include "refine/adapt.h"
 
 static void inherit_origin(int dim, mesh_origin origin, int8_t mark, mesh_origin *made)
 {
@@ -19,11 +18,6 @@ static void inherit_origin(int dim, mesh_origin origin, int8_t mark, mesh_origin
     }
 }
 
-static double *nodes_of(const sumac_mesh *mesh, int64_t cell)
-{
-    return mesh->curved_nodes + cell * nodes_per_cell(mesh) * mesh->dim;
-}
-
 /** The tables of basis_half for the geometry's nodes. */
 typedef struct {
     double tables[2][(MESH_MAX_DEGREE + 1) * (MESH_MAX_DEGREE + 1)];
@@ -32,8 +26,8 @@ typedef struct {
 static void restrict_nodes(const halves *half, const double *parent, int child, sumac_mesh *made,
                            sumac_index cell)
 {
-    const int dim = made->dim, n = made->geometry_degree + 1;
-    double spare[MESH_MAX_NODES * 3], *nodes = nodes_of(made, cell);
+    const int dim = made->dim, n = made->blocks->geometry->degree + 1;
+    double spare[MESH_MAX_NODES * 3], *nodes = curved_nodes_of(made, cell);
     const double *in = parent;
     for (int a = 0; a < dim; a++) {
         double *out = (dim - a) % 2 ? nodes : spare;
@@ -48,9 +42,9 @@ static void restrict_nodes(const halves *half, const double *parent, int child, 
 }
 
 /** Nodes are equally spaced, so each of a parent's is a node of a child. */
-static void gather_nodes(const sumac_mesh *mesh, sumac_index first_child, double *nodes)
+static void collect_nodes(const sumac_mesh *mesh, sumac_index first_child, double *nodes)
 {
-    const int dim = mesh->dim, degree = mesh->geometry_degree, n = degree + 1;
+    const int dim = mesh->dim, degree = mesh->blocks->geometry->degree, n = degree + 1;
     for (int node = 0; node < nodes_per_cell(mesh); node++) {
         int child = 0, place = 0;
         for (int a = 0, stride = 1; a < dim; a++, stride *= n) {
@@ -58,14 +52,15 @@ static void gather_nodes(const sumac_mesh *mesh, sumac_index first_child, double
             child |= upper << a;
             place += (doubled - upper * degree) * stride;
         }
-        memcpy(nodes + node * dim, nodes_of(mesh, first_child + child) + place * dim, dim * sizeof *nodes);
+        memcpy(nodes + node * dim, curved_nodes_of(mesh, first_child + child) + place * dim,
+               dim * sizeof *nodes);
     }
 }
 
-static void inherit_shapes(const sumac_mesh *mesh, const int8_t *marks, const sumac_index *first,
-                           sumac_mesh *made)
+static void inherit_geometry(const sumac_mesh *mesh, const int8_t *marks, const sumac_index *first,
+                             sumac_mesh *made)
 {
-    const rule nodes = rule_equispaced(mesh->geometry_degree + 1);
+    const rule nodes = rule_equispaced(mesh->blocks->geometry->degree + 1);
     halves half;
     for (int upper = 0; upper < 2; upper++) basis_half(&nodes, upper, half.tables[upper]);
 #pragma omp parallel for schedule(dynamic, 256) num_threads(threads_if(made->n_cells > MESH_PARALLEL_MINIMUM))
@@ -73,11 +68,11 @@ static void inherit_shapes(const sumac_mesh *mesh, const int8_t *marks, const su
         const mesh_origin origin = origin_of(mesh, cell);
         if (marks[cell] == SUMAC_COARSEN && child_number(origin) != 0) continue;
         inherit_origin(mesh->dim, origin, marks[cell], made->origins + first[cell]);
-        if (!mesh->curved_nodes) continue;
-        if (marks[cell] == SUMAC_KEEP) mesh_cell_nodes(mesh, cell, nodes_of(made, first[cell]));
-        if (marks[cell] == SUMAC_COARSEN) gather_nodes(mesh, cell, nodes_of(made, first[cell]));
+        if (!mesh->blocks->nodes) continue;
+        if (marks[cell] == SUMAC_KEEP) mesh_cell_nodes(mesh, cell, curved_nodes_of(made, first[cell]));
+        if (marks[cell] == SUMAC_COARSEN) collect_nodes(mesh, cell, curved_nodes_of(made, first[cell]));
         for (int child = 0; marks[cell] == SUMAC_REFINE && child < 1 << mesh->dim; child++)
-            restrict_nodes(&half, nodes_of(mesh, cell), child, made, first[cell] + child);
+            restrict_nodes(&half, curved_nodes_of(mesh, cell), child, made, first[cell] + child);
     }
 }
 
@@ -117,14 +112,8 @@ static sumac_status inherit_node_tags(const sumac_mesh *mesh, const int8_t *mark
 sumac_status marks_inherit(const sumac_mesh *mesh, const int8_t *marks, const sumac_index *first,
                            sumac_mesh *made)
 {
-    made->rounding = mesh->rounding;
-    made->periodic = periodic_table_retain(mesh->periodic);
-    made->bodies = mesh->bodies;
-    made->choices = mesh->choices;
-    made->root_fingerprint = mesh_root_fingerprint(mesh);
-    sumac_status status = ALLOCATE(made->origins, made->n_cells);
-    if (!status) inherit_shapes(mesh, marks, first, made);
-    if (!status) status = mesh_tags_inherit(mesh->tags, &made->tags);
+    inherit_geometry(mesh, marks, first, made);
+    sumac_status status = SUMAC_OK;
     for (int kind = 0; !status && kind <= SUMAC_FACE_TAGS; kind++)
         status = inherit_tags(mesh, (sumac_tag_kind)kind, marks, first, &made->tags->lists[kind]);
     return status ? status : inherit_node_tags(mesh, marks, first, &made->tags->lists[SUMAC_NODE_TAGS]);

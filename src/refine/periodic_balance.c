@@ -2,6 +2,7 @@
  * inside the mesh until no mark rises. */
 #include <string.h>
 
+#include "mesh/periodic/tensor/hanging_seam.h"
 #include "refine/adapt.h"
 
 static void raise_to(int8_t *mark, int8_t least)
@@ -9,7 +10,7 @@ static void raise_to(int8_t *mark, int8_t least)
     if (*mark < least) *mark = least;
 }
 
-/** `least` has one for each class of edges: first the highest mark of its cells, then the lowest they may
+/** For each class of edges, `highest` is the highest mark of its cells, and `least` the lowest that they may
  * have. */
 static sumac_status find_least_marks(const sumac_mesh *mesh, const periodic_seam *seam, const int8_t *marks,
                                      int8_t *least)

@@ -4,8 +4,9 @@
  */
 #include <float.h>
 
-#include "refine/adapt.h"
+#include "mesh/subset.h"
 #include "mesh/tags.h"
+#include "refine/adapt.h"
 
 typedef struct {
     const sumac_mesh *old;
@@ -55,21 +56,21 @@ static sumac_status place_cells(rebuilder *r)
             count++;
         }
     }
-    return status ? status : mesh_allocate(old->dim, old->geometry_degree, count, &r->made);
+    return status ? status : mesh_start_like(old, &count, &r->made);
 }
 
-static sumac_status make_room(rebuilder *r)
+static sumac_status allocate_vertices(rebuilder *r)
 {
     const sumac_mesh *old = r->old;
-    const int64_t parts = (int64_t)old->n_edges + old->n_faces,
+    const int64_t entities = (int64_t)old->n_entities[1] + old->n_entities[2],
                   reached = (old->dim == 3 ? 18 : 4) * r->n_refined;
     const bool conforming = !r->old_hanging && r->n_refined == old->n_cells;
     sumac_index most = 0;
-    sumac_status status =
-        index_narrow(old->n_vertices + r->n_refined + (reached < parts ? reached : parts), "vertices", &most);
+    sumac_status status = index_narrow(
+        old->n_vertices + r->n_refined + (reached < entities ? reached : entities), "vertices", &most);
     if (!status) status = ALLOCATE(r->made->vertices, (int64_t)most * old->dim);
     if (!status) status = ALLOCATE(r->numbers, old->n_vertices);
-    if (!status) status = ALLOCATE(r->middles, parts);
+    if (!status) status = ALLOCATE(r->middles, entities);
     if (!status && !conforming) status = ALLOCATE(r->table, most);
     return status;
 }
@@ -95,9 +96,9 @@ static void keep_vertices(rebuilder *r)
 static sumac_index *middle_of(const rebuilder *r, sumac_index cell, cell_span span)
 {
     const sumac_mesh *old = r->old;
-    if (span_dim(span) == old->dim - 1)
-        return r->middles + old->n_edges + face_of(old, (mesh_side){cell, span_side(span)});
-    return r->middles + edges_of(old, cell)[edge_through(3, span.base, __builtin_ctz(span.axes))];
+    const cell_entity entity = span_entity(old->dim, span);
+    return r->middles + (entity.dim == 2 ? old->n_entities[1] : 0) +
+           entities_of(old, entity.dim, cell)[entity.index];
 }
 
 /** The parents are old vertices. If one of them is gone, so is their edge or face. */
@@ -110,7 +111,7 @@ static void note_parents(rebuilder *r, sumac_index vertex, midpoint middle)
     r->table[vertex] = middle;
 }
 
-/** A coarse cell that is refined takes up the vertices that hang on it. */
+/** The children of a coarse cell reuse the vertices that hang on it. */
 static void keep_hanging_vertices(rebuilder *r)
 {
     for (sumac_index vertex = 0; r->old_hanging && vertex < r->old->n_vertices; vertex++) {
@@ -182,13 +183,13 @@ sumac_status marks_apply(const sumac_mesh *mesh, const midpoint *hanging, const 
 {
     rebuilder r = {.old = mesh, .old_hanging = hanging, .marks = marks};
     sumac_status status = place_cells(&r);
-    if (!status) status = make_room(&r);
+    if (!status) status = allocate_vertices(&r);
     if (!status) fill_cells(&r);
     if (!status) status = marks_inherit(mesh, marks, r.first, r.made);
     free(r.first);
     free(r.numbers);
     free(r.middles);
-    if (!status) status = hanging_connect_cells(r.made, r.table);
+    if (!status) status = mesh_connect_cells(r.made, r.table);
     free(r.table);
     if (!status) status = mesh_settle_tags(r.made);
     if (status) sumac_mesh_destroy(r.made);

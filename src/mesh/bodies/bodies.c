@@ -5,8 +5,8 @@
 
 #include "core/disjoint_sets.h"
 #include "core/options.h"
+#include "mesh/bodies/contact.h"
 #include "mesh/bodies/overlap.h"
-#include "mesh/tensor/leaves.h"
 
 sumac_status mesh_choose(sumac_coincident coincident, sumac_overlap overlap, mesh_choices *choices)
 {
@@ -20,9 +20,11 @@ sumac_status mesh_choose(sumac_coincident coincident, sumac_overlap overlap, mes
 static sumac_status find_bodies(sumac_mesh *mesh, sumac_index **bodies)
 {
     const sumac_status status = disjoint_sets_create(mesh->n_vertices, bodies);
-    for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++)
-        for (int corner = 1; corner < 1 << mesh->dim; corner++)
-            disjoint_sets_join(*bodies, vertices_of(mesh, cell)[0], vertices_of(mesh, cell)[corner]);
+    for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++) {
+        const sumac_index *vertices = vertices_of(mesh, cell);
+        for (int k = 1, n = shape_corners(mesh_shape_of(mesh, cell)); k < n; k++)
+            disjoint_sets_join(*bodies, vertices[0], vertices[k]);
+    }
     if (!status) mesh->bodies.bodies = disjoint_sets_number(*bodies, mesh->n_vertices);
     return status;
 }
@@ -33,7 +35,7 @@ static void note_pairs(sumac_mesh *mesh, const open_faces *all)
     if (!all->n_pairs) return;
     const open_face *face = &all->faces[all->first_pair];
     const mesh_side first = face->side, second = all->faces[face->partner].side;
-    const vec3 middle = cell_span_middle(mesh, second.cell, span_of_side(mesh->dim, second.side));
+    const vec3 middle = side_middle(mesh, second);
     mesh->bodies.cells[0] = first.cell;
     mesh->bodies.cells[1] = second.cell;
     memcpy(mesh->bodies.position, middle.x, sizeof middle.x);
@@ -50,8 +52,8 @@ static sumac_status search_open_faces(sumac_mesh *mesh, const vertex_cells *arou
     return status;
 }
 
-/** Misplaced hanging vertices come first, since they can cause an overlap, and misfits last, since an overlap
- *  can cause them. */
+/** The checks go from cause to effect, so that the message names the cause: a misplaced hanging vertex can
+ *  make cells overlap, and an overlap can put a vertex on another cell's face. */
 static sumac_status search(sumac_mesh *mesh, const vertex_cells *around)
 {
     const bool connected = !cells_are_loose(mesh);
@@ -59,11 +61,11 @@ static sumac_status search(sumac_mesh *mesh, const vertex_cells *around)
     midpoint *table = NULL;
     bool any_hangs = false;
     sumac_status status = find_bodies(mesh, &bodies);
-    if (!status && connected) status = ALLOCATE(table, mesh->n_vertices);
-    if (!status && connected) status = leaves_find_midpoints(mesh, around, table, &any_hangs);
+    if (!status && connected && mesh_is_tensor(mesh)) status = ALLOCATE(table, mesh->n_vertices);
+    if (table) status = hanging_find_midpoints(mesh, around, table, &any_hangs);
     if (!status) status = search_open_faces(mesh, around);
     if (!status && any_hangs) hanging_find_sources(mesh, around, table);
-    if (!status && connected) status = leaves_check_contacts(mesh, around, table, bodies);
+    if (!status && connected) status = mesh_check_contacts(mesh, around, table, bodies);
     if (!status && any_hangs) status = hanging_link_cells(mesh, table);
     free(bodies);
     free(table);

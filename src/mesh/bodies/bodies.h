@@ -10,8 +10,8 @@ sumac_status mesh_choose(sumac_coincident coincident, sumac_overlap overlap, mes
  *  Vertices keep their order. `numbers` gives each old vertex's new number, and is the caller's to free. */
 sumac_status mesh_merge_coincident(sumac_mesh *mesh, sumac_index **numbers);
 
-/** For cells with topology: links those that hang, refuses misfits and overlaps, and fills mesh->bodies.
- * Cells that are `conforming` by construction are one body, and are not searched. */
+/** For cells with topology: links those that hang, refuses those that touch without fitting or that overlap,
+ * and fills mesh->bodies. Cells that are `conforming` by construction are one body, and are not searched. */
 sumac_status mesh_fit_cells(sumac_mesh *mesh, const vertex_cells *around, bool conforming);
 
 /** Refuses a mesh with coincident faces whose meaning the caller has not chosen. All ranks agree. */

@@ -1,9 +1,9 @@
 /* Faces that are chords of another surface.
  *
  * The bends around a face tell its curvature only if it has neighbours on the same arc. A cradle that is one
- * facet wide has none, and neither has a coarse face under hanging vertices that a host has moved onto a
- * curve. But the ends of its edges lie on the other surface, whose slopes there tell how far that bulges in
- * between.
+ * facet wide has none, and neither has a coarse face under hanging vertices that an application has moved
+ * onto a curve. But the ends of its edges lie on the other surface, whose slopes there tell how far that
+ * bulges in between.
  */
 #include "mesh/bodies/overlap.h"
 
@@ -18,12 +18,12 @@ typedef struct {
     const open_faces *all;
     const double *skins;
     const open_face *face;
+    const facet *corners;
     vec3 normal;
     vec3 position;
-    vec3 to_middles[2]; /* of the corner's edges */
     bool is_on_surface;
     bool is_at_vertex;
-    double bulges[2]; /* of the surface into the cell, at those middles */
+    double bulges[MAX_SIDE_CORNERS]; /* of the surface into the cell, halfway to each corner */
 } corner_support;
 
 static bool visit_support(int64_t index, void *context)
@@ -37,11 +37,12 @@ static bool visit_support(int64_t index, void *context)
     const double tolerance = skin_of_flat_face(c->all, c->face);
     if (side_distance(mesh, side, c->position) > CHORD_REACH * c->skins[index] + tolerance) return false;
     c->is_on_surface = true;
-    for (int k = 0; k < corners_per_face(mesh); k++)
-        c->is_at_vertex |=
-            vec3_distance(vertex_position(mesh, side_vertex(mesh, side, k)), c->position) <= tolerance;
-    for (int a = 0; a < mesh->dim - 1; a++)
-        c->bulges[a] = fmax(c->bulges[a], -vec3_dot(c->to_middles[a], normal) / cosine);
+    const facet other = side_facet(mesh, side);
+    for (int k = 0; k < other.count; k++)
+        c->is_at_vertex |= vec3_distance(other.corners[k], c->position) <= tolerance;
+    for (int k = 0; k < c->corners->count; k++)
+        c->bulges[k] = fmax(c->bulges[k],
+                            0.5 * vec3_dot(vec3_minus(c->position, c->corners->corners[k]), normal) / cosine);
     return false;
 }
 
@@ -49,26 +50,24 @@ double skin_of_chord(const open_faces *all, const double *skins, const face_tree
 {
     const sumac_mesh *mesh = all->mesh;
     const open_face *face = &all->faces[index];
+    const facet corners = side_facet(mesh, face->side);
     const vec3 normal = vec3_unit(side_outward_normal(mesh, face->side));
-    corner_support corners[4];
+    corner_support supports[MAX_SIDE_CORNERS] = {0};
     bool any_at_vertex = false;
-    for (int k = 0; k < corners_per_face(mesh); k++) {
-        corner_support *c = &corners[k];
-        *c = (corner_support){all, skins, face, normal,
-                              .position = vertex_position(mesh, side_vertex(mesh, face->side, k))};
-        for (int a = 0; a < mesh->dim - 1; a++) {
-            const vec3 end = vertex_position(mesh, side_vertex(mesh, face->side, k ^ 1 << a));
-            c->to_middles[a] = vec3_scale(0.5, vec3_minus(end, c->position));
-        }
-        face_tree_search_point(tree, mesh->dim, c->position, visit_support, c);
-        any_at_vertex |= c->is_at_vertex;
+    for (int k = 0; k < corners.count; k++) {
+        supports[k] = (corner_support){all, skins, face, &corners, normal, .position = corners.corners[k]};
+        face_tree_search_point(tree, corners.corners[k], visit_support, &supports[k]);
+        any_at_vertex |= supports[k].is_at_vertex;
     }
-    double bulges[2] = {0};
-    for (int k = 0; k < corners_per_face(mesh); k++)
-        for (int a = 0; a < mesh->dim - 1; a++)
-            if (corners[k ^ 1 << a].is_on_surface) bulges[a] = fmax(bulges[a], corners[k].bulges[a]);
-    /* A process may hold only some of the fine cells on a coarse face. */
+    double bulges[MAX_SIDE_CORNERS] = {0};
+    for (int edge = 0; edge < corners.shape->n_entities[1]; edge++) {
+        const int a = corners.shape->entities[1][edge].corners[0],
+                  b = corners.shape->entities[1][edge].corners[1];
+        if (supports[a].is_on_surface && supports[b].is_on_surface)
+            bulges[edge] = fmax(supports[a].bulges[b], supports[b].bulges[a]);
+    }
+    /* An application's process may hold only some of the fine cells on a coarse face. */
     const double loose =
         any_at_vertex && cells_are_loose(mesh) ? skin_among_loose_cells(mesh, face->side) : 0;
-    return skin_of_flat_face(all, face) + fmax(ALLOWANCE * (bulges[0] + bulges[1]), loose);
+    return skin_of_flat_face(all, face) + fmax(ALLOWANCE * bulges_combine(corners.shape, bulges), loose);
 }

@@ -1,9 +1,11 @@
-/* Finds the places where cells of one body touch but do not fit. Left alone, each would be a crack in it. */
+#include "mesh/bodies/contact.h"
+
 #include <string.h>
 
 #include "core/threads.h"
+#include "mesh/digits.h"
 #include "mesh/point_tree.h"
-#include "mesh/tensor/leaves.h"
+#include "mesh/side.h"
 
 /* How far a curved face may bulge past its nodes, as a share of their spread. A biquadratic reaches 9/32. */
 static const double BULGE = 0.3;
@@ -13,10 +15,11 @@ typedef struct {
     const vertex_cells *around;
     const midpoint *table;
     const sumac_index *bodies; /* [n_vertices] */
-    point_tree vertices;       /* those of the boundary */
+    double decimal_noise; /* 0 with a `table`, since the search for hanging vertices has allowed for it */
+    point_tree vertices;  /* those of the boundary */
 } surface;
 
-/** From the least to the most telling. */
+/** Where a vertex touches an edge or a face. The message names the last kind that occurs. */
 typedef enum {
     CONTACT_NONE,
     CONTACT_MIDDLE,
@@ -26,7 +29,7 @@ typedef enum {
 
 /** What lies inside one edge of a face, or inside the face. */
 typedef struct {
-    bool crack;
+    bool crack; /* the other side of a crack lies here, so vertices may lie anywhere */
     bool has_middle;
     contact_kind kind;
     sumac_index vertex; /* of that kind */
@@ -37,87 +40,94 @@ typedef struct {
     mesh_side face;
     double thickness;
     double noise;
-    contacts found[8][8]; /* by the base and axes of the span */
-    cell_map shape;
-} probe;
+    facet corners;
+    contacts found[1 << MAX_SIDE_CORNERS]; /* by the rims that they lie on, with a bit for each */
+    side_map map;
+} face_search;
 
-/** The thinnest cell on either side sets the tolerance, so that the layers beside a wall stay apart. */
-static double tolerance_at(const probe *p, sumac_index vertex)
+/** The dimension of the entity of the face that lies on just these rims. */
+static int entity_dim(const face_search *s, unsigned rims)
 {
-    const vertex_cells *around = p->all->around;
-    double thickness = p->thickness;
-    for (int64_t i = around->start[vertex]; i < around->start[vertex + 1]; i++)
-        thickness = fmin(thickness, cell_thickness(p->all->mesh, around->cells[i]));
-    return same_place_tolerance(thickness, p->noise);
+    return s->corners.shape->dim - __builtin_popcount(rims);
 }
 
-/** Whether a vertex lies on the face, and if so inside which of its spans and where in that. */
-static contact_kind locate(const probe *p, sumac_index vertex, cell_span *span)
+/** The thinnest cell on either side sets the tolerance, so that the layers beside a wall stay apart. */
+static double tolerance_at(const face_search *s, sumac_index vertex)
 {
-    vec3 reference;
-    jacobian slopes;
+    const vertex_cells *around = s->all->around;
+    double thickness = s->thickness;
+    for (int64_t i = around->start[vertex]; i < around->start[vertex + 1]; i++)
+        thickness = fmin(thickness, cell_thickness(s->all->mesh, around->cells[i]));
+    return same_place_tolerance(thickness, s->noise);
+}
+
+/** Whether a vertex lies on the face, and if so on which of its rims and how. */
+static contact_kind locate(const face_search *s, sumac_index vertex, unsigned *rims)
+{
+    const reference_cell *shape = s->corners.shape;
+    vec3 at;
+    jacobian slopes = {0};
     const double distance =
-        cell_map_project(&p->shape, p->face.side, vertex_position(p->all->mesh, vertex), &reference, &slopes);
-    if (!(distance <= same_place_tolerance(p->thickness, p->noise))) return CONTACT_NONE;
-    const double tolerance = tolerance_at(p, vertex);
-    if (distance > tolerance) return CONTACT_NONE;
-    *span = (cell_span){0, 0};
+        side_map_project(&s->map, vertex_position(s->all->mesh, vertex), &at, slopes.column);
+    if (!(distance <= same_place_tolerance(s->thickness, s->noise))) return CONTACT_NONE;
+    if (distance > tolerance_at(s, vertex)) return CONTACT_NONE;
+    *rims = 0;
+    for (int rim = 0; rim < shape_sides(shape); rim++) {
+        const vec3 normal = vec3_load(3, shape->normals[rim]);
+        const double length = vec3_length(jacobian_apply(&slopes, normal)) / vec3_dot(normal, normal);
+        if (-shape_beyond_side(shape, rim, at.x) * length <= 2 * same_place_tolerance(length, s->noise))
+            *rims |= 1U << rim;
+    }
     bool middle = true, quarter = true;
-    for (int a = 0; a < p->shape.dim; a++) {
-        const double x = reference.x[a], length = vec3_length(slopes.column[a]);
-        const double slack = 2 * same_place_tolerance(length, p->noise);
-        if (fmin(x, 1 - x) * length <= slack) {
-            span->base |= (x > 0.5) << a;
-            continue;
-        }
-        span->axes |= 1 << a;
-        middle = middle && fabs(x - 0.5) * length <= slack;
+    for (int a = 0; a < shape->dim; a++) {
+        const double x = at.x[a], length = vec3_length(slopes.column[a]);
+        const double slack = 2 * same_place_tolerance(length, s->noise);
+        middle = middle && fabs(x - round(2 * x) / 2) * length <= slack;
         quarter = quarter && fabs(x - round(16 * x) / 16) * length <= slack;
     }
     return middle ? CONTACT_MIDDLE : quarter ? CONTACT_QUARTER : CONTACT_ELSEWHERE;
 }
 
 /** A vertex at a corner that is not the corner's own is a twin. Its cells show where the crack runs. */
-static void follow_twin(probe *p, sumac_index twin)
+static void follow_twin(face_search *s, sumac_index twin)
 {
-    const surface *all = p->all;
-    for (int64_t i = all->around->start[twin]; i < all->around->start[twin + 1]; i++)
-        for (int corner = 0; corner < 1 << all->mesh->dim; corner++) {
-            cell_span span;
-            if (locate(p, vertices_of(all->mesh, all->around->cells[i])[corner], &span))
-                p->found[span.base][span.axes].crack = true;
+    const surface *all = s->all;
+    for (int64_t i = all->around->start[twin]; i < all->around->start[twin + 1]; i++) {
+        const sumac_index cell = all->around->cells[i];
+        for (int corner = 0; corner < shape_corners(mesh_shape_of(all->mesh, cell)); corner++) {
+            unsigned rims = 0;
+            if (locate(s, vertices_of(all->mesh, cell)[corner], &rims)) s->found[rims].crack = true;
         }
-}
-
-static bool hangs_on(const probe *p, sumac_index vertex, cell_span span)
-{
-    const midpoint *middle = &p->all->table[vertex];
-    return span_dim(span) == 1 && middle->n_parents == 2 &&
-           cell_has_edge(p->all->mesh, p->face.cell, middle->parents[0], middle->parents[1]);
-}
-
-/** By distance alone, since twins are many. */
-static bool is_at_corner(const probe *p, vec3 position)
-{
-    const sumac_mesh *mesh = p->all->mesh;
-    for (int k = 0; k < 1 << (mesh->dim - 1); k++) {
-        const vec3 corner =
-            vertex_position(mesh, vertices_of(mesh, p->face.cell)[side_corner(p->face.side, k)]);
-        if (vec3_distance(position, corner) <= same_place_tolerance(p->thickness, p->noise)) return true;
     }
+}
+
+static bool hangs_on_edge(const face_search *s, sumac_index vertex)
+{
+    const midpoint *table = s->all->table;
+    return table && table[vertex].n_parents == 2 &&
+           cell_has_edge(s->all->mesh, s->face.cell, table[vertex].parents[0], table[vertex].parents[1]);
+}
+
+/** By distance alone, which is cheap, since twins are many. */
+static bool is_at_corner(const face_search *s, vec3 position)
+{
+    for (int k = 0; k < s->corners.count; k++)
+        if (vec3_distance(position, s->corners.corners[k]) <= same_place_tolerance(s->thickness, s->noise))
+            return true;
     return false;
 }
 
 static void visit_vertex(const tree_point *point, void *context)
 {
-    probe *p = context;
+    face_search *s = context;
     const sumac_index vertex = (sumac_index)point->id;
-    if (p->all->bodies[vertex] != p->all->bodies[vertices_of(p->all->mesh, p->face.cell)[0]]) return;
-    if (corner_of(p->all->mesh, p->face.cell, vertex) >= 0 || is_at_corner(p, point->position)) return;
-    cell_span span;
-    const contact_kind kind = locate(p, vertex, &span);
-    if (kind == CONTACT_NONE || span.axes == 0 || hangs_on(p, vertex, span)) return;
-    contacts *inside = &p->found[span.base][span.axes];
+    if (s->all->bodies[vertex] != s->all->bodies[vertices_of(s->all->mesh, s->face.cell)[0]]) return;
+    if (corner_of(s->all->mesh, s->face.cell, vertex) >= 0 || is_at_corner(s, point->position)) return;
+    unsigned rims = 0;
+    const contact_kind kind = locate(s, vertex, &rims);
+    const int dim = entity_dim(s, rims);
+    if (kind == CONTACT_NONE || dim <= 0 || (dim == 1 && hangs_on_edge(s, vertex))) return;
+    contacts *inside = &s->found[rims];
     inside->has_middle |= kind == CONTACT_MIDDLE;
     if (kind <= inside->kind) return;
     inside->kind = kind;
@@ -126,82 +136,64 @@ static void visit_vertex(const tree_point *point, void *context)
 
 static void visit_twin(const tree_point *point, void *context)
 {
-    probe *p = context;
+    face_search *s = context;
     const sumac_index vertex = (sumac_index)point->id;
-    if (corner_of(p->all->mesh, p->face.cell, vertex) < 0 && is_at_corner(p, point->position))
-        follow_twin(p, vertex);
+    if (corner_of(s->all->mesh, s->face.cell, vertex) < 0 && is_at_corner(s, point->position))
+        follow_twin(s, vertex);
 }
 
-/** Sets the directions of slabs that fit the face: across it, and along it square to each pair of edges. */
-static void aim_slabs(const probe *p, tree_region *region)
+/** The slanted box has one direction across the face, and one in it at right angles to each tangent. */
+static tree_region surround_face(const face_search *s)
 {
-    const int normal = p->face.side / 2, degree = p->shape.degree;
-    vec3 along[2] = {{{0}}};
-    for (int turn = 0; turn < 2; turn++) {
-        const int axis = (normal + 1 + turn) % 3;
-        if (axis == p->shape.dim) along[turn].x[2] = 1;
-        for (int k = 0; axis < p->shape.dim && k < 1 << (p->shape.dim - 1); k++) {
-            const int corner = side_corner(p->face.side, k);
-            along[turn] = vec3_add(along[turn], corner >> axis & 1 ? 1 : -1,
-                                   p->shape.nodes[corner_node(degree, corner)]);
-        }
-        along[turn] = vec3_unit(along[turn]);
+    const cell_map *cell = &s->map.cell;
+    tree_region region = {.box = bounds_empty(), .origin = cell->origin, .along = bounds_empty()};
+    vec3 tangents[2];
+    facet_tangents(&s->corners, tangents);
+    for (int a = 0; a < 2; a++) tangents[a] = vec3_unit(tangents[a]);
+    region.directions[2] = vec3_unit(vec3_cross(tangents[0], tangents[1]));
+    for (int a = 0; a < 2; a++) region.directions[a] = vec3_cross(tangents[a], region.directions[2]);
+    for (int node = 0; node < cell->geometry->n_dofs; node++) {
+        if (!side_map_has_node(&s->map, node, NULL)) continue;
+        bounds_include(&region.box, vec3_add(cell->origin, 1, cell->nodes[node]));
+        bounds_include(&region.along, vec3_along(region.directions, cell->nodes[node]));
     }
-    region->directions[2] = vec3_unit(vec3_cross(along[0], along[1]));
-    for (int turn = 0; turn < 2; turn++)
-        region->directions[turn] = vec3_cross(along[turn], region->directions[2]);
-}
-
-static tree_region surround_face(const probe *p)
-{
-    const cell_map *shape = &p->shape;
-    const int n = shape->degree + 1, normal = p->face.side / 2;
-    const int first = (p->face.side & 1) * shape->degree * int_power(n, normal);
-    const int u_stride = normal == 0 ? n : 1, v_stride = normal == 2 ? n : n * n;
-    tree_region region = {.box = bounds_empty(), .origin = shape->origin, .slabs = bounds_empty()};
-    aim_slabs(p, &region);
-    for (int j = 0; j < (shape->dim == 3 ? n : 1); j++)
-        for (int i = 0; i < n; i++) {
-            const vec3 node = shape->nodes[first + i * u_stride + j * v_stride];
-            bounds_include(&region.box, vec3_add(shape->origin, 1, node));
-            bounds_include(&region.slabs, vec3_along(region.directions, node));
-        }
-    const double share = shape->degree > 1 ? BULGE : 0, margin = same_place_tolerance(p->thickness, p->noise);
+    const double share = cell->geometry->degree > 1 ? BULGE : 0,
+                 margin = same_place_tolerance(s->thickness, s->noise);
     bounds_widen(&region.box, share, margin);
-    bounds_widen(&region.slabs, share, margin);
+    bounds_widen(&region.along, share, margin);
     return region;
 }
 
-/** The most telling contact on a face outside any crack, and whether it is inside an edge. */
-static contacts worst_contact(const probe *p, bool *in_edge)
+/** The contact of the last kind on a face outside any crack, and whether it is inside an edge. */
+static contacts worst_contact(const face_search *s, bool *in_edge)
 {
     contacts worst = {0};
-    const int all = span_of_side(p->shape.dim, p->face.side).axes;
-    for (int axes = all; axes; axes = (axes - 1) & all)
-        for (int base = 0; base < 8; base++) {
-            const contacts *inside = &p->found[base][axes];
-            if (inside->crack || inside->kind <= worst.kind) continue;
-            worst = *inside;
-            *in_edge = span_dim((cell_span){base, axes}) == 1;
-        }
+    for (unsigned rims = 0; rims < sizeof s->found / sizeof *s->found; rims++) {
+        if (s->found[rims].crack || s->found[rims].kind <= worst.kind) continue;
+        worst = s->found[rims];
+        *in_edge = entity_dim(s, rims) == 1;
+    }
     return worst;
 }
 
-static contacts probe_face(const surface *all, mesh_side face, double thickness, bool *in_edge)
+static contacts search_face(const surface *all, mesh_side face, double thickness, bool *in_edge)
 {
-    probe p; /* not zeroed as a whole: the shape has room for the highest degree */
-    p.all = all;
-    p.face = face;
-    p.thickness = thickness;
-    memset(p.found, 0, sizeof p.found);
-    cell_map_load(all->mesh, face.cell, &p.shape);
-    p.noise = all->mesh->rounding *
-              (vec3_length(p.shape.origin) + vec3_length(p.shape.nodes[nodes_per_cell(all->mesh) - 1]));
-    const tree_region region = surround_face(&p);
-    point_tree_search(&all->vertices, &region, visit_vertex, &p);
-    if (worst_contact(&p, in_edge).kind == CONTACT_NONE) return (contacts){0};
-    point_tree_search(&all->vertices, &region, visit_twin, &p);
-    return worst_contact(&p, in_edge);
+    face_search s; /* not zeroed as a whole, because of its map */
+    s.all = all;
+    s.face = face;
+    s.thickness = thickness;
+    s.corners = side_facet(all->mesh, face);
+    memset(s.found, 0, sizeof s.found);
+    side_map_load(all->mesh, face, &s.map);
+    const cell_map *cell = &s.map.cell;
+    s.noise = all->decimal_noise +
+              all->mesh->rounding *
+                  (vec3_length(cell->origin) + vec3_length(cell->nodes[cell->geometry->n_dofs - 1]));
+    const tree_region region = surround_face(&s);
+    point_tree_search(&all->vertices, &region, visit_vertex, &s);
+    if (worst_contact(&s, in_edge).kind == CONTACT_NONE) return (contacts){0};
+    point_tree_search(&all->vertices, &region, visit_twin, &s);
+    return worst_contact(&s, in_edge);
 }
 
 static bool is_level_jump(contacts found)
@@ -213,7 +205,7 @@ static sumac_status refuse_face(const surface *all, mesh_side face)
 {
     const sumac_mesh *mesh = all->mesh;
     bool in_edge = false;
-    const contacts found = probe_face(all, face, cell_thickness(mesh, face.cell), &in_edge);
+    const contacts found = search_face(all, face, cell_thickness(mesh, face.cell), &in_edge);
     const char *cause =
         "but not at its middle: cells must meet corner to corner, or at the middles of edges and faces";
     if (is_level_jump(found))
@@ -221,18 +213,22 @@ static sumac_status refuse_face(const surface *all, mesh_side face)
                 "across faces and edges";
     if (found.kind == CONTACT_MIDDLE)
         cause = "at its middle, but the finer cells cover only a part of it, or do not share its corners";
+    if (mesh_require_tensor(mesh, "hanging nodes")) {
+        error_set("but cells must meet corner to corner: %s", sumac_last_error());
+        cause = sumac_last_error();
+    }
     return FAIL(SUMAC_ERROR_MESH, "the vertex at %s of cell %d lies inside %s of %s, %s",
                 point_phrase(mesh->dim, vertex_position(mesh, found.vertex)).text,
                 all->around->cells[all->around->start[found.vertex]], in_edge ? "an edge" : "a face",
                 cell_phrase(mesh, face.cell).text, cause);
 }
 
-static sumac_status probe_faces(const surface *all)
+static sumac_status search_faces(const surface *all)
 {
-    /* The least key names the most telling contact on the first face that has it, whichever thread meets it.
-     */
+    /* Keys order the faults by how much their message explains, then by face. Any team of threads finds the
+     * least. */
     const sumac_mesh *mesh = all->mesh;
-    const int64_t keys_a_kind = 8 * (int64_t)mesh->n_cells;
+    const int64_t keys_a_kind = MAX_SIDES * (int64_t)mesh->n_cells;
     int64_t least = INT64_MAX;
     // NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): it does not see the use in the pragma
     const bool large = all->vertices.n_points > MESH_PARALLEL_MINIMUM;
@@ -242,17 +238,18 @@ static sumac_status probe_faces(const surface *all)
         for (int side = 0; mesh->boundary_sides[cell] >> side; side++) {
             if (!side_is_boundary(mesh, (mesh_side){cell, side})) continue;
             bool in_edge = false;
-            const contacts found = probe_face(all, (mesh_side){cell, side}, thickness, &in_edge);
+            const contacts found = search_face(all, (mesh_side){cell, side}, thickness, &in_edge);
             const int rank = is_level_jump(found) ? 0 : found.kind == CONTACT_MIDDLE ? 2 : 1;
-            const int64_t key = rank * keys_a_kind + 8 * (int64_t)cell + side;
+            const int64_t key = rank * keys_a_kind + MAX_SIDES * (int64_t)cell + side;
             if (found.kind != CONTACT_NONE && key < least) least = key;
         }
     }
     if (least == INT64_MAX) return SUMAC_OK;
-    return refuse_face(all, (mesh_side){(sumac_index)(least % keys_a_kind / 8), (int)(least % 8)});
+    return refuse_face(all,
+                       (mesh_side){(sumac_index)(least % keys_a_kind / MAX_SIDES), (int)(least % MAX_SIDES)});
 }
 
-static sumac_status gather_boundary_vertices(const sumac_mesh *mesh, point_tree *tree)
+static sumac_status list_boundary_vertices(const sumac_mesh *mesh, point_tree *tree)
 {
     bool *wanted = NULL;
     int64_t count = 0;
@@ -266,13 +263,14 @@ static sumac_status gather_boundary_vertices(const sumac_mesh *mesh, point_tree 
     return status;
 }
 
-sumac_status leaves_check_contacts(const sumac_mesh *mesh, const vertex_cells *around, const midpoint *table,
-                                   const sumac_index *bodies)
+sumac_status mesh_check_contacts(const sumac_mesh *mesh, const vertex_cells *around, const midpoint *table,
+                                 const sumac_index *bodies)
 {
     surface all = {.mesh = mesh, .around = around, .table = table, .bodies = bodies};
-    sumac_status status = gather_boundary_vertices(mesh, &all.vertices);
+    if (!table) all.decimal_noise = mesh_decimal_noise(mesh, ROUND_DIGITS);
+    sumac_status status = list_boundary_vertices(mesh, &all.vertices);
     if (!status) status = point_tree_build(&all.vertices);
-    if (!status) status = probe_faces(&all);
+    if (!status) status = search_faces(&all);
     point_tree_free(&all.vertices);
     return status;
 }

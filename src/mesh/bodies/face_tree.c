@@ -1,7 +1,7 @@
 #include "mesh/bodies/face_tree.h"
 
 enum {
-    CHEAP_BOXES = 48 /* that a search meets before the oriented boxes pay */
+    CHEAP_BOXES = 48 /* a search that meets more plain boxes than this also tests the oriented ones */
 };
 
 /** An empty box with one axis along the longest of three edges, and one across the largest face on that. */
@@ -23,8 +23,8 @@ static oriented_box oriented_box_along(vec3 origin, const vec3 edges[3])
 static bounds face_extent(const oriented_box *box, const tree_face *face)
 {
     bounds extent = bounds_empty();
-    for (int k = 0; k < 4; k++)
-        bounds_include(&extent, vec3_along(box->axes, vec3_minus(face->corners[k], box->origin)));
+    for (int k = 0; k < face->hull.count; k++)
+        bounds_include(&extent, vec3_along(box->axes, vec3_minus(face->hull.corners[k], box->origin)));
     bounds_widen(&extent, 0, face->margin);
     return extent;
 }
@@ -58,10 +58,10 @@ static inline bool bounds_meet(const bounds *box, bounds other)
 
 static oriented_box orient_by_face(const tree_face *face)
 {
-    const vec3 *c = face->corners;
-    vec3 edges[3] = {vec3_minus(c[1], c[0]), vec3_minus(c[2], c[0])};
-    if (vec3_dot(edges[1], edges[1]) == 0) edges[1].x[2] = vec3_length(edges[0]) / 2; /* a line in 2D */
-    return oriented_box_along(c[0], edges);
+    vec3 edges[3] = {{{0}}};
+    facet_tangents(&face->hull, edges);
+    if (face->hull.shape->dim == 1) edges[1].x[2] = vec3_length(edges[0]) / 2;
+    return oriented_box_along(face->hull.corners[0], edges);
 }
 
 static void fit_leaf(face_tree *tree, int64_t node, int64_t first, int64_t count)
@@ -71,7 +71,7 @@ static void fit_leaf(face_tree *tree, int64_t node, int64_t first, int64_t count
     for (int64_t i = first; i < first + count; i++) {
         const tree_face *face = &tree->faces[i];
         bounds box = bounds_empty();
-        for (int k = 0; k < 4; k++) bounds_include(&box, face->corners[k]);
+        for (int k = 0; k < face->hull.count; k++) bounds_include(&box, face->hull.corners[k]);
         bounds_widen(&box, 0, face->margin);
         tree->face_boxes[i] = box;
         bounds_unite(&tree->boxes[node], box);
@@ -114,7 +114,7 @@ void face_tree_free(face_tree *tree)
 
 typedef struct {
     const face_tree *tree;
-    const cell_map *shape;
+    const cell_map *cell; /* NULL in a search for the point in `box` */
     face_visitor *visit;
     void *context;
     bounds box;
@@ -122,23 +122,24 @@ typedef struct {
     oriented_box oriented; /* once CHEAP_BOXES are met */
 } search;
 
-static void orient_by_shape(search *s)
+static void orient_by_cell(search *s)
 {
-    const cell_map *shape = s->shape;
+    const cell_map *cell = s->cell;
     vec3 edges[3] = {{{0}}};
-    for (int a = 0; a < shape->dim; a++) edges[a] = shape->nodes[corner_node(shape->degree, 1 << a)];
-    s->oriented = oriented_box_along(shape->origin, edges);
-    for (int i = 0, n = int_power(shape->degree + 1, shape->dim); i < n; i++)
-        bounds_include(&s->oriented.extent, vec3_along(s->oriented.axes, shape->nodes[i]));
+    for (int a = 0; cell && a < cell->geometry->cell->dim; a++)
+        edges[a] = cell->nodes[element_corner_node(cell->geometry, cell->geometry->cell->axis_corners[a])];
+    s->oriented = oriented_box_along(cell ? cell->origin : s->box.lower, edges);
+    s->oriented.extent = (bounds){0}; /* the origin is a node */
+    for (int i = 0; cell && i < cell->geometry->n_dofs; i++)
+        bounds_include(&s->oriented.extent, vec3_along(s->oriented.axes, cell->nodes[i]));
     /* Projections are rounded, and in 2D both boxes are flat. */
     bounds_widen(&s->oriented.extent, 0, 1e-12 * vec3_distance(s->box.lower, s->box.upper));
 }
 
-/** Counts a box that the search has met, and says whether it has become long enough for the oriented boxes.
- */
+/** Counts a box that the search has met, and says whether it is time to test the oriented boxes too. */
 static bool is_long(search *s)
 {
-    if (++s->met == CHEAP_BOXES) orient_by_shape(s);
+    if (++s->met == CHEAP_BOXES) orient_by_cell(s);
     return s->met >= CHEAP_BOXES;
 }
 
@@ -165,22 +166,17 @@ static bool search_node(search *s, int64_t node, int64_t first, int64_t count)
            search_node(s, 2 * node + 1, first + count / 2, count - count / 2);
 }
 
-bool face_tree_search(const face_tree *tree, const cell_map *shape, face_visitor *visit, void *context)
+bool face_tree_search(const face_tree *tree, const cell_map *cell, face_visitor *visit, void *context)
 {
     bounds box = bounds_empty();
-    for (int i = 0, n = int_power(shape->degree + 1, shape->dim); i < n; i++)
-        bounds_include(&box, shape->nodes[i]);
-    search s = {tree, shape, visit, context,
-                .box = {vec3_add(shape->origin, 1, box.lower), vec3_add(shape->origin, 1, box.upper)}};
+    for (int i = 0; i < cell->geometry->n_dofs; i++) bounds_include(&box, cell->nodes[i]);
+    search s = {tree, cell, visit, context,
+                .box = {vec3_add(cell->origin, 1, box.lower), vec3_add(cell->origin, 1, box.upper)}};
     return tree->n_faces && search_node(&s, 1, 0, tree->n_faces);
 }
 
-bool face_tree_search_point(const face_tree *tree, int dim, vec3 position, face_visitor *visit, void *context)
+bool face_tree_search_point(const face_tree *tree, vec3 position, face_visitor *visit, void *context)
 {
-    cell_map point; /* not zeroed: it has room for the highest degree */
-    point.dim = dim;
-    point.degree = 0;
-    point.origin = position;
-    point.nodes[0] = (vec3){{0}};
-    return face_tree_search(tree, &point, visit, context);
+    search s = {tree, NULL, visit, context, .box = {position, position}};
+    return tree->n_faces && search_node(&s, 1, 0, tree->n_faces);
 }

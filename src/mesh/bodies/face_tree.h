@@ -3,10 +3,11 @@
 #pragma once
 
 #include "mesh/point_tree.h"
+#include "mesh/side.h"
 
-/** The points within `margin` of the hull of four corners, in tensor order. */
+/** The points within `margin` of the convex hull of a facet's corners. */
 typedef struct {
-    vec3 corners[4];
+    facet hull;
     double margin;
     int64_t id;
 } tree_face;
@@ -34,8 +35,7 @@ void face_tree_free(face_tree *tree);
 /** Returns true to end the search. */
 typedef bool face_visitor(int64_t id, void *context);
 
-/** Visits at least the faces that meet the hull of a shape's nodes. Returns whether a visitor ended the
- * search. */
-bool face_tree_search(const face_tree *tree, const cell_map *shape, face_visitor *visit, void *context);
-bool face_tree_search_point(const face_tree *tree, int dim, vec3 position, face_visitor *visit,
-                            void *context);
+/** These visit at least the faces that meet the convex hull of a cell's nodes, or that hold a point. They
+ *  return whether a visitor ended the search. */
+bool face_tree_search(const face_tree *tree, const cell_map *cell, face_visitor *visit, void *context);
+bool face_tree_search_point(const face_tree *tree, vec3 position, face_visitor *visit, void *context);

@@ -6,6 +6,7 @@
 #include "core/integers.h"
 #include "mesh/bodies/bodies.h"
 #include "mesh/bodies/coincident.h"
+#include "mesh/tensor/hanging.h"
 
 /** A vertex in the middle of a coarse edge, or of a coarse face's diagonal. */
 typedef struct {
@@ -24,16 +25,18 @@ typedef struct {
 static sumac_status join_face(merger *m, int64_t face, int piece)
 {
     const sumac_mesh *mesh = m->faces.mesh;
-    const int n = corners_per_face(mesh);
     const mesh_side side = m->faces.faces[face].side;
     const face_match match = open_face_match(&m->faces, face, piece);
+    sumac_index own[MAX_SIDE_CORNERS];
+    const int n = side_vertices(mesh, side, own);
     const sumac_status status = RESERVE(m->middles, m->capacity, m->n_middles + n);
     for (int k = 0; !status && k < n; k++) {
         if (piece == WHOLE_FACE || k == piece)
-            disjoint_sets_join(m->parents, side_vertex(mesh, side, k), match.vertices[k]);
+            disjoint_sets_join(m->parents, own[k], match.vertices[k]);
+        else if (cell_has_edge(mesh, side.cell, own[piece], own[k]))
+            m->middles[m->n_middles++] = (middle_vertex){{own[piece], own[k]}, match.vertices[k]};
         else
-            m->middles[m->n_middles++] = (middle_vertex){
-                {side_vertex(mesh, side, piece & k), side_vertex(mesh, side, piece | k)}, match.vertices[k]};
+            m->middles[m->n_middles++] = (middle_vertex){{own[0], own[n - 1]}, match.vertices[k]};
     }
     return status;
 }
@@ -45,7 +48,7 @@ static int compare_ends(const void *left, const void *right)
     return order ? order : compare_indices(&a->ends[1], &b->ends[1]);
 }
 
-/** Fine faces that will hang on one edge must agree on its middle, even if they belong to different blocks.
+/** Fine faces that will hang on one edge must agree on its middle, even if they were meshed apart.
  */
 static void join_middles(merger *m)
 {
@@ -65,10 +68,10 @@ static sumac_status join_vertices(merger *m)
 {
     sumac_status status = SUMAC_OK;
     for (int64_t face = 0; !status && face < m->faces.count; face++) {
-        const face_pairing pairing = m->faces.faces[face].pairing;
-        if (pairing == FACE_TWINNED) status = join_face(m, face, WHOLE_FACE);
-        for (int piece = 0; !status && pairing == FACE_COARSE && piece < corners_per_face(m->faces.mesh);
-             piece++)
+        const open_face *open = &m->faces.faces[face];
+        const int n_pieces = shape_corners(side_entity(m->faces.mesh, open->side)->shape);
+        if (open->pairing == FACE_TWINNED) status = join_face(m, face, WHOLE_FACE);
+        for (int piece = 0; !status && open->pairing == FACE_COARSE && piece < n_pieces; piece++)
             status = join_face(m, face, piece);
     }
     if (!status && m->n_middles) join_middles(m);
@@ -85,33 +88,21 @@ static void renumber_vertices(sumac_mesh *mesh, const sumac_index *numbers)
         if (numbers[vertex] == kept)
             memmove(mesh->vertices + (int64_t)kept++ * dim, mesh->vertices + vertex * dim, bytes);
     mesh->n_vertices = kept;
-    for (int64_t cell = 0; cell < mesh->n_cells; cell++)
-        for (int corner = 0; corner < 1 << dim; corner++) {
-            sumac_index *vertex = &vertices_of(mesh, cell)[corner];
-            *vertex = numbers[*vertex];
-            const int64_t node = cell * nodes_per_cell(mesh) + corner_node(mesh->geometry_degree, corner);
-            if (mesh->curved_nodes)
-                memcpy(mesh->curved_nodes + node * dim, mesh->vertices + (int64_t)*vertex * dim, bytes);
+    for (const cell_block *block = mesh->blocks; block < mesh->blocks + mesh->n_blocks; block++) {
+        const element *geometry = block->geometry;
+        const int n = shape_corners(geometry->cell);
+        for (int64_t i = 0; i < (int64_t)block->n_cells * n; i++) {
+            const int64_t vertex = block->entities[0][i] = numbers[block->entities[0][i]];
+            const int64_t node = i / n * geometry->n_dofs + element_corner_node(geometry, (int)(i % n));
+            if (block->nodes) memcpy(block->nodes + node * dim, mesh->vertices + vertex * dim, bytes);
         }
-}
-
-/** The numbers of edges and faces follow from those of the vertices, so they are not kept. */
-static sumac_status find_boundary_sides(sumac_mesh *mesh)
-{
-    vertex_cells around = {0};
-    sumac_status status = vertex_cells_create(mesh, &around);
-    if (!status) status = mesh_number_topology(mesh, &around);
-    vertex_cells_free(&around);
-    free(mesh->cell_edges);
-    free(mesh->cell_faces);
-    mesh->cell_edges = mesh->cell_faces = NULL;
-    return status;
+    }
 }
 
 sumac_status mesh_merge_coincident(sumac_mesh *mesh, sumac_index **numbers)
 {
     merger m = {0};
-    sumac_status status = find_boundary_sides(mesh);
+    sumac_status status = mesh_connect_cells(mesh, NULL);
     if (!status) status = open_faces_create(mesh, &m.faces);
     if (!status) status = disjoint_sets_create(mesh->n_vertices, &m.parents);
     if (!status) status = join_vertices(&m);
@@ -120,8 +111,7 @@ sumac_status mesh_merge_coincident(sumac_mesh *mesh, sumac_index **numbers)
         renumber_vertices(mesh, m.parents);
         mesh->bodies.merged_faces = m.faces.n_pairs;
     }
-    free(mesh->boundary_sides);
-    mesh->boundary_sides = NULL;
+    mesh_drop_topology(mesh); /* the numbers of edges and faces follow from those of the vertices */
     open_faces_free(&m.faces);
     free(m.middles);
     *numbers = m.parents;

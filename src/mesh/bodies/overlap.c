@@ -7,7 +7,8 @@ typedef struct {
     const open_faces *all;
     overlap_probe *probes; /* in the order of the tree of centres; not every face has one */
     face_tree probe_tree;
-    const face_tree *inner_tree; /* the probes for cells without an open face */
+    const face_tree *inner_tree; /* the probes for inner cells, which have no vertex on an open face */
+    bool *on_surface;            /* [n_vertices]: whether each is on an open face */
 
     /* These are empty until a point is found in two cells, which most meshes do not have. */
     double *skins; /* [faces] */
@@ -29,7 +30,7 @@ static sumac_status build_probe_tree(searcher *s)
         const double skin = s->skins ? s->skins[index] : skin_of_flat_face(all, face);
         /* The number of cells that cover a point is the same on both sides of a pair. */
         const bool wanted = face->pairing == FACE_ALONE &&
-                            probe_place(all->mesh, face->side, skin, &s->probes[i], tree->faces[i].corners);
+                            probe_place(all->mesh, face->side, skin, &s->probes[i], &tree->faces[i].hull);
         tree->faces[i].id = wanted ? i : -1;
         tree->faces[i].margin = wanted ? side_bulge(all->mesh, face->side) : 0;
     }
@@ -38,8 +39,8 @@ static sumac_status build_probe_tree(searcher *s)
     return face_tree_build(tree);
 }
 
-/** One probe of each connected surface. A surface that gets among the inner cells either crosses a cell with
- * an open face on its way, or lies among them entirely. */
+/** One probe of each connected surface. A surface that gets among the inner cells either crosses an outer
+ * cell on its way, or lies among them entirely. */
 static sumac_status build_sample_tree(const searcher *s, face_tree *samples)
 {
     const sumac_mesh *mesh = s->all->mesh;
@@ -49,13 +50,13 @@ static sumac_status build_sample_tree(const searcher *s, face_tree *samples)
     int64_t capacity = 0;
     sumac_status status = disjoint_sets_create(mesh->n_vertices, &surfaces);
     if (!status) status = ALLOCATE(sampled, mesh->n_vertices);
+    sumac_index vertices[MAX_SIDE_CORNERS];
     for (const tree_face *face = faces; !status && face < end; face++)
-        for (int k = 1; k < corners_per_face(mesh); k++)
-            disjoint_sets_join(surfaces, side_vertex(mesh, s->probes[face->id].side, 0),
-                               side_vertex(mesh, s->probes[face->id].side, k));
+        for (int k = 1, n = side_vertices(mesh, s->probes[face->id].side, vertices); k < n; k++)
+            disjoint_sets_join(surfaces, vertices[0], vertices[k]);
     for (const tree_face *face = faces; !status && face < end; face++) {
-        const sumac_index surface =
-            disjoint_sets_find(surfaces, side_vertex(mesh, s->probes[face->id].side, 0));
+        side_vertices(mesh, s->probes[face->id].side, vertices);
+        const sumac_index surface = disjoint_sets_find(surfaces, vertices[0]);
         if (sampled[surface]) continue;
         sampled[surface] = true;
         status = RESERVE(samples->faces, capacity, samples->n_faces + 1);
@@ -67,7 +68,7 @@ static sumac_status build_sample_tree(const searcher *s, face_tree *samples)
     return status ? status : face_tree_build(samples);
 }
 
-/** Each face reaches as far as so many of its skins. */
+/** In the tree each face gets a margin of `reach` times its skin. */
 static sumac_status build_skin_tree(searcher *s, double reach)
 {
     const sumac_mesh *mesh = s->all->mesh;
@@ -79,10 +80,7 @@ static sumac_status build_skin_tree(searcher *s, double reach)
         const int64_t index = s->all->centres.points[i].id;
         const mesh_side side = s->all->faces[index].side;
         tree->faces[i] =
-            (tree_face){.margin = reach * s->skins[index] + 2 * side_bulge(mesh, side), .id = index};
-        for (int k = 0; k < 4; k++)
-            tree->faces[i].corners[k] =
-                vertex_position(mesh, side_vertex(mesh, side, k % corners_per_face(mesh)));
+            (tree_face){side_facet(mesh, side), reach * s->skins[index] + 2 * side_bulge(mesh, side), index};
     }
     return status ? status : face_tree_build(tree);
 }
@@ -120,14 +118,27 @@ static bool visit_skin(int64_t face, void *context)
     return side_distance(all->mesh, all->faces[face].side, c->position) <= c->search->skins[face];
 }
 
-/** Cells with a common vertex overlap only where a body winds round that vertex more than once. Then the
- * cells beyond them overlap too, unless there are none, and they have open faces across two of their axes. */
-static bool is_plain_neighbour(const sumac_mesh *mesh, sumac_index cell, sumac_index other)
+static bool has_adjacent_open_sides(const sumac_mesh *mesh, sumac_index cell)
 {
     const unsigned open = mesh->boundary_sides[cell];
-    if (__builtin_popcount((open | open >> 1) & 0x15) >= 2) return false;
-    for (int corner = 0; corner < 1 << mesh->dim; corner++)
-        if (corner_of(mesh, cell, vertices_of(mesh, other)[corner]) >= 0) return true;
+    unsigned seen = 0;
+    for (mesh_side side = {cell, 0}; (open & (open - 1)) && open >> side.side; side.side++) {
+        const unsigned corners =
+            side_is_boundary(mesh, side) ? entity_corner_bits(side_entity(mesh, side)) : 0;
+        if (seen & corners) return true;
+        seen |= corners;
+    }
+    return false;
+}
+
+/** Cells with a common vertex overlap only where a body winds round that vertex more than once. Then the
+ *  cells beyond them overlap too, and are found. If there are none beyond, the fan ends in a cell with two
+ *  adjacent open sides, so only such a cell must be compared with its neighbours. */
+static bool is_plain_neighbour(const sumac_mesh *mesh, sumac_index cell, sumac_index other)
+{
+    for (int corner = 0; corner < shape_corners(mesh_shape_of(mesh, other)); corner++)
+        if (corner_of(mesh, cell, vertices_of(mesh, other)[corner]) >= 0)
+            return !has_adjacent_open_sides(mesh, cell);
     return false;
 }
 
@@ -141,8 +152,7 @@ static bool visit_probe(int64_t face, void *context)
     vec3 points[PROBE_MAX_POINTS];
     for (int i = 0, count = probe_intersect(mesh, probe, c->cell, points); i < count; i++) {
         c->position = points[i];
-        if (!face_tree_search_point(&c->search->skin_tree, mesh->dim, c->position, visit_skin, c))
-            return true;
+        if (!face_tree_search_point(&c->search->skin_tree, c->position, visit_skin, c)) return true;
     }
     return false;
 }
@@ -150,12 +160,13 @@ static bool visit_probe(int64_t face, void *context)
 static bool search_from(const searcher *s, sumac_index cell, cell_search *found)
 {
     const sumac_mesh *mesh = s->all->mesh;
-    const face_tree *tree = mesh->boundary_sides[cell] ? &s->probe_tree : s->inner_tree;
+    const bool outer = cell_has_flagged_vertex(mesh, cell, s->on_surface);
+    const face_tree *tree = outer ? &s->probe_tree : s->inner_tree;
     if (!tree->n_faces) return false;
-    cell_map shape;
-    cell_map_load(mesh, cell, &shape);
+    cell_map map;
+    cell_map_load(mesh, cell, &map);
     *found = (cell_search){.search = s, .cell = cell};
-    return face_tree_search(tree, &shape, visit_probe, found);
+    return face_tree_search(tree, &map, visit_probe, found);
 }
 
 /** The first cell that a probe runs through, whichever thread meets it. */
@@ -179,10 +190,8 @@ static sumac_status refuse(const sumac_mesh *mesh, sumac_index a, sumac_index b,
 {
     return FAIL(SUMAC_ERROR_MESH,
                 "%s and %s overlap: both cover %s. If that is a mistake, remove the cells that are there "
-                "twice, or move "
-                "the bodies apart. If both are meant to count, as in overset grids or an interference fit, "
-                "set the option "
-                "overlap to allow (--overlap allow, or SUMAC_OVERLAP_ALLOW)",
+                "twice, or move the bodies apart. If both are meant to count, as in overset grids or an "
+                "interference fit, set the option overlap to allow (--overlap allow, or SUMAC_OVERLAP_ALLOW)",
                 cell_phrase(mesh, a < b ? a : b).text, cell_phrase(mesh, a < b ? b : a).text,
                 point_phrase(mesh->dim, position).text);
 }
@@ -190,11 +199,10 @@ static sumac_status refuse(const sumac_mesh *mesh, sumac_index a, sumac_index b,
 static sumac_status refuse_copies(const open_faces *all)
 {
     const mesh_side side = all->faces[all->copies[0]].side;
-    return refuse(all->mesh, side.cell, all->faces[all->copies[1]].side.cell,
-                  cell_span_middle(all->mesh, side.cell, span_of_side(all->mesh->dim, side.side)));
+    return refuse(all->mesh, side.cell, all->faces[all->copies[1]].side.cell, side_middle(all->mesh, side));
 }
 
-/** A skin can be deeper than the cells with open faces, so this search takes all probes to all cells. */
+/** A skin can be deeper than the outer cells, so this search takes all probes to all cells. */
 static sumac_status search_below_curved_skins(searcher *s, const vertex_cells *around)
 {
     cell_search found;
@@ -217,10 +225,12 @@ sumac_status open_faces_check_overlap(const open_faces *all, const vertex_cells 
     searcher s = {.all = all, .inner_tree = &samples};
     cell_search found;
     sumac_status status = ALLOCATE(s.probes, all->centres.n_points);
+    if (!status) status = mesh_flag_boundary_vertices(all->mesh, &s.on_surface);
     if (!status) status = build_probe_tree(&s);
     if (!status) status = build_sample_tree(&s, &samples);
     if (!status && search_cells(&s, &found)) status = search_below_curved_skins(&s, around);
     face_tree_free(&samples);
+    free(s.on_surface);
     free(s.skins);
     free(s.probes);
     face_tree_free(&s.probe_tree);

@@ -1,11 +1,13 @@
 /* Cells that cover the same place.
  *
  * The number of cells that cover a point changes only across open faces. So if it is 2 anywhere, then it is
- * so just inside some open face, and it suffices to look for another cell there.
+ * so just inside some open face, and it suffices to look for another cell there. A probe is a copy of the
+ * face that is moved a little into its cell for that purpose.
  *
- * A face stands for the true surface only up to some distance, its skin. A mesh is refused for a point that
- * is shown to lie in two cells and in no face's skin. So the bounds and linearizations that lead to that
- * point need not be rigorous: an error in them can hide a shallow overlap, but cannot refuse a valid mesh.
+ * A face approximates the true surface only up to some distance. The layer of that depth is its skin, in
+ * which cells may overlap. A mesh is refused for a point that is shown to lie in two cells and in no face's
+ * skin. So the bounds and linearizations that lead to that point need not be rigorous: an error in them can
+ * hide a shallow overlap, but cannot refuse a valid mesh.
  */
 #pragma once
 
@@ -13,10 +15,13 @@
 #include "mesh/bodies/face_tree.h"
 #include "mesh/stages.h"
 
-/** Whether no two cells share a vertex, as in the geometry that goes with a host's own numbering. */
+/** Whether no two cells share a vertex, as in the geometry that goes with an application's own numbering. */
 static inline bool cells_are_loose(const sumac_mesh *mesh)
 {
-    return mesh->n_vertices == (int64_t)mesh->n_cells << mesh->dim;
+    int64_t n_corners = 0;
+    for (const cell_block *block = mesh->blocks; block < mesh->blocks + mesh->n_blocks; block++)
+        n_corners += (int64_t)block->n_cells * shape_corners(block->geometry->cell);
+    return mesh->n_vertices == n_corners;
 }
 
 sumac_status open_faces_check_overlap(const open_faces *all, const vertex_cells *around);
@@ -24,7 +29,7 @@ sumac_status open_faces_check_overlap(const open_faces *all, const vertex_cells 
 /** The skin that every face has, from rounding and the thickness of its cell. */
 double skin_of_flat_face(const open_faces *all, const open_face *face);
 
-/** What is added for a face of a host's mesh whose cells share no vertices. */
+/** What is added to it in a mesh whose cells share no vertices. */
 double skin_among_loose_cells(const sumac_mesh *mesh, mesh_side side);
 
 enum {
@@ -35,26 +40,32 @@ enum {
  *  with CHORD_REACH times these `skins`. */
 double skin_of_chord(const open_faces *all, const double *skins, const face_tree *tree, int64_t index);
 
+/** Combines the bulges along each edge of a face, or across each rim, into that of the face: the bulges in
+ *  different directions add up. Opposite edges of a quadrilateral have one direction, so the larger counts.
+ */
+static inline double bulges_combine(const reference_cell *shape, const double bulges[MAX_SIDE_CORNERS])
+{
+    return shape->tensor ? fmax(bulges[0], bulges[1]) + fmax(bulges[2], bulges[3])
+                         : bulges[0] + bulges[1] + bulges[2];
+}
+
 double side_distance(const sumac_mesh *mesh, mesh_side side, vec3 position);
 
 /** The skin of each face, which is deeper where the faces approximate a curved surface. The caller frees
  * `skins`. */
 sumac_status skins_find(const open_faces *all, const vertex_cells *around, double **skins);
 
-/** How far the nodes of a curved face lie from the multilinear face through its corners. */
+/** How far the nodes of a curved face lie from its facet. */
 double side_bulge(const sumac_mesh *mesh, mesh_side side);
 
-/** A copy of a face that is moved into its cell, and away from the cell's other faces. It reaches from
- * `lower` to `upper` in the reference cell. */
+/** A copy of a face that is moved into its cell, and away from the cell's other faces. */
 typedef struct {
     mesh_side side;
-    vec3 lower;
-    vec3 upper;
+    facet reference; /* in the reference cell */
 } overlap_probe;
 
-/** Puts the probe below a skin, and gives the positions of its corners in tensor order; in 2D the last two
- *  repeat the first two. False if the skin takes up half of the cell. */
-bool probe_place(const sumac_mesh *mesh, mesh_side side, double skin, overlap_probe *probe, vec3 corners[4]);
+/** Puts the probe below a skin, and gives the positions of its corners. False if the cell is too thin. */
+bool probe_place(const sumac_mesh *mesh, mesh_side side, double skin, overlap_probe *probe, facet *positions);
 
 enum {
     PROBE_MAX_POINTS = 16

@@ -1,5 +1,5 @@
-/* Where a probe runs through a cell. Both maps are linearized, which makes that a polygon clipped by a box.
- */
+/* Where a probe runs through a cell. With the maps of both cells linearized, that is a polygon clipped by the
+ * sides of a reference cell. */
 #include "mesh/bodies/overlap.h"
 
 /* A probe lies this many skins deep, and keeps at least this share of its face from the face's rim. */
@@ -8,36 +8,47 @@ static const double DEPTH = 1.5, RIM = 0.02;
 /* The first polygon is clipped by a cell that is larger by this share on each side, for its distortion. */
 static const double SLACK = 0.25;
 
-static vec3 probe_corner(const overlap_probe *probe, int dim, int k)
+/** Moves a corner of the reference cell to the depths `insets` below the sides that meet there. */
+static vec3 inset_corner(const reference_cell *shape, int own_side, vec3 corner, const double *insets)
 {
-    const int corner = side_corner(probe->side.side, k % (1 << (dim - 1)));
-    vec3 reference;
-    for (int a = 0; a < 3; a++) reference.x[a] = corner >> a & 1 ? probe->upper.x[a] : probe->lower.x[a];
-    return reference;
+    jacobian normals = {.column = {vec3_load(3, shape->normals[own_side]), [2] = {{0, 0, 1}}}};
+    vec3 depths = {{insets[own_side]}};
+    for (int side = 0, n = 1; side < shape_sides(shape) && n < shape->dim; side++) {
+        if (side == own_side || shape_beyond_side(shape, side, corner.x) < 0) continue;
+        normals.column[n] = vec3_load(3, shape->normals[side]);
+        depths.x[n++] = insets[side];
+    }
+    const jacobian inverse = jacobian_dual(&normals);
+    return vec3_minus(corner, jacobian_apply(&inverse, depths));
 }
 
-bool probe_place(const sumac_mesh *mesh, mesh_side side, double skin, overlap_probe *probe, vec3 corners[4])
+bool probe_place(const sumac_mesh *mesh, mesh_side side, double skin, overlap_probe *probe, facet *positions)
 {
-    const int normal = side.side / 2;
-    cell_map shape;
-    cell_map_load(mesh, side.cell, &shape);
-    vec3 middle = {{0.5, 0.5, 0.5}};
-    middle.x[normal] = side.side & 1 ? 0.9 : 0.1; /* the Jacobian may be zero on the face itself */
+    const reference_cell *shape = mesh_shape_of(mesh, side.cell);
+    side_map map;
     jacobian slopes;
-    cell_map_evaluate(&shape, middle, &slopes);
-    const jacobian dual = jacobian_dual(&slopes);
-    if (!(skin * vec3_length(dual.column[normal]) < 0.5)) return false;
-    *probe = (overlap_probe){.side = side};
-    for (int a = 0; a < mesh->dim; a++) {
-        const double inset = DEPTH * skin * vec3_length(dual.column[a]);
-        probe->lower.x[a] = a != normal ? fmin(0.25, fmax(RIM, inset)) : side.side & 1 ? 1 - inset : inset;
-        probe->upper.x[a] = a != normal ? 1 - probe->lower.x[a] : probe->lower.x[a];
+    side_map_load(mesh, side, &map);
+    /* A little inside the cell, since the Jacobian may be zero on the face itself. */
+    cell_map_evaluate(&map.cell,
+                      vec3_add(vec3_scale(0.2, shape_centre(shape)), 0.8, facet_centre(&map.reference)),
+                      &slopes);
+    const jacobian inverse = jacobian_dual(&slopes);
+    double insets[MAX_SIDES] = {0}; /* as shares of the cell's heights */
+    for (int k = 0; k < shape_sides(shape); k++) {
+        insets[k] = DEPTH * skin / height_over_side(shape, k, &inverse);
+        if (k != side.side) insets[k] = fmin(0.25, fmax(RIM, insets[k]));
     }
-    for (int k = 0, n = corners_per_face(mesh); k < 4; k++)
-        corners[k] = k < n ? vec3_add(shape.origin, 1,
-                                      cell_map_evaluate(&shape, probe_corner(probe, mesh->dim, k), NULL))
-                           : corners[k - n];
-    return true;
+    bool fits = insets[side.side] < DEPTH / 2;
+    *probe = (overlap_probe){side, map.reference};
+    *positions = map.reference;
+    for (int k = 0; fits && k < map.reference.count; k++) {
+        const vec3 corner = inset_corner(shape, side.side, map.reference.corners[k], insets);
+        /* Where the cell narrows away from the face, the corner can have reached another side. */
+        fits = shape_beyond(shape, corner.x) <= -0.5 * fmin(RIM, insets[side.side]);
+        probe->reference.corners[k] = corner;
+        positions->corners[k] = vec3_add(map.cell.origin, 1, cell_map_evaluate(&map.cell, corner, NULL));
+    }
+    return fits;
 }
 
 /** A point in the reference coordinates of the probe's cell, and of the other one. */
@@ -48,8 +59,7 @@ typedef struct {
 
 typedef struct {
     int count;
-    polygon_vertex
-        vertices[PROBE_MAX_POINTS - 1]; /* four, one for each side of a box, and room for rounding */
+    polygon_vertex vertices[PROBE_MAX_POINTS - 1]; /* the corners, one for each clip, and room for rounding */
 } polygon;
 
 static void polygon_add(polygon *p, polygon_vertex vertex)
@@ -64,11 +74,14 @@ static polygon_vertex blend(polygon_vertex a, double share, polygon_vertex b)
 }
 
 /** Keeps what lies within `slack` of the inner side of one of the other cell's sides. */
-static void clip(polygon *p, int side, double slack)
+static void clip(polygon *p, const reference_cell *shape, int side, double slack)
 {
-    const double sign = side & 1 ? -1 : 1, offset = (side & 1) + slack;
+    double depths[PROBE_MAX_POINTS];
     int kept = 0;
-    for (int i = 0; i < p->count; i++) kept += offset + sign * p->vertices[i].other.x[side / 2] >= 0;
+    for (int i = 0; i < p->count; i++) {
+        depths[i] = slack - shape_beyond_side(shape, side, p->vertices[i].other.x);
+        kept += depths[i] >= 0;
+    }
     if (kept == 0 || kept == p->count) {
         p->count = kept;
         return;
@@ -77,8 +90,7 @@ static void clip(polygon *p, int side, double slack)
     p->count = 0;
     for (int i = 0; i < given.count; i++) {
         const polygon_vertex from = given.vertices[i], to = given.vertices[(i + 1) % given.count];
-        const double here = offset + sign * from.other.x[side / 2],
-                     there = offset + sign * to.other.x[side / 2];
+        const double here = depths[i], there = depths[(i + 1) % given.count];
         if (here >= 0) polygon_add(p, from);
         if ((here >= 0) != (there >= 0)) polygon_add(p, blend(from, here / (here - there), to));
     }
@@ -104,42 +116,38 @@ static vec3 own_image(const cell_pair *pair, vec3 reference, jacobian *slopes)
                     cell_map_evaluate(&pair->own, reference, slopes));
 }
 
-static vec3 clamp_to_cell(vec3 reference)
-{
-    for (int a = 0; a < 3; a++) reference.x[a] = fmin(1, fmax(0, reference.x[a]));
-    return reference;
-}
-
 static void clip_linearized(const cell_pair *pair, polygon_vertex at, double slack, polygon *p)
 {
-    const int dim = pair->own.dim;
+    const reference_cell *shape = pair->other.geometry->cell;
+    const facet *probe = &pair->probe->reference;
     jacobian own, other;
-    at.other = clamp_to_cell(at.other);
+    at.other = shape_clamp(shape, at.other);
     const vec3 gap =
         vec3_minus(own_image(pair, at.own, &own), cell_map_evaluate(&pair->other, at.other, &other));
-    const jacobian dual = jacobian_dual(&other);
+    const jacobian inverse = jacobian_dual(&other);
     p->count = 0;
-    for (int k = 0; k < 1 << (dim - 1); k++) {
-        const vec3 corner = probe_corner(pair->probe, dim, k ^ k >> 1); /* round the rim */
-        vec3 step = gap;
-        for (int a = 0; a < dim; a++) step = vec3_add(step, corner.x[a] - at.own.x[a], own.column[a]);
-        polygon_add(p, (polygon_vertex){corner, vec3_add(at.other, 1, vec3_along(dual.column, step))});
+    for (int k = 0; k < probe->count; k++) {
+        static const int round_a_quadrilateral[] = {0, 1, 3, 2};
+        const vec3 corner =
+            probe->corners[probe->shape == &reference_quadrilateral ? round_a_quadrilateral[k] : k];
+        const vec3 step = vec3_add(gap, 1, jacobian_apply(&own, vec3_minus(corner, at.own)));
+        polygon_add(p, (polygon_vertex){corner, vec3_add(at.other, 1, vec3_along(inverse.column, step))});
     }
-    for (int side = 0; side < 2 * dim && p->count; side++) clip(p, side, slack);
+    for (int side = 0; side < shape_sides(shape) && p->count; side++) clip(p, shape, side, slack);
 }
 
 /** Whether Newton's method, from the guess `point.other`, finds the point in the other cell. */
 static bool lies_in_both(const cell_pair *pair, polygon_vertex point, vec3 *position)
 {
     const vec3 target = own_image(pair, point.own, NULL);
-    vec3 reference = clamp_to_cell(point.other);
+    vec3 reference = shape_clamp(pair->other.geometry->cell, point.other);
     *position = vec3_add(pair->other.origin, 1, target);
     for (int step = 0; step < 12; step++) {
         jacobian slopes;
         const vec3 miss = vec3_minus(target, cell_map_evaluate(&pair->other, reference, &slopes));
         const vec3 change = vec3_along(jacobian_dual(&slopes).column, miss);
         if (vec3_length(change) < 1e-7) return true;
-        const vec3 next = clamp_to_cell(vec3_add(reference, 1, change));
+        const vec3 next = shape_clamp(pair->other.geometry->cell, vec3_add(reference, 1, change));
         if (vec3_distance(next, reference) < 1e-8) break;
         reference = next;
     }
@@ -149,11 +157,11 @@ static bool lies_in_both(const cell_pair *pair, polygon_vertex point, vec3 *posi
 int probe_intersect(const sumac_mesh *mesh, const overlap_probe *probe, sumac_index cell,
                     vec3 points[PROBE_MAX_POINTS])
 {
-    cell_pair pair; /* not zeroed: the shapes have room for the highest degree */
+    cell_pair pair; /* not zeroed: the maps have room for the highest degree */
     pair.probe = probe;
     cell_map_load(mesh, probe->side.cell, &pair.own);
     cell_map_load(mesh, cell, &pair.other);
-    polygon_vertex middle = {vec3_scale(0.5, vec3_add(probe->lower, 1, probe->upper)), {{0.5, 0.5, 0.5}}};
+    polygon_vertex middle = {facet_centre(&probe->reference), shape_centre(mesh_shape_of(mesh, cell))};
     polygon common;
     for (int round = 0; round < 3; round++) {
         clip_linearized(&pair, middle, round == 0 ? SLACK : 0, &common);

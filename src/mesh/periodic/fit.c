@@ -34,43 +34,42 @@ static bool fits_with_shift(const link_nodes *link, rigid_map *map)
     return rigid_is_valid(map) && link_nodes_follow(link, map);
 }
 
-/** The part of a node's offset from its centre that is normal to `axis`, a unit vector or zero. */
+/** The component of a node's offset from its centre that is normal to `axis`, a unit vector or zero. */
 static vec3 offset_across(const link_nodes *link, int64_t node, vec3 axis)
 {
     const vec3 offset = vec3_minus(link->nodes[node].position, link->centres[node % 2]);
     return vec3_add(offset, -vec3_dot(offset, axis), axis);
 }
 
-/** Sets axis `a` of the copies' frame and of the sources', toward the node that lies farthest from the axis
- *  before. */
-static void add_axis(const link_nodes *link, int a, vec3 frames[2][3])
+/** Sets axis `a` of two orthonormal bases, one for the copies and one for the sources, toward the node that
+ * lies farthest from the axis before. */
+static void add_axis(const link_nodes *link, int a, vec3 bases[2][3])
 {
     const vec3 none = {{0}};
     int64_t farthest = 0;
     double most = 0;
     for (int64_t i = 0; i < link->count; i += 2) {
-        const double distance = vec3_length(offset_across(link, i, a ? frames[0][0] : none));
+        const double distance = vec3_length(offset_across(link, i, a ? bases[0][0] : none));
         if (distance > most) farthest = i;
         most = fmax(most, distance);
     }
     for (int role = 0; role < 2; role++)
-        frames[role][a] = vec3_unit(offset_across(link, farthest + role, a ? frames[role][0] : none));
+        bases[role][a] = vec3_unit(offset_across(link, farthest + role, a ? bases[role][0] : none));
 }
 
-static rigid_map map_between_frames(const link_nodes *link, int dim, bool mirror)
+static rigid_map map_between_bases(const link_nodes *link, int dim, bool mirror)
 {
-    vec3 frames[2][3];
-    for (int a = 0; a < dim - 1; a++) add_axis(link, a, frames);
+    vec3 bases[2][3];
+    for (int a = 0; a < dim - 1; a++) add_axis(link, a, bases);
     for (int role = 0; role < 2; role++) {
-        vec3 *frame = frames[role];
-        if (dim == 2) frame[2] = (vec3){{0, 0, 1}};
-        frame[dim - 1] =
-            vec3_scale(mirror && role ? -1 : 1, vec3_cross(frame[dim % 3], frame[(dim + 1) % 3]));
+        vec3 *basis = bases[role];
+        if (dim == 2) basis[2] = (vec3){{0, 0, 1}};
+        basis[dim - 1] =
+            vec3_scale(mirror && role ? -1 : 1, vec3_cross(basis[dim % 3], basis[(dim + 1) % 3]));
     }
     rigid_map map = {0};
     for (int row = 0; row < 3; row++)
-        for (int a = 0; a < 3; a++)
-            map.rows[row] = vec3_add(map.rows[row], frames[0][a].x[row], frames[1][a]);
+        for (int a = 0; a < 3; a++) map.rows[row] = vec3_add(map.rows[row], bases[0][a].x[row], bases[1][a]);
     return map;
 }
 
@@ -84,7 +83,7 @@ bool link_nodes_fit(const link_nodes *link, int dim, const vec3 *rows, rigid_map
         return fits_with_shift(link, map);
     }
     for (int mirror = 0; mirror < 2; mirror++) {
-        *map = map_between_frames(link, dim, mirror);
+        *map = map_between_bases(link, dim, mirror);
         if (fits_with_shift(link, map)) return true;
     }
     return false;
@@ -127,9 +126,7 @@ sumac_status link_nodes_pair_up(const point_tree *copies, point_tree *sources, c
     for (const tree_point *copy = copies->points; !status && copy < copies->points + copies->n_points;
          copy++) {
         nearest_search search = {rigid_apply(&back, copy->position), sources->points};
-        tree_region region = {.box = {search.target, search.target}};
-        bounds_widen(&region.box, 0, reach);
-        point_tree_search(sources, &region, keep_nearest, &search);
+        point_tree_search_near(sources, search.target, reach, keep_nearest, &search);
         links->nodes[links->n_nodes++] = (linked_node){copy->id, copy->position};
         links->nodes[links->n_nodes++] = (linked_node){search.best->id, search.best->position};
     }

@@ -7,7 +7,7 @@ typedef struct {
     const linked_node *nodes; /* each copy, and after it its source */
     int64_t count;
     vec3 centres[2];  /* of the copies, and of the sources */
-    double tolerance; /* loose: whether the faces match is decided later */
+    double tolerance; /* generous: whether the faces match is decided later */
 } link_nodes;
 
 /** `count` is even and not 0. */

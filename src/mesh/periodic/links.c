@@ -107,17 +107,16 @@ static sumac_status choose_pairs(link_reader *r)
     return status;
 }
 
-static void visit_near(const link_reader *r, vec3 x, double distance, point_visitor *visit, void *context)
+static void visit_at_corner(const link_reader *r, const facet *face, int k, point_visitor *visit,
+                            void *context)
 {
-    tree_region region = {.box = {x, x}};
-    bounds_widen(&region.box, 0, distance);
-    point_tree_search(&r->nodes, &region, visit, context);
+    point_tree_search_near(&r->nodes, face->corners[k], 1e-3 * facet_shortest_edge(face), visit, context);
 }
 
-static void visit_at_corner(const link_reader *r, mesh_side face, int k, point_visitor *visit, void *context)
+static void visit_at_corners(const link_reader *r, mesh_side side, point_visitor *visit, void *context)
 {
-    visit_near(r, side_corner_position(r->mesh, face, k), 1e-3 * periodic_shortest_edge(r->mesh, face), visit,
-               context);
+    const facet face = side_facet(r->mesh, side);
+    for (int k = 0; k < face.count; k++) visit_at_corner(r, &face, k, visit, context);
 }
 
 /** Whether a node at a corner is joined to one at `target`. */
@@ -139,7 +138,8 @@ static void search_partner(const tree_point *point, void *context)
 {
     partner_search *search = context;
     search->class = search->r->classes[point->id];
-    if (!search->found) visit_near(search->r, search->target, search->tolerance, compare_class, search);
+    if (!search->found)
+        point_tree_search_near(&search->r->nodes, search->target, search->tolerance, compare_class, search);
 }
 
 /* A corner on the axis of a rotation is its own partner, and need not be listed. */
@@ -147,10 +147,11 @@ static bool corners_have_partners(const link_reader *r, periodic_face face, doub
 {
     const rigid_map *forward = &r->table->maps[face.pair],
                     map = face.is_image ? rigid_inverse(forward) : *forward;
-    for (int k = 0; k < 1 << (r->mesh->dim - 1); k++) {
-        const vec3 x = side_corner_position(r->mesh, face.place, k);
+    const facet straight = side_facet(r->mesh, face.place);
+    for (int k = 0; k < straight.count; k++) {
+        const vec3 x = straight.corners[k];
         partner_search search = {r, rigid_apply(&map, x), tolerance, 0, false};
-        visit_at_corner(r, face.place, k, search_partner, &search);
+        visit_at_corner(r, &straight, k, search_partner, &search);
         if (!search.found && vec3_distance(x, search.target) > tolerance) return false;
     }
     return true;
@@ -180,16 +181,16 @@ static void find_faces(link_reader *r)
     for (sumac_index cell = 0; !r->status && cell < mesh->n_cells; cell++)
         for (int side = 0; mesh->boundary_sides[cell] >> side; side++) {
             face_trial trial = {r, {{cell, side}, -1, 0}};
-            for (int k = 0; side_is_boundary(mesh, trial.tried.place) && k < 1 << (mesh->dim - 1); k++)
-                visit_at_corner(r, trial.tried.place, k, try_link, &trial);
+            if (side_is_boundary(mesh, trial.tried.place))
+                visit_at_corners(r, trial.tried.place, try_link, &trial);
         }
 }
 
-/** A link to faces inside the mesh, or to a part of the geometry that was not saved, leaves a side empty. */
+/** A link to faces inside the mesh, or to a surface that was not saved, leaves a set of its pair empty. */
 static sumac_status drop_empty_pairs(const link_reader *r)
 {
     periodic_table *table = r->table;
-    int32_t *numbers = NULL; /* first a bit for each side that has faces, then the pair's new number or -1 */
+    int32_t *numbers = NULL; /* first a bit for each set that has faces, then the pair's new number or -1 */
     const sumac_status status = ALLOCATE(numbers, table->n_pairs);
     if (status) return status;
     int64_t n_pairs = 0, n_faces = 0;
@@ -223,8 +224,7 @@ static int64_t count_dropped(link_reader *r)
 {
     int64_t dropped = 0;
     for (int64_t i = 0; i < r->table->n_faces; i++)
-        for (int k = 0; k < 1 << (r->mesh->dim - 1); k++)
-            visit_at_corner(r, r->table->faces[i].place, k, note_use, r);
+        visit_at_corners(r, r->table->faces[i].place, note_use, r);
     for (int64_t i = 0; i < r->given->n_links; i++) dropped += !r->states[i].used;
     return dropped;
 }

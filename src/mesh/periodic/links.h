@@ -3,10 +3,10 @@
 
 #include "mesh/periodic/table.h"
 
-/** Two parts of the geometry whose nodes are copies of each other. */
+/** Two points, curves or surfaces of the geometry whose nodes are copies of each other. */
 typedef struct {
     int dim;
-    int64_t number, source_number; /* of the two parts, for messages */
+    int64_t number, source_number; /* of the two, for messages */
     bool is_unknown;               /* the file does not show which nodes it has */
     bool has_matrix;
     vec3 rows[3];

@@ -3,6 +3,7 @@
 
 #include "mesh/periodic/names.h"
 #include "mesh/periodic/table.h"
+#include "mesh/side.h"
 
 /** Starts zeroed. */
 typedef struct {
@@ -25,8 +26,8 @@ typedef struct {
     rigid_map map;
 } face_pair;
 
-/** Adds a link for each two faces that coincide, and for each face that is a half or a quarter of one on the
- *  other side, which is then its source. Refuses a pair whose faces are not all covered in these ways, or do
+/** Adds a link for each two faces that coincide, and for each face that is a half or a quarter of one in the
+ *  other set, which is then its source. Refuses a pair whose faces are not all covered in these ways, or do
  * not face each other. */
 sumac_status periodic_match(const sumac_mesh *mesh, const face_pair *pair, link_list *links);
 
@@ -37,13 +38,3 @@ sumac_status periodic_match_tags(const sumac_mesh *mesh, sumac_periodic_pair tag
 
 /** The same for all of a mesh's own pairs. */
 sumac_status periodic_match_own(const sumac_mesh *mesh, link_list *links);
-
-static inline vec3 side_corner_position(const sumac_mesh *mesh, mesh_side face, int k)
-{
-    return vertex_position(mesh, vertices_of(mesh, face.cell)[side_corner(face.side, k)]);
-}
-
-double periodic_shortest_edge(const sumac_mesh *mesh, mesh_side face);
-
-/** Whether corner k of a face is a vertex of the root mesh. */
-bool periodic_corner_is_of_root(const sumac_mesh *mesh, mesh_side face, int k);

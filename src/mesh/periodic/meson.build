@@ -4,6 +4,7 @@ library_sources += files(
   'match.c',
   'pairs.c',
   'rigid.c',
+  'seam.c',
   'table.c',
   'tensor/hanging_seam.c',
 )

@@ -1,6 +1,8 @@
-/* Where pairs come from, two tags or the mesh's table, and the public calls about a mesh's own. */
+/* Periodic pairs that are given by two tags or by the mesh's table, and the public calls that make and
+ * describe a mesh's own pairs. */
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "core/options.h"
 #include "mesh/origins.h"
@@ -15,42 +17,46 @@ typedef enum {
     N_GUESSES
 } shift_guess;
 
-static vec3 lower_corner(const sumac_mesh *mesh, const face_pair *pair, int side, bool of_root)
+static vec3 lower_corner(const sumac_mesh *mesh, const face_pair *pair, int set, bool of_root)
 {
     bounds box = bounds_empty();
-    for (int64_t f = 0; f < pair->counts[side]; f++)
-        for (int k = 0; k < 1 << (mesh->dim - 1); k++)
-            if (!of_root || periodic_corner_is_of_root(mesh, pair->faces[side][f], k))
-                bounds_include(&box, side_corner_position(mesh, pair->faces[side][f], k));
+    for (int64_t f = 0; f < pair->counts[set]; f++) {
+        const mesh_side side = pair->faces[set][f];
+        const facet face = side_facet(mesh, side);
+        for (int k = 0; k < face.count; k++)
+            if (!of_root || corner_is_of_root(mesh, side.cell, side_entity(mesh, side)->corners[k]))
+                bounds_include(&box, face.corners[k]);
+    }
     return box.lower;
 }
 
-/** Corrects a shift so that a corner of the largest face lands on the nearest corner of the other side. */
+/** Corrects a shift so that a corner of the largest face lands on the nearest corner of the other set. */
 static vec3 snap_to_corner(const sumac_mesh *mesh, const face_pair *pair, vec3 shift)
 {
     int from = 0;
     vec3 start = {{0}}, best = shift;
     double largest = 0, least = INFINITY;
-    for (int side = 0; side < 2; side++)
-        for (int64_t f = 0; f < pair->counts[side]; f++) {
-            const double size = periodic_shortest_edge(mesh, pair->faces[side][f]);
-            if (size <= largest) continue;
-            largest = size;
-            from = side;
-            start = side_corner_position(mesh, pair->faces[side][f], 0);
+    for (int set = 0; set < 2; set++)
+        for (int64_t f = 0; f < pair->counts[set]; f++) {
+            const facet face = side_facet(mesh, pair->faces[set][f]);
+            if (facet_shortest_edge(&face) <= largest) continue;
+            largest = facet_shortest_edge(&face);
+            from = set;
+            start = face.corners[0];
         }
-    for (int64_t f = 0; f < pair->counts[!from]; f++)
-        for (int k = 0; k < 1 << (mesh->dim - 1); k++) {
-            const vec3 step = vec3_minus(side_corner_position(mesh, pair->faces[!from][f], k), start);
-            const vec3 candidate = vec3_scale(from ? -1 : 1, step);
+    for (int64_t f = 0; f < pair->counts[!from]; f++) {
+        const facet face = side_facet(mesh, pair->faces[!from][f]);
+        for (int k = 0; k < face.count; k++) {
+            const vec3 candidate = vec3_scale(from ? -1 : 1, vec3_minus(face.corners[k], start));
             if (vec3_distance(candidate, shift) >= least) continue;
             least = vec3_distance(candidate, shift);
             best = candidate;
         }
+    }
     return best;
 }
 
-/* A translation moves the box around the corners, unless one side has corners on a bulge that the other side
+/* A translation moves the box around the corners, unless one set has corners on a bulge that the other
  * spans with one face. */
 static vec3 guess_shift(const sumac_mesh *mesh, const face_pair *pair, shift_guess guess)
 {
@@ -98,10 +104,10 @@ sumac_status periodic_match_own(const sumac_mesh *mesh, link_list *links)
         face_pair pair = {.map = mesh->periodic->maps[number]};
         (void)snprintf(pair.name.text, sizeof pair.name.text, "the faces of the mesh's periodic pair %d",
                        number + 1);
-        for (int side = 0; side < 2; side++) {
-            pair.faces[side] = places + next;
-            for (; next < count && faces[next].pair == number && faces[next].is_image == side; next++)
-                pair.faces[side][pair.counts[side]++] = faces[next].place;
+        for (int set = 0; set < 2; set++) {
+            pair.faces[set] = places + next;
+            for (; next < count && faces[next].pair == number && faces[next].is_image == set; next++)
+                pair.faces[set][pair.counts[set]++] = faces[next].place;
         }
         status = periodic_match(mesh, &pair, links);
     }
@@ -138,12 +144,12 @@ static sumac_status add_tagged_pair(const sumac_mesh *mesh, sumac_periodic_pair 
     link_list links = {0};
     sumac_status status = periodic_match_tags(mesh, tags, &pair, &links);
     if (!status && links.count) status = periodic_table_add_pair(table, pair.map);
-    for (int side = 0; side < 2; side++) {
-        for (int64_t f = 0; !status && f < pair.counts[side]; f++) {
-            const mesh_side root = {origin_of(mesh, pair.faces[side][f].cell).root, pair.faces[side][f].side};
-            status = periodic_table_add_face(table, (periodic_face){root, (int32_t)table->n_pairs - 1, side});
+    for (int set = 0; set < 2; set++) {
+        for (int64_t f = 0; !status && f < pair.counts[set]; f++) {
+            const mesh_side root = {origin_of(mesh, pair.faces[set][f].cell).root, pair.faces[set][f].side};
+            status = periodic_table_add_face(table, (periodic_face){root, (int32_t)table->n_pairs - 1, set});
         }
-        free(pair.faces[side]);
+        free(pair.faces[set]);
     }
     free(links.items);
     return status;
@@ -152,9 +158,9 @@ static sumac_status add_tagged_pair(const sumac_mesh *mesh, sumac_periodic_pair 
 static sumac_status copy_mesh(const sumac_mesh *mesh, sumac_mesh **copy)
 {
     sumac_status status = mesh_extract(mesh, mesh->n_cells, NULL, copy);
-    if (!status && mesh->turned) status = ALLOCATE((*copy)->turned, mesh->n_cells);
-    for (sumac_index cell = 0; !status && mesh->turned && cell < mesh->n_cells; cell++)
-        (*copy)->turned[cell] = mesh->turned[cell];
+    if (!status && mesh->mirrored) status = ALLOCATE((*copy)->mirrored, mesh->n_cells);
+    if (!status && mesh->mirrored)
+        memcpy((*copy)->mirrored, mesh->mirrored, mesh->n_cells * sizeof *mesh->mirrored);
     return status;
 }
 

@@ -16,8 +16,7 @@ static inline rigid_map rigid_translation(vec3 shift)
 
 static inline vec3 rigid_apply(const rigid_map *map, vec3 x)
 {
-    const vec3 rotated = {{vec3_dot(map->rows[0], x), vec3_dot(map->rows[1], x), vec3_dot(map->rows[2], x)}};
-    return vec3_add(rotated, 1, map->shift);
+    return vec3_add(vec3_along(map->rows, x), 1, map->shift);
 }
 
 static inline bool rigid_is_mirror(const rigid_map *map)
@@ -33,7 +32,7 @@ bool rigid_is_translation(const rigid_map *map, double tolerance);
 /** Whether the numbers are finite, and the rows orthonormal to about six digits. */
 bool rigid_is_valid(const rigid_map *map);
 
-/** What some points show of how they were stored. Begin with rounding_start. */
+/** What the coordinates of some points reveal about their rounding. Begin with rounding_start. */
 typedef struct {
     bounds box;
     int digits; /* the fewest decimal digits that all their coordinates fit */

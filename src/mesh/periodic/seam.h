@@ -1,8 +1,4 @@
-/* What a mesh's topology gains when the faces of periodic pairs are joined: the seam.
- *
- * A cell may hang across the seam by a face, as it does inside the mesh. In 3D it may also hang by an edge
- * alone, on a coarse cell that it reaches through several pairs.
- */
+/* The seam of a mesh: the links that join the faces of its periodic pairs. */
 #pragma once
 
 #include "core/disjoint_sets.h"
@@ -10,8 +6,10 @@
 
 /** Starts zeroed. All arrays are owned. */
 typedef struct {
-    link_list faces;   /* all that periodic_match found, those of the named pairs first */
-    int64_t n_named;   /* of them */
+    link_list faces; /* all that periodic_match found, those of the named pairs first */
+    int64_t n_named; /* of them */
+
+    /* The rest serves hanging nodes; see tensor/hanging_seam.h. */
     uint16_t *masks;   /* [n_cells], with what hangs inside the mesh; NULL if nothing hangs across the seam */
     link_list hanging; /* for the bits that the mesh's masks lack; each has its `anchor` */
     link_list coarse;  /* between coarse edges that are one, because the same fine edge hangs on both */
@@ -24,27 +22,25 @@ static inline bool mesh_has_seam(const sumac_mesh *mesh, named_pairs named)
     return named.count > 0 || mesh->periodic;
 }
 
-/** Joins the mesh's own pairs and the named ones. Without `classes`, `ends` is made only if anything hangs.
- *  Refuses a jump of two levels. Free the seam also after a failure. */
+/** Joins the mesh's own pairs and the named ones. `ends` is made if anything hangs, or with `classes`, which
+ * only a mesh that can be refined may ask for. Refuses a jump of two levels. Free the seam also after a
+ * failure. */
 sumac_status seam_create(const sumac_mesh *mesh, named_pairs named, bool classes, periodic_seam *seam);
 void seam_free(periodic_seam *seam);
 
-/** The same number, below the count of edges, for all edges that are one across the seam. */
-static inline sumac_index seam_edge_class(const periodic_seam *seam, sumac_index edge)
+/** The side of either cell of a link between faces, given its corners there. Any `dim` of them tell it. */
+static inline int link_side(const sumac_mesh *mesh, sumac_index cell, const uint8_t *corners)
 {
-    return disjoint_sets_find(seam->ends, 2 * edge) / 2;
+    unsigned bits = 0;
+    for (int k = 0; k < mesh->dim; k++) bits |= 1U << corners[k];
+    int side = 0;
+    while (bits & ~entity_corner_bits(shape_side(mesh_shape_of(mesh, cell), side))) side++;
+    return side;
 }
 
-/** The edge of a cell between two corners. */
-static inline sumac_index edge_between(const sumac_mesh *mesh, sumac_index cell, const uint8_t *corners)
-{
-    return edges_of(mesh, cell)[edge_through(mesh->dim, corners[0], __builtin_ctz(corners[0] ^ corners[1]))];
-}
-
-/** The side of a cell with these corners. */
 static inline int side_between(int dim, const uint8_t *corners)
 {
-    return span_side(span_between(corners[0], corners[(1 << (dim - 1)) - 1]));
+    return span_side(span_between(corners[0], corners[2 * dim - 3]));
 }
 
 /** Where among the corners of a link this corner of its cell is. */

@@ -32,14 +32,9 @@ sumac_status periodic_table_add_face(periodic_table *table, periodic_face face)
     return status;
 }
 
-static int64_t place_key(mesh_side place)
-{
-    return (int64_t)place.cell * 8 + place.side;
-}
-
 static int order_of_places(const periodic_face *a, const periodic_face *b)
 {
-    return (place_key(a->place) > place_key(b->place)) - (place_key(a->place) < place_key(b->place));
+    return a->place.cell != b->place.cell ? a->place.cell - b->place.cell : a->place.side - b->place.side;
 }
 
 static int order_of_pairs(const periodic_face *a, const periodic_face *b)
@@ -70,11 +65,6 @@ void periodic_table_settle(periodic_table *table)
     table->n_faces = kept;
 }
 
-static bool lies_in_side_of_root(mesh_origin origin, int side)
-{
-    return origin.offset[side / 2] == (side & 1 ? (1 << origin.level) - 1 : 0);
-}
-
 /* Cells come in the order of their roots, so one walk through both lists finds all. */
 sumac_status periodic_list_faces(const sumac_mesh *mesh, periodic_face **faces, int64_t *count)
 {
@@ -89,7 +79,7 @@ sumac_status periodic_list_faces(const sumac_mesh *mesh, periodic_face **faces, 
              i++) {
             periodic_face face = table->faces[i];
             face.place.cell = cell;
-            if (lies_in_side_of_root(origin, face.place.side)) status = periodic_table_add_face(&found, face);
+            if (side_is_of_root(origin, face.place.side)) status = periodic_table_add_face(&found, face);
         }
     }
     if (found.n_faces) qsort(found.faces, (size_t)found.n_faces, sizeof *found.faces, compare_by_pair);

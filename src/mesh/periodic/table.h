@@ -4,11 +4,11 @@
 
 #include "mesh/periodic/rigid.h"
 
-/** A face on one of the two sides of a pair. */
+/** A face in one of the two sets of a pair. */
 typedef struct {
     mesh_side place;
     int32_t pair;
-    int32_t is_image; /* 0 on the side that the pair's map moves, 1 on the side where that lands */
+    int32_t is_image; /* 0 in the set that the pair's map moves, 1 in the set where that lands */
 } periodic_face;
 
 /** Never changes once a mesh has it. All arrays are owned. */

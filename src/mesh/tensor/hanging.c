@@ -41,7 +41,7 @@ void hanging_find_sources(sumac_mesh *mesh, const vertex_cells *around, midpoint
         if (middle->n_parents == 0) continue;
         middle->source = middle->n_parents == 2
                              ? vertex_cells_find_edge(around, mesh, middle->parents[0], middle->parents[1])
-                             : vertex_cells_find_side(around, mesh, middle->parents).cell;
+                             : vertex_cells_find_face(around, mesh, 4, middle->parents).cell;
         if (middle->source < 0) middle->n_parents = 0;
     }
     for (sumac_index vertex = 0; vertex < mesh->n_vertices; vertex++)
@@ -164,7 +164,15 @@ void hanging_list_vertices(const sumac_mesh *mesh, midpoint *table)
     }
 }
 
-sumac_status hanging_connect_cells(sumac_mesh *mesh, midpoint *table)
+sumac_status hanging_table_create(const sumac_mesh *mesh, midpoint **table)
+{
+    *table = NULL;
+    const sumac_status status = mesh->n_hanging_links ? ALLOCATE(*table, mesh->n_vertices) : SUMAC_OK;
+    if (*table) hanging_list_vertices(mesh, *table);
+    return status;
+}
+
+sumac_status mesh_connect_cells(sumac_mesh *mesh, midpoint *table)
 {
     vertex_cells around = {0};
     sumac_status status = vertex_cells_create(mesh, &around);

@@ -2,10 +2,13 @@
  *
  * Refinement knows which vertices it put in the middle of an edge or face, and in a mesh of leaf cells they
  * are found from the geometry. From there on the two take the same steps, which use no coordinates.
+ *
+ * The anchor of a fine cell is the corner that it shares with the coarse cells on which it hangs.
  */
 #pragma once
 
 #include "mesh/stages.h"
+#include "mesh/tensor/corners.h"
 
 /** What a vertex is the middle of. A table of them has an entry for every vertex, and starts zeroed. */
 typedef struct {
@@ -29,6 +32,11 @@ static inline cell_span midpoint_span(const sumac_mesh *mesh, const midpoint *mi
                         corner_of(mesh, middle->source, middle->parents[middle->n_parents - 1]));
 }
 
+/** Finds the hanging vertices of a mesh that has its topology from their positions, and enters them in a
+ * zeroed table. Refuses misplaced ones. */
+sumac_status hanging_find_midpoints(const sumac_mesh *mesh, const vertex_cells *around, midpoint *table,
+                                    bool *any_hangs);
+
 /** Clears the entries whose edge or face no cell has, so that those of the hanging vertices remain. Takes the
  *  hanging faces, and the coarse ones that they lie in, out of the boundary. */
 void hanging_find_sources(sumac_mesh *mesh, const vertex_cells *around, midpoint *table);
@@ -36,8 +44,10 @@ void hanging_find_sources(sumac_mesh *mesh, const vertex_cells *around, midpoint
 /** Then makes the masks and links. Refuses hanging vertices that masks cannot express. */
 sumac_status hanging_link_cells(sumac_mesh *mesh, const midpoint *table);
 
-/** Numbers the topology, and takes both steps unless `table` is NULL. */
-sumac_status hanging_connect_cells(sumac_mesh *mesh, midpoint *table);
+/** Numbers the topology of a mesh of any shape, and then takes both steps unless `table` is NULL. */
+sumac_status mesh_connect_cells(sumac_mesh *mesh, midpoint *table);
 
-/** The way back: fills a zeroed table, sources included, from a mesh's links. */
+/** The inverse: makes the table, sources included, from a mesh's links. It is NULL if there are none, and the
+ *  caller frees it. */
+sumac_status hanging_table_create(const sumac_mesh *mesh, midpoint **table);
 void hanging_list_vertices(const sumac_mesh *mesh, midpoint *table);

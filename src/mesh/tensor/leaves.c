@@ -1,12 +1,12 @@
-/* Finds the hanging vertices among the faces that have one cell.
+/* Finds the hanging vertices of a mesh that holds only the leaf cells of a refinement, among the faces that
+ * have one cell.
  *
  * A vertex hangs on an edge if it lies in its middle and is joined to both its ends, and on a face if it lies
- * in its middle and is a corner of all its quarters. Asking for the very vertices, and not for their places,
- * keeps the two sides of a crack apart, and needs no search through space.
+ * in its middle and is a corner of all its quarters. Comparing the numbers of vertices, and not their
+ * positions, keeps the two sides of a crack apart, and needs no search through space.
  */
-#include "mesh/tensor/leaves.h"
-
 #include "mesh/digits.h"
+#include "mesh/tensor/hanging.h"
 
 /* A vertex that is joined like a hanging one, and lies within this share of the edge or diagonal from its
  * middle, is a misplaced hanging vertex. Further out it is the corner of a hole. */
@@ -124,10 +124,10 @@ static bool list_quarters(const finder *f, mesh_side face, sumac_index quarters[
     for (int k = 0; k < 4; k++) {
         const int corner = side_corner(face.side, k);
         quarters[k][0] = vertices_of(f->mesh, face.cell)[corner];
-        for (int turn = 1; turn < 3; turn++) {
-            const uint32_t state = *edge_state(f, face.cell, corner, (face.side / 2 + turn) % 3);
+        for (int step = 1; step < 3; step++) {
+            const uint32_t state = *edge_state(f, face.cell, corner, (face.side / 2 + step) % 3);
             if (state < EDGE_HALVED) return false;
-            quarters[k][turn] = (sumac_index)(state - EDGE_HALVED);
+            quarters[k][step] = (sumac_index)(state - EDGE_HALVED);
         }
     }
     return true;
@@ -137,7 +137,7 @@ static bool completes_quarters(const finder *f, sumac_index quarters[4][4], suma
 {
     for (int k = 0; k < 4; k++) {
         quarters[k][3] = vertex;
-        if (vertex_cells_find_side(f->around, f->mesh, quarters[k]).cell < 0) return false;
+        if (vertex_cells_find_face(f->around, f->mesh, 4, quarters[k]).cell < 0) return false;
     }
     return true;
 }
@@ -186,8 +186,8 @@ static sumac_status find_midpoints(finder *f)
     return status;
 }
 
-sumac_status leaves_find_midpoints(const sumac_mesh *mesh, const vertex_cells *around, midpoint *table,
-                                   bool *any_hangs)
+sumac_status hanging_find_midpoints(const sumac_mesh *mesh, const vertex_cells *around, midpoint *table,
+                                    bool *any_hangs)
 {
     finder f = {.mesh = mesh,
                 .around = around,

@@ -1,5 +1,6 @@
-/* Edges are joined by their ends, which keeps their direction even where both ends become one vertex. */
-#include "mesh/periodic/seam.h"
+/* Edge e has the ends 2e and 2e + 1. Edges are joined by joining their ends, which keeps their direction even
+ * where both ends become one vertex. */
+#include "mesh/periodic/tensor/hanging_seam.h"
 
 #include <string.h>
 
@@ -32,7 +33,7 @@ static void join_edges(periodic_seam *seam, sumac_index end, sumac_index other)
     disjoint_sets_join(seam->ends, end ^ 1, other ^ 1);
 }
 
-/** The part of a link that runs from its corner k along one of its axes. */
+/** The edge of a link that runs from its corner k along one of its axes. */
 static mesh_link edge_of_link(const mesh_link *link, int k, int axis)
 {
     const int far = k ^ 1 << axis;
@@ -155,7 +156,7 @@ static sumac_status add_hanging(const seam_builder *b, mesh_link link)
     const unsigned edges = SUMAC_MASK_EDGE(0) * (unsigned)axes;
     if (link.dim == mesh->dim - 1)
         *mask = (uint16_t)((*mask & ~edges) | anchor |
-                           SUMAC_MASK_FACE(side_between(mesh->dim, link.corners) / 2));
+                           SUMAC_MASK_FACE(link_side(mesh, link.cell, link.corners) / 2));
     else
         *mask = (uint16_t)(*mask | anchor | edges);
     return link_list_add(&b->seam->hanging, link);
@@ -234,7 +235,7 @@ static sumac_status make_masks(const seam_builder *b)
     return status;
 }
 
-static sumac_status connect(const sumac_mesh *mesh, periodic_seam *seam)
+sumac_status seam_join_edges(const sumac_mesh *mesh, periodic_seam *seam)
 {
     seam_builder b = {mesh, seam, NULL};
     sumac_index n_ends = 0;
@@ -248,30 +249,4 @@ static sumac_status connect(const sumac_mesh *mesh, periodic_seam *seam)
     if (!status) join_fine_edges(&b);
     free(b.hangs);
     return status;
-}
-
-sumac_status seam_create(const sumac_mesh *mesh, named_pairs named, bool classes, periodic_seam *seam)
-{
-    sumac_status status = SUMAC_OK;
-    for (int64_t i = 0; !status && i < named.count; i++) {
-        face_pair pair = {0};
-        status = periodic_match_tags(mesh, named.pairs[i], &pair, &seam->faces);
-        for (int side = 0; side < 2; side++) free(pair.faces[side]);
-    }
-    seam->n_named = seam->faces.count;
-    if (!status) status = periodic_match_own(mesh, &seam->faces);
-    bool any_hangs = mesh->n_hanging_links > 0;
-    for (int64_t i = 0; i < seam->faces.count; i++) any_hangs |= seam->faces.items[i].anchor != 0;
-    return !status && (classes || any_hangs) ? connect(mesh, seam) : status;
-}
-
-void seam_free(periodic_seam *seam)
-{
-    free(seam->faces.items);
-    free(seam->masks);
-    free(seam->hanging.items);
-    free(seam->coarse.items);
-    free(seam->halves.items);
-    free(seam->ends);
-    *seam = (periodic_seam){0};
 }
