@@ -42,10 +42,10 @@ static sumac_status largest_joined_sum(sumac_matrix *matrix, const device_csr *t
     sumac_vector *sums = NULL;
     sumac_status status =
         halo_create_whole(matrix->device, SUMAC_FLOAT64, true, &matrix->distribution->columns, &halo);
-    const sumac_vector parts = halo_view(&halo);
+    const sumac_vector own_sums = halo_view(&halo);
     if (!status)
         status = sumac_vector_create(matrix->device, matrix_own_columns(matrix), SUMAC_FLOAT64, &sums);
-    if (!status) status = measure_rows(matrix->device, &transposed->csr, false, &parts);
+    if (!status) status = measure_rows(matrix->device, &transposed->csr, false, &own_sums);
     if (!status) status = halo_exchange(&halo, status, sums->data);
     if (!status) status = sumac_vector_norm(sums, SUMAC_NORM_MAX, norm);
     sumac_vector_destroy(sums);

@@ -18,8 +18,9 @@ typedef struct {
     sumac_vector *x;
     progress *state;
     double norm; /* of the true residual of x */
-    /* Whether the first run has left the true residual behind. A correction then needs no more iterations
-     * than that took, and if it fails, it does so because its right-hand side is noise. */
+    /* Whether the method's own residual fell well below the true one in the first run. A correction then
+     * needs no more iterations than that took, and if it fails, it does so because its right-hand side is
+     * noise. */
     bool is_noise;
     int first_iterations;
 } correction_job;

@@ -15,7 +15,7 @@ typedef struct {
     double cosine, sine;
 } rotation;
 
-/* The host's arrays are owned. */
+/* It owns the three arrays, which are in host memory. */
 typedef struct {
     const krylov_task *task;
     int stride;          /* 2 if each basis vector has its preconditioned one beside it */

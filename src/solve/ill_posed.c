@@ -46,7 +46,7 @@ static sumac_status append_body(const linear_system *system, const labeling *bod
     return status;
 }
 
-/* Says nothing if the operator has only one such group. */
+/* Names the field and the component, as far as the operator has several. */
 static void append_group(const linear_system *system, const motion_group *group, text_buffer *text)
 {
     if (!system->op) return;

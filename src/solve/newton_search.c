@@ -124,6 +124,6 @@ sumac_status newton_search_line(newton_run *run)
     run->travelled += length * step;
     if (!rounding && length > 0) return accept_trial(run, tried);
     run->state.result.reason = rounding ? SUMAC_ROUNDING_LIMIT : SUMAC_NO_DESCENT;
-    /* The physics' outputs must belong to u, and not to a trial that was turned down. */
+    /* The physics' outputs must belong to u, and not to a trial that was rejected. */
     return newton_evaluate(run);
 }

@@ -9,7 +9,7 @@
 #include "operator/operator.h"
 #include "solve/ill_posed.h"
 
-/* Quadrature leaves data that balance in theory this far apart on a coarse mesh. */
+/* The imbalance that quadrature on a coarse mesh can give to loads whose exact integrals balance. */
 static const double quadrature_imbalance = 0.01;
 
 static const krylov_services services = {spectrum_estimate, &coarse_gmres_ops};
@@ -45,7 +45,7 @@ sumac_status solver_review_modes(sumac_solver *solver)
 {
     bool are_valid = false;
     const sumac_status status = null_space_confirm(&solver->modes, &solver->system, &are_valid);
-    /* A hinge has no vector to confirm it by. */
+    /* The modes of a hinged piece are not kept, so only a new search can confirm them. */
     if (loose_body_exists(&solver->modes.hinged)) are_valid = false;
     return status || are_valid ? status : find_modes(solver);
 }
@@ -114,7 +114,7 @@ static sumac_status create(sumac_status status, linear_system system, const suma
     return status;
 }
 
-/* An application that numbers the unknowns has said by that which cells are joined. */
+/* An application that numbers the unknowns decides which cells are joined, so its mesh is not checked. */
 static sumac_status check_meshes(const vector_layout *layout)
 {
     sumac_status status = SUMAC_OK;

@@ -32,7 +32,7 @@ static sumac_status number_sets(sumac_comm *comm, sumac_status status, int64_t n
     return status;
 }
 
-/* Pairs of labels that stand for the same thing, each as one number. */
+/* Pairs of labels that belong to one connected component, each packed into 64 bits. */
 typedef struct {
     int64_t count, capacity, *pairs;
 } label_pairs;
@@ -146,10 +146,11 @@ sumac_status pieces_of_cells(const sumac_operator *op, labeling *pieces)
     return number_sets(NULL, status, mesh->n_cells, pieces);
 }
 
-/* What the cells, or the rows, say of the unknowns that they touch. An unknown keeps the first label. */
+/* Each cell, or row, claims the unknowns that it touches for its label. An unknown keeps the first label, and
+ * any other is connected to that. */
 typedef struct {
     sumac_index *labels;
-    bool *is_joint; /* optional: it got a second one */
+    bool *is_joint; /* optional: set for an unknown with two labels */
     label_pairs same;
 } label_claims;
 
@@ -173,7 +174,7 @@ static sumac_status claim_ghost(const ghost_plan *plan, sumac_index ghost, sumac
     return mail_add(mail, owner, &(ghost_claim){(sumac_index)(global - plan->starts[owner]), label});
 }
 
-/* Frees the mail. The plan's own entries start at `offset`. */
+/* Sends the claims on ghosts to their owners, and frees the mail. The plan's entries start at `offset`. */
 static sumac_status deliver_claims(const ghost_plan *plan, sumac_status status, comm_mail *mail,
                                    sumac_index offset, label_claims *claims)
 {
@@ -205,7 +206,7 @@ static sumac_status claim_field(const sumac_space *space, sumac_index offset, co
     return deliver_claims(&space->ghosts, status, &mail, offset, claims);
 }
 
-/* Takes the body of each piece. */
+/* A piece that is a whole body has no hinge, so its unknowns lose their label. `bodies` has each piece's. */
 static sumac_status drop_lone_pieces(const sumac_index *bodies, sumac_index length, labeling *interiors)
 {
     sumac_index *counts = NULL;

@@ -7,12 +7,12 @@
 #include "operator/operator.h"
 #include "precondition/null_space/rigid_modes.h"
 
-/* A mode's energy is compared with that of a rough vector of the same size, in units of the precision's
- * epsilon. In float32 the margin is narrow, since a mass term on a fine mesh adds little more than rounding
- * does. */
+/* A mode's energy is compared with that of the same vector with random signs, the rough one, in units of the
+ * precision's epsilon. In float32 the margin is narrow, since a mass term on a fine mesh adds little more
+ * than rounding does. */
 static const double generous_roundings = 64, float32_roundings = 2;
 
-/* The host's arrays are owned. */
+/* It owns the two arrays. */
 typedef struct {
     rigid_modes *set;
     sumac_vector *x, *y;
@@ -122,13 +122,14 @@ static sumac_status measure(const energy_test *test, int k, bool is_rough, doubl
 
 /* Counts mode k of each body in `kept` if it is null, and so are all before it. A Jacobian by
  * differences is exact only to about the root of the precision, and so is the bound on the entries. Errors
- * cancel in the energy, which tells more. */
+ * cancel in the energy, so its bound is tighter. */
 static sumac_status test_mode(const energy_test *test, int k, double roundings, double *room,
                               null_verdict *out)
 {
     rigid_modes *set = test->set;
     const double epsilon = precision_epsilon(set->system->precision);
-    /* The rough vector shows that a sum is conserved only if it has entries at all unknowns. */
+    /* One product with the rough vector shows m . A x = 0 for all x only if that has entries at all unknowns.
+     */
     const vector_layout *layout = set->system->op ? set->system->op->output : NULL;
     const bool is_scalar = layout && layout->n_fields == 1 && layout->spaces[0]->components == 1;
     product_sizes smooth, rough;

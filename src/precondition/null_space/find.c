@@ -3,7 +3,7 @@
 #include "operator/operator.h"
 #include "precondition/null_space/null_space.h"
 
-/* It owns all but the first two. */
+/* It owns the pieces and x. */
 typedef struct {
     const linear_system *system;
     null_space *out;
@@ -12,7 +12,6 @@ typedef struct {
     sumac_vector *x;
 } mode_search;
 
-/* Says which body is the first with modes. */
 static loose_body first_loose_body(const rigid_modes *set)
 {
     for (sumac_index body = 0; body < set->bodies->count; body++) {
@@ -95,7 +94,8 @@ static sumac_status search_bodies(mode_search *search, motion_group group)
     return status;
 }
 
-/* The unknowns that a piece shares are in no interior, so its modes leave them in place. */
+/* Looks for a piece that can move about the point or line at which it joins the rest of its body. The
+ * unknowns there are in no interior, so the piece's modes leave them in place. */
 static sumac_status search_hinges(mode_search *search, motion_group group)
 {
     null_space *out = search->out;

@@ -7,8 +7,8 @@ enum {
     MOST_POINTS = SUMAC_MAX_POINTS * SUMAC_MAX_POINTS * SUMAC_MAX_POINTS
 };
 
-/* Each point stands for an interval as long as its weight. A coarse point gets the mean of the fine points,
- * each by the length that their intervals share. Data by cell has one point. */
+/* Along an axis, each quadrature point stands for an interval as long as its weight. A coarse point gets the
+ * mean of the fine points, each by the length that their intervals share. Data by cell has one point. */
 typedef struct {
     const operator_form *fine, *coarse;
     int dim;                                 /* of a row's points */
