@@ -87,8 +87,8 @@ static bool has_right_angles(const cell_geometry *cell)
 static void write_multilinear(const cell_geometry *cell, record_writer writer)
 {
     monomials map = multilinear_map(cell);
-    for (int i = 0; i < cell->dim; i++) map.at[0][i] += cell->origin[i];
-    for (int m = 0; m < map.count; m++) put(&writer, map.at[m], cell->dim, 1);
+    for (int i = 0; i < cell->dim; i++) map.at[0].x[i] += cell->origin[i];
+    for (int m = 0; m < map.count; m++) put(&writer, map.at[m].x, cell->dim, 1);
 }
 
 /* One entry at all points, which stand `stride` apart in the order of the rule. */

@@ -84,50 +84,34 @@ void geometry_find_positions(const cell_geometry *cell)
  * vectorizes. */
 #define POINT_STEP static inline __attribute__((always_inline))
 
-POINT_STEP double dot(const double a[3], const double b[3])
+/* With J = Q R by Gram-Schmidt, K is the inverse of R if the columns of Q are taken as the axes of space.
+ * Here and below, the rows of K are the columns of the result. */
+POINT_STEP jacobian triangular_inverse(jacobian j)
 {
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-}
-
-/* Subtracts from `a` its projection onto `b`, and returns how many times `b` that was. */
-POINT_STEP double project_out(double a[3], const double b[3], double inverse_square)
-{
-    const double share = dot(a, b) * inverse_square;
-    for (int i = 0; i < 3; i++) a[i] -= share * b[i];
-    return share;
-}
-
-/* With J = Q R by Gram-Schmidt, K is the inverse of R if the columns of Q are taken as the axes of space. */
-POINT_STEP matrix3 triangular_inverse(matrix3 t)
-{
-    const double first = 1 / dot(t.at[0], t.at[0]);
-    const double r01 = project_out(t.at[1], t.at[0], first), r02 = project_out(t.at[2], t.at[0], first);
-    const double second = 1 / dot(t.at[1], t.at[1]), r12 = project_out(t.at[2], t.at[1], second);
-    const double k11 = sqrt(second), k22 = 1 / sqrt(dot(t.at[2], t.at[2]));
-    return (matrix3){{{sqrt(first), -r01 * k11, (r01 * r12 - r02) * k22}, {0, k11, -r12 * k22}, {0, 0, k22}}};
+    const vec3 q0 = j.column[0];
+    const double first = 1 / vec3_dot(q0, q0);
+    const double r01 = vec3_dot(j.column[1], q0) * first, r02 = vec3_dot(j.column[2], q0) * first;
+    const vec3 q1 = vec3_add(j.column[1], -r01, q0), rest = vec3_add(j.column[2], -r02, q0);
+    const double second = 1 / vec3_dot(q1, q1), r12 = vec3_dot(rest, q1) * second;
+    const double k11 = sqrt(second), k22 = 1 / vec3_length(vec3_add(rest, -r12, q1));
+    return (jacobian){
+        {{{sqrt(first), -r01 * k11, (r01 * r12 - r02) * k22}}, {{0, k11, -r12 * k22}}, {{0, 0, k22}}}};
 }
 
 /* K times det J. */
-POINT_STEP matrix3 cofactors(matrix3 t)
+POINT_STEP jacobian cofactors(jacobian j)
 {
-    matrix3 k;
-    for (int a = 0; a < 3; a++) {
-        const double *b = t.at[(a + 1) % 3], *c = t.at[(a + 2) % 3];
-        k.at[a][0] = b[1] * c[2] - b[2] * c[1];
-        k.at[a][1] = b[2] * c[0] - b[0] * c[2];
-        k.at[a][2] = b[0] * c[1] - b[1] * c[0];
-    }
-    return k;
+    const vec3 *t = j.column;
+    return (jacobian){{vec3_cross(t[1], t[2]), vec3_cross(t[2], t[0]), vec3_cross(t[0], t[1])}};
 }
 
 /* Nanson's formula: det J K^T takes a side's reference normal to its normal, scaled by the ratio of areas. */
-POINT_STEP void map_normal(matrix3 cofactor, const double reference[3], double out[3])
+POINT_STEP vec3 map_normal(jacobian cofactor, const double reference[3])
 {
-    for (int i = 0; i < 3; i++) {
-        out[i] = -0.0; /* adding to this keeps the sign of a zero */
-        for (int a = 0; a < 3; a++)
-            if (reference[a] != 0) out[i] += reference[a] * cofactor.at[a][i];
-    }
+    vec3 sum = {{-0.0, -0.0, -0.0}}; /* adding to this keeps the sign of a zero */
+    for (int a = 0; a < 3; a++)
+        if (reference[a] != 0) sum = vec3_add(sum, reference[a], cofactor.column[a]);
+    return sum;
 }
 
 /* The reference normal of the domain's side, or NULL for cells. */
@@ -147,22 +131,21 @@ POINT_STEP void invert_points(int dim, int inverse_kind, const double *normal, i
 #pragma GCC ivdep
 #endif
     for (int64_t q = 0; q < n; q++) {
-        matrix3 t = {{{0}, {0}, {0, 0, 1}}};
-        for (int a = 0; a < dim; a++)
-            for (int i = 0; i < dim; i++) t.at[a][i] = tangents[a * tangent_step + q * dim + i];
-        const matrix3 c = cofactors(t), k = inverse_kind == INVERSE_TRIANGULAR ? triangular_inverse(t) : c;
-        const double determinant = dot(t.at[0], c.at[0]),
-                     scale = inverse_kind == INVERSE_FULL ? 1 / determinant : 1;
-        double across[3] = {0};
-        if (normal) map_normal(c, normal, across);
-        const double measure = normal ? sqrt(dot(across, across)) : fabs(determinant);
+        jacobian j = {.column[2].x[2] = 1};
+        for (int a = 0; a < dim; a++) j.column[a] = vec3_load(dim, tangents + a * tangent_step + q * dim);
+        const jacobian c = cofactors(j), k = inverse_kind == INVERSE_TRIANGULAR ? triangular_inverse(j) : c;
+        const double determinant = vec3_dot(j.column[0], c.column[0]);
+        const double scale = inverse_kind == INVERSE_FULL ? 1 / determinant : 1;
+        const vec3 across = normal ? map_normal(c, normal) : (vec3){{0}};
+        const double measure = normal ? vec3_length(across) : fabs(determinant);
         int64_t entry = 0;
         for (int a = 0; a < dim && inverse_kind != INVERSE_NONE; a++)
             for (int i = 0; i < dim; i++)
-                if (inverse_kind == INVERSE_FULL || i >= a) factors[entry++ * step + q] = scale * k.at[a][i];
+                if (inverse_kind == INVERSE_FULL || i >= a)
+                    factors[entry++ * step + q] = scale * k.column[a].x[i];
         factors[entry++ * step + q] = weights[q] * measure;
         for (int i = 0; i < dim && normal; i++)
-            factors[entry++ * step + q] = across[i] / copysign(measure, determinant);
+            factors[entry++ * step + q] = across.x[i] / copysign(measure, determinant);
     }
 }
 
@@ -191,84 +174,80 @@ void geometry_find_factors(const cell_geometry *cell, int inverse_kind)
 }
 
 /* The edges from corner 0 along the reference axes. */
-static matrix3 first_edges(const cell_geometry *cell)
+static jacobian first_edges(const cell_geometry *cell)
 {
     const element *e = cell->element;
-    matrix3 t = {{{0}, {0}, {0, 0, 1}}};
-    for (int a = 0; a < cell->dim; a++) {
-        const int end = element_corner_node(e, e->cell->axis_corners[a]);
-        for (int i = 0; i < cell->dim; i++) t.at[a][i] = cell->nodes[end * cell->dim + i] - cell->nodes[i];
-    }
-    return t;
+    jacobian j = {.column[2].x[2] = 1};
+    for (int a = 0; a < cell->dim; a++)
+        j.column[a] = vec3_minus(geometry_node(cell, element_corner_node(e, e->cell->axis_corners[a])),
+                                 geometry_node(cell, 0));
+    return j;
 }
 
-static matrix3 centre_tangents(const cell_geometry *cell)
+static jacobian centre_jacobian(const cell_geometry *cell)
 {
-    return cell->element->tensor ? multilinear_centre_tangents(cell) : first_edges(cell);
+    return cell->element->tensor ? multilinear_centre_jacobian(cell) : first_edges(cell);
 }
 
 void geometry_find_affine(const cell_geometry *cell, int inverse_kind)
 {
-    const matrix3 t = centre_tangents(cell);
-    for (int a = 0; a < cell->dim; a++)
-        for (int i = 0; i < cell->dim; i++) scratch_array(cell, TANGENTS + a)[i] = t.at[a][i];
+    const jacobian j = centre_jacobian(cell);
+    for (int a = 0; a < cell->dim; a++) memcpy(scratch_array(cell, TANGENTS + a), &j.column[a], sizeof(vec3));
     find_factors(cell, inverse_kind, NULL, 1, &(const double){1});
 }
 
 cell_size geometry_size(const cell_geometry *cell)
 {
-    const matrix3 t = centre_tangents(cell), c = cofactors(t);
-    const double volume = fabs(dot(t.at[0], c.at[0])), *normal = side_normal(cell);
+    const jacobian j = centre_jacobian(cell), c = cofactors(j);
+    const double volume = fabs(vec3_dot(j.column[0], c.column[0])), *normal = side_normal(cell);
     double edge = 0, side = 0; /* the squares of the largest */
     for (int a = 0; a < cell->dim; a++) {
-        const double own_edge = dot(t.at[a], t.at[a]), own_side = dot(c.at[a], c.at[a]);
+        const double own_edge = vec3_dot(j.column[a], j.column[a]),
+                     own_side = vec3_dot(c.column[a], c.column[a]);
         edge = own_edge > edge ? own_edge : edge;
         side = own_side > side ? own_side : side;
     }
-    double across[3] = {0};
-    if (normal) map_normal(c, normal, across);
-    return (cell_size){volume / sqrt(side), sqrt(edge), normal ? sqrt(dot(across, across)) : volume};
+    return (cell_size){volume / sqrt(side), sqrt(edge), normal ? vec3_length(map_normal(c, normal)) : volume};
 }
 
 /* A gap is dropped only if the rounding of its own coordinate explains it, and if it is nothing beside the
  * cell's thickness. Far from the origin the first alone would flatten a thin wedge. */
-static bool are_negligible(const cell_geometry *cell, const double gaps[3])
+static bool are_negligible(const cell_geometry *cell, vec3 gaps)
 {
-    if (gaps[0] == 0 && gaps[1] == 0 && gaps[2] == 0) return true;
+    if (gaps.x[0] == 0 && gaps.x[1] == 0 && gaps.x[2] == 0) return true;
     const double share_of_thickness = 0x1p-33;
-    const matrix3 edges = first_edges(cell);
+    const jacobian edges = first_edges(cell);
     double largest = 0;
     for (int i = 0; i < cell->dim; i++) {
-        const double size =
-            fabs(cell->origin[i]) + fabs(edges.at[0][i]) + fabs(edges.at[1][i]) + fabs(edges.at[2][i]);
+        double size = fabs(cell->origin[i]);
+        for (int a = 0; a < cell->dim; a++) size += fabs(edges.column[a].x[i]);
         /* A gap sums up to eight coordinates, each rounded by up to half a unit in the last place, maybe
          * twice. */
-        if (gaps[i] > 8 * DBL_EPSILON * size) return false;
-        if (gaps[i] > largest) largest = gaps[i];
+        if (gaps.x[i] > 8 * DBL_EPSILON * size) return false;
+        if (gaps.x[i] > largest) largest = gaps.x[i];
     }
     return largest <= share_of_thickness * geometry_size(cell).thickness;
 }
 
-/* For each coordinate, raises `gaps` to the largest distance of a node from the affine map of the first
- * edges. */
-static void affine_gaps(const cell_geometry *cell, double gaps[3])
+/* For each coordinate, raises `curved` to the largest distance of a node from the first edges' affine map. */
+static void affine_gaps(const cell_geometry *cell, vec3 *curved)
 {
-    const matrix3 edges = first_edges(cell);
-    for (int node = 0; node < cell->element->n_dofs; node++)
-        for (int i = 0; i < cell->dim; i++) {
-            double gap = cell->nodes[node * cell->dim + i];
-            for (int a = 0; a < cell->dim; a++) gap -= cell->element->nodes[node][a] * edges.at[a][i];
-            if (fabs(gap) > gaps[i]) gaps[i] = fabs(gap);
-        }
+    const jacobian edges = first_edges(cell);
+    for (int node = 0; node < cell->element->n_dofs; node++) {
+        vec3 gap = geometry_node(cell, node);
+        for (int a = 0; a < cell->dim; a++)
+            gap = vec3_add(gap, -cell->element->nodes[node][a], edges.column[a]);
+        raise_to_gap(curved, gap);
+    }
 }
 
 int geometry_storage(const cell_geometry *cell)
 {
-    double curved[3] = {0}, twisted[3] = {0};
+    vec3 curved = {{0}}, twisted = {{0}};
     if (cell->element->tensor)
-        multilinear_gaps(cell, curved, twisted);
+        multilinear_gaps(cell, &curved, &twisted);
     else
-        affine_gaps(cell, curved);
+        affine_gaps(cell, &curved);
     if (!are_negligible(cell, curved)) return GEOMETRY_STORED;
     return are_negligible(cell, twisted) ? GEOMETRY_AFFINE : GEOMETRY_MULTILINEAR;
 }

@@ -2,6 +2,7 @@
  * J is the map's Jacobian and K its inverse, K[a][i] = d xi_a / d x_i. */
 #pragma once
 
+#include "mesh/vec3.h"
 #include "setup/domain.h"
 
 /** Tables for the geometry of a domain, and scratch space for every thread. */
@@ -34,10 +35,16 @@ typedef struct {
 
 cell_geometry geometry_load(const geometry_tables *tables, sumac_index row);
 
-/** at[a] is the tangent along reference axis a, or row a of K. In 2D the third tangent is the third axis. */
-typedef struct {
-    double at[3][3];
-} matrix3;
+static inline vec3 geometry_node(const cell_geometry *cell, int node)
+{
+    return vec3_load(cell->dim, cell->nodes + (ptrdiff_t)node * cell->dim);
+}
+
+static inline void raise_to_gap(vec3 *largest, vec3 gap)
+{
+    for (int i = 0; i < 3; i++)
+        largest->x[i] = fabs(gap.x[i]) > largest->x[i] ? fabs(gap.x[i]) : largest->x[i];
+}
 
 /** GEOMETRY_AFFINE, GEOMETRY_STORED, or on a tensor shape GEOMETRY_MULTILINEAR. What the storage leaves out
  * is no more than the rounding of the coordinates, and never more than 1.2e-10 of the cell's thickness. */
