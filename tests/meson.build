@@ -45,7 +45,7 @@ if have_kokkos
 endif
 summary('Test suites', ', '.join(suites.keys()))
 
-foreach folder : ['support', 'core', 'element', 'device', 'mesh', 'formats', 'space', 'color', 'linalg', 'operator',
+foreach folder : ['support', 'core', 'element', 'device', 'mesh', 'formats', 'space', 'color', 'setup', 'linalg', 'operator',
                   'kernels', 'solve', 'kokkos', 'cli', 'ranks', 'guards', 'install', 'clients', 'python', 'docs']
   subdir(folder)
 endforeach

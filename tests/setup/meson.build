@@ -1,0 +1,1 @@
+host_tests += {'name': 'schedule', 'sources': files('test_schedule.c'), 'dependencies': space_helpers}
