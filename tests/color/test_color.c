@@ -27,36 +27,34 @@ static void assert_valid(const color_request *request, const coloring *colors)
     free(listed);
 }
 
-/* Colors groups of cells by the unknowns at their corners, checks the result against all the unknowns that
+/* Colors groups of cells by their keys, checks the result against all the unknowns that
  * they write, and returns the number of colors. Single cells come with their parities. */
 static sumac_index color_groups(const sumac_space *space, int group, sumac_index tile_units)
 {
     const int n_cells = space->mesh->n_cells, n_units = (int)divide_up(n_cells, group);
-    const int n = space->nodes_per_cell, dim = space->mesh->dim, p = space->degree;
+    const int n = space->blocks[0].element->n_dofs, n_keys = space_key_count(space, 0);
     int64_t *offsets = calloc((size_t)n_units + 1, sizeof *offsets);
     sumac_index *all = calloc((size_t)n_cells * n, sizeof *all);
-    sumac_index *corners = calloc((size_t)n_cells << dim, sizeof *corners);
+    sumac_index *keys = calloc((size_t)n_cells * n_keys, sizeof *keys);
     uint8_t *hints = calloc((size_t)n_cells, sizeof *hints);
     for (int i = 0; i < n_cells; i++) {
         space_cell_unknowns(space, space->cell_order[i], 0, &all[i * n]);
-        for (int k = 0; k < 1 << dim; k++)
-            corners[(i << dim) + k] =
-                all[i * n + p * ((k & 1) + (p + 1) * ((k >> 1 & 1) + (p + 1) * (k >> 2)))];
-        offsets[i / group + 1] = (i + 1) << dim;
+        space_cell_keys(space, space->cell_order[i], &keys[i * n_keys]);
+        offsets[i / group + 1] = (int64_t)(i + 1) * n_keys;
         hints[i] = space->cell_parity[space->cell_order[i]];
     }
     color_request request = {n_units, space->n_unknowns,         offsets,
-                             corners, group == 1 ? hints : NULL, tile_units};
+                             keys,    group == 1 ? hints : NULL, tile_units};
     coloring colors = {0};
     assert_ok(coloring_create(&request, &colors));
-    for (int unit = 0; unit <= n_units; unit++) offsets[unit] = (offsets[unit] >> dim) * n;
+    for (int unit = 0; unit <= n_units; unit++) offsets[unit] = offsets[unit] / n_keys * n;
     request.unknowns = all;
     assert_valid(&request, &colors);
     const sumac_index n_colors = colors.n_colors;
     coloring_free(&colors);
     free(offsets);
     free(all);
-    free(corners);
+    free(keys);
     free(hints);
     return n_colors;
 }

@@ -1,5 +1,6 @@
 /* The packed map, as the kernels will see it, for each back end's packing. */
 #include "setup/setup.h"
+#include "space/fields.h"
 #include "space/meshes.h"
 #include "support/support.h"
 
@@ -192,12 +193,107 @@ static void deferred_sums_take_each_entry_once_and_in_order(void **state)
     unpack(&all);
 }
 
+/* Returns the number of colors, after checking them against all the unknowns that each cell has. */
+static sumac_index color_domain(sumac_space *space, const cell_domain *domain)
+{
+    const vector_layout layout = {.n_fields = 1, .spaces = {space}, .length = space->n_unknowns};
+    const schedule_request request = {domain, &layout, .packing = {.batch_cells = 1, .unit_cells = 1}};
+    cell_schedule schedule;
+    sumac_index *last_color = NULL; /* from 1 */
+    assert_ok(schedule_create(&request, &schedule));
+    assert_ok(ALLOCATE(last_color, layout.length));
+    assert_true(schedule.n_batches == domain->n_active && !schedule.repeated_dofs);
+    const sumac_index n_colors = schedule.n_colors;
+    for (sumac_index color = 0; color < n_colors; color++)
+        for (sumac_index k = schedule.color_start[color]; k < schedule.color_start[color + 1]; k++)
+            for (int local = 0; local < layout_cell_dofs(&layout, domain->block); local++) {
+                const sumac_index unknown =
+                    space_unknown(space, domain_cell(domain, schedule.rows[k]), 0, local);
+                assert_int_not_equal(last_color[unknown], color + 1);
+                last_color[unknown] = color + 1;
+            }
+    free(last_color);
+    schedule_free(&schedule);
+    return n_colors;
+}
+
+/* The most colors that any domain of cells or of boundary faces needs. */
+static sumac_index color_domains(sumac_space *space, bool on_faces)
+{
+    cell_domain *domains = NULL;
+    int count = 0;
+    sumac_index most = 0;
+    assert_ok((on_faces ? domains_of_faces : domains_of_cells)(space, NULL, &domains, &count));
+    for (int k = 0; k < count; k++) {
+        const sumac_index n_colors = color_domain(space, &domains[k]);
+        if (n_colors > most) most = n_colors;
+        domain_free(&domains[k]);
+    }
+    free(domains);
+    return most;
+}
+
+static void each_block_of_a_mixed_mesh_is_colored(void **state)
+{
+    sumac_mesh *mesh = triangle_lattice(9, true, false, 2);
+    sumac_space *space = space_of(mesh, 4, 1);
+    assert_in_range(color_domains(space, false), 4, 8);
+    assert_in_range(color_domains(space, true), 1, 3);
+    sumac_space_destroy(space);
+    sumac_mesh_destroy(mesh);
+}
+
+/* Colors by a made-up element that has one DoF in each entity of dimension d, and no others. */
+static sumac_index color_by_entities(const sumac_mesh *mesh, int d)
+{
+    const reference_cell *shape = mesh->blocks[0].geometry->cell;
+    element made_up = {.cell = shape, .n_dofs = shape->n_entities[d]};
+    int locals[MAX_EDGES];
+    for (int i = 0; i < made_up.n_dofs; i++) {
+        locals[i] = i;
+        made_up.entity_dofs[d][i] = (entity_dofs){1, &locals[i]};
+    }
+    sumac_space *lagrange = space_of(mesh, 1, 1);
+    sumac_space space = {.mesh = lagrange->mesh,
+                         .components = 1,
+                         .n_unknowns = d < mesh->dim ? mesh->n_entities[d] : mesh->n_cells,
+                         .blocks = {{.element = &made_up}},
+                         .cell_order = lagrange->cell_order};
+    entity_map *map = &space.blocks[0].map;
+    assert_ok(ALLOCATE(space.cell_parity, mesh->n_cells));
+    assert_ok(entity_map_create(&made_up, &mesh->blocks[0], map));
+    for (sumac_index cell = 0; cell < mesh->n_cells; cell++)
+        for (int i = 0; i < made_up.n_dofs; i++)
+            map->first[entity_map_row(map, cell) + i] = d < mesh->dim ? entities_of(mesh, d, cell)[i] : cell;
+    const sumac_index n_colors = color_domains(&space, false);
+    entity_map_free(map);
+    free(space.cell_parity);
+    sumac_space_destroy(lagrange);
+    return n_colors;
+}
+
+/* A cell with n neighbours across its faces finds a free color among n + 1. Vertices would take more. */
+static void elements_without_vertex_unknowns_are_colored_by_what_they_write(void **state)
+{
+    sumac_mesh *triangles = triangle_lattice(9, false, false, 1), *hexahedra = unstructured_mesh(3, 2, 5);
+    assert_in_range(color_by_entities(triangles, 0), 6, 16);
+    assert_in_range(color_by_entities(triangles, 1), 2, 4);
+    assert_int_equal(color_by_entities(triangles, 2), 1);
+    assert_in_range(color_by_entities(hexahedra, 1), 6, 23);
+    assert_in_range(color_by_entities(hexahedra, 2), 2, 7);
+    assert_int_equal(color_by_entities(hexahedra, 3), 1);
+    sumac_mesh_destroy(triangles);
+    sumac_mesh_destroy(hexahedra);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_two_units_of_a_color_write_one_unknown_and_the_first_is_marked),
         cmocka_unit_test(a_batch_adds_after_all_earlier_ones_that_write_its_unknowns),
         cmocka_unit_test(deferred_sums_take_each_entry_once_and_in_order),
+        cmocka_unit_test(each_block_of_a_mixed_mesh_is_colored),
+        cmocka_unit_test(elements_without_vertex_unknowns_are_colored_by_what_they_write),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
