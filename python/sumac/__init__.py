@@ -26,6 +26,7 @@ from .space import Numbering, Space
 from .vector import Vector
 from .vector_file import load, save
 from .view import Array, View
+from .writer import Writer
 
 __version__: str = _function("version")().decode()
 
@@ -58,6 +59,7 @@ __all__ = [
     "UnsupportedError",
     "Vector",
     "View",
+    "Writer",
     "count_gpus",
     "load",
     "save",

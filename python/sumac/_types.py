@@ -20,6 +20,7 @@ physics = handle("physics")
 operator = handle("operator")
 cell_data = handle("cell_data")
 newton = handle("newton")
+writer = handle("writer")
 solver = handle("solver")
 
 precision = enum("precision", {"float64": 0, "float32": 1})
@@ -112,6 +113,7 @@ operator_info = struct("operator_info", size=c_size_t, device=device, precision=
         rows=c_int64, columns=c_int64, data_rows=c_int64, points_per_cell=c_int64, colors=c_int64,
         setup_copies=c_int64, setup_bytes=c_int64, affine_cells=c_int64, multilinear_cells=c_int64,
         stored_cells=c_int64, masked_cells=c_int64, kernel=c_char_p)
+writer_options = struct("writer_options", size=c_size_t, keep=c_char_p)
 solution_options = struct("solution_options", size=c_size_t, name=c_char_p, colors=POINTER(c_int32),
         n_colors=c_int64, keep=c_char_p)
 solve_result = struct("solve_result", size=c_size_t, reason=c_int, iterations=c_int, residual=c_double,

@@ -1,7 +1,6 @@
 /* HDF5 files that hold little more than points and cells: plain ones, and the data files of XDMF's writers.
  */
 #include <inttypes.h>
-#include <math.h>
 #include <string.h>
 
 #include "formats/format.h"
@@ -9,38 +8,31 @@
 #include "formats/points.h"
 #include "formats/xdmf.h"
 
-static bool is_power(int64_t nodes, int dim)
-{
-    for (int n = 2; n <= MESH_MAX_DEGREE + 1; n++)
-        if (nodes == int_power(n, dim)) return true;
-    return false;
-}
-
-/* The file gives no type, so it follows from the number of nodes and from whether they lie in a plane. */
+/* The file gives no type, so it follows from the number of nodes and from whether the points lie in a plane.
+ */
 static sumac_status infer_kind(const entity_list *list, int64_t nodes, entity_kind *kind)
 {
-    const bool flat = points_are_flat(list, list->n_points, NULL);
-    *kind = (entity_kind){.nodes = nodes, .order = ORDER_XDMF};
+    /* The first row that fits counts. The last two also name what is only a surface. */
+    static const struct {
+        file_shape shape;
+        int nodes; /* 0 for those of any degree */
+    } rows[] = {{SHAPE_LINE, 2},    {SHAPE_HEXAHEDRON, 0},    {SHAPE_TETRAHEDRON, 10}, {SHAPE_PRISM, 6},
+                {SHAPE_PYRAMID, 5}, {SHAPE_QUADRILATERAL, 0}, {SHAPE_TRIANGLE, 0}};
+    const bool flat = points_are_flat(list, false);
     if (!flat && nodes == 4)
         return FAIL(
             SUMAC_ERROR_UNSUPPORTED,
             "the cells have 4 nodes, but do not lie in one plane z = constant: they are tetrahedra or "
             "only a surface. Mesh the volume with hexahedra");
-    if (!flat && (nodes == 20 || is_power(nodes, 3)))
-        kind->shape = SHAPE_HEXAHEDRON;
-    else if (nodes == 8 || is_power(nodes, 2))
-        kind->shape = SHAPE_QUADRILATERAL;
-    else if (nodes == 2)
-        kind->shape = SHAPE_LINE;
-    else if (nodes == 3 || (flat && (nodes == 6 || nodes == 10)))
-        kind->shape = SHAPE_TRIANGLE;
-    else if (nodes == 5 || nodes == 6 || nodes == 10)
-        kind->shape = nodes == 5 ? SHAPE_PYRAMID : nodes == 6 ? SHAPE_PRISM : SHAPE_TETRAHEDRON;
-    else
-        return FAIL(SUMAC_ERROR_UNSUPPORTED,
-                    "the rows of cells have %" PRId64 " entries, but need the nodes of one %s each", nodes,
-                    flat ? "quadrilateral (4, 8, 9, 16...)" : "hexahedron (8, 20, 27, 64...)");
-    return SUMAC_OK;
+    for (size_t r = 0; (flat || nodes != 7) && r < sizeof rows / sizeof *rows; r++) {
+        *kind = (entity_kind){.shape = rows[r].shape, .nodes = nodes, .order = ORDER_XDMF};
+        if (flat && file_shapes[kind->shape].dim == 3) continue;
+        if (rows[r].nodes ? nodes == rows[r].nodes : entity_degree(*kind)) return SUMAC_OK;
+    }
+    return FAIL(SUMAC_ERROR_UNSUPPORTED,
+                "the rows of cells have %" PRId64 " entries, but need the nodes of one %s each", nodes,
+                flat ? "triangle (3, 6, 10...) or quadrilateral (4, 8, 9, 16...)"
+                     : "hexahedron (8, 20, 27, 64...)");
 }
 
 /* Fortran and MATLAB store a column for each point, and then for each cell too. */
@@ -68,8 +60,9 @@ static bool counts_from_one(const number_array *cells, int64_t n_points)
 
 /* With `of_xdmf` the points count from 0, and a flat array of cells is a Mixed topology. */
 static sumac_status add_mesh(const hdf_file *file, const char *points, const char *cells, bool of_xdmf,
-                             const tag_arrays *tags, entity_list *list, entity_kind *kind)
+                             const tag_arrays *tags, entity_list *list)
 {
+    entity_kind kind;
     number_array nodes = {0};
     bool transposed = false;
     int64_t count = 0;
@@ -77,13 +70,13 @@ static sumac_status add_mesh(const hdf_file *file, const char *points, const cha
     if (!status) status = hdf_read(file, cells, AS_INTEGERS, &nodes);
     if (!status && nodes.count && transposed) status = numbers_transpose(&nodes, numbers_rows(&nodes));
     if (!status && of_xdmf && nodes.columns == 1) {
-        status = xdmf_add_mixed(list, &nodes, tags, false, &count);
+        status = xdmf_add_mixed(list, &nodes, NULL, tags, false, &count);
     } else if (!status && nodes.count) {
         count = numbers_rows(&nodes);
         list->first_index = !of_xdmf && counts_from_one(&nodes, list->n_points);
-        status = infer_kind(list, nodes.columns, kind);
+        status = infer_kind(list, nodes.columns, &kind);
         if (!status) status = tag_arrays_check_rows(tags, count);
-        if (!status) status = tag_arrays_add_entities(tags, 0, list, *kind, count, nodes.integers);
+        if (!status) status = tag_arrays_add_entities(tags, 0, list, kind, count, nodes.integers);
     }
     numbers_free(&nodes);
     return status;
@@ -111,13 +104,12 @@ static sumac_status add_tagged_mesh(const mesh_source *source, const char *point
     const hdf_path group = hdf_format_path("%.*s", slash ? (int)(slash - beside) : 0, beside);
     const char *wanted = source->options.tags && slash ? slash + 1 : source->options.tags;
     tag_arrays tags = {0};
-    entity_kind kind;
     sumac_status status = hdf_read_tags(&source->hdf, group.text, wanted, false, &tags);
-    if (!status) status = add_mesh(&source->hdf, points, cells, of_xdmf, &tags, list, &kind);
+    if (!status) status = add_mesh(&source->hdf, points, cells, of_xdmf, &tags, list);
     if (!status) status = hdf_read_tag_names(&source->hdf, list);
     int64_t others = 0;
     if (!status) status = count_other_datasets(&source->hdf, group.text, points, cells, &others);
-    if (others > tags.n_read) list->left_out.arrays += others - tags.n_read;
+    if (others > tags.n_read) list->report.skipped_arrays += others - tags.n_read;
     tag_arrays_free(&tags);
     return status;
 }
@@ -203,25 +195,33 @@ static bool dolfinx_probe(const mesh_source *source)
     return *first.text && hdf_exists(&source->hdf, HDF_PATH("/Mesh/%s/topology", first.text));
 }
 
-/* A set lists cells again, or faces, edges or vertices. */
-static sumac_status add_tag_set(const hdf_file *file, const char *set, entity_kind cell, entity_list *list)
+/* A set lists cells again, or faces, edges or vertices, of the same degree. */
+static entity_kind kind_of_set(const entity_block *cells, int64_t nodes)
 {
-    const int dim = shape_dimension(cell.shape), n = (int)lround(pow(cell.nodes, 1.0 / dim));
+    entity_kind kind = {.shape = cells->kind.shape, .nodes = nodes, .order = ORDER_XDMF, .repeats = true};
+    if (nodes == cells->kind.nodes) return kind;
+    for (kind.shape = SHAPE_POINT; file_shapes[kind.shape].dim < cells->dim; kind.shape++) {
+        const reference_cell *shape = file_shapes[kind.shape].cell;
+        if (shape && nodes == lagrange_size(shape, cells->geometry->degree)) return kind;
+    }
+    kind.shape = SHAPE_POLYLINE;
+    return kind;
+}
+
+static sumac_status add_tag_set(const hdf_file *file, const char *set, entity_list *list)
+{
     const hdf_path path = hdf_format_path("/MeshTags/%s/Values", set);
     number_array nodes = {0}, values = {0};
     tag_arrays tags = {.zero_is_tag = true};
     sumac_status status = hdf_read(file, path.text, AS_SHAPE, &values);
     if (status || !values.stored_as_integers || values.columns != 1) {
-        list->left_out.sets++;
+        list->report.skipped_sets++;
         return status;
     }
     status = hdf_read(file, path.text, AS_INTEGERS, &values);
     if (!status) status = tag_arrays_add(&tags, &values);
     if (!status) status = hdf_read(file, HDF_PATH("/MeshTags/%s/topology", set), AS_INTEGERS, &nodes);
-    entity_kind kind = {.shape = SHAPE_POINT, .nodes = nodes.columns, .order = ORDER_XDMF, .repeats = true};
-    if (kind.nodes > 1) kind.shape = kind.nodes == n ? SHAPE_LINE : SHAPE_POLYLINE;
-    if (dim == 3 && kind.nodes == int_power(n, 2)) kind.shape = SHAPE_QUADRILATERAL;
-    if (kind.nodes == cell.nodes) kind.shape = cell.shape;
+    const entity_kind kind = kind_of_set(&list->blocks[0], nodes.columns);
     if (!status) status = tag_arrays_check_rows(&tags, numbers_rows(&nodes));
     if (!status) status = tag_arrays_add_entities(&tags, 0, list, kind, numbers_rows(&nodes), nodes.integers);
     numbers_free(&nodes);
@@ -233,19 +233,18 @@ static sumac_status dolfinx_read(const mesh_source *source, entity_list *list)
 {
     const hdf_file *file = &source->hdf;
     hdf_path mesh;
-    entity_kind cell = {0};
     name_list meshes = {0}, sets = {0};
     sumac_status status = hdf_choose_mesh(file, "/Mesh", source->options.name, &mesh);
     if (!status)
         status = add_mesh(file, HDF_PATH("%s/geometry", mesh.text), HDF_PATH("%s/topology", mesh.text), true,
-                          &(tag_arrays){0}, list, &cell);
+                          &(tag_arrays){0}, list);
     /* Among several meshes, only the XML says which one a set is for. */
     if (!status) status = hdf_list(file, "/Mesh", &meshes);
-    if (!status && meshes.count == 1 && shape_dimension(cell.shape) >= 2)
+    if (!status && meshes.count == 1 && list->n_blocks == 1 && list->blocks[0].dim >= 2)
         status = hdf_list(file, "/MeshTags", &sets);
     else if (!status)
-        status = hdf_count_members(file, "/MeshTags", &list->left_out.sets);
-    for (int64_t i = 0; !status && i < sets.count; i++) status = add_tag_set(file, sets.names[i], cell, list);
+        status = hdf_count_members(file, "/MeshTags", &list->report.skipped_sets);
+    for (int64_t i = 0; !status && i < sets.count; i++) status = add_tag_set(file, sets.names[i], list);
     name_list_free(&meshes);
     name_list_free(&sets);
     return status;

@@ -5,10 +5,19 @@
 
 #include "formats/names.h"
 
-int shape_dimension(file_shape shape)
-{
-    return (shape >= SHAPE_LINE) + (shape >= SHAPE_QUADRILATERAL) + (shape >= SHAPE_HEXAHEDRON);
-}
+const shape_facts file_shapes[SHAPE_COUNT] = {
+    [SHAPE_POINT] = {"points", 0, &reference_vertex, NULL},
+    [SHAPE_LINE] = {"lines", 1, &reference_segment, NULL},
+    [SHAPE_POLYLINE] = {"polylines", 1, NULL, NULL},
+    [SHAPE_QUADRILATERAL] = {"quadrilaterals", 2, &reference_quadrilateral, tensor_serendipity},
+    [SHAPE_TRIANGLE] = {"triangles", 2, &reference_triangle, triangle_serendipity},
+    [SHAPE_STRIP] = {"triangle strips or Bezier triangles", 2, NULL, NULL},
+    [SHAPE_POLYGON] = {"polygons", 2, NULL, NULL},
+    [SHAPE_HEXAHEDRON] = {"hexahedra", 3, &reference_hexahedron, tensor_serendipity},
+    [SHAPE_TETRAHEDRON] = {"tetrahedra", 3, NULL, NULL},
+    [SHAPE_PYRAMID] = {"pyramids", 3, NULL, NULL},
+    [SHAPE_PRISM] = {"prisms (wedges)", 3, NULL, NULL},
+    [SHAPE_POLYHEDRON] = {"polyhedra", 3, NULL, NULL}};
 
 static sumac_status append_points(entity_list *list, number_array *points)
 {
@@ -21,7 +30,7 @@ static sumac_status append_points(entity_list *list, number_array *points)
         return SUMAC_OK;
     }
     if (points->columns != list->columns)
-        return FAIL(SUMAC_ERROR_FILE, "some parts have two coordinates a point and others three");
+        return FAIL(SUMAC_ERROR_FILE, "some pieces have two coordinates a point and others three");
     const int64_t used = list->n_points * list->columns;
     const sumac_status status = RESERVE(list->points, list->point_capacity, used + points->count);
     if (!status) memcpy(&list->points[used], points->reals, points->count * sizeof(double));
@@ -45,102 +54,119 @@ sumac_status entities_extend_points(entity_list *list, number_array *points)
 
 sumac_status entities_add_points(entity_list *list, number_array *points)
 {
-    sumac_status status = RESERVE(list->part_starts, list->part_capacity, list->n_parts + 1);
-    if (!status) list->part_starts[list->n_parts++] = list->n_points;
+    sumac_status status = RESERVE(list->piece_starts, list->piece_capacity, list->n_pieces + 1);
+    if (!status) list->piece_starts[list->n_pieces++] = list->n_points;
     if (!status) status = entities_extend_points(list, points);
     numbers_free(points);
     return status;
 }
 
-static sumac_status find_degree(entity_kind kind, int *degree)
+static int highest_degree(entity_kind kind)
 {
-    const int dim = shape_dimension(kind.shape);
-    *degree = 1;
-    if (dim == 0 || (dim == 1 && kind.nodes >= 2)) return SUMAC_OK;
-    const int corners = 1 << dim, edges = dim << (dim - 1);
+    return kind.order == ORDER_EXODUS || kind.order == ORDER_MED ? 2 : MESH_MAX_DEGREE;
+}
+
+/* A simplex of degree 1 or 2 may have one more node, in its middle. That does not change its edges or faces,
+ * and is passed over. */
+int entity_degree(entity_kind kind)
+{
+    const reference_cell *cell = file_shapes[kind.shape].cell;
+    if (!cell) return 0;
+    if (cell->dim < 2) return cell->dim ? kind.nodes >= 2 : kind.nodes == 1;
+    const int corners = shape_corners(cell), edges = cell->n_entities[1];
     const bool serendipity = kind.serendipity || kind.nodes == corners + edges;
-    const int highest = kind.order == ORDER_EXODUS || kind.order == ORDER_MED ? 2 : MESH_MAX_DEGREE;
-    for (; *degree <= highest; ++*degree)
-        if (kind.nodes == (serendipity ? corners + edges * (*degree - 1) : int_power(*degree + 1, dim)))
-            return SUMAC_OK;
-    return FAIL(SUMAC_ERROR_UNSUPPORTED,
-                "%s of %" PRId64 " nodes are not supported: use one degree, up to %d, in all directions",
-                dim == 3   ? "hexahedra"
-                : dim == 2 ? "quadrilaterals"
-                           : "lines",
-                kind.nodes, highest);
+    for (int degree = 1; degree <= highest_degree(kind); degree++) {
+        const int nodes = serendipity ? corners + edges * (degree - 1) : lagrange_size(cell, degree);
+        if (kind.nodes == nodes || (kind.nodes == nodes + 1 && degree <= 2 && corners == cell->dim + 1))
+            return degree;
+    }
+    return 0;
 }
 
-static entity_block *find_block(entity_list *list, entity_kind kind, int degree)
+static int64_t piece_start(const entity_list *list)
 {
-    const int dim = shape_dimension(kind.shape);
-    for (entity_block *block = list->blocks; block < list->blocks + list->n_blocks; block++)
-        if (block->dim == dim && block->degree == degree && block->kind.repeats == kind.repeats) return block;
-    entity_block *block = &list->blocks[list->n_blocks++];
-    *block = (entity_block){
-        .kind.repeats = kind.repeats, .dim = dim, .degree = degree, .width = int_power(degree + 1, dim)};
-    return block;
-}
-
-/* Readers of mixed elements add them one by one, so the block keeps its table. */
-static sumac_status prepare_places(entity_block *block, entity_kind kind)
-{
-    if (block->places && block->kind.order == kind.order) return SUMAC_OK;
-    const sumac_status status = block->places ? SUMAC_OK : ALLOCATE(block->places, block->width);
-    if (status) return status;
-    node_order_places(block->dim <= 1 ? ORDER_TENSOR : kind.order, block->dim, block->degree, block->places);
-    block->kind = kind;
-    return SUMAC_OK;
-}
-
-static int64_t part_start(const entity_list *list)
-{
-    return list->n_parts ? list->part_starts[list->n_parts - 1] : 0;
+    return list->n_pieces ? list->piece_starts[list->n_pieces - 1] : 0;
 }
 
 static sumac_status check_range(const entity_list *list, entity_kind kind, int64_t count,
                                 const int64_t *nodes)
 {
-    const int64_t n_points = list->n_points - part_start(list);
-    for (int64_t i = 0; i < count * kind.nodes; i++)
-        if (nodes[i] < list->first_index || nodes[i] - list->first_index >= n_points)
-            return FAIL(SUMAC_ERROR_MESH,
-                        "%s %" PRId64 " names point %" PRId64 ", an index out of range: there are %" PRId64
-                        " points, counted from %d",
-                        kind.shape == SHAPE_HEXAHEDRON ? "hexahedron"
-                        : kind.shape == SHAPE_POINT    ? "point element"
-                        : kind.shape == SHAPE_LINE     ? "line"
-                                                       : "quadrilateral",
-                        list->counts[kind.shape] + i / kind.nodes, nodes[i], n_points, list->first_index);
+    const int64_t n_points = list->n_points - piece_start(list);
+    for (int64_t i = 0; i < count * kind.nodes; i++) {
+        if (nodes[i] >= list->first_index && nodes[i] - list->first_index < n_points) continue;
+        error_set("%s %" PRId64, file_shapes[kind.shape].cell->name,
+                  list->counts[kind.shape] + i / kind.nodes);
+        return FAIL(SUMAC_ERROR_MESH,
+                    "%s names point %" PRId64 ", an index out of range: there are %" PRId64
+                    " points, counted from %d",
+                    kind.shape == SHAPE_POINT ? "a node set" : sumac_last_error(), nodes[i], n_points,
+                    list->first_index);
+    }
     return SUMAC_OK;
 }
 
-static node_order settle_order(const entity_list *list, const entity_block *block, entity_kind kind,
-                               const int64_t *nodes)
+/* Makes the block take this kind. `nodes` are those of the first such entity. */
+static void set_kind(const entity_list *list, entity_block *block, entity_kind kind, const int64_t *nodes)
 {
-    if (kind.order != ORDER_XDMF) return kind.order;
-    if (block->degree <= 2) return ORDER_VTK;
-    if (block->places) return block->kind.order;
-    int64_t points[MESH_MAX_NODES] = {0};
-    for (int k = 0; k < block->width; k++) points[k] = nodes[k] - list->first_index + part_start(list);
-    return node_order_recognize(block->dim, block->degree, points, list->points, list->columns);
+    block->kind = kind;
+    if (kind.order == ORDER_XDMF && block->geometry->degree > 2)
+        kind.order = node_order_recognize(block->geometry, nodes, list->first_index - piece_start(list),
+                                          list->points, list->columns);
+    node_order_list(kind.order, block->geometry, block->local);
 }
 
-static sumac_status store(entity_list *list, entity_block *block, entity_kind kind, int64_t count,
-                          const int64_t *nodes)
+static bool same_kind(entity_kind a, entity_kind b)
 {
-    kind.order = settle_order(list, block, kind, nodes);
-    sumac_status status = prepare_places(block, kind);
+    return a.shape == b.shape && a.nodes == b.nodes && a.order == b.order && a.serendipity == b.serendipity &&
+           a.repeats == b.repeats;
+}
+
+/* Readers of mixed entities add them one by one, so a kind that was seen before must cost little. */
+static sumac_status find_block(entity_list *list, entity_kind kind, const int64_t *nodes,
+                               entity_block **found)
+{
+    entity_block *block = list->blocks, *const end = block + list->n_blocks;
+    for (*found = block; *found < end; ++*found)
+        if (same_kind((*found)->kind, kind)) return SUMAC_OK;
+    const reference_cell *cell = file_shapes[kind.shape].cell;
+    const int degree = entity_degree(kind);
+    if (!degree)
+        return FAIL(SUMAC_ERROR_UNSUPPORTED,
+                    "%s of %" PRId64 " nodes are not supported: use one degree, up to %d, in all directions",
+                    file_shapes[kind.shape].plural, kind.nodes, highest_degree(kind));
+    while (block < end && !(block->kind.shape == kind.shape && block->geometry->degree == degree &&
+                            block->kind.repeats == kind.repeats))
+        block++;
+    sumac_status status = SUMAC_OK;
+    if (block == end) {
+        list->n_blocks++;
+        *block = (entity_block){.dim = cell->dim, .width = lagrange_size(cell, degree)};
+        status = element_create_geometry(cell, degree, &block->geometry);
+        if (!status) status = ALLOCATE(block->local, block->width);
+    }
+    if (!status) set_kind(list, block, kind, nodes);
+    *found = block;
+    return status;
+}
+
+static sumac_status store(entity_list *list, entity_kind kind, const int64_t *nodes, entity_run *run)
+{
+    entity_block *block = NULL;
+    sumac_status status = check_range(list, kind, run->count, nodes);
+    if (!status) status = find_block(list, kind, nodes, &block);
     if (!status)
-        status = RESERVE(block->nodes, block->capacity, size_product(block->count + count, block->width));
+        status =
+            RESERVE(block->nodes, block->capacity, size_product(block->count + run->count, block->width));
     if (status) return status;
-    const int64_t shift = part_start(list) - list->first_index;
-    for (int64_t i = 0; i < count; i++) {
+    const int64_t shift = piece_start(list) - list->first_index;
+    for (int64_t i = 0; i < run->count; i++) {
         int64_t *entity = &block->nodes[(block->count + i) * block->width];
         for (int k = 0; k < block->width; k++)
-            entity[block->places[k]] = k < kind.nodes ? nodes[i * kind.nodes + k] + shift : NO_NODE;
+            entity[block->local[k]] = k < kind.nodes ? nodes[i * kind.nodes + k] + shift : NO_NODE;
     }
-    block->count += count;
+    run->block = block;
+    run->first = block->count;
+    block->count += run->count;
     return SUMAC_OK;
 }
 
@@ -148,35 +174,17 @@ sumac_status entities_add(entity_list *list, entity_kind kind, int64_t count, co
                           entity_run *run)
 {
     *run = (entity_run){.count = count, .list = list};
-    sumac_status status = SUMAC_OK;
-    const bool is_one_point = kind.shape == SHAPE_POINT && kind.nodes == 1 && nodes;
-    if (count && (is_one_point || kind.shape == SHAPE_LINE || kind.shape == SHAPE_QUADRILATERAL ||
-                  kind.shape == SHAPE_HEXAHEDRON)) {
-        int degree = 0;
-        status = find_degree(kind, &degree);
-        if (!status) status = check_range(list, kind, count, nodes);
-        if (status) return status;
-        run->block = find_block(list, kind, degree);
-        run->first = run->block->count;
-        status = store(list, run->block, kind, count, nodes);
-    }
+    const bool is_stored =
+        kind.shape == SHAPE_POINT ? kind.nodes == 1 && nodes : file_shapes[kind.shape].cell != NULL;
+    const sumac_status status = count && is_stored ? store(list, kind, nodes, run) : SUMAC_OK;
     if (!status) list->counts[kind.shape] += count;
     return status;
 }
 
 sumac_status entities_add_set_nodes(entity_list *list, int64_t count, const int64_t *points, entity_run *run)
 {
-    const int64_t n_points = list->n_points - part_start(list);
-    for (int64_t i = 0; i < count; i++)
-        if (points[i] < list->first_index || points[i] - list->first_index >= n_points)
-            return FAIL(SUMAC_ERROR_MESH,
-                        "a node set names point %" PRId64 ", an index out of range: there are %" PRId64
-                        " points, counted from %d",
-                        points[i], n_points, list->first_index);
-    const sumac_status status =
-        entities_add(list, (entity_kind){.shape = SHAPE_POINT, .nodes = 1}, count, points, run);
-    if (!status) list->counts[SHAPE_POINT] -= count;
-    return status;
+    *run = (entity_run){.count = count, .list = list};
+    return count ? store(list, (entity_kind){.shape = SHAPE_POINT, .nodes = 1}, points, run) : SUMAC_OK;
 }
 
 sumac_status entities_check_tag(int64_t tag)
@@ -206,7 +214,8 @@ sumac_status entities_tag_all(entity_run run, int side, int64_t tag)
 sumac_status entities_check_tag_count(int64_t count)
 {
     if (count <= MOST_TAGS) return SUMAC_OK;
-    return FAIL(SUMAC_ERROR_LIMIT, "an element has %" PRId64 " tags, past the limit of %d", count, MOST_TAGS);
+    return FAIL(SUMAC_ERROR_LIMIT, "a cell or face has %" PRId64 " tags, past the limit of %d", count,
+                MOST_TAGS);
 }
 
 sumac_status entities_name(entity_list *list, int dim, int64_t tag, const char *name, size_t length)
@@ -229,13 +238,14 @@ sumac_status entities_name(entity_list *list, int dim, int64_t tag, const char *
 void entities_free(entity_list *list)
 {
     for (int b = 0; b < list->n_blocks; b++) {
-        free(list->blocks[b].places);
+        element_destroy(list->blocks[b].geometry);
+        free(list->blocks[b].local);
         free(list->blocks[b].nodes);
         free(list->blocks[b].tags);
     }
     for (int64_t i = 0; i < list->n_names; i++) free(list->names[i].name);
     free(list->names);
     free(list->points);
-    free(list->part_starts);
-    *list = (entity_list){0};
+    free(list->piece_starts);
+    *list = (entity_list){.report = list->report};
 }

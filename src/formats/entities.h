@@ -1,7 +1,8 @@
-/* The list that every reader fills: points, elements of all dimensions, their tags, and the tags' names.
+/* The list that every reader fills: points, entities of all dimensions, their tags, and the tags' names. An
+ * entity is what most formats call an element: a cell, or a face, an edge or a vertex that the file lists.
  *
- * A reader adds points, and then the elements that use them. Adding points again starts another part, whose
- * elements count its points from the start; points that repeat those of an earlier part are merged later.
+ * A reader adds points, and then the entities that use them. Adding points again starts another piece, whose
+ * entities count its points from the start; points that repeat those of an earlier piece are merged later.
  */
 #pragma once
 
@@ -9,15 +10,16 @@
 
 #include "formats/node_order.h"
 #include "formats/numbers.h"
-#include "mesh/mesh.h"
+#include "mesh/raw.h"
 
-/** Single points, lines, quadrilaterals and hexahedra are stored. The others are only counted. */
+/** The shapes that files can have, by rising dimension. */
 typedef enum {
     SHAPE_POINT,
     SHAPE_LINE,
     SHAPE_POLYLINE,
     SHAPE_QUADRILATERAL,
     SHAPE_TRIANGLE,
+    SHAPE_STRIP,
     SHAPE_POLYGON,
     SHAPE_HEXAHEDRON,
     SHAPE_TETRAHEDRON,
@@ -27,12 +29,26 @@ typedef enum {
     SHAPE_COUNT
 } file_shape;
 
+/** Sets x to where a serendipity cell's own map puts its node `local`. `nodes` are the cell's `points`. */
+typedef void serendipity_map(const element *geometry, const double *points, const int64_t *nodes, int local,
+                             double *x);
+serendipity_map tensor_serendipity, triangle_serendipity;
+
+typedef struct {
+    const char *plural;
+    int dim;
+    const reference_cell *cell; /* if NULL, such entities are only counted, and refused as cells */
+    serendipity_map *complete;
+} shape_facts;
+
+extern const shape_facts file_shapes[SHAPE_COUNT];
+
+/** How a file lists an entity. */
 typedef struct {
     file_shape shape;
     int64_t nodes;
     node_order order;
-    bool serendipity; /* nodes on edges only; goes without saying for 8-node quadrilaterals and 20-node
-                         hexahedra */
+    bool serendipity; /* it has nodes on its edges only; at degree 2 their number shows that */
     bool repeats;     /* if it turns out to be a cell, it is one of the others, listed again to be tagged */
 } entity_kind;
 
@@ -42,12 +58,12 @@ enum {
     REVERSED_ENTITY = -2, /* the whole, with the opposite normal */
     SET_NODE = -3,        /* a point that is in a node set */
     NODE_PLACES = 256,    /* plus a packed node_place: those nodes of a cell */
-    /* In place of the dimension of the elements that a name is for: */
+    /* In place of the dimension of the entities that a name is for: */
     ANY_DIMENSION = -1,
     OF_NODE_SET = -2,
 
-    NO_NODE = -1,    /* inside a serendipity element */
-    MOST_TAGS = 1000 /* where a file gives many elements the same list, or has an array for each */
+    NO_NODE = -1,    /* inside a serendipity cell or face */
+    MOST_TAGS = 1000 /* where a file gives many entities the same list, or has an array for each */
 };
 
 typedef struct {
@@ -61,18 +77,24 @@ static inline bool tags_whole_entity(const entity_tag *tag)
     return tag->side == WHOLE_ENTITY || tag->side == REVERSED_ENTITY;
 }
 
-/** The elements of one shape and degree. Of a line only the ends are kept. */
+/** The entities of one shape and degree. Of a line only the ends are kept. */
 typedef struct {
-    entity_kind kind; /* of those added last, which `places` is for */
-    int *places;
-    int dim;
-    int degree;
-    int width; /* (degree + 1)^dim */
+    const element *geometry;
+    int dim, width;   /* its dimension, and its number of nodes */
+    entity_kind kind; /* of those added last */
+    int *local;       /* for each node of that kind, its local index in `geometry` */
     int64_t count, capacity;
-    int64_t *nodes; /* [count][width] in tensor order, all in range or NO_NODE */
+    int64_t *nodes; /* [count][width] by local index, all in range or NO_NODE */
     int64_t n_tags, tag_capacity;
     entity_tag *tags;
+    bool has_cells; /* of the mesh; known when the mesh is built */
+    int64_t first_cell;
 } entity_block;
+
+static inline int64_t block_corner(const entity_block *block, int64_t entity, int corner)
+{
+    return block->nodes[entity * block->width + element_corner_node(block->geometry, corner)];
+}
 
 typedef struct {
     int dim;
@@ -80,31 +102,26 @@ typedef struct {
     char *name;
 } entity_tag_name;
 
-/** What a reader has passed over; see sumac_read_report. */
-typedef struct {
-    int64_t hidden_cells, ghost_cells, faces, sets, arrays;
-} left_out_counts;
-
 /** Starts zeroed, and owns its arrays. */
 typedef struct {
     int first_index; /* the number that the file gives its first point */
     int columns;     /* coordinates of a point: 2 or 3 */
     int64_t n_points, point_capacity;
     double *points;
-    int64_t n_parts, part_capacity;
-    int64_t *part_starts;
+    int64_t n_pieces, piece_capacity;
+    int64_t *piece_starts;
     int64_t counts[SHAPE_COUNT];
     int n_blocks;
-    entity_block blocks[2 * (2 + 2 * MESH_MAX_DEGREE)];
+    entity_block blocks[2 * SHAPE_COUNT * MESH_MAX_DEGREE];
     int64_t n_names, name_capacity;
     entity_tag_name *names;
-    int64_t greatest_tag; /* so far, and at least 0 */
-    bool names_zero[4];   /* by dimension: whether the tag 0 has a name */
-    left_out_counts left_out;
-    const char *hint; /* a constant, or NULL: what may be wrong if the cells form no valid mesh */
+    int64_t greatest_tag;     /* so far, and at least 0 */
+    bool names_zero[4];       /* by dimension: whether the tag 0 has a name */
+    sumac_read_report report; /* a reader counts here what it passes over */
+    const char *hint;         /* a constant, or NULL: what may be wrong if the cells form no valid mesh */
 } entity_list;
 
-/** Elements that were added together. `block` is NULL if they were only counted. */
+/** Entities that were added together. `block` is NULL if they were only counted. */
 typedef struct {
     entity_block *block;
     int64_t first;
@@ -112,36 +129,41 @@ typedef struct {
     entity_list *list;
 } entity_run;
 
-int shape_dimension(file_shape shape);
+/** The degree of the geometry that a kind's nodes describe; 0 if there is none, or its shape has no cell. */
+int entity_degree(entity_kind kind);
 
-/** Starts a part with these reals, and frees them. */
+/** Starts a piece with these reals, and frees them. */
 sumac_status entities_add_points(entity_list *list, number_array *points);
 
-/** The same, but adds to the latest part. */
+/** The same, but adds to the latest piece. */
 sumac_status entities_extend_points(entity_list *list, number_array *points);
 
 /** `nodes` is [count][kind.nodes]; it is not looked at for shapes that are only counted. */
 sumac_status entities_add(entity_list *list, entity_kind kind, int64_t count, const int64_t *nodes,
                           entity_run *run);
 
-/** Adds the points of node sets, to be tagged with SET_NODE. They do not count as elements. */
+/** Adds the points of node sets, to be tagged with SET_NODE. They do not count as entities. */
 sumac_status entities_add_set_nodes(entity_list *list, int64_t count, const int64_t *points, entity_run *run);
 
-/** Tags element `i` of a run, or one of its sides. Where 0 means no tag, the reader must leave it out. */
+/** Tags entity `i` of a run, or one of its sides. Where 0 means no tag, the reader must leave it out. */
 sumac_status entities_tag(entity_run run, int64_t i, int side, int64_t tag);
 sumac_status entities_tag_all(entity_run run, int side, int64_t tag);
 
 /** Refuses a tag that does not fit 32 bits. */
 sumac_status entities_check_tag(int64_t tag);
 
-/** Refuses more tags for one element, or more arrays of tags, than MOST_TAGS. */
+/** Refuses more tags for one entity, or more arrays of tags, than MOST_TAGS. */
 sumac_status entities_check_tag_count(int64_t count);
 
 /** Names a tag with up to `length` bytes of `name`, less trailing blanks. */
 sumac_status entities_name(entity_list *list, int dim, int64_t tag, const char *name, size_t length);
 
-/** Builds the mesh of the highest-dimensional elements, taking arrays out of the list. */
-sumac_status entities_build_mesh(entity_list *list, mesh_choices choices, sumac_mesh **mesh,
-                                 sumac_read_report *report);
+/** Builds the mesh whose cells are the entities of the highest dimension. Leaves the list with only its
+ *  completed `report`. */
+sumac_status entities_build_mesh(entity_list *list, mesh_choices choices, sumac_mesh **mesh);
+
+/** A step of that: gives a raw mesh its node tags, which are the node sets, the tagged points and, in 3D, the
+ *  tagged lines. Their names are appended to those that it has. */
+sumac_status entities_collect_node_tags(const entity_list *list, raw_mesh *raw);
 
 void entities_free(entity_list *list);

@@ -4,6 +4,10 @@
 
 #include "formats/cdf.h"
 
+enum {
+    NO_NAMES = -3 /* in place of the dimension that names are for */
+};
+
 typedef struct {
     entity_run run;
     int64_t first; /* its first element, counted from 0 through all blocks */
@@ -16,8 +20,15 @@ typedef struct {
     entity_list *list;
     int dim; /* of the cells */
     int64_t n_blocks, n_elements;
+    unsigned triangle_sides; /* bit s is set if a side set has side s of a TRI element */
+    bool triangles_are_shells;
     exodus_block *blocks;
 } exodus_file;
+
+/* For each of Exodus's sides, the reference cell's. */
+static const uint8_t cell_sides[SHAPE_COUNT][MAX_SIDES] = {[SHAPE_QUADRILATERAL] = {2, 1, 3, 0},
+                                                           [SHAPE_TRIANGLE] = {2, 0, 1},
+                                                           [SHAPE_HEXAHEDRON] = {2, 1, 3, 0, 4, 5}};
 
 static sumac_status add_points(const exodus_file *file)
 {
@@ -62,12 +73,12 @@ static sumac_status find_kind(const char *type, int64_t nodes, entity_kind *kind
     for (size_t i = 0; i < sizeof types / sizeof *types; i++) {
         if (!name_starts_with(type, types[i].start)) continue;
         *kind = (entity_kind){.shape = types[i].shape, .nodes = nodes, .order = ORDER_EXODUS};
-        if (name_starts_with(type, "SHE") && (nodes == 2 || nodes == 3 || nodes == 6))
+        if (name_starts_with(type, "SHE") && (nodes == 2 || nodes == 3 || nodes == 6 || nodes == 7))
             kind->shape = nodes == 2 ? SHAPE_POLYLINE : SHAPE_TRIANGLE;
         return SUMAC_OK;
     }
-    return FAIL(SUMAC_ERROR_UNSUPPORTED, "the element type \"%s\" is not supported: use HEX, QUAD or SHELL",
-                type);
+    return FAIL(SUMAC_ERROR_UNSUPPORTED,
+                "the element type \"%s\" is not supported: use HEX, QUAD, TRI or SHELL", type);
 }
 
 static sumac_status add_block(exodus_file *file, int64_t b)
@@ -78,8 +89,7 @@ static sumac_status add_block(exodus_file *file, int64_t b)
     block->first = file->n_elements;
     if (!count) return SUMAC_OK;
     if (cdf_exists(file->cdf, HDF_PATH("facconn%" PRId64, b + 1)))
-        return FAIL(SUMAC_ERROR_UNSUPPORTED,
-                    "it has polyhedra (NFACED), but the cells must all be hexahedra");
+        return FAIL(SUMAC_ERROR_UNSUPPORTED, "it has polyhedra (NFACED), which are not supported");
     const hdf_path type = cdf_text_attribute(file->cdf, variable.text, "elem_type");
     number_array nodes = {0};
     entity_kind kind = {0};
@@ -91,8 +101,8 @@ static sumac_status add_block(exodus_file *file, int64_t b)
     if (!status) status = entities_add(file->list, kind, count, nodes.integers, &block->run);
     numbers_free(&nodes);
     if (status) return status;
-    block->dim = shape_dimension(kind.shape);
-    block->is_shell = name_starts_with(type.text, "SHE");
+    block->dim = file_shapes[kind.shape].dim;
+    block->is_shell = name_starts_with(type.text, "SHE") || name_starts_with(type.text, "TRISHELL");
     file->n_elements += count;
     if (block->dim > file->dim) file->dim = block->dim;
     return SUMAC_OK;
@@ -140,29 +150,48 @@ static const exodus_block *block_of(const exodus_file *file, int64_t number)
     return &file->blocks[low];
 }
 
-/* Elements and sides count from 1. */
-static sumac_status tag_side(const exodus_file *file, int64_t number, int64_t side, int64_t id)
+/* Whether the element exists, and is a TRI that does not call itself a shell. */
+static bool is_plain_triangle(const exodus_file *file, int64_t number)
 {
-    static const int sides[6] = {2, 1, 3, 0, 4, 5};
+    const exodus_block *block = number >= 1 && number <= file->n_elements ? block_of(file, number - 1) : NULL;
+    return block && !block->is_shell && block->run.block && block->run.block->kind.shape == SHAPE_TRIANGLE;
+}
+
+/* Elements and sides count from 1. */
+static sumac_status tag_side(exodus_file *file, int64_t number, int64_t side, int64_t id)
+{
     if (number < 1 || number > file->n_elements)
         return FAIL(SUMAC_ERROR_MESH, "side set %" PRId64 " names element %" PRId64 ", an index out of range",
                     id, number);
     const exodus_block *block = block_of(file, number - 1);
-    const int64_t i = number - 1 - block->first, faces = block->is_shell ? 2 : 0;
-    if (block->dim >= 2 && block->run.block && (side < 1 || side > faces + 2 * block->dim))
+    const int64_t i = number - 1 - block->first,
+                  faces = block->is_shell || (file->triangles_are_shells && is_plain_triangle(file, number))
+                              ? 2
+                              : 0;
+    const entity_block *stored = block->run.block;
+    if (stored && block->dim >= 2 && (side < 1 || side > faces + shape_sides(stored->geometry->cell)))
         return FAIL(SUMAC_ERROR_MESH,
                     "side set %" PRId64 " names side %" PRId64 " of element %" PRId64
                     ", an index out of range",
                     id, side, number);
-    if (block->run.block && block->dim == file->dim && side > faces)
-        return entities_tag(block->run, i, sides[side - faces - 1], id);
-    if (block->run.block && block->dim == 2 && file->dim == 3 && side <= faces)
+    if (stored && block->dim == file->dim && side > faces)
+        return entities_tag(block->run, i, cell_sides[stored->kind.shape][side - faces - 1], id);
+    if (stored && block->dim == 2 && file->dim == 3 && side <= faces)
         return entities_tag(block->run, i, side == 1 ? WHOLE_ENTITY : REVERSED_ENTITY, id);
-    file->list->left_out.faces++;
+    file->list->report.unmatched_faces++;
     return SUMAC_OK;
 }
 
-static sumac_status add_side_set(const exodus_file *file, int64_t set, int64_t id)
+static sumac_status note_triangle_side(exodus_file *file, int64_t number, int64_t side, int64_t id)
+{
+    (void)id;
+    if (side >= 1 && side <= 5 && is_plain_triangle(file, number)) file->triangle_sides |= 1U << side;
+    return SUMAC_OK;
+}
+
+static sumac_status visit_sides(exodus_file *file, int64_t set, int64_t id,
+                                sumac_status (*visit)(exodus_file *, int64_t number, int64_t side,
+                                                      int64_t id))
 {
     if (!cdf_exists(file->cdf, HDF_PATH("elem_ss%" PRId64, set + 1))) return SUMAC_OK;
     number_array elements = {0}, sides = {0};
@@ -172,13 +201,23 @@ static sumac_status add_side_set(const exodus_file *file, int64_t set, int64_t i
         status =
             FAIL(SUMAC_ERROR_FILE, "the elements and sides of side set %" PRId64 " differ in number", id);
     for (int64_t i = 0; !status && i < sides.count; i++)
-        status = tag_side(file, elements.integers[i], sides.integers[i], id);
+        status = visit(file, elements.integers[i], sides.integers[i], id);
     numbers_free(&elements);
     numbers_free(&sides);
     return status;
 }
 
-static sumac_status add_node_set(const exodus_file *file, int64_t set, int64_t id)
+static sumac_status add_side_set(exodus_file *file, int64_t set, int64_t id)
+{
+    return visit_sides(file, set, id, tag_side);
+}
+
+static sumac_status survey_side_set(exodus_file *file, int64_t set, int64_t id)
+{
+    return visit_sides(file, set, id, note_triangle_side);
+}
+
+static sumac_status add_node_set(exodus_file *file, int64_t set, int64_t id)
 {
     const hdf_path variable = hdf_format_path("node_ns%" PRId64, set + 1);
     if (!cdf_exists(file->cdf, variable.text)) return SUMAC_OK;
@@ -191,10 +230,10 @@ static sumac_status add_node_set(const exodus_file *file, int64_t set, int64_t i
     return status;
 }
 
-typedef sumac_status set_reader(const exodus_file *file, int64_t set, int64_t id);
+typedef sumac_status set_reader(exodus_file *file, int64_t set, int64_t id);
 
 /** `prefix` starts the names of the sets' variables, and `dim` is that of their tags' names. */
-static sumac_status add_sets(const exodus_file *file, const char *prefix, const char *count, int dim,
+static sumac_status add_sets(exodus_file *file, const char *prefix, const char *count, int dim,
                              set_reader *add_set)
 {
     number_array ids = {0};
@@ -202,11 +241,22 @@ static sumac_status add_sets(const exodus_file *file, const char *prefix, const 
     sumac_status status = read_ids(file, prefix, cdf_dimension(file->cdf, count), &ids, &names);
     for (int64_t set = 0; !status && set < ids.count; set++) {
         status = add_set(file, set, ids.integers[set]);
-        if (!status && set < names.count)
+        if (!status && dim != NO_NAMES && set < names.count)
             status = entities_name(file->list, dim, ids.integers[set], names.names[set], SIZE_MAX);
     }
     numbers_free(&ids);
     name_list_free(&names);
+    return status;
+}
+
+/* With three coordinates, Exodus II and Cubit take a TRI for a shell, whose edges are the sides 3 to 5. Other
+ * programs number them from 1 all the same. Their flat meshes show it by having side 2 or 1 beside side 3. */
+static sumac_status settle_triangles(exodus_file *file)
+{
+    if (!file->list->counts[SHAPE_TRIANGLE] || file->list->columns < 3) return SUMAC_OK;
+    const sumac_status status = add_sets(file, "ss", "num_side_sets", NO_NAMES, survey_side_set);
+    const unsigned sides = file->triangle_sides;
+    file->triangles_are_shells = file->dim == 3 || sides >= 1U << 4 || sides <= 1U << 3;
     return status;
 }
 
@@ -226,8 +276,8 @@ static void count_left_out(const exodus_file *file)
                                        "num_ed_blk",    "num_fa_blk",    NULL};
     static const char *const results[] = {"num_glo_var",  "num_nod_var",  "num_elem_var",
                                           "num_nset_var", "num_sset_var", NULL};
-    file->list->left_out.sets += sum_dimensions(file, sets);
-    file->list->left_out.arrays += sum_dimensions(file, results);
+    file->list->report.skipped_sets += sum_dimensions(file, sets);
+    file->list->report.skipped_arrays += sum_dimensions(file, results);
 }
 
 sumac_status exodus_read(const mesh_source *source, entity_list *list)
@@ -237,6 +287,7 @@ sumac_status exodus_read(const mesh_source *source, entity_list *list)
     sumac_status status = cdf_open(source->bytes, &source->hdf, &file.cdf);
     if (!status) status = add_points(&file);
     if (!status) status = add_blocks(&file);
+    if (!status) status = settle_triangles(&file);
     if (!status && file.dim >= 2) status = add_sets(&file, "ss", "num_side_sets", file.dim - 1, add_side_set);
     if (!status && file.dim >= 2) status = add_sets(&file, "ns", "num_node_sets", OF_NODE_SET, add_node_set);
     if (!status) count_left_out(&file);

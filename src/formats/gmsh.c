@@ -157,8 +157,9 @@ static sumac_status read_sections(gmsh_file *file)
                 SUMAC_ERROR_UNSUPPORTED,
                 "version 1 of Gmsh's format is not supported: open the file in Gmsh and save it again");
         has_elements |= name_equals(word, "$Elements");
-        file->list->left_out.arrays += name_equals(word, "$NodeData") || name_equals(word, "$ElementData") ||
-                                       name_equals(word, "$ElementNodeData");
+        file->list->report.skipped_arrays += name_equals(word, "$NodeData") ||
+                                             name_equals(word, "$ElementData") ||
+                                             name_equals(word, "$ElementNodeData");
         read_section(file, word + 1);
     }
     if (in->status) return in->status;

@@ -1,4 +1,5 @@
-/* The parts of the Gmsh reader. */
+/* What the files of the Gmsh reader share. They use Gmsh's own words: an element is a cell, face, edge or
+ * vertex of the mesh, and an entity is a point, curve, surface or volume of the model. */
 #pragma once
 
 #include "core/key_table.h"

@@ -1,4 +1,4 @@
-/* Gmsh's nodes and elements. */
+/* Gmsh's sections $Nodes and $Elements. */
 #include <inttypes.h>
 #include <string.h>
 
@@ -19,13 +19,13 @@ static void add_node_tag(gmsh_file *file, int64_t tag)
     if (number != file->n_nodes++) input_fail(in, "the node tag %" PRId64 " is given twice", tag);
 }
 
-static int64_t read_node_reference(gmsh_file *file, int64_t entity)
+static int64_t read_node_reference(gmsh_file *file, int64_t number)
 {
     const int64_t tag = gmsh_size(file);
     const int64_t node = gmsh_find_node(file, tag);
     if (node < 0)
-        input_fail(file->in, "element %" PRId64 " names node %" PRId64 ", an index that $Nodes lacks",
-                   entity, tag);
+        input_fail(file->in, "element %" PRId64 " names node %" PRId64 ", an index that $Nodes lacks", number,
+                   tag);
     return node;
 }
 
@@ -100,8 +100,8 @@ void gmsh_read_nodes(gmsh_file *file, bool parametric)
 /** The latest element of version 2, which lists an element again for each further group that it is in. */
 typedef struct {
     entity_kind kind;
-    int64_t corners[8]; /* sorted, since a group may have it the other way round */
-    int64_t ring[4];    /* the first corners, as it was stored */
+    int64_t corners[MAX_CORNERS];   /* sorted, since a group may have it the other way round */
+    int64_t ring[MAX_SIDE_CORNERS]; /* the first corners, as it was stored */
     int64_t group;
     entity_run run;
 } latest_element;
@@ -112,12 +112,13 @@ static bool is_listed_again(const latest_element *latest, const latest_element *
            !memcmp(latest->corners, next->corners, sizeof next->corners);
 }
 
-/* Whether a line or a quadrilateral runs the other way round than when it was stored. */
-static bool is_reversed(const latest_element *stored, const int64_t ring[4])
+/* Whether a line or a face runs the other way round than when it was stored. */
+static bool is_reversed(const latest_element *stored, const int64_t *ring)
 {
-    if (stored->kind.shape == SHAPE_LINE) return ring[0] != stored->ring[0];
-    for (int k = 0; stored->kind.shape == SHAPE_QUADRILATERAL && k < 4; k++)
-        if (stored->ring[k] == ring[0]) return stored->ring[(k + 1) % 4] != ring[1];
+    const reference_cell *shape = stored->run.block->geometry->cell;
+    if (shape->dim == 1) return ring[0] != stored->ring[0];
+    for (int k = 0, n = shape_corners(shape); shape->dim == 2 && k < n; k++)
+        if (stored->ring[k] == ring[0]) return stored->ring[(k + 1) % n] != ring[1];
     return false;
 }
 
@@ -149,7 +150,8 @@ static void read_listed_element(gmsh_file *file, int64_t number, entity_kind kin
     int64_t nodes[MESH_MAX_NODES];
     for (int k = 0; k < kind.nodes; k++) nodes[k] = read_node_reference(file, number);
     if (in->status) return;
-    const int corners = 1 << shape_dimension(kind.shape);
+    const reference_cell *shape = file_shapes[kind.shape].cell;
+    const int corners = shape ? shape_corners(shape) : 0;
     for (int k = 0; k < corners && k < kind.nodes; k++) next.corners[k] = nodes[k];
     memcpy(next.ring, next.corners, sizeof next.ring);
     key_sort(next.corners, corners);

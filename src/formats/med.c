@@ -144,7 +144,7 @@ static sumac_status med_read(const mesh_source *source, entity_list *list)
     if (!status)
         status = med_add_node_sets(file, HDF_PATH("%s/NOE/FAM", step.text),
                                    HDF_PATH("%s/NOEUD", families.text), list);
-    if (!status) status = hdf_count_members(file, "/CHA", &list->left_out.arrays);
+    if (!status) status = hdf_count_members(file, "/CHA", &list->report.skipped_arrays);
     name_list_free(&types);
     return status;
 }

@@ -1,10 +1,9 @@
-/* A mesh as the writers take it. */
+/* A mesh as the writers take it, and the public call that writes one. */
 #include <string.h>
 
 #include "core/key_table.h"
 #include "formats/tag_arrays.h"
 #include "formats/writers.h"
-#include "mesh/cell.h"
 #include "mesh/tags.h"
 
 static sumac_status add_point(mesh_grid *out, const double *x, int64_t count)
@@ -17,59 +16,67 @@ static sumac_status add_point(mesh_grid *out, const double *x, int64_t count)
     return SUMAC_OK;
 }
 
-/* The least vertex of the edge or face that a node lies in. It tells the two sides of a slit apart. */
-static int64_t least_vertex(const sumac_mesh *mesh, int64_t cell, int place)
+/* Cells share a node where they agree on its bits, and on the least vertex of the entity that it lies inside.
+ * That tells the two sides of a slit apart. */
+static sumac_status number_cell(const element *geometry, const int *vtk_order,
+                                const reference_entity *const *entities, int64_t cell, key_table *others,
+                                int64_t *points, mesh_grid *out)
 {
-    const int p = mesh->geometry_degree;
-    int fixed = 0, upper = 0;
-    for (int a = 0; a < mesh->dim; a++, place /= p + 1) {
-        fixed |= (place % (p + 1) % p == 0) << a;
-        upper |= (place % (p + 1) == p) << a;
+    const sumac_mesh *mesh = out->grid.mesh;
+    const sumac_index *vertices = vertices_of(mesh, cell);
+    sumac_status status = SUMAC_OK;
+    for (int k = 0; !status && k < geometry->n_dofs; k++) {
+        const reference_entity *entity = entities[vtk_order[k]];
+        int64_t key[4] = {INT64_MAX};
+        for (int corner = 0; corner < shape_corners(entity->shape); corner++)
+            if (vertices[entity->corners[corner]] < key[0]) key[0] = vertices[entity->corners[corner]];
+        points[k] = key[0];
+        if (!entity->shape->dim) continue;
+        const double *x = curved_nodes_of(mesh, cell) + (int64_t)vtk_order[k] * mesh->dim;
+        memcpy(key + 1, x, mesh->dim * sizeof *x);
+        status = key_table_insert(others, key, &points[k]);
+        points[k] += mesh->n_vertices;
+        if (!status && points[k] == out->grid.n_points) status = add_point(out, x, 1);
     }
-    int64_t least = INT64_MAX;
-    for (int corner = 0; corner < 1 << mesh->dim; corner++)
-        if ((corner & fixed) == upper && vertices_of(mesh, cell)[corner] < least)
-            least = vertices_of(mesh, cell)[corner];
-    return least;
+    return status;
 }
 
-/* The vertices come first, and keep their numbers. Cells share another node where they agree on its bits. */
+/* The vertices come first, and keep their numbers. */
 static sumac_status number_nodes(const sumac_mesh *mesh, mesh_grid *out)
 {
-    const int dim = mesh->dim, n = nodes_per_cell(mesh);
-    int places[MESH_MAX_NODES], corners[8];
-    mesh_vtk_order(dim, mesh->geometry_degree, places);
-    mesh_vtk_order(dim, 1, corners);
-    key_table others = {.width = dim + 1};
-    sumac_status status = ALLOCATE(out->cells, (int64_t)mesh->n_cells * n);
-    if (!status) status = add_point(out, mesh->vertices, mesh->n_vertices);
-    for (int64_t cell = 0; !status && cell < mesh->n_cells; cell++) {
-        int64_t *nodes = out->cells + cell * n;
-        for (int k = 0; k < 1 << dim; k++) nodes[k] = vertices_of(mesh, cell)[corners[k]];
-        for (int k = 1 << dim; !status && k < n; k++) {
-            const double *x = mesh->curved_nodes + (cell * n + places[k]) * dim;
-            int64_t key[4] = {least_vertex(mesh, cell, places[k])};
-            memcpy(key + 1, x, dim * sizeof *x);
-            status = key_table_insert(&others, key, &nodes[k]);
-            nodes[k] += mesh->n_vertices;
-            if (!status && nodes[k] == out->grid.n_points) status = add_point(out, x, 1);
-        }
+    key_table others = {.width = mesh->dim + 1};
+    int64_t *points = out->cells;
+    sumac_status status = add_point(out, mesh->vertices, mesh->n_vertices);
+    for (const cell_block *block = mesh->blocks; block < mesh->blocks + mesh->n_blocks; block++) {
+        const element *geometry = block->geometry;
+        const reference_entity *entities[MESH_MAX_NODES]; /* the entity that each node lies inside */
+        int vtk_order[MESH_MAX_NODES];
+        node_order_vtk(geometry, vtk_order);
+        for (int d = 0; d <= mesh->dim; d++)
+            for (int i = 0; i < geometry->cell->n_entities[d]; i++)
+                for (int m = 0; m < geometry->entity_dofs[d][i].count; m++)
+                    entities[geometry->entity_dofs[d][i].dofs[m]] = &geometry->cell->entities[d][i];
+        for (int64_t i = 0; !status && i < block->n_cells; i++, points += geometry->n_dofs)
+            status = number_cell(geometry, vtk_order, entities, block->first_cell + i, &others, points, out);
     }
+    out->grid.points = out->points;
     key_table_free(&others);
     return status;
 }
 
-static sumac_status add_layer(mesh_grid *out, const char *base, int layer, int columns)
+sumac_status mesh_grid_add_array(mesh_grid *out, const char *name, bool on_cells, value_type type,
+                                 int columns, void **values)
 {
     name_list *names = &out->array_names;
-    int32_t *values = NULL;
-    sumac_status status = entities_check_tag_count(out->grid.n_arrays + 1);
-    if (!status) status = RESERVE(out->arrays, out->array_capacity, out->grid.n_arrays + 1);
-    if (!status) status = name_list_add(names, layer ? HDF_PATH("%s_%d", base, layer + 1) : base);
-    if (!status) status = ALLOCATE(values, out->grid.n_cells * columns);
+    const int64_t rows = on_cells ? out->grid.n_cells : out->grid.n_points;
+    sumac_status status = RESERVE(out->arrays, out->array_capacity, out->grid.n_arrays + 1);
+    out->grid.arrays = out->arrays;
+    if (!status) status = name_list_add(names, name);
+    if (!status && !(*values = memory_allocate(size_product(rows, columns), value_size(type))))
+        status = SUMAC_ERROR_MEMORY;
     if (status) return status;
-    const value_table table = {VALUES_INT32, out->grid.n_cells, columns > 1 ? columns : 0, values};
-    out->arrays[out->grid.n_arrays++] = (grid_array){names->names[names->count - 1], true, table};
+    const value_table table = {type, rows, columns > 1 ? columns : 0, *values};
+    out->arrays[out->grid.n_arrays++] = (grid_array){names->names[names->count - 1], on_cells, table};
     return SUMAC_OK;
 }
 
@@ -85,8 +92,12 @@ static sumac_status find_free_entry(mesh_grid *out, layers in, sumac_index cell,
 {
     *entry = NULL;
     for (int array = in.first; !*entry || **entry; array++) {
-        const sumac_status status =
-            array < out->grid.n_arrays ? SUMAC_OK : add_layer(out, in.base, array - in.first, in.columns);
+        void *values = NULL;
+        sumac_status status = entities_check_tag_count(array + 1);
+        if (!status && array == out->grid.n_arrays)
+            status = mesh_grid_add_array(
+                out, array > in.first ? HDF_PATH("%s_%d", in.base, array - in.first + 1) : in.base, true,
+                VALUES_INT32, in.columns, &values);
         if (status) return status;
         *entry = (int32_t *)out->arrays[array].table.values + (int64_t)cell * in.columns + column;
     }
@@ -129,23 +140,24 @@ static sumac_status add_more_tags(mesh_grid *out, const mesh_tags *tags)
     return status;
 }
 
-sumac_status mesh_grid_create(const sumac_mesh *mesh, mesh_grid *out)
+sumac_status mesh_grid_create(const sumac_mesh *mesh, int degree, mesh_grid *out)
 {
-    const mesh_tags *tags = mesh->tags;
-    *out = (mesh_grid){.grid = {.dim = mesh->dim,
-                                .degree = mesh->geometry_degree,
-                                .n_cells = mesh->n_cells,
-                                .n_names = tags->n_names,
-                                .names = tags->names,
-                                .mesh = mesh}};
-    sumac_status status = number_nodes(mesh, out);
-    if (!status) status = add_tags(out, tags, SUMAC_CELL_TAGS, CELL_TAGS_ARRAY, 1);
-    if (!status) status = add_tags(out, tags, SUMAC_FACE_TAGS, SIDE_TAGS_ARRAY, 2 * mesh->dim);
-    if (!status) status = add_more_tags(out, tags);
-    out->grid.points = out->points;
+    *out = (mesh_grid){
+        .grid = {.dim = mesh->dim, .blocks = out->blocks, .n_cells = mesh->n_cells, .mesh = mesh}};
+    int sides = 0;
+    for (const cell_block *block = mesh->blocks; block < mesh->blocks + mesh->n_blocks; block++) {
+        const reference_cell *shape = block->geometry->cell;
+        const int nodes = lagrange_size(shape, degree);
+        out->blocks[out->grid.n_blocks++] =
+            (grid_block){.type = shape->type, .nodes = nodes, .n_cells = block->n_cells};
+        out->grid.n_nodes += (int64_t)block->n_cells * nodes;
+        if (shape_sides(shape) > sides) sides = shape_sides(shape);
+    }
+    sumac_status status = ALLOCATE(out->cells, out->grid.n_nodes);
     out->grid.cells = out->cells;
-    out->grid.arrays = out->arrays;
-    return status;
+    if (!status) status = add_tags(out, mesh->tags, SUMAC_CELL_TAGS, CELL_TAGS_ARRAY, 1);
+    if (!status) status = add_tags(out, mesh->tags, SUMAC_FACE_TAGS, SIDE_TAGS_ARRAY, sides);
+    return status ? status : add_more_tags(out, mesh->tags);
 }
 
 void mesh_grid_free(mesh_grid *out)
@@ -156,4 +168,15 @@ void mesh_grid_free(mesh_grid *out)
     free(out->cells);
     name_list_free(&out->array_names);
     *out = (mesh_grid){0};
+}
+
+sumac_status sumac_mesh_write(const sumac_mesh *mesh, const char *path, const sumac_write_options *options)
+{
+    if (REQUIRE(mesh) || REQUIRE(path)) return SUMAC_ERROR_ARGUMENT;
+    mesh_grid flat;
+    sumac_status status = mesh_grid_create(mesh, mesh->blocks[0].geometry->degree, &flat);
+    if (!status) status = number_nodes(mesh, &flat);
+    if (!status) status = grid_write(&flat.grid, path, options);
+    mesh_grid_free(&flat);
+    return status ? name_fail_about(path, status) : SUMAC_OK;
 }

@@ -1,21 +1,23 @@
-/* The orders in which formats list the nodes of a quadrilateral or hexahedron. */
+/* The orders in which formats list the nodes of a cell. */
 #pragma once
 
-#include "mesh/mesh.h"
+#include "mesh/node_order.h"
 
 typedef enum {
     ORDER_VTK,
     ORDER_GMSH,
-    ORDER_TENSOR,
+    ORDER_LOCAL,  /* that of the geometry's element */
     ORDER_EXODUS, /* up to degree 2 */
     ORDER_MED,    /* up to degree 2 */
+    ORDER_PETSC,  /* of a cell that lists its vertices */
     ORDER_XDMF    /* VTK's up to degree 2; above that, writers differ: see node_order_recognize */
 } node_order;
 
-/** For each node its place in tensor order: `places` is [(degree + 1)^dim]. But for ORDER_TENSOR, corners and
- *  edges come first, so a serendipity cell uses the start of the table. */
-void node_order_places(node_order order, int dim, int degree, int *places);
+/** Sets local[k] to the local index of node k. But for ORDER_LOCAL, corners and edges come first, so a
+ *  serendipity cell uses the start of the table. */
+void node_order_list(node_order order, const element *geometry, int *local);
 
-/** Of VTK's, Gmsh's and the tensor order, the one that puts neighbouring nodes of this cell closest together.
- *  `points` has `columns` coordinates. */
-node_order node_order_recognize(int dim, int degree, const int64_t *nodes, const double *points, int columns);
+/** Of VTK's, Gmsh's and the local order, the one that puts neighbouring nodes of this cell closest together.
+ *  `nodes` count `points` from `base`. Only on tensor shapes do the orders differ. */
+node_order node_order_recognize(const element *geometry, const int64_t *nodes, int64_t base,
+                                const double *points, int columns);

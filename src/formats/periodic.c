@@ -48,11 +48,13 @@ static sumac_status refuse_group(void)
 
 static sumac_status take_face(const sumac_mesh *mesh, const int64_t *row, periodic_table *table)
 {
-    const int64_t ends[FACE_COLUMNS] = {mesh->n_cells, 2 * mesh->dim, table->n_pairs, 2};
+    const int64_t ends[FACE_COLUMNS] = {mesh->n_cells, MAX_SIDES, table->n_pairs, 2};
     for (int k = 0; k < FACE_COLUMNS; k++)
         if (row[k] < 0 || row[k] >= ends[k]) return refuse_group();
-    const bool swapped = mesh->turned && mesh->turned[row[0]] && row[1] < 4;
-    const mesh_side place = {(sumac_index)row[0], (int)(swapped ? row[1] ^ 2 : row[1])};
+    const reference_cell *shape = mesh_shape_of(mesh, row[0]);
+    if (row[1] >= shape_sides(shape)) return refuse_group();
+    const bool mirrored = mesh->mirrored && mesh->mirrored[row[0]];
+    const mesh_side place = {(sumac_index)row[0], mirrored ? side_mirrored(shape, (int)row[1]) : (int)row[1]};
     return periodic_table_add_face(table, (periodic_face){place, (int32_t)row[2], (int32_t)row[3]});
 }
 
@@ -106,7 +108,7 @@ sumac_status periodic_apply(file_periodicity *found, sumac_mesh **mesh, int64_t 
 void periodic_write(const sumac_mesh *mesh, hdf_output *out)
 {
     _Static_assert(sizeof(rigid_map) == MAP_COLUMNS * sizeof(double), "a map is a row of the dataset");
-    if (out->status || !mesh || !mesh->periodic || mesh->n_cells < mesh_global_cells(mesh)) return;
+    if (out->status || !mesh->periodic || mesh->n_cells < mesh_global_cells(mesh)) return;
     periodic_face *faces = NULL;
     int32_t *rows = NULL;
     int64_t count = 0;

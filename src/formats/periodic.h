@@ -26,6 +26,6 @@ sumac_status periodic_read_xdmf(const xdmf_file *file, const xml_node *points, f
  * destroys the mesh and sets the pointer to NULL. */
 sumac_status periodic_apply(file_periodicity *found, sumac_mesh **mesh, int64_t *dropped_links);
 
-/** Does nothing if `mesh` is NULL or has no pairs, nor for a part that lacks some of the whole mesh's cells.
+/** Does nothing if the mesh has no pairs, nor for a part that lacks some of the whole mesh's cells.
  */
 void periodic_write(const sumac_mesh *mesh, hdf_output *out);

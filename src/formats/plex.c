@@ -30,96 +30,120 @@ static void note_node(closure *found, int64_t node, unsigned side)
 static void gather(const plex_graph *graph, int64_t number, unsigned side, bool corners_only, closure *found)
 {
     const plex_point *point = &graph->points[number];
-    if (point->size > 8) found->count = MOST_IN_CLOSURE + 1;
+    if (point->size > MAX_CORNERS) found->count = MOST_IN_CLOSURE + 1;
     if (found->count > MOST_IN_CLOSURE) return;
     if (point->node != NO_NODE && !(corners_only && point->depth)) note_node(found, point->node, side);
     for (int i = 0; i < point->size; i++)
         gather(graph, graph->cones[point->start + i], side ? side : 1U << i, corners_only, found);
 }
 
-/* Gives each axis its two sides, as bits. PETSc lists them z-, z+, y-, y+, x+, x- or, in 2D, y-, x+, y+, x-;
- * in an extruded cell the opposite ones come in other places, so they are found by having no node in common.
- */
-static void pair_sides(const closure *found, int dim, unsigned lower[3], unsigned upper[3])
+/* A tensor cell's cone has z-, z+, y-, y+, x+, x- or, in 2D, y-, x+, y+, x-. In an extruded cell the opposite
+ * sides come in other places, so they are found by having no node in common. */
+static void pair_sides(const closure *found, const reference_cell *shape, unsigned *entries)
 {
-    unsigned left = (1U << 2 * dim) - 1;
-    for (int a = dim - 1; a >= 0; a--) {
+    unsigned left = (1U << shape_sides(shape)) - 1;
+    for (int lower = shape_sides(shape) - 2; lower >= 0; lower -= 2) {
         const unsigned first = left & -left;
         unsigned opposite = left;
         for (int k = 0; k < found->count; k++)
             if (found->sides[k] & first) opposite &= ~found->sides[k];
-        lower[a] = a ? first : opposite;
-        upper[a] = a ? opposite : first;
+        entries[lower] = lower ? first : opposite;
+        entries[lower + 1] = lower ? opposite : first;
         left &= ~(first | opposite);
     }
 }
 
-/* The sides that a node lies in give its place, so PETSc's orientations are not needed. False for a cell that
- * is no quadrilateral or hexahedron. */
-static bool arrange_nodes(const plex_graph *graph, const closure *found, int64_t *nodes)
+typedef struct {
+    sumac_index number; /* in its block, plus 1; 0 for a point that is no cell */
+    int block;
+} stored_cell;
+
+typedef struct {
+    const hdf_file *file;
+    plex_graph graph;
+    stored_cell *cells; /* for each point */
+    entity_list *list;
+    uint8_t local[SHAPE_COUNT]
+                 [1 << MAX_SIDES]; /* by the bits of the sides that a node lies in: its local index plus 1 */
+    int n_nodes[SHAPE_COUNT];      /* 0 until that row is filled */
+} plex_mesh;
+
+static sumac_status list_local_indices(plex_mesh *mesh, file_shape shape)
 {
-    const int p = graph->degree;
-    if (found->count != int_power(p + 1, graph->dim)) return false;
-    unsigned lower[3] = {0}, upper[3] = {0}, filled = 0;
-    pair_sides(found, graph->dim, lower, upper);
+    const reference_cell *cell = file_shapes[shape].cell;
+    const element *geometry = NULL;
+    const sumac_status status = element_create_geometry(cell, mesh->graph.degree, &geometry);
+    if (status) return status;
+    unsigned sides[MOST_IN_CLOSURE] = {0};
+    for (int side = 0, on_side[MOST_IN_CLOSURE]; side < shape_sides(cell); side++)
+        for (int k = element_closure(geometry, cell->dim - 1, side, on_side); k--;)
+            sides[on_side[k]] |= 1U << side;
+    for (int k = 0; k < geometry->n_dofs; k++) mesh->local[shape][sides[k]] = (uint8_t)(k + 1);
+    mesh->n_nodes[shape] = geometry->n_dofs;
+    element_destroy(geometry);
+    return SUMAC_OK;
+}
+
+/* The sides that a node lies in give its local index, so PETSc's orientations are not needed. False for a
+ * cell that does not have this shape. */
+static bool arrange_nodes(const plex_mesh *mesh, file_shape shape, const closure *found, int64_t *nodes)
+{
+    /* For each side of a reference cell, the bit of its entry in the cone. */
+    static const unsigned cones[SHAPE_COUNT][MAX_SIDES] = {[SHAPE_TRIANGLE] = {2, 4, 1}};
+    const reference_cell *cell = file_shapes[shape].cell;
+    if (found->count != mesh->n_nodes[shape]) return false;
+    unsigned entries[MAX_SIDES], filled = 0;
+    memcpy(entries, cones[shape], sizeof entries);
+    if (cell->tensor) pair_sides(found, cell, entries);
     for (int k = 0; k < found->count; k++) {
-        int place = 0;
-        for (int a = graph->dim - 1; a >= 0; a--)
-            place = place * (p + 1) + (found->sides[k] & lower[a] ? 0 : found->sides[k] & upper[a] ? p : 1);
-        nodes[place] = found->nodes[k];
-        filled |= 1U << place;
+        unsigned sides = 0;
+        for (int side = 0; side < shape_sides(cell); side++)
+            sides |= found->sides[k] & entries[side] ? 1U << side : 0;
+        const int local = mesh->local[shape][sides] - 1;
+        if (local < 0) return false;
+        nodes[local] = found->nodes[k];
+        filled |= 1U << local;
     }
     return filled == (1U << found->count) - 1;
 }
 
 static file_shape shape_of(int64_t dim, int64_t corners)
 {
-    if (dim < 2) return dim == 1 ? SHAPE_POLYLINE : SHAPE_POINT;
+    if (dim < 2) return dim != 1 ? SHAPE_POINT : corners == 2 ? SHAPE_LINE : SHAPE_POLYLINE;
     if (dim == 2) return corners == 4 ? SHAPE_QUADRILATERAL : corners == 3 ? SHAPE_TRIANGLE : SHAPE_POLYGON;
     if (corners == 4 || corners == 5) return corners == 4 ? SHAPE_TETRAHEDRON : SHAPE_PYRAMID;
     return corners == 8 ? SHAPE_HEXAHEDRON : corners == 6 ? SHAPE_PRISM : SHAPE_POLYHEDRON;
 }
 
-static sumac_status add_cell(const plex_graph *graph, int64_t cell, entity_list *list, entity_run *run)
+static sumac_status add_cell(plex_mesh *mesh, int64_t point, entity_run *run)
 {
-    /* Where a cell lists its vertices, a hexahedron's bottom runs the other way round than in VTK. */
-    static const int places[2][8] = {{0, 1, 3, 2}, {0, 2, 3, 1, 4, 5, 7, 6}};
+    const plex_graph *graph = &mesh->graph;
     closure found = {0};
     int64_t nodes[MOST_IN_CLOSURE] = {0};
-    gather(graph, cell, 0, true, &found);
+    gather(graph, point, 0, true, &found);
     entity_kind kind = {
-        .shape = shape_of(graph->dim, found.count), .nodes = found.count, .order = ORDER_TENSOR};
-    if (kind.shape != SHAPE_QUADRILATERAL && kind.shape != SHAPE_HEXAHEDRON)
-        return entities_add(list, kind, 1, NULL, run);
-    if (graph->depth == 1) {
-        for (int k = 0; k < found.count; k++) nodes[places[graph->dim - 2][k]] = found.nodes[k];
-    } else {
-        if (graph->degree > 1) gather(graph, cell, 0, false, &found);
-        kind.nodes = found.count;
-        if (graph->points[cell].size != 2 * graph->dim || !arrange_nodes(graph, &found, nodes))
-            kind.shape = graph->dim == 3 ? SHAPE_POLYHEDRON : SHAPE_POLYGON;
-    }
-    return entities_add(list, kind, 1, nodes, run);
+        .shape = shape_of(graph->dim, found.count), .nodes = found.count, .order = ORDER_PETSC};
+    const reference_cell *cell = file_shapes[kind.shape].cell;
+    if (!cell || graph->depth <= 1) return entities_add(mesh->list, kind, 1, found.nodes, run);
+    const sumac_status status = mesh->n_nodes[kind.shape] ? SUMAC_OK : list_local_indices(mesh, kind.shape);
+    if (status) return status;
+    if (graph->degree > 1) gather(graph, point, 0, false, &found);
+    kind = (entity_kind){.shape = kind.shape, .nodes = found.count, .order = ORDER_LOCAL};
+    if (graph->points[point].size != shape_sides(cell) || !arrange_nodes(mesh, kind.shape, &found, nodes))
+        kind.shape = graph->dim == 3 ? SHAPE_POLYHEDRON : SHAPE_POLYGON;
+    return entities_add(mesh->list, kind, 1, nodes, run);
 }
-
-typedef struct {
-    const hdf_file *file;
-    plex_graph graph;
-    entity_block *block;   /* of the cells */
-    sumac_index *elements; /* for each point that is one of those, its place there plus 1 */
-    entity_list *list;
-} plex_mesh;
 
 static sumac_status add_cells(plex_mesh *mesh)
 {
     const plex_graph *graph = &mesh->graph;
-    sumac_status status = ALLOCATE(mesh->elements, graph->count);
+    sumac_status status = ALLOCATE(mesh->cells, graph->count);
     for (int64_t point = 0; !status && point < graph->count; point++) {
         entity_run run = {0};
-        if (graph->points[point].depth == graph->depth) status = add_cell(graph, point, mesh->list, &run);
-        if (!run.block) continue;
-        mesh->block = run.block;
-        mesh->elements[point] = (sumac_index)run.first + 1;
+        if (graph->points[point].depth == graph->depth) status = add_cell(mesh, point, &run);
+        if (run.block)
+            mesh->cells[point] =
+                (stored_cell){(sumac_index)run.first + 1, (int)(run.block - mesh->list->blocks)};
     }
     return status;
 }
@@ -137,14 +161,14 @@ static sumac_status tag_face_or_edge(const plex_mesh *mesh, int64_t point, int64
     const int dim = mesh->graph.points[point].depth;
     closure found = {0};
     gather(&mesh->graph, point, 0, true, &found);
-    if (found.count != 1 << dim) {
-        mesh->list->left_out.faces++;
+    const entity_kind kind = {.shape = shape_of(dim, found.count), .nodes = found.count};
+    if (!file_shapes[kind.shape].cell) {
+        mesh->list->report.unmatched_faces++;
         return SUMAC_OK;
     }
     const bool starts_at_second = dim == 2 && found.sides[0] & 2;
     const int64_t ring[4] = {found.nodes[starts_at_second], found.nodes[!starts_at_second], found.nodes[2],
                              found.nodes[3]};
-    const entity_kind kind = {.shape = dim == 2 ? SHAPE_QUADRILATERAL : SHAPE_LINE, .nodes = found.count};
     entity_run run;
     const sumac_status status = entities_add(mesh->list, kind, 1, ring, &run);
     return status ? status : entities_tag_all(run, WHOLE_ENTITY, tag);
@@ -167,8 +191,9 @@ static sumac_status tag_point(const plex_mesh *mesh, int64_t point, unsigned rol
         return FAIL(SUMAC_ERROR_FILE, "the label %" PRId64 " names point %" PRId64 ", an index out of range",
                     tag, point);
     const int depth = graph->points[point].depth;
-    if (mesh->elements[point] && roles & CELLS_AND_FACES)
-        return entities_tag_all((entity_run){mesh->block, mesh->elements[point] - 1, 1, mesh->list},
+    const stored_cell cell = mesh->cells[point];
+    if (cell.number && roles & CELLS_AND_FACES)
+        return entities_tag_all((entity_run){&mesh->list->blocks[cell.block], cell.number - 1, 1, mesh->list},
                                 WHOLE_ENTITY, tag);
     if (graph->dim < 2 || depth == graph->depth) return SUMAC_OK;
     if ((roles & CELLS_AND_FACES && depth == graph->dim - 1) || (roles & EDGES && depth == 1))
@@ -216,7 +241,7 @@ static sumac_status add_labels(const plex_mesh *mesh, const char *root, const ch
         if (roles)
             status = add_label(mesh, HDF_PATH("%s/labels/%s", root, label), roles);
         else
-            mesh->list->left_out.sets += strcmp(label, "celltype") != 0 && strcmp(label, "depth") != 0;
+            mesh->list->report.skipped_sets += strcmp(label, "celltype") != 0 && strcmp(label, "depth") != 0;
     }
     name_list_free(&labels);
     return status;
@@ -229,7 +254,7 @@ static sumac_status read_native(const mesh_source *source, const char *root, ent
     if (!status) status = add_cells(&mesh);
     if (!status) status = add_labels(&mesh, root, source->options.tags);
     plex_graph_free(&mesh.graph);
-    free(mesh.elements);
+    free(mesh.cells);
     return status;
 }
 

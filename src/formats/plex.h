@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     int dim;
     int depth;  /* of the cells: `dim`, or 1 if they list their vertices */
-    int degree; /* 2 if every point has a node, and not just the vertices */
+    int degree; /* 2 if the edges have nodes too */
     sumac_index count;
     plex_point *points;
     int64_t cone_capacity;

@@ -159,14 +159,22 @@ static sumac_status find_depths(plex_graph *graph)
     return sound ? SUMAC_OK : refuse_damaged("dimension and depth");
 }
 
-/* Version 1 has a row for each vertex or, at degree 2, for each point, in the order of their numbers. */
+/* At degree 2 every point has a node, but for a simplex of two or three dimensions. */
+static bool has_quadratic_node(const plex_point *point)
+{
+    return point->depth < 2 || point->size != point->depth + 1;
+}
+
+/* Version 1 has a row for each point with a node, in the order of their numbers. */
 static sumac_status read_vertices(const hdf_file *file, plex_graph *graph, number_array *coordinates)
 {
     const sumac_status status = hdf_read(file, "/geometry/vertices", AS_REALS, coordinates);
-    if (graph->depth > 1 && numbers_rows(coordinates) == graph->count) graph->degree = 2;
-    sumac_index nodes = 0;
+    sumac_index nodes = 0, quadratic_nodes = 0;
     for (int64_t point = 0; point < graph->count; point++)
-        if (graph->degree == 2 || !graph->points[point].depth) graph->points[point].node = nodes++;
+        quadratic_nodes += has_quadratic_node(&graph->points[point]);
+    if (graph->depth > 1 && numbers_rows(coordinates) == quadratic_nodes) graph->degree = 2;
+    for (plex_point *point = graph->points; point < graph->points + graph->count; point++)
+        if (graph->degree == 2 ? has_quadratic_node(point) : !point->depth) point->node = nodes++;
     if (status || numbers_rows(coordinates) == nodes) return status;
     return FAIL(SUMAC_ERROR_UNSUPPORTED,
                 "it has coordinates for %" PRId64 " nodes, but %" PRId32

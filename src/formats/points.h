@@ -1,16 +1,16 @@
-/* What the points of an element list need before they are those of a mesh. */
+/* What the points of an entity list need before they are those of a mesh. */
 #pragma once
 
 #include "formats/entities.h"
 
-/** Makes elements use, for a point that an earlier part has at the very same place, that earlier one. */
-sumac_status points_merge_parts(entity_list *list, const entity_block *cells, int64_t *merged);
+/** Makes entities use, for a point that an earlier piece has at the very same place, that earlier one. */
+sumac_status points_merge_pieces(entity_list *list);
 
-/** Whether the points that `nodes` name, or with NULL the first `count`, share one z up to rounding. */
-bool points_are_flat(const entity_list *list, int64_t count, const int64_t *nodes);
+/** Whether the points share one z up to rounding: all of them, or only those of the cells. */
+bool points_are_flat(const entity_list *list, bool only_of_cells);
 
-/** Leaves as many coordinates as the cells have dimensions. Quadrilaterals must share one z. */
-sumac_status points_fit_dimension(entity_list *list, const entity_block *cells);
+/** Leaves as many coordinates as the cells have dimensions. Cells in 2D must share one z. */
+sumac_status points_fit_dimension(entity_list *list, int dim);
 
 /** Adds a point for each node that a serendipity cell lacks, where the cell's own map puts it. */
-sumac_status points_complete_cells(entity_list *list, entity_block *cells, int64_t *completed);
+sumac_status points_complete_cells(entity_list *list, entity_block *cells);

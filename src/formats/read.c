@@ -5,7 +5,7 @@
 #include "mesh/bodies/bodies.h"
 
 static sumac_status read_entities(const char *path, sumac_read_options options, entity_list *list,
-                                  file_periodicity *periodic, const char **format_name)
+                                  file_periodicity *periodic)
 {
     input bytes;
     mesh_source source = {.path = path, .options = options, .bytes = &bytes};
@@ -16,7 +16,7 @@ static sumac_status read_entities(const char *path, sumac_read_options options, 
     if (!status) status = format_recognize(&source, &format);
     if (!status) status = format->read(&source, list);
     if (!status) status = periodic_read_hdf(&source.hdf, source.periodic);
-    if (!status) *format_name = format->name;
+    if (!status) list->report.format = format->name;
     hdf_close(&source.hdf);
     input_close(&bytes);
     hdf_leave(lock);
@@ -28,24 +28,23 @@ sumac_status sumac_mesh_read_with(const char *path, const sumac_read_options *op
 {
     sumac_read_options chosen;
     mesh_choices choices;
-    sumac_read_report found = {0};
+    entity_list list = {0};
     if (mesh) *mesh = NULL;
-    sumac_status status = report ? INFO_WRITE(report, found) : SUMAC_OK;
+    sumac_status status = report ? INFO_WRITE(report, list.report) : SUMAC_OK;
     if (!status) status = REQUIRE(mesh);
     if (!status) status = REQUIRE(path);
     if (!status) status = OPTIONS_READ(chosen, options);
     if (!status) status = mesh_choose(chosen.coincident, chosen.overlap, &choices);
     if (status) return status;
 
-    entity_list list = {0};
     file_periodicity periodic = {0};
-    status = read_entities(path, chosen, &list, &periodic, &found.format);
-    if (!status) status = entities_build_mesh(&list, choices, mesh, &found);
-    if (!status) status = periodic_apply(&periodic, mesh, &found.dropped_links);
+    status = read_entities(path, chosen, &list, &periodic);
+    if (!status) status = entities_build_mesh(&list, choices, mesh);
+    if (!status) status = periodic_apply(&periodic, mesh, &list.report.dropped_links);
     file_periodicity_free(&periodic);
     entities_free(&list);
     if (status) return name_fail_about(path, status);
-    return report ? INFO_WRITE(report, found) : SUMAC_OK;
+    return report ? INFO_WRITE(report, list.report) : SUMAC_OK;
 }
 
 sumac_status sumac_mesh_read(const char *path, sumac_mesh **mesh)

@@ -32,14 +32,23 @@ static bool is_known_not_to_tag(const char *name)
     return false;
 }
 
+/* The first of these that a file has holds its tags.  */
+static const char *const usual_names[] = {"gmsh:physical", "CellEntityIds", CELL_TAGS_ARRAY, "medit:ref",
+                                          "MaterialIds",   "MaterialID",    "ObjectId",      NULL};
+
 static const char *conventional_name(const array_source *source)
 {
-    static const char *const names[] = {"gmsh:physical", "CellEntityIds", CELL_TAGS_ARRAY, "medit:ref",
-                                        "MaterialIds",   "MaterialID",    "ObjectId"};
-    for (size_t k = 0; k < sizeof names / sizeof *names; k++)
+    for (const char *const *usual = usual_names; *usual; usual++)
         for (int64_t i = 0; i < source->count; i++)
-            if (name_equals(source->names[i], names[k])) return names[k];
+            if (name_equals(source->names[i], *usual)) return *usual;
     return NULL;
+}
+
+bool tag_arrays_reserve_name(const char *name)
+{
+    for (const char *const *usual = usual_names; *usual; usual++)
+        if (is_layer_of(name, *usual)) return true;
+    return name_starts_with(name, "sumac_") || name_starts_with(name, "vtkGhost");
 }
 
 /* An array that cannot even be described is a result that the mesh does not need. */
@@ -57,14 +66,16 @@ static sumac_status find_only_integer_array(const array_source *source, const ch
     return SUMAC_OK;
 }
 
-static sumac_status read_layers(const array_source *source, const char *base, int columns, tag_arrays *tags)
+/* Each must have from `least` to `most` columns. */
+static sumac_status read_layers(const array_source *source, const char *base, int least, int most,
+                                tag_arrays *tags)
 {
     sumac_status status = SUMAC_OK;
     for (int64_t i = 0; !status && i < source->count; i++) {
         if (!is_layer_of(source->names[i], base)) continue;
         number_array array = {0};
         status = source->read(source->context, i, AS_INTEGERS, &array);
-        if (!status && array.columns != columns && !(columns == 6 && array.columns == 4))
+        if (!status && (array.columns < least || array.columns > most))
             status = FAIL(SUMAC_ERROR_FILE, "the array of tags \"%s\" has %" PRId64 " columns",
                           source->names[i], array.columns);
         if (!status) status = tag_arrays_add(tags, &array);
@@ -99,12 +110,13 @@ sumac_status tag_arrays_read(const array_source *source, const char *wanted, tag
 {
     const char *base = wanted ? wanted : conventional_name(source);
     sumac_status status = !base && source->guess ? find_only_integer_array(source, &base) : SUMAC_OK;
-    if (!status && base) status = read_layers(source, base, 1, tags);
+    if (!status && base) status = read_layers(source, base, 1, 1, tags);
     if (!status && wanted && !tags->count)
         return FAIL(SUMAC_ERROR_FILE, "no array on the cells is named \"%s\"", wanted);
     tags->zero_is_tag = base && counts_from_zero(base);
-    if (!status) status = read_layers(source, SIDE_TAGS_ARRAY, 6, tags);
-    if (!status) status = read_layers(source, MORE_TAGS_ARRAY, MORE_TAGS_COLUMNS, tags);
+    if (!status) status = read_layers(source, SIDE_TAGS_ARRAY, 3, MAX_SIDES, tags);
+    tags->first_more = tags->count;
+    if (!status) status = read_layers(source, MORE_TAGS_ARRAY, MORE_TAGS_COLUMNS, MORE_TAGS_COLUMNS, tags);
     if (!status) status = read_flags(source, tags);
     tags->n_read = tags->count + (tags->cell_flags.integers != NULL);
     tags->n_skipped += source->count - tags->n_read;
@@ -142,8 +154,9 @@ static sumac_status add_more_tags(const int64_t *row, entity_run run, int64_t i)
     return entities_tag(run, i, side, row[1]);
 }
 
-static sumac_status tag_run(const number_array *array, bool zero_is_tag, int64_t row, entity_run run)
+static sumac_status tag_run(const tag_arrays *tags, int64_t a, int64_t row, entity_run run)
 {
+    const number_array *array = &tags->arrays[a];
     const int columns = (int)array->columns;
     if (row + run.count > numbers_rows(array))
         return FAIL(SUMAC_ERROR_FILE, "sizes mismatch: there are more elements than the %" PRId64 " tags",
@@ -151,37 +164,40 @@ static sumac_status tag_run(const number_array *array, bool zero_is_tag, int64_t
     sumac_status status = SUMAC_OK;
     for (int64_t i = 0; !status && i < run.count; i++) {
         const int64_t *values = &array->integers[(row + i) * columns];
-        if (columns == 1 && (*values || zero_is_tag)) status = entities_tag(run, i, WHOLE_ENTITY, *values);
-        if (columns == MORE_TAGS_COLUMNS) status = add_more_tags(values, run, i);
-        for (int side = 0; !status && columns == 2 * run.block->dim && side < columns; side++)
-            if (values[side]) status = entities_tag(run, i, side, values[side]);
+        if (columns == 1) {
+            if (*values || tags->zero_is_tag) status = entities_tag(run, i, WHOLE_ENTITY, *values);
+        } else if (a >= tags->first_more) {
+            status = add_more_tags(values, run, i);
+        } else {
+            for (int side = 0; !status && side < columns; side++)
+                if (values[side]) status = entities_tag(run, i, side, values[side]);
+        }
     }
     return status;
 }
 
-/* The count that an element adds to if it is left out; NULL if it is not. */
+/* The count that an entity adds to if it is left out; NULL if it is not. */
 static int64_t *left_out_count(const tag_arrays *tags, int64_t row, entity_list *list, entity_kind kind,
                                const int64_t *nodes)
 {
     const int64_t flags = row < tags->cell_flags.count ? tags->cell_flags.integers[row] : 0;
     const int64_t listed = rising_find(tags->ghost_rows, tags->n_ghost_rows, row);
     if (flags & DUPLICATE_CELL || (listed < tags->n_ghost_rows && tags->ghost_rows[listed] == row))
-        return &list->left_out.ghost_cells;
+        return &list->report.ghost_cells;
     bool hidden = flags & (HIDDEN_CELL | REFINED_CELL);
     const int64_t n_flags = tags->point_flags.count - tags->first_point;
     for (int64_t k = 0; n_flags > 0 && k < kind.nodes; k++)
         if (nodes[k] >= list->first_index && nodes[k] - list->first_index < n_flags)
             hidden |=
                 tags->point_flags.integers[tags->first_point + nodes[k] - list->first_index] & HIDDEN_POINT;
-    return hidden ? &list->left_out.hidden_cells : NULL;
+    return hidden ? &list->report.hidden_cells : NULL;
 }
 
 static sumac_status add_run(const tag_arrays *tags, int64_t row, entity_list *list, entity_kind kind,
                             int64_t count, const int64_t *nodes, entity_run *run)
 {
     sumac_status status = entities_add(list, kind, count, nodes, run);
-    for (int64_t a = 0; !status && run->block && a < tags->count; a++)
-        status = tag_run(&tags->arrays[a], tags->zero_is_tag, row, *run);
+    for (int64_t a = 0; !status && run->block && a < tags->count; a++) status = tag_run(tags, a, row, *run);
     return status;
 }
 

@@ -1,10 +1,10 @@
-/* Tags in formats that only know arrays with a row for each element. */
+/* Tags in formats that only know arrays with a row for each entity. */
 #pragma once
 
 #include "formats/entities.h"
 
-/** Our own array, with a column for each side of a cell. Here as in every array of tags, a second tag goes
- *  into an array whose name ends in "_2", and so on. */
+/** Our own array,  with a column for each side of the shape that has most. Here as in every array of tags, a
+ *  second tag goes into an array whose name ends in "_2", and so on. */
 #define SIDE_TAGS_ARRAY "sumac_side_tags"
 #define CELL_TAGS_ARRAY "cell_tags"
 
@@ -18,13 +18,13 @@ enum {
 /** VTK's flags for cells and points that are hidden, or are copies of another partition's. */
 #define GHOST_ARRAY "vtkGhostType"
 
-/** A format's arrays on elements. */
+/** A format's arrays on entities. */
 typedef struct {
     int64_t count;
     char *const *names;
     sumac_status (*read)(void *context, int64_t i, number_request request, number_array *array);
     void *context;
-    bool guess; /* all arrays are on the elements, so a lone array of integers holds the tags */
+    bool guess; /* all arrays are on the entities, so a lone array of integers holds the tags */
 } array_source;
 
 /** What became of each row. */
@@ -33,23 +33,26 @@ typedef struct {
     entity_run *runs;
 } row_runs;
 
-/** Starts zeroed, and owns all. Each array has a row for each element, and one column, one for each side, or
- *  those of MORE_TAGS_ARRAY. */
+/** Starts zeroed, and owns all. Each array has a row for each entity. */
 typedef struct {
     int64_t count;
     int64_t capacity;
     number_array *arrays;
-    bool zero_is_tag;          /* in the arrays of one column */
+    int64_t first_more; /* of the arrays with several columns, those before this have the tags of sides */
+    bool zero_is_tag;   /* in the arrays of one column */
     int64_t n_read, n_skipped; /* of the source's arrays */
 
-    /* Optional: the elements that are left out. */
+    /* Optional: the entities that are left out. */
     number_array cell_flags, point_flags; /* of GHOST_ARRAY */
-    int64_t first_point;                  /* of the latest part, in `point_flags` */
+    int64_t first_point;                  /* of the latest piece, in `point_flags` */
     int64_t n_ghost_rows;
     int64_t *ghost_rows; /* rising */
 
-    row_runs *rows; /* optional: filled as elements are added */
+    row_runs *rows; /* optional: filled as entities are added */
 } tag_arrays;
+
+/** Whether an array of this name on the cells has a meaning of its own for tag_arrays_read. */
+bool tag_arrays_reserve_name(const char *name);
 
 /** Reads the array called `wanted` or, with NULL, those that hold tags by convention. */
 sumac_status tag_arrays_read(const array_source *source, const char *wanted, tag_arrays *tags);
@@ -60,7 +63,7 @@ sumac_status tag_arrays_add(tag_arrays *tags, number_array *array);
 /** Fails unless every array has this many rows. */
 sumac_status tag_arrays_check_rows(const tag_arrays *tags, int64_t rows);
 
-/** Adds elements, with the tags in the arrays from `row` on, but for those that are hidden or ghosts. */
+/** Adds entities, with the tags in the arrays from `row` on, but for those that are hidden or ghosts. */
 sumac_status tag_arrays_add_entities(const tag_arrays *tags, int64_t row, entity_list *list, entity_kind kind,
                                      int64_t count, const int64_t *nodes);
 

@@ -1,100 +1,94 @@
-/* From the elements of a file to a mesh: which are its cells, and what the others tag. */
+/* From the entities of a file to a mesh: which are its cells, and what the others tag. */
 #include <inttypes.h>
 
 #include "core/key_table.h"
 #include "core/text.h"
-#include "formats/entities.h"
 #include "formats/points.h"
-#include "formats/to_node_tags.h"
-#include "mesh/cell.h"
 #include "mesh/tags.h"
 
-static const char *const plurals[SHAPE_COUNT] = {
-    [SHAPE_POINT] = "points",         [SHAPE_LINE] = "lines",
-    [SHAPE_POLYLINE] = "polylines",   [SHAPE_QUADRILATERAL] = "quadrilaterals",
-    [SHAPE_TRIANGLE] = "triangles",   [SHAPE_POLYGON] = "polygons",
-    [SHAPE_HEXAHEDRON] = "hexahedra", [SHAPE_TETRAHEDRON] = "tetrahedra",
-    [SHAPE_PYRAMID] = "pyramids",     [SHAPE_PRISM] = "prisms (wedges)",
-    [SHAPE_POLYHEDRON] = "polyhedra"};
-
-static sumac_status refuse_shapes(const entity_list *list, int dim)
+static sumac_status refuse_shape(const entity_list *list, file_shape refused)
 {
     static const char *const advice[] = {
         "mesh the surfaces or volumes, and save them too",
         "mesh the surfaces or volumes, and save them too (in Gmsh, give them a physical group)",
-        "recombine the surfaces (in Gmsh, Mesh.RecombineAll = 1 with Mesh.SubdivisionAlgorithm = 1)",
+        "split them into triangles or quadrilaterals",
         "mesh with hexahedra alone (in Gmsh, Mesh.SubdivisionAlgorithm = 2 splits every cell into them)"};
-    text_buffer found = {0};
+    const int dim = file_shapes[refused].dim;
+    int listed = 0;
+    error_set("the cells are");
     for (file_shape shape = SHAPE_POINT; shape < SHAPE_COUNT; shape++)
-        if (list->counts[shape] && shape_dimension(shape) == dim)
-            text_append(&found, "%s%" PRId64 " %s", found.length ? " and " : "", list->counts[shape],
-                        plurals[shape]);
-    sumac_status status = found.status;
-    if (!status)
-        status = FAIL(SUMAC_ERROR_UNSUPPORTED,
-                      "the cells are %s, but must all be quadrilaterals or all hexahedra: %s", found.chars,
-                      advice[dim]);
-    text_free(&found);
-    return status;
+        if (list->counts[shape] && file_shapes[shape].dim == dim)
+            error_set("%s%s %" PRId64 " %s", sumac_last_error(), listed++ ? " and" : "", list->counts[shape],
+                      file_shapes[shape].plural);
+    return FAIL(SUMAC_ERROR_UNSUPPORTED, "%s, but %s are not supported as cells: %s", sumac_last_error(),
+                file_shapes[refused].plural, advice[dim]);
 }
 
-static sumac_status find_cells(entity_list *list, entity_block **cells)
+/* The cells keep the file's order within each shape, and the shapes come in the order of their first cells.
+ */
+static sumac_status find_cells(entity_list *list, raw_mesh *raw)
 {
     int last = SHAPE_COUNT - 1;
     while (last >= 0 && !list->counts[last]) last--;
-    if (last < 0 && list->left_out.hidden_cells + list->left_out.ghost_cells)
+    if (last < 0 && list->report.hidden_cells + list->report.ghost_cells)
         return FAIL(SUMAC_ERROR_MESH, "the mesh is empty: all its cells are marked as hidden or as ghosts");
     if (last < 0) return FAIL(SUMAC_ERROR_MESH, "the mesh is empty: it has no cells");
-    /* Quadrilaterals and hexahedra come first among the shapes of their dimension. */
-    const int dim = shape_dimension(last);
-    if (last != SHAPE_QUADRILATERAL && last != SHAPE_HEXAHEDRON) return refuse_shapes(list, dim);
+    raw->dim = file_shapes[last].dim;
+    for (int shape = last; shape >= 0 && file_shapes[shape].dim == raw->dim; shape--)
+        if (list->counts[shape] && (raw->dim < 2 || !file_shapes[shape].cell))
+            return refuse_shape(list, shape);
+    int64_t n_cells = 0;
     for (entity_block *block = list->blocks; block < list->blocks + list->n_blocks; block++) {
-        if (block->dim != dim || block->kind.repeats) continue;
-        if (*cells)
+        if (block->dim != raw->dim || block->kind.repeats) continue;
+        const int degree = block->geometry->degree;
+        if (raw->n_blocks && degree != raw->blocks[0].geometry_degree)
             return FAIL(SUMAC_ERROR_UNSUPPORTED,
-                        "cells of degrees %d and %d are mixed: save all with one degree", (*cells)->degree,
-                        block->degree);
-        *cells = block;
+                        "cells of degrees %d and %d are mixed: save all with one degree",
+                        raw->blocks[0].geometry_degree, degree);
+        raw->blocks[raw->n_blocks++] = (raw_block){block->geometry->cell, degree, block->count, NULL};
+        block->has_cells = true;
+        block->first_cell = n_cells;
+        n_cells += block->count;
     }
-    return *cells ? SUMAC_OK
-                  : FAIL(SUMAC_ERROR_MESH, "the file tags %s, but its mesh has none", plurals[last]);
-}
-
-/* In tensor order, or mirrored along x. */
-static void copy_corners(const entity_block *block, int64_t entity, bool reversed, int64_t *corners)
-{
-    for (int k = 0; k < 1 << block->dim; k++)
-        corners[k] = block->nodes[entity * block->width + corner_node(block->degree, k ^ reversed)];
+    return n_cells
+               ? SUMAC_OK
+               : FAIL(SUMAC_ERROR_MESH, "the file tags %s, but its mesh has none", file_shapes[last].plural);
 }
 
 static void sorted_corners(const entity_block *block, int64_t entity, int64_t *corners)
 {
-    copy_corners(block, entity, false, corners);
-    key_sort(corners, 1 << block->dim);
+    const int n = shape_corners(block->geometry->cell);
+    for (int k = 0; k < n; k++) corners[k] = block_corner(block, entity, k);
+    key_sort(corners, n);
 }
 
-/* Points the tags of repeated cells at the cells that have the same corners. If the mesh has `gaps`, where
- * hidden cells or ghosts were left out, tags without a cell go with those. */
-static sumac_status match_repeats(entity_block *repeats, const entity_block *cells, bool gaps)
+/* Points the tags of repeated cells at the cells that have the same corners. Where hidden cells or ghosts
+ * were left out, tags without a cell go with those. */
+static sumac_status match_repeats(const entity_list *list, entity_block *repeats)
 {
-    key_table wanted = {.width = 1 << cells->dim};
-    int64_t corners[8], *found = NULL; /* for each key, its cell plus 1 */
+    key_table wanted = {.width = shape_corners(repeats->geometry->cell)};
+    int64_t corners[MAX_CORNERS], *found = NULL; /* for each key, its cell plus 1 */
     sumac_status status = ALLOCATE(found, repeats->n_tags);
     for (entity_tag *tag = repeats->tags; !status && tag < repeats->tags + repeats->n_tags; tag++) {
         sorted_corners(repeats, tag->entity, corners);
         status = key_table_insert(&wanted, corners, &tag->entity);
     }
-    for (int64_t cell = 0; !status && cell < cells->count; cell++) {
-        sorted_corners(cells, cell, corners);
-        const int64_t key = key_table_find(&wanted, corners);
-        if (key >= 0) found[key] = cell + 1;
+    for (const entity_block *cells = list->blocks; !status && cells < list->blocks + list->n_blocks;
+         cells++) {
+        if (!cells->has_cells || cells->kind.shape != repeats->kind.shape) continue;
+        for (int64_t cell = 0; cell < cells->count; cell++) {
+            sorted_corners(cells, cell, corners);
+            const int64_t key = key_table_find(&wanted, corners);
+            if (key >= 0) found[key] = cell + 1;
+        }
+        repeats->first_cell = cells->first_cell;
     }
     int64_t kept = 0;
     for (entity_tag *tag = repeats->tags; !status && tag < repeats->tags + repeats->n_tags; tag++) {
         tag->entity = found[tag->entity] - 1;
         if (tag->entity >= 0)
             repeats->tags[kept++] = *tag;
-        else if (!gaps)
+        else if (!list->report.hidden_cells && !list->report.ghost_cells)
             status = FAIL(SUMAC_ERROR_MESH, "the tag %d is given to a cell that the mesh lacks", tag->tag);
     }
     repeats->n_tags = kept;
@@ -103,55 +97,54 @@ static sumac_status match_repeats(entity_block *repeats, const entity_block *cel
     return status;
 }
 
-static bool tags_a_face(const entity_block *block, const entity_tag *tag, int dim)
+static bool is_shape_of_a_side(const raw_mesh *raw, const reference_cell *shape)
 {
-    if (tags_whole_entity(tag)) return block->dim == dim - 1;
-    return tag->side >= 0 && tag->side < NODE_PLACES && block->dim == dim && !block->kind.repeats;
+    for (const raw_block *cells = raw->blocks; cells < raw->blocks + raw->n_blocks; cells++)
+        for (int side = 0; side < shape_sides(cells->shape); side++)
+            if (shape_side(cells->shape, side)->shape == shape) return true;
+    return false;
 }
 
-static bool tags_a_cell(const entity_block *block, const entity_tag *tag, int dim)
+/* Swapping the first two corners reverses the normal. */
+static raw_face_tag face_by_corners(const entity_block *block, const entity_tag *tag)
 {
-    return tags_whole_entity(tag) && block->dim == dim;
+    raw_face_tag face = {.corners = {-1, -1, -1, -1}, .tag = tag->tag};
+    for (int k = 0; k < shape_corners(block->geometry->cell); k++)
+        face.corners[tag->side == REVERSED_ENTITY && k < 2 ? 1 - k : k] = block_corner(block, tag->entity, k);
+    return face;
 }
 
-static sumac_status allocate_tags(const entity_list *list, raw_mesh *raw)
+static void copy_tags(const entity_block *block, raw_mesh *raw, int64_t *unmatched)
 {
-    int64_t on_cells = 0, on_faces = 0;
-    for (const entity_block *block = list->blocks; block < list->blocks + list->n_blocks; block++)
-        for (int64_t i = 0; i < block->n_tags; i++) {
-            on_cells += tags_a_cell(block, &block->tags[i], raw->dim);
-            on_faces += tags_a_face(block, &block->tags[i], raw->dim);
-        }
-    const sumac_status status = ALLOCATE(raw->cell_tags, on_cells);
-    return status ? status : ALLOCATE(raw->face_tags, on_faces);
-}
-
-static void copy_tags(const entity_block *block, raw_mesh *raw)
-{
+    const bool can_be_faces = is_shape_of_a_side(raw, block->geometry->cell);
     for (int64_t i = 0; i < block->n_tags; i++) {
         const entity_tag *tag = &block->tags[i];
-        if (tags_a_cell(block, tag, raw->dim))
-            raw->cell_tags[raw->n_cell_tags++] = (raw_cell_tag){tag->entity, tag->tag};
-        if (!tags_a_face(block, tag, raw->dim)) continue;
-        raw_face_tag *face = &raw->face_tags[raw->n_face_tags++];
-        *face = (raw_face_tag){.corners = {-1},
-                               .cell = tag->entity,
-                               .side = tag->side & ~SIDE_INWARD,
-                               .tag = tag->tag,
-                               .inward = tag->side & SIDE_INWARD};
-        if (tags_whole_entity(tag))
-            copy_corners(block, tag->entity, tag->side == REVERSED_ENTITY, face->corners);
+        const int64_t cell = block->first_cell + tag->entity;
+        if (!tags_whole_entity(tag)) {
+            if (block->has_cells && tag->side >= 0 && tag->side < NODE_PLACES)
+                raw->face_tags[raw->n_face_tags++] =
+                    (raw_face_tag){{-1}, cell, tag->side & ~SIDE_INWARD, tag->tag, tag->side & SIDE_INWARD};
+        } else if (block->dim == raw->dim) {
+            raw->cell_tags[raw->n_cell_tags++] = (raw_cell_tag){cell, tag->tag};
+        } else if (can_be_faces) {
+            raw->face_tags[raw->n_face_tags++] = face_by_corners(block, tag);
+        } else {
+            *unmatched += block->dim == raw->dim - 1;
+        }
     }
 }
 
-static sumac_status collect_tags(entity_list *list, const entity_block *cells, raw_mesh *raw)
+static sumac_status collect_tags(entity_list *list, raw_mesh *raw)
 {
-    const bool gaps = list->left_out.hidden_cells + list->left_out.ghost_cells > 0;
-    sumac_status status = allocate_tags(list, raw);
+    int64_t on_cells = 0, others = 0;
+    for (const entity_block *block = list->blocks; block < list->blocks + list->n_blocks; block++)
+        for (int64_t i = 0; block->dim >= raw->dim - 1 && i < block->n_tags; i++)
+            ++*(block->dim == raw->dim && tags_whole_entity(&block->tags[i]) ? &on_cells : &others);
+    sumac_status status = ALLOCATE(raw->cell_tags, on_cells);
+    if (!status) status = ALLOCATE(raw->face_tags, others);
     for (entity_block *block = list->blocks; !status && block < list->blocks + list->n_blocks; block++) {
-        if (block->dim == cells->dim && block != cells && block->n_tags)
-            status = match_repeats(block, cells, gaps);
-        if (!status) copy_tags(block, raw);
+        if (block->dim == raw->dim && !block->has_cells && block->n_tags) status = match_repeats(list, block);
+        if (!status) copy_tags(block, raw, &list->report.unmatched_faces);
     }
     return status;
 }
@@ -172,8 +165,8 @@ static sumac_status collect_names(const entity_list *list, raw_mesh *raw)
 
 static sumac_status count_dropped(const entity_list *list, int dim, int64_t *dropped)
 {
-    for (file_shape shape = SHAPE_POINT; shape < SHAPE_COUNT; shape++)
-        if (shape_dimension(shape) < dim) *dropped += list->counts[shape];
+    for (file_shape shape = SHAPE_POINT; file_shapes[shape].dim < dim; shape++)
+        *dropped += list->counts[shape];
     for (const entity_block *block = list->blocks; block < list->blocks + list->n_blocks; block++) {
         if (block->dim >= dim) continue;
         bool *kept = NULL;
@@ -187,51 +180,45 @@ static sumac_status count_dropped(const entity_list *list, int dim, int64_t *dro
     return SUMAC_OK;
 }
 
-static sumac_status fill_raw_mesh(entity_list *list, raw_mesh *raw, sumac_read_report *report)
+static sumac_status fill_raw_mesh(entity_list *list, raw_mesh *raw)
 {
-    entity_block *cells = NULL;
-    sumac_status status = find_cells(list, &cells);
-    if (status) return status;
-    *raw = (raw_mesh){.dim = cells->dim, .geometry_degree = cells->degree, .n_cells = cells->count};
-    status = points_merge_parts(list, cells, &report->merged_points);
-    if (!status) status = points_fit_dimension(list, cells);
+    sumac_status status = find_cells(list, raw);
+    if (!status) status = points_merge_pieces(list);
+    if (!status) status = points_fit_dimension(list, raw->dim);
     const int64_t n_given_points = list->n_points;
-    if (!status) status = points_complete_cells(list, cells, &report->completed_cells);
-    if (!status) status = count_dropped(list, cells->dim, &report->dropped_elements);
-    if (!status) status = collect_tags(list, cells, raw);
+    for (int b = 0; !status && b < list->n_blocks; b++)
+        if (list->blocks[b].has_cells) status = points_complete_cells(list, &list->blocks[b]);
+    if (!status) status = count_dropped(list, raw->dim, &list->report.dropped_elements);
+    if (!status) status = collect_tags(list, raw);
     if (!status) status = collect_names(list, raw);
     if (!status) status = entities_collect_node_tags(list, raw);
     raw->n_points = list->n_points;
     raw->n_added_points = list->n_points - n_given_points;
     raw->points = list->points;
-    raw->cells = cells->nodes;
     list->points = NULL;
-    cells->nodes = NULL;
+    for (int b = 0, taken = 0; b < list->n_blocks; b++) {
+        if (!list->blocks[b].has_cells) continue;
+        raw->blocks[taken++].cells = list->blocks[b].nodes;
+        list->blocks[b].nodes = NULL;
+    }
     return status;
 }
 
-sumac_status entities_build_mesh(entity_list *list, mesh_choices choices, sumac_mesh **mesh,
-                                 sumac_read_report *report)
+sumac_status entities_build_mesh(entity_list *list, mesh_choices choices, sumac_mesh **mesh)
 {
-    raw_mesh raw = {0};
+    raw_mesh raw = {.choices = choices};
     mesh_changes changes = {0};
-    sumac_status status = fill_raw_mesh(list, &raw, report);
-    raw.choices = choices;
+    sumac_status status = fill_raw_mesh(list, &raw);
     const char *hint = list->hint;
-    const left_out_counts left_out = list->left_out;
     entities_free(list);
     if (status)
         raw_mesh_free(&raw);
     else
         status = mesh_build(&raw, mesh, &changes);
     if (status == SUMAC_ERROR_MESH && hint) error_set("%s (%s)", sumac_last_error(), hint);
-    report->unused_points = changes.unused_points - report->merged_points;
-    report->turned_cells = changes.turned_cells;
-    report->unmatched_faces = changes.unmatched_faces + left_out.faces;
-    report->unmatched_nodes = changes.unmatched_nodes;
-    report->hidden_cells = left_out.hidden_cells;
-    report->ghost_cells = left_out.ghost_cells;
-    report->skipped_sets = left_out.sets;
-    report->skipped_arrays = left_out.arrays;
+    list->report.unused_points = changes.unused_points - list->report.merged_points;
+    list->report.turned_cells = changes.mirrored_cells;
+    list->report.unmatched_faces += changes.unmatched_faces;
+    list->report.unmatched_nodes = changes.unmatched_nodes;
     return status;
 }

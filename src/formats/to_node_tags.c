@@ -1,10 +1,9 @@
 /* A file numbers its node sets, its groups of points and its groups of lines apart, but they all become node
  * tags. One whose number is taken gets a new one, and keeps the old one as a name. */
-#include "formats/to_node_tags.h"
-
 #include <stdio.h>
 
 #include "core/key_table.h"
+#include "formats/entities.h"
 #include "formats/names.h"
 
 /** The sources that have numbers of their own, in the order in which they keep them. */
@@ -53,7 +52,7 @@ static sumac_status add_tag(collector *c, const entity_block *block, const entit
     if (status) return status;
     if (tag->side >= NODE_PLACES) {
         raw->node_tags[raw->n_node_tags++] =
-            (raw_node_tag){NODES_OF_PLACE, number, tag->entity, tag->side - NODE_PLACES};
+            (raw_node_tag){NODES_OF_PLACE, number, block->first_cell + tag->entity, tag->side - NODE_PLACES};
         return SUMAC_OK;
     }
     const int64_t *ends = block->nodes + tag->entity * block->width;

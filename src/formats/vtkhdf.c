@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "formats/hdf_tags.h"
+#include "formats/vtk_types.h"
 #include "formats/writers.h"
 
 /** Partitions lie one after another in each array, and each has one offset more than cells. */
@@ -13,44 +14,6 @@ typedef struct {
     int64_t part, point, cell, id; /* where the next partition starts */
 } vtk_grid;
 
-static sumac_status find_kind(int64_t type, int64_t nodes, entity_kind *kind)
-{
-    static const struct {
-        file_shape shape;
-        int nodes; /* 0 for any number */
-        uint8_t types[8];
-    } families[] = {{SHAPE_HEXAHEDRON, 8, {11, 12}},
-                    {SHAPE_HEXAHEDRON, 20, {25}},
-                    {SHAPE_HEXAHEDRON, 27, {29}},
-                    {SHAPE_HEXAHEDRON, 0, {33, 72}},
-                    {SHAPE_QUADRILATERAL, 4, {7, 8, 9}},
-                    {SHAPE_QUADRILATERAL, 8, {23}},
-                    {SHAPE_QUADRILATERAL, 9, {28}},
-                    {SHAPE_QUADRILATERAL, 0, {30, 70}},
-                    {SHAPE_LINE, 2, {4}},
-                    {SHAPE_LINE, 0, {3, 21, 35, 68, 75}},
-                    {SHAPE_POINT, 0, {1, 2}},
-                    {SHAPE_POLYLINE, 0, {4}},
-                    {SHAPE_TRIANGLE, 0, {5, 6, 22, 34, 69, 76}},
-                    {SHAPE_POLYGON, 0, {7, 36}},
-                    {SHAPE_TETRAHEDRON, 0, {10, 24, 71, 78}},
-                    {SHAPE_PRISM, 0, {13, 15, 16, 26, 31, 32, 73, 80}},
-                    {SHAPE_PYRAMID, 0, {14, 27, 37, 74, 81}},
-                    {SHAPE_POLYHEDRON, 0, {41, 42}}};
-    /* Pixels and voxels count their corners x fastest. Type 0 is an empty cell. */
-    *kind = (entity_kind){.nodes = nodes, .order = type == 8 || type == 11 ? ORDER_TENSOR : ORDER_VTK};
-    if (type == 0) return SUMAC_OK;
-    for (size_t f = 0; type > 0 && type <= UINT8_MAX && f < sizeof families / sizeof *families; f++) {
-        kind->shape = families[f].shape;
-        if (memchr(families[f].types, (int)type, sizeof families[f].types) &&
-            (!families[f].nodes || families[f].nodes == nodes))
-            return SUMAC_OK;
-    }
-    return FAIL(SUMAC_ERROR_UNSUPPORTED,
-                "cells of VTK's type %" PRId64 " with %" PRId64 " nodes are not supported%s", type, nodes,
-                type == 77 || type == 79 ? ": save these Bezier cells as Lagrange cells" : "");
-}
-
 static sumac_status add_cells(const vtk_grid *grid, int64_t n_cells, int64_t n_ids, entity_list *list)
 {
     const int64_t *offsets = grid->offsets.integers + grid->cell + grid->part;
@@ -60,7 +23,7 @@ static sumac_status add_cells(const vtk_grid *grid, int64_t n_cells, int64_t n_i
         if (offsets[i] < 0 || offsets[i] > offsets[i + 1] || offsets[i + 1] > n_ids)
             return FAIL(SUMAC_ERROR_FILE, "the offsets of cell %" PRId64 " are out of range", cell);
         const int64_t nodes = offsets[i + 1] - offsets[i], *type = &grid->types.integers[cell];
-        if (nodes != kind.nodes || type[0] != type[-1]) status = find_kind(*type, nodes, &kind);
+        if (nodes != kind.nodes || type[0] != type[-1]) status = vtk_kind(*type, nodes, &kind);
         if (!status)
             status = tag_arrays_add_entities(&grid->tags, cell, list, kind, 1,
                                              grid->connectivity.integers + grid->id + offsets[i]);
@@ -134,8 +97,9 @@ static sumac_status read_arrays(const mesh_source *source, const char *group, ta
     sumac_status status =
         hdf_read_tags(file, HDF_PATH("%s/CellData", group), source->options.tags, true, tags);
     if (!status && has_flags) status = hdf_read(file, flags.text, AS_INTEGERS, &tags->point_flags);
-    if (!status) status = hdf_count_members(file, HDF_PATH("%s/PointData", group), &list->left_out.arrays);
-    list->left_out.arrays += tags->n_skipped - has_flags;
+    if (!status)
+        status = hdf_count_members(file, HDF_PATH("%s/PointData", group), &list->report.skipped_arrays);
+    list->report.skipped_arrays += tags->n_skipped - has_flags;
     return status;
 }
 
@@ -202,7 +166,7 @@ static sumac_status add_blocks(const mesh_source *source, entity_list *list)
 {
     name_list blocks = {0};
     int64_t chosen = -1;
-    sumac_status status = list_blocks(&source->hdf, &blocks, &list->left_out.sets);
+    sumac_status status = list_blocks(&source->hdf, &blocks, &list->report.skipped_sets);
     if (!status && source->options.name) status = name_choose_mesh(&blocks, source->options.name, &chosen);
     for (int64_t i = 0; !status && i < blocks.count; i++)
         if (chosen < 0 || i == chosen)

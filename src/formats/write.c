@@ -1,18 +1,21 @@
-/* What the writers share, and the public call that writes. */
+/* What the writers share. */
 #include "formats/hdf_tags.h"
+#include "formats/periodic.h"
 #include "formats/writers.h"
+#include "mesh/tags.h"
 
-void grid_write_names(const output_grid *grid, hdf_output *out)
+void grid_write_extras(const output_grid *grid, hdf_output *out)
 {
-    const int64_t n = grid->n_names;
+    const mesh_tags *tags = grid->mesh->tags;
+    const int64_t n = tags->n_names;
     const char **names = NULL;
     int32_t *numbers = NULL; /* and after them the dimensions */
     if (!out->status && n) out->status = ALLOCATE(names, n);
     if (!out->status && n) out->status = ALLOCATE(numbers, 2 * n);
     for (int64_t i = 0; numbers && i < n; i++) {
-        names[i] = grid->names[i].name;
-        numbers[i] = grid->names[i].tag;
-        numbers[n + i] = tag_name_dimension(&grid->names[i], grid->dim);
+        names[i] = tags->names[i].name;
+        numbers[i] = tags->names[i].tag;
+        numbers[n + i] = tag_name_dimension(&tags->names[i], grid->dim);
     }
     if (numbers) {
         hdf_write_texts(out, TAG_NAMES_GROUP "/names", n, names);
@@ -21,6 +24,7 @@ void grid_write_names(const output_grid *grid, hdf_output *out)
     }
     free((void *)names);
     free(numbers);
+    periodic_write(grid->mesh, out);
 }
 
 sumac_status grid_write(const output_grid *grid, const char *path, const sumac_write_options *options)
@@ -33,16 +37,4 @@ sumac_status grid_write(const output_grid *grid, const char *path, const sumac_w
     hdf_leave(lock);
     text_free(&data);
     return status;
-}
-
-sumac_status sumac_mesh_write(const sumac_mesh *mesh, const char *path, const sumac_write_options *options)
-{
-    sumac_status status = REQUIRE(mesh);
-    if (!status) status = REQUIRE(path);
-    if (status) return status;
-    mesh_grid flat;
-    status = mesh_grid_create(mesh, &flat);
-    if (!status) status = grid_write(&flat.grid, path, options);
-    mesh_grid_free(&flat);
-    return status ? name_fail_about(path, status) : SUMAC_OK;
 }

@@ -4,7 +4,6 @@
 
 #include "formats/format.h"
 #include "formats/hdf_write.h"
-#include "mesh/raw.h"
 
 typedef struct {
     const char *name;  /* printable, and without a slash or a colon */
@@ -12,23 +11,28 @@ typedef struct {
     value_table table; /* a row for each */
 } grid_array;
 
+/** A run of cells of one shape. */
+typedef struct {
+    sumac_cell_type type;
+    int nodes; /* of a cell: equally spaced, in VTK's order */
+    int64_t n_cells;
+    /* For VTKHDF only. If not 0, the block starts a piece with this many points, which its cells count from
+     * 0. */
+    int64_t piece_points;
+} grid_block;
+
 /** Borrows all that it points to. */
 typedef struct output_grid {
     int dim;
-    int degree;
     int64_t n_points;
     const double *points; /* [n_points][dim] */
-    int64_t n_cells;
-    const int64_t *cells; /* [n_cells][(degree + 1)^dim] points, equally spaced, in mesh_vtk_order */
+    int64_t n_blocks;
+    const grid_block *blocks;
+    int64_t n_cells, n_nodes;
+    const int64_t *cells; /* [n_nodes]: the points of all cells, block after block */
     int n_arrays;
     const grid_array *arrays;
-    int64_t n_names;
-    const raw_tag_name *names;
-    const sumac_mesh *mesh; /* optional: the mesh with these cells, whose periodic pairs are written too */
-
-    /* For VTKHDF only, and 0 for one piece: the counts of each. A piece's cells count its own points. */
-    int64_t n_pieces;
-    const int64_t *piece_points, *piece_cells;
+    const sumac_mesh *mesh; /* with these cells; its tags' names and its periodic pairs are written too */
 } output_grid;
 
 /* For the table of formats. */
@@ -43,13 +47,14 @@ sumac_status destination_choose(const char *path, const sumac_write_options *opt
 /** Writes in the format that the options or the suffix ask for, and spares the files that they keep. */
 sumac_status grid_write(const output_grid *grid, const char *path, const sumac_write_options *options);
 
-/** Fills TAG_NAMES_GROUP. */
-void grid_write_names(const output_grid *grid, hdf_output *out);
+/** Writes what XDMF and VTKHDF have no place for: TAG_NAMES_GROUP, and the periodic pairs. */
+void grid_write_extras(const output_grid *grid, hdf_output *out);
 
 /** A mesh as a grid, with its tags as arrays on the cells. Starts zeroed, and owns what the grid points to.
  */
 typedef struct {
     output_grid grid;
+    grid_block blocks[MESH_MAX_BLOCKS];
     int64_t point_capacity;
     double *points;
     int64_t *cells;
@@ -58,6 +63,10 @@ typedef struct {
     name_list array_names;
 } mesh_grid;
 
-/** It borrows the mesh's names. Free it also after a failure. */
-sumac_status mesh_grid_create(const sumac_mesh *mesh, mesh_grid *out);
+/** Has the tags, and room for cells of this degree, but no points yet. Free it also after a failure. */
+sumac_status mesh_grid_create(const sumac_mesh *mesh, int degree, mesh_grid *out);
+
+/** Adds an array of zeros, with a row for each cell or point, for the caller to fill. */
+sumac_status mesh_grid_add_array(mesh_grid *out, const char *name, bool on_cells, value_type type,
+                                 int columns, void **values);
 void mesh_grid_free(mesh_grid *out);

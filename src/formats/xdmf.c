@@ -113,7 +113,7 @@ static sumac_status add_grid(grid_list *grids, const grid_entry *entry, const ch
     sumac_status status = xdmf_read_tags(&grids->file, &entry->grid, wanted, &tags);
     /* A further grid lists only what it tags. */
     tags.zero_is_tag |= repeats;
-    list->left_out.arrays += tags.n_skipped;
+    list->report.skipped_arrays += tags.n_skipped;
     if (!status) status = xdmf_prepare_sets(&grids->file, &entry->grid, &tags);
     if (!status) status = xdmf_add_entities(&grids->file, &entry->grid, &tags, repeats, list);
     if (!status) status = xdmf_collect_sets(&grids->file, &entry->grid, &tags, &grids->sets, list);
@@ -141,10 +141,10 @@ static sumac_status add_tag_grids(grid_list *grids, const grid_entry *mesh, enti
     for (const grid_entry *entry = mesh; !status && entry < grids->entries + grids->count; entry++) {
         if (entry->group == mesh->group || entry->in_time) continue;
         const bool on_mesh = same_item(entry->points, mesh->points);
-        if (on_mesh && list->n_parts == 1)
+        if (on_mesh && list->n_pieces == 1)
             status = add_grid(grids, entry, NULL, true, list);
         else
-            list->left_out.sets += on_mesh || !entry->points;
+            list->report.skipped_sets += on_mesh || !entry->points;
     }
     return status;
 }
@@ -173,7 +173,7 @@ static sumac_status xdmf_read(const mesh_source *source, entity_list *list)
     if (!status) status = add_parts(&grids, mesh, source->options.tags, list);
     if (!status) status = add_tag_grids(&grids, mesh, list);
     if (!status) status = xdmf_number_sets(&grids.sets, list);
-    list->left_out.sets += grids.n_subsets;
+    list->report.skipped_sets += grids.n_subsets;
     xdmf_sets_free(&grids.sets);
     if (!status) status = periodic_read_xdmf(&grids.file, mesh->points, source->periodic);
     free(grids.entries);

@@ -152,19 +152,23 @@ static sumac_status add_topology(xdmf_file *file, const xdmf_grid *grid, const t
     const char *type =
         xml_attribute(grid->topology, "TopologyType", xml_attribute(grid->topology, "Type", ""));
     const bool mixed = name_equals(type, "Mixed");
-    const xml_node *curved = mixed ? NULL : find_curved_nodes(grid);
+    const xml_node *curved = find_curved_nodes(grid);
     entity_kind kind = {0};
-    number_array nodes = {0};
-    sumac_status status = mixed ? SUMAC_OK : xdmf_kind(type, &kind);
-    if (!status) status = xdmf_read_item(file, curved ? curved : grid->topology, 0, AS_INTEGERS, &nodes);
+    number_array nodes = {0}, stream = {0};
+    sumac_status status =
+        mixed ? xdmf_read_item(file, grid->topology, 0, AS_INTEGERS, &stream) : xdmf_kind(type, &kind);
+    if (!status && (curved || !mixed))
+        status = xdmf_read_item(file, curved ? curved : grid->topology, 0, AS_INTEGERS, &nodes);
     kind.repeats = repeats;
     if (curved) kind.nodes = nodes.columns;
-    if (!status && mixed) status = xdmf_add_mixed(list, &nodes, tags, repeats, count);
+    if (!status && mixed)
+        status = xdmf_add_mixed(list, &stream, curved ? &nodes : NULL, tags, repeats, count);
     if (!status && !mixed) {
         status = count_uniform(grid->topology, &nodes, &kind, count);
         if (!status) status = tag_arrays_check_rows(tags, *count);
         if (!status) status = tag_arrays_add_entities(tags, 0, list, kind, *count, nodes.integers);
     }
+    numbers_free(&stream);
     numbers_free(&nodes);
     return status;
 }

@@ -85,7 +85,7 @@ static sumac_status collect_set(xdmf_file *file, const xml_node *set, const tag_
                               ? xdmf_read_item(file, set, 0, AS_INTEGERS, &members)
                               : SUMAC_ERROR_UNSUPPORTED;
     if (status == SUMAC_ERROR_UNSUPPORTED) {
-        list->left_out.sets++;
+        list->report.skipped_sets++;
         return SUMAC_OK;
     }
     if (!status) status = name_list_add(&sets->names, xml_attribute(set, "Name", ""));

@@ -1,11 +1,10 @@
 /* XDMF 3 with one uniform grid, the form that meshio, DOLFINx and ParaView all read. */
 #include <inttypes.h>
-#include <string.h>
 
 #include "formats/data_files.h"
-#include "formats/periodic.h"
 #include "formats/writers.h"
 #include "formats/xdmf.h"
+#include "mesh/tags.h"
 
 typedef struct {
     text_buffer xml;
@@ -42,39 +41,70 @@ static void write_attribute(xdmf_output *out, const grid_array *array, const cha
     text_append(&out->xml, "      </Attribute>\n");
 }
 
-static void write_topology(xdmf_output *out, const output_grid *grid, int degree, const char *dataset,
-                           const int64_t *nodes)
+static void write_topology(xdmf_output *out, const output_grid *grid, const char *type, const char *dataset,
+                           value_table nodes)
 {
-    const int n = int_power(degree + 1, grid->dim);
-    text_append(&out->xml, "      <Topology TopologyType=\"%s",
-                grid->dim == 3 ? "Hexahedron" : "Quadrilateral");
-    if (degree > 1) text_append(&out->xml, "_%d", n);
-    text_append(&out->xml, "\" NumberOfElements=\"%" PRId64 "\" NodesPerElement=\"%d\">\n", grid->n_cells, n);
-    write_item(out, "", dataset, (value_table){VALUES_INT64, grid->n_cells, n, nodes});
+    text_append(&out->xml, "      <Topology TopologyType=\"%s\" NumberOfElements=\"%" PRId64 "\"", type,
+                grid->n_cells);
+    if (nodes.columns) text_append(&out->xml, " NodesPerElement=\"%" PRId64 "\"", nodes.columns);
+    text_append(&out->xml, ">\n");
+    write_item(out, "", dataset, nodes);
     text_append(&out->xml, "      </Topology>\n");
 }
 
-/* See CURVED_NODES_ARRAY. */
-static void write_high_order(xdmf_output *out, const output_grid *grid)
+/* The topology has the corners, after a code for each cell if it is Mixed. For the rest, see
+ * CURVED_NODES_ARRAY. */
+static void write_corners_and_nodes(xdmf_output *out, const output_grid *grid, bool curved)
 {
-    const int n = int_power(grid->degree + 1, grid->dim), n_corners = 1 << grid->dim;
-    int64_t *corners = NULL;
-    if (!out->data.status) out->data.status = ALLOCATE(corners, grid->n_cells * n_corners);
-    for (int64_t cell = 0; corners && cell < grid->n_cells; cell++)
-        memcpy(corners + cell * n_corners, grid->cells + cell * n, n_corners * sizeof *corners);
-    write_topology(out, grid, 1, "corners", corners);
-    write_attribute(
-        out, &(grid_array){CURVED_NODES_ARRAY, true, {VALUES_INT64, grid->n_cells, n, grid->cells}}, "cells");
+    const bool mixed = grid->n_blocks > 1;
+    const reference_cell *shape = NULL;
+    int64_t *corners = NULL, *rows = NULL, n_entries = 0, width = 0;
+    for (int64_t b = 0; b < grid->n_blocks; b++)
+        if (grid->blocks[b].nodes > width) width = grid->blocks[b].nodes;
+    if (!out->data.status) out->data.status = ALLOCATE(corners, grid->n_cells * (1 + MAX_CORNERS));
+    if (!out->data.status && curved && mixed) out->data.status = ALLOCATE(rows, grid->n_cells * width);
+    const int64_t *nodes = grid->cells;
+    for (int64_t b = 0, cell = 0; !out->data.status && b < grid->n_blocks; b++) {
+        const grid_block *block = &grid->blocks[b];
+        shape = reference_cell_of(block->type);
+        for (int64_t i = 0; i < block->n_cells; i++, cell++, nodes += block->nodes) {
+            if (mixed) corners[n_entries++] = xdmf_type_code(shape);
+            for (int k = 0; k < shape_corners(shape); k++) corners[n_entries++] = nodes[k];
+            for (int k = 0; rows && k < width; k++)
+                rows[cell * width + k] = k < block->nodes ? nodes[k] : NO_NODE;
+        }
+    }
+    if (shape)
+        write_topology(out, grid, mixed ? "Mixed" : xdmf_type_name(shape), curved ? "corners" : "cells",
+                       (value_table){VALUES_INT64, mixed ? n_entries : grid->n_cells,
+                                     mixed ? 0 : shape_corners(shape), corners});
+    const grid_array all = {
+        CURVED_NODES_ARRAY, true, {VALUES_INT64, grid->n_cells, width, rows ? rows : grid->cells}};
+    if (curved) write_attribute(out, &all, "cells");
     free(corners);
+    free(rows);
+}
+
+static void write_cells(xdmf_output *out, const output_grid *grid)
+{
+    const reference_cell *shape = reference_cell_of(grid->blocks[0].type);
+    const int nodes = grid->blocks[0].nodes;
+    const bool curved = nodes > shape_corners(shape);
+    if (grid->n_blocks > 1 || nodes > lagrange_size(shape, 2))
+        write_corners_and_nodes(out, grid, curved);
+    else
+        write_topology(out, grid, HDF_PATH(curved ? "%s_%d" : "%s", xdmf_type_name(shape), nodes), "cells",
+                       (value_table){VALUES_INT64, grid->n_cells, nodes, grid->cells});
 }
 
 /* meshio's form: XML inside the text of an Information. A name's "]]>" is escaped with the rest. */
 static void write_names(text_buffer *xml, const output_grid *grid)
 {
-    if (!grid->n_names) return;
+    const mesh_tags *tags = grid->mesh->tags;
+    if (!tags->n_names) return;
     text_append(xml, "      <Information Name=\"tag_names\" Value=\"%" PRId64 "\"><![CDATA[<main>\n",
-                grid->n_names);
-    for (const raw_tag_name *name = grid->names; name < grid->names + grid->n_names; name++) {
+                tags->n_names);
+    for (const raw_tag_name *name = tags->names; name < tags->names + tags->n_names; name++) {
         text_append(xml, "        <map key=\"");
         xml_append_escaped(xml, name->name);
         text_append(xml, "\" dim=\"%d\">%" PRId32 "</map>\n", tag_name_dimension(name, grid->dim), name->tag);
@@ -90,14 +120,10 @@ static sumac_status write_content(xdmf_output *out, const output_grid *grid)
                 grid->dim == 3 ? "XYZ" : "XY");
     write_item(out, "", "points", (value_table){VALUES_FLOAT64, grid->n_points, grid->dim, grid->points});
     text_append(&out->xml, "      </Geometry>\n");
-    if (grid->degree <= 2)
-        write_topology(out, grid, grid->degree, "cells", grid->cells);
-    else
-        write_high_order(out, grid);
+    write_cells(out, grid);
     for (int i = 0; i < grid->n_arrays; i++) write_attribute(out, &grid->arrays[i], grid->arrays[i].name);
     write_names(&out->xml, grid);
-    grid_write_names(grid, &out->data);
-    periodic_write(grid->mesh, &out->data);
+    grid_write_extras(grid, &out->data);
     text_append(&out->xml, "    </Grid>\n  </Domain>\n</Xdmf>\n");
     return out->xml.status ? out->xml.status : hdf_finish(&out->data);
 }

@@ -15,7 +15,7 @@ typedef struct {
 /* On rank 0, all that the joined grid points to. */
 typedef struct {
     comm_mail kinds;
-    void *points, *cells, *piece_points, *piece_cells;
+    void *points, *cells, *blocks;
     grid_array *arrays;
     int n_arrays;
 } joined_grid;
@@ -38,7 +38,9 @@ static sumac_status list_kinds(sumac_comm *comm, sumac_status status, const outp
 static const grid_array *find_array(const grid_array *arrays, int count, const array_kind *kind)
 {
     for (int k = 0; k < count; k++)
-        if (arrays[k].on_cells == kind->on_cells && !strcmp(arrays[k].name, kind->name)) return &arrays[k];
+        if (arrays[k].on_cells == kind->on_cells && arrays[k].table.columns == kind->columns &&
+            !strcmp(arrays[k].name, kind->name))
+            return &arrays[k];
     return NULL;
 }
 
@@ -59,37 +61,36 @@ static sumac_status join_array(sumac_comm *comm, const output_grid *own, const a
     return status;
 }
 
-static sumac_status join_cells(sumac_comm *comm, sumac_status status, const output_grid *own,
-                               joined_grid *joined, output_grid *grid)
+/* A rank without cells adds no piece. */
+static sumac_status join_cells(sumac_comm *comm, output_grid *grid, joined_grid *joined)
 {
-    const int64_t point_bytes = 8 * (int64_t)own->dim,
-                  cell_bytes = 8 * (int64_t)int_power(own->degree + 1, own->dim);
-    const int64_t count_bytes = own->n_cells ? 8 : 0;
-    int64_t bytes[3] = {0};
-    status = comm_collect(comm, status, false, own->points, own->n_points * point_bytes, &joined->points,
-                          &bytes[0]);
-    status =
-        comm_collect(comm, status, false, own->cells, own->n_cells * cell_bytes, &joined->cells, &bytes[1]);
-    status = comm_collect(comm, status, false, &own->n_points, count_bytes, &joined->piece_points, &bytes[2]);
-    status = comm_collect(comm, status, false, &own->n_cells, count_bytes, &joined->piece_cells, &bytes[2]);
-    *grid = *own;
+    const int64_t point_bytes = grid->dim * (int64_t)sizeof *grid->points, block_bytes = sizeof(grid_block);
+    grid_block blocks[MESH_MAX_BLOCKS] = {0};
+    memcpy(blocks, grid->blocks, grid->n_blocks * block_bytes);
+    blocks[0].piece_points = grid->n_points;
+    int64_t bytes[3] = {grid->n_points * point_bytes, grid->n_nodes * 8,
+                        grid->n_cells ? grid->n_blocks * block_bytes : 0};
+    sumac_status status =
+        comm_collect(comm, SUMAC_OK, false, grid->points, bytes[0], &joined->points, &bytes[0]);
+    status = comm_collect(comm, status, false, grid->cells, bytes[1], &joined->cells, &bytes[1]);
+    status = comm_collect(comm, status, false, blocks, bytes[2], &joined->blocks, &bytes[2]);
     grid->points = joined->points;
     grid->n_points = bytes[0] / point_bytes;
     grid->cells = joined->cells;
-    grid->n_cells = bytes[1] / cell_bytes;
-    grid->n_pieces = bytes[2] / 8;
-    grid->piece_points = joined->piece_points;
-    grid->piece_cells = joined->piece_cells;
+    grid->n_nodes = bytes[1] / 8;
+    grid->blocks = joined->blocks;
+    grid->n_blocks = status ? 0 : bytes[2] / block_bytes;
+    grid->n_cells = 0;
+    for (int64_t b = 0; joined->blocks && b < grid->n_blocks; b++) grid->n_cells += grid->blocks[b].n_cells;
     return status;
 }
 
-sumac_status grid_write_pieces(sumac_comm *comm, sumac_status status, const output_grid *own,
-                               const char *path, const sumac_write_options *options)
+sumac_status grid_write_pieces(sumac_comm *comm, const output_grid *own, const char *path,
+                               const sumac_write_options *options)
 {
-    if (status) return status;
     joined_grid joined = {0};
-    output_grid grid;
-    status = join_cells(comm, status, own, &joined, &grid);
+    output_grid grid = *own;
+    sumac_status status = join_cells(comm, &grid, &joined);
     status = list_kinds(comm, status, own, &joined.kinds);
     if (!status) status = ALLOCATE(joined.arrays, joined.kinds.count);
     for (int64_t k = 0; !status && k < joined.kinds.count; k++)
@@ -102,8 +103,7 @@ sumac_status grid_write_pieces(sumac_comm *comm, sumac_status status, const outp
     free(joined.arrays);
     free(joined.points);
     free(joined.cells);
-    free(joined.piece_points);
-    free(joined.piece_cells);
+    free(joined.blocks);
     mail_free(&joined.kinds);
     return status;
 }

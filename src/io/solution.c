@@ -1,194 +1,208 @@
-/* A function of a space, sampled at the equally spaced nodes of VTK's Lagrange cells. */
+/* The writer of results. It keeps copies of what it is given, since the degree of the written cells is known
+ * only once all fields are there. */
 #include <string.h>
 #include <sumac/solution.h>
 
 #include "core/options.h"
-#include "core/threads.h"
 #include "formats/tag_arrays.h"
-#include "formats/writers.h"
 #include "io/grid_pieces.h"
+#include "io/sampling.h"
 #include "linalg/vector.h"
-#include "mesh/cell.h"
-#include "space/space.h"
-#include "space/tensor/nodes.h"
 
-/* All arrays are owned. */
+/** Owns all but `space`, which it keeps alive. */
 typedef struct {
-    const sumac_space *space;
-    int degree, nodes; /* of the written cells */
-    int columns;       /* of the values */
-    int vtk_order[CELL_NODES_MAX];
-    half_tables halves;
-    double of_space[BASIS_MAX * BASIS_MAX], of_geometry[BASIS_MAX * BASIS_MAX]; /* [point][node] */
+    char *name;
+    sumac_space *space; /* of a field; NULL for an array on the cells */
+    value_type type;
+    int columns;
+    void *values; /* a field's unknowns with the ghosts, or a row for each cell */
+} result;
 
-    double *unknowns;
-    int64_t n_points;
-    int64_t *cells;       /* [cell][node], in VTK's order */
-    int64_t *first_point; /* [cell]: it is the first to have the points from here on that it has */
-    double *points, *values;
-} sampled_function;
+struct sumac_writer {
+    sumac_mesh *mesh; /* kept alive */
+    char *path, *keep;
+    int64_t n_results, capacity;
+    result *results;
+};
 
-/* Cells share a point where they share a vertex, or where a space of that degree shares a node. Other hanging
- * nodes are points of their own. In a host's numbering the function may jump anywhere, so nothing is shared.
- */
-static sumac_status number_points(sampled_function *out)
+static void result_free(result *item)
 {
-    const sumac_mesh *mesh = out->space->mesh;
-    sumac_space *nodes = NULL;
-    int64_t *numbers = NULL, *of_vertices = NULL; /* from 1 */
-    sumac_status status = ALLOCATE(out->cells, (int64_t)mesh->n_cells * out->nodes);
-    if (!status) status = ALLOCATE(out->first_point, mesh->n_cells);
-    if (!status && !out->space->host_map) status = space_create_unjoined(mesh, out->degree, &nodes);
-    if (nodes) status = ALLOCATE(numbers, space_local_unknowns(nodes));
-    if (nodes && !status) status = ALLOCATE(of_vertices, mesh->n_vertices);
-    for (sumac_index cell = 0; cell < mesh->n_cells && !status; cell++) {
-        const unsigned mask = nodes ? space_cell_mask(nodes, cell) : 0;
-        out->first_point[cell] = out->n_points;
-        for (int k = 0; k < out->nodes; k++) {
-            const int slot = out->vtk_order[k];
-            int64_t own = 0, *number = &own;
-            if (nodes && k < 1 << mesh->dim) /* VTK has the corners first, and goes round each face */
-                number = &of_vertices[vertices_of(mesh, cell)[k ^ (k >> 1 & 1)]];
-            else if (nodes && !(mask && local_node_hangs(mask, out->degree, mesh->dim, slot)))
-                number = &numbers[space_unknown(nodes, cell, 0, slot)];
-            if (!*number) *number = ++out->n_points;
-            out->cells[(int64_t)cell * out->nodes + k] = *number - 1;
-        }
+    free(item->name);
+    sumac_space_destroy(item->space);
+    free(item->values);
+}
+
+void sumac_writer_destroy(sumac_writer *writer)
+{
+    if (!writer) return;
+    for (int64_t i = 0; i < writer->n_results; i++) result_free(&writer->results[i]);
+    sumac_mesh_destroy(writer->mesh);
+    free(writer->results);
+    free(writer->path);
+    free(writer->keep);
+    free(writer);
+}
+
+static sumac_status check_path(const char *path, bool try_folder)
+{
+    const mesh_format *format = NULL;
+    if (format_for_writing(SUMAC_FORMAT_BY_SUFFIX, path, &format) || format->number != SUMAC_FORMAT_VTKHDF)
+        return FAIL(SUMAC_ERROR_ARGUMENT, "a solution is written as VTKHDF, so the name must end in .vtkhdf");
+    return try_folder ? output_check(path) : SUMAC_OK;
+}
+
+sumac_status sumac_solution_check_path(const char *path)
+{
+    if (REQUIRE(path)) return SUMAC_ERROR_ARGUMENT;
+    const sumac_status status = check_path(path, true);
+    return status ? name_fail_about(path, status) : SUMAC_OK;
+}
+
+sumac_status sumac_writer_create(const sumac_mesh *mesh, const char *path,
+                                 const sumac_writer_options *options, sumac_writer **writer)
+{
+    sumac_comm *comm = mesh ? mesh_comm(mesh) : NULL;
+    if (writer) *writer = NULL;
+    if (REQUIRE(mesh) || REQUIRE(path) || REQUIRE(writer)) return comm_refuse(comm, SUMAC_ERROR_ARGUMENT);
+    comm_enter(comm);
+    sumac_writer_options given;
+    sumac_writer *made = NULL;
+    sumac_status status = OPTIONS_READ(given, options);
+    if (!status) status = check_path(path, comm_rank(comm) == 0);
+    if (!status) status = ALLOCATE(made, 1);
+    if (!status) made->mesh = mesh_retain(mesh);
+    if (!status) status = text_copy(path, &made->path);
+    if (!status && given.keep) status = text_copy(given.keep, &made->keep);
+    status = comm_agree(comm, status);
+    if (status) sumac_writer_destroy(made);
+    if (!status) *writer = made;
+    return status ? name_fail_about(path, status) : SUMAC_OK;
+}
+
+/* Gives a result its name, and makes room for it in the writer. */
+static sumac_status start_result(sumac_writer *writer, const char *name, result *item)
+{
+    sumac_status status = text_copy(name, &item->name);
+    if (status) return status;
+    name_make_printable(item->name);
+    if (!*name || strlen(name) > 255 || strcmp(name, item->name) != 0 || strpbrk(name, "/:") ||
+        !strcmp(name, "."))
+        return FAIL(SUMAC_ERROR_ARGUMENT,
+                    "the array's name must be 1 to 255 bytes of text, without '/' or ':'");
+    if (!item->space && tag_arrays_reserve_name(name))
+        return FAIL(SUMAC_ERROR_ARGUMENT, "an array on the cells that is named \"%s\" would be read as tags",
+                    name);
+    return RESERVE(writer->results, writer->capacity, writer->n_results + 1);
+}
+
+/* Ends a collective call: either every rank's writer takes its result, or none does. One without a name is
+ * none. */
+static sumac_status finish_result(sumac_writer *writer, sumac_status status, result *item)
+{
+    status = comm_agree(mesh_comm(writer->mesh), status);
+    if (status || !item->name) {
+        result_free(item);
+        return status ? name_fail_about(writer->path, status) : SUMAC_OK;
     }
-    free(numbers);
-    free(of_vertices);
-    sumac_space_destroy(nodes);
+    result *place = writer->results, *const end = place + writer->n_results;
+    while (place < end && (!place->space != !item->space || strcmp(place->name, item->name) != 0)) place++;
+    if (place < end) result_free(place);
+    writer->n_results += place == end;
+    *place = *item;
+    return SUMAC_OK;
+}
+
+sumac_status sumac_writer_add_field(sumac_writer *writer, const char *name, const sumac_space *space,
+                                    const sumac_vector *values)
+{
+    if (REQUIRE(writer)) return SUMAC_ERROR_ARGUMENT;
+    if (REQUIRE(name) || REQUIRE(space) || REQUIRE(values))
+        return comm_refuse(mesh_comm(writer->mesh), SUMAC_ERROR_ARGUMENT);
+    comm_enter(mesh_comm(writer->mesh));
+    result item = {.space = space_retain(space)};
+    double *unknowns = NULL;
+    sumac_status status = start_result(writer, name, &item);
+    if (!status && space->mesh != writer->mesh)
+        status = FAIL(SUMAC_ERROR_ARGUMENT, "the space is not on the writer's mesh");
+    if (!status)
+        status = vector_check(values, "the solution", values->device, values->precision, space->n_unknowns);
+    if (!status) status = ALLOCATE(unknowns, space_local_unknowns(space));
+    item.values = unknowns;
+    if (!status) status = sumac_vector_get_values(values, unknowns, values->length);
+    if (!status) status = sumac_space_fetch_ghosts(space, unknowns, space_local_unknowns(space));
+    return finish_result(writer, status, &item);
+}
+
+static sumac_status copy_cell_data(sumac_writer *writer, const char *name, const void *values, int64_t length,
+                                   result *item)
+{
+    const int64_t wanted = (int64_t)writer->mesh->n_cells * item->columns,
+                  size = (int64_t)value_size(item->type);
+    sumac_status status = start_result(writer, name, item);
+    if (!status)
+        status = space_check_array(values,
+                                   item->type == VALUES_INT32 ? "the array of colors" : "the array of values",
+                                   length, wanted);
+    if (!status && !(item->values = memory_allocate(length, size))) status = SUMAC_ERROR_MEMORY;
+    if (!status && length) memcpy(item->values, values, length * size);
     return status;
 }
 
-/* buffers[0] holds the values at a cell's nodes, n in each direction. Stores those at its new points. */
-static void sample_cell(const sampled_function *out, sumac_index cell, const double *table, int n,
-                        double buffers[2][CELL_NODES_MAX], double *to, int stride)
+sumac_status sumac_writer_add_cell_data(sumac_writer *writer, const char *name, int components,
+                                        const double *values, int64_t length)
 {
-    const int dim = out->space->mesh->dim, m = out->degree + 1;
-    for (int a = 0; a < dim; a++)
-        basis_contract(table, m, n, int_power(m, a), int_power(n, dim - 1 - a), buffers[a & 1],
-                       buffers[~a & 1]);
-    for (int k = 0; k < out->nodes; k++) {
-        const int64_t point = out->cells[(int64_t)cell * out->nodes + k];
-        if (point >= out->first_point[cell]) to[point * stride] = buffers[dim & 1][out->vtk_order[k]];
-    }
-}
-
-static void sample_cells(const sampled_function *out)
-{
-    const sumac_space *space = out->space;
-    const int dim = space->mesh->dim, n = space->mesh->geometry_degree + 1;
-#pragma omp parallel for num_threads(threads_available())
-    for (sumac_index cell = 0; cell < space->mesh->n_cells; cell++) {
-        double buffers[2][CELL_NODES_MAX], nodes[MESH_MAX_NODES * 3];
-        mesh_cell_nodes(space->mesh, cell, nodes);
-        for (int i = 0; i < dim; i++) {
-            for (int k = 0; k < int_power(n, dim); k++) buffers[0][k] = nodes[k * dim + i];
-            sample_cell(out, cell, out->of_geometry, n, buffers, out->points + i, dim);
-        }
-        for (int c = 0; c < space->components; c++) {
-            space_cell_values(space, &out->halves, out->unknowns, cell, c, buffers[0]);
-            sample_cell(out, cell, out->of_space, space->degree + 1, buffers, out->values + c, out->columns);
-        }
-    }
-}
-
-static sumac_status sample(const sumac_space *space, const sumac_vector *values, sampled_function *out)
-{
-    const sumac_mesh *mesh = space->mesh;
-    out->space = space;
-    out->degree = space->degree > mesh->geometry_degree ? space->degree : mesh->geometry_degree;
-    out->nodes = int_power(out->degree + 1, mesh->dim);
-    out->columns = mesh->dim == 2 && space->components == 2 ? 3 : space->components;
-    const rule places = rule_equispaced(out->degree + 1),
-               geometry = rule_equispaced(mesh->geometry_degree + 1);
-    const rule lobatto = rule_create(SUMAC_LOBATTO, space->degree + 1);
-    basis_tabulate(&lobatto, places.n, places.x, out->of_space, NULL);
-    basis_tabulate(&geometry, places.n, places.x, out->of_geometry, NULL);
-    half_tables_fill(space->degree, &out->halves);
-    mesh_vtk_order(mesh->dim, out->degree, out->vtk_order);
-
-    sumac_status status =
-        vector_check(values, "the solution", values->device, values->precision, space->n_unknowns);
-    if (!status) status = ALLOCATE(out->unknowns, space_local_unknowns(space));
-    if (!status) status = sumac_vector_get_values(values, out->unknowns, values->length);
-    if (!status) status = sumac_space_fetch_ghosts(space, out->unknowns, space_local_unknowns(space));
-    if (!status) status = number_points(out);
-    if (!status) status = ALLOCATE(out->points, out->n_points * mesh->dim);
-    if (!status) status = ALLOCATE(out->values, size_product(out->n_points, out->columns));
-    if (!status) sample_cells(out);
-    return status;
-}
-
-static void free_sampled(sampled_function *sampled)
-{
-    if (!sampled) return;
-    free(sampled->unknowns);
-    free(sampled->cells);
-    free(sampled->first_point);
-    free(sampled->points);
-    free(sampled->values);
-    free(sampled);
+    if (REQUIRE(writer)) return SUMAC_ERROR_ARGUMENT;
+    comm_enter(mesh_comm(writer->mesh));
+    result item = {.type = VALUES_FLOAT64, .columns = components};
+    sumac_status status = REQUIRE(name);
+    if (!status && components < 1)
+        status = FAIL(SUMAC_ERROR_ARGUMENT, "an array needs at least 1 component, not %d", components);
+    if (!status) status = copy_cell_data(writer, name, values, length, &item);
+    return finish_result(writer, status, &item);
 }
 
 /* The mesh's own grid brings the tags and their names, so that the file can also be read as a mesh. */
-static sumac_status write_grid(const sampled_function *sampled, const sumac_solution_options *options,
-                               const char *path)
+static sumac_status fill_grid(const sumac_writer *writer, mesh_grid *out)
 {
-    const sumac_mesh *mesh = sampled->space->mesh;
-    mesh_grid of_mesh;
-    grid_array *arrays = NULL;
-    int32_t *no_tags = NULL;
-    sumac_status status = mesh_grid_create(mesh, &of_mesh);
-    output_grid grid = of_mesh.grid;
-    if (!status) status = ALLOCATE(arrays, grid.n_arrays + 3);
-    for (int k = 0; k < grid.n_arrays && !status; k++) arrays[k] = grid.arrays[k];
-    if (!status && (!grid.n_arrays || strcmp(arrays[0].name, CELL_TAGS_ARRAY) != 0)) {
-        status = ALLOCATE(no_tags, mesh->n_cells);
-        arrays[grid.n_arrays++] =
-            (grid_array){CELL_TAGS_ARRAY, true, {VALUES_INT32, mesh->n_cells, 0, no_tags}};
+    const sumac_mesh *mesh = writer->mesh;
+    const result *const end = writer->results + writer->n_results;
+    sampled_field *fields = NULL;
+    int64_t n_fields = 0;
+    int degree = mesh->blocks[0].geometry->degree;
+    void *values = NULL;
+    sumac_status status = ALLOCATE(fields, writer->n_results);
+    for (const result *item = writer->results; !status && item < end; item++) {
+        if (item->space) fields[n_fields++] = (sampled_field){item->name, item->space, item->values};
+        if (item->space && item->space->degree > degree) degree = item->space->degree;
     }
-    if (!status) {
-        const int columns = sampled->columns > 1 ? sampled->columns : 0;
-        if (options->colors)
-            arrays[grid.n_arrays++] =
-                (grid_array){"color", true, {VALUES_INT32, mesh->n_cells, 0, options->colors}};
-        arrays[grid.n_arrays++] =
-            (grid_array){options->name, false, {VALUES_FLOAT64, sampled->n_points, columns, sampled->values}};
-        grid.degree = sampled->degree;
-        grid.n_points = sampled->n_points;
-        grid.points = sampled->points;
-        grid.cells = sampled->cells;
-        grid.arrays = arrays;
-        const sumac_write_options *how = SUMAC_WRITE(.format = SUMAC_FORMAT_VTKHDF, .keep = options->keep);
-        status = mesh->part ? grid_write_pieces(mesh_comm(mesh), status, &grid, path, how)
-                            : grid_write(&grid, path, how);
+    if (!status) status = mesh_grid_create(mesh, degree, out);
+    if (!status && (!out->grid.n_arrays || strcmp(out->arrays[0].name, CELL_TAGS_ARRAY) != 0))
+        status = mesh_grid_add_array(out, CELL_TAGS_ARRAY, true, VALUES_INT32, 1, &values);
+    for (const result *item = writer->results; !status && item < end; item++) {
+        if (item->space) continue;
+        status = mesh_grid_add_array(out, item->name, true, item->type, item->columns, &values);
+        if (!status)
+            memcpy(values, item->values, (size_t)mesh->n_cells * item->columns * value_size(item->type));
     }
-    free(no_tags);
-    free(arrays);
-    mesh_grid_free(&of_mesh);
+    if (!status) status = sample_fields(degree, n_fields, fields, out);
+    free(fields);
     return status;
 }
 
-static sumac_status check_suffix(const char *path)
+sumac_status sumac_writer_write(const sumac_writer *writer)
 {
-    const char *dot = strrchr(path, '.');
-    return dot && (name_equals(dot, ".vtkhdf") || name_equals(dot, ".hdf"))
-               ? SUMAC_OK
-               : FAIL(SUMAC_ERROR_ARGUMENT,
-                      "a solution is written as VTKHDF, so the name must end in .vtkhdf");
-}
-
-static sumac_status check_name(const char *name)
-{
-    char printable[256] = {0};
-    strncpy(printable, name, sizeof printable - 1);
-    name_make_printable(printable);
-    return *name && !strcmp(name, printable) && !strpbrk(name, "/:") && strcmp(name, ".") != 0
-               ? SUMAC_OK
-               : FAIL(SUMAC_ERROR_ARGUMENT,
-                      "the array's name must be 1 to 255 bytes of text, without '/' or ':'");
+    if (REQUIRE(writer)) return SUMAC_ERROR_ARGUMENT;
+    sumac_comm *comm = mesh_comm(writer->mesh);
+    comm_enter(comm);
+    mesh_grid filled = {0};
+    const sumac_write_options *how = SUMAC_WRITE(.keep = writer->keep);
+    sumac_status status = fill_grid(writer, &filled);
+    if (!status)
+        status = writer->mesh->part ? grid_write_pieces(comm, &filled.grid, writer->path, how)
+                                    : grid_write(&filled.grid, writer->path, how);
+    mesh_grid_free(&filled);
+    status = comm_agree(comm, status);
+    return status ? name_fail_about(writer->path, status) : SUMAC_OK;
 }
 
 sumac_status sumac_solution_write(const sumac_space *space, const sumac_vector *values, const char *path,
@@ -196,27 +210,18 @@ sumac_status sumac_solution_write(const sumac_space *space, const sumac_vector *
 {
     if (REQUIRE(space) || REQUIRE(values) || REQUIRE(path))
         return comm_refuse(space_comm(space), SUMAC_ERROR_ARGUMENT);
-    comm_enter(space_comm(space));
     sumac_solution_options given = {0};
-    sampled_function *sampled = NULL;
+    sumac_writer *writer = NULL;
+    result colors = {.type = VALUES_INT32, .columns = 1};
     sumac_status status = OPTIONS_READ(given, options);
-    if (!given.name) given.name = "u";
-    if (!status) status = check_suffix(path);
-    if (!status) status = check_name(given.name);
-    if (!status && (given.colors || given.n_colors))
-        status = space_check_array(given.colors, "the array of colors", given.n_colors, space->mesh->n_cells);
-    if (!status) status = ALLOCATE(sampled, 1);
-    if (!status) status = sample(space, values, sampled);
-    if (!status) status = write_grid(sampled, &given, path);
-    free_sampled(sampled);
-    status = comm_agree(space_comm(space), status);
-    return status ? name_fail_about(path, status) : SUMAC_OK;
-}
-
-sumac_status sumac_solution_check_path(const char *path)
-{
-    if (REQUIRE(path)) return SUMAC_ERROR_ARGUMENT;
-    sumac_status status = check_suffix(path);
-    if (!status) status = output_check(path);
-    return status ? name_fail_about(path, status) : SUMAC_OK;
+    if (status) return name_fail_about(path, comm_refuse(space_comm(space), status));
+    status = sumac_writer_create(space->mesh, path, SUMAC_WRITER(.keep = given.keep), &writer);
+    if (status) return status;
+    if (given.colors || given.n_colors)
+        status = copy_cell_data(writer, "color", given.colors, given.n_colors, &colors);
+    status = finish_result(writer, status, &colors);
+    if (!status) status = sumac_writer_add_field(writer, given.name ? given.name : "u", space, values);
+    if (!status) status = sumac_writer_write(writer);
+    sumac_writer_destroy(writer);
+    return status;
 }

@@ -104,6 +104,9 @@ class Model:
     def cell_tags(self):
         return np.where(self.origins[:, 0] == 0, 10, 20)
 
+    def cells_with(self, tag, order="vtk"):
+        return self.cells(order)[self.cell_tags == tag]
+
     def cells_on(self, side):
         return np.flatnonzero(self.origins[:, side // 2] == side % 2 * (self.shape[side // 2] - 1))
 
@@ -134,3 +137,37 @@ class Model:
 
 HEX8, HEX20, HEX27, HEX64 = Model(), Model(3, 2, True), Model(3, 2), Model(3, 3)
 QUAD4, QUAD8, QUAD9, QUAD16 = Model(2), Model(2, 2, True), Model(2, 2), Model(2, 3)
+
+TRIANGLE_ORDERS = {1: "00 10 01", 2: "00 20 02 10 11 01", 3: "00 30 03 10 20 21 12 02 01 11"}
+
+
+@dataclass(frozen=True)
+class Triangles(Model):
+    """The 2D model with its cells cut in two. If it is `mixed`, those with the tag 10 stay whole."""
+
+    dim: int = 2
+    mixed: bool = False
+
+    def __str__(self):
+        return f"{'mixed' if self.mixed else 'tri'}{self.cells_with(20).shape[1]}"
+
+    def cells_with(self, tag, order="vtk"):
+        origins = self.origins[(self.origins[:, 0] == 0) == (tag == 10)]
+        if self.mixed and tag == 10:
+            return self.nodes_at(origins, self.places(order, 2))
+        steps = np.array([list(map(int, word)) for word in TRIANGLE_ORDERS[self.degree].split()])
+        halves = np.array([[[0, 0], [1, 0], [1, 1]], [[1, 1], [0, 1], [0, 0]]])
+        # The first corner differs from cell to cell, so that the boundary meets every side.
+        corners = [np.roll(half, k, axis=0) + at for k, at in enumerate(origins) for half in halves]
+        return np.concatenate([self.nodes_at(c[:1], steps @ (c[1:] - c[0])) for c in corners])
+
+    def cells(self, order="vtk"):
+        return np.concatenate([self.cells_with(10, order), self.cells_with(20, order)])
+
+    @property
+    def rows(self):
+        return [*self.cells_with(10), *self.cells_with(20)]
+
+    @property
+    def cell_tags(self):
+        return np.repeat([10, 20], [len(self.cells_with(10)), len(self.cells_with(20))])

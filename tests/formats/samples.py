@@ -11,9 +11,21 @@ import numpy as np
 from model import CELL_NAMES, FACE_NAMES, HEX8, HEX20, HEX27, HEX64, QUAD4, QUAD8, QUAD9, QUAD16
 
 # By dimension and number of nodes.
-GMSH_TYPES = {1: {2: 1, 3: 8, 4: 26}, 2: {4: 3, 8: 16, 9: 10, 16: 36}, 3: {8: 5, 20: 17, 27: 12, 64: 92}}
-VTK_TYPES = {1: {2: 3, 3: 21, 4: 68}, 2: {4: 9, 8: 23, 9: 28, 16: 70}, 3: {8: 12, 20: 25, 27: 29, 64: 72}}
-XDMF_CODES = {1: {2: [2, 2], 3: [34]}, 2: {4: [5], 8: [37], 9: [35]}, 3: {8: [9], 20: [48], 27: [50]}}
+GMSH_TYPES = {
+    1: {2: 1, 3: 8, 4: 26},
+    2: {4: 3, 8: 16, 9: 10, 16: 36, 3: 2, 6: 9, 10: 21},
+    3: {8: 5, 20: 17, 27: 12, 64: 92},
+}
+VTK_TYPES = {
+    1: {2: 3, 3: 21, 4: 68},
+    2: {4: 9, 8: 23, 9: 28, 16: 70, 3: 5, 6: 22, 10: 69},
+    3: {8: 12, 20: 25, 27: 29, 64: 72},
+}
+XDMF_CODES = {
+    1: {2: [2, 2], 3: [34]},
+    2: {4: [5], 8: [37], 9: [35], 3: [4], 6: [36]},
+    3: {8: [9], 20: [48], 27: [50]},
+}
 
 
 def write_hdf(path, datasets, attributes=None, **options):
@@ -29,7 +41,7 @@ def write_hdf(path, datasets, attributes=None, **options):
 def groups_of(model, order):
     """Each tag's dimension, number and elements."""
     faces = [(model.dim - 1, side + 1, model.faces(side, order)) for side in model.sides]
-    return faces + [(model.dim, tag, model.cells(order)[model.cell_tags == tag]) for tag in (10, 20)]
+    return faces + [(model.dim, tag, model.cells_with(tag, order)) for tag in (10, 20)]
 
 
 def gmsh_row(byte_order, types, *values):
@@ -100,6 +112,8 @@ def data_item(values):
 def xdmf_type(dim, nodes):
     if dim == 1:
         return "Polyline" if nodes == 2 else f"Edge_{nodes}"
+    if dim == 2 and nodes in (3, 6, 10):
+        return "Triangle" if nodes == 3 else f"Triangle_{nodes}"
     return ("Quadrilateral" if dim == 2 else "Hexahedron") + ("" if nodes == 2**dim else f"_{nodes}")
 
 

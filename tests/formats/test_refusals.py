@@ -122,7 +122,7 @@ def test_faults_in_gmsh_text(cause, path, old, new, words):
     [
         (HEX8.points, HEX8.cells()[:, [0, 1, 3, 4]], "tetrahedra"),
         (HEX8.points, HEX8.cells()[:, :6], "prisms"),
-        (QUAD4.points, QUAD4.cells()[:, :3], "triangles"),
+        (HEX8.points, HEX8.cells()[:, [0, 1, 6]], "only a surface"),
         (HEX8.points, HEX8.cells()[:, :7], "7 entries"),
         (HEX8.points, HEX8.cells()[:, [0, 1, 3, 2, 4, 5, 7, 6]], "VTK's order"),
         (HEX8.points, HEX8.cells()[:0], "no cells"),

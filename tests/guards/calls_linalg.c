@@ -40,6 +40,13 @@ CALL(sumac_solution_write, NEED(the_space()), NEED(WRONG(the_x(), by_cell())),
      NEED(test_temporary_path(WRONG("u.vtkhdf", "u.txt"))),
      MAY(OPTIONS(sumac_solution_options, .name = WRONG("heat", "a/b"), .colors = NEED(host_array(0)),
                  .n_colors = LENGTH(N_CELLS), .keep = mesh_file("mesh.xdmf"))));
+CALL(sumac_writer_create, NEED(the_mesh()), NEED(test_temporary_path(WRONG("u.vtkhdf", "u.txt"))),
+     MAY(OPTIONS(sumac_writer_options, .keep = mesh_file("mesh.xdmf"))), OUT(made.writer));
+CALL(sumac_writer_add_field, NEED(the_writer()), NEED(WRONG("u", "a/b")),
+     NEED(WRONG(the_space(), other_space())), NEED(WRONG(the_x(), by_cell())));
+CALL(sumac_writer_add_cell_data, NEED(the_writer()), NEED(WRONG("error", "cell_tags")), WRONG(2, 0),
+     NEED(host_array(0)), LENGTH(2 * N_CELLS));
+CALL(sumac_writer_write, NEED(the_writer()));
 CALL(sumac_solution_check_path, NEED(test_temporary_path(WRONG("u.vtkhdf", "u.txt"))));
 
 CALL(sumac_matrix_create, NEED(the_device()),

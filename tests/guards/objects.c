@@ -76,6 +76,7 @@ static void destroy_set(struct made_objects *set)
     sumac_matrix_destroy(set->matrix);
     sumac_solver_destroy(set->solver);
     sumac_newton_destroy(set->newton);
+    sumac_writer_destroy(set->writer);
     memset(set, 0, sizeof *set);
 }
 
@@ -246,6 +247,16 @@ sumac_matrix *empty_matrix(void)
 {
     if (!sets[OTHER].matrix) assert_ok(sumac_matrix_create(the_device(), NULL, &sets[OTHER].matrix));
     return sets[OTHER].matrix;
+}
+
+sumac_writer *the_writer(void)
+{
+    sumac_writer **writer = &sets[MAIN].writer;
+    if (*writer) return *writer;
+    assert_ok(sumac_writer_create(the_mesh(), test_temporary_path("results.vtkhdf"), NULL, writer));
+    assert_ok(sumac_writer_add_field(*writer, "u", the_space(), the_x()));
+    assert_ok(sumac_writer_add_cell_data(*writer, "error", 2, host_array(0), 2 * N_CELLS));
+    return *writer;
 }
 
 sumac_matrix *the_matrix(void)

@@ -50,6 +50,8 @@ sumac_physics *the_square(void);
 extern const char square_text[];
 
 sumac_cell_data *the_cell_data(void);
+/** It has the field "u" and the cell data "error". */
+sumac_writer *the_writer(void);
 sumac_matrix *the_matrix(void);
 sumac_matrix *empty_matrix(void);
 sumac_solver *the_solver(void);
@@ -88,6 +90,7 @@ extern struct made_objects {
     sumac_matrix *matrix;
     sumac_solver *solver;
     sumac_newton *newton;
+    sumac_writer *writer;
 } made;
 
 void destroy_made(void);
