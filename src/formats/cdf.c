@@ -52,18 +52,15 @@ static sumac_status check(const cdf_file *file, int error, const char *what)
 }
 
 /* netCDF cannot be told to take no lock, and a newer HDF5 does not let it share our file that has none. */
-static sumac_status open_image(cdf_file *file, const input *bytes)
+static sumac_status open_image(cdf_file *file, const input *bytes, int *id)
 {
-    int id = 0;
-    sumac_status status = ALLOCATE(file->image, file->size);
+    const sumac_status status = ALLOCATE(file->image, file->size);
+    if (status) return status;
     rewind(bytes->stream);
-    if (!status && !fread(file->image, (size_t)file->size, 1, bytes->stream))
-        status = FAIL(SUMAC_ERROR_FILE, "reading failed");
-    if (!status)
-        status = check(file, file->nc_open_mem("mesh", NC_NOWRITE, (size_t)file->size, file->image, &id),
-                       "the file");
-    if (!status) file->id = id;
-    return status;
+    if (!fread(file->image, (size_t)file->size, 1, bytes->stream))
+        return FAIL(SUMAC_ERROR_FILE, "reading failed");
+    return check(file, file->nc_open_mem("mesh", NC_NOWRITE, (size_t)file->size, file->image, id),
+                 "the file");
 }
 
 /* netCDF takes some paths for URLs and rewrites others, so it gets the descriptor that is open already. */
@@ -71,9 +68,10 @@ static sumac_status open_descriptor(cdf_file *file, const input *bytes)
 {
     int id = 0;
     const int error = file->nc_open(HDF_PATH("/dev/fd/%d", fileno(bytes->stream)), NC_NOWRITE, &id);
-    if (!error) file->id = id;
-    return error && file->hdf && file->hdf->lacks_locks ? open_image(file, bytes)
-                                                        : check(file, error, "the file");
+    const sumac_status status = error && file->hdf && file->hdf->lacks_locks ? open_image(file, bytes, &id)
+                                                                             : check(file, error, "the file");
+    if (!status) file->id = id;
+    return status;
 }
 
 sumac_status cdf_open(input *bytes, const hdf_file *hdf, cdf_file **file)

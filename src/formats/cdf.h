@@ -1,7 +1,7 @@
 /* Reading netCDF files. The library takes long to load, so it is loaded with the first file that needs it. */
 #pragma once
 
-#include "formats/format.h"
+#include "formats/hdf.h"
 
 typedef struct cdf_file cdf_file;
 
@@ -25,5 +25,3 @@ hdf_path cdf_text_attribute(const cdf_file *file, const char *variable, const ch
 /** Walks the header of a netCDF-3 file. The library would allocate whatever that declares, and read zeros
  * past the end of a truncated file. */
 sumac_status cdf_check_classic(input *in);
-
-sumac_status exodus_read(const mesh_source *source, entity_list *list);

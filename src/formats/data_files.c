@@ -35,12 +35,12 @@ static hdf_path beside(const char *path, const char *name)
 typedef struct {
     const char *path;
     hdf_file file;
-    name_list *parts;
-} part_search;
+    name_list *pieces;
+} piece_search;
 
-static herr_t add_parts_of_link(hid_t root, const char *name, const H5L_info_t *link, void *context)
+static herr_t add_pieces_of_link(hid_t root, const char *name, const H5L_info_t *link, void *context)
 {
-    part_search *search = context;
+    piece_search *search = context;
     const hid_t set = link->type == H5L_TYPE_HARD ? H5Dopen2(root, name, search->file.access) : -1;
     const hid_t creation = set < 0 ? -1 : H5Dget_create_plist(set);
     size_t count = 0;
@@ -49,19 +49,19 @@ static herr_t add_parts_of_link(hid_t root, const char *name, const H5L_info_t *
     for (size_t i = 0; i < count && !status; i++) {
         hdf_path source = {""};
         H5Pget_virtual_filename(creation, i, source.text, sizeof source.text - 1);
-        status = name_list_add(search->parts, beside(search->path, name_of_file(source.text)).text);
+        status = name_list_add(search->pieces, beside(search->path, name_of_file(source.text)).text);
     }
     hdf_release(creation);
     hdf_release(set);
     return (herr_t)status;
 }
 
-static sumac_status add_parts(const char *path, name_list *parts)
+static sumac_status add_pieces(const char *path, name_list *pieces)
 {
     const hdf_lock lock = hdf_enter();
-    part_search search = {.path = path, .parts = parts};
+    piece_search search = {.path = path, .pieces = pieces};
     sumac_status status = hdf_open(path, &search.file);
-    if (!status && H5Lvisit(search.file.id, H5_INDEX_NAME, H5_ITER_NATIVE, add_parts_of_link, &search) > 0)
+    if (!status && H5Lvisit(search.file.id, H5_INDEX_NAME, H5_ITER_NATIVE, add_pieces_of_link, &search) > 0)
         status = SUMAC_ERROR_MEMORY;
     hdf_close(&search.file);
     hdf_leave(lock);
@@ -74,14 +74,14 @@ static int compare_names(const void *a, const void *b)
 }
 
 /* XDMF names a file once for each array, so the list is sorted to search each once. */
-sumac_status data_files_add_parts(name_list *files)
+sumac_status data_files_add_pieces(name_list *files)
 {
     const int64_t count = files->count;
     sumac_status status = SUMAC_OK;
     if (count) qsort((void *)files->names, (size_t)count, sizeof *files->names, compare_names);
     for (int64_t i = 0; i < count && !status; i++)
         if (!i || strcmp(files->names[i], files->names[i - 1]) != 0)
-            status = add_parts(files->names[i], files);
+            status = add_pieces(files->names[i], files);
     return status;
 }
 

@@ -7,7 +7,7 @@
 sumac_status data_files_list(const char *path, name_list *files);
 
 /** Adds the files from which those in the list join their virtual datasets. */
-sumac_status data_files_add_parts(name_list *files);
+sumac_status data_files_add_pieces(name_list *files);
 
 /** Whether one in the list is the file at `path`, by whatever link. */
 bool data_files_contain(const name_list *files, const char *path);

@@ -44,11 +44,11 @@ static sumac_status choose_data_path(const char *path, const name_list *kept, te
     return status;
 }
 
-/* Searching HDF5 files for their parts takes time, and only a `path` that exists can replace one. */
+/* Searching HDF5 files for their pieces takes time, and only a `path` that exists can replace one. */
 static sumac_status list_kept_files(const char *keep, const char *path, name_list *kept)
 {
     sumac_status status = data_files_list(keep, kept);
-    if (!status && !access(path, F_OK)) status = data_files_add_parts(kept);
+    if (!status && !access(path, F_OK)) status = data_files_add_pieces(kept);
     return status ? FAIL(status, "the file to keep, %s: %s", keep, sumac_last_error()) : SUMAC_OK;
 }
 

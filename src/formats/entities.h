@@ -49,7 +49,7 @@ typedef struct {
     int64_t nodes;
     node_order order;
     bool serendipity; /* it has nodes on its edges only; at degree 2 their number shows that */
-    bool repeats;     /* if it turns out to be a cell, it is one of the others, listed again to be tagged */
+    bool repeats;     /* if it is a cell, it is one that the file has listed before, and now tags */
 } entity_kind;
 
 enum {

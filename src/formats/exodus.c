@@ -1,12 +1,10 @@
-/* Exodus II. Blocks tag their cells, side sets tag faces, and node sets nodes. */
+/* Exodus II. Its element blocks tag their cells, side sets tag faces, and node sets nodes. */
+#include "formats/exodus.h"
+
 #include <inttypes.h>
 #include <string.h>
 
 #include "formats/cdf.h"
-
-enum {
-    NO_NAMES = -3 /* in place of the dimension that names are for */
-};
 
 typedef struct {
     entity_run run;
@@ -20,15 +18,12 @@ typedef struct {
     entity_list *list;
     int dim; /* of the cells */
     int64_t n_blocks, n_elements;
-    unsigned triangle_sides; /* bit s is set if a side set has side s of a TRI element */
-    bool triangles_are_shells;
     exodus_block *blocks;
 } exodus_file;
 
-/* For each of Exodus's sides, the reference cell's. */
-static const uint8_t cell_sides[SHAPE_COUNT][MAX_SIDES] = {[SHAPE_QUADRILATERAL] = {2, 1, 3, 0},
-                                                           [SHAPE_TRIANGLE] = {2, 0, 1},
-                                                           [SHAPE_HEXAHEDRON] = {2, 1, 3, 0, 4, 5}};
+const uint8_t exodus_sides[SHAPE_COUNT][MAX_SIDES] = {[SHAPE_QUADRILATERAL] = {2, 1, 3, 0},
+                                                      [SHAPE_TRIANGLE] = {2, 0, 1},
+                                                      [SHAPE_HEXAHEDRON] = {2, 1, 3, 0, 4, 5}};
 
 static sumac_status add_points(const exodus_file *file)
 {
@@ -150,48 +145,32 @@ static const exodus_block *block_of(const exodus_file *file, int64_t number)
     return &file->blocks[low];
 }
 
-/* Whether the element exists, and is a TRI that does not call itself a shell. */
-static bool is_plain_triangle(const exodus_file *file, int64_t number)
-{
-    const exodus_block *block = number >= 1 && number <= file->n_elements ? block_of(file, number - 1) : NULL;
-    return block && !block->is_shell && block->run.block && block->run.block->kind.shape == SHAPE_TRIANGLE;
-}
-
 /* Elements and sides count from 1. */
-static sumac_status tag_side(exodus_file *file, int64_t number, int64_t side, int64_t id)
+static sumac_status tag_side(const exodus_file *file, int64_t number, int64_t side, int64_t id)
 {
     if (number < 1 || number > file->n_elements)
         return FAIL(SUMAC_ERROR_MESH, "side set %" PRId64 " names element %" PRId64 ", an index out of range",
                     id, number);
     const exodus_block *block = block_of(file, number - 1);
-    const int64_t i = number - 1 - block->first,
-                  faces = block->is_shell || (file->triangles_are_shells && is_plain_triangle(file, number))
-                              ? 2
-                              : 0;
     const entity_block *stored = block->run.block;
+    const bool may_be_shell = stored && stored->kind.shape == SHAPE_TRIANGLE && file->list->columns == 3;
+    const int64_t i = number - 1 - block->first, faces = block->is_shell || may_be_shell ? 2 : 0;
     if (stored && block->dim >= 2 && (side < 1 || side > faces + shape_sides(stored->geometry->cell)))
         return FAIL(SUMAC_ERROR_MESH,
                     "side set %" PRId64 " names side %" PRId64 " of element %" PRId64
                     ", an index out of range",
                     id, side, number);
+    if (may_be_shell && !block->is_shell && file->dim == 2)
+        return entities_tag(block->run, i, UNSETTLED_SIDES + (int)side, id);
     if (stored && block->dim == file->dim && side > faces)
-        return entities_tag(block->run, i, cell_sides[stored->kind.shape][side - faces - 1], id);
+        return entities_tag(block->run, i, exodus_sides[stored->kind.shape][side - faces - 1], id);
     if (stored && block->dim == 2 && file->dim == 3 && side <= faces)
         return entities_tag(block->run, i, side == 1 ? WHOLE_ENTITY : REVERSED_ENTITY, id);
     file->list->report.unmatched_faces++;
     return SUMAC_OK;
 }
 
-static sumac_status note_triangle_side(exodus_file *file, int64_t number, int64_t side, int64_t id)
-{
-    (void)id;
-    if (side >= 1 && side <= 5 && is_plain_triangle(file, number)) file->triangle_sides |= 1U << side;
-    return SUMAC_OK;
-}
-
-static sumac_status visit_sides(exodus_file *file, int64_t set, int64_t id,
-                                sumac_status (*visit)(exodus_file *, int64_t number, int64_t side,
-                                                      int64_t id))
+static sumac_status add_side_set(const exodus_file *file, int64_t set, int64_t id)
 {
     if (!cdf_exists(file->cdf, HDF_PATH("elem_ss%" PRId64, set + 1))) return SUMAC_OK;
     number_array elements = {0}, sides = {0};
@@ -201,23 +180,13 @@ static sumac_status visit_sides(exodus_file *file, int64_t set, int64_t id,
         status =
             FAIL(SUMAC_ERROR_FILE, "the elements and sides of side set %" PRId64 " differ in number", id);
     for (int64_t i = 0; !status && i < sides.count; i++)
-        status = visit(file, elements.integers[i], sides.integers[i], id);
+        status = tag_side(file, elements.integers[i], sides.integers[i], id);
     numbers_free(&elements);
     numbers_free(&sides);
     return status;
 }
 
-static sumac_status add_side_set(exodus_file *file, int64_t set, int64_t id)
-{
-    return visit_sides(file, set, id, tag_side);
-}
-
-static sumac_status survey_side_set(exodus_file *file, int64_t set, int64_t id)
-{
-    return visit_sides(file, set, id, note_triangle_side);
-}
-
-static sumac_status add_node_set(exodus_file *file, int64_t set, int64_t id)
+static sumac_status add_node_set(const exodus_file *file, int64_t set, int64_t id)
 {
     const hdf_path variable = hdf_format_path("node_ns%" PRId64, set + 1);
     if (!cdf_exists(file->cdf, variable.text)) return SUMAC_OK;
@@ -230,10 +199,10 @@ static sumac_status add_node_set(exodus_file *file, int64_t set, int64_t id)
     return status;
 }
 
-typedef sumac_status set_reader(exodus_file *file, int64_t set, int64_t id);
+typedef sumac_status set_reader(const exodus_file *file, int64_t set, int64_t id);
 
 /** `prefix` starts the names of the sets' variables, and `dim` is that of their tags' names. */
-static sumac_status add_sets(exodus_file *file, const char *prefix, const char *count, int dim,
+static sumac_status add_sets(const exodus_file *file, const char *prefix, const char *count, int dim,
                              set_reader *add_set)
 {
     number_array ids = {0};
@@ -241,22 +210,11 @@ static sumac_status add_sets(exodus_file *file, const char *prefix, const char *
     sumac_status status = read_ids(file, prefix, cdf_dimension(file->cdf, count), &ids, &names);
     for (int64_t set = 0; !status && set < ids.count; set++) {
         status = add_set(file, set, ids.integers[set]);
-        if (!status && dim != NO_NAMES && set < names.count)
+        if (!status && set < names.count)
             status = entities_name(file->list, dim, ids.integers[set], names.names[set], SIZE_MAX);
     }
     numbers_free(&ids);
     name_list_free(&names);
-    return status;
-}
-
-/* With three coordinates, Exodus II and Cubit take a TRI for a shell, whose edges are the sides 3 to 5. Other
- * programs number them from 1 all the same. Their flat meshes show it by having side 2 or 1 beside side 3. */
-static sumac_status settle_triangles(exodus_file *file)
-{
-    if (!file->list->counts[SHAPE_TRIANGLE] || file->list->columns < 3) return SUMAC_OK;
-    const sumac_status status = add_sets(file, "ss", "num_side_sets", NO_NAMES, survey_side_set);
-    const unsigned sides = file->triangle_sides;
-    file->triangles_are_shells = file->dim == 3 || sides >= 1U << 4 || sides <= 1U << 3;
     return status;
 }
 
@@ -287,9 +245,9 @@ sumac_status exodus_read(const mesh_source *source, entity_list *list)
     sumac_status status = cdf_open(source->bytes, &source->hdf, &file.cdf);
     if (!status) status = add_points(&file);
     if (!status) status = add_blocks(&file);
-    if (!status) status = settle_triangles(&file);
     if (!status && file.dim >= 2) status = add_sets(&file, "ss", "num_side_sets", file.dim - 1, add_side_set);
     if (!status && file.dim >= 2) status = add_sets(&file, "ns", "num_node_sets", OF_NODE_SET, add_node_set);
+    if (!status) exodus_settle_triangles(list);
     if (!status) count_left_out(&file);
     cdf_close(file.cdf);
     free(file.blocks);

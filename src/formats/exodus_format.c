@@ -1,5 +1,5 @@
 /* Exodus II is recognized in every build, and read by exodus.c in those that have netCDF. */
-#include "formats/cdf.h"
+#include "formats/exodus.h"
 
 #ifndef NETCDF_LIBRARY
 sumac_status exodus_read(const mesh_source *source, entity_list *list)

@@ -110,7 +110,7 @@ static linked_node node_at(const gmsh_file *file, int64_t index)
     return (linked_node){index, vec3_load(3, file->list->points + 3 * index)};
 }
 
-/** Fills the points of a zeroed tree with the nodes of an entity, those on its rim included. */
+/** Fills the points of a zeroed tree with the nodes of an entity, those on its boundary included. */
 static sumac_status list_nodes(const gmsh_file *file, int dim, int64_t tag, point_tree *out)
 {
     key_table entities = {.width = 2}, nodes = {.width = 1};

@@ -55,7 +55,7 @@ void hdf_release(hid_t id)
 
 bool hdf_has_signature(const input *in)
 {
-    /* A block of the user's, of 512 bytes times a power of two, may come first. */
+    /* HDF5's user block, of 512 bytes times a power of two, may come first. */
     for (int64_t offset = 0; offset < in->size; offset = offset ? 2 * offset : 512)
         if (input_has_bytes(in, offset, "\211HDF\r\n\032\n", 8)) return true;
     return false;

@@ -25,11 +25,11 @@ sumac_status hdf_read_tags(const hdf_file *file, const char *group, const char *
 
 sumac_status hdf_count_members(const hdf_file *file, const char *group, int64_t *count)
 {
-    name_list members = {0};
-    const sumac_status status = hdf_is_group(file, group) ? hdf_list(file, group, &members) : SUMAC_OK;
-    *count += members.count;
-    name_list_free(&members);
-    return status;
+    H5G_info_t facts = {0};
+    if (hdf_is_group(file, group) && H5Gget_info_by_name(file->id, group, &facts, file->access) < 0)
+        return hdf_fail("cannot list", group);
+    *count += (int64_t)facts.nlinks;
+    return SUMAC_OK;
 }
 
 sumac_status hdf_read_tag_names(const hdf_file *file, entity_list *list)

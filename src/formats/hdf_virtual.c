@@ -32,31 +32,32 @@ static sumac_status locate_source(joined_array *whole, size_t i, hdf_path *path)
     return name_list_add(&whole->files, path->text);
 }
 
-static bool follows(const joined_array *whole, size_t i, const number_array *part)
+static bool follows(const joined_array *whole, size_t i, const number_array *piece)
 {
     hsize_t first[H5S_MAX_RANK] = {0}, last[H5S_MAX_RANK] = {0};
     const hid_t space = H5Pget_virtual_vspace(whole->creation, i);
-    const bool fits = H5Sget_select_npoints(space) == part->count &&
+    const bool fits = H5Sget_select_npoints(space) == piece->count &&
                       H5Sget_select_bounds(space, first, last) >= 0 &&
                       first[0] == (hsize_t)numbers_rows(whole->array) &&
-                      last[0] - first[0] + 1 == (hsize_t)numbers_rows(part);
+                      last[0] - first[0] + 1 == (hsize_t)numbers_rows(piece);
     hdf_release(space);
-    return fits && (!whole->array->count || whole->array->columns == part->columns);
+    return fits && (!whole->array->count || whole->array->columns == piece->columns);
 }
 
-static sumac_status append(joined_array *whole, const number_array *part)
+static sumac_status append(joined_array *whole, const number_array *piece)
 {
     number_array *array = whole->array;
-    const int64_t total = array->count + part->count;
+    const int64_t total = array->count + piece->count;
     sumac_status status = SUMAC_OK;
-    if (part->reals) status = RESERVE(array->reals, whole->capacity, total);
-    if (part->integers) status = RESERVE(array->integers, whole->capacity, total);
+    if (piece->reals) status = RESERVE(array->reals, whole->capacity, total);
+    if (piece->integers) status = RESERVE(array->integers, whole->capacity, total);
     if (status) return status;
-    if (part->reals) memcpy(array->reals + array->count, part->reals, part->count * sizeof(double));
-    if (part->integers) memcpy(array->integers + array->count, part->integers, part->count * sizeof(int64_t));
+    if (piece->reals) memcpy(array->reals + array->count, piece->reals, piece->count * sizeof(double));
+    if (piece->integers)
+        memcpy(array->integers + array->count, piece->integers, piece->count * sizeof(int64_t));
     array->count = total;
-    array->columns = part->columns;
-    array->stored_as_integers = part->stored_as_integers;
+    array->columns = piece->columns;
+    array->stored_as_integers = piece->stored_as_integers;
     return SUMAC_OK;
 }
 
@@ -64,16 +65,16 @@ static sumac_status add_source(joined_array *whole, size_t i)
 {
     hdf_path path, dataset = {""};
     hdf_file source = {0};
-    number_array part = {0};
+    number_array piece = {0};
     H5Pget_virtual_dsetname(whole->creation, i, dataset.text, sizeof dataset.text - 1);
     sumac_status status = locate_source(whole, i, &path);
     if (!status) status = hdf_open(path.text, &source);
     source.is_source = true;
-    if (!status) status = hdf_read(&source, dataset.text, whole->request, &part);
-    if (!status && part.count) status = follows(whole, i, &part) ? append(whole, &part) : refuse_mapping();
-    numbers_free(&part);
+    if (!status) status = hdf_read(&source, dataset.text, whole->request, &piece);
+    if (!status && piece.count) status = follows(whole, i, &piece) ? append(whole, &piece) : refuse_mapping();
+    numbers_free(&piece);
     hdf_close(&source);
-    return status ? FAIL(status, "its part in %s: %s", path.text, sumac_last_error()) : SUMAC_OK;
+    return status ? FAIL(status, "its piece in %s: %s", path.text, sumac_last_error()) : SUMAC_OK;
 }
 
 sumac_status hdf_read_virtual(const hdf_file *file, hid_t creation, number_request request,

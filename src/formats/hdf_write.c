@@ -32,9 +32,9 @@ static void check(hdf_output *out, int64_t result, const char *path)
     if (result < 0 && !out->status) out->status = hdf_fail("HDF5 cannot write", path);
 }
 
-/* Nobody else knows of a draft, so it needs no lock, which some file systems would refuse. HDF5's default
- * driver resolves a link to the file's name, and fails if there is none. Its driver for streams writes the
- * same bytes. */
+/* Nobody else knows of an unfinished file, so it needs no lock, which some file systems would refuse. HDF5's
+ * default driver resolves /proc/self/fd/N to the file's name, and fails if it has none. The stdio driver does
+ * not, and writes the same bytes. */
 static hid_t draft_access(hdf_output *out)
 {
     const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
@@ -134,8 +134,8 @@ void hdf_write_text_attribute(hdf_output *out, const char *path, const char *nam
     hdf_release(type);
 }
 
-/* Closing can still give up space at the end, so only the closed file tells its size. With bytes to spare, a
- * file could be cut off unnoticed. */
+/* Closing can still give up space at the end, so only the closed file tells its size. The reserved bytes
+ * beyond that must go, or a reader could not tell whether the file was truncated. */
 static int64_t measure_closed_file(hdf_output *out)
 {
     const hid_t access = draft_access(out), file = H5Fopen(out->file.temporary.chars, H5F_ACC_RDONLY, access);

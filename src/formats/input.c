@@ -206,15 +206,12 @@ int64_t input_signed(input *in, int width, bool big_endian)
 
 double input_float(input *in, int width, bool big_endian)
 {
-    const union {
-        uint64_t bits;
-        double value;
-    } wide = {input_unsigned(in, width, big_endian)};
-    const union {
-        uint32_t bits;
-        float value;
-    } narrow = {(uint32_t)wide.bits};
-    return width == sizeof(float) ? narrow.value : wide.value;
+    const uint64_t bits = input_unsigned(in, width, big_endian);
+    double as_double = 0;
+    float as_float = 0;
+    memcpy(&as_double, &bits, sizeof as_double);
+    memcpy(&as_float, &(uint32_t){(uint32_t)bits}, sizeof as_float);
+    return width == sizeof as_float ? as_float : as_double;
 }
 
 int64_t input_check_count(input *in, int64_t count, int64_t bytes, const char *what)

@@ -21,7 +21,7 @@ typedef struct {
     sumac_status status;
 } input;
 
-/** Opens a regular file that has bytes, and is no stand-in for another. The message does not name it. */
+/** Opens a regular file that has bytes, and is no Git LFS pointer. The message does not name it. */
 sumac_status input_open(const char *path, input *in);
 
 /** Reads from `text`, which it borrows. */

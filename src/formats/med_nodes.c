@@ -23,7 +23,7 @@ typedef struct {
     int64_t family; /* its place in node_families.numbers */
 } membership;
 
-/** The points of family f are the elements start[f] .. start[f + 1] of the run. */
+/** The points of family f are the entities start[f] .. start[f + 1] of the run. */
 typedef struct {
     key_table numbers;
     int64_t *start;

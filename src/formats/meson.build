@@ -28,7 +28,7 @@ if netcdf.found()
   library_dependencies += [
     netcdf.partial_dependency(compile_args: true, includes: true),
     declare_dependency(compile_args: '-DNETCDF_LIBRARY="@0@"'.format(netcdf_library))]
-  library_sources += files('cdf.c', 'exodus.c')
+  library_sources += files('cdf.c', 'exodus.c', 'exodus_triangle.c')
 endif
 summary('Exodus II (netCDF)', netcdf.found(), bool_yn: true, section: 'Mesh files')
 

@@ -1,6 +1,7 @@
 #include "formats/numbers.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 /* A compressed box, the most regular of meshes, has some tens of values in each byte of its file. */
 enum {
@@ -20,20 +21,18 @@ sumac_status numbers_transpose(number_array *array, int64_t rows)
         array->columns = 1;
         return SUMAC_OK;
     }
-    number_array turned = {
+    const int64_t columns = array->count / rows, size = sizeof(int64_t);
+    const char *from = array->reals ? (char *)array->reals : (char *)array->integers;
+    number_array result = {
         .count = array->count, .columns = rows, .stored_as_integers = array->stored_as_integers};
-    const sumac_status status = numbers_allocate(&turned, array->reals ? AS_REALS : AS_INTEGERS);
+    const sumac_status status = numbers_allocate(&result, array->reals ? AS_REALS : AS_INTEGERS);
     if (status) return status;
-    const int64_t columns = array->count / rows;
+    char *to = result.reals ? (char *)result.reals : (char *)result.integers;
     for (int64_t j = 0; j < columns; j++)
-        for (int64_t i = 0; i < rows; i++) {
-            if (array->reals)
-                turned.reals[j * rows + i] = array->reals[i * columns + j];
-            else
-                turned.integers[j * rows + i] = array->integers[i * columns + j];
-        }
+        for (int64_t i = 0; i < rows; i++)
+            memcpy(to + (j * rows + i) * size, from + (i * columns + j) * size, size);
     numbers_free(array);
-    *array = turned;
+    *array = result;
     return SUMAC_OK;
 }
 
@@ -56,8 +55,7 @@ sumac_status numbers_check_declared(int64_t count, int64_t file_size, const char
     if (count <= size_product(file_size, MOST_VALUES_PER_BYTE)) return SUMAC_OK;
     return FAIL(SUMAC_ERROR_FILE,
                 "%s declares %" PRId64 " values, too many for a file of %" PRId64
-                " bytes: it is truncated or "
-                "damaged",
+                " bytes: it is truncated or damaged",
                 what, count, file_size);
 }
 

@@ -180,7 +180,7 @@ static sumac_status put_in_place(output_file *file)
     return status;
 }
 
-/* This thread's signals wait for the few calls between which a name would stay, or half of a pair. */
+/* Signals are blocked meanwhile, so that none leaves a temporary name behind, or only half of a pair. */
 static sumac_status commit(output_file *const *files, int count)
 {
     sigset_t all, before;

@@ -1,5 +1,6 @@
-/* Files that appear only once they are complete. Until then a file has no name, so it vanishes however the
- * process ends. Where the file system has no such files, it is a hidden `.part` file beside its place. */
+/* Files that appear only once they are complete. Until then a file is a draft without a name, so it vanishes
+ * however the process ends. Where the file system has no such files, it is a hidden `.part` file beside its
+ * place. */
 #pragma once
 
 #include <stdbool.h>

@@ -9,7 +9,7 @@
 #include "formats/xdmf.h"
 #include "mesh/periodic/links.h"
 
-/** What a reader finds: one of the two. Starts zeroed. */
+/** What a reader finds: Gmsh's links, or the datasets of our group. Starts zeroed. */
 typedef struct file_periodicity {
     node_links links;
     number_array maps, faces;
@@ -26,6 +26,5 @@ sumac_status periodic_read_xdmf(const xdmf_file *file, const xml_node *points, f
  * destroys the mesh and sets the pointer to NULL. */
 sumac_status periodic_apply(file_periodicity *found, sumac_mesh **mesh, int64_t *dropped_links);
 
-/** Does nothing if the mesh has no pairs, nor for a part that lacks some of the whole mesh's cells.
- */
+/** Does nothing if the mesh has no pairs, or is a part that lacks some of the whole mesh's cells. */
 void periodic_write(const sumac_mesh *mesh, hdf_output *out);

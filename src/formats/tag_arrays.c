@@ -137,8 +137,7 @@ sumac_status tag_arrays_check_rows(const tag_arrays *tags, int64_t rows)
 {
     for (int64_t a = 0; a < tags->count; a++)
         if (numbers_rows(&tags->arrays[a]) != rows)
-            return FAIL(SUMAC_ERROR_FILE,
-                        "sizes mismatch: there are %" PRId64 " tags for %" PRId64 " elements",
+            return FAIL(SUMAC_ERROR_FILE, "sizes mismatch: there are %" PRId64 " tags for %" PRId64 " cells",
                         numbers_rows(&tags->arrays[a]), rows);
     return SUMAC_OK;
 }
@@ -159,7 +158,7 @@ static sumac_status tag_run(const tag_arrays *tags, int64_t a, int64_t row, enti
     const number_array *array = &tags->arrays[a];
     const int columns = (int)array->columns;
     if (row + run.count > numbers_rows(array))
-        return FAIL(SUMAC_ERROR_FILE, "sizes mismatch: there are more elements than the %" PRId64 " tags",
+        return FAIL(SUMAC_ERROR_FILE, "sizes mismatch: there are more cells than the %" PRId64 " tags",
                     numbers_rows(array));
     sumac_status status = SUMAC_OK;
     for (int64_t i = 0; !status && i < run.count; i++) {
@@ -176,7 +175,7 @@ static sumac_status tag_run(const tag_arrays *tags, int64_t a, int64_t row, enti
     return status;
 }
 
-/* The count that an entity adds to if it is left out; NULL if it is not. */
+/* If the entity is a ghost or hidden, the count in the report that it adds to; otherwise NULL. */
 static int64_t *left_out_count(const tag_arrays *tags, int64_t row, entity_list *list, entity_kind kind,
                                const int64_t *nodes)
 {
@@ -201,7 +200,7 @@ static sumac_status add_run(const tag_arrays *tags, int64_t row, entity_list *li
     return status;
 }
 
-/* The points of a cell that is a list of them share its row. */
+/* A row may be a list of points, such as VTK's poly-vertex. Each becomes an entity with the row's tags. */
 static sumac_status add_row(const tag_arrays *tags, int64_t row, entity_list *list, entity_kind kind,
                             const int64_t *nodes, entity_run *run)
 {

@@ -27,7 +27,7 @@ typedef struct {
     bool guess; /* all arrays are on the entities, so a lone array of integers holds the tags */
 } array_source;
 
-/** What became of each row. */
+/** Where the entities of each row are stored. */
 typedef struct {
     int64_t count, capacity;
     entity_run *runs;

@@ -11,12 +11,12 @@ typedef struct {
     number_array n_points, n_cells, n_ids; /* of each partition */
     number_array points, connectivity, offsets, types;
     tag_arrays tags;
-    int64_t part, point, cell, id; /* where the next partition starts */
+    int64_t partition, point, cell, id; /* where the next partition starts */
 } vtk_grid;
 
 static sumac_status add_cells(const vtk_grid *grid, int64_t n_cells, int64_t n_ids, entity_list *list)
 {
-    const int64_t *offsets = grid->offsets.integers + grid->cell + grid->part;
+    const int64_t *offsets = grid->offsets.integers + grid->cell + grid->partition;
     entity_kind kind = {.nodes = -1};
     sumac_status status = SUMAC_OK;
     for (int64_t i = 0, cell = grid->cell; !status && i < n_cells; i++, cell++) {
@@ -38,16 +38,16 @@ static bool fits(int64_t first, int64_t count, int64_t size)
 
 static sumac_status add_partition(vtk_grid *grid, entity_list *list)
 {
-    const int64_t n_points = grid->n_points.integers[grid->part],
-                  n_cells = grid->n_cells.integers[grid->part];
-    const int64_t n_ids = grid->n_ids.integers[grid->part], columns = grid->points.columns;
+    const int64_t n_points = grid->n_points.integers[grid->partition],
+                  n_cells = grid->n_cells.integers[grid->partition];
+    const int64_t n_ids = grid->n_ids.integers[grid->partition], columns = grid->points.columns;
     if (!fits(grid->point, n_points, numbers_rows(&grid->points)) ||
         !fits(grid->cell, n_cells, grid->types.count) || !fits(grid->id, n_ids, grid->connectivity.count) ||
-        (n_cells && !fits(grid->cell + grid->part, n_cells + 1, grid->offsets.count)))
+        (n_cells && !fits(grid->cell + grid->partition, n_cells + 1, grid->offsets.count)))
         return FAIL(SUMAC_ERROR_FILE,
                     "partition %" PRId64 " declares %" PRId64 " points and %" PRId64
                     " cells, which the datasets do not hold: the file is incomplete",
-                    grid->part, n_points, n_cells);
+                    grid->partition, n_points, n_cells);
     number_array points = {.count = n_points * columns, .columns = columns};
     sumac_status status = numbers_allocate(&points, AS_REALS);
     if (status) return status;
@@ -55,7 +55,7 @@ static sumac_status add_partition(vtk_grid *grid, entity_list *list)
     status = entities_add_points(list, &points);
     grid->tags.first_point = grid->point;
     if (!status && n_cells) status = add_cells(grid, n_cells, n_ids, list);
-    grid->part++;
+    grid->partition++;
     grid->point += n_points;
     grid->cell += n_cells;
     grid->id += n_ids;
@@ -124,10 +124,10 @@ static sumac_status add_grid(const mesh_source *source, const char *group, entit
         number_array *array = datasets[i].array;
         status = hdf_read(file, path.text, array == &grid.points ? AS_REALS : AS_INTEGERS, array);
     }
-    int64_t n_parts = 0;
-    if (!status) status = count_partitions(file, group, &grid, &n_parts);
+    int64_t n_partitions = 0;
+    if (!status) status = count_partitions(file, group, &grid, &n_partitions);
     if (!status) status = read_arrays(source, group, &grid.tags, list);
-    while (!status && grid.part < n_parts) status = add_partition(&grid, list);
+    while (!status && grid.partition < n_partitions) status = add_partition(&grid, list);
     for (size_t i = 0; i < n_datasets; i++) numbers_free(datasets[i].array);
     tag_arrays_free(&grid.tags);
     return status;

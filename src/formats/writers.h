@@ -16,9 +16,7 @@ typedef struct {
     sumac_cell_type type;
     int nodes; /* of a cell: equally spaced, in VTK's order */
     int64_t n_cells;
-    /* For VTKHDF only. If not 0, the block starts a piece with this many points, which its cells count from
-     * 0. */
-    int64_t piece_points;
+    int64_t piece_points; /* for VTKHDF: if not 0, the block starts a piece with so many points of its own */
 } grid_block;
 
 /** Borrows all that it points to. */

@@ -3,13 +3,13 @@
 
 #include "formats/periodic.h"
 #include "formats/writers.h"
-#include "formats/xdmf_sets.h"
+#include "formats/xdmf_grid.h"
 
 enum {
     MOST_GRIDS = 100000
 };
 
-/** A group is a child of the Domain: one grid, or a collection whose grids are the parts of one mesh. */
+/** A group is a child of the Domain: one grid, or a collection whose grids are the pieces of one mesh. */
 typedef struct {
     xdmf_grid grid;
     const xml_node *group;
@@ -47,7 +47,7 @@ static sumac_status collect_grids(grid_list *grids, const xml_node *parent, grid
     entry.in_time |= series;
     sumac_status status = SUMAC_OK;
     for (const xml_node *node = parent->children; !status && node; node = node->next) {
-        /* Beside a mesh, another file can only add results. Anywhere else it may hold a part of the mesh. */
+        /* Beside a mesh, another file can only add results. Anywhere else it may hold some of the mesh. */
         if (!grids->count || !xml_is(parent, "Domain")) status = xdmf_check_include(node);
         if (!xml_is(node, "Grid")) continue;
         if (xml_is(parent, "Domain")) entry.group = node;
@@ -121,15 +121,15 @@ static sumac_status add_grid(grid_list *grids, const grid_entry *entry, const ch
     return status;
 }
 
-static sumac_status add_parts(grid_list *grids, const grid_entry *first, const char *tags, entity_list *list)
+static sumac_status add_pieces(grid_list *grids, const grid_entry *first, const char *tags, entity_list *list)
 {
     sumac_status status = SUMAC_OK;
     const grid_entry *end = grids->entries + grids->count;
-    for (const grid_entry *part = first; !status && part < end && part->group == first->group; part++) {
-        if (!part->points) return FAIL(SUMAC_ERROR_FILE, "a Grid of the collection has no Geometry");
-        if (part == first || !same_item(part->points, part[-1].points))
-            status = xdmf_add_points(&grids->file, &part->grid, list);
-        if (!status) status = add_grid(grids, part, tags, false, list);
+    for (const grid_entry *piece = first; !status && piece < end && piece->group == first->group; piece++) {
+        if (!piece->points) return FAIL(SUMAC_ERROR_FILE, "a Grid of the collection has no Geometry");
+        if (piece == first || !same_item(piece->points, piece[-1].points))
+            status = xdmf_add_points(&grids->file, &piece->grid, list);
+        if (!status) status = add_grid(grids, piece, tags, false, list);
     }
     return status;
 }
@@ -170,7 +170,7 @@ static sumac_status xdmf_read(const mesh_source *source, entity_list *list)
          node = node->next)
         if (xml_is(node, "Domain")) status = collect_grids(&grids, node, (grid_entry){0});
     if (!status) status = choose_mesh(&grids, source->options.name, &mesh);
-    if (!status) status = add_parts(&grids, mesh, source->options.tags, list);
+    if (!status) status = add_pieces(&grids, mesh, source->options.tags, list);
     if (!status) status = add_tag_grids(&grids, mesh, list);
     if (!status) status = xdmf_number_sets(&grids.sets, list);
     list->report.skipped_sets += grids.n_subsets;

@@ -32,7 +32,7 @@ sumac_status xdmf_check_include(const xml_node *node)
                 "it includes the file %s, which is not loaded: open the file that has the mesh", other);
 }
 
-/* The element called `name` that `child` is, includes or refers to; NULL if it is something else. */
+/* The XML element called `name` that `child` is, includes or refers to; NULL if it is something else. */
 static sumac_status stand_in(xdmf_file *file, const xml_node *child, const char *name, const xml_node **found)
 {
     sumac_status status = xml_count_steps(&file->xml, 1);

@@ -1,9 +1,9 @@
-#include "formats/xdmf_sets.h"
-
+/* XDMF's sets of nodes and cells. */
 #include <inttypes.h>
 #include <string.h>
 
 #include "core/integers.h"
+#include "formats/xdmf_grid.h"
 
 static bool is_set_of(const xml_node *node, const char *type)
 {
@@ -11,7 +11,7 @@ static bool is_set_of(const xml_node *node, const char *type)
            name_equals(xml_attribute(node, "SetType", xml_attribute(node, "Type", "Node")), type);
 }
 
-/* Its members belong to another part. */
+/* Its members belong to another piece. */
 static bool is_ghost_set(const xml_node *node)
 {
     return strcmp(xml_attribute(node, "Ghost", "0"), "0") != 0;

@@ -1,4 +1,4 @@
-/* XDMF 3 with one uniform grid, the form that meshio, DOLFINx and ParaView all read. */
+/* XDMF 3 with one uniform grid, the layout that meshio, DOLFINx and ParaView all read. */
 #include <inttypes.h>
 
 #include "formats/data_files.h"
@@ -97,7 +97,7 @@ static void write_cells(xdmf_output *out, const output_grid *grid)
                        (value_table){VALUES_INT64, grid->n_cells, nodes, grid->cells});
 }
 
-/* meshio's form: XML inside the text of an Information. A name's "]]>" is escaped with the rest. */
+/* As meshio has them: XML inside the text of an Information. A name's "]]>" is escaped with the rest. */
 static void write_names(text_buffer *xml, const output_grid *grid)
 {
     const mesh_tags *tags = grid->mesh->tags;

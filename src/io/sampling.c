@@ -54,11 +54,11 @@ static sumac_status number_points(sampled_block *blocks, bool shared, int64_t *f
 
 /* Sets rows of `values`, [points][columns], from `field` or, with NULL, from the cells' maps. */
 static sumac_status sample_block(const sumac_mesh *mesh, int b, const sampled_block *block,
-                                 const int64_t *first_points, const sampled_field *field, int columns,
+                                 const int64_t *first_points, const result *field, int columns,
                                  double *values)
 {
     const cell_block *cells = &mesh->blocks[b];
-    const int width = field ? 1 : mesh->dim, passes = field ? field->space->components : 1;
+    const int width = field ? 1 : mesh->dim, components = field ? field->space->components : 1;
     const int64_t n = block->geometry->n_dofs;
     element_tables tables = {0};
     double *memory = NULL;
@@ -70,8 +70,8 @@ static sumac_status sample_block(const sumac_mesh *mesh, int b, const sampled_bl
     for (sumac_index i = 0; i < (status ? 0 : cells->n_cells); i++) {
         double *data = memory + omp_get_thread_num() * share, *sampled = data + n * width;
         const sumac_index cell = cells->first_cell + i;
-        for (int component = 0; component < passes; component++) {
-            if (field) space_gather_cell(field->space, field->unknowns, cell, component, data);
+        for (int component = 0; component < components; component++) {
+            if (field) space_gather_cell(field->space, field->values, cell, component, data);
             if (!field) mesh_cell_nodes(mesh, cell, data);
             element_evaluate(&tables, ELEMENT_VALUES, width, data, sampled, sampled + n * width);
             for (int k = 0; k < n; k++) {
@@ -96,13 +96,13 @@ static sumac_status prepare_block(const reference_cell *shape, int degree, sampl
     return SUMAC_OK;
 }
 
-sumac_status sample_fields(int degree, int64_t n_fields, const sampled_field *fields, mesh_grid *out)
+sumac_status sample_fields(int degree, int64_t count, const result *results, mesh_grid *out)
 {
     const sumac_mesh *mesh = out->grid.mesh;
     sampled_block *blocks = NULL;
     int64_t *first_points = NULL;
     bool shared = true; /* in an application's numbering a function may jump anywhere */
-    for (int64_t f = 0; f < n_fields; f++) shared &= !fields[f].space->application_map;
+    for (int64_t f = 0; f < count; f++) shared &= !results[f].space || !results[f].space->application_map;
     sumac_status status = ALLOCATE(first_points, mesh->n_cells);
     if (!status) status = ALLOCATE(blocks, mesh->n_blocks);
     for (int b = 0; !status && b < mesh->n_blocks; b++)
@@ -112,7 +112,8 @@ sumac_status sample_fields(int degree, int64_t n_fields, const sampled_field *fi
     out->grid.points = out->points;
     for (int b = 0; !status && b < mesh->n_blocks; b++)
         status = sample_block(mesh, b, &blocks[b], first_points, NULL, mesh->dim, out->points);
-    for (const sampled_field *field = fields; !status && field < fields + n_fields; field++) {
+    for (const result *field = results; !status && field < results + count; field++) {
+        if (!field->space) continue;
         const int columns = mesh->dim == 2 && field->space->components == 2 ? 3 : field->space->components;
         void *values = NULL;
         status = mesh_grid_add_array(out, field->name, false, VALUES_FLOAT64, columns, &values);

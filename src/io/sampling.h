@@ -4,12 +4,15 @@
 #include "formats/writers.h"
 #include "space/space.h"
 
+/** A field, or an array on the cells. Owns all but `space`, which it keeps alive. */
 typedef struct {
-    const char *name;
-    const sumac_space *space;
-    const double *unknowns; /* with the ghosts */
-} sampled_field;
+    char *name;
+    sumac_space *space; /* NULL for an array on the cells */
+    value_type type;
+    int columns;
+    void *values; /* a field's unknowns with the ghosts, or a row for each cell */
+} result;
 
 /** Collective. Fills the points and cells of a grid that mesh_grid_create made with the same `degree`, and
  * adds an array for each field. */
-sumac_status sample_fields(int degree, int64_t n_fields, const sampled_field *fields, mesh_grid *out);
+sumac_status sample_fields(int degree, int64_t count, const result *results, mesh_grid *out);

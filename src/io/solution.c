@@ -9,15 +9,6 @@
 #include "io/sampling.h"
 #include "linalg/vector.h"
 
-/** Owns all but `space`, which it keeps alive. */
-typedef struct {
-    char *name;
-    sumac_space *space; /* of a field; NULL for an array on the cells */
-    value_type type;
-    int columns;
-    void *values; /* a field's unknowns with the ghosts, or a row for each cell */
-} result;
-
 struct sumac_writer {
     sumac_mesh *mesh; /* kept alive */
     char *path, *keep;
@@ -70,7 +61,8 @@ sumac_status sumac_writer_create(const sumac_mesh *mesh, const char *path,
     sumac_status status = OPTIONS_READ(given, options);
     if (!status) status = check_path(path, comm_rank(comm) == 0);
     if (!status) status = ALLOCATE(made, 1);
-    if (!status) made->mesh = mesh_retain(mesh);
+    if (!status) status = RESERVE(made->results, made->capacity, 1);
+    if (made) made->mesh = mesh_retain(mesh);
     if (!status) status = text_copy(path, &made->path);
     if (!status && given.keep) status = text_copy(given.keep, &made->keep);
     status = comm_agree(comm, status);
@@ -166,16 +158,11 @@ static sumac_status fill_grid(const sumac_writer *writer, mesh_grid *out)
 {
     const sumac_mesh *mesh = writer->mesh;
     const result *const end = writer->results + writer->n_results;
-    sampled_field *fields = NULL;
-    int64_t n_fields = 0;
     int degree = mesh->blocks[0].geometry->degree;
     void *values = NULL;
-    sumac_status status = ALLOCATE(fields, writer->n_results);
-    for (const result *item = writer->results; !status && item < end; item++) {
-        if (item->space) fields[n_fields++] = (sampled_field){item->name, item->space, item->values};
+    for (const result *item = writer->results; item < end; item++)
         if (item->space && item->space->degree > degree) degree = item->space->degree;
-    }
-    if (!status) status = mesh_grid_create(mesh, degree, out);
+    sumac_status status = mesh_grid_create(mesh, degree, out);
     if (!status && (!out->grid.n_arrays || strcmp(out->arrays[0].name, CELL_TAGS_ARRAY) != 0))
         status = mesh_grid_add_array(out, CELL_TAGS_ARRAY, true, VALUES_INT32, 1, &values);
     for (const result *item = writer->results; !status && item < end; item++) {
@@ -184,9 +171,7 @@ static sumac_status fill_grid(const sumac_writer *writer, mesh_grid *out)
         if (!status)
             memcpy(values, item->values, (size_t)mesh->n_cells * item->columns * value_size(item->type));
     }
-    if (!status) status = sample_fields(degree, n_fields, fields, out);
-    free(fields);
-    return status;
+    return status ? status : sample_fields(degree, writer->n_results, writer->results, out);
 }
 
 sumac_status sumac_writer_write(const sumac_writer *writer)
