@@ -19,7 +19,7 @@ static void add_entity(entity_map *map, const element *e, int dim, int index)
             dof->offsets[o] = (uint16_t)m;
         }
     }
-    map->n_entities++;
+    map->by_corners[entity->corner_bits] = (uint8_t)map->n_entities++;
 }
 
 static void fill_tables(entity_map *map, const element *e)

@@ -34,10 +34,11 @@ typedef struct {
 typedef struct {
     sumac_index first_cell;
     int n_dofs, n_entities;
-    map_entity *entities;  /* in the order of their least local indices */
-    map_dof *dofs;         /* [n_dofs] */
-    sumac_index *first;    /* [cells][n_entities] */
-    uint8_t *orientations; /* [cells][n_entities]; NULL if each entity has one DoF */
+    map_entity *entities;                 /* in the order of their least local indices */
+    uint8_t by_corners[1 << MAX_CORNERS]; /* [corner_bits]: which of them has these corners */
+    map_dof *dofs;                        /* [n_dofs] */
+    sumac_index *first;                   /* [cells][n_entities] */
+    uint8_t *orientations;                /* [cells][n_entities]; NULL if each entity has one DoF */
     /* The entities that have no other one in their boundary: for Lagrange elements, the vertices. */
     int n_keys;
     uint8_t keys[MAX_ENTITIES];

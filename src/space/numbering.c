@@ -6,26 +6,47 @@
 
 #include "core/threads.h"
 
-/* `known` is [dim][entity of the mesh]: its first node, counted from 1. Hanging entities get no nodes. The
- * numbers wrap around if they overflow, but then the count that this returns is refused. */
-static int64_t number_entities(sumac_space *space, sumac_index *const known[3])
+/* Where to find the first node of one entity of a block's cells. */
+typedef struct {
+    const sumac_index *numbers; /* the mesh's number for it in the block's cell c is numbers[c * stride] */
+    int64_t stride;
+    sumac_index *known; /* by that number: its first node, counted from 1; NULL for the interior */
+} entity_lookup;
+
+static void fill_lookups(const entity_map *map, const cell_block *cells, sumac_index *const known[4],
+                         entity_lookup *lookups)
+{
+    for (int k = 0; k < map->n_entities; k++) {
+        const int d = map->entities[k].dim;
+        lookups[k] = (entity_lookup){NULL, cells->geometry->cell->n_entities[d], known[d]};
+        if (known[d]) lookups[k].numbers = cells->entities[d] + map->entities[k].index;
+    }
+}
+
+/* Hanging entities get no nodes. The numbers wrap around if they overflow, but then the count that this
+ * returns is refused. */
+static int64_t number_entities(sumac_space *space, sumac_index *const known[4])
 {
     const sumac_mesh *mesh = space->mesh;
+    entity_lookup lookups[MESH_MAX_BLOCKS][MAX_ENTITIES];
+    for (int b = 0; b < mesh->n_blocks; b++)
+        fill_lookups(&space->blocks[b].map, &mesh->blocks[b], known, lookups[b]);
     int64_t n_nodes = 0;
     for (sumac_index i = 0; i < mesh->n_cells; i++) {
-        const sumac_index cell = space->cell_order[i], *numbers[3] = {0};
-        const entity_map *map = &space_block_of(space, cell)->map;
+        const sumac_index cell = space->cell_order[i];
+        const ptrdiff_t b = mesh_block_of(mesh, cell) - mesh->blocks;
+        const entity_map *map = &space->blocks[b].map;
+        const int64_t in_block = cell - map->first_cell;
         const bool masked = space_cell_mask(space, cell);
         sumac_index *row = map->first + entity_map_row(map, cell);
-        for (int d = 0; d < mesh->dim; d++) numbers[d] = entities_of(mesh, d, cell);
-        for (int k = 0, n = map->n_entities, dim = mesh->dim; k < n; k++) {
-            const map_entity *entity = &map->entities[k];
-            if (masked && space_node_hangs(space, cell, entity->inner.dofs[0])) continue;
-            const int d = entity->dim;
-            sumac_index interior = 0, *first = d < dim ? &known[d][numbers[d][entity->index]] : &interior;
+        for (int k = 0, n = map->n_entities; k < n; k++) {
+            if (masked && space_node_hangs(space, cell, map->entities[k].inner.dofs[0])) continue;
+            const entity_lookup *at = &lookups[b][k];
+            sumac_index interior = 0,
+                        *first = at->known ? &at->known[at->numbers[in_block * at->stride]] : &interior;
             if (!*first) {
                 *first = (sumac_index)(n_nodes % SUMAC_INDEX_MAX + 1);
-                n_nodes += entity->inner.count;
+                n_nodes += map->entities[k].inner.count;
             }
             row[k] = *first - 1;
         }
@@ -33,24 +54,31 @@ static int64_t number_entities(sumac_space *space, sumac_index *const known[3])
     return n_nodes;
 }
 
+/* The one that puts the least pair of vertices first. An edge needs only one of each pair. */
+static int orientation_of(const map_entity *entity, const sumac_index *vertices)
+{
+    const uint8_t(*leading)[2] = entity->leading;
+    if (entity->n_orientations <= 2)
+        return entity->n_orientations == 2 && vertices[leading[1][0]] < vertices[leading[0][0]];
+    int64_t least = INT64_MAX;
+    int best = 0;
+    for (int o = 0; o < entity->n_orientations; o++) {
+        const int64_t key = (int64_t)vertices[leading[o][0]] << 32 | vertices[leading[o][1]];
+        best = key < least ? o : best;
+        least = key < least ? key : least;
+    }
+    return best;
+}
+
 static void orient_entities(const sumac_mesh *mesh, const cell_block *cells, const entity_map *map)
 {
+    const map_entity *entities = map->entities;
 #pragma omp parallel for num_threads(threads_if(cells->n_cells > MESH_PARALLEL_MINIMUM))
     for (sumac_index cell = cells->first_cell; cell < cells->first_cell + cells->n_cells; cell++) {
         const sumac_index *vertices = vertices_of(mesh, cell);
         uint8_t *row = map->orientations + entity_map_row(map, cell);
-        for (int k = 0, n = map->n_entities; k < n; k++) {
-            const map_entity *entity = &map->entities[k];
-            int64_t least = INT64_MAX;
-            int best = 0;
-            for (int o = 0; o < entity->n_orientations; o++) {
-                const int64_t pair =
-                    (int64_t)vertices[entity->leading[o][0]] << 32 | vertices[entity->leading[o][1]];
-                best = pair < least ? o : best;
-                least = pair < least ? pair : least;
-            }
-            row[k] = (uint8_t)best;
-        }
+        for (int k = 0, n = map->n_entities; k < n; k++)
+            row[k] = (uint8_t)orientation_of(&entities[k], vertices);
     }
 }
 
@@ -65,14 +93,14 @@ void numbering_follow_link(sumac_space *space, const mesh_link *link, sumac_inde
     uint8_t ours[MAX_CORNERS] = {0}; /* for each of the source's corners in the link, the cell's */
     for (int i = 0; i < shape_corners(linked->shape); i++) ours[link->source_corners[i]] = link->corners[i];
 
-    for (int k = 0; k < map->n_entities; k++) {
-        const map_entity *entity = &map->entities[k], *partner = source->entities;
+    for (int k = 0, n = map->n_entities; k < n; k++) {
+        const map_entity *entity = &map->entities[k];
         if (entity->corner_bits & outside) continue;
         unsigned bits = 0;
         for (int i = 0; i < shape_corners(linked->shape); i++)
             bits |= (entity->corner_bits >> link->corners[i] & 1) << link->source_corners[i];
-        while (partner->corner_bits != bits) partner++;
-        const int64_t from = entity_map_row(source, link->source) + (partner - source->entities);
+        const map_entity *partner = &source->entities[source->by_corners[bits]];
+        const int64_t from = entity_map_row(source, link->source) + source->by_corners[bits];
 
         /* The orientation in which the cell meets the source's nodes. */
         int o = entity->n_orientations - 1;
@@ -96,12 +124,13 @@ static int find_orientation(const entity_map *map, const map_entity *entity, int
                             const sumac_index *numbers, sumac_index first)
 {
     const int count = entity->inner.count, *locals = entity->inner.dofs + (ptrdiff_t)old * count;
-    for (int o = entity->n_orientations - 1; o > 0; o--) {
+    for (int k = 0; k < entity->n_orientations; k++) {
+        const int o = k == 0 ? old : k == old ? 0 : k; /* most entities keep theirs */
         int m = 0;
         while (m < count && numbers[m] == first + map->dofs[locals[m]].offsets[o]) m++;
         if (m == count) return o;
     }
-    return 0;
+    return old;
 }
 
 void numbering_translate(const sumac_space *space, sumac_index cell, const sumac_index *numbers,
@@ -109,7 +138,7 @@ void numbering_translate(const sumac_space *space, sumac_index cell, const sumac
 {
     const entity_map *from = &space_block_of(space, cell)->map, *to = &space_block_of(to_space, to_cell)->map;
     const int64_t row = entity_map_row(from, cell), to_row = entity_map_row(to, to_cell);
-    for (int k = 0; k < from->n_entities; k++) {
+    for (int k = 0, n = from->n_entities; k < n; k++) {
         const map_entity *entity = &from->entities[k];
         const sumac_index *inner = numbers + from->first[row + k];
         sumac_index first = inner[0];
@@ -125,7 +154,7 @@ void numbering_translate(const sumac_space *space, sumac_index cell, const sumac
 sumac_status numbering_along_curve(sumac_space *space)
 {
     const sumac_mesh *mesh = space->mesh;
-    sumac_index *known[3] = {0};
+    sumac_index *known[4] = {0};
     sumac_status status = space_create_maps(space);
     for (int d = 0; d < mesh->dim && !status; d++) status = ALLOCATE(known[d], mesh->n_entities[d]);
     if (!status)

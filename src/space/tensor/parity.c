@@ -15,6 +15,14 @@ typedef struct {
     uint8_t *parity;
 } walk;
 
+/* Unlike corner_of, this relies on the vertex being there, which the walk's speed depends on. */
+static int find_corner(const sumac_index *vertices, sumac_index vertex)
+{
+    int corner = 0;
+    while (vertices[corner] != vertex) corner++;
+    return corner;
+}
+
 /* The two edges of the face at its first corner tell which axes agree; the one left over crosses it. */
 static void carry_directions(walk *state, sumac_index cell, int side, sumac_index neighbour)
 {
@@ -23,11 +31,12 @@ static void carry_directions(walk *state, sumac_index cell, int side, sumac_inde
     const int normal = side / 2, corner = (side & 1) << normal;
     const uint8_t crossing = known->bits[normal];
     cell_state result = {state->cells[neighbour].passed, true, {crossing, crossing, crossing}};
-    const sumac_index *vertices = vertices_of(mesh, cell);
-    const int origin = corner_of(mesh, neighbour, vertices[corner]);
+    const sumac_index *vertices = mesh->blocks[0].entities[0] + ((int64_t)cell << mesh->dim);
+    const sumac_index *theirs = mesh->blocks[0].entities[0] + ((int64_t)neighbour << mesh->dim);
+    const int origin = find_corner(theirs, vertices[corner]);
     for (int a = 0; a < mesh->dim; a++) {
         if (a == normal) continue;
-        const int end = corner_of(mesh, neighbour, vertices[corner | 1 << a]);
+        const int end = find_corner(theirs, vertices[corner | 1 << a]);
         result.bits[((origin ^ end) >> 1) % 3] = known->bits[a];
     }
     state->cells[neighbour] = result;
