@@ -9,9 +9,9 @@
 #include "kernels/kernels.h"
 
 enum {
-    /* The larger a unit, the fewer entries of x and y it shares with others and so fetches again. */
-    UNIT_UNKNOWNS = 32768,
-    LEAST_UNITS = 384, /* so that a small mesh still has work for many threads */
+    /* The larger a task, the fewer entries of x and y it shares with others and so loads again. */
+    TASK_UNKNOWNS = 32768,
+    LEAST_TASKS = 384, /* so that a small mesh still has work for many threads */
     RANKS_OF_NODE = 8, /* up to so many ranks are taken to share those threads */
     CHUNK = 8192       /* entries of a vector that a thread takes at a time */
 };
@@ -65,13 +65,13 @@ static sumac_status pick_isa(sumac_isa *isa)
                 most);
 }
 
-static int cells_in_unit(const cell_kernels *kernels, int lanes, int64_t n_cells)
+static int cells_in_task(const cell_kernels *kernels, int lanes, int64_t n_cells)
 {
     const cell_plan *plan = &kernels->plan;
-    const int64_t most = UNIT_UNKNOWNS / (plan->n_out ? int_power(plan->out[0].degree, plan->dim) : 1);
-    const int units = LEAST_UNITS / (kernels->ranks < RANKS_OF_NODE ? kernels->ranks : RANKS_OF_NODE);
+    const int64_t most = TASK_UNKNOWNS / (plan->n_out ? int_power(plan->out[0].degree, plan->dim) : 1);
+    const int tasks = LEAST_TASKS / (kernels->ranks < RANKS_OF_NODE ? kernels->ranks : RANKS_OF_NODE);
     int cells = lanes;
-    while (2 * cells <= most && 2 * cells <= n_cells / units) cells *= 2;
+    while (2 * cells <= most && 2 * cells <= n_cells / tasks) cells *= 2;
     return cells;
 }
 
@@ -90,7 +90,7 @@ static sumac_status choose(cell_kernels *kernels, int64_t n_cells)
     kernels->name = state->tuned ? set->tuned : set->general;
     kernels->packing = (setup_packing){.lanes = state->variant->lanes,
                                        .batch_cells = state->variant->lanes,
-                                       .unit_cells = cells_in_unit(kernels, state->variant->lanes, n_cells)};
+                                       .unit_cells = cells_in_task(kernels, state->variant->lanes, n_cells)};
     return compiled_loop_find(kernels->physics, plan->dim, kernels->precision, state->isa, &state->physics);
 }
 
@@ -124,14 +124,15 @@ static int64_t chunk_end(int64_t first, int64_t count)
     return count - first < CHUNK ? count : first + CHUNK;
 }
 
-/* All threads of a team call this. No cell writes an entry of the rest, so no barrier need follow it. */
+/* All threads of a team call this. The cells do not touch the unwritten entries, so no barrier need follow
+ * those. */
 static void run_tasks(cpu_state *state, const cell_schedule *schedule, const cell_arguments *args,
-                      const unwritten_entries *rest, const cpu_worker *worker)
+                      const unwritten_entries *unwritten, const cpu_worker *worker)
 {
     const cpu_variant *variant = state->variant;
 #pragma omp for nowait
-    for (int64_t first = 0; first < rest->n_entries; first += CHUNK)
-        variant->write_unwritten(rest, (int32_t)first, (int32_t)chunk_end(first, rest->n_entries));
+    for (int64_t first = 0; first < unwritten->n_entries; first += CHUNK)
+        variant->write_unwritten(unwritten, (int32_t)first, (int32_t)chunk_end(first, unwritten->n_entries));
     if (omp_get_num_threads() == 1) {
         variant->run(args, worker, 0, schedule->n_batches);
         return;
@@ -141,36 +142,36 @@ static void run_tasks(cpu_state *state, const cell_schedule *schedule, const cel
 }
 
 /* Scales all of y now, so that the cells only add. */
-static void apply_beta(const cpu_variant *variant, cell_arguments *args, unwritten_entries *rest)
+static void apply_beta(const cpu_variant *variant, cell_arguments *args, unwritten_entries *unwritten)
 {
 #pragma omp parallel for num_threads(threads_if(args->y_length > CHUNK))
     for (int64_t first = 0; first < args->y_length; first += CHUNK)
         variant->scale(args->y, args->beta, first, chunk_end(first, args->y_length));
-    rest->fixed_from_y /= args->beta;
-    rest->others_from_y /= args->beta;
+    unwritten->fixed_from_y /= args->beta;
+    unwritten->others_from_y /= args->beta;
     args->beta = 1;
 }
 
 static sumac_status run(cell_kernels *kernels, const cell_schedule *schedule, cell_arguments *args,
-                        const unwritten_entries *given_rest)
+                        const unwritten_entries *given_unwritten)
 {
     cpu_state *state = kernels->state;
     const int threads = threads_if(schedule->n_tasks > schedule->n_colors);
     sumac_status status = reserve_scratch(kernels);
-    if (!status && threads > 1 && given_rest)
+    if (!status && threads > 1 && given_unwritten)
         status = task_order_start(&state->order, schedule, args, &kernels->plan);
     if (status) return status;
     kernels->last_run = state->tuned && args->job == JOB_APPLY ? KERNEL_TUNED : KERNEL_GENERAL;
-    unwritten_entries rest = given_rest ? *given_rest : (unwritten_entries){0};
-    if (args->beta != 0 && args->beta != 1) apply_beta(state->variant, args, &rest);
+    unwritten_entries unwritten = given_unwritten ? *given_unwritten : (unwritten_entries){0};
+    if (args->beta != 0 && args->beta != 1) apply_beta(state->variant, args, &unwritten);
 #pragma omp parallel num_threads(threads)
     {
         const cpu_worker worker = {state->physics.loop,
                                    (char *)state->scratch.data + state->thread_bytes * omp_get_thread_num(),
                                    kernels->last_run == KERNEL_TUNED,
                                    kernels->physics->declaration.linear && !schedule->extreme_sizes};
-        if (given_rest) {
-            run_tasks(state, schedule, args, &rest, &worker);
+        if (given_unwritten) {
+            run_tasks(state, schedule, args, &unwritten, &worker);
         } else {
 #pragma omp for schedule(dynamic)
             for (int batch = args->first_batch; batch < args->first_batch + args->n_batches; batch++)

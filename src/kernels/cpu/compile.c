@@ -14,8 +14,8 @@
 
 #include "core/lock.h"
 #include "core/memory.h"
-#include "physics/generate.h"
 #include "kernels/sources.h"
+#include "physics/generate.h"
 
 static const char finder_name[] = "sumac_find_loop";
 
@@ -112,7 +112,7 @@ static sumac_status run_compiler(const physics_source *source, const build_paths
             "%s: on the CPU a physics given as text needs a C compiler, and '%s' cannot be run (%s): name "
             "one in SUMAC_CC, or build the physics in with sumac-physics",
             source->physics.file, compiler, strerror(error));
-    /* A host that ignores SIGCHLD takes the exit status away, so the output decides. */
+    /* An application that ignores SIGCHLD takes the exit status away, so the output decides. */
     while (waitpid(child, NULL, 0) < 0 && errno == EINTR) continue;
     return access(paths->library.chars, R_OK) ? report_log(source, paths->log.chars) : SUMAC_OK;
 }

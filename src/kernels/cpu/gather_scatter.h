@@ -1,9 +1,9 @@
-/* Between the vectors and the nodes of a batch of cells.
+/* The tuned gather and scatter, between the vectors and the DoFs of a batch of cells.
  *
  * These loops are scalar: the lanes of a vector scatter may hold one unknown twice, and vector gathers are no
  * faster on processors that split them into loads. What they wait for is memory, in an order that no hardware
- * prefetcher follows. So each also asks for the entries that it will need in the next batch, one with every
- * slot, which spreads the requests so that they overlap the work. */
+ * prefetcher follows. So with each entry they prefetch the one that the next batch has in its place,
+ * which spreads the requests so that they overlap the work. */
 #pragma once
 
 #include "kernels/point/run.h"
@@ -13,34 +13,40 @@ enum {
 };
 
 /* Into the second-level cache, as the first is full of the present batch. */
-CELL_INLINE void fetch(const void *address)
+CELL_INLINE void prefetch(const void *address)
 {
     __builtin_prefetch(address, 0, 2);
 }
 
-/* The code of a fixed unknown or a spare slot gives an address outside the vector, which does no harm. */
-CELL_INLINE void fetch_entry(const real *vector, uint32_t code)
+/* The encoded DoF of a fixed unknown, or of padding, gives an address outside the vector, which does no harm.
+ */
+CELL_INLINE void prefetch_entry(const real *vector, uint32_t dof)
 {
-    fetch((const void *)((uintptr_t)vector +
-                         sizeof(real) * (code & ~DOF_FIRST_WRITE))); /* NOLINT(performance-no-int-to-ptr) */
+    prefetch((const void *)((uintptr_t)vector +
+                            sizeof(real) * (dof & ~DOF_FIRST_WRITE))); /* NOLINT(performance-no-int-to-ptr) */
 }
 
-/* From a code to that of the same slot in the next batch; 0 if none follows. */
-CELL_INLINE ptrdiff_t next_codes(const cell_view *cell)
+/* From an entry of the map to the same entry of the next batch; 0 if none follows. */
+CELL_INLINE ptrdiff_t next_dofs(const cell_view *cell)
 {
     return cell->followed ? (ptrdiff_t)cell->plan->map_size * LANES : 0;
 }
 
-/* The share of the next batch's stored geometry that matches these points, if that has the same form. */
-CELL_INLINE void fetch_stored(const cell_view *cell, int entries, int first_point, int n)
+/* Some numbers of the next batch's geometry, if that has the same storage. Its record starts `size` numbers on. */
+CELL_INLINE void prefetch_geometry(const cell_view *cell, int size, int first, int count)
 {
-    if (!cell->followed) return;
-    const simd *next = cell->geometry + entries * (cell->plan->n_points + first_point);
-    for (int e = 0; e < entries * n; e += CACHE_LINE / sizeof(simd)) fetch(next + e);
+    for (int e = 0; e < count && cell->followed; e += CACHE_LINE / sizeof(simd))
+        prefetch(cell->geometry + size + first + e);
+}
+
+/* The share of its stored geometry that matches these points. */
+CELL_INLINE void prefetch_stored(const cell_view *cell, int entries, int first_point, int n)
+{
+    prefetch_geometry(cell, entries * cell->plan->n_points, entries * first_point, entries * n);
 }
 
 /* The next batch's parameters at these points. */
-CELL_INLINE void fetch_parameters(const cell_view *cell, int first_point, int n)
+CELL_INLINE void prefetch_parameters(const cell_view *cell, int first_point, int n)
 {
     const cell_arguments *args = cell->args;
     for (int p = 0; p < cell->plan->point.n_parameters && cell->followed; p++)
@@ -49,21 +55,21 @@ CELL_INLINE void fetch_parameters(const cell_view *cell, int first_point, int n)
                 const int32_t row = args->arrays.rows[cell->position + LANES + l];
                 const real *data =
                     bound_entry(&args->parameters[p], row < 0 ? 0 : row, cell->instance, e, first_point);
-                for (int q = 0; q < n; q += CACHE_LINE / sizeof(real)) fetch(data + q);
+                for (int q = 0; q < n; q += CACHE_LINE / sizeof(real)) prefetch(data + q);
             }
 }
 
-CELL_FUNCTION void gather(const cell_source *source, const uint32_t *codes, ptrdiff_t next, int n_nodes,
+CELL_FUNCTION void gather(const cell_source *source, const uint32_t *dofs, ptrdiff_t next, int n_dofs,
                           simd *to)
 {
     const real *data = source->data;
     const uint32_t n_free = source->n_free;
     const bool reads_fixed = source->n_fixed;
-    for (const simd *end = to + n_nodes; to < end; to++, codes += LANES) {
-        fetch(codes + 2 * next);
+    for (const simd *end = to + n_dofs; to < end; to++, dofs += LANES) {
+        prefetch(dofs + 2 * next);
         EACH_LANE (l) {
-            const uint32_t index = codes[l] & ~DOF_FIRST_WRITE;
-            fetch_entry(data, codes[next + l]);
+            const uint32_t index = dofs[l] & ~DOF_FIRST_WRITE;
+            prefetch_entry(data, dofs[next + l]);
             LANE(*to, l) = __builtin_expect(index < n_free, 1) ? data[index]
                            : reads_fixed                       ? read_entry(source, index)
                                                                : 0;
@@ -71,21 +77,21 @@ CELL_FUNCTION void gather(const cell_source *source, const uint32_t *codes, ptrd
     }
 }
 
-/* Whether a slot is the first to write its unknown follows no pattern that a branch predictor learns, so it
+/* Whether a cell is the first to write its unknown follows no pattern that a branch predictor learns, so it
  * selects an address. The empty statement keeps the compiler from making a branch of that. */
-CELL_FUNCTION void scatter(const cell_arguments *args, const uint32_t *codes, ptrdiff_t next, int n_nodes,
+CELL_FUNCTION void scatter(const cell_arguments *args, const uint32_t *dofs, ptrdiff_t next, int n_dofs,
                            const simd *from)
 {
     static const real zero = 0;
     real *y = args->y;
     const real alpha = (real)args->alpha;
     const uint32_t length = args->y_length, first = args->beta == 0 ? DOF_FIRST_WRITE : 0;
-    for (const simd *end = from + n_nodes; from < end; from++, codes += LANES) {
+    for (const simd *end = from + n_dofs; from < end; from++, dofs += LANES) {
         EACH_LANE (l) {
-            const uint32_t code = codes[l], index = code & ~DOF_FIRST_WRITE;
-            fetch_entry(y, codes[next + l]);
+            const uint32_t dof = dofs[l], index = dof & ~DOF_FIRST_WRITE;
+            prefetch_entry(y, dofs[next + l]);
             if (__builtin_expect(index >= length, 0)) continue;
-            const real *old = code & first ? &zero : y + index;
+            const real *old = dof & first ? &zero : y + index;
             __asm__("" : "+r"(old));
             y[index] = *old + alpha * LANE(*from, l);
         }

@@ -1,5 +1,5 @@
-/* What kernels/cell/ needs on the CPU: a team of one thread, with a cell in each lane of a SIMD register. The
- * build sets REAL and VECTOR_BYTES. */
+/* What the shared steps (see cell_plan.h) need on the CPU: a team of one thread, with a cell in each lane of
+ * a SIMD register. The build sets REAL and VECTOR_BYTES. */
 #pragma once
 
 #include <stdbool.h>
@@ -67,7 +67,7 @@ CELL_INLINE simd reciprocal(simd a)
     return 1 / a;
 }
 
-/* Colors wait for each other in the loop over them. */
+/* Only launches on a GPU overlap. */
 CELL_INLINE void wait_for_previous_launch(void)
 {
 }

@@ -14,15 +14,15 @@ static sumac_index record_writes(const cell_schedule *schedule, const cell_argum
                                  const cell_plan *plan, sumac_index task, sumac_index *writers)
 {
     const int64_t lanes = schedule->batch_cells;
-    /* The written layout comes first in a cell's record, and ends with the last channel. */
+    /* The DoFs of y come first in a cell's record, and end with the last component. */
     const plan_component *last = &plan->out[plan->n_out ? plan->n_out - 1 : 0];
-    const int64_t n_codes =
+    const int64_t n_dofs =
         lanes * (last->map_offset + (plan->instances - 1) * last->instance_step + last->n_dofs);
     sumac_index needs = 0;
     for (sumac_index batch = schedule->task_start[task]; batch < schedule->task_start[task + 1]; batch++) {
-        const uint32_t *codes = args->arrays.map + batch * lanes * plan->map_size;
-        for (int64_t i = 0; i < n_codes; i++) {
-            const uint32_t index = codes[i] & ~DOF_FIRST_WRITE;
+        const uint32_t *dofs = args->arrays.map + batch * lanes * plan->map_size;
+        for (int64_t i = 0; i < n_dofs; i++) {
+            const uint32_t index = dofs[i] & ~DOF_FIRST_WRITE;
             if (index >= args->y_length) continue;
             const sumac_index before = writers[index] > task ? 0 : writers[index];
             needs = before > needs ? before : needs;

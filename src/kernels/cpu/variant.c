@@ -20,17 +20,18 @@ static void run(const cell_arguments *args, const cpu_worker *worker, int first_
     tuned_work work;
     work.physics = (point_physics){worker->loop, tags[0]};
     if (worker->tuned) tuned_start(args, worker->linear, worker->scratch, &work);
-    for (int64_t slot = (int64_t)first_batch * LANES; slot < (int64_t)end_batch * LANES; slot += LANES) {
+    for (int64_t position = (int64_t)first_batch * LANES; position < (int64_t)end_batch * LANES;
+         position += LANES) {
         for (int q = 0; q < RUN_POINTS && args->arrays.tags; q++)
-            memcpy(tags[q], args->arrays.tags + slot, sizeof *tags);
+            memcpy(tags[q], args->arrays.tags + position, sizeof *tags);
         if (worker->tuned)
-            apply_tuned(&work, args, slot, slot / LANES + 1 < end_batch);
+            apply_tuned(&work, args, position, position / LANES + 1 < end_batch);
         else
-            run_general(view_cells(args, slot), &work.physics, worker->scratch);
+            run_general(view_cells(args, position), &work.physics, worker->scratch);
     }
 }
 
-static void write_rests(const unwritten_entries *args, int32_t first, int32_t end)
+static void write_unwritten_range(const unwritten_entries *args, int32_t first, int32_t end)
 {
     for (int32_t k = first; k < end; k++) write_unwritten(args, k);
 }
@@ -54,4 +55,4 @@ static void differentiate(const difference_arguments *args, sumac_point_loop *lo
     }
 }
 
-const cpu_variant VARIANT = {LANES, scratch_bytes, run, write_rests, scale, differentiate};
+const cpu_variant VARIANT = {LANES, scratch_bytes, run, write_unwritten_range, scale, differentiate};

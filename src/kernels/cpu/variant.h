@@ -11,7 +11,8 @@ typedef struct {
     sumac_point_loop *loop;
     void *scratch; /* aligned to 64 bytes */
     bool tuned;
-    bool linear; /* as the physics declares, if the cells' sizes allow the shortcuts of scalar_form.h */
+    bool
+        linear; /* as the physics declares, if the cells' sizes allow the shortcuts of tensor/scalar_form.h */
 } cpu_worker;
 
 typedef struct {

@@ -20,6 +20,6 @@ typedef struct {
     int values, derivatives;   /* [point][node], with one more point at 0 for faces */
     int to_points, to_nodes;   /* even-odd: `values`, and its transpose */
     int half, half_back;       /* [fine node][node]: interpolation onto the lower half, and its transpose */
-    int mass, stiffness;       /* even-odd: M and M^-1 K */
-    int to_modes, eigenvalues; /* see separable.h; only with at least as many points as nodes */
+    /* W, L and the even-odd M of separable.h; only with at least as many points as nodes. */
+    int to_modes, eigenvalues, mass;
 } tensor_basis;

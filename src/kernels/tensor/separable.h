@@ -8,32 +8,37 @@
  * That needs no quadrature points. */
 #pragma once
 
-/* Multiplies a line of n numbers by W, or by its transpose. The first (n + 1) / 2 modes see only the line's
- * even part, and the others only its odd part. */
-CELL_INLINE void modes_product(const real *to_modes, int n, bool transposed, simd *line)
+/* The product with the block of W, or of its transpose, that has the modes from `first` to `end`. */
+CELL_INLINE void modes_block(const real *to_modes, int n, int first, int end, bool transposed, const simd *in,
+                             simd *out)
 {
-    const int evens = (n + 1) / 2;
-    simd in[MOST_NODES], out[MOST_NODES];
     UNROLL
-    for (int k = 0; k < n; k++) {
-        const int low = k % evens, high = n - 1 - low;
-        in[k] = transposed || low == high ? line[k]
-                : k < evens               ? line[low] + line[high]
-                                          : line[low] - line[high];
-    }
-    UNROLL
-    for (int i = 0; i < n; i++) {
-        const int first = i < evens ? 0 : evens, end = i < evens ? evens : n;
+    for (int i = first; i < end; i++) {
         out[i] = spread((real)-0.0); /* to which the first addition costs nothing */
         UNROLL
         for (int j = first; j < end; j++)
             out[i] += to_modes[(transposed ? j * n + i : i * n + j) - first] * in[j];
     }
+}
+
+/* Multiplies a line of n numbers by W, or by its transpose. The first (n + 1) / 2 modes see only the line's
+ * even part, and the others only its odd part. */
+CELL_INLINE void modes_product(const real *to_modes, int n, bool transposed, simd *line)
+{
+    const int evens = (n + 1) / 2;
+    simd split[MOST_NODES];
+    split[n / 2] = line[n / 2];
     UNROLL
-    for (int k = 0; k < n; k++) {
-        const int low = k < evens ? k : n - 1 - k;
-        line[k] = !transposed || 2 * k + 1 == n ? out[k]
-                  : k < evens                   ? out[low] + out[evens + low]
-                                                : out[low] - out[evens + low];
+    for (int k = 0; k < n / 2 && !transposed; k++) {
+        split[k] = line[k] + line[n - 1 - k];
+        split[evens + k] = line[k] - line[n - 1 - k];
+    }
+    modes_block(to_modes, n, 0, evens, transposed, transposed ? line : split, transposed ? split : line);
+    modes_block(to_modes, n, evens, n, transposed, transposed ? line : split, transposed ? split : line);
+    if (transposed) line[n / 2] = split[n / 2];
+    UNROLL
+    for (int k = 0; k < n / 2 && transposed; k++) {
+        line[k] = split[k] + split[evens + k];
+        line[n - 1 - k] = split[k] - split[evens + k];
     }
 }

@@ -27,37 +27,17 @@ void tensor_plan_rule(const rule *points, bool face, cell_plan *plan, plan_table
     plan->tensor.derivative_back = append_even_odd(tables, derivatives, n, n, 1, n);
 }
 
-/* Overwrites b with a^-1 b. `a` is positive definite, so no rows need be exchanged. */
-static void solve_in_place(int n, double *a, double *b)
-{
-    for (int pivot = 0; pivot < n; pivot++)
-        for (int i = 0; i < n; i++) {
-            const double factor = i == pivot ? 0 : a[i * n + pivot] / a[pivot * n + pivot];
-            for (int j = 0; j < n; j++) {
-                a[i * n + j] -= factor * a[pivot * n + j];
-                b[i * n + j] -= factor * b[pivot * n + j];
-            }
-        }
-    for (int e = 0; e < n * n; e++) b[e] /= a[e / n * (n + 1)];
-}
-
 static void append_modes(const rule *points, const double *values, const double *derivatives,
                          tensor_basis *basis, plan_tables *tables)
 {
     const int n = basis->nodes;
-    double to_modes[BASIS_MAX * BASIS_MAX], eigenvalues[BASIS_MAX];
+    double to_modes[BASIS_MAX * BASIS_MAX], eigenvalues[BASIS_MAX], mass[BASIS_MAX * BASIS_MAX] = {0};
     basis_modes(points, n, values, derivatives, to_modes, eigenvalues);
     basis->to_modes = tables_append(tables, to_modes, n * n);
     basis->eigenvalues = tables_append(tables, eigenvalues, n);
-    double mass[BASIS_MAX * BASIS_MAX] = {0}, stiffness[BASIS_MAX * BASIS_MAX] = {0};
-    for (int q = 0; q < points->n; q++, values += n, derivatives += n)
-        for (int e = 0; e < n * n; e++) {
-            mass[e] += points->w[q] * values[e / n] * values[e % n];
-            stiffness[e] += points->w[q] * derivatives[e / n] * derivatives[e % n];
-        }
+    for (int q = 0; q < points->n; q++, values += n)
+        for (int e = 0; e < n * n; e++) mass[e] += points->w[q] * values[e / n] * values[e % n];
     basis->mass = append_even_odd(tables, mass, n, n, n, 1);
-    solve_in_place(n, mass, stiffness);
-    basis->stiffness = append_even_odd(tables, stiffness, n, n, n, 1);
 }
 
 tensor_basis tensor_plan_basis(const rule *points, const rule *nodes, cell_plan *plan, plan_tables *tables)

@@ -1,15 +1,12 @@
 /* Shortcuts for a physics that comes to  m u v + c grad u . grad v,  with m and c constant in each cell.
  *
  * The physics is compiled apart from the kernels, so calling it at every point means three passes through
- * memory: into physical axes, the physics, and back. A linear physics whose inputs do not vary within a cell
- * is instead asked for its matrix, and if that has this form, one pass in registers does the same work. The
- * answer alone decides, so a user's physics gains as a built-in one does. */
+ * memory: mapping the gradients, the physics, and mapping the fluxes. A linear physics whose inputs do not
+ * vary within a cell is instead asked for its matrix, and if that has this form, one pass in registers does
+ * the same work. The answer alone decides, so a user's physics gains as a built-in one does. */
 #pragma once
 
-#include <float.h>
-
 #include "kernels/cpu/gather_scatter.h"
-#include "kernels/cpu/tensor/sweeps.h"
 #include "kernels/tensor/geometry.h"
 
 typedef struct {
@@ -57,7 +54,7 @@ CELL_FUNCTION scalar_form find_scalar_form(const cell_view *cell, const point_ru
     return form;
 }
 
-/* The values and the derivatives along the axes at whole lines of points. */
+/* The values and the reference derivatives at whole lines of points. */
 typedef struct {
     int first_line, n_lines;
     const real *weights;
@@ -86,7 +83,7 @@ CELL_INLINE void weigh_tabulated(int dim, bool triangular, bool stored, const ce
     const bool value = plan->in->value;
     for (int q = 0; q < n; q++) {
         const simd *record = cell->geometry + (stored ? first + q : 0);
-        if (stored) fetch_stored(cell, entries + !triangular, first + q, 1);
+        if (stored) prefetch_stored(cell, entries + !triangular, first + q, 1);
         const simd_matrix k = load_inverse(record, step, dim, triangular);
         const simd jxw = !stored      ? at.weights[q] * record[entries]
                          : triangular ? triangular_jxw(&k, dim, at.weights[q])
@@ -127,80 +124,4 @@ CELL_FUNCTION void apply_scalar_form(const cell_view *cell, const scalar_form *f
         weigh_multilinear(3, cell, *factors, *at);
     else
         weigh_multilinear(2, cell, *factors, *at);
-}
-
-/* Sets the diagonal of K K^T, and says whether the rest is zero up to rounding: the edges meet at right
- * angles. */
-CELL_INLINE bool find_metric(int dim, bool triangular, const simd *record, simd *metric)
-{
-    const real tolerance = 8 * (real)(sizeof(real) == sizeof(float) ? FLT_EPSILON : DBL_EPSILON);
-    const simd_matrix k = load_inverse(record, 1, dim, triangular);
-    simd_bits skewed = {0};
-    for (int a = 0; a < dim; a++)
-        for (int b = a; b >= 0; b--) {
-            simd product = spread(0);
-            for (int i = triangular ? a : 0; i < dim; i++) product += k.at[a][i] * k.at[b][i];
-            if (b == a)
-                metric[a] = product;
-            else
-                skewed |=
-                    (simd_abs(product) > tolerance * metric[a]) | (simd_abs(product) > tolerance * metric[b]);
-        }
-    return !any_lane(skewed);
-}
-
-/* Whether the cell matrices are sums of products of 1D matrices, one for each axis. */
-CELL_INLINE bool is_separable(const cell_view *cell, simd *metric)
-{
-    const cell_plan *plan = cell->plan;
-    if (cell->storage != GEOMETRY_AFFINE || !sweeps_for(plan->in->tensor.nodes)->level_adding) return false;
-    return plan->inverse_kind == INVERSE_NONE ||
-           WITH_INVERSE_KIND(find_metric, plan->dim, plan->inverse_kind == INVERSE_TRIANGULAR, cell->geometry,
-                             metric);
-}
-
-/* Once rounded, the matrix S below does not quite take a constant to zero, which acts as a mass term of
- * epsilon / h^2. In float32 that would spoil the solution on a fine mesh, so there this adds the constant
- * that makes the middle node zero, and returns it. */
-CELL_INLINE simd shift_nodes(int dim, int n, simd *nodes)
-{
-    if (sizeof(real) != sizeof(float)) return spread(0);
-    const int count = dim == 3 ? n * n * n : n * n;
-    const simd shift = -nodes[n / 2 * (dim == 3 ? n * n + n + 1 : n + 1)];
-    for (int i = 0; i < count; i++) nodes[i] += shift;
-    return shift;
-}
-
-/* With the 1D matrices M and S = M^-1 K of the same quadrature, and g the metric, a separable cell's matrix
- * is
- *
- *     det J (M x M x M) (m + c g_0 S_0 + c g_1 S_1 + c g_2 S_2)
- *
- * That takes half the sweeps, on the nodes alone. Returns `nodes` or `other`, whichever holds the result. */
-CELL_INLINE simd *apply_separable(const cell_view *cell, const scalar_form *form, const simd *metric,
-                                  const real *weights, simd *nodes, simd *other)
-{
-    const cell_plan *plan = cell->plan;
-    const plan_component *channel = plan->in;
-    const int dim = plan->dim, n = channel->tensor.nodes, n_lines = dim == 3 ? n * n : n;
-    const simd determinant = cell->geometry[INVERSE_ENTRIES(plan->inverse_kind, dim)],
-               mass = determinant * form->mass;
-    simd diffusion = spread(0), shift = spread(0), *sum = nodes;
-    if (channel->gradient) {
-        shift = shift_nodes(dim, n, nodes);
-        const folded_matrix stiffness = {cell->tables + channel->tensor.stiffness, n, n};
-        const sweep_set *sweeps = sweeps_for(n);
-        sum = other;
-        diffusion = determinant * metric[0] * form->diffusion;
-        sweeps->level(stiffness, 1, n_lines, nodes, sum);
-        sweeps->level_adding(stiffness, n, dim == 3 ? n : 1, nodes, sum, metric[1] / metric[0]);
-        if (dim == 3) sweeps->level_adding(stiffness, n * n, 1, nodes, sum, metric[2] / metric[0]);
-    }
-    if (!plan->tensor.collocated) {
-        for (int i = 0; i < n_lines * n; i++) nodes[i] = mass * (nodes[i] - shift) + diffusion * sum[i];
-        return sweep_all_axes((folded_matrix){cell->tables + channel->tensor.mass, n, n}, dim, nodes, other);
-    }
-    for (int i = 0; i < n_lines * n; i++)
-        nodes[i] = weights[i] * (mass * (nodes[i] - shift) + diffusion * sum[i]);
-    return nodes;
 }

@@ -1,33 +1,30 @@
-/* The tuned sweeps: one folded matrix applied to every line along an axis, with a function for each size.
+/* The tuned sweeps: one even-odd matrix applied to every line along an axis, with a function for each size.
  * Only the length of a line is a constant. Its step is not, which costs little beside the products and lets
  * one function serve all axes. */
 #pragma once
 
-#include "kernels/tensor/masks/lanes.h"
 #include "kernels/tensor/even_odd.h"
+#include "kernels/tensor/masks/lanes.h"
 
-/* An m x n matrix; see line.h. */
+/* An m x n matrix; see tensor/even_odd.h. */
 typedef struct {
     const real *at;
     int m, n;
-} folded_matrix;
+} even_odd_matrix;
 
 /* `in` is [outer][n][inner] and `out` [outer][m][inner]. They do not overlap. */
-typedef void sweep_function(folded_matrix matrix, int inner, int outer, const simd *in, simd *out);
-/* out += scale * matrix * in */
-typedef void scaled_sweep(folded_matrix matrix, int inner, int outer, const simd *in, simd *out, simd scale);
-typedef void mask_pass(const lane_masks *masks, const real *half, int dim, int nodes, simd *values);
+typedef void sweep_function(even_odd_matrix matrix, int inner, int outer, const simd *in, simd *out);
+typedef void mask_sweeps(const lane_masks *masks, const real *half, int dim, int nodes, simd *values);
 
-/* With a `scale` the result is added. */
-CELL_INLINE void sweep(const real *restrict folded, int m, int n, int sign, const simd *scale, int inner,
-                       int outer, const simd *restrict from, simd *restrict to)
+CELL_INLINE void sweep(const real *restrict table, int m, int n, int sign, bool add, int inner, int outer,
+                       const simd *restrict from, simd *restrict to)
 {
     const ptrdiff_t step = inner;
     for (int left = inner * outer, in_row = inner; left > 0; left--, from++, to++) {
         simd in[SUMAC_MAX_POINTS], out[SUMAC_MAX_POINTS];
         for (int j = 0; j < n; j++) in[j] = from[j * step];
-        line_product(folded, m, n, sign, in, out);
-        for (int i = 0; i < m; i++) to[i * step] = scale ? to[i * step] + *scale * out[i] : out[i];
+        line_product(table, m, n, sign, in, out);
+        for (int i = 0; i < m; i++) to[i * step] = add ? to[i * step] + out[i] : out[i];
         if (--in_row) continue;
         in_row = inner;
         from += (n - 1) * step;
@@ -36,10 +33,9 @@ CELL_INLINE void sweep(const real *restrict folded, int m, int n, int sign, cons
 }
 
 #define SWEEP(name, rows, columns, sign, add)                                                                \
-    static void name(folded_matrix matrix, int inner, int outer, const simd *in, simd *out)                  \
+    static void name(even_odd_matrix matrix, int inner, int outer, const simd *in, simd *out)                \
     {                                                                                                        \
-        const simd one = spread(1);                                                                          \
-        sweep(matrix.at, rows, columns, sign, (add) ? &one : NULL, inner, outer, in, out);                   \
+        sweep(matrix.at, rows, columns, sign, add, inner, outer, in, out);                                   \
     }
 
 /* Up and down go between p + 1 nodes and p + 2 points. */
@@ -49,11 +45,6 @@ CELL_INLINE void sweep(const real *restrict folded, int m, int n, int sign, cons
     SWEEP(down_##size, (size) > 2 ? (size)-1 : 2, size, 1, false)                                            \
     SWEEP(derive_##size, size, size, -1, false)                                                              \
     SWEEP(derive_adding_##size, size, size, -1, true)                                                        \
-    static void level_adding_##size(folded_matrix matrix, int inner, int outer, const simd *in, simd *out,   \
-                                    simd scale)                                                              \
-    {                                                                                                        \
-        sweep(matrix.at, size, size, 1, &scale, inner, outer, in, out);                                      \
-    }                                                                                                        \
     static void resolve_##size(const lane_masks *masks, const real *restrict half, int dim, int nodes,       \
                                simd *values)                                                                 \
     {                                                                                                        \
@@ -70,17 +61,15 @@ SWEEP(derive_adding_any, matrix.m, matrix.n, -1, true)
 
 typedef struct {
     sweep_function *level, *up, *down, *derive, *derive_adding;
-    scaled_sweep *level_adding; /* NULL beyond the tuned sizes */
-    mask_pass *resolve;
+    mask_sweeps *resolve;
 } sweep_set;
 
 #define SWEEP_SET(size)                                                                                      \
-    [size] = {level_##size,         up_##size,           down_##size,   derive_##size,                       \
-              derive_adding_##size, level_adding_##size, resolve_##size},
+    [size] = {level_##size, up_##size, down_##size, derive_##size, derive_adding_##size, resolve_##size},
 
-static const sweep_set sweeps_by_size[] = {{interpolate_any, interpolate_any, interpolate_any, derive_any,
-                                            derive_adding_any, NULL, resolve_any_masks},
-                                           EACH_TUNED_SIZE(SWEEP_SET)};
+static const sweep_set sweeps_by_size[] = {
+    {interpolate_any, interpolate_any, interpolate_any, derive_any, derive_adding_any, resolve_any_masks},
+    EACH_TUNED_SIZE(SWEEP_SET)};
 
 CELL_INLINE const sweep_set *sweeps_for(int size)
 {
@@ -89,7 +78,7 @@ CELL_INLINE const sweep_set *sweeps_for(int size)
 
 /* Applies a matrix along every axis, going back and forth between two arrays. Returns the one that holds the
  * result. */
-CELL_INLINE simd *sweep_all_axes(folded_matrix matrix, int dim, simd *in, simd *other)
+CELL_INLINE simd *sweep_all_axes(even_odd_matrix matrix, int dim, simd *in, simd *other)
 {
     const int m = matrix.m, n = matrix.n;
     sweep_function *function = m == n       ? sweeps_for(m)->level

@@ -1,35 +1,36 @@
 /* The tuned apply on the CPU, for cells with at least as many points as nodes.
  *
  * Values are interpolated to the points and differentiated there. Only the values and the derivative along
- * the last axis are held for the whole cell. The other derivatives are taken a slab at a time, and the
- * physics runs on a few lines of a slab at a time, so that all this stays in the first-level cache.
- * scalar_form.h has the shortcuts for the commonest physics, and transfer.h the gather and the scatter. */
+ * the last axis are held for the whole cell. The other derivatives are taken one tile at a time, which is a
+ * plane of points or all of a small cell, and the physics runs on a few lines of a tile at a time. So all
+ * this stays in the first-level cache. scalar_form.h and separable.h have the shortcuts for the commonest
+ * physics. */
 #pragma once
 
-#include "kernels/cpu/tensor/scalar_form.h"
+#include "kernels/cpu/tensor/separable.h"
 
 enum {
     RUN_POINTS = 32,  /* at most, in one call of the physics */
-    SLAB_POINTS = 64, /* a cell of no more points is one slab */
-    KEPT_FORMS = 4    /* with more repeats the physics is asked again in every batch */
+    TILE_POINTS = 64, /* a cell of no more points is one tile */
+    KEPT_FORMS = 4    /* with more instances the physics is asked again in every batch */
 };
 
-/* The k-th in channel and the k-th out channel take turns in one of these. */
+/* Component k of plan->in and component k of plan->out share these. */
 typedef struct {
     simd *values;
     simd *last;      /* the derivative along the last axis */
-    simd *across[2]; /* the others, in one slab */
-} channel_arrays;
+    simd *across[2]; /* the others, in one tile */
+} component_arrays;
 
 typedef struct {
     lane_masks masks;
-    scalar_form forms[KEPT_FORMS]; /* by repeat */
+    scalar_form forms[KEPT_FORMS]; /* by instance */
     cell_view cell;
     point_physics physics;
     const sweep_set *sweeps;
-    int slab_lines, run_lines;
+    int tile_lines, run_lines;
     point_run run;
-    channel_arrays arrays[PLAN_MAX_COMPONENTS];
+    component_arrays arrays[PLAN_MAX_COMPONENTS];
     real *weights; /* of all points */
     bool may_have_form;
     bool same_inputs; /* all cells have the same parameters and no tags */
@@ -41,24 +42,24 @@ static int64_t tuned_place(const cell_plan *plan, simd *scratch, tuned_work *wor
 {
     const int n = plan->tensor.points, all_lines = plan->n_points / n;
     work->sweeps = sweeps_for(n);
-    work->slab_lines = plan->n_points <= SLAB_POINTS || plan->inverse_kind == INVERSE_NONE ? all_lines : n;
-    const int most_lines = RUN_POINTS / n, n_runs = (work->slab_lines + most_lines - 1) / most_lines;
-    work->run_lines = (work->slab_lines + n_runs - 1) / n_runs;
+    work->tile_lines = plan->n_points <= TILE_POINTS || plan->inverse_kind == INVERSE_NONE ? all_lines : n;
+    const int most_lines = RUN_POINTS / n, n_runs = (work->tile_lines + most_lines - 1) / most_lines;
+    work->run_lines = (work->tile_lines + n_runs - 1) / n_runs;
     const int stride = work->run_lines * n,
-              slab = plan->inverse_kind == INVERSE_NONE ? 0 : work->slab_lines * n;
-    const int n_channels = plan->n_in > plan->n_out ? plan->n_in : plan->n_out;
+              tile = plan->inverse_kind == INVERSE_NONE ? 0 : work->tile_lines * n;
+    const int n_components = plan->n_in > plan->n_out ? plan->n_in : plan->n_out;
     /* An odd size keeps like entries of the two arrays from competing for one set of the cache. */
     const int whole = plan->n_points | 1;
-    const int64_t per_channel = 2 * (int64_t)(whole + slab);
+    const int64_t per_component = 2 * (int64_t)(whole + tile);
     const int64_t in_rows = (int64_t)stride * POINT_NUMBERS(plan->point);
-    const int64_t in_arrays = in_rows + n_channels * per_channel,
+    const int64_t in_arrays = in_rows + n_components * per_component,
                   size = in_arrays + plan->n_points / LANES + 1;
     if (!scratch) return size;
 
     work->run = run_create(&plan->point, stride, scratch);
-    for (int c = 0; c < n_channels; c++) {
-        simd *values = scratch + in_rows + c * per_channel, *across = values + 2 * whole;
-        work->arrays[c] = (channel_arrays){values, values + whole, {across, across + slab}};
+    for (int c = 0; c < n_components; c++) {
+        simd *values = scratch + in_rows + c * per_component, *across = values + 2 * whole;
+        work->arrays[c] = (component_arrays){values, values + whole, {across, across + tile}};
     }
     work->weights = (real *)(scratch + in_arrays);
     return size;
@@ -79,30 +80,30 @@ static void tuned_start(const cell_arguments *args, bool linear, simd *scratch, 
                 work->weights[q++] = w[i] * (args->plan->dim == 3 ? w[j] * w[k] : w[j]);
 }
 
-CELL_INLINE void read_nodes(const cell_view *cell, const lane_masks *masks, const plan_component *channel,
-                            simd *nodes)
+CELL_INLINE void gather_nodes(const cell_view *cell, const lane_masks *masks, const plan_component *component,
+                              simd *nodes)
 {
-    gather(&cell->args->sources[channel->source], component_dofs(cell, channel), next_codes(cell),
-           channel->n_dofs, nodes);
+    gather(&cell->args->sources[component->source], component_dofs(cell, component), next_dofs(cell),
+           component->n_dofs, nodes);
     if (cell->masked)
-        sweeps_for(channel->tensor.nodes)
-            ->resolve(masks, cell->tables + channel->tensor.half, cell->plan->dim, channel->tensor.nodes,
+        sweeps_for(component->tensor.nodes)
+            ->resolve(masks, cell->tables + component->tensor.half, cell->plan->dim, component->tensor.nodes,
                       nodes);
 }
 
 /* Overwrites `nodes`. */
-CELL_INLINE void write_nodes(const cell_view *cell, const lane_masks *masks, const plan_component *channel,
-                             simd *nodes)
+CELL_INLINE void scatter_nodes(const cell_view *cell, const lane_masks *masks,
+                               const plan_component *component, simd *nodes)
 {
     if (cell->masked)
-        sweeps_for(channel->tensor.nodes)
-            ->resolve(masks, cell->tables + channel->tensor.half_back, cell->plan->dim, channel->tensor.nodes,
-                      nodes);
-    scatter(cell->args, component_dofs(cell, channel), next_codes(cell), channel->n_dofs, nodes);
+        sweeps_for(component->tensor.nodes)
+            ->resolve(masks, cell->tables + component->tensor.half_back, cell->plan->dim,
+                      component->tensor.nodes, nodes);
+    scatter(cell->args, component_dofs(cell, component), next_dofs(cell), component->n_dofs, nodes);
 }
 
-CELL_INLINE void evaluate_tuned(const tuned_work *work, const plan_component *channel,
-                                const channel_arrays *arrays)
+CELL_INLINE void gather_and_interpolate(const tuned_work *work, const plan_component *component,
+                                        const component_arrays *arrays)
 {
     const cell_view *cell = &work->cell;
     const cell_plan *plan = cell->plan;
@@ -110,98 +111,99 @@ CELL_INLINE void evaluate_tuned(const tuned_work *work, const plan_component *ch
     /* The sweeps must end in the values. */
     const bool odd = plan->dim == 3 && !plan->tensor.collocated;
     simd *nodes = odd ? arrays->last : arrays->values;
-    read_nodes(cell, &work->masks, channel, nodes);
+    gather_nodes(cell, &work->masks, component, nodes);
     if (!plan->tensor.collocated)
-        sweep_all_axes((folded_matrix){cell->tables + channel->tensor.to_points, n, channel->tensor.nodes},
-                       plan->dim, nodes, odd ? arrays->values : arrays->last);
-    if (channel->gradient)
-        work->sweeps->derive((folded_matrix){cell->tables + plan->tensor.derivative, n, n},
+        sweep_all_axes(
+            (even_odd_matrix){cell->tables + component->tensor.to_points, n, component->tensor.nodes},
+            plan->dim, nodes, odd ? arrays->values : arrays->last);
+    if (component->gradient)
+        work->sweeps->derive((even_odd_matrix){cell->tables + plan->tensor.derivative, n, n},
                              plan->dim == 3 ? n * n : n, 1, arrays->values, arrays->last);
 }
 
-CELL_INLINE void integrate_tuned(const tuned_work *work, const plan_component *channel,
-                                 const channel_arrays *arrays)
+CELL_INLINE void integrate_and_scatter(const tuned_work *work, const plan_component *component,
+                                       const component_arrays *arrays)
 {
     const cell_view *cell = &work->cell;
     const cell_plan *plan = cell->plan;
     const int n = plan->tensor.points;
     simd *nodes = arrays->values;
-    if (channel->gradient)
-        work->sweeps->derive_adding((folded_matrix){cell->tables + plan->tensor.derivative_back, n, n},
+    if (component->gradient)
+        work->sweeps->derive_adding((even_odd_matrix){cell->tables + plan->tensor.derivative_back, n, n},
                                     plan->dim == 3 ? n * n : n, 1, arrays->last, arrays->values);
     if (!plan->tensor.collocated)
-        nodes =
-            sweep_all_axes((folded_matrix){cell->tables + channel->tensor.to_nodes, channel->tensor.nodes, n},
-                           plan->dim, arrays->values, arrays->last);
-    write_nodes(cell, &work->masks, channel, nodes);
+        nodes = sweep_all_axes(
+            (even_odd_matrix){cell->tables + component->tensor.to_nodes, component->tensor.nodes, n},
+            plan->dim, arrays->values, arrays->last);
+    scatter_nodes(cell, &work->masks, component, nodes);
 }
 
-/* The k-th channel at some lines of the slab that starts with line `slab` of the cell. */
-CELL_INLINE point_lines channel_lines(const tuned_work *work, int k, int slab, int first_line, int n_lines)
+/* The k-th component at some lines of the tile that starts with line `tile` of the cell. */
+CELL_INLINE point_lines component_lines(const tuned_work *work, int k, int tile, int first_line, int n_lines)
 {
-    const channel_arrays *arrays = &work->arrays[k];
-    const int n = work->cell.plan->tensor.points, in_slab = (first_line - slab) * n;
+    const component_arrays *arrays = &work->arrays[k];
+    const int n = work->cell.plan->tensor.points, in_tile = (first_line - tile) * n;
     simd *last = arrays->last + first_line * n;
     return (point_lines){
         first_line,
         n_lines,
         work->weights + first_line * n,
         arrays->values + first_line * n,
-        {arrays->across[0] + in_slab, work->cell.plan->dim == 3 ? arrays->across[1] + in_slab : last, last}};
+        {arrays->across[0] + in_tile, work->cell.plan->dim == 3 ? arrays->across[1] + in_tile : last, last}};
 }
 
-CELL_INLINE void call_physics_on_run(const tuned_work *work, int slab, int first_line, int n_lines)
+CELL_INLINE void call_physics_on_run(const tuned_work *work, int tile, int first_line, int n_lines)
 {
     const cell_view *cell = &work->cell;
     const cell_plan *plan = cell->plan;
     const point_run *run = &work->run;
     const int n = run->n;
-    if (cell->storage == GEOMETRY_STORED) fetch_stored(cell, plan->stored_size, run->first, n);
+    if (cell->storage == GEOMETRY_STORED) prefetch_stored(cell, plan->stored_size, run->first, n);
     tensor_geometry(cell, run, first_line);
     if (cell->args->reads_rows) {
-        fetch_parameters(cell, run->first, n);
+        prefetch_parameters(cell, run->first, n);
         load_parameters(cell, run, true);
     }
     for (int c = 0; c < plan->n_in; c++) {
-        const plan_component *channel = &plan->in[c];
-        const point_lines at = channel_lines(work, c, slab, first_line, n_lines);
-        simd *row = run->in + channel->point_offset * run->stride;
-        for (int q = 0; q < n && channel->value; q++) row[q] = at.values[q];
-        if (channel->gradient) take_gradient(cell, run, channel, at.derivatives);
+        const plan_component *component = &plan->in[c];
+        const point_lines at = component_lines(work, c, tile, first_line, n_lines);
+        simd *row = run->in + component->point_offset * run->stride;
+        for (int q = 0; q < n && component->value; q++) row[q] = at.values[q];
+        if (component->gradient) take_gradient(cell, run, component, at.derivatives);
     }
     apply_physics(cell, run, &work->physics);
     for (int c = 0; c < plan->n_out; c++) {
-        const point_lines at = channel_lines(work, c, slab, first_line, n_lines);
+        const point_lines at = component_lines(work, c, tile, first_line, n_lines);
         give_fluxes(cell, run, &plan->out[c], at.values, at.derivatives);
     }
 }
 
 /* Without a `form` it calls the physics. */
-CELL_INLINE void work_on_slab(tuned_work *work, const scalar_form *form, int slab)
+CELL_INLINE void work_on_tile(tuned_work *work, const scalar_form *form, int tile)
 {
     const cell_plan *plan = work->cell.plan;
     const sweep_set *sweeps = work->sweeps;
-    const int n = plan->tensor.points, lines = work->slab_lines, planes = lines > n ? n : 1, start = slab * n;
-    const folded_matrix forth = {work->cell.tables + plan->tensor.derivative, n, n},
-                        back = {work->cell.tables + plan->tensor.derivative_back, n, n};
+    const int n = plan->tensor.points, lines = work->tile_lines, planes = lines > n ? n : 1, start = tile * n;
+    const even_odd_matrix forth = {work->cell.tables + plan->tensor.derivative, n, n},
+                          back = {work->cell.tables + plan->tensor.derivative_back, n, n};
     for (int c = 0; c < plan->n_in; c++) {
-        const channel_arrays *arrays = &work->arrays[c];
+        const component_arrays *arrays = &work->arrays[c];
         if (!plan->in[c].gradient) continue;
         sweeps->derive(forth, 1, lines, arrays->values + start, arrays->across[0]);
         if (plan->dim == 3) sweeps->derive(forth, n, planes, arrays->values + start, arrays->across[1]);
     }
     if (form) {
-        const point_lines at = channel_lines(work, 0, slab, slab, lines);
+        const point_lines at = component_lines(work, 0, tile, tile, lines);
         apply_scalar_form(&work->cell, form, &at);
     }
     for (int line = 0; line < lines && !form; line += work->run_lines) {
         const int n_lines = lines - line < work->run_lines ? lines - line : work->run_lines;
-        work->run.first = work->run.first_stored = (slab + line) * n;
+        work->run.first = work->run.first_stored = (tile + line) * n;
         work->run.n = n_lines * n;
-        call_physics_on_run(work, slab, slab + line, n_lines);
+        call_physics_on_run(work, tile, tile + line, n_lines);
     }
     for (int c = 0; c < plan->n_out; c++) {
-        const channel_arrays *arrays = &work->arrays[c];
+        const component_arrays *arrays = &work->arrays[c];
         if (!plan->out[c].gradient) continue;
         sweep_function *first = plan->out[c].value ? sweeps->derive_adding : sweeps->derive;
         first(back, 1, lines, arrays->across[0], arrays->values + start);
@@ -217,7 +219,7 @@ CELL_INLINE const scalar_form *prepare_physics(tuned_work *work)
     const bool known = work->same_inputs && !work->first_batch && instances <= KEPT_FORMS;
     scalar_form *form = &work->forms[cell->instance % KEPT_FORMS];
     work->run.n = work->run.stride;
-    /* The repeats share the run's rows, so each loads its own, unless it will not call the physics. */
+    /* The instances share the run's rows, so each loads its own, unless it will not call the physics. */
     const bool skips_physics = known && work->may_have_form && form->holds && cell->plan->in->gradient;
     if (!skips_physics && (!known || instances > 1)) load_parameters(cell, &work->run, false);
     if (!work->may_have_form) return NULL;
@@ -225,30 +227,32 @@ CELL_INLINE const scalar_form *prepare_physics(tuned_work *work)
     return form->holds ? form : NULL;
 }
 
-CELL_INLINE void apply_repeat(tuned_work *work)
+CELL_INLINE void apply_instance(tuned_work *work)
 {
     const cell_view *cell = &work->cell;
     const cell_plan *plan = cell->plan;
     const scalar_form *form = prepare_physics(work);
-    simd metric[3] = {{0}};
-    if (form && is_separable(cell, metric)) {
-        const channel_arrays *arrays = work->arrays;
-        read_nodes(cell, &work->masks, plan->in, arrays->values);
-        write_nodes(cell, &work->masks, plan->out,
-                    apply_separable(cell, form, metric, work->weights, arrays->values, arrays->last));
+    mode_factors factors;
+    if (form && find_mode_factors(cell, form, &factors)) {
+        simd *values = work->arrays->values;
+        gather_nodes(cell, &work->masks, plan->in, values);
+        values = apply_separable(cell, &factors, work->weights, values, work->arrays->last);
+        scatter_nodes(cell, &work->masks, plan->out, values);
         return;
     }
-    for (int c = 0; c < plan->n_in; c++) evaluate_tuned(work, &plan->in[c], &work->arrays[c]);
-    for (int slab = 0; slab * plan->tensor.points < plan->n_points; slab += work->slab_lines)
-        work_on_slab(work, plan->inverse_kind == INVERSE_NONE ? NULL : form, slab);
-    for (int c = 0; c < plan->n_out; c++) integrate_tuned(work, &plan->out[c], &work->arrays[c]);
+    for (int c = 0; c < plan->n_in; c++) gather_and_interpolate(work, &plan->in[c], &work->arrays[c]);
+    for (int tile = 0; tile * plan->tensor.points < plan->n_points; tile += work->tile_lines)
+        work_on_tile(work, plan->inverse_kind == INVERSE_NONE ? NULL : form, tile);
+    for (int c = 0; c < plan->n_out; c++) integrate_and_scatter(work, &plan->out[c], &work->arrays[c]);
 }
 
-CELL_FUNCTION void apply_tuned(tuned_work *work, const cell_arguments *args, int64_t slot, bool followed)
+CELL_FUNCTION void apply_tuned(tuned_work *work, const cell_arguments *args, int64_t position, bool followed)
 {
-    work->cell = view_cells(args, slot);
+    work->cell = view_cells(args, position);
     work->cell.followed = followed;
-    if (work->cell.masked) lane_masks_fill(args->arrays.masks + slot, &work->masks);
-    for (; work->cell.instance < args->plan->instances; work->cell.instance++) apply_repeat(work);
+    const int affine_size = geometry_record_size(args->plan, GEOMETRY_AFFINE);
+    if (work->cell.storage == GEOMETRY_AFFINE) prefetch_geometry(&work->cell, affine_size, 0, affine_size);
+    if (work->cell.masked) lane_masks_fill(args->arrays.masks + position, &work->masks);
+    for (; work->cell.instance < args->plan->instances; work->cell.instance++) apply_instance(work);
     work->first_batch = false;
 }

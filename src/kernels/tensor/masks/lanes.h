@@ -1,5 +1,5 @@
-/* The hanging-node passes for cells that differ from lane to lane. A line is worked on if it hangs in any
- * lane, and the other lanes keep their values. */
+/* The hanging-node sweeps for cells whose masks differ from lane to lane. A line is worked on if it hangs in
+ * any lane, and the other lanes keep their values. */
 #pragma once
 
 #include "kernels/tensor/masks/lines.h"
@@ -47,7 +47,7 @@ CELL_INLINE int line_bit(int dim, int nodes, int axis, int first, int second)
            SIDE_COUNT * (dim == 3 ? node_side(second, nodes) : SIDE_INNER);
 }
 
-/* Whether a pass touches this node in any lane. */
+/* Whether a sweep touches this node in any lane. */
 CELL_INLINE bool node_hangs(const lane_masks *masks, int dim, int nodes, int node)
 {
     const int x = node % nodes, y = node / nodes % nodes, z = node / (nodes * nodes);
@@ -68,7 +68,7 @@ CELL_INLINE void resolve_line(const real *half, int nodes, simd_bits upper, simd
         line[j * step] = simd_select(hangs, simd_select(upper, out[nodes - 1 - j], out[j]), line[j * step]);
 }
 
-/* `half` is a channel's table of that name, or its transpose. */
+/* `half` is the tensor_basis table of that name, or its transpose. */
 CELL_INLINE void resolve_masks(const lane_masks *masks, const real *half, int dim, int nodes, simd *values)
 {
     const lane_masks own = *masks;

@@ -1,10 +1,12 @@
-/* Hanging nodes. The slots of a hanging face or edge hold the values of the whole coarse one. One pass for
- * each axis replaces every line of nodes that lies in such a face, or is such an edge, by its interpolation
- * onto the cell's half. The passes commute, so their transposes can run in the same order. */
+/* Hanging nodes. After the gather, the nodes of a hanging face or edge hold the values of the whole coarse
+ * one. One sweep for each axis replaces every line of nodes that lies in such a face, or is such an edge, by
+ * its interpolation onto the cell's half. The sweeps commute, so their transposes can run in the same order.
+ */
 #pragma once
 
 #include <sumac/mask.h>
 
+/* Where a node lies on an axis. */
 enum {
     SIDE_LOWER,
     SIDE_UPPER,
