@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "kernels/kokkos/job.h"
+#include "kernels/kokkos/tensor/layout.h"
 #include "physics/generate.h"
 
 static const char usage[] = "usage: sumac-kokkos-physics FUNCTION OUTPUT.cpp PHYSICS.c...\n"
@@ -20,7 +20,7 @@ typedef struct {
     text_buffer table;    /* their portable_physics */
 } output;
 
-static int count_channels(const physics_declaration *declaration, physics_role role, int dim)
+static int count_components(const physics_declaration *declaration, physics_role role, int dim)
 {
     int count = 0;
     for (int i = 0; i < declaration->n_items[role]; i++)
@@ -33,13 +33,13 @@ static bool suits_lines(const physics_declaration *declaration, int dim)
     const int *items = declaration->n_items;
     return physics_has_dimension(declaration, dim) && items[ROLE_TRIAL] && items[ROLE_TEST] &&
            !items[ROLE_FIELD] && !items[ROLE_OUTPUT] && !items[ROLE_INTEGRAL] && !declaration->normal &&
-           count_channels(declaration, ROLE_TRIAL, dim) <= LINES_MOST_CHANNELS &&
-           count_channels(declaration, ROLE_TEST, dim) <= LINES_MOST_CHANNELS &&
-           count_channels(declaration, ROLE_PARAMETER, dim) <= PLAN_MAX_PARAMETERS;
+           count_components(declaration, ROLE_TRIAL, dim) <= LINES_MOST_COMPONENTS &&
+           count_components(declaration, ROLE_TEST, dim) <= LINES_MOST_COMPONENTS &&
+           count_components(declaration, ROLE_PARAMETER, dim) <= PLAN_MAX_PARAMETERS;
 }
 
-static void write_channels(const physics_declaration *declaration, physics_role role, int dim,
-                           text_buffer *code)
+static void write_components(const physics_declaration *declaration, physics_role role, int dim,
+                             text_buffer *code)
 {
     unsigned values = 0, gradients = 0;
     int count = 0;
@@ -50,19 +50,19 @@ static void write_channels(const physics_declaration *declaration, physics_role 
             gradients |= (unsigned)item->gradient << count;
         }
     }
-    text_append(code, "sumac_portable::channel_list<%d, %u, %u>, ", count, values, gradients);
+    text_append(code, "sumac_portable::component_list<%d, %u, %u>, ", count, values, gradients);
 }
 
-static void write_shape(const physics_declaration *declaration, int dim, text_buffer *code)
+static void write_sizes(const physics_declaration *declaration, int dim, text_buffer *code)
 {
     if (!suits_lines(declaration, dim)) {
         text_append(code, "void");
         return;
     }
-    text_append(code, "sumac_portable::point_shape<%d, ", dim);
-    write_channels(declaration, ROLE_TRIAL, dim, code);
-    write_channels(declaration, ROLE_TEST, dim, code);
-    text_append(code, "%d, %d>", declaration->position, count_channels(declaration, ROLE_PARAMETER, dim));
+    text_append(code, "sumac_portable::point_sizes<%d, ", dim);
+    write_components(declaration, ROLE_TRIAL, dim, code);
+    write_components(declaration, ROLE_TEST, dim, code);
+    text_append(code, "%d, %d>", declaration->position, count_components(declaration, ROLE_PARAMETER, dim));
 }
 
 /* Each variant has a namespace, with tensors of its own dimension and precision. */
@@ -76,8 +76,8 @@ static void write_variant(const physics_source *source, int id, sumac_precision 
                 out->function, id, real);
     physics_generate_point(source, dim, precision, &out->code);
     text_append(&out->code, "struct sumac_variant {\n    static constexpr int id = %d;\n", id);
-    text_append(&out->code, "    using real = sumac_real;\n    using shape = ");
-    write_shape(&source->declaration, dim, &out->code);
+    text_append(&out->code, "    using real = sumac_real;\n    using sizes = ");
+    write_sizes(&source->declaration, dim, &out->code);
     text_append(&out->code, ";\n    CELL_INLINE static void point(const real *from, real *to, int stride, "
                             "int32_t tag) { sumac_point(from, to, stride, tag); }\n};\n}\n\n");
     text_append(&out->variants, "%s%s_%d_%s::sumac_variant", out->variants.length ? ",\n" : "", out->function,

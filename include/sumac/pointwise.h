@@ -24,9 +24,9 @@
 
 #include <sumac/tensor.h>
 
-/** (name, shape, value and/or gradient): a block of x, as in->name and in->grad_name. */
+/** (name, shape, value and/or gradient): a field of x, as in->name and in->grad_name. */
 #define SUMAC_TRIAL(...)
-/** (name, shape, value and/or gradient): a block of y. out->name multiplies the test function's value, and
+/** (name, shape, value and/or gradient): a field of y. out->name multiplies the test function's value, and
  *  out->grad_name its gradient. */
 #define SUMAC_TEST(...)
 /** (name, shape, value and/or gradient): a finite-element field that is only read, from a vector of its own.

@@ -1,4 +1,4 @@
-// sumac inside a host's running Kokkos. The last test ends that.
+// sumac inside an application's running Kokkos. The last test ends that.
 #include <string>
 #include <sumac/kokkos.hpp>
 #include <vector>

@@ -6,18 +6,19 @@
 #include "kernels/cpu/compile.h"
 #include "kernels/kernels.h"
 #include "kernels/kokkos/job.h"
+#include "kernels/kokkos/tensor/layout.h"
 
 enum {
     MOST_SCRATCH_BYTES = 256 << 20,
     HOST_BATCH_CELLS = 2,
-    GPU_SLAB_UNKNOWNS = 16 << 20 /* launches do not overlap, so each must keep a GPU busy for long */
+    GPU_TILE_UNKNOWNS = 16 << 20 /* launches do not overlap, so each must keep a GPU busy for long */
 };
 
 typedef struct {
     const sumac_kokkos_kernels *kernels;
     portable_job job;     /* what all launches share */
     compiled_loop loop;   /* for a physics that no kernels were built for */
-    bool by_lines;        /* an apply is */
+    bool by_lines;        /* whether an apply takes that kernel */
     device_array scratch; /* of the general kernel */
 } portable_state;
 
@@ -87,7 +88,7 @@ static sumac_status choose(cell_kernels *kernels, int64_t n_cells)
     state->by_lines = cells > 0;
     kernels->packing = (setup_packing){.lanes = 1, .batch_cells = cells ? cells : 1, .unit_cells = 1};
     if (kokkos_of(kernels->device)->facts.kind != SPACE_HOST)
-        kernels->packing.tile_unknowns = GPU_SLAB_UNKNOWNS;
+        kernels->packing.tile_unknowns = GPU_TILE_UNKNOWNS;
     return SUMAC_OK;
 }
 
@@ -103,7 +104,7 @@ static sumac_status reserve_scratch(cell_kernels *kernels, const cell_schedule *
     return device_allocate(kernels->device, teams * bytes, &state->scratch);
 }
 
-/* By lines all threads of a cell write at once, so no two of its slots may hold one unknown. */
+/* By lines all threads of a cell write at once, so the cell must not hold one unknown twice. */
 static sumac_status prepare(cell_kernels *kernels, const cell_schedule *schedule)
 {
     portable_state *state = kernels->state;
@@ -127,14 +128,14 @@ static sumac_status launch(const portable_state *state, portable_kind kind, port
     return kokkos_check(state->kernels->launch(&job, &message), &message);
 }
 
-/* Where the host works on the device's memory, it takes every call for complete. */
+/* If the CPU reads the device's memory directly, callers take every call for complete. */
 static sumac_status finish(sumac_device *device, sumac_status status)
 {
     return status || device_get_kind(device) != DEVICE_HOST ? status : sumac_device_wait(device);
 }
 
 static sumac_status run(cell_kernels *kernels, const cell_schedule *schedule, cell_arguments *args,
-                        const unwritten_entries *rest)
+                        const unwritten_entries *unwritten)
 {
     const portable_state *state = kernels->state;
     const portable_kind kind = state->by_lines && args->job == JOB_APPLY ? PORTABLE_LINES : PORTABLE_GENERAL;
@@ -144,10 +145,10 @@ static sumac_status run(cell_kernels *kernels, const cell_schedule *schedule, ce
     job.plan = &kernels->plan;
     job.tables = kernels->tables.numbers;
     job.cells = args;
-    job.rest = rest;
+    job.unwritten = unwritten;
     args->scratch = state->scratch.data;
-    if (!status) status = launch(state, rest ? PORTABLE_REST : kind, job);
-    for (sumac_index color = 0; rest && color < schedule->n_colors && !status; color++) {
+    if (!status) status = launch(state, unwritten ? PORTABLE_UNWRITTEN : kind, job);
+    for (sumac_index color = 0; unwritten && color < schedule->n_colors && !status; color++) {
         args->first_batch = schedule_first_batch(schedule, color);
         args->n_batches = schedule_first_batch(schedule, color + 1) - args->first_batch;
         status = launch(state, kind, job);

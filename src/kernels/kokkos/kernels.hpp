@@ -18,28 +18,6 @@
 namespace sumac_portable
 {
 
-template <class real, class Variants>
-struct lines_kernel {
-    lines_job<real> job;
-
-    CELL_INLINE void operator()(const team_member &team) const
-    {
-        const int number = job.args.first_batch + team.league_rank() / job.instances;
-        const cell_batch cells = job.args.arrays.batches[number];
-        cell_steps<real, Variants> steps = {team};
-        void *scratch = team.team_scratch(0).get_shmem(sizeof(real) * job.args.batch_cells * job.layout.cell);
-        const team_batch<real, Variants> batch = {team,
-                                                  job,
-                                                  steps,
-                                                  static_cast<real *>(scratch),
-                                                  static_cast<int64_t>(number) * job.args.batch_cells,
-                                                  team.league_rank() % job.instances};
-        batch.evaluate(cells.masked);
-        Variants::template visit<real>(job.variant, physics_caller<real, Variants>{batch, cells});
-        batch.integrate(cells.masked);
-    }
-};
-
 // Differences and evaluations are here too, so that a GPU compiler sees the physics only once more.
 template <class real, class Variants>
 struct general_kernel {
@@ -71,15 +49,16 @@ struct general_kernel {
         real *scratch = static_cast<real *>(args.scratch) + team.league_rank() * GENERAL_SCRATCH(args.plan);
         const int64_t first = static_cast<int64_t>(args.first_batch) * args.batch_cells;
         const int64_t end = first + static_cast<int64_t>(args.n_batches) * args.batch_cells;
-        for (int64_t slot = first + team.league_rank(); slot < end; slot += team.league_size()) {
-            own.tag = args.arrays.tags ? args.arrays.tags[slot] : 0;
-            if (args.arrays.rows[slot] >= 0) steps.run_general(steps.view_cells(&args, slot), &own, scratch);
+        for (int64_t position = first + team.league_rank(); position < end; position += team.league_size()) {
+            own.tag = args.arrays.tags ? args.arrays.tags[position] : 0;
+            if (args.arrays.rows[position] >= 0)
+                steps.run_general(steps.view_cells(&args, position), &own, scratch);
         }
     }
 };
 
 template <class real, class Variants>
-struct rest_kernel {
+struct unwritten_kernel {
     unwritten_entries args;
 
     CELL_INLINE void operator()(const team_member &team) const
@@ -89,42 +68,6 @@ struct rest_kernel {
             cell_steps<real, Variants>{team}.write_unwritten(&args, static_cast<int32_t>(k));
     }
 };
-
-template <class real>
-lines_job<real> describe_lines(const portable_job &job)
-{
-    const cell_plan &plan = *job.plan;
-    const int q = plan.tensor.points, n = plan.in[0].tensor.nodes;
-    lines_job<real> lines = {*job.cells,
-                             lay_out_lines(&plan),
-                             job.variant,
-                             plan.dim,
-                             q,
-                             n,
-                             plan.instances,
-                             plan.map_size,
-                             plan.n_in,
-                             plan.n_out,
-                             plan.tensor.weights,
-                             plan.inverse_kind,
-                             plan.stored_size,
-                             65536 / q + 1,
-                             {},
-                             {}};
-    for (int e = 0; e < q * n; e++)
-        lines.values[e / n * q + e % n] = static_cast<real>(job.tables[plan.in[0].tensor.values + e]);
-    for (int e = 0; e < (q + 1) / 2 * q; e++) {
-        lines.derivative[0][e] = static_cast<real>(job.tables[plan.tensor.derivative + e]);
-        lines.derivative[1][e] = static_cast<real>(job.tables[plan.tensor.derivative_back + e]);
-    }
-    cell_binding *entry = lines.args.parameters;
-    for (int p = 0; p < plan.point.n_parameters; p++)
-        for (int e = 0; e < plan.point.parameters[p].size; e++, entry++) {
-            *entry = job.cells->parameters[p];
-            entry->data = static_cast<real *>(entry->data) + e * entry->entry_step;
-        }
-    return lines;
-}
 
 template <class Kernel>
 void launch_teams(const char *label, const portable_job &job, int64_t teams, size_t scratch_bytes,
@@ -146,9 +89,9 @@ void launch_in(const portable_job &job)
         const lines_kernel<real, Variants> kernel = {describe_lines<real>(job)};
         launch_teams("sumac lines", job, static_cast<int64_t>(job.cells->n_batches) * job.plan->instances,
                      sizeof(real) * job.cells->batch_cells * kernel.job.layout.cell, kernel);
-    } else if (job.kind == PORTABLE_REST) {
-        launch_teams("sumac rest", job, teams_for(job.rest->n_entries), 0,
-                     rest_kernel<real, Variants>{*job.rest});
+    } else if (job.kind == PORTABLE_UNWRITTEN) {
+        launch_teams("sumac unwritten", job, teams_for(job.unwritten->n_entries), 0,
+                     unwritten_kernel<real, Variants>{*job.unwritten});
     } else if (job.kind == PORTABLE_DIFFERENCE) {
         general.difference = *job.difference;
         launch_teams("sumac difference", job, teams_for(job.difference->length), 0, general);
@@ -157,8 +100,8 @@ void launch_in(const portable_job &job)
         launch_teams("sumac evaluation", job, teams_for(job.evaluation->n_points), 0, general);
     } else {
         general.args = *job.cells;
-        const int64_t slots = static_cast<int64_t>(job.cells->n_batches) * job.cells->batch_cells;
-        launch_teams("sumac general", job, std::min<int64_t>(slots, job.teams), 0, general);
+        const int64_t positions = static_cast<int64_t>(job.cells->n_batches) * job.cells->batch_cells;
+        launch_teams("sumac general", job, std::min<int64_t>(positions, job.teams), 0, general);
     }
 }
 

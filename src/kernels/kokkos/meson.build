@@ -82,7 +82,7 @@ kokkos_physics_tool = executable('sumac-kokkos-physics',
   install: not wheel)
 meson.override_find_program('sumac-kokkos-physics', kokkos_physics_tool)
 
-# A host with a static Kokkos links this archive, since the shared library would hold a second Kokkos.
+# An application with a static Kokkos links this archive, since the shared library would hold a second Kokkos.
 kokkos_objects = static_library('sumac_kokkos_objects', files('../../device/kokkos/shim.cpp'),
   custom_target('builtin_kernels', input: builtin_physics, output: 'builtin_kernels.cpp',
     command: [kokkos_physics_tool, 'sumac_builtin_kernels', '@OUTPUT@', '@INPUT@']),
@@ -102,7 +102,7 @@ kokkos_link_arguments = ['-Wl,--version-script=' + meson.current_source_dir() / 
 portable_headers = {
   'device/kokkos': ['guard.hpp', 'shim.h'],
   'kernels/kokkos': ['job.h', 'kernels.hpp', 'steps.hpp'],
-  'kernels/kokkos/tensor': ['points.hpp', 'sweeps.hpp']}
+  'kernels/kokkos/tensor': ['layout.h', 'points.hpp', 'sweeps.hpp']}
 foreach folder, names : step_headers
   portable_headers += {'kernels' / folder: names}
 endforeach

@@ -1,5 +1,5 @@
-// The steps of kernels/cell/ for a Kokkos team, with one lane. They are included into a class, since that
-// gives them the team and the precision without a change to their text.
+// The shared steps (see cell_plan.h) for a Kokkos team, with one lane. They are included into a class, since
+// that gives them the team and the precision without a change to their text.
 #pragma once
 
 #include <sumac/mask.h>
@@ -29,8 +29,8 @@ using team_policy = Kokkos::TeamPolicy<execution_space, Kokkos::LaunchBounds<4 *
                                        Kokkos::Experimental::WorkItemProperty::HintLightWeight_t>;
 using team_member = team_policy::member_type;
 
-/** One kernel serves many physics, which keeps the compilation short. Each variant has an `id`, a `real`, a
- *  `shape` and the function `point`. */
+/** One kernel serves many physics, which keeps the compilation short. Each variant has an `id`, a `real`, its
+ *  `sizes` for the kernel by lines, and the function `point`. */
 template <class... Variants>
 struct variant_list {
     template <class Real, class Variant, class Visitor>

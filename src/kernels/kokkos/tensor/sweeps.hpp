@@ -1,8 +1,9 @@
-// The kernel by lines: between the vectors and the points. A thread takes one line of a holder at a time into
+// The kernel by lines: between the vectors and the points. A thread takes one line of a buffer at a time into
 // registers, which is why the number of points in a direction, Q, is known at compile time.
 #pragma once
 
 #include "kernels/kokkos/steps.hpp"
+#include "kernels/kokkos/tensor/layout.h"
 
 namespace sumac_portable
 {
@@ -18,43 +19,79 @@ struct lines_job {
     int variant, dim, points, nodes, instances, map_size, n_in, n_out, weights, inverse_kind, stored_size;
     int inverse_points;                                 // just above 2^16 / points
     real values[LINES_MOST_POINTS * LINES_MOST_POINTS]; // [point][node], filled up with zeros to Q x Q
-    real derivative[2][(LINES_MOST_POINTS + 1) / 2 * LINES_MOST_POINTS]; // folded; then its transpose
+    real derivative[2][(LINES_MOST_POINTS + 1) / 2 * LINES_MOST_POINTS]; // even-odd; then its transpose
 };
 
-/** A team's batch. Holder h is channel h / batch_cells of cell h % batch_cells. */
+template <class real>
+lines_job<real> describe_lines(const portable_job &job)
+{
+    const cell_plan &plan = *job.plan;
+    const int q = plan.tensor.points, n = plan.in[0].tensor.nodes;
+    lines_job<real> lines = {*job.cells,
+                             lay_out_lines(&plan),
+                             job.variant,
+                             plan.dim,
+                             q,
+                             n,
+                             plan.instances,
+                             plan.map_size,
+                             plan.n_in,
+                             plan.n_out,
+                             plan.tensor.weights,
+                             plan.inverse_kind,
+                             plan.stored_size,
+                             65536 / q + 1,
+                             {},
+                             {}};
+    for (int e = 0; e < q * n; e++)
+        lines.values[e / n * q + e % n] = static_cast<real>(job.tables[plan.in[0].tensor.values + e]);
+    for (int e = 0; e < (q + 1) / 2 * q; e++) {
+        lines.derivative[0][e] = static_cast<real>(job.tables[plan.tensor.derivative + e]);
+        lines.derivative[1][e] = static_cast<real>(job.tables[plan.tensor.derivative_back + e]);
+    }
+    cell_binding *entry = lines.args.parameters;
+    for (int p = 0; p < plan.point.n_parameters; p++)
+        for (int e = 0; e < plan.point.parameters[p].size; e++, entry++) {
+            *entry = job.cells->parameters[p];
+            entry->data = static_cast<real *>(entry->data) + e * entry->entry_step;
+        }
+    return lines;
+}
+
+/** A team's batch. Buffer h is component h / batch_cells of cell h % batch_cells. */
 template <class real, class Variants>
 struct team_batch {
     const team_member &team;
     const lines_job<real> &job;
     cell_steps<real, Variants> &steps;
     real *scratch;
-    int64_t first_slot;
+    int64_t first_position;
     int instance;
 
-    CELL_INLINE real *array(int holder, int k) const
+    CELL_INLINE real *array(int buffer, int k) const
     {
-        return scratch + holder * job.layout.holder + k * job.layout.array;
+        return scratch + buffer * job.layout.buffer + k * job.layout.array;
     }
 
-    CELL_INLINE const plan_component &channel(bool out, int holder) const
+    CELL_INLINE const plan_component &component(bool out, int buffer) const
     {
-        const int c = holder / job.args.batch_cells;
+        const int c = buffer / job.args.batch_cells;
         return out ? job.args.plan->out[c] : job.args.plan->in[c];
     }
 
-    CELL_INLINE int holders(bool out) const
+    CELL_INLINE int buffers(bool out) const
     {
         return (out ? job.n_out : job.n_in) * job.args.batch_cells;
     }
 
     CELL_INLINE void resolve_hanging(bool out) const
     {
-        for (int h = 0; h < holders(out); h++) {
-            const uint16_t *mask = job.args.arrays.masks + first_slot + h % job.args.batch_cells;
+        for (int h = 0; h < buffers(out); h++) {
+            const uint16_t *mask = job.args.arrays.masks + first_position + h % job.args.batch_cells;
             if (!*mask) continue;
             typename cell_steps<real, Variants>::lane_masks masks;
             steps.lane_masks_fill(mask, &masks);
-            const int half = out ? channel(out, h).tensor.half_back : channel(out, h).tensor.half;
+            const int half = out ? component(out, h).tensor.half_back : component(out, h).tensor.half;
             steps.resolve_any_masks(&masks, static_cast<const real *>(job.args.tables) + half, job.dim,
                                     job.nodes, array(h, 1));
         }
@@ -62,20 +99,20 @@ struct team_batch {
 
     // `first` and `second` are its places on the other axes, in their order.
     struct line {
-        int holder, first, second;
+        int buffer, first, second;
     };
 
     CELL_INLINE int count_lines(bool out) const
     {
-        return holders(out) * job.points * (job.dim == 3 ? job.points : 1);
+        return buffers(out) * job.points * (job.dim == 3 ? job.points : 1);
     }
 
     // A team has so few lines that the product divides exactly.
     CELL_INLINE line find_line(int number) const
     {
         const int rest = number * job.inverse_points >> 16;
-        const int holder = job.dim == 3 ? rest * job.inverse_points >> 16 : rest;
-        return {holder, number - rest * job.points, job.dim == 3 ? rest - holder * job.points : 0};
+        const int buffer = job.dim == 3 ? rest * job.inverse_points >> 16 : rest;
+        return {buffer, number - rest * job.points, job.dim == 3 ? rest - buffer * job.points : 0};
     }
 
     CELL_INLINE int step_along(int axis) const
@@ -85,64 +122,64 @@ struct team_batch {
 
     CELL_INLINE real *start_of(line at, int axis) const
     {
-        return array(at.holder, 0) +
+        return array(at.buffer, 0) +
                (at.first * step_along(axis == 0) + at.second * step_along(axis == 2 ? 1 : 2));
     }
 
-    // Lines along the last axis, so that neighbouring threads read neighbouring codes. All loads of a line
+    // Lines along the last axis, so that neighbouring threads read neighbouring DoFs. All loads of a line
     // are in flight together.
     template <bool OUT>
-    CELL_INLINE void transfer() const
+    CELL_INLINE void gather_or_scatter() const
     {
         const int n = job.nodes, plane = job.dim == 3 ? n * n : n;
         TEAM_FOR (number, count_lines(OUT)) {
             const line at = find_line(number);
             if (at.first >= n || at.second >= n) continue;
-            const plan_component &own = channel(OUT, at.holder);
-            const int64_t slot = first_slot + at.holder % job.args.batch_cells;
-            const uint32_t *map = job.args.arrays.map + slot * job.map_size +
+            const plan_component &own = component(OUT, at.buffer);
+            const int64_t position = first_position + at.buffer % job.args.batch_cells;
+            const uint32_t *map = job.args.arrays.map + position * job.map_size +
                                   (own.map_offset + instance * own.instance_step + at.first + n * at.second);
-            uint32_t codes[LINES_MOST_POINTS];
+            uint32_t dofs[LINES_MOST_POINTS];
             UNROLL
-            for (int k = 0; k < LINES_MOST_POINTS; k++) codes[k] = k < n ? map[k * plane] : DOF_PADDING;
-            real *nodes = array(at.holder, 1) + at.first + n * at.second;
+            for (int k = 0; k < LINES_MOST_POINTS; k++) dofs[k] = k < n ? map[k * plane] : DOF_PADDING;
+            real *nodes = array(at.buffer, 1) + at.first + n * at.second;
             if constexpr (OUT)
-                scatter_line(codes, nodes, plane);
+                scatter_line(dofs, nodes, plane);
             else
-                gather_line(codes, nodes, plane);
+                gather_line(dofs, nodes, plane);
         }
     }
 
-    CELL_INLINE void gather_line(const uint32_t *codes, real *nodes, int plane) const
+    CELL_INLINE void gather_line(const uint32_t *dofs, real *nodes, int plane) const
     {
         const cell_source source = job.args.sources[SOURCE_X];
         real values[LINES_MOST_POINTS];
         UNROLL
         for (int k = 0; k < LINES_MOST_POINTS; k++) {
-            const uint32_t index = codes[k] & ~DOF_FIRST_WRITE;
+            const uint32_t index = dofs[k] & ~DOF_FIRST_WRITE;
             values[k] = index < source.n_free ? static_cast<const real *>(source.data)[index] : 0;
         }
         UNROLL
         for (int k = 0; k < LINES_MOST_POINTS; k++)
             if (k < job.nodes)
-                nodes[k * plane] = source.n_fixed ? steps.read_entry(&source, codes[k]) : values[k];
+                nodes[k * plane] = source.n_fixed ? steps.read_entry(&source, dofs[k]) : values[k];
     }
 
-    CELL_INLINE void scatter_line(const uint32_t *codes, const real *nodes, int plane) const
+    CELL_INLINE void scatter_line(const uint32_t *dofs, const real *nodes, int plane) const
     {
         real *y = static_cast<real *>(job.args.y), before[LINES_MOST_POINTS];
         const real alpha = static_cast<real>(job.args.alpha), beta = static_cast<real>(job.args.beta);
         const uint32_t length = job.args.y_length;
         UNROLL
         for (int k = 0; k < LINES_MOST_POINTS; k++) {
-            const uint32_t index = codes[k] & ~DOF_FIRST_WRITE;
-            before[k] = (beta == 0 ? codes[k] : index) < length ? y[index] : 0;
+            const uint32_t index = dofs[k] & ~DOF_FIRST_WRITE;
+            before[k] = (beta == 0 ? dofs[k] : index) < length ? y[index] : 0;
         }
         UNROLL
         for (int k = 0; k < LINES_MOST_POINTS; k++) {
-            const uint32_t index = codes[k] & ~DOF_FIRST_WRITE;
+            const uint32_t index = dofs[k] & ~DOF_FIRST_WRITE;
             if (index < length)
-                y[index] = (codes[k] & DOF_FIRST_WRITE ? beta : 1) * before[k] + alpha * nodes[k * plane];
+                y[index] = (dofs[k] & DOF_FIRST_WRITE ? beta : 1) * before[k] + alpha * nodes[k * plane];
         }
     }
 
@@ -176,7 +213,7 @@ struct team_batch {
             const line at = find_line(number);
             if ((axis == 0 && at.first >= n) || (axis < 2 && at.second >= n)) continue;
             real *points = start_of(at, axis);
-            real *nodes = axis ? points : array(at.holder, 1) + n * (at.first + n * at.second);
+            real *nodes = axis ? points : array(at.buffer, 1) + n * (at.first + n * at.second);
             interpolate_line<OUT>(OUT ? points : nodes, OUT ? nodes : points, step_along(axis));
         }
         steps.synchronize();
@@ -213,7 +250,7 @@ struct team_batch {
 
     CELL_INLINE void evaluate(bool masked) const
     {
-        transfer<false>();
+        gather_or_scatter<false>();
         steps.synchronize();
         if (masked) resolve_hanging(false);
         for (int axis = 0; axis < job.dim; axis++) interpolate<false>(axis);
@@ -230,7 +267,7 @@ struct team_batch {
         }
         for (int axis = job.dim - 1; axis >= 0; axis--) interpolate<true>(axis);
         if (masked) resolve_hanging(true);
-        transfer<true>();
+        gather_or_scatter<true>();
     }
 };
 
