@@ -17,6 +17,12 @@ enum {
     SOURCE_COUNT = SOURCE_FIELDS + 8
 };
 
+/** How a component gets from its DoFs to the points: by sum factorization, or by one full table. */
+enum {
+    BASIS_TENSOR,
+    BASIS_DENSE
+};
+
 /** What stands in place of the reference axis of a derivative. */
 enum {
     THE_VALUE = -1,
@@ -31,6 +37,8 @@ typedef struct {
     int map_offset, instance_step; /* its DoFs start at map_offset + instance * instance_step in a record */
     int degree, n_dofs;
     tensor_basis tensor;
+    int dense; /* or the offset of its dense table: [value, then each reference derivative][point][local
+                  index] */
 } plan_component;
 
 /** Only ints, so that it can be written out as a list of constants. */
@@ -43,8 +51,9 @@ typedef struct {
     int stored_size; /* entries at a point of stored geometry */
 
     point_layout point;
-    tensor_rule tensor;
-    int sums; /* a `summation` */
+    int basis;          /* BASIS_TENSOR or BASIS_DENSE */
+    tensor_rule tensor; /* zero for a dense basis, whose tables start with the weights */
+    int sums;           /* a `summation` */
 
     int n_in, n_out;       /* components that are gathered, and scattered */
     int n_active;          /* the first of `in`, which come from x */

@@ -29,6 +29,7 @@ sumac_status kernels_choose(cell_kernels *kernels, int64_t n_cells)
     kernels->backend = backend_of(kernels->device);
     const sumac_status status = kernels->backend->choose(kernels, n_cells);
     kernels->plan.sums = (int)kernels->packing.sums;
+    kernels->packing.x_slowest &= kernels->plan.basis == BASIS_TENSOR;
     kernels->plan.tensor.x_slowest = kernels->packing.x_slowest;
     return status;
 }

@@ -23,6 +23,7 @@ subdir('cuda')
 # The steps that all back ends share, by folder. NVRTC gets them as text, and Kokkos's users as headers.
 step_headers = {
   '': ['arguments.h', 'cell_plan.h', 'layout.h'],
+  'dense': ['products.h'],
   'general': ['jobs.h', 'stages.h'],
   'point': ['inverse_jacobian.h', 'layout.h', 'physics.h', 'run.h'],
   'sum': ['cells.h', 'deferred.h', 'entries.h'],
@@ -40,6 +41,6 @@ run_time_sources += files('prolongation/arguments.h', 'prolongation/tensor/kerne
 library_sources += custom_target('kernel_sources', input: run_time_sources, output: 'kernel_sources.c',
   command: [embed, 'kernel_sources', '@OUTPUT@', meson.project_source_root(), '@INPUT@'])
 
-library_sources += files('kernels.c', 'plan.c', 'tensor/tables.c', 'cpu/backend.c', 'cpu/compile.c',
-  'cpu/task_order.c', 'kokkos/backend.c')
 library_sources += files('prolongation/tensor/cpu_float32.c', 'prolongation/tensor/cpu_float64.c', 'prolongation/tensor/backends.c')
+library_sources += files('kernels.c', 'plan.c', 'dense/tables.c', 'tensor/tables.c', 'cpu/backend.c',
+  'cpu/compile.c', 'cpu/task_order.c', 'kokkos/backend.c')

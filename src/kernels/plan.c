@@ -1,5 +1,6 @@
 #include "kernels/plan.h"
 
+#include "kernels/dense/tables.h"
 #include "kernels/tensor/tables.h"
 
 _Static_assert((int)PLAN_MAX_PARAMETERS == PHYSICS_MAX_PARAMETERS &&
@@ -11,7 +12,9 @@ typedef struct {
     const plan_request *request;
     cell_plan *plan;
     plan_tables *tables;
-    plan_component bases[SUMAC_MAX_DEGREE + 1]; /* by degree; made on first use */
+    /* By degree, the latest basis and its element's family, so that equal elements share their tables. */
+    plan_component bases[SUMAC_MAX_DEGREE + 1];
+    int families[SUMAC_MAX_DEGREE + 1];
     bool overflow;
 } planner;
 
@@ -52,13 +55,17 @@ static point_layout lay_out_point(const plan_request *request, int dim)
 }
 
 /* A component that has only its basis. */
-static plan_component basis_of(planner *work, int degree)
+static plan_component basis_of(planner *work, const element *e)
 {
-    plan_component *basis = &work->bases[degree];
-    if (basis->n_dofs) return *basis;
-    const rule nodes = rule_create(SUMAC_LOBATTO, degree + 1);
-    *basis = (plan_component){.degree = degree, .n_dofs = int_power(nodes.n, work->plan->dim)};
-    basis->tensor = tensor_plan_basis(&work->request->points, &nodes, work->plan, work->tables);
+    const quadrature *points = work->request->quadrature;
+    plan_component *basis = &work->bases[e->degree];
+    if (basis->n_dofs && work->families[e->degree] == e->family) return *basis;
+    work->families[e->degree] = e->family;
+    *basis = (plan_component){.degree = e->degree, .n_dofs = e->n_dofs};
+    if (work->plan->basis == BASIS_DENSE)
+        basis->dense = dense_plan_basis(points, e, work->tables);
+    else
+        basis->tensor = tensor_plan_basis(&points->line, e->tensor, work->plan, work->tables);
     if (basis->n_dofs > work->plan->largest) work->plan->largest = basis->n_dofs;
     return *basis;
 }
@@ -74,7 +81,7 @@ static void add_components(planner *work, physics_role role, int source, int off
     for (int f = 0; f < request->declaration->n_items[role]; f++) {
         const physics_item *item = &request->declaration->items[role][f];
         const int components = physics_components(item, work->plan->dim);
-        plan_component component = basis_of(work, fields[f].degree);
+        plan_component component = basis_of(work, fields[f].element);
         component.value = item->value;
         component.gradient = item->gradient;
         component.source = role == ROLE_FIELD ? source + f : source;
@@ -136,10 +143,15 @@ static void plan_sizes(const plan_request *request, cell_plan *plan)
 
 sumac_status plan_create(const plan_request *request, cell_plan *plan, plan_tables *tables)
 {
-    *plan = (cell_plan){.dim = request->dim, .instances = request->instances, .map_size = request->map_size};
+    const quadrature *points = request->quadrature;
+    *plan = (cell_plan){
+        .dim = points->shape->dim, .instances = request->instances, .map_size = request->map_size};
     plan->point = lay_out_point(request, plan->dim);
-    tensor_plan_rule(&request->points, request->face, plan, tables);
-    planner work = {request, plan, tables, {{0}}, false};
+    if (points->shape->tensor)
+        tensor_plan_rule(&points->line, request->face, plan, tables);
+    else
+        dense_plan_rule(points, plan, tables);
+    planner work = {.request = request, .plan = plan, .tables = tables};
     plan_components(&work, plan);
     mark_state_gradients(plan);
     plan_sizes(request, plan);
@@ -151,5 +163,6 @@ sumac_status plan_create(const plan_request *request, cell_plan *plan, plan_tabl
 
 bool plan_suits_tuned(const cell_plan *plan)
 {
-    return plan->tensor.points > 1 && !plan->tensor.face && plan->largest == plan->n_points;
+    return plan->basis == BASIS_TENSOR && plan->tensor.points > 1 && !plan->tensor.face &&
+           plan->largest == plan->n_points;
 }

@@ -1,21 +1,20 @@
 /* From a physics and its fields' elements to the plan of a cell loop. */
 #pragma once
 
-#include "element/basis_1d.h"
+#include "element/element.h"
 #include "kernels/cell_plan.h"
 #include "kernels/tables.h"
 #include "physics/declaration.h"
 
 typedef struct {
-    int degree;
+    const element *element;
     int components; /* of its space */
     int map_offset; /* where its DoFs start in a cell's record of the map */
 } plan_field;
 
 typedef struct {
     const physics_declaration *declaration;
-    int dim;
-    rule points;
+    const quadrature *quadrature; /* of the cell or the face. Of a tensor shape only its 1D rule is read. */
     bool face, transposed, difference;
     int instances, map_size;
     plan_field trial[PHYSICS_MAX_FIELDS], test[PHYSICS_MAX_FIELDS], read_only[PHYSICS_MAX_FIELDS];

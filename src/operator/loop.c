@@ -14,8 +14,8 @@ static void describe_fields(const cell_loop *loop, int place, plan_field *fields
     int map_offset = section_start(loop, place);
     for (int f = 0; f < layout->n_fields; f++) {
         const sumac_space *space = layout->spaces[f];
-        fields[f] = (plan_field){space->degree, space->components, map_offset};
-        map_offset += space->components * space->blocks[loop->domain->block].element->n_dofs;
+        fields[f] = (plan_field){space->blocks[loop->domain->block].element, space->components, map_offset};
+        map_offset += space->components * fields[f].element->n_dofs;
     }
 }
 
@@ -24,8 +24,7 @@ static sumac_status create_plan(cell_loop *loop, const term_mode *mode)
     const operator_form *form = loop->form;
     const int *of_source = loop->layouts->of_source;
     plan_request request = {.declaration = &form->source.declaration,
-                            .dim = form_dim(form),
-                            .points = loop->region->quadrature.line,
+                            .quadrature = &loop->region->quadrature,
                             .face = form->on_faces,
                             .transposed = mode->transposed,
                             .difference = mode->state != NULL,

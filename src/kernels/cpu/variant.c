@@ -10,7 +10,8 @@
 static int64_t scratch_bytes(const cell_plan *plan)
 {
     tuned_work work;
-    const int64_t tuned = tuned_place(plan, NULL, &work), general = GENERAL_SCRATCH(plan);
+    const int64_t tuned = plan->basis == BASIS_TENSOR ? tuned_place(plan, NULL, &work) : 0,
+                  general = GENERAL_SCRATCH(plan);
     return (int64_t)sizeof(simd) * (tuned > general ? tuned : general);
 }
 

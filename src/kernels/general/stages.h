@@ -2,6 +2,7 @@
  * view of cells, with the rows of all points in scratch space. Every stage ends with the team in step. */
 #pragma once
 
+#include "kernels/dense/products.h"
 #include "kernels/tensor/geometry.h"
 #include "kernels/tensor/masks/lanes.h"
 #include "kernels/tensor/products.h"
@@ -23,7 +24,7 @@ CELL_FUNCTION void general_start(general_work *work, simd *scratch)
 {
     const cell_plan *plan = work->cell.plan;
     work->all = run_create(&plan->point, plan->n_points, scratch);
-    work->run_points = plan->tensor.points;
+    work->run_points = plan->basis == BASIS_DENSE ? DENSE_RUN_POINTS : plan->tensor.points;
     work->n_runs = (plan->n_points + work->run_points - 1) / work->run_points;
     work->temporary = scratch + POINT_NUMBERS(plan->point) * plan->n_points;
     work->gathered = work->temporary + 2 * plan->largest;
@@ -54,7 +55,10 @@ CELL_INLINE point_run run_of(const general_work *work, int r)
 CELL_INLINE void basis_evaluate(const general_work *work, const plan_component *component, int along,
                                 simd *at_points)
 {
-    tensor_evaluate(&work->cell, component, along, work->gathered, at_points, work->temporary);
+    if (work->cell.plan->basis == BASIS_DENSE)
+        dense_evaluate(&work->cell, component, along, work->gathered, at_points);
+    else
+        tensor_evaluate(&work->cell, component, along, work->gathered, at_points, work->temporary);
 }
 
 /* Adds the transpose of that to `sums`. Unless `times` is NO_FACTOR, each shape function is multiplied by its
@@ -62,7 +66,10 @@ CELL_INLINE void basis_evaluate(const general_work *work, const plan_component *
 CELL_INLINE void basis_integrate(const general_work *work, const plan_component *component, int along,
                                  int times, const simd *at_points, simd *sums)
 {
-    tensor_integrate(&work->cell, component, along, times, at_points, sums, work->temporary);
+    if (work->cell.plan->basis == BASIS_DENSE)
+        dense_integrate(&work->cell, component, along, times, at_points, sums);
+    else
+        tensor_integrate(&work->cell, component, along, times, at_points, sums, work->temporary);
 }
 
 CELL_FUNCTION void fill_numbers(simd *numbers, int count, real value)
@@ -122,7 +129,10 @@ CELL_FUNCTION void prepare_points(const general_work *work)
     const cell_view *cell = &work->cell;
     TEAM_FOR (r, work->n_runs) {
         const point_run run = run_of(work, r);
-        tensor_geometry(cell, &run, r);
+        if (cell->plan->basis == BASIS_DENSE)
+            dense_geometry(cell, &run);
+        else
+            tensor_geometry(cell, &run, r);
         load_parameters(cell, &run, false);
         load_parameters(cell, &run, true);
     }

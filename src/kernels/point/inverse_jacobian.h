@@ -16,7 +16,7 @@ CELL_INLINE int inverse_entry(int dim, bool triangular, int a, int i)
 
 CELL_INLINE simd_matrix load_inverse(const simd *entries, int step, int dim, bool triangular)
 {
-    simd_matrix k;
+    simd_matrix k = {0};
     UNROLL
     for (int a = 0; a < dim; a++) {
         UNROLL

@@ -1,0 +1,18 @@
+#include "kernels/dense/tables.h"
+
+void dense_plan_rule(const quadrature *points, cell_plan *plan, plan_tables *tables)
+{
+    plan->basis = BASIS_DENSE;
+    plan->n_points = points->n_points;
+    tables_append(tables, points->weights, points->n_points);
+}
+
+int dense_plan_basis(const quadrature *points, const element *basis, plan_tables *tables)
+{
+    element_tables found = {0};
+    if (!tables->status) tables->status = element_tables_at_rule(basis, points, &found);
+    const int offset =
+        tables_append(tables, found.dense, (1 + basis->cell->dim) * points->n_points * basis->n_dofs);
+    element_tables_free(&found);
+    return offset;
+}
