@@ -1,7 +1,7 @@
 /** @file
  * Meshes in files: XDMF, plain HDF5, PETSc DMPlex, VTKHDF, MED, Exodus II and Gmsh.
  *
- * These calls take turns with each other, since HDF5 and netCDF need not be thread-safe.
+ * These calls run one at a time, under a lock, since HDF5 and netCDF need not be thread-safe.
  */
 #ifndef SUMAC_MESH_FILE_H
 #define SUMAC_MESH_FILE_H
@@ -36,7 +36,7 @@ typedef struct {
     int64_t merged_points;    /**< repeated where partitions meet */
     int64_t dropped_elements; /**< neither cells nor tagged faces, edges or points */
     int64_t unmatched_faces;  /**< tagged, but the face of no cell */
-    int64_t turned_cells;     /**< inside out everywhere, and mirrored */
+    int64_t turned_cells;     /**< mirrored, since they were inside out everywhere */
     int64_t completed_cells;  /**< serendipity cells, given nodes inside their faces and volume */
     int64_t dropped_links;    /**< periodic links that join no faces of the boundary */
     int64_t unmatched_nodes;  /**< tagged points and ends of tagged edges that have no place in a cell */

@@ -14,5 +14,5 @@ typedef struct {
 } result;
 
 /** Collective. Fills the points and cells of a grid that mesh_grid_create made with the same `degree`, and
- * adds an array for each field. */
+ * adds an array for each field among the results. */
 sumac_status sample_fields(int degree, int64_t count, const result *results, mesh_grid *out);
