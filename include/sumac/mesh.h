@@ -1,8 +1,10 @@
 /** @file
- * Meshes of quadrilaterals or hexahedra. A mesh never changes, and its cells keep the order of their source.
+ * Meshes of triangles, quadrilaterals or both, or of hexahedra. A mesh never changes. The cells of one shape
+ * are a block, in which they keep the order of their source. Cells are numbered block after block.
  *
- * A cell is the image of [0, 1]^dim. Its corners and nodes count in tensor order, x fastest. Its sides count
- * x-, x+, y-, y+, z-, z+ from 0.
+ * A quadrilateral or a hexahedron is the image of [0, 1]^dim. Its corners and nodes count in tensor order, x
+ * fastest, and its sides count x-, x+, y-, y+, z-, z+ from 0. A triangle is the image of the one with the
+ * corners (0, 0), (1, 0) and (0, 1), and its side k lies opposite corner k.
  *
  * Cells, faces and nodes carry any number of tags. A tag is a number, and may have a name. Calls take a tag
  * as text: its name, or its number in decimal. A text that is the name of one tag and the number of another
@@ -33,14 +35,16 @@ typedef enum {
 /** The order in which a caller lists the nodes of a cell. */
 typedef enum {
     SUMAC_ORDER_VTK = 0,   /**< corners round one face, then the opposite one; then edges, faces, centre */
-    SUMAC_ORDER_TENSOR = 1 /**< x fastest, then y, then z */
+    SUMAC_ORDER_TENSOR = 1 /**< x fastest, then y, then z, on a triangle too */
 } sumac_node_order;
 
 /** A mesh in the caller's arrays. Cells are joined by the indices of their corners. */
 typedef struct {
     size_t size;
     sumac_cell_type cell_type;
-    int nodes_per_cell; /**< (degree + 1)^dim, equally spaced in the reference cell; default: the corners */
+    /** Equally spaced in the reference cell: (degree + 1)^dim, or (degree + 1) (degree + 2) / 2 in a
+     * triangle. Default: the corners. */
+    int nodes_per_cell;
     sumac_node_order node_order;
     int64_t n_points;
     const double *points; /**< [n_points][dim] */
@@ -61,6 +65,23 @@ typedef struct {
 /** Builds and validates a mesh from the caller's arrays. */
 SUMAC_API sumac_status sumac_mesh_create(const sumac_mesh_arrays *arrays, sumac_mesh **mesh);
 
+/** Cells of one shape, for sumac_mesh_create_mixed. The fields mean what they do in sumac_mesh_arrays. */
+typedef struct {
+    size_t size;
+    sumac_cell_type cell_type;
+    int nodes_per_cell;
+    int64_t n_cells;
+    const int64_t *cells;
+    const int32_t *cell_tags;
+} sumac_cell_block;
+
+/** The same for cells of several shapes. `blocks` has the cells, and `arrays` all the rest: leave those of
+ * its fields unset that a block has too. Blocks of one shape need the same `nodes_per_cell`, and are joined
+ * in the place of the first. The mesh has no block for a shape without cells, unless it has no cells at all.
+ */
+SUMAC_API sumac_status sumac_mesh_create_mixed(const sumac_mesh_arrays *arrays, int n_blocks,
+                                               const sumac_cell_block *blocks, sumac_mesh **mesh);
+
 /** For sumac_mesh_create_box. `dim` and `cells` have no default. */
 typedef struct {
     size_t size;
@@ -70,6 +91,9 @@ typedef struct {
     double upper[3]; /**< ones, if both corners are zero */
     double perturb;  /**< moves inner vertices at random by up to perturb / 2 cell widths on each axis */
     uint64_t seed;
+    /** Default: quadrilaterals or hexahedra. SUMAC_TRIANGLE cuts each rectangle in two along its rising
+     * diagonal, and the lower triangle comes first. */
+    sumac_cell_type cell_type;
 } sumac_box_options;
 #define SUMAC_BOX(...) SUMAC_OPTIONS(sumac_box_options, __VA_ARGS__)
 
@@ -77,7 +101,7 @@ typedef struct {
 SUMAC_API sumac_status sumac_mesh_create_box(const sumac_box_options *options, sumac_mesh **mesh);
 
 /** Collective. Splits every cell into 2^dim, `times` over. Children keep their parent's tags and are
- * restrictions of its map. */
+ * restrictions of its map. A mesh with triangles is refused, here and in sumac_mesh_adapt. */
 SUMAC_API sumac_status sumac_mesh_refine(const sumac_mesh *mesh, int times, sumac_mesh **fine);
 
 /** What sumac_mesh_adapt does with a cell. */
@@ -103,8 +127,8 @@ SUMAC_API void sumac_mesh_destroy(sumac_mesh *mesh);
 typedef struct {
     size_t size;
     int dim;
-    sumac_cell_type cell_type;
-    int geometry_degree;
+    sumac_cell_type cell_type; /**< SUMAC_MIXED if it has several blocks */
+    int geometry_degree;       /**< the highest of any block */
     int64_t cells;
     int64_t vertices;
     int64_t boundary_faces;
@@ -116,10 +140,24 @@ typedef struct {
     int64_t global_cells;   /**< on all ranks */
     int64_t periodic_pairs; /**< its own, which every space on it has; see sumac_mesh_get_periodic */
     int64_t node_tags;      /**< how many distinct ones */
+    int64_t blocks;         /**< one for each shape; see sumac_mesh_get_block */
 } sumac_mesh_info;
 
 /** The counts of a mesh, and the box around it. */
 SUMAC_API sumac_status sumac_mesh_get_info(const sumac_mesh *mesh, sumac_mesh_info *info);
+
+/** What sumac_mesh_get_block fills. */
+typedef struct {
+    size_t size;
+    sumac_cell_type cell_type;
+    int geometry_degree;
+    const char *name; /**< of the shape, such as "triangle"; it is never freed */
+    int64_t first_cell;
+    int64_t cells; /**< a rank's part has all blocks of the whole mesh, and may have no cell of some */
+} sumac_block_info;
+
+/** Describes the block at `position`, from 0. */
+SUMAC_API sumac_status sumac_mesh_get_block(const sumac_mesh *mesh, int position, sumac_block_info *info);
 
 /** Cells, faces and nodes have separate tags. */
 typedef enum {
@@ -158,19 +196,20 @@ SUMAC_API sumac_status sumac_mesh_find_tag(const sumac_mesh *mesh, sumac_tag_kin
 typedef struct {
     size_t size;
     double volume;
-    double worst_quality; /**< the least scaled Jacobian: 1 for right angles, 0 for a flat cell */
-    int64_t worst_cell;   /**< -1 in an empty mesh */
+    /** The least scaled Jacobian: 1 for right angles or an equilateral triangle, and 0 for a flat cell. */
+    double worst_quality;
+    int64_t worst_cell; /**< -1 in an empty mesh */
     double worst_position[3];
 } sumac_mesh_measures;
 
 /** The volume and the worst cell, from one pass over the cells. */
 SUMAC_API sumac_status sumac_mesh_measure(const sumac_mesh *mesh, sumac_mesh_measures *measures);
 
-/** Where `n` points of the reference cell, [n][dim], lie in `cell`: `positions` is [n][dim]. */
+/** Where `n` points of its reference cell, [n][dim], lie in `cell`: `positions` is [n][dim]. */
 SUMAC_API sumac_status sumac_mesh_map_points(const sumac_mesh *mesh, int64_t cell, int64_t n,
                                              const double *reference, double *positions);
 
-/** Where the middle of the reference cell lies in each of the mesh's cells: `centres` is [n_cells][dim]. */
+/** Where the centroid of the reference cell lies in each of the mesh's cells: `centres` is [n_cells][dim]. */
 SUMAC_API sumac_status sumac_mesh_get_centres(const sumac_mesh *mesh, int64_t n_cells, double *centres);
 
 /** How often each of the mesh's cells was split since the mesh was read or created: `levels` is [n_cells]. */

@@ -78,12 +78,16 @@ mesh_arrays = struct("mesh_arrays", size=c_size_t, cell_type=c_int, nodes_per_ce
         node_order=node_order, n_points=c_int64, points=POINTER(c_double), n_cells=c_int64,
         cells=POINTER(c_int64), cell_tags=POINTER(c_int32), n_tagged_faces=c_int64,
         tagged_faces=POINTER(c_int64), face_tags=POINTER(c_int32), coincident=coincident, overlap=overlap)
+cell_block = struct("cell_block", size=c_size_t, cell_type=c_int, nodes_per_cell=c_int, n_cells=c_int64,
+        cells=POINTER(c_int64), cell_tags=POINTER(c_int32))
 box_options = struct("box_options", size=c_size_t, dim=c_int, cells=c_int64*3, lower=c_double*3,
-        upper=c_double*3, perturb=c_double, seed=c_uint64)
+        upper=c_double*3, perturb=c_double, seed=c_uint64, cell_type=c_int)
 mesh_info = struct("mesh_info", size=c_size_t, dim=c_int, cell_type=c_int, geometry_degree=c_int,
         cells=c_int64, vertices=c_int64, boundary_faces=c_int64, hanging_cells=c_int64, cell_tags=c_int,
         face_tags=c_int, lower=c_double*3, upper=c_double*3, global_cells=c_int64, periodic_pairs=c_int64,
-        node_tags=c_int64)
+        node_tags=c_int64, blocks=c_int64)
+block_info = struct("block_info", size=c_size_t, cell_type=c_int, geometry_degree=c_int, name=c_char_p,
+        first_cell=c_int64, cells=c_int64)
 tag_info = struct("tag_info", size=c_size_t, number=c_int32, name=c_char_p, count=c_int64,
         boundary_count=c_int64)
 tag_match = struct("tag_match", size=c_size_t, tags=c_int, hides_nodes=c_int, boundary_difference=c_int64)

@@ -1,9 +1,10 @@
-"""Meshes of quadrilaterals or hexahedra."""
+"""Meshes of triangles, quadrilaterals or both, or of hexahedra."""
 
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Iterable, Mapping, Sequence
 from types import SimpleNamespace
 from typing import Any, Literal, NamedTuple
 
@@ -18,6 +19,9 @@ from .errors import ArgumentError
 
 Coincident = Literal["merge", "crack"]
 Overlap = Literal["refuse", "allow"]
+Shape = Literal["triangle", "quadrilateral", "hexahedron"]
+
+_CELL_TYPES = {"quadrilateral": 1, "hexahedron": 2, "triangle": 3}
 
 
 class Tag(NamedTuple):
@@ -28,12 +32,43 @@ class Tag(NamedTuple):
     size: int
 
 
+def _cell_type(shape: Shape, dim: int) -> int:
+    if shape not in _CELL_TYPES:
+        raise ArgumentError(f"{shape!r} is not a known shape: use {', '.join(_CELL_TYPES)}")
+    if (shape == "hexahedron") != (dim == 3):
+        raise ArgumentError(f"a mesh in {dim}D cannot have a {shape}")
+    return _CELL_TYPES[shape]
+
+
+def _block(dim: int, shape: Shape | None, cells: ArrayLike, tags: ArrayLike | None) -> Any:
+    cells = table(cells, np.int64, "cells", None, None)
+    nodes = cells.shape[1]
+    if dim not in (2, 3) or not nodes:
+        raise ArgumentError(f"points need 2 or 3 columns and cells some, not {dim} and {nodes}")
+    if shape is None:
+        shape = (
+            "hexahedron" if dim == 3 else "quadrilateral" if math.isqrt(nodes) ** 2 == nodes else "triangle"
+        )
+    return make(
+        c.cell_block,
+        cell_type=_cell_type(shape, dim),
+        nodes_per_cell=nodes,
+        n_cells=len(cells),
+        cells=cells,
+        cell_tags=None if tags is None else table(tags, np.int32, "cell_tags", len(cells)),
+    )
+
+
 def pairs_of_tags(periodic: Iterable[tuple[str | int, str | int]]) -> list[Any]:
     return [make(c.periodic_pair, tag=tag_text(one), partner=tag_text(other)) for one, other in periodic]
 
 
 class Mesh(Handle):
     """A mesh from `points`, [n][dim], and `cells`, [n][nodes]. It never changes.
+
+    The number of nodes tells the shape; give `shape` only for triangles of 36 nodes. A mesh of several shapes
+    takes a dictionary for `cells`, such as {"triangle": ..., "quadrilateral": ...}, and then one for
+    `cell_tags` too. Its cells are numbered in that order.
 
     `cell_tags` has a number for each cell, and `face_tags` one for each row of corners in `tagged_faces`.
     Faces at one place with different points are a crack, unless `coincident` is "merge".
@@ -45,40 +80,42 @@ class Mesh(Handle):
     def __init__(
         self,
         points: ArrayLike,
-        cells: ArrayLike,
+        cells: ArrayLike | Mapping[Shape, ArrayLike],
         *,
+        shape: Shape | None = None,
         node_order: Literal["vtk", "tensor"] = "vtk",
-        cell_tags: ArrayLike | None = None,
+        cell_tags: ArrayLike | Mapping[Shape, ArrayLike] | None = None,
         tagged_faces: ArrayLike | None = None,
         face_tags: ArrayLike = (),
         coincident: Coincident = "crack",
         overlap: Overlap = "refuse",
     ) -> None:
         points = table(points, np.float64, "points", None, None)
-        cells = table(cells, np.int64, "cells", None, None)
         dim = points.shape[1]
-        if dim not in (2, 3) or not cells.shape[1]:
-            raise ArgumentError(f"points need 2 or 3 columns and cells some, not {dim} and {cells.shape[1]}")
+        if isinstance(cells, Mapping):
+            tags = {} if cell_tags is None else cell_tags
+            if shape is not None or not isinstance(tags, Mapping) or tags.keys() - cells.keys():
+                raise ArgumentError("with cells by shape, give cell_tags by the same shapes, and no `shape`")
+            blocks = [_block(dim, name, rows, tags.get(name)) for name, rows in cells.items()]
+        elif isinstance(cell_tags, Mapping):
+            raise ArgumentError("cell_tags are given by shape, but cells are not")
+        else:
+            blocks = [_block(dim, shape, cells, cell_tags)]
         corners = 2 ** (dim - 1)
         faces = np.empty((0, corners)) if tagged_faces is None else tagged_faces
         faces = table(faces, np.int64, "tagged_faces", None, corners)
         arrays = make(
             c.mesh_arrays,
-            cell_type=dim - 1,
-            nodes_per_cell=cells.shape[1],
             node_order=node_order,
             n_points=len(points),
             points=points,
-            n_cells=len(cells),
-            cells=cells,
-            cell_tags=None if cell_tags is None else table(cell_tags, np.int32, "cell_tags", len(cells)),
             n_tagged_faces=len(faces),
             tagged_faces=faces,
             face_tags=table(face_tags, np.int32, "face_tags", len(faces)),
             coincident=coincident,
             overlap=overlap,
         )
-        self._take(create("mesh_create", arrays), None)
+        self._take(create("mesh_create_mixed", arrays, len(blocks), make_array(c.cell_block, blocks)), None)
 
     def _take(self, pointer: c.Pointer, communicator: Communicator | None) -> Mesh:
         self._adopt(pointer, communicator)
@@ -132,15 +169,28 @@ class Mesh(Handle):
         upper: ArrayLike | None = None,
         perturb: float = 0.0,
         seed: int = 0,
+        shape: Shape | None = None,
     ) -> Mesh:
-        """By default the unit box. Its sides are tagged 1 to 6: x-, x+, y-, y+, z-, z+."""
+        """By default the unit box. Its sides are tagged 1 to 6: x-, x+, y-, y+, z-, z+.
+
+        With shape="triangle", each rectangle is cut in two.
+        """
         dim = len(cells)
         lower = table([0] * dim if lower is None else lower, np.float64, "lower", dim)
         upper = table([1] * dim if upper is None else upper, np.float64, "upper", dim)
         if not (lower.any() or upper.any()):
             raise ArgumentError("lower and upper are both zero, which leaves no box")
         corners = {"lower": lower[:3], "upper": upper[:3]}
-        options = make(c.box_options, dim=dim, cells=cells[:3], perturb=perturb, seed=seed, **corners)
+        cell_type = None if shape is None else _cell_type(shape, dim)
+        options = make(
+            c.box_options,
+            dim=dim,
+            cell_type=cell_type,
+            cells=cells[:3],
+            perturb=perturb,
+            seed=seed,
+            **corners,
+        )
         return Mesh._of(create("mesh_create_box", options))
 
     def refine(self, times: int = 1) -> Mesh:
@@ -172,6 +222,11 @@ class Mesh(Handle):
     def info(self) -> SimpleNamespace:
         """The fields of sumac_mesh_info."""
         return describe(self._pointer)
+
+    @property
+    def blocks(self) -> list[SimpleNamespace]:
+        """The fields of sumac_block_info for each shape, in the order in which the cells are numbered."""
+        return [query("mesh_get_block", self, position) for position in range(self.info.blocks)]
 
     @property
     def cell_tags(self) -> list[Tag]:
@@ -219,7 +274,7 @@ class Mesh(Handle):
         return levels
 
     def map_points(self, cell: int, reference: ArrayLike) -> NDArray[np.float64]:
-        """Where points of [0, 1]^dim, [n][dim], lie in a cell."""
+        """Where points of its reference cell, [n][dim], lie in a cell."""
         reference = table(reference, np.float64, "reference", None, self.dim)
         positions = np.empty(reference.shape)
         call("mesh_map_points", self, cell, len(reference), reference, positions)

@@ -4,22 +4,24 @@
 
 #include "core/options.h"
 #include "mesh/bodies/bodies.h"
+#include "mesh/node_order.h"
 
-static sumac_status find_kind(const sumac_mesh_arrays *given, raw_mesh *raw)
+static sumac_status describe_block(const sumac_cell_block *given, raw_block *block)
 {
-    if (given->cell_type != SUMAC_QUADRILATERAL && given->cell_type != SUMAC_HEXAHEDRON)
-        return FAIL(SUMAC_ERROR_UNSUPPORTED,
-                    "the cell type %d is not supported: set SUMAC_QUADRILATERAL or SUMAC_HEXAHEDRON",
-                    (int)given->cell_type);
-    raw->dim = given->cell_type == SUMAC_HEXAHEDRON ? 3 : 2;
-    for (int degree = 1; degree <= MESH_MAX_DEGREE; degree++) {
-        raw->geometry_degree = degree;
-        if (given->nodes_per_cell == 0 || given->nodes_per_cell == int_power(degree + 1, raw->dim))
-            return SUMAC_OK;
-    }
+    block->shape = reference_cell_of(given->cell_type);
+    if (!block->shape)
+        return FAIL(
+            SUMAC_ERROR_UNSUPPORTED,
+            "the cell type %d is not supported: set a shape of sumac_cell_type, such as SUMAC_HEXAHEDRON",
+            (int)given->cell_type);
+    for (block->geometry_degree = 1; block->geometry_degree <= MESH_MAX_DEGREE; block->geometry_degree++)
+        if (!given->nodes_per_cell ||
+            given->nodes_per_cell == lagrange_size(block->shape, block->geometry_degree))
+            return mesh_check_cell_count(block->shape, given->n_cells);
     return FAIL(SUMAC_ERROR_UNSUPPORTED,
-                "cells of %d nodes are not supported: they need (degree + 1)^%d, for a degree from 1 to %d",
-                given->nodes_per_cell, raw->dim, MESH_MAX_DEGREE);
+                "%s of %d nodes are not supported: they need %d, %d, %d and so on, for a degree from 1 to %d",
+                block->shape->plural, given->nodes_per_cell, lagrange_size(block->shape, 1),
+                lagrange_size(block->shape, 2), lagrange_size(block->shape, 3), MESH_MAX_DEGREE);
 }
 
 static sumac_status check_array(int64_t count, const void *array, const char *what)
@@ -30,44 +32,64 @@ static sumac_status check_array(int64_t count, const void *array, const char *wh
     return status;
 }
 
-static sumac_status check_arrays(const sumac_mesh_arrays *given, int dim)
+/** Adds the count of a caller's block to the raw block of its shape, which it starts if there is none. */
+static sumac_status count_block(const sumac_cell_block *given, raw_mesh *raw)
+{
+    raw_block kind = {0}, *home = raw->blocks;
+    sumac_status status = describe_block(given, &kind);
+    if (!status) status = check_array(given->n_cells, given->cells, "cells");
+    if (status) return status;
+    if (raw->n_blocks && kind.shape->dim != raw->dim)
+        return FAIL(SUMAC_ERROR_ARGUMENT, "%s and %s cannot be in one mesh: their dimensions differ",
+                    home->shape->plural, kind.shape->plural);
+    raw->dim = kind.shape->dim;
+    while (home->shape && home->shape != kind.shape) home++;
+    if (!home->shape) raw->blocks[raw->n_blocks++] = kind;
+    if (home->geometry_degree != kind.geometry_degree)
+        return FAIL(
+            SUMAC_ERROR_UNSUPPORTED,
+            "the blocks of %s have the degrees %d and %d: cells of one shape need the same number of nodes",
+            kind.shape->plural, home->geometry_degree, kind.geometry_degree);
+    home->n_cells += given->n_cells;
+    return mesh_check_cell_count(home->shape, home->n_cells);
+}
+
+static sumac_status check_arrays(const sumac_mesh_arrays *given)
 {
     sumac_status status = options_check_enum((int)given->node_order, SUMAC_ORDER_TENSOR, "node order");
-    if (!status) status = mesh_check_size(dim, given->n_cells);
     if (!status) status = check_array(given->n_points, given->points, "points");
-    if (!status) status = check_array(given->n_cells, given->cells, "cells");
     if (!status) status = check_array(given->n_tagged_faces, given->tagged_faces, "tagged faces");
     if (!status) status = check_array(given->n_tagged_faces, given->face_tags, "face tags");
     return status;
 }
 
-static sumac_status copy_points_and_cells(const sumac_mesh_arrays *given, raw_mesh *raw)
+/** Fills a raw block, whose cells count from `first_cell`, from those of the caller's that have its shape. */
+static sumac_status copy_cells(const sumac_cell_block *given, const sumac_cell_block *end,
+                               sumac_node_order order, int64_t first_cell, raw_block *block, raw_mesh *raw)
 {
-    const int n = int_power(raw->geometry_degree + 1, raw->dim);
-    raw->n_points = given->n_points;
-    raw->n_cells = given->n_cells;
-    sumac_status status = ALLOCATE(raw->points, raw->n_points * raw->dim);
-    if (!status) status = ALLOCATE(raw->cells, raw->n_cells * n);
+    const element *geometry = NULL;
+    sumac_status status = element_create_geometry(block->shape, block->geometry_degree, &geometry);
     if (status) return status;
-    if (raw->n_points > 0) memcpy(raw->points, given->points, raw->n_points * raw->dim * sizeof(double));
-    int places[MESH_MAX_NODES];
-    for (int i = 0; i < n; i++) places[i] = i;
-    if (given->node_order == SUMAC_ORDER_VTK) mesh_vtk_order(raw->dim, raw->geometry_degree, places);
-    for (int64_t cell = 0; cell < raw->n_cells; cell++)
-        for (int i = 0; i < n; i++) raw->cells[cell * n + places[i]] = given->cells[cell * n + i];
-    return SUMAC_OK;
+    const int n = geometry->n_dofs;
+    int local[MESH_MAX_NODES];
+    (order == SUMAC_ORDER_VTK ? node_order_vtk : node_order_lexicographic)(geometry, local);
+    element_destroy(geometry);
+    status = ALLOCATE(block->cells, block->n_cells * n);
+    for (int64_t row = 0; !status && given < end; given++)
+        for (int64_t cell = 0; given->cell_type == block->shape->type && cell < given->n_cells;
+             cell++, row++) {
+            for (int i = 0; i < n; i++) block->cells[row * n + local[i]] = given->cells[cell * n + i];
+            if (given->cell_tags && given->cell_tags[cell]) /* in arrays 0 is no tag */
+                raw->cell_tags[raw->n_cell_tags++] = (raw_cell_tag){first_cell + row, given->cell_tags[cell]};
+        }
+    return status;
 }
 
-/* In arrays 0 is no tag. */
-static sumac_status copy_tags(const sumac_mesh_arrays *given, raw_mesh *raw)
+static sumac_status copy_face_tags(const sumac_mesh_arrays *given, raw_mesh *raw)
 {
-    sumac_status status = ALLOCATE(raw->cell_tags, given->cell_tags ? given->n_cells : 0);
-    if (!status) status = ALLOCATE(raw->face_tags, given->n_tagged_faces);
+    const sumac_status status = ALLOCATE(raw->face_tags, given->n_tagged_faces);
     if (status) return status;
-    for (int64_t cell = 0; given->cell_tags && cell < given->n_cells; cell++)
-        if (given->cell_tags[cell])
-            raw->cell_tags[raw->n_cell_tags++] = (raw_cell_tag){cell, given->cell_tags[cell]};
-    const int n = 1 << (raw->dim - 1);
+    const int n = raw_face_corners(raw);
     for (int64_t face = 0; face < given->n_tagged_faces; face++) {
         if (!given->face_tags[face]) continue;
         raw_face_tag *copy = &raw->face_tags[raw->n_face_tags++];
@@ -81,16 +103,40 @@ static sumac_status copy_tags(const sumac_mesh_arrays *given, raw_mesh *raw)
     return SUMAC_OK;
 }
 
+static sumac_status copy_all(const sumac_mesh_arrays *given, int n_blocks, const sumac_cell_block *blocks,
+                             raw_mesh *raw)
+{
+    sumac_status status = SUMAC_OK;
+    int64_t n_tagged = 0, first_cell = 0;
+    for (int k = 0; !status && k < n_blocks; k++) {
+        status = count_block(&blocks[k], raw);
+        if (!status && blocks[k].cell_tags) n_tagged += blocks[k].n_cells;
+    }
+    if (!status) status = check_arrays(given);
+    if (!status) status = mesh_choose(given->coincident, given->overlap, &raw->choices);
+    if (!given->coincident) raw->choices.coincident = SUMAC_COINCIDENT_CRACK;
+    raw->n_points = given->n_points;
+    if (!status) status = ALLOCATE(raw->points, raw->n_points * raw->dim);
+    if (!status && raw->n_points)
+        memcpy(raw->points, given->points, raw->n_points * raw->dim * sizeof(double));
+    if (!status) status = ALLOCATE(raw->cell_tags, n_tagged);
+    for (raw_block *block = raw->blocks; !status && block < raw->blocks + raw->n_blocks; block++) {
+        status = copy_cells(blocks, blocks + n_blocks, given->node_order, first_cell, block, raw);
+        first_cell += block->n_cells;
+    }
+    raw->geometry_degree = raw->blocks->geometry_degree; /* going away */
+    raw->n_cells = raw->blocks->n_cells;                 /* going away */
+    raw->cells = raw->blocks->cells;                     /* going away */
+    return status ? status : copy_face_tags(given, raw);
+}
+
 sumac_status raw_mesh_from_arrays(const sumac_mesh_arrays *arrays, raw_mesh *raw)
 {
     sumac_mesh_arrays given;
-    sumac_status status = OPTIONS_READ(given, arrays);
-    if (!status) status = find_kind(&given, raw);
-    if (!status) status = check_arrays(&given, raw->dim);
-    if (!status) status = mesh_choose(given.coincident, given.overlap, &raw->choices);
-    if (!status && !given.coincident) raw->choices.coincident = SUMAC_COINCIDENT_CRACK;
-    if (!status) status = copy_points_and_cells(&given, raw);
-    return status ? status : copy_tags(&given, raw);
+    const sumac_status status = OPTIONS_READ(given, arrays);
+    const sumac_cell_block block = {0,           given.cell_type, given.nodes_per_cell, given.n_cells,
+                                    given.cells, given.cell_tags};
+    return status ? status : copy_all(&given, 1, &block, raw);
 }
 
 sumac_status mesh_build_strictly(raw_mesh *raw, sumac_mesh **mesh)
@@ -112,6 +158,52 @@ sumac_status sumac_mesh_create(const sumac_mesh_arrays *arrays, sumac_mesh **mes
     raw_mesh raw = {0};
     status = REQUIRE(arrays);
     if (!status) status = raw_mesh_from_arrays(arrays, &raw);
+    if (!status) status = mesh_build_strictly(&raw, mesh);
+    raw_mesh_free(&raw);
+    return status;
+}
+
+/** The caller's structs lie as far apart as their size says. `ours` is the caller's to free. */
+static sumac_status read_blocks(int n_blocks, const sumac_cell_block *blocks, sumac_cell_block **ours)
+{
+    if (n_blocks < 1)
+        return FAIL(SUMAC_ERROR_ARGUMENT, "there are %d blocks, but a mesh needs one at least", n_blocks);
+    sumac_status status = ALLOCATE(*ours, n_blocks);
+    for (int k = 0; !status && k < n_blocks; k++) {
+        const sumac_cell_block *theirs = (const void *)((const char *)blocks + k * blocks->size);
+        status = theirs->size == blocks->size
+                     ? OPTIONS_READ((*ours)[k], theirs)
+                     : FAIL(SUMAC_ERROR_ARGUMENT,
+                            "the size fields of blocks 0 and %d differ: set each to the struct's sizeof", k);
+    }
+    return status;
+}
+
+sumac_status raw_mesh_from_blocks(const sumac_mesh_arrays *arrays, int n_blocks,
+                                  const sumac_cell_block *blocks, raw_mesh *raw)
+{
+    sumac_mesh_arrays given;
+    sumac_cell_block *ours = NULL;
+    sumac_status status = REQUIRE(arrays);
+    if (!status) status = REQUIRE(blocks);
+    if (!status) status = OPTIONS_READ(given, arrays);
+    if (!status &&
+        (given.cell_type || given.nodes_per_cell || given.n_cells || given.cells || given.cell_tags))
+        status = FAIL(SUMAC_ERROR_ARGUMENT, "the arrays describe cells too: give all cells in the blocks");
+    if (!status) status = read_blocks(n_blocks, blocks, &ours);
+    if (!status) status = copy_all(&given, n_blocks, ours, raw);
+    free(ours);
+    return status;
+}
+
+sumac_status sumac_mesh_create_mixed(const sumac_mesh_arrays *arrays, int n_blocks,
+                                     const sumac_cell_block *blocks, sumac_mesh **mesh)
+{
+    sumac_status status = REQUIRE(mesh);
+    if (status) return status;
+    *mesh = NULL;
+    raw_mesh raw = {0};
+    status = raw_mesh_from_blocks(arrays, n_blocks, blocks, &raw);
     if (!status) status = mesh_build_strictly(&raw, mesh);
     raw_mesh_free(&raw);
     return status;

@@ -1,9 +1,11 @@
-/* A box of cells, straight or perturbed. */
+/* A box, straight or perturbed: a grid of squares or cubes, each of which is a cell or is cut into several.
+ */
 #include <inttypes.h>
 
 #include "core/integers.h"
 #include "core/options.h"
 #include "core/threads.h"
+#include "mesh/simplex.h"
 #include "mesh/stages.h"
 
 /** Also fills in the defaults, and makes a 2D box one cell high. */
@@ -30,18 +32,38 @@ static sumac_status check_options(sumac_box_options *box)
     return SUMAC_OK;
 }
 
-/** No kind of part outnumbers the edges of a box that has cells. */
-static sumac_status count_parts(const sumac_box_options *box, raw_mesh *raw)
+/** How each cube of the grid is cut into cells. */
+typedef struct {
+    const reference_cell *cube, *shape;
+    int n_cells;
+    const uint8_t *corners; /* [n_cells][MAX_CORNERS]: the cube's corner for each corner of a cell */
+} cube_cut;
+
+static sumac_status choose_cut(const sumac_box_options *box, cube_cut *cut)
 {
-    const int64_t *n = box->cells;
-    raw->n_cells = size_product(size_product(n[0], n[1]), n[2]);
-    const sumac_status status = mesh_check_size(box->dim, raw->n_cells);
-    if (status || raw->n_cells == 0) return status;
+    cut->cube = box->dim == 3 ? &reference_hexahedron : &reference_quadrilateral;
+    cut->shape = box->cell_type ? reference_cell_of(box->cell_type) : cut->cube;
+    if (!cut->shape || cut->shape->dim != box->dim)
+        return FAIL(SUMAC_ERROR_UNSUPPORTED, "a box in %dD cannot be made of %s", box->dim,
+                    cut->shape ? cut->shape->plural : "an unknown cell type");
+    cut->corners = cut->cube->entities[box->dim]->corners;
+    cut->n_cells = cut->shape == cut->cube ? 1 : square_triangles(&cut->corners);
+    return SUMAC_OK;
+}
+
+/** Refuses a box that is too large before anything is allocated. Edges are the most numerous entities. */
+static sumac_status count_entities(const sumac_box_options *box, const cube_cut *cut, raw_mesh *raw,
+                                   int64_t *most_face_tags)
+{
+    const int64_t *n = box->cells, n_cubes = size_product(size_product(n[0], n[1]), n[2]);
+    raw->blocks[0] = (raw_block){cut->shape, 1, size_product(n_cubes, cut->n_cells), NULL};
+    const sumac_status status = mesh_check_cell_count(cut->shape, raw->blocks[0].n_cells);
+    if (status || n_cubes == 0) return status;
     raw->n_points = (n[0] + 1) * (n[1] + 1) * (box->dim == 3 ? n[2] + 1 : 1);
     int64_t edges = 0;
     for (int a = 0; a < box->dim; a++) {
         edges += raw->n_points / (n[a] + 1) * n[a];
-        raw->n_face_tags += 2 * (raw->n_cells / n[a]);
+        *most_face_tags += 2 * (raw->blocks[0].n_cells / n[a]);
     }
     sumac_index narrow = 0;
     return index_narrow(edges, "edges", &narrow);
@@ -68,36 +90,56 @@ static void fill_point(const sumac_box_options *box, int64_t point, double *x)
     }
 }
 
-static void fill_cells(const sumac_box_options *box, raw_mesh *raw)
+/** Tags the sides of a cube's cells that lie in one of its own sides. */
+static void tag_sides(const cube_cut *cut, int cube_side, int64_t first_cell, raw_mesh *raw)
+{
+    const unsigned in_side = entity_corner_bits(shape_side(cut->cube, cube_side));
+    for (int64_t cell = 0; cell < cut->n_cells; cell++) {
+        unsigned corners = 0;
+        for (int k = 0; k < shape_corners(cut->shape); k++)
+            corners |= (in_side >> cut->corners[cell * MAX_CORNERS + k] & 1) << k;
+        const int side = shape_find_entity(cut->shape, raw->dim - 1, corners);
+        if (side >= 0)
+            raw->face_tags[raw->n_face_tags++] = (raw_face_tag){
+                .corners = {-1}, .cell = first_cell + cell, .side = side, .tag = cube_side + 1};
+    }
+}
+
+static void fill_cells(const sumac_box_options *box, const cube_cut *cut, raw_mesh *raw)
 {
     const int64_t *n = box->cells;
-    int64_t *corners = raw->cells;
-    raw_face_tag *tag = raw->face_tags;
-    for (int64_t cell = 0; cell < raw->n_cells; cell++) {
-        const int64_t at[3] = {cell % n[0], cell / n[0] % n[1], cell / n[0] / n[1]};
-        for (int k = 0; k < 1 << box->dim; k++)
-            *corners++ =
-                ((at[2] + (k >> 2)) * (n[1] + 1) + at[1] + (k >> 1 & 1)) * (n[0] + 1) + at[0] + (k & 1);
-        for (int side = 0; side < 2 * box->dim; side++)
+    int64_t *next = raw->blocks[0].cells, offsets[MAX_CORNERS] = {0};
+    for (int k = 0; k < shape_corners(cut->cube); k++) {
+        const double *x = cut->cube->corners[k];
+        offsets[k] = ((int64_t)x[2] * (n[1] + 1) + (int64_t)x[1]) * (n[0] + 1) + (int64_t)x[0];
+    }
+    for (int64_t cube = 0; cube * cut->n_cells < raw->blocks[0].n_cells; cube++) {
+        const int64_t at[3] = {cube % n[0], cube / n[0] % n[1], cube / n[0] / n[1]};
+        const int64_t first_point = (at[2] * (n[1] + 1) + at[1]) * (n[0] + 1) + at[0];
+        for (int cell = 0; cell < cut->n_cells; cell++)
+            for (int k = 0; k < shape_corners(cut->shape); k++)
+                *next++ = first_point + offsets[cut->corners[cell * MAX_CORNERS + k]];
+        for (int side = 0; side < shape_sides(cut->cube); side++)
             if (at[side / 2] == (side & 1 ? n[side / 2] - 1 : 0))
-                *tag++ = (raw_face_tag){.corners = {-1}, .cell = cell, .side = side, .tag = side + 1};
+                tag_sides(cut, side, cube * cut->n_cells, raw);
     }
 }
 
 static sumac_status fill_box(const sumac_box_options *box, raw_mesh *raw)
 {
-    raw->dim = box->dim;
-    raw->geometry_degree = 1;
-    raw->conforming = true;
-    sumac_status status = count_parts(box, raw);
+    *raw = (raw_mesh){.dim = box->dim, .conforming = true, .n_blocks = 1};
+    cube_cut cut;
+    int64_t most_face_tags = 0;
+    sumac_status status = choose_cut(box, &cut);
+    if (!status) status = count_entities(box, &cut, raw, &most_face_tags);
     if (!status) status = ALLOCATE(raw->points, raw->n_points * box->dim);
-    if (!status) status = ALLOCATE(raw->cells, size_product(raw->n_cells, 1 << box->dim));
-    if (!status) status = ALLOCATE(raw->face_tags, raw->n_face_tags);
+    if (!status) status = ALLOCATE(raw->blocks[0].cells, raw->blocks[0].n_cells * shape_corners(cut.shape));
+    if (!status) status = ALLOCATE(raw->face_tags, most_face_tags);
     if (status) return status;
 #pragma omp parallel for num_threads(threads_if(raw->n_points > MESH_PARALLEL_MINIMUM))
     for (int64_t point = 0; point < raw->n_points; point++)
         fill_point(box, point, raw->points + point * box->dim);
-    fill_cells(box, raw);
+    fill_cells(box, &cut, raw);
     return SUMAC_OK;
 }
 

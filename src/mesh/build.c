@@ -5,13 +5,22 @@
 
 #include "core/threads.h"
 #include "mesh/bodies/bodies.h"
+#include "mesh/node_order.h"
 #include "mesh/tags.h"
+
+static void drop_raw_cells(raw_mesh *raw)
+{
+    if (!raw->n_blocks) free(raw->cells); /* going away */
+    for (raw_block *block = raw->blocks; block < raw->blocks + raw->n_blocks; block++) {
+        free(block->cells);
+        block->cells = NULL;
+    }
+}
 
 void raw_mesh_free(raw_mesh *raw)
 {
     free(raw->points);
-    free(raw->cells);
-    for (int b = 0; b < raw->n_blocks; b++) free(raw->blocks[b].cells);
+    drop_raw_cells(raw);
     free(raw->cell_tags);
     free(raw->face_tags);
     free(raw->node_tags);
@@ -32,19 +41,21 @@ typedef struct {
     sumac_mesh *mesh;
     mesh_changes changes;
     uint32_t *roles; /* [n_points] */
-    bool *turned;    /* [n_cells] */
     vertex_cells around;
 } builder;
 
-static sumac_status check_kind(const raw_mesh *raw)
+/** Also drops the empty blocks, but for one in a mesh without cells. */
+static sumac_status check_blocks(raw_mesh *raw)
 {
-    if ((raw->dim != 2 && raw->dim != 3) || raw->n_blocks > 1 ||
-        (raw->n_blocks && !raw->blocks[0].shape->tensor))
-        return FAIL(SUMAC_ERROR_UNSUPPORTED,
-                    "the cells have dimension %d: only quadrilaterals and hexahedra are supported", raw->dim);
-    if (raw->geometry_degree < 1 || raw->geometry_degree > MESH_MAX_DEGREE)
-        return FAIL(SUMAC_ERROR_LIMIT, "the geometry's degree %d is out of range: it goes from 1 to %d",
-                    raw->geometry_degree, MESH_MAX_DEGREE);
+    for (int b = raw->n_blocks - 1; b >= 0; b--) {
+        raw_block *block = &raw->blocks[b];
+        if (block->geometry_degree < 1 || block->geometry_degree > MESH_MAX_DEGREE)
+            return FAIL(SUMAC_ERROR_LIMIT, "the geometry's degree %d is out of range: it goes from 1 to %d",
+                        block->geometry_degree, MESH_MAX_DEGREE);
+        if (block->n_cells || raw->n_blocks == 1) continue;
+        free(block->cells);
+        memmove(block, block + 1, (--raw->n_blocks - b) * sizeof *block);
+    }
     sumac_index n_points = 0;
     return index_narrow(raw->n_points, "points", &n_points);
 }
@@ -57,47 +68,51 @@ static bool point_is_finite(const raw_mesh *raw, int64_t point)
 }
 
 /** Places a cell by its first sound point, since it has no centre. */
-static phrase broken_cell_phrase(const builder *b, int64_t cell)
+static phrase broken_cell_phrase(const raw_mesh *raw, const int64_t *points, int n)
 {
-    const raw_mesh *raw = b->raw;
-    const int n = nodes_per_cell(b->mesh);
-    for (int i = 0; i < n; i++) {
-        const int64_t point = raw->cells[cell * n + i];
-        if (point >= 0 && point < raw->n_points && point_is_finite(raw, point))
-            return point_phrase(raw->dim, vec3_load(raw->dim, raw->points + point * raw->dim));
-    }
+    for (int i = 0; i < n; i++)
+        if (points[i] >= 0 && points[i] < raw->n_points && point_is_finite(raw, points[i]))
+            return point_phrase(raw->dim, vec3_load(raw->dim, raw->points + points[i] * raw->dim));
     return (phrase){"no known point"};
 }
 
-static sumac_status mark_points(builder *b)
+static sumac_status mark_points(builder *b, const cell_block *block, const int64_t *points)
 {
-    const raw_mesh *raw = b->raw;
-    const int n = nodes_per_cell(b->mesh);
-    for (int64_t i = 0; i < raw->n_cells * n; i++) {
-        const int64_t point = raw->cells[i];
-        if (point < 0 || point >= raw->n_points)
-            return FAIL(SUMAC_ERROR_MESH,
-                        "cell %" PRId64 " near %s has the point index %" PRId64
-                        " (from 0), which is out of range: there are %" PRId64 " points",
-                        i / n, broken_cell_phrase(b, i / n).text, point, raw->n_points);
-        b->roles[point] = raw->geometry_degree > 1 ? POINT_NODE : POINT_VERTEX;
+    const element *geometry = block->geometry;
+    const int n = geometry->n_dofs;
+    for (int64_t row = 0; row < block->n_cells; row++, points += n) {
+        for (int i = 0; i < n; i++) {
+            if (points[i] < 0 || points[i] >= b->raw->n_points)
+                return FAIL(SUMAC_ERROR_MESH,
+                            "cell %" PRId64 " near %s has the point index %" PRId64
+                            " (from 0), which is out of range: there are %" PRId64 " points",
+                            block->first_cell + row, broken_cell_phrase(b->raw, points, n).text, points[i],
+                            b->raw->n_points);
+            if (!block->nodes)
+                b->roles[points[i]] = POINT_VERTEX;
+            else if (b->roles[points[i]] == POINT_UNUSED)
+                b->roles[points[i]] = POINT_NODE;
+        }
+        for (int corner = 0; block->nodes && corner < shape_corners(geometry->cell); corner++)
+            b->roles[points[element_corner_node(geometry, corner)]] = POINT_VERTEX;
     }
-    for (int64_t cell = 0; raw->geometry_degree > 1 && cell < raw->n_cells; cell++)
-        for (int corner = 0; corner < 1 << raw->dim; corner++)
-            b->roles[raw->cells[cell * n + corner_node(raw->geometry_degree, corner)]] = POINT_VERTEX;
     return SUMAC_OK;
 }
 
+/** For a point that is not finite, and that some cell uses. */
 static sumac_status refuse_point(const builder *b, int64_t point)
 {
     const raw_mesh *raw = b->raw;
-    int64_t use = 0;
-    while (raw->cells[use] != point) use++;
-    const int64_t cell = use / nodes_per_cell(b->mesh);
-    return FAIL(SUMAC_ERROR_MESH,
-                "cell %" PRId64 " near %s has a NaN or infinite coordinate: point %" PRId64 " is %s", cell,
-                broken_cell_phrase(b, cell).text, point,
-                point_phrase(raw->dim, vec3_load(raw->dim, raw->points + point * raw->dim)).text);
+    for (int64_t cell = 0;; cell++) {
+        const int64_t *points = raw_points_of(raw, b->mesh, cell);
+        for (int i = 0, n = mesh_block_of(b->mesh, cell)->geometry->n_dofs; i < n; i++)
+            if (points[i] == point)
+                return FAIL(SUMAC_ERROR_MESH,
+                            "cell %" PRId64 " near %s has a NaN or infinite coordinate: point %" PRId64
+                            " is %s",
+                            cell, broken_cell_phrase(raw, points, n).text, point,
+                            point_phrase(raw->dim, vec3_load(raw->dim, raw->points + point * raw->dim)).text);
+    }
 }
 
 /** Vertices keep the order of their points. */
@@ -133,26 +148,22 @@ static double find_rounding(const sumac_mesh *mesh)
 /** False if the cell repeats a vertex. */
 static bool copy_cell(const builder *b, int64_t cell)
 {
-    const sumac_mesh *mesh = b->mesh;
-    const int dim = mesh->dim, n = nodes_per_cell(mesh);
-    const int64_t *points = b->raw->cells + cell * n;
-    for (int i = 0; i < n && cell + 4 < mesh->n_cells; i++) __builtin_prefetch(&b->roles[points[4 * n + i]]);
-    for (int i = 0; mesh->curved_nodes && i < n; i++)
-        memcpy(mesh->curved_nodes + (cell * n + i) * dim, b->raw->points + points[i] * dim,
-               dim * sizeof(double));
-    sumac_index *vertices = vertices_of(mesh, cell);
-    for (int k = 0; k < 1 << dim; k++)
-        vertices[k] = (sumac_index)(b->roles[points[corner_node(mesh->geometry_degree, k)]] - POINT_VERTEX);
+    const cell_block *block = mesh_block_of(b->mesh, cell);
+    const int64_t dim = b->mesh->dim, n = block->geometry->n_dofs,
+                  *points = raw_points_of(b->raw, b->mesh, cell);
+    const int n_corners = shape_corners(block->geometry->cell);
+    for (int i = 0; i < n && cell + 4 - block->first_cell < block->n_cells; i++)
+        __builtin_prefetch(&b->roles[points[4 * n + i]]);
+    double *nodes = curved_nodes_of(b->mesh, cell);
+    for (int i = 0; nodes && i < n; i++)
+        memcpy(nodes + i * dim, b->raw->points + points[i] * dim, dim * sizeof(double));
+    sumac_index *vertices = vertices_of(b->mesh, cell);
+    for (int k = 0; k < n_corners; k++)
+        vertices[k] = (sumac_index)(b->roles[points[element_corner_node(block->geometry, k)]] - POINT_VERTEX);
     bool distinct = true;
-    for (int k = 1; k < 1 << dim; k++)
+    for (int k = 1; k < n_corners; k++)
         for (int other = 0; other < k; other++) distinct &= vertices[k] != vertices[other];
     return distinct;
-}
-
-static void drop_raw_cells(raw_mesh *raw)
-{
-    free(raw->cells);
-    raw->cells = NULL;
 }
 
 static sumac_status copy_cells(builder *b)
@@ -167,9 +178,9 @@ static sumac_status copy_cells(builder *b)
     b->raw->points = NULL;
     if (!b->raw->n_node_tags) drop_raw_cells(b->raw);
     if (collapsed == INT64_MAX) return SUMAC_OK;
-    return FAIL(SUMAC_ERROR_MESH, "%s repeats a vertex: collapsed cells that stand for %s are not supported",
-                cell_phrase(b->mesh, collapsed).text,
-                b->mesh->dim == 3 ? "prisms, pyramids or tetrahedra" : "triangles");
+    return FAIL(SUMAC_ERROR_MESH, "%s repeats a vertex: collapsed %s that stand for %s are not supported",
+                cell_phrase(b->mesh, collapsed).text, mesh_shape_of(b->mesh, collapsed)->plural,
+                b->mesh->dim == 3 ? "prisms, pyramids or tetrahedra" : "triangles or lines");
 }
 
 static sumac_status check_tagged_cell(const sumac_mesh *mesh, int64_t cell, int32_t tag)
@@ -199,11 +210,12 @@ static sumac_status locate_by_side(const builder *b, const raw_face_tag *given, 
 {
     const sumac_status status = check_tagged_cell(b->mesh, given->cell, given->tag);
     if (status) return status;
-    if (given->side < 0 || given->side >= 2 * b->mesh->dim)
+    const reference_cell *shape = mesh_shape_of(b->mesh, given->cell);
+    if (given->side < 0 || given->side >= shape_sides(shape))
         return FAIL(SUMAC_ERROR_MESH, "tag %d names side %d (from 0) of %s, which is out of range",
                     given->tag, given->side, cell_phrase(b->mesh, given->cell).text);
-    const bool swapped = b->turned[given->cell] && given->side < 4;
-    *place = (mesh_side){(sumac_index)given->cell, swapped ? given->side ^ 2 : given->side};
+    *place = (mesh_side){(sumac_index)given->cell, given->side};
+    if (b->mesh->mirrored && b->mesh->mirrored[given->cell]) place->side = side_mirrored(shape, given->side);
     if (given->inward && !side_is_boundary(b->mesh, *place)) place->side |= SIDE_INWARD;
     return SUMAC_OK;
 }
@@ -212,32 +224,31 @@ static sumac_status locate_by_side(const builder *b, const raw_face_tag *given, 
  * the reference cell tells. */
 static bool points_out_of(const sumac_mesh *mesh, mesh_side side, const sumac_index *vertices)
 {
+    const reference_cell *shape = mesh_shape_of(mesh, side.cell);
     vec3 at[3] = {0};
     for (int k = 0; k < mesh->dim; k++)
-        for (int a = 0; a < 3; a++) at[k].x[a] = corner_of(mesh, side.cell, vertices[k]) >> a & 1;
+        at[k] = vec3_load(3, shape->corners[corner_of(mesh, side.cell, vertices[k])]);
     const vec3 second = mesh->dim == 3 ? vec3_minus(at[2], at[0]) : (vec3){{0, 0, 1}};
-    return (vec3_cross(vec3_minus(at[1], at[0]), second).x[side.side / 2] > 0) == (side.side & 1);
+    return vec3_dot(vec3_cross(vec3_minus(at[1], at[0]), second), vec3_load(3, shape->normals[side.side])) >
+           0;
 }
 
 /** The side of an interior face out of which its normal points. */
-static mesh_side side_behind(const builder *b, mesh_side side, const sumac_index *vertices)
+static mesh_side side_behind(const sumac_mesh *mesh, mesh_side side, const sumac_index *vertices)
 {
-    const sumac_mesh *mesh = b->mesh;
     if (side_is_boundary(mesh, side) || points_out_of(mesh, side, vertices)) return side;
-    sumac_index pivot = vertices[0];
-    for (int k = 1; k < 1 << (mesh->dim - 1); k++)
-        if (valence(&b->around, vertices[k]) < valence(&b->around, pivot)) pivot = vertices[k];
-    for (int64_t i = b->around.start[pivot]; i < b->around.start[pivot + 1]; i++)
-        for (mesh_side other = {b->around.cells[i], 0}; other.side < 2 * mesh->dim; other.side++)
-            if (other.cell != side.cell && face_of(mesh, other) == face_of(mesh, side)) return other;
-    return (mesh_side){side.cell, side.side | SIDE_INWARD};
+    mesh_side other = {mesh_neighbour(mesh, side), 0};
+    if (other.cell < 0) return (mesh_side){side.cell, side.side | SIDE_INWARD};
+    while (face_of(mesh, other) != face_of(mesh, side)) other.side++;
+    return other;
 }
 
 static sumac_status locate_by_corners(const builder *b, const raw_face_tag *given, mesh_side *place)
 {
-    sumac_index vertices[4] = {0};
+    const int n = raw_face_corners(b->raw);
+    sumac_index vertices[MAX_SIDE_CORNERS] = {0};
     bool all_vertices = true;
-    for (int k = 0; k < 1 << (b->mesh->dim - 1); k++) {
+    for (int k = 0; k < n; k++) {
         const int64_t point = given->corners[k];
         if (point < 0 || point >= b->raw->n_points)
             return FAIL(SUMAC_ERROR_MESH,
@@ -249,8 +260,8 @@ static sumac_status locate_by_corners(const builder *b, const raw_face_tag *give
         else
             all_vertices = false;
     }
-    if (all_vertices) *place = vertex_cells_find_side(&b->around, b->mesh, vertices);
-    if (place->cell >= 0) *place = side_behind(b, *place, vertices);
+    if (all_vertices) *place = vertex_cells_find_face(&b->around, b->mesh, n, vertices);
+    if (place->cell >= 0) *place = side_behind(b->mesh, *place, vertices);
     return SUMAC_OK;
 }
 
@@ -273,15 +284,12 @@ static sumac_status take_face_tags(builder *b)
 static sumac_status take_geometry(builder *b)
 {
     sumac_status status = ALLOCATE(b->roles, b->raw->n_points);
-    if (!status) status = mark_points(b);
+    for (int k = 0; !status && k < b->mesh->n_blocks; k++)
+        status = mark_points(b, &b->mesh->blocks[k], b->raw->blocks[k].cells);
     if (!status) status = number_vertices(b);
     if (!status) b->mesh->rounding = find_rounding(b->mesh);
     if (!status) status = copy_cells(b);
-    if (!status) status = ALLOCATE(b->turned, b->mesh->n_cells);
-    if (!status) status = mesh_orient_cells(b->mesh, b->turned);
-    for (sumac_index cell = 0; !status && cell < b->mesh->n_cells; cell++)
-        b->changes.turned_cells += b->turned[cell];
-    return status;
+    return status ? status : mesh_orient_cells(b->mesh, &b->changes.mirrored_cells);
 }
 
 /** Replaces each corner by the first point of its vertex, so that a tag on one copy of a point is on all. */
@@ -295,7 +303,7 @@ static sumac_status unite_tagged_points(builder *b)
         if (b->roles[point] >= POINT_VERTEX) firsts[b->roles[point] - POINT_VERTEX] = point;
     for (int64_t point = 0; !status && point < raw->n_points; point++)
         united[point] = b->roles[point] >= POINT_VERTEX ? firsts[b->roles[point] - POINT_VERTEX] : point;
-    if (!status) node_sets_renumber(raw, united);
+    if (!status) node_sets_renumber(raw, b->mesh, united);
     free(firsts);
     free(united);
     return status;
@@ -312,49 +320,35 @@ static sumac_status merge_vertices(builder *b)
     return status || !b->raw->n_node_tags ? status : unite_tagged_points(b);
 }
 
-static sumac_status locate_node_tags(builder *b)
-{
-    const sumac_status status =
-        node_sets_locate(b->raw, &b->mesh->tags->lists[SUMAC_NODE_TAGS], &b->changes.unmatched_nodes);
-    drop_raw_cells(b->raw);
-    return status;
-}
-
 static sumac_status take_tags(builder *b)
 {
     sumac_status status = take_cell_tags(b);
     if (!status) status = take_face_tags(b);
-    if (!status) status = node_sets_finish(b->mesh, b->turned, &b->mesh->tags->lists[SUMAC_NODE_TAGS]);
-    if (!status) status = mesh_settle_tags(b->mesh);
-    return status;
+    if (!status) status = node_sets_finish(b->mesh);
+    return status ? status : mesh_settle_tags(b->mesh);
 }
 
 sumac_status mesh_build(raw_mesh *raw, sumac_mesh **mesh, mesh_changes *changes)
 {
     builder b = {.raw = raw};
-    if (raw->n_blocks) {
-        raw->geometry_degree = raw->blocks[0].geometry_degree;
-        raw->n_cells = raw->blocks[0].n_cells;
-        raw->cells = raw->blocks[0].cells;
-        raw->blocks[0].cells = NULL;
-    }
-    sumac_status status = check_kind(raw);
-    if (!status) status = mesh_allocate(raw->dim, raw->geometry_degree, raw->n_cells, &b.mesh);
+    if (!raw->n_blocks) /* going away */
+        raw->blocks[raw->n_blocks++] =
+            (raw_block){raw->dim == 3 ? &reference_hexahedron : &reference_quadrilateral,
+                        raw->geometry_degree, raw->n_cells, raw->cells};
+    sumac_status status = check_blocks(raw);
+    if (!status) status = mesh_allocate_blocks(raw->n_blocks, raw->blocks, &b.mesh);
     if (!status) status = mesh_tags_create(raw->n_names, raw->names, &b.mesh->tags);
     if (!status) status = take_geometry(&b);
     if (!status) b.mesh->choices = raw->choices;
     if (!status && raw->choices.coincident == SUMAC_COINCIDENT_MERGE) status = merge_vertices(&b);
-    if (!status) status = locate_node_tags(&b);
+    if (!status) status = node_sets_locate(raw, b.mesh, &b.changes.unmatched_nodes);
+    drop_raw_cells(raw);
     if (!status) status = vertex_cells_create(b.mesh, &b.around);
     if (!status) status = mesh_number_topology(b.mesh, &b.around);
     if (!status) status = mesh_fit_cells(b.mesh, &b.around, raw->conforming);
     if (!status) status = take_tags(&b);
     raw_mesh_free(raw);
     free(b.roles);
-    if (b.changes.turned_cells)
-        b.mesh->turned = b.turned;
-    else
-        free(b.turned);
     vertex_cells_free(&b.around);
     if (status) sumac_mesh_destroy(b.mesh);
     *mesh = status ? NULL : b.mesh;

@@ -8,86 +8,90 @@ typedef struct {
     const sumac_mesh *mesh;
     const tag_member *members;
     bool *repeats;         /* for each member */
-    int64_t *holders;      /* [n_faces]: 1 + the member that stands for the face; all 0 between calls */
+    int64_t *kept;         /* [n_faces]: 1 + the member that stands for the face; all 0 between calls */
     sumac_index *coarse;   /* [n_faces]: 1 + the face that it hangs on, or 0; NULL if nothing hangs */
     sumac_index two_sided; /* a cell at a face whose members disagree on the normal, or -1 */
-} face_sieve;
+} repeat_finder;
 
-static sumac_index face_between(const sumac_mesh *mesh, sumac_index cell, const uint8_t *corners)
+/** The face of a cell that has a link's corners. */
+static sumac_index face_with(const sumac_mesh *mesh, sumac_index cell, const uint8_t *corners)
 {
-    const cell_span span = span_between(corners[0], corners[(1 << (mesh->dim - 1)) - 1]);
-    return face_of(mesh, (mesh_side){cell, span_side(span)});
+    const reference_cell *shape = mesh_shape_of(mesh, cell);
+    unsigned bits = 0;
+    for (int k = 0; k < shape_corners(shape_side(shape, 0)->shape); k++) bits |= 1U << corners[k];
+    return face_of(mesh, (mesh_side){cell, shape_find_entity(shape, mesh->dim - 1, bits)});
 }
 
-static sumac_status sieve_create(const sumac_mesh *mesh, const tag_member *members, int64_t count,
-                                 face_sieve *sieve)
+static sumac_status finder_create(const sumac_mesh *mesh, const tag_member *members, int64_t count,
+                                  repeat_finder *finder)
 {
-    *sieve = (face_sieve){.mesh = mesh, .members = members, .two_sided = -1};
+    *finder = (repeat_finder){.mesh = mesh, .members = members, .two_sided = -1};
     bool any_inner = false;
     for (int64_t i = 0; i < count; i++) any_inner |= !side_is_boundary(mesh, member_side(members[i]));
-    sumac_status status = ALLOCATE(sieve->repeats, count);
-    if (!status) status = ALLOCATE(sieve->holders, count ? mesh->n_faces : 0);
-    if (!status && any_inner && mesh->n_hanging_links) status = ALLOCATE(sieve->coarse, mesh->n_faces);
-    for (int64_t i = 0; sieve->coarse && i < mesh->n_hanging_links; i++) {
+    sumac_status status = ALLOCATE(finder->repeats, count);
+    if (!status) status = ALLOCATE(finder->kept, count ? mesh->n_faces : 0);
+    if (!status && any_inner && mesh->n_hanging_links) status = ALLOCATE(finder->coarse, mesh->n_faces);
+    for (int64_t i = 0; finder->coarse && i < mesh->n_hanging_links; i++) {
         const mesh_link *link = &mesh->hanging_links[i];
         if (link->dim == mesh->dim - 1)
-            sieve->coarse[face_between(mesh, link->cell, link->corners)] =
-                1 + face_between(mesh, link->source, link->source_corners);
+            finder->coarse[face_with(mesh, link->cell, link->corners)] =
+                1 + face_with(mesh, link->source, link->source_corners);
     }
     return status;
 }
 
-static void sieve_free(face_sieve *sieve)
+static void finder_free(repeat_finder *finder)
 {
-    free(sieve->repeats);
-    free(sieve->holders);
-    free(sieve->coarse);
+    free(finder->repeats);
+    free(finder->kept);
+    free(finder->coarse);
 }
 
-/** Drops one of two members on a face, where that of `earlier` is 2^finer times as long, and returns the
- *  other. The larger root cell wins, and among equals the first. That choice is the same on every level of
- *  refinement, and the winner's root face covers the loser's. */
-static int64_t keep_one(face_sieve *sieve, int64_t earlier, int64_t later, int finer)
+/** Marks one of two members on a face as a repeat, and returns the other. The face of `earlier` is 2^finer
+ * times as long as that of `later`. The member with the larger root cell is kept, and among equals the first.
+ * That choice is the same on every level of refinement, and the root face of the one that is kept covers the
+ * other's. */
+static int64_t keep_one(repeat_finder *finder, int64_t earlier, int64_t later, int finer)
 {
-    const mesh_side a = sieve->members[earlier].place, b = sieve->members[later].place;
+    const mesh_side a = finder->members[earlier].place, b = finder->members[later].place;
     const bool same_sense = (a.side & SIDE_INWARD) == (b.side & SIDE_INWARD);
-    if (same_sense != (a.cell == b.cell) && sieve->two_sided < 0) sieve->two_sided = b.cell;
-    const mesh_origin of_a = origin_of(sieve->mesh, a.cell), of_b = origin_of(sieve->mesh, b.cell);
+    if (same_sense != (a.cell == b.cell) && finder->two_sided < 0) finder->two_sided = b.cell;
+    const mesh_origin of_a = origin_of(finder->mesh, a.cell), of_b = origin_of(finder->mesh, b.cell);
     const int larger = of_a.level + finer - of_b.level;
     const bool keeps_earlier = larger ? larger > 0 : of_a.root <= of_b.root;
-    sieve->repeats[keeps_earlier ? later : earlier] = true;
+    finder->repeats[keeps_earlier ? later : earlier] = true;
     return keeps_earlier ? earlier : later;
 }
 
-static sumac_index face_of_member(const face_sieve *sieve, int64_t i)
+static sumac_index face_of_member(const repeat_finder *finder, int64_t i)
 {
-    return face_of(sieve->mesh, member_side(sieve->members[i]));
+    return face_of(finder->mesh, member_side(finder->members[i]));
 }
 
-static void sieve_run(face_sieve *sieve, int64_t first, int64_t end)
+static void find_repeats(repeat_finder *finder, int64_t first, int64_t end)
 {
     for (int64_t i = first; i < end; i++) {
-        int64_t *holder = &sieve->holders[face_of_member(sieve, i)];
-        *holder = 1 + (*holder ? keep_one(sieve, *holder - 1, i, 0) : i);
+        int64_t *kept = &finder->kept[face_of_member(finder, i)];
+        *kept = 1 + (*kept ? keep_one(finder, *kept - 1, i, 0) : i);
     }
-    for (int64_t i = first; sieve->coarse && i < end; i++) {
-        const sumac_index coarse = sieve->coarse[face_of_member(sieve, i)] - 1;
-        if (coarse >= 0 && sieve->holders[coarse]) keep_one(sieve, sieve->holders[coarse] - 1, i, 1);
+    for (int64_t i = first; finder->coarse && i < end; i++) {
+        const sumac_index coarse = finder->coarse[face_of_member(finder, i)] - 1;
+        if (coarse >= 0 && finder->kept[coarse]) keep_one(finder, finder->kept[coarse] - 1, i, 1);
     }
-    for (int64_t i = first; i < end; i++) sieve->holders[face_of_member(sieve, i)] = 0;
+    for (int64_t i = first; i < end; i++) finder->kept[face_of_member(finder, i)] = 0;
 }
 
 sumac_status face_members_count(const sumac_mesh *mesh, const tag_member *members, int n_ranges,
                                 const int64_t *start, int64_t *counts)
 {
-    face_sieve sieve;
-    const sumac_status status = sieve_create(mesh, members, start[n_ranges], &sieve);
+    repeat_finder finder;
+    const sumac_status status = finder_create(mesh, members, start[n_ranges], &finder);
     for (int k = 0; !status && k < n_ranges; k++) {
-        sieve_run(&sieve, start[k], start[k + 1]);
+        find_repeats(&finder, start[k], start[k + 1]);
         counts[k] = 0;
-        for (int64_t i = start[k]; i < start[k + 1]; i++) counts[k] += !sieve.repeats[i];
+        for (int64_t i = start[k]; i < start[k + 1]; i++) counts[k] += !finder.repeats[i];
     }
-    sieve_free(&sieve);
+    finder_free(&finder);
     return status;
 }
 
@@ -95,14 +99,14 @@ sumac_status face_members_count(const sumac_mesh *mesh, const tag_member *member
 static sumac_status mark_faces(const sumac_mesh *mesh, const char *tag, uint16_t *marks, phrase *two_sided)
 {
     tag_choice choice = {0};
-    face_sieve sieve = {.two_sided = -1};
+    repeat_finder finder = {.two_sided = -1};
     sumac_status status = tags_require(mesh, SUMAC_FACE_TAGS, tag, &choice);
-    if (!status) status = sieve_create(mesh, choice.members, choice.n_members, &sieve);
-    if (!status) sieve_run(&sieve, 0, choice.n_members);
+    if (!status) status = finder_create(mesh, choice.members, choice.n_members, &finder);
+    if (!status) find_repeats(&finder, 0, choice.n_members);
     for (int64_t i = 0; !status && i < choice.n_members; i++)
-        if (!sieve.repeats[i]) marks[choice.members[i].place.cell] |= 1U << choice.members[i].place.side;
-    if (sieve.two_sided >= 0) *two_sided = cell_phrase(mesh, sieve.two_sided);
-    sieve_free(&sieve);
+        if (!finder.repeats[i]) marks[choice.members[i].place.cell] |= 1U << choice.members[i].place.side;
+    if (finder.two_sided >= 0) *two_sided = cell_phrase(mesh, finder.two_sided);
+    finder_free(&finder);
     free(choice.members);
     return status;
 }
@@ -122,7 +126,7 @@ static sumac_status list_faces(const sumac_mesh *mesh, const uint16_t *marks, fa
     if (!status) status = ALLOCATE(faces->inward, count);
     for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++) {
         const unsigned all = marks_of(mesh, marks, cell), inward = all >> SIDE_INWARD;
-        for (int side = 0; all && side < 2 * mesh->dim; side++) {
+        for (int side = 0; all && side < MAX_SIDES; side++) {
             if (!((all | inward) >> side & 1)) continue;
             faces->inward[faces->count] = inward >> side & 1;
             faces->sides[faces->count++] = (mesh_side){cell, side};

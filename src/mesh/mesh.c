@@ -108,15 +108,13 @@ void sumac_mesh_destroy(sumac_mesh *mesh)
     free(mesh);
 }
 
-static void bound_nodes(const sumac_mesh *mesh, double *lower, double *upper)
+static void bound_points(int dim, int64_t n, const double *points, sumac_mesh_info *info)
 {
-    const double *nodes = mesh->curved_nodes ? mesh->curved_nodes : mesh->vertices;
-    const int64_t n = mesh->curved_nodes ? (int64_t)mesh->n_cells * nodes_per_cell(mesh) : mesh->n_vertices;
     for (int64_t i = 0; i < n; i++)
-        for (int a = 0; a < mesh->dim; a++) {
-            const double x = nodes[i * mesh->dim + a];
-            if (i == 0 || x < lower[a]) lower[a] = x;
-            if (i == 0 || x > upper[a]) upper[a] = x;
+        for (int a = 0; a < dim; a++) {
+            const double x = points[i * dim + a];
+            if (x < info->lower[a]) info->lower[a] = x;
+            if (x > info->upper[a]) info->upper[a] = x;
         }
 }
 
@@ -124,20 +122,43 @@ sumac_status sumac_mesh_get_info(const sumac_mesh *mesh, sumac_mesh_info *info)
 {
     if (!mesh) return info_refuse(info, REQUIRE(mesh));
     sumac_mesh_info ours = {.dim = mesh->dim,
-                            .cell_type = mesh->cell_type,
-                            .geometry_degree = mesh->geometry_degree,
+                            .cell_type =
+                                mesh->n_blocks > 1 ? SUMAC_MIXED : mesh->blocks[0].geometry->cell->type,
                             .cells = mesh->n_cells,
                             .vertices = mesh->n_vertices,
                             .cell_tags = mesh->tags->lists[SUMAC_CELL_TAGS].n_tags,
                             .face_tags = mesh->tags->lists[SUMAC_FACE_TAGS].n_tags,
                             .global_cells = mesh_global_cells(mesh),
                             .periodic_pairs = mesh->periodic ? mesh->periodic->n_pairs : 0,
-                            .node_tags = mesh->tags->lists[SUMAC_NODE_TAGS].n_tags};
+                            .node_tags = mesh->tags->lists[SUMAC_NODE_TAGS].n_tags,
+                            .blocks = mesh->n_blocks};
     for (sumac_index cell = 0; cell < mesh->n_cells; cell++) {
         ours.boundary_faces += __builtin_popcount(mesh->boundary_sides[cell]);
         ours.hanging_cells += mesh->masks && mesh->masks[cell];
     }
-    bound_nodes(mesh, ours.lower, ours.upper);
+    for (int a = 0; mesh->n_vertices && a < mesh->dim; a++) ours.lower[a] = ours.upper[a] = mesh->vertices[a];
+    bound_points(mesh->dim, mesh->n_vertices, mesh->vertices, &ours);
+    for (const cell_block *block = mesh->blocks; block < mesh->blocks + mesh->n_blocks; block++) {
+        if (block->geometry->degree > ours.geometry_degree) ours.geometry_degree = block->geometry->degree;
+        if (block->nodes)
+            bound_points(mesh->dim, (int64_t)block->n_cells * block->geometry->n_dofs, block->nodes, &ours);
+    }
+    return INFO_WRITE(info, ours);
+}
+
+sumac_status sumac_mesh_get_block(const sumac_mesh *mesh, int position, sumac_block_info *info)
+{
+    if (!mesh) return info_refuse(info, REQUIRE(mesh));
+    if (position < 0 || position >= mesh->n_blocks)
+        return info_refuse(info,
+                           FAIL(SUMAC_ERROR_ARGUMENT, "position %d is out of range: the mesh has %d blocks",
+                                position, mesh->n_blocks));
+    const cell_block *block = &mesh->blocks[position];
+    const sumac_block_info ours = {.cell_type = block->geometry->cell->type,
+                                   .geometry_degree = block->geometry->degree,
+                                   .name = block->geometry->cell->name,
+                                   .first_cell = block->first_cell,
+                                   .cells = block->n_cells};
     return INFO_WRITE(info, ours);
 }
 
@@ -148,10 +169,10 @@ sumac_status mesh_check_cell(const sumac_mesh *mesh, int64_t cell)
                 mesh->n_cells);
 }
 
-static void map_point(const cell_map *shape, vec3 reference, double *position)
+static void map_point(const cell_map *map, vec3 reference, double *position)
 {
-    const vec3 image = vec3_add(shape->origin, 1, cell_map_evaluate(shape, reference, NULL));
-    memcpy(position, image.x, shape->dim * sizeof *position);
+    const vec3 image = vec3_add(map->origin, 1, cell_map_evaluate(map, reference, NULL));
+    memcpy(position, image.x, map->geometry->cell->dim * sizeof *position);
 }
 
 sumac_status sumac_mesh_map_points(const sumac_mesh *mesh, int64_t cell, int64_t n, const double *reference,
@@ -163,10 +184,10 @@ sumac_status sumac_mesh_map_points(const sumac_mesh *mesh, int64_t cell, int64_t
     if (!status) status = mesh_check_cell(mesh, cell);
     if (status) return status;
     if (n < 0) return FAIL(SUMAC_ERROR_ARGUMENT, "the number of points is negative: %" PRId64, n);
-    cell_map shape;
-    cell_map_load(mesh, cell, &shape);
+    cell_map map;
+    cell_map_load(mesh, cell, &map);
     for (int64_t i = 0; i < n; i++)
-        map_point(&shape, vec3_load(mesh->dim, reference + i * mesh->dim), positions + i * mesh->dim);
+        map_point(&map, vec3_load(mesh->dim, reference + i * mesh->dim), positions + i * mesh->dim);
     return SUMAC_OK;
 }
 
@@ -187,9 +208,12 @@ sumac_status sumac_mesh_get_centres(const sumac_mesh *mesh, int64_t n_cells, dou
     if (status) return status;
 #pragma omp parallel for num_threads(threads_if(n_cells > MESH_PARALLEL_MINIMUM))
     for (int64_t cell = 0; cell < n_cells; cell++) {
-        cell_map shape;
-        cell_map_load(mesh, cell, &shape);
-        map_point(&shape, (vec3){{0.5, 0.5, 0.5}}, centres + cell * mesh->dim);
+        cell_map map;
+        cell_map_load(mesh, cell, &map);
+        const reference_cell *shape = map.geometry->cell;
+        vec3 centre;
+        shape_entity_centre(shape, shape->entities[shape->dim], centre.x);
+        map_point(&map, centre, centres + cell * mesh->dim);
     }
     return SUMAC_OK;
 }

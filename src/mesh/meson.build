@@ -22,6 +22,7 @@ library_sources += files(
   'tensor/bernstein.c',
   'tensor/hanging.c',
   'tensor/leaves.c',
+  'tensor/node_places.c',
   'tensor/vtk_order.c',
   'topology.c',
   'vertex_cells.c',

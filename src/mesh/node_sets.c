@@ -7,8 +7,13 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "mesh/tensor/hanging.h"
+#include "mesh/node_order.h"
+#include "mesh/stages.h"
 #include "mesh/tags.h"
+
+enum {
+    MOST_ENTITIES = MAX_CORNERS + MAX_EDGES + MAX_SIDES + 1
+};
 
 /** A node of the cell at hand that is in a set. */
 typedef struct {
@@ -17,45 +22,82 @@ typedef struct {
     int64_t entry; /* in raw->node_tags */
 } listed_node;
 
+/** The entities of a block's cells in one list, by rising dimension, so that a set of them is one word. */
+typedef struct {
+    const element *geometry;
+    int count;
+    cell_entity entities[MOST_ENTITIES];
+    uint32_t closures[MOST_ENTITIES]; /* the set of each entity and those in its boundary */
+    uint8_t of_node[MESH_MAX_NODES];  /* the entity that each node lies inside */
+} entity_list;
+
+/** Cells have the axes that the source gave them, until add_place. */
 typedef struct {
     const raw_mesh *raw;
-    tag_list *list;
-    int n_nodes;                     /* of a cell */
-    cell_span spans[MESH_MAX_NODES]; /* the least that holds each node */
-    int64_t *latest;                 /* [n_points]: 1 + the last entry that starts at the point, or 0 */
-    int64_t *previous;               /* [n_node_tags]: the same for the one before an entry */
-    bool *matched;                   /* [n_node_tags] */
+    sumac_mesh *mesh;
+    int64_t *latest;   /* [n_points]: 1 + the last entry that starts at the point, or 0 */
+    int64_t *previous; /* [n_node_tags]: the same for the one before an entry */
+    bool *matched;     /* [n_node_tags] */
+    entity_list blocks[MESH_MAX_BLOCKS];
+
+    /* The cell at hand. */
+    int64_t cell;
+    const entity_list *own;
+    const int64_t *points;
     int64_t n_listed, capacity;
     listed_node *listed;
 } locator;
 
-static void find_spans(locator *l)
+static void list_entities(const element *geometry, entity_list *list)
 {
-    const int p = l->raw->geometry_degree;
-    for (int node = 0; node < l->n_nodes; node++)
-        for (int a = 0, rest = node; a < l->raw->dim; a++, rest /= p + 1) {
-            const int at = rest % (p + 1);
-            l->spans[node].base |= (at == p) << a;
-            l->spans[node].axes |= (at > 0 && at < p) << a;
+    const reference_cell *shape = geometry->cell;
+    list->geometry = geometry;
+    for (int d = 0; d <= shape->dim; d++)
+        for (int i = 0; i < shape->n_entities[d]; i++) {
+            const int k = list->count++;
+            list->entities[k] = (cell_entity){d, i};
+            for (int m = 0; m < geometry->entity_dofs[d][i].count; m++)
+                list->of_node[geometry->entity_dofs[d][i].dofs[m]] = (uint8_t)k;
+            for (int inner = 0; inner <= k; inner++)
+                if (!(corners_of_entity(shape, list->entities[inner]) &
+                      ~corners_of_entity(shape, list->entities[k])))
+                    list->closures[k] |= 1U << inner;
         }
 }
 
-static sumac_status add_place(locator *l, int32_t tag, int64_t cell, node_place place)
+static void visit_cell(locator *l, int64_t cell)
 {
-    return tag_list_add(l->list, tag, (mesh_side){(sumac_index)cell, node_place_pack(place)});
+    l->cell = cell;
+    l->own = &l->blocks[mesh_block_of(l->mesh, cell) - l->mesh->blocks];
+    l->points = raw_points_of(l->raw, l->mesh, cell);
+    l->n_listed = 0;
 }
 
+static sumac_status add_place(const locator *l, int32_t tag, node_place place)
+{
+    if (l->mesh->mirrored && l->mesh->mirrored[l->cell])
+        place.entity = entity_mirrored(l->own->geometry->cell, place.entity);
+    return node_list_add(l->mesh, tag, l->cell, place, &l->mesh->tags->lists[SUMAC_NODE_TAGS]);
+}
+
+/** Only an entity of a tensor shape has a node in its middle. */
 static sumac_status add_given_place(locator *l, int64_t entry)
 {
     const raw_node_tag *given = &l->raw->node_tags[entry];
-    const node_place place = node_place_unpack((int)(given->second & UINT8_MAX));
-    if (given->first < 0 || given->first >= l->raw->n_cells || given->second != node_place_pack(place) ||
-        place.span.base & place.span.axes || (place.span.base | place.span.axes) >> l->raw->dim)
-        return FAIL(SUMAC_ERROR_MESH,
-                    "node tag %d names place %" PRId64 " of cell %" PRId64 ", which is out of range",
-                    given->tag, given->second, given->first);
+    const bool in_range = given->first >= 0 && given->first < l->mesh->n_cells && given->second >= 0 &&
+                          given->second <= UINT8_MAX;
+    if (in_range) visit_cell(l, given->first);
     l->matched[entry] = true;
-    return add_place(l, given->tag, given->first, place);
+    for (int k = 0; in_range && k < l->own->count; k++) {
+        const reference_cell *shape = l->own->geometry->cell;
+        const node_place place = {l->own->entities[k], (node_extent)(given->second / PLACE_ENTITIES)};
+        const bool has_middle = shape->entities[place.entity.dim][place.entity.index].shape->tensor;
+        if (node_place_pack(shape, place) == given->second && (has_middle || place.extent != HOLDS_MIDDLE))
+            return add_place(l, given->tag, place);
+    }
+    return FAIL(SUMAC_ERROR_MESH,
+                "node tag %d names place %" PRId64 " of cell %" PRId64 ", which is out of range", given->tag,
+                given->second, given->first);
 }
 
 static sumac_status index_entries(locator *l)
@@ -77,89 +119,64 @@ static sumac_status index_entries(locator *l)
 }
 
 /** A node on its own. Above degree 2 there is no place for one that is not a corner. */
-static sumac_status add_node(locator *l, int64_t cell, int node, int64_t entry)
+static sumac_status add_node(locator *l, int node, int64_t entry)
 {
-    const cell_span span = l->spans[node];
-    if (span.axes && l->raw->geometry_degree > 2) return SUMAC_OK;
+    const cell_entity entity = l->own->entities[l->own->of_node[node]];
+    if (entity.dim && l->own->geometry->degree > 2) return SUMAC_OK;
     l->matched[entry] = true;
-    return add_place(l, l->raw->node_tags[entry].tag, cell,
-                     (node_place){span, span.axes ? HOLDS_MIDDLE : HOLDS_ALL});
+    return add_place(l, l->raw->node_tags[entry].tag,
+                     (node_place){entity, entity.dim ? HOLDS_MIDDLE : HOLDS_ALL});
 }
 
 /** A cell that has the first end of an edge, but not the edge, still holds that end. */
-static sumac_status add_edge(locator *l, int64_t cell, int node, int64_t entry)
+static sumac_status add_edge(locator *l, int node, int64_t entry)
 {
-    const raw_mesh *raw = l->raw;
-    const raw_node_tag *given = &raw->node_tags[entry];
-    if (l->spans[node].axes) return SUMAC_OK;
-    const int corner = l->spans[node].base;
-    cell_span span = {corner, 0};
-    for (int a = 0; a < raw->dim; a++) {
-        const int other = corner ^ 1 << a;
-        if (raw->cells[cell * l->n_nodes + corner_node(raw->geometry_degree, other)] == given->second)
-            span = span_between(corner, other);
-    }
-    l->matched[entry] |= span.axes != 0;
-    return add_place(l, given->tag, cell, (node_place){span, HOLDS_ALL});
+    const raw_node_tag *given = &l->raw->node_tags[entry];
+    const reference_cell *shape = l->own->geometry->cell;
+    const cell_entity end = l->own->entities[l->own->of_node[node]];
+    if (end.dim) return SUMAC_OK;
+    int edge = -1;
+    for (int other = 0; edge < 0 && other < shape_corners(shape); other++)
+        if (l->points[element_corner_node(l->own->geometry, other)] == given->second)
+            edge = shape_find_entity(shape, 1, 1U << end.index | 1U << other);
+    l->matched[entry] |= edge >= 0;
+    return add_place(l, given->tag, (node_place){edge < 0 ? end : (cell_entity){1, edge}, HOLDS_ALL});
 }
 
-static uint64_t span_bit(cell_span span)
+/** The entities of the cell with a node inside that is not in the set. Nodes that the source lacks do not
+ * count. */
+static uint32_t find_lacking(const locator *l, const listed_node *first, const listed_node *end)
 {
-    return UINT64_C(1) << (span.base | span.axes << 3);
-}
-
-static cell_span span_of_bit(uint64_t bits)
-{
-    return node_place_unpack(__builtin_ctzll(bits)).span;
-}
-
-/** A bit for each span of the cell that has no node outside the set. Nodes that the source lacks do not
- * count.
- */
-static uint64_t find_full_spans(const locator *l, int64_t cell, const listed_node *first,
-                                const listed_node *end)
-{
-    const raw_mesh *raw = l->raw;
+    const int n_nodes = l->own->geometry->n_dofs;
     bool in_set[MESH_MAX_NODES];
-    memset(in_set, 0, l->n_nodes * sizeof *in_set);
+    memset(in_set, 0, n_nodes * sizeof *in_set);
     for (const listed_node *item = first; item < end; item++) in_set[item->node] = true;
-    uint64_t lacking = 0, full = 0;
-    for (int node = 0; node < l->n_nodes; node++)
-        if (!in_set[node] && raw->cells[cell * l->n_nodes + node] < raw->n_points - raw->n_added_points)
-            lacking |= span_bit(l->spans[node]);
-    for (int axes = 0; axes < 1 << raw->dim; axes++)
-        for (int base = 0; base < 1 << raw->dim; base++) {
-            const cell_span span = {base, axes};
-            bool is_full = !(base & axes) && !(lacking & span_bit(span));
-            for (int axis = 1; is_full && axis <= axes; axis <<= 1)
-                if (axes & axis)
-                    is_full = full & span_bit((cell_span){base, axes ^ axis}) &&
-                              full & span_bit((cell_span){base | axis, axes ^ axis});
-            if (is_full) full |= span_bit(span);
-        }
-    return full;
+    uint32_t lacking = 0;
+    for (int node = 0; node < n_nodes; node++)
+        if (!in_set[node] && l->points[node] < l->raw->n_points - l->raw->n_added_points)
+            lacking |= 1U << l->own->of_node[node];
+    return lacking;
 }
 
-static sumac_status add_set(locator *l, int64_t cell, const listed_node *first, const listed_node *end)
+/** Adds the largest entities all of whose nodes are in the set, and then the nodes that are left. */
+static sumac_status add_set(locator *l, const listed_node *first, const listed_node *end)
 {
-    const int dim = l->raw->dim;
-    const uint64_t full = find_full_spans(l, cell, first, end);
+    const entity_list *own = l->own;
+    const uint32_t lacking = find_lacking(l, first, end);
+    uint32_t held = 0;
     sumac_status status = SUMAC_OK;
-    for (uint64_t rest = full; !status && rest; rest &= rest - 1) {
-        const cell_span span = span_of_bit(rest);
-        bool is_largest = true;
-        for (int axis = 1; axis < 1 << dim; axis <<= 1)
-            is_largest &=
-                span.axes & axis || !(full & span_bit((cell_span){span.base & ~axis, span.axes | axis}));
-        const bool is_open = span_dim(span) == dim && l->raw->geometry_degree == 1;
-        if (is_largest)
-            status = add_place(l, first->tag, cell, (node_place){span, is_open ? HOLDS_CORNERS : HOLDS_ALL});
+    for (int k = own->count - 1; !status && k >= 0; k--) {
+        if (own->closures[k] & lacking || held >> k & 1) continue;
+        const bool is_open = k == own->count - 1 && own->geometry->degree == 1;
+        status =
+            add_place(l, first->tag, (node_place){own->entities[k], is_open ? HOLDS_CORNERS : HOLDS_ALL});
+        held |= own->closures[k];
     }
     for (const listed_node *item = first; !status && item < end; item++) {
-        if (full & span_bit(l->spans[item->node]))
+        if (held >> own->of_node[item->node] & 1)
             l->matched[item->entry] = true;
         else
-            status = add_node(l, cell, item->node, item->entry);
+            status = add_node(l, item->node, item->entry);
     }
     return status;
 }
@@ -170,11 +187,11 @@ static int compare_tags(const void *a, const void *b)
     return (left->tag > right->tag) - (left->tag < right->tag);
 }
 
-static sumac_status take_entry(locator *l, int64_t cell, int node, int64_t entry)
+static sumac_status take_entry(locator *l, int node, int64_t entry)
 {
     const raw_node_tag *given = &l->raw->node_tags[entry];
-    if (given->source == NODES_OF_POINT) return add_node(l, cell, node, entry);
-    if (given->source == NODES_OF_EDGE) return add_edge(l, cell, node, entry);
+    if (given->source == NODES_OF_POINT) return add_node(l, node, entry);
+    if (given->source == NODES_OF_EDGE) return add_edge(l, node, entry);
     const sumac_status status = RESERVE(l->listed, l->capacity, l->n_listed + 1);
     if (!status) l->listed[l->n_listed++] = (listed_node){given->tag, node, entry};
     return status;
@@ -183,23 +200,25 @@ static sumac_status take_entry(locator *l, int64_t cell, int node, int64_t entry
 static sumac_status locate_in_cell(locator *l, int64_t cell)
 {
     sumac_status status = SUMAC_OK;
-    l->n_listed = 0;
-    for (int node = 0; node < l->n_nodes; node++)
-        for (int64_t next = l->latest[l->raw->cells[cell * l->n_nodes + node]]; !status && next;
-             next = l->previous[next - 1])
-            status = take_entry(l, cell, node, next - 1);
+    visit_cell(l, cell);
+    for (int node = 0; node < l->own->geometry->n_dofs; node++)
+        for (int64_t next = l->latest[l->points[node]]; !status && next; next = l->previous[next - 1])
+            status = take_entry(l, node, next - 1);
     if (l->n_listed > 1) qsort(l->listed, (size_t)l->n_listed, sizeof *l->listed, compare_tags);
     for (int64_t first = 0, end = 0; !status && first < l->n_listed; first = end) {
         while (end < l->n_listed && l->listed[end].tag == l->listed[first].tag) end++;
-        status = add_set(l, cell, l->listed + first, l->listed + end);
+        status = add_set(l, l->listed + first, l->listed + end);
     }
     return status;
 }
 
-void node_sets_renumber(raw_mesh *raw, const int64_t *numbers)
+void node_sets_renumber(raw_mesh *raw, const sumac_mesh *mesh, const int64_t *numbers)
 {
-    const int64_t count = raw->n_cells * int_power(raw->geometry_degree + 1, raw->dim);
-    for (int64_t i = 0; i < count; i++) raw->cells[i] = numbers[raw->cells[i]];
+    for (int b = 0; b < raw->n_blocks; b++) {
+        int64_t *points = raw->blocks[b].cells;
+        for (int64_t i = 0; i < raw->blocks[b].n_cells * mesh->blocks[b].geometry->n_dofs; i++)
+            points[i] = numbers[points[i]];
+    }
     for (raw_node_tag *tag = raw->node_tags; tag < raw->node_tags + raw->n_node_tags; tag++) {
         if (tag->source == NODES_OF_PLACE) continue;
         if (tag->first >= 0 && tag->first < raw->n_points) tag->first = numbers[tag->first];
@@ -207,13 +226,13 @@ void node_sets_renumber(raw_mesh *raw, const int64_t *numbers)
     }
 }
 
-sumac_status node_sets_locate(const raw_mesh *raw, tag_list *list, int64_t *unmatched)
+sumac_status node_sets_locate(const raw_mesh *raw, sumac_mesh *mesh, int64_t *unmatched)
 {
     if (!raw->n_node_tags) return SUMAC_OK;
-    locator l = {.raw = raw, .list = list, .n_nodes = int_power(raw->geometry_degree + 1, raw->dim)};
-    find_spans(&l);
+    locator l = {.raw = raw, .mesh = mesh};
+    for (int b = 0; b < mesh->n_blocks; b++) list_entities(mesh->blocks[b].geometry, &l.blocks[b]);
     sumac_status status = index_entries(&l);
-    for (int64_t cell = 0; !status && cell < raw->n_cells; cell++) status = locate_in_cell(&l, cell);
+    for (int64_t cell = 0; !status && cell < mesh->n_cells; cell++) status = locate_in_cell(&l, cell);
     for (int64_t entry = 0; !status && entry < raw->n_node_tags; entry++) *unmatched += !l.matched[entry];
     free(l.latest);
     free(l.previous);
@@ -222,43 +241,9 @@ sumac_status node_sets_locate(const raw_mesh *raw, tag_list *list, int64_t *unma
     return status;
 }
 
-static int swap_x_and_y(int bits)
-{
-    return (bits & 4) | (bits & 1) << 1 | (bits >> 1 & 1);
-}
-
-static void follow_turned_cells(const bool *turned, tag_list *list)
-{
-    for (int64_t i = 0; i < list->n_members; i++) {
-        mesh_side *at = &list->members[i].place;
-        const node_place place = node_place_unpack(at->side);
-        const cell_span swapped = {swap_x_and_y(place.span.base), swap_x_and_y(place.span.axes)};
-        if (turned[at->cell]) at->side = node_place_pack((node_place){swapped, place.extent});
-    }
-}
-
-/** A hanging vertex has no unknown of its own: it is the middle of the coarse edge or face that it hangs on.
- */
-static sumac_status add_coarse_middles(const sumac_mesh *mesh, tag_list *list)
-{
-    midpoint *hanging = NULL;
-    sumac_status status = ALLOCATE(hanging, mesh->n_vertices);
-    if (!status) hanging_list_vertices(mesh, hanging);
-    for (int64_t i = 0, count = list->n_members; !status && i < count; i++) {
-        const tag_member member = list->members[i];
-        const cell_span span = node_place_unpack(member.place.side).span;
-        const midpoint *middle = &hanging[vertices_of(mesh, member.place.cell)[span.base]];
-        if (span.axes || !middle->n_parents) continue;
-        const node_place place = {midpoint_span(mesh, middle), HOLDS_MIDDLE};
-        status = tag_list_add(list, member.tag, (mesh_side){middle->source, node_place_pack(place)});
-    }
-    free(hanging);
-    return status;
-}
-
 static bool holds_corners(tag_member member)
 {
-    return node_place_unpack(member.place.side).extent == HOLDS_CORNERS;
+    return member.place.side / PLACE_ENTITIES == HOLDS_CORNERS;
 }
 
 /** Adds `step` to cells_left[vertex] for each cell whose corners the members hold, and says if one reached 0.
@@ -268,7 +253,9 @@ static bool count_around(const sumac_mesh *mesh, const tag_member *first, const 
 {
     bool surrounded = false;
     for (const tag_member *member = first; member < end; member++)
-        for (int corner = 0; holds_corners(*member) && corner < 1 << mesh->dim; corner++)
+        for (int corner = 0;
+             holds_corners(*member) && corner < shape_corners(mesh_shape_of(mesh, member->place.cell));
+             corner++)
             surrounded |= (cells_left[vertices_of(mesh, member->place.cell)[corner]] += step) == 0;
     return surrounded;
 }
@@ -282,8 +269,9 @@ static sumac_status fill_volumes(const sumac_mesh *mesh, tag_list *list)
     if (!status) status = ALLOCATE(cells_left, mesh->n_vertices);
     for (sumac_index vertex = 0; !status && vertex < mesh->n_vertices; vertex++)
         cells_left[vertex] = on_boundary[vertex];
-    for (int64_t i = 0; !status && i < (int64_t)mesh->n_cells << mesh->dim; i++)
-        cells_left[mesh->cell_vertices[i]]++;
+    for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++)
+        for (int k = 0; k < shape_corners(mesh_shape_of(mesh, cell)); k++)
+            cells_left[vertices_of(mesh, cell)[k]]++;
     tag_member *const last = list->members + list->n_members;
     for (tag_member *first = list->members, *end = first; !status && first < last; first = end) {
         while (end < last && end->tag == first->tag) end++;
@@ -291,18 +279,19 @@ static sumac_status fill_volumes(const sumac_mesh *mesh, tag_list *list)
         count_around(mesh, first, end, 1, cells_left);
         for (tag_member *member = first; is_volume && member < end; member++)
             if (holds_corners(*member))
-                member->place.side = node_place_pack((node_place){{0, (1 << mesh->dim) - 1}, HOLDS_ALL});
+                member->place.side = node_place_pack(mesh_shape_of(mesh, member->place.cell),
+                                                     (node_place){{mesh->dim, 0}, HOLDS_ALL});
     }
     free(on_boundary);
     free(cells_left);
     return status;
 }
 
-sumac_status node_sets_finish(const sumac_mesh *mesh, const bool *turned, tag_list *list)
+sumac_status node_sets_finish(sumac_mesh *mesh)
 {
+    tag_list *list = &mesh->tags->lists[SUMAC_NODE_TAGS];
     if (!list->n_members) return SUMAC_OK;
-    follow_turned_cells(turned, list);
-    sumac_status status = mesh->n_hanging_links ? add_coarse_middles(mesh, list) : SUMAC_OK;
+    sumac_status status = node_list_add_coarse_middles(mesh, list);
     if (!status) status = tag_list_sort(list);
     return status ? status : fill_volumes(mesh, list);
 }

@@ -1,30 +1,46 @@
-/* The places in cells that node tags hold: counting, inheriting and selecting them. */
+/* The places in cells that node tags hold: packing, counting and selecting them. */
 #include "mesh/origins.h"
 #include "mesh/part.h"
 #include "mesh/tags.h"
+#include "mesh/tensor/corners.h"
 
-/** Vertices, edges, faces and cells in one numbering. */
-static int64_t entity_of(const sumac_mesh *mesh, sumac_index cell, cell_span span)
+int node_place_pack(const reference_cell *shape, node_place place)
 {
-    const int dim = span_dim(span);
-    const int64_t edges = mesh->n_vertices, faces = edges + mesh->n_edges, cells = faces + mesh->n_faces;
-    if (dim == 0) return vertices_of(mesh, cell)[span.base];
-    if (dim == mesh->dim) return cells + cell;
-    if (dim == mesh->dim - 1) return faces + face_of(mesh, (mesh_side){cell, span_side(span)});
-    return edges + edges_of(mesh, cell)[edge_through(3, span.base, __builtin_ctz(span.axes))];
+    const cell_entity entity = place.entity;
+    return PLACE_ENTITIES * (int)place.extent +
+           (shape->tensor ? span_pack(entity_span(shape, entity)) : 16 * entity.dim + entity.index);
 }
 
-/** The nodes of a member that lie in entities which do not yet have `stamp`. */
-static int64_t count_new_nodes(const sumac_mesh *mesh, tag_member member, int stamp, int *stamps)
+node_place member_place(const sumac_mesh *mesh, tag_member member)
 {
-    const node_place place = node_place_unpack(member.place.side);
+    const int entity = member.place.side % PLACE_ENTITIES;
+    return (node_place){mesh_shape_of(mesh, member.place.cell)->tensor
+                            ? span_entity(mesh->dim, span_unpack(entity))
+                            : (cell_entity){entity / 16, entity % 16},
+                        (node_extent)(member.place.side / PLACE_ENTITIES)};
+}
+
+sumac_status node_list_add(const sumac_mesh *mesh, int32_t tag, int64_t cell, node_place place,
+                           tag_list *list)
+{
+    return tag_list_add(list, tag,
+                        (mesh_side){(sumac_index)cell, node_place_pack(mesh_shape_of(mesh, cell), place)});
+}
+
+/** The nodes of a member that lie in entities which do not yet have `stamp`. stamps[d] is for dimension d. */
+static int64_t count_new_nodes(const sumac_mesh *mesh, tag_member member, int stamp, int *const stamps[4])
+{
+    const sumac_index cell = member.place.cell;
+    const element *geometry = mesh_block_of(mesh, cell)->geometry;
+    const node_place place = member_place(mesh, member);
+    const unsigned outside = ~corners_of_entity(geometry->cell, place.entity);
     int64_t count = 0;
-    for (int axes = place.extent == HOLDS_MIDDLE ? place.span.axes : 0; axes <= place.span.axes; axes++)
-        for (int offset = 0; offset <= place.span.axes; offset++) {
-            if ((axes | offset) & ~place.span.axes || axes & offset) continue;
-            const cell_span inner = {place.span.base | offset, axes};
-            int *seen = &stamps[entity_of(mesh, member.place.cell, inner)];
-            if (*seen != stamp) count += int_power(mesh->geometry_degree - 1, span_dim(inner));
+    for (int d = place.extent == HOLDS_MIDDLE ? place.entity.dim : 0; d <= place.entity.dim; d++)
+        for (int i = 0; i < geometry->cell->n_entities[d]; i++) {
+            const int n = geometry->entity_dofs[d][i].count;
+            if (!n || corners_of_entity(geometry->cell, (cell_entity){d, i}) & outside) continue;
+            int *seen = &stamps[d][d < mesh->dim ? entities_of(mesh, d, cell)[i] : cell];
+            if (*seen != stamp) count += n;
             *seen = stamp;
         }
     return count;
@@ -33,72 +49,45 @@ static int64_t count_new_nodes(const sumac_mesh *mesh, tag_member member, int st
 sumac_status node_members_count(const sumac_mesh *mesh, const tag_member *members, int n_ranges,
                                 const int64_t *start, int64_t *counts)
 {
-    int *stamps = NULL;
-    const int64_t entities = (int64_t)mesh->n_vertices + mesh->n_edges + mesh->n_faces + mesh->n_cells;
-    const sumac_status status = ALLOCATE(stamps, start[n_ranges] ? entities : 0);
+    int *stamps[4] = {0};
+    sumac_status status = SUMAC_OK;
+    for (int d = 0; !status && start[n_ranges] && d <= mesh->dim; d++)
+        status = ALLOCATE(stamps[d], d < mesh->dim ? mesh->n_entities[d] : mesh->n_cells);
     for (int k = 0; !status && k < n_ranges; k++) {
         counts[k] = 0;
         for (int64_t i = start[k]; i < start[k + 1]; i++)
             counts[k] += count_new_nodes(mesh, members[i], k + 1, stamps);
     }
-    free(stamps);
+    for (int d = 0; d < 4; d++) free(stamps[d]);
     return status;
 }
 
-static bool covers(node_place outer, node_place inner)
+static bool covers(const sumac_mesh *mesh, tag_member larger, tag_member smaller)
 {
-    return outer.extent != HOLDS_MIDDLE && span_holds(outer.span, inner.span) &&
-           (inner.extent == HOLDS_MIDDLE || inner.span.axes != outer.span.axes);
+    const reference_cell *shape = mesh_shape_of(mesh, larger.place.cell);
+    const node_place outer = member_place(mesh, larger), inner = member_place(mesh, smaller);
+    return outer.extent != HOLDS_MIDDLE &&
+           (inner.extent == HOLDS_MIDDLE || inner.entity.dim < outer.entity.dim) &&
+           !(corners_of_entity(shape, inner.entity) & ~corners_of_entity(shape, outer.entity));
 }
 
-void node_list_drop_covered(tag_list *list)
+void node_list_drop_covered(const sumac_mesh *mesh, tag_list *list)
 {
     int64_t kept = 0;
     for (int64_t first = 0, end = 0; first < list->n_members; first = end) {
         const tag_member head = list->members[first];
-        node_place places[1 << 8]; /* as many as there are packed values */
+        tag_member run[UINT8_MAX + 1]; /* as many as there are packed places */
         int count = 0;
-        for (; end < list->n_members && list->members[end].tag == head.tag &&
-               list->members[end].place.cell == head.place.cell;
-             end++)
-            places[count++] = node_place_unpack(list->members[end].place.side);
+        while (end < list->n_members && list->members[end].tag == head.tag &&
+               list->members[end].place.cell == head.place.cell)
+            run[count++] = list->members[end++];
         for (int k = 0; k < count; k++) {
             bool covered = false;
-            for (int other = 0; other < count; other++) covered |= covers(places[other], places[k]);
-            if (!covered)
-                list->members[kept++] = (tag_member){head.tag, {head.place.cell, node_place_pack(places[k])}};
+            for (int other = 0; other < count; other++) covered |= covers(mesh, run[other], run[k]);
+            if (!covered) list->members[kept++] = run[k];
         }
     }
     list->n_members = kept;
-}
-
-/** Whether a child has a part of its parent's span. It then has that part as the same span. */
-static bool child_touches(int child, cell_span span)
-{
-    return (child & ~span.axes) == span.base;
-}
-
-static node_place place_in_child(node_place place, int child)
-{
-    if (place.extent == HOLDS_MIDDLE) return (node_place){{child ^ place.span.axes, 0}, HOLDS_ALL};
-    return (node_place){place.span, place.extent == HOLDS_CORNERS ? HOLDS_UNKNOWN : place.extent};
-}
-
-sumac_status node_member_inherit(int dim, tag_member member, sumac_mark mark, int child, sumac_index first,
-                                 tag_list *made)
-{
-    node_place place = node_place_unpack(member.place.side);
-    /* Only the middle of a span gives a child a place that does not lie as it does in the parent. */
-    if (mark == SUMAC_COARSEN && !child_touches(child, place.span))
-        place = (node_place){span_between(child, place.span.base), HOLDS_MIDDLE};
-    if (mark != SUMAC_REFINE)
-        return tag_list_add(made, member.tag, (mesh_side){first, node_place_pack(place)});
-    sumac_status status = SUMAC_OK;
-    for (int k = 0; !status && k < 1 << dim; k++)
-        if (child_touches(k, place.span))
-            status = tag_list_add(made, member.tag,
-                                  (mesh_side){first + k, node_place_pack(place_in_child(place, k))});
-    return status;
 }
 
 static bool is_root_corner(const sumac_mesh *mesh, sumac_index cell, int corner)
@@ -106,27 +95,29 @@ static bool is_root_corner(const sumac_mesh *mesh, sumac_index cell, int corner)
     const mesh_origin origin = origin_of(mesh, cell);
     bool at_ends = true;
     for (int a = 0; a < mesh->dim; a++)
-        at_ends &= (origin.offset[a] + (corner >> a & 1)) % (1 << origin.level) == 0;
+        at_ends &=
+            (origin.offset[a] + (int)mesh_shape_of(mesh, cell)->corners[corner][a]) % (1 << origin.level) ==
+            0;
     return at_ends;
 }
 
-/** Sets bit `kind` of holders[vertex]. */
+/** Sets bit `kind` of kinds[vertex]. */
 static sumac_status mark_root_vertices(const sumac_mesh *mesh, sumac_tag_kind kind, const char *text,
-                                       uint8_t *holders)
+                                       uint8_t *kinds)
 {
     tag_choice choice;
     const sumac_status status = tags_choose(mesh, kind, text, &choice);
     for (int64_t i = 0; i < choice.n_members; i++) {
         const tag_member member = choice.members[i];
-        const node_place place =
-            kind == SUMAC_NODE_TAGS
-                ? node_place_unpack(member.place.side)
-                : (node_place){span_of_side(mesh->dim, member_side(member).side), HOLDS_ALL};
-        for (int k = 0; place.extent != HOLDS_MIDDLE && k < 1 << span_dim(place.span); k++) {
-            const int corner = span_corner(place.span, k);
-            if (is_root_corner(mesh, member.place.cell, corner))
-                holders[vertices_of(mesh, member.place.cell)[corner]] |= 1U << kind;
-        }
+        const sumac_index cell = member.place.cell;
+        const node_place place = kind == SUMAC_NODE_TAGS
+                                     ? member_place(mesh, member)
+                                     : (node_place){{mesh->dim - 1, member_side(member).side}, HOLDS_ALL};
+        const reference_entity *own =
+            &mesh_shape_of(mesh, cell)->entities[place.entity.dim][place.entity.index];
+        for (int k = 0; place.extent != HOLDS_MIDDLE && k < shape_corners(own->shape); k++)
+            if (is_root_corner(mesh, cell, own->corners[k]))
+                kinds[vertices_of(mesh, cell)[own->corners[k]]] |= 1U << kind;
     }
     free(choice.members);
     return status;
@@ -135,19 +126,19 @@ static sumac_status mark_root_vertices(const sumac_mesh *mesh, sumac_tag_kind ki
 sumac_status node_tags_compare_with_faces(const sumac_mesh *mesh, const char *text, vertex_difference *found)
 {
     const sumac_mesh *with_neighbours = mesh->part ? mesh->part->ghosted.mesh : mesh;
-    uint8_t *holders = NULL;
+    uint8_t *kinds = NULL;
     *found = (vertex_difference){0};
-    sumac_status status = ALLOCATE(holders, with_neighbours->n_vertices);
-    if (!status) status = mark_root_vertices(with_neighbours, SUMAC_FACE_TAGS, text, holders);
-    if (!status) status = mark_root_vertices(with_neighbours, SUMAC_NODE_TAGS, text, holders);
+    sumac_status status = ALLOCATE(kinds, with_neighbours->n_vertices);
+    if (!status) status = mark_root_vertices(with_neighbours, SUMAC_FACE_TAGS, text, kinds);
+    if (!status) status = mark_root_vertices(with_neighbours, SUMAC_NODE_TAGS, text, kinds);
     for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++) {
         const sumac_index *vertices = vertices_of(with_neighbours, mesh->part ? mesh->part->own[cell] : cell);
-        for (int corner = 0; corner < 1 << mesh->dim; corner++) {
-            found->only_in_faces |= holders[vertices[corner]] == 1U << SUMAC_FACE_TAGS;
-            found->only_in_nodes |= holders[vertices[corner]] == 1U << SUMAC_NODE_TAGS;
+        for (int corner = 0; corner < shape_corners(mesh_shape_of(mesh, cell)); corner++) {
+            found->only_in_faces |= kinds[vertices[corner]] == 1U << SUMAC_FACE_TAGS;
+            found->only_in_nodes |= kinds[vertices[corner]] == 1U << SUMAC_NODE_TAGS;
         }
     }
-    free(holders);
+    free(kinds);
     return status;
 }
 
@@ -176,18 +167,20 @@ sumac_status mesh_tag_means_nodes(const sumac_mesh *mesh, const char *tag, bool 
 static sumac_status check_place(const sumac_mesh *mesh, const char *tag, int degree, bool filled,
                                 tag_member member)
 {
-    const node_place place = node_place_unpack(member.place.side);
+    const node_place place = member_place(mesh, member);
     if (place.extent == HOLDS_MIDDLE && degree % 2)
         return FAIL(SUMAC_ERROR_ARGUMENT,
                     "the node set \"%s\" has a node at %s, in the middle of an edge, a face or a cell, where "
                     "degree %d has no unknown: use an even degree, or refine the mesh",
-                    tag, point_phrase(mesh->dim, cell_span_middle(mesh, member.place.cell, place.span)).text,
+                    tag,
+                    point_phrase(mesh->dim, cell_entity_middle(mesh, member.place.cell, place.entity)).text,
                     degree);
     if (!filled && (place.extent == HOLDS_UNKNOWN || (place.extent == HOLDS_CORNERS && degree > 1)))
         return FAIL(
             SUMAC_ERROR_ARGUMENT,
             "the node set \"%s\" is ambiguous at this degree or refinement: it has all the corners of a "
-            "layer one cell thick, as at %s, so it may mean the layer's surfaces or its inside too. For "
+            "cell or a layer one cell thick, as at %s, so it may mean the layer's surfaces or its inside "
+            "too. For "
             "the surfaces, fix a face tag (a side set) or one node set for each surface. For the inside "
             "too, put \"filled:\" before the set's name or number",
             tag, cell_phrase(mesh, member.place.cell).text);
@@ -204,10 +197,11 @@ sumac_status mesh_select_nodes(const sumac_mesh *mesh, const char *tag, int degr
     if (!status) status = ALLOCATE(*nodes, choice.n_members);
     for (int64_t i = 0; !status && i < choice.n_members; i++) {
         const tag_member member = choice.members[i];
-        const node_place place = node_place_unpack(member.place.side);
+        const node_place place = member_place(mesh, member);
         status = check_place(mesh, tag_as_shown(tag), degree, choice.filled, member);
-        (*nodes)[(*count)++] = (mesh_nodes){member.place.cell, span_entity(mesh->dim, place.span),
-                                            place.extent == HOLDS_MIDDLE, place.span.base, place.span.axes};
+        const cell_span span = span_unpack(member.place.side); /* going away */
+        (*nodes)[(*count)++] =
+            (mesh_nodes){member.place.cell, place.entity, place.extent == HOLDS_MIDDLE, span.base, span.axes};
     }
     free(choice.members);
     return status;

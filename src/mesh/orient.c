@@ -1,11 +1,16 @@
-/* The sign of det J over each whole cell. */
+/* The sign of det J over each whole cell.
+ *
+ * The entries of J are written as polynomials on the unit cube, in the Bernstein basis. For a simplex, that
+ * cube is collapsed onto the reference cell. Their determinant is such a polynomial too, and its coefficients
+ * bound it.
+ */
 #include <float.h>
 #include <string.h>
 
 #include "core/threads.h"
-#include "element/basis_1d.h"
+#include "mesh/node_order.h"
+#include "mesh/simplex.h"
 #include "mesh/stages.h"
-#include "mesh/tensor/bernstein.h"
 
 typedef enum {
     CELL_POSITIVE,
@@ -15,64 +20,37 @@ typedef enum {
     CELL_OUT_OF_RANGE
 } verdict;
 
-/** What one thread needs to judge cells. */
+/** What one thread needs to judge the cells of a block. */
 typedef struct {
-    double from_nodes[(MESH_MAX_DEGREE + 1) * (MESH_MAX_DEGREE + 1)];
-    cell_map net; /* the map's Bernstein coefficients */
-    vec3 spare[MESH_MAX_NODES];
-    bernstein slopes[3][3]; /* [reference axis][coordinate], up to a positive factor */
+    int dim;
+    cell_map map;
+    element_tables on_grid; /* of a simplex's geometry */
+    bernstein_grid grid;
+    int mirrored[MESH_MAX_NODES];
+    bernstein slopes[3][3]; /* J over the geometry's degree: [reference axis][coordinate] */
     bernstein minor;
     bernstein determinant;
     double numbers[];
 } workspace;
 
-static workspace *workspace_create(int dim, int degree)
+/** Returns NULL if memory is short. */
+static workspace *workspace_create(const element *geometry)
 {
-    const int64_t nodes = int_power(degree + 1, dim), terms = int_power(dim * degree + 1, dim);
-    const int64_t numbers = 9 * nodes + (BERNSTEIN_DEPTH + 2) * terms;
-    workspace *work = memory_allocate(1, sizeof *work + numbers * sizeof(double));
+    const int dim = geometry->cell->dim, degree = geometry->degree;
+    const int64_t most = bernstein_size_of(dim, degree), terms = bernstein_size_of(dim, dim * degree);
+    workspace *work =
+        memory_allocate(1, sizeof *work + (9 * most + (BERNSTEIN_DEPTH + 2) * terms) * sizeof(double));
     if (!work) return NULL;
-    bernstein_from_nodes(degree + 1, work->from_nodes);
-    for (int a = 0; a < dim; a++)
-        for (int x = 0; x < 3; x++) {
-            bernstein *slope = &work->slopes[a][x];
-            for (int b = 0; b < 3; b++) slope->n[b] = b < dim ? degree + (b != a) : 1;
-            slope->c = work->numbers + (3 * a + x) * nodes;
-        }
-    work->minor.c = work->numbers + 9 * nodes;
+    work->dim = dim;
+    node_order_mirrored(geometry, work->mirrored);
+    for (int64_t k = 0; k < 9; k++) work->slopes[k / 3][k % 3].c = work->numbers + k * most;
+    work->minor.c = work->numbers + 9 * most;
     work->determinant.c = work->minor.c + terms;
-    return work;
-}
-
-static void nodes_to_net(workspace *work)
-{
-    cell_map *net = &work->net;
-    const int n = net->degree + 1;
-    for (int a = 0; a < net->dim; a++) {
-        basis_contract(work->from_nodes, n, n, 3 * int_power(n, a), int_power(n, net->dim - 1 - a),
-                       (const double *)net->nodes, (double *)work->spare);
-        memcpy(net->nodes, work->spare, int_power(n, net->dim) * sizeof(vec3));
-    }
-}
-
-/** Fills the slopes, and returns their sums. */
-static jacobian differentiate(workspace *work)
-{
-    const int n = work->net.degree + 1;
-    jacobian sums = {.column[2].x[2] = work->net.dim == 2};
-    for (int a = 0, stride = 1; a < work->net.dim; a++, stride *= n) {
-        bernstein *slopes = work->slopes[a];
-        int term = 0;
-        for (int k = 0; k < slopes->n[2]; k++)
-            for (int j = 0; j < slopes->n[1]; j++)
-                for (int i = 0; i < slopes->n[0]; i++, term++) {
-                    const vec3 *node = &work->net.nodes[(k * n + j) * n + i];
-                    const vec3 step = vec3_minus(node[stride], node[0]);
-                    for (int x = 0; x < 3; x++) slopes[x].c[term] = step.x[x];
-                    sums.column[a] = vec3_add(sums.column[a], 1, step);
-                }
-    }
-    return sums;
+    /* A tensor cell starts from its nodes, and a simplex from J, which has one degree less. */
+    bernstein_grid_fill(dim, geometry->tensor ? degree + 1 : degree, &work->grid);
+    if (geometry->tensor || !simplex_tables_on_grid(geometry, degree, &work->on_grid)) return work;
+    free(work);
+    return NULL;
 }
 
 static vec3 slope_term(const workspace *work, int axis, int term)
@@ -90,7 +68,7 @@ static bool is_plainly_regular(const workspace *work, jacobian mean)
     if (!(fabs(determinant) > 1e-6)) return false;
     vec3 dual[3];
     for (int a = 0; a < 3; a++) dual[a] = vec3_cross(mean.column[(a + 1) % 3], mean.column[(a + 2) % 3]);
-    for (int a = 0; a < work->net.dim; a++)
+    for (int a = 0; a < work->dim; a++)
         for (int term = 0; term < bernstein_size(work->slopes[a]); term++) {
             const vec3 step = slope_term(work, a, term);
             const double across =
@@ -111,7 +89,7 @@ static void expand_minor(workspace *work, int x, bernstein *minor)
 
 static void expand_determinant(workspace *work)
 {
-    const int dim = work->net.dim;
+    const int dim = work->dim;
     for (int a = 0; a < dim; a++)
         for (int x = 0; x < dim; x++) bernstein_weigh(&work->slopes[a][x], 1);
     if (dim == 2) expand_minor(work, 2, &work->determinant);
@@ -126,8 +104,8 @@ static void expand_determinant(workspace *work)
 /** How much the rounding of the coordinates can change det J. */
 static double determinant_noise(const workspace *work)
 {
-    double volume = 1, reach = vec3_length(work->net.origin), inverse_lengths = 0;
-    for (int a = 0; a < work->net.dim; a++) {
+    double volume = 1, reach = vec3_length(work->map.origin), inverse_lengths = 0;
+    for (int a = 0; a < work->dim; a++) {
         double square = 0;
         for (int term = 0; term < bernstein_size(work->slopes[a]); term++) {
             const vec3 step = slope_term(work, a, term);
@@ -160,35 +138,30 @@ static verdict judge_by_determinant(workspace *work)
 
 static verdict judge(const sumac_mesh *mesh, int64_t cell, workspace *work)
 {
-    cell_map_load(mesh, cell, &work->net);
-    if (mesh->geometry_degree > 1) nodes_to_net(work);
-    const jacobian mean = differentiate(work);
+    cell_map_load(mesh, cell, &work->map);
+    const jacobian mean =
+        work->map.geometry->tensor
+            ? bernstein_differentiate(&work->grid, work->map.nodes, work->slopes)
+            : simplex_differentiate(&work->on_grid, &work->grid, work->map.nodes, work->slopes);
     const double determinant = jacobian_determinant(&mean);
     if (!(fabs(determinant) < 1e150)) return CELL_OUT_OF_RANGE;
     if (determinant == 0 || !is_plainly_regular(work, mean)) return judge_by_determinant(work);
     return determinant < 0 ? CELL_NEGATIVE : CELL_POSITIVE;
 }
 
-/** Swaps the first two axes of `layers` arrays of n by n items. */
-static void transpose(void *items, size_t size, int n, int layers)
+static void mirror(sumac_mesh *mesh, int64_t cell, const workspace *work)
 {
-    char held[sizeof(vec3)], *layer = items;
-    for (int k = 0; k < layers; k++, layer += size * n * n)
-        for (int j = 0; j < n; j++)
-            for (int i = 0; i < j; i++) {
-                memcpy(held, layer + (j * n + i) * size, size);
-                memcpy(layer + (j * n + i) * size, layer + (i * n + j) * size, size);
-                memcpy(layer + (i * n + j) * size, held, size);
-            }
-}
-
-static void turn(sumac_mesh *mesh, int64_t cell)
-{
-    const int dim = mesh->dim, n = mesh->geometry_degree + 1;
-    transpose(vertices_of(mesh, cell), sizeof(sumac_index), 2, dim - 1);
-    if (mesh->curved_nodes)
-        transpose(mesh->curved_nodes + cell * nodes_per_cell(mesh) * dim, dim * sizeof(double), n,
-                  dim == 3 ? n : 1);
+    const element *geometry = work->map.geometry;
+    sumac_index *vertices = vertices_of(mesh, cell), old[MAX_CORNERS];
+    memcpy(old, vertices, shape_corners(geometry->cell) * sizeof *old);
+    for (int k = 0; k < shape_corners(geometry->cell); k++) vertices[k] = old[geometry->cell->mirror[k]];
+    double *nodes = curved_nodes_of(mesh, cell);
+    for (int i = 0; nodes && i < geometry->n_dofs; i++)
+        for (int a = 0, other = work->mirrored[i]; other > i && a < mesh->dim; a++) {
+            const double held = nodes[i * mesh->dim + a];
+            nodes[i * mesh->dim + a] = nodes[other * mesh->dim + a];
+            nodes[other * mesh->dim + a] = held;
+        }
 }
 
 static sumac_status refuse(const sumac_mesh *mesh, int64_t cell, verdict fault)
@@ -199,28 +172,40 @@ static sumac_status refuse(const sumac_mesh *mesh, int64_t cell, verdict fault)
     return FAIL(SUMAC_ERROR_MESH, "%s %s", cell_phrase(mesh, cell).text, cause);
 }
 
-sumac_status mesh_orient_cells(sumac_mesh *mesh, bool *turned)
+static sumac_status orient_block(sumac_mesh *mesh, const cell_block *block)
 {
     /* The least of cell * 8 + verdict names the first faulty cell, whichever thread meets it. */
     int64_t fault = INT64_MAX;
     bool short_of_memory = false;
     // NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): it does not see the use in the pragma
-    const bool large = (int64_t)mesh->n_cells * nodes_per_cell(mesh) / 8 > MESH_PARALLEL_MINIMUM;
+    const bool large = (int64_t)block->n_cells * block->geometry->n_dofs / 8 > MESH_PARALLEL_MINIMUM;
 #pragma omp parallel reduction(min : fault) reduction(|| : short_of_memory) num_threads(threads_if(large))
     {
-        workspace *work = workspace_create(mesh->dim, mesh->geometry_degree);
+        workspace *work = workspace_create(block->geometry);
         short_of_memory = !work;
 #pragma omp for schedule(static, 256)
-        for (int64_t cell = 0; cell < mesh->n_cells; cell++) {
+        for (int64_t cell = block->first_cell; cell < block->first_cell + block->n_cells; cell++) {
             if (!work || fault < INT64_MAX) continue;
-            if (cell % 256 < 252) cell_prefetch(mesh, cell + 4);
+            if ((cell - block->first_cell) % 256 < 252) cell_prefetch(mesh, cell + 4);
             const verdict found = judge(mesh, cell, work);
-            turned[cell] = found == CELL_NEGATIVE;
-            if (turned[cell]) turn(mesh, cell);
+            mesh->mirrored[cell] = found == CELL_NEGATIVE;
+            if (mesh->mirrored[cell]) mirror(mesh, cell, work);
             if (found > CELL_NEGATIVE) fault = cell * 8 + found;
         }
+        if (work) element_tables_free(&work->on_grid);
         free(work);
     }
     if (short_of_memory) return FAIL(SUMAC_ERROR_MEMORY, "out of host memory while checking the cells");
     return fault < INT64_MAX ? refuse(mesh, fault / 8, (verdict)(fault % 8)) : SUMAC_OK;
+}
+
+sumac_status mesh_orient_cells(sumac_mesh *mesh, int64_t *n_mirrored)
+{
+    sumac_status status = ALLOCATE(mesh->mirrored, mesh->n_cells);
+    for (int b = 0; !status && b < mesh->n_blocks; b++) status = orient_block(mesh, &mesh->blocks[b]);
+    for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++) *n_mirrored += mesh->mirrored[cell];
+    if (*n_mirrored) return status;
+    free(mesh->mirrored);
+    mesh->mirrored = NULL;
+    return status;
 }

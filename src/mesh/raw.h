@@ -12,7 +12,7 @@ typedef struct {
  * Inside the mesh, its normal follows the first three corners by the right-hand rule, points to the right of
  * the way from the first to the second in 2D, or points out of that cell. */
 typedef struct {
-    int64_t corners[4];
+    int64_t corners[MAX_SIDE_CORNERS];
     int64_t cell;
     int side;
     int32_t tag;
@@ -76,6 +76,19 @@ typedef struct {
 
 void raw_mesh_free(raw_mesh *raw);
 
+/** How many corners a face has. */
+static inline int raw_face_corners(const raw_mesh *raw)
+{
+    return shape_corners(shape_side(raw->blocks[0].shape, 0)->shape);
+}
+
+/** A cell's points, once `mesh` has been allocated for these blocks. */
+static inline const int64_t *raw_points_of(const raw_mesh *raw, const sumac_mesh *mesh, int64_t cell)
+{
+    const cell_block *block = mesh_block_of(mesh, cell);
+    return raw->blocks[block - mesh->blocks].cells + (cell - block->first_cell) * block->geometry->n_dofs;
+}
+
 /** What mesh_build changed or left out. */
 typedef struct {
     int64_t unused_points;
@@ -87,17 +100,19 @@ typedef struct {
     int64_t unmatched_nodes; /* tagged points and ends of edges that have no place in a cell */
 } mesh_changes;
 
-/** Validates, drops unused points, turns inside-out cells, and finds topology, tagged faces and hanging
- *  nodes. It consumes `raw`, also on failure, freeing its arrays early to keep the peak of memory low. */
+/** Validates, drops unused points and empty blocks, mirrors inside-out cells, and finds topology, tagged
+ * faces and hanging nodes. It consumes `raw`, also on failure, freeing its arrays early to keep the peak of
+ * memory low. */
 sumac_status mesh_build(raw_mesh *raw, sumac_mesh **mesh, mesh_changes *changes);
 
 /** The same, but refuses a tagged face that no cell has. Where there is no report to note it in, a lost tag
  *  would be a lost boundary condition. */
 sumac_status mesh_build_strictly(raw_mesh *raw, sumac_mesh **mesh);
 
-/** Fills a zeroed raw mesh, which must be freed also on failure. */
+/** These fill a zeroed raw mesh, which must be freed also on failure. */
 sumac_status raw_mesh_from_arrays(const sumac_mesh_arrays *arrays, raw_mesh *raw);
+sumac_status raw_mesh_from_blocks(const sumac_mesh_arrays *arrays, int n_blocks,
+                                  const sumac_cell_block *blocks, raw_mesh *raw);
 
-/** For each node of a VTK Lagrange cell, its place in tensor order: `places` is [(degree + 1)^dim]. Degrees 1
- *  and 2 are also VTK's linear, biquadratic and triquadratic cells. */
+/* Going away. */
 void mesh_vtk_order(int dim, int degree, int *places);

@@ -21,8 +21,9 @@ sumac_status mesh_check_size(int dim, int64_t n_cells);
 sumac_status mesh_check_cell_array(const sumac_mesh *mesh, int64_t n_cells, const void *array,
                                    const char *what);
 
-/** Refuses tangled and flat cells. Mirrors those that are inside out, and sets turned[cell] for them. */
-sumac_status mesh_orient_cells(sumac_mesh *mesh, bool *turned);
+/** Refuses tangled and flat cells. Mirrors those that are inside out, counts them, and sets mesh->mirrored.
+ */
+sumac_status mesh_orient_cells(sumac_mesh *mesh, int64_t *n_mirrored);
 
 /** The cells around vertex v are cells[start[v] .. start[v + 1]), in rising order. */
 typedef struct {

@@ -180,7 +180,7 @@ sumac_status mesh_settle_tags(sumac_mesh *mesh)
     for (int kind = 0; !status && kind < TAG_KINDS; kind++) {
         tag_list *list = &mesh->tags->lists[kind];
         status = tag_list_sort(list);
-        if (!status && kind == SUMAC_NODE_TAGS) node_list_drop_covered(list);
+        if (!status && kind == SUMAC_NODE_TAGS) node_list_drop_covered(mesh, list);
         if (!status && !list->numbers) status = find_numbers(list);
         if (!status) status = find_starts(list);
         if (!status) status = find_counts(mesh, (sumac_tag_kind)kind, list);

@@ -7,7 +7,8 @@
 enum {
     TAG_KINDS = SUMAC_NODE_TAGS + 1,
     /* On a hanging face: the normal points into the cell, since no cell on the other side has this face. */
-    SIDE_INWARD = 8
+    SIDE_INWARD = 8,
+    PLACE_ENTITIES = 64 /* see node_place_pack */
 };
 
 /** A place in a cell that carries a tag. What `place.side` holds depends on the kind of tag:
@@ -21,7 +22,7 @@ typedef struct {
     mesh_side place;
 } tag_member;
 
-/** How much of a corner, an edge, a face or a cell a node tag holds. */
+/** How much of an entity a node tag holds. */
 typedef enum {
     HOLDS_ALL,
     HOLDS_MIDDLE,  /* the one node in its middle */
@@ -30,23 +31,20 @@ typedef enum {
 } node_extent;
 
 typedef struct {
-    cell_span span;
+    cell_entity entity;
     node_extent extent;
 } node_place;
 
-static inline int node_place_pack(node_place place)
-{
-    return place.span.base + 8 * place.span.axes + 64 * (int)place.extent;
-}
+/** Below 256. Files store this number: 64 extent + 8 axes + base on a tensor shape (see cell_span), and 64
+ * extent + 16 dim + index on others. */
+int node_place_pack(const reference_cell *shape, node_place place);
 
-static inline node_place node_place_unpack(int packed)
-{
-    return (node_place){{packed & 7, packed >> 3 & 7}, (node_extent)(packed >> 6)};
-}
+/** For a member of a node tag. */
+node_place member_place(const sumac_mesh *mesh, tag_member member);
 
-static inline bool span_holds(cell_span outer, cell_span inner)
+static inline unsigned corners_of_entity(const reference_cell *shape, cell_entity entity)
 {
-    return !(inner.axes & ~outer.axes) && (inner.base & ~outer.axes) == outer.base;
+    return entity_corner_bits(&shape->entities[entity.dim][entity.index]);
 }
 
 static inline mesh_side member_side(tag_member member)
@@ -122,13 +120,11 @@ sumac_status face_members_count(const sumac_mesh *mesh, const tag_member *member
 sumac_status node_members_count(const sumac_mesh *mesh, const tag_member *members, int n_ranges,
                                 const int64_t *start, int64_t *counts);
 
-/** Drops from a sorted list the places that lie in a larger one of the same tag and cell. */
-void node_list_drop_covered(tag_list *list);
+sumac_status node_list_add(const sumac_mesh *mesh, int32_t tag, int64_t cell, node_place place,
+                           tag_list *list);
 
-/** Adds what becomes of a member when its cell, the child `child` of its parent, is treated as `mark` says.
- *  `first` is the cell itself, its first child or its parent in the new mesh. */
-sumac_status node_member_inherit(int dim, tag_member member, sumac_mark mark, int child, sumac_index first,
-                                 tag_list *made);
+/** Drops from a sorted list the places that lie in a larger one of the same tag and cell. */
+void node_list_drop_covered(const sumac_mesh *mesh, tag_list *list);
 
 /** How the vertices of the root mesh that two choices hold compare, on the mesh's own cells. */
 typedef struct {
@@ -138,11 +134,22 @@ typedef struct {
 sumac_status node_tags_compare_with_faces(const sumac_mesh *mesh, const char *text, vertex_difference *found);
 
 /** Replaces each point p by numbers[p], in the cells and the node tags. */
-void node_sets_renumber(raw_mesh *raw, const int64_t *numbers);
+void node_sets_renumber(raw_mesh *raw, const sumac_mesh *mesh, const int64_t *numbers);
 
-/** Finds the places of a raw mesh's node tags, in the axes that its cells have there. Their indices must have
- *  been checked. Counts the tagged points and edges that have no place. */
-sumac_status node_sets_locate(const raw_mesh *raw, tag_list *list, int64_t *unmatched);
+/** Adds a raw mesh's node tags to `mesh`, whose cells are oriented. Counts the tagged points and edges that
+ * have no place in a cell. */
+sumac_status node_sets_locate(const raw_mesh *raw, sumac_mesh *mesh, int64_t *unmatched);
 
-/** Completes them once the mesh has its topology. `turned` has a flag for each cell. */
-sumac_status node_sets_finish(const sumac_mesh *mesh, const bool *turned, tag_list *list);
+/** Completes them once the mesh has its topology. */
+sumac_status node_sets_finish(sumac_mesh *mesh);
+
+/* Nodes in refined meshes: tensor/node_places.c */
+
+/** Adds what becomes of a member when its cell, the child `child` of its parent, is treated as `mark` says.
+ *  `first` is the cell itself, its first child or its parent in the new mesh. */
+sumac_status node_member_inherit(int dim, tag_member member, sumac_mark mark, int child, sumac_index first,
+                                 tag_list *made);
+
+/** A hanging vertex has no unknown of its own, so this adds for each one in the list the middle of the coarse
+ * edge or face that it hangs on. */
+sumac_status node_list_add_coarse_middles(const sumac_mesh *mesh, tag_list *list);

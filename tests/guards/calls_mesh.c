@@ -36,6 +36,15 @@ CALL(sumac_device_wait, NEED(the_device()));
             .overlap = ENUM(SUMAC_OVERLAP_ALLOW))
 
 CALL(sumac_mesh_create, NEED(SQUARE), OUT(made.mesh));
+CALL(sumac_mesh_create_mixed,
+     NEED(OPTIONS(sumac_mesh_arrays, .n_cells = WRONG(0, 1), .n_points = 3,
+                  .points = NEED(((double[]){0, 0, 1, 0, 0, 1})))),
+     WRONG(1, 0),
+     NEED(OPTIONS(sumac_cell_block,
+                  .cell_type = WRONG_AS(SUMAC_ERROR_UNSUPPORTED, SUMAC_TRIANGLE, SUMAC_MIXED),
+                  .nodes_per_cell = WRONG_AS(SUMAC_ERROR_UNSUPPORTED, 3, 4), .n_cells = WRONG(1, -1),
+                  .cells = NEED(((int64_t[]){0, 2, 1})), .cell_tags = (int32_t[]){7})),
+     OUT(made.mesh));
 
 /* A cell with two halves beside it, and a fourth that reaches a little into it. None shares a point. */
 static const double loose_points[] = {0, 0,   1, 0,   1, 1, 0, 1, 1,  0, 2,    0, 2,    0.5, 1,  0.5,
@@ -52,7 +61,8 @@ CALL(sumac_mesh_create_part, NEED(the_comm()), NEED(SQUARE),
      OUT(made.mesh));
 CALL(sumac_mesh_create_box,
      NEED(OPTIONS(sumac_box_options, .dim = WRONG(3, 4), .cells = {2, WRONG(2, -1), 2},
-                  .upper = {1, WRONG(2, -2), 3}, .perturb = WRONG(0.1, 1), .seed = 4)),
+                  .upper = {1, WRONG(2, -2), 3}, .perturb = WRONG(0.1, 1), .seed = 4,
+                  .cell_type = WRONG_AS(SUMAC_ERROR_UNSUPPORTED, SUMAC_HEXAHEDRON, SUMAC_TRIANGLE))),
      OUT(made.mesh));
 CALL(sumac_mesh_partition, NEED(the_comm()), NEED(the_mesh()), MAY(NULL), OUT(made.mesh));
 CALL(sumac_mesh_partition, NEED(the_comm()), NEED(the_mesh()),
@@ -63,6 +73,7 @@ CALL(sumac_mesh_refine, NEED(the_mesh()), WRONG(1, -1), OUT(made.mesh));
 CALL(sumac_mesh_adapt, NEED(the_mesh()), LENGTH(N_CELLS),
      NEED(((int8_t[N_CELLS]){-1, -1, -1, -1, [N_CELLS - 1] = WRONG(SUMAC_REFINE, 2)})), OUT(made.mesh));
 CALL(sumac_mesh_get_info, NEED(the_mesh()), NEED(INFO(sumac_mesh_info)));
+CALL(sumac_mesh_get_block, NEED(the_mesh()), WRONG(WRONG(0, 1), -1), NEED(INFO(sumac_block_info)));
 CALL(sumac_mesh_get_bodies, NEED(the_mesh()), NEED(INFO(sumac_bodies_info)));
 CALL(sumac_mesh_get_tag, NEED(the_mesh()), ENUM(SUMAC_FACE_TAGS), WRONG(WRONG(3, 4), -1),
      NEED(INFO(sumac_tag_info)));

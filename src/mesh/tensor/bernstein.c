@@ -14,8 +14,10 @@ static void binomials(int n, double *row)
     for (int k = 1; k < n; k++) row[k] = row[k - 1] * (n - k) / k;
 }
 
-void bernstein_from_nodes(int n, double *table)
+void bernstein_grid_fill(int dim, int n, bernstein_grid *grid)
 {
+    grid->dim = dim;
+    grid->n = n;
     double weights[BERNSTEIN_MAX];
     binomials(n, weights);
     for (int node = 0; node < n; node++) {
@@ -27,8 +29,40 @@ void bernstein_from_nodes(int n, double *table)
                          at_1 = (double)(other - n + 1) / (other - node);
             for (int i = n - 1; i >= 0; i--) product[i] = product[i] * at_0 + (i ? product[i - 1] * at_1 : 0);
         }
-        for (int i = 0; i < n; i++) table[i * n + node] = product[i] / weights[i];
+        for (int i = 0; i < n; i++) grid->from_nodes[i * n + node] = product[i] / weights[i];
     }
+}
+
+void bernstein_interpolate(const bernstein_grid *grid, vec3 *values)
+{
+    const int n = grid->n;
+    vec3 spare[MESH_MAX_NODES];
+    for (int a = 0; n > 2 && a < grid->dim; a++) {
+        basis_contract(grid->from_nodes, n, n, 3 * int_power(n, a), int_power(n, grid->dim - 1 - a),
+                       (const double *)values, (double *)spare);
+        memcpy(values, spare, int_power(n, grid->dim) * sizeof *values);
+    }
+}
+
+jacobian bernstein_differentiate(const bernstein_grid *grid, vec3 *nodes, bernstein slopes[3][3])
+{
+    const int n = grid->n;
+    jacobian sums = {.column[2].x[2] = grid->dim == 2};
+    bernstein_interpolate(grid, nodes);
+    for (int a = 0, stride = 1; a < grid->dim; a++, stride *= n) {
+        const int counts[3] = {n - (a == 0), n - (a == 1), grid->dim == 3 ? n - (a == 2) : 1};
+        for (int x = 0; x < 3; x++) memcpy(slopes[a][x].n, counts, sizeof counts);
+        int term = 0;
+        for (int k = 0; k < counts[2]; k++)
+            for (int j = 0; j < counts[1]; j++)
+                for (int i = 0; i < counts[0]; i++, term++) {
+                    const vec3 *node = &nodes[(k * n + j) * n + i];
+                    const vec3 step = vec3_minus(node[stride], node[0]);
+                    for (int x = 0; x < 3; x++) slopes[a][x].c[term] = step.x[x];
+                    sums.column[a] = vec3_add(sums.column[a], 1, step);
+                }
+    }
+    return sums;
 }
 
 void bernstein_weigh(bernstein *p, int power)

@@ -18,8 +18,26 @@ static inline int bernstein_size(const bernstein *p)
     return p->n[0] * p->n[1] * p->n[2];
 }
 
-/** [coefficient][node]: takes values at n equally spaced nodes to coefficients. */
-void bernstein_from_nodes(int n, double *table);
+/** The number of coefficients with one degree along `dim` axes. */
+static inline int bernstein_size_of(int dim, int degree)
+{
+    return int_power(degree + 1, dim);
+}
+
+/** A grid of n equally spaced nodes along each of `dim` axes, x fastest. */
+typedef struct {
+    int dim, n;
+    double from_nodes[(MESH_MAX_DEGREE + 1) * (MESH_MAX_DEGREE + 1)]; /* in 1D: [coefficient][node] */
+} bernstein_grid;
+
+void bernstein_grid_fill(int dim, int n, bernstein_grid *grid);
+
+/** Replaces values at the grid's nodes by the coefficients of the polynomial through them. */
+void bernstein_interpolate(const bernstein_grid *grid, vec3 *values);
+
+/** Sets slopes[axis][coordinate] to the derivatives of the map through `nodes`, over its degree, and returns
+ * the sums of their coefficients. It overwrites `nodes`. */
+jacobian bernstein_differentiate(const bernstein_grid *grid, vec3 *nodes, bernstein slopes[3][3]);
 
 /** Multiplies (power 1) or divides (-1) the coefficients by their binomials. In the weighted form a product
  *  of polynomials is a convolution. */

@@ -85,6 +85,17 @@ static inline int span_corner(cell_span span, int k)
     return corner;
 }
 
+/** Six bits, which span_unpack takes from the low end of a number. */
+static inline int span_pack(cell_span span)
+{
+    return span.base | span.axes << 3;
+}
+
+static inline cell_span span_unpack(int packed)
+{
+    return (cell_span){packed & 7, packed >> 3 & 7};
+}
+
 static inline cell_entity span_entity(int dim, cell_span span)
 {
     const int d = span_dim(span);
