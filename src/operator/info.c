@@ -28,9 +28,12 @@ static void count_term(const operator_term *term, sumac_operator_info *info)
 /* 0 if the rows differ. */
 static int points_per_row(const operator_form *form)
 {
-    for (int r = 0; r < form->n_regions; r++)
-        if (form->regions[r].quadrature.n_points != form->regions[0].quadrature.n_points) return 0;
-    return form->regions[0].quadrature.n_points;
+    int points = 0;
+    for (const form_region *region = form->regions; region < form->regions + form->n_regions; region++) {
+        if (points && region->domain.n_rows && region->quadrature.n_points != points) return 0;
+        if (region->domain.n_rows) points = region->quadrature.n_points;
+    }
+    return points ? points : form->regions->quadrature.n_points;
 }
 
 sumac_status sumac_operator_get_info(const sumac_operator *op, sumac_operator_info *info)
