@@ -112,6 +112,20 @@ static outcome report_pairs(const sumac_mesh *mesh, const sumac_mesh_info *info,
     return result;
 }
 
+static outcome report_cell_types(const sumac_mesh *mesh, int64_t n_blocks, report *out)
+{
+    json_t *counts = json_object();
+    outcome result = OUTCOME_OK;
+    for (int position = 0; position < n_blocks && !result; position++) {
+        sumac_block_info block = {.size = sizeof block};
+        result = check(sumac_mesh_get_block(mesh, position, &block));
+        if (!result) report_insert(out, counts, block.name, json_integer(block.cells));
+        if (!result) report_line(out, "shape", "%s: %" PRId64 " cells", block.name, block.cells);
+    }
+    report_json(out, "cell_types", counts);
+    return result;
+}
+
 static outcome report_mesh(const sumac_mesh *mesh, report *out)
 {
     sumac_mesh_info info = {.size = sizeof info};
@@ -125,6 +139,7 @@ static outcome report_mesh(const sumac_mesh *mesh, report *out)
 
     report_integer(out, "dim", "dimension", info.dim);
     report_integer(out, "cells", "cells", info.cells);
+    result = report_cell_types(mesh, info.blocks, out);
     report_integer(out, "vertices", "vertices", info.vertices);
     report_integer(out, "geometry_degree", "geometry degree", info.geometry_degree);
     report_real(out, "volume", info.dim == 2 ? "area" : "volume", measures.volume);
@@ -132,7 +147,7 @@ static outcome report_mesh(const sumac_mesh *mesh, report *out)
     report_integer(out, "hanging_cells", "hanging cells", info.hanging_cells);
     report_integer(out, "boundary_faces", "boundary faces", info.boundary_faces);
     report_bodies(info.dim, &bodies, out);
-    result = report_pairs(mesh, &info, out);
+    if (!result) result = report_pairs(mesh, &info, out);
     if (!result) result = report_tags(mesh, SUMAC_FACE_TAGS, info.face_tags, out);
     if (!result) result = report_tags(mesh, SUMAC_CELL_TAGS, info.cell_tags, out);
     if (!result) result = report_tags(mesh, SUMAC_NODE_TAGS, info.node_tags, out);

@@ -15,34 +15,41 @@ enum {
     ENOUGH_CELLS = 16 /* on each rank, for a partition to be fairly even */
 };
 
+enum {
+    BOX_TENSOR = 1,
+    BOX_SIMPLEX
+};
+
 static const char box_prefix[] = "box:";
 
 const option_group mesh_options = {
-    "Mesh",
-    (const option_row[]){{"MESH", OPTION_OPERAND, offsetof(mesh_settings, name),
-                          .help = "a file, or box:NX,NY[,NZ]: the unit box with sides tagged 1 to 6"},
-                         {"perturb", OPTION_REAL, offsetof(mesh_settings, perturb), "F",
-                          "move a box's inner vertices at random by up to F/2 cell widths", .most = 1},
-                         {"refine", OPTION_INTEGER, offsetof(mesh_settings, refine), "N",
-                          "split every cell N times", .most = 30},
-                         {"refine-where", OPTION_LIST, offsetof(mesh_settings, refine_where), "EXPR",
-                          .help = "then split the cells at whose centre this is positive"},
-                         {"mesh-name", OPTION_TEXT, offsetof(mesh_settings, read.name), "NAME",
-                          .help = "the mesh to read from a file that holds several"},
-                         {"points-dataset", OPTION_TEXT, offsetof(mesh_settings, read.points), "PATH",
-                          .help = "the coordinates in a plain HDF5 file"},
-                         {"cells-dataset", OPTION_TEXT, offsetof(mesh_settings, read.cells), "PATH",
-                          .help = "the cells' nodes in a plain HDF5 file"},
-                         {"tags", OPTION_TEXT, offsetof(mesh_settings, read.tags), "NAME",
-                          .help = "the file's array or label that holds the tags"},
-                         {"coincident", OPTION_CHOICE, offsetof(mesh_settings, read.coincident),
-                          "merge|crack", "join faces at one place with different points, or keep them apart",
-                          .least = SUMAC_COINCIDENT_MERGE},
-                         {"overlap", OPTION_CHOICE, offsetof(mesh_settings, read.overlap), "refuse|allow",
-                          "cells that cover the same place", .initial = "refuse"},
-                         {"ignore-periodic", OPTION_FLAG, offsetof(mesh_settings, ignore_periodic),
-                          .help = "do not join the faces that the file makes periodic"},
-                         {0}}};
+    "Mesh", (const option_row[]){
+                {"MESH", OPTION_OPERAND, offsetof(mesh_settings, name),
+                 .help = "a file, or box:NX,NY[,NZ]: the unit box with sides tagged 1 to 6"},
+                {"perturb", OPTION_REAL, offsetof(mesh_settings, perturb), "F",
+                 "move a box's inner vertices at random by up to F/2 cell widths", .most = 1},
+                {"shape", OPTION_CHOICE, offsetof(mesh_settings, shape), "tensor|simplex",
+                 "of a box's cells; simplex cuts each rectangle into two triangles", .least = BOX_TENSOR},
+                {"refine", OPTION_INTEGER, offsetof(mesh_settings, refine), "N", "split every cell N times",
+                 .most = 30},
+                {"refine-where", OPTION_LIST, offsetof(mesh_settings, refine_where), "EXPR",
+                 .help = "then split the cells at whose centre this is positive"},
+                {"mesh-name", OPTION_TEXT, offsetof(mesh_settings, read.name), "NAME",
+                 .help = "the mesh to read from a file that holds several"},
+                {"points-dataset", OPTION_TEXT, offsetof(mesh_settings, read.points), "PATH",
+                 .help = "the coordinates in a plain HDF5 file"},
+                {"cells-dataset", OPTION_TEXT, offsetof(mesh_settings, read.cells), "PATH",
+                 .help = "the cells' nodes in a plain HDF5 file"},
+                {"tags", OPTION_TEXT, offsetof(mesh_settings, read.tags), "NAME",
+                 .help = "the file's array or label that holds the tags"},
+                {"coincident", OPTION_CHOICE, offsetof(mesh_settings, read.coincident), "merge|crack",
+                 "join faces at one place with different points, or keep them apart",
+                 .least = SUMAC_COINCIDENT_MERGE},
+                {"overlap", OPTION_CHOICE, offsetof(mesh_settings, read.overlap), "refuse|allow",
+                 "cells that cover the same place", .initial = "refuse"},
+                {"ignore-periodic", OPTION_FLAG, offsetof(mesh_settings, ignore_periodic),
+                 .help = "do not join the faces that the file makes periodic"},
+                {0}}};
 
 point_words words_of_point(int dim, const double *x)
 {
@@ -68,6 +75,10 @@ static outcome make_box(const mesh_settings *settings, sumac_mesh **mesh)
         return MISUSE("%s: a box is box:NX,NY or box:NX,NY,NZ, with whole numbers of cells", settings->name);
     if (settings->read.name || settings->read.points || settings->read.cells || settings->read.tags)
         return MISUSE("%s is a box, and has no meshes, datasets or arrays to choose by name", settings->name);
+    if (settings->shape == BOX_SIMPLEX && box.dim == 3)
+        return REFUSE("%s: --shape simplex is for 2D boxes, since tetrahedra are not supported",
+                      settings->name);
+    if (settings->shape == BOX_SIMPLEX) box.cell_type = SUMAC_TRIANGLE;
     progress_stage("making the box");
     return check_about(settings->name, sumac_mesh_create_box(&box, mesh));
 }
@@ -94,7 +105,9 @@ static outcome refuse_coincident(const char *name, const sumac_mesh *mesh)
 
 static outcome read_file(const mesh_settings *settings, sumac_mesh **mesh, sumac_read_report *found)
 {
-    if (settings->perturb != 0) return MISUSE("--perturb is for boxes, and %s is a file", settings->name);
+    if (settings->perturb != 0 || settings->shape)
+        return MISUSE("--%s is for boxes, and %s is a file", settings->shape ? "shape" : "perturb",
+                      settings->name);
     progress_stage("reading the mesh");
     sumac_read_options options = settings->read;
     options.size = sizeof options;

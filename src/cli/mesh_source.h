@@ -10,6 +10,7 @@ typedef struct {
     int refine;
     text_list refine_where;
     double perturb;
+    int shape;               /* of a box's cells: 0 if it is not given */
     sumac_read_options read; /* its size is not set */
     bool ignore_periodic;
     bool needs_choice; /* set by a command that refuses coincident faces without --coincident */
