@@ -147,7 +147,7 @@ sumac_status mesh_grid_create(const sumac_mesh *mesh, int degree, mesh_grid *out
     int sides = 0;
     for (const cell_block *block = mesh->blocks; block < mesh->blocks + mesh->n_blocks; block++) {
         const reference_cell *shape = block->geometry->cell;
-        const int nodes = lagrange_size(shape, degree);
+        const int nodes = degree ? lagrange_size(shape, degree) : block->geometry->n_dofs;
         out->blocks[out->grid.n_blocks++] =
             (grid_block){.type = shape->type, .nodes = nodes, .n_cells = block->n_cells};
         out->grid.n_nodes += (int64_t)block->n_cells * nodes;
@@ -174,7 +174,7 @@ sumac_status sumac_mesh_write(const sumac_mesh *mesh, const char *path, const su
 {
     if (REQUIRE(mesh) || REQUIRE(path)) return SUMAC_ERROR_ARGUMENT;
     mesh_grid flat;
-    sumac_status status = mesh_grid_create(mesh, mesh->blocks[0].geometry->degree, &flat);
+    sumac_status status = mesh_grid_create(mesh, 0, &flat);
     if (!status) status = number_nodes(mesh, &flat);
     if (!status) status = grid_write(&flat.grid, path, options);
     mesh_grid_free(&flat);

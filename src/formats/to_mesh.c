@@ -41,10 +41,11 @@ static sumac_status find_cells(entity_list *list, raw_mesh *raw)
     for (entity_block *block = list->blocks; block < list->blocks + list->n_blocks; block++) {
         if (block->dim != raw->dim || block->kind.repeats) continue;
         const int degree = block->geometry->degree;
-        if (raw->n_blocks && degree != raw->blocks[0].geometry_degree)
-            return FAIL(SUMAC_ERROR_UNSUPPORTED,
-                        "cells of degrees %d and %d are mixed: save all with one degree",
-                        raw->blocks[0].geometry_degree, degree);
+        for (const raw_block *other = raw->blocks; other < raw->blocks + raw->n_blocks; other++)
+            if (other->shape == block->geometry->cell)
+                return FAIL(SUMAC_ERROR_UNSUPPORTED,
+                            "%s of degrees %d and %d are mixed: save all with one degree",
+                            other->shape->plural, other->geometry_degree, degree);
         raw->blocks[raw->n_blocks++] = (raw_block){block->geometry->cell, degree, block->count, NULL};
         block->has_cells = true;
         block->first_cell = n_cells;

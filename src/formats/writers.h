@@ -61,7 +61,8 @@ typedef struct {
     name_list array_names;
 } mesh_grid;
 
-/** Has the tags, and room for cells of this degree, but no points yet. Free it also after a failure. */
+/** Has the tags, and room for cells of this degree or, with 0, of each block's own, but no points yet. Free
+ * it also after a failure. */
 sumac_status mesh_grid_create(const sumac_mesh *mesh, int degree, mesh_grid *out);
 
 /** Adds an array of zeros, with a row for each cell or point, for the caller to fill. */

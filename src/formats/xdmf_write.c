@@ -89,7 +89,9 @@ static void write_cells(xdmf_output *out, const output_grid *grid)
 {
     const reference_cell *shape = reference_cell_of(grid->blocks[0].type);
     const int nodes = grid->blocks[0].nodes;
-    const bool curved = nodes > shape_corners(shape);
+    bool curved = false;
+    for (int64_t b = 0; b < grid->n_blocks; b++)
+        curved |= grid->blocks[b].nodes > shape_corners(reference_cell_of(grid->blocks[b].type));
     if (grid->n_blocks > 1 || nodes > lagrange_size(shape, 2))
         write_corners_and_nodes(out, grid, curved);
     else

@@ -158,8 +158,10 @@ static sumac_status fill_grid(const sumac_writer *writer, mesh_grid *out)
 {
     const sumac_mesh *mesh = writer->mesh;
     const result *const end = writer->results + writer->n_results;
-    int degree = mesh->blocks[0].geometry->degree;
+    int degree = 1;
     void *values = NULL;
+    for (int b = 0; b < mesh->n_blocks; b++)
+        if (mesh->blocks[b].geometry->degree > degree) degree = mesh->blocks[b].geometry->degree;
     for (const result *item = writer->results; item < end; item++)
         if (item->space && item->space->degree > degree) degree = item->space->degree;
     sumac_status status = mesh_grid_create(mesh, degree, out);
