@@ -145,3 +145,45 @@ def test_groups_partitions_and_parameters_from_gmsh(sumac, gmsh, tmp_path, parts
     assert (info["vertices"], info["cell_tags"]) == (36, {"1": 12, "2": 12})
     assert (info["boundary_tags"], info["interior_face_tags"]) == ({"3": 6, "4": 6}, {})
     assert info["face_tag_names"] == {"3": "side 1", "4": "side 2"}
+
+
+def mesh_triangles(gmsh, degree, incomplete=0):
+    """A sector of a ring in triangles, away from the origin, and beside it one in quadrilaterals."""
+    geo = gmsh.model.geo
+    line = geo.addLine(geo.addPoint(4, 1, 0), geo.addPoint(5, 1.3, 0))
+    geo.mesh.setTransfiniteCurve(line, 3)
+    geo.revolve([(1, line)], 3, 1, 0, 0, 0, 1, 0.6, [2])
+    geo.revolve([(1, line)], 3, 1, 0, 0, 0, 1, -0.6, [2], recombine=True)
+    geo.synchronize()
+    gmsh.option.setNumber("Mesh.ElementOrder", degree)
+    gmsh.option.setNumber("Mesh.SecondOrderIncomplete", incomplete)
+    gmsh.option.setNumber("Mesh.Binary", 1)
+    gmsh.model.mesh.generate(2)
+
+
+@pytest.mark.parametrize(
+    ("degree", "incomplete"), [*((p, 0) for p in range(1, 11)), (3, 1), (4, 1), (5, 1), (8, 1)]
+)
+def test_vtk_maps_gmshs_triangles_as_gmsh_does(sumac, gmsh, vtk, tmp_path, degree, incomplete):
+    mesh_triangles(gmsh, degree, incomplete)
+    kind = next(
+        k for k in gmsh.model.mesh.getElementTypes(2) if "Tri" in gmsh.model.mesh.getElementProperties(k)[0]
+    )
+    reference = [0.15, 0.4, 0]
+    slopes = gmsh.model.mesh.getJacobians(kind, reference)[0].reshape(-1, 3, 3)
+    # Mending an inside-out cell swaps x and y.
+    inside_out = np.linalg.det(slopes[0, :2, :2]) < 0
+    in_file = [0.4, 0.15, 0] if inside_out else reference
+    expected = gmsh.model.mesh.getJacobians(kind, in_file)[2].reshape(-1, 3)
+    for name in ["a.msh", "a.med"][: 1 + (degree <= 2)]:
+        gmsh.write(str(tmp_path / name))
+        sumac.text("convert", tmp_path / name, tmp_path / "a.vtkhdf")
+        grid, found = vtk_grid(vtk, tmp_path / "a.vtkhdf"), []
+        assert grid.GetNumberOfCells() == 12
+        for cell in map(grid.GetCell, range(12)):
+            if cell.GetNumberOfEdges() == 3:
+                found.append([0.0] * 3)
+                cell.EvaluateLocation(
+                    vtk.reference(0), reference, found[-1], [0.0] * cell.GetNumberOfPoints()
+                )
+        np.testing.assert_allclose(found, expected, rtol=1e-9)
