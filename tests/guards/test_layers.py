@@ -4,23 +4,18 @@ import re
 
 from sources import ROOT, code_of
 
-# Every folder of the library may also use core.
-USES = {
-    "core": "",
-    "device": "",
-    "comm": "device",
-    "basis": "",
-    "mesh": "basis comm",
-    "space": "mesh basis comm",
-    "color": "",
-    "setup": "color space mesh basis device",
-    "kernels": "device basis setup",
-    "linalg": "device comm",
-    "io": "linalg space mesh comm",
-    "operator": "device comm basis mesh space color setup kernels linalg io",
-    "solve": "operator linalg space mesh comm",
-    "cli": "",
-}
+
+def read_table():
+    """The page's table is the only one, so the two cannot drift apart."""
+    rows = re.findall(
+        r"^\| `(\w+)` \|.*\|([^|]*)\|$", (ROOT / "docs/architecture.md").read_text(), re.MULTILINE
+    )
+    return {folder: re.findall(r"`(\w+)`", uses) for folder, uses in rows}
+
+
+USES = read_table()
+# What setup fills and the kernels read.
+LAYOUTS = ("kernels/layout.h", "kernels/layout_host.h")
 CODE = {
     path.relative_to(ROOT / "src").as_posix(): code_of(path)
     for path in sorted((ROOT / "src").rglob("*"))
@@ -40,7 +35,7 @@ def includes(code):
 
 
 def below(folder):
-    return {folder, "core"}.union(*(below(other) for other in USES[folder].split()))
+    return {folder, "core"}.union(*(below(other) for other in USES[folder]))
 
 
 def files_with(pattern, files):
@@ -56,7 +51,8 @@ def test_includes_follow_the_table():
         (file, name)
         for file, code in LIBRARY.items()
         for name in includes(code)
-        if ".." in name or folder_of(name) not in (folder_of(file), "core", *USES[folder_of(file)].split())
+        if ".." in name or folder_of(name) not in below(folder_of(file))
+        if not (folder_of(file) == "setup" and name in LAYOUTS)
     ]
 
 
@@ -75,11 +71,18 @@ def test_no_folder_reaches_up_through_the_public_api():
     ]
 
 
-def test_kernels_see_only_the_arrays_of_setup():
-    kernels = {file: code for file, code in CODE.items() if folder_of(file) == "kernels"}
-    used = {name for code in kernels.values() for name in includes(code) if folder_of(name) == "setup"}
-    assert used == {"kernels/layout.h", "setup/schedule.h", "setup/setup.h"}
-    assert not files_with(r"\b(sumac_mesh|sumac_space|cell_domain|vector_layout)\b", kernels)
+def test_kernels_see_no_mesh_and_no_space():
+    assert not {"mesh", "space", "setup"} & below("kernels")
+
+
+def test_only_tensor_folders_count_corners_and_sides_by_the_dimension():
+    dim = r"(?:[\w.>()-]*[.>_])?(?:dim|DIM)\b"
+    counting = (
+        rf"<<=? \(?{dim}|\b2 \* {dim}|{dim} \* 2\b|int_power\([^;]*, {dim}|{dim} == \d \? (?:12|8|6|4) :"
+    )
+    others = {file: code for file, code in CODE.items() if not re.search(r"(^|/)tensor/|^refine/", file)}
+    assert len(others) < len(CODE) and files_with(counting, CODE)
+    assert not [(file, match[0]) for file, code in others.items() for match in re.finditer(counting, code)]
 
 
 def test_the_program_uses_only_the_public_api():
