@@ -89,11 +89,13 @@ static void add_own_cells(const sumac_operator *op, const mesh_part *part, sumac
 
 static void join_across_faces(const sumac_mesh *mesh, sumac_index *parents)
 {
-    for (sumac_index cell = 0; cell < mesh->n_cells; cell++)
-        for (int side = 0; parents[cell] >= 0 && side < shape_sides(mesh_shape_of(mesh, cell)); side++) {
+    for (sumac_index cell = 0; cell < mesh->n_cells; cell++) {
+        const int n_sides = parents[cell] < 0 ? 0 : shape_sides(mesh_shape_of(mesh, cell));
+        for (int side = 0; side < n_sides; side++) {
             const sumac_index other = mesh_neighbour(mesh, (mesh_side){cell, side});
-            if (other >= 0 && other < cell && parents[other] >= 0) disjoint_sets_join(parents, other, cell);
+            if (other > cell && parents[other] >= 0) disjoint_sets_join(parents, cell, other);
         }
+    }
     for (int64_t k = 0; k < mesh->n_hanging_links; k++) {
         const mesh_link *link = &mesh->hanging_links[k];
         if (link->dim == mesh->dim - 1 && parents[link->cell] >= 0 && parents[link->source] >= 0)
