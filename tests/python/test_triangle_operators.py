@@ -76,3 +76,17 @@ def error_of_laplace(n, degree):
 def test_the_error_falls_at_the_rate_of_the_degree_plus_one(degree):
     rate = np.log2(error_of_laplace(8, degree) / error_of_laplace(16, degree))
     assert rate == pytest.approx(degree + 1, abs=0.1)
+
+
+def test_a_function_reaches_each_point_of_a_mixed_mesh():
+    """On [0, 2] x [0, 1]. The tag takes the square and the triangle below the diagonal beside it."""
+    points = [[0, 0], [1, 0], [2, 0], [0, 1], [1, 1], [2, 1]]
+    cells = {"triangle": [[1, 5, 4], [1, 2, 5]], "quadrilateral": [[0, 1, 4, 3]]}
+    mesh = sumac.Mesh(points, cells, cell_tags={"triangle": [1, 2], "quadrilateral": [2]})
+    load = sumac.Operator(
+        sumac.Space(mesh, 2, 2), "load", tag=2, parameters={"f": lambda x: [x[0], x[1] ** 2]}
+    )
+    np.testing.assert_allclose(load.apply().reshape(-1, 2).sum(axis=0), [1 / 2 + 5 / 6, 1 / 3 + 1 / 12])
+    x, y = load.points().reshape(-1, 2).T
+    rows = np.repeat(np.arange(3), np.diff(load.row_offsets()))
+    np.testing.assert_array_equal(rows, np.where(x < 1, 2, y < x - 1))
