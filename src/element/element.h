@@ -33,7 +33,6 @@ typedef struct element {
 
 /** What a family's file defines. */
 typedef struct {
-    const char *name;
     /** Fills an element that has only its cell, family and degree. After a failure it is destroyed. */
     sumac_status (*build)(element *e);
     /** The basis at one point; see element_tabulate. Gradients along different axes are `stride` apart. */

@@ -27,6 +27,7 @@ static int count_inner(const reference_cell *shape, int degree)
 
 int lagrange_size(const reference_cell *shape, int degree)
 {
+    if (shape->tensor) return grid_size(shape->dim, degree + 1);
     int count = 0;
     for (int d = 0; d <= shape->dim; d++)
         for (int i = 0; i < shape->n_entities[d]; i++)
@@ -102,5 +103,5 @@ static void tabulate(const element *e, const double x[3], double *values, double
     (e->tensor ? grid_tabulate : dense_tabulate)(e, x, values, gradients, stride);
 }
 
-const element_family lagrange_family = {"Lagrange", build, tabulate};
-const element_family equispaced_family = {"equispaced Lagrange", build, tabulate};
+const element_family lagrange_family = {build, tabulate};
+const element_family equispaced_family = {build, tabulate};

@@ -15,7 +15,7 @@ sumac_status quadrature_on_side(const reference_cell *shape, int side, sumac_qua
     const reference_cell *own = over->shape;
     *out =
         (quadrature){shape, side, kind, .line = rule_create(kind, degree / 2 + 1 + (kind == SUMAC_LOBATTO))};
-    out->n_points = own->tensor ? grid_rule(own->dim, &out->line, NULL, NULL) : own->rule(degree, NULL, NULL);
+    out->n_points = own->tensor ? grid_size(own->dim, out->line.n) : own->rule(degree, NULL, NULL);
     sumac_status status = ALLOCATE(out->points, 3 * (int64_t)out->n_points);
     if (!status) status = ALLOCATE(out->weights, out->n_points);
     double(*points)[3] = (double(*)[3])out->points;

@@ -6,16 +6,12 @@
 #include "space/space.h"
 
 enum {
-    LAYOUT_MAX_BLOCKS = 8,
-    MAX_CELL_NODES = ELEMENT_MAX_DOFS,
     LAYOUT_MAX_FIELDS = 8
 };
 
 /** Starts zeroed. */
 typedef struct {
-    union {
-        int n_fields, n_blocks;
-    };
+    int n_fields;
     sumac_space *spaces[LAYOUT_MAX_FIELDS]; /* kept alive */
     sumac_index offsets[LAYOUT_MAX_FIELDS];
     sumac_index length;
@@ -27,7 +23,6 @@ typedef struct {
 /** Appends a field. `constraints` may be NULL. */
 sumac_status layout_add_field(vector_layout *layout, const sumac_space *space,
                               const sumac_constraints *constraints);
-#define layout_add_block layout_add_field
 /** Collective. Sets the signature, once the layout has its fields. */
 sumac_status layout_sign(sumac_comm *comm, sumac_status status, vector_layout *layout);
 void layout_free(vector_layout *layout);

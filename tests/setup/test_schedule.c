@@ -193,6 +193,35 @@ static void deferred_sums_take_each_entry_once_and_in_order(void **state)
     unpack(&all);
 }
 
+/* A patch's buffer has one place for each entry of its map, in the row of that entry's DoF. */
+static void check_patch(const cell_arrays *arrays, int64_t patch, int n_cells, int per_cell)
+{
+    const int64_t count = (int64_t)n_cells * per_cell;
+    const patch_arrays *lists = &arrays->patches;
+    uint32_t *buffer = NULL; /* each place's DoF, from 1 */
+    assert_ok(ALLOCATE(buffer, count + count / PATCH_GAP));
+    for (int64_t t = lists->first_target[patch]; t < lists->first_target[patch + 1]; t++)
+        for (int k = 0; k < PATCH_COUNT(lists->targets[t]); k++)
+            buffer[PATCH_START(lists->targets[t]) + k] =
+                1 + (PATCH_DOF(lists->targets[t]) & ~DOF_FIRST_WRITE);
+    for (int64_t k = 0; k < count; k++) {
+        uint32_t *place = &buffer[lists->places[patch * count + k % per_cell * n_cells + k / per_cell]];
+        assert_int_equal(*place, 1 + (arrays->map[patch * count + k] & ~DOF_FIRST_WRITE));
+        *place = 0;
+    }
+    free(buffer);
+}
+
+static void each_entry_of_a_patch_has_its_own_place_in_the_buffer(void **state)
+{
+    packed all;
+    pack((setup_packing){.lanes = 1, .batch_cells = 15, .unit_cells = 15, .sums = SUM_PATCHES}, &all);
+    assert_true(all.setup.schedule.n_batches > 1);
+    for (int64_t patch = 0; patch < all.setup.schedule.n_batches; patch++)
+        check_patch(&all.setup.arrays, patch, 15, layout_cell_dofs(&all.layout, 0));
+    unpack(&all);
+}
+
 /* Returns the number of colors, after checking them against all the unknowns that each cell has. */
 static sumac_index color_domain(sumac_space *space, const cell_domain *domain)
 {
@@ -292,6 +321,7 @@ int main(void)
         cmocka_unit_test(no_two_units_of_a_color_write_one_unknown_and_the_first_is_marked),
         cmocka_unit_test(a_batch_adds_after_all_earlier_ones_that_write_its_unknowns),
         cmocka_unit_test(deferred_sums_take_each_entry_once_and_in_order),
+        cmocka_unit_test(each_entry_of_a_patch_has_its_own_place_in_the_buffer),
         cmocka_unit_test(each_block_of_a_mixed_mesh_is_colored),
         cmocka_unit_test(elements_without_vertex_unknowns_are_colored_by_what_they_write),
     };

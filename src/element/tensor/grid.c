@@ -1,16 +1,14 @@
 #include "element/tensor/grid.h"
 
-int grid_rule(int dim, const rule *line, double (*points)[3], double *weights)
+void grid_rule(int dim, const rule *line, double (*points)[3], double *weights)
 {
-    const int count = int_power(line->n, dim);
-    for (int q = 0; points && q < count; q++) {
+    for (int q = 0; q < grid_size(dim, line->n); q++) {
         weights[q] = 1;
         for (int a = 0, rest = q; a < dim; a++, rest /= line->n) {
             points[q][a] = line->x[rest % line->n];
             weights[q] *= line->w[rest % line->n];
         }
     }
-    return count;
 }
 
 /* The 1D basis at each coordinate of a point. An axis beyond the cell's has the one function 1. */

@@ -4,8 +4,13 @@
 #include "core/memory.h"
 #include "element/element.h"
 
-/** Returns the size of the product of `dim` 1D rules, and fills it in unless `points` is NULL. */
-int grid_rule(int dim, const rule *line, double (*points)[3], double *weights);
+static inline int grid_size(int dim, int n)
+{
+    return int_power(n, dim);
+}
+
+/** The product of `dim` 1D rules. It leaves the other coordinates as they are. */
+void grid_rule(int dim, const rule *line, double (*points)[3], double *weights);
 
 void grid_tabulate(const element *e, const double x[3], double *values, double *gradients, int64_t stride);
 void grid_evaluate_at(const element *e, const double x[3], int width, const double *data, double *values,

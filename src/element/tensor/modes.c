@@ -29,20 +29,21 @@ static sampled combination(double a_factor, const sampled *a, double b_factor, c
     return sum;
 }
 
-/* Turns two polynomials so that their derivatives are orthogonal, and says whether they were not. */
+/* Rotates two polynomials in their span until their derivatives are orthogonal. Returns false if they were.
+ */
 static bool rotate(sampled *a, sampled *b)
 {
     const double aa = product(a, a, 1), bb = product(b, b, 1), ab = product(a, b, 1);
     if (fabs(ab) <= DBL_EPSILON / 2 * (aa + bb)) return false;
     const double ratio = (bb - aa) / (2 * ab), tangent = copysign(1, ratio) / (fabs(ratio) + hypot(1, ratio));
     const double cosine = 1 / hypot(1, tangent), sine = cosine * tangent;
-    const sampled turned = combination(cosine, a, -sine, b);
+    const sampled rotated = combination(cosine, a, -sine, b);
     *b = combination(sine, a, cosine, b);
-    *a = turned;
+    *a = rotated;
     return true;
 }
 
-/* Turns polynomials into ones with the same span that are orthonormal, and have orthogonal derivatives. */
+/* Replaces polynomials by ones with the same span that are orthonormal and have orthogonal derivatives. */
 static void diagonalize(int count, sampled *modes)
 {
     for (int i = 0; i < count; i++) {
@@ -50,30 +51,30 @@ static void diagonalize(int count, sampled *modes)
         for (int j = 0; j < i; j++) *mode = combination(1, mode, -product(mode, &modes[j], 0), &modes[j]);
         *mode = combination(1 / sqrt(product(mode, mode, 0)), mode, 0, mode);
     }
-    bool turned = true;
-    for (int sweep = 0; sweep < MOST_SWEEPS && turned; sweep++) {
-        turned = false;
+    bool rotated = true;
+    for (int sweep = 0; sweep < MOST_SWEEPS && rotated; sweep++) {
+        rotated = false;
         for (int i = 0; i < count; i++)
-            for (int j = 0; j < i; j++) turned |= rotate(&modes[j], &modes[i]);
+            for (int j = 0; j < i; j++) rotated |= rotate(&modes[j], &modes[i]);
     }
 }
 
 void basis_modes(const rule *points, int n, const double *values, const double *derivatives, double *to_modes,
                  double *eigenvalues)
 {
-    sampled shapes[BASIS_MAX] = {{{{0}}}}, modes[BASIS_MAX] = {{{{0}}}};
+    sampled basis[BASIS_MAX] = {{{{0}}}}, modes[BASIS_MAX] = {{{{0}}}};
     for (int i = 0; i < n; i++)
         for (int q = 0; q < points->n; q++) {
-            shapes[i].at[0][q] = sqrt(points->w[q]) * values[q * n + i];
-            shapes[i].at[1][q] = sqrt(points->w[q]) * derivatives[q * n + i];
+            basis[i].at[0][q] = sqrt(points->w[q]) * values[q * n + i];
+            basis[i].at[1][q] = sqrt(points->w[q]) * derivatives[q * n + i];
         }
     const int evens = (n + 1) / 2;
     for (int i = 0; i < n; i++)
-        modes[i] = combination(1, &shapes[i % evens], i < evens ? 1 : -1, &shapes[n - 1 - i % evens]);
+        modes[i] = combination(1, &basis[i % evens], i < evens ? 1 : -1, &basis[n - 1 - i % evens]);
     diagonalize(evens, modes);
     diagonalize(n - evens, modes + evens);
     for (int i = 0; i < n; i++) {
         eigenvalues[i] = product(&modes[i], &modes[i], 1);
-        for (int j = 0; j < n; j++) to_modes[i * n + j] = product(&modes[i], &shapes[j], 0);
+        for (int j = 0; j < n; j++) to_modes[i * n + j] = product(&modes[i], &basis[j], 0);
     }
 }
