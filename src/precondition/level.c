@@ -1,7 +1,6 @@
 #include "precondition/level.h"
 
 #include "precondition/tensor/prolongation.h"
-#include "space/coarser.h"
 #include "space/constraints.h"
 
 /* It owns all three. The spaces of a term's read-only fields are NULL where they are the level's own. */

@@ -5,7 +5,7 @@
 #include "precondition/preconditioner.h"
 
 typedef struct {
-    const sumac_mesh *mesh; /* the operator's own, or at degree 1 the one that space_coarsen_mesh gives */
+    const sumac_mesh *mesh; /* the operator's own, or at degree 1 the one that mesh_coarsen_across gives */
     bool halves_degree;
     sumac_precision precision;
 } level_step;

@@ -5,7 +5,6 @@
 #include "linalg/halo.h"
 #include "precondition/level.h"
 #include "precondition/tensor/prolongation.h"
-#include "space/coarser.h"
 
 enum {
     MOST_LEVELS = 4 + MESH_MAX_LEVEL
@@ -41,7 +40,7 @@ static sumac_status make_coarser(const preconditioner *self, const sumac_operato
     if (space->degree > 1) {
         status = operator_create_level(fine, (level_step){space->mesh, true, fine->precision}, coarse);
     } else if (layout_global_length(fine->output) > self->options->coarse_size) {
-        status = space_coarsen_mesh(space, &mesh);
+        status = mesh_coarsen_across(space->mesh, space->named, &mesh);
         if (mesh) status = operator_create_level(fine, (level_step){mesh, false, fine->precision}, coarse);
         sumac_mesh_destroy(mesh);
     }

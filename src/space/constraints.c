@@ -188,38 +188,28 @@ static void choose_nodes(const sumac_space *space, mesh_nodes nodes, uint64_t co
     }
 }
 
-static sumac_status choose_on_nodes(const sumac_space *space, const sumac_fix_options *options, bool *chosen)
-{
-    mesh_nodes *nodes = NULL;
-    int64_t count = 0;
-    const sumac_status status = mesh_select_nodes(space->mesh, options->tag, space->degree, &nodes, &count);
-    for (int64_t i = 0; i < count && !status; i++) choose_nodes(space, nodes[i], options->components, chosen);
-    free(nodes);
-    return status;
-}
-
-static sumac_status choose_on_faces(const sumac_space *space, const sumac_fix_options *options, bool *chosen)
-{
-    mesh_side *sides = NULL;
-    int64_t n_sides = 0;
-    sumac_status status = mesh_select_sides(space->mesh, options->tag, &sides, &n_sides);
-    if (!status && !options->tag && (options->function || options->values))
-        status = space_check_whole_boundary(space);
-    if (!status) status = space_screen_sides(space, options->tag, sides, &n_sides);
-    for (int64_t i = 0; i < n_sides && !status; i++)
-        choose_nodes(space,
-                     (mesh_nodes){.cell = sides[i].cell, .entity = {space->mesh->dim - 1, sides[i].side}},
-                     options->components, chosen);
-    free(sides);
-    return status;
-}
-
 static sumac_status choose_unknowns(const sumac_space *space, const sumac_fix_options *options, bool *chosen)
 {
-    bool means_nodes = false;
-    const sumac_status status = mesh_tag_means_nodes(space->mesh, options->tag, &means_nodes);
-    if (status) return status;
-    return means_nodes ? choose_on_nodes(space, options, chosen) : choose_on_faces(space, options, chosen);
+    const sumac_mesh *mesh = space->mesh;
+    mesh_nodes *nodes = NULL;
+    mesh_side *sides = NULL;
+    int64_t count = 0;
+    bool on_nodes = false;
+    sumac_status status = mesh_tag_means_nodes(mesh, options->tag, &on_nodes);
+    if (!status)
+        status = on_nodes ? mesh_select_nodes(mesh, options->tag, space->degree, &nodes, &count)
+                          : mesh_select_sides(mesh, options->tag, &sides, &count);
+    if (!status && !options->tag && (options->function || options->values))
+        status = space_check_whole_boundary(space);
+    if (!status && !on_nodes) status = space_screen_sides(space, options->tag, sides, &count);
+    for (int64_t i = 0; i < count && !status; i++)
+        choose_nodes(space,
+                     on_nodes ? nodes[i]
+                              : (mesh_nodes){.cell = sides[i].cell, .entity = {mesh->dim - 1, sides[i].side}},
+                     options->components, chosen);
+    free(nodes);
+    free(sides);
+    return status;
 }
 
 static sumac_status list_chosen(const sumac_space *space, const bool *chosen, const double *values,

@@ -17,6 +17,5 @@ library_sources += files(
   'tensor/application/topology.c',
   'tensor/hanging.c',
   'tensor/interpolation.c',
-  'tensor/interpolation_ranks.c',
   'tensor/parity.c',
 )

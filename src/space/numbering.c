@@ -82,22 +82,31 @@ static void orient_entities(const sumac_mesh *mesh, const cell_block *cells, con
     }
 }
 
+/* A link between faces has as many corners as the side; any other joins two vertices or two edges. */
+static int count_corners(const sumac_mesh *mesh, const mesh_link *link)
+{
+    if (link->dim < 2) return link->dim + 1;
+    return shape_corners(
+        shape_side(mesh_shape_of(mesh, link->cell), link_side(mesh, link->cell, link->corners))->shape);
+}
+
 void numbering_follow_link(sumac_space *space, const mesh_link *link, sumac_index *sets)
 {
     const entity_map *map = &space_block_of(space, link->cell)->map;
     const entity_map *source = &space_block_of(space, link->source)->map;
-    const reference_cell *shape = mesh_shape_of(space->mesh, link->cell);
-    const reference_entity *linked =
-        &shape->entities[link->dim][link_entity(shape, link->dim, link->corners)];
-    const unsigned outside = ~entity_corner_bits(linked);
+    const int n_corners = count_corners(space->mesh, link);
+    unsigned outside = ~0U;
     uint8_t ours[MAX_CORNERS] = {0}; /* for each of the source's corners in the link, the cell's */
-    for (int i = 0; i < shape_corners(linked->shape); i++) ours[link->source_corners[i]] = link->corners[i];
+    for (int i = 0; i < n_corners; i++) {
+        outside &= ~(1U << link->corners[i]);
+        ours[link->source_corners[i]] = link->corners[i];
+    }
 
     for (int k = 0, n = map->n_entities; k < n; k++) {
         const map_entity *entity = &map->entities[k];
         if (entity->corner_bits & outside) continue;
         unsigned bits = 0;
-        for (int i = 0; i < shape_corners(linked->shape); i++)
+        for (int i = 0; i < n_corners; i++)
             bits |= (entity->corner_bits >> link->corners[i] & 1) << link->source_corners[i];
         const map_entity *partner = &source->entities[source->by_corners[bits]];
         const int64_t from = entity_map_row(source, link->source) + source->by_corners[bits];

@@ -4,6 +4,18 @@
 #include "mesh/periodic/seam.h"
 #include "space/space.h"
 
+/** What a space is made from, besides its mesh and options. All zero asks for our own numbering. */
+typedef struct {
+    const sumac_numbering *numbering; /* an application's */
+    bool plain;                       /* which has unknowns at the hanging nodes */
+    bool unjoined;                    /* see sumac_space */
+    const sumac_space *finer;         /* of a higher degree on the same mesh, to be numbered alike */
+} numbering_request;
+
+/** Collective. Does nothing but agree on the failure if `status` is one. */
+sumac_status space_create(sumac_status status, const sumac_mesh *mesh, const sumac_space_options *options,
+                          numbering_request request, sumac_space **space);
+
 /** A space with its elements, room for `cell_order` and `cell_parity`, and no unknowns. The options must be
  *  complete and valid. Destroy it also after a failure. */
 sumac_status space_start(const sumac_mesh *mesh, const sumac_space_options *options, sumac_space **space);
@@ -32,9 +44,9 @@ sumac_status numbering_along_curve(sumac_space *space);
 sumac_status numbering_of_whole(sumac_space *space, named_pairs named);
 
 /** Collective. Of a rank's part. Also sets `masks` and `ghosts`. */
-sumac_status numbering_of_part(sumac_space *space, named_pairs named);
+sumac_status numbering_of_part(sumac_space *space);
 
-/** Validates and copies an application's map and masks. A `plain` map has unknowns at the hanging nodes. */
+/** Validates and copies an application's map and masks. */
 sumac_status numbering_from_application(sumac_space *space, const sumac_numbering *numbering, bool plain);
 
 /** An application's map for `coarse`, of a lower degree, that joins its nodes wherever `fine` does. */
@@ -60,14 +72,3 @@ sumac_status periodic_note_boundary(sumac_space *space);
 
 /** Refuses several components on a mesh with a pair that is no translation. */
 sumac_status periodic_check_components(const sumac_mesh *mesh, int components);
-
-/** The entity of a link's cell or source that has these corners. */
-static inline int link_entity(const reference_cell *shape, int dim, const uint8_t *corners)
-{
-    int index = -1;
-    for (unsigned k = 0, bits = 0; index < 0; k++) {
-        bits |= 1U << corners[k];
-        if ((int)k >= dim) index = shape_find_entity(shape, dim, bits);
-    }
-    return index;
-}

@@ -146,13 +146,13 @@ static sumac_status fill_own_map(const numberer *n)
 
 /* The node of a coarse face or edge may have an earlier cell than the ghosted mesh shows. The rank that is
  * asked must then ask another one first, so there are two rounds. */
-static sumac_status number_part(numberer *n, named_pairs named)
+static sumac_status number_part(numberer *n)
 {
     sumac_space *space = n->space;
     int64_t *ghosts = NULL;
     sumac_index n_ghosts = 0;
     sumac_status status = start_ghosted_space(n);
-    if (!status) status = numbering_of_whole(n->all, named);
+    if (!status) status = numbering_of_whole(n->all, space->named);
     if (!status) status = find_owners(n);
     if (!status)
         status = index_narrow(size_product((int64_t)n->n_owned + n->n_foreign, space->components), "unknowns",
@@ -165,8 +165,9 @@ static sumac_status number_part(numberer *n, named_pairs named)
     return status ? status : fill_own_map(n);
 }
 
-sumac_status numbering_of_part(sumac_space *space, named_pairs named)
+sumac_status numbering_of_part(sumac_space *space)
 {
+    const named_pairs named = space->named;
     const mesh_part *part = space->mesh->part;
     ghosted_mesh with_seam = {0};
     const bool periodic = !space->unjoined && mesh_has_seam(space->mesh, named);
@@ -176,7 +177,7 @@ sumac_status numbering_of_part(sumac_space *space, named_pairs named)
     status = comm_check_same(n.comm, status, space->components, "the numbers of components");
     status = comm_check_same(n.comm, status, named.count, "the numbers of periodic pairs");
     if (periodic) status = ghosted_add_seam(n.comm, status, &part->ghosted, named, &with_seam);
-    if (!status) status = number_part(&n, named);
+    if (!status) status = number_part(&n);
     sumac_space_destroy(n.all);
     ghosted_free(&with_seam);
     free(n.own);

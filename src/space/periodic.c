@@ -36,8 +36,7 @@ sumac_status numbering_join_periodic(sumac_space *space, const periodic_seam *se
 
 static void note_side(sumac_space *space, sumac_index cell, const uint8_t *corners, bool named)
 {
-    const reference_cell *shape = mesh_shape_of(space->mesh, cell);
-    const unsigned bit = 1U << link_entity(shape, shape->dim - 1, corners);
+    const unsigned bit = 1U << link_side(space->mesh, cell, corners);
     space->periodic_sides[cell].joined |= bit;
     if (named) space->periodic_sides[cell].named |= bit;
 }

@@ -37,7 +37,6 @@ sumac_status space_start(const sumac_mesh *mesh, const sumac_space_options *opti
     for (int b = 0; b < mesh->n_blocks && !status; b++)
         status = element_create(mesh->blocks[b].geometry->cell, (int)made->family, made->degree,
                                 &made->blocks[b].element);
-    if (!status) made->nodes_per_cell = made->blocks[0].element->n_dofs; /* going away */
     if (!status) status = ALLOCATE(made->cell_order, mesh->n_cells);
     return status ? status : ALLOCATE(made->cell_parity, mesh->n_cells);
 }
@@ -71,13 +70,12 @@ sumac_status space_copy_masks(sumac_space *space, const uint16_t *masks, const s
 
 static sumac_status copy_pairs(sumac_space *space, const sumac_space_options *options)
 {
-    sumac_status status = ALLOCATE(space->periodic, options->n_periodic);
-    while (!status && space->n_periodic < options->n_periodic) {
-        const sumac_periodic_pair *pair = &options->periodic[space->n_periodic];
-        char *tag = NULL, *partner = NULL;
-        status = text_copy(pair->tag, &tag);
-        if (!status) status = text_copy(pair->partner, &partner);
-        space->periodic[space->n_periodic++] = (sumac_periodic_pair){tag, partner};
+    sumac_periodic_pair *copies = NULL;
+    sumac_status status = ALLOCATE(copies, options->n_periodic);
+    if (!status) space->named = (named_pairs){options->n_periodic, copies};
+    for (int64_t k = 0; k < options->n_periodic && !status; k++) {
+        status = text_copy(options->periodic[k].tag, (char **)&copies[k].tag);
+        if (!status) status = text_copy(options->periodic[k].partner, (char **)&copies[k].partner);
     }
     return status;
 }
@@ -85,48 +83,44 @@ static sumac_status copy_pairs(sumac_space *space, const sumac_space_options *op
 static sumac_status number_ourselves(sumac_space *space, const sumac_space_options *options)
 {
     const sumac_mesh *mesh = space->mesh;
-    const named_pairs named = {options->n_periodic, options->periodic};
-    space->color_by_vertices = true; /* going away */
-    sumac_status status = mesh->part ? numbering_of_part(space, named) : numbering_of_whole(space, named);
+    sumac_status status = copy_pairs(space, options);
+    if (!status) status = mesh->part ? numbering_of_part(space) : numbering_of_whole(space, space->named);
     if (!status && mesh->periodic && !space->unjoined) status = periodic_note_boundary(space);
-    if (!status && options->n_periodic) status = copy_pairs(space, options);
     return status;
 }
 
-typedef enum {
-    OWN_NUMBERING,
-    OWN_NUMBERING_UNJOINED,
-    APPLICATION_MAP,
-    APPLICATION_PLAIN_MAP
-} numbering_kind;
-
-static sumac_status build(sumac_space *space, const sumac_space_options *options, numbering_kind kind,
-                          const sumac_numbering *numbering)
+static sumac_status build(sumac_space *space, const sumac_space_options *options, numbering_request request)
 {
     const sumac_mesh *mesh = space->mesh;
-    space->unjoined = kind == OWN_NUMBERING_UNJOINED;
-    if (numbering && options->n_periodic)
+    const sumac_space *finer = request.finer;
+    space->unjoined = request.unjoined;
+    if (request.numbering && options->n_periodic)
         return FAIL(SUMAC_ERROR_ARGUMENT,
                     "periodic pairs do not go with an application's numbering: give both "
                     "sides the same unknowns in its map");
+    if (finer) {
+        memcpy(space->cell_order, finer->cell_order, (size_t)mesh->n_cells * sizeof *finer->cell_order);
+        memcpy(space->cell_parity, finer->cell_parity, (size_t)mesh->n_cells * sizeof *finer->cell_parity);
+        return finer->application_map ? numbering_from_finer_application(space, finer)
+                                      : number_ourselves(space, options);
+    }
     sumac_status status = periodic_check_components(mesh, space->components);
     if (!status) status = curve_order_cells(mesh, space->cell_order);
-    if (!status)
-        status = numbering ? numbering_from_application(space, numbering, kind == APPLICATION_PLAIN_MAP)
-                           : number_ourselves(space, options);
     if (!status && mesh_is_tensor(mesh)) status = parity_find(mesh, space->cell_order, space->cell_parity);
-    return status;
+    if (status) return status;
+    return request.numbering ? numbering_from_application(space, request.numbering, request.plain)
+                             : number_ourselves(space, options);
 }
 
-static sumac_status create(sumac_status status, const sumac_mesh *mesh, const sumac_space_options *options,
-                           numbering_kind kind, const sumac_numbering *numbering, sumac_space **space)
+sumac_status space_create(sumac_status status, const sumac_mesh *mesh, const sumac_space_options *options,
+                          numbering_request request, sumac_space **space)
 {
     sumac_space_options ours = {0};
     sumac_space *made = NULL;
     comm_enter(mesh_comm(mesh));
     if (!status) status = read_options(options, &ours);
     if (!status) status = space_start(mesh, &ours, &made);
-    if (!status) status = build(made, &ours, kind, numbering);
+    if (!status) status = build(made, &ours, request);
     status = comm_agree(mesh_comm(mesh), status);
     if (status) sumac_space_destroy(made);
     if (space) *space = status ? NULL : made;
@@ -138,12 +132,13 @@ sumac_status sumac_space_create(const sumac_mesh *mesh, const sumac_space_option
 {
     sumac_status status = REQUIRE(space);
     if (!status) status = REQUIRE(mesh);
-    return create(status, mesh, options, OWN_NUMBERING, NULL, space);
+    return space_create(status, mesh, options, (numbering_request){0}, space);
 }
 
 sumac_status space_create_unjoined(const sumac_mesh *mesh, int degree, sumac_space **space)
 {
-    return create(SUMAC_OK, mesh, SUMAC_SPACE(.degree = degree), OWN_NUMBERING_UNJOINED, NULL, space);
+    return space_create(SUMAC_OK, mesh, SUMAC_SPACE(.degree = degree), (numbering_request){.unjoined = true},
+                        space);
 }
 
 sumac_status sumac_space_create_numbered(const sumac_mesh *mesh, const sumac_space_options *options,
@@ -152,7 +147,7 @@ sumac_status sumac_space_create_numbered(const sumac_mesh *mesh, const sumac_spa
     sumac_status status = REQUIRE(space);
     if (!status) status = REQUIRE(mesh);
     if (!status) status = REQUIRE(numbering);
-    return create(status, mesh, options, APPLICATION_MAP, numbering, space);
+    return space_create(status, mesh, options, (numbering_request){.numbering = numbering}, space);
 }
 
 sumac_status sumac_space_create_from_plain_map(const sumac_mesh *mesh, const sumac_space_options *options,
@@ -161,7 +156,8 @@ sumac_status sumac_space_create_from_plain_map(const sumac_mesh *mesh, const sum
     sumac_status status = REQUIRE(space);
     if (!status) status = REQUIRE(mesh);
     if (!status) status = REQUIRE(numbering);
-    return create(status, mesh, options, APPLICATION_PLAIN_MAP, numbering, space);
+    return space_create(status, mesh, options, (numbering_request){.numbering = numbering, .plain = true},
+                        space);
 }
 
 sumac_space *space_retain(const sumac_space *space)
@@ -181,11 +177,11 @@ void sumac_space_destroy(sumac_space *space)
     free(space->application_map);
     space_free_maps(space);
     for (int b = 0; b < MESH_MAX_BLOCKS; b++) element_destroy(space->blocks[b].element);
-    for (int64_t k = 0; k < space->n_periodic; k++) {
-        free((char *)space->periodic[k].tag);
-        free((char *)space->periodic[k].partner);
+    for (int64_t k = 0; k < space->named.count; k++) {
+        free((char *)space->named.pairs[k].tag);
+        free((char *)space->named.pairs[k].partner);
     }
-    free(space->periodic);
+    free((void *)space->named.pairs);
     free(space->periodic_sides);
     free(space);
 }

@@ -4,6 +4,7 @@
 #include <sumac/space.h>
 
 #include "comm/ghosts.h"
+#include "mesh/periodic/names.h"
 #include "partition/part.h"
 #include "space/map.h"
 #include "space/tensor/hanging.h"
@@ -27,8 +28,6 @@ struct sumac_space {
     sumac_family family;
     int degree;
     int components;
-    int nodes_per_cell;     /* going away */
-    bool color_by_vertices; /* going away */
     sumac_index n_unknowns; /* this rank's own; its ghosts have the numbers that follow */
     ghost_plan ghosts;      /* zeroed on a whole mesh */
 
@@ -36,16 +35,12 @@ struct sumac_space {
     sumac_index *cell_order;           /* [n_cells]: the cells of all blocks along a space-filling curve */
 
     /* Only quadrilaterals and hexahedra use these. */
-    uint8_t *cell_parity; /* [n_cells]: see parity_find; all 0 on other shapes */
-    uint16_t *masks;      /* [n_cells]; NULL if all are 0 */
-    union {
-        sumac_index *application_map; /* [n_cells][components][n_dofs]; NULL in our own numbering */
-        sumac_index *host_map;        /* going away */
-    };
+    uint8_t *cell_parity;         /* [n_cells]: see parity_find; all 0 on other shapes */
+    uint16_t *masks;              /* [n_cells]; NULL if all are 0 */
+    sumac_index *application_map; /* [n_cells][components][n_dofs]; NULL in our own numbering */
 
-    bool unjoined; /* it leaves out the mesh's own periodic pairs, and has no others */
-    int64_t n_periodic;
-    sumac_periodic_pair *periodic;  /* the options' pairs, with their strings */
+    bool unjoined;                  /* it leaves out the mesh's own periodic pairs, and has no others */
+    named_pairs named;              /* the options' pairs; the list and its strings are owned */
     periodic_sides *periodic_sides; /* [n_cells]; NULL if there are no pairs */
     bool lost_boundary;             /* the mesh's own pairs leave no face of the boundary, on any rank */
 };
@@ -122,6 +117,15 @@ sumac_status space_check_whole_boundary(const sumac_space *space);
  *  position. */
 sumac_status space_create_unjoined(const sumac_mesh *mesh, int degree, sumac_space **space);
 
+/** Collective. A space within `fine`, with its components and periodic pairs. The degree, which must be above
+ * 1, is halved and rounded down. */
+sumac_status space_create_of_half_degree(const sumac_space *fine, sumac_space **coarse);
+
+/** Collective. The same at degree 1, on a mesh that the space's own refines. `coarse` is NULL, with success,
+ * if the space has an application's numbering, or if its periodic faces do not match on that mesh. */
+sumac_status space_create_on_coarser_mesh(const sumac_space *fine, const sumac_mesh *mesh,
+                                          sumac_space **coarse);
+
 /** Adds an owner, who calls sumac_space_destroy. */
 sumac_space *space_retain(const sumac_space *space);
 
@@ -138,11 +142,6 @@ void space_cell_unknowns(const sumac_space *space, sumac_index cell, int compone
  *  `values` has the ghosts too. */
 void space_gather_cell(const sumac_space *space, const double *values, sumac_index cell, int component,
                        double *cell_values);
-
-/* Going away. */
-typedef int half_tables;
-#define half_tables_fill(degree, halves) (void)(halves)
-#define space_cell_values(space, halves, ...) space_gather_cell(space, __VA_ARGS__)
 
 /** Refuses an array, called `what`, that is NULL or whose length is not the one wanted. */
 sumac_status space_check_array(const void *array, const char *what, int64_t length, int64_t wanted);

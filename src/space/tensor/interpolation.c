@@ -1,8 +1,24 @@
-/* Interpolates between spaces whose meshes descend from one mesh. */
-#include "space/tensor/interpolation.h"
-
+/* Interpolates between spaces whose meshes descend from one mesh. The values of each old cell set those of
+ * the new cells in or around it. On parts they are first sent to the ranks that have such cells. */
 #include <math.h>
 #include <string.h>
+
+#include "comm/mail.h"
+#include "mesh/origins.h"
+#include "space/space.h"
+
+typedef struct {
+    mesh_origin origin;
+    double values[]; /* [components][n_dofs] */
+} old_cell;
+
+typedef struct {
+    const sumac_space *from, *to;
+    int64_t n_dofs, cell_bytes; /* of an old cell */
+    old_cell *cell;             /* owned */
+    element_tables tables;
+    double values[ELEMENT_MAX_DOFS], scratch[2 * ELEMENT_MAX_DOFS];
+} interpolation;
 
 /* Along one axis, the nodes of the new cell that lie in the old one, as coordinates in the old one. Returns
  * the index of the first. Scaling by a power of two is exact, so no node falls between two old cells. */
@@ -20,8 +36,8 @@ static int nodes_in_overlap(const rule *nodes, const mesh_overlap *overlap, int 
     return first;
 }
 
-void interpolate_overlap(interpolation *work, const mesh_overlap *overlap, const double *cell_values,
-                         double *to_values)
+static void interpolate_overlap(interpolation *work, const mesh_overlap *overlap, const double *cell_values,
+                                double *to_values)
 {
     const sumac_space *to = work->to;
     const int n = to->degree + 1;
@@ -44,6 +60,109 @@ void interpolate_overlap(interpolation *work, const mesh_overlap *overlap, const
     }
 }
 
+static void load_cell(interpolation *work, const double *from_values, sumac_index cell)
+{
+    work->cell->origin = origin_of(work->from->mesh, cell);
+    for (int c = 0; c < work->from->components; c++)
+        space_gather_cell(work->from, from_values, cell, c, work->cell->values + c * work->n_dofs);
+}
+
+static void interpolate_cell(interpolation *work, const old_cell *old, double *to_values)
+{
+    const sumac_mesh *mesh = work->to->mesh;
+    sumac_index cell = 0;
+    for (sumac_index end = mesh->n_cells; cell < end;) {
+        const sumac_index middle = cell + (end - cell) / 2;
+        if (origin_compare(origin_of(mesh, middle), old->origin) < 0)
+            cell = middle + 1;
+        else
+            end = middle;
+    }
+    for (; cell < mesh->n_cells && origin_compare(origin_of(mesh, cell), old->origin) == 0; cell++) {
+        mesh_overlap overlap = {.to_cell = cell};
+        overlap_describe(mesh->dim, old->origin, origin_of(mesh, cell), &overlap);
+        interpolate_overlap(work, &overlap, old->values, to_values);
+    }
+}
+
+/* Where a run of one rank's consecutive cells starts. */
+typedef struct {
+    mesh_origin origin;
+    int rank;
+} run_start;
+
+static int compare_runs(const void *a, const void *b)
+{
+    return origin_compare(((const run_start *)a)->origin, ((const run_start *)b)->origin);
+}
+
+static sumac_status list_runs(const sumac_mesh *mesh, sumac_status status, comm_mail *runs)
+{
+    comm_mail ours = MAIL_OF(run_start);
+    for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++)
+        if (cell == 0 || mesh_global_cell(mesh, cell) != mesh_global_cell(mesh, cell - 1) + 1)
+            status =
+                mail_add(&ours, MAIL_TO_ALL, &(run_start){origin_of(mesh, cell), comm_rank(mesh_comm(mesh))});
+    status = mail_deliver(mesh_comm(mesh), status, &ours, runs);
+    if (runs->count) qsort(runs->items, (size_t)runs->count, sizeof(run_start), compare_runs);
+    mail_free(&ours);
+    return status;
+}
+
+static sumac_status pack_cells(interpolation *work, const double *values, const comm_mail *runs,
+                               comm_mail *out)
+{
+    const run_start *starts = (const run_start *)runs->items;
+    sumac_status status = SUMAC_OK;
+    for (int64_t cell = 0, first = 0; !status && cell < work->from->mesh->n_cells; cell++) {
+        load_cell(work, values, (sumac_index)cell);
+        const mesh_origin origin = work->cell->origin;
+        while (first + 1 < runs->count && origin_compare(starts[first + 1].origin, origin) < 0) first++;
+        for (int64_t run = first;
+             !status && run < runs->count && origin_compare(starts[run].origin, origin) <= 0; run++)
+            status = mail_add(out, starts[run].rank, work->cell);
+    }
+    return status;
+}
+
+static sumac_status interpolate_between_parts(interpolation *work, const double *from_values,
+                                              double *to_values)
+{
+    const sumac_space *from = work->from, *to = work->to;
+    comm_mail runs = {0}, cells = {0}, sent = {.item_bytes = work->cell_bytes};
+    double *known = NULL, *found = NULL; /* with the ghosts */
+    sumac_status status = ALLOCATE(known, space_local_unknowns(from));
+    if (!status) status = ALLOCATE(found, space_local_unknowns(to));
+    if (!status && from->n_unknowns) memcpy(known, from_values, from->n_unknowns * sizeof *known);
+    if (!status) status = sumac_space_fetch_ghosts(from, known, space_local_unknowns(from));
+    if (!status) status = list_runs(to->mesh, status, &runs);
+    if (!status) status = pack_cells(work, known, &runs, &sent);
+    if (!status) status = mail_deliver(space_comm(to), status, &sent, &cells);
+    for (int64_t i = 0; !status && i < cells.count; i++) interpolate_cell(work, mail_item(&cells, i), found);
+    if (!status && to->n_unknowns) memcpy(to_values, found, to->n_unknowns * sizeof *found);
+    mail_free(&runs);
+    mail_free(&sent);
+    mail_free(&cells);
+    free(known);
+    free(found);
+    return status;
+}
+
+static sumac_status interpolate(interpolation *work, const double *from_values, double *to_values)
+{
+    work->n_dofs = work->from->blocks[0].element->n_dofs;
+    work->cell_bytes = (int64_t)(sizeof(old_cell) + work->from->components * work->n_dofs * sizeof(double));
+    work->cell = memory_allocate(1, (size_t)work->cell_bytes);
+    if (!work->cell) return SUMAC_ERROR_MEMORY;
+    if (space_comm(work->to)) return interpolate_between_parts(work, from_values, to_values);
+    for (sumac_index u = 0; u < work->to->n_unknowns; u++) to_values[u] = 0;
+    for (sumac_index cell = 0; cell < work->from->mesh->n_cells; cell++) {
+        load_cell(work, from_values, cell);
+        interpolate_cell(work, work->cell, to_values);
+    }
+    return SUMAC_OK;
+}
+
 static sumac_status check_request(const sumac_space *from, const double *from_values, int64_t from_length,
                                   const sumac_space *to, const double *to_values, int64_t to_length)
 {
@@ -63,26 +182,6 @@ static sumac_status check_request(const sumac_space *from, const double *from_va
     return SUMAC_OK;
 }
 
-static sumac_status interpolate_between_wholes(interpolation *work, const double *from_values,
-                                               double *to_values)
-{
-    const sumac_space *from = work->from, *to = work->to;
-    mesh_overlap *overlaps = NULL;
-    int64_t n_overlaps = 0;
-    double *in_cell = NULL;
-    sumac_status status = mesh_relate(from->mesh, to->mesh, &overlaps, &n_overlaps);
-    if (!status) status = ALLOCATE(in_cell, from->components * work->n_dofs);
-    if (!status && to->n_unknowns) memset(to_values, 0, (size_t)to->n_unknowns * sizeof *to_values);
-    for (int64_t i = 0; !status && i < n_overlaps; i++) {
-        for (int c = 0; c < from->components; c++)
-            space_gather_cell(from, from_values, overlaps[i].from_cell, c, in_cell + c * work->n_dofs);
-        interpolate_overlap(work, &overlaps[i], in_cell, to_values);
-    }
-    free(overlaps);
-    free(in_cell);
-    return status;
-}
-
 sumac_status sumac_space_transfer(const sumac_space *from, const double *from_values, int64_t from_length,
                                   const sumac_space *to, double *to_values, int64_t to_length)
 {
@@ -92,13 +191,13 @@ sumac_status sumac_space_transfer(const sumac_space *from, const double *from_va
     sumac_status status = REQUIRE(from);
     if (!status) status = REQUIRE(to);
     if (!status) status = check_request(from, from_values, from_length, to, to_values, to_length);
+    if (!status) status = mesh_check_one_root(from->mesh, to->mesh);
     if (!status) status = ALLOCATE(work, 1);
     if (!status) {
         work->from = from;
         work->to = to;
-        work->n_dofs = from->blocks[0].element->n_dofs;
-        status =
-            (comm ? interpolate_between_parts : interpolate_between_wholes)(work, from_values, to_values);
+        status = interpolate(work, from_values, to_values);
+        free(work->cell);
     }
     free(work);
     return comm_agree(comm, status);

@@ -181,7 +181,8 @@ sumac_status numbering_from_finer_application(sumac_space *coarse, const sumac_s
 {
     const int components = fine->components, n = application_nodes(coarse);
     sumac_index *numbers = NULL; /* from 1, in the order in which the curve meets the nodes */
-    sumac_status status = ALLOCATE(numbers, fine->n_unknowns);
+    sumac_status status = space_copy_masks(coarse, fine->masks, NULL);
+    if (!status) status = ALLOCATE(numbers, fine->n_unknowns);
     if (!status) status = ALLOCATE(coarse->application_map, (int64_t)fine->mesh->n_cells * components * n);
     for (int64_t k = 0; k < (int64_t)fine->mesh->n_cells * components && !status; k++) {
         const int64_t row = (int64_t)fine->cell_order[k / components] * components + k % components;

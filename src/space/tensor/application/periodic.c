@@ -28,10 +28,11 @@ typedef struct {
     int position;
 } exposed_face;
 
-/* The arrays are owned. All but the tree are of one unknown at a time. */
+/* The arrays are owned. All from `n_positions` on are of one unknown at a time. */
 typedef struct {
     const sumac_space *space;
-    point_tree boundary; /* the centres of the mesh's boundary faces; an id is 6 cell + side */
+    mesh_side *sides;    /* the mesh's boundary faces */
+    point_tree boundary; /* their centres */
     bool has_pairs;      /* some exposed faces have the same unknowns */
     int n_positions;
     const corner_use *positions[MOST_POSITIONS];
@@ -78,22 +79,17 @@ static bool faces_meet(const face_geometry *a, vec3 shift, const face_geometry *
 
 static sumac_status list_boundary(periodic_check *work)
 {
-    const sumac_mesh *mesh = work->space->mesh;
     point_tree *tree = &work->boundary;
     int64_t count = 0;
-    for (sumac_index cell = 0; cell < mesh->n_cells; cell++)
-        count += __builtin_popcount(mesh->boundary_sides[cell]);
-    const sumac_status status = ALLOCATE(tree->points, count);
-    for (sumac_index cell = 0; cell < mesh->n_cells && !status; cell++)
-        for (mesh_side side = {cell, 0}; side.side < 2 * mesh->dim; side.side++)
-            if (side_is_boundary(mesh, side))
-                tree->points[tree->n_points++] =
-                    (tree_point){geometry_of(work->space, side).centre, 6 * (int64_t)cell + side.side};
+    sumac_status status = mesh_select_sides(work->space->mesh, NULL, &work->sides, &count);
+    if (!status) status = ALLOCATE(tree->points, count);
+    for (int64_t i = 0; i < count && !status; i++)
+        tree->points[tree->n_points++] = (tree_point){geometry_of(work->space, work->sides[i]).centre, i};
     return status ? status : point_tree_build(tree);
 }
 
 typedef struct {
-    const sumac_space *space;
+    const periodic_check *work;
     const face_geometry *face;
     bool covered;
 } cover_search;
@@ -101,8 +97,7 @@ typedef struct {
 static void note_cover(const tree_point *point, void *context)
 {
     cover_search *search = context;
-    const face_geometry other =
-        geometry_of(search->space, (mesh_side){(sumac_index)(point->id / 6), (int)(point->id % 6)});
+    const face_geometry other = geometry_of(search->work->space, search->work->sides[point->id]);
     search->covered |= faces_meet(search->face, (vec3){{0}}, &other);
 }
 
@@ -111,7 +106,7 @@ static bool is_exposed(const periodic_check *work, mesh_side side, face_geometry
 {
     if (!side_is_boundary(work->space->mesh, side)) return false;
     *geometry = geometry_of(work->space, side);
-    cover_search search = {work->space, geometry, false};
+    cover_search search = {work, geometry, false};
     tree_region region = {.box = {geometry->centre, geometry->centre}};
     bounds_widen(&region.box, 0, geometry->tolerance);
     point_tree_search(&work->boundary, &region, note_cover, &search);
@@ -252,6 +247,7 @@ sumac_status application_check_periodic(const sumac_space *space, const corner_u
     if (!status) status = check_unknowns(&work, uses, count);
     if (status == SUMAC_ERROR_ARGUMENT && work.has_pairs) status = check_unknowns(&work, uses, count);
     point_tree_free(&work.boundary);
+    free(work.sides);
     free(work.faces);
     return status;
 }
