@@ -1,8 +1,7 @@
-#include "io/file_order.h"
+#include "io/vector_file.h"
 
 #include "comm/mail.h"
 #include "linalg/kernels/row.h"
-#include "space/space.h"
 
 static sumac_status start_order(sumac_comm *comm, int64_t count, file_order *order)
 {

@@ -1,11 +1,10 @@
-#include "io/fingerprint.h"
+#include "io/vector_file.h"
 
 #include <math.h>
 #include <string.h>
 
 #include "core/integers.h"
 #include "core/threads.h"
-#include "space/space.h"
 
 /* The output of SplitMix64 for the seed `value` after `place` + 1 steps. It is one to one in `value`. */
 static uint64_t mix(uint64_t value, int64_t place)

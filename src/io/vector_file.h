@@ -4,7 +4,8 @@
 #include <sumac/vector_file.h>
 
 #include "formats/hdf.h"
-#include "io/file_order.h"
+#include "linalg/vector.h"
+#include "space/space.h"
 
 #define VECTOR_DATASET "/values"
 #define VECTOR_FORMAT "sumac vector"
@@ -14,6 +15,55 @@ enum {
     IN_CELL_ORDER = 2,
     PIECE_BYTES = 16 << 20
 };
+
+/* ---- fingerprint.c: what identifies the entries and their space. Each is a sum of terms that depend on
+ * global numbers alone, so the ranks' shares can be added in any order. They must never change. ---- */
+
+/** Of entries in host memory, the first of which has the index `first`. */
+uint64_t entries_checksum(const sumac_vector *entries, int64_t first);
+
+typedef struct {
+    int64_t dim, family, degree, components, cells;
+    uint64_t numbering;
+    double moments[3]; /* of the geometry; they may differ by rounding */
+    double size;       /* the sum of the coordinates' magnitudes, which bounds that rounding */
+} space_fingerprint;
+
+/** Collective. `counts` is NULL for version 1. For version 2 it has, for each cell, how many entries of the
+ * file the cell contributes. */
+sumac_status space_fingerprint_of(const sumac_space *space, const int64_t *counts, space_fingerprint *print);
+
+/* ---- file_order.c: where a rank's entries stand in the file ---- */
+
+/** Starts zeroed, and owns its arrays. */
+typedef struct {
+    sumac_comm *comm; /* borrowed; NULL on one rank */
+    int64_t total;
+    int64_t count;
+    int64_t *places;       /* [count], rising: the entries' indices in the file */
+    sumac_index *unknowns; /* [count]: the unknown at each of them; NULL if the two orders agree */
+    double *values;        /* [count]: the rank's entries, in its own order */
+    int64_t next;          /* the first of `places` that no piece has covered yet */
+} file_order;
+
+/** Collective. Rank after rank. */
+sumac_status order_by_ranks(sumac_comm *comm, sumac_status status, int64_t count, file_order *order);
+
+/** Collective. The order of the format's version 2, which is the same for any partition and for none: the
+ * cells of the whole mesh in order, and in each the nodes that do not hang and that no earlier cell has. */
+sumac_status order_by_cells(const sumac_space *space, sumac_status status, file_order *order,
+                            space_fingerprint *print);
+
+void order_free(file_order *order);
+
+/** Collective. Fills rank 0's `piece`, in host memory, with the `length` entries from `first` on. */
+sumac_status order_gather(file_order *order, sumac_status status, int64_t first, int64_t length,
+                          const sumac_vector *piece);
+
+/** Takes this rank's entries from such a piece. */
+void order_pick(file_order *order, int64_t first, const sumac_vector *piece);
+
+/* ---- vector_stream.c ---- */
 
 /** A dataset, and the buffer through which it is read or written in pieces. It starts zeroed. */
 typedef struct {

@@ -4,7 +4,6 @@
 
 #include "io/vector_file.h"
 #include "mesh/periodic/table.h"
-#include "space/space.h"
 
 #define DAMAGED(...) FAIL(SUMAC_ERROR_FILE, "the saved vector is damaged: " __VA_ARGS__)
 #define OTHER_SPACE(...) FAIL(SUMAC_ERROR_ARGUMENT, "the saved vector belongs to another space: " __VA_ARGS__)

@@ -1,6 +1,5 @@
 #include "formats/hdf_write.h"
 #include "io/vector_file.h"
-#include "space/space.h"
 
 static sumac_status create_dataset(hdf_output *out, const sumac_vector *vector, hid_t *dataset)
 {

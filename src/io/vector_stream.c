@@ -1,7 +1,6 @@
 #include <inttypes.h>
 
 #include "io/vector_file.h"
-#include "space/space.h"
 
 sumac_status stream_open(int64_t length, sumac_precision precision, vector_stream *stream)
 {

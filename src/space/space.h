@@ -80,7 +80,7 @@ typedef struct {
     sumac_index *copies; /* those own unknowns, rising */
 } space_excerpt;
 
-/** `cells` has a flag for each. Free the excerpt whatever the status. */
+/** `cells` has a flag for each cell. Free the excerpt whatever the status. */
 sumac_status space_excerpt_create(const sumac_space *space, const bool *cells, space_excerpt *out);
 void space_excerpt_free(space_excerpt *excerpt);
 
@@ -117,12 +117,12 @@ sumac_status space_check_whole_boundary(const sumac_space *space);
  *  position. */
 sumac_status space_create_unjoined(const sumac_mesh *mesh, int degree, sumac_space **space);
 
-/** Collective. A space within `fine`, with its components and periodic pairs. The degree, which must be above
- * 1, is halved and rounded down. */
+/** Collective. A space within `fine`, with its components and periodic pairs. The degree, which must be
+ *  above 1, is halved and rounded down. */
 sumac_status space_create_of_half_degree(const sumac_space *fine, sumac_space **coarse);
 
 /** Collective. The same at degree 1, on a mesh that the space's own refines. `coarse` is NULL, with success,
- * if the space has an application's numbering, or if its periodic faces do not match on that mesh. */
+ *  if the space has an application's numbering, or if its periodic faces do not match on that mesh. */
 sumac_status space_create_on_coarser_mesh(const sumac_space *fine, const sumac_mesh *mesh,
                                           sumac_space **coarse);
 
@@ -130,7 +130,7 @@ sumac_status space_create_on_coarser_mesh(const sumac_space *fine, const sumac_m
 sumac_space *space_retain(const sumac_space *space);
 
 /** How many keys a cell of a block has. A cell's keys are a few of its unknowns that stand for all of them:
- * two cells that share an unknown also share a key. A key may occur twice in a cell, as an unknown may. */
+ *  two cells that share an unknown also share a key. A key may occur twice in a cell, as an unknown may. */
 int space_key_count(const sumac_space *space, int block);
 void space_cell_keys(const sumac_space *space, sumac_index cell, sumac_index *keys);
 
@@ -146,10 +146,9 @@ void space_gather_cell(const sumac_space *space, const double *values, sumac_ind
 /** Refuses an array, called `what`, that is NULL or whose length is not the one wanted. */
 sumac_status space_check_array(const void *array, const char *what, int64_t length, int64_t wanted);
 
-/** Receives a node's position and its unknown for each component, or -1 in place of one that is not pending.
- */
+/** Receives a node's position and each component's unknown, or -1 for one that is not pending. */
 typedef void node_visitor(const double x[3], const sumac_index *unknowns, void *context);
 
 /** Visits each unknown that some cell has and for which `pending` is set, and clears it. That has a flag for
- * each ghost too. */
+ *  each ghost too. */
 sumac_status space_visit_nodes(const sumac_space *space, bool *pending, node_visitor *visit, void *context);
