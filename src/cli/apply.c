@@ -64,21 +64,11 @@ static outcome report_finite(const problem *task, const char *key, double value,
     return OUTCOME_OK;
 }
 
-static outcome report_trace(const problem *task, sumac_vector *diagonal, report *out)
-{
-    double trace = 0;
-    progress_stage("computing the diagonal");
-    outcome result = check(sumac_operator_diagonal(task->op, diagonal));
-    if (!result) result = check(sumac_vector_sum(diagonal, &trace));
-    if (!result) result = report_finite(task, "trace", trace, out);
-    return result;
-}
-
 static outcome apply_and_report(problem *task, expression *field, int repeat, report *out)
 {
     vector_pair work;
     uint64_t checksum = 0;
-    double energy = 0, norm = 0;
+    double energy = 0, norm = 0, trace = 0;
     problem_report(task, out);
     outcome result = vector_pair_create(task, &work);
     if (!result) result = interpolate_field(task, field, &work);
@@ -88,7 +78,12 @@ static outcome apply_and_report(problem *task, expression *field, int repeat, re
     if (!result) result = report_finite(task, "energy", energy, out);
     if (!result) result = report_finite(task, "norm", norm, out);
     if (!result) result = underflow_check_apply(task, &work);
-    if (!result && task->op_info.linear) result = report_trace(task, work.y, out);
+    if (!result && task->op_info.linear) {
+        progress_stage("computing the diagonal");
+        result = check(sumac_operator_diagonal(task->op, work.y));
+        if (!result) result = check(sumac_vector_sum(work.y, &trace));
+        if (!result) result = report_finite(task, "trace", trace, out);
+    }
     if (!result) report_checksum(out, checksum);
     vector_pair_destroy(&work);
     return result;

@@ -4,7 +4,6 @@
 #include "command.h"
 #include "mesh_source.h"
 #include "progress.h"
-#include "solution.h"
 
 typedef struct {
     mesh_settings mesh;
@@ -25,11 +24,10 @@ static outcome run_convert(const void *given, report *out)
     const convert_settings *settings = given;
     sumac_mesh *mesh = NULL;
     const sumac_write_options *options =
-        SUMAC_WRITE(.format = settings->format, .keep = file_to_keep(settings->mesh.name));
+        SUMAC_WRITE(.format = settings->format, .keep = mesh_file_of(settings->mesh.name));
     sumac_mesh_info info = {.size = sizeof info};
-    sumac_read_report found = {.size = sizeof found};
     outcome result = check(sumac_mesh_check_path(settings->output, options));
-    if (!result) result = mesh_load_reporting(&settings->mesh, &mesh, &found);
+    if (!result) result = mesh_load(&settings->mesh, true, &mesh, NULL);
     if (!result) result = check(sumac_mesh_get_info(mesh, &info));
     if (!result) {
         progress_stage("writing the mesh");

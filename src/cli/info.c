@@ -185,7 +185,7 @@ static outcome run_info(const void *settings, report *out)
 {
     sumac_mesh *mesh = NULL;
     sumac_read_report found = {.size = sizeof found};
-    outcome result = mesh_load_reporting(settings, &mesh, &found);
+    outcome result = mesh_load(settings, true, &mesh, &found);
     if (!result && found.format) report_text(out, "format", "format", found.format);
     if (!result) result = report_mesh(mesh, out);
     if (!result && found.format) report_changes(&found, out);

@@ -58,6 +58,11 @@ point_words words_of_point(int dim, const double *x)
     return words;
 }
 
+const char *mesh_file_of(const char *name)
+{
+    return strncmp(name, box_prefix, strlen(box_prefix)) != 0 ? name : NULL;
+}
+
 static bool parse_box(const char *text, sumac_box_options *box)
 {
     while (box->dim < 3 && read_integer(&text, &box->cells[box->dim])) {
@@ -165,27 +170,6 @@ static outcome refine_where(const mesh_settings *settings, const char *text, sum
     return result;
 }
 
-static outcome load_coarse(const mesh_settings *settings, sumac_mesh **mesh, sumac_read_report *found)
-{
-    *mesh = NULL;
-    const bool is_box = strncmp(settings->name, box_prefix, strlen(box_prefix)) == 0;
-    return is_box ? make_box(settings, mesh) : read_file(settings, mesh, found);
-}
-
-static outcome refine_as_asked(const mesh_settings *settings, int times, sumac_mesh **mesh)
-{
-    outcome result = times > 0 ? refine_all(settings, times, mesh) : OUTCOME_OK;
-    for (int i = 0; i < settings->refine_where.count && !result; i++)
-        result = refine_where(settings, settings->refine_where.items[i], mesh);
-    return result;
-}
-
-outcome mesh_load_reporting(const mesh_settings *settings, sumac_mesh **mesh, sumac_read_report *found)
-{
-    const outcome result = load_coarse(settings, mesh, found);
-    return result ? result : refine_as_asked(settings, settings->refine, mesh);
-}
-
 static outcome partition(const mesh_settings *settings, sumac_mesh **mesh)
 {
     progress_stage("partitioning the mesh");
@@ -201,16 +185,19 @@ static bool has_few_cells(const sumac_mesh *mesh)
     return !sumac_mesh_get_info(mesh, &info) && info.global_cells < (int64_t)ENOUGH_CELLS * ranks_count();
 }
 
-outcome mesh_load(const mesh_settings *settings, sumac_mesh **mesh)
+outcome mesh_load(const mesh_settings *settings, bool whole, sumac_mesh **mesh, sumac_read_report *found)
 {
-    if (!ranks_comm()) return mesh_load_reporting(settings, mesh, NULL);
+    const bool in_parts = !whole && ranks_comm(), is_box = !mesh_file_of(settings->name);
     int times = settings->refine;
-    outcome result = load_coarse(settings, mesh, NULL);
-    if (!result) result = partition(settings, mesh);
-    for (; !result && times > 0 && has_few_cells(*mesh); times--) {
+    *mesh = NULL;
+    outcome result = is_box ? make_box(settings, mesh) : read_file(settings, mesh, found);
+    if (!result && in_parts) result = partition(settings, mesh);
+    for (; !result && in_parts && times > 0 && has_few_cells(*mesh); times--) {
         result = refine_all(settings, 1, mesh);
         if (!result) result = partition(settings, mesh);
     }
-    if (!result) result = refine_as_asked(settings, times, mesh);
-    return result || !settings->refine_where.count ? result : partition(settings, mesh);
+    if (!result && times > 0) result = refine_all(settings, times, mesh);
+    for (int i = 0; i < settings->refine_where.count && !result; i++)
+        result = refine_where(settings, settings->refine_where.items[i], mesh);
+    return !result && in_parts && settings->refine_where.count ? partition(settings, mesh) : result;
 }

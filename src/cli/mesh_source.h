@@ -26,8 +26,9 @@ typedef struct {
 /** Such as "(0.5, 1)". */
 point_words words_of_point(int dim, const double *x);
 
-/** Under a launcher, this rank's part. */
-outcome mesh_load(const mesh_settings *settings, sumac_mesh **mesh);
+/** The file that MESH names, which no output may replace; NULL for a box. */
+const char *mesh_file_of(const char *name);
 
-/** The whole mesh, with what was found in the file. A box leaves `found` as it is. */
-outcome mesh_load_reporting(const mesh_settings *settings, sumac_mesh **mesh, sumac_read_report *found);
+/** Under a launcher it gives this rank's part, unless the `whole` mesh is wanted. `found` may be NULL, and a
+ * box leaves it as it is. */
+outcome mesh_load(const mesh_settings *settings, bool whole, sumac_mesh **mesh, sumac_read_report *found);

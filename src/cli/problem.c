@@ -80,7 +80,7 @@ outcome problem_open(const mesh_settings *mesh, const operator_settings *setting
     outcome result = check(ranks_comm() ? sumac_device_open_on(ranks_comm(), settings->backend, &out->device)
                                         : sumac_device_open(settings->backend, &out->device));
     if (!result) result = check(sumac_device_get_info(out->device, &out->device_info));
-    if (!result) result = mesh_load(mesh, &out->mesh);
+    if (!result) result = mesh_load(mesh, false, &out->mesh, NULL);
     if (!result) result = check(sumac_mesh_get_info(out->mesh, &out->mesh_info));
     if (!result) result = load_physics(out);
     return result;

@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "progress.h"
 #include "ranks.h"
@@ -56,23 +55,18 @@ outcome solution_report_integrals(const problem *task, const condition_list *con
     return result;
 }
 
-const char *file_to_keep(const char *mesh_name)
-{
-    return strncmp(mesh_name, "box:", 4) != 0 ? mesh_name : NULL;
-}
-
 outcome solution_check_path(const char *mesh_name, const char *path)
 {
     if (!path || ranks_own() > 0) return OUTCOME_OK;
     const outcome result = check(sumac_solution_check_path(path));
-    return result ? result : check(sumac_mesh_check_path(path, SUMAC_WRITE(.keep = file_to_keep(mesh_name))));
+    return result ? result : check(sumac_mesh_check_path(path, SUMAC_WRITE(.keep = mesh_file_of(mesh_name))));
 }
 
 outcome solution_write(const problem *task, const sumac_vector *u, const char *path)
 {
     const int64_t cells = task->mesh_info.cells;
     int32_t *colors = calloc(cells + 1, sizeof *colors);
-    const char *input = file_to_keep(task->mesh_name);
+    const char *input = mesh_file_of(task->mesh_name);
     progress_stage("writing the solution");
     outcome result = colors ? OUTCOME_OK : REFUSE("%s: too little memory", path);
     if (!result) result = check(sumac_operator_get_colors(task->op, colors, cells));

@@ -8,9 +8,6 @@
 outcome solution_report_integrals(const problem *task, const condition_list *conditions, expression *exact,
                                   const sumac_vector *u, report *out);
 
-/** The input that no output may replace: the mesh's file, or NULL for a box. */
-const char *file_to_keep(const char *mesh_name);
-
 /** Refuses, before any work, a `path` that solution_write would refuse. NULL is no output. */
 outcome solution_check_path(const char *mesh_name, const char *path);
 

@@ -44,7 +44,7 @@ static sumac_status run_terms(sumac_operator *op, term_job job)
     for (int k = 0; k < op->n_terms && !status; k++) status = check_term(op, op->terms[k].term, &job);
     for (int k = 0; k < op->n_terms && !status; k++) {
         job.alpha = alpha * op->terms[k].weight;
-        status = term_write(op->terms[k].term, job);
+        status = term_run(op->terms[k].term, job);
         job.beta = 1;
         job.unwritten = KEEP_UNWRITTEN;
     }
@@ -57,7 +57,8 @@ static sumac_status apply(sumac_operator *op, double alpha, const void *x, doubl
         return FAIL(SUMAC_ERROR_ARGUMENT, "alpha and beta must be finite");
     const unwritten_entries unwritten = {
         .x = x, .from_x = alpha * operator_fixed_value(op), .fixed_from_y = beta, .others_from_y = beta};
-    return run_terms(op, (term_job){JOB_APPLY, x, op->linear ? READ_FREE : READ_ALL, alpha, beta, y, unwritten});
+    return run_terms(op, (term_job){JOB_APPLY, x, op->linear ? READ_FREE : READ_ALL, alpha, beta, y,
+                                    .unwritten = unwritten});
 }
 
 sumac_status sumac_operator_apply(sumac_operator *op, const sumac_vector *x, sumac_vector *y)
@@ -97,7 +98,8 @@ sumac_status sumac_operator_apply_arrays(sumac_operator *op, double alpha, const
 
 sumac_status sumac_operator_lift(sumac_operator *op, const sumac_vector *values, sumac_vector *b)
 {
-    if (REQUIRE(op) || REQUIRE(values) || REQUIRE(b)) return comm_refuse(operator_comm(op), SUMAC_ERROR_ARGUMENT);
+    if (REQUIRE(op) || REQUIRE(values) || REQUIRE(b))
+        return comm_refuse(operator_comm(op), SUMAC_ERROR_ARGUMENT);
     comm_enter(operator_comm(op));
     sumac_status status = SUMAC_OK;
     if (!op->linear)
@@ -106,7 +108,9 @@ sumac_status sumac_operator_lift(sumac_operator *op, const sumac_vector *values,
     if (!status) status = check_vector(op, b, "b", op->output);
     const unwritten_entries unwritten = {
         .x = values->data, .from_x = op->square, .fixed_from_y = !op->square, .others_from_y = 1};
-    if (!status) status = run_terms(op, (term_job){JOB_APPLY, values->data, READ_FIXED, -1, 1, b->data, unwritten});
+    if (!status)
+        status = run_terms(
+            op, (term_job){JOB_APPLY, values->data, READ_FIXED, -1, 1, b->data, .unwritten = unwritten});
     return comm_agree(operator_comm(op), status);
 }
 
@@ -116,12 +120,16 @@ sumac_status sumac_operator_diagonal(sumac_operator *op, sumac_vector *diagonal)
     comm_enter(operator_comm(op));
     sumac_status status = SUMAC_OK;
     if (!op->linear)
-        status = FAIL(SUMAC_ERROR_ARGUMENT, "a residual has no diagonal: declare its physics linear, or take its Jacobian");
+        status = FAIL(SUMAC_ERROR_ARGUMENT,
+                      "a residual has no diagonal: declare its physics linear, or take its Jacobian");
     else if (!op->square)
-        status = FAIL(SUMAC_ERROR_ARGUMENT, "only a square operator has a diagonal: its trial and test fields need the "
-                    "same spaces and constraints");
+        status = FAIL(SUMAC_ERROR_ARGUMENT,
+                      "only a square operator has a diagonal: its trial and test fields need the "
+                      "same spaces and constraints");
     if (!status) status = check_vector(op, diagonal, "the diagonal", op->output);
     const unwritten_entries unwritten = {.from_x = operator_fixed_value(op)};
-    if (!status) status = run_terms(op, (term_job){JOB_DIAGONAL, NULL, READ_FREE, 1, 0, diagonal->data, unwritten});
+    if (!status)
+        status = run_terms(
+            op, (term_job){JOB_DIAGONAL, NULL, READ_FREE, 1, 0, diagonal->data, .unwritten = unwritten});
     return comm_agree(operator_comm(op), status);
 }

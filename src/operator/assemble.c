@@ -263,12 +263,12 @@ sumac_status operator_assemble(sumac_operator *op, int index_bytes, host_csr *ou
     sumac_status status = list_matrices(&work);
     if (!status) status = list_members(&work);
     if (!status) status = find_pattern(&work, index_bytes, out);
-    const term_job job = {.kind = JOB_MATRICES, .reads = READ_FREE};
     value_sums sums = {.out = out, .next = work.matrices};
+    const term_job job = {JOB_MATRICES, .reads = READ_FREE, .collect = add_loop, .context = &sums};
     for (int t = 0; t < op->n_terms && !status; t++) {
         sums.weight = op->terms[t].weight;
         status = term_check(op->terms[t].term, &job);
-        if (!status) status = term_walk(op->terms[t].term, &job, add_loop, &sums);
+        if (!status) status = term_run(op->terms[t].term, job);
     }
     for (sumac_index k = 0; k < op->output->n_fixed && op->square && !status; k++)
         *entry_of(out, op->output->fixed[k], op->output->fixed[k]) = operator_fixed_value(op);

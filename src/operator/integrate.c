@@ -60,11 +60,12 @@ static sumac_status add_term(const weighted_term *summand, const void *x, const 
         return FAIL(SUMAC_ERROR_ARGUMENT, "the integral '%s' has %d entries, not %d", name,
                     physics_components(&items[place], dim), count);
 
-    const term_job job = {.kind = JOB_INTEGRALS, .x = x, .reads = READ_ALL};
     integral_sums integral = {.count = count};
+    const term_job job = {JOB_INTEGRALS, x, READ_ALL, .collect = add_loop, .context = &integral};
     for (int k = 0; k < place; k++) integral.first += physics_components(&items[k], dim);
     status = term_check(term, &job);
-    if (!status) status = term_walk(term, &job, add_loop, &integral);
+    if (!status) status = term_run(term, job);
+    /* Any fixed order would do; the last bits depend on it. */
     static const loop_stage order[STAGE_COUNT] = {STAGE_LATE, STAGE_EARLY, STAGE_BORDER};
     for (int s = 0; s < STAGE_COUNT; s++)
         for (int k = 0; k < count; k++) values[k] += summand->weight * integral.sums[order[s]][k];

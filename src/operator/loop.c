@@ -84,28 +84,6 @@ void loop_free(cell_loop *loop)
     setup_free(loop->form->device, &loop->setup);
 }
 
-cell_source loop_source(const cell_loop *loop, int source, const void *data, read_entries reads)
-{
-    const int place = loop->layouts->of_source[source];
-    const vector_layout *layout = loop->layouts->list[place];
-    return (cell_source){.data = data,
-                         .fixed = loop->setup.fixed[place],
-                         .n_free = reads & READ_FREE ? (uint32_t)layout->length : 0,
-                         .first_fixed = (uint32_t)layout->length,
-                         .n_fixed = reads & READ_FIXED ? (uint32_t)layout->n_fixed : 0};
-}
-
-sumac_status loop_write(cell_loop *loop, cell_arguments *args, unwritten_entries unwritten)
-{
-    const bool keeps_fixed = unwritten.from_x == 0 && unwritten.fixed_from_y == 1;
-    unwritten.y = args->y;
-    unwritten.entries = loop->setup.fixed[0];
-    unwritten.n_fixed = loop->layouts->list[0]->n_fixed;
-    unwritten.n_entries = loop->setup.n_unwritten;
-    if (unwritten.others_from_y == 1) unwritten.n_entries = keeps_fixed ? 0 : unwritten.n_fixed;
-    return kernels_run(&loop->kernels, &loop->setup.schedule, &loop->setup.arrays, args, &unwritten);
-}
-
 sumac_status loop_collect(cell_loop *loop, cell_arguments *args, int64_t bytes, void *results)
 {
     sumac_device *device = loop->form->device;

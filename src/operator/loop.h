@@ -28,13 +28,6 @@ typedef struct {
     double typical_gradient; /* 0 if `typical` goes for gradients too */
 } term_mode;
 
-/** Which entries of x a run reads; the others count as zero. */
-typedef enum {
-    READ_FREE = 1,
-    READ_FIXED = 2,
-    READ_ALL = READ_FREE | READ_FIXED
-} read_entries;
-
 /** The caller sets the members up to `completes`, and zeroes the others. What those point to is borrowed. */
 typedef struct {
     const operator_form *form;
@@ -51,12 +44,6 @@ typedef struct {
  * loops write, and gains this one's. Free the loop whatever the status. */
 sumac_status loop_set_up(cell_loop *loop, const term_mode *mode, bool *written);
 void loop_free(cell_loop *loop);
-
-/** How the loop's kernels read `data`, which has the layout of `source`. */
-cell_source loop_source(const cell_loop *loop, int source, const void *data, read_entries reads);
-
-/** Enqueues a job that writes y. `unwritten` needs only its x and its factors. */
-sumac_status loop_write(cell_loop *loop, cell_arguments *args, unwritten_entries unwritten);
 
 /** Runs a job on the batches that `args` names, and copies its results to host memory: `bytes` for each
  * position. */

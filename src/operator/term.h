@@ -41,15 +41,26 @@ static inline const int32_t *term_fixed_unknowns(const operator_term *term)
     return term->loops[term->n_loops - 1].setup.fixed[0];
 }
 
-/** An apply or a diagonal sets y = alpha (its result) + beta y in the entries that cells write. The other
- * jobs need only the first three members. */
+/** Which entries of x a run reads; the others count as zero. */
+typedef enum {
+    READ_FREE = 1,
+    READ_FIXED = 2,
+    READ_ALL = READ_FREE | READ_FIXED
+} read_entries;
+
 typedef struct {
     int kind; /* JOB_APPLY, ... */
     const void *x;
     read_entries reads;
+
+    /* An apply or a diagonal sets y = alpha (its result) + beta y in the entries that cells write. */
     double alpha, beta;
     void *y;
     unwritten_entries unwritten; /* only its x and its factors */
+
+    /* The other jobs run each loop through this. `args` has all but the batches and the results. */
+    sumac_status (*collect)(cell_loop *loop, cell_arguments *args, void *context);
+    void *context;
 } term_job;
 
 #define KEEP_UNWRITTEN ((unwritten_entries){.fixed_from_y = 1, .others_from_y = 1})
@@ -57,11 +68,5 @@ typedef struct {
 /** Refuses a false promise, and data for the job that is missing or has changed its length. */
 sumac_status term_check(const operator_term *term, const term_job *job);
 
-/** Runs a job on one loop. `args` has all but the batches and the results. */
-typedef sumac_status loop_visitor(cell_loop *loop, cell_arguments *args, void *context);
-
-/** Collective. Visits the loops in their order, and exchanges ghosts between the stages. */
-sumac_status term_walk(operator_term *term, const term_job *job, loop_visitor *visit, void *context);
-
-/** Collective. Walks the loops for a job that writes y. term_check must have passed. */
-sumac_status term_write(operator_term *term, term_job job);
+/** Collective. Runs a checked job on the loops in their order, and exchanges ghosts between the stages. */
+sumac_status term_run(operator_term *term, term_job job);

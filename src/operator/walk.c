@@ -71,10 +71,17 @@ static cell_arguments arguments_of(const operator_term *term, const cell_loop *l
                            .typical_gradient =
                                mode->typical_gradient > 0 ? mode->typical_gradient : mode->typical};
     for (int source = 0; source < SOURCE_COUNT; source++) {
-        if (term->layouts.of_source[source] < 0) continue;
-        const void *data = border && source >= first_source(job) ? border->reads[source].entries.data
-                                                                 : source_data(term, job, source);
-        args.sources[source] = loop_source(loop, source, data, source == SOURCE_X ? job->reads : READ_ALL);
+        const int place = loop->layouts->of_source[source];
+        if (place < 0) continue;
+        const vector_layout *layout = loop->layouts->list[place];
+        const read_entries reads = source == SOURCE_X ? job->reads : READ_ALL;
+        const bool in_halo = border && source >= first_source(job);
+        args.sources[source] = (cell_source){.data = in_halo ? border->reads[source].entries.data
+                                                             : source_data(term, job, source),
+                                             .fixed = loop->setup.fixed[place],
+                                             .n_free = reads & READ_FREE ? (uint32_t)layout->length : 0,
+                                             .first_fixed = (uint32_t)layout->length,
+                                             .n_fixed = reads & READ_FIXED ? (uint32_t)layout->n_fixed : 0};
     }
     for (int k = 0; k < form_count(form, ROLE_PARAMETER); k++)
         bind_data(loop, &form->parameters[k], &args.parameters[k], &args.reads_rows);
@@ -83,65 +90,63 @@ static cell_arguments arguments_of(const operator_term *term, const cell_loop *l
     return args;
 }
 
-static sumac_status visit_stage(operator_term *term, sumac_status status, loop_stage stage,
-                                const term_job *job, loop_visitor *visit, void *context)
+static sumac_status write_loop(cell_loop *loop, cell_arguments *args, unwritten_entries unwritten)
+{
+    if (loop->stage == STAGE_BORDER) unwritten = (unwritten_entries){0};
+    if (!loop->completes) unwritten = KEEP_UNWRITTEN;
+    const bool keeps_fixed = unwritten.from_x == 0 && unwritten.fixed_from_y == 1;
+    unwritten.y = args->y;
+    unwritten.entries = loop->setup.fixed[0];
+    unwritten.n_fixed = loop->layouts->list[0]->n_fixed;
+    unwritten.n_entries = loop->setup.n_unwritten;
+    if (unwritten.others_from_y == 1) unwritten.n_entries = keeps_fixed ? 0 : unwritten.n_fixed;
+    return kernels_run(&loop->kernels, &loop->setup.schedule, &loop->setup.arrays, args, &unwritten);
+}
+
+static sumac_status run_stage(operator_term *term, sumac_status status, loop_stage stage, const term_job *job)
 {
     for (cell_loop *loop = term->loops; loop < term->loops + term->n_loops && !status; loop++) {
         if (loop->stage != stage) continue;
         cell_arguments args = arguments_of(term, loop, job);
-        status = visit(loop, &args, context);
+        status =
+            job->collect ? job->collect(loop, &args, job->context) : write_loop(loop, &args, job->unwritten);
     }
     return status;
 }
 
+/* A back end may scale all of y by beta in each loop, so several loops need a y that is already scaled. */
+static sumac_status scale_y(const operator_term *term, term_job *job)
+{
+    const double beta = job->beta;
+    if (beta == 0 || beta == 1 || (!term->border && term->n_loops == 1)) return SUMAC_OK;
+    sumac_vector y =
+        vector_view(term->form->device, job->y, term_output(term)->length, term->form->precision);
+    job->unwritten.fixed_from_y /= beta;
+    job->unwritten.others_from_y /= beta;
+    job->beta = 1;
+    return sumac_vector_scale(&y, beta);
+}
+
 /* Once the ranks have agreed to start, each makes every exchange, or its neighbours would wait for ever. */
-static sumac_status walk_stages(operator_term *term, sumac_status status, const term_job *job,
-                                loop_visitor *visit, void *context)
+sumac_status term_run(operator_term *term, term_job job)
 {
     term_border *border = term->border;
     sumac_device *device = term->form->device;
-    if (!border) return visit_stage(term, status, STAGE_LATE, job, visit, context);
+    sumac_status status = comm_agree(form_comm(term->form), SUMAC_OK);
+    if (status) return status;
+    status = scale_y(term, &job);
+    if (!border) return run_stage(term, status, STAGE_LATE, &job);
 
-    for (int source = first_source(job); source < SOURCE_COUNT; source++)
-        status = halo_start(&border->reads[source], status, source_data(term, job, source));
-    status = visit_stage(term, status, STAGE_EARLY, job, visit, context);
+    for (int source = first_source(&job); source < SOURCE_COUNT; source++)
+        status = halo_start(&border->reads[source], status, source_data(term, &job, source));
+    status = run_stage(term, status, STAGE_EARLY, &job);
     status = halo_wait(device, status);
-    for (int source = first_source(job); source < SOURCE_COUNT; source++)
+    for (int source = first_source(&job); source < SOURCE_COUNT; source++)
         status = halo_finish(&border->reads[source], status, NULL);
 
-    status = visit_stage(term, status, STAGE_BORDER, job, visit, context);
+    status = run_stage(term, status, STAGE_BORDER, &job);
 
-    const bool writes_y = job->kind == JOB_APPLY || job->kind == JOB_DIAGONAL;
-    if (writes_y) status = halo_start(&border->sums, status, NULL);
-    status = visit_stage(term, status, STAGE_LATE, job, visit, context);
-    return writes_y ? halo_finish(&border->sums, halo_wait(device, status), job->y) : status;
-}
-
-sumac_status term_walk(operator_term *term, const term_job *job, loop_visitor *visit, void *context)
-{
-    const sumac_status status = comm_agree(form_comm(term->form), SUMAC_OK);
-    return status ? status : walk_stages(term, status, job, visit, context);
-}
-
-static sumac_status write_loop(cell_loop *loop, cell_arguments *args, void *context)
-{
-    const term_job *job = context;
-    if (!loop->completes) return loop_write(loop, args, KEEP_UNWRITTEN);
-    return loop_write(loop, args, loop->stage == STAGE_BORDER ? (unwritten_entries){0} : job->unwritten);
-}
-
-sumac_status term_write(operator_term *term, term_job job)
-{
-    const operator_form *form = term->form;
-    sumac_status status = comm_agree(form_comm(form), SUMAC_OK);
-    if (status) return status;
-    /* A back end may scale all of y by beta in each loop, so several loops get a y that is already scaled. */
-    if (job.beta != 0 && job.beta != 1 && (term->border || term->n_loops > 1)) {
-        sumac_vector y = vector_view(form->device, job.y, term_output(term)->length, form->precision);
-        status = sumac_vector_scale(&y, job.beta);
-        job.unwritten.fixed_from_y /= job.beta;
-        job.unwritten.others_from_y /= job.beta;
-        job.beta = 1;
-    }
-    return walk_stages(term, status, &job, write_loop, &job);
+    if (!job.collect) status = halo_start(&border->sums, status, NULL);
+    status = run_stage(term, status, STAGE_LATE, &job);
+    return job.collect ? status : halo_finish(&border->sums, halo_wait(device, status), job.y);
 }
