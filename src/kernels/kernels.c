@@ -1,13 +1,10 @@
 #include "kernels/kernels.h"
 
 #include "device/kokkos/device.h"
-#include "kernels/cpu/compile.h"
 
 enum {
     TABLES_START = (sizeof(cell_plan) + 63) / 64 * 64
 };
-
-extern const kernel_backend portable_kernels;
 
 static const kernel_backend *native_backend_of(const sumac_device *device)
 {
@@ -82,7 +79,5 @@ sumac_status kernels_differentiate(sumac_device *device, sumac_precision precisi
 sumac_status kernels_evaluate(sumac_device *device, sumac_precision precision, const physics_source *physics,
                               const evaluation_arguments *args)
 {
-    const kernel_backend *backend = backend_of(device);
-    return backend->evaluate ? backend->evaluate(device, precision, physics, args)
-                             : compiled_loop_evaluate(physics, precision, args);
+    return backend_of(device)->evaluate(device, precision, physics, args);
 }

@@ -67,10 +67,9 @@ struct kernel_backend {
                         const unwritten_entries *unwritten);
     sumac_status (*differentiate)(sumac_device *device, sumac_precision precision,
                                   const physics_source *physics, const difference_arguments *args);
-    /** NULL if the physics' own CPU loop does it. */
     sumac_status (*evaluate)(sumac_device *device, sumac_precision precision, const physics_source *physics,
                              const evaluation_arguments *args);
     const prolongation_backend *prolongation;
 };
 
-extern const kernel_backend cpu_kernels, cuda_kernels;
+extern const kernel_backend cpu_kernels, cuda_kernels, portable_kernels;

@@ -1,8 +1,5 @@
 #include "kernels/plan.h"
 
-#include "kernels/dense/tables.h"
-#include "kernels/tensor/tables.h"
-
 _Static_assert((int)PLAN_MAX_PARAMETERS == PHYSICS_MAX_PARAMETERS &&
                    (int)PLAN_MAX_OUTPUTS == PHYSICS_MAX_FIELDS &&
                    SOURCE_COUNT == SOURCE_FIELDS + PHYSICS_MAX_FIELDS,

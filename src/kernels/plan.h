@@ -1,8 +1,6 @@
 /* From a physics and its fields' elements to the plan of a cell loop. */
 #pragma once
 
-#include "element/element.h"
-#include "kernels/cell_plan.h"
 #include "kernels/tables.h"
 #include "physics/declaration.h"
 

@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "core/memory.h"
+#include "element/element.h"
+#include "kernels/cell_plan.h"
 
 /** Starts zeroed. After a failure further appends do nothing, so check `status` once at the end. */
 typedef struct {
@@ -21,3 +23,10 @@ static inline int tables_append(plan_tables *tables, const double *numbers, int 
     if (!tables->status) tables->count += count;
     return offset;
 }
+
+/** Each kind of basis plans its rule, which starts the tables, and then each element. The tensor one clears
+ * plan->tensor.collocated unless the nodes are the points. */
+void tensor_plan_rule(const rule *points, bool face, cell_plan *plan, plan_tables *tables);
+tensor_basis tensor_plan_basis(const rule *points, const rule *nodes, cell_plan *plan, plan_tables *tables);
+void dense_plan_rule(const quadrature *points, cell_plan *plan, plan_tables *tables);
+int dense_plan_basis(const quadrature *points, const element *basis, plan_tables *tables);

@@ -24,8 +24,8 @@ static sumac_status unexpected(const scanner *scan, const char *wanted)
                 scan->token);
 }
 
-/* Steps over `mark`, which must be the current token. */
-static sumac_status pass(scanner *scan, const char *mark, const char *wanted)
+/* `mark` must be the current token. */
+static sumac_status step_over(scanner *scan, const char *mark, const char *wanted)
 {
     if (!scanner_is(scan, mark)) return unexpected(scan, wanted);
     scanner_next(scan);
@@ -75,7 +75,7 @@ static sumac_status parse_shape(scanner *scan, physics_item *item)
 {
     static const char *const names[] = {"scalar", "vector", "matrix"};
     for (item->shape = SHAPE_SCALAR; item->shape < SHAPE_ARRAY; item->shape++)
-        if (scanner_is(scan, names[item->shape])) return pass(scan, names[item->shape], "a shape");
+        if (scanner_is(scan, names[item->shape])) return step_over(scan, names[item->shape], "a shape");
     double count = 0;
     const sumac_status status = parse_number(scan, "scalar, vector, matrix or a count", &count);
     if (status) return status;
@@ -89,7 +89,7 @@ static sumac_status parse_shape(scanner *scan, physics_item *item)
 static sumac_status parse_evaluation(scanner *scan, physics_item *item)
 {
     const flag_word words[] = {{"value", &item->value}, {"gradient", &item->gradient}, {0}};
-    sumac_status status = pass(scan, ",", "', value' or ', gradient'");
+    sumac_status status = step_over(scan, ",", "', value' or ', gradient'");
     if (!status) status = parse_flags(scan, words, "value or gradient");
     if (!status && item->gradient && item->shape == SHAPE_MATRIX)
         status =
@@ -105,7 +105,7 @@ static sumac_status parse_item(scanner *scan, physics_role role, physics_declara
     const bool on_space = role == ROLE_TRIAL || role == ROLE_TEST || role == ROLE_FIELD;
     physics_item item = {.value = !on_space};
     sumac_status status = parse_name(scan, declaration, &item);
-    if (!status) status = pass(scan, ",", "a comma and a shape");
+    if (!status) status = step_over(scan, ",", "a comma and a shape");
     if (!status) status = parse_shape(scan, &item);
     if (!status && on_space) status = parse_evaluation(scan, &item);
     if (!status && role == ROLE_PARAMETER && scanner_is(scan, ",")) {
@@ -133,7 +133,7 @@ static sumac_status parse_statement(scanner *scan, physics_declaration *out)
     if (scan->conditionals) return FAIL(SUMAC_ERROR_COMPILE, "a declaration cannot stand under #if");
 
     scanner_next(scan);
-    sumac_status status = pass(scan, "(", "'('");
+    sumac_status status = step_over(scan, "(", "'('");
     if (status) return status;
     if (is_uses)
         status = parse_flags(scan, uses, "position, normal or tag");

@@ -1,7 +1,6 @@
 #include "physics/generate.h"
 
 #include <ctype.h>
-#include <stdio.h>
 
 #include "physics/scanner.h"
 
@@ -20,24 +19,14 @@ static void add_role(member_list *list, const physics_declaration *declaration, 
     for (int i = 0; i < declaration->n_items[role]; i++) list->items[list->n++] = declaration->items[role][i];
 }
 
-static member_list input_members(const physics_declaration *declaration)
+static void list_members(const physics_declaration *declaration, member_list *in, member_list *out)
 {
-    member_list list = {0};
-    add_role(&list, declaration, ROLE_TRIAL);
-    add_role(&list, declaration, ROLE_FIELD);
-    if (declaration->position) list.items[list.n++] = (physics_item){"x", SHAPE_VECTOR, .value = true};
-    if (declaration->normal) list.items[list.n++] = (physics_item){"normal", SHAPE_VECTOR, .value = true};
-    add_role(&list, declaration, ROLE_PARAMETER);
-    return list;
-}
-
-static member_list output_members(const physics_declaration *declaration)
-{
-    member_list list = {0};
-    add_role(&list, declaration, ROLE_TEST);
-    add_role(&list, declaration, ROLE_OUTPUT);
-    add_role(&list, declaration, ROLE_INTEGRAL);
-    return list;
+    add_role(in, declaration, ROLE_TRIAL);
+    add_role(in, declaration, ROLE_FIELD);
+    if (declaration->position) in->items[in->n++] = (physics_item){"x", SHAPE_VECTOR, .value = true};
+    if (declaration->normal) in->items[in->n++] = (physics_item){"normal", SHAPE_VECTOR, .value = true};
+    add_role(in, declaration, ROLE_PARAMETER);
+    for (physics_role role = ROLE_TEST; role < ROLE_COUNT; role++) add_role(out, declaration, role);
 }
 
 static void write_member(const physics_item *item, bool gradient, text_buffer *code)
@@ -49,30 +38,24 @@ static void write_member(const physics_item *item, bool gradient, text_buffer *c
     text_append(code, ";\n");
 }
 
-static void write_struct(const member_list *list, const char *last_member, const char *name,
-                         text_buffer *code)
+/* Leaves the struct open. */
+static void write_members(const member_list *list, text_buffer *code)
 {
     text_append(code, "typedef struct {\n");
     for (int i = 0; i < list->n; i++) {
         if (list->items[i].value) write_member(&list->items[i], false, code);
         if (list->items[i].gradient) write_member(&list->items[i], true, code);
     }
-    text_append(code, "%s} %s;\n\n", last_member, name);
 }
 
 /* How C names component c of an item, or with axis >= 0 its derivative along that axis. */
-static void name_entry(const physics_item *item, int dim, int c, int axis, char *name, size_t size)
+static void write_entry(const physics_item *item, int dim, int c, int axis, text_buffer *code)
 {
-    char component[32] = "", derivative[32] = "";
-    if (item->shape == SHAPE_VECTOR) (void)snprintf(component, sizeof component, ".at[%d]", c);
-    if (item->shape == SHAPE_MATRIX)
-        (void)snprintf(component, sizeof component, ".at[%d][%d]", c / dim, c % dim);
-    if (item->shape == SHAPE_ARRAY) (void)snprintf(component, sizeof component, "[%d]", c);
-    if (axis >= 0)
-        (void)snprintf(derivative, sizeof derivative, "%s[%d]", item->shape == SHAPE_VECTOR ? "" : ".at",
-                       axis);
-    (void)snprintf(name, size, "%s%.*s%s%s", axis >= 0 ? "grad_" : "", PHYSICS_MAX_NAME, item->name,
-                   component, derivative);
+    text_append(code, "%s%s", axis >= 0 ? "grad_" : "", item->name);
+    if (item->shape == SHAPE_VECTOR) text_append(code, ".at[%d]", c);
+    if (item->shape == SHAPE_MATRIX) text_append(code, ".at[%d][%d]", c / dim, c % dim);
+    if (item->shape == SHAPE_ARRAY) text_append(code, "[%d]", c);
+    if (axis >= 0) text_append(code, "%s[%d]", item->shape == SHAPE_VECTOR ? "" : ".at", axis);
 }
 
 typedef enum {
@@ -88,28 +71,27 @@ static void write_step(const member_list *list, int dim, adapter_step step, text
     for (const physics_item *item = list->items; item < list->items + list->n; item++)
         for (int c = 0; c < physics_components(item, dim); c++)
             for (int axis = item->value ? -1 : 0; axis < (item->gradient ? dim : 0); axis++, number++) {
-                char name[PHYSICS_MAX_NAME + 80];
-                name_entry(item, dim, c, axis, name, sizeof name);
-                if (step == LOAD_INPUT) text_append(code, "    in.%s = from[%d * stride];\n", name, number);
-                if (step == CLEAR_OUTPUT) text_append(code, "    out.%s = 0;\n", name);
-                if (step == STORE_OUTPUT) text_append(code, "    to[%d * stride] = out.%s;\n", number, name);
+                if (step == STORE_OUTPUT) text_append(code, "    to[%d * stride] = out.", number);
+                if (step != STORE_OUTPUT) text_append(code, step == LOAD_INPUT ? "    in." : "    out.");
+                write_entry(item, dim, c, axis, code);
+                if (step == LOAD_INPUT) text_append(code, " = from[%d * stride]", number);
+                text_append(code, step == CLEAR_OUTPUT ? " = 0;\n" : ";\n");
             }
 }
 
 static void write_adapter(const physics_declaration *declaration, int dim, sumac_precision precision,
                           text_buffer *code)
 {
-    const member_list inputs = input_members(declaration), outputs = output_members(declaration);
+    member_list inputs = {0}, outputs = {0};
+    list_members(declaration, &inputs, &outputs);
     const char *tag = declaration->tag ? "tag" : "sumac_unused";
-    char tag_member[64];
-    (void)snprintf(tag_member, sizeof tag_member, "    int32_t %s;\n", tag);
-
     text_append(code, "#define SUMAC_DIM %d\n#define SUMAC_REAL %s\n", dim,
                 precision == SUMAC_FLOAT32 ? "float" : "double");
     text_append(code, "#include <stdint.h>\n#include <sumac/pointwise.h>\n\n");
-    write_struct(&inputs, tag_member, "sumac_input", code);
-    write_struct(&outputs, "", "sumac_output", code);
-    text_append(code, "SUMAC_POINTWISE(in, out);\n\n"
+    write_members(&inputs, code);
+    text_append(code, "    int32_t %s;\n} sumac_input;\n\n", tag);
+    write_members(&outputs, code);
+    text_append(code, "} sumac_output;\n\nSUMAC_POINTWISE(in, out);\n\n"
                       "SUMAC_INLINE void sumac_point(const sumac_real *from, sumac_real *to, int stride, "
                       "int32_t tag)\n{\n    sumac_input in;\n    sumac_output out;\n    (void)from;\n");
     text_append(code, "    in.%s = tag;\n", tag);

@@ -4,12 +4,17 @@
 #include "core/memory.h"
 #include "physics/source.h"
 
-static sumac_status hand_over(sumac_status status, physics_source *source, sumac_physics **physics)
+/* Without a `text` it reads the file `name`. */
+static sumac_status create(const char *name, const char *text, sumac_physics **physics)
 {
-    if (status)
-        free(source);
-    else
-        *physics = &source->physics;
+    physics_source *source = NULL;
+    sumac_status status = ALLOCATE(source, 1);
+    if (!status)
+        status = text
+                     ? physics_source_create(SUMAC_OPTIONS(sumac_physics, .file = name, .text = text), source)
+                     : physics_source_read(name, source);
+    if (status) free(source);
+    if (!status) *physics = &source->physics;
     return status;
 }
 
@@ -17,23 +22,14 @@ sumac_status sumac_physics_create(const char *name, const char *text, sumac_phys
 {
     if (REQUIRE(physics)) return SUMAC_ERROR_ARGUMENT;
     *physics = NULL;
-    if (REQUIRE(name) || REQUIRE(text)) return SUMAC_ERROR_ARGUMENT;
-    physics_source *source = NULL;
-    sumac_status status = ALLOCATE(source, 1);
-    if (!status)
-        status = physics_source_create(SUMAC_OPTIONS(sumac_physics, .file = name, .text = text), source);
-    return hand_over(status, source, physics);
+    return REQUIRE(name) || REQUIRE(text) ? SUMAC_ERROR_ARGUMENT : create(name, text, physics);
 }
 
 sumac_status sumac_physics_read(const char *path, sumac_physics **physics)
 {
     if (REQUIRE(physics)) return SUMAC_ERROR_ARGUMENT;
     *physics = NULL;
-    if (REQUIRE(path)) return SUMAC_ERROR_ARGUMENT;
-    physics_source *source = NULL;
-    sumac_status status = ALLOCATE(source, 1);
-    if (!status) status = physics_source_read(path, source);
-    return hand_over(status, source, physics);
+    return REQUIRE(path) ? SUMAC_ERROR_ARGUMENT : create(path, NULL, physics);
 }
 
 void sumac_physics_destroy(sumac_physics *physics)

@@ -68,6 +68,7 @@ static sumac_status pick_isa(sumac_isa *isa)
 static int cells_in_task(const cell_kernels *kernels, int lanes, int64_t n_cells)
 {
     const cell_plan *plan = &kernels->plan;
+    /* A cell adds about degree^dim unknowns to a mesh, or a few times fewer if it is a simplex. */
     const int64_t most = TASK_UNKNOWNS / (plan->n_out ? int_power(plan->out[0].degree, plan->dim) : 1);
     const int tasks = LEAST_TASKS / (kernels->ranks < RANKS_OF_NODE ? kernels->ranks : RANKS_OF_NODE);
     int cells = lanes;
@@ -199,9 +200,16 @@ static sumac_status differentiate(sumac_device *device, sumac_precision precisio
     return SUMAC_OK;
 }
 
-const kernel_backend cpu_kernels = {.choose = choose,
-                                    .prepare = prepare,
-                                    .release = release,
-                                    .run = run,
-                                    .differentiate = differentiate,
-                                    .prolongation = &cpu_prolongation};
+static sumac_status evaluate(sumac_device *device, sumac_precision precision, const physics_source *physics,
+                             const evaluation_arguments *args)
+{
+    (void)device;
+    compiled_loop function;
+    const sumac_status status = compiled_loop_find(physics, args->dim, precision, ANY_ISA, &function);
+    if (!status) function.loop(args->n_points, args->n_points, args->in, args->out, args->tags);
+    compiled_loop_free(&function);
+    return status;
+}
+
+const kernel_backend cpu_kernels = {choose,        prepare,  release,          run,
+                                    differentiate, evaluate, &cpu_prolongation};

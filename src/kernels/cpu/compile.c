@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <limits.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -33,7 +34,7 @@ static loop_library *in_use; /* a list, under LOCK_COMPILED_LOOPS */
 
 /* A private temporary folder, and the paths in it. */
 typedef struct {
-    text_buffer folder, code, library, log;
+    char folder[PATH_MAX], code[PATH_MAX + 16], library[PATH_MAX + 16], log[PATH_MAX + 16];
 } build_paths;
 
 static sumac_status write_file(const char *path, const char *text)
@@ -61,10 +62,9 @@ static sumac_status write_header(const char *folder, const source_file *header)
 
 static sumac_status write_sources(const char *code, const build_paths *paths)
 {
-    sumac_status status = write_file(paths->code.chars, code);
+    sumac_status status = write_file(paths->code, code);
     for (const source_file *file = kernel_sources; file->name && !status; file++)
-        if (!strncmp(file->name, "sumac/", strlen("sumac/")))
-            status = write_header(paths->folder.chars, file);
+        if (!strncmp(file->name, "sumac/", strlen("sumac/"))) status = write_header(paths->folder, file);
     return status;
 }
 
@@ -91,18 +91,18 @@ static sumac_status run_compiler(const physics_source *source, const build_paths
                                "-Werror=implicit-function-declaration",
                                "-Wl,--no-undefined",
                                "-I",
-                               paths->folder.chars,
-                               paths->code.chars,
+                               paths->folder,
+                               paths->code,
                                "-o",
-                               paths->library.chars,
+                               paths->library,
                                "-lm",
                                NULL};
     posix_spawn_file_actions_t actions;
     pid_t child = 0;
     int error = posix_spawn_file_actions_init(&actions);
     if (error) return FAIL(SUMAC_ERROR_MEMORY, "out of host memory");
-    error = posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, paths->log.chars, O_WRONLY | O_CREAT,
-                                             S_IRWXU);
+    error =
+        posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, paths->log, O_WRONLY | O_CREAT, S_IRWXU);
     if (!error) error = posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
     if (!error) error = posix_spawnp(&child, compiler, &actions, NULL, (char *const *)arguments, environ);
     posix_spawn_file_actions_destroy(&actions);
@@ -114,7 +114,7 @@ static sumac_status run_compiler(const physics_source *source, const build_paths
             source->physics.file, compiler, strerror(error));
     /* An application that ignores SIGCHLD takes the exit status away, so the output decides. */
     while (waitpid(child, NULL, 0) < 0 && errno == EINTR) continue;
-    return access(paths->library.chars, R_OK) ? report_log(source, paths->log.chars) : SUMAC_OK;
+    return access(paths->library, R_OK) ? report_log(source, paths->log) : SUMAC_OK;
 }
 
 static sumac_status load(const char *path, loop_library *library)
@@ -135,25 +135,17 @@ static int remove_entry(const char *path, const struct stat *about, int kind, st
 static sumac_status compile(const physics_source *source, loop_library *library)
 {
     const char *parent = getenv("TMPDIR");
-    build_paths paths = {0};
-    text_append(&paths.folder, "%s/sumac-XXXXXX", parent && *parent == '/' ? parent : "/tmp");
-    sumac_status status = paths.folder.status;
-    if (!status && !mkdtemp(paths.folder.chars))
-        status = FAIL(SUMAC_ERROR_FILE, "%s: %s", paths.folder.chars, strerror(errno));
-    if (!status) {
-        text_append(&paths.code, "%s/loops.c", paths.folder.chars);
-        text_append(&paths.library, "%s/loops.so", paths.folder.chars);
-        text_append(&paths.log, "%s/log", paths.folder.chars);
-        if (paths.code.status || paths.library.status || paths.log.status) status = SUMAC_ERROR_MEMORY;
-        if (!status) status = write_sources(library->code.chars, &paths);
-        if (!status) status = run_compiler(source, &paths);
-        if (!status) status = load(paths.library.chars, library);
-        nftw(paths.folder.chars, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
-    }
-    text_free(&paths.folder);
-    text_free(&paths.code);
-    text_free(&paths.library);
-    text_free(&paths.log);
+    build_paths paths;
+    (void)snprintf(paths.folder, sizeof paths.folder, "%s/sumac-XXXXXX",
+                   parent && *parent == '/' ? parent : "/tmp");
+    if (!mkdtemp(paths.folder)) return FAIL(SUMAC_ERROR_FILE, "%s: %s", paths.folder, strerror(errno));
+    (void)snprintf(paths.code, sizeof paths.code, "%s/loops.c", paths.folder);
+    (void)snprintf(paths.library, sizeof paths.library, "%s/loops.so", paths.folder);
+    (void)snprintf(paths.log, sizeof paths.log, "%s/log", paths.folder);
+    sumac_status status = write_sources(library->code.chars, &paths);
+    if (!status) status = run_compiler(source, &paths);
+    if (!status) status = load(paths.library, library);
+    nftw(paths.folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
     return status;
 }
 
@@ -176,16 +168,16 @@ static void destroy_library(loop_library *library)
 }
 
 /* Two threads may both miss, and then each keeps its own. */
-static sumac_status find_library(const physics_source *source, int dim, sumac_precision precision,
-                                 sumac_isa isa, bool any_isa, loop_library **out)
+static sumac_status find_library(const physics_source *source, int dim, sumac_precision precision, int isa,
+                                 loop_library **out)
 {
     loop_library *fresh = NULL;
     sumac_status status = ALLOCATE(fresh, 1);
     if (status) return status;
-    text_append(&fresh->code, "#define SUMAC_ONLY_ISA %d\n", (int)isa);
+    text_append(&fresh->code, "#define SUMAC_ONLY_ISA %d\n", isa == ANY_ISA ? SUMAC_ISA_BASELINE : isa);
     physics_generate_loops(source, dim, precision, finder_name, &fresh->code);
     status = fresh->code.status;
-    if (!status) *out = retain_library(fresh->code.chars, any_isa);
+    if (!status) *out = retain_library(fresh->code.chars, isa == ANY_ISA);
     if (!status && !*out) status = compile(source, fresh);
     if (status || *out) {
         destroy_library(fresh);
@@ -199,30 +191,14 @@ static sumac_status find_library(const physics_source *source, int dim, sumac_pr
     return SUMAC_OK;
 }
 
-static sumac_status find_loop(const physics_source *source, int dim, sumac_precision precision, sumac_isa isa,
-                              bool any_isa, compiled_loop *out)
+sumac_status compiled_loop_find(const physics_source *source, int dim, sumac_precision precision, int isa,
+                                compiled_loop *out)
 {
     sumac_loop_finder *built_in = source->physics.loops[dim - 2][precision];
     *out = (compiled_loop){0};
     const sumac_status status =
-        built_in ? SUMAC_OK : find_library(source, dim, precision, isa, any_isa, &out->library);
+        built_in ? SUMAC_OK : find_library(source, dim, precision, isa, &out->library);
     if (!status) out->loop = (built_in ? built_in : out->library->finder)(isa);
-    return status;
-}
-
-sumac_status compiled_loop_find(const physics_source *source, int dim, sumac_precision precision,
-                                sumac_isa isa, compiled_loop *out)
-{
-    return find_loop(source, dim, precision, isa, false, out);
-}
-
-sumac_status compiled_loop_evaluate(const physics_source *source, sumac_precision precision,
-                                    const evaluation_arguments *args)
-{
-    compiled_loop physics;
-    const sumac_status status = find_loop(source, args->dim, precision, SUMAC_ISA_BASELINE, true, &physics);
-    if (!status) physics.loop(args->n_points, args->n_points, args->in, args->out, args->tags);
-    compiled_loop_free(&physics);
     return status;
 }
 

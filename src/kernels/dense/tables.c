@@ -1,4 +1,6 @@
-#include "kernels/dense/tables.h"
+/* The tables of a dense basis, for shapes that are no tensor products: the weights, then those that
+ * plan_component describes. */
+#include "kernels/tables.h"
 
 void dense_plan_rule(const quadrature *points, cell_plan *plan, plan_tables *tables)
 {

@@ -14,6 +14,7 @@ CELL_INLINE int inverse_entry(int dim, bool triangular, int a, int i)
     return a * dim + i - (triangular ? a * (a + 1) / 2 : 0);
 }
 
+/* The entries are `step` apart. */
 CELL_INLINE simd_matrix load_inverse(const simd *entries, int step, int dim, bool triangular)
 {
     simd_matrix k = {0};

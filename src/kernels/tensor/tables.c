@@ -1,4 +1,5 @@
-#include "kernels/tensor/tables.h"
+/* The 1D tables of sum factorization. */
+#include "kernels/tables.h"
 
 /* Entry (i, j) of the matrix is table[i * row_step + j * column_step]. even_odd.h describes the result. */
 static int append_even_odd(plan_tables *tables, const double *table, int rows, int columns, int row_step,

@@ -80,26 +80,23 @@ static void tuned_start(const cell_arguments *args, bool linear, simd *scratch, 
                 work->weights[q++] = w[i] * (args->plan->dim == 3 ? w[j] * w[k] : w[j]);
 }
 
-CELL_INLINE void gather_nodes(const cell_view *cell, const lane_masks *masks, const plan_component *component,
-                              simd *nodes)
+CELL_INLINE void gather_nodes(const tuned_work *work, const plan_component *in, simd *nodes)
 {
-    gather(&cell->args->sources[component->source], component_dofs(cell, component), next_dofs(cell),
-           component->n_dofs, nodes);
+    const cell_view *cell = &work->cell;
+    const int n = in->tensor.nodes;
+    gather(&cell->args->sources[in->source], component_dofs(cell, in), next_dofs(cell), in->n_dofs, nodes);
     if (cell->masked)
-        sweeps_for(component->tensor.nodes)
-            ->resolve(masks, cell->tables + component->tensor.half, cell->plan->dim, component->tensor.nodes,
-                      nodes);
+        sweeps_for(n)->resolve(&work->masks, cell->tables + in->tensor.half, cell->plan->dim, n, nodes);
 }
 
 /* Overwrites `nodes`. */
-CELL_INLINE void scatter_nodes(const cell_view *cell, const lane_masks *masks,
-                               const plan_component *component, simd *nodes)
+CELL_INLINE void scatter_nodes(const tuned_work *work, const plan_component *out, simd *nodes)
 {
+    const cell_view *cell = &work->cell;
+    const int n = out->tensor.nodes;
     if (cell->masked)
-        sweeps_for(component->tensor.nodes)
-            ->resolve(masks, cell->tables + component->tensor.half_back, cell->plan->dim,
-                      component->tensor.nodes, nodes);
-    scatter(cell->args, component_dofs(cell, component), next_dofs(cell), component->n_dofs, nodes);
+        sweeps_for(n)->resolve(&work->masks, cell->tables + out->tensor.half_back, cell->plan->dim, n, nodes);
+    scatter(cell->args, component_dofs(cell, out), next_dofs(cell), out->n_dofs, nodes);
 }
 
 CELL_INLINE void gather_and_interpolate(const tuned_work *work, const plan_component *component,
@@ -111,7 +108,7 @@ CELL_INLINE void gather_and_interpolate(const tuned_work *work, const plan_compo
     /* The sweeps must end in the values. */
     const bool odd = plan->dim == 3 && !plan->tensor.collocated;
     simd *nodes = odd ? arrays->last : arrays->values;
-    gather_nodes(cell, &work->masks, component, nodes);
+    gather_nodes(work, component, nodes);
     if (!plan->tensor.collocated)
         sweep_all_axes(
             (even_odd_matrix){cell->tables + component->tensor.to_points, n, component->tensor.nodes},
@@ -135,7 +132,7 @@ CELL_INLINE void integrate_and_scatter(const tuned_work *work, const plan_compon
         nodes = sweep_all_axes(
             (even_odd_matrix){cell->tables + component->tensor.to_nodes, component->tensor.nodes, n},
             plan->dim, arrays->values, arrays->last);
-    scatter_nodes(cell, &work->masks, component, nodes);
+    scatter_nodes(work, component, nodes);
 }
 
 /* The k-th component at some lines of the tile that starts with line `tile` of the cell. */
@@ -235,9 +232,9 @@ CELL_INLINE void apply_instance(tuned_work *work)
     mode_factors factors;
     if (form && find_mode_factors(cell, form, &factors)) {
         simd *values = work->arrays->values;
-        gather_nodes(cell, &work->masks, plan->in, values);
+        gather_nodes(work, plan->in, values);
         values = apply_separable(cell, &factors, work->weights, values, work->arrays->last);
-        scatter_nodes(cell, &work->masks, plan->out, values);
+        scatter_nodes(work, plan->out, values);
         return;
     }
     for (int c = 0; c < plan->n_in; c++) gather_and_interpolate(work, &plan->in[c], &work->arrays[c]);

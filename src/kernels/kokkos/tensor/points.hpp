@@ -48,17 +48,9 @@ struct line_of_points {
 
     CELL_INLINE void load_inverse(const real *record, int step, simd_matrix &k) const
     {
-        if constexpr (sizes::gradients) {
-            k.at[1][0] = k.at[2][0] = k.at[2][1] = 0;
-            const bool triangular = job.inverse_kind == INVERSE_TRIANGULAR;
-            UNROLL
-            for (int a = 0; a < DIM; a++) {
-                UNROLL
-                for (int i = 0; i < DIM; i++)
-                    if (!triangular || i >= a)
-                        k.at[a][i] = record[steps.inverse_entry(DIM, triangular, a, i) * step];
-            }
-        }
+        if constexpr (sizes::gradients)
+            k = job.inverse_kind == INVERSE_TRIANGULAR ? steps.load_inverse(record, step, DIM, true)
+                                                       : steps.load_inverse(record, step, DIM, false);
     }
 
     CELL_INLINE void load_stored(const real *record, int step, real weight, point_geometry &point) const
