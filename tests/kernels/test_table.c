@@ -1,13 +1,15 @@
-/* Every kernel, in every way of summing, on every form of geometry, in every mode, against the reference.
- * Each row also asserts which kernel ran, and how it summed. All meshes have hanging nodes and fixed
- * unknowns. */
+/* Every kernel, in every way of summing, on every storage of geometry, in every mode, against the reference.
+ * Each row also asserts which kernel ran, and how it summed. All meshes have fixed unknowns, and but for the
+ * triangles of the dense basis also hanging nodes. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "kernels/dense_reference.h"
 #include "operator/compare.h"
 #include "operator/operator.h"
+#include "operator/triangles.h"
 
 #define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
 
@@ -15,21 +17,23 @@ typedef struct {
     const char *name;
     const char *sums; /* for SUMAC_CUDA_SUMS; the other back ends have only colors */
     kernel_kind kind;
-    bool spilled;
+    bool spilled, dense;
 } kernel_case;
 
 static const kernel_case kernel_cases[] = {
-    {"tuned", "colored", KERNEL_TUNED, false},
-    {"tuned", "deferred", KERNEL_TUNED, false},
-    {"separable", "colored", KERNEL_SEPARABLE, false},
-    {"separable", "deferred", KERNEL_SEPARABLE, false},
-    {"patches", "patches", KERNEL_PATCHES, false},
-    {"general", "colored", KERNEL_GENERAL, false},
-    {"general", "deferred", KERNEL_GENERAL, false},
-    {"tuned, spilled", "colored", KERNEL_TUNED, true},
-    {"tuned, spilled", "deferred", KERNEL_TUNED, true},
-    {"separable, spilled", "colored", KERNEL_SEPARABLE, true},
-    {"separable, spilled", "deferred", KERNEL_SEPARABLE, true},
+    {"tuned", "colored", KERNEL_TUNED, false, false},
+    {"tuned", "deferred", KERNEL_TUNED, false, false},
+    {"separable", "colored", KERNEL_SEPARABLE, false, false},
+    {"separable", "deferred", KERNEL_SEPARABLE, false, false},
+    {"patches", "patches", KERNEL_PATCHES, false, false},
+    {"general", "colored", KERNEL_GENERAL, false, false},
+    {"general", "deferred", KERNEL_GENERAL, false, false},
+    {"dense", "colored", KERNEL_GENERAL, false, true},
+    {"dense", "deferred", KERNEL_GENERAL, false, true},
+    {"tuned, spilled", "colored", KERNEL_TUNED, true, false},
+    {"tuned, spilled", "deferred", KERNEL_TUNED, true, false},
+    {"separable, spilled", "colored", KERNEL_SEPARABLE, true, false},
+    {"separable, spilled", "deferred", KERNEL_SEPARABLE, true, false},
 };
 
 typedef enum {
@@ -78,7 +82,8 @@ typedef struct {
 
 static const double coefficient = 2.5, velocity[3] = {3, -2, 1};
 
-/* Right angles go with an isotropic physics, for which they have shortcuts. The others take one that is not
+/* Right angles go with an isotropic physics, for which they have shortcuts; of triangles these rows have
+ * affine ones. The others take one that is not
  * symmetric. */
 static bool is_helmholtz(const table_row *row)
 {
@@ -114,8 +119,9 @@ static void integrand(const reference_point *at, const reference_jet *u, referen
 {
     const integrand_data *data = context;
     const table_row *row = data->row;
-    reference_jet state[REFERENCE_MAX_COMPONENTS];
-    if (row->mode.jacobian) reference_evaluate(data->space, data->state, at, state);
+    reference_jet evaluated[REFERENCE_MAX_COMPONENTS];
+    const reference_jet *state = row->kernel.dense ? u + row->element.components : evaluated;
+    if (row->mode.jacobian && !row->kernel.dense) reference_evaluate(data->space, data->state, at, evaluated);
     for (int k = 0; k < row->element.components; k++) {
         if (row->mode.jacobian) {
             linearize(at->dim, &state[k], &u[k], &v[k]);
@@ -147,15 +153,27 @@ static sumac_mesh *mesh_of(const table_row *row)
                                         [STORED] = GRID_CURVED,
                                         [MIXED] = GRID_MIXED};
     const int dim = row->element.dim;
+    if (row->kernel.dense) return triangle_mesh(3, 3, row->geometry == STORED ? 2 : 1);
     if (row->geometry == RIGHT_ANGLES) return graded_box(dim);
     return GRID_MESH(dim, {3, 2, 1}, shapes[row->geometry], .split = 0x11,
                      .copies = row->geometry == MIXED ? 4 : 1);
 }
 
-/* The general kernel takes what has fewer points than nodes. */
+/* The general kernel takes triangles, and what has fewer points than nodes. */
 static int points_of(const table_row *row)
 {
-    return row->kernel.kind == KERNEL_GENERAL ? row->element.degree : row->element.points;
+    return row->kernel.kind == KERNEL_GENERAL && !row->kernel.dense ? row->element.degree
+                                                                    : row->element.points;
+}
+
+/* On triangles the tensor-product reference stays empty. */
+static setting setting_for(const table_row *row)
+{
+    if (!row->kernel.dense) return setting_create(mesh_of(row), row->element.degree, row->element.components);
+    setting place = {.mesh = mesh_of(row), .reference = reference_allocate(1, sizeof *place.reference)};
+    place.space = space_on(place.mesh, row->element.degree, row->element.components);
+    place.n = unknowns_of(place.space);
+    return place;
 }
 
 static void replace(sumac_operator **op, sumac_operator *derived)
@@ -233,7 +251,8 @@ static void assert_setup_is_the_rows(const table_row *row, const sumac_operator 
     assert_int_equal(info.affine_cells > 0, row->geometry <= AFFINE || row->geometry == MIXED);
     assert_int_equal(info.multilinear_cells > 0, row->geometry == MULTILINEAR || row->geometry == MIXED);
     assert_int_equal(info.stored_cells > 0, row->geometry >= STORED);
-    assert_true(info.masked_cells > 0);
+    assert_int_equal(term->loops->kernels.plan.basis, row->kernel.dense ? BASIS_DENSE : BASIS_TENSOR);
+    assert_int_equal(info.masked_cells > 0, !row->kernel.dense);
 }
 
 /* Frees `got`. Differences are good to about epsilon^(2/3). */
@@ -251,13 +270,35 @@ static void assert_job_agrees(const table_row *row, const sumac_operator *op, ke
     free(got);
 }
 
+/* Sets the product with x, and the diagonal, for a Jacobian at `state`. */
+static void find_expected(const table_row *row, const setting *place, const double *state, const double *x,
+                          double **product, double **diagonal)
+{
+    integrand_data data = {row, place->reference, state};
+    if (!row->kernel.dense) {
+        const reference_form form = {place->reference, place->reference, row->element.quadrature,
+                                     points_of(row),   integrand,        .context = &data};
+        *product = expected_product(&form, place->fixed, 1, x);
+        *diagonal = expected_diagonal(&form, place->fixed, 1);
+        return;
+    }
+    const int64_t n = place->n;
+    double *matrix =
+        dense_reference_matrix(place->space, place->fixed, points_of(row), state, integrand, &data);
+    *product = reference_allocate(n, sizeof **product);
+    *diagonal = reference_allocate(n, sizeof **diagonal);
+    for (int64_t e = 0; e < n * n; e++) (*product)[e / n] += matrix[e] * x[e % n];
+    for (int64_t i = 0; i < n; i++) (*diagonal)[i] = matrix[i * n + i];
+    free(matrix);
+}
+
 static void row_agrees_with_the_reference(void **state)
 {
     const table_row *row = *state;
     const element_case *sizes = &row->element;
     assert_int_equal(setenv("SUMAC_CUDA_SUMS", row->kernel.sums, 1), 0);
     assert_int_equal(setenv("SUMAC_CUDA_SHARED", row->kernel.spilled ? "0" : "", 1), 0);
-    setting place = setting_create(mesh_of(row), sizes->degree, sizes->components);
+    setting place = setting_for(row);
     place.fixed = constraints_at_random(place.space);
     double *x = random_values(place.n, 1), *at = random_values(place.n, 2);
     for (int64_t i = 0; i < place.n; i++) at[i] /= 16;
@@ -265,11 +306,8 @@ static void row_agrees_with_the_reference(void **state)
     sumac_operator *op = operator_for(row, &place, linearized_at);
     assert_setup_is_the_rows(row, op);
 
-    integrand_data data = {row, place.reference, at};
-    const reference_form form = {place.reference, place.reference, sizes->quadrature,
-                                 points_of(row),  integrand,       .context = &data};
-    double *product = expected_product(&form, place.fixed, 1, x);
-    double *diagonal = expected_diagonal(&form, place.fixed, 1);
+    double *product = NULL, *diagonal = NULL;
+    find_expected(row, &place, at, x, &product, &diagonal);
     /* The second apply finds the ticket and the counts that the first has left. */
     for (int round = 0; round < 2; round++)
         assert_job_agrees(row, op, expected_kernel(row), product_of(op, x), product, "apply");
@@ -291,6 +329,7 @@ static bool exists(const table_row *row)
 {
     const kernel_case *kernel = &row->kernel;
     const element_case *sizes = &row->element;
+    if (kernel->dense && (row->geometry == MULTILINEAR || row->geometry == MIXED)) return false;
     if (!is_cuda(test_backend()))
         return !strcmp(kernel->sums, "colored") && !kernel->spilled && kernel->kind != KERNEL_SEPARABLE;
     if (kernel->kind == KERNEL_PATCHES) return sizes->dim == 3 && sizes->degree <= 2;
@@ -320,6 +359,10 @@ int main(void)
         table_row *row = &rows[count];
         *row = (table_row){kernel_cases[k % OF_ELEMENT / OF_KERNEL], k % OF_KERNEL / COUNT(mode_cases),
                            mode_cases[k % COUNT(mode_cases)], element_cases[k / OF_ELEMENT], ""};
+        if (row->kernel.dense) {
+            row->element.dim = 2;
+            row->element.quadrature = SUMAC_GAUSS;
+        }
         if (!exists(row) || !is_wanted_anywhere(!is_long(row, k / OF_ELEMENT))) continue;
         snprintf(row->name, sizeof row->name, "%s, %s sums, %s, %s, element %d", row->kernel.name,
                  row->kernel.sums, geometry_names[row->geometry], row->mode.name, k / OF_ELEMENT);
