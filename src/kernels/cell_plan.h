@@ -36,9 +36,8 @@ typedef struct {
     int source;
     int map_offset, instance_step; /* its DoFs start at map_offset + instance * instance_step in a record */
     int degree, n_dofs;
-    tensor_basis tensor;
-    int dense; /* or the offset of its dense table: [value, then each reference derivative][point][local
-                  index] */
+    tensor_basis tensor; /* for BASIS_TENSOR */
+    int dense; /* else its table's offset: [value, then reference derivatives][point][local index] */
 } plan_component;
 
 /** Only ints, so that it can be written out as a list of constants. */

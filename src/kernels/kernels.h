@@ -58,7 +58,6 @@ sumac_status kernels_evaluate(sumac_device *device, sumac_precision precision, c
 const prolongation_backend *kernels_prolongation(const sumac_device *device);
 
 struct kernel_backend {
-
     sumac_status (*choose)(cell_kernels *kernels, int64_t n_cells);
     sumac_status (*prepare)(cell_kernels *kernels, const cell_schedule *schedule);
     void (*release)(cell_kernels *kernels);

@@ -99,6 +99,7 @@ CELL_INLINE void scatter_nodes(const tuned_work *work, const plan_component *out
     scatter(cell->args, component_dofs(cell, out), next_dofs(cell), out->n_dofs, nodes);
 }
 
+/* Also takes the derivative along the last axis. */
 CELL_INLINE void gather_and_interpolate(const tuned_work *work, const plan_component *component,
                                         const component_arrays *arrays)
 {
@@ -149,7 +150,7 @@ CELL_INLINE point_lines component_lines(const tuned_work *work, int k, int tile,
         {arrays->across[0] + in_tile, work->cell.plan->dim == 3 ? arrays->across[1] + in_tile : last, last}};
 }
 
-CELL_INLINE void call_physics_on_run(const tuned_work *work, int tile, int first_line, int n_lines)
+CELL_INLINE void apply_physics_on_run(const tuned_work *work, int tile, int first_line, int n_lines)
 {
     const cell_view *cell = &work->cell;
     const cell_plan *plan = cell->plan;
@@ -175,20 +176,25 @@ CELL_INLINE void call_physics_on_run(const tuned_work *work, int tile, int first
     }
 }
 
-/* Without a `form` it calls the physics. */
-CELL_INLINE void work_on_tile(tuned_work *work, const scalar_form *form, int tile)
+/* Takes the derivatives along all axes but the last. */
+CELL_INLINE void differentiate_tile(const tuned_work *work, int tile)
 {
     const cell_plan *plan = work->cell.plan;
-    const sweep_set *sweeps = work->sweeps;
-    const int n = plan->tensor.points, lines = work->tile_lines, planes = lines > n ? n : 1, start = tile * n;
-    const even_odd_matrix forth = {work->cell.tables + plan->tensor.derivative, n, n},
-                          back = {work->cell.tables + plan->tensor.derivative_back, n, n};
+    const int n = plan->tensor.points, lines = work->tile_lines, planes = lines > n ? n : 1;
+    const even_odd_matrix forth = {work->cell.tables + plan->tensor.derivative, n, n};
     for (int c = 0; c < plan->n_in; c++) {
         const component_arrays *arrays = &work->arrays[c];
         if (!plan->in[c].gradient) continue;
-        sweeps->derive(forth, 1, lines, arrays->values + start, arrays->across[0]);
-        if (plan->dim == 3) sweeps->derive(forth, n, planes, arrays->values + start, arrays->across[1]);
+        work->sweeps->derive(forth, 1, lines, arrays->values + tile * n, arrays->across[0]);
+        if (plan->dim == 3)
+            work->sweeps->derive(forth, n, planes, arrays->values + tile * n, arrays->across[1]);
     }
+}
+
+/* Without a `form` it calls the physics. */
+CELL_INLINE void apply_physics_on_tile(tuned_work *work, const scalar_form *form, int tile)
+{
+    const int n = work->cell.plan->tensor.points, lines = work->tile_lines;
     if (form) {
         const point_lines at = component_lines(work, 0, tile, tile, lines);
         apply_scalar_form(&work->cell, form, &at);
@@ -197,14 +203,24 @@ CELL_INLINE void work_on_tile(tuned_work *work, const scalar_form *form, int til
         const int n_lines = lines - line < work->run_lines ? lines - line : work->run_lines;
         work->run.first = work->run.first_stored = (tile + line) * n;
         work->run.n = n_lines * n;
-        call_physics_on_run(work, tile, tile + line, n_lines);
+        apply_physics_on_run(work, tile, tile + line, n_lines);
     }
+}
+
+/* Adds the transposes of those derivatives to the values. */
+CELL_INLINE void differentiate_tile_back(const tuned_work *work, int tile)
+{
+    const cell_plan *plan = work->cell.plan;
+    const sweep_set *sweeps = work->sweeps;
+    const int n = plan->tensor.points, lines = work->tile_lines, planes = lines > n ? n : 1;
+    const even_odd_matrix back = {work->cell.tables + plan->tensor.derivative_back, n, n};
     for (int c = 0; c < plan->n_out; c++) {
         const component_arrays *arrays = &work->arrays[c];
         if (!plan->out[c].gradient) continue;
         sweep_function *first = plan->out[c].value ? sweeps->derive_adding : sweeps->derive;
-        first(back, 1, lines, arrays->across[0], arrays->values + start);
-        if (plan->dim == 3) sweeps->derive_adding(back, n, planes, arrays->across[1], arrays->values + start);
+        first(back, 1, lines, arrays->across[0], arrays->values + tile * n);
+        if (plan->dim == 3)
+            sweeps->derive_adding(back, n, planes, arrays->across[1], arrays->values + tile * n);
     }
 }
 
@@ -238,8 +254,11 @@ CELL_INLINE void apply_instance(tuned_work *work)
         return;
     }
     for (int c = 0; c < plan->n_in; c++) gather_and_interpolate(work, &plan->in[c], &work->arrays[c]);
-    for (int tile = 0; tile * plan->tensor.points < plan->n_points; tile += work->tile_lines)
-        work_on_tile(work, plan->inverse_kind == INVERSE_NONE ? NULL : form, tile);
+    for (int tile = 0; tile * plan->tensor.points < plan->n_points; tile += work->tile_lines) {
+        differentiate_tile(work, tile);
+        apply_physics_on_tile(work, plan->inverse_kind == INVERSE_NONE ? NULL : form, tile);
+        differentiate_tile_back(work, tile);
+    }
     for (int c = 0; c < plan->n_out; c++) integrate_and_scatter(work, &plan->out[c], &work->arrays[c]);
 }
 
