@@ -37,15 +37,11 @@ static sumac_index root_count(const sumac_mesh *mesh)
     return mesh->n_cells > 0 ? origin_of(mesh, mesh->n_cells - 1).root + 1 : 0;
 }
 
-static bool have_one_root(const sumac_mesh *a, const sumac_mesh *b)
-{
-    return a == b || (a->dim == b->dim && (a->part || root_count(a) == root_count(b)) &&
-                      mesh_root_fingerprint(a) == mesh_root_fingerprint(b));
-}
-
 sumac_status mesh_check_one_root(const sumac_mesh *a, const sumac_mesh *b)
 {
-    if (have_one_root(a, b)) return SUMAC_OK;
+    if (a == b || (a->dim == b->dim && (a->part || root_count(a) == root_count(b)) &&
+                   mesh_root_fingerprint(a) == mesh_root_fingerprint(b)))
+        return SUMAC_OK;
     return FAIL(SUMAC_ERROR_ARGUMENT, "the two meshes do not come from one mesh by refining and coarsening");
 }
 

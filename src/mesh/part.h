@@ -22,10 +22,7 @@ typedef struct {
 struct mesh_part {
     sumac_comm *comm; /* kept alive */
     int64_t n_cells;  /* of the whole mesh */
-    union {
-        ghosted_mesh ghosted;
-        ghosted_mesh wide;
-    };
+    ghosted_mesh ghosted;
     sumac_index *own;             /* where each own cell is in the ghosted mesh */
     void (*destroy)(mesh_part *); /* from the layer that knows communicators */
 };

@@ -56,18 +56,41 @@ void point_tree_free(point_tree *tree)
     *tree = (point_tree){0};
 }
 
-static bool slanted_box_meets(const tree_region *region, vec3 lower, vec3 upper)
+oriented_box oriented_box_along(vec3 origin, const vec3 edges[3])
 {
-    vec3 least = {{0}}, most = {{0}};
-    for (int d = 0; d < 3; d++)
-        for (int a = 0; a < 3; a++) {
-            const double weight = region->directions[d].x[a];
-            const double p = weight * (lower.x[a] - region->origin.x[a]),
-                         q = weight * (upper.x[a] - region->origin.x[a]);
-            least.x[d] += p < q ? p : q;
-            most.x[d] += p > q ? p : q;
+    vec3 longest = edges[0], across = {{0}};
+    for (int a = 1; a < 3; a++)
+        if (vec3_dot(edges[a], edges[a]) > vec3_dot(longest, longest)) longest = edges[a];
+    longest = vec3_unit(longest);
+    for (int a = 0; a < 3; a++) {
+        const vec3 normal = vec3_cross(longest, edges[a]);
+        if (vec3_dot(normal, normal) > vec3_dot(across, across)) across = normal;
+    }
+    const vec3 second = vec3_unit(vec3_cross(across, longest)), third = vec3_cross(longest, second);
+    if (vec3_dot(third, third) > 0.5) return (oriented_box){origin, {longest, second, third}, bounds_empty()};
+    return (oriented_box){origin, {{{1, 0, 0}}, {{0, 1, 0}}, {{0, 0, 1}}}, bounds_empty()};
+}
+
+bounds oriented_box_extent(const oriented_box *a, const oriented_box *b)
+{
+    const vec3 shift = vec3_along(a->axes, vec3_minus(b->origin, a->origin));
+    bounds extent = {shift, shift};
+    for (int j = 0; j < 3; j++) {
+        const vec3 axis = vec3_along(a->axes, b->axes[j]);
+        for (int i = 0; i < 3; i++) {
+            const double p = axis.x[i] * b->extent.lower.x[j], q = axis.x[i] * b->extent.upper.x[j];
+            extent.lower.x[i] += p < q ? p : q;
+            extent.upper.x[i] += p > q ? p : q;
         }
-    return boxes_meet(&region->along, least, most);
+    }
+    return extent;
+}
+
+static bool meets_slanted(const oriented_box *slanted, bounds box)
+{
+    const oriented_box plain = {
+        box.lower, {{{1, 0, 0}}, {{0, 1, 0}}, {{0, 0, 1}}}, {.upper = vec3_minus(box.upper, box.lower)}};
+    return bounds_meet(&slanted->extent, oriented_box_extent(slanted, &plain));
 }
 
 typedef struct {
@@ -81,18 +104,20 @@ static void search_node(const search *s, int64_t node, const tree_point *points,
 {
     const tree_region *region = s->region;
     if (count <= LEAF_POINTS) {
-        for (const tree_point *point = points; point < points + count; point++)
-            if (boxes_meet(&region->box, point->position, point->position) &&
-                slanted_box_meets(region, point->position, point->position))
-                s->visit(point, s->context);
+        for (const tree_point *point = points; point < points + count; point++) {
+            if (!bounds_meet(&region->box, (bounds){point->position, point->position})) continue;
+            const vec3 x =
+                vec3_along(region->slanted.axes, vec3_minus(point->position, region->slanted.origin));
+            if (bounds_meet(&region->slanted.extent, (bounds){x, x})) s->visit(point, s->context);
+        }
         return;
     }
     const bounds *halves = s->nodes + 2 * node;
     bool wanted[2];
-    for (int k = 0; k < 2; k++) wanted[k] = boxes_meet(&region->box, halves[k].lower, halves[k].upper);
+    for (int k = 0; k < 2; k++) wanted[k] = bounds_meet(&region->box, halves[k]);
     /* The slanted box costs more than the plain one, and pays only where a large search would fork. */
     if (wanted[0] && wanted[1] && count > 4 * LEAF_POINTS)
-        for (int k = 0; k < 2; k++) wanted[k] = slanted_box_meets(region, halves[k].lower, halves[k].upper);
+        for (int k = 0; k < 2; k++) wanted[k] = meets_slanted(&region->slanted, halves[k]);
     const int64_t half = count / 2;
     if (wanted[0]) search_node(s, 2 * node, points, half);
     if (wanted[1]) search_node(s, 2 * node + 1, points + half, count - half);

@@ -24,14 +24,25 @@ typedef struct {
     bounds *nodes;      /* owned */
 } point_tree;
 
-/** The points x within `box` for which each dot(directions[a], x - origin) lies within `along`. This second,
- *  slanted box keeps the search short around long, thin, slanted faces. Zeroed, it holds everything. */
+/** The x whose components along the axes, from `origin`, lie in `extent`. The axes are orthonormal. */
+typedef struct {
+    vec3 origin;
+    vec3 axes[3];
+    bounds extent;
+} oriented_box;
+
+/** The points in both boxes. The slanted one keeps the search short around long, thin, slanted faces; zeroed,
+ * it holds everything. */
 typedef struct {
     bounds box;
-    vec3 origin;
-    vec3 directions[3];
-    bounds along;
+    oriented_box slanted;
 } tree_region;
+
+/** An empty box with one axis along the longest of three edges, and one across the largest face on that. */
+oriented_box oriented_box_along(vec3 origin, const vec3 edges[3]);
+
+/** The extent of `b` along the axes of `a`. */
+bounds oriented_box_extent(const oriented_box *a, const oriented_box *b);
 
 static inline bounds bounds_empty(void)
 {
@@ -46,10 +57,10 @@ static inline void bounds_include(bounds *box, vec3 point)
     }
 }
 
-static inline bool boxes_meet(const bounds *box, vec3 lower, vec3 upper)
+static inline bool bounds_meet(const bounds *box, bounds other)
 {
     for (int a = 0; a < 3; a++)
-        if (lower.x[a] > box->upper.x[a] || upper.x[a] < box->lower.x[a]) return false;
+        if (other.lower.x[a] > box->upper.x[a] || other.upper.x[a] < box->lower.x[a]) return false;
     return true;
 }
 

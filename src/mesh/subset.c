@@ -24,9 +24,7 @@ sumac_status mesh_finish_from_links(sumac_mesh *made)
 {
     midpoint *table = NULL;
     sumac_status status = hanging_table_create(made, &table);
-    free(made->masks);
     free(made->hanging_links);
-    made->masks = NULL;
     made->hanging_links = NULL;
     made->n_hanging_links = 0;
     if (!status) status = mesh_connect_cells(made, table);
@@ -47,7 +45,6 @@ static sumac_status copy_cells(const sumac_mesh *mesh, const sumac_index *kept, 
         if (!kept[cell]) continue;
         const int64_t to = kept[cell] - 1;
         made->origins[to] = origin_of(mesh, cell);
-        if (mesh->masks) made->masks[to] = mesh->masks[cell];
         if (curved_nodes_of(made, to)) mesh_cell_nodes(mesh, cell, curved_nodes_of(made, to));
         for (int k = 0, n = shape_corners(mesh_shape_of(mesh, cell)); k < n; k++) {
             sumac_index *number = &numbers[vertices_of(mesh, cell)[k]];
@@ -100,7 +97,6 @@ sumac_status mesh_extract(const sumac_mesh *mesh, sumac_index count, const sumac
         counts[mesh_block_of(mesh, cell) - mesh->blocks]++;
     }
     if (!status) status = mesh_start_like(mesh, counts, made);
-    if (!status && mesh->masks) status = ALLOCATE((*made)->masks, count);
     if (!status) status = copy_cells(mesh, kept, !cells, *made);
     if (!status) status = copy_links(mesh, kept, *made);
     for (int kind = 0; !status && kind < TAG_KINDS; kind++)

@@ -8,8 +8,8 @@
  * for the cells' vertices, nodes and origins. */
 sumac_status mesh_start_like(const sumac_mesh *model, const int64_t *counts, sumac_mesh **made);
 
-/** Finds the topology of such a mesh once it is filled, and settles its tags. It must have been given the
- *  model's masks and those hanging links whose two cells it has, from which it makes its own. */
+/** Finds the topology and the masks of such a mesh once it is filled, and settles its tags. It must have been
+ *  given those of the model's hanging links whose two cells it has. */
 sumac_status mesh_finish_from_links(sumac_mesh *made);
 
 /** A mesh of `count` of the cells, whose numbers rise. Vertices are numbered as the cells reach them. With

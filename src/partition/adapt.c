@@ -4,13 +4,6 @@
 
 #include "partition/steps.h"
 
-static bool changes_nothing(const sumac_mesh *mesh, const int8_t *marks)
-{
-    for (sumac_index cell = 0; cell < mesh->n_cells; cell++)
-        if (marks[cell] != SUMAC_KEEP) return false;
-    return true;
-}
-
 /** Takes the `given` marks or, without any, `everywhere` for all cells. If no cell changes, the result is the
  *  mesh itself with one more owner. */
 static sumac_status adapt(const sumac_mesh *mesh, const int8_t *given, sumac_mark everywhere,
@@ -25,7 +18,9 @@ static sumac_status adapt(const sumac_mesh *mesh, const int8_t *given, sumac_mar
     if (!status && !given) memset(marks, everywhere, mesh->n_cells);
     if (!status) status = hanging_table_create(mesh, &hanging);
     if (!status) status = marks_balance_across(mesh, named, hanging, marks);
-    if (!status && changes_nothing(mesh, marks)) *adapted = mesh_retain(mesh);
+    if (!status && !memchr(marks, SUMAC_REFINE, mesh->n_cells) &&
+        !memchr(marks, SUMAC_COARSEN, mesh->n_cells))
+        *adapted = mesh_retain(mesh);
     if (!status && !*adapted) status = marks_apply(mesh, hanging, marks, adapted);
     free(marks);
     free(hanging);

@@ -1,14 +1,30 @@
-/* Refining and coarsening a part: each rank adapts its ghosted mesh, once the marks agree across the ranks.
- */
-#include "partition/periodic_balance.h"
+/* Refines and coarsens a part. Each rank adapts its ghosted mesh, once the ranks agree on the marks. */
 #include "partition/steps.h"
 
 typedef struct {
     sumac_comm *comm;
     ghosted_mesh ghosted;
     midpoint *hanging;
-    part_seam seam;
+    ghosted_mesh with_seam; /* from ghosted_add_seam; stays zeroed without periodic pairs */
+    periodic_seam seam;
 } adapter;
+
+/* Sets the marks of other ranks' cells to their owners', and sets `raised` if any rises. */
+static sumac_status share_marks(sumac_comm *comm, sumac_status status, const ghosted_mesh *ghosted,
+                                bool *raised)
+{
+    int64_t *values = NULL;
+    if (!status) status = ALLOCATE(values, ghosted->mesh->n_cells);
+    for (sumac_index cell = 0; !status && cell < ghosted->mesh->n_cells; cell++)
+        values[cell] = (int64_t)ghosted->marks[cell];
+    if (!status) status = ghosted_share(comm, status, ghosted, values);
+    for (sumac_index cell = 0; !status && cell < ghosted->mesh->n_cells; cell++) {
+        *raised |= values[cell] > ghosted->marks[cell];
+        ghosted->marks[cell] = (int8_t)values[cell];
+    }
+    free(values);
+    return status;
+}
 
 static bool family_spans_ranks(const ghosted_mesh *ghosted, sumac_index cell)
 {
@@ -41,10 +57,8 @@ static sumac_status move_cells(adapter *a, sumac_status status, ghosted_route ro
 static sumac_status unite_families(adapter *a, sumac_status status)
 {
     int64_t *owners_of = NULL, n_moving = 0;
-    int *ranks = NULL;
     const ghosted_mesh *ghosted = &a->ghosted;
     if (!status) status = ALLOCATE(owners_of, ghosted->mesh->n_cells);
-    if (!status) status = ALLOCATE(ranks, ghosted->mesh->n_cells);
     for (sumac_index cell = 0; !status && cell < ghosted->mesh->n_cells; cell++) {
         if (ghosted->ranks[cell] != comm_rank(a->comm)) continue;
         const bool joins = ghosted->marks[cell] == SUMAC_COARSEN;
@@ -53,11 +67,8 @@ static sumac_status unite_families(adapter *a, sumac_status status)
     }
     if (!status) status = comm_count(a->comm, status, n_moving, NULL, &n_moving);
     if (!status && n_moving) status = ghosted_share(a->comm, status, ghosted, owners_of);
-    for (sumac_index cell = 0; !status && cell < ghosted->mesh->n_cells; cell++)
-        ranks[cell] = (int)owners_of[cell];
-    if (n_moving) status = move_cells(a, status, (ghosted_route){.ranks = ranks});
+    if (n_moving) status = move_cells(a, status, (ghosted_route){.ranks = owners_of});
     free(owners_of);
-    free(ranks);
     return status;
 }
 
@@ -74,12 +85,31 @@ static sumac_status complete_families(adapter *a, sumac_status status, bool in_p
 {
     bool raised = false;
     int64_t n_coarsened = 0;
-    status = ghosted_share_marks(a->comm, status, &a->ghosted, &raised);
+    status = share_marks(a->comm, status, &a->ghosted, &raised);
     if (!status) keep_what_cannot_coarsen(a, in_place);
     status = count_marks(a, status, SUMAC_COARSEN, &n_coarsened);
     if (!n_coarsened) return status;
     status = unite_families(a, status);
-    return move_cells(a, status, (ghosted_route){.ranks = a->ghosted.ranks, .families = true});
+    return move_cells(a, status, (ghosted_route){.families = true});
+}
+
+/* Raises the marks once across the periodic pairs, and sets `raised` if that of an own cell rises. */
+static sumac_status raise_across_seam(adapter *a, bool *raised)
+{
+    const ghosted_mesh *all = &a->with_seam;
+    bool unused = false;
+    for (sumac_index cell = 0; cell < all->mesh->n_cells; cell++)
+        if (all->ranks[cell] == comm_rank(a->comm))
+            all->marks[cell] = a->ghosted.marks[ghosted_find(&a->ghosted, all->numbers[cell])];
+    sumac_status status = share_marks(a->comm, SUMAC_OK, all, &unused);
+    if (!status) status = marks_raise_across(all->mesh, &a->seam, all->marks, &unused);
+    for (sumac_index cell = 0; !status && cell < all->mesh->n_cells; cell++) {
+        if (all->ranks[cell] != comm_rank(a->comm)) continue;
+        int8_t *mark = &a->ghosted.marks[ghosted_find(&a->ghosted, all->numbers[cell])];
+        *raised |= all->marks[cell] != *mark;
+        *mark = all->marks[cell];
+    }
+    return status;
 }
 
 /* Marks only rise, and no rank raises one past what the whole mesh needs. */
@@ -89,8 +119,8 @@ static sumac_status balance(adapter *a, sumac_status status)
     for (int64_t n_raised = 1; !status && n_raised;) {
         bool raised = false;
         status = marks_balance(a->ghosted.mesh, a->hanging, a->ghosted.marks);
-        status = part_seam_raise(a->comm, status, &a->seam, &a->ghosted, &raised);
-        status = ghosted_share_marks(a->comm, status, &a->ghosted, &raised);
+        if (!status && a->with_seam.mesh) status = raise_across_seam(a, &raised);
+        status = share_marks(a->comm, status, &a->ghosted, &raised);
         status = comm_count(a->comm, status, raised, NULL, &n_raised);
     }
     return status;
@@ -136,13 +166,16 @@ sumac_status part_adapt(const sumac_mesh *mesh, const int8_t *marks, sumac_mark 
     for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++)
         a.ghosted.marks[part->own[cell]] = (int8_t)(marks ? marks[cell] : everywhere);
     status = complete_families(&a, status, everywhere == SUMAC_COARSEN);
-    if (everywhere != SUMAC_REFINE) status = part_seam_create(a.comm, status, &a.ghosted, named, &a.seam);
+    if (everywhere != SUMAC_REFINE && mesh_has_seam(mesh, named))
+        status = ghosted_add_seam(a.comm, status, &a.ghosted, named, &a.with_seam);
+    if (!status && a.with_seam.mesh) status = seam_create(a.with_seam.mesh, named, true, &a.seam);
     status = balance(&a, status);
     status = count_marks(&a, status, SUMAC_KEEP, &n_kept);
     if (!status && n_kept == part->n_cells) made = mesh_retain(mesh);
     if (!status && !made) status = apply_marks(&a, status, part->n_cells, &made);
     ghosted_free(&a.ghosted);
     free(a.hanging);
-    part_seam_free(&a.seam);
+    ghosted_free(&a.with_seam);
+    seam_free(&a.seam);
     return mesh_hand_over(part->comm, status, made, adapted);
 }

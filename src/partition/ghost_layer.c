@@ -56,22 +56,6 @@ sumac_status ghosted_share(sumac_comm *comm, sumac_status status, const ghosted_
     return status;
 }
 
-sumac_status ghosted_share_marks(sumac_comm *comm, sumac_status status, const ghosted_mesh *ghosted,
-                                 bool *raised)
-{
-    int64_t *values = NULL;
-    if (!status) status = ALLOCATE(values, ghosted->mesh->n_cells);
-    for (sumac_index cell = 0; !status && cell < ghosted->mesh->n_cells; cell++)
-        values[cell] = (int64_t)ghosted->marks[cell];
-    if (!status) status = ghosted_share(comm, status, ghosted, values);
-    for (sumac_index cell = 0; !status && cell < ghosted->mesh->n_cells; cell++) {
-        *raised |= values[cell] > ghosted->marks[cell];
-        ghosted->marks[cell] = (int8_t)values[cell];
-    }
-    free(values);
-    return status;
-}
-
 typedef struct {
     int64_t number, count;
 } counted_cell;

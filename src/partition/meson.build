@@ -6,6 +6,6 @@ library_sources += files(
   'ghost_layer.c',
   'graph.c',
   'partition.c',
-  'periodic_balance.c',
+  'periodic.c',
   'send.c',
 )

@@ -76,22 +76,17 @@ static sumac_status part_of_parts(const sumac_mesh *mesh, bool by_application, c
                                   sumac_mesh **made)
 {
     const mesh_part *part = mesh->part;
-    const sumac_index n_cells = part->ghosted.mesh->n_cells;
     ghosted_mesh moved;
     int64_t *chosen = NULL;
-    int *ranks = NULL;
-    sumac_status status = ALLOCATE(chosen, n_cells);
-    if (!status) status = ALLOCATE(ranks, n_cells);
+    sumac_status status = ALLOCATE(chosen, part->ghosted.mesh->n_cells);
     if (!by_application) status = ghosted_choose_ranks(part->comm, status, &part->ghosted, false, chosen);
     for (sumac_index cell = 0; !status && given && cell < mesh->n_cells; cell++)
         chosen[part->own[cell]] = given[cell];
     status = ghosted_share(part->comm, status, &part->ghosted, chosen);
-    for (sumac_index cell = 0; !status && cell < n_cells; cell++) ranks[cell] = (int)chosen[cell];
-    status = ghosted_send(part->comm, status, &part->ghosted, (ghosted_route){.ranks = ranks}, &moved);
+    status = ghosted_send(part->comm, status, &part->ghosted, (ghosted_route){.ranks = chosen}, &moved);
     if (!status) status = part_create(part->comm, &moved, part->n_cells, made);
     ghosted_free(&moved);
     free(chosen);
-    free(ranks);
     return status;
 }
 

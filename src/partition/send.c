@@ -16,7 +16,6 @@ typedef struct {
     int64_t vertices[MAX_CORNERS];
     mesh_origin origin;
     int rank;
-    uint16_t mask;
     int8_t mark;
     uint8_t block;
     double nodes[]; /* as mesh_cell_nodes gives them, with room for the largest element */
@@ -50,13 +49,18 @@ typedef struct {
     comm_mail mail[KINDS];
 } sender;
 
+static int next_owner(const sender *s, sumac_index cell)
+{
+    return s->route.ranks ? (int)s->route.ranks[cell] : s->ghosted->ranks[cell];
+}
+
 static void add_neighbours(const sender *s, sumac_index cell, int *count)
 {
     const sumac_mesh *mesh = s->ghosted->mesh;
     for (int k = 0; k < shape_corners(mesh_shape_of(mesh, cell)); k++) {
         const sumac_index vertex = vertices_of(mesh, cell)[k];
         for (int64_t i = s->around.start[vertex]; i < s->around.start[vertex + 1]; i++) {
-            const int rank = s->route.ranks[s->around.cells[i]];
+            const int rank = next_owner(s, s->around.cells[i]);
             if (!s->listed[rank]) s->targets[(*count)++] = rank;
             s->listed[rank] = true;
         }
@@ -95,8 +99,7 @@ static sumac_status pack_cells(sender *s)
     for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++) {
         item->number = ghosted->numbers[cell];
         item->origin = origin_of(mesh, cell);
-        item->rank = s->route.ranks[cell];
-        item->mask = mesh->masks ? mesh->masks[cell] : 0;
+        item->rank = next_owner(s, cell);
         item->block = (uint8_t)(mesh_block_of(mesh, cell) - mesh->blocks);
         item->mark = ghosted->marks[cell];
         for (int k = 0; k < shape_corners(mesh_shape_of(mesh, cell)); k++) {
@@ -147,7 +150,6 @@ static sumac_status unpack_cell(const cell_item *item, key_table *vertices, int6
     out->ranks[cell] = item->rank;
     out->marks[cell] = item->mark;
     mesh->origins[cell] = item->origin;
-    mesh->masks[cell] = item->mask;
     if (geometry->degree > 1)
         memcpy(curved_nodes_of(mesh, cell), item->nodes, sizeof(double) * geometry->n_dofs * dim);
     sumac_status status = RESERVE(mesh->vertices, *capacity, (vertices->count + MAX_CORNERS) * dim);
@@ -198,7 +200,6 @@ static sumac_status unpack(const sumac_mesh *model, comm_mail *mail, ghosted_mes
     for (int64_t i = 0; i < mail[CELLS].count; i++)
         counts[((const cell_item *)mail_item(&mail[CELLS], i))->block]++;
     sumac_status status = mesh_start_like(model, counts, &out->mesh);
-    if (!status) status = ALLOCATE(out->mesh->masks, out->mesh->n_cells);
     if (!status) status = unpack_cells(&mail[CELLS], out);
     mail_free(&mail[CELLS]);
     if (!status) status = unpack_links(&mail[LINKS], out);

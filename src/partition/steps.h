@@ -9,16 +9,12 @@
 sumac_status ghosted_allocate(ghosted_mesh *ghosted);
 sumac_status ghosted_copy(const ghosted_mesh *ghosted, ghosted_mesh *copy);
 
-/** Collective. Sets the marks of other ranks' cells to their owners', and sets `raised` if any rises. */
-sumac_status ghosted_share_marks(sumac_comm *comm, sumac_status status, const ghosted_mesh *ghosted,
-                                 bool *raised);
-
 /** The part of the rank from a ghosted mesh that has at least its cells and their neighbours. `n_cells`
  * counts the whole mesh. */
 sumac_status part_create(sumac_comm *comm, const ghosted_mesh *ghosted, int64_t n_cells, sumac_mesh **part);
 
 typedef struct {
-    const int *ranks;       /* [ghosted cells]: the new owners */
+    const int64_t *ranks;   /* optional, [ghosted cells]: the new owners */
     bool families;          /* whoever gets a cell that is marked for coarsening gets its siblings too */
     const bool *everywhere; /* optional, [ghosted cells]: all ranks get these */
 } ghosted_route;

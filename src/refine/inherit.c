@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "core/threads.h"
-#include "element/basis_1d.h"
 #include "mesh/tags.h"
 #include "refine/adapt.h"
 
@@ -18,26 +17,24 @@ static void inherit_origin(int dim, mesh_origin origin, int8_t mark, mesh_origin
     }
 }
 
-/** The tables of basis_half for the geometry's nodes. */
-typedef struct {
-    double tables[2][(MESH_MAX_DEGREE + 1) * (MESH_MAX_DEGREE + 1)];
-} halves;
+/** Tabulates the parent's geometry at the nodes of a child. */
+static void tabulate_child(const element *geometry, int child, element_tables *tables)
+{
+    rule axes[3] = {*geometry->tensor, *geometry->tensor, *geometry->tensor};
+    for (int a = 0; a < 3; a++)
+        for (int i = 0; i < axes[a].n; i++) axes[a].x[i] = (axes[a].x[i] + (child >> a & 1)) / 2;
+    element_tables_on_grid(geometry, axes, tables);
+}
 
-static void restrict_nodes(const halves *half, const double *parent, int child, sumac_mesh *made,
+static void restrict_nodes(const element_tables *tables, const double *parent, sumac_mesh *made,
                            sumac_index cell)
 {
-    const int dim = made->dim, n = made->blocks->geometry->degree + 1;
-    double spare[MESH_MAX_NODES * 3], *nodes = curved_nodes_of(made, cell);
-    const double *in = parent;
-    for (int a = 0; a < dim; a++) {
-        double *out = (dim - a) % 2 ? nodes : spare;
-        basis_contract(half->tables[child >> a & 1], n, n, dim * int_power(n, a), int_power(n, dim - 1 - a),
-                       in, out);
-        in = out;
-    }
+    const int dim = made->dim;
+    double scratch[2 * MESH_MAX_NODES * 3], *nodes = curved_nodes_of(made, cell);
+    element_evaluate(tables, ELEMENT_VALUES, dim, parent, nodes, scratch);
     /* Cells that share a vertex agree on it to the bit. */
     for (int corner = 0; corner < 1 << dim; corner++)
-        memcpy(nodes + corner_node(n - 1, corner) * dim,
+        memcpy(nodes + element_corner_node(tables->element, corner) * dim,
                made->vertices + (int64_t)vertices_of(made, cell)[corner] * dim, dim * sizeof *nodes);
 }
 
@@ -60,9 +57,9 @@ static void collect_nodes(const sumac_mesh *mesh, sumac_index first_child, doubl
 static void inherit_geometry(const sumac_mesh *mesh, const int8_t *marks, const sumac_index *first,
                              sumac_mesh *made)
 {
-    const rule nodes = rule_equispaced(mesh->blocks->geometry->degree + 1);
-    halves half;
-    for (int upper = 0; upper < 2; upper++) basis_half(&nodes, upper, half.tables[upper]);
+    element_tables children[MAX_CORNERS];
+    for (int child = 0; child < family_size(mesh); child++)
+        tabulate_child(mesh->blocks->geometry, child, &children[child]);
 #pragma omp parallel for schedule(dynamic, 256) num_threads(threads_if(made->n_cells > MESH_PARALLEL_MINIMUM))
     for (sumac_index cell = 0; cell < mesh->n_cells; cell++) {
         const mesh_origin origin = origin_of(mesh, cell);
@@ -72,7 +69,7 @@ static void inherit_geometry(const sumac_mesh *mesh, const int8_t *marks, const 
         if (marks[cell] == SUMAC_KEEP) mesh_cell_nodes(mesh, cell, curved_nodes_of(made, first[cell]));
         if (marks[cell] == SUMAC_COARSEN) collect_nodes(mesh, cell, curved_nodes_of(made, first[cell]));
         for (int child = 0; marks[cell] == SUMAC_REFINE && child < 1 << mesh->dim; child++)
-            restrict_nodes(&half, curved_nodes_of(mesh, cell), child, made, first[cell] + child);
+            restrict_nodes(&children[child], curved_nodes_of(mesh, cell), made, first[cell] + child);
     }
 }
 

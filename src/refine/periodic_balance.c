@@ -5,62 +5,47 @@
 #include "mesh/periodic/tensor/hanging_seam.h"
 #include "refine/adapt.h"
 
-static void raise_to(int8_t *mark, int8_t least)
+static bool raise_to(int8_t *mark, int8_t least)
 {
-    if (*mark < least) *mark = least;
+    const bool rises = *mark < least;
+    if (rises) *mark = least;
+    return rises;
 }
 
-/** For each class of edges, `highest` is the highest mark of its cells, and `least` the lowest that they may
- * have. */
-static sumac_status find_least_marks(const sumac_mesh *mesh, const periodic_seam *seam, const int8_t *marks,
-                                     int8_t *least)
+sumac_status marks_raise_across(const sumac_mesh *mesh, const periodic_seam *seam, int8_t *marks,
+                                bool *raised)
 {
+    /* For each class of edges: the highest mark of its cells, and the lowest that they may have. */
+    const int64_t n_edges = edge_count(mesh);
     int8_t *highest = NULL;
-    const sumac_status status = ALLOCATE(highest, edge_count(mesh));
+    const sumac_status status = ALLOCATE(highest, 2 * n_edges);
     if (status) return status;
-    memset(highest, SUMAC_COARSEN, (size_t)edge_count(mesh));
+    int8_t *least = highest + n_edges;
+    memset(highest, SUMAC_COARSEN, (size_t)n_edges);
     for (sumac_index cell = 0; cell < mesh->n_cells; cell++)
         for (int k = 0; k < edges_per_cell(mesh->dim); k++)
             raise_to(&highest[seam_edge_class(seam, edges_of(mesh, cell)[k])], marks[cell]);
-    for (sumac_index edge = 0; edge < edge_count(mesh); edge++)
+    for (int64_t edge = 0; edge < n_edges; edge++)
         least[edge] = highest[edge] == SUMAC_REFINE ? SUMAC_KEEP : SUMAC_COARSEN;
     for (int64_t i = 0; i < seam->halves.count; i++) {
         const mesh_link *half = &seam->halves.items[i];
         raise_to(&least[seam_edge_class(seam, edge_between(mesh, half->source, half->source_corners))],
                  highest[seam_edge_class(seam, edge_between(mesh, half->cell, half->corners))]);
     }
+    for (sumac_index cell = 0; cell < mesh->n_cells; cell++)
+        for (int k = 0; k < edges_per_cell(mesh->dim); k++)
+            *raised |= raise_to(&marks[cell], least[seam_edge_class(seam, edges_of(mesh, cell)[k])]);
     free(highest);
     return SUMAC_OK;
-}
-
-sumac_status marks_raise_across(const sumac_mesh *mesh, const periodic_seam *seam, int8_t *marks,
-                                bool *raised)
-{
-    int8_t *least = NULL;
-    sumac_status status = ALLOCATE(least, edge_count(mesh));
-    if (!status) status = find_least_marks(mesh, seam, marks, least);
-    for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++)
-        for (int k = 0; k < edges_per_cell(mesh->dim); k++) {
-            const int8_t mark = least[seam_edge_class(seam, edges_of(mesh, cell)[k])];
-            *raised |= mark > marks[cell];
-            raise_to(&marks[cell], mark);
-        }
-    free(least);
-    return status;
-}
-
-static bool refines_all(const sumac_mesh *mesh, const int8_t *marks)
-{
-    for (sumac_index cell = 0; cell < mesh->n_cells; cell++)
-        if (marks[cell] != SUMAC_REFINE) return false;
-    return true;
 }
 
 sumac_status marks_balance_across(const sumac_mesh *mesh, named_pairs named, const midpoint *hanging,
                                   int8_t *marks)
 {
     sumac_status status = marks_balance(mesh, hanging, marks);
-    if (status || !mesh_has_seam(mesh, named) || refines_all(mesh, marks)) return status;
+    const bool refines_all =
+        !memchr(marks, SUMAC_KEEP, mesh->n_cells) && !memchr(marks, SUMAC_COARSEN, mesh->n_cells);
+    if (status || !mesh_has_seam(mesh, named) || refines_all) return status;
     periodic_seam seam = {0};
     status = seam_create(mesh, named, true, &seam);
     for (bool raised = true; !status && raised;) {

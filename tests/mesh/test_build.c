@@ -1,9 +1,9 @@
 #include <omp.h>
 #include <string.h>
 
-#include "partition/periodic_balance.h"
 #include "mesh/raw.h"
 #include "mesh/samples.h"
+#include "partition/part.h"
 #include "space/meshes.h"
 
 static const double CUBE[8][3] = {{0, 0, 0}, {1, 0, 0}, {1, 1, 0}, {0, 1, 0},

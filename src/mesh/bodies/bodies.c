@@ -5,7 +5,6 @@
 
 #include "core/disjoint_sets.h"
 #include "core/options.h"
-#include "mesh/bodies/contact.h"
 #include "mesh/bodies/overlap.h"
 
 sumac_status mesh_choose(sumac_coincident coincident, sumac_overlap overlap, mesh_choices *choices)
@@ -29,23 +28,17 @@ static sumac_status find_bodies(sumac_mesh *mesh, sumac_index **bodies)
     return status;
 }
 
-static void note_pairs(sumac_mesh *mesh, const open_faces *all)
-{
-    mesh->bodies.coincident_faces = all->n_pairs;
-    if (!all->n_pairs) return;
-    const open_face *face = &all->faces[all->first_pair];
-    const mesh_side first = face->side, second = all->faces[face->partner].side;
-    const vec3 middle = side_middle(mesh, second);
-    mesh->bodies.cells[0] = first.cell;
-    mesh->bodies.cells[1] = second.cell;
-    memcpy(mesh->bodies.position, middle.x, sizeof middle.x);
-}
-
 static sumac_status search_open_faces(sumac_mesh *mesh, const vertex_cells *around)
 {
     open_faces all = {0};
     sumac_status status = open_faces_create(mesh, &all);
-    if (!status) note_pairs(mesh, &all);
+    if (!status && all.n_pairs) {
+        const open_face *first = &all.faces[all.first_pair], *second = &all.faces[first->partner];
+        mesh->bodies.coincident_faces = all.n_pairs;
+        mesh->bodies.cells[0] = first->side.cell;
+        mesh->bodies.cells[1] = second->side.cell;
+        memcpy(mesh->bodies.position, side_middle(mesh, second->side).x, sizeof mesh->bodies.position);
+    }
     if (!status && mesh->choices.overlap == SUMAC_OVERLAP_REFUSE)
         status = open_faces_check_overlap(&all, around);
     open_faces_free(&all);

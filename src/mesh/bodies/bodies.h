@@ -1,7 +1,7 @@
 /* How cells meet where they share no face: they hang, touch, coincide or overlap. */
 #pragma once
 
-#include "mesh/stages.h"
+#include "mesh/tensor/hanging.h"
 
 /** Refuses values that are out of range. */
 sumac_status mesh_choose(sumac_coincident coincident, sumac_overlap overlap, mesh_choices *choices);
@@ -16,3 +16,9 @@ sumac_status mesh_fit_cells(sumac_mesh *mesh, const vertex_cells *around, bool c
 
 /** Refuses a mesh with coincident faces whose meaning the caller has not chosen. All ranks agree. */
 sumac_status mesh_check_coincident(const sumac_mesh *mesh);
+
+/** A step of mesh_fit_cells. Refuses a vertex that lies in a boundary face of its own body, unless it is at a
+ * corner, hangs on an edge, or belongs to the other side of a crack. `bodies` has the body of each vertex.
+ * `table` has the hanging vertices, and is NULL if the mesh has shapes on which none can hang. */
+sumac_status mesh_check_contacts(const sumac_mesh *mesh, const vertex_cells *around, const midpoint *table,
+                                 const sumac_index *bodies);

@@ -1,8 +1,9 @@
-#include "mesh/bodies/contact.h"
-
+/* Finds cells of one body that touch but do not fit, as at a T-junction. Left alone, each would be a crack.
+ */
 #include <string.h>
 
 #include "core/threads.h"
+#include "mesh/bodies/bodies.h"
 #include "mesh/digits.h"
 #include "mesh/point_tree.h"
 #include "mesh/side.h"
@@ -142,25 +143,21 @@ static void visit_twin(const tree_point *point, void *context)
         follow_twin(s, vertex);
 }
 
-/** The slanted box has one direction across the face, and one in it at right angles to each tangent. */
 static tree_region surround_face(const face_search *s)
 {
     const cell_map *cell = &s->map.cell;
-    tree_region region = {.box = bounds_empty(), .origin = cell->origin, .along = bounds_empty()};
-    vec3 tangents[2];
-    facet_tangents(&s->corners, tangents);
-    for (int a = 0; a < 2; a++) tangents[a] = vec3_unit(tangents[a]);
-    region.directions[2] = vec3_unit(vec3_cross(tangents[0], tangents[1]));
-    for (int a = 0; a < 2; a++) region.directions[a] = vec3_cross(tangents[a], region.directions[2]);
+    vec3 edges[3] = {{{0}}};
+    facet_tangents(&s->corners, edges);
+    tree_region region = {bounds_empty(), oriented_box_along(cell->origin, edges)};
     for (int node = 0; node < cell->geometry->n_dofs; node++) {
         if (!side_map_has_node(&s->map, node, NULL)) continue;
         bounds_include(&region.box, vec3_add(cell->origin, 1, cell->nodes[node]));
-        bounds_include(&region.along, vec3_along(region.directions, cell->nodes[node]));
+        bounds_include(&region.slanted.extent, vec3_along(region.slanted.axes, cell->nodes[node]));
     }
     const double share = cell->geometry->degree > 1 ? BULGE : 0,
                  margin = same_place_tolerance(s->thickness, s->noise);
     bounds_widen(&region.box, share, margin);
-    bounds_widen(&region.along, share, margin);
+    bounds_widen(&region.slanted.extent, share, margin);
     return region;
 }
 

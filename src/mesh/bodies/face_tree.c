@@ -4,22 +4,6 @@ enum {
     CHEAP_BOXES = 48 /* a search that meets more plain boxes than this also tests the oriented ones */
 };
 
-/** An empty box with one axis along the longest of three edges, and one across the largest face on that. */
-static oriented_box oriented_box_along(vec3 origin, const vec3 edges[3])
-{
-    vec3 longest = edges[0], across = {{0}};
-    for (int a = 1; a < 3; a++)
-        if (vec3_dot(edges[a], edges[a]) > vec3_dot(longest, longest)) longest = edges[a];
-    longest = vec3_unit(longest);
-    for (int a = 0; a < 3; a++) {
-        const vec3 normal = vec3_cross(longest, edges[a]);
-        if (vec3_dot(normal, normal) > vec3_dot(across, across)) across = normal;
-    }
-    const vec3 second = vec3_unit(vec3_cross(across, longest)), third = vec3_cross(longest, second);
-    if (vec3_dot(third, third) > 0.5) return (oriented_box){origin, {longest, second, third}, bounds_empty()};
-    return (oriented_box){origin, {{{1, 0, 0}}, {{0, 1, 0}}, {{0, 0, 1}}}, bounds_empty()};
-}
-
 static bounds face_extent(const oriented_box *box, const tree_face *face)
 {
     bounds extent = bounds_empty();
@@ -29,44 +13,18 @@ static bounds face_extent(const oriented_box *box, const tree_face *face)
     return extent;
 }
 
-/** Of `b`, along the axes of `a`. */
-static bounds box_extent(const oriented_box *a, const oriented_box *b)
-{
-    const vec3 shift = vec3_along(a->axes, vec3_minus(b->origin, a->origin));
-    bounds extent = {shift, shift};
-    for (int j = 0; j < 3; j++) {
-        const vec3 axis = vec3_along(a->axes, b->axes[j]);
-        for (int i = 0; i < 3; i++) {
-            const double p = axis.x[i] * b->extent.lower.x[j], q = axis.x[i] * b->extent.upper.x[j];
-            extent.lower.x[i] += p < q ? p : q;
-            extent.upper.x[i] += p > q ? p : q;
-        }
-    }
-    return extent;
-}
-
 static inline void bounds_unite(bounds *box, bounds other)
 {
     bounds_include(box, other.lower);
     bounds_include(box, other.upper);
 }
 
-static inline bool bounds_meet(const bounds *box, bounds other)
-{
-    return boxes_meet(box, other.lower, other.upper);
-}
-
-static oriented_box orient_by_face(const tree_face *face)
-{
-    vec3 edges[3] = {{{0}}};
-    facet_tangents(&face->hull, edges);
-    if (face->hull.shape->dim == 1) edges[1].x[2] = vec3_length(edges[0]) / 2;
-    return oriented_box_along(face->hull.corners[0], edges);
-}
-
 static void fit_leaf(face_tree *tree, int64_t node, int64_t first, int64_t count)
 {
-    tree->oriented[node] = orient_by_face(&tree->faces[first + count / 2]);
+    const facet *middle = &tree->faces[first + count / 2].hull;
+    vec3 edges[3] = {{{0}}};
+    facet_tangents(middle, edges);
+    tree->oriented[node] = oriented_box_along(middle->corners[0], edges);
     tree->boxes[node] = bounds_empty();
     for (int64_t i = first; i < first + count; i++) {
         const tree_face *face = &tree->faces[i];
@@ -91,7 +49,8 @@ static void fit_node(face_tree *tree, int64_t node, int64_t first, int64_t count
     tree->boxes[node] = tree->boxes[left];
     tree->oriented[node] = tree->oriented[left];
     bounds_unite(&tree->boxes[node], tree->boxes[right]);
-    bounds_unite(&tree->oriented[node].extent, box_extent(&tree->oriented[left], &tree->oriented[right]));
+    bounds_unite(&tree->oriented[node].extent,
+                 oriented_box_extent(&tree->oriented[left], &tree->oriented[right]));
 }
 
 sumac_status face_tree_build(face_tree *tree)
@@ -158,8 +117,8 @@ static bool search_node(search *s, int64_t node, int64_t first, int64_t count)
 {
     const oriented_box *oriented = &s->tree->oriented[node];
     if (!bounds_meet(&s->tree->boxes[node], s->box)) return false;
-    if (is_long(s) && !(bounds_meet(&s->oriented.extent, box_extent(&s->oriented, oriented)) &&
-                        bounds_meet(&oriented->extent, box_extent(oriented, &s->oriented))))
+    if (is_long(s) && !(bounds_meet(&s->oriented.extent, oriented_box_extent(&s->oriented, oriented)) &&
+                        bounds_meet(&oriented->extent, oriented_box_extent(oriented, &s->oriented))))
         return false;
     if (count <= LEAF_POINTS) return search_leaf(s, first, count);
     return search_node(s, 2 * node, first, count / 2) ||

@@ -12,13 +12,6 @@ typedef struct {
     int64_t id;
 } tree_face;
 
-/** The x whose components along the axes, from `origin`, lie in `extent`. The axes are orthonormal. */
-typedef struct {
-    vec3 origin;
-    vec3 axes[3];
-    bounds extent;
-} oriented_box;
-
 /** Node 1 holds all faces, and nodes 2k and 2k + 1 the halves of node k's. Starts zeroed. All is owned. */
 typedef struct {
     int64_t n_faces;

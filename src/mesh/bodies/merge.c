@@ -6,7 +6,6 @@
 #include "core/integers.h"
 #include "mesh/bodies/bodies.h"
 #include "mesh/bodies/coincident.h"
-#include "mesh/tensor/hanging.h"
 
 /** A vertex in the middle of a coarse edge, or of a coarse face's diagonal. */
 typedef struct {

@@ -3,6 +3,7 @@
 
 #include "core/disjoint_sets.h"
 #include "mesh/periodic/match.h"
+#include "mesh/tensor/hanging.h"
 
 /** Starts zeroed. All arrays are owned. */
 typedef struct {
@@ -36,17 +37,4 @@ static inline int link_side(const sumac_mesh *mesh, sumac_index cell, const uint
     int side = 0;
     while (bits & ~entity_corner_bits(shape_side(mesh_shape_of(mesh, cell), side))) side++;
     return side;
-}
-
-static inline int side_between(int dim, const uint8_t *corners)
-{
-    return span_side(span_between(corners[0], corners[2 * dim - 3]));
-}
-
-/** Where among the corners of a link this corner of its cell is. */
-static inline int link_position(const mesh_link *link, int corner)
-{
-    int k = 0;
-    while (link->corners[k] != corner) k++;
-    return k;
 }

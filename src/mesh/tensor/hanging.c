@@ -80,7 +80,8 @@ static bool make_link(const sumac_mesh *mesh, const midpoint *table, sumac_index
     const cell_span span = span_between(anchor, across),
                     coarse = midpoint_span(mesh, &table[vertices[across]]);
     const int source_anchor = corner_of(mesh, source, vertices[anchor]);
-    *link = (mesh_link){.cell = cell, .source = source, .dim = (uint8_t)span_dim(span)};
+    *link = (mesh_link){
+        .cell = cell, .source = source, .dim = (uint8_t)span_dim(span), .anchor = (uint8_t)(1 + anchor)};
     for (int k = 0; k < 1 << link->dim; k++) {
         const int corner = span_corner(span, k);
         int image = corner == anchor ? source_anchor : source_anchor ^ coarse.axes;
@@ -148,27 +149,21 @@ sumac_status hanging_link_cells(sumac_mesh *mesh, const midpoint *table)
     return status;
 }
 
-void hanging_list_vertices(const sumac_mesh *mesh, midpoint *table)
+sumac_status hanging_table_create(const sumac_mesh *mesh, midpoint **table)
 {
-    for (int64_t i = 0; i < mesh->n_hanging_links; i++) {
+    *table = NULL;
+    const sumac_status status = mesh->n_hanging_links ? ALLOCATE(*table, mesh->n_vertices) : SUMAC_OK;
+    for (int64_t i = 0; !status && i < mesh->n_hanging_links; i++) {
         const mesh_link *link = &mesh->hanging_links[i];
-        int anchor = 0;
-        while (link->corners[anchor] != (mesh->masks[link->cell] & 7)) anchor++;
+        const int anchor = link_position(link, link->anchor - 1);
         for (int k = 0; k < 1 << link->dim; k++) {
             if (k == anchor) continue;
-            midpoint *middle = &table[vertices_of(mesh, link->cell)[link->corners[k]]];
+            midpoint *middle = &(*table)[vertices_of(mesh, link->cell)[link->corners[k]]];
             *middle = midpoint_of(vertices_of(mesh, link->source),
                                   span_between(link->source_corners[anchor], link->source_corners[k]));
             middle->source = link->source;
         }
     }
-}
-
-sumac_status hanging_table_create(const sumac_mesh *mesh, midpoint **table)
-{
-    *table = NULL;
-    const sumac_status status = mesh->n_hanging_links ? ALLOCATE(*table, mesh->n_vertices) : SUMAC_OK;
-    if (*table) hanging_list_vertices(mesh, *table);
     return status;
 }
 

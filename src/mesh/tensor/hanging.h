@@ -32,6 +32,14 @@ static inline cell_span midpoint_span(const sumac_mesh *mesh, const midpoint *mi
                         corner_of(mesh, middle->source, middle->parents[middle->n_parents - 1]));
 }
 
+/** Where among the corners of a link this corner of its cell is. */
+static inline int link_position(const mesh_link *link, int corner)
+{
+    int k = 0;
+    while (link->corners[k] != corner) k++;
+    return k;
+}
+
 /** Finds the hanging vertices of a mesh that has its topology from their positions, and enters them in a
  * zeroed table. Refuses misplaced ones. */
 sumac_status hanging_find_midpoints(const sumac_mesh *mesh, const vertex_cells *around, midpoint *table,
@@ -50,4 +58,3 @@ sumac_status mesh_connect_cells(sumac_mesh *mesh, midpoint *table);
 /** The inverse: makes the table, sources included, from a mesh's links. It is NULL if there are none, and the
  *  caller frees it. */
 sumac_status hanging_table_create(const sumac_mesh *mesh, midpoint **table);
-void hanging_list_vertices(const sumac_mesh *mesh, midpoint *table);

@@ -167,33 +167,23 @@ static sumac_status examine_face(finder *f, mesh_side face)
     return status;
 }
 
-static sumac_status find_midpoints(finder *f)
-{
-    const sumac_mesh *mesh = f->mesh;
-    bool *in_boundary = NULL;
-    sumac_status status = mesh_flag_boundary_vertices(mesh, &in_boundary);
-    if (!status) status = ALLOCATE(f->edges, edge_count(mesh));
-    if (!status) status = ALLOCATE(f->joined, mesh->n_vertices);
-    for (sumac_index vertex = 0; !status && vertex < mesh->n_vertices; vertex++)
-        if (in_boundary[vertex]) status = examine_edges_at(f, vertex);
-    for (sumac_index cell = 0; !status && mesh->dim == 3 && cell < mesh->n_cells; cell++)
-        for (int side = 0; !status && mesh->boundary_sides[cell] >> side; side++)
-            if (side_is_boundary(mesh, (mesh_side){cell, side}))
-                status = examine_face(f, (mesh_side){cell, side});
-    free(in_boundary);
-    free(f->edges);
-    free(f->joined);
-    return status;
-}
-
 sumac_status hanging_find_midpoints(const sumac_mesh *mesh, const vertex_cells *around, midpoint *table,
                                     bool *any_hangs)
 {
-    finder f = {.mesh = mesh,
-                .around = around,
-                .table = table,
-                .decimal_noise = mesh_decimal_noise(mesh, ROUND_DIGITS)};
-    const sumac_status status = find_midpoints(&f);
+    finder f = {mesh, around, mesh_decimal_noise(mesh, ROUND_DIGITS), .table = table};
+    bool *in_boundary = NULL;
+    sumac_status status = mesh_flag_boundary_vertices(mesh, &in_boundary);
+    if (!status) status = ALLOCATE(f.edges, edge_count(mesh));
+    if (!status) status = ALLOCATE(f.joined, mesh->n_vertices);
+    for (sumac_index vertex = 0; !status && vertex < mesh->n_vertices; vertex++)
+        if (in_boundary[vertex]) status = examine_edges_at(&f, vertex);
+    for (sumac_index cell = 0; !status && mesh->dim == 3 && cell < mesh->n_cells; cell++)
+        for (int side = 0; !status && mesh->boundary_sides[cell] >> side; side++)
+            if (side_is_boundary(mesh, (mesh_side){cell, side}))
+                status = examine_face(&f, (mesh_side){cell, side});
+    free(in_boundary);
+    free(f.edges);
+    free(f.joined);
     *any_hangs = f.any_hangs;
     return status;
 }

@@ -45,11 +45,12 @@ static mesh_link edge_of_link(const mesh_link *link, int k, int axis)
                        link->anchor};
 }
 
-static sumac_status add_halves(periodic_seam *seam, const mesh_link *link, int anchor)
+static sumac_status add_halves(periodic_seam *seam, const mesh_link *link)
 {
     sumac_status status = SUMAC_OK;
     for (int axis = 0; !status && axis < link->dim; axis++)
-        status = link_list_add(&seam->halves, edge_of_link(link, link_position(link, anchor), axis));
+        status =
+            link_list_add(&seam->halves, edge_of_link(link, link_position(link, link->anchor - 1), axis));
     return status;
 }
 
@@ -59,10 +60,10 @@ static sumac_status collect_edges(const seam_builder *b)
     periodic_seam *seam = b->seam;
     sumac_status status = SUMAC_OK;
     for (int64_t i = 0; !status && i < mesh->n_hanging_links; i++)
-        status = add_halves(seam, &mesh->hanging_links[i], mesh->masks[mesh->hanging_links[i].cell] & 7);
+        status = add_halves(seam, &mesh->hanging_links[i]);
     for (int64_t i = 0; !status && i < seam->faces.count; i++) {
         const mesh_link *link = &seam->faces.items[i];
-        if (link->anchor) status = add_halves(seam, link, link->anchor - 1);
+        if (link->anchor) status = add_halves(seam, link);
         for (int k = 0; !link->anchor && k < 2 * link->dim; k++) {
             const mesh_link edge = edge_of_link(link, k & 1 ? (1 << link->dim) - 1 : 0, k / 2);
             join_edges(seam, fine_end(b, &edge), source_end(b, &edge));

@@ -5,9 +5,7 @@
  */
 #pragma once
 
-#include "core/disjoint_sets.h"
 #include "mesh/periodic/seam.h"
-#include "mesh/tensor/hanging.h"
 
 /** Fills the rest of a seam that has its `faces`. */
 sumac_status seam_join_edges(const sumac_mesh *mesh, periodic_seam *seam);

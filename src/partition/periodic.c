@@ -1,5 +1,4 @@
-#include "partition/periodic_balance.h"
-
+/* The cells along periodic faces, which every rank needs since a partner may lie anywhere. */
 #include "partition/steps.h"
 
 static void touch_face(const sumac_mesh *mesh, mesh_side face, bool *touched)
@@ -34,42 +33,8 @@ sumac_status ghosted_add_seam(sumac_comm *comm, sumac_status status, const ghost
     if (!status) status = touch_periodic_faces(ghosted->mesh, named, touched);
     for (sumac_index cell = 0; !status && cell < ghosted->mesh->n_cells; cell++)
         everywhere[cell] = cell_has_flagged_vertex(ghosted->mesh, cell, touched);
-    status = ghosted_send(comm, status, ghosted, (ghosted_route){ghosted->ranks, false, everywhere}, out);
+    status = ghosted_send(comm, status, ghosted, (ghosted_route){.everywhere = everywhere}, out);
     free(touched);
     free(everywhere);
-    return status;
-}
-
-sumac_status part_seam_create(sumac_comm *comm, sumac_status status, const ghosted_mesh *ghosted,
-                              named_pairs named, part_seam *out)
-{
-    if (status || !mesh_has_seam(ghosted->mesh, named)) return status;
-    status = ghosted_add_seam(comm, status, ghosted, named, &out->ghosted);
-    return status ? status : seam_create(out->ghosted.mesh, named, true, &out->seam);
-}
-
-void part_seam_free(part_seam *part)
-{
-    ghosted_free(&part->ghosted);
-    seam_free(&part->seam);
-}
-
-sumac_status part_seam_raise(sumac_comm *comm, sumac_status status, const part_seam *part,
-                             const ghosted_mesh *ghosted, bool *raised)
-{
-    const ghosted_mesh *all = &part->ghosted;
-    if (status || !all->mesh) return status;
-    bool unused = false;
-    for (sumac_index cell = 0; cell < all->mesh->n_cells; cell++)
-        if (all->ranks[cell] == comm_rank(comm))
-            all->marks[cell] = ghosted->marks[ghosted_find(ghosted, all->numbers[cell])];
-    status = ghosted_share_marks(comm, status, all, &unused);
-    if (!status) status = marks_raise_across(all->mesh, &part->seam, all->marks, &unused);
-    for (sumac_index cell = 0; !status && cell < all->mesh->n_cells; cell++) {
-        if (all->ranks[cell] != comm_rank(comm)) continue;
-        int8_t *mark = &ghosted->marks[ghosted_find(ghosted, all->numbers[cell])];
-        *raised |= all->marks[cell] != *mark;
-        *mark = all->marks[cell];
-    }
     return status;
 }
