@@ -1,4 +1,5 @@
 #include "mesh/samples.h"
+#include "mesh/tensor/corners.h"
 
 static const double CLOSE = 1e-12;
 

@@ -1,5 +1,8 @@
-#include "partition/periodic_balance.h"
+#include "mesh/raw.h"
 #include "mesh/samples.h"
+#include "mesh/split_quads.h"
+#include "mesh/tensor/corners.h"
+#include "partition/part.h"
 #include "space/meshes.h"
 
 static void children_are_restrictions_of_a_curved_parent(void **state)
@@ -213,7 +216,7 @@ static void cell_of_the_highest_degree_is_refined_and_put_back(void **state)
     assert_near(volume_of(fine), 1, 1e-11);
     assert_ok(mesh_coarsen_across(fine, (named_pairs){0}, &coarse));
     for (int i = 0; i < 3 * MESH_MAX_NODES; i++)
-        assert_near(coarse->curved_nodes[i], mesh->curved_nodes[i], 1e-13);
+        assert_near(coarse->blocks->nodes[i], mesh->blocks->nodes[i], 1e-13);
     sumac_mesh_destroy(mesh);
     sumac_mesh_destroy(fine);
     sumac_mesh_destroy(coarse);
@@ -268,6 +271,23 @@ static void wrong_marks_and_limits_are_refused(void **state)
     sumac_mesh_destroy(mesh);
 }
 
+static void triangles_are_refused_by_name(void **state)
+{
+    for (int every = 1; every <= 2; every++) {
+        sumac_mesh *mesh = split_square(2, 1, every), *other = NULL;
+        const int8_t marks[8] = {SUMAC_REFINE};
+        assert_refused(sumac_mesh_refine(mesh, 1, &other), SUMAC_ERROR_UNSUPPORTED, "triangles");
+        assert_refused(sumac_mesh_adapt(mesh, mesh->n_cells, marks, &other), SUMAC_ERROR_UNSUPPORTED,
+                       "triangles");
+        assert_ok(mesh_coarsen_across(mesh, (named_pairs){0}, &other));
+        assert_null(other);
+        assert_ok(sumac_mesh_refine(mesh, 0, &other));
+        assert_int_equal(other->n_cells, mesh->n_cells);
+        sumac_mesh_destroy(mesh);
+        sumac_mesh_destroy(other);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -279,6 +299,7 @@ int main(void)
         cmocka_unit_test(tags_follow_refining_and_coarsening),
         cmocka_unit_test(unrelated_meshes_are_refused),
         cmocka_unit_test(wrong_marks_and_limits_are_refused),
+        cmocka_unit_test(triangles_are_refused_by_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

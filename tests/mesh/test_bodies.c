@@ -1,9 +1,11 @@
 /* Bodies that touch, coincide or overlap. */
 #include <stdio.h>
 
+#include "mesh/raw.h"
 #include "mesh/samples.h"
+#include "mesh/split_quads.h"
 
-/** A block of cells with points of its own. */
+/** A grid of cells with points of its own. */
 typedef struct {
     int n[3];
     double lower[3];
@@ -25,6 +27,7 @@ typedef struct {
     sumac_coincident coincident;
     sumac_overlap overlap;
     grid grids[MAX_GRIDS];
+    int split; /* every n-th cell becomes two triangles; default: none */
 } assembly;
 
 static int cell_count(const grid *g, int dim)
@@ -69,12 +72,12 @@ static sumac_status assemble(const assembly *all, sumac_mesh **mesh)
             cells[first * n + k] = number;
             tags[first + k / n] = i + 1;
         }
-    const sumac_status status = sumac_mesh_create(
+    const sumac_status status = create_with_triangles(
         SUMAC_MESH(.cell_type = dim == 3 ? SUMAC_HEXAHEDRON : SUMAC_QUADRILATERAL, .nodes_per_cell = n,
                    .node_order = SUMAC_ORDER_TENSOR, .n_points = n_cells * n, .points = points,
                    .n_cells = n_cells, .cells = cells, .cell_tags = tags, .coincident = all->coincident,
                    .overlap = all->overlap),
-        mesh);
+        all->split, mesh);
     test_free(points);
     test_free(cells);
     test_free(tags);
@@ -133,15 +136,16 @@ static vec3 flatten(vec3 point)
 static point_map *const MAPS[] = {NULL, to_nanometres, move_far, store_as_float, print_six_digits, flatten};
 enum {
     N_MAPS = sizeof MAPS / sizeof *MAPS,
-    N_VARIANTS = 4 * N_MAPS
+    N_VARIANTS = 8 * N_MAPS
 };
 
-/** Runs through the dimensions, two degrees, and the maps. */
+/** Runs through quadrilaterals, hexahedra, triangles and a mix, then through two degrees and the maps. */
 static bool vary(assembly *all, int variant)
 {
-    all->dim = 2 + variant % 2;
-    all->degree = 1 + variant / 2 % 2;
-    all->map = MAPS[variant / 4 % N_MAPS];
+    all->dim = variant % 4 == 1 ? 3 : 2;
+    all->split = variant % 4 < 2 || all->loose ? 0 : variant % 4 - 1;
+    all->degree = 1 + variant / 4 % 2;
+    all->map = MAPS[variant / 8 % N_MAPS];
     return variant < N_VARIANTS;
 }
 
@@ -165,7 +169,7 @@ static void assert_overlap(assembly all)
     }
 }
 
-static const grid SLAB = {{2, 3, 3}, {-1, 0, 0}, {0, 3, 3}, NULL, false};
+static const grid WALL = {{2, 3, 3}, {-1, 0, 0}, {0, 3, 3}, NULL, false};
 
 static grid cube_at(double x, double y, int n)
 {
@@ -177,22 +181,22 @@ static void touching_bodies_are_valid_wherever_their_vertices_lie(void **state)
     /* Anywhere; in the middles of faces and edges; at quarters; over the rim; at a corner alone. */
     static const double places[] = {0.8, 0.5, 1.25, 2.5, 3};
     for (int i = 0; i < 5; i++) {
-        assembly all = {.grids = {SLAB, cube_at(0, places[i], 2)}};
+        assembly all = {.grids = {WALL, cube_at(0, places[i], 2)}};
         for (int variant = 0; vary(&all, variant); variant++) assert_bodies(&all, 2, 0);
     }
-    assembly thirds = {.grids = {SLAB, cube_at(0, 1, 3)}, .coincident = SUMAC_COINCIDENT_MERGE};
+    assembly thirds = {.grids = {WALL, cube_at(0, 1, 3)}, .coincident = SUMAC_COINCIDENT_MERGE};
     for (int variant = 0; vary(&thirds, variant); variant++) assert_bodies(&thirds, 2, 0);
 }
 
 static void coincident_faces_are_counted_and_survive_refinement(void **state)
 {
     for (int n = 1; n <= 2; n++) {
-        assembly all = {.grids = {SLAB, cube_at(0, 1, n)}};
+        assembly all = {.grids = {WALL, cube_at(0, 1, n)}};
         for (int variant = 0; vary(&all, variant); variant++)
             assert_bodies(&all, 2, int_power(n, all.dim - 1));
     }
     sumac_mesh *mesh = NULL, *fine = NULL;
-    assert_ok(assemble(&(assembly){3, 1, .grids = {SLAB, cube_at(0, 1, 1)}}, &mesh));
+    assert_ok(assemble(&(assembly){3, 1, .grids = {WALL, cube_at(0, 1, 1)}}, &mesh));
     assert_ok(sumac_mesh_refine(mesh, 1, &fine));
     const sumac_bodies_info found = bodies_of(fine);
     assert_true(found.bodies == 2 && found.coincident_faces == 1 && found.merged_faces == 0);
@@ -226,19 +230,20 @@ static void merged_blocks_are_the_mesh_that_shares_its_points(void **state)
     for (int i = 0; i < 4; i++)
         parts.grids[i] = (grid){{2, 2, 2}, {i & 1, i >> 1, 0}, {(i & 1) + 1, (i >> 1) + 1, 1}, NULL, false};
     for (int variant = 0; vary(&parts, variant) && vary(&whole, variant); variant++)
-        for (int loose = 0; loose < 2; loose++) {
+        for (int loose = 0; loose < (whole.split ? 1 : 2); loose++) {
             sumac_mesh *merged = NULL, *expected = NULL;
             parts.loose = loose;
+            parts.split = whole.split;
             parts.grids[1].map = parts.map == flatten ? NULL : nudge;
             assert_ok(assemble(&parts, &merged));
             assert_ok(assemble(&whole, &expected));
             assert_true(merged->n_vertices == expected->n_vertices && merged->n_faces == expected->n_faces);
             assert_true(bodies_of(merged).bodies == 1 && bodies_of(merged).coincident_faces == 0);
-            const int inner = 2 * parts.dim * expected->n_cells - expected->n_faces;
+            const int inner = expected->n_faces - (int)info_of(expected).boundary_faces;
             assert_int_equal(bodies_of(merged).merged_faces, loose ? inner : 8 * (parts.dim - 1));
             int32_t tags[32];
             mesh_least_cell_tags(merged, tags);
-            for (int cell = 0; cell < merged->n_cells; cell++)
+            for (int cell = 0; !parts.split && cell < merged->n_cells; cell++)
                 assert_int_equal(tags[cell], 1 + (cell >> parts.dim));
             sumac_mesh_destroy(merged);
             sumac_mesh_destroy(expected);
@@ -255,6 +260,10 @@ static void merged_faces_hang_where_one_side_is_finer(void **state)
     for (int variant = 0; vary(&all, variant); variant++) {
         if (all.map == flatten) continue;
         sumac_mesh *mesh = NULL;
+        if (all.split) {
+            assert_refused(assemble(&all, &mesh), SUMAC_ERROR_MESH, "a mesh with triangles does not support");
+            continue;
+        }
         assert_ok(assemble(&all, &mesh));
         assert_int_equal(info_of(mesh).vertices, all.dim == 2 ? 19 : 55);
         assert_int_equal(info_of(mesh).hanging_cells, all.dim == 2 ? 6 : 12);
@@ -265,17 +274,17 @@ static void merged_faces_hang_where_one_side_is_finer(void **state)
 
 static void narrow_gap_is_not_merged(void **state)
 {
-    assembly all = {.grids = {SLAB, cube_at(0.02, 1, 1)}, .coincident = SUMAC_COINCIDENT_MERGE};
+    assembly all = {.grids = {WALL, cube_at(0.02, 1, 1)}, .coincident = SUMAC_COINCIDENT_MERGE};
     for (int variant = 0; vary(&all, variant); variant++) assert_bodies(&all, 2, 0);
     assert_bodies(
-        &(assembly){3, 1, .grids = {SLAB, cube_at(1e-3, 1, 1)}, .coincident = SUMAC_COINCIDENT_MERGE}, 2, 0);
+        &(assembly){3, 1, .grids = {WALL, cube_at(1e-3, 1, 1)}, .coincident = SUMAC_COINCIDENT_MERGE}, 2, 0);
 }
 
 static void misfit_that_merging_leaves_is_refused(void **state)
 {
     sumac_mesh *mesh = NULL;
     const assembly all = {2, 1, .coincident = SUMAC_COINCIDENT_MERGE,
-                          .grids = {SLAB, cube_at(0, 1, 1), {{1, 3, 1}, {0, 2}, {1, 2.9}}}};
+                          .grids = {WALL, cube_at(0, 1, 1), {{1, 3, 1}, {0, 2}, {1, 2.9}}}};
     assert_refused(assemble(&all, &mesh), SUMAC_ERROR_MESH,
                    "once its coincident faces are merged, the vertex at (0, 2.");
 }
@@ -293,12 +302,12 @@ static grid ring(double inner, double outer, int layers, int facets, double star
 static void bodies_that_cut_or_contain_each_other_are_refused(void **state)
 {
     const grid thick = {{5, 5, 5}, {-2, -2, -2}, {3, 3, 3}, NULL, false};
-    assert_overlap((assembly){.grids = {SLAB, cube_at(-0.05, 0.8, 2)}});
-    assert_overlap((assembly){.grids = {SLAB, cube_at(-0.5, 1, 2)}}); /* by whole cells */
-    assert_overlap((assembly){.grids = {SLAB, SLAB}});
-    assert_overlap((assembly){.grids = {SLAB, cube_at(0, 1, 1), cube_at(0, 1, 1)}});
+    assert_overlap((assembly){.grids = {WALL, cube_at(-0.05, 0.8, 2)}});
+    assert_overlap((assembly){.grids = {WALL, cube_at(-0.5, 1, 2)}}); /* by whole cells */
+    assert_overlap((assembly){.grids = {WALL, WALL}});
+    assert_overlap((assembly){.grids = {WALL, cube_at(0, 1, 1), cube_at(0, 1, 1)}});
     assert_overlap((assembly){.grids = {cube_at(0, 0, 2), {{2, 2, 2}, {0}, {1, 1, 1}, nudge, false}}});
-    assert_overlap((assembly){.grids = {SLAB, SLAB}, .coincident = SUMAC_COINCIDENT_MERGE});
+    assert_overlap((assembly){.grids = {WALL, WALL}, .coincident = SUMAC_COINCIDENT_MERGE});
     assert_overlap((assembly){.grids = {thick, cube_at(0, 0, 1)}});
     assert_overlap((assembly){.grids = {thick, {{1, 1, 1}, {0.1, 0.1, 0.1}, {0.2, 0.9, 0.2}}}});
     assert_overlap((assembly){.grids = {thick, cube_at(0.1, 0.2, 3)}, .loose = true});
@@ -329,11 +338,65 @@ static void body_that_winds_over_itself_is_refused(void **state)
                    SUMAC_ERROR_MESH, "and cell 4 near");
 }
 
+/** Where the two outlines cross, each runs through a triangle of the other body that has no boundary face. */
+static void squares_of_triangles_that_share_whole_cells_are_refused(void **state)
+{
+    for (int sign = -1; sign <= 1; sign += 2)
+        assert_overlap((assembly){.grids = {{{4, 4, 1}, {0, 0, 0}, {4, 4, 1}},
+                                            {{4, 4, 1}, {2, 2 * sign, 0}, {6, 4 + 2 * sign, 1}}}});
+}
+
+static void fan_of_triangles_that_winds_too_far_is_refused(void **state)
+{
+    double points[12][2] = {{0}};
+    int64_t cells[10][3] = {{0}};
+    for (int k = 0; k <= 10; k++) {
+        points[k + 1][0] = cos(0.75 * k);
+        points[k + 1][1] = sin(0.75 * k);
+    }
+    for (int k = 0; k < 20; k++) cells[k / 2][1 + k % 2] = 1 + k / 2 + k % 2;
+    for (int n_cells = 8; n_cells <= 10; n_cells++) {
+        sumac_mesh *mesh = NULL;
+        const sumac_status status =
+            sumac_mesh_create(SUMAC_MESH(.cell_type = SUMAC_TRIANGLE, .n_points = 12, .points = points[0],
+                                         .n_cells = n_cells, .cells = cells[0]),
+                              &mesh);
+        if (n_cells > 8) assert_refused(status, SUMAC_ERROR_MESH, "overlap: both cover (");
+        if (n_cells == 8) assert_ok(status);
+        sumac_mesh_destroy(mesh);
+    }
+}
+
+/** One triangle left of the edge from (0, 0) to (0, 1), and two right of it that meet at (x, y). */
+static sumac_status create_t_junction(point_map *map, double x, double y, sumac_mesh **mesh)
+{
+    double points[5][2] = {{0, 0}, {0, 1}, {-1, 0.5}, {1, 0.5}, {x, y}};
+    const int64_t cells[] = {0, 1, 2, 0, 3, 4, 4, 3, 1};
+    for (int i = 0; map && i < 5; i++) memcpy(points[i], map(vec3_load(2, points[i])).x, sizeof points[i]);
+    return sumac_mesh_create(SUMAC_MESH(.cell_type = SUMAC_TRIANGLE, .n_points = 5, .points = points[0],
+                                        .n_cells = 3, .cells = cells),
+                             mesh);
+}
+
+static void t_junction_between_triangles_is_refused_but_a_narrow_hole_is_not(void **state)
+{
+    static const double places[] = {0.5, 0.25, 0.37};
+    for (int i = 0; i < 3 * N_MAPS; i++) {
+        sumac_mesh *mesh = NULL;
+        const sumac_status status = create_t_junction(MAPS[i / 3], 0, places[i % 3], &mesh);
+        assert_refused(status, SUMAC_ERROR_MESH, "lies inside an edge of cell 0 near (");
+        assert_refused(status, SUMAC_ERROR_MESH, "a mesh with triangles does not support hanging nodes");
+        assert_ok(create_t_junction(MAPS[i / 3], 0.02, places[i % 3], &mesh));
+        assert_int_equal(info_of(mesh).boundary_faces, 7);
+        sumac_mesh_destroy(mesh);
+    }
+}
+
 static void overlap_can_be_allowed(void **state)
 {
     sumac_mesh *mesh = NULL;
     assert_ok(assemble(
-        &(assembly){3, 1, .overlap = SUMAC_OVERLAP_ALLOW, .grids = {SLAB, cube_at(-0.3, 0.8, 2)}}, &mesh));
+        &(assembly){3, 1, .overlap = SUMAC_OVERLAP_ALLOW, .grids = {WALL, cube_at(-0.3, 0.8, 2)}}, &mesh));
     assert_true(fabs(volume_of(mesh) - 10) < 1e-13);
     sumac_mesh_destroy(mesh);
 }
@@ -377,7 +440,7 @@ static void slanted_blocks_touch_as_far_as_their_decimals_show(void **state)
 {
     for (int variant = 0; variant < 12; variant++) {
         assembly all = {2 + variant % 2, 1, print_three_decimals,
-                        .grids = {SLAB, cube_at(0, 0.1 + 0.13 * variant, 3)}};
+                        .grids = {WALL, cube_at(0, 0.1 + 0.13 * variant, 3)}};
         assert_bodies(&all, 2, 0);
         sumac_mesh *mesh = NULL;
         all.grids[1].lower[0] = -0.06;
@@ -433,6 +496,9 @@ int main(void)
         cmocka_unit_test(misfit_that_merging_leaves_is_refused),
         cmocka_unit_test(bodies_that_cut_or_contain_each_other_are_refused),
         cmocka_unit_test(body_that_winds_over_itself_is_refused),
+        cmocka_unit_test(squares_of_triangles_that_share_whole_cells_are_refused),
+        cmocka_unit_test(fan_of_triangles_that_winds_too_far_is_refused),
+        cmocka_unit_test(t_junction_between_triangles_is_refused_but_a_narrow_hole_is_not),
         cmocka_unit_test(overlap_can_be_allowed),
         cmocka_unit_test(shaft_fits_a_hole_with_other_facets),
         cmocka_unit_test(refined_facets_still_fit),

@@ -1,4 +1,5 @@
 #include "mesh/samples.h"
+#include "mesh/tensor/corners.h"
 #include "space/meshes.h"
 
 static sumac_mesh *adaptive_mesh(int dim, bool curved, uint64_t seed)

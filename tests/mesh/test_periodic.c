@@ -1,6 +1,8 @@
 #include "mesh/periodic/seam.h"
 #include "mesh/samples.h"
+#include "mesh/split_quads.h"
 #include "mesh/tags.h"
+#include "mesh/tensor/corners.h"
 #include "space/meshes.h"
 
 static sumac_status match(const sumac_mesh *mesh, const char *tag, const char *partner, link_list *links)
@@ -21,8 +23,11 @@ static void check_pairs(const sumac_mesh *mesh, vec3 shift, int64_t expected, do
         for (int k = 0; k < 1 << link->dim; k++) {
             const int anchor = link->anchor ? link_position(link, link->anchor - 1) : k;
             const vec3 here = vertex_position(mesh, vertices_of(mesh, link->cell)[link->corners[k]]);
-            const vec3 there = cell_span_middle(
-                mesh, link->source, span_between(link->source_corners[k], link->source_corners[anchor]));
+            const vec3 there =
+                k == anchor
+                    ? vertex_position(mesh, vertices_of(mesh, link->source)[link->source_corners[k]])
+                    : cell_span_middle(mesh, link->source,
+                                       span_between(link->source_corners[k], link->source_corners[anchor]));
             const vec3 step = vec3_minus(there, here);
             assert_near(vec3_distance(vec3_scale(vec3_dot(step, shift) < 0 ? -1 : 1, step), shift), 0,
                         tolerance);
@@ -81,6 +86,42 @@ static void curved_faces_pair_under_a_slanted_translation(void **state)
         check_pairs(mesh, (vec3){{1, 0.4, 0}}, dim == 2 ? 3 : 7, 1e-9);
         sumac_mesh_destroy(mesh);
     }
+}
+
+static void triangles_pair_with_triangles_and_with_quadrilaterals(void **state)
+{
+    const sumac_periodic_pair pairs[] = {{"1", "2"}, {"3", "4"}};
+    for (int variant = 0; variant < 4; variant++) {
+        sumac_mesh *mesh = split_square(4, 1 + variant % 2, 1 + variant / 2), *paired = NULL;
+        check_pairs(mesh, (vec3){{1, 0, 0}}, 4, 1e-15);
+        assert_refused(try_pair(mesh, "1", "3"), SUMAC_ERROR_MESH, "do not match: the face of cell");
+        periodic_seam seam = {0};
+        assert_ok(sumac_mesh_make_periodic(mesh, 2, pairs, &paired));
+        assert_ok(seam_create(paired, (named_pairs){0}, false, &seam));
+        assert_int_equal(seam.faces.count, 8);
+        for (const mesh_link *link = seam.faces.items; link < seam.faces.items + seam.faces.count; link++) {
+            const mesh_side own = {link->cell, link_side(paired, link->cell, link->corners)},
+                            source = {link->source, link_side(paired, link->source, link->source_corners)};
+            assert_near(vec3_distance(side_middle(paired, own), side_middle(paired, source)), 1, 1e-14);
+        }
+        seam_free(&seam);
+        sumac_mesh_destroy(mesh);
+        sumac_mesh_destroy(paired);
+    }
+}
+
+static void triangles_cannot_hang_across_a_pair(void **state)
+{
+    const double points[] = {0, 0, 1, 0, 1, 0.5, 1, 1, 0, 1};
+    const int64_t cells[] = {0, 1, 2, 0, 2, 4, 2, 3, 4}, faces[] = {0, 4, 1, 2, 2, 3};
+    sumac_mesh *mesh = NULL;
+    assert_ok(sumac_mesh_create(SUMAC_MESH(.cell_type = SUMAC_TRIANGLE, .n_points = 5, .points = points,
+                                           .n_cells = 3, .cells = cells, .n_tagged_faces = 3,
+                                           .tagged_faces = faces, .face_tags = (const int32_t[]){1, 2, 2}),
+                                &mesh));
+    assert_refused(try_pair(mesh, "1", "2"), SUMAC_ERROR_UNSUPPORTED, "a mesh with triangles");
+    assert_refused(try_pair(mesh, "2", "1"), SUMAC_ERROR_UNSUPPORTED, "a mesh with triangles");
+    sumac_mesh_destroy(mesh);
 }
 
 /** Leaves the corners and the middle of a side where they are. */
@@ -156,6 +197,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(faces_pair_in_every_orientation),
         cmocka_unit_test(curved_faces_pair_under_a_slanted_translation),
+        cmocka_unit_test(triangles_pair_with_triangles_and_with_quadrilaterals),
+        cmocka_unit_test(triangles_cannot_hang_across_a_pair),
         cmocka_unit_test(faces_that_differ_are_refused),
         cmocka_unit_test(a_jump_of_two_levels_is_refused),
         cmocka_unit_test(faces_that_look_the_same_way_are_refused),
