@@ -69,10 +69,17 @@ typedef struct {
 } sumac_global_ids;
 #define SUMAC_GLOBAL_IDS(...) SUMAC_OPTIONS(sumac_global_ids, __VA_ARGS__)
 
-/** Collective. A part from this rank's own cells, which take the order of their ids within each shape. All
- * ranks list the same shapes. During the call each rank holds all the cells. */
+/** Collective. A part from this rank's own cells, which take the order of their ids. During the call each
+ *  rank holds all the cells. */
 SUMAC_API sumac_status sumac_mesh_create_part(sumac_comm *comm, const sumac_mesh_arrays *arrays,
                                               const sumac_global_ids *ids, sumac_mesh **part);
+
+/** Collective. The same for cells of several shapes, given as to sumac_mesh_create_mixed. All ranks list one
+ *  block for each shape, in the same order, even if they have no cell of it. The ids of the cells go block
+ * after block, and order the cells within each. */
+SUMAC_API sumac_status sumac_mesh_create_mixed_part(sumac_comm *comm, const sumac_mesh_arrays *arrays,
+                                                    int n_blocks, const sumac_cell_block *blocks,
+                                                    const sumac_global_ids *ids, sumac_mesh **part);
 
 /** The place of each of a mesh's cells in the whole mesh: `numbers` is [n_cells]. */
 SUMAC_API sumac_status sumac_mesh_get_global_cells(const sumac_mesh *mesh, int64_t n_cells, int64_t *numbers);

@@ -32,6 +32,8 @@ PROTOTYPES: dict[str, list[Any]] = {
     "device_open_on": [c_int, c.comm, c_char_p, POINTER(c.device)],
     "mesh_partition": [c_int, c.comm, c.mesh, POINTER(c.partition_options), POINTER(c.mesh)],
     "mesh_create_part": [c_int, c.comm, POINTER(c.mesh_arrays), POINTER(c.global_ids), POINTER(c.mesh)],
+    "mesh_create_mixed_part": [c_int, c.comm, POINTER(c.mesh_arrays), c_int, POINTER(c.cell_block),
+        POINTER(c.global_ids), POINTER(c.mesh)],
     "mesh_get_global_cells": [c_int, c.mesh, c_int64, POINTER(c_int64)],
     "space_get_global_unknowns": [c_int, c.space, POINTER(c_int64), c_int64],
     "space_fetch_ghosts": [c_int, c.space, POINTER(c_double), c_int64],

@@ -1,5 +1,5 @@
-/* A part from a host's own cells. All ranks build the whole mesh, so that it is validated as any other is,
- * and vertices are found that hang on another rank's cell. */
+/* A part from the cells that an application has on this rank. All ranks build the whole mesh, so that it is
+ * validated as any other is, and vertices are found that hang on another rank's cell. */
 #include <inttypes.h>
 #include <string.h>
 
@@ -21,14 +21,14 @@ typedef struct {
 
 typedef struct {
     int64_t tag;
-    int64_t points[4];
+    int64_t points[MAX_SIDE_CORNERS];
 } face_item;
 
 enum {
     POINTS,
-    CELLS,
     FACES,
-    KINDS
+    CELLS, /* plus the block */
+    KINDS = CELLS + MESH_MAX_BLOCKS
 };
 
 static sumac_status name_points(const raw_mesh *raw, const int64_t *ids, const int64_t *points, int count,
@@ -45,25 +45,37 @@ static sumac_status name_points(const raw_mesh *raw, const int64_t *ids, const i
     return SUMAC_OK;
 }
 
-static sumac_status pack(const raw_mesh *raw, const sumac_global_ids *ids, int64_t first_cell,
-                         comm_mail *mail)
+static sumac_status pack_cells(const raw_mesh *raw, const sumac_global_ids *ids, int64_t first_id, bool *used,
+                               comm_mail *mail)
 {
-    const int n = int_power(raw->geometry_degree + 1, raw->dim);
-    bool *used = NULL;
-    mail[CELLS].item_bytes += n * (int64_t)sizeof(int64_t);
-    cell_item *cell = memory_allocate(1, (size_t)mail[CELLS].item_bytes);
-    sumac_status status = cell ? ALLOCATE(used, raw->n_points) : SUMAC_ERROR_MEMORY;
-    for (int64_t i = 0, tagged = 0; !status && i < raw->n_cells; i++) {
-        cell->id = ids->cells ? ids->cells[i] : first_cell + i;
-        const bool has_tag = tagged < raw->n_cell_tags && raw->cell_tags[tagged].cell == i;
-        cell->tag = has_tag ? raw->cell_tags[tagged++].tag : 0;
-        status = name_points(raw, ids->points, raw->cells + i * n, n, cell->points, used);
-        if (!status) status = mail_add(&mail[CELLS], MAIL_TO_ALL, cell);
+    cell_item *item = memory_allocate(1, sizeof *item + MESH_MAX_NODES * sizeof *item->points);
+    sumac_status status = item ? SUMAC_OK : SUMAC_ERROR_MEMORY;
+    int64_t cell = 0, tagged = 0;
+    for (int b = 0; b < raw->n_blocks; b++) {
+        const raw_block *block = &raw->blocks[b];
+        const int n = lagrange_size(block->shape, block->geometry_degree);
+        mail[b].item_bytes = (int64_t)(sizeof *item + n * sizeof *item->points);
+        for (int64_t i = 0; !status && i < block->n_cells; i++, cell++) {
+            item->id = ids->cells ? ids->cells[cell] : first_id + cell;
+            const bool has_tag = tagged < raw->n_cell_tags && raw->cell_tags[tagged].cell == cell;
+            item->tag = has_tag ? raw->cell_tags[tagged++].tag : 0;
+            status = name_points(raw, ids->points, block->cells + i * n, n, item->points, used);
+            if (!status) status = mail_add(&mail[b], MAIL_TO_ALL, item);
+        }
     }
+    free(item);
+    return status;
+}
+
+static sumac_status pack(const raw_mesh *raw, const sumac_global_ids *ids, int64_t first_id, comm_mail *mail)
+{
+    bool *used = NULL;
+    sumac_status status = ALLOCATE(used, raw->n_points);
+    if (!status) status = pack_cells(raw, ids, first_id, used, &mail[CELLS]);
     for (int64_t i = 0; !status && i < raw->n_face_tags; i++) {
         face_item face = {.tag = raw->face_tags[i].tag};
-        status =
-            name_points(raw, ids->points, raw->face_tags[i].corners, 1 << (raw->dim - 1), face.points, used);
+        status = name_points(raw, ids->points, raw->face_tags[i].corners, raw_face_corners(raw), face.points,
+                             used);
         if (!status) status = mail_add(&mail[FACES], MAIL_TO_ALL, &face);
     }
     for (int64_t i = 0; !status && i < raw->n_points; i++) {
@@ -71,7 +83,6 @@ static sumac_status pack(const raw_mesh *raw, const sumac_global_ids *ids, int64
         memcpy(point.x, raw->points + i * raw->dim, raw->dim * sizeof *point.x);
         if (used[i]) status = mail_add(&mail[POINTS], MAIL_TO_ALL, &point);
     }
-    free(cell);
     free(used);
     return status;
 }
@@ -111,25 +122,25 @@ static sumac_status unpack_points(const comm_mail *points, const int64_t *ids, r
     return status;
 }
 
-static sumac_status unpack_cells(const comm_mail *cells, const int64_t *point_ids, raw_mesh *raw,
-                                 int32_t *ranks)
+/* `first` is the number of the block's first cell. */
+static sumac_status unpack_block(const comm_mail *cells, const int64_t *point_ids, int64_t first,
+                                 raw_block *block, raw_mesh *raw, int32_t *ranks)
 {
-    const int n = int_power(raw->geometry_degree + 1, raw->dim);
+    const int n = lagrange_size(block->shape, block->geometry_degree);
     int64_t *ids = NULL;
-    sumac_status status = list_ids(cells, &ids, &raw->n_cells);
-    if (!status && raw->n_cells < cells->count)
+    sumac_status status = list_ids(cells, &ids, &block->n_cells);
+    if (!status && block->n_cells < cells->count)
         status =
             FAIL(SUMAC_ERROR_MESH, "%" PRId64 " cells repeat the id of another: give each cell on one rank",
-                 cells->count - raw->n_cells);
-    if (!status) status = ALLOCATE(raw->cells, raw->n_cells * n);
-    if (!status) status = ALLOCATE(raw->cell_tags, raw->n_cells);
+                 cells->count - block->n_cells);
+    if (!status) status = ALLOCATE(block->cells, block->n_cells * n);
     for (int64_t i = 0; !status && i < cells->count; i++) {
         const cell_item *item = mail_item(cells, i);
-        const int64_t cell = rising_find(ids, raw->n_cells, item->id);
-        ranks[cell] = cells->ranks[i];
-        if (item->tag) raw->cell_tags[raw->n_cell_tags++] = (raw_cell_tag){cell, (int32_t)item->tag};
+        const int64_t cell = rising_find(ids, block->n_cells, item->id);
+        ranks[first + cell] = cells->ranks[i];
+        if (item->tag) raw->cell_tags[raw->n_cell_tags++] = (raw_cell_tag){first + cell, (int32_t)item->tag};
         for (int k = 0; k < n; k++)
-            raw->cells[cell * n + k] = rising_find(point_ids, raw->n_points, item->points[k]);
+            block->cells[cell * n + k] = rising_find(point_ids, raw->n_points, item->points[k]);
     }
     free(ids);
     return status;
@@ -140,32 +151,41 @@ static sumac_status unpack(const comm_mail *mail, raw_mesh *raw, int32_t *ranks)
     int64_t *ids = NULL;
     sumac_status status = list_ids(&mail[POINTS], &ids, &raw->n_points);
     if (!status) status = unpack_points(&mail[POINTS], ids, raw);
-    if (!status) status = unpack_cells(&mail[CELLS], ids, raw, ranks);
+    for (int64_t b = 0, first = 0; !status && b < raw->n_blocks; first += raw->blocks[b++].n_cells)
+        status = unpack_block(&mail[CELLS + b], ids, first, &raw->blocks[b], raw, ranks);
     if (!status) status = ALLOCATE(raw->face_tags, mail[FACES].count);
     for (int64_t i = 0; !status && i < mail[FACES].count; i++) {
         const face_item *item = mail_item(&mail[FACES], i);
         raw_face_tag *face = &raw->face_tags[raw->n_face_tags++];
         face->tag = (int32_t)item->tag;
-        for (int k = 0; k < (raw->dim == 3 ? 4 : 2); k++)
+        for (int k = 0; k < raw_face_corners(raw); k++)
             face->corners[k] = rising_find(ids, raw->n_points, item->points[k]);
     }
     free(ids);
     return status;
 }
 
-static sumac_status gather_whole(sumac_comm *comm, sumac_status status, const raw_mesh *own,
-                                 const sumac_global_ids *ids, sumac_mesh **whole, int32_t **ranks)
+static sumac_status build_whole(sumac_comm *comm, sumac_status status, const raw_mesh *own,
+                                const sumac_global_ids *ids, sumac_mesh **whole, int32_t **ranks)
 {
-    comm_mail ours[KINDS] = {MAIL_OF(point_item), MAIL_OF(cell_item), MAIL_OF(face_item)}, all[KINDS];
-    raw_mesh raw = {.dim = own->dim, .geometry_degree = own->geometry_degree, .choices = own->choices};
-    int64_t first_cell = 0, n_cells = 0;
-    status = comm_check_same(comm, status, 4 * own->geometry_degree + own->dim, "the kinds of cell");
+    comm_mail ours[KINDS] = {MAIL_OF(point_item), MAIL_OF(face_item)}, all[KINDS] = {0};
+    raw_mesh raw = {.dim = own->dim, .n_blocks = own->n_blocks, .choices = own->choices};
+    int64_t n_own = 0, first_id = 0, n_cells = 0;
+    uint64_t kinds = 0;
+    for (int b = 0; !status && b < own->n_blocks; b++) {
+        raw.blocks[b] = (raw_block){own->blocks[b].shape, .geometry_degree = own->blocks[b].geometry_degree};
+        kinds = bits_mix(bits_mix(kinds + raw.blocks[b].shape->type) + raw.blocks[b].geometry_degree);
+        n_own += own->blocks[b].n_cells;
+    }
+    status = comm_check_same(comm, status, (int64_t)kinds, "the kinds of cell");
     status = comm_check_same(comm, status, 2 * own->choices.coincident + own->choices.overlap,
                              "the choices for coincident faces and overlaps");
-    status = comm_count(comm, status, own->n_cells, &first_cell, &n_cells);
-    if (!status) status = pack(own, ids, first_cell, ours);
-    for (int kind = 0; kind < KINDS; kind++) status = mail_deliver(comm, status, &ours[kind], &all[kind]);
+    status = comm_count(comm, status, n_own, &first_id, &n_cells);
+    if (!status) status = pack(own, ids, first_id, ours);
+    for (int kind = 0; kind < CELLS + own->n_blocks; kind++)
+        status = mail_deliver(comm, status, &ours[kind], &all[kind]);
     if (!status) status = ALLOCATE(*ranks, n_cells);
+    if (!status) status = ALLOCATE(raw.cell_tags, n_cells);
     if (!status) status = unpack(all, &raw, *ranks);
     for (int kind = 0; kind < KINDS; kind++) {
         mail_free(&ours[kind]);
@@ -176,26 +196,48 @@ static sumac_status gather_whole(sumac_comm *comm, sumac_status status, const ra
     return status;
 }
 
-sumac_status sumac_mesh_create_part(sumac_comm *comm, const sumac_mesh_arrays *arrays,
-                                    const sumac_global_ids *ids, sumac_mesh **part)
+/* Frees `own`, which `status` says was filled. */
+static sumac_status part_of_raw(sumac_comm *comm, sumac_status status, raw_mesh *own,
+                                const sumac_global_ids *ids, sumac_mesh **part)
 {
     sumac_global_ids ours = {0};
-    raw_mesh own = {0};
     sumac_mesh *whole = NULL, *made = NULL;
     int32_t *ranks = NULL;
-    if (part) *part = NULL;
-    if (!comm) return REQUIRE(comm);
     comm_enter(comm);
-    sumac_status status = REQUIRE(part);
-    if (!status) status = REQUIRE(arrays);
     if (!status) status = OPTIONS_READ(ours, ids);
-    if (!status) status = raw_mesh_from_arrays(arrays, &own);
-    if (!status && own.n_points && !ours.points)
+    if (!status && own->n_points && !ours.points)
         status = FAIL(SUMAC_ERROR_ARGUMENT, "the global ids of the points are NULL");
-    status = gather_whole(comm, status, &own, &ours, &whole, &ranks);
+    status = build_whole(comm, status, own, &ours, &whole, &ranks);
     if (!status) status = part_of_whole(comm, whole, ranks, &made);
-    raw_mesh_free(&own);
+    raw_mesh_free(own);
     sumac_mesh_destroy(whole);
     free(ranks);
     return mesh_hand_over(comm, status, made, part);
+}
+
+sumac_status sumac_mesh_create_part(sumac_comm *comm, const sumac_mesh_arrays *arrays,
+                                    const sumac_global_ids *ids, sumac_mesh **part)
+{
+    raw_mesh own = {0};
+    if (part) *part = NULL;
+    if (!comm) return REQUIRE(comm);
+    sumac_status status = REQUIRE(part);
+    if (!status) status = REQUIRE(arrays);
+    if (!status) status = raw_mesh_from_arrays(arrays, &own);
+    return part_of_raw(comm, status, &own, ids, part);
+}
+
+sumac_status sumac_mesh_create_mixed_part(sumac_comm *comm, const sumac_mesh_arrays *arrays, int n_blocks,
+                                          const sumac_cell_block *blocks, const sumac_global_ids *ids,
+                                          sumac_mesh **part)
+{
+    raw_mesh own = {0};
+    if (part) *part = NULL;
+    if (!comm) return REQUIRE(comm);
+    sumac_status status = REQUIRE(part);
+    if (!status) status = raw_mesh_from_blocks(arrays, n_blocks, blocks, &own);
+    if (!status && own.n_blocks != n_blocks)
+        status =
+            FAIL(SUMAC_ERROR_ARGUMENT, "two blocks have the same shape: a part needs one block for each");
+    return part_of_raw(comm, status, &own, ids, part);
 }

@@ -59,6 +59,13 @@ CALL(sumac_mesh_create, NEED(LOOSE(.n_cells = 4)), OUT(made.mesh));
 CALL(sumac_mesh_create_part, NEED(the_comm()), NEED(SQUARE),
      NEED(OPTIONS(sumac_global_ids, .points = NEED(((int64_t[]){5, 6, 7, 8})), .cells = (int64_t[]){9})),
      OUT(made.mesh));
+CALL(sumac_mesh_create_mixed_part, NEED(the_comm()),
+     NEED(OPTIONS(sumac_mesh_arrays, .n_points = 3, .points = NEED(((double[]){0, 0, 1, 0, 0, 1})))),
+     WRONG(1, 0),
+     NEED(OPTIONS(sumac_cell_block, .cell_type = SUMAC_TRIANGLE, .n_cells = WRONG(1, -1),
+                  .cells = NEED(((int64_t[]){0, 1, 2})))),
+     NEED(OPTIONS(sumac_global_ids, .points = NEED(((int64_t[]){5, 6, 7})), .cells = (int64_t[]){9})),
+     OUT(made.mesh));
 CALL(sumac_mesh_create_box,
      NEED(OPTIONS(sumac_box_options, .dim = WRONG(3, 4), .cells = {2, WRONG(2, -1), 2},
                   .upper = {1, WRONG(2, -2), 3}, .perturb = WRONG(0.1, 1), .seed = 4,

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "mesh/cell.h"
+#include "mesh/split_quads.h"
 #include "partition/part.h"
 #include "ranks/twins.h"
 
@@ -28,7 +29,9 @@ static void assert_parts_make_the_whole(twin_mesh mesh)
         double ours[27 * 3], theirs[27 * 3];
         mesh_cell_nodes(part, cell, ours);
         mesh_cell_nodes(whole, (sumac_index)numbers[cell], theirs);
-        for (int k = 0; k < nodes_per_cell(part) * part->dim; k++) assert_near(ours[k], theirs[k], 1e-13);
+        assert_ptr_equal(mesh_shape_of(part, cell), mesh_shape_of(whole, numbers[cell]));
+        for (int k = 0; k < mesh_block_of(part, cell)->geometry->n_dofs * part->dim; k++)
+            assert_near(ours[k], theirs[k], 1e-13);
         assert_int_equal(part->boundary_sides[cell], whole->boundary_sides[numbers[cell]]);
     }
     assert_same_tags(mesh, SUMAC_CELL_TAGS, info.cell_tags);
@@ -122,6 +125,56 @@ static void an_applications_own_cells_are_joined_by_their_global_ids(void **stat
     twin_mesh_destroy(mesh);
 }
 
+static void triangles_and_mixed_meshes_are_partitioned_and_moved(void **state)
+{
+    for (int variant = 0; variant < 4; variant++) {
+        twin_mesh mesh = twin_partition(split_square(7, 1 + variant % 2, 1 + variant / 2 * 2));
+        assert_parts_make_the_whole(mesh);
+        assert_balanced(mesh.of[PART], 0.15);
+        twin_scatter(&mesh, variant);
+        assert_parts_make_the_whole(mesh);
+        const sumac_periodic_pair pairs[] = {{"1", "2"}, {"3", "4"}};
+        twin_space_destroy(
+            twin_space_create(mesh, SUMAC_SPACE(.degree = 3, .n_periodic = 2, .periodic = pairs)));
+        sumac_mesh *fine = NULL;
+        assert_refused(sumac_mesh_refine(mesh.of[PART], 1, &fine), SUMAC_ERROR_UNSUPPORTED, "triangles");
+        twin_mesh_destroy(mesh);
+    }
+}
+
+/* Rank 0 has all the quadrilaterals, and the others have the triangles, which they list backwards. */
+static void an_applications_own_cells_may_have_several_shapes(void **state)
+{
+    twin_mesh mesh = {{split_square(4, 1, 2)}};
+    const sumac_mesh *whole = mesh.of[WHOLE];
+    int64_t corners[2][64], point_ids[25], cell_ids[24], n = 0;
+    sumac_cell_block blocks[2];
+    for (int point = 0; point < 25; point++) point_ids[point] = 100 - point;
+    for (int b = 0; b < 2; b++) {
+        const cell_block *block = &whole->blocks[b];
+        const int n_corners = shape_corners(block->geometry->cell);
+        blocks[b] = (sumac_cell_block){sizeof *blocks, block->geometry->cell->type, .cells = corners[b]};
+        for (sumac_index cell = block->first_cell + block->n_cells - 1; cell >= block->first_cell; cell--) {
+            if (world.rank != (b && world.ranks > 1 ? 1 + cell % (world.ranks - 1) : 0)) continue;
+            for (int k = 0; k < n_corners; k++)
+                corners[b][blocks[b].n_cells * n_corners + k] = vertices_of(whole, cell)[k];
+            blocks[b].n_cells++;
+            cell_ids[n++] = cell - 1000 * b;
+        }
+    }
+    const sumac_mesh_arrays *arrays =
+        SUMAC_MESH(.node_order = SUMAC_ORDER_TENSOR, .n_points = 25, .points = whole->vertices);
+    const sumac_global_ids *ids = SUMAC_GLOBAL_IDS(.points = point_ids, .cells = cell_ids);
+    if (world.ranks > 1)
+        assert_refused(
+            sumac_mesh_create_mixed_part(world.comm, arrays, world.rank ? 2 : 1, blocks, ids, &mesh.of[PART]),
+            SUMAC_ERROR_ARGUMENT, "the kinds of cell differ");
+    assert_ok(sumac_mesh_create_mixed_part(world.comm, arrays, 2, blocks, ids, &mesh.of[PART]));
+    assert_int_equal(mesh.of[PART]->n_cells, n);
+    twin_space_destroy(twin_space_create(mesh, SUMAC_SPACE(.degree = 3)));
+    twin_mesh_destroy(mesh);
+}
+
 static void a_refined_part_holds_only_its_cells_and_one_layer(void **state)
 {
     twin_mesh mesh = twin_box(2, 8, 7, 0);
@@ -211,6 +264,8 @@ static const struct CMUnitTest tests[] = {
     cmocka_unit_test(partitioning_leaves_the_applications_random_numbers_alone),
     cmocka_unit_test(the_applications_partition_is_taken_as_it_is),
     cmocka_unit_test(an_applications_own_cells_are_joined_by_their_global_ids),
+    cmocka_unit_test(triangles_and_mixed_meshes_are_partitioned_and_moved),
+    cmocka_unit_test(an_applications_own_cells_may_have_several_shapes),
     cmocka_unit_test(a_refined_part_holds_only_its_cells_and_one_layer),
     cmocka_unit_test(adapting_parts_gives_the_adapted_whole),
     cmocka_unit_test(partitioning_again_evens_out_local_refinement),

@@ -91,11 +91,13 @@ void twin_adapt(twin_mesh *mesh, uint64_t seed, double refined, double coarsened
     twin_mesh_destroy(old);
 }
 
-static void match_cells(twin_mesh mesh, int length, twin_space *space)
+static void match_cells(twin_mesh mesh, const sumac_space_info *info, twin_space *space)
 {
     int64_t *numbers = global_cells_of(mesh.of[PART]);
-    sumac_index *ours = calloc(2 * (size_t)length, sizeof *ours), *theirs = ours + length;
+    sumac_index *ours = calloc(2 * (size_t)info->components * ELEMENT_MAX_DOFS, sizeof *ours);
     for (int64_t cell = 0; cell < mesh.of[PART]->n_cells; cell++) {
+        const int length = info->components * lagrange_size(mesh_shape_of(mesh.of[PART], cell), info->degree);
+        sumac_index *theirs = ours + length;
         uint16_t masks[2];
         assert_ok(sumac_space_get_cell_unknowns(space->of[PART], cell, ours, length, &masks[PART]));
         assert_ok(
@@ -141,7 +143,7 @@ twin_space twin_space_create(twin_mesh mesh, const sumac_space_options *options)
     space.n_ghosts = info.ghosts;
     space.in_whole = calloc(info.unknowns + info.ghosts + 1, sizeof *space.in_whole);
     for (int64_t u = 0; u < info.unknowns + info.ghosts; u++) space.in_whole[u] = -1;
-    match_cells(mesh, info.components * info.nodes_per_cell, &space);
+    match_cells(mesh, &info, &space);
     check_owners(&space);
     return space;
 }
