@@ -13,8 +13,7 @@ sumac_status quadrature_on_side(const reference_cell *shape, int side, sumac_qua
                     degree, quadrature_degree_of(kind, BASIS_MAX));
     const reference_entity *over = side == WHOLE_CELL ? shape->entities[shape->dim] : shape_side(shape, side);
     const reference_cell *own = over->shape;
-    *out =
-        (quadrature){shape, side, kind, .line = rule_create(kind, degree / 2 + 1 + (kind == SUMAC_LOBATTO))};
+    *out = (quadrature){shape, side, .line = rule_create(kind, degree / 2 + 1 + (kind == SUMAC_LOBATTO))};
     out->n_points = own->tensor ? grid_size(own->dim, out->line.n) : own->rule(degree, NULL, NULL);
     sumac_status status = ALLOCATE(out->points, 3 * (int64_t)out->n_points);
     if (!status) status = ALLOCATE(out->weights, out->n_points);

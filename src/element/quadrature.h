@@ -13,11 +13,10 @@ enum {
 typedef struct {
     const reference_cell *shape;
     int side; /* or WHOLE_CELL */
-    sumac_quadrature kind;
     int n_points;
     double *points;  /* [n_points][3], in the cell's coordinates; owned */
     double *weights; /* owned */
-    rule line;       /* the 1D rule of the same kind and degree, which is the factor on a tensor shape */
+    rule line;       /* the 1D rule of the kind and degree, which is the factor on a tensor shape */
 } quadrature;
 
 /** The degree to which a 1D rule of n points is exact. On any shape, "n points" asks for this degree. */

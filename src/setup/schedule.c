@@ -9,6 +9,13 @@ enum {
     TILE_UNKNOWNS = 1600000
 };
 
+/* A few unknowns of each cell: two cells that write one unknown also share a key. See space_cell_keys. */
+typedef struct {
+    int per_cell;
+    sumac_index *unknowns; /* [active cell][per_cell] */
+    sumac_index length;    /* of the vector */
+} cell_keys;
+
 static sumac_status list_keys(const schedule_request *request, cell_keys *keys)
 {
     const cell_domain *domain = request->domain;
@@ -200,6 +207,42 @@ static sumac_status cut_into_batches(const schedule_request *request, coloring *
     return status;
 }
 
+/* If one launch has all colors, a batch waits, for each of its keys, for the latest earlier batch that has
+ * that key too. That one has itself waited for those before it. Batches count from 1 here, so that 0 is none.
+ */
+static sumac_status list_waits(const cell_domain *domain, const cell_keys *keys, cell_schedule *schedule)
+{
+    wait_lists *out = &schedule->waits;
+    sumac_index *indices = NULL; /* [row]: in domain->active */
+    sumac_index *writers = NULL; /* [unknown]: the latest batch that has it as a key */
+    sumac_index *waiters = NULL; /* [batch]: the latest batch that waits for it */
+    int64_t count = 0, capacity = 0;
+    sumac_status status = ALLOCATE(indices, domain->n_rows);
+    if (!status) status = ALLOCATE(writers, keys->length);
+    if (!status) status = ALLOCATE(waiters, (int64_t)schedule->n_batches + 1);
+    if (!status) status = ALLOCATE(out->starts, (int64_t)schedule->n_batches + 1);
+    for (sumac_index k = 0; !status && k < domain->n_active; k++) indices[domain->active[k]] = k;
+    for (sumac_index batch = 1; !status && batch <= schedule->n_batches; batch++) {
+        const sumac_index *rows = schedule->rows + (int64_t)(batch - 1) * schedule->batch_cells;
+        status = RESERVE(out->batches, capacity, count + (int64_t)schedule->batch_cells * keys->per_cell);
+        for (int k = 0; !status && k < schedule->batch_cells && rows[k] >= 0; k++) {
+            const sumac_index *own = keys->unknowns + (int64_t)indices[rows[k]] * keys->per_cell;
+            for (int i = 0; i < keys->per_cell; i++) {
+                const sumac_index before = writers[own[i]];
+                writers[own[i]] = batch;
+                if (!before || before == batch || waiters[before] == batch) continue;
+                waiters[before] = batch;
+                out->batches[count++] = before - 1;
+            }
+        }
+        if (!status) status = index_narrow(count, "waits between batches", &out->starts[batch]);
+    }
+    free(indices);
+    free(writers);
+    free(waiters);
+    return status;
+}
+
 sumac_status schedule_create(const schedule_request *request, cell_schedule *out)
 {
     *out = (cell_schedule){.batch_cells = request->packing.batch_cells, .sums = request->packing.sums};
@@ -211,9 +254,7 @@ sumac_status schedule_create(const schedule_request *request, cell_schedule *out
         status = out->sums == SUM_DEFERRED ? cut_into_tiles(request, &colors)
                                            : color_units(request, &keys, &colors);
     if (!status) status = cut_into_batches(request, &colors, out);
-    if (!status && request->packing.thread_blocks > 0)
-        status = wait_lists_create(request->domain, &keys, out->rows, out->n_batches, out->batch_cells,
-                                   &out->waits);
+    if (!status && request->packing.thread_blocks > 0) status = list_waits(request->domain, &keys, out);
     free(keys.unknowns);
     coloring_free(&colors);
     if (status) schedule_free(out);

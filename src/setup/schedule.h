@@ -4,7 +4,6 @@
 #include "kernels/layout_host.h"
 #include "setup/domain.h"
 #include "setup/vector_layout.h"
-#include "setup/waits.h"
 
 typedef struct {
     const cell_domain *domain;

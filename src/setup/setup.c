@@ -74,30 +74,29 @@ static sumac_status send_map(const setup_request *request, bool *written, map_li
 
 static sumac_status send_masks(const setup_request *request, cell_setup *out)
 {
-    const cell_schedule *schedule = &out->schedule;
     if (!out->masked_cells) return SUMAC_OK;
+    const int64_t n_positions = schedule_positions(&out->schedule);
+    const sumac_index *rows = out->schedule.rows;
     device_mirror mirror = {0};
-    const sumac_status status = device_mirror_create(
-        request->device, schedule_positions(schedule) * (int64_t)sizeof(uint16_t), &mirror);
+    const sumac_status status =
+        device_mirror_create(request->device, n_positions * (int64_t)sizeof(uint16_t), &mirror);
     if (status) return status;
     uint16_t *masks = mirror.host;
-    for (int64_t s = 0; s < schedule_positions(schedule); s++)
-        masks[s] =
-            schedule->rows[s] < 0 ? 0 : domain_mask(request->domain, request->masks, schedule->rows[s]);
+    for (int64_t k = 0; k < n_positions; k++)
+        masks[k] = rows[k] < 0 ? 0 : domain_mask(request->domain, request->masks, rows[k]);
     return commit(request, &mirror, &out->masks, out);
 }
 
-static sumac_status fill_tags(const setup_request *request, const cell_schedule *schedule, int32_t *tags)
+/* Padding gets the tag of its batch's first cell. */
+static sumac_status fill_tags(const cell_domain *domain, const cell_schedule *schedule, int32_t *tags)
 {
     int32_t *of_cell = NULL;
-    const sumac_status status = ALLOCATE(of_cell, request->domain->mesh->n_cells);
+    const sumac_status status = ALLOCATE(of_cell, domain->mesh->n_cells);
     if (status) return status;
-    mesh_least_cell_tags(request->domain->mesh, of_cell);
-    for (int64_t s = 0; s < schedule_positions(schedule); s++) {
-        const sumac_index row =
-            schedule->rows[s] < 0 ? schedule->rows[s - s % schedule->batch_cells] : schedule->rows[s];
-        tags[s] = of_cell[domain_cell(request->domain, row)];
-    }
+    mesh_least_cell_tags(domain->mesh, of_cell);
+    const sumac_index *rows = schedule->rows;
+    for (int64_t k = 0; k < schedule_positions(schedule); k++)
+        tags[k] = of_cell[domain_cell(domain, rows[k] < 0 ? rows[k - k % schedule->batch_cells] : rows[k])];
     free(of_cell);
     return SUMAC_OK;
 }
@@ -127,7 +126,7 @@ static void *append(list_packer *packer, const void *from, int64_t count, size_t
     char *at = packer->base ? packer->base + packer->end : NULL;
     const int64_t bytes = count * (int64_t)size, chunk = HUGE_PAGE;
     packer->end += bytes;
-    if (!packer->fill) return at;
+    if (!at || !packer->fill) return at;
 #pragma omp parallel for num_threads(threads_if(bytes > chunk))
     for (int64_t start = 0; start < bytes; start += chunk) {
         const size_t length = (size_t)(bytes - start < chunk ? bytes - start : chunk);
@@ -206,7 +205,7 @@ static sumac_status send_lists(const setup_request *request, const bool *written
     fill_unwritten(request, written, (int32_t *)out->fixed[0] + layout->n_fixed);
     if (lists->patches.n_patches)
         patch_lists_copy_targets(&lists->patches, (uint64_t *)out->arrays.patches.targets);
-    if (request->tags) status = fill_tags(request, &out->schedule, (int32_t *)out->arrays.tags);
+    if (request->tags) status = fill_tags(request->domain, &out->schedule, (int32_t *)out->arrays.tags);
     if (!status) status = commit(request, &mirror, &out->lists, out);
     device_mirror_free(request->device, &mirror);
     pack_lists(request, lists, (list_packer){.base = out->lists.data}, out);

@@ -80,7 +80,7 @@ static void entities_are_affine_images_of_their_shapes(void **state)
 static void normals_and_rules_on_sides_obey_the_divergence_theorem(void **state)
 {
     for (const reference_cell *const *at = shapes; *at; at++)
-        for (int a = 0; a < (*at)->dim; a++) {
+        for (int a = 0; a < 3 && a < (*at)->dim; a++) {
             int powers[3] = {2, (*at)->dim > 1 ? 3 : 0, (*at)->dim > 2};
             double flux = 0;
             for (int side = 0; side < shape_sides(*at); side++) {
