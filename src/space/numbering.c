@@ -113,7 +113,7 @@ void numbering_follow_link(sumac_space *space, const mesh_link *link, sumac_inde
 
         /* The orientation in which the cell meets the source's nodes. */
         int o = entity->n_orientations - 1;
-        const uint8_t *leading = partner->leading[o ? source->orientations[from] : 0];
+        const uint8_t *leading = partner->leading[source->orientations ? source->orientations[from] : 0];
         while (o && (entity->leading[o][0] != ours[leading[0]] || entity->leading[o][1] != ours[leading[1]]))
             o--;
 

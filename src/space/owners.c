@@ -139,7 +139,7 @@ static sumac_status fill_own_map(const numberer *n)
 #pragma omp parallel for num_threads(threads_if(n_cells > MESH_PARALLEL_MINIMUM))
     for (sumac_index cell = 0; cell < n_cells; cell++) {
         numbering_translate(n->all, n->own[cell], n->ours, space, cell);
-        if (space->periodic_sides) space->periodic_sides[cell] = n->all->periodic_sides[n->own[cell]];
+        if (n->all->periodic_sides) space->periodic_sides[cell] = n->all->periodic_sides[n->own[cell]];
     }
     return SUMAC_OK;
 }

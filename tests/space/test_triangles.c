@@ -170,7 +170,7 @@ static void runs_along_the_curve_are_compact(void **state)
             total += *last != i / 128 + 1;
             *last = i / 128 + 1;
         }
-    assert_in_range(total / (mesh->n_cells / 128), 81, 100);
+    assert_in_range(total / (2 * 40 * 40 / 128), 81, 100);
     sumac_space_destroy(space);
     sumac_mesh_destroy(mesh);
 }
