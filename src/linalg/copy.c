@@ -1,6 +1,7 @@
-/* Copies of vectors between any two devices and precisions. */
+/* Copies of vectors between any two devices and precisions, and of values into listed entries. */
 #include "linalg/fused.h"
 #include "linalg/gpu_state.h"
+#include "linalg/kernels/row.h"
 
 static sumac_status copy_bytes(const sumac_vector *from, const sumac_vector *to)
 {
@@ -67,4 +68,15 @@ sumac_status sumac_vector_copy(const sumac_vector *from, sumac_vector *to)
     if (!status) status = sumac_device_wait(from->device);
     if (!status) status = sumac_device_wait(to->device);
     return status;
+}
+
+sumac_status vector_scatter(sumac_index count, const sumac_index *indices, const double *values,
+                            sumac_vector *y)
+{
+    const scatter_arguments args = {.data = y->data, .indices = indices, .values = values, .count = count};
+    if (device_get_kind(y->device) != DEVICE_HOST)
+        return gpu_state_launch(y->device, y->precision, GPU_SCATTER, count, &args);
+    for (sumac_index k = 0; k < count; k++)
+        set_real_at(y->data, y->precision == SUMAC_FLOAT32, indices[k], values ? values[k] : 0);
+    return SUMAC_OK;
 }

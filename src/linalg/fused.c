@@ -126,26 +126,19 @@ sumac_status vector_convert(double factor, const sumac_vector *x, const sumac_ve
                      &(fused_call){.vectors = {y, x}, .coefficients = {{.factor = factor}}});
 }
 
-static sumac_status check_on_gpu(const sumac_vector *x, answer_arguments check)
-{
-    gpu_state *state = NULL;
-    sumac_status status = gpu_state_enter(x->device, x->precision, &state);
-    if (status) return status;
-    scratch_sums *scratch = state->scratch;
-    check.counts = scratch->sums;
-    status = fused_run(FUSED_NOT_FINITE, &(fused_call){.vectors = {x}, .sums = scratch->sums});
-    if (!status)
-        status = cuda_launch(x->device, &state->kernels[x->precision].answer_check, 1, false, &check);
-    gpu_state_leave(x->device);
-    return status;
-}
-
 sumac_status fused_run_check(const sumac_vector *x, answer_arguments check)
 {
-    if (device_get_kind(x->device) != DEVICE_HOST) return check_on_gpu(x, check);
-    double counts[FUSED_SUMS] = {0};
+    gpu_state *state = NULL;
+    sumac_status status = device_get_kind(x->device) == DEVICE_HOST
+                              ? SUMAC_OK
+                              : gpu_state_enter(x->device, x->precision, &state);
+    if (status) return status;
+    double on_host[FUSED_SUMS] = {0}, *counts = state ? ((scratch_sums *)state->scratch)->sums : on_host;
     check.counts = counts;
-    const sumac_status status = fused_run(FUSED_NOT_FINITE, &(fused_call){.vectors = {x}, .sums = counts});
-    if (!status) fused_answer(&check);
+    status = fused_run(FUSED_NOT_FINITE, &(fused_call){.vectors = {x}, .sums = counts});
+    if (!status && !state) fused_answer(&check);
+    if (!status && state)
+        status = cuda_launch(x->device, &state->kernels[x->precision].answer_check, 1, false, &check);
+    if (state) gpu_state_leave(x->device);
     return status;
 }

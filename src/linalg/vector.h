@@ -58,3 +58,8 @@ sumac_vector *vector_retain(const sumac_vector *vector);
 /** Refuses a vector, called `what`, that is NULL or has another device, precision or length than these. */
 sumac_status vector_check(const sumac_vector *vector, const char *what, const sumac_device *device,
                           sumac_precision precision, int64_t length);
+
+/** Enqueues y[indices[k]] = values[k], or with NULL = 0, for k below `count`. Both arrays are memory of y's
+ *  device. The indices must be distinct and in range. */
+sumac_status vector_scatter(sumac_index count, const sumac_index *indices, const double *values,
+                            sumac_vector *y);

@@ -1,7 +1,8 @@
-/* The fixed entries of a vector on any device. The constraints keep a copy of their list on the device of the latest call. */
+/* The fixed entries of a vector on any device. The constraints keep a copy of their list on the device of the
+ * latest call. */
 #include <math.h>
 
-#include "linalg/scatter.h"
+#include "linalg/vector.h"
 #include "space/constraints.h"
 
 typedef struct {

@@ -6,10 +6,12 @@
 #include "precondition/preconditioner.h"
 
 enum {
-    QUICK_STEPS = 20,  /* of CG, which find the largest eigenvalue */
-    LONG_DEGREE = 200, /* a coarse solver above it is no longer a low effort */
+    QUICK_STEPS = 20, /* of CG, which find the largest eigenvalue */
     MOST_DEGREE = 4000
 };
+
+/* The most steps of a coarse solver, by its effort; 0 for no other limit than MOST_DEGREE. */
+static const int short_degrees[EFFORT_HIGH + 1] = {[EFFORT_LEAST] = 25, [EFFORT_LOW] = 200};
 
 /* The estimate lies under the largest eigenvalue, and the polynomial grows quickly past its range. */
 static const double margin = 1.1;
@@ -38,19 +40,19 @@ static sumac_status find_range(preconditioner *self, const null_space *modes, in
     return status;
 }
 
-/* k steps leave at most 2 exp(-2 k / sqrt(condition)). Twice LONG_DEGREE steps of CG find the lower end of
+/* k steps leave at most 2 exp(-2 k / sqrt(condition)). Twice the allowed steps, in CG, find the lower end of
  * the spectrum wherever the polynomial is short, and otherwise show that it is long. */
 static sumac_status choose_degree(preconditioner *self)
 {
     chebyshev *method = self->data;
     interval *range = &method->range;
-    const bool is_short = self->effort == EFFORT_LOW;
-    const sumac_status status = find_range(self, self->modes, is_short ? 2 * LONG_DEGREE : MOST_DEGREE);
+    const int limit = short_degrees[self->effort];
+    const sumac_status status = find_range(self, self->modes, limit ? 2 * limit : MOST_DEGREE);
     if (status) return status;
     const double steps_for_root = log(2 / coarse_reduction) / 2;
     range->lower = fmax(range->lower, range->upper * pow(steps_for_root / MOST_DEGREE, 2));
     method->degree = (int)ceil(steps_for_root * sqrt(range->upper / range->lower));
-    return is_short && method->degree > LONG_DEGREE
+    return limit && method->degree > limit
                ? FAIL(SUMAC_ERROR_LIMIT, "Chebyshev's iteration would take %d steps", method->degree)
                : SUMAC_OK;
 }

@@ -39,13 +39,17 @@ static sumac_status update_as(preconditioner *coarse, const preconditioner_ops *
 }
 
 /* A factor is taken if it is cheap, or if the polynomial would be long and the factor is within reach. The
- * polynomial serves whatever keeps the factor from being made, unless a higher precision may cure that. */
+ * polynomial serves whatever keeps the factor from being made, unless a higher precision may cure that. Dense
+ * kernels are slow beside a factor, so without tensor cells a much shorter polynomial counts as long. */
 static sumac_status choose_cheapest(preconditioner *coarse)
 {
-    static const struct {
+    const bool is_tensor = mesh_is_tensor(coarse->system.op->output->spaces[0]->mesh);
+    const struct {
         const preconditioner_ops *ops;
         int effort;
-    } attempts[] = {{&direct_ops, EFFORT_LOW}, {&chebyshev_ops, EFFORT_LOW}, {&direct_ops, EFFORT_HIGH}};
+    } attempts[] = {{&direct_ops, EFFORT_LOW},
+                    {&chebyshev_ops, is_tensor ? EFFORT_LOW : EFFORT_LEAST},
+                    {&direct_ops, EFFORT_HIGH}};
     for (size_t k = 0; k < sizeof attempts / sizeof *attempts; k++) {
         const sumac_status status = update_as(coarse, attempts[k].ops, attempts[k].effort);
         const bool is_final = coarse->ops == &direct_ops

@@ -75,6 +75,7 @@ struct preconditioner {
      * with SUMAC_ERROR_SOLVE if it finds that D^-1 A has an eigenvalue below the least. */
     enum {
         EFFORT_ANY,
+        EFFORT_LEAST,
         EFFORT_LOW,
         EFFORT_HIGH
     } effort;

@@ -1,7 +1,6 @@
 #include "precondition/system.h"
 
 #include "linalg/matrix.h"
-#include "linalg/scatter.h"
 #include "operator/operator.h"
 
 linear_system system_of_operator(sumac_operator *op)

@@ -59,7 +59,6 @@ static sumac_status first_direction(const cg_state *cg)
 static sumac_status advance_residual(const cg_state *cg, int k)
 {
     cg_sums *now = sums_of(cg, k);
-
     sumac_status status = system_apply(cg->task->system, cg->p, cg->q);
     if (!status)
         status = fused_run(

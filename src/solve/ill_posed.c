@@ -1,9 +1,9 @@
-#include "solve/ill_posed.h"
-
+/* Refusing a problem that has no solution, or more than one. */
 #include <math.h>
 
 #include "core/text.h"
 #include "operator/operator.h"
+#include "solve/solver.h"
 
 enum {
     ROUNDINGS = 16 /* that an entry of a right-hand side has been through */

@@ -169,7 +169,6 @@ sumac_status sumac_newton_solve(sumac_newton *newton, sumac_solve_result *result
     sumac_status status = progress_report(&run.state, REQUIRE(newton), result);
     if (status || !newton) return comm_refuse(run.state.comm, status);
     run.state.rule = newton->stop;
-
     comm_enter(run.state.comm);
     status = comm_agree(run.state.comm, solve(&run));
     return progress_report(&run.state, status, result);

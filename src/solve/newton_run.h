@@ -16,7 +16,6 @@ struct sumac_newton {
     sumac_operator *residual, *jacobian;
     linear_system system; /* of the residual */
     stop_rule stop;
-
     bool chooses_typical; /* the option `typical` of the differences, which the caller did not give */
     double length;        /* if so, the longest side of the box around the mesh */
 

@@ -2,7 +2,6 @@
 #include <math.h>
 #include <sumac/operator.h>
 
-#include "solve/ill_posed.h"
 #include "solve/newton_run.h"
 
 enum {
@@ -63,7 +62,6 @@ static sumac_status solve_with(newton_run *run, const sumac_solver_options *opti
                                double tolerance, progress *linear)
 {
     const sumac_newton *newton = run->newton;
-
     *linear = (progress){0};
     sumac_status status =
         *solver ? sumac_solver_update(*solver) : sumac_solver_create(newton->jacobian, options, solver);

@@ -25,7 +25,6 @@ typedef struct {
     /* The caller checks a residual that meets the target, and then tells the monitor of that iterate itself.
      */
     bool is_provisional;
-
     double correction; /* the size of the latest one in the check of a float32 error */
     double error;      /* relative, if that check has failed; NaN if it could not tell */
 } progress;

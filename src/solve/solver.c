@@ -7,7 +7,6 @@
 #include "linalg/matrix.h"
 #include "mesh/bodies/bodies.h"
 #include "operator/operator.h"
-#include "solve/ill_posed.h"
 
 /* The imbalance that quadrature on a coarse mesh can give to loads whose exact integrals balance. */
 static const double quadrature_imbalance = 0.01;
@@ -32,7 +31,6 @@ static sumac_status find_modes(sumac_solver *solver)
     if (!status && solver->options.up_to_constant && solver->modes.has_unfixed && !solver->modes.count)
         status = FAIL(SUMAC_ERROR_ARGUMENT,
                       "up_to_constant is set, but the operator does not take a constant to zero");
-
     solver->task.modes = solver->modes.count ? &solver->modes : NULL;
     if (!status &&
         (solver->modes.count || loose_body_exists(&solver->modes.hinged) || system_has_fixed(system)))
@@ -166,7 +164,6 @@ void sumac_solver_destroy(sumac_solver *solver)
 {
     if (!solver || !owners_remove(&solver->owners)) return;
     sumac_vector_destroy(solver->rhs);
-
     krylov_space_free(&solver->space);
     null_space_free(&solver->modes);
     preconditioner_free(&solver->preconditioner);
@@ -189,7 +186,6 @@ sumac_status sumac_solver_update(sumac_solver *solver)
         status = solver_review_modes(solver);
     else if (!solver->is_ready || modes->was_tested || solver->system.matrix)
         status = find_modes(solver);
-
     if (!status) status = update_preconditioner(solver);
     status = comm_agree(solver_comm(solver), status);
     solver->is_ready = !status;

@@ -1,7 +1,6 @@
 /* A solve with a solver that has been set up, and the other calls on its vectors. */
 #include <math.h>
 
-#include "solve/ill_posed.h"
 #include "solve/solver.h"
 
 static sumac_status copy_free_entries(const sumac_solver *solver, const sumac_vector *b)

@@ -3,7 +3,8 @@
 
 static void compile_prolongation(int architecture, sumac_precision precision, prolongation_sizes sizes)
 {
-    prolongation_kernels kernels = {test_nvrtc_open(architecture), precision, .sizes = sizes};
+    prolongation_kernels kernels = {test_nvrtc_open(architecture), precision, sizes,
+                                    .batch = sizes.fine < 8 ? 16 : 1};
     const prolongation_backend *backend = kernels_prolongation(kernels.device);
     assert_ptr_equal(backend, &cuda_prolongation);
     assert_ok(backend->prepare(&kernels));

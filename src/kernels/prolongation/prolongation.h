@@ -8,20 +8,14 @@
 #include "device/device.h"
 #include "kernels/prolongation/arguments.h"
 
-/** Starts zeroed. The caller sets the first three members, and keeps the device alive. */
+/** Starts zeroed. The caller sets the first four members, and keeps the device alive. */
 typedef struct {
     sumac_device *device;
     sumac_precision precision;
     prolongation_sizes sizes;
+    int batch;   /* records that run together; the maps are padded with -1 to a multiple of it */
     void *state; /* the back end's */
 } prolongation_kernels;
-
-/** A back end takes so many records together. The arrays are padded with -1 to a multiple of it. */
-static inline int prolongation_batch(prolongation_sizes sizes)
-{
-    const int records = 2048 / int_power(sizes.fine, sizes.dim);
-    return records ? records : 1;
-}
 
 typedef struct prolongation_backend {
     /** These two are NULL if nothing is compiled. Release also after a failure. */

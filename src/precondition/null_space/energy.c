@@ -78,13 +78,13 @@ static void diagonalize_body(rigid_modes *set, sumac_index body, const double *f
 
 /* Terms such as springs resist some combinations of the modes and not others. The eigenvectors of the
  * matrix of energies, m_i . A m_j, keep the two kinds apart. They become the modes, by rising energy. */
-static sumac_status diagonalize_energies(const energy_test *test, int most)
+static sumac_status diagonalize_energies(const energy_test *test)
 {
     rigid_modes *set = test->set;
     const int entries = set->group.motions * set->group.motions;
     double *forces = NULL;
     sumac_status status = ALLOCATE(forces, (int64_t)set->bodies->count * entries);
-    for (int k = 0; k < most && !status; k++) {
+    for (int k = 0; k < set->most && !status; k++) {
         status = multiply(test, k, false);
         if (!status) add_forces(test, k, forces);
     }
@@ -164,19 +164,20 @@ sumac_status rigid_modes_keep_null(rigid_modes *set, bool is_expected, sumac_vec
                                    null_verdict *out)
 {
     const bool is_narrow = !is_expected && set->system->precision == SUMAC_FLOAT32;
-    const int most = rigid_modes_most(set);
     energy_test test = {set, x, y, NULL, NULL};
     double *room = NULL;
     *out = (null_verdict){.is_right_null = true, .is_left_null = true};
-    sumac_status status = ALLOCATE(test.values, most ? set->system->length : 0);
+    sumac_status status = ALLOCATE(test.values, set->system->length);
     if (!status) status = ALLOCATE(room, 6 * (int64_t)set->bodies->count);
     if (!status) status = ALLOCATE(test.kept, set->bodies->count);
-    if (!status && most > 1) status = diagonalize_energies(&test, most);
+    if (!status && set->most > 1) status = diagonalize_energies(&test);
     for (int k = 0; !status && goes_on_after(&test, k); k++)
         status = test_mode(&test, k, is_narrow ? float32_roundings : generous_roundings, room, out);
+    set->most = 0;
     for (sumac_index body = 0; body < set->bodies->count && !status; body++) {
         const size_t n = (size_t)set->group.motions;
         set->counts[body] = test.kept[body];
+        if (test.kept[body] > set->most) set->most = test.kept[body];
         memset(rigid_mode_row(set, body, test.kept[body]), 0, (n - test.kept[body]) * n * sizeof(double));
     }
     free(test.values);

@@ -52,25 +52,11 @@ static sumac_status add_vector(const rigid_modes *set, int k, null_verdict verdi
     return status;
 }
 
-static sumac_status add_pins(rigid_modes *set, null_space *out)
-{
-    const int64_t room = (int64_t)set->bodies->count * set->group.motions;
-    double *pins = NULL;
-    sumac_status status = ALLOCATE(pins, room);
-    if (!status) status = RESERVE(out->pins, out->pin_capacity, out->count + room);
-    if (!status) status = rigid_modes_choose_pins(set, pins);
-    for (int64_t at = 0; at < room && !status; at++)
-        if (at % set->group.motions < set->counts[at / set->group.motions])
-            out->pins[out->count++] = (int64_t)pins[at];
-    free(pins);
-    return status;
-}
-
 /* Leaves in `set` the modes that the system has. */
 static sumac_status test_group(mode_search *search, rigid_modes *set, null_verdict *verdict)
 {
     sumac_status status = rigid_modes_create(set);
-    if (status || !rigid_modes_most(set)) return status;
+    if (status || !set->most) return status;
     search->out->was_tested = true;
     status = system_vector(search->system, &search->x);
     if (!status) status = system_vector(search->system, &search->out->work);
@@ -84,12 +70,14 @@ static sumac_status search_bodies(mode_search *search, motion_group group)
     rigid_modes set = {search->system, &out->bodies, .group = group};
     null_verdict verdict = {0};
     sumac_status status = test_group(search, &set, &verdict);
-    const int most = status ? 0 : rigid_modes_most(&set);
+    const int most = status ? 0 : set.most;
     out->has_unfixed |= !set.has_fixed && out->was_tested;
     if (most && !loose_body_exists(&out->loose) && !is_pure_neumann(&set, &verdict))
         out->loose = first_loose_body(&set);
     for (int k = 0; k < most && !status; k++) status = add_vector(&set, k, verdict, out);
-    if (!status && most) status = add_pins(&set, out);
+    if (!status)
+        status = RESERVE(out->pins, out->pin_capacity, out->count + (int64_t)out->bodies.count * most);
+    if (!status && most) status = rigid_modes_choose_pins(&set, out->pins, &out->count);
     rigid_modes_free(&set);
     return status;
 }

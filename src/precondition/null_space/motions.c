@@ -1,10 +1,10 @@
-#include "precondition/null_space/motions.h"
-
+/* The motions of a group of components, and whether fixed unknowns bar them. */
 #include <float.h>
 #include <math.h>
 #include <string.h>
 
 #include "operator/operator.h"
+#include "precondition/null_space/rigid_modes.h"
 
 enum {
     MOST_SWEEPS = 30

@@ -32,7 +32,6 @@ typedef struct {
     mode_vector *vectors;
     labeling bodies;
     sumac_vector *work;
-
     bool was_tested; /* the fixed unknowns alone do not decide, so the modes can change with the parameters */
     bool has_unfixed; /* some group has no fixed unknown */
     /* The first body whose modes are more than the constants of a pure Neumann problem, and the first piece

@@ -93,6 +93,7 @@ static void choose_for_body(rigid_modes *set, sumac_index body, double *at_fixed
         double *row = rigid_mode_row(set, body, set->counts[body]++);
         for (int i = 0; i < n; i++) row[i] = motion[i] / sqrt(square);
     }
+    if (set->counts[body] > set->most) set->most = set->counts[body];
 }
 
 sumac_status rigid_modes_create(rigid_modes *out)
@@ -100,8 +101,7 @@ sumac_status rigid_modes_create(rigid_modes *out)
     const int64_t length = out->system->length, bodies = out->bodies->count;
     const int entries = out->group.motions * out->group.motions;
     double *grams = NULL;
-    sumac_index checked = 0;
-    sumac_status status = index_narrow(6 * bodies * entries, "motions of separate bodies", &checked);
+    sumac_status status = index_narrow(6 * bodies * entries, "motions of separate bodies", &(sumac_index){0});
     if (!status) status = ALLOCATE(out->components, length);
     if (!status) status = ALLOCATE(out->sizes, bodies);
     if (!status) status = ALLOCATE(out->counts, bodies);
@@ -129,14 +129,6 @@ void rigid_modes_free(rigid_modes *set)
     free(set->sizes);
     free(set->counts);
     free(set->combinations);
-}
-
-int rigid_modes_most(const rigid_modes *set)
-{
-    int most = 0;
-    for (sumac_index body = 0; body < set->bodies->count; body++)
-        if (set->counts[body] > most) most = set->counts[body];
-    return most;
 }
 
 double rigid_mode_entry(const rigid_modes *set, int64_t unknown, int k)
@@ -188,18 +180,18 @@ static sumac_status find_pivots(const rigid_modes *set, int k, double *pivots, d
 }
 
 /* Gaussian elimination with pivoting. */
-sumac_status rigid_modes_choose_pins(rigid_modes *set, double *pins)
+sumac_status rigid_modes_choose_pins(rigid_modes *set, int64_t *pins, int *count)
 {
     const int64_t bodies = set->bodies->count;
-    const int n = set->group.motions, most = rigid_modes_most(set);
+    const int n = set->group.motions;
     double *pivots = NULL, *entries = NULL;
     sumac_status status = ALLOCATE(pivots, bodies);
     if (!status) status = ALLOCATE(entries, bodies * n);
-    for (int k = 0; k < most && !status; k++) {
+    for (int k = 0; k < set->most && !status; k++) {
         status = find_pivots(set, k, pivots, entries);
         for (sumac_index body = 0; body < bodies && !status; body++) {
             const double *at_pivot = entries + (int64_t)body * n, *row = rigid_mode_row(set, body, k);
-            pins[(int64_t)body * n + k] = pivots[body];
+            if (k < set->counts[body]) pins[(*count)++] = (int64_t)pivots[body];
             for (int later = k + 1; later < set->counts[body]; later++)
                 for (int i = 0; i < n; i++)
                     rigid_mode_row(set, body, later)[i] -= at_pivot[later] / at_pivot[k] * row[i];

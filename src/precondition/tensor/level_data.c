@@ -51,7 +51,6 @@ static sumac_status plan_averaging(const form_data *data, averaging *work)
     int64_t count = 0;
     sumac_status status =
         mesh_relate(domain->mesh, work->fine->regions->domain.mesh, &work->overlaps, &count);
-
     if (!status) status = ALLOCATE(work->weights, form_data_length(work->coarse, data));
     if (!status && domain->faces)
         status = ALLOCATE(work->face_rows, (int64_t)domain->mesh->n_cells * MAX_SIDES);

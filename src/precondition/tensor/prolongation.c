@@ -6,6 +6,10 @@
 #include "setup/sums.h"
 #include "space/constraints.h"
 
+enum {
+    BATCH_NODES = 2048 /* about so many fine nodes fill a thread block */
+};
+
 /* How the cells of a space lie in those of a coarser one. */
 typedef struct {
     const sumac_space *fine, *coarse;
@@ -145,7 +149,7 @@ static void choose_owners(const nesting *pair, int64_t n_entries, sumac_index *f
 static sumac_status fill_mirrors(const nesting *pair, const vector_layout *coarse, const prolongation *p,
                                  device_mirror *mirrors)
 {
-    const int64_t count = p->args.n_records, batch = prolongation_batch(pair->sizes), word = sizeof(int32_t);
+    const int64_t count = p->args.n_records, batch = p->kernels.batch, word = sizeof(int32_t);
     const int64_t record_bytes[] = {pair->n_fine * word, pair->n_coarse * word, sizeof(uint16_t)};
     bool *coarse_fixed = NULL;
     sumac_status status = mark_fixed(coarse, &coarse_fixed);
@@ -211,7 +215,8 @@ sumac_status prolongation_create(const sumac_operator *fine, const sumac_operato
     sumac_status status = nesting_create(fine->output, space, &pair);
     *out = (prolongation){
         kernels_prolongation(fine->device),
-        {fine->device, fine->precision, pair.sizes, NULL},
+        {fine->device, fine->precision, pair.sizes,
+         .batch = pair.n_fine < BATCH_NODES ? BATCH_NODES / pair.n_fine : 1},
         {(int64_t)pair.fine->mesh->n_cells * space->components, .masked = space->masks != NULL},
         .n_arrays = N_MIRRORS};
     if (!status) status = fill_mirrors(&pair, coarse->output, out, mirrors);

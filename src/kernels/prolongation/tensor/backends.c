@@ -24,7 +24,7 @@ static sumac_status compile(prolongation_kernels *kernels)
 {
     sumac_device *device = kernels->device;
     const prolongation_sizes sizes = kernels->sizes;
-    const int batch = prolongation_batch(sizes), threads = PROLONGATION_THREADS;
+    const int batch = kernels->batch, threads = PROLONGATION_THREADS;
     const int shared = batch * int_power(sizes.fine, sizes.dim) * (int)precision_size(kernels->precision);
     char text[256];
     snprintf(text, sizeof text,
@@ -57,7 +57,7 @@ static sumac_status launch(const prolongation_kernels *kernels, const prolongati
     sumac_status status = cuda_enter(kernels->device);
     if (status) return status;
     status = cuda_launch(kernels->device, sums ? &own->restriction : &own->prolongation,
-                         divide_up(args->n_records, prolongation_batch(kernels->sizes)), false, args);
+                         divide_up(args->n_records, kernels->batch), false, args);
     if (!status && sums)
         status = cuda_launch(kernels->device, &own->finish,
                              divide_up(sums->n_targets + sums->unwritten.n_entries, PROLONGATION_THREADS),
