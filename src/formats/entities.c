@@ -21,42 +21,35 @@ const shape_facts file_shapes[SHAPE_COUNT] = {
 
 static sumac_status append_points(entity_list *list, number_array *points)
 {
-    if (!list->n_points) {
-        free(list->points);
-        list->points = points->reals;
-        list->point_capacity = points->count;
-        list->columns = (int)points->columns;
-        points->reals = NULL;
-        return SUMAC_OK;
-    }
-    if (points->columns != list->columns)
+    if (points->columns != 2 && points->columns != 3)
+        return FAIL(SUMAC_ERROR_MESH, "points need 2 or 3 coordinates, but these have %" PRId64,
+                    points->columns);
+    if (points->count % points->columns)
+        return FAIL(SUMAC_ERROR_FILE, "%" PRId64 " coordinates do not make points of %" PRId64 " each",
+                    points->count, points->columns);
+    if (list->n_points && points->columns != list->columns)
         return FAIL(SUMAC_ERROR_FILE, "some pieces have two coordinates a point and others three");
     const int64_t used = list->n_points * list->columns;
-    const sumac_status status = RESERVE(list->points, list->point_capacity, used + points->count);
-    if (!status) memcpy(&list->points[used], points->reals, points->count * sizeof(double));
-    return status;
-}
-
-sumac_status entities_extend_points(entity_list *list, number_array *points)
-{
-    sumac_status status = SUMAC_OK;
-    if (points->count && points->columns != 2 && points->columns != 3)
-        status = FAIL(SUMAC_ERROR_MESH, "points need 2 or 3 coordinates, but these have %" PRId64,
-                      points->columns);
-    if (!status && points->count % (points->columns ? points->columns : 1))
-        status = FAIL(SUMAC_ERROR_FILE, "%" PRId64 " coordinates do not make points of %" PRId64 " each",
-                      points->count, points->columns);
-    if (!status && points->count) status = append_points(list, points);
-    if (!status) list->n_points += numbers_rows(points);
-    numbers_free(points);
-    return status;
+    const sumac_status status =
+        used ? RESERVE(list->points, list->point_capacity, used + points->count) : SUMAC_OK;
+    if (status) return status;
+    if (used) {
+        memcpy(&list->points[used], points->reals, points->count * sizeof(double));
+    } else {
+        list->points = points->reals;
+        list->point_capacity = points->count;
+        points->reals = NULL;
+    }
+    list->columns = (int)points->columns;
+    list->n_points += numbers_rows(points);
+    return SUMAC_OK;
 }
 
 sumac_status entities_add_points(entity_list *list, number_array *points)
 {
     sumac_status status = RESERVE(list->piece_starts, list->piece_capacity, list->n_pieces + 1);
     if (!status) list->piece_starts[list->n_pieces++] = list->n_points;
-    if (!status) status = entities_extend_points(list, points);
+    if (!status && points->count) status = append_points(list, points);
     numbers_free(points);
     return status;
 }

@@ -135,9 +135,6 @@ int entity_degree(entity_kind kind);
 /** Starts a piece with these reals, and frees them. */
 sumac_status entities_add_points(entity_list *list, number_array *points);
 
-/** The same, but adds to the latest piece. */
-sumac_status entities_extend_points(entity_list *list, number_array *points);
-
 /** `nodes` is [count][kind.nodes]; it is not looked at for shapes that are only counted. */
 sumac_status entities_add(entity_list *list, entity_kind kind, int64_t count, const int64_t *nodes,
                           entity_run *run);

@@ -93,7 +93,8 @@ void gmsh_read_nodes(gmsh_file *file, bool parametric)
     if (!in->status) in->status = numbers_allocate(&points, AS_REALS);
     if (!in->status && file->version == 2) read_node_list(file, parametric, count, points.reals);
     if (!in->status && file->version == 4) read_node_blocks(file, blocks, count, points.reals);
-    if (!in->status) in->status = entities_extend_points(file->list, &points);
+    if (!in->status) in->status = entities_add_points(file->list, &points);
+    file->list->n_pieces = 0; /* a further $Nodes goes on with the same numbering */
     numbers_free(&points);
 }
 

@@ -111,8 +111,7 @@ bool input_skip_to_text(input *in)
     return !input_at_end(in);
 }
 
-/* Returns false if the word was cut. */
-static bool read_word(input *in, char word[INPUT_WORD])
+bool input_word(input *in, char word[INPUT_WORD])
 {
     if (input_at_end(in)) fail_at_end(in);
     int length = 0, byte = next(in);
@@ -125,11 +124,6 @@ static bool read_word(input *in, char word[INPUT_WORD])
     return length < INPUT_WORD - 1;
 }
 
-void input_word(input *in, char word[INPUT_WORD])
-{
-    (void)read_word(in, word);
-}
-
 static void fail_at_word(input *in, const char *word, const char *expected)
 {
     input_fail(in, "\"%s\" stands where %s belongs%s", word, expected,
@@ -139,7 +133,7 @@ static void fail_at_word(input *in, const char *word, const char *expected)
 int64_t input_integer(input *in)
 {
     char word[INPUT_WORD], *end = NULL;
-    const bool whole = read_word(in, word);
+    const bool whole = input_word(in, word);
     errno = 0;
     const int64_t value = strtoll_l(word, &end, 10, in->locale);
     if (*end || errno || !whole) fail_at_word(in, word, "an integer");
@@ -149,7 +143,7 @@ int64_t input_integer(input *in)
 double input_real(input *in)
 {
     char word[INPUT_WORD], *end = NULL;
-    const bool whole = read_word(in, word);
+    const bool whole = input_word(in, word);
     const double value = strtod_l(word, &end, in->locale);
     if (*end || !whole) fail_at_word(in, word, "a number");
     return in->status ? 0 : value;

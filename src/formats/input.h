@@ -37,8 +37,8 @@ bool input_at_end(input *in);
 /** Passes over a byte-order mark and blanks at the start of a file, and says whether anything follows. */
 bool input_skip_to_text(input *in);
 
-/** The next run of characters other than blanks, cut to fit. */
-void input_word(input *in, char word[INPUT_WORD]);
+/** The next run of characters other than blanks, cut to fit. Returns false if it was cut. */
+bool input_word(input *in, char word[INPUT_WORD]);
 int64_t input_integer(input *in);
 double input_real(input *in);
 

@@ -2,7 +2,8 @@
 #include <string.h>
 
 #include "core/key_table.h"
-#include "formats/tag_arrays.h"
+#include "formats/hdf_tags.h"
+#include "formats/periodic.h"
 #include "formats/writers.h"
 #include "mesh/tags.h"
 
@@ -158,6 +159,29 @@ sumac_status mesh_grid_create(const sumac_mesh *mesh, int degree, mesh_grid *out
     if (!status) status = add_tags(out, mesh->tags, SUMAC_CELL_TAGS, CELL_TAGS_ARRAY, 1);
     if (!status) status = add_tags(out, mesh->tags, SUMAC_FACE_TAGS, SIDE_TAGS_ARRAY, sides);
     return status ? status : add_more_tags(out, mesh->tags);
+}
+
+void grid_write_extras(const output_grid *grid, hdf_output *out)
+{
+    const mesh_tags *tags = grid->mesh->tags;
+    const int64_t n = tags->n_names;
+    const char **names = NULL;
+    int32_t *numbers = NULL; /* and after them the dimensions */
+    if (!out->status && n) out->status = ALLOCATE(names, n);
+    if (!out->status && n) out->status = ALLOCATE(numbers, 2 * n);
+    for (int64_t i = 0; numbers && i < n; i++) {
+        names[i] = tags->names[i].name;
+        numbers[i] = tags->names[i].tag;
+        numbers[n + i] = tag_name_dimension(&tags->names[i], grid->dim);
+    }
+    if (numbers) {
+        hdf_write_texts(out, TAG_NAMES_GROUP "/names", n, names);
+        hdf_write(out, TAG_NAMES_GROUP "/numbers", (value_table){VALUES_INT32, n, 0, numbers});
+        hdf_write(out, TAG_NAMES_GROUP "/dimensions", (value_table){VALUES_INT32, n, 0, numbers + n});
+    }
+    free((void *)names);
+    free(numbers);
+    periodic_write(grid->mesh, out);
 }
 
 void mesh_grid_free(mesh_grid *out)

@@ -10,14 +10,13 @@ library_dependencies += [hdf5, dependency('libxml-2.0', version: '>=2.9.11', inc
 library_sources += files(
   'cdf_classic.c', 'entities.c', 'formats.c', 'hdf.c', 'hdf_read.c', 'hdf_tags.c', 'hdf_virtual.c', 'input.c',
   'names.c', 'node_order.c', 'numbers.c', 'periodic.c', 'points.c', 'read.c', 'tag_arrays.c', 'to_mesh.c',
-  'to_node_tags.c', 'vtk_types.c', 'xml.c', 'xml_select.c',
-  'tensor/node_orders.c', 'tensor/serendipity.c', 'triangle_serendipity.c',
+  'to_node_tags.c', 'triangle_serendipity.c', 'vtk_types.c', 'xml.c', 'xml_select.c',
+  'tensor/node_orders.c', 'tensor/serendipity.c',
 
-  'bare.c', 'exodus_format.c', 'gmsh.c', 'gmsh_mesh.c', 'gmsh_periodic.c', 'gmsh_types.c', 'med.c', 'med_nodes.c', 'plex.c', 'plex_graph.c',
-  'vtkhdf.c', 'xdmf.c', 'xdmf_grid.c', 'xdmf_item.c', 'xdmf_sets.c', 'xdmf_topology.c',
+  'bare.c', 'exodus_format.c', 'gmsh.c', 'gmsh_mesh.c', 'gmsh_periodic.c', 'gmsh_types.c', 'med.c', 'plex.c',
+  'plex_graph.c', 'vtkhdf.c', 'xdmf.c', 'xdmf_grid.c', 'xdmf_item.c', 'xdmf_sets.c', 'xdmf_topology.c',
 
-  'data_files.c', 'destination.c',
-  'hdf_write.c', 'mesh_grid.c', 'output.c', 'vtkhdf_write.c', 'write.c', 'xdmf_write.c')
+  'destination.c', 'hdf_write.c', 'mesh_grid.c', 'output.c', 'vtkhdf_write.c', 'xdmf_write.c')
 
 # netCDF brings dozens of libraries with it, so it is not linked: cdf.c loads it by its soname.
 netcdf = dependency('netcdf', method: 'pkg-config', include_type: 'system', required: get_option('netcdf'))

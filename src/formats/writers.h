@@ -37,10 +37,8 @@ typedef struct output_grid {
 sumac_status vtkhdf_write(const output_grid *grid, const char *path, const char *data_path);
 sumac_status xdmf_write(const output_grid *grid, const char *path, const char *data_path);
 
-/** Chooses the format, and refuses a `path` that the options keep. If the format has a data file, its path
- *  goes into `data`, which starts zeroed. Without `must_read_kept`, a kept file may be unreadable. */
-sumac_status destination_choose(const char *path, const sumac_write_options *options, bool must_read_kept,
-                                const mesh_format **format, text_buffer *data);
+/** Puts the path of a format's data file before the message of a failure. */
+sumac_status data_file_blame(sumac_status status, const char *data);
 
 /** Writes in the format that the options or the suffix ask for, and spares the files that they keep. */
 sumac_status grid_write(const output_grid *grid, const char *path, const sumac_write_options *options);

@@ -1,7 +1,6 @@
 /* XDMF 3 with one uniform grid, the layout that meshio, DOLFINx and ParaView all read. */
 #include <inttypes.h>
 
-#include "formats/data_files.h"
 #include "formats/writers.h"
 #include "formats/xdmf.h"
 #include "mesh/tags.h"
