@@ -117,6 +117,30 @@ static void a_written_solution_reads_back_as_the_whole_mesh(void **state)
     twin_mesh_destroy(mesh);
 }
 
+static void a_writer_takes_an_array_on_all_ranks_or_on_none(void **state)
+{
+    twin_mesh mesh = twin_read("data/plate.xdmf");
+    const sumac_mesh *part = mesh.of[PART];
+    sumac_writer *writer = NULL;
+    double *ranks = calloc(info_of_mesh(part).cells + 1, sizeof *ranks);
+    for (int64_t cell = 0; cell < info_of_mesh(part).cells; cell++) ranks[cell] = world.rank;
+    assert_ok(sumac_writer_create(part, shared_path("w.vtkhdf"), NULL, &writer));
+    assert_refused(
+        sumac_writer_add_cell_data(writer, world.rank == 1 ? "a/b" : "a", 1, ranks, info_of_mesh(part).cells),
+        SUMAC_ERROR_ARGUMENT, "name");
+    assert_ok(sumac_writer_add_cell_data(writer, "rank", 1, ranks, info_of_mesh(part).cells));
+    assert_ok(sumac_writer_write(writer));
+    sumac_mesh *read = NULL;
+    assert_refused(sumac_mesh_read_with(shared_path("w.vtkhdf"), SUMAC_READ(.tags = "a"), &read, NULL),
+                   SUMAC_ERROR_FILE, "no array");
+    assert_ok(sumac_mesh_read_with(shared_path("w.vtkhdf"), SUMAC_READ(.tags = "rank"), &read, NULL));
+    assert_int_equal(info_of_mesh(read).cell_tags, world.ranks - 1);
+    sumac_mesh_destroy(read);
+    sumac_writer_destroy(writer);
+    free(ranks);
+    twin_mesh_destroy(mesh);
+}
+
 /* Rank r has the row r, with r in the first column and r + 1/2 in the last. */
 static void a_market_file_has_the_rows_of_all_ranks(void **state)
 {
@@ -146,6 +170,7 @@ static const struct CMUnitTest tests[] = {
     cmocka_unit_test(a_vector_saved_on_three_ranks_loads_on_one_and_on_four),
     cmocka_unit_test(a_saved_vector_has_the_same_bits_in_any_partition_and_in_none),
     cmocka_unit_test(a_written_solution_reads_back_as_the_whole_mesh),
+    cmocka_unit_test(a_writer_takes_an_array_on_all_ranks_or_on_none),
     cmocka_unit_test(a_market_file_has_the_rows_of_all_ranks),
 };
 const test_group file_tests = TEST_GROUP(tests);
