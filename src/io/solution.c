@@ -136,7 +136,7 @@ static sumac_status copy_cell_data(sumac_writer *writer, const char *name, const
                                    item->type == VALUES_INT32 ? "the array of colors" : "the array of values",
                                    length, wanted);
     if (!status && !(item->values = memory_allocate(length, size))) status = SUMAC_ERROR_MEMORY;
-    if (!status && length) memcpy(item->values, values, length * size);
+    if (!status && values) memcpy(item->values, values, length * size);
     return status;
 }
 
@@ -203,7 +203,7 @@ sumac_status sumac_solution_write(const sumac_space *space, const sumac_vector *
     sumac_status status = OPTIONS_READ(given, options);
     if (status) return name_fail_about(path, comm_refuse(space_comm(space), status));
     status = sumac_writer_create(space->mesh, path, SUMAC_WRITER(.keep = given.keep), &writer);
-    if (status) return status;
+    if (!writer) return status;
     if (given.colors || given.n_colors)
         status = copy_cell_data(writer, "color", given.colors, given.n_colors, &colors);
     status = finish_result(writer, status, &colors);
