@@ -45,18 +45,22 @@ static sumac_status keep_data(const operator_form *form, form_data *data, form_d
 }
 
 /* The vector's length tells whether it has entries for each instance. */
+static sumac_status keep_varying(operator_form *form, int place, variation varies, const sumac_vector *vector)
+{
+    form_data wanted = form->parameters[place];
+    wanted.varies = varies;
+    wanted.by_instance = true;
+    wanted.by_instance = vector && vector->length == form_data_length(form, &wanted);
+    return keep_data(form, &form->parameters[place], wanted, form_name(form, ROLE_PARAMETER, place), vector);
+}
+
 static sumac_status set_varying(sumac_operator *op, const char *call, const char *name, variation varies,
                                 const sumac_vector *vector)
 {
     operator_form *form = NULL;
     int place = 0;
     sumac_status status = find_item(op, call, ROLE_PARAMETER, name, &form, &place);
-    if (status) return status;
-    form_data wanted = form->parameters[place];
-    wanted.varies = varies;
-    wanted.by_instance = true;
-    wanted.by_instance = vector && vector->length == form_data_length(form, &wanted);
-    status = keep_data(form, &form->parameters[place], wanted, name, vector);
+    if (!status) status = keep_varying(form, place, varies, vector);
     return status ? status : promises_check_again(form, place);
 }
 
@@ -85,9 +89,9 @@ sumac_status sumac_operator_set_function(sumac_operator *op, const char *name, s
     if (!status) status = REQUIRE(function);
     if (!status) status = check_count(form, place, name, count);
     if (!status) status = form_sample(form, &(point_function){name, function, context, count}, &vector);
-    if (!status) status = set_varying(op, __func__, name, VARIES_BY_POINT, vector);
-    sumac_vector_destroy(vector);
-    return status;
+    if (!status) status = keep_varying(form, place, VARIES_BY_POINT, vector);
+    sumac_vector_destroy(vector); /* before the probes, which distrust zeros in a vector that is shared */
+    return status ? status : promises_check_again(form, place);
 }
 
 sumac_status sumac_operator_set_cell_data(sumac_operator *op, const char *name, const sumac_vector *data)
