@@ -54,15 +54,6 @@ static sumac_status count_block(const sumac_cell_block *given, raw_mesh *raw)
     return mesh_check_cell_count(home->shape, home->n_cells);
 }
 
-static sumac_status check_arrays(const sumac_mesh_arrays *given)
-{
-    sumac_status status = options_check_enum((int)given->node_order, SUMAC_ORDER_TENSOR, "node order");
-    if (!status) status = check_array(given->n_points, given->points, "points");
-    if (!status) status = check_array(given->n_tagged_faces, given->tagged_faces, "tagged faces");
-    if (!status) status = check_array(given->n_tagged_faces, given->face_tags, "face tags");
-    return status;
-}
-
 /** Fills a raw block, whose cells count from `first_cell`, from those of the caller's that have its shape. */
 static sumac_status copy_cells(const sumac_cell_block *given, const sumac_cell_block *end,
                                sumac_node_order order, int64_t first_cell, raw_block *block, raw_mesh *raw)
@@ -112,7 +103,10 @@ static sumac_status copy_all(const sumac_mesh_arrays *given, int n_blocks, const
         status = count_block(&blocks[k], raw);
         if (!status && blocks[k].cell_tags) n_tagged += blocks[k].n_cells;
     }
-    if (!status) status = check_arrays(given);
+    if (!status) status = options_check_enum((int)given->node_order, SUMAC_ORDER_TENSOR, "node order");
+    if (!status) status = check_array(given->n_points, given->points, "points");
+    if (!status) status = check_array(given->n_tagged_faces, given->tagged_faces, "tagged faces");
+    if (!status) status = check_array(given->n_tagged_faces, given->face_tags, "face tags");
     if (!status) status = mesh_choose(given->coincident, given->overlap, &raw->choices);
     if (!given->coincident) raw->choices.coincident = SUMAC_COINCIDENT_CRACK;
     raw->n_points = given->n_points;
@@ -124,9 +118,6 @@ static sumac_status copy_all(const sumac_mesh_arrays *given, int n_blocks, const
         status = copy_cells(blocks, blocks + n_blocks, given->node_order, first_cell, block, raw);
         first_cell += block->n_cells;
     }
-    raw->geometry_degree = raw->blocks->geometry_degree; /* going away */
-    raw->n_cells = raw->blocks->n_cells;                 /* going away */
-    raw->cells = raw->blocks->cells;                     /* going away */
     return status ? status : copy_face_tags(given, raw);
 }
 
@@ -134,8 +125,8 @@ sumac_status raw_mesh_from_arrays(const sumac_mesh_arrays *arrays, raw_mesh *raw
 {
     sumac_mesh_arrays given;
     const sumac_status status = OPTIONS_READ(given, arrays);
-    const sumac_cell_block block = {0,           given.cell_type, given.nodes_per_cell, given.n_cells,
-                                    given.cells, given.cell_tags};
+    const sumac_cell_block block = {sizeof block,  given.cell_type, given.nodes_per_cell,
+                                    given.n_cells, given.cells,     given.cell_tags};
     return status ? status : copy_all(&given, 1, &block, raw);
 }
 
@@ -148,19 +139,6 @@ sumac_status mesh_build_strictly(raw_mesh *raw, sumac_mesh **mesh)
     *mesh = NULL;
     return FAIL(SUMAC_ERROR_MESH, "%" PRId64 " of the tagged faces are the face of no cell",
                 changes.unmatched_faces);
-}
-
-sumac_status sumac_mesh_create(const sumac_mesh_arrays *arrays, sumac_mesh **mesh)
-{
-    sumac_status status = REQUIRE(mesh);
-    if (status) return status;
-    *mesh = NULL;
-    raw_mesh raw = {0};
-    status = REQUIRE(arrays);
-    if (!status) status = raw_mesh_from_arrays(arrays, &raw);
-    if (!status) status = mesh_build_strictly(&raw, mesh);
-    raw_mesh_free(&raw);
-    return status;
 }
 
 /** The caller's structs lie as far apart as their size says. `ours` is the caller's to free. */
@@ -196,15 +174,25 @@ sumac_status raw_mesh_from_blocks(const sumac_mesh_arrays *arrays, int n_blocks,
     return status;
 }
 
+/** Ends a public call that has filled `raw` with this status. */
+static sumac_status hand_over(sumac_status status, raw_mesh *raw, sumac_mesh **mesh)
+{
+    *mesh = NULL;
+    if (!status) status = mesh_build_strictly(raw, mesh);
+    raw_mesh_free(raw);
+    return status;
+}
+
+sumac_status sumac_mesh_create(const sumac_mesh_arrays *arrays, sumac_mesh **mesh)
+{
+    raw_mesh raw = {0};
+    if (!mesh) return REQUIRE(mesh);
+    return hand_over(arrays ? raw_mesh_from_arrays(arrays, &raw) : REQUIRE(arrays), &raw, mesh);
+}
+
 sumac_status sumac_mesh_create_mixed(const sumac_mesh_arrays *arrays, int n_blocks,
                                      const sumac_cell_block *blocks, sumac_mesh **mesh)
 {
-    sumac_status status = REQUIRE(mesh);
-    if (status) return status;
-    *mesh = NULL;
     raw_mesh raw = {0};
-    status = raw_mesh_from_blocks(arrays, n_blocks, blocks, &raw);
-    if (!status) status = mesh_build_strictly(&raw, mesh);
-    raw_mesh_free(&raw);
-    return status;
+    return mesh ? hand_over(raw_mesh_from_blocks(arrays, n_blocks, blocks, &raw), &raw, mesh) : REQUIRE(mesh);
 }

@@ -10,7 +10,6 @@
 
 static void drop_raw_cells(raw_mesh *raw)
 {
-    if (!raw->n_blocks) free(raw->cells); /* going away */
     for (raw_block *block = raw->blocks; block < raw->blocks + raw->n_blocks; block++) {
         free(block->cells);
         block->cells = NULL;
@@ -28,13 +27,6 @@ void raw_mesh_free(raw_mesh *raw)
     free(raw->names);
     *raw = (raw_mesh){0};
 }
-
-/** What a point is to the mesh: one of these or, for a corner, its vertex's number plus POINT_VERTEX. */
-enum {
-    POINT_UNUSED,
-    POINT_NODE,
-    POINT_VERTEX
-};
 
 typedef struct {
     raw_mesh *raw;
@@ -292,23 +284,6 @@ static sumac_status take_geometry(builder *b)
     return status ? status : mesh_orient_cells(b->mesh, &b->changes.mirrored_cells);
 }
 
-/** Replaces each corner by the first point of its vertex, so that a tag on one copy of a point is on all. */
-static sumac_status unite_tagged_points(builder *b)
-{
-    raw_mesh *raw = b->raw;
-    int64_t *firsts = NULL, *united = NULL; /* of each vertex, and of each point */
-    sumac_status status = ALLOCATE(firsts, b->mesh->n_vertices);
-    if (!status) status = ALLOCATE(united, raw->n_points);
-    for (int64_t point = raw->n_points - 1; !status && point >= 0; point--)
-        if (b->roles[point] >= POINT_VERTEX) firsts[b->roles[point] - POINT_VERTEX] = point;
-    for (int64_t point = 0; !status && point < raw->n_points; point++)
-        united[point] = b->roles[point] >= POINT_VERTEX ? firsts[b->roles[point] - POINT_VERTEX] : point;
-    if (!status) node_sets_renumber(raw, b->mesh, united);
-    free(firsts);
-    free(united);
-    return status;
-}
-
 static sumac_status merge_vertices(builder *b)
 {
     sumac_index *numbers = NULL;
@@ -317,7 +292,7 @@ static sumac_status merge_vertices(builder *b)
         if (b->roles[point] >= POINT_VERTEX)
             b->roles[point] = POINT_VERTEX + (uint32_t)numbers[b->roles[point] - POINT_VERTEX];
     free(numbers);
-    return status || !b->raw->n_node_tags ? status : unite_tagged_points(b);
+    return status;
 }
 
 static sumac_status take_tags(builder *b)
@@ -331,17 +306,13 @@ static sumac_status take_tags(builder *b)
 sumac_status mesh_build(raw_mesh *raw, sumac_mesh **mesh, mesh_changes *changes)
 {
     builder b = {.raw = raw};
-    if (!raw->n_blocks) /* going away */
-        raw->blocks[raw->n_blocks++] =
-            (raw_block){raw->dim == 3 ? &reference_hexahedron : &reference_quadrilateral,
-                        raw->geometry_degree, raw->n_cells, raw->cells};
     sumac_status status = check_blocks(raw);
-    if (!status) status = mesh_allocate_blocks(raw->n_blocks, raw->blocks, &b.mesh);
+    if (!status) status = mesh_allocate(raw->n_blocks, raw->blocks, &b.mesh);
     if (!status) status = mesh_tags_create(raw->n_names, raw->names, &b.mesh->tags);
     if (!status) status = take_geometry(&b);
     if (!status) b.mesh->choices = raw->choices;
     if (!status && raw->choices.coincident == SUMAC_COINCIDENT_MERGE) status = merge_vertices(&b);
-    if (!status) status = node_sets_locate(raw, b.mesh, &b.changes.unmatched_nodes);
+    if (!status) status = node_sets_locate(raw, b.roles, b.mesh, &b.changes.unmatched_nodes);
     drop_raw_cells(raw);
     if (!status) status = vertex_cells_create(b.mesh, &b.around);
     if (!status) status = mesh_number_topology(b.mesh, &b.around);

@@ -15,13 +15,13 @@ void mesh_cell_nodes(const sumac_mesh *mesh, sumac_index cell, double *nodes)
             nodes[corner * dim + a] = mesh->vertices[(int64_t)vertices[corner] * dim + a];
 }
 
-void mesh_cell_centre(const sumac_mesh *mesh, sumac_index cell, double centre[3])
+vec3 cell_centre(const sumac_mesh *mesh, int64_t cell)
 {
     const int n = shape_corners(mesh_shape_of(mesh, cell));
     vec3 mean = {{0}};
     for (int corner = 0; corner < n; corner++)
         mean = vec3_add(mean, 1.0 / n, vertex_position(mesh, vertices_of(mesh, cell)[corner]));
-    memcpy(centre, mean.x, sizeof mean.x);
+    return mean;
 }
 
 void cell_map_load(const sumac_mesh *mesh, int64_t cell, cell_map *map)
@@ -29,8 +29,6 @@ void cell_map_load(const sumac_mesh *mesh, int64_t cell, cell_map *map)
     const sumac_index *vertices = vertices_of(mesh, cell);
     const double *curved = curved_nodes_of(mesh, cell);
     map->geometry = mesh_block_of(mesh, cell)->geometry;
-    map->dim = mesh->dim;
-    map->degree = map->geometry->degree;
     for (int64_t i = 0; i < map->geometry->n_dofs; i++) {
         const vec3 node =
             curved ? vec3_load(mesh->dim, curved + i * mesh->dim) : vertex_position(mesh, vertices[i]);
@@ -46,25 +44,6 @@ vec3 cell_map_evaluate(const cell_map *map, vec3 reference, jacobian *derivative
     element_evaluate_at(map->geometry, reference.x, 3, (const double *)map->nodes, image.x,
                         (double *)derivatives);
     return image;
-}
-
-double cell_map_project(const cell_map *shape, int side, vec3 position, vec3 *reference, jacobian *slopes)
-{
-    const int normal = side / 2, u = (normal + 1) % 3, v = (normal + 2) % 3;
-    const vec3 target = vec3_minus(position, shape->origin);
-    *reference = (vec3){{0.5, 0.5, 0.5}};
-    reference->x[normal] = side & 1;
-    double moved = 1;
-    for (int step = 0;; step++) {
-        const vec3 miss = vec3_minus(target, cell_map_evaluate(shape, *reference, slopes));
-        const vec3 du = slopes->column[u], dv = slopes->column[v], across = vec3_cross(du, dv);
-        const double square = vec3_dot(across, across);
-        if (step == 30 || moved < 1e-9 || !(square > 0)) return vec3_length(miss);
-        const vec3 before = *reference;
-        reference->x[u] = fmin(1, fmax(0, before.x[u] + vec3_dot(vec3_cross(miss, dv), across) / square));
-        reference->x[v] = fmin(1, fmax(0, before.x[v] + vec3_dot(vec3_cross(du, miss), across) / square));
-        moved = vec3_distance(before, *reference);
-    }
 }
 
 vec3 cell_entity_middle(const sumac_mesh *mesh, int64_t cell, cell_entity entity)
@@ -124,10 +103,8 @@ phrase point_phrase(int dim, vec3 point)
 
 phrase cell_phrase(const sumac_mesh *mesh, int64_t cell)
 {
-    vec3 centre;
-    mesh_cell_centre(mesh, (sumac_index)cell, centre.x);
     phrase words;
     snprintf(words.text, sizeof words.text, "cell %" PRId64 " near %.80s", cell,
-             point_phrase(mesh->dim, centre).text);
+             point_phrase(mesh->dim, cell_centre(mesh, cell)).text);
     return words;
 }

@@ -13,8 +13,6 @@ static inline vec3 vertex_position(const sumac_mesh *mesh, int64_t vertex)
  *  the origin loses no digits. */
 typedef struct {
     const element *geometry;
-    int dim;
-    int degree;
     vec3 origin;
     vec3 nodes[MESH_MAX_NODES];
 } cell_map;
@@ -24,12 +22,11 @@ void cell_map_load(const sumac_mesh *mesh, int64_t cell, cell_map *map);
 /** The image of a reference point, relative to the map's origin. `derivatives` may be NULL. */
 vec3 cell_map_evaluate(const cell_map *map, vec3 reference, jacobian *derivatives);
 
-/** The reference point on a side that is nearest to `position`, by Gauss-Newton steps, and the derivatives
- *  there. Returns the distance. */
-double cell_map_project(const cell_map *shape, int side, vec3 position, vec3 *reference, jacobian *slopes);
-
 /** The image of an entity's centre in the reference cell. */
 vec3 cell_entity_middle(const sumac_mesh *mesh, int64_t cell, cell_entity entity);
+
+/** The mean of a cell's corners, which names its place in messages. */
+vec3 cell_centre(const sumac_mesh *mesh, int64_t cell);
 
 /** The least height of the parallelepipeds that the edges at each corner span. */
 double cell_thickness(const sumac_mesh *mesh, int64_t cell);
@@ -40,7 +37,7 @@ static inline double same_place_tolerance(double size, double noise)
     return 1e-4 * size + (noise < 1e-2 * size ? noise : 1e-2 * size);
 }
 
-/** Asks the processor for the corners of a cell that a loop will soon reach, if there is such a cell.
+/** Prefetches the corners of a cell that a loop will soon reach, if there is such a cell.
  *  Unless it is inlined first, GCC drops the call as having no effect. */
 static inline __attribute__((always_inline)) void cell_prefetch(const sumac_mesh *mesh, int64_t cell)
 {
@@ -60,5 +57,3 @@ typedef struct {
 
 phrase point_phrase(int dim, vec3 point);
 phrase cell_phrase(const sumac_mesh *mesh, int64_t cell);
-
-#include "mesh/tensor/corners.h"

@@ -1,6 +1,7 @@
 /* The faces that a tag selects, each once and with its normal. */
 #include "mesh/origins.h"
 #include "mesh/part.h"
+#include "mesh/periodic/seam.h"
 #include "mesh/tags.h"
 
 /** Finds the members that repeat a face, in time proportional to their number. */
@@ -13,15 +14,6 @@ typedef struct {
     sumac_index two_sided; /* a cell at a face whose members disagree on the normal, or -1 */
 } repeat_finder;
 
-/** The face of a cell that has a link's corners. */
-static sumac_index face_with(const sumac_mesh *mesh, sumac_index cell, const uint8_t *corners)
-{
-    const reference_cell *shape = mesh_shape_of(mesh, cell);
-    unsigned bits = 0;
-    for (int k = 0; k < shape_corners(shape_side(shape, 0)->shape); k++) bits |= 1U << corners[k];
-    return face_of(mesh, (mesh_side){cell, shape_find_entity(shape, mesh->dim - 1, bits)});
-}
-
 static sumac_status finder_create(const sumac_mesh *mesh, const tag_member *members, int64_t count,
                                   repeat_finder *finder)
 {
@@ -33,9 +25,10 @@ static sumac_status finder_create(const sumac_mesh *mesh, const tag_member *memb
     if (!status && any_inner && mesh->n_hanging_links) status = ALLOCATE(finder->coarse, mesh->n_faces);
     for (int64_t i = 0; finder->coarse && i < mesh->n_hanging_links; i++) {
         const mesh_link *link = &mesh->hanging_links[i];
-        if (link->dim == mesh->dim - 1)
-            finder->coarse[face_with(mesh, link->cell, link->corners)] =
-                1 + face_with(mesh, link->source, link->source_corners);
+        if (link->dim != mesh->dim - 1) continue;
+        const mesh_side fine = {link->cell, link_side(mesh, link->cell, link->corners)},
+                        coarse = {link->source, link_side(mesh, link->source, link->source_corners)};
+        finder->coarse[face_of(mesh, fine)] = 1 + face_of(mesh, coarse);
     }
     return status;
 }

@@ -1,4 +1,6 @@
 /* The volume of a mesh and its worst cell. */
+#include <string.h>
+
 #include "core/options.h"
 #include "core/threads.h"
 #include "mesh/simplex.h"
@@ -121,6 +123,7 @@ sumac_status sumac_mesh_measure(const sumac_mesh *mesh, sumac_mesh_measures *mea
     if (status) return info_refuse(measures, status);
     sumac_mesh_measures ours = {
         .volume = total.volume, .worst_quality = total.quality, .worst_cell = total.cell};
-    if (total.cell >= 0) mesh_cell_centre(mesh, (sumac_index)total.cell, ours.worst_position);
+    if (total.cell >= 0)
+        memcpy(ours.worst_position, cell_centre(mesh, total.cell).x, sizeof ours.worst_position);
     return INFO_WRITE(measures, ours);
 }

@@ -6,6 +6,7 @@
 #include "core/threads.h"
 #include "mesh/part.h"
 #include "mesh/periodic/table.h"
+#include "mesh/side.h"
 #include "mesh/stages.h"
 #include "mesh/tags.h"
 
@@ -36,17 +37,11 @@ static sumac_status append_block(sumac_mesh *mesh, const raw_block *given)
     return status;
 }
 
-sumac_status mesh_allocate_blocks(int n_blocks, const raw_block *blocks, sumac_mesh **mesh)
+sumac_status mesh_allocate(int n_blocks, const raw_block *blocks, sumac_mesh **mesh)
 {
     sumac_mesh *made = NULL;
     sumac_status status = ALLOCATE(made, 1);
     for (int b = 0; !status && b < n_blocks; b++) status = append_block(made, &blocks[b]);
-    if (!status) { /* going away */
-        made->cell_type = blocks->shape->type;
-        made->geometry_degree = blocks->geometry_degree;
-        made->cell_vertices = made->blocks->entities[0];
-        made->curved_nodes = made->blocks->nodes;
-    }
     if (status) sumac_mesh_destroy(made);
     *mesh = status ? NULL : made;
     return status;
@@ -58,18 +53,7 @@ sumac_status mesh_allocate_like(const sumac_mesh *model, const int64_t *counts, 
     for (int b = 0; b < model->n_blocks; b++)
         blocks[b] =
             (raw_block){model->blocks[b].geometry->cell, model->blocks[b].geometry->degree, counts[b], NULL};
-    return mesh_allocate_blocks(model->n_blocks, blocks, mesh);
-}
-
-sumac_status mesh_check_size(int dim, int64_t n_cells)
-{
-    return mesh_check_cell_count(dim == 3 ? &reference_hexahedron : &reference_quadrilateral, n_cells);
-}
-
-sumac_status mesh_allocate(int dim, int geometry_degree, int64_t n_cells, sumac_mesh **mesh)
-{
-    const reference_cell *shape = dim == 3 ? &reference_hexahedron : &reference_quadrilateral;
-    return mesh_allocate_blocks(1, &(raw_block){shape, geometry_degree, n_cells, NULL}, mesh);
+    return mesh_allocate(model->n_blocks, blocks, mesh);
 }
 
 sumac_status mesh_require_tensor(const sumac_mesh *mesh, const char *what)
@@ -210,10 +194,7 @@ sumac_status sumac_mesh_get_centres(const sumac_mesh *mesh, int64_t n_cells, dou
     for (int64_t cell = 0; cell < n_cells; cell++) {
         cell_map map;
         cell_map_load(mesh, cell, &map);
-        const reference_cell *shape = map.geometry->cell;
-        vec3 centre;
-        shape_entity_centre(shape, shape->entities[shape->dim], centre.x);
-        map_point(&map, centre, centres + cell * mesh->dim);
+        map_point(&map, shape_centre(map.geometry->cell), centres + cell * mesh->dim);
     }
     return SUMAC_OK;
 }

@@ -27,14 +27,14 @@ typedef struct {
 } cell_entity;
 
 /** An edge or face of `cell` that takes its unknowns from one of `source`: the coarse one that it hangs on,
- *  or its periodic partner. Corner corners[k] stands for the source's corner source_corners[k]. The first
- *  2^dim entries count, and run through the edge or face in tensor order. */
+ *  or its periodic partner. Corner corners[k] stands for the source's corner source_corners[k], for each
+ * corner k of the edge's or face's own shape. */
 typedef struct {
     sumac_index cell;
     sumac_index source;
-    uint8_t dim; /* 1 for an edge (also the face of a quadrilateral), 2 for the face of a hexahedron */
-    uint8_t corners[4];
-    uint8_t source_corners[4];
+    uint8_t dim; /* 1 for an edge (also the face of a 2D cell), 2 for a face in 3D */
+    uint8_t corners[MAX_SIDE_CORNERS];
+    uint8_t source_corners[MAX_SIDE_CORNERS];
     uint8_t anchor; /* in periodic links: 0 if the faces coincide, or 1 + the corner shared with the source */
 } mesh_link;
 
@@ -79,13 +79,6 @@ struct sumac_mesh {
     sumac_index n_faces;  /* n_entities[dim - 1]: the faces of a 2D mesh are its edges */
     uint32_t *face_cells; /* [n_faces]: the sum of its one or two cells, each counted from 1 */
 
-    /* Going away: these repeat block 0. */
-    sumac_cell_type cell_type;
-    int geometry_degree;
-    sumac_index n_edges;
-    sumac_index *cell_vertices, *cell_edges, *cell_faces;
-    double *curved_nodes;
-
     /* Hanging nodes: one link for each face and edge bit of each mask. No source edge or face itself has a
      * hanging node. */
     uint16_t *masks; /* [n_cells]; NULL if nothing hangs */
@@ -95,10 +88,7 @@ struct sumac_mesh {
     uint8_t *boundary_sides; /* [n_cells]; bit s is set if side s lies in the boundary */
     double *vertices;        /* [n_vertices][dim] */
     double rounding;         /* how far storage can have moved a node, as a share of its distance from 0 */
-    union {
-        bool *mirrored; /* [n_cells]: it came inside out, and its x and y were swapped; NULL if none did */
-        bool *turned;
-    };
+    bool *mirrored; /* [n_cells]: it came inside out, and its x and y were swapped; NULL if none did */
     mesh_tags *tags;
     struct periodic_table *periodic; /* its own pairs, or NULL; see periodic/table.h */
 
@@ -109,7 +99,7 @@ struct sumac_mesh {
     mesh_origin *origins;      /* [n_cells]; NULL in a mesh that is its own root */
     uint64_t root_fingerprint; /* set with `origins` */
 
-    mesh_part *part; /* NULL in a whole mesh; see partition/part.h */
+    mesh_part *part; /* NULL in a whole mesh; see part.h */
 };
 
 static inline const cell_block *mesh_block_of(const sumac_mesh *mesh, int64_t cell)
@@ -200,9 +190,6 @@ sumac_status mesh_check_cell(const sumac_mesh *mesh, int64_t cell);
 /** The nodes of a cell's map, in the order of its block's element: `nodes` is [n_dofs][dim]. */
 void mesh_cell_nodes(const sumac_mesh *mesh, sumac_index cell, double *nodes);
 
-/** The mean of a cell's corners, for messages; the last entry is zero in 2D. */
-void mesh_cell_centre(const sumac_mesh *mesh, sumac_index cell, double centre[3]);
-
 /** The faces that carry `tag`, each once, or with NULL those of the boundary; `sides` is the caller's to
  *  free. A tag that the mesh lacks is refused with a list of those that it has. */
 sumac_status mesh_select_sides(const sumac_mesh *mesh, const char *tag, mesh_side **sides, int64_t *count);
@@ -223,7 +210,6 @@ typedef struct {
     sumac_index cell;
     cell_entity entity;
     bool only_middle;
-    int base, axes; /* going away */
 } mesh_nodes;
 
 /** A tag's text for a message: without the prefix "number:", which Python gives every integer. */

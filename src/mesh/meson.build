@@ -23,7 +23,6 @@ library_sources += files(
   'tensor/hanging.c',
   'tensor/leaves.c',
   'tensor/node_places.c',
-  'tensor/vtk_order.c',
   'topology.c',
   'vertex_cells.c',
 )

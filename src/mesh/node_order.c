@@ -1,14 +1,28 @@
 #include "mesh/node_order.h"
 
-#include "mesh/raw.h"
 #include "mesh/simplex.h"
+
+static void hexahedron_vtk_order(const element *geometry, int *local)
+{
+    /* The entities in VTK's order. On each axis an entity lies at the Low or the High end, or runs through
+     * the inner nodes, the lower axis fastest. A quadrilateral has those at the low end of z. */
+    static const char entities[][4] = {"LLL", "HLL", "HHL", "LHL", "LLH", "HLH", "HHH", "LHH", "iLL",
+                                       "HiL", "iHL", "LiL", "iLH", "HiH", "iHH", "LiH", "LLi", "HLi",
+                                       "HHi", "LHi", "Lii", "Hii", "iLi", "iHi", "iiL", "iiH", "iii"};
+    for (size_t e = 0; e < sizeof entities / sizeof *entities; e++)
+        for (int node = 0; node < geometry->n_dofs; node++) {
+            bool inside = true;
+            for (int a = 0; a < 3; a++) {
+                const int at = geometry->lattice[node][a];
+                inside &= entities[e][a] == (at == 0 ? 'L' : at == geometry->degree ? 'H' : 'i');
+            }
+            if (inside) *local++ = node;
+        }
+}
 
 void node_order_vtk(const element *geometry, int *local)
 {
-    if (geometry->tensor)
-        mesh_vtk_order(geometry->cell->dim, geometry->degree, local);
-    else
-        triangle_vtk_order(geometry, local);
+    (geometry->tensor ? hexahedron_vtk_order : triangle_vtk_order)(geometry, local);
 }
 
 void node_order_lexicographic(const element *geometry, int *local)

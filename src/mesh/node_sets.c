@@ -34,8 +34,9 @@ typedef struct {
 /** Cells have the axes that the source gave them, until add_place. */
 typedef struct {
     const raw_mesh *raw;
+    const uint32_t *roles;
     sumac_mesh *mesh;
-    int64_t *latest;   /* [n_points]: 1 + the last entry that starts at the point, or 0 */
+    int64_t *latest;   /* by point_key: 1 + the last entry that starts at the point, or 0 */
     int64_t *previous; /* [n_node_tags]: the same for the one before an entry */
     bool *matched;     /* [n_node_tags] */
     entity_list blocks[MESH_MAX_BLOCKS];
@@ -65,6 +66,14 @@ static void list_entities(const element *geometry, entity_list *list)
         }
 }
 
+/** Equal for points that were merged into one vertex, so that a tag on one of them is on all. -1 if out of
+ * range. */
+static int64_t point_key(const locator *l, int64_t point)
+{
+    if (point < 0 || point >= l->raw->n_points) return -1;
+    return l->roles[point] >= POINT_VERTEX ? l->roles[point] - POINT_VERTEX : l->mesh->n_vertices + point;
+}
+
 static void visit_cell(locator *l, int64_t cell)
 {
     l->cell = cell;
@@ -75,9 +84,10 @@ static void visit_cell(locator *l, int64_t cell)
 
 static sumac_status add_place(const locator *l, int32_t tag, node_place place)
 {
-    if (l->mesh->mirrored && l->mesh->mirrored[l->cell])
-        place.entity = entity_mirrored(l->own->geometry->cell, place.entity);
-    return node_list_add(l->mesh, tag, l->cell, place, &l->mesh->tags->lists[SUMAC_NODE_TAGS]);
+    const reference_cell *shape = l->own->geometry->cell;
+    if (l->mesh->mirrored && l->mesh->mirrored[l->cell]) place.entity = entity_mirrored(shape, place.entity);
+    return tag_list_add(&l->mesh->tags->lists[SUMAC_NODE_TAGS], tag,
+                        (mesh_side){(sumac_index)l->cell, node_place_pack(shape, place)});
 }
 
 /** Only an entity of a tensor shape has a node in its middle. */
@@ -103,16 +113,16 @@ static sumac_status add_given_place(locator *l, int64_t entry)
 static sumac_status index_entries(locator *l)
 {
     const raw_mesh *raw = l->raw;
-    sumac_status status = ALLOCATE(l->latest, raw->n_points);
+    sumac_status status = ALLOCATE(l->latest, l->mesh->n_vertices + raw->n_points);
     if (!status) status = ALLOCATE(l->previous, raw->n_node_tags);
     if (!status) status = ALLOCATE(l->matched, raw->n_node_tags);
     for (int64_t entry = 0; !status && entry < raw->n_node_tags; entry++) {
         const raw_node_tag *given = &raw->node_tags[entry];
         if (given->source == NODES_OF_PLACE) {
             status = add_given_place(l, entry);
-        } else if (given->first >= 0 && given->first < raw->n_points) {
-            l->previous[entry] = l->latest[given->first];
-            l->latest[given->first] = entry + 1;
+        } else if (point_key(l, given->first) >= 0) {
+            l->previous[entry] = l->latest[point_key(l, given->first)];
+            l->latest[point_key(l, given->first)] = entry + 1;
         }
     }
     return status;
@@ -137,7 +147,8 @@ static sumac_status add_edge(locator *l, int node, int64_t entry)
     if (end.dim) return SUMAC_OK;
     int edge = -1;
     for (int other = 0; edge < 0 && other < shape_corners(shape); other++)
-        if (l->points[element_corner_node(l->own->geometry, other)] == given->second)
+        if (point_key(l, l->points[element_corner_node(l->own->geometry, other)]) ==
+            point_key(l, given->second))
             edge = shape_find_entity(shape, 1, 1U << end.index | 1U << other);
     l->matched[entry] |= edge >= 0;
     return add_place(l, given->tag, (node_place){edge < 0 ? end : (cell_entity){1, edge}, HOLDS_ALL});
@@ -202,7 +213,8 @@ static sumac_status locate_in_cell(locator *l, int64_t cell)
     sumac_status status = SUMAC_OK;
     visit_cell(l, cell);
     for (int node = 0; node < l->own->geometry->n_dofs; node++)
-        for (int64_t next = l->latest[l->points[node]]; !status && next; next = l->previous[next - 1])
+        for (int64_t next = l->latest[point_key(l, l->points[node])]; !status && next;
+             next = l->previous[next - 1])
             status = take_entry(l, node, next - 1);
     if (l->n_listed > 1) qsort(l->listed, (size_t)l->n_listed, sizeof *l->listed, compare_tags);
     for (int64_t first = 0, end = 0; !status && first < l->n_listed; first = end) {
@@ -212,24 +224,11 @@ static sumac_status locate_in_cell(locator *l, int64_t cell)
     return status;
 }
 
-void node_sets_renumber(raw_mesh *raw, const sumac_mesh *mesh, const int64_t *numbers)
-{
-    for (int b = 0; b < raw->n_blocks; b++) {
-        int64_t *points = raw->blocks[b].cells;
-        for (int64_t i = 0; i < raw->blocks[b].n_cells * mesh->blocks[b].geometry->n_dofs; i++)
-            points[i] = numbers[points[i]];
-    }
-    for (raw_node_tag *tag = raw->node_tags; tag < raw->node_tags + raw->n_node_tags; tag++) {
-        if (tag->source == NODES_OF_PLACE) continue;
-        if (tag->first >= 0 && tag->first < raw->n_points) tag->first = numbers[tag->first];
-        if (tag->second >= 0 && tag->second < raw->n_points) tag->second = numbers[tag->second];
-    }
-}
-
-sumac_status node_sets_locate(const raw_mesh *raw, sumac_mesh *mesh, int64_t *unmatched)
+sumac_status node_sets_locate(const raw_mesh *raw, const uint32_t *roles, sumac_mesh *mesh,
+                              int64_t *unmatched)
 {
     if (!raw->n_node_tags) return SUMAC_OK;
-    locator l = {.raw = raw, .mesh = mesh};
+    locator l = {.raw = raw, .roles = roles, .mesh = mesh};
     for (int b = 0; b < mesh->n_blocks; b++) list_entities(mesh->blocks[b].geometry, &l.blocks[b]);
     sumac_status status = index_entries(&l);
     for (int64_t cell = 0; !status && cell < mesh->n_cells; cell++) status = locate_in_cell(&l, cell);

@@ -11,20 +11,13 @@ int node_place_pack(const reference_cell *shape, node_place place)
            (shape->tensor ? span_pack(entity_span(shape, entity)) : 16 * entity.dim + entity.index);
 }
 
-node_place member_place(const sumac_mesh *mesh, tag_member member)
+static node_place member_place(const sumac_mesh *mesh, tag_member member)
 {
     const int entity = member.place.side % PLACE_ENTITIES;
     return (node_place){mesh_shape_of(mesh, member.place.cell)->tensor
                             ? span_entity(mesh->dim, span_unpack(entity))
                             : (cell_entity){entity / 16, entity % 16},
                         (node_extent)(member.place.side / PLACE_ENTITIES)};
-}
-
-sumac_status node_list_add(const sumac_mesh *mesh, int32_t tag, int64_t cell, node_place place,
-                           tag_list *list)
-{
-    return tag_list_add(list, tag,
-                        (mesh_side){(sumac_index)cell, node_place_pack(mesh_shape_of(mesh, cell), place)});
 }
 
 /** The nodes of a member that lie in entities which do not yet have `stamp`. stamps[d] is for dimension d. */
@@ -90,17 +83,6 @@ void node_list_drop_covered(const sumac_mesh *mesh, tag_list *list)
     list->n_members = kept;
 }
 
-static bool is_root_corner(const sumac_mesh *mesh, sumac_index cell, int corner)
-{
-    const mesh_origin origin = origin_of(mesh, cell);
-    bool at_ends = true;
-    for (int a = 0; a < mesh->dim; a++)
-        at_ends &=
-            (origin.offset[a] + (int)mesh_shape_of(mesh, cell)->corners[corner][a]) % (1 << origin.level) ==
-            0;
-    return at_ends;
-}
-
 /** Sets bit `kind` of kinds[vertex]. */
 static sumac_status mark_root_vertices(const sumac_mesh *mesh, sumac_tag_kind kind, const char *text,
                                        uint8_t *kinds)
@@ -116,7 +98,7 @@ static sumac_status mark_root_vertices(const sumac_mesh *mesh, sumac_tag_kind ki
         const reference_entity *own =
             &mesh_shape_of(mesh, cell)->entities[place.entity.dim][place.entity.index];
         for (int k = 0; place.extent != HOLDS_MIDDLE && k < shape_corners(own->shape); k++)
-            if (is_root_corner(mesh, cell, own->corners[k]))
+            if (corner_is_of_root(mesh, cell, own->corners[k]))
                 kinds[vertices_of(mesh, cell)[own->corners[k]]] |= 1U << kind;
     }
     free(choice.members);
@@ -199,9 +181,7 @@ sumac_status mesh_select_nodes(const sumac_mesh *mesh, const char *tag, int degr
         const tag_member member = choice.members[i];
         const node_place place = member_place(mesh, member);
         status = check_place(mesh, tag_as_shown(tag), degree, choice.filled, member);
-        const cell_span span = span_unpack(member.place.side); /* going away */
-        (*nodes)[(*count)++] =
-            (mesh_nodes){member.place.cell, place.entity, place.extent == HOLDS_MIDDLE, span.base, span.axes};
+        (*nodes)[(*count)++] = (mesh_nodes){member.place.cell, place.entity, place.extent == HOLDS_MIDDLE};
     }
     free(choice.members);
     return status;

@@ -61,9 +61,6 @@ typedef struct {
     int64_t n_added_points; /* the last ones, which complete serendipity cells and are in no node set */
     int n_blocks;           /* at least 1, each of another shape; cells are numbered block after block */
     raw_block blocks[MESH_MAX_BLOCKS];
-    int geometry_degree; /* going away, with the next two: they stand for one tensor block if n_blocks is 0 */
-    int64_t n_cells;
-    int64_t *cells;
     int64_t n_cell_tags;
     raw_cell_tag *cell_tags;
     int64_t n_face_tags;
@@ -76,11 +73,18 @@ typedef struct {
 
 void raw_mesh_free(raw_mesh *raw);
 
-/** How many corners a face has. */
+/** How many corners a tagged face lists. All faces of the present shapes of one dimension have as many. */
 static inline int raw_face_corners(const raw_mesh *raw)
 {
     return shape_corners(shape_side(raw->blocks[0].shape, 0)->shape);
 }
+
+/** A point's role in the mesh: one of these or, for a corner, its vertex's number plus POINT_VERTEX. */
+enum {
+    POINT_UNUSED,
+    POINT_NODE,
+    POINT_VERTEX
+};
 
 /** A cell's points, once `mesh` has been allocated for these blocks. */
 static inline const int64_t *raw_points_of(const raw_mesh *raw, const sumac_mesh *mesh, int64_t cell)
@@ -92,10 +96,7 @@ static inline const int64_t *raw_points_of(const raw_mesh *raw, const sumac_mesh
 /** What mesh_build changed or left out. */
 typedef struct {
     int64_t unused_points;
-    union {
-        int64_t mirrored_cells; /* they were inside out everywhere, and their x and y were swapped */
-        int64_t turned_cells;
-    };
+    int64_t mirrored_cells;  /* they were inside out everywhere, and their x and y were swapped */
     int64_t unmatched_faces; /* tagged, but the face of no cell */
     int64_t unmatched_nodes; /* tagged points and ends of edges that have no place in a cell */
 } mesh_changes;
@@ -113,6 +114,3 @@ sumac_status mesh_build_strictly(raw_mesh *raw, sumac_mesh **mesh);
 sumac_status raw_mesh_from_arrays(const sumac_mesh_arrays *arrays, raw_mesh *raw);
 sumac_status raw_mesh_from_blocks(const sumac_mesh_arrays *arrays, int n_blocks,
                                   const sumac_cell_block *blocks, raw_mesh *raw);
-
-/* Going away. */
-void mesh_vtk_order(int dim, int degree, int *places);

@@ -5,17 +5,13 @@
 #include "mesh/raw.h"
 
 /** A mesh with room for its cells' vertices and curved nodes, and nothing else. It ignores blocks->cells. */
-sumac_status mesh_allocate_blocks(int n_blocks, const raw_block *blocks, sumac_mesh **mesh);
+sumac_status mesh_allocate(int n_blocks, const raw_block *blocks, sumac_mesh **mesh);
 
 /** The same with the shapes and degrees of `model`, and with counts[b] cells in block b. */
 sumac_status mesh_allocate_like(const sumac_mesh *model, const int64_t *counts, sumac_mesh **mesh);
 
 /** Refuses a count of cells, or the least count of faces that it implies, past 32-bit indices. */
 sumac_status mesh_check_cell_count(const reference_cell *shape, int64_t n_cells);
-
-/* Going away. */
-sumac_status mesh_allocate(int dim, int geometry_degree, int64_t n_cells, sumac_mesh **mesh);
-sumac_status mesh_check_size(int dim, int64_t n_cells);
 
 /** Fails unless a caller's array of `n_cells` entries fits the mesh. */
 sumac_status mesh_check_cell_array(const sumac_mesh *mesh, int64_t n_cells, const void *array,
@@ -47,18 +43,11 @@ sumac_index vertex_cells_find_edge(const vertex_cells *around, const sumac_mesh 
 mesh_side vertex_cells_find_face(const vertex_cells *around, const sumac_mesh *mesh, int n,
                                  const sumac_index *vertices);
 
-/* Going away. */
-static inline mesh_side vertex_cells_find_side(const vertex_cells *around, const sumac_mesh *mesh,
-                                               const sumac_index *vertices)
-{
-    return vertex_cells_find_face(around, mesh, 2 * mesh->dim - 2, vertices);
-}
-
 /** Numbers edges and faces, and refuses cells that do not fit together. Every face that has one cell is left
- *  in `boundary_sides`, whether it hangs or not. It replaces what an earlier call found. */
+ *  in `boundary_sides`, whether it hangs or not. */
 sumac_status mesh_number_topology(sumac_mesh *mesh, const vertex_cells *around);
 
-/** Frees all that mesh_number_topology made. */
+/** Frees all that mesh_number_topology made, which may then run again. */
 void mesh_drop_topology(sumac_mesh *mesh);
 
 /** For each vertex, whether it is on one of the `boundary_sides`. The caller frees `flags`. */

@@ -2,14 +2,6 @@
 #include "core/options.h"
 #include "mesh/tags.h"
 
-static int64_t count_in_boundary(const sumac_mesh *mesh, const tag_member *members, int64_t first,
-                                 int64_t end)
-{
-    int64_t count = 0;
-    for (int64_t i = first; i < end; i++) count += side_is_boundary(mesh, member_side(members[i]));
-    return count;
-}
-
 sumac_status sumac_mesh_get_tag(const sumac_mesh *mesh, sumac_tag_kind kind, int position,
                                 sumac_tag_info *info)
 {
@@ -23,9 +15,8 @@ sumac_status sumac_mesh_get_tag(const sumac_mesh *mesh, sumac_tag_kind kind, int
     sumac_tag_info ours = {.number = list->numbers[position],
                            .name = list->first_names[position],
                            .count = list->counts[position]};
-    if (kind == SUMAC_FACE_TAGS)
-        ours.boundary_count =
-            count_in_boundary(mesh, list->members, list->start[position], list->start[position + 1]);
+    for (int64_t i = list->start[position]; kind == SUMAC_FACE_TAGS && i < list->start[position + 1]; i++)
+        ours.boundary_count += side_is_boundary(mesh, member_side(list->members[i]));
     return INFO_WRITE(info, ours);
 }
 

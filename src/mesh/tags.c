@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/integers.h"
 #include "core/text.h"
 
 sumac_status mesh_tags_create(int64_t n_names, const raw_tag_name *names, mesh_tags **tags)
@@ -109,15 +110,9 @@ sumac_status tag_list_sort(tag_list *list)
 
 int tag_list_find(const tag_list *list, long long number)
 {
-    int low = 0, high = list->n_tags;
-    while (low < high) {
-        const int middle = low + (high - low) / 2;
-        if (list->numbers[middle] < number)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < list->n_tags && list->numbers[low] == number ? low : -1;
+    const int32_t key = (int32_t)number,
+                  *found = bsearch(&key, list->numbers, list->n_tags, sizeof key, compare_indices);
+    return found && key == number ? (int)(found - list->numbers) : -1;
 }
 
 const char *tag_kind_name(sumac_tag_kind kind)

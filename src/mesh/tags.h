@@ -11,7 +11,8 @@ enum {
     PLACE_ENTITIES = 64 /* see node_place_pack */
 };
 
-/** A place in a cell that carries a tag. What `place.side` holds depends on the kind of tag:
+/** One use of a tag: a cell, or a place in a cell, that carries it. What `place.side` holds depends on the
+ * kind of tag:
  *
  *   cells   0
  *   faces   the side, plus SIDE_INWARD. The normal points out of the cell. A face may be listed from both.
@@ -26,10 +27,11 @@ typedef struct {
 typedef enum {
     HOLDS_ALL,
     HOLDS_MIDDLE,  /* the one node in its middle */
-    HOLDS_CORNERS, /* of a cell, and the source leaves open whether it means the inside too */
+    HOLDS_CORNERS, /* all corners of a straight-sided cell; the source does not say if it means the inside */
     HOLDS_UNKNOWN  /* a descendant of such a cell */
 } node_extent;
 
+/** The nodes that a node tag holds in one entity of a cell and in the entity's boundary. */
 typedef struct {
     cell_entity entity;
     node_extent extent;
@@ -38,9 +40,6 @@ typedef struct {
 /** Below 256. Files store this number: 64 extent + 8 axes + base on a tensor shape (see cell_span), and 64
  * extent + 16 dim + index on others. */
 int node_place_pack(const reference_cell *shape, node_place place);
-
-/** For a member of a node tag. */
-node_place member_place(const sumac_mesh *mesh, tag_member member);
 
 static inline unsigned corners_of_entity(const reference_cell *shape, cell_entity entity)
 {
@@ -52,7 +51,8 @@ static inline mesh_side member_side(tag_member member)
     return (mesh_side){member.place.cell, member.place.side & ~SIDE_INWARD};
 }
 
-/** Starts zeroed. Once settled, the tag at `position` has members[start[position] .. start[position + 1]). */
+/** Starts zeroed. After mesh_settle_tags, the tag at `position` has members[start[position] .. start[position
+ * + 1]). */
 typedef struct {
     int64_t n_members;
     int64_t capacity;
@@ -102,7 +102,7 @@ typedef struct {
     tag_member *members;
 } tag_choice;
 
-/** Refuses a text with two meanings, but not one with none. */
+/** Refuses an ambiguous text, but not one that stands for no tag. */
 sumac_status tags_choose(const sumac_mesh *mesh, sumac_tag_kind kind, const char *text, tag_choice *choice);
 
 /** Also refuses a text that stands for no tag, except on an empty mesh, which has every tag. */
@@ -120,32 +120,28 @@ sumac_status face_members_count(const sumac_mesh *mesh, const tag_member *member
 sumac_status node_members_count(const sumac_mesh *mesh, const tag_member *members, int n_ranges,
                                 const int64_t *start, int64_t *counts);
 
-sumac_status node_list_add(const sumac_mesh *mesh, int32_t tag, int64_t cell, node_place place,
-                           tag_list *list);
-
 /** Drops from a sorted list the places that lie in a larger one of the same tag and cell. */
 void node_list_drop_covered(const sumac_mesh *mesh, tag_list *list);
 
-/** How the vertices of the root mesh that two choices hold compare, on the mesh's own cells. */
+/** Compares the face tags and the node tags that one text stands for, by their vertices in the mesh's own
+ * cells. Only vertices of the unrefined mesh count. */
 typedef struct {
     bool only_in_faces, only_in_nodes;
 } vertex_difference;
 
 sumac_status node_tags_compare_with_faces(const sumac_mesh *mesh, const char *text, vertex_difference *found);
 
-/** Replaces each point p by numbers[p], in the cells and the node tags. */
-void node_sets_renumber(raw_mesh *raw, const sumac_mesh *mesh, const int64_t *numbers);
-
-/** Adds a raw mesh's node tags to `mesh`, whose cells are oriented. Counts the tagged points and edges that
- * have no place in a cell. */
-sumac_status node_sets_locate(const raw_mesh *raw, sumac_mesh *mesh, int64_t *unmatched);
+/** Adds a raw mesh's node tags to `mesh`, whose cells are oriented. `roles` is [n_points]. Counts the tagged
+ * points and edges that have no place in a cell. */
+sumac_status node_sets_locate(const raw_mesh *raw, const uint32_t *roles, sumac_mesh *mesh,
+                              int64_t *unmatched);
 
 /** Completes them once the mesh has its topology. */
 sumac_status node_sets_finish(sumac_mesh *mesh);
 
 /* Nodes in refined meshes: tensor/node_places.c */
 
-/** Adds what becomes of a member when its cell, the child `child` of its parent, is treated as `mark` says.
+/** Adds to `made` what becomes of a member when its cell, child number `child` of its parent, gets a mark.
  *  `first` is the cell itself, its first child or its parent in the new mesh. */
 sumac_status node_member_inherit(int dim, tag_member member, sumac_mark mark, int child, sumac_index first,
                                  tag_list *made);

@@ -309,8 +309,6 @@ static void add_to_face_cells(const sumac_mesh *mesh, const cell_block *block)
 
 void mesh_drop_topology(sumac_mesh *mesh)
 {
-    if (!mesh->cell_faces && mesh->face_cells)
-        mesh->blocks->entities[1] = mesh->blocks->entities[2] = NULL; /* going away */
     for (cell_block *block = mesh->blocks; block < mesh->blocks + mesh->n_blocks; block++)
         for (int d = 1; d < 3; d++) {
             free(block->entities[d]);
@@ -325,7 +323,6 @@ void mesh_drop_topology(sumac_mesh *mesh)
 sumac_status mesh_number_topology(sumac_mesh *mesh, const vertex_cells *around)
 {
     numbering work = {.mesh = mesh, .around = around};
-    mesh_drop_topology(mesh);
     sumac_status status = ALLOCATE(work.shares, mesh->n_vertices);
     for (int b = 0; b < mesh->n_blocks; b++) {
         cell_block *block = &mesh->blocks[b];
@@ -342,11 +339,6 @@ sumac_status mesh_number_topology(sumac_mesh *mesh, const vertex_cells *around)
     mesh->n_faces = mesh->n_entities[mesh->dim - 1];
     if (!status) status = ALLOCATE(mesh->face_cells, mesh->n_faces);
     for (int b = 0; !status && b < mesh->n_blocks; b++) add_to_face_cells(mesh, &mesh->blocks[b]);
-    if (!status) { /* going away */
-        mesh->n_edges = mesh->dim == 3 ? mesh->n_entities[1] : 0;
-        mesh->cell_edges = mesh->dim == 3 ? mesh->blocks->entities[1] : NULL;
-        mesh->cell_faces = mesh->blocks->entities[mesh->dim - 1];
-    }
     return status;
 }
 

@@ -2,13 +2,13 @@
 
 #include <string.h>
 
-void sample_add(sample *blocks, block box, int nx, int ny, int nz)
+void sample_add(sample *blocks, brick box, int nx, int ny, int nz)
 {
     const int n[3] = {nx, ny, blocks->dim == 3 ? nz : 1};
     for (int i = 0; i < n[0] * n[1] * n[2]; i++) {
         assert_true(blocks->n_blocks < (int)(sizeof blocks->blocks / sizeof *blocks->blocks));
         const int at[3] = {i % nx, i / nx % ny, i / nx / ny};
-        block *part = &blocks->blocks[blocks->n_blocks++];
+        brick *part = &blocks->blocks[blocks->n_blocks++];
         part->sheet = box.sheet;
         for (int a = 0; a < 3; a++) {
             part->lower[a] = box.lower[a] + (box.upper[a] - box.lower[a]) * at[a] / n[a];
@@ -17,7 +17,7 @@ void sample_add(sample *blocks, block box, int nx, int ny, int nz)
     }
 }
 
-static vec3 block_node(const block *cell, int dim, int degree, int node)
+static vec3 block_node(const brick *cell, int dim, int degree, int node)
 {
     vec3 point = {{0}};
     for (int a = 0; a < dim; a++, node /= degree + 1)
@@ -52,7 +52,7 @@ sumac_status sample_build(const sample *blocks, sumac_mesh **mesh)
     }
     int64_t n_faces = 0;
     for (int64_t cell = 0; cell < n_cells; cell++) {
-        const block *given = &blocks->blocks[cell];
+        const brick *given = &blocks->blocks[cell];
         cell_tags[cell] = given->sheet;
         for (int side = 0; side < 2; side++) {
             if ((side ? given->upper[0] : given->lower[0]) != side) continue;
@@ -79,7 +79,7 @@ sumac_status sample_build(const sample *blocks, sumac_mesh **mesh)
 sumac_mesh *mapped_box(int dim, int n, int degree, point_map *map)
 {
     sample blocks = {.dim = dim, .degree = degree, .map = map};
-    sample_add(&blocks, (block){.upper = {1, 1, 1}}, n, n, n);
+    sample_add(&blocks, (brick){.upper = {1, 1, 1}}, n, n, n);
     sumac_mesh *mesh = NULL;
     assert_ok(sample_build(&blocks, &mesh));
     return mesh;
@@ -119,7 +119,7 @@ static void shuffle(int *items, int n, uint64_t *seed)
 
 sumac_status copy_as_leaves(const sumac_mesh *mesh, point_map *map, uint64_t seed, sumac_mesh **copy)
 {
-    const int dim = mesh->dim, degree = mesh->geometry_degree, n = nodes_per_cell(mesh);
+    const int dim = mesh->dim, degree = mesh->blocks[0].geometry->degree, n = nodes_per_cell(mesh);
     const int64_t n_nodes = (int64_t)mesh->n_cells * n, n_points = n_nodes + mesh->n_vertices;
     double *points = test_calloc(n_points * dim, sizeof *points);
     int64_t *cells = test_calloc(n_nodes, sizeof *cells);
@@ -141,10 +141,11 @@ sumac_status copy_as_leaves(const sumac_mesh *mesh, point_map *map, uint64_t see
         const vec3 point = map(vec3_load(dim, points + i * dim));
         memcpy(points + i * dim, point.x, dim * sizeof *points);
     }
-    const sumac_status status = sumac_mesh_create(
-        SUMAC_MESH(.cell_type = mesh->cell_type, .nodes_per_cell = n, .node_order = SUMAC_ORDER_TENSOR,
-                   .n_points = n_points, .points = points, .n_cells = mesh->n_cells, .cells = cells),
-        copy);
+    const sumac_status status =
+        sumac_mesh_create(SUMAC_MESH(.cell_type = info_of(mesh).cell_type, .nodes_per_cell = n,
+                                     .node_order = SUMAC_ORDER_TENSOR, .n_points = n_points, .points = points,
+                                     .n_cells = mesh->n_cells, .cells = cells),
+                          copy);
     test_free(points);
     test_free(cells);
     test_free(order);

@@ -1,7 +1,7 @@
 /* Meshes for the tests, and a check of hanging nodes that uses nothing but positions. */
 #pragma once
 
-#include "mesh/cell.h"
+#include "mesh/tensor/corners.h"
 #include "support/support.h"
 
 /** A cell with edges along the axes. Blocks share the corners that they have at one place, except that two
@@ -10,7 +10,7 @@ typedef struct {
     double lower[3];
     double upper[3];
     int sheet;
-} block;
+} brick;
 
 typedef vec3 point_map(vec3 point);
 
@@ -20,11 +20,11 @@ typedef struct {
     point_map *map; /* of the nodes; default: none */
     double tip;
     int n_blocks;
-    block blocks[600];
+    brick blocks[600];
 } sample;
 
 /** Adds the box from `lower` to `upper`, cut into n[0] by n[1] by n[2] blocks. */
-void sample_add(sample *blocks, block box, int nx, int ny, int nz);
+void sample_add(sample *blocks, brick box, int nx, int ny, int nz);
 
 /** Sides in the planes x = 0 and x = 1 get the tags 1 and 2, and each cell the tag of its sheet. */
 sumac_status sample_build(const sample *blocks, sumac_mesh **mesh);
@@ -35,7 +35,7 @@ sumac_mesh *mapped_box(int dim, int n, int degree, point_map *map);
 /** A smooth map of the unit box onto itself that is quadratic along each axis. */
 vec3 bend(vec3 point);
 
-/** The same cells as a file of leaves would hold them: in another order, each turned or mirrored at random,
+/** The same cells as a file of leaves would hold them: in another order, each rotated or mirrored at random,
  *  and with the nodes moved by `map`, if there is one. */
 sumac_status copy_as_leaves(const sumac_mesh *mesh, point_map *map, uint64_t seed, sumac_mesh **copy);
 

@@ -225,8 +225,8 @@ static void cell_of_the_highest_degree_is_refined_and_put_back(void **state)
 static void tags_follow_refining_and_coarsening(void **state)
 {
     sample blocks = {.dim = 3};
-    sample_add(&blocks, (block){{0, 0, 0}, {1, 0.5, 1}, 7}, 2, 1, 2);
-    sample_add(&blocks, (block){{0, 0.5, 0}, {1, 1, 1}, -3}, 2, 1, 2);
+    sample_add(&blocks, (brick){{0, 0, 0}, {1, 0.5, 1}, 7}, 2, 1, 2);
+    sample_add(&blocks, (brick){{0, 0.5, 0}, {1, 1, 1}, -3}, 2, 1, 2);
     sumac_mesh *mesh = NULL;
     assert_ok(sample_build(&blocks, &mesh));
     uint64_t seed = 2;

@@ -210,8 +210,8 @@ static void crack_within_one_body_is_counted(void **state)
 {
     for (int dim = 2; dim <= 3; dim++) {
         sample blocks = {.dim = dim, .tip = 1.9};
-        sample_add(&blocks, (block){{0, 0, 0}, {3, 1, 1}, 1}, 3, 1, 1);
-        sample_add(&blocks, (block){{0, -1, 0}, {3, 0, 1}, 2}, 3, 1, 1);
+        sample_add(&blocks, (brick){{0, 0, 0}, {3, 1, 1}, 1}, 3, 1, 1);
+        sample_add(&blocks, (brick){{0, -1, 0}, {3, 0, 1}, 2}, 3, 1, 1);
         sumac_mesh *mesh = NULL;
         assert_ok(sample_build(&blocks, &mesh));
         assert_true(bodies_of(mesh).bodies == 1 && bodies_of(mesh).coincident_faces == 2);

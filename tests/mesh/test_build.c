@@ -1,6 +1,7 @@
 #include <omp.h>
 #include <string.h>
 
+#include "mesh/node_order.h"
 #include "mesh/raw.h"
 #include "mesh/samples.h"
 #include "partition/part.h"
@@ -33,7 +34,7 @@ static void box_has_its_counts_volume_and_tags(void **state)
         &mesh));
     const sumac_mesh_info info = info_of(mesh);
     assert_int_equal(info.vertices, 4 * 5 * 6);
-    assert_int_equal(mesh->n_edges, 3 * 5 * 6 + 4 * 4 * 6 + 4 * 5 * 5);
+    assert_int_equal(mesh->n_entities[1], 3 * 5 * 6 + 4 * 4 * 6 + 4 * 5 * 5);
     assert_int_equal(mesh->n_faces, 4 * 4 * 5 + 3 * 5 * 5 + 3 * 4 * 6);
     assert_int_equal(info.boundary_faces, 2 * (20 + 15 + 12));
     assert_true(info.lower[0] == -1 && info.upper[2] == 5);
@@ -52,7 +53,7 @@ static void unstructured_meshes_have_the_euler_number_of_a_ball(void **state)
     for (int dim = 2; dim <= 3; dim++) {
         sumac_mesh *mesh = unstructured_mesh(dim, 2, 5);
         const int faces_and_cells = dim == 3 ? mesh->n_faces - mesh->n_cells : mesh->n_cells;
-        assert_int_equal(mesh->n_vertices - edge_count(mesh) + faces_and_cells, 1);
+        assert_int_equal(mesh->n_vertices - mesh->n_entities[1] + faces_and_cells, 1);
         assert_null(mesh->masks);
         assert_hanging_fits_geometry(mesh);
         sumac_mesh_destroy(mesh);
@@ -64,23 +65,26 @@ static void vtk_order_is_that_of_the_triquadratic_cell(void **state)
     static const int expected[27] = {0,  2,  8, 6,  18, 20, 26, 24, 1,  5,  7, 3,  19, 23,
                                      25, 21, 9, 11, 17, 15, 12, 14, 10, 16, 4, 22, 13};
     int places[27];
-    mesh_vtk_order(3, 2, places);
+    const element *geometry = NULL;
+    assert_ok(element_create_geometry(&reference_hexahedron, 2, &geometry));
+    node_order_vtk(geometry, places);
+    element_destroy(geometry);
     assert_memory_equal(places, expected, sizeof places);
 }
 
-static void curved_cells_follow_their_map_however_they_are_turned(void **state)
+static void curved_cells_follow_their_map_however_they_are_rotated(void **state)
 {
     for (int dim = 2; dim <= 3; dim++)
         for (int degree = 2; degree <= 4; degree++) {
-            sumac_mesh *mesh = mapped_box(dim, 2, degree, bend), *turned = NULL;
+            sumac_mesh *mesh = mapped_box(dim, 2, degree, bend), *rotated = NULL;
             const vec3 reference = {{0.3, 0.9, dim == 3 ? 0.6 : 0}};
             assert_near(vec3_distance(mapped(mesh, 0, reference), bend(vec3_scale(0.5, reference))), 0,
                         1e-14);
-            assert_ok(copy_as_leaves(mesh, NULL, degree, &turned));
-            assert_near(volume_of(turned), 1, 1e-13);
-            assert_hanging_fits_geometry(turned);
+            assert_ok(copy_as_leaves(mesh, NULL, degree, &rotated));
+            assert_near(volume_of(rotated), 1, 1e-13);
+            assert_hanging_fits_geometry(rotated);
             sumac_mesh_destroy(mesh);
-            sumac_mesh_destroy(turned);
+            sumac_mesh_destroy(rotated);
         }
 }
 
@@ -235,19 +239,23 @@ static void wrong_arguments_are_refused(void **state)
 
 static void side_tags_stay_on_their_faces_when_a_cell_is_mirrored(void **state)
 {
-    raw_mesh raw = {.dim = 2, .geometry_degree = 1, .n_points = 5, .n_cells = 1, .n_face_tags = 1};
+    raw_mesh raw = {.dim = 2,
+                    .n_points = 5,
+                    .n_blocks = 1,
+                    .blocks = {{&reference_quadrilateral, 1, 1, NULL}},
+                    .n_face_tags = 1};
     assert_ok(ALLOCATE(raw.points, 10));
-    assert_ok(ALLOCATE(raw.cells, 4));
+    assert_ok(ALLOCATE(raw.blocks[0].cells, 4));
     assert_ok(ALLOCATE(raw.face_tags, 1));
-    if (raw.points && raw.cells && raw.face_tags) {
+    if (raw.points && raw.blocks[0].cells && raw.face_tags) {
         memcpy(raw.points, (double[]){1, 0, 0, 0, 1, 1, 0, 1, NAN, NAN}, 10 * sizeof(double));
-        memcpy(raw.cells, IN_ORDER, 4 * sizeof(int64_t));
+        memcpy(raw.blocks[0].cells, IN_ORDER, 4 * sizeof(int64_t));
         raw.face_tags[0] = (raw_face_tag){.corners = {-1}, .side = 0, .tag = 9};
     }
     sumac_mesh *mesh = NULL;
     mesh_changes changes;
     assert_ok(mesh_build(&raw, &mesh, &changes));
-    assert_true(changes.turned_cells == 1 && changes.unused_points == 1);
+    assert_true(changes.mirrored_cells == 1 && changes.unused_points == 1);
     mesh_side *sides = NULL;
     assert_ok(mesh_select_sides(mesh, "9", &sides, &(int64_t){0}));
     assert_near(cell_span_middle(mesh, 0, span_of_side(2, sides[0].side)).x[0], 1, 0);
@@ -289,8 +297,10 @@ static void meshes_do_not_depend_on_the_threads(void **state)
     omp_set_num_threads(threads);
     const size_t n = meshes[0]->n_cells;
     assert_true(volumes[0] == volumes[1]);
-    assert_memory_equal(meshes[0]->cell_edges, meshes[1]->cell_edges, 12 * n * sizeof(sumac_index));
-    assert_memory_equal(meshes[0]->cell_faces, meshes[1]->cell_faces, 6 * n * sizeof(sumac_index));
+    assert_memory_equal(meshes[0]->blocks[0].entities[1], meshes[1]->blocks[0].entities[1],
+                        12 * n * sizeof(sumac_index));
+    assert_memory_equal(meshes[0]->blocks[0].entities[2], meshes[1]->blocks[0].entities[2],
+                        6 * n * sizeof(sumac_index));
     assert_memory_equal(meshes[0]->masks, meshes[1]->masks, n * sizeof(uint16_t));
     for (int i = 0; i < 2; i++) sumac_mesh_destroy(meshes[i]);
 }
@@ -301,7 +311,7 @@ int main(void)
         cmocka_unit_test(box_has_its_counts_volume_and_tags),
         cmocka_unit_test(unstructured_meshes_have_the_euler_number_of_a_ball),
         cmocka_unit_test(vtk_order_is_that_of_the_triquadratic_cell),
-        cmocka_unit_test(curved_cells_follow_their_map_however_they_are_turned),
+        cmocka_unit_test(curved_cells_follow_their_map_however_they_are_rotated),
         cmocka_unit_test(worst_cell_is_the_most_skewed_one),
         cmocka_unit_test(straight_hexahedra_have_the_measures_of_their_jacobian),
         cmocka_unit_test(tangles_that_no_corner_shows_are_found),

@@ -95,8 +95,8 @@ static void crack_stays_open_however_its_sides_are_refined(void **state)
 {
     for (int dim = 2; dim <= 3; dim++) {
         sample blocks = {.dim = dim, .tip = 0.9};
-        sample_add(&blocks, (block){{0, 0, 0}, {2, 1, 1}, 1}, 2, 1, 1);
-        sample_add(&blocks, (block){{0, -1, 0}, {2, 0, 1}, 2}, 2, 1, 1);
+        sample_add(&blocks, (brick){{0, 0, 0}, {2, 1, 1}, 1}, 2, 1, 1);
+        sample_add(&blocks, (brick){{0, -1, 0}, {2, 0, 1}, 2}, 2, 1, 1);
         sumac_mesh *mesh = NULL;
         assert_ok(sample_build(&blocks, &mesh));
         assert_int_equal(info_of(mesh).boundary_faces, dim == 2 ? 10 : 18);
@@ -118,10 +118,10 @@ static void crack_stays_open_however_its_sides_are_refined(void **state)
 static void floor_of_a_pit_among_finer_cells_is_boundary(void **state)
 {
     sample blocks = {.dim = 3};
-    sample_add(&blocks, (block){{0, 0, -1}, {3, 3, 0}, 0}, 3, 3, 1);
+    sample_add(&blocks, (brick){{0, 0, -1}, {3, 3, 0}, 0}, 3, 3, 1);
     for (int i = 0; i < 9; i++) {
         const int x = i % 3, y = i / 3;
-        if (i != 4) sample_add(&blocks, (block){{x, y, 0}, {x + 1, y + 1, 0.5}, 0}, 2, 2, 1);
+        if (i != 4) sample_add(&blocks, (brick){{x, y, 0}, {x + 1, y + 1, 0.5}, 0}, 2, 2, 1);
     }
     sumac_mesh *mesh = NULL;
     assert_ok(sample_build(&blocks, &mesh));
@@ -134,7 +134,7 @@ static void floor_of_a_pit_among_finer_cells_is_boundary(void **state)
 static sample coarse_cell(int dim)
 {
     sample blocks = {.dim = dim};
-    sample_add(&blocks, (block){{-1, 0, 0}, {0, 1, 1}, 0}, 1, 1, 1);
+    sample_add(&blocks, (brick){{-1, 0, 0}, {0, 1, 1}, 0}, 1, 1, 1);
     return blocks;
 }
 
@@ -156,21 +156,21 @@ static void jump_of_two_levels_is_refused(void **state)
     for (int dim = 2; dim <= 3; dim++)
         for (int n = 4; n <= 8; n += 4) {
             sample blocks = coarse_cell(dim);
-            sample_add(&blocks, (block){{0, 0, 0}, {0.25, 1, 1}, 0}, 1, n, n);
+            sample_add(&blocks, (brick){{0, 0, 0}, {0.25, 1, 1}, 0}, 1, n, n);
             assert_misfit(&blocks, "jump of two levels");
         }
     sample blocks = coarse_cell(2);
-    sample_add(&blocks, (block){{0, 0, 0}, {0.5, 0.5, 0}, 0}, 2, 2, 1);
-    sample_add(&blocks, (block){{0, 0.5, 0}, {0.5, 1, 0}, 0}, 1, 1, 1);
+    sample_add(&blocks, (brick){{0, 0, 0}, {0.5, 0.5, 0}, 0}, 2, 2, 1);
+    sample_add(&blocks, (brick){{0, 0.5, 0}, {0.5, 1, 0}, 0}, 1, 1, 1);
     assert_misfit(&blocks, "jump of two levels");
 }
 
 static void jump_of_two_levels_across_an_edge_alone_is_refused(void **state)
 {
     sample blocks = coarse_cell(3);
-    sample_add(&blocks, (block){{0, 0, 0}, {0.5, 1, 1}, 0}, 1, 2, 2);
-    sample_add(&blocks, (block){{-1, 1, 0}, {0, 1.5, 1}, 0}, 2, 1, 2);
-    sample_add(&blocks, (block){{0, 1, 0}, {0.5, 1.5, 1}, 0}, 2, 2, 4);
+    sample_add(&blocks, (brick){{0, 0, 0}, {0.5, 1, 1}, 0}, 1, 2, 2);
+    sample_add(&blocks, (brick){{-1, 1, 0}, {0, 1.5, 1}, 0}, 2, 1, 2);
+    sample_add(&blocks, (brick){{0, 1, 0}, {0.5, 1.5, 1}, 0}, 2, 2, 4);
     assert_misfit(&blocks, "jump of two levels");
 }
 
@@ -180,14 +180,14 @@ static void vertex_off_the_middle_is_refused(void **state)
     for (int dim = 2; dim <= 3; dim++) {
         for (int i = 0; i < 4; i++) {
             sample blocks = coarse_cell(dim);
-            sample_add(&blocks, (block){{0, 0, 0}, {1, cuts[i], 1}, 0}, 1, 1, 2);
-            sample_add(&blocks, (block){{0, cuts[i], 0}, {1, 1, 1}, 0}, 1, 1, 2);
+            sample_add(&blocks, (brick){{0, 0, 0}, {1, cuts[i], 1}, 0}, 1, 1, 2);
+            sample_add(&blocks, (brick){{0, cuts[i], 0}, {1, 1, 1}, 0}, 1, 1, 2);
             assert_misfit(&blocks, "not at its middle");
         }
         sample thirds = coarse_cell(dim), corner = coarse_cell(dim);
-        sample_add(&thirds, (block){{0, 0, 0}, {1, 1, 1}, 0}, 1, 3, 3);
+        sample_add(&thirds, (brick){{0, 0, 0}, {1, 1, 1}, 0}, 1, 3, 3);
         assert_misfit(&thirds, "not at its middle");
-        sample_add(&corner, (block){{0, 0, 0}, {1, 0.6, 0.6}, 0}, 2, 1, 1);
+        sample_add(&corner, (brick){{0, 0, 0}, {1, 0.6, 0.6}, 0}, 2, 1, 1);
         assert_misfit(&corner, "not at its middle");
     }
 }
@@ -208,12 +208,12 @@ static void misfits_on_curved_faces_and_gaps_are_refused(void **state)
 {
     sumac_mesh *mesh = NULL;
     sample blocks = coarse_cell(3);
-    sample_add(&blocks, (block){{0, 0, 0}, {1, 1, 1}, 0}, 1, 2, 2);
+    sample_add(&blocks, (brick){{0, 0, 0}, {1, 1, 1}, 0}, 1, 2, 2);
     blocks.map = lift_face_centre;
     assert_refused(sample_build(&blocks, &mesh), SUMAC_ERROR_MESH,
                    "splits a face of cell 0 near (-0.5, 0.5, 0.5)");
     blocks = coarse_cell(3);
-    sample_add(&blocks, (block){{0, 0, 0}, {1, 1, 1}, 0}, 1, 3, 3);
+    sample_add(&blocks, (brick){{0, 0, 0}, {1, 1, 1}, 0}, 1, 3, 3);
     blocks.degree = 2;
     blocks.map = bulge;
     assert_refused(sample_build(&blocks, &mesh), SUMAC_ERROR_MESH, "inside a face of cell 0");
@@ -222,11 +222,11 @@ static void misfits_on_curved_faces_and_gaps_are_refused(void **state)
 static void face_that_is_split_one_way_or_in_part_is_refused(void **state)
 {
     sample blocks = coarse_cell(3);
-    sample_add(&blocks, (block){{0, 0, 0}, {1, 1, 1}, 0}, 1, 2, 1);
+    sample_add(&blocks, (brick){{0, 0, 0}, {1, 1, 1}, 0}, 1, 2, 1);
     assert_misfit(&blocks, "anisotropic");
     for (int dim = 2; dim <= 3; dim++) {
         blocks = coarse_cell(dim);
-        sample_add(&blocks, (block){{0, 0, 0}, {1, 0.5, 1}, 0}, 1, 1, 2);
+        sample_add(&blocks, (brick){{0, 0, 0}, {1, 0.5, 1}, 0}, 1, 1, 2);
         assert_misfit(&blocks, "only a part");
     }
 }
@@ -235,8 +235,8 @@ static void thin_layers_and_narrow_gaps_are_not_contacts(void **state)
 {
     for (int dim = 2; dim <= 3; dim++) {
         sample blocks = coarse_cell(dim);
-        sample_add(&blocks, (block){{0, 0, 0}, {1e-6, 1, 1}, 0}, 5, 1, 1);
-        sample_add(&blocks, (block){{2e-6, 0, 0}, {3e-6, 1, 1}, 0}, 1, 3, 3);
+        sample_add(&blocks, (brick){{0, 0, 0}, {1e-6, 1, 1}, 0}, 5, 1, 1);
+        sample_add(&blocks, (brick){{2e-6, 0, 0}, {3e-6, 1, 1}, 0}, 1, 3, 3);
         sumac_mesh *mesh = NULL;
         assert_ok(sample_build(&blocks, &mesh));
         assert_null(mesh->masks);

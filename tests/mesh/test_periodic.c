@@ -136,8 +136,8 @@ static void faces_that_differ_are_refused(void **state)
 {
     sumac_mesh *meshes[3] = {mapped_box(2, 3, 1, bend), mapped_box(2, 1, 3, ripple)};
     sample step = {.dim = 2};
-    sample_add(&step, (block){{0, 0, 0}, {0.5, 1, 0}, 0}, 1, 2, 1);
-    sample_add(&step, (block){{0.5, 0, 0}, {1, 0.5, 0}, 0}, 1, 1, 1);
+    sample_add(&step, (brick){{0, 0, 0}, {0.5, 1, 0}, 0}, 1, 2, 1);
+    sample_add(&step, (brick){{0.5, 0, 0}, {1, 0.5, 0}, 0}, 1, 1, 1);
     assert_ok(sample_build(&step, &meshes[2]));
     for (int i = 0; i < 3; i++) {
         assert_refused(try_pair(meshes[i], "1", "2"), SUMAC_ERROR_MESH, "do not match: the face of cell");

@@ -148,8 +148,8 @@ static int most_bent_axis(const bernstein *p)
 static void halve(bernstein *p, int axis, double *lower)
 {
     const int stride = stride_of(p, axis), n = p->n[axis];
-    for (int block = 0; block < bernstein_size(p); block += n * stride)
-        for (int first = block; first < block + stride; first++)
+    for (int plane = 0; plane < bernstein_size(p); plane += n * stride)
+        for (int first = plane; first < plane + stride; first++)
             for (int step = 0; step < n; step++) {
                 lower[first + step * stride] = p->c[first];
                 for (int i = first; i < first + (n - 1 - step) * stride; i += stride)

@@ -21,17 +21,6 @@ static inline int edge_through(int dim, int corner, int axis)
     return dim == 3 ? 4 * axis + k : 2 * (1 - axis) + k;
 }
 
-static inline int edge_axis(int dim, int edge)
-{
-    return dim == 3 ? edge / 4 : 1 - edge / 2;
-}
-
-/** The corner at the lower (0) or upper (1) end of an edge. */
-static inline int edge_corner(int dim, int edge, int end)
-{
-    return side_corner(2 * edge_axis(dim, edge) + end, edge & (dim == 3 ? 3 : 1));
-}
-
 static inline int edges_per_cell(int dim)
 {
     return dim == 3 ? 12 : 4;

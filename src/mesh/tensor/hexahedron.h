@@ -21,10 +21,11 @@ static inline double hexahedron_volume(const vec3 *x)
 /** The least scaled Jacobian at the corners. */
 static inline double hexahedron_quality(const vec3 *x)
 {
-    vec3 edges[12];
+    vec3 edges[12]; /* edge 4a + k joins the corners k of the two sides across axis a */
 #pragma GCC unroll 12
     for (int edge = 0; edge < 12; edge++)
-        edges[edge] = vec3_unit(vec3_minus(x[edge_corner(3, edge, 1)], x[edge_corner(3, edge, 0)]));
+        edges[edge] = vec3_unit(
+            vec3_minus(x[side_corner(edge / 4 * 2 + 1, edge % 4)], x[side_corner(edge / 4 * 2, edge % 4)]));
     double least = 1;
 #pragma GCC unroll 8
     for (int k = 0; k < 8; k++) {
