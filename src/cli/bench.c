@@ -58,7 +58,7 @@ static sumac_status multiply(void *context)
 /* Numbers of 24 bits, so that both precisions hold them exactly. */
 static sumac_status fill_random(const problem *task, uint64_t state, double *host, sumac_vector *vector)
 {
-    /* A residual may be defined only near zero, as one is that takes the logarithm of det(I + grad u). */
+    /* A residual may be defined only near zero, for example if it takes log det(I + grad u). */
     const double size = task->op_info.linear ? 1 : 0x1p-20;
     state += (uint64_t)ranks_own() << 32;
     for (int64_t i = 0; i < task->unknowns; i++) {

@@ -34,7 +34,7 @@ outcome report_cg_rate(const problem *task, vector_pair *work, double apply_seco
 {
     const double affordable = seconds / (RUNS * 1.5 * apply_seconds);
     int iterations = (int)fmin(MOST_ITERATIONS, fmax(LEAST_ITERATIONS, affordable));
-    /* The default would add a check of the error in float32, whose iterations are not counted. */
+    /* The default tolerance would add a check of the error in float32, whose iterations are not counted. */
     const double tolerance = task->op_info.precision == SUMAC_FLOAT32 ? 1e-5 : 1e-10;
     double rates[RUNS] = {0};
     sumac_solver *solver = NULL;

@@ -52,7 +52,6 @@ outcome parameters_parse(const parameter_settings *settings, const sumac_physics
     return result;
 }
 
-/* A constant costs the kernel no memory traffic. */
 static bool underflows(const sumac_operator *op, const double *values, int count)
 {
     sumac_operator_info info = {.size = sizeof info};
@@ -62,6 +61,7 @@ static bool underflows(const sumac_operator *op, const double *values, int count
            info.precision == SUMAC_FLOAT32;
 }
 
+/* A formula without x, y and z is set as a constant, which costs the kernel no memory traffic. */
 outcome parameter_set(sumac_operator *op, const char *name, const char *option, expression *formula)
 {
     const int count = expression_count(formula);

@@ -58,8 +58,8 @@ static outcome check_launcher(launcher_sign sign, const launch_facts *mpi)
 }
 
 #ifdef SUMAC_HAVE_MPI
-/* The module lies beside the library, whose file holds the text of its version. With a static library, the
- * program's run path leads to it. MPI's own plug-ins need its symbols. */
+/* The module lies beside the library, which dladdr finds by its version string. With a static library, the
+ * program's run path leads to it. RTLD_GLOBAL lets MPI's own plug-ins see MPI's symbols. */
 static outcome start_mpi(launch_facts *facts)
 {
     static const char name[] = "libsumac_launch.so";

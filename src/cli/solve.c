@@ -95,8 +95,8 @@ static sumac_status create_newton(solve_job *job, sumac_operator *load, sumac_so
     return status;
 }
 
-/* A linear solve may drop this much at first. What it did drop is then held against the errors of quadrature.
- */
+/* The share of a free body's loads that a linear solve may drop to balance them. What it did drop is
+ * afterwards compared with the error of quadrature. */
 static const double most_quadrature_error = 0.01;
 
 static bool checks_quadrature(const solve_job *job)

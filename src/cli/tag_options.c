@@ -28,7 +28,8 @@ static outcome check_all_is_free(const sumac_mesh *mesh, bool to_fix)
         faces.tags ? "face" : "node", WHOLE_BOUNDARY);
 }
 
-/* The library refuses a name that has both meanings, but a number belongs to the faces. */
+/* The library refuses a name that is both a face tag and a node tag, but takes such a number for the faces.
+ */
 static outcome note_hidden_nodes(const sumac_mesh *mesh, const char *text)
 {
     sumac_tag_match faces = {.size = sizeof faces};

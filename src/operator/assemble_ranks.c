@@ -7,7 +7,8 @@ typedef struct {
     double value;
 } matrix_entry;
 
-/* Where an entry of a layout belongs. Global numbers count rank by rank, and within each field by field. */
+/* Which rank owns an entry of a layout, and its numbers there and globally. Global numbers count rank by
+ * rank, and within each field by field. */
 typedef struct {
     int rank;
     int64_t local, global;

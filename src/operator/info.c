@@ -54,11 +54,11 @@ sumac_status sumac_operator_get_info(const sumac_operator *op, sumac_operator_in
 
 static void fill_colors(const cell_schedule *schedule, int32_t first_color, int32_t *colors)
 {
-    for (int64_t color = 0, position = 0; color < schedule->n_colors; color++) {
+    int64_t position = 0;
+    for (sumac_index color = 0; color < schedule->n_colors; color++) {
         const int64_t end = (int64_t)schedule_first_batch(schedule, color + 1) * schedule->batch_cells;
         for (; position < end; position++)
-            if (schedule->rows[position] >= 0)
-                colors[schedule->rows[position]] = first_color + (int32_t)color;
+            if (schedule->rows[position] >= 0) colors[schedule->rows[position]] = first_color + color;
     }
 }
 

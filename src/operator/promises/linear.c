@@ -18,7 +18,7 @@ enum {
     N_ROWS = 24
 };
 
-/* Most are near 1. */
+/* What x is multiplied by in a row. Most factors are near 1. */
 static double factor_of(const promise_probe *probe, int row)
 {
     const double place =
@@ -45,7 +45,7 @@ static void fill(const promise_probe *probe)
     }
 }
 
-/* Of the responses to inputs of size 1. */
+/* The largest response to the inputs of size 1. */
 static double size_of(const promise_probe *probe, int number)
 {
     double size = 0;

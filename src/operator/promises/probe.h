@@ -16,9 +16,9 @@ typedef struct {
     const physics_declaration *declaration;
     int dim;
     sumac_precision precision;
-    int n_in, n_out; /* numbers in the rows of declaration.h */
+    int n_in, n_out; /* of the physics' inputs and outputs at a point; see declaration.h */
     uint64_t seed;
-    double *in;  /* [row][n_in] */
+    double *in;  /* [row][n_in]: a row for each call */
     double *out; /* [row][n_out] */
 } promise_probe;
 
@@ -58,14 +58,13 @@ static inline double probe_result(const promise_probe *probe, int row, int numbe
     return probe->out[(int64_t)row * probe->n_out + number];
 }
 
-/** The error that a result may have beside its own size. In float64 a physics may still compute with floats.
- */
+/** The relative error that a result may have. In float64 a physics may still compute with floats. */
 static inline double probe_tolerance(const promise_probe *probe)
 {
     return probe->precision == SUMAC_FLOAT32 ? 0x1p-10 : 0x1p-20;
 }
 
-/** The error that it may have when terms of size `terms` cancel, or underflow. */
+/** The absolute error that it may have when terms of size `terms` cancel, or underflow. */
 static inline double probe_noise(const promise_probe *probe, double terms)
 {
     return 1024 * (probe->precision == SUMAC_FLOAT32 ? FLT_EPSILON * terms + FLT_MIN

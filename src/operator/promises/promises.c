@@ -171,7 +171,7 @@ static sumac_status may_hold_later(const prober *work, sample_set *samples, bool
     return status;
 }
 
-/* Finds out whether the verdict depends on the parameters. It changes those of the samples. */
+/* Finds out whether the verdict depends on the parameters. It overwrites the samples' parameters. */
 static sumac_status find_dependence(const prober *work, sample_set *samples, form_promises *record)
 {
     const int n_parameters = form_count(work->form, ROLE_PARAMETER);
