@@ -53,7 +53,7 @@ sumac_status system_locate(const linear_system *system, double **positions)
     const int64_t dim = system_dim(system);
     int64_t before = 0, total = 0;
     sumac_status status = ALLOCATE(*positions, dim * system->length);
-    status = comm_count(system_comm(system), status, system->length, &before, &total);
+    if (!status) status = comm_count(system_comm(system), status, system->length, &before, &total);
     for (int64_t i = 0; !layout && i < system->length && !status; i++) (*positions)[i] = (double)(before + i);
     for (int f = 0; layout && f < layout->n_fields && !status; f++)
         status = sumac_space_get_positions(layout->spaces[f], *positions + dim * layout->offsets[f],
