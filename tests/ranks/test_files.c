@@ -3,6 +3,7 @@
 #include <sumac/mpi.h>
 
 #include "ranks/twins.h"
+#include "space/meshes.h"
 
 static const sumac_periodic_pair pair = {"5", "6"};
 static const sumac_space_options cubic = {.size = sizeof cubic, .degree = 3, .components = 2};
@@ -65,6 +66,17 @@ static void a_vector_saved_on_three_ranks_loads_on_one_and_on_four(void **state)
     save_or_load_on(1, false, mesh.of[WHOLE]);
     save_or_load_on(4, false, mesh.of[WHOLE]);
     twin_mesh_destroy(mesh);
+}
+
+static void a_vector_on_triangles_loads_on_other_ranks(void **state)
+{
+    for (int mixed = 0; mixed < 2; mixed++) {
+        sumac_mesh *whole = triangle_lattice(4, mixed, true, 1);
+        save_or_load_on(3, true, whole);
+        save_or_load_on(1, false, whole);
+        save_or_load_on(4, false, whole);
+        sumac_mesh_destroy(whole);
+    }
 }
 
 static void a_saved_vector_has_the_same_bits_in_any_partition_and_in_none(void **state)
@@ -168,6 +180,7 @@ static void a_market_file_has_the_rows_of_all_ranks(void **state)
 
 static const struct CMUnitTest tests[] = {
     cmocka_unit_test(a_vector_saved_on_three_ranks_loads_on_one_and_on_four),
+    cmocka_unit_test(a_vector_on_triangles_loads_on_other_ranks),
     cmocka_unit_test(a_saved_vector_has_the_same_bits_in_any_partition_and_in_none),
     cmocka_unit_test(a_written_solution_reads_back_as_the_whole_mesh),
     cmocka_unit_test(a_writer_takes_an_array_on_all_ranks_or_on_none),
