@@ -5,6 +5,7 @@
 
 #include "comm/comm.h"
 #include "device/device.h"
+#include "mesh/split_quads.h"
 #include "ranks/twins.h"
 
 typedef struct {
@@ -93,6 +94,19 @@ static void curved_cells_in_any_orientation_work_in_float32(void **state)
     check_linear(twin_operator_create(mesh, SUMAC_SPACE(.degree = 3, .components = 2), sumac_helmholtz(),
                                       (sumac_operator_options){.precision = SUMAC_FLOAT32}, "hole"));
     twin_mesh_destroy(mesh);
+}
+
+static void curved_triangles_and_mixed_meshes_work_across_ranks(void **state)
+{
+    const sumac_periodic_pair pair = {"1", "2"};
+    for (int every = 1; every <= 2; every++) {
+        twin_mesh mesh = twin_partition(split_square(5, 2, every));
+        check_linear(twin_operator_create(mesh, SUMAC_SPACE(.degree = 3), sumac_laplace(), usual, ""));
+        twin_scatter(&mesh, every);
+        check_linear(twin_operator_create(mesh, SUMAC_SPACE(.degree = 3, .n_periodic = 1, .periodic = &pair),
+                                          sumac_laplace(), usual, "3"));
+        twin_mesh_destroy(mesh);
+    }
 }
 
 static void periodic_partners_may_lie_on_other_ranks(void **state)
@@ -476,6 +490,7 @@ static void each_rank_takes_the_gpu_of_its_place_on_the_node(void **state)
 static const struct CMUnitTest tests[] = {
     cmocka_unit_test(hanging_nodes_and_fixed_unknowns_work_across_ranks),
     cmocka_unit_test(curved_cells_in_any_orientation_work_in_float32),
+    cmocka_unit_test(curved_triangles_and_mixed_meshes_work_across_ranks),
     cmocka_unit_test(periodic_partners_may_lie_on_other_ranks),
     cmocka_unit_test(periodic_faces_may_have_hanging_edges),
     cmocka_unit_test(cells_may_hang_across_a_meshs_own_periodic_pairs),
