@@ -2,16 +2,6 @@
 
 static const vec3 Z_AXIS = {{0, 0, 1}};
 
-facet side_facet(const sumac_mesh *mesh, mesh_side side)
-{
-    const reference_entity *entity = side_entity(mesh, side);
-    const sumac_index *vertices = vertices_of(mesh, side.cell);
-    facet face = {.shape = entity->shape, .count = shape_corners(entity->shape)};
-    for (int k = 0; k < face.count; k++)
-        face.corners[k] = vertex_position(mesh, vertices[entity->corners[k]]);
-    return face;
-}
-
 static facet reference_facet(const reference_cell *shape, const reference_entity *entity)
 {
     facet face = {.shape = entity->shape, .count = shape_corners(entity->shape)};
@@ -63,8 +53,10 @@ double facet_edge_length(const facet *face, int edge)
 double facet_shortest_edge(const facet *face)
 {
     double least = INFINITY;
-    for (int edge = 0; edge < face->shape->n_entities[1]; edge++)
-        least = fmin(least, facet_edge_length(face, edge));
+    for (int edge = 0; edge < face->shape->n_entities[1]; edge++) {
+        const double length = facet_edge_length(face, edge);
+        if (length < least) least = length;
+    }
     return least;
 }
 
@@ -160,11 +152,18 @@ facet side_piece(const reference_cell *shape, int corner)
     return piece;
 }
 
-facet side_map_piece(const side_map *map, int corner)
+facet side_piece_facet(const sumac_mesh *mesh, mesh_side side, int corner)
 {
-    facet piece = side_piece(map->reference.shape, corner);
+    const facet whole = side_facet(mesh, side);
+    if (corner == WHOLE_FACE) return whole;
+    const bool curved = mesh_block_of(mesh, side.cell)->nodes;
+    facet piece = side_piece(whole.shape, corner);
+    side_map map;
+    if (curved) side_map_load(mesh, side, &map);
     for (int k = 0; k < piece.count; k++)
-        piece.corners[k] = vec3_add(map->cell.origin, 1, side_map_evaluate(map, piece.corners[k], NULL));
+        piece.corners[k] = curved
+                               ? vec3_add(map.cell.origin, 1, side_map_evaluate(&map, piece.corners[k], NULL))
+                               : facet_point(&whole, piece.corners[k]);
     return piece;
 }
 

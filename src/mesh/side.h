@@ -38,8 +38,19 @@ static inline bool cell_has_flagged_vertex(const sumac_mesh *mesh, sumac_index c
     return any;
 }
 
-/** The facet through the vertices of a side. */
-facet side_facet(const sumac_mesh *mesh, mesh_side side);
+/** The facet through the vertices of a side. Filling all entries of `corners` is faster than counting them.
+ */
+static inline facet side_facet(const sumac_mesh *mesh, mesh_side side)
+{
+    const reference_entity *entity = side_entity(mesh, side);
+    const sumac_index *vertices = vertices_of(mesh, side.cell);
+    facet face;
+    face.shape = entity->shape;
+    face.count = shape_corners(entity->shape);
+    for (int k = 0; k < MAX_SIDE_CORNERS; k++)
+        face.corners[k] = vertex_position(mesh, vertices[entity->corners[k]]);
+    return face;
+}
 
 /** 1 if the cross product of a side's tangents points out of its cell, or else -1. No cell is inside out. */
 double side_sense(const reference_cell *shape, int side);
@@ -87,7 +98,7 @@ bool side_map_has_node(const side_map *map, int node, vec3 *at);
 facet side_piece(const reference_cell *shape, int corner);
 
 /** The facet through the images of the corners of such a piece. */
-facet side_map_piece(const side_map *map, int corner);
+facet side_piece_facet(const sumac_mesh *mesh, mesh_side side, int corner);
 
 /** The mean of a reference cell's corners. */
 static inline vec3 shape_centre(const reference_cell *shape)

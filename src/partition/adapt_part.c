@@ -159,10 +159,14 @@ sumac_status part_adapt(const sumac_mesh *mesh, const int8_t *marks, sumac_mark 
                         sumac_mesh **adapted)
 {
     const mesh_part *part = mesh->part;
-    adapter a = {.comm = part->comm};
+    adapter a = {.comm = part->comm, .ghosted.mesh = mesh_retain(part->ghosted.mesh)};
     sumac_mesh *made = NULL;
     int64_t n_kept = 0;
-    sumac_status status = ghosted_copy(&part->ghosted, &a.ghosted);
+    sumac_status status = ghosted_allocate(&a.ghosted);
+    for (sumac_index cell = 0; !status && cell < a.ghosted.mesh->n_cells; cell++) {
+        a.ghosted.numbers[cell] = part->ghosted.numbers[cell];
+        a.ghosted.ranks[cell] = part->ghosted.ranks[cell];
+    }
     for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++)
         a.ghosted.marks[part->own[cell]] = (int8_t)(marks ? marks[cell] : everywhere);
     status = complete_families(&a, status, everywhere == SUMAC_COARSEN);

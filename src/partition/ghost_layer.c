@@ -1,6 +1,4 @@
 /* Ghosted meshes, and exchanging one integer for each of their cells. */
-#include <string.h>
-
 #include "comm/mail.h"
 #include "core/integers.h"
 #include "partition/steps.h"
@@ -10,16 +8,6 @@ sumac_status ghosted_allocate(ghosted_mesh *ghosted)
     sumac_status status = ALLOCATE(ghosted->numbers, ghosted->mesh->n_cells);
     if (!status) status = ALLOCATE(ghosted->ranks, ghosted->mesh->n_cells);
     return status ? status : ALLOCATE(ghosted->marks, ghosted->mesh->n_cells);
-}
-
-sumac_status ghosted_copy(const ghosted_mesh *ghosted, ghosted_mesh *copy)
-{
-    copy->mesh = mesh_retain(ghosted->mesh);
-    const sumac_status status = ghosted_allocate(copy);
-    if (status) return status;
-    memcpy(copy->numbers, ghosted->numbers, ghosted->mesh->n_cells * sizeof *ghosted->numbers);
-    memcpy(copy->ranks, ghosted->ranks, ghosted->mesh->n_cells * sizeof *ghosted->ranks);
-    return SUMAC_OK;
 }
 
 void ghosted_free(ghosted_mesh *ghosted)

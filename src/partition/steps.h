@@ -7,7 +7,6 @@
 
 /** Allocates the arrays of a ghosted mesh that has only its `mesh`. */
 sumac_status ghosted_allocate(ghosted_mesh *ghosted);
-sumac_status ghosted_copy(const ghosted_mesh *ghosted, ghosted_mesh *copy);
 
 /** The part of the rank from a ghosted mesh that has at least its cells and their neighbours. `n_cells`
  * counts the whole mesh. */

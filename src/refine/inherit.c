@@ -93,19 +93,6 @@ static sumac_status inherit_tags(const sumac_mesh *mesh, sumac_tag_kind kind, co
     return status;
 }
 
-static sumac_status inherit_node_tags(const sumac_mesh *mesh, const int8_t *marks, const sumac_index *first,
-                                      tag_list *made)
-{
-    const tag_list *list = &mesh->tags->lists[SUMAC_NODE_TAGS];
-    sumac_status status = SUMAC_OK;
-    for (int64_t i = 0; !status && i < list->n_members; i++) {
-        const sumac_index cell = list->members[i].place.cell;
-        status = node_member_inherit(mesh->dim, list->members[i], (sumac_mark)marks[cell],
-                                     child_number(origin_of(mesh, cell)), first[cell], made);
-    }
-    return status;
-}
-
 sumac_status marks_inherit(const sumac_mesh *mesh, const int8_t *marks, const sumac_index *first,
                            sumac_mesh *made)
 {
@@ -113,5 +100,12 @@ sumac_status marks_inherit(const sumac_mesh *mesh, const int8_t *marks, const su
     sumac_status status = SUMAC_OK;
     for (int kind = 0; !status && kind <= SUMAC_FACE_TAGS; kind++)
         status = inherit_tags(mesh, (sumac_tag_kind)kind, marks, first, &made->tags->lists[kind]);
-    return status ? status : inherit_node_tags(mesh, marks, first, &made->tags->lists[SUMAC_NODE_TAGS]);
+    const tag_list *nodes = &mesh->tags->lists[SUMAC_NODE_TAGS];
+    for (int64_t i = 0; !status && i < nodes->n_members; i++) {
+        const sumac_index cell = nodes->members[i].place.cell;
+        status = node_member_inherit(mesh->dim, nodes->members[i], (sumac_mark)marks[cell],
+                                     child_number(origin_of(mesh, cell)), first[cell],
+                                     &made->tags->lists[SUMAC_NODE_TAGS]);
+    }
+    return status;
 }

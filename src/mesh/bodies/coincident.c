@@ -23,12 +23,6 @@ static double mean_thickness(const sumac_mesh *mesh, sumac_index cell)
     return isfinite(least) ? least : 0;
 }
 
-static open_face describe_face(const sumac_mesh *mesh, mesh_side side, double thickness)
-{
-    const facet face = side_facet(mesh, side);
-    return (open_face){.side = side, .thickness = fmin(thickness, facet_shortest_edge(&face)), .partner = -1};
-}
-
 static sumac_status list_faces(open_faces *all)
 {
     const sumac_mesh *mesh = all->mesh;
@@ -38,8 +32,12 @@ static sumac_status list_faces(open_faces *all)
     int64_t index = 0;
     for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++) {
         const double thickness = mesh->boundary_sides[cell] ? mean_thickness(mesh, cell) : 0;
-        for (mesh_side side = {cell, 0}; mesh->boundary_sides[cell] >> side.side; side.side++)
-            if (side_is_boundary(mesh, side)) all->faces[index++] = describe_face(mesh, side, thickness);
+        for (mesh_side side = {cell, 0}; mesh->boundary_sides[cell] >> side.side; side.side++) {
+            if (!side_is_boundary(mesh, side)) continue;
+            const facet face = side_facet(mesh, side);
+            all->faces[index++] =
+                (open_face){side, fmin(thickness, facet_shortest_edge(&face)), .partner = -1};
+        }
     }
     return status;
 }
@@ -55,14 +53,9 @@ typedef struct {
 
 static matcher matcher_for(const open_faces *all, int64_t face, int piece)
 {
-    matcher m = {all, &all->faces[face], piece == WHOLE_FACE,
-                 .wanted = side_facet(all->mesh, all->faces[face].side), .found = {.face = -1, .copy = -1}};
-    m.noise = open_face_noise(all, &m.wanted);
-    if (m.whole) return m;
-    side_map map;
-    side_map_load(all->mesh, m.face->side, &map);
-    m.wanted = side_map_piece(&map, piece);
-    return m;
+    const facet wanted = side_piece_facet(all->mesh, all->faces[face].side, piece);
+    return (matcher){all,    &all->faces[face],       piece == WHOLE_FACE, open_face_noise(all, &wanted),
+                     wanted, {.face = -1, .copy = -1}};
 }
 
 /** Curved faces with their corners at the same places can still have a gap between them. */

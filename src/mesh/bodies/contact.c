@@ -34,6 +34,7 @@ typedef struct {
     bool has_middle;
     contact_kind kind;
     sumac_index vertex; /* of that kind */
+    bool in_edge;
 } contacts;
 
 typedef struct {
@@ -45,12 +46,6 @@ typedef struct {
     contacts found[1 << MAX_SIDE_CORNERS]; /* by the rims that they lie on, with a bit for each */
     side_map map;
 } face_search;
-
-/** The dimension of the entity of the face that lies on just these rims. */
-static int entity_dim(const face_search *s, unsigned rims)
-{
-    return s->corners.shape->dim - __builtin_popcount(rims);
-}
 
 /** The thinnest cell on either side sets the tolerance, so that the layers beside a wall stay apart. */
 static double tolerance_at(const face_search *s, sumac_index vertex)
@@ -126,13 +121,14 @@ static void visit_vertex(const tree_point *point, void *context)
     if (corner_of(s->all->mesh, s->face.cell, vertex) >= 0 || is_at_corner(s, point->position)) return;
     unsigned rims = 0;
     const contact_kind kind = locate(s, vertex, &rims);
-    const int dim = entity_dim(s, rims);
+    const int dim = s->corners.shape->dim - __builtin_popcount(rims); /* of the entity that it lies in */
     if (kind == CONTACT_NONE || dim <= 0 || (dim == 1 && hangs_on_edge(s, vertex))) return;
     contacts *inside = &s->found[rims];
     inside->has_middle |= kind == CONTACT_MIDDLE;
     if (kind <= inside->kind) return;
     inside->kind = kind;
     inside->vertex = vertex;
+    inside->in_edge = dim == 1;
 }
 
 static void visit_twin(const tree_point *point, void *context)
@@ -161,19 +157,16 @@ static tree_region surround_face(const face_search *s)
     return region;
 }
 
-/** The contact of the last kind on a face outside any crack, and whether it is inside an edge. */
-static contacts worst_contact(const face_search *s, bool *in_edge)
+/** The contact of the last kind on a face outside any crack. */
+static contacts worst_contact(const face_search *s)
 {
     contacts worst = {0};
-    for (unsigned rims = 0; rims < sizeof s->found / sizeof *s->found; rims++) {
-        if (s->found[rims].crack || s->found[rims].kind <= worst.kind) continue;
-        worst = s->found[rims];
-        *in_edge = entity_dim(s, rims) == 1;
-    }
+    for (unsigned rims = 0; rims < sizeof s->found / sizeof *s->found; rims++)
+        if (!s->found[rims].crack && s->found[rims].kind > worst.kind) worst = s->found[rims];
     return worst;
 }
 
-static contacts search_face(const surface *all, mesh_side face, double thickness, bool *in_edge)
+static contacts search_face(const surface *all, mesh_side face, double thickness)
 {
     face_search s; /* not zeroed as a whole, because of its map */
     s.all = all;
@@ -188,9 +181,9 @@ static contacts search_face(const surface *all, mesh_side face, double thickness
                   (vec3_length(cell->origin) + vec3_length(cell->nodes[cell->geometry->n_dofs - 1]));
     const tree_region region = surround_face(&s);
     point_tree_search(&all->vertices, &region, visit_vertex, &s);
-    if (worst_contact(&s, in_edge).kind == CONTACT_NONE) return (contacts){0};
+    if (worst_contact(&s).kind == CONTACT_NONE) return (contacts){0};
     point_tree_search(&all->vertices, &region, visit_twin, &s);
-    return worst_contact(&s, in_edge);
+    return worst_contact(&s);
 }
 
 static bool is_level_jump(contacts found)
@@ -201,8 +194,7 @@ static bool is_level_jump(contacts found)
 static sumac_status refuse_face(const surface *all, mesh_side face)
 {
     const sumac_mesh *mesh = all->mesh;
-    bool in_edge = false;
-    const contacts found = search_face(all, face, cell_thickness(mesh, face.cell), &in_edge);
+    const contacts found = search_face(all, face, cell_thickness(mesh, face.cell));
     const char *cause =
         "but not at its middle: cells must meet corner to corner, or at the middles of edges and faces";
     if (is_level_jump(found))
@@ -216,7 +208,7 @@ static sumac_status refuse_face(const surface *all, mesh_side face)
     }
     return FAIL(SUMAC_ERROR_MESH, "the vertex at %s of cell %d lies inside %s of %s, %s",
                 point_phrase(mesh->dim, vertex_position(mesh, found.vertex)).text,
-                all->around->cells[all->around->start[found.vertex]], in_edge ? "an edge" : "a face",
+                all->around->cells[all->around->start[found.vertex]], found.in_edge ? "an edge" : "a face",
                 cell_phrase(mesh, face.cell).text, cause);
 }
 
@@ -234,8 +226,7 @@ static sumac_status search_faces(const surface *all)
         const double thickness = mesh->boundary_sides[cell] ? cell_thickness(mesh, cell) : 0;
         for (int side = 0; mesh->boundary_sides[cell] >> side; side++) {
             if (!side_is_boundary(mesh, (mesh_side){cell, side})) continue;
-            bool in_edge = false;
-            const contacts found = search_face(all, (mesh_side){cell, side}, thickness, &in_edge);
+            const contacts found = search_face(all, (mesh_side){cell, side}, thickness);
             const int rank = is_level_jump(found) ? 0 : found.kind == CONTACT_MIDDLE ? 2 : 1;
             const int64_t key = rank * keys_a_kind + MAX_SIDES * (int64_t)cell + side;
             if (found.kind != CONTACT_NONE && key < least) least = key;

@@ -107,6 +107,7 @@ static sumac_status deepen_skins_of_chords(searcher *s)
 typedef struct {
     const searcher *search;
     sumac_index cell;
+    bool ends_fan; /* see is_plain_neighbour */
     sumac_index other;
     vec3 position;
 } cell_search;
@@ -134,11 +135,11 @@ static bool has_adjacent_open_sides(const sumac_mesh *mesh, sumac_index cell)
 /** Cells with a common vertex overlap only where a body winds round that vertex more than once. Then the
  *  cells beyond them overlap too, and are found. If there are none beyond, the fan ends in a cell with two
  *  adjacent open sides, so only such a cell must be compared with its neighbours. */
-static bool is_plain_neighbour(const sumac_mesh *mesh, sumac_index cell, sumac_index other)
+static bool is_plain_neighbour(const sumac_mesh *mesh, const cell_search *c)
 {
-    for (int corner = 0; corner < shape_corners(mesh_shape_of(mesh, other)); corner++)
-        if (corner_of(mesh, cell, vertices_of(mesh, other)[corner]) >= 0)
-            return !has_adjacent_open_sides(mesh, cell);
+    const sumac_index *theirs = vertices_of(mesh, c->other);
+    for (int k = 0, n = shape_corners(mesh_shape_of(mesh, c->other)); !c->ends_fan && k < n; k++)
+        if (corner_of(mesh, c->cell, theirs[k]) >= 0) return true;
     return false;
 }
 
@@ -148,7 +149,7 @@ static bool visit_probe(int64_t face, void *context)
     const sumac_mesh *mesh = c->search->all->mesh;
     const overlap_probe *probe = &c->search->probes[face];
     c->other = probe->side.cell;
-    if (c->other == c->cell || is_plain_neighbour(mesh, c->cell, c->other)) return false;
+    if (c->other == c->cell || is_plain_neighbour(mesh, c)) return false;
     vec3 points[PROBE_MAX_POINTS];
     for (int i = 0, count = probe_intersect(mesh, probe, c->cell, points); i < count; i++) {
         c->position = points[i];
@@ -165,7 +166,7 @@ static bool search_from(const searcher *s, sumac_index cell, cell_search *found)
     if (!tree->n_faces) return false;
     cell_map map;
     cell_map_load(mesh, cell, &map);
-    *found = (cell_search){.search = s, .cell = cell};
+    *found = (cell_search){.search = s, .cell = cell, .ends_fan = has_adjacent_open_sides(mesh, cell)};
     return face_tree_search(tree, &map, visit_probe, found);
 }
 

@@ -44,7 +44,7 @@ bool probe_place(const sumac_mesh *mesh, mesh_side side, double skin, overlap_pr
     for (int k = 0; fits && k < map.reference.count; k++) {
         const vec3 corner = inset_corner(shape, side.side, map.reference.corners[k], insets);
         /* Where the cell narrows away from the face, the corner can have reached another side. */
-        fits = shape_beyond(shape, corner.x) <= -0.5 * fmin(RIM, insets[side.side]);
+        fits = shape->tensor || shape_beyond(shape, corner.x) <= -0.5 * fmin(RIM, insets[side.side]);
         probe->reference.corners[k] = corner;
         positions->corners[k] = vec3_add(map.cell.origin, 1, cell_map_evaluate(&map.cell, corner, NULL));
     }

@@ -51,7 +51,6 @@ typedef struct {
     int64_t index;
     mesh_side face;
     facet straight; /* before it is moved */
-    const side_map *map;
     double tolerance;
     sumac_index much_finer; /* a cell with a corner at the centre that is too small to hang there, or -1 */
 } moved_face;
@@ -59,13 +58,14 @@ typedef struct {
 /** `within` has the corners of `face` in the moved face's reference cell. */
 static bool curved_nodes_land(const moved_face *moved, mesh_side face, const facet *within)
 {
-    side_map theirs;
+    side_map ours, theirs;
+    side_map_load(moved->m->mesh, moved->face, &ours);
     side_map_load(moved->m->mesh, face, &theirs);
     vec3 at;
     for (int node = 0; node < theirs.cell.geometry->n_dofs; node++) {
         if (!side_map_has_node(&theirs, node, &at)) continue;
-        const vec3 here = vec3_add(moved->map->cell.origin, 1,
-                                   side_map_evaluate(moved->map, facet_point(within, at), NULL));
+        const vec3 here =
+            vec3_add(ours.cell.origin, 1, side_map_evaluate(&ours, facet_point(within, at), NULL));
         const vec3 there = vec3_add(theirs.cell.origin, 1, theirs.cell.nodes[node]);
         if (vec3_distance(rigid_apply(&moved->m->maps[moved->set], here), there) > moved->tolerance)
             return false;
@@ -78,8 +78,7 @@ static bool piece_lands(const moved_face *moved, int piece, mesh_side face, mesh
 {
     const sumac_mesh *mesh = moved->m->mesh;
     const facet theirs = side_facet(mesh, face), unordered = side_piece(moved->straight.shape, piece);
-    facet image = piece == WHOLE_FACE ? moved->straight : side_map_piece(moved->map, piece),
-          within = unordered;
+    facet image = side_piece_facet(mesh, moved->face, piece), within = unordered;
     for (int k = 0; k < image.count; k++)
         image.corners[k] = rigid_apply(&moved->m->maps[moved->set], image.corners[k]);
     sumac_index order[MAX_SIDE_CORNERS] = {0};
@@ -159,9 +158,7 @@ static void match_face(matcher *m, int set, int64_t index)
     const sumac_mesh *mesh = m->mesh;
     const mesh_side face = m->pair->faces[set][index];
     const facet straight = side_facet(mesh, face);
-    side_map map;
-    side_map_load(mesh, face, &map);
-    moved_face moved = {m, set, index, face, straight, &map, tolerance_of(m, face.cell, &straight), -1};
+    moved_face moved = {m, set, index, face, straight, tolerance_of(m, face.cell, &straight), -1};
     point_tree_search_near(&m->places[!set], rigid_apply(&m->maps[set], side_middle(mesh, face)),
                            moved.tolerance, try_place, &moved);
     if (m->status || moved.much_finer < 0 || m->covered[set][index] == straight.count) return;

@@ -56,19 +56,14 @@ static vec3 snap_to_corner(const sumac_mesh *mesh, const face_pair *pair, vec3 s
     return best;
 }
 
-/* A translation moves the box around the corners, unless one set has corners on a bulge that the other
- * spans with one face. */
-static vec3 guess_shift(const sumac_mesh *mesh, const face_pair *pair, shift_guess guess)
-{
-    const bool of_root = guess == BY_ROOT_CORNERS;
-    const vec3 shift = vec3_minus(lower_corner(mesh, pair, 1, of_root), lower_corner(mesh, pair, 0, of_root));
-    return guess == BY_LARGEST_FACE ? snap_to_corner(mesh, pair, shift) : shift;
-}
-
+/* A translation moves the box around the corners, unless one set has corners on a bulge that the other spans
+ * with one face. */
 static sumac_status try_guess(const sumac_mesh *mesh, face_pair *pair, shift_guess guess, link_list *links)
 {
     const int64_t known = links->count;
-    pair->map = rigid_translation(guess_shift(mesh, pair, guess));
+    const bool of_root = guess == BY_ROOT_CORNERS;
+    const vec3 shift = vec3_minus(lower_corner(mesh, pair, 1, of_root), lower_corner(mesh, pair, 0, of_root));
+    pair->map = rigid_translation(guess == BY_LARGEST_FACE ? snap_to_corner(mesh, pair, shift) : shift);
     const sumac_status status = periodic_match(mesh, pair, links);
     if (status) links->count = known;
     return status;
@@ -155,15 +150,6 @@ static sumac_status add_tagged_pair(const sumac_mesh *mesh, sumac_periodic_pair 
     return status;
 }
 
-static sumac_status copy_mesh(const sumac_mesh *mesh, sumac_mesh **copy)
-{
-    sumac_status status = mesh_extract(mesh, mesh->n_cells, NULL, copy);
-    if (!status && mesh->mirrored) status = ALLOCATE((*copy)->mirrored, mesh->n_cells);
-    if (!status && mesh->mirrored)
-        memcpy((*copy)->mirrored, mesh->mirrored, mesh->n_cells * sizeof *mesh->mirrored);
-    return status;
-}
-
 sumac_status sumac_mesh_make_periodic(const sumac_mesh *mesh, int64_t n_periodic,
                                       const sumac_periodic_pair *periodic, sumac_mesh **paired)
 {
@@ -178,7 +164,10 @@ sumac_status sumac_mesh_make_periodic(const sumac_mesh *mesh, int64_t n_periodic
     if (!status) status = ALLOCATE(table, 1);
     if (!status && mesh->periodic) status = add_own_pairs(mesh->periodic, table);
     for (int64_t i = 0; !status && i < n_periodic; i++) status = add_tagged_pair(mesh, periodic[i], table);
-    if (!status) status = copy_mesh(mesh, &made);
+    if (!status) status = mesh_extract(mesh, mesh->n_cells, NULL, &made);
+    if (!status && mesh->mirrored) status = ALLOCATE(made->mirrored, mesh->n_cells);
+    if (!status && mesh->mirrored)
+        memcpy(made->mirrored, mesh->mirrored, mesh->n_cells * sizeof *mesh->mirrored);
     if (!status && table->n_pairs) {
         periodic_table_settle(table);
         periodic_table_release(made->periodic);

@@ -65,10 +65,9 @@ static bool edge_is_in_boundary(const sumac_mesh *mesh, sumac_index cell, int co
 static void note_neighbours(finder *f, sumac_index vertex)
 {
     for (int64_t i = f->around->start[vertex]; i < f->around->start[vertex + 1]; i++) {
-        const sumac_index cell = f->around->cells[i];
+        const sumac_index cell = f->around->cells[i], *vertices = vertices_of(f->mesh, cell);
         const int corner = corner_of(f->mesh, cell, vertex);
-        for (int a = 0; a < f->mesh->dim; a++)
-            f->joined[vertices_of(f->mesh, cell)[corner ^ 1 << a]] = vertex + 1;
+        for (int a = 0; a < f->mesh->dim; a++) f->joined[vertices[corner ^ 1 << a]] = vertex + 1;
     }
 }
 
@@ -82,10 +81,10 @@ static sumac_status examine_edge(finder *f, sumac_index cell, int corner, int ax
     *state = EDGE_WHOLE;
     sumac_status status = SUMAC_OK;
     for (int64_t i = f->around->start[far]; !status && i < f->around->start[far + 1]; i++) {
-        const sumac_index other = f->around->cells[i];
+        const sumac_index other = f->around->cells[i], *vertices = vertices_of(mesh, other);
         const int far_corner = corner_of(mesh, other, far);
         for (int a = 0; !status && a < mesh->dim; a++) {
-            const sumac_index vertex = vertices_of(mesh, other)[far_corner ^ 1 << a];
+            const sumac_index vertex = vertices[far_corner ^ 1 << a];
             if (f->joined[vertex] != near + 1 || *state == EDGE_HALVED + (uint32_t)vertex) continue;
             bool hangs = false;
             status = try_middle(f, cell, span_between(corner, corner ^ 1 << axis), vertex, &hangs);
@@ -105,10 +104,11 @@ static sumac_status examine_edges_at(finder *f, sumac_index vertex)
         const sumac_index cell = f->around->cells[i];
         if (!mesh->boundary_sides[cell]) continue;
         const int corner = corner_of(mesh, cell, vertex);
+        const sumac_index *vertices = vertices_of(mesh, cell), *edges = edges_of(mesh, cell);
         for (int a = 0; !status && a < mesh->dim; a++) {
-            if (!edge_is_in_boundary(mesh, cell, corner, a) ||
-                *edge_state(f, cell, corner, a) != EDGE_UNSEEN ||
-                valence(f->around, vertices_of(mesh, cell)[corner ^ 1 << a]) > valence(f->around, vertex))
+            if (f->edges[edges[edge_through(mesh->dim, corner, a)]] != EDGE_UNSEEN ||
+                !edge_is_in_boundary(mesh, cell, corner, a) ||
+                valence(f->around, vertices[corner ^ 1 << a]) > valence(f->around, vertex))
                 continue;
             if (!noted) note_neighbours(f, vertex);
             noted = true;
