@@ -1,4 +1,3 @@
-#include "mesh/raw.h"
 #include "mesh/samples.h"
 #include "mesh/split_quads.h"
 #include "mesh/tensor/corners.h"

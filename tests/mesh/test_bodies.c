@@ -1,7 +1,6 @@
 /* Bodies that touch, coincide or overlap. */
 #include <stdio.h>
 
-#include "mesh/raw.h"
 #include "mesh/samples.h"
 #include "mesh/split_quads.h"
 
