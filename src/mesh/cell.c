@@ -71,12 +71,16 @@ double cell_thickness(const sumac_mesh *mesh, int64_t cell)
     const sumac_index *vertices = vertices_of(mesh, cell);
     jacobian edges[MAX_CORNERS]; /* those at each corner */
     int counts[MAX_CORNERS] = {0};
-    for (int k = 0; k < MAX_CORNERS; k++) edges[k].column[2] = (vec3){{0, 0, 1}};
+    vec3 corners[MAX_CORNERS] = {0};
+    for (int k = 0; k < shape_corners(shape); k++) {
+        corners[k] = vertex_position(mesh, vertices[k]);
+        edges[k].column[2] = (vec3){{0, 0, 1}};
+    }
     for (int edge = 0; edge < shape->n_entities[1]; edge++) {
         const uint8_t *ends = shape->entities[1][edge].corners;
-        const vec3 along =
-            vec3_minus(vertex_position(mesh, vertices[ends[1]]), vertex_position(mesh, vertices[ends[0]]));
-        for (int k = 0; k < 2; k++) edges[ends[k]].column[counts[ends[k]]++ % 3] = along;
+        for (int k = 0; k < 2; k++)
+            if (counts[ends[k]] < 3)
+                edges[ends[k]].column[counts[ends[k]]++] = vec3_minus(corners[ends[1]], corners[ends[0]]);
     }
     double least = INFINITY;
     for (const jacobian *at = edges; at < edges + shape_corners(shape); at++) {

@@ -67,9 +67,11 @@ static void fill_corner_tables(const reference_cell *shape, corner_table *tables
 
 /** That a cell has an edge or a face, listed at the entity's least vertex. */
 typedef struct {
-    sumac_index key[3];   /* the other vertices, in rising order */
+    sumac_index *number; /* where the cell keeps the entity's number */
+    int64_t
+        key; /* an edge's other vertex, or a face's next two in rising order, the lesser in the upper half */
+    sumac_index last;     /* a face's greatest vertex, if it has four */
     sumac_index opposite; /* the vertex across a face that has four */
-    sumac_index *number;  /* where the cell keeps the entity's number */
     sumac_index cell;
     uint8_t corner; /* of the least vertex */
     bool clockwise; /* seen from outside the cell, the way from the least vertex to its lesser neighbour */
@@ -84,9 +86,8 @@ typedef struct {
 static inline int compare_keys(const void *left, const void *right)
 {
     const entity_incidence *a = left, *b = right;
-    for (int k = 0; k < 3; k++)
-        if (a->key[k] != b->key[k]) return a->key[k] < b->key[k] ? -1 : 1;
-    return 0;
+    if (a->key != b->key) return a->key < b->key ? -1 : 1;
+    return a->last < b->last ? -1 : a->last > b->last;
 }
 
 static void sort_incidences(incidence_list *list)
@@ -128,21 +129,18 @@ static void list_in_cell(const numbering *work, sumac_index cell, sumac_index ve
          edge++) {
         const sumac_index p = v[edge->beside[0]];
         if (p < vertex) continue;
-        lists[1].items[lists[1].count++] = (entity_incidence){
-            {p}, 0, block->entities[1] + row * n[1] + edge->index, cell, corner, edge->clockwise};
+        sumac_index *number = block->entities[1] + row * n[1] + edge->index;
+        lists[1].items[lists[1].count++] = (entity_incidence){number, p, 0, 0, cell, corner, edge->clockwise};
     }
     for (const entity_at_corner *face = table->entities[2]; face < table->entities[2] + table->counts[2];
          face++) {
         const sumac_index p = v[face->beside[0]], q = v[face->beside[1]], low = lesser(p, q),
                           high = greater(p, q), r = face->opposite < 0 ? SUMAC_INDEX_MAX : v[face->opposite];
         if (lesser(low, r) < vertex) continue;
+        sumac_index *number = block->entities[2] + row * n[2] + face->index;
+        const int64_t key = (int64_t)lesser(low, r) << 32 | greater(low, lesser(high, r));
         lists[2].items[lists[2].count++] =
-            (entity_incidence){{lesser(low, r), greater(low, lesser(high, r)), greater(high, r)},
-                               r,
-                               block->entities[2] + row * n[2] + face->index,
-                               cell,
-                               corner,
-                               face->clockwise ^ (q < p)};
+            (entity_incidence){number, key, greater(high, r), r, cell, corner, face->clockwise ^ (q < p)};
     }
 }
 

@@ -42,29 +42,41 @@ void grid_tabulate(const element *e, const double x[3], double *values, double *
     }
 }
 
+static inline __attribute__((always_inline)) void sum_at_point(const point_factors *f, const int n[3],
+                                                               int dim, int width, const double *data,
+                                                               double *restrict values,
+                                                               double *restrict gradients)
+{
+    for (int c = 0; c < width; c++) {
+        const double *node = data + c;
+        double value = 0, gradient[3] = {0};
+        for (int k = 0; k < n[2]; k++)
+            for (int j = 0; j < n[1]; j++) {
+                double line = 0, tangent = 0;
+                for (int i = 0; i < n[0]; i++, node += width) {
+                    line += f->value[0][i] * *node;
+                    tangent += f->slope[0][i] * *node;
+                }
+                value += f->value[1][j] * f->value[2][k] * line;
+                gradient[0] += f->value[1][j] * f->value[2][k] * tangent;
+                gradient[1] += f->slope[1][j] * f->value[2][k] * line;
+                gradient[2] += f->value[1][j] * f->slope[2][k] * line;
+            }
+        values[c] = value;
+        for (int a = 0; gradients && a < 3 && a < dim; a++) gradients[a * width + c] = gradient[a];
+    }
+}
+
 void grid_evaluate_at(const element *e, const double x[3], int width, const double *data, double *values,
                       double *gradients)
 {
     point_factors f;
     find_factors(e, x, &f);
-    for (int c = 0; c < width; c++) {
-        const double *node = data + c;
-        double value = 0, gradient[3] = {0};
-        for (int k = 0; k < f.n[2]; k++)
-            for (int j = 0; j < f.n[1]; j++) {
-                double line = 0, tangent = 0;
-                for (int i = 0; i < f.n[0]; i++, node += width) {
-                    line += f.value[0][i] * *node;
-                    tangent += f.slope[0][i] * *node;
-                }
-                value += f.value[1][j] * f.value[2][k] * line;
-                gradient[0] += f.value[1][j] * f.value[2][k] * tangent;
-                gradient[1] += f.slope[1][j] * f.value[2][k] * line;
-                gradient[2] += f.value[1][j] * f.slope[2][k] * line;
-            }
-        values[c] = value;
-        for (int a = 0; gradients && a < 3 && a < e->cell->dim; a++) gradients[a * width + c] = gradient[a];
-    }
+    if (f.n[2] == 2 &&
+        width == 3) /* unrolled for a straight-sided hexahedron's map, which searches call often */
+        sum_at_point(&f, (const int[]){2, 2, 2}, 3, 3, data, values, gradients);
+    else
+        sum_at_point(&f, f.n, e->cell->dim, width, data, values, gradients);
 }
 
 void element_tables_on_grid(const element *e, const rule *axes, element_tables *out)

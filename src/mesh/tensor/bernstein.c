@@ -44,13 +44,13 @@ void bernstein_interpolate(const bernstein_grid *grid, vec3 *values)
     }
 }
 
-jacobian bernstein_differentiate(const bernstein_grid *grid, vec3 *nodes, bernstein slopes[3][3])
+static inline __attribute__((always_inline)) jacobian subtract_neighbours(int dim, int n, const vec3 *nodes,
+                                                                          bernstein slopes[3][3])
 {
-    const int n = grid->n;
-    jacobian sums = {.column[2].x[2] = grid->dim == 2};
-    bernstein_interpolate(grid, nodes);
-    for (int a = 0, stride = 1; a < grid->dim; a++, stride *= n) {
-        const int counts[3] = {n - (a == 0), n - (a == 1), grid->dim == 3 ? n - (a == 2) : 1};
+    jacobian sums = {.column[2].x[2] = dim == 2};
+#pragma GCC unroll 3
+    for (int a = 0, stride = 1; a < dim; a++, stride *= n) {
+        const int counts[3] = {n - (a == 0), n - (a == 1), dim == 3 ? n - (a == 2) : 1};
         for (int x = 0; x < 3; x++) memcpy(slopes[a][x].n, counts, sizeof counts);
         int term = 0;
         for (int k = 0; k < counts[2]; k++)
@@ -63,6 +63,13 @@ jacobian bernstein_differentiate(const bernstein_grid *grid, vec3 *nodes, bernst
                 }
     }
     return sums;
+}
+
+jacobian bernstein_differentiate(const bernstein_grid *grid, vec3 *nodes, bernstein slopes[3][3])
+{
+    if (grid->dim == 3 && grid->n == 2) return subtract_neighbours(3, 2, nodes, slopes); /* unrolled */
+    bernstein_interpolate(grid, nodes);
+    return subtract_neighbours(grid->dim, grid->n, nodes, slopes);
 }
 
 void bernstein_weigh(bernstein *p, int power)
