@@ -36,7 +36,7 @@ static void every_struct_of_any_length_acts_as_todays_with_zeros(void **state)
 
 static void a_space_gets_the_defaults_for_what_its_options_lack(void **state)
 {
-    sumac_space_options options = {offsetof(sumac_space_options, components), 3, 5, -1, NULL};
+    sumac_space_options options = {offsetof(sumac_space_options, components), 3, 5, -1, NULL, 7};
     sumac_space_info info = {.size = offsetof(sumac_space_info, nodes_per_cell), .nodes_per_cell = -7};
     assert_ok(sumac_space_create(the_mesh(), &options, &made.space));
     assert_ok(sumac_space_get_info(made.space, &info));
