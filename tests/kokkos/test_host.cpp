@@ -46,7 +46,7 @@ struct problem {
     // Takes over the mesh.
     problem(sumac_mesh *mesh, sumac_kokkos_choice choice)
     {
-        const sumac_space_options options = {sizeof options, 2, 1, 0, nullptr};
+        const sumac_space_options options = {sizeof options, 2, 1, 0, nullptr, SUMAC_LAGRANGE};
         assert_ok(sumac::open_device(Kokkos::DefaultExecutionSpace(), &device, choice));
         assert_ok(sumac_space_create(mesh, &options, &space));
         sumac_mesh_destroy(mesh);
