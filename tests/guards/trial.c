@@ -61,17 +61,17 @@ void *trial_output(void *place, size_t size)
     return place;
 }
 
-/* Zeroed memory that ends at a page that cannot be touched. A call has at most two structs. */
+/* Zeroed memory that ends at a page that cannot be touched. A call has at most three structs. */
 static unsigned char *before_a_fence(size_t size)
 {
     static unsigned char *pages;
     const size_t page = (size_t)sysconf(_SC_PAGESIZE);
     if (!pages) {
-        pages = mmap(NULL, 4 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        pages = mmap(NULL, 6 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         assert_true(pages != MAP_FAILED);
-        for (size_t k = 1; k < 4; k += 2) assert_int_equal(mprotect(pages + k * page, page, PROT_NONE), 0);
+        for (size_t k = 1; k < 6; k += 2) assert_int_equal(mprotect(pages + k * page, page, PROT_NONE), 0);
     }
-    return memset(pages + (now.structs % 2 * 2 + 1) * page - size, 0, size);
+    return memset(pages + (now.structs % 3 * 2 + 1) * page - size, 0, size);
 }
 
 /* A copy of the struct, as this trial wants it. */
