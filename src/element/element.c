@@ -33,6 +33,15 @@ void element_destroy(const element *e)
     free((element *)e);
 }
 
+int element_added_dofs(const element *e)
+{
+    int count = 0;
+    for (int d = 0; d <= e->cell->dim; d++)
+        for (int i = 0; i < e->cell->n_entities[d]; i++)
+            if (entity_corner_bits(&e->cell->entities[d][i]) & 1) count += e->entity_dofs[d][i].count;
+    return count;
+}
+
 int element_closure(const element *e, int d, int i, int *dofs)
 {
     const unsigned outside = ~entity_corner_bits(&e->cell->entities[d][i]);

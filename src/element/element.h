@@ -72,6 +72,9 @@ static inline int element_corner_node(const element *e, int corner)
     return e->entity_dofs[0][corner].dofs[0];
 }
 
+/** About how many DoFs each cell adds to a large mesh: those in its entities that touch corner 0. */
+int element_added_dofs(const element *e);
+
 /** Lists the local indices of the DoFs in entity i of dimension d and in its boundary, and returns their
  *  number. They go entity by entity, from the corners up. */
 int element_closure(const element *e, int d, int i, int *dofs);

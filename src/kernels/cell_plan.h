@@ -34,9 +34,9 @@ typedef struct {
     int value, gradient; /* whether a point's row has these, in this order */
     int point_offset;
     int source;
-    int map_offset, instance_step; /* its DoFs start at map_offset + instance * instance_step in a record */
-    int degree, n_dofs;
-    tensor_basis tensor; /* for BASIS_TENSOR */
+    int map_offset, instance_step;  /* its DoFs start at map_offset + instance * instance_step in a record */
+    int degree, n_dofs, added_dofs; /* of its element; see element_added_dofs */
+    tensor_basis tensor;            /* for BASIS_TENSOR */
     int dense; /* else its table's offset: [value, then reference derivatives][point][local index] */
 } plan_component;
 

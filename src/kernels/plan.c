@@ -58,7 +58,7 @@ static plan_component basis_of(planner *work, const element *e)
     plan_component *basis = &work->bases[e->degree];
     if (basis->n_dofs && work->families[e->degree] == e->family) return *basis;
     work->families[e->degree] = e->family;
-    *basis = (plan_component){.degree = e->degree, .n_dofs = e->n_dofs};
+    *basis = (plan_component){.degree = e->degree, .n_dofs = e->n_dofs, .added_dofs = element_added_dofs(e)};
     if (work->plan->basis == BASIS_DENSE)
         basis->dense = dense_plan_basis(points, e, work->tables);
     else

@@ -54,16 +54,6 @@ static sumac_status find_repeated_dofs(sumac_index n_cells, const cell_keys *key
     return status;
 }
 
-/* About how many DoFs each cell adds to a large mesh: those in its entities that touch corner 0. */
-static int dofs_added_by_cell(const element *e)
-{
-    int count = 0;
-    for (int d = 0; d <= e->cell->dim; d++)
-        for (int i = 0; i < e->cell->n_entities[d]; i++)
-            if (entity_corner_bits(&e->cell->entities[d][i]) & 1) count += e->entity_dofs[d][i].count;
-    return count;
-}
-
 /* A unit of many cells reuses its unknowns within itself, so by default such units are not cut into tiles. */
 static sumac_index units_in_tile(const schedule_request *request)
 {
@@ -71,7 +61,7 @@ static sumac_index units_in_tile(const schedule_request *request)
     for (int f = 0; f < request->written->n_fields; f++) {
         const sumac_space *space = request->written->spaces[f];
         per_cell +=
-            (int64_t)space->components * dofs_added_by_cell(space->blocks[request->domain->block].element);
+            (int64_t)space->components * element_added_dofs(space->blocks[request->domain->block].element);
     }
     const setup_packing *packing = &request->packing;
     const int usual = packing->unit_cells == 1 ? TILE_UNKNOWNS : 0;

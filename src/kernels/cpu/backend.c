@@ -68,8 +68,7 @@ static sumac_status pick_isa(sumac_isa *isa)
 static int cells_in_task(const cell_kernels *kernels, int lanes, int64_t n_cells)
 {
     const cell_plan *plan = &kernels->plan;
-    /* A cell adds about degree^dim unknowns to a mesh, or a few times fewer if it is a simplex. */
-    const int64_t most = TASK_UNKNOWNS / (plan->n_out ? int_power(plan->out[0].degree, plan->dim) : 1);
+    const int64_t most = TASK_UNKNOWNS / (plan->n_out ? plan->out[0].added_dofs : 1);
     const int tasks = LEAST_TASKS / (kernels->ranks < RANKS_OF_NODE ? kernels->ranks : RANKS_OF_NODE);
     int cells = lanes;
     while (2 * cells <= most && 2 * cells <= n_cells / tasks) cells *= 2;

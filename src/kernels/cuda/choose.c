@@ -31,8 +31,7 @@ static int tile_unknowns(const cell_plan *plan, summation sums)
  */
 static summation fastest_summation(const cell_plan *plan, int64_t n_cells)
 {
-    const int64_t unknowns =
-        n_cells * int_power(plan->out[0].degree, plan->dim) * plan->n_out * plan->instances;
+    const int64_t unknowns = n_cells * plan->out[0].added_dofs * plan->n_out * plan->instances;
     if (unknowns <= tile_unknowns(plan, SUM_DEFERRED)) return SUM_DEFERRED;
     return patches_are_faster(plan, n_cells) ? SUM_PATCHES : SUM_COLORED;
 }
