@@ -69,18 +69,13 @@ typedef struct {
     unwritten_entries unwritten;
 } finish_arguments;
 
-/** derivative[i] = F'(t[i]), for a physics F with one number in and one out. */
-typedef struct {
-    const void *t;
-    void *derivative;
-    int64_t length;
-    double typical;
-} difference_arguments;
-
 /** A call of a physics at points that belong to no cell. Number k of point i is at [k * n_points + i]. */
 typedef struct {
-    int dim, n_points;
+    int dim;
+    int64_t n_points;
     const void *in;
     void *out;
-    const int32_t *tags; /* [n_points] */
+    const int32_t *tags; /* [n_points], unless it is a derivative */
+    int derivative; /* `out` gets F'(in), by differences, for a physics F with one number in and one out */
+    double typical;
 } evaluation_arguments;

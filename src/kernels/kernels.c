@@ -70,12 +70,6 @@ sumac_status kernels_run(cell_kernels *kernels, const cell_schedule *schedule, c
     return kernels->backend->run(kernels, schedule, args, unwritten);
 }
 
-sumac_status kernels_differentiate(sumac_device *device, sumac_precision precision,
-                                   const physics_source *physics, const difference_arguments *args)
-{
-    return backend_of(device)->differentiate(device, precision, physics, args);
-}
-
 sumac_status kernels_evaluate(sumac_device *device, sumac_precision precision, const physics_source *physics,
                               const evaluation_arguments *args)
 {

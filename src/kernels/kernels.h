@@ -46,10 +46,6 @@ void kernels_free(cell_kernels *kernels);
 sumac_status kernels_run(cell_kernels *kernels, const cell_schedule *schedule, const cell_arrays *arrays,
                          cell_arguments *args, const unwritten_entries *unwritten);
 
-/** Enqueues the derivative of a function, entry by entry. */
-sumac_status kernels_differentiate(sumac_device *device, sumac_precision precision,
-                                   const physics_source *physics, const difference_arguments *args);
-
 /** Enqueues the physics alone. */
 sumac_status kernels_evaluate(sumac_device *device, sumac_precision precision, const physics_source *physics,
                               const evaluation_arguments *args);
@@ -64,8 +60,6 @@ struct kernel_backend {
     /** `unwritten` is NULL for a job that does not write y. */
     sumac_status (*run)(cell_kernels *kernels, const cell_schedule *schedule, cell_arguments *args,
                         const unwritten_entries *unwritten);
-    sumac_status (*differentiate)(sumac_device *device, sumac_precision precision,
-                                  const physics_source *physics, const difference_arguments *args);
     sumac_status (*evaluate)(sumac_device *device, sumac_precision precision, const physics_source *physics,
                              const evaluation_arguments *args);
     const prolongation_backend *prolongation;

@@ -60,7 +60,8 @@ sumac_status sumac_vector_differentiate(const sumac_physics *function, const sum
                                         const sumac_difference_options *options, sumac_vector *derivative)
 {
     if (REQUIRE(function) || REQUIRE(t) || REQUIRE(derivative)) return SUMAC_ERROR_ARGUMENT;
-    difference_arguments args = {t->data, derivative->data, t->length, 0};
+    evaluation_arguments args = {
+        .n_points = t->length, .in = t->data, .out = derivative->data, .derivative = true};
     physics_source source = {0};
     sumac_status status = read_typical(options, &args.typical);
     if (!status) status = vector_check(derivative, "the derivative", t->device, t->precision, t->length);
@@ -70,8 +71,9 @@ sumac_status sumac_vector_differentiate(const sumac_physics *function, const sum
             FAIL(SUMAC_ERROR_ARGUMENT,
                  "%s must declare the value of one scalar trial and one scalar test field, and nothing else",
                  source.physics.file);
+    args.dim = source.declaration.only_2d ? 2 : 3;
     if (!status) status = device_follow(t->device, derivative->device);
-    if (!status) status = kernels_differentiate(t->device, t->precision, &source, &args);
+    if (!status) status = kernels_evaluate(t->device, t->precision, &source, &args);
     if (!status) status = device_follow(derivative->device, t->device);
     physics_source_free(&source);
     return status;

@@ -181,34 +181,26 @@ static sumac_status run(cell_kernels *kernels, const cell_schedule *schedule, ce
     return SUMAC_OK;
 }
 
-static sumac_status differentiate(sumac_device *device, sumac_precision precision,
-                                  const physics_source *physics, const difference_arguments *args)
-{
-    (void)device;
-    sumac_isa isa = SUMAC_ISA_BASELINE;
-    compiled_loop function = {0};
-    sumac_status status = pick_isa(&isa);
-    if (!status)
-        status = compiled_loop_find(physics, physics->declaration.only_2d ? 2 : 3, precision, isa, &function);
-    if (status) return status;
-    const cpu_variant *variant = instruction_sets[isa].variants[precision];
-#pragma omp parallel for num_threads(threads_if(args->length > CHUNK))
-    for (int64_t first = 0; first < args->length; first += CHUNK)
-        variant->differentiate(args, function.loop, first, chunk_end(first, args->length));
-    compiled_loop_free(&function);
-    return SUMAC_OK;
-}
-
 static sumac_status evaluate(sumac_device *device, sumac_precision precision, const physics_source *physics,
                              const evaluation_arguments *args)
 {
     (void)device;
-    compiled_loop function;
-    const sumac_status status = compiled_loop_find(physics, args->dim, precision, ANY_ISA, &function);
-    if (!status) function.loop(args->n_points, args->n_points, args->in, args->out, args->tags);
+    const int64_t n = args->n_points;
+    sumac_isa isa = SUMAC_ISA_BASELINE;
+    compiled_loop function = {0};
+    sumac_status status = pick_isa(&isa);
+    if (!status)
+        status = compiled_loop_find(physics, args->dim, precision, args->derivative ? (int)isa : ANY_ISA,
+                                    &function);
+    if (!status && !args->derivative) function.loop((int)n, (int)n, args->in, args->out, args->tags);
+    if (!status && args->derivative) {
+#pragma omp parallel for num_threads(threads_if(n > CHUNK))
+        for (int64_t first = 0; first < n; first += CHUNK)
+            instruction_sets[isa].variants[precision]->differentiate(args, function.loop, first,
+                                                                     chunk_end(first, n));
+    }
     compiled_loop_free(&function);
     return status;
 }
 
-const kernel_backend cpu_kernels = {choose,        prepare,  release,          run,
-                                    differentiate, evaluate, &cpu_prolongation};
+const kernel_backend cpu_kernels = {choose, prepare, release, run, evaluate, &cpu_prolongation};

@@ -42,17 +42,17 @@ static void scale(void *y, double factor, int64_t first, int64_t end)
     for (int64_t i = first; i < end; i++) ((real *)y)[i] *= (real)factor;
 }
 
-static void differentiate(const difference_arguments *args, sumac_point_loop *loop, int64_t first,
+static void differentiate(const evaluation_arguments *args, sumac_point_loop *loop, int64_t first,
                           int64_t end)
 {
     const int32_t tags[LANES] = {0};
     const point_physics physics = {loop, tags};
     for (int64_t i = first; i < end; i += LANES) {
         const size_t bytes = sizeof(real) * (size_t)(end - i < LANES ? end - i : LANES);
-        simd t = spread(((const real *)args->t)[i]);
-        memcpy(&t, (const real *)args->t + i, bytes);
+        simd t = spread(((const real *)args->in)[i]);
+        memcpy(&t, (const real *)args->in + i, bytes);
         const simd derivative = differentiate_entry(&physics, (real)args->typical, t);
-        memcpy((real *)args->derivative + i, &derivative, bytes);
+        memcpy((real *)args->out + i, &derivative, bytes);
     }
 }
 

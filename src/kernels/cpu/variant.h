@@ -23,7 +23,7 @@ typedef struct {
     /** These three take the entries from `first` to `end`. */
     void (*write_unwritten)(const unwritten_entries *args, int32_t first, int32_t end);
     void (*scale)(void *y, double factor, int64_t first, int64_t end);
-    void (*differentiate)(const difference_arguments *args, sumac_point_loop *loop, int64_t first,
+    void (*differentiate)(const evaluation_arguments *args, sumac_point_loop *loop, int64_t first,
                           int64_t end);
 } cpu_variant;
 

@@ -226,5 +226,4 @@ static sumac_status run(cell_kernels *kernels, const cell_schedule *schedule, ce
     return status;
 }
 
-const kernel_backend cuda_kernels = {choose,           prepare,           release, run, program_differentiate,
-                                     program_evaluate, &cuda_prolongation};
+const kernel_backend cuda_kernels = {choose, prepare, release, run, program_evaluate, &cuda_prolongation};

@@ -5,11 +5,10 @@
 
 #include "kernels/point/physics.h"
 
-KERNEL(sumac_difference, difference_arguments, ENTRY_THREADS, 1)
+KERNEL(sumac_difference, evaluation_arguments, ENTRY_THREADS, 1)
 {
     const int64_t i = (int64_t)blockIdx.x * ENTRY_THREADS + threadIdx.x;
     const point_physics physics = {0};
-    if (i < args.length)
-        ((real *)args.derivative)[i] =
-            differentiate_entry(&physics, (real)args.typical, ((const real *)args.t)[i]);
+    if (i < args.n_points)
+        ((real *)args.out)[i] = differentiate_entry(&physics, (real)args.typical, ((const real *)args.in)[i]);
 }

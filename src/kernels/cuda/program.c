@@ -68,32 +68,17 @@ sumac_status program_compile(const cell_kernels *kernels, const char *file, cons
     return status;
 }
 
-/* The kernel sumac_`file`, with a thread for each entry. */
-static sumac_status launch_entries(sumac_device *device, const physics_source *physics, int dim,
-                                   sumac_precision precision, const char *file, int64_t entries,
-                                   const void *args)
-{
-    text_buffer code = {0}, name = {0};
-    text_append(&name, "sumac_%s", file);
-    begin(precision, &code);
-    end(physics, dim, precision, file, &code);
-    const kernel_text kernel = {code.chars, kernel_sources, name.chars, ENTRY_THREADS};
-    sumac_status status = code.status ? code.status : name.status;
-    if (!status) status = cuda_launch_text(device, &kernel, divide_up(entries, ENTRY_THREADS), args);
-    text_free(&code);
-    text_free(&name);
-    return status;
-}
-
-sumac_status program_differentiate(sumac_device *device, sumac_precision precision,
-                                   const physics_source *physics, const difference_arguments *args)
-{
-    return launch_entries(device, physics, physics->declaration.only_2d ? 2 : 3, precision, "difference",
-                          args->length, args);
-}
-
 sumac_status program_evaluate(sumac_device *device, sumac_precision precision, const physics_source *physics,
                               const evaluation_arguments *args)
 {
-    return launch_entries(device, physics, args->dim, precision, "evaluation", args->n_points, args);
+    text_buffer code = {0};
+    begin(precision, &code);
+    end(physics, args->dim, precision, args->derivative ? "difference" : "evaluation", &code);
+    const kernel_text kernel = {code.chars, kernel_sources,
+                                args->derivative ? "sumac_difference" : "sumac_evaluation", ENTRY_THREADS};
+    const sumac_status status =
+        code.status ? code.status
+                    : cuda_launch_text(device, &kernel, divide_up(args->n_points, ENTRY_THREADS), args);
+    text_free(&code);
+    return status;
 }

@@ -10,8 +10,6 @@
 sumac_status program_compile(const cell_kernels *kernels, const char *file, const kernel_config *config,
                              cuda_module **module);
 
-/** These two belong to no operator, so they also launch their kernel, which the device keeps. */
-sumac_status program_differentiate(sumac_device *device, sumac_precision precision,
-                                   const physics_source *physics, const difference_arguments *args);
+/** This belongs to no operator, so it also launches its kernel, which the device keeps. */
 sumac_status program_evaluate(sumac_device *device, sumac_precision precision, const physics_source *physics,
                               const evaluation_arguments *args);

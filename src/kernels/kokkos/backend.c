@@ -156,18 +156,6 @@ static sumac_status run(cell_kernels *kernels, const cell_schedule *schedule, ce
     return finish(kernels->device, status);
 }
 
-static sumac_status differentiate(sumac_device *device, sumac_precision precision,
-                                  const physics_source *physics, const difference_arguments *args)
-{
-    portable_state state = {0};
-    sumac_status status =
-        find_physics(device, physics, physics->declaration.only_2d ? 2 : 3, precision, &state);
-    state.job.difference = args;
-    if (!status) status = finish(device, launch(&state, PORTABLE_DIFFERENCE, state.job));
-    compiled_loop_free(&state.loop);
-    return status;
-}
-
 static sumac_status evaluate(sumac_device *device, sumac_precision precision, const physics_source *physics,
                              const evaluation_arguments *args)
 {
@@ -179,4 +167,4 @@ static sumac_status evaluate(sumac_device *device, sumac_precision precision, co
     return status;
 }
 
-const kernel_backend portable_kernels = {choose, prepare, release, run, differentiate, evaluate, NULL};
+const kernel_backend portable_kernels = {choose, prepare, release, run, evaluate, NULL};

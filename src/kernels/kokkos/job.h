@@ -10,7 +10,6 @@ typedef enum {
     PORTABLE_LINES,   /* an apply, with a team for each batch and instance */
     PORTABLE_GENERAL, /* any job, with a team for each cell at a time */
     PORTABLE_UNWRITTEN,
-    PORTABLE_DIFFERENCE,
     PORTABLE_EVALUATION
 } portable_kind;
 
@@ -27,7 +26,6 @@ typedef struct {
     const cell_arguments *cells;
     int teams; /* for which the general kernel has scratch memory */
     const unwritten_entries *unwritten;
-    const difference_arguments *difference;
     const evaluation_arguments *evaluation;
 } portable_job;
 

@@ -18,13 +18,12 @@
 namespace sumac_portable
 {
 
-// Differences and evaluations are here too, so that a GPU compiler sees the physics only once more.
+// Evaluations at single points are here too, so that a GPU compiler sees the physics only once more.
 template <class real, class Variants>
 struct general_kernel {
     portable_kind kind;
     point_physics physics;
     cell_arguments args;
-    difference_arguments difference;
     evaluation_arguments evaluation;
 
     CELL_INLINE void operator()(const team_member &team) const
@@ -32,18 +31,15 @@ struct general_kernel {
         cell_steps<real, Variants> steps = {team};
         point_physics own = physics;
         if (kind == PORTABLE_EVALUATION) {
-            const int i = team.league_rank() * TEAM_SIZE + team.team_rank();
-            if (i >= evaluation.n_points) return;
-            own.tag = evaluation.tags[i];
-            steps.call_physics(&own, 1, evaluation.n_points, static_cast<const real *>(evaluation.in) + i,
-                               static_cast<real *>(evaluation.out) + i);
-            return;
-        }
-        if (kind == PORTABLE_DIFFERENCE) {
             const int64_t i = static_cast<int64_t>(team.league_rank()) * TEAM_SIZE + team.team_rank();
-            if (i < difference.length)
-                static_cast<real *>(difference.derivative)[i] = steps.differentiate_entry(
-                    &own, static_cast<real>(difference.typical), static_cast<const real *>(difference.t)[i]);
+            if (i >= evaluation.n_points) return;
+            const real *in = static_cast<const real *>(evaluation.in) + i;
+            real *out = static_cast<real *>(evaluation.out) + i;
+            own.tag = evaluation.derivative ? 0 : evaluation.tags[i];
+            if (evaluation.derivative)
+                *out = steps.differentiate_entry(&own, static_cast<real>(evaluation.typical), *in);
+            else
+                steps.call_physics(&own, 1, static_cast<int>(evaluation.n_points), in, out);
             return;
         }
         real *scratch = static_cast<real *>(args.scratch) + team.league_rank() * GENERAL_SCRATCH(args.plan);
@@ -84,7 +80,7 @@ template <class real, class Variants>
 void launch_in(const portable_job &job)
 {
     const auto teams_for = [](int64_t entries) { return (entries + TEAM_SIZE - 1) / TEAM_SIZE; };
-    general_kernel<real, Variants> general = {job.kind, {job.variant, job.loop, 0}, {}, {}, {}};
+    general_kernel<real, Variants> general = {job.kind, {job.variant, job.loop, 0}, {}, {}};
     if (job.kind == PORTABLE_LINES) {
         const lines_kernel<real, Variants> kernel = {describe_lines<real>(job)};
         launch_teams("sumac lines", job, static_cast<int64_t>(job.cells->n_batches) * job.plan->instances,
@@ -92,9 +88,6 @@ void launch_in(const portable_job &job)
     } else if (job.kind == PORTABLE_UNWRITTEN) {
         launch_teams("sumac unwritten", job, teams_for(job.unwritten->n_entries), 0,
                      unwritten_kernel<real, Variants>{*job.unwritten});
-    } else if (job.kind == PORTABLE_DIFFERENCE) {
-        general.difference = *job.difference;
-        launch_teams("sumac difference", job, teams_for(job.difference->length), 0, general);
     } else if (job.kind == PORTABLE_EVALUATION) {
         general.evaluation = *job.evaluation;
         launch_teams("sumac evaluation", job, teams_for(job.evaluation->n_points), 0, general);

@@ -77,7 +77,8 @@ static sumac_status evaluate(const prober *work, int n_probes, int n_rows, const
     }
     memset(work->staged + out, 0, (size_t)(tags_start - out));
     char *data = work->array.data;
-    const evaluation_arguments args = {all->dim, n, data, data + out, (const int32_t *)(data + tags_start)};
+    const evaluation_arguments args = {all->dim, n, data, data + out,
+                                       .tags = (const int32_t *)(data + tags_start)};
     sumac_status status =
         device_upload(form->device, data, work->staged, tags_start + n * (int64_t)sizeof *tags);
     if (!status) status = kernels_evaluate(form->device, form->precision, &form->source, &args);

@@ -5,7 +5,7 @@
 #include "kernels/tensor/masks/lines.h"
 
 enum {
-    LINE_KINDS = SIDE_COUNT * SIDE_COUNT, /* first side + SIDE_COUNT * second side */
+    LINE_KINDS = SIDE_COUNT * SIDE_COUNT, /* the bits of hanging_lines */
     UPPER_BITS = 3 * LINE_KINDS
 };
 
@@ -15,17 +15,6 @@ typedef struct {
     simd_bits lanes;
     uint32_t any;
 } lane_masks;
-
-/* What line_hangs says, for all kinds at once. */
-CELL_INLINE uint32_t hanging_lines(unsigned mask, int axis)
-{
-    const int first = axis == 0 ? 1 : 0, second = axis == 2 ? 1 : 2;
-    const uint32_t on_first = 0111U << ((mask & SUMAC_MASK_UPPER(first)) != 0);
-    const uint32_t on_second = mask & SUMAC_MASK_UPPER(second) ? 070 : 07;
-    return on_first * ((mask & SUMAC_MASK_FACE(first)) != 0) |
-           on_second * ((mask & SUMAC_MASK_FACE(second)) != 0) |
-           (on_first & on_second) * ((mask & SUMAC_MASK_EDGE(axis)) != 0);
-}
 
 CELL_FUNCTION void lane_masks_fill(const uint16_t *masks, lane_masks *out)
 {

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include <stdint.h>
 #include <sumac/mask.h>
 
 /* Where a node lies on an axis. */
@@ -19,15 +20,21 @@ CELL_INLINE int node_side(int node, int nodes)
     return node == 0 ? SIDE_LOWER : node == nodes - 1 ? SIDE_UPPER : SIDE_INNER;
 }
 
-/* For the line along `axis` at these sides of the two other axes, in their order. In 2D the second is inner.
- */
-CELL_INLINE bool line_hangs(unsigned mask, int axis, int first_side, int second_side)
+/* The lines along `axis` differ by their sides on the two other axes, in their order; in 2D the second is
+ * inner. Bit first + SIDE_COUNT * second says whether such a line hangs. */
+CELL_INLINE uint32_t hanging_lines(unsigned mask, int axis)
 {
     const int first = axis == 0 ? 1 : 0, second = axis == 2 ? 1 : 2;
-    const bool on_first = first_side == ((mask & SUMAC_MASK_UPPER(first)) != 0);
-    const bool on_second = second_side == ((mask & SUMAC_MASK_UPPER(second)) != 0);
-    return (on_first && (mask & SUMAC_MASK_FACE(first))) || (on_second && (mask & SUMAC_MASK_FACE(second))) ||
-           (on_first && on_second && (mask & SUMAC_MASK_EDGE(axis)));
+    const uint32_t on_first = 0111U << ((mask & SUMAC_MASK_UPPER(first)) != 0);
+    const uint32_t on_second = mask & SUMAC_MASK_UPPER(second) ? 070 : 07;
+    return on_first * ((mask & SUMAC_MASK_FACE(first)) != 0) |
+           on_second * ((mask & SUMAC_MASK_FACE(second)) != 0) |
+           (on_first & on_second) * ((mask & SUMAC_MASK_EDGE(axis)) != 0);
+}
+
+CELL_INLINE bool line_hangs(unsigned mask, int axis, int first_side, int second_side)
+{
+    return hanging_lines(mask, axis) >> (first_side + SIDE_COUNT * second_side) & 1;
 }
 
 /* out = H in, or H^T in, where H interpolates onto the lower half. For the upper half both lines are
