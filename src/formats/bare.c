@@ -1,5 +1,4 @@
-/* HDF5 files that hold little more than points and cells: plain ones, and the data files of XDMF's writers.
- */
+/* HDF5 files with little more than points and cells: plain ones, and the data files of XDMF's writers. */
 #include <inttypes.h>
 #include <string.h>
 
@@ -8,8 +7,7 @@
 #include "formats/points.h"
 #include "formats/xdmf.h"
 
-/* The file gives no type, so it follows from the number of nodes and from whether the points lie in a plane.
- */
+/* The file gives no type. It follows from the number of nodes, and from whether the points are flat. */
 static sumac_status infer_kind(const entity_list *list, int64_t nodes, entity_kind *kind)
 {
     /* The first row that fits counts. The last two also name what is only a surface. */

@@ -24,8 +24,7 @@ static sumac_status refuse_shape(const entity_list *list, file_shape refused)
                 file_shapes[refused].plural, advice[dim]);
 }
 
-/* The cells keep the file's order within each shape, and the shapes come in the order of their first cells.
- */
+/* Cells keep the file's order within each shape, and shapes come in the order of their first cells. */
 static sumac_status find_cells(entity_list *list, raw_mesh *raw)
 {
     int last = SHAPE_COUNT - 1;

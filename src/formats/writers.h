@@ -46,8 +46,7 @@ sumac_status grid_write(const output_grid *grid, const char *path, const sumac_w
 /** Writes what XDMF and VTKHDF have no place for: TAG_NAMES_GROUP, and the periodic pairs. */
 void grid_write_extras(const output_grid *grid, hdf_output *out);
 
-/** A mesh as a grid, with its tags as arrays on the cells. Starts zeroed, and owns what the grid points to.
- */
+/** A mesh as a grid, with its tags as arrays on the cells. It owns what the grid points to. */
 typedef struct {
     output_grid grid;
     grid_block blocks[MESH_MAX_BLOCKS];

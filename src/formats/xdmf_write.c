@@ -51,8 +51,7 @@ static void write_topology(xdmf_output *out, const output_grid *grid, const char
     text_append(&out->xml, "      </Topology>\n");
 }
 
-/* The topology has the corners, after a code for each cell if it is Mixed. For the rest, see
- * CURVED_NODES_ARRAY. */
+/* The topology has only the corners, each cell after its code if it is Mixed. See CURVED_NODES_ARRAY. */
 static void write_corners_and_nodes(xdmf_output *out, const output_grid *grid, bool curved)
 {
     const bool mixed = grid->n_blocks > 1;

@@ -87,8 +87,8 @@ static sumac_status start_result(sumac_writer *writer, const char *name, result 
     return RESERVE(writer->results, writer->capacity, writer->n_results + 1);
 }
 
-/* Ends a collective call: either every rank's writer takes its result, or none does. One without a name is
- * none. */
+/* Ends a collective call, so that either all ranks succeed or no writer changes. An item without a name adds
+ * nothing. */
 static sumac_status finish_result(sumac_writer *writer, sumac_status status, result *item)
 {
     status = comm_agree(mesh_comm(writer->mesh), status);

@@ -25,8 +25,7 @@ void tensor_serendipity(const element *geometry, const double *points, const int
                         double *x)
 {
     const int dim = geometry->cell->dim, all_axes = (1 << dim) - 1;
-    /* With the extra digits, the two cells on a face round its nodes alike, though they sum in other orders.
-     */
+    /* The extra digits make two cells round the nodes of their face alike, in any order of summing. */
     long double sum[3] = {0};
     for (int a = 0; a < dim; a++) add_blend(geometry, points, nodes, local, all_axes & ~(1 << a), 1, sum);
     add_blend(geometry, points, nodes, local, all_axes, 1 - dim, sum);
