@@ -13,6 +13,7 @@ typedef struct {
     summation sums;
     int lanes; /* positions whose records are interleaved; it divides batch_cells */
     int batch_cells;
+    int affine_cells;  /* if not 0, in place of batch_cells where all cells are affine */
     int unit_cells;    /* that are colored as one. With 1 a task is a batch, and otherwise a unit. */
     int tile_unknowns; /* in a cache tile; 0 for the default */
     int thread_blocks; /* for each batch, if one launch has all colors; a task must then be one batch */

@@ -26,14 +26,16 @@ static sumac_status order_cells(const setup_request *request, const geometry_tab
     sumac_status status = ALLOCATE(storages, request->domain->n_rows);
     if (status) return status;
     choose_storages(request, tables, storages);
-    const schedule_request order = {request->domain, request->layouts[0], storages, request->masks,
-                                    request->packing};
-    status = schedule_create(&order, &out->schedule);
     for (sumac_index k = 0; k < request->domain->n_active; k++) {
         const sumac_index row = request->domain->active[k];
         out->geometry_cells[storages[row]]++;
         out->masked_cells += domain_mask(request->domain, request->masks, row) != 0;
     }
+    schedule_request order = {request->domain, request->layouts[0], storages, request->masks,
+                              request->packing};
+    if (order.packing.affine_cells && out->geometry_cells[GEOMETRY_AFFINE] == request->domain->n_active)
+        order.packing.batch_cells = order.packing.affine_cells;
+    status = schedule_create(&order, &out->schedule);
     free(storages);
     return status;
 }

@@ -117,6 +117,7 @@ static sumac_status prepare(cell_kernels *kernels, const cell_schedule *schedule
     } else if (schedule->sums == SUM_PATCHES) {
         status = load_tuned(kernels, schedule, KERNEL_PATCHES, &state->tuned);
     } else {
+        state->tuned.config = configure_batch(kernels, &state->tuned.config, schedule->batch_cells);
         state->separable.config = configure_separable(kernels, schedule, &state->tuned.config);
         status = load_tuned(kernels, schedule, KERNEL_TUNED, &state->tuned);
         if (!status && state->separable.config.cells)

@@ -58,13 +58,15 @@ sumac_status choose_packing(cell_kernels *kernels, int64_t n_cells, kernel_confi
     if (!plan->n_out || (sums == SUM_PATCHES && !patches.cells)) sums = SUM_COLORED;
 
     *config = sums == SUM_PATCHES ? patches : configure_lines(plan, kernels->precision);
-    kernels->packing = (setup_packing){.sums = sums,
-                                       .lanes = 1,
-                                       .batch_cells = config->cells ? config->cells : 1,
-                                       .unit_cells = sums == SUM_PATCHES ? config->cells : 1,
-                                       .tile_unknowns = plan->n_out ? tile_unknowns(plan, sums) : 0,
-                                       .thread_blocks = sums == SUM_DEFERRED ? 0 : config->thread_blocks,
-                                       .x_slowest = !plan->tensor.collocated};
+    kernels->packing =
+        (setup_packing){.sums = sums,
+                        .lanes = 1,
+                        .batch_cells = config->cells ? config->cells : 1,
+                        .affine_cells = sums == SUM_COLORED ? affine_batch_cells(kernels, config) : 0,
+                        .unit_cells = sums == SUM_PATCHES ? config->cells : 1,
+                        .tile_unknowns = plan->n_out ? tile_unknowns(plan, sums) : 0,
+                        .thread_blocks = sums == SUM_DEFERRED ? 0 : config->thread_blocks,
+                        .x_slowest = !plan->tensor.collocated};
     return status;
 }
 

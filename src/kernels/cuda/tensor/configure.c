@@ -12,6 +12,7 @@ enum {
     LEAST_PATCHED_CELLS = 200000, /* at degree 2; fewer leave a color too few patches */
     MOST_BATCH_BYTES = 95 << 10,  /* for several cells; all GPUs but sm_75 have that much shared memory */
     MOST_CELL_BYTES = 226 << 10,  /* for a batch of one */
+    LEAST_TICKET_UNKNOWNS = 450,  /* see affine_batch_cells */
     BANK_BYTES = 128,
     RECORD_PADDING = 16,  /* bytes after a staged record; see by_lines.cuh */
     REGISTERS = 65536,    /* of a multiprocessor */
@@ -28,7 +29,8 @@ enum {
     OPERATOR_KINDS
 };
 
-/* Cells in a batch in 3D, by the points in a direction. Their threads nearly fill whole warps. */
+/* Cells in a batch in 3D, by the points in a direction. Their threads nearly fill whole warps. The first row
+ * is for threads with one line. */
 static const int cells_by_points[OPERATOR_KINDS][MOST_POINTS + 1] = {
     [ONLY_VALUES] = {0, 0, 32, 14, 8, 5, 6, 5, 2, 3, 1, 1, 1, 1, 1, 1, 1},
     [WITH_GRADIENTS] = {0, 0, 32, 14, 8, 5, 7, 5, 2, 3, 1, 1, 1, 1, 1, 1, 1},
@@ -82,7 +84,8 @@ kernel_config configure_lines(const cell_plan *plan, sumac_precision precision)
     int instances = MOST_INSTANCES;
     while (instances > 1 && (plan->instances % instances || instances * own_numbers > MOST_INSTANCE_NUMBERS))
         instances--;
-    const int kind = plan->tensor.collocated ? COLLOCATED : operator_kind(plan);
+    int kind = plan->tensor.collocated ? COLLOCATED : operator_kind(plan);
+    if (kind == ONLY_VALUES && instances * own_numbers > n) kind = WITH_GRADIENTS;
     const int cells = plan->dim == 3 ? cells_by_points[kind][n] : 4 * WARP / n;
     kernel_config config = lay_out_lines(plan, precision, n, cells, instances);
     while (config.cells > 1 && config.shared_bytes > MOST_BATCH_BYTES)
@@ -119,14 +122,33 @@ bool patches_are_faster(const cell_plan *plan, int64_t n_cells)
 }
 
 /* A collocated mass matrix is diagonal as it is. */
+static bool may_separate(const cell_kernels *kernels)
+{
+    const cell_plan *plan = &kernels->plan;
+    return plan->dim == 3 && plan->one_component && kernels->physics->declaration.linear &&
+           !(plan->tensor.collocated && plan->inverse_kind == INVERSE_NONE);
+}
+
+/* An H100 hands out one ticket in 5 ns at most. The separable kernel would get through a small batch sooner.
+ */
+int affine_batch_cells(const cell_kernels *kernels, const kernel_config *lines)
+{
+    const int unknowns = lines->cells * lines->instances * int_power(kernels->plan.in[0].degree, 3);
+    const bool doubles =
+        may_separate(kernels) && unknowns < LEAST_TICKET_UNKNOWNS && lines->threads <= 4 * WARP;
+    return doubles ? 2 * lines->cells : lines->cells;
+}
+
+kernel_config configure_batch(const cell_kernels *kernels, const kernel_config *lines, int cells)
+{
+    return lay_out_lines(&kernels->plan, kernels->precision, lines->line_length, cells, lines->instances);
+}
+
 kernel_config configure_separable(const cell_kernels *kernels, const cell_schedule *schedule,
                                   const kernel_config *lines)
 {
     const cell_plan *plan = &kernels->plan;
-    if (!schedule->separable || schedule->extreme_sizes || plan->dim != 3 || !plan->one_component ||
-        !kernels->physics->declaration.linear ||
-        (plan->tensor.collocated && plan->inverse_kind == INVERSE_NONE))
-        return (kernel_config){0};
+    if (!schedule->separable || schedule->extreme_sizes || !may_separate(kernels)) return (kernel_config){0};
     kernel_config config =
         lay_out_lines(plan, kernels->precision, plan->in[0].tensor.nodes, lines->cells, lines->instances);
     config.separable = true;
@@ -174,7 +196,7 @@ static int registers_for_separable(const kernel_config *config)
 {
     const int n = config->line_length;
     if (config->instances > 1 || n > 10) return 128;
-    return n <= 5 ? 48 : n <= 8 ? 64 : 80;
+    return n <= 4 ? 48 : n == 5 ? 56 : n <= 8 ? 64 : 80;
 }
 
 void configure_registers(const cell_kernels *kernels, kernel_config *config)
