@@ -80,7 +80,7 @@ static void add_point(const assembly *work, sumac_index cell, const double *x, d
 {
     const sumac_space *space = work->space;
     const int components = space->components, n = space->blocks->element->n_dofs * components;
-    reference_jet shapes[MOST_NODES], u[2 * REFERENCE_MAX_COMPONENTS] = {{0}};
+    reference_jet shapes[MOST_NODES] = {{0}}, u[2 * REFERENCE_MAX_COMPONENTS] = {{0}};
     weight *= shapes_in_cell(space, cell, x, shapes);
     for (int k = 0; k < n; k++) {
         const double factor = work->state[space_unknown(space, cell, k % components, k / components)];
