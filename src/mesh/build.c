@@ -252,7 +252,7 @@ static sumac_status locate_by_corners(const builder *b, const raw_face_tag *give
         else
             all_vertices = false;
     }
-    if (all_vertices) *place = vertex_cells_find_face(&b->around, b->mesh, n, vertices);
+    if (all_vertices) *place = vertex_cells_find(&b->around, b->mesh, n, vertices);
     if (place->cell >= 0) *place = side_behind(b->mesh, *place, vertices);
     return SUMAC_OK;
 }

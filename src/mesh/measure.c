@@ -25,8 +25,8 @@ typedef struct {
 
 static sumac_status tables_create(const element *geometry, measure_tables *tables)
 {
-    const int n = 2 * geometry->degree,
-              exact_degree = geometry->cell->dim * geometry->degree - 1; /* of det J */
+    const int n = 2 * geometry->degree;
+    const int exact_degree = geometry->cell->dim * geometry->degree - 1; /* that of det J, at most */
     const rule line = rule_equispaced(n);
     sumac_status status = quadrature_create(geometry->cell, SUMAC_GAUSS, exact_degree, &tables->gauss);
     if (!status) status = element_tables_at_rule(geometry, &tables->gauss, &tables->at_gauss);

@@ -215,8 +215,7 @@ typedef struct {
 /** A tag's text for a message: without the prefix "number:", which Python gives every integer. */
 const char *tag_as_shown(const char *text);
 
-/** Whether a tag that is to be fixed stands for nodes, or else for faces. Refuses one that may mean either.
- */
+/** Whether a tag that is to be fixed stands for nodes, or else for faces. Refuses an ambiguous one. */
 sumac_status mesh_tag_means_nodes(const sumac_mesh *mesh, const char *tag, bool *means_nodes);
 
 /** What a node tag holds in each cell. Refuses one that does not tell which nodes of a space of this degree

@@ -66,8 +66,7 @@ static void list_entities(const element *geometry, entity_list *list)
         }
 }
 
-/** Equal for points that were merged into one vertex, so that a tag on one of them is on all. -1 if out of
- * range. */
+/** Merged points have one key, so that a tag on one is on all. Points out of range have -1. */
 static int64_t point_key(const locator *l, int64_t point)
 {
     if (point < 0 || point >= l->raw->n_points) return -1;

@@ -20,8 +20,16 @@ static node_place member_place(const sumac_mesh *mesh, tag_member member)
                         (node_extent)(member.place.side / PLACE_ENTITIES)};
 }
 
-/** The nodes of a member that lie in entities which do not yet have `stamp`. stamps[d] is for dimension d. */
-static int64_t count_new_nodes(const sumac_mesh *mesh, tag_member member, int stamp, int *const stamps[4])
+/** Numbers the vertices, edges, faces and cells in one sequence, in which those of dimension d start here. */
+static int64_t first_entity(const sumac_mesh *mesh, int d)
+{
+    int64_t first = 0;
+    while (d-- > 0) first += mesh->n_entities[d];
+    return first;
+}
+
+/** The nodes of a member that lie in entities which do not yet have `stamp`. */
+static int64_t count_new_nodes(const sumac_mesh *mesh, tag_member member, int stamp, int *stamps)
 {
     const sumac_index cell = member.place.cell;
     const element *geometry = mesh_block_of(mesh, cell)->geometry;
@@ -32,7 +40,8 @@ static int64_t count_new_nodes(const sumac_mesh *mesh, tag_member member, int st
         for (int i = 0; i < geometry->cell->n_entities[d]; i++) {
             const int n = geometry->entity_dofs[d][i].count;
             if (!n || corners_of_entity(geometry->cell, (cell_entity){d, i}) & outside) continue;
-            int *seen = &stamps[d][d < mesh->dim ? entities_of(mesh, d, cell)[i] : cell];
+            int *seen =
+                &stamps[first_entity(mesh, d) + (d < mesh->dim ? entities_of(mesh, d, cell)[i] : cell)];
             if (*seen != stamp) count += n;
             *seen = stamp;
         }
@@ -42,16 +51,15 @@ static int64_t count_new_nodes(const sumac_mesh *mesh, tag_member member, int st
 sumac_status node_members_count(const sumac_mesh *mesh, const tag_member *members, int n_ranges,
                                 const int64_t *start, int64_t *counts)
 {
-    int *stamps[4] = {0};
-    sumac_status status = SUMAC_OK;
-    for (int d = 0; !status && start[n_ranges] && d <= mesh->dim; d++)
-        status = ALLOCATE(stamps[d], d < mesh->dim ? mesh->n_entities[d] : mesh->n_cells);
+    int *stamps = NULL;
+    const sumac_status status =
+        ALLOCATE(stamps, start[n_ranges] ? first_entity(mesh, mesh->dim) + mesh->n_cells : 0);
     for (int k = 0; !status && k < n_ranges; k++) {
         counts[k] = 0;
         for (int64_t i = start[k]; i < start[k + 1]; i++)
             counts[k] += count_new_nodes(mesh, members[i], k + 1, stamps);
     }
-    for (int d = 0; d < 4; d++) free(stamps[d]);
+    free(stamps);
     return status;
 }
 

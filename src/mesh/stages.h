@@ -17,8 +17,7 @@ sumac_status mesh_check_cell_count(const reference_cell *shape, int64_t n_cells)
 sumac_status mesh_check_cell_array(const sumac_mesh *mesh, int64_t n_cells, const void *array,
                                    const char *what);
 
-/** Refuses tangled and flat cells. Mirrors those that are inside out, counts them, and sets mesh->mirrored.
- */
+/** Refuses tangled and flat cells. Mirrors and counts those that are inside out; see mesh->mirrored. */
 sumac_status mesh_orient_cells(sumac_mesh *mesh, int64_t *n_mirrored);
 
 /** The cells around vertex v are cells[start[v] .. start[v + 1]), in rising order. */
@@ -35,13 +34,10 @@ static inline int64_t valence(const vertex_cells *around, int64_t vertex)
     return around->start[vertex + 1] - around->start[vertex];
 }
 
-/** The first cell that has an edge between two vertices, or -1. */
-sumac_index vertex_cells_find_edge(const vertex_cells *around, const sumac_mesh *mesh, sumac_index a,
-                                   sumac_index b);
-
-/** The side with these n vertices, in any order, of the first cell that has one; or a cell of -1. */
-mesh_side vertex_cells_find_face(const vertex_cells *around, const sumac_mesh *mesh, int n,
-                                 const sumac_index *vertices);
+/** The first cell that has an edge or a face with these n vertices, in any order, or else -1. In place of a
+ * side, an edge in 3D gives its index in the cell. */
+mesh_side vertex_cells_find(const vertex_cells *around, const sumac_mesh *mesh, int n,
+                            const sumac_index *vertices);
 
 /** Numbers edges and faces, and refuses cells that do not fit together. Every face that has one cell is left
  *  in `boundary_sides`, whether it hangs or not. */

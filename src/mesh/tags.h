@@ -11,8 +11,7 @@ enum {
     PLACE_ENTITIES = 64 /* see node_place_pack */
 };
 
-/** One use of a tag: a cell, or a place in a cell, that carries it. What `place.side` holds depends on the
- * kind of tag:
+/** One use of a tag, on a cell or on a place in it. What `place.side` holds depends on the kind of tag:
  *
  *   cells   0
  *   faces   the side, plus SIDE_INWARD. The normal points out of the cell. A face may be listed from both.
@@ -37,8 +36,8 @@ typedef struct {
     node_extent extent;
 } node_place;
 
-/** Below 256. Files store this number: 64 extent + 8 axes + base on a tensor shape (see cell_span), and 64
- * extent + 16 dim + index on others. */
+/** A number below 256, which files store. It is 64 extent + 8 axes + base on a tensor shape (see cell_span),
+ *  and 64 extent + 16 dim + index on others. */
 int node_place_pack(const reference_cell *shape, node_place place);
 
 static inline unsigned corners_of_entity(const reference_cell *shape, cell_entity entity)
@@ -51,8 +50,7 @@ static inline mesh_side member_side(tag_member member)
     return (mesh_side){member.place.cell, member.place.side & ~SIDE_INWARD};
 }
 
-/** Starts zeroed. After mesh_settle_tags, the tag at `position` has members[start[position] .. start[position
- * + 1]). */
+/** Starts zeroed. After mesh_settle_tags, tag numbers[k] has members[start[k] .. start[k + 1]). */
 typedef struct {
     int64_t n_members;
     int64_t capacity;
@@ -92,8 +90,7 @@ const char *tag_kind_name(sumac_tag_kind kind);
 
 /* Choosing tags by text: tag_text.c */
 
-/** The tags of one kind that a text stands for, and copies of their members. Release it with free(members).
- */
+/** The tags of one kind that a text stands for. The caller frees `members`, which are copies. */
 typedef struct {
     int n_tags;
     bool by_name;

@@ -13,8 +13,7 @@ typedef struct {
     uint8_t index;
     uint8_t beside[2]; /* the corners next to that one; an edge has only the first */
     int8_t opposite;   /* the corner across a face that has four, or else -1 */
-    bool clockwise; /* of a side: the way to beside[0] leads clockwise round a face from outside, or round a
-                       2D cell */
+    bool clockwise; /* of a side: going to beside[0] is clockwise, seen from outside or, in 2D, from above */
 } entity_at_corner;
 
 typedef struct {
@@ -22,8 +21,7 @@ typedef struct {
     entity_at_corner entities[3][MOST_AT_CORNER]; /* likewise */
 } corner_table;
 
-/** For one vertex, by dimension: at first how many entities belong to it, and then the number of the first.
- */
+/** The edges and the faces that belong to one vertex: at first their counts, then their first numbers. */
 typedef sumac_index vertex_share[2];
 
 typedef struct {

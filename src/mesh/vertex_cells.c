@@ -34,8 +34,8 @@ void vertex_cells_free(vertex_cells *around)
     *around = (vertex_cells){0};
 }
 
-/** The entity of dimension d that has just these n vertices, or -1. */
-static inline int find_entity(const sumac_mesh *mesh, int64_t cell, int d, int n, const sumac_index *vertices)
+/** The edge or face that has just these n vertices, or -1. */
+static inline int find_entity(const sumac_mesh *mesh, int64_t cell, int n, const sumac_index *vertices)
 {
     unsigned corners = 0;
     for (int k = 0; k < n; k++) {
@@ -43,31 +43,22 @@ static inline int find_entity(const sumac_mesh *mesh, int64_t cell, int d, int n
         if (corner < 0) return -1;
         corners |= 1U << corner;
     }
-    return shape_find_entity(mesh_shape_of(mesh, cell), d, corners);
+    return shape_find_entity(mesh_shape_of(mesh, cell), n == 2 ? 1 : 2, corners);
 }
 
 bool cell_has_edge(const sumac_mesh *mesh, int64_t cell, sumac_index a, sumac_index b)
 {
-    return find_entity(mesh, cell, 1, 2, (sumac_index[]){a, b}) >= 0;
+    return find_entity(mesh, cell, 2, (sumac_index[]){a, b}) >= 0;
 }
 
-sumac_index vertex_cells_find_edge(const vertex_cells *around, const sumac_mesh *mesh, sumac_index a,
-                                   sumac_index b)
-{
-    const sumac_index pivot = valence(around, a) < valence(around, b) ? a : b;
-    for (int64_t i = around->start[pivot]; i < around->start[pivot + 1]; i++)
-        if (cell_has_edge(mesh, around->cells[i], a, b)) return around->cells[i];
-    return -1;
-}
-
-mesh_side vertex_cells_find_face(const vertex_cells *around, const sumac_mesh *mesh, int n,
-                                 const sumac_index *vertices)
+mesh_side vertex_cells_find(const vertex_cells *around, const sumac_mesh *mesh, int n,
+                            const sumac_index *vertices)
 {
     sumac_index pivot = vertices[0];
     for (int k = 1; k < n; k++)
         if (valence(around, vertices[k]) < valence(around, pivot)) pivot = vertices[k];
     for (int64_t i = around->start[pivot]; i < around->start[pivot + 1]; i++) {
-        const int side = find_entity(mesh, around->cells[i], mesh->dim - 1, n, vertices);
+        const int side = find_entity(mesh, around->cells[i], n, vertices);
         if (side >= 0) return (mesh_side){around->cells[i], side};
     }
     return (mesh_side){-1, 0};

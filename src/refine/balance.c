@@ -82,13 +82,13 @@ static sumac_status keep_beside_refined_cells(balancer *b)
     const sumac_mesh *mesh = b->mesh;
     const int n = edges_per_cell(mesh->dim);
     bool *halved = NULL;
-    const sumac_status status = ALLOCATE(halved, edge_count(mesh));
+    const sumac_status status = ALLOCATE(halved, mesh->n_entities[1]);
     for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++)
         for (int edge = 0; b->marks[cell] == SUMAC_REFINE && edge < n; edge++)
-            halved[edges_of(mesh, cell)[edge]] = true;
+            halved[entities_of(mesh, 1, cell)[edge]] = true;
     for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++)
         for (int edge = 0; b->marks[cell] == SUMAC_COARSEN && edge < n; edge++)
-            if (halved[edges_of(mesh, cell)[edge]]) raise_mark(b, cell, SUMAC_KEEP);
+            if (halved[entities_of(mesh, 1, cell)[edge]]) raise_mark(b, cell, SUMAC_KEEP);
     free(halved);
     return status;
 }

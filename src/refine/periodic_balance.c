@@ -16,7 +16,7 @@ sumac_status marks_raise_across(const sumac_mesh *mesh, const periodic_seam *sea
                                 bool *raised)
 {
     /* For each class of edges: the highest mark of its cells, and the lowest that they may have. */
-    const int64_t n_edges = edge_count(mesh);
+    const int64_t n_edges = mesh->n_entities[1];
     int8_t *highest = NULL;
     const sumac_status status = ALLOCATE(highest, 2 * n_edges);
     if (status) return status;
@@ -24,7 +24,7 @@ sumac_status marks_raise_across(const sumac_mesh *mesh, const periodic_seam *sea
     memset(highest, SUMAC_COARSEN, (size_t)n_edges);
     for (sumac_index cell = 0; cell < mesh->n_cells; cell++)
         for (int k = 0; k < edges_per_cell(mesh->dim); k++)
-            raise_to(&highest[seam_edge_class(seam, edges_of(mesh, cell)[k])], marks[cell]);
+            raise_to(&highest[seam_edge_class(seam, entities_of(mesh, 1, cell)[k])], marks[cell]);
     for (int64_t edge = 0; edge < n_edges; edge++)
         least[edge] = highest[edge] == SUMAC_REFINE ? SUMAC_KEEP : SUMAC_COARSEN;
     for (int64_t i = 0; i < seam->halves.count; i++) {
@@ -34,7 +34,7 @@ sumac_status marks_raise_across(const sumac_mesh *mesh, const periodic_seam *sea
     }
     for (sumac_index cell = 0; cell < mesh->n_cells; cell++)
         for (int k = 0; k < edges_per_cell(mesh->dim); k++)
-            *raised |= raise_to(&marks[cell], least[seam_edge_class(seam, edges_of(mesh, cell)[k])]);
+            *raised |= raise_to(&marks[cell], least[seam_edge_class(seam, entities_of(mesh, 1, cell)[k])]);
     free(highest);
     return SUMAC_OK;
 }

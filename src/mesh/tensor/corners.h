@@ -26,17 +26,7 @@ static inline int edges_per_cell(int dim)
     return dim == 3 ? 12 : 4;
 }
 
-static inline sumac_index edge_count(const sumac_mesh *mesh)
-{
-    return mesh->n_entities[1];
-}
-
-static inline const sumac_index *edges_of(const sumac_mesh *mesh, int64_t cell)
-{
-    return entities_of(mesh, 1, cell);
-}
-
-/** A corner, an edge, a face or the whole of a cell: it reaches from the corner `base` along the axes whose
+/** An entity of a cell, which reaches from the corner `base` along the axes whose
  *  bits are set in `axes`. The two have no bit in common. */
 typedef struct {
     int base;
@@ -77,7 +67,7 @@ static inline int span_corner(cell_span span, int k)
 /** Six bits, which span_unpack takes from the low end of a number. */
 static inline int span_pack(cell_span span)
 {
-    return span.base | span.axes << 3;
+    return span.base + 8 * span.axes;
 }
 
 static inline cell_span span_unpack(int packed)

@@ -39,9 +39,7 @@ void hanging_find_sources(sumac_mesh *mesh, const vertex_cells *around, midpoint
     for (sumac_index vertex = 0; vertex < mesh->n_vertices; vertex++) {
         midpoint *middle = &table[vertex];
         if (middle->n_parents == 0) continue;
-        middle->source = middle->n_parents == 2
-                             ? vertex_cells_find_edge(around, mesh, middle->parents[0], middle->parents[1])
-                             : vertex_cells_find_face(around, mesh, 4, middle->parents).cell;
+        middle->source = vertex_cells_find(around, mesh, middle->n_parents, middle->parents).cell;
         if (middle->source < 0) middle->n_parents = 0;
     }
     for (sumac_index vertex = 0; vertex < mesh->n_vertices; vertex++)

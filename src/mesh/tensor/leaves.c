@@ -52,7 +52,7 @@ static sumac_status try_middle(finder *f, sumac_index cell, cell_span span, suma
 
 static uint32_t *edge_state(const finder *f, sumac_index cell, int corner, int axis)
 {
-    return &f->edges[edges_of(f->mesh, cell)[edge_through(f->mesh->dim, corner, axis)]];
+    return &f->edges[entities_of(f->mesh, 1, cell)[edge_through(f->mesh->dim, corner, axis)]];
 }
 
 static bool edge_is_in_boundary(const sumac_mesh *mesh, sumac_index cell, int corner, int axis)
@@ -104,7 +104,7 @@ static sumac_status examine_edges_at(finder *f, sumac_index vertex)
         const sumac_index cell = f->around->cells[i];
         if (!mesh->boundary_sides[cell]) continue;
         const int corner = corner_of(mesh, cell, vertex);
-        const sumac_index *vertices = vertices_of(mesh, cell), *edges = edges_of(mesh, cell);
+        const sumac_index *vertices = vertices_of(mesh, cell), *edges = entities_of(mesh, 1, cell);
         for (int a = 0; !status && a < mesh->dim; a++) {
             if (f->edges[edges[edge_through(mesh->dim, corner, a)]] != EDGE_UNSEEN ||
                 !edge_is_in_boundary(mesh, cell, corner, a) ||
@@ -137,7 +137,7 @@ static bool completes_quarters(const finder *f, sumac_index quarters[4][4], suma
 {
     for (int k = 0; k < 4; k++) {
         quarters[k][3] = vertex;
-        if (vertex_cells_find_face(f->around, f->mesh, 4, quarters[k]).cell < 0) return false;
+        if (vertex_cells_find(f->around, f->mesh, 4, quarters[k]).cell < 0) return false;
     }
     return true;
 }
@@ -173,7 +173,7 @@ sumac_status hanging_find_midpoints(const sumac_mesh *mesh, const vertex_cells *
     finder f = {mesh, around, mesh_decimal_noise(mesh, ROUND_DIGITS), .table = table};
     bool *in_boundary = NULL;
     sumac_status status = mesh_flag_boundary_vertices(mesh, &in_boundary);
-    if (!status) status = ALLOCATE(f.edges, edge_count(mesh));
+    if (!status) status = ALLOCATE(f.edges, mesh->n_entities[1]);
     if (!status) status = ALLOCATE(f.joined, mesh->n_vertices);
     for (sumac_index vertex = 0; !status && vertex < mesh->n_vertices; vertex++)
         if (in_boundary[vertex]) status = examine_edges_at(&f, vertex);

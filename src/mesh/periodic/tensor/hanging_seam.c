@@ -97,7 +97,7 @@ static sumac_status join_coarse_edges(const seam_builder *b)
 static void join_fine_edges(const seam_builder *b)
 {
     const link_list *halves = &b->seam->halves;
-    memset(b->hangs, 0, 2 * (size_t)edge_count(b->mesh) * sizeof *b->hangs);
+    memset(b->hangs, 0, 2 * (size_t)b->mesh->n_entities[1] * sizeof *b->hangs);
     for (sumac_index i = 0; i < halves->count; i++) {
         sumac_index *known = &b->hangs[source_end(b, &halves->items[i])];
         if (*known)
@@ -240,7 +240,7 @@ sumac_status seam_join_edges(const sumac_mesh *mesh, periodic_seam *seam)
 {
     seam_builder b = {mesh, seam, NULL};
     sumac_index n_ends = 0;
-    sumac_status status = index_narrow(2 * (int64_t)edge_count(mesh), "ends of edges", &n_ends);
+    sumac_status status = index_narrow(2 * (int64_t)mesh->n_entities[1], "ends of edges", &n_ends);
     if (!status) status = disjoint_sets_create(n_ends, &seam->ends);
     if (!status) status = ALLOCATE(b.hangs, n_ends);
     if (!status) status = collect_edges(&b);

@@ -19,5 +19,6 @@ static inline sumac_index seam_edge_class(const periodic_seam *seam, sumac_index
 /** The edge of a cell between two corners. */
 static inline sumac_index edge_between(const sumac_mesh *mesh, sumac_index cell, const uint8_t *corners)
 {
-    return edges_of(mesh, cell)[edge_through(mesh->dim, corners[0], __builtin_ctz(corners[0] ^ corners[1]))];
+    return entities_of(mesh, 1,
+                       cell)[edge_through(mesh->dim, corners[0], __builtin_ctz(corners[0] ^ corners[1]))];
 }
