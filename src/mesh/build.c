@@ -6,6 +6,7 @@
 #include "core/threads.h"
 #include "mesh/bodies/bodies.h"
 #include "mesh/node_order.h"
+#include "mesh/side.h"
 #include "mesh/tags.h"
 
 static void drop_raw_cells(raw_mesh *raw)
@@ -284,6 +285,42 @@ static sumac_status take_geometry(builder *b)
     return status ? status : mesh_orient_cells(b->mesh, &b->changes.mirrored_cells);
 }
 
+/** Cells of different degrees cannot share the nodes on their common face, so only the nodes' places tell
+ *  whether it closes. Those of the higher degree must lie on the other cell's side. */
+static sumac_status check_face_closes(const sumac_mesh *mesh, mesh_side side)
+{
+    mesh_side other = {mesh_neighbour(mesh, side), 0};
+    const element *geometry = mesh_block_of(mesh, side.cell)->geometry;
+    if (other.cell < 0 || mesh_block_of(mesh, other.cell)->geometry->degree >= geometry->degree)
+        return SUMAC_OK;
+    while (face_of(mesh, other) != face_of(mesh, side)) other.side++;
+    side_map higher, lower;
+    side_map_load(mesh, side, &higher);
+    side_map_load(mesh, other, &lower);
+    const facet face = side_facet(mesh, side);
+    const double noise = mesh->rounding * vec3_length(higher.cell.origin);
+    for (int node = 0; node < geometry->n_dofs; node++) {
+        vec3 at, tangents[2], x = vec3_add(higher.cell.origin, 1, higher.cell.nodes[node]);
+        const double gap =
+            side_map_has_node(&higher, node, NULL) ? side_map_project(&lower, x, &at, tangents) : 0;
+        if (gap > same_place_tolerance(facet_shortest_edge(&face), noise))
+            return FAIL(SUMAC_ERROR_MESH,
+                        "%s bends its face with cell %d, which has a lower degree, and so leaves a gap or an "
+                        "overlap of %.3g: give all cells one degree",
+                        cell_phrase(mesh, side.cell).text, other.cell, gap);
+    }
+    return SUMAC_OK;
+}
+
+static sumac_status check_blocks_meet(const sumac_mesh *mesh)
+{
+    sumac_status status = SUMAC_OK;
+    for (sumac_index cell = 0; mesh->n_blocks > 1 && cell < mesh->n_cells; cell++)
+        for (int side = 0; !status && side < shape_sides(mesh_shape_of(mesh, cell)); side++)
+            status = check_face_closes(mesh, (mesh_side){cell, side});
+    return status;
+}
+
 static sumac_status merge_vertices(builder *b)
 {
     sumac_index *numbers = NULL;
@@ -316,6 +353,7 @@ sumac_status mesh_build(raw_mesh *raw, sumac_mesh **mesh, mesh_changes *changes)
     drop_raw_cells(raw);
     if (!status) status = vertex_cells_create(b.mesh, &b.around);
     if (!status) status = mesh_number_topology(b.mesh, &b.around);
+    if (!status) status = check_blocks_meet(b.mesh);
     if (!status) status = mesh_fit_cells(b.mesh, &b.around, raw->conforming);
     if (!status) status = take_tags(&b);
     raw_mesh_free(raw);

@@ -186,6 +186,16 @@ def test_straight_triangles_beside_curved_quadrilaterals_are_read_back(sumac, pa
     np.testing.assert_equal(written(sumac, path.with_name("out.xdmf")), before)
 
 
+@pytest.mark.parametrize("shift", [-0.01, 0.01], ids=["gap", "overlap"])
+def test_a_curved_edge_on_a_straight_triangle_is_refused(sumac, path, shift):
+    points, quadrilaterals = MIXED6.points3.copy(), MIXED6.cells_with(10)
+    points[quadrilaterals[:, 5]] = points[quadrilaterals[:, 1:3]].mean(axis=1)
+    points[quadrilaterals[1, 5], 0] += shift
+    vtkhdf(path, MIXED6, points, [*MIXED6.cells_with(20)[:, :3], *quadrilaterals])
+    message = sumac.refusal("info", path)
+    assert "cell 9 near" in message and "a gap or an overlap" in message
+
+
 def test_the_middle_node_of_seven_is_counted_as_unused(sumac, path):
     middles = TRI6.points3[TRI6.cells()].mean(axis=1)
     rows = [[*row, len(TRI6.points) + k] for k, row in enumerate(TRI6.rows)]
