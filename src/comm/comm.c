@@ -13,8 +13,7 @@
 /* MPI does not survive being unloaded. Its symbols stay local, lest they take the place of another MPI's. */
 static sumac_status load_calls(const mpi_calls **calls)
 {
-    void *module = module_open(MODULE_FILE, "SUMAC_MPI_MODULE", RTLD_NOW | RTLD_LOCAL);
-    *calls = module ? dlsym(module, MODULE_SYMBOL) : NULL;
+    *calls = module_find(MODULE_FILE, "SUMAC_MPI_MODULE", RTLD_NOW | RTLD_LOCAL, MODULE_SYMBOL);
     if (*calls) return SUMAC_OK;
     return FAIL(SUMAC_ERROR_UNSUPPORTED,
                 "the module for MPI cannot be loaded (%s); set SUMAC_MPI_MODULE if it is elsewhere",

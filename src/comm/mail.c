@@ -19,19 +19,18 @@ void mail_free(comm_mail *mail)
     *mail = (comm_mail){.item_bytes = mail->item_bytes};
 }
 
-/* All arrays have an entry for each rank. */
+/* Counts of items, for each rank. The three arrays are one allocation, which starts at `sent`. */
 typedef struct {
-    int64_t *sent, *received; /* counts of items */
-    int64_t *first;           /* of those sent, once they are sorted by rank */
-    char *sorted;             /* NULL if they were already */
+    int64_t *sent, *received;
+    int64_t *first; /* of those sent, once they are sorted by rank */
 } delivery;
 
 static sumac_status count_by_rank(const comm_mail *mail, int size, delivery *d)
 {
-    sumac_status status = ALLOCATE(d->sent, size);
-    if (!status) status = ALLOCATE(d->received, size);
-    if (!status) status = ALLOCATE(d->first, size);
+    const sumac_status status = ALLOCATE(d->sent, 3 * (int64_t)size);
     if (status) return status;
+    d->received = d->sent + size;
+    d->first = d->received + size;
     const bool to_all = mail->count && mail->ranks[0] == MAIL_TO_ALL;
     for (int rank = 0; rank < size && to_all; rank++) d->sent[rank] = mail->count;
     for (int64_t i = 0; i < mail->count && !to_all; i++) d->sent[mail->ranks[i]]++;
@@ -40,24 +39,16 @@ static sumac_status count_by_rank(const comm_mail *mail, int size, delivery *d)
     return SUMAC_OK;
 }
 
-static void delivery_free(delivery *d)
-{
-    free(d->sent);
-    free(d->received);
-    free(d->first);
-    free(d->sorted);
-}
-
-static sumac_status sort_by_rank(const comm_mail *mail, int size, delivery *d)
+/* Leaves `sorted` NULL if the items are in order already. */
+static sumac_status sort_by_rank(const comm_mail *mail, int size, delivery *d, char **sorted)
 {
     bool rising = true;
     for (int64_t i = 1; i < mail->count; i++) rising &= mail->ranks[i - 1] <= mail->ranks[i];
     if (rising) return SUMAC_OK;
-    const sumac_status status = ALLOCATE(d->sorted, mail->count * mail->item_bytes);
+    const sumac_status status = ALLOCATE(*sorted, mail->count * mail->item_bytes);
     if (status) return status;
     for (int64_t i = 0; i < mail->count; i++)
-        memcpy(d->sorted + d->first[mail->ranks[i]]++ * mail->item_bytes, mail_item(mail, i),
-               mail->item_bytes);
+        memcpy(*sorted + d->first[mail->ranks[i]]++ * mail->item_bytes, mail_item(mail, i), mail->item_bytes);
     for (int rank = 0; rank < size; rank++) d->first[rank] -= d->sent[rank];
     return SUMAC_OK;
 }
@@ -91,16 +82,18 @@ sumac_status mail_deliver(sumac_comm *comm, sumac_status status, const comm_mail
 {
     const int size = comm_size(comm);
     delivery d = {0};
+    char *sorted = NULL;
     *in = (comm_mail){.item_bytes = out->item_bytes};
     if (!status) status = count_by_rank(out, size, &d);
-    if (!status) status = sort_by_rank(out, size, &d);
+    if (!status) status = sort_by_rank(out, size, &d, &sorted);
     status = comm_agree(comm, status);
     if (!status) status = comm_check(comm->mpi->transpose(comm->link, d.sent, d.received));
     if (!status) status = make_room(&d, size, in);
     status = comm_agree(comm, status);
-    if (!status) status = move_items(comm, &d, d.sorted ? d.sorted : out->items, in);
+    if (!status) status = move_items(comm, &d, sorted ? sorted : out->items, in);
     if (status) mail_free(in);
-    delivery_free(&d);
+    free(sorted);
+    free(d.sent);
     return status;
 }
 
@@ -112,7 +105,7 @@ sumac_status mail_return(sumac_comm *comm, sumac_status status, const comm_mail 
     if (!status) status = count_by_rank(out, comm_size(comm), &d);
     for (int64_t i = 0; i < out->count && !status; i++)
         memcpy(mail_item(out, i), mail_item(&back, d.first[out->ranks[i]]++), out->item_bytes);
-    delivery_free(&d);
+    free(d.sent);
     mail_free(&back);
     return status;
 }
@@ -137,6 +130,6 @@ sumac_status comm_collect(sumac_comm *comm, sumac_status status, bool everywhere
     if (!status) status = move_items(comm, &d, (char *)mine, &in);
     *all = in.items;
     *all_bytes = status ? 0 : in.count;
-    delivery_free(&d);
+    free(d.sent);
     return status;
 }

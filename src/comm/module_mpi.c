@@ -21,8 +21,6 @@ struct mpi_link {
     MPI_Request *requests;
 };
 
-static const char no_memory[] = "out of host memory";
-
 static const char *words_of(int error)
 {
     static _Thread_local char words[MPI_MAX_ERROR_STRING];
@@ -200,7 +198,7 @@ static const char *post(mpi_link *link, bool sending, void *data, int64_t bytes,
     for (int64_t at = 0; at < bytes && !error; at += MOST_MESSAGE_BYTES) {
         const int count = bytes - at < MOST_MESSAGE_BYTES ? (int)(bytes - at) : MOST_MESSAGE_BYTES;
         MPI_Request *request = next_request(link);
-        if (!request) return no_memory;
+        if (!request) return "out of host memory";
         error = sending ? MPI_Isend((char *)data + at, count, MPI_BYTE, rank, 0, link->comm, request)
                         : MPI_Irecv((char *)data + at, count, MPI_BYTE, rank, 0, link->comm, request);
     }

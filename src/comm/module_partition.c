@@ -1,6 +1,5 @@
 /* Runs METIS so that it disturbs neither the application's METIS, nor its signal handlers, nor its random
- * numbers.
- */
+ * numbers. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
@@ -22,7 +21,7 @@ static graph_partitioner *const *metis;
 static char load_failure[1024];
 
 /* An application that links METIS statically may have only some of its functions. */
-static bool host_has_metis(void)
+static bool application_has_metis(void)
 {
     static const char *const names[] = {"METIS_PartGraphRecursive", "METIS_SetDefaultOptions",
                                         "libmetis__SetupCtrl", "libmetis__imalloc", "gk_malloc"};
@@ -35,9 +34,9 @@ static bool host_has_metis(void)
  * binds deeply, so under them the application's METIS serves. */
 static void load(void)
 {
-    const bool deep = host_has_metis() && !dlsym(RTLD_DEFAULT, "__sanitizer_set_report_path");
-    void *module = module_open(METIS_MODULE_FILE, NULL, RTLD_NOW | RTLD_LOCAL | (deep ? RTLD_DEEPBIND : 0));
-    metis = module ? dlsym(module, METIS_MODULE_SYMBOL) : NULL;
+    const bool deep = application_has_metis() && !dlsym(RTLD_DEFAULT, "__sanitizer_set_report_path");
+    metis = module_find(METIS_MODULE_FILE, NULL, RTLD_NOW | RTLD_LOCAL | (deep ? RTLD_DEEPBIND : 0),
+                        METIS_MODULE_SYMBOL);
     if (!metis) (void)snprintf(load_failure, sizeof load_failure, "it cannot be loaded: %s", dlerror());
 }
 
@@ -59,9 +58,9 @@ static void *run_job(void *context)
 {
     partition_job *job = context;
     _Alignas(int32_t) char state[128];
-    char *theirs_state = initstate(1, state, sizeof state);
+    char *their_state = initstate(1, state, sizeof state);
     job->fault = (*metis)(job->graph, job->n_parts, job->parts);
-    setstate(theirs_state);
+    setstate(their_state);
     return NULL;
 }
 

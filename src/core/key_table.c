@@ -2,16 +2,14 @@
 
 #include <string.h>
 
+#include "core/integers.h"
+
 /* The bucket that holds the key, or the empty one where it belongs. */
 static int64_t *find_bucket(const key_table *table, const int64_t *key)
 {
     uint64_t hash = 0;
-    for (int i = 0; i < table->width; i++) {
-        hash ^= (uint64_t)key[i];
-        hash = (hash ^ hash >> 32) * 0x9e3779b97f4a7c15ULL;
-        hash = (hash ^ hash >> 29) * 0x9e3779b97f4a7c15ULL;
-    }
-    for (hash ^= hash >> 32;; hash++) {
+    for (int i = 0; i < table->width; i++) hash = bits_mix(hash ^ (uint64_t)key[i]);
+    for (;; hash++) {
         int64_t *bucket = &table->buckets[hash & (uint64_t)(table->n_buckets - 1)];
         if (!*bucket || !memcmp(&table->keys[(*bucket - 1) * table->width], key, table->width * sizeof *key))
             return bucket;

@@ -1,6 +1,7 @@
 /* Finding the modules of sumac that are loaded on demand. */
 #pragma once
 
-/** dlopen of the file that the environment's `variable` names, if not NULL, or else of `file` from beside the
- * library, or else from the loader's path. After NULL, dlerror() has the cause. */
-void *module_open(const char *file, const char *variable, int flags);
+/** Finds `symbol` in the file that the environment's `variable` names, if not NULL, or else in `file` from
+ * beside the library, or else from the loader's path. `flags` are dlopen's. After NULL, dlerror() has the
+ * cause. */
+void *module_find(const char *file, const char *variable, int flags, const char *symbol);

@@ -14,7 +14,7 @@ sumac_status device_open_backend(const device_backend *backend, int index, sumac
     sumac_device *device = NULL;
     sumac_status status = ALLOCATE(device, 1);
     if (status) return status;
-    device->backend = backend;
+    device->backend = *backend;
     device->index = index;
     device->fork_depth = fork_depth();
     device->lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
@@ -89,8 +89,8 @@ void sumac_device_destroy(sumac_device *device)
 {
     if (!device || !owners_remove(&device->owners)) return;
     if (device->workspace.state) device->workspace.release(device, device->workspace.state);
-    if (device->workspace.scratch) device->backend->free(device, device->workspace.scratch);
-    if (device->backend->close) device->backend->close(device);
+    if (device->workspace.scratch) device->backend.free(device, device->workspace.scratch);
+    if (device->backend.close) device->backend.close(device);
     if (device->ranks.comm) device->ranks.release(device->ranks.comm);
     free(device);
 }
@@ -98,17 +98,16 @@ void sumac_device_destroy(sumac_device *device)
 sumac_status sumac_device_get_info(const sumac_device *device, sumac_device_info *info)
 {
     if (!device) return info_refuse(info, REQUIRE(device));
-    const bool is_gpu = device->backend->kind == DEVICE_CUDA;
     const sumac_device_info ours = {
-        .backend = device->backend->name,
+        .backend = device->backend.name,
         .name = device->name,
         .description = device->description,
         .note = device->note,
         .memory = device->memory,
         .bytes_in_use = device->bytes_in_use,
         .copies = device->copies,
-        .gpu = is_gpu ? device->index : -1,
-        .stream = is_gpu ? cuda_get_stream(device) : NULL,
+        .gpu = device->backend.kind == DEVICE_CUDA ? device->index : -1,
+        .stream = device->stream,
     };
     return INFO_WRITE(info, ours);
 }
@@ -123,14 +122,26 @@ sumac_status sumac_device_count_gpus(int *count)
 sumac_status sumac_device_set_stream(sumac_device *device, void *stream)
 {
     if (!device) return REQUIRE(device);
-    if (device->backend->set_stream) return device->backend->set_stream(device, stream);
-    return stream ? FAIL(SUMAC_ERROR_ARGUMENT, "%s has no streams: pass NULL", device->name) : SUMAC_OK;
+    if (device->kokkos && stream != device->stream)
+        return FAIL(
+            SUMAC_ERROR_ARGUMENT,
+            "the streams of %s are Kokkos's: open it on an execution space instance that has this one",
+            device->name);
+    if (stream && !device->backend.order_streams)
+        return FAIL(SUMAC_ERROR_ARGUMENT, "%s has no streams: pass NULL", device->name);
+    device->stream = stream;
+    return SUMAC_OK;
+}
+
+void *cuda_get_stream(const sumac_device *device)
+{
+    return device->stream;
 }
 
 sumac_status sumac_device_order_streams(sumac_device *device, void *first, void *then)
 {
     if (!device) return REQUIRE(device);
-    if (device->backend->kind == DEVICE_CUDA) return cuda_order_streams(device, first, device, then);
+    if (device->backend.order_streams) return device->backend.order_streams(device, first, device, then);
     return first || then ? FAIL(SUMAC_ERROR_ARGUMENT, "%s has no streams: pass NULL", device->name)
                          : SUMAC_OK;
 }
@@ -138,12 +149,12 @@ sumac_status sumac_device_order_streams(sumac_device *device, void *first, void 
 sumac_status sumac_device_wait(sumac_device *device)
 {
     if (!device) return REQUIRE(device);
-    return device->backend->wait ? device->backend->wait(device) : SUMAC_OK;
+    return device->backend.wait ? device->backend.wait(device) : SUMAC_OK;
 }
 
 device_kind device_get_kind(const sumac_device *device)
 {
-    return device->backend->kind;
+    return device->backend.kind;
 }
 
 sumac_device *device_retain(sumac_device *device)
@@ -159,7 +170,7 @@ const char *device_name(const sumac_device *device)
 
 bool device_same_memory(const sumac_device *a, const sumac_device *b)
 {
-    return a->backend->kind == b->backend->kind && (a->backend->kind == DEVICE_HOST || a->index == b->index);
+    return a->backend.kind == b->backend.kind && (a->backend.kind == DEVICE_HOST || a->index == b->index);
 }
 
 int64_t device_copy_count(const sumac_device *device)
@@ -179,7 +190,7 @@ sumac_status device_lock_workspace(sumac_device *device, device_workspace **work
     *workspace = &device->workspace;
     if (device->workspace.scratch) return SUMAC_OK;
     const sumac_status status =
-        device->backend->allocate(device, DEVICE_SCRATCH_BYTES, &device->workspace.scratch);
+        device->backend.allocate(device, DEVICE_SCRATCH_BYTES, &device->workspace.scratch);
     if (status) device_unlock_workspace(device);
     return status;
 }

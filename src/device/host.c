@@ -80,17 +80,9 @@ sumac_status host_copy(sumac_device *device, void *to, const void *from, int64_t
     return SUMAC_OK;
 }
 
-sumac_status host_zero(sumac_device *device, void *to, int64_t bytes)
-{
-    return host_copy(device, to, NULL, bytes);
-}
-
-const device_backend host_backend = {
-    .name = "cpu",
-    .kind = DEVICE_HOST,
-    .open = host_open,
-    .allocate = allocate,
-    .free = release,
-    .copy = host_copy,
-    .zero = host_zero,
-};
+const device_backend host_backend = {.name = "cpu",
+                                     .kind = DEVICE_HOST,
+                                     .open = host_open,
+                                     .allocate = allocate,
+                                     .free = release,
+                                     .copy = host_copy};

@@ -1,4 +1,4 @@
-library_sources += files('array.c', 'device.c', 'host.c', 'kokkos/device.c', 'kokkos/module.c')
+library_sources += files('array.c', 'device.c', 'host.c', 'kokkos/device.c')
 library_dependencies += dependency('libxxhash', version: '>=0.8')
 
 # The first of these places that has the headers is the toolkit.

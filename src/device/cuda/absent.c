@@ -27,11 +27,6 @@ sumac_status cuda_count_devices(int *count)
     return refuse();
 }
 
-sumac_status cuda_order_streams(sumac_device *other, void *first, sumac_device *device, void *then)
-{
-    return refuse();
-}
-
 cuda_properties cuda_get_properties(const sumac_device *device)
 {
     return (cuda_properties){0};
@@ -73,11 +68,6 @@ sumac_status cuda_launch_text(sumac_device *device, const kernel_text *text, int
                               const void *argument)
 {
     return refuse();
-}
-
-void *cuda_get_stream(const sumac_device *device)
-{
-    return NULL;
 }
 
 void *cuda_find_function(const char *name, int version)

@@ -1,7 +1,8 @@
-#include "device/cuda/compiler.h"
-
+/* From source text to what the driver loads, through the disk cache and NVRTC. */
 #include <stdio.h>
 #include <string.h>
+
+#include "device/cuda/context.h"
 
 extern const source_file device_sources[];
 

@@ -64,8 +64,3 @@ cuda_properties cuda_get_properties(const sumac_device *device)
 {
     return context_of(device)->properties;
 }
-
-void *cuda_get_stream(const sumac_device *device)
-{
-    return context_of(device)->stream;
-}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "device/backend.h"
+#include "device/cuda/cache.h"
 #include "device/cuda/driver.h"
 #include "device/cuda/launch.h"
 #include "device/cuda/target.h"
@@ -12,7 +13,6 @@ typedef struct kept_kernel kept_kernel;
 typedef struct {
     CUdevice handle;
     CUcontext context; /* the primary one, retained: the runtime API and its users share it */
-    CUstream stream;   /* borrowed */
     cuda_properties properties;
     compile_target target;
     kept_kernel *kept; /* a list, owned, under the lock of the workspace */
@@ -28,6 +28,10 @@ sumac_status context_open(sumac_device *device, int index);
 void context_close(sumac_device *device);
 
 void kept_kernels_free(sumac_device *device);
+
+/** What the driver loads for the sources of cuda_module_create. */
+sumac_status compiler_make_image(const compile_target *target, const char *text, const source_file *embedded,
+                                 const source_file *generated, module_image *image);
 
 /** Leaves the context, and gives the status for the result of the call that was made in it. */
 sumac_status context_leave_with(sumac_device *device, CUresult result, const char *action);

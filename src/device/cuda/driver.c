@@ -40,9 +40,8 @@ static sumac_status find_functions(void)
 
 static void load(void)
 {
-    void *library = NULL;
-    sumac_status status =
-        library_open("SUMAC_CUDA_LIBRARY", (const char *[]){"libcuda.so.1", NULL}, &library);
+    void *library = library_next("SUMAC_CUDA_LIBRARY", (const char *[]){"libcuda.so.1", NULL}, &(int){0});
+    sumac_status status = library ? SUMAC_OK : SUMAC_ERROR_DEVICE;
     /* The symbol without a suffix keeps the signature of CUDA 11.3 in all later drivers. */
     library_find(library, "cuGetProcAddress", &loaded.GetProcAddress, &status);
     if (!status) status = find_functions();

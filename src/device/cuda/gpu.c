@@ -5,21 +5,15 @@
 
 #include "device/cuda/context.h"
 
-static CUresult read_properties(CUdevice handle, cuda_properties *properties)
+static CUresult read_properties(CUdevice gpu, cuda_properties *out)
 {
-    int major = 0;
-    int minor = 0;
-    CUresult result =
-        driver->DeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, handle);
-    if (!result)
-        result = driver->DeviceGetAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, handle);
-    if (!result)
-        result = driver->DeviceGetAttribute(&properties->multiprocessors,
-                                            CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, handle);
-    if (!result)
-        result = driver->DeviceGetAttribute(&properties->shared_bytes,
-                                            CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, handle);
-    properties->architecture = 10 * major + minor;
+    const PFN_cuDeviceGetAttribute_v2000 ask = driver->DeviceGetAttribute;
+    int major = 0, minor = 0;
+    CUresult result = ask(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, gpu);
+    if (!result) result = ask(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, gpu);
+    if (!result) result = ask(&out->multiprocessors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, gpu);
+    if (!result) result = ask(&out->shared_bytes, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, gpu);
+    out->architecture = 10 * major + minor;
     return result;
 }
 
@@ -49,21 +43,14 @@ static sumac_status open_gpu(sumac_device *device, int index)
     return status;
 }
 
-static sumac_status set_stream(sumac_device *device, void *stream)
-{
-    context_of(device)->stream = stream;
-    return SUMAC_OK;
-}
-
 static sumac_status wait_for_stream(sumac_device *device)
 {
     const sumac_status status = cuda_enter(device);
     if (status) return status;
-    return context_leave_with(device, driver->StreamSynchronize(context_of(device)->stream),
-                              "finish its work");
+    return context_leave_with(device, driver->StreamSynchronize(device->stream), "finish its work");
 }
 
-sumac_status cuda_order_streams(sumac_device *other, void *first, sumac_device *device, void *then)
+static sumac_status order_streams(sumac_device *other, void *first, sumac_device *device, void *then)
 {
     if (context_of(device)->context == context_of(other)->context && first == then) return SUMAC_OK;
     sumac_status status = cuda_enter(other);
@@ -81,11 +68,6 @@ sumac_status cuda_order_streams(sumac_device *other, void *first, sumac_device *
     return status;
 }
 
-static sumac_status follow(sumac_device *device, sumac_device *other)
-{
-    return cuda_order_streams(other, context_of(other)->stream, device, context_of(device)->stream);
-}
-
 static sumac_status allocate(sumac_device *device, int64_t bytes, void **data)
 {
     const sumac_status status = cuda_enter(device);
@@ -95,8 +77,7 @@ static sumac_status allocate(sumac_device *device, int64_t bytes, void **data)
         bytes > device->memory ? CUDA_ERROR_OUT_OF_MEMORY : driver->MemAlloc(&address, (size_t)bytes);
     *data = result ? NULL : (void *)(uintptr_t)address;
     if (result != CUDA_ERROR_OUT_OF_MEMORY) return context_leave_with(device, result, "allocate memory");
-    size_t available = 0;
-    size_t total = 0;
+    size_t available = 0, total = 0;
     (void)driver->MemGetInfo(&available, &total);
     cuda_leave(device);
     return FAIL(SUMAC_ERROR_MEMORY,
@@ -161,24 +142,15 @@ static sumac_status check_pointer(const sumac_device *device, const void *data, 
     return SUMAC_OK;
 }
 
-/* With unified addresses the driver finds the direction, also for managed and mapped memory and between GPUs.
- */
+/* The driver finds the direction from the addresses, also for managed and mapped memory and between GPUs. */
 static sumac_status copy(sumac_device *device, void *to, const void *from, int64_t bytes)
 {
     const sumac_status status = cuda_enter(device);
     if (status) return status;
     const CUresult result =
-        driver->MemcpyAsync((uintptr_t)to, (uintptr_t)from, (size_t)bytes, context_of(device)->stream);
-    return context_leave_with(device, result, "copy memory");
-}
-
-static sumac_status zero(sumac_device *device, void *to, int64_t bytes)
-{
-    const sumac_status status = cuda_enter(device);
-    if (status) return status;
-    const CUresult result =
-        driver->MemsetD8Async((uintptr_t)to, 0, (size_t)bytes, context_of(device)->stream);
-    return context_leave_with(device, result, "clear memory");
+        from ? driver->MemcpyAsync((uintptr_t)to, (uintptr_t)from, (size_t)bytes, device->stream)
+             : driver->MemsetD8Async((uintptr_t)to, 0, (size_t)bytes, device->stream);
+    return context_leave_with(device, result, from ? "copy memory" : "clear memory");
 }
 
 const device_backend cuda_backend = {
@@ -186,12 +158,10 @@ const device_backend cuda_backend = {
     .kind = DEVICE_CUDA,
     .open = open_gpu,
     .close = context_close,
-    .set_stream = set_stream,
     .wait = wait_for_stream,
-    .follow = follow,
+    .order_streams = order_streams,
     .allocate = allocate,
     .free = release,
     .check_pointer = check_pointer,
     .copy = copy,
-    .zero = zero,
 };

@@ -1,5 +1,4 @@
 /* Kernels that no object owns. A device keeps them, so that a second launch neither loads nor waits. */
-#include "device/cuda/cache.h"
 #include "device/cuda/context.h"
 
 struct kept_kernel {
@@ -70,7 +69,7 @@ sumac_status cuda_launch_text(sumac_device *device, const kernel_text *text, int
     if (!status) {
         const cuda_context *gpu = context_of(device);
         CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
-        status = driver_check(driver->StreamIsCapturing(gpu->stream, &capture), "use the stream");
+        status = driver_check(driver->StreamIsCapturing(device->stream, &capture), "use the stream");
         gpu->kept->captured |= !status && capture != CU_STREAM_CAPTURE_STATUS_NONE;
         if (!status) status = cuda_launch(device, &gpu->kept->kernel, blocks, false, argument);
         cuda_leave(device);

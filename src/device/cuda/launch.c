@@ -1,7 +1,6 @@
 /* Modules, their kernels, and launches. A cuda_module is the driver's CUmodule. */
 #include <inttypes.h>
 
-#include "device/cuda/compiler.h"
 #include "device/cuda/context.h"
 
 enum {
@@ -33,8 +32,7 @@ void cuda_module_destroy(sumac_device *device, cuda_module *module)
 static sumac_status fit_block(CUfunction function, int threads, int shared_bytes)
 {
     const CUfunction_attribute shared_limit = CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
-    int most_threads = 0;
-    int most_shared = 0;
+    int most_threads = 0, most_shared = 0;
     CUresult result =
         driver->FuncGetAttribute(&most_threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function);
     if (!result) result = driver->FuncGetAttribute(&most_shared, shared_limit, function);
@@ -83,7 +81,7 @@ sumac_status cuda_launch(sumac_device *device, const cuda_kernel *kernel, int64_
         .blockDimY = 1,
         .blockDimZ = 1,
         .sharedMemBytes = (unsigned)kernel->shared_bytes,
-        .hStream = gpu->stream,
+        .hStream = device->stream,
         .attrs = overlaps ? &overlap : NULL,
         .numAttrs = overlaps,
     };

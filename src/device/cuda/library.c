@@ -22,35 +22,21 @@ static void *open_at(int place, const char *soname)
     return dlopen(path, RTLD_NOW);
 }
 
-sumac_status library_search(const char *variable, const char *const *sonames, library_judge *judge,
-                            void *context)
+void *library_next(const char *variable, const char *const *sonames, int *tried)
 {
     const char *chosen = secure_getenv(variable);
+    void *library = NULL;
     if (chosen && *chosen) {
-        void *library = dlopen(chosen, RTLD_NOW);
-        if (!library) return FAIL(SUMAC_ERROR_DEVICE, "%s cannot be loaded (%s)", variable, dlerror());
-        (void)judge(library, context);
-        return SUMAC_OK;
+        if ((*tried)++) return NULL;
+        library = dlopen(chosen, RTLD_NOW);
+        if (!library) error_set("%s cannot be loaded (%s)", variable, dlerror());
+        return library;
     }
-    bool found = false;
-    for (int i = 0; sonames[i / N_PLACES]; i++) {
-        void *library = open_at(i % N_PLACES, sonames[i / N_PLACES]);
-        if (!library && !i) error_set("%s; set %s if it is elsewhere", dlerror(), variable);
-        found |= library != NULL;
-        if (library && judge(library, context)) break;
+    for (; !library && sonames[*tried / N_PLACES]; ++*tried) {
+        library = open_at(*tried % N_PLACES, sonames[*tried / N_PLACES]);
+        if (!library && !*tried) error_set("%s; set %s if it is elsewhere", dlerror(), variable);
     }
-    return found ? SUMAC_OK : SUMAC_ERROR_DEVICE;
-}
-
-static bool take_first(void *library, void *context)
-{
-    *(void **)context = library;
-    return true;
-}
-
-sumac_status library_open(const char *variable, const char *const *sonames, void **library)
-{
-    return library_search(variable, sonames, take_first, (void *)library);
+    return library;
 }
 
 void library_find(void *library, const char *name, void *destination, sumac_status *status)

@@ -1,20 +1,13 @@
 /* Finding CUDA's shared libraries at run time. They are never unloaded. */
 #pragma once
 
-#include <stdbool.h>
-
 #include "core/status.h"
 
-/** Opens the file that the environment's `variable` names. Without one, opens the first of `sonames`, a list
- * that ends in NULL, that is on the loader's path or in a folder of the toolkit. */
-sumac_status library_open(const char *variable, const char *const *sonames, void **library);
-
-/** Whether a search ends with this library. */
-typedef bool library_judge(void *library, void *context);
-
-/** Offers each such library in that order, until one is accepted. It fails only if there is none at all. */
-sumac_status library_search(const char *variable, const char *const *sonames, library_judge *judge,
-                            void *context);
+/** Opens the next candidate, or returns NULL at the end. `tried` starts at 0. The file that the environment's
+ *  `variable` names is the only candidate. Without one, they are those of `sonames`, a list that ends in
+ * NULL, that are on the loader's path or in a folder of the toolkit. If there is none at all, the message
+ * says why. */
+void *library_next(const char *variable, const char *const *sonames, int *tried);
 
 /** Stores the address of a function in the pointer at `destination`. It does nothing if `status` is set, and
  * sets it if the function is missing. */

@@ -38,5 +38,4 @@ const device_backend pinned_backend = {
     .allocate = allocate,
     .free = release,
     .copy = host_copy,
-    .zero = host_zero,
 };

@@ -27,9 +27,8 @@ static void load(void)
 {
     /* CUDA 13 ships it under the name of version 12. */
     static const char *const sonames[] = {"libcusparse.so.12", "libcusparse.so.11", NULL};
-    void *library = NULL;
-    sumac_status status =
-        library_open("SUMAC_CUSPARSE_LIBRARY", sonames + (driver->version < 12000), &library);
+    void *library = library_next("SUMAC_CUSPARSE_LIBRARY", sonames + (driver->version < 12000), &(int){0});
+    sumac_status status = library ? SUMAC_OK : SUMAC_ERROR_DEVICE;
 #define FIND(name) library_find(library, "cusparse" #name, &cusparse.name, &status);
     CUSPARSE_FUNCTIONS(FIND)
 #undef FIND
@@ -91,7 +90,7 @@ static sumac_status enqueue_product(sumac_device *device, cusparseHandle_t handl
     const void *zero = type == CUDA_R_32F ? (const void *)(floats + 1) : doubles + 1;
     const cusparseOperation_t plain = CUSPARSE_OPERATION_NON_TRANSPOSE;
     size_t bytes = 0;
-    sumac_status status = check(cusparse.SetStream(handle, cuda_get_stream(device)), "take the stream");
+    sumac_status status = check(cusparse.SetStream(handle, device->stream), "take the stream");
     if (!status && !matrix->buffer.data) {
         status = check(cusparse.SpMV_bufferSize(handle, plain, factor, matrix->descriptor, x, zero, y, type,
                                                 ALGORITHM, &bytes),

@@ -21,12 +21,6 @@ enum {
     MOST_ARCHITECTURES = 256
 };
 
-typedef struct {
-    int gpu_architecture;
-    compile_target best; /* its architecture is 0 until one is found */
-    text_buffer faults;  /* of the libraries that were passed over */
-} search;
-
 /* NVRTC opens its builtins by soname, which fails off the loader's path unless they are loaded already. */
 static void load_builtins(const nvrtc_library *nvrtc, const char *nvrtc_path)
 {
@@ -48,16 +42,6 @@ static void identify(nvrtc_library *nvrtc)
                    (long long)file.st_size, (long long)file.st_mtime);
 }
 
-static sumac_status find_functions(void *library, nvrtc_library *nvrtc)
-{
-    sumac_status status = SUMAC_OK;
-#define FIND(name) library_find(library, "nvrtc" #name, &nvrtc->name, &status);
-    NVRTC_FUNCTIONS(FIND)
-#undef FIND
-    if (!status) (void)nvrtc->Version(&nvrtc->major, &nvrtc->minor);
-    return status;
-}
-
 /* The newest architecture that NVRTC knows and that is not newer than the GPU; 0 if there is none. */
 static int newest_architecture(const nvrtc_library *nvrtc, int gpu_architecture)
 {
@@ -70,9 +54,15 @@ static int newest_architecture(const nvrtc_library *nvrtc, int gpu_architecture)
     return newest;
 }
 
-static sumac_status fit_to_gpu(int gpu_architecture, compile_target *target)
+static sumac_status fit_to_gpu(void *library, int gpu_architecture, compile_target *target)
 {
-    const nvrtc_library *nvrtc = &target->nvrtc;
+    nvrtc_library *nvrtc = &target->nvrtc;
+    sumac_status status = SUMAC_OK;
+#define FIND(name) library_find(library, "nvrtc" #name, &nvrtc->name, &status);
+    NVRTC_FUNCTIONS(FIND)
+#undef FIND
+    if (status) return status;
+    (void)nvrtc->Version(&nvrtc->major, &nvrtc->minor);
     target->architecture = newest_architecture(nvrtc, gpu_architecture);
     target->ptx = target->architecture / 10 != gpu_architecture / 10;
     const char *fault = NULL;
@@ -85,37 +75,32 @@ static sumac_status fit_to_gpu(int gpu_architecture, compile_target *target)
     return fault ? FAIL(SUMAC_ERROR_DEVICE, "version %d.%d %s", nvrtc->major, nvrtc->minor, fault) : SUMAC_OK;
 }
 
-static bool consider(void *library, void *context)
-{
-    search *state = context;
-    compile_target target = {0};
-    sumac_status status = find_functions(library, &target.nvrtc);
-    if (!status) status = fit_to_gpu(state->gpu_architecture, &target);
-    if (status && !(state->faults.chars && strstr(state->faults.chars, sumac_last_error())))
-        text_append(&state->faults, "%s; ", sumac_last_error());
-    if (!status && (!target.ptx || !state->best.architecture)) state->best = target;
-    return !status && !target.ptx;
-}
-
 sumac_status target_choose(int gpu_architecture, compile_target *target)
 {
     static const char *const sonames[] = {"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2", NULL};
     if (gpu_architecture < OLDEST_ARCHITECTURE)
         return FAIL(SUMAC_ERROR_DEVICE, "the GPU is sm_%d, and sm_%d or newer is needed", gpu_architecture,
                     OLDEST_ARCHITECTURE);
-    search state = {.gpu_architecture = gpu_architecture};
-    sumac_status status = library_search("SUMAC_NVRTC_LIBRARY", sonames, consider, &state);
-    if (status)
+    text_buffer faults = {0}; /* of the libraries that were passed over */
+    int tried = 0, n_found = 0;
+    *target = (compile_target){0};
+    for (void *library; (library = library_next("SUMAC_NVRTC_LIBRARY", sonames, &tried)); n_found++) {
+        compile_target found = {0};
+        const bool fits = !fit_to_gpu(library, gpu_architecture, &found);
+        if (!fits && !(faults.chars && strstr(faults.chars, sumac_last_error())))
+            text_append(&faults, "%s; ", sumac_last_error());
+        if (fits && (!found.ptx || !target->architecture)) *target = found;
+        if (fits && !found.ptx) break;
+    }
+    if (target->architecture)
+        identify(&target->nvrtc);
+    else if (!n_found)
         error_set("the GPU needs NVRTC, the run-time compiler of the CUDA toolkit: %s", sumac_last_error());
-    else if (!state.best.architecture)
-        status = FAIL(SUMAC_ERROR_DEVICE,
-                      "no NVRTC can compile for this GPU, sm_%d, with a driver for CUDA %d.%d: %sset "
-                      "SUMAC_NVRTC_LIBRARY to a version that can",
-                      gpu_architecture, driver->version / 1000, driver->version % 1000 / 10,
-                      state.faults.chars ? state.faults.chars : "");
     else
-        identify(&state.best.nvrtc);
-    text_free(&state.faults);
-    *target = state.best;
-    return status;
+        error_set("no NVRTC can compile for this GPU, sm_%d, with a driver for CUDA %d.%d: %sset "
+                  "SUMAC_NVRTC_LIBRARY to a version that can",
+                  gpu_architecture, driver->version / 1000, driver->version % 1000 / 10,
+                  faults.chars ? faults.chars : "");
+    text_free(&faults);
+    return target->architecture ? SUMAC_OK : SUMAC_ERROR_DEVICE;
 }

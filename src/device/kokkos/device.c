@@ -1,9 +1,12 @@
-/* Kokkos allocates, and copies between host and device. The back end under it does the rest. */
+/* A Kokkos device is opened as the CPU or a GPU. Kokkos then takes over its allocations, and its copies
+ * between host and device. */
 #include "device/kokkos/device.h"
 
+#include <dlfcn.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "core/module.h"
 #include "core/options.h"
 #include "device/backend.h"
 
@@ -19,27 +22,14 @@ sumac_status kokkos_check(sumac_status status, const shim_message *message)
 
 static const device_backend *base_of(const sumac_device *device)
 {
-    return device->backend->kind == DEVICE_CUDA ? &cuda_backend : &host_backend;
-}
-
-static sumac_status open_base(sumac_device *device, int index)
-{
-    return base_of(device)->open(device, index);
+    return device->backend.kind == DEVICE_CUDA ? &cuda_backend : &host_backend;
 }
 
 static void close_device(sumac_device *device)
 {
-    if (device->kokkos) device->kokkos->shim->close(device->kokkos->space);
+    device->kokkos->shim->close(device->kokkos->space);
     free(device->kokkos);
     if (base_of(device)->close) base_of(device)->close(device);
-}
-
-static sumac_status set_stream(sumac_device *device, void *stream)
-{
-    if (stream == device->kokkos->facts.stream) return SUMAC_OK;
-    return FAIL(SUMAC_ERROR_ARGUMENT,
-                "the streams of %s are Kokkos's: open it on an execution space instance that has this one",
-                device->name);
 }
 
 /* The driver reports a kernel's fault where Kokkos would abort. */
@@ -50,14 +40,9 @@ static sumac_status wait_for_space(sumac_device *device)
     return kokkos_check(device->kokkos->shim->fence(device->kokkos->space, &message), &message);
 }
 
-static sumac_status follow(sumac_device *device, sumac_device *other)
-{
-    return base_of(device)->follow ? base_of(device)->follow(device, other) : wait_for_space(other);
-}
-
 static sumac_status make_view(sumac_device *device, int64_t bytes, bool mirrored, void **data)
 {
-    const bool on_host = device->backend->kind == DEVICE_HOST;
+    const bool on_host = device->backend.kind == DEVICE_HOST;
     shim_message message;
     *data = NULL;
     /* Linux may grant more than it has, and then kill the process that touches it. */
@@ -81,22 +66,15 @@ static sumac_status mirror(sumac_device *device, int64_t bytes, void **host)
     return make_view(device, bytes, true, host);
 }
 
-static sumac_status commit(sumac_device *device, void *host, void **data)
+static sumac_status commit(sumac_device *device, void **data)
 {
     shim_message message;
-    return kokkos_check(device->kokkos->shim->commit(device->kokkos->space, host, data, &message), &message);
+    return kokkos_check(device->kokkos->shim->commit(device->kokkos->space, *data, data, &message), &message);
 }
 
 static void release(sumac_device *device, void *data)
 {
     device->kokkos->shim->release(device->kokkos->space, data);
-}
-
-static sumac_status check_pointer(const sumac_device *device, const void *data, int64_t bytes,
-                                  const char *what)
-{
-    return base_of(device)->check_pointer ? base_of(device)->check_pointer(device, data, bytes, what)
-                                          : SUMAC_OK;
 }
 
 static sumac_status deep_copy(sumac_device *device, bool to_host, void *to, const void *from, int64_t bytes)
@@ -106,40 +84,24 @@ static sumac_status deep_copy(sumac_device *device, bool to_host, void *to, cons
                         &message);
 }
 
-static sumac_status upload(sumac_device *device, void *to, const void *from, int64_t bytes)
+/* Finds the library sumac_kokkos at run time, so that a program without Kokkos loads neither it nor C++'s. */
+static sumac_status load_shim(const sumac_kokkos_shim **shim)
 {
-    return deep_copy(device, false, to, from, bytes);
+    const sumac_kokkos_shim *(*get_shim)(void) = (const sumac_kokkos_shim *(*)(void))module_find(
+        "libsumac_kokkos.so", "SUMAC_KOKKOS_LIBRARY", RTLD_NOW, "sumac_kokkos_get_shim");
+    if (!get_shim)
+        return FAIL(SUMAC_ERROR_DEVICE,
+                    "the Kokkos back end cannot be loaded (%s): configure with -Dkokkos=enabled, or set "
+                    "SUMAC_KOKKOS_LIBRARY if it is elsewhere",
+                    dlerror());
+    *shim = get_shim();
+    return SUMAC_OK;
 }
-
-static sumac_status download(sumac_device *device, void *to, const void *from, int64_t bytes)
-{
-    return deep_copy(device, true, to, from, bytes);
-}
-
-static sumac_status copy(sumac_device *device, void *to, const void *from, int64_t bytes)
-{
-    return base_of(device)->copy(device, to, from, bytes);
-}
-
-static sumac_status zero(sumac_device *device, void *to, int64_t bytes)
-{
-    return base_of(device)->zero(device, to, bytes);
-}
-
-#define KOKKOS_BACKEND(base_kind)                                                                            \
-    {                                                                                                        \
-        .name = "kokkos", .kind = (base_kind), .open = open_base, .close = close_device,                     \
-        .set_stream = set_stream, .wait = wait_for_space, .follow = follow, .allocate = allocate,            \
-        .free = release, .check_pointer = check_pointer, .mirror = mirror, .commit = commit,                 \
-        .upload = upload, .download = download, .copy = copy, .zero = zero                                   \
-    }
-
-static const device_backend on_host = KOKKOS_BACKEND(DEVICE_HOST), on_cuda = KOKKOS_BACKEND(DEVICE_CUDA);
 
 static sumac_status open_space(const sumac_kokkos_options *options, kokkos_device *kokkos)
 {
     kokkos->shim = options->shim;
-    sumac_status status = kokkos->shim ? SUMAC_OK : kokkos_load_shim(&kokkos->shim);
+    sumac_status status = kokkos->shim ? SUMAC_OK : load_shim(&kokkos->shim);
     if (status) return status;
     if (strcmp(kokkos->shim->version, sumac_version()) != 0)
         return FAIL(SUMAC_ERROR_DEVICE, "the library sumac_kokkos is of sumac %s, not %s",
@@ -151,13 +113,22 @@ static sumac_status open_space(const sumac_kokkos_options *options, kokkos_devic
     return kokkos_check(status, &message);
 }
 
-static void name_device(sumac_device *device)
+static void take_over(sumac_device *device, kokkos_device *kokkos)
 {
-    const shim_facts *facts = &device->kokkos->facts;
+    const shim_facts *facts = &kokkos->facts;
+    device->kokkos = kokkos;
+    device->stream = facts->stream;
+    device->backend.name = "kokkos";
+    device->backend.close = close_device;
+    device->backend.wait = wait_for_space;
+    device->backend.allocate = allocate;
+    device->backend.free = release;
+    device->backend.mirror = mirror;
+    device->backend.commit = commit;
+    device->backend.copy_across = deep_copy;
     char hardware[sizeof device->description];
     memcpy(hardware, device->description, sizeof hardware);
-    (void)snprintf(device->name, sizeof device->name,
-                   device->kokkos->portable ? "kokkos:portable" : "kokkos");
+    (void)snprintf(device->name, sizeof device->name, kokkos->portable ? "kokkos:portable" : "kokkos");
     (void)snprintf(device->description, sizeof device->description, "Kokkos %d.%d.%d, %.20s, on %.180s",
                    facts->version / 10000, facts->version / 100 % 100, facts->version % 100, facts->name,
                    hardware);
@@ -174,15 +145,13 @@ sumac_status sumac_device_open_kokkos(const sumac_kokkos_options *options, sumac
     if (!status) status = ALLOCATE(kokkos, 1);
     if (!status) status = open_space(&given, kokkos);
     if (!status)
-        status = device_open_backend(kokkos->facts.kind == SPACE_CUDA ? &on_cuda : &on_host,
+        status = device_open_backend(kokkos->facts.kind == SPACE_CUDA ? &cuda_backend : &host_backend,
                                      kokkos->facts.gpu, device);
     if (status) {
         if (kokkos && kokkos->space) kokkos->shim->close(kokkos->space);
         free(kokkos);
         return status;
     }
-    (*device)->kokkos = kokkos;
-    name_device(*device);
-    return kokkos->facts.kind == SPACE_CUDA ? cuda_backend.set_stream(*device, kokkos->facts.stream)
-                                            : SUMAC_OK;
+    take_over(*device, kokkos);
+    return SUMAC_OK;
 }

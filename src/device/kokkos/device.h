@@ -22,6 +22,3 @@ static inline bool kokkos_is_portable(const sumac_device *device)
 
 /** Passes on a status of the shim, with its message. */
 sumac_status kokkos_check(sumac_status status, const shim_message *message);
-
-/** Loads the library sumac_kokkos, which is never unloaded. */
-sumac_status kokkos_load_shim(const sumac_kokkos_shim **shim);
