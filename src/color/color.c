@@ -13,8 +13,8 @@ static const double kept_share = 2.0 / 3;
 
 /* The arrays without a stated size have room for all units. */
 typedef struct {
-    const int64_t *offsets;
-    sumac_index *keys;   /* the request's unknowns, numbered without gaps */
+    int per_unit;
+    sumac_index *keys;   /* [unit][per_unit]: the request's unknowns, numbered without gaps */
     uint64_t *taken;     /* by key: a bit for each color of the window that writes it; see clear_taken */
     sumac_index *colors; /* by unit: within its tile while that is colored, then within the result */
     sumac_index *sizes;  /* by color; has room for a window more */
@@ -33,14 +33,14 @@ typedef struct {
  * the others would be most of the cost. */
 static sumac_status number_keys(const color_request *request, color_state *state)
 {
-    const int64_t n_entries = request->offsets[request->n_units],
-                  n_words = divide_up(request->n_unknowns, 32);
+    const int64_t n_entries = request->n_listed, n_padded = (int64_t)request->n_units * request->per_unit;
+    const int64_t n_words = divide_up(request->n_unknowns, 32);
     struct {
         uint32_t listed;
         sumac_index before;
     } *words = NULL;
     sumac_status status = ALLOCATE(words, n_words);
-    if (!status) status = ALLOCATE(state->keys, n_entries);
+    if (!status) status = ALLOCATE(state->keys, n_padded);
     if (!status) {
         const sumac_index *unknowns = request->unknowns;
         sumac_index n_keys = 0;
@@ -51,35 +51,33 @@ static sumac_status number_keys(const color_request *request, color_state *state
             const uint32_t lower = words[unknowns[i] / 32].listed & ((1U << unknowns[i] % 32) - 1);
             state->keys[i] = words[unknowns[i] / 32].before + __builtin_popcount(lower);
         }
+        for (int64_t i = n_entries; i < n_padded; i++) state->keys[i] = state->keys[n_entries - 1];
         status = ALLOCATE(state->taken, n_keys);
     }
     free(words);
     return status;
 }
 
-static uint64_t colors_near(const color_state *state, sumac_index unit)
+static uint64_t colors_near(const color_state *state, int64_t unit)
 {
     uint64_t near = 0;
-    for (int64_t i = state->offsets[unit]; i < state->offsets[unit + 1]; i++)
-        near |= state->taken[state->keys[i]];
+    for (int i = 0; i < state->per_unit; i++) near |= state->taken[state->keys[unit * state->per_unit + i]];
     return near;
 }
 
-static void set_color(color_state *state, sumac_index unit, sumac_index color)
+static void set_color(color_state *state, int64_t unit, sumac_index color)
 {
-    const int64_t end = state->offsets[unit + 1];
-    for (int64_t i = state->offsets[unit]; i < end; i++)
-        state->taken[state->keys[i]] |= UINT64_C(1) << color % WINDOW;
+    for (int i = 0; i < state->per_unit; i++)
+        state->taken[state->keys[unit * state->per_unit + i]] |= UINT64_C(1) << color % WINDOW;
     state->colors[unit] = color;
 }
 
 /* Makes `taken` zero again, before the next window or group. */
 static void clear_taken(color_state *state, unit_group group)
 {
-    for (sumac_index k = 0; k < group.count; k++) {
-        const int64_t end = state->offsets[group.units[k] + 1];
-        for (int64_t i = state->offsets[group.units[k]]; i < end; i++) state->taken[state->keys[i]] = 0;
-    }
+    for (sumac_index k = 0; k < group.count; k++)
+        for (int i = 0; i < state->per_unit; i++)
+            state->taken[state->keys[(int64_t)group.units[k] * state->per_unit + i]] = 0;
 }
 
 /* Gives each unit its hint if that is still free. Queues the others, and returns their number. */
@@ -230,7 +228,7 @@ static void color_all(const color_request *request, color_state *state)
 sumac_status coloring_create(const color_request *request, coloring *out)
 {
     const int64_t n_units = request->n_units;
-    color_state state = {.offsets = request->offsets};
+    color_state state = {.per_unit = request->per_unit};
     sumac_status status = number_keys(request, &state);
     if (!status) status = ALLOCATE(state.colors, n_units);
     if (!status) status = ALLOCATE(state.sizes, n_units + WINDOW);

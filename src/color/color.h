@@ -20,8 +20,9 @@ typedef struct {
 typedef struct {
     sumac_index n_units;
     sumac_index n_unknowns;
-    const int64_t *offsets;      /* [n_units + 1]: unit u writes unknowns[offsets[u] .. offsets[u + 1]) */
-    const sumac_index *unknowns; /* may repeat within a unit */
+    int per_unit; /* the unknowns that each unit lists, but the last may have fewer */
+    int64_t n_listed;
+    const sumac_index *unknowns; /* [n_listed], unit by unit; they may repeat within one */
     const uint8_t *hints;        /* optional, [n_units]: the color within its tile that a unit tries first */
     sumac_index tile_units;      /* about how many consecutive units form a cache tile */
 } color_request;

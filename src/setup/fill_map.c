@@ -58,23 +58,7 @@ static void fill_section(const setup_request *request, const vector_layout *layo
     }
 }
 
-static sumac_status fill_layout(const setup_request *request, const vector_layout *layout,
-                                const cell_schedule *schedule, uint32_t *first_section)
-{
-    const int size = map_record_size(request);
-    fixed_word *words = NULL;
-    const sumac_status status = find_fixed_words(layout, &words);
-    if (status) return status;
-#pragma omp parallel for num_threads(threads_available())
-    for (int64_t position = 0; position < schedule_positions(schedule); position++)
-        fill_section(request, layout, words, schedule->rows[position],
-                     first_section + record_start(position, request->packing.lanes, size));
-    free(words);
-    return SUMAC_OK;
-}
-
-/* Kernels scatter a task's entries in the order in which they stand in memory, so the first is found so too.
- */
+/* Kernels scatter a task's entries in the order in which they stand in memory. */
 static void mark_first_writes(const setup_request *request, const cell_schedule *schedule, sumac_index task,
                               uint32_t *map, bool *written)
 {
@@ -98,14 +82,21 @@ sumac_status fill_map(const setup_request *request, const cell_schedule *schedul
                       bool *written)
 {
     if (!map) return SUMAC_OK;
-    sumac_status status = SUMAC_OK;
+    const int size = map_record_size(request), lanes = request->packing.lanes;
     uint32_t *section = map;
-    for (int l = 0; l < request->n_layouts && !status; l++) {
-        status = fill_layout(request, request->layouts[l], schedule, section);
-        section +=
-            (int64_t)layout_cell_dofs(request->layouts[l], request->domain->block) * request->packing.lanes;
+    for (int l = 0; l < request->n_layouts; l++) {
+        const vector_layout *layout = request->layouts[l];
+        fixed_word *words = NULL;
+        const sumac_status status = find_fixed_words(layout, &words);
+        if (status) return status;
+#pragma omp parallel for num_threads(threads_available())
+        for (int64_t position = 0; position < schedule_positions(schedule); position++)
+            fill_section(request, layout, words, schedule->rows[position],
+                         section + record_start(position, lanes, size));
+        free(words);
+        section += (int64_t)layout_cell_dofs(layout, request->domain->block) * lanes;
     }
-    if (status || schedule->sums == SUM_DEFERRED) return status;
+    if (schedule->sums == SUM_DEFERRED) return SUMAC_OK;
 #pragma omp parallel num_threads(threads_available())
     for (sumac_index color = 0; color < schedule->n_colors; color++) {
 #pragma omp for

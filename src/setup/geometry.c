@@ -38,7 +38,6 @@ void geometry_tables_free(geometry_tables *tables)
 {
     element_tables_free(&tables->basis);
     free(tables->scratch);
-    tables->scratch = NULL;
 }
 
 static double *scratch_array(const cell_geometry *cell, int array)

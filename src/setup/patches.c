@@ -34,8 +34,7 @@ static const map_entry *sort_entries(int count, map_entry *entries, map_entry *o
     return entries;
 }
 
-/* Gives each DoF its row in the patch's buffer, and each entry its place there. Returns the number of rows.
- */
+/* Gives each DoF its row in the patch's buffer, and each entry its place. Returns the number of rows. */
 static int list_rows(int count, const map_entry *sorted, uint64_t *targets, uint16_t *places)
 {
     int n_targets = 0;
@@ -79,7 +78,6 @@ sumac_status patch_lists_create(const cell_schedule *schedule, const uint32_t *m
             out->first_target[patch + 1] += out->first_target[patch];
     }
     free(scratch);
-    if (status) patch_lists_free(out);
     return status;
 }
 
@@ -88,7 +86,6 @@ void patch_lists_free(patch_lists *lists)
     free(lists->first_target);
     free(lists->targets);
     free(lists->places);
-    *lists = (patch_lists){0};
 }
 
 void patch_lists_copy_targets(const patch_lists *lists, uint64_t *to)

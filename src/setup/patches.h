@@ -12,7 +12,8 @@ typedef struct {
     uint16_t *places;
 } patch_lists;
 
-/** `map` has one lane and records of `map_size`. A patch has fewer than 60,000 entries. */
+/** `map` has one lane and records of `map_size`. A patch has fewer than 60,000 entries. Free the lists
+ * whatever the status. */
 sumac_status patch_lists_create(const cell_schedule *schedule, const uint32_t *map, int map_size,
                                 patch_lists *out);
 void patch_lists_free(patch_lists *lists);

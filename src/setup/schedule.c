@@ -74,25 +74,19 @@ static sumac_status color_units(const schedule_request *request, const cell_keys
 {
     const cell_domain *domain = request->domain;
     const int unit_cells = request->packing.unit_cells;
-    const sumac_index n_units = (sumac_index)divide_up(domain->n_active, unit_cells);
-    int64_t *offsets = NULL;
     uint8_t *hints = NULL;
-    sumac_status status = ALLOCATE(offsets, (int64_t)n_units + 1);
-    if (!status && unit_cells == 1 && keys->per_cell && !domain->faces) status = ALLOCATE(hints, n_units);
-    if (!status) {
-        for (int64_t u = 0; u < n_units; u++) offsets[u] = u * unit_cells * keys->per_cell;
-        offsets[n_units] = (int64_t)domain->n_active * keys->per_cell;
-        for (sumac_index u = 0; u < n_units && hints; u++)
-            hints[u] = request->written->spaces[0]->cell_parity[domain_cell(domain, domain->active[u])];
-        status = coloring_create(&(color_request){.n_units = n_units,
-                                                  .n_unknowns = request->written->length,
-                                                  .offsets = offsets,
-                                                  .unknowns = keys->unknowns,
-                                                  .hints = hints,
-                                                  .tile_units = units_in_tile(request)},
-                                 colors);
-    }
-    free(offsets);
+    sumac_status status = SUMAC_OK;
+    if (unit_cells == 1 && keys->per_cell && !domain->faces) status = ALLOCATE(hints, domain->n_active);
+    for (sumac_index k = 0; k < domain->n_active && hints; k++)
+        hints[k] = request->written->spaces[0]->cell_parity[domain_cell(domain, domain->active[k])];
+    const color_request units = {.n_units = (sumac_index)divide_up(domain->n_active, unit_cells),
+                                 .n_unknowns = keys->length,
+                                 .per_unit = unit_cells * keys->per_cell,
+                                 .n_listed = (int64_t)domain->n_active * keys->per_cell,
+                                 .unknowns = keys->unknowns,
+                                 .hints = hints,
+                                 .tile_units = units_in_tile(request)};
+    if (!status) status = coloring_create(&units, colors);
     free(hints);
     return status;
 }
@@ -111,42 +105,33 @@ static sumac_status cut_into_tiles(const schedule_request *request, coloring *co
     return SUMAC_OK;
 }
 
-/* Which variant of the kernel a cell needs. */
-typedef struct {
-    int storage;
-    bool masked;
-} cell_variant;
+/* The variant of the kernel that a row needs, as the batch of that row alone. */
+static cell_batch variant_of(const schedule_request *request, sumac_index row)
+{
+    return (cell_batch){.storage = request->storages ? request->storages[row] : GEOMETRY_STORED,
+                        .masked = request->masks && request->masks[domain_cell(request->domain, row)]};
+}
 
 /* The order in which the variants are put into batches, as [storage][masked]. A batch where two of them meet
  * runs as the more general of both, so each differs from the next in one respect only. */
 static const int variant_order[GEOMETRY_KINDS][2] = {
     [GEOMETRY_AFFINE] = {0, 1}, [GEOMETRY_MULTILINEAR] = {3, 2}, [GEOMETRY_STORED] = {4, 5}};
 
-enum {
-    VARIANTS = 2 * GEOMETRY_KINDS
-};
-
-static cell_variant variant_of(const schedule_request *request, sumac_index row)
-{
-    return (cell_variant){request->storages ? request->storages[row] : GEOMETRY_STORED,
-                          request->masks && request->masks[domain_cell(request->domain, row)]};
-}
-
 /* Appends batches for these rows, by a counting sort of their variants, and pads the last batch. */
 static void append_batches(const schedule_request *request, const sumac_index *rows, sumac_index count,
                            cell_schedule *out)
 {
-    sumac_index next[VARIANTS + 1] = {0};
+    sumac_index next[2 * GEOMETRY_KINDS + 1] = {0};
     for (sumac_index k = 0; k < count; k++) {
-        const cell_variant variant = variant_of(request, rows[k]);
+        const cell_batch variant = variant_of(request, rows[k]);
         next[variant_order[variant.storage][variant.masked] + 1]++;
     }
-    for (int v = 1; v < VARIANTS; v++) next[v] += next[v - 1];
+    for (int v = 1; v < 2 * GEOMETRY_KINDS; v++) next[v] += next[v - 1];
 
     const sumac_index n_batches = (sumac_index)divide_up(count, out->batch_cells);
     sumac_index *sorted = out->rows + schedule_positions(out);
     for (sumac_index k = 0; k < count; k++) {
-        const cell_variant variant = variant_of(request, rows[k]);
+        const cell_batch variant = variant_of(request, rows[k]);
         const sumac_index position = next[variant_order[variant.storage][variant.masked]]++;
         cell_batch *batch = &out->batches[out->n_batches + position / out->batch_cells];
         if (variant.storage > batch->storage) batch->storage = variant.storage;

@@ -11,12 +11,6 @@ enum {
     MOST_SORTED = 15 /* more sources than this are rare */
 };
 
-/* One color's share of the lists, which counts its slices and sources from 0. */
-typedef struct {
-    int64_t n_targets, n_slices;
-    uint32_t *targets, *slice_start, *sources;
-} color_lists;
-
 /* `tally` is zero on entry. Lists the unknowns as they are first met, and counts their sources in it. */
 static int64_t count_sources(const map_range *range, uint32_t *tally, uint32_t *targets)
 {
@@ -48,22 +42,20 @@ static void sort_window(const uint32_t *tally, uint32_t *targets, int count)
 }
 
 /* Replaces each target's tally by the place of its first source. */
-static void cut_slices(uint32_t *tally, color_lists *lists)
+static void cut_slices(int64_t n_targets, uint32_t *tally, sum_lists *lists)
 {
-    for (int64_t first = 0; first < lists->n_targets; first += WINDOW)
-        sort_window(tally, lists->targets + first,
-                    lists->n_targets - first < WINDOW ? (int)(lists->n_targets - first) : WINDOW);
-    for (int64_t slice = 0; slice < lists->n_slices; slice++) {
-        uint32_t width = 0, *targets = lists->targets + slice * SUM_SLICE;
-        for (uint32_t k = 0; k < SUM_SLICE; k++) {
-            if (slice * SUM_SLICE + k >= lists->n_targets) {
-                targets[k] = DOF_PADDING;
-                continue;
-            }
+    uint32_t *targets = lists->targets;
+    for (int64_t first = 0; first < n_targets; first += WINDOW)
+        sort_window(tally, targets + first, n_targets - first < WINDOW ? (int)(n_targets - first) : WINDOW);
+    for (int64_t k = n_targets; k % SUM_SLICE; k++) targets[k] = DOF_PADDING;
+    for (int64_t slice = 0; slice < lists->n_slices; slice++, targets += SUM_SLICE) {
+        uint32_t width = 0;
+        for (uint32_t k = 0; k < SUM_SLICE && targets[k] != DOF_PADDING; k++) {
             if (tally[targets[k]] > width) width = tally[targets[k]];
             tally[targets[k]] = lists->slice_start[slice] * SUM_SLICE + k;
         }
         lists->slice_start[slice + 1] = lists->slice_start[slice] + width;
+        lists->n_sources += (int64_t)width * SUM_SLICE;
     }
 }
 
@@ -78,28 +70,25 @@ static void list_sources(const map_range *range, uint32_t *next, uint32_t *sourc
         }
 }
 
-/* Leaves `tally` zero again. */
-static sumac_status list_color(const map_range *range, uint32_t *tally, color_lists *lists)
+/* The lists of one color alone. Leaves `tally` zero again. */
+static sumac_status list_color(const map_range *range, uint32_t *tally, sum_lists *lists)
 {
     sumac_status status = ALLOCATE(lists->targets, range->n_positions * range->per_cell + SUM_SLICE);
     if (status) return status;
-    lists->n_targets = count_sources(range, tally, lists->targets);
-    lists->n_slices = divide_up(lists->n_targets, SUM_SLICE);
+    const int64_t n_targets = count_sources(range, tally, lists->targets);
+    lists->n_slices = divide_up(n_targets, SUM_SLICE);
     status = ALLOCATE(lists->slice_start, lists->n_slices + 1);
-    if (!status) {
-        cut_slices(tally, lists);
-        const int64_t n_sources = (int64_t)lists->slice_start[lists->n_slices] * SUM_SLICE;
-        status = ALLOCATE(lists->sources, n_sources);
-        if (!status) memset(lists->sources, 0xFF, (size_t)n_sources * sizeof *lists->sources);
-    }
+    if (!status) cut_slices(n_targets, tally, lists);
+    if (!status) status = ALLOCATE(lists->sources, lists->n_sources);
+    if (!status) memset(lists->sources, 0xFF, (size_t)lists->n_sources * sizeof *lists->sources);
     if (!status) list_sources(range, tally, lists->sources);
-    for (int64_t k = 0; k < lists->n_targets; k++) tally[lists->targets[k]] = 0;
+    for (int64_t k = 0; k < n_targets; k++) tally[lists->targets[k]] = 0;
     return status;
 }
 
 /* A thread touches only those pages of its tally that its colors write. */
 static sumac_status list_colors(const cell_schedule *schedule, sumac_index n_colors, map_range all,
-                                color_lists *colors)
+                                sum_lists *colors)
 {
     bool failed = false;
 #pragma omp parallel reduction(| : failed) num_threads(threads_if(n_colors > 1))
@@ -122,31 +111,29 @@ static sumac_status list_colors(const cell_schedule *schedule, sumac_index n_col
     return failed ? FAIL(SUMAC_ERROR_MEMORY, "out of host memory for the lists of sums") : SUMAC_OK;
 }
 
-static void append_color(const color_lists *color, bool *written, sum_lists *out)
+static void append_color(const sum_lists *color, bool *written, sum_lists *out)
 {
-    uint32_t *targets = out->targets + out->n_slices * SUM_SLICE;
-    memcpy(targets, color->targets, (size_t)color->n_slices * SUM_SLICE * sizeof *targets);
-    for (int64_t k = 0; k < color->n_targets; k++) {
-        if (!written[color->targets[k]]) targets[k] |= DOF_FIRST_WRITE;
-        written[color->targets[k]] = true;
+    for (int64_t k = 0; k < color->n_slices * SUM_SLICE; k++) {
+        const uint32_t dof = color->targets[k];
+        const bool first = dof != DOF_PADDING && !written[dof];
+        if (first) written[dof] = true;
+        out->targets[out->n_slices * SUM_SLICE + k] = first ? dof | DOF_FIRST_WRITE : dof;
     }
     const uint32_t before = out->slice_start[out->n_slices];
     memcpy(out->sources + (int64_t)before * SUM_SLICE, color->sources,
-           (size_t)color->slice_start[color->n_slices] * SUM_SLICE * sizeof *out->sources);
+           (size_t)color->n_sources * sizeof *out->sources);
     for (int64_t slice = 1; slice <= color->n_slices; slice++)
         out->slice_start[++out->n_slices] = before + color->slice_start[slice];
 }
 
-static sumac_status join_colors(const color_lists *colors, sumac_index n_colors, bool *written,
-                                sum_lists *out)
+static sumac_status join_colors(const sum_lists *colors, sumac_index n_colors, bool *written, sum_lists *out)
 {
-    sumac_index rounds = 0;
     sumac_status status = ALLOCATE(out->color_slices, (int64_t)n_colors + 1);
     for (sumac_index c = 0; c < n_colors && !status; c++) {
         out->color_slices[c + 1] = out->color_slices[c] + colors[c].n_slices;
-        out->n_sources += (int64_t)colors[c].slice_start[colors[c].n_slices] * SUM_SLICE;
+        out->n_sources += colors[c].n_sources;
     }
-    if (!status) status = index_narrow(out->n_sources / SUM_SLICE, "rounds of sums", &rounds);
+    if (!status) status = index_narrow(out->n_sources / SUM_SLICE, "rounds of sums", &(sumac_index){0});
     if (!status) status = ALLOCATE(out->targets, out->color_slices[n_colors] * SUM_SLICE);
     if (!status) status = ALLOCATE(out->slice_start, out->color_slices[n_colors] + 1);
     if (!status) status = ALLOCATE(out->sources, out->n_sources);
@@ -158,17 +145,12 @@ sumac_status sum_lists_create(const cell_schedule *schedule, map_range all, bool
 {
     *out = (sum_lists){0};
     const sumac_index n_colors = schedule ? schedule->n_colors : 1;
-    color_lists *colors = NULL;
+    sum_lists *colors = NULL;
     sumac_status status = ALLOCATE(colors, n_colors);
     if (!status) status = list_colors(schedule, n_colors, all, colors);
     if (!status) status = join_colors(colors, n_colors, written, out);
-    for (sumac_index c = 0; colors && c < n_colors; c++) {
-        free(colors[c].targets);
-        free(colors[c].slice_start);
-        free(colors[c].sources);
-    }
+    for (sumac_index c = 0; colors && c < n_colors; c++) sum_lists_free(&colors[c]);
     free(colors);
-    if (status) sum_lists_free(out);
     return status;
 }
 
@@ -178,5 +160,4 @@ void sum_lists_free(sum_lists *lists)
     free(lists->slice_start);
     free(lists->sources);
     free(lists->color_slices);
-    *lists = (sum_lists){0};
 }

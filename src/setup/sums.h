@@ -22,6 +22,7 @@ typedef struct {
 } map_range;
 
 /** Lists the sums of each color of `schedule`, or with NULL those of all positions as one color. Sets
- * written[i] for each target i, which gets DOF_FIRST_WRITE where that was not yet set. */
+ * written[i] for each target i, which gets DOF_FIRST_WRITE where that was not yet set. Free the lists
+ * whatever the status. */
 sumac_status sum_lists_create(const cell_schedule *schedule, map_range all, bool *written, sum_lists *out);
 void sum_lists_free(sum_lists *lists);

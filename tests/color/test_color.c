@@ -17,7 +17,8 @@ static void assert_valid(const color_request *request, const coloring *colors)
             assert_false(listed[unit]);
             listed[unit] = true;
             assert_true(k == colors->start[color] || colors->units[k - 1] < unit);
-            for (int64_t i = request->offsets[unit]; i < request->offsets[unit + 1]; i++) {
+            const int64_t first = (int64_t)unit * request->per_unit;
+            for (int64_t i = first; i < first + request->per_unit && i < request->n_listed; i++) {
                 sumac_index *writer = &writers[request->unknowns[i]];
                 assert_true(*writer <= colors->start[color] || *writer == k + 1);
                 *writer = k + 1;
@@ -33,26 +34,29 @@ static sumac_index color_groups(const sumac_space *space, int group, sumac_index
 {
     const int n_cells = space->mesh->n_cells, n_units = (int)divide_up(n_cells, group);
     const int n = space->blocks[0].element->n_dofs, n_keys = space_key_count(space, 0);
-    int64_t *offsets = calloc((size_t)n_units + 1, sizeof *offsets);
     sumac_index *all = calloc((size_t)n_cells * n, sizeof *all);
     sumac_index *keys = calloc((size_t)n_cells * n_keys, sizeof *keys);
     uint8_t *hints = calloc((size_t)n_cells, sizeof *hints);
     for (int i = 0; i < n_cells; i++) {
         space_cell_unknowns(space, space->cell_order[i], 0, &all[i * n]);
         space_cell_keys(space, space->cell_order[i], &keys[i * n_keys]);
-        offsets[i / group + 1] = (int64_t)(i + 1) * n_keys;
         hints[i] = space->cell_parity[space->cell_order[i]];
     }
-    color_request request = {n_units, space->n_unknowns,         offsets,
-                             keys,    group == 1 ? hints : NULL, tile_units};
+    color_request request = {.n_units = n_units,
+                             .n_unknowns = space->n_unknowns,
+                             .per_unit = group * n_keys,
+                             .n_listed = (int64_t)n_cells * n_keys,
+                             .unknowns = keys,
+                             .hints = group == 1 ? hints : NULL,
+                             .tile_units = tile_units};
     coloring colors = {0};
     assert_ok(coloring_create(&request, &colors));
-    for (int unit = 0; unit <= n_units; unit++) offsets[unit] = offsets[unit] / n_keys * n;
+    request.per_unit = group * n;
+    request.n_listed = (int64_t)n_cells * n;
     request.unknowns = all;
     assert_valid(&request, &colors);
     const sumac_index n_colors = colors.n_colors;
     coloring_free(&colors);
-    free(offsets);
     free(all);
     free(keys);
     free(hints);
@@ -90,11 +94,9 @@ static void no_two_units_of_a_color_write_one_unknown(void **state)
 /* Unit u writes the one unknown that `unknowns` gives it. */
 static sumac_index color_singles(const sumac_index *unknowns, sumac_index n_units, sumac_index tile_units)
 {
-    int64_t offsets[1001];
     uint8_t hints[1000];
-    for (int i = 0; i <= 1000; i++) offsets[i] = i;
     for (int i = 0; i < 1000; i++) hints[i] = (uint8_t)i;
-    const color_request request = {n_units, 1000, offsets, unknowns, hints, tile_units};
+    const color_request request = {n_units, 1000, 1, n_units, unknowns, hints, tile_units};
     coloring colors = {0};
     assert_ok(coloring_create(&request, &colors));
     assert_valid(&request, &colors);

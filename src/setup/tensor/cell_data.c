@@ -26,32 +26,45 @@ struct sumac_cell_data {
     device_array arrays[ARRAY_COUNT];
 };
 
-typedef struct {
-    const sumac_space *space;
-    sumac_precision precision;
-    geometry_tables tables;
-    device_mirror mirrors[ARRAY_COUNT];
-} plain_setup;
-
 static sumac_status order_cells(const sumac_space *space, const cell_domain *domain, cell_schedule *schedule)
 {
-    vector_layout layout = {0};
-    sumac_status status = layout_add_field(&layout, space, NULL);
-    layout.length += space->ghosts.n_ghosts;
-    if (!status)
-        status = schedule_create(&(schedule_request){.domain = domain,
-                                                     .written = &layout,
-                                                     .packing = {.batch_cells = 1, .unit_cells = 1}},
-                                 schedule);
-    layout_free(&layout);
-    return status;
+    const vector_layout layout = {
+        .n_fields = 1, .spaces = {(sumac_space *)space}, .length = space_local_unknowns(space)};
+    const schedule_request request = {domain, &layout, .packing = {.batch_cells = 1, .unit_cells = 1}};
+    return schedule_create(&request, schedule);
 }
 
-static sumac_status create_mirrors(sumac_device *device, unsigned update, plain_setup *setup)
+/* Fills row k of each mirror that is not empty. */
+static void fill_row(const sumac_space *space, const geometry_tables *tables, sumac_precision precision,
+                     sumac_index number, int64_t k, const device_mirror *mirrors)
 {
-    const sumac_space *space = setup->space;
-    const int64_t dim = space->mesh->dim;
-    const int64_t at_points = setup->tables.n_points * (int64_t)precision_size(setup->precision);
+    sumac_index *map = mirrors[MAP].host;
+    uint16_t *masks = mirrors[MASKS].host;
+    for (int c = 0; c < space->components && map; c++)
+        space_cell_unknowns(space, number, c,
+                            map + (k * space->components + c) * space->blocks[0].element->n_dofs);
+    if (masks) masks[k] = space->masks ? space->masks[number] : 0;
+
+    void *points = mirrors[POINTS].host, *jxw = mirrors[JXW].host,
+         *inverses = mirrors[INVERSE_JACOBIANS].host;
+    if (!points && !jxw && !inverses) return;
+    const cell_geometry cell = geometry_load(tables, number);
+    const int dim = cell.dim, n = tables->n_points, entries = dim * dim * n;
+    if (points) geometry_find_positions(&cell);
+    for (int i = 0; i < dim && points; i++)
+        for (int q = 0; q < n; q++)
+            store_number(points, precision, (k * dim + i) * n + q, geometry_position(&cell, q, i));
+    if (jxw || inverses) geometry_find_factors(&cell, INVERSE_FULL);
+    for (int e = 0; e < entries && inverses; e++)
+        store_number(inverses, precision, k * entries + e, cell.factors[e]);
+    for (int q = 0; q < n && jxw; q++) store_number(jxw, precision, k * n + q, cell.factors[entries + q]);
+}
+
+static sumac_status send_arrays(const sumac_space *space, const geometry_tables *tables,
+                                const sumac_cell_data_options *options, sumac_cell_data *data)
+{
+    const int64_t dim = space->mesh->dim, n_cells = space->mesh->n_cells;
+    const int64_t at_points = tables->n_points * (int64_t)precision_size(options->precision);
     const int64_t row_bytes[ARRAY_COUNT] = {
         [MAP] = (int64_t)space->components * space->blocks[0].element->n_dofs * (int64_t)sizeof(sumac_index),
         [POINTS] = dim * at_points,
@@ -59,47 +72,21 @@ static sumac_status create_mirrors(sumac_device *device, unsigned update, plain_
         [INVERSE_JACOBIANS] = dim * dim * at_points,
         [MASKS] = sizeof(uint16_t),
     };
+    device_mirror mirrors[ARRAY_COUNT] = {0};
     sumac_status status = SUMAC_OK;
     for (int a = 0; a < ARRAY_COUNT && !status; a++)
-        if (update >> a & 1)
-            status = device_mirror_create(device, size_product(space->mesh->n_cells, row_bytes[a]),
-                                          &setup->mirrors[a]);
-    return status;
-}
-
-static void fill_geometry_row(const plain_setup *setup, int64_t k, sumac_index number)
-{
-    void *points = setup->mirrors[POINTS].host, *jxw = setup->mirrors[JXW].host;
-    void *inverses = setup->mirrors[INVERSE_JACOBIANS].host;
-    if (!points && !jxw && !inverses) return;
-    const cell_geometry cell = geometry_load(&setup->tables, number);
-    const int dim = cell.dim, n = setup->tables.n_points;
-    if (points) geometry_find_positions(&cell);
-    for (int i = 0; i < dim && points; i++)
-        for (int q = 0; q < n; q++)
-            store_number(points, setup->precision, (k * dim + i) * n + q, geometry_position(&cell, q, i));
-    if (!jxw && !inverses) return;
-    geometry_find_factors(&cell, INVERSE_FULL);
-    const int entries = dim * dim * n;
-    for (int e = 0; e < entries && inverses; e++)
-        store_number(inverses, setup->precision, k * entries + e, cell.factors[e]);
-    for (int q = 0; q < n && jxw; q++)
-        store_number(jxw, setup->precision, k * n + q, cell.factors[entries + q]);
-}
-
-static void fill_mirrors(const plain_setup *setup, const sumac_index *cells)
-{
-    const sumac_space *space = setup->space;
-    sumac_index *map = setup->mirrors[MAP].host;
-    uint16_t *masks = setup->mirrors[MASKS].host;
+        if (!options->update || options->update >> a & 1)
+            status = device_mirror_create(data->device, size_product(n_cells, row_bytes[a]), &mirrors[a]);
+    if (!status) {
 #pragma omp parallel for num_threads(threads_available())
-    for (int64_t k = 0; k < space->mesh->n_cells; k++) {
-        for (int c = 0; c < space->components && map; c++)
-            space_cell_unknowns(space, cells[k], c,
-                                map + (k * space->components + c) * space->blocks[0].element->n_dofs);
-        if (masks) masks[k] = space->masks ? space->masks[cells[k]] : 0;
-        fill_geometry_row(setup, k, cells[k]);
+        for (int64_t k = 0; k < n_cells; k++)
+            fill_row(space, tables, options->precision, data->schedule.rows[k], k, mirrors);
     }
+    for (int a = 0; a < ARRAY_COUNT; a++) {
+        if (!status) status = device_mirror_commit(data->device, &mirrors[a], &data->arrays[a]);
+        device_mirror_free(data->device, &mirrors[a]);
+    }
+    return status;
 }
 
 static sumac_status build(const sumac_space *space, const sumac_cell_data_options *options,
@@ -112,27 +99,19 @@ static sumac_status build(const sumac_space *space, const sumac_cell_data_option
     basis_half(&nodes, 0, data->halves);
     basis_half(&nodes, 1, data->halves + (ptrdiff_t)nodes.n * nodes.n);
 
-    plain_setup setup = {.space = space, .precision = options->precision};
-    cell_domain *domain = NULL;
-    int n_domains = 0;
+    /* The mesh has one block, so its rows are its cells. */
+    const sumac_index n_cells = space->mesh->n_cells;
+    const cell_domain domain = {space->mesh, .side = WHOLE_CELL, .n_rows = n_cells, .n_active = n_cells,
+                                .active = space->cell_order};
+    const int degree = quadrature_degree_of(options->quadrature, points->n);
     quadrature grid = {0};
-    sumac_status status = domains_of_cells(space, NULL, &domain, &n_domains);
-    if (!status) status = order_cells(space, domain, &data->schedule);
-    if (!status)
-        status = domain_quadrature(domain, options->quadrature,
-                                   quadrature_degree_of(options->quadrature, points->n), &grid);
-    if (!status) status = geometry_tables_create(domain, &grid, &setup.tables);
-    if (!status)
-        status = create_mirrors(data->device, options->update ? options->update : SUMAC_UPDATE_ALL, &setup);
-    if (!status) fill_mirrors(&setup, data->schedule.rows);
-    for (int a = 0; a < ARRAY_COUNT; a++) {
-        if (!status) status = device_mirror_commit(data->device, &setup.mirrors[a], &data->arrays[a]);
-        device_mirror_free(data->device, &setup.mirrors[a]);
-    }
-    geometry_tables_free(&setup.tables);
+    geometry_tables tables = {0};
+    sumac_status status = order_cells(space, &domain, &data->schedule);
+    if (!status) status = domain_quadrature(&domain, options->quadrature, degree, &grid);
+    if (!status) status = geometry_tables_create(&domain, &grid, &tables);
+    if (!status) status = send_arrays(space, &tables, options, data);
+    geometry_tables_free(&tables);
     quadrature_free(&grid);
-    if (n_domains) domain_free(domain);
-    free(domain);
     return status;
 }
 
