@@ -158,26 +158,26 @@ static sumac_status unpack(const comm_mail *mail, raw_mesh *raw, int32_t *ranks)
         const face_item *item = mail_item(&mail[FACES], i);
         raw_face_tag *face = &raw->face_tags[raw->n_face_tags++];
         face->tag = (int32_t)item->tag;
-        for (int k = 0; k < raw_face_corners(raw); k++)
+        for (int k = 0; k < MAX_SIDE_CORNERS; k++) /* those past the last corner are never read */
             face->corners[k] = rising_find(ids, raw->n_points, item->points[k]);
     }
     free(ids);
     return status;
 }
 
-static sumac_status build_whole(sumac_comm *comm, sumac_status status, const raw_mesh *own,
-                                const sumac_global_ids *ids, sumac_mesh **whole, int32_t **ranks)
+static sumac_status build_whole(sumac_comm *comm, const raw_mesh *own, const sumac_global_ids *ids,
+                                sumac_mesh **whole, int32_t **ranks)
 {
     comm_mail ours[KINDS] = {MAIL_OF(point_item), MAIL_OF(face_item)}, all[KINDS] = {0};
     raw_mesh raw = {.dim = own->dim, .n_blocks = own->n_blocks, .choices = own->choices};
     int64_t n_own = 0, first_id = 0, n_cells = 0;
     uint64_t kinds = 0;
-    for (int b = 0; !status && b < own->n_blocks; b++) {
+    for (int b = 0; b < own->n_blocks; b++) {
         raw.blocks[b] = (raw_block){own->blocks[b].shape, .geometry_degree = own->blocks[b].geometry_degree};
         kinds = bits_mix(bits_mix(kinds + raw.blocks[b].shape->type) + raw.blocks[b].geometry_degree);
         n_own += own->blocks[b].n_cells;
     }
-    status = comm_check_same(comm, status, (int64_t)kinds, "the kinds of cell");
+    sumac_status status = comm_check_same(comm, SUMAC_OK, (int64_t)kinds, "the kinds of cell");
     status = comm_check_same(comm, status, 2 * own->choices.coincident + own->choices.overlap,
                              "the choices for coincident faces and overlaps");
     status = comm_count(comm, status, n_own, &first_id, &n_cells);
@@ -196,7 +196,7 @@ static sumac_status build_whole(sumac_comm *comm, sumac_status status, const raw
     return status;
 }
 
-/* Frees `own`, which `status` says was filled. */
+/* Collective. `status` is that of filling `own`, which it frees. */
 static sumac_status part_of_raw(sumac_comm *comm, sumac_status status, raw_mesh *own,
                                 const sumac_global_ids *ids, sumac_mesh **part)
 {
@@ -207,7 +207,7 @@ static sumac_status part_of_raw(sumac_comm *comm, sumac_status status, raw_mesh 
     if (!status) status = OPTIONS_READ(ours, ids);
     if (!status && own->n_points && !ours.points)
         status = FAIL(SUMAC_ERROR_ARGUMENT, "the global ids of the points are NULL");
-    status = build_whole(comm, status, own, &ours, &whole, &ranks);
+    if (!status) status = build_whole(comm, own, &ours, &whole, &ranks);
     if (!status) status = part_of_whole(comm, whole, ranks, &made);
     raw_mesh_free(own);
     sumac_mesh_destroy(whole);

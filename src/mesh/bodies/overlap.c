@@ -50,7 +50,7 @@ static sumac_status build_sample_tree(const searcher *s, face_tree *samples)
     int64_t capacity = 0;
     sumac_status status = disjoint_sets_create(mesh->n_vertices, &surfaces);
     if (!status) status = ALLOCATE(sampled, mesh->n_vertices);
-    sumac_index vertices[MAX_SIDE_CORNERS];
+    sumac_index vertices[MAX_SIDE_CORNERS] = {0};
     for (const tree_face *face = faces; !status && face < end; face++)
         for (int k = 1, n = side_vertices(mesh, s->probes[face->id].side, vertices); k < n; k++)
             disjoint_sets_join(surfaces, vertices[0], vertices[k]);
