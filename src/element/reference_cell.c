@@ -54,14 +54,6 @@ void shape_entity_centre(const reference_cell *shape, const reference_entity *en
         for (int i = 0; i < 3; i++) x[i] += shape->corners[entity->corners[k]][i] / n;
 }
 
-double shape_beyond_side(const reference_cell *shape, int side, const double x[3])
-{
-    const double *corner = shape->corners[shape_side(shape, side)->corners[0]];
-    double sum = 0;
-    for (int i = 0; i < shape->dim; i++) sum += shape->normals[side][i] * (x[i] - corner[i]);
-    return sum;
-}
-
 double shape_beyond(const reference_cell *shape, const double x[3])
 {
     double most = -INFINITY;

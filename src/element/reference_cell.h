@@ -96,7 +96,13 @@ void shape_entity_point(const reference_cell *shape, const reference_entity *ent
 void shape_entity_centre(const reference_cell *shape, const reference_entity *entity, double x[3]);
 
 /** How far x lies beyond the plane of a side, in lengths of 1 / |normal|: negative on the inner side. */
-double shape_beyond_side(const reference_cell *shape, int side, const double x[3]);
+static inline double shape_beyond_side(const reference_cell *shape, int side, const double x[3])
+{
+    const double *corner = shape->corners[shape_side(shape, side)->corners[0]];
+    double sum = 0;
+    for (int i = 0; i < shape->dim; i++) sum += shape->normals[side][i] * (x[i] - corner[i]);
+    return sum;
+}
 
 /** The largest of those over all sides: negative inside the cell, and zero on its boundary. */
 double shape_beyond(const reference_cell *shape, const double x[3]);
