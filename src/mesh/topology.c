@@ -95,6 +95,7 @@ static void sort_incidences(incidence_list *list)
         return;
     }
     for (int64_t i = 1; i < list->count; i++) {
+        if (compare_keys(&list->items[i], &list->items[i - 1]) >= 0) continue;
         const entity_incidence held = list->items[i];
         int64_t j = i;
         for (; j > 0 && compare_keys(&held, &list->items[j - 1]) < 0; j--)
@@ -113,13 +114,18 @@ static inline sumac_index greater(sumac_index a, sumac_index b)
     return a > b ? a : b;
 }
 
-/** Adds the edges and faces of a cell whose least vertex is `vertex`. */
-static void list_in_cell(const numbering *work, sumac_index cell, sumac_index vertex, incidence_list lists[3])
+/** Adds the edges and faces whose least vertex is `vertex`, of the cell at position i in around->cells. */
+static void list_in_cell(const numbering *work, int64_t i, sumac_index vertex, incidence_list lists[3])
 {
+    const vertex_cells *around = work->around;
+    const sumac_index cell = around->cells[i];
     const cell_block *block = mesh_block_of(work->mesh, cell);
     const int *n = block->geometry->cell->n_entities;
     const int64_t row = cell - block->first_cell;
     const sumac_index *v = block->entities[0] + row * n[0];
+    const int64_t soon =
+        i + 16 < around->start[work->mesh->n_vertices] ? around->cells[i + 16] - block->first_cell : -1;
+    if (soon >= 0 && soon < block->n_cells) __builtin_prefetch(block->entities[0] + soon * n[0]);
     uint8_t corner = 0;
     while (v[corner] != vertex) corner++;
     const corner_table *table = &work->corners[block - work->mesh->blocks][corner];
@@ -145,7 +151,6 @@ static void list_in_cell(const numbering *work, sumac_index cell, sumac_index ve
 /** Fills lists[d] for each dimension d of edges and faces, so that the incidences of one entity are a run. */
 static sumac_status list_at_vertex(const numbering *work, sumac_index vertex, incidence_list lists[3])
 {
-    const sumac_mesh *mesh = work->mesh;
     const vertex_cells *around = work->around;
     for (int d = 1; d < 3; d++) {
         const sumac_status status =
@@ -153,11 +158,8 @@ static sumac_status list_at_vertex(const numbering *work, sumac_index vertex, in
         if (status) return status;
         lists[d].count = 0;
     }
-    for (int64_t i = around->start[vertex]; i < around->start[vertex + 1]; i++) {
-        if (i + 16 < around->start[mesh->n_vertices])
-            __builtin_prefetch(vertices_of(mesh, around->cells[i + 16]));
-        list_in_cell(work, around->cells[i], vertex, lists);
-    }
+    for (int64_t i = around->start[vertex]; i < around->start[vertex + 1]; i++)
+        list_in_cell(work, i, vertex, lists);
     for (int d = 1; d < 3; d++)
         for (int64_t i = 0; i < lists[d].count; i++) __builtin_prefetch(lists[d].items[i].number, 1);
     for (int d = 1; d < 3; d++) sort_incidences(&lists[d]);
