@@ -7,9 +7,8 @@ from sources import ROOT, code_of
 
 def read_table():
     """The page's table is the only one, so the two cannot drift apart."""
-    rows = re.findall(
-        r"^\| `(\w+)` \|.*\|([^|]*)\|$", (ROOT / "docs/architecture.md").read_text(), re.MULTILINE
-    )
+    section = (ROOT / "docs/architecture.md").read_text().split("## Folders")[1].split("\n## ")[0]
+    rows = re.findall(r"^\| `(\w+)` \|.*\|([^|]*)\|$", section, re.MULTILINE)
     return {folder: re.findall(r"`(\w+)`", uses) for folder, uses in rows}
 
 
