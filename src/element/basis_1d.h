@@ -38,7 +38,6 @@ void basis_half(const rule *nodes, int upper, double *values);
 void basis_modes(const rule *points, int n, const double *values, const double *derivatives, double *to_modes,
                  double *eigenvalues);
 
-/** Applies `table`, [rows][columns], along one axis: in is [outer][columns][inner], out [outer][rows][inner].
- */
+/** Applies `table`, [rows][columns], to `in`, [outer][columns][inner]. `out` is [outer][rows][inner]. */
 void basis_contract(const double *table, int rows, int columns, int inner, int outer, const double *in,
                     double *out);

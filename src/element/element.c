@@ -1,5 +1,6 @@
 #include "element/element.h"
 
+#include "core/options.h"
 #include "element/dense.h"
 #include "element/tensor/grid.h"
 
@@ -8,13 +9,30 @@
 ELEMENT_FAMILY_TABLE(FAMILY_DECLARE)
 static const element_family *const families[] = {ELEMENT_FAMILY_TABLE(FAMILY_ADDRESS)};
 
+static const element_family *family_of(const element *e)
+{
+    return families[e->family == ELEMENT_EQUISPACED ? SUMAC_LAGRANGE : e->family];
+}
+
+sumac_status element_check_options(sumac_family family, int *degree)
+{
+    const sumac_status status =
+        options_check_enum((int)family, sizeof families / sizeof families[0] - 1, "family");
+    if (status) return status;
+    const int lowest = families[family]->lowest_degree;
+    if (!*degree) *degree = lowest;
+    if (*degree >= lowest && *degree <= SUMAC_MAX_DEGREE) return SUMAC_OK;
+    return FAIL(SUMAC_ERROR_ARGUMENT, "degree %d is out of range: it must be %d to %d", *degree, lowest,
+                SUMAC_MAX_DEGREE);
+}
+
 sumac_status element_create(const reference_cell *shape, int family, int degree, const element **out)
 {
     element *e = NULL;
     sumac_status status = ALLOCATE(e, 1);
     if (!status) {
         *e = (element){.cell = shape, .family = family, .degree = degree};
-        status = families[family]->build(e);
+        status = family_of(e)->build(e);
     }
     if (status) element_destroy(e);
     *out = status ? NULL : e;
@@ -58,8 +76,8 @@ int element_closure(const element *e, int d, int i, int *dofs)
 void element_tabulate(const element *e, int n_points, const double *points, double *values, double *gradients)
 {
     for (int64_t q = 0, n = e->n_dofs; q < n_points; q++)
-        families[e->family]->tabulate(e, points + 3 * q, values ? values + q * n : NULL,
-                                      gradients ? gradients + q * n : NULL, n_points * n);
+        family_of(e)->tabulate(e, points + 3 * q, values ? values + q * n : NULL,
+                               gradients ? gradients + q * n : NULL, n_points * n);
 }
 
 void element_evaluate_at(const element *e, const double x[3], int width, const double *data, double *values,

@@ -1,6 +1,8 @@
 /* Finite elements: a basis on a reference cell, and which entity each of its DoFs belongs to. */
 #pragma once
 
+#include <sumac/space.h>
+
 #include "element/quadrature.h"
 
 enum {
@@ -33,23 +35,24 @@ typedef struct element {
 
 /** What a family's file defines. */
 typedef struct {
+    int lowest_degree;
     /** Fills an element that has only its cell, family and degree. After a failure it is destroyed. */
     sumac_status (*build)(element *e);
     /** The basis at one point; see element_tabulate. Gradients along different axes are `stride` apart. */
     void (*tabulate)(const element *e, const double x[3], double *values, double *gradients, int64_t stride);
 } element_family;
 
-/* The table of families. */
-#define ELEMENT_FAMILY_TABLE(ROW)                                                                            \
-    ROW(ELEMENT_LAGRANGE, lagrange_family)     /* with Gauss-Lobatto nodes */                                \
-    ROW(ELEMENT_EQUISPACED, equispaced_family) /* Lagrange with equally spaced nodes */
+/* The table of families: the public sumac_family, and the constant that one file defines. */
+#define ELEMENT_FAMILY_TABLE(ROW) ROW(SUMAC_LAGRANGE, lagrange_family)
 
-#define ELEMENT_FAMILY_NUMBER(number, family) number,
 enum {
-    ELEMENT_FAMILY_TABLE(ELEMENT_FAMILY_NUMBER)
+    ELEMENT_EQUISPACED = -1 /* in place of a family: Lagrange with equally spaced nodes, which no space has */
 };
 
-/** Needs 1 <= degree <= SUMAC_MAX_DEGREE. Sets `out` to NULL on failure. */
+/** Checks a caller's family and degree, and replaces a degree of 0 by the family's lowest. */
+sumac_status element_check_options(sumac_family family, int *degree);
+
+/** Does not check the family and degree. Sets `out` to NULL on failure. */
 sumac_status element_create(const reference_cell *shape, int family, int degree, const element **out);
 
 /** The element in which meshes and files describe the map of a cell. */
@@ -84,8 +87,7 @@ int element_closure(const element *e, int d, int i, int *dofs);
 void element_tabulate(const element *e, int n_points, const double *points, double *values,
                       double *gradients);
 
-/* ---- The evaluator. Its `data` is [n_dofs][width]: a cell's nodes, or the values of a function there. ----
- */
+/* The evaluator. Its `data` is [n_dofs][width]: a cell's nodes, or the values of a function there. */
 
 /** At one point: `values` is [width] and `gradients` [3][width], of which the first `dim` rows are set.
  *  `gradients` may be NULL. */
@@ -109,8 +111,7 @@ sumac_status element_tables_at_nodes(const element *e, const element *to, elemen
 void element_tables_on_grid(const element *e, const rule *axes, element_tables *out);
 void element_tables_free(element_tables *tables);
 
-/** The number of doubles that element_evaluate needs as scratch space. It is below 2 * width * BASIS_MAX^3.
- */
+/** The doubles that element_evaluate needs as scratch space: fewer than 2 * width * BASIS_MAX^3. */
 int64_t element_scratch_size(const element_tables *tables, int width);
 
 enum {

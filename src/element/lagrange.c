@@ -47,8 +47,7 @@ int element_node_at(const element *e, const int lattice[3])
 }
 
 /* Lists the DoFs inside an entity in the order of its own lattice. With `next`, which counts the DoFs so far,
- * it also creates their nodes. An entity places these by itself, so cells of different shapes agree on them.
- */
+ * it also creates their nodes. The entity alone places these, so all shapes agree on them. */
 static void list_inner(element *e, const reference_entity *entity, const rule *line, int *next, int *dofs)
 {
     const reference_cell *own = entity->shape;
@@ -60,7 +59,7 @@ static void list_inner(element *e, const reference_entity *entity, const rule *l
         if (!next) continue;
         for (int a = 0; a < 3; a++) e->lattice[*dofs][a] = lattice[a];
         for (int a = 0; a < 3; a++) x[a] = line->x[at[a]];
-        if (e->family == ELEMENT_LAGRANGE && !own->tensor) own->lobatto_node(e->degree, at, x);
+        if (e->family == SUMAC_LAGRANGE && !own->tensor) own->lobatto_node(e->degree, at, x);
         shape_entity_point(e->cell, entity, x, e->nodes[*dofs]);
     }
 }
@@ -84,7 +83,7 @@ static sumac_status build(element *e)
 {
     const reference_cell *cell = e->cell;
     const int n = e->degree + 1;
-    const rule line = e->family == ELEMENT_LAGRANGE ? rule_create(SUMAC_LOBATTO, n) : rule_equispaced(n);
+    const rule line = e->family == SUMAC_LAGRANGE ? rule_create(SUMAC_LOBATTO, n) : rule_equispaced(n);
     e->value_size = 1;
     e->mapping = MAPPING_IDENTITY;
     e->n_dofs = lagrange_size(cell, e->degree);
@@ -103,5 +102,4 @@ static void tabulate(const element *e, const double x[3], double *values, double
     (e->tensor ? grid_tabulate : dense_tabulate)(e, x, values, gradients, stride);
 }
 
-const element_family lagrange_family = {build, tabulate};
-const element_family equispaced_family = {build, tabulate};
+const element_family lagrange_family = {.lowest_degree = 1, .build = build, .tabulate = tabulate};

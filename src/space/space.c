@@ -7,18 +7,12 @@
 #include "core/text.h"
 #include "space/numbering.h"
 
-_Static_assert((int)SUMAC_LAGRANGE == (int)ELEMENT_LAGRANGE, "a public family has the number of its element");
-
 static sumac_status read_options(const sumac_space_options *theirs, sumac_space_options *options)
 {
     sumac_status status = OPTIONS_READ(*options, theirs);
-    if (!status) status = options_check_enum((int)options->family, SUMAC_LAGRANGE, "family");
+    if (!status) status = element_check_options(options->family, &options->degree);
     if (status) return status;
-    if (!options->degree) options->degree = 1;
     if (!options->components) options->components = 1;
-    if (options->degree < 1 || options->degree > SUMAC_MAX_DEGREE)
-        return FAIL(SUMAC_ERROR_ARGUMENT, "degree %d is out of range: it must be 1 to %d", options->degree,
-                    SUMAC_MAX_DEGREE);
     if (options->components < 1)
         return FAIL(SUMAC_ERROR_ARGUMENT, "%d components are out of range: there must be at least 1",
                     options->components);

@@ -16,7 +16,7 @@ static void check_all_elements(element_check *check)
     for (const reference_cell *const *shape = shapes; *shape; shape++)
         for (int degree = 1; degree <= SUMAC_MAX_DEGREE && (*shape)->dim; degree++) {
             if ((*shape)->dim == 3 && degree > (test_is_full() ? 8 : 4)) break;
-            for (int family = ELEMENT_LAGRANGE; family <= (degree <= 6 ? ELEMENT_EQUISPACED : 0); family++) {
+            for (int family = degree <= 6 ? ELEMENT_EQUISPACED : 0; family <= SUMAC_LAGRANGE; family++) {
                 const element *e = NULL;
                 assert_ok(element_create(*shape, family, degree, &e));
                 check(e);
@@ -310,24 +310,24 @@ static void triangles_agree_with_basix(void **state)
         int family, degree, dof;
         double node[3], at_point[3];
     } rows[] = {
-        {ELEMENT_LAGRANGE, 4, 1, {1, 0}, {-0.019062273210090522, 0.66031677187476512, -0.044616364280120807}},
-        {ELEMENT_LAGRANGE,
+        {SUMAC_LAGRANGE, 4, 1, {1, 0}, {-0.019062273210090522, 0.66031677187476512, -0.044616364280120807}},
+        {SUMAC_LAGRANGE,
          4,
          6,
          {0, 0.17267316464601146},
          {-0.065838775538709246, -1.4466117718478455, -1.2277396774973099}},
-        {ELEMENT_LAGRANGE,
+        {SUMAC_LAGRANGE,
          4,
          13,
          {0.55568960354210051, 0.22215519822894975},
          {-0.072662615121589016, 3.0617217004808817, -0.096883486828784574}},
-        {ELEMENT_LAGRANGE, 15, 1, {1, 0}, {-0.10621572142841001, 1.1373724987614047, -0.21269325969819791}},
-        {ELEMENT_LAGRANGE,
+        {SUMAC_LAGRANGE, 15, 1, {1, 0}, {-0.10621572142841001, 1.1373724987614047, -0.21269325969819791}},
+        {SUMAC_LAGRANGE,
          15,
          17,
          {0, 0.015215976864890901},
          {-0.042164439505981262, -1.4755799955814624, -1.4376841978946993}},
-        {ELEMENT_LAGRANGE,
+        {SUMAC_LAGRANGE,
          15,
          134,
          {0.064677234399413738, 0.91188916165776113},
@@ -355,6 +355,17 @@ static void triangles_agree_with_basix(void **state)
     }
 }
 
+static void a_caller_can_choose_only_the_public_families(void **state)
+{
+    int degree = 0;
+    assert_ok(element_check_options(SUMAC_LAGRANGE, &degree));
+    assert_int_equal(degree, 1);
+    assert_refused(element_check_options((sumac_family)ELEMENT_EQUISPACED, &degree), SUMAC_ERROR_ARGUMENT,
+                   "family");
+    assert_refused(element_check_options(SUMAC_LAGRANGE + 1, &degree), SUMAC_ERROR_ARGUMENT, "family");
+    assert_refused(element_check_options(SUMAC_LAGRANGE, &(int){-1}), SUMAC_ERROR_ARGUMENT, "1 to 15");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -369,6 +380,7 @@ int main(void)
         cmocka_unit_test(neighbours_agree_on_nodes_in_every_orientation),
         cmocka_unit_test(only_the_closure_of_a_side_is_seen_on_it),
         cmocka_unit_test(triangles_agree_with_basix),
+        cmocka_unit_test(a_caller_can_choose_only_the_public_families),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

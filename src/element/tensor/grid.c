@@ -72,8 +72,8 @@ void grid_evaluate_at(const element *e, const double x[3], int width, const doub
 {
     point_factors f;
     find_factors(e, x, &f);
-    if (f.n[2] == 2 &&
-        width == 3) /* unrolled for a straight-sided hexahedron's map, which searches call often */
+    /* Unrolled for the map of a straight-sided hexahedron, which searches call often. */
+    if (f.n[2] == 2 && width == 3)
         sum_at_point(&f, (const int[]){2, 2, 2}, 3, 3, data, values, gradients);
     else
         sum_at_point(&f, f.n, e->cell->dim, width, data, values, gradients);

@@ -29,8 +29,7 @@ static sampled combination(double a_factor, const sampled *a, double b_factor, c
     return sum;
 }
 
-/* Rotates two polynomials in their span until their derivatives are orthogonal. Returns false if they were.
- */
+/* Rotates two polynomials until their derivatives are orthogonal. Returns false if they already were. */
 static bool rotate(sampled *a, sampled *b)
 {
     const double aa = product(a, a, 1), bb = product(b, b, 1), ab = product(a, b, 1);
