@@ -9,23 +9,20 @@
 #include "core/options.h"
 #include "device/device.h"
 
-#ifdef SUMAC_HAVE_MPI
 /* MPI does not survive being unloaded. Its symbols stay local, lest they take the place of another MPI's. */
 static sumac_status load_calls(const mpi_calls **calls)
 {
+#ifdef SUMAC_HAVE_MPI
     *calls = module_find(MODULE_FILE, "SUMAC_MPI_MODULE", RTLD_NOW | RTLD_LOCAL, MODULE_SYMBOL);
     if (*calls) return SUMAC_OK;
     return FAIL(SUMAC_ERROR_UNSUPPORTED,
                 "the module for MPI cannot be loaded (%s); set SUMAC_MPI_MODULE if it is elsewhere",
                 dlerror());
-}
 #else
-static sumac_status load_calls(const mpi_calls **calls)
-{
     *calls = NULL;
     return FAIL(SUMAC_ERROR_UNSUPPORTED, "this build of sumac has no MPI: configure it with -Dmpi=enabled");
-}
 #endif
+}
 
 sumac_status comm_check(const char *fault)
 {

@@ -60,6 +60,5 @@ sumac_status ghost_plan_wait(sumac_comm *comm);
 /** Collective, in host memory. Sets `ghosts` from their owners' `owned`. */
 sumac_status ghost_plan_fetch(const ghost_plan *plan, sumac_status status, int64_t size, const void *owned,
                               void *ghosts);
-/** Collective. `flags` has the owned entries and then the ghosts. Sets each owned one that is set anywhere.
- */
+/** Collective. `flags` has the owned entries, then the ghosts. Sets each owned one that any rank has set. */
 sumac_status ghost_plan_join_flags(const ghost_plan *plan, sumac_status status, bool *flags);

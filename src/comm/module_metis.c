@@ -33,8 +33,7 @@ static size_t find_width(void)
     return options[METIS_NOPTIONS - 1] ? sizeof(int64_t) : sizeof(int32_t);
 }
 
-/* Recursive bisection balances the parts more closely than the k-way method, and the largest sets the pace.
- */
+/* The largest part sets the pace, and recursive bisection balances them better than the k-way method. */
 static const char *partition(const weighted_graph *graph, int n_parts, int32_t *parts)
 {
     const int64_t n = graph->n_vertices, n_edges = graph->start[n];

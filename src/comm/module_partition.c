@@ -64,8 +64,7 @@ static void *run_job(void *context)
     return NULL;
 }
 
-/* METIS raises SIGABRT at itself when memory runs out. All other signals are for the application's threads.
- */
+/* METIS raises SIGABRT at itself when memory runs out. All other signals are the application's. */
 static bool start_job(partition_job *job, pthread_t *thread)
 {
     sigset_t blocked, before;

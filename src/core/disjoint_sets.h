@@ -1,5 +1,4 @@
-/* Union-find. `parents` starts with each member as its own parent, and the root of a set is its least member.
- */
+/* Union-find. Each member starts as its own parent, and the root of a set is its least member. */
 #pragma once
 
 #include "core/memory.h"

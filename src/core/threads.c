@@ -3,9 +3,11 @@
 #include <omp.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 #include <time.h>
 
+#include "core/memory.h"
 #include "core/scheduler.h"
 #include "core/team_size.h"
 
@@ -87,6 +89,19 @@ int threads_available(void)
     if (most > 1 && clock_now() >= team.next_review) review(most);
     team.regions++;
     return team_size_get(&team.size, most);
+}
+
+/* Threads take whole huge pages in a static order, so that a page lands near the core that will sweep it. */
+void threads_copy(void *to, const void *from, int64_t bytes)
+{
+#pragma omp parallel for schedule(static) num_threads(threads_if(bytes > HUGE_PAGE))
+    for (int64_t at = 0; at < bytes; at += HUGE_PAGE) {
+        const size_t piece = (size_t)(bytes - at < HUGE_PAGE ? bytes - at : HUGE_PAGE);
+        if (from)
+            memcpy((char *)to + at, (const char *)from + at, piece);
+        else
+            memset((char *)to + at, 0, piece);
+    }
 }
 
 /* A child inherits GNU OpenMP's record of the forking thread's idle team, but not the threads, and would wait

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
 /** For the region that this thread is about to start: 1 to omp_get_max_threads(), which therefore sizes
  * scratch memory. It may differ from call to call. */
@@ -17,3 +18,6 @@ static inline int threads_if(bool large)
 {
     return large ? threads_available() : 1;
 }
+
+/** memcpy by all threads, or if `from` is NULL a fill with zeros. */
+void threads_copy(void *to, const void *from, int64_t bytes);

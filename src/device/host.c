@@ -1,7 +1,6 @@
 /* The CPU as a device. Every call is complete on return. */
 #include <omp.h>
 #include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "core/threads.h"
@@ -65,18 +64,10 @@ static void release(sumac_device *device, void *data)
     free(data);
 }
 
-/* Threads take whole huge pages in a static order, so that a page lands near the core that will sweep it. */
 sumac_status host_copy(sumac_device *device, void *to, const void *from, int64_t bytes)
 {
     (void)device;
-#pragma omp parallel for schedule(static) num_threads(threads_if(bytes > HUGE_PAGE))
-    for (int64_t at = 0; at < bytes; at += HUGE_PAGE) {
-        const size_t piece = (size_t)(bytes - at < HUGE_PAGE ? bytes - at : HUGE_PAGE);
-        if (from)
-            memcpy((char *)to + at, (const char *)from + at, piece);
-        else
-            memset((char *)to + at, 0, piece);
-    }
+    threads_copy(to, from, bytes);
     return SUMAC_OK;
 }
 

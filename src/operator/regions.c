@@ -42,11 +42,10 @@ sumac_status form_create_regions(operator_form *form, const sumac_operator_optio
     cell_domain *domains = NULL;
     int count = 0;
     sumac_status status = choose_degree(form, options, degree);
-    if (!status && form->on_faces && depends_on_side(&form->source.declaration))
-        status = domain_check_sides(form->space, form->tag);
-    if (!status)
-        status =
-            (form->on_faces ? domains_of_faces : domains_of_cells)(form->space, form->tag, &domains, &count);
+    if (!status && form->on_faces)
+        status = domains_of_faces(form->space, form->tag, depends_on_side(&form->source.declaration),
+                                  &domains, &count);
+    if (!status && !form->on_faces) status = domains_of_cells(form->space, form->tag, &domains, &count);
     if (!status) status = ALLOCATE(form->regions, count);
     for (; form->n_regions < count && !status; form->n_regions++) {
         form_region *region = &form->regions[form->n_regions];

@@ -57,13 +57,14 @@ static sumac_status take_faces(const sumac_space *space, const face_selection *a
     return status ? status : order_faces(space, domain);
 }
 
-sumac_status domains_of_faces(const sumac_space *space, const char *tag, cell_domain **list, int *count)
+sumac_status domains_of_faces(const sumac_space *space, const char *tag, bool needs_side, cell_domain **list,
+                              int *count)
 {
     const sumac_mesh *mesh = space->mesh;
     face_selection all = {0};
     *count = 0;
     sumac_status status = ALLOCATE(*list, (int64_t)mesh->n_blocks * MAX_SIDES);
-    if (!status) status = mesh_select_faces(mesh, tag, false, &all);
+    if (!status) status = mesh_select_faces(mesh, tag, needs_side, &all);
     if (!status && !tag) status = space_check_whole_boundary(space);
     if (!status) status = space_screen_sides(space, tag, all.sides, &all.count);
     if (!status) status = index_narrow(all.count, "faces", &(sumac_index){0});
@@ -77,15 +78,6 @@ sumac_status domains_of_faces(const sumac_space *space, const char *tag, cell_do
     }
     free(all.sides);
     free(all.inward);
-    return status;
-}
-
-sumac_status domain_check_sides(const sumac_space *space, const char *tag)
-{
-    face_selection faces = {0};
-    const sumac_status status = tag ? mesh_select_faces(space->mesh, tag, true, &faces) : SUMAC_OK;
-    free(faces.sides);
-    free(faces.inward);
     return status;
 }
 

@@ -10,8 +10,7 @@
 #include "setup/tensor/faces.h"
 #include "space/space.h"
 
-/** Starts zeroed. The row of a cell is its number within the block; that of a face is its index in `faces`.
- */
+/** Starts zeroed. A cell's row is its number within the block, and a face's is its index in `faces`. */
 typedef struct {
     const sumac_mesh *mesh; /* borrowed */
     int block;
@@ -27,12 +26,11 @@ typedef struct {
  *  Whatever the status, the caller frees each domain and the list. */
 sumac_status domains_of_cells(const sumac_space *space, const char *tag, cell_domain **list, int *count);
 /** The same for the faces that carry `tag`, or with NULL for the boundary: block by block, and where a block
- *  has several domains, side by side. */
-sumac_status domains_of_faces(const sumac_space *space, const char *tag, cell_domain **list, int *count);
+ *  has several domains, side by side. With `needs_side`, refuses a `tag` that names a face from both sides.
+ */
+sumac_status domains_of_faces(const sumac_space *space, const char *tag, bool needs_side, cell_domain **list,
+                              int *count);
 void domain_free(cell_domain *domain);
-
-/** For a physics that depends on the side of a face: refuses a `tag` that names one from both sides. */
-sumac_status domain_check_sides(const sumac_space *space, const char *tag);
 
 static inline const reference_cell *domain_shape(const cell_domain *domain)
 {

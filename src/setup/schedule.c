@@ -183,13 +183,12 @@ static sumac_status cut_into_batches(const schedule_request *request, coloring *
 }
 
 /* If one launch has all colors, a batch waits, for each of its keys, for the latest earlier batch that has
- * that key too. That one has itself waited for those before it. Batches count from 1 here, so that 0 is none.
- */
+ * that key too. That one has itself waited for those before it. Here batches count from 1. */
 static sumac_status list_waits(const cell_domain *domain, const cell_keys *keys, cell_schedule *schedule)
 {
     wait_lists *out = &schedule->waits;
     sumac_index *indices = NULL; /* [row]: in domain->active */
-    sumac_index *writers = NULL; /* [unknown]: the latest batch that has it as a key */
+    sumac_index *writers = NULL; /* [unknown]: the latest batch that has it as a key, or 0 */
     sumac_index *waiters = NULL; /* [batch]: the latest batch that waits for it */
     int64_t count = 0, capacity = 0;
     sumac_status status = ALLOCATE(indices, domain->n_rows);

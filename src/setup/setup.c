@@ -1,7 +1,5 @@
 #include "setup/setup.h"
 
-#include <string.h>
-
 #include "core/threads.h"
 #include "setup/fill.h"
 #include "setup/patches.h"
@@ -126,17 +124,8 @@ typedef struct {
 static void *append(list_packer *packer, const void *from, int64_t count, size_t size)
 {
     char *at = packer->base ? packer->base + packer->end : NULL;
-    const int64_t bytes = count * (int64_t)size, chunk = HUGE_PAGE;
-    packer->end += bytes;
-    if (!at || !packer->fill) return at;
-#pragma omp parallel for num_threads(threads_if(bytes > chunk))
-    for (int64_t start = 0; start < bytes; start += chunk) {
-        const size_t length = (size_t)(bytes - start < chunk ? bytes - start : chunk);
-        if (from)
-            memcpy(at + start, (const char *)from + start, length);
-        else
-            memset(at + start, 0, length);
-    }
+    if (packer->fill) threads_copy(at, from, count * (int64_t)size);
+    packer->end += count * (int64_t)size;
     return at;
 }
 

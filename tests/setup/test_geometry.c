@@ -88,7 +88,8 @@ static totals integrate(const sumac_mesh *mesh, bool on_faces, const char *tag)
     sumac_space *space = space_of(mesh, 1, 1);
     cell_domain *domains = NULL;
     totals sums = {0};
-    assert_ok((on_faces ? domains_of_faces : domains_of_cells)(space, tag, &domains, &sums.n_domains));
+    assert_ok(on_faces ? domains_of_faces(space, tag, false, &domains, &sums.n_domains)
+                       : domains_of_cells(space, tag, &domains, &sums.n_domains));
     for (cell_domain *domain = domains; domain < domains + sums.n_domains; domain++) {
         quadrature points;
         geometry_tables tables;

@@ -252,7 +252,8 @@ static sumac_index color_domains(sumac_space *space, bool on_faces)
     cell_domain *domains = NULL;
     int count = 0;
     sumac_index most = 0;
-    assert_ok((on_faces ? domains_of_faces : domains_of_cells)(space, NULL, &domains, &count));
+    assert_ok(on_faces ? domains_of_faces(space, NULL, false, &domains, &count)
+                       : domains_of_cells(space, NULL, &domains, &count));
     for (int k = 0; k < count; k++) {
         const sumac_index n_colors = color_domain(space, &domains[k]);
         if (n_colors > most) most = n_colors;

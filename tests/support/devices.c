@@ -65,8 +65,9 @@ sumac_device *test_nvrtc_open(int architecture)
 const test_driver_functions *test_driver(void)
 {
     static test_driver_functions functions;
+    assert_ok(driver_load());
 #define FIND(name, version)                                                                                  \
-    functions.name = (PFN_cu##name##_v##version)cuda_find_function("cu" #name, version);                     \
+    driver->GetProcAddress("cu" #name, (void **)&functions.name, version, CU_GET_PROC_ADDRESS_DEFAULT);      \
     assert_non_null(functions.name);
     TEST_FUNCTIONS(FIND)
 #undef FIND

@@ -70,11 +70,6 @@ sumac_status cuda_launch_text(sumac_device *device, const kernel_text *text, int
     return refuse();
 }
 
-void *cuda_find_function(const char *name, int version)
-{
-    return NULL;
-}
-
 void sparse_close(sumac_device *device, sparse_handle *handle)
 {
 }

@@ -3,19 +3,11 @@
 #include <pthread.h>
 #include <string.h>
 
-#include "device/cuda/launch.h"
 #include "device/cuda/library.h"
 
 static cuda_driver loaded;
 static library_outcome outcome;
 const cuda_driver *const driver = &loaded;
-
-/* For a function that it lacks, a driver may report success and NULL. */
-static void *find(const char *name, int version)
-{
-    void *function = NULL;
-    return loaded.GetProcAddress(name, &function, version, CU_GET_PROC_ADDRESS_DEFAULT) ? NULL : function;
-}
 
 static sumac_status find_functions(void)
 {
@@ -29,8 +21,10 @@ static sumac_status find_functions(void)
 #undef ENTRY
     };
     for (size_t i = 0; i < sizeof wanted / sizeof *wanted; i++) {
-        void *function = find(wanted[i].name, wanted[i].version);
-        if (!function)
+        void *function = NULL; /* for one that it lacks, a driver may report success and leave this */
+        if (loaded.GetProcAddress(wanted[i].name, &function, wanted[i].version,
+                                  CU_GET_PROC_ADDRESS_DEFAULT) ||
+            !function)
             return FAIL(SUMAC_ERROR_DEVICE, "it lacks %s: one for CUDA 11.8 or newer is needed",
                         wanted[i].name);
         memcpy(wanted[i].destination, &function, sizeof function);
@@ -65,9 +59,4 @@ sumac_status driver_check(CUresult result, const char *action)
     if (loaded.GetErrorString(result, &text) || !text) text = "unknown error";
     return FAIL(result == CUDA_ERROR_OUT_OF_MEMORY ? SUMAC_ERROR_MEMORY : SUMAC_ERROR_DEVICE,
                 "CUDA could not %s: %s (error %d)", action, text, (int)result);
-}
-
-void *cuda_find_function(const char *name, int version)
-{
-    return driver_load() ? NULL : find(name, version);
 }

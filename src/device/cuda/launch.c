@@ -39,7 +39,8 @@ static sumac_status fit_block(CUfunction function, int threads, int shared_bytes
     if (!result && shared_bytes > most_shared)
         result = driver->FuncSetAttribute(function, shared_limit, shared_bytes);
     if (!result && threads > most_threads)
-        return FAIL(SUMAC_ERROR_LIMIT, "a block needs %d threads, and can have %d", threads, most_threads);
+        return FAIL(SUMAC_ERROR_LIMIT, "a thread block needs %d threads, and can have %d", threads,
+                    most_threads);
     return driver_check(result, "reserve shared memory");
 }
 
@@ -49,8 +50,9 @@ sumac_status cuda_kernel_find(sumac_device *device, cuda_module *module, const c
     *kernel = (cuda_kernel){0};
     const int most_shared = context_of(device)->properties.shared_bytes;
     if (shared_bytes > most_shared)
-        return FAIL(SUMAC_ERROR_LIMIT, "kernel %s: a block needs %d bytes of shared memory, and %s has %d",
-                    name, shared_bytes, device->name, most_shared);
+        return FAIL(SUMAC_ERROR_LIMIT,
+                    "kernel %s: a thread block needs %d bytes of shared memory, and %s has %d", name,
+                    shared_bytes, device->name, most_shared);
     sumac_status status = cuda_enter(device);
     if (status) return status;
     CUfunction function = NULL;
@@ -67,7 +69,7 @@ sumac_status cuda_launch(sumac_device *device, const cuda_kernel *kernel, int64_
 {
     if (!blocks) return SUMAC_OK;
     if (blocks < 0 || blocks > INT32_MAX)
-        return FAIL(SUMAC_ERROR_LIMIT, "a launch cannot have %" PRId64 " blocks", blocks);
+        return FAIL(SUMAC_ERROR_LIMIT, "a launch cannot have %" PRId64 " thread blocks", blocks);
     const cuda_context *gpu = context_of(device);
     const bool overlaps = dependent && gpu->target.architecture >= DEPENDENT_ARCHITECTURE &&
                           driver->version >= DEPENDENT_DRIVER;

@@ -64,6 +64,5 @@ enum {
 sumac_status cuda_launch_text(sumac_device *device, const kernel_text *text, int64_t blocks,
                               const void *argument);
 
-/** The device's CUstream, and the driver's function of this name and version or NULL, for other libraries. */
+/** The device's CUstream, for other libraries. */
 void *cuda_get_stream(const sumac_device *device);
-void *cuda_find_function(const char *name, int version);

@@ -116,8 +116,7 @@ sumac_status sparse_multiply(sumac_device *device, sparse_handle **handle, const
     if (!status) *handle = (sparse_handle *)library;
     if (!status) status = check(cusparse.CreateDnVec(&input, arrays->columns, (void *)x, type), "describe x");
     if (!status) status = check(cusparse.CreateDnVec(&output, arrays->rows, y, type), "describe y");
-    /* cuSPARSE does not promise to leave y unread when it multiplies it by 0, and a NaN would survive that.
-     */
+    /* cuSPARSE may read y even to multiply it by 0, and a NaN would survive that. */
     if (!status) status = device_zero(device, y, arrays->rows * (int64_t)precision_size(arrays->precision));
     if (!status) status = enqueue_product(device, library, matrix, type, alpha, input, output);
     if (input) (void)cusparse.DestroyDnVec(input);

@@ -24,7 +24,6 @@ sumac_status sparse_describe(const sumac_csr *arrays, sparse_matrix *matrix);
 void sparse_release(sumac_device *device, sparse_matrix *matrix);
 
 /** Enqueues y = alpha A x for a matrix that has entries, between cuda_enter and cuda_leave. `handle` is
- * created if it is NULL. It cannot add to y: some versions' repeatable algorithm then ignores y.
- */
+ * created if it is NULL. It cannot add to y: some versions' repeatable algorithm then ignores y. */
 sumac_status sparse_multiply(sumac_device *device, sparse_handle **handle, const sumac_csr *arrays,
                              sparse_matrix *matrix, double alpha, const void *x, void *y);
