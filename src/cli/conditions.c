@@ -6,19 +6,21 @@
 #include "progress.h"
 #include "tag_options.h"
 
-#define FIELD(name) offsetof(condition_settings, name)
+static struct {
+    const char *rhs, *dirichlet;
+    text_list dirichlet_on, neumann_on; /* TAG=EXPR[,EXPR...] */
+} given;
 
-const option_group condition_options = {
-    "Data, with one EXPR for each component",
-    (const option_row[]){
-        {"rhs", OPTION_TEXT, FIELD(rhs), "EXPR", .help = "the source (default: 0, or 1 if no data is given)"},
-        {"dirichlet", OPTION_TEXT, FIELD(dirichlet), "EXPR",
-         "the values on the whole boundary (default: 0, if no tag is given)", .excludes = "fix|neumann-on"},
-        {"dirichlet-on", OPTION_LIST, FIELD(dirichlet_on), "TAG=EXPR",
-         .help = "the values on these faces or nodes"},
-        {"neumann-on", OPTION_LIST, FIELD(neumann_on), "TAG=EXPR",
-         .help = "the flux or traction on these faces, or on 'all'; it is 0 on the others"},
-        {0}}};
+const option_row condition_options[] = {
+    {"Data, with one EXPR for each component", .kind = OPTION_HEADING},
+    {"rhs", OPTION_TEXT, &given.rhs, "EXPR", .help = "the source (default: 0, or 1 if no data is given)"},
+    {"dirichlet", OPTION_TEXT, &given.dirichlet, "EXPR",
+     "the values on the whole boundary (default: 0, if no tag is given)", .excludes = "fix|neumann-on"},
+    {"dirichlet-on", OPTION_LIST, &given.dirichlet_on, "TAG=EXPR",
+     .help = "the values on these faces or nodes"},
+    {"neumann-on", OPTION_LIST, &given.neumann_on, "TAG=EXPR",
+     .help = "the flux or traction on these faces, or on 'all'; it is 0 on the others"},
+    {0}};
 
 static outcome add(condition_list *list, const problem *task, condition item, const char *text)
 {
@@ -60,26 +62,25 @@ static outcome check_flux_is_free(const condition *flux, const text_list *fixed)
     return OUTCOME_OK;
 }
 
-outcome conditions_parse(const condition_settings *settings, problem *task, condition_list *out)
+outcome conditions_parse(problem *task, condition_list *out)
 {
     text_list *fixed = &task->settings.fix;
     outcome result = OUTCOME_OK;
     out->count = 0;
-    if (settings->rhs)
-        result = add(out, task, (condition){CONDITION_SOURCE, .option = "--rhs"}, settings->rhs);
-    if (!result && settings->dirichlet)
-        result = add(out, task, (condition){CONDITION_VALUE, .option = "--dirichlet"}, settings->dirichlet);
-    for (int i = 0; i < settings->dirichlet_on.count && !result; i++)
+    if (given.rhs) result = add(out, task, (condition){CONDITION_SOURCE, .option = "--rhs"}, given.rhs);
+    if (!result && given.dirichlet)
+        result = add(out, task, (condition){CONDITION_VALUE, .option = "--dirichlet"}, given.dirichlet);
+    for (int i = 0; i < given.dirichlet_on.count && !result; i++)
         result = add_tagged(out, task, (condition){CONDITION_VALUE, .option = "--dirichlet-on"},
-                            settings->dirichlet_on.items[i]);
+                            given.dirichlet_on.items[i]);
     for (int i = 0; i < out->count && !result; i++)
         if (out->items[i].kind == CONDITION_VALUE) result = fix_faces(out->items[i].tag, fixed);
-    for (int i = 0; i < settings->neumann_on.count && !result; i++) {
+    for (int i = 0; i < given.neumann_on.count && !result; i++) {
         result = add_tagged(out, task, (condition){CONDITION_FLUX, .option = "--neumann-on"},
-                            settings->neumann_on.items[i]);
+                            given.neumann_on.items[i]);
         if (!result) result = check_flux_is_free(&out->items[out->count - 1], fixed);
     }
-    if (!result && !fixed->count && !settings->neumann_on.count) result = fix_faces(NULL, fixed);
+    if (!result && !fixed->count && !given.neumann_on.count) result = fix_faces(NULL, fixed);
     /* Without a formula, a load is 1. */
     if (!out->count) out->items[out->count++] = (condition){CONDITION_SOURCE, .option = "--rhs"};
     return result;
@@ -117,9 +118,9 @@ static outcome create_term(const condition *item, const problem *task, sumac_ope
                        .domain = item->kind == CONDITION_FLUX ? SUMAC_ON_FACES : SUMAC_ON_CELLS,
                        .tag = item->tag);
     progress_stage("setting up the right-hand side");
-    const outcome result = check_about(
-        task->mesh_name, sumac_operator_create(task->device, task->space, sumac_load(), options, term));
-    return result || !item->formula ? result : parameter_set(*term, "f", item->option, item->formula);
+    const outcome result =
+        check_about(mesh_name, sumac_operator_create(task->device, task->space, sumac_load(), options, term));
+    return result || !item->formula ? result : parameter_set(*term, "f", item->formula);
 }
 
 outcome conditions_create_load(const condition_list *list, const problem *task, sumac_operator **load)

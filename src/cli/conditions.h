@@ -3,13 +3,7 @@
 
 #include "problem.h"
 
-typedef struct {
-    const char *rhs, *dirichlet;
-    text_list dirichlet_on, neumann_on; /* TAG=EXPR[,EXPR...] */
-} condition_settings;
-
-/** Fills a condition_settings. */
-extern const option_group condition_options;
+extern const option_row condition_options[];
 
 typedef enum {
     CONDITION_SOURCE,
@@ -31,7 +25,7 @@ typedef struct {
 
 /** Parses the expressions, and adds the faces with values to those that the problem fixes, so it comes before
  *  problem_set_up(). Call conditions_free() whatever the outcome. */
-outcome conditions_parse(const condition_settings *settings, problem *task, condition_list *out);
+outcome conditions_parse(problem *task, condition_list *out);
 void conditions_free(condition_list *list);
 
 /** Gives the problem's constraints their values. */

@@ -5,44 +5,37 @@
 #include "mesh_source.h"
 #include "progress.h"
 
-typedef struct {
-    mesh_settings mesh;
+static struct {
     const char *output;
     int format;
-} convert_settings;
+} given;
 
-static const option_group output_options = {
-    "Output",
-    (const option_row[]){{"OUT", OPTION_OPERAND, offsetof(convert_settings, output),
-                          .help = "NAME.xdmf, whose data goes into NAME.h5 if that is free, or NAME.vtkhdf"},
-                         {"format", OPTION_CHOICE, offsetof(convert_settings, format), "xdmf|vtkhdf",
-                          "the format, whatever the suffix of OUT", .least = SUMAC_FORMAT_XDMF},
-                         {0}}};
+static const option_row output_options[] = {
+    {"Output", .kind = OPTION_HEADING},
+    {"OUT", OPTION_OPERAND, &given.output,
+     .help = "NAME.xdmf, whose data goes into NAME.h5 if that is free, or NAME.vtkhdf"},
+    {"format", OPTION_CHOICE, &given.format, "xdmf|vtkhdf", "the format, whatever the suffix of OUT",
+     .least = SUMAC_FORMAT_XDMF},
+    {0}};
 
-static outcome run_convert(const void *given, report *out)
+static outcome run_convert(report *out)
 {
-    const convert_settings *settings = given;
     sumac_mesh *mesh = NULL;
-    const sumac_write_options *options =
-        SUMAC_WRITE(.format = settings->format, .keep = mesh_file_of(settings->mesh.name));
+    const sumac_write_options *options = SUMAC_WRITE(.format = given.format, .keep = mesh_file());
     sumac_mesh_info info = {.size = sizeof info};
-    outcome result = check(sumac_mesh_check_path(settings->output, options));
-    if (!result) result = mesh_load(&settings->mesh, true, &mesh, NULL);
+    outcome result = check(sumac_mesh_check_path(given.output, options));
+    if (!result) result = mesh_load(MESH_WHOLE, &mesh, NULL);
     if (!result) result = check(sumac_mesh_get_info(mesh, &info));
-    if (!result) {
-        progress_stage("writing the mesh");
-        result = check(sumac_mesh_write(mesh, settings->output, options));
-    }
-    report_text(out, "output", "written", settings->output);
+    if (!result) progress_stage("writing the mesh");
+    if (!result) result = check(sumac_mesh_write(mesh, given.output, options));
+    report_text(out, "output", "written", given.output);
     report_integer(out, "cells", "cells", info.cells);
     sumac_mesh_destroy(mesh);
     return result;
 }
 
-const command convert_command = {
-    "convert",
-    "Write a mesh as XDMF or VTKHDF, with its tags and curved geometry",
-    (const placed_group[]){{&mesh_options, offsetof(convert_settings, mesh)}, {&output_options, 0}, {0}},
-    sizeof(convert_settings),
-    run_convert,
-    false};
+const command convert_command = {"convert",
+                                 "Write a mesh as XDMF or VTKHDF, with its tags and curved geometry",
+                                 {mesh_options, output_options},
+                                 run_convert,
+                                 false};

@@ -9,7 +9,8 @@ static void list_unavailable(const char *name, json_t *list, report *out)
 {
     report_line(out, name, "not available: %s", sumac_last_error());
     json_t *reason = json_of_text(sumac_last_error());
-    report_insert(out, list, NULL, json_pack("{ss sb so}", "name", name, "available", false, "reason", reason));
+    report_insert(out, list, NULL,
+                  json_pack("{ss sb so}", "name", name, "available", false, "reason", reason));
 }
 
 static void list_device(const char *name, json_t *list, report *out)
@@ -39,9 +40,8 @@ static void list_gpus(json_t *list, report *out)
     }
 }
 
-static outcome run_devices(const void *settings, report *out)
+static outcome run_devices(report *out)
 {
-    (void)settings;
     progress_stage("looking for devices");
     sumac_device *picked = NULL;
     sumac_device_info info = {.size = sizeof info};
@@ -61,5 +61,4 @@ static outcome run_devices(const void *settings, report *out)
 }
 
 const command devices_command = {
-    "devices", "List the devices that --backend can name", (const placed_group[]){{0}}, 0, run_devices,
-    false};
+    "devices", "List the devices that --backend can name", {NULL}, run_devices, false};

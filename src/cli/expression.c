@@ -1,44 +1,14 @@
 #include "expression.h"
 
 #include <math.h>
-#include <muParserDLL.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-struct expression {
-    muParserHandle_t parser;
-    const char *option;
-    int dim;
-    int count;
-    bool is_constant;
-    bool failed;        /* a value was not finite; `position` stays there */
-    double position[3]; /* the parser's variables */
-};
-
-static void define_names(expression *formula)
-{
-    static const char *const axes[] = {"x", "y", "z"};
-    for (int i = 0; i < 3; i++) mupDefineVar(formula->parser, axes[i], &formula->position[i]);
-    mupDefineConst(formula->parser, "pi", M_PI);
-    /* muparser's own has only 13 digits in some builds. */
-    mupDefineConst(formula->parser, "_pi", M_PI);
-}
 
 const char *expression_find_assignment(const char *text)
 {
     for (const char *sign = strchr(text, '='); sign; sign = strchr(sign + 1, '='))
         if (sign[1] != '=' && (sign == text || !strchr("<>!=", sign[-1]))) return sign;
     return NULL;
-}
-
-/* muparser would take "x=0", a slip for "x==0", as an assignment. */
-static outcome refuse_assignment(const expression *formula, const char *text)
-{
-    const char *sign = expression_find_assignment(text);
-    if (!sign) return OUTCOME_OK;
-    return REFUSE("%s: '=' at position %td would assign; to compare, write '=='", formula->option,
-                  sign - text);
 }
 
 /* Passes over the text up to the bracket that closes its level, and notes the first comparison whose left
@@ -58,20 +28,14 @@ static const char *find_chain(const char *text, const char **chained)
     return text;
 }
 
-/* muparser would take "a<x<b" as "(a<x)<b", which compares 0 or 1 with b. */
-static outcome refuse_chain(const expression *formula, const char *text)
-{
-    const char *chained = NULL;
-    find_chain(text, &chained);
-    if (!chained) return OUTCOME_OK;
-    return REFUSE(
-        "%s: the comparison at position %td follows another; for a range write 'a<x && x<b', and to "
-        "compare the first one's 0 or 1 write '(a<x)<b'",
-        formula->option, chained - text);
-}
-
 static outcome parse(expression *formula, const char *text)
 {
+    /* muparser would take "x=0", a slip for "x==0", as an assignment. */
+    const char *sign = expression_find_assignment(text), *chained = NULL;
+    if (sign)
+        return REFUSE("%s: '=' at position %td would assign; to compare, write '=='", formula->option,
+                      sign - text);
+
     int found = 0;
     mupSetExpr(formula->parser, text);
     bool is_bad = mupError(formula->parser);
@@ -83,7 +47,14 @@ static outcome parse(expression *formula, const char *text)
         return REFUSE(
             "%s: expected %d expression%s, one for each component and separated by commas, but found %d",
             formula->option, formula->count, formula->count == 1 ? "" : "s", found);
-    return OUTCOME_OK;
+
+    /* It would take "a<x<b" as "(a<x)<b", which compares 0 or 1 with b. */
+    find_chain(text, &chained);
+    if (!chained) return OUTCOME_OK;
+    return REFUSE(
+        "%s: the comparison at position %td follows another; for a range write 'a<x && x<b', and to "
+        "compare the first one's 0 or 1 write '(a<x)<b'",
+        formula->option, chained - text);
 }
 
 static outcome inspect_variables(expression *formula)
@@ -102,21 +73,15 @@ static outcome inspect_variables(expression *formula)
 
 outcome expression_create(const char *option, const char *text, int dim, int count, expression **out)
 {
-    *out = NULL;
-    expression *formula = malloc(sizeof *formula);
+    static const char *const axes[] = {"x", "y", "z"};
+    expression *formula = *out = malloc(sizeof *formula);
     if (!formula) return REFUSE("%s: too little memory", option);
     *formula = (expression){mupCreate(muBASETYPE_FLOAT), option, dim, count, .failed = false};
-    define_names(formula);
-
-    outcome result = refuse_assignment(formula, text);
-    if (!result) result = parse(formula, text);
-    if (!result) result = refuse_chain(formula, text);
-    if (!result) result = inspect_variables(formula);
-    if (result)
-        expression_destroy(formula);
-    else
-        *out = formula;
-    return result;
+    for (int i = 0; i < 3; i++) mupDefineVar(formula->parser, axes[i], &formula->position[i]);
+    mupDefineConst(formula->parser, "pi", M_PI);
+    mupDefineConst(formula->parser, "_pi", M_PI); /* muparser's own has only 13 digits in some builds */
+    const outcome result = parse(formula, text);
+    return result ? result : inspect_variables(formula);
 }
 
 void expression_destroy(expression *formula)
@@ -124,16 +89,6 @@ void expression_destroy(expression *formula)
     if (!formula) return;
     mupRelease(formula->parser);
     free(formula);
-}
-
-int expression_count(const expression *formula)
-{
-    return formula->count;
-}
-
-bool expression_is_constant(const expression *formula)
-{
-    return formula->is_constant;
 }
 
 void expression_evaluate(const double *x, double *values, void *context)

@@ -1,26 +1,31 @@
 /* Functions of position that users write as text, in muparser's syntax. */
 #pragma once
 
+#include <muParserDLL.h>
 #include <stdbool.h>
 
 #include "outcome.h"
 
-typedef struct expression expression;
+typedef struct {
+    muParserHandle_t parser;
+    const char *option; /* such as "--field", borrowed; it starts the messages */
+    int dim, count;
+    bool is_constant;
+    bool failed;        /* a value was not finite; `position` stays there */
+    double position[3]; /* the parser's variables */
+} expression;
 
 enum {
     EXPRESSION_ANY_COUNT = 0
 };
 
-/** Parses `count` expressions in x, y and, in 3D, z, separated by commas. Messages start with `option`, such
- *  as "--field", which is borrowed. */
+/** Parses `count` expressions in x, y and, in 3D, z, separated by commas. Destroy the result whatever
+ * the outcome. */
 outcome expression_create(const char *option, const char *text, int dim, int count, expression **out);
 void expression_destroy(expression *formula);
 
 /** The first '=' that is no part of a comparison, or NULL. No expression has one. */
 const char *expression_find_assignment(const char *text);
-
-int expression_count(const expression *formula);
-bool expression_is_constant(const expression *formula);
 
 /** A sumac_function whose context is an expression. It cannot fail, so call expression_check() after the
  *  last point. From the first value that is not finite on, it gives zeros. */

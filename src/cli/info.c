@@ -181,11 +181,11 @@ static void report_changes(const sumac_read_report *found, report *out)
     }
 }
 
-static outcome run_info(const void *settings, report *out)
+static outcome run_info(report *out)
 {
     sumac_mesh *mesh = NULL;
     sumac_read_report found = {.size = sizeof found};
-    outcome result = mesh_load(settings, true, &mesh, &found);
+    outcome result = mesh_load(MESH_WHOLE, &mesh, &found);
     if (!result && found.format) report_text(out, "format", "format", found.format);
     if (!result) result = report_mesh(mesh, out);
     if (!result && found.format) report_changes(&found, out);
@@ -193,9 +193,5 @@ static outcome run_info(const void *settings, report *out)
     return result;
 }
 
-const command info_command = {"info",
-                              "Describe a mesh: its cells, volume, quality and tags",
-                              (const placed_group[]){{&mesh_options, 0}, {0}},
-                              sizeof(mesh_settings),
-                              run_info,
-                              false};
+const command info_command = {
+    "info", "Describe a mesh: its cells, volume, quality and tags", {mesh_options}, run_info, false};

@@ -1,7 +1,6 @@
 /* The sumac program: picks the command, reads its options, runs it and prints its report. */
 #include <errno.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "command.h"
@@ -27,27 +26,17 @@ static void print_overview(FILE *stream)
           stream);
 }
 
-static outcome run_and_report(const command *chosen, const void *settings, bool as_json)
+static outcome run_command(const command *chosen, int argc, char **argv)
 {
+    outcome result = options_parse(chosen->options, chosen->summary, argc, argv);
+    if (result || wants_help) return result;
     report found;
-    outcome result = report_open(&found, as_json);
-    if (!result && (chosen->on_all_ranks || ranks_own() == 0)) result = chosen->run(settings, &found);
+    result = report_open(&found, wants_json);
+    if (!result && (chosen->on_all_ranks || ranks_own() == 0)) result = chosen->run(&found);
     progress_end();
     result = ranks_conclude(result);
     if (!result) result = report_print(&found);
     report_close(&found);
-    return result;
-}
-
-static outcome run_command(const command *chosen, int argc, char **argv)
-{
-    common_settings common = {0};
-    void *settings = calloc(1, chosen->settings_size + 1);
-    outcome result = settings ? OUTCOME_OK : REFUSE("too little memory for the options");
-    if (!result) result = options_parse(chosen->groups, argc, argv, settings, &common);
-    if (!result && common.help) options_print_help(chosen->groups, chosen->name, chosen->summary);
-    if (!result && !common.help) result = run_and_report(chosen, settings, common.json);
-    free(settings);
     return result;
 }
 

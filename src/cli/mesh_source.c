@@ -22,34 +22,40 @@ enum {
 
 static const char box_prefix[] = "box:";
 
-const option_group mesh_options = {
-    "Mesh", (const option_row[]){
-                {"MESH", OPTION_OPERAND, offsetof(mesh_settings, name),
-                 .help = "a file, or box:NX,NY[,NZ]: the unit box with sides tagged 1 to 6"},
-                {"perturb", OPTION_REAL, offsetof(mesh_settings, perturb), "F",
-                 "move a box's inner vertices at random by up to F/2 cell widths", .most = 1},
-                {"shape", OPTION_CHOICE, offsetof(mesh_settings, shape), "tensor|simplex",
-                 "of a box's cells; simplex cuts each rectangle into two triangles", .least = BOX_TENSOR},
-                {"refine", OPTION_INTEGER, offsetof(mesh_settings, refine), "N", "split every cell N times",
-                 .most = 30},
-                {"refine-where", OPTION_LIST, offsetof(mesh_settings, refine_where), "EXPR",
-                 .help = "then split the cells at whose centre this is positive"},
-                {"mesh-name", OPTION_TEXT, offsetof(mesh_settings, read.name), "NAME",
-                 .help = "the mesh to read from a file that holds several"},
-                {"points-dataset", OPTION_TEXT, offsetof(mesh_settings, read.points), "PATH",
-                 .help = "the coordinates in a plain HDF5 file"},
-                {"cells-dataset", OPTION_TEXT, offsetof(mesh_settings, read.cells), "PATH",
-                 .help = "the cells' nodes in a plain HDF5 file"},
-                {"tags", OPTION_TEXT, offsetof(mesh_settings, read.tags), "NAME",
-                 .help = "the file's array or label that holds the tags"},
-                {"coincident", OPTION_CHOICE, offsetof(mesh_settings, read.coincident), "merge|crack",
-                 "join faces at one place with different points, or keep them apart",
-                 .least = SUMAC_COINCIDENT_MERGE},
-                {"overlap", OPTION_CHOICE, offsetof(mesh_settings, read.overlap), "refuse|allow",
-                 "cells that cover the same place", .initial = "refuse"},
-                {"ignore-periodic", OPTION_FLAG, offsetof(mesh_settings, ignore_periodic),
-                 .help = "do not join the faces that the file makes periodic"},
-                {0}}};
+const char *mesh_name;
+
+static struct {
+    double perturb;
+    int shape, refine, ignore_periodic; /* the shape is 0 if it is not given */
+    text_list refine_where;
+    sumac_read_options read;
+} given = {.read.size = sizeof given.read};
+
+const option_row mesh_options[] = {
+    {"Mesh", .kind = OPTION_HEADING},
+    {"MESH", OPTION_OPERAND, &mesh_name,
+     .help = "a file, or box:NX,NY[,NZ]: the unit box with sides tagged 1 to 6"},
+    {"perturb", OPTION_REAL, &given.perturb, "F",
+     "move a box's inner vertices at random by up to F/2 cell widths", .most = 1},
+    {"shape", OPTION_CHOICE, &given.shape, "tensor|simplex",
+     "of a box's cells; simplex cuts each rectangle into two triangles", .least = BOX_TENSOR},
+    {"refine", OPTION_INTEGER, &given.refine, "N", "split every cell N times", .most = 30},
+    {"refine-where", OPTION_LIST, &given.refine_where, "EXPR",
+     .help = "then split the cells at whose centre this is positive"},
+    {"mesh-name", OPTION_TEXT, &given.read.name, "NAME",
+     .help = "the mesh to read from a file that holds several"},
+    {"points-dataset", OPTION_TEXT, &given.read.points, "PATH",
+     .help = "the coordinates in a plain HDF5 file"},
+    {"cells-dataset", OPTION_TEXT, &given.read.cells, "PATH",
+     .help = "the cells' nodes in a plain HDF5 file"},
+    {"tags", OPTION_TEXT, &given.read.tags, "NAME", .help = "the file's array or label that holds the tags"},
+    {"coincident", OPTION_CHOICE, &given.read.coincident, "merge|crack",
+     "join faces at one place with different points, or keep them apart", .least = SUMAC_COINCIDENT_MERGE},
+    {"overlap", OPTION_CHOICE, &given.read.overlap, "refuse|allow", "cells that cover the same place",
+     .initial = "refuse"},
+    {"ignore-periodic", OPTION_FLAG, &given.ignore_periodic,
+     .help = "do not join the faces that the file makes periodic"},
+    {0}};
 
 point_words words_of_point(int dim, const double *x)
 {
@@ -58,9 +64,9 @@ point_words words_of_point(int dim, const double *x)
     return words;
 }
 
-const char *mesh_file_of(const char *name)
+const char *mesh_file(void)
 {
-    return strncmp(name, box_prefix, strlen(box_prefix)) != 0 ? name : NULL;
+    return strncmp(mesh_name, box_prefix, strlen(box_prefix)) != 0 ? mesh_name : NULL;
 }
 
 static bool parse_box(const char *text, sumac_box_options *box)
@@ -73,29 +79,27 @@ static bool parse_box(const char *text, sumac_box_options *box)
     return false;
 }
 
-static outcome make_box(const mesh_settings *settings, sumac_mesh **mesh)
+static outcome make_box(sumac_mesh **mesh)
 {
-    sumac_box_options box = {.size = sizeof box, .perturb = settings->perturb};
-    if (!parse_box(settings->name + strlen(box_prefix), &box))
-        return MISUSE("%s: a box is box:NX,NY or box:NX,NY,NZ, with whole numbers of cells", settings->name);
-    if (settings->read.name || settings->read.points || settings->read.cells || settings->read.tags)
-        return MISUSE("%s is a box, and has no meshes, datasets or arrays to choose by name", settings->name);
-    if (settings->shape == BOX_SIMPLEX && box.dim == 3)
-        return REFUSE("%s: --shape simplex is for 2D boxes, since tetrahedra are not supported",
-                      settings->name);
-    if (settings->shape == BOX_SIMPLEX) box.cell_type = SUMAC_TRIANGLE;
+    sumac_box_options box = {.size = sizeof box, .perturb = given.perturb};
+    if (!parse_box(mesh_name + strlen(box_prefix), &box))
+        return MISUSE("%s: a box is box:NX,NY or box:NX,NY,NZ, with whole numbers of cells", mesh_name);
+    if (given.read.name || given.read.points || given.read.cells || given.read.tags)
+        return MISUSE("%s is a box, and has no meshes, datasets or arrays to choose by name", mesh_name);
+    if (given.shape == BOX_SIMPLEX && box.dim == 3)
+        return REFUSE("%s: --shape simplex is for 2D boxes, since tetrahedra are not supported", mesh_name);
+    if (given.shape == BOX_SIMPLEX) box.cell_type = SUMAC_TRIANGLE;
     progress_stage("making the box");
-    return check_about(settings->name, sumac_mesh_create_box(&box, mesh));
+    return check_about(mesh_name, sumac_mesh_create_box(&box, mesh));
 }
 
-static outcome refuse_coincident(const char *name, const sumac_mesh *mesh)
+static outcome refuse_coincident(const sumac_mesh *mesh)
 {
     sumac_mesh_info info = {.size = sizeof info};
     sumac_bodies_info found = {.size = sizeof found};
     outcome result = check(sumac_mesh_get_bodies(mesh, &found));
+    if (!result) result = check(sumac_mesh_get_info(mesh, &info));
     if (result || !found.coincident_faces) return result;
-    result = check(sumac_mesh_get_info(mesh, &info));
-    if (result) return result;
     char bodies[64] = "";
     if (found.bodies > 1)
         snprintf(bodies, sizeof bodies, " The mesh has %" PRId64 " separate bodies.", found.bodies);
@@ -103,80 +107,68 @@ static outcome refuse_coincident(const char *name, const sumac_mesh *mesh)
         "%s: %" PRId64 " %s without sharing points, the first at %s between cells %" PRId64 " and %" PRId64
         ".%s If that is a crack, which nothing crosses, give --coincident crack. If the points were left "
         "unmerged by mistake, give --coincident merge",
-        name, found.coincident_faces,
+        mesh_name, found.coincident_faces,
         found.coincident_faces == 1 ? "pair of faces coincides" : "pairs of faces coincide",
         words_of_point(info.dim, found.position).text, found.cells[0], found.cells[1], bodies);
 }
 
-static outcome read_file(const mesh_settings *settings, sumac_mesh **mesh, sumac_read_report *found)
+static outcome read_file(sumac_mesh **mesh, sumac_read_report *found)
 {
-    if (settings->perturb != 0 || settings->shape)
-        return MISUSE("--%s is for boxes, and %s is a file", settings->shape ? "shape" : "perturb",
-                      settings->name);
+    if (given.perturb != 0 || given.shape)
+        return MISUSE("--%s is for boxes, and %s is a file", given.shape ? "shape" : "perturb", mesh_name);
     progress_stage("reading the mesh");
-    sumac_read_options options = settings->read;
-    options.size = sizeof options;
-    options.ignore_periodic = settings->ignore_periodic;
+    sumac_read_options options = given.read;
+    options.ignore_periodic = given.ignore_periodic;
     if (!options.coincident) options.coincident = SUMAC_COINCIDENT_CRACK;
     /* After a damaged file HDF5 complains again at exit, unless the program has switched its messages off. */
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
-    const outcome result = check(sumac_mesh_read_with(settings->name, &options, mesh, found));
-    const bool asks = settings->needs_choice && !settings->read.coincident;
-    return !result && asks ? refuse_coincident(settings->name, *mesh) : result;
+    return check(sumac_mesh_read_with(mesh_name, &options, mesh, found));
 }
 
-static outcome refine_all(const mesh_settings *settings, int times, sumac_mesh **mesh)
+static outcome refine_all(int times, sumac_mesh **mesh)
 {
     progress_stage("refining the mesh");
     sumac_mesh *coarse = *mesh;
     const sumac_status status = sumac_mesh_refine(coarse, times, mesh);
     sumac_mesh_destroy(coarse);
-    return check_about(settings->name, status);
+    return check_about(mesh_name, status);
 }
 
-static outcome mark_cells(const sumac_mesh *mesh, const sumac_mesh_info *info, const char *text,
-                          int8_t *marks)
-{
-    expression *where = NULL;
-    double *centres = calloc(info->cells * info->dim + 1, sizeof *centres);
-    outcome result = centres && marks ? OUTCOME_OK : REFUSE("--refine-where: too little host memory");
-    if (!result) result = expression_create("--refine-where", text, info->dim, 1, &where);
-    if (!result) result = check(sumac_mesh_get_centres(mesh, info->cells, centres));
-    for (int64_t cell = 0; cell < info->cells && !result; cell++) {
-        double x[3] = {0};
-        double value = 0;
-        memcpy(x, centres + cell * info->dim, info->dim * sizeof *x);
-        expression_evaluate(x, &value, where);
-        marks[cell] = value > 0 ? SUMAC_REFINE : SUMAC_KEEP;
-    }
-    if (!result) result = expression_check(where);
-    expression_destroy(where);
-    free(centres);
-    return result;
-}
-
-static outcome refine_where(const mesh_settings *settings, const char *text, sumac_mesh **mesh)
+static outcome refine_where(const char *text, sumac_mesh **mesh)
 {
     progress_stage("refining the mesh");
     sumac_mesh *coarse = *mesh;
     sumac_mesh_info info = {.size = sizeof info};
+    expression *where = NULL;
     *mesh = NULL;
     outcome result = check(sumac_mesh_get_info(coarse, &info));
     int8_t *marks = calloc(info.cells + 1, sizeof *marks);
-    if (!result) result = mark_cells(coarse, &info, text, marks);
-    if (!result) result = check_about(settings->name, sumac_mesh_adapt(coarse, info.cells, marks, mesh));
+    double *centres = calloc(info.cells * info.dim + 1, sizeof *centres);
+    if (!result && (!centres || !marks)) result = REFUSE("--refine-where: too little host memory");
+    if (!result) result = expression_create("--refine-where", text, info.dim, 1, &where);
+    if (!result) result = check(sumac_mesh_get_centres(coarse, info.cells, centres));
+    for (int64_t cell = 0; cell < info.cells && !result; cell++) {
+        double x[3] = {0}, value = 0;
+        memcpy(x, centres + cell * info.dim, info.dim * sizeof *x);
+        expression_evaluate(x, &value, where);
+        marks[cell] = value > 0 ? SUMAC_REFINE : SUMAC_KEEP;
+    }
+    free(centres);
+    if (!result) result = expression_check(where);
+    if (!result) result = check_about(mesh_name, sumac_mesh_adapt(coarse, info.cells, marks, mesh));
+    expression_destroy(where);
     free(marks);
     sumac_mesh_destroy(coarse);
     return result;
 }
 
-static outcome partition(const mesh_settings *settings, sumac_mesh **mesh)
+static outcome partition(sumac_mesh **mesh)
 {
     progress_stage("partitioning the mesh");
     sumac_mesh *old = *mesh;
     const sumac_status status = sumac_mesh_partition(ranks_comm(), old, NULL, mesh);
     sumac_mesh_destroy(old);
-    return check_about(settings->name, status);
+    return check_about(mesh_name, status);
 }
 
 static bool has_few_cells(const sumac_mesh *mesh)
@@ -185,19 +177,21 @@ static bool has_few_cells(const sumac_mesh *mesh)
     return !sumac_mesh_get_info(mesh, &info) && info.global_cells < (int64_t)ENOUGH_CELLS * ranks_count();
 }
 
-outcome mesh_load(const mesh_settings *settings, bool whole, sumac_mesh **mesh, sumac_read_report *found)
+outcome mesh_load(mesh_use use, sumac_mesh **mesh, sumac_read_report *found)
 {
-    const bool in_parts = !whole && ranks_comm(), is_box = !mesh_file_of(settings->name);
-    int times = settings->refine;
+    const bool in_parts = use != MESH_WHOLE && ranks_comm();
+    int times = given.refine;
     *mesh = NULL;
-    outcome result = is_box ? make_box(settings, mesh) : read_file(settings, mesh, found);
-    if (!result && in_parts) result = partition(settings, mesh);
+    outcome result = mesh_file() ? read_file(mesh, found) : make_box(mesh);
+    if (!result && use == MESH_TO_SOLVE && mesh_file() && !given.read.coincident)
+        result = refuse_coincident(*mesh);
+    if (!result && in_parts) result = partition(mesh);
     for (; !result && in_parts && times > 0 && has_few_cells(*mesh); times--) {
-        result = refine_all(settings, 1, mesh);
-        if (!result) result = partition(settings, mesh);
+        result = refine_all(1, mesh);
+        if (!result) result = partition(mesh);
     }
-    if (!result && times > 0) result = refine_all(settings, times, mesh);
-    for (int i = 0; i < settings->refine_where.count && !result; i++)
-        result = refine_where(settings, settings->refine_where.items[i], mesh);
-    return !result && in_parts && settings->refine_where.count ? partition(settings, mesh) : result;
+    if (!result && times > 0) result = refine_all(times, mesh);
+    for (int i = 0; i < given.refine_where.count && !result; i++)
+        result = refine_where(given.refine_where.items[i], mesh);
+    return !result && in_parts && given.refine_where.count ? partition(mesh) : result;
 }

@@ -1,7 +1,8 @@
-#include "neumann.h"
-
+/* What the program adds to the solve of a pure Neumann problem. */
 #include <float.h>
 #include <math.h>
+
+#include "solve.h"
 
 enum {
     FINER_POINTS = 3 /* beyond the degree, or beyond the rule that is to be judged */
@@ -18,12 +19,12 @@ static outcome integrate_basis(const problem *task, expression *formula, sumac_v
     return conditions_integrate(&source, &finer, integrals);
 }
 
-outcome neumann_match_means(const problem *task, sumac_solver *solver, expression *exact, sumac_vector *u)
+outcome neumann_match_means(const problem *task, sumac_solver *solver, expression *exact)
 {
     sumac_vector *weights = NULL, *integrals = NULL;
     outcome result = integrate_basis(task, NULL, &weights);
     if (!result && exact) result = integrate_basis(task, exact, &integrals);
-    if (!result) result = check(sumac_solver_set_means(solver, weights, integrals, u));
+    if (!result) result = check(sumac_solver_set_means(solver, weights, integrals, task->x));
     sumac_vector_destroy(weights);
     sumac_vector_destroy(integrals);
     return result;
@@ -64,5 +65,5 @@ outcome neumann_check_quadrature(const problem *task, const condition_list *cond
         "and fluxes must sum to zero, but %.3g%% of them is left over, and quadrature explains only %.2g%%. "
         "Either the data are wrong, so that there is no solution, or they balance only on a shape that the "
         "mesh approximates: then --imbalance %.2g drops the rest",
-        task->mesh_name, 100 * imbalance, 100 * error, 1.1 * imbalance);
+        mesh_name, 100 * imbalance, 100 * error, 1.1 * imbalance);
 }

@@ -8,27 +8,24 @@
 #include <string.h>
 
 enum {
-    MAX_OPTIONS = 64,
+    MAX_OPTIONS = 80,
     FIRST_CODE = 256, /* what getopt_long returns for the first option: past all characters */
     HELP_COLUMN = 26
 };
 
-static const option_group common_options = {
-    "Output", (const option_row[]){
-                  {"json", OPTION_FLAG, offsetof(common_settings, json), .help = "print one JSON object"},
-                  {"help", OPTION_FLAG, offsetof(common_settings, help), .help = "print this text"},
-                  {0}}};
+int wants_json, wants_help;
 
-typedef struct {
-    const option_row *row;
-    void *field;
-    bool given;
-} bound_option;
+static const option_row common_options[] = {
+    {"Output", .kind = OPTION_HEADING},
+    {"json", OPTION_FLAG, &wants_json, .help = "print one JSON object"},
+    {"help", OPTION_FLAG, &wants_help, .help = "print this text"},
+    {0}};
 
 typedef struct {
     const char *command_name;
     int count;
-    bound_option options[MAX_OPTIONS];
+    const option_row *rows[MAX_OPTIONS];
+    bool given[MAX_OPTIONS];
 } parser;
 
 bool read_integer(const char **text, int64_t *value)
@@ -52,103 +49,71 @@ static int place_among(const char *words, const char *word)
     return -1;
 }
 
-static outcome check_range(const option_row *row, const char *text, double value)
+static outcome store_number(const option_row *row, const char *text)
 {
-    if (value >= row->least && value <= row->most) return OUTCOME_OK;
-    return REFUSE("--%s %s is out of range: it must be from %.10g to %.10g", row->name, text, row->least,
-                  row->most);
-}
-
-static outcome store_integer(const option_row *row, const char *text, int *field)
-{
-    const char *end = text;
-    int64_t value = 0;
-    if (!read_integer(&end, &value) || *end)
-        return MISUSE("--%s takes a whole number, not '%s'", row->name, text);
-    const outcome result = check_range(row, text, (double)value);
-    if (!result) *field = (int)value;
-    return result;
-}
-
-static outcome store_real(const option_row *row, const char *text, double *field)
-{
+    const bool is_real = row->kind == OPTION_REAL;
     char *end = NULL;
-    *field = strtod(text, &end);
-    const bool is_decimal = text[strspn(text, "0123456789+-.eE")] == '\0';
-    if (end == text || *end || !is_decimal || !isfinite(*field))
-        return MISUSE("--%s takes a finite number such as 0.25, not '%s'", row->name, text);
-    return check_range(row, text, *field);
-}
-
-static outcome store_choice(const option_row *row, const char *text, int *field)
-{
-    const int place = place_among(row->value, text);
-    if (place < 0) return MISUSE("--%s takes %s, not '%s'", row->name, row->value, text);
-    *field = (int)row->least + place;
+    const double value = strtod(text, &end);
+    if (end == text || *end || text[strspn(text, is_real ? "0123456789+-.eE" : "0123456789+-")] ||
+        (is_real && !isfinite(value)))
+        return MISUSE("--%s takes %s, not '%s'", row->name,
+                      is_real ? "a finite number such as 0.25" : "a whole number", text);
+    if (value < row->least || value > row->most)
+        return REFUSE("--%s %s is out of range: it must be from %.10g to %.10g", row->name, text, row->least,
+                      row->most);
+    if (is_real)
+        *(double *)row->variable = value;
+    else
+        *(int *)row->variable = (int)value;
     return OUTCOME_OK;
 }
 
-static outcome store_item(const option_row *row, const char *text, text_list *field)
+static outcome store(const option_row *row, const char *text)
 {
-    if (field->count == MAX_REPEATS)
-        return MISUSE("--%s can be given at most %d times", row->name, MAX_REPEATS);
-    field->items[field->count++] = text;
-    return OUTCOME_OK;
-}
-
-static outcome store(const bound_option *option, const char *text)
-{
-    switch (option->row->kind) {
-    case OPTION_INTEGER:
-        return store_integer(option->row, text, option->field);
-    case OPTION_REAL:
-        return store_real(option->row, text, option->field);
-    case OPTION_CHOICE:
-        return store_choice(option->row, text, option->field);
-    case OPTION_LIST:
-        return store_item(option->row, text, option->field);
-    case OPTION_FLAG:
-        *(bool *)option->field = true;
-        break;
-    case OPTION_TEXT:
-    case OPTION_OPERAND:
-        *(const char **)option->field = text;
-        break;
+    if (row->kind == OPTION_INTEGER || row->kind == OPTION_REAL) return store_number(row, text);
+    if (row->kind == OPTION_FLAG) {
+        *(int *)row->variable = 1;
+    } else if (row->kind == OPTION_CHOICE) {
+        const int place = place_among(row->value, text);
+        if (place < 0) return MISUSE("--%s takes %s, not '%s'", row->name, row->value, text);
+        *(int *)row->variable = (int)row->least + place;
+    } else if (row->kind == OPTION_LIST) {
+        text_list *list = row->variable;
+        if (list->count == MAX_REPEATS)
+            return MISUSE("--%s can be given at most %d times", row->name, MAX_REPEATS);
+        list->items[list->count++] = text;
+    } else {
+        *(const char **)row->variable = text;
     }
     return OUTCOME_OK;
 }
 
-/* Adds a group's options to the parser, and gives them their defaults. */
-static outcome bind_group(parser *state, const option_group *group, char *fields)
+/* Adds a table's options to the parser, and gives them their defaults. */
+static outcome add_table(parser *state, const option_row *table)
 {
     outcome result = OUTCOME_OK;
-    for (const option_row *row = group->rows; row->name && !result; row++) {
+    for (const option_row *row = table; row->name && !result; row++) {
         if (state->count == MAX_OPTIONS) return REFUSE("%s has too many options", state->command_name);
-        bound_option *option = &state->options[state->count++];
-        *option = (bound_option){.row = row, .field = fields + row->offset};
-        if (row->initial) result = store(option, row->initial);
+        state->rows[state->count++] = row;
+        if (row->initial) result = store(row, row->initial);
     }
     return result;
 }
 
-static bound_option *next_operand(parser *state)
+/* The place of the first operand that has not been given, or -1. */
+static int next_operand(const parser *state)
 {
-    for (bound_option *option = state->options; option < state->options + state->count; option++)
-        if (option->row->kind == OPTION_OPERAND && !option->given) return option;
-    return NULL;
+    for (int i = 0; i < state->count; i++)
+        if (state->rows[i]->kind == OPTION_OPERAND && !state->given[i]) return i;
+    return -1;
 }
 
-static outcome give(bound_option *option, const char *text)
+static outcome give(parser *state, int place, const char *text)
 {
-    option->given = true;
-    return store(option, text);
-}
-
-static outcome give_operand(parser *state, const char *text)
-{
-    bound_option *operand = next_operand(state);
-    if (operand) return give(operand, text);
-    return MISUSE("unexpected argument '%s'; see 'sumac %s --help'", text, state->command_name);
+    if (place < 0)
+        return MISUSE("unexpected argument '%s'; see 'sumac %s --help'", text, state->command_name);
+    state->given[place] = true;
+    return store(state->rows[place], text);
 }
 
 static outcome explain_bad_option(const parser *state, int code, const char *argument)
@@ -158,66 +123,60 @@ static outcome explain_bad_option(const parser *state, int code, const char *arg
     return MISUSE("unknown option '%s'; see 'sumac %s --help'", argument, state->command_name);
 }
 
-static outcome read_arguments(parser *state, int argc, char **argv, common_settings *common)
+static outcome read_arguments(parser *state, int argc, char **argv)
 {
     struct option table[MAX_OPTIONS + 1] = {0};
     for (int i = 0, n = 0; i < state->count; i++) {
-        const option_row *row = state->options[i].row;
+        const option_row *row = state->rows[i];
         const int takes = row->kind == OPTION_FLAG ? no_argument : required_argument;
-        if (row->kind != OPTION_OPERAND) table[n++] = (struct option){row->name, takes, NULL, FIRST_CODE + i};
+        if (row->kind != OPTION_OPERAND && row->kind != OPTION_HEADING)
+            table[n++] = (struct option){row->name, takes, NULL, FIRST_CODE + i};
     }
 
     outcome result = OUTCOME_OK;
-    while (!result && !common->help) {
+    while (!result && !wants_help) {
         const char *argument = argv[optind];
         /* '-' hands over operands in their place, as the code 1; ':' keeps getopt from printing. */
         const int code = getopt_long(argc, argv, "-:h", table, NULL);
         if (code == -1) break;
         if (code == 'h')
-            common->help = true;
+            wants_help = 1;
         else if (code == 1)
-            result = give_operand(state, optarg);
+            result = give(state, next_operand(state), optarg);
         else if (code >= FIRST_CODE)
-            result = give(&state->options[code - FIRST_CODE], optarg);
+            result = give(state, code - FIRST_CODE, optarg);
         else
             result = explain_bad_option(state, code, argument);
     }
-    while (!result && !common->help && optind < argc) result = give_operand(state, argv[optind++]);
+    while (!result && !wants_help && optind < argc) result = give(state, next_operand(state), argv[optind++]);
     return result;
 }
 
-static outcome check_complete_and_compatible(parser *state)
+static outcome check_complete_and_compatible(const parser *state)
 {
-    const bound_option *missing = next_operand(state);
-    if (missing)
-        return MISUSE("%s is missing; see 'sumac %s --help'", missing->row->name, state->command_name);
-
-    const bound_option *end = state->options + state->count;
-    for (const bound_option *one = state->options; one < end; one++) {
-        if (!one->given || !one->row->excludes) continue;
-        for (const bound_option *other = state->options; other < end; other++)
-            if (other->given && place_among(one->row->excludes, other->row->name) >= 0)
-                return MISUSE("--%s cannot be given with --%s", other->row->name, one->row->name);
-    }
+    const option_row *const *rows = state->rows;
+    const int missing = next_operand(state);
+    if (missing >= 0)
+        return MISUSE("%s is missing; see 'sumac %s --help'", rows[missing]->name, state->command_name);
+    for (int one = 0; one < state->count; one++)
+        for (int other = 0; other < state->count && state->given[one] && rows[one]->excludes; other++)
+            if (state->given[other] && place_among(rows[one]->excludes, rows[other]->name) >= 0)
+                return MISUSE("--%s cannot be given with --%s", rows[other]->name, rows[one]->name);
     return OUTCOME_OK;
 }
 
-outcome options_parse(const placed_group *groups, int argc, char **argv, void *settings,
-                      common_settings *common)
+static void print_help(const parser *state, const char *summary)
 {
-    parser state = {.command_name = argv[0]};
-    outcome result = bind_group(&state, &common_options, (char *)common);
-    for (const placed_group *placed = groups; placed->group && !result; placed++)
-        result = bind_group(&state, placed->group, (char *)settings + placed->offset);
-    if (!result) result = read_arguments(&state, argc, argv, common);
-    if (!result && !common->help) result = check_complete_and_compatible(&state);
-    return result;
-}
-
-static void print_group(const option_group *group)
-{
-    printf("\n%s:\n", group->title);
-    for (const option_row *row = group->rows; row->name; row++) {
+    printf("usage: sumac %s", state->command_name);
+    for (int i = 0; i < state->count; i++)
+        if (state->rows[i]->kind == OPTION_OPERAND) printf(" %s", state->rows[i]->name);
+    printf(" [options]\n\n%s.\n", summary);
+    for (int i = 0; i < state->count; i++) {
+        const option_row *row = state->rows[i];
+        if (row->kind == OPTION_HEADING) {
+            printf("\n%s:\n", row->name);
+            continue;
+        }
         int column = printf("  %s%s", row->kind == OPTION_OPERAND ? "" : "--", row->name);
         if (row->value) column += printf(" %s", row->value);
         if (column >= HELP_COLUMN) {
@@ -230,13 +189,13 @@ static void print_group(const option_group *group)
     }
 }
 
-void options_print_help(const placed_group *groups, const char *command_name, const char *description)
+outcome options_parse(const option_row *const *tables, const char *summary, int argc, char **argv)
 {
-    printf("usage: sumac %s", command_name);
-    for (const placed_group *placed = groups; placed->group; placed++)
-        for (const option_row *row = placed->group->rows; row->name; row++)
-            if (row->kind == OPTION_OPERAND) printf(" %s", row->name);
-    printf(" [options]\n\n%s.\n", description);
-    for (const placed_group *placed = groups; placed->group; placed++) print_group(placed->group);
-    print_group(&common_options);
+    parser state = {.command_name = argv[0]};
+    outcome result = OUTCOME_OK;
+    while (*tables && !result) result = add_table(&state, *tables++);
+    if (!result) result = add_table(&state, common_options);
+    if (!result) result = read_arguments(&state, argc, argv);
+    if (!result && wants_help) print_help(&state, summary);
+    return result || wants_help ? result : check_complete_and_compatible(&state);
 }

@@ -1,11 +1,8 @@
-/* The command line, described by tables. One row gives an option's parsing, default and help.
- *
- * A group of options fills one struct. A command's settings are a struct of such structs, which starts out as
- * zeros. */
+/* The command line, described by tables. One row gives an option's parsing, default and help, and points to
+ * the variable that takes its value. A table and its variables belong to the file that uses them. */
 #pragma once
 
 #include <stdbool.h>
-#include <stddef.h>
 
 #include "outcome.h"
 
@@ -21,7 +18,8 @@ typedef struct {
 
 /** Each kind stores one type. */
 typedef enum {
-    OPTION_FLAG,    /* bool */
+    OPTION_HEADING, /* nothing: its name is a title in the help */
+    OPTION_FLAG,    /* int: 1 if it is given */
     OPTION_INTEGER, /* int, from `least` to `most` */
     OPTION_REAL,    /* double, from `least` to `most` */
     OPTION_CHOICE,  /* int: the place of a word in `value`, "first|second|third", counted from `least` */
@@ -30,41 +28,24 @@ typedef enum {
     OPTION_OPERAND  /* const char *: an argument that must be given, without a name, in the tables' order */
 } option_kind;
 
+/** A table ends with a row without a name. */
 typedef struct {
     const char *name; /* without the dashes; an operand's is what the help calls it */
     option_kind kind;
-    size_t offset;     /* in the group's struct */
+    void *variable;
     const char *value; /* what the help shows after the name */
     const char *help;
-    const char *initial; /* the default, as a user would write it; without one the field stays zero */
+    const char *initial; /* the default, as a user would write it; without one the variable stays zero */
     double least, most;
     const char *excludes; /* options that cannot be given with this one, as "first|second" */
 } option_row;
 
-typedef struct {
-    const char *title;
-    const option_row *rows; /* ends with a row without a name */
-} option_group;
-
-/** A group, and where its struct lies in a command's settings. Lists of these end with a NULL group. */
-typedef struct {
-    const option_group *group;
-    size_t offset;
-} placed_group;
-
 /** The options that every command has. */
-typedef struct {
-    bool json;
-    bool help;
-} common_settings;
+extern int wants_json, wants_help;
 
-/** Reads the arguments after argv[0], which is the command's name. With --help it stops early. */
-outcome options_parse(const placed_group *groups, int argc, char **argv, void *settings,
-                      common_settings *common);
+/** Reads the arguments after argv[0], which is the command's name. `tables` ends with NULL. At --help it
+ * stops, and prints the usage line, `summary` and the options. */
+outcome options_parse(const option_row *const *tables, const char *summary, int argc, char **argv);
 
-/** Prints the usage line, `description` and the options. */
-void options_print_help(const placed_group *groups, const char *command_name, const char *description);
-
-/** Reads a whole number in decimal at `*text`, and moves past it. One past int64_t's range becomes its end.
- */
+/** Reads a whole number in decimal at `*text`, and moves past it. It is clamped to int64_t's range. */
 bool read_integer(const char **text, int64_t *value);

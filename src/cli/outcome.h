@@ -15,7 +15,7 @@ typedef enum {
 #define REFUSE(...) (say(__VA_ARGS__), OUTCOME_FAILED)
 #define MISUSE(...) (say(__VA_ARGS__), OUTCOME_USAGE)
 
-/** One line on standard error, after the program's name. */
+/** One line on standard error, after the program's name. Under a launcher it waits for ranks_conclude. */
 void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /** The outcome of a library call. */

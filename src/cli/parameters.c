@@ -8,16 +8,14 @@
 
 #include "progress.h"
 
-/* Takes over `name` and `option`, which are NULL if there was no memory for them. */
-static outcome add(parameter_list *list, char *name, char *option, const char *text, int dim, int count)
+static outcome add(parameter_list *list, const char *name, const char *option, const char *text, int dim,
+                   int count)
 {
     const int place = list->count++;
     list->items[place].name = name;
-    list->items[place].option = option;
-    if (!name || !option) return REFUSE("too little memory for the parameters");
     for (int other = 0; other < place; other++)
         if (strcmp(list->items[other].name, name) == 0)
-            return MISUSE("%s and %s set the same parameter", list->items[other].option, option);
+            return MISUSE("%s and %s set the same parameter", list->items[other].formula->option, option);
     return expression_create(option, text, dim, count, &list->items[place].formula);
 }
 
@@ -27,8 +25,10 @@ static outcome add_named(parameter_list *list, const char *assignment, int dim)
     if (length == 0 || !assignment[length])
         return MISUSE("--parameter takes NAME=EXPR[,EXPR...], not '%s'", assignment);
     char *option = NULL;
-    if (asprintf(&option, "--parameter %.*s", length, assignment) < 0) option = NULL;
-    return add(list, strndup(assignment, length), option, assignment + length + 1, dim, EXPRESSION_ANY_COUNT);
+    if (asprintf(&option, "--parameter %.*s", length, assignment) < 0)
+        return REFUSE("too little memory for the parameters");
+    list->items[list->count].option = option;
+    return add(list, strchr(option, ' ') + 1, option, assignment + length + 1, dim, EXPRESSION_ANY_COUNT);
 }
 
 outcome parameters_parse(const parameter_settings *settings, const sumac_physics *physics, int dim,
@@ -42,12 +42,11 @@ outcome parameters_parse(const parameter_settings *settings, const sumac_physics
     *out = (parameter_list){0};
     outcome result = OUTCOME_OK;
     for (int i = 0; i < 3 && !result; i++)
-        if (scalars[i].text)
-            result = add(out, strdup(scalars[i].name), strdup(scalars[i].option), scalars[i].text, dim, 1);
+        if (scalars[i].text) result = add(out, scalars[i].name, scalars[i].option, scalars[i].text, dim, 1);
     for (int i = 0; i < settings->named.count && !result; i++)
         result = add_named(out, settings->named.items[i], dim);
     for (int i = 0, entries = 0; i < out->count && !result; i++)
-        result = check_about(out->items[i].option,
+        result = check_about(out->items[i].formula->option,
                              sumac_physics_get_components(physics, out->items[i].name, dim, &entries));
     return result;
 }
@@ -62,13 +61,14 @@ static bool underflows(const sumac_operator *op, const double *values, int count
 }
 
 /* A formula without x, y and z is set as a constant, which costs the kernel no memory traffic. */
-outcome parameter_set(sumac_operator *op, const char *name, const char *option, expression *formula)
+outcome parameter_set(sumac_operator *op, const char *name, expression *formula)
 {
-    const int count = expression_count(formula);
+    const char *option = formula->option;
+    const int count = formula->count;
     double *values = calloc(count, sizeof *values);
     if (!values) return REFUSE("%s: too little memory", option);
     sumac_status status = SUMAC_OK;
-    if (expression_is_constant(formula)) {
+    if (formula->is_constant) {
         expression_evaluate((const double[3]){0}, values, formula);
         status = sumac_operator_set_parameter(op, name, values, count);
     } else {
@@ -82,19 +82,10 @@ outcome parameter_set(sumac_operator *op, const char *name, const char *option, 
     return status ? check_about(option, status) : expression_check(formula);
 }
 
-outcome parameters_set(const parameter_list *list, sumac_operator *op)
-{
-    outcome result = OUTCOME_OK;
-    for (int i = 0; i < list->count && !result; i++)
-        result = parameter_set(op, list->items[i].name, list->items[i].option, list->items[i].formula);
-    return result;
-}
-
 void parameters_free(parameter_list *list)
 {
     for (int i = 0; i < list->count; i++) {
         expression_destroy(list->items[i].formula);
-        free(list->items[i].name);
         free(list->items[i].option);
     }
 }

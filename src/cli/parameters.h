@@ -15,8 +15,8 @@ typedef struct {
 typedef struct {
     int count;
     struct {
-        char *name;
-        char *option; /* starts its messages */
+        char *option; /* owned, for a --parameter; `name` is then its end */
+        const char *name;
         expression *formula;
     } items[MAX_REPEATS + 3];
 } parameter_list;
@@ -24,8 +24,6 @@ typedef struct {
 /** Checks the names and parses the expressions. Call parameters_free() whatever the outcome. */
 outcome parameters_parse(const parameter_settings *settings, const sumac_physics *physics, int dim,
                          parameter_list *out);
-outcome parameters_set(const parameter_list *list, sumac_operator *op);
 void parameters_free(parameter_list *list);
 
-/** Sets one parameter. Messages start with `option`. */
-outcome parameter_set(sumac_operator *op, const char *name, const char *option, expression *formula);
+outcome parameter_set(sumac_operator *op, const char *name, expression *formula);

@@ -8,38 +8,38 @@
 #include "ranks.h"
 #include "tag_options.h"
 
-#define FIELD(name) offsetof(operator_settings, name)
+operator_settings operator_given;
 
-const option_group operator_options = {
-    "Operator",
-    (const option_row[]){
-        {"operator", OPTION_CHOICE, FIELD(kind), "mass|laplace|helmholtz|elasticity", "a built-in physics",
-         .initial = "laplace"},
-        {"physics", OPTION_TEXT, FIELD(physics_file), "FILE.c", "your own, see sumac/pointwise.h",
-         .excludes = "operator"},
-        {"coefficient", OPTION_TEXT, FIELD(parameters.coefficient), "EXPR",
-         .help = "c in c u v, c grad u . grad v, or grad u . grad v + c u v (default: 1)"},
-        {"lambda", OPTION_TEXT, FIELD(parameters.lambda), "EXPR",
-         .help = "in lambda div u div v + 2 mu eps(u) : eps(v) (default: 1)"},
-        {"mu", OPTION_TEXT, FIELD(parameters.mu), "EXPR", .help = "likewise (default: 1)"},
-        {"parameter", OPTION_LIST, FIELD(parameters.named), "NAME=EXPR[,EXPR...]",
-         .help = "set a parameter of the physics"},
-        {"degree", OPTION_INTEGER, FIELD(degree), "P", "of the polynomials", "1", 1,
-         .most = SUMAC_MAX_DEGREE},
-        {"components", OPTION_INTEGER, FIELD(components), "N",
-         "unknowns at each node (default: those of the physics)", .least = 1, .most = SUMAC_INDEX_MAX},
-        {"quadrature", OPTION_CHOICE, FIELD(quadrature), "gauss|lobatto", "the rule", .initial = "gauss"},
-        {"points", OPTION_INTEGER, FIELD(points), "Q",
-         "of the rule in each direction; on triangles, as exact a rule (default: P + 1)", .least = 1,
-         .most = SUMAC_MAX_POINTS},
-        {"fix", OPTION_LIST, FIELD(fix), "TAG|all", .help = "fix the unknowns on these faces or nodes"},
-        {"backend", OPTION_TEXT, FIELD(backend), "NAME", "auto, cpu, cuda[:N] or kokkos[:portable]",
-         .initial = "auto"},
-        {"precision", OPTION_CHOICE, FIELD(precision), "float64|float32", "of the vectors and the arithmetic",
-         .initial = "float64"},
-        {"geometry", OPTION_CHOICE, FIELD(geometry), "auto|stored",
-         "each cell's cheapest exact storage, or numbers at every point", .initial = "auto"},
-        {0}}};
+const option_row operator_options[] = {
+    {"Operator", .kind = OPTION_HEADING},
+    {"operator", OPTION_CHOICE, &operator_given.kind, "mass|laplace|helmholtz|elasticity",
+     "a built-in physics", .initial = "laplace"},
+    {"physics", OPTION_TEXT, &operator_given.physics_file, "FILE.c", "your own, see sumac/pointwise.h",
+     .excludes = "operator"},
+    {"coefficient", OPTION_TEXT, &operator_given.parameters.coefficient, "EXPR",
+     .help = "c in c u v, c grad u . grad v, or grad u . grad v + c u v (default: 1)"},
+    {"lambda", OPTION_TEXT, &operator_given.parameters.lambda, "EXPR",
+     .help = "in lambda div u div v + 2 mu eps(u) : eps(v) (default: 1)"},
+    {"mu", OPTION_TEXT, &operator_given.parameters.mu, "EXPR", .help = "likewise (default: 1)"},
+    {"parameter", OPTION_LIST, &operator_given.parameters.named, "NAME=EXPR[,EXPR...]",
+     .help = "set a parameter of the physics"},
+    {"degree", OPTION_INTEGER, &operator_given.degree, "P", "of the polynomials", "1", 1,
+     .most = SUMAC_MAX_DEGREE},
+    {"components", OPTION_INTEGER, &operator_given.components, "N",
+     "unknowns at each node (default: those of the physics)", .least = 1, .most = SUMAC_INDEX_MAX},
+    {"quadrature", OPTION_CHOICE, &operator_given.quadrature, "gauss|lobatto", "the rule",
+     .initial = "gauss"},
+    {"points", OPTION_INTEGER, &operator_given.points, "Q",
+     "of the rule in each direction; on triangles, as exact a rule (default: P + 1)", .least = 1,
+     .most = SUMAC_MAX_POINTS},
+    {"fix", OPTION_LIST, &operator_given.fix, "TAG|all", .help = "fix the unknowns on these faces or nodes"},
+    {"backend", OPTION_TEXT, &operator_given.backend, "NAME", "auto, cpu, cuda[:N] or kokkos[:portable]",
+     .initial = "auto"},
+    {"precision", OPTION_CHOICE, &operator_given.precision, "float64|float32",
+     "of the vectors and the arithmetic", .initial = "float64"},
+    {"geometry", OPTION_CHOICE, &operator_given.geometry, "auto|stored",
+     "each cell's cheapest exact storage, or numbers at every point", .initial = "auto"},
+    {0}};
 
 static const struct {
     const char *name;
@@ -69,28 +69,27 @@ static outcome load_physics(problem *task)
                   : parameters_parse(&settings->parameters, task->physics, dim, &task->parameters);
 }
 
-outcome problem_open(const mesh_settings *mesh, const operator_settings *settings, problem *out)
+outcome problem_open(mesh_use use, problem *out)
 {
-    *out = (problem){.settings = *settings,
-                     .mesh_name = mesh->name,
+    *out = (problem){.settings = operator_given,
                      .device_info.size = sizeof out->device_info,
                      .mesh_info.size = sizeof out->mesh_info,
                      .op_info.size = sizeof out->op_info};
     progress_stage("opening the device");
-    outcome result = check(ranks_comm() ? sumac_device_open_on(ranks_comm(), settings->backend, &out->device)
-                                        : sumac_device_open(settings->backend, &out->device));
+    outcome result =
+        check(ranks_comm() ? sumac_device_open_on(ranks_comm(), operator_given.backend, &out->device)
+                           : sumac_device_open(operator_given.backend, &out->device));
     if (!result) result = check(sumac_device_get_info(out->device, &out->device_info));
-    if (!result) result = mesh_load(mesh, false, &out->mesh, NULL);
+    if (!result) result = mesh_load(use, &out->mesh, NULL);
     if (!result) result = check(sumac_mesh_get_info(out->mesh, &out->mesh_info));
-    if (!result) result = load_physics(out);
-    return result;
+    return result ? result : load_physics(out);
 }
 
 static outcome create_space(const problem *task, int degree, int components, sumac_space **space)
 {
     progress_stage("numbering the unknowns");
     return check_about(
-        task->mesh_name,
+        mesh_name,
         sumac_space_create(task->mesh, SUMAC_SPACE(.degree = degree, .components = components), space));
 }
 
@@ -131,12 +130,12 @@ static outcome create_spaces(problem *task)
 static outcome create_constraints(problem *task)
 {
     const text_list *tags = &task->settings.fix;
-    outcome result = check_about(task->mesh_name, sumac_constraints_create(task->space, &task->fixed));
+    outcome result = check_about(mesh_name, sumac_constraints_create(task->space, &task->fixed));
     for (int i = 0; i < tags->count && !result; i++) {
         const char *tag = NULL;
         result = tag_resolve(task->mesh, tags->items[i], true, &tag);
-        if (!result) result = check_about(task->mesh_name, sumac_constraints_fix_boundary(task->fixed, tag));
-        if (!result) result = tag_report_choice(task->mesh, tag);
+        if (!result) result = check_about(mesh_name, sumac_constraints_fix_boundary(task->fixed, tag));
+        if (!result && tag && task->mesh_info.node_tags) result = tag_note_hidden_nodes(task->mesh, tag);
     }
     return result;
 }
@@ -152,7 +151,7 @@ static outcome create_operator(problem *task)
     progress_stage("setting up the operator");
     sumac_status status = sumac_operator_create(task->device, task->space, task->physics, options, &task->op);
     /* A compiler's message starts with the physics' file. */
-    return status == SUMAC_ERROR_COMPILE ? check(status) : check_about(task->mesh_name, status);
+    return status == SUMAC_ERROR_COMPILE ? check(status) : check_about(mesh_name, status);
 }
 
 static outcome count_over_ranks(problem *task)
@@ -165,13 +164,27 @@ static outcome count_over_ranks(problem *task)
     return result ? result : check(sumac_comm_max(ranks_comm(), &task->setup_seconds, 1));
 }
 
+static outcome create_vectors(problem *task)
+{
+    task->host = calloc(task->unknowns + 1, sizeof *task->host);
+    if (!task->host)
+        return REFUSE("%s: too little host memory for a vector of %" PRId64 " unknowns", mesh_name,
+                      task->unknowns);
+    sumac_status status =
+        sumac_vector_create(task->device, task->unknowns, task->op_info.precision, &task->x);
+    if (!status)
+        status = sumac_vector_create(task->device, task->unknowns, task->op_info.precision, &task->y);
+    return check_about(mesh_name, status);
+}
+
 outcome problem_set_up(problem *task)
 {
     const double start = clock_seconds();
     outcome result = create_spaces(task);
     if (!result) result = create_constraints(task);
     if (!result) result = create_operator(task);
-    if (!result) result = parameters_set(&task->parameters, task->op);
+    for (int i = 0; i < task->parameters.count && !result; i++)
+        result = parameter_set(task->op, task->parameters.items[i].name, task->parameters.items[i].formula);
     if (!result) result = check(sumac_device_wait(task->device));
     if (!result) result = check(sumac_operator_get_info(task->op, &task->op_info));
     task->setup_seconds = clock_seconds() - start;
@@ -181,7 +194,7 @@ outcome problem_set_up(problem *task)
         result = REFUSE("%s: the program needs as many test as trial unknowns, but there are %" PRId64
                         " and %" PRId64,
                         problem_physics_name(task), task->op_info.rows, task->op_info.columns);
-    return result;
+    return result ? result : create_vectors(task);
 }
 
 outcome problem_check_one_field(const problem *task, const char *command_name)
@@ -195,6 +208,9 @@ outcome problem_check_one_field(const problem *task, const char *command_name)
 
 void problem_close(problem *task)
 {
+    free(task->host);
+    sumac_vector_destroy(task->x);
+    sumac_vector_destroy(task->y);
     sumac_operator_destroy(task->op);
     for (int i = 0; i < task->settings.spaces.count; i++) {
         sumac_space_destroy((sumac_space *)task->fields[i].space);

@@ -21,7 +21,7 @@ typedef struct {
     parameter_settings parameters;
     int degree;
     int components;   /* 0: those of the physics */
-    text_list spaces; /* NAME=DEGREE; no option of this group sets it */
+    text_list spaces; /* NAME=DEGREE; only bench has an option for it */
     int quadrature;   /* a sumac_quadrature */
     int points;       /* 0: the highest degree + 1 */
     text_list fix;
@@ -30,8 +30,8 @@ typedef struct {
     int geometry;  /* a sumac_geometry */
 } operator_settings;
 
-/** Fills an operator_settings. */
-extern const option_group operator_options;
+extern const option_row operator_options[];
+extern operator_settings operator_given; /* what those options set */
 
 typedef struct {
     sumac_device *device;
@@ -43,9 +43,10 @@ typedef struct {
     sumac_constraints *fixed;
     sumac_field fields[MAX_REPEATS]; /* for the settings' spaces; it owns their names and spaces */
     sumac_operator *op;
+    sumac_vector *x, *y; /* of y = A x */
+    double *host;        /* room for one of them; hashing overwrites it */
 
-    operator_settings settings;
-    const char *mesh_name;
+    operator_settings settings; /* those given, with the defaults filled in */
     sumac_device_info device_info;
     sumac_mesh_info mesh_info;
     sumac_operator_info op_info; /* its rows, columns, bytes and cells are those of all ranks */
@@ -54,10 +55,10 @@ typedef struct {
 } problem;
 
 /** Opens the device, and loads the mesh and the physics. Call problem_close() whatever the outcome. */
-outcome problem_open(const mesh_settings *mesh, const operator_settings *settings, problem *out);
+outcome problem_open(mesh_use use, problem *out);
 
-/** Builds the space, the constraints and the operator. This is the long step, so a command checks its own
- *  input before it. */
+/** Builds the space, the constraints, the operator and the vectors. This is the long step, so a command
+ * checks its own input before it. */
 outcome problem_set_up(problem *task);
 
 /** Refuses a physics of several fields, which `command_name` cannot take. */
@@ -70,3 +71,9 @@ const char *problem_physics_name(const problem *task);
 
 /** Reports what was built, and where it runs. */
 void problem_report(const problem *task, report *out);
+
+/** Collective. A hash of y's bits. */
+outcome problem_hash_result(const problem *task, uint64_t *checksum);
+/** The apply finds y full of NaN, so that an entry which it reads or skips shows in the result. */
+outcome problem_apply_and_hash(const problem *task, uint64_t *checksum);
+void report_checksum(report *out, uint64_t checksum);

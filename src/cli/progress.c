@@ -1,6 +1,8 @@
 #include "progress.h"
 
+#include <math.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <time.h>
@@ -11,17 +13,14 @@
 enum {
     LINE_WIDTH = 48
 };
-static const long tick_nanoseconds = 500000000;
-static const long second_nanoseconds = 1000000000;
 
 /* A stage is mostly one call of the library, so a thread of its own keeps the line moving. */
 static struct {
-    pthread_mutex_t lock;
-    pthread_cond_t ended;
-    pthread_t thread;
+    const char *_Atomic stage;
     bool running;
-    const char *stage; /* NULL tells the thread to end */
-} line = {.lock = PTHREAD_MUTEX_INITIALIZER, .ended = PTHREAD_COND_INITIALIZER};
+    pthread_t thread;
+    sem_t ended;
+} line;
 
 double clock_seconds(void)
 {
@@ -30,17 +29,12 @@ double clock_seconds(void)
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-/* False once the work has ended. The lock is held. */
-static bool wait_one_tick(void)
+/* False once the work has ended. */
+static bool wait_half_a_second(void)
 {
-    struct timespec until;
-    clock_gettime(CLOCK_MONOTONIC, &until);
-    until.tv_nsec += tick_nanoseconds;
-    until.tv_sec += until.tv_nsec / second_nanoseconds;
-    until.tv_nsec %= second_nanoseconds;
-    while (line.stage && pthread_cond_clockwait(&line.ended, &line.lock, CLOCK_MONOTONIC, &until) == 0) {
-    }
-    return line.stage != NULL;
+    const double end = clock_seconds() + 0.5;
+    const struct timespec until = {(time_t)end, (long)(1e9 * fmod(end, 1))};
+    return sem_clockwait(&line.ended, CLOCK_MONOTONIC, &until) != 0;
 }
 
 static void *draw_until_ended(void *unused)
@@ -48,35 +42,25 @@ static void *draw_until_ended(void *unused)
     (void)unused;
     const double start = clock_seconds();
     bool drawn = false;
-    pthread_mutex_lock(&line.lock);
-    while (wait_one_tick()) {
+    for (; wait_half_a_second(); drawn = true)
         fprintf(stderr, "\r%6.1f s  %-*s", clock_seconds() - start, LINE_WIDTH - 10, line.stage);
-        drawn = true;
-    }
-    pthread_mutex_unlock(&line.lock);
     if (drawn) fprintf(stderr, "\r%*s\r", LINE_WIDTH, "");
     return NULL;
 }
 
-static void set_stage(const char *stage)
-{
-    pthread_mutex_lock(&line.lock);
-    line.stage = stage;
-    pthread_mutex_unlock(&line.lock);
-}
-
 void progress_stage(const char *stage)
 {
-    set_stage(stage);
-    if (!line.running && ranks_own() == 0 && isatty(STDERR_FILENO))
-        line.running = pthread_create(&line.thread, NULL, draw_until_ended, NULL) == 0;
+    line.stage = stage;
+    if (line.running || ranks_own() > 0 || !isatty(STDERR_FILENO)) return;
+    line.running =
+        !sem_init(&line.ended, 0, 0) && !pthread_create(&line.thread, NULL, draw_until_ended, NULL);
 }
 
 void progress_end(void)
 {
     if (!line.running) return;
-    set_stage(NULL);
-    pthread_cond_signal(&line.ended);
+    sem_post(&line.ended);
     pthread_join(line.thread, NULL);
+    sem_destroy(&line.ended);
     line.running = false;
 }

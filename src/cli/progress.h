@@ -5,7 +5,7 @@
 /** Seconds since some fixed moment. */
 double clock_seconds(void);
 
-/** Names the work from now on. `stage` is borrowed until the next call. */
+/** Names the work from now on. `stage` is a literal. */
 void progress_stage(const char *stage);
 
 /** Wipes the line. Call it before printing. */

@@ -24,37 +24,25 @@ static bool has_launcher(void)
     return getenv("OMPI_COMM_WORLD_SIZE") || getenv("PMI_SIZE") || getenv("PMI_PORT") || getenv("PMIX_RANK");
 }
 
-typedef struct {
-    const char *variable;
-    long value;
-} launcher_sign;
-
 /* A variable which shows that the launcher has started several processes, if there is one. The first that is
  * set decides. Slurm's count follows the others, since their launchers run inside its jobs. Some give only a
  * rank. */
-static launcher_sign find_sign_of_several(void)
+static const char *find_sign_of_several(long *value)
 {
-    static const launcher_sign alone[] = {{"OMPI_COMM_WORLD_SIZE", 1},
-                                          {"PMI_SIZE", 1},
-                                          {"SLURM_STEP_NUM_TASKS", 1},
-                                          {"PMIX_RANK", 0},
-                                          {"PMI_ID", 0}};
-    for (size_t k = 0; k < sizeof alone / sizeof *alone; k++) {
-        const char *text = getenv(alone[k].variable);
-        const long value = text ? strtol(text, NULL, 10) : 0;
-        if (text) return (launcher_sign){value > alone[k].value ? alone[k].variable : NULL, value};
+    static const struct {
+        const char *variable;
+        long alone;
+    } signs[] = {{"OMPI_COMM_WORLD_SIZE", 1},
+                 {"PMI_SIZE", 1},
+                 {"SLURM_STEP_NUM_TASKS", 1},
+                 {"PMIX_RANK", 0},
+                 {"PMI_ID", 0}};
+    for (size_t k = 0; k < sizeof signs / sizeof *signs; k++) {
+        const char *text = getenv(signs[k].variable);
+        *value = text ? strtol(text, NULL, 10) : 0;
+        if (text) return *value > signs[k].alone ? signs[k].variable : NULL;
     }
-    return (launcher_sign){0};
-}
-
-/* An MPI that cannot talk to the launcher makes each process a world of its own. */
-static outcome check_launcher(launcher_sign sign, const launch_facts *mpi)
-{
-    if (mpi->ranks > 1 || !sign.variable) return OUTCOME_OK;
-    return REFUSE(
-        "the launcher has started several processes (%s=%ld), but each is alone in %s, for which sumac "
-        "is built: use that MPI's launcher, or build sumac with the launcher's MPI",
-        sign.variable, sign.value, mpi->version);
+    return NULL;
 }
 
 #ifdef SUMAC_HAVE_MPI
@@ -95,10 +83,16 @@ static void share_cores(void)
 outcome ranks_start(void)
 {
     if (!has_launcher()) return OUTCOME_OK;
-    const launcher_sign sign = find_sign_of_several(); /* before MPI sets variables of its own */
+    long value = 0;
+    const char *sign = find_sign_of_several(&value); /* before MPI sets variables of its own */
     launch_facts mpi = {0};
     outcome result = start_mpi(&mpi);
-    if (!result) result = check_launcher(sign, &mpi);
+    /* An MPI that cannot talk to the launcher makes each process a world of its own. */
+    if (!result && sign && mpi.ranks <= 1)
+        return REFUSE(
+            "the launcher has started several processes (%s=%ld), but each is alone in %s, for which sumac "
+            "is built: use that MPI's launcher, or build sumac with the launcher's MPI",
+            sign, value, mpi.version);
     if (!result) result = check(sumac_comm_create_fortran(mpi.world, &ranks.comm));
     if (!result) result = check(sumac_comm_get_info(ranks.comm, &ranks.info));
     if (result) return result;

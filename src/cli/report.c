@@ -22,7 +22,8 @@ void report_close(report *out)
 
 void report_insert(report *out, json_t *container, const char *key, json_t *value)
 {
-    out->incomplete |= key ? json_object_set_new(container, key, value) : json_array_append_new(container, value);
+    out->incomplete |=
+        key ? json_object_set_new(container, key, value) : json_array_append_new(container, value);
 }
 
 void report_json(report *out, const char *key, json_t *value)

@@ -3,63 +3,49 @@
 #include <inttypes.h>
 
 #include "command.h"
-#include "conditions.h"
-#include "neumann.h"
 #include "progress.h"
 #include "ranks.h"
-#include "solution.h"
+#include "solve.h"
 #include "underflow.h"
-#include "vectors.h"
 
-typedef struct {
-    mesh_settings mesh;
-    operator_settings op;
-    condition_settings data;
+static struct {
     const char *exact, *output;
-    int method, preconditioner, coarse_method;
-    int max_iterations, restart, degree;
-    double tolerance, imbalance;
-    bool float64_levels, monitor, up_to_constant;
-} solve_settings;
+    int monitor;
+    sumac_solver_options solver;
+} given = {.solver = {.size = sizeof given.solver, .accept_rounding = true}};
 
-#define FIELD(name) offsetof(solve_settings, name)
+static const option_row solve_options[] = {
+    {"Solver", .kind = OPTION_HEADING},
+    {"method", OPTION_CHOICE, &given.solver.method, "cg|gmres",
+     "(default: cg, or gmres within Newton's method)", .least = SUMAC_CG},
+    {"preconditioner", OPTION_CHOICE, &given.solver.preconditioner, "none|jacobi|chebyshev|multigrid",
+     "of that method", .initial = "multigrid"},
+    {"tolerance", OPTION_REAL, &given.solver.tolerance, "T",
+     "of the relative residual (default: 1e-10; 1e-5 in float32)", .least = 1e-30, .most = 0.99},
+    {"max-iterations", OPTION_INTEGER, &given.solver.max_iterations, "N", "of a linear solve", "10000", 1,
+     .most = 1e9},
+    {"restart", OPTION_INTEGER, &given.solver.restart, "N", "GMRES after so many iterations", "30", 1,
+     .most = 1000},
+    {"smoother-degree", OPTION_INTEGER, &given.solver.degree, "K", "of Chebyshev, alone or in multigrid", "4",
+     1, .most = 100},
+    {"coarse-solver", OPTION_CHOICE, &given.solver.coarse_method, "auto|cholesky|iterative",
+     "on multigrid's last level", .initial = "auto"},
+    {"float64-levels", OPTION_FLAG, &given.solver.float64_levels,
+     .help = "run multigrid in float64 even where float32 would suffice"},
+    {"up-to-constant", OPTION_FLAG, &given.solver.up_to_constant,
+     .help = "solve bodies that nothing holds up to their constants and rigid motions"},
+    {"imbalance", OPTION_REAL, &given.solver.imbalance, "SHARE",
+     "of such a body's loads that may be dropped (default: what quadrature explains)", .least = 1e-30,
+     .most = 1},
+    {"monitor", OPTION_FLAG, &given.monitor, .help = "print each iteration's residual on standard error"},
+    {"exact", OPTION_TEXT, &given.exact, "EXPR", .help = "report the L2 error against this solution"},
+    {"output", OPTION_TEXT, &given.output, "FILE.vtkhdf", .help = "write the solution for ParaView"},
+    {0}};
 
-static const option_group solve_options = {
-    "Solver",
-    (const option_row[]){
-        {"method", OPTION_CHOICE, FIELD(method), "cg|gmres", "(default: cg, or gmres within Newton's method)",
-         .least = SUMAC_CG},
-        {"preconditioner", OPTION_CHOICE, FIELD(preconditioner), "none|jacobi|chebyshev|multigrid",
-         "of that method", .initial = "multigrid"},
-        {"tolerance", OPTION_REAL, FIELD(tolerance), "T",
-         "of the relative residual (default: 1e-10; 1e-5 in float32)", .least = 1e-30, .most = 0.99},
-        {"max-iterations", OPTION_INTEGER, FIELD(max_iterations), "N", "of a linear solve", "10000", 1,
-         .most = 1e9},
-        {"restart", OPTION_INTEGER, FIELD(restart), "N", "GMRES after so many iterations", "30", 1,
-         .most = 1000},
-        {"smoother-degree", OPTION_INTEGER, FIELD(degree), "K", "of Chebyshev, alone or in multigrid", "4", 1,
-         .most = 100},
-        {"coarse-solver", OPTION_CHOICE, FIELD(coarse_method), "auto|cholesky|iterative",
-         "on multigrid's last level", .initial = "auto"},
-        {"float64-levels", OPTION_FLAG, FIELD(float64_levels),
-         .help = "run multigrid in float64 even where float32 would suffice"},
-        {"up-to-constant", OPTION_FLAG, FIELD(up_to_constant),
-         .help = "solve bodies that nothing holds up to their constants and rigid motions"},
-        {"imbalance", OPTION_REAL, FIELD(imbalance), "SHARE",
-         "of such a body's loads that may be dropped (default: what quadrature explains)", .least = 1e-30,
-         .most = 1},
-        {"monitor", OPTION_FLAG, FIELD(monitor), .help = "print each iteration's residual on standard error"},
-        {"exact", OPTION_TEXT, FIELD(exact), "EXPR", .help = "report the L2 error against this solution"},
-        {"output", OPTION_TEXT, FIELD(output), "FILE.vtkhdf", .help = "write the solution for ParaView"},
-        {0}}};
-
-/* It owns all but the settings. */
 typedef struct {
-    const solve_settings *settings;
-    problem task;
+    problem task; /* x is the solution, and y the right-hand side */
     condition_list conditions;
     expression *exact;
-    vector_pair vectors; /* x is the solution, and y the right-hand side */
     sumac_solver *solver;
     sumac_newton *newton;
 } solve_job;
@@ -74,9 +60,9 @@ static int print_residual(int iteration, double residual, void *context)
 
 static sumac_status create_linear(solve_job *job, sumac_operator *load, const sumac_solver_options *options)
 {
-    sumac_vector *b = job->vectors.y;
+    sumac_vector *b = job->task.y;
     sumac_status status = load ? sumac_operator_apply(load, NULL, b) : sumac_vector_fill(b, 0);
-    if (!status) status = sumac_operator_lift(job->task.op, job->vectors.x, b);
+    if (!status) status = sumac_operator_lift(job->task.op, job->task.x, b);
     return status ? status : sumac_solver_create(job->task.op, options, &job->solver);
 }
 
@@ -90,7 +76,7 @@ static sumac_status create_newton(solve_job *job, sumac_operator *load, sumac_so
     sumac_operator *residual = NULL;
     sumac_status status = sumac_operator_create_sum(load ? 2 : 1, (sumac_operator *[]){job->task.op, load},
                                                     (double[]){1, -1}, &residual);
-    if (!status) status = sumac_newton_create(residual, job->vectors.x, options, &job->newton);
+    if (!status) status = sumac_newton_create(residual, job->task.x, options, &job->newton);
     sumac_operator_destroy(residual);
     return status;
 }
@@ -101,28 +87,22 @@ static const double most_quadrature_error = 0.01;
 
 static bool checks_quadrature(const solve_job *job)
 {
-    return job->task.op_info.linear && job->settings->imbalance == 0;
+    return job->task.op_info.linear && given.solver.imbalance == 0;
 }
 
 static outcome create_solver(solve_job *job, sumac_operator *load)
 {
-    const solve_settings *settings = job->settings;
-    const sumac_solver_options *options =
-        SUMAC_SOLVER(.method = settings->method, .preconditioner = settings->preconditioner,
-                     .tolerance = settings->tolerance, .max_iterations = settings->max_iterations,
-                     .restart = settings->restart, .degree = settings->degree,
-                     .up_to_constant = settings->up_to_constant, .accept_rounding = true,
-                     .imbalance = checks_quadrature(job) ? most_quadrature_error : settings->imbalance,
-                     .monitor = settings->monitor ? print_residual : NULL,
-                     .float64_levels = settings->float64_levels, .coarse_method = settings->coarse_method);
+    sumac_solver_options options = given.solver;
+    if (checks_quadrature(job)) options.imbalance = most_quadrature_error;
+    if (given.monitor) options.monitor = print_residual;
     progress_stage("setting up the solver");
-    sumac_status status = sumac_vector_fill(job->vectors.x, 0);
-    if (!status) status = sumac_constraints_write(job->task.fixed, job->vectors.x);
+    sumac_status status = sumac_vector_fill(job->task.x, 0);
+    if (!status) status = sumac_constraints_write(job->task.fixed, job->task.x);
     if (!status)
         status =
-            job->task.op_info.linear ? create_linear(job, load, options) : create_newton(job, load, *options);
+            job->task.op_info.linear ? create_linear(job, load, &options) : create_newton(job, load, options);
     if (!status) status = sumac_device_wait(job->task.device);
-    return check_about(job->task.mesh_name, status);
+    return check_about(mesh_name, status);
 }
 
 static outcome set_up(solve_job *job)
@@ -132,7 +112,6 @@ static outcome set_up(solve_job *job)
     const double start = clock_seconds();
     outcome result = problem_set_up(task);
     if (!result) result = problem_check_one_field(task, "solve");
-    if (!result) result = vector_pair_create(task, &job->vectors);
     if (!result) result = conditions_set_values(&job->conditions, task);
     if (!result) result = conditions_create_load(&job->conditions, task, &load);
     if (!result) result = create_solver(job, load);
@@ -168,11 +147,11 @@ static void report_ending(const solve_job *job, const sumac_solve_result *found,
     report_line(out, "solve", "%.3f s, %d %s, relative residual %.2g%s", seconds, found->iterations,
                 job->newton ? "steps of Newton's method" : "iterations", found->residual, shortfall);
     progress_end();
-    if (*shortfall && job->settings->tolerance > 0 && ranks_own() == 0)
+    if (*shortfall && given.solver.tolerance > 0 && ranks_own() == 0)
         fprintf(stderr,
                 "sumac: %s: the relative residual is %.2g, and not the %.2g of --tolerance: rounding in this "
                 "precision allows no smaller one\n",
-                job->task.mesh_name, found->residual, found->tolerance);
+                mesh_name, found->residual, found->tolerance);
 }
 
 static outcome solve(const solve_job *job, report *out)
@@ -181,7 +160,7 @@ static outcome solve(const solve_job *job, report *out)
     progress_stage("solving");
     const double start = clock_seconds();
     const sumac_status status = job->solver
-                                    ? sumac_solver_solve(job->solver, job->vectors.y, job->vectors.x, &found)
+                                    ? sumac_solver_solve(job->solver, job->task.y, job->task.x, &found)
                                     : sumac_newton_solve(job->newton, &found);
     const double seconds = clock_seconds() - start;
     problem_report(&job->task, out);
@@ -190,7 +169,7 @@ static outcome solve(const solve_job *job, report *out)
     if (job->newton) report_integer(out, "linear_iterations", "linear iterations", found.linear_iterations);
     if (found.imbalance > 0) report_real(out, "imbalance", "dropped imbalance", found.imbalance);
     return status || !checks_quadrature(job)
-               ? check_about(job->task.mesh_name, status)
+               ? check_about(mesh_name, status)
                : neumann_check_quadrature(&job->task, &job->conditions, found.imbalance);
 }
 
@@ -200,48 +179,43 @@ static outcome choose_constants(const solve_job *job, report *out)
     const outcome result = job->solver ? check(sumac_solver_get_info(job->solver, &info)) : OUTCOME_OK;
     if (result || !info.free_modes) return result;
     report_text(out, "constant", "constant", job->exact ? "the mean of --exact" : "a mean of zero");
-    return neumann_match_means(&job->task, job->solver, job->exact, job->vectors.x);
+    return neumann_match_means(&job->task, job->solver, job->exact);
 }
 
 static outcome report_solution(solve_job *job, report *out)
 {
     const problem *task = &job->task;
-    const char *path = job->settings->output;
-    sumac_vector *u = job->vectors.x;
+    const char *path = given.output;
     double norm = 0;
     uint64_t checksum = 0;
-    outcome result = check(sumac_vector_norm(u, SUMAC_NORM_2, &norm));
-    if (!result) result = check(sumac_vector_copy(u, job->vectors.y));
-    if (!result) result = hash_result(&job->vectors, &checksum);
+    outcome result = check(sumac_vector_norm(task->x, SUMAC_NORM_2, &norm));
+    if (!result) result = check(sumac_vector_copy(task->x, task->y));
+    if (!result) result = problem_hash_result(task, &checksum);
     report_real(out, "solution_norm", "solution norm", norm);
-    if (!result) result = solution_report_integrals(task, &job->conditions, job->exact, u, out);
-    if (!result && path) result = solution_write(task, u, path);
+    if (!result) result = solution_report_integrals(task, &job->conditions, job->exact, out);
+    if (!result && path) result = solution_write(task, path);
     report_checksum(out, checksum);
     if (path) report_text(out, "output", "written", path);
     return result;
 }
 
-static outcome run_solve(const void *given, report *out)
+static outcome run_solve(report *out)
 {
-    const solve_settings *settings = given;
-    solve_job job = {.settings = settings};
+    solve_job job = {0};
     problem *task = &job.task;
-    mesh_settings mesh = settings->mesh;
-    mesh.needs_choice = true;
-    outcome result = solution_check_path(mesh.name, settings->output);
-    if (!result) result = problem_open(&mesh, &settings->op, task);
-    if (!result) result = conditions_parse(&settings->data, task, &job.conditions);
-    if (!result && settings->exact)
-        result = expression_create("--exact", settings->exact, task->mesh_info.dim, task->settings.components,
+    outcome result = solution_check_path(given.output);
+    if (!result) result = problem_open(MESH_TO_SOLVE, task);
+    if (!result) result = conditions_parse(task, &job.conditions);
+    if (!result && given.exact)
+        result = expression_create("--exact", given.exact, task->mesh_info.dim, task->settings.components,
                                    &job.exact);
     if (!result) result = set_up(&job);
     if (!result) result = solve(&job, out);
-    if (!result) result = underflow_check_solve(task, &job.conditions, &job.vectors);
+    if (!result) result = underflow_check_solve(task, &job.conditions);
     if (!result) result = choose_constants(&job, out);
     sumac_solver_destroy(job.solver);
     sumac_newton_destroy(job.newton);
     if (!result) result = report_solution(&job, out);
-    vector_pair_destroy(&job.vectors);
     expression_destroy(job.exact);
     conditions_free(&job.conditions);
     problem_close(task);
@@ -250,11 +224,6 @@ static outcome run_solve(const void *given, report *out)
 
 const command solve_command = {"solve",
                                "Solve a boundary-value problem",
-                               (const placed_group[]){{&mesh_options, FIELD(mesh)},
-                                                      {&operator_options, FIELD(op)},
-                                                      {&condition_options, FIELD(data)},
-                                                      {&solve_options, 0},
-                                                      {0}},
-                               sizeof(solve_settings),
+                               {mesh_options, operator_options, condition_options, solve_options},
                                run_solve,
                                true};

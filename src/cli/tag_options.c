@@ -13,8 +13,10 @@ bool tag_is_whole_boundary(const char *text)
     return !strcmp(text, "all") || !strcmp(text, WHOLE_BOUNDARY);
 }
 
-static outcome check_all_is_free(const sumac_mesh *mesh, bool to_fix)
+outcome tag_resolve(const sumac_mesh *mesh, const char *text, bool to_fix, const char **tag)
 {
+    *tag = tag_is_whole_boundary(text) ? NULL : text;
+    if (strcmp(text, "all") != 0) return OUTCOME_OK;
     sumac_tag_match faces = {.size = sizeof faces}, nodes = {.size = sizeof nodes};
     outcome result = check(sumac_mesh_find_tag(mesh, SUMAC_FACE_TAGS, "all", &faces));
     if (!result && to_fix) result = check(sumac_mesh_find_tag(mesh, SUMAC_NODE_TAGS, "all", &nodes));
@@ -28,9 +30,8 @@ static outcome check_all_is_free(const sumac_mesh *mesh, bool to_fix)
         faces.tags ? "face" : "node", WHOLE_BOUNDARY);
 }
 
-/* The library refuses a name that is both a face tag and a node tag, but takes such a number for the faces.
- */
-static outcome note_hidden_nodes(const sumac_mesh *mesh, const char *text)
+/* The library refuses a name that both a face tag and a node tag have, but such a number means the faces. */
+outcome tag_note_hidden_nodes(const sumac_mesh *mesh, const char *text)
 {
     sumac_tag_match faces = {.size = sizeof faces};
     outcome result = check(sumac_mesh_find_tag(mesh, SUMAC_FACE_TAGS, text, &faces));
@@ -44,19 +45,6 @@ static outcome note_hidden_nodes(const sumac_mesh *mesh, const char *text)
         "are fixed. Write 'nodes:%s' for the node set, or 'faces:%s' to drop this note\n",
         text, text, text);
     return OUTCOME_OK;
-}
-
-outcome tag_resolve(const sumac_mesh *mesh, const char *text, bool to_fix, const char **tag)
-{
-    *tag = tag_is_whole_boundary(text) ? NULL : text;
-    return !strcmp(text, "all") ? check_all_is_free(mesh, to_fix) : OUTCOME_OK;
-}
-
-outcome tag_report_choice(const sumac_mesh *mesh, const char *tag)
-{
-    sumac_mesh_info info = {.size = sizeof info};
-    const outcome result = check(sumac_mesh_get_info(mesh, &info));
-    return result || !tag || !info.node_tags ? result : note_hidden_nodes(mesh, tag);
 }
 
 static bool starts_with_tag(const sumac_mesh *mesh, const char *assignment, const char *end)

@@ -15,9 +15,8 @@ bool tag_is_whole_boundary(const char *text);
  * "all" if a tag has that name and lies elsewhere. A tag `to_fix` may be a node tag. */
 outcome tag_resolve(const sumac_mesh *mesh, const char *text, bool to_fix, const char **tag);
 
-/** Collective. After a tag was fixed: says so if its faces were taken, and a node tag could have been meant.
- */
-outcome tag_report_choice(const sumac_mesh *mesh, const char *tag);
+/** Collective. After a tag was fixed: says so if it meant faces, and could have meant nodes. */
+outcome tag_note_hidden_nodes(const sumac_mesh *mesh, const char *text);
 
 /** The '=' that ends the tag in TAG=EXPR, where a name may hold one too; NULL if there is none. */
 const char *tag_find_end(const sumac_mesh *mesh, const char *assignment);

@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <sumac/sumac.h>
 
 #include "progress.h"
 
@@ -28,26 +27,9 @@ static sumac_status time_group(const job *timed, int64_t calls, double *seconds)
     return status ? status : sumac_comm_max(timed->comm, seconds, 1);
 }
 
-/* Doubles a group until it takes half of `group_seconds`, which also warms up the caches and the clocks, and
- * then scales it to the whole. */
-static sumac_status size_group(const job *timed, double group_seconds, int64_t *calls)
-{
-    for (*calls = 1; *calls < MAX_GROUP_CALLS; *calls *= 2) {
-        double seconds = 0;
-        const sumac_status status = time_group(timed, *calls, &seconds);
-        if (status) return status;
-        if (seconds > group_seconds / 2) {
-            *calls = (int64_t)fmax(1, round((double)*calls * group_seconds / seconds));
-            break;
-        }
-    }
-    return SUMAC_OK;
-}
-
 static int compare_reals(const void *a, const void *b)
 {
-    const double first = *(const double *)a;
-    const double second = *(const double *)b;
+    const double first = *(const double *)a, second = *(const double *)b;
     return (first > second) - (first < second);
 }
 
@@ -55,9 +37,17 @@ outcome time_work(sumac_device *device, sumac_comm *comm, timed_work *work, void
                   timing *out)
 {
     const job timed = {device, comm, work, context};
-    int64_t calls = 0;
-    double groups[GROUPS] = {0};
-    sumac_status status = size_group(&timed, seconds / (GROUPS + 1), &calls);
+    /* Doubles a group until it takes half of its time, which also warms up the caches and the clocks, and
+     * then scales it to the whole. */
+    const double wanted = seconds / (GROUPS + 1);
+    double groups[GROUPS] = {0}, taken = 0;
+    int64_t calls = 1;
+    sumac_status status = time_group(&timed, calls, &taken);
+    while (!status && taken <= wanted / 2 && calls < MAX_GROUP_CALLS) {
+        calls *= 2;
+        status = time_group(&timed, calls, &taken);
+    }
+    if (taken > wanted / 2) calls = (int64_t)fmax(1, round((double)calls * wanted / taken));
     for (int group = 0; group < GROUPS && !status; group++)
         status = time_group(&timed, calls, &groups[group]);
 

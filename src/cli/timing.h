@@ -1,7 +1,7 @@
 /* Timing work on a device: a warm-up, then several groups of calls with a wait around each. */
 #pragma once
 
-#include "outcome.h"
+#include "problem.h"
 
 /** Enqueues the work once. */
 typedef sumac_status timed_work(void *context);
@@ -16,3 +16,7 @@ typedef struct {
  * rank of `comm`, which may be NULL. */
 outcome time_work(sumac_device *device, sumac_comm *comm, timed_work *work, void *context, double seconds,
                   timing *out);
+
+/** Solves for the right-hand side in y, which must be in the operator's range, and overwrites x. Takes about
+ *  `seconds`. An operator on which CG fails has no rate, which is no failure. */
+outcome report_cg_rate(const problem *task, double apply_seconds, double seconds, report *out);
