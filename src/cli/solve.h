@@ -3,9 +3,9 @@
 
 #include "conditions.h"
 
-/** Reports the L2 norm of u - exact, for the solution u in x, unless `exact` is NULL. For JSON it adds the L2
- * norm of u, and the work that the source and the fluxes do on u. The norms take Gauss's rule of degree + 3
- * points. */
+/** For the solution u, which is the problem's x: reports the L2 norm of u - exact, if `exact` is given. For
+ * JSON it adds the L2 norm of u, and the work that the source and the fluxes do on u. The norms take Gauss's
+ * rule of degree + 3 points. */
 outcome solution_report_integrals(const problem *task, const condition_list *conditions, expression *exact,
                                   report *out);
 

@@ -15,8 +15,7 @@ enum {
     ROW_RUN = 16            /* consecutive rows that go to one thread */
 };
 
-/* The unknowns of its rows are followed by those of its columns. -1 stands for a fixed one, or for padding.
- */
+/* `rows` has the unknowns of its rows, and then of its columns. -1 stands for a fixed one, or for padding. */
 typedef struct {
     const sumac_index *rows;
     int n_rows, n_columns;
@@ -44,11 +43,6 @@ static int64_t count_matrices(const cell_loop *loop)
     return schedule_positions(&loop->setup.schedule) * loop->form->instances;
 }
 
-static int64_t count_unknowns(const cell_loop *loop)
-{
-    return count_matrices(loop) * (loop->kernels.plan.n_rows + loop->kernels.plan.n_columns);
-}
-
 /* From a cell's record of the map to the unknowns of some components, which have the given layout. */
 static void decode(const operator_term *term, const cell_loop *loop, int layout,
                    const plan_component *components, int count, int instance, const uint32_t *record,
@@ -64,8 +58,9 @@ static void decode(const operator_term *term, const cell_loop *loop, int layout,
         }
 }
 
-static sumac_status list_loop(const operator_term *term, const cell_loop *loop, local_matrix *matrices,
-                              sumac_index *unknowns)
+/* Appends the loop's local matrices and their unknowns, and moves both pointers past them. */
+static sumac_status list_loop(const operator_term *term, const cell_loop *loop, local_matrix **matrices,
+                              sumac_index **unknowns)
 {
     const cell_plan *plan = &loop->kernels.plan;
     const device_array *on_device = &loop->setup.map;
@@ -76,8 +71,9 @@ static sumac_status list_loop(const operator_term *term, const cell_loop *loop, 
         const uint32_t *record =
             map + record_start(k / plan->instances, loop->kernels.packing.lanes, plan->map_size);
         const int instance = (int)(k % plan->instances);
-        sumac_index *rows = unknowns + k * (plan->n_rows + plan->n_columns);
-        matrices[k] = (local_matrix){rows, plan->n_rows, plan->n_columns};
+        sumac_index *rows = *unknowns;
+        *unknowns += plan->n_rows + plan->n_columns;
+        *(*matrices)++ = (local_matrix){rows, plan->n_rows, plan->n_columns};
         decode(term, loop, 0, plan->out, plan->n_out, instance, record, rows);
         decode(term, loop, term->layouts.of_source[SOURCE_X], plan->in, plan->n_active, instance, record,
                rows + plan->n_rows);
@@ -92,20 +88,18 @@ static sumac_status list_matrices(assembly *work)
     int64_t n_unknowns = 0;
     for (int t = 0; t < op->n_terms; t++)
         for (int k = 0; k < op->terms[t].term->n_loops; k++) {
-            work->n_matrices += count_matrices(&op->terms[t].term->loops[k]);
-            n_unknowns += count_unknowns(&op->terms[t].term->loops[k]);
+            const cell_loop *loop = &op->terms[t].term->loops[k];
+            work->n_matrices += count_matrices(loop);
+            n_unknowns += count_matrices(loop) * (loop->kernels.plan.n_rows + loop->kernels.plan.n_columns);
         }
     sumac_status status = index_narrow(work->n_matrices, "cell matrices", &(sumac_index){0});
     if (!status) status = ALLOCATE(work->matrices, work->n_matrices);
     if (!status) status = ALLOCATE(work->unknowns, n_unknowns);
-    for (int64_t t = 0, first = 0, at = 0; t < op->n_terms; t++) {
-        const operator_term *term = op->terms[t].term;
-        for (const cell_loop *loop = term->loops; loop < term->loops + term->n_loops && !status; loop++) {
-            status = list_loop(term, loop, work->matrices + first, work->unknowns + at);
-            first += count_matrices(loop);
-            at += count_unknowns(loop);
-        }
-    }
+    local_matrix *matrices = work->matrices;
+    sumac_index *unknowns = work->unknowns;
+    for (int t = 0; t < op->n_terms; t++)
+        for (int k = 0; k < op->terms[t].term->n_loops && !status; k++)
+            status = list_loop(op->terms[t].term, &op->terms[t].term->loops[k], &matrices, &unknowns);
     return status;
 }
 

@@ -90,25 +90,6 @@ static sumac_status create_halo(const operator_form *form, const vector_layout *
     return halo_create(halo);
 }
 
-static sumac_status create_halos(const operator_form *form, const loop_layouts *layouts,
-                                 const bool *in_border, term_border *border)
-{
-    sumac_status status = ALLOCATE(border->excerpts, layouts->count);
-    border->layouts = *layouts;
-    for (int l = 0; !status && l < layouts->count; l++) {
-        border->layouts.list[l] = &border->compact[l];
-        status = compact_layout(layouts->list[l], in_border, border->excerpts[l], &border->compact[l],
-                                &border->entries[l]);
-    }
-    if (!status) status = create_halo(form, layouts->list[0], border->excerpts[0], true, &border->sums);
-    for (int source = 0; !status && source < SOURCE_COUNT; source++) {
-        const int l = layouts->of_source[source];
-        if (l >= 0)
-            status = create_halo(form, layouts->list[l], border->excerpts[l], false, &border->reads[source]);
-    }
-    return status;
-}
-
 sumac_status border_create(const operator_form *form, const loop_layouts *layouts, term_border **out)
 {
     bool *in_border = NULL;
@@ -120,8 +101,22 @@ sumac_status border_create(const operator_form *form, const loop_layouts *layout
     for (int r = 0; r < form->n_regions && !status; r++)
         status =
             split_domain(&form->regions[r].domain, layouts, in_border, border->domains[border->n_regions++]);
-    if (!status) status = create_halos(form, layouts, in_border, border);
+
+    if (!status) status = ALLOCATE(border->excerpts, layouts->count);
+    border->layouts = *layouts;
+    for (int l = 0; !status && l < layouts->count; l++) {
+        border->layouts.list[l] = &border->compact[l];
+        status = compact_layout(layouts->list[l], in_border, border->excerpts[l], &border->compact[l],
+                                &border->entries[l]);
+    }
     free(in_border);
+
+    if (!status) status = create_halo(form, layouts->list[0], border->excerpts[0], true, &border->sums);
+    for (int source = 0; !status && source < SOURCE_COUNT; source++) {
+        const int l = layouts->of_source[source];
+        if (l >= 0)
+            status = create_halo(form, layouts->list[l], border->excerpts[l], false, &border->reads[source]);
+    }
     return status;
 }
 

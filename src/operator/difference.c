@@ -16,16 +16,6 @@ static sumac_status read_typical(const sumac_difference_options *options, double
     return SUMAC_OK;
 }
 
-static sumac_status add_derivative(const weighted_term *summand, term_mode mode, sumac_operator *jacobian)
-{
-    if (!term_input(summand->term)->n_fields) return SUMAC_OK;
-    if (term_is_linear(summand->term))
-        return operator_add_term(jacobian, term_retain(summand->term), summand->weight);
-    operator_term *term = NULL;
-    const sumac_status status = term_create(summand->term->form, mode, &term);
-    return status ? status : operator_add_term(jacobian, term, summand->weight);
-}
-
 sumac_status sumac_operator_create_jacobian(sumac_operator *residual, const sumac_vector *state,
                                             const sumac_difference_options *options,
                                             sumac_operator **jacobian)
@@ -44,8 +34,14 @@ sumac_status sumac_operator_create_jacobian(sumac_operator *residual, const suma
         status =
             vector_check(state, "the state", residual->device, residual->precision, residual->input->length);
     if (!status) status = operator_start(residual->n_terms, residual->fixed_diagonal, &made);
-    for (int k = 0; k < residual->n_terms && !status; k++)
-        status = add_derivative(&residual->terms[k], mode, made);
+    for (int k = 0; k < residual->n_terms && !status; k++) {
+        operator_term *own = residual->terms[k].term, *derivative = NULL;
+        if (!term_input(own)->n_fields) continue;
+        if (!term_is_linear(own)) status = term_create(own->form, mode, &derivative);
+        if (!status)
+            status = operator_add_term(made, derivative ? derivative : term_retain(own),
+                                       residual->terms[k].weight);
+    }
     return operator_finish(comm, status, made, jacobian);
 }
 

@@ -5,15 +5,18 @@
 #include "core/options.h"
 #include "core/text.h"
 
-static const physics_role roles_on_spaces[] = {ROLE_TRIAL, ROLE_TEST, ROLE_FIELD};
-enum {
-    N_ROLES_ON_SPACES = sizeof roles_on_spaces / sizeof *roles_on_spaces
-};
-
-/* Each field's space and constraints, by its role and its place. */
+/* The fields that a physics declares, role by role, and the space and constraints of each. */
 typedef struct {
-    sumac_field of[ROLE_COUNT][PHYSICS_MAX_FIELDS];
-} field_table;
+    physics_role role;
+    int place;
+    const physics_item *item;
+    sumac_field given;
+} declared_field;
+
+typedef struct {
+    int count;
+    declared_field of[3 * PHYSICS_MAX_FIELDS];
+} field_list;
 
 static sumac_status check_options(const sumac_operator_options *options)
 {
@@ -28,51 +31,49 @@ static sumac_status check_options(const sumac_operator_options *options)
     return status;
 }
 
-static sumac_status place_listed_field(const operator_form *form, const sumac_field *field,
-                                       field_table *table)
+static sumac_status place_listed_field(const operator_form *form, const sumac_field *given, field_list *list)
 {
-    if (!field->name || !field->space)
+    if (!given->name || !given->space)
         return FAIL(SUMAC_ERROR_ARGUMENT, "an entry of fields lacks its name or its space");
-    for (int r = 0; r < N_ROLES_ON_SPACES; r++) {
-        const int place = physics_find(&form->source.declaration, roles_on_spaces[r], field->name);
-        if (place < 0) continue;
-        if (table->of[roles_on_spaces[r]][place].space)
-            return FAIL(SUMAC_ERROR_ARGUMENT, "the field '%s' is listed twice", field->name);
-        table->of[roles_on_spaces[r]][place] = *field;
+    for (declared_field *field = list->of; field < list->of + list->count; field++) {
+        if (strcmp(field->item->name, given->name) != 0) continue;
+        if (field->given.space)
+            return FAIL(SUMAC_ERROR_ARGUMENT, "the field '%s' is listed twice", given->name);
+        field->given = *given;
         return SUMAC_OK;
     }
-    return FAIL(SUMAC_ERROR_ARGUMENT, "%s declares no field '%s'", form->source.physics.file, field->name);
+    return FAIL(SUMAC_ERROR_ARGUMENT, "%s declares no field '%s'", form->source.physics.file, given->name);
 }
 
+/* A test field that the options do not list is like the trial field in its place. */
 static sumac_status list_fields(const operator_form *form, const sumac_operator_options *options,
-                                field_table *table)
+                                field_list *list)
 {
+    static const physics_role roles[] = {ROLE_TRIAL, ROLE_TEST, ROLE_FIELD};
+    for (int r = 0; r < 3; r++)
+        for (int f = 0; f < form_count(form, roles[r]); f++)
+            list->of[list->count++] =
+                (declared_field){roles[r], f, .item = &form->source.declaration.items[roles[r]][f]};
     sumac_status status = SUMAC_OK;
     for (int64_t k = 0; k < options->n_fields && !status; k++)
-        status = place_listed_field(form, &options->fields[k], table);
-    for (int r = 0; r < N_ROLES_ON_SPACES; r++) {
-        const physics_role role = roles_on_spaces[r];
-        for (int f = 0; f < form_count(form, role); f++) {
-            sumac_field *field = &table->of[role][f];
-            if (!field->space && role == ROLE_TEST && f < form_count(form, ROLE_TRIAL))
-                *field = table->of[ROLE_TRIAL][f];
-            if (!field->space) *field = (sumac_field){NULL, form->space, options->constraints};
-        }
+        status = place_listed_field(form, &options->fields[k], list);
+    for (declared_field *field = list->of; field < list->of + list->count; field++) {
+        if (!field->given.space && field->role == ROLE_TEST && field->place < form_count(form, ROLE_TRIAL))
+            field->given = list->of[field->place].given;
+        if (!field->given.space) field->given = (sumac_field){NULL, form->space, options->constraints};
     }
     return status;
 }
 
 /* A physics whose fields are all scalars has an instance for each component of its spaces. */
-static int count_instances(const operator_form *form, const field_table *table)
+static int count_instances(const field_list *list)
 {
     int instances = 1;
-    for (int r = 0; r < N_ROLES_ON_SPACES; r++)
-        for (int f = 0; f < form_count(form, roles_on_spaces[r]); f++) {
-            if (form->source.declaration.items[roles_on_spaces[r]][f].shape != SHAPE_SCALAR) return 1;
-            if (roles_on_spaces[r] != ROLE_FIELD &&
-                table->of[roles_on_spaces[r]][f].space->components > instances)
-                instances = table->of[roles_on_spaces[r]][f].space->components;
-        }
+    for (const declared_field *field = list->of; field < list->of + list->count; field++) {
+        const int components = field->given.space->components;
+        if (field->item->shape != SHAPE_SCALAR) return 1;
+        if (field->role != ROLE_FIELD && components > instances) instances = components;
+    }
     return instances;
 }
 
@@ -83,10 +84,10 @@ static bool same_masks(const sumac_space *a, const sumac_space *b)
     return true;
 }
 
-static sumac_status add_field(operator_form *form, physics_role role, int place, const sumac_field *field)
+static sumac_status add_field(operator_form *form, const declared_field *field)
 {
-    const physics_item *item = &form->source.declaration.items[role][place];
-    const sumac_space *space = field->space;
+    const physics_item *item = field->item;
+    const sumac_space *space = field->given.space;
     const int declared = physics_components(item, space->mesh->dim);
     if (space->mesh != form->space->mesh)
         return FAIL(SUMAC_ERROR_ARGUMENT, "the space of '%s' is on another mesh than the operator's",
@@ -95,28 +96,28 @@ static sumac_status add_field(operator_form *form, physics_role role, int place,
         return FAIL(SUMAC_ERROR_ARGUMENT, "the space of '%s' has other masks than the operator's",
                     item->name);
     if (space->components != declared * form->instances &&
-        (role != ROLE_FIELD || space->components != declared))
+        (field->role != ROLE_FIELD || space->components != declared))
         return FAIL(SUMAC_ERROR_ARGUMENT, "%s: the field '%s' needs a space with %d component%s, not %d",
                     form->source.physics.file, item->name, declared * form->instances,
                     declared * form->instances == 1 ? "" : "s", space->components);
-    if (role == ROLE_FIELD) return layout_add_field(&form->read_only[place], space, NULL);
-    return layout_add_field(role == ROLE_TRIAL ? &form->trial : &form->test, space, field->constraints);
+    if (field->role == ROLE_FIELD) return layout_add_field(&form->read_only[field->place], space, NULL);
+    return layout_add_field(field->role == ROLE_TRIAL ? &form->trial : &form->test, space,
+                            field->given.constraints);
 }
 
-/* Also finds the highest degree of a field, or without trial and test fields of the operator's space too. */
-static sumac_status place_fields(operator_form *form, const sumac_operator_options *options, int *degree)
+/* The rule follows the highest degree of a field, or without trial and test fields of the form's space too.
+ */
+static sumac_status place_fields(operator_form *form, const sumac_operator_options *options)
 {
-    field_table table = {0};
-    sumac_status status = list_fields(form, options, &table);
-    form->instances = count_instances(form, &table);
-    *degree = form_count(form, ROLE_TRIAL) || form_count(form, ROLE_TEST) ? 1 : form->space->degree;
-    for (int r = 0; r < N_ROLES_ON_SPACES; r++)
-        for (int f = 0; f < form_count(form, roles_on_spaces[r]) && !status; f++) {
-            const sumac_field *field = &table.of[roles_on_spaces[r]][f];
-            status = add_field(form, roles_on_spaces[r], f, field);
-            if (field->space->degree > *degree) *degree = field->space->degree;
-        }
-    return status;
+    field_list list = {0};
+    sumac_status status = list_fields(form, options, &list);
+    form->instances = count_instances(&list);
+    int degree = form_count(form, ROLE_TRIAL) || form_count(form, ROLE_TEST) ? 1 : form->space->degree;
+    for (const declared_field *field = list.of; field < list.of + list.count && !status; field++) {
+        status = add_field(form, field);
+        if (field->given.space->degree > degree) degree = field->given.space->degree;
+    }
+    return status ? status : form_create_regions(form, options, degree);
 }
 
 static sumac_status check_physics(const operator_form *form)
@@ -159,8 +160,9 @@ static sumac_status agree_on_form(operator_form *form)
         return FAIL(SUMAC_ERROR_ARGUMENT,
                     "the device and the mesh span different ranks: pass one communicator to "
                     "sumac_device_open_on and to sumac_mesh_partition, or none to either");
-    int64_t summary = form->precision;
-    for (int r = 0; r < N_ROLES_ON_SPACES; r++) summary = 16 * summary + form_count(form, roles_on_spaces[r]);
+    const int64_t summary =
+        form->precision +
+        16 * (form->trial.n_fields + 16 * (form->test.n_fields + 16 * form_count(form, ROLE_FIELD)));
     sumac_status status =
         comm_check_same(comm, SUMAC_OK, summary, "the precisions or the fields of the operator");
     status = layout_sign(comm, status, &form->trial);
@@ -171,7 +173,6 @@ sumac_status form_create(sumac_device *device, const sumac_space *space, const s
                          const sumac_operator_options *options, operator_form **out)
 {
     operator_form *form = NULL;
-    int degree = 0;
     sumac_status status = check_options(options);
     if (!status) status = ALLOCATE(form, 1);
     if (status) return status;
@@ -184,8 +185,7 @@ sumac_status form_create(sumac_device *device, const sumac_space *space, const s
     status = physics_source_create(physics, &form->source);
     if (!status && options->tag) status = text_copy(options->tag, &form->tag);
     if (!status) status = check_physics(form);
-    if (!status) status = place_fields(form, options, &degree);
-    if (!status) status = form_create_regions(form, options, degree);
+    if (!status) status = place_fields(form, options);
     if (!status) status = start_data(form);
     if (!status) status = agree_on_form(form);
     if (status)
@@ -193,12 +193,6 @@ sumac_status form_create(sumac_device *device, const sumac_space *space, const s
     else
         *out = form;
     return status;
-}
-
-operator_form *form_retain(operator_form *form)
-{
-    owners_add(&form->owners);
-    return form;
 }
 
 void form_release(operator_form *form)

@@ -80,7 +80,6 @@ sumac_status form_create(sumac_device *device, const sumac_space *space, const s
                          const sumac_operator_options *options, operator_form **out);
 /** A step of form_create. `degree` is the highest of the form's fields. */
 sumac_status form_create_regions(operator_form *form, const sumac_operator_options *options, int degree);
-operator_form *form_retain(operator_form *form);
 void form_release(operator_form *form);
 
 static inline sumac_comm *form_comm(const operator_form *form)

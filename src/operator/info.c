@@ -52,16 +52,6 @@ sumac_status sumac_operator_get_info(const sumac_operator *op, sumac_operator_in
     return INFO_WRITE(info, ours);
 }
 
-static void fill_colors(const cell_schedule *schedule, int32_t first_color, int32_t *colors)
-{
-    int64_t position = 0;
-    for (sumac_index color = 0; color < schedule->n_colors; color++) {
-        const int64_t end = (int64_t)schedule_first_batch(schedule, color + 1) * schedule->batch_cells;
-        for (; position < end; position++)
-            if (schedule->rows[position] >= 0) colors[schedule->rows[position]] = first_color + color;
-    }
-}
-
 sumac_status sumac_operator_get_colors(const sumac_operator *op, int32_t *colors, int64_t length)
 {
     if (REQUIRE(op)) return SUMAC_ERROR_ARGUMENT;
@@ -69,10 +59,15 @@ sumac_status sumac_operator_get_colors(const sumac_operator *op, int32_t *colors
     const sumac_status status = space_check_array(colors, "colors", length, term->form->n_rows);
     if (status) return status;
     for (int64_t row = 0; row < length; row++) colors[row] = -1;
-    int32_t first_color = 0;
-    for (const cell_loop *loop = term->loops; loop < term->loops + term->n_loops && length; loop++) {
-        fill_colors(&loop->setup.schedule, first_color, colors + loop->region->first_row);
-        first_color += loop->setup.schedule.n_colors;
+    int32_t next_color = 0;
+    for (const cell_loop *loop = term->loops; loop < term->loops + term->n_loops; loop++) {
+        const cell_schedule *schedule = &loop->setup.schedule;
+        for (int64_t color = 0, at = 0; color < schedule->n_colors; color++, next_color++)
+            for (;
+                 at < (int64_t)schedule_first_batch(schedule, (sumac_index)color + 1) * schedule->batch_cells;
+                 at++)
+                if (schedule->rows[at] >= 0)
+                    colors[loop->region->first_row + schedule->rows[at]] = next_color;
     }
     return SUMAC_OK;
 }

@@ -18,29 +18,24 @@ typedef struct {
     double sums[STAGE_COUNT][PHYSICS_MAX_COUNT];
 } integral_sums;
 
-static double sum_over_cells(const cell_loop *loop, const double *results, int entry)
-{
-    const cell_schedule *schedule = &loop->setup.schedule;
-    const cell_plan *plan = &loop->kernels.plan;
-    double sum = 0, lost = 0;
-    for (int64_t k = 0; k < schedule_positions(schedule) * plan->instances; k++)
-        if (schedule->rows[k / plan->instances] >= 0)
-            add_exactly(results[k * plan->point.integrals.size + entry], &sum, &lost);
-    return isfinite(sum) ? sum + lost : sum;
-}
-
 static sumac_status add_loop(cell_loop *loop, cell_arguments *args, void *context)
 {
     integral_sums *integral = context;
-    const cell_plan *plan = &loop->kernels.plan;
-    const int64_t size = (int64_t)plan->instances * plan->point.integrals.size;
-    double *results = NULL;
-    args->n_batches = loop->setup.schedule.n_batches;
-    sumac_status status = ALLOCATE(results, schedule_positions(&loop->setup.schedule) * size);
-    if (!status && args->n_batches)
-        status = loop_collect(loop, args, size * (int64_t)sizeof *results, results);
-    for (int k = 0; k < integral->count && !status; k++)
-        integral->sums[loop->stage][k] += sum_over_cells(loop, results, integral->first + k);
+    const cell_schedule *schedule = &loop->setup.schedule;
+    const int instances = loop->form->instances, size = loop->kernels.plan.point.integrals.size;
+    const int64_t count = schedule_positions(schedule) * instances;
+    double *results = NULL; /* [position][instance][entry] */
+    args->n_batches = schedule->n_batches;
+    sumac_status status = ALLOCATE(results, count * size);
+    if (!status && count)
+        status = loop_collect(loop, args, (int64_t)sizeof *results * instances * size, results);
+    for (int e = 0; e < integral->count && !status; e++) {
+        double sum = 0, lost = 0;
+        for (int64_t k = 0; k < count; k++)
+            if (schedule->rows[k / instances] >= 0)
+                add_exactly(results[k * size + integral->first + e], &sum, &lost);
+        integral->sums[loop->stage][e] += isfinite(sum) ? sum + lost : sum;
+    }
     free(results);
     return status;
 }

@@ -37,17 +37,12 @@ static sumac_status create_plan(cell_loop *loop, const term_mode *mode)
     return plan_create(&request, &loop->kernels.plan, &loop->kernels.tables);
 }
 
-static int least_storage(const cell_loop *loop)
-{
-    const operator_form *form = loop->form;
-    if (form->geometry == SUMAC_GEOMETRY_STORED || form->on_faces) return GEOMETRY_STORED;
-    return form->source.declaration.position ? GEOMETRY_MULTILINEAR : GEOMETRY_AFFINE;
-}
-
 static sumac_status create_setup(cell_loop *loop, bool *written)
 {
     const operator_form *form = loop->form;
     const physics_declaration *declaration = &form->source.declaration;
+    const int least_in_cells = declaration->position ? GEOMETRY_MULTILINEAR : GEOMETRY_AFFINE;
+    const bool is_stored = form->geometry == SUMAC_GEOMETRY_STORED || form->on_faces;
     setup_request request = {.device = form->device,
                              .domain = loop->domain,
                              .sequence = {written, .continued = !loop->completes},
@@ -56,7 +51,7 @@ static sumac_status create_setup(cell_loop *loop, bool *written)
                              .packing = loop->kernels.packing,
                              .n_layouts = loop->layouts->count,
                              .masks = form->space->masks,
-                             .least_storage = least_storage(loop),
+                             .least_storage = is_stored ? GEOMETRY_STORED : least_in_cells,
                              .inverse_kind = loop->kernels.plan.inverse_kind,
                              .position = declaration->position,
                              .normal = declaration->normal,

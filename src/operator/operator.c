@@ -15,28 +15,25 @@ sumac_status operator_start(int room, sumac_fixed_diagonal fixed_diagonal, sumac
     return ALLOCATE((*op)->terms, room);
 }
 
-static sumac_status check_agreement(const sumac_operator *op, const operator_term *term)
+/* What a term has otherwise than those before it; NULL if it agrees with them. */
+static const char *find_difference(const sumac_operator *op, const operator_term *term)
 {
     const vector_layout *input = term_input(term), *output = term_output(term);
     const bool has_inputs = op->input->n_fields && input->n_fields;
-    const char *difference = NULL;
-    if (term->form->device != op->device)
-        difference = "devices";
-    else if (term->form->precision != op->precision)
-        difference = "precisions";
-    else if (!layout_same_spaces(op->output, output) || (has_inputs && !layout_same_spaces(op->input, input)))
-        difference = "spaces";
-    else if (!layout_equal(op->output, output) || (has_inputs && !layout_equal(op->input, input)))
-        difference = "constraints";
-    return difference ? FAIL(SUMAC_ERROR_ARGUMENT, "the terms of a sum have different %s", difference)
-                      : SUMAC_OK;
+    if (term->form->device != op->device) return "devices";
+    if (term->form->precision != op->precision) return "precisions";
+    if (!layout_same_spaces(op->output, output) || (has_inputs && !layout_same_spaces(op->input, input)))
+        return "spaces";
+    return layout_equal(op->output, output) && (!has_inputs || layout_equal(op->input, input))
+               ? NULL
+               : "constraints";
 }
 
 sumac_status operator_add_term(sumac_operator *op, operator_term *term, double weight)
 {
-    const sumac_status status = op->n_terms ? check_agreement(op, term) : SUMAC_OK;
+    const char *difference = op->n_terms ? find_difference(op, term) : NULL;
     op->terms[op->n_terms++] = (weighted_term){term, weight};
-    if (status) return status;
+    if (difference) return FAIL(SUMAC_ERROR_ARGUMENT, "the terms of a sum have different %s", difference);
     op->device = term->form->device;
     op->precision = term->form->precision;
     op->output = term_output(term);
@@ -100,10 +97,9 @@ sumac_status sumac_operator_create_sum(int count, sumac_operator *const *terms, 
     sumac_status status = count_terms(count, terms, weights, &room);
     if (!status) status = operator_start(room, terms[0]->fixed_diagonal, &made);
     for (int k = 0; k < count && !status; k++)
-        for (const weighted_term *summand = terms[k]->terms;
-             summand < terms[k]->terms + terms[k]->n_terms && !status; summand++)
-            status = operator_add_term(made, term_retain(summand->term),
-                                       summand->weight * (weights ? weights[k] : 1));
+        for (int t = 0; t < terms[k]->n_terms && !status; t++)
+            status = operator_add_term(made, term_retain(terms[k]->terms[t].term),
+                                       terms[k]->terms[t].weight * (weights ? weights[k] : 1));
     return operator_finish(NULL, status, made, sum);
 }
 

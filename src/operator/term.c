@@ -56,18 +56,6 @@ static sumac_status set_up_writers(operator_term *term, const loop_layouts *layo
     return status;
 }
 
-static sumac_status create_loops(operator_term *term)
-{
-    sumac_status status =
-        form_comm(term->form) ? border_create(term->form, &term->layouts, &term->border) : SUMAC_OK;
-    if (!status) status = ALLOCATE(term->loops, (term->border ? STAGE_COUNT : 1) * term->form->n_regions);
-    for (loop_stage stage = term->border ? STAGE_EARLY : STAGE_LATE; stage < STAGE_COUNT && !status; stage++)
-        list_loops(term, stage);
-    if (!status && term->border) status = set_up_writers(term, &term->border->layouts);
-    if (term->border) border_drop_excerpts(term->border);
-    return status ? status : set_up_writers(term, &term->layouts);
-}
-
 static void name_kernels(operator_term *term)
 {
     for (const cell_loop *loop = term->loops; loop < term->loops + term->n_loops; loop++) {
@@ -83,17 +71,21 @@ sumac_status term_create(operator_form *form, term_mode mode, operator_term **ou
     operator_term *term = NULL;
     sumac_status status = ALLOCATE(term, 1);
     if (status) return status;
-    term->form = form_retain(form);
+    owners_add(&form->owners);
+    term->form = form;
     term->mode = mode;
     if (mode.state) vector_retain(mode.state);
     term->layouts = list_layouts(term);
-    status = create_loops(term);
-    if (status) {
-        term_release(term);
-    } else {
-        name_kernels(term);
-        *out = term;
-    }
+    if (form_comm(form)) status = border_create(form, &term->layouts, &term->border);
+    if (!status) status = ALLOCATE(term->loops, (term->border ? STAGE_COUNT : 1) * form->n_regions);
+    for (loop_stage stage = term->border ? STAGE_EARLY : STAGE_LATE; stage < STAGE_COUNT && !status; stage++)
+        list_loops(term, stage);
+    if (!status && term->border) status = set_up_writers(term, &term->border->layouts);
+    if (term->border) border_drop_excerpts(term->border);
+    if (!status) status = set_up_writers(term, &term->layouts);
+    if (!status) name_kernels(term);
+    if (status) term_release(term);
+    *out = status ? NULL : term;
     return status;
 }
 

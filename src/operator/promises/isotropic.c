@@ -104,15 +104,16 @@ static bool is_off(const promise_probe *probe, const rotation *r, int magnitude,
     return off;
 }
 
-static bool member_is_isotropic(const promise_probe *probe, const rotation *r, const probe_member *member)
+static bool holds(const promise_probe *probe, const probe_member *member)
 {
+    const rotation r = rotation_of(probe);
     for (int first = member->first, c = 0; c < member->count; c++, first += member->step) {
         const double noise = probe_noise(probe, size_of(probe, 0, first, member->size));
         for (int magnitude = 0; magnitude < N_MAGNITUDES; magnitude++) {
             const double bound =
                 probe_tolerance(probe) * size_of(probe, magnitude, first, member->size) + noise;
             for (int i = 0; i < member->size; i++) {
-                if (!is_off(probe, r, magnitude, first, member->size, i, bound)) continue;
+                if (!is_off(probe, &r, magnitude, first, member->size, i, bound)) continue;
                 error_set("when gradients of about the size %g are rotated, %s%s %s",
                           magnitude_of(probe, magnitude), member->prefix, member->name,
                           member->size == 1 ? "changes" : "does not rotate with them");
@@ -123,15 +124,5 @@ static bool member_is_isotropic(const promise_probe *probe, const rotation *r, c
     return true;
 }
 
-static bool holds(const promise_probe *probe)
-{
-    probe_member members[PROBE_MAX_MEMBERS];
-    const int n_members = probe_list_members(probe, ROLE_TEST, ROLE_INTEGRAL, members);
-    const rotation r = rotation_of(probe);
-    bool isotropic = true;
-    for (int m = 0; m < n_members && isotropic; m++) isotropic = member_is_isotropic(probe, &r, &members[m]);
-    return isotropic;
-}
-
-const promise_test test_of_isotropic = {"isotropic", "the operator then stores a little more geometry",
-                                        N_ROWS, fill, holds};
+const promise_test test_of_isotropic = {
+    "isotropic", "the operator then stores a little more geometry", N_ROWS, ROLE_INTEGRAL, fill, holds};

@@ -96,9 +96,11 @@ static bool adds_up(const promise_probe *probe, int number, double noise)
 
 /* A result that is nothing but rounding still scales exactly, but does not add up. So sums are judged by the
  * largest of all results. */
-static bool member_is_linear(const promise_probe *probe, const probe_member *member, double largest)
+static bool holds(const promise_probe *probe, const probe_member *member)
 {
-    double size = 0;
+    double size = 0, largest = 0;
+    for (int number = physics_numbers(probe->declaration, ROLE_TEST, probe->dim); number-- > 0;)
+        largest = fmax(largest, size_of(probe, number));
     for (int k = 0; k < member->count * member->size; k++)
         size = fmax(size, size_of(probe, member_number(member, k)));
     for (int k = 0; k < member->count * member->size; k++) {
@@ -120,17 +122,5 @@ static bool member_is_linear(const promise_probe *probe, const probe_member *mem
     return true;
 }
 
-static bool holds(const promise_probe *probe)
-{
-    probe_member members[PROBE_MAX_MEMBERS];
-    const int n_members = probe_list_members(probe, ROLE_TEST, ROLE_TEST, members);
-    const int n_numbers = physics_numbers(probe->declaration, ROLE_TEST, probe->dim);
-    double largest = 0;
-    for (int number = 0; number < n_numbers; number++) largest = fmax(largest, size_of(probe, number));
-    bool linear = true;
-    for (int m = 0; m < n_members && linear; m++) linear = member_is_linear(probe, &members[m], largest);
-    return linear;
-}
-
-const promise_test test_of_linear = {"linear", "the operator is then a residual, for Newton's method", N_ROWS,
-                                     fill, holds};
+const promise_test test_of_linear = {
+    "linear", "the operator is then a residual, for Newton's method", N_ROWS, ROLE_TEST, fill, holds};

@@ -22,19 +22,6 @@ typedef struct {
     double *out; /* [row][n_out] */
 } promise_probe;
 
-typedef struct {
-    const char *name;   /* in SUMAC_PROPERTIES */
-    const char *advice; /* what follows from removing it */
-    int n_rows;
-    /** Sets the trial and the read-only fields of all rows. */
-    void (*fill)(const promise_probe *probe);
-    /** If the results break the promise, it sets the thread's message to how they do. Results that are not
-     * finite show nothing. */
-    bool (*holds)(const promise_probe *probe);
-} promise_test;
-
-extern const promise_test test_of_linear, test_of_isotropic;
-
 /** Number `counter` of a seed's sequence, in (-1, 1). */
 static inline double probe_random(uint64_t seed, int64_t counter)
 {
@@ -103,3 +90,17 @@ static inline int member_number(const probe_member *member, int k)
 {
     return member->first + k / member->size * member->step + k % member->size;
 }
+
+typedef struct {
+    const char *name;   /* in SUMAC_PROPERTIES */
+    const char *advice; /* what follows from removing it */
+    int n_rows;
+    physics_role last_role; /* of the results that the promise is about, from the test fields on */
+    /** Sets the trial and the read-only fields of all rows. */
+    void (*fill)(const promise_probe *probe);
+    /** If a member of the results breaks the promise, it sets the thread's message to how it does. Results
+     * that are not finite show nothing. */
+    bool (*holds)(const promise_probe *probe, const probe_member *member);
+} promise_test;
+
+extern const promise_test test_of_linear, test_of_isotropic;

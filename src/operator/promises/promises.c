@@ -18,7 +18,7 @@ enum {
 /* Runs batches of probes. The staged and the device's numbers are laid out as | in | out | tags |. */
 typedef struct {
     const operator_form *form;
-    promise_probe first; /* of a batch; it owns the rows of all */
+    promise_probe first; /* of a batch; its `in` owns the rows of all, in and out */
     char *staged;        /* owned */
     device_array array;
 } prober;
@@ -39,18 +39,10 @@ static sumac_status prober_create(const operator_form *form, prober *work)
     *work = (prober){.form = form, .first = probe};
     const int64_t bytes =
         BATCH_POINTS * (int64_t)precision_size(form->precision) * (probe.n_in + probe.n_out + 1);
-    sumac_status status = ALLOCATE(work->first.in, (int64_t)BATCH_POINTS * probe.n_in);
-    if (!status) status = ALLOCATE(work->first.out, (int64_t)BATCH_POINTS * probe.n_out);
+    sumac_status status = ALLOCATE(work->first.in, (int64_t)BATCH_POINTS * (probe.n_in + probe.n_out));
+    if (!status) work->first.out = probe_input(&work->first, BATCH_POINTS);
     if (!status) status = ALLOCATE(work->staged, bytes);
     return status ? status : device_allocate(form->device, bytes, &work->array);
-}
-
-static void prober_free(prober *work)
-{
-    free(work->first.in);
-    free(work->first.out);
-    free(work->staged);
-    device_free(work->form->device, &work->array);
 }
 
 static promise_probe probe_of(const prober *work, const promise_test *test, int64_t first_sample, int k)
@@ -102,10 +94,13 @@ static sumac_status run_batch(const prober *work, const promise_test *test, cons
                    samples->numbers + (first + k) * samples->width,
                    (size_t)samples->width * sizeof *probe.in);
     }
+    probe_member members[PROBE_MAX_MEMBERS];
+    const int n_members = probe_list_members(&work->first, ROLE_TEST, test->last_role, members);
     const sumac_status status = evaluate(work, count, test->n_rows, samples->tags + first);
     for (int k = 0; k < count && !status && !found->broken; k++) {
         const promise_probe probe = probe_of(work, test, first, k);
-        if (!test->holds(&probe)) found->broken = test;
+        for (int m = 0; m < n_members && !found->broken; m++)
+            if (!test->holds(&probe, &members[m])) found->broken = test;
         for (int number = 0; number < probe.n_out; number++)
             found->responds |= fabs(probe_result(&probe, 1, number)) > 0;
     }
@@ -195,7 +190,9 @@ static sumac_status renew_verdict(operator_form *form, bool is_new)
     record_verdict(form, status, found.broken, samples.unfilled);
     if (!status && is_new) status = find_dependence(&work, &samples, &form->promises);
     samples_free(&samples);
-    prober_free(&work);
+    free(work.first.in);
+    free(work.staged);
+    device_free(form->device, &work.array);
     return status;
 }
 

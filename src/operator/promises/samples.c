@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "core/key_table.h"
 #include "operator/promises/probe.h"
 #include "setup/geometry.h"
 
@@ -52,20 +53,15 @@ static sumac_status add_random_places(place_list *list)
 static sumac_status add_tagged_places(place_list *list, const int32_t *cell_tags)
 {
     const cell_domain *domain = &list->region->domain;
-    int64_t *tagged = NULL; /* a tag in the upper 32 bits, and its row in the lower */
-    sumac_status status = ALLOCATE(tagged, domain->n_active);
-    if (status) return status;
-    int64_t count = 0;
-    for (sumac_index k = 0; k < domain->n_active; k++) {
-        const int64_t tag = cell_tags[domain_cell(domain, domain->active[k])];
-        if (!count || tagged[count - 1] >> 32 != tag)
-            tagged[count++] = tag * (INT64_C(1) << 32) + domain->active[k];
+    key_table seen = {.width = 1};
+    sumac_status status = SUMAC_OK;
+    for (int64_t k = 0, previous = INT64_MIN, number = 0; k < domain->n_active && !status; k++) {
+        const int64_t tag = cell_tags[domain_cell(domain, domain->active[k])], known = seen.count;
+        if (tag != previous) status = key_table_insert(&seen, &tag, &number);
+        previous = tag;
+        if (seen.count > known) status = add_place(list, (sample_place){domain->active[k], 0, 0});
     }
-    rising_sort(tagged, count);
-    for (int64_t k = 0; k < count && !status; k++)
-        if (!k || tagged[k] >> 32 != tagged[k - 1] >> 32)
-            status = add_place(list, (sample_place){(sumac_index)(tagged[k] & INT32_MAX), 0, 0});
-    free(tagged);
+    key_table_free(&seen);
     return status;
 }
 
@@ -94,34 +90,28 @@ static void scan_row(const data_layout *layout, sumac_index row, const double *v
             }
 }
 
-static sumac_status scan_data(const cell_domain *domain, const data_layout *layout, extreme *extremes)
-{
-    const int64_t at_once = divide_up(SCANNED_AT_ONCE, layout->row_size);
-    double *values = NULL;
-    bool *is_active = NULL;
-    sumac_status status = ALLOCATE(values, at_once * layout->row_size);
-    if (!status) status = ALLOCATE(is_active, domain->n_rows);
-    for (sumac_index k = 0; k < domain->n_active && !status; k++) is_active[domain->active[k]] = true;
-    for (int64_t first = 0; first < domain->n_rows && !status; first += at_once) {
-        const int64_t count = domain->n_rows - first < at_once ? domain->n_rows - first : at_once;
-        status = read_rows(layout, first, count, values);
-        for (int64_t k = 0; k < count && !status; k++)
-            if (is_active[first + k])
-                scan_row(layout, (sumac_index)(first + k), values + k * layout->row_size, extremes);
-    }
-    free(values);
-    free(is_active);
-    return status;
-}
-
-/* Clears `all_zero` if the data holds any other number in the region. */
+/* Adds the places at which each entry of the data is least and largest. Clears `all_zero` unless all are 0.
+ */
 static sumac_status add_extreme_places(place_list *list, const form_data *data, bool *all_zero)
 {
+    const cell_domain *domain = &list->region->domain;
     const data_layout layout = form_data_layout(list->form, list->region, data);
+    const int64_t at_once = divide_up(SCANNED_AT_ONCE, layout.row_size);
     extreme extremes[2 * PHYSICS_MAX_COUNT];
     for (int k = 0; k < 2 * PHYSICS_MAX_COUNT; k++)
         extremes[k] = (extreme){k % 2 ? -INFINITY : INFINITY, {-1, 0, 0}};
-    sumac_status status = scan_data(&list->region->domain, &layout, extremes);
+    double *values = NULL;
+    bool *is_active = NULL;
+    sumac_status status = ALLOCATE(values, at_once * layout.row_size);
+    if (!status) status = ALLOCATE(is_active, domain->n_rows);
+    for (sumac_index k = 0; k < domain->n_active && !status; k++) is_active[domain->active[k]] = true;
+    for (sumac_index row = 0; row < domain->n_rows && !status; row++) {
+        const int64_t left = domain->n_rows - row, k = row % at_once;
+        if (k == 0) status = read_rows(&layout, row, left < at_once ? left : at_once, values);
+        if (!status && is_active[row]) scan_row(&layout, row, values + k * layout.row_size, extremes);
+    }
+    free(values);
+    free(is_active);
     for (int k = 0; k < 2 * data->size && !status; k++) {
         if (extremes[k].place.row < 0) continue;
         *all_zero &= extremes[k].value == 0;
@@ -237,7 +227,6 @@ void samples_free(sample_set *set)
 {
     free(set->numbers);
     free(set->tags);
-    *set = (sample_set){0};
 }
 
 void samples_scramble(const operator_form *form, int parameter, sample_set *set)
