@@ -50,17 +50,20 @@ static bool is_on_side(const reference_cell *shape, int side, const double x[3])
     return fabs(shape_beyond_side(shape, side, x)) <= DBL_EPSILON;
 }
 
-/* Without this, a node on the line x = 0 could be placed at x = 1e-17. */
+/* Without this, a node on the line x = 0 could be placed at x = 1e-17, and one on x = 1 at 1 - 1e-16. The
+ * side's last node takes what the others leave of 1, so that adding the values in order gives exactly that.
+ */
 static void clean_on_boundary(const element *e, const double x[3], double *values)
 {
     for (int side = 0; side < shape_sides(e->cell); side++) {
         if (!is_on_side(e->cell, side, x)) continue;
-        double sum = 0;
-        for (int dof = 0; dof < e->n_dofs; dof++) {
+        for (int dof = 0; dof < e->n_dofs; dof++)
             if (!is_on_side(e->cell, side, e->nodes[dof])) values[dof] = 0;
-            sum += values[dof];
-        }
-        for (int dof = 0; dof < e->n_dofs; dof++) values[dof] /= sum;
+        int last = e->n_dofs - 1;
+        while (last && values[last] == 0) last--;
+        double others = 0;
+        for (int dof = 0; dof < last; dof++) others += values[dof];
+        values[last] = 1 - others;
     }
 }
 

@@ -56,6 +56,31 @@ static void opposite_sides_share_their_unknowns_even_one_cell_apart(void **state
             }
 }
 
+static void nodes_on_the_sides_of_the_unit_square_lie_exactly_there(void **state)
+{
+    sumac_mesh *mesh = NULL;
+    assert_ok(
+        sumac_mesh_create_box(SUMAC_BOX(.dim = 2, .cells = {3, 3}, .cell_type = SUMAC_TRIANGLE), &mesh));
+    sumac_mesh *meshes[] = {mesh, triangle_lattice(2, false, false, 1), triangle_lattice(2, true, false, 2)};
+    for (int k = 0; k < 3; k++) {
+        const int n = k ? 2 : 3;
+        const double width =
+            k ? 2 : 1; /* the lattices have the same digits, and their cells every orientation */
+        for (int degree = 1; degree <= SUMAC_MAX_DEGREE; degree++) {
+            sumac_space *space = space_of(meshes[k], degree, 1);
+            const int64_t length = 2 * (int64_t)space->n_unknowns;
+            double *x = calloc((size_t)length, sizeof *x);
+            assert_ok(sumac_space_get_positions(space, x, length));
+            int exact = 0;
+            for (int64_t i = 0; i < length; i++) exact += x[i] == 0 || x[i] == width;
+            assert_int_equal(exact, 4 * (n * degree + 1));
+            free(x);
+            sumac_space_destroy(space);
+        }
+        sumac_mesh_destroy(meshes[k]);
+    }
+}
+
 static bool on_boundary(const double *x, int dim, int component)
 {
     return fmin(x[0], x[1]) < 1e-9 || fmax(x[0], x[1]) > 3 - 1e-9;
@@ -199,6 +224,7 @@ int main(void)
         cmocka_unit_test(a_lattice_has_continuous_polynomials_of_every_degree),
         cmocka_unit_test(curved_cells_hold_polynomials_of_half_their_degree),
         cmocka_unit_test(opposite_sides_share_their_unknowns_even_one_cell_apart),
+        cmocka_unit_test(nodes_on_the_sides_of_the_unit_square_lie_exactly_there),
         cmocka_unit_test(faces_and_nodes_are_fixed_by_their_tags),
         cmocka_unit_test(cells_share_a_key_just_if_they_share_an_unknown),
         cmocka_unit_test(an_element_without_vertex_unknowns_is_numbered_and_keyed_by_edges),
