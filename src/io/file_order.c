@@ -3,22 +3,6 @@
 #include "comm/mail.h"
 #include "linalg/kernels/row.h"
 
-static sumac_status start_order(sumac_comm *comm, int64_t count, file_order *order)
-{
-    *order = (file_order){.comm = comm, .count = count};
-    const sumac_status status = ALLOCATE(order->places, count);
-    return status ? status : ALLOCATE(order->values, count);
-}
-
-sumac_status order_by_ranks(sumac_comm *comm, sumac_status status, int64_t count, file_order *order)
-{
-    int64_t before = 0;
-    if (!status) status = start_order(comm, count, order);
-    if (!status) status = comm_count(comm, status, count, &before, &order->total);
-    for (int64_t k = 0; !status && k < count; k++) order->places[k] = before + k;
-    return status;
-}
-
 /* A node's owner is the rank of its first cell, so the own unknowns are just those that the own cells
  * contribute to the file. */
 static sumac_status list_unknowns(const sumac_space *space, sumac_index *unknowns, int64_t *counts)
@@ -38,34 +22,40 @@ static sumac_status list_unknowns(const sumac_space *space, sumac_index *unknown
     return status;
 }
 
-static sumac_status place_cells(const sumac_mesh *mesh, sumac_status status, const int64_t *counts,
-                                file_order *order)
+static sumac_status order_by_cells(const sumac_space *space, file_order *order)
 {
-    const mesh_part *part = mesh->part;
-    int64_t *firsts = NULL;
-    order->total = order->count;
+    const mesh_part *part = space->mesh->part;
+    const sumac_index n_cells = space->mesh->n_cells;
+    int64_t *counts = NULL, *firsts = NULL; /* each cell's entries, and on a part where they start */
+    sumac_status status = ALLOCATE(order->unknowns, order->count);
+    if (!status) status = ALLOCATE(counts, n_cells);
+    if (!status) status = list_unknowns(space, order->unknowns, counts);
     if (!status && part) status = ALLOCATE(firsts, part->ghosted.mesh->n_cells);
-    for (sumac_index cell = 0; firsts && cell < mesh->n_cells; cell++) firsts[part->own[cell]] = counts[cell];
-    if (!status && part)
+    for (sumac_index cell = 0; firsts && cell < n_cells; cell++) firsts[part->own[cell]] = counts[cell];
+    if (firsts)
         status = ghosted_scan(part->comm, status, &part->ghosted, part->n_cells, firsts, &order->total);
-    for (int64_t cell = 0, at = 0; !status && cell < mesh->n_cells; cell++)
+    for (int64_t cell = 0, at = 0; !status && cell < n_cells; cell++)
         for (int64_t k = 0; k < counts[cell]; k++, at++)
-            order->places[at] = part ? firsts[part->own[cell]] + k : at;
+            order->places[at] = firsts ? firsts[part->own[cell]] + k : at;
+    if (!status) status = space_fingerprint_of(space, counts, &order->print);
+    free(counts);
     free(firsts);
     return status;
 }
 
-sumac_status order_by_cells(const sumac_space *space, sumac_status status, file_order *order,
-                            space_fingerprint *print)
+sumac_status order_create(const sumac_vector *vector, const sumac_space *space, int64_t version,
+                          file_order *order)
 {
-    int64_t *counts = NULL;
-    if (!status) status = start_order(space_comm(space), space->n_unknowns, order);
-    if (!status) status = ALLOCATE(order->unknowns, order->count);
-    if (!status) status = ALLOCATE(counts, space->mesh->n_cells);
-    if (!status) status = list_unknowns(space, order->unknowns, counts);
-    if (!status) status = place_cells(space->mesh, status, counts, order);
-    if (!status) status = space_fingerprint_of(space, counts, print);
-    free(counts);
+    const int64_t count = space ? space->n_unknowns : vector->length;
+    *order = (file_order){.comm = vector_comm(vector), .total = count, .count = count};
+    if (space && version == IN_OWN_ORDER) return space_fingerprint_of(space, NULL, &order->print);
+    if (!space && !order->comm) return SUMAC_OK;
+    sumac_status status = ALLOCATE(order->places, count);
+    if (!status) status = ALLOCATE(order->values, count);
+    if (space) return status ? status : order_by_cells(space, order);
+    int64_t before = 0;
+    if (!status) status = comm_count(order->comm, status, count, &before, &order->total);
+    for (int64_t k = 0; !status && k < count; k++) order->places[k] = before + k;
     return status;
 }
 
@@ -74,7 +64,6 @@ void order_free(file_order *order)
     free(order->places);
     free(order->unknowns);
     free(order->values);
-    *order = (file_order){0};
 }
 
 static double *next_value(file_order *order)
@@ -88,9 +77,9 @@ typedef struct {
     double value;
 } placed_value;
 
-sumac_status order_gather(file_order *order, sumac_status status, int64_t first, int64_t length,
-                          const sumac_vector *piece)
+sumac_status order_gather(file_order *order, int64_t first, int64_t length, const sumac_vector *piece)
 {
+    sumac_status status = SUMAC_OK;
     comm_mail ours = MAIL_OF(placed_value), all;
     while (!status && order->next < order->count && order->places[order->next] < first + length) {
         const int64_t place = order->places[order->next] - first;

@@ -44,11 +44,9 @@ static uint64_t cell_key(const sumac_space *space, sumac_index cell)
 sumac_status space_fingerprint_of(const sumac_space *space, const int64_t *counts, space_fingerprint *print)
 {
     const sumac_mesh *mesh = space->mesh;
-    *print = (space_fingerprint){.dim = mesh->dim,
-                                 .family = space->family,
-                                 .degree = space->degree,
-                                 .components = space->components,
-                                 .cells = mesh_global_cells(mesh)};
+    *print =
+        (space_fingerprint){.family = space->family,
+                            .sizes = {mesh->dim, space->degree, space->components, mesh_global_cells(mesh)}};
     double nodes[3 * MESH_MAX_NODES];
     for (sumac_index cell = 0; cell < mesh->n_cells; cell++) {
         const element *geometry = mesh_block_of(mesh, cell)->geometry;

@@ -1,5 +1,3 @@
-#include <inttypes.h>
-
 #include "io/vector_file.h"
 
 sumac_status stream_open(int64_t length, sumac_precision precision, vector_stream *stream)
@@ -18,7 +16,6 @@ void stream_close(vector_stream *stream)
 {
     hdf_release(stream->dataset);
     sumac_vector_destroy(stream->buffer);
-    *stream = (vector_stream){0};
 }
 
 sumac_vector stream_piece(const vector_stream *stream, int64_t first)
@@ -50,9 +47,4 @@ sumac_status vector_check_ranks(const sumac_vector *vector, const sumac_space *s
 {
     if (!space || vector_comm(vector) == space_comm(space)) return SUMAC_OK;
     return FAIL(SUMAC_ERROR_ARGUMENT, "the vector's device and the space's mesh span different ranks");
-}
-
-hdf_path hash_text(uint64_t hash)
-{
-    return hdf_format_path("%016" PRIx64, hash);
 }

@@ -54,10 +54,12 @@ static sumac_status compare_products(sumac_comm *comm, const vector_layout *layo
     return status;
 }
 
-static void copy_position(const double x[3], const sumac_index *unknowns, void *position)
+static sumac_status note_place(const unknown_sample *sample, void *target)
 {
-    (void)unknowns;
-    memcpy(position, x, 3 * sizeof *x);
+    sumac_jacobian_check *check = target;
+    check->component = sample->component;
+    memcpy(check->position, sample->x, sizeof sample->x);
+    return SUMAC_OK;
 }
 
 static sumac_status locate_row(const sumac_operator *residual, sumac_jacobian_check *check)
@@ -70,17 +72,11 @@ static sumac_status locate_row(const sumac_operator *residual, sumac_jacobian_ch
     const int64_t unknown = check->row - layout->offsets[field];
     check->field = form_name(term->form, term->mode.transposed ? ROLE_TRIAL : ROLE_TEST, field);
     check->component = (int)(unknown % space->components);
-    const int n_dofs = space->blocks->element->n_dofs; /* an application's map has one block */
-    const int64_t map_length =
-        space->application_map ? (int64_t)space->mesh->n_cells * space->components * n_dofs : 0;
-    for (int64_t k = 0; k < map_length; k++)
-        if (space->application_map[k] == unknown) check->component = (int)(k / n_dofs % space->components);
-
     bool *pending = NULL;
     sumac_status status = ALLOCATE(pending, space_local_unknowns(space));
     if (status) return status;
     pending[unknown] = true;
-    status = space_visit_nodes(space, pending, copy_position, check->position);
+    status = space_sample(space, pending, NULL, NULL, note_place, check);
     free(pending);
     return status;
 }

@@ -17,8 +17,8 @@ static bool is_coarser(const sumac_operator *fine, level_step step)
 
 static sumac_status make_space(const sumac_space *fine, level_step step, sumac_space **space)
 {
-    if (step.mesh != fine->mesh) return space_create_on_coarser_mesh(fine, step.mesh, space);
-    if (step.halves_degree && fine->degree > 1) return space_create_of_half_degree(fine, space);
+    if (step.mesh != fine->mesh || (step.halves_degree && fine->degree > 1))
+        return space_create_coarser(fine, step.mesh, space);
     *space = space_retain(fine);
     return SUMAC_OK;
 }

@@ -3,14 +3,17 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 #include "core/integers.h"
 #include "core/options.h"
 
 static sumac_status list_allocate(fixed_list *list, int64_t room)
 {
-    const sumac_status status = ALLOCATE(list->unknowns, room);
-    return status ? status : ALLOCATE(list->values, room);
+    list->values = memory_allocate(room, sizeof *list->values + sizeof *list->unknowns);
+    if (!list->values) return SUMAC_ERROR_MEMORY;
+    list->unknowns = (sumac_index *)(list->values + room);
+    return SUMAC_OK;
 }
 
 static void list_append(fixed_list *list, sumac_index unknown, double value)
@@ -19,17 +22,11 @@ static void list_append(fixed_list *list, sumac_index unknown, double value)
     list->values[list->count++] = value;
 }
 
-static void list_free(fixed_list *list)
-{
-    free(list->unknowns);
-    free(list->values);
-}
-
 static void replace_list(sumac_constraints *constraints, fixed_list list)
 {
     if (constraints->cache) constraints->discard(constraints->cache);
     constraints->cache = NULL;
-    list_free(&constraints->fixed);
+    free(constraints->fixed.values);
     constraints->fixed = list;
 }
 
@@ -62,93 +59,71 @@ sumac_status sumac_constraints_get(const sumac_constraints *constraints, int64_t
     return REQUIRE(constraints);
 }
 
-static sumac_status check_finite(const fixed_list *list)
-{
-    for (sumac_index i = 0; i < list->count; i++)
-        if (!isfinite(list->values[i]))
-            return FAIL(SUMAC_ERROR_ARGUMENT, "unknown %d cannot be fixed to %g: the value must be finite",
-                        list->unknowns[i], list->values[i]);
-    return SUMAC_OK;
-}
-
-/* No rank of `comm` changes its list unless all can. */
+/* Frees `added`. No rank of `comm` changes its list unless all can. */
 static sumac_status merge(sumac_constraints *constraints, sumac_comm *comm, sumac_status status,
-                          const fixed_list *added)
+                          fixed_list added)
 {
     const fixed_list *old = &constraints->fixed;
     fixed_list merged = {0};
-    if (!status) status = check_finite(added);
-    if (!status) status = list_allocate(&merged, (int64_t)old->count + added->count);
-    status = comm_agree(comm, status);
-    if (status) {
-        list_free(&merged);
-        return status;
-    }
+    if (!status) status = list_allocate(&merged, (int64_t)old->count + added.count);
     sumac_index i = 0;
-    for (sumac_index k = 0; k < added->count; k++) {
-        for (; i < old->count && old->unknowns[i] <= added->unknowns[k]; i++)
-            if (old->unknowns[i] < added->unknowns[k]) list_append(&merged, old->unknowns[i], old->values[i]);
-        list_append(&merged, added->unknowns[k], added->values[k]);
+    for (sumac_index k = 0; k < added.count && !status; k++) {
+        for (; i < old->count && old->unknowns[i] <= added.unknowns[k]; i++)
+            if (old->unknowns[i] < added.unknowns[k]) list_append(&merged, old->unknowns[i], old->values[i]);
+        list_append(&merged, added.unknowns[k], added.values[k]);
+        if (!isfinite(added.values[k]))
+            status = FAIL(SUMAC_ERROR_ARGUMENT, "unknown %d cannot be fixed to %g: the value must be finite",
+                          added.unknowns[k], added.values[k]);
     }
-    for (; i < old->count; i++) list_append(&merged, old->unknowns[i], old->values[i]);
-    replace_list(constraints, merged);
-    return SUMAC_OK;
+    for (; i < old->count && !status; i++) list_append(&merged, old->unknowns[i], old->values[i]);
+    status = comm_agree(comm, status);
+    if (status) free(merged.values);
+    if (!status) replace_list(constraints, merged);
+    free(added.values);
+    return status;
 }
 
-typedef struct {
-    const sumac_space *space;
-    fixed_list *list;
-    sumac_function *function;
-    void *context;
-    double *values;      /* [components] */
-    sumac_status status; /* of the first value that is not finite */
-} list_sampler;
-
-static void sample_node(const double x[3], const sumac_index *unknowns, void *context)
+static sumac_status store_value(const unknown_sample *at, void *target)
 {
-    list_sampler *sampler = context;
-    const fixed_list *list = sampler->list;
-    if (!sampler->status) sampler->function(x, sampler->values, sampler->context);
-    for (int c = 0; c < sampler->space->components && !sampler->status; c++) {
-        const sumac_index *entry =
-            bsearch(&unknowns[c], list->unknowns, (size_t)list->count, sizeof *entry, compare_indices);
-        if (!entry) continue;
-        list->values[entry - list->unknowns] = sampler->values[c];
-        if (!isfinite(sampler->values[c]))
-            sampler->status = FAIL(SUMAC_ERROR_ARGUMENT,
-                                   "the function is %g in component %d at (%g, %g, %g): a fixed value must "
-                                   "be finite",
-                                   sampler->values[c], c, x[0], x[1], x[2]);
-    }
+    const fixed_list *list = target;
+    const sumac_index *entry =
+        bsearch(&at->unknown, list->unknowns, (size_t)list->count, sizeof *entry, compare_indices);
+    list->values[entry - list->unknowns] = at->value;
+    if (isfinite(at->value)) return SUMAC_OK;
+    return FAIL(SUMAC_ERROR_ARGUMENT,
+                "the function is %g in component %d at (%g, %g, %g): a fixed value must be finite", at->value,
+                at->component, at->x[0], at->x[1], at->x[2]);
 }
 
-static sumac_status sample_list(const sumac_space *space, sumac_function *function, void *context,
+/* Lists the chosen unknowns with the values that the options give them. It uses up `chosen`, which has room
+ * for the ghosts. */
+static sumac_status list_chosen(const sumac_space *space, bool *chosen, const sumac_fix_options *options,
                                 fixed_list *list)
 {
-    list_sampler sampler = {.space = space, .list = list, .function = function, .context = context};
-    bool *pending = NULL;
-    sumac_status status = ALLOCATE(pending, space_local_unknowns(space));
-    if (!status) status = ALLOCATE(sampler.values, space->components);
-    for (sumac_index i = 0; i < list->count && !status; i++) pending[list->unknowns[i]] = true;
-    if (!status) status = space_visit_nodes(space, pending, sample_node, &sampler);
-    free(pending);
-    free(sampler.values);
-    return status ? status : sampler.status;
+    int64_t count = 0;
+    for (sumac_index u = 0; u < space->n_unknowns; u++) count += chosen[u];
+    const sumac_status status = list_allocate(list, count);
+    for (sumac_index u = 0; u < space->n_unknowns && !status; u++)
+        if (chosen[u]) list_append(list, u, options->values ? options->values[u] : 0);
+    if (status || !options->function) return status;
+    memset(chosen + space->n_unknowns, false, (size_t)space->ghosts.n_ghosts);
+    return space_sample(space, chosen, options->function, options->context, store_value, list);
 }
 
 sumac_status sumac_constraints_interpolate(sumac_constraints *constraints, sumac_function *function,
                                            void *context)
 {
+    if (REQUIRE(constraints) || REQUIRE(function)) return SUMAC_ERROR_ARGUMENT;
     fixed_list list = {0};
-    sumac_status status = REQUIRE(constraints);
-    if (!status) status = REQUIRE(function);
-    if (!status) status = list_allocate(&list, constraints->fixed.count);
-    while (!status && list.count < constraints->fixed.count)
-        list_append(&list, constraints->fixed.unknowns[list.count], 0);
-    if (!status) status = sample_list(constraints->space, function, context, &list);
-    if (!status) status = merge(constraints, NULL, status, &list);
-    list_free(&list);
-    return status;
+    bool *chosen = NULL;
+    sumac_status status = ALLOCATE(chosen, space_local_unknowns(constraints->space));
+    for (sumac_index i = 0; i < constraints->fixed.count && !status; i++)
+        chosen[constraints->fixed.unknowns[i]] = true;
+    if (!status)
+        status = list_chosen(constraints->space, chosen, SUMAC_FIX(.function = function, .context = context),
+                             &list);
+    free(chosen);
+    return merge(constraints, NULL, status, list);
 }
 
 static sumac_status read_options(const sumac_space *space, const sumac_fix_options *theirs,
@@ -212,76 +187,52 @@ static sumac_status choose_unknowns(const sumac_space *space, const sumac_fix_op
     return status;
 }
 
-static sumac_status list_chosen(const sumac_space *space, const bool *chosen, const double *values,
-                                fixed_list *list)
-{
-    int64_t count = 0;
-    for (sumac_index u = 0; u < space->n_unknowns; u++) count += chosen[u];
-    const sumac_status status = list_allocate(list, count);
-    for (sumac_index u = 0; u < space->n_unknowns && !status; u++)
-        if (chosen[u]) list_append(list, u, values ? values[u] : 0);
-    return status;
-}
-
 sumac_status sumac_constraints_fix(sumac_constraints *constraints, const sumac_fix_options *options)
 {
-    sumac_status status = REQUIRE(constraints);
-    if (status) return status;
+    if (!constraints) return REQUIRE(constraints);
     const sumac_space *space = constraints->space;
     sumac_fix_options ours = {0};
     fixed_list list = {0};
     bool *chosen = NULL;
     comm_enter(space_comm(space));
-    status = read_options(space, options, &ours);
+    sumac_status status = read_options(space, options, &ours);
     if (!status) status = ALLOCATE(chosen, space_local_unknowns(space));
     if (!status) status = choose_unknowns(space, &ours, chosen);
     if (!status) status = ghost_plan_join_flags(&space->ghosts, status, chosen);
-    if (!status) status = list_chosen(space, chosen, ours.values, &list);
-    if (!status && ours.function) status = sample_list(space, ours.function, ours.context, &list);
-    status = merge(constraints, space_comm(space), status, &list);
+    if (!status) status = list_chosen(space, chosen, &ours, &list);
     free(chosen);
-    list_free(&list);
-    return status;
+    return merge(constraints, space_comm(space), status, list);
 }
 
 sumac_status sumac_constraints_fix_boundary(sumac_constraints *constraints, const char *tag)
 {
-    const sumac_status status = REQUIRE(constraints);
-    return status ? status : sumac_constraints_fix(constraints, SUMAC_FIX(.tag = tag));
-}
-
-/* Each entry gets an unknown in its upper 32 bits, and its index in the caller's list in the lower ones. */
-static sumac_status sort_entries(const sumac_space *space, sumac_index count, const sumac_index *unknowns,
-                                 int64_t *entries)
-{
-    for (sumac_index i = 0; i < count; i++) {
-        if (unknowns[i] < 0 || unknowns[i] >= space->n_unknowns)
-            return FAIL(SUMAC_ERROR_ARGUMENT,
-                        "entry %d of the list to fix is %d, which is out of range: there are %d unknowns", i,
-                        unknowns[i], space->n_unknowns);
-        entries[i] = (int64_t)unknowns[i] << 32 | i;
-    }
-    rising_sort(entries, count);
-    return SUMAC_OK;
+    return constraints ? sumac_constraints_fix(constraints, SUMAC_FIX(.tag = tag)) : REQUIRE(constraints);
 }
 
 sumac_status sumac_constraints_fix_unknowns(sumac_constraints *constraints, int64_t count,
                                             const sumac_index *unknowns, const double *values)
 {
+    if (!constraints) return REQUIRE(constraints);
+    const sumac_index n_unknowns = constraints->space->n_unknowns;
     fixed_list list = {0};
-    int64_t *entries = NULL;
+    int64_t *entries =
+        NULL; /* an unknown in the upper 32 bits, and its index in the caller's list in the lower */
     sumac_index n = 0;
-    sumac_status status = REQUIRE(constraints);
-    if (!status) status = index_narrow(count, "unknowns to fix", &n);
+    sumac_status status = index_narrow(count, "unknowns to fix", &n);
     if (!status && n) status = REQUIRE(unknowns);
     if (!status) status = ALLOCATE(entries, n);
-    if (!status) status = sort_entries(constraints->space, n, unknowns, entries);
+    for (sumac_index i = 0; i < n && !status; i++)
+        if (unknowns[i] >= 0 && unknowns[i] < n_unknowns)
+            entries[i] = (int64_t)unknowns[i] << 32 | i;
+        else
+            status = FAIL(SUMAC_ERROR_ARGUMENT,
+                          "entry %d of the list to fix is %d, which is out of range: there are %d unknowns",
+                          i, unknowns[i], n_unknowns);
+    if (!status) rising_sort(entries, n);
     if (!status) status = list_allocate(&list, n);
     for (sumac_index i = 0; i < n && !status; i++)
         if (i + 1 == n || entries[i + 1] >> 32 != entries[i] >> 32)
             list_append(&list, (sumac_index)(entries[i] >> 32), values ? values[(uint32_t)entries[i]] : 0);
-    if (!status) status = merge(constraints, NULL, status, &list);
     free(entries);
-    list_free(&list);
-    return status;
+    return merge(constraints, NULL, status, list);
 }

@@ -5,7 +5,7 @@
 
 #include "space/space.h"
 
-/** Both arrays are owned. */
+/** Both arrays lie in one allocation, which `values` owns. */
 typedef struct {
     sumac_index count;
     sumac_index *unknowns; /* rising */

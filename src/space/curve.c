@@ -148,19 +148,6 @@ static void traverse(cell_group group, sumac_index *order)
     }
 }
 
-static int longest_axis(const cell_group *group)
-{
-    int longest = 0;
-    double most = 0;
-    for (int a = 0; a < 3 && group->count; a++) {
-        const double layers = spread_along(group, a).layers;
-        if (layers <= most) continue;
-        most = layers;
-        longest = a;
-    }
-    return longest;
-}
-
 sumac_status curve_order_cells(const sumac_mesh *mesh, sumac_index *order)
 {
     cell_group all = {.count = mesh->n_cells};
@@ -172,7 +159,11 @@ sumac_status curve_order_cells(const sumac_mesh *mesh, sumac_index *order)
         for (sumac_index cell = 0; cell < mesh->n_cells; cell++) all.boxes[cell] = box_of_cell(mesh, cell);
 #pragma omp single
         {
-            all.axis = longest_axis(&all);
+            double layers[3] = {0};
+            for (int a = 0; a < mesh->dim && all.count; a++) {
+                layers[a] = spread_along(&all, a).layers;
+                if (layers[a] > layers[all.axis]) all.axis = a;
+            }
             traverse(all, order);
         }
     }

@@ -6,13 +6,16 @@ static void add_entity(entity_map *map, const element *e, int dim, int index)
 {
     const reference_entity *own = &e->cell->entities[dim][index];
     map_entity *entity = &map->entities[map->n_entities];
-    *entity = (map_entity){dim, index, e->entity_dofs[dim][index], entity_corner_bits(own), 1, {{0}}};
+    *entity = (map_entity){
+        dim, index, e->entity_dofs[dim][index], own->corners, entity_corner_bits(own), .n_orientations = 1};
     const int count = entity->inner.count;
     if (count > 1 && dim < e->cell->dim) entity->n_orientations = own->shape->n_orientations;
-    for (int o = 0; o < entity->n_orientations; o++) {
-        for (int k = 0; k < shape_corners(own->shape); k++)
-            if (own->shape->orientations[o][k] < 2)
-                entity->leading[o][own->shape->orientations[o][k]] = own->corners[k];
+    for (int o = 0, led[MAX_SIDE_CORNERS] = {0}; o < entity->n_orientations; o++) {
+        for (int k = 0; k < shape_corners(own->shape); k++) {
+            const int shared = own->shape->orientations[o][k];
+            if (shared < 2) entity->leading[o][shared] = own->corners[k];
+            if (shared == 0) entity->starting_at[k][led[k]++] = (uint8_t)o;
+        }
         for (int m = 0; m < count; m++) {
             map_dof *dof = &map->dofs[entity->inner.dofs[o * count + m]];
             dof->entity = (uint16_t)map->n_entities;
@@ -22,9 +25,11 @@ static void add_entity(entity_map *map, const element *e, int dim, int index)
     map->by_corners[entity->corner_bits] = (uint8_t)map->n_entities++;
 }
 
-static void fill_tables(entity_map *map, const element *e)
+sumac_status entity_map_create(const element *e, const cell_block *cells, entity_map *map)
 {
-    for (int local = 0; local < e->n_dofs; local++)
+    *map = (entity_map){.first_cell = cells->first_cell, .n_dofs = e->n_dofs};
+    sumac_status status = ALLOCATE(map->dofs, e->n_dofs);
+    for (int local = 0; local < e->n_dofs && !status; local++)
         for (int d = 0; d <= e->cell->dim; d++)
             for (int i = 0; i < e->cell->n_entities[d]; i++)
                 if (e->entity_dofs[d][i].count && e->entity_dofs[d][i].dofs[0] == local)
@@ -35,14 +40,6 @@ static void fill_tables(entity_map *map, const element *e)
             n_within += !(map->entities[j].corner_bits & ~map->entities[k].corner_bits);
         if (n_within == 1) map->keys[map->n_keys++] = (uint8_t)k;
     }
-}
-
-sumac_status entity_map_create(const element *e, const cell_block *cells, entity_map *map)
-{
-    *map = (entity_map){.first_cell = cells->first_cell, .n_dofs = e->n_dofs};
-    sumac_status status = ALLOCATE(map->entities, MAX_ENTITIES);
-    if (!status) status = ALLOCATE(map->dofs, e->n_dofs);
-    if (!status) fill_tables(map, e);
     const int64_t n_entries = (int64_t)cells->n_cells * map->n_entities;
     if (!status) status = ALLOCATE(map->first, n_entries);
     if (!status && map->n_entities < e->n_dofs) status = ALLOCATE(map->orientations, n_entries);
@@ -51,7 +48,6 @@ sumac_status entity_map_create(const element *e, const cell_block *cells, entity
 
 void entity_map_free(entity_map *map)
 {
-    free(map->entities);
     free(map->dofs);
     free(map->first);
     free(map->orientations);

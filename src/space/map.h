@@ -16,12 +16,14 @@ enum {
 /** An entity of the reference cell that has DoFs. */
 typedef struct {
     int dim, index;
-    entity_dofs inner; /* borrowed from the element */
+    entity_dofs inner;      /* borrowed from the element */
+    const uint8_t *corners; /* of the cell; borrowed from its shape */
     unsigned corner_bits;
     int n_orientations; /* 1 if the orientation cannot matter */
     /* [orientation]: the cell's corners that are the shared entity's first two. No two orientations have the
      * same pair. */
     uint8_t leading[MAX_ORIENTATIONS][2];
+    uint8_t starting_at[MAX_SIDE_CORNERS][2]; /* of a face: the two orientations that corners[k] leads */
 } map_entity;
 
 /** Where the map finds the node of one local index. */
@@ -34,7 +36,7 @@ typedef struct {
 typedef struct {
     sumac_index first_cell;
     int n_dofs, n_entities;
-    map_entity *entities;                 /* in the order of their least local indices */
+    map_entity entities[MAX_ENTITIES];    /* in the order of their least local indices */
     uint8_t by_corners[1 << MAX_CORNERS]; /* [corner_bits]: which of them has these corners */
     map_dof *dofs;                        /* [n_dofs] */
     sumac_index *first;                   /* [cells][n_entities] */

@@ -5,69 +5,44 @@
 #include "space/numbering.h"
 
 #include "core/threads.h"
+#include "mesh/side.h"
 
-/* Where to find the first node of one entity of a block's cells. */
-typedef struct {
-    const sumac_index *numbers; /* the mesh's number for it in the block's cell c is numbers[c * stride] */
-    int64_t stride;
-    sumac_index *known; /* by that number: its first node, counted from 1; NULL for the interior */
-} entity_lookup;
-
-static void fill_lookups(const entity_map *map, const cell_block *cells, sumac_index *const known[4],
-                         entity_lookup *lookups)
-{
-    for (int k = 0; k < map->n_entities; k++) {
-        const int d = map->entities[k].dim;
-        lookups[k] = (entity_lookup){NULL, cells->geometry->cell->n_entities[d], known[d]};
-        if (known[d]) lookups[k].numbers = cells->entities[d] + map->entities[k].index;
-    }
-}
-
-/* Hanging entities get no nodes. The numbers wrap around if they overflow, but then the count that this
- * returns is refused. */
-static int64_t number_entities(sumac_space *space, sumac_index *const known[4])
+/* known[d] has, for each of the mesh's entities of dimension d, its first node counted from 1. Hanging
+ * entities get no nodes. Numbers that overflow are wrong, but then the count that this returns is refused. */
+static int64_t number_entities(sumac_space *space, sumac_index *const known[3])
 {
     const sumac_mesh *mesh = space->mesh;
-    entity_lookup lookups[MESH_MAX_BLOCKS][MAX_ENTITIES];
-    for (int b = 0; b < mesh->n_blocks; b++)
-        fill_lookups(&space->blocks[b].map, &mesh->blocks[b], known, lookups[b]);
+    const int dim = mesh->dim;
     int64_t n_nodes = 0;
     for (sumac_index i = 0; i < mesh->n_cells; i++) {
-        const sumac_index cell = space->cell_order[i];
-        const ptrdiff_t b = mesh_block_of(mesh, cell) - mesh->blocks;
-        const entity_map *map = &space->blocks[b].map;
-        const int64_t in_block = cell - map->first_cell;
+        const sumac_index cell = space->cell_order[i], *numbers[3] = {0};
+        const entity_map *map = &space_block_of(space, cell)->map;
         const bool masked = space_cell_mask(space, cell);
-        sumac_index *row = map->first + entity_map_row(map, cell);
-        for (int k = 0, n = map->n_entities; k < n; k++) {
-            if (masked && space_node_hangs(space, cell, map->entities[k].inner.dofs[0])) continue;
-            const entity_lookup *at = &lookups[b][k];
-            sumac_index interior = 0,
-                        *first = at->known ? &at->known[at->numbers[in_block * at->stride]] : &interior;
+        for (int d = 0; d < dim; d++) numbers[d] = entities_of(mesh, d, cell);
+        sumac_index *row = map->first + entity_map_row(map, cell), interior = 0;
+        for (const map_entity *at = map->entities, *end = at + map->n_entities; at < end; at++, row++) {
+            if (masked && space_node_hangs(space, cell, at->inner.dofs[0])) continue;
+            sumac_index *first = at->dim < dim ? &known[at->dim][numbers[at->dim][at->index]] : &interior;
             if (!*first) {
-                *first = (sumac_index)(n_nodes % SUMAC_INDEX_MAX + 1);
-                n_nodes += map->entities[k].inner.count;
+                *first = (sumac_index)(n_nodes < SUMAC_INDEX_MAX ? n_nodes + 1 : 1);
+                n_nodes += at->inner.count;
             }
-            row[k] = *first - 1;
+            *row = *first - 1;
         }
     }
     return n_nodes;
 }
 
-/* The one that puts the least pair of vertices first. An edge needs only one of each pair. */
+/* The one that starts at the least vertex and, on a face, goes on to the lesser of that one's neighbours. */
 static int orientation_of(const map_entity *entity, const sumac_index *vertices)
 {
-    const uint8_t(*leading)[2] = entity->leading;
-    if (entity->n_orientations <= 2)
-        return entity->n_orientations == 2 && vertices[leading[1][0]] < vertices[leading[0][0]];
-    int64_t least = INT64_MAX;
-    int best = 0;
-    for (int o = 0; o < entity->n_orientations; o++) {
-        const int64_t key = (int64_t)vertices[leading[o][0]] << 32 | vertices[leading[o][1]];
-        best = key < least ? o : best;
-        least = key < least ? key : least;
-    }
-    return best;
+    const uint8_t *corners = entity->corners;
+    if (entity->n_orientations == 2) return vertices[corners[1]] < vertices[corners[0]];
+    int least = 0;
+    for (int k = 1; k < entity->n_orientations / 2; k++)
+        least = vertices[corners[k]] < vertices[corners[least]] ? k : least;
+    const uint8_t *pair = entity->starting_at[least];
+    return pair[vertices[entity->leading[pair[1]][1]] < vertices[entity->leading[pair[0]][1]]];
 }
 
 static void orient_entities(const sumac_mesh *mesh, const cell_block *cells, const entity_map *map)
@@ -78,23 +53,21 @@ static void orient_entities(const sumac_mesh *mesh, const cell_block *cells, con
         const sumac_index *vertices = vertices_of(mesh, cell);
         uint8_t *row = map->orientations + entity_map_row(map, cell);
         for (int k = 0, n = map->n_entities; k < n; k++)
-            row[k] = (uint8_t)orientation_of(&entities[k], vertices);
+            if (entities[k].n_orientations > 1) row[k] = (uint8_t)orientation_of(&entities[k], vertices);
     }
-}
-
-/* A link between faces has as many corners as the side; any other joins two vertices or two edges. */
-static int count_corners(const sumac_mesh *mesh, const mesh_link *link)
-{
-    if (link->dim < 2) return link->dim + 1;
-    return shape_corners(
-        shape_side(mesh_shape_of(mesh, link->cell), link_side(mesh, link->cell, link->corners))->shape);
 }
 
 void numbering_follow_link(sumac_space *space, const mesh_link *link, sumac_index *sets)
 {
     const entity_map *map = &space_block_of(space, link->cell)->map;
     const entity_map *source = &space_block_of(space, link->source)->map;
-    const int n_corners = count_corners(space->mesh, link);
+    const sumac_mesh *mesh = space->mesh;
+    const int n_corners =
+        link->dim < 2
+            ? link->dim + 1
+            : shape_corners(
+                  side_entity(mesh, (mesh_side){link->cell, link_side(mesh, link->cell, link->corners)})
+                      ->shape);
     unsigned outside = ~0U;
     uint8_t ours[MAX_CORNERS] = {0}; /* for each of the source's corners in the link, the cell's */
     for (int i = 0; i < n_corners; i++) {
@@ -163,7 +136,7 @@ void numbering_translate(const sumac_space *space, sumac_index cell, const sumac
 sumac_status numbering_along_curve(sumac_space *space)
 {
     const sumac_mesh *mesh = space->mesh;
-    sumac_index *known[4] = {0};
+    sumac_index *known[3] = {0};
     sumac_status status = space_create_maps(space);
     for (int d = 0; d < mesh->dim && !status; d++) status = ALLOCATE(known[d], mesh->n_entities[d]);
     if (!status)

@@ -4,18 +4,6 @@
 #include "mesh/periodic/seam.h"
 #include "space/space.h"
 
-/** What a space is made from, besides its mesh and options. All zero asks for our own numbering. */
-typedef struct {
-    const sumac_numbering *numbering; /* an application's */
-    bool plain;                       /* which has unknowns at the hanging nodes */
-    bool unjoined;                    /* see sumac_space */
-    const sumac_space *finer;         /* of a higher degree on the same mesh, to be numbered alike */
-} numbering_request;
-
-/** Collective. `status` is that of the caller's own checks: after a failure the ranks only agree on it. */
-sumac_status space_create(sumac_status status, const sumac_mesh *mesh, const sumac_space_options *options,
-                          numbering_request request, sumac_space **space);
-
 /** A space with its elements, room for `cell_order` and `cell_parity`, and no unknowns. The options must be
  *  complete and valid. Destroy it also after a failure. */
 sumac_status space_start(const sumac_mesh *mesh, const sumac_space_options *options, sumac_space **space);
@@ -32,7 +20,7 @@ sumac_status curve_order_cells(const sumac_mesh *mesh, sumac_index *order);
 
 /** Gives each quadrilateral or hexahedron one bit for each direction of the lattice around it. Where the mesh
  *  is a lattice, cells of one parity never touch, which makes it a good guess at a color. Each region of
- *  cells that share faces starts from its first cell in `order`. */
+ *  cells that share faces starts from its first cell in `order`. `parity` must come zeroed. */
 sumac_status parity_find(const sumac_mesh *mesh, const sumac_index *order, uint8_t *parity);
 
 /* ---- Each numbering needs `cell_order`, and sets `n_unknowns` and the maps. ---- */

@@ -6,14 +6,19 @@
 #include "core/threads.h"
 #include "space/numbering.h"
 
+/* The first cell in which a node does not hang, and its local index there. */
+typedef struct {
+    sumac_index cell, local;
+} first_use;
+
 typedef struct {
     sumac_space *space;
     sumac_comm *comm;
     const ghosted_mesh *ghosted;
-    sumac_space *all;  /* on the ghosted mesh, with one component */
-    sumac_index *own;  /* [own cells]: where each is in the ghosted mesh */
-    int64_t *firsts;   /* [nodes of `all`]: 1 + ELEMENT_MAX_DOFS * its first cell + its local index there */
-    sumac_index *ours; /* [nodes of `all`]: 1 + its number here, or 0 if no own cell has it */
+    sumac_space *all;               /* on the ghosted mesh, with one component */
+    sumac_index *own;               /* [own cells]: where each is in the ghosted mesh */
+    first_use *firsts;              /* [nodes of `all`] */
+    sumac_index *ours;              /* [nodes of `all`]: 1 + its number here, or 0 if no own cell has it */
     sumac_index n_owned, n_foreign; /* nodes of own cells: this rank's, and other ranks' */
     int64_t *globals;               /* [n_foreign]: for the nodes from n_owned on; -1 while unknown */
 } numberer;
@@ -39,11 +44,6 @@ static sumac_status start_ghosted_space(numberer *n)
     return SUMAC_OK;
 }
 
-static sumac_index first_cell(const numberer *n, sumac_index node)
-{
-    return (sumac_index)((n->firsts[node] - 1) / ELEMENT_MAX_DOFS);
-}
-
 static sumac_status find_owners(numberer *n)
 {
     const sumac_space *all = n->all;
@@ -56,15 +56,17 @@ static sumac_status find_owners(numberer *n)
         space_cell_unknowns(all, cell, 0, nodes);
         for (int local = 0, count = space_element(all, cell)->n_dofs; local < count; local++) {
             if (ranks[cell] == rank) n->ours[nodes[local]] = -1;
-            if (!space_node_hangs(all, cell, local))
-                n->firsts[nodes[local]] = 1 + (int64_t)cell * ELEMENT_MAX_DOFS + local;
+            if (!space_node_hangs(all, cell, local)) n->firsts[nodes[local]] = (first_use){cell, local};
         }
     }
     for (sumac_index node = 0; node < all->n_unknowns; node++)
-        if (n->ours[node] && ranks[first_cell(n, node)] == rank) n->ours[node] = ++n->n_owned;
+        if (n->ours[node] && ranks[n->firsts[node].cell] == rank) n->ours[node] = ++n->n_owned;
     for (sumac_index node = 0; node < all->n_unknowns; node++)
         if (n->ours[node] < 0) n->ours[node] = n->n_owned + ++n->n_foreign;
-    status = ALLOCATE(n->globals, n->n_foreign);
+    const int64_t n_local = size_product((int64_t)n->n_owned + n->n_foreign, n->space->components);
+    status = index_narrow(n_local, "unknowns", &(sumac_index){0});
+    if (!status) n->space->n_unknowns = n->n_owned * n->space->components;
+    if (!status) status = ALLOCATE(n->globals, n->n_foreign);
     for (sumac_index k = 0; k < n->n_foreign && !status; k++) n->globals[k] = -1;
     return status;
 }
@@ -74,29 +76,23 @@ typedef struct {
     sumac_index local, foreign;
 } question;
 
-static int64_t global_node(const numberer *n, const question *asked)
-{
-    const sumac_index node =
-        n->ours[space_unknown(n->all, ghosted_find(n->ghosted, asked->number), 0, asked->local)] - 1;
-    return node < n->n_owned ? ghost_plan_first(&n->space->ghosts) / n->space->components + node
-                             : n->globals[node - n->n_owned];
-}
-
 static sumac_status ask_for_nodes(numberer *n, sumac_status status)
 {
+    const int64_t first_owned = ghost_plan_first(&n->space->ghosts) / n->space->components;
     comm_mail asking = MAIL_OF(question), asked = {0};
     for (sumac_index node = 0; !status && node < n->all->n_unknowns; node++) {
         const sumac_index foreign = n->ours[node] - 1 - n->n_owned;
         if (foreign < 0 || n->globals[foreign] >= 0) continue;
-        const sumac_index cell = first_cell(n, node),
-                          local = (sumac_index)((n->firsts[node] - 1) % ELEMENT_MAX_DOFS);
-        status = mail_add(&asking, n->ghosted->ranks[cell],
-                          &(question){n->ghosted->numbers[cell], local, foreign});
+        const first_use use = n->firsts[node];
+        status = mail_add(&asking, n->ghosted->ranks[use.cell],
+                          &(question){n->ghosted->numbers[use.cell], use.local, foreign});
     }
     if (!status) status = mail_deliver(n->comm, status, &asking, &asked);
     for (int64_t i = 0; !status && i < asked.count; i++) {
         question *item = mail_item(&asked, i);
-        item->number = global_node(n, item);
+        const sumac_index cell = ghosted_find(n->ghosted, item->number);
+        const sumac_index node = n->ours[space_unknown(n->all, cell, 0, item->local)] - 1;
+        item->number = node < n->n_owned ? first_owned + node : n->globals[node - n->n_owned];
     }
     if (!status) status = mail_return(n->comm, status, &asked, &asking);
     for (int64_t i = 0; !status && i < asking.count; i++) {
@@ -109,22 +105,22 @@ static sumac_status ask_for_nodes(numberer *n, sumac_status status)
 }
 
 /* Ghosts count in their owners' order, in which the nodes of each edge and face are still consecutive. */
-static sumac_status order_ghosts(numberer *n, int64_t **ghosts, sumac_index *n_ghosts)
+static sumac_status list_ghosts(numberer *n)
 {
     const int components = n->space->components;
-    const sumac_status status = ALLOCATE(*ghosts, (int64_t)n->n_foreign * components);
+    int64_t *ghosts = NULL;
+    const sumac_status status = ALLOCATE(ghosts, (int64_t)n->n_foreign * components);
     if (status) return status;
-    for (sumac_index k = 0; k < n->n_foreign; k++) (*ghosts)[k] = n->globals[k];
-    const int64_t count = rising_make(*ghosts, n->n_foreign);
+    for (sumac_index k = 0; k < n->n_foreign; k++) ghosts[k] = n->globals[k];
+    const int64_t count = rising_make(ghosts, n->n_foreign);
     for (sumac_index node = 0; node < n->all->n_unknowns; node++) {
         const sumac_index foreign = --n->ours[node] - n->n_owned;
         if (foreign >= 0)
-            n->ours[node] = n->n_owned + (sumac_index)rising_find(*ghosts, count, n->globals[foreign]);
+            n->ours[node] = n->n_owned + (sumac_index)rising_find(ghosts, count, n->globals[foreign]);
     }
-    *n_ghosts = (sumac_index)count * components;
-    for (int64_t k = *n_ghosts - 1; k >= 0; k--)
-        (*ghosts)[k] = (*ghosts)[k / components] * components + k % components;
-    return SUMAC_OK;
+    for (int64_t k = count * components - 1; k >= 0; k--)
+        ghosts[k] = ghosts[k / components] * components + k % components;
+    return ghost_plan_finish(&n->space->ghosts, status, (sumac_index)count * components, ghosts);
 }
 
 /* The masks of the ghosted space include what hangs across periodic pairs. */
@@ -144,27 +140,6 @@ static sumac_status fill_own_map(const numberer *n)
     return SUMAC_OK;
 }
 
-/* The node of a coarse face or edge may have an earlier cell than the ghosted mesh shows. The rank that is
- * asked must then ask another one first, so there are two rounds. */
-static sumac_status number_part(numberer *n)
-{
-    sumac_space *space = n->space;
-    int64_t *ghosts = NULL;
-    sumac_index n_ghosts = 0;
-    sumac_status status = start_ghosted_space(n);
-    if (!status) status = numbering_of_whole(n->all, space->named);
-    if (!status) status = find_owners(n);
-    if (!status)
-        status = index_narrow(size_product((int64_t)n->n_owned + n->n_foreign, space->components), "unknowns",
-                              &n_ghosts);
-    if (!status) space->n_unknowns = n->n_owned * space->components;
-    if (!status) status = ghost_plan_start(n->comm, status, space->n_unknowns, &space->ghosts);
-    for (int round = 0; round < 2 && !status; round++) status = ask_for_nodes(n, status);
-    if (!status) status = order_ghosts(n, &ghosts, &n_ghosts);
-    if (!status) status = ghost_plan_finish(&space->ghosts, status, n_ghosts, ghosts);
-    return status ? status : fill_own_map(n);
-}
-
 sumac_status numbering_of_part(sumac_space *space)
 {
     const named_pairs named = space->named;
@@ -177,7 +152,15 @@ sumac_status numbering_of_part(sumac_space *space)
     status = comm_check_same(n.comm, status, space->components, "the numbers of components");
     status = comm_check_same(n.comm, status, named.count, "the numbers of periodic pairs");
     if (periodic) status = ghosted_add_seam(n.comm, status, &part->ghosted, named, &with_seam);
-    if (!status) status = number_part(&n);
+    if (!status) status = start_ghosted_space(&n);
+    if (!status) status = numbering_of_whole(n.all, named);
+    if (!status) status = find_owners(&n);
+    if (!status) status = ghost_plan_start(n.comm, status, space->n_unknowns, &space->ghosts);
+    /* The node of a coarse face or edge may have an earlier cell than the ghosted mesh shows. The rank that
+     * is asked must then ask another one first, so there are two rounds. */
+    for (int round = 0; round < 2 && !status; round++) status = ask_for_nodes(&n, status);
+    if (!status) status = list_ghosts(&n);
+    if (!status) status = fill_own_map(&n);
     sumac_space_destroy(n.all);
     ghosted_free(&with_seam);
     free(n.own);

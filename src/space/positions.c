@@ -7,11 +7,12 @@
 typedef struct {
     const sumac_space *space;
     bool *pending;
-    node_visitor *visit;
-    void *context;
+    sumac_function *function;
+    sample_visitor *visit;
+    void *context, *target;                              /* of those two */
     element_tables to_nodes[MESH_MAX_BLOCKS], to_parent; /* the geometry at the space's nodes */
     double geometry[3 * MESH_MAX_NODES], positions[3 * ELEMENT_MAX_DOFS], scratch[6 * ELEMENT_MAX_DOFS];
-    sumac_index unknowns[]; /* [components] */
+    double values[]; /* [components]: the function's */
 } node_walk;
 
 /* Sets `positions`, [n_dofs][dim], to those of the nodes of the cell or of its parent. */
@@ -26,118 +27,98 @@ static void locate_nodes(node_walk *walk, sumac_index cell, bool of_parent)
                      walk->positions, walk->scratch);
 }
 
-static bool take_pending(node_walk *walk, sumac_index cell, int local, sumac_index of_component_0)
-{
-    const sumac_space *space = walk->space;
-    bool any = false;
-    for (int c = 0; c < space->components; c++) {
-        const sumac_index unknown = c ? space_unknown(space, cell, c, local) : of_component_0;
-        walk->unknowns[c] = walk->pending[unknown] ? unknown : -1;
-        if (!walk->pending[unknown]) continue;
-        walk->pending[unknown] = false;
-        any = true;
-    }
-    return any;
-}
-
 /* Visits either the nodes that hang or those that do not. */
-static void visit_cell(node_walk *walk, sumac_index cell, bool hanging)
+static sumac_status visit_cell(node_walk *walk, sumac_index cell, bool hanging)
 {
     const sumac_space *space = walk->space;
     const int dim = space->mesh->dim, count = space_element(space, cell)->n_dofs;
-    sumac_index unknowns[ELEMENT_MAX_DOFS];
-    bool located = false;
-    space_cell_unknowns(space, cell, 0, unknowns);
-    for (int local = 0; local < count; local++) {
-        if (space_node_hangs(space, cell, local) != hanging) continue;
-        if (!take_pending(walk, cell, local, unknowns[local])) continue;
-        if (!located) locate_nodes(walk, cell, hanging);
-        located = true;
-        double x[3] = {0};
-        for (int a = 0; a < dim; a++) x[a] = walk->positions[local * dim + a];
-        walk->visit(x, walk->unknowns, walk->context);
-    }
+    sumac_index of_component_0[ELEMENT_MAX_DOFS];
+    unknown_sample sample = {.dim = dim};
+    sumac_status status = SUMAC_OK;
+    space_cell_unknowns(space, cell, 0, of_component_0);
+    for (int local = 0, visited = -1; local < count; local++)
+        for (int c = 0; c < space->components && !status; c++) {
+            sample.unknown = c ? space_unknown(space, cell, c, local) : of_component_0[local];
+            if (!walk->pending[sample.unknown] || space_node_hangs(space, cell, local) != hanging) continue;
+            walk->pending[sample.unknown] = false;
+            if (visited < 0) locate_nodes(walk, cell, hanging);
+            for (int a = 0; a < dim; a++) sample.x[a] = walk->positions[local * dim + a];
+            if (walk->function && visited != local) walk->function(sample.x, walk->values, walk->context);
+            visited = local;
+            sample.component = c;
+            sample.value = walk->values[c];
+            status = walk->visit(&sample, walk->target);
+        }
+    return status;
 }
 
-sumac_status space_visit_nodes(const sumac_space *space, bool *pending, node_visitor *visit, void *context)
+sumac_status space_sample(const sumac_space *space, bool *pending, sumac_function *function, void *context,
+                          sample_visitor *visit, void *target)
 {
     const sumac_mesh *mesh = space->mesh;
-    node_walk *walk = memory_allocate(1, sizeof *walk + (size_t)space->components * sizeof *walk->unknowns);
+    node_walk *walk = memory_allocate(1, sizeof *walk + (size_t)space->components * sizeof *walk->values);
     if (!walk) return SUMAC_ERROR_MEMORY;
     walk->space = space;
     walk->pending = pending;
+    walk->function = function;
     walk->visit = visit;
     walk->context = context;
+    walk->target = target;
     sumac_status status = SUMAC_OK;
     for (int b = 0; b < mesh->n_blocks && !status; b++)
         status =
             element_tables_at_nodes(mesh->blocks[b].geometry, space->blocks[b].element, &walk->to_nodes[b]);
-    for (sumac_index i = 0; i < mesh->n_cells && !status; i++) visit_cell(walk, space->cell_order[i], false);
+    for (sumac_index i = 0; i < mesh->n_cells && !status; i++)
+        status = visit_cell(walk, space->cell_order[i], false);
     /* An application's cells may hang on a cell that another process has. */
     for (sumac_index cell = 0; cell < mesh->n_cells && !status; cell++)
-        if (space_cell_mask(space, cell)) visit_cell(walk, cell, true);
+        if (space_cell_mask(space, cell)) status = visit_cell(walk, cell, true);
     for (int b = 0; b < mesh->n_blocks; b++) element_tables_free(&walk->to_nodes[b]);
     free(walk);
     return status;
 }
 
-typedef struct {
-    const sumac_space *space;
-    double *out;
-    sumac_function *function;
-    void *context;
-    double *values; /* [components] */
-} sampler;
-
-/* Visits every unknown. One that no cell has gets `width` times the value `absent`. */
-static sumac_status sample_all(sampler *samples, node_visitor *visit, int width, double absent)
+static sumac_status store_position(const unknown_sample *sample, void *positions)
 {
-    const sumac_index n_unknowns = samples->space->n_unknowns;
+    for (int a = 0; a < sample->dim; a++)
+        ((double *)positions)[(int64_t)sample->unknown * sample->dim + a] = sample->x[a];
+    return SUMAC_OK;
+}
+
+static sumac_status store_value(const unknown_sample *sample, void *values)
+{
+    ((double *)values)[sample->unknown] = sample->value;
+    return SUMAC_OK;
+}
+
+/* Sets `out` to the function's value for each unknown, or without one to its position. An unknown that no
+ * cell has gets the value 0, and the position NaN. */
+static sumac_status sample_all(const sumac_space *space, sumac_function *function, void *context, double *out,
+                               int64_t length)
+{
+    const int64_t width = function ? 1 : space->mesh->dim;
     bool *pending = NULL;
-    sumac_status status = ALLOCATE(pending, space_local_unknowns(samples->space));
-    if (!status) memset(pending, true, (size_t)n_unknowns);
-    if (!status) status = space_visit_nodes(samples->space, pending, visit, samples);
-    for (int64_t u = 0; u < n_unknowns && !status; u++)
-        for (int a = 0; a < width && pending[u]; a++) samples->out[u * width + a] = absent;
+    sumac_status status = space_check_array(out, function ? "the array of values" : "the array of positions",
+                                            length, space->n_unknowns * width);
+    if (!status) status = ALLOCATE(pending, space_local_unknowns(space));
+    if (!status) memset(pending, true, (size_t)space->n_unknowns);
+    if (!status)
+        status =
+            space_sample(space, pending, function, context, function ? store_value : store_position, out);
+    for (int64_t u = 0; u < space->n_unknowns && !status; u++)
+        for (int a = 0; a < width && pending[u]; a++) out[u * width + a] = function ? 0 : NAN;
     free(pending);
     return status;
 }
 
-static void store_position(const double x[3], const sumac_index *unknowns, void *context)
-{
-    const sampler *samples = context;
-    const int dim = samples->space->mesh->dim;
-    for (int c = 0; c < samples->space->components; c++)
-        for (int a = 0; a < dim && unknowns[c] >= 0; a++) samples->out[(int64_t)unknowns[c] * dim + a] = x[a];
-}
-
-static void store_values(const double x[3], const sumac_index *unknowns, void *context)
-{
-    const sampler *samples = context;
-    samples->function(x, samples->values, samples->context);
-    for (int c = 0; c < samples->space->components; c++)
-        if (unknowns[c] >= 0) samples->out[unknowns[c]] = samples->values[c];
-}
-
 sumac_status sumac_space_get_positions(const sumac_space *space, double *positions, int64_t length)
 {
-    sumac_status status = REQUIRE(space);
-    if (status) return status;
-    const int dim = space->mesh->dim;
-    status = space_check_array(positions, "the array of positions", length, (int64_t)space->n_unknowns * dim);
-    if (status) return status;
-    return sample_all(&(sampler){.space = space, .out = positions}, store_position, dim, NAN);
+    return space ? sample_all(space, NULL, NULL, positions, length) : REQUIRE(space);
 }
 
 sumac_status sumac_space_interpolate(const sumac_space *space, sumac_function *function, void *context,
                                      double *values, int64_t length)
 {
-    sampler samples = {.space = space, .out = values, .function = function, .context = context};
-    sumac_status status = REQUIRE(space);
-    if (!status) status = REQUIRE(function);
-    if (!status) status = space_check_array(values, "the array of values", length, space->n_unknowns);
-    if (!status) status = ALLOCATE(samples.values, space->components);
-    if (!status) status = sample_all(&samples, store_values, 1, 0);
-    free(samples.values);
-    return status;
+    if (REQUIRE(space) || REQUIRE(function)) return SUMAC_ERROR_ARGUMENT;
+    return sample_all(space, function, context, values, length);
 }

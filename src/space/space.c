@@ -62,8 +62,9 @@ sumac_status space_copy_masks(sumac_space *space, const uint16_t *masks, const s
     return status;
 }
 
-static sumac_status copy_pairs(sumac_space *space, const sumac_space_options *options)
+static sumac_status number_ourselves(sumac_space *space, const sumac_space_options *options)
 {
+    const sumac_mesh *mesh = space->mesh;
     sumac_periodic_pair *copies = NULL;
     sumac_status status = ALLOCATE(copies, options->n_periodic);
     if (!status) space->named = (named_pairs){options->n_periodic, copies};
@@ -71,17 +72,18 @@ static sumac_status copy_pairs(sumac_space *space, const sumac_space_options *op
         status = text_copy(options->periodic[k].tag, (char **)&copies[k].tag);
         if (!status) status = text_copy(options->periodic[k].partner, (char **)&copies[k].partner);
     }
-    return status;
-}
-
-static sumac_status number_ourselves(sumac_space *space, const sumac_space_options *options)
-{
-    const sumac_mesh *mesh = space->mesh;
-    sumac_status status = copy_pairs(space, options);
     if (!status) status = mesh->part ? numbering_of_part(space) : numbering_of_whole(space, space->named);
     if (!status && mesh->periodic && !space->unjoined) status = periodic_note_boundary(space);
     return status;
 }
+
+/* What a space is made from, besides its mesh and options. All zero asks for our own numbering. */
+typedef struct {
+    const sumac_numbering *numbering; /* an application's */
+    bool plain;                       /* which has unknowns at the hanging nodes */
+    bool unjoined;                    /* see sumac_space */
+    const sumac_space *finer;         /* of a higher degree on the same mesh, to be numbered alike */
+} numbering_request;
 
 static sumac_status build(sumac_space *space, const sumac_space_options *options, numbering_request request)
 {
@@ -106,8 +108,9 @@ static sumac_status build(sumac_space *space, const sumac_space_options *options
                              : number_ourselves(space, options);
 }
 
-sumac_status space_create(sumac_status status, const sumac_mesh *mesh, const sumac_space_options *options,
-                          numbering_request request, sumac_space **space)
+/* Collective. `status` is that of the caller's own checks: after a failure the ranks only agree on it. */
+static sumac_status create(sumac_status status, const sumac_mesh *mesh, const sumac_space_options *options,
+                           numbering_request request, sumac_space **space)
 {
     sumac_space_options ours = {0};
     sumac_space *made = NULL;
@@ -126,13 +129,13 @@ sumac_status sumac_space_create(const sumac_mesh *mesh, const sumac_space_option
 {
     sumac_status status = REQUIRE(space);
     if (!status) status = REQUIRE(mesh);
-    return space_create(status, mesh, options, (numbering_request){0}, space);
+    return create(status, mesh, options, (numbering_request){0}, space);
 }
 
 sumac_status space_create_unjoined(const sumac_mesh *mesh, int degree, sumac_space **space)
 {
-    return space_create(SUMAC_OK, mesh, SUMAC_SPACE(.degree = degree), (numbering_request){.unjoined = true},
-                        space);
+    return create(SUMAC_OK, mesh, SUMAC_SPACE(.degree = degree), (numbering_request){.unjoined = true},
+                  space);
 }
 
 sumac_status sumac_space_create_numbered(const sumac_mesh *mesh, const sumac_space_options *options,
@@ -141,7 +144,7 @@ sumac_status sumac_space_create_numbered(const sumac_mesh *mesh, const sumac_spa
     sumac_status status = REQUIRE(space);
     if (!status) status = REQUIRE(mesh);
     if (!status) status = REQUIRE(numbering);
-    return space_create(status, mesh, options, (numbering_request){.numbering = numbering}, space);
+    return create(status, mesh, options, (numbering_request){.numbering = numbering}, space);
 }
 
 sumac_status sumac_space_create_from_plain_map(const sumac_mesh *mesh, const sumac_space_options *options,
@@ -150,8 +153,25 @@ sumac_status sumac_space_create_from_plain_map(const sumac_mesh *mesh, const sum
     sumac_status status = REQUIRE(space);
     if (!status) status = REQUIRE(mesh);
     if (!status) status = REQUIRE(numbering);
-    return space_create(status, mesh, options, (numbering_request){.numbering = numbering, .plain = true},
-                        space);
+    return create(status, mesh, options, (numbering_request){.numbering = numbering, .plain = true}, space);
+}
+
+sumac_status space_create_coarser(const sumac_space *fine, const sumac_mesh *mesh, sumac_space **coarse)
+{
+    const sumac_space_options *options =
+        SUMAC_SPACE(.family = fine->family, .degree = mesh == fine->mesh ? fine->degree / 2 : 1,
+                    .components = fine->components, .n_periodic = fine->named.count,
+                    .periodic = fine->named.pairs);
+    if (mesh == fine->mesh)
+        return create(SUMAC_OK, mesh, options, (numbering_request){.finer = fine}, coarse);
+    *coarse = NULL;
+    /* A failure that a rank brings from earlier must not be taken for one of this space. */
+    sumac_status status = comm_agree(space_comm(fine), SUMAC_OK);
+    if (status || fine->application_map) return status;
+    status = create(status, mesh, options, (numbering_request){0}, coarse);
+    if (!fine->named.count || status == SUMAC_ERROR_MEMORY) return status;
+    comm_enter(space_comm(fine));
+    return SUMAC_OK;
 }
 
 sumac_space *space_retain(const sumac_space *space)

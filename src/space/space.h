@@ -117,14 +117,11 @@ sumac_status space_check_whole_boundary(const sumac_space *space);
  *  position. */
 sumac_status space_create_unjoined(const sumac_mesh *mesh, int degree, sumac_space **space);
 
-/** Collective. A space within `fine`, with its components and periodic pairs. The degree, which must be
- *  above 1, is halved and rounded down. */
-sumac_status space_create_of_half_degree(const sumac_space *fine, sumac_space **coarse);
-
-/** Collective. The same at degree 1, on a mesh that the space's own refines. `coarse` is NULL, with success,
- *  if the space has an application's numbering, or if its periodic faces do not match on that mesh. */
-sumac_status space_create_on_coarser_mesh(const sumac_space *fine, const sumac_mesh *mesh,
-                                          sumac_space **coarse);
+/** Collective. A space within `fine`, with its components and periodic pairs. On the same mesh the degree,
+ * which must be above 1, is halved and rounded down. On a mesh that the space's own refines it is 1, and
+ * `coarse` is NULL, with success, if `fine` has an application's numbering or its periodic faces do not match
+ * there. */
+sumac_status space_create_coarser(const sumac_space *fine, const sumac_mesh *mesh, sumac_space **coarse);
 
 /** Adds an owner, who calls sumac_space_destroy. */
 sumac_space *space_retain(const sumac_space *space);
@@ -146,9 +143,17 @@ void space_gather_cell(const sumac_space *space, const double *values, sumac_ind
 /** Refuses an array, called `what`, that is NULL or whose length is not the one wanted. */
 sumac_status space_check_array(const void *array, const char *what, int64_t length, int64_t wanted);
 
-/** Receives a node's position and each component's unknown, or -1 for one that is not pending. */
-typedef void node_visitor(const double x[3], const sumac_index *unknowns, void *context);
+/** An unknown, the position of its node, and a function's value for its component there. */
+typedef struct {
+    sumac_index unknown;
+    int component, dim;
+    double x[3], value;
+} unknown_sample;
+
+typedef sumac_status sample_visitor(const unknown_sample *sample, void *target);
 
 /** Visits each unknown that some cell has and for which `pending` is set, and clears it. That has a flag for
- *  each ghost too. */
-sumac_status space_visit_nodes(const sumac_space *space, bool *pending, node_visitor *visit, void *context);
+ * each ghost too. `function` is called once at each of their nodes, unless it is NULL. A visit that fails is
+ * the last. */
+sumac_status space_sample(const sumac_space *space, bool *pending, sumac_function *function, void *context,
+                          sample_visitor *visit, void *target);

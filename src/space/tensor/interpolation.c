@@ -148,15 +148,18 @@ static sumac_status interpolate_between_parts(interpolation *work, const double 
     return status;
 }
 
-static sumac_status interpolate(interpolation *work, const double *from_values, double *to_values)
+static sumac_status interpolate(interpolation *work, const sumac_space *from, const double *from_values,
+                                const sumac_space *to, double *to_values)
 {
-    work->n_dofs = work->from->blocks[0].element->n_dofs;
-    work->cell_bytes = (int64_t)(sizeof(old_cell) + work->from->components * work->n_dofs * sizeof(double));
+    work->from = from;
+    work->to = to;
+    work->n_dofs = from->blocks[0].element->n_dofs;
+    work->cell_bytes = (int64_t)(sizeof(old_cell) + from->components * work->n_dofs * sizeof(double));
     work->cell = memory_allocate(1, (size_t)work->cell_bytes);
     if (!work->cell) return SUMAC_ERROR_MEMORY;
-    if (space_comm(work->to)) return interpolate_between_parts(work, from_values, to_values);
-    for (sumac_index u = 0; u < work->to->n_unknowns; u++) to_values[u] = 0;
-    for (sumac_index cell = 0; cell < work->from->mesh->n_cells; cell++) {
+    if (space_comm(to)) return interpolate_between_parts(work, from_values, to_values);
+    for (sumac_index u = 0; u < to->n_unknowns; u++) to_values[u] = 0;
+    for (sumac_index cell = 0; cell < from->mesh->n_cells; cell++) {
         load_cell(work, from_values, cell);
         interpolate_cell(work, work->cell, to_values);
     }
@@ -193,12 +196,8 @@ sumac_status sumac_space_transfer(const sumac_space *from, const double *from_va
     if (!status) status = check_request(from, from_values, from_length, to, to_values, to_length);
     if (!status) status = mesh_check_one_root(from->mesh, to->mesh);
     if (!status) status = ALLOCATE(work, 1);
-    if (!status) {
-        work->from = from;
-        work->to = to;
-        status = interpolate(work, from_values, to_values);
-        free(work->cell);
-    }
+    if (!status) status = interpolate(work, from, from_values, to, to_values);
+    if (work) free(work->cell);
     free(work);
     return comm_agree(comm, status);
 }

@@ -43,15 +43,18 @@ static void carry_directions(walk *state, sumac_index cell, int side, sumac_inde
     state->parity[neighbour] = state->parity[cell] ^ crossing;
 }
 
+/* A cell that no walk has reached starts a region, with the parity 0. */
 static void walk_from(walk *state, sumac_index start)
 {
-    const sumac_mesh *mesh = state->mesh;
-    const int n_sides = 2 * mesh->dim;
+    const int n_sides = 2 * state->mesh->dim;
+    if (!state->cells[start].reached) state->cells[start] = (cell_state){true, true, {1, 2, 4}};
     state->queue[0] = start;
     for (sumac_index head = 0, tail = 1; head < tail; head++) {
-        const sumac_index cell = state->queue[head];
+        sumac_index cell = state->queue[head], neighbours[MAX_SIDES];
+        for (int side = 0; side < n_sides; side++)
+            neighbours[side] = mesh_neighbour(state->mesh, (mesh_side){cell, side});
         for (int side = 0; side < n_sides; side++) {
-            const sumac_index neighbour = mesh_neighbour(mesh, (mesh_side){cell, side});
+            const sumac_index neighbour = neighbours[side];
             if (neighbour < 0 || state->cells[neighbour].reached) continue;
             carry_directions(state, cell, side, neighbour);
             if (state->cells[neighbour].passed) state->queue[tail++] = neighbour;
@@ -59,31 +62,17 @@ static void walk_from(walk *state, sumac_index start)
     }
 }
 
-static void start_region(walk *state, sumac_index seed)
-{
-    state->cells[seed] = (cell_state){true, true, {1, 2, 4}};
-    state->parity[seed] = 0;
-    walk_from(state, seed);
-}
-
-static void walk_all(walk *state, const sumac_index *order)
-{
-    const sumac_index n_cells = state->mesh->n_cells;
-    if (n_cells) start_region(state, order[0]);
-    for (sumac_index i = 1; i < n_cells; i++) {
-        state->cells[order[i]].passed = true;
-        if (state->cells[order[i]].reached) walk_from(state, order[i]);
-    }
-    for (sumac_index i = 1; i < n_cells; i++)
-        if (!state->cells[order[i]].reached) start_region(state, order[i]);
-}
-
 sumac_status parity_find(const sumac_mesh *mesh, const sumac_index *order, uint8_t *parity)
 {
     walk state = {.mesh = mesh, .parity = parity};
     sumac_status status = ALLOCATE(state.cells, mesh->n_cells);
     if (!status) status = ALLOCATE(state.queue, mesh->n_cells);
-    if (!status) walk_all(&state, order);
+    for (sumac_index i = 0; i < mesh->n_cells && !status; i++) {
+        state.cells[order[i]].passed = true;
+        if (i == 0 || state.cells[order[i]].reached) walk_from(&state, order[i]);
+    }
+    for (sumac_index i = 0; i < mesh->n_cells && !status; i++)
+        if (!state.cells[order[i]].reached) walk_from(&state, order[i]);
     free(state.cells);
     free(state.queue);
     return status;

@@ -91,30 +91,22 @@ static int compare_uses(const void *left, const void *right)
     return a->cell != b->cell ? a->cell - b->cell : a->corner - b->corner;
 }
 
-static sumac_status check_several_positions(const sumac_space *space, int64_t n_entries, const int64_t *first)
+sumac_status application_check_corners(const sumac_space *space)
 {
-    corner_use *uses = NULL;
-    int64_t count = 0, capacity = 0;
-    sumac_status status = SUMAC_OK;
-    for (int64_t entry = 0; entry < n_entries && !status; entry++) {
+    const int64_t n_entries = (int64_t)space->mesh->n_cells * space->components << space->mesh->dim;
+    corner_use *uses = NULL; /* of the unknowns that have several positions */
+    int64_t *first = NULL, count = 0, capacity = 0;
+    sumac_status status = ALLOCATE(first, space->n_unknowns);
+    const bool any = !status && compare_positions(space, n_entries, first);
+    for (int64_t entry = 0; any && entry < n_entries && !status; entry++) {
         const corner_use use = use_at(space, entry);
         if (first[use.unknown] != SEVERAL_POSITIONS) continue;
         status = RESERVE(uses, capacity, count + 1);
         if (!status) uses[count++] = located(space, use);
     }
     if (!status && uses) qsort(uses, (size_t)count, sizeof *uses, compare_uses);
-    if (!status) status = application_check_periodic(space, uses, count);
+    if (!status && uses) status = application_check_periodic(space, uses, count);
     free(uses);
-    return status;
-}
-
-sumac_status application_check_corners(const sumac_space *space)
-{
-    const int64_t n_entries = (int64_t)space->mesh->n_cells * space->components << space->mesh->dim;
-    int64_t *first = NULL;
-    sumac_status status = ALLOCATE(first, space->n_unknowns);
-    if (!status && compare_positions(space, n_entries, first))
-        status = check_several_positions(space, n_entries, first);
     free(first);
     return status;
 }

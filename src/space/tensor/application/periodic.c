@@ -107,9 +107,7 @@ static bool is_exposed(const periodic_check *work, mesh_side side, face_geometry
     if (!side_is_boundary(work->space->mesh, side)) return false;
     *geometry = geometry_of(work->space, side);
     cover_search search = {work, geometry, false};
-    tree_region region = {.box = {geometry->centre, geometry->centre}};
-    bounds_widen(&region.box, 0, geometry->tolerance);
-    point_tree_search(&work->boundary, &region, note_cover, &search);
+    point_tree_search_near(&work->boundary, geometry->centre, geometry->tolerance, note_cover, &search);
     return !search.covered;
 }
 
