@@ -10,9 +10,8 @@
  */
 #include "space/numbering.h"
 
-#include <math.h>
-
 #include "core/threads.h"
+#include "mesh/point_tree.h"
 
 enum {
     TASK_CELLS = 4096 /* smaller groups are not worth a task */
@@ -39,19 +38,16 @@ typedef struct {
 
 static cell_box box_of_cell(const sumac_mesh *mesh, sumac_index cell)
 {
-    double nodes[MESH_MAX_NODES * 3];
-    mesh_cell_nodes(mesh, cell, nodes);
-    const int n_nodes = mesh_block_of(mesh, cell)->geometry->n_dofs;
+    const double *curved = curved_nodes_of(mesh, cell);
+    const sumac_index *vertices = vertices_of(mesh, cell);
+    bounds around = bounds_empty();
+    for (int64_t i = 0, n = mesh_block_of(mesh, cell)->geometry->n_dofs; i < n; i++)
+        bounds_include(&around, curved ? vec3_load(mesh->dim, curved + i * mesh->dim)
+                                       : vertex_position(mesh, vertices[i]));
     cell_box box = {.cell = cell};
-    for (int a = 0; a < mesh->dim; a++) {
-        double lowest = nodes[a], highest = nodes[a];
-        for (int i = 1; i < n_nodes; i++) {
-            const double x = nodes[i * mesh->dim + a];
-            lowest = x < lowest ? x : lowest;
-            highest = x > highest ? x : highest;
-        }
-        box.centre[a] = (lowest + highest) / 2;
-        box.width[a] = (float)(highest - lowest);
+    for (int a = 0; a < 3; a++) {
+        box.centre[a] = (around.lower.x[a] + around.upper.x[a]) / 2;
+        box.width[a] = (float)(around.upper.x[a] - around.lower.x[a]);
     }
     return box;
 }

@@ -57,17 +57,19 @@ static void orient_entities(const sumac_mesh *mesh, const cell_block *cells, con
     }
 }
 
+/* A link between faces has as many corners as the side; any other joins two vertices or two edges. */
+static int count_corners(const sumac_mesh *mesh, const mesh_link *link)
+{
+    if (link->dim < 2) return link->dim + 1;
+    const mesh_side side = {link->cell, link_side(mesh, link->cell, link->corners)};
+    return shape_corners(side_entity(mesh, side)->shape);
+}
+
 void numbering_follow_link(sumac_space *space, const mesh_link *link, sumac_index *sets)
 {
     const entity_map *map = &space_block_of(space, link->cell)->map;
     const entity_map *source = &space_block_of(space, link->source)->map;
-    const sumac_mesh *mesh = space->mesh;
-    const int n_corners =
-        link->dim < 2
-            ? link->dim + 1
-            : shape_corners(
-                  side_entity(mesh, (mesh_side){link->cell, link_side(mesh, link->cell, link->corners)})
-                      ->shape);
+    const int n_corners = count_corners(space->mesh, link);
     unsigned outside = ~0U;
     uint8_t ours[MAX_CORNERS] = {0}; /* for each of the source's corners in the link, the cell's */
     for (int i = 0; i < n_corners; i++) {

@@ -50,11 +50,9 @@ static void walk_from(walk *state, sumac_index start)
     if (!state->cells[start].reached) state->cells[start] = (cell_state){true, true, {1, 2, 4}};
     state->queue[0] = start;
     for (sumac_index head = 0, tail = 1; head < tail; head++) {
-        sumac_index cell = state->queue[head], neighbours[MAX_SIDES];
-        for (int side = 0; side < n_sides; side++)
-            neighbours[side] = mesh_neighbour(state->mesh, (mesh_side){cell, side});
+        const sumac_index cell = state->queue[head];
         for (int side = 0; side < n_sides; side++) {
-            const sumac_index neighbour = neighbours[side];
+            const sumac_index neighbour = mesh_neighbour(state->mesh, (mesh_side){cell, side});
             if (neighbour < 0 || state->cells[neighbour].reached) continue;
             carry_directions(state, cell, side, neighbour);
             if (state->cells[neighbour].passed) state->queue[tail++] = neighbour;
