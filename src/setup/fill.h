@@ -13,9 +13,6 @@ sumac_status fill_map(const setup_request *request, const cell_schedule *schedul
 /** The storage of each active row, which is at least request->least_storage. */
 void choose_storages(const setup_request *request, const geometry_tables *tables, uint8_t *storages);
 
-/** Gives each batch its place in the geometry, and returns the numbers in all. */
-int64_t place_geometry(const setup_request *request, int n_points, cell_schedule *schedule);
-
-/** Also sets schedule->separable. */
-void fill_geometry(const setup_request *request, const geometry_tables *tables, cell_schedule *schedule,
-                   void *geometry);
+/** Gives each batch of the schedule its place in the geometry, fills that and copies it to the device. Also
+ * sets schedule.separable. */
+sumac_status send_geometry(const setup_request *request, const geometry_tables *tables, cell_setup *out);

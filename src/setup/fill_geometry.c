@@ -55,16 +55,6 @@ void choose_storages(const setup_request *request, const geometry_tables *tables
     }
 }
 
-int64_t place_geometry(const setup_request *request, int n_points, cell_schedule *schedule)
-{
-    int64_t size = 0;
-    for (cell_batch *batch = schedule->batches; batch < schedule->batches + schedule->n_batches; batch++) {
-        batch->geometry = size;
-        size += record_size(request, batch->storage, n_points) * schedule->batch_cells;
-    }
-    return size;
-}
-
 static void write_affine(const setup_request *request, const cell_geometry *cell, record_writer writer)
 {
     geometry_find_affine(cell, request->inverse_kind);
@@ -113,8 +103,8 @@ static void write_stored(const setup_request *request, const cell_geometry *cell
     for (int i = 0; i < dim && request->normal; i++, row += n) put_points(request, &writer, row, n, 1);
 }
 
-void fill_geometry(const setup_request *request, const geometry_tables *tables, cell_schedule *schedule,
-                   void *geometry)
+static void fill_geometry(const setup_request *request, const geometry_tables *tables,
+                          cell_schedule *schedule, void *geometry)
 {
     const int lanes = request->packing.sums == SUM_PATCHES ? schedule->batch_cells : request->packing.lanes;
     bool separable = domain_shape(request->domain)->tensor && request->inverse_kind != INVERSE_FULL;
@@ -135,4 +125,20 @@ void fill_geometry(const setup_request *request, const geometry_tables *tables, 
         }
     }
     schedule->separable = separable;
+}
+
+sumac_status send_geometry(const setup_request *request, const geometry_tables *tables, cell_setup *out)
+{
+    cell_schedule *schedule = &out->schedule;
+    int64_t numbers = 0;
+    for (cell_batch *batch = schedule->batches; batch < schedule->batches + schedule->n_batches; batch++) {
+        batch->geometry = numbers;
+        numbers += record_size(request, batch->storage, tables->n_points) * schedule->batch_cells;
+    }
+    device_mirror mirror = {0};
+    const sumac_status status = device_mirror_create(
+        request->device, size_product(numbers, (int64_t)precision_size(request->precision)), &mirror);
+    if (status) return status;
+    fill_geometry(request, tables, schedule, mirror.host);
+    return device_mirror_commit(request->device, &mirror, &out->geometry);
 }

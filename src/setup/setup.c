@@ -11,13 +11,6 @@ typedef struct {
     patch_lists patches;
 } map_lists;
 
-static sumac_status commit(const setup_request *request, device_mirror *mirror, device_array *array,
-                           cell_setup *out)
-{
-    out->bytes += mirror->bytes;
-    return device_mirror_commit(request->device, mirror, array);
-}
-
 static sumac_status order_cells(const setup_request *request, const geometry_tables *tables, cell_setup *out)
 {
     uint8_t *storages = NULL;
@@ -38,18 +31,6 @@ static sumac_status order_cells(const setup_request *request, const geometry_tab
     return status;
 }
 
-static sumac_status send_geometry(const setup_request *request, const geometry_tables *tables,
-                                  cell_setup *out)
-{
-    const int64_t numbers = place_geometry(request, tables->n_points, &out->schedule);
-    device_mirror mirror = {0};
-    const sumac_status status = device_mirror_create(
-        request->device, size_product(numbers, (int64_t)precision_size(request->precision)), &mirror);
-    if (status) return status;
-    fill_geometry(request, tables, &out->schedule, mirror.host);
-    return commit(request, &mirror, &out->geometry, out);
-}
-
 static sumac_status send_map(const setup_request *request, bool *written, map_lists *lists, cell_setup *out)
 {
     const cell_schedule *schedule = &out->schedule;
@@ -63,11 +44,9 @@ static sumac_status send_map(const setup_request *request, bool *written, map_li
     if (!status) status = fill_map(request, schedule, mirror.host, written);
     if (!status && schedule->sums == SUM_DEFERRED)
         status = sum_lists_create(schedule, all, written, &lists->sums);
-    if (!status && schedule->sums == SUM_PATCHES) {
+    if (!status && schedule->sums == SUM_PATCHES)
         status = patch_lists_create(schedule, mirror.host, size, &lists->patches);
-        out->bytes -= mirror.bytes; /* an apply by patches does not read the map */
-    }
-    if (!status) status = commit(request, &mirror, &out->map, out);
+    if (!status) status = device_mirror_commit(request->device, &mirror, &out->map);
     device_mirror_free(request->device, &mirror);
     return status;
 }
@@ -84,7 +63,7 @@ static sumac_status send_masks(const setup_request *request, cell_setup *out)
     uint16_t *masks = mirror.host;
     for (int64_t k = 0; k < n_positions; k++)
         masks[k] = rows[k] < 0 ? 0 : domain_mask(request->domain, request->masks, rows[k]);
-    return commit(request, &mirror, &out->masks, out);
+    return device_mirror_commit(request->device, &mirror, &out->masks);
 }
 
 /* Padding gets the tag of its batch's first cell. */
@@ -197,7 +176,7 @@ static sumac_status send_lists(const setup_request *request, const bool *written
     if (lists->patches.n_patches)
         patch_lists_copy_targets(&lists->patches, (uint64_t *)out->arrays.patches.targets);
     if (request->tags) status = fill_tags(request->domain, &out->schedule, (int32_t *)out->arrays.tags);
-    if (!status) status = commit(request, &mirror, &out->lists, out);
+    if (!status) status = device_mirror_commit(request->device, &mirror, &out->lists);
     device_mirror_free(request->device, &mirror);
     pack_lists(request, lists, (list_packer){.base = out->lists.data}, out);
     return status;
@@ -224,6 +203,8 @@ sumac_status setup_create(const setup_request *request, cell_setup *out)
     sum_lists_free(&lists.sums);
     patch_lists_free(&lists.patches);
     out->copies = device_copy_count(request->device) - copies_before;
+    out->bytes = out->geometry.bytes + out->masks.bytes + out->lists.bytes;
+    if (out->schedule.sums != SUM_PATCHES) out->bytes += out->map.bytes; /* patches do not read the map */
     if (!request->sequence.written) free(written);
     geometry_tables_free(&tables);
     if (status) setup_free(request->device, out);
