@@ -3,8 +3,6 @@
 #include <string.h>
 
 #include "formats/format.h"
-#include "formats/hdf_tags.h"
-#include "formats/points.h"
 #include "formats/xdmf.h"
 
 /* The file gives no type. It follows from the number of nodes, and from whether the points are flat. */
@@ -13,7 +11,7 @@ static sumac_status infer_kind(const entity_list *list, int64_t nodes, entity_ki
     /* The first row that fits counts. The last two also name what is only a surface. */
     static const struct {
         file_shape shape;
-        int nodes; /* 0 for those of any degree */
+        int nodes; /* besides those of any degree, which need a reference cell */
     } rows[] = {{SHAPE_LINE, 2},    {SHAPE_HEXAHEDRON, 0},    {SHAPE_TETRAHEDRON, 10}, {SHAPE_PRISM, 6},
                 {SHAPE_PYRAMID, 5}, {SHAPE_QUADRILATERAL, 0}, {SHAPE_TRIANGLE, 0}};
     const bool flat = points_are_flat(list, false);
@@ -25,25 +23,12 @@ static sumac_status infer_kind(const entity_list *list, int64_t nodes, entity_ki
     for (size_t r = 0; (flat || nodes != 7) && r < sizeof rows / sizeof *rows; r++) {
         *kind = (entity_kind){.shape = rows[r].shape, .nodes = nodes, .order = ORDER_XDMF};
         if (flat && file_shapes[kind->shape].dim == 3) continue;
-        if (rows[r].nodes ? nodes == rows[r].nodes : entity_degree(*kind)) return SUMAC_OK;
+        if (nodes == rows[r].nodes || (kind->shape != SHAPE_LINE && entity_degree(*kind))) return SUMAC_OK;
     }
     return FAIL(SUMAC_ERROR_UNSUPPORTED,
                 "the rows of cells have %" PRId64 " entries, but need the nodes of one %s each", nodes,
                 flat ? "triangle (3, 6, 10...) or quadrilateral (4, 8, 9, 16...)"
                      : "hexahedron (8, 20, 27, 64...)");
-}
-
-/* Fortran and MATLAB store a column for each point, and then for each cell too. */
-static sumac_status add_points(const hdf_file *file, const char *path, entity_list *list, bool *transposed)
-{
-    number_array points = {0};
-    sumac_status status = hdf_read(file, path, AS_REALS, &points);
-    const int64_t rows = numbers_rows(&points);
-    *transposed = points.columns > 3 && (rows == 2 || rows == 3);
-    if (!status && *transposed) status = numbers_transpose(&points, rows);
-    if (!status) status = entities_add_points(list, &points);
-    numbers_free(&points);
-    return status;
 }
 
 static bool counts_from_one(const number_array *cells, int64_t n_points)
@@ -58,13 +43,16 @@ static bool counts_from_one(const number_array *cells, int64_t n_points)
 
 /* With `of_xdmf` the points count from 0, and a flat array of cells is a Mixed topology. */
 static sumac_status add_mesh(const hdf_file *file, const char *points, const char *cells, bool of_xdmf,
-                             const tag_arrays *tags, entity_list *list)
+                             tag_arrays *tags, entity_list *list)
 {
     entity_kind kind;
-    number_array nodes = {0};
-    bool transposed = false;
+    number_array x = {0}, nodes = {0};
     int64_t count = 0;
-    sumac_status status = add_points(file, points, list, &transposed);
+    sumac_status status = hdf_read(file, points, AS_REALS, &x);
+    /* Fortran and MATLAB store a column for each point, and then for each cell too. */
+    const bool transposed = x.columns > 3 && (numbers_rows(&x) == 2 || numbers_rows(&x) == 3);
+    if (!status && transposed) status = numbers_transpose(&x, numbers_rows(&x));
+    if (!status) status = entities_add_points(list, &x);
     if (!status) status = hdf_read(file, cells, AS_INTEGERS, &nodes);
     if (!status && nodes.count && transposed) status = numbers_transpose(&nodes, numbers_rows(&nodes));
     if (!status && of_xdmf && nodes.columns == 1) {
@@ -76,6 +64,7 @@ static sumac_status add_mesh(const hdf_file *file, const char *points, const cha
         if (!status) status = tag_arrays_check_rows(tags, count);
         if (!status) status = tag_arrays_add_entities(tags, 0, list, kind, count, nodes.integers);
     }
+    numbers_free(&x);
     numbers_free(&nodes);
     return status;
 }
@@ -118,73 +107,61 @@ static sumac_status meshio_read(const mesh_source *source, entity_list *list)
     return add_tagged_mesh(source, capital ? "/Data0" : "/data0", capital ? "/Data1" : "/data1", true, list);
 }
 
-/* Leaves `found` as it is if it has a path already, or if no member has one of the usual names. */
-static void find_usual(const hdf_file *file, const char *group, const name_list *members,
-                       const char *const *usual, hdf_path *found)
+/* The path that the caller has `named`, or else that of the first dataset with a usual name; empty if none.
+ */
+static hdf_path find_usual(const hdf_file *file, const char *group, const name_list *members,
+                           const char *const *usual, const char *named)
 {
-    for (; *usual && !*found->text; usual++)
+    hdf_path found = hdf_format_path("%s", named ? named : "");
+    for (; *usual && !*found.text; usual++)
         for (int64_t i = 0; i < members->count; i++) {
             if (!name_equals(members->names[i], *usual)) continue;
             const hdf_path path = hdf_format_path("%s/%s", group, members->names[i]);
-            if (!hdf_is_group(file, path.text)) *found = path;
+            if (!hdf_is_group(file, path.text)) found = path;
         }
+    return found;
 }
 
-typedef struct {
-    hdf_path points, cells;
-} dataset_pair;
-
-static sumac_status find_pair(const mesh_source *source, const char *group, dataset_pair *pair)
+/* Looks in the root and, if both datasets are not there, in the groups just below it. */
+static sumac_status find_datasets(const mesh_source *source, hdf_path *points, hdf_path *cells)
 {
-    static const char *const points[] = {"points", "coordinates", "vertices", "nodes",
-                                         "coords", "geometry",    NULL};
-    static const char *const cells[] = {"cells", "connectivity", "elements", "topology", "conn", NULL};
-    pair->points = hdf_format_path("%s", source->options.points ? source->options.points : "");
-    pair->cells = hdf_format_path("%s", source->options.cells ? source->options.cells : "");
-    name_list members = {0};
-    const sumac_status status = hdf_list(&source->hdf, group, &members);
-    find_usual(&source->hdf, group, &members, points, &pair->points);
-    find_usual(&source->hdf, group, &members, cells, &pair->cells);
-    name_list_free(&members);
-    return status;
-}
-
-static bool is_whole(const dataset_pair *pair)
-{
-    return *pair->points.text && *pair->cells.text;
-}
-
-/* Looks in the root and, if they are not there, in the groups just below it. */
-static sumac_status find_datasets(const mesh_source *source, dataset_pair *pair)
-{
-    name_list members = {0};
+    static const char *const of_points[] = {"points", "coordinates", "vertices", "nodes",
+                                            "coords", "geometry",    NULL};
+    static const char *const of_cells[] = {"cells", "connectivity", "elements", "topology", "conn", NULL};
+    const hdf_file *file = &source->hdf;
+    name_list top = {0};
     int found = 0;
-    sumac_status status = find_pair(source, "", pair);
-    if (status || is_whole(pair)) return status;
-    status = hdf_list(&source->hdf, "", &members);
-    for (int64_t i = 0; !status && i < members.count; i++) {
-        const hdf_path group = hdf_format_path("/%s", members.names[i]);
-        if (!hdf_is_group(&source->hdf, group.text)) continue;
-        dataset_pair inner;
-        status = find_pair(source, group.text, &inner);
-        if (is_whole(&inner) && ++found) *pair = inner;
+    sumac_status status = hdf_list(file, "", &top);
+    for (int64_t i = -1; !status && i < top.count; i++) {
+        const hdf_path group = i < 0 ? (hdf_path){""} : hdf_format_path("/%s", top.names[i]);
+        if (i >= 0 && !hdf_is_group(file, group.text)) continue;
+        name_list members = {0};
+        status = hdf_list(file, group.text, &members);
+        const hdf_path x = find_usual(file, group.text, &members, of_points, source->options.points);
+        const hdf_path nodes = find_usual(file, group.text, &members, of_cells, source->options.cells);
+        name_list_free(&members);
+        if (!*x.text || !*nodes.text) continue;
+        *points = x;
+        *cells = nodes;
+        found++;
+        if (i < 0) break;
     }
     if (!status && found != 1)
         status = name_list_quote(
-            &members, FAIL(SUMAC_ERROR_FILE,
-                           "the HDF5 file has %s: name the datasets of its points and cells. It holds",
-                           found ? "several meshes" : "no mesh in a known layout"));
-    name_list_free(&members);
+            &top, FAIL(SUMAC_ERROR_FILE,
+                       "the HDF5 file has %s: name the datasets of its points and cells. It holds",
+                       found ? "several meshes" : "no mesh in a known layout"));
+    name_list_free(&top);
     return status;
 }
 
 static sumac_status plain_read(const mesh_source *source, entity_list *list)
 {
-    dataset_pair pair;
-    const sumac_status status = find_datasets(source, &pair);
+    hdf_path points, cells;
+    const sumac_status status = find_datasets(source, &points, &cells);
     list->hint = "in plain HDF5 nodes come in VTK's order, and count from 1 if none is 0 and one is the "
                  "number of points";
-    return status ? status : add_tagged_mesh(source, pair.points.text, pair.cells.text, false, list);
+    return status ? status : add_tagged_mesh(source, points.text, cells.text, false, list);
 }
 
 static bool dolfinx_probe(const mesh_source *source)

@@ -51,27 +51,21 @@ static sumac_status check(const cdf_file *file, int error, const char *what)
                 file->nc_strerror(error));
 }
 
-/* netCDF cannot be told to take no lock, and a newer HDF5 does not let it share our file that has none. */
-static sumac_status open_image(cdf_file *file, const input *bytes, int *id)
+/* netCDF takes some paths for URLs and rewrites others, so it gets the descriptor that is open already. It
+ * cannot be told to take no lock, and a newer HDF5 does not let it share our file that has none. Then it gets
+ * the bytes. */
+static sumac_status open_stream(cdf_file *file, const input *bytes)
 {
-    const sumac_status status = ALLOCATE(file->image, file->size);
-    if (status) return status;
-    rewind(bytes->stream);
-    if (!fread(file->image, (size_t)file->size, 1, bytes->stream))
-        return FAIL(SUMAC_ERROR_FILE, "reading failed");
-    return check(file, file->nc_open_mem("mesh", NC_NOWRITE, (size_t)file->size, file->image, id),
-                 "the file");
-}
-
-/* netCDF takes some paths for URLs and rewrites others, so it gets the descriptor that is open already. */
-static sumac_status open_descriptor(cdf_file *file, const input *bytes)
-{
-    int id = 0;
-    const int error = file->nc_open(HDF_PATH("/dev/fd/%d", fileno(bytes->stream)), NC_NOWRITE, &id);
-    const sumac_status status = error && file->hdf && file->hdf->lacks_locks ? open_image(file, bytes, &id)
-                                                                             : check(file, error, "the file");
-    if (!status) file->id = id;
-    return status;
+    int id = 0, error = file->nc_open(HDF_PATH("/dev/fd/%d", fileno(bytes->stream)), NC_NOWRITE, &id);
+    if (error && file->hdf && file->hdf->lacks_locks) {
+        if (ALLOCATE(file->image, file->size)) return SUMAC_ERROR_MEMORY;
+        rewind(bytes->stream);
+        if (!fread(file->image, (size_t)file->size, 1, bytes->stream))
+            return FAIL(SUMAC_ERROR_FILE, "reading failed");
+        error = file->nc_open_mem("mesh", NC_NOWRITE, (size_t)file->size, file->image, &id);
+    }
+    if (!error) file->id = id;
+    return check(file, error, "the file");
 }
 
 sumac_status cdf_open(input *bytes, const hdf_file *hdf, cdf_file **file)
@@ -81,9 +75,7 @@ sumac_status cdf_open(input *bytes, const hdf_file *hdf, cdf_file **file)
     **file = (cdf_file){.id = -1, .size = bytes->size, .hdf = hdf->id > 0 ? hdf : NULL};
     status = (*file)->hdf ? hdf_check_self_contained(hdf) : cdf_check_classic(bytes);
     if (!status) status = load(*file);
-    if (!status) status = open_descriptor(*file, bytes);
-    if (status) cdf_close(*file);
-    if (status) *file = NULL;
+    if (!status) status = open_stream(*file, bytes);
     return status;
 }
 
@@ -133,10 +125,10 @@ sumac_status cdf_read(const cdf_file *file, const char *variable, number_request
     int id = 0;
     sumac_status status = read_shape(file, variable, &id, array);
     if (!status && file->hdf) status = hdf_check_readable(file->hdf, variable);
-    if (!status) status = numbers_allocate(array, request);
-    if (!status && array->reals)
+    if (!status) status = ALLOCATE(array->reals, array->count);
+    if (!status && request == AS_REALS)
         status = check(file, file->nc_get_var_double(file->id, id, array->reals), variable);
-    if (!status && array->integers)
+    if (!status && request == AS_INTEGERS)
         status = check(file, file->nc_get_var_longlong(file->id, id, (long long *)array->integers), variable);
     if (status) numbers_free(array);
     return status;

@@ -5,7 +5,7 @@
 
 typedef struct cdf_file cdf_file;
 
-/** `hdf` is open if the file is HDF5. The message does not name the file. */
+/** `hdf` is open if the file is HDF5. Close the file also after a failure, whose message does not name it. */
 sumac_status cdf_open(input *bytes, const hdf_file *hdf, cdf_file **file);
 void cdf_close(cdf_file *file);
 

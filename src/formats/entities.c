@@ -6,18 +6,21 @@
 #include "formats/names.h"
 
 const shape_facts file_shapes[SHAPE_COUNT] = {
-    [SHAPE_POINT] = {"points", 0, &reference_vertex, NULL},
-    [SHAPE_LINE] = {"lines", 1, &reference_segment, NULL},
-    [SHAPE_POLYLINE] = {"polylines", 1, NULL, NULL},
-    [SHAPE_QUADRILATERAL] = {"quadrilaterals", 2, &reference_quadrilateral, tensor_serendipity},
-    [SHAPE_TRIANGLE] = {"triangles", 2, &reference_triangle, triangle_serendipity},
-    [SHAPE_STRIP] = {"triangle strips or Bezier triangles", 2, NULL, NULL},
-    [SHAPE_POLYGON] = {"polygons", 2, NULL, NULL},
-    [SHAPE_HEXAHEDRON] = {"hexahedra", 3, &reference_hexahedron, tensor_serendipity},
-    [SHAPE_TETRAHEDRON] = {"tetrahedra", 3, NULL, NULL},
-    [SHAPE_PYRAMID] = {"pyramids", 3, NULL, NULL},
-    [SHAPE_PRISM] = {"prisms (wedges)", 3, NULL, NULL},
-    [SHAPE_POLYHEDRON] = {"polyhedra", 3, NULL, NULL}};
+    [SHAPE_POINT] = {"points", 0, .cell = &reference_vertex},
+    [SHAPE_LINE] = {"lines", 1, .cell = &reference_segment},
+    [SHAPE_POLYLINE] = {"polylines", 1, .cell = NULL},
+    [SHAPE_QUADRILATERAL] = {"quadrilaterals", 2, &reference_quadrilateral, tensor_serendipity,
+                             tensor_reorder, .exodus_sides = {2, 1, 3, 0}},
+    [SHAPE_TRIANGLE] = {"triangles", 2, &reference_triangle, triangle_serendipity, .exodus_sides = {2, 0, 1},
+                        .cone_sides = {2, 0, 1}},
+    [SHAPE_STRIP] = {"triangle strips or Bezier triangles", 2, .cell = NULL},
+    [SHAPE_POLYGON] = {"polygons", 2, .cell = NULL},
+    [SHAPE_HEXAHEDRON] = {"hexahedra", 3, &reference_hexahedron, tensor_serendipity, tensor_reorder,
+                          .exodus_sides = {2, 1, 3, 0, 4, 5}},
+    [SHAPE_TETRAHEDRON] = {"tetrahedra", 3, .cell = NULL},
+    [SHAPE_PYRAMID] = {"pyramids", 3, .cell = NULL},
+    [SHAPE_PRISM] = {"prisms (wedges)", 3, .cell = NULL},
+    [SHAPE_POLYHEDRON] = {"polyhedra", 3, .cell = NULL}};
 
 static sumac_status append_points(entity_list *list, number_array *points)
 {
@@ -101,11 +104,14 @@ static sumac_status check_range(const entity_list *list, entity_kind kind, int64
 /* Makes the block take this kind. `nodes` are those of the first such entity. */
 static void set_kind(const entity_list *list, entity_block *block, entity_kind kind, const int64_t *nodes)
 {
+    const element *geometry = block->geometry;
     block->kind = kind;
-    if (kind.order == ORDER_XDMF && block->geometry->degree > 2)
-        kind.order = node_order_recognize(block->geometry, nodes, list->first_index - piece_start(list),
-                                          list->points, list->columns);
-    node_order_list(kind.order, block->geometry, block->local);
+    if (kind.order == ORDER_XDMF && geometry->tensor && geometry->degree > 2)
+        kind.order = tensor_recognize_order(geometry, nodes, list->first_index - piece_start(list),
+                                            list->points, list->columns);
+    for (int k = 0; k < block->width; k++) block->local[k] = k;
+    if (kind.order != ORDER_LOCAL && block->dim >= 2) node_order_vtk(geometry, block->local);
+    if (file_shapes[kind.shape].reorder) file_shapes[kind.shape].reorder(kind.order, geometry, block->local);
 }
 
 static bool same_kind(entity_kind a, entity_kind b)

@@ -34,11 +34,16 @@ typedef void serendipity_map(const element *geometry, const double *points, cons
                              double *x);
 serendipity_map tensor_serendipity, triangle_serendipity;
 
+/** Reading a further shape takes only the fields from `cell` on, in its row of file_shapes. */
 typedef struct {
     const char *plural;
     int dim;
     const reference_cell *cell; /* if NULL, such entities are only counted, and refused as cells */
     serendipity_map *complete;
+    node_reordering *reorder;        /* NULL if every format has VTK's order */
+    uint8_t exodus_sides[MAX_SIDES]; /* for each side in Exodus II, the reference cell's */
+    uint8_t cone_sides[MAX_SIDES]; /* the same for the entries of a DMPlex cone, unless the shape is a tensor
+                                      one */
 } shape_facts;
 
 extern const shape_facts file_shapes[SHAPE_COUNT];
@@ -159,8 +164,22 @@ sumac_status entities_name(entity_list *list, int dim, int64_t tag, const char *
  *  completed `report`. */
 sumac_status entities_build_mesh(entity_list *list, mesh_choices choices, sumac_mesh **mesh);
 
-/** A step of that: gives a raw mesh its node tags, which are the node sets, the tagged points and, in 3D, the
- *  tagged lines. Their names are appended to those that it has. */
-sumac_status entities_collect_node_tags(const entity_list *list, raw_mesh *raw);
-
 void entities_free(entity_list *list);
+
+/* The steps of entities_build_mesh. */
+
+/** Makes entities use, for a point that an earlier piece has at the very same place, that earlier one. */
+sumac_status points_merge_pieces(entity_list *list);
+
+/** Whether the points share one z up to rounding: all of them, or only those of cells in 2D. */
+bool points_are_flat(const entity_list *list, bool only_of_cells);
+
+/** Leaves as many coordinates as the cells have dimensions. Cells in 2D must share one z. */
+sumac_status points_fit_dimension(entity_list *list, int dim);
+
+/** Adds a point for each node that a serendipity cell lacks, where the cell's own map puts it. */
+sumac_status points_complete_cells(entity_list *list, entity_block *cells);
+
+/** Gives a raw mesh the names of all tags, and its node tags: the node sets, the tagged points and, in 3D,
+ * the tagged lines. */
+sumac_status entities_collect_nodes_and_names(const entity_list *list, raw_mesh *raw);

@@ -17,13 +17,16 @@ typedef struct {
     cdf_file *cdf;
     entity_list *list;
     int dim; /* of the cells */
-    int64_t n_blocks, n_elements;
+    int64_t n_blocks, capacity, n_elements;
     exodus_block *blocks;
 } exodus_file;
 
-const uint8_t exodus_sides[SHAPE_COUNT][MAX_SIDES] = {[SHAPE_QUADRILATERAL] = {2, 1, 3, 0},
-                                                      [SHAPE_TRIANGLE] = {2, 0, 1},
-                                                      [SHAPE_HEXAHEDRON] = {2, 1, 3, 0, 4, 5}};
+/** A block, a side set or a node set. */
+typedef struct {
+    int64_t number; /* from 1, as in the names of its variables */
+    int64_t id;
+    const char *name;
+} exodus_set;
 
 static sumac_status add_points(const exodus_file *file)
 {
@@ -45,7 +48,6 @@ static sumac_status add_points(const exodus_file *file)
         number_array column = {0};
         status = cdf_read(file->cdf, HDF_PATH("coord%c", "xyz"[a]), AS_REALS, &column);
         if (!status) status = numbers_set_column(&points, (int)dim, a, &column);
-        numbers_free(&column);
     }
     if (!status) status = entities_add_points(file->list, &points);
     numbers_free(&points);
@@ -76,14 +78,15 @@ static sumac_status find_kind(const char *type, int64_t nodes, entity_kind *kind
                 "the element type \"%s\" is not supported: use HEX, QUAD, TRI or SHELL", type);
 }
 
-static sumac_status add_block(exodus_file *file, int64_t b)
+static sumac_status add_block(exodus_file *file, exodus_set set)
 {
-    exodus_block *block = &file->blocks[b];
-    const hdf_path variable = hdf_format_path("connect%" PRId64, b + 1);
-    int64_t count = cdf_dimension(file->cdf, HDF_PATH("num_el_in_blk%" PRId64, b + 1));
-    block->first = file->n_elements;
+    if (RESERVE(file->blocks, file->capacity, set.number)) return SUMAC_ERROR_MEMORY;
+    exodus_block *block = &file->blocks[file->n_blocks++];
+    const hdf_path variable = hdf_format_path("connect%" PRId64, set.number);
+    int64_t count = cdf_dimension(file->cdf, HDF_PATH("num_el_in_blk%" PRId64, set.number));
+    *block = (exodus_block){.first = file->n_elements};
     if (!count) return SUMAC_OK;
-    if (cdf_exists(file->cdf, HDF_PATH("facconn%" PRId64, b + 1)))
+    if (cdf_exists(file->cdf, HDF_PATH("facconn%" PRId64, set.number)))
         return FAIL(SUMAC_ERROR_UNSUPPORTED, "it has polyhedra (NFACED), which are not supported");
     const hdf_path type = cdf_text_attribute(file->cdf, variable.text, "elem_type");
     number_array nodes = {0};
@@ -103,36 +106,13 @@ static sumac_status add_block(exodus_file *file, int64_t b)
     return SUMAC_OK;
 }
 
-/* The ids and names of the blocks ("eb"), the side sets ("ss") or the node sets ("ns"). */
-static sumac_status read_ids(const exodus_file *file, const char *prefix, int64_t count, number_array *ids,
-                             name_list *names)
+/* Blocks and side sets count apart, so a block of shells on a solid does not tag faces. */
+static sumac_status tag_block(exodus_file *file, exodus_set set)
 {
-    if (!count) return SUMAC_OK;
-    sumac_status status = cdf_read(file->cdf, HDF_PATH("%s_prop1", prefix), AS_INTEGERS, ids);
-    if (!status && ids->count != count)
-        status = FAIL(SUMAC_ERROR_FILE, "%s_prop1 does not hold the %" PRId64 " ids that the file declares",
-                      prefix, count);
-    return status ? status : cdf_read_texts(file->cdf, HDF_PATH("%s_names", prefix), names);
-}
-
-static sumac_status add_blocks(exodus_file *file)
-{
-    number_array ids = {0};
-    name_list names = {0};
-    file->n_blocks = cdf_dimension(file->cdf, "num_el_blk");
-    sumac_status status = read_ids(file, "eb", file->n_blocks, &ids, &names);
-    if (!status) status = ALLOCATE(file->blocks, ids.count);
-    for (int64_t b = 0; !status && b < ids.count; b++) status = add_block(file, b);
-    /* Blocks and side sets count apart, so a block of shells on a solid does not tag faces. */
-    for (int64_t b = 0; !status && b < ids.count; b++) {
-        if (file->blocks[b].dim != file->dim) continue;
-        status = entities_tag_all(file->blocks[b].run, WHOLE_ENTITY, ids.integers[b]);
-        if (!status && b < names.count)
-            status = entities_name(file->list, file->dim, ids.integers[b], names.names[b], SIZE_MAX);
-    }
-    numbers_free(&ids);
-    name_list_free(&names);
-    return status;
+    const exodus_block *block = &file->blocks[set.number - 1];
+    if (block->dim != file->dim) return SUMAC_OK;
+    const sumac_status status = entities_tag_all(block->run, WHOLE_ENTITY, set.id);
+    return status ? status : entities_name(file->list, file->dim, set.id, set.name, SIZE_MAX);
 }
 
 static const exodus_block *block_of(const exodus_file *file, int64_t number)
@@ -163,79 +143,78 @@ static sumac_status tag_side(const exodus_file *file, int64_t number, int64_t si
     if (may_be_shell && !block->is_shell && file->dim == 2)
         return entities_tag(block->run, i, UNSETTLED_SIDES + (int)side, id);
     if (stored && block->dim == file->dim && side > faces)
-        return entities_tag(block->run, i, exodus_sides[stored->kind.shape][side - faces - 1], id);
+        return entities_tag(block->run, i, file_shapes[stored->kind.shape].exodus_sides[side - faces - 1],
+                            id);
     if (stored && block->dim == 2 && file->dim == 3 && side <= faces)
         return entities_tag(block->run, i, side == 1 ? WHOLE_ENTITY : REVERSED_ENTITY, id);
     file->list->report.unmatched_faces++;
     return SUMAC_OK;
 }
 
-static sumac_status add_side_set(const exodus_file *file, int64_t set, int64_t id)
+/* An empty set has no variables. */
+static sumac_status read_members(const exodus_file *file, const char *prefix, exodus_set set,
+                                 number_array *members)
 {
-    if (!cdf_exists(file->cdf, HDF_PATH("elem_ss%" PRId64, set + 1))) return SUMAC_OK;
+    const hdf_path variable = hdf_format_path("%s%" PRId64, prefix, set.number);
+    return cdf_exists(file->cdf, variable.text) ? cdf_read(file->cdf, variable.text, AS_INTEGERS, members)
+                                                : SUMAC_OK;
+}
+
+static sumac_status add_side_set(exodus_file *file, exodus_set set)
+{
     number_array elements = {0}, sides = {0};
-    sumac_status status = cdf_read(file->cdf, HDF_PATH("elem_ss%" PRId64, set + 1), AS_INTEGERS, &elements);
-    if (!status) status = cdf_read(file->cdf, HDF_PATH("side_ss%" PRId64, set + 1), AS_INTEGERS, &sides);
+    sumac_status status = read_members(file, "elem_ss", set, &elements);
+    if (!status && elements.count) status = read_members(file, "side_ss", set, &sides);
     if (!status && sides.count != elements.count)
         status =
-            FAIL(SUMAC_ERROR_FILE, "the elements and sides of side set %" PRId64 " differ in number", id);
+            FAIL(SUMAC_ERROR_FILE, "the elements and sides of side set %" PRId64 " differ in number", set.id);
     for (int64_t i = 0; !status && i < sides.count; i++)
-        status = tag_side(file, elements.integers[i], sides.integers[i], id);
+        status = tag_side(file, elements.integers[i], sides.integers[i], set.id);
     numbers_free(&elements);
     numbers_free(&sides);
-    return status;
+    return status ? status : entities_name(file->list, file->dim - 1, set.id, set.name, SIZE_MAX);
 }
 
-static sumac_status add_node_set(const exodus_file *file, int64_t set, int64_t id)
+static sumac_status add_node_set(exodus_file *file, exodus_set set)
 {
-    const hdf_path variable = hdf_format_path("node_ns%" PRId64, set + 1);
-    if (!cdf_exists(file->cdf, variable.text)) return SUMAC_OK;
     number_array points = {0};
     entity_run run;
-    sumac_status status = cdf_read(file->cdf, variable.text, AS_INTEGERS, &points);
+    sumac_status status = read_members(file, "node_ns", set, &points);
     if (!status) status = entities_add_set_nodes(file->list, points.count, points.integers, &run);
-    if (!status) status = entities_tag_all(run, SET_NODE, id);
+    if (!status) status = entities_tag_all(run, SET_NODE, set.id);
     numbers_free(&points);
-    return status;
+    return status ? status : entities_name(file->list, OF_NODE_SET, set.id, set.name, SIZE_MAX);
 }
 
-typedef sumac_status set_reader(const exodus_file *file, int64_t set, int64_t id);
-
-/** `prefix` starts the names of the sets' variables, and `dim` is that of their tags' names. */
-static sumac_status add_sets(const exodus_file *file, const char *prefix, const char *count, int dim,
-                             set_reader *add_set)
+/* `prefix` starts the names of the variables with the sets' ids and names, and `dimension` counts them. */
+static sumac_status visit_sets(exodus_file *file, const char *prefix, const char *dimension,
+                               sumac_status (*visit)(exodus_file *file, exodus_set set))
 {
+    const int64_t count = cdf_dimension(file->cdf, dimension);
+    if (!count) return SUMAC_OK;
     number_array ids = {0};
     name_list names = {0};
-    sumac_status status = read_ids(file, prefix, cdf_dimension(file->cdf, count), &ids, &names);
-    for (int64_t set = 0; !status && set < ids.count; set++) {
-        status = add_set(file, set, ids.integers[set]);
-        if (!status && set < names.count)
-            status = entities_name(file->list, dim, ids.integers[set], names.names[set], SIZE_MAX);
-    }
+    sumac_status status = cdf_read(file->cdf, HDF_PATH("%s_prop1", prefix), AS_INTEGERS, &ids);
+    if (!status && ids.count != count)
+        status = FAIL(SUMAC_ERROR_FILE, "%s_prop1 does not hold the %" PRId64 " ids that the file declares",
+                      prefix, count);
+    if (!status) status = cdf_read_texts(file->cdf, HDF_PATH("%s_names", prefix), &names);
+    for (int64_t i = 0; !status && i < count; i++)
+        status = visit(file, (exodus_set){i + 1, ids.integers[i], i < names.count ? names.names[i] : ""});
     numbers_free(&ids);
     name_list_free(&names);
     return status;
 }
 
-static int64_t sum_dimensions(const exodus_file *file, const char *const *names)
+static void count_left_out(const exodus_file *file, sumac_read_report *report)
 {
-    int64_t sum = 0;
-    for (; *names; names++) {
-        const int64_t length = cdf_dimension(file->cdf, *names);
-        sum += length < INT32_MAX ? length : INT32_MAX;
+    static const char *const kinds[] = {"elem_sets", "edge_sets", "face_sets", "ed_blk",   "fa_blk",
+                                        "glo_var",   "nod_var",   "elem_var",  "nset_var", "sset_var"};
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
+        const int64_t length = cdf_dimension(file->cdf, HDF_PATH("num_%s", kinds[i]));
+        int64_t *count = strstr(kinds[i], "_var") ? &report->skipped_arrays : &report->skipped_sets;
+        *count += length < INT32_MAX ? length : INT32_MAX;
     }
-    return sum;
-}
-
-static void count_left_out(const exodus_file *file)
-{
-    static const char *const sets[] = {"num_elem_sets", "num_edge_sets", "num_face_sets",
-                                       "num_ed_blk",    "num_fa_blk",    NULL};
-    static const char *const results[] = {"num_glo_var",  "num_nod_var",  "num_elem_var",
-                                          "num_nset_var", "num_sset_var", NULL};
-    file->list->report.skipped_sets += sum_dimensions(file, sets);
-    file->list->report.skipped_arrays += sum_dimensions(file, results);
 }
 
 sumac_status exodus_read(const mesh_source *source, entity_list *list)
@@ -244,11 +223,12 @@ sumac_status exodus_read(const mesh_source *source, entity_list *list)
     list->first_index = 1;
     sumac_status status = cdf_open(source->bytes, &source->hdf, &file.cdf);
     if (!status) status = add_points(&file);
-    if (!status) status = add_blocks(&file);
-    if (!status && file.dim >= 2) status = add_sets(&file, "ss", "num_side_sets", file.dim - 1, add_side_set);
-    if (!status && file.dim >= 2) status = add_sets(&file, "ns", "num_node_sets", OF_NODE_SET, add_node_set);
-    if (!status) exodus_settle_triangles(list);
-    if (!status) count_left_out(&file);
+    if (!status) status = visit_sets(&file, "eb", "num_el_blk", add_block);
+    if (!status) status = visit_sets(&file, "eb", "num_el_blk", tag_block);
+    if (!status && file.dim >= 2) status = visit_sets(&file, "ss", "num_side_sets", add_side_set);
+    if (!status && file.dim >= 2) status = visit_sets(&file, "ns", "num_node_sets", add_node_set);
+    if (!status) status = exodus_settle_triangles(list);
+    if (!status) count_left_out(&file, &list->report);
     cdf_close(file.cdf);
     free(file.blocks);
     return status;

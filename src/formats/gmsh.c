@@ -82,7 +82,7 @@ static void read_entity(gmsh_file *file, int dim, bool partitioned)
         gmsh_note_content(file, (gmsh_content){{parent_dim, gmsh_int(file)}, .inner = {dim, key[1]}});
         skip_ints(file, 1, "partitions");
     }
-    for (int bound = 0; bound < (dim ? 6 : 3); bound++) gmsh_real(file);
+    gmsh_reals(file, dim ? 6 : 3, NULL); /* its bounds */
     /* A cut between partitions lists the groups of the volume that it cuts. */
     read_groups(file, key, parent_dim == dim);
     const int64_t count = dim ? gmsh_check_count(file, gmsh_size(file), 1, "bounding entities") : 0;

@@ -55,9 +55,13 @@ static inline int64_t gmsh_size(gmsh_file *file)
                         : input_integer(file->in);
 }
 
-static inline double gmsh_real(gmsh_file *file)
+/** Passes over them if `values` is NULL. */
+static inline void gmsh_reals(gmsh_file *file, int64_t count, double *values)
 {
-    return file->binary ? input_float(file->in, 8, file->big_endian) : input_real(file->in);
+    for (int64_t i = 0; !file->in->status && i < count; i++) {
+        const double value = file->binary ? input_float(file->in, 8, file->big_endian) : input_real(file->in);
+        if (values) values[i] = value;
+    }
 }
 
 /** Gives `count` if the rest of the file has room for as many items of at least `numbers` numbers. */

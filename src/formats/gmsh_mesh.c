@@ -44,25 +44,15 @@ static int64_t read_total(gmsh_file *file, int64_t numbers, const char *what, in
     return gmsh_check_count(file, total, numbers, what);
 }
 
-static void read_point(gmsh_file *file, double *x)
-{
-    for (int a = 0; a < 3; a++) x[a] = gmsh_real(file);
-}
-
-static void skip_parameters(gmsh_file *file, int64_t count)
-{
-    for (int64_t i = 0; !file->in->status && i < count; i++) gmsh_real(file);
-}
-
 static void read_node_list(gmsh_file *file, bool parametric, int64_t count, double *x)
 {
     for (int64_t i = 0; !file->in->status && i < count; i++) {
         add_node_tag(file, gmsh_int(file));
-        read_point(file, &x[3 * i]);
+        gmsh_reals(file, 3, &x[3 * i]);
         if (!parametric) continue;
         const int64_t dim = gmsh_int(file);
         gmsh_int(file);
-        skip_parameters(file, dim < 3 ? dim : 0);
+        gmsh_reals(file, dim < 3 ? dim : 0, NULL);
     }
 }
 
@@ -77,8 +67,8 @@ static void read_node_blocks(gmsh_file *file, int64_t blocks, int64_t left, doub
             gmsh_note_content(file, (gmsh_content){{dim, entity}, .first = file->n_nodes, .count = count});
         for (int64_t i = 0; !in->status && i < count; i++) add_node_tag(file, gmsh_size(file));
         for (int64_t i = 0; !in->status && i < count; i++, x += 3, left--) {
-            read_point(file, x);
-            skip_parameters(file, parameters);
+            gmsh_reals(file, 3, x);
+            gmsh_reals(file, parameters, NULL);
         }
     }
     if (left) input_fail(in, "the blocks hold fewer nodes than $Nodes declares");
@@ -90,7 +80,7 @@ void gmsh_read_nodes(gmsh_file *file, bool parametric)
     int64_t blocks = 0;
     const int64_t count = read_total(file, 4, "nodes", &blocks);
     number_array points = {.count = 3 * count, .columns = 3};
-    if (!in->status) in->status = numbers_allocate(&points, AS_REALS);
+    if (!in->status) in->status = ALLOCATE(points.reals, points.count);
     if (!in->status && file->version == 2) read_node_list(file, parametric, count, points.reals);
     if (!in->status && file->version == 4) read_node_blocks(file, blocks, count, points.reals);
     if (!in->status) in->status = entities_add_points(file->list, &points);

@@ -19,10 +19,9 @@ static void read_matrix(gmsh_file *file, node_link *link)
     }
     if (count && count != 16) input_fail(in, "the matrix of a periodic link does not have 16 entries");
     link->has_matrix = count != 0;
-    for (int k = 0; !in->status && k < count; k++) {
-        const double entry = gmsh_real(file);
-        if (k / 4 < 3 && k % 4 < 3) link->rows[k / 4].x[k % 4] = entry;
-    }
+    double matrix[16] = {0};
+    gmsh_reals(file, count, matrix);
+    for (int64_t row = 0; row < 3; row++) link->rows[row] = vec3_load(3, &matrix[4 * row]);
 }
 
 static void read_link(gmsh_file *file, node_links *links)

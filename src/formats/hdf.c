@@ -164,6 +164,15 @@ sumac_status hdf_list(const hdf_file *file, const char *group, name_list *names)
     return result < 0 ? hdf_fail("cannot list", group) : (sumac_status)result;
 }
 
+sumac_status hdf_count_members(const hdf_file *file, const char *group, int64_t *count)
+{
+    H5G_info_t facts = {0};
+    if (hdf_is_group(file, group) && H5Gget_info_by_name(file->id, group, &facts, file->access) < 0)
+        return hdf_fail("cannot list", group);
+    *count += (int64_t)facts.nlinks;
+    return SUMAC_OK;
+}
+
 hdf_path hdf_first_member(const hdf_file *file, const char *group)
 {
     hdf_path name = {""};

@@ -62,6 +62,9 @@ sumac_status hdf_check_link(const hdf_file *file, const char *path);
 /** Adds the names in a group, in alphabetical order. A group that is not there has none; "" is the root. */
 sumac_status hdf_list(const hdf_file *file, const char *group, name_list *names);
 
+/** Adds the number of a group's members to `count`, if there is such a group. */
+sumac_status hdf_count_members(const hdf_file *file, const char *group, int64_t *count);
+
 /** The first name that hdf_list would add; empty if there is none. */
 hdf_path hdf_first_member(const hdf_file *file, const char *group);
 
@@ -74,6 +77,9 @@ sumac_status hdf_read(const hdf_file *file, const char *path, number_request req
 /** The same for the virtual dataset with these creation properties. Free the array also after a failure. */
 sumac_status hdf_read_virtual(const hdf_file *file, hid_t creation, number_request request,
                               number_array *array);
+
+/** Adds the paths of the files from which a file's virtual datasets are joined. */
+sumac_status hdf_list_pieces(const char *path, name_list *pieces);
 
 /** Adds the texts of a dataset of strings, or of arrays of characters. A flat dataset of single characters is
  * cut into texts of `flat_length`. */

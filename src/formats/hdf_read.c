@@ -7,9 +7,7 @@
 typedef struct {
     const char *path;
     hid_t id, creation, type, space;
-    int64_t count;
-    int64_t columns;
-    int64_t value_size;
+    int64_t count, columns, value_size;
     bool is_virtual; /* then opening it fails */
 } dataset;
 
@@ -30,25 +28,9 @@ static sumac_status check_stored_here(hid_t creation, const char *path)
                 path);
 }
 
-static sumac_status read_extents(dataset *set)
-{
-    hsize_t extents[H5S_MAX_RANK];
-    const int rank = H5Sget_simple_extent_dims(set->space, extents, NULL);
-    if (rank < 0) return hdf_fail("cannot read the shape of", set->path);
-    set->count = H5Sget_simple_extent_type(set->space) != H5S_NULL;
-    set->columns = 1;
-    for (int i = 0; i < rank; i++) {
-        const int64_t extent = extents[i] > INT64_MAX ? INT64_MAX : (int64_t)extents[i];
-        set->count = size_product(set->count, extent);
-        if (i > 0) set->columns = extent;
-    }
-    set->value_size = (int64_t)H5Tget_size(set->type);
-    return SUMAC_OK;
-}
-
 static sumac_status dataset_open(const hdf_file *file, const char *path, dataset *set)
 {
-    *set = (dataset){.path = path};
+    *set = (dataset){.path = path, .columns = 1};
     if (!hdf_exists(file, path)) return FAIL(SUMAC_ERROR_FILE, "the dataset %s is missing", path);
     set->id = H5Dopen2(file->id, path, file->access);
     if (set->id < 0) return hdf_fail("cannot open the dataset", path);
@@ -59,7 +41,17 @@ static sumac_status dataset_open(const hdf_file *file, const char *path, dataset
     if (status) return status;
     set->type = H5Dget_type(set->id);
     set->space = H5Dget_space(set->id);
-    return read_extents(set);
+    hsize_t extents[H5S_MAX_RANK];
+    const int rank = H5Sget_simple_extent_dims(set->space, extents, NULL);
+    if (rank < 0) return hdf_fail("cannot read the shape of", path);
+    set->count = H5Sget_simple_extent_type(set->space) != H5S_NULL;
+    for (int i = 0; i < rank; i++) {
+        const int64_t extent = extents[i] > INT64_MAX ? INT64_MAX : (int64_t)extents[i];
+        set->count = size_product(set->count, extent);
+        if (i > 0) set->columns = extent;
+    }
+    set->value_size = (int64_t)H5Tget_size(set->type);
+    return SUMAC_OK;
 }
 
 /* HDF5 makes up values for storage that was never written, so a tiny file can declare any size. */
@@ -97,8 +89,9 @@ static sumac_status check_filters(const dataset *set)
 }
 
 /* A missing filter is no fault by itself, since an optional one may have been passed over in writing. */
-static sumac_status explain_failed_read(const dataset *set)
+static sumac_status read_all(const dataset *set, hid_t type, hid_t transfer, void *values)
 {
+    if (H5Dread(set->id, type, H5S_ALL, H5S_ALL, transfer, values) >= 0) return SUMAC_OK;
     const sumac_status status = hdf_fail("cannot read", set->path), missing = check_filters(set);
     return missing ? missing : status;
 }
@@ -121,23 +114,17 @@ static H5T_conv_ret_t refuse_inexact(H5T_conv_except_t exception, hid_t from, hi
     return H5T_CONV_ABORT;
 }
 
-static sumac_status read_numbers(const dataset *set, number_array *array)
+static sumac_status read_integers(const dataset *set, int64_t *values)
 {
-    if (array->reals)
-        return H5Dread(set->id, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, array->reals) < 0
-                   ? explain_failed_read(set)
-                   : SUMAC_OK;
-    sumac_status status = SUMAC_OK;
     bool inexact = false;
     const hid_t transfer = H5Pcreate(H5P_DATASET_XFER);
-    if (H5Pset_type_conv_cb(transfer, refuse_inexact, &inexact) < 0 ||
-        H5Dread(set->id, H5T_NATIVE_INT64, H5S_ALL, H5S_ALL, transfer, array->integers) < 0)
-        status = explain_failed_read(set);
-    if (inexact)
-        status = FAIL(SUMAC_ERROR_FILE, "%s must hold integers, but has a fraction or a value out of range",
-                      set->path);
+    const sumac_status status = H5Pset_type_conv_cb(transfer, refuse_inexact, &inexact) < 0
+                                    ? hdf_fail("cannot read", set->path)
+                                    : read_all(set, H5T_NATIVE_INT64, transfer, values);
     hdf_release(transfer);
-    return status;
+    if (!inexact) return status;
+    return FAIL(SUMAC_ERROR_FILE, "%s must hold integers, but has a fraction or a value out of range",
+                set->path);
 }
 
 static sumac_status read_stored(const hdf_file *file, const dataset *set, number_request request,
@@ -150,9 +137,10 @@ static sumac_status read_stored(const hdf_file *file, const dataset *set, number
     if (class != H5T_INTEGER && class != H5T_FLOAT)
         return FAIL(SUMAC_ERROR_FILE, "the dataset %s does not hold plain numbers", set->path);
     sumac_status status = set->count ? check_written(file, set) : SUMAC_OK;
-    if (!status) status = numbers_allocate(array, request);
-    if (!status && set->count) status = read_numbers(set, array);
-    return status;
+    if (!status) status = ALLOCATE(array->reals, array->count);
+    if (status || !set->count) return status;
+    return request == AS_REALS ? read_all(set, H5T_NATIVE_DOUBLE, H5P_DEFAULT, array->reals)
+                               : read_integers(set, array->integers);
 }
 
 sumac_status hdf_read(const hdf_file *file, const char *path, number_request request, number_array *array)
@@ -175,8 +163,7 @@ static sumac_status read_variable_texts(const dataset *set, name_list *texts)
 {
     char **strings = NULL;
     sumac_status status = ALLOCATE(strings, set->count);
-    if (!status && H5Dread(set->id, set->type, H5S_ALL, H5S_ALL, H5P_DEFAULT, (void *)strings) < 0)
-        status = explain_failed_read(set);
+    if (!status) status = read_all(set, set->type, H5P_DEFAULT, (void *)strings);
     for (int64_t i = 0; strings && i < set->count; i++) {
         if (!status) status = name_list_add(texts, strings[i] ? strings[i] : "");
         H5free_memory(strings[i]);
@@ -195,8 +182,7 @@ static sumac_status read_fixed_texts(const hdf_file *file, const dataset *set, i
     char *chars = NULL;
     sumac_status status = numbers_check_declared(bytes, file->size, set->path);
     if (!status) status = ALLOCATE(chars, bytes);
-    if (!status && H5Dread(set->id, set->type, H5S_ALL, H5S_ALL, H5P_DEFAULT, chars) < 0)
-        status = explain_failed_read(set);
+    if (!status) status = read_all(set, set->type, H5P_DEFAULT, chars);
     if (!status) status = name_list_add_rows(texts, chars, bytes, length);
     free(chars);
     return status;

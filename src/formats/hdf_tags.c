@@ -1,4 +1,5 @@
-#include "formats/hdf_tags.h"
+/* Tags and their names in HDF5 files whose format has no place for them. */
+#include "formats/tag_arrays.h"
 
 typedef struct {
     const hdf_file *file;
@@ -21,15 +22,6 @@ sumac_status hdf_read_tags(const hdf_file *file, const char *group, const char *
     if (!status) status = tag_arrays_read(&source, wanted, tags);
     name_list_free(&from.members);
     return status;
-}
-
-sumac_status hdf_count_members(const hdf_file *file, const char *group, int64_t *count)
-{
-    H5G_info_t facts = {0};
-    if (hdf_is_group(file, group) && H5Gget_info_by_name(file->id, group, &facts, file->access) < 0)
-        return hdf_fail("cannot list", group);
-    *count += (int64_t)facts.nlinks;
-    return SUMAC_OK;
 }
 
 sumac_status hdf_read_tag_names(const hdf_file *file, entity_list *list)

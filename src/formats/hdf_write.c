@@ -111,12 +111,10 @@ static void write_attribute(hdf_output *out, const char *path, const char *name,
                             const void *values)
 {
     if (make_room(out, H5Sget_simple_extent_npoints(space) * (int64_t)H5Tget_size(type))) {
-        const hid_t object = H5Oopen(out->id, path, H5P_DEFAULT);
         const hid_t attribute =
-            object < 0 ? object : H5Acreate2(object, name, type, space, H5P_DEFAULT, H5P_DEFAULT);
+            H5Acreate_by_name(out->id, path, name, type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
         check(out, attribute < 0 ? attribute : H5Awrite(attribute, type, values), name);
         hdf_release(attribute);
-        hdf_release(object);
     }
     hdf_release(space);
 }

@@ -5,7 +5,7 @@
 
 #include "core/key_table.h"
 #include "formats/format.h"
-#include "formats/hdf_tags.h"
+#include "formats/tag_arrays.h"
 
 static sumac_status find_kind(const char *type, entity_kind *kind)
 {
@@ -66,12 +66,11 @@ static sumac_status count_polytopes(const hdf_file *file, const char *group, ent
                                     entity_list *list)
 {
     number_array index = {0};
-    entity_run run;
     const char *name = kind.shape == SHAPE_POLYGON ? "INN" : "IFN";
     const sumac_status status = hdf_read(file, HDF_PATH("%s/%s", group, name), AS_INTEGERS, &index);
-    const int64_t count = index.count ? index.count - 1 : 0;
+    if (index.count) list->counts[kind.shape] += index.count - 1;
     numbers_free(&index);
-    return status ? status : entities_add(list, kind, count, NULL, &run);
+    return status;
 }
 
 static sumac_status add_entities(const hdf_file *file, const char *step, const char *type, entity_list *list)
@@ -103,43 +102,57 @@ enum {
     MED_NAME_LENGTH = 80
 };
 
-/* Gives the number of the family at this path, and adds the names of its groups. */
-static sumac_status read_family(const hdf_file *file, const char *family, int64_t *number, name_list *groups)
-{
-    const hdf_path path = hdf_format_path("%s/GRO/NOM", family);
-    *number = hdf_integer_attribute(file, family, "NUM", 0);
-    return hdf_exists(file, path.text) ? hdf_read_texts(file, path.text, MED_NAME_LENGTH, groups) : SUMAC_OK;
-}
+typedef struct {
+    const char *group;
+    int64_t family;
+} membership;
 
-static sumac_status add_names(const hdf_file *file, const char *families, entity_list *list)
+/** Which groups the families are in. Starts zeroed. */
+typedef struct {
+    name_list names; /* which the memberships borrow */
+    int64_t count, capacity;
+    membership *all;
+} family_groups;
+
+/* Reads the families in `folder`, or only those in `wanted` if that is not NULL. */
+static sumac_status read_groups(const hdf_file *file, const char *folder, const key_table *wanted,
+                                family_groups *groups)
 {
-    name_list members = {0}, groups = {0};
-    sumac_status status = hdf_list(file, families, &members);
-    for (int64_t i = 0, named = 0, number = 0; !status && i < members.count; i++) {
-        status = read_family(file, HDF_PATH("%s/%s", families, members.names[i]), &number, &groups);
-        for (; !status && named < groups.count; named++)
-            status = entities_name(list, ANY_DIMENSION, number, groups.names[named], SIZE_MAX);
+    name_list families = {0}, *names = &groups->names;
+    sumac_status status = hdf_list(file, folder, &families);
+    for (int64_t f = 0; !status && f < families.count; f++) {
+        const hdf_path path = hdf_format_path("%s/%s/GRO/NOM", folder, families.names[f]);
+        const int64_t number =
+            hdf_integer_attribute(file, HDF_PATH("%s/%s", folder, families.names[f]), "NUM", 0);
+        if (!hdf_exists(file, path.text) || (wanted && key_table_find(wanted, &number) < 0)) continue;
+        status = hdf_read_texts(file, path.text, MED_NAME_LENGTH, names);
+        if (!status) status = RESERVE(groups->all, groups->capacity, names->count);
+        for (; !status && groups->count < names->count; groups->count++) {
+            char *name = names->names[groups->count];
+            for (size_t length = strlen(name); length && name[length - 1] == ' ';) name[--length] = 0;
+            groups->all[groups->count] = (membership){name, number};
+        }
     }
-    name_list_free(&groups);
-    name_list_free(&members);
+    name_list_free(&families);
     return status;
 }
 
-/* A node is in one family, so groups that overlap are cut into several. The edges and faces of a group run
- * across those cuts, so each such group becomes a node set of its own. */
-typedef struct {
-    const char *group;
-    int64_t family; /* its place in node_families.numbers */
-} membership;
+static sumac_status add_names(const hdf_file *file, const char *folder, entity_list *list)
+{
+    family_groups groups = {0};
+    sumac_status status = read_groups(file, folder, NULL, &groups);
+    for (int64_t i = 0; !status && i < groups.count; i++)
+        status = entities_name(list, ANY_DIMENSION, groups.all[i].family, groups.all[i].group, SIZE_MAX);
+    name_list_free(&groups.names);
+    free(groups.all);
+    return status;
+}
 
-/** The points of family f are the entities start[f] .. start[f + 1] of the run. */
+/** The points of the family at place f in `numbers` are the entities start[f] .. start[f + 1] of the run. */
 typedef struct {
     key_table numbers;
     int64_t *start;
     entity_run run;
-    name_list groups;
-    int64_t n_memberships, capacity;
-    membership *memberships;
 } node_families;
 
 static sumac_status add_nodes(node_families *families, number_array *of_point, entity_list *list)
@@ -166,24 +179,10 @@ static sumac_status add_nodes(node_families *families, number_array *of_point, e
 
 static sumac_status tag_family(const node_families *families, int64_t family, int64_t tag)
 {
+    const int64_t f = key_table_find(&families->numbers, &family);
     sumac_status status = SUMAC_OK;
-    for (int64_t i = families->start[family]; !status && i < families->start[family + 1]; i++)
+    for (int64_t i = families->start[f]; !status && i < families->start[f + 1]; i++)
         status = entities_tag(families->run, i, SET_NODE, tag);
-    return status;
-}
-
-static sumac_status read_groups(const hdf_file *file, const char *path, node_families *families)
-{
-    int64_t number = 0;
-    const int64_t first = families->groups.count;
-    sumac_status status = read_family(file, path, &number, &families->groups);
-    const int64_t family = key_table_find(&families->numbers, &number);
-    if (!status) status = RESERVE(families->memberships, families->capacity, families->groups.count);
-    for (int64_t i = first; !status && family >= 0 && i < families->groups.count; i++) {
-        char *name = families->groups.names[i];
-        for (size_t length = strlen(name); length && name[length - 1] == ' ';) name[--length] = 0;
-        families->memberships[families->n_memberships++] = (membership){name, family};
-    }
     return status;
 }
 
@@ -192,16 +191,17 @@ static int compare_groups(const void *a, const void *b)
     return strcmp(((const membership *)a)->group, ((const membership *)b)->group);
 }
 
-static sumac_status add_groups(node_families *families, entity_list *list)
+/* A node is in one family, so groups that overlap are cut into several. The edges and faces of a group run
+ * across those cuts, so each such group becomes a node set of its own. */
+static sumac_status add_groups(const node_families *families, membership *all, int64_t count,
+                               entity_list *list)
 {
-    const membership *all = families->memberships;
-    const int64_t count = families->n_memberships;
-    if (count) qsort(families->memberships, (size_t)count, sizeof *all, compare_groups);
+    if (count) qsort(all, (size_t)count, sizeof *all, compare_groups);
     sumac_status status = SUMAC_OK;
     for (int64_t first = 0, end = 0; !status && first < count; first = end) {
         while (end < count && !compare_groups(&all[first], &all[end])) end++;
         const bool is_cut = end - first > 1;
-        const int64_t tag = is_cut ? list->greatest_tag + 1 : families->numbers.keys[all[first].family];
+        const int64_t tag = is_cut ? list->greatest_tag + 1 : all[first].family;
         for (int64_t i = first; !status && is_cut && i < end; i++)
             status = tag_family(families, all[i].family, tag);
         if (!status) status = entities_name(list, OF_NODE_SET, tag, all[first].group, SIZE_MAX);
@@ -217,7 +217,7 @@ static sumac_status add_node_sets(const hdf_file *file, const char *numbers, con
     if (!hdf_exists(file, numbers)) return SUMAC_OK;
     node_families found = {.numbers.width = 1};
     number_array of_point = {0};
-    name_list members = {0};
+    family_groups groups = {0};
     sumac_status status = hdf_read(file, numbers, AS_INTEGERS, &of_point);
     if (!status && of_point.count != list->n_points)
         status =
@@ -225,37 +225,32 @@ static sumac_status add_node_sets(const hdf_file *file, const char *numbers, con
                  of_point.count, list->n_points);
     if (!status) status = add_nodes(&found, &of_point, list);
     for (int64_t f = 0; !status && f < found.numbers.count; f++)
-        status = tag_family(&found, f, found.numbers.keys[f]);
-    if (!status) status = hdf_list(file, families, &members);
-    for (int64_t i = 0; !status && i < members.count; i++)
-        status = read_groups(file, HDF_PATH("%s/%s", families, members.names[i]), &found);
-    if (!status) status = add_groups(&found, list);
+        status = tag_family(&found, found.numbers.keys[f], found.numbers.keys[f]);
+    if (!status) status = read_groups(file, families, &found.numbers, &groups);
+    if (!status) status = add_groups(&found, groups.all, groups.count, list);
     numbers_free(&of_point);
-    name_list_free(&members);
     key_table_free(&found.numbers);
-    name_list_free(&found.groups);
     free(found.start);
-    free(found.memberships);
+    name_list_free(&groups.names);
+    free(groups.all);
     return status;
-}
-
-/* From version 3 on, a mesh has steps, whose names sort by time, and its families lie apart from it. */
-static void locate(const hdf_file *file, const char *mesh, hdf_path *step, hdf_path *families)
-{
-    const bool has_steps = !hdf_exists(file, HDF_PATH("%s/NOE", mesh));
-    *step = hdf_format_path(has_steps ? "%s/%s" : "%s", mesh, hdf_first_member(file, mesh).text);
-    *families = has_steps ? hdf_format_path("/FAS/%s", name_of_file(mesh)) : hdf_format_path("%s/FAS", mesh);
 }
 
 static sumac_status med_read(const mesh_source *source, entity_list *list)
 {
     const hdf_file *file = &source->hdf;
-    hdf_path mesh, step, families;
+    hdf_path mesh;
+    sumac_status status = hdf_choose_mesh(file, "/ENS_MAA", source->options.name, &mesh);
+    if (status) return status;
+    /* From version 3 on, a mesh has steps, whose names sort by time, and its families lie apart from it. */
+    const bool has_steps = !hdf_exists(file, HDF_PATH("%s/NOE", mesh.text));
+    const hdf_path step =
+        has_steps ? hdf_format_path("%s/%s", mesh.text, hdf_first_member(file, mesh.text).text) : mesh;
+    const hdf_path families = has_steps ? hdf_format_path("/FAS/%s", name_of_file(mesh.text))
+                                        : hdf_format_path("%s/FAS", mesh.text);
     name_list types = {0};
     list->first_index = 1;
-    sumac_status status = hdf_choose_mesh(file, "/ENS_MAA", source->options.name, &mesh);
-    if (!status) locate(file, mesh.text, &step, &families);
-    if (!status) status = add_points(file, mesh.text, step.text, list);
+    status = add_points(file, mesh.text, step.text, list);
     if (!status) status = hdf_list(file, HDF_PATH("%s/MAI", step.text), &types);
     for (int64_t i = 0; !status && i < types.count; i++)
         status = add_entities(file, step.text, types.names[i], list);

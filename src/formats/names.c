@@ -1,7 +1,9 @@
 #include "formats/names.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
 sumac_status name_list_add_part(name_list *list, const char *name, size_t length)
 {
@@ -32,6 +34,13 @@ void name_list_free(name_list *list)
     *list = (name_list){0};
 }
 
+int64_t name_list_find(const name_list *list, const char *name)
+{
+    for (int64_t i = 0; i < list->count; i++)
+        if (!strcmp(list->names[i], name)) return i;
+    return -1;
+}
+
 sumac_status name_list_quote(const name_list *list, sumac_status status)
 {
     const int most = 12;
@@ -46,8 +55,8 @@ sumac_status name_list_quote(const name_list *list, sumac_status status)
 sumac_status name_choose_mesh(const name_list *meshes, const char *wanted, int64_t *chosen)
 {
     if (!meshes->count) return FAIL(SUMAC_ERROR_FILE, "the file holds no mesh");
-    for (*chosen = 0; *chosen < meshes->count; ++*chosen)
-        if (wanted ? !strcmp(wanted, meshes->names[*chosen]) : meshes->count == 1) return SUMAC_OK;
+    *chosen = wanted ? name_list_find(meshes, wanted) : 0;
+    if (wanted ? *chosen >= 0 : meshes->count == 1) return SUMAC_OK;
     if (wanted) error_set("no mesh is named \"%s\": the file holds", wanted);
     if (!wanted) error_set("the file holds several meshes: choose by name among");
     return name_list_quote(meshes, SUMAC_ERROR_FILE);
@@ -84,6 +93,18 @@ sumac_status name_fail_about(const char *path, sumac_status status)
     snprintf(cause, sizeof cause, "%s", sumac_last_error());
     name_make_printable(cause);
     return FAIL(status, "%s: %s", path, cause);
+}
+
+file_path path_beside(const char *path, const char *format, ...)
+{
+    file_path beside;
+    const size_t folder = MIN(name_of_file(path) - path, PATH_MAX);
+    memcpy(beside.chars, path, folder);
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(beside.chars + folder, sizeof beside.chars - folder, format, arguments);
+    va_end(arguments);
+    return beside;
 }
 
 const char *name_of_file(const char *path)

@@ -10,14 +10,15 @@ typedef enum {
     ORDER_EXODUS, /* up to degree 2 */
     ORDER_MED,    /* up to degree 2 */
     ORDER_PETSC,  /* of a cell that lists its vertices */
-    ORDER_XDMF    /* VTK's up to degree 2; above that, writers differ: see node_order_recognize */
+    ORDER_XDMF    /* VTK's up to degree 2; above that, writers differ: see tensor_recognize_order */
 } node_order;
 
-/** Sets local[k] to the local index of node k. But for ORDER_LOCAL, corners and edges come first, so a
- *  serendipity cell uses the start of the table. */
-void node_order_list(node_order order, const element *geometry, int *local);
+/** Changes VTK's order into a format's, where local[k] is the local index of node k. Corners and edges come
+ *  first, so a serendipity cell uses the start of the table. ORDER_LOCAL changes nothing. */
+typedef void node_reordering(node_order order, const element *geometry, int *local);
+node_reordering tensor_reorder;
 
 /** Of VTK's, Gmsh's and the local order, the one that puts neighbouring nodes of this cell closest together.
- *  `nodes` count `points` from `base`. Only on tensor shapes do the orders differ. */
-node_order node_order_recognize(const element *geometry, const int64_t *nodes, int64_t base,
-                                const double *points, int columns);
+ *  `nodes` count `points` from `base`. */
+node_order tensor_recognize_order(const element *geometry, const int64_t *nodes, int64_t base,
+                                  const double *points, int columns);

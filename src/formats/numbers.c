@@ -8,46 +8,46 @@ enum {
     MOST_VALUES_PER_BYTE = 256
 };
 
-sumac_status numbers_allocate(number_array *array, number_request request)
+sumac_status numbers_append(number_array *array, const number_array *piece)
 {
-    if (request == AS_INTEGERS) return ALLOCATE(array->integers, array->count);
-    if (request == AS_REALS) return ALLOCATE(array->reals, array->count);
+    if (piece->reals && piece->count) {
+        const sumac_status status = RESERVE(array->reals, array->capacity, array->count + piece->count);
+        if (status) return status;
+        memcpy(array->reals + array->count, piece->reals, piece->count * sizeof(double));
+    }
+    array->count += piece->count;
+    array->columns = piece->columns;
+    array->stored_as_integers = piece->stored_as_integers;
     return SUMAC_OK;
 }
 
 sumac_status numbers_transpose(number_array *array, int64_t rows)
 {
-    if (rows == 1) {
-        array->columns = 1;
-        return SUMAC_OK;
-    }
-    const int64_t columns = array->count / rows, size = sizeof(int64_t);
-    const char *from = array->reals ? (char *)array->reals : (char *)array->integers;
-    number_array result = {
-        .count = array->count, .columns = rows, .stored_as_integers = array->stored_as_integers};
-    const sumac_status status = numbers_allocate(&result, array->reals ? AS_REALS : AS_INTEGERS);
-    if (status) return status;
-    char *to = result.reals ? (char *)result.reals : (char *)result.integers;
+    const int64_t columns = array->count / rows;
+    int64_t *from = array->integers, *to = NULL;
+    array->columns = rows;
+    if (rows == 1) return SUMAC_OK;
+    if (ALLOCATE(to, array->count)) return SUMAC_ERROR_MEMORY;
     for (int64_t j = 0; j < columns; j++)
-        for (int64_t i = 0; i < rows; i++)
-            memcpy(to + (j * rows + i) * size, from + (i * columns + j) * size, size);
-    numbers_free(array);
-    *array = result;
+        for (int64_t i = 0; i < rows; i++) memcpy(&to[j * rows + i], &from[i * columns + j], sizeof *to);
+    free(from);
+    array->integers = to;
+    array->capacity = 0;
     return SUMAC_OK;
 }
 
-sumac_status numbers_set_column(number_array *table, int columns, int column, const number_array *values)
+sumac_status numbers_set_column(number_array *table, int columns, int column, number_array *values)
 {
-    if (column == 0) {
+    if (column == 0)
         *table = (number_array){.count = size_product(values->count, columns), .columns = columns};
-        const sumac_status status = numbers_allocate(table, AS_REALS);
-        if (status) return status;
-    }
-    if (values->count != numbers_rows(table))
-        return FAIL(SUMAC_ERROR_FILE, "the arrays of coordinates differ in size: %" PRId64 " and %" PRId64,
-                    numbers_rows(table), values->count);
-    for (int64_t i = 0; i < values->count; i++) table->reals[i * columns + column] = values->reals[i];
-    return SUMAC_OK;
+    sumac_status status = column == 0 ? ALLOCATE(table->reals, table->count) : SUMAC_OK;
+    if (!status && values->count != numbers_rows(table))
+        status = FAIL(SUMAC_ERROR_FILE, "the arrays of coordinates differ in size: %" PRId64 " and %" PRId64,
+                      numbers_rows(table), values->count);
+    for (int64_t i = 0; !status && i < values->count; i++)
+        table->reals[i * columns + column] = values->reals[i];
+    numbers_free(values);
+    return status;
 }
 
 sumac_status numbers_check_declared(int64_t count, int64_t file_size, const char *what)
@@ -61,7 +61,6 @@ sumac_status numbers_check_declared(int64_t count, int64_t file_size, const char
 
 void numbers_free(number_array *array)
 {
-    free(array->integers);
     free(array->reals);
     *array = (number_array){0};
 }

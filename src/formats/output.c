@@ -11,59 +11,48 @@
 #include <unistd.h>
 
 #include "core/partial_files.h"
-#include "formats/names.h"
 
 static sumac_status check(int error)
 {
     return error ? FAIL(SUMAC_ERROR_FILE, "cannot be written: %s", strerror(error)) : SUMAC_OK;
 }
 
-static void append_folder(const char *path, text_buffer *text)
-{
-    text_append(text, "%.*s", (int)(name_of_file(path) - path), path);
-}
-
 /* The time tells apart the files of one thread, and threads with one id on the nodes of a cluster. */
-static sumac_status choose_name(output_file *file)
+static void choose_name(output_file *file)
 {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
-    append_folder(file->path, &file->temporary);
-    text_append(&file->temporary, ".sumac-%ld-%lx-%08lx.part", (long)gettid(), (long)now.tv_sec, now.tv_nsec);
-    file->is_named = !file->temporary.status;
-    if (file->is_named) file->entry = partial_file_note(file->temporary.chars);
-    return file->temporary.status;
+    file->temporary =
+        path_beside(file->path, ".sumac-%ld-%lx-%08lx.part", (long)gettid(), (long)now.tv_sec, now.tv_nsec);
+    file->is_named = true;
+    file->entry = partial_file_note(file->temporary.chars);
 }
 
 static void forget_name(output_file *file)
 {
     if (file->is_named) partial_file_forget(file->entry);
     file->is_named = false;
-    text_free(&file->temporary);
+    *file->temporary.chars = 0;
 }
 
 /* Unlike mkstemp, this gives the permissions of an ordinary new file. */
 static sumac_status create_named(output_file *file)
 {
-    sumac_status status = choose_name(file);
-    if (!status) file->descriptor = open(file->temporary.chars, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (!status && file->descriptor < 0) status = check(errno);
+    choose_name(file);
+    file->descriptor = open(file->temporary.chars, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    const sumac_status status = check(file->descriptor < 0 ? errno : 0);
     if (status) forget_name(file);
     return status;
 }
 
-/* Leaves `temporary` empty if the system has no such files, or no /proc by which to reach them. */
-static sumac_status create_unnamed(output_file *file, const char *folder)
+/* False if the system has no such files, or no /proc by which to reach them. */
+static bool create_unnamed(output_file *file, const char *folder)
 {
     file->descriptor = open(folder, O_RDWR | O_TMPFILE | O_CLOEXEC, 0666);
-    if (file->descriptor < 0) return SUMAC_OK;
-    text_append(&file->temporary, "/proc/self/fd/%d", file->descriptor);
-    const sumac_status status = file->temporary.status;
-    if (status || access(file->temporary.chars, F_OK)) {
-        close(file->descriptor);
-        text_free(&file->temporary);
-    }
-    return status;
+    if (file->descriptor < 0) return false;
+    file->temporary = path_beside("/proc/self/fd/", "%d", file->descriptor);
+    if (access(file->temporary.chars, F_OK)) output_close(file);
+    return *file->temporary.chars;
 }
 
 /* In a folder such as /tmp, only the owner of a file or of the folder may replace the file. */
@@ -87,17 +76,12 @@ sumac_status output_open(const char *path, output_file *file)
 {
     *file = (output_file){.path = path};
     struct stat older;
-    text_buffer folder = {0};
+    const file_path folder = path_beside(path, ".");
     const bool exists = !stat(path, &older);
     sumac_status status = check(exists || (errno == ENOENT && *name_of_file(path)) ? 0 : errno);
-    append_folder(path, &folder);
-    text_append(&folder, ".");
-    if (!status) status = folder.status;
     if (!status && exists) status = check_older(path, &older, folder.chars);
-    if (!status) status = create_unnamed(file, folder.chars);
-    if (!status && !file->temporary.length) status = create_named(file);
+    if (!status && !create_unnamed(file, folder.chars)) status = create_named(file);
     if (!status && exists) fchmod(file->descriptor, older.st_mode & 0777);
-    text_free(&folder);
     return status;
 }
 
@@ -109,16 +93,9 @@ sumac_status output_check(const char *path)
     return status;
 }
 
-sumac_status output_write(output_file *file, const char *bytes, int64_t length)
+sumac_status output_write(output_file *file, const char *text)
 {
-    while (length > 0) {
-        const ssize_t written = write(file->descriptor, bytes, length);
-        if (written < 0 && errno == EINTR) continue;
-        if (written < 0) return check(errno);
-        bytes += written;
-        length -= written;
-    }
-    return SUMAC_OK;
+    return check(dprintf(file->descriptor, "%s", text) < 0 ? errno : 0);
 }
 
 sumac_status output_reserve(output_file *file, int64_t size)
@@ -152,14 +129,12 @@ static sumac_status copy_content(int from, int to)
 /* A link cannot replace a file, so the draft gets a name first. Where links are refused, it is copied. */
 static sumac_status give_name(output_file *file)
 {
-    output_file named = {.path = file->path};
-    sumac_status status = choose_name(&named);
-    if (!status && link_unnamed(file, named.temporary.chars)) {
-        named.descriptor = file->descriptor;
-        text_free(&file->temporary);
-    } else {
+    output_file named = {.path = file->path, .descriptor = file->descriptor};
+    sumac_status status = SUMAC_OK;
+    choose_name(&named);
+    if (!link_unnamed(file, named.temporary.chars)) {
         forget_name(&named);
-        if (!status) status = create_named(&named);
+        status = create_named(&named);
         if (!status) status = copy_content(file->descriptor, named.descriptor);
         output_close(file);
     }
@@ -181,37 +156,27 @@ static sumac_status put_in_place(output_file *file)
 }
 
 /* Signals are blocked meanwhile, so that none leaves a temporary name behind, or only half of a pair. */
-static sumac_status commit(output_file *const *files, int count)
+sumac_status output_commit_pair(output_file *first, output_file *second)
 {
     sigset_t all, before;
-    sumac_status status = SUMAC_OK;
-    for (int k = 0; k < count && !status; k++) status = check(fsync(files[k]->descriptor) ? errno : 0);
+    sumac_status status =
+        check(fsync(first->descriptor) || (second && fsync(second->descriptor)) ? errno : 0);
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &before);
-    for (int k = 0; k < count && !status; k++) status = put_in_place(files[k]);
+    if (!status) status = put_in_place(first);
+    if (!status && second) status = put_in_place(second);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return status;
 }
 
 sumac_status output_commit(output_file *file)
 {
-    return commit(&file, 1);
-}
-
-sumac_status output_commit_pair(output_file *first, output_file *second)
-{
-    return commit((output_file *[]){first, second}, 2);
+    return output_commit_pair(file, NULL);
 }
 
 void output_close(output_file *file)
 {
-    if (file->temporary.length) close(file->descriptor);
+    if (*file->temporary.chars) close(file->descriptor);
     if (file->is_named) unlink(file->temporary.chars);
     forget_name(file);
-}
-
-bool output_is_same_file(const char *path, const char *other)
-{
-    struct stat one, two;
-    return !stat(path, &one) && !stat(other, &two) && one.st_dev == two.st_dev && one.st_ino == two.st_ino;
 }

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "mesh/node_order.h"
 #include "mesh/part.h"
 #include "mesh/periodic/seam.h"
 
@@ -22,23 +23,9 @@ void file_periodicity_free(file_periodicity *found)
 
 sumac_status periodic_read_hdf(const hdf_file *file, file_periodicity *found)
 {
-    if (!found || file->id <= 0 || !hdf_exists(file, GROUP)) return SUMAC_OK;
+    if (!found || !hdf_exists(file, GROUP)) return SUMAC_OK;
     const sumac_status status = hdf_read(file, GROUP "/maps", AS_REALS, &found->maps);
     return status ? status : hdf_read(file, GROUP "/faces", AS_INTEGERS, &found->faces);
-}
-
-sumac_status periodic_read_xdmf(const xdmf_file *file, const xml_node *points, file_periodicity *found)
-{
-    if (!found || !points || !name_equals(xml_attribute(points, "Format", ""), "HDF")) return SUMAC_OK;
-    text_buffer path = {0};
-    hdf_file data = {0};
-    xdmf_item_file(file, points, &path);
-    sumac_status status = path.status;
-    if (!status && path.length) status = hdf_open(path.chars, &data);
-    if (!status) status = periodic_read_hdf(&data, found);
-    hdf_close(&data);
-    text_free(&path);
-    return status;
 }
 
 static sumac_status refuse_group(void)
@@ -108,20 +95,13 @@ sumac_status periodic_apply(file_periodicity *found, sumac_mesh **mesh, int64_t 
 void periodic_write(const sumac_mesh *mesh, hdf_output *out)
 {
     _Static_assert(sizeof(rigid_map) == MAP_COLUMNS * sizeof(double), "a map is a row of the dataset");
+    _Static_assert(sizeof(periodic_face) == FACE_COLUMNS * sizeof(int32_t), "so is a face");
     if (out->status || !mesh->periodic || mesh->n_cells < mesh_global_cells(mesh)) return;
     periodic_face *faces = NULL;
-    int32_t *rows = NULL;
     int64_t count = 0;
     out->status = periodic_list_faces(mesh, &faces, &count);
-    if (!out->status) out->status = ALLOCATE(rows, count * FACE_COLUMNS);
-    for (int64_t i = 0; rows && i < count; i++) {
-        const int32_t row[FACE_COLUMNS] = {faces[i].place.cell, faces[i].place.side, faces[i].pair,
-                                           faces[i].is_image};
-        memcpy(rows + i * FACE_COLUMNS, row, sizeof row);
-    }
     hdf_write(out, GROUP "/maps",
               (value_table){VALUES_FLOAT64, mesh->periodic->n_pairs, MAP_COLUMNS, mesh->periodic->maps});
-    hdf_write(out, GROUP "/faces", (value_table){VALUES_INT32, count, FACE_COLUMNS, rows});
+    hdf_write(out, GROUP "/faces", (value_table){VALUES_INT32, count, FACE_COLUMNS, faces});
     free(faces);
-    free(rows);
 }

@@ -6,7 +6,6 @@
 #pragma once
 
 #include "formats/hdf_write.h"
-#include "formats/xdmf.h"
 #include "mesh/periodic/links.h"
 
 /** What a reader finds: Gmsh's links, or the datasets of our group. Starts zeroed. */
@@ -17,10 +16,8 @@ typedef struct file_periodicity {
 
 void file_periodicity_free(file_periodicity *found);
 
-/** These two do nothing if `found` is NULL, or the file lacks the group. An XDMF file has it in the HDF5 file
- *  that its DataItem `points` names. */
+/** Does nothing if `found` is NULL, or the file is not open or lacks the group. */
 sumac_status periodic_read_hdf(const hdf_file *file, file_periodicity *found);
-sumac_status periodic_read_xdmf(const xdmf_file *file, const xml_node *points, file_periodicity *found);
 
 /** Gives the pairs to a mesh that was just built from the file, and checks that they match. If not, it
  * destroys the mesh and sets the pointer to NULL. */

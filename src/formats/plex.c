@@ -63,9 +63,9 @@ typedef struct {
     plex_graph graph;
     stored_cell *cells; /* for each point */
     entity_list *list;
-    uint8_t local[SHAPE_COUNT]
-                 [1 << MAX_SIDES]; /* by the bits of the sides that a node lies in: its local index plus 1 */
-    int n_nodes[SHAPE_COUNT];      /* 0 until that row is filled */
+    /* By the bits of the sides that a node lies in: its local index plus 1. */
+    uint8_t local[SHAPE_COUNT][1 << MAX_SIDES];
+    int n_nodes[SHAPE_COUNT]; /* 0 until that row is filled */
 } plex_mesh;
 
 static sumac_status list_local_indices(plex_mesh *mesh, file_shape shape)
@@ -88,12 +88,10 @@ static sumac_status list_local_indices(plex_mesh *mesh, file_shape shape)
  * cell that does not have this shape. */
 static bool arrange_nodes(const plex_mesh *mesh, file_shape shape, const closure *found, int64_t *nodes)
 {
-    /* For each side of a reference cell, the bit of its entry in the cone. */
-    static const unsigned cones[SHAPE_COUNT][MAX_SIDES] = {[SHAPE_TRIANGLE] = {2, 4, 1}};
     const reference_cell *cell = file_shapes[shape].cell;
     if (found->count != mesh->n_nodes[shape]) return false;
-    unsigned entries[MAX_SIDES], filled = 0;
-    memcpy(entries, cones[shape], sizeof entries);
+    unsigned entries[MAX_SIDES] = {0}, filled = 0; /* for each side, the bit of its entry in the cone */
+    for (int i = 0; i < shape_sides(cell); i++) entries[file_shapes[shape].cone_sides[i]] = 1U << i;
     if (cell->tensor) pair_sides(found, cell, entries);
     for (int k = 0; k < found->count; k++) {
         unsigned sides = 0;
@@ -247,17 +245,6 @@ static sumac_status add_labels(const plex_mesh *mesh, const char *root, const ch
     return status;
 }
 
-static sumac_status read_native(const mesh_source *source, const char *root, entity_list *list)
-{
-    plex_mesh mesh = {.file = &source->hdf, .list = list};
-    sumac_status status = plex_graph_read(mesh.file, root, &mesh.graph, list);
-    if (!status) status = add_cells(&mesh);
-    if (!status) status = add_labels(&mesh, root, source->options.tags);
-    plex_graph_free(&mesh.graph);
-    free(mesh.cells);
-    return status;
-}
-
 static sumac_status add_viewed_cells(const hdf_file *file, const char *path, entity_list *list)
 {
     number_array nodes = {0};
@@ -301,9 +288,16 @@ static sumac_status plex_read(const mesh_source *source, entity_list *list)
         status = FAIL(SUMAC_ERROR_FILE, "no mesh is named \"%s\": the file holds one, without a name",
                       source->options.name);
     if (status) return status;
-    const bool native = hdf_exists(file, HDF_PATH("%s/topology", root.text));
-    return native || !hdf_exists(file, "/viz") ? read_native(source, root.text, list)
-                                               : read_viewed(source, list);
+    if (hdf_exists(file, "/viz") && !hdf_exists(file, HDF_PATH("%s/topology", root.text)))
+        return read_viewed(source, list);
+    plex_mesh mesh = {.file = file, .list = list};
+    status = plex_graph_read(file, root.text, &mesh.graph, list);
+    if (!status) status = add_cells(&mesh);
+    if (!status) status = add_labels(&mesh, root.text, source->options.tags);
+    free(mesh.graph.points);
+    free(mesh.graph.cones);
+    free(mesh.cells);
+    return status;
 }
 
 static bool plex_probe(const mesh_source *source)

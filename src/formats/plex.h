@@ -13,7 +13,7 @@ typedef struct {
     int16_t depth;    /* 0 for a vertex; every point of its cone has one less */
 } plex_point;
 
-/** Starts zeroed, and owns its arrays. */
+/** Starts zeroed. Its arrays are the caller's to free. */
 typedef struct {
     int dim;
     int depth;  /* of the cells: `dim`, or 1 if they list their vertices */
@@ -26,7 +26,6 @@ typedef struct {
 
 /** Reads the topology under `root`, and adds its coordinates to the list. */
 sumac_status plex_graph_read(const hdf_file *file, const char *root, plex_graph *graph, entity_list *list);
-void plex_graph_free(plex_graph *graph);
 
 /** Reads an index set, which may be stored as runs. */
 sumac_status plex_read_indices(const hdf_file *file, const char *path, number_array *indices);

@@ -1,6 +1,5 @@
 /* The cones and coordinates of PETSc's storage versions 1 to 3. */
 #include <inttypes.h>
-#include <string.h>
 
 #include "formats/plex.h"
 
@@ -19,7 +18,7 @@ static sumac_status expand_runs(const hdf_file *file, const char *path, const nu
         if (run[0] < 0 || __builtin_add_overflow(indices->count, run[0], &indices->count))
             return refuse_damaged("runs");
     sumac_status status = numbers_check_declared(indices->count, file->size, path);
-    if (!status) status = numbers_allocate(indices, AS_INTEGERS);
+    if (!status) status = ALLOCATE(indices->integers, indices->count);
     int64_t *next = indices->integers;
     for (const int64_t *run = runs->integers; !status && run + 3 <= runs->integers + runs->count; run += 3)
         for (int64_t i = 0; i < run[0]; i++)
@@ -246,11 +245,4 @@ sumac_status plex_graph_read(const hdf_file *file, const char *root, plex_graph 
     if (!status) status = entities_add_points(list, &coordinates);
     numbers_free(&coordinates);
     return status;
-}
-
-void plex_graph_free(plex_graph *graph)
-{
-    free(graph->points);
-    free(graph->cones);
-    *graph = (plex_graph){0};
 }

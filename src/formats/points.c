@@ -1,19 +1,9 @@
-#include "formats/points.h"
-
+/* What the points of an entity list need before they are those of a mesh. */
 #include <math.h>
 #include <string.h>
 
 #include "core/key_table.h"
-
-static sumac_status flag_corners(const entity_list *list, bool **is_corner)
-{
-    const sumac_status status = ALLOCATE(*is_corner, list->n_points);
-    for (const entity_block *cells = list->blocks; !status && cells < list->blocks + list->n_blocks; cells++)
-        for (int64_t cell = 0; cells->has_cells && cell < cells->count; cell++)
-            for (int k = 0; k < shape_corners(cells->geometry->cell); k++)
-                (*is_corner)[block_corner(cells, cell, k)] = true;
-    return status;
-}
+#include "formats/entities.h"
 
 /** Where a piece has both a hanging vertex and a coarse cell's inner node, later pieces take the vertex. */
 static sumac_status find_earlier_twins(const entity_list *list, const bool *is_corner, int64_t *twins)
@@ -47,7 +37,11 @@ sumac_status points_merge_pieces(entity_list *list)
     int64_t *twins = NULL;
     bool *is_corner = NULL;
     sumac_status status = ALLOCATE(twins, list->n_points);
-    if (!status) status = flag_corners(list, &is_corner);
+    if (!status) status = ALLOCATE(is_corner, list->n_points);
+    for (const entity_block *cells = list->blocks; !status && cells < list->blocks + list->n_blocks; cells++)
+        for (int64_t cell = 0; cells->has_cells && cell < cells->count; cell++)
+            for (int k = 0; k < shape_corners(cells->geometry->cell); k++)
+                is_corner[block_corner(cells, cell, k)] = true;
     if (!status) status = find_earlier_twins(list, is_corner, twins);
     for (int64_t point = 0; !status && point < list->n_points; point++)
         list->report.merged_points += twins[point] != point;
@@ -74,7 +68,7 @@ bool points_are_flat(const entity_list *list, bool only_of_cells)
     for (int64_t point = 0; !only_of_cells && point < list->n_points; point++)
         widen_box(&list->points[3 * point], lower, upper);
     for (const entity_block *cells = list->blocks; cells < list->blocks + list->n_blocks; cells++)
-        for (int64_t i = 0; cells->has_cells && i < cells->count * cells->width; i++)
+        for (int64_t i = 0; cells->dim == 2 && !cells->kind.repeats && i < cells->count * cells->width; i++)
             if (cells->nodes[i] != NO_NODE) widen_box(&list->points[3 * cells->nodes[i]], lower, upper);
     const double size = fmax(fmax(upper[0] - lower[0], upper[1] - lower[1]), 1e-4 * fabs(upper[2]));
     return upper[2] - lower[2] <= 1e-10 * size;

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "core/integers.h"
-#include "formats/names.h"
 #include "mesh/tags.h"
 
 /** The bits of GHOST_ARRAY, as vtkDataSetAttributes has them. */
@@ -32,7 +31,7 @@ static bool is_known_not_to_tag(const char *name)
     return false;
 }
 
-/* The first of these that a file has holds its tags.  */
+/* The first of these that a file has holds its tags. */
 static const char *const usual_names[] = {"gmsh:physical", "CellEntityIds", CELL_TAGS_ARRAY, "medit:ref",
                                           "MaterialIds",   "MaterialID",    "ObjectId",      NULL};
 
@@ -180,8 +179,9 @@ static int64_t *left_out_count(const tag_arrays *tags, int64_t row, entity_list 
                                const int64_t *nodes)
 {
     const int64_t flags = row < tags->cell_flags.count ? tags->cell_flags.integers[row] : 0;
-    const int64_t listed = rising_find(tags->ghost_rows, tags->n_ghost_rows, row);
-    if (flags & DUPLICATE_CELL || (listed < tags->n_ghost_rows && tags->ghost_rows[listed] == row))
+    const number_array *ghosts = &tags->ghost_rows;
+    const int64_t listed = rising_find(ghosts->integers, ghosts->count, row);
+    if (flags & DUPLICATE_CELL || (listed < ghosts->count && ghosts->integers[listed] == row))
         return &list->report.ghost_cells;
     bool hidden = flags & (HIDDEN_CELL | REFINED_CELL);
     const int64_t n_flags = tags->point_flags.count - tags->first_point;
@@ -213,14 +213,14 @@ static sumac_status add_row(const tag_arrays *tags, int64_t row, entity_list *li
     return status;
 }
 
-sumac_status tag_arrays_add_entities(const tag_arrays *tags, int64_t row, entity_list *list, entity_kind kind,
+sumac_status tag_arrays_add_entities(tag_arrays *tags, int64_t row, entity_list *list, entity_kind kind,
                                      int64_t count, const int64_t *nodes)
 {
-    const bool has_flags = tags->cell_flags.count || tags->point_flags.count || tags->n_ghost_rows;
-    if (!has_flags && !tags->rows && kind.shape != SHAPE_POINT)
+    const bool has_flags = tags->cell_flags.count || tags->point_flags.count || tags->ghost_rows.count;
+    if (!has_flags && !tags->keeps_rows && kind.shape != SHAPE_POINT)
         return add_run(tags, row, list, kind, count, nodes, &(entity_run){0});
-    row_runs *rows = tags->rows;
-    sumac_status status = rows ? RESERVE(rows->runs, rows->capacity, rows->count + count) : SUMAC_OK;
+    sumac_status status =
+        RESERVE(tags->rows, tags->row_capacity, tags->keeps_rows ? tags->n_rows + count : 0);
     for (int64_t i = 0; !status && i < count; i++) {
         entity_run run = {0};
         int64_t *left_out = left_out_count(tags, row + i, list, kind, nodes + i * kind.nodes);
@@ -228,7 +228,7 @@ sumac_status tag_arrays_add_entities(const tag_arrays *tags, int64_t row, entity
             ++*left_out;
         else
             status = add_row(tags, row + i, list, kind, nodes + i * kind.nodes, &run);
-        if (rows) rows->runs[rows->count++] = run;
+        if (tags->keeps_rows) tags->rows[tags->n_rows++] = run;
     }
     return status;
 }
@@ -239,8 +239,7 @@ void tag_arrays_free(tag_arrays *tags)
     free(tags->arrays);
     numbers_free(&tags->cell_flags);
     numbers_free(&tags->point_flags);
-    free(tags->ghost_rows);
-    if (tags->rows) free(tags->rows->runs);
+    numbers_free(&tags->ghost_rows);
     free(tags->rows);
     *tags = (tag_arrays){0};
 }

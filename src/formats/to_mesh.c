@@ -2,8 +2,7 @@
 #include <inttypes.h>
 
 #include "core/key_table.h"
-#include "core/text.h"
-#include "formats/points.h"
+#include "formats/entities.h"
 #include "mesh/tags.h"
 
 static sumac_status refuse_shape(const entity_list *list, file_shape refused)
@@ -149,20 +148,6 @@ static sumac_status collect_tags(entity_list *list, raw_mesh *raw)
     return status;
 }
 
-static sumac_status collect_names(const entity_list *list, raw_mesh *raw)
-{
-    sumac_status status = ALLOCATE(raw->names, 2 * list->n_names);
-    for (int64_t i = 0; !status && i < list->n_names; i++)
-        for (int dim = raw->dim - 1; !status && dim <= raw->dim; dim++) {
-            const entity_tag_name *name = &list->names[i];
-            if (name->dim != dim && name->dim != ANY_DIMENSION) continue;
-            raw_tag_name *copy = &raw->names[raw->n_names++];
-            *copy = (raw_tag_name){dim == raw->dim ? SUMAC_CELL_TAGS : SUMAC_FACE_TAGS, name->tag, NULL};
-            status = text_copy(name->name, &copy->name);
-        }
-    return status;
-}
-
 static sumac_status count_dropped(const entity_list *list, int dim, int64_t *dropped)
 {
     for (file_shape shape = SHAPE_POINT; file_shapes[shape].dim < dim; shape++)
@@ -190,8 +175,7 @@ static sumac_status fill_raw_mesh(entity_list *list, raw_mesh *raw)
         if (list->blocks[b].has_cells) status = points_complete_cells(list, &list->blocks[b]);
     if (!status) status = count_dropped(list, raw->dim, &list->report.dropped_elements);
     if (!status) status = collect_tags(list, raw);
-    if (!status) status = collect_names(list, raw);
-    if (!status) status = entities_collect_node_tags(list, raw);
+    if (!status) status = entities_collect_nodes_and_names(list, raw);
     raw->n_points = list->n_points;
     raw->n_added_points = list->n_points - n_given_points;
     raw->points = list->points;

@@ -1,10 +1,8 @@
 /* A file numbers its node sets, its groups of points and its groups of lines apart, but they all become node
  * tags. One whose number is taken gets a new one, and keeps the old one as a name. */
-#include <stdio.h>
-
 #include "core/key_table.h"
 #include "formats/entities.h"
-#include "formats/names.h"
+#include "formats/hdf.h"
 
 /** The sources that have numbers of their own, in the order in which they keep them. */
 enum {
@@ -62,24 +60,13 @@ static sumac_status add_tag(collector *c, const entity_block *block, const entit
     return SUMAC_OK;
 }
 
-static sumac_status add_tags(collector *c, node_source source)
-{
-    const entity_list *list = c->list;
-    sumac_status status = SUMAC_OK;
-    for (const entity_block *block = list->blocks; block < list->blocks + list->n_blocks; block++)
-        for (int64_t i = 0; !status && i < block->n_tags; i++)
-            if (source_of(block, &block->tags[i], c->raw->dim) == (int)source)
-                status = add_tag(c, block, &block->tags[i], source);
-    return status;
-}
-
-static sumac_status add_name(collector *c, int64_t group, const char *name)
+static sumac_status add_name(collector *c, sumac_tag_kind kind, int64_t tag, const char *name)
 {
     raw_mesh *raw = c->raw;
     const sumac_status status = RESERVE(raw->names, c->name_capacity, raw->n_names + 1);
     if (status) return status;
     raw_tag_name *copy = &raw->names[raw->n_names++];
-    *copy = (raw_tag_name){SUMAC_NODE_TAGS, (int32_t)c->taken.keys[group], NULL};
+    *copy = (raw_tag_name){kind, (int32_t)tag, NULL};
     return text_copy(name, &copy->name);
 }
 
@@ -91,34 +78,36 @@ static bool is_name_for(int dim, node_source source)
 
 static sumac_status add_names(collector *c)
 {
+    const entity_tag_name *names = c->list->names;
     sumac_status status = SUMAC_OK;
     for (int64_t i = 0; i < c->list->n_names; i++)
+        for (int dim = c->raw->dim - 1; !status && dim <= c->raw->dim; dim++)
+            if (names[i].dim == dim || names[i].dim == ANY_DIMENSION)
+                status = add_name(c, dim == c->raw->dim ? SUMAC_CELL_TAGS : SUMAC_FACE_TAGS, names[i].tag,
+                                  names[i].name);
+    for (int64_t i = 0; i < c->list->n_names; i++)
         for (int source = 0; !status && source < N_SOURCES; source++) {
-            const entity_tag_name *name = &c->list->names[i];
-            const int64_t group = key_table_find(&c->groups, (int64_t[]){source, name->tag});
-            if (group >= 0 && is_name_for(name->dim, (node_source)source))
-                status = add_name(c, group, name->name);
+            const int64_t group = key_table_find(&c->groups, (int64_t[]){source, names[i].tag});
+            if (group >= 0 && is_name_for(names[i].dim, (node_source)source))
+                status = add_name(c, SUMAC_NODE_TAGS, c->taken.keys[group], names[i].name);
         }
     for (int64_t group = 0; !status && group < c->groups.count; group++) {
-        const int64_t given = c->groups.keys[2 * group + 1];
-        char digits[16];
-        (void)snprintf(digits, sizeof digits, "%d", (int)given);
-        if (given != c->taken.keys[group]) status = add_name(c, group, digits);
+        const int64_t given = c->groups.keys[2 * group + 1], number = c->taken.keys[group];
+        if (given != number) status = add_name(c, SUMAC_NODE_TAGS, number, HDF_PATH("%d", (int)given));
     }
     return status;
 }
 
-sumac_status entities_collect_node_tags(const entity_list *list, raw_mesh *raw)
+sumac_status entities_collect_nodes_and_names(const entity_list *list, raw_mesh *raw)
 {
-    collector c = {list,
-                   raw,
-                   .name_capacity = raw->n_names,
-                   .groups.width = 2,
-                   .taken.width = 1,
-                   .greatest = list->greatest_tag};
+    collector c = {list, raw, .groups.width = 2, .taken.width = 1, .greatest = list->greatest_tag};
     sumac_status status = SUMAC_OK;
-    for (int source = 0; !status && source < N_SOURCES; source++) status = add_tags(&c, (node_source)source);
-    if (!status && c.groups.count) status = add_names(&c);
+    for (int source = 0; source < N_SOURCES; source++)
+        for (const entity_block *block = list->blocks; block < list->blocks + list->n_blocks; block++)
+            for (int64_t i = 0; !status && i < block->n_tags; i++)
+                if (source_of(block, &block->tags[i], raw->dim) == source)
+                    status = add_tag(&c, block, &block->tags[i], (node_source)source);
+    if (!status) status = add_names(&c);
     key_table_free(&c.groups);
     key_table_free(&c.taken);
     return status;

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "formats/hdf_tags.h"
+#include "formats/tag_arrays.h"
 #include "formats/vtk_types.h"
 #include "formats/writers.h"
 
@@ -14,7 +14,7 @@ typedef struct {
     int64_t partition, point, cell, id; /* where the next partition starts */
 } vtk_grid;
 
-static sumac_status add_cells(const vtk_grid *grid, int64_t n_cells, int64_t n_ids, entity_list *list)
+static sumac_status add_cells(vtk_grid *grid, int64_t n_cells, int64_t n_ids, entity_list *list)
 {
     const int64_t *offsets = grid->offsets.integers + grid->cell + grid->partition;
     entity_kind kind = {.nodes = -1};
@@ -49,7 +49,7 @@ static sumac_status add_partition(vtk_grid *grid, entity_list *list)
                     " cells, which the datasets do not hold: the file is incomplete",
                     grid->partition, n_points, n_cells);
     number_array points = {.count = n_points * columns, .columns = columns};
-    sumac_status status = numbers_allocate(&points, AS_REALS);
+    sumac_status status = ALLOCATE(points.reals, points.count);
     if (status) return status;
     memcpy(points.reals, grid->points.reals + grid->point * columns, points.count * sizeof(double));
     status = entities_add_points(list, &points);
@@ -162,26 +162,21 @@ static sumac_status list_blocks(const hdf_file *file, name_list *blocks, int64_t
         hdf_text_attribute(file, "/VTKHDF", "Type").text);
 }
 
-static sumac_status add_blocks(const mesh_source *source, entity_list *list)
-{
-    name_list blocks = {0};
-    int64_t chosen = -1;
-    sumac_status status = list_blocks(&source->hdf, &blocks, &list->report.skipped_sets);
-    if (!status && source->options.name) status = name_choose_mesh(&blocks, source->options.name, &chosen);
-    for (int64_t i = 0; !status && i < blocks.count; i++)
-        if (chosen < 0 || i == chosen)
-            status = add_grid(source, HDF_PATH("/VTKHDF/%s", blocks.names[i]), list);
-    name_list_free(&blocks);
-    return status;
-}
-
 static sumac_status vtkhdf_read(const mesh_source *source, entity_list *list)
 {
     const bool single = is_unstructured(&source->hdf, "/VTKHDF");
     if (single && source->options.name)
         return FAIL(SUMAC_ERROR_FILE, "no mesh is named \"%s\": the file holds one, without a name",
                     source->options.name);
-    const sumac_status status = single ? add_grid(source, "/VTKHDF", list) : add_blocks(source, list);
+    name_list blocks = {0};
+    int64_t chosen = -1;
+    sumac_status status = single ? add_grid(source, "/VTKHDF", list)
+                                 : list_blocks(&source->hdf, &blocks, &list->report.skipped_sets);
+    if (!status && source->options.name) status = name_choose_mesh(&blocks, source->options.name, &chosen);
+    for (int64_t i = 0; !status && i < blocks.count; i++)
+        if (chosen < 0 || i == chosen)
+            status = add_grid(source, HDF_PATH("/VTKHDF/%s", blocks.names[i]), list);
+    name_list_free(&blocks);
     return status ? status : hdf_read_tag_names(&source->hdf, list);
 }
 

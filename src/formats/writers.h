@@ -6,7 +6,7 @@
 #include "formats/hdf_write.h"
 
 typedef struct {
-    const char *name;  /* printable, and without a slash or a colon */
+    char name[256];    /* printable, and without a slash or a colon */
     bool on_cells;     /* or on points */
     value_table table; /* a row for each */
 } grid_array;
@@ -19,17 +19,17 @@ typedef struct {
     int64_t piece_points; /* for VTKHDF: if not 0, the block starts a piece with so many points of its own */
 } grid_block;
 
-/** Borrows all that it points to. */
+/** Owns its arrays and their values. */
 typedef struct output_grid {
     int dim;
-    int64_t n_points;
-    const double *points; /* [n_points][dim] */
+    int64_t n_points, point_capacity;
+    double *points; /* [n_points][dim] */
     int64_t n_blocks;
-    const grid_block *blocks;
+    grid_block *blocks;
     int64_t n_cells, n_nodes;
-    const int64_t *cells; /* [n_nodes]: the points of all cells, block after block */
-    int n_arrays;
-    const grid_array *arrays;
+    int64_t *cells; /* [n_nodes]: the points of all cells, block after block */
+    int64_t n_arrays, array_capacity;
+    grid_array *arrays;
     const sumac_mesh *mesh; /* with these cells; its tags' names and its periodic pairs are written too */
 } output_grid;
 
@@ -37,32 +37,17 @@ typedef struct output_grid {
 sumac_status vtkhdf_write(const output_grid *grid, const char *path, const char *data_path);
 sumac_status xdmf_write(const output_grid *grid, const char *path, const char *data_path);
 
-/** Puts the path of a format's data file before the message of a failure. */
-sumac_status data_file_blame(sumac_status status, const char *data);
-
 /** Writes in the format that the options or the suffix ask for, and spares the files that they keep. */
 sumac_status grid_write(const output_grid *grid, const char *path, const sumac_write_options *options);
 
 /** Writes what XDMF and VTKHDF have no place for: TAG_NAMES_GROUP, and the periodic pairs. */
 void grid_write_extras(const output_grid *grid, hdf_output *out);
 
-/** A mesh as a grid, with its tags as arrays on the cells. It owns what the grid points to. */
-typedef struct {
-    output_grid grid;
-    grid_block blocks[MESH_MAX_BLOCKS];
-    int64_t point_capacity;
-    double *points;
-    int64_t *cells;
-    int64_t array_capacity;
-    grid_array *arrays;
-    name_list array_names;
-} mesh_grid;
-
-/** Has the tags, and room for cells of this degree or, with 0, of each block's own, but no points yet. Free
- * it also after a failure. */
-sumac_status mesh_grid_create(const sumac_mesh *mesh, int degree, mesh_grid *out);
+/** A mesh as a grid. It has the tags as arrays on the cells, and room for cells of this degree or, with 0, of
+ * each block's own, but no points yet. Free it also after a failure. */
+sumac_status grid_create(const sumac_mesh *mesh, int degree, output_grid *out);
 
 /** Adds an array of zeros, with a row for each cell or point, for the caller to fill. */
-sumac_status mesh_grid_add_array(mesh_grid *out, const char *name, bool on_cells, value_type type,
-                                 int columns, void **values);
-void mesh_grid_free(mesh_grid *out);
+sumac_status grid_add_array(output_grid *out, const char *name, bool on_cells, value_type type, int columns,
+                            void **values);
+void grid_free(output_grid *out);

@@ -1,4 +1,4 @@
-/* What XDMF's reader and writer share: references, arrays and types of topology. */
+/* What the files of XDMF's reader and writer share. */
 #pragma once
 
 #include "formats/tag_arrays.h"
@@ -9,13 +9,55 @@
  * attribute. A row that is too long for its cell is filled with NO_NODE. */
 #define CURVED_NODES_ARRAY "sumac_nodes"
 
+/** Nodes or cells that are in a Set. That has a name and no number, so they wait until all tags are known. */
+typedef struct {
+    entity_run run;
+    int64_t set; /* its place among the names */
+    bool of_nodes;
+} set_member;
+
+/** A file that is being read. */
 typedef struct {
     const char *path; /* data files are named relative to it */
     xml_document xml;
+    entity_list *list;
+    name_list set_names;
+    int64_t n_members, member_capacity;
+    set_member *members;
 } xdmf_file;
 
-/** Adds the data files that an XDMF file names; for a file of another format, none. */
-sumac_status xdmf_list_data_files(const char *path, name_list *files);
+/** A uniform grid. Its group is a child of the Domain: itself, or a collection of the pieces of one mesh. */
+typedef struct {
+    const xml_node *node, *topology, *geometry, *group;
+    const xml_node *points; /* the first DataItem of its geometry */
+    bool in_time;
+} xdmf_grid;
+
+/** Starts a piece with the grid's points. */
+sumac_status xdmf_add_points(xdmf_file *file, const xdmf_grid *grid);
+
+/** Adds the grid's entities, sets and names. The attribute called `wanted` holds the tags or, with NULL,
+ * those that do by convention. See entity_kind for `repeats`. */
+sumac_status xdmf_add_grid(xdmf_file *file, const xdmf_grid *grid, const char *wanted, bool repeats);
+
+/** Before a grid's entities are added: notes the ghost cells, and whether a set needs the rows of `tags`. */
+sumac_status xdmf_prepare_sets(xdmf_file *file, const xdmf_grid *grid, tag_arrays *tags);
+
+/** After they are added: notes the members of a Set. */
+sumac_status xdmf_collect_set(xdmf_file *file, const xml_node *set, const tag_arrays *tags);
+
+/** Makes tags of the sets, with numbers that no other tag has. */
+sumac_status xdmf_number_sets(const xdmf_file *file);
+
+/** Adds the paths of the data files that an XDMF file names, or else its DataItems `as_written`, with their
+ *  datasets. A file of another format has none. */
+sumac_status xdmf_list_data(const char *path, bool as_written, name_list *data);
+
+/** Puts the path of a data file before the message of a failure. */
+static inline sumac_status data_file_blame(sumac_status status, const char *data)
+{
+    return status ? FAIL(status, "its data file %s: %s", data, sumac_last_error()) : SUMAC_OK;
+}
 
 /** Refuses a node that includes another file. */
 sumac_status xdmf_check_include(const xml_node *node);
@@ -31,8 +73,8 @@ sumac_status xdmf_number(const xml_node *node, const char *name, int64_t absent,
 sumac_status xdmf_read_item(xdmf_file *file, const xml_node *parent, int position, number_request request,
                             number_array *array);
 
-/** Appends the path of the file that holds a DataItem's values; nothing if they stand in the XML. */
-void xdmf_item_file(const xdmf_file *file, const xml_node *item, text_buffer *path);
+/** The path of the file that holds a DataItem's values; empty if they stand in the XML. */
+file_path xdmf_item_file(const xdmf_file *file, const xml_node *item);
 
 /** The kind of entity that a TopologyType names. `nodes` is 0 if the name leaves it open. */
 sumac_status xdmf_kind(const char *type, entity_kind *kind);
@@ -44,4 +86,4 @@ int xdmf_type_code(const reference_cell *shape);
 /** Adds the entities of a Mixed topology, each a type's code and then its nodes, and counts them. `curved` is
  * the CURVED_NODES_ARRAY, or NULL. */
 sumac_status xdmf_add_mixed(entity_list *list, const number_array *stream, const number_array *curved,
-                            const tag_arrays *tags, bool repeats, int64_t *count);
+                            tag_arrays *tags, bool repeats, int64_t *count);

@@ -1,92 +1,58 @@
-#include "formats/xdmf_grid.h"
-
+/* One uniform grid of an XDMF file. */
 #include <inttypes.h>
 
-static sumac_status read_columns(xdmf_file *file, const xml_node *geometry, int columns, number_array *points)
-{
-    sumac_status status = SUMAC_OK;
-    for (int a = 0; !status && a < columns; a++) {
-        number_array column;
-        status = xdmf_read_item(file, geometry, a, AS_REALS, &column);
-        if (!status) status = numbers_set_column(points, columns, a, &column);
-        numbers_free(&column);
-    }
-    return status;
-}
+#include "formats/xdmf.h"
 
-static sumac_status read_rows(xdmf_file *file, const xml_node *geometry, int columns, number_array *points)
-{
-    const sumac_status status = xdmf_read_item(file, geometry, 0, AS_REALS, points);
-    /* The array's own shape counts for more than the type, which some writers leave at XYZ. */
-    if (points->columns == 1) points->columns = columns;
-    return status;
-}
-
-sumac_status xdmf_add_points(xdmf_file *file, const xdmf_grid *grid, entity_list *list)
+sumac_status xdmf_add_points(xdmf_file *file, const xdmf_grid *grid)
 {
     const char *type =
         xml_attribute(grid->geometry, "GeometryType", xml_attribute(grid->geometry, "Type", "XYZ"));
     const int columns = name_equals(type, "XY") || name_equals(type, "X_Y") ? 2 : 3;
-    number_array points = {0};
-    sumac_status status;
-    if (name_equals(type, "XYZ") || name_equals(type, "XY"))
-        status = read_rows(file, grid->geometry, columns, &points);
-    else if (name_equals(type, "X_Y_Z") || name_equals(type, "X_Y"))
-        status = read_columns(file, grid->geometry, columns, &points);
-    else
-        status = FAIL(SUMAC_ERROR_UNSUPPORTED,
-                      "the geometry type \"%s\" is not supported: save an unstructured grid, with XYZ or XY",
-                      type);
-    if (!status) status = entities_add_points(list, &points);
+    const bool by_axis = name_equals(type, "X_Y_Z") || name_equals(type, "X_Y");
+    if (!by_axis && !name_equals(type, "XYZ") && !name_equals(type, "XY"))
+        return FAIL(SUMAC_ERROR_UNSUPPORTED,
+                    "the geometry type \"%s\" is not supported: save an unstructured grid, with XYZ or XY",
+                    type);
+    number_array points = {0}, column;
+    sumac_status status = by_axis ? SUMAC_OK : xdmf_read_item(file, grid->geometry, 0, AS_REALS, &points);
+    for (int a = 0; !status && by_axis && a < columns; a++) {
+        status = xdmf_read_item(file, grid->geometry, a, AS_REALS, &column);
+        if (!status) status = numbers_set_column(&points, columns, a, &column);
+    }
+    /* The array's own shape counts for more than the type, which some writers leave at XYZ. */
+    if (points.columns == 1) points.columns = columns;
+    if (!status) status = entities_add_points(file->list, &points);
     numbers_free(&points);
     return status;
 }
 
 typedef struct {
     xdmf_file *file;
-    name_list names;
+    tag_arrays tags;
+    const xml_node *curved; /* the attribute CURVED_NODES_ARRAY, or NULL */
+    name_list names;        /* of the other attributes on cells */
     int64_t capacity;
-    const void **nodes; /* each an xml_node */
-} cell_attributes;
+    const void **attributes; /* the xml_node of each */
+} grid_reader;
 
 static sumac_status read_attribute(void *context, int64_t i, number_request request, number_array *array)
 {
-    const cell_attributes *attributes = context;
-    return xdmf_read_item(attributes->file, attributes->nodes[i], 0, request, array);
+    const grid_reader *reader = context;
+    return xdmf_read_item(reader->file, reader->attributes[i], 0, request, array);
 }
 
-static bool is_cell_attribute(const xml_node *node)
+static sumac_status note_attribute(grid_reader *reader, const xml_node *node)
 {
-    return xml_is(node, "Attribute") && name_equals(xml_attribute(node, "Center", "Node"), "Cell");
-}
-
-static sumac_status read_other_attribute(xdmf_file *file, const xml_node *node, tag_arrays *tags)
-{
-    if (name_equals(xml_attribute(node, "Center", "Node"), "Node") && !tags->point_flags.integers &&
-        name_equals(xml_attribute(node, "Name", ""), GHOST_ARRAY))
-        return xdmf_read_item(file, node, 0, AS_INTEGERS, &tags->point_flags);
-    tags->n_skipped++;
-    return SUMAC_OK;
-}
-
-sumac_status xdmf_read_tags(xdmf_file *file, const xdmf_grid *grid, const char *wanted, tag_arrays *tags)
-{
-    cell_attributes found = {.file = file};
-    sumac_status status = SUMAC_OK;
-    for (const xml_node *node = grid->node->children; !status && node; node = node->next) {
-        if (xml_is(node, "Attribute") && !is_cell_attribute(node))
-            status = read_other_attribute(file, node, tags);
-        if (!is_cell_attribute(node) || name_equals(xml_attribute(node, "Name", ""), CURVED_NODES_ARRAY))
-            continue;
-        status = RESERVE(found.nodes, found.capacity, found.names.count + 1);
-        if (!status) found.nodes[found.names.count] = node;
-        if (!status) status = name_list_add(&found.names, xml_attribute(node, "Name", ""));
-    }
-    const array_source source = {found.names.count, found.names.names, read_attribute, &found, true};
-    if (!status) status = tag_arrays_read(&source, wanted, tags);
-    name_list_free(&found.names);
-    free((void *)found.nodes);
-    return status;
+    const char *name = xml_attribute(node, "Name", ""), *centre = xml_attribute(node, "Center", "Node");
+    if (name_equals(centre, "Node") && name_equals(name, GHOST_ARRAY) && !reader->tags.point_flags.integers)
+        return xdmf_read_item(reader->file, node, 0, AS_INTEGERS, &reader->tags.point_flags);
+    const bool on_cells = name_equals(centre, "Cell"), is_curved = name_equals(name, CURVED_NODES_ARRAY);
+    reader->tags.n_skipped += !on_cells;
+    if (on_cells && is_curved && !reader->curved) reader->curved = node;
+    if (!on_cells || is_curved) return SUMAC_OK;
+    const sumac_status status = RESERVE(reader->attributes, reader->capacity, reader->names.count + 1);
+    if (!status) reader->attributes[reader->names.count] = node;
+    return status ? status : name_list_add(&reader->names, name);
 }
 
 static sumac_status add_name(const xml_node *map, entity_list *list)
@@ -118,14 +84,6 @@ static sumac_status add_names(const xml_node *information, entity_list *list)
     return status;
 }
 
-static const xml_node *find_curved_nodes(const xdmf_grid *grid)
-{
-    for (const xml_node *node = grid->node->children; node; node = node->next)
-        if (is_cell_attribute(node) && name_equals(xml_attribute(node, "Name", ""), CURVED_NODES_ARRAY))
-            return node;
-    return NULL;
-}
-
 static sumac_status count_uniform(const xml_node *topology, const number_array *nodes, entity_kind *kind,
                                   int64_t *count)
 {
@@ -146,50 +104,67 @@ static sumac_status count_uniform(const xml_node *topology, const number_array *
     return SUMAC_OK;
 }
 
-static sumac_status add_topology(xdmf_file *file, const xdmf_grid *grid, const tag_arrays *tags, bool repeats,
-                                 entity_list *list, int64_t *count)
+static sumac_status add_entities(grid_reader *reader, const xml_node *topology, bool repeats, int64_t *count)
 {
-    const char *type =
-        xml_attribute(grid->topology, "TopologyType", xml_attribute(grid->topology, "Type", ""));
+    xdmf_file *file = reader->file;
+    const xml_node *curved = reader->curved;
+    const char *type = xml_attribute(topology, "TopologyType", xml_attribute(topology, "Type", ""));
     const bool mixed = name_equals(type, "Mixed");
-    const xml_node *curved = find_curved_nodes(grid);
     entity_kind kind = {0};
     number_array nodes = {0}, stream = {0};
     sumac_status status =
-        mixed ? xdmf_read_item(file, grid->topology, 0, AS_INTEGERS, &stream) : xdmf_kind(type, &kind);
+        mixed ? xdmf_read_item(file, topology, 0, AS_INTEGERS, &stream) : xdmf_kind(type, &kind);
     if (!status && (curved || !mixed))
-        status = xdmf_read_item(file, curved ? curved : grid->topology, 0, AS_INTEGERS, &nodes);
+        status = xdmf_read_item(file, curved ? curved : topology, 0, AS_INTEGERS, &nodes);
     kind.repeats = repeats;
     if (curved) kind.nodes = nodes.columns;
     if (!status && mixed)
-        status = xdmf_add_mixed(list, &stream, curved ? &nodes : NULL, tags, repeats, count);
+        status = xdmf_add_mixed(file->list, &stream, curved ? &nodes : NULL, &reader->tags, repeats, count);
     if (!status && !mixed) {
-        status = count_uniform(grid->topology, &nodes, &kind, count);
-        if (!status) status = tag_arrays_check_rows(tags, *count);
-        if (!status) status = tag_arrays_add_entities(tags, 0, list, kind, *count, nodes.integers);
+        status = count_uniform(topology, &nodes, &kind, count);
+        if (!status) status = tag_arrays_check_rows(&reader->tags, *count);
+        if (!status)
+            status = tag_arrays_add_entities(&reader->tags, 0, file->list, kind, *count, nodes.integers);
     }
     numbers_free(&stream);
     numbers_free(&nodes);
     return status;
 }
 
-sumac_status xdmf_add_entities(xdmf_file *file, const xdmf_grid *grid, const tag_arrays *tags, bool repeats,
-                               entity_list *list)
+static sumac_status add_topology(grid_reader *reader, const xml_node *topology, bool repeats)
 {
-    if (xml_attribute(grid->topology, "Order", NULL))
+    if (xml_attribute(topology, "Order", NULL))
         return FAIL(SUMAC_ERROR_UNSUPPORTED,
                     "a Topology's Order is not supported: save the nodes in VTK order");
     int64_t base = 0, declared = 0, count = 0;
-    sumac_status status = xdmf_number(grid->topology, "BaseOffset", 0, &base);
+    sumac_status status = xdmf_number(topology, "BaseOffset", 0, &base);
     if (!status && base > INT32_MAX) status = FAIL(SUMAC_ERROR_LIMIT, "the BaseOffset does not fit 32 bits");
-    if (!status) list->first_index = (int)base;
-    if (!status) status = xdmf_number(grid->topology, "NumberOfElements", -1, &declared);
-    if (!status) status = add_topology(file, grid, tags, repeats, list, &count);
-    if (!status && declared >= 0 && declared != count)
-        status =
-            FAIL(SUMAC_ERROR_FILE, "the topology declares %" PRId64 " elements, but its array holds %" PRId64,
-                 declared, count);
+    if (!status) reader->file->list->first_index = (int)base;
+    if (!status) status = xdmf_number(topology, "NumberOfElements", -1, &declared);
+    if (!status) status = add_entities(reader, topology, repeats, &count);
+    if (status || declared < 0 || declared == count) return status;
+    return FAIL(SUMAC_ERROR_FILE, "the topology declares %" PRId64 " elements, but its array holds %" PRId64,
+                declared, count);
+}
+
+sumac_status xdmf_add_grid(xdmf_file *file, const xdmf_grid *grid, const char *wanted, bool repeats)
+{
+    grid_reader reader = {.file = file};
+    sumac_status status = SUMAC_OK;
     for (const xml_node *node = grid->node->children; !status && node; node = node->next)
-        if (xml_is(node, "Information")) status = add_names(node, list);
+        if (xml_is(node, "Attribute")) status = note_attribute(&reader, node);
+    const array_source source = {reader.names.count, reader.names.names, read_attribute, &reader, true};
+    if (!status) status = tag_arrays_read(&source, wanted, &reader.tags);
+    reader.tags.zero_is_tag |= repeats; /* a further grid lists only what it tags */
+    file->list->report.skipped_arrays += reader.tags.n_skipped;
+    if (!status) status = xdmf_prepare_sets(file, grid, &reader.tags);
+    if (!status) status = add_topology(&reader, grid->topology, repeats);
+    for (const xml_node *node = grid->node->children; !status && node; node = node->next) {
+        if (xml_is(node, "Information")) status = add_names(node, file->list);
+        if (xml_is(node, "Set")) status = xdmf_collect_set(file, node, &reader.tags);
+    }
+    tag_arrays_free(&reader.tags);
+    name_list_free(&reader.names);
+    free((void *)reader.attributes);
     return status;
 }

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "formats/hdf.h"
 #include "formats/xdmf.h"
 
 enum {
@@ -107,13 +106,13 @@ static const char *dataset_colon(const char *text)
     return colon ? colon : text + strlen(text);
 }
 
-void xdmf_item_file(const xdmf_file *file, const xml_node *item, text_buffer *path)
+file_path xdmf_item_file(const xdmf_file *file, const xml_node *item)
 {
-    if (has_format(item, "XML")) return;
+    if (has_format(item, "XML")) return (file_path){""};
     const char *text = xml_text(item);
-    const size_t length = has_format(item, "HDF") ? (size_t)(dataset_colon(text) - text) : strlen(text);
-    const int folder = *text != '/' ? (int)(name_of_file(file->path) - file->path) : 0;
-    text_append(path, "%.*s%.*s", folder, file->path, length < INT32_MAX ? (int)length : 0, text);
+    const size_t length = has_format(item, "HDF") ? (size_t)(dataset_colon(text) - text) : PATH_MAX;
+    return path_beside(*text == '/' ? "" : file->path, "%.*s", length < PATH_MAX ? (int)length : PATH_MAX,
+                       text);
 }
 
 static sumac_status read_hdf(const char *path, const xml_node *item, number_request request,
@@ -138,9 +137,9 @@ static sumac_status read_hdf(const char *path, const xml_node *item, number_requ
     return status;
 }
 
-static void store_real(input *in, double value, number_array *array, int64_t i)
+static void store_real(input *in, double value, number_request request, number_array *array, int64_t i)
 {
-    if (array->reals)
+    if (request == AS_REALS)
         array->reals[i] = value;
     else if (value == floor(value) && fabs(value) < 0x1p63)
         array->integers[i] = (int64_t)value;
@@ -170,13 +169,13 @@ static sumac_status read_binary(const char *path, const xml_node *item, number_r
     in.line = 0;
     input_seek(&in, start);
     input_check_count(&in, array->count, width, "values");
-    if (!in.status) in.status = numbers_allocate(array, request);
+    if (!in.status) in.status = ALLOCATE(array->reals, array->count);
     for (int64_t i = 0; !in.status && i < array->count; i++)
         store_real(&in,
                    !array->stored_as_integers ? input_float(&in, (int)width, big)
                    : is_unsigned              ? (double)input_unsigned(&in, (int)width, big)
                                               : (double)input_signed(&in, (int)width, big),
-                   array, i);
+                   request, array, i);
     status = in.status;
     input_close(&in);
     return status;
@@ -188,8 +187,9 @@ static sumac_status read_inline(const xml_node *item, number_request request, nu
     sumac_status status = input_open_text(xml_text(item), &in);
     if (status) return status;
     input_check_count(&in, array->count, 2, "values");
-    if (!in.status) in.status = numbers_allocate(array, request);
-    for (int64_t i = 0; !in.status && i < array->count; i++) store_real(&in, input_real(&in), array, i);
+    if (!in.status) in.status = ALLOCATE(array->reals, array->count);
+    for (int64_t i = 0; !in.status && i < array->count; i++)
+        store_real(&in, input_real(&in), request, array, i);
     if (!input_at_end(&in)) input_fail(&in, "there are more values than the dimensions declare");
     if (in.status)
         status = FAIL(in.status, "in the values of a %s, %s", xml_name(item->parent), sumac_last_error());
@@ -208,14 +208,9 @@ static sumac_status read_values(const xdmf_file *file, const xml_node *item, num
             return FAIL(SUMAC_ERROR_UNSUPPORTED, "Format=\"%s\" is not supported: use HDF, XML or Binary",
                         xml_attribute(item, "Format", ""));
     }
-    text_buffer path = {0};
-    xdmf_item_file(file, item, &path);
-    sumac_status status = path.status;
-    if (!status)
-        status = (has_format(item, "HDF") ? read_hdf : read_binary)(path.chars, item, request, array);
-    if (status && !path.status) error_set("its data file %s: %s", path.chars, sumac_last_error());
-    text_free(&path);
-    return status;
+    const file_path path = xdmf_item_file(file, item);
+    return data_file_blame(
+        (has_format(item, "HDF") ? read_hdf : read_binary)(path.chars, item, request, array), path.chars);
 }
 
 sumac_status xdmf_read_item(xdmf_file *file, const xml_node *parent, int position, number_request request,

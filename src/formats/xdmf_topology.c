@@ -56,7 +56,7 @@ sumac_status xdmf_kind(const char *type, entity_kind *kind)
         return SUMAC_OK;
     }
     return FAIL(SUMAC_ERROR_UNSUPPORTED,
-                "the topology type \"%s\" is not supported: save an unstructured grid ", type);
+                "the topology type \"%s\" is not supported: save an unstructured grid", type);
 }
 
 static sumac_status kind_of_code(int64_t code, entity_kind *kind)
@@ -69,7 +69,7 @@ static sumac_status kind_of_code(int64_t code, entity_kind *kind)
 }
 
 sumac_status xdmf_add_mixed(entity_list *list, const number_array *stream, const number_array *curved,
-                            const tag_arrays *tags, bool repeats, int64_t *count)
+                            tag_arrays *tags, bool repeats, int64_t *count)
 {
     const int64_t *next = stream->integers, *end = next + stream->count;
     for (*count = 0; next < end; ++*count) {

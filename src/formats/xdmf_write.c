@@ -135,7 +135,7 @@ sumac_status xdmf_write(const output_grid *grid, const char *path, const char *d
     sumac_status status = output_open(path, &xml);
     if (!status) hdf_create(data_path, &out.data);
     if (!status) status = data_file_blame(write_content(&out, grid), data_path);
-    if (!status) status = output_write(&xml, out.xml.chars, out.xml.length);
+    if (!status) status = output_write(&xml, out.xml.chars);
     if (!status) status = output_commit_pair(&out.data.file, &xml);
     output_close(&xml);
     hdf_output_close(&out.data);

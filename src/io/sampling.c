@@ -32,9 +32,9 @@ static void number_cell(const sampled_block *block, const sumac_space *nodes, su
 }
 
 /* The points from first_points[cell] on are those that no earlier cell has. */
-static sumac_status number_points(sampled_block *blocks, bool shared, int64_t *first_points, mesh_grid *out)
+static sumac_status number_points(sampled_block *blocks, bool shared, int64_t *first_points, output_grid *out)
 {
-    const sumac_mesh *mesh = out->grid.mesh;
+    const sumac_mesh *mesh = out->mesh;
     sumac_space *nodes = NULL;
     int64_t *numbers = NULL, *points = out->cells;
     sumac_status status = shared ? space_create_unjoined(mesh, blocks->geometry->degree, &nodes) : SUMAC_OK;
@@ -42,8 +42,8 @@ static sumac_status number_points(sampled_block *blocks, bool shared, int64_t *f
     for (int b = 0; !status && b < mesh->n_blocks; b++) {
         blocks[b].cells = points;
         for (sumac_index i = 0, cell = mesh->blocks[b].first_cell; i < mesh->blocks[b].n_cells; i++, cell++) {
-            first_points[cell] = out->grid.n_points;
-            number_cell(&blocks[b], nodes, cell, numbers, points, &out->grid.n_points);
+            first_points[cell] = out->n_points;
+            number_cell(&blocks[b], nodes, cell, numbers, points, &out->n_points);
             points += blocks[b].geometry->n_dofs;
         }
     }
@@ -96,9 +96,9 @@ static sumac_status prepare_block(const reference_cell *shape, int degree, sampl
     return SUMAC_OK;
 }
 
-sumac_status sample_fields(int degree, int64_t count, const result *results, mesh_grid *out)
+sumac_status sample_fields(int degree, int64_t count, const result *results, output_grid *out)
 {
-    const sumac_mesh *mesh = out->grid.mesh;
+    const sumac_mesh *mesh = out->mesh;
     sampled_block *blocks = NULL;
     int64_t *first_points = NULL;
     bool shared = true; /* in an application's numbering a function may jump anywhere */
@@ -108,15 +108,14 @@ sumac_status sample_fields(int degree, int64_t count, const result *results, mes
     for (int b = 0; !status && b < mesh->n_blocks; b++)
         status = prepare_block(mesh->blocks[b].geometry->cell, degree, &blocks[b]);
     if (!status) status = number_points(blocks, shared, first_points, out);
-    if (!status) status = ALLOCATE(out->points, out->grid.n_points * mesh->dim);
-    out->grid.points = out->points;
+    if (!status) status = ALLOCATE(out->points, out->n_points * mesh->dim);
     for (int b = 0; !status && b < mesh->n_blocks; b++)
         status = sample_block(mesh, b, &blocks[b], first_points, NULL, mesh->dim, out->points);
     for (const result *field = results; !status && field < results + count; field++) {
         if (!field->space) continue;
         const int columns = mesh->dim == 2 && field->space->components == 2 ? 3 : field->space->components;
         void *values = NULL;
-        status = mesh_grid_add_array(out, field->name, false, VALUES_FLOAT64, columns, &values);
+        status = grid_add_array(out, field->name, false, VALUES_FLOAT64, columns, &values);
         for (int b = 0; !status && b < mesh->n_blocks; b++)
             status = sample_block(mesh, b, &blocks[b], first_points, field, columns, values);
     }

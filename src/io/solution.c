@@ -1,5 +1,6 @@
 /* The writer of results. It keeps copies of what it is given, since the degree of the written cells is known
  * only once all fields are there. */
+#include <stdio.h>
 #include <string.h>
 #include <sumac/solution.h>
 
@@ -18,7 +19,6 @@ struct sumac_writer {
 
 static void result_free(result *item)
 {
-    free(item->name);
     sumac_space_destroy(item->space);
     free(item->values);
 }
@@ -74,11 +74,9 @@ sumac_status sumac_writer_create(const sumac_mesh *mesh, const char *path,
 /* Gives a result its name, and makes room for it in the writer. */
 static sumac_status start_result(sumac_writer *writer, const char *name, result *item)
 {
-    sumac_status status = text_copy(name, &item->name);
-    if (status) return status;
+    (void)snprintf(item->name, sizeof item->name, "%s", name);
     name_make_printable(item->name);
-    if (!*name || strlen(name) > 255 || strcmp(name, item->name) != 0 || strpbrk(name, "/:") ||
-        !strcmp(name, "."))
+    if (!*name || strcmp(name, item->name) != 0 || strpbrk(name, "/:") || !strcmp(name, "."))
         return FAIL(SUMAC_ERROR_ARGUMENT,
                     "the array's name must be 1 to 255 bytes of text, without '/' or ':'");
     if (!item->space && tag_arrays_reserve_name(name))
@@ -92,7 +90,7 @@ static sumac_status start_result(sumac_writer *writer, const char *name, result 
 static sumac_status finish_result(sumac_writer *writer, sumac_status status, result *item)
 {
     status = comm_agree(mesh_comm(writer->mesh), status);
-    if (status || !item->name) {
+    if (status || !*item->name) {
         result_free(item);
         return status ? name_fail_about(writer->path, status) : SUMAC_OK;
     }
@@ -154,7 +152,7 @@ sumac_status sumac_writer_add_cell_data(sumac_writer *writer, const char *name, 
 }
 
 /* The mesh's own grid brings the tags and their names, so that the file can also be read as a mesh. */
-static sumac_status fill_grid(const sumac_writer *writer, mesh_grid *out)
+static sumac_status fill_grid(const sumac_writer *writer, output_grid *out)
 {
     const sumac_mesh *mesh = writer->mesh;
     const result *const end = writer->results + writer->n_results;
@@ -164,12 +162,12 @@ static sumac_status fill_grid(const sumac_writer *writer, mesh_grid *out)
         if (mesh->blocks[b].geometry->degree > degree) degree = mesh->blocks[b].geometry->degree;
     for (const result *item = writer->results; item < end; item++)
         if (item->space && item->space->degree > degree) degree = item->space->degree;
-    sumac_status status = mesh_grid_create(mesh, degree, out);
-    if (!status && (!out->grid.n_arrays || strcmp(out->arrays[0].name, CELL_TAGS_ARRAY) != 0))
-        status = mesh_grid_add_array(out, CELL_TAGS_ARRAY, true, VALUES_INT32, 1, &values);
+    sumac_status status = grid_create(mesh, degree, out);
+    if (!status && (!out->n_arrays || strcmp(out->arrays[0].name, CELL_TAGS_ARRAY) != 0))
+        status = grid_add_array(out, CELL_TAGS_ARRAY, true, VALUES_INT32, 1, &values);
     for (const result *item = writer->results; !status && item < end; item++) {
         if (item->space) continue;
-        status = mesh_grid_add_array(out, item->name, true, item->type, item->columns, &values);
+        status = grid_add_array(out, item->name, true, item->type, item->columns, &values);
         if (!status)
             memcpy(values, item->values, (size_t)mesh->n_cells * item->columns * value_size(item->type));
     }
@@ -181,13 +179,13 @@ sumac_status sumac_writer_write(const sumac_writer *writer)
     if (REQUIRE(writer)) return SUMAC_ERROR_ARGUMENT;
     sumac_comm *comm = mesh_comm(writer->mesh);
     comm_enter(comm);
-    mesh_grid filled = {0};
+    output_grid filled = {0};
     const sumac_write_options *how = SUMAC_WRITE(.keep = writer->keep);
     sumac_status status = fill_grid(writer, &filled);
     if (!status)
-        status = writer->mesh->part ? grid_write_pieces(comm, &filled.grid, writer->path, how)
-                                    : grid_write(&filled.grid, writer->path, how);
-    mesh_grid_free(&filled);
+        status = writer->mesh->part ? grid_write_pieces(comm, &filled, writer->path, how)
+                                    : grid_write(&filled, writer->path, how);
+    grid_free(&filled);
     status = comm_agree(comm, status);
     return status ? name_fail_about(writer->path, status) : SUMAC_OK;
 }

@@ -209,12 +209,11 @@ static void assert_dataset_equal(const char *path, const char *dataset, int coun
 
 static void arrays_on_points_and_cells_are_written(void **state)
 {
-    const double points[] = {0, 0, 2, 0, 2, 3, 0, 3}, error = 0.5;
+    double points[] = {0, 0, 2, 0, 2, 3, 0, 3}, error = 0.5;
     sumac_mesh *mesh = NULL;
     assert_ok(sumac_mesh_read(write_text("a.msh", rectangle), &mesh));
-    const grid_array arrays[] = {
-        {"u", false, {VALUES_FLOAT32, 4, 2, (const float[]){0, 0, 2, 0, 2, 3, 0, 3}}},
-        {"error", true, {VALUES_FLOAT64, 1, 0, &error}}};
+    grid_array arrays[] = {{"u", false, {VALUES_FLOAT32, 4, 2, (const float[]){0, 0, 2, 0, 2, 3, 0, 3}}},
+                           {"error", true, {VALUES_FLOAT64, 1, 0, &error}}};
     const output_grid grid = {.dim = 2,
                               .n_points = 4,
                               .points = points,
@@ -222,7 +221,7 @@ static void arrays_on_points_and_cells_are_written(void **state)
                               .blocks = &(grid_block){.type = SUMAC_QUADRILATERAL, .nodes = 4, .n_cells = 1},
                               .n_cells = 1,
                               .n_nodes = 4,
-                              .cells = (const int64_t[]){0, 1, 2, 3},
+                              .cells = (int64_t[]){0, 1, 2, 3},
                               .n_arrays = 2,
                               .arrays = arrays,
                               .mesh = mesh};

@@ -49,12 +49,13 @@ def med(path, model):
     write_hdf(path, {f"ENS_MAA/a/0/{name}": rows for name, rows in datasets.items()}, {"ENS_MAA/a@ESP": 2})
 
 
-def exodus(path, model, dim=2, first_edge=1):
-    """Quadrilaterals number their edges from 1, and triangles from `first_edge`."""
+def exodus(path, model, dim=2, first_edge=1, sets=None, triangle="TRI"):
+    """Quadrilaterals number their edges from 1, and triangles from `first_edge`. `sets` replace the tags."""
     tags, sides = tagged_edges(model), {tag: [] for tag in (1, 2, 3, 4)}
     for cell, row in enumerate(model.rows, 1):
         for side, edge in enumerate(ring_of(row), first_edge if len(ring_of(row)) == 3 else 1):
             sides.get(tags.get(frozenset(edge)), []).append((cell, side))
+    sides = dict(enumerate(sets, 1)) if sets else sides
     with netCDF4.Dataset(path, "w", format="NETCDF3_CLASSIC") as file:
 
         def put(name, values, *axes):
@@ -68,7 +69,7 @@ def exodus(path, model, dim=2, first_edge=1):
         put("ss_prop1", list(sides), "num_side_sets")
         for k, rows in enumerate(map(model.cells_with, (10, 20)), 1):
             put(f"connect{k}", rows + 1, f"num_el_in_blk{k}", f"num_nod_per_el{k}")
-            file[f"connect{k}"].elem_type = "TRI" if len(ring_of(rows[0])) == 3 else "QUAD"
+            file[f"connect{k}"].elem_type = triangle if len(ring_of(rows[0])) == 3 else "QUAD"
         for k, members in sides.items():
             for name, column in zip(("elem", "side"), np.transpose(members), strict=True):
                 put(f"{name}_ss{k}", column, f"num_side_ss{k}")
@@ -193,7 +194,45 @@ def test_a_curved_edge_on_a_straight_triangle_is_refused(sumac, path, shift):
     points[quadrilaterals[1, 5], 0] += shift
     vtkhdf(path, MIXED6, points, [*MIXED6.cells_with(20)[:, :3], *quadrilaterals])
     message = sumac.refusal("info", path)
-    assert "cell 9 near" in message and "a gap or an overlap" in message
+    assert "cell 9 near" in message
+    assert "a gap or an overlap" in message
+
+
+def tri3_sides(number, on_boundary):
+    """The cells whose edge `number`, counted from 1, lies on the boundary or inside."""
+    edges = [frozenset(ring_of(row)[number - 1]) for row in TRI3.rows]
+    return [(k, number) for k, edge in enumerate(edges, 1) if (edge in tagged_edges(TRI3)) == on_boundary]
+
+
+@pytest.mark.usefixtures("needs_netcdf")
+@pytest.mark.parametrize(
+    "sets",
+    [[tri3_sides(3, True)], [tri3_sides(1, False)], [tri3_sides(1, False), tri3_sides(3, True)]],
+    ids=["only side 3", "a shell's face", "a shell's face and its first edge"],
+)
+def test_exodus_sides_that_fit_both_numberings_are_refused_until_the_file_settles_it(sumac, path, sets):
+    exodus(path, TRI3, dim=3, sets=sets)
+    message = sumac.refusal("info", path)
+    assert "ambiguous" in message
+    assert "TRISHELL" in message
+    for settled, first_edge in ({"dim": 2}, 1), ({"dim": 3, "triangle": "TRISHELL"}, 3):
+        exodus(path, TRI3, sets=sets, **settled)
+        edges = [side for members in sets for _, side in members if side >= first_edge]
+        assert sumac.json("info", path)["unmatched_faces"] == sum(map(len, sets)) - len(edges)
+
+
+@pytest.mark.usefixtures("needs_netcdf")
+@pytest.mark.parametrize(
+    "sets",
+    [[tri3_sides(1, True), tri3_sides(3, True)], [tri3_sides(2, True)], [[*tri3_sides(1, False), (1, 3)]]],
+    ids=["on the boundary", "on the boundary without side 3", "in one set"],
+)
+def test_exodus_sides_count_from_one_where_the_sets_show_it(sumac, path, sets):
+    exodus(path, TRI3, dim=2, sets=sets)
+    expected = written(sumac, path)
+    assert expected["sumac_side_tags"].any()
+    exodus(path, TRI3, dim=3, sets=sets)
+    np.testing.assert_equal(written(sumac, path), expected)
 
 
 def test_the_middle_node_of_seven_is_counted_as_unused(sumac, path):
