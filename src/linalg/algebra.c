@@ -32,9 +32,7 @@ sumac_status sumac_vector_scale(sumac_vector *y, double alpha)
 
 sumac_status sumac_vector_update(double alpha, const sumac_vector *x, double beta, sumac_vector *y)
 {
-    sumac_status status = REQUIRE(y);
-    if (!status) status = run_with_scalars(beta == 0 ? FUSED_SCALE : FUSED_COMBINE, y, x, y, alpha, beta);
-    return status;
+    return y ? run_with_scalars(beta == 0 ? FUSED_SCALE : FUSED_COMBINE, y, x, y, alpha, beta) : REQUIRE(y);
 }
 
 sumac_status sumac_vector_combine(double alpha, const sumac_vector *x, double beta, const sumac_vector *y,
@@ -88,25 +86,13 @@ sumac_status sumac_vector_norm(const sumac_vector *x, sumac_norm kind, double *n
     return status;
 }
 
-static answer_arguments question(sumac_check check, const double *counts, int *answer)
-{
-    return (answer_arguments){
-        .counts = counts,
-        .answer = answer,
-        .nan_counts = check != SUMAC_HAS_INF,
-        .inf_counts = check != SUMAC_HAS_NAN,
-        .negated = check == SUMAC_IS_FINITE,
-    };
-}
-
 static sumac_status check_to_host(const sumac_vector *x, sumac_check check, int *answer)
 {
     if (!answer) return comm_refuse(vector_comm(x), FAIL(SUMAC_ERROR_ARGUMENT, "the answer is NULL"));
     *answer = 0;
     double counts[FUSED_SUMS] = {0};
-    const answer_arguments asked = question(check, counts, answer);
     const sumac_status status = fused_run_to_host(FUSED_NOT_FINITE, &(fused_call){.vectors = {x}}, counts);
-    if (!status) fused_answer(&asked);
+    if (!status) fused_answer(&(answer_arguments){counts, answer, check});
     return status;
 }
 
@@ -132,6 +118,6 @@ sumac_status sumac_vector_check_async(const sumac_vector *x, sumac_check check, 
     if (!status) status = options_check_enum((int)check, SUMAC_IS_FINITE, "check");
     if (!status)
         status = device_check_pointer(x->device, answer, sizeof *answer, sizeof *answer, "the answer");
-    if (!status) status = fused_run_check(x, question(check, NULL, answer));
+    if (!status) status = fused_run_check(x, check, answer);
     return comm_agree(vector_comm(x), status);
 }

@@ -80,15 +80,13 @@ static sumac_status check_indices(const sumac_csr *csr, bool *ascending)
 }
 
 typedef struct {
-    int64_t column;
-    int64_t at;
+    int64_t column, at;
 } placed_entry;
 
 /* Entries of one column keep their order, which fixes their sum. */
 static int compare_entries(const void *first, const void *second)
 {
-    const placed_entry *a = first;
-    const placed_entry *b = second;
+    const placed_entry *a = first, *b = second;
     if (a->column != b->column) return a->column < b->column ? -1 : 1;
     return (a->at > b->at) - (a->at < b->at);
 }

@@ -126,7 +126,7 @@ sumac_status vector_convert(double factor, const sumac_vector *x, const sumac_ve
                      &(fused_call){.vectors = {y, x}, .coefficients = {{.factor = factor}}});
 }
 
-sumac_status fused_run_check(const sumac_vector *x, answer_arguments check)
+sumac_status fused_run_check(const sumac_vector *x, sumac_check check, int *answer)
 {
     gpu_state *state = NULL;
     sumac_status status = device_get_kind(x->device) == DEVICE_HOST
@@ -134,11 +134,11 @@ sumac_status fused_run_check(const sumac_vector *x, answer_arguments check)
                               : gpu_state_enter(x->device, x->precision, &state);
     if (status) return status;
     double on_host[FUSED_SUMS] = {0}, *counts = state ? ((scratch_sums *)state->scratch)->sums : on_host;
-    check.counts = counts;
+    const answer_arguments args = {counts, answer, check};
     status = fused_run(FUSED_NOT_FINITE, &(fused_call){.vectors = {x}, .sums = counts});
-    if (!status && !state) fused_answer(&check);
+    if (!status && !state) fused_answer(&args);
     if (!status && state)
-        status = cuda_launch(x->device, &state->kernels[x->precision].answer_check, 1, false, &check);
+        status = cuda_launch(x->device, &state->kernels[x->precision].answer_check, 1, false, &args);
     if (state) gpu_state_leave(x->device);
     return status;
 }

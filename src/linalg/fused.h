@@ -36,5 +36,5 @@ sumac_status fused_run_to_host(fused_kind kind, const fused_call *call, double *
 /** Enqueues y = factor x, where one of the two is float32 and the other float64. */
 sumac_status vector_convert(double factor, const sumac_vector *x, const sumac_vector *y);
 
-/** Enqueues a search for NaNs and infinities in x. It sets `check.counts` itself. */
-sumac_status fused_run_check(const sumac_vector *x, answer_arguments check);
+/** Enqueues a search for NaNs and infinities in x. `answer` is memory of x's device. */
+sumac_status fused_run_check(const sumac_vector *x, sumac_check check, int *answer);

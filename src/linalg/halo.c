@@ -134,11 +134,7 @@ sumac_status halo_create(vector_halo *halo)
 sumac_status halo_create_whole(sumac_device *device, sumac_precision precision, bool adds,
                                const ghost_plan *plan, vector_halo *halo)
 {
-    *halo = (vector_halo){.device = device,
-                          .precision = precision,
-                          .adds = adds,
-                          .n_fields = 1,
-                          .fields = {{plan, 0, plan->n_owned, NULL}}};
+    *halo = (vector_halo){device, precision, adds, .n_fields = 1, .fields = {{plan, 0, plan->n_owned, NULL}}};
     return halo_create(halo);
 }
 

@@ -22,8 +22,7 @@ typedef struct {
     const ghost_plan *plan; /* borrowed */
     sumac_index offset;     /* of its owned entries in the vector */
     sumac_index n_copies;
-    const sumac_index
-        *copies; /* rising, from `offset`; NULL for the first n_copies. Read only on creation. */
+    const sumac_index *copies; /* rising, from `offset`; NULL for the first n_copies; read on creation */
 } halo_field;
 
 /** Starts zeroed, and is then one that does nothing. */

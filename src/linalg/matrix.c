@@ -26,7 +26,6 @@ static void clear(sumac_matrix *matrix)
 {
     free_arrays(matrix, &matrix->plain);
     free_arrays(matrix, &matrix->transposed);
-    matrix->has_transposed = false;
     distribution_free(matrix->device, matrix->distribution);
     matrix->distribution = NULL;
 }
@@ -54,12 +53,6 @@ void sumac_matrix_destroy(sumac_matrix *matrix)
     clear(matrix);
     sumac_device_destroy(matrix->device);
     free(matrix);
-}
-
-sumac_matrix *matrix_retain(const sumac_matrix *matrix)
-{
-    owners_add(&matrix->owners);
-    return (sumac_matrix *)matrix;
 }
 
 static sumac_status upload_integers(sumac_device *device, const void *from, int from_bytes, int64_t count,
@@ -153,9 +146,7 @@ sumac_status sumac_matrix_move(sumac_matrix *from, sumac_matrix *to)
     to->options = from->options;
     to->plain = from->plain;
     to->transposed = from->transposed;
-    to->has_transposed = from->has_transposed;
     from->plain = from->transposed = empty_arrays(from);
-    from->has_transposed = false;
     to->distribution = from->distribution;
     from->distribution = NULL;
     return SUMAC_OK;
@@ -166,7 +157,7 @@ sumac_csr matrix_arrays(const sumac_matrix *matrix)
     sumac_csr csr = matrix->plain.csr;
     csr.own_columns = matrix_own_columns(matrix);
     if (!matrix->distribution) return csr;
-    csr.columns = distribution_global_columns(matrix->distribution);
+    csr.columns = matrix->distribution->columns.starts[comm_size(matrix_comm(matrix))];
     csr.indices = matrix->distribution->indices.data;
     return csr;
 }
@@ -192,15 +183,13 @@ sumac_status matrix_download(const sumac_matrix *matrix, host_csr *out)
 sumac_status matrix_stored(sumac_matrix *matrix, bool transposed, device_csr **arrays)
 {
     *arrays = transposed ? &matrix->transposed : &matrix->plain;
-    if (!transposed || matrix->has_transposed) return SUMAC_OK;
-    host_csr plain = {0};
-    host_csr transpose = {0};
+    if (!transposed || matrix->transposed.csr.offsets) return SUMAC_OK;
+    host_csr plain = {0}, transpose = {0};
     sumac_status status = matrix_download_arrays(matrix, matrix->plain.csr, &plain);
     if (!status) status = csr_transpose(&plain.csr, &transpose);
     csr_free(&plain);
     if (!status) status = upload(matrix, &transpose.csr, transpose.csr.columns, &matrix->transposed);
     csr_free(&transpose);
-    matrix->has_transposed = !status;
     return status;
 }
 
@@ -254,7 +243,7 @@ static sumac_status scale_values(sumac_matrix *matrix, fused_kind kind, double n
 {
     const sumac_csr *const both[] = {&matrix->plain.csr, &matrix->transposed.csr};
     sumac_status status = SUMAC_OK;
-    for (int i = 0; !status && i <= matrix->has_transposed; i++) {
+    for (int i = 0; !status && i < 2 && both[i]->entries; i++) {
         const sumac_vector values =
             vector_view(matrix->device, both[i]->values, both[i]->entries, both[i]->precision);
         status = fused_run(

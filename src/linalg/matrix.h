@@ -3,14 +3,21 @@
 
 #include "device/cuda/sparse.h"
 #include "linalg/csr.h"
-#include "linalg/matrix_ranks.h"
+#include "linalg/halo.h"
+
+/** A matrix on a device that spans ranks. Each has its own rows. Products use local columns, the rank's own
+ * and then the ghosts, and callers see the global ones. All is owned. */
+typedef struct {
+    ghost_plan columns;
+    int64_t global_rows;
+    device_array indices; /* the global columns, in the width of the local ones */
+    vector_halo reads, sums;
+} matrix_distribution;
 
 /** A matrix or its transpose. All that it points to is owned, and is memory of the matrix's device. */
 typedef struct {
     sumac_csr csr; /* points into the three arrays; columns ascend; offsets and indices have one width */
-    device_array offsets;
-    device_array indices;
-    device_array values;
+    device_array offsets, indices, values;
     sparse_matrix sparse;
     device_array work; /* empty at first; a number for each row */
 } device_csr;
@@ -20,8 +27,7 @@ struct sumac_matrix {
     sumac_device *device; /* kept alive */
     sumac_matrix_options options;
     device_csr plain;
-    device_csr transposed;
-    bool has_transposed;
+    device_csr transposed;             /* empty until a call needs it */
     matrix_distribution *distribution; /* once it is filled on many ranks; `plain` then has local columns */
 };
 
@@ -39,9 +45,6 @@ static inline int64_t matrix_own_columns(const sumac_matrix *matrix)
 /** As callers see them. */
 sumac_csr matrix_arrays(const sumac_matrix *matrix);
 
-/** Adds an owner, who calls sumac_matrix_destroy. */
-sumac_matrix *matrix_retain(const sumac_matrix *matrix);
-
 /** The arrays in host memory, to release with csr_free. On the CPU they are borrowed from the matrix. */
 sumac_status matrix_download(const sumac_matrix *matrix, host_csr *out);
 /** The same for `csr`, which is the result of matrix_arrays or, for local columns, `plain.csr`. */
@@ -53,3 +56,14 @@ sumac_status matrix_stored(sumac_matrix *matrix, bool transposed, device_csr **a
 /** A vector with an entry for each row. What it holds lasts until the next call on the matrix. */
 sumac_status matrix_work_vector(const sumac_matrix *matrix, device_csr *arrays, sumac_precision precision,
                                 sumac_vector *work);
+
+/** Collective. From accepted arrays with global columns: `local` has the local ones, and borrows the rest.
+ * Free both results whatever the status. */
+sumac_status distribution_create(sumac_device *device, sumac_precision precision, sumac_status status,
+                                 const sumac_csr *global, host_csr *local, matrix_distribution **out);
+void distribution_free(sumac_device *device, matrix_distribution *distribution);
+
+/** Collective. The rows of all ranks, one after another, in float64 with 8-byte integers: on rank 0, and if
+ * `everywhere` on all. Other ranks get no rows. */
+sumac_status csr_gather(sumac_comm *comm, sumac_status status, const sumac_csr *own, bool everywhere,
+                        host_csr *all);

@@ -1,9 +1,9 @@
-#include "linalg/matrix_ranks.h"
-
+/* A matrix whose rows are spread over the ranks. */
 #include <inttypes.h>
 
 #include "comm/mail.h"
 #include "core/integers.h"
+#include "linalg/matrix.h"
 
 static sumac_status count_own_columns(sumac_comm *comm, sumac_status status, const sumac_csr *csr,
                                       int64_t *global_rows, sumac_index *count)

@@ -22,12 +22,8 @@ static sumac_status create_handle(sumac_device *device, void *data, int64_t leng
                                   sumac_vector **vector)
 {
     const sumac_status status = ALLOCATE(*vector, 1);
-    if (status) return status;
-    (*vector)->device = device_retain(device);
-    (*vector)->precision = precision;
-    (*vector)->length = length;
-    (*vector)->data = data;
-    return SUMAC_OK;
+    if (!status) **vector = vector_view(device_retain(device), data, length, precision);
+    return status;
 }
 
 sumac_status sumac_vector_create(sumac_device *device, int64_t length, sumac_precision precision,

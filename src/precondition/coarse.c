@@ -41,8 +41,12 @@ static sumac_status update_as(preconditioner *coarse, const preconditioner_ops *
 /* A factor is taken if it is cheap, or if the polynomial would be long and the factor is within reach. The
  * polynomial serves whatever keeps the factor from being made, unless a higher precision may cure that. Dense
  * kernels are slow beside a factor, so without tensor cells a much shorter polynomial counts as long. */
-static sumac_status choose_cheapest(preconditioner *coarse)
+static sumac_status choose_symmetric(preconditioner *coarse)
 {
+    const sumac_coarse_method method = coarse->options->coarse_method;
+    if (method == SUMAC_COARSE_ITERATIVE || !layout_global_length(coarse->system.op->output))
+        return update_as(coarse, &chebyshev_ops, EFFORT_ANY);
+    if (method == SUMAC_COARSE_CHOLESKY) return update_as(coarse, &direct_ops, EFFORT_ANY);
     const bool is_tensor = mesh_is_tensor(coarse->system.op->output->spaces[0]->mesh);
     const struct {
         const preconditioner_ops *ops;
@@ -59,15 +63,6 @@ static sumac_status choose_cheapest(preconditioner *coarse)
         comm_enter(system_comm(&coarse->system));
     }
     return update_as(coarse, &chebyshev_ops, EFFORT_ANY);
-}
-
-static sumac_status choose_symmetric(preconditioner *coarse)
-{
-    const sumac_coarse_method method = coarse->options->coarse_method;
-    if (method == SUMAC_COARSE_ITERATIVE || !layout_global_length(coarse->system.op->output))
-        return update_as(coarse, &chebyshev_ops, EFFORT_ANY);
-    return method == SUMAC_COARSE_CHOLESKY ? update_as(coarse, &direct_ops, EFFORT_ANY)
-                                           : choose_cheapest(coarse);
 }
 
 sumac_status coarse_solver_update(preconditioner *coarse, bool is_singular)

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "comm/mail.h"
-#include "linalg/matrix_ranks.h"
+#include "linalg/matrix.h"
 #include "operator/assemble.h"
 #include "precondition/preconditioner.h"
 
@@ -31,19 +31,12 @@ typedef struct {
     int64_t first, length; /* this rank's first unknown, and the number on all ranks */
 } direct_solver;
 
-static bool find_function(void *library, const char *name, void *pointer)
-{
-    void *address = dlsym(library, name);
-    memcpy(pointer, (void *)&address, sizeof address);
-    return address != NULL;
-}
-
 /* The soname is that of the header's version, since the structs change between versions. */
 static sumac_status start_cholmod(direct_solver *direct)
 {
     void *library = dlopen(SONAME(CHOLMOD_MAIN_VERSION), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
     bool complete = library != NULL;
-#define FIND(name) complete = complete && find_function(library, "cholmod_l_" #name, (void *)&direct->name);
+#define FIND(name) complete = complete && (*(void **)&direct->name = dlsym(library, "cholmod_l_" #name));
     FUNCTIONS(FIND)
     const sumac_status status =
         complete ? SUMAC_OK : FAIL(SUMAC_ERROR_UNSUPPORTED, "CHOLMOD cannot be loaded: %s", dlerror());
@@ -185,28 +178,22 @@ static sumac_status update(preconditioner *self)
     return status || self->least_eigenvalue == 0 ? status : check_lowest_eigenvalue(self);
 }
 
-static sumac_status collect_values(sumac_comm *comm, sumac_status status, const direct_solver *direct,
-                                   int64_t count)
-{
-    void *all = NULL;
-    int64_t bytes = 0;
-    status = comm_collect(comm, status, true, direct->values + direct->first, count * (int64_t)sizeof(double),
-                          &all, &bytes);
-    if (!status) memcpy(direct->values, all, bytes);
-    free(all);
-    return status;
-}
-
 /* It waits for the device. */
 static sumac_status apply(const preconditioner *self, const sumac_vector *b, sumac_vector *x)
 {
     direct_solver *direct = self->data;
-    sumac_status status = sumac_vector_get_values(b, direct->values + direct->first, b->length);
-    if (vector_comm(b)) status = collect_values(vector_comm(b), status, direct, b->length);
-    for (int64_t i = 0; i < direct->length; i++) direct->values[i] *= direct->scales[i];
+    sumac_comm *comm = vector_comm(b);
+    double *own = direct->values + direct->first;
+    void *all = NULL;
+    sumac_status status = sumac_vector_get_values(b, own, b->length);
+    if (comm)
+        status = comm_collect(comm, status, true, own, b->length * (int64_t)sizeof *own, &all, &(int64_t){0});
+    const double *whole = comm ? all : own;
+    for (int64_t i = 0; i < direct->length && !status; i++) direct->values[i] = whole[i] * direct->scales[i];
+    free(all);
     if (!status) status = solve_in_place(direct);
     for (int64_t i = 0; i < direct->length; i++) direct->values[i] *= direct->scales[i];
-    return status ? status : sumac_vector_set_values(x, direct->values + direct->first, x->length);
+    return status ? status : sumac_vector_set_values(x, own, x->length);
 }
 
 static void destroy(void *data)

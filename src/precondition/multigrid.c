@@ -13,11 +13,10 @@ enum {
 /* It owns all that it points to. */
 typedef struct {
     sumac_operator *op;
-    sumac_vector *f, *x;       /* NULL on a finest level that works on the caller's vectors */
-    preconditioner solver;     /* the smoother, or on the last level the coarse solver */
-    prolongation prolongation; /* from the next level to this one */
-    vector_halo x_with_ghosts,
-        f_with_ghosts; /* on many ranks, what the prolongation reads and restriction writes */
+    sumac_vector *f, *x;                      /* NULL on a finest level that works on the caller's vectors */
+    preconditioner solver;                    /* the smoother, or on the last level the coarse solver */
+    prolongation prolongation;                /* from the next level to this one */
+    vector_halo x_with_ghosts, f_with_ghosts; /* on many ranks, for the prolongation and the restriction */
 } level;
 
 typedef struct {
@@ -29,7 +28,7 @@ typedef struct {
 } multigrid;
 
 /* Makes the operator of the level under `fine`, or leaves it NULL if there is none of any use. Only tensor
- * cells have a prolongation.  */
+ * cells have a prolongation. */
 static sumac_status make_coarser(const preconditioner *self, const sumac_operator *fine,
                                  sumac_operator **coarse)
 {
@@ -155,15 +154,6 @@ static sumac_status update_levels(const preconditioner *self)
     return status ? status : coarse_solver_update(&last->solver, self->modes->count > 0);
 }
 
-static sumac_status check_system(const sumac_operator *op)
-{
-    if (!op) return FAIL(SUMAC_ERROR_ARGUMENT, "multigrid needs an operator, not a matrix or a callback");
-    return op->output->n_fields == 1
-               ? SUMAC_OK
-               : FAIL(SUMAC_ERROR_UNSUPPORTED, "multigrid needs an operator with one trial field, not %d",
-                      op->output->n_fields);
-}
-
 /* Whatever fails in float32 is tried again in float64, so only that can blame the operator. The first
  * agreement keeps out a failure that a rank brings from earlier. */
 static sumac_status update(preconditioner *self)
@@ -171,7 +161,11 @@ static sumac_status update(preconditioner *self)
     multigrid *cycle = self->data;
     const sumac_operator *op = self->system.op;
     sumac_comm *comm = system_comm(&self->system);
-    sumac_status status = comm_agree(comm, check_system(op));
+    if (!op) return FAIL(SUMAC_ERROR_ARGUMENT, "multigrid needs an operator, not a matrix or a callback");
+    if (op->output->n_fields != 1)
+        return FAIL(SUMAC_ERROR_UNSUPPORTED, "multigrid needs an operator with one trial field, not %d",
+                    op->output->n_fields);
+    sumac_status status = comm_agree(comm, SUMAC_OK);
     if (status) return status;
     const bool keeps_precision =
         cycle->needs_float64 || self->options->float64_levels || rules_out_float32(op);

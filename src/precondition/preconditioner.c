@@ -1,7 +1,5 @@
 #include "precondition/preconditioner.h"
 
-#include "core/options.h"
-
 static sumac_status copy(const preconditioner *self, const sumac_vector *r, sumac_vector *z)
 {
     (void)self;
@@ -9,22 +7,6 @@ static sumac_status copy(const preconditioner *self, const sumac_vector *r, suma
 }
 
 const preconditioner_ops identity_ops = {"none", .apply = copy};
-
-sumac_status preconditioner_find(const sumac_solver_options *options, const preconditioner_ops **ops)
-{
-#define REGISTRY_ROW(kind, option) {&(kind), option},
-    static const struct {
-        const preconditioner_ops *ops;
-        int option;
-    } registry[] = {PRECONDITIONER_TABLE(REGISTRY_ROW)};
-    int last = 0;
-    for (size_t k = 0; k < sizeof registry / sizeof *registry; k++) {
-        if (registry[k].option == (int)options->preconditioner) *ops = registry[k].ops;
-        if (registry[k].option > last) last = registry[k].option;
-    }
-    if (options->precondition) *ops = &callback_ops;
-    return options_check_enum((int)options->preconditioner, last, "preconditioner");
-}
 
 sumac_status preconditioner_update(preconditioner *self)
 {

@@ -28,21 +28,18 @@ typedef struct {
 } preconditioner_ops;
 
 /* The registry. A row has the constant that a file defines, and the value of sumac_preconditioner that
- * selects it. The caller's function selects the callback, and multigrid takes the direct solve for its last
- * level. */
+ * selects it. */
 #define PRECONDITIONER_TABLE(ROW)                                                                            \
     ROW(identity_ops, SUMAC_NO_PRECONDITIONER)                                                               \
     ROW(jacobi_ops, SUMAC_JACOBI)                                                                            \
     ROW(chebyshev_ops, SUMAC_CHEBYSHEV)                                                                      \
-    ROW(multigrid_ops, SUMAC_MULTIGRID)                                                                      \
-    ROW(callback_ops, -1)                                                                                    \
-    ROW(direct_ops, -1)
+    ROW(multigrid_ops, SUMAC_MULTIGRID)
 
 #define PRECONDITIONER_DECLARE(ops, option) extern const preconditioner_ops ops;
 PRECONDITIONER_TABLE(PRECONDITIONER_DECLARE)
 
-/** The kind that a caller's options select. It refuses a value that no row has. */
-sumac_status preconditioner_find(const sumac_solver_options *options, const preconditioner_ops **ops);
+/** The caller's function selects the first, and multigrid takes the second for its last level. */
+extern const preconditioner_ops callback_ops, direct_ops;
 
 typedef struct {
     double lower, upper;

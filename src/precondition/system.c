@@ -1,17 +1,12 @@
 #include "precondition/system.h"
 
-#include "linalg/matrix.h"
+#include <sumac/matrix.h>
+
 #include "operator/operator.h"
 
 linear_system system_of_operator(sumac_operator *op)
 {
     return (linear_system){op->device, op->precision, op->output->length, .op = op};
-}
-
-linear_system system_of_matrix(sumac_matrix *matrix)
-{
-    return (linear_system){matrix->device, matrix->options.precision, matrix->plain.csr.rows,
-                           .matrix = matrix};
 }
 
 sumac_status system_apply(const linear_system *system, const sumac_vector *x, sumac_vector *y)
@@ -45,20 +40,6 @@ sumac_status system_zero_fixed(const linear_system *system, sumac_vector *x)
 int system_dim(const linear_system *system)
 {
     return system->op ? system->op->output->spaces[0]->mesh->dim : 1;
-}
-
-sumac_status system_locate(const linear_system *system, double **positions)
-{
-    const vector_layout *layout = system->op ? system->op->output : NULL;
-    const int64_t dim = system_dim(system);
-    int64_t before = 0, total = 0;
-    sumac_status status = ALLOCATE(*positions, dim * system->length);
-    if (!status) status = comm_count(system_comm(system), status, system->length, &before, &total);
-    for (int64_t i = 0; !layout && i < system->length && !status; i++) (*positions)[i] = (double)(before + i);
-    for (int f = 0; layout && f < layout->n_fields && !status; f++)
-        status = sumac_space_get_positions(layout->spaces[f], *positions + dim * layout->offsets[f],
-                                           dim * layout->spaces[f]->n_unknowns);
-    return status;
 }
 
 sumac_status system_noise(const linear_system *system, int seed, sumac_vector *x)

@@ -18,7 +18,6 @@ typedef struct {
 } linear_system;
 
 linear_system system_of_operator(sumac_operator *op);
-linear_system system_of_matrix(sumac_matrix *matrix);
 
 static inline sumac_comm *system_comm(const linear_system *system)
 {
@@ -37,10 +36,6 @@ sumac_status system_zero_fixed(const linear_system *system, sumac_vector *x);
 
 /** The number of coordinates in a position. */
 int system_dim(const linear_system *system);
-
-/** Collective. The position of each unknown, [length][dim], for the caller to free. Without an operator, that
- * is its global number. */
-sumac_status system_locate(const linear_system *system, double **positions);
 
 /** Entries in [-1, 1) that depend on the seed and the rank alone, and zeros at the fixed unknowns. */
 sumac_status system_noise(const linear_system *system, int seed, sumac_vector *x);

@@ -17,8 +17,7 @@ enum {
  * residual, under which the smooth error goes on falling, so CG runs on until it is below by the second. */
 static const double check_factor = 1e-2, gap_factor = 1e-3;
 
-/* How far the two residuals may drift apart, as a multiple of the right-hand side and of the first residual.
- */
+/* How far the two residuals may drift apart, as a multiple of the right-hand side or the first residual. */
 static const double most_drift = 1e3;
 
 /* The sums of one iterate. The kernels write rr and rz, or rz and zq, side by side. */
@@ -46,14 +45,6 @@ static cg_sums *sums_of(const cg_state *cg, int k)
 static const double *rz_of(const cg_state *cg, cg_sums *sums)
 {
     return cg->z || cg->jacobi ? &sums->rz : &sums->rr;
-}
-
-static sumac_status first_direction(const cg_state *cg)
-{
-    const sumac_status status = preconditioner_apply(cg->task->preconditioner, cg->r, cg->p);
-    return status ? status
-                  : fused_run(FUSED_TWO_DOTS,
-                              &(fused_call){.vectors = {cg->r, cg->r, cg->p}, .sums = &cg->ring->rr});
 }
 
 static sumac_status advance_residual(const cg_state *cg, int k)
@@ -101,16 +92,12 @@ static sumac_status last_step(const cg_state *cg, int k)
 static void judge_step(const cg_state *cg, cg_sums *now, double next_rr, progress *state)
 {
     const double rz = *rz_of(cg, now);
-    cg_history *history = cg->task->history;
     if (!isfinite(now->pq) || !isfinite(rz)) {
         state->result.reason = SUMAC_NOT_FINITE;
     } else if (now->pq <= 0 || rz <= 0) {
         state->result.reason = SUMAC_NOT_POSITIVE;
     } else {
-        if (history) {
-            history->alphas[history->count] = rz / now->pq;
-            history->squares[history->count++] = rz;
-        }
+        if (cg->task->history) cg->task->history[state->result.iterations] = (cg_step){rz / now->pq, rz};
         /* The host must agree with the predicate, whatever the rounding of the root. */
         const double norm = cg->scale * sqrt(next_rr);
         progress_record(state, state->result.iterations + 1,
@@ -171,18 +158,11 @@ sumac_status cg_run(const krylov_task *task, const sumac_vector *b, sumac_vector
 {
     const bool is_general = krylov_is_general(task);
     sumac_status status = krylov_reserve(task->system, task->space, 3 + is_general);
-    if (!status)
-        status = krylov_reserve_scalars(task->system, task->space, RING * sizeof(cg_sums) / sizeof(double));
     if (status) return status;
     sumac_vector **own = task->space->vectors;
-    cg_state cg = {task,
-                   task->preconditioner->diagonal,
-                   x,
-                   own[0],
-                   own[1],
-                   own[2],
-                   is_general ? own[3] : NULL,
-                   .ring = task->space->scalars->data};
+    cg_state cg = {task,   task->preconditioner->diagonal,    x, own[0], own[1],
+                   own[2], .ring = task->space->scalars->data};
+    if (is_general) cg.z = own[3];
     status = krylov_start(task, b, x, cg.r, &cg.scale, state);
     if (status || state->result.reason) return status;
 
@@ -190,7 +170,8 @@ sumac_status cg_run(const krylov_task *task, const sumac_vector *b, sumac_vector
     cg.limit = fmin(pow(progress_target(state) / cg.scale, 2), 0.99);
     cg.checked = state->result;
     cg.next_drift_check = FIRST_DRIFT_CHECK;
-    status = first_direction(&cg);
+    status = preconditioner_apply(task->preconditioner, cg.r, cg.p);
+    if (!status) status = fused_run(FUSED_TWO_DOTS, &(fused_call){{cg.r, cg.r, cg.p}, .sums = &cg.ring->rr});
     for (int k = 0; !status && !state->result.reason; k++) {
         status = advance_residual(&cg, k);
         if (!status && is_time_to_read(&cg, k + 1, state)) status = read_sums(&cg, k + 1, state);

@@ -98,20 +98,14 @@ static sumac_status correct_repeatedly(correction_job *job, const sumac_vector *
     return status;
 }
 
-/* No run can take more off a residual than the precision holds. */
-static progress first_run_of(const progress *state, sumac_precision precision)
-{
-    progress run = *state;
-    run.rule.tolerance = fmax(run.rule.tolerance, precision_epsilon(precision));
-    run.is_provisional = true;
-    return run;
-}
-
 sumac_status solve_with_corrections(const krylov_task *task, const sumac_vector *b, sumac_vector *x,
                                     progress *state)
 {
     correction_job job = {.task = *task, .b = b, .x = x, .state = state};
-    progress run = first_run_of(state, task->system->precision);
+    progress run = *state;
+    /* No run can take more off a residual than the precision holds. */
+    run.rule.tolerance = fmax(run.rule.tolerance, precision_epsilon(task->system->precision));
+    run.is_provisional = true;
     job.task.watches_rounding = true;
     sumac_status status = task->method(&job.task, b, x, &run);
     if (!status) status = run.status;

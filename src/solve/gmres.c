@@ -15,13 +15,13 @@ typedef struct {
     double cosine, sine;
 } rotation;
 
-/* It owns the three arrays, which are in host memory. */
+/* In host memory. It owns the columns. */
 typedef struct {
     const krylov_task *task;
-    int stride;          /* 2 if each basis vector has its preconditioned one beside it */
-    double *columns;     /* [restart][restart + 1]: those of the Hessenberg matrix, rotated */
-    double *rhs;         /* [restart + 1], rotated too */
-    rotation *rotations; /* [restart] */
+    int stride;                          /* 2 if each basis vector has its preconditioned one beside it */
+    double *columns;                     /* [restart][restart + 1]: those of the Hessenberg matrix, rotated */
+    double rhs[KRYLOV_MOST_RESTART + 1]; /* rotated too */
+    rotation rotations[KRYLOV_MOST_RESTART];
 } gmres_state;
 
 static sumac_vector *basis(const gmres_state *gmres, int j)
@@ -77,7 +77,7 @@ static void rotate(rotation by, double *pair)
 }
 
 /* Makes column j triangular, or says why it is of no use. */
-static sumac_stop_reason take_column(const gmres_state *gmres, int j)
+static sumac_stop_reason take_column(gmres_state *gmres, int j)
 {
     double *column = column_of(gmres, j), size = 0;
     for (int i = 0; i <= j + 1; i++) size = hypot(size, column[i]);
@@ -92,7 +92,7 @@ static sumac_stop_reason take_column(const gmres_state *gmres, int j)
     return SUMAC_NOT_RUN;
 }
 
-static sumac_status add_directions(const gmres_state *gmres, int count, sumac_vector *x)
+static sumac_status add_directions(gmres_state *gmres, int count, sumac_vector *x)
 {
     sumac_status status = SUMAC_OK;
     for (int j = count - 1; j >= 0 && !status; j--) {
@@ -105,7 +105,7 @@ static sumac_status add_directions(const gmres_state *gmres, int count, sumac_ve
 }
 
 /* The first basis vector holds the residual over its norm. */
-static sumac_status run_cycle(const gmres_state *gmres, double norm, sumac_vector *x, progress *state)
+static sumac_status run_cycle(gmres_state *gmres, double norm, sumac_vector *x, progress *state)
 {
     sumac_solve_result *result = &state->result;
     sumac_status status = SUMAC_OK;
@@ -150,10 +150,7 @@ sumac_status gmres_run(const krylov_task *task, const sumac_vector *b, sumac_vec
     gmres_state gmres = {.task = task, .stride = task->preconditioner->ops == &identity_ops ? 1 : 2};
     double norm = 0;
     sumac_status status = ALLOCATE(gmres.columns, task->restart * (task->restart + 1));
-    if (!status) status = ALLOCATE(gmres.rhs, task->restart + 1);
-    if (!status) status = ALLOCATE(gmres.rotations, task->restart);
     if (!status) status = krylov_reserve(task->system, task->space, 1);
-    if (!status) status = krylov_reserve_scalars(task->system, task->space, task->restart + 1);
     if (!status) status = krylov_start(task, b, x, basis(&gmres, 0), &norm, state);
     sumac_solve_result window_start = state->result;
     while (!status && !state->result.reason) {
@@ -166,7 +163,5 @@ sumac_status gmres_run(const krylov_task *task, const sumac_vector *b, sumac_vec
         if (!status && !state->result.reason) watch_stagnation(task, &window_start, state);
     }
     free(gmres.columns);
-    free(gmres.rhs);
-    free(gmres.rotations);
     return status;
 }

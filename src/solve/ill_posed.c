@@ -21,8 +21,7 @@ static sumac_status append_place(const linear_system *system, const labeling *bo
 {
     double *positions = NULL;
     bounding_box *boxes = NULL;
-    sumac_status status = system_locate(system, &positions);
-    if (!status) status = bodies_measure(system, bodies, NULL, positions, &boxes);
+    const sumac_status status = bodies_measure(system, bodies, NULL, &positions, &boxes);
     if (!status && system->op) {
         text_append(text, " from ");
         append_point(text, system_dim(system), boxes[body].minus_lower, -1);
@@ -72,16 +71,12 @@ static sumac_status describe_loose(const linear_system *system, const null_space
     const loose_body *loose = &modes->loose;
     text_append(text, "within rounding nothing holds ");
     const sumac_status status = append_body(system, &modes->bodies, loose->body, text);
-    if (loose->group.motions == 1) {
-        text_append(text, ": it has no fixed unknown");
-        append_group(system, &loose->group, text);
-        text_append(text, ", so any constant can be added there");
-    } else {
-        text_append(text, ": too little of it is fixed");
-        append_group(system, &loose->group, text);
-        text_append(text, ", so as a rigid body it is free ");
-        append_motions(loose, text);
-    }
+    const bool is_constant = loose->group.motions == 1;
+    text_append(text, is_constant ? ": it has no fixed unknown" : ": too little of it is fixed");
+    append_group(system, &loose->group, text);
+    text_append(text,
+                is_constant ? ", so any constant can be added there" : ", so as a rigid body it is free ");
+    if (!is_constant) append_motions(loose, text);
     text_append(text,
                 ". Fix more of it or, to solve it as a pure Neumann problem whose loads balance, choose the "
                 "option up_to_constant");

@@ -12,14 +12,8 @@ sumac_status krylov_reserve(const linear_system *system, krylov_space *space, in
         status = system_vector(system, &space->vectors[space->count]);
         space->count += !status;
     }
-    return status;
-}
-
-sumac_status krylov_reserve_scalars(const linear_system *system, krylov_space *space, int count)
-{
-    if (space->scalars && space->scalars->length >= count) return SUMAC_OK;
-    sumac_vector_destroy(space->scalars);
-    return sumac_vector_create(system->device, count, SUMAC_FLOAT64, &space->scalars);
+    if (status || space->scalars) return status;
+    return sumac_vector_create(system->device, KRYLOV_MOST_RESTART + 1, SUMAC_FLOAT64, &space->scalars);
 }
 
 void krylov_space_free(krylov_space *space)

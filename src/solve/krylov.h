@@ -4,20 +4,22 @@
 #include "precondition/preconditioner.h"
 #include "solve/progress.h"
 
+enum {
+    KRYLOV_MOST_RESTART = 1000
+};
+
 /** Starts zeroed. A method creates the vectors that it needs, and keeps them for the next solve. */
 typedef struct {
     int64_t count, capacity;
     sumac_vector **vectors;
-    sumac_vector *scalars;               /* float64 */
+    sumac_vector *scalars;               /* float64, [KRYLOV_MOST_RESTART + 1] */
     sumac_vector *residual, *correction; /* for correction.h; the methods leave them alone */
 } krylov_space;
 
-/** The coefficients of CG's first iterations, which are those of Lanczos' method. */
+/** The coefficients of an iteration of CG, which give a row of Lanczos' matrix. */
 typedef struct {
-    int count;
-    double *alphas;  /* [max_iterations], borrowed: the step lengths */
-    double *squares; /* as many: r . z before each */
-} cg_history;
+    double alpha, square; /* the step length, and r . z before the step */
+} cg_step;
 
 typedef struct krylov_task krylov_task;
 typedef sumac_status krylov_method(const krylov_task *task, const sumac_vector *b, sumac_vector *x,
@@ -32,7 +34,7 @@ struct krylov_task {
     krylov_method *method; /* for correction.h */
     bool initial_guess;
     int restart;
-    cg_history *history; /* optional */
+    cg_step *history; /* optional, [max_iterations] */
     /* Stop with SUMAC_ROUNDING_LIMIT once the true residual no longer follows the method's own, and with
      * SUMAC_OUT_OF_REACH if the two are so far apart that no correction can help. */
     bool watches_rounding;
@@ -47,9 +49,8 @@ static inline bool krylov_is_general(const krylov_task *task)
     return task->preconditioner->ops != &identity_ops && !task->preconditioner->diagonal;
 }
 
-/** Makes sure of the first `count` vectors. `space->vectors` may move. */
+/** Makes sure of the scalars and the first `count` vectors. `space->vectors` may move. */
 sumac_status krylov_reserve(const linear_system *system, krylov_space *space, int count);
-sumac_status krylov_reserve_scalars(const linear_system *system, krylov_space *space, int count);
 void krylov_space_free(krylov_space *space);
 
 /** r = b - A x, and its norm. */

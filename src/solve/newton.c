@@ -4,7 +4,6 @@
 
 #include "core/options.h"
 #include "operator/operator.h"
-
 #include "solve/newton_run.h"
 
 /* All vectors but u, as an array's initializer. */
@@ -31,30 +30,18 @@ static sumac_status check_operators(const sumac_operator *residual, const sumac_
     return SUMAC_OK;
 }
 
-static sumac_status read_options(const sumac_newton_options *given, sumac_precision precision,
-                                 sumac_newton *newton)
-{
-    newton->stop = (stop_rule){given->tolerance,      given->absolute_tolerance,
-                               given->max_iterations, given->monitor,
-                               given->context,        .accepts_rounding = given->accept_rounding};
-    sumac_status status =
-        stop_rule_complete(&newton->stop, (stop_rule){.tolerance = precision == SUMAC_FLOAT32 ? 1e-4 : 1e-10,
-                                                      .max_iterations = 100});
-    if (!status)
-        status = solver_read_options(given->linear, SUMAC_GMRES, &newton->linear,
-                                     &(const preconditioner_ops *){NULL});
-    newton->linear.initial_guess = 0;
-    newton->chooses_typical = !given->jacobian && given->typical == 0;
-    return status;
-}
-
 static sumac_status set_up(sumac_operator *residual, sumac_vector *u, sumac_newton_options *given,
                            sumac_newton *newton)
 {
     const linear_system system = system_of_operator(residual);
     sumac_status status = check_operators(residual, given->jacobian);
     if (!status) status = system_check_vector(&system, u, "u");
-    if (!status) status = read_options(given, residual->precision, newton);
+    newton->stop = (stop_rule){given->tolerance,      given->absolute_tolerance,
+                               given->max_iterations, given->monitor,
+                               given->context,        .accepts_rounding = given->accept_rounding};
+    const stop_rule usual = {system.precision == SUMAC_FLOAT32 ? 1e-4 : 1e-10, .max_iterations = 100};
+    if (!status) status = stop_rule_complete(&newton->stop, usual);
+    newton->chooses_typical = !given->jacobian && given->typical == 0;
     const double numbers[] = {newton->stop.tolerance,
                               newton->stop.absolute_tolerance,
                               newton->stop.max_iterations,
@@ -66,7 +53,10 @@ static sumac_status set_up(sumac_operator *residual, sumac_vector *u, sumac_newt
                               newton->stop.accepts_rounding};
     status = comm_check_numbers(system_comm(&system), status, numbers, sizeof numbers / sizeof *numbers,
                                 "the options of Newton's method");
+    if (!status)
+        status = solver_read_options(system_comm(&system), given->linear, SUMAC_GMRES, &newton->linear);
     if (status) return status;
+    newton->linear.initial_guess = 0;
     newton->u = vector_retain(u);
     status = sumac_operator_create_sum(1, &residual, NULL, &newton->residual);
     if (!status)
@@ -154,15 +144,6 @@ static sumac_status check_error(newton_run *run)
     return status ? status : judge_rounding(run);
 }
 
-static sumac_status solve(newton_run *run)
-{
-    sumac_status status = newton_follow_path(run);
-    if (!status) status = judge_rounding(run);
-    if (!status && error_check_is_due(&run->state, run->newton->system.precision)) status = check_error(run);
-    if (!status) status = sumac_device_wait(run->newton->system.device);
-    return status ? status : progress_status(&run->state, "Newton's method");
-}
-
 sumac_status sumac_newton_solve(sumac_newton *newton, sumac_solve_result *result)
 {
     newton_run run = {.newton = newton, .state.comm = newton ? operator_comm(newton->residual) : NULL};
@@ -170,6 +151,10 @@ sumac_status sumac_newton_solve(sumac_newton *newton, sumac_solve_result *result
     if (status || !newton) return comm_refuse(run.state.comm, status);
     run.state.rule = newton->stop;
     comm_enter(run.state.comm);
-    status = comm_agree(run.state.comm, solve(&run));
-    return progress_report(&run.state, status, result);
+    status = newton_follow_path(&run);
+    if (!status) status = judge_rounding(&run);
+    if (!status && error_check_is_due(&run.state, newton->system.precision)) status = check_error(&run);
+    if (!status) status = sumac_device_wait(newton->system.device);
+    if (!status) status = progress_status(&run.state, "Newton's method");
+    return progress_report(&run.state, comm_agree(run.state.comm, status), result);
 }

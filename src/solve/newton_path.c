@@ -9,9 +9,8 @@
 #include "solve/newton_run.h"
 
 static const double least_share = 0x1p-6; /* of the jump, in one increment */
-static const double small_share =
-    0x1p-2; /* at which an indefinite Jacobian is no longer blamed on the increment */
-static const double on_the_way = 0.01; /* what an increment but the last leaves of its first residual */
+static const double small_share = 0x1p-2; /* from here down, an indefinite Jacobian is not blamed on it */
+static const double on_the_way = 0.01;    /* what an increment but the last leaves of its first residual */
 
 static sumac_status keep_fixed(const sumac_newton *newton, const sumac_vector *from, sumac_vector *to)
 {

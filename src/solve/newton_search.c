@@ -9,16 +9,12 @@ enum {
     MOST_RISES = 12 /* before the residual reaches a new low */
 };
 
-static sumac_status evaluate_along(const sumac_newton *newton, double length)
-{
-    const sumac_status status = sumac_vector_combine(1, newton->u, -length, newton->step, newton->trial);
-    return status ? status : sumac_operator_apply(newton->residual, newton->trial, newton->trial_f);
-}
-
+/* Evaluates u - length step. The norm of its residual is optional. */
 static sumac_status try_length(const sumac_newton *newton, double length, double *norm)
 {
-    const sumac_status status = evaluate_along(newton, length);
-    return status ? status : sumac_vector_norm(newton->trial_f, SUMAC_NORM_2, norm);
+    sumac_status status = sumac_vector_combine(1, newton->u, -length, newton->step, newton->trial);
+    if (!status) status = sumac_operator_apply(newton->residual, newton->trial, newton->trial_f);
+    return status || !norm ? status : sumac_vector_norm(newton->trial_f, SUMAC_NORM_2, norm);
 }
 
 /* How much F changes when each free entry of u moves in its last bits. */
@@ -36,7 +32,7 @@ static sumac_status measure_rounding_of_u(const sumac_newton *newton, double *no
 
 static sumac_status second_difference(const sumac_newton *newton, double length, double *norm)
 {
-    sumac_status status = evaluate_along(newton, length);
+    sumac_status status = try_length(newton, length, NULL);
     if (!status) status = sumac_vector_update(-2, newton->f, 1, newton->trial_f);
     if (!status) status = sumac_vector_combine(1, newton->u, length, newton->step, newton->trial);
     if (!status) status = sumac_operator_apply_scaled(newton->residual, 1, newton->trial, 1, newton->trial_f);

@@ -22,8 +22,7 @@ typedef struct {
     sumac_solve_result result;
     sumac_comm *comm;    /* a monitor that stops one of its ranks stops all */
     sumac_status status; /* of asking them; a failure stops the iteration too */
-    /* The caller checks a residual that meets the target, and then tells the monitor of that iterate itself.
-     */
+    /* The caller checks a residual that meets the target, and itself tells the monitor of that iterate. */
     bool is_provisional;
     double correction; /* the size of the latest one in the check of a float32 error */
     double error;      /* relative, if that check has failed; NaN if it could not tell */
@@ -45,8 +44,7 @@ void progress_conclude(progress *state, int iteration, double norm, bool is_stop
  * becomes SUMAC_OUT_OF_REACH. */
 void progress_judge_rounding(progress *state, sumac_precision precision);
 
-/** Success after convergence and at SUMAC_ROUNDING_LIMIT; otherwise a failure that says why `method` stopped.
- */
+/** Success after convergence and at SUMAC_ROUNDING_LIMIT; else a failure that says why `method` stopped. */
 sumac_status progress_status(const progress *state, const char *method);
 
 /** Gives the caller the result, if they want it, and returns `status` unless that fails. */

@@ -20,13 +20,25 @@ static sumac_status check_diagonal(const linear_system *system, const sumac_vect
                : system_check_vector(system, diagonal, "the callback's diagonal");
 }
 
+/* The caller may have filled the matrix again since the solver was made. */
+static sumac_status check_matrix(const linear_system *system)
+{
+    const long long rows = system->matrix->plain.csr.rows, columns = matrix_own_columns(system->matrix);
+    if (rows != columns)
+        return FAIL(SUMAC_ERROR_ARGUMENT, "the matrix is not square: it has %lld rows and %lld columns", rows,
+                    columns);
+    if (rows == system->length) return SUMAC_OK;
+    return FAIL(SUMAC_ERROR_ARGUMENT, "the matrix now has %lld rows, but the solver was made for %lld", rows,
+                (long long)system->length);
+}
+
 /* A callback says nothing of its unknowns, so only the caller can know that it has a constant. */
 static sumac_status find_modes(sumac_solver *solver)
 {
     const linear_system *system = &solver->system;
-    sumac_status status = SUMAC_OK;
+    sumac_status status = system->matrix ? check_matrix(system) : SUMAC_OK;
     null_space_free(&solver->modes);
-    if (system->op || system->matrix || solver->options.up_to_constant)
+    if (!status && (system->op || system->matrix || solver->options.up_to_constant))
         status = null_space_find(system, solver->options.up_to_constant, &solver->modes);
     if (!status && solver->options.up_to_constant && solver->modes.has_unfixed && !solver->modes.count)
         status = FAIL(SUMAC_ERROR_ARGUMENT,
@@ -61,17 +73,15 @@ static sumac_status update_preconditioner(sumac_solver *solver)
 }
 
 /* CG's vectors are made here, so that a solve does not allocate. GMRES adds its own as it needs them. */
-static sumac_status set_up(sumac_solver *solver, const preconditioner_ops *ops)
+static sumac_status set_up(sumac_solver *solver)
 {
     const linear_system *system = &solver->system;
     sumac_solver_options *options = &solver->options;
-    solver->preconditioner = (preconditioner){ops, *system, options, &services, .modes = &solver->modes};
-    solver->task = (krylov_task){system,
-                                 &solver->space,
-                                 &solver->preconditioner,
-                                 options->method == SUMAC_GMRES ? gmres_run : cg_run,
-                                 .initial_guess = options->initial_guess,
-                                 .restart = options->restart};
+    solver->preconditioner = (preconditioner){solver_preconditioner_kind(options), *system, options,
+                                              &services, .modes = &solver->modes};
+    krylov_method *method = options->method == SUMAC_GMRES ? gmres_run : cg_run;
+    solver->task = (krylov_task){system, &solver->space,         &solver->preconditioner,
+                                 method, options->initial_guess, .restart = options->restart};
     if (options->imbalance == 0)
         options->imbalance =
             options->up_to_constant ? quadrature_imbalance : sqrt(precision_epsilon(system->precision));
@@ -88,7 +98,7 @@ static sumac_status keep_system(linear_system given, sumac_solver *solver)
     if (status) return status;
     solver->system = op ? system_of_operator(op) : given;
     device_retain(given.device);
-    if (given.matrix) matrix_retain(given.matrix);
+    if (given.matrix) owners_add(&given.matrix->owners);
     if (solver->options.diagonal) solver->system.diagonal = vector_retain(solver->options.diagonal);
     return SUMAC_OK;
 }
@@ -98,14 +108,12 @@ static sumac_status create(sumac_status status, linear_system system, const suma
 {
     sumac_comm *comm = system_comm(&system);
     sumac_solver *solver = NULL;
-    const preconditioner_ops *ops = NULL;
     comm_enter(comm);
     if (!status) status = ALLOCATE(solver, 1);
-    if (!status) status = solver_read_options(options, SUMAC_CG, &solver->options, &ops);
-    if (!status) status = solver_agree_on_options(comm, status, &solver->options);
+    if (!status) status = solver_read_options(comm, options, SUMAC_CG, &solver->options);
     if (!status && solver->options.diagonal) status = check_diagonal(&system, solver->options.diagonal);
     if (!status) status = keep_system(system, solver);
-    if (!status) status = set_up(solver, ops);
+    if (!status) status = set_up(solver);
     status = comm_agree(comm, status);
     if (status) sumac_solver_destroy(solver);
     if (out) *out = status ? NULL : solver;
@@ -140,12 +148,12 @@ sumac_status sumac_solver_create(sumac_operator *op, const sumac_solver_options 
 sumac_status sumac_solver_create_for_matrix(sumac_matrix *matrix, const sumac_solver_options *options,
                                             sumac_solver **solver)
 {
-    sumac_status status = REQUIRE(solver);
-    if (!status) status = REQUIRE(matrix);
-    if (!status && matrix->plain.csr.rows != matrix_own_columns(matrix))
-        status = FAIL(SUMAC_ERROR_ARGUMENT, "the matrix is not square: it has %lld rows and %lld columns",
-                      (long long)matrix->plain.csr.rows, (long long)matrix_own_columns(matrix));
-    return create(status, matrix ? system_of_matrix(matrix) : (linear_system){0}, options, solver);
+    const bool lacking = REQUIRE(solver) || REQUIRE(matrix);
+    linear_system system = {0};
+    if (matrix)
+        system = (linear_system){matrix->device, matrix->options.precision, matrix->plain.csr.rows,
+                                 .matrix = matrix};
+    return create(lacking ? SUMAC_ERROR_ARGUMENT : SUMAC_OK, system, options, solver);
 }
 
 sumac_status sumac_solver_create_for_callback(sumac_apply_function *apply, void *context,

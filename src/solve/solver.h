@@ -26,15 +26,11 @@ static inline sumac_comm *solver_comm(const sumac_solver *solver)
     return solver ? system_comm(&solver->system) : NULL;
 }
 
-/** Checks a caller's options, fills in the defaults but for the tolerance, and finds the kind of
- * preconditioner. `usual` is the default method. On success the options keep their inner solver alive;
- * destroy that. */
-sumac_status solver_read_options(const sumac_solver_options *theirs, sumac_method usual,
-                                 sumac_solver_options *ours, const preconditioner_ops **ops);
-
-/** Collective. Fails unless all ranks have the same. */
-sumac_status solver_agree_on_options(sumac_comm *comm, sumac_status status,
-                                     const sumac_solver_options *options);
+/** Collective. Checks a caller's options, which all ranks must share, and fills in the defaults but for the
+ * tolerance. `usual` is the default method. Destroy the inner solver of `ours`, also after a failure. */
+sumac_status solver_read_options(sumac_comm *comm, const sumac_solver_options *theirs, sumac_method usual,
+                                 sumac_solver_options *ours);
+const preconditioner_ops *solver_preconditioner_kind(const sumac_solver_options *options);
 
 /** Finds the null space again if it no longer holds, since parameters can change it. */
 sumac_status solver_review_modes(sumac_solver *solver);
@@ -45,8 +41,7 @@ sumac_status solver_check_idle(const sumac_solver *solver);
 typedef enum {
     SOLVE_FOR_CALLER,
     SOLVE_NEWTON_STEP,      /* accepts whatever residual rounding leaves */
-    SOLVE_AS_PRECONDITIONER /* starts from zero, does not check its residual, and may end short of the
-                               tolerance */
+    SOLVE_AS_PRECONDITIONER /* starts from zero, trusts its residual, and may miss the tolerance */
 } solve_purpose;
 
 /** A solve on vectors that are known to fit. `state` starts zeroed, but for a tolerance that is to replace

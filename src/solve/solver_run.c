@@ -9,31 +9,22 @@ static sumac_status copy_free_entries(const sumac_solver *solver, const sumac_ve
     return status ? status : system_zero_fixed(&solver->system, solver->rhs);
 }
 
-static sumac_status check_balance(const sumac_solver *solver, progress *state)
-{
-    sumac_solve_result *result = &state->result;
-    const sumac_status status =
-        ill_posed_check_balance(&solver->system, &solver->modes, solver->rhs, state->rule.tolerance,
-                                solver->options.imbalance, &result->imbalance);
-    if (status == SUMAC_ERROR_SOLVE)
-        *result =
-            (sumac_solve_result){.reason = SUMAC_INCOMPATIBLE, .residual = 1, .imbalance = result->imbalance};
-    return status;
-}
-
 /* Leaves the system on the free unknowns, with a right-hand side in the operator's range. A preconditioner is
  * given residuals that need not lie in it. */
 static sumac_status reduce(sumac_solver *solver, solve_purpose purpose, const sumac_vector *b,
                            sumac_vector *x, progress *state)
 {
+    sumac_solve_result *result = &state->result;
     sumac_status status = solver_review_modes(solver);
     if (status) return status;
     status = ill_posed_check_modes(&solver->system, &solver->modes, solver->options.up_to_constant);
-    if (status == SUMAC_ERROR_SOLVE)
-        state->result = (sumac_solve_result){.reason = SUMAC_NOT_HELD, .residual = 1};
+    const sumac_stop_reason refusal = status ? SUMAC_NOT_HELD : SUMAC_INCOMPATIBLE;
     if (!status) status = copy_free_entries(solver, b);
     if (!status && solver->modes.count && purpose != SOLVE_AS_PRECONDITIONER)
-        status = check_balance(solver, state);
+        status = ill_posed_check_balance(&solver->system, &solver->modes, solver->rhs, state->rule.tolerance,
+                                         solver->options.imbalance, &result->imbalance);
+    if (status == SUMAC_ERROR_SOLVE)
+        *result = (sumac_solve_result){.reason = refusal, .residual = 1, .imbalance = result->imbalance};
     if (!status) status = null_space_balance(&solver->modes, solver->rhs);
     return status ? status : system_zero_fixed(&solver->system, x);
 }

@@ -4,36 +4,31 @@
 #include "solve/krylov.h"
 
 /* Lanczos' matrix is L D L^T, with D = 1 / alpha and the roots of beta under L's diagonal. */
-static double beta_before(const cg_history *history, int k)
+static double diagonal_entry(const cg_step *steps, int k)
 {
-    return k ? history->squares[k] / history->squares[k - 1] : 0;
-}
-
-static double diagonal_entry(const cg_history *history, int k)
-{
-    return 1 / history->alphas[k] + (k ? beta_before(history, k) / history->alphas[k - 1] : 0);
+    return 1 / steps[k].alpha + (k ? steps[k].square / steps[k - 1].square / steps[k - 1].alpha : 0);
 }
 
 /* By Sylvester's law of inertia, as many as the shifted matrix has negative pivots. */
-static int count_eigenvalues_below(const cg_history *history, double shift)
+static int count_eigenvalues_below(const cg_step *steps, int n, double shift)
 {
     int count = 0;
     double pivot = 1;
-    for (int k = 0; k < history->count; k++) {
-        const double coupling = k ? beta_before(history, k) / pow(history->alphas[k - 1], 2) : 0;
-        pivot = diagonal_entry(history, k) - shift - coupling / pivot;
+    for (int k = 0; k < n; k++) {
+        const double coupling = k ? steps[k].square / steps[k - 1].square / pow(steps[k - 1].alpha, 2) : 0;
+        pivot = diagonal_entry(steps, k) - shift - coupling / pivot;
         count += pivot < 0;
     }
     return count;
 }
 
-static double bisect_eigenvalue(const cg_history *history, int place)
+static double bisect_eigenvalue(const cg_step *steps, int n, int place)
 {
     interval around = {0, 0};
-    for (int k = 0; k < history->count; k++) around.upper += diagonal_entry(history, k);
+    for (int k = 0; k < n; k++) around.upper += diagonal_entry(steps, k);
     for (int round = 0; round < 60; round++) {
         const double middle = (around.lower + around.upper) / 2;
-        *(count_eigenvalues_below(history, middle) > place ? &around.upper : &around.lower) = middle;
+        *(count_eigenvalues_below(steps, n, middle) > place ? &around.upper : &around.lower) = middle;
     }
     return around.upper;
 }
@@ -42,11 +37,9 @@ sumac_status spectrum_estimate(const preconditioner *m, const null_space *modes,
                                sumac_vector *x, interval *out)
 {
     krylov_space space = {0};
-    cg_history history = {0};
-    const krylov_task task = {&m->system, &space, m, .history = &history};
+    krylov_task task = {&m->system, &space, .preconditioner = m};
     progress state = {.rule = {.tolerance = 1e-4, .max_iterations = steps}};
-    sumac_status status = ALLOCATE(history.alphas, steps);
-    if (!status) status = ALLOCATE(history.squares, steps);
+    sumac_status status = ALLOCATE(task.history, steps);
     if (!status) status = system_noise(&m->system, 0, x);
     /* Without the smallest eigenvalues, a right-hand side in the range serves a singular operator too. */
     if (!status && !modes) status = system_apply(&m->system, x, b);
@@ -59,11 +52,11 @@ sumac_status spectrum_estimate(const preconditioner *m, const null_space *modes,
     if (!status && state.result.reason == SUMAC_NOT_FINITE)
         status = FAIL(SUMAC_ERROR_SOLVE, "the operator gives a NaN or an infinity in %s",
                       precision_name(m->system.precision));
-    *out = (interval){1, 1};
-    if (!status && history.count)
-        *out = (interval){bisect_eigenvalue(&history, 0), bisect_eigenvalue(&history, history.count - 1)};
-    free(history.alphas);
-    free(history.squares);
+    const int n = state.result.iterations;
+    *out = !status && n
+               ? (interval){bisect_eigenvalue(task.history, n, 0), bisect_eigenvalue(task.history, n, n - 1)}
+               : (interval){1, 1};
+    free(task.history);
     krylov_space_free(&space);
     return status;
 }

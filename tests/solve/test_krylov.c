@@ -240,6 +240,24 @@ static void an_inner_solver_that_cannot_serve_is_refused(void **state)
     chain_destroy(&other);
 }
 
+static void an_update_refuses_a_matrix_that_has_changed_its_shape(void **state)
+{
+    chain system = chain_create(3, -1, 1, SUMAC_FLOAT64);
+    sumac_solver *solver = NULL;
+    assert_ok(sumac_solver_create_for_matrix(system.matrix, NULL, &solver));
+    for (int k = 0; k < 2; k++) {
+        const sumac_index columns = k ? 1000000 : 1;
+        assert_ok(sumac_matrix_fill(system.matrix, SUMAC_CSR(.rows = 1, .columns = columns, .entries = 1,
+                                                             .offsets = (int64_t[]){0, 1},
+                                                             .indices = (sumac_index[]){columns - 1},
+                                                             .values = (double[]){1})));
+        assert_refused(sumac_solver_update(solver), SUMAC_ERROR_ARGUMENT,
+                       columns == 1 ? "the solver was made for" : "not square");
+    }
+    sumac_solver_destroy(solver);
+    chain_destroy(&system);
+}
+
 /* Rounds as a callback in lower precision would, so that the method's own residual leaves the true one
  * behind. */
 static sumac_status multiply_coarsely(const sumac_vector *x, sumac_vector *y, void *matrix)
@@ -328,6 +346,7 @@ int main(void)
         cmocka_unit_test(a_solve_reports_the_true_residual_and_stops_where_rounding_bars_it),
         cmocka_unit_test(an_inner_solver_preconditions_and_follows_an_update),
         cmocka_unit_test(an_inner_solver_that_cannot_serve_is_refused),
+        cmocka_unit_test(an_update_refuses_a_matrix_that_has_changed_its_shape),
         cmocka_unit_test(what_does_not_fit_is_refused),
     };
     return RUN_ON_DEVICE(tests);

@@ -34,8 +34,7 @@ typedef struct {
     const uint16_t *placements; /* [record] */
     const void *tables; /* [covers][fine][coarse], then the two halves of a coarse line, [coarse][coarse] */
     const void *from, *minus;
-    void
-        *to; /* the fine vector, or in a restriction the buffer of the deferred sums, [record][coarse node] */
+    void *to; /* the fine vector, or in a restriction the terms of the sums, [record][coarse node] */
 } prolongation_arguments;
 
 static inline int prolongation_table(prolongation_sizes sizes, int covers)

@@ -129,12 +129,12 @@ typedef struct {
 typedef struct {
     const double *counts;
     int *answer;
-    bool nan_counts, inf_counts, negated;
+    int check;
 } answer_arguments;
 
-static inline void fused_answer(const answer_arguments *check)
+static inline void fused_answer(const answer_arguments *args)
 {
-    const bool found =
-        (check->nan_counts && check->counts[0] > 0) || (check->inf_counts && check->counts[1] > 0);
-    *check->answer = found != check->negated;
+    const bool has_nan = args->counts[0] > 0, has_inf = args->counts[1] > 0;
+    const bool answers[] = {has_nan, has_inf, !has_nan && !has_inf}; /* in the order of sumac_check */
+    *args->answer = answers[args->check];
 }

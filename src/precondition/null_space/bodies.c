@@ -267,18 +267,33 @@ sumac_status bodies_of_matrix(const sumac_matrix *matrix, labeling *bodies)
     return merge_labels(matrix_comm(matrix), status, &claims.same, rows, bodies, NULL);
 }
 
+static sumac_status locate_unknowns(const linear_system *system, double **positions)
+{
+    const vector_layout *layout = system->op ? system->op->output : NULL;
+    const int64_t dim = system_dim(system);
+    int64_t before = 0, total = 0;
+    sumac_status status = ALLOCATE(*positions, dim * system->length);
+    if (!status) status = comm_count(system_comm(system), status, system->length, &before, &total);
+    for (int64_t i = 0; !layout && i < system->length && !status; i++) (*positions)[i] = (double)(before + i);
+    for (int f = 0; layout && f < layout->n_fields && !status; f++)
+        status = sumac_space_get_positions(layout->spaces[f], *positions + dim * layout->offsets[f],
+                                           dim * layout->spaces[f]->n_unknowns);
+    return status;
+}
+
 sumac_status bodies_measure(const linear_system *system, const labeling *bodies, const int8_t *components,
-                            const double *positions, bounding_box **boxes)
+                            double **positions, bounding_box **boxes)
 {
     const int dim = system_dim(system);
-    const sumac_status status = ALLOCATE(*boxes, bodies->count);
+    sumac_status status = locate_unknowns(system, positions);
+    if (!status) status = ALLOCATE(*boxes, bodies->count);
     if (status) return status;
     for (int64_t k = 0; k < 6 * (int64_t)bodies->count; k++) ((double *)*boxes)[k] = -INFINITY;
     for (int64_t i = 0; i < system->length; i++)
         for (int a = 0; a < dim && bodies->labels[i] >= 0 && (!components || components[i] >= 0); a++) {
             bounding_box *box = &(*boxes)[bodies->labels[i]];
-            box->upper[a] = fmax(box->upper[a], positions[dim * i + a]);
-            box->minus_lower[a] = fmax(box->minus_lower[a], -positions[dim * i + a]);
+            box->upper[a] = fmax(box->upper[a], (*positions)[dim * i + a]);
+            box->minus_lower[a] = fmax(box->minus_lower[a], -(*positions)[dim * i + a]);
         }
     return comm_reduce(system_comm(system), status, true, (double *)*boxes, 6 * bodies->count);
 }

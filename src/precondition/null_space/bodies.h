@@ -25,7 +25,8 @@ typedef struct {
     double upper[3], minus_lower[3];
 } bounding_box;
 
-/** The box around each body's `positions`, which are those of system_locate. With `components`, only unknowns
- * whose entry there is not negative count. Free `boxes` also after a failure. */
+/** The position of each unknown, [length][dim], and the box around those of each body. Without an operator a
+ * position is the global number. With `components`, the boxes leave out unknowns whose entry there is
+ * negative. Free both arrays also after a failure. */
 sumac_status bodies_measure(const linear_system *system, const labeling *bodies, const int8_t *components,
-                            const double *positions, bounding_box **boxes);
+                            double **positions, bounding_box **boxes);

@@ -12,16 +12,16 @@
  * than rounding does. */
 static const double generous_roundings = 64, float32_roundings = 2;
 
-/* It owns the two arrays. */
+/* It owns all but the set. */
 typedef struct {
     rigid_modes *set;
+    double roundings; /* one of the two above */
     sumac_vector *x, *y;
     double *values; /* [length]: first of x, and then of y */
-    int *kept;      /* [bodies] */
+    double *sizes;  /* [2][3][bodies]: the room for two product_sizes */
 } energy_test;
 
-/* Leaves A m in `values`, where m has mode k of each body. With `is_rough` its entries get random signs.
- */
+/* Leaves A m in `values`, where m has mode k of each body. With `is_rough` its entries get random signs. */
 static sumac_status multiply(const energy_test *test, int k, bool is_rough)
 {
     const linear_system *system = test->set->system;
@@ -100,11 +100,11 @@ typedef struct {
     double *largest, *sums, *magnitudes;
 } product_sizes;
 
-/* `room` is [3][bodies]. */
-static sumac_status measure(const energy_test *test, int k, bool is_rough, double *room, product_sizes *out)
+static sumac_status measure(const energy_test *test, int k, bool is_rough, product_sizes *out)
 {
     const rigid_modes *set = test->set;
     const int64_t bodies = set->bodies->count;
+    double *room = test->sizes + 3 * bodies * is_rough;
     *out = (product_sizes){room, room + bodies, room + 2 * bodies};
     memset(room, 0, 3 * (size_t)bodies * sizeof *room);
     sumac_status status = multiply(test, k, is_rough);
@@ -120,68 +120,56 @@ static sumac_status measure(const energy_test *test, int k, bool is_rough, doubl
     return comm_reduce(system_comm(set->system), status, false, out->sums, 2 * (int)bodies);
 }
 
-/* Counts mode k of each body in `kept` if it is null, and so are all before it. A Jacobian by
+/* Drops mode k of each body, and all after it, unless it is null. A Jacobian by
  * differences is exact only to about the root of the precision, and so is the bound on the entries. Errors
  * cancel in the energy, so its bound is tighter. */
-static sumac_status test_mode(const energy_test *test, int k, double roundings, double *room,
-                              null_verdict *out)
+static sumac_status test_mode(const energy_test *test, int k, null_verdict *out)
 {
     rigid_modes *set = test->set;
     const double epsilon = precision_epsilon(set->system->precision);
-    /* One product with the rough vector shows m . A x = 0 for all x only if that has entries at all unknowns.
-     */
+    /* One rough product shows m . A x = 0 for all x only if the rough vector has entries at all unknowns. */
     const vector_layout *layout = set->system->op ? set->system->op->output : NULL;
     const bool is_scalar = layout && layout->n_fields == 1 && layout->spaces[0]->components == 1;
     product_sizes smooth, rough;
-    sumac_status status = measure(test, k, false, room, &smooth);
-    if (!status) status = measure(test, k, true, room + 3 * (int64_t)set->bodies->count, &rough);
+    sumac_status status = measure(test, k, false, &smooth);
+    if (!status) status = measure(test, k, true, &rough);
+    set->most = 0;
     for (sumac_index body = 0; body < set->bodies->count && !status; body++) {
-        if (k >= set->counts[body] || test->kept[body] < k) continue;
         const double largest = sqrt(epsilon) * rough.largest[body];
-        const double energy = roundings * epsilon * rough.magnitudes[body];
+        const double energy = test->roundings * epsilon * rough.magnitudes[body];
         const bool is_right_null = smooth.largest[body] <= largest;
         const bool is_left_null = fabs(rough.sums[body]) <= sqrt(epsilon) * rough.magnitudes[body];
-        if (isfinite(largest + energy) && fabs(smooth.sums[body]) <= energy &&
+        if (k < set->counts[body] && isfinite(largest + energy) && fabs(smooth.sums[body]) <= energy &&
             (is_right_null || (is_scalar && fabs(rough.sums[body]) <= energy))) {
             out->largest_bound = fmax(out->largest_bound, largest);
             out->is_right_null &= is_right_null;
             out->is_left_null &= is_left_null;
             out->energy_bound += energy;
-            test->kept[body]++;
+        } else if (k < set->counts[body]) {
+            set->counts[body] = k;
         }
+        if (set->counts[body] > set->most) set->most = set->counts[body];
     }
     return status;
 }
 
-static bool goes_on_after(const energy_test *test, int count)
-{
-    for (sumac_index body = 0; body < test->set->bodies->count; body++)
-        if (test->kept[body] == count && test->set->counts[body] > count) return true;
-    return false;
-}
-
-sumac_status rigid_modes_keep_null(rigid_modes *set, bool is_expected, sumac_vector *x, sumac_vector *y,
-                                   null_verdict *out)
+sumac_status rigid_modes_keep_null(rigid_modes *set, bool is_expected, null_verdict *out)
 {
     const bool is_narrow = !is_expected && set->system->precision == SUMAC_FLOAT32;
-    energy_test test = {set, x, y, NULL, NULL};
-    double *room = NULL;
+    const size_t n = (size_t)set->group.motions;
+    energy_test test = {set, .roundings = is_narrow ? float32_roundings : generous_roundings};
     *out = (null_verdict){.is_right_null = true, .is_left_null = true};
-    sumac_status status = ALLOCATE(test.values, set->system->length);
-    if (!status) status = ALLOCATE(room, 6 * (int64_t)set->bodies->count);
-    if (!status) status = ALLOCATE(test.kept, set->bodies->count);
+    sumac_status status = system_vector(set->system, &test.x);
+    if (!status) status = system_vector(set->system, &test.y);
+    if (!status) status = ALLOCATE(test.values, set->system->length);
+    if (!status) status = ALLOCATE(test.sizes, 6 * (int64_t)set->bodies->count);
     if (!status && set->most > 1) status = diagonalize_energies(&test);
-    for (int k = 0; !status && goes_on_after(&test, k); k++)
-        status = test_mode(&test, k, is_narrow ? float32_roundings : generous_roundings, room, out);
-    set->most = 0;
-    for (sumac_index body = 0; body < set->bodies->count && !status; body++) {
-        const size_t n = (size_t)set->group.motions;
-        set->counts[body] = test.kept[body];
-        if (test.kept[body] > set->most) set->most = test.kept[body];
-        memset(rigid_mode_row(set, body, test.kept[body]), 0, (n - test.kept[body]) * n * sizeof(double));
-    }
+    for (int k = 0; k < set->most && !status; k++) status = test_mode(&test, k, out);
+    for (sumac_index body = 0; body < set->bodies->count && !status; body++)
+        memset(rigid_mode_row(set, body, set->counts[body]), 0, (n - set->counts[body]) * n * sizeof(double));
+    sumac_vector_destroy(test.x);
+    sumac_vector_destroy(test.y);
     free(test.values);
-    free(test.kept);
-    free(room);
+    free(test.sizes);
     return status;
 }

@@ -3,15 +3,6 @@
 #include "operator/operator.h"
 #include "precondition/null_space/null_space.h"
 
-/* It owns the pieces and x. */
-typedef struct {
-    const linear_system *system;
-    null_space *out;
-    bool is_expected;
-    labeling pieces;
-    sumac_vector *x;
-} mode_search;
-
 static loose_body first_loose_body(const rigid_modes *set)
 {
     for (sumac_index body = 0; body < set->bodies->count; body++) {
@@ -53,23 +44,19 @@ static sumac_status add_vector(const rigid_modes *set, int k, null_verdict verdi
 }
 
 /* Leaves in `set` the modes that the system has. */
-static sumac_status test_group(mode_search *search, rigid_modes *set, null_verdict *verdict)
+static sumac_status test_group(rigid_modes *set, null_verdict *verdict, null_space *out)
 {
-    sumac_status status = rigid_modes_create(set);
+    const sumac_status status = rigid_modes_create(set);
     if (status || !set->most) return status;
-    search->out->was_tested = true;
-    status = system_vector(search->system, &search->x);
-    if (!status) status = system_vector(search->system, &search->out->work);
-    return status ? status
-                  : rigid_modes_keep_null(set, search->is_expected, search->x, search->out->work, verdict);
+    out->was_tested = true;
+    return rigid_modes_keep_null(set, out->is_expected, verdict);
 }
 
-static sumac_status search_bodies(mode_search *search, motion_group group)
+static sumac_status search_bodies(const linear_system *system, motion_group group, null_space *out)
 {
-    null_space *out = search->out;
-    rigid_modes set = {search->system, &out->bodies, .group = group};
+    rigid_modes set = {system, &out->bodies, .group = group};
     null_verdict verdict = {0};
-    sumac_status status = test_group(search, &set, &verdict);
+    sumac_status status = test_group(&set, &verdict, out);
     const int most = status ? 0 : set.most;
     out->has_unfixed |= !set.has_fixed && out->was_tested;
     if (most && !loose_body_exists(&out->loose) && !is_pure_neumann(&set, &verdict))
@@ -84,55 +71,51 @@ static sumac_status search_bodies(mode_search *search, motion_group group)
 
 /* Looks for a piece that can move about the point or line at which it joins the rest of its body. The
  * unknowns there are in no interior, so the piece's modes leave them in place. */
-static sumac_status search_hinges(mode_search *search, motion_group group)
+static sumac_status search_hinges(const linear_system *system, motion_group group, null_space *out)
 {
-    null_space *out = search->out;
     if (group.motions == 1 || out->interiors.count == out->bodies.count || loose_body_exists(&out->hinged))
         return SUMAC_OK;
-    rigid_modes set = {search->system, &out->interiors, .group = group};
-    const sumac_status status = test_group(search, &set, &(null_verdict){0});
+    rigid_modes set = {system, &out->interiors, .group = group};
+    const sumac_status status = test_group(&set, &(null_verdict){0}, out);
     if (!status) out->hinged = first_loose_body(&set);
     rigid_modes_free(&set);
     return status;
 }
 
-static sumac_status search_operator(mode_search *search)
+static sumac_status search_operator(const linear_system *system, null_space *out)
 {
-    const sumac_operator *op = search->system->op;
-    null_space *out = search->out;
-    sumac_status status = pieces_of_cells(op, &search->pieces);
+    const sumac_operator *op = system->op;
+    labeling pieces = {0};
+    sumac_status status = pieces_of_cells(op, &pieces);
     for (motion_group group = {0}; !status && motion_group_next(op, &group);) {
         bool is_held = false;
-        status = motions_are_clearly_held(op, &group, &search->pieces, &is_held);
+        status = motions_are_clearly_held(op, &group, &pieces, &is_held);
         if (status || is_held) continue;
-        if (!out->bodies.labels)
-            status = bodies_of_operator(op, &search->pieces, &out->bodies, &out->interiors);
-        if (!status) status = search_bodies(search, group);
-        if (!status) status = search_hinges(search, group);
+        if (!out->bodies.labels) status = bodies_of_operator(op, &pieces, &out->bodies, &out->interiors);
+        if (!status) status = search_bodies(system, group, out);
+        if (!status) status = search_hinges(system, group, out);
     }
+    free(pieces.labels);
     return status;
 }
 
 sumac_status null_space_find(const linear_system *system, bool is_expected, null_space *out)
 {
-    mode_search search = {system, out, .is_expected = is_expected};
-    out->bodies.count = 1;
-    sumac_status status = system->op       ? search_operator(&search)
+    *out = (null_space){.bodies.count = 1, .is_expected = is_expected};
+    sumac_status status = system->op       ? search_operator(system, out)
                           : system->matrix ? bodies_of_matrix(system->matrix, &out->bodies)
                                            : ALLOCATE(out->bodies.labels, system->length);
     if (!status && !system->op)
-        status = search_bodies(&search, (motion_group){.components = 1, .motions = 1});
-    free(search.pieces.labels);
-    sumac_vector_destroy(search.x);
+        status = search_bodies(system, (motion_group){.components = 1, .motions = 1}, out);
+    if (!status && out->count) status = system_vector(system, &out->work);
+    if (!status && out->count) status = ALLOCATE(out->sums, 2 * (int64_t)out->bodies.count);
     if (!loose_body_exists(&out->hinged)) {
         free(out->interiors.labels);
         out->interiors = (labeling){0};
     }
     if (!out->count) {
         free(out->bodies.labels);
-        sumac_vector_destroy(out->work);
         out->bodies = (labeling){0};
-        out->work = NULL;
     }
     return status;
 }

@@ -12,6 +12,7 @@ void null_space_free(null_space *modes)
     sumac_vector_destroy(modes->work);
     free(modes->vectors);
     free(modes->pins);
+    free(modes->sums);
     free(modes->bodies.labels);
     free(modes->interiors.labels);
     *modes = (null_space){0};
@@ -77,8 +78,8 @@ sumac_status null_space_imbalance(const null_space *modes, const sumac_vector *b
                                   imbalance *out)
 {
     const sumac_index bodies = modes->bodies.count;
-    double *sums = NULL;
-    sumac_status status = ALLOCATE(sums, 2 * (int64_t)bodies);
+    double *sums = modes->sums;
+    sumac_status status = SUMAC_OK;
     *out = (imbalance){0};
     for (int64_t k = 0; k < modes->n_vectors && !status; k++) {
         const mode_vector *mode = &modes->vectors[k];
@@ -91,21 +92,18 @@ sumac_status null_space_imbalance(const null_space *modes, const sumac_vector *b
                 *out = (imbalance){sum / magnitudes, body, k};
         }
     }
-    free(sums);
     return status;
 }
 
 static sumac_status project(const null_space *modes, bool is_right_hand_side, sumac_vector *x)
 {
-    double *sums = NULL;
-    sumac_status status = modes->count ? ALLOCATE(sums, modes->bodies.count) : SUMAC_OK;
-    for (int64_t k = 0; sums && k < modes->n_vectors && !status; k++) {
+    sumac_status status = SUMAC_OK;
+    for (int64_t k = 0; k < modes->n_vectors && !status; k++) {
         const mode_vector *mode = &modes->vectors[k];
         if (!(is_right_hand_side ? mode->verdict.is_left_null : mode->verdict.is_right_null)) continue;
-        status = sum_by_body(modes, mode, x, false, sums);
-        if (!status) status = subtract_by_body(modes, mode, sums, mode->squares, x);
+        status = sum_by_body(modes, mode, x, false, modes->sums);
+        if (!status) status = subtract_by_body(modes, mode, modes->sums, mode->squares, x);
     }
-    free(sums);
     return status;
 }
 
@@ -124,8 +122,8 @@ sumac_status null_space_set_means(const null_space *modes, const sumac_vector *w
 {
     const sumac_index bodies = modes->bodies.count;
     sumac_vector *work = modes->work;
-    double *sums = NULL;
-    sumac_status status = ALLOCATE(sums, 2 * (int64_t)bodies);
+    double *sums = modes->sums;
+    sumac_status status = SUMAC_OK;
     for (int64_t k = 0; k < modes->n_vectors && !status; k++) {
         const mode_vector *mode = &modes->vectors[k];
         if (!mode->verdict.is_right_null) continue;
@@ -136,6 +134,5 @@ sumac_status null_space_set_means(const null_space *modes, const sumac_vector *w
         if (!status) status = sum_by_body(modes, mode, work, false, sums + bodies);
         if (!status) status = subtract_by_body(modes, mode, sums, sums + bodies, x);
     }
-    free(sums);
     return status;
 }

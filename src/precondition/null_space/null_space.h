@@ -32,6 +32,8 @@ typedef struct {
     mode_vector *vectors;
     labeling bodies;
     sumac_vector *work;
+    double *sums;     /* [2][bodies], as room for the calls below */
+    bool is_expected; /* see rigid_modes_keep_null */
     bool was_tested; /* the fixed unknowns alone do not decide, so the modes can change with the parameters */
     bool has_unfixed; /* some group has no fixed unknown */
     /* The first body whose modes are more than the constants of a pure Neumann problem, and the first piece
@@ -40,8 +42,7 @@ typedef struct {
     labeling interiors; /* of the pieces; kept only with a hinged one */
 } null_space;
 
-/** Finds them; see rigid_modes_keep_null for `is_expected`. A callback is one body. Free them also after a
- * failure. */
+/** A callback is one body. Free the modes also after a failure. */
 sumac_status null_space_find(const linear_system *system, bool is_expected, null_space *out);
 void null_space_free(null_space *modes);
 

@@ -28,8 +28,8 @@ static sumac_status find_positions(rigid_modes *set)
 {
     const int dim = set->group.components;
     bounding_box *boxes = NULL;
-    sumac_status status = system_locate(set->system, &set->positions);
-    if (!status) status = bodies_measure(set->system, set->bodies, set->components, set->positions, &boxes);
+    const sumac_status status =
+        bodies_measure(set->system, set->bodies, set->components, &set->positions, &boxes);
     for (int64_t i = 0; i < set->system->length && !status; i++) {
         if (set->components[i] < 0) continue;
         const bounding_box *box = &boxes[set->bodies->labels[i]];
@@ -152,8 +152,7 @@ int rigid_modes_count_rotations(const rigid_modes *set, sumac_index body)
     return count;
 }
 
-/* For each body, the last unknown at which mode k is largest, and the entries of all its modes
- * there. */
+/* For each body, the last unknown at which mode k is largest, and the entries of all its modes there. */
 static sumac_status find_pivots(const rigid_modes *set, int k, double *pivots, double *entries)
 {
     sumac_comm *comm = system_comm(set->system);

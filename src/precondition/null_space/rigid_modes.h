@@ -95,6 +95,5 @@ typedef struct {
 } null_verdict;
 
 /** Collective. Keeps the modes that are null within rounding. With `is_expected` the caller knows of such
- * modes, and the test allows for more rounding. Overwrites both vectors. */
-sumac_status rigid_modes_keep_null(rigid_modes *set, bool is_expected, sumac_vector *x, sumac_vector *y,
-                                   null_verdict *out);
+ * modes, and the test allows for more rounding. */
+sumac_status rigid_modes_keep_null(rigid_modes *set, bool is_expected, null_verdict *out);

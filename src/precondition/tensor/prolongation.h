@@ -1,6 +1,4 @@
-/* What ties two levels of multigrid together on tensor cells. kernels/prolongation/prolongation.h has the
- * method.
- */
+/* What ties two levels of multigrid together on tensor cells; see kernels/prolongation/prolongation.h. */
 #pragma once
 
 #include "operator/operator.h"

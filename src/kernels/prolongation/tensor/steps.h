@@ -87,15 +87,11 @@ CELL_INLINE void resolve(const prolongation_arguments *args, record_batch batch,
     TEAM_SYNC();
 }
 
-CELL_INLINE bool may_hang(const prolongation_arguments *args, record_batch batch)
-{
-    return args->masked && (batch.count > 1 ||
-                            (load_constant(args->placements + batch.first) & ((1 << PLACEMENT_BIT(0)) - 1)));
-}
-
 CELL_INLINE void resolve_all(const prolongation_arguments *args, record_batch batch, bool transposed)
 {
-    if (!may_hang(args, batch)) return;
+    if (!args->masked) return;
+    const unsigned mask_bits = (1 << PLACEMENT_BIT(0)) - 1;
+    if (batch.count == 1 && !(load_constant(args->placements + batch.first) & mask_bits)) return;
     resolve(args, batch, 0, transposed);
     resolve(args, batch, 1, transposed);
     if (batch.sizes.dim == 3) resolve(args, batch, 2, transposed);
