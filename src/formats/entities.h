@@ -34,16 +34,15 @@ typedef void serendipity_map(const element *geometry, const double *points, cons
                              double *x);
 serendipity_map tensor_serendipity, triangle_serendipity;
 
-/** Reading a further shape takes only the fields from `cell` on, in its row of file_shapes. */
+/** A shape is read as cells once its row has the fields after `dim`. */
 typedef struct {
     const char *plural;
     int dim;
-    const reference_cell *cell; /* if NULL, such entities are only counted, and refused as cells */
-    serendipity_map *complete;
-    node_reordering *reorder;        /* NULL if every format has VTK's order */
     uint8_t exodus_sides[MAX_SIDES]; /* for each side in Exodus II, the reference cell's */
-    uint8_t cone_sides[MAX_SIDES]; /* the same for the entries of a DMPlex cone, unless the shape is a tensor
-                                      one */
+    uint8_t cone_sides[MAX_SIDES];   /* the same for a DMPlex cone, unless the shape is a tensor one */
+    const reference_cell *cell;      /* if NULL, such entities are only counted, and refused as cells */
+    serendipity_map *complete;
+    node_reordering *reorder; /* NULL if every format has VTK's order */
 } shape_facts;
 
 extern const shape_facts file_shapes[SHAPE_COUNT];
