@@ -35,7 +35,7 @@ static bool skip_comment_or_string(scanner *scan)
     } else if (first == '"' || first == '\'') {
         do advance(scan);
         while (!at_line_end(scan) && *scan->at != first);
-        advance(scan);
+        if (*scan->at == first) advance(scan); /* an apostrophe in a directive need not be closed */
     } else {
         return false;
     }

@@ -39,6 +39,14 @@ static void comments_strings_and_macros_declare_nothing(void **state)
     assert_int_equal(found.n_items[ROLE_TEST], 1);
 }
 
+static void an_apostrophe_in_a_directive_hides_no_declaration(void **state)
+{
+    physics_declaration found;
+    assert_ok(
+        physics_parse("a.c", "#warning it's slow\nSUMAC_PROPERTIES(only_2d)\n" TEST_FIELD BODY, &found));
+    assert_true(found.only_2d);
+}
+
 static void a_file_saved_on_windows_reads_like_a_clean_one(void **state)
 {
     const char *path = test_temporary_path("saved on windows.c");
@@ -96,6 +104,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(shapes_give_their_counts_in_each_dimension),
         cmocka_unit_test(comments_strings_and_macros_declare_nothing),
+        cmocka_unit_test(an_apostrophe_in_a_directive_hides_no_declaration),
         cmocka_unit_test(a_file_saved_on_windows_reads_like_a_clean_one),
         cmocka_unit_test(each_fault_is_named_with_its_line),
         cmocka_unit_test(text_past_the_limits_is_refused),
