@@ -8,25 +8,17 @@ enum {
     MAX_MEMBERS = 2 * PHYSICS_MAX_FIELDS + 2 + PHYSICS_MAX_PARAMETERS
 };
 
-/* The members of the input or of the output struct, in the order of their numbers. */
-typedef struct {
-    int n;
-    physics_item items[MAX_MEMBERS];
-} member_list;
-
-static void add_role(member_list *list, const physics_declaration *declaration, physics_role role)
+/* The members of the input or of the output struct, in the order of their numbers. `list` starts zeroed, so
+ * an item without a name ends it. */
+static void list_members(const physics_declaration *declaration, physics_role first, physics_role last,
+                         physics_item *list)
 {
-    for (int i = 0; i < declaration->n_items[role]; i++) list->items[list->n++] = declaration->items[role][i];
-}
-
-static void list_members(const physics_declaration *declaration, member_list *in, member_list *out)
-{
-    add_role(in, declaration, ROLE_TRIAL);
-    add_role(in, declaration, ROLE_FIELD);
-    if (declaration->position) in->items[in->n++] = (physics_item){"x", SHAPE_VECTOR, .value = true};
-    if (declaration->normal) in->items[in->n++] = (physics_item){"normal", SHAPE_VECTOR, .value = true};
-    add_role(in, declaration, ROLE_PARAMETER);
-    for (physics_role role = ROLE_TEST; role < ROLE_COUNT; role++) add_role(out, declaration, role);
+    for (physics_role role = first; role <= last; role++) {
+        for (int i = 0; i < declaration->n_items[role]; i++) *list++ = declaration->items[role][i];
+        if (role != ROLE_FIELD) continue;
+        if (declaration->position) *list++ = (physics_item){"x", SHAPE_VECTOR, .value = true};
+        if (declaration->normal) *list++ = (physics_item){"normal", SHAPE_VECTOR, .value = true};
+    }
 }
 
 static void write_member(const physics_item *item, bool gradient, text_buffer *code)
@@ -39,12 +31,12 @@ static void write_member(const physics_item *item, bool gradient, text_buffer *c
 }
 
 /* Leaves the struct open. */
-static void write_members(const member_list *list, text_buffer *code)
+static void write_members(const physics_item *list, text_buffer *code)
 {
     text_append(code, "typedef struct {\n");
-    for (int i = 0; i < list->n; i++) {
-        if (list->items[i].value) write_member(&list->items[i], false, code);
-        if (list->items[i].gradient) write_member(&list->items[i], true, code);
+    for (const physics_item *item = list; *item->name; item++) {
+        if (item->value) write_member(item, false, code);
+        if (item->gradient) write_member(item, true, code);
     }
 }
 
@@ -65,10 +57,10 @@ typedef enum {
 } adapter_step;
 
 /* One statement for each number: straight-line code is what compilers keep in registers and vectorize. */
-static void write_step(const member_list *list, int dim, adapter_step step, text_buffer *code)
+static void write_step(const physics_item *list, int dim, adapter_step step, text_buffer *code)
 {
     int number = 0;
-    for (const physics_item *item = list->items; item < list->items + list->n; item++)
+    for (const physics_item *item = list; *item->name; item++)
         for (int c = 0; c < physics_components(item, dim); c++)
             for (int axis = item->value ? -1 : 0; axis < (item->gradient ? dim : 0); axis++, number++) {
                 if (step == STORE_OUTPUT) text_append(code, "    to[%d * stride] = out.", number);
@@ -82,23 +74,24 @@ static void write_step(const member_list *list, int dim, adapter_step step, text
 static void write_adapter(const physics_declaration *declaration, int dim, sumac_precision precision,
                           text_buffer *code)
 {
-    member_list inputs = {0}, outputs = {0};
-    list_members(declaration, &inputs, &outputs);
+    physics_item inputs[MAX_MEMBERS + 1] = {0}, outputs[MAX_MEMBERS + 1] = {0};
+    list_members(declaration, ROLE_TRIAL, ROLE_PARAMETER, inputs);
+    list_members(declaration, ROLE_TEST, ROLE_INTEGRAL, outputs);
     const char *tag = declaration->tag ? "tag" : "sumac_unused";
     text_append(code, "#define SUMAC_DIM %d\n#define SUMAC_REAL %s\n", dim,
                 precision == SUMAC_FLOAT32 ? "float" : "double");
     text_append(code, "#include <stdint.h>\n#include <sumac/pointwise.h>\n\n");
-    write_members(&inputs, code);
+    write_members(inputs, code);
     text_append(code, "    int32_t %s;\n} sumac_input;\n\n", tag);
-    write_members(&outputs, code);
+    write_members(outputs, code);
     text_append(code, "} sumac_output;\n\nSUMAC_POINTWISE(in, out);\n\n"
                       "SUMAC_INLINE void sumac_point(const sumac_real *from, sumac_real *to, int stride, "
                       "int32_t tag)\n{\n    sumac_input in;\n    sumac_output out;\n    (void)from;\n");
     text_append(code, "    in.%s = tag;\n", tag);
-    write_step(&inputs, dim, LOAD_INPUT, code);
-    write_step(&outputs, dim, CLEAR_OUTPUT, code);
+    write_step(inputs, dim, LOAD_INPUT, code);
+    write_step(outputs, dim, CLEAR_OUTPUT, code);
     text_append(code, "    sumac_pointwise(&in, &out);\n");
-    write_step(&outputs, dim, STORE_OUTPUT, code);
+    write_step(outputs, dim, STORE_OUTPUT, code);
     text_append(code, "}\n\n");
 }
 

@@ -1,4 +1,5 @@
 /* Physics that is given at run time. */
+#include <string.h>
 #include <sumac/physics.h>
 
 #include "core/memory.h"
@@ -40,15 +41,14 @@ void sumac_physics_destroy(sumac_physics *physics)
     free(physics);
 }
 
+/* Without a name, the first trial or test field. */
 static const physics_item *find_item(const physics_declaration *declaration, const char *name)
 {
-    for (physics_role role = 0; role < ROLE_COUNT; role++) {
-        const bool is_field = role == ROLE_TRIAL || role == ROLE_TEST;
-        const int place = name                                     ? physics_find(declaration, role, name)
-                          : is_field && declaration->n_items[role] ? 0
-                                                                   : -1;
-        if (place >= 0) return &declaration->items[role][place];
-    }
+    for (physics_role role = 0; role < ROLE_COUNT; role++)
+        for (int i = 0; i < declaration->n_items[role]; i++)
+            if (name ? !strcmp(declaration->items[role][i].name, name)
+                     : role == ROLE_TRIAL || role == ROLE_TEST)
+                return &declaration->items[role][i];
     return NULL;
 }
 

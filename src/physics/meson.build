@@ -1,10 +1,11 @@
 physics_language = files('declaration.c', 'generate.c', 'scanner.c', 'source.c')
 
-physics_tool = executable('sumac-physics', meson.project_source_root() / 'tools/sumac_physics.c', physics_language,
-  files('../core/memory.c', '../core/options.c', '../core/status.c', '../core/text.c'),
-  include_directories: private_includes,
-  dependencies: cc.find_library('m', required: false),
-  install: not wheel)
+# What a tool needs to read a physics and to write code for it.
+physics_tool_parts = declare_dependency(include_directories: private_includes,
+  sources: [physics_language, files('../core/memory.c', '../core/options.c', '../core/status.c', '../core/text.c')],
+  dependencies: cc.find_library('m', required: false))
+physics_tool = executable('sumac-physics', meson.project_source_root() / 'tools/sumac_physics.c',
+  dependencies: physics_tool_parts, install: not wheel)
 meson.override_find_program('sumac-physics', physics_tool)
 
 physics_outputs = ['@BASENAME@_physics.h', '@BASENAME@_physics.c']

@@ -75,10 +75,7 @@ kokkos = declare_dependency(compile_args: kokkos_arguments,
   dependencies: [cc.find_library(fs.stem(kokkos_file).substring(3), dirs: kokkos_folder), kokkos_needs])
 
 kokkos_physics_tool = executable('sumac-kokkos-physics',
-  meson.project_source_root() / 'tools/sumac_kokkos_physics.c', physics_language,
-  files('../../core/memory.c', '../../core/options.c', '../../core/status.c', '../../core/text.c'),
-  include_directories: private_includes,
-  dependencies: cc.find_library('m', required: false),
+  meson.project_source_root() / 'tools/sumac_kokkos_physics.c', dependencies: physics_tool_parts,
   install: not wheel)
 meson.override_find_program('sumac-kokkos-physics', kokkos_physics_tool)
 
