@@ -1,9 +1,9 @@
 // Sum factorization in the kernels by lines. Interpolation contracts one axis after another, last to first:
 //
-//                     a thread's line runs along    the thread (i, j) is at    it passes the result through
-//     contract_last   z (in 2D, y)                  (x, y)                     B (in 2D, A)
-//     contract_y      y, in 3D only                 (x, z)                     A
-//     contract_x      x                             (y, z)
+//     a thread's line runs along    the thread (i, j) is at    it passes the result through
+//     z (in 2D, y)                  (x, y)                     B (in 2D, A)
+//     y, in 3D only                 (x, z)                     A
+//     x                             (y, z)
 //
 // The gradient is then taken from the values at the points, by the derivative matrix of the points.
 #pragma once
@@ -22,95 +22,66 @@ CELL_INLINE void multiply(int table, real *line)
     line_product(TABLES + table, M, N, SIGN, in, line);
 }
 
-// From a line of nodes to the values at the points. The separable kernel goes to the modes instead.
-template <class C>
+// From a line of nodes to the values at the points, or the transpose. The separable kernel has the modes in
+// place of the points.
+template <bool TRANSPOSED, class C>
 CELL_INLINE void apply_basis(C c, real *line)
 {
     if constexpr (CONFIG.separable)
-        modes_product(TABLES + c.to_modes, Q, false, line);
+        modes_product(TABLES + c.to_modes, Q, TRANSPOSED, line);
+    else if constexpr (TRANSPOSED)
+        multiply<c.nodes, Q, 1>(c.to_nodes, line);
     else
         multiply<Q, c.nodes, 1>(c.to_points, line);
 }
 
-template <class C>
-CELL_INLINE void apply_basis_transposed(C c, real *line)
-{
-    if constexpr (CONFIG.separable)
-        modes_product(TABLES + c.to_modes, Q, true, line);
-    else
-        multiply<c.nodes, Q, 1>(c.to_nodes, line);
-}
-
-template <class C>
-CELL_INLINE void contract_last(C c, line_index at, real *line)
-{
-    if (!has_nodes(c, at)) return;
-    apply_basis(c, line);
-    (DIM == 3 ? across_b(c, at) : across_a(c, at)).template put<Q>(line);
-}
-
-template <class C>
-CELL_INLINE void contract_y(C c, line_index at)
-{
-    if (c.nodes < Q && at.i >= c.nodes) return;
-    real line[Q];
-    own_b(c).template get<c.nodes>(line);
-    apply_basis(c, line);
-    across_a(c, at).template put<Q>(line);
-}
-
-template <class C>
-CELL_INLINE void contract_x(C c, real *line)
-{
-    own_a(c).template get<c.nodes>(line);
-    apply_basis(c, line);
-}
-
 CELL_INLINE void interpolate(line_index at, own_lines &own)
 {
-    each_input([&](auto c) { contract_last(c, at, own.value[c.index]); });
+    each_input([&](auto c) { // along the last axis
+        if (!has_nodes(c, at)) return;
+        apply_basis<false>(c, own.value[c.index]);
+        (DIM == 3 ? across_b(c, at) : across_a(c, at)).template put<Q>(own.value[c.index]);
+    });
     __syncthreads();
     if constexpr (DIM == 3) {
-        each_input([&](auto c) { contract_y(c, at); });
+        each_input([&](auto c) { // along y
+            if (c.nodes < Q && at.i >= c.nodes) return;
+            real line[Q];
+            own_b(c).template get<c.nodes>(line);
+            apply_basis<false>(c, line);
+            across_a(c, at).template put<Q>(line);
+        });
         __syncthreads();
     }
-    each_input([&](auto c) { contract_x(c, own.value[c.index]); });
+    each_input([&](auto c) { // along x
+        own_a(c).template get<c.nodes>(own.value[c.index]);
+        apply_basis<false>(c, own.value[c.index]);
+    });
 }
 
-template <class C>
-CELL_INLINE void contract_x_transposed(C c, real *line)
-{
-    apply_basis_transposed(c, line);
-    own_a(c).template put<c.nodes>(line);
-}
-
-template <class C>
-CELL_INLINE void contract_y_transposed(C c, line_index at)
-{
-    if (c.nodes < Q && at.i >= c.nodes) return;
-    real line[Q];
-    across_a(c, at).template get<Q>(line);
-    apply_basis_transposed(c, line);
-    own_b(c).template put<c.nodes>(line);
-}
-
-template <class C>
-CELL_INLINE void contract_last_transposed(C c, line_index at, real *line)
-{
-    if (!has_nodes(c, at)) return;
-    (DIM == 3 ? across_b(c, at) : across_a(c, at)).template get<Q>(line);
-    apply_basis_transposed(c, line);
-}
-
+// The transpose.
 CELL_INLINE void integrate_values(line_index at, own_lines &own)
 {
-    each_output([&](auto c) { contract_x_transposed(c, own.value[c.index]); });
+    each_output([&](auto c) { // along x
+        apply_basis<true>(c, own.value[c.index]);
+        own_a(c).template put<c.nodes>(own.value[c.index]);
+    });
     __syncthreads();
     if constexpr (DIM == 3) {
-        each_output([&](auto c) { contract_y_transposed(c, at); });
+        each_output([&](auto c) { // along y
+            if (c.nodes < Q && at.i >= c.nodes) return;
+            real line[Q];
+            across_a(c, at).template get<Q>(line);
+            apply_basis<true>(c, line);
+            own_b(c).template put<c.nodes>(line);
+        });
         __syncthreads();
     }
-    each_output([&](auto c) { contract_last_transposed(c, at, own.value[c.index]); });
+    each_output([&](auto c) { // along the last axis
+        if (!has_nodes(c, at)) return;
+        (DIM == 3 ? across_b(c, at) : across_a(c, at)).template get<Q>(own.value[c.index]);
+        apply_basis<true>(c, own.value[c.index]);
+    });
 }
 
 constexpr int DERIVATIVE = PLAN.tensor.derivative, DERIVATIVE_TRANSPOSED = PLAN.tensor.derivative_back;
