@@ -3,7 +3,8 @@
 #include "device/kokkos/device.h"
 
 enum {
-    TABLES_START = (sizeof(cell_plan) + 63) / 64 * 64
+    TABLES_START = (sizeof(cell_plan) + 63) / 64 * 64,
+    MOST_SCRATCH_BYTES = 256 << 20
 };
 
 static const kernel_backend *native_backend_of(const sumac_device *device)
@@ -24,39 +25,62 @@ const prolongation_backend *kernels_prolongation(const sumac_device *device)
 sumac_status kernels_choose(cell_kernels *kernels, int64_t n_cells)
 {
     kernels->backend = backend_of(kernels->device);
-    const sumac_status status = kernels->backend->choose(kernels, n_cells);
+    kernels->state = memory_allocate(1, kernels->backend->state_bytes);
+    const sumac_status status =
+        kernels->state ? kernels->backend->choose(kernels, n_cells) : SUMAC_ERROR_MEMORY;
     kernels->plan.sums = (int)kernels->packing.sums;
     kernels->packing.x_slowest &= kernels->plan.basis == BASIS_TENSOR;
     kernels->plan.tensor.x_slowest = kernels->packing.x_slowest;
     return status;
 }
 
-static sumac_status send_constants(cell_kernels *kernels)
+sumac_status kernels_prepare(cell_kernels *kernels, const cell_schedule *schedule)
 {
     const plan_tables *tables = &kernels->tables;
     device_mirror mirror = {0};
-    const sumac_status status = device_mirror_create(
+    sumac_status status = device_mirror_create(
         kernels->device, TABLES_START + tables->count * (int64_t)precision_size(kernels->precision), &mirror);
     if (status) return status;
     memset(mirror.host, 0, TABLES_START);
     memcpy(mirror.host, &kernels->plan, sizeof kernels->plan);
     for (int k = 0; k < tables->count; k++)
         store_number((char *)mirror.host + TABLES_START, kernels->precision, k, tables->numbers[k]);
-    return device_mirror_commit(kernels->device, &mirror, &kernels->constants);
+    status = device_mirror_commit(kernels->device, &mirror, &kernels->constants);
+    return status ? status : kernels->backend->prepare(kernels, schedule);
 }
 
-sumac_status kernels_prepare(cell_kernels *kernels, const cell_schedule *schedule)
+sumac_status kernels_reserve_scratch(cell_kernels *kernels, int64_t teams, int64_t team_bytes)
 {
-    const sumac_status status = send_constants(kernels);
-    return status ? status : kernels->backend->prepare(kernels, schedule);
+    kernels->teams = teams;
+    if (kernels->scratch.bytes >= teams * team_bytes) return SUMAC_OK;
+    device_free(kernels->device, &kernels->scratch);
+    return device_allocate(kernels->device, teams * team_bytes, &kernels->scratch);
+}
+
+sumac_status kernels_reserve_teams(cell_kernels *kernels, const cell_schedule *schedule, int64_t teams,
+                                   int64_t team_numbers)
+{
+    const int64_t bytes = team_numbers * (int64_t)precision_size(kernels->precision);
+    if (teams > schedule_positions(schedule)) teams = schedule_positions(schedule);
+    if (teams > divide_up(MOST_SCRATCH_BYTES, bytes)) teams = divide_up(MOST_SCRATCH_BYTES, bytes);
+    return kernels_reserve_scratch(kernels, teams, bytes);
 }
 
 void kernels_free(cell_kernels *kernels)
 {
     if (kernels->state) kernels->backend->release(kernels);
     if (kernels->device) device_free(kernels->device, &kernels->constants);
+    if (kernels->device) device_free(kernels->device, &kernels->scratch);
+    free(kernels->state);
     free(kernels->tables.numbers);
     *kernels = (cell_kernels){0};
+}
+
+bool kernels_vary_by_point(const cell_kernels *kernels, const cell_arguments *args)
+{
+    bool vary = false;
+    for (int p = 0; p < kernels->plan.point.n_parameters; p++) vary |= args->parameters[p].point_step != 0;
+    return vary;
 }
 
 sumac_status kernels_run(cell_kernels *kernels, const cell_schedule *schedule, const cell_arrays *arrays,

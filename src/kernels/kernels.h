@@ -31,6 +31,8 @@ typedef struct {
     const char *name;       /* for people */
     kernel_kind last_run;   /* which took the cells of the latest job */
     device_array constants; /* the plan, then the tables */
+    device_array scratch;   /* for `teams` teams of threads, each of which works on its own cells */
+    int64_t teams;
     const kernel_backend *backend;
     void *state; /* the back end's */
 } cell_kernels;
@@ -53,7 +55,16 @@ sumac_status kernels_evaluate(sumac_device *device, sumac_precision precision, c
 /** Multigrid's kernels for a device. Kokkos has none of its own, so its devices take the CPU's or CUDA's. */
 const prolongation_backend *kernels_prolongation(const sumac_device *device);
 
+/** For the back ends. The first makes `scratch` large enough. The second does so for a general kernel, with
+ * fewer teams if they would lack cells or take too much memory. */
+sumac_status kernels_reserve_scratch(cell_kernels *kernels, int64_t teams, int64_t team_bytes);
+sumac_status kernels_reserve_teams(cell_kernels *kernels, const cell_schedule *schedule, int64_t teams,
+                                   int64_t team_numbers);
+/** Whether some parameter varies within a cell. */
+bool kernels_vary_by_point(const cell_kernels *kernels, const cell_arguments *args);
+
 struct kernel_backend {
+    size_t state_bytes; /* cell_kernels.state starts zeroed, and `release` frees only what it points to */
     sumac_status (*choose)(cell_kernels *kernels, int64_t n_cells);
     sumac_status (*prepare)(cell_kernels *kernels, const cell_schedule *schedule);
     void (*release)(cell_kernels *kernels);

@@ -11,7 +11,8 @@ foreach name, flags : instruction_sets
   foreach real : ['double', 'float']
     variant = 'cpu_@0@_@1@'.format(name, real)
     library_parts += static_library(variant, 'cpu/variant.c',
-      c_args: flags + kernel_flags + ['-DREAL=' + real, '-DVARIANT=' + variant],
+      c_args: flags + kernel_flags + ['-DREAL=' + real, '-DVARIANT=' + variant, '-DISA="@0@"'.format(name)],
+      dependencies: dependency('openmp'),
       include_directories: private_includes,
       gnu_symbol_visibility: 'hidden',
       pic: true)
@@ -41,6 +42,6 @@ run_time_sources += files('prolongation/arguments.h', 'prolongation/tensor/kerne
 library_sources += custom_target('kernel_sources', input: run_time_sources, output: 'kernel_sources.c',
   command: [embed, 'kernel_sources', '@OUTPUT@', meson.project_source_root(), '@INPUT@'])
 
-library_sources += files('prolongation/tensor/cpu_float32.c', 'prolongation/tensor/cpu_float64.c', 'prolongation/tensor/backends.c')
 library_sources += files('kernels.c', 'plan.c', 'dense/tables.c', 'tensor/tables.c', 'cpu/backend.c',
-  'cpu/compile.c', 'cpu/task_order.c', 'kokkos/backend.c')
+  'cpu/compile.c', 'cpu/task_order.c', 'kokkos/backend.c', 'prolongation/tensor/backends.c',
+  'prolongation/tensor/cpu_float32.c', 'prolongation/tensor/cpu_float64.c')

@@ -89,6 +89,8 @@ static void add_components(planner *work, physics_role role, int source, int off
             component.map_offset = fields[f].map_offset + c * component.n_dofs;
             list[(*count)++] = component;
             offset += item->value + item->gradient * work->plan->dim;
+            for (int k = component.point_offset + item->value; k < offset && source == SOURCE_STATE; k++)
+                work->plan->point.mode.gradients[k / 32] |= (int)(1U << k % 32);
         }
     }
 }
@@ -110,28 +112,19 @@ static void plan_components(planner *work, cell_plan *plan)
                    mode->transposed ? mode->n_output : 0, plan->out, &plan->n_out);
 }
 
-static void mark_state_gradients(cell_plan *plan)
-{
-    for (const plan_component *in = plan->in; in < plan->in + plan->n_in; in++)
-        for (int i = 0; i < plan->dim && in->gradient && in->source == SOURCE_STATE; i++) {
-            const int k = in->point_offset + in->value + i;
-            plan->point.mode.gradients[k / 32] |= (int)(1U << k % 32);
-        }
-}
-
 static void plan_sizes(const plan_request *request, cell_plan *plan)
 {
     const plan_component *in = plan->in, *out = plan->out;
     const point_layout *point = &plan->point;
-    bool gradients = false;
-    for (int c = 0; c < plan->n_in; c++) gradients |= in[c].gradient;
-    for (int c = 0; c < plan->n_out; c++) gradients |= out[c].gradient;
+    plan->n_arrays = plan->n_in > plan->n_out ? plan->n_in : plan->n_out;
+    for (int c = 0; c < plan->n_in; c++) plan->gradients_in |= in[c].gradient;
+    for (int c = 0; c < plan->n_out; c++) plan->gradients_out |= out[c].gradient;
     for (int c = 0; c < plan->n_active; c++) plan->n_columns += in[c].n_dofs;
     for (int c = 0; c < plan->n_out; c++) plan->n_rows += out[c].n_dofs;
     plan->one_component = plan->n_in == 1 && plan->n_active == 1 && plan->n_out == 1 && !point->n_outputs &&
                           point->position < 0 && !point->mode.difference && in->degree == out->degree &&
                           in->value == out->value && in->gradient == out->gradient;
-    plan->inverse_kind = !gradients                                          ? INVERSE_NONE
+    plan->inverse_kind = !plan->gradients_in && !plan->gradients_out         ? INVERSE_NONE
                          : request->declaration->isotropic && !request->face ? INVERSE_TRIANGULAR
                                                                              : INVERSE_FULL;
     plan->stored_size = STORED_POSITION(plan->inverse_kind, plan->dim) +
@@ -150,7 +143,6 @@ sumac_status plan_create(const plan_request *request, cell_plan *plan, plan_tabl
         dense_plan_rule(points, plan, tables);
     planner work = {.request = request, .plan = plan, .tables = tables};
     plan_components(&work, plan);
-    mark_state_gradients(plan);
     plan_sizes(request, plan);
     if (!work.overflow) return tables->status;
     return FAIL(SUMAC_ERROR_LIMIT,

@@ -37,35 +37,20 @@ typedef struct {
     char folder[PATH_MAX], code[PATH_MAX + 16], library[PATH_MAX + 16], log[PATH_MAX + 16];
 } build_paths;
 
-static sumac_status write_file(const char *path, const char *text)
+/* Also makes the folders in `name`. */
+static sumac_status write_file(const char *folder, const char *name, const char *text)
 {
+    char path[PATH_MAX + NAME_MAX];
+    (void)snprintf(path, sizeof path, "%s/%s", folder, name);
+    for (char *slash = strchr(path + strlen(folder) + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = 0;
+        mkdir(path, S_IRWXU); /* a failure shows when the file is written */
+        *slash = '/';
+    }
     FILE *file = fopen(path, "we");
     const bool written = file && fputs(text, file) >= 0;
     if (file && !fclose(file) && written) return SUMAC_OK;
     return FAIL(SUMAC_ERROR_FILE, "%s: %s", path, strerror(errno));
-}
-
-static sumac_status write_header(const char *folder, const source_file *header)
-{
-    text_buffer path = {0};
-    text_append(&path, "%s/%s", folder, header->name);
-    if (path.status) return path.status;
-    for (char *slash = strchr(path.chars + strlen(folder) + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = 0;
-        mkdir(path.chars, S_IRWXU); /* a failure shows when the file is written */
-        *slash = '/';
-    }
-    const sumac_status status = write_file(path.chars, header->text);
-    text_free(&path);
-    return status;
-}
-
-static sumac_status write_sources(const char *code, const build_paths *paths)
-{
-    sumac_status status = write_file(paths->code, code);
-    for (const source_file *file = kernel_sources; file->name && !status; file++)
-        if (!strncmp(file->name, "sumac/", strlen("sumac/"))) status = write_header(paths->folder, file);
-    return status;
 }
 
 static sumac_status report_log(const physics_source *source, const char *path)
@@ -142,7 +127,10 @@ static sumac_status compile(const physics_source *source, loop_library *library)
     (void)snprintf(paths.code, sizeof paths.code, "%s/loops.c", paths.folder);
     (void)snprintf(paths.library, sizeof paths.library, "%s/loops.so", paths.folder);
     (void)snprintf(paths.log, sizeof paths.log, "%s/log", paths.folder);
-    sumac_status status = write_sources(library->code.chars, &paths);
+    sumac_status status = write_file(paths.folder, "loops.c", library->code.chars);
+    for (const source_file *file = kernel_sources; file->name && !status; file++)
+        if (!strncmp(file->name, "sumac/", strlen("sumac/")))
+            status = write_file(paths.folder, file->name, file->text);
     if (!status) status = run_compiler(source, &paths);
     if (!status) status = load(paths.library, library);
     nftw(paths.folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);

@@ -32,58 +32,35 @@ static sumac_index record_writes(const cell_schedule *schedule, const cell_argum
     return needs;
 }
 
-static sumac_status find_needs(task_order *order, const cell_schedule *schedule, const cell_arguments *args,
-                               const cell_plan *plan)
+sumac_status task_order_start(const cell_schedule *schedule, const cell_arguments *args,
+                              const cell_plan *plan, task_state **tasks)
 {
+    if (*tasks) {
+        for (sumac_index task = 0; task < schedule->n_tasks; task++) atomic_init(&(*tasks)[task].done, false);
+        return SUMAC_OK;
+    }
     sumac_index *writers = NULL;
+    task_state *found = NULL;
     sumac_status status = ALLOCATE(writers, args->y_length);
-    if (!status) status = ALLOCATE(order->needs, schedule->n_tasks);
-    if (!status) status = ALLOCATE(order->done, schedule->n_tasks);
-    if (status) {
-        task_order_free(order);
-    } else {
+    if (!status) status = ALLOCATE(found, schedule->n_tasks);
 #pragma omp parallel num_threads(threads_available())
-        for (sumac_index color = 0; color < schedule->n_colors; color++) {
+    for (sumac_index color = 0; color < schedule->n_colors && !status; color++) {
 #pragma omp for
-            for (sumac_index task = schedule->color_start[color]; task < schedule->color_start[color + 1];
-                 task++)
-                order->needs[task] = record_writes(schedule, args, plan, task, writers);
-        }
-        /* Last, so that a child that is forked meanwhile starts again. */
-        order->n_tasks = schedule->n_tasks;
+        for (sumac_index task = schedule->color_start[color]; task < schedule->color_start[color + 1]; task++)
+            found[task].needs = record_writes(schedule, args, plan, task, writers);
     }
     free(writers);
+    *tasks = found; /* last, so that a child that is forked meanwhile starts again */
     return status;
 }
 
-sumac_status task_order_start(task_order *order, const cell_schedule *schedule, const cell_arguments *args,
-                              const cell_plan *plan)
+sumac_index task_order_wait(const task_state *tasks, sumac_index task, sumac_index n_done)
 {
-    const sumac_status status = order->n_tasks ? SUMAC_OK : find_needs(order, schedule, args, plan);
-    for (sumac_index task = 0; task < order->n_tasks; task++) atomic_init(&order->done[task], false);
-    atomic_init(&order->taken, 0);
-    return status;
-}
-
-void task_order_free(task_order *order)
-{
-    free(order->needs);
-    free(order->done);
-    *order = (task_order){0};
-}
-
-/* Tasks are taken in order and wait only for earlier ones, so the earliest that is not done can always run.
- */
-bool task_order_next(task_order *order, task_cursor *cursor)
-{
-    if (cursor->task >= 0) atomic_store_explicit(&order->done[cursor->task], true, memory_order_release);
-    cursor->task = atomic_fetch_add_explicit(&order->taken, 1, memory_order_relaxed);
-    if (cursor->task >= order->n_tasks) return false;
-    for (; cursor->n_done < order->needs[cursor->task]; cursor->n_done++)
-        for (int spins = 0; !atomic_load_explicit(&order->done[cursor->n_done], memory_order_acquire);)
+    for (; n_done < tasks[task].needs; n_done++)
+        for (int spins = 0; !atomic_load_explicit(&tasks[n_done].done, memory_order_acquire);)
             if (spins < SPINS)
                 spins++;
             else
                 sched_yield();
-    return true;
+    return n_done;
 }

@@ -11,24 +11,15 @@
 #include "kernels/arguments.h"
 #include "kernels/layout_host.h"
 
-/** Starts zeroed, and owns its arrays. */
 typedef struct {
-    sumac_index n_tasks;
-    sumac_index *needs; /* [task]: how many of the first tasks must be done */
-    atomic_bool *done;  /* [task] */
-    atomic_int taken;
-} task_order;
+    sumac_index needs; /* how many of the first tasks must be done */
+    atomic_bool done;
+} task_state;
 
-/** Marks all tasks as not done. The first call finds what they need, in one pass over the map. */
-sumac_status task_order_start(task_order *order, const cell_schedule *schedule, const cell_arguments *args,
-                              const cell_plan *plan);
-void task_order_free(task_order *order);
+/** Marks all tasks as not done. If *tasks is NULL, it first finds what they need, in one pass over the map.
+ * The caller frees them. */
+sumac_status task_order_start(const cell_schedule *schedule, const cell_arguments *args,
+                              const cell_plan *plan, task_state **tasks);
 
-/** One thread's place. Starts as {-1, 0}. */
-typedef struct {
-    sumac_index task;
-    sumac_index n_done; /* of the first tasks, as far as this thread has looked */
-} task_cursor;
-
-/** Marks the thread's task as done, takes the next, and waits until that may run. False if none is left. */
-bool task_order_next(task_order *order, task_cursor *cursor);
+/** Waits until a task may run. Takes and returns how many of the first tasks this thread has seen done. */
+sumac_index task_order_wait(const task_state *tasks, sumac_index task, sumac_index n_done);

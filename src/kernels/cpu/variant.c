@@ -2,10 +2,15 @@
 
 #include <string.h>
 
+#include "core/threads.h"
 #include "kernels/cpu/lanes.h"
 
 #include "kernels/cpu/tensor/tuned.h"
 #include "kernels/general/jobs.h"
+
+enum {
+    PARALLEL_ENTRIES = 8192 /* a shorter vector is left to one thread */
+};
 
 static int64_t scratch_bytes(const cell_plan *plan)
 {
@@ -20,7 +25,7 @@ static void run(const cell_arguments *args, const cpu_worker *worker, int first_
     int32_t tags[RUN_POINTS][LANES] = {{0}};
     tuned_work work;
     work.physics = (point_physics){worker->loop, tags[0]};
-    if (worker->tuned) tuned_start(args, worker->linear, worker->scratch, &work);
+    if (worker->tuned) tuned_start(args, worker->may_have_form, worker->scratch, &work);
     for (int64_t position = (int64_t)first_batch * LANES; position < (int64_t)end_batch * LANES;
          position += LANES) {
         for (int q = 0; q < RUN_POINTS && args->arrays.tags; q++)
@@ -32,23 +37,26 @@ static void run(const cell_arguments *args, const cpu_worker *worker, int first_
     }
 }
 
-static void write_unwritten_range(const unwritten_entries *args, int32_t first, int32_t end)
+static void write_all_unwritten(const unwritten_entries *args)
 {
-    for (int32_t k = first; k < end; k++) write_unwritten(args, k);
+#pragma omp for nowait
+    for (int32_t k = 0; k < args->n_entries; k++) write_unwritten(args, k);
 }
 
-static void scale(void *y, double factor, int64_t first, int64_t end)
+static void scale(void *y, double factor, int64_t length)
 {
-    for (int64_t i = first; i < end; i++) ((real *)y)[i] *= (real)factor;
+#pragma omp parallel for num_threads(threads_if(length > PARALLEL_ENTRIES))
+    for (int64_t i = 0; i < length; i++) ((real *)y)[i] *= (real)factor;
 }
 
-static void differentiate(const evaluation_arguments *args, sumac_point_loop *loop, int64_t first,
-                          int64_t end)
+static void differentiate(const evaluation_arguments *args, sumac_point_loop *loop)
 {
     const int32_t tags[LANES] = {0};
     const point_physics physics = {loop, tags};
-    for (int64_t i = first; i < end; i += LANES) {
-        const size_t bytes = sizeof(real) * (size_t)(end - i < LANES ? end - i : LANES);
+    const int64_t n = args->n_points;
+#pragma omp parallel for num_threads(threads_if(n > PARALLEL_ENTRIES))
+    for (int64_t i = 0; i < n; i += LANES) {
+        const size_t bytes = sizeof(real) * (size_t)(n - i < LANES ? n - i : LANES);
         simd t = spread(((const real *)args->in)[i]);
         memcpy(&t, (const real *)args->in + i, bytes);
         const simd derivative = differentiate_entry(&physics, (real)args->typical, t);
@@ -56,4 +64,5 @@ static void differentiate(const evaluation_arguments *args, sumac_point_loop *lo
     }
 }
 
-const cpu_variant VARIANT = {LANES, scratch_bytes, run, write_unwritten_range, scale, differentiate};
+const cpu_variant VARIANT = {ISA, ISA ", tuned",       ISA ", general", LANES,        scratch_bytes,
+                             run, write_all_unwritten, scale,           differentiate};

@@ -11,20 +11,20 @@ typedef struct {
     sumac_point_loop *loop;
     void *scratch; /* aligned to 64 bytes */
     bool tuned;
-    bool
-        linear; /* as the physics declares, if the cells' sizes allow the shortcuts of tensor/scalar_form.h */
+    bool may_have_form; /* whether to try the shortcuts of tensor/scalar_form.h */
 } cpu_worker;
 
 typedef struct {
+    const char *isa_name, *tuned_name, *general_name;
     int lanes;
     int64_t (*scratch_bytes)(const cell_plan *plan);
     /** Takes these batches in order. A tuned apply needs a beta of 0 or 1. */
     void (*run)(const cell_arguments *args, const cpu_worker *worker, int first_batch, int end_batch);
-    /** These three take the entries from `first` to `end`. */
-    void (*write_unwritten)(const unwritten_entries *args, int32_t first, int32_t end);
-    void (*scale)(void *y, double factor, int64_t first, int64_t end);
-    void (*differentiate)(const evaluation_arguments *args, sumac_point_loop *loop, int64_t first,
-                          int64_t end);
+    /** All threads of a team call this. No barrier follows, as the cells do not touch these entries. */
+    void (*write_unwritten)(const unwritten_entries *args);
+    /** These two start their own threads. */
+    void (*scale)(void *y, double factor, int64_t length);
+    void (*differentiate)(const evaluation_arguments *args, sumac_point_loop *loop);
 } cpu_variant;
 
 extern const cpu_variant cpu_baseline_double, cpu_baseline_float;

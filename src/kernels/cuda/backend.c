@@ -4,10 +4,6 @@
 #include "kernels/cuda/program.h"
 #include "kernels/cuda/tensor/configure.h"
 
-enum {
-    MOST_SCRATCH_BYTES = 256 << 20
-};
-
 static const struct {
     const char *file, *name, *spilled_name;
 } kinds[] = {
@@ -25,17 +21,13 @@ typedef struct {
 
 typedef struct {
     cell_program general, tuned, separable;
-    int64_t general_blocks;
-    device_array scratch; /* for that many thread blocks */
-    device_array buffer;  /* for deferred sums */
+    device_array buffer; /* for deferred sums */
 } cuda_state;
 
 static sumac_status choose(cell_kernels *kernels, int64_t n_cells)
 {
-    cuda_state *state = NULL;
-    const sumac_status status = ALLOCATE(state, 1);
-    kernels->state = state;
-    return status ? status : choose_packing(kernels, n_cells, &state->tuned.config);
+    cuda_state *state = kernels->state;
+    return choose_packing(kernels, n_cells, &state->tuned.config);
 }
 
 static void unload(sumac_device *device, cell_program *program)
@@ -64,17 +56,10 @@ static sumac_status load(const cell_kernels *kernels, kernel_kind kind, cell_pro
 static sumac_status load_general(cell_kernels *kernels, const cell_schedule *schedule)
 {
     cuda_state *state = kernels->state;
-    if (state->general.module) return SUMAC_OK;
-    const int64_t block_bytes =
-        GENERAL_BLOCK_SCRATCH(&kernels->plan) * (int64_t)precision_size(kernels->precision);
-    int64_t blocks = (int64_t)cuda_get_properties(kernels->device).multiprocessors * GENERAL_RESIDENT;
-    if (blocks > schedule_positions(schedule)) blocks = schedule_positions(schedule);
-    if (blocks > divide_up(MOST_SCRATCH_BYTES, block_bytes))
-        blocks = divide_up(MOST_SCRATCH_BYTES, block_bytes);
-    state->general_blocks = blocks;
+    const int blocks = cuda_get_properties(kernels->device).multiprocessors * GENERAL_RESIDENT;
+    const sumac_status status =
+        kernels_reserve_teams(kernels, schedule, blocks, GENERAL_BLOCK_SCRATCH(&kernels->plan));
     state->general.config.threads = GENERAL_THREADS;
-    device_free(kernels->device, &state->scratch);
-    const sumac_status status = device_allocate(kernels->device, blocks * block_bytes, &state->scratch);
     return status ? status : load(kernels, KERNEL_GENERAL, &state->general);
 }
 
@@ -135,9 +120,7 @@ static void release(cell_kernels *kernels)
     unload(kernels->device, &state->separable);
     unload(kernels->device, &state->tuned);
     unload(kernels->device, &state->general);
-    device_free(kernels->device, &state->scratch);
     device_free(kernels->device, &state->buffer);
-    free(state);
 }
 
 /* The launches of one job. The first is a plain one, so that x is complete. A later one may overlap the one
@@ -148,33 +131,25 @@ typedef struct {
     bool has_launched;
 } launcher;
 
-static sumac_status launch_spilled(sumac_device *device, const cuda_kernel *kernel, int64_t blocks,
-                                   cell_arguments args)
-{
-    sumac_status status = SUMAC_OK;
-    for (int64_t first = 0; first < blocks && !status; first += SPILL_BLOCKS) {
-        args.first_block = (int)first;
-        status = cuda_launch(device, kernel, blocks - first < SPILL_BLOCKS ? blocks - first : SPILL_BLOCKS,
-                             false, &args);
-    }
-    return status;
-}
-
-static sumac_status launch_cells(launcher *job, const cell_arguments *args)
+static sumac_status launch_cells(launcher *job, cell_arguments *args)
 {
     sumac_device *device = job->kernels->device;
-    const cuda_state *state = job->kernels->state;
     const cell_program *program = job->program;
     const bool overlaps = job->has_launched;
     job->has_launched |= args->n_batches > 0;
     if (program->kind == KERNEL_GENERAL) {
-        const int64_t cells = (int64_t)args->n_batches * args->batch_cells;
-        return cuda_launch(device, &program->cells,
-                           cells < state->general_blocks ? cells : state->general_blocks, false, args);
+        const int64_t cells = (int64_t)args->n_batches * args->batch_cells, most = job->kernels->teams;
+        return cuda_launch(device, &program->cells, cells < most ? cells : most, false, args);
     }
+    const bool spilled = program->config.spilled;
     const int64_t blocks = (int64_t)args->n_batches * program->config.thread_blocks;
-    return program->config.spilled ? launch_spilled(device, &program->cells, blocks, *args)
-                                   : cuda_launch(device, &program->cells, blocks, overlaps, args);
+    sumac_status status = SUMAC_OK;
+    for (int64_t first = 0, count = 0; first < blocks && !status; first += count) {
+        count = spilled && blocks - first > SPILL_BLOCKS ? SPILL_BLOCKS : blocks - first;
+        args->first_block = (int)first;
+        status = cuda_launch(device, &program->cells, count, overlaps && !spilled, args);
+    }
+    return status;
 }
 
 static sumac_status launch_finish(launcher *job, const finish_arguments *args)
@@ -211,20 +186,19 @@ static sumac_status run(cell_kernels *kernels, const cell_schedule *schedule, ce
                         const unwritten_entries *unwritten)
 {
     const cuda_state *state = kernels->state;
-    bool varies_by_point = false;
-    for (int p = 0; p < kernels->plan.point.n_parameters; p++)
-        varies_by_point |= args->parameters[p].point_step != 0;
+    const bool varies_by_point = kernels_vary_by_point(kernels, args);
     const bool applies = args->job == JOB_APPLY;
     launcher job = {kernels, applies ? program_for_apply(state, varies_by_point) : &state->general, false};
     sumac_status status = job.program->module ? SUMAC_OK : load_general(kernels, schedule);
     if (!status) status = cuda_enter(kernels->device);
     if (status) return status;
     kernels->last_run = job.program->kind;
-    args->scratch = state->scratch.data;
+    args->scratch = kernels->scratch.data;
     args->buffer = state->buffer.data;
     status = unwritten ? launch_colors(&job, schedule, args, unwritten) : launch_cells(&job, args);
     cuda_leave(kernels->device);
     return status;
 }
 
-const kernel_backend cuda_kernels = {choose, prepare, release, run, program_evaluate, &cuda_prolongation};
+const kernel_backend cuda_kernels = {sizeof(cuda_state), choose, prepare, release, run, program_evaluate,
+                                     &cuda_prolongation};

@@ -7,7 +7,7 @@
 #include "kernels/cuda/constants.cuh"
 
 // Input k and output k of an instance share storage. A thread has storage for this many components.
-constexpr int COMPONENTS = PLAN.n_in > PLAN.n_out ? PLAN.n_in : PLAN.n_out;
+constexpr int COMPONENTS = PLAN.n_arrays;
 constexpr int THREAD_COMPONENTS = INSTANCES * COMPONENTS;
 
 template <bool OUTPUT, int K, int INSTANCE>
@@ -52,13 +52,4 @@ template <class F>
 CELL_INLINE void each_output(const F &visit)
 {
     each_component<true>(visit);
-}
-
-template <bool OUTPUT, int K = 0>
-CELL_INLINE constexpr bool any_gradient()
-{
-    if constexpr (K < (OUTPUT ? PLAN.n_out : PLAN.n_in))
-        return component<OUTPUT, K, 0>::gradient || any_gradient<OUTPUT, K + 1>();
-    else
-        return false;
 }

@@ -73,9 +73,9 @@ sumac_status program_evaluate(sumac_device *device, sumac_precision precision, c
 {
     text_buffer code = {0};
     begin(precision, &code);
-    end(physics, args->dim, precision, args->derivative ? "difference" : "evaluation", &code);
-    const kernel_text kernel = {code.chars, kernel_sources,
-                                args->derivative ? "sumac_difference" : "sumac_evaluation", ENTRY_THREADS};
+    text_append(&code, "constexpr bool DERIVATIVE = %d;\n", args->derivative);
+    end(physics, args->dim, precision, "evaluation", &code);
+    const kernel_text kernel = {code.chars, kernel_sources, "sumac_evaluation", ENTRY_THREADS};
     const sumac_status status =
         code.status ? code.status
                     : cuda_launch_text(device, &kernel, divide_up(args->n_points, ENTRY_THREADS), args);

@@ -35,41 +35,36 @@ CELL_FUNCTION void general_start(general_work *work, simd *scratch)
 
 CELL_INLINE point_run run_of(const general_work *work, int r)
 {
-    const point_run *all = &work->all;
-    const int first = r * work->run_points,
-              n = all->n - first < work->run_points ? all->n - first : work->run_points;
+    const int first = r * work->run_points, left = work->all.n - first;
     const bool x_slowest = work->cell.plan->tensor.x_slowest;
-    const point_run run = {first,
-                           n,
-                           all->stride,
-                           x_slowest ? r : first,
-                           x_slowest ? work->n_runs : 1,
-                           all->in + first,
-                           all->out + first,
-                           all->work + first,
-                           all->geometry + first};
+    point_run run = run_create(&work->cell.plan->point, work->all.n, work->all.in + first);
+    run.first = first;
+    run.n = left < work->run_points ? left : work->run_points;
+    run.first_stored = x_slowest ? r : first;
+    run.stored_step = x_slowest ? work->n_runs : 1;
     return run;
 }
 
 /* From work->gathered to the values at all points, or the derivatives `along` a reference axis. */
-CELL_INLINE void basis_evaluate(const general_work *work, const plan_component *component, int along,
-                                simd *at_points)
+CELL_FUNCTION void basis_evaluate(const general_work *work, const plan_component *component, int along,
+                                  simd *at_points)
 {
     if (work->cell.plan->basis == BASIS_DENSE)
         dense_evaluate(&work->cell, component, along, work->gathered, at_points);
     else
-        tensor_evaluate(&work->cell, component, along, work->gathered, at_points, work->temporary);
+        tensor_apply(&work->cell, component, false, along, NO_FACTOR, work->gathered, at_points,
+                     work->temporary);
 }
 
 /* Adds the transpose of that to `sums`. Unless `times` is NO_FACTOR, each shape function is multiplied by its
  * own value or derivative along that axis. */
-CELL_INLINE void basis_integrate(const general_work *work, const plan_component *component, int along,
-                                 int times, const simd *at_points, simd *sums)
+CELL_FUNCTION void basis_integrate(const general_work *work, const plan_component *component, int along,
+                                   int times, const simd *at_points, simd *sums)
 {
     if (work->cell.plan->basis == BASIS_DENSE)
         dense_integrate(&work->cell, component, along, times, at_points, sums);
     else
-        tensor_integrate(&work->cell, component, along, times, at_points, sums, work->temporary);
+        tensor_apply(&work->cell, component, true, along, times, at_points, sums, work->temporary);
 }
 
 CELL_FUNCTION void fill_numbers(simd *numbers, int count, real value)

@@ -9,17 +9,15 @@
 #include "kernels/kokkos/tensor/layout.h"
 
 enum {
-    MOST_SCRATCH_BYTES = 256 << 20,
     HOST_BATCH_CELLS = 2,
     GPU_TILE_UNKNOWNS = 16 << 20 /* launches do not overlap, so each must keep a GPU busy for long */
 };
 
 typedef struct {
     const sumac_kokkos_kernels *kernels;
-    portable_job job;     /* what all launches share */
-    compiled_loop loop;   /* for a physics that no kernels were built for */
-    bool by_lines;        /* whether an apply takes that kernel */
-    device_array scratch; /* of the general kernel */
+    portable_job job;   /* what all launches share */
+    compiled_loop loop; /* for a physics that no kernels were built for */
+    bool by_lines;      /* whether an apply takes that kernel */
 } portable_state;
 
 static bool find_in(const sumac_kokkos_kernels *kernels, const char *text, int dim, portable_state *state)
@@ -77,11 +75,9 @@ static sumac_status choose(cell_kernels *kernels, int64_t n_cells)
 {
     (void)n_cells;
     const cell_plan *plan = &kernels->plan;
-    portable_state *state = NULL;
-    sumac_status status = ALLOCATE(state, 1);
-    kernels->state = state;
-    if (!status)
-        status = find_physics(kernels->device, kernels->physics, plan->dim, kernels->precision, state);
+    portable_state *state = kernels->state;
+    const sumac_status status =
+        find_physics(kernels->device, kernels->physics, plan->dim, kernels->precision, state);
     if (status) return status;
     const int cells =
         state->by_lines ? cells_in_team(plan, kernels->precision, &kokkos_of(kernels->device)->facts) : 0;
@@ -94,14 +90,8 @@ static sumac_status choose(cell_kernels *kernels, int64_t n_cells)
 
 static sumac_status reserve_scratch(cell_kernels *kernels, const cell_schedule *schedule)
 {
-    portable_state *state = kernels->state;
-    if (state->scratch.data) return SUMAC_OK;
-    const int64_t bytes = GENERAL_SCRATCH(&kernels->plan) * (int64_t)precision_size(kernels->precision);
-    int64_t teams = kokkos_of(kernels->device)->facts.teams;
-    if (teams > schedule_positions(schedule)) teams = schedule_positions(schedule);
-    if (teams > divide_up(MOST_SCRATCH_BYTES, bytes)) teams = divide_up(MOST_SCRATCH_BYTES, bytes);
-    state->job.teams = (int)teams;
-    return device_allocate(kernels->device, teams * bytes, &state->scratch);
+    const int teams = kokkos_of(kernels->device)->facts.teams;
+    return kernels_reserve_teams(kernels, schedule, teams, GENERAL_SCRATCH(&kernels->plan));
 }
 
 /* By lines all threads of a cell write at once, so the cell must not hold one unknown twice. */
@@ -117,8 +107,6 @@ static void release(cell_kernels *kernels)
 {
     portable_state *state = kernels->state;
     compiled_loop_free(&state->loop);
-    device_free(kernels->device, &state->scratch);
-    free(state);
 }
 
 static sumac_status launch(const portable_state *state, portable_kind kind, portable_job job)
@@ -146,7 +134,8 @@ static sumac_status run(cell_kernels *kernels, const cell_schedule *schedule, ce
     job.tables = kernels->tables.numbers;
     job.cells = args;
     job.unwritten = unwritten;
-    args->scratch = state->scratch.data;
+    job.teams = (int)kernels->teams;
+    args->scratch = kernels->scratch.data;
     if (!status) status = launch(state, unwritten ? PORTABLE_UNWRITTEN : kind, job);
     for (sumac_index color = 0; unwritten && color < schedule->n_colors && !status; color++) {
         args->first_batch = schedule_first_batch(schedule, color);
@@ -167,4 +156,5 @@ static sumac_status evaluate(sumac_device *device, sumac_precision precision, co
     return status;
 }
 
-const kernel_backend portable_kernels = {choose, prepare, release, run, evaluate, NULL};
+const kernel_backend portable_kernels = {
+    sizeof(portable_state), choose, prepare, release, run, evaluate, NULL};

@@ -23,8 +23,8 @@ typedef struct {
 typedef struct {
     int transposed, difference;
     int n_trial, n_test, n_input, n_output;
-    int gradients[4 * PLAN_MAX_COMPONENTS /
-                  32]; /* by differences, a bit for each trial number of a gradient */
+    /* By differences, a bit for each trial number that belongs to a gradient. */
+    int gradients[4 * PLAN_MAX_COMPONENTS / 32];
 } physics_mode;
 
 typedef struct {

@@ -25,7 +25,7 @@ CELL_INLINE real add_sources(real sum, const real *buffer, const uint32_t *sourc
 CELL_INLINE void sum_target(const finish_arguments *args, int64_t target)
 {
     const uint32_t *start = args->lists.slice_start + target / SUM_SLICE;
-    const uint32_t code = load_once(args->lists.targets + target), first = load_constant(start);
+    const uint32_t dof = load_once(args->lists.targets + target), first = load_constant(start);
     const uint32_t *list = args->lists.sources + (int64_t)first * SUM_SLICE + target % SUM_SLICE;
     const int width = (int)(load_constant(start + 1) - first);
     uint32_t sources[SOURCES_AT_ONCE];
@@ -36,8 +36,8 @@ CELL_INLINE void sum_target(const finish_arguments *args, int64_t target)
         load_sources(list + done * SUM_SLICE, width - done, sources);
         sum = add_sources(sum, (const real *)args->buffer, sources);
     }
-    if (code != DOF_PADDING)
-        add_to_entry((real *)args->unwritten.y, code, (real)args->alpha * sum, (real)args->beta);
+    if (dof != DOF_PADDING)
+        add_to_entry((real *)args->unwritten.y, dof, (real)args->alpha * sum, (real)args->beta);
 }
 
 /* The targets count first, and then the unwritten entries. Any greater k does nothing. */

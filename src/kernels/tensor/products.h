@@ -25,45 +25,34 @@ CELL_FUNCTION void contract(axis_matrix matrix, int inner, int outer, const simd
     TEAM_SYNC();
 }
 
-/* From the nodes to the points on one axis, for the value or the derivative `along` an axis. */
-CELL_INLINE axis_matrix basis_matrix(const cell_view *cell, const tensor_basis *basis, int axis, int along)
+/* From the nodes to the points on one axis, or back, for the value or the derivative `along` an axis. */
+CELL_INLINE axis_matrix basis_matrix(const cell_view *cell, const tensor_basis *basis, bool transposed,
+                                     int axis, int along)
 {
     const int points = cell->plan->tensor.points, n = basis->nodes;
     const bool across = cell->plan->tensor.face && axis == cell->plan->dim - 1;
-    const real *table = cell->tables + (along == axis ? basis->derivatives : basis->values);
-    const axis_matrix matrix = {across ? table + points * n : table, 0, across ? 1 : points, n, n, 1};
-    return matrix;
+    const real *table =
+        cell->tables + (along == axis ? basis->derivatives : basis->values) + (across ? points * n : 0);
+    const axis_matrix forth = {table, 0, across ? 1 : points, n, n, 1},
+                      back = {table, 0, n, forth.rows, 1, n};
+    return transposed ? back : forth;
 }
 
-/* These two are basis_evaluate and basis_integrate of general/stages.h. `temporary` has two arrays of
- * plan->largest numbers. */
-CELL_FUNCTION void tensor_evaluate(const cell_view *cell, const plan_component *component, int along,
-                                   const simd *from, simd *at_points, simd *temporary)
+/* basis_evaluate of general/stages.h, or if `transposed` basis_integrate. A product of two shape functions is
+ * again a tensor product, so `times` costs no more contractions. `temporary` has 2 * plan->largest numbers.
+ */
+CELL_INLINE void tensor_apply(const cell_view *cell, const plan_component *component, bool transposed,
+                              int along, int times, const simd *from, simd *result, simd *temporary)
 {
-    const int dim = cell->plan->dim;
-    for (int axis = 0, inner = 1, outer = component->n_dofs; axis < dim; axis++) {
-        const axis_matrix matrix = basis_matrix(cell, &component->tensor, axis, along);
-        simd *to = axis == dim - 1 ? at_points : temporary + axis * cell->plan->largest;
+    const int last = cell->plan->dim - 1, size = transposed ? cell->plan->n_points : component->n_dofs;
+    for (int axis = 0, inner = 1, outer = size; axis <= last; axis++) {
+        axis_matrix matrix = basis_matrix(cell, &component->tensor, transposed, axis, along);
+        if (times != NO_FACTOR)
+            matrix.factor = basis_matrix(cell, &component->tensor, transposed, axis, times).at;
+        simd *to = axis == last ? result : temporary + axis * cell->plan->largest;
         outer /= matrix.columns;
-        contract(matrix, inner, outer, from, to, false);
+        contract(matrix, inner, outer, from, to, transposed && axis == last);
         inner *= matrix.rows;
-        from = to;
-    }
-}
-
-/* A product of two shape functions is again a tensor product, so `times` costs no more contractions. */
-CELL_FUNCTION void tensor_integrate(const cell_view *cell, const plan_component *component, int along,
-                                    int times, const simd *from, simd *sums, simd *temporary)
-{
-    const int dim = cell->plan->dim;
-    for (int axis = 0, inner = 1, outer = cell->plan->n_points; axis < dim; axis++) {
-        const axis_matrix forth = basis_matrix(cell, &component->tensor, axis, along);
-        const real *factor = times == NO_FACTOR ? 0 : basis_matrix(cell, &component->tensor, axis, times).at;
-        const axis_matrix back = {forth.at, factor, forth.columns, forth.rows, 1, forth.row_step};
-        simd *to = axis == dim - 1 ? sums : temporary + axis * cell->plan->largest;
-        outer /= back.columns;
-        contract(back, inner, outer, from, to, axis == dim - 1);
-        inner *= back.rows;
         from = to;
     }
 }

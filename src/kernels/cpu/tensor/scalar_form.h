@@ -14,15 +14,6 @@ typedef struct {
     simd mass, diffusion; /* m and c */
 } scalar_form;
 
-/* Whether a linear physics has one field, and the same matrix at all points of a cell. */
-CELL_INLINE bool may_have_scalar_form(const cell_arguments *args)
-{
-    const cell_plan *plan = args->plan;
-    bool may = plan->one_component;
-    for (int p = 0; p < plan->point.n_parameters; p++) may &= !args->parameters[p].point_step;
-    return may;
-}
-
 /* The shortcuts multiply or divide a coefficient by a cell's volume, for which float32 needs room. */
 CELL_INLINE simd_bits is_extreme(simd coefficient)
 {

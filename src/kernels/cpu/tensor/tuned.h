@@ -47,17 +47,16 @@ static int64_t tuned_place(const cell_plan *plan, simd *scratch, tuned_work *wor
     work->run_lines = (work->tile_lines + n_runs - 1) / n_runs;
     const int stride = work->run_lines * n,
               tile = plan->inverse_kind == INVERSE_NONE ? 0 : work->tile_lines * n;
-    const int n_components = plan->n_in > plan->n_out ? plan->n_in : plan->n_out;
     /* An odd size keeps like entries of the two arrays from competing for one set of the cache. */
     const int whole = plan->n_points | 1;
     const int64_t per_component = 2 * (int64_t)(whole + tile);
     const int64_t in_rows = (int64_t)stride * POINT_NUMBERS(plan->point);
-    const int64_t in_arrays = in_rows + n_components * per_component,
+    const int64_t in_arrays = in_rows + plan->n_arrays * per_component,
                   size = in_arrays + plan->n_points / LANES + 1;
     if (!scratch) return size;
 
     work->run = run_create(&plan->point, stride, scratch);
-    for (int c = 0; c < n_components; c++) {
+    for (int c = 0; c < plan->n_arrays; c++) {
         simd *values = scratch + in_rows + c * per_component, *across = values + 2 * whole;
         work->arrays[c] = (component_arrays){values, values + whole, {across, across + tile}};
     }
@@ -66,10 +65,10 @@ static int64_t tuned_place(const cell_plan *plan, simd *scratch, tuned_work *wor
 }
 
 /* Readies `work` for a run of batches. */
-static void tuned_start(const cell_arguments *args, bool linear, simd *scratch, tuned_work *work)
+static void tuned_start(const cell_arguments *args, bool may_have_form, simd *scratch, tuned_work *work)
 {
     tuned_place(args->plan, scratch, work);
-    work->may_have_form = linear && may_have_scalar_form(args);
+    work->may_have_form = may_have_form;
     work->same_inputs = !args->reads_rows && !args->arrays.tags;
     work->first_batch = true;
     const int n = args->plan->tensor.points;

@@ -70,7 +70,7 @@ KERNEL(sumac_cells, cell_arguments, THREADS, CONFIG.resident)
     apply_masks<false>(work);
 
     if constexpr (!collocated) interpolate(work.at, work.own);
-    if constexpr (any_gradient<false>())
+    if constexpr (PLAN.gradients_in)
         evaluate_gradients(work.at, work.own);
     else if (collocated)
         __syncthreads(); // for the staged geometry
@@ -78,7 +78,7 @@ KERNEL(sumac_cells, cell_arguments, THREADS, CONFIG.resident)
     with_storage(work.batch, [&](auto storage) { apply_physics<storage.value>(args, work); });
 
     prefetch_for_scatter(work);
-    if constexpr (any_gradient<true>()) integrate_gradients(work.at, work.own);
+    if constexpr (PLAN.gradients_out) integrate_gradients(work.at, work.own);
     if constexpr (!collocated) integrate_values(work.at, work.own);
     apply_masks<true>(work);
     scatter(args, work);

@@ -46,11 +46,6 @@ static int operator_kind(const cell_plan *plan)
     return plan->tensor.collocated ? COLLOCATED : WITH_GRADIENTS;
 }
 
-static int components_of(const cell_plan *plan)
-{
-    return plan->n_in > plan->n_out ? plan->n_in : plan->n_out;
-}
-
 /* The least number from `least` on that is `remainder` modulo the banks. */
 static int pad(int least, int remainder, int banks)
 {
@@ -70,7 +65,7 @@ static kernel_config lay_out_lines(const cell_plan *plan, sumac_precision precis
     config.step_a = pad(config.threads, 1, banks);
     config.step_b = pad(config.threads, n, banks);
     const int arrays =
-        instances * components_of(plan) * n * (config.step_a + (plan->dim == 3 ? config.step_b : 0));
+        instances * plan->n_arrays * n * (config.step_a + (plan->dim == 3 ? config.step_b : 0));
     config.shared_bytes =
         bytes * ((arrays + 3) / 4 * 4 + cells * MULTILINEAR_SIZE(plan->dim)) + cells * RECORD_PADDING;
     return config;
@@ -78,7 +73,7 @@ static kernel_config lay_out_lines(const cell_plan *plan, sumac_precision precis
 
 kernel_config configure_lines(const cell_plan *plan, sumac_precision precision)
 {
-    const int n = plan->tensor.points, own_numbers = components_of(plan) * n;
+    const int n = plan->tensor.points, own_numbers = plan->n_arrays * n;
     if (!plan_suits_tuned(plan) || n > MOST_POINTS || !own_numbers || own_numbers > MOST_OWN_NUMBERS)
         return (kernel_config){0};
     int instances = MOST_INSTANCES;
@@ -183,12 +178,12 @@ static int registers_for_one_line(const cell_plan *plan, int storages)
 static int registers_for_lines(const cell_kernels *kernels, const kernel_config *config)
 {
     const cell_plan *plan = &kernels->plan;
-    const int n = config->line_length, lines = config->instances * components_of(plan);
+    const int n = config->line_length, lines = config->instances * plan->n_arrays;
     if (!kernels->physics->declaration.linear || plan->point.work_size || n > 10)
         return lines > 1 ? 255 : 168;
     if (lines == 1) return registers_for_one_line(plan, config->storages);
     if (plan->inverse_kind == INVERSE_NONE) return lines * n <= 15 ? 96 : n < 10 ? 128 : 168;
-    if (components_of(plan) == 1) return n == 8 || n == 10 ? 168 : 128;
+    if (plan->n_arrays == 1) return n == 8 || n == 10 ? 168 : 128;
     return lines * n <= 18 ? 128 : lines * n <= 24 ? 168 : 255;
 }
 
