@@ -91,9 +91,9 @@ typedef struct {
     double upper[3]; /**< ones, if both corners are zero */
     double perturb;  /**< moves inner vertices at random by up to perturb / 2 cell widths on each axis */
     uint64_t seed;
-    /** Default: quadrilaterals or hexahedra. SUMAC_TRIANGLE cuts each rectangle in two along its rising
-     * diagonal, and the lower triangle comes first. */
-    sumac_cell_type cell_type;
+    /** A sumac_cell_type. Default: quadrilaterals or hexahedra. SUMAC_TRIANGLE cuts each rectangle in two
+     * along its rising diagonal, and the lower triangle comes first. */
+    int64_t cell_type;
 } sumac_box_options;
 #define SUMAC_BOX(...) SUMAC_OPTIONS(sumac_box_options, __VA_ARGS__)
 

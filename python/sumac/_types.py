@@ -81,7 +81,7 @@ mesh_arrays = struct("mesh_arrays", size=c_size_t, cell_type=c_int, nodes_per_ce
 cell_block = struct("cell_block", size=c_size_t, cell_type=c_int, nodes_per_cell=c_int, n_cells=c_int64,
         cells=POINTER(c_int64), cell_tags=POINTER(c_int32))
 box_options = struct("box_options", size=c_size_t, dim=c_int, cells=c_int64*3, lower=c_double*3,
-        upper=c_double*3, perturb=c_double, seed=c_uint64, cell_type=c_int)
+        upper=c_double*3, perturb=c_double, seed=c_uint64, cell_type=c_int64)
 mesh_info = struct("mesh_info", size=c_size_t, dim=c_int, cell_type=c_int, geometry_degree=c_int,
         cells=c_int64, vertices=c_int64, boundary_faces=c_int64, hanging_cells=c_int64, cell_tags=c_int,
         face_tags=c_int, lower=c_double*3, upper=c_double*3, global_cells=c_int64, periodic_pairs=c_int64,

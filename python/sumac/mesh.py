@@ -21,7 +21,8 @@ Coincident = Literal["merge", "crack"]
 Overlap = Literal["refuse", "allow"]
 Shape = Literal["triangle", "quadrilateral", "hexahedron"]
 
-_CELL_TYPES = {"quadrilateral": 1, "hexahedron": 2, "triangle": 3}
+# Each shape's sumac_cell_type and dimension.
+_CELL_TYPES = {"quadrilateral": (1, 2), "hexahedron": (2, 3), "triangle": (3, 2)}
 
 
 class Tag(NamedTuple):
@@ -35,9 +36,10 @@ class Tag(NamedTuple):
 def _cell_type(shape: Shape, dim: int) -> int:
     if shape not in _CELL_TYPES:
         raise ArgumentError(f"{shape!r} is not a known shape: use {', '.join(_CELL_TYPES)}")
-    if (shape == "hexahedron") != (dim == 3):
+    cell_type, own_dim = _CELL_TYPES[shape]
+    if own_dim != dim:
         raise ArgumentError(f"a mesh in {dim}D cannot have a {shape}")
-    return _CELL_TYPES[shape]
+    return cell_type
 
 
 def _block(dim: int, shape: Shape | None, cells: ArrayLike, tags: ArrayLike | None) -> Any:

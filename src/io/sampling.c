@@ -90,10 +90,9 @@ static sumac_status prepare_block(const reference_cell *shape, int degree, sampl
 {
     const sumac_status status = element_create_geometry(shape, degree, &block->geometry);
     if (status) return status;
-    node_order_vtk(block->geometry, block->vtk_order);
     for (int k = 0; k < shape_corners(shape); k++)
         block->corners[element_corner_node(block->geometry, k)] = k + 1;
-    return SUMAC_OK;
+    return node_order_vtk(block->geometry, block->vtk_order);
 }
 
 sumac_status sample_fields(int degree, int64_t count, const result *results, output_grid *out)

@@ -63,9 +63,12 @@ static sumac_status copy_cells(const sumac_cell_block *given, const sumac_cell_b
     if (status) return status;
     const int n = geometry->n_dofs;
     int local[MESH_MAX_NODES];
-    (order == SUMAC_ORDER_VTK ? node_order_vtk : node_order_lexicographic)(geometry, local);
+    if (order == SUMAC_ORDER_VTK)
+        status = node_order_vtk(geometry, local);
+    else
+        node_order_lexicographic(geometry, local);
     element_destroy(geometry);
-    status = ALLOCATE(block->cells, block->n_cells * n);
+    if (!status) status = ALLOCATE(block->cells, block->n_cells * n);
     for (int64_t row = 0; !status && given < end; given++)
         for (int64_t cell = 0; given->cell_type == block->shape->type && cell < given->n_cells;
              cell++, row++) {

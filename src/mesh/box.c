@@ -1,11 +1,9 @@
-/* A box, straight or perturbed: a grid of squares or cubes, each of which is a cell or is cut into several.
- */
+/* A box, straight or perturbed: a grid of squares or cubes, each of which is one cell or several. */
 #include <inttypes.h>
 
 #include "core/integers.h"
 #include "core/options.h"
 #include "core/threads.h"
-#include "mesh/simplex.h"
 #include "mesh/stages.h"
 
 /** Also fills in the defaults, and makes a 2D box one cell high. */
@@ -32,23 +30,25 @@ static sumac_status check_options(sumac_box_options *box)
     return SUMAC_OK;
 }
 
-/** How each cube of the grid is cut into cells. */
+/** How each cube of the grid is cut into cells. The first cut of each dimension is the default. */
 typedef struct {
     const reference_cell *cube, *shape;
     int n_cells;
-    const uint8_t *corners; /* [n_cells][MAX_CORNERS]: the cube's corner for each corner of a cell */
+    uint8_t corners[2][MAX_CORNERS]; /* [cell]: the cube's corner for each of its own */
 } cube_cut;
 
-static sumac_status choose_cut(const sumac_box_options *box, cube_cut *cut)
+static const cube_cut CUTS[] = {{&reference_quadrilateral, &reference_quadrilateral, 1, {{0, 1, 2, 3}}},
+                                {&reference_hexahedron, &reference_hexahedron, 1, {{0, 1, 2, 3, 4, 5, 6, 7}}},
+                                {&reference_quadrilateral, &reference_triangle, 2, {{0, 1, 3}, {0, 3, 2}}}};
+
+static sumac_status choose_cut(const sumac_box_options *box, const cube_cut **cut)
 {
-    cut->cube = box->dim == 3 ? &reference_hexahedron : &reference_quadrilateral;
-    cut->shape = box->cell_type ? reference_cell_of(box->cell_type) : cut->cube;
-    if (!cut->shape || cut->shape->dim != box->dim)
-        return FAIL(SUMAC_ERROR_UNSUPPORTED, "a box in %dD cannot be made of %s", box->dim,
-                    cut->shape ? cut->shape->plural : "an unknown cell type");
-    cut->corners = cut->cube->entities[box->dim]->corners;
-    cut->n_cells = cut->shape == cut->cube ? 1 : square_triangles(&cut->corners);
-    return SUMAC_OK;
+    const sumac_cell_type type = (sumac_cell_type)box->cell_type;
+    const reference_cell *shape = type == box->cell_type ? reference_cell_of(type) : NULL;
+    for (*cut = CUTS; *cut < CUTS + sizeof CUTS / sizeof *CUTS; ++*cut)
+        if ((*cut)->cube->dim == box->dim && (!box->cell_type || (*cut)->shape == shape)) return SUMAC_OK;
+    return FAIL(SUMAC_ERROR_UNSUPPORTED, "a box in %dD cannot be made of %s", box->dim,
+                shape ? shape->plural : "an unknown cell type");
 }
 
 /** Refuses a box that is too large before anything is allocated. Edges are the most numerous entities. */
@@ -97,7 +97,7 @@ static void tag_sides(const cube_cut *cut, int cube_side, int64_t first_cell, ra
     for (int64_t cell = 0; cell < cut->n_cells; cell++) {
         unsigned corners = 0;
         for (int k = 0; k < shape_corners(cut->shape); k++)
-            corners |= (in_side >> cut->corners[cell * MAX_CORNERS + k] & 1) << k;
+            corners |= (in_side >> cut->corners[cell][k] & 1) << k;
         const int side = shape_find_entity(cut->shape, raw->dim - 1, corners);
         if (side >= 0)
             raw->face_tags[raw->n_face_tags++] = (raw_face_tag){
@@ -105,8 +105,11 @@ static void tag_sides(const cube_cut *cut, int cube_side, int64_t first_cell, ra
     }
 }
 
-static void fill_cells(const sumac_box_options *box, const cube_cut *cut, raw_mesh *raw)
+static void fill_grid(const sumac_box_options *box, const cube_cut *cut, raw_mesh *raw)
 {
+#pragma omp parallel for num_threads(threads_if(raw->n_points > MESH_PARALLEL_MINIMUM))
+    for (int64_t point = 0; point < raw->n_points; point++)
+        fill_point(box, point, raw->points + point * box->dim);
     const int64_t *n = box->cells;
     int64_t *next = raw->blocks[0].cells, offsets[MAX_CORNERS] = {0};
     for (int k = 0; k < shape_corners(cut->cube); k++) {
@@ -118,41 +121,29 @@ static void fill_cells(const sumac_box_options *box, const cube_cut *cut, raw_me
         const int64_t first_point = (at[2] * (n[1] + 1) + at[1]) * (n[0] + 1) + at[0];
         for (int cell = 0; cell < cut->n_cells; cell++)
             for (int k = 0; k < shape_corners(cut->shape); k++)
-                *next++ = first_point + offsets[cut->corners[cell * MAX_CORNERS + k]];
+                *next++ = first_point + offsets[cut->corners[cell][k]];
         for (int side = 0; side < shape_sides(cut->cube); side++)
             if (at[side / 2] == (side & 1 ? n[side / 2] - 1 : 0))
                 tag_sides(cut, side, cube * cut->n_cells, raw);
     }
 }
 
-static sumac_status fill_box(const sumac_box_options *box, raw_mesh *raw)
-{
-    *raw = (raw_mesh){.dim = box->dim, .conforming = true, .n_blocks = 1};
-    cube_cut cut;
-    int64_t most_face_tags = 0;
-    sumac_status status = choose_cut(box, &cut);
-    if (!status) status = count_entities(box, &cut, raw, &most_face_tags);
-    if (!status) status = ALLOCATE(raw->points, raw->n_points * box->dim);
-    if (!status) status = ALLOCATE(raw->blocks[0].cells, raw->blocks[0].n_cells * shape_corners(cut.shape));
-    if (!status) status = ALLOCATE(raw->face_tags, most_face_tags);
-    if (status) return status;
-#pragma omp parallel for num_threads(threads_if(raw->n_points > MESH_PARALLEL_MINIMUM))
-    for (int64_t point = 0; point < raw->n_points; point++)
-        fill_point(box, point, raw->points + point * box->dim);
-    fill_cells(box, &cut, raw);
-    return SUMAC_OK;
-}
-
 sumac_status sumac_mesh_create_box(const sumac_box_options *options, sumac_mesh **mesh)
 {
-    sumac_status status = REQUIRE(mesh);
-    if (status) return status;
+    if (!mesh) return REQUIRE(mesh);
     *mesh = NULL;
     sumac_box_options box;
-    raw_mesh raw = {0};
-    status = OPTIONS_READ(box, options);
+    const cube_cut *cut = NULL;
+    int64_t most_face_tags = 0;
+    sumac_status status = OPTIONS_READ(box, options);
+    raw_mesh raw = {.dim = box.dim, .conforming = true, .n_blocks = 1};
     if (!status) status = check_options(&box);
-    if (!status) status = fill_box(&box, &raw);
+    if (!status) status = choose_cut(&box, &cut);
+    if (!status) status = count_entities(&box, cut, &raw, &most_face_tags);
+    if (!status) status = ALLOCATE(raw.points, raw.n_points * box.dim);
+    if (!status) status = ALLOCATE(raw.blocks[0].cells, raw.blocks[0].n_cells * shape_corners(cut->shape));
+    if (!status) status = ALLOCATE(raw.face_tags, most_face_tags);
+    if (!status) fill_grid(&box, cut, &raw);
     if (!status) status = mesh_build(&raw, mesh, NULL);
     raw_mesh_free(&raw);
     return status;

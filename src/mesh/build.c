@@ -45,6 +45,10 @@ static sumac_status check_blocks(raw_mesh *raw)
         if (block->geometry_degree < 1 || block->geometry_degree > MESH_MAX_DEGREE)
             return FAIL(SUMAC_ERROR_LIMIT, "the geometry's degree %d is out of range: it goes from 1 to %d",
                         block->geometry_degree, MESH_MAX_DEGREE);
+        if (!block->shape->tensor && shape_corners(block->shape) != block->shape->dim + 1)
+            return FAIL(SUMAC_ERROR_UNSUPPORTED,
+                        "%s cannot be checked for tangles: only tensor shapes and simplices can",
+                        block->shape->plural);
         if (block->n_cells || raw->n_blocks == 1) continue;
         free(block->cells);
         memmove(block, block + 1, (--raw->n_blocks - b) * sizeof *block);
@@ -162,10 +166,9 @@ static bool copy_cell(const builder *b, int64_t cell)
 static sumac_status copy_cells(builder *b)
 {
     int64_t collapsed = INT64_MAX;
-#pragma omp parallel for reduction(min                                                                       \
-                                   : collapsed)                                                              \
-    num_threads(threads_if(b->mesh->n_cells > MESH_PARALLEL_MINIMUM))
-    for (int64_t cell = 0; cell < b->mesh->n_cells; cell++)
+    const int64_t n = b->mesh->n_cells;
+#pragma omp parallel for reduction(min : collapsed) num_threads(threads_if(n > MESH_PARALLEL_MINIMUM))
+    for (int64_t cell = 0; cell < n; cell++)
         if (!copy_cell(b, cell) && cell < collapsed) collapsed = cell;
     free(b->raw->points);
     b->raw->points = NULL;
@@ -226,16 +229,15 @@ static bool points_out_of(const sumac_mesh *mesh, mesh_side side, const sumac_in
            0;
 }
 
-/** The side of an interior face out of which its normal points. */
-static mesh_side side_behind(const sumac_mesh *mesh, mesh_side side, const sumac_index *vertices)
+/** The same face as a side of its other cell, which is -1 if it has none. */
+static mesh_side side_across(const sumac_mesh *mesh, mesh_side side)
 {
-    if (side_is_boundary(mesh, side) || points_out_of(mesh, side, vertices)) return side;
     mesh_side other = {mesh_neighbour(mesh, side), 0};
-    if (other.cell < 0) return (mesh_side){side.cell, side.side | SIDE_INWARD};
-    while (face_of(mesh, other) != face_of(mesh, side)) other.side++;
+    while (other.cell >= 0 && face_of(mesh, other) != face_of(mesh, side)) other.side++;
     return other;
 }
 
+/** An interior face becomes the side of the cell out of which its normal points. */
 static sumac_status locate_by_corners(const builder *b, const raw_face_tag *given, mesh_side *place)
 {
     const int n = raw_face_corners(b->raw);
@@ -248,13 +250,14 @@ static sumac_status locate_by_corners(const builder *b, const raw_face_tag *give
                         "a face with tag %d has the point index %" PRId64
                         " (from 0), which is out of range: there are %" PRId64 " points",
                         given->tag, point, b->raw->n_points);
-        if (b->roles[point] >= POINT_VERTEX)
-            vertices[k] = (sumac_index)(b->roles[point] - POINT_VERTEX);
-        else
-            all_vertices = false;
+        all_vertices &= b->roles[point] >= POINT_VERTEX;
+        vertices[k] = (sumac_index)(b->roles[point] - POINT_VERTEX);
     }
     if (all_vertices) *place = vertex_cells_find(&b->around, b->mesh, n, vertices);
-    if (place->cell >= 0) *place = side_behind(b->mesh, *place, vertices);
+    if (place->cell < 0 || side_is_boundary(b->mesh, *place) || points_out_of(b->mesh, *place, vertices))
+        return SUMAC_OK;
+    const mesh_side other = side_across(b->mesh, *place);
+    *place = other.cell >= 0 ? other : (mesh_side){place->cell, place->side | SIDE_INWARD};
     return SUMAC_OK;
 }
 
@@ -289,11 +292,10 @@ static sumac_status take_geometry(builder *b)
  *  whether it closes. Those of the higher degree must lie on the other cell's side. */
 static sumac_status check_face_closes(const sumac_mesh *mesh, mesh_side side)
 {
-    mesh_side other = {mesh_neighbour(mesh, side), 0};
+    const mesh_side other = side_across(mesh, side);
     const element *geometry = mesh_block_of(mesh, side.cell)->geometry;
     if (other.cell < 0 || mesh_block_of(mesh, other.cell)->geometry->degree >= geometry->degree)
         return SUMAC_OK;
-    while (face_of(mesh, other) != face_of(mesh, side)) other.side++;
     side_map higher, lower;
     side_map_load(mesh, side, &higher);
     side_map_load(mesh, other, &lower);
@@ -332,14 +334,6 @@ static sumac_status merge_vertices(builder *b)
     return status;
 }
 
-static sumac_status take_tags(builder *b)
-{
-    sumac_status status = take_cell_tags(b);
-    if (!status) status = take_face_tags(b);
-    if (!status) status = node_sets_finish(b->mesh);
-    return status ? status : mesh_settle_tags(b->mesh);
-}
-
 sumac_status mesh_build(raw_mesh *raw, sumac_mesh **mesh, mesh_changes *changes)
 {
     builder b = {.raw = raw};
@@ -355,7 +349,10 @@ sumac_status mesh_build(raw_mesh *raw, sumac_mesh **mesh, mesh_changes *changes)
     if (!status) status = mesh_number_topology(b.mesh, &b.around);
     if (!status) status = check_blocks_meet(b.mesh);
     if (!status) status = mesh_fit_cells(b.mesh, &b.around, raw->conforming);
-    if (!status) status = take_tags(&b);
+    if (!status) status = take_cell_tags(&b);
+    if (!status) status = take_face_tags(&b);
+    if (!status) status = node_sets_finish(b.mesh, &b.around);
+    if (!status) status = mesh_settle_tags(b.mesh);
     raw_mesh_free(raw);
     free(b.roles);
     vertex_cells_free(&b.around);

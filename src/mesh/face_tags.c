@@ -9,35 +9,21 @@ typedef struct {
     const sumac_mesh *mesh;
     const tag_member *members;
     bool *repeats;         /* for each member */
-    int64_t *kept;         /* [n_faces]: 1 + the member that stands for the face; all 0 between calls */
-    sumac_index *coarse;   /* [n_faces]: 1 + the face that it hangs on, or 0; NULL if nothing hangs */
     sumac_index two_sided; /* a cell at a face whose members disagree on the normal, or -1 */
 } repeat_finder;
 
-static sumac_status finder_create(const sumac_mesh *mesh, const tag_member *members, int64_t count,
-                                  repeat_finder *finder)
+/** Sets `coarse`, [n_faces], to 1 + the face that each hangs on, or 0. */
+static sumac_status list_coarse_faces(const sumac_mesh *mesh, sumac_index **coarse)
 {
-    *finder = (repeat_finder){.mesh = mesh, .members = members, .two_sided = -1};
-    bool any_inner = false;
-    for (int64_t i = 0; i < count; i++) any_inner |= !side_is_boundary(mesh, member_side(members[i]));
-    sumac_status status = ALLOCATE(finder->repeats, count);
-    if (!status) status = ALLOCATE(finder->kept, count ? mesh->n_faces : 0);
-    if (!status && any_inner && mesh->n_hanging_links) status = ALLOCATE(finder->coarse, mesh->n_faces);
-    for (int64_t i = 0; finder->coarse && i < mesh->n_hanging_links; i++) {
+    const sumac_status status = ALLOCATE(*coarse, mesh->n_faces);
+    for (int64_t i = 0; !status && i < mesh->n_hanging_links; i++) {
         const mesh_link *link = &mesh->hanging_links[i];
         if (link->dim != mesh->dim - 1) continue;
         const mesh_side fine = {link->cell, link_side(mesh, link->cell, link->corners)},
-                        coarse = {link->source, link_side(mesh, link->source, link->source_corners)};
-        finder->coarse[face_of(mesh, fine)] = 1 + face_of(mesh, coarse);
+                        source = {link->source, link_side(mesh, link->source, link->source_corners)};
+        (*coarse)[face_of(mesh, fine)] = 1 + face_of(mesh, source);
     }
     return status;
-}
-
-static void finder_free(repeat_finder *finder)
-{
-    free(finder->repeats);
-    free(finder->kept);
-    free(finder->coarse);
 }
 
 /** Marks one of two members on a face as a repeat, and returns the other. The face of `earlier` is 2^finer
@@ -61,47 +47,63 @@ static sumac_index face_of_member(const repeat_finder *finder, int64_t i)
     return face_of(finder->mesh, member_side(finder->members[i]));
 }
 
-static void find_repeats(repeat_finder *finder, int64_t first, int64_t end)
+/** Treats the members of each entry apart, and takes the repeats from its count. The caller frees
+ * finder->repeats. */
+static sumac_status find_repeats(repeat_finder *finder, int64_t n_members, int n_entries, tag_entry *entries)
 {
-    for (int64_t i = first; i < end; i++) {
-        int64_t *kept = &finder->kept[face_of_member(finder, i)];
-        *kept = 1 + (*kept ? keep_one(finder, *kept - 1, i, 0) : i);
+    const sumac_mesh *mesh = finder->mesh;
+    int64_t *kept = NULL; /* [n_faces]: 1 + the member that stands for the face, or 0 */
+    sumac_index *coarse = NULL;
+    bool any_inner = false;
+    for (int64_t i = 0; i < n_members; i++)
+        any_inner |= !side_is_boundary(mesh, member_side(finder->members[i]));
+    sumac_status status = ALLOCATE(finder->repeats, n_members);
+    if (!status) status = ALLOCATE(kept, n_members ? mesh->n_faces : 0);
+    if (!status && any_inner && mesh->n_hanging_links) status = list_coarse_faces(mesh, &coarse);
+    for (tag_entry *entry = entries; !status && entry < entries + n_entries; entry++) {
+        for (int64_t i = entry->first; i < entry->end; i++) {
+            int64_t *own = &kept[face_of_member(finder, i)];
+            *own = 1 + (*own ? keep_one(finder, *own - 1, i, 0) : i);
+        }
+        for (int64_t i = entry->first; coarse && i < entry->end; i++) {
+            const sumac_index under = coarse[face_of_member(finder, i)] - 1;
+            if (under >= 0 && kept[under]) keep_one(finder, kept[under] - 1, i, 1);
+        }
+        for (int64_t i = entry->first; i < entry->end; i++) {
+            kept[face_of_member(finder, i)] = 0;
+            entry->count -= finder->repeats[i];
+        }
     }
-    for (int64_t i = first; finder->coarse && i < end; i++) {
-        const sumac_index coarse = finder->coarse[face_of_member(finder, i)] - 1;
-        if (coarse >= 0 && finder->kept[coarse]) keep_one(finder, finder->kept[coarse] - 1, i, 1);
-    }
-    for (int64_t i = first; i < end; i++) finder->kept[face_of_member(finder, i)] = 0;
+    free(kept);
+    free(coarse);
+    return status;
 }
 
-sumac_status face_members_count(const sumac_mesh *mesh, const tag_member *members, int n_ranges,
-                                const int64_t *start, int64_t *counts)
+sumac_status face_list_count(const sumac_mesh *mesh, tag_list *list)
 {
-    repeat_finder finder;
-    const sumac_status status = finder_create(mesh, members, start[n_ranges], &finder);
-    for (int k = 0; !status && k < n_ranges; k++) {
-        find_repeats(&finder, start[k], start[k + 1]);
-        counts[k] = 0;
-        for (int64_t i = start[k]; i < start[k + 1]; i++) counts[k] += !finder.repeats[i];
-    }
-    finder_free(&finder);
+    repeat_finder finder = {mesh, list->members, NULL, -1};
+    const sumac_status status = find_repeats(&finder, list->n_members, list->n_tags, list->entries);
+    free(finder.repeats);
     return status;
 }
 
 /** Sets bit `place.side` of marks[cell] for one member on each face. */
-static sumac_status mark_faces(const sumac_mesh *mesh, const char *tag, uint16_t *marks, phrase *two_sided)
+static sumac_status mark_faces(const sumac_mesh *mesh, const char *tag, bool needs_side, uint16_t *marks)
 {
-    tag_choice choice = {0};
-    repeat_finder finder = {.two_sided = -1};
+    tag_choice choice;
     sumac_status status = tags_require(mesh, SUMAC_FACE_TAGS, tag, &choice);
-    if (!status) status = finder_create(mesh, choice.members, choice.n_members, &finder);
-    if (!status) find_repeats(&finder, 0, choice.n_members);
+    repeat_finder finder = {mesh, choice.members, NULL, -1};
+    if (!status) status = find_repeats(&finder, choice.n_members, 1, &(tag_entry){.end = choice.n_members});
     for (int64_t i = 0; !status && i < choice.n_members; i++)
         if (!finder.repeats[i]) marks[choice.members[i].place.cell] |= 1U << choice.members[i].place.side;
-    if (finder.two_sided >= 0) *two_sided = cell_phrase(mesh, finder.two_sided);
-    finder_free(&finder);
+    free(finder.repeats);
     free(choice.members);
-    return status;
+    if (status || !needs_side || finder.two_sided < 0) return status;
+    return FAIL(SUMAC_ERROR_ARGUMENT,
+                "the tag \"%s\" names an interior face of %s from both sides, so its normal could point "
+                "either way, and the physics depends on the side. Keep one side in the side set, or one "
+                "orientation of the surface elements: the normal points out of that side's cell",
+                tag_as_shown(tag), cell_phrase(mesh, finder.two_sided).text);
 }
 
 static unsigned marks_of(const sumac_mesh *mesh, const uint16_t *marks, sumac_index cell)
@@ -135,16 +137,8 @@ sumac_status mesh_select_faces(const sumac_mesh *mesh, const char *tag, bool nee
     /* The other side of a face may be another rank's. */
     const sumac_mesh *with_neighbours = mesh->part ? mesh->part->ghosted.mesh : mesh;
     uint16_t *marks = NULL;
-    phrase two_sided = {""};
     sumac_status status = tag ? ALLOCATE(marks, with_neighbours->n_cells) : SUMAC_OK;
-    if (marks) status = mark_faces(with_neighbours, tag, marks, &two_sided);
-    if (!status && needs_side && *two_sided.text)
-        status =
-            FAIL(SUMAC_ERROR_ARGUMENT,
-                 "the tag \"%s\" names an interior face of %s from both sides, so its normal could point "
-                 "either way, and the physics depends on the side. Keep one side in the side set, or one "
-                 "orientation of the surface elements: the normal points out of that side's cell",
-                 tag_as_shown(tag), two_sided.text);
+    if (marks) status = mark_faces(with_neighbours, tag, needs_side, marks);
     if (!status) status = list_faces(mesh, marks, faces);
     free(marks);
     return status;

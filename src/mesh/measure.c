@@ -10,8 +10,7 @@ enum {
     CHUNK = 1024 /* cells whose volumes are summed together, whatever the number of threads */
 };
 
-/** The geometry element of a block, at the points that give the volume and at those that sample the quality.
- */
+/** A block's geometry element at the points that give the volume, and at those that sample the quality. */
 typedef struct {
     quadrature gauss;
     element_tables at_gauss, at_samples;
@@ -37,7 +36,7 @@ static sumac_status tables_create(const element *geometry, measure_tables *table
 
 static inline double scaled_jacobian(const reference_cell *shape, const jacobian *j)
 {
-    if (!shape->tensor) return triangle_scaled_jacobian(j);
+    if (!shape->tensor) return simplex_scaled_jacobian(shape->dim, j);
     return jacobian_determinant(j) /
            (vec3_length(j->column[0]) * vec3_length(j->column[1]) * vec3_length(j->column[2]));
 }
@@ -60,17 +59,6 @@ static double sweep(const cell_map *map, const element_tables *tables, const dou
     return result;
 }
 
-static tally measure_cell(const sumac_mesh *mesh, int64_t cell, const measure_tables *tables, vec3 *work)
-{
-    cell_map map;
-    cell_prefetch(mesh, cell + 4);
-    cell_map_load(mesh, cell, &map);
-    if (map.geometry->cell == &reference_hexahedron && map.geometry->degree == 1)
-        return (tally){hexahedron_volume(map.nodes), hexahedron_quality(map.nodes), cell};
-    return (tally){sweep(&map, &tables->at_gauss, tables->gauss.weights, work),
-                   sweep(&map, &tables->at_samples, NULL, work), cell};
-}
-
 static void tally_add(tally *total, tally more)
 {
     total->volume += more.volume;
@@ -86,8 +74,16 @@ static tally measure_chunk(const sumac_mesh *mesh, int64_t first, int64_t end, c
     vec3 *work = memory_allocate(3 * (int64_t)tables->at_samples.n_points +
                                      element_scratch_size(&tables->at_samples, 1),
                                  sizeof *work);
-    for (int64_t cell = first; work && cell < end && cell < first + CHUNK; cell++)
-        tally_add(&sum, measure_cell(mesh, cell, tables, work));
+    for (int64_t cell = first; work && cell < end && cell < first + CHUNK; cell++) {
+        cell_map map;
+        cell_prefetch(mesh, cell + 4);
+        cell_map_load(mesh, cell, &map);
+        if (map.geometry->cell == &reference_hexahedron && map.geometry->degree == 1)
+            tally_add(&sum, (tally){hexahedron_volume(map.nodes), hexahedron_quality(map.nodes), cell});
+        else
+            tally_add(&sum, (tally){sweep(&map, &tables->at_gauss, tables->gauss.weights, work),
+                                    sweep(&map, &tables->at_samples, NULL, work), cell});
+    }
     free(work);
     return sum;
 }

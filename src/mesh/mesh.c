@@ -7,18 +7,14 @@
 #include "mesh/part.h"
 #include "mesh/periodic/table.h"
 #include "mesh/side.h"
-#include "mesh/stages.h"
 #include "mesh/tags.h"
 
 sumac_status mesh_check_cell_count(const reference_cell *shape, int64_t n_cells)
 {
     sumac_index narrow = 0;
     const sumac_status status = index_narrow(n_cells, "cells", &narrow);
-    if (status) return status;
-    if (n_cells * shape_sides(shape) / 2 >= SUMAC_INDEX_MAX)
-        return FAIL(SUMAC_ERROR_LIMIT, "the faces of %" PRId64 " cells do not fit 32-bit local indices",
-                    n_cells);
-    return SUMAC_OK;
+    if (status || n_cells * shape_sides(shape) / 2 < SUMAC_INDEX_MAX) return status;
+    return FAIL(SUMAC_ERROR_LIMIT, "the faces of %" PRId64 " cells do not fit 32-bit local indices", n_cells);
 }
 
 static sumac_status append_block(sumac_mesh *mesh, const raw_block *given)
@@ -203,8 +199,7 @@ sumac_status sumac_mesh_get_levels(const sumac_mesh *mesh, int64_t n_cells, int3
 {
     sumac_status status = REQUIRE(mesh);
     if (!status) status = mesh_check_cell_array(mesh, n_cells, levels, "levels");
-    if (status) return status;
-    for (int64_t cell = 0; cell < n_cells; cell++)
+    for (int64_t cell = 0; !status && cell < n_cells; cell++)
         levels[cell] = mesh->origins ? mesh->origins[cell].level : 0;
-    return SUMAC_OK;
+    return status;
 }

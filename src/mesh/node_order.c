@@ -20,9 +20,13 @@ static void hexahedron_vtk_order(const element *geometry, int *local)
         }
 }
 
-void node_order_vtk(const element *geometry, int *local)
+sumac_status node_order_vtk(const element *geometry, int *local)
 {
+    if (!geometry->tensor && geometry->cell != &reference_triangle)
+        return FAIL(SUMAC_ERROR_UNSUPPORTED, "VTK's order of nodes is not known for %s",
+                    geometry->cell->plural);
     (geometry->tensor ? hexahedron_vtk_order : triangle_vtk_order)(geometry, local);
+    return SUMAC_OK;
 }
 
 void node_order_lexicographic(const element *geometry, int *local)

@@ -4,8 +4,9 @@
 
 #include "mesh/mesh.h"
 
-/** VTK's Lagrange cells. At degrees 1 and 2 they agree with its linear and complete quadratic cells. */
-void node_order_vtk(const element *geometry, int *local);
+/** VTK's Lagrange cells. At degrees 1 and 2 they agree with its linear and complete quadratic cells. No rule
+ * gives this order for every shape, so one that is not listed is refused by name. */
+sumac_status node_order_vtk(const element *geometry, int *local);
 
 /** By position: x fastest, then y, then z. */
 void node_order_lexicographic(const element *geometry, int *local);

@@ -1,15 +1,15 @@
 /* From the points and edges that a source tags to places in cells.
  *
  * A node set lists only the nodes of the geometry, but a space may have unknowns between them. So the set
- * also holds every edge, face and cell all of whose nodes it lists. Tagged points and edges hold just
- * themselves.
+ * also holds every edge, face and cell all of whose nodes it lists; for triangles see node_list_find_chords.
+ * Tagged points and edges hold just themselves.
  */
 #include <inttypes.h>
 #include <string.h>
 
+#include "core/integers.h"
 #include "mesh/node_order.h"
-#include "mesh/stages.h"
-#include "mesh/tags.h"
+#include "mesh/simplex.h"
 
 enum {
     MOST_ENTITIES = MAX_CORNERS + MAX_EDGES + MAX_SIDES + 1
@@ -17,7 +17,7 @@ enum {
 
 /** A node of the cell at hand that is in a set. */
 typedef struct {
-    int32_t tag;
+    int32_t tag; /* first, since it is the key of the sort */
     int node;
     int64_t entry; /* in raw->node_tags */
 } listed_node;
@@ -168,16 +168,18 @@ static uint32_t find_lacking(const locator *l, const listed_node *first, const l
     return lacking;
 }
 
-/** Adds the largest entities all of whose nodes are in the set, and then the nodes that are left. */
+/** Adds the largest entities all of whose nodes are in the set, and then the nodes that are left. With
+ * triangles any edge may turn out to be a chord, so there it adds the smaller entities too. */
 static sumac_status add_set(locator *l, const listed_node *first, const listed_node *end)
 {
     const entity_list *own = l->own;
     const uint32_t lacking = find_lacking(l, first, end);
+    const bool straight = own->geometry->degree == 1, all_open = straight && !mesh_is_tensor(l->mesh);
     uint32_t held = 0;
     sumac_status status = SUMAC_OK;
     for (int k = own->count - 1; !status && k >= 0; k--) {
-        if (own->closures[k] & lacking || held >> k & 1) continue;
-        const bool is_open = k == own->count - 1 && own->geometry->degree == 1;
+        if (own->closures[k] & lacking || (held >> k & 1 && !all_open)) continue;
+        const bool is_open = all_open ? own->entities[k].dim > 0 : straight && k == own->count - 1;
         status =
             add_place(l, first->tag, (node_place){own->entities[k], is_open ? HOLDS_CORNERS : HOLDS_ALL});
         held |= own->closures[k];
@@ -191,12 +193,7 @@ static sumac_status add_set(locator *l, const listed_node *first, const listed_n
     return status;
 }
 
-static int compare_tags(const void *a, const void *b)
-{
-    const listed_node *left = a, *right = b;
-    return (left->tag > right->tag) - (left->tag < right->tag);
-}
-
+/** A point of a set waits until the others in its cell are known. */
 static sumac_status take_entry(locator *l, int node, int64_t entry)
 {
     const raw_node_tag *given = &l->raw->node_tags[entry];
@@ -215,7 +212,7 @@ static sumac_status locate_in_cell(locator *l, int64_t cell)
         for (int64_t next = l->latest[point_key(l, l->points[node])]; !status && next;
              next = l->previous[next - 1])
             status = take_entry(l, node, next - 1);
-    if (l->n_listed > 1) qsort(l->listed, (size_t)l->n_listed, sizeof *l->listed, compare_tags);
+    if (l->n_listed > 1) qsort(l->listed, (size_t)l->n_listed, sizeof *l->listed, compare_indices);
     for (int64_t first = 0, end = 0; !status && first < l->n_listed; first = end) {
         while (end < l->n_listed && l->listed[end].tag == l->listed[first].tag) end++;
         status = add_set(l, l->listed + first, l->listed + end);
@@ -239,57 +236,39 @@ sumac_status node_sets_locate(const raw_mesh *raw, const uint32_t *roles, sumac_
     return status;
 }
 
-static bool holds_corners(tag_member member)
-{
-    return member.place.side / PLACE_ENTITIES == HOLDS_CORNERS;
-}
-
-/** Adds `step` to cells_left[vertex] for each cell whose corners the members hold, and says if one reached 0.
- */
-static bool count_around(const sumac_mesh *mesh, const tag_member *first, const tag_member *end, int step,
-                         sumac_index *cells_left)
-{
-    bool surrounded = false;
-    for (const tag_member *member = first; member < end; member++)
-        for (int corner = 0;
-             holds_corners(*member) && corner < shape_corners(mesh_shape_of(mesh, member->place.cell));
-             corner++)
-            surrounded |= (cells_left[vertices_of(mesh, member->place.cell)[corner]] += step) == 0;
-    return surrounded;
-}
-
 /** A set that holds all the cells around an interior vertex is a volume, and no pair of surfaces. */
-static sumac_status fill_volumes(const sumac_mesh *mesh, tag_list *list)
+static sumac_status fill_volumes(const sumac_mesh *mesh, const vertex_cells *around, tag_list *list)
 {
     bool *on_boundary = NULL;
-    sumac_index *cells_left = NULL;
+    sumac_index *held = NULL; /* [n_vertices]: the cells around it whose corners the set at hand holds */
     sumac_status status = mesh_flag_boundary_vertices(mesh, &on_boundary);
-    if (!status) status = ALLOCATE(cells_left, mesh->n_vertices);
-    for (sumac_index vertex = 0; !status && vertex < mesh->n_vertices; vertex++)
-        cells_left[vertex] = on_boundary[vertex];
-    for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++)
-        for (int k = 0; k < shape_corners(mesh_shape_of(mesh, cell)); k++)
-            cells_left[vertices_of(mesh, cell)[k]]++;
+    if (!status) status = ALLOCATE(held, mesh->n_vertices);
+    const int n = shape_corners(mesh->blocks[0].geometry->cell);
     tag_member *const last = list->members + list->n_members;
     for (tag_member *first = list->members, *end = first; !status && first < last; first = end) {
-        while (end < last && end->tag == first->tag) end++;
-        const bool is_volume = count_around(mesh, first, end, -1, cells_left);
-        count_around(mesh, first, end, 1, cells_left);
-        for (tag_member *member = first; is_volume && member < end; member++)
-            if (holds_corners(*member))
-                member->place.side = node_place_pack(mesh_shape_of(mesh, member->place.cell),
-                                                     (node_place){{mesh->dim, 0}, HOLDS_ALL});
+        bool is_volume = false;
+        for (; end < last && end->tag == first->tag; end++) {
+            const sumac_index *v = vertices_of(mesh, end->place.cell);
+            for (int k = 0; end->place.side / PLACE_ENTITIES == HOLDS_CORNERS && k < n; k++)
+                is_volume |= ++held[v[k]] == valence(around, v[k]) && !on_boundary[v[k]];
+        }
+        for (tag_member *member = first; member < end; member++) {
+            if (member->place.side / PLACE_ENTITIES != HOLDS_CORNERS) continue;
+            for (int k = 0; k < n; k++) held[vertices_of(mesh, member->place.cell)[k]] = 0;
+            if (is_volume) member_set_extent(member, HOLDS_ALL);
+        }
     }
     free(on_boundary);
-    free(cells_left);
+    free(held);
     return status;
 }
 
-sumac_status node_sets_finish(sumac_mesh *mesh)
+sumac_status node_sets_finish(sumac_mesh *mesh, const vertex_cells *around)
 {
     tag_list *list = &mesh->tags->lists[SUMAC_NODE_TAGS];
     if (!list->n_members) return SUMAC_OK;
     sumac_status status = node_list_add_coarse_middles(mesh, list);
     if (!status) status = tag_list_sort(list);
-    return status ? status : fill_volumes(mesh, list);
+    if (status) return status;
+    return mesh_is_tensor(mesh) ? fill_volumes(mesh, around, list) : node_list_find_chords(mesh, list);
 }

@@ -11,7 +11,7 @@ int node_place_pack(const reference_cell *shape, node_place place)
            (shape->tensor ? span_pack(entity_span(shape, entity)) : 16 * entity.dim + entity.index);
 }
 
-static node_place member_place(const sumac_mesh *mesh, tag_member member)
+node_place member_place(const sumac_mesh *mesh, tag_member member)
 {
     const int entity = member.place.side % PLACE_ENTITIES;
     return (node_place){mesh_shape_of(mesh, member.place.cell)->tensor
@@ -48,16 +48,15 @@ static int64_t count_new_nodes(const sumac_mesh *mesh, tag_member member, int st
     return count;
 }
 
-sumac_status node_members_count(const sumac_mesh *mesh, const tag_member *members, int n_ranges,
-                                const int64_t *start, int64_t *counts)
+sumac_status node_list_count(const sumac_mesh *mesh, tag_list *list)
 {
     int *stamps = NULL;
     const sumac_status status =
-        ALLOCATE(stamps, start[n_ranges] ? first_entity(mesh, mesh->dim) + mesh->n_cells : 0);
-    for (int k = 0; !status && k < n_ranges; k++) {
-        counts[k] = 0;
-        for (int64_t i = start[k]; i < start[k + 1]; i++)
-            counts[k] += count_new_nodes(mesh, members[i], k + 1, stamps);
+        ALLOCATE(stamps, list->n_members ? first_entity(mesh, mesh->dim) + mesh->n_cells : 0);
+    for (int k = 0; !status && k < list->n_tags; k++) {
+        list->entries[k].count = 0;
+        for (int64_t i = list->entries[k].first; i < list->entries[k].end; i++)
+            list->entries[k].count += count_new_nodes(mesh, list->members[i], k + 1, stamps);
     }
     free(stamps);
     return status;
@@ -67,7 +66,7 @@ static bool covers(const sumac_mesh *mesh, tag_member larger, tag_member smaller
 {
     const reference_cell *shape = mesh_shape_of(mesh, larger.place.cell);
     const node_place outer = member_place(mesh, larger), inner = member_place(mesh, smaller);
-    return outer.extent != HOLDS_MIDDLE &&
+    return outer.extent != HOLDS_MIDDLE && (outer.extent != HOLDS_CHORD || mesh_is_tensor(mesh)) &&
            (inner.extent == HOLDS_MIDDLE || inner.entity.dim < outer.entity.dim) &&
            !(corners_of_entity(shape, inner.entity) & ~corners_of_entity(shape, outer.entity));
 }
@@ -165,16 +164,16 @@ static sumac_status check_place(const sumac_mesh *mesh, const char *tag, int deg
                     tag,
                     point_phrase(mesh->dim, cell_entity_middle(mesh, member.place.cell, place.entity)).text,
                     degree);
-    if (!filled && (place.extent == HOLDS_UNKNOWN || (place.extent == HOLDS_CORNERS && degree > 1)))
-        return FAIL(
-            SUMAC_ERROR_ARGUMENT,
-            "the node set \"%s\" is ambiguous at this degree or refinement: it has all the corners of a "
-            "cell or a layer one cell thick, as at %s, so it may mean the layer's surfaces or its inside "
-            "too. For "
-            "the surfaces, fix a face tag (a side set) or one node set for each surface. For the inside "
-            "too, put \"filled:\" before the set's name or number",
-            tag, cell_phrase(mesh, member.place.cell).text);
-    return SUMAC_OK;
+    if (filled || !(place.extent == HOLDS_UNKNOWN || (place.extent == HOLDS_CORNERS && degree > 1)))
+        return SUMAC_OK;
+    return FAIL(SUMAC_ERROR_ARGUMENT,
+                "the node set \"%s\" is ambiguous at this degree or refinement: it has all the corners of "
+                "%s, as at %s, so it may mean %s. For the surfaces, fix a face tag (a side set) or one node "
+                "set for each surface. For the inside too, put \"filled:\" before the set's name or number",
+                tag, mesh_is_tensor(mesh) ? "a cell or a layer one cell thick" : "an interior edge or a cell",
+                cell_phrase(mesh, member.place.cell).text,
+                mesh_is_tensor(mesh) ? "the layer's surfaces or its inside too"
+                                     : "the surfaces through those corners or the inside too");
 }
 
 sumac_status mesh_select_nodes(const sumac_mesh *mesh, const char *tag, int degree, mesh_nodes **nodes,
@@ -188,6 +187,7 @@ sumac_status mesh_select_nodes(const sumac_mesh *mesh, const char *tag, int degr
     for (int64_t i = 0; !status && i < choice.n_members; i++) {
         const tag_member member = choice.members[i];
         const node_place place = member_place(mesh, member);
+        if (place.extent == HOLDS_CHORD && !mesh_is_tensor(mesh) && !choice.filled) continue;
         status = check_place(mesh, tag_as_shown(tag), degree, choice.filled, member);
         (*nodes)[(*count)++] = (mesh_nodes){member.place.cell, place.entity, place.extent == HOLDS_MIDDLE};
     }

@@ -20,9 +20,13 @@ typedef enum {
     CELL_OUT_OF_RANGE
 } verdict;
 
+static const char *const CAUSES[] = {
+    [CELL_TANGLED] = "is tangled: its Jacobian changes sign. Check the order of its nodes",
+    [CELL_FLAT] = "is flat or tangled: its Jacobian is zero",
+    [CELL_OUT_OF_RANGE] = "is too large: its Jacobian is past 1e150. Scale the mesh"};
+
 /** What one thread needs to judge the cells of a block. */
 typedef struct {
-    int dim;
     cell_map map;
     element_tables on_grid; /* of a simplex's geometry */
     bernstein_grid grid;
@@ -41,7 +45,6 @@ static workspace *workspace_create(const element *geometry)
     workspace *work =
         memory_allocate(1, sizeof *work + (9 * most + (BERNSTEIN_DEPTH + 2) * terms) * sizeof(double));
     if (!work) return NULL;
-    work->dim = dim;
     node_order_mirrored(geometry, work->mirrored);
     for (int64_t k = 0; k < 9; k++) work->slopes[k / 3][k % 3].c = work->numbers + k * most;
     work->minor.c = work->numbers + 9 * most;
@@ -68,7 +71,7 @@ static bool is_plainly_regular(const workspace *work, jacobian mean)
     if (!(fabs(determinant) > 1e-6)) return false;
     vec3 dual[3];
     for (int a = 0; a < 3; a++) dual[a] = vec3_cross(mean.column[(a + 1) % 3], mean.column[(a + 2) % 3]);
-    for (int a = 0; a < work->dim; a++)
+    for (int a = 0; a < work->grid.dim; a++)
         for (int term = 0; term < bernstein_size(work->slopes[a]); term++) {
             const vec3 step = slope_term(work, a, term);
             const double across =
@@ -89,7 +92,7 @@ static void expand_minor(workspace *work, int x, bernstein *minor)
 
 static void expand_determinant(workspace *work)
 {
-    const int dim = work->dim;
+    const int dim = work->grid.dim;
     for (int a = 0; a < dim; a++)
         for (int x = 0; x < dim; x++) bernstein_weigh(&work->slopes[a][x], 1);
     if (dim == 2) expand_minor(work, 2, &work->determinant);
@@ -105,7 +108,7 @@ static void expand_determinant(workspace *work)
 static double determinant_noise(const workspace *work)
 {
     double volume = 1, reach = vec3_length(work->map.origin), inverse_lengths = 0;
-    for (int a = 0; a < work->dim; a++) {
+    for (int a = 0; a < work->grid.dim; a++) {
         double square = 0;
         for (int term = 0; term < bernstein_size(work->slopes[a]); term++) {
             const vec3 step = slope_term(work, a, term);
@@ -164,14 +167,6 @@ static void mirror(sumac_mesh *mesh, int64_t cell, const workspace *work)
         }
 }
 
-static sumac_status refuse(const sumac_mesh *mesh, int64_t cell, verdict fault)
-{
-    const char *cause = "is tangled: its Jacobian changes sign. Check the order of its nodes";
-    if (fault == CELL_FLAT) cause = "is flat or tangled: its Jacobian is zero";
-    if (fault == CELL_OUT_OF_RANGE) cause = "is too large: its Jacobian is past 1e150. Scale the mesh";
-    return FAIL(SUMAC_ERROR_MESH, "%s %s", cell_phrase(mesh, cell).text, cause);
-}
-
 static sumac_status orient_block(sumac_mesh *mesh, const cell_block *block)
 {
     /* The least of cell * 8 + verdict names the first faulty cell, whichever thread meets it. */
@@ -196,7 +191,8 @@ static sumac_status orient_block(sumac_mesh *mesh, const cell_block *block)
         free(work);
     }
     if (short_of_memory) return FAIL(SUMAC_ERROR_MEMORY, "out of host memory while checking the cells");
-    return fault < INT64_MAX ? refuse(mesh, fault / 8, (verdict)(fault % 8)) : SUMAC_OK;
+    if (fault == INT64_MAX) return SUMAC_OK;
+    return FAIL(SUMAC_ERROR_MESH, "%s %s", cell_phrase(mesh, fault / 8).text, CAUSES[fault % 8]);
 }
 
 sumac_status mesh_orient_cells(sumac_mesh *mesh, int64_t *n_mirrored)

@@ -15,17 +15,11 @@ void triangle_vtk_order(const element *geometry, int *local)
     }
 }
 
-int square_triangles(const uint8_t **corners)
-{
-    static const uint8_t halves[2 * MAX_CORNERS] = {0, 1, 3, [MAX_CORNERS] = 0, 3, 2};
-    *corners = halves;
-    return 2;
-}
-
 sumac_status simplex_tables_on_grid(const element *geometry, int n, element_tables *tables)
 {
     const int dim = geometry->cell->dim;
-    quadrature grid = {.shape = geometry->cell, .side = WHOLE_CELL, .n_points = int_power(n, dim)};
+    quadrature grid = {
+        .shape = geometry->cell, .side = WHOLE_CELL, .n_points = bernstein_size_of(dim, n - 1)};
     sumac_status status = ALLOCATE(grid.points, 3 * (int64_t)grid.n_points);
     for (int q = 0; !status && n > 1 && q < grid.n_points; q++) {
         double left = 1;
@@ -57,9 +51,54 @@ jacobian simplex_differentiate(const element_tables *tables, const bernstein_gri
     return sums;
 }
 
-double triangle_scaled_jacobian(const jacobian *j)
+double simplex_scaled_jacobian(int dim, const jacobian *j)
 {
-    const double a = vec3_length(j->column[0]), b = vec3_length(j->column[1]),
-                 c = vec3_distance(j->column[0], j->column[1]);
-    return jacobian_determinant(j) / fmax(a * b, c * fmax(a, b)) / sqrt(0.75);
+    const vec3 corners[4] = {{{0}}, j->column[0], j->column[1], j->column[2]};
+    double largest = 0; /* product of the lengths of the edges at a corner */
+    for (int k = 0; k <= dim; k++) {
+        double product = 1;
+        for (int other = 0; other <= dim; other++)
+            if (other != k) product *= vec3_distance(corners[k], corners[other]);
+        largest = fmax(largest, product);
+    }
+    return jacobian_determinant(j) / largest / sqrt(dim == 2 ? 0.75 : 0.5);
+}
+
+/** Settles a member that is a side in the boundary, and stamps its vertices. */
+static void take_boundary_side(const sumac_mesh *mesh, tag_member *member, int64_t stamp, int64_t *stamps)
+{
+    const node_place place = member_place(mesh, *member);
+    const mesh_side side = {member->place.cell, place.entity.index};
+    if (place.entity.dim != mesh->dim - 1 || place.extent == HOLDS_MIDDLE || !side_is_boundary(mesh, side))
+        return;
+    member_set_extent(member, HOLDS_ALL);
+    sumac_index vertices[MAX_SIDE_CORNERS];
+    for (int k = side_vertices(mesh, side, vertices) - 1; k >= 0; k--) stamps[vertices[k]] = stamp;
+}
+
+static bool is_chord(const sumac_mesh *mesh, tag_member member, int64_t stamp, const int64_t *stamps)
+{
+    const node_place place = member_place(mesh, member);
+    const reference_entity *own =
+        &mesh_shape_of(mesh, member.place.cell)->entities[place.entity.dim][place.entity.index];
+    bool chord = place.extent == HOLDS_CORNERS;
+    for (int k = 0; chord && k < shape_corners(own->shape); k++)
+        chord = stamps[vertices_of(mesh, member.place.cell)[own->corners[k]]] == stamp;
+    return chord;
+}
+
+sumac_status node_list_find_chords(const sumac_mesh *mesh, tag_list *list)
+{
+    int64_t *stamps =
+        NULL; /* [n_vertices]: 1 + the first member of the last tag with a boundary side there */
+    tag_member *members = list->members;
+    const sumac_status status = ALLOCATE(stamps, mesh->n_vertices);
+    for (int64_t first = 0, end = 0; !status && first < list->n_members; first = end) {
+        for (; end < list->n_members && members[end].tag == members[first].tag; end++)
+            take_boundary_side(mesh, &members[end], first + 1, stamps);
+        for (int64_t i = first; i < end; i++)
+            if (is_chord(mesh, members[i], first + 1, stamps)) member_set_extent(&members[i], HOLDS_CHORD);
+    }
+    free(stamps);
+    return status;
 }

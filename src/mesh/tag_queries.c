@@ -12,10 +12,9 @@ sumac_status sumac_mesh_get_tag(const sumac_mesh *mesh, sumac_tag_kind kind, int
         status = FAIL(SUMAC_ERROR_ARGUMENT, "position %d is out of range: the mesh has %d %s tags", position,
                       list->n_tags, tag_kind_name(kind));
     if (status) return info_refuse(info, status);
-    sumac_tag_info ours = {.number = list->numbers[position],
-                           .name = list->first_names[position],
-                           .count = list->counts[position]};
-    for (int64_t i = list->start[position]; kind == SUMAC_FACE_TAGS && i < list->start[position + 1]; i++)
+    const tag_entry *entry = &list->entries[position];
+    sumac_tag_info ours = {.number = entry->number, .name = entry->name, .count = entry->count};
+    for (int64_t i = entry->first; kind == SUMAC_FACE_TAGS && i < entry->end; i++)
         ours.boundary_count += side_is_boundary(mesh, member_side(list->members[i]));
     return INFO_WRITE(info, ours);
 }
@@ -25,12 +24,12 @@ static sumac_status describe_faces(const sumac_mesh *mesh, const char *tag, suma
     mesh_side *sides = NULL;
     tag_choice nodes = {0};
     vertex_difference difference = {0};
-    int64_t count = 0, boundary = 0;
+    int64_t count = 0;
     sumac_status status = mesh_select_sides(mesh, tag, &sides, &count);
-    for (int64_t i = 0; i < count; i++) boundary += side_is_boundary(mesh, sides[i]);
     for (sumac_index cell = 0; cell < mesh->n_cells; cell++)
         match->boundary_difference += __builtin_popcount(mesh->boundary_sides[cell]);
-    match->boundary_difference += count - 2 * boundary;
+    for (int64_t i = 0; i < count; i++)
+        match->boundary_difference += side_is_boundary(mesh, sides[i]) ? -1 : 1;
     if (!status) status = tags_choose(mesh, SUMAC_NODE_TAGS, tag, &nodes);
     const bool has_two_meanings = status == SUMAC_ERROR_ARGUMENT; /* among the node tags */
     if (has_two_meanings) status = SUMAC_OK;

@@ -12,24 +12,21 @@ enum {
     AS_NUMBER = 8
 };
 
-/** What follows `prefix`, or NULL if the text starts otherwise. */
+/** What follows `prefix`, or the whole text if it starts otherwise. */
 static const char *after(const char *text, const char *prefix)
 {
-    return strncmp(text, prefix, strlen(prefix)) ? NULL : text + strlen(prefix);
+    return strncmp(text, prefix, strlen(prefix)) ? text : text + strlen(prefix);
 }
 
 const char *tag_as_shown(const char *text)
 {
-    const char *digits = after(text, "number:");
-    return digits ? digits : text;
+    return after(text, "number:");
 }
 
 static const char *after_kind(sumac_tag_kind kind, const char *text)
 {
-    const char *rest = kind == SUMAC_FACE_TAGS ? after(text, "faces:") : NULL;
-    if (kind == SUMAC_NODE_TAGS) rest = after(text, "nodes:");
-    if (kind == SUMAC_NODE_TAGS && !rest) rest = after(text, "filled:");
-    return rest ? rest : text;
+    if (kind == SUMAC_NODE_TAGS) return after(text, after(text, "nodes:") == text ? "filled:" : "nodes:");
+    return kind == SUMAC_FACE_TAGS ? after(text, "faces:") : text;
 }
 
 /** Gives each tag the readings that select it, and returns all that select any. */
@@ -42,13 +39,13 @@ static unsigned mark_readings(const mesh_tags *tags, sumac_tag_kind kind, const 
         if (name->kind != kind) continue;
         const unsigned found = (strcmp(name->name, text) ? 0 : AS_WHOLE_NAME) |
                                (strcmp(name->name, rest) ? 0 : AS_NAME) |
-                               (!marked || strcmp(name->name, marked) ? 0 : AS_MARKED_NAME);
+                               (marked == rest || strcmp(name->name, marked) ? 0 : AS_MARKED_NAME);
         const int position = found ? tag_list_find(list, name->tag) : -1;
         if (position < 0) continue;
         readings[position] |= found;
         used |= found;
     }
-    const char *digits = after(rest, "number:") ? after(rest, "number:") : rest;
+    const char *digits = after(rest, "number:");
     char *end = NULL;
     const int position = tag_list_find(list, strtoll(digits, &end, 10));
     if (*end || end == digits || position < 0) return used;
@@ -61,7 +58,7 @@ static int32_t first_with(const tag_list *list, const uint8_t *readings, unsigne
     int found = -1;
     for (int position = list->n_tags - 1; position >= 0; position--)
         if (readings[position] & wanted && (found < 0 || !(readings[position] & unwanted))) found = position;
-    return list->numbers[found];
+    return list->entries[found].number;
 }
 
 static sumac_status refuse_two_meanings(const tag_list *list, sumac_tag_kind kind, const char *text,
@@ -79,33 +76,26 @@ static sumac_status refuse_two_meanings(const tag_list *list, sumac_tag_kind kin
                 prefix, text, used & AS_WHOLE_NAME ? text : rest, prefix, text, other);
 }
 
-static sumac_status copy_members(const tag_list *list, const uint8_t *readings, tag_choice *choice)
-{
-    int64_t count = 0;
-    for (int position = 0; position < list->n_tags; position++)
-        if (readings[position]) count += list->start[position + 1] - list->start[position];
-    const sumac_status status = ALLOCATE(choice->members, count);
-    for (int position = 0; !status && position < list->n_tags; position++) {
-        if (!readings[position]) continue;
-        choice->n_tags++;
-        for (int64_t i = list->start[position]; i < list->start[position + 1]; i++)
-            choice->members[choice->n_members++] = list->members[i];
-    }
-    return status;
-}
-
 sumac_status tags_choose(const sumac_mesh *mesh, sumac_tag_kind kind, const char *text, tag_choice *choice)
 {
     const tag_list *list = &mesh->tags->lists[kind];
     uint8_t *readings = NULL;
-    *choice = (tag_choice){.filled = after(text, "filled:") != NULL};
+    *choice = (tag_choice){.filled = after(text, "filled:") != text};
     sumac_status status = ALLOCATE(readings, list->n_tags);
     const unsigned used = status ? 0 : mark_readings(mesh->tags, kind, text, readings);
-    for (int position = 0; !status && position < list->n_tags; position++)
-        if (readings[position] && readings[position] != used)
-            status = refuse_two_meanings(list, kind, text, readings, used);
     choice->by_name = used && !(used & AS_NUMBER);
-    if (!status) status = copy_members(list, readings, choice);
+    int64_t count = 0;
+    for (int k = 0; !status && k < list->n_tags; k++) {
+        if (!readings[k]) continue;
+        if (readings[k] != used) status = refuse_two_meanings(list, kind, text, readings, used);
+        count += list->entries[k].end - list->entries[k].first;
+    }
+    if (!status) status = ALLOCATE(choice->members, count);
+    for (int k = 0; !status && k < list->n_tags; k++) {
+        choice->n_tags += readings[k] != 0;
+        for (int64_t i = list->entries[k].first; readings[k] && i < list->entries[k].end; i++)
+            choice->members[choice->n_members++] = list->members[i];
+    }
     free(readings);
     return status;
 }
@@ -115,8 +105,8 @@ static void append_tags(const tag_list *list, text_buffer *known)
     const int most_listed = 40;
     if (list->n_tags == 0) text_append(known, "none");
     for (int position = 0; position < list->n_tags && position < most_listed; position++) {
-        text_append(known, "%s%d", position ? ", " : "", list->numbers[position]);
-        if (*list->first_names[position]) text_append(known, " (%s)", list->first_names[position]);
+        text_append(known, "%s%d", position ? ", " : "", list->entries[position].number);
+        if (*list->entries[position].name) text_append(known, " (%s)", list->entries[position].name);
     }
     if (list->n_tags > most_listed) text_append(known, " and %d more", list->n_tags - most_listed);
 }

@@ -24,8 +24,9 @@ sumac_status mesh_tags_inherit(const mesh_tags *model, mesh_tags **tags)
     for (int kind = 0; !status && kind < TAG_KINDS; kind++) {
         tag_list *list = &(*tags)->lists[kind];
         list->n_tags = model->lists[kind].n_tags;
-        status = ALLOCATE(list->numbers, list->n_tags);
-        if (!status) memcpy(list->numbers, model->lists[kind].numbers, list->n_tags * sizeof *list->numbers);
+        status = ALLOCATE(list->entries, list->n_tags);
+        for (int k = 0; !status && k < list->n_tags; k++)
+            list->entries[k].number = model->lists[kind].entries[k].number;
     }
     return status;
 }
@@ -35,10 +36,7 @@ void mesh_tags_free(mesh_tags *tags)
     if (!tags) return;
     for (int kind = 0; kind < TAG_KINDS; kind++) {
         free(tags->lists[kind].members);
-        free(tags->lists[kind].numbers);
-        free(tags->lists[kind].start);
-        free(tags->lists[kind].counts);
-        free((void *)tags->lists[kind].first_names);
+        free(tags->lists[kind].entries);
     }
     for (int64_t i = 0; i < tags->n_names; i++) free(tags->names[i].name);
     free(tags->names);
@@ -75,13 +73,14 @@ static bool places_rise(const tag_list *list)
     return true;
 }
 
-/** A radix sort, since every cell of a large mesh may carry a tag. */
-static sumac_status sort_members(tag_list *list)
+/* A radix sort, since every cell of a large mesh may carry a tag. */
+sumac_status tag_list_sort(tag_list *list)
 {
     const int64_t n = list->n_members;
     tag_member *spare = NULL;
     const sumac_status status = ALLOCATE(spare, n);
-    for (int digit = places_rise(list) ? FIRST_TAG_DIGIT : 0; !status && n > 0 && digit < DIGITS; digit++) {
+    if (status) return status;
+    for (int digit = places_rise(list) ? FIRST_TAG_DIGIT : 0; n > 0 && digit < DIGITS; digit++) {
         tag_member *members = list->members;
         int64_t next[257] = {0};
         for (int64_t i = 0; i < n; i++) next[digit_of(&members[i], digit) + 1]++;
@@ -93,13 +92,6 @@ static sumac_status sort_members(tag_list *list)
         spare = members;
     }
     free(spare);
-    return status;
-}
-
-sumac_status tag_list_sort(tag_list *list)
-{
-    const sumac_status status = sort_members(list);
-    if (status) return status;
     int64_t kept = 0;
     for (int64_t i = 0; i < list->n_members; i++)
         if (!kept || memcmp(&list->members[i], &list->members[kept - 1], sizeof *list->members) != 0)
@@ -110,9 +102,9 @@ sumac_status tag_list_sort(tag_list *list)
 
 int tag_list_find(const tag_list *list, long long number)
 {
-    const int32_t key = (int32_t)number,
-                  *found = bsearch(&key, list->numbers, list->n_tags, sizeof key, compare_indices);
-    return found && key == number ? (int)(found - list->numbers) : -1;
+    const int32_t key = (int32_t)number;
+    const tag_entry *found = bsearch(&key, list->entries, list->n_tags, sizeof *found, compare_indices);
+    return found && key == number ? (int)(found - list->entries) : -1;
 }
 
 const char *tag_kind_name(sumac_tag_kind kind)
@@ -130,56 +122,36 @@ static sumac_status find_numbers(tag_list *list)
     int64_t count = 0;
     for (int64_t i = 0; i < list->n_members; i++) count += starts_a_tag(list, i);
     sumac_status status = index_narrow(count, "tags", &list->n_tags);
-    if (!status) status = ALLOCATE(list->numbers, count);
+    if (!status) status = ALLOCATE(list->entries, count);
     for (int64_t i = 0, position = 0; !status && i < list->n_members; i++)
-        if (starts_a_tag(list, i)) list->numbers[position++] = list->members[i].tag;
+        if (starts_a_tag(list, i)) list->entries[position++].number = list->members[i].tag;
     return status;
 }
 
-static sumac_status find_starts(tag_list *list)
+/** Gives each entry its members, their count and its name. */
+static void fill_entries(const mesh_tags *tags, sumac_tag_kind kind, tag_list *list)
 {
-    const sumac_status status = ALLOCATE(list->start, (int64_t)list->n_tags + 1);
-    for (int64_t i = 0, position = 0; !status && position < list->n_tags; position++) {
-        while (i < list->n_members && list->members[i].tag == list->numbers[position]) i++;
-        list->start[position + 1] = i;
+    for (int64_t k = 0, first = 0, end = 0; k < list->n_tags; k++, first = end) {
+        const int32_t number = list->entries[k].number;
+        while (end < list->n_members && list->members[end].tag == number) end++;
+        list->entries[k] = (tag_entry){number, "", first, end, end - first};
     }
-    return status;
-}
-
-static sumac_status find_counts(const sumac_mesh *mesh, sumac_tag_kind kind, tag_list *list)
-{
-    const sumac_status status = ALLOCATE(list->counts, list->n_tags);
-    if (status) return status;
-    if (kind == SUMAC_FACE_TAGS)
-        return face_members_count(mesh, list->members, list->n_tags, list->start, list->counts);
-    if (kind == SUMAC_NODE_TAGS)
-        return node_members_count(mesh, list->members, list->n_tags, list->start, list->counts);
-    for (int k = 0; k < list->n_tags; k++) list->counts[k] = list->start[k + 1] - list->start[k];
-    return SUMAC_OK;
-}
-
-static sumac_status find_first_names(const mesh_tags *tags, sumac_tag_kind kind, tag_list *list)
-{
-    const sumac_status status = ALLOCATE(list->first_names, list->n_tags);
-    for (int position = 0; !status && position < list->n_tags; position++) list->first_names[position] = "";
-    for (int64_t i = tags->n_names - 1; !status && i >= 0; i--) {
+    for (int64_t i = tags->n_names - 1; i >= 0; i--) {
         const int position = tags->names[i].kind == kind ? tag_list_find(list, tags->names[i].tag) : -1;
-        if (position >= 0) list->first_names[position] = tags->names[i].name;
+        if (position >= 0) list->entries[position].name = tags->names[i].name;
     }
-    return status;
 }
 
 sumac_status mesh_settle_tags(sumac_mesh *mesh)
 {
+    tag_list *lists = mesh->tags->lists;
     sumac_status status = SUMAC_OK;
     for (int kind = 0; !status && kind < TAG_KINDS; kind++) {
-        tag_list *list = &mesh->tags->lists[kind];
-        status = tag_list_sort(list);
-        if (!status && kind == SUMAC_NODE_TAGS) node_list_drop_covered(mesh, list);
-        if (!status && !list->numbers) status = find_numbers(list);
-        if (!status) status = find_starts(list);
-        if (!status) status = find_counts(mesh, (sumac_tag_kind)kind, list);
-        if (!status) status = find_first_names(mesh->tags, (sumac_tag_kind)kind, list);
+        status = tag_list_sort(&lists[kind]);
+        if (!status && kind == SUMAC_NODE_TAGS) node_list_drop_covered(mesh, &lists[kind]);
+        if (!status && !lists[kind].entries) status = find_numbers(&lists[kind]);
+        if (!status) fill_entries(mesh->tags, (sumac_tag_kind)kind, &lists[kind]);
     }
-    return status;
+    if (!status) status = face_list_count(mesh, &lists[SUMAC_FACE_TAGS]);
+    return status ? status : node_list_count(mesh, &lists[SUMAC_NODE_TAGS]);
 }

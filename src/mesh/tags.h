@@ -1,8 +1,7 @@
 /* The tags of a mesh's cells, faces and nodes. */
 #pragma once
 
-#include "mesh/cell.h"
-#include "mesh/raw.h"
+#include "mesh/stages.h"
 
 enum {
     TAG_KINDS = SUMAC_NODE_TAGS + 1,
@@ -26,8 +25,11 @@ typedef struct {
 typedef enum {
     HOLDS_ALL,
     HOLDS_MIDDLE,  /* the one node in its middle */
-    HOLDS_CORNERS, /* all corners of a straight-sided cell; the source does not say if it means the inside */
-    HOLDS_UNKNOWN  /* a descendant of such a cell */
+    HOLDS_CORNERS, /* all its corners, in a straight-sided cell; the source does not say if it means the
+                      inside */
+    HOLDS_UNKNOWN, /* a descendant of such a cell, which only a mesh of tensor cells has */
+    HOLDS_CHORD =
+        HOLDS_UNKNOWN /* in other meshes: the inside only with "filled:"; see node_list_find_chords */
 } node_extent;
 
 /** The nodes that a node tag holds in one entity of a cell and in the entity's boundary. */
@@ -39,6 +41,12 @@ typedef struct {
 /** A number below 256, which files store. It is 64 extent + 8 axes + base on a tensor shape (see cell_span),
  *  and 64 extent + 16 dim + index on others. */
 int node_place_pack(const reference_cell *shape, node_place place);
+node_place member_place(const sumac_mesh *mesh, tag_member member);
+
+static inline void member_set_extent(tag_member *member, node_extent extent)
+{
+    member->place.side = member->place.side % PLACE_ENTITIES + PLACE_ENTITIES * (int)extent;
+}
 
 static inline unsigned corners_of_entity(const reference_cell *shape, cell_entity entity)
 {
@@ -50,16 +58,19 @@ static inline mesh_side member_side(tag_member member)
     return (mesh_side){member.place.cell, member.place.side & ~SIDE_INWARD};
 }
 
-/** Starts zeroed. After mesh_settle_tags, tag numbers[k] has members[start[k] .. start[k + 1]). */
 typedef struct {
-    int64_t n_members;
-    int64_t capacity;
+    int32_t number;     /* first, since it is the key of searches */
+    const char *name;   /* the first of its names, borrowed, or "" */
+    int64_t first, end; /* its members; a rank's part may have none */
+    int64_t count;      /* of the distinct cells, faces or nodes */
+} tag_entry;
+
+/** Starts zeroed. mesh_settle_tags sorts the members and fills in the entries. */
+typedef struct {
+    int64_t n_members, capacity;
     tag_member *members; /* by tag, then cell, then side */
     int n_tags;
-    int32_t *numbers; /* [n_tags], rising; a rank's part may have no member of some */
-    int64_t *start;
-    int64_t *counts;          /* [n_tags]: the distinct cells, faces or nodes */
-    const char **first_names; /* [n_tags], borrowed; "" for a tag without one */
+    tag_entry *entries; /* by rising number */
 } tag_list;
 
 struct mesh_tags {
@@ -105,17 +116,11 @@ sumac_status tags_choose(const sumac_mesh *mesh, sumac_tag_kind kind, const char
 /** Also refuses a text that stands for no tag, except on an empty mesh, which has every tag. */
 sumac_status tags_require(const sumac_mesh *mesh, sumac_tag_kind kind, const char *text, tag_choice *choice);
 
-/* Faces: face_tags.c */
+/* Faces and nodes: face_tags.c, node_tags.c and node_sets.c */
 
-/** Sets counts[k] to the distinct faces among members[start[k] .. start[k + 1]), for k < n_ranges. */
-sumac_status face_members_count(const sumac_mesh *mesh, const tag_member *members, int n_ranges,
-                                const int64_t *start, int64_t *counts);
-
-/* Nodes: node_tags.c and node_sets.c */
-
-/** The same for the distinct nodes of the geometry. */
-sumac_status node_members_count(const sumac_mesh *mesh, const tag_member *members, int n_ranges,
-                                const int64_t *start, int64_t *counts);
+/** These set the count of each entry of a settled list. Nodes are those of the geometry. */
+sumac_status face_list_count(const sumac_mesh *mesh, tag_list *list);
+sumac_status node_list_count(const sumac_mesh *mesh, tag_list *list);
 
 /** Drops from a sorted list the places that lie in a larger one of the same tag and cell. */
 void node_list_drop_covered(const sumac_mesh *mesh, tag_list *list);
@@ -134,7 +139,7 @@ sumac_status node_sets_locate(const raw_mesh *raw, const uint32_t *roles, sumac_
                               int64_t *unmatched);
 
 /** Completes them once the mesh has its topology. */
-sumac_status node_sets_finish(sumac_mesh *mesh);
+sumac_status node_sets_finish(sumac_mesh *mesh, const vertex_cells *around);
 
 /* Nodes in refined meshes: tensor/node_places.c */
 

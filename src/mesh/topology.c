@@ -65,9 +65,8 @@ static void fill_corner_tables(const reference_cell *shape, corner_table *tables
 
 /** That a cell has an edge or a face, listed at the entity's least vertex. */
 typedef struct {
-    sumac_index *number; /* where the cell keeps the entity's number */
-    int64_t
-        key; /* an edge's other vertex, or a face's next two in rising order, the lesser in the upper half */
+    sumac_index *number;  /* where the cell keeps the entity's number */
+    int64_t key;          /* an edge's other vertex, or a face's next two, the lesser in the upper half */
     sumac_index last;     /* a face's greatest vertex, if it has four */
     sumac_index opposite; /* the vertex across a face that has four */
     sumac_index cell;
@@ -77,8 +76,7 @@ typedef struct {
 
 typedef struct {
     entity_incidence *items;
-    int64_t count;
-    int64_t capacity;
+    int64_t count, capacity;
 } incidence_list;
 
 static inline int compare_keys(const void *left, const void *right)

@@ -64,6 +64,9 @@ static void box_of_triangles_has_its_counts_area_and_tags(void **state)
     assert_refused(
         sumac_mesh_create_box(SUMAC_BOX(.dim = 3, .cells = {1, 1, 1}, .cell_type = SUMAC_TRIANGLE), &refused),
         SUMAC_ERROR_UNSUPPORTED, "triangles");
+    assert_refused(
+        sumac_mesh_create_box(SUMAC_BOX(.dim = 2, .cell_type = (1LL << 32) + SUMAC_TRIANGLE), &refused),
+        SUMAC_ERROR_UNSUPPORTED, "unknown cell type");
     sumac_mesh_destroy(mesh);
 }
 
@@ -208,8 +211,12 @@ static void broken_triangles_are_refused_by_cause_and_slivers_pass(void **state)
     assert_ok(try_triangles(3, 0, NULL, 0, NULL));
 }
 
-/*  4---5---6---7     Quadrilaterals at both ends, and two triangles between them. The upper one is inside
- * out. |   | / |   | 0---1---2---3 */
+/* Quadrilaterals at both ends, and two triangles between them. The upper one is inside out.
+ *
+ *   4---5---6---7
+ *   |   | / |   |
+ *   0---1---2---3
+ */
 static const double STRIP[8][2] = {{0, 0}, {1, 0}, {2, 0}, {3, 0}, {0, 1}, {1, 1}, {2, 1}, {3, 1}};
 #define BLOCK(type, ...)                                                                                     \
     {                                                                                                        \
@@ -343,12 +350,101 @@ static void node_sets_and_side_tags_hold_their_entities_in_every_shape(void **st
         assert_true(count == 3 && edges == 2 - position);
         free(nodes);
     }
-    assert_refused(mesh_select_nodes(mesh, "3", 2, &nodes, &count), SUMAC_ERROR_ARGUMENT, "ambiguous");
-    free(nodes);
-    assert_ok(mesh_select_nodes(mesh, "filled:3", 2, &nodes, &count));
-    assert_true(count == 3 && nodes[1].cell == 1 && nodes[1].entity.dim == 2);
-    free(nodes);
+    for (int filled = 0; filled < 2; filled++) {
+        int by_dim[3] = {0};
+        assert_ok(mesh_select_nodes(mesh, filled ? "filled:3" : "3", 2, &nodes, &count));
+        for (int64_t i = 0; i < count; i++) by_dim[nodes[i].entity.dim] += nodes[i].cell == 1;
+        assert_true(by_dim[1] == 2 + filled && by_dim[2] == filled);
+        free(nodes);
+    }
     sumac_mesh_destroy(mesh);
+}
+
+/** 3 by `rows` unit squares, cut into triangles but for the first `n_quads`. Set 1 has the vertices of the
+ *  boundary, set 2 those with x = 1, and set 3 those with x = 3 or y = 0. */
+static sumac_mesh *grid_with_node_sets(int rows, int n_quads)
+{
+    raw_mesh raw = {.dim = 2,
+                    .n_points = 4L * (rows + 1),
+                    .n_blocks = 2,
+                    .blocks = {{&reference_quadrilateral, 1, 0, NULL}, {&reference_triangle, 1, 0, NULL}}};
+    assert_ok(ALLOCATE(raw.points, 2 * raw.n_points));
+    assert_ok(ALLOCATE(raw.node_tags, 3 * raw.n_points));
+    for (int b = 0; b < 2; b++) assert_ok(ALLOCATE(raw.blocks[b].cells, 6 * raw.n_points));
+    for (int64_t p = 0; p < raw.n_points; p++) {
+        const int64_t x = p % 4, y = p / 4;
+        raw.points[2 * p] = (double)x;
+        raw.points[2 * p + 1] = (double)y;
+        const bool in_set[] = {x % 3 == 0 || y % rows == 0, x == 1, x == 3 || y == 0};
+        for (int k = 0; k < 3; k++)
+            if (in_set[k]) raw.node_tags[raw.n_node_tags++] = (raw_node_tag){NODES_OF_SET, k + 1, p, 0};
+        if (x == 3 || y == rows) continue;
+        const int64_t quad[] = {p, p + 1, p + 4, p + 5}, halves[] = {p, p + 1, p + 5, p, p + 4, p + 5};
+        raw_block *block = &raw.blocks[p >= n_quads];
+        memcpy(block->cells + block->n_cells * shape_corners(block->shape), p < n_quads ? quad : halves,
+               p < n_quads ? sizeof quad : sizeof halves);
+        block->n_cells += p < n_quads ? 1 : 2;
+    }
+    sumac_mesh *mesh = NULL;
+    assert_ok(mesh_build_strictly(&raw, &mesh));
+    return mesh;
+}
+
+/** The set holds so many edges, all in the boundary, and no cell. */
+static void assert_holds_boundary(const sumac_mesh *mesh, const char *tag, int n_edges)
+{
+    mesh_nodes *nodes = NULL;
+    int64_t count = 0;
+    assert_ok(mesh_select_nodes(mesh, tag, 3, &nodes, &count));
+    for (int64_t i = 0; i < count; i++) {
+        if (nodes[i].entity.dim == 0) continue;
+        assert_true(nodes[i].entity.dim == 1 &&
+                    side_is_boundary(mesh, (mesh_side){nodes[i].cell, nodes[i].entity.index}));
+        n_edges--;
+    }
+    assert_int_equal(n_edges, 0);
+    free(nodes);
+}
+
+static void node_set_of_a_boundary_holds_no_edge_across_a_corner_or_a_neck(void **state)
+{
+    for (int rows = 1; rows <= 3; rows++)
+        for (int n_quads = 0; n_quads <= 2; n_quads++) {
+            sumac_mesh *mesh = grid_with_node_sets(rows, n_quads);
+            assert_holds_boundary(mesh, "1", 6 + 2 * rows);
+            assert_holds_boundary(mesh, "3", 3 + rows);
+            sumac_mesh_destroy(mesh);
+        }
+}
+
+static void node_set_holds_an_interior_edge_only_on_request(void **state)
+{
+    for (int rows = 1; rows <= 2; rows++) {
+        sumac_mesh *mesh = grid_with_node_sets(rows, 0);
+        mesh_nodes *nodes = NULL;
+        int64_t count = 0, edges = 0;
+        assert_refused(mesh_select_nodes(mesh, "2", 2, &nodes, &count), SUMAC_ERROR_ARGUMENT,
+                       "an interior edge");
+        free(nodes);
+        assert_ok(mesh_select_nodes(mesh, "2", 1, &nodes, &count));
+        free(nodes);
+        assert_ok(mesh_select_nodes(mesh, "filled:2", 2, &nodes, &count));
+        for (int64_t i = 0; i < count; i++) edges += nodes[i].entity.dim;
+        assert_int_equal(edges, 2 * rows); /* each from both of its cells */
+        free(nodes);
+        sumac_mesh_destroy(mesh);
+    }
+}
+
+static void unknown_shape_is_refused_by_name_and_not_taken_for_a_triangle(void **state)
+{
+    reference_cell kite = reference_quadrilateral;
+    kite.tensor = false;
+    kite.plural = "kites";
+    sumac_mesh *mesh = NULL;
+    raw_mesh raw = {.dim = 2, .n_blocks = 1, .blocks = {{&kite, 1, 0, NULL}}};
+    assert_refused(mesh_build_strictly(&raw, &mesh), SUMAC_ERROR_UNSUPPORTED, "kites");
+    assert_refused(node_order_vtk(&(element){.cell = &kite}, NULL), SUMAC_ERROR_UNSUPPORTED, "kites");
 }
 
 int main(void)
@@ -364,6 +460,9 @@ int main(void)
         cmocka_unit_test(blocks_of_one_shape_are_joined_and_keep_their_tags),
         cmocka_unit_test(blocks_that_do_not_fit_together_are_refused_and_empty_ones_dropped),
         cmocka_unit_test(node_sets_and_side_tags_hold_their_entities_in_every_shape),
+        cmocka_unit_test(node_set_of_a_boundary_holds_no_edge_across_a_corner_or_a_neck),
+        cmocka_unit_test(node_set_holds_an_interior_edge_only_on_request),
+        cmocka_unit_test(unknown_shape_is_refused_by_name_and_not_taken_for_a_triangle),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,9 @@
 """Meshes of triangles, and of several shapes."""
 
+import re
+from pathlib import Path
+from typing import get_args
+
 import numpy as np
 import pytest
 import sumac
@@ -43,3 +47,11 @@ def test_the_number_of_nodes_tells_the_shape_unless_it_is_a_square_too(degree, s
 def test_shapes_that_do_not_fit_are_refused(cells, options, words):
     with pytest.raises(sumac.ArgumentError, match=words):
         sumac.Mesh(POINTS, cells, **options)
+
+
+def test_python_knows_every_shape_of_the_header():
+    header = (Path(__file__).parents[2] / "include/sumac/mesh.h").read_text()
+    enum = header.split("} sumac_cell_type;")[0].split("typedef enum")[-1]
+    shapes = {name.lower(): int(number) for name, number in re.findall(r"SUMAC_(\w+) = (\d+)", enum)}
+    assert shapes == {name: row[0] for name, row in sumac.mesh._CELL_TYPES.items()}
+    assert set(shapes) == set(get_args(sumac.mesh.Shape))

@@ -99,7 +99,7 @@ static bool on_tagged_nodes(const double *x, int dim, int component)
 static void faces_and_nodes_are_fixed_by_their_tags(void **state)
 {
     bool (*const wanted[])(const double *, int, int) = {on_boundary, second_on_top, on_tagged_nodes};
-    const char *const tags[] = {NULL, "4", "nodes:9"};
+    const char *const tags[] = {NULL, "4", "filled:9"};
     polynomial_shape shape = {3, 2};
     for (int kind = 0; kind < 4; kind++) {
         sumac_mesh *mesh = triangle_lattice(3, kind % 2, kind / 2, kind);

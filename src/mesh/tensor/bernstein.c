@@ -115,13 +115,6 @@ static int stride_of(const bernstein *p, int axis)
     return (axis > 0 ? p->n[0] : 1) * (axis > 1 ? p->n[1] : 1);
 }
 
-static bool a_coefficient_is_below(const bernstein *p, double floor)
-{
-    for (int i = 0; i < bernstein_size(p); i++)
-        if (p->c[i] < floor) return true;
-    return false;
-}
-
 /** The coefficients at the corners are values. */
 static bool a_corner_is_below(const bernstein *p, double floor)
 {
@@ -172,13 +165,14 @@ bool bernstein_falls_below(bernstein p, double floor)
     for (int top = 0, boxes = 0; top >= 0 && boxes < MOST_BOXES; boxes++) {
         p.c = stack + top * size;
         if (a_corner_is_below(&p, floor)) return true;
-        if (depths[top] == BERNSTEIN_DEPTH || !a_coefficient_is_below(&p, floor)) {
+        bool may_be_below = false;
+        for (int i = 0; !may_be_below && i < size; i++) may_be_below = p.c[i] < floor;
+        if (depths[top] == BERNSTEIN_DEPTH || !may_be_below) {
             top--;
             continue;
         }
         halve(&p, most_bent_axis(&p), p.c + size);
-        depths[top]++;
-        depths[top + 1] = depths[top];
+        depths[top + 1] = ++depths[top];
         top++;
     }
     return false;
