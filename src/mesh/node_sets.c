@@ -29,7 +29,7 @@ typedef struct {
     cell_entity entities[MOST_ENTITIES];
     uint32_t closures[MOST_ENTITIES]; /* the set of each entity and those in its boundary */
     uint8_t of_node[MESH_MAX_NODES];  /* the entity that each node lies inside */
-} entity_list;
+} cell_entities;
 
 /** Cells have the axes that the source gave them, until add_place. */
 typedef struct {
@@ -39,17 +39,17 @@ typedef struct {
     int64_t *latest;   /* by point_key: 1 + the last entry that starts at the point, or 0 */
     int64_t *previous; /* [n_node_tags]: the same for the one before an entry */
     bool *matched;     /* [n_node_tags] */
-    entity_list blocks[MESH_MAX_BLOCKS];
+    cell_entities blocks[MESH_MAX_BLOCKS];
 
     /* The cell at hand. */
     int64_t cell;
-    const entity_list *own;
+    const cell_entities *own;
     const int64_t *points;
     int64_t n_listed, capacity;
     listed_node *listed;
 } locator;
 
-static void list_entities(const element *geometry, entity_list *list)
+static void list_entities(const element *geometry, cell_entities *list)
 {
     const reference_cell *shape = geometry->cell;
     list->geometry = geometry;
@@ -172,7 +172,7 @@ static uint32_t find_lacking(const locator *l, const listed_node *first, const l
  * triangles any edge may turn out to be a chord, so there it adds the smaller entities too. */
 static sumac_status add_set(locator *l, const listed_node *first, const listed_node *end)
 {
-    const entity_list *own = l->own;
+    const cell_entities *own = l->own;
     const uint32_t lacking = find_lacking(l, first, end);
     const bool straight = own->geometry->degree == 1, all_open = straight && !mesh_is_tensor(l->mesh);
     uint32_t held = 0;
