@@ -213,9 +213,9 @@ static void an_update_leaves_float32_when_its_range_ends(void **state)
     sumac_operator_destroy(op);
 }
 
-static void assert_helmholtz_has_levels(sumac_space *space, int levels)
+/* Takes over the operator. */
+static void assert_has_levels(sumac_operator *op, int levels)
 {
-    sumac_operator *op = operator_of(space, sumac_helmholtz(), NULL);
     sumac_solver *solver = NULL;
     sumac_solver_info info = {.size = sizeof info};
     assert_ok(sumac_solver_create(op, MULTIGRID(), &solver));
@@ -224,7 +224,25 @@ static void assert_helmholtz_has_levels(sumac_space *space, int levels)
     assert_in_range(assert_solver_recovers(solver, op, 1e-7).iterations, 2, 20);
     sumac_solver_destroy(solver);
     sumac_operator_destroy(op);
-    sumac_space_destroy(space);
+}
+
+/* A mass matrix whose density is a read-only field on a space of its own. */
+static sumac_operator *weighted_mass(const sumac_space *space, const sumac_space *of_density)
+{
+    const char *text =
+        "#include <sumac/pointwise.h>\n"
+        "SUMAC_TRIAL(u, scalar, value)\nSUMAC_TEST(v, scalar, value)\nSUMAC_FIELD(w, scalar, value)\n"
+        "SUMAC_PROPERTIES(linear, only_2d)\nSUMAC_POINTWISE(in, out) { out->v = in->w * in->u; }\n";
+    sumac_physics *physics = NULL;
+    assert_ok(sumac_physics_create("test.c", text, &physics));
+    sumac_operator *op = operator_of(
+        space, physics, SUMAC_OPERATOR(.n_fields = 1, .fields = &(sumac_field){"w", of_density, NULL}));
+    sumac_vector *density = vector_of(NULL, unknowns_of(of_density), SUMAC_FLOAT64);
+    assert_ok(sumac_vector_fill(density, 2));
+    assert_ok(sumac_operator_set_field(op, "w", density));
+    sumac_vector_destroy(density);
+    sumac_physics_destroy(physics);
+    return op;
 }
 
 static void periodic_spaces_and_an_applications_numbering_have_levels(void **state)
@@ -234,7 +252,8 @@ static void periodic_spaces_and_an_applications_numbering_have_levels(void **sta
     sumac_space *space = NULL;
     const sumac_periodic_pair pairs[] = {{"1", "2"}, {"3", "4"}};
     assert_ok(sumac_space_create(mesh, SUMAC_SPACE(.degree = 2, .n_periodic = 2, .periodic = pairs), &space));
-    assert_helmholtz_has_levels(space, 5);
+    assert_has_levels(operator_of(space, sumac_helmholtz(), NULL), 5);
+    sumac_space_destroy(space);
     sumac_mesh_destroy(mesh);
 
     mesh = unstructured_mesh(2, 2, 0.2, 3);
@@ -248,10 +267,30 @@ static void periodic_spaces_and_an_applications_numbering_have_levels(void **sta
         mesh, SUMAC_SPACE(.degree = 5),
         SUMAC_NUMBERING(.unknowns = unknowns_of(ours), .map = map, .map_length = cells * 36, .masks = masks),
         &space));
-    assert_helmholtz_has_levels(space, 3);
+    assert_has_levels(operator_of(space, sumac_helmholtz(), NULL), 3);
+    sumac_space_destroy(space);
     free(map);
     free(masks);
     sumac_space_destroy(ours);
+    sumac_mesh_destroy(mesh);
+}
+
+static void the_levels_end_where_a_read_only_field_has_no_coarser_space(void **state)
+{
+    if (!is_wanted(false)) skip();
+    sumac_mesh *mesh = refined(box_mesh(2, 2, 0), 1);
+    sumac_space *space = space_on(mesh, 2, 1), *ours = space_on(mesh, 1, 1), *numbered = NULL;
+    sumac_index map[16 * 4];
+    uint16_t masks[16];
+    for (int k = 0; k < 16; k++) assert_ok(sumac_space_get_cell_unknowns(ours, k, map + 4 * k, 4, masks + k));
+    assert_ok(sumac_space_create_numbered(
+        mesh, SUMAC_SPACE(.degree = 1),
+        SUMAC_NUMBERING(.unknowns = 25, .map = map, .map_length = 16 * 4, .masks = masks), &numbered));
+    assert_has_levels(weighted_mass(space, ours), 3);
+    assert_has_levels(weighted_mass(space, numbered), 2);
+    sumac_space_destroy(numbered);
+    sumac_space_destroy(ours);
+    sumac_space_destroy(space);
     sumac_mesh_destroy(mesh);
 }
 
@@ -293,6 +332,7 @@ int main(void)
         cmocka_unit_test(an_update_follows_a_coefficient_that_jumps),
         cmocka_unit_test(an_update_leaves_float32_when_its_range_ends),
         cmocka_unit_test(periodic_spaces_and_an_applications_numbering_have_levels),
+        cmocka_unit_test(the_levels_end_where_a_read_only_field_has_no_coarser_space),
         cmocka_unit_test(advection_with_a_robin_boundary_is_solved_by_gmres),
         cmocka_unit_test(meshes_without_a_free_unknown_are_solved),
     };
