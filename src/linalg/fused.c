@@ -4,7 +4,7 @@
 
 /* How a kernel with sums uses a GPU's scratch memory. */
 typedef struct {
-    double of_blocks[FUSED_SUMS * FUSED_MOST_BLOCKS];
+    double partial_sums[FUSED_SUMS * FUSED_MOST_GRID];
     double sums[FUSED_SUMS];
 } scratch_sums;
 
@@ -45,13 +45,13 @@ static sumac_status launch(sumac_device *device, fused_kind kind, sumac_precisio
     if (status) return status;
     const gpu_kernels *kernels = &state->kernels[precision];
     const int n_sums = fused_signature_of(kind).sums;
-    int64_t blocks =
+    int64_t thread_blocks =
         divide_up(args.length * (int64_t)precision_size(precision), FUSED_THREADS * FUSED_THREAD_BYTES);
-    if (n_sums && blocks > FUSED_MOST_BLOCKS) blocks = FUSED_MOST_BLOCKS;
-    const join_arguments join = {state->scratch, args.sums, (int)blocks, kind == FUSED_LARGEST};
+    if (n_sums && thread_blocks > FUSED_MOST_GRID) thread_blocks = FUSED_MOST_GRID;
+    const join_arguments join = {state->scratch, args.sums, (int)thread_blocks, kind == FUSED_LARGEST};
     args.sums = state->scratch;
-    status = cuda_launch(device, &kernels->fused[kind], blocks, false, &args);
-    if (!status) status = cuda_launch(device, &kernels->join_blocks, n_sums, blocks > 0, &join);
+    status = cuda_launch(device, &kernels->fused[kind], thread_blocks, false, &args);
+    if (!status) status = cuda_launch(device, &kernels->join_sums, n_sums, thread_blocks > 0, &join);
     gpu_state_leave(device);
     return status;
 }

@@ -26,8 +26,8 @@ static sumac_status load_kernels(sumac_device *device, sumac_precision precision
         status = cuda_kernel_find(device, module, names[kind], FUSED_THREADS,
                                   fused_signature_of(kind).sums * bytes_a_sum, &kernels->fused[kind]);
     if (!status)
-        status = cuda_kernel_find(device, module, "join_blocks", FUSED_THREADS, bytes_a_sum,
-                                  &kernels->join_blocks);
+        status =
+            cuda_kernel_find(device, module, "join_sums", FUSED_THREADS, bytes_a_sum, &kernels->join_sums);
     if (!status) status = cuda_kernel_find(device, module, "answer_check", 1, 0, &kernels->answer_check);
     for (entry_kernel kernel = 0; !status && kernel < N_ENTRY_KERNELS; kernel++)
         status = cuda_kernel_find(device, module, entry_names[kernel], FUSED_THREADS, 0,

@@ -16,7 +16,7 @@ typedef enum {
 typedef struct {
     cuda_module *module;
     cuda_kernel fused[N_FUSED_KERNELS];
-    cuda_kernel join_blocks;
+    cuda_kernel join_sums;
     cuda_kernel answer_check;
     cuda_kernel by_entry[N_ENTRY_KERNELS];
 } gpu_kernels;

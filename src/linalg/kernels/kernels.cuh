@@ -12,7 +12,7 @@ constexpr int STRIP = FUSED_THREAD_BYTES / sizeof(real);
 #include "linalg/kernels/strip.h"
 
 // Joins a number from each thread in a fixed order. Thread 0 gets the result.
-__forceinline__ double join_block(bool largest, double mine, double *shared)
+__forceinline__ double join_threads(bool largest, double mine, double *shared)
 {
     constexpr int GROUP = 16;
     shared[threadIdx.x] = mine;
@@ -38,8 +38,8 @@ __forceinline__ void run_fused(const fused_arguments &args)
     for (int k = 0; k < n_sums; k++) {
         const double mine = join_all(kind == FUSED_LARGEST, sums[k], STRIP, 1);
         const double sum =
-            join_block(kind == FUSED_LARGEST, mine, shared_memory<double>() + k * FUSED_THREADS);
-        if (!threadIdx.x) args.sums[k * FUSED_MOST_BLOCKS + blockIdx.x] = sum;
+            join_threads(kind == FUSED_LARGEST, mine, shared_memory<double>() + k * FUSED_THREADS);
+        if (!threadIdx.x) args.sums[k * FUSED_MOST_GRID + blockIdx.x] = sum;
     }
 }
 
@@ -50,19 +50,19 @@ __forceinline__ void run_fused(const fused_arguments &args)
     }
 FUSED_KERNELS(FUSED_KERNEL)
 
-KERNEL(join_blocks, join_arguments, FUSED_THREADS, 1)
+KERNEL(join_sums, join_arguments, FUSED_THREADS, 1)
 {
     wait_for_previous_launch();
-    const double *partial = args.partial_sums + blockIdx.x * FUSED_MOST_BLOCKS;
-    double mine[FUSED_MOST_BLOCKS / FUSED_THREADS];
+    const double *partial = args.partial_sums + blockIdx.x * FUSED_MOST_GRID;
+    double mine[FUSED_MOST_GRID / FUSED_THREADS];
     UNROLL
-    for (int i = 0; i < FUSED_MOST_BLOCKS / FUSED_THREADS; i++) {
+    for (int i = 0; i < FUSED_MOST_GRID / FUSED_THREADS; i++) {
         const int at = i * FUSED_THREADS + threadIdx.x;
-        mine[i] = at < args.n_blocks ? partial[at] : 0;
+        mine[i] = at < args.n_partial_sums ? partial[at] : 0;
     }
     const double sum =
-        join_block(args.largest, join_all(args.largest, mine, FUSED_MOST_BLOCKS / FUSED_THREADS, 1),
-                   shared_memory<double>());
+        join_threads(args.largest, join_all(args.largest, mine, FUSED_MOST_GRID / FUSED_THREADS, 1),
+                     shared_memory<double>());
     if (!threadIdx.x) args.sums[blockIdx.x] = sum;
 }
 

@@ -50,7 +50,7 @@ enum {
     FUSED_SUMS = 3,
     FUSED_THREADS = 256,     /* in a thread block */
     FUSED_THREAD_BYTES = 32, /* what one of them takes of each vector at a time */
-    FUSED_MOST_BLOCKS = 4096 /* of a kernel with sums; fixed, since it decides their order */
+    FUSED_MOST_GRID = 4096   /* thread blocks of a kernel with sums; fixed, since it decides their order */
 };
 
 /* FUSED_SQUARES multiplies entries above FUSED_LARGE by 1 / FUSED_RESCALE, and those below its inverse by
@@ -102,7 +102,7 @@ typedef struct {
     int64_t length;
     fused_coefficient coefficients[FUSED_COEFFICIENTS];
     fused_predicate predicate;
-    double *sums; /* on a GPU, those of each thread block: [FUSED_SUMS][FUSED_MOST_BLOCKS] */
+    double *sums; /* on a GPU, those of each thread block: [FUSED_SUMS][FUSED_MOST_GRID] */
 } fused_arguments;
 
 void fused_cpu_float64(fused_kind kind, const fused_arguments *args);
@@ -113,7 +113,7 @@ void fused_cpu_float32(fused_kind kind, const fused_arguments *args);
 typedef struct {
     const double *partial_sums;
     double *sums;
-    int n_blocks;
+    int n_partial_sums;
     bool largest;
 } join_arguments;
 
