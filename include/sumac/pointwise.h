@@ -16,7 +16,7 @@
  * sumac reads the declarations from the text, so they cannot come from macros or stand under #if. It compiles
  * the file for each dimension and precision, as C for the CPU and as C++ for the GPU.
  *
- * A shape is `scalar` (sumac_real), `vector` (sumac_vec), `matrix` (sumac_mat) or a count (an array of
+ * A type is `scalar` (sumac_real), `vector` (sumac_vec), `matrix` (sumac_mat) or a count (an array of
  * sumac_real). The gradient of these is a sumac_vec, a sumac_mat, not offered, and an array of sumac_vec.
  */
 #ifndef SUMAC_POINTWISE_H
@@ -24,20 +24,20 @@
 
 #include <sumac/tensor.h>
 
-/** (name, shape, value and/or gradient): a field of x, as in->name and in->grad_name. */
+/** (name, type, value and/or gradient): a field of x, as in->name and in->grad_name. */
 #define SUMAC_TRIAL(...)
-/** (name, shape, value and/or gradient): a field of y. out->name multiplies the test function's value, and
+/** (name, type, value and/or gradient): a field of y. out->name multiplies the test function's value, and
  *  out->grad_name its gradient. */
 #define SUMAC_TEST(...)
-/** (name, shape, value and/or gradient): a finite-element field that is only read, from a vector of its own.
+/** (name, type, value and/or gradient): a finite-element field that is only read, from a vector of its own.
  */
 #define SUMAC_FIELD(...)
-/** (name, shape, optionally a number that all entries have at first): in->name. The caller makes it a
+/** (name, type, optionally a number that all entries have at first): in->name. The caller makes it a
  * constant, or data for each cell or each point. */
 #define SUMAC_PARAMETER(...)
-/** (name, shape): an apply stores out->name for each point. */
+/** (name, type): an apply stores out->name for each point. */
 #define SUMAC_OUTPUT(...)
-/** (name, shape): sumac_operator_integrate gives the integral of out->name. */
+/** (name, type): sumac_operator_integrate gives the integral of out->name. */
 #define SUMAC_INTEGRAL(...)
 /** Any of: position (in->x), normal (in->normal, on faces only; see sumac/mesh.h), tag (in->tag, the cell's
  * least). */

@@ -71,7 +71,7 @@ static int count_instances(const field_list *list)
     int instances = 1;
     for (const declared_field *field = list->of; field < list->of + list->count; field++) {
         const int components = field->given.space->components;
-        if (field->item->shape != SHAPE_SCALAR) return 1;
+        if (field->item->type != ITEM_SCALAR) return 1;
         if (field->role != ROLE_FIELD && components > instances) instances = components;
     }
     return instances;

@@ -71,11 +71,11 @@ static sumac_status parse_name(scanner *scan, const physics_declaration *declara
     return SUMAC_OK;
 }
 
-static sumac_status parse_shape(scanner *scan, physics_item *item)
+static sumac_status parse_type(scanner *scan, physics_item *item)
 {
     static const char *const names[] = {"scalar", "vector", "matrix"};
-    for (item->shape = SHAPE_SCALAR; item->shape < SHAPE_ARRAY; item->shape++)
-        if (scanner_is(scan, names[item->shape])) return step_over(scan, names[item->shape], "a shape");
+    for (item->type = ITEM_SCALAR; item->type < ITEM_ARRAY; item->type++)
+        if (scanner_is(scan, names[item->type])) return step_over(scan, names[item->type], "a type");
     double count = 0;
     const sumac_status status = parse_number(scan, "scalar, vector, matrix or a count", &count);
     if (status) return status;
@@ -91,7 +91,7 @@ static sumac_status parse_evaluation(scanner *scan, physics_item *item)
     const flag_word words[] = {{"value", &item->value}, {"gradient", &item->gradient}, {0}};
     sumac_status status = step_over(scan, ",", "', value' or ', gradient'");
     if (!status) status = parse_flags(scan, words, "value or gradient");
-    if (!status && item->gradient && item->shape == SHAPE_MATRIX)
+    if (!status && item->gradient && item->type == ITEM_MATRIX)
         status =
             FAIL(SUMAC_ERROR_COMPILE, "the matrix '%s' has no gradient: declare it by a count", item->name);
     return status;
@@ -105,8 +105,8 @@ static sumac_status parse_item(scanner *scan, physics_role role, physics_declara
     const bool on_space = role == ROLE_TRIAL || role == ROLE_TEST || role == ROLE_FIELD;
     physics_item item = {.value = !on_space};
     sumac_status status = parse_name(scan, declaration, &item);
-    if (!status) status = step_over(scan, ",", "a comma and a shape");
-    if (!status) status = parse_shape(scan, &item);
+    if (!status) status = step_over(scan, ",", "a comma and a type");
+    if (!status) status = parse_type(scan, &item);
     if (!status && on_space) status = parse_evaluation(scan, &item);
     if (!status && role == ROLE_PARAMETER && scanner_is(scan, ",")) {
         scanner_next(scan);
@@ -149,8 +149,8 @@ static bool has_direction(const physics_declaration *declaration)
 {
     for (int role = 0; role < ROLE_COUNT; role++)
         for (int i = 0; i < declaration->n_items[role]; i++) {
-            const physics_shape shape = declaration->items[role][i].shape;
-            if (shape == SHAPE_VECTOR || shape == SHAPE_MATRIX) return true;
+            const physics_type type = declaration->items[role][i].type;
+            if (type == ITEM_VECTOR || type == ITEM_MATRIX) return true;
         }
     return declaration->normal;
 }
@@ -194,7 +194,7 @@ sumac_status physics_parse(const char *file, const char *text, physics_declarati
 int physics_components(const physics_item *item, int dim)
 {
     const int counts[] = {1, dim, dim * dim, item->count};
-    return counts[item->shape];
+    return counts[item->type];
 }
 
 int physics_numbers(const physics_declaration *declaration, physics_role role, int dim)

@@ -24,15 +24,15 @@ typedef enum {
 } physics_role;
 
 typedef enum {
-    SHAPE_SCALAR,
-    SHAPE_VECTOR,
-    SHAPE_MATRIX,
-    SHAPE_ARRAY
-} physics_shape;
+    ITEM_SCALAR,
+    ITEM_VECTOR,
+    ITEM_MATRIX,
+    ITEM_ARRAY
+} physics_type;
 
 typedef struct {
     char name[PHYSICS_MAX_NAME];
-    physics_shape shape;
+    physics_type type;
     int count; /* of an array */
     bool value;
     bool gradient;

@@ -16,17 +16,17 @@ static void list_members(const physics_declaration *declaration, physics_role fi
     for (physics_role role = first; role <= last; role++) {
         for (int i = 0; i < declaration->n_items[role]; i++) *list++ = declaration->items[role][i];
         if (role != ROLE_FIELD) continue;
-        if (declaration->position) *list++ = (physics_item){"x", SHAPE_VECTOR, .value = true};
-        if (declaration->normal) *list++ = (physics_item){"normal", SHAPE_VECTOR, .value = true};
+        if (declaration->position) *list++ = (physics_item){"x", ITEM_VECTOR, .value = true};
+        if (declaration->normal) *list++ = (physics_item){"normal", ITEM_VECTOR, .value = true};
     }
 }
 
 static void write_member(const physics_item *item, bool gradient, text_buffer *code)
 {
     static const char *const types[] = {"sumac_real", "sumac_vec", "sumac_mat"};
-    const int rank = (item->shape == SHAPE_ARRAY ? 0 : (int)item->shape) + gradient;
+    const int rank = (item->type == ITEM_ARRAY ? 0 : (int)item->type) + gradient;
     text_append(code, "    %s %s%s", types[rank], gradient ? "grad_" : "", item->name);
-    if (item->shape == SHAPE_ARRAY) text_append(code, "[%d]", item->count);
+    if (item->type == ITEM_ARRAY) text_append(code, "[%d]", item->count);
     text_append(code, ";\n");
 }
 
@@ -44,10 +44,10 @@ static void write_members(const physics_item *list, text_buffer *code)
 static void write_entry(const physics_item *item, int dim, int c, int axis, text_buffer *code)
 {
     text_append(code, "%s%s", axis >= 0 ? "grad_" : "", item->name);
-    if (item->shape == SHAPE_VECTOR) text_append(code, ".at[%d]", c);
-    if (item->shape == SHAPE_MATRIX) text_append(code, ".at[%d][%d]", c / dim, c % dim);
-    if (item->shape == SHAPE_ARRAY) text_append(code, "[%d]", c);
-    if (axis >= 0) text_append(code, "%s[%d]", item->shape == SHAPE_VECTOR ? "" : ".at", axis);
+    if (item->type == ITEM_VECTOR) text_append(code, ".at[%d]", c);
+    if (item->type == ITEM_MATRIX) text_append(code, ".at[%d][%d]", c / dim, c % dim);
+    if (item->type == ITEM_ARRAY) text_append(code, "[%d]", c);
+    if (axis >= 0) text_append(code, "%s[%d]", item->type == ITEM_VECTOR ? "" : ".at", axis);
 }
 
 typedef enum {

@@ -10,7 +10,7 @@
 #define BODY "\nSUMAC_POINTWISE(in, out) {}\n"
 #define TEST_FIELD "SUMAC_TEST(v, scalar, value)\n"
 
-static void shapes_give_their_counts_in_each_dimension(void **state)
+static void types_give_their_counts_in_each_dimension(void **state)
 {
     physics_declaration found;
     assert_ok(physics_parse("a.c",
@@ -33,7 +33,7 @@ static void comments_strings_and_macros_declare_nothing(void **state)
                             "/* SUMAC_TRIAL(a, scalar, value) */ // SUMAC_TRIAL(b, scalar, value)\n"
                             "#define UNUSED SUMAC_TRIAL(c, scalar, \\\n value)\n"
                             "static const char *s = \"SUMAC_TRIAL(d, \\\" scalar, value)\", q = '\"';\n"
-                            "SUMAC_TEST(v, /* a shape */ scalar, // and then\n value)" BODY,
+                            "SUMAC_TEST(v, /* a type */ scalar, // and then\n value)" BODY,
                             &found));
     assert_int_equal(found.n_items[ROLE_TRIAL], 0);
     assert_int_equal(found.n_items[ROLE_TEST], 1);
@@ -102,7 +102,7 @@ static void text_past_the_limits_is_refused(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(shapes_give_their_counts_in_each_dimension),
+        cmocka_unit_test(types_give_their_counts_in_each_dimension),
         cmocka_unit_test(comments_strings_and_macros_declare_nothing),
         cmocka_unit_test(an_apostrophe_in_a_directive_hides_no_declaration),
         cmocka_unit_test(a_file_saved_on_windows_reads_like_a_clean_one),

@@ -122,8 +122,8 @@ static sumac_status run(cell_kernels *kernels, const cell_schedule *schedule, ce
         status = task_order_start(schedule, args, plan, &state->tasks);
     if (status) return status;
     const bool tuned = plan_suits_tuned(plan) && args->job == JOB_APPLY;
-    const bool may_have_form = kernels->physics->declaration.linear && plan->one_component &&
-                               !schedule->extreme_sizes && !kernels_vary_by_point(kernels, args);
+    const bool may_shortcut = kernels->physics->declaration.linear && plan->one_component &&
+                              !schedule->extreme_sizes && !kernels_vary_by_point(kernels, args);
     kernels->last_run = tuned ? KERNEL_TUNED : KERNEL_GENERAL;
     unwritten_entries unwritten = given_unwritten ? *given_unwritten : (unwritten_entries){0};
     /* All of y is scaled first, so that the cells only add. */
@@ -136,7 +136,7 @@ static sumac_status run(cell_kernels *kernels, const cell_schedule *schedule, ce
 #pragma omp parallel num_threads(threads)
     {
         void *scratch = (char *)kernels->scratch.data + state->thread_bytes * omp_get_thread_num();
-        const cpu_worker worker = {state->physics.loop, scratch, tuned, may_have_form};
+        const cpu_worker worker = {state->physics.loop, scratch, tuned, may_shortcut};
         if (given_unwritten) {
             state->variant->write_unwritten(&unwritten);
             run_tasks(state, schedule, args, &worker);

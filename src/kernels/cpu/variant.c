@@ -25,7 +25,7 @@ static void run(const cell_arguments *args, const cpu_worker *worker, int first_
     int32_t tags[RUN_POINTS][LANES] = {{0}};
     tuned_work work;
     work.physics = (point_physics){worker->loop, tags[0]};
-    if (worker->tuned) tuned_start(args, worker->may_have_form, worker->scratch, &work);
+    if (worker->tuned) tuned_start(args, worker->may_shortcut, worker->scratch, &work);
     for (int64_t position = (int64_t)first_batch * LANES; position < (int64_t)end_batch * LANES;
          position += LANES) {
         for (int q = 0; q < RUN_POINTS && args->arrays.tags; q++)

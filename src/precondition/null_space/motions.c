@@ -21,7 +21,7 @@ static bool is_vector(const sumac_operator *op, int field)
     bool is_declared = false;
     for (int k = 0; k < op->n_terms; k++)
         is_declared |=
-            op->terms[k].term->form->source.declaration.items[ROLE_TEST][field].shape != SHAPE_SCALAR;
+            op->terms[k].term->form->source.declaration.items[ROLE_TEST][field].type != ITEM_SCALAR;
     return is_declared && space->components == space->mesh->dim;
 }
 

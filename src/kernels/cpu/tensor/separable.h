@@ -3,7 +3,7 @@
 
 #include <float.h>
 
-#include "kernels/cpu/tensor/scalar_form.h"
+#include "kernels/cpu/tensor/scalar_shortcut.h"
 #include "kernels/cpu/tensor/sweeps.h"
 #include "kernels/tensor/separable.h"
 
@@ -87,7 +87,8 @@ CELL_INLINE bool find_metric(int dim, bool triangular, const simd *record, simd 
 }
 
 /* Returns false unless these cells are separable. */
-CELL_INLINE bool find_mode_factors(const cell_view *cell, const scalar_form *form, mode_factors *factors)
+CELL_INLINE bool find_mode_factors(const cell_view *cell, const scalar_shortcut *shortcut,
+                                   mode_factors *factors)
 {
     const cell_plan *plan = cell->plan;
     simd metric[3] = {{0}};
@@ -97,13 +98,13 @@ CELL_INLINE bool find_mode_factors(const cell_view *cell, const scalar_form *for
                            metric))
         return false;
     const simd determinant = cell->geometry[INVERSE_ENTRIES(plan->inverse_kind, plan->dim)];
-    factors->mass = determinant * form->mass;
-    for (int a = 0; a < 3; a++) factors->axis[a] = determinant * metric[a] * form->diffusion;
+    factors->mass = determinant * shortcut->mass;
+    for (int a = 0; a < 3; a++) factors->axis[a] = determinant * metric[a] * shortcut->diffusion;
     return true;
 }
 
-/* Returns `values` or `other`, whichever holds the result. Without gradients all modes have the same factor, so
- * W^T W is applied as one matrix, M. If the points are the nodes, M is the diagonal of the `weights`. */
+/* Returns `values` or `other`, whichever holds the result. Without gradients all modes have the same factor,
+ * so W^T W is applied as one matrix, M. If the points are the nodes, M is the diagonal of the `weights`. */
 CELL_INLINE simd *apply_separable(const cell_view *cell, const mode_factors *factors, const real *weights,
                                   simd *values, simd *other)
 {
@@ -116,7 +117,8 @@ CELL_INLINE simd *apply_separable(const cell_view *cell, const mode_factors *fac
         for (int i = 0; i < in->n_dofs; i++) values[i] = weights[i] * (mass * values[i]);
     } else {
         for (int i = 0; i < in->n_dofs; i++) values[i] *= mass;
-        values = sweep_all_axes((even_odd_matrix){cell->tables + in->tensor.mass, n, n}, cell->plan->dim, values, other);
+        values = sweep_all_axes((even_odd_matrix){cell->tables + in->tensor.mass, n, n}, cell->plan->dim,
+                                values, other);
     }
     return values;
 }

@@ -1,38 +1,38 @@
 /* The tuned apply on the CPU, for cells with at least as many points as nodes.
  *
  * Values are interpolated to the points and differentiated there. Only the values and the derivative along
- * the last axis are held for the whole cell. The other derivatives are taken one tile at a time, which is a
- * plane of points or all of a small cell, and the physics runs on a few lines of a tile at a time. So all
- * this stays in the first-level cache. scalar_form.h and separable.h have the shortcuts for the commonest
+ * the last axis are held for the whole cell. The other derivatives are taken one strip at a time, which is a
+ * plane of points or all of a small cell, and the physics runs on a few lines of a strip at a time. So all
+ * this stays in the first-level cache. scalar_shortcut.h and separable.h have the shortcuts for the commonest
  * physics. */
 #pragma once
 
 #include "kernels/cpu/tensor/separable.h"
 
 enum {
-    RUN_POINTS = 32,  /* at most, in one call of the physics */
-    TILE_POINTS = 64, /* a cell of no more points is one tile */
-    KEPT_FORMS = 4    /* with more instances the physics is asked again in every batch */
+    RUN_POINTS = 32,   /* at most, in one call of the physics */
+    STRIP_POINTS = 64, /* a cell of no more points is one strip */
+    KEPT_SHORTCUTS = 4 /* with more instances the physics is asked again in every batch */
 };
 
 /* Component k of plan->in and component k of plan->out share these. */
 typedef struct {
     simd *values;
     simd *last;      /* the derivative along the last axis */
-    simd *across[2]; /* the others, in one tile */
+    simd *across[2]; /* the others, in one strip */
 } component_arrays;
 
 typedef struct {
     lane_masks masks;
-    scalar_form forms[KEPT_FORMS]; /* by instance */
+    scalar_shortcut shortcuts[KEPT_SHORTCUTS]; /* by instance */
     cell_view cell;
     point_physics physics;
     const sweep_set *sweeps;
-    int tile_lines, run_lines;
+    int strip_lines, run_lines;
     point_run run;
     component_arrays arrays[PLAN_MAX_COMPONENTS];
     real *weights; /* of all points */
-    bool may_have_form;
+    bool may_shortcut;
     bool same_inputs; /* all cells have the same parameters and no tags */
     bool first_batch;
 } tuned_work;
@@ -42,14 +42,14 @@ static int64_t tuned_place(const cell_plan *plan, simd *scratch, tuned_work *wor
 {
     const int n = plan->tensor.points, all_lines = plan->n_points / n;
     work->sweeps = sweeps_for(n);
-    work->tile_lines = plan->n_points <= TILE_POINTS || plan->inverse_kind == INVERSE_NONE ? all_lines : n;
-    const int most_lines = RUN_POINTS / n, n_runs = (work->tile_lines + most_lines - 1) / most_lines;
-    work->run_lines = (work->tile_lines + n_runs - 1) / n_runs;
+    work->strip_lines = plan->n_points <= STRIP_POINTS || plan->inverse_kind == INVERSE_NONE ? all_lines : n;
+    const int most_lines = RUN_POINTS / n, n_runs = (work->strip_lines + most_lines - 1) / most_lines;
+    work->run_lines = (work->strip_lines + n_runs - 1) / n_runs;
     const int stride = work->run_lines * n,
-              tile = plan->inverse_kind == INVERSE_NONE ? 0 : work->tile_lines * n;
+              strip = plan->inverse_kind == INVERSE_NONE ? 0 : work->strip_lines * n;
     /* An odd size keeps like entries of the two arrays from competing for one set of the cache. */
     const int whole = plan->n_points | 1;
-    const int64_t per_component = 2 * (int64_t)(whole + tile);
+    const int64_t per_component = 2 * (int64_t)(whole + strip);
     const int64_t in_rows = (int64_t)stride * POINT_NUMBERS(plan->point);
     const int64_t in_arrays = in_rows + plan->n_arrays * per_component,
                   size = in_arrays + plan->n_points / LANES + 1;
@@ -58,17 +58,17 @@ static int64_t tuned_place(const cell_plan *plan, simd *scratch, tuned_work *wor
     work->run = run_create(&plan->point, stride, scratch);
     for (int c = 0; c < plan->n_arrays; c++) {
         simd *values = scratch + in_rows + c * per_component, *across = values + 2 * whole;
-        work->arrays[c] = (component_arrays){values, values + whole, {across, across + tile}};
+        work->arrays[c] = (component_arrays){values, values + whole, {across, across + strip}};
     }
     work->weights = (real *)(scratch + in_arrays);
     return size;
 }
 
 /* Readies `work` for a run of batches. */
-static void tuned_start(const cell_arguments *args, bool may_have_form, simd *scratch, tuned_work *work)
+static void tuned_start(const cell_arguments *args, bool may_shortcut, simd *scratch, tuned_work *work)
 {
     tuned_place(args->plan, scratch, work);
-    work->may_have_form = may_have_form;
+    work->may_shortcut = may_shortcut;
     work->same_inputs = !args->reads_rows && !args->arrays.tags;
     work->first_batch = true;
     const int n = args->plan->tensor.points;
@@ -135,21 +135,21 @@ CELL_INLINE void integrate_and_scatter(const tuned_work *work, const plan_compon
     scatter_nodes(work, component, nodes);
 }
 
-/* The k-th component at some lines of the tile that starts with line `tile` of the cell. */
-CELL_INLINE point_lines component_lines(const tuned_work *work, int k, int tile, int first_line, int n_lines)
+/* The k-th component at some lines of the strip that starts with line `strip` of the cell. */
+CELL_INLINE point_lines component_lines(const tuned_work *work, int k, int strip, int first_line, int n_lines)
 {
     const component_arrays *arrays = &work->arrays[k];
-    const int n = work->cell.plan->tensor.points, in_tile = (first_line - tile) * n;
+    const int n = work->cell.plan->tensor.points, in_strip = (first_line - strip) * n;
     simd *last = arrays->last + first_line * n;
-    return (point_lines){
-        first_line,
-        n_lines,
-        work->weights + first_line * n,
-        arrays->values + first_line * n,
-        {arrays->across[0] + in_tile, work->cell.plan->dim == 3 ? arrays->across[1] + in_tile : last, last}};
+    return (point_lines){first_line,
+                         n_lines,
+                         work->weights + first_line * n,
+                         arrays->values + first_line * n,
+                         {arrays->across[0] + in_strip,
+                          work->cell.plan->dim == 3 ? arrays->across[1] + in_strip : last, last}};
 }
 
-CELL_INLINE void apply_physics_on_run(const tuned_work *work, int tile, int first_line, int n_lines)
+CELL_INLINE void apply_physics_on_run(const tuned_work *work, int strip, int first_line, int n_lines)
 {
     const cell_view *cell = &work->cell;
     const cell_plan *plan = cell->plan;
@@ -163,89 +163,89 @@ CELL_INLINE void apply_physics_on_run(const tuned_work *work, int tile, int firs
     }
     for (int c = 0; c < plan->n_in; c++) {
         const plan_component *component = &plan->in[c];
-        const point_lines at = component_lines(work, c, tile, first_line, n_lines);
+        const point_lines at = component_lines(work, c, strip, first_line, n_lines);
         simd *row = run->in + component->point_offset * run->stride;
         for (int q = 0; q < n && component->value; q++) row[q] = at.values[q];
         if (component->gradient) take_gradient(cell, run, component, at.derivatives);
     }
     apply_physics(cell, run, &work->physics);
     for (int c = 0; c < plan->n_out; c++) {
-        const point_lines at = component_lines(work, c, tile, first_line, n_lines);
+        const point_lines at = component_lines(work, c, strip, first_line, n_lines);
         give_fluxes(cell, run, &plan->out[c], at.values, at.derivatives);
     }
 }
 
 /* Takes the derivatives along all axes but the last. */
-CELL_INLINE void differentiate_tile(const tuned_work *work, int tile)
+CELL_INLINE void differentiate_strip(const tuned_work *work, int strip)
 {
     const cell_plan *plan = work->cell.plan;
-    const int n = plan->tensor.points, lines = work->tile_lines, planes = lines > n ? n : 1;
+    const int n = plan->tensor.points, lines = work->strip_lines, planes = lines > n ? n : 1;
     const even_odd_matrix forth = {work->cell.tables + plan->tensor.derivative, n, n};
     for (int c = 0; c < plan->n_in; c++) {
         const component_arrays *arrays = &work->arrays[c];
         if (!plan->in[c].gradient) continue;
-        work->sweeps->derive(forth, 1, lines, arrays->values + tile * n, arrays->across[0]);
+        work->sweeps->derive(forth, 1, lines, arrays->values + strip * n, arrays->across[0]);
         if (plan->dim == 3)
-            work->sweeps->derive(forth, n, planes, arrays->values + tile * n, arrays->across[1]);
+            work->sweeps->derive(forth, n, planes, arrays->values + strip * n, arrays->across[1]);
     }
 }
 
-/* Without a `form` it calls the physics. */
-CELL_INLINE void apply_physics_on_tile(tuned_work *work, const scalar_form *form, int tile)
+/* Without a `shortcut` it calls the physics. */
+CELL_INLINE void apply_physics_on_strip(tuned_work *work, const scalar_shortcut *shortcut, int strip)
 {
-    const int n = work->cell.plan->tensor.points, lines = work->tile_lines;
-    if (form) {
-        const point_lines at = component_lines(work, 0, tile, tile, lines);
-        apply_scalar_form(&work->cell, form, &at);
+    const int n = work->cell.plan->tensor.points, lines = work->strip_lines;
+    if (shortcut) {
+        const point_lines at = component_lines(work, 0, strip, strip, lines);
+        apply_scalar_shortcut(&work->cell, shortcut, &at);
     }
-    for (int line = 0; line < lines && !form; line += work->run_lines) {
+    for (int line = 0; line < lines && !shortcut; line += work->run_lines) {
         const int n_lines = lines - line < work->run_lines ? lines - line : work->run_lines;
-        work->run.first = work->run.first_stored = (tile + line) * n;
+        work->run.first = work->run.first_stored = (strip + line) * n;
         work->run.n = n_lines * n;
-        apply_physics_on_run(work, tile, tile + line, n_lines);
+        apply_physics_on_run(work, strip, strip + line, n_lines);
     }
 }
 
 /* Adds the transposes of those derivatives to the values. */
-CELL_INLINE void differentiate_tile_back(const tuned_work *work, int tile)
+CELL_INLINE void differentiate_strip_back(const tuned_work *work, int strip)
 {
     const cell_plan *plan = work->cell.plan;
     const sweep_set *sweeps = work->sweeps;
-    const int n = plan->tensor.points, lines = work->tile_lines, planes = lines > n ? n : 1;
+    const int n = plan->tensor.points, lines = work->strip_lines, planes = lines > n ? n : 1;
     const even_odd_matrix back = {work->cell.tables + plan->tensor.derivative_back, n, n};
     for (int c = 0; c < plan->n_out; c++) {
         const component_arrays *arrays = &work->arrays[c];
         if (!plan->out[c].gradient) continue;
         sweep_function *first = plan->out[c].value ? sweeps->derive_adding : sweeps->derive;
-        first(back, 1, lines, arrays->across[0], arrays->values + tile * n);
+        first(back, 1, lines, arrays->across[0], arrays->values + strip * n);
         if (plan->dim == 3)
-            sweeps->derive_adding(back, n, planes, arrays->across[1], arrays->values + tile * n);
+            sweeps->derive_adding(back, n, planes, arrays->across[1], arrays->values + strip * n);
     }
 }
 
-/* Loads the parameters that are constant in a cell. Returns the physics' scalar form, if it has one. */
-CELL_INLINE const scalar_form *prepare_physics(tuned_work *work)
+/* Loads the parameters that are constant in a cell. Returns the scalar shortcut, if the physics allows it. */
+CELL_INLINE const scalar_shortcut *prepare_physics(tuned_work *work)
 {
     const cell_view *cell = &work->cell;
     const int instances = cell->plan->instances;
-    const bool known = work->same_inputs && !work->first_batch && instances <= KEPT_FORMS;
-    scalar_form *form = &work->forms[cell->instance % KEPT_FORMS];
+    const bool known = work->same_inputs && !work->first_batch && instances <= KEPT_SHORTCUTS;
+    scalar_shortcut *shortcut = &work->shortcuts[cell->instance % KEPT_SHORTCUTS];
     work->run.n = work->run.stride;
     /* The instances share the run's rows, so each loads its own, unless it will not call the physics. */
-    const bool skips_physics = known && work->may_have_form && form->holds && cell->plan->in->gradient;
+    const bool skips_physics = known && work->may_shortcut && shortcut->holds && cell->plan->in->gradient;
     if (!skips_physics && (!known || instances > 1)) load_parameters(cell, &work->run, false);
-    if (!work->may_have_form) return NULL;
-    if (!known) *form = find_scalar_form(cell, &work->run, &work->physics);
-    return form->holds ? form : NULL;
+    if (!work->may_shortcut) return NULL;
+    if (!known) *shortcut = find_scalar_shortcut(cell, &work->run, &work->physics);
+    return shortcut->holds ? shortcut : NULL;
 }
 
 CELL_INLINE void apply_instance(tuned_work *work)
 {
     const cell_view *cell = &work->cell;
     const cell_plan *plan = cell->plan;
-    const scalar_form *form = prepare_physics(work);
+    const scalar_shortcut *shortcut = prepare_physics(work);
     mode_factors factors;
-    if (form && find_mode_factors(cell, form, &factors)) {
+    if (shortcut && find_mode_factors(cell, shortcut, &factors)) {
         simd *values = work->arrays->values;
         gather_nodes(work, plan->in, values);
         values = apply_separable(cell, &factors, work->weights, values, work->arrays->last);
@@ -253,10 +253,10 @@ CELL_INLINE void apply_instance(tuned_work *work)
         return;
     }
     for (int c = 0; c < plan->n_in; c++) gather_and_interpolate(work, &plan->in[c], &work->arrays[c]);
-    for (int tile = 0; tile * plan->tensor.points < plan->n_points; tile += work->tile_lines) {
-        differentiate_tile(work, tile);
-        apply_physics_on_tile(work, plan->inverse_kind == INVERSE_NONE ? NULL : form, tile);
-        differentiate_tile_back(work, tile);
+    for (int strip = 0; strip * plan->tensor.points < plan->n_points; strip += work->strip_lines) {
+        differentiate_strip(work, strip);
+        apply_physics_on_strip(work, plan->inverse_kind == INVERSE_NONE ? NULL : shortcut, strip);
+        differentiate_strip_back(work, strip);
     }
     for (int c = 0; c < plan->n_out; c++) integrate_and_scatter(work, &plan->out[c], &work->arrays[c]);
 }

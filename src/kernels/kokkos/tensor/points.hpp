@@ -7,7 +7,7 @@
 namespace sumac_portable
 {
 
-/** Bit c of a mask says that component c has its value, or its gradient, in the row. */
+/** Bit c of VALUES, or of GRADIENTS, says that the row has that of component c. */
 template <int COUNT, unsigned VALUES, unsigned GRADIENTS>
 struct component_list {
     static constexpr int count = COUNT;

@@ -2,7 +2,7 @@
  *
  * The physics is compiled apart from the kernels, so calling it at every point means three passes through
  * memory: mapping the gradients, the physics, and mapping the fluxes. A linear physics whose inputs do not
- * vary within a cell is instead asked for its matrix, and if that has this form, one pass in registers does
+ * vary within a cell is instead asked for its matrix, and if that is of this kind, one pass in registers does
  * the same work. The answer alone decides, so a user's physics gains as a built-in one does. */
 #pragma once
 
@@ -12,7 +12,7 @@
 typedef struct {
     bool holds;
     simd mass, diffusion; /* m and c */
-} scalar_form;
+} scalar_shortcut;
 
 /* The shortcuts multiply or divide a coefficient by a cell's volume, for which float32 needs room. */
 CELL_INLINE simd_bits is_extreme(simd coefficient)
@@ -23,8 +23,8 @@ CELL_INLINE simd_bits is_extreme(simd coefficient)
 
 /* Gives the j-th unit vector to the j-th point of a run, which has at least dim + 1 points and holds the
  * parameters. */
-CELL_FUNCTION scalar_form find_scalar_form(const cell_view *cell, const point_run *run,
-                                           const point_physics *physics)
+CELL_FUNCTION scalar_shortcut find_scalar_shortcut(const cell_view *cell, const point_run *run,
+                                                   const point_physics *physics)
 {
     const cell_plan *plan = cell->plan;
     const int value = plan->in->value, n = value + plan->in->gradient * plan->dim, stride = run->stride;
@@ -35,14 +35,16 @@ CELL_FUNCTION scalar_form find_scalar_form(const cell_view *cell, const point_ru
     work_at_points(&set, plan->point.mode, run->in, run->out, run->work);
 
     const simd zero = spread(0);
-    scalar_form form = {false, value ? out[0] : zero, n > value ? out[value * (stride + 1)] : zero};
+    scalar_shortcut shortcut = {false, value ? out[0] : zero, n > value ? out[value * (stride + 1)] : zero};
     simd_bits differs = {0};
     for (int k = 0; k < n; k++)
         for (int j = 0; j < n; j++)
-            differs |= out[k * stride + j] != (j != k ? zero : k < value ? form.mass : form.diffusion);
-    if (sizeof(real) == sizeof(float)) differs |= is_extreme(form.mass) | is_extreme(form.diffusion);
-    form.holds = !any_lane(differs);
-    return form;
+            differs |= out[k * stride + j] != (j != k      ? zero
+                                               : k < value ? shortcut.mass
+                                                           : shortcut.diffusion);
+    if (sizeof(real) == sizeof(float)) differs |= is_extreme(shortcut.mass) | is_extreme(shortcut.diffusion);
+    shortcut.holds = !any_lane(differs);
+    return shortcut;
 }
 
 /* The values and the reference derivatives at whole lines of points. */
@@ -65,7 +67,7 @@ CELL_INLINE void diffuse_point(const simd_matrix *k, int dim, bool triangular, s
 }
 
 CELL_INLINE void weigh_tabulated(int dim, bool triangular, bool stored, const cell_view *cell,
-                                 scalar_form factors, point_lines at)
+                                 scalar_shortcut factors, point_lines at)
 {
     const cell_plan *plan = cell->plan;
     const int first = at.first_line * plan->tensor.points, n = at.n_lines * plan->tensor.points,
@@ -84,7 +86,7 @@ CELL_INLINE void weigh_tabulated(int dim, bool triangular, bool stored, const ce
     }
 }
 
-CELL_INLINE void weigh_multilinear(int dim, const cell_view *cell, scalar_form factors, point_lines at)
+CELL_INLINE void weigh_multilinear(int dim, const cell_view *cell, scalar_shortcut factors, point_lines at)
 {
     const int n = cell->plan->tensor.points;
     const bool value = cell->plan->in->value;
@@ -103,7 +105,8 @@ CELL_INLINE void weigh_multilinear(int dim, const cell_view *cell, scalar_form f
 }
 
 /* Replaces values and derivatives by what multiplies those of the test functions. The plan has gradients. */
-CELL_FUNCTION void apply_scalar_form(const cell_view *cell, const scalar_form *factors, const point_lines *at)
+CELL_FUNCTION void apply_scalar_shortcut(const cell_view *cell, const scalar_shortcut *factors,
+                                         const point_lines *at)
 {
     const int dim = cell->plan->dim;
     const bool triangular = cell->plan->inverse_kind == INVERSE_TRIANGULAR;
