@@ -61,8 +61,12 @@ static plan_component basis_of(planner *work, const element *e)
     *basis = (plan_component){.degree = e->degree, .n_dofs = e->n_dofs, .added_dofs = element_added_dofs(e)};
     if (work->plan->basis == BASIS_DENSE)
         basis->dense = dense_plan_basis(points, e, work->tables);
-    else
+    else if (e->tensor)
         basis->tensor = tensor_plan_basis(&points->line, e->tensor, work->plan, work->tables);
+    else /* the dense kernel knows neither masks nor multilinear geometry */
+        work->tables->status =
+            FAIL(SUMAC_ERROR_UNSUPPORTED, "on %s an operator needs elements whose basis is a tensor product",
+                 e->cell->plural);
     if (basis->n_dofs > work->plan->largest) work->plan->largest = basis->n_dofs;
     return *basis;
 }

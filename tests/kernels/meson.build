@@ -1,5 +1,6 @@
 host_tests += {'name': 'physics_language', 'sources': files('test_language.c')}
 host_tests += {'name': 'physics_compile', 'sources': files('test_compile.c')}
+host_tests += {'name': 'plan', 'sources': files('test_plan.c')}
 backend_tests += {'name': 'tensor', 'sources': files('test_tensor.c'), 'dependencies': operator_helpers}
 backend_tests += {'name': 'kernel_table', 'sources': files('test_table.c', 'dense_reference.c'),
                   'dependencies': operator_helpers}
