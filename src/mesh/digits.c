@@ -8,6 +8,8 @@
 /* Smaller numbers count as 0, since their last places would underflow. */
 static const double TINY = 1e-200;
 
+static const int64_t SAMPLES = 1024;
+
 double digits_last_place(double x, int digits)
 {
     return fabs(x) < TINY || digits >= FULL_DIGITS ? 0 : pow(10, floor(log10(fabs(x))) + 1 - digits);
@@ -25,9 +27,6 @@ int digits_shown(double x, int fewest)
 
 double mesh_decimal_noise(const sumac_mesh *mesh, int fewest_digits)
 {
-    enum {
-        SAMPLES = 1024
-    };
     const int64_t count = (int64_t)mesh->n_vertices * mesh->dim;
     int digits = fewest_digits;
     double largest = 0;

@@ -6,17 +6,6 @@
 
 #include "core/integers.h"
 #include "core/threads.h"
-#include "mesh/cell.h"
-
-static uint64_t hash_numbers(uint64_t hash, const double *numbers, int64_t count)
-{
-    for (int64_t i = 0; i < count; i++) {
-        uint64_t bits = 0;
-        memcpy(&bits, &numbers[i], sizeof bits);
-        hash = bits_mix(hash + bits + 1);
-    }
-    return hash;
-}
 
 uint64_t mesh_root_fingerprint(const sumac_mesh *mesh)
 {
@@ -26,8 +15,12 @@ uint64_t mesh_root_fingerprint(const sumac_mesh *mesh)
     for (sumac_index cell = 0; cell < mesh->n_cells; cell++) {
         double nodes[MESH_MAX_NODES * 3];
         mesh_cell_nodes(mesh, cell, nodes);
-        sum += hash_numbers(bits_mix(cell), nodes,
-                            (int64_t)mesh_block_of(mesh, cell)->geometry->n_dofs * mesh->dim);
+        uint64_t hash = bits_mix(cell), bits = 0;
+        for (int i = 0, n = mesh_block_of(mesh, cell)->geometry->n_dofs * mesh->dim; i < n; i++) {
+            memcpy(&bits, &nodes[i], sizeof bits);
+            hash = bits_mix(hash + bits + 1);
+        }
+        sum += hash;
     }
     return sum;
 }

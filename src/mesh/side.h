@@ -38,8 +38,7 @@ static inline bool cell_has_flagged_vertex(const sumac_mesh *mesh, sumac_index c
     return any;
 }
 
-/** The facet through the vertices of a side. Filling all entries of `corners` is faster than counting them.
- */
+/** The facet through the vertices of a side. Filling all of `corners` is faster than counting them. */
 static inline facet side_facet(const sumac_mesh *mesh, mesh_side side)
 {
     const reference_entity *entity = side_entity(mesh, side);
@@ -75,8 +74,7 @@ void facet_tangents(const facet *face, vec3 tangents[2]);
 /** Whether two facets coincide. If so, corner k of `face` lies at the corner order[k] of `other`. */
 bool facets_coincide(const facet *face, const facet *other, double tolerance, sumac_index *order);
 
-/** The map from a side's reference cell into space. Do not zero it: `cell` has room for the highest degree.
- */
+/** The map from a side's reference cell into space. Do not zero it: it has room for the highest degree. */
 typedef struct {
     cell_map cell;
     int side;

@@ -61,30 +61,6 @@ static sumac_status copy_cells(const sumac_mesh *mesh, const sumac_index *kept, 
     return status;
 }
 
-static sumac_status copy_links(const sumac_mesh *mesh, const sumac_index *kept, sumac_mesh *made)
-{
-    const sumac_status status = ALLOCATE(made->hanging_links, mesh->n_hanging_links);
-    for (int64_t i = 0; !status && i < mesh->n_hanging_links; i++) {
-        mesh_link link = mesh->hanging_links[i];
-        link.cell = kept[link.cell] - 1;
-        link.source = kept[link.source] - 1;
-        if (link.cell >= 0 && link.source >= 0) made->hanging_links[made->n_hanging_links++] = link;
-    }
-    return status;
-}
-
-static sumac_status copy_tags(const tag_list *list, const sumac_index *kept, tag_list *made)
-{
-    sumac_status status = SUMAC_OK;
-    for (int64_t i = 0; !status && i < list->n_members; i++) {
-        const tag_member member = list->members[i];
-        if (kept[member.place.cell])
-            status =
-                tag_list_add(made, member.tag, (mesh_side){kept[member.place.cell] - 1, member.place.side});
-    }
-    return status;
-}
-
 sumac_status mesh_extract(const sumac_mesh *mesh, sumac_index count, const sumac_index *cells,
                           sumac_mesh **made)
 {
@@ -98,9 +74,20 @@ sumac_status mesh_extract(const sumac_mesh *mesh, sumac_index count, const sumac
     }
     if (!status) status = mesh_start_like(mesh, counts, made);
     if (!status) status = copy_cells(mesh, kept, !cells, *made);
-    if (!status) status = copy_links(mesh, kept, *made);
-    for (int kind = 0; !status && kind < TAG_KINDS; kind++)
-        status = copy_tags(&mesh->tags->lists[kind], kept, &(*made)->tags->lists[kind]);
+    if (!status) status = ALLOCATE((*made)->hanging_links, mesh->n_hanging_links);
+    for (int64_t i = 0; !status && i < mesh->n_hanging_links; i++) {
+        mesh_link link = mesh->hanging_links[i];
+        link.cell = kept[link.cell] - 1;
+        link.source = kept[link.source] - 1;
+        if (link.cell >= 0 && link.source >= 0) (*made)->hanging_links[(*made)->n_hanging_links++] = link;
+    }
+    for (int kind = 0; kind < TAG_KINDS; kind++)
+        for (int64_t i = 0; !status && i < mesh->tags->lists[kind].n_members; i++) {
+            tag_member member = mesh->tags->lists[kind].members[i];
+            member.place.cell = kept[member.place.cell] - 1;
+            if (member.place.cell >= 0)
+                status = tag_list_add(&(*made)->tags->lists[kind], member.tag, member.place);
+        }
     free(kept);
     return status ? status : mesh_finish_from_links(*made);
 }

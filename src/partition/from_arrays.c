@@ -45,33 +45,24 @@ static sumac_status name_points(const raw_mesh *raw, const int64_t *ids, const i
     return SUMAC_OK;
 }
 
-static sumac_status pack_cells(const raw_mesh *raw, const sumac_global_ids *ids, int64_t first_id, bool *used,
-                               comm_mail *mail)
+static sumac_status pack(const raw_mesh *raw, const sumac_global_ids *ids, int64_t first_id, comm_mail *mail)
 {
+    bool *used = NULL;
     cell_item *item = memory_allocate(1, sizeof *item + MESH_MAX_NODES * sizeof *item->points);
-    sumac_status status = item ? SUMAC_OK : SUMAC_ERROR_MEMORY;
+    sumac_status status = item ? ALLOCATE(used, raw->n_points) : SUMAC_ERROR_MEMORY;
     int64_t cell = 0, tagged = 0;
     for (int b = 0; b < raw->n_blocks; b++) {
         const raw_block *block = &raw->blocks[b];
         const int n = lagrange_size(block->shape, block->geometry_degree);
-        mail[b].item_bytes = (int64_t)(sizeof *item + n * sizeof *item->points);
+        mail[CELLS + b].item_bytes = (int64_t)(sizeof *item + n * sizeof *item->points);
         for (int64_t i = 0; !status && i < block->n_cells; i++, cell++) {
             item->id = ids->cells ? ids->cells[cell] : first_id + cell;
             const bool has_tag = tagged < raw->n_cell_tags && raw->cell_tags[tagged].cell == cell;
             item->tag = has_tag ? raw->cell_tags[tagged++].tag : 0;
             status = name_points(raw, ids->points, block->cells + i * n, n, item->points, used);
-            if (!status) status = mail_add(&mail[b], MAIL_TO_ALL, item);
+            if (!status) status = mail_add(&mail[CELLS + b], MAIL_TO_ALL, item);
         }
     }
-    free(item);
-    return status;
-}
-
-static sumac_status pack(const raw_mesh *raw, const sumac_global_ids *ids, int64_t first_id, comm_mail *mail)
-{
-    bool *used = NULL;
-    sumac_status status = ALLOCATE(used, raw->n_points);
-    if (!status) status = pack_cells(raw, ids, first_id, used, &mail[CELLS]);
     for (int64_t i = 0; !status && i < raw->n_face_tags; i++) {
         face_item face = {.tag = raw->face_tags[i].tag};
         status = name_points(raw, ids->points, raw->face_tags[i].corners, raw_face_corners(raw), face.points,
@@ -83,6 +74,7 @@ static sumac_status pack(const raw_mesh *raw, const sumac_global_ids *ids, int64
         memcpy(point.x, raw->points + i * raw->dim, raw->dim * sizeof *point.x);
         if (used[i]) status = mail_add(&mail[POINTS], MAIL_TO_ALL, &point);
     }
+    free(item);
     free(used);
     return status;
 }
@@ -165,9 +157,11 @@ static sumac_status unpack(const comm_mail *mail, raw_mesh *raw, int32_t *ranks)
     return status;
 }
 
-static sumac_status build_whole(sumac_comm *comm, const raw_mesh *own, const sumac_global_ids *ids,
-                                sumac_mesh **whole, int32_t **ranks)
+static sumac_status build_part(sumac_comm *comm, const raw_mesh *own, const sumac_global_ids *ids,
+                               sumac_mesh **part)
 {
+    sumac_mesh *whole = NULL;
+    int32_t *ranks = NULL;
     comm_mail ours[KINDS] = {MAIL_OF(point_item), MAIL_OF(face_item)}, all[KINDS] = {0};
     raw_mesh raw = {.dim = own->dim, .n_blocks = own->n_blocks, .choices = own->choices};
     int64_t n_own = 0, first_id = 0, n_cells = 0;
@@ -184,15 +178,18 @@ static sumac_status build_whole(sumac_comm *comm, const raw_mesh *own, const sum
     if (!status) status = pack(own, ids, first_id, ours);
     for (int kind = 0; kind < CELLS + own->n_blocks; kind++)
         status = mail_deliver(comm, status, &ours[kind], &all[kind]);
-    if (!status) status = ALLOCATE(*ranks, n_cells);
+    if (!status) status = ALLOCATE(ranks, n_cells);
     if (!status) status = ALLOCATE(raw.cell_tags, n_cells);
-    if (!status) status = unpack(all, &raw, *ranks);
+    if (!status) status = unpack(all, &raw, ranks);
     for (int kind = 0; kind < KINDS; kind++) {
         mail_free(&ours[kind]);
         mail_free(&all[kind]);
     }
-    if (!status) status = mesh_build_strictly(&raw, whole);
+    if (!status) status = mesh_build_strictly(&raw, &whole);
+    if (!status) status = part_of_whole(comm, whole, ranks, part);
     raw_mesh_free(&raw);
+    sumac_mesh_destroy(whole);
+    free(ranks);
     return status;
 }
 
@@ -201,17 +198,13 @@ static sumac_status part_of_raw(sumac_comm *comm, sumac_status status, raw_mesh 
                                 const sumac_global_ids *ids, sumac_mesh **part)
 {
     sumac_global_ids ours = {0};
-    sumac_mesh *whole = NULL, *made = NULL;
-    int32_t *ranks = NULL;
+    sumac_mesh *made = NULL;
     comm_enter(comm);
     if (!status) status = OPTIONS_READ(ours, ids);
     if (!status && own->n_points && !ours.points)
         status = FAIL(SUMAC_ERROR_ARGUMENT, "the global ids of the points are NULL");
-    if (!status) status = build_whole(comm, own, &ours, &whole, &ranks);
-    if (!status) status = part_of_whole(comm, whole, ranks, &made);
+    if (!status) status = build_part(comm, own, &ours, &made);
     raw_mesh_free(own);
-    sumac_mesh_destroy(whole);
-    free(ranks);
     return mesh_hand_over(comm, status, made, part);
 }
 

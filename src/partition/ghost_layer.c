@@ -49,25 +49,11 @@ typedef struct {
 } counted_cell;
 
 /* Rank r sums over the cells from r * share on. */
-static sumac_status scan_share(sumac_comm *comm, sumac_status status, int64_t share, const comm_mail *cells,
-                               int64_t *total)
-{
-    int64_t *sums = NULL, before = 0;
-    if (!status) status = ALLOCATE(sums, share + 1);
-    counted_cell *items = (counted_cell *)cells->items;
-    for (int64_t i = 0; !status && i < cells->count; i++) sums[items[i].number % share + 1] = items[i].count;
-    for (int64_t k = 0; !status && k < share; k++) sums[k + 1] += sums[k];
-    if (!status) status = comm_count(comm, status, sums[share], &before, total);
-    for (int64_t i = 0; !status && i < cells->count; i++)
-        items[i].count = before + sums[items[i].number % share];
-    free(sums);
-    return status;
-}
-
 sumac_status ghosted_scan(sumac_comm *comm, sumac_status status, const ghosted_mesh *ghosted, int64_t n_cells,
                           int64_t *counts, int64_t *total)
 {
     const int64_t share = n_cells / comm_size(comm) + 1;
+    int64_t *sums = NULL, before = 0;
     comm_mail ours = MAIL_OF(counted_cell), theirs;
     for (sumac_index cell = 0; !status && cell < ghosted->mesh->n_cells; cell++) {
         const counted_cell item = {ghosted->numbers[cell], counts[cell]};
@@ -75,7 +61,14 @@ sumac_status ghosted_scan(sumac_comm *comm, sumac_status status, const ghosted_m
             status = mail_add(&ours, (int)(item.number / share), &item);
     }
     status = mail_deliver(comm, status, &ours, &theirs);
-    status = scan_share(comm, status, share, &theirs, total);
+    if (!status) status = ALLOCATE(sums, share + 1);
+    counted_cell *items = (counted_cell *)theirs.items;
+    for (int64_t i = 0; !status && i < theirs.count; i++) sums[items[i].number % share + 1] = items[i].count;
+    for (int64_t k = 0; !status && k < share; k++) sums[k + 1] += sums[k];
+    if (!status) status = comm_count(comm, status, sums[share], &before, total);
+    for (int64_t i = 0; !status && i < theirs.count; i++)
+        items[i].count = before + sums[items[i].number % share];
+    free(sums);
     status = mail_return(comm, status, &theirs, &ours);
     for (sumac_index cell = 0, i = 0; !status && cell < ghosted->mesh->n_cells; cell++)
         if (ghosted->ranks[cell] == comm_rank(comm))

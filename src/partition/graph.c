@@ -4,8 +4,6 @@
  * never refined they are the cells. In any other, the graph stays near the size of the coarse mesh, and
  * families stay together, which multigrid needs.
  */
-#include <string.h>
-
 #include "comm/mail.h"
 #include "core/integers.h"
 #include "core/lock.h"
@@ -28,8 +26,7 @@ static bool is_own_relative(const ghosted_mesh *ghosted, sumac_index first, int6
                           level);
 }
 
-/* The size of the largest run of cells with one ancestor that starts at `first`, and is at most `most` long.
- */
+/* The length, up to `most`, of the largest run of cells with one ancestor that starts at `first`. */
 static sumac_index cluster_size(const ghosted_mesh *ghosted, sumac_index first, int64_t most)
 {
     sumac_index size = 1;
@@ -81,7 +78,8 @@ static sumac_status add_pair(pair_list *list, sumac_index cell, sumac_index othe
     return status;
 }
 
-static sumac_status list_pairs(pair_list *list)
+/* The items are sorted by cluster, and stay so when those of all ranks are put one after another. */
+static sumac_status describe_clusters(pair_list *list, comm_mail *items)
 {
     const sumac_mesh *mesh = list->ghosted->mesh;
     sumac_status status = SUMAC_OK;
@@ -98,13 +96,6 @@ static sumac_status list_pairs(pair_list *list)
         status = add_pair(list, link->cell, link->source);
         if (!status) status = add_pair(list, link->source, link->cell);
     }
-    return status;
-}
-
-/* The items are sorted by cluster, and stay so when those of all ranks are put one after another. */
-static sumac_status describe_clusters(pair_list *list, comm_mail *items)
-{
-    sumac_status status = list_pairs(list);
     if (!status) rising_sort(list->pairs, list->count);
     for (int64_t i = 0, end = 0; !status && i < list->count; i = end) {
         while (end < list->count && list->pairs[end] == list->pairs[i]) end++;
@@ -116,16 +107,11 @@ static sumac_status describe_clusters(pair_list *list, comm_mail *items)
     return status;
 }
 
-static sumac_status fill_graph(const comm_mail *items, weighted_graph *graph)
+static void fill_graph(const comm_mail *items, const weighted_graph *graph)
 {
-    sumac_index n_edges = 0;
-    sumac_status status = index_narrow(items->count, "faces to partition", &(sumac_index){0});
-    if (!status) status = ALLOCATE(graph->weights, graph->n_vertices);
-    if (!status) status = ALLOCATE(graph->start, graph->n_vertices + 1);
-    if (!status) status = ALLOCATE(graph->neighbours, items->count);
-    if (!status) status = ALLOCATE(graph->edge_weights, items->count);
+    int32_t n_edges = 0;
     int64_t n_cells = 0;
-    for (int64_t i = 0; !status && i < items->count; i++) {
+    for (int64_t i = 0; i < items->count; i++) {
         const graph_item *item = mail_item(items, i);
         if (item->other == item->cluster) {
             graph->weights[item->cluster] = item->count;
@@ -137,9 +123,8 @@ static sumac_status fill_graph(const comm_mail *items, weighted_graph *graph)
         graph->start[item->cluster + 1] = n_edges;
     }
     /* METIS sums the weights in 32 bits. */
-    for (int32_t v = 0; !status && v < graph->n_vertices; v++)
+    for (int32_t v = 0; v < graph->n_vertices; v++)
         graph->weights[v] = (int32_t)divide_up(graph->weights[v], (n_cells >> 28) + 1);
-    return status;
 }
 
 static sumac_status cut_graph(const sumac_comm *comm, const weighted_graph *graph, int32_t *parts)
@@ -161,19 +146,20 @@ static sumac_status cut_graph(const sumac_comm *comm, const weighted_graph *grap
 /* Answers each item that counts a cluster's cells with the cluster's rank. */
 static sumac_status answer(const sumac_comm *comm, const comm_mail *items, int32_t n_clusters, comm_mail *out)
 {
-    weighted_graph graph = {.n_vertices = n_clusters};
-    int32_t *parts = NULL;
-    sumac_status status = fill_graph(items, &graph);
-    if (!status) status = ALLOCATE(parts, n_clusters);
-    if (!status) status = cut_graph(comm, &graph, parts);
+    const int64_t n = n_clusters;
+    int32_t *parts = NULL; /* and after them the arrays of the graph */
+    sumac_status status = index_narrow(items->count, "faces to partition", &(sumac_index){0});
+    if (!status) status = ALLOCATE(parts, 3 * n + 1 + 2 * items->count);
+    if (status) return status;
+    weighted_graph graph = {n_clusters, .weights = parts + n, .start = parts + 2 * n,
+                            .neighbours = parts + 3 * n + 1};
+    graph.edge_weights = graph.neighbours + items->count;
+    fill_graph(items, &graph);
+    status = cut_graph(comm, &graph, parts);
     for (int64_t i = 0; !status && i < items->count; i++) {
         const graph_item *item = mail_item(items, i);
         if (item->other == item->cluster) status = mail_add(out, items->ranks[i], &parts[item->cluster]);
     }
-    free(graph.weights);
-    free(graph.start);
-    free(graph.neighbours);
-    free(graph.edge_weights);
     free(parts);
     return status;
 }

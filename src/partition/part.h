@@ -24,14 +24,11 @@ sumac_status ghosted_share(sumac_comm *comm, sumac_status status, const ghosted_
 sumac_status ghosted_scan(sumac_comm *comm, sumac_status status, const ghosted_mesh *ghosted, int64_t n_cells,
                           int64_t *counts, int64_t *total);
 
-/** Collective. Ends a call that makes a mesh: hands it to the caller, or after a failure destroys it. */
-sumac_status mesh_hand_over(sumac_comm *comm, sumac_status status, sumac_mesh *made, sumac_mesh **out);
-
 /** The next mesh of a multigrid hierarchy: every family is coarsened once, where balance allows, also across
  *  the named pairs. `coarse` is NULL, with success, if none can be. Collective; a part keeps its region. */
 sumac_status mesh_coarsen_across(const sumac_mesh *mesh, named_pairs named, sumac_mesh **coarse);
 
 /** Collective. Partners may lie anywhere, so this adds to a ghosted mesh, from all ranks, the cells that
- * touch a periodic face. */
+ *  touch a periodic face. `out` is zeroed, or is `ghosted` itself, which it then replaces. */
 sumac_status ghosted_add_seam(sumac_comm *comm, sumac_status status, const ghosted_mesh *ghosted,
                               named_pairs named, ghosted_mesh *out);

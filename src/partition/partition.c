@@ -38,20 +38,18 @@ static int64_t hash_of_cells(const sumac_mesh *mesh, const int32_t *ranks)
 }
 
 /* At first rank 0 owns all cells. */
-static sumac_status choose_for_whole(sumac_comm *comm, sumac_status status, ghosted_mesh *whole)
+static sumac_status choose_for_whole(sumac_comm *comm, ghosted_mesh *whole)
 {
-    int64_t *ranks = NULL;
-    comm_mail chosen = MAIL_OF(int), known;
-    if (!status) status = ALLOCATE(ranks, whole->mesh->n_cells);
-    status = ghosted_choose_ranks(comm, status, whole, true, ranks);
-    for (sumac_index cell = 0; !status && comm_rank(comm) == 0 && cell < whole->mesh->n_cells; cell++)
-        status = mail_add(&chosen, MAIL_TO_ALL, &(int){(int)ranks[cell]});
-    status = mail_deliver(comm, status, &chosen, &known);
-    for (int64_t cell = 0; cell < known.count; cell++)
-        whole->ranks[cell] = *(const int *)mail_item(&known, cell);
-    mail_free(&chosen);
-    mail_free(&known);
-    free(ranks);
+    const int64_t n_own = comm_rank(comm) == 0 ? whole->mesh->n_cells : 0;
+    int64_t *chosen = NULL, bytes = n_own * (int64_t)sizeof *whole->ranks;
+    void *known = NULL;
+    sumac_status status = ALLOCATE(chosen, whole->mesh->n_cells);
+    status = ghosted_choose_ranks(comm, status, whole, true, chosen);
+    for (int64_t cell = 0; !status && cell < n_own; cell++) whole->ranks[cell] = (int)chosen[cell];
+    status = comm_collect(comm, status, true, whole->ranks, bytes, &known, &bytes);
+    free(chosen);
+    free(whole->ranks);
+    whole->ranks = known;
     return status;
 }
 
@@ -66,7 +64,7 @@ sumac_status part_of_whole(sumac_comm *comm, const sumac_mesh *mesh, const int32
         whole.numbers[cell] = cell;
         whole.ranks[cell] = ranks ? ranks[cell] : 0;
     }
-    if (!status && !ranks && mesh->n_cells) status = choose_for_whole(comm, status, &whole);
+    if (!status && !ranks && mesh->n_cells) status = choose_for_whole(comm, &whole);
     if (!status) status = part_create(comm, &whole, mesh->n_cells, part);
     ghosted_free(&whole);
     return status;
@@ -76,14 +74,14 @@ static sumac_status part_of_parts(const sumac_mesh *mesh, bool by_application, c
                                   sumac_mesh **made)
 {
     const mesh_part *part = mesh->part;
-    ghosted_mesh moved;
+    ghosted_mesh moved = {0};
     int64_t *chosen = NULL;
     sumac_status status = ALLOCATE(chosen, part->ghosted.mesh->n_cells);
     if (!by_application) status = ghosted_choose_ranks(part->comm, status, &part->ghosted, false, chosen);
     for (sumac_index cell = 0; !status && given && cell < mesh->n_cells; cell++)
         chosen[part->own[cell]] = given[cell];
     status = ghosted_share(part->comm, status, &part->ghosted, chosen);
-    status = ghosted_send(part->comm, status, &part->ghosted, (ghosted_route){.ranks = chosen}, &moved);
+    status = ghosted_send(part->comm, status, &part->ghosted, chosen, NULL, &moved);
     if (!status) status = part_create(part->comm, &moved, part->n_cells, made);
     ghosted_free(&moved);
     free(chosen);

@@ -7,11 +7,15 @@ static void touch_face(const sumac_mesh *mesh, mesh_side face, bool *touched)
     for (int k = 0, n = side_vertices(mesh, face, vertices); k < n; k++) touched[vertices[k]] = true;
 }
 
-static sumac_status touch_periodic_faces(const sumac_mesh *mesh, named_pairs named, bool *touched)
+sumac_status ghosted_add_seam(sumac_comm *comm, sumac_status status, const ghosted_mesh *ghosted,
+                              named_pairs named, ghosted_mesh *out)
 {
+    const sumac_mesh *mesh = ghosted->mesh;
+    bool *touched = NULL;
     periodic_face *own = NULL;
     int64_t count = 0;
-    sumac_status status = periodic_list_faces(mesh, &own, &count);
+    if (!status) status = ALLOCATE(touched, mesh->n_vertices);
+    if (!status) status = periodic_list_faces(mesh, &own, &count);
     for (int64_t i = 0; i < count; i++) touch_face(mesh, own[i].place, touched);
     free(own);
     for (int64_t k = 0; !status && k < 2 * named.count; k++) {
@@ -21,20 +25,7 @@ static sumac_status touch_periodic_faces(const sumac_mesh *mesh, named_pairs nam
         for (int64_t i = 0; !status && i < count; i++) touch_face(mesh, faces[i], touched);
         free(faces);
     }
-    return status;
-}
-
-sumac_status ghosted_add_seam(sumac_comm *comm, sumac_status status, const ghosted_mesh *ghosted,
-                              named_pairs named, ghosted_mesh *out)
-{
-    bool *touched = NULL, *everywhere = NULL;
-    if (!status) status = ALLOCATE(touched, ghosted->mesh->n_vertices);
-    if (!status) status = ALLOCATE(everywhere, ghosted->mesh->n_cells);
-    if (!status) status = touch_periodic_faces(ghosted->mesh, named, touched);
-    for (sumac_index cell = 0; !status && cell < ghosted->mesh->n_cells; cell++)
-        everywhere[cell] = cell_has_flagged_vertex(ghosted->mesh, cell, touched);
-    status = ghosted_send(comm, status, ghosted, (ghosted_route){.everywhere = everywhere}, out);
+    status = ghosted_send(comm, status, ghosted, NULL, touched, out);
     free(touched);
-    free(everywhere);
     return status;
 }

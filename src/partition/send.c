@@ -42,102 +42,85 @@ enum {
 typedef struct {
     sumac_comm *comm;
     const ghosted_mesh *ghosted;
-    ghosted_route route;
+    const int64_t *ranks;
+    const bool *everywhere;
     vertex_cells around;
-    bool *listed; /* [ranks]; all false between calls */
-    int *targets; /* [ranks] */
+    int64_t n_items; /* so far, of all kinds */
+    int64_t *latest; /* [ranks]: n_items when the rank last got one */
     comm_mail mail[KINDS];
+    sumac_status status;
 } sender;
 
 static int next_owner(const sender *s, sumac_index cell)
 {
-    return s->route.ranks ? (int)s->route.ranks[cell] : s->ghosted->ranks[cell];
+    return s->ranks ? (int)s->ranks[cell] : s->ghosted->ranks[cell];
 }
 
-static void add_neighbours(const sender *s, sumac_index cell, int *count)
+static void send_once(sender *s, int rank, int kind, const void *item)
 {
-    const sumac_mesh *mesh = s->ghosted->mesh;
-    for (int k = 0; k < shape_corners(mesh_shape_of(mesh, cell)); k++) {
-        const sumac_index vertex = vertices_of(mesh, cell)[k];
-        for (int64_t i = s->around.start[vertex]; i < s->around.start[vertex + 1]; i++) {
-            const int rank = next_owner(s, s->around.cells[i]);
-            if (!s->listed[rank]) s->targets[(*count)++] = rank;
-            s->listed[rank] = true;
-        }
-    }
+    if (s->latest[rank] == s->n_items || s->status) return;
+    s->latest[rank] = s->n_items;
+    s->status = mail_add(&s->mail[kind], rank, item);
 }
 
 /* Sends an item that belongs to a cell wherever that goes, if it is this rank's. */
-static sumac_status send_with_cell(sender *s, sumac_index cell, int kind, const void *item)
+static void send_with_cell(sender *s, sumac_index cell, int kind, const void *item)
 {
-    const ghosted_mesh *ghosted = s->ghosted;
-    if (ghosted->ranks[cell] != comm_rank(s->comm)) return SUMAC_OK;
-    int count = 0;
-    if (s->route.everywhere && s->route.everywhere[cell]) {
-        for (; count < comm_size(s->comm); count++) s->targets[count] = count;
-    } else if (s->route.families && ghosted->marks[cell] == SUMAC_COARSEN) {
-        const sumac_index first = family_start(ghosted->mesh, cell);
-        for (int child = 0; child < family_size(ghosted->mesh); child++)
-            add_neighbours(s, first + child, &count);
-    } else {
-        add_neighbours(s, cell, &count);
+    const sumac_mesh *mesh = s->ghosted->mesh;
+    if (s->ghosted->ranks[cell] != comm_rank(s->comm)) return;
+    const bool family = s->ghosted->marks[cell] == SUMAC_COARSEN;
+    const sumac_index *vertices = vertices_of(mesh, family ? family_start(mesh, cell) : cell);
+    const int n = shape_corners(mesh_shape_of(mesh, cell)) * (family ? family_size(mesh) : 1);
+    bool to_all = false;
+    s->n_items++;
+    for (const sumac_index *vertex = vertices; vertex < vertices + n; vertex++) {
+        to_all |= s->everywhere && s->everywhere[*vertex];
+        for (int64_t i = s->around.start[*vertex]; i < s->around.start[*vertex + 1]; i++)
+            send_once(s, next_owner(s, s->around.cells[i]), kind, item);
     }
-    sumac_status status = SUMAC_OK;
-    for (int k = 0; k < count; k++) {
-        s->listed[s->targets[k]] = false;
-        if (!status) status = mail_add(&s->mail[kind], s->targets[k], item);
-    }
-    return status;
+    for (int rank = 0; to_all && rank < comm_size(s->comm); rank++) send_once(s, rank, kind, item);
 }
 
-static sumac_status pack_cells(sender *s)
+static void pack_cell(sender *s, sumac_index cell, cell_item *item)
 {
     const ghosted_mesh *ghosted = s->ghosted;
     const sumac_mesh *mesh = ghosted->mesh;
-    cell_item *item = memory_allocate(1, (size_t)s->mail[CELLS].item_bytes);
-    sumac_status status = item ? SUMAC_OK : SUMAC_ERROR_MEMORY;
-    for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++) {
-        item->number = ghosted->numbers[cell];
-        item->origin = origin_of(mesh, cell);
-        item->rank = next_owner(s, cell);
-        item->block = (uint8_t)(mesh_block_of(mesh, cell) - mesh->blocks);
-        item->mark = ghosted->marks[cell];
-        for (int k = 0; k < shape_corners(mesh_shape_of(mesh, cell)); k++) {
-            const sumac_index vertex = vertices_of(mesh, cell)[k],
-                              first = s->around.cells[s->around.start[vertex]];
-            item->vertices[k] = MAX_CORNERS * ghosted->numbers[first] + corner_of(mesh, first, vertex);
-        }
-        mesh_cell_nodes(mesh, cell, item->nodes);
-        status = send_with_cell(s, cell, CELLS, item);
+    item->number = ghosted->numbers[cell];
+    item->origin = origin_of(mesh, cell);
+    item->rank = next_owner(s, cell);
+    item->block = (uint8_t)(mesh_block_of(mesh, cell) - mesh->blocks);
+    item->mark = ghosted->marks[cell];
+    for (int k = 0; k < shape_corners(mesh_shape_of(mesh, cell)); k++) {
+        const sumac_index vertex = vertices_of(mesh, cell)[k],
+                          first = s->around.cells[s->around.start[vertex]];
+        item->vertices[k] = MAX_CORNERS * ghosted->numbers[first] + corner_of(mesh, first, vertex);
     }
-    free(item);
-    return status;
+    mesh_cell_nodes(mesh, cell, item->nodes);
+    send_with_cell(s, cell, CELLS, item);
 }
 
 static sumac_status pack(sender *s)
 {
     const sumac_mesh *mesh = s->ghosted->mesh;
     const int64_t *numbers = s->ghosted->numbers;
-    sumac_status status = vertex_cells_create(mesh, &s->around);
-    if (!status) status = ALLOCATE(s->listed, comm_size(s->comm));
-    if (!status) status = ALLOCATE(s->targets, comm_size(s->comm));
-    if (!status) status = pack_cells(s);
-    for (int64_t i = 0; !status && i < mesh->n_hanging_links; i++) {
+    cell_item *item = memory_allocate(1, (size_t)s->mail[CELLS].item_bytes);
+    s->status = item ? vertex_cells_create(mesh, &s->around) : SUMAC_ERROR_MEMORY;
+    if (!s->status) s->status = ALLOCATE(s->latest, comm_size(s->comm));
+    for (sumac_index cell = 0; !s->status && cell < mesh->n_cells; cell++) pack_cell(s, cell, item);
+    for (int64_t i = 0; !s->status && i < mesh->n_hanging_links; i++) {
         const mesh_link link = mesh->hanging_links[i];
-        status =
-            send_with_cell(s, link.cell, LINKS, &(link_item){numbers[link.cell], numbers[link.source], link});
+        send_with_cell(s, link.cell, LINKS, &(link_item){numbers[link.cell], numbers[link.source], link});
     }
     for (int kind = 0; kind < TAG_KINDS; kind++)
-        for (int64_t i = 0; !status && i < mesh->tags->lists[kind].n_members; i++) {
+        for (int64_t i = 0; !s->status && i < mesh->tags->lists[kind].n_members; i++) {
             const tag_member member = mesh->tags->lists[kind].members[i];
-            status =
-                send_with_cell(s, member.place.cell, TAGS,
-                               &(tag_item){numbers[member.place.cell], kind, member.place.side, member.tag});
+            send_with_cell(s, member.place.cell, TAGS,
+                           &(tag_item){numbers[member.place.cell], kind, member.place.side, member.tag});
         }
     vertex_cells_free(&s->around);
-    free(s->listed);
-    free(s->targets);
-    return status;
+    free(s->latest);
+    free(item);
+    return s->status;
 }
 
 static sumac_status unpack_cell(const cell_item *item, key_table *vertices, int64_t *capacity,
@@ -179,21 +162,6 @@ static sumac_status unpack_cells(const comm_mail *cells, ghosted_mesh *out)
     return status;
 }
 
-static sumac_status unpack_links(const comm_mail *links, ghosted_mesh *out)
-{
-    sumac_mesh *mesh = out->mesh;
-    const sumac_status status = ALLOCATE(mesh->hanging_links, links->count);
-    for (int64_t i = 0; !status && i < links->count; i++) {
-        const link_item *item = mail_item(links, i);
-        mesh_link link = item->link;
-        link.cell = ghosted_find(out, item->cell);
-        link.source = ghosted_find(out, item->source);
-        if (link.source < mesh->n_cells && out->numbers[link.source] == item->source)
-            mesh->hanging_links[mesh->n_hanging_links++] = link;
-    }
-    return status;
-}
-
 static sumac_status unpack(const sumac_mesh *model, comm_mail *mail, ghosted_mesh *out)
 {
     int64_t counts[MESH_MAX_BLOCKS] = {0};
@@ -202,7 +170,14 @@ static sumac_status unpack(const sumac_mesh *model, comm_mail *mail, ghosted_mes
     sumac_status status = mesh_start_like(model, counts, &out->mesh);
     if (!status) status = unpack_cells(&mail[CELLS], out);
     mail_free(&mail[CELLS]);
-    if (!status) status = unpack_links(&mail[LINKS], out);
+    if (!status) status = ALLOCATE(out->mesh->hanging_links, mail[LINKS].count);
+    for (int64_t i = 0; !status && i < mail[LINKS].count; i++) {
+        link_item *item = mail_item(&mail[LINKS], i);
+        item->link.cell = ghosted_find(out, item->cell);
+        item->link.source = ghosted_find(out, item->source);
+        if (item->link.source < out->mesh->n_cells && out->numbers[item->link.source] == item->source)
+            out->mesh->hanging_links[out->mesh->n_hanging_links++] = item->link;
+    }
     for (int64_t i = 0; !status && i < mail[TAGS].count; i++) {
         const tag_item *item = mail_item(&mail[TAGS], i);
         status = tag_list_add(&out->mesh->tags->lists[item->kind], item->tag,
@@ -212,11 +187,12 @@ static sumac_status unpack(const sumac_mesh *model, comm_mail *mail, ghosted_mes
 }
 
 sumac_status ghosted_send(sumac_comm *comm, sumac_status status, const ghosted_mesh *ghosted,
-                          ghosted_route route, ghosted_mesh *out)
+                          const int64_t *ranks, const bool *everywhere, ghosted_mesh *out)
 {
-    *out = (ghosted_mesh){0};
     if (status) return status;
-    sender s = {comm, ghosted, route, .mail = {MAIL_OF(cell_item), MAIL_OF(link_item), MAIL_OF(tag_item)}};
+    sender s = {comm, ghosted, ranks, everywhere,
+                .mail = {MAIL_OF(cell_item), MAIL_OF(link_item), MAIL_OF(tag_item)}};
+    ghosted_mesh made = {0};
     int most_nodes = 0;
     for (int b = 0; b < ghosted->mesh->n_blocks; b++)
         if (ghosted->mesh->blocks[b].geometry->n_dofs > most_nodes)
@@ -228,7 +204,9 @@ sumac_status ghosted_send(sumac_comm *comm, sumac_status status, const ghosted_m
         status = mail_deliver(comm, status, &s.mail[kind], &received[kind]);
         mail_free(&s.mail[kind]);
     }
-    if (!status) status = unpack(ghosted->mesh, received, out);
+    if (!status) status = unpack(ghosted->mesh, received, &made);
     for (int kind = 0; kind < KINDS; kind++) mail_free(&received[kind]);
+    ghosted_free(out);
+    *out = made;
     return status;
 }

@@ -1,11 +1,9 @@
 /* Refining and coarsening a whole mesh of quadrilaterals or hexahedra with a 2:1 balance. `marks` has a
- * sumac_mark for each cell of the old mesh, and `hanging` is its table of hanging vertices, or NULL if it has
- * none. A family is the children of one cell, which are consecutive. */
+ * sumac_mark for each cell of the old mesh. A family is the children of one cell, which are consecutive. */
 #pragma once
 
 #include "mesh/origins.h"
 #include "mesh/periodic/seam.h"
-#include "mesh/tensor/hanging.h"
 
 static inline int family_size(const sumac_mesh *mesh)
 {
@@ -18,24 +16,23 @@ static inline sumac_index family_start(const sumac_mesh *mesh, sumac_index cell)
     return cell - child_number(origin_of(mesh, cell));
 }
 
+/** How many new cells come from an old one. The parent of a coarsened family comes from its last child. */
+static inline int cells_made_from(const sumac_mesh *mesh, const int8_t *marks, sumac_index cell)
+{
+    if (marks[cell] == SUMAC_REFINE) return family_size(mesh);
+    return marks[cell] == SUMAC_KEEP || child_number(origin_of(mesh, cell)) == family_size(mesh) - 1;
+}
+
 /** Turns SUMAC_COARSEN into SUMAC_KEEP, except on complete families in which every cell has that mark.
  * Returns whether there are any such families. */
 bool marks_keep_incomplete_families(const sumac_mesh *mesh, int8_t *marks);
 
-/** Raises marks by as little as gives a balanced mesh, with SUMAC_COARSEN left on whole families only. */
-sumac_status marks_balance(const sumac_mesh *mesh, const midpoint *hanging, int8_t *marks);
-
-/** Raises marks once across the edges that a seam joins, and sets `raised` if any rises. */
-sumac_status marks_raise_across(const sumac_mesh *mesh, const periodic_seam *seam, int8_t *marks,
-                                bool *raised);
-
-/** marks_balance, also across the mesh's own pairs and the named ones. */
-sumac_status marks_balance_across(const sumac_mesh *mesh, named_pairs named, const midpoint *hanging,
-                                  int8_t *marks);
+/** Raises marks by as little as gives a balanced mesh, with SUMAC_COARSEN left on whole families only. The
+ *  `seam` of the periodic pairs has its `ends`, or is zeroed if there are no pairs. */
+sumac_status marks_balance(const sumac_mesh *mesh, const periodic_seam *seam, int8_t *marks);
 
 /** Carries out balanced marks. */
-sumac_status marks_apply(const sumac_mesh *mesh, const midpoint *hanging, const int8_t *marks,
-                         sumac_mesh **adapted);
+sumac_status marks_apply(const sumac_mesh *mesh, const int8_t *marks, sumac_mesh **adapted);
 
 /** Gives the cells of `made`, which have their vertices, the origins, curved nodes and tags of the old ones.
  *  first[cell] is what becomes of an old cell: itself, its first child or its parent. The tags are not yet

@@ -1,19 +1,34 @@
 /* Keeps neighbours across faces and edges within one level. The cells of a root mesh may already hang on each
- * other, so the rules speak of edges and not of levels; neighbours across a face share its edges.
+ * other, so the rules speak of edges and not of levels; neighbours across a face share its edges. Edges
+ * that a periodic pair joins count as one.
  *
  *   - The cells on a coarse edge get at least the mark of each cell that hangs on it.
  *   - A cell that shares an edge with a refined one is not coarsened.
  *   - A family is coarsened as a whole or not at all.
  */
+#include "mesh/periodic/tensor/hanging_seam.h"
 #include "refine/adapt.h"
 
 typedef struct {
+    sumac_index coarse; /* 1 + the edge that this one is a half of, or 0 */
+    bool is_coarse;
+    bool is_refined;  /* one of its cells is */
+    int64_t last_use; /* of a coarse edge: the start of the list of its cells, as in `previous` */
+} edge_state;
+
+typedef struct {
+    sumac_index cell;
+    int64_t previous; /* 1 + the index of another use of the same edge, or 0 */
+} edge_use;
+
+typedef struct {
     const sumac_mesh *mesh;
-    const midpoint *hanging;
+    const periodic_seam *seam;
+    const uint16_t *masks; /* also of what hangs across the seam; NULL if nothing hangs */
     int8_t *marks;
-    vertex_cells around;
-    sumac_index *pending; /* cells whose mark has not yet reached the cells that they hang on; each enters at
-                             most twice */
+    edge_state *edges;
+    edge_use *uses;
+    sumac_index *pending; /* cells whose mark has not reached those that they hang on; each at most twice */
     int64_t n_pending;
 } balancer;
 
@@ -44,10 +59,44 @@ bool marks_keep_incomplete_families(const sumac_mesh *mesh, int8_t *marks)
     return any;
 }
 
+static edge_state *edge_of_cell(const balancer *b, sumac_index cell, int k)
+{
+    return &b->edges[seam_edge_class(b->seam, entities_of(b->mesh, 1, cell)[k])];
+}
+
+static void note_halves(const balancer *b, const mesh_link *link)
+{
+    for (int axis = 0; link->anchor && axis < link->dim; axis++) {
+        const mesh_link half = edge_of_link(link, link_position(link, link->anchor - 1), axis);
+        const sumac_index coarse =
+            seam_edge_class(b->seam, edge_between(b->mesh, half.source, half.source_corners));
+        b->edges[seam_edge_class(b->seam, edge_between(b->mesh, half.cell, half.corners))].coarse =
+            1 + coarse;
+        b->edges[coarse].is_coarse = true;
+    }
+}
+
+static sumac_status list_coarse_cells(balancer *b)
+{
+    const sumac_mesh *mesh = b->mesh;
+    int64_t count = 0, capacity = 0;
+    for (int64_t i = 0; i < mesh->n_hanging_links; i++) note_halves(b, &mesh->hanging_links[i]);
+    for (int64_t i = 0; i < b->seam->faces.count; i++) note_halves(b, &b->seam->faces.items[i]);
+    for (sumac_index cell = 0; cell < mesh->n_cells; cell++)
+        for (int k = 0; k < edges_per_cell(mesh->dim); k++) {
+            edge_state *edge = edge_of_cell(b, cell, k);
+            if (!edge->is_coarse) continue;
+            if (RESERVE(b->uses, capacity, count + 1)) return SUMAC_ERROR_MEMORY;
+            b->uses[count++] = (edge_use){cell, edge->last_use};
+            edge->last_use = count;
+        }
+    return ALLOCATE(b->pending, 2 * (int64_t)mesh->n_cells);
+}
+
 static void set_mark(balancer *b, sumac_index cell, int8_t mark)
 {
     b->marks[cell] = mark;
-    if (b->hanging && b->mesh->masks[cell]) b->pending[b->n_pending++] = cell;
+    if (b->masks && b->masks[cell]) b->pending[b->n_pending++] = cell;
 }
 
 static void raise_mark(balancer *b, sumac_index cell, int8_t mark)
@@ -61,51 +110,42 @@ static void raise_mark(balancer *b, sumac_index cell, int8_t mark)
 
 static void raise_coarse_cells(balancer *b)
 {
-    const sumac_mesh *mesh = b->mesh;
     while (b->n_pending > 0) {
         const sumac_index cell = b->pending[--b->n_pending];
-        for (int corner = 0; corner < 1 << mesh->dim; corner++) {
-            const midpoint *middle = &b->hanging[vertices_of(mesh, cell)[corner]];
-            if (middle->n_parents != 2) continue;
-            const sumac_index *ends = middle->parents;
-            for (int64_t i = b->around.start[ends[0]]; i < b->around.start[ends[0] + 1]; i++) {
-                const sumac_index coarse = b->around.cells[i];
-                if (b->marks[coarse] < b->marks[cell] && cell_has_edge(mesh, coarse, ends[0], ends[1]))
-                    raise_mark(b, coarse, b->marks[cell]);
-            }
+        for (int k = 0; k < edges_per_cell(b->mesh->dim); k++) {
+            const sumac_index coarse = edge_of_cell(b, cell, k)->coarse;
+            for (int64_t use = coarse ? b->edges[coarse - 1].last_use : 0; use;
+                 use = b->uses[use - 1].previous)
+                raise_mark(b, b->uses[use - 1].cell, b->marks[cell]);
         }
     }
 }
 
-static sumac_status keep_beside_refined_cells(balancer *b)
+static void keep_beside_refined_cells(balancer *b)
 {
-    const sumac_mesh *mesh = b->mesh;
-    const int n = edges_per_cell(mesh->dim);
-    bool *halved = NULL;
-    const sumac_status status = ALLOCATE(halved, mesh->n_entities[1]);
-    for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++)
-        for (int edge = 0; b->marks[cell] == SUMAC_REFINE && edge < n; edge++)
-            halved[entities_of(mesh, 1, cell)[edge]] = true;
-    for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++)
-        for (int edge = 0; b->marks[cell] == SUMAC_COARSEN && edge < n; edge++)
-            if (halved[entities_of(mesh, 1, cell)[edge]]) raise_mark(b, cell, SUMAC_KEEP);
-    free(halved);
-    return status;
+    const int n = edges_per_cell(b->mesh->dim);
+    for (sumac_index cell = 0; cell < b->mesh->n_cells; cell++)
+        for (int k = 0; b->marks[cell] == SUMAC_REFINE && k < n; k++)
+            edge_of_cell(b, cell, k)->is_refined = true;
+    for (sumac_index cell = 0; cell < b->mesh->n_cells; cell++)
+        for (int k = 0; b->marks[cell] == SUMAC_COARSEN && k < n; k++)
+            if (edge_of_cell(b, cell, k)->is_refined) raise_mark(b, cell, SUMAC_KEEP);
 }
 
-sumac_status marks_balance(const sumac_mesh *mesh, const midpoint *hanging, int8_t *marks)
+sumac_status marks_balance(const sumac_mesh *mesh, const periodic_seam *seam, int8_t *marks)
 {
-    balancer b = {.mesh = mesh, .hanging = hanging, .marks = marks};
+    balancer b = {mesh, seam, seam->masks ? seam->masks : mesh->masks, .marks = marks};
     const bool coarsening = marks_keep_incomplete_families(mesh, marks);
-    sumac_status status = ALLOCATE(b.pending, 2 * mesh->n_hanging_links);
-    if (!status && hanging) status = vertex_cells_create(mesh, &b.around);
+    sumac_status status = ALLOCATE(b.edges, mesh->n_entities[1]);
+    if (!status && b.masks) status = list_coarse_cells(&b);
     for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++)
         if (marks[cell] != SUMAC_COARSEN) set_mark(&b, cell, marks[cell]);
-    if (!status && hanging) raise_coarse_cells(&b);
+    raise_coarse_cells(&b);
     /* This refines no more cells, so once is enough. */
-    if (!status && coarsening) status = keep_beside_refined_cells(&b);
-    if (!status && hanging) raise_coarse_cells(&b);
+    if (!status && coarsening) keep_beside_refined_cells(&b);
+    raise_coarse_cells(&b);
+    free(b.edges);
+    free(b.uses);
     free(b.pending);
-    vertex_cells_free(&b.around);
     return status;
 }

@@ -5,16 +5,13 @@
 #include "mesh/tags.h"
 #include "refine/adapt.h"
 
-static void inherit_origin(int dim, mesh_origin origin, int8_t mark, mesh_origin *made)
+static mesh_origin inherit_origin(mesh_origin origin, int8_t mark, int child)
 {
-    for (int child = 0; child < (mark == SUMAC_REFINE ? 1 << dim : 1); child++) {
-        made[child] = origin;
-        made[child].level += mark;
-        for (int a = 0; a < dim; a++) {
-            if (mark == SUMAC_REFINE) made[child].offset[a] = 2 * origin.offset[a] + (child >> a & 1);
-            if (mark == SUMAC_COARSEN) made[child].offset[a] = origin.offset[a] / 2;
-        }
-    }
+    origin.level += mark;
+    for (int a = 0; mark != SUMAC_KEEP && a < 3; a++)
+        origin.offset[a] =
+            mark == SUMAC_REFINE ? 2 * origin.offset[a] + (child >> a & 1) : origin.offset[a] / 2;
+    return origin;
 }
 
 /** Tabulates the parent's geometry at the nodes of a child. */
@@ -61,16 +58,17 @@ static void inherit_geometry(const sumac_mesh *mesh, const int8_t *marks, const 
     for (int child = 0; child < family_size(mesh); child++)
         tabulate_child(mesh->blocks->geometry, child, &children[child]);
 #pragma omp parallel for schedule(dynamic, 256) num_threads(threads_if(made->n_cells > MESH_PARALLEL_MINIMUM))
-    for (sumac_index cell = 0; cell < mesh->n_cells; cell++) {
-        const mesh_origin origin = origin_of(mesh, cell);
-        if (marks[cell] == SUMAC_COARSEN && child_number(origin) != 0) continue;
-        inherit_origin(mesh->dim, origin, marks[cell], made->origins + first[cell]);
-        if (!mesh->blocks->nodes) continue;
-        if (marks[cell] == SUMAC_KEEP) mesh_cell_nodes(mesh, cell, curved_nodes_of(made, first[cell]));
-        if (marks[cell] == SUMAC_COARSEN) collect_nodes(mesh, cell, curved_nodes_of(made, first[cell]));
-        for (int child = 0; marks[cell] == SUMAC_REFINE && child < 1 << mesh->dim; child++)
-            restrict_nodes(&children[child], curved_nodes_of(mesh, cell), made, first[cell] + child);
-    }
+    for (sumac_index cell = 0; cell < mesh->n_cells; cell++)
+        for (int k = 0, n = cells_made_from(mesh, marks, cell); k < n; k++) {
+            const sumac_index to = first[cell] + k;
+            made->origins[to] = inherit_origin(origin_of(mesh, cell), marks[cell], k);
+            if (!mesh->blocks->nodes) continue;
+            if (marks[cell] == SUMAC_KEEP) mesh_cell_nodes(mesh, cell, curved_nodes_of(made, to));
+            if (marks[cell] == SUMAC_COARSEN)
+                collect_nodes(mesh, family_start(mesh, cell), curved_nodes_of(made, to));
+            if (marks[cell] == SUMAC_REFINE)
+                restrict_nodes(&children[k], curved_nodes_of(mesh, cell), made, to);
+        }
 }
 
 /** A tagged face lies in a face of the root, so never between two children of one parent. */

@@ -1,6 +1,1 @@
-library_sources += files(
-  'balance.c',
-  'inherit.c',
-  'periodic_balance.c',
-  'rebuild.c',
-)
+library_sources += files('balance.c', 'inherit.c', 'rebuild.c')

@@ -10,7 +10,7 @@
 
 typedef struct {
     const sumac_mesh *old;
-    const midpoint *old_hanging;
+    midpoint *old_hanging; /* [old vertices]; NULL if none hangs */
     const int8_t *marks;
     int64_t n_refined;
     sumac_mesh *made;
@@ -43,18 +43,13 @@ static sumac_status check_divisible(const sumac_mesh *mesh, sumac_index cell)
 static sumac_status place_cells(rebuilder *r)
 {
     const sumac_mesh *old = r->old;
-    const int n = 1 << old->dim;
     int64_t count = 0;
     sumac_status status = ALLOCATE(r->first, old->n_cells);
     for (sumac_index cell = 0; !status && cell < old->n_cells; cell++) {
         r->first[cell] = (sumac_index)count; /* unused if it overflows: the total is refused */
-        if (r->marks[cell] == SUMAC_REFINE) {
-            status = check_divisible(old, cell);
-            r->n_refined++;
-            count += n;
-        } else if (r->marks[cell] == SUMAC_KEEP || child_number(origin_of(old, cell)) == n - 1) {
-            count++;
-        }
+        count += cells_made_from(old, r->marks, cell);
+        r->n_refined += r->marks[cell] == SUMAC_REFINE;
+        if (r->marks[cell] == SUMAC_REFINE) status = check_divisible(old, cell);
     }
     return status ? status : mesh_start_like(old, &count, &r->made);
 }
@@ -178,14 +173,15 @@ static void fill_cells(rebuilder *r)
     }
 }
 
-sumac_status marks_apply(const sumac_mesh *mesh, const midpoint *hanging, const int8_t *marks,
-                         sumac_mesh **adapted)
+sumac_status marks_apply(const sumac_mesh *mesh, const int8_t *marks, sumac_mesh **adapted)
 {
-    rebuilder r = {.old = mesh, .old_hanging = hanging, .marks = marks};
-    sumac_status status = place_cells(&r);
+    rebuilder r = {.old = mesh, .marks = marks};
+    sumac_status status = hanging_table_create(mesh, &r.old_hanging);
+    if (!status) status = place_cells(&r);
     if (!status) status = allocate_vertices(&r);
     if (!status) fill_cells(&r);
     if (!status) status = marks_inherit(mesh, marks, r.first, r.made);
+    free(r.old_hanging);
     free(r.first);
     free(r.numbers);
     free(r.middles);

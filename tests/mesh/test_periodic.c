@@ -124,6 +124,39 @@ static void triangles_cannot_hang_across_a_pair(void **state)
     sumac_mesh_destroy(mesh);
 }
 
+/** A straight square beside two cubic triangles. Their far side swings out, but not at its middle. */
+static sumac_mesh *square_and_cubic_triangles(double swing)
+{
+    double points[18][2] = {[16] = {-1, 0}, {-1, 1}};
+    for (int y = 0; y < 4; y++)
+        for (int x = 0; x < 4; x++) {
+            points[4 * y + x][0] = x / 3.0;
+            points[4 * y + x][1] = y / 3.0;
+        }
+    points[7][0] += swing;
+    points[11][0] -= swing;
+    const int64_t square[] = {16, 0, 12, 17}, faces[] = {16, 17, 3, 15},
+                  triangles[] = {0, 3, 12, 1, 2, 6, 9, 8, 4, 5, 15, 12, 3, 14, 13, 9, 6, 7, 11, 10};
+    const sumac_cell_block blocks[] = {{sizeof *blocks, SUMAC_QUADRILATERAL, 4, 1, square, NULL},
+                                       {sizeof *blocks, SUMAC_TRIANGLE, 10, 2, triangles, NULL}};
+    sumac_mesh *mesh = NULL;
+    assert_ok(sumac_mesh_create_mixed(SUMAC_MESH(.n_points = 18, .points = points[0], .n_tagged_faces = 2,
+                                                 .tagged_faces = faces, .face_tags = (const int32_t[]){1, 2}),
+                                      2, blocks, &mesh));
+    return mesh;
+}
+
+static void faces_of_different_degrees_are_compared_at_the_higher(void **state)
+{
+    sumac_mesh *flat = square_and_cubic_triangles(0), *bent = square_and_cubic_triangles(0.02);
+    assert_ok(try_pair(flat, "1", "2"));
+    assert_ok(try_pair(flat, "2", "1"));
+    assert_refused(try_pair(bent, "1", "2"), SUMAC_ERROR_MESH, "do not match");
+    assert_refused(try_pair(bent, "2", "1"), SUMAC_ERROR_MESH, "do not match");
+    sumac_mesh_destroy(flat);
+    sumac_mesh_destroy(bent);
+}
+
 /** Leaves the corners and the middle of a side where they are. */
 static vec3 ripple(vec3 point)
 {
@@ -199,6 +232,7 @@ int main(void)
         cmocka_unit_test(curved_faces_pair_under_a_slanted_translation),
         cmocka_unit_test(triangles_pair_with_triangles_and_with_quadrilaterals),
         cmocka_unit_test(triangles_cannot_hang_across_a_pair),
+        cmocka_unit_test(faces_of_different_degrees_are_compared_at_the_higher),
         cmocka_unit_test(faces_that_differ_are_refused),
         cmocka_unit_test(a_jump_of_two_levels_is_refused),
         cmocka_unit_test(faces_that_look_the_same_way_are_refused),

@@ -47,8 +47,10 @@ static sumac_status search_open_faces(sumac_mesh *mesh, const vertex_cells *arou
 
 /** The checks go from cause to effect, so that the message names the cause: a misplaced hanging vertex can
  *  make cells overlap, and an overlap can put a vertex on another cell's face. */
-static sumac_status search(sumac_mesh *mesh, const vertex_cells *around)
+sumac_status mesh_fit_cells(sumac_mesh *mesh, const vertex_cells *around, bool conforming)
 {
+    mesh->bodies.bodies = mesh->n_cells > 0;
+    if (conforming) return SUMAC_OK;
     const bool connected = !cells_are_loose(mesh);
     sumac_index *bodies = NULL;
     midpoint *table = NULL;
@@ -62,13 +64,6 @@ static sumac_status search(sumac_mesh *mesh, const vertex_cells *around)
     if (!status && any_hangs) status = hanging_link_cells(mesh, table);
     free(bodies);
     free(table);
-    return status;
-}
-
-sumac_status mesh_fit_cells(sumac_mesh *mesh, const vertex_cells *around, bool conforming)
-{
-    mesh->bodies.bodies = mesh->n_cells > 0;
-    const sumac_status status = conforming ? SUMAC_OK : search(mesh, around);
     if (status == SUMAC_ERROR_MESH && mesh->bodies.merged_faces)
         error_set("once its coincident faces are merged, %s", sumac_last_error());
     return status;

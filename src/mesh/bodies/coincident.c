@@ -58,25 +58,22 @@ static matcher matcher_for(const open_faces *all, int64_t face, int piece)
                      wanted, {.face = -1, .copy = -1}};
 }
 
-/** Curved faces with their corners at the same places can still have a gap between them. */
-static bool middles_meet(const sumac_mesh *mesh, mesh_side a, mesh_side b, double tolerance)
-{
-    return !(mesh_block_of(mesh, a.cell)->nodes || mesh_block_of(mesh, b.cell)->nodes) ||
-           vec3_distance(side_middle(mesh, a), side_middle(mesh, b)) <= tolerance;
-}
-
 static void visit_centre(const tree_point *point, void *context)
 {
     matcher *m = context;
     const sumac_mesh *mesh = m->all->mesh;
     const open_face *other = &m->all->faces[point->id];
+    const mesh_side side = m->face->side;
     if (other == m->face) return;
     const double tolerance = same_place_tolerance(fmin(m->face->thickness, other->thickness), m->noise);
     const facet theirs = side_facet(mesh, other->side);
     sumac_index order[MAX_SIDE_CORNERS] = {0}, vertices[MAX_SIDE_CORNERS];
     if (!facets_coincide(&m->wanted, &theirs, tolerance, order)) return;
-    if (m->whole && !middles_meet(mesh, m->face->side, other->side, tolerance)) return;
-    if (vec3_dot(side_outward_normal(mesh, m->face->side), side_outward_normal(mesh, other->side)) > 0) {
+    /* Curved faces with their corners at the same places can still have a gap between them. */
+    if (m->whole && (curved_nodes_of(mesh, side.cell) || curved_nodes_of(mesh, other->side.cell)) &&
+        vec3_distance(side_middle(mesh, side), side_middle(mesh, other->side)) > tolerance)
+        return;
+    if (vec3_dot(side_outward_normal(mesh, side), side_outward_normal(mesh, other->side)) > 0) {
         m->found.copy = point->id;
         return;
     }
@@ -149,20 +146,6 @@ static sumac_status pair_exact_twins(open_faces *all)
     return status;
 }
 
-static sumac_status build_tree(open_faces *all)
-{
-    point_tree *tree = &all->centres;
-    int64_t count = 0;
-    for (int64_t face = 0; face < all->count; face++) count += all->faces[face].pairing == FACE_ALONE;
-    const sumac_status status = ALLOCATE(tree->points, count);
-    for (int64_t face = 0; !status && face < all->count; face++) {
-        if (all->faces[face].pairing != FACE_ALONE) continue;
-        const facet corners = side_facet(all->mesh, all->faces[face].side);
-        tree->points[tree->n_points++] = (tree_point){facet_centre(&corners), face};
-    }
-    return status ? status : point_tree_build(tree);
-}
-
 /** Returns a face at the same place whose cell lies on the same side, or -1. */
 static int64_t pair_face(open_faces *all, int64_t index)
 {
@@ -183,26 +166,38 @@ static int64_t pair_face(open_faces *all, int64_t index)
     return whole.copy;
 }
 
-static void pair_faces(open_faces *all)
+/** Pairs the other faces through a tree of their centres. */
+static sumac_status pair_faces(open_faces *all)
 {
-    int64_t copied = INT64_MAX;
+    point_tree *tree = &all->centres;
+    int64_t count = 0, copied = INT64_MAX;
+    for (int64_t face = 0; face < all->count; face++) count += all->faces[face].pairing == FACE_ALONE;
+    sumac_status status = ALLOCATE(tree->points, count);
+    for (int64_t face = 0; !status && face < all->count; face++) {
+        if (all->faces[face].pairing != FACE_ALONE) continue;
+        const facet corners = side_facet(all->mesh, all->faces[face].side);
+        tree->points[tree->n_points++] = (tree_point){facet_centre(&corners), face};
+    }
+    if (!status) status = point_tree_build(tree);
+    if (status) return status;
     // NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): it does not see the use in the pragma
-    const bool large = all->centres.n_points > MESH_PARALLEL_MINIMUM;
+    const bool large = count > MESH_PARALLEL_MINIMUM;
     /* In the order of the tree, so that each search finds the nodes of the last one in the cache. */
 #pragma omp parallel for schedule(dynamic, 1024) reduction(min : copied) num_threads(threads_if(large))
-    for (int64_t i = 0; i < all->centres.n_points; i++) {
-        const int64_t face = all->centres.points[i].id;
+    for (int64_t i = 0; i < count; i++) {
+        const int64_t face = tree->points[i].id;
         if (pair_face(all, face) >= 0 && face < copied) copied = face;
     }
-    if (copied == INT64_MAX) return;
+    if (copied == INT64_MAX) return SUMAC_OK;
     all->copies[0] = copied;
     all->faces[copied].pairing = FACE_ALONE;
     all->copies[1] = pair_face(all, copied);
+    return SUMAC_OK;
 }
 
 static void count_pairs(open_faces *all)
 {
-    int64_t twinned = 0, first = -1;
+    int64_t twinned = 0;
     for (int64_t index = 0; index < all->count; index++) {
         const open_face *face = &all->faces[index];
         const int n_pieces =
@@ -213,10 +208,9 @@ static void count_pairs(open_faces *all)
         }
         twinned += face->pairing == FACE_TWINNED;
         if (!face->hangs) all->n_pairs += n_pieces;
-        if (first < 0 && twinned + all->n_pairs > 0) first = index;
+        if (twinned + all->n_pairs == 0) all->first_pair = index + 1;
     }
     all->n_pairs += divide_up(twinned, 2);
-    all->first_pair = first;
 }
 
 sumac_status open_faces_create(const sumac_mesh *mesh, open_faces *all)
@@ -227,8 +221,7 @@ sumac_status open_faces_create(const sumac_mesh *mesh, open_faces *all)
                         .copies = {-1, -1}};
     sumac_status status = list_faces(all);
     if (!status) status = pair_exact_twins(all);
-    if (!status) status = build_tree(all);
-    if (!status) pair_faces(all);
+    if (!status) status = pair_faces(all);
     if (!status) count_pairs(all);
     return status;
 }
@@ -237,5 +230,4 @@ void open_faces_free(open_faces *all)
 {
     free(all->faces);
     point_tree_free(&all->centres);
-    *all = (open_faces){0};
 }

@@ -1,5 +1,4 @@
-/* Finds cells of one body that touch but do not fit, as at a T-junction. Left alone, each would be a crack.
- */
+/* Finds cells of one body that touch but do not fit, as at a T-junction, which would act as a crack. */
 #include <string.h>
 
 #include "core/threads.h"
@@ -40,22 +39,12 @@ typedef struct {
 typedef struct {
     const surface *all;
     mesh_side face;
-    double thickness;
     double noise;
+    double tolerance; /* by the noise and the thickness of its own cell */
     facet corners;
     contacts found[1 << MAX_SIDE_CORNERS]; /* by the rims that they lie on, with a bit for each */
     side_map map;
 } face_search;
-
-/** The thinnest cell on either side sets the tolerance, so that the layers beside a wall stay apart. */
-static double tolerance_at(const face_search *s, sumac_index vertex)
-{
-    const vertex_cells *around = s->all->around;
-    double thickness = s->thickness;
-    for (int64_t i = around->start[vertex]; i < around->start[vertex + 1]; i++)
-        thickness = fmin(thickness, cell_thickness(s->all->mesh, around->cells[i]));
-    return same_place_tolerance(thickness, s->noise);
-}
 
 /** Whether a vertex lies on the face, and if so on which of its rims and how. */
 static contact_kind locate(const face_search *s, sumac_index vertex, unsigned *rims)
@@ -65,8 +54,12 @@ static contact_kind locate(const face_search *s, sumac_index vertex, unsigned *r
     jacobian slopes = {0};
     const double distance =
         side_map_project(&s->map, vertex_position(s->all->mesh, vertex), &at, slopes.column);
-    if (!(distance <= same_place_tolerance(s->thickness, s->noise))) return CONTACT_NONE;
-    if (distance > tolerance_at(s, vertex)) return CONTACT_NONE;
+    if (!(distance <= s->tolerance)) return CONTACT_NONE;
+    /* The thinnest cell on either side sets the tolerance, so that the layers beside a wall stay apart. */
+    const vertex_cells *around = s->all->around;
+    for (int64_t i = around->start[vertex]; i < around->start[vertex + 1]; i++)
+        if (distance > same_place_tolerance(cell_thickness(s->all->mesh, around->cells[i]), s->noise))
+            return CONTACT_NONE;
     *rims = 0;
     for (int rim = 0; rim < shape_sides(shape); rim++) {
         const vec3 normal = vec3_load(3, shape->normals[rim]);
@@ -84,19 +77,6 @@ static contact_kind locate(const face_search *s, sumac_index vertex, unsigned *r
     return middle ? CONTACT_MIDDLE : quarter ? CONTACT_QUARTER : CONTACT_ELSEWHERE;
 }
 
-/** A vertex at a corner that is not the corner's own is a twin. Its cells show where the crack runs. */
-static void follow_twin(face_search *s, sumac_index twin)
-{
-    const surface *all = s->all;
-    for (int64_t i = all->around->start[twin]; i < all->around->start[twin + 1]; i++) {
-        const sumac_index cell = all->around->cells[i];
-        for (int corner = 0; corner < shape_corners(mesh_shape_of(all->mesh, cell)); corner++) {
-            unsigned rims = 0;
-            if (locate(s, vertices_of(all->mesh, cell)[corner], &rims)) s->found[rims].crack = true;
-        }
-    }
-}
-
 static bool hangs_on_edge(const face_search *s, sumac_index vertex)
 {
     const midpoint *table = s->all->table;
@@ -108,8 +88,7 @@ static bool hangs_on_edge(const face_search *s, sumac_index vertex)
 static bool is_at_corner(const face_search *s, vec3 position)
 {
     for (int k = 0; k < s->corners.count; k++)
-        if (vec3_distance(position, s->corners.corners[k]) <= same_place_tolerance(s->thickness, s->noise))
-            return true;
+        if (vec3_distance(position, s->corners.corners[k]) <= s->tolerance) return true;
     return false;
 }
 
@@ -131,12 +110,20 @@ static void visit_vertex(const tree_point *point, void *context)
     inside->in_edge = dim == 1;
 }
 
+/** A vertex at a corner that is not the corner's own is a twin. Its cells show where the crack runs. */
 static void visit_twin(const tree_point *point, void *context)
 {
     face_search *s = context;
-    const sumac_index vertex = (sumac_index)point->id;
-    if (corner_of(s->all->mesh, s->face.cell, vertex) < 0 && is_at_corner(s, point->position))
-        follow_twin(s, vertex);
+    const surface *all = s->all;
+    const sumac_index twin = (sumac_index)point->id;
+    if (corner_of(all->mesh, s->face.cell, twin) >= 0 || !is_at_corner(s, point->position)) return;
+    for (int64_t i = all->around->start[twin]; i < all->around->start[twin + 1]; i++) {
+        const sumac_index cell = all->around->cells[i];
+        for (int corner = 0; corner < shape_corners(mesh_shape_of(all->mesh, cell)); corner++) {
+            unsigned rims = 0;
+            if (locate(s, vertices_of(all->mesh, cell)[corner], &rims)) s->found[rims].crack = true;
+        }
+    }
 }
 
 static tree_region surround_face(const face_search *s)
@@ -150,10 +137,9 @@ static tree_region surround_face(const face_search *s)
         bounds_include(&region.box, vec3_add(cell->origin, 1, cell->nodes[node]));
         bounds_include(&region.slanted.extent, vec3_along(region.slanted.axes, cell->nodes[node]));
     }
-    const double share = cell->geometry->degree > 1 ? BULGE : 0,
-                 margin = same_place_tolerance(s->thickness, s->noise);
-    bounds_widen(&region.box, share, margin);
-    bounds_widen(&region.slanted.extent, share, margin);
+    const double share = cell->geometry->degree > 1 ? BULGE : 0;
+    bounds_widen(&region.box, share, s->tolerance);
+    bounds_widen(&region.slanted.extent, share, s->tolerance);
     return region;
 }
 
@@ -171,7 +157,6 @@ static contacts search_face(const surface *all, mesh_side face, double thickness
     face_search s; /* not zeroed as a whole, because of its map */
     s.all = all;
     s.face = face;
-    s.thickness = thickness;
     s.corners = side_facet(all->mesh, face);
     memset(s.found, 0, sizeof s.found);
     side_map_load(all->mesh, face, &s.map);
@@ -179,6 +164,7 @@ static contacts search_face(const surface *all, mesh_side face, double thickness
     s.noise = all->decimal_noise +
               all->mesh->rounding *
                   (vec3_length(cell->origin) + vec3_length(cell->nodes[cell->geometry->n_dofs - 1]));
+    s.tolerance = same_place_tolerance(thickness, s.noise);
     const tree_region region = surround_face(&s);
     point_tree_search(&all->vertices, &region, visit_vertex, &s);
     if (worst_contact(&s).kind == CONTACT_NONE) return (contacts){0};
@@ -237,8 +223,12 @@ static sumac_status search_faces(const surface *all)
                        (mesh_side){(sumac_index)(least % keys_a_kind / MAX_SIDES), (int)(least % MAX_SIDES)});
 }
 
-static sumac_status list_boundary_vertices(const sumac_mesh *mesh, point_tree *tree)
+sumac_status mesh_check_contacts(const sumac_mesh *mesh, const vertex_cells *around, const midpoint *table,
+                                 const sumac_index *bodies)
 {
+    surface all = {mesh, around, table, bodies,
+                   .decimal_noise = table ? 0 : mesh_decimal_noise(mesh, ROUND_DIGITS)};
+    point_tree *tree = &all.vertices;
     bool *wanted = NULL;
     int64_t count = 0;
     sumac_status status = mesh_flag_boundary_vertices(mesh, &wanted);
@@ -248,17 +238,8 @@ static sumac_status list_boundary_vertices(const sumac_mesh *mesh, point_tree *t
         if (wanted[vertex])
             tree->points[tree->n_points++] = (tree_point){vertex_position(mesh, vertex), vertex};
     free(wanted);
-    return status;
-}
-
-sumac_status mesh_check_contacts(const sumac_mesh *mesh, const vertex_cells *around, const midpoint *table,
-                                 const sumac_index *bodies)
-{
-    surface all = {.mesh = mesh, .around = around, .table = table, .bodies = bodies};
-    if (!table) all.decimal_noise = mesh_decimal_noise(mesh, ROUND_DIGITS);
-    sumac_status status = list_boundary_vertices(mesh, &all.vertices);
-    if (!status) status = point_tree_build(&all.vertices);
+    if (!status) status = point_tree_build(tree);
     if (!status) status = search_faces(&all);
-    point_tree_free(&all.vertices);
+    point_tree_free(tree);
     return status;
 }

@@ -102,17 +102,6 @@ static bool is_long(search *s)
     return s->met >= CHEAP_BOXES;
 }
 
-static bool search_leaf(search *s, int64_t first, int64_t count)
-{
-    for (int64_t i = first; i < first + count; i++) {
-        const tree_face *face = &s->tree->faces[i];
-        if (!bounds_meet(&s->tree->face_boxes[i], s->box)) continue;
-        if (is_long(s) && !bounds_meet(&s->oriented.extent, face_extent(&s->oriented, face))) continue;
-        if (s->visit(face->id, s->context)) return true;
-    }
-    return false;
-}
-
 static bool search_node(search *s, int64_t node, int64_t first, int64_t count)
 {
     const oriented_box *oriented = &s->tree->oriented[node];
@@ -120,9 +109,16 @@ static bool search_node(search *s, int64_t node, int64_t first, int64_t count)
     if (is_long(s) && !(bounds_meet(&s->oriented.extent, oriented_box_extent(&s->oriented, oriented)) &&
                         bounds_meet(&oriented->extent, oriented_box_extent(oriented, &s->oriented))))
         return false;
-    if (count <= LEAF_POINTS) return search_leaf(s, first, count);
-    return search_node(s, 2 * node, first, count / 2) ||
-           search_node(s, 2 * node + 1, first + count / 2, count - count / 2);
+    if (count > LEAF_POINTS)
+        return search_node(s, 2 * node, first, count / 2) ||
+               search_node(s, 2 * node + 1, first + count / 2, count - count / 2);
+    for (int64_t i = first; i < first + count; i++) {
+        const tree_face *face = &s->tree->faces[i];
+        if (!bounds_meet(&s->tree->face_boxes[i], s->box)) continue;
+        if (is_long(s) && !bounds_meet(&s->oriented.extent, face_extent(&s->oriented, face))) continue;
+        if (s->visit(face->id, s->context)) return true;
+    }
+    return false;
 }
 
 bool face_tree_search(const face_tree *tree, const cell_map *cell, face_visitor *visit, void *context)

@@ -3,77 +3,51 @@
 #include <string.h>
 
 #include "core/disjoint_sets.h"
-#include "core/integers.h"
+#include "core/key_table.h"
 #include "mesh/bodies/bodies.h"
 #include "mesh/bodies/coincident.h"
-
-/** A vertex in the middle of a coarse edge, or of a coarse face's diagonal. */
-typedef struct {
-    sumac_index ends[2];
-    sumac_index vertex;
-} middle_vertex;
 
 typedef struct {
     open_faces faces;
     sumac_index *parents; /* disjoint sets of vertices */
-    middle_vertex *middles;
-    int64_t n_middles;
+    key_table edges;      /* the ends of the coarse edges, and of the coarse faces' diagonals */
+    sumac_index *middles; /* [edges]: the first vertex that was found there */
     int64_t capacity;
 } merger;
 
-static sumac_status join_face(merger *m, int64_t face, int piece)
+/** Fine faces that will hang on one edge must agree on its middle, even if they were meshed apart. */
+static sumac_status join_middle(merger *m, sumac_index a, sumac_index b, sumac_index vertex)
 {
-    const sumac_mesh *mesh = m->faces.mesh;
-    const mesh_side side = m->faces.faces[face].side;
-    const face_match match = open_face_match(&m->faces, face, piece);
-    sumac_index own[MAX_SIDE_CORNERS];
-    const int n = side_vertices(mesh, side, own);
-    const sumac_status status = RESERVE(m->middles, m->capacity, m->n_middles + n);
-    for (int k = 0; !status && k < n; k++) {
-        if (piece == WHOLE_FACE || k == piece)
-            disjoint_sets_join(m->parents, own[k], match.vertices[k]);
-        else if (cell_has_edge(mesh, side.cell, own[piece], own[k]))
-            m->middles[m->n_middles++] = (middle_vertex){{own[piece], own[k]}, match.vertices[k]};
-        else
-            m->middles[m->n_middles++] = (middle_vertex){{own[0], own[n - 1]}, match.vertices[k]};
-    }
+    const int64_t known = m->edges.count;
+    int64_t ends[2] = {disjoint_sets_find(m->parents, a), disjoint_sets_find(m->parents, b)}, edge = 0;
+    key_sort(ends, 2);
+    sumac_status status = RESERVE(m->middles, m->capacity, known + 1);
+    if (!status) status = key_table_insert(&m->edges, ends, &edge);
+    if (!status && edge == known) m->middles[edge] = vertex;
+    if (!status) disjoint_sets_join(m->parents, m->middles[edge], vertex);
     return status;
 }
 
-static int compare_ends(const void *left, const void *right)
+/** Joins the face's corners with their copies or, once that is done for all faces, the `middles` between. */
+static sumac_status join_face(merger *m, int64_t index, bool middles)
 {
-    const middle_vertex *a = left, *b = right;
-    const int order = compare_indices(&a->ends[0], &b->ends[0]);
-    return order ? order : compare_indices(&a->ends[1], &b->ends[1]);
-}
-
-/** Fine faces that will hang on one edge must agree on its middle, even if they were meshed apart.
- */
-static void join_middles(merger *m)
-{
-    for (middle_vertex *middle = m->middles; middle < m->middles + m->n_middles; middle++) {
-        const sumac_index a = disjoint_sets_find(m->parents, middle->ends[0]),
-                          b = disjoint_sets_find(m->parents, middle->ends[1]);
-        middle->ends[0] = a < b ? a : b;
-        middle->ends[1] = a < b ? b : a;
-    }
-    qsort(m->middles, m->n_middles, sizeof *m->middles, compare_ends);
-    for (int64_t i = 1; i < m->n_middles; i++)
-        if (compare_ends(&m->middles[i - 1], &m->middles[i]) == 0)
-            disjoint_sets_join(m->parents, m->middles[i - 1].vertex, m->middles[i].vertex);
-}
-
-static sumac_status join_vertices(merger *m)
-{
+    const open_face *face = &m->faces.faces[index];
+    sumac_index own[MAX_SIDE_CORNERS];
+    const int n = side_vertices(m->faces.mesh, face->side, own);
     sumac_status status = SUMAC_OK;
-    for (int64_t face = 0; !status && face < m->faces.count; face++) {
-        const open_face *open = &m->faces.faces[face];
-        const int n_pieces = shape_corners(side_entity(m->faces.mesh, open->side)->shape);
-        if (open->pairing == FACE_TWINNED) status = join_face(m, face, WHOLE_FACE);
-        for (int piece = 0; !status && open->pairing == FACE_COARSE && piece < n_pieces; piece++)
-            status = join_face(m, face, piece);
+    if (face->pairing == FACE_TWINNED && !middles) {
+        const face_match twin = open_face_match(&m->faces, index, WHOLE_FACE);
+        for (int k = 0; k < n; k++) disjoint_sets_join(m->parents, own[k], twin.vertices[k]);
     }
-    if (!status && m->n_middles) join_middles(m);
+    for (int piece = 0; face->pairing == FACE_COARSE && piece < n; piece++) {
+        const face_match fine = open_face_match(&m->faces, index, piece);
+        disjoint_sets_join(m->parents, own[piece], fine.vertices[piece]);
+        for (int k = 0; !status && middles && k < n; k++) {
+            if (k == piece) continue;
+            const bool on_edge = cell_has_edge(m->faces.mesh, face->side.cell, own[piece], own[k]);
+            status = join_middle(m, own[on_edge ? piece : 0], own[on_edge ? k : n - 1], fine.vertices[k]);
+        }
+    }
     return status;
 }
 
@@ -100,11 +74,12 @@ static void renumber_vertices(sumac_mesh *mesh, const sumac_index *numbers)
 
 sumac_status mesh_merge_coincident(sumac_mesh *mesh, sumac_index **numbers)
 {
-    merger m = {0};
+    merger m = {.edges.width = 2};
     sumac_status status = mesh_connect_cells(mesh, NULL);
     if (!status) status = open_faces_create(mesh, &m.faces);
     if (!status) status = disjoint_sets_create(mesh->n_vertices, &m.parents);
-    if (!status) status = join_vertices(&m);
+    for (int64_t face = 0; !status && face < m.faces.count; face++) status = join_face(&m, face, false);
+    for (int64_t face = 0; !status && face < m.faces.count; face++) status = join_face(&m, face, true);
     if (!status) {
         disjoint_sets_number(m.parents, mesh->n_vertices);
         renumber_vertices(mesh, m.parents);
@@ -112,6 +87,7 @@ sumac_status mesh_merge_coincident(sumac_mesh *mesh, sumac_index **numbers)
     }
     mesh_drop_topology(mesh); /* the numbers of edges and faces follow from those of the vertices */
     open_faces_free(&m.faces);
+    key_table_free(&m.edges);
     free(m.middles);
     *numbers = m.parents;
     return status;

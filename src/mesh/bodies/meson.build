@@ -1,11 +1,2 @@
-library_sources += files(
-  'bodies.c',
-  'chords.c',
-  'coincident.c',
-  'contact.c',
-  'face_tree.c',
-  'merge.c',
-  'overlap.c',
-  'probe.c',
-  'skins.c',
-)
+library_sources += files('bodies.c', 'chords.c', 'coincident.c', 'contact.c', 'face_tree.c', 'merge.c',
+  'overlap.c', 'probe.c', 'skins.c')

@@ -107,7 +107,7 @@ static sumac_status deepen_skins_of_chords(searcher *s)
 typedef struct {
     const searcher *search;
     sumac_index cell;
-    bool ends_fan; /* see is_plain_neighbour */
+    bool ends_fan; /* see visit_probe */
     sumac_index other;
     vec3 position;
 } cell_search;
@@ -132,24 +132,19 @@ static bool has_adjacent_open_sides(const sumac_mesh *mesh, sumac_index cell)
     return false;
 }
 
-/** Cells with a common vertex overlap only where a body winds round that vertex more than once. Then the
- *  cells beyond them overlap too, and are found. If there are none beyond, the fan ends in a cell with two
- *  adjacent open sides, so only such a cell must be compared with its neighbours. */
-static bool is_plain_neighbour(const sumac_mesh *mesh, const cell_search *c)
-{
-    const sumac_index *theirs = vertices_of(mesh, c->other);
-    for (int k = 0, n = shape_corners(mesh_shape_of(mesh, c->other)); !c->ends_fan && k < n; k++)
-        if (corner_of(mesh, c->cell, theirs[k]) >= 0) return true;
-    return false;
-}
-
 static bool visit_probe(int64_t face, void *context)
 {
     cell_search *c = context;
     const sumac_mesh *mesh = c->search->all->mesh;
     const overlap_probe *probe = &c->search->probes[face];
     c->other = probe->side.cell;
-    if (c->other == c->cell || is_plain_neighbour(mesh, c)) return false;
+    if (c->other == c->cell) return false;
+    /* Cells with a common vertex overlap only where a body winds round that vertex more than once. Then the
+     * cells beyond them overlap too, and are found. If there are none beyond, the fan ends in a cell with two
+     * adjacent open sides, so only such a cell must be compared with its neighbours. */
+    const sumac_index *theirs = vertices_of(mesh, c->other);
+    for (int k = 0, n = shape_corners(mesh_shape_of(mesh, c->other)); !c->ends_fan && k < n; k++)
+        if (corner_of(mesh, c->cell, theirs[k]) >= 0) return false;
     vec3 points[PROBE_MAX_POINTS];
     for (int i = 0, count = probe_intersect(mesh, probe, c->cell, points); i < count; i++) {
         c->position = points[i];
@@ -197,12 +192,6 @@ static sumac_status refuse(const sumac_mesh *mesh, sumac_index a, sumac_index b,
                 point_phrase(mesh->dim, position).text);
 }
 
-static sumac_status refuse_copies(const open_faces *all)
-{
-    const mesh_side side = all->faces[all->copies[0]].side;
-    return refuse(all->mesh, side.cell, all->faces[all->copies[1]].side.cell, side_middle(all->mesh, side));
-}
-
 /** A skin can be deeper than the outer cells, so this search takes all probes to all cells. */
 static sumac_status search_below_curved_skins(searcher *s, const vertex_cells *around)
 {
@@ -221,7 +210,11 @@ static sumac_status search_below_curved_skins(searcher *s, const vertex_cells *a
 
 sumac_status open_faces_check_overlap(const open_faces *all, const vertex_cells *around)
 {
-    if (all->copies[0] >= 0) return refuse_copies(all);
+    if (all->copies[0] >= 0) {
+        const mesh_side side = all->faces[all->copies[0]].side;
+        return refuse(all->mesh, side.cell, all->faces[all->copies[1]].side.cell,
+                      side_middle(all->mesh, side));
+    }
     face_tree samples = {0};
     searcher s = {.all = all, .inner_tree = &samples};
     cell_search found;

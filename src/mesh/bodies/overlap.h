@@ -41,18 +41,17 @@ enum {
 double skin_of_chord(const open_faces *all, const double *skins, const face_tree *tree, int64_t index);
 
 /** Combines the bulges along each edge of a face, or across each rim, into that of the face: the bulges in
- *  different directions add up. Opposite edges of a quadrilateral have one direction, so the larger counts.
- */
+ *  different directions add up. Of opposite edges of a quadrilateral, the larger counts. */
 static inline double bulges_combine(const reference_cell *shape, const double bulges[MAX_SIDE_CORNERS])
 {
     return shape->tensor ? fmax(bulges[0], bulges[1]) + fmax(bulges[2], bulges[3])
                          : bulges[0] + bulges[1] + bulges[2];
 }
 
+/** From a point to the nearest one of a side, which may be curved. */
 double side_distance(const sumac_mesh *mesh, mesh_side side, vec3 position);
 
-/** The skin of each face, which is deeper where the faces approximate a curved surface. The caller frees
- * `skins`. */
+/** The skin of each face, deeper where the faces approximate a curved surface. The caller frees `skins`. */
 sumac_status skins_find(const open_faces *all, const vertex_cells *around, double **skins);
 
 /** How far the nodes of a curved face lie from its facet. */

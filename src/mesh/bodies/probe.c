@@ -96,13 +96,6 @@ static void clip(polygon *p, const reference_cell *shape, int side, double slack
     }
 }
 
-static polygon_vertex polygon_middle(const polygon *p)
-{
-    polygon_vertex mean = p->vertices[0];
-    for (int i = 1; i < p->count; i++) mean = blend(mean, 1.0 / (i + 1), p->vertices[i]);
-    return mean;
-}
-
 typedef struct {
     const overlap_probe *probe;
     cell_map own;
@@ -166,7 +159,8 @@ int probe_intersect(const sumac_mesh *mesh, const overlap_probe *probe, sumac_in
     for (int round = 0; round < 3; round++) {
         clip_linearized(&pair, middle, round == 0 ? SLACK : 0, &common);
         if (!common.count) return 0;
-        middle = polygon_middle(&common);
+        middle = common.vertices[0];
+        for (int i = 1; i < common.count; i++) middle = blend(middle, 1.0 / (i + 1), common.vertices[i]);
     }
     int count = lies_in_both(&pair, middle, &points[0]);
     for (int i = 0; i < common.count; i++)

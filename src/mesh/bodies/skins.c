@@ -116,8 +116,7 @@ static void rim_ends(const open_faces *all, int64_t index, sumac_index ends[2])
     ends[1] = a < b ? b : a;
 }
 
-/** At the middle of a rim: the face's outward normal, and the direction in which the face leaves over the
- * rim. */
+/** At the middle of a rim: the face's outward normal, and the direction out of the face over the rim. */
 static void rim_directions(const open_faces *all, int64_t index, vec3 *normal, vec3 *onward)
 {
     const mesh_side side = all->faces[index / RIMS].side;
@@ -134,14 +133,6 @@ static void rim_directions(const open_faces *all, int64_t index, vec3 *normal, v
     *normal = vec3_scale(side_sense(mesh_shape_of(all->mesh, side.cell), side.side), across);
 }
 
-static double bend_between(const open_faces *all, int64_t own, int64_t other)
-{
-    vec3 normal, onward, next_normal, back;
-    rim_directions(all, own, &normal, &onward);
-    rim_directions(all, other, &next_normal, &back);
-    return atan2(-vec3_dot(onward, next_normal), vec3_dot(normal, next_normal));
-}
-
 /** Of the faces on a rim that have nothing on their outer side, the one that goes on most smoothly. */
 static rim follow_rim(const surface *s, int64_t own)
 {
@@ -150,6 +141,8 @@ static rim follow_rim(const surface *s, int64_t own)
     sumac_index ends[2], theirs[2];
     rim_ends(all, own, ends);
     const sumac_index pivot = ends[valence(s->around, ends[0]) >= valence(s->around, ends[1])];
+    vec3 normal, onward, next_normal, back;
+    rim_directions(all, own, &normal, &onward);
     rim best = {-1, SHARPEST_BEND};
     for (int64_t i = s->around->start[pivot]; i < s->around->start[pivot + 1]; i++) {
         const sumac_index cell = s->around->cells[i];
@@ -159,20 +152,12 @@ static rim follow_rim(const surface *s, int64_t own)
             if (other == own || !is_lone_rim(all, other)) continue;
             rim_ends(all, other, theirs);
             if (theirs[0] != ends[0] || theirs[1] != ends[1]) continue;
-            const double bend = bend_between(all, own, other);
+            rim_directions(all, other, &next_normal, &back);
+            const double bend = atan2(-vec3_dot(onward, next_normal), vec3_dot(normal, next_normal));
             if (fabs(bend) < fabs(best.bend)) best = (rim){other, bend};
         }
     }
     return best.next < 0 ? (rim){-1, 0} : best;
-}
-
-static void link_rims(surface *s)
-{
-    const open_faces *all = s->all;
-    for (int64_t face = all->count - 1; face >= 0; face--) s->first_faces[all->faces[face].side.cell] = face;
-#pragma omp parallel for schedule(dynamic, 1024) num_threads(threads_if(all->count > MESH_PARALLEL_MINIMUM))
-    for (int64_t index = 0; index < RIMS * all->count; index++)
-        s->rims[index] = is_lone_rim(all, index) ? follow_rim(s, index) : (rim){-1, 0};
 }
 
 static double width_from(const surface *s, int64_t index)
@@ -181,8 +166,7 @@ static double width_from(const surface *s, int64_t index)
     return width_across(&corners, (int)(index % RIMS));
 }
 
-/** The rim across the face. A triangle has none, and gives one of its unused entries, where the surface ends.
- */
+/** The rim across the face. A triangle has none, and gives its unused entry, where the surface ends. */
 static int64_t opposite_rim(const surface *s, int64_t index)
 {
     if (!shape_at_rim(s->all, index)->tensor) return index / RIMS * RIMS + RIMS - 1;
@@ -231,16 +215,6 @@ static void spread_bend(surface *s, int64_t start)
     }
 }
 
-/** Near a point of inflection a face has no bulge of its own, but its neighbours do. */
-static double nearby_bulge(const surface *s, int64_t face)
-{
-    const open_faces *all = s->all;
-    double bulge = side_bulge(all->mesh, all->faces[face].side);
-    for (const rim *r = &s->rims[RIMS * face]; r < &s->rims[RIMS * (face + 1)]; r++)
-        if (r->next >= 0) bulge = fmax(bulge, side_bulge(all->mesh, all->faces[r->next / RIMS].side));
-    return bulge;
-}
-
 /** Loose cells that fit each other elsewhere are an application's mesh. They have no neighbours to show
  * the curvature, and the application may have moved hanging vertices onto a curved surface. */
 static bool is_rim_of_loose_cells(const surface *s, int64_t face)
@@ -256,11 +230,15 @@ static bool is_rim_of_loose_cells(const surface *s, int64_t face)
 static double skin_of(const surface *s, int64_t index)
 {
     const open_face *face = &s->all->faces[index];
+    /* Near a point of inflection a face has no bulge of its own, but its neighbours do. */
+    double bulge = side_bulge(s->all->mesh, face->side);
+    for (const rim *r = &s->rims[RIMS * index]; r < &s->rims[RIMS * (index + 1)]; r++)
+        if (r->next >= 0) bulge = fmax(bulge, side_bulge(s->all->mesh, s->all->faces[r->next / RIMS].side));
     const double loose =
         is_rim_of_loose_cells(s, index) ? skin_among_loose_cells(s->all->mesh, face->side) : 0;
     return skin_of_flat_face(s->all, face) +
-           bulges_combine(shape_at_rim(s->all, RIMS * index), s->sags + RIMS * index) +
-           OF_BULGE * nearby_bulge(s, index) + loose;
+           bulges_combine(shape_at_rim(s->all, RIMS * index), s->sags + RIMS * index) + OF_BULGE * bulge +
+           loose;
 }
 
 sumac_status skins_find(const open_faces *all, const vertex_cells *around, double **skins)
@@ -270,14 +248,18 @@ sumac_status skins_find(const open_faces *all, const vertex_cells *around, doubl
     if (!status) status = ALLOCATE(s.rims, RIMS * all->count);
     if (!status) status = ALLOCATE(s.sags, RIMS * all->count);
     if (!status) status = ALLOCATE(*skins, all->count);
-    if (!status) link_rims(&s);
-    for (int64_t index = 0; !status && index < RIMS * all->count; index++) {
+    const int64_t count = status ? 0 : all->count;
+    for (int64_t face = count - 1; face >= 0; face--) s.first_faces[all->faces[face].side.cell] = face;
+#pragma omp parallel for schedule(dynamic, 1024) num_threads(threads_if(count > MESH_PARALLEL_MINIMUM))
+    for (int64_t index = 0; index < RIMS * count; index++)
+        s.rims[index] = is_lone_rim(all, index) ? follow_rim(&s, index) : (rim){-1, 0};
+    for (int64_t index = 0; index < RIMS * count; index++) {
         const double bend = s.rims[index].bend;
         if (bend > FAINTEST_BEND) spread_bend(&s, index);
         if (bend < 0 && bend > -GENTLE_BEND)
             s.sags[index] = fmax(s.sags[index], width_from(&s, index) * -bend / 16);
     }
-    for (int64_t face = 0; !status && face < all->count; face++) (*skins)[face] = skin_of(&s, face);
+    for (int64_t face = 0; face < count; face++) (*skins)[face] = skin_of(&s, face);
     free(s.first_faces);
     free(s.rims);
     free(s.sags);

@@ -57,12 +57,6 @@ static sumac_status join_nodes(link_reader *r)
     return status ? status : point_tree_build(&r->nodes);
 }
 
-static bool same_kind(const rigid_map *a, const rigid_map *b)
-{
-    return rigid_is_translation(a, 0) == rigid_is_translation(b, 0) &&
-           rigid_is_mirror(a) == rigid_is_mirror(b);
-}
-
 static sumac_status refuse_link(const node_link *link, const char *cause)
 {
     return FAIL(SUMAC_ERROR_MESH, "the periodic link of %s %" PRId64 " to %" PRId64 " %s",
@@ -79,7 +73,8 @@ static sumac_status choose_pair(const link_reader *r, const node_link *link, dou
         return refuse_link(link, "is no translation, rotation or mirror image of its nodes");
     for (state->pair = 0; state->pair < table->n_pairs; state->pair++) {
         const rigid_map *known = &table->maps[state->pair], inverse = rigid_inverse(known);
-        if (!same_kind(known, &map)) continue;
+        if (rigid_is_translation(known, 0) != rigid_is_translation(&map, 0)) continue;
+        if (rigid_is_mirror(known) != rigid_is_mirror(&map)) continue;
         if (link_nodes_follow(&nodes, known)) return SUMAC_OK;
         state->reversed = link_nodes_follow(&nodes, &inverse);
         if (state->reversed) return SUMAC_OK;
@@ -90,7 +85,7 @@ static sumac_status choose_pair(const link_reader *r, const node_link *link, dou
 static sumac_status choose_pairs(link_reader *r)
 {
     const node_links *given = r->given;
-    point_rounding rounding = rounding_start();
+    point_rounding rounding = ROUNDING_START;
     for (int64_t i = 0; i < given->n_nodes; i++) rounding_include(&rounding, given->nodes[i].position);
     sumac_status status = ALLOCATE(r->states, given->n_links);
     if (!status) status = ALLOCATE(r->node_links, given->n_nodes);
@@ -220,15 +215,6 @@ static void note_use(const tree_point *point, void *context)
     r->states[link].used |= r->states[link].pair >= 0 || r->given->links[link].dim < r->mesh->dim - 1;
 }
 
-static int64_t count_dropped(link_reader *r)
-{
-    int64_t dropped = 0;
-    for (int64_t i = 0; i < r->table->n_faces; i++)
-        visit_at_corners(r, r->table->faces[i].place, note_use, r);
-    for (int64_t i = 0; i < r->given->n_links; i++) dropped += !r->states[i].used;
-    return dropped;
-}
-
 sumac_status periodic_table_from_links(const sumac_mesh *mesh, node_links *links, periodic_table *table,
                                        int64_t *dropped)
 {
@@ -239,7 +225,10 @@ sumac_status periodic_table_from_links(const sumac_mesh *mesh, node_links *links
     if (!r.status && table->n_pairs) find_faces(&r);
     if (!r.status) r.status = drop_empty_pairs(&r);
     if (!r.status) periodic_table_settle(table);
-    if (!r.status) *dropped = count_dropped(&r);
+    for (int64_t i = 0; !r.status && i < table->n_faces; i++)
+        visit_at_corners(&r, table->faces[i].place, note_use, &r);
+    *dropped = 0;
+    for (int64_t i = 0; !r.status && i < links->n_links; i++) *dropped += !r.states[i].used;
     free(r.states);
     free(r.node_links);
     free(r.classes);

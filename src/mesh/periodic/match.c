@@ -55,18 +55,24 @@ typedef struct {
     sumac_index much_finer; /* a cell with a corner at the centre that is too small to hang there, or -1 */
 } moved_face;
 
-/** `within` has the corners of `face` in the moved face's reference cell. */
+/** Compares two faces at the nodes of the higher degree. `within` has the corners of `face` in the moved
+ * face's reference cell. */
 static bool curved_nodes_land(const moved_face *moved, mesh_side face, const facet *within)
 {
+    const sumac_mesh *mesh = moved->m->mesh;
+    if (!curved_nodes_of(mesh, face.cell) && !curved_nodes_of(mesh, moved->face.cell)) return true;
     side_map ours, theirs;
-    side_map_load(moved->m->mesh, moved->face, &ours);
-    side_map_load(moved->m->mesh, face, &theirs);
+    side_map_load(mesh, moved->face, &ours);
+    side_map_load(mesh, face, &theirs);
+    const side_map *higher = ours.cell.geometry->degree > theirs.cell.geometry->degree ? &ours : &theirs;
     vec3 at;
-    for (int node = 0; node < theirs.cell.geometry->n_dofs; node++) {
-        if (!side_map_has_node(&theirs, node, &at)) continue;
+    for (int node = 0; node < higher->cell.geometry->n_dofs; node++) {
+        if (!side_map_has_node(higher, node, &at)) continue;
         const vec3 here =
             vec3_add(ours.cell.origin, 1, side_map_evaluate(&ours, facet_point(within, at), NULL));
-        const vec3 there = vec3_add(theirs.cell.origin, 1, theirs.cell.nodes[node]);
+        const vec3 offset =
+            higher == &theirs ? theirs.cell.nodes[node] : side_map_evaluate(&theirs, at, NULL);
+        const vec3 there = vec3_add(theirs.cell.origin, 1, offset);
         if (vec3_distance(rigid_apply(&moved->m->maps[moved->set], here), there) > moved->tolerance)
             return false;
     }
@@ -92,7 +98,7 @@ static bool piece_lands(const moved_face *moved, int piece, mesh_side face, mesh
         if (order[k] == piece) link->anchor = (uint8_t)(1 + link->corners[k]);
         within.corners[k] = unordered.corners[order[k]];
     }
-    return !mesh_block_of(mesh, face.cell)->nodes || curved_nodes_land(moved, face, &within);
+    return curved_nodes_land(moved, face, &within);
 }
 
 static sumac_status check_facing(const moved_face *moved, mesh_side face)
@@ -145,20 +151,16 @@ static void try_place(const tree_point *point, void *context)
     m->covered[moved->set][moved->index] += whole ? n : 1;
 }
 
-/* Refining does not bring the two sets closer, so the share of the thickness is the root's. Whatever the
- * noise, no point may be near two corners of a piece. */
-static double tolerance_of(const matcher *m, sumac_index cell, const facet *face)
-{
-    const double thickness = ldexp(cell_thickness(m->mesh, cell), origin_of(m->mesh, cell).level);
-    return fmin(1e-4 * thickness + m->noise, 0.2 * facet_shortest_edge(face));
-}
-
 static void match_face(matcher *m, int set, int64_t index)
 {
     const sumac_mesh *mesh = m->mesh;
     const mesh_side face = m->pair->faces[set][index];
     const facet straight = side_facet(mesh, face);
-    moved_face moved = {m, set, index, face, straight, tolerance_of(m, face.cell, &straight), -1};
+    /* Refining does not bring the two sets closer, so the share of the thickness is the root's. Whatever the
+     * noise, no point may be near two corners of a piece. */
+    const double thickness = ldexp(cell_thickness(mesh, face.cell), origin_of(mesh, face.cell).level),
+                 tolerance = fmin(1e-4 * thickness + m->noise, 0.2 * facet_shortest_edge(&straight));
+    moved_face moved = {m, set, index, face, straight, tolerance, -1};
     point_tree_search_near(&m->places[!set], rigid_apply(&m->maps[set], side_middle(mesh, face)),
                            moved.tolerance, try_place, &moved);
     if (m->status || moved.much_finer < 0 || m->covered[set][index] == straight.count) return;
@@ -187,7 +189,7 @@ static sumac_status check_covered(const matcher *m, int set)
 sumac_status periodic_match(const sumac_mesh *mesh, const face_pair *pair, link_list *links)
 {
     matcher m = {mesh, pair, {pair->map, rigid_inverse(&pair->map)}, .links = links};
-    point_rounding rounding = rounding_start();
+    point_rounding rounding = ROUNDING_START;
     for (int set = 0; !m.status && set < 2; set++) m.status = load_set(&m, set, &rounding);
     m.noise = rounding_noise(&rounding, mesh);
     for (int set = 1; set >= 0; set--)

@@ -35,6 +35,3 @@ sumac_status periodic_match(const sumac_mesh *mesh, const face_pair *pair, link_
  *  starts zeroed, also after a failure. */
 sumac_status periodic_match_tags(const sumac_mesh *mesh, sumac_periodic_pair tags, face_pair *pair,
                                  link_list *links);
-
-/** The same for all of a mesh's own pairs. */
-sumac_status periodic_match_own(const sumac_mesh *mesh, link_list *links);

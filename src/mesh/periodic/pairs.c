@@ -1,5 +1,4 @@
-/* Periodic pairs that are given by two tags or by the mesh's table, and the public calls that make and
- * describe a mesh's own pairs. */
+/* Periodic pairs that are given by two tags, and the public calls on a mesh's own pairs. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -8,14 +7,6 @@
 #include "mesh/origins.h"
 #include "mesh/periodic/match.h"
 #include "mesh/subset.h"
-
-/** The ways to guess a translation, in the order in which they are tried. */
-typedef enum {
-    BY_ROOT_CORNERS,
-    BY_ALL_CORNERS,
-    BY_LARGEST_FACE,
-    N_GUESSES
-} shift_guess;
 
 static vec3 lower_corner(const sumac_mesh *mesh, const face_pair *pair, int set, bool of_root)
 {
@@ -56,19 +47,18 @@ static vec3 snap_to_corner(const sumac_mesh *mesh, const face_pair *pair, vec3 s
     return best;
 }
 
-/* A translation moves the box around the corners, unless one set has corners on a bulge that the other spans
- * with one face. */
-static sumac_status try_guess(const sumac_mesh *mesh, face_pair *pair, shift_guess guess, link_list *links)
+static sumac_status try_shift(const sumac_mesh *mesh, face_pair *pair, vec3 shift, link_list *links)
 {
     const int64_t known = links->count;
-    const bool of_root = guess == BY_ROOT_CORNERS;
-    const vec3 shift = vec3_minus(lower_corner(mesh, pair, 1, of_root), lower_corner(mesh, pair, 0, of_root));
-    pair->map = rigid_translation(guess == BY_LARGEST_FACE ? snap_to_corner(mesh, pair, shift) : shift);
+    pair->map = rigid_translation(shift);
     const sumac_status status = periodic_match(mesh, pair, links);
     if (status) links->count = known;
     return status;
 }
 
+/* A translation moves the box around the corners, unless one set has corners on a bulge that the other spans
+ * with one face. So the guesses are from the corners of the root, from all corners, and from the largest
+ * face. */
 sumac_status periodic_match_tags(const sumac_mesh *mesh, sumac_periodic_pair tags, face_pair *pair,
                                  link_list *links)
 {
@@ -77,38 +67,15 @@ sumac_status periodic_match_tags(const sumac_mesh *mesh, sumac_periodic_pair tag
     sumac_status status = mesh_select_sides(mesh, tags.tag, &pair->faces[0], &pair->counts[0]);
     if (!status) status = mesh_select_sides(mesh, tags.partner, &pair->faces[1], &pair->counts[1]);
     if (status) return status;
-    status = try_guess(mesh, pair, BY_ROOT_CORNERS, links);
+    const vec3 first = vec3_minus(lower_corner(mesh, pair, 1, true), lower_corner(mesh, pair, 0, true));
+    status = try_shift(mesh, pair, first, links);
     if (status != SUMAC_ERROR_MESH) return status;
-    for (shift_guess guess = BY_ALL_CORNERS; guess < N_GUESSES; guess++) {
-        status = try_guess(mesh, pair, guess, links);
-        if (!status || status == SUMAC_ERROR_MEMORY) return status;
-    }
+    const vec3 second = vec3_minus(lower_corner(mesh, pair, 1, false), lower_corner(mesh, pair, 0, false));
+    status = try_shift(mesh, pair, second, links);
+    if (status && status != SUMAC_ERROR_MEMORY)
+        status = try_shift(mesh, pair, snap_to_corner(mesh, pair, second), links);
     /* The first guess gives the message. */
-    return try_guess(mesh, pair, BY_ROOT_CORNERS, links);
-}
-
-sumac_status periodic_match_own(const sumac_mesh *mesh, link_list *links)
-{
-    periodic_face *faces = NULL;
-    mesh_side *places = NULL;
-    int64_t count = 0;
-    sumac_status status = periodic_list_faces(mesh, &faces, &count);
-    if (!status) status = ALLOCATE(places, count);
-    for (int64_t next = 0; !status && next < count;) {
-        const int32_t number = faces[next].pair;
-        face_pair pair = {.map = mesh->periodic->maps[number]};
-        (void)snprintf(pair.name.text, sizeof pair.name.text, "the faces of the mesh's periodic pair %d",
-                       number + 1);
-        for (int set = 0; set < 2; set++) {
-            pair.faces[set] = places + next;
-            for (; next < count && faces[next].pair == number && faces[next].is_image == set; next++)
-                pair.faces[set][pair.counts[set]++] = faces[next].place;
-        }
-        status = periodic_match(mesh, &pair, links);
-    }
-    free(faces);
-    free(places);
-    return status;
+    return status && status != SUMAC_ERROR_MEMORY ? try_shift(mesh, pair, first, links) : status;
 }
 
 sumac_status periodic_check_names(named_pairs named)
@@ -120,16 +87,6 @@ sumac_status periodic_check_names(named_pairs named)
         if (!named.pairs[i].tag || !named.pairs[i].partner)
             return FAIL(SUMAC_ERROR_ARGUMENT, "a periodic pair needs two tags, but one is NULL");
     return SUMAC_OK;
-}
-
-static sumac_status add_own_pairs(const periodic_table *own, periodic_table *table)
-{
-    sumac_status status = SUMAC_OK;
-    for (int64_t i = 0; !status && i < own->n_pairs; i++)
-        status = periodic_table_add_pair(table, own->maps[i]);
-    for (int64_t i = 0; !status && i < own->n_faces; i++)
-        status = periodic_table_add_face(table, own->faces[i]);
-    return status;
 }
 
 /* A tag is on all of a root's face or on none of it. */
@@ -162,7 +119,10 @@ sumac_status sumac_mesh_make_periodic(const sumac_mesh *mesh, int64_t n_periodic
             FAIL(SUMAC_ERROR_ARGUMENT, "the mesh is a rank's part: make it periodic before partitioning it");
     if (!status) status = periodic_check_names((named_pairs){n_periodic, periodic});
     if (!status) status = ALLOCATE(table, 1);
-    if (!status && mesh->periodic) status = add_own_pairs(mesh->periodic, table);
+    for (int64_t i = 0; !status && mesh->periodic && i < mesh->periodic->n_pairs; i++)
+        status = periodic_table_add_pair(table, mesh->periodic->maps[i]);
+    for (int64_t i = 0; !status && mesh->periodic && i < mesh->periodic->n_faces; i++)
+        status = periodic_table_add_face(table, mesh->periodic->faces[i]);
     for (int64_t i = 0; !status && i < n_periodic; i++) status = add_tagged_pair(mesh, periodic[i], table);
     if (!status) status = mesh_extract(mesh, mesh->n_cells, NULL, &made);
     if (!status && mesh->mirrored) status = ALLOCATE(made->mirrored, mesh->n_cells);

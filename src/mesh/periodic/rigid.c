@@ -2,8 +2,6 @@
 
 #include <float.h>
 
-#include "mesh/digits.h"
-
 rigid_map rigid_inverse(const rigid_map *map)
 {
     rigid_map inverse = {0};
@@ -27,11 +25,6 @@ bool rigid_is_valid(const rigid_map *map)
     for (int a = 0; a < 3; a++)
         for (int b = 0; b <= a; b++) valid &= fabs(vec3_dot(map->rows[a], map->rows[b]) - (a == b)) <= 4e-6;
     return valid;
-}
-
-point_rounding rounding_start(void)
-{
-    return (point_rounding){bounds_empty(), ROUND_DIGITS};
 }
 
 void rounding_include(point_rounding *rounding, vec3 point)

@@ -1,6 +1,7 @@
 /* Translations, rotations and mirror images, and how closely stored points can follow one. */
 #pragma once
 
+#include "mesh/digits.h"
 #include "mesh/point_tree.h"
 
 /** x goes to rows x + shift. The rows are orthonormal, and in 2D the last is (0, 0, 1). */
@@ -32,13 +33,14 @@ bool rigid_is_translation(const rigid_map *map, double tolerance);
 /** Whether the numbers are finite, and the rows orthonormal to about six digits. */
 bool rigid_is_valid(const rigid_map *map);
 
-/** What the coordinates of some points reveal about their rounding. Begin with rounding_start. */
+/** What the coordinates of some points reveal about their rounding. */
 typedef struct {
     bounds box;
     int digits; /* the fewest decimal digits that all their coordinates fit */
 } point_rounding;
 
-point_rounding rounding_start(void);
+#define ROUNDING_START ((point_rounding){bounds_empty(), ROUND_DIGITS})
+
 void rounding_include(point_rounding *rounding, vec3 point);
 
 /** How far the image of one of the points can lie from its partner because of rounding alone. */

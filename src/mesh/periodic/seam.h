@@ -14,7 +14,6 @@ typedef struct {
     uint16_t *masks;   /* [n_cells], with what hangs inside the mesh; NULL if nothing hangs across the seam */
     link_list hanging; /* for the bits that the mesh's masks lack; each has its `anchor` */
     link_list coarse;  /* between coarse edges that are one, because the same fine edge hangs on both */
-    link_list halves;  /* for each fine edge of any link: the coarse edge. The anchor is corners[0] */
     sumac_index *ends; /* [2 edges]: disjoint sets of the ends of edges, see seam_edge_class; may be NULL */
 } periodic_seam;
 

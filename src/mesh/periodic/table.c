@@ -32,26 +32,19 @@ sumac_status periodic_table_add_face(periodic_table *table, periodic_face face)
     return status;
 }
 
-static int order_of_places(const periodic_face *a, const periodic_face *b)
+static int compare_by_place(const void *left, const void *right)
 {
-    return a->place.cell != b->place.cell ? a->place.cell - b->place.cell : a->place.side - b->place.side;
-}
-
-static int order_of_pairs(const periodic_face *a, const periodic_face *b)
-{
+    const periodic_face *a = left, *b = right;
+    if (a->place.cell != b->place.cell) return a->place.cell - b->place.cell;
+    if (a->place.side != b->place.side) return a->place.side - b->place.side;
     return a->pair != b->pair ? a->pair - b->pair : a->is_image - b->is_image;
 }
 
-static int compare_by_place(const void *a, const void *b)
+static int compare_by_pair(const void *left, const void *right)
 {
-    const int order = order_of_places(a, b);
-    return order ? order : order_of_pairs(a, b);
-}
-
-static int compare_by_pair(const void *a, const void *b)
-{
-    const int order = order_of_pairs(a, b);
-    return order ? order : order_of_places(a, b);
+    const periodic_face *a = left, *b = right;
+    if (a->pair != b->pair) return a->pair - b->pair;
+    return a->is_image != b->is_image ? a->is_image - b->is_image : compare_by_place(a, b);
 }
 
 void periodic_table_settle(periodic_table *table)

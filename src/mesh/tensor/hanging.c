@@ -46,21 +46,6 @@ void hanging_find_sources(sumac_mesh *mesh, const vertex_cells *around, midpoint
         if (table[vertex].n_parents == 1 << (mesh->dim - 1)) close_face(mesh, around, vertex, &table[vertex]);
 }
 
-/** An unknown is never substituted twice, so no parent may hang. */
-static sumac_status check_one_level(const sumac_mesh *mesh, const midpoint *table, sumac_index cell,
-                                    const midpoint *middle)
-{
-    for (int k = 0; k < middle->n_parents; k++) {
-        const midpoint *parent = &table[middle->parents[k]];
-        if (parent->n_parents == 0) continue;
-        return FAIL(SUMAC_ERROR_MESH,
-                    "%s hangs on cell %d, which hangs on cell %d at the same place: that is a jump of two "
-                    "levels. Balance the mesh 2:1 across faces and edges",
-                    cell_phrase(mesh, cell).text, middle->source, parent->source);
-    }
-    return SUMAC_OK;
-}
-
 static sumac_status refuse_uneven(const sumac_mesh *mesh, sumac_index cell, const midpoint *middle)
 {
     return FAIL(SUMAC_ERROR_MESH,
@@ -99,18 +84,22 @@ static bool make_link(const sumac_mesh *mesh, const midpoint *table, sumac_index
 static sumac_status find_hanging_corners(const sumac_mesh *mesh, const midpoint *table, sumac_index cell,
                                          unsigned *hanging, int *anchor)
 {
-    sumac_status status = SUMAC_OK;
-    for (int corner = 0; !status && corner < 1 << mesh->dim; corner++) {
+    for (int corner = 0; corner < 1 << mesh->dim; corner++) {
         const midpoint *middle = &table[vertices_of(mesh, cell)[corner]];
         if (middle->n_parents == 0) continue;
+        /* An unknown is never substituted twice, so no parent may hang. */
+        for (int k = 0; k < middle->n_parents; k++)
+            if (table[middle->parents[k]].n_parents)
+                return FAIL(SUMAC_ERROR_MESH,
+                            "%s hangs on cell %d, which hangs on cell %d at the same place: that is a jump "
+                            "of two levels. Balance the mesh 2:1 across faces and edges",
+                            cell_phrase(mesh, cell).text, middle->source, table[middle->parents[k]].source);
         const int found = find_anchor(mesh, cell, corner, middle);
-        status = check_one_level(mesh, table, cell, middle);
-        if (!status && (found < 0 || (*hanging && found != *anchor)))
-            status = refuse_uneven(mesh, cell, middle);
+        if (found < 0 || (*hanging && found != *anchor)) return refuse_uneven(mesh, cell, middle);
         *hanging |= 1U << corner;
         *anchor = found;
     }
-    return status;
+    return SUMAC_OK;
 }
 
 static sumac_status link_cell(sumac_mesh *mesh, const midpoint *table, sumac_index cell, int64_t *capacity)

@@ -41,7 +41,7 @@ static inline int link_position(const mesh_link *link, int corner)
 }
 
 /** Finds the hanging vertices of a mesh that has its topology from their positions, and enters them in a
- * zeroed table. Refuses misplaced ones. */
+ *  zeroed table. Sets `any_hangs` if there are some, and refuses misplaced ones. */
 sumac_status hanging_find_midpoints(const sumac_mesh *mesh, const vertex_cells *around, midpoint *table,
                                     bool *any_hangs);
 

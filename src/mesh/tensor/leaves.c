@@ -23,7 +23,7 @@ typedef struct {
     const vertex_cells *around;
     double decimal_noise;
     midpoint *table;
-    bool any_hangs;
+    bool *any_hangs;
     uint32_t *edges;     /* the state of each */
     sumac_index *joined; /* [n_vertices]: 1 + the vertex whose neighbour it was last found to be */
 } finder;
@@ -45,7 +45,7 @@ static sumac_status try_middle(finder *f, sumac_index cell, cell_span span, suma
             point_phrase(mesh->dim, position).text, span_dim(span) == 1 ? "an edge" : "a face",
             cell_phrase(mesh, cell).text, miss / length);
     f->table[vertex] = midpoint_of(vertices, span);
-    f->any_hangs = true;
+    *f->any_hangs = true;
     *hangs = true;
     return SUMAC_OK;
 }
@@ -170,7 +170,7 @@ static sumac_status examine_face(finder *f, mesh_side face)
 sumac_status hanging_find_midpoints(const sumac_mesh *mesh, const vertex_cells *around, midpoint *table,
                                     bool *any_hangs)
 {
-    finder f = {mesh, around, mesh_decimal_noise(mesh, ROUND_DIGITS), .table = table};
+    finder f = {mesh, around, mesh_decimal_noise(mesh, ROUND_DIGITS), table, .any_hangs = any_hangs};
     bool *in_boundary = NULL;
     sumac_status status = mesh_flag_boundary_vertices(mesh, &in_boundary);
     if (!status) status = ALLOCATE(f.edges, mesh->n_entities[1]);
@@ -184,6 +184,5 @@ sumac_status hanging_find_midpoints(const sumac_mesh *mesh, const vertex_cells *
     free(in_boundary);
     free(f.edges);
     free(f.joined);
-    *any_hangs = f.any_hangs;
     return status;
 }

@@ -7,6 +7,7 @@
 typedef struct {
     const sumac_mesh *mesh;
     periodic_seam *seam;
+    link_list halves;   /* for each fine edge of any link: the coarse edge. The anchor is corners[0] */
     sumac_index *hangs; /* [2 edges]: for the root of a set of anchored ends, 1 + one of its `halves`; or 0 */
 } seam_builder;
 
@@ -33,37 +34,24 @@ static void join_edges(periodic_seam *seam, sumac_index end, sumac_index other)
     disjoint_sets_join(seam->ends, end ^ 1, other ^ 1);
 }
 
-/** The edge of a link that runs from its corner k along one of its axes. */
-static mesh_link edge_of_link(const mesh_link *link, int k, int axis)
-{
-    const int far = k ^ 1 << axis;
-    return (mesh_link){link->cell,
-                       link->source,
-                       1,
-                       {link->corners[k], link->corners[far]},
-                       {link->source_corners[k], link->source_corners[far]},
-                       link->anchor};
-}
-
-static sumac_status add_halves(periodic_seam *seam, const mesh_link *link)
+static sumac_status add_halves(seam_builder *b, const mesh_link *link)
 {
     sumac_status status = SUMAC_OK;
     for (int axis = 0; !status && axis < link->dim; axis++)
-        status =
-            link_list_add(&seam->halves, edge_of_link(link, link_position(link, link->anchor - 1), axis));
+        status = link_list_add(&b->halves, edge_of_link(link, link_position(link, link->anchor - 1), axis));
     return status;
 }
 
-static sumac_status collect_edges(const seam_builder *b)
+static sumac_status collect_edges(seam_builder *b)
 {
     const sumac_mesh *mesh = b->mesh;
     periodic_seam *seam = b->seam;
     sumac_status status = SUMAC_OK;
     for (int64_t i = 0; !status && i < mesh->n_hanging_links; i++)
-        status = add_halves(seam, &mesh->hanging_links[i]);
+        status = add_halves(b, &mesh->hanging_links[i]);
     for (int64_t i = 0; !status && i < seam->faces.count; i++) {
         const mesh_link *link = &seam->faces.items[i];
-        if (link->anchor) status = add_halves(seam, link);
+        if (link->anchor) status = add_halves(b, link);
         for (int k = 0; !link->anchor && k < 2 * link->dim; k++) {
             const mesh_link edge = edge_of_link(link, k & 1 ? (1 << link->dim) - 1 : 0, k / 2);
             join_edges(seam, fine_end(b, &edge), source_end(b, &edge));
@@ -77,26 +65,26 @@ static sumac_status join_coarse_edges(const seam_builder *b)
 {
     periodic_seam *seam = b->seam;
     sumac_index count = 0;
-    sumac_status status = index_narrow(seam->halves.count, "hanging edges", &count);
-    for (sumac_index i = 0; !status && i < count; i++) b->hangs[fine_end(b, &seam->halves.items[i])] = i + 1;
+    sumac_status status = index_narrow(b->halves.count, "hanging edges", &count);
+    for (sumac_index i = 0; !status && i < count; i++) b->hangs[fine_end(b, &b->halves.items[i])] = i + 1;
     for (sumac_index i = 0; !status && i < count; i++) {
-        const mesh_link *half = &seam->halves.items[i];
+        const mesh_link *half = &b->halves.items[i];
         const sumac_index known = b->hangs[fine_end(b, half)];
-        if (!known || source_end(b, half) == source_end(b, &seam->halves.items[known - 1])) continue;
-        mesh_link both = seam->halves.items[known - 1];
+        if (!known || source_end(b, half) == source_end(b, &b->halves.items[known - 1])) continue;
+        mesh_link both = b->halves.items[known - 1];
         both.cell = half->source;
         memcpy(both.corners, half->source_corners, sizeof both.corners);
         join_edges(seam, fine_end(b, &both), source_end(b, &both));
         status = link_list_add(&seam->coarse, both);
     }
-    for (sumac_index i = 0; !status && i < count; i++) b->hangs[fine_end(b, &seam->halves.items[i])] = i + 1;
+    for (sumac_index i = 0; !status && i < count; i++) b->hangs[fine_end(b, &b->halves.items[i])] = i + 1;
     return status;
 }
 
 /** For the same reason, the fine edges on one half of a coarse edge may not be joined yet. Reuses `hangs`. */
 static void join_fine_edges(const seam_builder *b)
 {
-    const link_list *halves = &b->seam->halves;
+    const link_list *halves = &b->halves;
     memset(b->hangs, 0, 2 * (size_t)b->mesh->n_entities[1] * sizeof *b->hangs);
     for (sumac_index i = 0; i < halves->count; i++) {
         sumac_index *known = &b->hangs[source_end(b, &halves->items[i])];
@@ -106,22 +94,17 @@ static void join_fine_edges(const seam_builder *b)
     }
 }
 
-static sumac_status refuse_two_levels(const sumac_mesh *mesh, const mesh_link *half)
-{
-    return FAIL(
-        SUMAC_ERROR_UNSUPPORTED,
-        "%s hangs on %s, which itself hangs there across a periodic pair: that is a jump of two levels. "
-        "Refine the coarsest side, or give the mesh its pairs before adapting it "
-        "(sumac_mesh_make_periodic), which keeps all sides within one level",
-        cell_phrase(mesh, half->cell).text, cell_phrase(mesh, half->source).text);
-}
-
 static sumac_status check_one_level(const seam_builder *b)
 {
-    for (int64_t i = 0; i < b->seam->halves.count; i++) {
-        const mesh_link *half = &b->seam->halves.items[i];
+    for (int64_t i = 0; i < b->halves.count; i++) {
+        const mesh_link *half = &b->halves.items[i];
         const sumac_index end = source_end(b, half);
-        if (b->hangs[end] || b->hangs[end ^ 1]) return refuse_two_levels(b->mesh, half);
+        if (b->hangs[end] || b->hangs[end ^ 1])
+            return FAIL(SUMAC_ERROR_UNSUPPORTED,
+                        "%s hangs on %s, which itself hangs there across a periodic pair: that is a jump of "
+                        "two levels. Refine the coarsest side, or give the mesh its pairs before adapting it "
+                        "(sumac_mesh_make_periodic), which keeps all sides within one level",
+                        cell_phrase(b->mesh, half->cell).text, cell_phrase(b->mesh, half->source).text);
     }
     return SUMAC_OK;
 }
@@ -170,7 +153,7 @@ static sumac_status add_hanging_edges(const seam_builder *b, sumac_index cell)
         const uint8_t corners[2] = {(uint8_t)(k / 3), (uint8_t)(k / 3 ^ 1 << k % 3)};
         const sumac_index known = b->hangs[disjoint_sets_find(b->seam->ends, end_of(b->mesh, cell, corners))];
         if (!known) continue;
-        mesh_link link = b->seam->halves.items[known - 1];
+        mesh_link link = b->halves.items[known - 1];
         link.cell = cell;
         link.anchor = (uint8_t)(1 + corners[0]);
         memcpy(link.corners, corners, sizeof corners);
@@ -238,7 +221,7 @@ static sumac_status make_masks(const seam_builder *b)
 
 sumac_status seam_join_edges(const sumac_mesh *mesh, periodic_seam *seam)
 {
-    seam_builder b = {mesh, seam, NULL};
+    seam_builder b = {.mesh = mesh, .seam = seam};
     sumac_index n_ends = 0;
     sumac_status status = index_narrow(2 * (int64_t)mesh->n_entities[1], "ends of edges", &n_ends);
     if (!status) status = disjoint_sets_create(n_ends, &seam->ends);
@@ -248,6 +231,7 @@ sumac_status seam_join_edges(const sumac_mesh *mesh, periodic_seam *seam)
     if (!status) status = check_one_level(&b);
     if (!status) status = make_masks(&b);
     if (!status) join_fine_edges(&b);
+    free(b.halves.items);
     free(b.hangs);
     return status;
 }
