@@ -208,6 +208,20 @@ static void adapting_parts_gives_the_adapted_whole(void **state)
     }
 }
 
+static void parts_are_balanced_across_periodic_pairs_as_the_whole_is(void **state)
+{
+    const sumac_periodic_pair pairs[] = {{"1", "2"}, {"3", "4"}, {"5", "6"}};
+    for (int round = 0; round < (test_is_full() ? 36 : 2); round++) {
+        const int dim = 2 + round % 2;
+        sumac_mesh *box = NULL, *paired = NULL;
+        assert_ok(sumac_mesh_create_box(SUMAC_BOX(.dim = dim, .cells = {5, 3 - round % 3, dim == 3 ? 2 : 0}),
+                                        &box));
+        assert_ok(sumac_mesh_make_periodic(box, dim - round / 6 % 2, pairs, &paired));
+        adapt_at_random(twin_partition(paired), 100 * (uint64_t)round);
+        sumac_mesh_destroy(box);
+    }
+}
+
 static void partitioning_again_evens_out_local_refinement(void **state)
 {
     twin_mesh mesh = twin_box(2, 6, 6, 0);
@@ -268,6 +282,7 @@ static const struct CMUnitTest tests[] = {
     cmocka_unit_test(an_applications_own_cells_may_have_several_shapes),
     cmocka_unit_test(a_refined_part_holds_only_its_cells_and_one_layer),
     cmocka_unit_test(adapting_parts_gives_the_adapted_whole),
+    cmocka_unit_test(parts_are_balanced_across_periodic_pairs_as_the_whole_is),
     cmocka_unit_test(partitioning_again_evens_out_local_refinement),
     cmocka_unit_test(values_follow_their_cells_through_adapting_and_partitioning),
 };
