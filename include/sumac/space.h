@@ -59,7 +59,7 @@ typedef struct {
     int components; /**< default 1 */
     int64_t n_periodic;
     const sumac_periodic_pair *periodic; /**< these share their unknowns, as the mesh's own pairs do */
-    sumac_family family;                 /**< default SUMAC_LAGRANGE */
+    int64_t family;                      /**< a sumac_family; default SUMAC_LAGRANGE */
 } sumac_space_options;
 #define SUMAC_SPACE(...) SUMAC_OPTIONS(sumac_space_options, __VA_ARGS__)
 

@@ -128,7 +128,7 @@ periodic_pair = struct("periodic_pair", tag=c_char_p, partner=c_char_p)
 periodic_info = struct("periodic_info", size=c_size_t, faces=c_int64, partner_faces=c_int64,
         matrix=c_double*9, shift=c_double*3, is_translation=c_int64)
 space_options = struct("space_options", size=c_size_t, degree=c_int, components=c_int, n_periodic=c_int64,
-        periodic=POINTER(periodic_pair), family=family)
+        periodic=POINTER(periodic_pair), family=c_int64)
 numbering = struct("numbering", size=c_size_t, unknowns=c_int64, map=POINTER(c_int32), map_length=c_int64,
         masks=POINTER(c_uint16))
 space_info = struct("space_info", size=c_size_t, mesh=mesh, degree=c_int, components=c_int,

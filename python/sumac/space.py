@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _types as c
-from ._convert import FilePath, make, make_array, table
+from ._convert import FilePath, converter, make, make_array, table
 from ._library import Handle, call, create, describe, require
 from ._sampling import Function, sample
 from .errors import ArgumentError
@@ -52,7 +52,7 @@ class Space(Handle):
         pairs = pairs_of_tags(periodic)
         options = make(
             c.space_options,
-            family=family,
+            family=converter(c.family)(family).value,
             degree=degree,
             components=components,
             n_periodic=len(pairs),

@@ -58,8 +58,9 @@ sumac_status info_refuse(void *theirs, sumac_status status)
     return status;
 }
 
-sumac_status options_check_enum(int value, int last, const char *what)
+sumac_status options_check_enum(int64_t value, int last, const char *what)
 {
-    if (value < 0 || value > last) return FAIL(SUMAC_ERROR_ARGUMENT, "%d is not a known %s", value, what);
+    if (value < 0 || value > last)
+        return FAIL(SUMAC_ERROR_ARGUMENT, "%lld is not a known %s", (long long)value, what);
     return SUMAC_OK;
 }

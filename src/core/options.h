@@ -17,4 +17,4 @@ sumac_status info_write(void *theirs, const void *ours, size_t size);
 sumac_status info_refuse(void *theirs, sumac_status status);
 
 /** Fails unless 0 <= value <= last. `what` names the option. */
-sumac_status options_check_enum(int value, int last, const char *what);
+sumac_status options_check_enum(int64_t value, int last, const char *what);

@@ -14,10 +14,10 @@ static const element_family *family_of(const element *e)
     return families[e->family == ELEMENT_EQUISPACED ? SUMAC_LAGRANGE : e->family];
 }
 
-sumac_status element_check_options(sumac_family family, int *degree)
+sumac_status element_check_options(int64_t family, int *degree)
 {
     const sumac_status status =
-        options_check_enum((int)family, sizeof families / sizeof families[0] - 1, "family");
+        options_check_enum(family, sizeof families / sizeof families[0] - 1, "family");
     if (status) return status;
     const int lowest = families[family]->lowest_degree;
     if (!*degree) *degree = lowest;

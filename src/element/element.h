@@ -50,7 +50,7 @@ enum {
 };
 
 /** Checks a caller's family and degree, and replaces a degree of 0 by the family's lowest. */
-sumac_status element_check_options(sumac_family family, int *degree);
+sumac_status element_check_options(int64_t family, int *degree);
 
 /** Does not check the family and degree. Sets `out` to NULL on failure. */
 sumac_status element_create(const reference_cell *shape, int family, int degree, const element **out);

@@ -25,7 +25,7 @@ sumac_status space_start(const sumac_mesh *mesh, const sumac_space_options *opti
     if (status) return status;
     sumac_space *made = *space;
     made->mesh = mesh_retain(mesh);
-    made->family = options->family;
+    made->family = (sumac_family)options->family;
     made->degree = options->degree;
     made->components = options->components;
     for (int b = 0; b < mesh->n_blocks && !status; b++)

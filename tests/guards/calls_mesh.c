@@ -106,7 +106,7 @@ CALL(sumac_mesh_check_path, NEED(test_temporary_path("out.vtkhdf")),
 
 CALL(sumac_space_create, NEED(the_mesh()),
      MAY(OPTIONS(sumac_space_options, .degree = WRONG(WRONG(3, -1), SUMAC_MAX_DEGREE + 1),
-                 .components = WRONG(2, -1), .family = ENUM(SUMAC_LAGRANGE))),
+                 .components = WRONG(2, -1), .family = WRONG(SUMAC_LAGRANGE, 1LL << 32))),
      OUT(made.space));
 
 static sumac_mesh *box_of_two(void)
