@@ -73,7 +73,7 @@ static void take_boundary_side(const sumac_mesh *mesh, tag_member *member, int64
         return;
     member_set_extent(member, HOLDS_ALL);
     sumac_index vertices[MAX_SIDE_CORNERS];
-    for (int k = side_vertices(mesh, side, vertices) - 1; k >= 0; k--) stamps[vertices[k]] = stamp;
+    for (int k = 0, n = side_vertices(mesh, side, vertices); k < n; k++) stamps[vertices[k]] = stamp;
 }
 
 static bool is_chord(const sumac_mesh *mesh, tag_member member, int64_t stamp, const int64_t *stamps)

@@ -1,5 +1,6 @@
 /* Meshes of triangles, alone and with quadrilaterals. */
 #include <string.h>
+#include <sumac/mesh_file.h>
 
 #include "mesh/node_order.h"
 #include "mesh/raw.h"
@@ -417,6 +418,26 @@ static void node_set_of_a_boundary_holds_no_edge_across_a_corner_or_a_neck(void 
         }
 }
 
+static void node_sets_mean_the_same_after_writing_and_reading(void **state)
+{
+    const char *path = test_temporary_path("sets.vtkhdf");
+    if (sumac_mesh_check_path(path, NULL) == SUMAC_ERROR_UNSUPPORTED) skip(); /* built without HDF5 */
+    sumac_mesh *written = grid_with_node_sets(1, 1), *read = NULL;
+    assert_ok(sumac_mesh_write(written, path, NULL));
+    assert_ok(sumac_mesh_read(path, &read));
+    assert_holds_boundary(read, "1", 8);
+    mesh_nodes *nodes = NULL;
+    int64_t count = 0, cells = 0;
+    assert_ok(mesh_select_nodes(read, "filled:1", 2, &nodes, &count));
+    for (int64_t i = 0; i < count; i++) cells += nodes[i].entity.dim == 2;
+    assert_int_equal(cells, read->n_cells);
+    free(nodes);
+    assert_refused(mesh_select_nodes(read, "2", 2, &nodes, &count), SUMAC_ERROR_ARGUMENT, "an interior edge");
+    free(nodes);
+    sumac_mesh_destroy(written);
+    sumac_mesh_destroy(read);
+}
+
 static void node_set_holds_an_interior_edge_only_on_request(void **state)
 {
     for (int rows = 1; rows <= 2; rows++) {
@@ -461,6 +482,7 @@ int main(void)
         cmocka_unit_test(blocks_that_do_not_fit_together_are_refused_and_empty_ones_dropped),
         cmocka_unit_test(node_sets_and_side_tags_hold_their_entities_in_every_shape),
         cmocka_unit_test(node_set_of_a_boundary_holds_no_edge_across_a_corner_or_a_neck),
+        cmocka_unit_test(node_sets_mean_the_same_after_writing_and_reading),
         cmocka_unit_test(node_set_holds_an_interior_edge_only_on_request),
         cmocka_unit_test(unknown_shape_is_refused_by_name_and_not_taken_for_a_triangle),
     };
