@@ -12,7 +12,7 @@ static sumac_status share_marks(sumac_comm *comm, sumac_status status, const gho
     if (!status) status = ALLOCATE(values, ghosted->mesh->n_cells);
     for (sumac_index cell = 0; !status && cell < ghosted->mesh->n_cells; cell++)
         values[cell] = (int64_t)ghosted->marks[cell];
-    status = ghosted_share(comm, status, ghosted, values);
+    if (!status) status = ghosted_share(comm, status, ghosted, values);
     for (sumac_index cell = 0; !status && cell < ghosted->mesh->n_cells; cell++) {
         count += values[cell] > ghosted->marks[cell];
         ghosted->marks[cell] = (int8_t)values[cell];

@@ -59,32 +59,32 @@ bool marks_keep_incomplete_families(const sumac_mesh *mesh, int8_t *marks)
     return any;
 }
 
-static edge_state *edge_of_cell(const balancer *b, sumac_index cell, int k)
+static inline edge_state *state_of(const balancer *b, sumac_index edge)
 {
-    return &b->edges[seam_edge_class(b->seam, entities_of(b->mesh, 1, cell)[k])];
+    return &b->edges[seam_edge_class(b->seam, edge)];
 }
 
 static void note_halves(const balancer *b, const mesh_link *link)
 {
     for (int axis = 0; link->anchor && axis < link->dim; axis++) {
         const mesh_link half = edge_of_link(link, link_position(link, link->anchor - 1), axis);
-        const sumac_index coarse =
-            seam_edge_class(b->seam, edge_between(b->mesh, half.source, half.source_corners));
-        b->edges[seam_edge_class(b->seam, edge_between(b->mesh, half.cell, half.corners))].coarse =
-            1 + coarse;
-        b->edges[coarse].is_coarse = true;
+        edge_state *coarse = state_of(b, edge_between(b->mesh, half.source, half.source_corners));
+        state_of(b, edge_between(b->mesh, half.cell, half.corners))->coarse =
+            (sumac_index)(1 + (coarse - b->edges));
+        coarse->is_coarse = true;
     }
 }
 
 static sumac_status list_coarse_cells(balancer *b)
 {
     const sumac_mesh *mesh = b->mesh;
+    const sumac_index *edges = mesh->blocks->entities[1];
     int64_t count = 0, capacity = 0;
     for (int64_t i = 0; i < mesh->n_hanging_links; i++) note_halves(b, &mesh->hanging_links[i]);
     for (int64_t i = 0; i < b->seam->faces.count; i++) note_halves(b, &b->seam->faces.items[i]);
     for (sumac_index cell = 0; cell < mesh->n_cells; cell++)
-        for (int k = 0; k < edges_per_cell(mesh->dim); k++) {
-            edge_state *edge = edge_of_cell(b, cell, k);
+        for (int k = edges_per_cell(mesh->dim); k > 0; k--) {
+            edge_state *edge = state_of(b, *edges++);
             if (!edge->is_coarse) continue;
             if (RESERVE(b->uses, capacity, count + 1)) return SUMAC_ERROR_MEMORY;
             b->uses[count++] = (edge_use){cell, edge->last_use};
@@ -111,9 +111,11 @@ static void raise_mark(balancer *b, sumac_index cell, int8_t mark)
 static void raise_coarse_cells(balancer *b)
 {
     while (b->n_pending > 0) {
-        const sumac_index cell = b->pending[--b->n_pending];
-        for (int k = 0; k < edges_per_cell(b->mesh->dim); k++) {
-            const sumac_index coarse = edge_of_cell(b, cell, k)->coarse;
+        const sumac_index cell = b->pending[--b->n_pending], *edges = entities_of(b->mesh, 1, cell);
+        /* Only the edges at the anchor, the corner that a cell shares with the coarse ones, can be halves. */
+        for (int axis = 0; axis < b->mesh->dim; axis++) {
+            const int k = edge_through(b->mesh->dim, b->masks[cell] & 7, axis);
+            const sumac_index coarse = state_of(b, edges[k])->coarse;
             for (int64_t use = coarse ? b->edges[coarse - 1].last_use : 0; use;
                  use = b->uses[use - 1].previous)
                 raise_mark(b, b->uses[use - 1].cell, b->marks[cell]);
@@ -124,12 +126,13 @@ static void raise_coarse_cells(balancer *b)
 static void keep_beside_refined_cells(balancer *b)
 {
     const int n = edges_per_cell(b->mesh->dim);
-    for (sumac_index cell = 0; cell < b->mesh->n_cells; cell++)
+    const sumac_index *edges = b->mesh->blocks->entities[1];
+    for (int64_t cell = 0; cell < b->mesh->n_cells; cell++)
         for (int k = 0; b->marks[cell] == SUMAC_REFINE && k < n; k++)
-            edge_of_cell(b, cell, k)->is_refined = true;
+            state_of(b, edges[cell * n + k])->is_refined = true;
     for (sumac_index cell = 0; cell < b->mesh->n_cells; cell++)
         for (int k = 0; b->marks[cell] == SUMAC_COARSEN && k < n; k++)
-            if (edge_of_cell(b, cell, k)->is_refined) raise_mark(b, cell, SUMAC_KEEP);
+            if (state_of(b, edges[(int64_t)cell * n + k])->is_refined) raise_mark(b, cell, SUMAC_KEEP);
 }
 
 sumac_status marks_balance(const sumac_mesh *mesh, const periodic_seam *seam, int8_t *marks)

@@ -11,10 +11,13 @@ static void clear_boundary(sumac_mesh *mesh, sumac_index cell, int side)
  *  unless there is just one, across a half of the coarse edge or a quarter of the coarse face. */
 static int find_anchor(const sumac_mesh *mesh, sumac_index cell, int corner, const midpoint *middle)
 {
+    const sumac_index *vertices = vertices_of(mesh, cell), *parents = middle->parents;
     int anchor = -1;
-    for (int k = 0; k < middle->n_parents; k++) {
-        const int found = corner_of(mesh, cell, middle->parents[k]);
-        if (found < 0) continue;
+    for (int found = 0; found < 1 << mesh->dim; found++) {
+        const sumac_index v = vertices[found];
+        if (v != parents[0] && v != parents[1] &&
+            (middle->n_parents == 2 || (v != parents[2] && v != parents[3])))
+            continue;
         if (anchor >= 0 || 1 << span_dim(span_between(found, corner)) != middle->n_parents) return -1;
         anchor = found;
     }
@@ -84,8 +87,9 @@ static bool make_link(const sumac_mesh *mesh, const midpoint *table, sumac_index
 static sumac_status find_hanging_corners(const sumac_mesh *mesh, const midpoint *table, sumac_index cell,
                                          unsigned *hanging, int *anchor)
 {
+    const sumac_index *vertices = vertices_of(mesh, cell);
     for (int corner = 0; corner < 1 << mesh->dim; corner++) {
-        const midpoint *middle = &table[vertices_of(mesh, cell)[corner]];
+        const midpoint *middle = &table[vertices[corner]];
         if (middle->n_parents == 0) continue;
         /* An unknown is never substituted twice, so no parent may hang. */
         for (int k = 0; k < middle->n_parents; k++)
