@@ -14,15 +14,6 @@ static mesh_origin inherit_origin(mesh_origin origin, int8_t mark, int child)
     return origin;
 }
 
-/** Tabulates the parent's geometry at the nodes of a child. */
-static void tabulate_child(const element *geometry, int child, element_tables *tables)
-{
-    rule axes[3] = {*geometry->tensor, *geometry->tensor, *geometry->tensor};
-    for (int a = 0; a < 3; a++)
-        for (int i = 0; i < axes[a].n; i++) axes[a].x[i] = (axes[a].x[i] + (child >> a & 1)) / 2;
-    element_tables_on_grid(geometry, axes, tables);
-}
-
 static void restrict_nodes(const element_tables *tables, const double *parent, sumac_mesh *made,
                            sumac_index cell)
 {
@@ -54,9 +45,14 @@ static void collect_nodes(const sumac_mesh *mesh, sumac_index first_child, doubl
 static void inherit_geometry(const sumac_mesh *mesh, const int8_t *marks, const sumac_index *first,
                              sumac_mesh *made)
 {
-    element_tables children[MAX_CORNERS];
-    for (int child = 0; child < family_size(mesh); child++)
-        tabulate_child(mesh->blocks->geometry, child, &children[child]);
+    const element *geometry = mesh->blocks->geometry;
+    element_tables children[MAX_CORNERS]; /* the parent's geometry at the nodes of each child */
+    for (int child = 0; child < family_size(mesh); child++) {
+        rule axes[3] = {*geometry->tensor, *geometry->tensor, *geometry->tensor};
+        for (int a = 0; a < 3; a++)
+            for (int i = 0; i < axes[a].n; i++) axes[a].x[i] = (axes[a].x[i] + (child >> a & 1)) / 2;
+        element_tables_on_grid(geometry, axes, &children[child]);
+    }
 #pragma omp parallel for schedule(dynamic, 256) num_threads(threads_if(made->n_cells > MESH_PARALLEL_MINIMUM))
     for (sumac_index cell = 0; cell < mesh->n_cells; cell++)
         for (int k = 0, n = cells_made_from(mesh, marks, cell); k < n; k++) {
