@@ -85,7 +85,7 @@ static sumac_status add_names(collector *c)
             if (names[i].dim == dim || names[i].dim == ANY_DIMENSION)
                 status = add_name(c, dim == c->raw->dim ? SUMAC_CELL_TAGS : SUMAC_FACE_TAGS, names[i].tag,
                                   names[i].name);
-    for (int64_t i = 0; i < c->list->n_names; i++)
+    for (int64_t i = 0; c->taken.count && i < c->list->n_names; i++)
         for (int source = 0; !status && source < N_SOURCES; source++) {
             const int64_t group = key_table_find(&c->groups, (int64_t[]){source, names[i].tag});
             if (group >= 0 && is_name_for(names[i].dim, (node_source)source))

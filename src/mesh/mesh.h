@@ -35,7 +35,7 @@ typedef struct {
     uint8_t dim; /* 1 for an edge (also the face of a 2D cell), 2 for a face in 3D */
     uint8_t corners[MAX_SIDE_CORNERS];
     uint8_t source_corners[MAX_SIDE_CORNERS];
-    uint8_t anchor; /* in periodic links: 0 if the faces coincide, or 1 + the corner shared with the source */
+    uint8_t anchor; /* 1 + the corner shared with a coarser source; 0 if the two coincide */
 } mesh_link;
 
 /** Where a cell lies in the cell `root` of the mesh that it descends from: from offset[a] / 2^level to

@@ -32,7 +32,8 @@ CELL_INLINE ptrdiff_t next_dofs(const cell_view *cell)
     return cell->followed ? (ptrdiff_t)cell->plan->map_size * LANES : 0;
 }
 
-/* Some numbers of the next batch's geometry, if that has the same storage. Its record starts `size` numbers on. */
+/* Some numbers of the next batch's geometry, if that has the same storage. Its record starts `size` numbers
+ * on. */
 CELL_INLINE void prefetch_geometry(const cell_view *cell, int size, int first, int count)
 {
     for (int e = 0; e < count && cell->followed; e += CACHE_LINE / sizeof(simd))

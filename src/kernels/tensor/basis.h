@@ -17,9 +17,9 @@ typedef struct {
 /** The 1D basis of an element. */
 typedef struct {
     int nodes;
-    int values, derivatives;   /* [point][node], with one more point at 0 for faces */
-    int to_points, to_nodes;   /* even-odd: `values`, and its transpose */
-    int half, half_back;       /* [fine node][node]: interpolation onto the lower half, and its transpose */
+    int values, derivatives; /* [point][node], with one more point at 0 for faces */
+    int to_points, to_nodes; /* even-odd: `values`, and its transpose */
+    int half, half_back;     /* [fine node][node]: interpolation onto the lower half, and its transpose */
     /* W, L and the even-odd M of separable.h; only with at least as many points as nodes. */
     int to_modes, eigenvalues, mass;
 } tensor_basis;

@@ -64,6 +64,7 @@ static sumac_status collect_edges(seam_builder *b)
 static sumac_status join_coarse_edges(const seam_builder *b)
 {
     periodic_seam *seam = b->seam;
+    if (!b->halves.count) return SUMAC_OK;
     sumac_index count = 0;
     sumac_status status = index_narrow(b->halves.count, "hanging edges", &count);
     for (sumac_index i = 0; !status && i < count; i++) b->hangs[fine_end(b, &b->halves.items[i])] = i + 1;
