@@ -38,6 +38,7 @@ typedef struct {
     int degree, n_dofs, added_dofs; /* of its element; see element_added_dofs */
     tensor_basis tensor;            /* for BASIS_TENSOR */
     int dense; /* else its table's offset: [value, then reference derivatives][point][local index] */
+    int modal; /* the same with modes for points, if the plan has them; zeros for what the row lacks */
 } plan_component;
 
 /** Only ints, so that it can be written out as a list of constants. */
@@ -53,6 +54,9 @@ typedef struct {
     int basis;          /* BASIS_TENSOR or BASIS_DENSE */
     tensor_rule tensor; /* zero for a dense basis, whose tables start with the weights */
     int sums;           /* a `summation` */
+    /* If not 0, an affine cell whose parameters do not vary by point gets the same matrix from so many
+     * "points" of weight 1, the modes, which are fewer than n_points. See dense/modes.c. */
+    int n_modes;
 
     int n_in, n_out; /* components that are gathered, and scattered */
     int n_active;    /* the first of `in`, which come from x */

@@ -42,6 +42,6 @@ run_time_sources += files('prolongation/arguments.h', 'prolongation/tensor/kerne
 library_sources += custom_target('kernel_sources', input: run_time_sources, output: 'kernel_sources.c',
   command: [embed, 'kernel_sources', '@OUTPUT@', meson.project_source_root(), '@INPUT@'])
 
-library_sources += files('kernels.c', 'plan.c', 'dense/tables.c', 'tensor/tables.c', 'cpu/backend.c',
-  'cpu/compile.c', 'cpu/task_order.c', 'kokkos/backend.c', 'prolongation/tensor/backends.c',
+library_sources += files('kernels.c', 'plan.c', 'dense/modes.c', 'dense/tables.c', 'tensor/tables.c',
+  'cpu/backend.c', 'cpu/compile.c', 'cpu/task_order.c', 'kokkos/backend.c', 'prolongation/tensor/backends.c',
   'prolongation/tensor/cpu_float32.c', 'prolongation/tensor/cpu_float64.c')

@@ -135,6 +135,14 @@ static void plan_sizes(const plan_request *request, cell_plan *plan)
                         plan->dim * ((point->position >= 0) + (point->normal >= 0));
 }
 
+/* Whether the physics is one matrix throughout a cell, as long as its parameters are constant there. */
+static bool allows_modes(const plan_request *request, const cell_plan *plan)
+{
+    return plan->basis == BASIS_DENSE && request->declaration->linear && !request->face && plan->n_out &&
+           plan->n_active && plan->n_in == plan->n_active && plan->point.position < 0 &&
+           !plan->point.n_outputs;
+}
+
 sumac_status plan_create(const plan_request *request, cell_plan *plan, plan_tables *tables)
 {
     const quadrature *points = request->quadrature;
@@ -148,6 +156,7 @@ sumac_status plan_create(const plan_request *request, cell_plan *plan, plan_tabl
     planner work = {.request = request, .plan = plan, .tables = tables};
     plan_components(&work, plan);
     plan_sizes(request, plan);
+    if (!work.overflow && !tables->status && allows_modes(request, plan)) dense_plan_modes(plan, tables);
     if (!work.overflow) return tables->status;
     return FAIL(SUMAC_ERROR_LIMIT,
                 "an operator reads, and writes, at most %d components of fields at a point",

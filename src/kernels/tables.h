@@ -30,3 +30,6 @@ void tensor_plan_rule(const rule *points, bool face, cell_plan *plan, plan_table
 tensor_basis tensor_plan_basis(const rule *points, const rule *nodes, cell_plan *plan, plan_tables *tables);
 void dense_plan_rule(const quadrature *points, cell_plan *plan, plan_tables *tables);
 int dense_plan_basis(const quadrature *points, const element *basis, plan_tables *tables);
+
+/** For a dense plan that has its components, and whose physics is one matrix throughout an affine cell. */
+void dense_plan_modes(cell_plan *plan, plan_tables *tables);
