@@ -29,7 +29,10 @@ typedef enum {
     SUMAC_MIXED = -1, /**< only in reports: the mesh has cells of several shapes */
     SUMAC_QUADRILATERAL = 1,
     SUMAC_HEXAHEDRON = 2,
-    SUMAC_TRIANGLE = 3
+    SUMAC_TRIANGLE = 3,
+    SUMAC_TETRAHEDRON = 4,
+    SUMAC_PRISM = 5,
+    SUMAC_PYRAMID = 6
 } sumac_cell_type;
 
 /** The order in which a caller lists the nodes of a cell. */

@@ -29,8 +29,6 @@ static void eliminate(int64_t n, double *rows)
 sumac_status dense_find_coefficients(element *e)
 {
     const int64_t n = e->n_dofs;
-    if (n > DENSE_MAX_DOFS)
-        return FAIL(SUMAC_ERROR_LIMIT, "the degree %d is too high for %s", e->degree, e->cell->plural);
     double *rows = NULL, unused[DENSE_MAX_DOFS][3];
     sumac_status status = ALLOCATE(rows, 2 * n * n);
     if (!status) status = ALLOCATE(e->coefficients, n * n);
@@ -47,7 +45,7 @@ sumac_status dense_find_coefficients(element *e)
 
 static bool is_on_side(const reference_cell *shape, int side, const double x[3])
 {
-    return fabs(shape_beyond_side(shape, side, x)) <= DBL_EPSILON;
+    return fabs(shape_beyond_side(shape, side, x)) <= 2 * DBL_EPSILON;
 }
 
 /* Without this, a node on the line x = 0 could be placed at x = 1e-17, and one on x = 1 at 1 - 1e-16. The
@@ -67,12 +65,12 @@ static void clean_on_boundary(const element *e, const double x[3], double *value
     }
 }
 
-/* out[dof] = the sum of modes[mode * step] * coefficients[mode][dof] */
+/* out[dof] = the sum of modes[mode * step] * coefficients[mode][dof]. At degree 1 the modes are the basis. */
 static void combine(const element *e, const double *modes, int step, double *out)
 {
     const int64_t n = e->n_dofs;
-    memset(out, 0, n * sizeof *out);
-    for (int64_t mode = 0; mode < n; mode++)
+    for (int64_t dof = 0; dof < n; dof++) out[dof] = e->degree == 1 ? modes[dof * step] : 0;
+    for (int64_t mode = 0; e->degree > 1 && mode < n; mode++)
         for (int64_t dof = 0; dof < n; dof++)
             out[dof] += modes[mode * step] * e->coefficients[mode * n + dof];
 }
@@ -80,7 +78,10 @@ static void combine(const element *e, const double *modes, int step, double *out
 void dense_tabulate(const element *e, const double x[3], double *values, double *gradients, int64_t stride)
 {
     double modes[DENSE_MAX_DOFS], slopes[3 * DENSE_MAX_DOFS];
-    e->cell->orthonormal_basis(e->degree, x, modes, (double(*)[3])slopes);
+    if (e->degree == 1)
+        e->cell->corner_basis(x, modes, (double(*)[3])slopes);
+    else
+        e->cell->orthonormal_basis(e->degree, x, modes, (double(*)[3])slopes);
     if (values) combine(e, modes, 1, values);
     if (values) clean_on_boundary(e, x, values);
     for (int a = 0; gradients && a < e->cell->dim; a++) combine(e, slopes + a, 3, gradients + a * stride);

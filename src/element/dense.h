@@ -4,7 +4,9 @@
 #include "element/element.h"
 
 enum {
-    DENSE_MAX_DOFS = 1024 /* bounds the arrays on the stack */
+    DENSE_MAX_DEGREE_3D = 10, /* the cost of the tables grows with the ninth power of the degree */
+    DENSE_MAX_DOFS =
+        (DENSE_MAX_DEGREE_3D + 1) * (DENSE_MAX_DEGREE_3D + 1) * (DENSE_MAX_DEGREE_3D + 2) / 2 /* a prism's */
 };
 
 /** Sets e->coefficients from the nodes, by inverting their Vandermonde matrix. */

@@ -51,13 +51,12 @@ void element_destroy(const element *e)
     free((element *)e);
 }
 
+/* A cube adds degree^dim nodes, and holds 2 triangles or prisms, 3 pyramids or 6 tetrahedra. */
 int element_added_dofs(const element *e)
 {
-    int count = 0;
-    for (int d = 0; d <= e->cell->dim; d++)
-        for (int i = 0; i < e->cell->n_entities[d]; i++)
-            if (entity_corner_bits(&e->cell->entities[d][i]) & 1) count += e->entity_dofs[d][i].count;
-    return count;
+    const reference_cell *shape = e->cell;
+    const int per_cube = (1 + shape->shrinks[0][1]) * (1 + shape->shrinks[0][2] + shape->shrinks[1][2]);
+    return (int)divide_up(int_power(e->degree, shape->dim), per_cube);
 }
 
 int element_closure(const element *e, int d, int i, int *dofs)

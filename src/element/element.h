@@ -52,7 +52,8 @@ enum {
 /** Checks a caller's family and degree, and replaces a degree of 0 by the family's lowest. */
 sumac_status element_check_options(int64_t family, int *degree);
 
-/** Does not check the family and degree. Sets `out` to NULL on failure. */
+/** Does not check the family and degree, but refuses a degree past the shape's limit. Sets `out` to NULL on
+ * failure. */
 sumac_status element_create(const reference_cell *shape, int family, int degree, const element **out);
 
 /** The element in which meshes and files describe the map of a cell. */
@@ -75,7 +76,7 @@ static inline int element_corner_node(const element *e, int corner)
     return e->entity_dofs[0][corner].dofs[0];
 }
 
-/** About how many DoFs each cell adds to a large mesh: those in its entities that touch corner 0. */
+/** About how many DoFs each cell adds to a large mesh, and at least 1. */
 int element_added_dofs(const element *e);
 
 /** Lists the local indices of the DoFs in entity i of dimension d and in its boundary, and returns their

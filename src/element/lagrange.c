@@ -82,6 +82,9 @@ static sumac_status add_entity(element *e, const reference_entity *entity, const
 static sumac_status build(element *e)
 {
     const reference_cell *cell = e->cell;
+    if (!cell->tensor && cell->dim == 3 && e->degree > DENSE_MAX_DEGREE_3D)
+        return FAIL(SUMAC_ERROR_ARGUMENT, "degree %d is out of range: on %s it must be 1 to %d", e->degree,
+                    cell->plural, DENSE_MAX_DEGREE_3D);
     const int n = e->degree + 1;
     const rule line = e->family == SUMAC_LAGRANGE ? rule_create(SUMAC_LOBATTO, n) : rule_equispaced(n);
     e->value_size = 1;

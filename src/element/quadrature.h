@@ -26,7 +26,9 @@ static inline int quadrature_degree_of(sumac_quadrature kind, int n)
 }
 
 /** A rule on a side, or on the WHOLE_CELL, that is exact for polynomials of a degree; on a tensor shape, of
- *  that degree in each direction. Only tensor shapes have Lobatto rules. A failure leaves `out` zeroed. */
+ *  that degree in each direction. On a prism the degree holds for x and y together and for z apart, and on a
+ * pyramid for each axis of the collapsed cube. Only tensor shapes have Lobatto rules. A failure leaves `out`
+ * zeroed. */
 sumac_status quadrature_on_side(const reference_cell *shape, int side, sumac_quadrature kind, int degree,
                                 quadrature *out);
 

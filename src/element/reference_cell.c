@@ -46,6 +46,13 @@ void shape_entity_point(const reference_cell *shape, const reference_entity *ent
     }
 }
 
+void shape_collapse(const reference_cell *shape, double x[3])
+{
+    for (int a = 0; a < 3; a++)
+        for (int b = a + 1; b < 3; b++)
+            if (shape->shrinks[a][b]) x[a] *= 1 - x[b];
+}
+
 void shape_entity_centre(const reference_cell *shape, const reference_entity *entity, double x[3])
 {
     const int n = shape_corners(entity->shape);

@@ -32,6 +32,9 @@ struct reference_cell {
     const double (*corners)[3];
     uint8_t axis_corners[3];     /* the corner at the end of each axis */
     uint8_t mirror[MAX_CORNERS]; /* where each corner goes when x and y are swapped */
+    /* The shape is the image of the unit cube under x_a = u_a times (1 - u_b) for each b with shrinks[a][b].
+     * That map *collapses* the cube. On a triangle it is x = u (1 - v), y = v. */
+    bool shrinks[3][3];
     /* [side]: outward, and as long as the side's measure over that of its own reference cell. */
     const double (*normals)[3];
 
@@ -41,7 +44,10 @@ struct reference_cell {
     const uint8_t (*orientations)[MAX_CORNERS];
 
     /* The rest is NULL on tensor shapes, where it follows from the segment. */
-    /** An orthonormal basis of the Lagrange space of a degree, at x: the value and the gradient of each. */
+    /** The Lagrange basis of degree 1 in closed form, at x: the value and the gradient for each corner. */
+    void (*corner_basis)(const double x[3], double *values, double (*gradients)[3]);
+    /** The same for an orthonormal basis of the Lagrange space of a degree. It starts with that of each lower
+     *  degree. */
     void (*orthonormal_basis)(int degree, const double x[3], double *values, double (*gradients)[3]);
     /** Where the Lagrange element has the inner node that equal spacing would put at lattice / degree. */
     void (*lobatto_node)(int degree, const int lattice[3], double x[3]);
@@ -55,7 +61,10 @@ struct reference_cell {
     ROW(reference_segment)                                                                                   \
     ROW(reference_quadrilateral)                                                                             \
     ROW(reference_hexahedron)                                                                                \
-    ROW(reference_triangle)
+    ROW(reference_triangle)                                                                                  \
+    ROW(reference_tetrahedron)                                                                               \
+    ROW(reference_prism)                                                                                     \
+    ROW(reference_pyramid)
 
 #define SHAPE_DECLARE(shape) extern const reference_cell shape;
 SHAPE_TABLE(SHAPE_DECLARE)
@@ -66,6 +75,12 @@ const reference_cell *reference_cell_of(sumac_cell_type type);
 static inline int shape_corners(const reference_cell *shape)
 {
     return shape->n_entities[0];
+}
+
+/** On a simplex every map of degree 1 is affine, and gradients have one degree less than their functions. */
+static inline bool shape_is_simplex(const reference_cell *shape)
+{
+    return shape_corners(shape) == shape->dim + 1;
 }
 
 static inline int shape_sides(const reference_cell *shape)
@@ -91,6 +106,9 @@ int shape_orientation(const reference_cell *shape, const sumac_index *own, const
 /** Maps a point from an entity's own reference cell into the cell of `shape`. */
 void shape_entity_point(const reference_cell *shape, const reference_entity *entity, const double own[3],
                         double x[3]);
+
+/** Collapses a point of the unit cube onto the shape, in place. */
+void shape_collapse(const reference_cell *shape, double x[3]);
 
 /** The mean of an entity's corners. */
 void shape_entity_centre(const reference_cell *shape, const reference_entity *entity, double x[3]);

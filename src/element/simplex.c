@@ -2,12 +2,7 @@
 
 #include <math.h>
 
-jet jet_product(jet a, jet b)
-{
-    jet product = {.value = a.value * b.value};
-    for (int i = 0; i < 3; i++) product.gradient[i] = a.gradient[i] * b.value + a.value * b.gradient[i];
-    return product;
-}
+#include "core/memory.h"
 
 static jet combination(double a_factor, jet a, double b_factor, jet b)
 {
@@ -30,8 +25,16 @@ void jacobi_scaled(int alpha, int n, jet z, jet scale, jet *out)
     }
 }
 
-/* Newton's method, started from the asymptotic places of the roots. */
-rule jacobi_rule(int alpha, int n)
+void jacobi_along(int axis, const double x[3], int alpha, int n, jet *out)
+{
+    jet z = {.value = 2 * x[axis] - 1};
+    z.gradient[axis] = 2;
+    jacobi_scaled(alpha, n, z, (jet){.value = 1}, out);
+}
+
+/* The Gauss rule for the weight (1 - x)^alpha on [0, 1], by Newton's method from the asymptotic places of the
+ * roots. */
+static rule jacobi_rule(int alpha, int n)
 {
     rule r = {.n = n};
     for (int i = 0; i < n; i++) {
@@ -47,8 +50,32 @@ rule jacobi_rule(int alpha, int n)
     return r;
 }
 
-/* A node is a weighted mean of one node on each side: that whose indices are its own without one. */
-void simplex_node(int count, const int *indices, double *coordinates) /* NOLINT(misc-no-recursion) */
+/* The Jacobian of the collapse is the weight of the rules. */
+int collapsed_rule(const reference_cell *shape, int degree, double (*points)[3], double *weights)
+{
+    const int n = degree / 2 + 1, count = int_power(n, shape->dim);
+    if (!points) return count;
+    rule axes[3];
+    for (int b = 0; b < 3; b++) {
+        const int alpha = shape->shrinks[0][b] + shape->shrinks[1][b];
+        axes[b] = b >= shape->dim ? (rule){1, {0}, {1}}
+                  : alpha         ? jacobi_rule(alpha, n)
+                                  : rule_create(SUMAC_GAUSS, n);
+    }
+    for (int q = 0; q < count; q++) {
+        weights[q] = 1;
+        for (int a = 0, rest = q; a < 3; a++, rest /= n) {
+            points[q][a] = axes[a].x[rest % n];
+            weights[q] *= axes[a].w[rest % n];
+        }
+        shape_collapse(shape, points[q]);
+    }
+    return count;
+}
+
+/* In barycentric indices and coordinates, a node is a weighted mean of one node on each side: that whose
+ * indices are its own without one. */
+static void recursive_node(int count, const int *indices, double *coordinates) /* NOLINT(misc-no-recursion) */
 {
     int degree = 0;
     for (int i = 0; i < count; i++) {
@@ -63,10 +90,19 @@ void simplex_node(int count, const int *indices, double *coordinates) /* NOLINT(
         int others[3] = {0};
         double on_side[3] = {0};
         for (int i = 0; i < count - 1; i++) others[i] = indices[i + (i >= side)];
-        simplex_node(count - 1, others, on_side);
+        recursive_node(count - 1, others, on_side);
         const double weight = line.x[degree - indices[side]];
         for (int i = 0; i < count - 1; i++) coordinates[i + (i >= side)] += weight * on_side[i];
         total += weight;
     }
     for (int i = 0; i < count; i++) coordinates[i] /= total;
+}
+
+void simplex_node(int dim, int degree, const int *lattice, double x[3])
+{
+    int indices[4] = {degree};
+    double coordinates[4] = {0};
+    for (int a = 0; a < dim; a++) indices[0] -= indices[1 + a] = lattice[a];
+    recursive_node(dim + 1, indices, coordinates);
+    for (int a = 0; a < 3; a++) x[a] = coordinates[1 + a];
 }

@@ -1,7 +1,6 @@
 /* The triangle with the corners (0, 0), (1, 0) and (0, 1). Side k is opposite corner k. */
 #include <math.h>
 
-#include "element/reference_cell.h"
 #include "element/simplex.h"
 
 #define POINT &reference_vertex
@@ -15,45 +14,34 @@ static const reference_entity vertices[] = {{POINT, {0}}, {POINT, {1}}, {POINT, 
 static const uint8_t orientations[][MAX_CORNERS] = {{0, 1, 2}, {1, 2, 0}, {2, 0, 1},
                                                     {0, 2, 1}, {2, 1, 0}, {1, 0, 2}};
 
+static void corner_basis(const double x[3], double *values, double (*gradients)[3])
+{
+    const jet corners[] = {{1 - x[0] - x[1], {-1, -1}}, {x[0], {1}}, {x[1], {0, 1}}};
+    for (int k = 0; k < 3; k++) jet_store(1, corners[k], k, values, gradients);
+}
+
 /* Dubiner's basis: products of Jacobi polynomials in the collapsed coordinates x / (1 - y) and y. Function
- * (i, j) has the degree i + j, and those of lower degree come first. */
+ * (i, j) has the degree i + j. */
 static void orthonormal_basis(int degree, const double x[3], double *values, double (*gradients)[3])
 {
     jet across[BASIS_MAX], up[BASIS_MAX];
     jacobi_scaled(0, degree, (jet){2 * x[0] + x[1] - 1, {2, 1}}, (jet){1 - x[1], {0, -1}}, across);
     for (int i = 0; i <= degree; i++) {
-        jacobi_scaled(2 * i + 1, degree - i, (jet){2 * x[1] - 1, {0, 2}}, (jet){.value = 1}, up);
-        for (int j = 0; i + j <= degree; j++) {
-            const int mode = (i + j) * (i + j + 1) / 2 + j;
-            const double norm = sqrt(2.0 * (2 * i + 1) * (i + j + 1));
-            const jet product = jet_product(across[i], up[j]);
-            values[mode] = norm * product.value;
-            for (int a = 0; a < 3; a++) gradients[mode][a] = norm * product.gradient[a];
-        }
+        jacobi_along(1, x, 2 * i + 1, degree - i, up);
+        for (int j = 0, n = i; n <= degree; j++, n++)
+            jet_store(sqrt(2.0 * (2 * i + 1) * (n + 1)), jet_product(across[i], up[j]), n * (n + 1) / 2 + j,
+                      values, gradients);
     }
 }
 
 static void lobatto_node(int degree, const int lattice[3], double x[3])
 {
-    double barycentric[3];
-    simplex_node(3, (const int[]){degree - lattice[0] - lattice[1], lattice[0], lattice[1]}, barycentric);
-    x[0] = barycentric[1];
-    x[1] = barycentric[2];
-    x[2] = 0;
+    simplex_node(2, degree, lattice, x);
 }
 
-/* A Gauss rule on the square, collapsed onto the triangle. The weight 1 - y is the Jacobian of that map. */
-static int collapsed_rule(int degree, double (*points)[3], double *weights)
+static int find_rule(int degree, double (*points)[3], double *weights)
 {
-    const int n = degree / 2 + 1;
-    const rule across = rule_create(SUMAC_GAUSS, n), up = jacobi_rule(1, n);
-    for (int q = 0; points && q < n * n; q++) {
-        points[q][0] = across.x[q % n] * (1 - up.x[q / n]);
-        points[q][1] = up.x[q / n];
-        points[q][2] = 0;
-        weights[q] = across.w[q % n] * up.w[q / n];
-    }
-    return n * n;
+    return collapsed_rule(&reference_triangle, degree, points, weights);
 }
 
 const reference_cell reference_triangle = {
@@ -66,10 +54,12 @@ const reference_cell reference_triangle = {
     .corners = (const double[][3]){{0, 0}, {1, 0}, {0, 1}},
     .axis_corners = {1, 2},
     .mirror = {0, 2, 1},
+    .shrinks = {{false, true}},
     .normals = (const double[][3]){{1, 1}, {-1, 0}, {0, -1}},
     .n_orientations = 6,
     .orientations = orientations,
+    .corner_basis = corner_basis,
     .orthonormal_basis = orthonormal_basis,
     .lobatto_node = lobatto_node,
-    .rule = collapsed_rule,
+    .rule = find_rule,
 };

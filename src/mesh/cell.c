@@ -46,6 +46,20 @@ vec3 cell_map_evaluate(const cell_map *map, vec3 reference, jacobian *derivative
     return image;
 }
 
+sumac_status cell_tables_on_cube(const element *geometry, int n, element_tables *tables)
+{
+    const reference_cell *shape = geometry->cell;
+    quadrature grid = {shape, WHOLE_CELL, int_power(n, shape->dim), .line = rule_equispaced(n)};
+    sumac_status status = ALLOCATE(grid.points, 3 * (int64_t)grid.n_points);
+    for (int64_t q = 0; !status && q < grid.n_points; q++) {
+        for (int a = 0; a < shape->dim; a++) grid.points[3 * q + a] = grid.line.x[q / int_power(n, a) % n];
+        shape_collapse(shape, grid.points + 3 * q);
+    }
+    if (!status) status = element_tables_at_rule(geometry, &grid, tables);
+    quadrature_free(&grid);
+    return status;
+}
+
 vec3 cell_entity_middle(const sumac_mesh *mesh, int64_t cell, cell_entity entity)
 {
     const reference_cell *shape = mesh_shape_of(mesh, cell);

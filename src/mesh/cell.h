@@ -22,6 +22,10 @@ void cell_map_load(const sumac_mesh *mesh, int64_t cell, cell_map *map);
 /** The image of a reference point, relative to the map's origin. `derivatives` may be NULL. */
 vec3 cell_map_evaluate(const cell_map *map, vec3 reference, jacobian *derivatives);
 
+/** Tabulates an element at a grid of n >= 2 equally spaced points along each axis of the unit cube, collapsed
+ * onto its shape. */
+sumac_status cell_tables_on_cube(const element *geometry, int n, element_tables *tables);
+
 /** The image of an entity's centre in the reference cell. */
 vec3 cell_entity_middle(const sumac_mesh *mesh, int64_t cell, cell_entity entity);
 

@@ -3,7 +3,7 @@
 
 #include "core/options.h"
 #include "core/threads.h"
-#include "mesh/simplex.h"
+#include "mesh/cell.h"
 #include "mesh/tensor/hexahedron.h"
 
 enum {
@@ -24,19 +24,33 @@ typedef struct {
 
 static sumac_status tables_create(const element *geometry, measure_tables *tables)
 {
-    const int n = 2 * geometry->degree;
     const int exact_degree = geometry->cell->dim * geometry->degree - 1; /* that of det J, at most */
-    const rule line = rule_equispaced(n);
     sumac_status status = quadrature_create(geometry->cell, SUMAC_GAUSS, exact_degree, &tables->gauss);
     if (!status) status = element_tables_at_rule(geometry, &tables->gauss, &tables->at_gauss);
-    if (!geometry->tensor) return status ? status : simplex_tables_on_grid(geometry, n, &tables->at_samples);
-    element_tables_on_grid(geometry, (rule[]){line, line, line}, &tables->at_samples);
-    return status;
+    return status ? status : cell_tables_on_cube(geometry, 2 * geometry->degree, &tables->at_samples);
+}
+
+/** Of the cell onto which J maps the reference cell: the least determinant of the unit edges at a corner,
+ * over that of a cell with equal edges. A pyramid's apex, which has four edges, does not count. */
+static double least_corner(const reference_cell *shape, const jacobian *j)
+{
+    double products[MAX_CORNERS] = {1, 1, 1, 1, 1, 1, 1, 1},
+           largest = 0; /* of the squared lengths at each corner */
+    for (int edge = 0; edge < shape->n_entities[1]; edge++) {
+        const uint8_t *ends = shape->entities[1][edge].corners;
+        vec3 image = {{0}};
+        for (int a = 0; a < 3; a++)
+            image = vec3_add(image, shape->corners[ends[1]][a] - shape->corners[ends[0]][a], j->column[a]);
+        for (int k = 0; k < 2; k++) products[ends[k]] *= vec3_dot(image, image);
+    }
+    for (int k = 0; k < shape_corners(shape) - (shape == &reference_pyramid); k++)
+        largest = fmax(largest, products[k]);
+    return jacobian_determinant(j) / sqrt(largest * (shape->shrinks[0][2] ? 0.5 : 0.75));
 }
 
 static inline double scaled_jacobian(const reference_cell *shape, const jacobian *j)
 {
-    if (!shape->tensor) return simplex_scaled_jacobian(shape->dim, j);
+    if (!shape->tensor) return least_corner(shape, j);
     return jacobian_determinant(j) /
            (vec3_length(j->column[0]) * vec3_length(j->column[1]) * vec3_length(j->column[2]));
 }

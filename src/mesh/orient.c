@@ -1,7 +1,8 @@
 /* The sign of det J over each whole cell.
  *
- * The entries of J are written as polynomials on the unit cube, in the Bernstein basis. For a simplex, that
- * cube is collapsed onto the reference cell. Their determinant is such a polynomial too, and its coefficients
+ * A cell's map is written as a polynomial on the unit cube, in the Bernstein basis. For a shape that is no
+ * tensor product, that cube is collapsed onto the reference cell, and the factors by which the collapse
+ * shrinks each axis are divided out of the derivatives. Their determinant is then det J, and its coefficients
  * bound it.
  */
 #include <float.h>
@@ -9,8 +10,8 @@
 
 #include "core/threads.h"
 #include "mesh/node_order.h"
-#include "mesh/simplex.h"
 #include "mesh/stages.h"
+#include "mesh/tensor/bernstein.h"
 
 typedef enum {
     CELL_POSITIVE,
@@ -28,7 +29,7 @@ static const char *const CAUSES[] = {
 /** What one thread needs to judge the cells of a block. */
 typedef struct {
     cell_map map;
-    element_tables on_grid; /* of a simplex's geometry */
+    vec3 on_cube[MESH_MAX_NODES]; /* the map at the grid, unless its own nodes are that grid */
     bernstein_grid grid;
     int mirrored[MESH_MAX_NODES];
     bernstein slopes[3][3]; /* J over the geometry's degree: [reference axis][coordinate] */
@@ -49,11 +50,8 @@ static workspace *workspace_create(const element *geometry)
     for (int64_t k = 0; k < 9; k++) work->slopes[k / 3][k % 3].c = work->numbers + k * most;
     work->minor.c = work->numbers + 9 * most;
     work->determinant.c = work->minor.c + terms;
-    /* A tensor cell starts from its nodes, and a simplex from J, which has one degree less. */
-    bernstein_grid_fill(dim, geometry->tensor ? degree + 1 : degree, &work->grid);
-    if (geometry->tensor || !simplex_tables_on_grid(geometry, degree, &work->on_grid)) return work;
-    free(work);
-    return NULL;
+    bernstein_grid_fill(dim, degree + 1, &work->grid);
+    return work;
 }
 
 static vec3 slope_term(const workspace *work, int axis, int term)
@@ -139,13 +137,24 @@ static verdict judge_by_determinant(workspace *work)
     return sum < 0 ? CELL_NEGATIVE : CELL_POSITIVE;
 }
 
-static verdict judge(const sumac_mesh *mesh, int64_t cell, workspace *work)
+/** Sets the slopes, and returns a multiple of their mean. */
+static jacobian differentiate(const element_tables *on_cube, workspace *work)
+{
+    const reference_cell *shape = work->map.geometry->cell;
+    if (shape->tensor) return bernstein_differentiate(&work->grid, work->map.nodes, work->slopes);
+    element_evaluate(on_cube, ELEMENT_VALUES, 3, (const double *)work->map.nodes, (double *)work->on_cube,
+                     NULL);
+    const jacobian mean = bernstein_differentiate(&work->grid, work->on_cube, work->slopes);
+    for (int a = 0; a < shape->dim; a++)
+        for (int b = 0; b < shape->dim; b++)
+            for (int x = 0; shape->shrinks[a][b] && x < 3; x++) bernstein_deflate(&work->slopes[a][x], b);
+    return mean;
+}
+
+static verdict judge(const sumac_mesh *mesh, int64_t cell, const element_tables *on_cube, workspace *work)
 {
     cell_map_load(mesh, cell, &work->map);
-    const jacobian mean =
-        work->map.geometry->tensor
-            ? bernstein_differentiate(&work->grid, work->map.nodes, work->slopes)
-            : simplex_differentiate(&work->on_grid, &work->grid, work->map.nodes, work->slopes);
+    const jacobian mean = differentiate(on_cube, work);
     const double determinant = jacobian_determinant(&mean);
     if (!(fabs(determinant) < 1e150)) return CELL_OUT_OF_RANGE;
     if (determinant == 0 || !is_plainly_regular(work, mean)) return judge_by_determinant(work);
@@ -167,7 +176,7 @@ static void mirror(sumac_mesh *mesh, int64_t cell, const workspace *work)
         }
 }
 
-static sumac_status orient_block(sumac_mesh *mesh, const cell_block *block)
+static sumac_status orient_block(sumac_mesh *mesh, const cell_block *block, const element_tables *on_cube)
 {
     /* The least of cell * 8 + verdict names the first faulty cell, whichever thread meets it. */
     int64_t fault = INT64_MAX;
@@ -182,12 +191,11 @@ static sumac_status orient_block(sumac_mesh *mesh, const cell_block *block)
         for (int64_t cell = block->first_cell; cell < block->first_cell + block->n_cells; cell++) {
             if (!work || fault < INT64_MAX) continue;
             if ((cell - block->first_cell) % 256 < 252) cell_prefetch(mesh, cell + 4);
-            const verdict found = judge(mesh, cell, work);
+            const verdict found = judge(mesh, cell, on_cube, work);
             mesh->mirrored[cell] = found == CELL_NEGATIVE;
             if (mesh->mirrored[cell]) mirror(mesh, cell, work);
             if (found > CELL_NEGATIVE) fault = cell * 8 + found;
         }
-        if (work) element_tables_free(&work->on_grid);
         free(work);
     }
     if (short_of_memory) return FAIL(SUMAC_ERROR_MEMORY, "out of host memory while checking the cells");
@@ -198,7 +206,13 @@ static sumac_status orient_block(sumac_mesh *mesh, const cell_block *block)
 sumac_status mesh_orient_cells(sumac_mesh *mesh, int64_t *n_mirrored)
 {
     sumac_status status = ALLOCATE(mesh->mirrored, mesh->n_cells);
-    for (int b = 0; !status && b < mesh->n_blocks; b++) status = orient_block(mesh, &mesh->blocks[b]);
+    for (int b = 0; !status && b < mesh->n_blocks; b++) {
+        const element *geometry = mesh->blocks[b].geometry;
+        element_tables on_cube = {0};
+        status = cell_tables_on_cube(geometry, geometry->degree + 1, &on_cube);
+        if (!status) status = orient_block(mesh, &mesh->blocks[b], &on_cube);
+        element_tables_free(&on_cube);
+    }
     for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++) *n_mirrored += mesh->mirrored[cell];
     if (*n_mirrored) return status;
     free(mesh->mirrored);

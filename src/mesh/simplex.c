@@ -15,55 +15,6 @@ void triangle_vtk_order(const element *geometry, int *local)
     }
 }
 
-sumac_status simplex_tables_on_grid(const element *geometry, int n, element_tables *tables)
-{
-    const int dim = geometry->cell->dim;
-    quadrature grid = {
-        .shape = geometry->cell, .side = WHOLE_CELL, .n_points = bernstein_size_of(dim, n - 1)};
-    sumac_status status = ALLOCATE(grid.points, 3 * (int64_t)grid.n_points);
-    for (int q = 0; !status && n > 1 && q < grid.n_points; q++) {
-        double left = 1;
-        for (int a = dim - 1; a >= 0; a--) {
-            const int step = q / int_power(n, a) % n;
-            left -= grid.points[3 * q + a] = left * step / (n - 1);
-        }
-    }
-    if (!status) status = element_tables_at_rule(geometry, &grid, tables);
-    quadrature_free(&grid);
-    return status;
-}
-
-jacobian simplex_differentiate(const element_tables *tables, const bernstein_grid *grid, const vec3 *nodes,
-                               bernstein slopes[3][3])
-{
-    const int n = grid->n;
-    jacobian sums = {.column[2].x[2] = grid->dim == 2};
-    vec3 column[MESH_MAX_NODES];
-    for (int a = 0; a < grid->dim; a++) {
-        element_evaluate(tables, a, 3, (const double *)nodes, (double *)column, NULL);
-        bernstein_interpolate(grid, column);
-        for (int x = 0; x < 3; x++) {
-            slopes[a][x] = (bernstein){{n, n, grid->dim == 3 ? n : 1}, slopes[a][x].c};
-            for (int term = 0; term < tables->n_points; term++)
-                sums.column[a].x[x] += slopes[a][x].c[term] = column[term].x[x] / n;
-        }
-    }
-    return sums;
-}
-
-double simplex_scaled_jacobian(int dim, const jacobian *j)
-{
-    const vec3 corners[4] = {{{0}}, j->column[0], j->column[1], j->column[2]};
-    double largest = 0; /* product of the lengths of the edges at a corner */
-    for (int k = 0; k <= dim; k++) {
-        double product = 1;
-        for (int other = 0; other <= dim; other++)
-            if (other != k) product *= vec3_distance(corners[k], corners[other]);
-        largest = fmax(largest, product);
-    }
-    return jacobian_determinant(j) / largest / sqrt(dim == 2 ? 0.75 : 0.5);
-}
-
 /** Settles a member that is a side in the boundary, and stamps its vertices. */
 static void take_boundary_side(const sumac_mesh *mesh, tag_member *member, int64_t stamp, int64_t *stamps)
 {

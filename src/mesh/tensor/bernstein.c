@@ -115,6 +115,18 @@ static int stride_of(const bernstein *p, int axis)
     return (axis > 0 ? p->n[0] : 1) * (axis > 1 ? p->n[1] : 1);
 }
 
+void bernstein_deflate(bernstein *p, int axis)
+{
+    const int stride = stride_of(p, axis), degree = p->n[axis] - 1, size = bernstein_size(p);
+    double *out = p->c;
+    for (int plane = 0; plane < size; plane += (degree + 1) * stride)
+        for (int k = 0; k < degree; k++) {
+            const double factor = (double)degree / (degree - k);
+            for (int i = 0; i < stride; i++) *out++ = factor * p->c[plane + k * stride + i];
+        }
+    p->n[axis] = degree;
+}
+
 /** The coefficients at the corners are values. */
 static bool a_corner_is_below(const bernstein *p, double floor)
 {

@@ -39,6 +39,9 @@ void bernstein_interpolate(const bernstein_grid *grid, vec3 *values);
  * the sums of their coefficients. It overwrites `nodes`. */
 jacobian bernstein_differentiate(const bernstein_grid *grid, vec3 *nodes, bernstein slopes[3][3]);
 
+/** Divides by 1 - x along an axis. The polynomial must vanish at x = 1. */
+void bernstein_deflate(bernstein *p, int axis);
+
 /** Multiplies (power 1) or divides (-1) the coefficients by their binomials. In the weighted form a product
  *  of polynomials is a convolution. */
 void bernstein_weigh(bernstein *p, int power);
