@@ -1,10 +1,9 @@
-"""Meshes of triangles, quadrilaterals or both, or of hexahedra."""
+"""Meshes of triangles and quadrilaterals, or of tetrahedra, prisms, pyramids and hexahedra."""
 
 from __future__ import annotations
 
 import ctypes
-import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from types import SimpleNamespace
 from typing import Any, Literal, NamedTuple
 
@@ -19,10 +18,24 @@ from .errors import ArgumentError
 
 Coincident = Literal["merge", "crack"]
 Overlap = Literal["refuse", "allow"]
-Shape = Literal["triangle", "quadrilateral", "hexahedron"]
+Shape = Literal["triangle", "quadrilateral", "tetrahedron", "prism", "pyramid", "hexahedron"]
 
-# Each shape's sumac_cell_type and dimension.
-_CELL_TYPES = {"quadrilateral": (1, 2), "hexahedron": (2, 3), "triangle": (3, 2)}
+
+class _ShapeInfo(NamedTuple):
+    cell_type: int
+    dim: int
+    face_corners: int  # of its largest side
+    nodes: Callable[[int], int]  # from the number along an edge
+
+
+_SHAPES: dict[Shape, _ShapeInfo] = {
+    "quadrilateral": _ShapeInfo(1, 2, 2, lambda n: n**2),
+    "hexahedron": _ShapeInfo(2, 3, 4, lambda n: n**3),
+    "triangle": _ShapeInfo(3, 2, 2, lambda n: n * (n + 1) // 2),
+    "tetrahedron": _ShapeInfo(4, 3, 3, lambda n: n * (n + 1) * (n + 2) // 6),
+    "prism": _ShapeInfo(5, 3, 4, lambda n: n * n * (n + 1) // 2),
+    "pyramid": _ShapeInfo(6, 3, 4, lambda n: n * (n + 1) * (2 * n + 1) // 6),
+}
 
 
 class Tag(NamedTuple):
@@ -34,12 +47,19 @@ class Tag(NamedTuple):
 
 
 def _cell_type(shape: Shape, dim: int) -> int:
-    if shape not in _CELL_TYPES:
-        raise ArgumentError(f"{shape!r} is not a known shape: use {', '.join(_CELL_TYPES)}")
-    cell_type, own_dim = _CELL_TYPES[shape]
-    if own_dim != dim:
+    if shape not in _SHAPES:
+        raise ArgumentError(f"{shape!r} is not a known shape: use {', '.join(_SHAPES)}")
+    if _SHAPES[shape].dim != dim:
         raise ArgumentError(f"a mesh in {dim}D cannot have a {shape}")
-    return cell_type
+    return _SHAPES[shape].cell_type
+
+
+def _shape_with(dim: int, nodes: int) -> Shape:
+    """Cells of 20 nodes are likelier to be serendipity hexahedra than cubic tetrahedra."""
+    for shape, info in _SHAPES.items():
+        if info.dim == dim and nodes != 20 and nodes in map(info.nodes, range(2, 12)):
+            return shape
+    return "hexahedron" if dim == 3 else "triangle"  # the library refuses the count
 
 
 def _block(dim: int, shape: Shape | None, cells: ArrayLike, tags: ArrayLike | None) -> Any:
@@ -48,9 +68,7 @@ def _block(dim: int, shape: Shape | None, cells: ArrayLike, tags: ArrayLike | No
     if dim not in (2, 3) or not nodes:
         raise ArgumentError(f"points need 2 or 3 columns and cells some, not {dim} and {nodes}")
     if shape is None:
-        shape = (
-            "hexahedron" if dim == 3 else "quadrilateral" if math.isqrt(nodes) ** 2 == nodes else "triangle"
-        )
+        shape = _shape_with(dim, nodes)
     return make(
         c.cell_block,
         cell_type=_cell_type(shape, dim),
@@ -61,6 +79,30 @@ def _block(dim: int, shape: Shape | None, cells: ArrayLike, tags: ArrayLike | No
     )
 
 
+def _face_rows(faces: Any, width: int) -> NDArray[np.int64]:
+    """Rows of `width` corners, in which a triangle among quadrilaterals ends in -1."""
+    if faces is None or (isinstance(faces, Sequence) and not faces):
+        return np.empty((0, width), np.int64)
+    if width == 4 and isinstance(faces, Sequence):
+        faces = [[*row, -1] if np.shape(row) == (3,) else row for row in faces]
+    rows = table(faces, np.int64, "tagged_faces", None, None)
+    if (rows.shape[1], width) == (3, 4):
+        rows = np.pad(rows, [(0, 0), (0, 1)], constant_values=-1)
+    elif (rows.shape[1], width) == (4, 3) and (rows[:, 3] == -1).all():
+        rows = rows[:, :3]
+    return table(rows, np.int64, "tagged_faces", None, width)
+
+
+def _tagged_faces(faces: Any, tags: Any, width: int) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
+    if not isinstance(faces, Mapping) and not isinstance(tags, Mapping):
+        rows = _face_rows(faces, width)
+        return rows, table(tags, np.int32, "face_tags", len(rows))
+    if not (isinstance(faces, Mapping) and isinstance(tags, Mapping) and faces.keys() == tags.keys()):
+        raise ArgumentError("give tagged_faces and face_tags by the same shapes")
+    parts = [_tagged_faces(None, (), width)] + [_tagged_faces(faces[key], tags[key], width) for key in faces]
+    return np.concatenate([part[0] for part in parts]), np.concatenate([part[1] for part in parts])
+
+
 def pairs_of_tags(periodic: Iterable[tuple[str | int, str | int]]) -> list[Any]:
     return [make(c.periodic_pair, tag=tag_text(one), partner=tag_text(other)) for one, other in periodic]
 
@@ -68,11 +110,14 @@ def pairs_of_tags(periodic: Iterable[tuple[str | int, str | int]]) -> list[Any]:
 class Mesh(Handle):
     """A mesh from `points`, [n][dim], and `cells`, [n][nodes]. It never changes.
 
-    The number of nodes tells the shape; give `shape` only for triangles of 36 nodes. A mesh of several shapes
-    takes a dictionary for `cells`, such as {"triangle": ..., "quadrilateral": ...}, and then one for
-    `cell_tags` too. Its cells are numbered in that order.
+    The number of nodes tells the shape; give `shape` only for triangles of 36 nodes and tetrahedra of 20. A
+    mesh of several shapes takes a dictionary for `cells`, such as {"tetrahedron": ..., "prism": ...}, and
+    then one for `cell_tags` too. Its cells are numbered in that order.
 
     `cell_tags` has a number for each cell, and `face_tags` one for each row of corners in `tagged_faces`.
+    Faces of both shapes come as lists of three or four corners, as rows of four in which a triangle ends in
+    -1, or as two dictionaries with the keys "triangle" and "quadrilateral".
+
     Faces at one place with different points are a crack, unless `coincident` is "merge".
     """
 
@@ -87,8 +132,8 @@ class Mesh(Handle):
         shape: Shape | None = None,
         node_order: Literal["vtk", "tensor"] = "vtk",
         cell_tags: ArrayLike | Mapping[Shape, ArrayLike] | None = None,
-        tagged_faces: ArrayLike | None = None,
-        face_tags: ArrayLike = (),
+        tagged_faces: ArrayLike | Mapping[Shape, ArrayLike] | None = None,
+        face_tags: ArrayLike | Mapping[Shape, ArrayLike] = (),
         coincident: Coincident = "crack",
         overlap: Overlap = "refuse",
     ) -> None:
@@ -103,9 +148,9 @@ class Mesh(Handle):
             raise ArgumentError("cell_tags are given by shape, but cells are not")
         else:
             blocks = [_block(dim, shape, cells, cell_tags)]
-        corners = 2 ** (dim - 1)
-        faces = np.empty((0, corners)) if tagged_faces is None else tagged_faces
-        faces = table(faces, np.int64, "tagged_faces", None, corners)
+        types = {block.cell_type for block in blocks}
+        width = max((info.face_corners for info in _SHAPES.values() if info.cell_type in types), default=dim)
+        faces, numbers = _tagged_faces(tagged_faces, face_tags, width)
         arrays = make(
             c.mesh_arrays,
             node_order=node_order,
@@ -113,7 +158,7 @@ class Mesh(Handle):
             points=points,
             n_tagged_faces=len(faces),
             tagged_faces=faces,
-            face_tags=table(face_tags, np.int32, "face_tags", len(faces)),
+            face_tags=numbers,
             coincident=coincident,
             overlap=overlap,
         )
@@ -175,7 +220,7 @@ class Mesh(Handle):
     ) -> Mesh:
         """By default the unit box. Its sides are tagged 1 to 6: x-, x+, y-, y+, z-, z+.
 
-        With shape="triangle", each rectangle is cut in two.
+        A `shape` cuts each rectangle or brick into 2 triangles, 6 tetrahedra, 2 prisms or 6 pyramids.
         """
         dim = len(cells)
         lower = table([0] * dim if lower is None else lower, np.float64, "lower", dim)

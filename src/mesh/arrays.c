@@ -79,15 +79,26 @@ static sumac_status copy_cells(const sumac_cell_block *given, const sumac_cell_b
     return status;
 }
 
+/** The most corners that a side of any block has, also of one without cells. */
+static int face_row_length(const raw_mesh *raw)
+{
+    int most = 0;
+    for (const raw_block *block = raw->blocks; block < raw->blocks + raw->n_blocks; block++)
+        for (int side = 0; side < shape_sides(block->shape); side++)
+            if (shape_corners(shape_side(block->shape, side)->shape) > most)
+                most = shape_corners(shape_side(block->shape, side)->shape);
+    return most;
+}
+
 static sumac_status copy_face_tags(const sumac_mesh_arrays *given, raw_mesh *raw)
 {
     const sumac_status status = ALLOCATE(raw->face_tags, given->n_tagged_faces);
     if (status) return status;
-    const int n = raw_face_corners(raw);
+    const int n = face_row_length(raw);
     for (int64_t face = 0; face < given->n_tagged_faces; face++) {
         if (!given->face_tags[face]) continue;
         raw_face_tag *copy = &raw->face_tags[raw->n_face_tags++];
-        copy->tag = given->face_tags[face];
+        *copy = (raw_face_tag){.corners[3] = -1, .tag = given->face_tags[face]};
         memcpy(copy->corners, given->tagged_faces + face * n, n * sizeof *copy->corners);
         if (copy->corners[0] < 0)
             return FAIL(SUMAC_ERROR_MESH,

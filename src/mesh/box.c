@@ -30,16 +30,35 @@ static sumac_status check_options(sumac_box_options *box)
     return SUMAC_OK;
 }
 
-/** How each cube of the grid is cut into cells. The first cut of each dimension is the default. */
+enum {
+    CENTRE = MAX_CORNERS /* in place of a cube's corner: a vertex that is added at the mean of them */
+};
+
+/** How each cube of the grid is cut into cells. The first cut of each dimension is the default. Opposite
+ * sides of a cube are cut alike, so cubes fit each other, also across a periodic pair. */
 typedef struct {
     const reference_cell *cube, *shape;
     int n_cells;
-    uint8_t corners[2][MAX_CORNERS]; /* [cell]: the cube's corner for each of its own */
+    uint8_t corners[6][MAX_CORNERS]; /* [cell]: the cube's corner for each of its own */
 } cube_cut;
 
-static const cube_cut CUTS[] = {{&reference_quadrilateral, &reference_quadrilateral, 1, {{0, 1, 2, 3}}},
-                                {&reference_hexahedron, &reference_hexahedron, 1, {{0, 1, 2, 3, 4, 5, 6, 7}}},
-                                {&reference_quadrilateral, &reference_triangle, 2, {{0, 1, 3}, {0, 3, 2}}}};
+// clang-format off
+static const cube_cut CUTS[] = {
+    {&reference_quadrilateral, &reference_quadrilateral, 1, {{0, 1, 2, 3}}},
+    {&reference_quadrilateral, &reference_triangle, 2, {{0, 1, 3}, {0, 3, 2}}},
+    {&reference_hexahedron, &reference_hexahedron, 1, {{0, 1, 2, 3, 4, 5, 6, 7}}},
+    {&reference_hexahedron, &reference_prism, 2, {{0, 1, 3, 4, 5, 7}, {0, 3, 2, 4, 7, 6}}},
+    {&reference_hexahedron, &reference_tetrahedron, 6,
+     {{0, 1, 3, 7}, {0, 3, 2, 7}, {0, 2, 6, 7}, {0, 6, 4, 7}, {0, 4, 5, 7}, {0, 5, 1, 7}}},
+    {&reference_hexahedron, &reference_pyramid, 6,
+     {{0, 2, 4, 6, CENTRE}, {1, 5, 3, 7, CENTRE}, {0, 4, 1, 5, CENTRE},
+      {2, 3, 6, 7, CENTRE}, {0, 1, 2, 3, CENTRE}, {4, 6, 5, 7, CENTRE}}}};
+// clang-format on
+
+static bool adds_centres(const cube_cut *cut)
+{
+    return cut->corners[0][shape_corners(cut->shape) - 1] == CENTRE;
+}
 
 static sumac_status choose_cut(const sumac_box_options *box, const cube_cut **cut)
 {
@@ -51,7 +70,7 @@ static sumac_status choose_cut(const sumac_box_options *box, const cube_cut **cu
                 shape ? shape->plural : "an unknown cell type");
 }
 
-/** Refuses a box that is too large before anything is allocated. Edges are the most numerous entities. */
+/** Refuses a box that is too large before anything is allocated. Edges outnumber the cubes' faces. */
 static sumac_status count_entities(const sumac_box_options *box, const cube_cut *cut, raw_mesh *raw,
                                    int64_t *most_face_tags)
 {
@@ -63,8 +82,9 @@ static sumac_status count_entities(const sumac_box_options *box, const cube_cut 
     int64_t edges = 0;
     for (int a = 0; a < box->dim; a++) {
         edges += raw->n_points / (n[a] + 1) * n[a];
-        *most_face_tags += 2 * (raw->blocks[0].n_cells / n[a]);
+        *most_face_tags += 4 * (n_cubes / n[a]); /* no cut makes more than two faces of a cube's side */
     }
+    if (adds_centres(cut)) raw->n_points += n_cubes;
     sumac_index narrow = 0;
     return index_narrow(edges, "edges", &narrow);
 }
@@ -105,23 +125,36 @@ static void tag_sides(const cube_cut *cut, int cube_side, int64_t first_cell, ra
     }
 }
 
+/** The cube's centre, if it has one, is the point `first_centre + cube`. */
+static void fill_cube(const sumac_box_options *box, const cube_cut *cut, int64_t cube, int64_t first_centre,
+                      raw_mesh *raw)
+{
+    const int64_t *n = box->cells, at[3] = {cube % n[0], cube / n[0] % n[1], cube / n[0] / n[1]};
+    int64_t points[CENTRE + 1] = {[CENTRE] = first_centre + cube};
+    for (int k = 0; k < shape_corners(cut->cube); k++) {
+        points[k] = ((at[2] + (k >> 2)) * (n[1] + 1) + at[1] + (k >> 1 & 1)) * (n[0] + 1) + at[0] + (k & 1);
+        for (int a = 0; adds_centres(cut) && a < 3; a++)
+            raw->points[3 * points[CENTRE] + a] += raw->points[3 * points[k] + a] / 8;
+    }
+    int64_t *next = raw->blocks[0].cells + cube * cut->n_cells * shape_corners(cut->shape);
+    for (int cell = 0; cell < cut->n_cells; cell++)
+        for (int k = 0; k < shape_corners(cut->shape); k++) *next++ = points[cut->corners[cell][k]];
+}
+
 static void fill_grid(const sumac_box_options *box, const cube_cut *cut, raw_mesh *raw)
 {
-#pragma omp parallel for num_threads(threads_if(raw->n_points > MESH_PARALLEL_MINIMUM))
-    for (int64_t point = 0; point < raw->n_points; point++)
-        fill_point(box, point, raw->points + point * box->dim);
-    const int64_t *n = box->cells;
-    int64_t *next = raw->blocks[0].cells, offsets[MAX_CORNERS] = {0};
-    for (int k = 0; k < shape_corners(cut->cube); k++) {
-        const double *x = cut->cube->corners[k];
-        offsets[k] = ((int64_t)x[2] * (n[1] + 1) + (int64_t)x[1]) * (n[0] + 1) + (int64_t)x[0];
+    const int64_t *n = box->cells, n_cubes = raw->blocks[0].n_cells / cut->n_cells,
+                  n_corners = raw->n_points - (adds_centres(cut) ? n_cubes : 0);
+#pragma omp parallel num_threads(threads_if(raw->n_points > MESH_PARALLEL_MINIMUM))
+    {
+#pragma omp for
+        for (int64_t point = 0; point < n_corners; point++)
+            fill_point(box, point, raw->points + point * box->dim);
+#pragma omp for
+        for (int64_t cube = 0; cube < n_cubes; cube++) fill_cube(box, cut, cube, n_corners, raw);
     }
-    for (int64_t cube = 0; cube * cut->n_cells < raw->blocks[0].n_cells; cube++) {
+    for (int64_t cube = 0; cube < n_cubes; cube++) {
         const int64_t at[3] = {cube % n[0], cube / n[0] % n[1], cube / n[0] / n[1]};
-        const int64_t first_point = (at[2] * (n[1] + 1) + at[1]) * (n[0] + 1) + at[0];
-        for (int cell = 0; cell < cut->n_cells; cell++)
-            for (int k = 0; k < shape_corners(cut->shape); k++)
-                *next++ = first_point + offsets[cut->corners[cell][k]];
         for (int side = 0; side < shape_sides(cut->cube); side++)
             if (at[side / 2] == (side & 1 ? n[side / 2] - 1 : 0))
                 tag_sides(cut, side, cube * cut->n_cells, raw);
@@ -145,6 +178,9 @@ sumac_status sumac_mesh_create_box(const sumac_box_options *options, sumac_mesh 
     if (!status) status = ALLOCATE(raw.face_tags, most_face_tags);
     if (!status) fill_grid(&box, cut, &raw);
     if (!status) status = mesh_build(&raw, mesh, NULL);
+    if (status == SUMAC_ERROR_MESH && box.perturb > 0)
+        error_set("a box's perturb of %g is too large for %s: %s", box.perturb, cut->shape->plural,
+                  sumac_last_error());
     raw_mesh_free(&raw);
     return status;
 }

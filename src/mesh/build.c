@@ -45,10 +45,6 @@ static sumac_status check_blocks(raw_mesh *raw)
         if (block->geometry_degree < 1 || block->geometry_degree > MESH_MAX_DEGREE)
             return FAIL(SUMAC_ERROR_LIMIT, "the geometry's degree %d is out of range: it goes from 1 to %d",
                         block->geometry_degree, MESH_MAX_DEGREE);
-        if (!block->shape->tensor && shape_corners(block->shape) != block->shape->dim + 1)
-            return FAIL(SUMAC_ERROR_UNSUPPORTED,
-                        "%s cannot be checked for tangles: only tensor shapes and simplices can",
-                        block->shape->plural);
         if (block->n_cells || raw->n_blocks == 1) continue;
         free(block->cells);
         memmove(block, block + 1, (--raw->n_blocks - b) * sizeof *block);
@@ -174,9 +170,12 @@ static sumac_status copy_cells(builder *b)
     b->raw->points = NULL;
     if (!b->raw->n_node_tags) drop_raw_cells(b->raw);
     if (collapsed == INT64_MAX) return SUMAC_OK;
-    return FAIL(SUMAC_ERROR_MESH, "%s repeats a vertex: collapsed %s that stand for %s are not supported",
-                cell_phrase(b->mesh, collapsed).text, mesh_shape_of(b->mesh, collapsed)->plural,
-                b->mesh->dim == 3 ? "prisms, pyramids or tetrahedra" : "triangles or lines");
+    const reference_cell *shape = mesh_shape_of(b->mesh, collapsed);
+    const char *advice = shape->dim == 2 ? "Give a collapsed cell as a triangle"
+                                         : "Give a collapsed cell as a prism, a pyramid or a tetrahedron";
+    return FAIL(SUMAC_ERROR_MESH, "%s repeats a vertex: collapsed %s are not supported. %s",
+                cell_phrase(b->mesh, collapsed).text, shape->plural,
+                shape_corners(shape) > shape->dim + 1 ? advice : "Leave the cell out");
 }
 
 static sumac_status check_tagged_cell(const sumac_mesh *mesh, int64_t cell, int32_t tag)
@@ -240,7 +239,7 @@ static mesh_side side_across(const sumac_mesh *mesh, mesh_side side)
 /** An interior face becomes the side of the cell out of which its normal points. */
 static sumac_status locate_by_corners(const builder *b, const raw_face_tag *given, mesh_side *place)
 {
-    const int n = raw_face_corners(b->raw);
+    const int n = raw_face_corners(b->raw, given);
     sumac_index vertices[MAX_SIDE_CORNERS] = {0};
     bool all_vertices = true;
     for (int k = 0; k < n; k++) {

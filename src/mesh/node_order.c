@@ -1,31 +1,83 @@
 #include "mesh/node_order.h"
 
-#include "mesh/simplex.h"
+#include "mesh/vec3.h"
 
-static void hexahedron_vtk_order(const element *geometry, int *local)
+/* VTK's order is one of entities. Each word names an entity by its first corner, and then by the corner at
+ * the end of each of its axes. */
+static const char *const VTK_ENTITIES[] = {
+    [SUMAC_TRIANGLE] = "0 1 2 01 12 20 012",
+    [SUMAC_QUADRILATERAL] = "0 1 3 2 01 13 23 02 012",
+    [SUMAC_TETRAHEDRON] = "0 1 2 3 01 12 20 03 13 23 013 231 032 021 0123",
+    [SUMAC_PRISM] = "0 1 2 3 4 5 01 12 20 34 45 53 03 14 25 012 345 013 124 205 0123",
+    [SUMAC_PYRAMID] = "0 1 3 2 4 01 13 32 20 04 14 34 24 012",
+    [SUMAC_HEXAHEDRON] = "0 1 3 2 4 5 7 6 01 13 23 02 45 57 67 46 04 15 37 26 024 135 014 236 012 456 0124"};
+
+typedef struct {
+    const element *geometry;
+    int count;
+    int *local;
+    bool listed[MESH_MAX_NODES];
+} node_list;
+
+/** A copy of a reference cell on the lattice of the nodes: its point x lies at origin + width axes x. */
+typedef struct {
+    vec3 origin;
+    jacobian axes;
+    int width;
+} lattice_frame;
+
+static vec3 frame_point(const lattice_frame *frame, vec3 steps)
 {
-    /* The entities in VTK's order. On each axis an entity lies at the Low or the High end, or runs through
-     * the inner nodes, the lower axis fastest. A quadrilateral has those at the low end of z. */
-    static const char entities[][4] = {"LLL", "HLL", "HHL", "LHL", "LLH", "HLH", "HHH", "LHH", "iLL",
-                                       "HiL", "iHL", "LiL", "iLH", "HiH", "iHH", "LiH", "LLi", "HLi",
-                                       "HHi", "LHi", "Lii", "Hii", "iLi", "iHi", "iiL", "iiH", "iii"};
-    for (size_t e = 0; e < sizeof entities / sizeof *entities; e++)
-        for (int node = 0; node < geometry->n_dofs; node++) {
-            bool inside = true;
-            for (int a = 0; a < 3; a++) {
-                const int at = geometry->lattice[node][a];
-                inside &= entities[e][a] == (at == 0 ? 'L' : at == geometry->degree ? 'H' : 'i');
-            }
-            if (inside) *local++ = node;
+    return vec3_add(frame->origin, 1, jacobian_apply(&frame->axes, steps));
+}
+
+/** The inner nodes of an entity, its first axis fastest. The square or cube that its axes span may reach out
+ * of the cell, or over nodes that are listed already. */
+static void list_by_rows(node_list *list, const lattice_frame *entity, int dim)
+{
+    const int n = entity->width - 1;
+    for (int i = 0; i < int_power(n > 0 ? n : 0, dim); i++) {
+        vec3 steps = {{0}};
+        for (int a = 0, rest = i; a < dim; a++, rest /= n) steps.x[a] = 1 + rest % n;
+        const vec3 at = frame_point(entity, steps);
+        const int node = element_node_at(list->geometry, (int[]){(int)at.x[0], (int)at.x[1], (int)at.x[2]});
+        if (node < 0 || list->listed[node]) continue;
+        list->listed[node] = true;
+        list->local[list->count++] = node;
+    }
+}
+
+/** In a simplex, the inner nodes of a face and of the interior are listed as a smaller simplex of their own.
+ */
+static void list_entities(node_list *list, const reference_cell *shape, const lattice_frame *cell)
+{
+    for (const char *word = VTK_ENTITIES[shape->type]; *word; word += *word == ' ') {
+        const vec3 first = vec3_load(3, shape->corners[*word++ - '0']);
+        lattice_frame entity = {frame_point(cell, vec3_scale(cell->width, first)), .width = cell->width};
+        int dim = 0;
+        for (; *word > ' '; word++)
+            entity.axes.column[dim++] =
+                jacobian_apply(&cell->axes, vec3_minus(vec3_load(3, shape->corners[*word - '0']), first));
+        if (dim < 2 || shape_corners(shape) > shape->dim + 1) {
+            list_by_rows(list, &entity, dim);
+        } else if (entity.width > dim) {
+            entity.origin = frame_point(&entity, (vec3){{1, 1, 1}});
+            entity.width -= dim + 1;
+            list_entities(list, dim == 2 ? &reference_triangle : &reference_tetrahedron, &entity);
         }
+    }
 }
 
 sumac_status node_order_vtk(const element *geometry, int *local)
 {
-    if (!geometry->tensor && geometry->cell != &reference_triangle)
-        return FAIL(SUMAC_ERROR_UNSUPPORTED, "VTK's order of nodes is not known for %s",
-                    geometry->cell->plural);
-    (geometry->tensor ? hexahedron_vtk_order : triangle_vtk_order)(geometry, local);
+    if (geometry->cell == &reference_pyramid && geometry->degree > 2)
+        return FAIL(SUMAC_ERROR_UNSUPPORTED,
+                    "VTK has no order of nodes for pyramids of degree %d, only up to degree 2: list them in "
+                    "tensor order",
+                    geometry->degree);
+    const lattice_frame whole = {.axes = {{{{1, 0, 0}}, {{0, 1, 0}}, {{0, 0, 1}}}},
+                                 .width = geometry->degree};
+    list_entities(&(node_list){geometry, .local = local}, geometry->cell, &whole);
     return SUMAC_OK;
 }
 

@@ -4,8 +4,8 @@
 
 #include "mesh/mesh.h"
 
-/** VTK's Lagrange cells. At degrees 1 and 2 they agree with its linear and complete quadratic cells. No rule
- * gives this order for every shape, so one that is not listed is refused by name. */
+/** VTK's Lagrange cells. At degrees 1 and 2 they agree with its linear and complete quadratic cells. A
+ * quadratic pyramid has VTK's 13 nodes and then the middle of its base, and higher ones are refused. */
 sumac_status node_order_vtk(const element *geometry, int *local);
 
 /** By position: x fastest, then y, then z. */

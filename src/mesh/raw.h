@@ -8,9 +8,10 @@ typedef struct {
     int32_t tag;
 } raw_cell_tag;
 
-/** A face is given by its corner points in any order (two in 2D) or, if corners[0] < 0, as a cell's side.
- * Inside the mesh, its normal follows the first three corners by the right-hand rule, points to the right of
- * the way from the first to the second in 2D, or points out of that cell. */
+/** A face is given by its corner points in any order or, if corners[0] < 0, as a cell's side. It has two
+ * corners in 2D, and a triangle's fourth is -1. Inside the mesh, its normal follows the first three corners
+ * by the right-hand rule, points to the right of the way from the first to the second in 2D, or points out of
+ * that cell. */
 typedef struct {
     int64_t corners[MAX_SIDE_CORNERS];
     int64_t cell;
@@ -73,10 +74,10 @@ typedef struct {
 
 void raw_mesh_free(raw_mesh *raw);
 
-/** How many corners a tagged face lists. All faces of the present shapes of one dimension have as many. */
-static inline int raw_face_corners(const raw_mesh *raw)
+/** How many corners a tagged face lists. */
+static inline int raw_face_corners(const raw_mesh *raw, const raw_face_tag *face)
 {
-    return shape_corners(shape_side(raw->blocks[0].shape, 0)->shape);
+    return raw->dim == 2 ? 2 : face->corners[3] == -1 ? 3 : 4;
 }
 
 /** A point's role in the mesh: one of these or, for a corner, its vertex's number plus POINT_VERTEX. */

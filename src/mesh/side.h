@@ -8,11 +8,6 @@
 
 #include "mesh/cell.h"
 
-static inline vec3 jacobian_apply(const jacobian *j, vec3 x)
-{
-    return vec3_add(vec3_add(vec3_scale(x.x[0], j->column[0]), x.x[1], j->column[1]), x.x[2], j->column[2]);
-}
-
 /** A face as its corners alone describe it: a segment, a triangle or a bilinear quadrilateral. */
 typedef struct {
     const reference_cell *shape;

@@ -62,6 +62,11 @@ typedef struct {
     vec3 column[3];
 } jacobian;
 
+static inline vec3 jacobian_apply(const jacobian *j, vec3 x)
+{
+    return vec3_add(vec3_add(vec3_scale(x.x[0], j->column[0]), x.x[1], j->column[1]), x.x[2], j->column[2]);
+}
+
 static inline double jacobian_determinant(const jacobian *j)
 {
     return vec3_dot(vec3_cross(j->column[0], j->column[1]), j->column[2]);

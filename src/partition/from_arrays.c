@@ -20,7 +20,7 @@ typedef struct {
 } cell_item;
 
 typedef struct {
-    int64_t tag;
+    int32_t tag, n_points;
     int64_t points[MAX_SIDE_CORNERS];
 } face_item;
 
@@ -64,9 +64,8 @@ static sumac_status pack(const raw_mesh *raw, const sumac_global_ids *ids, int64
         }
     }
     for (int64_t i = 0; !status && i < raw->n_face_tags; i++) {
-        face_item face = {.tag = raw->face_tags[i].tag};
-        status = name_points(raw, ids->points, raw->face_tags[i].corners, raw_face_corners(raw), face.points,
-                             used);
+        face_item face = {raw->face_tags[i].tag, raw_face_corners(raw, &raw->face_tags[i]), {0}};
+        status = name_points(raw, ids->points, raw->face_tags[i].corners, face.n_points, face.points, used);
         if (!status) status = mail_add(&mail[FACES], MAIL_TO_ALL, &face);
     }
     for (int64_t i = 0; !status && i < raw->n_points; i++) {
@@ -149,9 +148,9 @@ static sumac_status unpack(const comm_mail *mail, raw_mesh *raw, int32_t *ranks)
     for (int64_t i = 0; !status && i < mail[FACES].count; i++) {
         const face_item *item = mail_item(&mail[FACES], i);
         raw_face_tag *face = &raw->face_tags[raw->n_face_tags++];
-        face->tag = (int32_t)item->tag;
-        for (int k = 0; k < MAX_SIDE_CORNERS; k++) /* those past the last corner are never read */
-            face->corners[k] = rising_find(ids, raw->n_points, item->points[k]);
+        face->tag = item->tag;
+        for (int k = 0; k < MAX_SIDE_CORNERS; k++)
+            face->corners[k] = k < item->n_points ? rising_find(ids, raw->n_points, item->points[k]) : -1;
     }
     free(ids);
     return status;

@@ -457,17 +457,6 @@ static void node_set_holds_an_interior_edge_only_on_request(void **state)
     }
 }
 
-static void unknown_shape_is_refused_by_name_and_not_taken_for_a_triangle(void **state)
-{
-    reference_cell kite = reference_quadrilateral;
-    kite.tensor = false;
-    kite.plural = "kites";
-    sumac_mesh *mesh = NULL;
-    raw_mesh raw = {.dim = 2, .n_blocks = 1, .blocks = {{&kite, 1, 0, NULL}}};
-    assert_refused(mesh_build_strictly(&raw, &mesh), SUMAC_ERROR_UNSUPPORTED, "kites");
-    assert_refused(node_order_vtk(&(element){.cell = &kite}, NULL), SUMAC_ERROR_UNSUPPORTED, "kites");
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -484,7 +473,6 @@ int main(void)
         cmocka_unit_test(node_set_of_a_boundary_holds_no_edge_across_a_corner_or_a_neck),
         cmocka_unit_test(node_sets_mean_the_same_after_writing_and_reading),
         cmocka_unit_test(node_set_holds_an_interior_edge_only_on_request),
-        cmocka_unit_test(unknown_shape_is_refused_by_name_and_not_taken_for_a_triangle),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
