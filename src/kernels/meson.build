@@ -20,6 +20,7 @@ foreach name, flags : instruction_sets
 endforeach
 
 subdir('cuda')
+subdir('prolongation')
 
 # The steps that all back ends share, by folder. NVRTC gets them as text, and Kokkos's users as headers.
 step_headers = {
@@ -38,10 +39,8 @@ endforeach
 foreach name : ['compiled/loops.h', 'compiled/options.h', 'compiled/physics.h', 'mask.h', 'pointwise.h', 'tensor.h']
   run_time_sources += files(meson.project_source_root() / 'include/sumac' / name)
 endforeach
-run_time_sources += files('prolongation/arguments.h', 'prolongation/tensor/kernels.cuh', 'prolongation/tensor/steps.h')
 library_sources += custom_target('kernel_sources', input: run_time_sources, output: 'kernel_sources.c',
   command: [embed, 'kernel_sources', '@OUTPUT@', meson.project_source_root(), '@INPUT@'])
 
 library_sources += files('kernels.c', 'plan.c', 'dense/modes.c', 'dense/tables.c', 'tensor/tables.c',
-  'cpu/backend.c', 'cpu/compile.c', 'cpu/task_order.c', 'kokkos/backend.c', 'prolongation/tensor/backends.c',
-  'prolongation/tensor/cpu_float32.c', 'prolongation/tensor/cpu_float64.c')
+  'cpu/backend.c', 'cpu/compile.c', 'cpu/task_order.c', 'kokkos/backend.c')

@@ -1,6 +1,6 @@
 #include "precondition/level.h"
 
-#include "precondition/tensor/prolongation.h"
+#include "precondition/prolongation.h"
 #include "space/constraints.h"
 
 static bool is_coarser(const sumac_operator *fine, level_step step)

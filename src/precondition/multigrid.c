@@ -4,7 +4,7 @@
 
 #include "linalg/halo.h"
 #include "precondition/level.h"
-#include "precondition/tensor/prolongation.h"
+#include "precondition/prolongation.h"
 
 enum {
     MOST_LEVELS = 4 + MESH_MAX_LEVEL

@@ -3,7 +3,7 @@
 
 #include "partition/part.h"
 #include "precondition/level.h"
-#include "precondition/tensor/prolongation.h"
+#include "precondition/prolongation.h"
 #include "solve/problems.h"
 
 #define MULTIGRID(...) SUMAC_SOLVER(.preconditioner = SUMAC_MULTIGRID, .coarse_size = 1, __VA_ARGS__)

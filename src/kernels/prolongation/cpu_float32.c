@@ -1,4 +1,4 @@
 typedef float real;
 #define PROLONGATION_CPU prolongation_cpu_float32
 
-#include "kernels/prolongation/tensor/cpu_loop.h"
+#include "kernels/prolongation/cpu_loop.h"

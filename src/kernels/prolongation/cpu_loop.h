@@ -17,7 +17,7 @@
 #define SOURCES_AT_ONCE 1
 #define add_without_waiting(address, value) (*(address) += (value))
 
-#include "kernels/prolongation/tensor/steps.h"
+#include "kernels/prolongation/steps.h"
 #include "kernels/sum/deferred.h"
 
 enum {

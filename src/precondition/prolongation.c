@@ -1,4 +1,4 @@
-#include "precondition/tensor/prolongation.h"
+#include "precondition/prolongation.h"
 
 #include <string.h>
 

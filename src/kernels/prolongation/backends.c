@@ -29,7 +29,7 @@ static sumac_status compile(prolongation_kernels *kernels)
     char text[256];
     snprintf(text, sizeof text,
              "typedef %s real;\nconstexpr int DIM = %d, FINE = %d, COARSE = %d, BATCH = %d;\n"
-             "#include \"kernels/prolongation/tensor/kernels.cuh\"\n",
+             "#include \"kernels/prolongation/kernels.cuh\"\n",
              kernels->precision == SUMAC_FLOAT32 ? "float" : "double", sizes.dim, sizes.fine, sizes.coarse,
              batch);
     cuda_state *own = NULL;

@@ -1,4 +1,4 @@
 typedef double real;
 #define PROLONGATION_CPU prolongation_cpu_float64
 
-#include "kernels/prolongation/tensor/cpu_loop.h"
+#include "kernels/prolongation/cpu_loop.h"

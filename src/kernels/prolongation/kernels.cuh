@@ -16,7 +16,7 @@
 constexpr int ENTRY_THREADS = PROLONGATION_THREADS;
 
 #include "kernels/cuda/finish.cuh"
-#include "kernels/prolongation/tensor/steps.h"
+#include "kernels/prolongation/steps.h"
 
 __forceinline__ record_batch own_batch()
 {

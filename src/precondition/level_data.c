@@ -1,7 +1,7 @@
 /* Averages data at cells and at quadrature points onto a coarser level of multigrid. */
 #include <math.h>
 
-#include "precondition/tensor/prolongation.h"
+#include "precondition/prolongation.h"
 
 enum {
     MOST_POINTS = SUMAC_MAX_POINTS * SUMAC_MAX_POINTS * SUMAC_MAX_POINTS
