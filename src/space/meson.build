@@ -1,5 +1,5 @@
 library_sources += files(
-  'cell_values.c', 'constraints.c', 'curve.c', 'ghosts.c', 'map.c', 'numbering.c', 'owners.c', 'periodic.c',
-  'positions.c', 'space.c', 'tensor/hanging.c', 'tensor/interpolation.c', 'tensor/parity.c',
+  'cell_values.c', 'constraints.c', 'ghosts.c', 'map.c', 'numbering.c', 'owners.c', 'periodic.c',
+  'positions.c', 'space.c', 'tensor/curve.c', 'tensor/hanging.c', 'tensor/interpolation.c', 'tensor/parity.c',
   'tensor/application/corners.c', 'tensor/application/nodes.c', 'tensor/application/numbering.c',
   'tensor/application/periodic.c', 'tensor/application/topology.c')
