@@ -80,12 +80,15 @@ typedef struct {
 sumac_status order_gather(file_order *order, int64_t first, int64_t length, const sumac_vector *piece)
 {
     sumac_status status = SUMAC_OK;
-    comm_mail ours = MAIL_OF(placed_value), all;
+    comm_mail ours = MAIL_OF(placed_value), all = {0};
     while (!status && order->next < order->count && order->places[order->next] < first + length) {
         const int64_t place = order->places[order->next] - first;
-        status = mail_add(&ours, 0, &(placed_value){place, *next_value(order)});
+        if (piece)
+            set_real_at(piece->data, piece->precision == SUMAC_FLOAT32, place, *next_value(order));
+        else
+            status = mail_add(&ours, 0, &(placed_value){place, *next_value(order)});
     }
-    status = mail_deliver(order->comm, status, &ours, &all);
+    if (order->comm) status = mail_deliver(order->comm, status, &ours, &all);
     for (int64_t i = 0; piece && i < all.count; i++) {
         const placed_value *item = mail_item(&all, i);
         set_real_at(piece->data, piece->precision == SUMAC_FLOAT32, item->place, item->value);

@@ -93,8 +93,10 @@ sumac_status sumac_vector_save(const sumac_vector *vector, const sumac_space *sp
         status = vector_check(vector, "the vector", vector->device, vector->precision, space->n_unknowns);
     status = comm_check_same(comm, status, 2 * vector->precision + (space != NULL),
                              "the precisions or the spaces");
-    if (!status) status = order_create(vector, space, comm ? IN_CELL_ORDER : IN_OWN_ORDER, &order);
-    if (!status && comm) status = sumac_vector_get_values(vector, order.values, order.count);
+    /* Our own order is frozen only on tensor cells. */
+    const bool by_cells = comm || (space && !mesh_is_tensor(space->mesh));
+    if (!status) status = order_create(vector, space, by_cells ? IN_CELL_ORDER : IN_OWN_ORDER, &order);
+    if (!status && by_cells) status = sumac_vector_get_values(vector, order.values, order.count);
     if (!status && comm_rank(comm) == 0) status = write_file(vector, space, &order, path);
     for (int64_t first = 0; !status && comm_rank(comm) > 0 && first < order.total; first += piece)
         status = order_gather(&order, first, piece, NULL);
