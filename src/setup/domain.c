@@ -12,16 +12,15 @@ sumac_status domains_of_cells(const sumac_space *space, const char *tag, cell_do
         cell_domain *domain = &(*list)[b];
         *domain = (cell_domain){mesh, b, WHOLE_CELL, .n_rows = mesh->blocks[b].n_cells};
         status = ALLOCATE(domain->active, domain->n_rows);
-        for (sumac_index k = 0; k < mesh->n_cells && !status; k++) {
-            const sumac_index cell = space->cell_order[k], row = cell - mesh->blocks[b].first_cell;
-            if (row >= 0 && row < domain->n_rows && selected[cell]) domain->active[domain->n_active++] = row;
-        }
+        const sumac_index first = mesh->blocks[b].first_cell, *order = space->cell_order + first;
+        for (sumac_index k = 0; k < domain->n_rows && !status; k++)
+            if (selected[order[k]]) domain->active[domain->n_active++] = order[k] - first;
     }
     free(selected);
     return status;
 }
 
-/* A counting sort of the faces by their cells' places on the curve. */
+/* A counting sort of the faces by their cells' places in the space's order. */
 static sumac_status order_faces(const sumac_space *space, cell_domain *domain)
 {
     sumac_index *next = NULL;

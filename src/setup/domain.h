@@ -19,7 +19,7 @@ typedef struct {
     bool *inward;     /* [n_rows], owned: the face's normal points into the cell; NULL for cells */
     sumac_index n_rows;
     sumac_index n_active;
-    sumac_index *active; /* owned: the rows that take part, along the space-filling curve */
+    sumac_index *active; /* owned: the rows that take part, in the space's order of cells */
 } cell_domain;
 
 /** The cells that carry `tag`, or with NULL all, as a domain for each block. Some may have no active row.

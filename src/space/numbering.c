@@ -1,36 +1,79 @@
-/* Our own numbering, for any shape and element. The first cell along the curve that has a vertex, edge or
- * face numbers the nodes inside it. Their order starts at the entity's least vertex and runs toward the
- * lesser of its neighbours, so all cells agree on it without looking at each other. Saved vectors depend on
- * all this. */
+/* Our own numbering, for any shape and element. The first cell in the space's order that has a vertex, edge
+ * or face numbers the nodes inside it. Their order starts at the entity's least vertex and runs toward the
+ * lesser of its neighbours, so all cells agree on it without looking at each other. Vectors that were saved
+ * on quadrilaterals or hexahedra depend on all this. */
 #include "space/numbering.h"
 
 #include "core/threads.h"
 #include "mesh/side.h"
 
-/* known[d] has, for each of the mesh's entities of dimension d, its first node counted from 1. Hanging
- * entities get no nodes. Numbers that overflow are wrong, but then the count that this returns is refused. */
-static int64_t number_entities(sumac_space *space, sumac_index *const known[3])
+/* Each thread takes a run of the cells. The runs first claim their entities, and the earliest keeps each.
+ * That tells where each run's numbers start, so they are the same for any number of runs. */
+typedef struct {
+    sumac_space *space;
+    int n_runs;
+    _Atomic int64_t *counts; /* [n_runs]: the nodes that each has claimed */
+    /* [dimension][the mesh's entity, or cell]: its first node counted from 1, or before that the claim of its
+     * run. Claims count up to 0, so what no other run claims is the last one's. */
+    _Atomic sumac_index *marks[4];
+} entity_numbers;
+
+/* The marks of a cell's entities, in the order of its map. Those that hang get no nodes, and have NULL. */
+static inline const entity_map *find_marks(const entity_numbers *numbers, sumac_index cell,
+                                           _Atomic sumac_index **marks)
 {
-    const sumac_mesh *mesh = space->mesh;
-    const int dim = mesh->dim;
-    int64_t n_nodes = 0;
-    for (sumac_index i = 0; i < mesh->n_cells; i++) {
-        const sumac_index cell = space->cell_order[i], *numbers[3] = {0};
-        const entity_map *map = &space_block_of(space, cell)->map;
-        const bool masked = space_cell_mask(space, cell);
-        for (int d = 0; d < dim; d++) numbers[d] = entities_of(mesh, d, cell);
-        sumac_index *row = map->first + entity_map_row(map, cell), interior = 0;
-        for (const map_entity *at = map->entities, *end = at + map->n_entities; at < end; at++, row++) {
-            if (masked && space_node_hangs(space, cell, at->inner.dofs[0])) continue;
-            sumac_index *first = at->dim < dim ? &known[at->dim][numbers[at->dim][at->index]] : &interior;
-            if (!*first) {
-                *first = (sumac_index)(n_nodes < SUMAC_INDEX_MAX ? n_nodes + 1 : 1);
-                n_nodes += at->inner.count;
-            }
-            *row = *first - 1;
+    const sumac_space *space = numbers->space;
+    const entity_map *map = &space_block_of(space, cell)->map;
+    const bool masked = space_cell_mask(space, cell);
+    const sumac_index *entities[4] = {&cell, &cell, &cell, &cell};
+    for (int d = 0; d < space->mesh->dim; d++) entities[d] = entities_of(space->mesh, d, cell);
+    for (const map_entity *at = map->entities, *end = at + map->n_entities; at < end; at++)
+        *marks++ = masked && space_node_hangs(space, cell, at->inner.dofs[0])
+                       ? NULL
+                       : &numbers->marks[at->dim][entities[at->dim][at->index]];
+    return map;
+}
+
+static int64_t run_start(const entity_numbers *numbers, int run)
+{
+    return (int64_t)numbers->space->mesh->n_cells * run / numbers->n_runs;
+}
+
+static void claim_entities(const entity_numbers *numbers, int run)
+{
+    const sumac_index last = numbers->n_runs - 1, claim = run - last;
+    int64_t count = 0;
+    for (int64_t i = run_start(numbers, run), end = run_start(numbers, run + 1); i < end; i++) {
+        _Atomic sumac_index *marks[MAX_ENTITIES];
+        const entity_map *map = find_marks(numbers, numbers->space->cell_order[i], marks);
+        for (int k = 0; k < map->n_entities; k++) {
+            sumac_index before = marks[k] ? atomic_load_explicit(marks[k], memory_order_relaxed) : claim;
+            while (before > claim && !atomic_compare_exchange_weak(marks[k], &before, claim)) continue;
+            if (before <= claim) continue;
+            count += map->entities[k].inner.count;
+            if (before) numbers->counts[before + last] -= map->entities[k].inner.count;
         }
     }
-    return n_nodes;
+    numbers->counts[run] += count;
+}
+
+/* Returns the number after the run's last. Numbers that overflow are wrong, but then that is refused. */
+static int64_t number_entities(const entity_numbers *numbers, int run)
+{
+    const sumac_index claim = run - (numbers->n_runs - 1);
+    int64_t next = 0;
+    for (int earlier = 0; earlier < run; earlier++) next += numbers->counts[earlier];
+    for (int64_t i = run_start(numbers, run), end = run_start(numbers, run + 1); i < end; i++) {
+        _Atomic sumac_index *marks[MAX_ENTITIES];
+        const entity_map *map = find_marks(numbers, numbers->space->cell_order[i], marks);
+        for (int k = 0; k < map->n_entities; k++) {
+            if (!marks[k] || atomic_load_explicit(marks[k], memory_order_relaxed) != claim) continue;
+            atomic_store_explicit(marks[k], (sumac_index)(next < SUMAC_INDEX_MAX ? next + 1 : 1),
+                                  memory_order_relaxed);
+            next += map->entities[k].inner.count;
+        }
+    }
+    return next;
 }
 
 /* The one that starts at the least vertex and, on a face, goes on to the lesser of that one's neighbours. */
@@ -45,16 +88,33 @@ static int orientation_of(const map_entity *entity, const sumac_index *vertices)
     return pair[vertices[entity->leading[pair[1]][1]] < vertices[entity->leading[pair[0]][1]]];
 }
 
-static void orient_entities(const sumac_mesh *mesh, const cell_block *cells, const entity_map *map)
+static void fill_row(const entity_numbers *numbers, sumac_index cell)
 {
-    const map_entity *entities = map->entities;
-#pragma omp parallel for num_threads(threads_if(cells->n_cells > MESH_PARALLEL_MINIMUM))
-    for (sumac_index cell = cells->first_cell; cell < cells->first_cell + cells->n_cells; cell++) {
-        const sumac_index *vertices = vertices_of(mesh, cell);
-        uint8_t *row = map->orientations + entity_map_row(map, cell);
-        for (int k = 0, n = map->n_entities; k < n; k++)
-            if (entities[k].n_orientations > 1) row[k] = (uint8_t)orientation_of(&entities[k], vertices);
+    _Atomic sumac_index *marks[MAX_ENTITIES];
+    const entity_map *map = find_marks(numbers, cell, marks);
+    const sumac_index *vertices = vertices_of(numbers->space->mesh, cell);
+    const int64_t row = entity_map_row(map, cell);
+    for (int k = 0, n = map->n_entities; k < n; k++) {
+        if (marks[k]) map->first[row + k] = atomic_load_explicit(marks[k], memory_order_relaxed) - 1;
+        if (map->entities[k].n_orientations > 1)
+            map->orientations[row + k] = (uint8_t)orientation_of(&map->entities[k], vertices);
     }
+}
+
+/* Returns the number of nodes. */
+static int64_t fill_maps(const entity_numbers *numbers)
+{
+    int64_t n_nodes = 0;
+#pragma omp parallel num_threads(numbers->n_runs)
+    {
+#pragma omp for
+        for (int run = 0; run < numbers->n_runs - 1; run++) claim_entities(numbers, run);
+#pragma omp for reduction(max : n_nodes)
+        for (int run = 0; run < numbers->n_runs; run++) n_nodes = number_entities(numbers, run);
+#pragma omp for
+        for (sumac_index cell = 0; cell < numbers->space->mesh->n_cells; cell++) fill_row(numbers, cell);
+    }
+    return n_nodes;
 }
 
 /* A link between faces has as many corners as the side; any other joins two vertices or two edges. */
@@ -135,20 +195,21 @@ void numbering_translate(const sumac_space *space, sumac_index cell, const sumac
     }
 }
 
-sumac_status numbering_along_curve(sumac_space *space)
+sumac_status numbering_in_order(sumac_space *space)
 {
     const sumac_mesh *mesh = space->mesh;
-    sumac_index *known[3] = {0};
+    entity_numbers numbers = {space, .n_runs = threads_if(mesh->n_cells > MESH_PARALLEL_MINIMUM)};
     sumac_status status = space_create_maps(space);
-    for (int d = 0; d < mesh->dim && !status; d++) status = ALLOCATE(known[d], mesh->n_entities[d]);
+    if (!status) status = ALLOCATE(numbers.counts, numbers.n_runs);
+    for (int d = 0; d <= mesh->dim && !status; d++)
+        status = ALLOCATE(numbers.marks[d], d < mesh->dim ? mesh->n_entities[d] : mesh->n_cells);
     if (!status)
-        status = index_narrow(size_product(number_entities(space, known), space->components), "unknowns",
+        status = index_narrow(size_product(fill_maps(&numbers), space->components), "unknowns",
                               &space->n_unknowns);
-    for (int b = 0; b < mesh->n_blocks && !status; b++)
-        if (space->blocks[b].map.orientations) orient_entities(mesh, &mesh->blocks[b], &space->blocks[b].map);
     for (int64_t i = 0; i < mesh->n_hanging_links && !status; i++)
         numbering_follow_link(space, &mesh->hanging_links[i], NULL);
-    for (int d = 0; d < 3; d++) free(known[d]);
+    for (int d = 0; d < 4; d++) free((void *)numbers.marks[d]);
+    free((void *)numbers.counts);
     return status;
 }
 
@@ -159,7 +220,7 @@ sumac_status numbering_of_whole(sumac_space *space, named_pairs named)
     periodic_seam seam = {0};
     sumac_status status = periodic ? seam_create(mesh, named, false, &seam) : SUMAC_OK;
     if (!status) status = space_copy_masks(space, seam.masks ? seam.masks : mesh->masks, NULL);
-    if (!status) status = numbering_along_curve(space);
+    if (!status) status = numbering_in_order(space);
     if (!status && periodic) status = numbering_join_periodic(space, &seam);
     if (!status && periodic) status = periodic_note_sides(space, &seam);
     seam_free(&seam);

@@ -15,20 +15,19 @@ void space_free_maps(sumac_space *space);
 /** Sets `masks` unless all would be 0. Cell k gets masks[cells[k]], or without `cells` masks[k]. */
 sumac_status space_copy_masks(sumac_space *space, const uint16_t *masks, const sumac_index *cells);
 
-/** Lists the cells so that any run of them is compact, measured in cells: `order` is [n_cells]. */
-sumac_status curve_order_cells(const sumac_mesh *mesh, sumac_index *order);
-
-/** Gives each quadrilateral or hexahedron one bit for each direction of the lattice around it. Where the mesh
+/** Gives each cell of a tensor block one bit for each direction of the lattice around it. Where the mesh
  *  is a lattice, cells of one parity never touch, which makes it a good guess at a color. Each region of
- *  cells that share faces starts from its first cell in `order`. `parity` must come zeroed. */
-sumac_status parity_find(const sumac_mesh *mesh, const sumac_index *order, uint8_t *parity);
+ *  cells that share faces starts from its first cell in `order`, which lists the block's cells. `parity` is
+ * for the whole mesh, and must come zeroed. */
+sumac_status parity_find(const sumac_mesh *mesh, const cell_block *block, const sumac_index *order,
+                         uint8_t *parity);
 
 /* ---- Each numbering needs `cell_order`, and sets `n_unknowns` and the maps. ---- */
 
 /** Without periodic pairs. Needs `masks`. */
-sumac_status numbering_along_curve(sumac_space *space);
+sumac_status numbering_in_order(sumac_space *space);
 
-/** Of a whole mesh: along the curve, and then the periodic nodes are joined. Also sets `masks`. */
+/** Of a whole mesh: in order, and then the periodic nodes are joined. Also sets `masks`. */
 sumac_status numbering_of_whole(sumac_space *space, named_pairs named);
 
 /** Collective. Of a rank's part. Also sets `masks` and `ghosts`. */

@@ -23,7 +23,7 @@ typedef struct {
     int64_t *globals;               /* [n_foreign]: for the nodes from n_owned on; -1 while unknown */
 } numberer;
 
-/* The own cells come first on the curve, so that their nodes keep its order. */
+/* The own cells come first, so that their nodes keep the order of the part. */
 static sumac_status start_ghosted_space(numberer *n)
 {
     const sumac_space *space = n->space;

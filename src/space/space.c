@@ -5,6 +5,7 @@
 
 #include "core/options.h"
 #include "core/text.h"
+#include "space/cell_order.h"
 #include "space/numbering.h"
 
 static sumac_status read_options(const sumac_space_options *theirs, sumac_space_options *options)
@@ -101,8 +102,10 @@ static sumac_status build(sumac_space *space, const sumac_space_options *options
                                       : number_ourselves(space, options);
     }
     sumac_status status = periodic_check_components(mesh, space->components);
-    if (!status) status = curve_order_cells(mesh, space->cell_order);
-    if (!status && mesh_is_tensor(mesh)) status = parity_find(mesh, space->cell_order, space->cell_parity);
+    if (!status) status = cell_order_find(mesh, space->cell_order);
+    for (const cell_block *block = mesh->blocks; !status && block < mesh->blocks + mesh->n_blocks; block++)
+        if (block->geometry->cell->tensor)
+            status = parity_find(mesh, block, space->cell_order + block->first_cell, space->cell_parity);
     if (status) return status;
     return request.numbering ? numbering_from_application(space, request.numbering, request.plain)
                              : number_ourselves(space, options);

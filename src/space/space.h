@@ -32,7 +32,7 @@ struct sumac_space {
     ghost_plan ghosts;      /* zeroed on a whole mesh */
 
     dof_block blocks[MESH_MAX_BLOCKS]; /* one for each of the mesh's */
-    sumac_index *cell_order;           /* [n_cells]: the cells of all blocks along a space-filling curve */
+    sumac_index *cell_order;           /* [n_cells]: block after block, in compact runs; see cell_order.h */
 
     /* Only quadrilaterals and hexahedra use these. */
     uint8_t *cell_parity;         /* [n_cells]: see parity_find; all 0 on other shapes */

@@ -164,7 +164,7 @@ static void an_element_without_vertex_unknowns_is_numbered_and_keyed_by_edges(vo
         edges.entity_dofs[1][k].dofs = locals[k];
     }
     space.blocks[0].element = &edges;
-    assert_ok(numbering_along_curve(&space));
+    assert_ok(numbering_in_order(&space));
     assert_int_equal(space.n_unknowns, 2 * mesh->n_entities[1] + mesh->n_cells);
     assert_int_equal(space_key_count(&space, 0), 3);
     sumac_index in_lagrange[2 * 33 + 18], keys[3];

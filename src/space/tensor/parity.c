@@ -10,6 +10,7 @@ typedef struct {
 
 typedef struct {
     const sumac_mesh *mesh;
+    const cell_block *block;
     cell_state *cells;  /* [n_cells] */
     sumac_index *queue; /* [n_cells] */
     uint8_t *parity;
@@ -27,12 +28,13 @@ static int find_corner(const sumac_index *vertices, sumac_index vertex)
 static void carry_directions(walk *state, sumac_index cell, int side, sumac_index neighbour)
 {
     const sumac_mesh *mesh = state->mesh;
+    const cell_block *block = state->block;
     const cell_state *known = &state->cells[cell];
     const int normal = side / 2, corner = (side & 1) << normal;
     const uint8_t crossing = known->bits[normal];
     cell_state result = {state->cells[neighbour].passed, true, {crossing, crossing, crossing}};
-    const sumac_index *vertices = mesh->blocks[0].entities[0] + ((int64_t)cell << mesh->dim);
-    const sumac_index *theirs = mesh->blocks[0].entities[0] + ((int64_t)neighbour << mesh->dim);
+    const sumac_index *vertices = block->entities[0] + ((int64_t)(cell - block->first_cell) << mesh->dim);
+    const sumac_index *theirs = block->entities[0] + ((int64_t)(neighbour - block->first_cell) << mesh->dim);
     const int origin = find_corner(theirs, vertices[corner]);
     for (int a = 0; a < mesh->dim; a++) {
         if (a == normal) continue;
@@ -47,29 +49,31 @@ static void carry_directions(walk *state, sumac_index cell, int side, sumac_inde
 static void walk_from(walk *state, sumac_index start)
 {
     const int n_sides = 2 * state->mesh->dim;
+    const sumac_index first = state->block->first_cell, end = first + state->block->n_cells;
     if (!state->cells[start].reached) state->cells[start] = (cell_state){true, true, {1, 2, 4}};
     state->queue[0] = start;
     for (sumac_index head = 0, tail = 1; head < tail; head++) {
         const sumac_index cell = state->queue[head];
         for (int side = 0; side < n_sides; side++) {
             const sumac_index neighbour = mesh_neighbour(state->mesh, (mesh_side){cell, side});
-            if (neighbour < 0 || state->cells[neighbour].reached) continue;
+            if (neighbour < first || neighbour >= end || state->cells[neighbour].reached) continue;
             carry_directions(state, cell, side, neighbour);
             if (state->cells[neighbour].passed) state->queue[tail++] = neighbour;
         }
     }
 }
 
-sumac_status parity_find(const sumac_mesh *mesh, const sumac_index *order, uint8_t *parity)
+sumac_status parity_find(const sumac_mesh *mesh, const cell_block *block, const sumac_index *order,
+                         uint8_t *parity)
 {
-    walk state = {.mesh = mesh, .parity = parity};
+    walk state = {.mesh = mesh, .block = block, .parity = parity};
     sumac_status status = ALLOCATE(state.cells, mesh->n_cells);
-    if (!status) status = ALLOCATE(state.queue, mesh->n_cells);
-    for (sumac_index i = 0; i < mesh->n_cells && !status; i++) {
+    if (!status) status = ALLOCATE(state.queue, block->n_cells);
+    for (sumac_index i = 0; i < block->n_cells && !status; i++) {
         state.cells[order[i]].passed = true;
         if (i == 0 || state.cells[order[i]].reached) walk_from(&state, order[i]);
     }
-    for (sumac_index i = 0; i < mesh->n_cells && !status; i++)
+    for (sumac_index i = 0; i < block->n_cells && !status; i++)
         if (!state.cells[order[i]].reached) walk_from(&state, order[i]);
     free(state.cells);
     free(state.queue);

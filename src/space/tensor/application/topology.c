@@ -105,7 +105,7 @@ sumac_status application_match_topology(sumac_space *space, bool plain)
                                 .blocks = {{.element = space->blocks[0].element}},
                                 .cell_order = space->cell_order,
                                 .masks = mesh->masks}};
-    sumac_status status = numbering_along_curve(&work.ours);
+    sumac_status status = numbering_in_order(&work.ours);
     if (!status) status = ALLOCATE(work.names, (int64_t)work.ours.n_unknowns * space->components);
     for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++) status = check_mask(space, cell);
     for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++) status = learn_names(&work, cell);

@@ -1,0 +1,124 @@
+/* Recursive bisection. A group of cells is cut across the axis on which it has the most layers of cells, so
+ * that the first piece gets a power of two of them. Patches are such pieces.
+ *
+ * A cell lies where the centre of its box does. It then goes to the side into which it reaches further, which
+ * leaves smoother cuts than its centroid would, with a seventh fewer unknowns on them. The simplices of one
+ * cube of a lattice also stay together. */
+#include "space/cell_order.h"
+
+#include "core/integers.h"
+#include "mesh/vec3.h"
+
+enum {
+    LEAF_CELLS = 8,
+    SAMPLE_CELLS = 256 /* enough to tell the extent of a group */
+};
+
+typedef struct {
+    cell_box *boxes;
+    sumac_index count;
+    unsigned entry; /* the corner near which the cells before it end */
+} cell_group;
+
+/* A pseudo-random index that is the same in every run. */
+static sumac_index draw(sumac_index count, int k)
+{
+    return (sumac_index)((bits_mix((uint64_t)count << 32 | (uint64_t)k) >> 32) * (uint64_t)count >> 32);
+}
+
+/* Returns the axis to cut, and the direction in which cells are compared. That is tilted by a quarter of a
+ * layer, so that a cut within a layer of a lattice takes whole rows of it, and not scattered cells. */
+static int choose_cut(const cell_group *group, vec3 *direction)
+{
+    cell_box sample[SAMPLE_CELLS];
+    const bool large = group->count > SAMPLE_CELLS;
+    for (int k = 0; large && k < SAMPLE_CELLS; k++) sample[k] = group->boxes[draw(group->count, k)];
+    spread along[3];
+    int axis = 0;
+    for (int a = 0; a < 3; a++) {
+        along[a] = spread_along(large ? sample : group->boxes, large ? SAMPLE_CELLS : group->count, a);
+        if (along[a].layers > along[axis].layers) axis = a;
+    }
+    const int next = (axis + 1) % 3, last = (axis + 2) % 3;
+    const int across = along[last].layers > along[next].layers ? last : next;
+    const int axes[3] = {axis, across, 3 - axis - across};
+    double weight = 1;
+    for (int k = 0; k < 3; k++) {
+        const spread *own = &along[axes[k]];
+        const double sign = group->entry >> axes[k] & 1 ? -1 : 1;
+        const bool flat = own->layers < 1.01; /* its extent may be mere rounding */
+        direction->x[axes[k]] = flat ? 0 : sign * weight / (own->highest - own->lowest);
+        weight /= 4 * own->layers;
+    }
+    return axis;
+}
+
+static double height_of(const cell_box *box, vec3 direction)
+{
+    return vec3_dot(vec3_load(3, box->centre), direction);
+}
+
+static void swap_boxes(cell_box *a, cell_box *b)
+{
+    const cell_box kept = *a;
+    *a = *b;
+    *b = kept;
+}
+
+/* Of three cells, the one in the middle. */
+static cell_box *choose_pivot(cell_box *boxes, sumac_index count, vec3 direction)
+{
+    cell_box *a = boxes + draw(count, 0), *b = boxes + draw(count, 1), *c = boxes + draw(count, 2);
+    const double x = height_of(a, direction), y = height_of(b, direction), z = height_of(c, direction);
+    return (x < y) != (x < z) ? a : (y < x) != (y < z) ? b : c;
+}
+
+/* Quickselect: moves the `wanted` lowest cells to the front. The inner loop has no branch to mispredict. */
+static void select_lowest(cell_box *boxes, sumac_index count, sumac_index wanted, vec3 direction)
+{
+    while (wanted > 0 && wanted < count) {
+        cell_box *pivot = &boxes[count - 1];
+        swap_boxes(choose_pivot(boxes, count, direction), pivot);
+        const double limit = height_of(pivot, direction);
+        const sumac_index limit_cell = pivot->cell;
+        sumac_index front = 0;
+        for (cell_box *box = boxes; box < pivot; box++) {
+            const double height = height_of(box, direction);
+            const int lower = (height < limit) | ((height == limit) & (box->cell < limit_cell));
+            swap_boxes(box, &boxes[front]);
+            front += lower;
+        }
+        swap_boxes(pivot, &boxes[front]);
+        const sumac_index settled = front < wanted ? front + 1 : 0;
+        count = settled ? count - settled : front;
+        boxes += settled;
+        wanted -= settled;
+    }
+}
+
+/* The second piece is entered at the far corner of the cut, toward which the first one leads. */
+static void bisect(cell_group group, sumac_index *order)
+{
+    while (group.count > LEAF_CELLS) {
+        sumac_index half = LEAF_CELLS;
+        while (half < group.count - half) half *= 2;
+        vec3 direction;
+        const unsigned crossing = 1U << choose_cut(&group, &direction);
+        select_lowest(group.boxes, group.count, half, direction);
+        const cell_group first = {group.boxes, half, group.entry};
+        if (half < ORDER_TASK_CELLS) {
+            bisect(first, order);
+        } else {
+#pragma omp task firstprivate(first, order)
+            bisect(first, order);
+        }
+        group = (cell_group){group.boxes + half, group.count - half, ~group.entry ^ crossing};
+        order += half;
+    }
+    for (sumac_index i = 0; i < group.count; i++) order[i] = group.boxes[i].cell;
+}
+
+void bisection_order(cell_box *boxes, sumac_index count, sumac_index *order)
+{
+    bisect((cell_group){boxes, count, .entry = 0}, order);
+}
