@@ -73,6 +73,39 @@ int collapsed_rule(const reference_cell *shape, int degree, double (*points)[3],
     return count;
 }
 
+/* Puts coordinate i in the place that digit i of `code` names. Returns false unless that is a permutation
+ * which keeps equal coordinates in their order, so that each point comes once. */
+static bool permute(int n, const double *coordinates, int code, double *permuted)
+{
+    int places[4];
+    bool is_new = true;
+    for (int i = 0; i < n && is_new; i++, code /= n) {
+        places[i] = code % n;
+        permuted[places[i]] = coordinates[i];
+        for (int j = 0; j < i; j++)
+            is_new &= coordinates[j] == coordinates[i] ? places[j] < places[i] : places[j] != places[i];
+    }
+    return is_new;
+}
+
+int simplex_rule(const reference_cell *shape, const orbit *list, int degree, double (*points)[3],
+                 double *weights)
+{
+    while (list->degree && list->degree < degree) list++;
+    if (!list->degree) return collapsed_rule(shape, degree, points, weights);
+    const int n = shape->dim + 1;
+    int count = 0;
+    for (const orbit *own = list; own->degree == list->degree; own++)
+        for (int code = 0; code < int_power(n, n); code++) {
+            double permuted[4] = {0};
+            if (!permute(n, own->coordinates, code, permuted)) continue;
+            for (int a = 0; points && a < 3; a++) points[count][a] = permuted[1 + a];
+            if (points) weights[count] = own->weight;
+            count++;
+        }
+    return count;
+}
+
 /* In barycentric indices and coordinates, a node is a weighted mean of one node on each side: that whose
  * indices are its own without one. */
 static void recursive_node(int count, const int *indices, double *coordinates) /* NOLINT(misc-no-recursion) */

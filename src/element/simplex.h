@@ -33,6 +33,20 @@ void jacobi_along(int axis, const double x[3], int alpha, int n, jet *out);
 /** A product of Gauss-Jacobi rules on the cube, collapsed onto the shape; see reference_cell.rule. */
 int collapsed_rule(const reference_cell *shape, int degree, double (*points)[3], double *weights);
 
+/** The points of a simplex's rule whose barycentric coordinates are permutations of each other. */
+typedef struct {
+    int degree;    /* of the rule */
+    double weight; /* of each point */
+    double coordinates[4];
+} orbit;
+
+/** The orbits of rules of rising degree. A degree of 0 ends each list. */
+extern const orbit triangle_orbits[], tetrahedron_orbits[];
+
+/** The first rule in the list that is exact to the degree, or else the collapsed rule. */
+int simplex_rule(const reference_cell *shape, const orbit *list, int degree, double (*points)[3],
+                 double *weights);
+
 /** The recursive Gauss-Lobatto node of a simplex (T. Isaac, "Recursive, parameter-free, explicitly defined
  *  interpolation nodes for simplices", 2020); see reference_cell.lobatto_node. */
 void simplex_node(int dim, int degree, const int *lattice, double x[3]);

@@ -49,7 +49,7 @@ static void lobatto_node(int degree, const int lattice[3], double x[3])
 
 static int find_rule(int degree, double (*points)[3], double *weights)
 {
-    return collapsed_rule(&reference_tetrahedron, degree, points, weights);
+    return simplex_rule(&reference_tetrahedron, tetrahedron_orbits, degree, points, weights);
 }
 
 const reference_cell reference_tetrahedron = {

@@ -41,7 +41,7 @@ static void lobatto_node(int degree, const int lattice[3], double x[3])
 
 static int find_rule(int degree, double (*points)[3], double *weights)
 {
-    return collapsed_rule(&reference_triangle, degree, points, weights);
+    return simplex_rule(&reference_triangle, triangle_orbits, degree, points, weights);
 }
 
 const reference_cell reference_triangle = {

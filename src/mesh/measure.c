@@ -24,10 +24,16 @@ typedef struct {
 
 static sumac_status tables_create(const element *geometry, measure_tables *tables)
 {
-    const int exact_degree = geometry->cell->dim * geometry->degree - 1; /* that of det J, at most */
-    sumac_status status = quadrature_create(geometry->cell, SUMAC_GAUSS, exact_degree, &tables->gauss);
+    const reference_cell *shape = geometry->cell;
+    const int degree = geometry->degree;
+    const int exact_degree =
+        shape->dim * degree - (shape_is_simplex(shape) ? shape->dim : 1); /* that of det J */
+    sumac_status status = quadrature_create(shape, SUMAC_GAUSS, exact_degree, &tables->gauss);
     if (!status) status = element_tables_at_rule(geometry, &tables->gauss, &tables->at_gauss);
-    return status ? status : cell_tables_on_cube(geometry, 2 * geometry->degree, &tables->at_samples);
+    if (status) return status;
+    if (exact_degree == 0) return element_tables_at_rule(geometry, &tables->gauss, &tables->at_samples);
+    const bool is_costly = !shape->tensor && shape->dim == 3 && degree > 4;
+    return cell_tables_on_cube(geometry, is_costly ? degree + 1 : 2 * degree, &tables->at_samples);
 }
 
 /** Of the cell onto which J maps the reference cell: the least determinant of the unit edges at a corner,
@@ -81,13 +87,12 @@ static void tally_add(tally *total, tally more)
     total->cell = more.cell;
 }
 
-/** The sum has a cell of -1 if memory is short. The samples are at least as many as the Gauss points. */
+/** The sum has a cell of -1 if memory is short. */
 static tally measure_chunk(const sumac_mesh *mesh, int64_t first, int64_t end, const measure_tables *tables)
 {
     tally sum = {.cell = -1};
-    vec3 *work = memory_allocate(3 * (int64_t)tables->at_samples.n_points +
-                                     element_scratch_size(&tables->at_samples, 1),
-                                 sizeof *work);
+    const int64_t n_points = (int64_t)tables->at_gauss.n_points + tables->at_samples.n_points;
+    vec3 *work = memory_allocate(3 * n_points + element_scratch_size(&tables->at_samples, 1), sizeof *work);
     for (int64_t cell = first; work && cell < end && cell < first + CHUNK; cell++) {
         cell_map map;
         cell_prefetch(mesh, cell + 4);

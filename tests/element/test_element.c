@@ -97,19 +97,57 @@ static void normals_and_rules_on_sides_obey_the_divergence_theorem(void **state)
         }
 }
 
-/* The integral of x^i y^j over the triangle is i! j! / (i + j + 2)!. */
-static void triangle_rules_are_exact_positive_and_inside(void **state)
+static double beta(int a, int b)
 {
-    for (int degree = 0; degree < 2 * SUMAC_MAX_POINTS; degree++) {
-        quadrature q = gauss_rule(&reference_triangle, WHOLE_CELL, degree);
-        for (int64_t k = 0; k < q.n_points; k++)
-            assert_true(q.weights[k] > 0 && shape_beyond(q.shape, q.points + 3 * k) < 0);
-        for (int sum = degree > 3 ? degree - 1 : 0; sum <= degree; sum++)
-            for (int i = 0; i <= sum; i++) {
-                const double exact = tgamma(i + 1) * tgamma(sum - i + 1) / tgamma(sum + 3);
-                assert_near(integrate(&q, (const int[]){i, sum - i, 0}) / exact, 1, 1e-13);
+    return tgamma(a + 1) * tgamma(b + 1) / tgamma(a + b + 2);
+}
+
+/* The integral of x^i y^j z^k, one axis after the other. */
+static double exact_integral(const reference_cell *shape, int i, int j, int k)
+{
+    if (shape == &reference_pyramid) return beta(k, i + j + 2) / (i + 1) / (j + 1);
+    const double triangle = beta(j, i + 1) / (i + 1);
+    return shape == &reference_tetrahedron ? triangle * beta(k, i + j + 2) : triangle / (k + 1);
+}
+
+/* The monomials of the highest degree and the next. At high degrees, those of every fifth power of x and y.
+ */
+static void check_exactness(const quadrature *q, int degree)
+{
+    const int step = q->shape->dim == 2 || q->n_points < 400 ? 1 : 5;
+    assert_near(integrate(q, (const int[3]){0}) / exact_integral(q->shape, 0, 0, 0), 1, 1e-13);
+    for (int sum = degree ? degree - 1 : 0; sum <= degree; sum++)
+        for (int i = 0; i <= sum; i += step)
+            for (int j = q->shape->dim == 2 ? sum - i : 0; i + j <= sum; j += step) {
+                const int k = q->shape == &reference_prism ? sum : sum - i - j;
+                assert_near(integrate(q, (const int[]){i, j, k}) / exact_integral(q->shape, i, j, k), 1,
+                            q->n_points < 400 && degree <= 21 ? 2e-14 : 1e-13);
             }
-        quadrature_free(&q);
+}
+
+static void rules_are_exact_positive_and_inside(void **state)
+{
+    for (const reference_cell *const *at = shapes; *at; at++)
+        for (int degree = 0; degree < 2 * SUMAC_MAX_POINTS && !(*at)->tensor; degree++) {
+            if ((*at)->dim == 3 && degree > 21 && degree < 2 * SUMAC_MAX_POINTS - 1) continue;
+            quadrature q = gauss_rule(*at, WHOLE_CELL, degree);
+            for (int64_t k = 0; k < q.n_points; k++)
+                assert_true(q.weights[k] > 0 && shape_beyond(q.shape, q.points + 3 * k) < 0);
+            check_exactness(&q, degree);
+            quadrature_free(&q);
+        }
+}
+
+/* The cost of a kernel is in proportion to these counts, which docs/elements.md lists. */
+static void rules_have_the_documented_counts(void **state)
+{
+    static const int triangle[] = {1, 6, 7, 15, 19, 28, 37, 49, 60, 73, 87, 144},
+                     tetrahedron[] = {1, 8, 14, 35, 59, 96, 145, 512, 729, 1000, 1331, 1728};
+    for (int n = 1; n <= 12; n++) {
+        assert_int_equal(reference_triangle.rule(2 * n - 1, NULL, NULL), triangle[n - 1]);
+        assert_int_equal(reference_tetrahedron.rule(2 * n - 1, NULL, NULL), tetrahedron[n - 1]);
+        assert_int_equal(reference_prism.rule(2 * n - 1, NULL, NULL), n * triangle[n - 1]);
+        assert_int_equal(reference_pyramid.rule(2 * n - 1, NULL, NULL), n * n * n);
     }
 }
 
@@ -158,6 +196,40 @@ static void the_basis_under_dense_elements_is_orthonormal(void **state)
         for (int i = 0; i < n * n; i++) assert_near(mass[i], i / n == i % n, 1e-14);
         quadrature_free(&q);
         free(mass);
+    }
+}
+
+/* Against central differences. The basis of a lower degree must be the start of it. */
+static void the_orthonormal_basis_is_hierarchical_and_has_the_right_gradients(void **state)
+{
+    enum {
+        DEGREE = 4,
+        MOST = (DEGREE + 1) * (DEGREE + 1) * (DEGREE + 1)
+    };
+    for (const reference_cell *const *at = shapes; *at; at++)
+        for (int a = 0; !(*at)->tensor && a < 3 && a < (*at)->dim; a++) {
+            double x[3] = {0.21, 0.13, (*at)->dim == 3 ? 0.4 : 0}, values[3][MOST], gradients[3][MOST][3];
+            for (int k = 0; k < 3; k++, x[a] += 1e-6)
+                (*at)->orthonormal_basis(DEGREE + (k == 1 ? -1 : 0), x, values[k], gradients[k]);
+            for (int i = 0; i < lagrange_size(*at, DEGREE - 1); i++)
+                assert_near((values[2][i] - values[0][i]) / 2e-6, gradients[1][i][a], 1e-7);
+        }
+}
+
+/* The gradient there is the limit from the middle of the base. */
+static void a_pyramid_is_regular_at_its_apex(void **state)
+{
+    static double table[2][4][ELEMENT_MAX_DOFS];
+    for (int degree = 1; degree <= 5; degree++) {
+        const element *e = NULL;
+        assert_ok(element_create(&reference_pyramid, SUMAC_LAGRANGE, degree, &e));
+        for (int k = 0; k < 2; k++) {
+            const double gap = k * 0x1p-40;
+            element_tabulate(e, 1, (const double[]){gap / 2, gap / 2, 1 - gap}, table[k][0], table[k][1]);
+        }
+        for (int dof = 0; dof < e->n_dofs; dof++) assert_near(table[0][0][dof], table[1][0][dof], 1e-9);
+        for (int i = 0; i < 3 * e->n_dofs; i++) assert_near(table[0][1][i], table[1][1][i], 1e-9);
+        element_destroy(e);
     }
 }
 
@@ -366,20 +438,39 @@ static void a_caller_can_choose_only_the_public_families(void **state)
     assert_refused(element_check_options(SUMAC_LAGRANGE, &(int){-1}), SUMAC_ERROR_ARGUMENT, "1 to 15");
 }
 
+static void the_highest_degree_works_and_the_next_is_refused(void **state)
+{
+    for (const reference_cell *const *at = shapes; *at; at++) {
+        if ((*at)->tensor || (*at)->dim < 3) continue;
+        const element *e = NULL;
+        assert_refused(element_create(*at, SUMAC_LAGRANGE, 11, &e), SUMAC_ERROR_ARGUMENT,
+                       "it must be 1 to 10");
+        if (*at != &reference_tetrahedron && !test_is_full()) continue;
+        assert_ok(element_create(*at, SUMAC_LAGRANGE, 10, &e));
+        check_interpolation(e);
+        check_traces(e);
+        element_destroy(e);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(entities_are_affine_images_of_their_shapes),
         cmocka_unit_test(normals_and_rules_on_sides_obey_the_divergence_theorem),
-        cmocka_unit_test(triangle_rules_are_exact_positive_and_inside),
+        cmocka_unit_test(rules_are_exact_positive_and_inside),
+        cmocka_unit_test(rules_have_the_documented_counts),
         cmocka_unit_test(tensor_rules_have_the_points_that_are_asked_for),
         cmocka_unit_test(rules_that_do_not_exist_are_refused),
         cmocka_unit_test(the_basis_under_dense_elements_is_orthonormal),
+        cmocka_unit_test(the_orthonormal_basis_is_hierarchical_and_has_the_right_gradients),
+        cmocka_unit_test(a_pyramid_is_regular_at_its_apex),
         cmocka_unit_test(bases_are_nodal_and_sum_to_one),
         cmocka_unit_test(the_evaluator_reproduces_polynomials_and_their_gradients),
         cmocka_unit_test(neighbours_agree_on_nodes_in_every_orientation),
         cmocka_unit_test(only_the_closure_of_a_side_is_seen_on_it),
         cmocka_unit_test(triangles_agree_with_basix),
+        cmocka_unit_test(the_highest_degree_works_and_the_next_is_refused),
         cmocka_unit_test(a_caller_can_choose_only_the_public_families),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
