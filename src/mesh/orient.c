@@ -26,10 +26,16 @@ static const char *const CAUSES[] = {
     [CELL_FLAT] = "is flat or tangled: its Jacobian is zero",
     [CELL_OUT_OF_RANGE] = "is too large: its Jacobian is past 1e150. Scale the mesh"};
 
+/* Shares of the product of the lengths of J's columns. Above the first, det J is far from any rounding of
+ * ours. Above the second, a cell is flat only if storing its coordinates as doubles explains all of its
+ * thickness. */
+static const double PLAIN_VOLUME = 1e-6, SLIVER_VOLUME = 1e-11;
+
 /** What one thread needs to judge the cells of a block. */
 typedef struct {
     cell_map map;
     vec3 on_cube[MESH_MAX_NODES]; /* the map at the grid, unless its own nodes are that grid */
+    bool is_affine;
     bernstein_grid grid;
     int mirrored[MESH_MAX_NODES];
     bernstein slopes[3][3]; /* J over the geometry's degree: [reference axis][coordinate] */
@@ -46,6 +52,8 @@ static workspace *workspace_create(const element *geometry)
     workspace *work =
         memory_allocate(1, sizeof *work + (9 * most + (BERNSTEIN_DEPTH + 2) * terms) * sizeof(double));
     if (!work) return NULL;
+    work->map.geometry = geometry;
+    work->is_affine = degree == 1 && shape_is_simplex(geometry->cell);
     node_order_mirrored(geometry, work->mirrored);
     for (int64_t k = 0; k < 9; k++) work->slopes[k / 3][k % 3].c = work->numbers + k * most;
     work->minor.c = work->numbers + 9 * most;
@@ -60,23 +68,29 @@ static vec3 slope_term(const workspace *work, int axis, int term)
     return (vec3){{slopes[0].c[term], slopes[1].c[term], slopes[2].c[term]}};
 }
 
-/** The cheap test. Each column of J is a convex sum of its coefficients. If in the basis `mean` each of those
- *  points mostly along its own axis, then J is diagonally dominant in that basis, and so never singular. */
+/** The cheap test. Each column of J is a convex sum of its coefficients, which so bound each entry of J in
+ * the basis `mean`. Take the least of each diagonal entry, and minus the largest size of each other one. If
+ * that matrix has positive leading minors, then some scaling of the axes makes J diagonally dominant, and it
+ * is never singular. */
 static bool is_plainly_regular(const workspace *work, jacobian mean)
 {
     for (int a = 0; a < 3; a++) mean.column[a] = vec3_scale(1 / vec3_length(mean.column[a]), mean.column[a]);
-    const double determinant = jacobian_determinant(&mean), sign = determinant > 0 ? 1 : -1;
-    if (!(fabs(determinant) > 1e-6)) return false;
-    vec3 dual[3];
-    for (int a = 0; a < 3; a++) dual[a] = vec3_cross(mean.column[(a + 1) % 3], mean.column[(a + 2) % 3]);
-    for (int a = 0; a < work->grid.dim; a++)
+    if (!(fabs(jacobian_determinant(&mean)) > PLAIN_VOLUME)) return false;
+    const jacobian dual = jacobian_dual(&mean);
+    jacobian bounds = {.column[2].x[2] = 1};
+    for (int a = 0; a < work->grid.dim; a++) {
+        double *least = bounds.column[a].x;
+        least[a] = INFINITY;
         for (int term = 0; term < bernstein_size(work->slopes[a]); term++) {
-            const vec3 step = slope_term(work, a, term);
-            const double across =
-                fabs(vec3_dot(dual[(a + 1) % 3], step)) + fabs(vec3_dot(dual[(a + 2) % 3], step));
-            if (!(sign * vec3_dot(dual[a], step) > across)) return false;
+            const vec3 step = vec3_along(dual.column, slope_term(work, a, term));
+            for (int b = 0; b < 3; b++) {
+                const double entry = b == a ? step.x[b] : -fabs(step.x[b]);
+                least[b] = least[b] < entry ? least[b] : entry;
+            }
         }
-    return true;
+    }
+    return bounds.column[0].x[0] > 0 && vec3_cross(bounds.column[0], bounds.column[1]).x[2] > 0 &&
+           jacobian_determinant(&bounds) > 0;
 }
 
 /** The cross product's entry `x` of the first two columns. */
@@ -102,27 +116,48 @@ static void expand_determinant(workspace *work)
     bernstein_weigh(&work->determinant, -1);
 }
 
-/** How much the rounding of the coordinates can change det J. */
-static double determinant_noise(const workspace *work)
+/** How much a change of J's entries by the spacing of doubles at `place` can change its determinant. */
+static double storage_noise(const jacobian *j, vec3 place)
+{
+    double noise = 0;
+    for (int a = 0; a < 3; a++) {
+        const vec3 cofactors = vec3_cross(j->column[(a + 1) % 3], j->column[(a + 2) % 3]);
+        for (int x = 0; x < 3; x++)
+            noise += fabs(cofactors.x[x]) * (nextafter(fabs(place.x[x]), INFINITY) - fabs(place.x[x]));
+    }
+    return noise;
+}
+
+/** How much a few roundings of the coordinates can change det J. Sets `flat` to the size up to which det J
+ * counts as zero, which is less, so that slivers far from the origin pass. */
+static double determinant_noise(const workspace *work, double *flat)
 {
     double volume = 1, reach = vec3_length(work->map.origin), inverse_lengths = 0;
+    jacobian longest = {.column[2].x[2] = 1};
+    *flat = 0;
     for (int a = 0; a < work->grid.dim; a++) {
         double square = 0;
         for (int term = 0; term < bernstein_size(work->slopes[a]); term++) {
             const vec3 step = slope_term(work, a, term);
-            if (vec3_dot(step, step) > square) square = vec3_dot(step, step);
+            if (vec3_dot(step, step) <= square) continue;
+            square = vec3_dot(step, step);
+            longest.column[a] = step;
         }
         if (square == 0) return 0;
         volume *= sqrt(square);
         reach += sqrt(square);
         inverse_lengths += 1 / sqrt(square);
     }
-    return 4 * DBL_EPSILON * reach * inverse_lengths * volume;
+    const double noise = 4 * DBL_EPSILON * reach * inverse_lengths * volume;
+    *flat = SLIVER_VOLUME * volume;
+    *flat = noise < *flat ? noise : fmin(noise, fmax(*flat, storage_noise(&longest, work->map.origin)));
+    return noise;
 }
 
 static verdict judge_by_determinant(workspace *work)
 {
-    const double noise = determinant_noise(work);
+    double flat = 0;
+    const double noise = determinant_noise(work, &flat);
     expand_determinant(work);
     double *c = work->determinant.c, sum = 0, largest = 0;
     const int size = bernstein_size(&work->determinant);
@@ -130,7 +165,7 @@ static verdict judge_by_determinant(workspace *work)
         sum += c[i];
         if (fabs(c[i]) > largest) largest = fabs(c[i]);
     }
-    if (largest <= noise) return CELL_FLAT;
+    if (largest <= flat) return CELL_FLAT;
     for (int i = 0; sum < 0 && i < size; i++) c[i] = -c[i];
     const double slack = fmin(noise + 1e-10 * fabs(sum) / size, 1e-2 * fabs(sum) / size);
     if (bernstein_falls_below(work->determinant, -slack)) return CELL_TANGLED;
@@ -151,8 +186,24 @@ static jacobian differentiate(const element_tables *on_cube, workspace *work)
     return mean;
 }
 
+/** The determinant of a straight simplex if its sign is beyond doubt, or else 0. */
+static inline double plain_determinant(const sumac_mesh *mesh, int dim, const sumac_index *vertices)
+{
+    const vec3 origin = vertex_position(mesh, vertices[0]);
+    jacobian edges = {.column[2].x[2] = 1};
+    double least = PLAIN_VOLUME * PLAIN_VOLUME;
+    for (int a = 0; a < dim; a++) {
+        edges.column[a] = vec3_minus(vertex_position(mesh, vertices[1 + a]), origin);
+        least *= vec3_dot(edges.column[a], edges.column[a]);
+    }
+    const double determinant = jacobian_determinant(&edges);
+    return determinant * determinant > least && least < 1e280 ? determinant : 0;
+}
+
 static verdict judge(const sumac_mesh *mesh, int64_t cell, const element_tables *on_cube, workspace *work)
 {
+    const double plain = work->is_affine ? plain_determinant(mesh, mesh->dim, vertices_of(mesh, cell)) : 0;
+    if (plain != 0) return plain < 0 ? CELL_NEGATIVE : CELL_POSITIVE;
     cell_map_load(mesh, cell, &work->map);
     const jacobian mean = differentiate(on_cube, work);
     const double determinant = jacobian_determinant(&mean);
