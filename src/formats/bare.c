@@ -5,30 +5,49 @@
 #include "formats/format.h"
 #include "formats/xdmf.h"
 
-/* The file gives no type. It follows from the number of nodes, and from whether the points are flat. */
-static sumac_status infer_kind(const entity_list *list, int64_t nodes, entity_kind *kind)
+#define TAKEN_FOR(nodes, taken, other)                                                                       \
+    "rows of " #nodes " nodes whose points do not lie in one plane z = constant are taken for " taken        \
+    ", in VTK's order and counted from 1 if none is 0 and one is the number of points. " other
+
+/* What to tell if solids of so many nodes form no valid mesh. NULL if no other common cell has as many. */
+static const char *other_reading(int64_t nodes)
 {
-    /* The first row that fits counts. The last two also name what is only a surface. */
-    static const struct {
-        file_shape shape;
-        int nodes; /* besides those of any degree, which need a reference cell */
-    } rows[] = {{SHAPE_LINE, 2},    {SHAPE_HEXAHEDRON, 0},    {SHAPE_TETRAHEDRON, 10}, {SHAPE_PRISM, 6},
-                {SHAPE_PYRAMID, 5}, {SHAPE_QUADRILATERAL, 0}, {SHAPE_TRIANGLE, 0}};
-    const bool flat = points_are_flat(list, false);
-    if (!flat && nodes == 4)
-        return FAIL(
-            SUMAC_ERROR_UNSUPPORTED,
-            "the cells have 4 nodes, but do not lie in one plane z = constant: they are tetrahedra or "
-            "only a surface. Mesh the volume with hexahedra");
-    for (size_t r = 0; (flat || nodes != 7) && r < sizeof rows / sizeof *rows; r++) {
-        *kind = (entity_kind){.shape = rows[r].shape, .nodes = nodes, .order = ORDER_XDMF};
-        if (flat && file_shapes[kind->shape].dim == 3) continue;
-        if (nodes == rows[r].nodes || (kind->shape != SHAPE_LINE && entity_degree(*kind))) return SUMAC_OK;
+    switch (nodes) {
+    case 4:
+        return TAKEN_FOR(4, "tetrahedra", "Quadrilaterals would be only a surface");
+    case 6:
+        return TAKEN_FOR(6, "prisms", "Curved triangles would be only a surface");
+    case 14:
+        return TAKEN_FOR(14, "pyramids", "For tetrahedra, name the type in an XDMF file");
+    case 15:
+        return TAKEN_FOR(15, "prisms", "For tetrahedra, name the type in an XDMF file");
+    case 20:
+        return TAKEN_FOR(20, "hexahedra", "For cubic tetrahedra, name the type in an XDMF file");
+    default:
+        return NULL;
     }
+}
+
+/* The file gives no type. It follows from the number of nodes, and from whether the points are flat. */
+static sumac_status infer_kind(entity_list *list, int64_t nodes, entity_kind *kind)
+{
+    /* The first shape that fits counts. The last two also name what is only a surface. */
+    static const file_shape shapes[] = {SHAPE_HEXAHEDRON,  SHAPE_PRISM,         SHAPE_PYRAMID,
+                                        SHAPE_TETRAHEDRON, SHAPE_QUADRILATERAL, SHAPE_TRIANGLE};
+    const bool flat = points_are_flat(list, false);
+    *kind = (entity_kind){.shape = SHAPE_LINE, .nodes = nodes, .order = ORDER_XDMF};
+    for (size_t i = 0; nodes != 2 && (flat || nodes != 7) && i < sizeof shapes / sizeof *shapes; i++) {
+        kind->shape = shapes[i];
+        if ((flat && file_shapes[kind->shape].dim == 3) || !entity_degree(*kind)) continue;
+        if (!flat && other_reading(nodes)) list->hint = other_reading(nodes);
+        return SUMAC_OK;
+    }
+    if (nodes == 2) return SUMAC_OK;
     return FAIL(SUMAC_ERROR_UNSUPPORTED,
                 "the rows of cells have %" PRId64 " entries, but need the nodes of one %s each", nodes,
                 flat ? "triangle (3, 6, 10...) or quadrilateral (4, 8, 9, 16...)"
-                     : "hexahedron (8, 20, 27, 64...)");
+                     : "tetrahedron (4, 10...), pyramid (5, 13, 14...), prism (6, 15, 18...) or hexahedron "
+                       "(8, 20, 27...)");
 }
 
 static bool counts_from_one(const number_array *cells, int64_t n_points)

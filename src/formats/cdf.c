@@ -54,13 +54,13 @@ static sumac_status check(const cdf_file *file, int error, const char *what)
 /* netCDF takes some paths for URLs and rewrites others, so it gets the descriptor that is open already. It
  * cannot be told to take no lock, and a newer HDF5 does not let it share our file that has none. Then it gets
  * the bytes. */
-static sumac_status open_stream(cdf_file *file, const input *bytes)
+static sumac_status open_stream(cdf_file *file, input *bytes)
 {
-    int id = 0, error = file->nc_open(HDF_PATH("/dev/fd/%d", fileno(bytes->stream)), NC_NOWRITE, &id);
+    int id = 0, error = file->nc_open(HDF_PATH("/dev/fd/%d", bytes->descriptor), NC_NOWRITE, &id);
     if (error && file->hdf && file->hdf->lacks_locks) {
         if (ALLOCATE(file->image, file->size)) return SUMAC_ERROR_MEMORY;
-        rewind(bytes->stream);
-        if (!fread(file->image, (size_t)file->size, 1, bytes->stream))
+        input_seek(bytes, 0);
+        if (input_bytes(bytes, file->image, file->size) < file->size)
             return FAIL(SUMAC_ERROR_FILE, "reading failed");
         error = file->nc_open_mem("mesh", NC_NOWRITE, (size_t)file->size, file->image, &id);
     }

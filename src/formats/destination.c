@@ -156,7 +156,7 @@ static sumac_status destination_choose(const char *path, const sumac_write_optio
     return status;
 }
 
-sumac_status grid_write(const output_grid *grid, const char *path, const sumac_write_options *options)
+sumac_status grid_write(output_grid *grid, const char *path, const sumac_write_options *options)
 {
     file_path data = {""};
     const mesh_format *format = NULL;

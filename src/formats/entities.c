@@ -10,16 +10,19 @@ const shape_facts file_shapes[SHAPE_COUNT] = {
     [SHAPE_LINE] = {"lines", 1, .cell = &reference_segment},
     [SHAPE_POLYLINE] = {"polylines", 1, .cell = NULL},
     [SHAPE_QUADRILATERAL] = {"quadrilaterals", 2, .cell = &reference_quadrilateral, tensor_serendipity,
-                             tensor_reorder, .exodus_sides = {2, 1, 3, 0}},
+                             .exodus_sides = {2, 1, 3, 0}},
     [SHAPE_TRIANGLE] = {"triangles", 2, .cell = &reference_triangle, triangle_serendipity,
                         .exodus_sides = {2, 0, 1}, .cone_sides = {2, 0, 1}},
     [SHAPE_STRIP] = {"triangle strips or Bezier triangles", 2, .cell = NULL},
     [SHAPE_POLYGON] = {"polygons", 2, .cell = NULL},
-    [SHAPE_HEXAHEDRON] = {"hexahedra", 3, .cell = &reference_hexahedron, tensor_serendipity, tensor_reorder,
+    [SHAPE_HEXAHEDRON] = {"hexahedra", 3, .cell = &reference_hexahedron, tensor_serendipity,
                           .exodus_sides = {2, 1, 3, 0, 4, 5}},
-    [SHAPE_TETRAHEDRON] = {"tetrahedra", 3, .cell = NULL},
-    [SHAPE_PYRAMID] = {"pyramids", 3, .cell = NULL},
-    [SHAPE_PRISM] = {"prisms (wedges)", 3, .cell = NULL},
+    [SHAPE_TETRAHEDRON] = {"tetrahedra", 3, .cell = &reference_tetrahedron, solid_serendipity,
+                           .exodus_sides = {2, 0, 1, 3}, .cone_sides = {3, 2, 0, 1}},
+    [SHAPE_PYRAMID] = {"pyramids", 3, .cell = &reference_pyramid, solid_serendipity,
+                       .exodus_sides = {1, 3, 4, 2, 0}, .cone_sides = {0, 1, 3, 4, 2}},
+    [SHAPE_PRISM] = {"prisms (wedges)", 3, .cell = &reference_prism, solid_serendipity,
+                     .exodus_sides = {1, 3, 2, 0, 4}, .cone_sides = {0, 4, 1, 3, 2}},
     [SHAPE_POLYHEDRON] = {"polyhedra", 3, .cell = NULL}};
 
 static sumac_status append_points(entity_list *list, number_array *points)
@@ -62,8 +65,19 @@ static int highest_degree(entity_kind kind)
     return kind.order == ORDER_EXODUS || kind.order == ORDER_MED ? 2 : MESH_MAX_DEGREE;
 }
 
-/* A simplex of degree 1 or 2 may have one more node, in its middle. That does not change its edges or faces,
- * and is passed over. */
+enum {
+    MOST_PASSED_OVER = 5 /* nodes of an enriched cell */
+};
+
+/* Cells of degree 1 or 2 with further nodes in the middle of their triangles or of their interior. */
+static const struct {
+    file_shape shape;
+    int nodes, degree;
+} enriched[] = {{SHAPE_TRIANGLE, 4, 1},     {SHAPE_TRIANGLE, 7, 2},     {SHAPE_TETRAHEDRON, 5, 1},
+                {SHAPE_TETRAHEDRON, 8, 1},  {SHAPE_TETRAHEDRON, 11, 2}, {SHAPE_TETRAHEDRON, 14, 2},
+                {SHAPE_TETRAHEDRON, 15, 2}, {SHAPE_PRISM, 16, 2},       {SHAPE_PRISM, 20, 2},
+                {SHAPE_PRISM, 21, 2},       {SHAPE_PYRAMID, 18, 2},     {SHAPE_PYRAMID, 19, 2}};
+
 int entity_degree(entity_kind kind)
 {
     const reference_cell *cell = file_shapes[kind.shape].cell;
@@ -71,11 +85,11 @@ int entity_degree(entity_kind kind)
     if (cell->dim < 2) return cell->dim ? kind.nodes >= 2 : kind.nodes == 1;
     const int corners = shape_corners(cell), edges = cell->n_entities[1];
     const bool serendipity = kind.serendipity || kind.nodes == corners + edges;
-    for (int degree = 1; degree <= highest_degree(kind); degree++) {
-        const int nodes = serendipity ? corners + edges * (degree - 1) : lagrange_size(cell, degree);
-        if (kind.nodes == nodes || (kind.nodes == nodes + 1 && degree <= 2 && corners == cell->dim + 1))
+    for (size_t i = 0; !serendipity && i < sizeof enriched / sizeof *enriched; i++)
+        if (enriched[i].shape == kind.shape && enriched[i].nodes == kind.nodes) return enriched[i].degree;
+    for (int degree = 1; degree <= highest_degree(kind); degree++)
+        if (kind.nodes == (serendipity ? corners + edges * (degree - 1) : lagrange_size(cell, degree)))
             return degree;
-    }
     return 0;
 }
 
@@ -109,9 +123,11 @@ static void set_kind(const entity_list *list, entity_block *block, entity_kind k
     if (kind.order == ORDER_XDMF && geometry->tensor && geometry->degree > 2)
         kind.order = tensor_recognize_order(geometry, nodes, list->first_index - piece_start(list),
                                             list->points, list->columns);
-    for (int k = 0; k < block->width; k++) block->local[k] = k;
-    if (kind.order != ORDER_LOCAL && block->dim >= 2) node_order_vtk(geometry, block->local);
-    if (file_shapes[kind.shape].reorder) file_shapes[kind.shape].reorder(kind.order, geometry, block->local);
+    block->n_listed = block->dim < 2 ? block->width : (int)kind.nodes;
+    node_order_list(kind.order, geometry, block->n_listed, block->local);
+    int kept = 0;
+    for (int k = 0; k < block->n_listed; k++) kept += block->local[k] >= 0;
+    block->incomplete |= kept < block->width;
 }
 
 static bool same_kind(entity_kind a, entity_kind b)
@@ -141,7 +157,7 @@ static sumac_status find_block(entity_list *list, entity_kind kind, const int64_
         list->n_blocks++;
         *block = (entity_block){.dim = cell->dim, .width = lagrange_size(cell, degree)};
         status = element_create_geometry(cell, degree, &block->geometry);
-        if (!status) status = ALLOCATE(block->local, block->width);
+        if (!status) status = ALLOCATE(block->local, block->width + MOST_PASSED_OVER);
     }
     if (!status) set_kind(list, block, kind, nodes);
     *found = block;
@@ -160,8 +176,9 @@ static sumac_status store(entity_list *list, entity_kind kind, const int64_t *no
     const int64_t shift = piece_start(list) - list->first_index;
     for (int64_t i = 0; i < run->count; i++) {
         int64_t *entity = &block->nodes[(block->count + i) * block->width];
-        for (int k = 0; k < block->width; k++)
-            entity[block->local[k]] = k < kind.nodes ? nodes[i * kind.nodes + k] + shift : NO_NODE;
+        for (int k = 0; block->incomplete && k < block->width; k++) entity[k] = NO_NODE;
+        for (int k = 0; k < block->n_listed; k++)
+            if (block->local[k] >= 0) entity[block->local[k]] = nodes[i * kind.nodes + k] + shift;
     }
     run->block = block;
     run->first = block->count;
@@ -194,20 +211,20 @@ sumac_status entities_check_tag(int64_t tag)
 
 sumac_status entities_tag(entity_run run, int64_t i, int side, int64_t tag)
 {
-    entity_block *block = run.block;
-    if (!block) return SUMAC_OK;
-    sumac_status status = entities_check_tag(tag);
-    if (!status && tag > run.list->greatest_tag) run.list->greatest_tag = tag;
-    if (!status) status = RESERVE(block->tags, block->tag_capacity, block->n_tags + 1);
-    if (!status) block->tags[block->n_tags++] = (entity_tag){run.first + i, (int32_t)tag, side};
-    return status;
+    return entities_tag_all((entity_run){run.block, run.first + i, 1, run.list}, side, tag);
 }
 
 sumac_status entities_tag_all(entity_run run, int side, int64_t tag)
 {
-    sumac_status status = SUMAC_OK;
-    for (int64_t i = 0; !status && run.block && i < run.count; i++) status = entities_tag(run, i, side, tag);
-    return status;
+    entity_block *block = run.block;
+    if (!block || !run.count) return SUMAC_OK;
+    sumac_status status = entities_check_tag(tag);
+    if (!status) status = RESERVE(block->tags, block->tag_capacity, block->n_tags + run.count);
+    if (status) return status;
+    if (tag > run.list->greatest_tag) run.list->greatest_tag = tag;
+    for (int64_t i = 0; i < run.count; i++)
+        block->tags[block->n_tags++] = (entity_tag){run.first + i, (int32_t)tag, side};
+    return SUMAC_OK;
 }
 
 sumac_status entities_check_tag_count(int64_t count)

@@ -32,7 +32,7 @@ typedef enum {
 /** Sets x to where a serendipity cell's own map puts its node `local`. `nodes` are the cell's `points`. */
 typedef void serendipity_map(const element *geometry, const double *points, const int64_t *nodes, int local,
                              double *x);
-serendipity_map tensor_serendipity, triangle_serendipity;
+serendipity_map tensor_serendipity, triangle_serendipity, solid_serendipity;
 
 /** A shape is read as cells once its row has the fields after `dim`. */
 typedef struct {
@@ -42,7 +42,6 @@ typedef struct {
     uint8_t cone_sides[MAX_SIDES];   /* the same for a DMPlex cone, unless the shape is a tensor one */
     const reference_cell *cell;      /* if NULL, such entities are only counted, and refused as cells */
     serendipity_map *complete;
-    node_reordering *reorder; /* NULL if every format has VTK's order */
 } shape_facts;
 
 extern const shape_facts file_shapes[SHAPE_COUNT];
@@ -86,7 +85,9 @@ typedef struct {
     const element *geometry;
     int dim, width;   /* its dimension, and its number of nodes */
     entity_kind kind; /* of those added last */
-    int *local;       /* for each node of that kind, its local index in `geometry` */
+    int n_listed;     /* of that kind's nodes, those that `local` covers */
+    int *local;       /* see node_order_list */
+    bool incomplete;  /* some entities have NO_NODE */
     int64_t count, capacity;
     int64_t *nodes; /* [count][width] by local index, all in range or NO_NODE */
     int64_t n_tags, tag_capacity;
@@ -133,7 +134,8 @@ typedef struct {
     entity_list *list;
 } entity_run;
 
-/** The degree of the geometry that a kind's nodes describe; 0 if there is none, or its shape has no cell. */
+/** The degree of the geometry that a kind's nodes describe; 0 if there is none, or its shape has no cell.
+ * Nodes in the middle of triangles and interiors that this degree lacks are passed over. */
 int entity_degree(entity_kind kind);
 
 /** Starts a piece with these reals, and frees them. */

@@ -74,8 +74,9 @@ static sumac_status find_kind(const char *type, int64_t nodes, entity_kind *kind
             kind->shape = nodes == 2 ? SHAPE_POLYLINE : SHAPE_TRIANGLE;
         return SUMAC_OK;
     }
-    return FAIL(SUMAC_ERROR_UNSUPPORTED,
-                "the element type \"%s\" is not supported: use HEX, QUAD, TRI or SHELL", type);
+    return FAIL(
+        SUMAC_ERROR_UNSUPPORTED,
+        "the element type \"%s\" is not supported: use HEX, TETRA, WEDGE, PYRAMID, QUAD, TRI or SHELL", type);
 }
 
 static sumac_status add_block(exodus_file *file, exodus_set set)

@@ -34,7 +34,7 @@ typedef struct {
     /* Only if the format can be written. */
     sumac_file_format number;
     const char *suffixes[2];
-    sumac_status (*write)(const struct output_grid *grid, const char *path, const char *data_path);
+    sumac_status (*write)(struct output_grid *grid, const char *path, const char *data_path);
 } mesh_format;
 
 /** Opens HDF5 if the file is that, finds its format, and checks that this has a use for the options. */

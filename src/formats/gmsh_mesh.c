@@ -4,6 +4,10 @@
 
 #include "formats/gmsh.h"
 
+enum {
+    NODES_AT_ONCE = 2 * MESH_MAX_NODES /* of the elements that are stored together */
+};
+
 static void add_node_tag(gmsh_file *file, int64_t tag)
 {
     input *in = file->in;
@@ -19,14 +23,17 @@ static void add_node_tag(gmsh_file *file, int64_t tag)
     if (number != file->n_nodes++) input_fail(in, "the node tag %" PRId64 " is given twice", tag);
 }
 
-static int64_t read_node_reference(gmsh_file *file, int64_t number)
+/* The nodes of the element with this number, by their indices. */
+static void read_element_nodes(gmsh_file *file, int64_t number, int64_t count, int64_t *nodes)
 {
-    const int64_t tag = gmsh_size(file);
-    const int64_t node = gmsh_find_node(file, tag);
-    if (node < 0)
-        input_fail(file->in, "element %" PRId64 " names node %" PRId64 ", an index that $Nodes lacks", number,
-                   tag);
-    return node;
+    input_integers(file->in, file->binary ? file->size_width : 0, file->big_endian, count, nodes);
+    for (int64_t k = 0; k < count; k++) {
+        const int64_t node = gmsh_find_node(file, nodes[k]);
+        if (node < 0)
+            input_fail(file->in, "element %" PRId64 " names node %" PRId64 ", an index that $Nodes lacks",
+                       number, nodes[k]);
+        nodes[k] = node;
+    }
 }
 
 /* Version 2 has the count on a line of text, in binary files too. */
@@ -90,26 +97,33 @@ void gmsh_read_nodes(gmsh_file *file, bool parametric)
 
 /** The latest element of version 2, which lists an element again for each further group that it is in. */
 typedef struct {
-    entity_kind kind;
-    int64_t corners[MAX_CORNERS];   /* sorted, since a group may have it the other way round */
-    int64_t ring[MAX_SIDE_CORNERS]; /* the first corners, as it was stored */
+    file_shape shape;
+    int64_t corners[MAX_CORNERS]; /* as it was stored */
     int64_t group;
     entity_run run;
 } latest_element;
 
-static bool is_listed_again(const latest_element *latest, const latest_element *next)
+/* A group may have it the other way round. */
+static bool is_listed_again(const latest_element *latest, entity_kind kind, int64_t group,
+                            const int64_t *nodes)
 {
-    return latest->run.block && latest->kind.shape == next->kind.shape && latest->group != next->group &&
-           !memcmp(latest->corners, next->corners, sizeof next->corners);
+    if (!latest->run.block || latest->shape != kind.shape || latest->group == group) return false;
+    const int n = shape_corners(file_shapes[kind.shape].cell);
+    int64_t stored[MAX_CORNERS], listed[MAX_CORNERS];
+    memcpy(stored, latest->corners, n * sizeof *stored);
+    memcpy(listed, nodes, n * sizeof *listed);
+    key_sort(stored, n);
+    key_sort(listed, n);
+    return !memcmp(stored, listed, n * sizeof *stored);
 }
 
 /* Whether a line or a face runs the other way round than when it was stored. */
 static bool is_reversed(const latest_element *stored, const int64_t *ring)
 {
-    const reference_cell *shape = stored->run.block->geometry->cell;
-    if (shape->dim == 1) return ring[0] != stored->ring[0];
+    const reference_cell *shape = file_shapes[stored->shape].cell;
+    if (shape->dim == 1) return ring[0] != stored->corners[0];
     for (int k = 0, n = shape_corners(shape); shape->dim == 2 && k < n; k++)
-        if (stored->ring[k] == ring[0]) return stored->ring[(k + 1) % n] != ring[1];
+        if (stored->corners[k] == ring[0]) return stored->corners[(k + 1) % n] != ring[1];
     return false;
 }
 
@@ -131,29 +145,23 @@ static void read_listed_element(gmsh_file *file, int64_t number, entity_kind kin
                                 latest_element *latest)
 {
     input *in = file->in;
-    latest_element next = {.kind = kind};
-    int64_t entity = 0;
+    int64_t group = 0, entity = 0, nodes[MESH_MAX_NODES];
     for (int64_t i = 0; !in->status && i < n_tags; i++) {
         const int64_t tag = gmsh_int(file);
-        if (i == 0) next.group = tag;
+        if (i == 0) group = tag;
         if (i == 1) entity = tag;
     }
-    int64_t nodes[MESH_MAX_NODES];
-    for (int k = 0; k < kind.nodes; k++) nodes[k] = read_node_reference(file, number);
+    read_element_nodes(file, number, kind.nodes, nodes);
     if (in->status) return;
-    const reference_cell *shape = file_shapes[kind.shape].cell;
-    const int corners = shape ? shape_corners(shape) : 0;
-    for (int k = 0; k < corners && k < kind.nodes; k++) next.corners[k] = nodes[k];
-    memcpy(next.ring, next.corners, sizeof next.ring);
-    key_sort(next.corners, corners);
-    next.run = latest->run;
-    const bool again = is_listed_again(latest, &next);
-    const bool reversed = again && is_reversed(latest, next.ring);
-    if (again) memcpy(next.ring, latest->ring, sizeof next.ring);
-    if (!again) in->status = entities_add(file->list, kind, 1, nodes, &next.run);
-    if (!in->status) in->status = add_to_group(next.run, next.group, reversed);
-    if (!again) note_elements(file, entity, next.run);
-    *latest = next;
+    const bool again = is_listed_again(latest, kind, group, nodes);
+    if (!again) {
+        latest->shape = kind.shape;
+        for (int k = 0; k < MAX_CORNERS && k < kind.nodes; k++) latest->corners[k] = nodes[k];
+        in->status = entities_add(file->list, kind, 1, nodes, &latest->run);
+        note_elements(file, entity, latest->run);
+    }
+    latest->group = group;
+    if (!in->status) in->status = add_to_group(latest->run, group, again && is_reversed(latest, nodes));
 }
 
 static void read_element_list(gmsh_file *file, int64_t left)
@@ -185,12 +193,12 @@ static int64_t read_element_block(gmsh_file *file)
     const int64_t first = entity < 0 ? 0 : file->group_starts[entity];
     const int64_t end = entity < 0 ? 0 : file->group_starts[entity + 1];
     if (!in->status) in->status = entities_check_tag_count(end - first);
-    for (int64_t i = 0; !in->status && i < count; i++) {
-        const int64_t number = gmsh_size(file);
-        int64_t nodes[MESH_MAX_NODES];
-        for (int k = 0; k < kind.nodes; k++) nodes[k] = read_node_reference(file, number);
+    for (int64_t left = count; !in->status && left;) {
+        int64_t nodes[NODES_AT_ONCE], taken = 0;
+        for (; !in->status && left && (taken + 1) * kind.nodes <= NODES_AT_ONCE; taken++, left--)
+            read_element_nodes(file, gmsh_size(file), kind.nodes, nodes + taken * kind.nodes);
         entity_run run = {0};
-        if (!in->status) in->status = entities_add(file->list, kind, 1, nodes, &run);
+        if (!in->status) in->status = entities_add(file->list, kind, taken, nodes, &run);
         note_elements(file, key[1], run);
         /* A minus sign says that the group has the entity the other way round. */
         for (int64_t g = first; !in->status && g < end; g++) {

@@ -83,7 +83,7 @@ herr_t hdf_disable_locking(hid_t access)
 /* Where locks work they are kept, since they hold off a reader from a file that is being written. */
 static bool refuses_locks(const input *in)
 {
-    const int descriptor = fileno(in->stream);
+    const int descriptor = in->descriptor;
     if (flock(descriptor, LOCK_SH | LOCK_NB)) return errno != EWOULDBLOCK;
     flock(descriptor, LOCK_UN);
     return false;

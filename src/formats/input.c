@@ -1,5 +1,6 @@
 #include "formats/input.h"
 
+#include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -8,10 +9,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum {
+    WINDOW_BYTES = 1 << 16,
+    SAFE_DIGITS = 18 /* so many cannot overflow */
+};
+
 static sumac_status start(input *in)
 {
     in->line = 1;
-    in->locale = in->stream ? newlocale(LC_ALL_MASK, "C", (locale_t)0) : (locale_t)0;
+    in->locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     return in->locale ? SUMAC_OK : FAIL(SUMAC_ERROR_MEMORY, "out of host memory");
 }
 
@@ -32,10 +38,11 @@ sumac_status input_open(const char *path, input *in)
     static const char pointer[] = "version https://git-lfs";
     /* Without O_NONBLOCK, opening a pipe would wait for a writer. */
     const int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    *in = (input){0};
+    *in = (input){.descriptor = descriptor};
     sumac_status status = check_regular(descriptor, &in->size);
-    if (!status) in->stream = fdopen(descriptor, "rb");
-    if (!in->stream && descriptor >= 0) close(descriptor);
+    if (!status) status = ALLOCATE(in->buffer, WINDOW_BYTES);
+    in->window = in->buffer;
+    if (!in->buffer && descriptor >= 0) close(descriptor);
     if (!status) status = start(in);
     if (!status && input_has_bytes(in, 0, pointer, strlen(pointer)))
         status = FAIL(SUMAC_ERROR_FILE, "it is a Git LFS pointer, not the file itself: run `git lfs pull`");
@@ -45,8 +52,8 @@ sumac_status input_open(const char *path, input *in)
 
 sumac_status input_open_text(const char *text, input *in)
 {
-    *in = (input){.size = (int64_t)strlen(text)};
-    in->stream = fmemopen((char *)text, in->size + 1, "r");
+    const int64_t size = (int64_t)strlen(text);
+    *in = (input){.window = text, .window_end = size, .size = size};
     const sumac_status status = start(in);
     if (status) input_close(in);
     return status;
@@ -54,7 +61,8 @@ sumac_status input_open_text(const char *text, input *in)
 
 void input_close(input *in)
 {
-    if (in->stream) (void)fclose(in->stream);
+    if (in->buffer) close(in->descriptor);
+    free(in->buffer);
     if (in->locale) freelocale(in->locale);
     *in = (input){0};
 }
@@ -73,13 +81,39 @@ void input_fail(input *in, const char *format, ...)
 
 static void fail_at_end(input *in)
 {
-    input_fail(in, ferror(in->stream) ? "reading failed" : "the data ends early: the file is truncated");
+    input_fail(in, "the data ends early: the file is truncated");
 }
 
-static int next(input *in)
+static void move_window(input *in)
 {
-    const int byte = in->status || in->position >= in->size ? EOF : getc_unlocked(in->stream);
-    in->position += byte != EOF;
+    const int64_t left = in->size - in->position, wanted = left < WINDOW_BYTES ? left : WINDOW_BYTES;
+    in->window_start = in->window_end = in->position;
+    while (!in->status && in->window_end - in->position < wanted) {
+        const int64_t have = in->window_end - in->position;
+        const ssize_t got = pread(in->descriptor, in->buffer + have, (size_t)(wanted - have), in->window_end);
+        if (got > 0) in->window_end += got;
+        if (got == 0) fail_at_end(in);
+        if (got < 0 && errno != EINTR) input_fail(in, "reading failed");
+    }
+}
+
+/* Returns how many bytes lie at `here`: at least `wanted` unless the data ends, and none after a failure. */
+static inline int64_t bytes_at_hand(input *in, int wanted)
+{
+    if (in->window_end - in->position < wanted && in->window_end < in->size) move_window(in);
+    return in->status ? 0 : in->window_end - in->position;
+}
+
+static inline const unsigned char *here(const input *in)
+{
+    return (const unsigned char *)in->window + (in->position - in->window_start);
+}
+
+static inline int next(input *in)
+{
+    if (!bytes_at_hand(in, 1)) return EOF;
+    const int byte = *here(in);
+    in->position++;
     in->line += in->line && byte == '\n';
     return byte;
 }
@@ -87,7 +121,6 @@ static int next(input *in)
 static void put_back(input *in, int byte)
 {
     if (byte == EOF) return;
-    (void)ungetc(byte, in->stream);
     in->position--;
     in->line -= in->line && byte == '\n';
 }
@@ -120,7 +153,7 @@ bool input_word(input *in, char word[INPUT_WORD])
     put_back(in, byte);
     word[length] = 0;
     /* A file ends with the mark of a section, such as $EndElements. Any other word was cut. */
-    if (byte == EOF && *word != '$' && fileno(in->stream) >= 0) fail_at_end(in);
+    if (byte == EOF && *word != '$' && in->buffer) fail_at_end(in);
     return length < INPUT_WORD - 1;
 }
 
@@ -130,8 +163,28 @@ static void fail_at_word(input *in, const char *word, const char *expected)
                strchr(word, ',') ? " (numbers need a decimal point, and blanks between them)" : "");
 }
 
+/* Most of a text file is a blank and then a few digits. False, and nothing is read, for anything else. */
+static inline bool read_plain_digits(input *in, int64_t *value)
+{
+    if (bytes_at_hand(in, SAFE_DIGITS + 4) < SAFE_DIGITS + 4) return false;
+    const unsigned char *const first = here(in), *digit = first;
+    int lines = 0;
+    for (; is_blank(*digit) && digit < first + 3; digit++) lines += *digit == '\n';
+    const unsigned char *const start = digit;
+    int64_t sum = 0;
+    for (; *digit >= '0' && *digit <= '9' && digit < start + SAFE_DIGITS; digit++)
+        sum = 10 * sum + (*digit - '0');
+    if (digit == start || !is_blank(*digit)) return false;
+    in->position += digit - first;
+    if (in->line) in->line += lines;
+    *value = sum;
+    return true;
+}
+
 int64_t input_integer(input *in)
 {
+    int64_t plain = 0;
+    if (read_plain_digits(in, &plain)) return plain;
     char word[INPUT_WORD], *end = NULL;
     const bool whole = input_word(in, word);
     errno = 0;
@@ -168,34 +221,63 @@ void input_end_line(input *in)
 
 void input_seek(input *in, int64_t position)
 {
-    if (position < 0 || position > in->size || fseeko(in->stream, position, SEEK_SET)) fail_at_end(in);
-    if (!in->status) in->position = position;
+    if (position < 0 || position > in->size) fail_at_end(in);
+    if (in->status) return;
+    in->position = position;
+    if (position < in->window_start || position > in->window_end)
+        in->window_start = in->window_end = position;
 }
 
 int64_t input_bytes(input *in, char *bytes, int64_t room)
 {
-    const int64_t left = in->size - in->position;
-    const int64_t length = (int64_t)fread(bytes, 1, room < left ? room : left, in->stream);
-    in->position += length;
+    int64_t length = 0;
+    for (int64_t step = 0; length < room && (step = bytes_at_hand(in, 1)); length += step) {
+        if (step > room - length) step = room - length;
+        memcpy(bytes + length, here(in), (size_t)step);
+        in->position += step;
+    }
     return length;
+}
+
+static inline uint64_t read_unsigned(input *in, int width, bool big_endian)
+{
+    in->line = 0;
+    const int64_t left = bytes_at_hand(in, sizeof(uint64_t));
+    if (left < width) {
+        in->position += left;
+        fail_at_end(in);
+        return 0;
+    }
+    uint64_t bits = 0;
+    if (left >= (int64_t)sizeof bits)
+        memcpy(&bits, here(in), sizeof bits); /* of a known size, so it is one load */
+    else
+        memcpy(&bits, here(in), (size_t)width);
+    in->position += width;
+    const int surplus = 64 - 8 * width;
+    return (big_endian ? be64toh(bits) : le64toh(bits) << surplus) >> surplus;
+}
+
+static inline int64_t read_signed(input *in, int width, bool big_endian)
+{
+    const uint64_t sign = (uint64_t)1 << (8 * width - 1);
+    return (int64_t)((read_unsigned(in, width, big_endian) ^ sign) - sign);
 }
 
 uint64_t input_unsigned(input *in, int width, bool big_endian)
 {
-    uint64_t value = 0;
-    in->line = 0;
-    for (int i = 0; i < width; i++) {
-        const int byte = next(in);
-        if (byte == EOF) fail_at_end(in);
-        value |= (uint64_t)(byte & 0xff) << 8 * (big_endian ? width - 1 - i : i);
-    }
-    return in->status ? 0 : value;
+    return read_unsigned(in, width, big_endian);
 }
 
 int64_t input_signed(input *in, int width, bool big_endian)
 {
-    const uint64_t sign = (uint64_t)1 << (8 * width - 1);
-    return (int64_t)((input_unsigned(in, width, big_endian) ^ sign) - sign);
+    return read_signed(in, width, big_endian);
+}
+
+void input_integers(input *in, int width, bool big_endian, int64_t count, int64_t *values)
+{
+    for (int64_t i = 0; i < count; i++)
+        values[i] = width ? read_signed(in, width, big_endian) : input_integer(in);
 }
 
 double input_float(input *in, int width, bool big_endian)
@@ -221,6 +303,6 @@ int64_t input_check_count(input *in, int64_t count, int64_t bytes, const char *w
 bool input_has_bytes(const input *in, int64_t offset, const char *bytes, size_t length)
 {
     char found[32];
-    return length <= sizeof found && pread(fileno(in->stream), found, length, offset) == (ssize_t)length &&
-           !memcmp(found, bytes, length);
+    return length <= sizeof found && in->buffer &&
+           pread(in->descriptor, found, length, offset) == (ssize_t)length && !memcmp(found, bytes, length);
 }

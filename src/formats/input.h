@@ -13,7 +13,10 @@ enum {
 /** Starts zeroed. After a failure further reads give zeros, so check `status` once after several, and in the
  *  condition of every loop. */
 typedef struct {
-    FILE *stream;
+    char *buffer; /* owned; NULL unless a file is open */
+    int descriptor;
+    const char *window; /* the bytes from `window_start` up to `window_end`, in the buffer or in a text */
+    int64_t window_start, window_end;
     int64_t size;
     int64_t position;
     int64_t line; /* from 1; 0 once bytes have been read, when lines mean nothing */
@@ -57,6 +60,9 @@ int64_t input_bytes(input *in, char *bytes, int64_t room);
 uint64_t input_unsigned(input *in, int width, bool big_endian);
 int64_t input_signed(input *in, int width, bool big_endian);
 double input_float(input *in, int width, bool big_endian);
+
+/** Reads `count` signed binary integers or, with a `width` of 0, integers in text. */
+void input_integers(input *in, int width, bool big_endian, int64_t count, int64_t *values);
 
 /** Gives `count` if the rest of the file has room for as many items of `bytes` each; if not, fails. */
 int64_t input_check_count(input *in, int64_t count, int64_t bytes, const char *what);

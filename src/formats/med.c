@@ -19,7 +19,7 @@ static sumac_status find_kind(const char *type, entity_kind *kind)
         {"TR7", SHAPE_TRIANGLE, 7},      {"QU4", SHAPE_QUADRILATERAL, 4}, {"QU8", SHAPE_QUADRILATERAL, 8},
         {"QU9", SHAPE_QUADRILATERAL, 9}, {"TE4", SHAPE_TETRAHEDRON, 4},   {"T10", SHAPE_TETRAHEDRON, 10},
         {"PY5", SHAPE_PYRAMID, 5},       {"P13", SHAPE_PYRAMID, 13},      {"PE6", SHAPE_PRISM, 6},
-        {"P15", SHAPE_PRISM, 15},        {"P18", SHAPE_PRISM, 18},        {"O12", SHAPE_PRISM, 12},
+        {"P15", SHAPE_PRISM, 15},        {"P18", SHAPE_PRISM, 18},        {"O12", SHAPE_POLYHEDRON, 12},
         {"HE8", SHAPE_HEXAHEDRON, 8},    {"H20", SHAPE_HEXAHEDRON, 20},   {"H27", SHAPE_HEXAHEDRON, 27},
         {"POG", SHAPE_POLYGON, 0},       {"PO2", SHAPE_POLYGON, 0},       {"POE", SHAPE_POLYHEDRON, 0}};
     for (size_t i = 0; i < sizeof types / sizeof *types; i++) {

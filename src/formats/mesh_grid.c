@@ -52,7 +52,7 @@ static sumac_status number_nodes(const sumac_mesh *mesh, output_grid *out)
         const element *geometry = block->geometry;
         const reference_entity *entities[MESH_MAX_NODES]; /* the entity that each node lies inside */
         int vtk_order[MESH_MAX_NODES];
-        if (!status) status = node_order_vtk(geometry, vtk_order);
+        node_order_list(ORDER_VTK, geometry, geometry->n_dofs, vtk_order);
         for (int d = 0; d <= mesh->dim; d++)
             for (int i = 0; i < geometry->cell->n_entities[d]; i++)
                 for (int m = 0; m < geometry->entity_dofs[d][i].count; m++)
@@ -169,6 +169,7 @@ void grid_free(output_grid *out)
     free(out->arrays);
     free(out->points);
     free(out->cells);
+    free(out->pyramids);
     free(out->blocks);
 }
 

@@ -9,13 +9,14 @@ library_dependencies += [hdf5, dependency('libxml-2.0', version: '>=2.9.11', inc
 # Shared by the readers, then the readers, then the writers.
 library_sources += files(
   'cdf_classic.c', 'entities.c', 'formats.c', 'hdf.c', 'hdf_read.c', 'hdf_tags.c', 'hdf_virtual.c', 'input.c',
-  'names.c', 'numbers.c', 'periodic.c', 'points.c', 'read.c', 'tag_arrays.c', 'to_mesh.c', 'to_node_tags.c',
-  'triangle_serendipity.c', 'vtk_types.c', 'xml.c', 'xml_select.c', 'tensor/node_orders.c', 'tensor/serendipity.c',
+  'names.c', 'node_order.c', 'numbers.c', 'periodic.c', 'points.c', 'read.c', 'solid_serendipity.c', 'tag_arrays.c',
+  'to_mesh.c', 'to_node_tags.c', 'triangle_serendipity.c', 'vtk_types.c', 'xml.c', 'xml_select.c',
+  'tensor/recognize_order.c', 'tensor/serendipity.c',
 
   'bare.c', 'exodus_format.c', 'gmsh.c', 'gmsh_mesh.c', 'gmsh_periodic.c', 'gmsh_types.c', 'med.c', 'plex.c',
   'plex_graph.c', 'vtkhdf.c', 'xdmf.c', 'xdmf_grid.c', 'xdmf_item.c', 'xdmf_sets.c', 'xdmf_topology.c',
 
-  'destination.c', 'hdf_write.c', 'mesh_grid.c', 'output.c', 'vtkhdf_write.c', 'xdmf_write.c')
+  'destination.c', 'hdf_write.c', 'mesh_grid.c', 'output.c', 'vtk_pyramids.c', 'vtkhdf_write.c', 'xdmf_write.c')
 
 # netCDF brings dozens of libraries with it, so it is not linked: cdf.c loads it by its soname.
 netcdf = dependency('netcdf', method: 'pkg-config', include_type: 'system', required: get_option('netcdf'))

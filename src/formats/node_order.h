@@ -13,10 +13,10 @@ typedef enum {
     ORDER_XDMF    /* VTK's up to degree 2; above that, writers differ: see tensor_recognize_order */
 } node_order;
 
-/** Changes VTK's order into a format's, where local[k] is the local index of node k. Corners and edges come
- *  first, so a serendipity cell uses the start of the table. ORDER_LOCAL changes nothing. */
-typedef void node_reordering(node_order order, const element *geometry, int *local);
-node_reordering tensor_reorder;
+/** For a cell that lists so many `nodes`, sets local[k] to the local index of node k, or to -1 if the element
+ * lacks it. Corners and edges come first, so a serendipity cell uses the start of the table. `local` has room
+ * for `nodes`, and for all of the element's. */
+void node_order_list(node_order order, const element *geometry, int nodes, int *local);
 
 /** Of VTK's, Gmsh's and the local order, the one that puts neighbouring nodes of this cell closest together.
  *  `nodes` count `points` from `base`. */

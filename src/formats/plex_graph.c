@@ -158,10 +158,10 @@ static sumac_status find_depths(plex_graph *graph)
     return sound ? SUMAC_OK : refuse_damaged("dimension and depth");
 }
 
-/* At degree 2 every point has a node, but for a simplex of two or three dimensions. */
+/* At degree 2 every point has a node, but for a face or cell that is no tensor product. */
 static bool has_quadratic_node(const plex_point *point)
 {
-    return point->depth < 2 || point->size != point->depth + 1;
+    return point->depth < 2 || point->size == 2 * point->depth;
 }
 
 /* Version 1 has a row for each point with a node, in the order of their numbers. */

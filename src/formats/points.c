@@ -97,10 +97,9 @@ sumac_status points_fit_dimension(entity_list *list, int dim)
 
 sumac_status points_complete_cells(entity_list *list, entity_block *cells)
 {
-    const int inner = cells->local[cells->width - 1]; /* files list the nodes that such a cell lacks last */
-    for (int64_t cell = 0; cell < cells->count; cell++) {
+    for (int64_t cell = 0; cells->incomplete && cell < cells->count; cell++) {
         int64_t *nodes = &cells->nodes[cell * cells->width];
-        if (nodes[inner] != NO_NODE) continue;
+        const int64_t known = list->n_points;
         const sumac_status status =
             RESERVE(list->points, list->point_capacity, (list->n_points + cells->width) * cells->dim);
         if (status) return status;
@@ -110,7 +109,7 @@ sumac_status points_complete_cells(entity_list *list, entity_block *cells)
                                                     &list->points[list->n_points * cells->dim]);
             nodes[local] = list->n_points++;
         }
-        list->report.completed_cells++;
+        list->report.completed_cells += list->n_points > known;
     }
     return SUMAC_OK;
 }

@@ -11,7 +11,7 @@ static sumac_status refuse_shape(const entity_list *list, file_shape refused)
         "mesh the surfaces or volumes, and save them too",
         "mesh the surfaces or volumes, and save them too (in Gmsh, give them a physical group)",
         "split them into triangles or quadrilaterals",
-        "mesh with hexahedra alone (in Gmsh, Mesh.SubdivisionAlgorithm = 2 splits every cell into them)"};
+        "split them into tetrahedra, prisms, pyramids or hexahedra"};
     const int dim = file_shapes[refused].dim;
     int listed = 0;
     error_set("the cells are");

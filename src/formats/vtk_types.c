@@ -12,6 +12,16 @@ static const struct {
             {SHAPE_HEXAHEDRON, 20, {25}},
             {SHAPE_HEXAHEDRON, 27, {29}},
             {SHAPE_HEXAHEDRON, 0, {72, 33}},
+            {SHAPE_TETRAHEDRON, 4, {10, 78}},
+            {SHAPE_TETRAHEDRON, 10, {24}},
+            {SHAPE_TETRAHEDRON, 0, {71}},
+            {SHAPE_PRISM, 6, {13, 80}},
+            {SHAPE_PRISM, 15, {26}},
+            {SHAPE_PRISM, 18, {32}},
+            {SHAPE_PRISM, 0, {73, 31}},
+            {SHAPE_PYRAMID, 5, {14, 74, 81}},
+            {SHAPE_PYRAMID, 13, {27}},
+            {SHAPE_PYRAMID, 19, {37}},
             {SHAPE_QUADRILATERAL, 4, {9, 7, 8}},
             {SHAPE_QUADRILATERAL, 8, {23}},
             {SHAPE_QUADRILATERAL, 9, {28}},
@@ -26,10 +36,7 @@ static const struct {
             {SHAPE_POLYLINE, 0, {4}},
             {SHAPE_STRIP, 0, {6, 76}},
             {SHAPE_POLYGON, 0, {7, 36}},
-            {SHAPE_TETRAHEDRON, 0, {10, 24, 71, 78}},
-            {SHAPE_PRISM, 0, {13, 15, 16, 26, 31, 32, 73, 80}},
-            {SHAPE_PYRAMID, 0, {14, 27, 37, 74, 81}},
-            {SHAPE_POLYHEDRON, 0, {41, 42}}};
+            {SHAPE_POLYHEDRON, 0, {15, 16, 41, 42}}};
 
 sumac_status vtk_kind(int64_t type, int64_t nodes, entity_kind *kind)
 {
@@ -44,7 +51,7 @@ sumac_status vtk_kind(int64_t type, int64_t nodes, entity_kind *kind)
     }
     return FAIL(SUMAC_ERROR_UNSUPPORTED,
                 "cells of VTK's type %" PRId64 " with %" PRId64 " nodes are not supported%s", type, nodes,
-                type == 77 || type == 79 ? ": save these Bezier cells as Lagrange cells" : "");
+                type >= 77 && type <= 81 ? ": save these Bezier cells as Lagrange cells" : "");
 }
 
 uint8_t vtk_type(const reference_cell *shape, int nodes)

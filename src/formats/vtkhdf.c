@@ -3,30 +3,49 @@
 #include <string.h>
 
 #include "formats/tag_arrays.h"
+#include "formats/vtk_pyramids.h"
 #include "formats/vtk_types.h"
-#include "formats/writers.h"
 
 /** Partitions lie one after another in each array, and each has one offset more than cells. */
 typedef struct {
     number_array n_points, n_cells, n_ids; /* of each partition */
     number_array points, connectivity, offsets, types;
     tag_arrays tags;
+    number_array pyramids; /* PYRAMIDS_DATASET, if the file has it */
+    int64_t pyramids_taken;
     int64_t partition, point, cell, id; /* where the next partition starts */
 } vtk_grid;
+
+/* Cells of one type and size that follow each other. */
+static sumac_status add_alike(vtk_grid *grid, int64_t first, int64_t count, int64_t size,
+                              const int64_t *nodes, entity_list *list)
+{
+    entity_kind kind;
+    sumac_status status = vtk_kind(grid->types.integers[first], size, &kind);
+    if (!status && !grid->pyramids.count)
+        return tag_arrays_add_entities(&grid->tags, first, list, kind, count, nodes);
+    for (int64_t i = 0; !status && i < count; i++) {
+        entity_kind own = kind;
+        const int64_t *own_nodes = nodes + i * size;
+        status = vtk_restore_pyramid(&grid->pyramids, &grid->pyramids_taken, &own, &own_nodes);
+        if (!status) status = tag_arrays_add_entities(&grid->tags, first + i, list, own, 1, own_nodes);
+    }
+    return status;
+}
 
 static sumac_status add_cells(vtk_grid *grid, int64_t n_cells, int64_t n_ids, entity_list *list)
 {
     const int64_t *offsets = grid->offsets.integers + grid->cell + grid->partition;
-    entity_kind kind = {.nodes = -1};
-    sumac_status status = SUMAC_OK;
-    for (int64_t i = 0, cell = grid->cell; !status && i < n_cells; i++, cell++) {
+    const int64_t *types = grid->types.integers + grid->cell;
+    for (int64_t i = 0; i < n_cells; i++)
         if (offsets[i] < 0 || offsets[i] > offsets[i + 1] || offsets[i + 1] > n_ids)
-            return FAIL(SUMAC_ERROR_FILE, "the offsets of cell %" PRId64 " are out of range", cell);
-        const int64_t nodes = offsets[i + 1] - offsets[i], *type = &grid->types.integers[cell];
-        if (nodes != kind.nodes || type[0] != type[-1]) status = vtk_kind(*type, nodes, &kind);
-        if (!status)
-            status = tag_arrays_add_entities(&grid->tags, cell, list, kind, 1,
-                                             grid->connectivity.integers + grid->id + offsets[i]);
+            return FAIL(SUMAC_ERROR_FILE, "the offsets of cell %" PRId64 " are out of range", grid->cell + i);
+    sumac_status status = SUMAC_OK;
+    for (int64_t first = 0, end = 0; !status && first < n_cells; first = end) {
+        const int64_t size = offsets[first + 1] - offsets[first];
+        while (end < n_cells && types[end] == types[first] && offsets[end + 1] - offsets[end] == size) end++;
+        status = add_alike(grid, grid->cell + first, end - first, size,
+                           grid->connectivity.integers + grid->id + offsets[first], list);
     }
     return status;
 }
@@ -127,8 +146,11 @@ static sumac_status add_grid(const mesh_source *source, const char *group, entit
     int64_t n_partitions = 0;
     if (!status) status = count_partitions(file, group, &grid, &n_partitions);
     if (!status) status = read_arrays(source, group, &grid.tags, list);
+    if (!status && hdf_exists(file, PYRAMIDS_DATASET))
+        status = hdf_read(file, PYRAMIDS_DATASET, AS_INTEGERS, &grid.pyramids);
     while (!status && grid.partition < n_partitions) status = add_partition(&grid, list);
     for (size_t i = 0; i < n_datasets; i++) numbers_free(datasets[i].array);
+    numbers_free(&grid.pyramids);
     tag_arrays_free(&grid.tags);
     return status;
 }

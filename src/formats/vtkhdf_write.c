@@ -1,8 +1,8 @@
 /* VTKHDF: an unstructured grid. */
 #include <string.h>
 
+#include "formats/vtk_pyramids.h"
 #include "formats/vtk_types.h"
-#include "formats/writers.h"
 
 static void write_points(const output_grid *grid, hdf_output *out)
 {
@@ -30,7 +30,8 @@ static void write_cells(const output_grid *grid, hdf_output *out)
         for (int64_t b = 0, cell = 0; b < grid->n_blocks; b++) {
             const grid_block *block = &grid->blocks[b];
             if (block->piece_points) n_points[last += b > 0] = block->piece_points;
-            memset(types + cell, vtk_type(reference_cell_of(block->type), block->nodes), block->n_cells);
+            if (block->n_cells)
+                memset(types + cell, vtk_type(reference_cell_of(block->type), block->nodes), block->n_cells);
             for (int64_t i = 0; i < block->n_cells; i++)
                 offsets[++cell + last] = n_nodes[last] += block->nodes;
             n_cells[last] += block->n_cells;
@@ -47,11 +48,12 @@ static void write_cells(const output_grid *grid, hdf_output *out)
     free(types);
 }
 
-sumac_status vtkhdf_write(const output_grid *grid, const char *path, const char *data_path)
+sumac_status vtkhdf_write(output_grid *grid, const char *path, const char *data_path)
 {
     (void)data_path;
     hdf_output out;
     hdf_create(path, &out);
+    if (!out.status) out.status = grid_collapse_pyramids(grid);
     write_points(grid, &out);
     write_cells(grid, &out);
     for (int i = 0; i < grid->n_arrays; i++) {
@@ -63,6 +65,9 @@ sumac_status vtkhdf_write(const output_grid *grid, const char *path, const char 
     hdf_write_attribute(&out, "/VTKHDF", "Version",
                         (value_table){VALUES_INT64, 2, 0, (const int64_t[]){1, 0}});
     hdf_write_text_attribute(&out, "/VTKHDF", "Type", "UnstructuredGrid");
+    if (grid->n_pyramid_nodes)
+        hdf_write(&out, PYRAMIDS_DATASET,
+                  (value_table){VALUES_INT64, grid->n_pyramid_nodes, 0, grid->pyramids});
     grid_write_extras(grid, &out);
     sumac_status status = hdf_finish(&out);
     if (!status) status = output_commit(&out.file);

@@ -28,17 +28,20 @@ typedef struct output_grid {
     grid_block *blocks;
     int64_t n_cells, n_nodes;
     int64_t *cells; /* [n_nodes]: the points of all cells, block after block */
+    int64_t n_pyramid_nodes;
+    int64_t *pyramids; /* the part of `cells` that grid_collapse_pyramids has replaced, or NULL */
     int64_t n_arrays, array_capacity;
     grid_array *arrays;
     const sumac_mesh *mesh; /* with these cells; its tags' names and its periodic pairs are written too */
 } output_grid;
 
 /* For the table of formats. */
-sumac_status vtkhdf_write(const output_grid *grid, const char *path, const char *data_path);
-sumac_status xdmf_write(const output_grid *grid, const char *path, const char *data_path);
+sumac_status vtkhdf_write(output_grid *grid, const char *path, const char *data_path);
+sumac_status xdmf_write(output_grid *grid, const char *path, const char *data_path);
 
-/** Writes in the format that the options or the suffix ask for, and spares the files that they keep. */
-sumac_status grid_write(const output_grid *grid, const char *path, const sumac_write_options *options);
+/** Writes in the format that the options or the suffix ask for, and spares the files that they keep. The
+ * grid may come back with other cells, if the format lacks its own. */
+sumac_status grid_write(output_grid *grid, const char *path, const sumac_write_options *options);
 
 /** Writes what XDMF and VTKHDF have no place for: TAG_NAMES_GROUP, and the periodic pairs. */
 void grid_write_extras(const output_grid *grid, hdf_output *out);

@@ -4,9 +4,10 @@
 #include "formats/tag_arrays.h"
 #include "formats/xml.h"
 
-/** Above degree 2, XDMF has no cells in 2D and meshio reads no hexahedra. Nor does meshio read curved cells
- * in a Mixed topology. There we give the corners as the topology, and all nodes, in VTK's order, in this
- * attribute. A row that is too long for its cell is filled with NO_NODE. */
+/** Above degree 2, XDMF has only hexahedra, which meshio does not read, and it has no complete quadratic
+ * pyramid. Nor does meshio read curved cells in a Mixed topology. There we give the corners as the topology,
+ * and all nodes, in VTK's order, in this attribute. A row that is too long for its cell is filled with
+ * NO_NODE. */
 #define CURVED_NODES_ARRAY "sumac_nodes"
 
 /** Nodes or cells that are in a Set. That has a name and no number, so they wait until all tags are known. */

@@ -90,7 +90,7 @@ static void write_cells(xdmf_output *out, const output_grid *grid)
     bool curved = false;
     for (int64_t b = 0; b < grid->n_blocks; b++)
         curved |= grid->blocks[b].nodes > shape_corners(reference_cell_of(grid->blocks[b].type));
-    if (grid->n_blocks > 1 || nodes > lagrange_size(shape, 2))
+    if (grid->n_blocks > 1 || nodes > lagrange_size(shape, shape == &reference_pyramid ? 1 : 2))
         write_corners_and_nodes(out, grid, curved);
     else
         write_topology(out, grid, HDF_PATH(curved ? "%s_%d" : "%s", xdmf_type_name(shape), nodes), "cells",
@@ -128,7 +128,7 @@ static sumac_status write_content(xdmf_output *out, const output_grid *grid)
     return out->xml.status ? out->xml.status : hdf_finish(&out->data);
 }
 
-sumac_status xdmf_write(const output_grid *grid, const char *path, const char *data_path)
+sumac_status xdmf_write(output_grid *grid, const char *path, const char *data_path)
 {
     xdmf_output out = {.data_name = name_of_file(data_path)};
     output_file xml;

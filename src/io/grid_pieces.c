@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "comm/mail.h"
+#include "formats/vtk_pyramids.h"
 
 /* Rank 0 gets the rows of all ranks, each of `size` bytes, in the pointer at `all`. */
 static sumac_status join_rows(sumac_comm *comm, sumac_status status, const void *own, int64_t rows,
@@ -46,12 +47,15 @@ sumac_status grid_write_pieces(sumac_comm *comm, output_grid *own, const char *p
 {
     output_grid all = {.dim = own->dim, .mesh = own->mesh};
     comm_mail ours = MAIL_OF(grid_array), arrays = {0};
+    sumac_status status = grid_collapse_pyramids(own);
     own->blocks[0].piece_points = own->n_points;
     const int64_t n_blocks = own->n_cells ? own->n_blocks : 0; /* a rank without cells adds no piece */
-    sumac_status status = join_rows(comm, SUMAC_OK, own->points, own->n_points,
-                                    own->dim * (int64_t)sizeof(double), (void *)&all.points, &all.n_points);
+    status = join_rows(comm, status, own->points, own->n_points, own->dim * (int64_t)sizeof(double),
+                       (void *)&all.points, &all.n_points);
     status =
         join_rows(comm, status, own->cells, own->n_nodes, sizeof(int64_t), (void *)&all.cells, &all.n_nodes);
+    status = join_rows(comm, status, own->pyramids, own->n_pyramid_nodes, sizeof(int64_t),
+                       (void *)&all.pyramids, &all.n_pyramid_nodes);
     status = join_rows(comm, status, own->blocks, n_blocks, sizeof(grid_block), (void *)&all.blocks,
                        &all.n_blocks);
     for (int64_t b = 0; all.blocks && b < all.n_blocks; b++) all.n_cells += all.blocks[b].n_cells;

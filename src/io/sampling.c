@@ -3,7 +3,6 @@
 #include <omp.h>
 
 #include "core/threads.h"
-#include "mesh/node_order.h"
 
 /** The written cells of one block. */
 typedef struct {
@@ -92,7 +91,8 @@ static sumac_status prepare_block(const reference_cell *shape, int degree, sampl
     if (status) return status;
     for (int k = 0; k < shape_corners(shape); k++)
         block->corners[element_corner_node(block->geometry, k)] = k + 1;
-    return node_order_vtk(block->geometry, block->vtk_order);
+    node_order_list(ORDER_VTK, block->geometry, block->geometry->n_dofs, block->vtk_order);
+    return SUMAC_OK;
 }
 
 sumac_status sample_fields(int degree, int64_t count, const result *results, output_grid *out)

@@ -2,8 +2,7 @@
 
 #include "mesh/vec3.h"
 
-/* VTK's order is one of entities. Each word names an entity by its first corner, and then by the corner at
- * the end of each of its axes. */
+/* See node_order_listed. */
 static const char *const VTK_ENTITIES[] = {
     [SUMAC_TRIANGLE] = "0 1 2 01 12 20 012",
     [SUMAC_QUADRILATERAL] = "0 1 3 2 01 13 23 02 012",
@@ -14,9 +13,10 @@ static const char *const VTK_ENTITIES[] = {
 
 typedef struct {
     const element *geometry;
+    bool nested;
     int count;
     int *local;
-    bool listed[MESH_MAX_NODES];
+    bool listed[ELEMENT_MAX_DOFS];
 } node_list;
 
 /** A copy of a reference cell on the lattice of the nodes: its point x lies at origin + width axes x. */
@@ -47,25 +47,41 @@ static void list_by_rows(node_list *list, const lattice_frame *entity, int dim)
     }
 }
 
-/** In a simplex, the inner nodes of a face and of the interior are listed as a smaller simplex of their own.
- */
-static void list_entities(node_list *list, const reference_cell *shape, const lattice_frame *cell)
+static void list_entities(node_list *list, const reference_cell *shape, const char *words,
+                          const lattice_frame *cell)
 {
-    for (const char *word = VTK_ENTITIES[shape->type]; *word; word += *word == ' ') {
+    static const char *const rings[] = {
+        [SUMAC_TRIANGLE] = "0 1 2 01 12 20 012", [SUMAC_QUADRILATERAL] = "0 1 3 2 01 13 32 20 012"};
+    for (const char *word = words; *word; word += *word == ' ') {
+        for (; *word == '-'; word++) list->local[list->count++] = -1;
+        if (*word <= ' ') continue;
+        unsigned corners = 1U << (*word - '0');
         const vec3 first = vec3_load(3, shape->corners[*word++ - '0']);
         lattice_frame entity = {frame_point(cell, vec3_scale(cell->width, first)), .width = cell->width};
         int dim = 0;
-        for (; *word > ' '; word++)
+        for (; *word > ' '; corners |= 1U << (*word++ - '0'))
             entity.axes.column[dim++] =
                 jacobian_apply(&cell->axes, vec3_minus(vec3_load(3, shape->corners[*word - '0']), first));
-        if (dim < 2 || shape_corners(shape) > shape->dim + 1) {
+        if (dim < 2 || !list->nested) {
             list_by_rows(list, &entity, dim);
-        } else if (entity.width > dim) {
-            entity.origin = frame_point(&entity, (vec3){{1, 1, 1}});
-            entity.width -= dim + 1;
-            list_entities(list, dim == 2 ? &reference_triangle : &reference_tetrahedron, &entity);
+            continue;
         }
+        const reference_cell *own = dim == shape->dim                          ? shape
+                                    : shape_find_entity(shape, 2, corners) < 0 ? &reference_quadrilateral
+                                                                               : &reference_triangle;
+        entity.origin = frame_point(&entity, (vec3){{1, 1, 1}});
+        entity.width -= own->tensor ? 2 : own == &reference_tetrahedron ? 4 : 3;
+        if (entity.width >= 0) list_entities(list, own, own == shape ? words : rings[own->type], &entity);
     }
+}
+
+int node_order_listed(const element *geometry, const char *words, bool nested, int *local)
+{
+    const lattice_frame whole = {.axes = {{{{1, 0, 0}}, {{0, 1, 0}}, {{0, 0, 1}}}},
+                                 .width = geometry->degree};
+    node_list list = {geometry, nested, .local = local};
+    list_entities(&list, geometry->cell, words, &whole);
+    return list.count;
 }
 
 sumac_status node_order_vtk(const element *geometry, int *local)
@@ -75,9 +91,8 @@ sumac_status node_order_vtk(const element *geometry, int *local)
                     "VTK has no order of nodes for pyramids of degree %d, only up to degree 2: list them in "
                     "tensor order",
                     geometry->degree);
-    const lattice_frame whole = {.axes = {{{{1, 0, 0}}, {{0, 1, 0}}, {{0, 0, 1}}}},
-                                 .width = geometry->degree};
-    list_entities(&(node_list){geometry, .local = local}, geometry->cell, &whole);
+    const reference_cell *shape = geometry->cell;
+    node_order_listed(geometry, VTK_ENTITIES[shape->type], shape_corners(shape) == shape->dim + 1, local);
     return SUMAC_OK;
 }
 

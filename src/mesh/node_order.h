@@ -4,6 +4,12 @@
 
 #include "mesh/mesh.h"
 
+/** Entity by entity. Each of the `words` names an entity by its first corner, and then by the corner at the
+ * end of each of its axes. The nodes inside it follow with the first axis fastest or, if `nested`, as those
+ * of a smaller cell of its shape, where a face's edges run in a ring. A '-' stands for a node that the
+ * element lacks, whose local index is -1. Returns the number of nodes that the words cover. */
+int node_order_listed(const element *geometry, const char *words, bool nested, int *local);
+
 /** VTK's Lagrange cells. At degrees 1 and 2 they agree with its linear and complete quadratic cells. A
  * quadratic pyramid has VTK's 13 nodes and then the middle of its base, and higher ones are refused. */
 sumac_status node_order_vtk(const element *geometry, int *local);
