@@ -36,7 +36,7 @@ static int64_t keep_one(repeat_finder *finder, int64_t earlier, int64_t later, i
     const bool same_sense = (a.side & SIDE_INWARD) == (b.side & SIDE_INWARD);
     if (same_sense != (a.cell == b.cell) && finder->two_sided < 0) finder->two_sided = b.cell;
     const mesh_origin of_a = origin_of(finder->mesh, a.cell), of_b = origin_of(finder->mesh, b.cell);
-    const int larger = of_a.level + finer - of_b.level;
+    const int larger = mesh_is_tensor(finder->mesh) ? of_a.level + finer - of_b.level : 0;
     const bool keeps_earlier = larger ? larger > 0 : of_a.root <= of_b.root;
     finder->repeats[keeps_earlier ? later : earlier] = true;
     return keeps_earlier ? earlier : later;

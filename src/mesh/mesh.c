@@ -4,6 +4,7 @@
 
 #include "core/options.h"
 #include "core/threads.h"
+#include "mesh/origins.h"
 #include "mesh/part.h"
 #include "mesh/periodic/table.h"
 #include "mesh/side.h"

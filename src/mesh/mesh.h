@@ -10,7 +10,7 @@
 enum {
     MESH_MAX_DEGREE = 10, /* of the geometry */
     MESH_MAX_NODES = (MESH_MAX_DEGREE + 1) * (MESH_MAX_DEGREE + 1) * (MESH_MAX_DEGREE + 1),
-    MESH_MAX_LEVEL = 30,
+    MESH_MAX_LEVEL = 30,         /* halvings of a cell's lengths */
     MESH_MAX_BLOCKS = 4,         /* the most shapes of one dimension */
     MESH_PARALLEL_MINIMUM = 4096 /* loops over fewer items are not worth waking threads for */
 };
@@ -38,20 +38,13 @@ typedef struct {
     uint8_t anchor; /* 1 + the corner shared with a coarser source; 0 if the two coincide */
 } mesh_link;
 
-/** Where a cell lies in the cell `root` of the mesh that it descends from: from offset[a] / 2^level to
- *  (offset[a] + 1) / 2^level on each axis. Children keep their parent's axes. */
-typedef struct {
-    sumac_index root;
-    int32_t level;
-    int32_t offset[3];
-} mesh_origin;
-
 /** What the caller means by cells that meet without being joined. */
 typedef struct {
     sumac_coincident coincident;
     sumac_overlap overlap;
 } mesh_choices;
 
+typedef struct mesh_origin mesh_origin;
 typedef struct mesh_tags mesh_tags;
 typedef struct mesh_part mesh_part;
 
@@ -95,7 +88,7 @@ struct sumac_mesh {
     sumac_bodies_info bodies; /* of the whole mesh that this one descends from */
     mesh_choices choices;
 
-    /* Children take their parent's place in the order of cells, and count x fastest. */
+    /* What it descends from; see origins.h. */
     mesh_origin *origins;      /* [n_cells]; NULL in a mesh that is its own root */
     uint64_t root_fingerprint; /* set with `origins` */
 
@@ -228,27 +221,3 @@ sumac_status mesh_select_cells(const sumac_mesh *mesh, const char *tag, bool *se
 
 /** The least tag of every cell, 0 if it has none: `tags` is [n_cells]. */
 void mesh_least_cell_tags(const sumac_mesh *mesh, int32_t *tags);
-
-/** A cell of one mesh and a cell of another, of which one contains the other. The smaller one reaches from
- *  offset[a] / 2^|levels| to (offset[a] + 1) / 2^|levels| in the larger one, and has the same axes. */
-typedef struct {
-    sumac_index from_cell;
-    sumac_index to_cell;
-    int levels; /* by which to_cell is finer: 0 for the same cell, negative if it contains from_cell */
-    int32_t offset[3];
-} mesh_overlap;
-
-/** Fills in the levels and the offset. Returns whether the smaller cell is the last in the larger. */
-bool overlap_describe(int dim, mesh_origin from, mesh_origin to, mesh_overlap *overlap);
-
-/** Which of two cells comes first in the order of cells, as for qsort; 0 if one contains the other. */
-int origin_compare(mesh_origin a, mesh_origin b);
-
-/** Refuses meshes that do not descend from one root. */
-sumac_status mesh_check_one_root(const sumac_mesh *a, const sumac_mesh *b);
-
-/** All such pairs of two meshes that descend from one root; other meshes are refused. Neither from_cell nor
- *  to_cell ever falls along `overlaps`, so those of one cell are consecutive. It is the caller's to free.
- * Parts must cover the same region. */
-sumac_status mesh_relate(const sumac_mesh *from, const sumac_mesh *to, mesh_overlap **overlaps,
-                         int64_t *count);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "comm/comm.h"
+#include "mesh/origins.h"
 #include "mesh/part.h"
 #include "mesh/periodic/names.h"
 

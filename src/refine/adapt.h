@@ -10,6 +10,12 @@ static inline int family_size(const sumac_mesh *mesh)
     return 1 << mesh->dim;
 }
 
+/** Which of its parent's children a cell is; 0 for a root. */
+static inline int child_number(mesh_origin origin)
+{
+    return origin.level ? origin_last_step(origin).child : 0;
+}
+
 /** The first cell of a cell's family, if the mesh has all of that. */
 static inline sumac_index family_start(const sumac_mesh *mesh, sumac_index cell)
 {

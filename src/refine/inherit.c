@@ -5,13 +5,12 @@
 #include "mesh/tags.h"
 #include "refine/adapt.h"
 
-static mesh_origin inherit_origin(mesh_origin origin, int8_t mark, int child)
+static mesh_origin inherit_origin(const sumac_mesh *mesh, sumac_index cell, int8_t mark, int child)
 {
-    origin.level += mark;
-    for (int a = 0; mark != SUMAC_KEEP && a < 3; a++)
-        origin.offset[a] =
-            mark == SUMAC_REFINE ? 2 * origin.offset[a] + (child >> a & 1) : origin.offset[a] / 2;
-    return origin;
+    const mesh_origin origin = origin_of(mesh, cell);
+    if (mark == SUMAC_REFINE)
+        return origin_child(origin, (cell_split){.shape = mesh_shape_of(mesh, cell)}, child);
+    return origin_ancestor(origin, origin.level + mark);
 }
 
 static void restrict_nodes(const element_tables *tables, const double *parent, sumac_mesh *made,
@@ -57,7 +56,7 @@ static void inherit_geometry(const sumac_mesh *mesh, const int8_t *marks, const 
     for (sumac_index cell = 0; cell < mesh->n_cells; cell++)
         for (int k = 0, n = cells_made_from(mesh, marks, cell); k < n; k++) {
             const sumac_index to = first[cell] + k;
-            made->origins[to] = inherit_origin(origin_of(mesh, cell), marks[cell], k);
+            made->origins[to] = inherit_origin(mesh, cell, marks[cell], k);
             if (!mesh->blocks->nodes) continue;
             if (marks[cell] == SUMAC_KEEP) mesh_cell_nodes(mesh, cell, curved_nodes_of(made, to));
             if (marks[cell] == SUMAC_COARSEN)

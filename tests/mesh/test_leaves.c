@@ -1,3 +1,4 @@
+#include "mesh/origins.h"
 #include "mesh/samples.h"
 #include "mesh/tensor/corners.h"
 #include "space/meshes.h"

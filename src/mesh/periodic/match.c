@@ -158,7 +158,8 @@ static void match_face(matcher *m, int set, int64_t index)
     const facet straight = side_facet(mesh, face);
     /* Refining does not bring the two sets closer, so the share of the thickness is the root's. Whatever the
      * noise, no point may be near two corners of a piece. */
-    const double thickness = ldexp(cell_thickness(mesh, face.cell), origin_of(mesh, face.cell).level),
+    const double thickness =
+                     ldexp(cell_thickness(mesh, face.cell), origin_halvings(origin_of(mesh, face.cell))),
                  tolerance = fmin(1e-4 * thickness + m->noise, 0.2 * facet_shortest_edge(&straight));
     moved_face moved = {m, set, index, face, straight, tolerance, -1};
     point_tree_search_near(&m->places[!set], rigid_apply(&m->maps[set], side_middle(mesh, face)),

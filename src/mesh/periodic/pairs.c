@@ -98,7 +98,8 @@ static sumac_status add_tagged_pair(const sumac_mesh *mesh, sumac_periodic_pair 
     if (!status && links.count) status = periodic_table_add_pair(table, pair.map);
     for (int set = 0; set < 2; set++) {
         for (int64_t f = 0; !status && f < pair.counts[set]; f++) {
-            const mesh_side root = {origin_of(mesh, pair.faces[set][f].cell).root, pair.faces[set][f].side};
+            const mesh_side root = {origin_of(mesh, pair.faces[set][f].cell).root,
+                                    side_in_root(mesh, pair.faces[set][f])};
             status = periodic_table_add_face(table, (periodic_face){root, (int32_t)table->n_pairs - 1, set});
         }
         free(pair.faces[set]);

@@ -58,7 +58,7 @@ void periodic_table_settle(periodic_table *table)
     table->n_faces = kept;
 }
 
-/* Cells come in the order of their roots, so one walk through both lists finds all. */
+/* Cells come in a few runs in the order of their roots, so a walk through the table for each finds all. */
 sumac_status periodic_list_faces(const sumac_mesh *mesh, periodic_face **faces, int64_t *count)
 {
     const periodic_table *table = mesh->periodic;
@@ -66,13 +66,16 @@ sumac_status periodic_list_faces(const sumac_mesh *mesh, periodic_face **faces, 
     sumac_status status = SUMAC_OK;
     int64_t first = 0;
     for (sumac_index cell = 0; table && !status && cell < mesh->n_cells; cell++) {
-        const mesh_origin origin = origin_of(mesh, cell);
-        while (first < table->n_faces && table->faces[first].place.cell < origin.root) first++;
-        for (int64_t i = first; !status && i < table->n_faces && table->faces[i].place.cell == origin.root;
-             i++) {
+        const sumac_index root = origin_of(mesh, cell).root;
+        while (first > 0 && table->faces[first - 1].place.cell >= root) first--;
+        while (first < table->n_faces && table->faces[first].place.cell < root) first++;
+        for (int64_t i = first; i < table->n_faces && table->faces[i].place.cell == root; i++) {
             periodic_face face = table->faces[i];
-            face.place.cell = cell;
-            if (side_is_of_root(origin, face.place.side)) status = periodic_table_add_face(&found, face);
+            for (face.place = (mesh_side){cell, 0}; !status && mesh->boundary_sides[cell] >> face.place.side;
+                 face.place.side++)
+                if (side_is_boundary(mesh, face.place) &&
+                    side_in_root(mesh, face.place) == table->faces[i].place.side)
+                    status = periodic_table_add_face(&found, face);
         }
     }
     if (found.n_faces) qsort(found.faces, (size_t)found.n_faces, sizeof *found.faces, compare_by_pair);

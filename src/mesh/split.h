@@ -1,0 +1,91 @@
+/* The ways in which a cell is split into children, all of which are positively oriented.
+ *
+ * A red split halves every edge. For each corner k, child k is the cell itself, shrunk by half toward that
+ * corner. The children that fill the rest follow: one triangle, four tetrahedra or two prisms, and in a
+ * pyramid one that stands on its apex and then four tetrahedra.
+ *
+ * A bisection halves one edge of a simplex. Child k keeps end k of the edge, and has the middle in the place
+ * of the other end. Which edge comes next follows D. Arnold, A. Mukherjee and L. Pouly, "Locally adapted
+ * tetrahedral meshes using bisection", 2000.
+ */
+#pragma once
+
+#include "element/reference_cell.h"
+#include "mesh/vec3.h"
+
+enum {
+    MAX_CHILDREN = 10,
+    SPLIT_BISECTS = 3, /* see cell_split */
+    SPLIT_WAYS = SPLIT_BISECTS + 6
+};
+
+typedef struct {
+    const reference_cell *shape;
+    /* SPLIT_BISECTS plus the edge that is bisected, or less for a red split. That is 0, but the four inner
+     * children of a tetrahedron share the diagonal from its edge `way` to the opposite edge. */
+    uint8_t way;
+    /* Of a tetrahedron's bisection. Each side has a corner, its peak, from which it will first be cut. */
+    uint8_t peaks[4];
+    bool flagged; /* the parent's sides were first cut at edges that lie in one plane, and it had no flag */
+} cell_split;
+
+static inline bool split_bisects(cell_split split)
+{
+    return split.way >= SPLIT_BISECTS;
+}
+
+/** The two corners of the edge that is bisected. */
+static inline const uint8_t *split_edge(cell_split split)
+{
+    return split.shape->entities[1][split.way - SPLIT_BISECTS].corners;
+}
+
+static inline int split_size(cell_split split)
+{
+    if (split_bisects(split)) return 2;
+    return split.shape == &reference_pyramid ? MAX_CHILDREN : split.shape->dim > 2 ? 8 : 4;
+}
+
+static inline const reference_cell *split_child_shape(cell_split split, int child)
+{
+    return split.shape == &reference_pyramid && child > 5 ? &reference_tetrahedron : split.shape;
+}
+
+/** A child's corner lies halfway between two of its parent's, which may be the same. */
+typedef struct {
+    uint8_t ends[2];
+} corner_pair;
+
+corner_pair split_corner(cell_split split, int child, int corner);
+
+/** The bisection that a child of a bisection takes in its turn. */
+cell_split split_next(cell_split split, int child);
+
+/** Where one reference cell lies in another: x goes to start + axes x. All its numbers are exact. */
+typedef struct {
+    vec3 start;
+    jacobian axes;
+} cell_placement;
+
+#define PLACEMENT_IDENTITY ((cell_placement){.axes = {{{{1, 0, 0}}, {{0, 1, 0}}, {{0, 0, 1}}}}})
+
+static inline vec3 placement_apply(const cell_placement *placement, vec3 x)
+{
+    vec3 image = placement->start;
+    for (int a = 0; a < 3; a++) image = vec3_add(image, x.x[a], placement->axes.column[a]);
+    return image;
+}
+
+/** First `inner`, then `outer`. */
+cell_placement placement_compose(const cell_placement *outer, const cell_placement *inner);
+cell_placement placement_inverse(const cell_placement *placement);
+
+/** Of a child in its parent. */
+cell_placement split_placement(cell_split split, int child);
+
+/** Bit s is set if a point of a reference cell lies in its side s, exactly. */
+unsigned shape_sides_at(const reference_cell *shape, vec3 x);
+
+/** The side of `outer` in which a side of the placed cell, an `inner`, lies; -1 if there is none. */
+int placement_side(const cell_placement *placement, const reference_cell *inner, int side,
+                   const reference_cell *outer);
