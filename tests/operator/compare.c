@@ -26,6 +26,13 @@ setting adaptive_setting(int dim, int degree, int components)
     return place;
 }
 
+setting shape_setting(shape_set shapes, int n, cell_form form, int degree, int components)
+{
+    setting place = setting_create(shape_mesh(shapes, n, form), degree, components);
+    place.fixed = constraints_at_random(place.space);
+    return place;
+}
+
 setting setting_beside(const setting *first, int degree, int components)
 {
     return setting_on(first->mesh, degree, components);
@@ -116,12 +123,46 @@ double *product_of(sumac_operator *op, const double *x)
     return product;
 }
 
+double *assembled_product_of(sumac_operator *op, const double *x)
+{
+    const sumac_operator_info info = info_of_operator(op);
+    sumac_matrix *matrix = NULL;
+    sumac_vector *in = vector_of(x, info.columns, info.precision);
+    sumac_vector *out = vector_of(NULL, info.rows, info.precision);
+    assert_ok(sumac_matrix_create(the_device, SUMAC_MATRIX(.precision = info.precision), &matrix));
+    assert_ok(sumac_operator_assemble(op, matrix));
+    assert_ok(sumac_matrix_apply(matrix, in, out));
+    sumac_vector_destroy(in);
+    sumac_matrix_destroy(matrix);
+    return take_values(out);
+}
+
 double *diagonal_of(sumac_operator *op)
 {
     const sumac_operator_info info = info_of_operator(op);
     sumac_vector *diagonal = vector_of(NULL, info.rows, info.precision);
     assert_ok(sumac_operator_diagonal(op, diagonal));
     return take_values(diagonal);
+}
+
+row_points row_points_of(const sumac_operator *op, int dim)
+{
+    row_points rows = {.n_rows = info_of_operator(op).data_rows};
+    rows.offsets = reference_allocate(rows.n_rows + 1, sizeof *rows.offsets);
+    assert_ok(sumac_operator_get_row_offsets(op, rows.offsets, rows.n_rows + 1));
+    rows.n_points = rows.offsets[rows.n_rows];
+    rows.x = reference_allocate(rows.n_points, sizeof *rows.x);
+    double *flat = reference_allocate(rows.n_points * dim, sizeof *flat);
+    assert_ok(sumac_operator_get_points(op, flat, rows.n_points * dim));
+    for (int64_t k = 0; k < rows.n_points; k++) memcpy(rows.x[k], flat + k * dim, dim * sizeof *flat);
+    free(flat);
+    return rows;
+}
+
+void row_points_free(row_points *rows)
+{
+    free(rows->offsets);
+    free(rows->x);
 }
 
 double integral_of(sumac_operator *op, const double *x, const char *name)

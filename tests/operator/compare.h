@@ -5,6 +5,7 @@
 #include "operator/grids.h"
 #include "operator/harness.h"
 #include "operator/reference.h"
+#include "operator/shapes.h"
 
 /** A mesh, and a space on it in the library and in the reference. */
 typedef struct {
@@ -19,6 +20,8 @@ typedef struct {
 setting setting_create(sumac_mesh *mesh, int degree, int components);
 /** On a small unstructured mesh of the unit box with hanging nodes, with random unknowns fixed. */
 setting adaptive_setting(int dim, int degree, int components);
+/** On a shape_mesh, with random unknowns fixed. */
+setting shape_setting(shape_set shapes, int n, cell_form form, int degree, int components);
 /** Another space on the mesh of `first`. */
 setting setting_beside(const setting *first, int degree, int components);
 void setting_destroy(setting *place);
@@ -43,8 +46,19 @@ reference_integrand laplace_integrand;
 
 /** The library's results, into vectors that were full of NaN. `x` is NULL if there is no trial field. */
 double *product_of(sumac_operator *op, const double *x);
+double *assembled_product_of(sumac_operator *op, const double *x);
 double *diagonal_of(sumac_operator *op);
 double integral_of(sumac_operator *op, const double *x, const char *name);
+
+/** The quadrature points of an operator's rows. */
+typedef struct {
+    int64_t n_rows, n_points;
+    int64_t *offsets; /* [n_rows + 1] */
+    double (*x)[3];   /* [n_points] */
+} row_points;
+
+row_points row_points_of(const sumac_operator *op, int dim);
+void row_points_free(row_points *rows);
 
 /** The reference's results for a square linear operator that has `fixed_entry` on the diagonal of fixed
  * unknowns. */

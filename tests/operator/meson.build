@@ -1,10 +1,10 @@
 operator_helpers = declare_dependency(link_with: static_library('operator_helpers',
-  'compare.c', 'fixture.c', 'grids.c', 'harness.c', 'reference_basis.c', 'reference_form.c', 'reference_space.c',
-  'triangles.c', 'unstructured.c',
+  'compare.c', 'fixture.c', 'grids.c', 'harness.c', 'reference_basis.c', 'reference_element.c', 'reference_form.c',
+  'reference_space.c', 'shapes.c', 'triangles.c', 'unstructured.c',
   dependencies: test_support))
 
 foreach name : ['applications', 'apply', 'differences', 'faces', 'fields', 'hanging', 'physics', 'promises', 'refusals',
-                'shortcuts', 'sizes', 'triangles', 'units']
+                'shapes', 'shortcuts', 'sizes', 'units']
   backend_tests += {'name': 'operator_' + name, 'sources': files('test_@0@.c'.format(name)),
                     'dependencies': operator_helpers}
 endforeach

@@ -120,16 +120,18 @@ static double invert(double matrix[3][3], double inverse[3][3])
 
 reference_point reference_map(const reference_space *space, int64_t cell, const double xi[3])
 {
-    reference_jet shapes[3 * 3 * 3] = {0};
+    const reference_block *block = reference_block_of(space, cell);
+    reference_jet products[3 * 3 * 3] = {0};
     assert_in_range(space->geometry_nodes.n, 2, 3);
-    reference_shapes(&space->geometry_nodes, space->dim, xi, shapes);
+    if (!block->geometry) reference_shapes(&space->geometry_nodes, space->dim, xi, products);
+    const reference_jet *shapes = block->geometry ? reference_element_shapes(block->geometry, xi) : products;
 
     reference_point point = {.dim = space->dim, .cell = cell, .xi = {xi[0], xi[1], xi[2]}};
     double jacobian[3][3] = {[2][2] = space->dim == 2};
     double(*nodes)[3] = space->geometry + cell * space->geometry_nodes_per_cell;
     for (int i = 0; i < 3; i++) {
         /* Offsets from the first node keep their digits far from the origin. */
-        for (int node = 0; node < space->geometry_nodes_per_cell; node++) {
+        for (int node = 0; node < block->n_geometry_nodes; node++) {
             const double offset = nodes[node][i] - nodes[0][i];
             point.x[i] += offset * shapes[node].value;
             for (int a = 0; a < 3; a++) jacobian[i][a] += offset * shapes[node].gradient[a];

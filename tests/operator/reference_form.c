@@ -63,10 +63,20 @@ static double dot(const reference_jet *a, const reference_jet *b)
            a->gradient[2] * b->gradient[2];
 }
 
+static void shapes_in_cell(const reference_space *space, int64_t cell, const double xi[3],
+                           reference_jet *shapes)
+{
+    const reference_block *block = reference_block_of(space, cell);
+    if (block->element)
+        memcpy(shapes, reference_element_shapes(block->element, xi), block->n_nodes * sizeof *shapes);
+    else
+        reference_shapes(&space->nodes, space->dim, xi, shapes);
+}
+
 static void basis_evaluate(cell_basis *basis, const double xi[3])
 {
     const reference_space *space = basis->space;
-    reference_shapes(&space->nodes, space->dim, xi, basis->has_hanging_nodes ? basis->shapes : basis->jets);
+    shapes_in_cell(space, basis->cell, xi, basis->has_hanging_nodes ? basis->shapes : basis->jets);
     if (!basis->has_hanging_nodes) return;
 
     const int64_t *rows = space->row_start + basis->cell * space->nodes_per_cell;
@@ -80,7 +90,7 @@ static void basis_evaluate(cell_basis *basis, const double xi[3])
 /* Everything at one quadrature point. */
 typedef struct {
     const reference_form *form;
-    const cell_basis *trial, *test;
+    cell_basis *trial, *test;
     reference_point at;
     double jxw;
 } point_state;
@@ -106,14 +116,17 @@ static reference_jet combine(const cell_basis *basis, const double *x, int c)
 void reference_evaluate(const reference_space *space, const double *x, const reference_point *at,
                         reference_jet *jets)
 {
-    cell_basis basis = basis_create(space);
-    basis_move_to_cell(&basis, at->cell);
-    basis_evaluate(&basis, at->xi);
+    const int64_t *rows = space->row_start + at->cell * space->nodes_per_cell;
+    reference_jet *shapes = reference_allocate(space->nodes_per_cell, sizeof *shapes);
+    shapes_in_cell(space, at->cell, at->xi, shapes);
     for (int c = 0; c < space->components; c++) {
-        const reference_jet jet = combine(&basis, x, c);
-        jets[c] = in_space(at, &jet);
+        reference_jet sum = {0};
+        for (int i = 0; i < space->nodes_per_cell; i++)
+            for (const reference_term *t = space->terms + rows[i]; t < space->terms + rows[i + 1]; t++)
+                add_scaled(&sum, t->weight * x[t->node * space->components + c], &shapes[i]);
+        jets[c] = in_space(at, &sum);
     }
-    basis_destroy(&basis);
+    free(shapes);
 }
 
 /* The weighted integrand, with gradients in the reference cell on both sides. */
@@ -133,51 +146,72 @@ static void integrate(const point_state *state, const reference_jet *trial, refe
 
 typedef void point_work(const point_state *state, const double *x, double *y);
 
-/* Entry `index` of the rule in a cell, or with side >= 0 on that side of it. */
-static void move_to_point(point_state *state, const reference_rule *rule, int64_t cell, int side, int index)
+/* In the cells of a block, or with side >= 0 on that side of them. */
+static reference_points rule_on(const reference_form *form, const reference_block *block, int side)
 {
-    const int dim = state->form->trial->dim;
-    const int axis = side / 2;
-    double xi[3] = {0};
-    const double weight = reference_tensor_point(rule, side < 0 ? dim : dim - 1, index, xi);
-    if (side >= 0) {
+    if (block->element) return reference_element_points(block->element, side, form->points);
+    const int dim = form->trial->dim, axis = side / 2;
+    const reference_rule line = reference_rule_create(form->quadrature, form->points);
+    reference_points rule = {.n = reference_tensor_size(&line, dim) / (side < 0 ? 1 : line.n)};
+    rule.of = reference_allocate(rule.n, sizeof *rule.of);
+    for (int q = 0; q < rule.n; q++) {
+        double *xi = rule.of[q].xi;
+        rule.of[q].weight = reference_tensor_point(&line, side < 0 ? dim : dim - 1, q, xi);
+        if (side < 0) continue;
         xi[dim - 1] = xi[axis];
         xi[axis] = side % 2;
+        rule.normal[axis] = side % 2 ? 1 : -1;
     }
-    state->at = reference_map(state->form->trial, cell, xi);
-    state->jxw = weight * fabs(state->at.determinant);
-    if (side < 0) return;
+    return rule;
+}
+
+static bool is_included(const reference_form *form, const reference_points *rule, int64_t cell)
+{
+    if (!form->includes) return true;
+    double centre[3] = {0}, measure = 0;
+    for (int q = 0; q < rule->n; q++) measure += rule->of[q].weight;
+    for (int q = 0; q < rule->n; q++)
+        for (int a = 0; a < 3; a++) centre[a] += rule->of[q].weight / measure * rule->of[q].xi[a];
+    return form->includes(reference_map(form->trial, cell, centre).x);
+}
+
+static void move_to_point(point_state *state, const reference_points *rule, int64_t cell, int q)
+{
+    state->at = reference_map(state->form->trial, cell, rule->of[q].xi);
+    state->jxw = rule->of[q].weight * fabs(state->at.determinant);
+    basis_evaluate(state->trial, state->at.xi);
+    if (state->test != state->trial) basis_evaluate(state->test, state->at.xi);
+    if (!state->form->on_faces) return;
 
     /* Nanson's formula. */
-    const double *across = state->at.inverse_jacobian[axis];
-    const double length = sqrt(across[0] * across[0] + across[1] * across[1] + across[2] * across[2]);
+    const reference_jet across = in_space(
+        &state->at, &(reference_jet){.gradient = {rule->normal[0], rule->normal[1], rule->normal[2]}});
+    const double length = sqrt(dot(&across, &across));
     state->jxw *= length;
-    for (int i = 0; i < 3; i++) state->at.normal[i] = (side % 2 ? 1 : -1) * across[i] / length;
+    for (int i = 0; i < 3; i++) state->at.normal[i] = across.gradient[i] / length;
 }
 
 static void sum_over_points(const reference_form *form, point_work *work, const double *x, double *y)
 {
-    const int dim = form->trial->dim;
-    const reference_rule centre = reference_rule_create(SUMAC_GAUSS, 1);
-    const reference_rule rule = reference_rule_create(form->quadrature, form->points);
-    const int n_points = reference_tensor_size(&rule, dim) / (form->on_faces ? rule.n : 1);
-    const bool is_square = form->trial == form->test;
+    const reference_space *space = form->trial;
     cell_basis trial = basis_create(form->trial);
     cell_basis test = basis_create(form->test);
-    point_state state = {form, .trial = &trial, .test = is_square ? &trial : &test};
+    point_state state = {form, .trial = &trial, .test = form->trial == form->test ? &trial : &test};
     memset(y, 0, form->test->n_unknowns * sizeof *y);
-    for (int64_t cell = 0; cell < form->trial->n_cells; cell++) {
-        basis_move_to_cell(&trial, cell);
-        basis_move_to_cell(&test, cell);
-        for (int side = form->on_faces ? 0 : -1; side < (form->on_faces ? 2 * dim : 0); side++) {
-            move_to_point(&state, &centre, cell, side, 0);
-            if (form->includes && !form->includes(state.at.x)) continue;
-            for (int q = 0; q < n_points; q++) {
-                move_to_point(&state, &rule, cell, side, q);
-                basis_evaluate(&trial, state.at.xi);
-                if (!is_square) basis_evaluate(&test, state.at.xi);
-                work(&state, x, y);
+    for (const reference_block *block = space->blocks; block < space->blocks + space->n_blocks; block++) {
+        const int sides = block->element ? reference_element_sides(block->element) : 2 * space->dim;
+        for (int side = form->on_faces ? 0 : -1; side < (form->on_faces ? sides : 0); side++) {
+            const reference_points rule = rule_on(form, block, side);
+            for (int64_t cell = block->first_cell; cell < block->first_cell + block->n_cells; cell++) {
+                if (!is_included(form, &rule, cell)) continue;
+                basis_move_to_cell(&trial, cell);
+                basis_move_to_cell(&test, cell);
+                for (int q = 0; q < rule.n; q++) {
+                    move_to_point(&state, &rule, cell, q);
+                    work(&state, x, y);
+                }
             }
+            free(rule.of);
         }
     }
     basis_destroy(&trial);

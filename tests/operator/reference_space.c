@@ -11,19 +11,48 @@
 /* Test meshes have cells and coordinates within a few powers of ten of 1. */
 static const double same_place = 1e-9;
 
-static void read_geometry(const sumac_mesh *mesh, int degree, reference_space *space)
+static void read_block(const sumac_mesh *mesh, reference_space *space)
 {
+    sumac_block_info info = {.size = sizeof info};
+    assert_ok(sumac_mesh_get_block(mesh, space->n_blocks, &info));
+    reference_block *block = &space->blocks[space->n_blocks++];
+    *block = (reference_block){info.first_cell, info.cells, reference_tensor_size(&space->nodes, space->dim),
+                               .n_geometry_nodes = space->geometry_nodes_per_cell};
+    if (info.cell_type != SUMAC_QUADRILATERAL && info.cell_type != SUMAC_HEXAHEDRON) {
+        block->element = reference_element_create(info.cell_type, space->nodes.n - 1);
+        block->geometry = reference_element_create(info.cell_type, space->geometry_nodes.n - 1);
+        block->n_nodes = reference_element_size(block->element);
+        block->n_geometry_nodes = reference_element_size(block->geometry);
+    }
+    if (block->n_nodes > space->nodes_per_cell) space->nodes_per_cell = block->n_nodes;
+}
+
+/* Of the element, or without one of the tensor product. */
+static void find_node(const reference_element *e, const reference_rule *line, int dim, int node, double xi[3])
+{
+    if (e)
+        memcpy(xi, reference_element_node(e, node), 3 * sizeof *xi);
+    else
+        reference_tensor_point(line, dim, node, xi);
+}
+
+static void read_mesh(const sumac_mesh *mesh, const sumac_mesh_info *info, reference_space *space)
+{
+    const int degree = info->geometry_degree;
     space->geometry_nodes.n = degree + 1;
     for (int i = 0; i <= degree; i++) space->geometry_nodes.points[i] = (double)i / degree;
     const int per_cell = reference_tensor_size(&space->geometry_nodes, space->dim);
     space->geometry_nodes_per_cell = per_cell;
+    while (space->n_blocks < info->blocks) read_block(mesh, space);
     space->geometry = reference_allocate(space->n_cells * per_cell, sizeof *space->geometry);
-    for (int64_t cell = 0; cell < space->n_cells; cell++)
-        for (int node = 0; node < per_cell; node++) {
+    for (int64_t cell = 0; cell < space->n_cells; cell++) {
+        const reference_block *block = reference_block_of(space, cell);
+        for (int node = 0; node < block->n_geometry_nodes; node++) {
             double xi[3];
-            reference_tensor_point(&space->geometry_nodes, space->dim, node, xi);
+            find_node(block->geometry, &space->geometry_nodes, space->dim, node, xi);
             assert_ok(sumac_mesh_map_points(mesh, cell, 1, xi, space->geometry[cell * per_cell + node]));
         }
+    }
 }
 
 static void read_positions(const sumac_space *source, reference_space *space)
@@ -38,12 +67,19 @@ static void read_positions(const sumac_space *source, reference_space *space)
     free(flat);
 }
 
+static bool has_node(const reference_space *space, int64_t row)
+{
+    return row % space->nodes_per_cell < reference_block_of(space, row / space->nodes_per_cell)->n_nodes;
+}
+
 /* The place of a row's node. */
 static reference_point row_point(const reference_space *space, int64_t row)
 {
+    const int64_t cell = row / space->nodes_per_cell;
     double xi[3];
-    reference_tensor_point(&space->nodes, space->dim, (int)(row % space->nodes_per_cell), xi);
-    return reference_map(space, row / space->nodes_per_cell, xi);
+    find_node(reference_block_of(space, cell)->element, &space->nodes, space->dim,
+              (int)(row % space->nodes_per_cell), xi);
+    return reference_map(space, cell, xi);
 }
 
 static double distance(const double a[3], const double b[3])
@@ -94,6 +130,7 @@ static int64_t *match_rows(const reference_space *space)
     int64_t *matches = reference_allocate(n_rows, sizeof *matches);
     bool *is_met = reference_allocate(space->n_nodes, sizeof *is_met);
     for (int64_t row = 0; row < n_rows; row++) {
+        if (!has_node(space, row)) continue;
         matches[row] = node_at(space, sorted, row_point(space, row).x);
         if (matches[row] >= 0) is_met[matches[row]] = true;
     }
@@ -228,13 +265,14 @@ static void fill_rows(reference_space *space, const int64_t *matches)
     neighbours search = neighbours_create(space);
     for (int64_t row = 0; row < n_rows; row++) {
         reference_term *terms = space->terms + space->row_start[row];
-        int count = 1;
+        int count = has_node(space, row);
         terms[0] = (reference_term){matches[row], 1};
         if (matches[row] < 0) {
+            assert_true(space->n_blocks == 1 && !space->blocks->element); /* only tensor cells hang */
             neighbours_move_to(&search, row / space->nodes_per_cell);
             count = hanging_terms(&search, matches, row_point(space, row).x, terms);
+            assert_in_range(count, 1, per_face);
         }
-        assert_in_range(count, 1, per_face);
         space->row_start[row + 1] = space->row_start[row] + count;
     }
     neighbours_destroy(&search);
@@ -255,8 +293,7 @@ reference_space *reference_space_create(const sumac_space *source)
                                .n_nodes = info.unknowns / info.components,
                                .n_unknowns = info.unknowns,
                                .nodes = reference_rule_create(SUMAC_LOBATTO, info.degree + 1)};
-    space->nodes_per_cell = reference_tensor_size(&space->nodes, space->dim);
-    read_geometry(info.mesh, mesh.geometry_degree, space);
+    read_mesh(info.mesh, &mesh, space);
     read_positions(source, space);
     int64_t *matches = match_rows(space);
     fill_rows(space, matches);
@@ -266,6 +303,10 @@ reference_space *reference_space_create(const sumac_space *source)
 
 void reference_space_destroy(reference_space *space)
 {
+    for (int b = 0; b < space->n_blocks; b++) {
+        reference_element_destroy(space->blocks[b].element);
+        reference_element_destroy(space->blocks[b].geometry);
+    }
     free(space->geometry);
     free(space->positions);
     free(space->row_start);

@@ -42,45 +42,52 @@ static void nitsche(const reference_point *at, const reference_jet *u, reference
 /* Through the data of the faces' points, in the order that the operator gives. */
 static void set_point_coefficient(sumac_operator *op, int dim)
 {
-    const sumac_operator_info info = info_of_operator(op);
-    const int64_t n = info.data_rows * info.points_per_cell;
-    double *positions = reference_allocate(n * dim, sizeof *positions);
-    double *values = reference_allocate(n, sizeof *values);
-    assert_ok(sumac_operator_get_points(op, positions, n * dim));
-    for (int64_t i = 0; i < n; i++) {
-        double x[3] = {0};
-        memcpy(x, positions + i * dim, dim * sizeof *x);
-        values[i] = variable_coefficient(x);
-    }
-    sumac_vector *data = vector_of(values, n, info.precision);
+    row_points rows = row_points_of(op, dim);
+    double *values = reference_allocate(rows.n_points, sizeof *values);
+    for (int64_t i = 0; i < rows.n_points; i++) values[i] = variable_coefficient(rows.x[i]);
+    sumac_vector *data = vector_of(values, rows.n_points, info_of_operator(op).precision);
     assert_ok(sumac_operator_set_point_data(op, "c", data));
     sumac_vector_destroy(data);
-    free(positions);
+    row_points_free(&rows);
     free(values);
+}
+
+/* Destroys the setting. */
+static void check_nitsche(setting place, sumac_quadrature quadrature)
+{
+    static const char *const tags[] = {"3", NULL};
+    const int degree = place.reference->nodes.n - 1;
+    for (int k = 0; k < 2; k++) {
+        reference_form form = form_on_faces(&place, nitsche, tags[k]);
+        form.quadrature = quadrature;
+        form.points += degree % 2;
+        sumac_operator *op = operator_from_file(place.space, "nitsche",
+                                                SUMAC_OPERATOR(place.fixed, form.quadrature, form.points,
+                                                               degree == 3 ? SUMAC_FLOAT32 : SUMAC_FLOAT64,
+                                                               .domain = SUMAC_ON_FACES, .tag = tags[k]));
+        set_point_coefficient(op, place.reference->dim);
+        assert_operator_matches(op, &form, place.fixed);
+        sumac_operator_destroy(op);
+    }
+    setting_destroy(&place);
 }
 
 static void values_gradients_and_normals_agree_on_tagged_faces(void **state)
 {
-    static const char *const tags[] = {"3", NULL};
     for (int dim = 2; dim <= 3; dim++)
-        for (int degree = 1; degree <= 5; degree++) {
-            if (!is_wanted(dim == 3 && degree == 2)) continue;
-            setting place = adaptive_setting(dim, degree, 1);
-            for (int k = 0; k < 2; k++) {
-                reference_form form = form_on_faces(&place, nitsche, tags[k]);
-                form.quadrature = degree == 4 ? SUMAC_LOBATTO : SUMAC_GAUSS;
-                form.points += degree % 2;
-                sumac_operator *op =
-                    operator_from_file(place.space, "nitsche",
-                                       SUMAC_OPERATOR(place.fixed, form.quadrature, form.points,
-                                                      degree == 3 ? SUMAC_FLOAT32 : SUMAC_FLOAT64,
-                                                      .domain = SUMAC_ON_FACES, .tag = tags[k]));
-                set_point_coefficient(op, dim);
-                assert_operator_matches(op, &form, place.fixed);
-                sumac_operator_destroy(op);
-            }
-            setting_destroy(&place);
-        }
+        for (int degree = 1; degree <= 5; degree++)
+            if (is_wanted(dim == 3 && degree == 2))
+                check_nitsche(adaptive_setting(dim, degree, 1), degree == 4 ? SUMAC_LOBATTO : SUMAC_GAUSS);
+}
+
+/* With 3 cubes a side, prisms and pyramids have faces of both shapes in the boundary. */
+static void they_agree_on_the_faces_of_every_shape(void **state)
+{
+    for (shape_set shapes = 0; shapes < SHAPE_SETS; shapes++)
+        for (int degree = 1; degree <= 4; degree++)
+            if (is_wanted_anywhere(device_is_cpu() && degree == 2 + (shapes == MIXED_3D)))
+                check_nitsche(shape_setting(shapes, 3, degree > 1 ? CELLS_CURVED : CELLS_STRAIGHT, degree, 1),
+                              SUMAC_GAUSS);
 }
 
 static void robin(const reference_point *at, const reference_jet *u, reference_jet *v, void *context)
@@ -252,6 +259,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(values_gradients_and_normals_agree_on_tagged_faces),
+        cmocka_unit_test(they_agree_on_the_faces_of_every_shape),
         cmocka_unit_test(a_robin_term_adds_to_an_operator_on_cells),
         cmocka_unit_test(traction_and_pressure_agree),
         cmocka_unit_test(a_curved_boundary_has_its_known_area),

@@ -31,10 +31,11 @@ typedef struct {
     setting velocity, pressure;
 } mixed_spaces;
 
-static mixed_spaces mixed_create(int dim, int degree)
+/* The pressure has one degree less. */
+static mixed_spaces mixed_create(setting velocity)
 {
-    mixed_spaces pair = {.velocity = adaptive_setting(dim, degree, dim)};
-    pair.pressure = setting_beside(&pair.velocity, degree - 1, 1);
+    mixed_spaces pair = {.velocity = velocity};
+    pair.pressure = setting_beside(&pair.velocity, velocity.reference->nodes.n - 2, 1);
     pair.pressure.fixed = constraints_at_random(pair.pressure.space);
     return pair;
 }
@@ -60,9 +61,9 @@ static void add_block(const setting *from, const setting *to, reference_integran
     free(free_part);
 }
 
-static void check_stokes(int dim, int degree, sumac_precision precision, sumac_geometry geometry)
+static void check_stokes(setting velocity, sumac_precision precision, sumac_geometry geometry)
 {
-    mixed_spaces pair = mixed_create(dim, degree);
+    mixed_spaces pair = mixed_create(velocity);
     const setting *u = &pair.velocity, *p = &pair.pressure;
     const sumac_field pressure = {"p", p->space, p->fixed};
     sumac_operator *op =
@@ -95,9 +96,23 @@ static void check_stokes(int dim, int degree, sumac_precision precision, sumac_g
 static void stokes_agrees_on_an_unstructured_mesh_with_hanging_nodes(void **state)
 {
     for (int dim = 2; dim <= 3; dim++) {
-        if (is_wanted(dim == 3)) check_stokes(dim, 2, SUMAC_FLOAT64, SUMAC_GEOMETRY_AUTO);
-        if (is_wanted(false)) check_stokes(dim, 4, SUMAC_FLOAT64, SUMAC_GEOMETRY_STORED);
-        if (is_wanted(false)) check_stokes(dim, 3, SUMAC_FLOAT32, SUMAC_GEOMETRY_AUTO);
+        if (is_wanted(dim == 3))
+            check_stokes(adaptive_setting(dim, 2, dim), SUMAC_FLOAT64, SUMAC_GEOMETRY_AUTO);
+        if (is_wanted(false))
+            check_stokes(adaptive_setting(dim, 4, dim), SUMAC_FLOAT64, SUMAC_GEOMETRY_STORED);
+        if (is_wanted(false)) check_stokes(adaptive_setting(dim, 3, dim), SUMAC_FLOAT32, SUMAC_GEOMETRY_AUTO);
+    }
+}
+
+static void taylor_hood_agrees_on_every_shape(void **state)
+{
+    for (shape_set shapes = 0; shapes < SHAPE_SETS; shapes++) {
+        const int dim = shape_set_dim(shapes);
+        if (is_wanted(shapes == TETRAHEDRA))
+            check_stokes(shape_setting(shapes, 2, CELLS_PARTLY_CURVED, 2, dim), SUMAC_FLOAT64,
+                         SUMAC_GEOMETRY_AUTO);
+        if (is_wanted_anywhere(false))
+            check_stokes(shape_setting(shapes, 2, CELLS_AFFINE, 3, dim), SUMAC_FLOAT32, SUMAC_GEOMETRY_AUTO);
     }
 }
 
@@ -137,7 +152,7 @@ static void a_rectangular_operator_and_its_transpose_agree(void **state)
 {
     for (int dim = 2; dim <= 3; dim++) {
         if (!is_wanted(dim == 2)) continue;
-        mixed_spaces pair = mixed_create(dim, 3);
+        mixed_spaces pair = mixed_create(adaptive_setting(dim, 3, dim));
         const setting *u = &pair.velocity, *p = &pair.pressure;
         const sumac_field test = {"q", p->space, p->fixed};
         sumac_operator *op = operator_from_file(u->space, "divergence",
@@ -164,29 +179,38 @@ typedef struct {
     double *wind;
     double *conductivity; /* [cell][row][column] */
     double *rates;        /* [cell][2][point] */
-    reference_rule rule;
+    row_points rows;
 } transport_data;
 
-static int point_index(const reference_rule *rule, const reference_point *at)
+static int64_t point_index(const row_points *rows, const reference_point *at)
 {
-    int index = 0;
-    for (int a = at->dim - 1; a >= 0; a--) {
-        int along = 0;
-        while (rule->points[along] != at->xi[a]) along++;
-        index = index * rule->n + along;
+    for (int64_t k = rows->offsets[at->cell]; k < rows->offsets[at->cell + 1]; k++) {
+        const double *x = rows->x[k];
+        if (fabs(x[0] - at->x[0]) + fabs(x[1] - at->x[1]) + fabs(x[2] - at->x[2]) < 1e-12)
+            return k - rows->offsets[at->cell];
     }
-    return index;
+    fail_msg("the operator has no point at (%g, %g, %g)", at->x[0], at->x[1], at->x[2]);
+    return 0;
+}
+
+/* Of an adaptive_setting, or of a shape_setting with two layers. */
+static bool has_tag_7(const reference_space *space, const reference_point *at)
+{
+    if (space->n_hanging) return at->x[0] > at->x[1];
+    const double inside[3] = {0.3, 0.3, at->dim == 3 ? 0.25 : 0};
+    return reference_map(space, at->cell, inside).x[at->dim - 1] > 0.5;
 }
 
 static void transport(const reference_point *at, const reference_jet *u, reference_jet *v, void *context)
 {
     const transport_data *data = context;
-    const int dim = at->dim, points = reference_tensor_size(&data->rule, dim);
-    const double *rates = data->rates + at->cell * 2 * points + point_index(&data->rule, at);
+    const int dim = at->dim;
+    const int64_t first = data->rows.offsets[at->cell], points = data->rows.offsets[at->cell + 1] - first;
+    const double *rates = data->rates + 2 * first + point_index(&data->rows, at);
     reference_jet wind[3];
     reference_evaluate(data->wind_space, data->wind, at, wind);
-    const bool has_tag_7 = at->x[0] > at->x[1];
-    const double rate = has_tag_7 ? rates[0] * exp(at->x[0]) : -rates[points] * fabs(at->x[dim - 1] - 2);
+    const double rate = has_tag_7(data->wind_space, at) ? rates[0] * exp(at->x[0])
+                                                        : -rates[points] * fabs(at->x[dim - 1] - 2);
     v->value = (wind[0].gradient[1] + rate) * u->value;
     for (int i = 0; i < dim; i++) {
         v->value += wind[i].value * u->gradient[i];
@@ -202,15 +226,16 @@ static void refill(sumac_vector *vector, double **values, int64_t length, uint64
     assert_ok(sumac_vector_set_values(vector, *values, length));
 }
 
-static void check_transport(int dim, int wind_degree, sumac_precision precision, sumac_geometry geometry)
+/* Destroys the setting, which has degree 2. */
+static void check_transport(setting place, int wind_degree, sumac_precision precision,
+                            sumac_geometry geometry)
 {
-    setting place = adaptive_setting(dim, 2, 1);
+    const int dim = place.reference->dim;
     setting air = setting_beside(&place, wind_degree, dim);
     air.fixed = constraints_at_random(air.space);
-    transport_data data = {air.reference,
-                           .rule = reference_rule_create(SUMAC_GAUSS, wind_degree > 2 ? wind_degree + 1 : 3)};
+    transport_data data = {.wind_space = air.reference};
     reference_form form = form_on(&place, transport);
-    form.points = data.rule.n;
+    form.points = wind_degree > 2 ? wind_degree + 1 : 3;
     form.context = &data;
 
     const sumac_field field = {"wind", air.space, air.fixed};
@@ -219,8 +244,8 @@ static void check_transport(int dim, int wind_degree, sumac_precision precision,
                            SUMAC_OPERATOR(place.fixed, .precision = precision, .geometry = geometry,
                                           .fields = &field, .n_fields = 1));
     const sumac_operator_info info = info_of_operator(op);
-    const int64_t n_conductivity = info.data_rows * dim * dim,
-                  n_rates = info.data_rows * 2 * info.points_per_cell;
+    data.rows = row_points_of(op, dim);
+    const int64_t n_conductivity = info.data_rows * dim * dim, n_rates = 2 * data.rows.n_points;
     sumac_vector *wind = vector_of(NULL, air.n, precision);
     sumac_vector *conductivity = vector_of(NULL, n_conductivity, precision);
     sumac_vector *rates = vector_of(NULL, n_rates, precision);
@@ -242,6 +267,7 @@ static void check_transport(int dim, int wind_degree, sumac_precision precision,
     free(data.wind);
     free(data.conductivity);
     free(data.rates);
+    row_points_free(&data.rows);
     sumac_operator_destroy(op);
     setting_destroy(&air);
     setting_destroy(&place);
@@ -250,9 +276,15 @@ static void check_transport(int dim, int wind_degree, sumac_precision precision,
 static void fields_data_position_and_tag_reach_the_physics(void **state)
 {
     for (int dim = 2; dim <= 3; dim++) {
-        if (is_wanted(dim == 2)) check_transport(dim, 1, SUMAC_FLOAT64, SUMAC_GEOMETRY_AUTO);
-        if (is_wanted(false)) check_transport(dim, 3, SUMAC_FLOAT32, SUMAC_GEOMETRY_STORED);
+        if (is_wanted(dim == 2))
+            check_transport(adaptive_setting(dim, 2, 1), 1, SUMAC_FLOAT64, SUMAC_GEOMETRY_AUTO);
+        if (is_wanted(false))
+            check_transport(adaptive_setting(dim, 2, 1), 3, SUMAC_FLOAT32, SUMAC_GEOMETRY_STORED);
     }
+    for (shape_set shapes = 0; shapes < SHAPE_SETS; shapes++)
+        if (is_wanted(false))
+            check_transport(shape_setting(shapes, 2, CELLS_PARTLY_CURVED, 2, 1), 1 + shapes % 2,
+                            SUMAC_FLOAT64, SUMAC_GEOMETRY_AUTO);
 }
 
 static void ordinary(const reference_point *at, const reference_jet *u, reference_jet *v, void *context)
@@ -373,6 +405,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(stokes_agrees_on_an_unstructured_mesh_with_hanging_nodes),
+        cmocka_unit_test(taylor_hood_agrees_on_every_shape),
         cmocka_unit_test(a_rectangular_operator_and_its_transpose_agree),
         cmocka_unit_test(fields_data_position_and_tag_reach_the_physics),
         cmocka_unit_test(ordinary_c_works_in_a_physics),
