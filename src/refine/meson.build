@@ -1,1 +1,1 @@
-library_sources += files('balance.c', 'inherit.c', 'rebuild.c')
+library_sources += files('inherit.c', 'tensor/balance.c', 'tensor/rebuild.c')
