@@ -171,8 +171,8 @@ static sumac_status copy_cells(builder *b)
     if (!b->raw->n_node_tags) drop_raw_cells(b->raw);
     if (collapsed == INT64_MAX) return SUMAC_OK;
     const reference_cell *shape = mesh_shape_of(b->mesh, collapsed);
-    const char *advice = shape->dim == 2 ? "Give a collapsed cell as a triangle"
-                                         : "Give a collapsed cell as a prism, a pyramid or a tetrahedron";
+    const char *advice = shape->dim == 2 ? "Give such cells as triangles"
+                                         : "Give such cells as prisms, pyramids or tetrahedra";
     return FAIL(SUMAC_ERROR_MESH, "%s repeats a vertex: collapsed %s are not supported. %s",
                 cell_phrase(b->mesh, collapsed).text, shape->plural,
                 shape_corners(shape) > shape->dim + 1 ? advice : "Leave the cell out");
@@ -194,25 +194,38 @@ static sumac_status take_cell_tags(builder *b)
     for (int64_t i = 0; !status && i < raw->n_cell_tags; i++) {
         const raw_cell_tag given = raw->cell_tags[i];
         status = check_tagged_cell(b->mesh, given.cell, given.tag);
-        if (!status) status = tag_list_add(list, given.tag, (mesh_side){(sumac_index)given.cell, 0});
+        list->members[list->n_members++] = (tag_member){given.tag, {(sumac_index)given.cell, 0}};
     }
     free(raw->cell_tags);
     raw->cell_tags = NULL;
     return status;
 }
 
-static sumac_status locate_by_side(const builder *b, const raw_face_tag *given, mesh_side *place)
+static sumac_status check_tagged_face(const builder *b, const raw_face_tag *given)
 {
-    const sumac_status status = check_tagged_cell(b->mesh, given->cell, given->tag);
-    if (status) return status;
-    const reference_cell *shape = mesh_shape_of(b->mesh, given->cell);
-    if (given->side < 0 || given->side >= shape_sides(shape))
+    if (given->corners[0] < 0) {
+        const sumac_status status = check_tagged_cell(b->mesh, given->cell, given->tag);
+        if (status || (given->side >= 0 && given->side < shape_sides(mesh_shape_of(b->mesh, given->cell))))
+            return status;
         return FAIL(SUMAC_ERROR_MESH, "tag %d names side %d (from 0) of %s, which is out of range",
                     given->tag, given->side, cell_phrase(b->mesh, given->cell).text);
-    *place = (mesh_side){(sumac_index)given->cell, given->side};
-    if (b->mesh->mirrored && b->mesh->mirrored[given->cell]) place->side = side_mirrored(shape, given->side);
-    if (given->inward && !side_is_boundary(b->mesh, *place)) place->side |= SIDE_INWARD;
+    }
+    for (int k = 0; k < raw_face_corners(b->raw, given); k++)
+        if (given->corners[k] < 0 || given->corners[k] >= b->raw->n_points)
+            return FAIL(SUMAC_ERROR_MESH,
+                        "a face with tag %d has the point index %" PRId64
+                        " (from 0), which is out of range: there are %" PRId64 " points",
+                        given->tag, given->corners[k], b->raw->n_points);
     return SUMAC_OK;
+}
+
+static mesh_side locate_by_side(const sumac_mesh *mesh, const raw_face_tag *given)
+{
+    mesh_side place = {(sumac_index)given->cell, given->side};
+    if (mesh->mirrored && mesh->mirrored[place.cell])
+        place.side = side_mirrored(mesh_shape_of(mesh, place.cell), place.side);
+    if (given->inward && !side_is_boundary(mesh, place)) place.side |= SIDE_INWARD;
+    return place;
 }
 
 /** Whether the normal that a face's first vertices give points out of a cell. Every Jacobian is positive, so
@@ -236,44 +249,40 @@ static mesh_side side_across(const sumac_mesh *mesh, mesh_side side)
     return other;
 }
 
-/** An interior face becomes the side of the cell out of which its normal points. */
-static sumac_status locate_by_corners(const builder *b, const raw_face_tag *given, mesh_side *place)
+/** An interior face becomes the side of the cell out of which its normal points. The cell is -1 if none has
+ * the face. */
+static mesh_side locate_by_corners(const builder *b, const raw_face_tag *given)
 {
     const int n = raw_face_corners(b->raw, given);
     sumac_index vertices[MAX_SIDE_CORNERS] = {0};
-    bool all_vertices = true;
     for (int k = 0; k < n; k++) {
-        const int64_t point = given->corners[k];
-        if (point < 0 || point >= b->raw->n_points)
-            return FAIL(SUMAC_ERROR_MESH,
-                        "a face with tag %d has the point index %" PRId64
-                        " (from 0), which is out of range: there are %" PRId64 " points",
-                        given->tag, point, b->raw->n_points);
-        all_vertices &= b->roles[point] >= POINT_VERTEX;
-        vertices[k] = (sumac_index)(b->roles[point] - POINT_VERTEX);
+        if (b->roles[given->corners[k]] < POINT_VERTEX) return (mesh_side){-1, 0};
+        vertices[k] = (sumac_index)(b->roles[given->corners[k]] - POINT_VERTEX);
     }
-    if (all_vertices) *place = vertex_cells_find(&b->around, b->mesh, n, vertices);
-    if (place->cell < 0 || side_is_boundary(b->mesh, *place) || points_out_of(b->mesh, *place, vertices))
-        return SUMAC_OK;
-    const mesh_side other = side_across(b->mesh, *place);
-    *place = other.cell >= 0 ? other : (mesh_side){place->cell, place->side | SIDE_INWARD};
-    return SUMAC_OK;
+    const mesh_side place = vertex_cells_find(&b->around, b->mesh, n, vertices);
+    if (place.cell < 0 || side_is_boundary(b->mesh, place) || points_out_of(b->mesh, place, vertices))
+        return place;
+    const mesh_side other = side_across(b->mesh, place);
+    return other.cell >= 0 ? other : (mesh_side){place.cell, place.side | SIDE_INWARD};
 }
 
 static sumac_status take_face_tags(builder *b)
 {
-    sumac_status status = SUMAC_OK;
-    for (int64_t i = 0; !status && i < b->raw->n_face_tags; i++) {
-        const raw_face_tag *given = &b->raw->face_tags[i];
-        mesh_side place = {-1, 0};
-        status =
-            given->corners[0] < 0 ? locate_by_side(b, given, &place) : locate_by_corners(b, given, &place);
-        if (place.cell >= 0)
-            status = tag_list_add(&b->mesh->tags->lists[SUMAC_FACE_TAGS], given->tag, place);
-        else
-            b->changes.unmatched_faces++;
-    }
-    return status;
+    const raw_face_tag *given = b->raw->face_tags;
+    const int64_t n = b->raw->n_face_tags;
+    tag_list *list = &b->mesh->tags->lists[SUMAC_FACE_TAGS];
+    sumac_status status = RESERVE(list->members, list->capacity, n);
+    for (int64_t i = 0; !status && i < n; i++) status = check_tagged_face(b, &given[i]);
+    if (status) return status;
+#pragma omp parallel for num_threads(threads_if(n > MESH_PARALLEL_MINIMUM))
+    for (int64_t i = 0; i < n; i++)
+        list->members[i] =
+            (tag_member){given[i].tag, given[i].corners[0] < 0 ? locate_by_side(b->mesh, &given[i])
+                                                               : locate_by_corners(b, &given[i])};
+    for (int64_t i = 0; i < n; i++)
+        if (list->members[i].place.cell >= 0) list->members[list->n_members++] = list->members[i];
+    b->changes.unmatched_faces = n - list->n_members;
+    return SUMAC_OK;
 }
 
 static sumac_status take_geometry(builder *b)
@@ -316,9 +325,13 @@ static sumac_status check_face_closes(const sumac_mesh *mesh, mesh_side side)
 static sumac_status check_blocks_meet(const sumac_mesh *mesh)
 {
     sumac_status status = SUMAC_OK;
-    for (sumac_index cell = 0; mesh->n_blocks > 1 && cell < mesh->n_cells; cell++)
-        for (int side = 0; !status && side < shape_sides(mesh_shape_of(mesh, cell)); side++)
-            status = check_face_closes(mesh, (mesh_side){cell, side});
+    int lowest = MESH_MAX_DEGREE;
+    for (int k = 0; k < mesh->n_blocks; k++)
+        if (mesh->blocks[k].geometry->degree < lowest) lowest = mesh->blocks[k].geometry->degree;
+    for (const cell_block *block = mesh->blocks; block < mesh->blocks + mesh->n_blocks; block++)
+        for (sumac_index row = 0; block->geometry->degree > lowest && row < block->n_cells; row++)
+            for (int side = 0; !status && side < shape_sides(block->geometry->cell); side++)
+                status = check_face_closes(mesh, (mesh_side){block->first_cell + row, side});
     return status;
 }
 

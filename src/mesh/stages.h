@@ -20,6 +20,15 @@ sumac_status mesh_check_cell_array(const sumac_mesh *mesh, int64_t n_cells, cons
 /** Refuses tangled and flat cells. Mirrors and counts those that are inside out; see mesh->mirrored. */
 sumac_status mesh_orient_cells(sumac_mesh *mesh, int64_t *n_mirrored);
 
+/** The corners of all cells together. */
+static inline int64_t mesh_corner_count(const sumac_mesh *mesh)
+{
+    int64_t count = 0;
+    for (const cell_block *block = mesh->blocks; block < mesh->blocks + mesh->n_blocks; block++)
+        count += (int64_t)block->n_cells * shape_corners(block->geometry->cell);
+    return count;
+}
+
 /** The cells around vertex v are cells[start[v] .. start[v + 1]), in rising order. */
 typedef struct {
     int64_t *start;

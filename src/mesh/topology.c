@@ -1,5 +1,7 @@
 /* Numbers edges and faces. Each belongs to its least vertex, and is found among the cells around that vertex,
  * so vertices are independent of each other and no table of all edges or faces is ever sorted or hashed. */
+#include <string.h>
+
 #include "core/threads.h"
 #include "mesh/stages.h"
 
@@ -63,43 +65,105 @@ static void fill_corner_tables(const reference_cell *shape, corner_table *tables
             }
 }
 
+/** Tells the edges or faces of one vertex apart, and orders them. */
+typedef struct {
+    int64_t next;     /* an edge's other vertex, or a face's next two, the lesser in the upper half */
+    sumac_index last; /* a face's greatest vertex, if it has four */
+    uint32_t first;   /* no part of the key: the entity's first incidence in the vertex's list */
+} entity_key;
+
 /** That a cell has an edge or a face, listed at the entity's least vertex. */
 typedef struct {
+    entity_key key;
     sumac_index *number;  /* where the cell keeps the entity's number */
-    int64_t key;          /* an edge's other vertex, or a face's next two, the lesser in the upper half */
-    sumac_index last;     /* a face's greatest vertex, if it has four */
     sumac_index opposite; /* the vertex across a face that has four */
     sumac_index cell;
     uint8_t corner; /* of the least vertex */
     bool clockwise; /* seen from outside the cell, the way from the least vertex to its lesser neighbour */
+
+    /* These are set in an entity's first incidence. */
+    bool shared; /* another cell has the entity */
+    bool misfit; /* as a face it has three cells, or two that do not fit together */
+    uint32_t rank;
 } entity_incidence;
 
+/** What one thread needs for the edges, or the faces, of the vertex at hand. Starts zeroed. */
 typedef struct {
+    int64_t count, n_keys;
     entity_incidence *items;
-    int64_t count, capacity;
+    entity_key *keys;  /* one for each entity */
+    uint32_t *buckets; /* a hash table of 1 + each entity's first incidence */
+    int64_t item_capacity, key_capacity, bucket_capacity;
 } incidence_list;
 
-static inline int compare_keys(const void *left, const void *right)
+static sumac_status incidence_list_start(incidence_list *list, int64_t most)
 {
-    const entity_incidence *a = left, *b = right;
-    if (a->key != b->key) return a->key < b->key ? -1 : 1;
-    return a->last < b->last ? -1 : a->last > b->last;
+    list->count = list->n_keys = 0;
+    if (most <= list->item_capacity && most <= list->key_capacity && 8 * most <= list->bucket_capacity)
+        return SUMAC_OK;
+    sumac_status status = RESERVE(list->items, list->item_capacity, most);
+    if (!status) status = RESERVE(list->keys, list->key_capacity, most);
+    return status ? status : RESERVE(list->buckets, list->bucket_capacity, 8 * most);
 }
 
-static void sort_incidences(incidence_list *list)
+static void incidence_list_free(incidence_list *list)
 {
-    if (list->count > 32) {
-        qsort(list->items, list->count, sizeof *list->items, compare_keys);
-        return;
-    }
-    for (int64_t i = 1; i < list->count; i++) {
-        if (compare_keys(&list->items[i], &list->items[i - 1]) >= 0) continue;
-        const entity_incidence held = list->items[i];
+    free(list->items);
+    free(list->keys);
+    free(list->buckets);
+}
+
+static inline bool key_precedes(const entity_key *a, const entity_key *b)
+{
+    return a->next < b->next || (a->next == b->next && a->last < b->last);
+}
+
+static int compare_keys(const void *left, const void *right)
+{
+    return key_precedes(right, left) - key_precedes(left, right);
+}
+
+static void sort_keys(entity_key *keys, int64_t count)
+{
+    if (count > 100) qsort(keys, count, sizeof *keys, compare_keys);
+    for (int64_t i = 1; i < count; i++) {
+        const entity_key held = keys[i];
         int64_t j = i;
-        for (; j > 0 && compare_keys(&held, &list->items[j - 1]) < 0; j--)
-            list->items[j] = list->items[j - 1];
-        list->items[j] = held;
+        for (; j > 0 && key_precedes(&held, &keys[j - 1]); j--) keys[j] = keys[j - 1];
+        keys[j] = held;
     }
+}
+
+/** Points each incidence at the first of its entity, and lists the entities' keys in rising order. Among
+ * tetrahedra an edge has five cells, so it pays to drop the repeats before sorting. */
+static void group_incidences(incidence_list *list)
+{
+    if (!list->count) return;
+    const int shift = __builtin_clzll(4 * list->count - 1); /* for 4 to 8 buckets an incidence */
+    const uint64_t mask = UINT64_MAX >> shift;
+    entity_incidence *items = list->items;
+    uint32_t *buckets = list->buckets;
+    memset(buckets, 0, (mask + 1) * sizeof *buckets);
+    for (uint32_t i = 0; i < list->count; i++) {
+        entity_incidence *item = &items[i];
+        __builtin_prefetch(item->number, 1);
+        uint64_t bucket = ((uint64_t)item->key.next + item->key.last) * 0x9e3779b97f4a7c15U >> shift;
+        while (buckets[bucket] && (items[buckets[bucket] - 1].key.next != item->key.next ||
+                                   items[buckets[bucket] - 1].key.last != item->key.last))
+            bucket = (bucket + 1) & mask;
+        if (!buckets[bucket]) {
+            buckets[bucket] = i + 1;
+            item->key.first = i;
+            list->keys[list->n_keys++] = (entity_key){item->key.next, item->key.last, i};
+            continue;
+        }
+        item->key.first = buckets[bucket] - 1;
+        entity_incidence *first = &items[item->key.first];
+        first->misfit =
+            first->shared | (first->opposite != item->opposite) | (first->clockwise == item->clockwise);
+        first->shared = true;
+    }
+    sort_keys(list->keys, list->n_keys);
 }
 
 static inline sumac_index lesser(sumac_index a, sumac_index b)
@@ -124,73 +188,73 @@ static void list_in_cell(const numbering *work, int64_t i, sumac_index vertex, i
     const int64_t soon =
         i + 16 < around->start[work->mesh->n_vertices] ? around->cells[i + 16] - block->first_cell : -1;
     if (soon >= 0 && soon < block->n_cells) __builtin_prefetch(block->entities[0] + soon * n[0]);
+    /* No branch here depends on the vertices, whose order cannot be predicted. Every incidence is written,
+     * and those of another vertex are overwritten. */
     uint8_t corner = 0;
-    while (v[corner] != vertex) corner++;
+    for (int k = 1; k < n[0]; k++) corner |= (v[k] == vertex) * k;
     const corner_table *table = &work->corners[block - work->mesh->blocks][corner];
-    for (const entity_at_corner *edge = table->entities[1]; edge < table->entities[1] + table->counts[1];
-         edge++) {
-        const sumac_index p = v[edge->beside[0]];
-        if (p < vertex) continue;
-        sumac_index *number = block->entities[1] + row * n[1] + edge->index;
-        lists[1].items[lists[1].count++] = (entity_incidence){number, p, 0, 0, cell, corner, edge->clockwise};
+    entity_incidence *next = lists[1].items + lists[1].count;
+    for (int k = 0; k < table->counts[1]; k++) {
+        const entity_at_corner edge = table->entities[1][k];
+        const sumac_index p = v[edge.beside[0]];
+        *next = (entity_incidence){{.next = p},
+                                   block->entities[1] + row * n[1] + edge.index,
+                                   .cell = cell,
+                                   .corner = corner,
+                                   .clockwise = edge.clockwise};
+        next += p > vertex;
     }
-    for (const entity_at_corner *face = table->entities[2]; face < table->entities[2] + table->counts[2];
-         face++) {
-        const sumac_index p = v[face->beside[0]], q = v[face->beside[1]], low = lesser(p, q),
-                          high = greater(p, q), r = face->opposite < 0 ? SUMAC_INDEX_MAX : v[face->opposite];
-        if (lesser(low, r) < vertex) continue;
-        sumac_index *number = block->entities[2] + row * n[2] + face->index;
-        const int64_t key = (int64_t)lesser(low, r) << 32 | greater(low, lesser(high, r));
-        lists[2].items[lists[2].count++] =
-            (entity_incidence){number, key, greater(high, r), r, cell, corner, face->clockwise ^ (q < p)};
+    lists[1].count = next - lists[1].items;
+    next = lists[2].items + lists[2].count;
+    for (int k = 0; k < table->counts[2]; k++) {
+        const entity_at_corner face = table->entities[2][k];
+        const sumac_index p = v[face.beside[0]], q = v[face.beside[1]], low = lesser(p, q),
+                          high = greater(p, q), r = face.opposite < 0 ? SUMAC_INDEX_MAX : v[face.opposite];
+        const int64_t two = (int64_t)lesser(low, r) << 32 | greater(low, lesser(high, r));
+        *next = (entity_incidence){{two, greater(high, r), 0},
+                                   block->entities[2] + row * n[2] + face.index,
+                                   r,
+                                   cell,
+                                   corner,
+                                   .clockwise = face.clockwise ^ (q < p)};
+        next += lesser(low, r) > vertex;
     }
+    lists[2].count = next - lists[2].items;
 }
 
-/** Fills lists[d] for each dimension d of edges and faces, so that the incidences of one entity are a run. */
+/** Fills and groups lists[d] for each dimension d of edges and faces. */
 static sumac_status list_at_vertex(const numbering *work, sumac_index vertex, incidence_list lists[3])
 {
     const vertex_cells *around = work->around;
     for (int d = 1; d < 3; d++) {
-        const sumac_status status =
-            RESERVE(lists[d].items, lists[d].capacity, MOST_AT_CORNER * valence(around, vertex));
+        const sumac_status status = incidence_list_start(&lists[d], MOST_AT_CORNER * valence(around, vertex));
         if (status) return status;
-        lists[d].count = 0;
     }
     for (int64_t i = around->start[vertex]; i < around->start[vertex + 1]; i++)
         list_in_cell(work, i, vertex, lists);
-    for (int d = 1; d < 3; d++)
-        for (int64_t i = 0; i < lists[d].count; i++) __builtin_prefetch(lists[d].items[i].number, 1);
-    for (int d = 1; d < 3; d++) sort_incidences(&lists[d]);
+    for (int d = 1; d < 3; d++) group_incidences(&lists[d]);
     return SUMAC_OK;
-}
-
-static int64_t run_length(const incidence_list *list, int64_t first)
-{
-    int64_t end = first + 1;
-    while (end < list->count && compare_keys(&list->items[first], &list->items[end]) == 0) end++;
-    return end - first;
-}
-
-static bool face_is_sound(const entity_incidence *run, int64_t n)
-{
-    return n == 1 || (n == 2 && run[0].opposite == run[1].opposite && run[0].clockwise != run[1].clockwise);
 }
 
 /** Ranks the entities of one vertex, and returns how many it has. Until all vertices are counted, a cell
  * keeps in place of the entity's number, from the high bits down: the rank, which of its corners the vertex
- * is, and whether no other cell has the entity. For faces, `sound` is cleared if their cells do not fit
- * together. */
-static sumac_index rank_incidences(const incidence_list *list, bool *sound)
+ * is, and whether no other cell has the entity. */
+static sumac_index rank_incidences(const incidence_list *list)
 {
-    uint32_t rank = 0;
-    for (int64_t first = 0, n = 0; first < list->count; first += n, rank++) {
-        const entity_incidence *run = list->items + first;
-        n = run_length(list, first);
-        if (sound && !face_is_sound(run, n)) *sound = false;
-        for (int64_t i = 0; i < n; i++)
-            *run[i].number = (sumac_index)(rank << RANK_SHIFT | run[i].corner << 1 | (n == 1));
+    for (uint32_t rank = 0; rank < list->n_keys; rank++) list->items[list->keys[rank].first].rank = rank;
+    for (int64_t i = 0; i < list->count; i++) {
+        const entity_incidence *item = &list->items[i], *first = &list->items[item->key.first];
+        *item->number = (sumac_index)(first->rank << RANK_SHIFT | item->corner << 1 | !first->shared);
     }
-    return (sumac_index)rank;
+    return (sumac_index)list->n_keys;
+}
+
+/** The first incidence of the first face whose cells do not fit together, or -1. */
+static int64_t find_misfit(const incidence_list *faces)
+{
+    for (int64_t k = 0; k < faces->n_keys; k++)
+        if (faces->items[faces->keys[k].first].misfit) return faces->keys[k].first;
+    return -1;
 }
 
 static bool have_same_vertices(const sumac_mesh *mesh, sumac_index a, sumac_index b)
@@ -226,12 +290,11 @@ static sumac_status refuse_vertex(const numbering *work, sumac_index vertex)
 {
     incidence_list lists[3] = {0}, *faces = &lists[work->mesh->dim - 1];
     sumac_status status = list_at_vertex(work, vertex, lists);
-    for (int64_t first = 0, n = 0; !status && first < faces->count; first += n) {
-        n = run_length(faces, first);
-        if (!face_is_sound(faces->items + first, n))
-            status = refuse_face(work->mesh, faces->items + first, n);
-    }
-    for (int d = 1; d < 3; d++) free(lists[d].items);
+    int64_t n = 0; /* the face's incidences move to the front */
+    for (int64_t i = 0, misfit = status ? -1 : find_misfit(faces); i < faces->count; i++)
+        if (faces->items[i].key.first == misfit) faces->items[n++] = faces->items[i];
+    if (n) status = refuse_face(work->mesh, faces->items, n);
+    for (int d = 1; d < 3; d++) incidence_list_free(&lists[d]);
     return status;
 }
 
@@ -245,15 +308,14 @@ static sumac_status rank_all(const numbering *work)
 #pragma omp parallel reduction(min : faulty) reduction(|| : short_of_memory) num_threads(threads_if(large))
     {
         incidence_list lists[3] = {0};
-#pragma omp for schedule(dynamic, 4096)
+#pragma omp for schedule(dynamic, 512)
         for (sumac_index vertex = 0; vertex < mesh->n_vertices; vertex++) {
             if (list_at_vertex(work, vertex, lists)) short_of_memory = true;
-            bool sound = true;
-            for (int d = 1; d < mesh->dim && !short_of_memory; d++)
-                work->shares[vertex][d - 1] = rank_incidences(&lists[d], d == mesh->dim - 1 ? &sound : NULL);
-            if (!sound) faulty = lesser(faulty, vertex);
+            if (short_of_memory) continue;
+            for (int d = 1; d < mesh->dim; d++) work->shares[vertex][d - 1] = rank_incidences(&lists[d]);
+            if (find_misfit(&lists[mesh->dim - 1]) >= 0) faulty = lesser(faulty, vertex);
         }
-        for (int d = 1; d < 3; d++) free(lists[d].items);
+        for (int d = 1; d < 3; d++) incidence_list_free(&lists[d]);
     }
     if (short_of_memory) return FAIL(SUMAC_ERROR_MEMORY, "out of host memory while numbering the faces");
     return faulty < SUMAC_INDEX_MAX ? refuse_vertex(work, faulty) : SUMAC_OK;
@@ -298,9 +360,15 @@ static void ranks_to_numbers(const numbering *work, const cell_block *block)
 static void add_to_face_cells(const sumac_mesh *mesh, const cell_block *block)
 {
     const int n = shape_sides(block->geometry->cell);
-    const sumac_index *face = block->entities[mesh->dim - 1];
-    for (sumac_index cell = block->first_cell, end = cell + block->n_cells; cell < end; cell++)
-        for (int side = 0; side < n; side++) mesh->face_cells[*face++] += (uint32_t)cell + 1;
+    const sumac_index *faces = block->entities[mesh->dim - 1];
+#pragma omp parallel for num_threads(threads_if(block->n_cells > MESH_PARALLEL_MINIMUM))
+    for (int64_t row = 0; row < block->n_cells; row++)
+        for (int side = 0; side < n; side++) {
+            if (row + 8 < block->n_cells)
+                __builtin_prefetch(&mesh->face_cells[faces[(row + 8) * n + side]], 1);
+#pragma omp atomic
+            mesh->face_cells[faces[row * n + side]] += (uint32_t)(block->first_cell + row) + 1;
+        }
 }
 
 void mesh_drop_topology(sumac_mesh *mesh)

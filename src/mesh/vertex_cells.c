@@ -1,30 +1,59 @@
 /* The cells around each vertex, and the search among them for an edge or a face. */
+#include "core/threads.h"
 #include "mesh/stages.h"
 
-sumac_status vertex_cells_create(const sumac_mesh *mesh, vertex_cells *around)
+/** Goes through one of `n_slices` runs of the cells, and advances next[vertex] for each corner. Unless
+ * `cells` is NULL, it puts the cell there first. */
+static inline void sweep_slice(const sumac_mesh *mesh, int64_t slice, int64_t n_slices, int64_t *next,
+                               sumac_index *cells)
 {
-    const cell_block *const end = mesh->blocks + mesh->n_blocks;
-    sumac_status status = ALLOCATE(around->start, (int64_t)mesh->n_vertices + 2);
-    if (status) return status;
-    int64_t *next = around->start + 1;
-    for (const cell_block *block = mesh->blocks; block < end; block++)
-        for (int64_t i = (int64_t)block->n_cells * shape_corners(block->geometry->cell) - 1; i >= 0; i--)
-            next[block->entities[0][i] + 1]++;
-    for (sumac_index v = 0; v < mesh->n_vertices; v++) next[v + 1] += next[v];
-    status = ALLOCATE(around->cells, next[mesh->n_vertices]);
-    for (const cell_block *block = mesh->blocks; !status && block < end; block++) {
+    const int64_t end = mesh->n_cells * (slice + 1) / n_slices;
+    for (int64_t cell = mesh->n_cells * slice / n_slices; cell < end;) {
+        const cell_block *block = mesh_block_of(mesh, cell);
         const int n = shape_corners(block->geometry->cell);
-        const sumac_index *vertex = block->entities[0], *last = vertex + (int64_t)block->n_cells * n;
-        for (sumac_index cell = block->first_cell; vertex < last; cell++)
+        const int64_t block_end = block->first_cell + block->n_cells,
+                      stop = end < block_end ? end : block_end;
+        for (const sumac_index *vertex = vertices_of(mesh, cell); cell < stop; cell++)
             for (int k = 0; k < n; k++, vertex++) {
-                if (last - vertex > 32) {
-                    __builtin_prefetch(&next[vertex[32]]);
-                    __builtin_prefetch(&around->cells[next[vertex[16]]]);
-                }
-                around->cells[next[*vertex]++] = cell;
+                if (stop - cell > 16) __builtin_prefetch(&next[vertex[32]]);
+                if (stop - cell > 16 && cells) __builtin_prefetch(&cells[next[vertex[16]]]);
+                if (cells) cells[next[*vertex]] = (sumac_index)cell;
+                next[*vertex]++;
             }
     }
-    return status;
+}
+
+/** Each slice has a counter for every vertex, and all of those may take as much memory as the lists. */
+static int count_slices(const sumac_mesh *mesh)
+{
+    const int64_t most = mesh_corner_count(mesh) / (2 * (int64_t)mesh->n_vertices + 1) + 1;
+    const int threads = threads_if(mesh->n_cells > MESH_PARALLEL_MINIMUM);
+    return most < threads ? (int)most : threads;
+}
+
+/* A counting sort, in which each thread takes a slice of the cells. */
+sumac_status vertex_cells_create(const sumac_mesh *mesh, vertex_cells *around)
+{
+    const int n_slices = count_slices(mesh);
+    const int64_t n = mesh->n_vertices;
+    int64_t *next = NULL; /* [n_slices][n_vertices] */
+    sumac_status status = ALLOCATE(around->start, n + 1);
+    if (!status) status = ALLOCATE(around->cells, mesh_corner_count(mesh));
+    if (!status) status = ALLOCATE(next, n_slices * n);
+    if (status) return status;
+#pragma omp parallel for num_threads(n_slices)
+    for (int slice = 0; slice < n_slices; slice++) sweep_slice(mesh, slice, n_slices, next + slice * n, NULL);
+    for (int64_t vertex = 0, total = 0; vertex < n; around->start[++vertex] = total)
+        for (int slice = 0; slice < n_slices; slice++) {
+            const int64_t count = next[slice * n + vertex];
+            next[slice * n + vertex] = total;
+            total += count;
+        }
+#pragma omp parallel for num_threads(n_slices)
+    for (int slice = 0; slice < n_slices; slice++)
+        sweep_slice(mesh, slice, n_slices, next + slice * n, around->cells);
+    free(next);
+    return SUMAC_OK;
 }
 
 void vertex_cells_free(vertex_cells *around)

@@ -18,10 +18,7 @@
 /** Whether no two cells share a vertex, as in the geometry that goes with an application's own numbering. */
 static inline bool cells_are_loose(const sumac_mesh *mesh)
 {
-    int64_t n_corners = 0;
-    for (const cell_block *block = mesh->blocks; block < mesh->blocks + mesh->n_blocks; block++)
-        n_corners += (int64_t)block->n_cells * shape_corners(block->geometry->cell);
-    return mesh->n_vertices == n_corners;
+    return mesh->n_vertices == mesh_corner_count(mesh);
 }
 
 sumac_status open_faces_check_overlap(const open_faces *all, const vertex_cells *around);
