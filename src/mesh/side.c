@@ -60,6 +60,13 @@ double facet_shortest_edge(const facet *face)
     return least;
 }
 
+double facet_edge_distance(const facet *face, int edge, vec3 point)
+{
+    const uint8_t *ends = face->shape->entities[1][edge].corners;
+    const vec3 along = vec3_unit(vec3_minus(face->corners[ends[1]], face->corners[ends[0]]));
+    return vec3_length(vec3_cross(along, vec3_minus(point, face->corners[ends[0]])));
+}
+
 bool facets_coincide(const facet *face, const facet *other, double tolerance, sumac_index *order)
 {
     bool coincide = face->shape == other->shape;
@@ -144,27 +151,32 @@ bool side_map_has_node(const side_map *map, int node, vec3 *at)
     return true;
 }
 
-facet side_piece(const reference_cell *shape, int corner)
+facet side_piece(const reference_cell *shape, int piece)
 {
-    facet piece = reference_facet(shape, shape->entities[shape->dim]);
-    for (int k = 0; corner != WHOLE_FACE && k < piece.count; k++)
-        piece.corners[k] = vec3_scale(0.5, vec3_add(piece.corners[k], 1, piece.corners[corner]));
-    return piece;
+    const facet whole = reference_facet(shape, shape->entities[shape->dim]);
+    facet part = piece < FIRST_HALF ? whole : (facet){&reference_triangle, .count = 3};
+    for (int k = 0; piece != WHOLE_FACE && k < part.count; k++) {
+        const int toward = piece < whole.count ? piece : (k + 1) % 3;
+        part.corners[k] = piece < FIRST_HALF
+                              ? vec3_scale(0.5, vec3_add(whole.corners[k], 1, whole.corners[toward]))
+                              : whole.corners[half_corner(piece, k)];
+    }
+    return part;
 }
 
-facet side_piece_facet(const sumac_mesh *mesh, mesh_side side, int corner)
+facet side_piece_facet(const sumac_mesh *mesh, mesh_side side, int piece)
 {
     const facet whole = side_facet(mesh, side);
-    if (corner == WHOLE_FACE) return whole;
+    if (piece == WHOLE_FACE) return whole;
     const bool curved = mesh_block_of(mesh, side.cell)->nodes;
-    facet piece = side_piece(whole.shape, corner);
+    facet part = side_piece(whole.shape, piece);
     side_map map;
     if (curved) side_map_load(mesh, side, &map);
-    for (int k = 0; k < piece.count; k++)
-        piece.corners[k] = curved
-                               ? vec3_add(map.cell.origin, 1, side_map_evaluate(&map, piece.corners[k], NULL))
-                               : facet_point(&whole, piece.corners[k]);
-    return piece;
+    for (int k = 0; k < part.count; k++)
+        part.corners[k] = curved
+                              ? vec3_add(map.cell.origin, 1, side_map_evaluate(&map, part.corners[k], NULL))
+                              : facet_point(&whole, part.corners[k]);
+    return part;
 }
 
 /* Projecting onto the plane of each side in turn is enough where sides meet at right angles. What remains

@@ -15,9 +15,19 @@ typedef struct {
     vec3 corners[MAX_SIDE_CORNERS]; /* in the order of the shape */
 } facet;
 
+/* The pieces of a side. Halving its edges leaves piece k at corner k, and piece 3 in a triangle's middle. */
 enum {
-    WHOLE_FACE = -1 /* in place of a corner, for side_piece */
+    WHOLE_FACE = -1,
+    FIRST_HALF = MAX_SIDE_CORNERS, /* a quadrilateral's triangles: two on one diagonal, then on the other */
+    END_OF_HALVES = FIRST_HALF + 4
 };
+
+/** Which of a quadrilateral's corners is corner k of one of its halves. */
+static inline int half_corner(int piece, int k)
+{
+    static const uint8_t corners[4][3] = {{1, 2, 3}, {0, 1, 2}, {0, 2, 3}, {0, 1, 3}};
+    return corners[piece - FIRST_HALF][k];
+}
 
 static inline const reference_entity *side_entity(const sumac_mesh *mesh, mesh_side side)
 {
@@ -63,6 +73,9 @@ vec3 facet_centre(const facet *face);
 double facet_edge_length(const facet *face, int edge);
 double facet_shortest_edge(const facet *face);
 
+/** From a point to the line through one of a facet's edges. */
+double facet_edge_distance(const facet *face, int edge, vec3 point);
+
 /** At the centre, and up to a positive factor. */
 void facet_tangents(const facet *face, vec3 tangents[2]);
 
@@ -87,11 +100,11 @@ double side_map_project(const side_map *map, vec3 position, vec3 *at, vec3 tange
 /** Whether a node of the cell's map lies on the side, and if so where; `at` may be NULL. */
 bool side_map_has_node(const side_map *map, int node, vec3 *at);
 
-/** The piece of a side's reference cell that halving its edges leaves at a corner, or the WHOLE_FACE. */
-facet side_piece(const reference_cell *shape, int corner);
+/** A piece of a side's reference cell, or the WHOLE_FACE. */
+facet side_piece(const reference_cell *shape, int piece);
 
 /** The facet through the images of the corners of such a piece. */
-facet side_piece_facet(const sumac_mesh *mesh, mesh_side side, int corner);
+facet side_piece_facet(const sumac_mesh *mesh, mesh_side side, int piece);
 
 /** The mean of a reference cell's corners. */
 static inline vec3 shape_centre(const reference_cell *shape)

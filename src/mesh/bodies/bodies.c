@@ -21,8 +21,11 @@ static sumac_status find_bodies(sumac_mesh *mesh, sumac_index **bodies)
     const sumac_status status = disjoint_sets_create(mesh->n_vertices, bodies);
     for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++) {
         const sumac_index *vertices = vertices_of(mesh, cell);
-        for (int k = 1, n = shape_corners(mesh_shape_of(mesh, cell)); k < n; k++)
-            disjoint_sets_join(*bodies, vertices[0], vertices[k]);
+        const int n = shape_corners(mesh_shape_of(mesh, cell));
+        bool joined = true; /* as most cells are by the time they are reached */
+        for (int k = 1; k < n; k++)
+            joined &= (*bodies)[(*bodies)[vertices[k]]] == (*bodies)[(*bodies)[vertices[0]]];
+        for (int k = 1; !joined && k < n; k++) disjoint_sets_join(*bodies, vertices[0], vertices[k]);
     }
     if (!status) mesh->bodies.bodies = disjoint_sets_number(*bodies, mesh->n_vertices);
     return status;
@@ -55,7 +58,8 @@ sumac_status mesh_fit_cells(sumac_mesh *mesh, const vertex_cells *around, bool c
     sumac_index *bodies = NULL;
     midpoint *table = NULL;
     bool any_hangs = false;
-    sumac_status status = find_bodies(mesh, &bodies);
+    sumac_status status = mesh_check_diagonals(mesh, around);
+    if (!status) status = find_bodies(mesh, &bodies);
     if (!status && connected && mesh_is_tensor(mesh)) status = ALLOCATE(table, mesh->n_vertices);
     if (table) status = hanging_find_midpoints(mesh, around, table, &any_hangs);
     if (!status) status = search_open_faces(mesh, around);

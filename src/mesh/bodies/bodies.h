@@ -17,6 +17,10 @@ sumac_status mesh_fit_cells(sumac_mesh *mesh, const vertex_cells *around, bool c
 /** Refuses a mesh with coincident faces whose meaning the caller has not chosen. All ranks agree. */
 sumac_status mesh_check_coincident(const sumac_mesh *mesh);
 
+/** A step of mesh_fit_cells. Refuses a quadrilateral face that meets triangles, and two pairs of triangles
+ * that meet with their diagonals crossed. */
+sumac_status mesh_check_diagonals(const sumac_mesh *mesh, const vertex_cells *around);
+
 /** A step of mesh_fit_cells. Refuses a vertex that lies in a boundary face of its own body, unless it is at a
  * corner, hangs on an edge, or belongs to the other side of a crack. `bodies` has the body of each vertex.
  * `table` has the hanging vertices, and is NULL if the mesh has shapes on which none can hang. */

@@ -30,16 +30,17 @@ static sumac_status list_faces(open_faces *all)
         all->count += __builtin_popcount(mesh->boundary_sides[cell]);
     const sumac_status status = ALLOCATE(all->faces, all->count);
     int64_t index = 0;
-    for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++) {
-        const double thickness = mesh->boundary_sides[cell] ? mean_thickness(mesh, cell) : 0;
-        for (mesh_side side = {cell, 0}; mesh->boundary_sides[cell] >> side.side; side.side++) {
-            if (!side_is_boundary(mesh, side)) continue;
-            const facet face = side_facet(mesh, side);
-            all->faces[index++] =
-                (open_face){side, fmin(thickness, facet_shortest_edge(&face)), .partner = -1};
-        }
+    if (status) return status;
+    for (sumac_index cell = 0; cell < mesh->n_cells; cell++)
+        for (mesh_side side = {cell, 0}; mesh->boundary_sides[cell] >> side.side; side.side++)
+            if (side_is_boundary(mesh, side)) all->faces[index++] = (open_face){side, .partner = -1};
+#pragma omp parallel for num_threads(threads_if(all->count > MESH_PARALLEL_MINIMUM))
+    for (int64_t i = 0; i < all->count; i++) {
+        open_face *face = &all->faces[i];
+        const facet corners = side_facet(mesh, face->side);
+        face->thickness = fmin(mean_thickness(mesh, face->side.cell), facet_shortest_edge(&corners));
     }
-    return status;
+    return SUMAC_OK;
 }
 
 typedef struct {
@@ -146,23 +147,40 @@ static sumac_status pair_exact_twins(open_faces *all)
     return status;
 }
 
+/** Makes a face coarse if another lies on each of these pieces. */
+static void try_pieces(open_faces *all, int64_t index, int first, int end)
+{
+    open_face *face = &all->faces[index];
+    sumac_index vertices[MAX_SIDE_CORNERS];
+    const int n = side_vertices(all->mesh, face->side, vertices);
+    bool shared = first == 0;
+    int64_t partner = -1;
+    for (int piece = first; piece < end; piece++) {
+        const face_match fine = open_face_match(all, index, piece);
+        if (fine.face < 0) return;
+        if (piece < n) shared = shared && fine.vertices[piece] == vertices[piece];
+        if (piece == first) partner = fine.face;
+    }
+    face->pairing = FACE_COARSE;
+    face->partner = partner;
+    face->first_piece = (uint8_t)first;
+    face->end_piece = (uint8_t)end;
+    face->hangs = shared;
+}
+
 /** Returns a face at the same place whose cell lies on the same side, or -1. */
 static int64_t pair_face(open_faces *all, int64_t index)
 {
+    const sumac_mesh *mesh = all->mesh;
     open_face *face = &all->faces[index];
     const face_match whole = open_face_match(all, index, WHOLE_FACE);
-    bool covered = whole.face < 0, shared = true;
     face->partner = whole.face;
-    sumac_index vertices[MAX_SIDE_CORNERS];
-    const int n = side_vertices(all->mesh, face->side, vertices);
-    for (int piece = 0; covered && piece < n; piece++) {
-        const face_match fine = open_face_match(all, index, piece);
-        covered = fine.face >= 0;
-        shared = shared && fine.vertices[piece] == vertices[piece];
-        if (piece == 0) face->partner = fine.face;
-    }
-    face->pairing = whole.face >= 0 ? FACE_TWINNED : covered ? FACE_COARSE : FACE_ALONE;
-    face->hangs = covered && shared;
+    face->pairing = whole.face >= 0 ? FACE_TWINNED : FACE_ALONE;
+    if (face->pairing == FACE_ALONE) try_pieces(all, index, 0, 1 << (mesh->dim - 1));
+    if (mesh_is_tensor(mesh) || side_entity(mesh, face->side)->shape != &reference_quadrilateral)
+        return whole.copy;
+    for (int half = FIRST_HALF; face->pairing == FACE_ALONE && half < END_OF_HALVES; half += 2)
+        try_pieces(all, index, half, half + 2);
     return whole.copy;
 }
 
@@ -200,14 +218,12 @@ static void count_pairs(open_faces *all)
     int64_t twinned = 0;
     for (int64_t index = 0; index < all->count; index++) {
         const open_face *face = &all->faces[index];
-        const int n_pieces =
-            face->pairing == FACE_COARSE ? shape_corners(side_entity(all->mesh, face->side)->shape) : 0;
-        for (int piece = 0; piece < n_pieces; piece++) {
+        for (int piece = face->first_piece; piece < face->end_piece; piece++) {
             open_face *fine = &all->faces[open_face_match(all, index, piece).face];
             if (fine->pairing == FACE_ALONE) fine->pairing = FACE_FINE;
         }
         twinned += face->pairing == FACE_TWINNED;
-        if (!face->hangs) all->n_pairs += n_pieces;
+        if (!face->hangs) all->n_pairs += face->end_piece - face->first_piece;
         if (twinned + all->n_pairs == 0) all->first_pair = index + 1;
     }
     all->n_pairs += divide_up(twinned, 2);

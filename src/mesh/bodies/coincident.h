@@ -8,7 +8,7 @@
 typedef enum {
     FACE_ALONE,
     FACE_TWINNED, /* one face with its corners at the same places */
-    FACE_COARSE,  /* a face on the half or quarter at each of its corners */
+    FACE_COARSE,  /* a face on each of its halves or quarters */
     FACE_FINE,    /* a coarse face */
     FACE_REPEATED /* not searched: an earlier face has the same bits, with its cell on the same side */
 } face_pairing;
@@ -16,8 +16,9 @@ typedef enum {
 typedef struct {
     mesh_side side;
     double thickness; /* the least height of its cell, or its shortest edge if that is less */
-    int64_t partner;  /* the twin, or the fine face at corner 0 of a coarse one */
+    int64_t partner;  /* the twin, or the fine face on the first piece of a coarse one */
     face_pairing pairing;
+    uint8_t first_piece, end_piece; /* of a coarse face: the pieces that are covered; see side_piece */
     bool hangs; /* of a coarse face: the fine ones share its corners, so they are joined already */
 } open_face;
 
@@ -51,5 +52,5 @@ typedef struct {
     int64_t copy; /* a face at the same place whose cell lies on the inner side, or -1 */
 } face_match;
 
-/** What lies on the WHOLE_FACE, or on its half or quarter at the corner `piece`. */
+/** What lies on the WHOLE_FACE, or on a piece of it; see side_piece. */
 face_match open_face_match(const open_faces *all, int64_t face, int piece);

@@ -39,8 +39,11 @@ static sumac_status join_face(merger *m, int64_t index, bool middles)
         const face_match twin = open_face_match(&m->faces, index, WHOLE_FACE);
         for (int k = 0; k < n; k++) disjoint_sets_join(m->parents, own[k], twin.vertices[k]);
     }
-    for (int piece = 0; face->pairing == FACE_COARSE && piece < n; piece++) {
+    for (int piece = face->first_piece; piece < face->end_piece; piece++) {
         const face_match fine = open_face_match(&m->faces, index, piece);
+        for (int k = 0; piece >= FIRST_HALF && k < 3; k++)
+            disjoint_sets_join(m->parents, own[half_corner(piece, k)], fine.vertices[k]);
+        if (piece >= n) continue;
         disjoint_sets_join(m->parents, own[piece], fine.vertices[piece]);
         for (int k = 0; !status && middles && k < n; k++) {
             if (k == piece) continue;

@@ -1,2 +1,2 @@
-library_sources += files('bodies.c', 'chords.c', 'coincident.c', 'contact.c', 'face_tree.c', 'merge.c',
+library_sources += files('bodies.c', 'chords.c', 'coincident.c', 'contact.c', 'diagonals.c', 'face_tree.c', 'merge.c',
   'overlap.c', 'probe.c', 'skins.c')

@@ -8,13 +8,17 @@ static const double DEPTH = 1.5, RIM = 0.02;
 /* The first polygon is clipped by a cell that is larger by this share on each side, for its distortion. */
 static const double SLACK = 0.25;
 
-/** Moves a corner of the reference cell to the depths `insets` below the sides that meet there. */
+/** Moves a corner of the reference cell to the depths `insets` below its own side and those beside that. */
 static vec3 inset_corner(const reference_cell *shape, int own_side, vec3 corner, const double *insets)
 {
     jacobian normals = {.column = {vec3_load(3, shape->normals[own_side]), [2] = {{0, 0, 1}}}};
     vec3 depths = {{insets[own_side]}};
+    const unsigned own_corners = entity_corner_bits(shape_side(shape, own_side));
     for (int side = 0, n = 1; side < shape_sides(shape) && n < shape->dim; side++) {
         if (side == own_side || shape_beyond_side(shape, side, corner.x) < 0) continue;
+        /* At a pyramid's apex the opposite side meets too. */
+        if (__builtin_popcount(own_corners & entity_corner_bits(shape_side(shape, side))) < shape->dim - 1)
+            continue;
         normals.column[n] = vec3_load(3, shape->normals[side]);
         depths.x[n++] = insets[side];
     }

@@ -5,6 +5,7 @@
  * angle t lies w t / 8 from its arc, and up to w t / 4 if they are narrower. The chords of a convex surface
  * lie inside it, and need a skin only because the surface may become concave within one.
  */
+#include "core/disjoint_sets.h"
 #include "core/threads.h"
 #include "mesh/bodies/overlap.h"
 
@@ -163,7 +164,10 @@ static rim follow_rim(const surface *s, int64_t own)
 static double width_from(const surface *s, int64_t index)
 {
     const facet corners = side_facet(s->all->mesh, s->all->faces[index / RIMS].side);
-    return width_across(&corners, (int)(index % RIMS));
+    const int own = (int)(index % RIMS);
+    if (corners.shape->tensor) return width_across(&corners, own);
+    /* The edges of a thin triangle may run almost along the rim. */
+    return fmin(width_across(&corners, own), 2 * facet_edge_distance(&corners, own, corners.corners[own]));
 }
 
 /** The rim across the face. A triangle has none, and gives its unused entry, where the surface ends. */
@@ -215,6 +219,82 @@ static void spread_bend(surface *s, int64_t start)
     }
 }
 
+/** A triangular facet that was refined has no rows, but is a patch of triangles in one plane. */
+typedef struct {
+    int64_t rim;    /* the concave one of its outline that gives its triangle the deepest sag */
+    double deepest; /* that sag, or 0 if it has no such rim */
+    double width;   /* across that rim */
+    bool is_chord;  /* its outline has another gentle bend */
+} flat_patch;
+
+static bool has_gentle_bend(const surface *s, int64_t index)
+{
+    return !shape_at_rim(s->all, index)->tensor && s->rims[index].next >= 0 &&
+           fabs(s->rims[index].bend) < GENTLE_BEND;
+}
+
+/** Joins the triangles that lie in one plane, as far as rounding shows. Returns the number of patches. */
+static sumac_index number_patches(const surface *s, sumac_index *numbers)
+{
+    for (int64_t index = 0; index < RIMS * s->all->count; index++) {
+        const rim at = s->rims[index];
+        if (has_gentle_bend(s, index) && has_gentle_bend(s, at.next) &&
+            fabs(at.bend) * width_from(s, index) <
+                4 * skin_of_flat_face(s->all, &s->all->faces[index / RIMS]))
+            disjoint_sets_join(numbers, (sumac_index)(index / RIMS), (sumac_index)(at.next / RIMS));
+    }
+    return disjoint_sets_number(numbers, (sumac_index)s->all->count);
+}
+
+static bool bends_to_other_patch(const surface *s, const sumac_index *numbers, int64_t index)
+{
+    return has_gentle_bend(s, index) && numbers[s->rims[index].next / RIMS] != numbers[index / RIMS];
+}
+
+static void widen_patch(const surface *s, const sumac_index *numbers, int64_t face, flat_patch *patch)
+{
+    const facet own = side_facet(s->all->mesh, s->all->faces[face].side),
+                first = side_facet(s->all->mesh, s->all->faces[patch->rim / RIMS].side);
+    double distances[3];
+    for (int k = 0; k < 3; k++) {
+        distances[k] = facet_edge_distance(&first, (int)(patch->rim % RIMS), own.corners[k]);
+        patch->width = fmax(patch->width, distances[k]);
+    }
+    for (int k = 0; k < 3; k++)
+        patch->is_chord |= bends_to_other_patch(s, numbers, RIMS * face + k) &&
+                           distances[(k + 1) % 3] + distances[(k + 2) % 3] > width_from(s, patch->rim) / 4;
+}
+
+/** Sets `sags`, [faces], as spread_bend does for rows. One bend stands for those of all three edges. */
+static sumac_status spread_over_patches(const surface *s, double *sags)
+{
+    const int64_t count = s->all->count;
+    sumac_index *numbers = NULL;
+    flat_patch *patches = NULL;
+    sumac_status status = disjoint_sets_create((sumac_index)count, &numbers);
+    const sumac_index n_patches = status ? 0 : number_patches(s, numbers);
+    if (!status) status = ALLOCATE(patches, n_patches);
+    for (int64_t index = 0; !status && index < RIMS * count; index++) {
+        flat_patch *patch = &patches[numbers[index / RIMS]];
+        const double sag =
+            bends_to_other_patch(s, numbers, index) ? s->rims[index].bend * width_from(s, index) : 0;
+        if (sag > patch->deepest) *patch = (flat_patch){.rim = index, .deepest = sag};
+    }
+    for (int64_t face = 0; !status && face < count; face++)
+        if (patches[numbers[face]].deepest > 0) widen_patch(s, numbers, face, &patches[numbers[face]]);
+    for (int64_t face = 0; !status && face < count; face++) {
+        const flat_patch *own = &patches[numbers[face]];
+        if (own->deepest == 0) continue;
+        const rim at = s->rims[own->rim];
+        const flat_patch *other = &patches[numbers[at.next / RIMS]];
+        if (own->is_chord || other->is_chord)
+            sags[face] = fmin(own->width, 2 * fmax(other->width, width_from(s, at.next))) * at.bend / 2;
+    }
+    free(numbers);
+    free(patches);
+    return status;
+}
+
 /** Loose cells that fit each other elsewhere are an application's mesh. They have no neighbours to show
  * the curvature, and the application may have moved hanging vertices onto a curved surface. */
 static bool is_rim_of_loose_cells(const surface *s, int64_t face)
@@ -227,7 +307,7 @@ static bool is_rim_of_loose_cells(const surface *s, int64_t face)
     return false;
 }
 
-static double skin_of(const surface *s, int64_t index)
+static double skin_of(const surface *s, int64_t index, double patch_sag)
 {
     const open_face *face = &s->all->faces[index];
     /* Near a point of inflection a face has no bulge of its own, but its neighbours do. */
@@ -237,8 +317,8 @@ static double skin_of(const surface *s, int64_t index)
     const double loose =
         is_rim_of_loose_cells(s, index) ? skin_among_loose_cells(s->all->mesh, face->side) : 0;
     return skin_of_flat_face(s->all, face) +
-           bulges_combine(shape_at_rim(s->all, RIMS * index), s->sags + RIMS * index) + OF_BULGE * bulge +
-           loose;
+           fmax(patch_sag, bulges_combine(shape_at_rim(s->all, RIMS * index), s->sags + RIMS * index)) +
+           OF_BULGE * bulge + loose;
 }
 
 sumac_status skins_find(const open_faces *all, const vertex_cells *around, double **skins)
@@ -259,7 +339,9 @@ sumac_status skins_find(const open_faces *all, const vertex_cells *around, doubl
         if (bend < 0 && bend > -GENTLE_BEND)
             s.sags[index] = fmax(s.sags[index], width_from(&s, index) * -bend / 16);
     }
-    for (int64_t face = 0; face < count; face++) (*skins)[face] = skin_of(&s, face);
+    if (!status) status = spread_over_patches(&s, *skins);
+#pragma omp parallel for num_threads(threads_if(count > MESH_PARALLEL_MINIMUM))
+    for (int64_t face = 0; face < count; face++) (*skins)[face] = skin_of(&s, face, (*skins)[face]);
     free(s.first_faces);
     free(s.rims);
     free(s.sags);
