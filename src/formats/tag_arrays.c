@@ -145,7 +145,8 @@ static sumac_status add_more_tags(const int64_t *row, entity_run run, int64_t i)
 {
     const int64_t kind = row[0] - 1, place = row[2];
     if (!row[0]) return SUMAC_OK;
-    if (row[0] < 0 || kind >= TAG_KINDS || place < 0 || place > UINT8_MAX)
+    if (row[0] < 0 || kind >= TAG_KINDS || place < 0 ||
+        place >= (kind == SUMAC_NODE_TAGS ? PACKED_PLACES : NODE_PLACES))
         return FAIL(SUMAC_ERROR_FILE, "a value in " MORE_TAGS_ARRAY " is out of range");
     const int side =
         kind == SUMAC_CELL_TAGS ? WHOLE_ENTITY : (int)place + (kind == SUMAC_NODE_TAGS) * NODE_PLACES;

@@ -1,15 +1,15 @@
 /* From the points and edges that a source tags to places in cells.
  *
  * A node set lists only the nodes of the geometry, but a space may have unknowns between them. So the set
- * also holds every edge, face and cell all of whose nodes it lists; for triangles see node_list_find_chords.
- * Tagged points and edges hold just themselves.
+ * also holds every edge, face and cell all of whose nodes it lists; for other than tensor cells see
+ * node_list_find_chords. Tagged points and edges hold just themselves.
  */
 #include <inttypes.h>
 #include <string.h>
 
 #include "core/integers.h"
 #include "mesh/node_order.h"
-#include "mesh/simplex.h"
+#include "mesh/tags.h"
 
 enum {
     MOST_ENTITIES = MAX_CORNERS + MAX_EDGES + MAX_SIDES + 1
@@ -94,7 +94,7 @@ static sumac_status add_given_place(locator *l, int64_t entry)
 {
     const raw_node_tag *given = &l->raw->node_tags[entry];
     const bool in_range = given->first >= 0 && given->first < l->mesh->n_cells && given->second >= 0 &&
-                          given->second <= UINT8_MAX;
+                          given->second < PACKED_PLACES;
     if (in_range) visit_cell(l, given->first);
     l->matched[entry] = true;
     for (int k = 0; in_range && k < l->own->count; k++) {
@@ -168,8 +168,8 @@ static uint32_t find_lacking(const locator *l, const listed_node *first, const l
     return lacking;
 }
 
-/** Adds the largest entities all of whose nodes are in the set, and then the nodes that are left. With
- * triangles any edge may turn out to be a chord, so there it adds the smaller entities too. */
+/** Adds the largest entities all of whose nodes are in the set, and then the nodes that are left. Among
+ * other than tensor cells any edge may turn out to be a chord, so there it adds the smaller entities too. */
 static sumac_status add_set(locator *l, const listed_node *first, const listed_node *end)
 {
     const cell_entities *own = l->own;

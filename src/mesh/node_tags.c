@@ -66,7 +66,7 @@ static bool covers(const sumac_mesh *mesh, tag_member larger, tag_member smaller
 {
     const reference_cell *shape = mesh_shape_of(mesh, larger.place.cell);
     const node_place outer = member_place(mesh, larger), inner = member_place(mesh, smaller);
-    return outer.extent != HOLDS_MIDDLE && (outer.extent != HOLDS_CHORD || mesh_is_tensor(mesh)) &&
+    return outer.extent != HOLDS_MIDDLE && outer.extent != HOLDS_CHORD &&
            (inner.extent == HOLDS_MIDDLE || inner.entity.dim < outer.entity.dim) &&
            !(corners_of_entity(shape, inner.entity) & ~corners_of_entity(shape, outer.entity));
 }
@@ -76,7 +76,7 @@ void node_list_drop_covered(const sumac_mesh *mesh, tag_list *list)
     int64_t kept = 0;
     for (int64_t first = 0, end = 0; first < list->n_members; first = end) {
         const tag_member head = list->members[first];
-        tag_member run[UINT8_MAX + 1]; /* as many as there are packed places */
+        tag_member run[PACKED_PLACES];
         int count = 0;
         while (end < list->n_members && list->members[end].tag == head.tag &&
                list->members[end].place.cell == head.place.cell)
@@ -170,7 +170,10 @@ static sumac_status check_place(const sumac_mesh *mesh, const char *tag, int deg
                 "the node set \"%s\" is ambiguous at this degree or refinement: it has all the corners of "
                 "%s, as at %s, so it may mean %s. For the surfaces, fix a face tag (a side set) or one node "
                 "set for each surface. For the inside too, put \"filled:\" before the set's name or number",
-                tag, mesh_is_tensor(mesh) ? "a cell or a layer one cell thick" : "an interior edge or a cell",
+                tag,
+                mesh_is_tensor(mesh) ? "a cell or a layer one cell thick"
+                : mesh->dim == 2     ? "an interior edge or a cell"
+                                     : "an interior edge, an interior face or a cell",
                 cell_phrase(mesh, member.place.cell).text,
                 mesh_is_tensor(mesh) ? "the layer's surfaces or its inside too"
                                      : "the surfaces through those corners or the inside too");
@@ -187,7 +190,7 @@ sumac_status mesh_select_nodes(const sumac_mesh *mesh, const char *tag, int degr
     for (int64_t i = 0; !status && i < choice.n_members; i++) {
         const tag_member member = choice.members[i];
         const node_place place = member_place(mesh, member);
-        if (place.extent == HOLDS_CHORD && !mesh_is_tensor(mesh) && !choice.filled) continue;
+        if (place.extent == HOLDS_CHORD && !choice.filled) continue;
         status = check_place(mesh, tag_as_shown(tag), degree, choice.filled, member);
         (*nodes)[(*count)++] = (mesh_nodes){member.place.cell, place.entity, place.extent == HOLDS_MIDDLE};
     }

@@ -50,7 +50,8 @@ sumac_status tag_list_add(tag_list *list, int32_t tag, mesh_side place)
     return status;
 }
 
-/** The digits of a member, from the least to the most significant: its side, cell and tag, by bytes. */
+/** The digits of a member, from the least to the most significant: its side, and the bytes of its cell and
+ * tag. */
 enum {
     FIRST_TAG_DIGIT = 5,
     DIGITS = 9
@@ -64,28 +65,30 @@ static inline unsigned digit_of(const tag_member *member, int digit)
     return word >> 8 * ((digit - 1) % 4) & 255;
 }
 
-static bool places_rise(const tag_list *list)
+static inline bool place_precedes(mesh_side a, mesh_side b)
 {
-    for (int64_t i = 1; i < list->n_members; i++) {
-        const mesh_side a = list->members[i - 1].place, b = list->members[i].place;
-        if (a.cell > b.cell || (a.cell == b.cell && a.side > b.side)) return false;
-    }
-    return true;
+    return a.cell < b.cell || (a.cell == b.cell && a.side < b.side);
 }
 
-/* A radix sort, since every cell of a large mesh may carry a tag. */
+/* A radix sort, since every cell of a large mesh may carry a tag. Most sources list them in order. */
 sumac_status tag_list_sort(tag_list *list)
 {
     const int64_t n = list->n_members;
+    bool sorted = true, places_rise = true;
+    for (int64_t i = 1; i < n; i++) {
+        const tag_member a = list->members[i - 1], b = list->members[i];
+        sorted &= a.tag < b.tag || (a.tag == b.tag && place_precedes(a.place, b.place));
+        places_rise &= !place_precedes(b.place, a.place);
+    }
     tag_member *spare = NULL;
-    const sumac_status status = ALLOCATE(spare, n);
-    if (status) return status;
-    for (int digit = places_rise(list) ? FIRST_TAG_DIGIT : 0; n > 0 && digit < DIGITS; digit++) {
+    const sumac_status status = sorted ? SUMAC_OK : ALLOCATE(spare, n);
+    if (sorted || status) return status;
+    for (int digit = places_rise ? FIRST_TAG_DIGIT : 0; digit < DIGITS; digit++) {
         tag_member *members = list->members;
-        int64_t next[257] = {0};
+        int64_t next[PACKED_PLACES + 1] = {0};
         for (int64_t i = 0; i < n; i++) next[digit_of(&members[i], digit) + 1]++;
         if (next[digit_of(members, digit) + 1] == n) continue;
-        for (int value = 0; value < 256; value++) next[value + 1] += next[value];
+        for (int value = 0; value < PACKED_PLACES; value++) next[value + 1] += next[value];
         for (int64_t i = 0; i < n; i++) spare[next[digit_of(&members[i], digit)]++] = members[i];
         list->members = spare;
         list->capacity = n;

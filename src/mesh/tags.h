@@ -27,10 +27,13 @@ typedef enum {
     HOLDS_MIDDLE,  /* the one node in its middle */
     HOLDS_CORNERS, /* all its corners, in a straight-sided cell; the source does not say if it means the
                       inside */
-    HOLDS_UNKNOWN, /* a descendant of such a cell, which only a mesh of tensor cells has */
-    HOLDS_CHORD =
-        HOLDS_UNKNOWN /* in other meshes: the inside only with "filled:"; see node_list_find_chords */
+    HOLDS_UNKNOWN, /* a descendant of such a place */
+    HOLDS_CHORD    /* its corners, and the inside only with "filled:"; see node_list_find_chords */
 } node_extent;
+
+enum {
+    PACKED_PLACES = PLACE_ENTITIES * (HOLDS_CHORD + 1)
+};
 
 /** The nodes that a node tag holds in one entity of a cell and in the entity's boundary. */
 typedef struct {
@@ -38,8 +41,8 @@ typedef struct {
     node_extent extent;
 } node_place;
 
-/** A number below 256, which files store. It is 64 extent + 8 axes + base on a tensor shape (see cell_span),
- *  and 64 extent + 16 dim + index on others. */
+/** A number below PACKED_PLACES, which files store. It is 64 extent + 8 axes + base on a tensor shape (see
+ * cell_span), and 64 extent + 16 dim + index on others. */
 int node_place_pack(const reference_cell *shape, node_place place);
 node_place member_place(const sumac_mesh *mesh, tag_member member);
 
@@ -116,13 +119,13 @@ sumac_status tags_choose(const sumac_mesh *mesh, sumac_tag_kind kind, const char
 /** Also refuses a text that stands for no tag, except on an empty mesh, which has every tag. */
 sumac_status tags_require(const sumac_mesh *mesh, sumac_tag_kind kind, const char *text, tag_choice *choice);
 
-/* Faces and nodes: face_tags.c, node_tags.c and node_sets.c */
+/* Faces and nodes: face_tags.c, node_tags.c, node_sets.c and node_chords.c */
 
 /** These set the count of each entry of a settled list. Nodes are those of the geometry. */
 sumac_status face_list_count(const sumac_mesh *mesh, tag_list *list);
 sumac_status node_list_count(const sumac_mesh *mesh, tag_list *list);
 
-/** Drops from a sorted list the places that lie in a larger one of the same tag and cell. */
+/** Drops from a sorted list the places that lie in a larger one of the same tag and cell, but for a chord. */
 void node_list_drop_covered(const sumac_mesh *mesh, tag_list *list);
 
 /** Compares the face tags and the node tags that one text stands for, by their vertices in the mesh's own
@@ -140,6 +143,13 @@ sumac_status node_sets_locate(const raw_mesh *raw, const uint32_t *roles, sumac_
 
 /** Completes them once the mesh has its topology. */
 sumac_status node_sets_finish(sumac_mesh *mesh, const vertex_cells *around);
+
+/** A step of that, for a sorted list in a mesh that is not of tensor cells alone. There the vertices of a
+ * surface also span edges, faces and cells that cut a corner or cross a neck. So of the members that hold
+ * only corners, those in the boundary get HOLDS_ALL, except for edges that merely join two such faces. These
+ * and the others whose corners all lie on such places of the same tag get HOLDS_CHORD. The rest stay
+ * ambiguous. */
+sumac_status node_list_find_chords(const sumac_mesh *mesh, tag_list *list);
 
 /* Nodes in refined meshes: tensor/node_places.c */
 
