@@ -4,45 +4,71 @@
 
 #include "formats/format.h"
 #include "formats/xdmf.h"
+#include "mesh/vec3.h"
 
 #define TAKEN_FOR(nodes, taken, other)                                                                       \
     "rows of " #nodes " nodes whose points do not lie in one plane z = constant are taken for " taken        \
-    ", in VTK's order and counted from 1 if none is 0 and one is the number of points. " other
+    ", since " other " would be only a surface. Their nodes come in VTK's order"
 
-/* What to tell if solids of so many nodes form no valid mesh. NULL if no other common cell has as many. */
-static const char *other_reading(int64_t nodes)
+/* The mean squared distance of the nodes on a cell's edges from the places that straight edges give them. */
+static sumac_status measure_bend(const entity_list *list, entity_kind kind, const int64_t *nodes,
+                                 double *bend)
 {
-    switch (nodes) {
-    case 4:
-        return TAKEN_FOR(4, "tetrahedra", "Quadrilaterals would be only a surface");
-    case 6:
-        return TAKEN_FOR(6, "prisms", "Curved triangles would be only a surface");
-    case 14:
-        return TAKEN_FOR(14, "pyramids", "For tetrahedra, name the type in an XDMF file");
-    case 15:
-        return TAKEN_FOR(15, "prisms", "For tetrahedra, name the type in an XDMF file");
-    case 20:
-        return TAKEN_FOR(20, "hexahedra", "For cubic tetrahedra, name the type in an XDMF file");
-    default:
-        return NULL;
+    const reference_cell *shape = file_shapes[kind.shape].cell;
+    const int degree = entity_degree(kind), n_edges = shape->n_entities[1];
+    const element *geometry = NULL;
+    const sumac_status status = element_create_geometry(shape, degree, &geometry);
+    int local[MESH_MAX_NODES];
+    vec3 at[MESH_MAX_NODES] = {0};
+    if (!status) node_order_list(kind.order, geometry, (int)kind.nodes, local);
+    for (int k = 0; !status && k < kind.nodes; k++)
+        if (local[k] >= 0 && nodes[k] >= list->first_index && nodes[k] - list->first_index < list->n_points)
+            at[local[k]] = vec3_load(3, &list->points[3 * (nodes[k] - list->first_index)]);
+    *bend = 0;
+    for (int e = 0; !status && e < n_edges; e++) {
+        const uint8_t *ends = shape->entities[1][e].corners;
+        const vec3 from = at[element_corner_node(geometry, ends[0])],
+                   chord = vec3_minus(at[element_corner_node(geometry, ends[1])], from);
+        for (int m = 1; m < degree; m++) {
+            const vec3 straight = vec3_add(from, (double)m / degree, chord);
+            *bend += pow(vec3_distance(at[geometry->entity_dofs[1][e].dofs[m - 1]], straight), 2) / n_edges /
+                     (degree - 1);
+        }
     }
+    element_destroy(geometry);
+    return status;
 }
 
-/* The file gives no type. It follows from the number of nodes, and from whether the points are flat. */
-static sumac_status infer_kind(entity_list *list, int64_t nodes, entity_kind *kind)
+/* Of the shapes with so many nodes, the first of those that bend this cell least. Leaves `kind` if there is
+ * none. */
+static sumac_status choose_solid(const entity_list *list, const int64_t *nodes, entity_kind *kind)
 {
-    /* The first shape that fits counts. The last two also name what is only a surface. */
-    static const file_shape shapes[] = {SHAPE_HEXAHEDRON,  SHAPE_PRISM,         SHAPE_PYRAMID,
-                                        SHAPE_TETRAHEDRON, SHAPE_QUADRILATERAL, SHAPE_TRIANGLE};
-    const bool flat = points_are_flat(list, false);
-    *kind = (entity_kind){.shape = SHAPE_LINE, .nodes = nodes, .order = ORDER_XDMF};
-    for (size_t i = 0; nodes != 2 && (flat || nodes != 7) && i < sizeof shapes / sizeof *shapes; i++) {
-        kind->shape = shapes[i];
-        if ((flat && file_shapes[kind->shape].dim == 3) || !entity_degree(*kind)) continue;
-        if (!flat && other_reading(nodes)) list->hint = other_reading(nodes);
-        return SUMAC_OK;
+    static const file_shape shapes[] = {SHAPE_HEXAHEDRON, SHAPE_PRISM, SHAPE_PYRAMID, SHAPE_TETRAHEDRON};
+    sumac_status status = SUMAC_OK;
+    double least = NAN, bend = 0;
+    for (size_t i = 0; !status && i < sizeof shapes / sizeof *shapes; i++) {
+        const entity_kind tried = {.shape = shapes[i], .nodes = kind->nodes, .order = kind->order};
+        if (!entity_degree(tried)) continue;
+        status = measure_bend(list, tried, nodes, &bend);
+        if (file_shapes[kind->shape].dim == 3 && !(bend < least)) continue;
+        *kind = tried;
+        least = bend;
     }
-    if (nodes == 2) return SUMAC_OK;
+    return status;
+}
+
+/* The file gives no type. It follows from the number of nodes, and from whether the points are flat. A shape
+ * in 2D whose points are not is refused later, as only a surface. */
+static sumac_status infer_kind(entity_list *list, const number_array *cells, entity_kind *kind)
+{
+    const int64_t nodes = cells->columns;
+    const bool flat = points_are_flat(list, false);
+    *kind = (entity_kind){.shape = SHAPE_QUADRILATERAL, .nodes = nodes, .order = ORDER_XDMF};
+    if (!entity_degree(*kind)) kind->shape = nodes == 2 ? SHAPE_LINE : SHAPE_TRIANGLE;
+    if (!flat && nodes == 4) list->hint = TAKEN_FOR(4, "tetrahedra", "quadrilaterals");
+    if (!flat && nodes == 6) list->hint = TAKEN_FOR(6, "prisms", "triangles");
+    const sumac_status status = flat ? SUMAC_OK : choose_solid(list, cells->integers, kind);
+    if (status || (entity_degree(*kind) && (flat || nodes != 7))) return status;
     return FAIL(SUMAC_ERROR_UNSUPPORTED,
                 "the rows of cells have %" PRId64 " entries, but need the nodes of one %s each", nodes,
                 flat ? "triangle (3, 6, 10...) or quadrilateral (4, 8, 9, 16...)"
@@ -79,7 +105,7 @@ static sumac_status add_mesh(const hdf_file *file, const char *points, const cha
     } else if (!status && nodes.count) {
         count = numbers_rows(&nodes);
         list->first_index = !of_xdmf && counts_from_one(&nodes, list->n_points);
-        status = infer_kind(list, nodes.columns, &kind);
+        status = infer_kind(list, &nodes, &kind);
         if (!status) status = tag_arrays_check_rows(tags, count);
         if (!status) status = tag_arrays_add_entities(tags, 0, list, kind, count, nodes.integers);
     }

@@ -7,7 +7,8 @@
 #include "formats/format.h"
 
 enum {
-    MOST_IN_CLOSURE = 27
+    MOST_IN_CLOSURE = 27,
+    EXTRUDED_TRIANGLE = 9 /* DM_POLYTOPE_TRI_PRISM_TENSOR */
 };
 
 /** The nodes of a cell or face, each with a bit for every entry of the cone that it lies in. */
@@ -130,6 +131,28 @@ static sumac_status add_cell(plex_mesh *mesh, int64_t point, entity_run *run)
     if (graph->points[point].size != shape_sides(cell) || !arrange_nodes(mesh, kind.shape, &found, nodes))
         kind.shape = graph->dim == 3 ? SHAPE_POLYHEDRON : SHAPE_POLYGON;
     return entities_add(mesh->list, kind, 1, nodes, run);
+}
+
+/* An extruded triangle that lists its vertices has its bottom the other way round than PETSc's other prisms.
+ * Only the label of the cells' types tells them apart. */
+static sumac_status turn_bottoms(plex_mesh *mesh, const char *root)
+{
+    const plex_graph *graph = &mesh->graph;
+    const hdf_path path = hdf_format_path("%s/labels/celltype/%d/indices", root, EXTRUDED_TRIANGLE);
+    number_array cells = {0};
+    const sumac_status status = graph->depth == 1 && hdf_exists(mesh->file, path.text)
+                                    ? plex_read_indices(mesh->file, path.text, &cells)
+                                    : SUMAC_OK;
+    for (int64_t i = 0; !status && i < cells.count; i++) {
+        const int64_t point = cells.integers[i];
+        if (point < 0 || point >= graph->count || graph->points[point].size != 6) continue;
+        sumac_index *cone = graph->cones + graph->points[point].start;
+        const sumac_index second = cone[1];
+        cone[1] = cone[2];
+        cone[2] = second;
+    }
+    numbers_free(&cells);
+    return status;
 }
 
 static sumac_status add_cells(plex_mesh *mesh)
@@ -292,6 +315,7 @@ static sumac_status plex_read(const mesh_source *source, entity_list *list)
         return read_viewed(source, list);
     plex_mesh mesh = {.file = file, .list = list};
     status = plex_graph_read(file, root.text, &mesh.graph, list);
+    if (!status) status = turn_bottoms(&mesh, root.text);
     if (!status) status = add_cells(&mesh);
     if (!status) status = add_labels(&mesh, root.text, source->options.tags);
     free(mesh.graph.points);

@@ -123,6 +123,11 @@ class Model:
         faces = [self.faces(side, order) for side in self.sides]
         return np.concatenate(faces), np.repeat(np.array(self.sides) + 1, list(map(len, faces)))
 
+    def groups(self, order):
+        """Each tag's dimension, number and elements."""
+        faces = [(self.dim - 1, side + 1, self.faces(side, order)) for side in self.sides]
+        return faces + [(self.dim, tag, self.cells_with(tag, order)) for tag in (10, 20)]
+
     @property
     def volume(self):
         """By Gauss quadrature of the polynomial, which a complex step differentiates exactly."""
@@ -139,6 +144,12 @@ HEX8, HEX20, HEX27, HEX64 = Model(), Model(3, 2, True), Model(3, 2), Model(3, 3)
 QUAD4, QUAD8, QUAD9, QUAD16 = Model(2), Model(2, 2, True), Model(2, 2), Model(2, 3)
 
 TRIANGLE_ORDERS = {1: "00 10 01", 2: "00 20 02 10 11 01", 3: "00 30 03 10 20 21 12 02 01 11"}
+
+
+def ring_of(row):
+    """The edges round a cell in 2D, each by its two corners."""
+    corners = list(row[: 3 if len(row) in (3, 6, 7, 10) else 4])
+    return list(zip(corners, corners[1:] + corners[:1], strict=True))
 
 
 @dataclass(frozen=True)
@@ -171,3 +182,18 @@ class Triangles(Model):
     @property
     def cell_tags(self):
         return np.repeat([10, 20], [len(self.cells_with(10)), len(self.cells_with(20))])
+
+    def tagged_faces(self):
+        """The tag of each face in the boundary, by its corners."""
+        return {frozenset(face[:2]): tag for face, tag in zip(*self.all_faces(), strict=True)}
+
+    def sides_of(self, cell):
+        """Their corners, in the order of Exodus II."""
+        return ring_of(self.rows[cell])
+
+    def side_tags(self):
+        """A triangle's side k is opposite corner k. A quadrilateral's are x-, x+, y- and y+."""
+        tags = self.tagged_faces()
+        rings = [[tags.get(frozenset(edge), 0) for edge in ring_of(row)] for row in self.rows]
+        padding = [0] * self.mixed
+        return [[r[1], r[2], r[0], *padding] if len(r) == 3 else [r[3], r[1], r[0], r[2]] for r in rings]

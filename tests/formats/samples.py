@@ -14,17 +14,17 @@ from model import CELL_NAMES, FACE_NAMES, HEX8, HEX20, HEX27, HEX64, QUAD4, QUAD
 GMSH_TYPES = {
     1: {2: 1, 3: 8, 4: 26},
     2: {4: 3, 8: 16, 9: 10, 16: 36, 3: 2, 6: 9, 10: 21},
-    3: {8: 5, 20: 17, 27: 12, 64: 92},
+    3: {8: 5, 20: 17, 27: 12, 64: 92, 4: 4, 10: 11, 6: 6, 15: 18, 18: 13, 5: 7, 13: 19, 14: 14},
 }
 VTK_TYPES = {
     1: {2: 3, 3: 21, 4: 68},
     2: {4: 9, 8: 23, 9: 28, 16: 70, 3: 5, 6: 22, 10: 69},
-    3: {8: 12, 20: 25, 27: 29, 64: 72},
+    3: {8: 12, 20: 25, 27: 29, 64: 72, 4: 10, 10: 24, 6: 13, 15: 26, 18: 32, 21: 73, 5: 14, 13: 27, 19: 37},
 }
 XDMF_CODES = {
     1: {2: [2, 2], 3: [34]},
     2: {4: [5], 8: [37], 9: [35], 3: [4], 6: [36]},
-    3: {8: [9], 20: [48], 27: [50]},
+    3: {8: [9], 20: [48], 27: [50], 4: [6], 10: [38], 6: [8], 15: [40], 18: [41], 5: [7], 13: [39]},
 }
 
 
@@ -36,12 +36,6 @@ def write_hdf(path, datasets, attributes=None, **options):
         for key, value in (attributes or {}).items():
             owner, name = key.split("@")
             (file[owner] if owner in file else file.create_group(owner)).attrs[name] = value
-
-
-def groups_of(model, order):
-    """Each tag's dimension, number and elements."""
-    faces = [(model.dim - 1, side + 1, model.faces(side, order)) for side in model.sides]
-    return faces + [(model.dim, tag, model.cells_with(tag, order)) for tag in (10, 20)]
 
 
 def gmsh_row(byte_order, types, *values):
@@ -91,7 +85,7 @@ def gmsh(path, model, version=4.1, byte_order="", scattered=False):
         "PhysicalNames": "\n".join([str(len(names)), *names]).encode(),
     }
     points = dict(zip(tags.tolist(), model.points3.tolist(), strict=True))
-    groups = [(dim, tag, tags[rows]) for dim, tag, rows in groups_of(model, "gmsh")]
+    groups = [(dim, tag, tags[rows]) for dim, tag, rows in model.groups("gmsh")]
     sections |= (gmsh2_sections if version < 3 else gmsh4_sections)(points, groups, byte_order)
     path.write_bytes(
         b"".join(
@@ -114,6 +108,9 @@ def xdmf_type(dim, nodes):
         return "Polyline" if nodes == 2 else f"Edge_{nodes}"
     if dim == 2 and nodes in (3, 6, 10):
         return "Triangle" if nodes == 3 else f"Triangle_{nodes}"
+    for name, counts in {"Tetrahedron": (4, 10), "Wedge": (6, 15, 18), "Pyramid": (5, 13)}.items():
+        if dim == 3 and nodes in counts:
+            return name if nodes == counts[0] else f"{name}_{nodes}"
     return ("Quadrilateral" if dim == 2 else "Hexahedron") + ("" if nodes == 2**dim else f"_{nodes}")
 
 
@@ -129,7 +126,7 @@ def xdmf_grid(model, name="mesh", more=""):
 
 
 def mixed_topology(model):
-    groups = groups_of(model, "vtk")
+    groups = model.groups("vtk")
     stream = [[*XDMF_CODES[dim][len(row)], *row] for dim, _, rows in groups for row in rows]
     return np.concatenate(stream), np.concatenate([[tag] * len(rows) for _, tag, rows in groups])
 
@@ -148,7 +145,7 @@ def tag_sets(model):
     """As DOLFINx has them: the cells are listed again, in another order."""
     return {
         "regions": (model.dim, model.cells()[::-1], model.cell_tags[::-1]),
-        "facets": (model.dim - 1, *model.all_faces()),
+        "facets": (model.dim - 1, *map(np.array, model.all_faces())),
     }
 
 

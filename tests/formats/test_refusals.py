@@ -11,7 +11,7 @@ import netCDF4
 import numpy as np
 import pytest
 import samples
-from model import HEX8, QUAD4
+from model import HEX8, QUAD4, QUAD9
 from samples import Sample, write_hdf, xdmf_document, xdmf_grid
 
 
@@ -106,7 +106,6 @@ def test_a_file_cut_anywhere_is_called_truncated(cause, path, sample, request):
         (b"\n2 0.0 0.0", b"\n77 0.0 0.0", "names node 2,"),
         (b"$Nodes\n36", b"$Nodes\n35", "a count is wrong"),
         (b"\n44 5 2", b"\n44 200 2", "type 200"),
-        (b"\n44 5 2", b"\n44 6 4", "11 hexahedra and 1 prisms"),
         (b"\n44 5 2 20", b"\n44 5 2 4294967296", "32 bits"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -120,8 +119,8 @@ def test_faults_in_gmsh_text(cause, path, old, new, words):
 @pytest.mark.parametrize(
     ("points", "cells", "words"),
     [
-        (HEX8.points, HEX8.cells()[:, [0, 1, 3, 4]], "tetrahedra"),
-        (HEX8.points, HEX8.cells()[:, :6], "prisms"),
+        (np.roll(QUAD4.points3, 1, axis=1), QUAD4.cells(), "taken for tetrahedra"),
+        (np.roll(QUAD9.points3, 1, axis=1), QUAD9.cells()[:, :6], "taken for prisms"),
         (HEX8.points, HEX8.cells()[:, [0, 1, 6]], "only a surface"),
         (HEX8.points, HEX8.cells()[:, :7], "7 entries"),
         (HEX8.points, HEX8.cells()[:, [0, 1, 3, 2, 4, 5, 7, 6]], "VTK's order"),

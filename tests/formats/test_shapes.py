@@ -1,4 +1,6 @@
-"""Triangles, alone and beside quadrilaterals, through every reader and writer."""
+"""Triangles, tetrahedra, prisms and pyramids, alone and in mixed meshes, through every reader and writer."""
+
+from collections import Counter
 
 import h5py
 import meshio
@@ -6,21 +8,26 @@ import netCDF4
 import numpy as np
 import pytest
 import samples
-from model import HEX8, Triangles
+from model import HEX8, Triangles, ring_of
 from samples import write_hdf
+from solids import CONES, solids
 
 TRI3, TRI6, TRI10 = (Triangles(degree=degree) for degree in (1, 2, 3))
 MIXED3, MIXED6, MIXED10 = (Triangles(degree=degree, mixed=True) for degree in (1, 2, 3))
+TET4, TET10, PRISM6, PRISM18, PYRAMID5, PYRAMID14 = map(
+    solids, ["tet4", "tet10", "prism6", "prism18", "pyramid5", "pyramid14"]
+)
+STRAIGHT = solids("hex8", "pyramid5", "tet4", "prism6")
+CURVED = solids("hex27", "pyramid14", "tet10", "prism18")
+INCOMPLETE = solids("hex20", "pyramid13", "tet10", "prism15", serendipity=True)
+ENRICHED = solids("hex27", "pyramid19", "tet15", "prism21")
+
+# What is read of a cell, by its shape and degree.
+COMPLETE = {"tet": [4, 10], "prism": [6, 18], "pyramid": [5, 14], "hex": [8, 27]}
 
 
-def ring_of(row):
-    """The edges round a cell, each by its two corners."""
-    corners = list(row[: 3 if len(row) in (3, 6, 7, 10) else 4])
-    return list(zip(corners, corners[1:] + corners[:1], strict=True))
-
-
-def tagged_edges(model):
-    return {frozenset(face[:2]): tag for face, tag in zip(*model.all_faces(), strict=True)}
+def shapes_in(model):
+    return model.shapes if model.dim == 3 else ["tri" if len(ring_of(row)) == 3 else "quad" for row in model.rows]
 
 
 def vtkhdf(path, model, points=None, rows=None, types=None):
@@ -32,29 +39,37 @@ def vtkhdf(path, model, points=None, rows=None, types=None):
         "Points": points,
         "Connectivity": np.concatenate(rows),
         "Offsets": np.cumsum([0, *map(len, rows)]),
-        "Types": types or [samples.VTK_TYPES[2][len(row)] for row in rows],
+        "Types": types or [samples.VTK_TYPES[model.dim][len(row)] for row in rows],
         "CellData/CellEntityIds": model.cell_tags[: len(rows)],
     }
     write_hdf(path, {f"VTKHDF/{name}": values for name, values in datasets.items()})
 
 
+MED_TYPES = {
+    1: {2: "SE2", 3: "SE3"},
+    2: {3: "TR3", 6: "TR6", 4: "QU4", 8: "QU8", 9: "QU9"},
+    3: {4: "TE4", 10: "T10", 5: "PY5", 13: "P13", 6: "PE6", 15: "P15", 18: "P18", 8: "HE8", 20: "H20"},
+}
+
+
 def med(path, model):
     """Real files have negative families."""
     groups, datasets = {}, {"NOE/COO": model.points.T.ravel()}
-    for dim, tag, rows in samples.groups_of(model, "med"):
-        kind = "SE" if dim == 1 else "TR" if len(ring_of(rows[0])) == 3 else "QU"
-        groups.setdefault(f"{kind}{rows.shape[1]}", []).extend([tag, *row] for row in rows + 1)
+    for dim, tag, rows in model.groups("med"):
+        groups.setdefault(MED_TYPES[dim][rows.shape[1]], []).extend([tag, *row] for row in rows + 1)
     for name, rows in groups.items():
         datasets |= {f"MAI/{name}/FAM": np.array(rows)[:, 0], f"MAI/{name}/NOD": np.array(rows).T[1:].ravel()}
-    write_hdf(path, {f"ENS_MAA/a/0/{name}": rows for name, rows in datasets.items()}, {"ENS_MAA/a@ESP": 2})
+    write_hdf(path, {f"ENS_MAA/a/0/{name}": rows for name, rows in datasets.items()}, {"ENS_MAA/a@ESP": model.dim})
 
 
-def exodus(path, model, dim=2, first_edge=1, sets=None, triangle="TRI"):
-    """Quadrilaterals number their edges from 1, and triangles from `first_edge`. `sets` replace the tags."""
-    tags, sides = tagged_edges(model), {tag: [] for tag in (1, 2, 3, 4)}
-    for cell, row in enumerate(model.rows, 1):
-        for side, edge in enumerate(ring_of(row), first_edge if len(ring_of(row)) == 3 else 1):
-            sides.get(tags.get(frozenset(edge)), []).append((cell, side))
+def exodus(path, model, dim=None, first_edge=1, sets=None, triangle="TRI"):
+    """Triangles number their edges from `first_edge`. `sets` replace the tags."""
+    names = {"tri": triangle, "quad": "QUAD", "tet": "TETRA", "prism": "WEDGE", "pyramid": "PYRAMID", "hex": "HEX"}
+    tags, sides, shapes = model.tagged_faces(), {side + 1: [] for side in model.sides}, shapes_in(model)
+    for cell, shape in enumerate(shapes):
+        for side, face in enumerate(model.sides_of(cell), first_edge if shape == "tri" else 1):
+            sides.get(tags.get(frozenset(face)), []).append((cell + 1, side))
+    blocks = dict(zip(model.cell_tags.tolist(), shapes, strict=True))
     sides = dict(enumerate(sets, 1)) if sets else sides
     with netCDF4.Dataset(path, "w", format="NETCDF3_CLASSIC") as file:
 
@@ -64,46 +79,80 @@ def exodus(path, model, dim=2, first_edge=1, sets=None, triangle="TRI"):
                     file.createDimension(axis, length)
             file.createVariable(name, "f8" if name == "coord" else "i4", axes)[:] = values
 
-        put("coord", model.points3.T[:dim], "num_dim", "num_nodes")
-        put("eb_prop1", [10, 20], "num_el_blk")
+        put("coord", model.points3.T[: dim or model.dim], "num_dim", "num_nodes")
+        put("eb_prop1", list(blocks), "num_el_blk")
         put("ss_prop1", list(sides), "num_side_sets")
-        for k, rows in enumerate(map(model.cells_with, (10, 20)), 1):
-            put(f"connect{k}", rows + 1, f"num_el_in_blk{k}", f"num_nod_per_el{k}")
-            file[f"connect{k}"].elem_type = triangle if len(ring_of(rows[0])) == 3 else "QUAD"
+        for k, (tag, shape) in enumerate(blocks.items(), 1):
+            put(f"connect{k}", model.cells_with(tag, "exodus") + 1, f"num_el_in_blk{k}", f"num_nod_per_el{k}")
+            file[f"connect{k}"].elem_type = names[shape]
         for k, members in sides.items():
             for name, column in zip(("elem", "side"), np.transpose(members), strict=True):
                 put(f"{name}_ss{k}", column, f"num_side_ss{k}")
 
 
 def plex(path, model):
-    """Storage version 1. The points are the cells, the vertices and the edges, each with its node, if any."""
-    cells = [(ring_of(row), row) for row in model.rows]
-    vertices = sorted({edge[0] for ring, _ in cells for edge in ring})
-    edges = {
-        frozenset(edge): row[len(ring) + k] if model.degree == 2 else None
-        for ring, row in cells
-        for k, edge in enumerate(ring)
-    }
-    number = {point: len(cells) + i for i, point in enumerate([*vertices, *edges])}
-    cones = [[number[frozenset(edge)] for edge in ring] for ring, _ in cells]
-    cones += [[]] * len(vertices) + [[number[end] for end in edge] for edge in edges]
-    nodes = [row[8] for _, row in cells if len(row) == 9] + vertices
+    """Storage version 1. The points are the cells, the faces, the edges and the vertices, as they turn up."""
+    cones, numbers, nodes = [None] * len(model.rows), {}, {}
+    # At degree 2, an entity's node is the one that lies closest to the mean of its corners.
+    used = np.unique(np.concatenate(model.rows))
+
+    def note_node(point, corners):
+        if len(corners) == 1 or (model.degree == 2 and len(corners) in (2, 4, 8)):
+            distances = np.linalg.norm(model.points[used] - model.points[list(corners)].mean(axis=0), axis=1)
+            nodes[point] = used[distances.argmin()]
+
+    def number(ring):
+        if frozenset(ring) not in numbers:
+            parts = ring_of(ring) if len(ring) > 2 else [(end,) for end in ring if len(ring) == 2]
+            cone = list(map(number, parts))
+            numbers[frozenset(ring)] = len(cones)
+            note_node(len(cones), ring)
+            cones.append(cone)
+        return numbers[frozenset(ring)]
+
+    for cell, shape in enumerate(shapes_in(model)):
+        sides = model.sides_of(cell)
+        cones[cell] = [number(sides[k]) for k in CONES.get(shape, range(len(sides)))]
+        if shape in ("quad", "hex"):
+            note_node(cell, set(np.ravel(sides)))
     datasets = {
         "topology/order": np.arange(len(cones)),
         "topology/cones": list(map(len, cones)),
         "topology/cells": [point for cone in cones for point in cone],
-        "geometry/vertices": model.points[nodes + [node for node in edges.values() if node is not None]],
+        "geometry/vertices": model.points[[nodes[point] for point in sorted(nodes)]],
     }
-    for tag in (10, 20):
+    for tag in set(model.cell_tags):
         datasets[f"labels/Cell Sets/{tag}/indices"] = np.flatnonzero(model.cell_tags == tag)
-    for edge, tag in tagged_edges(model).items():
-        datasets.setdefault(f"labels/Face Sets/{tag}/indices", []).append(number[edge])
-    write_hdf(path, datasets, {"topology/cells@cell_dim": 2})
+    for face, tag in model.tagged_faces().items():
+        datasets.setdefault(f"labels/Face Sets/{tag}/indices", []).append(numbers[face])
+    write_hdf(path, datasets, {"topology/cells@cell_dim": model.dim})
+
+
+def plex_without_faces(path, model, extruded=False):
+    rows = model.rows if extruded else [row for tag in model.tags for row in model.cells_with(tag, "petsc")]
+    datasets = {
+        "topology/order": np.arange(len(rows) + len(model.points)),
+        "topology/cones": [*map(len, rows), *[0] * len(model.points)],
+        "topology/cells": np.concatenate(rows) + len(rows),
+        "geometry/vertices": model.points,
+    }
+    if extruded:
+        datasets["labels/celltype/9/indices"] = np.arange(len(rows))
+    write_hdf(path, datasets, {"topology/cells@cell_dim": 3})
+
+
+def vtkhdf_enriched(path, model):
+    types = {"hex": 29, "pyramid": 37, "tet": 71, "prism": 73}
+    vtkhdf(path, model, types=[types[shape] for shape in model.shapes])
 
 
 def from_meshio(path, model, file_format):
-    names = {3: "triangle", 6: "triangle6", 4: "quad", 9: "quad9"}
-    blocks = [model.cells_with(10), model.cells_with(20)] if model.mixed else [model.cells()]
+    names = {
+        2: {3: "triangle", 6: "triangle6", 4: "quad", 9: "quad9"},
+        3: {4: "tetra", 10: "tetra10", 5: "pyramid", 14: "pyramid14", 6: "wedge", 18: "wedge18"},
+    }[model.dim] | {8: "hexahedron"}
+    mixed = len(set(shapes_in(model))) > 1
+    blocks = [model.cells_with(tag) for tag in np.unique(model.cell_tags)] if mixed else [model.cells()]
     mesh = meshio.Mesh(model.points3, [(names[rows.shape[1]], rows) for rows in blocks])
     meshio.write(path, mesh, file_format=file_format)
 
@@ -111,22 +160,29 @@ def from_meshio(path, model, file_format):
 SAMPLES = [
     samples.Sample(writer, model, keeps, options)
     for writer, models, keeps, options in [
-        (samples.gmsh, [TRI3, MIXED6, MIXED10], samples.TAGS, {}),
-        (samples.gmsh, [MIXED3], samples.TAGS, {"version": 2.2}),
-        (samples.xdmf_mixed, [MIXED3, MIXED6], samples.TAGS, {}),
-        (samples.xdmf_tag_grids, [TRI10], samples.TAGS, {}),
-        (samples.bare_dolfinx, [TRI3, TRI6], samples.TAGS, {}),
-        (samples.plain, [TRI6, TRI10], "", {}),
-        (samples.plex_viz, [TRI3], "", {}),
-        (plex, [TRI3, MIXED6], samples.TAGS, {}),
-        (vtkhdf, [MIXED6, MIXED10], "cells", {}),
-        (med, [MIXED6], samples.TAGS, {}),
-        (exodus, [MIXED6], samples.TAGS, {}),
+        (samples.gmsh, [TRI3, MIXED6, MIXED10, TET4, CURVED, INCOMPLETE], samples.TAGS, {}),
+        (samples.gmsh, [STRAIGHT], samples.TAGS, {"byte_order": ">", "scattered": True}),
+        (samples.gmsh, [MIXED3, CURVED], samples.TAGS, {"version": 2.2}),
+        (samples.xdmf_mixed, [MIXED3, MIXED6, STRAIGHT, INCOMPLETE, PRISM18], samples.TAGS, {}),
+        (samples.xdmf_tag_grids, [TRI10, TET10], samples.TAGS, {}),
+        (samples.bare_dolfinx, [TRI3, TRI6, TET4, TET10], samples.TAGS, {}),
+        (samples.plain, [TRI6, TRI10, TET4, TET10, PRISM6, PRISM18, PYRAMID5, PYRAMID14], "", {}),
+        (samples.plain, [solids("prism15"), solids("pyramid13")], "", {}),
+        (samples.plain, map(solids, ["tet14", "tet15", "pyramid18", "prism21"]), "", {}),
+        (samples.plex_viz, [TRI3, TET4], "", {}),
+        (plex, [TRI3, MIXED6, TET4, PRISM6, PYRAMID5, CURVED], samples.TAGS, {}),
+        (plex_without_faces, [STRAIGHT], "", {}),
+(plex_without_faces, [PRISM6], "", {"extruded": True}),
+        (vtkhdf, [MIXED6, MIXED10, STRAIGHT, INCOMPLETE, PRISM18], "cells", {}),
+        (vtkhdf_enriched, [ENRICHED], "cells", {}),
+        (med, [MIXED6, TET10, PRISM18, solids("pyramid13", serendipity=True)], samples.TAGS, {}),
+        (exodus, [MIXED6, TET4, PRISM6, PYRAMID5, CURVED, INCOMPLETE, ENRICHED], samples.TAGS, {}),
+        (exodus, map(solids, ["tet8", "tet11", "tet14", "prism16", "prism20", "pyramid18"]), samples.TAGS, {}),
         (exodus, [TRI3], samples.TAGS, {"dim": 3}),
         (exodus, [TRI3], samples.TAGS, {"dim": 3, "first_edge": 3}),
-        (from_meshio, [MIXED6], "", {"file_format": "gmsh22"}),
-        (from_meshio, [TRI6], "", {"file_format": "xdmf"}),
-        (from_meshio, [TRI6, MIXED3], "", {"file_format": "med"}),
+        (from_meshio, [MIXED6, TET10, PRISM6], "", {"file_format": "gmsh22"}),
+        (from_meshio, [TRI6, STRAIGHT, TET10], "", {"file_format": "xdmf"}),
+        (from_meshio, [TRI6, MIXED3, TET10], "", {"file_format": "med"}),
     ]
     for model in models
 ]
@@ -141,39 +197,99 @@ def written(sumac, path):
         return arrays | {"nodes": grid["Points"][()][grid["Connectivity"][()]], "types": grid["Types"][()]}
 
 
-def side_tags(model):
-    """A triangle's side k is opposite corner k. A quadrilateral's are x-, x+, y- and y+."""
-    tags = tagged_edges(model)
-    rings = [[tags.get(frozenset(edge), 0) for edge in ring_of(row)] for row in model.rows]
-    padding = [0] * model.mixed
-    return [[r[1], r[2], r[0], *padding] if len(r) == 3 else [r[3], r[1], r[0], r[2]] for r in rings]
+def completed(model):
+    if model.dim == 2:
+        return model
+    return solids(*(f"{shape}{COMPLETE[shape][model.degree - 1]}" for shape, _ in model.kinds))
+
+
+def written_nodes(sumac, path):
+    """The arrays of the XDMF that the file converts to, as meshio reads it."""
+    sumac.text("convert", path, path.with_name("out.xdmf"))
+    mesh = meshio.read(path.with_name("out.xdmf"))
+    arrays = {name: np.concatenate(blocks) for name, blocks in mesh.cell_data.items()}
+    nodes = np.concatenate(list(arrays.get("sumac_nodes", [row for block in mesh.cells for row in block.data])))
+    return arrays | {"nodes": mesh.points[nodes[nodes >= 0]]}
 
 
 @pytest.mark.parametrize("sample", SAMPLES, ids=str)
 def test_nodes_and_tags_are_those_of_the_model(sumac, path, request, sample):
     if sample.writer is exodus:
         request.getfixturevalue("needs_netcdf")
-    model, found = sample.model, written(sumac, sample.write(path))
-    np.testing.assert_array_equal(found["nodes"], model.points3[np.concatenate(model.rows)])
-    assert found["types"].tolist() == [samples.VTK_TYPES[2][len(row)] for row in model.rows]
+    model, found = completed(sample.model), written_nodes(sumac, sample.write(path))
+    given = np.isin(np.concatenate(model.rows), np.concatenate(sample.model.rows))
+    expected = model.points[np.concatenate(model.rows)]
+    np.testing.assert_array_equal(found["nodes"][given], expected[given])
+    np.testing.assert_allclose(found["nodes"], expected, rtol=1e-14)
     if "cells" in sample.keeps:
         assert found["cell_tags"].tolist() == model.cell_tags.tolist()
     if "faces" in sample.keeps:
-        assert found["sumac_side_tags"].tolist() == side_tags(model)
+        assert found["sumac_side_tags"].tolist() == model.side_tags()
 
 
-@pytest.mark.parametrize("model", [TRI6, TRI10, MIXED3, MIXED6], ids=str)
+@pytest.mark.parametrize("model", [TET4, PRISM6, PYRAMID5], ids=str)
+def test_the_models_boundary_meets_every_side(model):
+    assert np.any(model.side_tags(), axis=0).all()
+
+
+@pytest.mark.parametrize("model", [TRI6, TRI10, MIXED3, MIXED6, TET10, PYRAMID14, STRAIGHT, CURVED], ids=str)
 def test_what_is_written_is_read_back_and_meshio_opens_it(sumac, path, model):
     samples.gmsh(path, model)
-    path.write_bytes(path.read_bytes().replace(b" 1 4 0\n", b" 2 4 0 0\n").replace(b'\n1 2 "', b'\n1 0 "'))
-    before = written(sumac, path)
+    named = b'\n%d 2 "' % (model.dim - 1)
+    text = path.read_bytes().replace(b" 1 4 0\n", b" 2 4 0 0\n").replace(named, named.replace(b' 2 "', b' 0 "'))
+    path.write_bytes(text)
+    before, direct = written(sumac, path), written_nodes(sumac, path)
     assert before["sumac_more_tags"].any()
-    sumac.text("convert", path.with_name("out.vtkhdf"), path.with_name("out.xdmf"))
+    # A pyramid above degree 1 is a collapsed hexahedron in VTKHDF.
+    sizes = [27 if (model.dim, len(row)) == (3, 14) else len(row) for row in model.rows]
+    assert before["types"].tolist() == [samples.VTK_TYPES[model.dim][size] for size in sizes]
+    np.testing.assert_equal(written_nodes(sumac, path.with_name("out.vtkhdf")), direct)
     np.testing.assert_equal(written(sumac, path.with_name("out.xdmf")), before)
-    mesh = meshio.read(path.with_name("out.xdmf"))
-    rows = [row for block in mesh.cell_data.get("sumac_nodes", [c.data for c in mesh.cells]) for row in block]
-    nodes = np.concatenate(rows)
-    np.testing.assert_array_equal(mesh.points[nodes[nodes >= 0]], before["nodes"][:, :2])
+
+
+def test_a_mixed_mesh_from_med_is_mirrored_whole(sumac, path):
+    med(path, INCOMPLETE)
+    info = sumac.json("info", path)
+    assert info["volume"] == pytest.approx(INCOMPLETE.volume, rel=1e-12)
+    assert (info["turned_cells"], info["completed_cells"]) == (12, 6)
+    assert info["boundary_tags"] == Counter(map(str, INCOMPLETE.tagged_faces().values()))
+
+
+def test_straight_tetrahedra_beside_quadratic_cells_are_read_back(sumac, path):
+    model = solids("hex20", "pyramid13", "tet4", "prism15")
+    flat = np.indices((49, 13, 13)).reshape(3, -1).T / 12
+    vtkhdf(path, model, flat)
+    before = written_nodes(sumac, path)
+    assert np.count_nonzero(before["sumac_nodes"] >= 0) == 27 + 3 * 14 + 6 * 4 + 2 * 18
+    written(sumac, path)
+    np.testing.assert_equal(written_nodes(sumac, path.with_name("out.vtkhdf")), before)
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda nodes: nodes[:-1], lambda nodes: nodes[::-1]], ids=["short", "another mesh's"]
+)
+def test_pyramids_that_do_not_fit_their_hexahedra_are_refused(sumac, path, damage):
+    samples.gmsh(path, PYRAMID14)
+    written(sumac, path)
+    with h5py.File(path.with_name("out.vtkhdf"), "a") as file:
+        file["sumac/pyramids"] = damage(file.pop("sumac/pyramids")[()])
+    assert "/sumac/pyramids" in sumac.refusal("info", path.with_name("out.vtkhdf"))
+
+
+@pytest.mark.parametrize(
+    ("rows", "types", "words"),
+    [
+        ([TET10.rows[0], TET10.rows[1][:4]], [24, 10], "tetrahedra of degrees 2 and 1 are mixed"),
+        ([TET10.rows[0]], [78], "save these Bezier cells as Lagrange cells"),
+        ([PRISM18.rows[0]], [80], "save these Bezier cells as Lagrange cells"),
+        ([PRISM18.rows[0][:12]], [31], "prisms (wedges) of 12 nodes"),
+        ([TET4.rows[0], PRISM18.rows[0][:12]], [10, 16], "1 tetrahedra and 1 polyhedra, but polyhedra"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_cannot_be_solids_is_refused(sumac, path, rows, types, words):
+    vtkhdf(path, TET10, rows=rows, types=types)
+    assert words in sumac.refusal("info", path)
 
 
 def test_straight_triangles_beside_curved_quadrilaterals_are_read_back(sumac, path):
@@ -201,7 +317,7 @@ def test_a_curved_edge_on_a_straight_triangle_is_refused(sumac, path, shift):
 def tri3_sides(number, on_boundary):
     """The cells whose edge `number`, counted from 1, lies on the boundary or inside."""
     edges = [frozenset(ring_of(row)[number - 1]) for row in TRI3.rows]
-    return [(k, number) for k, edge in enumerate(edges, 1) if (edge in tagged_edges(TRI3)) == on_boundary]
+    return [(k, number) for k, edge in enumerate(edges, 1) if (edge in TRI3.tagged_faces()) == on_boundary]
 
 
 @pytest.mark.usefixtures("needs_netcdf")

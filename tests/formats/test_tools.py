@@ -187,3 +187,67 @@ def test_vtk_maps_gmshs_triangles_as_gmsh_does(sumac, gmsh, vtk, tmp_path, degre
                     vtk.reference(0), reference, found[-1], [0.0] * cell.GetNumberOfPoints()
                 )
         np.testing.assert_allclose(found, expected, rtol=1e-9)
+
+
+def mesh_solids(gmsh, degree, incomplete=0):
+    """Away from the origin: a sector of a ring in hexahedra, one in prisms, and beside the first a body of
+    tetrahedra, which pyramids join to it. All nodes are then moved along curves."""
+    geo = gmsh.model.geo
+    line = geo.addLine(geo.addPoint(4, 1, 0), geo.addPoint(5, 1.3, 0))
+    geo.mesh.setTransfiniteCurve(line, 2)
+    square = geo.revolve([(1, line)], 3, 1, 0, 0, 0, 1, 0.6, [1], recombine=True)[1]
+    triangles = geo.revolve([(1, line)], 3, 1, 0, 0, 0, 1, -0.6, [1])[1]
+    geo.extrude([square, triangles], 0, 0, 1, [1], recombine=True)
+    geo.extrude([square], 0, 0, -1)
+    geo.synchronize()
+    gmsh.option.setNumber("Mesh.MeshSizeMin", 2)
+    gmsh.option.setNumber("Mesh.Binary", 1)
+    gmsh.option.setNumber("Mesh.SecondOrderLinear", 1)
+    gmsh.option.setNumber("Mesh.SecondOrderIncomplete", incomplete)
+    gmsh.option.setNumber("General.AbortOnError", 0)  # it lacks a table that we do not need for cubic prisms
+    gmsh.model.mesh.generate(3)
+    gmsh.model.mesh.setOrder(degree)
+    tags, places, _ = gmsh.model.mesh.getNodes()
+    for tag, x in zip(tags, places.reshape(-1, 3), strict=True):
+        gmsh.model.mesh.setNode(tag, x + 0.05 * (np.roll(x, 1) ** 2 if incomplete else np.sin(np.roll(x, 1))), [])
+    return {gmsh.model.mesh.getElementProperties(k)[0].split()[0]: k for k in gmsh.model.mesh.getElementTypes(3)}
+
+
+def vtk_samples(vtk, path, reference, array=None):
+    """For each cell, the point with these coordinates of VTK's, and the array's value there."""
+    grid = vtk_grid(vtk, path)
+    for cell in map(grid.GetCell, range(grid.GetNumberOfCells())):
+        x, weights = [0.0] * 3, [0.0] * cell.GetNumberOfPoints()
+        cell.EvaluateLocation(vtk.reference(0), reference, x, weights)
+        values = array and grid.GetPointData().GetArray(array)
+        yield x, values and np.dot(weights, [values.GetTuple(cell.GetPointId(k)) for k in range(len(weights))])
+
+
+@pytest.mark.parametrize(("degree", "incomplete"), [*((p, 0) for p in (1, 2, 3, 4, 5, 7)), (2, 1)])
+def test_vtk_maps_gmshs_solids_as_gmsh_does(sumac, gmsh, vtk, tmp_path, degree, incomplete):
+    kinds = mesh_solids(gmsh, degree, incomplete)
+    x, y, z = reference = [0.15, 0.4, 0.3]
+    in_gmsh = {
+        "Tetrahedron": reference,
+        "Hexahedron": [2 * x - 1, 2 * y - 1, 2 * z - 1],
+        "Prism": [x, y, 2 * z - 1],
+        "Pyramid": [(2 * x - 1) * (1 - z), (2 * y - 1) * (1 - z), z],
+    }
+    assert kinds.keys() == in_gmsh.keys()
+    expected = np.concatenate([gmsh.model.mesh.getJacobians(kinds[name], at)[2] for name, at in in_gmsh.items()])
+    for name in ["a.msh", "a.med"][: 1 + (degree == 1 or incomplete)]:
+        gmsh.write(str(tmp_path / name))
+        sumac.text("convert", tmp_path / name, tmp_path / "a.vtkhdf")
+        found = [x for x, _ in vtk_samples(vtk, tmp_path / "a.vtkhdf", reference)]
+        np.testing.assert_allclose(sorted(found), sorted(expected.reshape(-1, 3).tolist()), atol=1e-9)
+
+
+@pytest.mark.parametrize("degree", [3, 4, 6])
+def test_gmshs_incomplete_solids_are_completed_on_a_quadratic_map(sumac, gmsh, tmp_path, degree):
+    volumes = []
+    for order in (2, degree):
+        gmsh.clear()
+        mesh_solids(gmsh, order, incomplete=1)
+        gmsh.write(str(tmp_path / "a.msh"))
+        volumes.append(sumac.json("info", tmp_path / "a.msh")["volume"])
+    assert volumes[1] == pytest.approx(volumes[0], rel=1e-11)
