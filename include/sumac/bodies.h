@@ -3,7 +3,8 @@
  *
  * A body is a set of cells that are connected by shared vertices. Bodies may touch in any way, and nothing
  * passes between them there. Two faces coincide if they lie at the same place without sharing all their
- * points, or if one is a half (in 3D a quarter) of the other, and all of the larger face is covered so.
+ * points, or if one is a half (in 3D a quarter, or a quadrilateral's triangle) of the other, and all of the
+ * larger face is covered so.
  */
 #ifndef SUMAC_BODIES_H
 #define SUMAC_BODIES_H

@@ -1,10 +1,13 @@
 /** @file
- * Meshes of triangles, quadrilaterals or both, or of hexahedra. A mesh never changes. The cells of one shape
- * are a block, in which they keep the order of their source. Cells are numbered block after block.
+ * Meshes of triangles and quadrilaterals, or of tetrahedra, prisms, pyramids and hexahedra, in any mix that
+ * conforms. A mesh never changes. The cells of one shape are a block, in which they keep the order of their
+ * source. Cells are numbered block after block.
  *
  * A quadrilateral or a hexahedron is the image of [0, 1]^dim. Its corners and nodes count in tensor order, x
- * fastest, and its sides count x-, x+, y-, y+, z-, z+ from 0. A triangle is the image of the one with the
- * corners (0, 0), (1, 0) and (0, 1), and its side k lies opposite corner k.
+ * fastest, and its sides count x-, x+, y-, y+, z-, z+ from 0. A triangle or a tetrahedron has corner 0 at the
+ * origin and the others at 1 on each axis, and its side k lies opposite corner k. A prism is that triangle
+ * from z = 0 to z = 1, with the sides z-, y-, x-, the slanted one, z+. A pyramid has the square [0, 1]^2 for
+ * its base and its apex at (0, 0, 1), with the sides z-, y-, x-, x+, y+.
  *
  * Cells, faces and nodes carry any number of tags. A tag is a number, and may have a name. Calls take a tag
  * as text: its name, or its number in decimal. A text that is the name of one tag and the number of another
@@ -37,16 +40,18 @@ typedef enum {
 
 /** The order in which a caller lists the nodes of a cell. */
 typedef enum {
-    SUMAC_ORDER_VTK = 0,   /**< corners round one face, then the opposite one; then edges, faces, centre */
-    SUMAC_ORDER_TENSOR = 1 /**< x fastest, then y, then z, on a triangle too */
+    /** Corners round one face, then the others; then edges, faces, interior. It ends at degree 2 for
+     * pyramids, whose last node is then the middle of the base. */
+    SUMAC_ORDER_VTK = 0,
+    SUMAC_ORDER_TENSOR = 1 /**< x fastest, then y, then z, on every shape */
 } sumac_node_order;
 
 /** A mesh in the caller's arrays. Cells are joined by the indices of their corners. */
 typedef struct {
     size_t size;
     sumac_cell_type cell_type;
-    /** Equally spaced in the reference cell: (degree + 1)^dim, or (degree + 1) (degree + 2) / 2 in a
-     * triangle. Default: the corners. */
+    /** Equally spaced in the reference cell. At degree 2 a triangle has 6, a quadrilateral 9, a tetrahedron
+     * 10, a pyramid 14, a prism 18 and a hexahedron 27. Default: the corners. */
     int nodes_per_cell;
     sumac_node_order node_order;
     int64_t n_points;
@@ -55,9 +60,10 @@ typedef struct {
     const int64_t *cells;     /**< [n_cells][nodes_per_cell], from 0 */
     const int32_t *cell_tags; /**< optional, [n_cells]; 0 is no tag */
     int64_t n_tagged_faces;
-    /** [n_tagged_faces][2^(dim-1)] corners, in any order; a face may repeat. Inside the mesh the normal
-     * follows the first three by the right-hand rule. In 2D it points to the right of the way from the first
-     * corner. */
+    /** A row of corners for each face, in any order; a face may repeat. A row has 2 entries in 2D, and 3 if
+     * all blocks are of tetrahedra. Otherwise it has 4, and that of a triangle ends in -1. Inside the mesh
+     * the normal follows the first three by the right-hand rule. In 2D it points to the right of the way from
+     * the first corner. */
     const int64_t *tagged_faces;
     const int32_t *face_tags;    /**< [n_tagged_faces]; 0 is no tag */
     sumac_coincident coincident; /**< of faces at one place with different points; default: a crack */
@@ -94,8 +100,9 @@ typedef struct {
     double upper[3]; /**< ones, if both corners are zero */
     double perturb;  /**< moves inner vertices at random by up to perturb / 2 cell widths on each axis */
     uint64_t seed;
-    /** A sumac_cell_type. Default: quadrilaterals or hexahedra. SUMAC_TRIANGLE cuts each rectangle in two
-     * along its rising diagonal, and the lower triangle comes first. */
+    /** A sumac_cell_type. Default: quadrilaterals or hexahedra. Another shape cuts each of those: into 2
+     * triangles or prisms along the rising diagonal in x and y, with the lower one first, into 6 tetrahedra
+     * round the diagonal from its lowest corner to its highest, or into 6 pyramids round its centre. */
     int64_t cell_type;
 } sumac_box_options;
 #define SUMAC_BOX(...) SUMAC_OPTIONS(sumac_box_options, __VA_ARGS__)
@@ -199,7 +206,7 @@ SUMAC_API sumac_status sumac_mesh_find_tag(const sumac_mesh *mesh, sumac_tag_kin
 typedef struct {
     size_t size;
     double volume;
-    /** The least scaled Jacobian: 1 for right angles or an equilateral triangle, and 0 for a flat cell. */
+    /** The least scaled Jacobian: 1 for a brick or a cell with equal edges, and 0 for a flat one. */
     double worst_quality;
     int64_t worst_cell; /**< -1 in an empty mesh */
     double worst_position[3];
