@@ -11,7 +11,7 @@ typedef struct {
     sumac_point_loop *loop;
     void *scratch; /* aligned to 64 bytes */
     bool tuned;
-    bool may_shortcut; /* whether to try the shortcuts of tensor/scalar_shortcut.h */
+    bool may_shortcut; /* whether to try the shortcuts of scalar_shortcut.h */
 } cpu_worker;
 
 typedef struct {

@@ -3,7 +3,7 @@
 
 #include <float.h>
 
-#include "kernels/cpu/tensor/scalar_shortcut.h"
+#include "kernels/cpu/scalar_shortcut.h"
 #include "kernels/cpu/tensor/sweeps.h"
 #include "kernels/tensor/separable.h"
 
