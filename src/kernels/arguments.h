@@ -38,6 +38,7 @@ typedef struct {
     double typical, typical_gradient; /* sizes of the state, which set the step of the differences */
     cell_arrays arrays;
     const cell_plan *plan;
+    const cell_plan *modal_plan; /* NULL, or the one for affine cells; see plan_in_modes */
     const void *tables;
     void *results; /* from the first batch on */
     void *scratch;

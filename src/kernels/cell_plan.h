@@ -52,19 +52,20 @@ typedef struct {
 
     point_layout point;
     int basis;          /* BASIS_TENSOR or BASIS_DENSE */
-    tensor_rule tensor; /* zero for a dense basis, whose tables start with the weights */
+    tensor_rule tensor; /* zero for a dense basis */
+    int weights;        /* the offset of a dense basis' weights, which start the tables */
     int sums;           /* a `summation` */
     /* If not 0, an affine cell whose parameters do not vary by point gets the same matrix from so many
      * "points" of weight 1, the modes, which are fewer than n_points. See dense/modes.c. */
-    int n_modes;
+    int n_modes, mode_weights;
 
     int n_in, n_out; /* components that are gathered, and scattered */
     int n_active;    /* the first of `in`, which come from x */
     int n_arrays;    /* the larger of n_in and n_out: tuned kernels store in[k] and out[k] in one place */
     int gradients_in, gradients_out; /* whether any component has its gradient */
     int n_columns, n_rows;           /* of a cell's matrix: the DoFs of the active components, and of `out` */
-    int one_component;               /* the same in and out, with no position, outputs or differences */
-    int largest;                     /* the longest array on the way from a component's DoFs to the points */
+    int one_component; /* the same in and out, with no position, normal, outputs or differences */
+    int largest;       /* the longest array on the way from a component's DoFs to the points */
     plan_component in[PLAN_MAX_COMPONENTS], out[PLAN_MAX_COMPONENTS];
 } cell_plan;
 

@@ -3,7 +3,7 @@
 #include "device/kokkos/device.h"
 
 enum {
-    TABLES_START = (sizeof(cell_plan) + 63) / 64 * 64,
+    TABLES_START = (2 * sizeof(cell_plan) + 63) / 64 * 64,
     MOST_SCRATCH_BYTES = 256 << 20
 };
 
@@ -42,7 +42,9 @@ sumac_status kernels_prepare(cell_kernels *kernels, const cell_schedule *schedul
         kernels->device, TABLES_START + tables->count * (int64_t)precision_size(kernels->precision), &mirror);
     if (status) return status;
     memset(mirror.host, 0, TABLES_START);
-    memcpy(mirror.host, &kernels->plan, sizeof kernels->plan);
+    cell_plan *plans = mirror.host;
+    plans[0] = kernels->plan;
+    plans[1] = plan_in_modes(&kernels->plan);
     for (int k = 0; k < tables->count; k++)
         store_number((char *)mirror.host + TABLES_START, kernels->precision, k, tables->numbers[k]);
     status = device_mirror_commit(kernels->device, &mirror, &kernels->constants);
@@ -90,6 +92,9 @@ sumac_status kernels_run(cell_kernels *kernels, const cell_schedule *schedule, c
     args->repeated_dofs = schedule->repeated_dofs;
     args->arrays = *arrays;
     args->plan = kernels->constants.data;
+    const bool by_modes =
+        kernels->plan.n_modes && args->job != JOB_INTEGRALS && !kernels_vary_by_point(kernels, args);
+    args->modal_plan = by_modes ? args->plan + 1 : NULL;
     args->tables = (const char *)kernels->constants.data + TABLES_START;
     return kernels->backend->run(kernels, schedule, args, unwritten);
 }

@@ -30,7 +30,7 @@ typedef struct {
     setup_packing packing;
     const char *name;       /* for people */
     kernel_kind last_run;   /* which took the cells of the latest job */
-    device_array constants; /* the plan, then the tables */
+    device_array constants; /* the plan, the same in modes, then the tables */
     device_array scratch;   /* for `teams` teams of threads, each of which works on its own cells */
     int64_t teams;
     const kernel_backend *backend;

@@ -126,8 +126,9 @@ static void plan_sizes(const plan_request *request, cell_plan *plan)
     for (int c = 0; c < plan->n_active; c++) plan->n_columns += in[c].n_dofs;
     for (int c = 0; c < plan->n_out; c++) plan->n_rows += out[c].n_dofs;
     plan->one_component = plan->n_in == 1 && plan->n_active == 1 && plan->n_out == 1 && !point->n_outputs &&
-                          point->position < 0 && !point->mode.difference && in->degree == out->degree &&
-                          in->value == out->value && in->gradient == out->gradient;
+                          point->position < 0 && point->normal < 0 && !point->mode.difference &&
+                          in->degree == out->degree && in->value == out->value &&
+                          in->gradient == out->gradient;
     plan->inverse_kind = !plan->gradients_in && !plan->gradients_out         ? INVERSE_NONE
                          : request->declaration->isotropic && !request->face ? INVERSE_TRIANGULAR
                                                                              : INVERSE_FULL;
@@ -161,6 +162,16 @@ sumac_status plan_create(const plan_request *request, cell_plan *plan, plan_tabl
     return FAIL(SUMAC_ERROR_LIMIT,
                 "an operator reads, and writes, at most %d components of fields at a point",
                 PLAN_MAX_COMPONENTS);
+}
+
+cell_plan plan_in_modes(const cell_plan *plan)
+{
+    cell_plan modal = *plan;
+    modal.n_points = plan->n_modes;
+    modal.weights = plan->mode_weights;
+    for (int c = 0; c < plan->n_in; c++) modal.in[c].dense = plan->in[c].modal;
+    for (int c = 0; c < plan->n_out; c++) modal.out[c].dense = plan->out[c].modal;
+    return modal;
 }
 
 bool plan_suits_tuned(const cell_plan *plan)

@@ -21,6 +21,9 @@ typedef struct {
 /** `tables` starts zeroed, and the caller frees its numbers whatever the status. */
 sumac_status plan_create(const plan_request *request, cell_plan *plan, plan_tables *tables);
 
-/** Whether the tuned kernels can take it. They differentiate the values at the points, so they need at least
- * as many points as nodes. */
+/** The same plan with its modes for points. */
+cell_plan plan_in_modes(const cell_plan *plan);
+
+/** Whether the tuned kernels for tensor cells can take it. They differentiate the values at the points, so
+ * they need at least as many points as nodes. */
 bool plan_suits_tuned(const cell_plan *plan);

@@ -62,6 +62,11 @@ static int cells_in_task(const cell_kernels *kernels, int lanes, int64_t n_cells
     return cells;
 }
 
+static bool has_tuned_apply(const cell_plan *plan)
+{
+    return plan->basis == BASIS_DENSE || plan_suits_tuned(plan);
+}
+
 static sumac_status choose(cell_kernels *kernels, int64_t n_cells)
 {
     cpu_state *state = kernels->state;
@@ -71,7 +76,7 @@ static sumac_status choose(cell_kernels *kernels, int64_t n_cells)
     const cell_plan *plan = &kernels->plan;
     const cpu_variant *variant = state->variant = variants[isa][kernels->precision];
     state->thread_bytes = divide_up(variant->scratch_bytes(plan), 128) * 128;
-    kernels->name = plan_suits_tuned(plan) ? variant->tuned_name : variant->general_name;
+    kernels->name = has_tuned_apply(plan) ? variant->tuned_name : variant->general_name;
     kernels->packing = (setup_packing){.lanes = variant->lanes,
                                        .batch_cells = variant->lanes,
                                        .unit_cells = cells_in_task(kernels, variant->lanes, n_cells)};
@@ -121,7 +126,7 @@ static sumac_status run(cell_kernels *kernels, const cell_schedule *schedule, ce
     if (!status && threads > 1 && given_unwritten)
         status = task_order_start(schedule, args, plan, &state->tasks);
     if (status) return status;
-    const bool tuned = plan_suits_tuned(plan) && args->job == JOB_APPLY;
+    const bool tuned = has_tuned_apply(plan) && args->job == JOB_APPLY;
     const bool may_shortcut = kernels->physics->declaration.linear && plan->one_component &&
                               !schedule->extreme_sizes && !kernels_vary_by_point(kernels, args);
     kernels->last_run = tuned ? KERNEL_TUNED : KERNEL_GENERAL;

@@ -7,7 +7,6 @@
 #pragma once
 
 #include "kernels/cpu/gather_scatter.h"
-#include "kernels/tensor/geometry.h"
 
 typedef struct {
     bool holds;
@@ -47,17 +46,17 @@ CELL_FUNCTION scalar_shortcut find_scalar_shortcut(const cell_view *cell, const 
     return shortcut;
 }
 
-/* The values and the reference derivatives at whole lines of points. */
+/* One component's values and reference derivatives at the points first .. first + n of a cell. */
 typedef struct {
-    int first_line, n_lines;
+    int first, n;
     const real *weights;
     simd *values;
     simd *derivatives[3];
-} point_lines;
+} point_arrays;
 
 /* K may lack a factor, if `diffusion` has its square instead. */
 CELL_INLINE void diffuse_point(const simd_matrix *k, int dim, bool triangular, simd diffusion,
-                               const point_lines *at, int q)
+                               const point_arrays *at, int q)
 {
     simd reference[3], physical[3];
     for (int a = 0; a < dim; a++) reference[a] = at->derivatives[a][q];
@@ -67,11 +66,10 @@ CELL_INLINE void diffuse_point(const simd_matrix *k, int dim, bool triangular, s
 }
 
 CELL_INLINE void weigh_tabulated(int dim, bool triangular, bool stored, const cell_view *cell,
-                                 scalar_shortcut factors, point_lines at)
+                                 scalar_shortcut factors, point_arrays at)
 {
     const cell_plan *plan = cell->plan;
-    const int first = at.first_line * plan->tensor.points, n = at.n_lines * plan->tensor.points,
-              step = stored ? plan->n_points : 1;
+    const int first = at.first, n = at.n, step = stored ? plan->n_points : 1;
     const int entries = INVERSE_ENTRIES(triangular ? INVERSE_TRIANGULAR : INVERSE_FULL, dim);
     const bool value = plan->in->value;
     for (int q = 0; q < n; q++) {
@@ -86,36 +84,15 @@ CELL_INLINE void weigh_tabulated(int dim, bool triangular, bool stored, const ce
     }
 }
 
-CELL_INLINE void weigh_multilinear(int dim, const cell_view *cell, scalar_shortcut factors, point_lines at)
-{
-    const int n = cell->plan->tensor.points;
-    const bool value = cell->plan->in->value;
-    const real *x = cell->tables;
-    for (int l = 0, q = 0, j = at.first_line % n, k = at.first_line / n; l < at.n_lines; l++) {
-        const line_map map = map_line(cell->geometry, dim, 0, x[j], x[k]);
-        for (int i = 0; i < n; i++, q++) {
-            simd_matrix cofactors;
-            const simd determinant = line_cofactors(&map, dim, 0, x[i], &cofactors);
-            diffuse_point(&cofactors, dim, false, factors.diffusion * at.weights[q] / determinant, &at, q);
-            if (value) at.values[q] *= factors.mass * at.weights[q] * determinant;
-        }
-        k += j == n - 1;
-        j = j == n - 1 ? 0 : j + 1;
-    }
-}
-
-/* Replaces values and derivatives by what multiplies those of the test functions. The plan has gradients. */
+/* Replaces values and derivatives by what multiplies those of the test functions. The plan has gradients, and
+ * the geometry is affine or stored. */
 CELL_FUNCTION void apply_scalar_shortcut(const cell_view *cell, const scalar_shortcut *factors,
-                                         const point_lines *at)
+                                         const point_arrays *at)
 {
     const int dim = cell->plan->dim;
     const bool triangular = cell->plan->inverse_kind == INVERSE_TRIANGULAR;
     if (cell->storage == GEOMETRY_AFFINE)
         WITH_INVERSE_KIND(weigh_tabulated, dim, triangular, false, cell, *factors, *at);
-    else if (cell->storage == GEOMETRY_STORED)
-        WITH_INVERSE_KIND(weigh_tabulated, dim, triangular, true, cell, *factors, *at);
-    else if (dim == 3)
-        weigh_multilinear(3, cell, *factors, *at);
     else
-        weigh_multilinear(2, cell, *factors, *at);
+        WITH_INVERSE_KIND(weigh_tabulated, dim, triangular, true, cell, *factors, *at);
 }

@@ -5,6 +5,7 @@
 #include "core/threads.h"
 #include "kernels/cpu/lanes.h"
 
+#include "kernels/cpu/dense/tuned.h"
 #include "kernels/cpu/tensor/tuned.h"
 #include "kernels/general/jobs.h"
 
@@ -14,8 +15,8 @@ enum {
 
 static int64_t scratch_bytes(const cell_plan *plan)
 {
-    tuned_work work;
-    const int64_t tuned = plan->basis == BASIS_TENSOR ? tuned_place(plan, NULL, &work) : 0,
+    tensor_work work;
+    const int64_t tuned = plan->basis == BASIS_TENSOR ? tensor_place(plan, NULL, &work) : dense_scratch(plan),
                   general = GENERAL_SCRATCH(plan);
     return (int64_t)sizeof(simd) * (tuned > general ? tuned : general);
 }
@@ -23,17 +24,24 @@ static int64_t scratch_bytes(const cell_plan *plan)
 static void run(const cell_arguments *args, const cpu_worker *worker, int first_batch, int end_batch)
 {
     int32_t tags[RUN_POINTS][LANES] = {{0}};
-    tuned_work work;
-    work.physics = (point_physics){worker->loop, tags[0]};
-    if (worker->tuned) tuned_start(args, worker->may_shortcut, worker->scratch, &work);
-    for (int64_t position = (int64_t)first_batch * LANES; position < (int64_t)end_batch * LANES;
-         position += LANES) {
+    point_stage stage = stage_create(args, (point_physics){worker->loop, tags[0]}, worker->may_shortcut);
+    const bool is_dense = args->plan->basis == BASIS_DENSE;
+    dense_work dense = {.stage = &stage, .scratch = worker->scratch};
+    tensor_work tensor;
+    tensor.stage = &stage;
+    if (worker->tuned && !is_dense) tensor_start(args, worker->scratch, &tensor);
+    for (int batch = first_batch; batch < end_batch; batch++) {
+        const int64_t position = (int64_t)batch * LANES;
         for (int q = 0; q < RUN_POINTS && args->arrays.tags; q++)
             memcpy(tags[q], args->arrays.tags + position, sizeof *tags);
-        if (worker->tuned)
-            apply_tuned(&work, args, position, position / LANES + 1 < end_batch);
+        stage_enter(&stage, args, position, batch + 1 < end_batch);
+        if (!worker->tuned)
+            run_general(stage.cell, &stage.physics, worker->scratch);
+        else if (is_dense)
+            apply_dense(&dense);
         else
-            run_general(view_cells(args, position), &work.physics, worker->scratch);
+            apply_tensor(&tensor);
+        stage.first_batch = false;
     }
 }
 

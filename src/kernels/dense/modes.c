@@ -161,6 +161,8 @@ void dense_plan_modes(cell_plan *plan, plan_tables *tables)
     factorization work = {0};
     tables->status = load_columns(plan, &distinct, tables->numbers, &work);
     if (!tables->status) plan->n_modes = factorize(&work);
+    plan->mode_weights = (int)tables->count;
+    for (int m = 0; m < plan->n_modes; m++) tables_append(tables, &(double){1}, 1);
     for (int k = 0, first = 0; k < distinct.count && plan->n_modes; k++) {
         const int offset = append_table(plan, distinct.list[k], &work, first, tables);
         first += count_columns(distinct.list[k], plan->dim);

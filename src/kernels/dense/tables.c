@@ -6,7 +6,7 @@ void dense_plan_rule(const quadrature *points, cell_plan *plan, plan_tables *tab
 {
     plan->basis = BASIS_DENSE;
     plan->n_points = points->n_points;
-    tables_append(tables, points->weights, points->n_points);
+    plan->weights = tables_append(tables, points->weights, points->n_points);
 }
 
 int dense_plan_basis(const quadrature *points, const element *basis, plan_tables *tables)

@@ -50,33 +50,34 @@ CELL_FUNCTION void basis_evaluate(const general_work *work, const plan_component
                                   simd *at_points)
 {
     if (work->cell.plan->basis == BASIS_DENSE)
-        dense_evaluate(&work->cell, component, along, work->gathered, at_points);
+        dense_evaluate(dense_table(&work->cell, component, along), work->all.n, component->n_dofs,
+                       work->gathered, at_points);
     else
         tensor_apply(&work->cell, component, false, along, NO_FACTOR, work->gathered, at_points,
                      work->temporary);
 }
 
-/* Adds the transpose of that to `sums`. Unless `times` is NO_FACTOR, each shape function is multiplied by its
- * own value or derivative along that axis. */
+/* Adds the transpose of that to `sums`. Unless `times` is NO_FACTOR, each shape function is multiplied by the
+ * value, or the derivative along that axis, of the same function in the matching component of plan->in. */
 CELL_FUNCTION void basis_integrate(const general_work *work, const plan_component *component, int along,
                                    int times, const simd *at_points, simd *sums)
 {
-    if (work->cell.plan->basis == BASIS_DENSE)
-        dense_integrate(&work->cell, component, along, times, at_points, sums);
+    const cell_view *cell = &work->cell;
+    const plan_component *matching = cell->plan->in + (component - cell->plan->out);
+    if (cell->plan->basis == BASIS_TENSOR)
+        tensor_apply(cell, component, true, along, times, at_points, sums, work->temporary);
+    else if (times == NO_FACTOR)
+        dense_integrate(dense_table(cell, component, along), work->all.n, component->n_dofs, at_points, sums,
+                        true);
     else
-        tensor_apply(&work->cell, component, true, along, times, at_points, sums, work->temporary);
+        dense_integrate_products(dense_table(cell, component, along), dense_table(cell, matching, times),
+                                 work->all.n, component->n_dofs, at_points, sums);
 }
 
 CELL_FUNCTION void fill_numbers(simd *numbers, int count, real value)
 {
     TEAM_FOR (i, count) numbers[i] = spread(value);
     TEAM_SYNC();
-}
-
-/* Its k-th number at a point is the derivative along axis k - component->value, where -1 is THE_VALUE. */
-CELL_INLINE int component_numbers(const plan_component *component, int dim)
-{
-    return component->value + component->gradient * dim;
 }
 
 CELL_FUNCTION void resolve_component(const general_work *work, const plan_component *component,
@@ -93,9 +94,7 @@ CELL_FUNCTION void map_component(const general_work *work, const plan_component 
 {
     TEAM_FOR (r, component->gradient ? work->n_runs : 0) {
         const point_run run = run_of(work, r);
-        simd *first = run.in + (component->point_offset + component->value) * run.stride;
-        simd *const derivatives[3] = {first, first + run.stride, first + 2 * run.stride};
-        take_gradient(&work->cell, &run, component, derivatives);
+        take_gradient_in_place(&work->cell, &run, component);
     }
     TEAM_SYNC();
 }
@@ -142,12 +141,8 @@ CELL_FUNCTION void work_on_points(const general_work *work)
     TEAM_FOR (r, work->n_runs) {
         const point_run run = run_of(work, r);
         apply_physics(&work->cell, &run, &work->physics);
-        for (const plan_component *out = plan->out; out < plan->out + plan->n_out; out++) {
-            simd *values = run.out + out->point_offset * run.stride,
-                 *first = values + out->value * run.stride;
-            simd *const derivatives[3] = {first, first + run.stride, first + 2 * run.stride};
-            give_fluxes(&work->cell, &run, out, values, derivatives);
-        }
+        for (const plan_component *out = plan->out; out < plan->out + plan->n_out; out++)
+            give_fluxes_in_place(&work->cell, &run, out);
     }
     TEAM_SYNC();
 }

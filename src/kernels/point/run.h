@@ -13,6 +13,13 @@ typedef struct {
     simd *in, *out, *work, *geometry;
 } point_run;
 
+/* A component's k-th number at a point is the derivative along axis k - component->value, where -1 is
+ * THE_VALUE. */
+CELL_INLINE int component_numbers(const plan_component *component, int dim)
+{
+    return component->value + component->gradient * dim;
+}
+
 /* A run of the first n points, in n * POINT_NUMBERS numbers of `scratch`. */
 CELL_INLINE point_run run_create(const point_layout *point, int n, simd *scratch)
 {
@@ -102,6 +109,13 @@ CELL_FUNCTION void take_gradient(const cell_view *cell, const point_run *run, co
                       run->stride);
 }
 
+CELL_INLINE void take_gradient_in_place(const cell_view *cell, const point_run *run, const plan_component *in)
+{
+    simd *first = run->in + (in->point_offset + in->value) * run->stride;
+    simd *const derivatives[3] = {first, first + run->stride, first + 2 * run->stride};
+    take_gradient(cell, run, in, derivatives);
+}
+
 CELL_INLINE void map_fluxes(int dim, bool triangular, inverse_array inverses, int n, const simd *jxw,
                             const simd *from, int stride, simd *const *to)
 {
@@ -133,6 +147,13 @@ CELL_FUNCTION void give_fluxes(const cell_view *cell, const point_run *run, cons
     const inverse_array inverses = run_inverses(cell, run);
     WITH_INVERSE_KIND(map_fluxes, cell->plan->dim, inverses.triangular, inverses, n, jxw, from, stride,
                       derivatives);
+}
+
+CELL_INLINE void give_fluxes_in_place(const cell_view *cell, const point_run *run, const plan_component *out)
+{
+    simd *values = run->out + out->point_offset * run->stride, *first = values + out->value * run->stride;
+    simd *const derivatives[3] = {first, first + run->stride, first + 2 * run->stride};
+    give_fluxes(cell, run, out, values, derivatives);
 }
 
 /* Loads the parameters that vary from point to point, or the others. */

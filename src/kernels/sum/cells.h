@@ -6,7 +6,7 @@
 /* The cells at LANES consecutive positions. */
 typedef struct {
     const cell_arguments *args;
-    const cell_plan *plan;
+    const cell_plan *plan; /* in modes if these cells can take them */
     const real *tables;
     int64_t position;
     int storage;
@@ -30,8 +30,10 @@ CELL_INLINE cell_view view_cells(const cell_arguments *args, int64_t position)
                        position % args->batch_cells * geometry_record_size(args->plan, batch->storage));
     const uint32_t *map = args->arrays.map + position * args->plan->map_size;
     const real *tables = (const real *)args->tables;
-    const cell_view cell = {args,     args->plan, tables, position, batch->storage, batch->masked != 0,
-                            geometry, map,        0,      false};
+    const cell_plan *plan =
+        args->modal_plan && batch->storage == GEOMETRY_AFFINE ? args->modal_plan : args->plan;
+    const cell_view cell = {args,     plan, tables, position, batch->storage, batch->masked != 0,
+                            geometry, map,  0,      false};
     return cell;
 }
 

@@ -1,4 +1,4 @@
-/* The tuned apply on the CPU, for cells with at least as many points as nodes.
+/* The tuned apply on the CPU for tensor cells with at least as many points as nodes.
  *
  * Values are interpolated to the points and differentiated there. Only the values and the derivative along
  * the last axis are held for the whole cell. The other derivatives are taken one strip at a time, which is a
@@ -7,12 +7,13 @@
  * physics. */
 #pragma once
 
+#include "kernels/cpu/point_stage.h"
+#include "kernels/cpu/tensor/multilinear_shortcut.h"
 #include "kernels/cpu/tensor/separable.h"
+#include "kernels/tensor/geometry.h"
 
 enum {
-    RUN_POINTS = 32,   /* at most, in one call of the physics */
-    STRIP_POINTS = 64, /* a cell of no more points is one strip */
-    KEPT_SHORTCUTS = 4 /* with more instances the physics is asked again in every batch */
+    STRIP_POINTS = 64 /* a cell of no more points is one strip */
 };
 
 /* Component k of plan->in and component k of plan->out share these. */
@@ -24,21 +25,15 @@ typedef struct {
 
 typedef struct {
     lane_masks masks;
-    scalar_shortcut shortcuts[KEPT_SHORTCUTS]; /* by instance */
-    cell_view cell;
-    point_physics physics;
+    point_stage *stage;
     const sweep_set *sweeps;
     int strip_lines, run_lines;
-    point_run run;
     component_arrays arrays[PLAN_MAX_COMPONENTS];
     real *weights; /* of all points */
-    bool may_shortcut;
-    bool same_inputs; /* all cells have the same parameters and no tags */
-    bool first_batch;
-} tuned_work;
+} tensor_work;
 
 /* Returns how many numbers of `scratch` it uses; with NULL it only counts them. */
-static int64_t tuned_place(const cell_plan *plan, simd *scratch, tuned_work *work)
+static int64_t tensor_place(const cell_plan *plan, simd *scratch, tensor_work *work)
 {
     const int n = plan->tensor.points, all_lines = plan->n_points / n;
     work->sweeps = sweeps_for(n);
@@ -55,7 +50,7 @@ static int64_t tuned_place(const cell_plan *plan, simd *scratch, tuned_work *wor
                   size = in_arrays + plan->n_points / LANES + 1;
     if (!scratch) return size;
 
-    work->run = run_create(&plan->point, stride, scratch);
+    work->stage->run = run_create(&plan->point, stride, scratch);
     for (int c = 0; c < plan->n_arrays; c++) {
         simd *values = scratch + in_rows + c * per_component, *across = values + 2 * whole;
         work->arrays[c] = (component_arrays){values, values + whole, {across, across + strip}};
@@ -65,12 +60,9 @@ static int64_t tuned_place(const cell_plan *plan, simd *scratch, tuned_work *wor
 }
 
 /* Readies `work` for a run of batches. */
-static void tuned_start(const cell_arguments *args, bool may_shortcut, simd *scratch, tuned_work *work)
+static void tensor_start(const cell_arguments *args, simd *scratch, tensor_work *work)
 {
-    tuned_place(args->plan, scratch, work);
-    work->may_shortcut = may_shortcut;
-    work->same_inputs = !args->reads_rows && !args->arrays.tags;
-    work->first_batch = true;
+    tensor_place(args->plan, scratch, work);
     const int n = args->plan->tensor.points;
     const real *w = (const real *)args->tables + args->plan->tensor.weights;
     for (int k = 0, q = 0; q < args->plan->n_points; k++)
@@ -79,9 +71,9 @@ static void tuned_start(const cell_arguments *args, bool may_shortcut, simd *scr
                 work->weights[q++] = w[i] * (args->plan->dim == 3 ? w[j] * w[k] : w[j]);
 }
 
-CELL_INLINE void gather_nodes(const tuned_work *work, const plan_component *in, simd *nodes)
+CELL_INLINE void gather_nodes(const tensor_work *work, const plan_component *in, simd *nodes)
 {
-    const cell_view *cell = &work->cell;
+    const cell_view *cell = &work->stage->cell;
     const int n = in->tensor.nodes;
     gather(&cell->args->sources[in->source], component_dofs(cell, in), next_dofs(cell), in->n_dofs, nodes);
     if (cell->masked)
@@ -89,9 +81,9 @@ CELL_INLINE void gather_nodes(const tuned_work *work, const plan_component *in, 
 }
 
 /* Overwrites `nodes`. */
-CELL_INLINE void scatter_nodes(const tuned_work *work, const plan_component *out, simd *nodes)
+CELL_INLINE void scatter_nodes(const tensor_work *work, const plan_component *out, simd *nodes)
 {
-    const cell_view *cell = &work->cell;
+    const cell_view *cell = &work->stage->cell;
     const int n = out->tensor.nodes;
     if (cell->masked)
         sweeps_for(n)->resolve(&work->masks, cell->tables + out->tensor.half_back, cell->plan->dim, n, nodes);
@@ -99,10 +91,10 @@ CELL_INLINE void scatter_nodes(const tuned_work *work, const plan_component *out
 }
 
 /* Also takes the derivative along the last axis. */
-CELL_INLINE void gather_and_interpolate(const tuned_work *work, const plan_component *component,
+CELL_INLINE void gather_and_interpolate(const tensor_work *work, const plan_component *component,
                                         const component_arrays *arrays)
 {
-    const cell_view *cell = &work->cell;
+    const cell_view *cell = &work->stage->cell;
     const cell_plan *plan = cell->plan;
     const int n = plan->tensor.points;
     /* The sweeps must end in the values. */
@@ -118,10 +110,10 @@ CELL_INLINE void gather_and_interpolate(const tuned_work *work, const plan_compo
                              plan->dim == 3 ? n * n : n, 1, arrays->values, arrays->last);
 }
 
-CELL_INLINE void integrate_and_scatter(const tuned_work *work, const plan_component *component,
+CELL_INLINE void integrate_and_scatter(const tensor_work *work, const plan_component *component,
                                        const component_arrays *arrays)
 {
-    const cell_view *cell = &work->cell;
+    const cell_view *cell = &work->stage->cell;
     const cell_plan *plan = cell->plan;
     const int n = plan->tensor.points;
     simd *nodes = arrays->values;
@@ -136,51 +128,48 @@ CELL_INLINE void integrate_and_scatter(const tuned_work *work, const plan_compon
 }
 
 /* The k-th component at some lines of the strip that starts with line `strip` of the cell. */
-CELL_INLINE point_lines component_lines(const tuned_work *work, int k, int strip, int first_line, int n_lines)
+CELL_INLINE point_arrays component_lines(const tensor_work *work, int k, int strip, int first_line,
+                                         int n_lines)
 {
     const component_arrays *arrays = &work->arrays[k];
-    const int n = work->cell.plan->tensor.points, in_strip = (first_line - strip) * n;
+    const int n = work->stage->cell.plan->tensor.points, in_strip = (first_line - strip) * n;
     simd *last = arrays->last + first_line * n;
-    return (point_lines){first_line,
-                         n_lines,
-                         work->weights + first_line * n,
-                         arrays->values + first_line * n,
-                         {arrays->across[0] + in_strip,
-                          work->cell.plan->dim == 3 ? arrays->across[1] + in_strip : last, last}};
+    return (point_arrays){first_line * n,
+                          n_lines * n,
+                          work->weights + first_line * n,
+                          arrays->values + first_line * n,
+                          {arrays->across[0] + in_strip,
+                           work->stage->cell.plan->dim == 3 ? arrays->across[1] + in_strip : last, last}};
 }
 
-CELL_INLINE void apply_physics_on_run(const tuned_work *work, int strip, int first_line, int n_lines)
+CELL_INLINE void apply_physics_on_run(const tensor_work *work, int strip, int first_line, int n_lines)
 {
-    const cell_view *cell = &work->cell;
+    const cell_view *cell = &work->stage->cell;
     const cell_plan *plan = cell->plan;
-    const point_run *run = &work->run;
+    const point_run *run = &work->stage->run;
     const int n = run->n;
-    if (cell->storage == GEOMETRY_STORED) prefetch_stored(cell, plan->stored_size, run->first, n);
     tensor_geometry(cell, run, first_line);
-    if (cell->args->reads_rows) {
-        prefetch_parameters(cell, run->first, n);
-        load_parameters(cell, run, true);
-    }
+    load_varying(work->stage);
     for (int c = 0; c < plan->n_in; c++) {
         const plan_component *component = &plan->in[c];
-        const point_lines at = component_lines(work, c, strip, first_line, n_lines);
+        const point_arrays at = component_lines(work, c, strip, first_line, n_lines);
         simd *row = run->in + component->point_offset * run->stride;
         for (int q = 0; q < n && component->value; q++) row[q] = at.values[q];
         if (component->gradient) take_gradient(cell, run, component, at.derivatives);
     }
-    apply_physics(cell, run, &work->physics);
+    apply_physics(cell, run, &work->stage->physics);
     for (int c = 0; c < plan->n_out; c++) {
-        const point_lines at = component_lines(work, c, strip, first_line, n_lines);
+        const point_arrays at = component_lines(work, c, strip, first_line, n_lines);
         give_fluxes(cell, run, &plan->out[c], at.values, at.derivatives);
     }
 }
 
 /* Takes the derivatives along all axes but the last. */
-CELL_INLINE void differentiate_strip(const tuned_work *work, int strip)
+CELL_INLINE void differentiate_strip(const tensor_work *work, int strip)
 {
-    const cell_plan *plan = work->cell.plan;
+    const cell_plan *plan = work->stage->cell.plan;
     const int n = plan->tensor.points, lines = work->strip_lines, planes = lines > n ? n : 1;
-    const even_odd_matrix forth = {work->cell.tables + plan->tensor.derivative, n, n};
+    const even_odd_matrix forth = {work->stage->cell.tables + plan->tensor.derivative, n, n};
     for (int c = 0; c < plan->n_in; c++) {
         const component_arrays *arrays = &work->arrays[c];
         if (!plan->in[c].gradient) continue;
@@ -191,28 +180,31 @@ CELL_INLINE void differentiate_strip(const tuned_work *work, int strip)
 }
 
 /* Without a `shortcut` it calls the physics. */
-CELL_INLINE void apply_physics_on_strip(tuned_work *work, const scalar_shortcut *shortcut, int strip)
+CELL_INLINE void apply_physics_on_strip(tensor_work *work, const scalar_shortcut *shortcut, int strip)
 {
-    const int n = work->cell.plan->tensor.points, lines = work->strip_lines;
+    const int n = work->stage->cell.plan->tensor.points, lines = work->strip_lines;
     if (shortcut) {
-        const point_lines at = component_lines(work, 0, strip, strip, lines);
-        apply_scalar_shortcut(&work->cell, shortcut, &at);
+        const point_arrays at = component_lines(work, 0, strip, strip, lines);
+        if (work->stage->cell.storage == GEOMETRY_MULTILINEAR)
+            apply_multilinear_shortcut(&work->stage->cell, shortcut, &at);
+        else
+            apply_scalar_shortcut(&work->stage->cell, shortcut, &at);
     }
     for (int line = 0; line < lines && !shortcut; line += work->run_lines) {
         const int n_lines = lines - line < work->run_lines ? lines - line : work->run_lines;
-        work->run.first = work->run.first_stored = (strip + line) * n;
-        work->run.n = n_lines * n;
+        work->stage->run.first = work->stage->run.first_stored = (strip + line) * n;
+        work->stage->run.n = n_lines * n;
         apply_physics_on_run(work, strip, strip + line, n_lines);
     }
 }
 
 /* Adds the transposes of those derivatives to the values. */
-CELL_INLINE void differentiate_strip_back(const tuned_work *work, int strip)
+CELL_INLINE void differentiate_strip_back(const tensor_work *work, int strip)
 {
-    const cell_plan *plan = work->cell.plan;
+    const cell_plan *plan = work->stage->cell.plan;
     const sweep_set *sweeps = work->sweeps;
     const int n = plan->tensor.points, lines = work->strip_lines, planes = lines > n ? n : 1;
-    const even_odd_matrix back = {work->cell.tables + plan->tensor.derivative_back, n, n};
+    const even_odd_matrix back = {work->stage->cell.tables + plan->tensor.derivative_back, n, n};
     for (int c = 0; c < plan->n_out; c++) {
         const component_arrays *arrays = &work->arrays[c];
         if (!plan->out[c].gradient) continue;
@@ -223,27 +215,11 @@ CELL_INLINE void differentiate_strip_back(const tuned_work *work, int strip)
     }
 }
 
-/* Loads the parameters that are constant in a cell. Returns the scalar shortcut, if the physics allows it. */
-CELL_INLINE const scalar_shortcut *prepare_physics(tuned_work *work)
+CELL_INLINE void apply_instance(tensor_work *work)
 {
-    const cell_view *cell = &work->cell;
-    const int instances = cell->plan->instances;
-    const bool known = work->same_inputs && !work->first_batch && instances <= KEPT_SHORTCUTS;
-    scalar_shortcut *shortcut = &work->shortcuts[cell->instance % KEPT_SHORTCUTS];
-    work->run.n = work->run.stride;
-    /* The instances share the run's rows, so each loads its own, unless it will not call the physics. */
-    const bool skips_physics = known && work->may_shortcut && shortcut->holds && cell->plan->in->gradient;
-    if (!skips_physics && (!known || instances > 1)) load_parameters(cell, &work->run, false);
-    if (!work->may_shortcut) return NULL;
-    if (!known) *shortcut = find_scalar_shortcut(cell, &work->run, &work->physics);
-    return shortcut->holds ? shortcut : NULL;
-}
-
-CELL_INLINE void apply_instance(tuned_work *work)
-{
-    const cell_view *cell = &work->cell;
+    const cell_view *cell = &work->stage->cell;
     const cell_plan *plan = cell->plan;
-    const scalar_shortcut *shortcut = prepare_physics(work);
+    const scalar_shortcut *shortcut = prepare_physics(work->stage);
     mode_factors factors;
     if (shortcut && find_mode_factors(cell, shortcut, &factors)) {
         simd *values = work->arrays->values;
@@ -261,13 +237,10 @@ CELL_INLINE void apply_instance(tuned_work *work)
     for (int c = 0; c < plan->n_out; c++) integrate_and_scatter(work, &plan->out[c], &work->arrays[c]);
 }
 
-CELL_FUNCTION void apply_tuned(tuned_work *work, const cell_arguments *args, int64_t position, bool followed)
+/* Takes the batch that the stage has entered. */
+CELL_FUNCTION void apply_tensor(tensor_work *work)
 {
-    work->cell = view_cells(args, position);
-    work->cell.followed = followed;
-    const int affine_size = geometry_record_size(args->plan, GEOMETRY_AFFINE);
-    if (work->cell.storage == GEOMETRY_AFFINE) prefetch_geometry(&work->cell, affine_size, 0, affine_size);
-    if (work->cell.masked) lane_masks_fill(args->arrays.masks + position, &work->masks);
-    for (; work->cell.instance < args->plan->instances; work->cell.instance++) apply_instance(work);
-    work->first_batch = false;
+    cell_view *cell = &work->stage->cell;
+    if (cell->masked) lane_masks_fill(cell->args->arrays.masks + cell->position, &work->masks);
+    for (; cell->instance < cell->plan->instances; cell->instance++) apply_instance(work);
 }
