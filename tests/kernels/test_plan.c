@@ -110,7 +110,7 @@ static int polynomials(int dim, int degree)
 
 static void a_simplex_has_a_mode_for_each_polynomial(void **state)
 {
-    const reference_cell *const shapes[] = {&reference_triangle};
+    const reference_cell *const shapes[] = {&reference_triangle, &reference_tetrahedron};
     for (size_t s = 0; s < sizeof shapes / sizeof *shapes; s++)
         for (int p = 1, dim = shapes[s]->dim; p <= (dim == 2 ? 8 : test_is_full() ? 6 : 4); p++) {
             assert_int_equal(check_modes(GRADIENTS LINEAR BODY, shapes[s], p, p, p + 1, false),
@@ -122,6 +122,20 @@ static void a_simplex_has_a_mode_for_each_polynomial(void **state)
             assert_int_equal(check_modes(VALUES LINEAR BODY, shapes[s], p + 1, p, p + 2, p % 2),
                              polynomials(dim, p));
         }
+}
+
+/* A prism's gradients span its whole space but for the functions of the highest degree in both factors. */
+static void prisms_and_pyramids_have_modes_too(void **state)
+{
+    for (int p = 1; p <= (test_is_full() ? 5 : 3); p++) {
+        const int prism = lagrange_size(&reference_prism, p), pyramid = lagrange_size(&reference_pyramid, p);
+        assert_int_equal(check_modes(GRADIENTS LINEAR BODY, &reference_prism, p, p, p + 2, false),
+                         prism - (p + 1));
+        assert_int_equal(check_modes(VALUES LINEAR BODY, &reference_prism, p, p, p + 2, false), prism);
+        assert_int_equal(check_modes(VALUES LINEAR BODY, &reference_pyramid, p, p, p + 2, false), pyramid);
+        assert_in_range(check_modes(ADVECTION LINEAR BODY, &reference_pyramid, p, p, p + 2, true), 1,
+                        pyramid);
+    }
 }
 
 static void a_physics_that_may_vary_within_a_cell_has_no_modes(void **state)
@@ -138,6 +152,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_hexahedron_needs_a_tensor_product_basis),
                                        cmocka_unit_test(a_simplex_has_a_mode_for_each_polynomial),
+                                       cmocka_unit_test(prisms_and_pyramids_have_modes_too),
                                        cmocka_unit_test(a_physics_that_may_vary_within_a_cell_has_no_modes)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,15 +1,13 @@
-/* Every kernel, in every way of summing, on every storage of geometry, in every mode, against the reference.
- * Each row also asserts which kernel ran, and how it summed. All meshes have fixed unknowns, and but for the
- * triangles of the dense basis also hanging nodes. */
+/* Every kernel, in every way of summing, on every shape and storage of geometry, in every mode, against the
+ * reference. Each row also asserts which kernel ran, and how it summed. All meshes have fixed unknowns, and
+ * those of tensor cells also hanging nodes. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "kernels/dense_reference.h"
 #include "operator/compare.h"
 #include "operator/operator.h"
-#include "operator/triangles.h"
 
 #define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
 
@@ -17,7 +15,8 @@ typedef struct {
     const char *name;
     const char *sums; /* for SUMAC_CUDA_SUMS; the other back ends have only colors */
     kernel_kind kind;
-    bool spilled, dense;
+    bool spilled;
+    bool dense; /* it has a row for each of shape_cases */
 } kernel_case;
 
 static const kernel_case kernel_cases[] = {
@@ -28,13 +27,17 @@ static const kernel_case kernel_cases[] = {
     {"patches", "patches", KERNEL_PATCHES, false, false},
     {"general", "colored", KERNEL_GENERAL, false, false},
     {"general", "deferred", KERNEL_GENERAL, false, false},
-    {"dense", "colored", KERNEL_GENERAL, false, true},
-    {"dense", "deferred", KERNEL_GENERAL, false, true},
+    {"dense, tuned", "colored", KERNEL_TUNED, false, true},
+    {"dense, general", "colored", KERNEL_GENERAL, false, true},
+    {"dense, general", "deferred", KERNEL_GENERAL, false, true},
     {"tuned, spilled", "colored", KERNEL_TUNED, true, false},
     {"tuned, spilled", "deferred", KERNEL_TUNED, true, false},
     {"separable, spilled", "colored", KERNEL_SEPARABLE, true, false},
     {"separable, spilled", "deferred", KERNEL_SEPARABLE, true, false},
 };
+
+/* A short run takes the first in all modes, and on the CPU the others in the plain one. */
+static const shape_set shape_cases[] = {TETRAHEDRA, TRIANGLES, PRISMS, PYRAMIDS};
 
 typedef enum {
     RIGHT_ANGLES,
@@ -75,6 +78,7 @@ typedef struct {
     geometry_case geometry;
     mode_case mode;
     element_case element;
+    shape_set shapes; /* of a dense kernel */
     char name[160];
 } table_row;
 
@@ -82,12 +86,11 @@ typedef struct {
 
 static const double coefficient = 2.5, velocity[3] = {3, -2, 1};
 
-/* Right angles go with an isotropic physics, for which they have shortcuts; of triangles these rows have
- * affine ones. The others take one that is not
- * symmetric. */
+/* Right angles go with an isotropic physics, for which they have shortcuts. With a dense basis these rows
+ * have affine cells, and the mixed ones take that physics too. The others take one that is not symmetric. */
 static bool is_helmholtz(const table_row *row)
 {
-    return row->geometry == RIGHT_ANGLES;
+    return row->geometry == RIGHT_ANGLES || (row->kernel.dense && row->geometry == MIXED);
 }
 
 typedef struct {
@@ -119,9 +122,8 @@ static void integrand(const reference_point *at, const reference_jet *u, referen
 {
     const integrand_data *data = context;
     const table_row *row = data->row;
-    reference_jet evaluated[REFERENCE_MAX_COMPONENTS];
-    const reference_jet *state = row->kernel.dense ? u + row->element.components : evaluated;
-    if (row->mode.jacobian && !row->kernel.dense) reference_evaluate(data->space, data->state, at, evaluated);
+    reference_jet state[REFERENCE_MAX_COMPONENTS];
+    if (row->mode.jacobian) reference_evaluate(data->space, data->state, at, state);
     for (int k = 0; k < row->element.components; k++) {
         if (row->mode.jacobian) {
             linearize(at->dim, &state[k], &u[k], &v[k]);
@@ -153,27 +155,21 @@ static sumac_mesh *mesh_of(const table_row *row)
                                         [STORED] = GRID_CURVED,
                                         [MIXED] = GRID_MIXED};
     const int dim = row->element.dim;
-    if (row->kernel.dense) return triangle_mesh(3, 3, row->geometry == STORED ? 2 : 1);
+    const cell_form form = row->geometry == STORED  ? CELLS_CURVED
+                           : row->geometry == MIXED ? CELLS_PARTLY_CURVED
+                                                    : CELLS_AFFINE;
+    if (row->kernel.dense)
+        return shape_mesh(row->shapes, dim == 2 ? 6 : row->geometry == MIXED ? 4 : 2, form);
     if (row->geometry == RIGHT_ANGLES) return graded_box(dim);
     return GRID_MESH(dim, {3, 2, 1}, shapes[row->geometry], .split = 0x11,
                      .copies = row->geometry == MIXED ? 4 : 1);
 }
 
-/* The general kernel takes triangles, and what has fewer points than nodes. */
+/* Of tensor cells the general kernel takes what has fewer points than nodes. */
 static int points_of(const table_row *row)
 {
     return row->kernel.kind == KERNEL_GENERAL && !row->kernel.dense ? row->element.degree
                                                                     : row->element.points;
-}
-
-/* On triangles the tensor-product reference stays empty. */
-static setting setting_for(const table_row *row)
-{
-    if (!row->kernel.dense) return setting_create(mesh_of(row), row->element.degree, row->element.components);
-    setting place = {.mesh = mesh_of(row), .reference = reference_allocate(1, sizeof *place.reference)};
-    place.space = space_on(place.mesh, row->element.degree, row->element.components);
-    place.n = unknowns_of(place.space);
-    return place;
 }
 
 static void replace(sumac_operator **op, sumac_operator *derived)
@@ -207,22 +203,6 @@ static sumac_operator *operator_for(const table_row *row, const setting *place, 
     return op;
 }
 
-static double *matrix_product_of(sumac_operator *op, const double *x)
-{
-    const sumac_operator_info info = info_of_operator(op);
-    sumac_matrix *matrix = NULL;
-    sumac_vector *in = vector_of(x, info.columns, info.precision);
-    sumac_vector *out = vector_of(NULL, info.rows, info.precision);
-    assert_ok(sumac_matrix_create(the_device, SUMAC_MATRIX(.precision = info.precision), &matrix));
-    assert_ok(sumac_operator_assemble(op, matrix));
-    assert_ok(sumac_matrix_apply(matrix, in, out));
-    double *product = values_of(out);
-    sumac_vector_destroy(in);
-    sumac_vector_destroy(out);
-    sumac_matrix_destroy(matrix);
-    return product;
-}
-
 /* ---- One row ---- */
 
 static bool is_cuda(const char *backend)
@@ -231,11 +211,12 @@ static bool is_cuda(const char *backend)
 }
 
 /* A Jacobian reads two vectors, which only the kernel by lines can. Portable kernels by lines have no other
- * mode than the plain one. */
+ * mode than the plain one, and no dense basis. */
 static kernel_kind expected_kernel(const table_row *row)
 {
     const bool portable = !strcmp(test_backend(), "kokkos:portable");
-    if (row->kernel.kind == KERNEL_GENERAL || (portable && (row->mode.jacobian || row->mode.transposed)))
+    if (row->kernel.kind == KERNEL_GENERAL ||
+        (portable && (row->mode.jacobian || row->mode.transposed || row->kernel.dense)))
         return KERNEL_GENERAL;
     return row->mode.jacobian ? KERNEL_TUNED : row->kernel.kind;
 }
@@ -249,7 +230,8 @@ static void assert_setup_is_the_rows(const table_row *row, const sumac_operator 
                      expected_kernel(row) == KERNEL_PATCHES);
     assert_int_equal(strstr(info.kernel, "spilled") != NULL, row->kernel.spilled);
     assert_int_equal(info.affine_cells > 0, row->geometry <= AFFINE || row->geometry == MIXED);
-    assert_int_equal(info.multilinear_cells > 0, row->geometry == MULTILINEAR || row->geometry == MIXED);
+    assert_int_equal(info.multilinear_cells > 0,
+                     row->geometry == MULTILINEAR || (row->geometry == MIXED && !row->kernel.dense));
     assert_int_equal(info.stored_cells > 0, row->geometry >= STORED);
     assert_int_equal(term->loops->kernels.plan.basis, row->kernel.dense ? BASIS_DENSE : BASIS_TENSOR);
     assert_int_equal(info.masked_cells > 0, !row->kernel.dense);
@@ -270,35 +252,13 @@ static void assert_job_agrees(const table_row *row, const sumac_operator *op, ke
     free(got);
 }
 
-/* Sets the product with x, and the diagonal, for a Jacobian at `state`. */
-static void find_expected(const table_row *row, const setting *place, const double *state, const double *x,
-                          double **product, double **diagonal)
-{
-    integrand_data data = {row, place->reference, state};
-    if (!row->kernel.dense) {
-        const reference_form form = {place->reference, place->reference, row->element.quadrature,
-                                     points_of(row),   integrand,        .context = &data};
-        *product = expected_product(&form, place->fixed, 1, x);
-        *diagonal = expected_diagonal(&form, place->fixed, 1);
-        return;
-    }
-    const int64_t n = place->n;
-    double *matrix =
-        dense_reference_matrix(place->space, place->fixed, points_of(row), state, integrand, &data);
-    *product = reference_allocate(n, sizeof **product);
-    *diagonal = reference_allocate(n, sizeof **diagonal);
-    for (int64_t e = 0; e < n * n; e++) (*product)[e / n] += matrix[e] * x[e % n];
-    for (int64_t i = 0; i < n; i++) (*diagonal)[i] = matrix[i * n + i];
-    free(matrix);
-}
-
 static void row_agrees_with_the_reference(void **state)
 {
     const table_row *row = *state;
     const element_case *sizes = &row->element;
     assert_int_equal(setenv("SUMAC_CUDA_SUMS", row->kernel.sums, 1), 0);
     assert_int_equal(setenv("SUMAC_CUDA_SHARED", row->kernel.spilled ? "0" : "", 1), 0);
-    setting place = setting_for(row);
+    setting place = setting_create(mesh_of(row), sizes->degree, sizes->components);
     place.fixed = constraints_at_random(place.space);
     double *x = random_values(place.n, 1), *at = random_values(place.n, 2);
     for (int64_t i = 0; i < place.n; i++) at[i] /= 16;
@@ -306,13 +266,16 @@ static void row_agrees_with_the_reference(void **state)
     sumac_operator *op = operator_for(row, &place, linearized_at);
     assert_setup_is_the_rows(row, op);
 
-    double *product = NULL, *diagonal = NULL;
-    find_expected(row, &place, at, x, &product, &diagonal);
+    integrand_data data = {row, place.reference, at};
+    const reference_form form = {place.reference, place.reference, sizes->quadrature,
+                                 points_of(row),  integrand,       .context = &data};
+    double *product = expected_product(&form, place.fixed, 1, x);
+    double *diagonal = expected_diagonal(&form, place.fixed, 1);
     /* The second apply finds the ticket and the counts that the first has left. */
     for (int round = 0; round < 2; round++)
         assert_job_agrees(row, op, expected_kernel(row), product_of(op, x), product, "apply");
     assert_job_agrees(row, op, KERNEL_GENERAL, diagonal_of(op), diagonal, "diagonal");
-    assert_job_agrees(row, op, KERNEL_GENERAL, matrix_product_of(op, x), product, "matrix");
+    assert_job_agrees(row, op, KERNEL_GENERAL, assembled_product_of(op, x), product, "matrix");
 
     free(product);
     free(diagonal);
@@ -329,7 +292,9 @@ static bool exists(const table_row *row)
 {
     const kernel_case *kernel = &row->kernel;
     const element_case *sizes = &row->element;
-    if (kernel->dense && (row->geometry == MULTILINEAR || row->geometry == MIXED)) return false;
+    if (kernel->dense && row->geometry == MULTILINEAR) return false;
+    if (kernel->dense && !is_cuda(test_backend())) return kernel->kind == KERNEL_TUNED;
+    if (kernel->dense) return kernel->kind == KERNEL_GENERAL;
     if (!is_cuda(test_backend()))
         return !strcmp(kernel->sums, "colored") && !kernel->spilled && kernel->kind != KERNEL_SEPARABLE;
     if (kernel->kind == KERNEL_PATCHES) return sizes->dim == 3 && sizes->degree <= 2;
@@ -341,14 +306,17 @@ static bool exists(const table_row *row)
  * code. */
 static bool is_long(const table_row *row, int variant)
 {
-    return variant > 0 || row->kernel.spilled || row->geometry == MIXED ||
-           (row->mode.jacobian && row->mode.transposed);
+    const bool plain_on_cpu = !row->mode.jacobian && !row->mode.transposed && !is_cuda(test_backend());
+    return variant > 0 || row->kernel.spilled || (row->mode.jacobian && row->mode.transposed) ||
+           (row->geometry == MIXED && !(row->kernel.dense && plain_on_cpu)) ||
+           (row->shapes != shape_cases[0] && (!plain_on_cpu || row->geometry == MIXED));
 }
 
 int main(void)
 {
     enum {
-        OF_KERNEL = COUNT(geometry_names) * COUNT(mode_cases),
+        OF_SHAPE = COUNT(geometry_names) * COUNT(mode_cases),
+        OF_KERNEL = COUNT(shape_cases) * OF_SHAPE,
         OF_ELEMENT = COUNT(kernel_cases) * OF_KERNEL,
         MOST_ROWS = COUNT(element_cases) * OF_ELEMENT
     };
@@ -357,15 +325,19 @@ int main(void)
     size_t count = 0;
     for (int k = 0; k < MOST_ROWS; k++) {
         table_row *row = &rows[count];
-        *row = (table_row){kernel_cases[k % OF_ELEMENT / OF_KERNEL], k % OF_KERNEL / COUNT(mode_cases),
-                           mode_cases[k % COUNT(mode_cases)], element_cases[k / OF_ELEMENT], ""};
+        *row = (table_row){kernel_cases[k % OF_ELEMENT / OF_KERNEL], k % OF_SHAPE / COUNT(mode_cases),
+                           mode_cases[k % COUNT(mode_cases)],        element_cases[k / OF_ELEMENT],
+                           shape_cases[k % OF_KERNEL / OF_SHAPE],    ""};
         if (row->kernel.dense) {
-            row->element.dim = 2;
+            row->element.dim = shape_set_dim(row->shapes);
             row->element.quadrature = SUMAC_GAUSS;
+        } else if (row->shapes != shape_cases[0]) {
+            continue;
         }
         if (!exists(row) || !is_wanted_anywhere(!is_long(row, k / OF_ELEMENT))) continue;
-        snprintf(row->name, sizeof row->name, "%s, %s sums, %s, %s, element %d", row->kernel.name,
-                 row->kernel.sums, geometry_names[row->geometry], row->mode.name, k / OF_ELEMENT);
+        snprintf(row->name, sizeof row->name, "%s, %s sums, %s, %s, %s, element %d", row->kernel.name,
+                 row->kernel.sums, row->kernel.dense ? shape_set_names[row->shapes] : "tensor cells",
+                 geometry_names[row->geometry], row->mode.name, k / OF_ELEMENT);
         tests[count++] = (struct CMUnitTest){row->name, row_agrees_with_the_reference, .initial_state = row};
     }
     return _cmocka_run_group_tests("table", tests, count, harness_open, harness_close);

@@ -14,7 +14,7 @@ def main(program: str, backend: str) -> int:
     if os.environ.get("SUMAC_TEST_FULL") != "1" or not checker.is_file():
         print(f"skipped: this needs SUMAC_TEST_FULL=1 and {checker}")
         return SKIPPED
-    groups = ["apply", "hanging", "elasticity", "solve"]
+    groups = ["apply", "hanging", "elasticity", "solve", "simplex", "mixed"]
     options = ["--sumac", shlex.quote(str(Path(program).resolve())), "--", "--backend", backend]
     return subprocess.run([sys.executable, str(checker), *groups, *options], check=False).returncode
 
