@@ -2,7 +2,6 @@
 #pragma once
 
 #include "comm/comm.h"
-#include "mesh/origins.h"
 #include "mesh/part.h"
 #include "mesh/periodic/names.h"
 

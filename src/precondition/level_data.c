@@ -1,6 +1,7 @@
 /* Averages data at cells and at quadrature points onto a coarser level of multigrid. */
 #include <math.h>
 
+#include "mesh/origins.h"
 #include "precondition/prolongation.h"
 
 enum {

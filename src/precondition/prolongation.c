@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/threads.h"
+#include "mesh/origins.h"
 #include "setup/sums.h"
 #include "space/constraints.h"
 

@@ -1,3 +1,4 @@
+#include "mesh/origins.h"
 #include "mesh/samples.h"
 #include "mesh/split_quads.h"
 #include "mesh/tensor/corners.h"
