@@ -164,14 +164,39 @@ static sumac_status find_block(entity_list *list, entity_kind kind, const int64_
     return status;
 }
 
+/* RESERVE. Most of these arrays get their whole size at once, and then take huge pages. */
+#define RESERVE_LARGE(pointer, capacity, count)                                                              \
+    reserve_large(&(pointer), &(capacity), count, sizeof *(pointer))
+
+static sumac_status reserve_large(void *pointer_address, int64_t *capacity, int64_t count, size_t size)
+{
+    if (count <= *capacity) return SUMAC_OK;
+    if (*capacity) return memory_reserve(pointer_address, capacity, count, size);
+    void *memory = memory_allocate(count, size);
+    memcpy(pointer_address, &memory, sizeof memory);
+    *capacity = memory ? count : 0;
+    return memory ? SUMAC_OK : SUMAC_ERROR_MEMORY;
+}
+
+sumac_status entities_expect(entity_list *list, entity_kind kind, int64_t count, bool tagged)
+{
+    entity_block *block = NULL;
+    sumac_status status = find_block(list, kind, NULL, &block);
+    if (!status)
+        status =
+            RESERVE_LARGE(block->nodes, block->capacity, size_product(block->count + count, block->width));
+    return status || !tagged ? status
+                             : RESERVE_LARGE(block->tags, block->tag_capacity, block->n_tags + count);
+}
+
 static sumac_status store(entity_list *list, entity_kind kind, const int64_t *nodes, entity_run *run)
 {
     entity_block *block = NULL;
     sumac_status status = check_range(list, kind, run->count, nodes);
     if (!status) status = find_block(list, kind, nodes, &block);
     if (!status)
-        status =
-            RESERVE(block->nodes, block->capacity, size_product(block->count + run->count, block->width));
+        status = RESERVE_LARGE(block->nodes, block->capacity,
+                               size_product(block->count + run->count, block->width));
     if (status) return status;
     const int64_t shift = piece_start(list) - list->first_index;
     for (int64_t i = 0; i < run->count; i++) {
@@ -219,7 +244,7 @@ sumac_status entities_tag_all(entity_run run, int side, int64_t tag)
     entity_block *block = run.block;
     if (!block || !run.count) return SUMAC_OK;
     sumac_status status = entities_check_tag(tag);
-    if (!status) status = RESERVE(block->tags, block->tag_capacity, block->n_tags + run.count);
+    if (!status) status = RESERVE_LARGE(block->tags, block->tag_capacity, block->n_tags + run.count);
     if (status) return status;
     if (tag > run.list->greatest_tag) run.list->greatest_tag = tag;
     for (int64_t i = 0; i < run.count; i++)

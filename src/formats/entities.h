@@ -145,6 +145,10 @@ sumac_status entities_add_points(entity_list *list, number_array *points);
 sumac_status entities_add(entity_list *list, entity_kind kind, int64_t count, const int64_t *nodes,
                           entity_run *run);
 
+/** Makes room for entities that will be added in several steps. `count` is not 0, and the kind has a cell and
+ * a known order. */
+sumac_status entities_expect(entity_list *list, entity_kind kind, int64_t count, bool tagged);
+
 /** Adds the points of node sets, to be tagged with SET_NODE. They do not count as entities. */
 sumac_status entities_add_set_nodes(entity_list *list, int64_t count, const int64_t *points, entity_run *run);
 

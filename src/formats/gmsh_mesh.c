@@ -193,6 +193,7 @@ static int64_t read_element_block(gmsh_file *file)
     const int64_t first = entity < 0 ? 0 : file->group_starts[entity];
     const int64_t end = entity < 0 ? 0 : file->group_starts[entity + 1];
     if (!in->status) in->status = entities_check_tag_count(end - first);
+    if (!in->status && count) in->status = entities_expect(file->list, kind, count, end > first);
     for (int64_t left = count; !in->status && left;) {
         int64_t nodes[NODES_AT_ONCE], taken = 0;
         for (; !in->status && left && (taken + 1) * kind.nodes <= NODES_AT_ONCE; taken++, left--)
