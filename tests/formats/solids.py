@@ -190,12 +190,16 @@ class Solids(Model):
 
     def side_tags(self):
         tags = self.tagged_faces()
-        rows = [[tags.get(frozenset(s), 0) for s in self.sides_of(k, OUR_SIDES)] for k in range(len(self.shapes))]
+        rows = [
+            [tags.get(frozenset(s), 0) for s in self.sides_of(k, OUR_SIDES)] for k in range(len(self.shapes))
+        ]
         return [row + [0] * (max(map(len, rows)) - len(row)) for row in rows]
 
 
 def solids(*kinds, serendipity=False):
     """A lone kind fills three cubes."""
-    kinds = tuple((kind.rstrip("0123456789"), int(kind.lstrip("abcdefghijklmnopqrstuvwxyz"))) for kind in kinds)
+    kinds = tuple(
+        (kind.rstrip("0123456789"), int(kind.lstrip("abcdefghijklmnopqrstuvwxyz"))) for kind in kinds
+    )
     degree = 1 + (kinds[0][1] > 8)
     return Solids(3, degree, serendipity, kinds * 3 if len(kinds) == 1 else kinds)

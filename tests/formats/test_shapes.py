@@ -27,7 +27,11 @@ COMPLETE = {"tet": [4, 10], "prism": [6, 18], "pyramid": [5, 14], "hex": [8, 27]
 
 
 def shapes_in(model):
-    return model.shapes if model.dim == 3 else ["tri" if len(ring_of(row)) == 3 else "quad" for row in model.rows]
+    return (
+        model.shapes
+        if model.dim == 3
+        else ["tri" if len(ring_of(row)) == 3 else "quad" for row in model.rows]
+    )
 
 
 def vtkhdf(path, model, points=None, rows=None, types=None):
@@ -59,12 +63,21 @@ def med(path, model):
         groups.setdefault(MED_TYPES[dim][rows.shape[1]], []).extend([tag, *row] for row in rows + 1)
     for name, rows in groups.items():
         datasets |= {f"MAI/{name}/FAM": np.array(rows)[:, 0], f"MAI/{name}/NOD": np.array(rows).T[1:].ravel()}
-    write_hdf(path, {f"ENS_MAA/a/0/{name}": rows for name, rows in datasets.items()}, {"ENS_MAA/a@ESP": model.dim})
+    write_hdf(
+        path, {f"ENS_MAA/a/0/{name}": rows for name, rows in datasets.items()}, {"ENS_MAA/a@ESP": model.dim}
+    )
 
 
 def exodus(path, model, dim=None, first_edge=1, sets=None, triangle="TRI"):
     """Triangles number their edges from `first_edge`. `sets` replace the tags."""
-    names = {"tri": triangle, "quad": "QUAD", "tet": "TETRA", "prism": "WEDGE", "pyramid": "PYRAMID", "hex": "HEX"}
+    names = {
+        "tri": triangle,
+        "quad": "QUAD",
+        "tet": "TETRA",
+        "prism": "WEDGE",
+        "pyramid": "PYRAMID",
+        "hex": "HEX",
+    }
     tags, sides, shapes = model.tagged_faces(), {side + 1: [] for side in model.sides}, shapes_in(model)
     for cell, shape in enumerate(shapes):
         for side, face in enumerate(model.sides_of(cell), first_edge if shape == "tri" else 1):
@@ -172,12 +185,17 @@ SAMPLES = [
         (samples.plex_viz, [TRI3, TET4], "", {}),
         (plex, [TRI3, MIXED6, TET4, PRISM6, PYRAMID5, CURVED], samples.TAGS, {}),
         (plex_without_faces, [STRAIGHT], "", {}),
-(plex_without_faces, [PRISM6], "", {"extruded": True}),
+        (plex_without_faces, [PRISM6], "", {"extruded": True}),
         (vtkhdf, [MIXED6, MIXED10, STRAIGHT, INCOMPLETE, PRISM18], "cells", {}),
         (vtkhdf_enriched, [ENRICHED], "cells", {}),
         (med, [MIXED6, TET10, PRISM18, solids("pyramid13", serendipity=True)], samples.TAGS, {}),
         (exodus, [MIXED6, TET4, PRISM6, PYRAMID5, CURVED, INCOMPLETE, ENRICHED], samples.TAGS, {}),
-        (exodus, map(solids, ["tet8", "tet11", "tet14", "prism16", "prism20", "pyramid18"]), samples.TAGS, {}),
+        (
+            exodus,
+            map(solids, ["tet8", "tet11", "tet14", "prism16", "prism20", "pyramid18"]),
+            samples.TAGS,
+            {},
+        ),
         (exodus, [TRI3], samples.TAGS, {"dim": 3}),
         (exodus, [TRI3], samples.TAGS, {"dim": 3, "first_edge": 3}),
         (from_meshio, [MIXED6, TET10, PRISM6], "", {"file_format": "gmsh22"}),
@@ -208,7 +226,9 @@ def written_nodes(sumac, path):
     sumac.text("convert", path, path.with_name("out.xdmf"))
     mesh = meshio.read(path.with_name("out.xdmf"))
     arrays = {name: np.concatenate(blocks) for name, blocks in mesh.cell_data.items()}
-    nodes = np.concatenate(list(arrays.get("sumac_nodes", [row for block in mesh.cells for row in block.data])))
+    nodes = np.concatenate(
+        list(arrays.get("sumac_nodes", [row for block in mesh.cells for row in block.data]))
+    )
     return arrays | {"nodes": mesh.points[nodes[nodes >= 0]]}
 
 
@@ -236,7 +256,9 @@ def test_the_models_boundary_meets_every_side(model):
 def test_what_is_written_is_read_back_and_meshio_opens_it(sumac, path, model):
     samples.gmsh(path, model)
     named = b'\n%d 2 "' % (model.dim - 1)
-    text = path.read_bytes().replace(b" 1 4 0\n", b" 2 4 0 0\n").replace(named, named.replace(b' 2 "', b' 0 "'))
+    text = (
+        path.read_bytes().replace(b" 1 4 0\n", b" 2 4 0 0\n").replace(named, named.replace(b' 2 "', b' 0 "'))
+    )
     path.write_bytes(text)
     before, direct = written(sumac, path), written_nodes(sumac, path)
     assert before["sumac_more_tags"].any()

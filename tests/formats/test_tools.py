@@ -209,8 +209,12 @@ def mesh_solids(gmsh, degree, incomplete=0):
     gmsh.model.mesh.setOrder(degree)
     tags, places, _ = gmsh.model.mesh.getNodes()
     for tag, x in zip(tags, places.reshape(-1, 3), strict=True):
-        gmsh.model.mesh.setNode(tag, x + 0.05 * (np.roll(x, 1) ** 2 if incomplete else np.sin(np.roll(x, 1))), [])
-    return {gmsh.model.mesh.getElementProperties(k)[0].split()[0]: k for k in gmsh.model.mesh.getElementTypes(3)}
+        gmsh.model.mesh.setNode(
+            tag, x + 0.05 * (np.roll(x, 1) ** 2 if incomplete else np.sin(np.roll(x, 1))), []
+        )
+    return {
+        gmsh.model.mesh.getElementProperties(k)[0].split()[0]: k for k in gmsh.model.mesh.getElementTypes(3)
+    }
 
 
 def vtk_samples(vtk, path, reference, array=None):
@@ -220,7 +224,10 @@ def vtk_samples(vtk, path, reference, array=None):
         x, weights = [0.0] * 3, [0.0] * cell.GetNumberOfPoints()
         cell.EvaluateLocation(vtk.reference(0), reference, x, weights)
         values = array and grid.GetPointData().GetArray(array)
-        yield x, values and np.dot(weights, [values.GetTuple(cell.GetPointId(k)) for k in range(len(weights))])
+        yield (
+            x,
+            values and np.dot(weights, [values.GetTuple(cell.GetPointId(k)) for k in range(len(weights))]),
+        )
 
 
 @pytest.mark.parametrize(("degree", "incomplete"), [*((p, 0) for p in (1, 2, 3, 4, 5, 7)), (2, 1)])
@@ -234,7 +241,9 @@ def test_vtk_maps_gmshs_solids_as_gmsh_does(sumac, gmsh, vtk, tmp_path, degree, 
         "Pyramid": [(2 * x - 1) * (1 - z), (2 * y - 1) * (1 - z), z],
     }
     assert kinds.keys() == in_gmsh.keys()
-    expected = np.concatenate([gmsh.model.mesh.getJacobians(kinds[name], at)[2] for name, at in in_gmsh.items()])
+    expected = np.concatenate(
+        [gmsh.model.mesh.getJacobians(kinds[name], at)[2] for name, at in in_gmsh.items()]
+    )
     for name in ["a.msh", "a.med"][: 1 + (degree == 1 or incomplete)]:
         gmsh.write(str(tmp_path / name))
         sumac.text("convert", tmp_path / name, tmp_path / "a.vtkhdf")
