@@ -75,7 +75,6 @@ IN_CUBE = {
     ],
     "prism": ["000 010 011 100 110 111", "000 011 001 100 111 101"],
 }
-STEPS = 12  # of the lattice that all nodes lie on, along a cube's edge
 
 
 def digits(words):
@@ -114,14 +113,24 @@ class Solids(Model):
         return (len(self.kinds), 1, 1)
 
     @cached_property
+    def steps(self):
+        """Of the lattice that all nodes lie on, along a cube's edge."""
+        enriched = any(
+            (node_weights("vtk", shape, nodes) == 1 / 3).any()
+            or (shape, nodes) in [("tet", 11), ("prism", 16)]
+            for shape, nodes in self.kinds
+        )
+        return 12 if enriched else self.degree
+
+    @cached_property
     def points(self):
-        grid = np.indices([n * STEPS + 1 for n in self.shape]).reshape(3, -1).T / STEPS
+        grid = np.indices([n * self.steps + 1 for n in self.shape]).reshape(3, -1).T / self.steps
         return np.array([30.0, -20, 10]) + self.warp(grid)
 
     def numbers(self, places):
         """Of the points at places in the row of cubes."""
-        steps = np.rint(places * STEPS).astype(int)
-        return np.ravel_multi_index(np.moveaxis(steps, -1, 0), [n * STEPS + 1 for n in self.shape])
+        steps = np.rint(places * self.steps).astype(int)
+        return np.ravel_multi_index(np.moveaxis(steps, -1, 0), [n * self.steps + 1 for n in self.shape])
 
     def corners(self, cube):
         """The first corner differs from cell to cell, so that the boundary meets every side."""
@@ -145,7 +154,7 @@ class Solids(Model):
     def cells(self, order="vtk"):
         return np.concatenate([self.cells_with(tag, order) for tag in self.tags])
 
-    @property
+    @cached_property
     def rows(self):
         return [row for tag in self.tags for row in self.cells_with(tag)]
 

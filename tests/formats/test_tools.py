@@ -260,3 +260,30 @@ def test_gmshs_incomplete_solids_are_completed_on_a_quadratic_map(sumac, gmsh, t
         gmsh.write(str(tmp_path / "a.msh"))
         volumes.append(sumac.json("info", tmp_path / "a.msh")["volume"])
     assert volumes[1] == pytest.approx(volumes[0], rel=1e-11)
+
+
+@pytest.mark.parametrize("degree", [1, 2])
+def test_periodic_tetrahedra_from_gmsh_keep_their_pairs(sumac, gmsh, tmp_path, degree):
+    gmsh.model.occ.addBox(3, 1, 2, 1, 1, 1)
+    gmsh.model.occ.synchronize()
+    gmsh.model.mesh.setPeriodic(2, [2], [1], [1, 0, 0, 1, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1])
+    gmsh.option.setNumber("Mesh.MeshSizeMin", 0.5)
+    gmsh.option.setNumber("Mesh.ElementOrder", degree)
+    gmsh.model.mesh.generate(3)
+    gmsh.write(str(tmp_path / "a.msh"))
+    pairs = sumac.json("info", tmp_path / "a.msh")["periodic_pairs"]
+    assert [pair["faces"] for pair in pairs] == [len(gmsh.model.mesh.getElements(2, 2)[1][0])]
+    for name in ["a.xdmf", "a.vtkhdf"]:
+        sumac.text("convert", tmp_path / "a.msh", tmp_path / name)
+        assert sumac.json("info", tmp_path / name)["periodic_pairs"] == pairs
+
+
+def test_complete_quadratic_prisms_in_med_from_gmsh(sumac, gmsh, tmp_path):
+    mesh_solids(gmsh, 2)
+    prisms = gmsh.model.mesh.getElement(gmsh.model.mesh.getElementsByType(13)[0][0])
+    gmsh.model.addPhysicalGroup(3, [prisms[3]])
+    volumes = []
+    for name in ["a.msh", "a.med"]:
+        gmsh.write(str(tmp_path / name))
+        volumes.append(sumac.json("info", tmp_path / name)["volume"])
+    assert volumes[1] == pytest.approx(volumes[0], rel=1e-13)

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import sumac
 
-# Away from the origin: a cube, a pyramid on top of it, a tetrahedron on the pyramid, and a prism beside the cube.
+# Away from the origin: a cube, a pyramid on top of it, a tetrahedron on that, and a prism beside the cube.
 MIXED = """$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$Nodes\n12
 1 7 3 5\n2 8 3 5\n3 8.1 4 5\n4 7 4.2 5\n5 7 3 6\n6 8 3 6.1\n7 8.2 4.1 6\n8 7 4 6.2
 9 7.4 3.6 7\n10 9 3.5 7\n11 9 3.5 5\n12 9.1 3.4 6\n$EndNodes\n$Elements\n4

@@ -19,7 +19,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from model import HEX20
 from samples import SAMPLES, exodus
 from test_sets import add_node_set, nodes_on
-from test_triangles import SAMPLES as TRIANGLE_SAMPLES
+from test_shapes import SAMPLES as SHAPE_SAMPLES
 
 ROOT = Path(__file__).resolve().parents[3]
 BUILD = ROOT / "build-fuzz"
@@ -60,7 +60,7 @@ def describe_file(path):
 
 def write_seeds(name, corpus, scratch):
     target, writers = RUNS[name]
-    for sample in SAMPLES + TRIANGLE_SAMPLES:
+    for sample in SAMPLES + SHAPE_SAMPLES:
         if sample.writer.__name__.startswith(writers) and len(sample.model.points) < 200:
             path = sample.write(scratch / "seed")
             seed = describe_file(path) if target == "hdf" else path.read_bytes().removeprefix(STARTS[target])
