@@ -214,17 +214,17 @@ static void arrays_on_points_and_cells_are_written(void **state)
     assert_ok(sumac_mesh_read(write_text("a.msh", rectangle), &mesh));
     grid_array arrays[] = {{"u", false, {VALUES_FLOAT32, 4, 2, (const float[]){0, 0, 2, 0, 2, 3, 0, 3}}},
                            {"error", true, {VALUES_FLOAT64, 1, 0, &error}}};
-    const output_grid grid = {.dim = 2,
-                              .n_points = 4,
-                              .points = points,
-                              .n_blocks = 1,
-                              .blocks = &(grid_block){.type = SUMAC_QUADRILATERAL, .nodes = 4, .n_cells = 1},
-                              .n_cells = 1,
-                              .n_nodes = 4,
-                              .cells = (int64_t[]){0, 1, 2, 3},
-                              .n_arrays = 2,
-                              .arrays = arrays,
-                              .mesh = mesh};
+    output_grid grid = {.dim = 2,
+                        .n_points = 4,
+                        .points = points,
+                        .n_blocks = 1,
+                        .blocks = &(grid_block){.type = SUMAC_QUADRILATERAL, .nodes = 4, .n_cells = 1},
+                        .n_cells = 1,
+                        .n_nodes = 4,
+                        .cells = (int64_t[]){0, 1, 2, 3},
+                        .n_arrays = 2,
+                        .arrays = arrays,
+                        .mesh = mesh};
     assert_ok(grid_write(&grid, test_temporary_path("u.vtkhdf"), NULL));
     assert_ok(grid_write(&grid, test_temporary_path("u.xdmf"), NULL));
     assert_near(volume_in(test_temporary_path("u.vtkhdf")), 6, 1e-14);
