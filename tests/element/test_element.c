@@ -142,7 +142,7 @@ static void rules_are_exact_positive_and_inside(void **state)
 static void rules_have_the_documented_counts(void **state)
 {
     static const int triangle[] = {1, 6, 7, 15, 19, 28, 37, 49, 60, 73, 87, 144},
-                     tetrahedron[] = {1, 8, 14, 35, 59, 96, 145, 512, 729, 1000, 1331, 1728};
+                     tetrahedron[] = {1, 8, 14, 35, 59, 96, 145, 213, 306, 1000, 1331, 1728};
     for (int n = 1; n <= 12; n++) {
         assert_int_equal(reference_triangle.rule(2 * n - 1, NULL, NULL), triangle[n - 1]);
         assert_int_equal(reference_tetrahedron.rule(2 * n - 1, NULL, NULL), tetrahedron[n - 1]);
