@@ -24,6 +24,23 @@ vec3 cell_centre(const sumac_mesh *mesh, int64_t cell)
     return mean;
 }
 
+/* Projecting onto the plane of each side in turn is enough where sides meet at right angles. What remains
+ * outside after that is drawn toward the centre. */
+vec3 shape_clamp(const reference_cell *shape, vec3 x)
+{
+    for (int side = 0; side < shape_sides(shape); side++) {
+        const vec3 normal = vec3_load(3, shape->normals[side]);
+        x = vec3_add(x, -fmax(0, shape_beyond_side(shape, side, x.x)) / vec3_dot(normal, normal), normal);
+    }
+    for (int side = 0; side < shape_sides(shape); side++) {
+        const double beyond = shape_beyond_side(shape, side, x.x);
+        if (!(beyond > 0)) continue;
+        const vec3 centre = shape_centre(shape);
+        x = vec3_add(x, beyond / (beyond - shape_beyond_side(shape, side, centre.x)), vec3_minus(centre, x));
+    }
+    return x;
+}
+
 void cell_map_load(const sumac_mesh *mesh, int64_t cell, cell_map *map)
 {
     const sumac_index *vertices = vertices_of(mesh, cell);
@@ -44,6 +61,21 @@ vec3 cell_map_evaluate(const cell_map *map, vec3 reference, jacobian *derivative
     element_evaluate_at(map->geometry, reference.x, 3, (const double *)map->nodes, image.x,
                         (double *)derivatives);
     return image;
+}
+
+bool cell_map_locate(const cell_map *map, vec3 target, vec3 *reference)
+{
+    const reference_cell *shape = map->geometry->cell;
+    *reference = shape_clamp(shape, *reference);
+    for (int step = 0; step < 12; step++) {
+        jacobian slopes;
+        const vec3 before = *reference, miss = vec3_minus(target, cell_map_evaluate(map, before, &slopes));
+        const vec3 change = vec3_along(jacobian_dual(&slopes).column, miss);
+        *reference = shape_clamp(shape, vec3_add(before, 1, change));
+        if (vec3_length(change) < 1e-7) return true;
+        if (vec3_distance(before, *reference) < 1e-8) break;
+    }
+    return false;
 }
 
 sumac_status cell_tables_on_cube(const element *geometry, int n, element_tables *tables)

@@ -9,6 +9,17 @@ static inline vec3 vertex_position(const sumac_mesh *mesh, int64_t vertex)
     return vec3_load(mesh->dim, mesh->vertices + vertex * mesh->dim);
 }
 
+/** The mean of a reference cell's corners. */
+static inline vec3 shape_centre(const reference_cell *shape)
+{
+    vec3 centre;
+    shape_entity_centre(shape, shape->entities[shape->dim], centre.x);
+    return centre;
+}
+
+/** A point of the reference cell near x, and x itself if that lies inside. */
+vec3 shape_clamp(const reference_cell *shape, vec3 x);
+
 /** A cell's map from its reference cell. The nodes are relative to the first corner, so that a mesh far from
  *  the origin loses no digits. */
 typedef struct {
@@ -21,6 +32,10 @@ void cell_map_load(const sumac_mesh *mesh, int64_t cell, cell_map *map);
 
 /** The image of a reference point, relative to the map's origin. `derivatives` may be NULL. */
 vec3 cell_map_evaluate(const cell_map *map, vec3 reference, jacobian *derivatives);
+
+/** Newton's method for the reference point whose image is `target`, from the guess in `reference`. Returns
+ * whether it found one in the cell, to within 1e-7. */
+bool cell_map_locate(const cell_map *map, vec3 target, vec3 *reference);
 
 /** Tabulates an element at a grid of n >= 2 equally spaced points along each axis of the unit cube, collapsed
  * onto its shape. */

@@ -178,20 +178,3 @@ facet side_piece_facet(const sumac_mesh *mesh, mesh_side side, int piece)
                               : facet_point(&whole, part.corners[k]);
     return part;
 }
-
-/* Projecting onto the plane of each side in turn is enough where sides meet at right angles. What remains
- * outside after that is drawn toward the centre. */
-vec3 shape_clamp(const reference_cell *shape, vec3 x)
-{
-    for (int side = 0; side < shape_sides(shape); side++) {
-        const vec3 normal = vec3_load(3, shape->normals[side]);
-        x = vec3_add(x, -fmax(0, shape_beyond_side(shape, side, x.x)) / vec3_dot(normal, normal), normal);
-    }
-    for (int side = 0; side < shape_sides(shape); side++) {
-        const double beyond = shape_beyond_side(shape, side, x.x);
-        if (!(beyond > 0)) continue;
-        const vec3 centre = shape_centre(shape);
-        x = vec3_add(x, beyond / (beyond - shape_beyond_side(shape, side, centre.x)), vec3_minus(centre, x));
-    }
-    return x;
-}

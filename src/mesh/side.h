@@ -106,17 +106,6 @@ facet side_piece(const reference_cell *shape, int piece);
 /** The facet through the images of the corners of such a piece. */
 facet side_piece_facet(const sumac_mesh *mesh, mesh_side side, int piece);
 
-/** The mean of a reference cell's corners. */
-static inline vec3 shape_centre(const reference_cell *shape)
-{
-    vec3 centre;
-    shape_entity_centre(shape, shape->entities[shape->dim], centre.x);
-    return centre;
-}
-
-/** A point of the reference cell near x, and x itself if that lies inside. */
-vec3 shape_clamp(const reference_cell *shape, vec3 x);
-
 /** The height of a cell over one of its sides, if its map had this inverse Jacobian everywhere. */
 static inline double height_over_side(const reference_cell *shape, int side, const jacobian *inverse)
 {

@@ -137,18 +137,8 @@ static void clip_linearized(const cell_pair *pair, polygon_vertex at, double sla
 static bool lies_in_both(const cell_pair *pair, polygon_vertex point, vec3 *position)
 {
     const vec3 target = own_image(pair, point.own, NULL);
-    vec3 reference = shape_clamp(pair->other.geometry->cell, point.other);
     *position = vec3_add(pair->other.origin, 1, target);
-    for (int step = 0; step < 12; step++) {
-        jacobian slopes;
-        const vec3 miss = vec3_minus(target, cell_map_evaluate(&pair->other, reference, &slopes));
-        const vec3 change = vec3_along(jacobian_dual(&slopes).column, miss);
-        if (vec3_length(change) < 1e-7) return true;
-        const vec3 next = shape_clamp(pair->other.geometry->cell, vec3_add(reference, 1, change));
-        if (vec3_distance(next, reference) < 1e-8) break;
-        reference = next;
-    }
-    return false;
+    return cell_map_locate(&pair->other, target, &point.other);
 }
 
 int probe_intersect(const sumac_mesh *mesh, const overlap_probe *probe, sumac_index cell,
