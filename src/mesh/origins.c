@@ -48,7 +48,7 @@ static int encode_split(mesh_origin origin, cell_split split, unsigned *code)
 
 bool origin_can_split(mesh_origin origin, cell_split split)
 {
-    return origin_halvings(origin) < MESH_MAX_LEVEL &&
+    return (origin.level < MESH_MAX_LEVEL || origin_halvings(origin) < MESH_MAX_LEVEL) &&
            origin.n_bits + encode_split(origin, split, &(unsigned){0}) + child_bits(split) <= ORIGIN_BITS;
 }
 
@@ -199,16 +199,14 @@ cell_placement origin_placement(mesh_origin origin, int level)
     return placement;
 }
 
-bool corner_is_of_root(const sumac_mesh *mesh, sumac_index cell, int corner)
+unsigned origin_kept_corners(mesh_origin origin, int level)
 {
-    const mesh_origin origin = origin_of(mesh, cell);
     origin_step steps[ORIGIN_MAX_STEPS];
     origin_trace(origin, steps);
-    bool kept = true; /* a child has its parent's corners under their own numbers */
-    for (const origin_step *step = steps; kept && step < steps + origin.level; step++) {
-        const corner_pair pair = split_corner(step->split, step->child, corner);
-        kept = pair.ends[0] == pair.ends[1];
-    }
+    unsigned kept = ~0U;
+    for (const origin_step *step = steps + level; step < steps + origin.level; step++)
+        for (int corner = 0; corner < MAX_CORNERS; corner++)
+            if (!split_keeps_corner(step->split, step->child, corner)) kept &= ~(1U << corner);
     return kept;
 }
 
@@ -229,28 +227,31 @@ int origin_halvings(mesh_origin origin)
     return bisections ? origin.level - bisections + bisections / steps->split.shape->dim : origin.level;
 }
 
-/* Merges the rising runs of cells. There is at most one for each block, and one for the tetrahedra that each
- * refinement cuts from pyramids. */
+/* Merges the rising runs of cells. There is one for each block, and one for the tetrahedra that each
+ * refinement has cut from pyramids. */
 sumac_status mesh_order_by_origin(const sumac_mesh *mesh, sumac_index **order)
 {
     struct {
         sumac_index next, end;
-    } runs[MESH_MAX_BLOCKS + MESH_MAX_LEVEL] = {{0, mesh->n_cells}};
-    int n_runs = 1;
+    } *runs = NULL;
+    int64_t n_runs = 0, capacity = 0;
     const mesh_origin *origins = mesh->origins;
-    for (sumac_index cell = 1; origins && mesh->n_blocks > 1 && cell < mesh->n_cells; cell++) {
-        if (comes_before(origins[cell - 1], origins[cell])) continue;
-        runs[n_runs - 1].end = runs[n_runs].next = cell;
-        runs[n_runs++].end = mesh->n_cells;
+    sumac_status status = ALLOCATE(*order, mesh->n_cells);
+    for (sumac_index cell = 0, end = 0; !status && cell < mesh->n_cells; cell = end) {
+        end = origins && mesh->n_blocks > 1 ? cell + 1 : mesh->n_cells;
+        while (end < mesh->n_cells && comes_before(origins[end - 1], origins[end])) end++;
+        status = RESERVE(runs, capacity, n_runs + 1);
+        if (!status) runs[n_runs].next = cell;
+        if (!status) runs[n_runs++].end = end;
     }
-    const sumac_status status = ALLOCATE(*order, mesh->n_cells);
-    for (sumac_index place = 0; !status && place < mesh->n_cells; place++) {
-        int least = 0;
-        for (int run = 1; run < n_runs; run++)
+    for (sumac_index place = 0; !status && n_runs; place++) {
+        int64_t least = 0;
+        for (int64_t run = 1; run < n_runs; run++)
             if (comes_before(origins[runs[run].next], origins[runs[least].next])) least = run;
         (*order)[place] = runs[least].next++;
         if (runs[least].next == runs[least].end) runs[least] = runs[--n_runs];
     }
+    free(runs);
     return status;
 }
 

@@ -66,8 +66,13 @@ int origin_compare(mesh_origin a, mesh_origin b);
 /** Where a cell lies in its ancestor of a level. */
 cell_placement origin_placement(mesh_origin origin, int level);
 
-/** Whether a corner of a cell is a corner of its root too. */
-bool corner_is_of_root(const sumac_mesh *mesh, sumac_index cell, int corner);
+/** Bit k is set if corner k of a cell is a corner of that ancestor too. */
+unsigned origin_kept_corners(mesh_origin origin, int level);
+
+static inline bool corner_is_of_root(const sumac_mesh *mesh, sumac_index cell, int corner)
+{
+    return origin_kept_corners(origin_of(mesh, cell), 0) >> corner & 1;
+}
 
 /** The side of a cell's root in which a side of the cell lies, or -1. */
 int side_in_root(const sumac_mesh *mesh, mesh_side side);

@@ -28,6 +28,22 @@ corner_pair split_corner(cell_split split, int child, int corner)
     return pair;
 }
 
+cell_entity entity_around(const reference_cell *shape, unsigned corners)
+{
+    for (int d = 0; d < shape->dim; d++)
+        for (int i = 0; i < shape->n_entities[d]; i++)
+            if (!(corners & ~entity_corner_bits(&shape->entities[d][i]))) return (cell_entity){d, i};
+    return (cell_entity){shape->dim, 0};
+}
+
+cell_entity split_host(cell_split split, int child, unsigned corners)
+{
+    unsigned ends = 0;
+    for (int corner = 0; corners >> corner; corner++)
+        if (corners >> corner & 1) ends |= split_corner_ends(split, child, corner);
+    return entity_around(split.shape, ends);
+}
+
 /* A child's next edge lies in the one side that it has from its parent, across from that side's peak. */
 cell_split split_next(cell_split split, int child)
 {
@@ -80,7 +96,8 @@ cell_placement split_placement(cell_split split, int child)
     return placement;
 }
 
-unsigned shape_sides_at(const reference_cell *shape, vec3 x)
+/** Bit s is set if a point of a reference cell lies exactly in its side s. */
+static unsigned shape_sides_at(const reference_cell *shape, vec3 x)
 {
     unsigned sides = 0;
     for (int side = 0; side < shape_sides(shape); side++)

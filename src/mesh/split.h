@@ -10,7 +10,7 @@
  */
 #pragma once
 
-#include "element/reference_cell.h"
+#include "mesh/mesh.h"
 #include "mesh/vec3.h"
 
 enum {
@@ -51,12 +51,39 @@ static inline const reference_cell *split_child_shape(cell_split split, int chil
     return split.shape == &reference_pyramid && child > 5 ? &reference_tetrahedron : split.shape;
 }
 
+/** How many of the children have a shape. */
+static inline int split_count(cell_split split, const reference_cell *shape)
+{
+    const int own = split.shape == &reference_pyramid ? 6 : split_size(split);
+    return shape == split.shape ? own : shape == &reference_tetrahedron ? split_size(split) - own : 0;
+}
+
 /** A child's corner lies halfway between two of its parent's, which may be the same. */
 typedef struct {
     uint8_t ends[2];
 } corner_pair;
 
 corner_pair split_corner(cell_split split, int child, int corner);
+
+/** The same as a bit for each. */
+static inline unsigned split_corner_ends(cell_split split, int child, int corner)
+{
+    const corner_pair pair = split_corner(split, child, corner);
+    return 1U << pair.ends[0] | 1U << pair.ends[1];
+}
+
+/** Whether a child's corner is one of its parent's. It then has the same number in both. */
+static inline bool split_keeps_corner(cell_split split, int child, int corner)
+{
+    return split_bisects(split) ? corner != split_edge(split)[!child]
+                                : corner == child && child < shape_corners(split.shape);
+}
+
+/** The least entity of a shape that has the corners whose bits are set. */
+cell_entity entity_around(const reference_cell *shape, unsigned corners);
+
+/** The least entity of the parent that holds these corners of a child. */
+cell_entity split_host(cell_split split, int child, unsigned corners);
 
 /** The bisection that a child of a bisection takes in its turn. */
 cell_split split_next(cell_split split, int child);
@@ -82,9 +109,6 @@ cell_placement placement_inverse(const cell_placement *placement);
 
 /** Of a child in its parent. */
 cell_placement split_placement(cell_split split, int child);
-
-/** Bit s is set if a point of a reference cell lies in its side s, exactly. */
-unsigned shape_sides_at(const reference_cell *shape, vec3 x);
 
 /** The side of `outer` in which a side of the placed cell, an `inner`, lies; -1 if there is none. */
 int placement_side(const cell_placement *placement, const reference_cell *inner, int side,

@@ -7,17 +7,21 @@
 #include "mesh/tags.h"
 #include "mesh/tensor/hanging.h"
 
+sumac_status mesh_descend_from(const sumac_mesh *model, sumac_mesh *made)
+{
+    made->rounding = model->rounding;
+    made->periodic = periodic_table_retain(model->periodic);
+    made->bodies = model->bodies;
+    made->choices = model->choices;
+    made->root_fingerprint = mesh_root_fingerprint(model);
+    const sumac_status status = ALLOCATE(made->origins, made->n_cells);
+    return status ? status : mesh_tags_inherit(model->tags, &made->tags);
+}
+
 sumac_status mesh_start_like(const sumac_mesh *model, const int64_t *counts, sumac_mesh **made)
 {
-    sumac_status status = mesh_allocate_like(model, counts, made);
-    if (status) return status;
-    (*made)->rounding = model->rounding;
-    (*made)->periodic = periodic_table_retain(model->periodic);
-    (*made)->bodies = model->bodies;
-    (*made)->choices = model->choices;
-    (*made)->root_fingerprint = mesh_root_fingerprint(model);
-    status = ALLOCATE((*made)->origins, (*made)->n_cells);
-    return status ? status : mesh_tags_inherit(model->tags, &(*made)->tags);
+    const sumac_status status = mesh_allocate_like(model, counts, made);
+    return status ? status : mesh_descend_from(model, *made);
 }
 
 sumac_status mesh_finish_from_links(sumac_mesh *made)

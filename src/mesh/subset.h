@@ -8,6 +8,9 @@
  * for the cells' vertices, nodes and origins. */
 sumac_status mesh_start_like(const sumac_mesh *model, const int64_t *counts, sumac_mesh **made);
 
+/** The same for a mesh that was just allocated, with any blocks. */
+sumac_status mesh_descend_from(const sumac_mesh *model, sumac_mesh *made);
+
 /** Finds the topology and the masks of such a mesh once it is filled, and settles its tags. It must have been
  *  given those of the model's hanging links whose two cells it has. */
 sumac_status mesh_finish_from_links(sumac_mesh *made);

@@ -21,39 +21,33 @@ static sumac_status share_marks(sumac_comm *comm, sumac_status status, const gho
     return comm_count(comm, status, count, NULL, n_raised);
 }
 
+/* Counts the marks that have the sign of `mark`. */
 static sumac_status count_marks(sumac_comm *comm, sumac_status status, const ghosted_mesh *ghosted,
                                 sumac_mark mark, int64_t *total)
 {
     int64_t count = 0;
     for (sumac_index cell = 0; !status && cell < ghosted->mesh->n_cells; cell++)
-        count += ghosted->marks[cell] == mark && ghosted->ranks[cell] == comm_rank(comm);
+        count += (ghosted->marks[cell] < 0 ? SUMAC_COARSEN : ghosted->marks[cell]) == mark &&
+                 (!comm || ghosted->ranks[cell] == comm_rank(comm));
     return comm_count(comm, status, count, NULL, total);
 }
 
-static bool family_spans_ranks(const ghosted_mesh *ghosted, sumac_index cell)
-{
-    const sumac_index first = family_start(ghosted->mesh, cell);
-    bool split = false;
-    for (int child = 1; child < family_size(ghosted->mesh); child++)
-        split |= ghosted->ranks[first + child] != ghosted->ranks[first];
-    return split;
-}
-
 /* Each family that may be coarsened goes to the owner of its first cell or, `in_place`, is kept if it spans
- * ranks. A rank sees the whole family of each own cell, since siblings share a vertex. */
+ * ranks. A rank sees the whole family of each own cell, since its cells share vertices. */
 static sumac_status unite_families(sumac_comm *comm, sumac_status status, ghosted_mesh *ghosted,
                                    bool in_place)
 {
     int64_t *owners_of = NULL, n_moving = 0;
+    family_list families = {0};
     status = share_marks(comm, status, ghosted, &(int64_t){0});
     if (!status) status = ALLOCATE(owners_of, ghosted->mesh->n_cells);
-    if (!status) marks_keep_incomplete_families(ghosted->mesh, ghosted->marks);
+    if (!status)
+        status = families_find(ghosted->mesh, in_place ? ghosted->ranks : NULL, ghosted->marks, &families);
     for (sumac_index cell = 0; !status && cell < ghosted->mesh->n_cells; cell++) {
-        int8_t *mark = &ghosted->marks[cell];
-        if (in_place && *mark == SUMAC_COARSEN && family_spans_ranks(ghosted, cell)) *mark = SUMAC_KEEP;
-        owners_of[cell] = ghosted->ranks[*mark == SUMAC_COARSEN ? family_start(ghosted->mesh, cell) : cell];
+        owners_of[cell] = ghosted->ranks[family_leader(&families, cell)];
         n_moving += owners_of[cell] != ghosted->ranks[cell];
     }
+    families_free(&families);
     status = comm_count(comm, status, n_moving, NULL, &n_moving);
     if (n_moving) status = ghosted_share(comm, status, ghosted, owners_of);
     if (n_moving) status = ghosted_send(comm, status, ghosted, owners_of, NULL, ghosted);
@@ -61,41 +55,107 @@ static sumac_status unite_families(sumac_comm *comm, sumac_status status, ghoste
     return status;
 }
 
-static sumac_status adapt_part(const mesh_part *part, const ghosted_mesh *ghosted, sumac_mesh **adapted)
+/* Adds their owners' bisections to the trees of other ranks' cells, and counts those that grow on all ranks.
+ */
+static sumac_status share_trees(sumac_comm *comm, sumac_status status, const ghosted_mesh *ghosted,
+                                bisection_tree *trees, int64_t *n_grown)
+{
+    int64_t *values = NULL, count = 0;
+    if (!status) status = ALLOCATE(values, ghosted->mesh->n_cells);
+    for (sumac_index cell = 0; !status && cell < ghosted->mesh->n_cells; cell++)
+        values[cell] = (int64_t)trees[cell];
+    if (!status) status = ghosted_share(comm, status, ghosted, values);
+    for (sumac_index cell = 0; !status && cell < ghosted->mesh->n_cells; cell++) {
+        count += ((bisection_tree)values[cell] & ~trees[cell]) != 0;
+        trees[cell] |= (bisection_tree)values[cell];
+    }
+    free(values);
+    return comm_count(comm, status, count, NULL, n_grown);
+}
+
+/* Trees only grow and marks only rise, and no rank takes one past what the whole mesh needs. */
+static sumac_status complete_plan(sumac_comm *comm, sumac_status status, const ghosted_mesh *ghosted,
+                                  const periodic_seam *seam, bool refines, adapt_plan *plan)
 {
     const sumac_mesh *mesh = ghosted->mesh;
-    ghosted_mesh made = {0};
-    int64_t *firsts = NULL, total = 0;
+    int64_t n_changed = 0;
+    if (!status && refines && !mesh_is_tensor(mesh)) status = plan_start_bisections(mesh, seam, plan);
+    for (bool more = plan->trees != NULL; !status && more; more = n_changed > 0) {
+        status = plan_close_bisections(mesh, seam, plan);
+        if (comm) status = share_trees(comm, status, ghosted, plan->trees, &n_changed);
+    }
+    for (bool more = true; !status && more; more = n_changed > 0) {
+        status = (mesh_is_tensor(mesh) ? marks_balance : marks_conform)(mesh, seam, plan->marks);
+        if (comm) status = share_marks(comm, status, ghosted, &n_changed);
+    }
+    return status;
+}
+
+/* Gives the cells of one new block their ranks and numbers. `total` counts those of the blocks so far. */
+static sumac_status number_block(const mesh_part *part, const ghosted_mesh *ghosted, const adapt_plan *plan,
+                                 const cell_block *block, ghosted_mesh *made, int64_t *total)
+{
+    const sumac_mesh *mesh = ghosted->mesh;
+    int64_t *firsts = NULL, in_block = 0;
     sumac_status status = ALLOCATE(firsts, mesh->n_cells);
     for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++)
-        firsts[cell] = cells_made_from(mesh, ghosted->marks, cell);
-    status = ghosted_scan(part->comm, status, ghosted, part->n_cells, firsts, &total);
+        firsts[cell] = plan_count_made(mesh, plan, cell, block->geometry->cell);
+    status = ghosted_scan(part->comm, status, ghosted, part->n_cells, firsts, &in_block);
     status = ghosted_share(part->comm, status, ghosted, firsts);
-    if (!status) status = marks_apply(mesh, ghosted->marks, &made.mesh);
-    if (!status) status = ghosted_allocate(&made);
-    for (sumac_index cell = 0, next = 0; !status && cell < mesh->n_cells; cell++)
-        for (int k = 0; k < cells_made_from(mesh, ghosted->marks, cell); k++, next++) {
-            made.numbers[next] = firsts[cell] + k;
-            made.ranks[next] = ghosted->ranks[cell];
+    for (sumac_index cell = 0, next = block->first_cell; !status && cell < mesh->n_cells; cell++)
+        for (int k = 0, n = plan_count_made(mesh, plan, cell, block->geometry->cell); k < n; k++, next++) {
+            made->numbers[next] = *total + firsts[cell] + k;
+            made->ranks[next] = ghosted->ranks[cell];
         }
+    *total += in_block;
     free(firsts);
+    return status;
+}
+
+static sumac_status adapt_part(const mesh_part *part, const ghosted_mesh *ghosted, const adapt_plan *plan,
+                               sumac_mesh **adapted)
+{
+    ghosted_mesh made = {0};
+    int64_t total = 0;
+    sumac_status status = plan_apply(ghosted->mesh, plan, &made.mesh);
+    if (!status) status = ghosted_allocate(&made);
+    for (int b = 0; !status && b < made.mesh->n_blocks; b++)
+        status = number_block(part, ghosted, plan, &made.mesh->blocks[b], &made, &total);
+    /* The lengths of edges choose later splits, so ghosts need their owners' very bits. On a curved cell a
+     * new vertex depends on the cell that made it, which on the far side of the ghost layer may be missing.
+     */
+    if (!status && mesh_is_curved(made.mesh) && !mesh_is_tensor(made.mesh))
+        status = ghosted_send(part->comm, status, &made, NULL, NULL, &made);
     if (!status) status = part_create(part->comm, &made, total, adapted);
     ghosted_free(&made);
     return status;
 }
 
-/** Takes the `given` marks or, without any, `everywhere` for all cells. If that is SUMAC_COARSEN, each rank's
- *  cells still cover the same region. If no cell changes, the result is the mesh itself with one more owner.
- */
-static sumac_status adapt(const sumac_mesh *mesh, const int8_t *given, sumac_mark everywhere,
-                          named_pairs named, sumac_mesh **adapted)
+static sumac_status adapt_whole(const sumac_mesh *mesh, const adapt_plan *plan, sumac_mesh **adapted)
+{
+    const sumac_status status = plan_apply(mesh, plan, adapted);
+    cell_block *last = status ? NULL : &(*adapted)->blocks[(*adapted)->n_blocks - 1];
+    if (!last || last->n_cells) return status;
+    /* All its tetrahedra went back into their pyramids. */
+    element_destroy(last->geometry);
+    for (int d = 0; d < 3; d++) free(last->entities[d]);
+    free(last->nodes);
+    (*adapted)->n_blocks--;
+    return SUMAC_OK;
+}
+
+/** Takes the `given` marks or, without any, `everywhere` for all cells. If that is SUMAC_REFINE the splits
+ * are red, and if it is negative each rank's cells still cover the same region. If no cell changes, the
+ * result is the mesh itself with one more owner. */
+static sumac_status adapt(const sumac_mesh *mesh, const int8_t *given, int everywhere, named_pairs named,
+                          sumac_mesh **adapted)
 {
     const mesh_part *part = mesh->part;
     sumac_comm *comm = mesh_comm(mesh);
     ghosted_mesh ghosted = {.mesh = mesh_retain(part ? part->ghosted.mesh : mesh)};
     periodic_seam seam = {0};
     sumac_mesh *made = NULL;
-    int64_t n_refined = 0, n_coarsened = 0, n_raised = 0, n_kept = 0;
+    int64_t n_refined = 0, n_coarsened = 0, n_kept = 0;
     sumac_status status = ghosted_allocate(&ghosted);
     for (sumac_index cell = 0; !status && part && cell < ghosted.mesh->n_cells; cell++) {
         ghosted.numbers[cell] = part->ghosted.numbers[cell];
@@ -104,21 +164,22 @@ static sumac_status adapt(const sumac_mesh *mesh, const int8_t *given, sumac_mar
     for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++)
         ghosted.marks[part ? part->own[cell] : cell] = (int8_t)(given ? given[cell] : everywhere);
     status = count_marks(comm, status, &ghosted, SUMAC_REFINE, &n_refined);
-    const bool periodic = mesh_has_seam(mesh, named) && n_refined < mesh_global_cells(mesh);
-    if (part) status = unite_families(comm, status, &ghosted, everywhere == SUMAC_COARSEN);
+    const bool uniform = n_refined == mesh_global_cells(mesh) && (!given || mesh_is_tensor(mesh)),
+               periodic = mesh_has_seam(mesh, named) && !uniform;
+    if (part) status = unite_families(comm, status, &ghosted, !given);
     if (part) status = count_marks(comm, status, &ghosted, SUMAC_COARSEN, &n_coarsened);
     /* This also completes each family in the ghost layer that is marked for coarsening. */
     if (part && (periodic || n_coarsened)) status = ghosted_add_seam(comm, status, &ghosted, named, &ghosted);
-    if (!status && periodic) status = seam_create(ghosted.mesh, named, true, &seam);
-    do { /* marks only rise, and no rank raises one past what the whole mesh needs */
-        if (!status) status = marks_balance(ghosted.mesh, &seam, ghosted.marks);
-        if (part) status = share_marks(comm, status, &ghosted, &n_raised);
-    } while (!status && n_raised);
+    if (!status && periodic) status = seam_create(ghosted.mesh, named, mesh_is_tensor(mesh), &seam);
+    adapt_plan plan = {.marks = ghosted.marks, .uniform = uniform};
+    if (!uniform) status = complete_plan(comm, status, &ghosted, &seam, n_refined > 0, &plan);
     seam_free(&seam);
     status = count_marks(comm, status, &ghosted, SUMAC_KEEP, &n_kept);
     if (!status && n_kept == mesh_global_cells(mesh)) made = mesh_retain(mesh);
     if (!status && !made)
-        status = part ? adapt_part(part, &ghosted, &made) : marks_apply(mesh, ghosted.marks, &made);
+        status = part ? adapt_part(part, &ghosted, &plan, &made) : adapt_whole(mesh, &plan, &made);
+    free(plan.splits);
+    free(plan.trees);
     ghosted_free(&ghosted);
     return mesh_hand_over(comm, status, made, adapted);
 }
@@ -130,7 +191,6 @@ sumac_status sumac_mesh_adapt(const sumac_mesh *mesh, int64_t n_cells, const int
     sumac_status status = REQUIRE(adapted);
     if (!status) *adapted = NULL;
     if (!status) status = REQUIRE(mesh);
-    if (!status) status = mesh_require_tensor(mesh, "refinement");
     if (!status) status = mesh_check_cell_array(mesh, n_cells, marks, "marks");
     for (int64_t cell = 0; !status && cell < n_cells; cell++)
         if (marks[cell] < SUMAC_COARSEN || marks[cell] > SUMAC_REFINE)
@@ -142,15 +202,19 @@ sumac_status sumac_mesh_adapt(const sumac_mesh *mesh, int64_t n_cells, const int
                   : adapt(mesh, marks, SUMAC_KEEP, (named_pairs){0}, adapted);
 }
 
-/** Refuses before the first refinement what the last one would. */
+/** Refuses before the first refinement what the last one would for any one block. */
 static sumac_status check_times(const sumac_mesh *mesh, int times)
 {
     if (times < 0) return FAIL(SUMAC_ERROR_ARGUMENT, "the number of refinements is negative: %d", times);
-    int64_t n_cells = mesh->n_cells;
-    for (int i = 0; i < times && n_cells > 0 && n_cells < INT64_MAX; i++)
-        n_cells = size_product(n_cells, family_size(mesh));
-    const sumac_status status = times ? mesh_require_tensor(mesh, "refinement") : SUMAC_OK;
-    return status ? status : mesh_check_cell_count(mesh->blocks->geometry->cell, n_cells);
+    sumac_status status = SUMAC_OK;
+    for (const cell_block *block = mesh->blocks; !status && block < mesh->blocks + mesh->n_blocks; block++) {
+        const reference_cell *shape = block->geometry->cell;
+        int64_t n_cells = block->n_cells;
+        for (int i = 0; i < times && n_cells > 0 && n_cells < INT64_MAX; i++)
+            n_cells = size_product(n_cells, split_count((cell_split){.shape = shape}, shape));
+        status = mesh_check_cell_count(shape, n_cells);
+    }
+    return status;
 }
 
 sumac_status sumac_mesh_refine(const sumac_mesh *mesh, int times, sumac_mesh **fine)
@@ -173,8 +237,8 @@ sumac_status sumac_mesh_refine(const sumac_mesh *mesh, int times, sumac_mesh **f
 sumac_status mesh_coarsen_across(const sumac_mesh *mesh, named_pairs named, sumac_mesh **coarse)
 {
     *coarse = NULL;
-    if (!mesh_is_tensor(mesh)) return SUMAC_OK; /* it was never refined */
-    const sumac_status status = adapt(mesh, NULL, SUMAC_COARSEN, named, coarse);
+    if (!mesh->origins) return SUMAC_OK;
+    const sumac_status status = adapt(mesh, NULL, -mesh->dim, named, coarse);
     if (*coarse == mesh) {
         sumac_mesh_destroy(*coarse);
         *coarse = NULL;

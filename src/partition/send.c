@@ -45,6 +45,7 @@ typedef struct {
     const int64_t *ranks;
     const bool *everywhere;
     vertex_cells around;
+    family_list families;
     int64_t n_items; /* so far, of all kinds */
     int64_t *latest; /* [ranks]: n_items when the rank last got one */
     comm_mail mail[KINDS];
@@ -68,16 +69,16 @@ static void send_with_cell(sender *s, sumac_index cell, int kind, const void *it
 {
     const sumac_mesh *mesh = s->ghosted->mesh;
     if (s->ghosted->ranks[cell] != comm_rank(s->comm)) return;
-    const bool family = s->ghosted->marks[cell] == SUMAC_COARSEN;
-    const sumac_index *vertices = vertices_of(mesh, family ? family_start(mesh, cell) : cell);
-    const int n = shape_corners(mesh_shape_of(mesh, cell)) * (family ? family_size(mesh) : 1);
     bool to_all = false;
     s->n_items++;
-    for (const sumac_index *vertex = vertices; vertex < vertices + n; vertex++) {
-        to_all |= s->everywhere && s->everywhere[*vertex];
-        for (int64_t i = s->around.start[*vertex]; i < s->around.start[*vertex + 1]; i++)
-            send_once(s, next_owner(s, s->around.cells[i]), kind, item);
-    }
+    for (sumac_index member = family_leader(&s->families, cell); member >= 0;
+         member = family_next(&s->families, member))
+        for (int k = 0; k < shape_corners(mesh_shape_of(mesh, member)); k++) {
+            const sumac_index vertex = vertices_of(mesh, member)[k];
+            to_all |= s->everywhere && s->everywhere[vertex];
+            for (int64_t i = s->around.start[vertex]; i < s->around.start[vertex + 1]; i++)
+                send_once(s, next_owner(s, s->around.cells[i]), kind, item);
+        }
     for (int rank = 0; to_all && rank < comm_size(s->comm); rank++) send_once(s, rank, kind, item);
 }
 
@@ -105,6 +106,7 @@ static sumac_status pack(sender *s)
     const int64_t *numbers = s->ghosted->numbers;
     cell_item *item = memory_allocate(1, (size_t)s->mail[CELLS].item_bytes);
     s->status = item ? vertex_cells_create(mesh, &s->around) : SUMAC_ERROR_MEMORY;
+    if (!s->status) s->status = families_find(mesh, NULL, s->ghosted->marks, &s->families);
     if (!s->status) s->status = ALLOCATE(s->latest, comm_size(s->comm));
     for (sumac_index cell = 0; !s->status && cell < mesh->n_cells; cell++) pack_cell(s, cell, item);
     for (int64_t i = 0; !s->status && i < mesh->n_hanging_links; i++) {
@@ -118,6 +120,7 @@ static sumac_status pack(sender *s)
                            &(tag_item){numbers[member.place.cell], kind, member.place.side, member.tag});
         }
     vertex_cells_free(&s->around);
+    families_free(&s->families);
     free(s->latest);
     free(item);
     return s->status;

@@ -1,47 +1,73 @@
-/* Refining and coarsening a whole mesh of quadrilaterals or hexahedra with a 2:1 balance. `marks` has a
- * sumac_mark for each cell of the old mesh. A family is the children of one cell, which are consecutive. */
+/* Refining and coarsening a mesh, whole or ghosted.
+ *
+ * A mesh of quadrilaterals or hexahedra keeps a 2:1 balance. Any other stays conforming: all its cells get a
+ * red split, or some of its simplices are bisected.
+ *
+ * `marks` has one for each cell of the old mesh: SUMAC_REFINE, SUMAC_KEEP, or minus the number of splits to
+ * undo. That is one red split, or up to `dim` bisections.
+ */
 #pragma once
 
-#include "mesh/origins.h"
 #include "mesh/periodic/seam.h"
+#include "refine/families.h"
 
-static inline int family_size(const sumac_mesh *mesh)
+static inline bool mesh_is_curved(const sumac_mesh *mesh)
 {
-    return 1 << mesh->dim;
+    bool curved = false;
+    for (int b = 0; b < mesh->n_blocks; b++) curved |= mesh->blocks[b].nodes != NULL;
+    return curved;
 }
 
-/** Which of its parent's children a cell is; 0 for a root. */
-static inline int child_number(mesh_origin origin)
+/** The corners of the face in a link of a seam. */
+static inline int link_corner_count(const sumac_mesh *mesh, const mesh_link *link)
 {
-    return origin.level ? origin_last_step(origin).child : 0;
+    return shape_corners(
+        shape_side(mesh_shape_of(mesh, link->cell), link_side(mesh, link->cell, link->corners))->shape);
 }
 
-/** The first cell of a cell's family, if the mesh has all of that. */
-static inline sumac_index family_start(const sumac_mesh *mesh, sumac_index cell)
+/** The bisections of one cell. A tree with room for `size` of them has a bit that is set if its cell is
+ *  bisected, and above it a tree with room for size / 2 for each child. */
+typedef uint64_t bisection_tree;
+
+enum {
+    TREE_SIZE = 63
+};
+
+/** Where a child's tree starts. */
+static inline int tree_child(int size, int child)
 {
-    return cell - child_number(origin_of(mesh, cell));
+    return 1 + child * (size / 2);
 }
 
-/** How many new cells come from an old one. The parent of a coarsened family comes from its last child. */
-static inline int cells_made_from(const sumac_mesh *mesh, const int8_t *marks, sumac_index cell)
-{
-    if (marks[cell] == SUMAC_REFINE) return family_size(mesh);
-    return marks[cell] == SUMAC_KEEP || child_number(origin_of(mesh, cell)) == family_size(mesh) - 1;
-}
+/** What becomes of each cell. */
+typedef struct {
+    int8_t *marks; /* borrowed */
+    bool uniform;  /* every cell of the whole mesh gets a red split */
+    /* Both are owned, and NULL unless cells are bisected. */
+    cell_split *splits;    /* each simplex's next bisection */
+    bisection_tree *trees; /* not 0 just where the mark is SUMAC_REFINE */
+} adapt_plan;
 
-/** Turns SUMAC_COARSEN into SUMAC_KEEP, except on complete families in which every cell has that mark.
- * Returns whether there are any such families. */
-bool marks_keep_incomplete_families(const sumac_mesh *mesh, int8_t *marks);
+/** Gives a plan its `splits`, and trees that bisect the marked cells once. `seam` is zeroed if there are no
+ *  periodic pairs. */
+sumac_status plan_start_bisections(const sumac_mesh *mesh, const periodic_seam *seam, adapt_plan *plan);
 
-/** Raises marks by as little as gives a balanced mesh, with SUMAC_COARSEN left on whole families only. The
- *  `seam` of the periodic pairs has its `ends`, or is zeroed if there are no pairs. */
+/** Grows the trees by as little as leaves no hanging vertex, and marks their cells. Refuses to cut a cell
+ *  that is no simplex. */
+sumac_status plan_close_bisections(const sumac_mesh *mesh, const periodic_seam *seam, adapt_plan *plan);
+
+/** Raises the negative marks of a conforming mesh by as little as leaves whole families, and no hanging
+ *  vertex. */
+sumac_status marks_conform(const sumac_mesh *mesh, const periodic_seam *seam, int8_t *marks);
+
+/** For tensor cells: raises marks by as little as gives a balanced mesh, with SUMAC_COARSEN left on whole
+ *  families only. The `seam` of the periodic pairs has its `ends`, or is zeroed. */
 sumac_status marks_balance(const sumac_mesh *mesh, const periodic_seam *seam, int8_t *marks);
 
-/** Carries out balanced marks. */
-sumac_status marks_apply(const sumac_mesh *mesh, const int8_t *marks, sumac_mesh **adapted);
+/** How many new cells of a shape come from an old one. An ancestor comes from the first of its family. */
+int plan_count_made(const sumac_mesh *mesh, const adapt_plan *plan, sumac_index cell,
+                    const reference_cell *shape);
 
-/** Gives the cells of `made`, which have their vertices, the origins, curved nodes and tags of the old ones.
- *  first[cell] is what becomes of an old cell: itself, its first child or its parent. The tags are not yet
- *  settled. */
-sumac_status marks_inherit(const sumac_mesh *mesh, const int8_t *marks, const sumac_index *first,
-                           sumac_mesh *made);
+/** Carries out a plan. Each block lists its cells in the order of those that they come from. The caller
+ *  destroys `made` also after a failure. */
+sumac_status plan_apply(const sumac_mesh *mesh, const adapt_plan *plan, sumac_mesh **made);

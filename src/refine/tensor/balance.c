@@ -26,38 +26,12 @@ typedef struct {
     const periodic_seam *seam;
     const uint16_t *masks; /* also of what hangs across the seam; NULL if nothing hangs */
     int8_t *marks;
+    family_list families;
     edge_state *edges;
     edge_use *uses;
     sumac_index *pending; /* cells whose mark has not reached those that they hang on; each at most twice */
     int64_t n_pending;
 } balancer;
-
-static bool starts_marked_family(const sumac_mesh *mesh, const int8_t *marks, sumac_index first)
-{
-    const mesh_origin origin = origin_of(mesh, first);
-    if (origin.level == 0 || child_number(origin) != 0 || mesh->n_cells - first < 1 << mesh->dim)
-        return false;
-    for (sumac_index cell = first; cell < first + (1 << mesh->dim); cell++)
-        if (marks[cell] != SUMAC_COARSEN || mesh->origins[cell].level != origin.level ||
-            !share_ancestor(origin, mesh->origins[cell], origin.level - 1))
-            return false;
-    return true;
-}
-
-bool marks_keep_incomplete_families(const sumac_mesh *mesh, int8_t *marks)
-{
-    bool any = false;
-    for (sumac_index cell = 0; cell < mesh->n_cells; cell++) {
-        if (marks[cell] != SUMAC_COARSEN) continue;
-        if (starts_marked_family(mesh, marks, cell)) {
-            cell += (1 << mesh->dim) - 1;
-            any = true;
-        } else {
-            marks[cell] = SUMAC_KEEP;
-        }
-    }
-    return any;
-}
 
 static inline edge_state *state_of(const balancer *b, sumac_index edge)
 {
@@ -101,10 +75,9 @@ static void set_mark(balancer *b, sumac_index cell, int8_t mark)
 
 static void raise_mark(balancer *b, sumac_index cell, int8_t mark)
 {
-    if (b->marks[cell] == SUMAC_COARSEN) {
-        const sumac_index first = family_start(b->mesh, cell);
-        for (int child = 0; child < 1 << b->mesh->dim; child++) set_mark(b, first + child, SUMAC_KEEP);
-    }
+    if (b->marks[cell] == SUMAC_COARSEN)
+        for (sumac_index member = b->families.leaders[cell]; member >= 0; member = b->families.next[member])
+            set_mark(b, member, SUMAC_KEEP);
     if (b->marks[cell] < mark) set_mark(b, cell, mark);
 }
 
@@ -138,15 +111,16 @@ static void keep_beside_refined_cells(balancer *b)
 sumac_status marks_balance(const sumac_mesh *mesh, const periodic_seam *seam, int8_t *marks)
 {
     balancer b = {mesh, seam, seam->masks ? seam->masks : mesh->masks, .marks = marks};
-    const bool coarsening = marks_keep_incomplete_families(mesh, marks);
-    sumac_status status = ALLOCATE(b.edges, mesh->n_entities[1]);
+    sumac_status status = families_find(mesh, NULL, marks, &b.families);
+    if (!status) status = ALLOCATE(b.edges, mesh->n_entities[1]);
     if (!status && b.masks) status = list_coarse_cells(&b);
     for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++)
         if (marks[cell] != SUMAC_COARSEN) set_mark(&b, cell, marks[cell]);
     raise_coarse_cells(&b);
     /* This refines no more cells, so once is enough. */
-    if (!status && coarsening) keep_beside_refined_cells(&b);
+    if (!status && b.families.leaders) keep_beside_refined_cells(&b);
     raise_coarse_cells(&b);
+    families_free(&b.families);
     free(b.edges);
     free(b.uses);
     free(b.pending);

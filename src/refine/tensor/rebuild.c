@@ -1,62 +1,27 @@
-/* The vertices, cells and topology of a refined or coarsened mesh.
+/* The vertices, cells and topology of a refined or coarsened mesh of quadrilaterals or hexahedra.
  *
  * Old vertices that are still in use come first, in their old order. New ones follow as cells reach them.
  */
-#include <float.h>
+#include "refine/generation.h"
 
-#include "mesh/subset.h"
-#include "mesh/tags.h"
-#include "refine/adapt.h"
-
+/** Borrows what it has in common with a generation. */
 typedef struct {
     const sumac_mesh *old;
     midpoint *old_hanging; /* [old vertices]; NULL if none hangs */
     const int8_t *marks;
+    const origin_step *steps;
     int64_t n_refined;
     sumac_mesh *made;
-    sumac_index *first;   /* [old cells], as marks_inherit takes it */
+    const sumac_index *first;
     sumac_index *numbers; /* [old vertices]: 1 + the new number, or 0 if no cell keeps it */
     sumac_index *middles; /* [old edges, then faces]: 1 + the new vertex in its middle, or 0 */
     midpoint *table;      /* [new vertices]; NULL if nothing can hang */
 } rebuilder;
 
-static sumac_status check_divisible(const sumac_mesh *mesh, sumac_index cell)
-{
-    if (origin_of(mesh, cell).level >= MESH_MAX_LEVEL)
-        return FAIL(SUMAC_ERROR_LIMIT, "%s cannot be refined: it has reached the last level, %d",
-                    cell_phrase(mesh, cell).text, MESH_MAX_LEVEL);
-    const sumac_index *vertices = vertices_of(mesh, cell);
-    const vec3 corner = vertex_position(mesh, vertices[0]);
-    for (int a = 0; a < mesh->dim; a++) {
-        const vec3 end = vertex_position(mesh, vertices[1 << a]);
-        bool apart = false;
-        for (int x = 0; x < 3; x++)
-            apart |= fabs(end.x[x] - corner.x[x]) > 64 * DBL_EPSILON * fabs(corner.x[x]);
-        if (!apart)
-            return FAIL(SUMAC_ERROR_LIMIT,
-                        "%s cannot be refined: its children would be lost in the rounding of its coordinates",
-                        cell_phrase(mesh, cell).text);
-    }
-    return SUMAC_OK;
-}
-
-static sumac_status place_cells(rebuilder *r)
-{
-    const sumac_mesh *old = r->old;
-    int64_t count = 0;
-    sumac_status status = ALLOCATE(r->first, old->n_cells);
-    for (sumac_index cell = 0; !status && cell < old->n_cells; cell++) {
-        r->first[cell] = (sumac_index)count; /* unused if it overflows: the total is refused */
-        count += cells_made_from(old, r->marks, cell);
-        r->n_refined += r->marks[cell] == SUMAC_REFINE;
-        if (r->marks[cell] == SUMAC_REFINE) status = check_divisible(old, cell);
-    }
-    return status ? status : mesh_start_like(old, &count, &r->made);
-}
-
 static sumac_status allocate_vertices(rebuilder *r)
 {
     const sumac_mesh *old = r->old;
+    for (sumac_index cell = 0; cell < old->n_cells; cell++) r->n_refined += r->marks[cell] == SUMAC_REFINE;
     const int64_t entities = (int64_t)old->n_entities[1] + old->n_entities[2],
                   reached = (old->dim == 3 ? 18 : 4) * r->n_refined;
     const bool conforming = !r->old_hanging && r->n_refined == old->n_cells;
@@ -82,7 +47,7 @@ static void keep_vertices(rebuilder *r)
     const sumac_mesh *old = r->old;
     for (sumac_index cell = 0; cell < old->n_cells; cell++)
         for (int corner = 0; corner < 1 << old->dim; corner++)
-            if (r->marks[cell] != SUMAC_COARSEN || corner == child_number(origin_of(old, cell)))
+            if (r->marks[cell] != SUMAC_COARSEN || corner == r->steps[cell].child)
                 r->numbers[vertices_of(old, cell)[corner]] = 1;
     for (sumac_index vertex = 0; vertex < old->n_vertices; vertex++)
         if (r->numbers[vertex]) r->numbers[vertex] = 1 + add_vertex(r->made, vertex_position(old, vertex));
@@ -167,28 +132,26 @@ static void fill_cells(rebuilder *r)
     keep_hanging_vertices(r);
     for (sumac_index cell = 0; cell < old->n_cells; cell++) {
         if (r->marks[cell] == SUMAC_REFINE) split_cell(r, cell);
-        if (r->marks[cell] == SUMAC_COARSEN && child_number(origin_of(old, cell)) == 0) join_family(r, cell);
+        if (r->marks[cell] == SUMAC_COARSEN && r->steps[cell].child == 0) join_family(r, cell);
         for (int k = 0; r->marks[cell] == SUMAC_KEEP && k < 1 << old->dim; k++)
             vertices_of(r->made, r->first[cell])[k] = r->numbers[vertices_of(old, cell)[k]] - 1;
     }
 }
 
-sumac_status marks_apply(const sumac_mesh *mesh, const int8_t *marks, sumac_mesh **adapted)
+sumac_status rebuild_tensor(const sumac_mesh *mesh, const adapt_plan *plan, sumac_mesh **made)
 {
-    rebuilder r = {.old = mesh, .marks = marks};
-    sumac_status status = hanging_table_create(mesh, &r.old_hanging);
-    if (!status) status = place_cells(&r);
+    generation g = {.old = mesh, .marks = plan->marks};
+    sumac_status status = generation_start(&g, NULL);
+    rebuilder r = {.old = mesh, .marks = g.marks, .steps = g.steps, .made = g.made, .first = g.first};
+    if (!status) status = hanging_table_create(mesh, &r.old_hanging);
     if (!status) status = allocate_vertices(&r);
     if (!status) fill_cells(&r);
-    if (!status) status = marks_inherit(mesh, marks, r.first, r.made);
+    if (!status) status = generation_inherit(&g);
+    *made = generation_end(&g);
     free(r.old_hanging);
-    free(r.first);
     free(r.numbers);
     free(r.middles);
     if (!status) status = mesh_connect_cells(r.made, r.table);
     free(r.table);
-    if (!status) status = mesh_settle_tags(r.made);
-    if (status) sumac_mesh_destroy(r.made);
-    *adapted = status ? NULL : r.made;
     return status;
 }
