@@ -4,6 +4,7 @@
 
 #include "comm/mail.h"
 #include "core/key_table.h"
+#include "mesh/origins.h"
 #include "refine/nested.h"
 #include "space/space.h"
 

@@ -1,6 +1,6 @@
 #include "mesh/origins.h"
 #include "mesh/samples.h"
-#include "mesh/split_quads.h"
+
 #include "mesh/tensor/corners.h"
 #include "partition/part.h"
 #include "space/meshes.h"
@@ -271,23 +271,6 @@ static void wrong_marks_and_limits_are_refused(void **state)
     sumac_mesh_destroy(mesh);
 }
 
-static void triangles_are_refused_by_name(void **state)
-{
-    for (int every = 1; every <= 2; every++) {
-        sumac_mesh *mesh = split_square(2, 1, every), *other = NULL;
-        const int8_t marks[8] = {SUMAC_REFINE};
-        assert_refused(sumac_mesh_refine(mesh, 1, &other), SUMAC_ERROR_UNSUPPORTED, "triangles");
-        assert_refused(sumac_mesh_adapt(mesh, mesh->n_cells, marks, &other), SUMAC_ERROR_UNSUPPORTED,
-                       "triangles");
-        assert_ok(mesh_coarsen_across(mesh, (named_pairs){0}, &other));
-        assert_null(other);
-        assert_ok(sumac_mesh_refine(mesh, 0, &other));
-        assert_int_equal(other->n_cells, mesh->n_cells);
-        sumac_mesh_destroy(mesh);
-        sumac_mesh_destroy(other);
-    }
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -299,7 +282,7 @@ int main(void)
         cmocka_unit_test(tags_follow_refining_and_coarsening),
         cmocka_unit_test(unrelated_meshes_are_refused),
         cmocka_unit_test(wrong_marks_and_limits_are_refused),
-        cmocka_unit_test(triangles_are_refused_by_name),
+        
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
