@@ -145,10 +145,10 @@ static sumac_status adapt_whole(const sumac_mesh *mesh, const adapt_plan *plan, 
 }
 
 /** Takes the `given` marks or, without any, `everywhere` for all cells. If that is SUMAC_REFINE the splits
- * are red, and if it is negative each rank's cells still cover the same region. If no cell changes, the
+ * are red, and if it is SUMAC_COARSEN each rank's cells still cover the same region. If no cell changes, the
  * result is the mesh itself with one more owner. */
-static sumac_status adapt(const sumac_mesh *mesh, const int8_t *given, int everywhere, named_pairs named,
-                          sumac_mesh **adapted)
+static sumac_status adapt(const sumac_mesh *mesh, const int8_t *given, sumac_mark everywhere,
+                          named_pairs named, sumac_mesh **adapted)
 {
     const mesh_part *part = mesh->part;
     sumac_comm *comm = mesh_comm(mesh);
@@ -161,8 +161,10 @@ static sumac_status adapt(const sumac_mesh *mesh, const int8_t *given, int every
         ghosted.numbers[cell] = part->ghosted.numbers[cell];
         ghosted.ranks[cell] = part->ghosted.ranks[cell];
     }
-    for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++)
-        ghosted.marks[part ? part->own[cell] : cell] = (int8_t)(given ? given[cell] : everywhere);
+    for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++) {
+        const int mark = given ? given[cell] : everywhere;
+        ghosted.marks[part ? part->own[cell] : cell] = (int8_t)(mark == SUMAC_COARSEN ? -mesh->dim : mark);
+    }
     status = count_marks(comm, status, &ghosted, SUMAC_REFINE, &n_refined);
     const bool uniform = n_refined == mesh_global_cells(mesh) && (!given || mesh_is_tensor(mesh)),
                periodic = mesh_has_seam(mesh, named) && !uniform;
@@ -238,7 +240,7 @@ sumac_status mesh_coarsen_across(const sumac_mesh *mesh, named_pairs named, suma
 {
     *coarse = NULL;
     if (!mesh->origins) return SUMAC_OK;
-    const sumac_status status = adapt(mesh, NULL, -mesh->dim, named, coarse);
+    const sumac_status status = adapt(mesh, NULL, SUMAC_COARSEN, named, coarse);
     if (*coarse == mesh) {
         sumac_mesh_destroy(*coarse);
         *coarse = NULL;
