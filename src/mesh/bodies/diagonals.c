@@ -28,9 +28,20 @@ static sumac_index find_half(const diagonal_search *s, const sumac_index corners
     return cell;
 }
 
+/** Whether a triangle and a point in its plane are the corners of a convex quadrilateral. */
+static bool lies_beyond_one_edge(const facet *face, vec3 x)
+{
+    vec3 areas[3], sum = {{0}};
+    for (int k = 0; k < 3; k++) {
+        areas[k] = vec3_cross(vec3_minus(face->corners[k], x), vec3_minus(face->corners[(k + 1) % 3], x));
+        sum = vec3_add(sum, 1, areas[k]);
+    }
+    return (vec3_dot(areas[0], sum) < 0) + (vec3_dot(areas[1], sum) < 0) + (vec3_dot(areas[2], sum) < 0) == 1;
+}
+
 /** For four open triangles that close a tetrahedron: `side`, and those that lead from it to `apex`. If the
  * apex lies outside the side, that is a hole. If it lies as deep as the side's cell reaches, it is a body. */
-static bool encloses_nothing(const diagonal_search *s, mesh_side side, sumac_index apex)
+static bool diagonals_cross(const diagonal_search *s, mesh_side side, sumac_index apex)
 {
     const sumac_mesh *mesh = s->mesh;
     const facet face = side_facet(mesh, side);
@@ -42,7 +53,8 @@ static bool encloses_nothing(const diagonal_search *s, mesh_side side, sumac_ind
         depth = fmax(depth, vec3_dot(vec3_minus(face.corners[0], corner), normal));
     }
     const double noise = s->decimal_noise + mesh->rounding * vec3_length(x);
-    return height > -0.5 * depth && height <= same_place_tolerance(depth, noise);
+    return height > -0.5 * depth && height <= same_place_tolerance(depth, noise) &&
+           lies_beyond_one_edge(&face, x);
 }
 
 /** Another cell of four open triangles, `side` among them, that cover a quadrilateral from both sides. */
@@ -66,7 +78,7 @@ static sumac_index find_crossing(const diagonal_search *s, mesh_side side, const
             }
             if (others != 1 || corner_of(mesh, side.cell, apex) >= 0) continue;
             if (find_triangle(s, a, c, apex) >= 0 && find_triangle(s, b, c, apex) >= 0 &&
-                encloses_nothing(s, side, apex))
+                diagonals_cross(s, side, apex))
                 return next.cell;
         }
     return -1;

@@ -5,15 +5,40 @@
 
 typedef struct {
     const open_faces *all;
+    const vertex_cells *around;
     overlap_probe *probes; /* in the order of the tree of centres; not every face has one */
     face_tree probe_tree;
     const face_tree *inner_tree; /* the probes for inner cells, which have no vertex on an open face */
-    bool *on_surface;            /* [n_vertices]: whether each is on an open face */
+    sumac_index *outer_vertices; /* those of the open faces, with neighbours in space close together */
+    int64_t n_outer_vertices;
+    bool *on_surface; /* [n_vertices]: whether each is on an open face */
 
     /* These are empty until a point is found in two cells, which most meshes do not have. */
     double *skins; /* [faces] */
     face_tree skin_tree;
 } searcher;
+
+static void list_vertices(searcher *s, mesh_side side)
+{
+    sumac_index vertices[MAX_SIDE_CORNERS];
+    for (int k = 0, n = side_vertices(s->all->mesh, side, vertices); k < n; k++) {
+        if (!s->on_surface[vertices[k]]) s->outer_vertices[s->n_outer_vertices++] = vertices[k];
+        s->on_surface[vertices[k]] = true;
+    }
+}
+
+/** In the order of the tree of centres, so that each search finds the nodes of the last one in the cache. */
+static sumac_status list_outer_vertices(searcher *s)
+{
+    const open_faces *all = s->all;
+    sumac_status status = ALLOCATE(s->on_surface, all->mesh->n_vertices);
+    if (!status) status = ALLOCATE(s->outer_vertices, all->mesh->n_vertices);
+    for (int64_t i = 0; !status && i < all->centres.n_points; i++)
+        list_vertices(s, all->faces[all->centres.points[i].id].side);
+    for (int64_t i = 0; !status && all->centres.n_points < all->count && i < all->count; i++)
+        list_vertices(s, all->faces[i].side);
+    return status;
+}
 
 static sumac_status build_probe_tree(searcher *s)
 {
@@ -132,6 +157,16 @@ static bool has_adjacent_open_sides(const sumac_mesh *mesh, sumac_index cell)
     return false;
 }
 
+static inline bool cells_share_vertex(const sumac_mesh *mesh, sumac_index a, sumac_index b)
+{
+    const sumac_index *ours = vertices_of(mesh, a), *theirs = vertices_of(mesh, b);
+    const int n = shape_corners(mesh_shape_of(mesh, a)), m = shape_corners(mesh_shape_of(mesh, b));
+    bool shared = false;
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < m; j++) shared |= ours[i] == theirs[j];
+    return shared;
+}
+
 static bool visit_probe(int64_t face, void *context)
 {
     cell_search *c = context;
@@ -142,9 +177,7 @@ static bool visit_probe(int64_t face, void *context)
     /* Cells with a common vertex overlap only where a body winds round that vertex more than once. Then the
      * cells beyond them overlap too, and are found. If there are none beyond, the fan ends in a cell with two
      * adjacent open sides, so only such a cell must be compared with its neighbours. */
-    const sumac_index *theirs = vertices_of(mesh, c->other);
-    for (int k = 0, n = shape_corners(mesh_shape_of(mesh, c->other)); !c->ends_fan && k < n; k++)
-        if (corner_of(mesh, c->cell, theirs[k]) >= 0) return false;
+    if (!c->ends_fan && cells_share_vertex(mesh, c->cell, c->other)) return false;
     vec3 points[PROBE_MAX_POINTS];
     for (int i = 0, count = probe_intersect(mesh, probe, c->cell, points); i < count; i++) {
         c->position = points[i];
@@ -153,12 +186,19 @@ static bool visit_probe(int64_t face, void *context)
     return false;
 }
 
-static bool search_from(const searcher *s, sumac_index cell, cell_search *found)
+/** The first of a cell's vertices that is on an open face, or -1 for an inner cell. */
+static inline sumac_index outer_vertex_of(const searcher *s, sumac_index cell)
+{
+    const sumac_index *vertices = vertices_of(s->all->mesh, cell);
+    sumac_index found = -1;
+    for (int k = shape_corners(mesh_shape_of(s->all->mesh, cell)) - 1; k >= 0; k--)
+        found = s->on_surface[vertices[k]] ? vertices[k] : found;
+    return found;
+}
+
+static bool search_from(const searcher *s, const face_tree *tree, sumac_index cell, cell_search *found)
 {
     const sumac_mesh *mesh = s->all->mesh;
-    const bool outer = cell_has_flagged_vertex(mesh, cell, s->on_surface);
-    const face_tree *tree = outer ? &s->probe_tree : s->inner_tree;
-    if (!tree->n_faces) return false;
     cell_map map;
     cell_map_load(mesh, cell, &map);
     *found = (cell_search){.search = s, .cell = cell, .ends_fan = has_adjacent_open_sides(mesh, cell)};
@@ -169,17 +209,34 @@ static bool search_from(const searcher *s, sumac_index cell, cell_search *found)
 static bool search_cells(const searcher *s, cell_search *found)
 {
     const sumac_mesh *mesh = s->all->mesh;
+    const vertex_cells *around = s->around;
+    const sumac_index n_inner_tried = s->inner_tree->n_faces ? mesh->n_cells : 0;
     sumac_index first = SUMAC_INDEX_MAX;
     // NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): it does not see the use in the pragma
     const bool large = mesh->n_cells > MESH_PARALLEL_MINIMUM;
-#pragma omp parallel for schedule(dynamic, 1024) reduction(min : first) num_threads(threads_if(large))
-    for (sumac_index cell = 0; cell < mesh->n_cells; cell++) {
+    if (!s->probe_tree.n_faces) return false;
+#pragma omp parallel reduction(min : first) num_threads(threads_if(large))
+    {
         cell_search own;
-        if (cell > first) continue;
-        if (s->inner_tree->n_faces) cell_prefetch(mesh, (int64_t)cell + 4);
-        if (search_from(s, cell, &own)) first = cell;
+#pragma omp for schedule(dynamic, 128) nowait
+        for (int64_t k = 0; k < s->n_outer_vertices; k++) {
+            const sumac_index vertex = s->outer_vertices[k];
+            for (int64_t i = around->start[vertex]; i < around->start[vertex + 1]; i++) {
+                const sumac_index cell = around->cells[i];
+                if (cell < first && outer_vertex_of(s, cell) == vertex &&
+                    search_from(s, &s->probe_tree, cell, &own))
+                    first = cell;
+            }
+        }
+#pragma omp for schedule(dynamic, 4096)
+        for (sumac_index cell = 0; cell < n_inner_tried; cell++) {
+            cell_prefetch(mesh, (int64_t)cell + 4);
+            if (cell < first && outer_vertex_of(s, cell) < 0 && search_from(s, s->inner_tree, cell, &own))
+                first = cell;
+        }
     }
-    return first < SUMAC_INDEX_MAX && search_from(s, first, found);
+    return first < SUMAC_INDEX_MAX &&
+           search_from(s, outer_vertex_of(s, first) < 0 ? s->inner_tree : &s->probe_tree, first, found);
 }
 
 static sumac_status refuse(const sumac_mesh *mesh, sumac_index a, sumac_index b, vec3 position)
@@ -193,11 +250,11 @@ static sumac_status refuse(const sumac_mesh *mesh, sumac_index a, sumac_index b,
 }
 
 /** A skin can be deeper than the outer cells, so this search takes all probes to all cells. */
-static sumac_status search_below_curved_skins(searcher *s, const vertex_cells *around)
+static sumac_status search_below_curved_skins(searcher *s)
 {
     cell_search found;
     s->inner_tree = &s->probe_tree;
-    sumac_status status = skins_find(s->all, around, &s->skins);
+    sumac_status status = skins_find(s->all, s->around, &s->skins);
     if (!status) status = build_skin_tree(s, 1);
     if (!status) status = build_probe_tree(s);
     if (status || !search_cells(s, &found)) return status;
@@ -216,15 +273,16 @@ sumac_status open_faces_check_overlap(const open_faces *all, const vertex_cells 
                       side_middle(all->mesh, side));
     }
     face_tree samples = {0};
-    searcher s = {.all = all, .inner_tree = &samples};
+    searcher s = {.all = all, .around = around, .inner_tree = &samples};
     cell_search found;
     sumac_status status = ALLOCATE(s.probes, all->centres.n_points);
-    if (!status) status = mesh_flag_boundary_vertices(all->mesh, &s.on_surface);
+    if (!status) status = list_outer_vertices(&s);
     if (!status) status = build_probe_tree(&s);
     if (!status) status = build_sample_tree(&s, &samples);
-    if (!status && search_cells(&s, &found)) status = search_below_curved_skins(&s, around);
+    if (!status && search_cells(&s, &found)) status = search_below_curved_skins(&s);
     face_tree_free(&samples);
     free(s.on_surface);
+    free(s.outer_vertices);
     free(s.skins);
     free(s.probes);
     face_tree_free(&s.probe_tree);
