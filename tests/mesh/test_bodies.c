@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "mesh/samples.h"
+#include "mesh/solids.h"
 #include "mesh/split_quads.h"
 
 /** A grid of cells with points of its own. */
@@ -26,7 +27,8 @@ typedef struct {
     sumac_coincident coincident;
     sumac_overlap overlap;
     grid grids[MAX_GRIDS];
-    int split; /* every n-th cell becomes two triangles; default: none */
+    int split; /* in 2D every n-th cell becomes two triangles, and in 3D it is a sumac_cell_type; default:
+                  none */
 } assembly;
 
 static int cell_count(const grid *g, int dim)
@@ -50,8 +52,19 @@ static int64_t place_node(const assembly *all, const grid *g, int cell, int node
         node /= all->degree + 1;
     }
     if (g->map) *point = g->map(*point);
-    if (all->map) *point = all->map(*point);
     return number;
+}
+
+/** The map comes last, so that the nodes which splitting adds are rounded too. */
+static sumac_status create_mapped(const assembly *all, const sumac_mesh_arrays *arrays, double *points,
+                                  sumac_mesh **mesh)
+{
+    raw_mesh raw = {.n_points = arrays->n_points, .points = points};
+    const bool solids = all->dim == 3 && all->split;
+    if (solids) raw_solids(arrays, all->split, &raw);
+    for (double *x = raw.points; all->map && x < raw.points + raw.n_points * all->dim; x += all->dim)
+        memcpy(x, all->map(vec3_load(all->dim, x)).x, all->dim * sizeof *x);
+    return solids ? mesh_build_strictly(&raw, mesh) : create_with_triangles(arrays, all->split, mesh);
 }
 
 static sumac_status assemble(const assembly *all, sumac_mesh **mesh)
@@ -71,12 +84,12 @@ static sumac_status assemble(const assembly *all, sumac_mesh **mesh)
             cells[first * n + k] = number;
             tags[first + k / n] = i + 1;
         }
-    const sumac_status status = create_with_triangles(
+    const sumac_mesh_arrays *arrays =
         SUMAC_MESH(.cell_type = dim == 3 ? SUMAC_HEXAHEDRON : SUMAC_QUADRILATERAL, .nodes_per_cell = n,
                    .node_order = SUMAC_ORDER_TENSOR, .n_points = n_cells * n, .points = points,
                    .n_cells = n_cells, .cells = cells, .cell_tags = tags, .coincident = all->coincident,
-                   .overlap = all->overlap),
-        all->split, mesh);
+                   .overlap = all->overlap);
+    const sumac_status status = create_mapped(all, arrays, points, mesh);
     test_free(points);
     test_free(cells);
     test_free(tags);
@@ -134,18 +147,30 @@ static vec3 flatten(vec3 point)
 
 static point_map *const MAPS[] = {NULL, to_nanometres, move_far, store_as_float, print_six_digits, flatten};
 enum {
-    N_MAPS = sizeof MAPS / sizeof *MAPS,
-    N_VARIANTS = 8 * N_MAPS
+    N_MAPS = sizeof MAPS / sizeof *MAPS
 };
 
-/** Runs through quadrilaterals, hexahedra, triangles and a mix, then through two degrees and the maps. */
+/** Runs through the shapes and mixes of both dimensions, then through two degrees and the maps. In the short
+ * run the last four kinds take turns. */
 static bool vary(assembly *all, int variant)
 {
-    all->dim = variant % 4 == 1 ? 3 : 2;
-    all->split = variant % 4 < 2 || all->loose ? 0 : variant % 4 - 1;
-    all->degree = 1 + variant / 4 % 2;
-    all->map = MAPS[variant / 8 % N_MAPS];
-    return variant < N_VARIANTS;
+    static const int kinds[8][2] = {
+        {2, 0},          {3, 0}, {2, 1}, {2, 2}, {3, SUMAC_TETRAHEDRON}, {3, SUMAC_PRISM}, {3, SUMAC_PYRAMID},
+        {3, SUMAC_MIXED}};
+    const int n_kinds = test_is_full() ? 8 : 5, round = variant / n_kinds;
+    int kind = variant % n_kinds;
+    if (kind == 4 && n_kinds == 5) kind += (round + round / 4) % 4;
+    all->dim = kinds[kind][0];
+    all->split = all->loose ? 0 : kinds[kind][1];
+    all->degree = 1 + round % 2;
+    all->map = MAPS[round / 2 % N_MAPS];
+    return round < 2 * N_MAPS;
+}
+
+/** Into how many faces the side of a grid's cell is cut, across x or y. */
+static int faces_across_x(const assembly *all)
+{
+    return all->dim == 3 && all->split == SUMAC_TETRAHEDRON ? 2 : 1;
 }
 
 static void assert_bodies(const assembly *all, int64_t bodies, int64_t coincident_faces)
@@ -192,7 +217,7 @@ static void coincident_faces_are_counted_and_survive_refinement(void **state)
     for (int n = 1; n <= 2; n++) {
         assembly all = {.grids = {WALL, cube_at(0, 1, n)}};
         for (int variant = 0; vary(&all, variant); variant++)
-            assert_bodies(&all, 2, int_power(n, all.dim - 1));
+            assert_bodies(&all, 2, int_power(n, all.dim - 1) * faces_across_x(&all));
     }
     sumac_mesh *mesh = NULL, *fine = NULL;
     assert_ok(assemble(&(assembly){3, 1, .grids = {WALL, cube_at(0, 1, 1)}}, &mesh));
@@ -236,11 +261,14 @@ static void merged_blocks_are_the_mesh_that_shares_its_points(void **state)
             parts.grids[1].map = parts.map == flatten ? NULL : nudge;
             assert_ok(assemble(&parts, &merged));
             assert_ok(assemble(&whole, &expected));
-            assert_true(merged->n_vertices == expected->n_vertices && merged->n_faces == expected->n_faces);
+            /* Which cells of a mix have a vertex inside depends on the numbers of the points. */
+            assert_true(parts.split == SUMAC_MIXED ||
+                        (merged->n_vertices == expected->n_vertices && merged->n_faces == expected->n_faces));
             assert_true(bodies_of(merged).bodies == 1 && bodies_of(merged).coincident_faces == 0);
             const int inner = expected->n_faces - (int)info_of(expected).boundary_faces;
-            assert_int_equal(bodies_of(merged).merged_faces, loose ? inner : 8 * (parts.dim - 1));
-            int32_t tags[32];
+            assert_int_equal(bodies_of(merged).merged_faces,
+                             loose ? inner : 8 * (parts.dim - 1) * faces_across_x(&parts));
+            int32_t tags[7 * 32];
             mesh_least_cell_tags(merged, tags);
             for (int cell = 0; !parts.split && cell < merged->n_cells; cell++)
                 assert_int_equal(tags[cell], 1 + (cell >> parts.dim));
@@ -260,7 +288,7 @@ static void merged_faces_hang_where_one_side_is_finer(void **state)
         if (all.map == flatten) continue;
         sumac_mesh *mesh = NULL;
         if (all.split) {
-            assert_refused(assemble(&all, &mesh), SUMAC_ERROR_MESH, "a mesh with triangles does not support");
+            assert_refused(assemble(&all, &mesh), SUMAC_ERROR_MESH, "does not support hanging nodes");
             continue;
         }
         assert_ok(assemble(&all, &mesh));
@@ -268,6 +296,26 @@ static void merged_faces_hang_where_one_side_is_finer(void **state)
         assert_int_equal(info_of(mesh).hanging_cells, all.dim == 2 ? 6 : 12);
         if (!all.map) assert_hanging_fits_geometry(mesh);
         sumac_mesh_destroy(mesh);
+    }
+}
+
+static void quadrilaterals_coincide_with_triangles_but_cannot_be_merged_with_them(void **state)
+{
+    const double points[][3] = {{0, 0, 0}, {1, 0, 0}, {1, 1, 0.1}, {0, 1, 0}, {0, 0, 1},
+                                {0, 0, 0}, {1, 0, 0}, {1, 1, 0.1}, {0, 1, 0}, {0, 0, -1}};
+    const int64_t halves[2][8] = {{5, 6, 7, 9, 5, 7, 8, 9}, {5, 6, 8, 9, 6, 7, 8, 9}};
+    for (int diagonal = 0; diagonal < 2; diagonal++) {
+        const sumac_cell_block blocks[] = {
+            {sizeof *blocks, SUMAC_PYRAMID, 5, 1, (int64_t[]){0, 1, 2, 3, 4}, NULL},
+            {sizeof *blocks, SUMAC_TETRAHEDRON, 4, 2, halves[diagonal], NULL}};
+        sumac_mesh_arrays *arrays = SUMAC_MESH(.n_points = 10, .points = *points);
+        sumac_mesh *mesh = NULL;
+        assert_ok(sumac_mesh_create_mixed(arrays, 2, blocks, &mesh));
+        assert_true(bodies_of(mesh).bodies == 2 && bodies_of(mesh).coincident_faces == 2);
+        sumac_mesh_destroy(mesh);
+        arrays->coincident = SUMAC_COINCIDENT_MERGE;
+        assert_refused(sumac_mesh_create_mixed(arrays, 2, blocks, &mesh), SUMAC_ERROR_MESH,
+                       "merged, the quadrilateral face at (0.5, 0.5, 0.025)");
     }
 }
 
@@ -428,6 +476,35 @@ static void refined_facets_still_fit(void **state)
     }
 }
 
+/** As to_polar, but onto a polygon. */
+static vec3 on_facets(vec3 p, int facets, double start)
+{
+    const double step = 8 * atan(1) / facets, first = floor(p.x[1] / step);
+    const vec3 from = to_polar((vec3){{p.x[0], start + first * step, p.x[2]}}),
+               to = to_polar((vec3){{p.x[0], start + (first + 1) * step, p.x[2]}});
+    return vec3_add(from, p.x[1] / step - first, vec3_minus(to, from));
+}
+
+static vec3 on_shaft(vec3 p)
+{
+    return on_facets(p, 11, 0.3);
+}
+
+static vec3 on_hole(vec3 p)
+{
+    return on_facets(p, 6, 0);
+}
+
+static void facets_that_are_patches_of_triangles_still_fit(void **state)
+{
+    assembly all = {3, 1, .grids = {ring(0.8, 1, 1, 44, 0), ring(1, 1.4, 2, 36, 0)},
+                    .split = SUMAC_TETRAHEDRON};
+    all.grids[0].map = on_shaft;
+    all.grids[1].map = on_hole;
+    all.grids[1].n[2] = 4;
+    assert_bodies(&all, 2, 0);
+}
+
 static vec3 print_three_decimals(vec3 point)
 {
     point = slant(vec3_scale(1 / 7.3, point));
@@ -476,8 +553,9 @@ static void loose_cells_may_hang_on_a_curve(void **state)
 
 static void thin_slanted_layers_do_not_overlap(void **state)
 {
-    for (int dim = 2; dim <= 3; dim++) {
-        assembly all = {dim, 1, slant,
+    static const int splits[] = {0, 0, SUMAC_TETRAHEDRON, SUMAC_PRISM, SUMAC_MIXED};
+    for (int k = 0; k < 5; k++) {
+        assembly all = {k ? 3 : 2, 1, slant, .split = splits[k],
                         .grids = {{{2, 100, 1}, {0}, {1, 1e-5, 1}}, {{3, 100, 2}, {0, 1e-5}, {1, 2e-5, 1}}}};
         assert_bodies(&all, 2, 0);
     }
@@ -491,6 +569,7 @@ int main(void)
         cmocka_unit_test(crack_within_one_body_is_counted),
         cmocka_unit_test(merged_blocks_are_the_mesh_that_shares_its_points),
         cmocka_unit_test(merged_faces_hang_where_one_side_is_finer),
+        cmocka_unit_test(quadrilaterals_coincide_with_triangles_but_cannot_be_merged_with_them),
         cmocka_unit_test(narrow_gap_is_not_merged),
         cmocka_unit_test(misfit_that_merging_leaves_is_refused),
         cmocka_unit_test(bodies_that_cut_or_contain_each_other_are_refused),
@@ -501,6 +580,7 @@ int main(void)
         cmocka_unit_test(overlap_can_be_allowed),
         cmocka_unit_test(shaft_fits_a_hole_with_other_facets),
         cmocka_unit_test(refined_facets_still_fit),
+        cmocka_unit_test(facets_that_are_patches_of_triangles_still_fit),
         cmocka_unit_test(slanted_blocks_touch_as_far_as_their_decimals_show),
         cmocka_unit_test(shaft_fits_a_cradle_of_one_facet),
         cmocka_unit_test(loose_cells_may_hang_on_a_curve),

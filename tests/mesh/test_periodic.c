@@ -1,5 +1,6 @@
 #include "mesh/periodic/seam.h"
 #include "mesh/samples.h"
+#include "mesh/solids.h"
 #include "mesh/split_quads.h"
 #include "mesh/tags.h"
 #include "mesh/tensor/corners.h"
@@ -13,6 +14,12 @@ static sumac_status match(const sumac_mesh *mesh, const char *tag, const char *p
     return status;
 }
 
+static int link_corners(const sumac_mesh *mesh, const mesh_link *link)
+{
+    return shape_corners(
+        side_entity(mesh, (mesh_side){link->cell, link_side(mesh, link->cell, link->corners)})->shape);
+}
+
 /** A corner lies at its source's or, in a face that hangs, in the middle between that and the anchor's. */
 static void check_pairs(const sumac_mesh *mesh, vec3 shift, int64_t expected, double tolerance)
 {
@@ -20,7 +27,7 @@ static void check_pairs(const sumac_mesh *mesh, vec3 shift, int64_t expected, do
     assert_ok(match(mesh, "1", "2", &links));
     assert_int_equal(links.count, expected);
     for (const mesh_link *link = links.items; link && link < links.items + links.count; link++)
-        for (int k = 0; k < 1 << link->dim; k++) {
+        for (int k = 0; k < link_corners(mesh, link); k++) {
             const int anchor = link->anchor ? link_position(link, link->anchor - 1) : k;
             const vec3 here = vertex_position(mesh, vertices_of(mesh, link->cell)[link->corners[k]]);
             const vec3 there =
@@ -107,6 +114,22 @@ static void triangles_pair_with_triangles_and_with_quadrilaterals(void **state)
         seam_free(&seam);
         sumac_mesh_destroy(mesh);
         sumac_mesh_destroy(paired);
+    }
+}
+
+static void solids_of_every_shape_pair_corner_by_corner(void **state)
+{
+    static const sumac_cell_type types[] = {SUMAC_TETRAHEDRON, SUMAC_PRISM, SUMAC_PYRAMID, SUMAC_MIXED};
+    for (int variant = 0; variant < 12; variant++) {
+        const sumac_cell_type type = types[variant % 4];
+        sumac_mesh *mesh = solid_cube(3, 1 + variant / 4, type);
+        check_pairs(mesh, (vec3){{1, 0, 0}}, type == SUMAC_TETRAHEDRON ? 18 : 9, 1e-15);
+        assert_ok(try_pair(mesh, "4", "3"));
+        if (type == SUMAC_MIXED)
+            assert_refused(try_pair(mesh, "5", "6"), SUMAC_ERROR_MESH, "do not match: the face of cell");
+        else
+            assert_ok(try_pair(mesh, "5", "6"));
+        sumac_mesh_destroy(mesh);
     }
 }
 
@@ -231,6 +254,7 @@ int main(void)
         cmocka_unit_test(faces_pair_in_every_orientation),
         cmocka_unit_test(curved_faces_pair_under_a_slanted_translation),
         cmocka_unit_test(triangles_pair_with_triangles_and_with_quadrilaterals),
+        cmocka_unit_test(solids_of_every_shape_pair_corner_by_corner),
         cmocka_unit_test(triangles_cannot_hang_across_a_pair),
         cmocka_unit_test(faces_of_different_degrees_are_compared_at_the_higher),
         cmocka_unit_test(faces_that_differ_are_refused),

@@ -1,4 +1,4 @@
-"""Meshes of triangles, and of several shapes."""
+"""Meshes of each shape, and of several."""
 
 import re
 from pathlib import Path
@@ -33,10 +33,75 @@ def test_the_number_of_nodes_tells_the_shape_unless_it_is_a_square_too(degree, s
     assert mesh.measure().volume == pytest.approx(0.5, rel=1e-13)
 
 
+def bend(x):
+    return x + 0.1 * x[:, [1, 2, 0]] ** 2 + [30, -20, 10]
+
+
+@pytest.mark.parametrize("degree", range(1, 8))
+@pytest.mark.parametrize("shape", ["tetrahedron", "prism", "hexahedron"])
+def test_nodes_come_in_the_order_of_vtk(shape, degree):
+    model = pytest.importorskip("vtkmodules.vtkCommonDataModel")
+    kinds = {"tetrahedron": "Tetra", "prism": "Wedge", "hexahedron": "Hexahedron"}
+    cell = getattr(model, "vtkLagrange" + kinds[shape])()
+    count = sumac.mesh._SHAPES[shape].nodes(degree + 1)
+    cell.GetPointIds().SetNumberOfIds(count)
+    cell.GetPoints().SetNumberOfPoints(count)
+    if shape != "tetrahedron":
+        cell.SetUniformOrderFromNumPoints(count)
+    cell.Initialize()
+    reference = np.reshape(cell.GetParametricCoords(), (-1, 3))
+    mesh = sumac.Mesh(bend(reference), [range(count)], shape=shape if count == 20 else None)
+    assert (mesh.blocks[0].name, mesh.info.geometry_degree) == (shape, degree)
+    np.testing.assert_allclose(mesh.map_points(0, reference), bend(reference), rtol=1e-12)
+
+
+def test_a_quadratic_pyramid_has_the_nodes_of_vtk_and_then_the_middle_of_its_base():
+    model = pytest.importorskip("vtkmodules.vtkCommonDataModel")
+    cell = model.vtkQuadraticPyramid()
+    reference = np.array([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0], [0, 0, 1]] + [[0.5, 0.5, 0]] * 9)
+    cell.GetPointIds().SetNumberOfIds(13)
+    for node in range(13):
+        cell.GetPointIds().SetId(node, node)
+    for edge in range(8):
+        first, second, middle = (cell.GetEdge(edge).GetPointId(k) for k in range(3))
+        reference[middle] = (reference[first] + reference[second]) / 2
+    mesh = sumac.Mesh(bend(reference), [range(14)])
+    np.testing.assert_allclose(mesh.map_points(0, reference), bend(reference), rtol=1e-13)
+    with pytest.raises(sumac.Error, match="tensor order"):
+        sumac.Mesh(reference, [[0] * 30])
+
+
+# A pyramid, with a tetrahedron on one of its triangles.
+TENT = [[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0], [0, 0, 1], [0, -1, 0]]
+TENT_CELLS = {"pyramid": [[0, 1, 2, 3, 4]], "tetrahedron": [[0, 1, 4, 5]]}
+
+
+@pytest.mark.parametrize(
+    ("faces", "tags"),
+    [
+        ([[0, 1, 5], [0, 1, 2, 3], (1, 2, 4)], [7, 8, 7]),
+        (np.array([[0, 1, 5, -1], [0, 1, 2, 3], [1, 2, 4, -1]]), [7, 8, 7]),
+        (
+            {"triangle": np.array([[0, 1, 5], [1, 2, 4]]), "quadrilateral": [[0, 1, 2, 3]]},
+            {"quadrilateral": [8], "triangle": [7, 7]},
+        ),
+    ],
+)
+def test_tagged_faces_may_have_both_shapes(faces, tags):
+    mesh = sumac.Mesh(TENT, TENT_CELLS, tagged_faces=faces, face_tags=tags)
+    assert mesh.face_tags == [(7, "", 2), (8, "", 1)]
+
+
+@pytest.mark.parametrize("face", [[0, 1, 5], [0, 1, 5, -1]])
+def test_a_tagged_triangle_has_three_corners_among_tetrahedra_too(face):
+    mesh = sumac.Mesh(TENT, TENT_CELLS["tetrahedron"], tagged_faces=[face], face_tags=[3])
+    assert mesh.face_tags == [(3, "", 1)]
+
+
 @pytest.mark.parametrize(
     ("cells", "options", "words"),
     [
-        ({"prism": [[0, 1, 2]]}, {}, "not a known shape"),
+        ({"wedge": [[0, 1, 2]]}, {}, "not a known shape"),
         (CELLS["quadrilateral"], {"shape": "hexahedron"}, "in 2D cannot have"),
         (CELLS, {"cell_tags": [1, 2, 3]}, "by the same shapes"),
         ({"triangle": CELLS["triangle"]}, {"cell_tags": {"quadrilateral": [1]}}, "by the same shapes"),
@@ -53,5 +118,5 @@ def test_python_knows_every_shape_of_the_header():
     header = (Path(__file__).parents[2] / "include/sumac/mesh.h").read_text()
     enum = header.split("} sumac_cell_type;")[0].split("typedef enum")[-1]
     shapes = {name.lower(): int(number) for name, number in re.findall(r"SUMAC_(\w+) = (\d+)", enum)}
-    assert shapes == {name: row[0] for name, row in sumac.mesh._CELL_TYPES.items()}
+    assert shapes == {name: row.cell_type for name, row in sumac.mesh._SHAPES.items()}
     assert set(shapes) == set(get_args(sumac.mesh.Shape))
