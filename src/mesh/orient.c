@@ -79,15 +79,15 @@ static bool is_plainly_regular(const workspace *work, jacobian mean)
     const jacobian dual = jacobian_dual(&mean);
     jacobian bounds = {.column[2].x[2] = 1};
     for (int a = 0; a < work->grid.dim; a++) {
-        double *least = bounds.column[a].x;
-        least[a] = INFINITY;
-        for (int term = 0; term < bernstein_size(work->slopes[a]); term++) {
-            const vec3 step = vec3_along(dual.column, slope_term(work, a, term));
-            for (int b = 0; b < 3; b++) {
-                const double entry = b == a ? step.x[b] : -fabs(step.x[b]);
-                least[b] = least[b] < entry ? least[b] : entry;
-            }
+        double along = INFINITY, across[2] = {0};
+        const vec3 turned[3] = {dual.column[a], dual.column[(a + 1) % 3], dual.column[(a + 2) % 3]};
+        for (int term = 0, n = bernstein_size(work->slopes[a]); term < n; term++) {
+            const vec3 step = vec3_along(turned, slope_term(work, a, term));
+            along = along < step.x[0] ? along : step.x[0];
+            for (int k = 0; k < 2; k++)
+                across[k] = across[k] > fabs(step.x[1 + k]) ? across[k] : fabs(step.x[1 + k]);
         }
+        for (int k = 0; k < 3; k++) bounds.column[a].x[(a + k) % 3] = k ? -across[k - 1] : along;
     }
     return bounds.column[0].x[0] > 0 && vec3_cross(bounds.column[0], bounds.column[1]).x[2] > 0 &&
            jacobian_determinant(&bounds) > 0;
