@@ -202,10 +202,11 @@ static void differentiate_sums(int dim, const orbit *o, double sums[3], double s
     for (int i = 0; i < o->n; i++) {
         const double coordinate = o->roots[i] * o->roots[i] / total, x = coordinate - 1.0 / (dim + 1);
         double power = x;
-        for (int g = 0; g < 3; g++, power *= x) {
+        for (int g = 0; g < 3; g++) {
             sums[g] += o->repeats[i] * power * x;
             slopes[i][g] = (g + 2) * power;
             mean[g] += o->repeats[i] * coordinate * slopes[i][g];
+            power *= x;
         }
     }
     for (int i = 0; i < o->n; i++)

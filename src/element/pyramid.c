@@ -53,7 +53,7 @@ static void orthonormal_basis(int degree, const double x[3], double *values, dou
     jacobi_scaled(0, degree, (jet){2 * u - 1, {2, 0, 2 * u}}, (jet){.value = 1}, along_u);
     jacobi_scaled(0, degree, (jet){2 * v - 1, {0, 2, 2 * v}}, (jet){.value = 1}, along_v);
     double power = 1, lower_power = 0; /* of the width: m and m - 1 */
-    for (int m = 0; m <= degree; m++, lower_power = power, power *= width) {
+    for (int m = 0; m <= degree; m++) {
         jacobi_along(2, x, 2 * m + 2, degree - m, up);
         for (int place = 0; place <= 2 * m; place++) {
             const int i = place < m ? place : m, j = place < m ? m : 2 * m - place;
@@ -65,6 +65,8 @@ static void orthonormal_basis(int degree, const double x[3], double *values, dou
                 jet_store(sqrt((2 * i + 1) * (2 * j + 1) * (2 * n + 3)), jet_product(layer, up[n - m]),
                           n * (n + 1) * (2 * n + 1) / 6 + m * m + place, values, gradients);
         }
+        lower_power = power;
+        power *= width;
     }
 }
 

@@ -209,8 +209,10 @@ static void the_orthonormal_basis_is_hierarchical_and_has_the_right_gradients(vo
     for (const reference_cell *const *at = shapes; *at; at++)
         for (int a = 0; !(*at)->tensor && a < 3 && a < (*at)->dim; a++) {
             double x[3] = {0.21, 0.13, (*at)->dim == 3 ? 0.4 : 0}, values[3][MOST], gradients[3][MOST][3];
-            for (int k = 0; k < 3; k++, x[a] += 1e-6)
+            for (int k = 0; k < 3; k++) {
                 (*at)->orthonormal_basis(DEGREE + (k == 1 ? -1 : 0), x, values[k], gradients[k]);
+                x[a] += 1e-6;
+            }
             for (int i = 0; i < lagrange_size(*at, DEGREE - 1); i++)
                 assert_near((values[2][i] - values[0][i]) / 2e-6, gradients[1][i][a], 1e-7);
         }
