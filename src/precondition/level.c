@@ -123,6 +123,14 @@ static sumac_status copies_finish(sumac_status status, host_copies *copies, suma
     return status;
 }
 
+/* For forms on one mesh. On tensor cells two degrees lead to each rule. */
+static bool have_same_rules(const operator_form *a, const operator_form *b)
+{
+    return a->quadrature == b->quadrature &&
+           (mesh_is_tensor(a->space->mesh) ? a->regions->quadrature.line.n == b->regions->quadrature.line.n
+                                           : a->quadrature_degree == b->quadrature_degree);
+}
+
 static sumac_status carry_parameter(const operator_form *fine, int place, operator_form *coarse)
 {
     const form_data *from = &fine->parameters[place];
@@ -132,11 +140,9 @@ static sumac_status carry_parameter(const operator_form *fine, int place, operat
     if (from->varies == VARIES_NOT) return sumac_vector_copy_async(from->constant, to->constant);
     sumac_status status = fit_vector(coarse, form_data_length(coarse, to), &to->data);
     if (status) return status;
-    const bool same_places = fine->regions->domain.mesh == coarse->regions->domain.mesh &&
-                             (from->varies == VARIES_BY_CELL ||
-                              (fine->regions->quadrature.line.n == coarse->regions->quadrature.line.n &&
-                               fine->quadrature == coarse->quadrature));
-    if (same_places) return sumac_vector_copy_async(from->data, to->data);
+    if (fine->space->mesh == coarse->space->mesh &&
+        (from->varies == VARIES_BY_CELL || have_same_rules(fine, coarse)))
+        return sumac_vector_copy_async(from->data, to->data);
     host_copies copies = {0};
     status = copies_create(from->data, to->data, &copies);
     if (!status) status = average_onto_level(fine, from, copies.from, coarse, copies.to);

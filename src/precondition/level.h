@@ -20,6 +20,11 @@ sumac_status operator_create_level(const sumac_operator *fine, level_step step, 
  * cells and points is averaged, so that what is positive stays so; fields are interpolated. */
 sumac_status operator_carry_data(const sumac_operator *fine, sumac_operator *level);
 
+/** Averages a parameter's data at the cells or points of a form onto those of the same form on a coarser
+ * level. Both arrays are in host memory, and `averaged` starts zeroed. */
+sumac_status average_onto_level(const operator_form *fine, const form_data *data, const double *values,
+                                const operator_form *coarse, double *averaged);
+
 /** Collective. `level` is `exact` in float32, with its data carried over. Fails with SUMAC_ERROR_SOLVE if a
  * cycle could overflow or underflow on it, or if it does not give the results of `exact`.
  *

@@ -1,107 +1,197 @@
-/* Averages data at cells and at quadrature points onto a coarser level of multigrid. */
+/* Averages data at cells and at quadrature points onto a coarser level of multigrid. Each fine point shares
+ * its weight among the points of its coarse row, and each of those gets the mean of what reaches it. Data by
+ * cell has one point. */
 #include <math.h>
 
 #include "mesh/origins.h"
-#include "precondition/prolongation.h"
+#include "precondition/level.h"
+#include "precondition/tensor/halves.h"
 
 enum {
-    MOST_POINTS = SUMAC_MAX_POINTS * SUMAC_MAX_POINTS * SUMAC_MAX_POINTS
+    BALANCING_ROUNDS = 60
 };
 
-/* Along an axis, each quadrature point stands for an interval as long as its weight. A coarse point gets the
- * mean of the fine points, each by the length that their intervals share. Data by cell has one point. */
 typedef struct {
     const operator_form *fine, *coarse;
-    int dim;                                 /* of a row's points */
-    int entries;                             /* at a point */
-    int fine_points, coarse_points;          /* in each direction */
-    double shares[3][BASIS_MAX * BASIS_MAX]; /* [coarse][fine], for the whole cell and for its two halves */
-    double buffers[2][MOST_POINTS];
-    mesh_overlap *overlaps; /* [fine cell], owned */
-    sumac_index *face_rows; /* [coarse cell][side], owned: 1 + the row, or 0; NULL for cells */
-    double *sums, *weights; /* [coarse row][entry][point]; the weights are owned */
+    bool by_point;
+    int entries;            /* at a point */
+    sumac_index *ancestors; /* [fine cell], owned */
+    int64_t *face_rows;     /* [coarse cell][side], owned: 1 + the form's row, or 0; NULL for cells */
+    double *sums;           /* [coarse row][entry][point] */
+    double *weights;        /* [coarse row][point], owned */
+    double *means;          /* [entry], owned: over all fine rows */
+
+    /* For the region at hand. */
+    interval_shares intervals; /* on tensor cells */
+    double *shares;            /* on others, if the mesh stays: [coarse point][fine point]; owned */
 } averaging;
 
-static void fill_shares(const rule *fine, const rule *coarse, double start, double length, double *shares)
+/* A row of a form. */
+typedef struct {
+    int64_t first_point; /* among those of the form */
+    int n_points;        /* 0 if there is no such row */
+} row_points;
+
+static row_points points_of(const averaging *work, const form_region *region, sumac_index row)
 {
-    double lower = 0;
-    for (int i = 0; i < coarse->n; i++) {
-        const double upper = lower + coarse->w[i];
-        double from = start;
-        for (int j = 0; j < fine->n; j++) {
-            const double to = from + length * fine->w[j];
-            shares[i * fine->n + j] = fmax(0, fmin(upper, to) - fmax(lower, from));
-            from = to;
-        }
-        lower = upper;
+    return work->by_point ? (row_points){region_point(region, row), region->quadrature.n_points}
+                          : (row_points){region->first_row + row, 1};
+}
+
+/* Scales each line of a matrix, so that its entries have the given sum. */
+static void scale_lines(double *matrix, int n_lines, int line_step, int length, int step, const double *sums)
+{
+    for (int i = 0; i < n_lines; i++) {
+        double *line = matrix + (int64_t)i * line_step, sum = 0;
+        for (int64_t j = 0; j < length; j++) sum += line[j * step];
+        for (int64_t j = 0; j < length; j++) line[j * step] *= sums[i] / sum;
     }
 }
 
-static sumac_status plan_averaging(const form_data *data, averaging *work)
+/* Shares that fall with the distance. Sinkhorn's iteration makes them sum to the weights of both rules, so
+ * that the integral over a row is kept. */
+static sumac_status share_by_distance(const quadrature *fine, const quadrature *coarse, double **shares)
 {
-    const cell_domain *domain = &work->coarse->regions->domain;
-    const bool by_point = data->varies == VARIES_BY_POINT;
-    const rule fine = by_point ? work->fine->regions->quadrature.line : rule_create(SUMAC_GAUSS, 1);
-    const rule coarse = by_point ? work->coarse->regions->quadrature.line : fine;
-    work->dim = domain->mesh->dim - (domain->faces != NULL);
-    work->entries = data->size * (data->by_instance ? work->fine->instances : 1);
-    work->fine_points = fine.n;
-    work->coarse_points = coarse.n;
-    for (int k = 0; k < 3; k++) fill_shares(&fine, &coarse, k == 2 ? 0.5 : 0, k ? 0.5 : 1, work->shares[k]);
-
-    int64_t count = 0;
-    sumac_status status =
-        mesh_relate(domain->mesh, work->fine->regions->domain.mesh, &work->overlaps, &count);
-    if (!status) status = ALLOCATE(work->weights, form_data_length(work->coarse, data));
-    if (!status && domain->faces)
-        status = ALLOCATE(work->face_rows, (int64_t)domain->mesh->n_cells * MAX_SIDES);
-    for (sumac_index row = 0; row < domain->n_rows && domain->faces && !status; row++)
-        work->face_rows[(int64_t)domain->faces[row].cell * MAX_SIDES + domain->faces[row].side] = row + 1;
+    const int n = fine->n_points, m = coarse->n_points;
+    const sumac_status status = ALLOCATE(*shares, (int64_t)n * m);
+    for (int64_t k = 0; k < (int64_t)n * m && !status; k++) {
+        const double distance = vec3_distance(vec3_load(3, coarse->points + 3 * (k / n)),
+                                              vec3_load(3, fine->points + 3 * (k % n)));
+        (*shares)[k] = exp(-pow(distance * coarse->line.n, 2) * 2);
+    }
+    for (int round = 0; round < BALANCING_ROUNDS && !status; round++) {
+        scale_lines(*shares, m, n, n, 1, coarse->weights);
+        scale_lines(*shares, n, 1, m, n, fine->weights);
+    }
     return status;
 }
 
-/* Adds `values`, or with NULL ones, of one fine row to the points of its coarse row. */
-static void add_row(averaging *work, sumac_index row, const double *values, double *sums)
+static sumac_status plan_region(averaging *work, int r)
 {
-    const cell_domain *domain = &work->fine->regions->domain;
-    const mesh_overlap *overlap = &work->overlaps[domain_cell(domain, row)];
-    const int n = work->fine_points, m = work->coarse_points;
-    for (int q = 0; q < int_power(n, work->dim); q++) work->buffers[0][q] = values ? values[q] : 1;
-    for (int a = 0; a < work->dim; a++) {
-        /* A face's cell has its axes permuted, so that the last one takes the place of the normal's. */
-        const int axis = domain->faces && a == domain->faces[row].side / 2 ? work->dim : a;
-        basis_contract(work->shares[overlap->levels ? 1 + overlap->offset[axis] : 0], m, n, int_power(m, a),
-                       int_power(n, work->dim - 1 - a), work->buffers[a & 1], work->buffers[~a & 1]);
-    }
-    for (int q = 0; q < int_power(m, work->dim); q++) sums[q] += work->buffers[work->dim & 1][q];
+    const form_region *fine = &work->fine->regions[r];
+    const rule one_point = rule_create(SUMAC_GAUSS, 1);
+    free(work->shares);
+    work->shares = NULL;
+    if (domain_shape(&fine->domain)->tensor)
+        interval_shares_fill(work->by_point ? &fine->quadrature.line : &one_point,
+                             work->by_point ? &work->coarse->regions->quadrature.line : &one_point,
+                             &work->intervals);
+    else if (work->by_point && fine->domain.mesh == work->coarse->space->mesh)
+        return share_by_distance(&fine->quadrature, &work->coarse->regions[r].quadrature, &work->shares);
+    return SUMAC_OK;
 }
 
-static sumac_index coarse_row_of(const averaging *work, sumac_index row)
+/* A fine row, and where it lies on the coarse level. */
+typedef struct {
+    const form_region *region;
+    sumac_index row;
+    cell_placement where; /* of its cell */
+    row_points coarse;
+} placed_row;
+
+static placed_row place_row(const averaging *work, const form_region *region, sumac_index row)
 {
-    const cell_domain *domain = &work->fine->regions->domain;
-    const sumac_index cell = work->overlaps[domain_cell(domain, row)].from_cell;
-    return domain->faces ? work->face_rows[(int64_t)cell * MAX_SIDES + domain->faces[row].side] - 1 : cell;
+    const cell_domain *domain = &region->domain;
+    const sumac_mesh *mesh = work->coarse->space->mesh;
+    const sumac_index cell = domain_cell(domain, row), ancestor = work->ancestors[cell];
+    placed_row placed = {region, row, .where = mesh_placement(mesh, ancestor, domain->mesh, cell)};
+    int64_t found = ancestor;
+    if (domain->faces) {
+        const int side = placement_side(&placed.where, domain_shape(domain), domain->faces[row].side,
+                                        mesh_shape_of(mesh, ancestor));
+        found = side < 0 ? -1 : work->face_rows[found * MAX_SIDES + side] - 1;
+    }
+    const form_region *coarse = work->coarse->regions;
+    while (found >= coarse->first_row + coarse->domain.n_rows) coarse++;
+    if (found >= 0) placed.coarse = points_of(work, coarse, (sumac_index)(found - coarse->first_row));
+    return placed;
+}
+
+/* The measure of a row in its coarse cell's coordinates, over that of its own reference cell. */
+static double measure_in_coarse(const placed_row *placed)
+{
+    const cell_domain *domain = &placed->region->domain;
+    const double volume = jacobian_determinant(&placed->where.axes);
+    if (!domain->faces) return volume;
+    const jacobian dual = jacobian_dual(&placed->where.axes);
+    return volume *
+           vec3_length(jacobian_apply(&dual, vec3_load(3, domain_shape(domain)->normals[domain->side])));
+}
+
+/* Adds `values`, or with NULL ones, of a fine row to the points of its coarse row. A coarser mesh has degree
+ * 1, where little but the mean counts, so there the points of a cell with dense tables get equal shares. */
+static void add_values(averaging *work, const placed_row *placed, const double *values, double *sums)
+{
+    const cell_domain *domain = &placed->region->domain;
+    const quadrature *fine = &placed->region->quadrature;
+    if (domain_shape(domain)->tensor) {
+        interval_shares_add(&work->intervals, domain, placed->row, &placed->where, values, sums);
+    } else if (work->shares) {
+        for (int i = 0; i < placed->coarse.n_points; i++)
+            for (int j = 0; j < fine->n_points; j++)
+                sums[i] += work->shares[i * fine->n_points + j] * (values ? values[j] : 1);
+    } else {
+        double integral = 0;
+        for (int j = 0; j < fine->n_points; j++)
+            integral += fine->weights[j] * (values ? values[work->by_point ? j : 0] : 1);
+        integral *= measure_in_coarse(placed);
+        for (int i = 0; i < placed->coarse.n_points; i++) sums[i] += integral;
+    }
+}
+
+static void add_region(averaging *work, const form_region *region, int64_t n_active, const double *values)
+{
+    for (sumac_index k = 0; k < region->domain.n_active; k++) {
+        const placed_row placed = place_row(work, region, region->domain.active[k]);
+        const row_points from = points_of(work, region, placed.row), to = placed.coarse;
+        if (to.n_points) add_values(work, &placed, NULL, work->weights + to.first_point);
+        for (int64_t entry = 0; entry < work->entries; entry++) {
+            const double *own = values + from.first_point * work->entries + entry * from.n_points;
+            for (int q = 0; q < from.n_points; q++)
+                work->means[entry] += own[q] / from.n_points / (double)n_active;
+            if (to.n_points)
+                add_values(work, &placed, own,
+                           work->sums + to.first_point * work->entries + entry * to.n_points);
+        }
+    }
 }
 
 /* A face between two cells may be listed from one on the fine mesh and from the other on the coarse one.
- * Points that nothing reaches get the mean over all. The result is left in `sums`. */
-static void average_entry(averaging *work, int entry, const double *values)
+ * Points that nothing reaches get the mean over all. */
+static void divide_by_weights(const averaging *work, const form_region *region)
 {
-    const cell_domain *domain = &work->fine->regions->domain;
-    const int n = int_power(work->fine_points, work->dim), m = int_power(work->coarse_points, work->dim);
-    double mean = 0;
-    for (sumac_index k = 0; k < domain->n_active; k++) {
-        const sumac_index row = domain->active[k], coarse_row = coarse_row_of(work, row);
-        const double *own = values + ((int64_t)row * work->entries + entry) * n;
-        for (int q = 0; q < n; q++) mean += own[q] / n / domain->n_active;
-        if (coarse_row < 0) continue;
-        const int64_t first = ((int64_t)coarse_row * work->entries + entry) * m;
-        add_row(work, row, own, work->sums + first);
-        add_row(work, row, NULL, work->weights + first);
+    for (sumac_index row = 0; row < region->domain.n_rows; row++) {
+        const row_points own = points_of(work, region, row);
+        const double *weights = work->weights + own.first_point;
+        double *sum = work->sums + own.first_point * work->entries;
+        for (int entry = 0; entry < work->entries; entry++)
+            for (int q = 0; q < own.n_points; q++, sum++)
+                *sum = weights[q] > 1e-9 ? *sum / weights[q] : work->means[entry];
     }
-    for (int64_t row = 0; row < work->coarse->regions->domain.n_rows; row++)
-        for (int64_t q = 0, at = (row * work->entries + entry) * m; q < m; q++, at++)
-            work->sums[at] = work->weights[at] > 1e-9 ? work->sums[at] / work->weights[at] : mean;
+}
+
+static sumac_status average(averaging *work, const double *values)
+{
+    const operator_form *fine = work->fine, *coarse = work->coarse;
+    sumac_status status = mesh_find_ancestors(coarse->space->mesh, fine->space->mesh, &work->ancestors);
+    if (!status) status = ALLOCATE(work->weights, work->by_point ? coarse->n_points : coarse->n_rows);
+    if (!status) status = ALLOCATE(work->means, work->entries);
+    if (!status && coarse->on_faces)
+        status = ALLOCATE(work->face_rows, (int64_t)coarse->space->mesh->n_cells * MAX_SIDES);
+    for (const form_region *region = coarse->regions; region < coarse->regions + coarse->n_regions; region++)
+        for (sumac_index row = 0; row < region->domain.n_rows && work->face_rows; row++) {
+            const mesh_side face = region->domain.faces[row];
+            work->face_rows[(int64_t)face.cell * MAX_SIDES + face.side] = region->first_row + row + 1;
+        }
+    int64_t n_active = 0;
+    for (int r = 0; r < fine->n_regions; r++) n_active += fine->regions[r].domain.n_active;
+    for (int r = 0; r < fine->n_regions && !status; r++) {
+        if (!fine->regions[r].domain.n_active) continue;
+        status = plan_region(work, r);
+        if (!status) add_region(work, &fine->regions[r], n_active, values);
+    }
+    for (int r = 0; r < coarse->n_regions && !status; r++) divide_by_weights(work, &coarse->regions[r]);
+    return status;
 }
 
 sumac_status average_onto_level(const operator_form *fine, const form_data *data, const double *values,
@@ -112,12 +202,15 @@ sumac_status average_onto_level(const operator_form *fine, const form_data *data
     if (status) return status;
     work->fine = fine;
     work->coarse = coarse;
+    work->by_point = data->varies == VARIES_BY_POINT;
+    work->entries = data->size * (data->by_instance ? fine->instances : 1);
     work->sums = averaged;
-    status = plan_averaging(data, work);
-    for (int entry = 0; entry < work->entries && !status; entry++) average_entry(work, entry, values);
-    free(work->overlaps);
+    status = average(work, values);
+    free(work->ancestors);
     free(work->face_rows);
     free(work->weights);
+    free(work->means);
+    free(work->shares);
     free(work);
     return status;
 }

@@ -1,7 +1,7 @@
 library_sources += files('callback.c', 'chebyshev.c', 'coarse.c', 'float32_range.c', 'jacobi.c', 'level.c',
   'multigrid.c', 'null_space/bodies.c', 'null_space/energy.c', 'null_space/find.c', 'null_space/motions.c',
   'null_space/null_space.c', 'null_space/rigid_modes.c', 'preconditioner.c', 'system.c',
-  'level_data.c', 'prolongation.c')
+  'level_data.c', 'nesting.c', 'prolongation.c', 'tensor/halves.c')
 
 # Only CHOLMOD's header is needed here: the library is loaded when a solver first asks for it.
 cholmod = dependency('CHOLMOD', method: 'pkg-config', required: false).partial_dependency(compile_args: true)

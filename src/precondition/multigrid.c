@@ -27,15 +27,13 @@ typedef struct {
     level levels[MOST_LEVELS];
 } multigrid;
 
-/* Makes the operator of the level under `fine`, or leaves it NULL if there is none of any use. Only tensor
- * cells have a prolongation. */
+/* Makes the operator of the level under `fine`, or leaves it NULL if there is none of any use. */
 static sumac_status make_coarser(const preconditioner *self, const sumac_operator *fine,
                                  sumac_operator **coarse)
 {
     const sumac_space *space = fine->output->spaces[0];
     sumac_mesh *mesh = NULL;
     sumac_status status = SUMAC_OK;
-    if (!mesh_is_tensor(space->mesh)) return SUMAC_OK;
     if (space->degree > 1) {
         status = operator_create_level(fine, (level_step){space->mesh, true, fine->precision}, coarse);
     } else if (layout_global_length(fine->output) > self->options->coarse_size) {
@@ -98,13 +96,12 @@ static void free_levels(void *data)
 }
 
 /* The step of a difference in float32 is 800 times longer, and jumps over what a physics does at a small
- * scale, such as yielding. On other cells than tensor ones, the one level is solved best in the operator's
- * precision. */
+ * scale, such as yielding. */
 static bool rules_out_float32(const sumac_operator *op)
 {
     for (int t = 0; t < op->n_terms; t++)
         if (op->terms[t].term->mode.state) return true;
-    return !mesh_is_tensor(op->output->spaces[0]->mesh);
+    return false;
 }
 
 static bool has_mixed_precision(const preconditioner *self)

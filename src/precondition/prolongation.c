@@ -3,23 +3,12 @@
 #include <string.h>
 
 #include "core/threads.h"
-#include "mesh/origins.h"
 #include "setup/sums.h"
 #include "space/constraints.h"
 
 enum {
     BATCH_NODES = 2048 /* about so many fine nodes fill a thread block */
 };
-
-/* How the cells of a space lie in those of a coarser one. */
-typedef struct {
-    const sumac_space *fine, *coarse;
-    prolongation_sizes sizes;
-    int n_fine, n_coarse; /* the nodes of a cell */
-    double tables[(COVERS_COUNT + 2) * PROLONGATION_MOST_NODES * PROLONGATION_MOST_NODES];
-    mesh_overlap *overlaps; /* [fine cell], owned */
-    bool *taken;            /* [fine unknown], owned; at first set for the fixed ones */
-} nesting;
 
 /* Collective, since it flags the ghosts too. */
 static sumac_status mark_fixed(const vector_layout *layout, bool **fixed)
@@ -31,83 +20,49 @@ static sumac_status mark_fixed(const vector_layout *layout, bool **fixed)
                                      *fixed + layout->length);
 }
 
-static sumac_status nesting_create(const vector_layout *fine, const sumac_space *coarse, nesting *out)
+static sumac_status mark_sources_of_fixed(nesting *nest, const bool *fixed, sumac_index cell, int component,
+                                          bool *marked)
 {
-    const sumac_space *space = fine->spaces[0];
-    const element *to = space->blocks->element, *from = coarse->blocks->element;
-    const rule fine_nodes = *to->tensor, nodes = *from->tensor;
-    *out = (nesting){
-        space, coarse, {space->mesh->dim, fine_nodes.n, nodes.n}, to->n_dofs, .n_coarse = from->n_dofs};
-    for (int covers = 0; covers < COVERS_COUNT; covers++) {
-        double points[BASIS_MAX];
-        for (int i = 0; i < fine_nodes.n; i++)
-            points[i] =
-                covers == COVERS_WHOLE ? fine_nodes.x[i] : (fine_nodes.x[i] + (covers == COVERS_UPPER)) / 2;
-        basis_tabulate(&nodes, fine_nodes.n, points, out->tables + prolongation_table(out->sizes, covers),
-                       NULL);
-    }
-    for (int upper = 0; upper < 2; upper++)
-        basis_half(&nodes, upper, out->tables + prolongation_half_table(out->sizes, upper));
-    int64_t count = 0;
-    const sumac_status status = mesh_relate(coarse->mesh, space->mesh, &out->overlaps, &count);
-    return status ? status : mark_fixed(fine, &out->taken);
-}
-
-static void nesting_free(nesting *pair)
-{
-    free(pair->overlaps);
-    free(pair->taken);
-}
-
-static int covers_along(const mesh_overlap *overlap, int axis)
-{
-    return overlap->levels ? COVERS_LOWER + overlap->offset[axis] : COVERS_WHOLE;
-}
-
-static bool depends_on(const nesting *pair, const mesh_overlap *overlap, int fine_node, int coarse_node)
-{
-    const prolongation_sizes sizes = pair->sizes;
-    for (int a = 0; a < sizes.dim; a++, fine_node /= sizes.fine, coarse_node /= sizes.coarse) {
-        const double *table = pair->tables + prolongation_table(sizes, covers_along(overlap, a));
-        if (table[fine_node % sizes.fine * sizes.coarse + coarse_node % sizes.coarse] == 0) return false;
-    }
-    return true;
-}
-
-static void mark_sources_of_fixed(const nesting *pair, sumac_index cell, int component, bool *marked)
-{
-    const mesh_overlap *overlap = &pair->overlaps[cell];
+    const block_pair *pair = &nest->pairs[nesting_pair_of(nest, cell)];
     sumac_index unknowns[ELEMENT_MAX_DOFS];
-    space_cell_unknowns(pair->fine, cell, component, unknowns);
-    for (int local = 0; local < pair->n_fine; local++) {
-        if (!pair->taken[unknowns[local]] || space_node_hangs(pair->fine, cell, local)) continue;
-        for (int source = 0; source < pair->n_coarse; source++)
-            if (depends_on(pair, overlap, local, source))
-                marked[space_unknown(pair->coarse, overlap->from_cell, component, source)] = true;
+    sumac_status status = SUMAC_OK;
+    space_cell_unknowns(nest->fine, cell, component, unknowns);
+    for (int local = 0; local < pair->fine->n_dofs && !status; local++) {
+        if (!fixed[unknowns[local]] || space_node_hangs(nest->fine, cell, local)) continue;
+        uint16_t placement = 0;
+        status = nesting_place(nest, cell, &placement);
+        for (int source = 0; source < pair->coarse->n_dofs && !status; source++)
+            if (block_pair_couples(pair, placement, local, source))
+                marked[space_unknown(nest->coarse, nest->ancestors[cell], component, source)] = true;
     }
+    return status;
 }
 
 sumac_status prolongation_fix_sources(const vector_layout *fine, sumac_constraints *coarse)
 {
     const sumac_space *space = coarse->space;
-    nesting pair;
-    bool *marked = NULL;
+    nesting nest;
+    bool *fixed = NULL, *marked = NULL;
     sumac_index *unknowns = NULL, count = 0;
-    sumac_status status = nesting_create(fine, space, &pair);
+    sumac_status status = nesting_create(fine->spaces[0], space, &nest);
+    if (!status) status = mark_fixed(fine, &fixed);
     if (!status) status = ALLOCATE(marked, space_local_unknowns(space));
     if (!status) status = ALLOCATE(unknowns, space->n_unknowns);
-    for (sumac_index cell = 0; cell < pair.fine->mesh->n_cells && !status; cell++)
-        for (int c = 0; c < space->components; c++) mark_sources_of_fixed(&pair, cell, c, marked);
+    for (sumac_index cell = 0; cell < nest.fine->mesh->n_cells && !status; cell++)
+        for (int c = 0; c < space->components && !status; c++)
+            status = mark_sources_of_fixed(&nest, fixed, cell, c, marked);
     if (!status) status = ghost_plan_join_flags(&space->ghosts, status, marked);
     for (sumac_index u = 0; u < space->n_unknowns && !status; u++)
         if (marked[u]) unknowns[count++] = u;
     if (!status) status = sumac_constraints_fix_unknowns(coarse, count, unknowns, NULL);
+    free(fixed);
     free(marked);
     free(unknowns);
-    nesting_free(&pair);
+    nesting_free(&nest);
     return status;
 }
 
+/* The arrays that have a row for each record. Each holds the rows of one loop after those of another. */
 enum {
     FINE_MAP,
     COARSE_MAP,
@@ -115,83 +70,175 @@ enum {
     N_MIRRORS
 };
 
-static void fill_record(const nesting *pair, const bool *coarse_fixed, int64_t record,
-                        const device_mirror *out)
+typedef struct {
+    sumac_index cell;
+    int component;
+    uint16_t placement;
+} record_source;
+
+/* The records of one pair of blocks, along the curve. */
+typedef struct {
+    int64_t count, capacity;
+    record_source *records;    /* owned */
+    int batch;                 /* the rows are padded to a multiple of it */
+    int64_t starts[N_MIRRORS]; /* of the rows, in bytes */
+} record_list;
+
+/* Starts zeroed, and owns all that it points to. */
+typedef struct {
+    nesting nest;
+    bool *fine_fixed, *coarse_fixed;
+    record_list lists[MOST_BLOCK_PAIRS];
+    device_mirror mirrors[N_MIRRORS];
+} host_maps;
+
+/* Marks a record's unknowns as met. Returns whether any of them is this rank's, and was not met before. */
+static bool meets_new_unknown(const sumac_space *space, record_source record, bool *met)
 {
-    const sumac_space *fine = pair->fine, *coarse = pair->coarse;
-    const sumac_index cell = fine->cell_order[record / fine->components];
-    const int component = (int)(record % fine->components);
-    const mesh_overlap *overlap = &pair->overlaps[cell];
-    sumac_index *fine_map = (sumac_index *)out[FINE_MAP].host + record * pair->n_fine;
-    sumac_index *coarse_map = (sumac_index *)out[COARSE_MAP].host + record * pair->n_coarse;
-    space_cell_unknowns(fine, cell, component, fine_map);
-    for (int local = 0; local < pair->n_fine && space_cell_mask(fine, cell); local++)
-        if (space_node_hangs(fine, cell, local)) fine_map[local] = -1;
-    space_cell_unknowns(coarse, overlap->from_cell, component, coarse_map);
-    for (int local = 0; local < pair->n_coarse; local++)
-        if (coarse_fixed[coarse_map[local]]) coarse_map[local] = -1;
-    unsigned placement = space_cell_mask(coarse, overlap->from_cell);
-    for (int a = 0; a < pair->sizes.dim; a++)
-        placement |= (unsigned)covers_along(overlap, a) << PLACEMENT_BIT(a);
-    ((uint16_t *)out[PLACEMENTS].host)[record] = (uint16_t)placement;
+    sumac_index unknowns[ELEMENT_MAX_DOFS];
+    bool is_new = false;
+    space_cell_unknowns(space, record.cell, record.component, unknowns);
+    for (int local = 0, n = space_element(space, record.cell)->n_dofs; local < n; local++) {
+        is_new |= !met[unknowns[local]] && unknowns[local] < space->n_unknowns;
+        met[unknowns[local]] = true;
+    }
+    return is_new;
 }
 
-/* The first entry along the curve that has an unknown owns it. Ghosts are left to their ranks. */
-static void choose_owners(const nesting *pair, int64_t n_entries, sumac_index *fine_map)
+/* A record that would own no unknown is left out, as most tetrahedra of low degree are. On tensor cells those
+ * are too few to look for. */
+static sumac_status list_records(host_maps *maps)
 {
-    for (int64_t at = 0; at < n_entries; at++) {
-        const sumac_index unknown = fine_map[at];
-        if (unknown < 0) continue;
-        fine_map[at] = pair->taken[unknown] || unknown >= pair->fine->n_unknowns ? -1 : unknown;
-        pair->taken[unknown] = true;
+    const sumac_space *fine = maps->nest.fine;
+    bool *met = NULL;
+    sumac_status status = ALLOCATE(met, space_local_unknowns(fine));
+    if (!status) memcpy(met, maps->fine_fixed, (size_t)space_local_unknowns(fine) * sizeof *met);
+    for (sumac_index k = 0; k < fine->mesh->n_cells && !status; k++) {
+        record_source record = {.cell = fine->cell_order[k]};
+        const int pair = nesting_pair_of(&maps->nest, record.cell);
+        record_list *list = &maps->lists[pair];
+        for (const int64_t before = list->count; record.component < fine->components && !status;
+             record.component++) {
+            if (SIZES_ARE_DENSE(maps->nest.pairs[pair].sizes) && !meets_new_unknown(fine, record, met))
+                continue;
+            if (list->count == before) status = nesting_place(&maps->nest, record.cell, &record.placement);
+            if (!status) status = RESERVE(list->records, list->capacity, list->count + 1);
+            if (!status) list->records[list->count++] = record;
+        }
     }
-}
-
-static sumac_status fill_mirrors(const nesting *pair, const vector_layout *coarse, const prolongation *p,
-                                 device_mirror *mirrors)
-{
-    const int64_t count = p->args.n_records, batch = p->kernels.batch, word = sizeof(int32_t);
-    const int64_t record_bytes[] = {pair->n_fine * word, pair->n_coarse * word, sizeof(uint16_t)};
-    bool *coarse_fixed = NULL;
-    sumac_status status = mark_fixed(coarse, &coarse_fixed);
-    for (int k = 0; k < N_MIRRORS && !status; k++) {
-        const int64_t used = count * record_bytes[k],
-                      bytes = divide_up(count, batch) * batch * record_bytes[k];
-        status = device_mirror_create(p->kernels.device, bytes, &mirrors[k]);
-        if (!status && bytes) memset((char *)mirrors[k].host + used, k == PLACEMENTS ? 0 : -1, bytes - used);
-    }
-    if (!status) {
-#pragma omp parallel for num_threads(threads_available())
-        for (int64_t record = 0; record < count; record++) fill_record(pair, coarse_fixed, record, mirrors);
-        choose_owners(pair, count * pair->n_fine, mirrors[FINE_MAP].host);
-    }
-    free(coarse_fixed);
+    free(met);
     return status;
+}
+
+static int64_t row_bytes(const block_pair *pair, int mirror)
+{
+    if (mirror == PLACEMENTS) return sizeof(uint16_t);
+    return (mirror == FINE_MAP ? pair->fine : pair->coarse)->n_dofs * (int64_t)sizeof(int32_t);
+}
+
+static void *row_of(const host_maps *maps, int pair, int mirror, int64_t record)
+{
+    return (char *)maps->mirrors[mirror].host + maps->lists[pair].starts[mirror] +
+           record * row_bytes(&maps->nest.pairs[pair], mirror);
+}
+
+/* Makes room for each pair's rows in one of the mirrors, and fills the rows that pad its last batch. */
+static sumac_status create_mirror(sumac_device *device, int mirror, host_maps *maps)
+{
+    int64_t bytes = 0, padding[MOST_BLOCK_PAIRS];
+    for (int k = 0; k < maps->nest.n_pairs; k++) {
+        const block_pair *pair = &maps->nest.pairs[k];
+        record_list *list = &maps->lists[k];
+        list->batch = pair->fine->n_dofs < BATCH_NODES ? BATCH_NODES / pair->fine->n_dofs : 1;
+        list->starts[mirror] = bytes;
+        padding[k] =
+            (divide_up(list->count, list->batch) * list->batch - list->count) * row_bytes(pair, mirror);
+        bytes += list->count * row_bytes(pair, mirror) + padding[k];
+    }
+    const sumac_status status = device_mirror_create(device, bytes, &maps->mirrors[mirror]);
+    for (int k = 0; k < maps->nest.n_pairs && !status; k++)
+        if (padding[k])
+            memset(row_of(maps, k, mirror, maps->lists[k].count), mirror == PLACEMENTS ? 0 : -1, padding[k]);
+    return status;
+}
+
+static void fill_record(const host_maps *maps, int pair, int64_t k)
+{
+    const nesting *nest = &maps->nest;
+    const record_source record = maps->lists[pair].records[k];
+    sumac_index *fine_map = row_of(maps, pair, FINE_MAP, k), *coarse_map = row_of(maps, pair, COARSE_MAP, k);
+    space_cell_unknowns(nest->fine, record.cell, record.component, fine_map);
+    for (int local = 0; local < nest->pairs[pair].fine->n_dofs && space_cell_mask(nest->fine, record.cell);
+         local++)
+        if (space_node_hangs(nest->fine, record.cell, local)) fine_map[local] = -1;
+    space_cell_unknowns(nest->coarse, nest->ancestors[record.cell], record.component, coarse_map);
+    for (int local = 0; local < nest->pairs[pair].coarse->n_dofs; local++)
+        if (maps->coarse_fixed[coarse_map[local]]) coarse_map[local] = -1;
+    *(uint16_t *)row_of(maps, pair, PLACEMENTS, k) = record.placement;
+}
+
+/* The first entry that has an unknown owns it. Ghosts are left to their ranks. `taken` comes with the fixed
+ * unknowns. */
+static void choose_owners(const sumac_space *fine, bool *taken, const device_mirror *map)
+{
+    sumac_index *entries = map->host;
+    for (int64_t at = 0, count = map->bytes / (int64_t)sizeof *entries; at < count; at++) {
+        const sumac_index unknown = entries[at];
+        if (unknown < 0) continue;
+        entries[at] = taken[unknown] || unknown >= fine->n_unknowns ? -1 : unknown;
+        taken[unknown] = true;
+    }
+}
+
+static sumac_status host_maps_create(const sumac_operator *fine, const sumac_operator *coarse,
+                                     host_maps *maps)
+{
+    sumac_status status = nesting_create(fine->output->spaces[0], coarse->output->spaces[0], &maps->nest);
+    if (!status) status = mark_fixed(fine->output, &maps->fine_fixed);
+    if (!status) status = mark_fixed(coarse->output, &maps->coarse_fixed);
+    if (!status) status = list_records(maps);
+    for (int k = 0; k < N_MIRRORS && !status; k++) status = create_mirror(fine->device, k, maps);
+    for (int pair = 0; pair < maps->nest.n_pairs && !status; pair++) {
+#pragma omp parallel for num_threads(threads_if(maps->lists[pair].count > maps->lists[pair].batch))
+        for (int64_t k = 0; k < maps->lists[pair].count; k++) fill_record(maps, pair, k);
+    }
+    if (!status) choose_owners(maps->nest.fine, maps->fine_fixed, &maps->mirrors[FINE_MAP]);
+    return status;
+}
+
+static void host_maps_free(sumac_device *device, host_maps *maps)
+{
+    for (int k = 0; k < N_MIRRORS; k++) device_mirror_free(device, &maps->mirrors[k]);
+    for (int k = 0; k < MOST_BLOCK_PAIRS; k++) free(maps->lists[k].records);
+    free(maps->fine_fixed);
+    free(maps->coarse_fixed);
+    nesting_free(&maps->nest);
 }
 
 /* Adds an array with a copy of `host`, or with NULL an undefined one. It does nothing after a failure. */
 static void *add_array(prolongation *p, const void *host, int64_t bytes, sumac_status *status)
 {
     device_array *array = &p->arrays[p->n_arrays++];
-    if (!*status) *status = device_allocate(p->kernels.device, bytes, array);
-    if (!*status && host) *status = device_upload(p->kernels.device, array->data, host, bytes);
+    if (!*status) *status = device_allocate(p->device, bytes, array);
+    if (!*status && host) *status = device_upload(p->device, array->data, host, bytes);
     return array->data;
 }
 
-/* The fixed unknowns of the coarse level are in no sum, and become zero. */
-static sumac_status send_sums(const nesting *pair, const device_mirror *map, prolongation *p)
+/* Each entry of the coarse map has a term. The fixed unknowns of the coarse level are in no sum, and become
+ * zero. */
+static sumac_status send_sums(const sumac_space *coarse, const device_mirror *map, prolongation *p)
 {
-    const sumac_index length = space_local_unknowns(pair->coarse);
+    const sumac_index length = space_local_unknowns(coarse);
     const int64_t word = sizeof(int32_t);
-    const map_range records = {map->host, p->args.n_records, pair->n_coarse, pair->n_coarse,
-                               (uint32_t)length};
     sum_lists lists = {0};
     bool *written = NULL;
     sumac_index *unwritten = NULL, count = 0, n_terms = 0;
     sumac_status status = index_narrow(map->bytes / word, "nodes of coarse cells", &n_terms);
     if (!status) status = ALLOCATE(written, length);
     if (!status) status = ALLOCATE(unwritten, length);
-    if (!status) status = sum_lists_create(NULL, records, written, &lists);
+    if (!status)
+        status = sum_lists_create(NULL, (map_range){map->host, 1, n_terms, n_terms, (uint32_t)length},
+                                  written, &lists);
     for (sumac_index u = 0; u < length && !status; u++)
         if (!written[u]) unwritten[count++] = u;
     finish_arguments *sums = &p->sums;
@@ -201,65 +248,89 @@ static sumac_status send_sums(const nesting *pair, const device_mirror *map, pro
     sums->lists.slice_start = add_array(p, lists.slice_start, (lists.n_slices + 1) * word, &status);
     sums->lists.sources = add_array(p, lists.sources, lists.n_sources * word, &status);
     sums->unwritten.entries = add_array(p, unwritten, count * word, &status);
-    sums->buffer = add_array(p, NULL, n_terms * (int64_t)precision_size(p->kernels.precision), &status);
+    sums->buffer = add_array(p, NULL, n_terms * (int64_t)precision_size(p->precision), &status);
     sum_lists_free(&lists);
     free(written);
     free(unwritten);
     return status;
 }
 
+/* An empty array may be NULL. */
+static void *offset_by(const void *array, int64_t bytes)
+{
+    return bytes ? (char *)array + bytes : (void *)array;
+}
+
+static sumac_status add_loop(const block_pair *pair, const record_list *list, bool masked, prolongation *p)
+{
+    prolongation_loop *loop = &p->loops[p->n_loops++];
+    *loop =
+        (prolongation_loop){{p->device, p->precision, pair->sizes, .batch = list->batch},
+                            {list->count, .masked = masked,
+                             .fine_map = offset_by(p->arrays[FINE_MAP].data, list->starts[FINE_MAP]),
+                             .coarse_map = offset_by(p->arrays[COARSE_MAP].data, list->starts[COARSE_MAP]),
+                             .placements = offset_by(p->arrays[PLACEMENTS].data, list->starts[PLACEMENTS])},
+                            list->starts[COARSE_MAP] / (int64_t)sizeof(int32_t)};
+    double *numbers = NULL;
+    sumac_status status = ALLOCATE(numbers, pair->n_numbers);
+    for (int64_t k = 0; k < pair->n_numbers && !status; k++)
+        store_number(numbers, p->precision, k, pair->tables[k]);
+    loop->args.tables =
+        add_array(p, numbers, pair->n_numbers * (int64_t)precision_size(p->precision), &status);
+    free(numbers);
+    return status || !p->backend->prepare ? status : p->backend->prepare(&loop->kernels);
+}
+
 sumac_status prolongation_create(const sumac_operator *fine, const sumac_operator *coarse, prolongation *out)
 {
     const sumac_space *space = coarse->output->spaces[0];
-    nesting pair;
-    device_mirror mirrors[N_MIRRORS] = {0};
-    sumac_status status = nesting_create(fine->output, space, &pair);
-    *out = (prolongation){
-        kernels_prolongation(fine->device),
-        {fine->device, fine->precision, pair.sizes,
-         .batch = pair.n_fine < BATCH_NODES ? BATCH_NODES / pair.n_fine : 1},
-        {(int64_t)pair.fine->mesh->n_cells * space->components, .masked = space->masks != NULL},
-        .n_arrays = N_MIRRORS};
-    if (!status) status = fill_mirrors(&pair, coarse->output, out, mirrors);
-    if (!status) status = send_sums(&pair, &mirrors[COARSE_MAP], out);
-    for (int k = 0; k < N_MIRRORS; k++) {
-        if (!status) status = device_mirror_commit(fine->device, &mirrors[k], &out->arrays[k]);
-        device_mirror_free(fine->device, &mirrors[k]);
-    }
-    out->args.fine_map = out->arrays[FINE_MAP].data;
-    out->args.coarse_map = out->arrays[COARSE_MAP].data;
-    out->args.placements = out->arrays[PLACEMENTS].data;
-    const int count = prolongation_half_table(pair.sizes, 2);
-    float rounded[sizeof pair.tables / sizeof *pair.tables];
-    for (int k = 0; k < count; k++) rounded[k] = (float)pair.tables[k];
-    out->args.tables = add_array(out, fine->precision == SUMAC_FLOAT32 ? (void *)rounded : pair.tables,
-                                 count * (int64_t)precision_size(fine->precision), &status);
-    nesting_free(&pair);
-    return status || !out->backend->prepare ? status : out->backend->prepare(&out->kernels);
+    host_maps maps = {0};
+    *out = (prolongation){kernels_prolongation(fine->device), fine->device, fine->precision,
+                          .n_arrays = N_MIRRORS};
+    sumac_status status = host_maps_create(fine, coarse, &maps);
+    if (!status) status = send_sums(space, &maps.mirrors[COARSE_MAP], out);
+    for (int k = 0; k < N_MIRRORS && !status; k++)
+        status = device_mirror_commit(fine->device, &maps.mirrors[k], &out->arrays[k]);
+    /* Without any record one empty loop remains, which runs the sums. */
+    for (int k = 0; k < maps.nest.n_pairs && !status; k++)
+        if (maps.lists[k].count || (k == maps.nest.n_pairs - 1 && !out->n_loops))
+            status = add_loop(&maps.nest.pairs[k], &maps.lists[k], space->masks != NULL, out);
+    host_maps_free(fine->device, &maps);
+    return status;
 }
 
 void prolongation_free(prolongation *p)
 {
-    if (p->kernels.state) p->backend->release(&p->kernels);
-    for (int k = 0; k < p->n_arrays; k++) device_free(p->kernels.device, &p->arrays[k]);
+    for (int k = 0; k < p->n_loops; k++)
+        if (p->loops[k].kernels.state) p->backend->release(&p->loops[k].kernels);
+    for (int k = 0; k < p->n_arrays; k++) device_free(p->device, &p->arrays[k]);
     *p = (prolongation){0};
 }
 
 sumac_status prolongation_add(const prolongation *p, const void *coarse, void *fine)
 {
-    prolongation_arguments args = p->args;
-    args.from = coarse;
-    args.to = fine;
-    return p->backend->run(&p->kernels, &args, NULL);
+    sumac_status status = SUMAC_OK;
+    for (const prolongation_loop *loop = p->loops; loop < p->loops + p->n_loops && !status; loop++) {
+        prolongation_arguments args = loop->args;
+        args.from = coarse;
+        args.to = fine;
+        status = p->backend->run(&loop->kernels, &args, NULL);
+    }
+    return status;
 }
 
 sumac_status prolongation_restrict(const prolongation *p, const void *fine, const void *minus, void *coarse)
 {
-    prolongation_arguments args = p->args;
     finish_arguments sums = p->sums;
-    args.from = fine;
-    args.minus = minus;
-    args.to = (void *)sums.buffer;
     sums.unwritten.y = coarse;
-    return p->backend->run(&p->kernels, &args, &sums);
+    sumac_status status = SUMAC_OK;
+    for (int k = 0; k < p->n_loops && !status; k++) {
+        prolongation_arguments args = p->loops[k].args;
+        args.restricts = true;
+        args.from = fine;
+        args.minus = minus;
+        args.to = offset_by(sums.buffer, p->loops[k].first_term * (int64_t)precision_size(p->precision));
+        status = p->backend->run(&p->loops[k].kernels, &args, k == p->n_loops - 1 ? &sums : NULL);
+    }
+    return status;
 }

@@ -1,17 +1,27 @@
-/* What ties two levels of multigrid together on tensor cells; see kernels/prolongation/prolongation.h. */
+/* The maps between two levels of multigrid; kernels/prolongation/prolongation.h says how they run. */
 #pragma once
 
 #include "operator/operator.h"
+#include "precondition/nesting.h"
 
 enum {
-    PROLONGATION_ARRAYS = 9
+    PROLONGATION_ARRAYS = 8 + MOST_BLOCK_PAIRS
 };
+
+/** The records of one pair of blocks. */
+typedef struct {
+    prolongation_kernels kernels;
+    prolongation_arguments args;
+    int64_t first_term; /* of its restriction, in the buffer of the sums */
+} prolongation_loop;
 
 /** Starts zeroed, and owns the arrays, into which the arguments point. */
 typedef struct {
     const prolongation_backend *backend;
-    prolongation_kernels kernels;
-    prolongation_arguments args;
+    sumac_device *device;
+    sumac_precision precision;
+    int n_loops; /* at least 1 */
+    prolongation_loop loops[MOST_BLOCK_PAIRS];
     finish_arguments sums;
     int n_arrays;
     device_array arrays[PROLONGATION_ARRAYS];
@@ -28,8 +38,3 @@ sumac_status prolongation_restrict(const prolongation *p, const void *fine, cons
 
 /** Collective. Fixes the unknowns of a coarser space that fixed ones of `fine` depend on. */
 sumac_status prolongation_fix_sources(const vector_layout *fine, sumac_constraints *coarse);
-
-/** Averages a parameter's data at the cells or points of a form onto those of the same form on a coarser
- * level. Both arrays are in host memory, and `averaged` starts zeroed. */
-sumac_status average_onto_level(const operator_form *fine, const form_data *data, const double *values,
-                                const operator_form *coarse, double *averaged);

@@ -1,4 +1,4 @@
-/* The sum-factorized prolongation in the tables of the CPU and of CUDA. */
+/* The prolongation in the tables of the CPU and of CUDA. */
 #include <stdio.h>
 
 #include "device/cuda/launch.h"
@@ -25,12 +25,14 @@ static sumac_status compile(prolongation_kernels *kernels)
     sumac_device *device = kernels->device;
     const prolongation_sizes sizes = kernels->sizes;
     const int batch = kernels->batch, threads = PROLONGATION_THREADS;
-    const int shared = batch * int_power(sizes.fine, sizes.dim) * (int)precision_size(kernels->precision);
+    const int values = SIZES_ARE_DENSE(sizes) ? prolongation_pitch(batch * sizes.fine) + batch * sizes.coarse
+                                              : batch * int_power(sizes.fine, sizes.axes);
+    const int shared = values * (int)precision_size(kernels->precision);
     char text[256];
     snprintf(text, sizeof text,
-             "typedef %s real;\nconstexpr int DIM = %d, FINE = %d, COARSE = %d, BATCH = %d;\n"
+             "typedef %s real;\nconstexpr int AXES = %d, FINE = %d, COARSE = %d, BATCH = %d;\n"
              "#include \"kernels/prolongation/kernels.cuh\"\n",
-             kernels->precision == SUMAC_FLOAT32 ? "float" : "double", sizes.dim, sizes.fine, sizes.coarse,
+             kernels->precision == SUMAC_FLOAT32 ? "float" : "double", sizes.axes, sizes.fine, sizes.coarse,
              batch);
     cuda_state *own = NULL;
     sumac_status status = ALLOCATE(own, 1);
@@ -56,7 +58,7 @@ static sumac_status launch(const prolongation_kernels *kernels, const prolongati
     const cuda_state *own = kernels->state;
     sumac_status status = cuda_enter(kernels->device);
     if (status) return status;
-    status = cuda_launch(kernels->device, sums ? &own->restriction : &own->prolongation,
+    status = cuda_launch(kernels->device, args->restricts ? &own->restriction : &own->prolongation,
                          divide_up(args->n_records, kernels->batch), false, args);
     if (!status && sums)
         status = cuda_launch(kernels->device, &own->finish,

@@ -1,4 +1,4 @@
-// The prolongation on a GPU: a thread block takes one batch. The including text defines `real`, DIM, FINE,
+// The prolongation on a GPU: a thread block takes one batch. The including text defines `real`, AXES, FINE,
 // COARSE and BATCH.
 #pragma once
 
@@ -13,14 +13,15 @@
     for (int round = 0; round < ((count) + PROLONGATION_THREADS - 1) / PROLONGATION_THREADS; round++)        \
         if (const int i = round * PROLONGATION_THREADS + threadIdx.x; i < (count))
 
-constexpr int ENTRY_THREADS = PROLONGATION_THREADS;
+constexpr int ENTRY_THREADS = PROLONGATION_THREADS, RESULTS_AT_ONCE = 1;
+typedef real results;
 
 #include "kernels/cuda/finish.cuh"
 #include "kernels/prolongation/steps.h"
 
 __forceinline__ record_batch own_batch()
 {
-    return {{DIM, FINE, COARSE}, BATCH, int64_t(blockIdx.x) * BATCH, shared_memory<real>()};
+    return {{AXES, FINE, COARSE}, BATCH, int64_t(blockIdx.x) * BATCH, shared_memory<real>()};
 }
 
 KERNEL(prolongation, prolongation_arguments, PROLONGATION_THREADS, 4)

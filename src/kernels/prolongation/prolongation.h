@@ -8,7 +8,8 @@
 #include "device/device.h"
 #include "kernels/prolongation/arguments.h"
 
-/** Starts zeroed. The caller sets the first four members, and keeps the device alive. */
+/** For fine cells of one shape in coarse cells of one shape. Starts zeroed. The caller sets the first four
+ * members, and keeps the device alive. */
 typedef struct {
     sumac_device *device;
     sumac_precision precision;
@@ -21,7 +22,7 @@ typedef struct prolongation_backend {
     /** These two are NULL if nothing is compiled. Release also after a failure. */
     sumac_status (*prepare)(prolongation_kernels *kernels);
     void (*release)(prolongation_kernels *kernels);
-    /** Enqueues to += P from or, with `sums`, the terms of P^T (from - minus) and then their sums. */
+    /** Enqueues to += P from, or the terms of P^T (from - minus), and then the `sums` unless that is NULL. */
     sumac_status (*run)(const prolongation_kernels *kernels, const prolongation_arguments *args,
                         const finish_arguments *sums);
 } prolongation_backend;
