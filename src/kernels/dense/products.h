@@ -94,5 +94,9 @@ CELL_FUNCTION void dense_integrate_products(const real *table, const real *facto
 /* Sets JxW, the position and the normal. */
 CELL_FUNCTION void dense_geometry(const cell_view *cell, const point_run *run)
 {
-    load_geometry(cell, run, cell->plan->dim, 0, run->n, 1, cell->tables + cell->plan->weights + run->first);
+    const real *weights = cell->tables + cell->plan->weights + run->first;
+    if (cell->plan->dim == 3)
+        load_geometry(cell, run, 3, 0, run->n, 1, weights);
+    else
+        load_geometry(cell, run, 2, 0, run->n, 1, weights);
 }

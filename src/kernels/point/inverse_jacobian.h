@@ -21,8 +21,8 @@ CELL_INLINE simd_matrix load_inverse(const simd *entries, int step, int dim, boo
     UNROLL
     for (int a = 0; a < dim; a++) {
         UNROLL
-        for (int i = triangular ? a : 0; i < dim; i++)
-            k.at[a][i] = entries[inverse_entry(dim, triangular, a, i) * step];
+        for (int i = 0; i < dim; i++)
+            if (!triangular || i >= a) k.at[a][i] = entries[inverse_entry(dim, triangular, a, i) * step];
     }
     return k;
 }
@@ -54,7 +54,8 @@ CELL_INLINE void flux_to_reference(const simd_matrix *k, int dim, bool triangula
     for (int a = 0; a < dim; a++) {
         simd sum = k->at[a][dim - 1] * physical[dim - 1];
         UNROLL
-        for (int i = triangular ? a : 0; i < dim - 1; i++) sum += k->at[a][i] * physical[i];
+        for (int i = 0; i < dim - 1; i++)
+            if (!triangular || i >= a) sum += k->at[a][i] * physical[i];
         reference[a] = scale * sum;
     }
 }
