@@ -46,18 +46,22 @@ CELL_INLINE void prefetch_stored(const cell_view *cell, int entries, int first_p
     prefetch_geometry(cell, entries * cell->plan->n_points, entries * first_point, entries * n);
 }
 
-/* The next batch's parameters at these points. */
+/* The next batch's parameters at these points. Those that vary only by cell go with the first point. */
 CELL_INLINE void prefetch_parameters(const cell_view *cell, int first_point, int n)
 {
     const cell_arguments *args = cell->args;
-    for (int p = 0; p < cell->plan->point.n_parameters && cell->followed; p++)
-        for (int e = 0; e < cell->plan->point.parameters[p].size && args->parameters[p].point_step; e++)
+    for (int p = 0; p < cell->plan->point.n_parameters && cell->followed; p++) {
+        const cell_binding *binding = &args->parameters[p];
+        const int last = binding->point_step ? n - 1 : 0;
+        if (!binding->point_step && (!binding->row_step || first_point)) continue;
+        for (int e = 0; e < cell->plan->point.parameters[p].size; e++)
             EACH_LANE (l) {
                 const int32_t row = args->arrays.rows[cell->position + LANES + l];
-                const real *data =
-                    bound_entry(&args->parameters[p], row < 0 ? 0 : row, cell->instance, e, first_point);
-                for (int q = 0; q < n; q += CACHE_LINE / sizeof(real)) prefetch(data + q);
+                const real *data = bound_entry(binding, row < 0 ? 0 : row, cell->instance, e, first_point);
+                for (int q = 0; q < last; q += CACHE_LINE / sizeof(real)) prefetch(data + q);
+                prefetch(data + last);
             }
+    }
 }
 
 CELL_FUNCTION void gather(const cell_source *source, const uint32_t *dofs, ptrdiff_t next, int n_dofs,

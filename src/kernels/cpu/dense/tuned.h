@@ -70,6 +70,7 @@ CELL_INLINE void apply_shortcut_on_run(const point_stage *stage, const scalar_sh
                              stage->cell.tables + plan->weights + first,
                              rows,
                              {derivatives, derivatives + n, derivatives + 2 * n}};
+    if (stage->cell.args->reads_rows) prefetch_parameters(&stage->cell, first, n);
     multiply_component(stage, plan->in, false, dofs, rows, n);
     apply_scalar_shortcut(&stage->cell, shortcut, &at);
     multiply_component(stage, plan->out, true, sums, rows, n);
