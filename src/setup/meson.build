@@ -1,5 +1,5 @@
-library_sources += files('domain.c', 'fill_geometry.c', 'fill_map.c', 'patches.c', 'schedule.c',
-  'setup.c', 'sums.c', 'vector_layout.c', 'tensor/cell_data.c')
+library_sources += files('cell_data.c', 'domain.c', 'fill_geometry.c', 'fill_map.c', 'patches.c', 'schedule.c',
+  'setup.c', 'sums.c', 'vector_layout.c')
 
 # A square root that may set errno does not vectorize.
 library_parts += static_library('setup_geometry', 'geometry.c',

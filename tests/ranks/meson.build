@@ -4,7 +4,7 @@ if not (mpirun.found() and metis.found())
 endif
 
 test_ranks = executable('test_ranks', 'main.c', 'twins.c', 'test_failures.c', 'test_files.c', 'test_meshes.c',
-  'test_operators.c', 'test_solvers.c', '../space/triangles.c',
+  'test_operators.c', 'test_solvers.c', '../space/lattices.c',
   dependencies: [test_support, mpi],
   link_args: '-Wl,--wrap=memory_allocate,--wrap=memory_reserve',
   build_rpath: '$ORIGIN/../..')

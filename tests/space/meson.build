@@ -1,7 +1,7 @@
 space_helpers = declare_dependency(
-  link_with: static_library('space_helpers', 'fields.c', 'meshes.c', 'triangles.c', dependencies: test_support))
+  link_with: static_library('space_helpers', 'fields.c', 'meshes.c', 'lattices.c', dependencies: test_support))
 
-foreach name : ['numbering', 'hanging', 'constraints', 'interpolation', 'periodic_seam', 'saved_vectors', 'triangles']
+foreach name : ['numbering', 'hanging', 'constraints', 'interpolation', 'periodic_seam', 'saved_vectors', 'shapes']
   host_tests += {'name': name, 'sources': files('test_' + name + '.c'), 'dependencies': space_helpers}
 endforeach
 foreach name : ['fixed_entries', 'application_numbering', 'periodic']
