@@ -183,21 +183,29 @@ static jacobian first_edges(const cell_geometry *cell)
     return j;
 }
 
-static jacobian centre_jacobian(const cell_geometry *cell)
+/* A curved cell may be valid although its corners lie in one plane, so its size is taken at a point. */
+static jacobian first_point_jacobian(const cell_geometry *cell)
 {
-    return cell->element->tensor ? multilinear_centre_jacobian(cell) : first_edges(cell);
+    const int64_t n_nodes = cell->element->n_dofs, table = n_nodes * cell->tables->n_points;
+    const double *gradients = cell->tables->basis.dense + table;
+    jacobian j = {.column[2].x[2] = cell->dim == 2};
+    for (int a = 0; a < cell->dim; a++)
+        for (int node = 0; node < n_nodes; node++)
+            j.column[a] = vec3_add(j.column[a], gradients[a * table + node], geometry_node(cell, node));
+    return j;
 }
 
 void geometry_find_affine(const cell_geometry *cell, int inverse_kind)
 {
-    const jacobian j = centre_jacobian(cell);
+    const jacobian j = cell->element->tensor ? multilinear_centre_jacobian(cell) : first_edges(cell);
     for (int a = 0; a < cell->dim; a++) memcpy(scratch_array(cell, TANGENTS + a), &j.column[a], sizeof(vec3));
     find_factors(cell, inverse_kind, NULL, 1, &(const double){1});
 }
 
 cell_size geometry_size(const cell_geometry *cell)
 {
-    const jacobian j = centre_jacobian(cell), c = cofactors(j);
+    const jacobian j = cell->element->tensor ? multilinear_centre_jacobian(cell) : first_point_jacobian(cell);
+    const jacobian c = cofactors(j);
     const double volume = fabs(vec3_dot(j.column[0], c.column[0])), *normal = side_normal(cell);
     double edge = 0, side = 0; /* the squares of the largest */
     for (int a = 0; a < cell->dim; a++) {

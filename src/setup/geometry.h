@@ -50,7 +50,8 @@ static inline void raise_to_gap(vec3 *largest, vec3 gap)
  * is no more than the rounding of the coordinates, and never more than 1.2e-10 of the cell's thickness. */
 int geometry_storage(const cell_geometry *cell);
 
-/** Of the parallelepiped that the tangents span at the centre of the straight-sided cell. */
+/** Of the parallelepiped that the tangents span: in a tensor cell at the centre of its straight-sided map,
+ * and in any other at the rule's first point. */
 typedef struct {
     double thickness, length; /* its least height and its longest edge */
     double measure;           /* det J, or in a domain of faces the like for that side */
