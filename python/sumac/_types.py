@@ -50,11 +50,13 @@ coarse_function = CFUNCTYPE(c_int, matrix, c_void_p)
 bodies_info = struct("bodies_info", size=c_size_t, bodies=c_int64, coincident_faces=c_int64,
         merged_faces=c_int64, cells=c_int64*2, position=c_double*3)
 cell_data_options = struct("cell_data_options", size=c_size_t, update=c_uint, quadrature=quadrature,
-        points=c_int, precision=precision)
+        points=c_int, precision=precision, cell_type=c_int64)
 cell_arrays = struct("cell_arrays", size=c_size_t, n_cells=c_int64, n_colors=c_int64, n_nodes=c_int,
         n_points=c_int, start=POINTER(c_int32), cells=POINTER(c_int32), values=POINTER(c_double),
         derivatives=POINTER(c_double), map=POINTER(c_int32), points=c_void_p, jxw=c_void_p,
-        inverse_jacobians=c_void_p, masks=POINTER(c_uint16), halves=POINTER(c_double))
+        inverse_jacobians=c_void_p, masks=POINTER(c_uint16), halves=POINTER(c_double), cell_type=c_int64,
+        nodes_per_cell=c_int64, points_per_cell=c_int64, reference_points=POINTER(c_double),
+        weights=POINTER(c_double))
 comm_info = struct("comm_info", size=c_size_t, rank=c_int, ranks=c_int, node_rank=c_int, node_ranks=c_int,
         device_buffers=c_int)
 partition_options = struct("partition_options", size=c_size_t, ranks=POINTER(c_int32), n_cells=c_int64)

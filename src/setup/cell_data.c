@@ -1,4 +1,5 @@
 /* The five arrays in the plain layout of sumac/cell_data.h. */
+#include <inttypes.h>
 #include <sumac/cell_data.h>
 
 #include "core/options.h"
@@ -17,12 +18,12 @@ enum {
 };
 
 struct sumac_cell_data {
-    sumac_device *device; /* kept alive */
-    cell_schedule schedule;
-    int n_nodes, n_points;
-    double values[BASIS_MAX * BASIS_MAX];
-    double derivatives[BASIS_MAX * BASIS_MAX];
-    double halves[2 * BASIS_MAX * BASIS_MAX];
+    sumac_device *device;   /* kept alive */
+    cell_schedule schedule; /* whose rows are the mesh's cells */
+    quadrature rule;        /* whose points have `dim` coordinates each */
+    int nodes_per_cell;
+    int n_nodes, n_points; /* of the tables: in each direction of a tensor cell, or else all */
+    double *values, *derivatives, *halves; /* one allocation, which starts at `values` */
     device_array arrays[ARRAY_COUNT];
 };
 
@@ -34,21 +35,22 @@ static sumac_status order_cells(const sumac_space *space, const cell_domain *dom
     return schedule_create(&request, schedule);
 }
 
-/* Fills row k of each mirror that is not empty. */
-static void fill_row(const sumac_space *space, const geometry_tables *tables, sumac_precision precision,
-                     sumac_index number, int64_t k, const device_mirror *mirrors)
+/* Fills position k of each mirror that is not empty. */
+static void fill_position(const sumac_space *space, const geometry_tables *tables, sumac_precision precision,
+                          sumac_index row, int64_t k, const device_mirror *mirrors)
 {
+    const sumac_index number = domain_cell(tables->domain, row);
+    const int n_nodes = space_element(space, number)->n_dofs;
     sumac_index *map = mirrors[MAP].host;
     uint16_t *masks = mirrors[MASKS].host;
     for (int c = 0; c < space->components && map; c++)
-        space_cell_unknowns(space, number, c,
-                            map + (k * space->components + c) * space->blocks[0].element->n_dofs);
-    if (masks) masks[k] = space->masks ? space->masks[number] : 0;
+        space_cell_unknowns(space, number, c, map + (k * space->components + c) * n_nodes);
+    if (masks) masks[k] = (uint16_t)space_cell_mask(space, number);
 
     void *points = mirrors[POINTS].host, *jxw = mirrors[JXW].host,
          *inverses = mirrors[INVERSE_JACOBIANS].host;
     if (!points && !jxw && !inverses) return;
-    const cell_geometry cell = geometry_load(tables, number);
+    const cell_geometry cell = geometry_load(tables, row);
     const int dim = cell.dim, n = tables->n_points, entries = dim * dim * n;
     if (points) geometry_find_positions(&cell);
     for (int i = 0; i < dim && points; i++)
@@ -63,10 +65,10 @@ static void fill_row(const sumac_space *space, const geometry_tables *tables, su
 static sumac_status send_arrays(const sumac_space *space, const geometry_tables *tables,
                                 const sumac_cell_data_options *options, sumac_cell_data *data)
 {
-    const int64_t dim = space->mesh->dim, n_cells = space->mesh->n_cells;
+    const int64_t dim = space->mesh->dim, n_cells = tables->domain->n_rows;
     const int64_t at_points = tables->n_points * (int64_t)precision_size(options->precision);
     const int64_t row_bytes[ARRAY_COUNT] = {
-        [MAP] = (int64_t)space->components * space->blocks[0].element->n_dofs * (int64_t)sizeof(sumac_index),
+        [MAP] = (int64_t)space->components * data->nodes_per_cell * (int64_t)sizeof(sumac_index),
         [POINTS] = dim * at_points,
         [JXW] = at_points,
         [INVERSE_JACOBIANS] = dim * dim * at_points,
@@ -80,7 +82,7 @@ static sumac_status send_arrays(const sumac_space *space, const geometry_tables 
     if (!status) {
 #pragma omp parallel for num_threads(threads_available())
         for (int64_t k = 0; k < n_cells; k++)
-            fill_row(space, tables, options->precision, data->schedule.rows[k], k, mirrors);
+            fill_position(space, tables, options->precision, data->schedule.rows[k], k, mirrors);
     }
     for (int a = 0; a < ARRAY_COUNT; a++) {
         if (!status) status = device_mirror_commit(data->device, &mirrors[a], &data->arrays[a]);
@@ -89,30 +91,66 @@ static sumac_status send_arrays(const sumac_space *space, const geometry_tables 
     return status;
 }
 
-static sumac_status build(const sumac_space *space, const sumac_cell_data_options *options,
-                          const rule *points, sumac_cell_data *data)
+static sumac_status tabulate(const element *e, sumac_cell_data *data)
 {
-    const rule nodes = *space->blocks[0].element->tensor;
-    data->n_nodes = nodes.n;
-    data->n_points = points->n;
-    basis_tabulate(&nodes, points->n, points->x, data->values, data->derivatives);
-    basis_half(&nodes, 0, data->halves);
-    basis_half(&nodes, 1, data->halves + (ptrdiff_t)nodes.n * nodes.n);
+    const rule *line = &data->rule.line;
+    data->nodes_per_cell = e->n_dofs;
+    data->n_nodes = e->tensor ? e->tensor->n : e->n_dofs;
+    data->n_points = e->tensor ? line->n : data->rule.n_points;
+    const int64_t size = (int64_t)data->n_points * data->n_nodes,
+                  half = (int64_t)data->n_nodes * data->n_nodes;
+    const sumac_status status =
+        ALLOCATE(data->values, e->tensor ? 2 * (size + half) : (1 + e->cell->dim) * size);
+    if (status) return status;
+    data->derivatives = data->values + size;
+    if (e->tensor) {
+        data->halves = data->derivatives + size;
+        basis_tabulate(e->tensor, line->n, line->x, data->values, data->derivatives);
+        for (int upper = 0; upper < 2; upper++) basis_half(e->tensor, upper, data->halves + upper * half);
+    } else {
+        element_tabulate(e, data->n_points, data->rule.points, data->values, data->derivatives);
+    }
+    return SUMAC_OK;
+}
 
-    /* The mesh has one block, so its rows are its cells. */
-    const sumac_index n_cells = space->mesh->n_cells;
-    const cell_domain domain = {space->mesh, .side = WHOLE_CELL, .n_rows = n_cells, .n_active = n_cells,
-                                .active = space->cell_order};
-    const int degree = quadrature_degree_of(options->quadrature, points->n);
-    quadrature grid = {0};
+/* From a block's rows to the mesh's cells, and from three coordinates of a point to `dim`. */
+static void convert_for_caller(const cell_domain *domain, sumac_cell_data *data)
+{
+    const int dim = domain->mesh->dim;
+    sumac_index *rows = data->schedule.rows;
+    for (sumac_index k = 0; k < domain->n_rows; k++) rows[k] = domain_cell(domain, rows[k]);
+    for (int i = 0; i < dim * data->rule.n_points; i++)
+        data->rule.points[i] = data->rule.points[i / dim * 3 + i % dim];
+}
+
+static sumac_status build(const sumac_space *space, const sumac_cell_data_options *options, int block,
+                          int n_points, sumac_cell_data *data)
+{
+    const int degree = quadrature_degree_of(options->quadrature, n_points);
+    cell_domain domain = {0};
     geometry_tables tables = {0};
-    sumac_status status = order_cells(space, &domain, &data->schedule);
-    if (!status) status = domain_quadrature(&domain, options->quadrature, degree, &grid);
-    if (!status) status = geometry_tables_create(&domain, &grid, &tables);
+    sumac_status status = domain_of_block(space, block, NULL, &domain);
+    if (!status) status = domain_quadrature(&domain, options->quadrature, degree, &data->rule);
+    if (!status) status = tabulate(space->blocks[block].element, data);
+    if (!status) status = order_cells(space, &domain, &data->schedule);
+    if (!status) status = geometry_tables_create(&domain, &data->rule, &tables);
     if (!status) status = send_arrays(space, &tables, options, data);
+    if (!status) convert_for_caller(&domain, data);
     geometry_tables_free(&tables);
-    quadrature_free(&grid);
+    domain_free(&domain);
     return status;
+}
+
+static sumac_status find_block(const sumac_mesh *mesh, int64_t cell_type, int *block)
+{
+    if (!cell_type && mesh->n_blocks > 1)
+        return FAIL(SUMAC_ERROR_ARGUMENT,
+                    "the mesh has both %s and %s, and cell data holds one shape: choose it by the option "
+                    "cell_type, once for each of the mesh's blocks",
+                    mesh->blocks[0].geometry->cell->plural, mesh->blocks[1].geometry->cell->plural);
+    for (*block = 0; *block < mesh->n_blocks; ++*block)
+        if (!cell_type || mesh->blocks[*block].geometry->cell->type == cell_type) return SUMAC_OK;
+    return FAIL(SUMAC_ERROR_ARGUMENT, "the mesh has no block with the cell_type %" PRId64, cell_type);
 }
 
 sumac_status sumac_cell_data_create(sumac_device *device, const sumac_space *space,
@@ -123,17 +161,18 @@ sumac_status sumac_cell_data_create(sumac_device *device, const sumac_space *spa
     if (REQUIRE(device) || REQUIRE(space)) return SUMAC_ERROR_ARGUMENT;
     sumac_cell_data_options chosen;
     rule points;
+    int block = 0;
     sumac_status status = OPTIONS_READ(chosen, options);
     if (!status) status = options_check_enum((int)chosen.update, SUMAC_UPDATE_ALL, "set of update flags");
     if (!status) status = options_check_enum((int)chosen.precision, SUMAC_FLOAT32, "precision");
-    if (!status) status = mesh_require_tensor(space->mesh, "sumac_cell_data");
+    if (!status) status = find_block(space->mesh, chosen.cell_type, &block);
     if (!status) status = rule_from_options(chosen.quadrature, chosen.points, space->degree, &points);
     sumac_cell_data *created = NULL;
     if (!status) status = ALLOCATE(created, 1);
     if (status) return status;
 
     created->device = device_retain(device);
-    status = build(space, &chosen, &points, created);
+    status = build(space, &chosen, block, points.n, created);
     if (status)
         sumac_cell_data_destroy(created);
     else
@@ -146,6 +185,8 @@ void sumac_cell_data_destroy(sumac_cell_data *data)
     if (!data) return;
     for (int a = 0; a < ARRAY_COUNT; a++) device_free(data->device, &data->arrays[a]);
     schedule_free(&data->schedule);
+    quadrature_free(&data->rule);
+    free(data->values);
     sumac_device_destroy(data->device);
     free(data);
 }
@@ -168,6 +209,11 @@ sumac_status sumac_cell_data_get(const sumac_cell_data *data, sumac_cell_arrays 
         .inverse_jacobians = data->arrays[INVERSE_JACOBIANS].data,
         .masks = data->arrays[MASKS].data,
         .halves = data->halves,
+        .cell_type = data->rule.shape->type,
+        .nodes_per_cell = data->nodes_per_cell,
+        .points_per_cell = data->rule.n_points,
+        .reference_points = data->rule.points,
+        .weights = data->rule.weights,
     };
     return INFO_WRITE(arrays, ours);
 }

@@ -1,21 +1,26 @@
 #include "setup/domain.h"
 
+sumac_status domain_of_block(const sumac_space *space, int block, const bool *selected, cell_domain *domain)
+{
+    const cell_block *cells = &space->mesh->blocks[block];
+    const sumac_index *order = space->cell_order + cells->first_cell;
+    *domain = (cell_domain){space->mesh, block, WHOLE_CELL, .n_rows = cells->n_cells};
+    const sumac_status status = ALLOCATE(domain->active, domain->n_rows);
+    for (sumac_index k = 0; k < domain->n_rows && !status; k++)
+        if (!selected || selected[order[k]])
+            domain->active[domain->n_active++] = order[k] - cells->first_cell;
+    return status;
+}
+
 sumac_status domains_of_cells(const sumac_space *space, const char *tag, cell_domain **list, int *count)
 {
     const sumac_mesh *mesh = space->mesh;
     bool *selected = NULL;
     sumac_status status = ALLOCATE(*list, mesh->n_blocks);
     *count = status ? 0 : mesh->n_blocks;
-    if (!status) status = ALLOCATE(selected, mesh->n_cells);
-    if (!status) status = mesh_select_cells(mesh, tag, selected);
-    for (int b = 0; b < *count && !status; b++) {
-        cell_domain *domain = &(*list)[b];
-        *domain = (cell_domain){mesh, b, WHOLE_CELL, .n_rows = mesh->blocks[b].n_cells};
-        status = ALLOCATE(domain->active, domain->n_rows);
-        const sumac_index first = mesh->blocks[b].first_cell, *order = space->cell_order + first;
-        for (sumac_index k = 0; k < domain->n_rows && !status; k++)
-            if (selected[order[k]]) domain->active[domain->n_active++] = order[k] - first;
-    }
+    if (!status && tag) status = ALLOCATE(selected, mesh->n_cells);
+    if (!status && tag) status = mesh_select_cells(mesh, tag, selected);
+    for (int b = 0; b < *count && !status; b++) status = domain_of_block(space, b, selected, &(*list)[b]);
     free(selected);
     return status;
 }
@@ -26,7 +31,7 @@ static sumac_status order_faces(const sumac_space *space, cell_domain *domain)
     sumac_index *next = NULL;
     sumac_status status = ALLOCATE(next, space->mesh->n_cells);
     if (!status) status = ALLOCATE(domain->active, domain->n_rows);
-    if (!status) {
+    if (!status && domain->n_rows) {
         for (sumac_index row = 0; row < domain->n_rows; row++) next[domain->faces[row].cell]++;
         for (sumac_index k = 0; k < space->mesh->n_cells; k++) {
             const sumac_index count = next[space->cell_order[k]];

@@ -22,6 +22,8 @@ typedef struct {
     sumac_index *active; /* owned: the rows that take part, in the space's order of cells */
 } cell_domain;
 
+/** The cells of a block for which selected[cell] is set, or with NULL all. Free it whatever the status. */
+sumac_status domain_of_block(const sumac_space *space, int block, const bool *selected, cell_domain *domain);
 /** The cells that carry `tag`, or with NULL all, as a domain for each block. Some may have no active row.
  *  Whatever the status, the caller frees each domain and the list. */
 sumac_status domains_of_cells(const sumac_space *space, const char *tag, cell_domain **list, int *count);

@@ -12,7 +12,8 @@ CALL(sumac_physics_get_components, NEED(sumac_elasticity()), MAY(WRONG("mu", "nu
 
 CALL(sumac_cell_data_create, NEED(the_device()), NEED(the_space()),
      MAY(OPTIONS(sumac_cell_data_options, .update = ENUM(SUMAC_UPDATE_ALL), .quadrature = ENUM(SUMAC_LOBATTO),
-                 .points = WRONG(WRONG(4, 1), SUMAC_MAX_POINTS + 1), .precision = ENUM(SUMAC_FLOAT32))),
+                 .points = WRONG(WRONG(4, 1), SUMAC_MAX_POINTS + 1), .precision = ENUM(SUMAC_FLOAT32),
+                 .cell_type = WRONG(0, SUMAC_PYRAMID))),
      OUT(made.cell_data));
 CALL(sumac_cell_data_get, NEED(the_cell_data()), NEED(INFO(sumac_cell_arrays)));
 
