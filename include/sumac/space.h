@@ -1,12 +1,14 @@
 /** @file
  * Finite-element spaces: continuous Lagrange elements on Gauss-Lobatto nodes. They are Q_p on quadrilaterals
- * and hexahedra, and P_p on triangles. A space never changes.
+ * and hexahedra, and P_p on triangles and tetrahedra. A prism has the product of a triangle's P_p and a
+ * line's, and a pyramid has rational functions that include P_p. A space never changes.
  *
- * A quadrilateral or hexahedron lists its nodes in tensor order, with x fastest. A triangle lists its
- * corners, then the nodes inside each side, and then those of its interior.
+ * A quadrilateral or hexahedron lists its nodes in tensor order, with x fastest. Other shapes list their
+ * corners, then the nodes inside each edge, those inside each face, and those of the interior.
  *
- * Nodes are numbered along a space-filling curve, and component c of node n is unknown n * components + c.
- * The numbering depends on the mesh and the options alone, so a vector means the same on every device.
+ * Nodes that lie close together get close numbers, and component c of node n is unknown n * components + c.
+ * The numbering depends on the mesh and the options alone, so a vector means the same on every device. On
+ * shapes other than quadrilaterals and hexahedra it may change between releases; saved vectors still load.
  *
  * On a rank's part of a mesh, "the unknowns" are those that the rank owns. A cell may also have ghosts, which
  * count on from there. The calls that take a cell and `values` need them too: see sumac_space_fetch_ghosts.
@@ -55,7 +57,7 @@ typedef enum {
  *  SUMAC_LAGRANGE, and will be 0 itself for a family that has constant elements. */
 typedef struct {
     size_t size;
-    int degree;     /**< 1 to SUMAC_MAX_DEGREE; default 1 */
+    int degree;     /**< 1 to SUMAC_MAX_DEGREE, or to 10 on tetrahedra, prisms and pyramids; default 1 */
     int components; /**< default 1 */
     int64_t n_periodic;
     const sumac_periodic_pair *periodic; /**< these share their unknowns, as the mesh's own pairs do */

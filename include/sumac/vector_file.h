@@ -1,9 +1,9 @@
 /** @file
  * Saving a vector in HDF5, and loading it on any device. Entries stream through 16 MiB of host memory.
  *
- * A vector that is saved with a space on a partitioned mesh loads on any number of ranks, and on a whole
- * mesh. Each rank then also holds a copy of its own entries. Without a space, the entries count rank after
- * rank.
+ * A vector loads on any number of ranks, and on a whole mesh, if it was saved with a space on a partitioned
+ * mesh, or on one with other shapes than quadrilaterals and hexahedra. Each rank then also holds a copy of
+ * its own entries. Without a space, the entries count rank after rank.
  */
 #ifndef SUMAC_VECTOR_FILE_H
 #define SUMAC_VECTOR_FILE_H

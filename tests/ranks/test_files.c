@@ -68,15 +68,32 @@ static void a_vector_saved_on_three_ranks_loads_on_one_and_on_four(void **state)
     twin_mesh_destroy(mesh);
 }
 
-static void a_vector_on_triangles_loads_on_other_ranks(void **state)
+static void a_vector_on_any_shape_loads_on_other_ranks(void **state)
 {
-    for (int mixed = 0; mixed < 2; mixed++) {
-        sumac_mesh *whole = triangle_lattice(4, mixed, true, 1);
+    const lattice_kind kinds[] = {LATTICE_MIXED_2D, LATTICE_MIXED_3D, LATTICE_TETRAHEDRA};
+    for (int k = 0; k < 2 + test_is_full(); k++) {
+        sumac_mesh *whole = lattice_create(kinds[k], 4 - k, LATTICE_CURVED, 1);
         save_or_load_on(3, true, whole);
         save_or_load_on(1, false, whole);
         save_or_load_on(4, false, whole);
         sumac_mesh_destroy(whole);
     }
+}
+
+static void a_vector_from_a_whole_mesh_of_other_shapes_loads_on_parts(void **state)
+{
+    twin_mesh mesh = twin_partition(lattice_create(LATTICE_MIXED_3D, 2, LATTICE_STRAIGHT, 1));
+    const twin_space space =
+        twin_space_create(mesh, SUMAC_SPACE(.degree = 4, .n_periodic = 1, .periodic = &pair));
+    const twin_vector u = twin_vector_create(&space, SUMAC_FLOAT64, 1);
+    if (world.rank == 0) assert_ok(sumac_vector_save(u.of[WHOLE], space.of[WHOLE], shared_path("whole.h5")));
+    MPI_Barrier(MPI_COMM_WORLD);
+    assert_ok(sumac_vector_fill(u.of[PART], 0));
+    assert_ok(sumac_vector_load(shared_path("whole.h5"), space.of[PART], u.of[PART]));
+    assert_twins_agree(&space, u, 0);
+    twin_vector_destroy(u);
+    twin_space_destroy(space);
+    twin_mesh_destroy(mesh);
 }
 
 static void a_saved_vector_has_the_same_bits_in_any_partition_and_in_none(void **state)
@@ -110,9 +127,9 @@ static void a_saved_vector_has_the_same_bits_in_any_partition_and_in_none(void *
     twin_mesh_destroy(mesh);
 }
 
-static void a_written_solution_reads_back_as_the_whole_mesh(void **state)
+/* Destroys the mesh. */
+static void write_and_read_back(twin_mesh mesh)
 {
-    twin_mesh mesh = twin_read("data/bracket.xdmf");
     const twin_space space = twin_space_create(mesh, NULL);
     const twin_vector u = twin_vector_create(&space, SUMAC_FLOAT64, 1);
     assert_ok(sumac_solution_write(space.of[PART], u.of[PART], shared_path("u.vtkhdf"), NULL));
@@ -127,6 +144,12 @@ static void a_written_solution_reads_back_as_the_whole_mesh(void **state)
     twin_vector_destroy(u);
     twin_space_destroy(space);
     twin_mesh_destroy(mesh);
+}
+
+static void a_written_solution_reads_back_as_the_whole_mesh(void **state)
+{
+    write_and_read_back(twin_read("data/bracket.xdmf"));
+    write_and_read_back(twin_by_shapes(lattice_create(LATTICE_MIXED_3D, 2, LATTICE_CURVED, 1)));
 }
 
 static void a_writer_takes_an_array_on_all_ranks_or_on_none(void **state)
@@ -180,7 +203,8 @@ static void a_market_file_has_the_rows_of_all_ranks(void **state)
 
 static const struct CMUnitTest tests[] = {
     cmocka_unit_test(a_vector_saved_on_three_ranks_loads_on_one_and_on_four),
-    cmocka_unit_test(a_vector_on_triangles_loads_on_other_ranks),
+    cmocka_unit_test(a_vector_on_any_shape_loads_on_other_ranks),
+    cmocka_unit_test(a_vector_from_a_whole_mesh_of_other_shapes_loads_on_parts),
     cmocka_unit_test(a_saved_vector_has_the_same_bits_in_any_partition_and_in_none),
     cmocka_unit_test(a_written_solution_reads_back_as_the_whole_mesh),
     cmocka_unit_test(a_writer_takes_an_array_on_all_ranks_or_on_none),

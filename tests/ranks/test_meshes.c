@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "mesh/cell.h"
-#include "mesh/split_quads.h"
 #include "partition/part.h"
 #include "ranks/twins.h"
+#include "space/lattices.h"
 
 static void assert_same_tags(twin_mesh mesh, sumac_tag_kind kind, int n_tags)
 {
@@ -125,32 +125,47 @@ static void an_applications_own_cells_are_joined_by_their_global_ids(void **stat
     twin_mesh_destroy(mesh);
 }
 
-static void triangles_and_mixed_meshes_are_partitioned_and_moved(void **state)
+static void every_shape_is_partitioned_and_moved(void **state)
 {
-    for (int variant = 0; variant < 4; variant++) {
-        twin_mesh mesh = twin_partition(split_square(7, 1 + variant % 2, 1 + variant / 2 * 2));
+    const sumac_periodic_pair pairs[] = {{"1", "2"}, {"3", "4"}};
+    for (lattice_kind kind = 0; kind < LATTICE_KINDS; kind++) {
+        twin_mesh mesh = twin_partition(lattice_create(kind, lattice_dim(kind) == 2 ? 7 : 3, kind % 2, 1));
         assert_parts_make_the_whole(mesh);
-        assert_balanced(mesh.of[PART], 0.15);
-        twin_scatter(&mesh, variant);
+        assert_balanced(mesh.of[PART], 0.2);
+        twin_scatter(&mesh, kind);
         assert_parts_make_the_whole(mesh);
-        const sumac_periodic_pair pairs[] = {{"1", "2"}, {"3", "4"}};
         twin_space_destroy(
-            twin_space_create(mesh, SUMAC_SPACE(.degree = 3, .n_periodic = 2, .periodic = pairs)));
-        sumac_mesh *fine = NULL;
-        assert_refused(sumac_mesh_refine(mesh.of[PART], 1, &fine), SUMAC_ERROR_UNSUPPORTED, "triangles");
+            twin_space_create(mesh, SUMAC_SPACE(.degree = 4, .n_periodic = 2, .periodic = pairs)));
         twin_mesh_destroy(mesh);
     }
 }
 
-/* Rank 0 has all the quadrilaterals, and the others have the triangles, which they list backwards. */
+/* Lists the cell's faces in the plane z = 0, with the tag 9. */
+static int list_low_faces(const sumac_mesh *mesh, sumac_index cell, int64_t (*faces)[4], int32_t *tags)
+{
+    int count = 0;
+    for (int side = 0; side < shape_sides(mesh_shape_of(mesh, cell)); side++) {
+        sumac_index vertices[4] = {[3] = -1};
+        bool low = true;
+        for (int k = side_vertices(mesh, (mesh_side){cell, side}, vertices); k-- > 0;)
+            low &= vertex_position(mesh, vertices[k]).x[2] == 0;
+        for (int k = 0; k < 4; k++) faces[count][k] = vertices[k];
+        tags[count] = 9;
+        count += low;
+    }
+    return count;
+}
+
+/* Rank 0 has all the prisms, and the others have the other shapes. All list their cells backwards. */
 static void an_applications_own_cells_may_have_several_shapes(void **state)
 {
-    twin_mesh mesh = {{split_square(4, 1, 2)}};
+    twin_mesh mesh = {{lattice_create(LATTICE_MIXED_3D, 2, LATTICE_STRAIGHT, 1)}};
     const sumac_mesh *whole = mesh.of[WHOLE];
-    int64_t corners[2][64], point_ids[25], cell_ids[24], n = 0;
-    sumac_cell_block blocks[2];
-    for (int point = 0; point < 25; point++) point_ids[point] = 100 - point;
-    for (int b = 0; b < 2; b++) {
+    int64_t corners[4][128], point_ids[31], cell_ids[34], faces[16][4], n = 0, n_faces = 0;
+    int32_t face_tags[16];
+    sumac_cell_block blocks[4];
+    for (int point = 0; point < 31; point++) point_ids[point] = 100 - point;
+    for (int b = 0; b < 4; b++) {
         const cell_block *block = &whole->blocks[b];
         const int n_corners = shape_corners(block->geometry->cell);
         blocks[b] = (sumac_cell_block){sizeof *blocks, block->geometry->cell->type, .cells = corners[b]};
@@ -160,18 +175,23 @@ static void an_applications_own_cells_may_have_several_shapes(void **state)
                 corners[b][blocks[b].n_cells * n_corners + k] = vertices_of(whole, cell)[k];
             blocks[b].n_cells++;
             cell_ids[n++] = cell - 1000 * b;
+            n_faces += list_low_faces(whole, cell, faces + n_faces, face_tags + n_faces);
         }
     }
     const sumac_mesh_arrays *arrays =
-        SUMAC_MESH(.node_order = SUMAC_ORDER_TENSOR, .n_points = 25, .points = whole->vertices);
+        SUMAC_MESH(.node_order = SUMAC_ORDER_TENSOR, .n_points = 31, .points = whole->vertices,
+                   .n_tagged_faces = n_faces, .tagged_faces = *faces, .face_tags = face_tags);
     const sumac_global_ids *ids = SUMAC_GLOBAL_IDS(.points = point_ids, .cells = cell_ids);
     if (world.ranks > 1)
         assert_refused(
-            sumac_mesh_create_mixed_part(world.comm, arrays, world.rank ? 2 : 1, blocks, ids, &mesh.of[PART]),
+            sumac_mesh_create_mixed_part(world.comm, arrays, world.rank ? 4 : 3, blocks, ids, &mesh.of[PART]),
             SUMAC_ERROR_ARGUMENT, "the kinds of cell differ");
-    assert_ok(sumac_mesh_create_mixed_part(world.comm, arrays, 2, blocks, ids, &mesh.of[PART]));
+    assert_ok(sumac_mesh_create_mixed_part(world.comm, arrays, 4, blocks, ids, &mesh.of[PART]));
     assert_int_equal(mesh.of[PART]->n_cells, n);
-    twin_space_destroy(twin_space_create(mesh, SUMAC_SPACE(.degree = 3)));
+    sumac_tag_info tag = {.size = sizeof tag};
+    assert_ok(sumac_mesh_get_tag(mesh.of[PART], SUMAC_FACE_TAGS, 0, &tag));
+    assert_true(tag.count == n_faces && sum_over_ranks(n_faces) == 6);
+    twin_space_destroy(twin_space_create(mesh, SUMAC_SPACE(.degree = 4)));
     twin_mesh_destroy(mesh);
 }
 
@@ -278,7 +298,7 @@ static const struct CMUnitTest tests[] = {
     cmocka_unit_test(partitioning_leaves_the_applications_random_numbers_alone),
     cmocka_unit_test(the_applications_partition_is_taken_as_it_is),
     cmocka_unit_test(an_applications_own_cells_are_joined_by_their_global_ids),
-    cmocka_unit_test(triangles_and_mixed_meshes_are_partitioned_and_moved),
+    cmocka_unit_test(every_shape_is_partitioned_and_moved),
     cmocka_unit_test(an_applications_own_cells_may_have_several_shapes),
     cmocka_unit_test(a_refined_part_holds_only_its_cells_and_one_layer),
     cmocka_unit_test(adapting_parts_gives_the_adapted_whole),

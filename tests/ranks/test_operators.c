@@ -5,8 +5,8 @@
 
 #include "comm/comm.h"
 #include "device/device.h"
-#include "mesh/split_quads.h"
 #include "ranks/twins.h"
+#include "space/lattices.h"
 
 typedef struct {
     twin_space space;
@@ -96,15 +96,18 @@ static void curved_cells_in_any_orientation_work_in_float32(void **state)
     twin_mesh_destroy(mesh);
 }
 
-static void curved_triangles_and_mixed_meshes_work_across_ranks(void **state)
+static void every_shape_works_across_ranks_straight_curved_and_periodic(void **state)
 {
     const sumac_periodic_pair pair = {"1", "2"};
-    for (int every = 1; every <= 2; every++) {
-        twin_mesh mesh = twin_partition(split_square(5, 2, every));
-        check_linear(twin_operator_create(mesh, SUMAC_SPACE(.degree = 3), sumac_laplace(), usual, ""));
-        twin_scatter(&mesh, every);
-        check_linear(twin_operator_create(mesh, SUMAC_SPACE(.degree = 3, .n_periodic = 1, .periodic = &pair),
-                                          sumac_laplace(), usual, "3"));
+    for (lattice_kind kind = 0; kind < LATTICE_KINDS; kind++) {
+        if (!test_is_full() && kind != LATTICE_MIXED_2D && kind != LATTICE_MIXED_3D) continue;
+        twin_mesh mesh =
+            twin_partition(lattice_create(kind, lattice_dim(kind) == 2 ? 5 : 3, LATTICE_CURVED_AT_WALL, 1));
+        check_linear(
+            twin_operator_create(mesh, SUMAC_SPACE(.degree = 3), sumac_laplace(), usual, "filled:9"));
+        twin_scatter(&mesh, kind);
+        check_linear(twin_operator_create(mesh, SUMAC_SPACE(.degree = 4, .n_periodic = 1, .periodic = &pair),
+                                          sumac_laplace(), usual, ""));
         twin_mesh_destroy(mesh);
     }
 }
@@ -259,12 +262,24 @@ static void assert_matrices_agree(const twin_operator *t)
     FOR_TWINS (k) sumac_matrix_destroy(matrices[k]);
 }
 
-static void fields_on_two_spaces_exchange_block_by_block(void **state)
+static void a_rank_may_have_no_cell_of_a_shape(void **state)
 {
-    twin_mesh mesh = twin_box(2, 6, 5, 0);
-    twin_adapt(&mesh, 4, 0.2, 0);
+    twin_mesh mesh = twin_by_shapes(lattice_create(LATTICE_MIXED_3D, 2, LATTICE_STRAIGHT, 1));
+    twin_operator t =
+        twin_operator_create(mesh, SUMAC_SPACE(.degree = 2, .components = 3), sumac_elasticity(), usual, "1");
+    assert_matrices_agree(&t);
+    check_linear(t);
+    check_linear(twin_operator_create(mesh, SUMAC_SPACE(.degree = 3), sumac_mass(),
+                                      (sumac_operator_options){.domain = SUMAC_ON_FACES, .tag = "6"}, "1"));
+    twin_mesh_destroy(mesh);
+}
+
+/* Velocities of degree 2 and pressures of degree 1. Destroys the mesh. */
+static void check_stokes(twin_mesh mesh)
+{
     sumac_physics *stokes = read_physics("tests/operator/physics/stokes.c");
-    const twin_space u = twin_space_create(mesh, SUMAC_SPACE(.degree = 2, .components = 2));
+    const twin_space u =
+        twin_space_create(mesh, SUMAC_SPACE(.degree = 2, .components = info_of_mesh(mesh.of[WHOLE]).dim));
     const twin_space p = twin_space_create(mesh, SUMAC_SPACE(.degree = 1));
     twin_operator t = {.space = join_spaces(&u, &p), .tolerance = 1e-12};
     FOR_TWINS (k) {
@@ -283,6 +298,14 @@ static void fields_on_two_spaces_exchange_block_by_block(void **state)
     twin_space_destroy(p);
     sumac_physics_destroy(stokes);
     twin_mesh_destroy(mesh);
+}
+
+static void fields_on_two_spaces_exchange_block_by_block(void **state)
+{
+    twin_mesh mesh = twin_box(2, 6, 5, 0);
+    twin_adapt(&mesh, 4, 0.2, 0);
+    check_stokes(mesh);
+    check_stokes(twin_partition(lattice_create(LATTICE_TETRAHEDRA, 2, LATTICE_STRAIGHT, 1)));
 }
 
 static void a_matrix_has_own_rows_and_global_columns(void **state)
@@ -490,7 +513,8 @@ static void each_rank_takes_the_gpu_of_its_place_on_the_node(void **state)
 static const struct CMUnitTest tests[] = {
     cmocka_unit_test(hanging_nodes_and_fixed_unknowns_work_across_ranks),
     cmocka_unit_test(curved_cells_in_any_orientation_work_in_float32),
-    cmocka_unit_test(curved_triangles_and_mixed_meshes_work_across_ranks),
+    cmocka_unit_test(every_shape_works_across_ranks_straight_curved_and_periodic),
+    cmocka_unit_test(a_rank_may_have_no_cell_of_a_shape),
     cmocka_unit_test(periodic_partners_may_lie_on_other_ranks),
     cmocka_unit_test(periodic_faces_may_have_hanging_edges),
     cmocka_unit_test(cells_may_hang_across_a_meshs_own_periodic_pairs),

@@ -27,6 +27,18 @@ twin_mesh twin_partition(sumac_mesh *whole)
     return mesh;
 }
 
+twin_mesh twin_by_shapes(sumac_mesh *whole)
+{
+    twin_mesh mesh = {{whole}};
+    int32_t *ranks = calloc(whole->n_cells + 1, sizeof *ranks);
+    for (int64_t cell = 0; cell < whole->n_cells; cell++)
+        ranks[cell] = (int32_t)(mesh_block_of(whole, cell) - whole->blocks + 1) % world.ranks;
+    assert_ok(sumac_mesh_partition(
+        world.comm, whole, SUMAC_PARTITION(.ranks = ranks, .n_cells = whole->n_cells), &mesh.of[PART]));
+    free(ranks);
+    return mesh;
+}
+
 twin_mesh twin_box(int dim, int nx, int ny, int nz)
 {
     sumac_mesh *whole = NULL;

@@ -41,6 +41,8 @@ typedef struct {
 
 /** Takes over the whole one. METIS partitions it. */
 twin_mesh twin_partition(sumac_mesh *whole);
+/** The same, but each block goes to one rank, so ranks lack most shapes. */
+twin_mesh twin_by_shapes(sumac_mesh *whole);
 twin_mesh twin_box(int dim, int nx, int ny, int nz);
 twin_mesh twin_read(const char *path);
 void twin_mesh_destroy(twin_mesh mesh);

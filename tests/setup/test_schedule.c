@@ -265,7 +265,7 @@ static sumac_index color_domains(sumac_space *space, bool on_faces)
 
 static void each_block_of_a_mixed_mesh_is_colored(void **state)
 {
-    sumac_mesh *mesh = triangle_lattice(9, true, false, 2);
+    sumac_mesh *mesh = lattice_create(LATTICE_MIXED_2D, 9, LATTICE_STRAIGHT, 2);
     sumac_space *space = space_of(mesh, 4, 1);
     assert_in_range(color_domains(space, false), 4, 8);
     assert_in_range(color_domains(space, true), 1, 3);
@@ -305,7 +305,8 @@ static sumac_index color_by_entities(const sumac_mesh *mesh, int d)
 /* A cell with n neighbours across its faces finds a free color among n + 1. Vertices would take more. */
 static void elements_without_vertex_unknowns_are_colored_by_what_they_write(void **state)
 {
-    sumac_mesh *triangles = triangle_lattice(9, false, false, 1), *hexahedra = unstructured_mesh(3, 2, 5);
+    sumac_mesh *triangles = lattice_create(LATTICE_TRIANGLES, 9, LATTICE_STRAIGHT, 1),
+               *hexahedra = unstructured_mesh(3, 2, 5);
     assert_in_range(color_by_entities(triangles, 0), 6, 16);
     assert_in_range(color_by_entities(triangles, 1), 2, 4);
     assert_int_equal(color_by_entities(triangles, 2), 1);

@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <sumac/sumac.h>
 
+#include "space/lattices.h"
+
 /** How many ways a cell can be rotated. */
 int rotation_count(int dim);
 
@@ -17,11 +19,6 @@ sumac_mesh *shuffled_lattice(int dim, int n, uint64_t seed);
 /** Each unit cell is cut into simplices, and each of those into dim + 1 cells, rotated and ordered at random.
  */
 sumac_mesh *unstructured_mesh(int dim, int n, uint64_t seed);
-
-/** Unit squares, each cut into two triangles along a random diagonal, and rotated at random. If `mixed`,
- * every other square is a quadrilateral instead. If `curved`, the cells are quadratic, and bend inside the
- * box. The nodes on y = 1 have the tag 9. It is defined in triangles.c. */
-sumac_mesh *triangle_lattice(int n, bool mixed, bool curved, uint64_t seed);
 
 /** Three unit cubes: the one at the origin, then its neighbours along x and y. */
 sumac_mesh *l_shape(void);

@@ -1,5 +1,6 @@
 #include <math.h>
 #include <omp.h>
+#include <string.h>
 
 #include "space/fields.h"
 #include "space/meshes.h"
@@ -56,40 +57,62 @@ static void each_cell_brings_the_next_nodes_and_its_interior_in_a_row(void **sta
     sumac_mesh_destroy(mesh);
 }
 
-static void the_numbering_does_not_depend_on_threads(void **state)
+static void assert_same_numbering(const sumac_space *one, const sumac_space *other)
 {
-    sumac_mesh *mesh = unstructured_mesh(3, 9, 3);
-    const int usual = omp_get_max_threads();
-    omp_set_num_threads(1);
-    sumac_space *one = space_of(mesh, 3, 1);
-    omp_set_num_threads(5);
-    sumac_space *five = space_of(mesh, 3, 1);
-    omp_set_num_threads(usual);
-    const entity_map *a = &one->blocks[0].map, *b = &five->blocks[0].map;
-    assert_memory_equal(a->first, b->first, (size_t)mesh->n_cells * 27 * sizeof(sumac_index));
-    assert_memory_equal(a->orientations, b->orientations, (size_t)mesh->n_cells * 27);
-    assert_memory_equal(one->cell_parity, five->cell_parity, (size_t)mesh->n_cells);
-    sumac_space_destroy(one);
-    sumac_space_destroy(five);
-    sumac_mesh_destroy(mesh);
+    const sumac_mesh *mesh = one->mesh;
+    for (int b = 0; b < mesh->n_blocks; b++) {
+        const entity_map *ours = &one->blocks[b].map, *theirs = &other->blocks[b].map;
+        const size_t count = (size_t)mesh->blocks[b].n_cells * ours->n_entities;
+        assert_memory_equal(ours->first, theirs->first, count * sizeof(sumac_index));
+        assert_memory_equal(ours->orientations, theirs->orientations, count);
+    }
+    assert_memory_equal(one->cell_parity, other->cell_parity, (size_t)mesh->n_cells);
 }
 
-/* The mean number of vertices in a run of cells along the curve, over that of a cube of as many cells. */
-static double vertices_over_a_cubes(const sumac_mesh *mesh, int run)
+static void the_numbering_and_the_positions_do_not_depend_on_threads(void **state)
+{
+    sumac_mesh *meshes[] = {unstructured_mesh(3, 9, 3),
+                            adapted_at_random(shuffled_lattice(3, 12, 1), 1, 0.3, 1),
+                            lattice_create(LATTICE_TETRAHEDRA, 10, LATTICE_STRAIGHT, 1),
+                            lattice_create(LATTICE_MIXED_3D, 10, LATTICE_CURVED, 1)};
+    const int usual = omp_get_max_threads();
+    for (int m = 0; m < 4; m++) {
+        sumac_space *spaces[2];
+        double *positions[2];
+        assert_true(meshes[m]->n_cells > MESH_PARALLEL_MINIMUM);
+        for (int k = 0; k < 2; k++) {
+            omp_set_num_threads(k ? 5 : 1);
+            spaces[k] = space_of(meshes[m], 3, 1 + m % 2);
+            positions[k] = positions_of(spaces[k]);
+        }
+        assert_same_numbering(spaces[0], spaces[1]);
+        assert_true(!memcmp(positions[0], positions[1], spaces[0]->n_unknowns * sizeof(double[3])));
+        for (int k = 0; k < 2; k++) {
+            free(positions[k]);
+            sumac_space_destroy(spaces[k]);
+        }
+        sumac_mesh_destroy(meshes[m]);
+    }
+    omp_set_num_threads(usual);
+}
+
+/* The mean number of vertices in a run of cells, over that of a cube of the lattice that holds as many cells.
+ * Each of the lattice's cubes has `per_cube` of them. */
+static double vertices_over_a_cubes(const sumac_mesh *mesh, int run, int per_cube)
 {
     sumac_space *space = space_of(mesh, 1, 1);
     int *last_run = calloc((size_t)mesh->n_vertices, sizeof *last_run);
     const int n_runs = mesh->n_cells / run;
     double total = 0;
     for (int i = 0; i < n_runs * run; i++)
-        for (int k = 0; k < 1 << mesh->dim; k++) {
+        for (int k = 0; k < shape_corners(mesh_shape_of(mesh, 0)); k++) {
             int *last = &last_run[vertices_of(mesh, space->cell_order[i])[k]];
             total += *last != i / run + 1;
             *last = i / run + 1;
         }
     free(last_run);
     sumac_space_destroy(space);
-    return total / n_runs / pow(pow(run, 1.0 / mesh->dim) + 1, mesh->dim);
+    return total / n_runs / pow(pow((double)run / per_cube, 1.0 / mesh->dim) + 1, mesh->dim);
 }
 
 static void runs_along_the_curve_are_compact(void **state)
@@ -105,8 +128,43 @@ static void runs_along_the_curve_are_compact(void **state)
         sumac_mesh *mesh = boxes[i] ? NULL : shuffled_lattice(3, 13, 1);
         if (!mesh) assert_ok(sumac_mesh_create_box(boxes[i], &mesh));
         /* A row of 50 cells would give 2.0, and scattered ones 3.9. */
-        assert_near(vertices_over_a_cubes(mesh, 50), 1, 0.25);
-        assert_near(vertices_over_a_cubes(mesh, 700), 1, 0.25);
+        assert_near(vertices_over_a_cubes(mesh, 50, 1), 1, 0.25);
+        assert_near(vertices_over_a_cubes(mesh, 700, 1), 1, 0.25);
+        sumac_mesh_destroy(mesh);
+    }
+}
+
+static double stretched(int axis, double x)
+{
+    return x * (axis == 0 ? 1e-9 : 1e-6);
+}
+
+static double graded(int axis, double x)
+{
+    return axis == 1 ? pow(100, x) : x;
+}
+
+static double far_away(int axis, double x)
+{
+    return x + 1e8 * (axis - 1);
+}
+
+/* The order reads nothing but the vertices, so the test may move those. */
+static void aligned_runs_of_other_shapes_are_compact(void **state)
+{
+    double (*const moves[])(int, double) = {stretched, graded, far_away};
+    const sumac_cell_type types[] = {SUMAC_TRIANGLE, SUMAC_PRISM, SUMAC_TETRAHEDRON};
+    for (int k = 0; k < 9; k++) {
+        const int dim = k / 3 ? 3 : 2;
+        sumac_mesh *mesh = NULL;
+        assert_ok(
+            sumac_mesh_create_box(SUMAC_BOX(.dim = dim, .cells = {13, dim == 2 ? 150 : 19, dim == 2 ? 0 : 14},
+                                            .perturb = 0.2, .cell_type = types[k / 3]),
+                                  &mesh));
+        for (int i = 0; i < dim * mesh->n_vertices; i++)
+            mesh->vertices[i] = moves[k % 3](i % dim, mesh->vertices[i]);
+        for (int run = 16; run <= 1024; run *= 2)
+            assert_near(vertices_over_a_cubes(mesh, run, k / 3 == 2 ? 6 : 2), 1, 0.25);
         sumac_mesh_destroy(mesh);
     }
 }
@@ -194,8 +252,9 @@ int main(void)
         cmocka_unit_test(two_cells_agree_in_every_orientation),
         cmocka_unit_test(a_lattice_has_its_nodes_at_every_degree),
         cmocka_unit_test(each_cell_brings_the_next_nodes_and_its_interior_in_a_row),
-        cmocka_unit_test(the_numbering_does_not_depend_on_threads),
+        cmocka_unit_test(the_numbering_and_the_positions_do_not_depend_on_threads),
         cmocka_unit_test(runs_along_the_curve_are_compact),
+        cmocka_unit_test(aligned_runs_of_other_shapes_are_compact),
         cmocka_unit_test(cells_of_one_parity_never_touch_in_a_lattice),
         cmocka_unit_test(every_call_works_on_zero_cells),
         cmocka_unit_test(bad_arguments_are_refused),

@@ -1,5 +1,5 @@
-/* The files in data/ hold `wave` on the spaces of `stored_space`. The library wrote them when it knew only
- * quadrilaterals and hexahedra: version 1 from the whole mesh, and version 2 from three ranks. They stand for
+/* The files in data/ hold `wave` on the spaces of `stored_space`. Those of quadrilaterals and hexahedra have
+ * version 1 from the whole mesh, and version 2 from three ranks. They and those of mixed meshes stand for
  * what users have stored, so never write them again. */
 #include <hdf5.h>
 #include <math.h>
@@ -7,6 +7,7 @@
 
 #include "space/fields.h"
 #include "space/meshes.h"
+#include "space/numbering.h"
 #include "support/support.h"
 
 /* Its period along x is the width of the meshes. */
@@ -24,12 +25,13 @@ static sumac_mesh *stored_mesh(int dim)
     return adapted(mesh, marks);
 }
 
-static sumac_space *stored_space(const sumac_mesh *mesh, int dim)
+static sumac_space *stored_space(const sumac_mesh *mesh, int dim, int degree)
 {
     const sumac_periodic_pair pair = {"1", "2"};
     sumac_space *space = NULL;
     assert_ok(sumac_space_create(
-        mesh, SUMAC_SPACE(.degree = 3, .components = dim == 2 ? 2 : 1, .n_periodic = 1, .periodic = &pair),
+        mesh,
+        SUMAC_SPACE(.degree = degree, .components = dim == 2 ? 2 : 1, .n_periodic = 1, .periodic = &pair),
         &space));
     return space;
 }
@@ -65,7 +67,7 @@ static void stored_files_of_both_versions_load(void **state)
 {
     for (int dim = 2; dim <= 3; dim++) {
         sumac_mesh *mesh = stored_mesh(dim);
-        sumac_space *space = stored_space(mesh, dim);
+        sumac_space *space = stored_space(mesh, dim, 3);
         for (int version = 1; version <= 2; version++) {
             char name[64];
             snprintf(name, sizeof name, "tests/space/data/wave_%dd_version%d.h5", dim, version);
@@ -76,30 +78,63 @@ static void stored_files_of_both_versions_load(void **state)
     }
 }
 
-/* The meshes of one kind have the same counts of everything, and differ in their diagonals and rotations. */
-static void a_vector_on_triangles_loads_on_its_own_space_alone(void **state)
+static void stored_files_of_mixed_meshes_load(void **state)
 {
-    const char *path = test_temporary_path("triangles.h5");
+    for (int dim = 2; dim <= 3; dim++) {
+        char name[64];
+        sumac_mesh *mesh =
+            lattice_create(dim == 2 ? LATTICE_MIXED_2D : LATTICE_MIXED_3D, 2, LATTICE_CURVED, 1);
+        sumac_space *space = stored_space(mesh, dim, 4);
+        snprintf(name, sizeof name, "tests/space/data/wave_%dd_mixed.h5", dim);
+        assert_loads_wave(test_path(name), space);
+        sumac_space_destroy(space);
+        sumac_mesh_destroy(mesh);
+    }
+}
+
+/* The meshes of one kind have the same counts of everything, and differ in their diagonals and rotations, or
+ * in their curves. */
+static void a_vector_on_any_shape_loads_on_its_own_space_alone(void **state)
+{
+    enum {
+        COUNT = 3 * LATTICE_KINDS
+    };
+    const char *path = test_temporary_path("shapes.h5");
     sumac_device *device = test_device_open();
-    sumac_mesh *meshes[] = {triangle_lattice(2, false, false, 1), triangle_lattice(2, false, false, 2),
-                            triangle_lattice(2, false, true, 1),  triangle_lattice(2, true, false, 1),
-                            triangle_lattice(2, true, false, 2),  shuffled_lattice(2, 2, 1)};
-    sumac_space *spaces[6];
-    for (int k = 0; k < 6; k++) spaces[k] = space_of(meshes[k], 3, 2);
-    for (int k = 0; k < 6; k++) {
+    sumac_space *spaces[COUNT];
+    for (int k = 0; k < COUNT; k++) {
+        sumac_mesh *mesh = lattice_create(k / 3, 2, k % 3 == 2, k % 3 == 1);
+        spaces[k] = space_of(mesh, 3, 2);
+        sumac_mesh_destroy(mesh);
+    }
+    for (int k = 0; k < COUNT; k++) {
         sumac_vector *vector = wave_on(device, spaces[k]);
         assert_ok(sumac_vector_save(vector, spaces[k], path));
         assert_loads_wave(path, spaces[k]);
-        for (int other = 0; other < 6; other++)
-            if (other != k)
-                assert_refused(sumac_vector_load(path, spaces[other], vector), SUMAC_ERROR_ARGUMENT,
-                               "another space");
+        for (int step = 1; step <= 3; step++)
+            assert_refused(sumac_vector_load(path, spaces[(k + step) % COUNT], vector), SUMAC_ERROR_ARGUMENT,
+                           "another space");
         sumac_vector_destroy(vector);
     }
-    for (int k = 0; k < 6; k++) {
-        sumac_space_destroy(spaces[k]);
-        sumac_mesh_destroy(meshes[k]);
-    }
+    for (int k = 0; k < COUNT; k++) sumac_space_destroy(spaces[k]);
+    sumac_device_destroy(device);
+}
+
+static void a_vector_on_other_shapes_loads_after_their_order_has_changed(void **state)
+{
+    const char *path = test_temporary_path("order.h5");
+    sumac_device *device = test_device_open();
+    sumac_mesh *mesh = lattice_create(LATTICE_MIXED_3D, 2, LATTICE_STRAIGHT, 1);
+    sumac_space *space = space_of(mesh, 4, 1);
+    sumac_vector *vector = wave_on(device, space);
+    assert_ok(sumac_vector_save(vector, space, path));
+    for (sumac_index k = 0; k < mesh->n_cells; k++) space->cell_order[k] = mesh->n_cells - 1 - k;
+    space_free_maps(space);
+    assert_ok(numbering_in_order(space));
+    assert_loads_wave(path, space);
+    sumac_vector_destroy(vector);
+    sumac_space_destroy(space);
+    sumac_mesh_destroy(mesh);
     sumac_device_destroy(device);
 }
 
@@ -129,7 +164,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(stored_files_of_both_versions_load),
-        cmocka_unit_test(a_vector_on_triangles_loads_on_its_own_space_alone),
+        cmocka_unit_test(stored_files_of_mixed_meshes_load),
+        cmocka_unit_test(a_vector_on_any_shape_loads_on_its_own_space_alone),
+        cmocka_unit_test(a_vector_on_other_shapes_loads_after_their_order_has_changed),
         cmocka_unit_test(a_vector_of_another_family_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
