@@ -14,7 +14,7 @@ enum {
     FEWEST_PER_RANK = 4     /* with fewer, a bisection may come out empty, and METIS then prints */
 };
 
-/* The count of faces between two clusters or, if `other` is the cluster itself, of its cells. */
+/* The count of faces between two clusters or, if `other` is the cluster itself, the weight of its cells. */
 typedef struct {
     int32_t cluster, other, count;
 } graph_item;
@@ -78,13 +78,20 @@ static sumac_status add_pair(pair_list *list, sumac_index cell, sumac_index othe
     return status;
 }
 
+/* In a mixed mesh a cell counts as the fewest simplices that it can be cut into, so that the ranks get about
+ * as many unknowns. */
+static int weight_of(const sumac_mesh *mesh, sumac_index cell)
+{
+    return mesh->n_blocks > 1 ? shape_corners(mesh_shape_of(mesh, cell)) - mesh->dim : 1;
+}
+
 /* The items are sorted by cluster, and stay so when those of all ranks are put one after another. */
 static sumac_status describe_clusters(pair_list *list, comm_mail *items)
 {
     const sumac_mesh *mesh = list->ghosted->mesh;
     sumac_status status = SUMAC_OK;
     for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++) {
-        status = add_pair(list, cell, cell);
+        for (int k = 0; !status && k < weight_of(mesh, cell); k++) status = add_pair(list, cell, cell);
         for (int side = 0; !status && side < shape_sides(mesh_shape_of(mesh, cell)); side++) {
             const sumac_index other = mesh_neighbour(mesh, (mesh_side){cell, side});
             if (other >= 0) status = add_pair(list, cell, other);
@@ -143,7 +150,7 @@ static sumac_status cut_graph(const sumac_comm *comm, const weighted_graph *grap
     return SUMAC_OK;
 }
 
-/* Answers each item that counts a cluster's cells with the cluster's rank. */
+/* Answers each item that weighs a cluster's cells with the cluster's rank. */
 static sumac_status answer(const sumac_comm *comm, const comm_mail *items, int32_t n_clusters, comm_mail *out)
 {
     const int64_t n = n_clusters;

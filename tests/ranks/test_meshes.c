@@ -131,13 +131,45 @@ static void every_shape_is_partitioned_and_moved(void **state)
     for (lattice_kind kind = 0; kind < LATTICE_KINDS; kind++) {
         twin_mesh mesh = twin_partition(lattice_create(kind, lattice_dim(kind) == 2 ? 7 : 3, kind % 2, 1));
         assert_parts_make_the_whole(mesh);
-        assert_balanced(mesh.of[PART], 0.2);
+        if (mesh.of[WHOLE]->n_blocks == 1) assert_balanced(mesh.of[PART], 0.15);
         twin_scatter(&mesh, kind);
         assert_parts_make_the_whole(mesh);
         twin_space_destroy(
             twin_space_create(mesh, SUMAC_SPACE(.degree = 4, .n_periodic = 2, .periodic = pairs)));
         twin_mesh_destroy(mesh);
     }
+}
+
+/* The left half has squares, and the right half twice as many triangles. */
+static void the_parts_of_a_mixed_mesh_have_equal_shares_of_its_unknowns(void **state)
+{
+    enum {
+        WIDE = 40,
+        HIGH = 6,
+        ROW = WIDE + 1
+    };
+    double points[ROW * (HIGH + 1)][2], area = 0;
+    int64_t squares[WIDE * HIGH / 2][4], triangles[WIDE * HIGH / 2][6];
+    for (int k = 0; k < ROW * (HIGH + 1); k++) {
+        const div_t at = div(k, ROW);
+        points[k][0] = at.rem;
+        points[k][1] = at.quot;
+    }
+    for (int k = 0; k < WIDE * HIGH / 2; k++) {
+        const int64_t a = k / HIGH + k % HIGH * ROW, b = a + WIDE / 2;
+        memcpy(squares[k], (int64_t[]){a, a + 1, a + ROW + 1, a + ROW}, sizeof *squares);
+        memcpy(triangles[k], (int64_t[]){b, b + 1, b + ROW, b + 1, b + ROW + 1, b + ROW}, sizeof *triangles);
+    }
+    const sumac_cell_block blocks[] = {
+        {sizeof *blocks, SUMAC_QUADRILATERAL, .n_cells = WIDE * HIGH / 2, .cells = *squares},
+        {sizeof *blocks, SUMAC_TRIANGLE, .n_cells = (int64_t)WIDE * HIGH, .cells = *triangles}};
+    sumac_mesh *whole = NULL;
+    assert_ok(sumac_mesh_create_mixed(SUMAC_MESH(.n_points = (int64_t)ROW * (HIGH + 1), .points = *points), 2,
+                                      blocks, &whole));
+    const twin_mesh mesh = twin_partition(whole);
+    for (int b = 0; b < 2; b++) area += mesh.of[PART]->blocks[b].n_cells / (1.0 + b);
+    assert_near(area * world.ranks / (WIDE * HIGH), 1, 0.1);
+    twin_mesh_destroy(mesh);
 }
 
 /* Lists the cell's faces in the plane z = 0, with the tag 9. */
@@ -298,6 +330,7 @@ static const struct CMUnitTest tests[] = {
     cmocka_unit_test(partitioning_leaves_the_applications_random_numbers_alone),
     cmocka_unit_test(the_applications_partition_is_taken_as_it_is),
     cmocka_unit_test(an_applications_own_cells_are_joined_by_their_global_ids),
+    cmocka_unit_test(the_parts_of_a_mixed_mesh_have_equal_shares_of_its_unknowns),
     cmocka_unit_test(every_shape_is_partitioned_and_moved),
     cmocka_unit_test(an_applications_own_cells_may_have_several_shapes),
     cmocka_unit_test(a_refined_part_holds_only_its_cells_and_one_layer),
