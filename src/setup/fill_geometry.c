@@ -41,10 +41,12 @@ static bool may_be_multilinear(const setup_request *request, const cell_geometry
 void choose_storages(const setup_request *request, const geometry_tables *tables, uint8_t *storages)
 {
     const cell_domain *domain = request->domain;
+    const bool linear = tables->basis.element->n_dofs == domain->mesh->dim + 1; /* so all cells are affine */
 #pragma omp parallel for num_threads(threads_available())
     for (sumac_index k = 0; k < domain->n_active; k++) {
         int storage = request->least_storage;
-        if (storage != GEOMETRY_STORED) {
+        if (storage != GEOMETRY_STORED && (storage != GEOMETRY_AFFINE || !linear)) {
+            geometry_prefetch(tables, domain->active, k, domain->n_active);
             const cell_geometry cell = geometry_load(tables, domain->active[k]);
             const int needed = geometry_storage(&cell);
             if (needed > storage) storage = needed;
@@ -114,6 +116,8 @@ static void fill_geometry(const setup_request *request, const geometry_tables *t
         const sumac_index *rows = schedule->rows + (int64_t)b * schedule->batch_cells;
         const int64_t size = record_size(request, batch->storage, tables->n_points);
         for (int s = 0; s < schedule->batch_cells; s++) {
+            geometry_prefetch(tables, schedule->rows, rows + s - schedule->rows,
+                              schedule_positions(schedule));
             const cell_geometry cell = geometry_load(tables, rows[s] < 0 ? rows[0] : rows[s]);
             const record_writer writer = {geometry, request->precision,
                                           batch->geometry + record_start(s, lanes, size), lanes};

@@ -66,6 +66,17 @@ cell_geometry geometry_load(const geometry_tables *tables, sumac_index row)
     return cell;
 }
 
+void geometry_prefetch(const geometry_tables *tables, const sumac_index *rows, int64_t k, int64_t count)
+{
+    if (k + ORDER_LOOKAHEAD >= count || rows[k + ORDER_LOOKAHEAD] < 0) return;
+    const sumac_mesh *mesh = tables->domain->mesh;
+    const sumac_index cell = domain_cell(tables->domain, rows[k + ORDER_LOOKAHEAD]);
+    const double *curved = curved_nodes_of(mesh, cell);
+    if (!curved) __builtin_prefetch(vertices_of(mesh, cell));
+    for (int i = 0; curved && i < tables->basis.element->n_dofs * mesh->dim; i += 8)
+        __builtin_prefetch(curved + i);
+}
+
 static void evaluate(const cell_geometry *cell, int along, double *out)
 {
     element_evaluate(&cell->tables->basis, along, cell->dim, cell->nodes, out,
@@ -266,6 +277,7 @@ sumac_status geometry_check_float32(const geometry_tables *tables, bool *extreme
     bool moderate = true;
 #pragma omp parallel for reduction(min : least) reduction(max : most) reduction(& : moderate) num_threads(threads_available())
     for (sumac_index k = 0; k < domain->n_active; k++) {
+        geometry_prefetch(tables, domain->active, k, domain->n_active);
         const cell_geometry cell = geometry_load(tables, domain->active[k]);
         const cell_size size = geometry_size(&cell);
         least = size.measure < least ? size.measure : least;

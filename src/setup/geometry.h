@@ -35,6 +35,9 @@ typedef struct {
 
 cell_geometry geometry_load(const geometry_tables *tables, sumac_index row);
 
+/** For a loop that is at rows[k], of `count`: prefetches for a row that comes soon, unless that is -1. */
+void geometry_prefetch(const geometry_tables *tables, const sumac_index *rows, int64_t k, int64_t count);
+
 static inline vec3 geometry_node(const cell_geometry *cell, int node)
 {
     return vec3_load(cell->dim, cell->nodes + (ptrdiff_t)node * cell->dim);

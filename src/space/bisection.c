@@ -11,6 +11,7 @@
 
 enum {
     LEAF_CELLS = 8,
+    FEW_CELLS = 32,    /* among which any pivot will do */
     SAMPLE_CELLS = 256 /* enough to tell the extent of a group */
 };
 
@@ -65,34 +66,43 @@ static void swap_boxes(cell_box *a, cell_box *b)
     *b = kept;
 }
 
-/* Of three cells, the one in the middle. */
-static cell_box *choose_pivot(cell_box *boxes, sumac_index count, vec3 direction)
+/* Moves the cells below a pivot to the front and the pivot after them, and returns their number. The loop has
+ * no branch to mispredict. */
+static sumac_index split_at(cell_box *boxes, sumac_index count, sumac_index pivot, vec3 direction)
 {
-    cell_box *a = boxes + draw(count, 0), *b = boxes + draw(count, 1), *c = boxes + draw(count, 2);
-    const double x = height_of(a, direction), y = height_of(b, direction), z = height_of(c, direction);
-    return (x < y) != (x < z) ? a : (y < x) != (y < z) ? b : c;
+    cell_box *last = &boxes[count - 1];
+    swap_boxes(&boxes[pivot], last);
+    const double limit = height_of(last, direction);
+    const sumac_index limit_cell = last->cell;
+    sumac_index front = 0;
+    for (cell_box *box = boxes; box < last; box++) {
+        const double height = height_of(box, direction);
+        const int lower = (height < limit) | ((height == limit) & (box->cell < limit_cell));
+        swap_boxes(box, &boxes[front]);
+        front += lower;
+    }
+    swap_boxes(last, &boxes[front]);
+    return front;
 }
 
-/* Quickselect: moves the `wanted` lowest cells to the front. The inner loop has no branch to mispredict. */
-static void select_lowest(cell_box *boxes, sumac_index count, sumac_index wanted, vec3 direction)
+/* Puts the cell of a rank in its place, with the lower ones before it. As in Floyd and Rivest's selection,
+ * the pivot has about that rank in a sample, but lies a little toward the middle, so that few cells remain.
+ */
+static void select_rank(cell_box *boxes, sumac_index count, sumac_index rank, vec3 direction)
 {
-    while (wanted > 0 && wanted < count) {
-        cell_box *pivot = &boxes[count - 1];
-        swap_boxes(choose_pivot(boxes, count, direction), pivot);
-        const double limit = height_of(pivot, direction);
-        const sumac_index limit_cell = pivot->cell;
-        sumac_index front = 0;
-        for (cell_box *box = boxes; box < pivot; box++) {
-            const double height = height_of(box, direction);
-            const int lower = (height < limit) | ((height == limit) & (box->cell < limit_cell));
-            swap_boxes(box, &boxes[front]);
-            front += lower;
+    while (count > 1) {
+        sumac_index pivot = draw(count, 0);
+        if (count > FEW_CELLS) {
+            const int n_drawn = (int)sqrt(count), margin = n_drawn / 16 + 1;
+            for (int k = 0; k < n_drawn; k++) swap_boxes(&boxes[k], &boxes[draw(count, k)]);
+            pivot = margin + (sumac_index)((int64_t)rank * (n_drawn - 2 * margin) / count);
+            select_rank(boxes, n_drawn, pivot, direction);
         }
-        swap_boxes(pivot, &boxes[front]);
-        const sumac_index settled = front < wanted ? front + 1 : 0;
-        count = settled ? count - settled : front;
-        boxes += settled;
-        wanted -= settled;
+        const sumac_index below = split_at(boxes, count, pivot, direction);
+        const sumac_index passed = below < rank ? below + 1 : 0;
+        count = below == rank ? 0 : passed ? count - passed : below;
+        boxes += passed;
+        rank -= passed;
     }
 }
 
@@ -104,7 +114,7 @@ static void bisect(cell_group group, sumac_index *order)
         while (half < group.count - half) half *= 2;
         vec3 direction;
         const unsigned crossing = 1U << choose_cut(&group, &direction);
-        select_lowest(group.boxes, group.count, half, direction);
+        select_rank(group.boxes, group.count, half, direction);
         const cell_group first = {group.boxes, half, group.entry};
         if (half < ORDER_TASK_CELLS) {
             bisect(first, order);

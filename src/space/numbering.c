@@ -18,6 +18,14 @@ typedef struct {
     _Atomic sumac_index *marks[4];
 } entity_numbers;
 
+static inline sumac_index next_cell(const sumac_space *space, int64_t place)
+{
+    const sumac_mesh *mesh = space->mesh;
+    for (int d = 0; d < mesh->dim && place + ORDER_LOOKAHEAD < mesh->n_cells; d++)
+        __builtin_prefetch(entities_of(mesh, d, space->cell_order[place + ORDER_LOOKAHEAD]));
+    return space->cell_order[place];
+}
+
 /* The marks of a cell's entities, in the order of its map. Those that hang get no nodes, and have NULL. */
 static inline const entity_map *find_marks(const entity_numbers *numbers, sumac_index cell,
                                            _Atomic sumac_index **marks)
@@ -45,7 +53,7 @@ static void claim_entities(const entity_numbers *numbers, int run)
     int64_t count = 0;
     for (int64_t i = run_start(numbers, run), end = run_start(numbers, run + 1); i < end; i++) {
         _Atomic sumac_index *marks[MAX_ENTITIES];
-        const entity_map *map = find_marks(numbers, numbers->space->cell_order[i], marks);
+        const entity_map *map = find_marks(numbers, next_cell(numbers->space, i), marks);
         for (int k = 0; k < map->n_entities; k++) {
             sumac_index before = marks[k] ? atomic_load_explicit(marks[k], memory_order_relaxed) : claim;
             while (before > claim && !atomic_compare_exchange_weak(marks[k], &before, claim)) continue;
@@ -65,7 +73,7 @@ static int64_t number_entities(const entity_numbers *numbers, int run)
     for (int earlier = 0; earlier < run; earlier++) next += numbers->counts[earlier];
     for (int64_t i = run_start(numbers, run), end = run_start(numbers, run + 1); i < end; i++) {
         _Atomic sumac_index *marks[MAX_ENTITIES];
-        const entity_map *map = find_marks(numbers, numbers->space->cell_order[i], marks);
+        const entity_map *map = find_marks(numbers, next_cell(numbers->space, i), marks);
         for (int k = 0; k < map->n_entities; k++) {
             if (!marks[k] || atomic_load_explicit(marks[k], memory_order_relaxed) != claim) continue;
             atomic_store_explicit(marks[k], (sumac_index)(next < SUMAC_INDEX_MAX ? next + 1 : 1),

@@ -40,6 +40,18 @@ static void locate_nodes(node_walk *walk, sumac_index cell, bool of_parent)
                      walk->positions, walk->scratch);
 }
 
+static inline sumac_index next_cell(const sumac_space *space, int64_t place)
+{
+    if (place + ORDER_LOOKAHEAD < space->mesh->n_cells && !space->application_map) {
+        const sumac_index later = space->cell_order[place + ORDER_LOOKAHEAD];
+        const entity_map *map = &space_block_of(space, later)->map;
+        __builtin_prefetch(map->first + entity_map_row(map, later));
+        __builtin_prefetch(map->first + entity_map_row(map, later + 1) - 1);
+        __builtin_prefetch(vertices_of(space->mesh, later));
+    }
+    return space->cell_order[place];
+}
+
 static void claim_cell(const node_walk *walk, sumac_index cell)
 {
     const sumac_space *space = walk->job->space;
@@ -89,7 +101,7 @@ static sumac_status visit_run(node_walk *walk)
 {
     sumac_status status = SUMAC_OK;
     for (sumac_index i = walk->first; i < walk->end && !status; i++)
-        status = visit_cell(walk, walk->job->space->cell_order[i], false);
+        status = visit_cell(walk, next_cell(walk->job->space, i), false);
     return status;
 }
 
@@ -101,7 +113,7 @@ static void visit_runs_at_once(const sampling *job, node_walk *walks)
 #pragma omp for
         for (int run = 0; run < job->n_runs - 1; run++)
             for (sumac_index i = walks[run].first; i < walks[run].end; i++)
-                claim_cell(&walks[run], job->space->cell_order[i]);
+                claim_cell(&walks[run], next_cell(job->space, i));
 #pragma omp for
         for (int run = 0; run < job->n_runs; run++) (void)visit_run(&walks[run]);
     }

@@ -9,6 +9,12 @@
 #include "space/map.h"
 #include "space/tensor/hanging.h"
 
+enum {
+    /* The order of cells jumps about in the mesh's arrays, so loops along it prefetch this many cells ahead.
+     */
+    ORDER_LOOKAHEAD = 12
+};
+
 /** The unknowns on one block of the mesh. Component c of the map's node n is unknown n * components + c. */
 typedef struct {
     const element *element; /* owned */
