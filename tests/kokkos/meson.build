@@ -11,8 +11,3 @@ test('kokkos_host',
     dependencies: [test_support, operator_helpers, kokkos],
     override_options: 'optimization=0'),
   suite: 'kokkos', timeout: 600, kwargs: suites['kokkos'])
-
-foreach backend : ['kokkos', 'kokkos:portable']
-  test('conformance_' + backend.underscorify(), python, args: [files('conformance.py'), sumac_program, backend],
-    suite: 'kokkos', timeout: 600, kwargs: suites['kokkos'])
-endforeach

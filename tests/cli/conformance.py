@@ -1,4 +1,4 @@
-"""conformance.py PROGRAM BACKEND: all reference cases of the operators and the solvers, in a full test."""
+"""conformance.py PROGRAM BACKEND [LAUNCHER...]: in a full test, all reference cases of apply and solve."""
 
 import os
 import shlex
@@ -9,13 +9,13 @@ from pathlib import Path
 SKIPPED = 77
 
 
-def main(program: str, backend: str) -> int:
+def main(program: str, backend: str, *launcher: str) -> int:
     checker = Path(__file__).resolve().parents[3] / "shared" / "conformance"
     if os.environ.get("SUMAC_TEST_FULL") != "1" or not checker.is_file():
         print(f"skipped: this needs SUMAC_TEST_FULL=1 and {checker}")
         return SKIPPED
     groups = ["apply", "hanging", "elasticity", "solve", "simplex", "mixed"]
-    options = ["--sumac", shlex.quote(str(Path(program).resolve())), "--", "--backend", backend]
+    options = ["--sumac", shlex.join([*launcher, str(Path(program).resolve())]), "--", "--backend", backend]
     return subprocess.run([sys.executable, str(checker), *groups, *options], check=False).returncode
 
 
