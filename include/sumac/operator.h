@@ -54,8 +54,8 @@ typedef struct {
     size_t size;
     const sumac_constraints *constraints; /**< of the operator's space; default: nothing is fixed */
     sumac_quadrature quadrature;          /**< only quadrilaterals and hexahedra have Lobatto rules */
-    /** In each direction, up to SUMAC_MAX_POINTS; default: the highest degree + 1. On triangles it asks for a
-     * rule that is as exact, to degree 2 * points - 1. */
+    /** In each direction, up to SUMAC_MAX_POINTS; default: the highest degree + 1. On other shapes it asks
+     * for a rule that is as exact, to degree 2 * points - 1. */
     int points;
     sumac_precision precision;
     sumac_geometry geometry;
@@ -104,12 +104,15 @@ typedef struct {
     int64_t points_per_cell; /**< in each row; 0 if the rows differ, see sumac_operator_get_row_offsets */
     int64_t colors;          /**< over all cache tiles */
     int64_t setup_copies;    /**< arrays handed to the device; on the CPU the mirror becomes the array */
-    int64_t setup_bytes;     /**< what one apply reads of them */
+    int64_t setup_bytes;     /**< of those that an apply may read */
     int64_t affine_cells;    /**< cells by the storage of their geometry */
     int64_t multilinear_cells;
     int64_t stored_cells;
     int64_t masked_cells;
     const char *kernel; /**< the kernels that run, for people, such as "avx2, tuned"; lives as long as `op` */
+    /** The least that one apply moves: what it reads of the setup, each vector once for each term, and
+     * the parameters and outputs that are data at present. */
+    int64_t apply_bytes;
 } sumac_operator_info;
 
 /** The sizes of an operator, and what its setup holds. */

@@ -8,8 +8,9 @@
  *
  * Data has a row for each cell of the mesh, in the mesh's order, or for each face of an operator on faces.
  * On quadrilaterals and hexahedra the points count in tensor order, x fastest; sumac_operator_get_points
- * gives their order on any shape. On a mesh of several shapes, rows can differ in their number of points.
- * They still follow each other without gaps, and sumac_operator_get_row_offsets says where each starts.
+ * gives their order on any shape. Rows can differ in their number of points: on a mesh of several shapes, and
+ * on the faces of prisms and pyramids. They still follow each other without gaps, and
+ * sumac_operator_get_row_offsets says where each starts.
  *
  * A vector that is set here is kept alive, not copied: each apply
  * uses what it holds then.

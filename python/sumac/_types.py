@@ -118,7 +118,7 @@ operator_options = struct("operator_options", size=c_size_t, constraints=constra
 operator_info = struct("operator_info", size=c_size_t, device=device, precision=precision, linear=c_int,
         rows=c_int64, columns=c_int64, data_rows=c_int64, points_per_cell=c_int64, colors=c_int64,
         setup_copies=c_int64, setup_bytes=c_int64, affine_cells=c_int64, multilinear_cells=c_int64,
-        stored_cells=c_int64, masked_cells=c_int64, kernel=c_char_p)
+        stored_cells=c_int64, masked_cells=c_int64, kernel=c_char_p, apply_bytes=c_int64)
 writer_options = struct("writer_options", size=c_size_t, keep=c_char_p)
 solution_options = struct("solution_options", size=c_size_t, name=c_char_p, colors=POINTER(c_int32),
         n_colors=c_int64, keep=c_char_p)

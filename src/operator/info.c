@@ -6,6 +6,34 @@ static void count_halo(const vector_halo *halo, sumac_operator_info *info)
 {
     info->setup_copies += halo->lists.bytes > 0;
     info->setup_bytes += halo->lists.bytes;
+    info->apply_bytes += halo->lists.bytes;
+}
+
+/* The bytes of the data that a loop reads or writes; 0 for a constant. */
+static int64_t data_bytes(const cell_loop *loop, const form_data *data)
+{
+    const data_layout layout = form_data_layout(loop->form, loop->region, data);
+    const int64_t numbers = layout.vector ? layout.row_step * loop->domain->n_active : 0;
+    return numbers * (int64_t)precision_size(loop->form->precision);
+}
+
+/* A kernel reads the list of its cells' rows only to find their data. */
+static int64_t loop_bytes(const operator_term *term, const cell_loop *loop)
+{
+    const operator_form *form = term->form;
+    int64_t data = 0;
+    for (int k = 0; k < form_count(form, ROLE_PARAMETER); k++) data += data_bytes(loop, &form->parameters[k]);
+    for (int k = 0; k < loop->kernels.plan.point.n_outputs; k++) data += data_bytes(loop, &form->outputs[k]);
+    const int64_t rows = schedule_positions(&loop->setup.schedule) * (int64_t)sizeof(int32_t);
+    return loop->setup.bytes + (data ? data : -rows);
+}
+
+static int64_t bytes_of_vectors(const operator_term *term)
+{
+    const operator_form *form = term->form;
+    int64_t entries = form->test.length + form->trial.length * (int64_t)(term->mode.state ? 2 : 1);
+    for (int f = 0; f < form_count(form, ROLE_FIELD); f++) entries += form->read_only[f].length;
+    return entries * (int64_t)precision_size(form->precision);
 }
 
 static void count_term(const operator_term *term, sumac_operator_info *info)
@@ -15,11 +43,13 @@ static void count_term(const operator_term *term, sumac_operator_info *info)
         info->colors += setup->schedule.n_colors;
         info->setup_copies += setup->copies;
         info->setup_bytes += setup->bytes;
+        info->apply_bytes += loop_bytes(term, &term->loops[k]);
         info->affine_cells += setup->geometry_cells[GEOMETRY_AFFINE];
         info->multilinear_cells += setup->geometry_cells[GEOMETRY_MULTILINEAR];
         info->stored_cells += setup->geometry_cells[GEOMETRY_STORED];
         info->masked_cells += setup->masked_cells;
     }
+    info->apply_bytes += bytes_of_vectors(term);
     if (!term->border) return;
     count_halo(&term->border->sums, info);
     for (int source = 0; source < SOURCE_COUNT; source++) count_halo(&term->border->reads[source], info);
