@@ -20,13 +20,14 @@ def make_mesh(geometry: Path, gmsh: str, sumac: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("geometries", nargs="*", type=Path, help=".geo files; default: all of this folder")
     parser.add_argument("--gmsh", default="gmsh", help="the Gmsh program")
     parser.add_argument("--sumac", default=str(FOLDER.parent / "build" / "sumac"), help="the sumac program")
     options = parser.parse_args()
     for program in (options.gmsh, options.sumac):
         if not shutil.which(program):
             parser.error(f"cannot find the program {program}")
-    for geometry in sorted(FOLDER.glob("*.geo")):
+    for geometry in options.geometries or sorted(FOLDER.glob("*.geo")):
         make_mesh(geometry, options.gmsh, options.sumac)
 
 

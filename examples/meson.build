@@ -12,8 +12,10 @@ test('example_stokes',
     dependencies: [sumac_dep, libm]),
   suite: 'cpu', timeout: 600)
 
-test('example_energy', executable('energy', 'energy.c', dependencies: [sumac_dep, libm]),
-  args: files('../data/pipe.xdmf'), suite: 'cpu', env: example_environment, timeout: 600)
+energy_example = executable('energy', 'energy.c', dependencies: [sumac_dep, libm])
+foreach name, mesh : {'example_energy': 'pipe.xdmf', 'example_energy_tetrahedra': 'rod.xdmf'}
+  test(name, energy_example, args: files('../data' / mesh), suite: 'cpu', env: example_environment, timeout: 600)
+endforeach
 
 foreach name : ['adaptive_corner', 'boundary_values', 'matrix', 'meshes', 'robin']
   test('example_' + name, executable(name, name + '.c', dependencies: [sumac_dep, libm]),

@@ -1,4 +1,4 @@
-/* An operator with two fields on different spaces: Stokes in a channel, with Q2 velocities and Q1 pressures.
+/* An operator with two fields on different spaces: Stokes in a channel, with Taylor-Hood elements.
  *
  * For u = (x y (1 - y), 0) and p = x on the unit square, (u, p) . A (u, p) is the integral of
  * |grad u|^2 - 2 p div u, which is 13/90 - 1/6 = -1/45.
