@@ -1,5 +1,6 @@
 /* sumac apply: one operator on one field, and numbers that do not depend on the numbering. */
 #include <math.h>
+#include <stdlib.h>
 
 #include "command.h"
 #include "progress.h"
@@ -18,28 +19,37 @@ static const option_row apply_options[] = {
      "1", 1, .most = 1e9},
     {0}};
 
-static void default_field(const double *x, double *values, void *context)
+/* Sets the problem's host array. Without a field each component is x. */
+static outcome evaluate_field(const problem *task, const expression *field)
 {
-    const problem *task = context;
-    for (int c = 0; c < task->settings.components; c++) values[c] = x[0];
+    const int dim = task->mesh_info.dim, components = task->settings.components;
+    double *positions = malloc((size_t)(task->unknowns * dim + 1) * sizeof *positions);
+    if (!positions) return REFUSE("%s: too little host memory for the unknowns' positions", mesh_name);
+    outcome result = check(sumac_space_get_positions(task->space, positions, task->unknowns * dim));
+    if (!result && field)
+        result = expression_evaluate_all(field, task->unknowns / components, positions,
+                                         (int64_t)components * dim, task->host);
+    for (int64_t i = 0; i < task->unknowns && !result && !field; i++) task->host[i] = positions[i * dim];
+    free(positions);
+    return result;
 }
 
-static outcome interpolate_field(problem *task, expression *field)
+static outcome fill_input(problem *task, const expression *field)
 {
-    if (problem_check_one_field(task, "apply")) return OUTCOME_FAILED;
     progress_stage("evaluating the field");
-    void *context = field ? (void *)field : task;
-    outcome result = check(sumac_space_interpolate(task->space, field ? expression_evaluate : default_field,
-                                                   context, task->host, task->unknowns));
-    if (!result && field) result = expression_check(field);
+    outcome result = problem_check_one_field(task, "apply");
+    if (!result) result = evaluate_field(task, field);
     if (!result) result = underflow_check_field(task);
-    return result ? result : check(sumac_vector_set_values(task->x, task->host, task->unknowns));
+    if (!result) result = check(sumac_vector_set_values(task->x, task->host, task->unknowns));
+    problem_end_step(task, STEP_INPUT);
+    return result;
 }
 
-static outcome apply_repeatedly(const problem *task, uint64_t *checksum)
+static outcome apply_repeatedly(problem *task, uint64_t *checksum, report *out)
 {
     progress_stage("applying the operator");
     outcome result = problem_apply_and_hash(task, checksum);
+    if (!result) result = problem_report_steps(task, STEP_COUNT, out);
     for (int round = 2; round <= given.repeat && !result; round++) {
         uint64_t again = 0;
         result = problem_apply_and_hash(task, &again);
@@ -64,8 +74,8 @@ static outcome apply_and_report(problem *task, expression *field, report *out)
     uint64_t checksum = 0;
     double energy = 0, norm = 0, trace = 0;
     problem_report(task, out);
-    outcome result = interpolate_field(task, field);
-    if (!result) result = apply_repeatedly(task, &checksum);
+    outcome result = fill_input(task, field);
+    if (!result) result = apply_repeatedly(task, &checksum, out);
     if (!result) result = check(sumac_vector_dot(task->x, task->y, &energy));
     if (!result) result = check(sumac_vector_norm(task->y, SUMAC_NORM_2, &norm));
     if (!result) result = report_finite("energy", energy, out);

@@ -2,6 +2,7 @@
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
+#include <omp.h>
 
 #include "command.h"
 #include "progress.h"
@@ -35,23 +36,53 @@ static void choose_ceed_problem(int number, operator_settings *op)
     if (number > 2) op->fix = (text_list){1, {WHOLE_BOUNDARY}};
 }
 
+/* Only tensor cells have Lobatto rules. On other shapes BP5 and BP6 keep their p + 1 points, as Gauss's. */
+static outcome fit_rule_to_shapes(problem *task)
+{
+    outcome result = OUTCOME_OK;
+    for (int position = 0; position < task->mesh_info.blocks && !result; position++) {
+        sumac_block_info block = {.size = sizeof block};
+        result = check(sumac_mesh_get_block(task->mesh, position, &block));
+        if (block.cell_type != SUMAC_QUADRILATERAL && block.cell_type != SUMAC_HEXAHEDRON)
+            task->settings.quadrature = SUMAC_GAUSS;
+    }
+    return result;
+}
+
 static sumac_status multiply(void *context)
 {
     const problem *task = context;
     return sumac_operator_apply(task->op, task->x, task->y);
 }
 
+/* The state of a linear congruential generator after some steps, by repeated squaring of its map. */
+static uint64_t advance(uint64_t state, int64_t steps)
+{
+    uint64_t factor = 6364136223846793005ULL, term = 1442695040888963407ULL;
+    for (; steps > 0; steps /= 2) {
+        if (steps % 2) state = state * factor + term;
+        term *= factor + 1;
+        factor *= factor;
+    }
+    return state;
+}
+
 /* Numbers of 24 bits, so that both precisions hold them exactly. */
-static sumac_status fill_random(const problem *task, uint64_t state, sumac_vector *vector)
+static sumac_status fill_random(const problem *task, uint64_t seed, sumac_vector *vector)
 {
     /* A residual may be defined only near zero, for example if it takes log det(I + grad u). */
     const double size = task->op_info.linear ? 1 : 0x1p-20;
-    state += (uint64_t)ranks_own() << 32;
-    for (int64_t i = 0; i < task->unknowns; i++) {
-        state = state * 6364136223846793005ULL + 1442695040888963407ULL;
-        task->host[i] = size * ((double)(state >> 40) * 0x1p-23 - 1);
+    const int64_t n = task->unknowns, run = 1 << 16;
+    seed += (uint64_t)ranks_own() << 32;
+#pragma omp parallel for num_threads(n > run ? omp_get_max_threads() : 1)
+    for (int64_t first = 0; first < n; first += run) {
+        uint64_t state = advance(seed, first);
+        for (int64_t i = first; i < first + run && i < n; i++) {
+            state = advance(state, 1);
+            task->host[i] = size * ((double)(state >> 40) * 0x1p-23 - 1);
+        }
     }
-    return sumac_vector_set_values(vector, task->host, task->unknowns);
+    return sumac_vector_set_values(vector, task->host, n);
 }
 
 /* z . A x = x . A^T z for a second random z, so a wrong entry of A x shows. Rounding errors add up like a
@@ -106,9 +137,7 @@ static void report_rates(const problem *task, const timing *time, report *out)
 {
     const double unknowns = (double)task->op_info.columns;
     const double billions = 1e-9 * unknowns;
-    const double entry_bytes = task->op_info.precision == SUMAC_FLOAT32 ? sizeof(float) : sizeof(double);
-    /* The setup's arrays, and one read and one write of a vector. */
-    const double bytes = (double)task->op_info.setup_bytes + 2 * entry_bytes * unknowns;
+    const double bytes = (double)task->op_info.apply_bytes;
     const double bytes_per_unknown = unknowns > 0 ? bytes / unknowns : 0;
     const double cell_rate = (double)task->mesh_info.global_cells / time->median;
 
@@ -133,7 +162,9 @@ static outcome measure(problem *task, report *out)
     problem_report(task, out);
     progress_stage("timing the apply");
     outcome result = check(fill_random(task, 1, task->x));
+    problem_end_step(task, STEP_INPUT);
     if (!result) result = problem_apply_and_hash(task, &first_checksum);
+    if (!result) result = problem_report_steps(task, STEP_COUNT, out);
     if (!result) result = check(sumac_vector_fill(task->y, NAN));
     if (!result) result = time_work(task->device, ranks_comm(), multiply, task, given.seconds, &time);
     if (!result) report_rates(task, &time, out);
@@ -148,6 +179,7 @@ static outcome run_bench(report *out)
     if (given.problem_number) choose_ceed_problem(given.problem_number, &operator_given);
     problem task;
     outcome result = problem_open(MESH_IN_PARTS, &task);
+    if (!result && given.problem_number) result = fit_rule_to_shapes(&task);
     if (!result) result = problem_set_up(&task);
     if (!result) result = measure(&task, out);
     problem_close(&task);

@@ -16,10 +16,12 @@ outcome problem_hash_result(const problem *task, uint64_t *checksum)
     return result;
 }
 
-outcome problem_apply_and_hash(const problem *task, uint64_t *checksum)
+outcome problem_apply_and_hash(problem *task, uint64_t *checksum)
 {
     outcome result = check(sumac_vector_fill(task->y, NAN));
     if (!result) result = check(sumac_operator_apply(task->op, task->x, task->y));
+    if (!result) result = check(sumac_device_wait(task->device));
+    problem_end_step(task, STEP_APPLY);
     return result ? result : problem_hash_result(task, checksum);
 }
 

@@ -1,8 +1,14 @@
 #include "expression.h"
 
 #include <math.h>
+#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum {
+    LEAST_SHARE = 1 << 14, /* of points, for a thread to be worth a parser */
+    MOST_SHARES = 64
+};
 
 const char *expression_find_assignment(const char *text)
 {
@@ -76,7 +82,7 @@ outcome expression_create(const char *option, const char *text, int dim, int cou
     static const char *const axes[] = {"x", "y", "z"};
     expression *formula = *out = malloc(sizeof *formula);
     if (!formula) return REFUSE("%s: too little memory", option);
-    *formula = (expression){mupCreate(muBASETYPE_FLOAT), option, dim, count, .failed = false};
+    *formula = (expression){mupCreate(muBASETYPE_FLOAT), option, text, dim, count, .failed = false};
     for (int i = 0; i < 3; i++) mupDefineVar(formula->parser, axes[i], &formula->position[i]);
     mupDefineConst(formula->parser, "pi", M_PI);
     mupDefineConst(formula->parser, "_pi", M_PI); /* muparser's own has only 13 digits in some builds */
@@ -104,6 +110,30 @@ void expression_evaluate(const double *x, double *values, void *context)
         }
     }
     if (formula->failed) memset(values, 0, formula->count * sizeof *values);
+}
+
+/* A parser serves one thread at a time, so each share of the points gets its own. */
+outcome expression_evaluate_all(const expression *formula, int64_t n, const double *positions, int64_t stride,
+                                double *values)
+{
+    const int shares = (int)fmin(fmin(omp_get_max_threads(), MOST_SHARES), (double)n / LEAST_SHARE + 1);
+    expression *copies[MOST_SHARES] = {0};
+    outcome result = OUTCOME_OK;
+    for (int k = 0; k < shares && !result; k++)
+        result = expression_create(formula->option, formula->text, formula->dim, formula->count, &copies[k]);
+    if (result) n = 0;
+#pragma omp parallel for num_threads(shares)
+    for (int k = 0; k < shares; k++)
+        for (int64_t i = n * k / shares; i < n * (k + 1) / shares; i++) {
+            double x[3] = {0};
+            memcpy(x, positions + i * stride, formula->dim * sizeof *x);
+            expression_evaluate(x, values + i * formula->count, copies[k]);
+        }
+    for (int k = 0; k < shares; k++) {
+        if (!result) result = expression_check(copies[k]);
+        expression_destroy(copies[k]);
+    }
+    return result;
 }
 
 outcome expression_check(const expression *formula)

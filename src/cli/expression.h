@@ -9,6 +9,7 @@
 typedef struct {
     muParserHandle_t parser;
     const char *option; /* such as "--field", borrowed; it starts the messages */
+    const char *text;   /* borrowed */
     int dim, count;
     bool is_constant;
     bool failed;        /* a value was not finite; `position` stays there */
@@ -30,6 +31,11 @@ const char *expression_find_assignment(const char *text);
 /** A sumac_function whose context is an expression. It cannot fail, so call expression_check() after the
  *  last point. From the first value that is not finite on, it gives zeros. */
 void expression_evaluate(const double *x, double *values, void *context);
+
+/** Evaluates on all threads at n points, whose positions are `stride` apart. `values` is [n][count]. It fails
+ * as expression_check() does, for the first such point. */
+outcome expression_evaluate_all(const expression *formula, int64_t n, const double *positions, int64_t stride,
+                                double *values);
 
 /** Fails, naming the place, if a value so far was not finite. */
 outcome expression_check(const expression *formula);

@@ -17,8 +17,16 @@ enum {
 
 enum {
     BOX_TENSOR = 1,
-    BOX_SIMPLEX
+    BOX_SIMPLEX,
+    BOX_PRISM,
+    BOX_PYRAMID
 };
+
+/* In 2D and in 3D. */
+static const sumac_cell_type box_cells[][2] = {[BOX_TENSOR] = {SUMAC_QUADRILATERAL, SUMAC_HEXAHEDRON},
+                                               [BOX_SIMPLEX] = {SUMAC_TRIANGLE, SUMAC_TETRAHEDRON},
+                                               [BOX_PRISM] = {[1] = SUMAC_PRISM},
+                                               [BOX_PYRAMID] = {[1] = SUMAC_PYRAMID}};
 
 static const char box_prefix[] = "box:";
 
@@ -37,8 +45,8 @@ const option_row mesh_options[] = {
      .help = "a file, or box:NX,NY[,NZ]: the unit box with sides tagged 1 to 6"},
     {"perturb", OPTION_REAL, &given.perturb, "F",
      "move a box's inner vertices at random by up to F/2 cell widths", .most = 1},
-    {"shape", OPTION_CHOICE, &given.shape, "tensor|simplex",
-     "of a box's cells; simplex cuts each rectangle into two triangles", .least = BOX_TENSOR},
+    {"shape", OPTION_CHOICE, &given.shape, "tensor|simplex|prism|pyramid",
+     "of a box's cells; simplex gives triangles or tetrahedra", .least = BOX_TENSOR},
     {"refine", OPTION_INTEGER, &given.refine, "N", "split every cell N times", .most = 30},
     {"refine-where", OPTION_LIST, &given.refine_where, "EXPR",
      .help = "then split the cells at whose centre this is positive"},
@@ -86,9 +94,9 @@ static outcome make_box(sumac_mesh **mesh)
         return MISUSE("%s: a box is box:NX,NY or box:NX,NY,NZ, with whole numbers of cells", mesh_name);
     if (given.read.name || given.read.points || given.read.cells || given.read.tags)
         return MISUSE("%s is a box, and has no meshes, datasets or arrays to choose by name", mesh_name);
-    if (given.shape == BOX_SIMPLEX && box.dim == 3)
-        return REFUSE("%s: --shape simplex is for 2D boxes, since tetrahedra are not supported", mesh_name);
-    if (given.shape == BOX_SIMPLEX) box.cell_type = SUMAC_TRIANGLE;
+    box.cell_type = box_cells[given.shape][box.dim - 2];
+    if (given.shape && !box.cell_type)
+        return MISUSE("%s is a 2D box, so its --shape is tensor or simplex", mesh_name);
     progress_stage("making the box");
     return check_about(mesh_name, sumac_mesh_create_box(&box, mesh));
 }
@@ -143,18 +151,14 @@ static outcome refine_where(const char *text, sumac_mesh **mesh)
     *mesh = NULL;
     outcome result = check(sumac_mesh_get_info(coarse, &info));
     int8_t *marks = calloc(info.cells + 1, sizeof *marks);
-    double *centres = calloc(info.cells * info.dim + 1, sizeof *centres);
-    if (!result && (!centres || !marks)) result = REFUSE("--refine-where: too little host memory");
+    double *values = calloc(info.cells * (1 + info.dim) + 1, sizeof *values); /* and then the centres */
+    if (!result && (!values || !marks)) result = REFUSE("--refine-where: too little host memory");
     if (!result) result = expression_create("--refine-where", text, info.dim, 1, &where);
-    if (!result) result = check(sumac_mesh_get_centres(coarse, info.cells, centres));
-    for (int64_t cell = 0; cell < info.cells && !result; cell++) {
-        double x[3] = {0}, value = 0;
-        memcpy(x, centres + cell * info.dim, info.dim * sizeof *x);
-        expression_evaluate(x, &value, where);
-        marks[cell] = value > 0 ? SUMAC_REFINE : SUMAC_KEEP;
-    }
-    free(centres);
-    if (!result) result = expression_check(where);
+    if (!result) result = check(sumac_mesh_get_centres(coarse, info.cells, values + info.cells));
+    if (!result) result = expression_evaluate_all(where, info.cells, values + info.cells, info.dim, values);
+    for (int64_t cell = 0; cell < info.cells && !result; cell++)
+        marks[cell] = values[cell] > 0 ? SUMAC_REFINE : SUMAC_KEEP;
+    free(values);
     if (!result) result = check_about(mesh_name, sumac_mesh_adapt(coarse, info.cells, marks, mesh));
     expression_destroy(where);
     free(marks);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "opening.h"
 #include "progress.h"
 #include "ranks.h"
 #include "tag_options.h"
@@ -30,7 +31,7 @@ const option_row operator_options[] = {
     {"quadrature", OPTION_CHOICE, &operator_given.quadrature, "gauss|lobatto", "the rule",
      .initial = "gauss"},
     {"points", OPTION_INTEGER, &operator_given.points, "Q",
-     "of the rule in each direction; on triangles, as exact a rule (default: P + 1)", .least = 1,
+     "of the rule in each direction; on other shapes, as exact a rule (default: P + 1)", .least = 1,
      .most = SUMAC_MAX_POINTS},
     {"fix", OPTION_LIST, &operator_given.fix, "TAG|all", .help = "fix the unknowns on these faces or nodes"},
     {"backend", OPTION_TEXT, &operator_given.backend, "NAME", "auto, cpu, cuda[:N] or kokkos[:portable]",
@@ -69,19 +70,25 @@ static outcome load_physics(problem *task)
                   : parameters_parse(&settings->parameters, task->physics, dim, &task->parameters);
 }
 
+void problem_end_step(problem *task, problem_step step)
+{
+    const double now = clock_seconds();
+    task->step_seconds[step] += now - task->step_start;
+    task->step_start = now;
+}
+
 outcome problem_open(mesh_use use, problem *out)
 {
     *out = (problem){.settings = operator_given,
                      .device_info.size = sizeof out->device_info,
                      .mesh_info.size = sizeof out->mesh_info,
-                     .op_info.size = sizeof out->op_info};
-    progress_stage("opening the device");
-    outcome result =
-        check(ranks_comm() ? sumac_device_open_on(ranks_comm(), operator_given.backend, &out->device)
-                           : sumac_device_open(operator_given.backend, &out->device));
-    if (!result) result = check(sumac_device_get_info(out->device, &out->device_info));
+                     .op_info.size = sizeof out->op_info,
+                     .step_start = clock_seconds()};
+    outcome result = opening_start(operator_given.backend);
+    problem_end_step(out, STEP_DEVICE);
     if (!result) result = mesh_load(use, &out->mesh, NULL);
     if (!result) result = check(sumac_mesh_get_info(out->mesh, &out->mesh_info));
+    problem_end_step(out, STEP_MESH);
     return result ? result : load_physics(out);
 }
 
@@ -157,7 +164,7 @@ static outcome create_operator(problem *task)
 static outcome count_over_ranks(problem *task)
 {
     sumac_operator_info *op = &task->op_info;
-    int64_t *const counts[] = {&op->rows,         &op->columns,           &op->setup_bytes,
+    int64_t *const counts[] = {&op->rows,         &op->columns,           &op->apply_bytes,
                                &op->affine_cells, &op->multilinear_cells, &op->stored_cells,
                                &op->masked_cells};
     const outcome result = ranks_sum(counts, sizeof counts / sizeof *counts);
@@ -179,15 +186,19 @@ static outcome create_vectors(problem *task)
 
 outcome problem_set_up(problem *task)
 {
-    const double start = clock_seconds();
     outcome result = create_spaces(task);
     if (!result) result = create_constraints(task);
+    problem_end_step(task, STEP_SPACE);
+    if (!result) result = opening_finish(&task->device);
+    if (!result) result = check(sumac_device_get_info(task->device, &task->device_info));
+    problem_end_step(task, STEP_DEVICE);
     if (!result) result = create_operator(task);
     for (int i = 0; i < task->parameters.count && !result; i++)
         result = parameter_set(task->op, task->parameters.items[i].name, task->parameters.items[i].formula);
     if (!result) result = check(sumac_device_wait(task->device));
     if (!result) result = check(sumac_operator_get_info(task->op, &task->op_info));
-    task->setup_seconds = clock_seconds() - start;
+    problem_end_step(task, STEP_OPERATOR);
+    task->setup_seconds = task->step_seconds[STEP_SPACE] + task->step_seconds[STEP_OPERATOR];
     task->unknowns = task->op_info.columns;
     if (!result) result = count_over_ranks(task);
     if (!result && task->op_info.rows != task->op_info.columns)
@@ -222,4 +233,5 @@ void problem_close(problem *task)
     sumac_physics_destroy(task->physics_from_file);
     sumac_mesh_destroy(task->mesh);
     sumac_device_destroy(task->device);
+    opening_abandon();
 }

@@ -33,8 +33,19 @@ typedef struct {
 extern const option_row operator_options[];
 extern operator_settings operator_given; /* what those options set */
 
+/** The steps on the way to a first result. */
+typedef enum {
+    STEP_MESH,   /* reading or making it, refining and partitioning */
+    STEP_SPACE,  /* with the constraints */
+    STEP_DEVICE, /* what its start takes beyond the steps that run beside it */
+    STEP_OPERATOR,
+    STEP_INPUT, /* making the vectors, and filling x */
+    STEP_APPLY,
+    STEP_COUNT
+} problem_step;
+
 typedef struct {
-    sumac_device *device;
+    sumac_device *device; /* NULL until problem_set_up() */
     sumac_mesh *mesh;
     sumac_physics *physics_from_file;
     const sumac_physics *physics;
@@ -51,15 +62,20 @@ typedef struct {
     sumac_mesh_info mesh_info;
     sumac_operator_info op_info; /* its rows, columns, bytes and cells are those of all ranks */
     int64_t unknowns;            /* of x and of y, on this rank */
-    double setup_seconds;        /* from the mesh in memory to an operator that is ready */
+    double setup_seconds;        /* from the mesh in memory to an operator that is ready, less STEP_DEVICE */
+    double step_seconds[STEP_COUNT], step_start;
 } problem;
 
-/** Opens the device, and loads the mesh and the physics. Call problem_close() whatever the outcome. */
+/** Starts to open the device, and loads the mesh and the physics. Call problem_close() whatever the outcome.
+ */
 outcome problem_open(mesh_use use, problem *out);
 
 /** Builds the space, the constraints, the operator and the vectors. This is the long step, so a command
  * checks its own input before it. */
 outcome problem_set_up(problem *task);
+
+/** Adds the time since the last such call, or since problem_open() began, to a step's. */
+void problem_end_step(problem *task, problem_step step);
 
 /** Refuses a physics of several fields, which `command_name` cannot take. */
 outcome problem_check_one_field(const problem *task, const char *command_name);
@@ -72,8 +88,12 @@ const char *problem_physics_name(const problem *task);
 /** Reports what was built, and where it runs. */
 void problem_report(const problem *task, report *out);
 
+/** Collective. Reports the slowest rank's seconds for each step before `end`. */
+outcome problem_report_steps(const problem *task, problem_step end, report *out);
+
 /** Collective. A hash of y's bits. */
 outcome problem_hash_result(const problem *task, uint64_t *checksum);
-/** The apply finds y full of NaN, so that an entry which it reads or skips shows in the result. */
-outcome problem_apply_and_hash(const problem *task, uint64_t *checksum);
+/** The apply finds y full of NaN, so that an entry which it reads or skips shows in the result. It ends
+ * STEP_APPLY. */
+outcome problem_apply_and_hash(problem *task, uint64_t *checksum);
 void report_checksum(report *out, uint64_t checksum);

@@ -57,3 +57,23 @@ void problem_report(const problem *task, report *out)
     report_line(out, "setup", "%.3f s, %" PRId64 " colors, %" PRId64 " copies to the device",
                 task->setup_seconds, op->colors, op->setup_copies);
 }
+
+outcome problem_report_steps(const problem *task, problem_step end, report *out)
+{
+    static const char *const keys[STEP_COUNT] = {"mesh_seconds",     "space_seconds", "device_seconds",
+                                                 "operator_seconds", "input_seconds", "first_apply_seconds"};
+    double seconds[STEP_COUNT + 1] = {0}; /* and their sum */
+    for (problem_step step = 0; step < STEP_COUNT; step++) {
+        seconds[step] = task->step_seconds[step];
+        seconds[STEP_COUNT] += seconds[step];
+    }
+    const outcome result = check(sumac_comm_max(ranks_comm(), seconds, STEP_COUNT + 1));
+    for (problem_step step = 0; step < end; step++) report_real(out, keys[step], NULL, seconds[step]);
+    if (end < STEP_COUNT) return result;
+    report_real(out, "first_result_seconds", NULL, seconds[STEP_COUNT]);
+    report_line(out, "first result",
+                "%.3f s: mesh %.3f, space %.3f, device %.3f, operator %.3f, input %.3f, apply %.3f",
+                seconds[STEP_COUNT], seconds[STEP_MESH], seconds[STEP_SPACE], seconds[STEP_DEVICE],
+                seconds[STEP_OPERATOR], seconds[STEP_INPUT], seconds[STEP_APPLY]);
+    return result;
+}

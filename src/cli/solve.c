@@ -109,14 +109,13 @@ static outcome set_up(solve_job *job)
 {
     problem *task = &job->task;
     sumac_operator *load = NULL;
-    const double start = clock_seconds();
     outcome result = problem_set_up(task);
     if (!result) result = problem_check_one_field(task, "solve");
     if (!result) result = conditions_set_values(&job->conditions, task);
     if (!result) result = conditions_create_load(&job->conditions, task, &load);
     if (!result) result = create_solver(job, load);
     sumac_operator_destroy(load);
-    task->setup_seconds = clock_seconds() - start;
+    task->setup_seconds += clock_seconds() - task->step_start;
     return result;
 }
 
@@ -164,6 +163,7 @@ static outcome solve(const solve_job *job, report *out)
                                     : sumac_newton_solve(job->newton, &found);
     const double seconds = clock_seconds() - start;
     problem_report(&job->task, out);
+    if (!status && problem_report_steps(&job->task, STEP_INPUT, out)) return OUTCOME_FAILED;
     report_levels(job->solver, out);
     report_ending(job, &found, seconds, out);
     if (job->newton) report_integer(out, "linear_iterations", "linear iterations", found.linear_iterations);

@@ -33,6 +33,23 @@ def test_the_figures_fit_together(sumac):
     assert found["setup_seconds"] > 0
 
 
+@pytest.mark.parametrize("command", [("apply",), ("bench", "--seconds=0.001")])
+def test_the_steps_add_up_to_the_first_result(sumac, command):
+    found = sumac.json(*command, "box:4,4,4", "--shape=simplex")
+    seconds = [found[f"{step}_seconds"] for step in ("mesh", "device", "input", "first_apply")]
+    assert found["setup_seconds"] == pytest.approx(found["space_seconds"] + found["operator_seconds"])
+    assert found["first_result_seconds"] == pytest.approx(sum(seconds) + found["setup_seconds"])
+    assert min(seconds) > 0
+
+
+def test_a_coefficient_that_varies_costs_its_bytes(sumac):
+    """Each cell has 27 numbers, and its place in the data."""
+    constant, varying = (
+        sumac.json("bench", "box:4,4,4", "--degree=2", f"--coefficient={c}", *QUICK) for c in ("2", "2+x")
+    )
+    assert (varying["bytes_per_dof"] - constant["bytes_per_dof"]) * 9**3 >= 64 * (27 * 8 + 4) - 1e-6
+
+
 def test_the_geometry_is_named_and_stored_geometry_costs_bytes(sumac):
     affine, multilinear, stored = (
         sumac.json("bench", "box:4,4,4", "--problem=bp5", "--degree=4", *QUICK, *options)
