@@ -23,8 +23,8 @@ TITLES = {
     "bp2": "BP2: vector mass",
     "bp3": "BP3: Laplace",
     "bp4": "BP4: vector Laplace",
-    "bp5": "BP5: Laplace, Lobatto",
-    "bp6": "BP6: vector Laplace, Lobatto",
+    "bp5": "BP5: Laplace, p + 1 points",
+    "bp6": "BP6: vector Laplace, p + 1 points",
 }
 # Names of files and peers are plain text, and the same results give the same file.
 STYLE = {"text.parse_math": False, "svg.hashsalt": "sumac", "svg.fonttype": "none"}
@@ -33,7 +33,9 @@ Selection = Callable[[list[Row]], list[Row]]
 
 
 def series_name(row: Row) -> str:
-    return str(row["name"]) if "name" in row else f"{row['mesh']}, {row['geometry']}"
+    if "name" not in row:
+        return f"{row['mesh']}, {row['geometry']}"
+    return str(row["name"]) + (", tets" if row["shape"] == "simplex" else "")
 
 
 def largest_of_each_degree(rows: list[Row]) -> list[Row]:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from cases import AFFINE_BOX, PERTURBED_BOX
+from cases import AFFINE_BOX, PERTURBED_BOX, SIMPLEX_BOX
 
 Row = dict[str, Any]
 
@@ -20,6 +20,8 @@ PEER_COLUMNS: dict[str, Callable[[str], Any]] = {
     "dofs": float,
     "gdofs": float,
 }
+# What a peer's optional column `shape` must say for each of our boxes.
+PEER_SHAPES = {PERTURBED_BOX: "tensor", AFFINE_BOX: "tensor", SIMPLEX_BOX: "simplex"}
 # Runs count as the same size if their unknowns differ by no more than this factor.
 SAME_SIZE = 1.3
 
@@ -71,6 +73,9 @@ def read_peer(path: Path) -> list[Row]:
                 row: Row = {column: kind(line[column].strip()) for column, kind in PEER_COLUMNS.items()}
                 if None in line or not all(0 < row[key] < math.inf for key in ("dofs", "gdofs")):
                     raise ValueError("expected one value a column, and positive dofs and gdofs")
+                row["shape"] = line.get("shape", "").strip() or "tensor"
+                if row["shape"] not in PEER_SHAPES.values():
+                    raise ValueError("the shape is tensor or simplex")
             except ValueError as error:
                 raise ValueError(f"{path}:{table.line_num}: {error}") from None
             rows.append(row)
@@ -82,10 +87,9 @@ def size_distance(a: Row, b: Row) -> float:
 
 
 def peer_of(row: Row, peers: Sequence[Row]) -> Row | None:
-    """The fastest of the peers' runs of the same problem and degree on a box of that size."""
-    if row["mesh"] not in (PERTURBED_BOX, AFFINE_BOX):
-        return None
-    alike = [peer for peer in peers if (peer["problem"], peer["degree"]) == (row["problem"], row["degree"])]
+    """The fastest of the peers' runs of the same problem and degree on a box of that shape and size."""
+    case = (row["problem"], row["degree"], PEER_SHAPES.get(row["mesh"]))
+    alike = [peer for peer in peers if (peer["problem"], peer["degree"], peer["shape"]) == case]
     near = [peer for peer in alike if size_distance(peer, row) <= math.log(SAME_SIZE)]
     return max(near, key=lambda peer: peer["gdofs"], default=None)
 

@@ -20,7 +20,7 @@ from datetime import datetime, timezone
 from pathlib import Path
 
 import results
-from cases import AFFINE_BOX, PERTURBED_BOX, PROBLEMS, STANDARD, Case, Mesh, plan
+from cases import BOX_OPTIONS, CELLS_FOR_ONE, PROBLEMS, STANDARD, Case, Mesh, plan
 from results import Row
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -62,13 +62,13 @@ def parse_options() -> argparse.Namespace:
     add("--problems", type=list_of(*PROBLEMS), default=PROBLEMS, help="default: bp1 to bp6")
     add("--degrees", type=degree_list, default="1-8", help="such as 2,4 or 1-8 (the default)")
     add("--sizes", type=size_list, help=f"unknowns, or {STANDARD}; default: 1e5,1e6, and {STANDARD} on a GPU")
-    add("--meshes", default="box,affine,data", help="box (perturbed), affine, data (all of data/) or files")
+    add("--meshes", default="box,affine,tets,data", help="box (perturbed), affine, tets, data or files")
     add("--geometry", type=list_of("auto", "stored"), default="auto,stored", help="default: auto,stored")
     add("--backend", default="auto", help="auto, cpu, cuda[:N] or kokkos[:portable]")
     add("--precision", choices=("float64", "float32"), default="float64")
     add("--seconds", type=float, default=0.2, help="to measure each case; default: 0.2")
     add("--megabytes", type=int, default=1000, help="of the copy that gives the memory limit; default: 1000")
-    add("--peer", type=Path, help=f"CSV with the columns {','.join(results.PEER_COLUMNS)}")
+    add("--peer", type=Path, help=f"CSV with the columns {','.join(results.PEER_COLUMNS)}[,shape]")
     add("--output", type=Path, default=ROOT / "build/bench.json", help=".json or .csv; default: %(default)s")
     add("--sumac", default=ROOT / "build/sumac", help="the program; default: %(default)s")
     add("--list", action="store_true", help="print the commands, and time nothing")
@@ -97,12 +97,13 @@ def bench_arguments(options: argparse.Namespace, case: Case, seconds: float) -> 
 def find_meshes(options: argparse.Namespace) -> list[Mesh]:
     meshes = []
     for word in options.meshes.split(","):
-        if word in (PERTURBED_BOX, AFFINE_BOX):
+        if word in BOX_OPTIONS:
             meshes.append(Mesh(word))
             continue
         for path in sorted((ROOT / "data").glob("*.xdmf")) if word == "data" else [Path(word).absolute()]:
             info = run_program(options, "info", str(path))
-            meshes.append(Mesh(path.name, path, info["dim"], info["cells"]))
+            cells = sum(n / CELLS_FOR_ONE.get(shape, 1) for shape, n in info["cell_types"].items())
+            meshes.append(Mesh(path.name, path, info["dim"], cells))
     return meshes
 
 
