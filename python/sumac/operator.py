@@ -175,7 +175,7 @@ class Operator(LinearMap):
     def points(self) -> NDArray[np.float64]:
         """The quadrature points, [row][point][dim]. A row is a mesh's cell, or an operator's face.
 
-        If the rows differ in length, as they can on a mesh of several shapes, the result is [point][dim].
+        If the rows differ in length, as they can with cells or faces of several shapes, it is [point][dim].
         """
         info = self.info
         shape = (info.data_rows, info.points_per_cell) if info.points_per_cell else (self.row_offsets()[-1],)

@@ -61,9 +61,31 @@ program calls
   call check(sumac_solver_create(mass, sumac_solver_options(monitor=c_funloc(checked), context=c_loc(last)), solver))
   if (sumac_solver_solve(solver, b, x, outcome) /= SUMAC_ERROR_SOLVE) error stop 'callback'
   if (outcome%reason /= SUMAC_STOPPED .or. outcome%iterations /= last) error stop 'result'
+
+  if (abs(mixed_volume() - 1d0/2) > 1d-14) error stop 'blocks of several shapes'
   print '(a)', sumac_version()
 
 contains
+
+  ! Of a pyramid and a tetrahedron on one of its sides, as the sum of a load.
+  real(c_double) function mixed_volume()
+    real(c_double), target :: points(3, 6)
+    integer(c_int64_t), target :: pyramid(5), tetrahedron(4)
+    type(sumac_cell_block) :: blocks(2)
+    type(sumac_space_info) :: counts
+    points = reshape([0, 0, 0, 1, 0, 0, 1, 1, 0, 0, 1, 0, 0, 0, 1, -1, 0, 0], shape(points))
+    pyramid = [0, 1, 2, 3, 4]
+    tetrahedron = [0, 3, 5, 4]
+    blocks(1) = sumac_cell_block(cell_type=SUMAC_PYRAMID, n_cells=1, cells=c_loc(pyramid))
+    blocks(2) = sumac_cell_block(cell_type=SUMAC_TETRAHEDRON, n_cells=1, cells=c_loc(tetrahedron))
+    call check(sumac_mesh_create_mixed(sumac_mesh_arrays(n_points=6, points=c_loc(points)), 2, blocks, mesh))
+    call check(sumac_space_create(mesh, sumac_space_options(degree=3), space))
+    call check(sumac_space_get_info(space, counts))
+    call check(sumac_vector_create(device, counts%unknowns, SUMAC_FLOAT64, b))
+    call check(sumac_operator_create(device, space, sumac_load(), op=load))
+    call check(sumac_operator_apply(load, y=b))
+    call check(sumac_vector_sum(b, mixed_volume))
+  end function
 
   subroutine check(status)
     integer(c_int), intent(in) :: status

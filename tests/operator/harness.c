@@ -1,6 +1,7 @@
 #include "operator/harness.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,6 +9,24 @@
 
 sumac_device *the_device;
 static long left_out;
+
+enum {
+    MOST_KEPT = 32
+};
+
+static struct {
+    char key[64];
+    sumac_operator *op;
+} kept[MOST_KEPT];
+
+void keep_compiled(sumac_operator *op, const char *key)
+{
+    int k = 0;
+    while (k < MOST_KEPT && kept[k].op && strcmp(kept[k].key, key) != 0) k++;
+    if (k == MOST_KEPT || kept[k].op || !device_is_cpu()) return;
+    snprintf(kept[k].key, sizeof kept[k].key, "%s", key);
+    assert_ok(sumac_operator_create_sum(1, &op, NULL, &kept[k].op));
+}
 
 int harness_open(void **state)
 {
@@ -17,6 +36,8 @@ int harness_open(void **state)
 
 int harness_close(void **state)
 {
+    for (int k = 0; k < MOST_KEPT; k++) sumac_operator_destroy(kept[k].op);
+    memset(kept, 0, sizeof kept);
     sumac_device_destroy(the_device);
     the_device = NULL;
     if (left_out) print_message("%ld cases of loops are left to a full run\n", left_out);

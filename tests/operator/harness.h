@@ -11,6 +11,10 @@ int harness_open(void **state);
 int harness_close(void **state);
 #define RUN_ON_DEVICE(tests) cmocka_run_group_tests(tests, harness_open, harness_close)
 
+/** The CPU compiles a physics again once no operator has it. So this keeps the first operator with each key
+ * alive until the tests end. */
+void keep_compiled(sumac_operator *op, const char *key);
+
 sumac_device_info info_of_device(void);
 bool device_is_cpu(void);
 

@@ -9,3 +9,4 @@ foreach name : ['applications', 'apply', 'differences', 'faces', 'fields', 'hang
                     'dependencies': operator_helpers}
 endforeach
 nvrtc_tests += {'name': 'operator_nvrtc', 'sources': files('test_nvrtc.c'), 'dependencies': operator_helpers}
+host_tests += {'name': 'convergence', 'sources': files('test_convergence.c'), 'dependencies': operator_helpers}

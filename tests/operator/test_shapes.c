@@ -465,6 +465,7 @@ static void check_rows(shape_set shapes, const sumac_operator_options *options)
         }
     }
     assert_int_equal(info_of_operator(op).points_per_cell, rows_differ ? 0 : rows.offsets[1]);
+    assert_true(rows_differ || shapes != MIXED_3D);
     const double energy = integral_of(op, u, "energy");
     assert_near(dot_values(u, y, unknowns_of(space)), energy, 1e-12 * energy);
     void *const arrays[] = {colors, c, u, y, flux};
