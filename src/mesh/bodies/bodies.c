@@ -5,6 +5,7 @@
 
 #include "core/disjoint_sets.h"
 #include "core/options.h"
+#include "core/threads.h"
 #include "mesh/bodies/overlap.h"
 
 sumac_status mesh_choose(sumac_coincident coincident, sumac_overlap overlap, mesh_choices *choices)
@@ -15,20 +16,41 @@ sumac_status mesh_choose(sumac_coincident coincident, sumac_overlap overlap, mes
     return status ? status : options_check_enum((int)overlap, SUMAC_OVERLAP_ALLOW, "choice for overlaps");
 }
 
+/** As disjoint_sets_find, while other threads join sets. A parent only ever moves toward the root. */
+static inline sumac_index find_root(sumac_index *parents, sumac_index member)
+{
+    for (;;) {
+        const sumac_index parent = __atomic_load_n(&parents[member], __ATOMIC_RELAXED),
+                          above = __atomic_load_n(&parents[parent], __ATOMIC_RELAXED);
+        if (above == parent) return parent;
+        __atomic_store_n(&parents[member], above, __ATOMIC_RELAXED);
+        member = above;
+    }
+}
+
+/** The root is the least member, so the sets do not depend on the order in which threads join them. */
+static void join_vertices(sumac_index *parents, const sumac_index *vertices, int n)
+{
+    sumac_index a = find_root(parents, vertices[0]);
+    for (int k = 1; k < n; k++)
+        for (sumac_index b = find_root(parents, vertices[k]); a != b; b = find_root(parents, b)) {
+            sumac_index root = a > b ? a : b;
+            __atomic_compare_exchange_n(&parents[root], &root, a > b ? b : a, false, __ATOMIC_RELAXED,
+                                        __ATOMIC_RELAXED);
+            a = find_root(parents, a);
+        }
+}
+
 /** `bodies` has the body of each vertex, and is the caller's to free. */
 static sumac_status find_bodies(sumac_mesh *mesh, sumac_index **bodies)
 {
     const sumac_status status = disjoint_sets_create(mesh->n_vertices, bodies);
-    for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++) {
-        const sumac_index *vertices = vertices_of(mesh, cell);
-        const int n = shape_corners(mesh_shape_of(mesh, cell));
-        bool joined = true; /* as most cells are by the time they are reached */
-        for (int k = 1; k < n; k++)
-            joined &= (*bodies)[(*bodies)[vertices[k]]] == (*bodies)[(*bodies)[vertices[0]]];
-        for (int k = 1; !joined && k < n; k++) disjoint_sets_join(*bodies, vertices[0], vertices[k]);
-    }
-    if (!status) mesh->bodies.bodies = disjoint_sets_number(*bodies, mesh->n_vertices);
-    return status;
+    if (status) return status;
+#pragma omp parallel for num_threads(threads_if(mesh->n_cells > MESH_PARALLEL_MINIMUM))
+    for (sumac_index cell = 0; cell < mesh->n_cells; cell++)
+        join_vertices(*bodies, vertices_of(mesh, cell), shape_corners(mesh_shape_of(mesh, cell)));
+    mesh->bodies.bodies = disjoint_sets_number(*bodies, mesh->n_vertices);
+    return SUMAC_OK;
 }
 
 static sumac_status search_open_faces(sumac_mesh *mesh, const vertex_cells *around)

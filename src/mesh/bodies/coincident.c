@@ -130,11 +130,15 @@ static void compare_faces(open_faces *all, int64_t a, int64_t b)
 static sumac_status pair_exact_twins(open_faces *all)
 {
     key_table hashes = {.width = 1};
-    int64_t *first_faces = NULL; /* of each hash */
+    int64_t *first_faces = NULL; /* of each hash; until that overwrites it, the hash of each face */
     sumac_status status = ALLOCATE(first_faces, all->count);
-    if (!status) status = key_table_reserve(&hashes, all->count);
+    if (status) return status;
+#pragma omp parallel for num_threads(threads_if(all->count > MESH_PARALLEL_MINIMUM))
+    for (int64_t face = 0; face < all->count; face++)
+        first_faces[face] = hash_of_corners(all->mesh, all->faces[face].side);
+    status = key_table_reserve(&hashes, all->count);
     for (int64_t face = 0; !status && face < all->count; face++) {
-        const int64_t hash = hash_of_corners(all->mesh, all->faces[face].side), known = hashes.count;
+        const int64_t hash = first_faces[face], known = hashes.count;
         int64_t number = known;
         status = key_table_insert(&hashes, &hash, &number);
         if (number == known)
@@ -191,16 +195,19 @@ static sumac_status pair_faces(open_faces *all)
     int64_t count = 0, copied = INT64_MAX;
     for (int64_t face = 0; face < all->count; face++) count += all->faces[face].pairing == FACE_ALONE;
     sumac_status status = ALLOCATE(tree->points, count);
-    for (int64_t face = 0; !status && face < all->count; face++) {
-        if (all->faces[face].pairing != FACE_ALONE) continue;
-        const facet corners = side_facet(all->mesh, all->faces[face].side);
-        tree->points[tree->n_points++] = (tree_point){facet_centre(&corners), face};
-    }
-    if (!status) status = point_tree_build(tree);
     if (status) return status;
+    for (int64_t face = 0; face < all->count; face++)
+        if (all->faces[face].pairing == FACE_ALONE) tree->points[tree->n_points++].id = face;
     // NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): it does not see the use in the pragma
     const bool large = count > MESH_PARALLEL_MINIMUM;
-    /* In the order of the tree, so that each search finds the nodes of the last one in the cache. */
+#pragma omp parallel for num_threads(threads_if(large))
+    for (int64_t i = 0; i < count; i++) {
+        const facet corners = side_facet(all->mesh, all->faces[tree->points[i].id].side);
+        tree->points[i].position = facet_centre(&corners);
+    }
+    status = point_tree_build(tree);
+    if (status) return status;
+        /* In the order of the tree, so that each search finds the nodes of the last one in the cache. */
 #pragma omp parallel for schedule(dynamic, 1024) reduction(min : copied) num_threads(threads_if(large))
     for (int64_t i = 0; i < count; i++) {
         const int64_t face = tree->points[i].id;

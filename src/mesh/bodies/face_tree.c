@@ -1,5 +1,7 @@
 #include "mesh/bodies/face_tree.h"
 
+#include "core/threads.h"
+
 enum {
     CHEAP_BOXES = 48 /* a search that meets more plain boxes than this also tests the oriented ones */
 };
@@ -44,8 +46,10 @@ static void fit_node(face_tree *tree, int64_t node, int64_t first, int64_t count
         return;
     }
     const int64_t left = 2 * node, right = left + 1;
+#pragma omp task if (count > MESH_PARALLEL_MINIMUM)
     fit_node(tree, left, first, count / 2);
     fit_node(tree, right, first + count / 2, count - count / 2);
+#pragma omp taskwait
     tree->boxes[node] = tree->boxes[left];
     tree->oriented[node] = tree->oriented[left];
     bounds_unite(&tree->boxes[node], tree->boxes[right]);
@@ -58,8 +62,11 @@ sumac_status face_tree_build(face_tree *tree)
     sumac_status status = ALLOCATE(tree->face_boxes, tree->n_faces);
     if (!status) status = ALLOCATE(tree->boxes, tree_node_count(tree->n_faces));
     if (!status) status = ALLOCATE(tree->oriented, tree_node_count(tree->n_faces));
-    if (!status && tree->n_faces) fit_node(tree, 1, 0, tree->n_faces);
-    return status;
+    if (status || !tree->n_faces) return status;
+#pragma omp parallel num_threads(threads_if(tree->n_faces > MESH_PARALLEL_MINIMUM))
+#pragma omp single
+    fit_node(tree, 1, 0, tree->n_faces);
+    return SUMAC_OK;
 }
 
 void face_tree_free(face_tree *tree)
