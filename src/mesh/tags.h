@@ -151,12 +151,7 @@ sumac_status node_sets_finish(sumac_mesh *mesh, const vertex_cells *around);
  * ambiguous. */
 sumac_status node_list_find_chords(const sumac_mesh *mesh, tag_list *list);
 
-/* Nodes in refined meshes: tensor/node_places.c */
-
-/** Adds to `made` what becomes of a member when its cell, child number `child` of its parent, gets a mark.
- *  `first` is the cell itself, its first child or its parent in the new mesh. */
-sumac_status node_member_inherit(int dim, tag_member member, sumac_mark mark, int child, sumac_index first,
-                                 tag_list *made);
+/* Nodes that hang: tensor/node_places.c */
 
 /** A hanging vertex has no unknown of its own, so this adds for each one in the list the middle of the coarse
  * edge or face that it hangs on. */
