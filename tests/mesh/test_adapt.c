@@ -81,27 +81,27 @@ static void raise_by_definition(const sumac_mesh *mesh, int8_t *marks)
     test_free(levels);
 }
 
-/** Each pair lies as it says, and the smaller cells of all pairs fill the mesh. */
+/** Cells that overlap lie in each other as their origins say, and the smaller cells of all such pairs fill
+ * the mesh. */
 static void check_overlaps(const sumac_mesh *from, const sumac_mesh *to, const int8_t *changes)
 {
-    mesh_overlap *overlaps = NULL;
-    int64_t count = 0;
-    assert_ok(mesh_relate(from, to, &overlaps, &count));
     double filled = 0;
-    for (int64_t i = 0; i < count; i++) {
-        const mesh_overlap pair = overlaps[i];
-        if (changes) assert_int_equal(pair.levels, changes[pair.from_cell]);
-        const vec3 small = {{0.3, 0.6, 0.8}};
-        vec3 large;
-        for (int a = 0; a < 3; a++) large.x[a] = ldexp(small.x[a] + pair.offset[a], -abs(pair.levels));
-        assert_near(vec3_distance(mapped(from, pair.from_cell, pair.levels > 0 ? large : small),
-                                  mapped(to, pair.to_cell, pair.levels > 0 ? small : large)),
-                    0, 1e-13);
-        const int level = from->origins ? from->origins[pair.from_cell].level : 0;
-        filled += ldexp(1, -from->dim * (level + (pair.levels > 0 ? pair.levels : 0)));
+    for (sumac_index i = 0, first = 0; i < from->n_cells; i++) {
+        const mesh_origin old = origin_of(from, i);
+        while (origin_compare(origin_of(to, first), old) < 0) first++;
+        for (sumac_index j = first; j < to->n_cells && origin_compare(origin_of(to, j), old) == 0; j++) {
+            const int levels = origin_of(to, j).level - old.level;
+            if (changes) assert_int_equal(levels, changes[i]);
+            const cell_placement placement =
+                levels > 0 ? mesh_placement(from, i, to, j) : mesh_placement(to, j, from, i);
+            const vec3 small = {{0.3, 0.6, 0.8}}, large = placement_apply(&placement, small);
+            assert_near(vec3_distance(mapped(from, i, levels > 0 ? large : small),
+                                      mapped(to, j, levels > 0 ? small : large)),
+                        0, 1e-13);
+            filled += ldexp(1, -from->dim * (old.level + (levels > 0 ? levels : 0)));
+        }
     }
-    assert_near(filled, from->origins ? from->origins[from->n_cells - 1].root + 1 : from->n_cells, 0);
-    free(overlaps);
+    assert_near(filled, origin_of(from, from->n_cells - 1).root + 1, 0);
 }
 
 static void balance_changes_as_little_as_it_must(void **state)
@@ -243,9 +243,8 @@ static void unrelated_meshes_are_refused(void **state)
                *bent = mapped_box(2, 2, 1, bend);
     refine_cell(&box, 0);
     check_overlaps(box, same, NULL);
-    mesh_overlap *overlaps = NULL;
-    assert_refused(mesh_relate(box, bent, &overlaps, &(int64_t){0}), SUMAC_ERROR_ARGUMENT, "one mesh");
-    assert_null(overlaps);
+    assert_ok(mesh_check_one_root(box, same));
+    assert_refused(mesh_check_one_root(box, bent), SUMAC_ERROR_ARGUMENT, "one mesh");
     sumac_mesh_destroy(box);
     sumac_mesh_destroy(same);
     sumac_mesh_destroy(bent);
@@ -282,7 +281,7 @@ int main(void)
         cmocka_unit_test(tags_follow_refining_and_coarsening),
         cmocka_unit_test(unrelated_meshes_are_refused),
         cmocka_unit_test(wrong_marks_and_limits_are_refused),
-        
+
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
