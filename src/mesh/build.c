@@ -69,27 +69,34 @@ static phrase broken_cell_phrase(const raw_mesh *raw, const int64_t *points, int
     return (phrase){"no known point"};
 }
 
-static sumac_status mark_points(builder *b, const cell_block *block, const int64_t *points)
+static sumac_status check_points(const builder *b, const cell_block *block, const int64_t *points)
+{
+    const int64_t n = block->geometry->n_dofs, count = block->n_cells * n, n_points = b->raw->n_points;
+    int64_t first = count;
+#pragma omp parallel for reduction(min                                                                       \
+                                   : first) num_threads(threads_if(block->n_cells > MESH_PARALLEL_MINIMUM))
+    for (int64_t i = 0; i < count; i++)
+        if ((points[i] < 0 || points[i] >= n_points) && i < first) first = i;
+    if (first == count) return SUMAC_OK;
+    return FAIL(SUMAC_ERROR_MESH,
+                "cell %" PRId64 " near %s has the point index %" PRId64
+                " (from 0), which is out of range: there are %" PRId64 " points",
+                block->first_cell + first / n,
+                broken_cell_phrase(b->raw, points + first / n * n, (int)n).text, points[first], n_points);
+}
+
+/** Raises the roles of all of a block's points to POINT_NODE, or those of its corners to POINT_VERTEX. */
+static void mark_points(uint32_t *roles, const cell_block *block, const int64_t *points, uint32_t role)
 {
     const element *geometry = block->geometry;
-    const int n = geometry->n_dofs;
-    for (int64_t row = 0; row < block->n_cells; row++, points += n) {
-        for (int i = 0; i < n; i++) {
-            if (points[i] < 0 || points[i] >= b->raw->n_points)
-                return FAIL(SUMAC_ERROR_MESH,
-                            "cell %" PRId64 " near %s has the point index %" PRId64
-                            " (from 0), which is out of range: there are %" PRId64 " points",
-                            block->first_cell + row, broken_cell_phrase(b->raw, points, n).text, points[i],
-                            b->raw->n_points);
-            if (!block->nodes)
-                b->roles[points[i]] = POINT_VERTEX;
-            else if (b->roles[points[i]] == POINT_UNUSED)
-                b->roles[points[i]] = POINT_NODE;
+    const int n = role == POINT_NODE ? geometry->n_dofs : shape_corners(geometry->cell);
+#pragma omp parallel for num_threads(threads_if(block->n_cells > MESH_PARALLEL_MINIMUM))
+    for (int64_t row = 0; row < block->n_cells; row++)
+        for (int k = 0; k < n; k++) {
+            const int node = role == POINT_NODE ? k : element_corner_node(geometry, k);
+            uint32_t *own = &roles[points[row * geometry->n_dofs + node]];
+            if (__atomic_load_n(own, __ATOMIC_RELAXED) < role) __atomic_store_n(own, role, __ATOMIC_RELAXED);
         }
-        for (int corner = 0; block->nodes && corner < shape_corners(geometry->cell); corner++)
-            b->roles[points[element_corner_node(geometry, corner)]] = POINT_VERTEX;
-    }
-    return SUMAC_OK;
 }
 
 /** For a point that is not finite, and that some cell uses. */
@@ -288,8 +295,12 @@ static sumac_status take_face_tags(builder *b)
 static sumac_status take_geometry(builder *b)
 {
     sumac_status status = ALLOCATE(b->roles, b->raw->n_points);
-    for (int k = 0; !status && k < b->mesh->n_blocks; k++)
-        status = mark_points(b, &b->mesh->blocks[k], b->raw->blocks[k].cells);
+    for (int k = 0; !status && k < b->mesh->n_blocks; k++) {
+        const cell_block *block = &b->mesh->blocks[k];
+        status = check_points(b, block, b->raw->blocks[k].cells);
+        if (!status && block->nodes) mark_points(b->roles, block, b->raw->blocks[k].cells, POINT_NODE);
+        if (!status) mark_points(b->roles, block, b->raw->blocks[k].cells, POINT_VERTEX);
+    }
     if (!status) status = number_vertices(b);
     if (!status) b->mesh->rounding = find_rounding(b->mesh);
     if (!status) status = copy_cells(b);

@@ -58,8 +58,9 @@ static sumac_status find_repeats(repeat_finder *finder, int64_t n_members, int n
     for (int64_t i = 0; i < n_members; i++)
         any_inner |= !side_is_boundary(mesh, member_side(finder->members[i]));
     sumac_status status = ALLOCATE(finder->repeats, n_members);
-    if (!status) status = ALLOCATE(kept, n_members ? mesh->n_faces : 0);
-    if (!status && any_inner && mesh->n_hanging_links) status = list_coarse_faces(mesh, &coarse);
+    if (!any_inner) return status; /* a face of the boundary has one side, so its members are all the same */
+    if (!status) status = ALLOCATE(kept, mesh->n_faces);
+    if (!status && mesh->n_hanging_links) status = list_coarse_faces(mesh, &coarse);
     for (tag_entry *entry = entries; !status && entry < entries + n_entries; entry++) {
         for (int64_t i = entry->first; i < entry->end; i++) {
             int64_t *own = &kept[face_of_member(finder, i)];
