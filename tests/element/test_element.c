@@ -141,13 +141,16 @@ static void rules_are_exact_positive_and_inside(void **state)
 /* The cost of a kernel is in proportion to these counts, which docs/elements.md lists. */
 static void rules_have_the_documented_counts(void **state)
 {
-    static const int triangle[] = {1, 6, 7, 15, 19, 28, 37, 49, 60, 73, 87, 144},
-                     tetrahedron[] = {1, 8, 14, 35, 59, 96, 145, 213, 306, 1000, 1331, 1728};
-    for (int n = 1; n <= 12; n++) {
-        assert_int_equal(reference_triangle.rule(2 * n - 1, NULL, NULL), triangle[n - 1]);
-        assert_int_equal(reference_tetrahedron.rule(2 * n - 1, NULL, NULL), tetrahedron[n - 1]);
-        assert_int_equal(reference_prism.rule(2 * n - 1, NULL, NULL), n * triangle[n - 1]);
-        assert_int_equal(reference_pyramid.rule(2 * n - 1, NULL, NULL), n * n * n);
+    static const int triangle[] = {1,  1,  3,  6,  6,  7,  12, 15, 16, 19, 25, 28,
+                                   33, 37, 42, 49, 55, 60, 67, 73, 79, 87, 144};
+    static const int tetrahedron[] = {1,   1,   4,   8,   14,  14,  24,   35,   46,   59,   79,  96,
+                                      123, 145, 213, 213, 306, 306, 1000, 1000, 1331, 1331, 1728};
+    for (int degree = 0; degree <= 22; degree++) {
+        const int n = degree / 2 + 1;
+        assert_int_equal(reference_triangle.rule(degree, NULL, NULL), triangle[degree]);
+        assert_int_equal(reference_tetrahedron.rule(degree, NULL, NULL), tetrahedron[degree]);
+        assert_int_equal(reference_prism.rule(degree, NULL, NULL), n * triangle[degree]);
+        assert_int_equal(reference_pyramid.rule(degree, NULL, NULL), n * n * n);
     }
 }
 
