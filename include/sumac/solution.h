@@ -35,7 +35,8 @@ SUMAC_API sumac_status sumac_writer_add_cell_data(sumac_writer *writer, const ch
                                                   const double *values, int64_t length);
 
 /** Collective. Writes all that has been added, with the mesh's tags. The cells are Lagrange cells of the
- * highest degree among the fields and the geometry, so all are exact.
+ * highest degree among the fields and the geometry, so all are exact. VTK has no Lagrange pyramid, so above
+ * degree 1 a pyramid is a hexahedron whose top face is collapsed.
  *
  *  The file takes the place of an older one only once it is complete. On many ranks, rank 0 gathers the parts
  * and writes each as a partition. */

@@ -54,8 +54,9 @@ sumac_status vtk_kind(int64_t type, int64_t nodes, entity_kind *kind)
                 type >= 77 && type <= 81 ? ": save these Bezier cells as Lagrange cells" : "");
 }
 
-uint8_t vtk_type(const reference_cell *shape, int nodes)
+uint8_t vtk_type(const reference_cell *shape, int nodes, bool has_fields)
 {
+    if (has_fields && shape->dim == 3 && !shape->tensor && nodes > shape_corners(shape)) nodes = 0;
     int r = 0;
     while (file_shapes[rows[r].shape].cell != shape || (rows[r].nodes && rows[r].nodes != nodes)) r++;
     return rows[r].types[0];

@@ -21,6 +21,8 @@ static void write_cells(const output_grid *grid, hdf_output *out)
     const int64_t room = grid->n_blocks + 1;
     int64_t *offsets = NULL, *counts = NULL, last = 0; /* the latest piece */
     uint8_t *types = NULL;
+    bool has_fields = false;
+    for (int64_t i = 0; i < grid->n_arrays; i++) has_fields |= !grid->arrays[i].on_cells;
     if (!out->status) out->status = ALLOCATE(offsets, grid->n_cells + room);
     if (!out->status) out->status = ALLOCATE(counts, 3 * room);
     if (!out->status) out->status = ALLOCATE(types, grid->n_cells);
@@ -31,7 +33,8 @@ static void write_cells(const output_grid *grid, hdf_output *out)
             const grid_block *block = &grid->blocks[b];
             if (block->piece_points) n_points[last += b > 0] = block->piece_points;
             if (block->n_cells)
-                memset(types + cell, vtk_type(reference_cell_of(block->type), block->nodes), block->n_cells);
+                memset(types + cell, vtk_type(reference_cell_of(block->type), block->nodes, has_fields),
+                       block->n_cells);
             for (int64_t i = 0; i < block->n_cells; i++)
                 offsets[++cell + last] = n_nodes[last] += block->nodes;
             n_cells[last] += block->n_cells;

@@ -31,7 +31,7 @@ def test_a_field_has_its_values_at_the_points_and_the_mesh_is_read_back(mesh, tm
     with h5py.File(tmp_path / "a.vtkhdf") as file:
         grid = file["VTKHDF"]
         np.testing.assert_allclose(grid["PointData/u"], function(grid["Points"][()].T).T, atol=1e-11)
-        assert grid["Types"][()].tolist() == {1: [12, 14, 10, 13], 2: [29, 29, 24, 32]}.get(
+        assert grid["Types"][()].tolist() == {1: [12, 14, 10, 13], 2: [29, 29, 71, 73]}.get(
             degree, [72, 72, 71, 73]
         )
     again = sumac.Mesh.read(tmp_path / "a.vtkhdf")

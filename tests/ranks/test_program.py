@@ -39,6 +39,18 @@ def test_a_neumann_solve_agrees_with_one_rank_and_writes_one_file(tmp_path):
     assert report(2, f"info {tmp_path}/u.vtkhdf")["boundary_faces"] == 8
 
 
+def test_a_solution_on_pyramids_is_written_as_one_file_that_holds_the_mesh(tmp_path):
+    (tmp_path / "a.msh").write_text(
+        "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n"
+        "$Nodes\n6\n1 0 0 0\n2 1 0 0\n3 1 1 0\n4 0 1 0\n5 0.5 0.5 1\n6 0.5 0.5 -2\n$EndNodes\n"
+        "$Elements\n2\n1 7 0 1 2 3 4 5\n2 7 0 1 4 3 2 6\n$EndElements\n"
+    )
+    report(3, f"solve {tmp_path}/a.msh --degree 3 --dirichlet x --backend cpu --output {tmp_path}/u.vtkhdf")
+    found = report(0, f"info {tmp_path}/u.vtkhdf")
+    assert (found["cell_types"], found["boundary_faces"]) == ({"pyramid": 2}, 8)
+    assert found["volume"] == pytest.approx(1, rel=1e-13)
+
+
 def test_bench_counts_the_unknowns_of_all_ranks():
     found = report(2, "bench box:4,4,4 --problem bp3 --degree 2 --seconds 0.01 --backend cpu")
     assert found["dofs"] == 9**3
