@@ -19,20 +19,32 @@ static cell_box box_of_cell(const sumac_mesh *mesh, sumac_index cell)
     return box;
 }
 
-sumac_status cell_order_find(const sumac_mesh *mesh, sumac_index *order)
+static void order_blocks(const sumac_mesh *mesh, const sumac_index *layers, cell_box *boxes,
+                         sumac_index *order)
 {
-    cell_box *boxes = NULL;
-    const sumac_status status = ALLOCATE(boxes, mesh->n_cells);
-    if (status) return status;
 #pragma omp parallel num_threads(threads_if(mesh->n_cells > ORDER_TASK_CELLS))
     {
 #pragma omp for
         for (sumac_index cell = 0; cell < mesh->n_cells; cell++) boxes[cell] = box_of_cell(mesh, cell);
 #pragma omp single
-        for (const cell_block *block = mesh->blocks; block < mesh->blocks + mesh->n_blocks; block++)
-            (block->geometry->cell->tensor ? curve_order : bisection_order)(
-                boxes + block->first_cell, block->n_cells, order + block->first_cell);
+        for (const cell_block *block = mesh->blocks; block < mesh->blocks + mesh->n_blocks; block++) {
+            const sumac_index first = block->first_cell;
+            if (block->geometry->cell->tensor)
+                curve_order(boxes + first, block->n_cells, order + first);
+            else
+                bisection_order(boxes + first, block->n_cells, layers, order + first);
+        }
     }
+}
+
+sumac_status cell_order_find(const sumac_mesh *mesh, sumac_index *order)
+{
+    cell_box *boxes = NULL;
+    sumac_index *layers = NULL;
+    sumac_status status = mesh_is_tensor(mesh) ? SUMAC_OK : wall_layers_find(mesh, &layers);
+    if (!status) status = ALLOCATE(boxes, mesh->n_cells);
+    if (!status) order_blocks(mesh, layers, boxes, order);
     free(boxes);
-    return SUMAC_OK;
+    free(layers);
+    return status;
 }

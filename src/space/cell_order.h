@@ -40,11 +40,16 @@ static inline spread spread_along(const cell_box *boxes, sumac_index count, int 
     return (spread){lowest, highest, centres / count, layers};
 }
 
+/** A wall is a part of the boundary whose cells are thin. `layers` is [n_cells], and counts the cells from
+ * the nearest wall, or is NULL if the mesh has next to none. The caller frees it, also after a failure. */
+sumac_status wall_layers_find(const sumac_mesh *mesh, sumac_index **layers);
+
 /* Both list the cells of the boxes in `order`, and shuffle the boxes. One thread of a team calls them, and
  * they start tasks that may outlast the call. */
 
 /** For tensor cells: any run is compact. Saved vectors depend on this order, so it must never change. */
 void curve_order(cell_box *boxes, sumac_index count, sumac_index *order);
 
-/** For other shapes: the runs of 2^k cells that start at a multiple of 2^k are the most compact. */
-void bisection_order(cell_box *boxes, sumac_index count, sumac_index *order);
+/** For other shapes: the runs of 2^k cells that start at a multiple of 2^k are the most compact. `layers`
+ * comes from wall_layers_find. */
+void bisection_order(cell_box *boxes, sumac_index count, const sumac_index *layers, sumac_index *order);

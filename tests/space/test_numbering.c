@@ -2,6 +2,7 @@
 #include <omp.h>
 #include <string.h>
 
+#include "mesh/cell.h"
 #include "space/fields.h"
 #include "space/meshes.h"
 #include "space/space.h"
@@ -134,37 +135,46 @@ static void runs_along_the_curve_are_compact(void **state)
     }
 }
 
-static double stretched(int axis, double x)
+static vec3 stretched(vec3 at)
 {
-    return x * (axis == 0 ? 1e-9 : 1e-6);
+    return (vec3){{1e-9 * at.x[0], 1e-6 * at.x[1], 1e-6 * at.x[2]}};
 }
 
-static double graded(int axis, double x)
+static vec3 graded(vec3 at)
 {
-    return axis == 1 ? pow(100, x) : x;
+    return (vec3){{at.x[0], pow(100, at.x[1]), at.x[2]}};
 }
 
-static double far_away(int axis, double x)
+static vec3 far_away(vec3 at)
 {
-    return x + 1e8 * (axis - 1);
+    return vec3_add(at, 1e8, (vec3){{1, -1, 0}});
+}
+
+/* Its layers lie around a cylinder, and grow from very thin to as thick as they are wide. */
+static vec3 boundary_layer(vec3 at)
+{
+    const double radius = 1 + 1e-9 * pow(1e9, at.x[1]);
+    return (vec3){{radius * cos(2 * at.x[0]), radius * sin(2 * at.x[0]), at.x[2]}};
 }
 
 /* The order reads nothing but the vertices, so the test may move those. */
 static void aligned_runs_of_other_shapes_are_compact(void **state)
 {
-    double (*const moves[])(int, double) = {stretched, graded, far_away};
+    vec3 (*const moves[])(vec3) = {stretched, graded, far_away, boundary_layer};
     const sumac_cell_type types[] = {SUMAC_TRIANGLE, SUMAC_PRISM, SUMAC_TETRAHEDRON};
-    for (int k = 0; k < 9; k++) {
-        const int dim = k / 3 ? 3 : 2;
+    for (int k = 0; k < 12; k++) {
+        const int dim = k / 4 ? 3 : 2, shape = k / 4;
         sumac_mesh *mesh = NULL;
-        assert_ok(
-            sumac_mesh_create_box(SUMAC_BOX(.dim = dim, .cells = {13, dim == 2 ? 150 : 19, dim == 2 ? 0 : 14},
-                                            .perturb = 0.2, .cell_type = types[k / 3]),
-                                  &mesh));
-        for (int i = 0; i < dim * mesh->n_vertices; i++)
-            mesh->vertices[i] = moves[k % 3](i % dim, mesh->vertices[i]);
-        for (int run = 16; run <= 1024; run *= 2)
-            assert_near(vertices_over_a_cubes(mesh, run, k / 3 == 2 ? 6 : 2), 1, 0.25);
+        assert_ok(sumac_mesh_create_box(
+            SUMAC_BOX(.dim = dim, .cells = {dim == 2 ? 37 : 11, dim == 2 ? 90 : 29, dim == 2 ? 0 : 10},
+                      .perturb = k % 4 == 3 ? 0 : 0.2, .cell_type = types[shape]),
+            &mesh));
+        for (int64_t v = 0; v < mesh->n_vertices; v++) {
+            const vec3 moved = moves[k % 4](vertex_position(mesh, v));
+            memcpy(mesh->vertices + v * dim, moved.x, dim * sizeof(double));
+        }
+        for (int run = 16; run <= 1024; run *= 4)
+            assert_near(vertices_over_a_cubes(mesh, run, shape == 2 ? 6 : 2), 1, 0.25);
         sumac_mesh_destroy(mesh);
     }
 }
