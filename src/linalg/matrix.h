@@ -67,3 +67,6 @@ void distribution_free(sumac_device *device, matrix_distribution *distribution);
  * `everywhere` on all. Other ranks get no rows. */
 sumac_status csr_gather(sumac_comm *comm, sumac_status status, const sumac_csr *own, bool everywhere,
                         host_csr *all);
+
+/** Whether the CPU runs the products of a device's matrices. */
+bool matrices_run_on_host(const sumac_device *device);

@@ -72,12 +72,17 @@ static sumac_status check_vector(const sumac_matrix *matrix, const sumac_vector 
                         of_rows ? csr->rows : matrix_own_columns(matrix));
 }
 
+bool matrices_run_on_host(const sumac_device *device)
+{
+    return device_get_kind(device) == DEVICE_HOST;
+}
+
 static sumac_status product_here(sumac_matrix *matrix, bool transposed, double alpha, const sumac_vector *x,
                                  double beta, const sumac_vector *b, sumac_vector *y)
 {
     device_csr *arrays = NULL;
     sumac_status status = matrix_stored(matrix, transposed, &arrays);
-    if (!status && device_get_kind(matrix->device) == DEVICE_HOST)
+    if (!status && matrices_run_on_host(matrix->device))
         product_on_cpu(&arrays->csr, alpha, x->data, beta, b->data, y->data);
     else if (!status)
         status = product_on_gpu(matrix, arrays, alpha, x, beta, b, y);

@@ -1,5 +1,4 @@
 /* The caller's own function, as the preconditioner or as multigrid's coarse solver. */
-#include <sumac/assemble.h>
 #include <sumac/matrix.h>
 
 #include "precondition/preconditioner.h"
@@ -7,13 +6,9 @@
 /* The data is the matrix that `coarse_setup` borrows. */
 static sumac_status update(preconditioner *self)
 {
-    const linear_system *system = &self->system;
     sumac_matrix **matrix = (sumac_matrix **)self->data;
     if (self->role != AS_COARSE_SOLVER || !self->options->coarse_setup) return SUMAC_OK;
-    sumac_status status =
-        *matrix ? SUMAC_OK
-                : sumac_matrix_create(system->device, SUMAC_MATRIX(.precision = system->precision), matrix);
-    if (!status) status = sumac_operator_assemble(system->op, *matrix);
+    const sumac_status status = coarse_solver_assemble(self, matrix);
     return status ? status : self->options->coarse_setup(*matrix, self->options->context);
 }
 

@@ -2,6 +2,7 @@
  * spectrum, as a smoother the upper end, and as a coarse solver it takes as many steps as its accuracy needs.
  */
 #include <math.h>
+#include <sumac/matrix.h>
 
 #include "precondition/preconditioner.h"
 
@@ -11,7 +12,7 @@ enum {
 };
 
 /* The most steps of a coarse solver, by its effort; 0 for no other limit than MOST_DEGREE. */
-static const int short_degrees[EFFORT_HIGH + 1] = {[EFFORT_LEAST] = 25, [EFFORT_LOW] = 200};
+static const int short_degrees[EFFORT_HIGH + 1] = {[EFFORT_LOW] = 200};
 
 /* The estimate lies under the largest eigenvalue, and the polynomial grows quickly past its range. */
 static const double margin = 1.1;
@@ -19,10 +20,16 @@ static const double margin = 1.1;
 /* A smoother damps the eigenvalues from the largest down to that over this ratio. */
 static const double smoothing_ratio = 15;
 
+/* With dense tables the largest eigenvalue of D^-1 A rises with the degree, to 12 on tetrahedra of degree 8,
+ * and those that the next level cannot represent reach lower. Past this bound the steps rise in proportion,
+ * up to the most, and the ratio by the square of that, which keeps the damping. */
+static const double usual_upper = 2.6, most_lengthening = 8;
+
 typedef struct {
-    preconditioner jacobi;
-    int degree;     /* the number of steps */
-    interval range; /* of the eigenvalues whose error it damps */
+    preconditioner jacobi; /* with the system that is applied */
+    sumac_matrix *matrix;  /* of a coarse solver, or NULL */
+    int degree;            /* the number of steps */
+    interval range;        /* of the eigenvalues whose error it damps */
     sumac_vector *spare;
 } chebyshev;
 
@@ -30,7 +37,10 @@ static sumac_status find_range(preconditioner *self, const null_space *modes, in
 {
     chebyshev *method = self->data;
     method->jacobi = (preconditioner){&jacobi_ops, self->system, .diagonal = method->jacobi.diagonal};
-    sumac_status status = system_vector(&self->system, &self->work);
+    sumac_status status = self->role == AS_COARSE_SOLVER
+                              ? coarse_solver_choose_system(self, &method->matrix, &method->jacobi.system)
+                              : SUMAC_OK;
+    if (!status) status = system_vector(&self->system, &self->work);
     if (!status) status = system_vector(&self->system, &method->spare);
     if (!status) status = system_invert_diagonal(&self->system, true, &method->jacobi.diagonal);
     if (!status)
@@ -49,7 +59,7 @@ static sumac_status choose_degree(preconditioner *self)
     const int limit = short_degrees[self->effort];
     const sumac_status status = find_range(self, self->modes, limit ? 2 * limit : MOST_DEGREE);
     if (status) return status;
-    const double steps_for_root = log(2 / coarse_reduction) / 2;
+    const double steps_for_root = log(2 / coarse_reduction(self)) / 2;
     range->lower = fmax(range->lower, range->upper * pow(steps_for_root / MOST_DEGREE, 2));
     method->degree = (int)ceil(steps_for_root * sqrt(range->upper / range->lower));
     return limit && method->degree > limit
@@ -63,22 +73,28 @@ static sumac_status update(preconditioner *self)
     chebyshev *method = self->data;
     const sumac_status status = find_range(self, NULL, QUICK_STEPS);
     method->degree = self->options->degree;
-    if (self->role == AS_SMOOTHER) method->range.lower = method->range.upper / smoothing_ratio;
-    return status;
+    if (status || self->role != AS_SMOOTHER) return status;
+    if (system_has_dense_cells(&self->system))
+        method->degree =
+            (int)lround(method->degree * fmin(fmax(1, method->range.upper / usual_upper), most_lengthening));
+    const double lengthening = (double)method->degree / self->options->degree;
+    method->range.lower = method->range.upper / (smoothing_ratio * lengthening * lengthening);
+    return SUMAC_OK;
 }
 
 /* next = x + momentum (x - before) + length D^-1 (f - A x). NULL stands for a vector of zeros. */
 static sumac_status step(const preconditioner *self, const sumac_vector *f, const sumac_vector *before,
                          const sumac_vector *x, double momentum, double length, sumac_vector *next)
 {
-    const sumac_vector *d = ((const chebyshev *)self->data)->jacobi.diagonal;
+    const preconditioner *jacobi = &((const chebyshev *)self->data)->jacobi;
+    const sumac_vector *d = jacobi->diagonal;
     if (!x)
         return fused_run(FUSED_MULTIPLY,
                          &(fused_call){.vectors = {next, d, f}, .coefficients = {{.factor = length}}});
     const fused_call call = {
         .vectors = {next, x, d, f, self->work, before},
         .coefficients = {{.factor = 1 + momentum}, {.factor = length}, {.factor = -momentum}}};
-    const sumac_status status = system_apply(&self->system, x, self->work);
+    const sumac_status status = system_apply(&jacobi->system, x, self->work);
     return status ? status : fused_run(before ? FUSED_CHEBYSHEV : FUSED_RELAX, &call);
 }
 
@@ -117,6 +133,7 @@ static void destroy(void *data)
 {
     chebyshev *method = data;
     preconditioner_free(&method->jacobi);
+    sumac_matrix_destroy(method->matrix);
     sumac_vector_destroy(method->spare);
 }
 

@@ -1,6 +1,8 @@
 /* Which kind of preconditioner solves on multigrid's coarsest level. */
 #include <math.h>
+#include <sumac/assemble.h>
 
+#include "linalg/matrix.h"
 #include "operator/operator.h"
 #include "precondition/preconditioner.h"
 
@@ -10,6 +12,31 @@ sumac_status coarse_solver_check_eigenvalue(const preconditioner *coarse, double
                ? SUMAC_OK
                : FAIL(SUMAC_ERROR_SOLVE, "the coarsest level is too ill-conditioned for %s",
                       precision_name(coarse->system.precision));
+}
+
+sumac_status coarse_solver_assemble(const preconditioner *coarse, sumac_matrix **matrix)
+{
+    const linear_system *system = &coarse->system;
+    const sumac_status status =
+        *matrix ? SUMAC_OK
+                : sumac_matrix_create(system->device, SUMAC_MATRIX(.precision = system->precision), matrix);
+    return status ? status : sumac_operator_assemble(system->op, *matrix);
+}
+
+/* At degree 1 the matrix has fewer entries than a mesh of tetrahedra has corners, so its product is several
+ * times faster. But assembly runs on the host, and takes longer than all the products that it would speed up
+ * on a GPU. */
+sumac_status coarse_solver_choose_system(const preconditioner *coarse, sumac_matrix **matrix,
+                                         linear_system *system)
+{
+    *system = coarse->system;
+    if (!system_has_dense_cells(system) || system->op->output->spaces[0]->degree > 1) return SUMAC_OK;
+    int64_t elsewhere = 0;
+    sumac_status status =
+        comm_count(system_comm(system), SUMAC_OK, !matrices_run_on_host(system->device), NULL, &elsewhere);
+    if (!status && !elsewhere) status = coarse_solver_assemble(coarse, matrix);
+    system->matrix = *matrix;
+    return status;
 }
 
 /* Compares y . A x with x . A y for random vectors. Each is about |A x| in size, whatever the length. */
@@ -39,21 +66,17 @@ static sumac_status update_as(preconditioner *coarse, const preconditioner_ops *
 }
 
 /* A factor is taken if it is cheap, or if the polynomial would be long and the factor is within reach. The
- * polynomial serves whatever keeps the factor from being made, unless a higher precision may cure that. Dense
- * kernels are slow beside a factor, so without tensor cells a much shorter polynomial counts as long. */
+ * polynomial serves whatever keeps the factor from being made, unless a higher precision may cure that. */
 static sumac_status choose_symmetric(preconditioner *coarse)
 {
     const sumac_coarse_method method = coarse->options->coarse_method;
     if (method == SUMAC_COARSE_ITERATIVE || !layout_global_length(coarse->system.op->output))
         return update_as(coarse, &chebyshev_ops, EFFORT_ANY);
     if (method == SUMAC_COARSE_CHOLESKY) return update_as(coarse, &direct_ops, EFFORT_ANY);
-    const bool is_tensor = mesh_is_tensor(coarse->system.op->output->spaces[0]->mesh);
     const struct {
         const preconditioner_ops *ops;
         int effort;
-    } attempts[] = {{&direct_ops, EFFORT_LOW},
-                    {&chebyshev_ops, is_tensor ? EFFORT_LOW : EFFORT_LEAST},
-                    {&direct_ops, EFFORT_HIGH}};
+    } attempts[] = {{&direct_ops, EFFORT_LOW}, {&chebyshev_ops, EFFORT_LOW}, {&direct_ops, EFFORT_HIGH}};
     for (size_t k = 0; k < sizeof attempts / sizeof *attempts; k++) {
         const sumac_status status = update_as(coarse, attempts[k].ops, attempts[k].effort);
         const bool is_final = coarse->ops == &direct_ops

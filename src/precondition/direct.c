@@ -18,6 +18,10 @@
 static const double most_unknowns[] = {[EFFORT_LOW] = 2e4, [EFFORT_HIGH] = INFINITY, [EFFORT_ANY] = INFINITY};
 static const double most_flops[] = {[EFFORT_LOW] = 5e8, [EFFORT_HIGH] = 5e10, [EFFORT_ANY] = INFINITY};
 
+/* The other choice is a polynomial of over 200 steps in each of some ten iterations. With dense cells that
+ * takes about so many operations for each entry of the matrix. */
+static const double iterative_flops = 1e4;
+
 /* It owns what it points to. */
 typedef struct {
 #define POINTER(name) __typeof__ (&cholmod_l_##name)(name);
@@ -171,9 +175,10 @@ static sumac_status update(preconditioner *self)
     if (!status && !direct->values) status = ALLOCATE(direct->values, length);
     if (!status) status = assemble_all_rows(op, direct, &matrix);
     if (!status) scale_and_pin(&matrix, self->modes, direct->scales);
-    if (!status)
-        status =
-            factor(direct, &matrix.csr, most_flops[self->effort], 100 * precision_epsilon(op->precision));
+    double flops = most_flops[self->effort];
+    if (self->effort == EFFORT_HIGH && system_has_dense_cells(&self->system))
+        flops = fmin(flops, iterative_flops * (double)matrix.csr.entries);
+    if (!status) status = factor(direct, &matrix.csr, flops, 100 * precision_epsilon(op->precision));
     csr_free(&matrix);
     return status || self->least_eigenvalue == 0 ? status : check_lowest_eigenvalue(self);
 }

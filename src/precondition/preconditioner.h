@@ -72,7 +72,6 @@ struct preconditioner {
      * with SUMAC_ERROR_SOLVE if it finds that D^-1 A has an eigenvalue below the least. */
     enum {
         EFFORT_ANY,
-        EFFORT_LEAST,
         EFFORT_LOW,
         EFFORT_HIGH
     } effort;
@@ -93,12 +92,23 @@ static inline sumac_status preconditioner_apply(const preconditioner *self, cons
     return self->ops->apply(self, r, z);
 }
 
-/** What an iterative coarse solver leaves of the error. The smoothers leave more. */
-static const double coarse_reduction = 0.01;
+/** What an iterative coarse solver leaves of the error. The smoothers leave more. With dense cells the last
+ * level takes most of a cycle's time, and half as many steps there cost only an iteration or two. */
+static inline double coarse_reduction(const preconditioner *coarse)
+{
+    return system_has_dense_cells(&coarse->system) ? 0.1 : 0.01;
+}
 
 /** Chooses the kind of a coarse solver, and updates it. It finds the null space if the system `is_singular`.
  */
 sumac_status coarse_solver_update(preconditioner *coarse, bool is_singular);
+
+/** Creates the matrix unless it exists, and fills it from the system's operator. */
+sumac_status coarse_solver_assemble(const preconditioner *coarse, sumac_matrix **matrix);
+
+/** The system that an iterative coarse solver applies. It has `*matrix` if that is faster. */
+sumac_status coarse_solver_choose_system(const preconditioner *coarse, sumac_matrix **matrix,
+                                         linear_system *system);
 
 /** Fails if `lowest` is below the solver's least eigenvalue, or below `also`. */
 sumac_status coarse_solver_check_eigenvalue(const preconditioner *coarse, double lowest, double also);

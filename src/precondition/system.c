@@ -11,8 +11,8 @@ linear_system system_of_operator(sumac_operator *op)
 
 sumac_status system_apply(const linear_system *system, const sumac_vector *x, sumac_vector *y)
 {
-    if (system->op) return sumac_operator_apply(system->op, x, y);
-    return system->matrix ? sumac_matrix_apply(system->matrix, x, y) : system->apply(x, y, system->context);
+    if (system->matrix) return sumac_matrix_apply(system->matrix, x, y);
+    return system->op ? sumac_operator_apply(system->op, x, y) : system->apply(x, y, system->context);
 }
 
 sumac_status system_vector(const linear_system *system, sumac_vector **vector)
@@ -35,6 +35,11 @@ sumac_status system_zero_fixed(const linear_system *system, sumac_vector *x)
 {
     const sumac_index count = system->op ? system->op->output->n_fixed : 0;
     return count ? vector_scatter(count, term_fixed_unknowns(system->op->terms[0].term), NULL, x) : SUMAC_OK;
+}
+
+bool system_has_dense_cells(const linear_system *system)
+{
+    return system->op && !mesh_is_tensor(system->op->output->spaces[0]->mesh);
 }
 
 int system_dim(const linear_system *system)

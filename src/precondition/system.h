@@ -5,7 +5,8 @@
 
 #include "linalg/fused.h"
 
-/** Borrows all that it points to. It has an operator, a matrix or a function. */
+/** Borrows all that it points to. It has an operator, a matrix or a function. A coarse solver may add an
+ * operator's matrix, which then takes over the products. */
 typedef struct {
     sumac_device *device;
     sumac_precision precision;
@@ -33,6 +34,10 @@ sumac_status system_check_vector(const linear_system *system, const sumac_vector
 /** On any rank. */
 bool system_has_fixed(const linear_system *system);
 sumac_status system_zero_fixed(const linear_system *system, sumac_vector *x);
+
+/** Whether it is an operator on a mesh with cells that have dense tables. Multigrid is tuned apart for those.
+ */
+bool system_has_dense_cells(const linear_system *system);
 
 /** The number of coordinates in a position. */
 int system_dim(const linear_system *system);

@@ -1,4 +1,6 @@
 /* GMRES with Jacobi, as multigrid's coarse solver for an operator that is not symmetric. */
+#include <sumac/matrix.h>
+
 #include "solve/krylov.h"
 
 enum {
@@ -6,6 +8,8 @@ enum {
 };
 
 typedef struct {
+    linear_system system; /* that is applied */
+    sumac_matrix *matrix; /* or NULL */
     preconditioner jacobi;
     krylov_space space;
 } coarse_gmres;
@@ -13,9 +17,10 @@ typedef struct {
 static sumac_status apply(const preconditioner *self, const sumac_vector *b, sumac_vector *x)
 {
     coarse_gmres *gmres = self->data;
-    const krylov_task task = {&self->system, &gmres->space, &gmres->jacobi, .restart = RESTART};
-    return gmres_run(&task, b, x,
-                     &(progress){.rule = {.tolerance = coarse_reduction, .max_iterations = 10 * RESTART}});
+    const krylov_task task = {&gmres->system, &gmres->space, &gmres->jacobi, .restart = RESTART};
+    return gmres_run(
+        &task, b, x,
+        &(progress){.rule = {.tolerance = coarse_reduction(self), .max_iterations = 10 * RESTART}});
 }
 
 /* For D^-1 b = 1 the solution is about 1 over the lowest eigenvalue. GMRES sees its residual fall by the
@@ -32,15 +37,17 @@ static sumac_status check_lowest_eigenvalue(preconditioner *self, preconditioner
     if (!status) status = apply(self, jacobi->work, self->work);
     if (!status) status = sumac_vector_norm(self->work, SUMAC_NORM_MAX, &largest);
     return status ? status
-                  : coarse_solver_check_eigenvalue(self, 1 / largest,
-                                                   precision_epsilon(system->precision) / coarse_reduction);
+                  : coarse_solver_check_eigenvalue(
+                        self, 1 / largest, precision_epsilon(system->precision) / coarse_reduction(self));
 }
 
 static sumac_status update(preconditioner *self)
 {
-    preconditioner *jacobi = &((coarse_gmres *)self->data)->jacobi;
+    coarse_gmres *gmres = self->data;
+    preconditioner *jacobi = &gmres->jacobi;
     if (!jacobi->ops) *jacobi = (preconditioner){&jacobi_ops, .system = self->system};
-    const sumac_status status = preconditioner_update(jacobi);
+    sumac_status status = coarse_solver_choose_system(self, &gmres->matrix, &gmres->system);
+    if (!status) status = preconditioner_update(jacobi);
     return status || self->least_eigenvalue == 0 ? status : check_lowest_eigenvalue(self, jacobi);
 }
 
@@ -48,6 +55,7 @@ static void destroy(void *data)
 {
     coarse_gmres *gmres = data;
     preconditioner_free(&gmres->jacobi);
+    sumac_matrix_destroy(gmres->matrix);
     krylov_space_free(&gmres->space);
 }
 
