@@ -31,7 +31,8 @@ static sumac_operator *laplace_on(sumac_mesh *mesh, int degree, sumac_precision 
 
 /* Only the spaces and the constraints of an operator matter to a prolongation, so no cell kernel is compiled.
  */
-static void assert_prolongation_interpolates(const sumac_space *fine, const sumac_space *coarse)
+static void assert_prolongs_to(const sumac_space *fine, const sumac_space *coarse, const double *u,
+                               const double *image)
 {
     const int64_t n = unknowns_of(fine), m = unknowns_of(coarse);
     vector_layout layouts[2] = {0};
@@ -40,25 +41,34 @@ static void assert_prolongation_interpolates(const sumac_space *fine, const suma
     prolongation p = {0};
     assert_ok(prolongation_create(&(sumac_operator){.device = the_device, .output = &layouts[0]},
                                   &(sumac_operator){.device = the_device, .output = &layouts[1]}, &p));
-    double *u = random_values(m, 1), *f = random_values(n, 2), *want = random_values(n, 3);
-    assert_ok(sumac_space_transfer(coarse, u, m, fine, want, n));
-    const double pairing = dot_values(want, want, n);
-    for (int64_t i = 0; i < n; i++) want[i] += f[i];
+    double *f = random_values(n, 2), *g = random_values(n, 3), *want = random_values(n, 3);
+    for (int64_t i = 0; i < n; i++) want[i] = f[i] + image[i];
 
     sumac_vector *small = vector_of(u, m, SUMAC_FLOAT64), *restricted = vector_of(u, m, SUMAC_FLOAT64);
-    sumac_vector *sum = vector_of(f, n, SUMAC_FLOAT64), *added = vector_of(f, n, SUMAC_FLOAT64);
+    sumac_vector *sum = vector_of(f, n, SUMAC_FLOAT64), *other = vector_of(g, n, SUMAC_FLOAT64);
     assert_ok(prolongation_add(&p, small->data, sum->data));
-    assert_ok(prolongation_restrict(&p, sum->data, added->data, restricted->data));
+    assert_ok(prolongation_restrict(&p, sum->data, other->data, restricted->data));
     double *got = values_of(sum), *back = values_of(restricted);
     assert_values_agree(got, want, n, SUMAC_FLOAT64, "f + P u");
-    assert_near(dot_values(back, u, m), pairing, 1e-12 * pairing);
+    assert_near(dot_values(back, u, m), dot_values(want, image, n) - dot_values(g, image, n),
+                1e-12 * dot_values(image, image, n));
 
-    double *arrays[] = {u, f, want, got, back};
-    sumac_vector *vectors[] = {small, restricted, sum, added};
+    double *arrays[] = {f, g, want, got, back};
+    sumac_vector *vectors[] = {small, restricted, sum, other};
     for (int k = 0; k < 5; k++) free(arrays[k]);
     for (int k = 0; k < 4; k++) sumac_vector_destroy(vectors[k]);
     for (int k = 0; k < 2; k++) layout_free(&layouts[k]);
     prolongation_free(&p);
+}
+
+static void assert_prolongation_interpolates(const sumac_space *fine, const sumac_space *coarse)
+{
+    const int64_t n = unknowns_of(fine), m = unknowns_of(coarse);
+    double *u = random_values(m, 1), *image = random_values(n, 1);
+    assert_ok(sumac_space_transfer(coarse, u, m, fine, image, n));
+    assert_prolongs_to(fine, coarse, u, image);
+    free(u);
+    free(image);
 }
 
 static void prolongation_interpolates_and_restriction_is_its_transpose(void **state)
@@ -81,6 +91,75 @@ static void prolongation_interpolates_and_restriction_is_its_transpose(void **st
     }
 }
 
+/* Another one in each component. */
+static double *polynomial_on(const sumac_space *space, int degree)
+{
+    const int64_t n = unknowns_of(space), dim = space->mesh->dim;
+    double *values = random_values(n, 1), *x = random_values(dim * n, 1);
+    assert_ok(sumac_space_get_positions(space, x, dim * n));
+    for (int64_t i = 0; i < n; i++) {
+        const double *at = x + dim * i;
+        values[i] =
+            pow(0.3 + 0.6 * at[0] - 0.7 * at[1] + 0.4 * at[dim - 1], degree) + at[i % space->components];
+    }
+    free(x);
+    return values;
+}
+
+static void assert_prolongation_keeps_polynomials(const sumac_mesh *mesh, int degree,
+                                                  const sumac_mesh *coarser)
+{
+    const int lower = degree > 1 ? degree / 2 : 1, components = 1 + degree % 2;
+    sumac_space *fine = space_on(mesh, degree, components), *coarse = space_on(coarser, lower, components);
+    double *u = polynomial_on(coarse, lower), *image = polynomial_on(fine, lower);
+    assert_prolongs_to(fine, coarse, u, image);
+    assert_prolongation_interpolates(fine, coarse);
+    free(u);
+    free(image);
+    sumac_space_destroy(fine);
+    sumac_space_destroy(coarse);
+}
+
+/* Takes over the mesh. Each round marks about a third of the cells. */
+static sumac_mesh *bisected(sumac_mesh *mesh, int rounds)
+{
+    for (uint64_t random = 1; rounds > 0; rounds--) {
+        const int64_t n = info_of_mesh(mesh).cells;
+        int8_t *marks = reference_allocate(n, sizeof *marks);
+        for (int64_t cell = 0; cell < n; cell++)
+            marks[cell] = test_random(&random) > 0.33 ? SUMAC_REFINE : SUMAC_KEEP;
+        sumac_mesh *coarse = mesh;
+        assert_ok(sumac_mesh_adapt(coarse, n, marks, &mesh));
+        sumac_mesh_destroy(coarse);
+        free(marks);
+    }
+    return mesh;
+}
+
+static bool has_only_simplices(shape_set shapes)
+{
+    return shapes == TRIANGLES || shapes == TETRAHEDRA;
+}
+
+static void prolongation_keeps_polynomials_on_each_shape(void **state)
+{
+    for (shape_set shapes = 0; shapes < SHAPE_SETS; shapes++) {
+        sumac_mesh *mesh = shape_mesh(shapes, 2, CELLS_AFFINE);
+        for (int degree = 2; degree <= (has_only_simplices(shapes) ? 8 : 5); degree++)
+            if (is_wanted(shapes == MIXED_3D ? degree == 2 : shapes == TETRAHEDRA && degree == 5))
+                assert_prolongation_keeps_polynomials(mesh, degree, mesh);
+        for (int bisects = 0; bisects <= has_only_simplices(shapes); bisects++) {
+            sumac_mesh *coarser = NULL;
+            mesh = bisects ? bisected(mesh, 3) : refined(mesh, 1);
+            assert_ok(mesh_coarsen_across(mesh, (named_pairs){0}, &coarser));
+            if (is_wanted(shapes == PYRAMIDS || (shapes == TETRAHEDRA && bisects)))
+                assert_prolongation_keeps_polynomials(mesh, 1, coarser);
+            sumac_mesh_destroy(coarser);
+        }
+        sumac_mesh_destroy(mesh);
+    }
+}
+
 static void iterations_stay_few_with_hanging_nodes_in_each_precision(void **state)
 {
     for (int dim = 2; dim <= 3; dim++)
@@ -92,6 +171,47 @@ static void iterations_stay_few_with_hanging_nodes_in_each_precision(void **stat
                 assert_recovers(op, MULTIGRID(.float64_levels = variant == 1), single ? 2e-3 : 1e-8), 2, 16);
             sumac_operator_destroy(op);
         }
+}
+
+/* Takes over the operator. Returns the iterations. */
+static int assert_has_levels(sumac_operator *op, int levels)
+{
+    sumac_solver *solver = NULL;
+    sumac_solver_info info = {.size = sizeof info};
+    assert_ok(sumac_solver_create(op, MULTIGRID(), &solver));
+    assert_ok(sumac_solver_get_info(solver, &info));
+    assert_int_equal(info.levels, levels);
+    const int iterations = assert_solver_recovers(solver, op, 1e-7).iterations;
+    assert_in_range(iterations, 2, 20);
+    sumac_solver_destroy(solver);
+    sumac_operator_destroy(op);
+    return iterations;
+}
+
+static void iterations_do_not_grow_with_refinement_on_any_shape(void **state)
+{
+    for (shape_set shapes = 0; shapes < SHAPE_SETS; shapes++) {
+        if (!is_wanted(shapes == MIXED_2D)) continue;
+        const int times = shape_set_dim(shapes) == 2 && !test_device_is_emulated() ? 4 : 2;
+        int iterations[2];
+        for (int k = 0; k < 2; k++) {
+            sumac_mesh *mesh = refined(shape_mesh(shapes, 2, CELLS_STRAIGHT), k ? times : 1);
+            iterations[k] = assert_has_levels(laplace_on(mesh, 2, SUMAC_FLOAT64), 2 + (k ? times : 1));
+        }
+        assert_in_range(iterations[1], 2, iterations[0] + 3);
+    }
+}
+
+static void iterations_stay_few_at_high_degrees_and_on_bisected_meshes(void **state)
+{
+    for (shape_set shapes = 0; shapes < SHAPE_SETS; shapes++) {
+        if (!is_wanted(shapes == TRIANGLES)) continue;
+        assert_has_levels(laplace_on(shape_mesh(shapes, 2, CELLS_CURVED), 4, SUMAC_FLOAT64), 3);
+        if (!has_only_simplices(shapes)) continue;
+        sumac_operator *op = laplace_on(bisected(shape_mesh(shapes, 2, CELLS_STRAIGHT), 4), 2, SUMAC_FLOAT32);
+        assert_in_range(assert_recovers(op, MULTIGRID(), 2e-3), 2, 10);
+        sumac_operator_destroy(op);
+    }
 }
 
 typedef struct {
@@ -145,11 +265,29 @@ static void jump(const double *x, double *value, void *context)
     *value = (x[0] < 0.5 ? 1000 : 1) * (1 + x[1] + 3 * x[2]);
 }
 
-/* The integrals of c and of c z over the cube, and over its side x = 0. */
-static void levels_keep_the_integral_of_data_on_cells_and_faces(void **state)
+/* The integrals of c and of c z, for a mass matrix with the density c. */
+static void integrate_density(sumac_operator *mass, double integrals[2])
 {
-    if (!is_wanted(false)) skip();
-    sumac_mesh *mesh = refined(box_mesh(3, 2, 0), 1), *coarser = NULL;
+    const int64_t n = mass->output->length;
+    double *ones = random_values(n, 1), *heights = random_values(3 * n, 1);
+    assert_ok(sumac_space_get_positions(mass->output->spaces[0], heights, 3 * n));
+    for (int64_t i = 0; i < n; i++) {
+        ones[i] = 1;
+        heights[i] = heights[3 * i + 2];
+    }
+    double *product = product_of(mass, ones);
+    integrals[0] = dot_values(ones, product, n);
+    integrals[1] = dot_values(heights, product, n);
+    free(ones);
+    free(heights);
+    free(product);
+}
+
+/* On a refined cube, which it takes over, and on its side x = 0. The shares are the errors that the integrals
+ * of c and of c z may have, the latter on each of two levels. */
+static void assert_levels_keep_integrals(sumac_mesh *mesh, double share, const double moment_shares[2])
+{
+    sumac_mesh *coarser = NULL;
     sumac_space *space = space_on(mesh, 2, 1);
     assert_ok(mesh_coarsen_across(mesh, (named_pairs){0}, &coarser));
     for (sumac_domain domain = SUMAC_ON_CELLS; domain <= SUMAC_ON_FACES; domain++) {
@@ -160,26 +298,29 @@ static void levels_keep_the_integral_of_data_on_cells_and_faces(void **state)
             assert_ok(operator_create_level(
                 levels[k - 1], (level_step){k == 1 ? mesh : coarser, k == 1, SUMAC_FLOAT64}, &levels[k]));
             assert_ok(operator_carry_data(levels[k - 1], levels[k]));
+            const double factor = domain ? 1000 : 500.5;
+            double integrals[2];
+            integrate_density(levels[k], integrals);
+            assert_near(integrals[0], 3 * factor, share * factor);
+            assert_near(integrals[1], 1.75 * factor, moment_shares[k - 1] * factor);
         }
-        const int64_t n = levels[2]->output->length;
-        double *ones = random_values(n, 1), *heights = random_values(3 * n, 1);
-        assert_ok(sumac_space_get_positions(levels[2]->output->spaces[0], heights, 3 * n));
-        for (int64_t i = 0; i < n; i++) {
-            ones[i] = 1;
-            heights[i] = heights[3 * i + 2];
-        }
-        double *product = product_of(levels[2], ones);
-        const double factor = domain ? 1000 : 500.5;
-        assert_near(dot_values(ones, product, n), 3 * factor, 1e-9);
-        assert_near(dot_values(heights, product, n), 1.75 * factor, 0.01 * factor);
-        free(ones);
-        free(heights);
-        free(product);
         for (int k = 0; k < 3; k++) sumac_operator_destroy(levels[k]);
     }
     sumac_space_destroy(space);
     sumac_mesh_destroy(coarser);
     sumac_mesh_destroy(mesh);
+}
+
+/* A coarser cell with dense tables gets only the mean, which loses up to 3 / 48 of the integral of c z. */
+static void levels_keep_the_integral_of_data_on_cells_and_faces(void **state)
+{
+    if (!is_wanted(false)) skip();
+    assert_levels_keep_integrals(refined(box_mesh(3, 2, 0), 1), 1e-12, (double[]){0.01, 0.01});
+    for (shape_set shapes = TETRAHEDRA; shapes < SHAPE_SETS; shapes++)
+        assert_levels_keep_integrals(refined(shape_mesh(shapes, 2, CELLS_AFFINE), 1), 1e-12,
+                                     (double[]){0.01, 0.065});
+    assert_levels_keep_integrals(bisected(shape_mesh(TETRAHEDRA, 2, CELLS_AFFINE), 1), 1e-12,
+                                 (double[]){0.02, 0.065});
 }
 
 static void an_update_follows_a_coefficient_that_jumps(void **state)
@@ -209,19 +350,6 @@ static void an_update_leaves_float32_when_its_range_ends(void **state)
         assert_int_equal(info.precision, k < 2 ? SUMAC_FLOAT32 : SUMAC_FLOAT64);
         assert_int_equal(assert_solver_recovers(solver, op, 1e-8).iterations, usual);
     }
-    sumac_solver_destroy(solver);
-    sumac_operator_destroy(op);
-}
-
-/* Takes over the operator. */
-static void assert_has_levels(sumac_operator *op, int levels)
-{
-    sumac_solver *solver = NULL;
-    sumac_solver_info info = {.size = sizeof info};
-    assert_ok(sumac_solver_create(op, MULTIGRID(), &solver));
-    assert_ok(sumac_solver_get_info(solver, &info));
-    assert_int_equal(info.levels, levels);
-    assert_in_range(assert_solver_recovers(solver, op, 1e-7).iterations, 2, 20);
     sumac_solver_destroy(solver);
     sumac_operator_destroy(op);
 }
@@ -326,7 +454,10 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(prolongation_interpolates_and_restriction_is_its_transpose),
+        cmocka_unit_test(prolongation_keeps_polynomials_on_each_shape),
         cmocka_unit_test(iterations_stay_few_with_hanging_nodes_in_each_precision),
+        cmocka_unit_test(iterations_do_not_grow_with_refinement_on_any_shape),
+        cmocka_unit_test(iterations_stay_few_at_high_degrees_and_on_bisected_meshes),
         cmocka_unit_test(every_coarse_solver_copes_with_a_mesh_that_has_no_coarser_level),
         cmocka_unit_test(levels_keep_the_integral_of_data_on_cells_and_faces),
         cmocka_unit_test(an_update_follows_a_coefficient_that_jumps),

@@ -4,7 +4,7 @@
 static void compile_prolongation(int architecture, sumac_precision precision, prolongation_sizes sizes)
 {
     prolongation_kernels kernels = {test_nvrtc_open(architecture), precision, sizes,
-                                    .batch = sizes.fine < 8 ? 16 : 1};
+                                    .batch = sizes.fine < 8 || sizes.axes == 1 ? 16 : 1};
     const prolongation_backend *backend = kernels_prolongation(kernels.device);
     assert_ptr_equal(backend, &cuda_prolongation);
     assert_ok(backend->prepare(&kernels));
@@ -17,6 +17,8 @@ static void prolongations_compile_for_ampere_and_hopper(void **state)
     compile_prolongation(90, SUMAC_FLOAT32, (prolongation_sizes){3, 5, 3});
     compile_prolongation(90, SUMAC_FLOAT32, (prolongation_sizes){3, 2, 2});
     compile_prolongation(80, SUMAC_FLOAT64, (prolongation_sizes){2, 4, 2});
+    compile_prolongation(90, SUMAC_FLOAT32, (prolongation_sizes){1, 35, 10});
+    if (test_is_full()) compile_prolongation(80, SUMAC_FLOAT64, (prolongation_sizes){1, 165, 35});
     if (test_is_full()) compile_prolongation(80, SUMAC_FLOAT64, (prolongation_sizes){3, 16, 8});
 }
 
