@@ -178,7 +178,7 @@ sumac_status sumac_mesh_create_box(const sumac_box_options *options, sumac_mesh 
     if (!status) status = ALLOCATE(raw.face_tags, most_face_tags);
     if (!status) fill_grid(&box, cut, &raw);
     if (!status) status = mesh_build(&raw, mesh, NULL);
-    if (status == SUMAC_ERROR_MESH && box.perturb > 0)
+    if (status == SUMAC_ERROR_MESH && cut && box.perturb > 0)
         error_set("a box's perturb of %g is too large for %s: %s", box.perturb, cut->shape->plural,
                   sumac_last_error());
     raw_mesh_free(&raw);

@@ -99,7 +99,8 @@ typedef struct {
 static sumac_status incidence_list_start(incidence_list *list, int64_t most)
 {
     list->count = list->n_keys = 0;
-    if (most <= list->item_capacity && most <= list->key_capacity && 8 * most <= list->bucket_capacity)
+    if (list->items && most <= list->item_capacity && most <= list->key_capacity &&
+        8 * most <= list->bucket_capacity)
         return SUMAC_OK;
     sumac_status status = RESERVE(list->items, list->item_capacity, most);
     if (!status) status = RESERVE(list->keys, list->key_capacity, most);

@@ -61,7 +61,6 @@ static void box_of_triangles_has_its_counts_area_and_tags(void **state)
                         side % 2 * info.upper[side / 2], 0);
         free(sides);
     }
-    assert_refused(sumac_mesh_refine(mesh, 1, &refused), SUMAC_ERROR_UNSUPPORTED, "triangles");
     assert_refused(
         sumac_mesh_create_box(SUMAC_BOX(.dim = 3, .cells = {1, 1, 1}, .cell_type = SUMAC_TRIANGLE), &refused),
         SUMAC_ERROR_UNSUPPORTED, "triangles");

@@ -87,7 +87,7 @@ static sumac_index find_crossing(const diagonal_search *s, mesh_side side, const
 /** A cell that disagrees with an open side, or -1. */
 static sumac_index find_misfit(const diagonal_search *s, mesh_side side)
 {
-    sumac_index corners[MAX_SIDE_CORNERS];
+    sumac_index corners[MAX_SIDE_CORNERS] = {0};
     return side_vertices(s->mesh, side, corners) == 4 ? find_half(s, corners)
                                                       : find_crossing(s, side, corners);
 }
