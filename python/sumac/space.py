@@ -29,8 +29,9 @@ class Numbering(NamedTuple):
 
 
 class Space(Handle):
-    """Continuous Lagrange elements on Gauss-Lobatto nodes: Q_p on quadrilaterals and hexahedra, and P_p on
-    triangles. Component c of node n is unknown n * components + c. The only `family` is "lagrange".
+    """Continuous Lagrange elements on Gauss-Lobatto nodes: Q_p on quadrilaterals and hexahedra, P_p on
+    triangles and tetrahedra, and on prisms and pyramids the spaces that join those. Component c of node n is
+    unknown n * components + c. The only `family` is "lagrange".
 
     The two tagged pieces of the boundary in each pair of `periodic` share their unknowns, as do those of
     the mesh's own pairs.

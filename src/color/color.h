@@ -15,7 +15,7 @@ typedef struct {
     sumac_index *units; /* owned */
 } coloring;
 
-/** Units with close numbers should lie close together, as along a space-filling curve. All arrays are
+/** Units with close numbers should lie close together, as in a space's order of cells. All arrays are
  * borrowed. */
 typedef struct {
     sumac_index n_units;

@@ -110,7 +110,7 @@ static void fill_geometry(const setup_request *request, const geometry_tables *t
 {
     const int lanes = request->packing.sums == SUM_PATCHES ? schedule->batch_cells : request->packing.lanes;
     bool separable = domain_shape(request->domain)->tensor && request->inverse_kind != INVERSE_FULL;
-#pragma omp parallel for schedule(dynamic, 64) reduction(& : separable) num_threads(threads_available())
+#pragma omp parallel for schedule(dynamic, schedule->batch_cells < 64 ? 64 : 4) reduction(& : separable) num_threads(threads_available())
     for (sumac_index b = 0; b < schedule->n_batches; b++) {
         const cell_batch *batch = &schedule->batches[b];
         const sumac_index *rows = schedule->rows + (int64_t)b * schedule->batch_cells;

@@ -18,6 +18,7 @@ typedef struct {
     _Atomic sumac_index *marks[4];
 } entity_numbers;
 
+/* The cell at a place in the order. */
 static inline sumac_index next_cell(const sumac_space *space, int64_t place)
 {
     const sumac_mesh *mesh = space->mesh;

@@ -14,9 +14,9 @@ typedef struct {
     _Atomic uint8_t *marks; /* [unknown]: 0 if it is not to be visited, or else n_runs less its run */
     sumac_function *function;
     sample_visitor *visit;
-    void *context, *target;                   /* of those two */
-    double *values;                           /* [components]: the function's */
-    element_tables to_nodes[MESH_MAX_BLOCKS]; /* the geometry at the space's nodes */
+    void *context, *target;   /* of those two */
+    double *values;           /* [components]: the function's */
+    element_tables *to_nodes; /* [blocks]: the geometry at the space's nodes */
 } sampling;
 
 /* One run. */
@@ -40,6 +40,7 @@ static void locate_nodes(node_walk *walk, sumac_index cell, bool of_parent)
                      walk->positions, walk->scratch);
 }
 
+/* The cell at a place in the order. */
 static inline sumac_index next_cell(const sumac_space *space, int64_t place)
 {
     if (place + ORDER_LOOKAHEAD < space->mesh->n_cells && !space->application_map) {
@@ -128,6 +129,7 @@ static sumac_status run_sampling(sampling *job)
     node_walk *walks = NULL;
     sumac_status status = ALLOCATE(walks, job->n_runs);
     if (!status) status = ALLOCATE(job->values, space->components);
+    if (!status) status = ALLOCATE(job->to_nodes, mesh->n_blocks);
     for (int b = 0; b < mesh->n_blocks && !status; b++)
         status =
             element_tables_at_nodes(mesh->blocks[b].geometry, space->blocks[b].element, &job->to_nodes[b]);
@@ -142,30 +144,18 @@ static sumac_status run_sampling(sampling *job)
     /* An application's cells may hang on a cell that another process has. */
     for (sumac_index cell = 0; space->masks && cell < n_cells && !status; cell++)
         if (space->masks[cell]) status = visit_cell(&walks[job->n_runs - 1], cell, true);
-    for (int b = 0; b < mesh->n_blocks; b++) element_tables_free(&job->to_nodes[b]);
+    for (int b = 0; job->to_nodes && b < mesh->n_blocks; b++) element_tables_free(&job->to_nodes[b]);
+    free(job->to_nodes);
     free(job->values);
     free(walks);
-    return status;
-}
-
-static sumac_status sample_in_runs(const sumac_space *space, int n_runs, bool *pending,
-                                   sumac_function *function, void *context, sample_visitor *visit,
-                                   void *target)
-{
-    sampling *job = NULL;
-    sumac_status status = ALLOCATE(job, 1);
-    if (!status)
-        *job =
-            (sampling){space, n_runs, (_Atomic uint8_t *)pending, function, visit, context, .target = target};
-    if (!status) status = run_sampling(job);
-    free(job);
     return status;
 }
 
 sumac_status space_sample(const sumac_space *space, bool *pending, sumac_function *function, void *context,
                           sample_visitor *visit, void *target)
 {
-    return sample_in_runs(space, 1, pending, function, context, visit, target);
+    return run_sampling(
+        &(sampling){space, 1, (_Atomic uint8_t *)pending, function, visit, context, .target = target});
 }
 
 static sumac_status store_position(const unknown_sample *sample, void *positions)
@@ -193,9 +183,10 @@ static sumac_status sample_all(const sumac_space *space, sumac_function *functio
     if (!status) status = ALLOCATE(pending, space_local_unknowns(space));
     if (!status) memset(pending, true, (size_t)space->n_unknowns);
     const int threads = threads_if(!function && space->mesh->n_cells > MESH_PARALLEL_MINIMUM);
-    if (!status)
-        status = sample_in_runs(space, threads < UINT8_MAX ? threads : UINT8_MAX, pending, function, context,
-                                function ? store_value : store_position, out);
+    sampling job = {space,        threads < UINT8_MAX ? threads : UINT8_MAX, (_Atomic uint8_t *)pending,
+                    function,     function ? store_value : store_position,   context,
+                    .target = out};
+    if (!status) status = run_sampling(&job);
     for (int64_t u = 0; u < space->n_unknowns && !status; u++)
         for (int a = 0; a < width && pending[u]; a++) out[u * width + a] = function ? 0 : NAN;
     free(pending);
