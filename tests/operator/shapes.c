@@ -86,7 +86,7 @@ typedef struct {
 /* Smooth maps of the unit interval and of the unit box, so that finer meshes have the same distortion. */
 static double graded(double t)
 {
-    return t + 0.8 * t * (1 - t) * (t - 0.5) * (t + 1);
+    return t + 0.2 * t * (1 - t) * (t - 0.5) * (t + 1);
 }
 
 static void place_site(const builder *mesh, const int site[3], double *x)

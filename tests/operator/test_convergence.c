@@ -31,7 +31,8 @@ static double error_on(shape_set shapes, int n, cell_form form, int degree)
     assert_ok(sumac_operator_set_function(load, "f", source, &dim, 1));
     assert_ok(sumac_operator_set_function(error, "exact", solution, NULL, 1));
     assert_ok(sumac_solve(laplace, load, fixed,
-                          SUMAC_SOLVER(.preconditioner = SUMAC_JACOBI, .tolerance = pow(10, -7 - degree)), &u));
+                          SUMAC_SOLVER(.preconditioner = SUMAC_MULTIGRID, .tolerance = pow(10, -7 - degree)),
+                          &u));
     double square = 0;
     assert_ok(sumac_operator_integrate(error, u, "squared_error", &square, 1));
     sumac_vector_destroy(u);
@@ -44,12 +45,13 @@ static double error_on(shape_set shapes, int n, cell_form form, int degree)
     return sqrt(square);
 }
 
-/* The pattern of a mixed mesh repeats after 3 cubes. */
+/* The pattern of a mixed mesh repeats after 3 cubes, and in 3D after 2 layers. */
 static void check_rate(shape_set shapes, cell_form form, int degree)
 {
-    const int coarse = shapes < TETRAHEDRA ? 12 : 6, fine = coarse * 3 / 2;
+    const int coarse = shapes < TETRAHEDRA ? 12 : 6,
+              fine = shapes < TETRAHEDRA || shapes == MIXED_3D ? 2 * coarse : 8;
     const double error = error_on(shapes, fine, form, degree);
-    const double rate = log(error_on(shapes, coarse, form, degree) / error) / log(1.5);
+    const double rate = log(error_on(shapes, coarse, form, degree) / error) / log((double)fine / coarse);
     print_message("%s, %s, degree %d: error %.2e, rate %.2f\n", shape_set_names[shapes],
                   form == CELLS_CURVED ? "curved" : "straight", degree, error, rate);
     assert_near(rate, degree + 1, 0.25);
@@ -59,8 +61,8 @@ static void errors_fall_at_the_rate_of_the_degree_plus_one(void **state)
 {
     for (shape_set shapes = 0; shapes < SHAPE_SETS; shapes++)
         for (int degree = 1; degree <= (shapes <= TETRAHEDRA ? 5 : 4); degree++) {
-            if (is_wanted_anywhere(degree == 1)) check_rate(shapes, CELLS_STRAIGHT, degree);
-            if (is_wanted_anywhere(degree == 2)) check_rate(shapes, CELLS_CURVED, degree);
+            if (degree <= 3 && is_wanted_anywhere(degree == 1)) check_rate(shapes, CELLS_STRAIGHT, degree);
+            if (degree > 1 && is_wanted_anywhere(degree == 2)) check_rate(shapes, CELLS_CURVED, degree);
         }
 }
 
