@@ -219,7 +219,7 @@ SUMAC_API sumac_status sumac_mesh_measure(const sumac_mesh *mesh, sumac_mesh_mea
 SUMAC_API sumac_status sumac_mesh_map_points(const sumac_mesh *mesh, int64_t cell, int64_t n,
                                              const double *reference, double *positions);
 
-/** Where the centroid of the reference cell lies in each of the mesh's cells: `centres` is [n_cells][dim]. */
+/** Where the mean of the reference cell's corners lies in each cell: `centres` is [n_cells][dim]. */
 SUMAC_API sumac_status sumac_mesh_get_centres(const sumac_mesh *mesh, int64_t n_cells, double *centres);
 
 /** How often each of the mesh's cells was split since the mesh was read or created: `levels` is [n_cells]. */
