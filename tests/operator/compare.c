@@ -74,13 +74,12 @@ sumac_operator *operator_from_file(const sumac_space *space, const char *name,
 {
     sumac_physics *physics = physics_from_file(name);
     sumac_operator *op = operator_of(space, physics, options);
-    sumac_physics_destroy(physics);
-
     sumac_space_info info = {.size = sizeof info};
     char key[64];
     assert_ok(sumac_space_get_info(space, &info));
     snprintf(key, sizeof key, "%s %d %d", name, info_of_mesh(info.mesh).dim, info_of_operator(op).precision);
-    keep_compiled(op, key);
+    keep_compiled(key, space, physics, options);
+    sumac_physics_destroy(physics);
     return op;
 }
 

@@ -19,13 +19,17 @@ static struct {
     sumac_operator *op;
 } kept[MOST_KEPT];
 
-void keep_compiled(sumac_operator *op, const char *key)
+void keep_compiled(const char *key, const sumac_space *space, const sumac_physics *physics,
+                   const sumac_operator_options *options)
 {
     int k = 0;
     while (k < MOST_KEPT && kept[k].op && strcmp(kept[k].key, key) != 0) k++;
     if (k == MOST_KEPT || kept[k].op || !device_is_cpu()) return;
     snprintf(kept[k].key, sizeof kept[k].key, "%s", key);
-    assert_ok(sumac_operator_create_sum(1, &op, NULL, &kept[k].op));
+    sumac_device *device = NULL;
+    assert_ok(sumac_device_open("cpu", &device));
+    assert_ok(sumac_operator_create(device, space, physics, options, &kept[k].op));
+    sumac_device_destroy(device);
 }
 
 int harness_open(void **state)

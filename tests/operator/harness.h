@@ -11,9 +11,10 @@ int harness_open(void **state);
 int harness_close(void **state);
 #define RUN_ON_DEVICE(tests) cmocka_run_group_tests(tests, harness_open, harness_close)
 
-/** The CPU compiles a physics again once no operator has it. So this keeps the first operator with each key
- * alive until the tests end. */
-void keep_compiled(sumac_operator *op, const char *key);
+/** The CPU compiles a physics again once no operator has it. So for each new key this makes such an
+ * operator on a device of its own, and keeps it until the tests end. */
+void keep_compiled(const char *key, const sumac_space *space, const sumac_physics *physics,
+                   const sumac_operator_options *options);
 
 sumac_device_info info_of_device(void);
 bool device_is_cpu(void);
