@@ -298,33 +298,3 @@ sumac_status mesh_check_one_root(const sumac_mesh *a, const sumac_mesh *b)
     if (a == b || (a->dim == b->dim && mesh_root_fingerprint(a) == mesh_root_fingerprint(b))) return SUMAC_OK;
     return FAIL(SUMAC_ERROR_ARGUMENT, "the two meshes do not come from one mesh by refining and coarsening");
 }
-
-bool overlap_describe(int dim, mesh_origin from, mesh_origin to, mesh_overlap *overlap)
-{
-    overlap->levels = to.level - from.level;
-    const cell_placement placement =
-        overlap->levels > 0 ? origin_placement(to, from.level) : origin_placement(from, to.level);
-    bool is_last = true;
-    for (int a = 0; a < dim; a++) {
-        overlap->offset[a] = (int32_t)ldexp(placement.start.x[a], abs(overlap->levels));
-        is_last = is_last && overlap->offset[a] == (1 << abs(overlap->levels)) - 1;
-    }
-    return is_last;
-}
-
-sumac_status mesh_relate(const sumac_mesh *from, const sumac_mesh *to, mesh_overlap **overlaps,
-                         int64_t *count)
-{
-    *overlaps = NULL;
-    *count = 0;
-    sumac_status status = mesh_check_one_root(from, to);
-    if (!status) status = ALLOCATE(*overlaps, (int64_t)from->n_cells + to->n_cells);
-    for (sumac_index i = 0, j = 0; !status && i < from->n_cells && j < to->n_cells;) {
-        mesh_overlap *overlap = &(*overlaps)[(*count)++];
-        *overlap = (mesh_overlap){.from_cell = i, .to_cell = j};
-        const bool is_last = overlap_describe(from->dim, origin_of(from, i), origin_of(to, j), overlap);
-        i += is_last || overlap->levels < 0;
-        j += is_last || overlap->levels > 0;
-    }
-    return status;
-}

@@ -101,19 +101,3 @@ sumac_status mesh_check_one_root(const sumac_mesh *a, const sumac_mesh *b);
 
 /** A hash of the root's cells. It takes a pass over a mesh that is its own root. */
 uint64_t mesh_root_fingerprint(const sumac_mesh *mesh);
-
-/** Two tensor cells of which one contains the other. The smaller one reaches from offset[a] / 2^|levels| to
- *  (offset[a] + 1) / 2^|levels| in the larger one. */
-typedef struct {
-    sumac_index from_cell;
-    sumac_index to_cell;
-    int levels; /* by which to_cell is finer: 0 for the same cell, negative if it contains from_cell */
-    int32_t offset[3];
-} mesh_overlap;
-
-/** Fills in the levels and the offset. Returns whether the smaller cell is the last in the larger. */
-bool overlap_describe(int dim, mesh_origin from, mesh_origin to, mesh_overlap *overlap);
-
-/** All such pairs of two meshes of tensor cells, in the order of both. The caller frees them. */
-sumac_status mesh_relate(const sumac_mesh *from, const sumac_mesh *to, mesh_overlap **overlaps,
-                         int64_t *count);
