@@ -216,6 +216,7 @@ static void split_cell(const refiner *r, sumac_index cell)
     sumac_index numbers[3][MOST_PIECES];
     uint32_t face_cells[MOST_PIECES] = {0};
     number_pieces(r, cell, b, p, numbers);
+    for (int k = 0; k < p->counts[top]; k++) __builtin_prefetch(&made->face_cells[numbers[top][k]], 1);
     make_vertices(r, cell, p, numbers[0]);
     for (int child = 0, n_children = split_size(split); child < n_children; child++) {
         const sumac_index own = generation_child(&r->g, cell, child);
