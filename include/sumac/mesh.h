@@ -110,8 +110,9 @@ typedef struct {
 /** A box whose cells count x fastest, and whose sides are tagged 1 to 6: x-, x+, y-, y+, z-, z+. */
 SUMAC_API sumac_status sumac_mesh_create_box(const sumac_box_options *options, sumac_mesh **mesh);
 
-/** Collective. Splits every cell into 2^dim, `times` over. Children keep their parent's tags and are
- * restrictions of its map. A mesh with triangles is refused, here and in sumac_mesh_adapt. */
+/** Collective. Splits every cell into 2^dim, and a pyramid into 6 pyramids and 4 tetrahedra, `times` over.
+ * Children keep their parent's tags and are restrictions of its map; those of a pyramid interpolate it. Each
+ * block lists its cells in the order of their parents. */
 SUMAC_API sumac_status sumac_mesh_refine(const sumac_mesh *mesh, int times, sumac_mesh **fine);
 
 /** What sumac_mesh_adapt does with a cell. */
@@ -121,12 +122,16 @@ typedef enum {
     SUMAC_REFINE = 1
 } sumac_mark;
 
-/** Collective. Refines and coarsens by one level. `marks` holds a sumac_mark for each of the mesh's `n_cells`
- *  cells.
+/** Collective. Refines and coarsens. `marks` holds a sumac_mark for each of the mesh's `n_cells` cells.
  *
- *  More cells are refined where neighbours across a face or an edge would differ by two levels. A family is
- *  coarsened if all its cells are so marked and that balance allows it. Children take their parent's place in
- *  the order of cells. Cells of level 0 are never coarsened. A parent goes to its first child's rank. */
+ *  In a mesh of quadrilaterals or of hexahedra, a marked cell is split into 2^dim, and more are split where
+ *  neighbours across a face or an edge would differ by two levels. In any other mesh a marked triangle or
+ *  tetrahedron is bisected, and more are until no vertex hangs. If that would cut another shape, the call
+ *  fails with SUMAC_ERROR_UNSUPPORTED.
+ *
+ *  A family is coarsened if all its cells are so marked and their neighbours allow it. That undoes one split,
+ *  or up to `dim` bisections. Cells of level 0 are never coarsened. Children take their parent's place in the
+ *  order of cells. A parent goes to its first child's rank. */
 SUMAC_API sumac_status sumac_mesh_adapt(const sumac_mesh *mesh, int64_t n_cells, const int8_t *marks,
                                         sumac_mesh **adapted);
 
@@ -222,7 +227,8 @@ SUMAC_API sumac_status sumac_mesh_map_points(const sumac_mesh *mesh, int64_t cel
 /** Where the mean of the reference cell's corners lies in each cell: `centres` is [n_cells][dim]. */
 SUMAC_API sumac_status sumac_mesh_get_centres(const sumac_mesh *mesh, int64_t n_cells, double *centres);
 
-/** How often each of the mesh's cells was split since the mesh was read or created: `levels` is [n_cells]. */
+/** How often each of the mesh's cells was split or bisected since the mesh was read or created: `levels` is
+ * [n_cells]. */
 SUMAC_API sumac_status sumac_mesh_get_levels(const sumac_mesh *mesh, int64_t n_cells, int32_t *levels);
 
 SUMAC_END_C

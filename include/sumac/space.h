@@ -150,9 +150,9 @@ SUMAC_API sumac_status sumac_space_evaluate(const sumac_space *space, const doub
                                             double *results);
 
 /** Collective. Interpolates the function of `from_values` at the unknowns of `to`, both in host memory. The
- * two meshes must come from one mesh by refining and coarsening; the degrees may differ. If no cell was
- * coarsened and the degree does not fall, the function stays the same. For quadrilaterals and
- * hexahedra only. */
+ * two meshes must come from one mesh by refining and coarsening; the degrees may differ. If each new cell
+ * lies in an old one and the degree does not fall, the function stays the same, except in a pyramid that was
+ * split. */
 SUMAC_API sumac_status sumac_space_transfer(const sumac_space *from, const double *from_values,
                                             int64_t from_length, const sumac_space *to, double *to_values,
                                             int64_t to_length);
