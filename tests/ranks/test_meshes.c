@@ -274,6 +274,51 @@ static void parts_are_balanced_across_periodic_pairs_as_the_whole_is(void **stat
     }
 }
 
+static twin_mesh twin_lattice(lattice_kind kind, lattice_bend bend, bool periodic, uint64_t seed)
+{
+    const sumac_periodic_pair pairs[] = {{"1", "2"}, {"3", "4"}, {"5", "6"}};
+    const int dim = lattice_dim(kind);
+    sumac_mesh *plain = lattice_create(kind,
+                                       dim == 2                                     ? 4
+                                       : kind == LATTICE_MIXED_3D || test_is_full() ? 2
+                                                                                    : 1,
+                                       bend, seed),
+               *mesh = NULL;
+    assert_ok(sumac_mesh_make_periodic(plain, periodic ? dim : 0, pairs, &mesh));
+    sumac_mesh_destroy(plain);
+    return twin_partition(mesh);
+}
+
+static void parts_of_every_shape_are_refined_and_coarsened_as_the_whole_is(void **state)
+{
+    for (lattice_kind kind = 0; kind < LATTICE_KINDS; kind++) {
+        twin_mesh mesh = twin_lattice(kind, kind % 3, kind % 2, kind);
+        const int64_t n_cells = mesh.of[WHOLE]->n_cells;
+        const int times = test_is_full() ? 2 : 1;
+        for (int round = 0; round < 2 * times; round++) {
+            twin_scatter(&mesh, round);
+            if (round < times)
+                twin_refine(&mesh, 1);
+            else
+                twin_adapt(&mesh, 0, 0, 1);
+            assert_parts_make_the_whole(mesh);
+        }
+        assert_int_equal(info_of_mesh(mesh.of[PART]).global_cells, n_cells);
+        twin_mesh_destroy(mesh);
+    }
+}
+
+static void bisecting_parts_gives_the_bisected_whole(void **state)
+{
+    for (int round = 0; round < (test_is_full() ? 12 : 2); round++) {
+        twin_mesh mesh = twin_lattice(round % 2 ? LATTICE_TETRAHEDRA : LATTICE_TRIANGLES, (round + 1) / 2 % 2,
+                                      round % 3 < 2, round);
+        if (round >= 8) twin_adapt(&mesh, 1, 0.05, 0);
+        if (round >= 8 && round % 2 == 0) twin_refine(&mesh, 1);
+        adapt_at_random(mesh, 100 * (uint64_t)round);
+    }
+}
+
 static void partitioning_again_evens_out_local_refinement(void **state)
 {
     twin_mesh mesh = twin_box(2, 6, 6, 0);
@@ -300,13 +345,10 @@ static void partitioning_again_evens_out_local_refinement(void **state)
     twin_mesh_destroy(mesh);
 }
 
-static void values_follow_their_cells_through_adapting_and_partitioning(void **state)
+/* Destroys both meshes. */
+static void assert_transfers_agree(twin_mesh old_mesh, twin_mesh mesh)
 {
-    twin_mesh mesh = twin_box(3, 3, 2, 2);
-    twin_adapt(&mesh, 1, 0.6, 0);
-    const twin_space from = twin_space_create(mesh, SUMAC_SPACE(.degree = 2, .components = 2));
-    twin_adapt(&mesh, 2, 0.04, 0.96);
-    twin_scatter(&mesh, 3);
+    const twin_space from = twin_space_create(old_mesh, SUMAC_SPACE(.degree = 2, .components = 2));
     const twin_space to = twin_space_create(mesh, SUMAC_SPACE(.degree = 3, .components = 2));
     const twin_vector x = twin_vector_create(&from, SUMAC_FLOAT64, 1),
                       y = twin_vector_create(&to, SUMAC_FLOAT64, 0);
@@ -322,7 +364,37 @@ static void values_follow_their_cells_through_adapting_and_partitioning(void **s
     twin_vector_destroy(y);
     twin_space_destroy(from);
     twin_space_destroy(to);
+    twin_mesh_destroy(old_mesh);
     twin_mesh_destroy(mesh);
+}
+
+static twin_mesh twin_retain(twin_mesh mesh)
+{
+    return (twin_mesh){{mesh_retain(mesh.of[WHOLE]), mesh_retain(mesh.of[PART])}};
+}
+
+static void values_follow_their_cells_through_adapting_and_partitioning(void **state)
+{
+    twin_mesh old = twin_box(3, 3, 2, 2);
+    twin_adapt(&old, 1, 0.6, 0);
+    twin_mesh mesh = twin_retain(old);
+    twin_adapt(&mesh, 2, 0.04, 0.96);
+    twin_scatter(&mesh, 3);
+    assert_transfers_agree(old, mesh);
+}
+
+/* On simplices one mesh is bisected and the other split, so that neither refines the other. */
+static void values_pass_between_the_refined_parts_of_every_shape(void **state)
+{
+    for (lattice_kind kind = 0; kind < LATTICE_KINDS; kind++) {
+        twin_mesh one = twin_lattice(kind, LATTICE_STRAIGHT, false, 1), other = twin_retain(one);
+        for (int round = 0; round < 2 && (kind == LATTICE_TRIANGLES || kind == LATTICE_TETRAHEDRA); round++)
+            twin_adapt(&one, round, 0.3, 0);
+        twin_refine(&other, kind == LATTICE_PYRAMIDS && test_is_full() ? 2 : 1);
+        twin_scatter(&other, 3);
+        assert_transfers_agree(twin_retain(one), twin_retain(other));
+        assert_transfers_agree(other, one);
+    }
 }
 
 static const struct CMUnitTest tests[] = {
@@ -336,7 +408,10 @@ static const struct CMUnitTest tests[] = {
     cmocka_unit_test(a_refined_part_holds_only_its_cells_and_one_layer),
     cmocka_unit_test(adapting_parts_gives_the_adapted_whole),
     cmocka_unit_test(parts_are_balanced_across_periodic_pairs_as_the_whole_is),
+    cmocka_unit_test(parts_of_every_shape_are_refined_and_coarsened_as_the_whole_is),
+    cmocka_unit_test(bisecting_parts_gives_the_bisected_whole),
     cmocka_unit_test(partitioning_again_evens_out_local_refinement),
     cmocka_unit_test(values_follow_their_cells_through_adapting_and_partitioning),
+    cmocka_unit_test(values_pass_between_the_refined_parts_of_every_shape),
 };
 const test_group mesh_tests = TEST_GROUP(tests);

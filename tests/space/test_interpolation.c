@@ -1,4 +1,5 @@
 #include "space/fields.h"
+#include "space/lattices.h"
 #include "space/meshes.h"
 #include "support/support.h"
 
@@ -74,6 +75,89 @@ static void polynomials_pass_between_meshes_that_were_adapted_apart(void **state
     }
 }
 
+static sumac_mesh *refined(sumac_mesh *mesh, int times)
+{
+    sumac_mesh *fine = NULL;
+    assert_ok(sumac_mesh_refine(mesh, times, &fine));
+    sumac_mesh_destroy(mesh);
+    return fine;
+}
+
+static bool has_only_simplices(lattice_kind kind)
+{
+    return kind == LATTICE_TRIANGLES || kind == LATTICE_TETRAHEDRA;
+}
+
+/** Destroys both meshes. */
+static void assert_polynomials_pass_both_ways(sumac_mesh *one, sumac_mesh *other, int degree)
+{
+    sumac_space *spaces[] = {space_of(one, degree + 1, 2), space_of(other, degree, 2)};
+    polynomial_shape shape = {degree, 2};
+    for (int k = 0; k < 2; k++) {
+        double *values = interpolant_of(spaces[k], polynomial, &shape),
+               *result = moved(spaces[k], values, spaces[!k]);
+        assert_holds_function(spaces[!k], result, polynomial, &shape);
+        free(values);
+        free(result);
+    }
+    for (int k = 0; k < 2; k++) sumac_space_destroy(spaces[k]);
+    sumac_mesh_destroy(one);
+    sumac_mesh_destroy(other);
+}
+
+static void polynomials_pass_between_the_levels_of_every_shape(void **state)
+{
+    for (lattice_kind kind = 0; kind < LATTICE_KINDS; kind++)
+        for (int degree = test_is_full() ? 1 : 2; degree <= (test_is_full() ? 4 : 2); degree++) {
+            const int n = kind == LATTICE_MIXED_3D || lattice_dim(kind) == 2 ? 2 : 1;
+            assert_polynomials_pass_both_ways(
+                lattice_create(kind, n, LATTICE_STRAIGHT, 1),
+                refined(lattice_create(kind, n, LATTICE_STRAIGHT, 1), kind == LATTICE_MIXED_3D ? 1 : 2),
+                degree);
+        }
+}
+
+/* Neither mesh refines the other, and their cells cut across each other. */
+static void polynomials_pass_between_red_splits_and_bisections(void **state)
+{
+    for (lattice_kind kind = 0; kind < LATTICE_KINDS; kind++) {
+        if (!has_only_simplices(kind)) continue;
+        sumac_mesh *red = refined(lattice_create(kind, 1, LATTICE_STRAIGHT, 1), 1);
+        sumac_mesh *bisected = adapted_at_random(lattice_create(kind, 1, LATTICE_STRAIGHT, 1), 4, 0.5, 2);
+        assert_polynomials_pass_both_ways(adapted_at_random(red, 2, 0.1, 3), bisected, 2);
+    }
+}
+
+/* The energy tells whether the function is the same. A pyramid's children do not hold all of its functions.
+ */
+static void finer_spaces_hold_any_function_of_a_coarser_one(void **state)
+{
+    for (lattice_kind kind = 0; kind < LATTICE_KINDS; kind++) {
+        const bool nested = kind != LATTICE_PYRAMIDS && kind != LATTICE_MIXED_3D;
+        sumac_mesh *mesh = lattice_create(kind, lattice_dim(kind) == 2 || kind == LATTICE_MIXED_3D ? 2 : 1,
+                                          LATTICE_STRAIGHT, 2);
+        sumac_space *spaces[2] = {space_of(mesh, 2, 1)};
+        if (nested) mesh = refined(mesh, 1);
+        if (has_only_simplices(kind)) mesh = adapted_at_random(mesh, 2, 0.1, 5);
+        spaces[1] = space_of(mesh, 3, 1);
+        double *values[2] = {random_values(spaces[0], 1)}, energies[2] = {0};
+        values[1] = moved(spaces[0], values[0], spaces[1]);
+        double *back = moved(spaces[1], values[1], spaces[0]);
+        for (int64_t u = 0; u < info_of(spaces[0]).unknowns; u++) assert_near(back[u], values[0][u], 1e-13);
+        for (int k = 0; k < 2; k++) {
+            double *product = helmholtz_times(spaces[k], NULL, values[k]);
+            for (int64_t u = 0; u < info_of(spaces[k]).unknowns; u++)
+                energies[k] += values[k][u] * product[u];
+            free(product);
+            free(values[k]);
+            sumac_space_destroy(spaces[k]);
+        }
+        assert_near(energies[1], energies[0], 1e-12 * energies[0]);
+        free(back);
+        sumac_mesh_destroy(mesh);
+    }
+}
+
 static void spaces_and_vectors_that_do_not_belong_together_are_refused(void **state)
 {
     sumac_mesh *mesh = shuffled_lattice(2, 2, 1), *other = shuffled_lattice(2, 2, 2);
@@ -98,6 +182,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(refining_a_vector_keeps_its_function_and_coarsening_brings_it_back),
         cmocka_unit_test(polynomials_pass_between_meshes_that_were_adapted_apart),
+        cmocka_unit_test(polynomials_pass_between_the_levels_of_every_shape),
+        cmocka_unit_test(polynomials_pass_between_red_splits_and_bisections),
+        cmocka_unit_test(finer_spaces_hold_any_function_of_a_coarser_one),
         cmocka_unit_test(spaces_and_vectors_that_do_not_belong_together_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
