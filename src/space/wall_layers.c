@@ -13,7 +13,7 @@ enum {
 
 static bool is_wall(const sumac_mesh *mesh, mesh_side side)
 {
-    sumac_index vertices[MAX_SIDE_CORNERS];
+    sumac_index vertices[MAX_SIDE_CORNERS] = {0};
     const double least = WALL_ASPECT * cell_thickness(mesh, side.cell);
     bool wide = true;
     for (int k = side_vertices(mesh, side, vertices) - 1; k > 0; k--)

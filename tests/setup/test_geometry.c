@@ -205,7 +205,7 @@ static void a_curved_cell_with_flat_corners_works_in_float32(void **state)
     const double points[] = {-1, 0, -0.55, 0.3, 0, 0, 0, 1.2, 0.55, 0.3, 1, 0};
     sumac_mesh *mesh = one_cell(SUMAC_TRIANGLE, 6, points);
     sumac_operator_info info = {.size = sizeof info};
-    const double area = integrate(mesh, false, NULL).measure;
+    const double area = (double)integrate(mesh, false, NULL).measure;
     assert_near(volume_in_float32(mesh, &info), area, 1e-6);
 }
 
