@@ -126,7 +126,8 @@ def argument(function: Function, parameter: Variable, api: Declarations) -> Argu
         declared = f"{POINTER}, intent(out), optional :: {name}"
         return Argument(declared, declared, name)
     if pointers and kind in api.structs:
-        return by_reference(parameter, f"type({kind})", not headers.is_sized(api.structs[kind]))
+        is_counted = any(other.name == f"n_{name}" for other in function.parameters)
+        return by_reference(parameter, f"type({kind})", is_counted or not headers.is_sized(api.structs[kind]))
     if (pointers or parameter.extent) and numeric and (function.name, name) not in DEVICE_MEMORY:
         is_plural = name.endswith("s") and name not in COUNTS
         return by_reference(
