@@ -21,6 +21,7 @@ enum {
 #define EACH_LANE(lane) for (int lane = 0; lane < LANES; lane++) /* NOLINT(bugprone-macro-parentheses) */
 #define TEAM_FOR(i, count) for (int i = 0; i < (count); i++)     /* NOLINT(bugprone-macro-parentheses) */
 #define TEAM_SYNC()
+#define TEAM_OF_ONE true
 
 #define CELL_INLINE static inline __attribute__((always_inline, unused))
 #define CELL_FUNCTION static __attribute__((noinline, unused))
@@ -28,6 +29,7 @@ enum {
  * length is known only at run time, at several times the cost in compilation. */
 #define UNROLL
 #define UNROLL_ROW
+#define UNROLL_BLOCK
 
 CELL_INLINE simd spread(real number)
 {

@@ -14,6 +14,8 @@ constexpr int MOST_NODES = 16;
 #define EACH_LANE(lane) for (int lane = 0; lane < LANES; lane++)
 #define TEAM_FOR(i, count) for (int i = threadIdx.x; i < (count); i += blockDim.x)
 #define TEAM_SYNC() __syncthreads()
+#define TEAM_OF_ONE false
+#define UNROLL_BLOCK
 
 #define CELL_INLINE static __device__ __forceinline__
 #define CELL_FUNCTION static __device__ __noinline__

@@ -3,11 +3,11 @@
 
 #include "kernels/point/run.h"
 
-/* The points, and the rows of a product, that a thread takes at a time. SIMD lanes call the physics through a
- * loop, which should not be short, and need many sums under way to keep their multipliers busy. With one lane
- * the team has many threads to keep busy. */
-#define DENSE_RUN_POINTS (LANES > 1 ? 16 : 1)
-#define DENSE_BLOCK_ROWS (LANES > 1 ? 10 : 1)
+/* The points, and the rows of a product, that a thread takes at a time. A CPU's thread calls the physics
+ * through a loop, which should not be short, and needs many sums under way to keep its multipliers busy. On a
+ * GPU the team has many threads to keep busy. */
+#define DENSE_RUN_POINTS (TEAM_OF_ONE ? 16 : 1)
+#define DENSE_BLOCK_ROWS (TEAM_OF_ONE ? 10 : 1)
 
 /* [point][local index] */
 CELL_INLINE const real *dense_table(const cell_view *cell, const plan_component *component, int along)
@@ -27,13 +27,17 @@ CELL_INLINE void multiply_block(int count, dense_matrix matrix, int first, const
                                 bool add)
 {
     simd sums[DENSE_BLOCK_ROWS];
+    UNROLL_BLOCK
     for (int i = 0; i < count; i++) sums[i] = add ? out[first + i] : spread(0);
     int64_t start = (int64_t)first * matrix.row_step;
-    for (int j = 0; j < matrix.columns; j++, start += matrix.column_step)
+    for (int j = 0; j < matrix.columns; j++, start += matrix.column_step) {
+        UNROLL_BLOCK
         for (int i = 0; i < count; i++) {
             const int64_t e = start + (int64_t)i * matrix.row_step;
             sums[i] += (matrix.weighted ? matrix.at[e] * matrix.factor[e] : matrix.at[e]) * in[j];
         }
+    }
+    UNROLL_BLOCK
     for (int i = 0; i < count; i++) out[first + i] = sums[i];
 }
 
@@ -75,7 +79,14 @@ CELL_FUNCTION void dense_evaluate(const real *table, int rows, int n, const simd
     multiply_dense(matrix, rows, dofs, at_points, false);
 }
 
-/* The transpose of that. */
+/* The same for one shape function. */
+CELL_INLINE void dense_copy_column(const real *table, int rows, int n, int local, simd *at_points)
+{
+    TEAM_FOR (q, rows) at_points[q] = spread(table[(int64_t)q * n + local]);
+    TEAM_SYNC();
+}
+
+/* The transpose of dense_evaluate. */
 CELL_FUNCTION void dense_integrate(const real *table, int rows, int n, const simd *at_points, simd *sums,
                                    bool add)
 {

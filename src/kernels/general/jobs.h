@@ -23,9 +23,8 @@ CELL_FUNCTION void clear_active(const general_work *work)
 /* Sets work->result to one column of C^T A C, where C resolves the cell's hanging nodes. */
 CELL_FUNCTION void find_column(const general_work *work, const plan_component *in, int local)
 {
-    TEAM_FOR (i, in->n_dofs) work->gathered[i] = spread((real)(i == local));
     clear_active(work);
-    evaluate_component(work, in);
+    evaluate_shape_function(work, in, local);
     work_on_points(work);
     integrate_components(work);
 }

@@ -109,6 +109,21 @@ CELL_FUNCTION void evaluate_component(const general_work *work, const plan_compo
     map_component(work, component);
 }
 
+/* The same for one shape function. A dense basis has it as a column of its tables. */
+CELL_INLINE void evaluate_shape_function(const general_work *work, const plan_component *in, int local)
+{
+    const cell_plan *plan = work->cell.plan;
+    if (plan->basis == BASIS_DENSE) {
+        dense_copy_column(dense_table(&work->cell, in, -in->value),
+                          component_numbers(in, plan->dim) * plan->n_points, in->n_dofs, local,
+                          work->all.in + in->point_offset * plan->n_points);
+        map_component(work, in);
+    } else {
+        TEAM_FOR (i, in->n_dofs) work->gathered[i] = spread((real)(i == local));
+        evaluate_component(work, in);
+    }
+}
+
 CELL_FUNCTION void gather_and_evaluate(const general_work *work, int first, int end)
 {
     for (int c = first; c < end; c++) {

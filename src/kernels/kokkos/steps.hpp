@@ -12,6 +12,7 @@
 #define EACH_LANE(lane) for (int lane = 0; (lane) < LANES; (lane)++)
 #define TEAM_FOR(i, count) for (int i = team.team_rank(); (i) < (count); (i) += TEAM_SIZE)
 #define TEAM_SYNC() synchronize()
+#define TEAM_OF_ONE ON_HOST
 #define CELL_INLINE KOKKOS_FORCEINLINE_FUNCTION
 #define CELL_FUNCTION KOKKOS_FUNCTION __attribute__((noinline))
 #define UNROLL_ROW
@@ -19,6 +20,11 @@
 #define UNROLL _Pragma("unroll")
 #else
 #define UNROLL
+#endif
+#if defined(__CUDACC__) || defined(__HIPCC__) || defined(SYCL_LANGUAGE_VERSION)
+#define UNROLL_BLOCK
+#else
+#define UNROLL_BLOCK _Pragma("GCC unroll 10")
 #endif
 
 namespace sumac_portable
