@@ -40,9 +40,9 @@ static sumac_status check_children_of_pyramids(sumac_mesh *made)
     for (int b = 0; b < made->n_blocks; b++)
         if (made->blocks[b].geometry->cell == &reference_pyramid)
             status = mesh_orient_cells(made, &n_mirrored);
-    if (status == SUMAC_ERROR_MESH)
-        return FAIL(status, "a pyramid is too distorted to be split: in the refined mesh, %s",
-                    sumac_last_error());
+    if (status == SUMAC_ERROR_MESH) /* keeps the cell and its fault, without the advice for a file */
+        return FAIL(status, "a pyramid is too distorted to be split: in the refined mesh, %.*s",
+                    (int)strcspn(sumac_last_error(), ":"), sumac_last_error());
     for (sumac_index cell = 0; !status && made->mirrored && cell < made->n_cells; cell++)
         if (made->mirrored[cell])
             return FAIL(SUMAC_ERROR_MESH,

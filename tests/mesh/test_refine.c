@@ -171,6 +171,50 @@ static void red_splits_conform_and_keep_the_geometry_of_every_shape(void **state
         }
 }
 
+/* The pyramid's map is rational, so its children meet only if they interpolate it at one degree. */
+static void straight_pyramid_beside_a_curved_tetrahedron_leaves_no_gap(void **state)
+{
+    double points[12][3] = {{0, 0, 0}, {1, 0, 0}, {1.2, 1.3, 0.2}, {0, 1, 0}, {0.5, 0.5, 1}, {0.5, -1, 0.5}};
+    const int ends[6][2] = {{0, 1}, {1, 4}, {0, 4}, {0, 5}, {1, 5}, {4, 5}};
+    for (int i = 0; i < 18; i++)
+        points[6 + i / 3][i % 3] =
+            (points[ends[i / 3][0]][i % 3] + points[ends[i / 3][1]][i % 3]) / 2 + (i > 14) * 0.05;
+    const sumac_cell_block pyramid = {sizeof pyramid, SUMAC_PYRAMID, 5, 1, (int64_t[]){0, 1, 2, 3, 4}, NULL},
+                           tetrahedron = {sizeof pyramid,
+                                          SUMAC_TETRAHEDRON,
+                                          10,
+                                          1,
+                                          (int64_t[]){0, 1, 4, 5, 6, 7, 8, 9, 10, 11},
+                                          NULL};
+    const sumac_cell_block blocks[] = {pyramid, tetrahedron, pyramid};
+    for (int first = 0; first < 2; first++) {
+        sumac_mesh *mesh = NULL;
+        assert_ok(
+            sumac_mesh_create_mixed(SUMAC_MESH(.n_points = 12, .points = *points), 2, blocks + first, &mesh));
+        const double volume = volume_of(mesh);
+        for (int step = 0; step < 4; step++) {
+            if (step < 2)
+                refine_all(&mesh, 1);
+            else
+                adapt_at_random(&mesh, 0, 1, &(uint64_t){0});
+            assert_near(volume_of(mesh), volume, 1e-14);
+        }
+        assert_int_equal(mesh->n_cells, 2);
+        sumac_mesh_destroy(mesh);
+    }
+}
+
+static void pyramid_whose_child_would_be_tangled_is_refused(void **state)
+{
+    const double points[] = {0, 0, 0.2, 1, 0, -0.2, 1, 1, 0.2, 0, 1, -0.2, 0.1, 0.1, 0.3};
+    sumac_mesh *mesh = NULL, *fine = NULL;
+    assert_ok(sumac_mesh_create(SUMAC_MESH(.cell_type = SUMAC_PYRAMID, .n_points = 5, .points = points,
+                                           .n_cells = 1, .cells = (int64_t[]){0, 1, 2, 3, 4}),
+                                &mesh));
+    assert_refused(sumac_mesh_refine(mesh, 1, &fine), SUMAC_ERROR_MESH, "too distorted to be split");
+    sumac_mesh_destroy(mesh);
+}
+
 static double worst_quality(const sumac_mesh *mesh)
 {
     sumac_mesh_measures measures = {.size = sizeof measures};
@@ -374,6 +418,31 @@ static void periodic_faces_keep_matching(void **state)
     }
 }
 
+/* The lengths of the boundary's edges differ only by rounding, so the pairs change how they rank. */
+static void pairs_that_come_after_bisections_never_open_a_crack(void **state)
+{
+    const sumac_periodic_pair pairs[] = {{"1", "2"}, {"3", "4"}, {"5", "6"}};
+    sumac_mesh *root = skewed_box(3, 3, 0.6, 1);
+    int n_refused = 0;
+    for (sumac_index cell = 0; cell < root->n_cells; cell++) {
+        sumac_mesh *mesh = mesh_retain(root), *paired = NULL, *fine = NULL;
+        refine_cell(&mesh, cell);
+        int8_t *marks = random_marks(mesh, 1, 0, &(uint64_t){0});
+        if (!sumac_mesh_make_periodic(mesh, 3, pairs, &paired) &&
+            sumac_mesh_adapt(paired, mesh->n_cells, marks, &fine)) {
+            assert_non_null(strstr(sumac_last_error(), "periodic pairs before adapting"));
+            n_refused++;
+        }
+        if (fine) assert_conforms(fine);
+        free(marks);
+        sumac_mesh_destroy(mesh);
+        sumac_mesh_destroy(paired);
+        sumac_mesh_destroy(fine);
+    }
+    assert_true(n_refused > 0);
+    sumac_mesh_destroy(root);
+}
+
 static void tag_nodes(raw_mesh *raw, int32_t tag, int64_t point, int64_t *capacity)
 {
     assert_ok(RESERVE(raw->node_tags, *capacity, raw->n_node_tags + 1));
@@ -498,12 +567,15 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(red_splits_conform_and_keep_the_geometry_of_every_shape),
+        cmocka_unit_test(straight_pyramid_beside_a_curved_tetrahedron_leaves_no_gap),
+        cmocka_unit_test(pyramid_whose_child_would_be_tangled_is_refused),
         cmocka_unit_test(red_splits_of_tetrahedra_keep_their_quality),
         cmocka_unit_test(bisection_makes_few_shapes_however_deep_it_goes),
         cmocka_unit_test(bisection_conforms_on_any_mesh_and_is_undone),
         cmocka_unit_test(closure_and_coarsening_change_as_little_as_they_must),
         cmocka_unit_test(levels_of_multigrid_lead_back_to_the_root),
         cmocka_unit_test(periodic_faces_keep_matching),
+        cmocka_unit_test(pairs_that_come_after_bisections_never_open_a_crack),
         cmocka_unit_test(cell_and_node_tags_follow_every_split),
         cmocka_unit_test(simplices_of_a_mixed_mesh_are_bisected_unless_that_cuts_other_shapes),
         cmocka_unit_test(bisection_stops_at_the_last_level),
