@@ -213,7 +213,7 @@ static void split_cell(const refiner *r, sumac_index cell)
     const cell_split split = r->g.steps[cell].split;
     const int b = (int)(mesh_block_of(old, cell) - old->blocks), top = old->dim - 1;
     const pattern *p = &r->patterns[b][split.way];
-    sumac_index numbers[3][MOST_PIECES];
+    sumac_index numbers[3][MOST_PIECES] = {0};
     uint32_t face_cells[MOST_PIECES] = {0};
     number_pieces(r, cell, b, p, numbers);
     for (int k = 0; k < p->counts[top]; k++) __builtin_prefetch(&made->face_cells[numbers[top][k]], 1);
