@@ -4,15 +4,17 @@
 #include <math.h>
 #include <sumac/matrix.h>
 
+#include "operator/operator.h"
 #include "precondition/preconditioner.h"
 
 enum {
     QUICK_STEPS = 20, /* of CG, which find the largest eigenvalue */
+    SHORT_DEGREE = 200,
     MOST_DEGREE = 4000
 };
 
-/* The most steps of a coarse solver, by its effort; 0 for no other limit than MOST_DEGREE. */
-static const int short_degrees[EFFORT_HIGH + 1] = {[EFFORT_LOW] = 200};
+/* A compact solid of n unknowns needs fewer steps than this times the cube root of n. */
+static const double compact_degree = 15;
 
 /* The estimate lies under the largest eigenvalue, and the polynomial grows quickly past its range. */
 static const double margin = 1.1;
@@ -50,13 +52,21 @@ static sumac_status find_range(preconditioner *self, const null_space *modes, in
     return status;
 }
 
+/* The most steps that a coarse solver takes before a factor is tried. That of a compact solid is out of
+ * reach, and with dense cells it takes long to learn that from the matrix. */
+static int short_degree(const linear_system *system)
+{
+    if (!system_has_dense_cells(system) || system_dim(system) < 3) return SHORT_DEGREE;
+    return (int)fmax(SHORT_DEGREE, compact_degree * cbrt((double)layout_global_length(system->op->output)));
+}
+
 /* k steps leave at most 2 exp(-2 k / sqrt(condition)). Twice the allowed steps, in CG, find the lower end of
  * the spectrum wherever the polynomial is short, and otherwise show that it is long. */
 static sumac_status choose_degree(preconditioner *self)
 {
     chebyshev *method = self->data;
     interval *range = &method->range;
-    const int limit = short_degrees[self->effort];
+    const int limit = self->effort == EFFORT_LOW ? short_degree(&self->system) : 0;
     const sumac_status status = find_range(self, self->modes, limit ? 2 * limit : MOST_DEGREE);
     if (status) return status;
     const double steps_for_root = log(2 / coarse_reduction(self)) / 2;

@@ -99,14 +99,16 @@ def test_free_bodies_are_solved_up_to_their_rigid_motions_if_the_loads_balance(s
 @each_mesh
 def test_newton_finds_the_logarithm(shapes):
     """div(exp(u) grad u) = 0 makes exp(u) linear."""
-    space = sumac.Space(boxes(shapes, n=4 if dim_of(shapes) == 2 else 3), degree=4)
+    space = sumac.Space(boxes(shapes).refine(1), degree=4)
     x = space.positions()[:, 0]
     fixed = fix_where(space, left, lambda x, _: np.isclose(x[0], 1))
     residual = sumac.Operator(
         space, KIRCHHOFF.replace("SUMAC_PROPERTIES(only_2d)", ""), constraints=fixed, parameters={"unit": 1}
     )
     u = np.where(np.isclose(x, 1), np.log(2), 0)
-    assert sumac.Newton(residual, u).solve().iterations < 8
+    result = sumac.Newton(residual, u, linear={"preconditioner": "multigrid", "coarse_size": 1}).solve()
+    assert result.iterations < 8
+    assert result.linear_iterations < 30
     assert_allclose(u, np.log(1 + x), atol=1e-5)
 
 

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "ranks/twins.h"
+#include "space/lattices.h"
 
 static void boundary_values(const double *x, double *values, void *context)
 {
@@ -90,6 +91,32 @@ static void multigrid_goes_down_to_the_partitioned_mesh(void **state)
         assert_solves_agree(&t, SUMAC_SOLVER(.preconditioner = SUMAC_MULTIGRID, .coarse_size = 1)), 4);
     twin_problem_destroy(t);
     twin_mesh_destroy(mesh);
+}
+
+/* By turns the ranks lack most shapes, or have cells at random; the last level is factored, or iterated on.
+ */
+static void multigrid_goes_down_on_every_shape_across_a_periodic_pair(void **state)
+{
+    const sumac_periodic_pair pair = {"1", "2"};
+    for (lattice_kind kind = 0; kind < LATTICE_KINDS; kind++) {
+        const bool is_mixed = kind == LATTICE_MIXED_2D || kind == LATTICE_MIXED_3D;
+        if (!test_is_full() && kind != LATTICE_TRIANGLES && kind != LATTICE_MIXED_3D) continue;
+        sumac_mesh *box = lattice_create(kind, lattice_dim(kind) == 2 ? 4 : 2, LATTICE_STRAIGHT, 3),
+                   *whole = NULL;
+        assert_ok(sumac_mesh_make_periodic(box, 1, &pair, &whole));
+        sumac_mesh_destroy(box);
+        twin_mesh mesh = is_mixed ? twin_by_shapes(whole) : twin_partition(whole);
+        if (!is_mixed) twin_scatter(&mesh, 1);
+        twin_refine(&mesh, 1);
+        if (kind == LATTICE_TRIANGLES || kind == LATTICE_TETRAHEDRA) twin_adapt(&mesh, 1, 0.2, 0);
+        const twin_problem t = twin_problem_create(mesh, SUMAC_SPACE(.degree = 2), sumac_laplace(), "3");
+        const sumac_coarse_method coarse = kind % 2 ? SUMAC_COARSE_ITERATIVE : SUMAC_COARSE_AUTO;
+        const int levels = assert_solves_agree(
+            &t, SUMAC_SOLVER(.preconditioner = SUMAC_MULTIGRID, .coarse_size = 1, .coarse_method = coarse));
+        assert_in_range(levels, 3, 5);
+        twin_problem_destroy(t);
+        twin_mesh_destroy(mesh);
+    }
 }
 
 static void multigrid_takes_split_families_and_ranks_without_cells(void **state)
@@ -323,6 +350,7 @@ static void a_monitor_that_stops_one_rank_stops_all(void **state)
 static const struct CMUnitTest tests[] = {
     cmocka_unit_test(each_method_and_preconditioner_finds_the_one_rank_solution),
     cmocka_unit_test(multigrid_goes_down_to_the_partitioned_mesh),
+    cmocka_unit_test(multigrid_goes_down_on_every_shape_across_a_periodic_pair),
     cmocka_unit_test(multigrid_takes_split_families_and_ranks_without_cells),
     cmocka_unit_test(a_periodic_neumann_problem_is_solved_up_to_a_constant),
     cmocka_unit_test(a_body_or_a_piece_that_nothing_holds_is_named_on_all_ranks),

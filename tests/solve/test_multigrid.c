@@ -204,9 +204,12 @@ static void iterations_do_not_grow_with_refinement_on_any_shape(void **state)
 
 static void iterations_stay_few_at_high_degrees_and_on_bisected_meshes(void **state)
 {
+    if (!is_wanted(false)) skip();
     for (shape_set shapes = 0; shapes < SHAPE_SETS; shapes++) {
-        if (!is_wanted(shapes == TRIANGLES)) continue;
-        assert_has_levels(laplace_on(shape_mesh(shapes, 2, CELLS_CURVED), 4, SUMAC_FLOAT64), 3);
+        assert_in_range(assert_has_levels(laplace_on(shape_mesh(shapes, 2, CELLS_CURVED),
+                                                     has_only_simplices(shapes) ? 7 : 5, SUMAC_FLOAT64),
+                                          3),
+                        2, 14);
         if (!has_only_simplices(shapes)) continue;
         sumac_operator *op = laplace_on(bisected(shape_mesh(shapes, 2, CELLS_STRAIGHT), 4), 2, SUMAC_FLOAT32);
         assert_in_range(assert_recovers(op, MULTIGRID(), 2e-3), 2, 10);
