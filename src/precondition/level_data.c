@@ -3,6 +3,7 @@
  * cell has one point. */
 #include <math.h>
 
+#include "core/threads.h"
 #include "mesh/origins.h"
 #include "precondition/level.h"
 #include "precondition/tensor/halves.h"
@@ -19,7 +20,7 @@ typedef struct {
     int64_t *face_rows;     /* [coarse cell][side], owned: 1 + the form's row, or 0; NULL for cells */
     double *sums;           /* [coarse row][entry][point] */
     double *weights;        /* [coarse row][point], owned */
-    double *means;          /* [entry], owned: over all fine rows */
+    double *means;          /* [entry], owned: over all fine rows, unless those reach every coarse point */
 
     /* For the region at hand. */
     interval_shares intervals; /* on tensor cells */
@@ -139,21 +140,35 @@ static void add_values(averaging *work, const placed_row *placed, const double *
     }
 }
 
-static void add_region(averaging *work, const form_region *region, int64_t n_active, const double *values)
+/* With `shares` each row has a coarse one to itself, and needs no buffer. */
+static void add_region(averaging *work, const form_region *region, const double *values)
 {
-    for (sumac_index k = 0; k < region->domain.n_active; k++) {
+    const sumac_index count = region->domain.n_active;
+#pragma omp parallel for num_threads(threads_if(work->shares &&count > MESH_PARALLEL_MINIMUM))
+    for (sumac_index k = 0; k < count; k++) {
         const placed_row placed = place_row(work, region, region->domain.active[k]);
         const row_points from = points_of(work, region, placed.row), to = placed.coarse;
-        if (to.n_points) add_values(work, &placed, NULL, work->weights + to.first_point);
-        for (int64_t entry = 0; entry < work->entries; entry++) {
-            const double *own = values + from.first_point * work->entries + entry * from.n_points;
-            for (int q = 0; q < from.n_points; q++)
-                work->means[entry] += own[q] / from.n_points / (double)n_active;
-            if (to.n_points)
-                add_values(work, &placed, own,
-                           work->sums + to.first_point * work->entries + entry * to.n_points);
-        }
+        if (!to.n_points) continue;
+        add_values(work, &placed, NULL, work->weights + to.first_point);
+        for (int64_t entry = 0; entry < work->entries; entry++)
+            add_values(work, &placed, values + from.first_point * work->entries + entry * from.n_points,
+                       work->sums + to.first_point * work->entries + entry * to.n_points);
     }
+}
+
+static void find_means(const averaging *work, const double *values)
+{
+    const form_region *regions = work->fine->regions, *end = regions + work->fine->n_regions;
+    double n_active = 0;
+    for (const form_region *region = regions; region < end; region++) n_active += region->domain.n_active;
+    for (const form_region *region = regions; region < end; region++)
+        for (sumac_index k = 0; k < region->domain.n_active; k++) {
+            const row_points own = points_of(work, region, region->domain.active[k]);
+            const double *value = values + own.first_point * work->entries;
+            for (int entry = 0; entry < work->entries; entry++)
+                for (int q = 0; q < own.n_points; q++)
+                    work->means[entry] += *value++ / own.n_points / n_active;
+        }
 }
 
 /* A face between two cells may be listed from one on the fine mesh and from the other on the coarse one.
@@ -166,7 +181,7 @@ static void divide_by_weights(const averaging *work, const form_region *region)
         double *sum = work->sums + own.first_point * work->entries;
         for (int entry = 0; entry < work->entries; entry++)
             for (int q = 0; q < own.n_points; q++, sum++)
-                *sum = weights[q] > 1e-9 ? *sum / weights[q] : work->means[entry];
+                *sum = weights[q] > 1e-13 ? *sum / weights[q] : work->means[entry];
     }
 }
 
@@ -183,13 +198,12 @@ static sumac_status average(averaging *work, const double *values)
             const mesh_side face = region->domain.faces[row];
             work->face_rows[(int64_t)face.cell * MAX_SIDES + face.side] = region->first_row + row + 1;
         }
-    int64_t n_active = 0;
-    for (int r = 0; r < fine->n_regions; r++) n_active += fine->regions[r].domain.n_active;
     for (int r = 0; r < fine->n_regions && !status; r++) {
         if (!fine->regions[r].domain.n_active) continue;
         status = plan_region(work, r);
-        if (!status) add_region(work, &fine->regions[r], n_active, values);
+        if (!status) add_region(work, &fine->regions[r], values);
     }
+    if (!status && (fine->on_faces || fine->tag)) find_means(work, values);
     for (int r = 0; r < coarse->n_regions && !status; r++) divide_by_weights(work, &coarse->regions[r]);
     return status;
 }

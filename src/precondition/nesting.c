@@ -80,9 +80,12 @@ static sumac_status add_dense_tables(block_pair *pair, int placement, const cell
 
 sumac_status nesting_place(nesting *nest, sumac_index cell, uint16_t *placement)
 {
+    block_pair *pair = &nest->pairs[nesting_pair_of(nest, cell)];
+    *placement = 0;
+    /* On one mesh all cells with dense tables have the first. */
+    if (nest->fine->mesh == nest->coarse->mesh && pair->placements.count) return SUMAC_OK;
     const sumac_index ancestor = nest->ancestors[cell];
     const cell_placement where = mesh_placement(nest->coarse->mesh, ancestor, nest->fine->mesh, cell);
-    block_pair *pair = &nest->pairs[nesting_pair_of(nest, cell)];
     if (!SIZES_ARE_DENSE(pair->sizes)) {
         *placement = halves_placement(&where, pair->sizes.axes, space_cell_mask(nest->coarse, ancestor));
         return SUMAC_OK;
