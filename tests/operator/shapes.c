@@ -100,7 +100,7 @@ static void place_site(const builder *mesh, const int site[3], double *x)
     }
     if (mesh->form == CELLS_PARTLY_CURVED) bump *= fmax(0, 4 * x[0] - 2);
     const double direction[3] = {0.9, x[0] - 0.8, 0.3 + x[1] / 2};
-    for (int a = 0; a < mesh->dim; a++) x[a] += bump * direction[a];
+    for (int a = 0; a < mesh->dim && a < 3; a++) x[a] += bump * direction[a];
 }
 
 static int64_t point_at(builder *mesh, const int site[3])
@@ -160,7 +160,7 @@ static void tag_face(builder *mesh, const frame *cell, int axis, int level, int3
 {
     const int dim = mesh->dim, width = mesh->face_corners, u = (axis + 1) % dim, v = (axis + 2) % dim;
     int sites[MOST_NODES][3], count = 0;
-    const int *corners[MOST_NODES] = {0};
+    const int *corners[MOST_NODES] = {sites[0], sites[0], sites[0]};
     for (int k = list_sites(cell, dim, 1, sites); k-- > 0;)
         if (sites[k][axis] == level) corners[count++] = sites[k];
     if (count < dim) return;

@@ -283,7 +283,7 @@ static void fields_data_position_and_tag_reach_the_physics(void **state)
     }
     for (shape_set shapes = 0; shapes < SHAPE_SETS; shapes++)
         if (is_wanted(false))
-            check_transport(shape_setting(shapes, 2, CELLS_PARTLY_CURVED, 2, 1), 1 + shapes % 2,
+            check_transport(shape_setting(shapes, 2, CELLS_PARTLY_CURVED, 2, 1), shapes % 2 ? 2 : 1,
                             SUMAC_FLOAT64, SUMAC_GEOMETRY_AUTO);
 }
 

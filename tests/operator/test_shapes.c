@@ -92,7 +92,7 @@ static void elasticity(const reference_point *at, const reference_jet *u, refere
 
 static void advection(const reference_point *at, const reference_jet *u, reference_jet *v, void *transposed)
 {
-    for (int i = 0; i < at->dim; i++) {
+    for (int i = 0; i < 3; i++) {
         v->gradient[i] = u->gradient[i] + (transposed ? wind[i] * u->value : 0);
         v->value += transposed ? 0 : wind[i] * u->gradient[i];
     }
