@@ -100,7 +100,7 @@ static void place_site(const builder *mesh, const int site[3], double *x)
     }
     if (mesh->form == CELLS_PARTLY_CURVED) bump *= fmax(0, 4 * x[0] - 2);
     const double direction[3] = {0.9, x[0] - 0.8, 0.3 + x[1] / 2};
-    for (int a = 0; a < mesh->dim && a < 3; a++) x[a] += bump * direction[a];
+    for (int a = 0; a < mesh->dim; a++) x[a] += bump * direction[a];
 }
 
 static int64_t point_at(builder *mesh, const int site[3])
@@ -128,7 +128,7 @@ static int list_sites(const frame *cell, int dim, int degree, int sites[MOST_NOD
         }
         for (int i = 0; i < 3 && is_inside; i++) {
             sites[count][i] = cell->origin[i];
-            for (int a = 0; a < dim; a++) sites[count][i] += at[a] * cell->axes[a][i] / degree;
+            for (int a = 0; a < 3; a++) sites[count][i] += at[a] * cell->axes[a][i] / degree;
         }
         count += is_inside;
     }

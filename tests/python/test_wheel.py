@@ -40,6 +40,9 @@ def check_main_job(root, folder):
     assert excess.max() > 0
     assert abs(excess.min()) < 1e-4 * excess.max()
     run(folder, "venv/bin/python", "own_physics.py")
+    tetrahedra = "sumac.Space(sumac.Mesh.box((2, 2, 2), shape='tetrahedron'), 2)"
+    volume = f"import sumac; print(sumac.Operator({tetrahedra}, 'load').apply().sum())"
+    assert float(run(folder, "venv/bin/python", "-c", volume)) == pytest.approx(1)
     report = "import sumac, importlib.metadata as m; print(sumac._library._library._name, m.version('sumac'))"
     library, version = run(folder, "venv/bin/python", "-c", report).split()
     assert (library.startswith(str(folder)), version) == (True, sumac.__version__)
