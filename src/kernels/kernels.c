@@ -3,7 +3,7 @@
 #include "device/kokkos/device.h"
 
 enum {
-    TABLES_START = (2 * sizeof(cell_plan) + 63) / 64 * 64,
+    TABLES_START = (2 * sizeof(cell_plan) + 255) / 256 * 256,
     MOST_SCRATCH_BYTES = 256 << 20
 };
 

@@ -65,9 +65,10 @@ typedef struct {
 
 /** How the cells' contributions to one unknown are summed. In each way their order is fixed at setup. */
 typedef enum {
-    SUM_COLORED, /* cells add to y directly, color after color */
-    SUM_PATCHES, /* a group of cells sums in shared memory first; see patch_arrays */
-    SUM_DEFERRED /* cells write to a buffer, which a second launch sums; see sum_arrays */
+    SUM_COLORED,  /* cells add to y directly, color after color */
+    SUM_PATCHES,  /* a group of cells sums in shared memory first; see patch_arrays */
+    SUM_DEFERRED, /* cells write to a buffer, which a second launch sums; see sum_arrays */
+    SUM_PAIRED    /* patches in any order, whose sums meet in pairs; see patch_arrays */
 } summation;
 
 /* If one launch has all colors, batch b adds to y after batches[starts[b]] to batches[starts[b + 1] - 1] have
@@ -95,15 +96,29 @@ typedef struct {
     const uint32_t *targets, *slice_start, *sources;
 } sum_arrays;
 
-/* With patches a batch is a compact group of cells, and is colored as one unit. Its cells gather from and
- * scatter to a small buffer, in which all copies of one unknown stand in a row:
+/* A patch is a compact group of cells, and is one task of the schedule. Its cells gather from and scatter to
+ * a small buffer, in which all copies of one unknown stand in a row:
  *
- *     targets   |   7   | 8 |  12  |      the patch's encoded DoFs, each once, rising
+ *     targets   |   7   | 8 |  12  |      the patch's encoded DoFs, each once
  *     buffer    | a b c | a | b  c |      the copies of the cells a, b and c, in that order
  *
- * A row starts one place later for each PATCH_GAP entries before it, which keeps rows of 8 in different banks
- * of shared memory. DOF_PADDING alone may have several rows, of at most PATCH_MOST_SPARE entries.
- * The records of a patch's geometry are interleaved, but not those of the map. */
+ * Gaps between the rows keep the threads in different banks of shared memory. They take at most one place for
+ * each PATCH_GAP entries. DOF_PADDING alone may have several rows, of at most PATCH_MOST_SPARE entries.
+ * The records of a batch's geometry are interleaved, but not those of the map.
+ *
+ * With SUM_PATCHES a patch is one batch, the patches are colored, and the targets rise.
+ *
+ * With SUM_PAIRED all patches have one color, and the targets with the longest rows come first. An unknown
+ * that m patches share has a chain of m - 1 slots in global memory, in each of which two sums meet:
+ *
+ *     patches   a   b      c      d
+ *                \ /       |      |
+ *     slots       0 -----> 1 ---> 2 ---> y
+ *
+ * A thread exchanges its sum with the slot's content. If the slot was empty, the thread has done its part.
+ * Otherwise it empties the slot, adds both and goes on to the next. As a + b is b + a, the result does not
+ * depend on who arrives first, and nobody waits. Only the targets have DOF_FIRST_WRITE, in all patches alike.
+ */
 #define PATCH_GAP 16
 #define PATCH_MOST_SPARE 8
 
@@ -113,10 +128,27 @@ typedef struct {
 #define PATCH_START(target) ((uint16_t)((target) >> 32))
 #define PATCH_COUNT(target) ((uint16_t)((target) >> 48))
 
+#define PATCH_ROW_STEP 4 /* with paired sums, the entries of a row that a thread takes at a time */
+#define NO_SLOT 0xFFFFFFFFU
+#define CORNER_RECORD 4
+#define VERTEX_GROUP 16
+
 typedef struct {
-    const int64_t *first_target; /* [n_batches + 1] */
+    const int64_t *first_target; /* [n_patches + 1] */
     const uint64_t *targets;
-    const uint16_t *places; /* [batch][entry of the map][cell]: in the buffer */
+    const uint16_t *places; /* [batch][written entry of the map][cell]: in the buffer */
+
+    /* For SUM_PAIRED. */
+    int32_t patch_batches;       /* of every patch but the last */
+    const uint32_t *first_slots; /* [target]: where its sum enters the chain, or NO_SLOT */
+    const uint32_t *last_slots;  /* a bit for each slot that ends its chain */
+    const uint32_t *new_slots;   /* [n_patches + 1]: where the slots start that no earlier patch has */
+    void *slots;                 /* [slot]: as large as a number, and 0 between launches */
+
+    /* If the packing asks for them, a smaller stand-in for the affine records of geometry. A cell's corners
+     * at the origin and at the ends of the axes are each the index of their first coordinate. */
+    const uint32_t *corners; /* [position][CORNER_RECORD] */
+    const void *vertices;    /* [group][i][VERTEX_GROUP] */
 } patch_arrays;
 
 /** In the device's memory. Padding has row -1, and the geometry of its batch's first cell. */
@@ -129,5 +161,5 @@ typedef struct {
     const int32_t *tags;   /* [position]; NULL unless wanted */
     wait_arrays waits;     /* if the packing has thread blocks */
     sum_arrays sums;       /* for SUM_DEFERRED */
-    patch_arrays patches;  /* for SUM_PATCHES */
+    patch_arrays patches;  /* for SUM_PATCHES and SUM_PAIRED */
 } cell_arrays;

@@ -7,8 +7,8 @@
 
 #include "kernels/layout.h"
 
-/** Deferred sums need one lane and units of one cell. Patches need one lane, one vector layout and units of
- * one batch. */
+/** Deferred sums need one lane and units of one cell. Patches need one lane, and their units are the patches:
+ * one batch for SUM_PATCHES, and a whole number of batches for SUM_PAIRED. */
 typedef struct {
     summation sums;
     int lanes; /* positions whose records are interleaved; it divides batch_cells */
@@ -18,6 +18,8 @@ typedef struct {
     int tile_unknowns; /* in a cache tile; 0 for the default */
     int thread_blocks; /* for each batch, if one launch has all colors; a task must then be one batch */
     bool x_slowest;    /* the stored geometry of tensor cells counts its points y, z, x, and not x, y, z */
+    bool quads;   /* with SUM_PAIRED, four threads share two cells, and no thread has a cell of its own */
+    bool corners; /* affine cells also get the corners of patch_arrays; only for SUM_PAIRED in float64 */
 } setup_packing;
 
 /** The host's copy of wait_arrays. */
@@ -26,7 +28,7 @@ typedef struct {
 } wait_lists;
 
 /** Colors run one after another. The tasks of a color write different unknowns, so they can run at once,
- *  unless the sums are deferred. A task is a run of batches that one worker takes in order.
+ *  unless the sums are deferred or paired. A task is a run of batches that one worker takes in order.
  *
  *   colors   |     0     |   1   |      color c has tasks color_start[c] .. color_start[c + 1]
  *   tasks    |  0  |  1  |   2   |      task t has batches task_start[t] .. task_start[t + 1]
@@ -46,6 +48,16 @@ typedef struct {
     bool separable;        /* all cells are affine, and their inverse Jacobian is diagonal or not needed */
     bool extreme_sizes;    /* some cell is very small or large for float32 */
 } cell_schedule;
+
+static inline bool schedule_is_colored(const cell_schedule *schedule)
+{
+    return schedule->sums == SUM_COLORED || schedule->sums == SUM_PATCHES;
+}
+
+static inline bool schedule_has_patches(const cell_schedule *schedule)
+{
+    return schedule->sums == SUM_PATCHES || schedule->sums == SUM_PAIRED;
+}
 
 static inline sumac_index schedule_first_batch(const cell_schedule *schedule, sumac_index color)
 {

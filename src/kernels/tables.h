@@ -24,6 +24,12 @@ static inline int tables_append(plan_tables *tables, const double *numbers, int 
     return offset;
 }
 
+/** Whether two components of a dense plan use the same parts of the same table. */
+static inline bool components_share_tables(const plan_component *a, const plan_component *b)
+{
+    return a->dense == b->dense && a->value == b->value && a->gradient == b->gradient;
+}
+
 /** Each kind of basis plans its rule, which starts the tables, and then each element. The tensor one clears
  * plan->tensor.collocated unless the nodes are the points. */
 void tensor_plan_rule(const rule *points, bool face, cell_plan *plan, plan_tables *tables);

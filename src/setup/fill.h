@@ -6,7 +6,7 @@
 
 int map_record_size(const setup_request *request);
 
-/** Sets written[i] for each unknown of the first layout that a cell writes, unless the sums are deferred. */
+/** Sets written[i] for each unknown of the first layout that a cell writes, if the schedule is colored. */
 sumac_status fill_map(const setup_request *request, const cell_schedule *schedule, uint32_t *map,
                       bool *written);
 

@@ -108,7 +108,7 @@ static void write_stored(const setup_request *request, const cell_geometry *cell
 static void fill_geometry(const setup_request *request, const geometry_tables *tables,
                           cell_schedule *schedule, void *geometry)
 {
-    const int lanes = request->packing.sums == SUM_PATCHES ? schedule->batch_cells : request->packing.lanes;
+    const int lanes = schedule_has_patches(schedule) ? schedule->batch_cells : request->packing.lanes;
     bool separable = domain_shape(request->domain)->tensor && request->inverse_kind != INVERSE_FULL;
 #pragma omp parallel for schedule(dynamic, schedule->batch_cells < 64 ? 64 : 4) reduction(& : separable) num_threads(threads_available())
     for (sumac_index b = 0; b < schedule->n_batches; b++) {

@@ -96,7 +96,7 @@ sumac_status fill_map(const setup_request *request, const cell_schedule *schedul
         free(words);
         section += (int64_t)layout_cell_dofs(layout, request->domain->block) * lanes;
     }
-    if (schedule->sums == SUM_DEFERRED) return SUMAC_OK;
+    if (!schedule_is_colored(schedule)) return SUMAC_OK;
 #pragma omp parallel num_threads(threads_available())
     for (sumac_index color = 0; color < schedule->n_colors; color++) {
 #pragma omp for

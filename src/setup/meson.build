@@ -1,4 +1,4 @@
-library_sources += files('cell_data.c', 'domain.c', 'fill_geometry.c', 'fill_map.c', 'patches.c', 'schedule.c',
+library_sources += files('cell_data.c', 'domain.c', 'fill_geometry.c', 'fill_map.c', 'banks.c', 'corners.c', 'pairs.c', 'patches.c', 'schedule.c',
   'setup.c', 'sums.c', 'vector_layout.c')
 
 # A square root that may set errno does not vectorize.

@@ -91,17 +91,19 @@ static sumac_status color_units(const schedule_request *request, const cell_keys
     return status;
 }
 
-/* Deferred sums need no coloring. Their "colors" are tiles of equal size, each in the order of the curve. */
+/* Deferred and paired sums need no coloring. Their "colors" are tiles of equal size, each in the order of the
+ * curve. */
 static sumac_status cut_into_tiles(const schedule_request *request, coloring *colors)
 {
-    const sumac_index n_cells = request->domain->n_active;
-    colors->n_colors = (sumac_index)divide_up(n_cells, units_in_tile(request));
+    const sumac_index n_units =
+        (sumac_index)divide_up(request->domain->n_active, request->packing.unit_cells);
+    colors->n_colors = (sumac_index)divide_up(n_units, units_in_tile(request));
     sumac_status status = ALLOCATE(colors->start, (int64_t)colors->n_colors + 1);
-    if (!status) status = ALLOCATE(colors->units, n_cells);
+    if (!status) status = ALLOCATE(colors->units, n_units);
     if (status) return status;
     for (int64_t c = 1; c <= colors->n_colors; c++)
-        colors->start[c] = (sumac_index)(c * n_cells / colors->n_colors);
-    for (sumac_index k = 0; k < n_cells; k++) colors->units[k] = k;
+        colors->start[c] = (sumac_index)(c * n_units / colors->n_colors);
+    for (sumac_index k = 0; k < n_units; k++) colors->units[k] = k;
     return SUMAC_OK;
 }
 
@@ -225,8 +227,8 @@ sumac_status schedule_create(const schedule_request *request, cell_schedule *out
     sumac_status status = list_keys(request, &keys);
     if (!status) status = find_repeated_dofs(request->domain->n_active, &keys, &out->repeated_dofs);
     if (!status)
-        status = out->sums == SUM_DEFERRED ? cut_into_tiles(request, &colors)
-                                           : color_units(request, &keys, &colors);
+        status = schedule_is_colored(out) ? color_units(request, &keys, &colors)
+                                          : cut_into_tiles(request, &colors);
     if (!status) status = cut_into_batches(request, &colors, out);
     if (!status && request->packing.thread_blocks > 0) status = list_waits(request->domain, &keys, out);
     free(keys.unknowns);

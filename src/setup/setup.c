@@ -1,14 +1,17 @@
 #include "setup/setup.h"
 
 #include "core/threads.h"
+#include "setup/corners.h"
 #include "setup/fill.h"
-#include "setup/patches.h"
+#include "setup/pairs.h"
 #include "setup/sums.h"
 
 /* What the summation needs beside the map, and is found from it. */
 typedef struct {
     sum_lists sums;
     patch_lists patches;
+    pair_lists pairs;
+    corner_lists corners;
 } map_lists;
 
 static sumac_status order_cells(const setup_request *request, const geometry_tables *tables, cell_setup *out)
@@ -44,8 +47,10 @@ static sumac_status send_map(const setup_request *request, bool *written, map_li
     if (!status) status = fill_map(request, schedule, mirror.host, written);
     if (!status && schedule->sums == SUM_DEFERRED)
         status = sum_lists_create(schedule, all, written, &lists->sums);
-    if (!status && schedule->sums == SUM_PATCHES)
-        status = patch_lists_create(schedule, mirror.host, size, &lists->patches);
+    if (!status && schedule_has_patches(schedule))
+        status = patch_lists_create(request, schedule, all, &lists->patches);
+    if (!status && schedule->sums == SUM_PAIRED)
+        status = pair_lists_create(&lists->patches, all.length, written, &lists->pairs);
     if (!status) status = device_mirror_commit(request->device, &mirror, &out->map);
     device_mirror_free(request->device, &mirror);
     return status;
@@ -113,6 +118,33 @@ static void align(list_packer *packer, int64_t words)
     packer->end = divide_up(packer->end, 4 * words) * 4 * words;
 }
 
+static void pack_patches(const setup_request *request, const cell_schedule *schedule, const map_lists *lists,
+                         list_packer *packer, patch_arrays *to)
+{
+    const patch_lists *patches = &lists->patches;
+    const int64_t n_positions = schedule_positions(schedule),
+                  n_targets = patches->first_target[patches->n_patches];
+    const int per_cell = layout_cell_dofs(request->layouts[0], request->domain->block);
+    align(packer, SUM_SLICE);
+    to->places = append(packer, patches->places, n_positions * per_cell, sizeof(uint16_t));
+    align(packer, 2);
+    to->first_target = append(packer, patches->first_target, patches->n_patches + 1, sizeof(int64_t));
+    to->targets = append(packer, NULL, n_targets, sizeof(uint64_t));
+    if (schedule->sums != SUM_PAIRED) return;
+
+    const pair_lists *pairs = &lists->pairs;
+    to->patch_batches = schedule->task_start[1];
+    to->slots = append(packer, NULL, pairs->n_slots, precision_size(request->precision));
+    to->first_slots = append(packer, pairs->first_slots, n_targets, sizeof(uint32_t));
+    to->last_slots = append(packer, pairs->last_slots, divide_up(pairs->n_slots, 32), sizeof(uint32_t));
+    to->new_slots = append(packer, pairs->new_slots, patches->n_patches + 1, sizeof(uint32_t));
+    const corner_lists *corners = &lists->corners;
+    if (!corners->corners) return;
+    align(packer, SUM_SLICE);
+    to->corners = append(packer, corners->corners, n_positions * CORNER_RECORD, sizeof(uint32_t));
+    to->vertices = append(packer, corners->vertices, corners->n_numbers, sizeof(double));
+}
+
 /* Points the setup at its lists from packer.base on, and returns their size. */
 static int64_t pack_lists(const setup_request *request, const map_lists *lists, list_packer packer,
                           cell_setup *out)
@@ -137,15 +169,7 @@ static int64_t pack_lists(const setup_request *request, const map_lists *lists, 
         to->waits.starts = append(&packer, waits->starts, n_batches + 1, word);
         to->waits.batches = append(&packer, waits->batches, waits->starts[n_batches], word);
     }
-    const patch_lists *patches = &lists->patches;
-    if (patches->n_patches) {
-        align(&packer, SUM_SLICE);
-        to->patches.places =
-            append(&packer, patches->places, n_batches * patches->n_entries, sizeof(uint16_t));
-        align(&packer, 2);
-        to->patches.first_target = append(&packer, patches->first_target, n_batches + 1, sizeof(int64_t));
-        to->patches.targets = append(&packer, NULL, patches->first_target[n_batches], sizeof(uint64_t));
-    }
+    if (lists->patches.n_patches) pack_patches(request, schedule, lists, &packer, &to->patches);
     const sum_lists *sums = &lists->sums;
     if (sums->targets) {
         align(&packer, SUM_SLICE);
@@ -182,6 +206,22 @@ static sumac_status send_lists(const setup_request *request, const bool *written
     return status;
 }
 
+/* Patches do not read the map of the unknowns that they write, and corners replace the affine records. */
+static int64_t bytes_of_apply(const setup_request *request, const cell_setup *setup)
+{
+    const cell_schedule *schedule = &setup->schedule;
+    int64_t bytes = setup->geometry.bytes + setup->masks.bytes + setup->lists.bytes + setup->map.bytes;
+    if (schedule_has_patches(schedule))
+        bytes -= schedule_positions(schedule) *
+                 layout_cell_dofs(request->layouts[0], request->domain->block) * (int64_t)sizeof(uint32_t);
+    const int64_t affine =
+        GEOMETRY_SIZE(GEOMETRY_AFFINE, request->inverse_kind, request->domain->mesh->dim, 0);
+    for (sumac_index b = 0; b < schedule->n_batches && setup->arrays.patches.corners; b++)
+        if (schedule->batches[b].storage == GEOMETRY_AFFINE)
+            bytes -= schedule->batch_cells * affine * (int64_t)sizeof(double);
+    return bytes;
+}
+
 sumac_status setup_create(const setup_request *request, cell_setup *out)
 {
     *out = (cell_setup){0};
@@ -197,14 +237,17 @@ sumac_status setup_create(const setup_request *request, cell_setup *out)
     if (!status) status = send_geometry(request, &tables, out);
     if (!status) status = send_map(request, written, &lists, out);
     if (!status) status = send_masks(request, out);
+    if (!status && request->packing.corners && out->geometry_cells[GEOMETRY_AFFINE])
+        status = corner_lists_create(request->domain, &out->schedule, &lists.corners);
     if (!status) status = send_lists(request, written, &lists, out);
     out->schedule.color_slices = lists.sums.color_slices;
     lists.sums.color_slices = NULL;
     sum_lists_free(&lists.sums);
     patch_lists_free(&lists.patches);
+    pair_lists_free(&lists.pairs);
+    corner_lists_free(&lists.corners);
     out->copies = device_copy_count(request->device) - copies_before;
-    out->bytes = out->geometry.bytes + out->masks.bytes + out->lists.bytes;
-    if (out->schedule.sums != SUM_PATCHES) out->bytes += out->map.bytes; /* patches do not read the map */
+    if (!status) out->bytes = bytes_of_apply(request, out);
     if (!request->sequence.written) free(written);
     geometry_tables_free(&tables);
     if (status) setup_free(request->device, out);

@@ -1,6 +1,10 @@
 /* What an emulated kernel and the stand-in driver share. It is C and C++, and includes nothing. */
 #pragma once
 
+enum {
+    EMULATOR_QUAD_BARRIER = -2 /* in place of a line: a barrier among four threads */
+};
+
 typedef struct {
     unsigned x;
 } emulator_index;

@@ -5,6 +5,7 @@
 #include "emulator/emulator.h"
 
 enum {
+    QUAD = 4,
     ENDED = -1 /* in place of the line of a barrier */
 };
 
@@ -44,19 +45,39 @@ static void on_crash(int number)
     stop(ENDED);
 }
 
+static void check_stop(unsigned thread, int line, int common)
+{
+    if (line != common && !has_fault())
+        fault("kernel %s, block %u: divergent barrier: thread %u is at line %d, others at %d (%d is the end)",
+              job->name, job->current->block.x, thread, line, common, ENDED);
+}
+
+/* Runs up to four threads past their own barriers, and returns where they stopped. */
+static int run_quad(unsigned first)
+{
+    const unsigned count = job->threads - first < QUAD ? job->threads - first : QUAD;
+    int common = EMULATOR_QUAD_BARRIER;
+    while (common == EMULATOR_QUAD_BARRIER && !has_fault())
+        for (unsigned turn = 0; turn < count && !has_fault(); turn++) {
+            const unsigned thread = first + (job->reversed ? count - 1 - turn : turn);
+            job->current->thread.x = thread;
+            fiber_switch(scheduler, fibers[thread]);
+            if (turn) check_stop(thread, stopped_at, common);
+            common = stopped_at;
+        }
+    return common;
+}
+
 /* Returns where all threads stopped. */
 static int run_to_barrier(void)
 {
+    const unsigned quads = (job->threads + QUAD - 1) / QUAD;
     int common = ENDED;
-    for (unsigned turn = 0; turn < job->threads && !has_fault(); turn++) {
-        const unsigned thread = job->reversed ? job->threads - 1 - turn : turn;
-        job->current->thread.x = thread;
-        fiber_switch(scheduler, fibers[thread]);
-        if (turn && stopped_at != common)
-            fault("kernel %s, block %u: divergent barrier: thread %u is at line %d, others at %d (%d is the "
-                  "end)",
-                  job->name, job->current->block.x, thread, stopped_at, common, ENDED);
-        common = stopped_at;
+    for (unsigned turn = 0; turn < quads && !has_fault(); turn++) {
+        const unsigned first = QUAD * (job->reversed ? quads - 1 - turn : turn);
+        const int line = run_quad(first);
+        if (turn) check_stop(first, line, common);
+        common = line;
     }
     return has_fault() ? ENDED : common;
 }

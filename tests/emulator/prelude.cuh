@@ -62,6 +62,78 @@ T load_once(const T *address)
     return *address;
 }
 
+template <class To, class From>
+To bit_cast(const From &from)
+{
+    return __builtin_bit_cast(To, from);
+}
+
+template <class T>
+struct word_as_large {
+    using type = uint64_t;
+};
+
+template <>
+struct word_as_large<float> {
+    using type = uint32_t;
+};
+
+template <class T>
+using bits_of = typename word_as_large<T>::type;
+
+template <class T>
+T load_constant_as(const void *address)
+{
+    if ((uint64_t)address % sizeof(T)) __builtin_trap();
+    T value;
+    __builtin_memcpy(&value, address, sizeof value);
+    return value;
+}
+
+template <class T>
+T load_once_as(const void *address)
+{
+    return load_constant_as<T>(address);
+}
+
+// Reads both ends, so that a range outside its allocation is a fault.
+template <class T>
+void prefetch_range(const T *address, int count)
+{
+    const volatile T *items = address;
+    if (count > 0) (void)(items[0] + items[count - 1]);
+}
+
+template <class T>
+T exchange(T *address, T value)
+{
+    const T before = *address;
+    *address = value;
+    return before;
+}
+
+template <class T>
+void store_relaxed(T *address, T value)
+{
+    *address = value;
+}
+
+template <class T>
+void share_in_quad(T own, T all[4])
+{
+    static T shared[4];
+    shared[threadIdx.x % 4] = own;
+    emulator_current.barrier(EMULATOR_QUAD_BARRIER);
+    for (int k = 0; k < 4; k++) all[k] = shared[k];
+    emulator_current.barrier(EMULATOR_QUAD_BARRIER);
+}
+
+template <class T>
+constexpr bool HAS_TENSOR_CORES = false;
+
+template <class T>
+void tensor_core_product(const T a[2], T b, T even[2], T odd[2]);
+
 template <class T>
 void forget_origin(const T *&)
 {

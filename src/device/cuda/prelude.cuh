@@ -40,7 +40,53 @@ __device__ __forceinline__ T load_once(const T *address)
     return __ldcs(address);
 }
 
-// Makes the compiler read through a pointer again, where it would keep earlier results in registers.
+template <class To, class From>
+__device__ __forceinline__ To bit_cast(const From &from)
+{
+    static_assert(sizeof(To) == sizeof(From), "");
+    To to;
+    memcpy(&to, &from, sizeof to);
+    return to;
+}
+
+// clang-format off
+template <int BYTES> struct word_of_size;
+template <> struct word_of_size<2> { using type = uint16_t; };
+template <> struct word_of_size<4> { using type = uint32_t; };
+template <> struct word_of_size<8> { using type = unsigned long long; };
+template <> struct word_of_size<16> { using type = ulonglong2; };
+// clang-format on
+
+// Up to 8 bytes, the unsigned integer that is as large as T.
+template <class T>
+using bits_of = typename word_of_size<sizeof(T)>::type;
+
+// These two read a small struct in one access. The address must be aligned to its size.
+template <class T>
+__device__ __forceinline__ T load_constant_as(const void *address)
+{
+    return bit_cast<T>(__ldg((const bits_of<T> *)address));
+}
+
+template <class T>
+__device__ __forceinline__ T load_once_as(const void *address)
+{
+    return bit_cast<T>(__ldcs((const bits_of<T> *)address));
+}
+
+// A hint to bring `count` items into the L2 cache. One thread gives it for all.
+template <class T>
+__device__ __forceinline__ void prefetch_range(const T *address, int count)
+{
+#if __CUDA_ARCH__ >= 900
+    const uint64_t start = ((uint64_t)address + 15) & ~15UL, end = (uint64_t)(address + count) & ~15UL;
+    if (end > start)
+        asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(start), "r"((uint32_t)(end - start)));
+#endif
+}
+
+// Hides from the compiler how a pointer was computed. It then reads through it again, where it would keep
+// earlier results in registers, and reaches its neighbours by constant offsets.
 template <class T>
 __device__ __forceinline__ void forget_origin(const T *&address)
 {
@@ -52,6 +98,51 @@ template <class T>
 __device__ __forceinline__ void add_without_waiting(T *address, T value)
 {
     atomicAdd(address, value);
+}
+
+// These two are atomic on the device, and order no other access.
+template <class T>
+__device__ __forceinline__ T exchange(T *address, T value)
+{
+    return atomicExch(address, value);
+}
+
+template <class T>
+__device__ __forceinline__ void store_relaxed(T *address, T value)
+{
+    *(volatile T *)address = value;
+}
+
+// Gives each thread the numbers of its quad, the four threads whose indices differ in the last two bits. The
+// whole warp calls it.
+template <class T>
+__device__ __forceinline__ void share_in_quad(T own, T all[4])
+{
+    UNROLL
+    for (int k = 0; k < 4; k++) all[k] = __shfl_sync(0xFFFFFFFF, own, k, 4);
+}
+
+template <class T>
+constexpr bool HAS_TENSOR_CORES = __CUDA_ARCH__ >= 800 && sizeof(T) == sizeof(double);
+
+// C += A B on the tensor cores, by a whole warp. Thread t of quad g has A[2g + r][t] in a[r], and B[t][g] in
+// b. It has C[2g + r][2t] in even[r], and C[2g + r][2t + 1] in odd[r].
+template <class T>
+__device__ __forceinline__ void tensor_core_product(const T a[2], T b, T even[2], T odd[2])
+{
+#if __CUDA_ARCH__ >= 900
+    if constexpr (HAS_TENSOR_CORES<T>)
+        asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
+            : "+d"(even[0]), "+d"(odd[0]), "+d"(even[1]), "+d"(odd[1])
+            : "d"(a[0]), "d"(a[1]), "d"(b));
+#elif __CUDA_ARCH__ >= 800
+    UNROLL
+    for (int r = 0; r < 2; r++)
+        if constexpr (HAS_TENSOR_CORES<T>)
+            asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%3}, {%0,%1};"
+                : "+d"(even[r]), "+d"(odd[r])
+                : "d"(a[r]), "d"(b));
+#endif
 }
 
 // Numbers the thread blocks of a launch from 0, in the order in which they come here. All threads call it,

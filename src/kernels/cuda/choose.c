@@ -4,6 +4,7 @@
 
 #include "core/memory.h"
 #include "device/cuda/launch.h"
+#include "kernels/cuda/dense/configure.h"
 #include "kernels/cuda/tensor/configure.h"
 
 enum {
@@ -32,6 +33,7 @@ static int tile_unknowns(const cell_plan *plan, summation sums)
 static summation fastest_summation(const cell_plan *plan, int64_t n_cells)
 {
     const int64_t unknowns = n_cells * plan->out[0].added_dofs * plan->n_out * plan->instances;
+    if (plan->basis == BASIS_DENSE) return SUM_PATCHES;
     if (unknowns <= tile_unknowns(plan, SUM_DEFERRED)) return SUM_DEFERRED;
     return patches_are_faster(plan, n_cells) ? SUM_PATCHES : SUM_COLORED;
 }
@@ -52,9 +54,14 @@ static sumac_status read_summation(summation *sums)
 sumac_status choose_packing(cell_kernels *kernels, int64_t n_cells, kernel_config *config)
 {
     const cell_plan *plan = &kernels->plan;
-    const kernel_config patches = configure_patches(plan, kernels->precision);
     summation sums = plan->n_out ? fastest_summation(plan, n_cells) : SUM_COLORED;
-    const sumac_status status = read_summation(&sums);
+    sumac_status status = read_summation(&sums);
+    if (!status && plan->basis == BASIS_DENSE && sums == SUM_PATCHES) {
+        status = configure_dense(kernels, n_cells, config);
+        if (config->cells) return status;
+        sums = SUM_DEFERRED;
+    }
+    const kernel_config patches = configure_patches(plan, kernels->precision);
     if (!plan->n_out || (sums == SUM_PATCHES && !patches.cells)) sums = SUM_COLORED;
 
     *config = sums == SUM_PATCHES ? patches : configure_lines(plan, kernels->precision);
@@ -92,7 +99,9 @@ sumac_status choose_specialization(const cell_kernels *kernels, const cell_sched
         config->masked |= schedule->batches[b].masked;
         config->many_waits |= waits && (waits[b + 1] - waits[b]) * config->thread_blocks > config->threads;
     }
+    if (schedule->sums == SUM_PAIRED) return SUMAC_OK;
     configure_registers(kernels, config);
+    config->n_constants = (int)kernels->tables.count;
 
     /* Only where the arrays are depends on the GPU, and no result depends on that. Patches fit every GPU. */
     long room = 0;

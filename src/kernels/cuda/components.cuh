@@ -14,9 +14,12 @@ template <bool OUTPUT, int K, int INSTANCE>
 struct component {
     static constexpr plan_component plan = OUTPUT ? PLAN.out[K] : PLAN.in[K];
     static constexpr int instance = INSTANCE, index = INSTANCE * COMPONENTS + K; // of its storage
-    static constexpr bool value = plan.value, gradient = plan.gradient;
+    static constexpr bool output = OUTPUT, value = plan.value, gradient = plan.gradient;
+    static constexpr int numbers = value + gradient * DIM; // at a point
     static constexpr int point_offset = plan.point_offset, source = plan.source, n_dofs = plan.n_dofs;
     static constexpr int map_offset = plan.map_offset, instance_step = plan.instance_step;
+
+    static constexpr int dense = plan.dense, modal = plan.modal;
 
     static constexpr int nodes = plan.tensor.nodes, half = plan.tensor.half;
     static constexpr int values = plan.tensor.values, derivatives = plan.tensor.derivatives;

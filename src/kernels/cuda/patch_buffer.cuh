@@ -4,8 +4,8 @@
 
 #include "kernels/cuda/vectors.cuh"
 
-// Entries of one unknown in the buffer that need no loop; a vertex of a lattice has this many.
-constexpr int USUAL_ROW = 8;
+// The entries of a row that a thread takes at a time. A vertex of a lattice has 8.
+constexpr int ROW_STEP = PAIRED ? PATCH_ROW_STEP : 8;
 
 // The next COUNT unknowns of each thread, with their rows in the buffer.
 template <int COUNT>
@@ -16,10 +16,12 @@ struct patch_targets {
 
     __device__ __forceinline__ patch_targets(const uint64_t *targets, int count)
     {
+        targets += threadIdx.x;
+        if (PAIRED) forget_origin(targets);
         UNROLL
         for (int k = 0; k < COUNT; k++) {
-            const int own = k * THREADS + threadIdx.x;
-            const uint64_t target = own < count ? load_constant(targets + own) : DOF_PADDING;
+            const bool exists = k * THREADS < count - (int)threadIdx.x;
+            const uint64_t target = exists ? load_constant(targets + k * THREADS) : DOF_PADDING;
             dofs[k] = PATCH_DOF(target);
             starts[k] = PATCH_START(target);
             counts[k] = PATCH_COUNT(target);
@@ -33,11 +35,14 @@ struct patch_targets {
         UNROLL
         for (int k = 0; k < COUNT; k++) {
             real *row = shared_memory<real>() + starts[k];
-            UNROLL
-            for (int j = 0; j < USUAL_ROW; j++)
-                if (j < counts[k]) visit(values[k], row[j]);
+            const auto step = [&](int done) {
+                UNROLL
+                for (int j = 0; j < ROW_STEP; j++)
+                    if (done + j < counts[k]) visit(values[k], row[done + j]);
+            };
+            step(0);
             UNROLL_IF(false)
-            for (int j = USUAL_ROW; j < counts[k]; j++) visit(values[k], row[j]);
+            for (int done = ROW_STEP; done < counts[k]; done += ROW_STEP) step(done);
         }
     }
 };

@@ -41,7 +41,7 @@ constexpr bool IS_TRIANGULAR = (INVERSE_KIND == INVERSE_TRIANGULAR) && (STORAGE 
 struct point_geometry {
     simd_matrix k;
     real gradient_scale, flux_scale, jxw;
-    real position[3];
+    real position[3], normal[3];
 };
 
 // Where a point's parameters and outputs are.
@@ -61,12 +61,11 @@ CELL_INLINE void load_parameters(const cell_arguments &args, data_index at, real
 {
     if constexpr (ITEM < PLAN.point.n_parameters) {
         constexpr point_item item = PLAN.point.parameters[ITEM];
-        constexpr bool may_be_written = PLAN.point.n_outputs > 0;
         UNROLL
         for (int e = 0; e < item.size; e++) {
             const real *entry =
                 bound_entry(&args.parameters[ITEM], at.row < 0 ? 0 : at.row, at.instance, e, at.point);
-            in[item.point_offset + e] = may_be_written ? *entry : load_constant(entry);
+            in[item.point_offset + e] = PLAN_HAS_OUTPUTS ? *entry : load_constant(entry);
         }
         load_parameters<ITEM + 1>(args, at, in);
     }
@@ -92,6 +91,12 @@ CELL_INLINE void store_outputs(const cell_arguments &args, data_index at, const 
 struct point_numbers {
     real value;
     real derivative[3];
+
+    // The value, and then the derivatives.
+    __device__ __forceinline__ real &operator[](int k)
+    {
+        return k ? derivative[k - 1] : value;
+    }
 };
 
 template <int STORAGE, class C>
@@ -130,8 +135,10 @@ CELL_INLINE void apply_physics_at_point(const cell_arguments &args, int32_t tag,
         real in[PLAN.point.in_size + 1], out[PLAN.point.out_size], work[PLAN.point.work_size + 1];
         each_of_instance<false, INSTANCE>([&](auto c) { map_to_space<STORAGE>(c, point, read(c), in); });
         UNROLL
-        for (int i = 0; i < DIM; i++)
+        for (int i = 0; i < DIM; i++) {
             if constexpr (POSITION >= 0) in[POSITION + i] = point.position[i];
+            if constexpr (NORMAL >= 0) in[NORMAL + i] = point.normal[i];
+        }
         load_parameters(args, at, in);
         work_at_points(&set, mode, in, out, work);
         store_outputs(args, at, out);

@@ -38,16 +38,16 @@ static void write_constant(const char *declaration, const void *value, size_t by
 }
 
 /* A whole number times a power of two is exact, and the same in every locale. */
-static void write_tables(const plan_tables *tables, text_buffer *code)
+static void write_tables(const plan_tables *tables, int count, text_buffer *code)
 {
     text_append(code, "__constant__ real TABLES[] = {");
-    for (int k = 0; k < tables->count; k++) {
+    for (int k = 0; k < count; k++) {
         int exponent = 0;
         const double fraction = frexp(tables->numbers[k], &exponent);
         text_append(code, "(real)%s0x%llxp%d,", fraction < 0 ? "-" : "",
                     (unsigned long long)ldexp(fabs(fraction), DBL_MANT_DIG), exponent - DBL_MANT_DIG);
     }
-    text_append(code, "};\n");
+    text_append(code, "0};\n");
 }
 
 sumac_status program_compile(const cell_kernels *kernels, const char *file, const kernel_config *config,
@@ -57,8 +57,10 @@ sumac_status program_compile(const cell_kernels *kernels, const char *file, cons
     begin(kernels->precision, &code);
     if (config) {
         write_constant("cell_plan PLAN", &kernels->plan, sizeof kernels->plan, &code);
-        write_constant("kernel_config CONFIG", config, sizeof *config, &code);
-        write_tables(&kernels->tables, &code);
+        kernel_config fixed = *config;
+        fixed.shared_bytes = 0; /* so that one compilation serves patches of any size */
+        write_constant("kernel_config CONFIG", &fixed, sizeof fixed, &code);
+        write_tables(&kernels->tables, config->n_constants, &code);
     }
     text_append(&code, "#include \"kernels/cuda/finish.cuh\"\n");
     end(kernels->physics, kernels->plan.dim, kernels->precision, file, &code);

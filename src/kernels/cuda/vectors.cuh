@@ -23,6 +23,24 @@ CELL_INLINE void read_fixed(const cell_source &source, const uint32_t *dofs, rea
     }
 }
 
+// For a thread that is the only writer of these entries.
+template <int COUNT>
+CELL_INLINE void add_to_entries(const cell_arguments &args, const uint32_t *dofs, const real *sums)
+{
+    real *y = (real *)args.y, before[COUNT];
+    UNROLL
+    for (int k = 0; k < COUNT; k++) {
+        const uint32_t index = dofs[k] & ~DOF_FIRST_WRITE;
+        const real factor = dofs[k] & DOF_FIRST_WRITE ? (real)args.beta : 1;
+        before[k] = index < args.y_length && factor != 0 ? factor * y[index] : 0;
+    }
+    UNROLL
+    for (int k = 0; k < COUNT; k++) {
+        const uint32_t index = dofs[k] & ~DOF_FIRST_WRITE;
+        if (index < args.y_length) y[index] = fma((real)args.alpha, sums[k], before[k]);
+    }
+}
+
 // `each(visit)` calls visit(dof, value) for each result.
 //
 // The first writer of an unknown stores it, and need not wait for other thread blocks. Later ones add, in the

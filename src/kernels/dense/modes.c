@@ -35,16 +35,11 @@ typedef struct {
     plan_component *list[2 * PLAN_MAX_COMPONENTS];
 } distinct_components;
 
-static bool is_alike(const plan_component *a, const plan_component *b)
-{
-    return a->dense == b->dense && a->value == b->value && a->gradient == b->gradient;
-}
-
 static void add_distinct(plan_component *components, int count, distinct_components *distinct)
 {
     for (int c = 0; c < count; c++) {
         int k = 0;
-        while (k < distinct->count && !is_alike(distinct->list[k], &components[c])) k++;
+        while (k < distinct->count && !components_share_tables(distinct->list[k], &components[c])) k++;
         if (k == distinct->count) distinct->list[distinct->count++] = &components[c];
     }
 }
@@ -168,7 +163,7 @@ void dense_plan_modes(cell_plan *plan, plan_tables *tables)
         first += count_columns(distinct.list[k], plan->dim);
         for (int c = 0; c < plan->n_in + plan->n_out; c++) {
             plan_component *component = c < plan->n_in ? &plan->in[c] : &plan->out[c - plan->n_in];
-            if (is_alike(component, distinct.list[k])) component->modal = offset;
+            if (components_share_tables(component, distinct.list[k])) component->modal = offset;
         }
     }
     free(work.columns);

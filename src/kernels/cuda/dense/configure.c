@@ -1,0 +1,184 @@
+/* The numbers here were measured on an H100. None depends on the GPU that runs, so neither do the results. */
+#include "kernels/cuda/dense/configure.h"
+
+#include <string.h>
+
+#include "kernels/cuda/dense/tables.h"
+
+enum {
+    BATCH_CELLS = 16,
+    MOST_PATCH_CELLS = 1024,
+    MOST_BUFFER_BYTES = 64 << 10, /* all GPUs have that much shared memory */
+    LEAST_PATCHES = 512,          /* fewer leave a large GPU idle, so a small mesh gets smaller ones */
+    SMALL_PATCH_CELLS = 64,
+    MOST_CONSTANT_BYTES = 48 << 10,
+    MOST_PRODUCTS = 2500, /* multiplications from the DoFs to the points, which a thread by itself unrolls */
+    MOST_ROWS = 15,       /* of a quad's thread that takes all its points at once */
+    REGISTERS = 65536     /* of a multiprocessor */
+};
+
+/* Over the inputs or over the outputs, whichever gives more. */
+typedef struct {
+    int dofs;     /* of a thread */
+    int numbers;  /* at a point */
+    int products; /* of a cell, for one point */
+} work_size;
+
+static int larger(int a, int b)
+{
+    return a > b ? a : b;
+}
+
+static work_size size_of_side(const cell_plan *plan, const plan_component *list, int count, int cell_threads)
+{
+    work_size size = {0};
+    for (const plan_component *c = list; c < list + count; c++) {
+        const int numbers = c->value + c->gradient * plan->dim;
+        size.dofs += (int)divide_up(c->n_dofs, cell_threads);
+        size.numbers += numbers;
+        size.products += numbers * c->n_dofs;
+    }
+    return size;
+}
+
+static work_size size_of_work(const cell_plan *plan, int cell_threads)
+{
+    const work_size in = size_of_side(plan, plan->in, plan->n_in, cell_threads);
+    const work_size out = size_of_side(plan, plan->out, plan->n_out, cell_threads);
+    return (work_size){larger(in.dofs, out.dofs), larger(in.numbers, out.numbers),
+                       larger(in.products, out.products)};
+}
+
+static int64_t patch_entries(const cell_plan *plan, int cells)
+{
+    return (int64_t)cells * plan->n_rows * plan->instances;
+}
+
+static int64_t buffer_bytes(const cell_kernels *kernels, int cells)
+{
+    const int64_t entries = patch_entries(&kernels->plan, cells);
+    return (entries + entries / PATCH_GAP) * (int64_t)precision_size(kernels->precision);
+}
+
+/* Powers of two, since aligned runs of that length are compact in the order of the cells. */
+static int largest_patch(const cell_kernels *kernels)
+{
+    int cells = MOST_PATCH_CELLS;
+    while (cells >= BATCH_CELLS && buffer_bytes(kernels, cells) > MOST_BUFFER_BYTES) cells /= 2;
+    return cells;
+}
+
+/* float32 has no tensor cores, and twice the room in the registers. */
+static bool thread_takes_cell(const cell_kernels *kernels)
+{
+    const work_size work = size_of_work(&kernels->plan, 1);
+    return work.dofs <= (kernels->precision == SUMAC_FLOAT32 ? 30 : 12) &&
+           work.products * kernels->plan.n_points <= MOST_PRODUCTS &&
+           kernels->tables.count * (int64_t)precision_size(kernels->precision) <= MOST_CONSTANT_BYTES;
+}
+
+/* With all points at once, the DoFs of the input and of the output are never in the registers together.
+ * Stored geometry leaves room for few points. */
+static int chunk_points(const cell_plan *plan, int cell_threads, bool modal)
+{
+    const work_size work = size_of_work(plan, cell_threads);
+    const int all = (int)divide_up(plan->n_modes, cell_threads), few = plan->n_arrays == 1 ? 2 : 1;
+    if (!modal || !all) return few;
+    if (cell_threads == 1) return plan->n_arrays > 1 && all <= 4 ? all : 1;
+    if (all * work.numbers <= MOST_ROWS) return all;
+    return plan->n_arrays == 1 && work.dofs > 14 && work.dofs <= 21 ? 8 : 2;
+}
+
+static sumac_status read_tensor_cores(int *wanted)
+{
+    const char *text = getenv("SUMAC_CUDA_TENSOR_CORES");
+    *wanted = !text || strcmp(text, "0") != 0;
+    if (!*wanted || !text || !*text || !strcmp(text, "1")) return SUMAC_OK;
+    return FAIL(SUMAC_ERROR_ARGUMENT, "SUMAC_CUDA_TENSOR_CORES is '%.40s', not 0 or 1", text);
+}
+
+sumac_status configure_dense(cell_kernels *kernels, int64_t n_cells, kernel_config *config)
+{
+    const cell_plan *plan = &kernels->plan;
+    *config = (kernel_config){0};
+    int cells = largest_patch(kernels);
+    if (cells < BATCH_CELLS) return SUMAC_OK;
+    while (cells > SMALL_PATCH_CELLS && n_cells < (int64_t)cells * LEAST_PATCHES) cells /= 2;
+
+    const bool quads = !thread_takes_cell(kernels), float64 = kernels->precision == SUMAC_FLOAT64;
+    const int cell_threads = quads ? QUAD : 1;
+    *config = (kernel_config){.cells = BATCH_CELLS,
+                              .instances = 1,
+                              .thread_blocks = 1,
+                              .shared_bytes = (int)buffer_bytes(kernels, cells),
+                              .n_constants = quads ? 0 : (int)kernels->tables.count};
+    dense_config *dense = &config->dense;
+    dense->cell_threads = cell_threads;
+    /* At degree 1 the records of geometry would be most of the memory traffic. */
+    dense->from_corners = !quads && float64 && plan->out[0].degree == 1 && plan->inverse_kind != INVERSE_NONE;
+    /* One matrix for both directions stays in the cache better, but is slower to read without tensor cores.
+     */
+    dense->transposes = float64;
+    for (int modal = 0; modal < 2; modal++)
+        dense->chunk_points[modal] = chunk_points(plan, cell_threads, modal);
+    if (quads) pack_tables_for_quads(plan, &kernels->tables, dense);
+    kernels->packing = (setup_packing){.sums = SUM_PAIRED,
+                                       .lanes = 1,
+                                       .batch_cells = BATCH_CELLS,
+                                       .unit_cells = cells,
+                                       .quads = quads,
+                                       .corners = dense->from_corners};
+    return kernels->tables.status ? kernels->tables.status : read_tensor_cores(&dense->tensor_cores);
+}
+
+/* The fewest with which a thread spills little. A nonlinear physics tends to be a long one. */
+static int registers_for_apply(const cell_kernels *kernels, const kernel_config *config)
+{
+    const cell_plan *plan = &kernels->plan;
+    const work_size work = size_of_work(plan, config->dense.cell_threads);
+    const bool by_modes = config->dense.modal && config->storages == 1 << GEOMETRY_AFFINE;
+    const int words = (int)precision_size(kernels->precision) / 4;
+    if (!kernels->physics->declaration.linear || plan->point.work_size) return 255;
+    if (config->dense.cell_threads == 1 && by_modes && plan->n_arrays == 1)
+        return words * work.dofs <= 10 ? 64 : words * work.dofs <= 20 ? 80 : 128;
+    if (config->dense.cell_threads == 1) return by_modes || plan->n_arrays == 1 ? 128 : 168;
+    if (by_modes && config->dense.chunk_points[1] * QUAD >= plan->n_modes) return 128;
+    if (words * work.dofs <= 10 && plan->n_arrays == 1) return 128;
+    return words * work.dofs <= (by_modes ? 28 : 18) && (by_modes || plan->n_arrays == 1) ? 168 : 255;
+}
+
+/* As many as a thread has of a usual patch's unknowns, if its registers allow. */
+static int targets_at_once(const cell_kernels *kernels, int threads, int registers)
+{
+    const cell_plan *plan = &kernels->plan;
+    const int64_t entries = patch_entries(plan, largest_patch(kernels));
+    const int64_t count = entries * plan->out[0].degree / (plan->dim == 3 ? 10 : 5) / threads + 1;
+    const int most = registers <= 80 ? 5 : registers <= 168 ? 8 : 12;
+    return count < most ? (int)count : most;
+}
+
+kernel_config configure_dense_apply(const cell_kernels *kernels, const kernel_config *dense, bool modal)
+{
+    kernel_config config = *dense;
+    config.dense.modal = modal;
+    const int registers = registers_for_apply(kernels, &config);
+    const bool quads = config.dense.cell_threads == QUAD;
+    /* Four thread blocks must fit the shared memory, or else they need more threads to fill the registers. */
+    const bool large = buffer_bytes(kernels, largest_patch(kernels)) > (56 << 10);
+    config.threads = registers <= 128 && (large || !quads) ? 256 : 128;
+    config.resident = REGISTERS / (registers * config.threads);
+    config.dense.at_once = targets_at_once(kernels, config.threads, registers);
+    config.dense.rereads = quads && size_of_work(&kernels->plan, QUAD).dofs > 6;
+    return config;
+}
+
+kernel_config configure_dense_diagonal(const cell_schedule *schedule, const kernel_config *apply)
+{
+    kernel_config config = *apply;
+    config.threads = 128;
+    config.resident = 2;
+    config.n_constants = 0;
+    config.dense = (dense_config){
+        .cell_threads = 1, .modal = apply->dense.modal, .repeated_dofs = schedule->repeated_dofs};
+    return config;
+}
