@@ -6,3 +6,4 @@ backend_tests += {'name': 'tensor', 'sources': files('test_tensor.c'), 'dependen
 backend_tests += {'name': 'kernel_table', 'sources': files('test_table.c'), 'dependencies': operator_helpers}
 cuda_tests += {'name': 'sums', 'sources': files('test_sums.c'), 'dependencies': operator_helpers}
 cuda_tests += {'name': 'patches', 'sources': files('test_patches.c'), 'dependencies': operator_helpers}
+cuda_tests += {'name': 'pairs', 'sources': files('test_pairs.c'), 'dependencies': operator_helpers}

@@ -17,23 +17,27 @@ typedef struct {
     kernel_kind kind;
     bool spilled;
     bool dense; /* it has a row for each of shape_cases */
+    bool quads; /* it takes only degrees from 3 on in 3D, and from 7 on in 2D, at which CUDA's threads share
+                   their cells */
 } kernel_case;
 
 static const kernel_case kernel_cases[] = {
-    {"tuned", "colored", KERNEL_TUNED, false, false},
-    {"tuned", "deferred", KERNEL_TUNED, false, false},
-    {"separable", "colored", KERNEL_SEPARABLE, false, false},
-    {"separable", "deferred", KERNEL_SEPARABLE, false, false},
-    {"patches", "patches", KERNEL_PATCHES, false, false},
-    {"general", "colored", KERNEL_GENERAL, false, false},
-    {"general", "deferred", KERNEL_GENERAL, false, false},
-    {"dense, tuned", "colored", KERNEL_TUNED, false, true},
-    {"dense, general", "colored", KERNEL_GENERAL, false, true},
-    {"dense, general", "deferred", KERNEL_GENERAL, false, true},
-    {"tuned, spilled", "colored", KERNEL_TUNED, true, false},
-    {"tuned, spilled", "deferred", KERNEL_TUNED, true, false},
-    {"separable, spilled", "colored", KERNEL_SEPARABLE, true, false},
-    {"separable, spilled", "deferred", KERNEL_SEPARABLE, true, false},
+    {"tuned", "colored", .kind = KERNEL_TUNED},
+    {"tuned", "deferred", .kind = KERNEL_TUNED},
+    {"separable", "colored", .kind = KERNEL_SEPARABLE},
+    {"separable", "deferred", .kind = KERNEL_SEPARABLE},
+    {"patches", "patches", .kind = KERNEL_PATCHES},
+    {"general", "colored", .kind = KERNEL_GENERAL},
+    {"general", "deferred", .kind = KERNEL_GENERAL},
+    {"dense, tuned", "colored", KERNEL_TUNED, .dense = true},
+    {"dense, patches", "patches", KERNEL_PATCHES, .dense = true},
+    {"dense, quads", "patches", KERNEL_PATCHES, .dense = true, .quads = true},
+    {"dense, general", "colored", KERNEL_GENERAL, .dense = true},
+    {"dense, general", "deferred", KERNEL_GENERAL, .dense = true},
+    {"tuned, spilled", "colored", KERNEL_TUNED, .spilled = true},
+    {"tuned, spilled", "deferred", KERNEL_TUNED, .spilled = true},
+    {"separable, spilled", "colored", KERNEL_SEPARABLE, .spilled = true},
+    {"separable, spilled", "deferred", KERNEL_SEPARABLE, .spilled = true},
 };
 
 /* A short run takes the first in all modes, and on the CPU the others in the plain one. */
@@ -138,6 +142,12 @@ static void integrand(const reference_point *at, const reference_jet *u, referen
 
 /* ---- The library ---- */
 
+/* Such a row needs a mesh of several patches. */
+static bool is_paired(const table_row *row)
+{
+    return row->kernel.dense && row->kernel.kind == KERNEL_PATCHES;
+}
+
 static sumac_mesh *graded_box(int dim)
 {
     sumac_mesh *coarse = NULL, *fine = NULL;
@@ -159,7 +169,7 @@ static sumac_mesh *mesh_of(const table_row *row)
                            : row->geometry == MIXED ? CELLS_PARTLY_CURVED
                                                     : CELLS_AFFINE;
     if (row->kernel.dense)
-        return shape_mesh(row->shapes, dim == 2 ? 6 : row->geometry == MIXED ? 4 : 2, form);
+        return shape_mesh(row->shapes, dim == 2 ? 6 : row->geometry == MIXED ? 4 : 2 + is_paired(row), form);
     if (row->geometry == RIGHT_ANGLES) return graded_box(dim);
     return GRID_MESH(dim, {3, 2, 1}, shapes[row->geometry], .split = 0x11,
                      .copies = row->geometry == MIXED ? 4 : 1);
@@ -210,15 +220,15 @@ static bool is_cuda(const char *backend)
     return !strncmp(backend, "cuda", 4);
 }
 
-/* A Jacobian reads two vectors, which only the kernel by lines can. Portable kernels by lines have no other
- * mode than the plain one, and no dense basis. */
+/* A Jacobian reads two vectors, which on tensor cells only the kernel by lines can. Portable kernels by lines
+ * have no other mode than the plain one, and no dense basis. */
 static kernel_kind expected_kernel(const table_row *row)
 {
     const bool portable = !strcmp(test_backend(), "kokkos:portable");
     if (row->kernel.kind == KERNEL_GENERAL ||
         (portable && (row->mode.jacobian || row->mode.transposed || row->kernel.dense)))
         return KERNEL_GENERAL;
-    return row->mode.jacobian ? KERNEL_TUNED : row->kernel.kind;
+    return row->mode.jacobian && !row->kernel.dense ? KERNEL_TUNED : row->kernel.kind;
 }
 
 static void assert_setup_is_the_rows(const table_row *row, const sumac_operator *op)
@@ -227,7 +237,9 @@ static void assert_setup_is_the_rows(const table_row *row, const sumac_operator 
     const sumac_operator_info info = info_of_operator(op);
     assert_int_equal(term->loops->setup.schedule.sums == SUM_DEFERRED, !strcmp(row->kernel.sums, "deferred"));
     assert_int_equal(term->loops->kernels.packing.sums == SUM_PATCHES,
-                     expected_kernel(row) == KERNEL_PATCHES);
+                     expected_kernel(row) == KERNEL_PATCHES && !is_paired(row));
+    assert_int_equal(term->loops->kernels.packing.sums == SUM_PAIRED, is_paired(row));
+    if (row->kernel.quads) assert_non_null(strstr(info.kernel, "quads"));
     assert_int_equal(strstr(info.kernel, "spilled") != NULL, row->kernel.spilled);
     assert_int_equal(info.affine_cells > 0, row->geometry <= AFFINE || row->geometry == MIXED);
     assert_int_equal(info.multilinear_cells > 0,
@@ -271,10 +283,11 @@ static void row_agrees_with_the_reference(void **state)
                                  points_of(row),  integrand,       .context = &data};
     double *product = expected_product(&form, place.fixed, 1, x);
     double *diagonal = expected_diagonal(&form, place.fixed, 1);
-    /* The second apply finds the ticket and the counts that the first has left. */
+    /* The second apply finds the ticket, the counts and the slots that the first has left. */
     for (int round = 0; round < 2; round++)
         assert_job_agrees(row, op, expected_kernel(row), product_of(op, x), product, "apply");
-    assert_job_agrees(row, op, KERNEL_GENERAL, diagonal_of(op), diagonal, "diagonal");
+    assert_job_agrees(row, op, is_paired(row) ? KERNEL_PATCHES : KERNEL_GENERAL, diagonal_of(op), diagonal,
+                      "diagonal");
     assert_job_agrees(row, op, KERNEL_GENERAL, assembled_product_of(op, x), product, "matrix");
 
     free(product);
@@ -294,7 +307,7 @@ static bool exists(const table_row *row)
     const element_case *sizes = &row->element;
     if (kernel->dense && row->geometry == MULTILINEAR) return false;
     if (kernel->dense && !is_cuda(test_backend())) return kernel->kind == KERNEL_TUNED;
-    if (kernel->dense) return kernel->kind == KERNEL_GENERAL;
+    if (kernel->dense) return kernel->kind != KERNEL_TUNED;
     if (!is_cuda(test_backend()))
         return !strcmp(kernel->sums, "colored") && !kernel->spilled && kernel->kind != KERNEL_SEPARABLE;
     if (kernel->kind == KERNEL_PATCHES) return sizes->dim == 3 && sizes->degree <= 2;
@@ -309,7 +322,16 @@ static bool is_long(const table_row *row, int variant)
     const bool plain_on_cpu = !row->mode.jacobian && !row->mode.transposed && !is_cuda(test_backend());
     return variant > 0 || row->kernel.spilled || (row->mode.jacobian && row->mode.transposed) ||
            (row->geometry == MIXED && !(row->kernel.dense && plain_on_cpu)) ||
+           (row->kernel.dense && row->kernel.kind == KERNEL_GENERAL &&
+            (row->mode.jacobian || row->mode.transposed)) ||
            (row->shapes != shape_cases[0] && (!plain_on_cpu || row->geometry == MIXED));
+}
+
+static void raise_degree(element_case *sizes)
+{
+    const int least = sizes->dim == 3 ? 3 : 7, more = sizes->degree < least ? least - sizes->degree : 0;
+    sizes->degree += more;
+    sizes->points += more;
 }
 
 int main(void)
@@ -331,6 +353,7 @@ int main(void)
         if (row->kernel.dense) {
             row->element.dim = shape_set_dim(row->shapes);
             row->element.quadrature = SUMAC_GAUSS;
+            if (row->kernel.quads) raise_degree(&row->element);
         } else if (row->shapes != shape_cases[0]) {
             continue;
         }

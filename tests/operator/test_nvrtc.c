@@ -94,6 +94,25 @@ static void transposes_and_differences_compile(void **state)
     sumac_device_destroy(the_device);
 }
 
+/* A thread by itself with geometry from corners, and quads. sm_75 has no tensor cores for float64, and sm_80
+ * has smaller ones. */
+static void dense_kernels_compile_for_each_kind_of_tensor_cores(void **state)
+{
+    const int architectures[] = {75, 80, 90, 90}, degrees[] = {3, 3, 3, 1};
+    sumac_mesh *mesh = shape_mesh(TETRAHEDRA, 2, CELLS_PARTLY_CURVED);
+    for (int k = 0; k < 4; k++) {
+        the_device = test_nvrtc_open(architectures[k]);
+        sumac_space *space = space_on(mesh, degrees[k], 1);
+        sumac_operator *op = operator_of(space, sumac_laplace(), NULL);
+        assert_non_null(strstr(info_of_operator(op).kernel, degrees[k] > 1 ? "quads" : "patches"));
+        if (degrees[k] == 1) free(diagonal_of(op));
+        sumac_operator_destroy(op);
+        sumac_space_destroy(space);
+        sumac_device_destroy(the_device);
+    }
+    sumac_mesh_destroy(mesh);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -102,6 +121,7 @@ int main(void)
         cmocka_unit_test(ordinary_c_compiles_in_both_precisions),
         cmocka_unit_test(patches_boxes_and_physics_without_a_trial_field_compile),
         cmocka_unit_test(transposes_and_differences_compile),
+        cmocka_unit_test(dense_kernels_compile_for_each_kind_of_tensor_cores),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
