@@ -43,7 +43,7 @@ CELL_INLINE void find_point_matrix(const cell_arguments &args, own_cells own, co
                                    int q, C out, point_numbers *columns)
 {
     using rule = cell_rule<STORAGE>;
-    constexpr component<false, out.index, 0> in;
+    constexpr component<false, C::index, 0> in;
     const int32_t tag = READS_TAG ? load_constant(args.arrays.tags + own.position(0)) : 0;
     data_index at = first_data(args, own.position(0), own.instance);
     at.point = rule::modal ? 0 : q;
@@ -60,7 +60,7 @@ CELL_INLINE void find_point_matrix(const cell_arguments &args, own_cells own, co
         apply_physics_at_point<rule::mapped_as>(
             args, tag, point, at, [&](auto c) { return given[c.index]; },
             [&](auto c, point_numbers result) {
-                if constexpr (c.index == out.index) columns[b] = result;
+                if constexpr (c.index == C::index) columns[b] = result;
             });
         given[in.index][b] = 0;
     }
@@ -71,7 +71,7 @@ CELL_INLINE void find_piece(const cell_arguments &args, const cell_batch &batch,
                             int first)
 {
     using rule = cell_rule<STORAGE>;
-    constexpr component<false, out.index, 0> in;
+    constexpr component<false, C::index, 0> in;
     const cell_geometry<STORAGE> geometry(args, batch, own);
     const uint32_t *dofs = own.dofs(args, out, 0);
     real sums[PIECE_DOFS] = {};
