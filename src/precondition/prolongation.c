@@ -145,7 +145,7 @@ static void *row_of(const host_maps *maps, int pair, int mirror, int64_t record)
 /* Makes room for each pair's rows in one of the mirrors, and fills the rows that pad its last batch. */
 static sumac_status create_mirror(sumac_device *device, int mirror, host_maps *maps)
 {
-    int64_t bytes = 0, padding[MOST_BLOCK_PAIRS];
+    int64_t bytes = 0, padding[MOST_BLOCK_PAIRS] = {0};
     for (int k = 0; k < maps->nest.n_pairs; k++) {
         const block_pair *pair = &maps->nest.pairs[k];
         record_list *list = &maps->lists[k];

@@ -61,12 +61,16 @@ static void run_chunk(prolongation_sizes sizes, const prolongation_arguments *ar
     run_records(sizes, args, first);
 }
 
+static bool is_worth_threads(prolongation_sizes sizes, const prolongation_arguments *args, int64_t n_entries)
+{
+    return args->n_records * raised(sizes.fine, sizes.axes) + n_entries > PARALLEL_NODES;
+}
+
 void PROLONGATION_CPU(prolongation_sizes sizes, const prolongation_arguments *args,
                       const finish_arguments *sums)
 {
     const int64_t n_entries = sums ? sums->n_targets + sums->unwritten.n_entries : 0;
-    const int64_t n_nodes = args->n_records * raised(sizes.fine, sizes.axes);
-#pragma omp parallel num_threads(threads_if(n_nodes > PARALLEL_NODES || n_entries > PARALLEL_NODES))
+#pragma omp parallel num_threads(threads_if(is_worth_threads(sizes, args, n_entries)))
     {
 #pragma omp for schedule(static)
         for (int64_t first = 0; first < args->n_records; first += CHUNK_RECORDS)
