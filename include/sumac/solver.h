@@ -76,7 +76,9 @@ typedef struct {
     void *context;                      /**< for all functions in this struct */
     const sumac_vector *diagonal;       /**< of a callback, for Jacobi and Chebyshev; it is kept alive */
 
-    int degree;         /**< of Chebyshev's polynomial and of multigrid's smoother, up to 100; default 4 */
+    /** Of Chebyshev's polynomial and of multigrid's smoother, up to 100; default 4. On other shapes than
+     * quadrilaterals and hexahedra, a smoother takes a multiple of it where the spectrum is wide. */
+    int degree;
     int float64_levels; /**< nonzero: multigrid's levels are float64 even where float32 would suffice */
     int coarse_size;    /**< a mesh with no more unknowns than this is not coarsened; default 1000 */
     sumac_coarse_method coarse_method;
