@@ -4,6 +4,7 @@
  * physics to the integration one run at a time, so that they stay in the first-level cache. */
 #pragma once
 
+#include "kernels/cpu/dense/gather_scatter.h"
 #include "kernels/cpu/point_stage.h"
 #include "kernels/dense/products.h"
 
@@ -100,9 +101,8 @@ CELL_INLINE void apply_dense_instance(const dense_work *work)
     const cell_view *cell = &stage->cell;
     const cell_plan *plan = cell->plan;
     const scalar_shortcut *shortcut = prepare_physics(stage);
-    simd *sums = work->scratch, *dofs = sums + plan->n_rows, *next = dofs;
-    for (const plan_component *in = plan->in; in < plan->in + plan->n_in; next += in++->n_dofs)
-        gather(&cell->args->sources[in->source], component_dofs(cell, in), next_dofs(cell), in->n_dofs, next);
+    simd *sums = work->scratch, *dofs = sums + plan->n_rows;
+    gather_components(cell, dofs);
     for (int first = 0; first < plan->n_points; first += work->run_points) {
         stage->run.first = stage->run.first_stored = first;
         stage->run.n = plan->n_points - first < work->run_points ? plan->n_points - first : work->run_points;
@@ -111,8 +111,7 @@ CELL_INLINE void apply_dense_instance(const dense_work *work)
         else
             apply_physics_on_points(stage, dofs, sums);
     }
-    for (const plan_component *out = plan->out; out < plan->out + plan->n_out; sums += out++->n_dofs)
-        scatter(cell->args, component_dofs(cell, out), next_dofs(cell), out->n_dofs, sums);
+    scatter_sums(cell, sums);
 }
 
 /* Takes the batch that the stage has entered. */
