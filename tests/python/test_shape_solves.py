@@ -26,6 +26,15 @@ CUTS = {
     "mixed3d": [PRISMS, {"hexahedron": [range(8)]}, AROUND_CENTRE],
 }
 
+CONDUCTION = """
+#include <sumac/pointwise.h>
+SUMAC_TRIAL(u, scalar, gradient)
+SUMAC_TEST(v, scalar, gradient)
+SUMAC_FIELD(w, scalar, value)
+SUMAC_PROPERTIES(linear)
+SUMAC_POINTWISE(in, out) { out->grad_v = sumac_vec_scale(exp(in->w), in->grad_u); }
+"""
+
 each_mesh = pytest.mark.parametrize("shapes", CUTS)
 
 
@@ -123,4 +132,17 @@ def test_multigrid_follows_coefficients_on_cells_and_on_a_robin_boundary(shapes)
     x = np.random.default_rng(1).standard_normal(space.unknowns)
     solver = sumac.Solver(operator, preconditioner="multigrid", coarse_size=1)
     assert_allclose(solver.solve(operator @ x), x, atol=1e-5)
+    assert solver.result.iterations <= 12
+
+
+@pytest.mark.parametrize("shapes", ["tetrahedra", "mixed3d"])
+def test_multigrid_carries_a_read_only_field_on_a_space_of_its_own(shapes):
+    mesh = boxes(shapes).refine(1)
+    space, linear = sumac.Space(mesh, degree=2), sumac.Space(mesh, degree=1)
+    operator = sumac.Operator(space, CONDUCTION, constraints=fix_where(space, left), fields={"w": linear})
+    operator.set_field("w", 8 - 5 * linear.positions()[:, 0])
+    x = np.random.default_rng(1).standard_normal(space.unknowns)
+    solver = sumac.Solver(operator, preconditioner="multigrid", coarse_size=1)
+    assert_allclose(solver.solve(operator @ x), x, atol=1e-6)
+    assert solver.info.levels == 3
     assert solver.result.iterations <= 12
