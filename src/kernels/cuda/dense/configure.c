@@ -1,20 +1,24 @@
-/* The numbers here were measured on an H100. None depends on the GPU that runs, so neither do the results. */
+/* The numbers here were measured on an H100. The order of the sums does not depend on the GPU that runs. */
 #include "kernels/cuda/dense/configure.h"
 
 #include <string.h>
 
+#include "device/cuda/launch.h"
 #include "kernels/cuda/dense/tables.h"
 
 enum {
     BATCH_CELLS = 16,
     MOST_PATCH_CELLS = 1024,
-    MOST_BUFFER_BYTES = 64 << 10, /* all GPUs have that much shared memory */
-    LEAST_PATCHES = 512,          /* fewer leave a large GPU idle, so a small mesh gets smaller ones */
+    MOST_BUFFER_BYTES = 64 << 10,  /* all GPUs have that much shared memory */
+    LARGE_BUFFER_BYTES = 56 << 10, /* four larger ones do not fit a multiprocessor */
+    LEAST_PATCHES = 512,           /* fewer leave a large GPU idle, so a small mesh gets smaller ones */
     SMALL_PATCH_CELLS = 64,
     MOST_CONSTANT_BYTES = 48 << 10,
     MOST_PRODUCTS = 2500, /* multiplications from the DoFs to the points, which a thread by itself unrolls */
     MOST_ROWS = 15,       /* of a quad's thread that takes all its points at once */
-    REGISTERS = 65536     /* of a multiprocessor */
+    WARP = 32,
+    TENSOR_CORE_ARCHITECTURE = 80,
+    REGISTERS = 65536 /* of a multiprocessor */
 };
 
 /* Over the inputs or over the outputs, whichever gives more. */
@@ -65,7 +69,10 @@ static int largest_patch(const cell_kernels *kernels)
 {
     int cells = MOST_PATCH_CELLS;
     while (cells >= BATCH_CELLS && buffer_bytes(kernels, cells) > MOST_BUFFER_BYTES) cells /= 2;
-    return cells;
+    /* The cache has what the buffers leave, and one component of a high degree needs it for its table. */
+    const bool one = kernels->plan.n_out * kernels->plan.instances == 1;
+    return one && cells > SMALL_PATCH_CELLS && buffer_bytes(kernels, cells) > LARGE_BUFFER_BYTES ? cells / 2
+                                                                                                 : cells;
 }
 
 /* float32 has no tensor cores, and twice the room in the registers. */
@@ -78,22 +85,25 @@ static bool thread_takes_cell(const cell_kernels *kernels)
 }
 
 /* With all points at once, the DoFs of the input and of the output are never in the registers together.
- * Stored geometry leaves room for few points. */
-static int chunk_points(const cell_plan *plan, int cell_threads, bool modal)
+ * Stored geometry leaves room for few points, and without tensor cores a long chunk is very long code. */
+static int chunk_points(const cell_plan *plan, const dense_config *dense, bool modal)
 {
-    const work_size work = size_of_work(plan, cell_threads);
-    const int all = (int)divide_up(plan->n_modes, cell_threads), few = plan->n_arrays == 1 ? 2 : 1;
-    if (!modal || !all) return few;
-    if (cell_threads == 1) return plan->n_arrays > 1 && all <= 4 ? all : 1;
+    const work_size work = size_of_work(plan, dense->cell_threads);
+    const int all = modal ? (int)divide_up(plan->n_modes, dense->cell_threads) : 0;
+    if (dense->cell_threads == 1 && plan->n_arrays > 1) return all && all <= 4 ? all : 1;
+    if (dense->cell_threads == 1) return modal ? 1 : 2;
+    if (!all || !dense->tensor_cores) return 2;
     if (all * work.numbers <= MOST_ROWS) return all;
     return plan->n_arrays == 1 && work.dofs > 14 && work.dofs <= 21 ? 8 : 2;
 }
 
-static sumac_status read_tensor_cores(int *wanted)
+static sumac_status find_tensor_cores(const cell_kernels *kernels, int *usable)
 {
     const char *text = getenv("SUMAC_CUDA_TENSOR_CORES");
-    *wanted = !text || strcmp(text, "0") != 0;
-    if (!*wanted || !text || !*text || !strcmp(text, "1")) return SUMAC_OK;
+    const bool refused = text && !strcmp(text, "0");
+    *usable = !refused && kernels->precision == SUMAC_FLOAT64 &&
+              cuda_get_properties(kernels->device).architecture >= TENSOR_CORE_ARCHITECTURE;
+    if (refused || !text || !*text || !strcmp(text, "1")) return SUMAC_OK;
     return FAIL(SUMAC_ERROR_ARGUMENT, "SUMAC_CUDA_TENSOR_CORES is '%.40s', not 0 or 1", text);
 }
 
@@ -106,21 +116,20 @@ sumac_status configure_dense(cell_kernels *kernels, int64_t n_cells, kernel_conf
     while (cells > SMALL_PATCH_CELLS && n_cells < (int64_t)cells * LEAST_PATCHES) cells /= 2;
 
     const bool quads = !thread_takes_cell(kernels), float64 = kernels->precision == SUMAC_FLOAT64;
-    const int cell_threads = quads ? QUAD : 1;
     *config = (kernel_config){.cells = BATCH_CELLS,
                               .instances = 1,
                               .thread_blocks = 1,
                               .shared_bytes = (int)buffer_bytes(kernels, cells),
                               .n_constants = quads ? 0 : (int)kernels->tables.count};
     dense_config *dense = &config->dense;
-    dense->cell_threads = cell_threads;
+    const sumac_status status = find_tensor_cores(kernels, &dense->tensor_cores);
+    dense->cell_threads = quads ? QUAD : 1;
     /* At degree 1 the records of geometry would be most of the memory traffic. */
     dense->from_corners = !quads && float64 && plan->out[0].degree == 1 && plan->inverse_kind != INVERSE_NONE;
     /* One matrix for both directions stays in the cache better, but is slower to read without tensor cores.
      */
-    dense->transposes = float64;
-    for (int modal = 0; modal < 2; modal++)
-        dense->chunk_points[modal] = chunk_points(plan, cell_threads, modal);
+    dense->transposes = dense->tensor_cores;
+    for (int modal = 0; modal < 2; modal++) dense->chunk_points[modal] = chunk_points(plan, dense, modal);
     if (quads) pack_tables_for_quads(plan, &kernels->tables, dense);
     kernels->packing = (setup_packing){.sums = SUM_PAIRED,
                                        .lanes = 1,
@@ -128,7 +137,7 @@ sumac_status configure_dense(cell_kernels *kernels, int64_t n_cells, kernel_conf
                                        .unit_cells = cells,
                                        .quads = quads,
                                        .corners = dense->from_corners};
-    return kernels->tables.status ? kernels->tables.status : read_tensor_cores(&dense->tensor_cores);
+    return status ? status : kernels->tables.status;
 }
 
 /* The fewest with which a thread spills little. A nonlinear physics tends to be a long one. */
@@ -143,8 +152,8 @@ static int registers_for_apply(const cell_kernels *kernels, const kernel_config 
         return words * work.dofs <= 10 ? 64 : words * work.dofs <= 20 ? 80 : 128;
     if (config->dense.cell_threads == 1) return by_modes || plan->n_arrays == 1 ? 128 : 168;
     if (by_modes && config->dense.chunk_points[1] * QUAD >= plan->n_modes) return 128;
-    if (words * work.dofs <= 10 && plan->n_arrays == 1) return 128;
-    return words * work.dofs <= (by_modes ? 28 : 18) && (by_modes || plan->n_arrays == 1) ? 168 : 255;
+    if (by_modes) return words * work.dofs <= 28 ? 168 : 255;
+    return words * work.dofs <= 10 && plan->n_arrays == 1 ? 168 : 255;
 }
 
 /* As many as a thread has of a usual patch's unknowns, if its registers allow. */
@@ -163,9 +172,11 @@ kernel_config configure_dense_apply(const cell_kernels *kernels, const kernel_co
     config.dense.modal = modal;
     const int registers = registers_for_apply(kernels, &config);
     const bool quads = config.dense.cell_threads == QUAD;
-    /* Four thread blocks must fit the shared memory, or else they need more threads to fill the registers. */
-    const bool large = buffer_bytes(kernels, largest_patch(kernels)) > (56 << 10);
+    /* Where few thread blocks fit the shared memory, they need more threads to fill the registers. */
+    const int cells = largest_patch(kernels), warps = cells / BATCH_CELLS * kernels->plan.instances;
+    const bool large = buffer_bytes(kernels, cells) > LARGE_BUFFER_BYTES;
     config.threads = registers <= 128 && (large || !quads) ? 256 : 128;
+    if (quads && config.threads > warps * WARP) config.threads = warps * WARP;
     config.resident = REGISTERS / (registers * config.threads);
     config.dense.at_once = targets_at_once(kernels, config.threads, registers);
     config.dense.rereads = quads && size_of_work(&kernels->plan, QUAD).dofs > 6;
