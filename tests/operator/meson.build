@@ -1,6 +1,6 @@
 operator_helpers = declare_dependency(link_with: static_library('operator_helpers',
   'compare.c', 'fixture.c', 'grids.c', 'harness.c', 'reference_basis.c', 'reference_element.c', 'reference_form.c',
-  'reference_space.c', 'shapes.c', 'triangles.c', 'unstructured.c',
+  'reference_space.c', 'shapes.c', 'unstructured.c',
   dependencies: test_support))
 
 foreach name : ['applications', 'apply', 'differences', 'faces', 'fields', 'hanging', 'physics', 'promises', 'refusals',
