@@ -111,7 +111,7 @@ static int polynomials(int dim, int degree)
 static void a_simplex_has_a_mode_for_each_polynomial(void **state)
 {
     const reference_cell *const shapes[] = {&reference_triangle, &reference_tetrahedron};
-    for (size_t s = 0; s < sizeof shapes / sizeof *shapes; s++)
+    for (int s = 0; s < 2; s++)
         for (int p = 1, dim = shapes[s]->dim; p <= (dim == 2 ? 8 : test_is_full() ? 6 : 4); p++) {
             assert_int_equal(check_modes(GRADIENTS LINEAR BODY, shapes[s], p, p, p + 1, false),
                              polynomials(dim, p - 1));

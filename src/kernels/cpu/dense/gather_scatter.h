@@ -1,9 +1,9 @@
 /* The gather and scatter of the tuned kernel for a dense basis.
  *
  * An unknown lies in many more tetrahedra than hexahedra, and on an unstructured mesh the fixed ones follow
- * no pattern. The branch that skips them in cpu/gather_scatter.h then costs more than a quarter of an apply
+ * no pattern. The branch that skips them in cpu/gather_scatter.h then costs about a third of an apply
  * at degree 2. So here SIMD arithmetic first turns the encoded DoFs into addresses, which lead elsewhere for
- * what is not in the vector. On tensor cells that was about a tenth slower than the branch. */
+ * what is not in the vector. On tensor cells that is about a tenth slower than the branch. */
 #pragma once
 
 #include "kernels/cpu/gather_scatter.h"

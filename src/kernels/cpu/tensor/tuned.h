@@ -60,7 +60,8 @@ static int64_t tensor_place(const cell_plan *plan, simd *scratch, tensor_work *w
 }
 
 /* Readies `work` for a run of batches. */
-static void tensor_start(const cell_arguments *args, simd *scratch, tensor_work *work)
+__attribute__((nonnull)) static void tensor_start(const cell_arguments *args, simd *scratch,
+                                                  tensor_work *work)
 {
     tensor_place(args->plan, scratch, work);
     const int n = args->plan->tensor.points;
