@@ -21,17 +21,18 @@ typedef union {
     uint64_t at[CHUNK_DOFS][LANES];
 } dof_addresses;
 
-/* The entry of `vector` where these `bits` of an encoded DoF are below `length`, and otherwise `other`. */
-CELL_INLINE void find_addresses(const uint32_t *dofs, int n_dofs, uint32_t bits, uint64_t length,
-                                const real *vector, const real *other, dof_addresses *addresses)
+CELL_INLINE address_group widen_group(const uint32_t *dofs, int group)
+{
+    return __builtin_convertvector(((const dof_group *)dofs)[group], address_group);
+}
+
+/* Of the entries of `vector` where the index is below `length`, and elsewhere of `other`. */
+CELL_INLINE address_group addresses_of(address_group index, uint64_t length, const real *vector,
+                                       const real *other)
 {
     const uint64_t base = (uintptr_t)other, offset = (uintptr_t)vector - base;
-    for (int g = 0; g < n_dofs * LANES / GROUP_LANES; g++) {
-        const address_group index =
-            __builtin_convertvector(((const dof_group *)dofs)[g], address_group) & bits;
-        const address_group inside = -((index - length) >> 63);
-        addresses->groups[g] = base + (inside & (offset + sizeof(real) * index));
-    }
+    const address_group inside = -((index - length) >> 63);
+    return base + (inside & (offset + sizeof(real) * index));
 }
 
 CELL_INLINE real *entry_at(const dof_addresses *addresses, int local, int lane)
@@ -55,10 +56,13 @@ CELL_FUNCTION void dense_gather(const cell_source *source, const real *y, const 
 {
     static const real zero = 0;
     const real *data = source->data;
+    const uint32_t length = source->n_free;
     dof_addresses from;
     for (int first = 0; first < n_dofs; first += CHUNK_DOFS) {
         const int n = n_dofs - first < CHUNK_DOFS ? n_dofs - first : CHUNK_DOFS;
-        find_addresses(dofs + first * LANES, n, ~DOF_FIRST_WRITE, source->n_free, data, &zero, &from);
+        for (int g = 0; g < n * LANES / GROUP_LANES; g++)
+            from.groups[g] =
+                addresses_of(widen_group(dofs + first * LANES, g) & ~DOF_FIRST_WRITE, length, data, &zero);
         for (int i = 0; i < n; i++) {
             prefetch(dofs + (first + i) * LANES + 2 * next);
             prefetch_lanes(dofs + (first + i) * LANES + next, data, y);
@@ -72,13 +76,17 @@ CELL_FUNCTION void dense_scatter(const cell_arguments *args, const uint32_t *dof
 {
     static const real zero = 0;
     const real alpha = (real)args->alpha, *y = args->y;
-    const uint32_t old_bits = args->beta == 0 ? ~0U : ~DOF_FIRST_WRITE;
+    /* The bit of a first write, if it is kept, puts the index outside y. */
+    const uint32_t length = args->y_length, old_bits = args->beta == 0 ? ~0U : ~DOF_FIRST_WRITE;
     real discarded = 0;
     dof_addresses old, to;
     for (int first = 0; first < n_dofs; first += CHUNK_DOFS) {
         const int n = n_dofs - first < CHUNK_DOFS ? n_dofs - first : CHUNK_DOFS;
-        find_addresses(dofs + first * LANES, n, old_bits, args->y_length, y, &zero, &old);
-        find_addresses(dofs + first * LANES, n, ~DOF_FIRST_WRITE, args->y_length, y, &discarded, &to);
+        for (int g = 0; g < n * LANES / GROUP_LANES; g++) {
+            const address_group encoded = widen_group(dofs + first * LANES, g);
+            old.groups[g] = addresses_of(encoded & old_bits, length, y, &zero);
+            to.groups[g] = addresses_of(encoded & ~DOF_FIRST_WRITE, length, y, &discarded);
+        }
         for (int i = 0; i < n; i++) {
             if (next) prefetch_lanes(dofs + (first + i) * LANES + next, y, y);
             EACH_LANE (l) *entry_at(&to, i, l) = *entry_at(&old, i, l) + alpha * LANE(from[first + i], l);
