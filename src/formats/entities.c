@@ -65,10 +65,6 @@ static int highest_degree(entity_kind kind)
     return kind.order == ORDER_EXODUS || kind.order == ORDER_MED ? 2 : MESH_MAX_DEGREE;
 }
 
-enum {
-    MOST_PASSED_OVER = 5 /* nodes of an enriched cell */
-};
-
 /* Cells of degree 1 or 2 with further nodes in the middle of their triangles or of their interior. */
 static const struct {
     file_shape shape;
@@ -125,9 +121,9 @@ static void set_kind(const entity_list *list, entity_block *block, entity_kind k
                                             list->points, list->columns);
     block->n_listed = block->dim < 2 ? block->width : (int)kind.nodes;
     node_order_list(kind.order, geometry, block->n_listed, block->local);
-    int kept = 0;
-    for (int k = 0; k < block->n_listed; k++) kept += block->local[k] >= 0;
-    block->incomplete |= kept < block->width;
+    block->n_passed_over = 0;
+    for (int k = 0; k < block->n_listed; k++) block->n_passed_over += block->local[k] < 0;
+    block->incomplete |= block->n_listed - block->n_passed_over < block->width;
 }
 
 static bool same_kind(entity_kind a, entity_kind b)
@@ -189,16 +185,32 @@ sumac_status entities_expect(entity_list *list, entity_kind kind, int64_t count,
                              : RESERVE_LARGE(block->tags, block->tag_capacity, block->n_tags + count);
 }
 
+/* For `count` entities of the block's kind that are about to be stored. A lone further node is the
+ * interior's. */
+static sumac_status note_middles(entity_block *block, int64_t count, const int64_t *nodes, int64_t shift)
+{
+    if (block->n_passed_over < 2 || block->geometry->degree != 2) return SUMAC_OK;
+    const sumac_status status = RESERVE(block->enriched, block->enriched_capacity, block->n_enriched + count);
+    for (int64_t i = 0; !status && i < count; i++, nodes += block->n_listed) {
+        enriched_cell *cell = &block->enriched[block->n_enriched++];
+        *cell = (enriched_cell){.entity = block->count + i};
+        for (int k = 0; k < block->n_listed; k++)
+            if (block->local[k] < 0) cell->middles[cell->count++] = nodes[k] + shift;
+    }
+    return status;
+}
+
 static sumac_status store(entity_list *list, entity_kind kind, const int64_t *nodes, entity_run *run)
 {
     entity_block *block = NULL;
+    const int64_t shift = piece_start(list) - list->first_index;
     sumac_status status = check_range(list, kind, run->count, nodes);
     if (!status) status = find_block(list, kind, nodes, &block);
     if (!status)
         status = RESERVE_LARGE(block->nodes, block->capacity,
                                size_product(block->count + run->count, block->width));
+    if (!status) status = note_middles(block, run->count, nodes, shift);
     if (status) return status;
-    const int64_t shift = piece_start(list) - list->first_index;
     for (int64_t i = 0; i < run->count; i++) {
         int64_t *entity = &block->nodes[(block->count + i) * block->width];
         for (int k = 0; block->incomplete && k < block->width; k++) entity[k] = NO_NODE;
@@ -282,6 +294,7 @@ void entities_free(entity_list *list)
         element_destroy(list->blocks[b].geometry);
         free(list->blocks[b].local);
         free(list->blocks[b].nodes);
+        free(list->blocks[b].enriched);
         free(list->blocks[b].tags);
     }
     for (int64_t i = 0; i < list->n_names; i++) free(list->names[i].name);

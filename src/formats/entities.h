@@ -34,6 +34,10 @@ typedef void serendipity_map(const element *geometry, const double *points, cons
                              double *x);
 serendipity_map tensor_serendipity, triangle_serendipity, solid_serendipity;
 
+/** The linear basis function of a corner of a tetrahedron, prism or pyramid, at a point of the element's
+ * lattice other than a pyramid's apex. It is exactly 0 on the faces that lack the corner. */
+long double solid_corner_basis(const element *geometry, int corner, const int *at);
+
 /** A shape is read as cells once its row has the fields after `dim`. */
 typedef struct {
     const char *plural;
@@ -65,8 +69,9 @@ enum {
     ANY_DIMENSION = -1,
     OF_NODE_SET = -2,
 
-    NO_NODE = -1,    /* inside a serendipity cell or face */
-    MOST_TAGS = 1000 /* where a file gives many entities the same list, or has an array for each */
+    NO_NODE = -1,         /* inside a serendipity cell or face */
+    MOST_PASSED_OVER = 5, /* nodes that an enriched cell has beyond those of its degree */
+    MOST_TAGS = 1000      /* where a file gives many entities the same list, or has an array for each */
 };
 
 typedef struct {
@@ -80,16 +85,26 @@ static inline bool tags_whole_entity(const entity_tag *tag)
     return tag->side == WHOLE_ENTITY || tag->side == REVERSED_ENTITY;
 }
 
+/** The nodes that a quadratic solid has in the middle of its triangles, and maybe of its interior. */
+typedef struct {
+    int64_t entity;
+    int count;
+    int64_t middles[MOST_PASSED_OVER]; /* in the file's order */
+} enriched_cell;
+
 /** The entities of one shape and degree. Of a line only the ends are kept. */
 typedef struct {
     const element *geometry;
-    int dim, width;   /* its dimension, and its number of nodes */
-    entity_kind kind; /* of those added last */
-    int n_listed;     /* of that kind's nodes, those that `local` covers */
-    int *local;       /* see node_order_list */
-    bool incomplete;  /* some entities have NO_NODE */
+    int dim, width;    /* its dimension, and its number of nodes */
+    entity_kind kind;  /* of those added last */
+    int n_listed;      /* of that kind's nodes, those that `local` covers */
+    int *local;        /* see node_order_list */
+    int n_passed_over; /* listed nodes that the geometry lacks */
+    bool incomplete;   /* some entities have NO_NODE */
     int64_t count, capacity;
     int64_t *nodes; /* [count][width] by local index, all in range or NO_NODE */
+    int64_t n_enriched, enriched_capacity;
+    enriched_cell *enriched; /* by rising entity */
     int64_t n_tags, tag_capacity;
     entity_tag *tags;
     bool has_cells; /* of the mesh; known when the mesh is built */
@@ -135,7 +150,7 @@ typedef struct {
 } entity_run;
 
 /** The degree of the geometry that a kind's nodes describe; 0 if there is none, or its shape has no cell.
- * Nodes in the middle of triangles and interiors that this degree lacks are passed over. */
+ * Nodes in the middle of triangles and interiors that this degree lacks do not count. */
 int entity_degree(entity_kind kind);
 
 /** Starts a piece with these reals, and frees them. */
@@ -184,6 +199,10 @@ sumac_status points_fit_dimension(entity_list *list, int dim);
 
 /** Adds a point for each node that a serendipity cell lacks, where the cell's own map puts it. */
 sumac_status points_complete_cells(entity_list *list, entity_block *cells);
+
+/** If the middle node of a triangle lies off the quadratic surface, gives the block's cells, which must be
+ * complete, the degree 4 and new points, so that they have the faces that the file describes. */
+sumac_status points_keep_bulges(entity_list *list, entity_block *cells);
 
 /** Gives a raw mesh the names of all tags, and its node tags: the node sets, the tagged points and, in 3D,
  * the tagged lines. */

@@ -8,9 +8,9 @@ library_dependencies += [hdf5, dependency('libxml-2.0', version: '>=2.9.11', inc
 
 # Shared by the readers, then the readers, then the writers.
 library_sources += files(
-  'cdf_classic.c', 'entities.c', 'formats.c', 'hdf.c', 'hdf_read.c', 'hdf_tags.c', 'hdf_virtual.c', 'input.c',
-  'names.c', 'node_order.c', 'numbers.c', 'periodic.c', 'points.c', 'read.c', 'solid_serendipity.c', 'tag_arrays.c',
-  'to_mesh.c', 'to_node_tags.c', 'triangle_serendipity.c', 'vtk_types.c', 'xml.c', 'xml_select.c',
+  'cdf_classic.c', 'enriched.c', 'entities.c', 'formats.c', 'hdf.c', 'hdf_read.c', 'hdf_tags.c', 'hdf_virtual.c',
+  'input.c', 'names.c', 'node_order.c', 'numbers.c', 'periodic.c', 'points.c', 'read.c', 'solid_serendipity.c',
+  'tag_arrays.c', 'to_mesh.c', 'to_node_tags.c', 'triangle_serendipity.c', 'vtk_types.c', 'xml.c', 'xml_select.c',
   'tensor/recognize_order.c', 'tensor/serendipity.c',
 
   'bare.c', 'exodus_format.c', 'gmsh.c', 'gmsh_mesh.c', 'gmsh_periodic.c', 'gmsh_types.c', 'med.c', 'plex.c',

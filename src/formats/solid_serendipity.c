@@ -10,7 +10,7 @@
  * The extra digits make two cells round the nodes of their face alike, in any order of summing. */
 #include "formats/entities.h"
 
-static long double corner_basis(const element *geometry, int corner, const int *at)
+long double solid_corner_basis(const element *geometry, int corner, const int *at)
 {
     const reference_cell *shape = geometry->cell;
     const double *c = shape->corners[corner];
@@ -50,7 +50,7 @@ void solid_serendipity(const element *geometry, const double *points, const int6
     const int p = geometry->degree;
     long double basis[MAX_CORNERS] = {0}, of_corner[MAX_CORNERS] = {0}, sum[3] = {0};
     for (int k = 0; k < shape_corners(shape); k++)
-        of_corner[k] = basis[k] = corner_basis(geometry, k, geometry->lattice[local]);
+        of_corner[k] = basis[k] = solid_corner_basis(geometry, k, geometry->lattice[local]);
     for (int e = 0; e < shape->n_entities[1]; e++) {
         const uint8_t *ends = shape->entities[1][e].corners;
         const long double from = basis[ends[0]], to = basis[ends[1]];

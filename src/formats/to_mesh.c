@@ -171,8 +171,11 @@ static sumac_status fill_raw_mesh(entity_list *list, raw_mesh *raw)
     if (!status) status = points_merge_pieces(list);
     if (!status) status = points_fit_dimension(list, raw->dim);
     const int64_t n_given_points = list->n_points;
-    for (int b = 0; !status && b < list->n_blocks; b++)
-        if (list->blocks[b].has_cells) status = points_complete_cells(list, &list->blocks[b]);
+    for (int b = 0; !status && b < list->n_blocks; b++) {
+        if (!list->blocks[b].has_cells) continue;
+        status = points_complete_cells(list, &list->blocks[b]);
+        if (!status) status = points_keep_bulges(list, &list->blocks[b]);
+    }
     if (!status) status = count_dropped(list, raw->dim, &list->report.dropped_elements);
     if (!status) status = collect_tags(list, raw);
     if (!status) status = entities_collect_nodes_and_names(list, raw);
@@ -182,6 +185,7 @@ static sumac_status fill_raw_mesh(entity_list *list, raw_mesh *raw)
     list->points = NULL;
     for (int b = 0, taken = 0; b < list->n_blocks; b++) {
         if (!list->blocks[b].has_cells) continue;
+        raw->blocks[taken].geometry_degree = list->blocks[b].geometry->degree;
         raw->blocks[taken++].cells = list->blocks[b].nodes;
         list->blocks[b].nodes = NULL;
     }
