@@ -164,17 +164,27 @@ static bool has_quadratic_node(const plex_point *point)
     return point->depth < 2 || point->size == 2 * point->depth;
 }
 
+static sumac_status refuse_missing_middles(void)
+{
+    return FAIL(SUMAC_ERROR_UNSUPPORTED,
+                "its coordinates of degree 2 have no nodes inside quadrilaterals, as when PETSc raises the "
+                "degree of prisms: save it with coordinates of degree 1, or open the file that PETSc read");
+}
+
 /* Version 1 has a row for each point with a node, in the order of their numbers. */
 static sumac_status read_vertices(const hdf_file *file, plex_graph *graph, number_array *coordinates)
 {
     const sumac_status status = hdf_read(file, "/geometry/vertices", AS_REALS, coordinates);
-    sumac_index nodes = 0, quadratic_nodes = 0;
-    for (int64_t point = 0; point < graph->count; point++)
-        quadratic_nodes += has_quadratic_node(&graph->points[point]);
+    sumac_index nodes = 0, quadratic_nodes = 0, vertices_and_edges = 0;
+    for (const plex_point *point = graph->points; point < graph->points + graph->count; point++) {
+        quadratic_nodes += has_quadratic_node(point);
+        vertices_and_edges += point->depth < 2;
+    }
     if (graph->depth > 1 && numbers_rows(coordinates) == quadratic_nodes) graph->degree = 2;
     for (plex_point *point = graph->points; point < graph->points + graph->count; point++)
         if (graph->degree == 2 ? has_quadratic_node(point) : !point->depth) point->node = nodes++;
     if (status || numbers_rows(coordinates) == nodes) return status;
+    if (graph->depth > 1 && numbers_rows(coordinates) == vertices_and_edges) return refuse_missing_middles();
     return FAIL(SUMAC_ERROR_UNSUPPORTED,
                 "it has coordinates for %" PRId64 " nodes, but %" PRId32
                 " vertices: coordinates above degree 2 are not supported, so open the file that PETSc read",
@@ -200,6 +210,10 @@ static sumac_status place_nodes(plex_graph *graph, const number_array *order, co
         graph->points[point].node = (sumac_index)(offset / columns);
         if (graph->points[point].depth) graph->degree = 2;
     }
+    for (const plex_point *point = graph->points; graph->degree == 2 && point < graph->points + graph->count;
+         point++)
+        if (point->depth > 1 && has_quadratic_node(point) && point->node == NO_NODE)
+            return refuse_missing_middles();
     return SUMAC_OK;
 }
 
