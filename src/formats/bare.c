@@ -91,7 +91,8 @@ static sumac_status add_mesh(const hdf_file *file, const char *points, const cha
                              tag_arrays *tags, entity_list *list)
 {
     entity_kind kind;
-    number_array x = {0}, nodes = {0};
+    number_array x = {0}, nodes = {0}, corners = {0};
+    const hdf_path mixed = hdf_text_attribute(file, cells, MIXED_TOPOLOGY_ATTRIBUTE);
     int64_t count = 0;
     sumac_status status = hdf_read(file, points, AS_REALS, &x);
     /* Fortran and MATLAB store a column for each point, and then for each cell too. */
@@ -100,8 +101,11 @@ static sumac_status add_mesh(const hdf_file *file, const char *points, const cha
     if (!status) status = entities_add_points(list, &x);
     if (!status) status = hdf_read(file, cells, AS_INTEGERS, &nodes);
     if (!status && nodes.count && transposed) status = numbers_transpose(&nodes, numbers_rows(&nodes));
-    if (!status && of_xdmf && nodes.columns == 1) {
+    if (!status && (of_xdmf || *mixed.text) && nodes.columns == 1) {
         status = xdmf_add_mixed(list, &nodes, NULL, tags, false, &count);
+    } else if (!status && *mixed.text) {
+        status = hdf_read(file, mixed.text, AS_INTEGERS, &corners);
+        if (!status) status = xdmf_add_mixed(list, &corners, &nodes, tags, false, &count);
     } else if (!status && nodes.count) {
         count = numbers_rows(&nodes);
         list->first_index = !of_xdmf && counts_from_one(&nodes, list->n_points);
@@ -110,6 +114,7 @@ static sumac_status add_mesh(const hdf_file *file, const char *points, const cha
         if (!status) status = tag_arrays_add_entities(tags, 0, list, kind, count, nodes.integers);
     }
     numbers_free(&x);
+    numbers_free(&corners);
     numbers_free(&nodes);
     return status;
 }

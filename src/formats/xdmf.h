@@ -10,6 +10,11 @@
  * NO_NODE. */
 #define CURVED_NODES_ARRAY "sumac_nodes"
 
+/** In our data file of a mixed mesh, the dataset "cells" has this attribute, so that the file can be read
+ * without its XML. It names the dataset of the Mixed topology: that same one, or another if "cells" holds
+ * CURVED_NODES_ARRAY. */
+#define MIXED_TOPOLOGY_ATTRIBUTE "sumac_mixed_topology"
+
 /** Nodes or cells that are in a Set. That has a name and no number, so they wait until all tags are known. */
 typedef struct {
     entity_run run;

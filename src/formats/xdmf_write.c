@@ -72,13 +72,15 @@ static void write_corners_and_nodes(xdmf_output *out, const output_grid *grid, b
                 rows[cell * width + k] = k < block->nodes ? nodes[k] : NO_NODE;
         }
     }
+    const char *topology = curved ? "corners" : "cells";
     if (shape)
-        write_topology(out, grid, mixed ? "Mixed" : xdmf_type_name(shape), curved ? "corners" : "cells",
+        write_topology(out, grid, mixed ? "Mixed" : xdmf_type_name(shape), topology,
                        (value_table){VALUES_INT64, mixed ? n_entries : grid->n_cells,
                                      mixed ? 0 : shape_corners(shape), corners});
     const grid_array all = {
         CURVED_NODES_ARRAY, true, {VALUES_INT64, grid->n_cells, width, rows ? rows : grid->cells}};
     if (curved) write_attribute(out, &all, "cells");
+    if (mixed) hdf_write_text_attribute(&out->data, "/cells", MIXED_TOPOLOGY_ATTRIBUTE, topology);
     free(corners);
     free(rows);
 }
