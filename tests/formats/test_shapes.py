@@ -154,9 +154,9 @@ def plex_without_faces(path, model, extruded=False):
     write_hdf(path, datasets, {"topology/cells@cell_dim": 3})
 
 
-def vtkhdf_enriched(path, model):
+def vtkhdf_enriched(path, model, points=None):
     types = {"hex": 29, "pyramid": 37, "tet": 71, "prism": 73}
-    vtkhdf(path, model, types=[types[shape] for shape in model.shapes])
+    vtkhdf(path, model, points, types=[types[shape] for shape in model.shapes])
 
 
 def from_meshio(path, model, file_format):
@@ -266,6 +266,46 @@ def test_what_is_written_is_read_back_and_meshio_opens_it(sumac, path, model):
     assert before["types"].tolist() == [samples.VTK_TYPES[model.dim][size] for size in sizes]
     np.testing.assert_equal(written_nodes(sumac, path.with_name("out.vtkhdf")), direct)
     np.testing.assert_equal(written(sumac, path.with_name("out.xdmf")), before)
+    np.testing.assert_equal(written(sumac, path.with_name("out.h5")), before)
+
+
+def flat_points(model):
+    return np.indices([n * model.steps + 1 for n in model.shape]).reshape(3, -1).T / model.steps
+
+
+@pytest.mark.parametrize("model", [ENRICHED, *map(solids, ["tet14", "prism21", "pyramid19"])], ids=str)
+def test_middle_nodes_bend_their_triangles(sumac, path, model):
+    """A flat triangle of area A whose middle moves outward by d adds 9 A d / 20. Inner ones add nothing."""
+    flat, volume, random = flat_points(model), len(model.kinds), np.random.default_rng(1)
+    is_middle = (2 * flat % 1 > 0).any(axis=1, keepdims=True)
+    points = flat + is_middle * random.uniform(-0.005, 0.005, flat.shape)
+    for ring in (ring for _, ring in model.boundary() if len(ring) == 3):
+        normal, bulge = np.cross(*ring[1:] - ring[0]), random.uniform(0.01, 0.03)  # of length 2 A = 1
+        points[model.numbers(ring.mean(axis=0))] = ring.mean(axis=0) + bulge * normal
+        volume += 9 / 40 * bulge
+    vtkhdf_enriched(path, model, points + np.array([30, -20, 10]))
+    info = sumac.json("info", path)
+    assert (info["geometry_degree"], info["volume"]) == (4, pytest.approx(volume, rel=1e-12))
+    before = written_nodes(sumac, path)
+    written(sumac, path)
+    np.testing.assert_equal(written_nodes(sumac, path.with_name("out.vtkhdf")), before)
+
+
+def test_a_layer_of_prisms_may_bulge_by_more_than_its_thickness(sumac, path):
+    model = solids("prism21")
+    flat = flat_points(model)
+    is_middle = (2 * flat[:, 1:] % 1 > 0).any(axis=1)
+    vtkhdf_enriched(path, model, flat * [0.01, 1, 1] + np.outer(is_middle, [0.05, 0, 0]))
+    info = sumac.json("info", path)
+    assert (info["geometry_degree"], info["volume"]) == (4, pytest.approx(0.03, rel=1e-12))
+
+
+def test_quadratic_prisms_without_the_middles_of_their_faces_are_refused_in_plex(sumac, path):
+    plex(path, PRISM18)
+    with h5py.File(path, "a") as file:
+        on_edges = np.count_nonzero(file["topology/cones"][()] <= 2)
+        file["geometry/vertices"] = file.pop("geometry/vertices")[:on_edges]
+    assert "no nodes inside quadrilaterals" in sumac.refusal("info", path)
 
 
 def test_a_mixed_mesh_from_med_is_mirrored_whole(sumac, path):
@@ -278,8 +318,7 @@ def test_a_mixed_mesh_from_med_is_mirrored_whole(sumac, path):
 
 def test_straight_tetrahedra_beside_quadratic_cells_are_read_back(sumac, path):
     model = solids("hex20", "pyramid13", "tet4", "prism15")
-    flat = np.indices((9, 3, 3)).reshape(3, -1).T / 2
-    vtkhdf(path, model, flat)
+    vtkhdf(path, model, flat_points(model))
     before = written_nodes(sumac, path)
     assert np.count_nonzero(before["sumac_nodes"] >= 0) == 27 + 3 * 14 + 6 * 4 + 2 * 18
     written(sumac, path)
