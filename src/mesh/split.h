@@ -14,7 +14,9 @@
 #include "mesh/vec3.h"
 
 enum {
-    MAX_CHILDREN = 10,
+    PYRAMIDS_IN_PYRAMID = 6,
+    TETRAHEDRA_IN_PYRAMID = 4,
+    MAX_CHILDREN = PYRAMIDS_IN_PYRAMID + TETRAHEDRA_IN_PYRAMID,
     SPLIT_BISECTS = 3, /* see cell_split */
     SPLIT_WAYS = SPLIT_BISECTS + 6
 };
@@ -26,7 +28,9 @@ typedef struct {
     uint8_t way;
     /* Of a tetrahedron's bisection. Each side has a corner, its peak, from which it will first be cut. */
     uint8_t peaks[4];
-    bool flagged; /* the parent's sides were first cut at edges that lie in one plane, and it had no flag */
+    /* The paper's flag: the edges at which the parent's sides were first cut lie in one plane, and the parent
+     * was not flagged. It changes a peak of each child, which keeps the descendants from getting flat. */
+    bool flagged;
 } cell_split;
 
 static inline bool split_bisects(cell_split split)
@@ -48,13 +52,14 @@ static inline int split_size(cell_split split)
 
 static inline const reference_cell *split_child_shape(cell_split split, int child)
 {
-    return split.shape == &reference_pyramid && child > 5 ? &reference_tetrahedron : split.shape;
+    return split.shape == &reference_pyramid && child >= PYRAMIDS_IN_PYRAMID ? &reference_tetrahedron
+                                                                             : split.shape;
 }
 
 /** How many of the children have a shape. */
 static inline int split_count(cell_split split, const reference_cell *shape)
 {
-    const int own = split.shape == &reference_pyramid ? 6 : split_size(split);
+    const int own = split.shape == &reference_pyramid ? PYRAMIDS_IN_PYRAMID : split_size(split);
     return shape == split.shape ? own : shape == &reference_tetrahedron ? split_size(split) - own : 0;
 }
 

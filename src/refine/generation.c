@@ -77,9 +77,11 @@ static int find_block(const raw_block *blocks, int n_blocks, const reference_cel
 }
 
 /** Adds the tetrahedra that are cut from pyramids, if there are any, and returns the number of blocks. The
- *  two shapes get one degree, so that they agree on the faces inside a pyramid. Sets g->offcuts, and moves
- * the children of tetrahedra in `starts`, both within their block. */
-static int add_offcuts(generation *g, raw_block *blocks, int64_t *starts)
+ *  two shapes get one degree, so that they agree on the faces inside a pyramid.
+ *
+ *  In their block these tetrahedra come first if the pyramids' block does. Sets g->from_pyramids, and in
+ *  `starts` the place of the old tetrahedra's children. Both count from the start of that block. */
+static int add_tetrahedra_from_pyramids(generation *g, raw_block *blocks, int64_t *starts)
 {
     const int n = g->old->n_blocks, from = find_block(blocks, n, &reference_pyramid),
               to = find_block(blocks, n, &reference_tetrahedron);
@@ -87,11 +89,13 @@ static int add_offcuts(generation *g, raw_block *blocks, int64_t *starts)
     const cell_block *pyramids = &g->old->blocks[from];
     const int degree =
         blocks[blocks[to].geometry_degree > blocks[from].geometry_degree ? to : from].geometry_degree;
+    const int64_t n_added = TETRAHEDRA_IN_PYRAMID * (int64_t)pyramids->n_cells;
     blocks[to].shape = &reference_tetrahedron;
     blocks[to].geometry_degree = blocks[from].geometry_degree = degree;
-    g->offcuts = (from < to ? 0 : blocks[to].n_cells) - 4 * (int64_t)pyramids->first_cell;
-    starts[to] = from < to ? 4 * (int64_t)pyramids->n_cells : 0;
-    blocks[to].n_cells += 4 * (int64_t)pyramids->n_cells;
+    g->from_pyramids =
+        (from < to ? 0 : blocks[to].n_cells) - TETRAHEDRA_IN_PYRAMID * (int64_t)pyramids->first_cell;
+    starts[to] = from < to ? n_added : 0;
+    blocks[to].n_cells += n_added;
     return n + (to == n);
 }
 
@@ -110,12 +114,12 @@ static sumac_status place_cells(generation *g)
         }
         blocks[b] = (raw_block){block->geometry->cell, block->geometry->degree, count, NULL};
     }
-    const int n_blocks = add_offcuts(g, blocks, starts);
+    const int n_blocks = add_tetrahedra_from_pyramids(g, blocks, starts);
     sumac_status status = mesh_allocate(n_blocks, blocks, &g->made);
     if (!status) status = mesh_descend_from(old, g->made);
     for (int b = 0; !status && b < n_blocks; b++) {
         const sumac_index start = g->made->blocks[b].first_cell;
-        if (blocks[b].shape == &reference_tetrahedron) g->offcuts += start;
+        if (blocks[b].shape == &reference_tetrahedron) g->from_pyramids += start;
         for (sumac_index row = 0; b < old->n_blocks && start + starts[b] && row < old->blocks[b].n_cells;
              row++)
             g->first[old->blocks[b].first_cell + row] += start + (sumac_index)starts[b];

@@ -12,8 +12,8 @@ typedef struct {
     bool uniform;          /* as in adapt_plan */
     origin_step *steps;    /* [old cells]: the split that is made, or the step that is undone */
     family_list families;
-    sumac_index *first; /* [old cells]: itself, its first child or its parent in the new mesh */
-    int64_t offcuts;    /* the tetrahedra of the pyramid with number p start at offcuts + 4 p */
+    sumac_index *first;    /* [old cells]: itself, its first child or its parent in the new mesh */
+    int64_t from_pyramids; /* the tetrahedra of the pyramid that is old cell p start at this plus 4 p */
     sumac_mesh *made;
 } generation;
 
@@ -21,7 +21,8 @@ static inline sumac_index generation_child(const generation *g, sumac_index cell
 {
     const cell_split split = g->steps[cell].split;
     if (split_child_shape(split, child) == split.shape) return g->first[cell] + child;
-    return (sumac_index)(g->offcuts + 4 * (int64_t)cell + child - 6);
+    return (sumac_index)(g->from_pyramids + TETRAHEDRA_IN_PYRAMID * (int64_t)cell + child -
+                         PYRAMIDS_IN_PYRAMID);
 }
 
 /** Makes a mesh with room for the new cells, and gives them their origins. `splits` has the split of each
@@ -35,7 +36,7 @@ sumac_status generation_inherit(const generation *g);
 sumac_mesh *generation_end(generation *g);
 
 /** The place of a new vertex in a conforming mesh. All straight-sided cells that have the entity give the
- * same bits, and so all ranks do. */
+ *  same bits, and so all ranks do. */
 vec3 generation_middle(const generation *g, sumac_index cell, cell_entity entity);
 
 /* The two halves of generation_inherit. */
