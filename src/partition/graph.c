@@ -1,6 +1,6 @@
 /* Chooses the ranks of cells with METIS, on rank 0.
  *
- * The graph's vertices are clusters: runs of one rank's cells that come from one ancestor. In a mesh that was
+ * The graph's vertices are clusters: one rank's cells that come from one ancestor. In a mesh that was
  * never refined they are the cells. In any other, the graph stays near the size of the coarse mesh, and
  * families stay together, which multigrid needs.
  */
@@ -19,21 +19,27 @@ typedef struct {
     int32_t cluster, other, count;
 } graph_item;
 
-static bool is_own_relative(const ghosted_mesh *ghosted, sumac_index first, int64_t cell, int level)
+/* `order` has the cells in the order of origins, in which the descendants of any cell follow each other. */
+static bool is_own_relative(const ghosted_mesh *ghosted, const sumac_index *order, sumac_index first,
+                            int64_t place, int level)
 {
-    return cell >= 0 && cell < ghosted->mesh->n_cells && ghosted->ranks[cell] == ghosted->ranks[first] &&
-           share_ancestor(origin_of(ghosted->mesh, first), origin_of(ghosted->mesh, (sumac_index)cell),
-                          level);
+    const sumac_mesh *mesh = ghosted->mesh;
+    return place >= 0 && place < mesh->n_cells &&
+           ghosted->ranks[order[place]] == ghosted->ranks[order[first]] &&
+           share_ancestor(origin_of(mesh, order[first]), origin_of(mesh, order[place]), level);
 }
 
-/* The length, up to `most`, of the largest run of cells with one ancestor that starts at `first`. */
-static sumac_index cluster_size(const ghosted_mesh *ghosted, sumac_index first, int64_t most)
+/* The length, up to `most`, of the largest run of cells with one ancestor that starts at the place `first`.
+ */
+static sumac_index cluster_size(const ghosted_mesh *ghosted, const sumac_index *order, sumac_index first,
+                                int64_t most)
 {
     sumac_index size = 1;
-    for (int level = origin_of(ghosted->mesh, first).level - 1; level >= 0; level--) {
-        if (is_own_relative(ghosted, first, first - 1, level)) break;
+    for (int level = origin_of(ghosted->mesh, order[first]).level - 1; level >= 0; level--) {
+        if (is_own_relative(ghosted, order, first, first - 1, level)) break;
         sumac_index grown = size;
-        while (grown <= most && is_own_relative(ghosted, first, (int64_t)first + grown, level)) grown++;
+        while (grown <= most && is_own_relative(ghosted, order, first, (int64_t)first + grown, level))
+            grown++;
         if (grown > most) break;
         size = grown;
     }
@@ -44,17 +50,20 @@ static sumac_index cluster_size(const ghosted_mesh *ghosted, sumac_index first, 
 static sumac_status find_clusters(sumac_comm *comm, sumac_status status, const ghosted_mesh *ghosted,
                                   int64_t *clusters, int64_t *before, int64_t *total)
 {
+    sumac_index *order = NULL;
     int64_t n_own = 0, count = 0;
+    if (!status) status = mesh_order_by_origin(ghosted->mesh, &order);
     for (sumac_index cell = 0; !status && cell < ghosted->mesh->n_cells; cell++)
         n_own += ghosted->ranks[cell] == comm_rank(comm);
     status = comm_count(comm, status, n_own, NULL, total);
     const int64_t most = *total / ((int64_t)CLUSTERS_PER_RANK * comm_size(comm));
-    for (sumac_index cell = 0, size = 1; !status && cell < ghosted->mesh->n_cells; cell += size) {
-        const bool is_own = ghosted->ranks[cell] == comm_rank(comm);
-        size = is_own ? cluster_size(ghosted, cell, most) : 1;
-        for (sumac_index k = 0; k < size; k++) clusters[cell + k] = count;
+    for (sumac_index place = 0, size = 1; !status && place < ghosted->mesh->n_cells; place += size) {
+        const bool is_own = ghosted->ranks[order[place]] == comm_rank(comm);
+        size = is_own ? cluster_size(ghosted, order, place, most) : 1;
+        for (sumac_index k = 0; k < size; k++) clusters[order[place + k]] = count;
         count += is_own;
     }
+    free(order);
     status = comm_count(comm, status, count, before, total);
     for (sumac_index cell = 0; !status && cell < ghosted->mesh->n_cells; cell++) clusters[cell] += *before;
     return status ? status : index_narrow(*total, "cells to partition", &(sumac_index){0});
