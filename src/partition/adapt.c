@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "partition/steps.h"
+#include "refine/closure.h"
 
 /* Sets the marks of other ranks' cells to their owners', and counts those that rise on all ranks. */
 static sumac_status share_marks(sumac_comm *comm, sumac_status status, const ghosted_mesh *ghosted,
@@ -55,35 +56,71 @@ static sumac_status unite_families(sumac_comm *comm, sumac_status status, ghoste
     return status;
 }
 
-/* Adds their owners' bisections to the trees of other ranks' cells, and counts those that grow on all ranks.
- */
-static sumac_status share_trees(sumac_comm *comm, sumac_status status, const ghosted_mesh *ghosted,
-                                bisection_tree *trees, int64_t *n_grown)
+/* A cell_descendant, with the number that its cell has in the whole mesh. */
+typedef struct {
+    int64_t number, path;
+} bisection_item;
+
+/* Sends a rank the bisections of an own cell or descendant, and of all that descend from it. */
+static sumac_status tell_bisections(const ghosted_mesh *ghosted, const bisection_closure *closure,
+                                    cell_descendant which, int rank, comm_mail *mail)
 {
-    int64_t *values = NULL, count = 0;
-    if (!status) status = ALLOCATE(values, ghosted->mesh->n_cells);
-    for (sumac_index cell = 0; !status && cell < ghosted->mesh->n_cells; cell++)
-        values[cell] = (int64_t)trees[cell];
-    if (!status) status = ghosted_share(comm, status, ghosted, values);
-    for (sumac_index cell = 0; !status && cell < ghosted->mesh->n_cells; cell++) {
-        count += ((bisection_tree)values[cell] & ~trees[cell]) != 0;
-        trees[cell] |= (bisection_tree)values[cell];
-    }
-    free(values);
-    return comm_count(comm, status, count, NULL, n_grown);
+    if (!closure_has(closure, which)) return SUMAC_OK;
+    sumac_status status = mail_add(mail, rank, &(bisection_item){ghosted->numbers[which.cell], which.path});
+    for (int child = 0; !status && child < 2; child++)
+        status = tell_bisections(ghosted, closure, (cell_descendant){which.cell, 2 * which.path + child},
+                                 rank, mail);
+    return status;
 }
 
-/* Trees only grow and marks only rise, and no rank takes one past what the whole mesh needs. */
+/* Gives other ranks' cells the bisections that their owners have found. */
+static sumac_status share_bisections(sumac_comm *comm, sumac_status status, const ghosted_mesh *ghosted,
+                                     bisection_closure *closure)
+{
+    comm_mail asking, asked, telling = MAIL_OF(bisection_item), told;
+    status = ghosted_ask_owners(comm, status, ghosted, &asking, &asked);
+    for (int64_t i = 0; !status && i < asked.count; i++) {
+        const cell_descendant cell = {ghosted_find(ghosted, *(const int64_t *)mail_item(&asked, i)), 1};
+        status = tell_bisections(ghosted, closure, cell, asked.ranks[i], &telling);
+    }
+    status = mail_deliver(comm, status, &telling, &told);
+    for (int64_t i = 0; !status && i < told.count; i++) {
+        const bisection_item *item = mail_item(&told, i);
+        status =
+            closure_add(closure, (cell_descendant){ghosted_find(ghosted, item->number), (int32_t)item->path});
+    }
+    mail_free(&asking);
+    mail_free(&asked);
+    mail_free(&telling);
+    mail_free(&told);
+    return status;
+}
+
+/* The ranks share their bisections until none learns of a halved edge that it did not have. */
+static sumac_status plan_bisections(sumac_comm *comm, const ghosted_mesh *ghosted, const periodic_seam *seam,
+                                    adapt_plan *plan)
+{
+    bisection_closure *closure = NULL;
+    int64_t n_learnt = 0;
+    sumac_status status = plan_start_bisections(ghosted->mesh, seam, plan);
+    if (!status) status = closure_create(ghosted->mesh, plan, &closure);
+    for (bool more = true; !status && more; more = n_learnt > 0) {
+        status = closure_complete(closure, seam);
+        const int64_t known = plan->halved.count;
+        if (comm) status = share_bisections(comm, status, ghosted, closure);
+        status = comm_count(comm, status, plan->halved.count - known, NULL, &n_learnt);
+    }
+    closure_destroy(closure);
+    return status;
+}
+
+/* Bisections are only added and marks only rise, and no rank goes past what the whole mesh needs. */
 static sumac_status complete_plan(sumac_comm *comm, sumac_status status, const ghosted_mesh *ghosted,
                                   const periodic_seam *seam, bool refines, adapt_plan *plan)
 {
     const sumac_mesh *mesh = ghosted->mesh;
     int64_t n_changed = 0;
-    if (!status && refines && !mesh_is_tensor(mesh)) status = plan_start_bisections(mesh, seam, plan);
-    for (bool more = plan->trees != NULL; !status && more; more = n_changed > 0) {
-        status = plan_close_bisections(mesh, seam, plan);
-        if (comm) status = share_trees(comm, status, ghosted, plan->trees, &n_changed);
-    }
+    if (!status && refines && !mesh_is_tensor(mesh)) status = plan_bisections(comm, ghosted, seam, plan);
     for (bool more = true; !status && more; more = n_changed > 0) {
         status = (mesh_is_tensor(mesh) ? marks_balance : marks_conform)(mesh, seam, plan->marks);
         if (comm) status = share_marks(comm, status, ghosted, &n_changed);
@@ -112,15 +149,29 @@ static sumac_status number_block(const mesh_part *part, const ghosted_mesh *ghos
     return status;
 }
 
+/* The last block is that of the tetrahedra if they were all cut from pyramids, and ends empty when those are
+ * joined again. */
+static void drop_last_block(sumac_mesh *mesh)
+{
+    cell_block *last = &mesh->blocks[--mesh->n_blocks];
+    element_destroy(last->geometry);
+    for (int d = 0; d < 3; d++) free(last->entities[d]);
+    free(last->nodes);
+    *last = (cell_block){0};
+}
+
 static sumac_status adapt_part(const mesh_part *part, const ghosted_mesh *ghosted, const adapt_plan *plan,
                                sumac_mesh **adapted)
 {
     ghosted_mesh made = {0};
-    int64_t total = 0;
+    int64_t total = 0, before_last = 0;
     sumac_status status = plan_apply(ghosted->mesh, plan, &made.mesh);
     if (!status) status = ghosted_allocate(&made);
-    for (int b = 0; !status && b < made.mesh->n_blocks; b++)
+    for (int b = 0; !status && b < made.mesh->n_blocks; b++) {
+        before_last = total;
         status = number_block(part, ghosted, plan, &made.mesh->blocks[b], &made, &total);
+    }
+    if (!status && total == before_last) drop_last_block(made.mesh);
     /* The lengths of edges choose later splits, so ghosts need their owners' very bits. On a curved cell a
      * new vertex depends on the cell that made it, which on the far side of the ghost layer may be missing.
      */
@@ -134,14 +185,8 @@ static sumac_status adapt_part(const mesh_part *part, const ghosted_mesh *ghoste
 static sumac_status adapt_whole(const sumac_mesh *mesh, const adapt_plan *plan, sumac_mesh **adapted)
 {
     const sumac_status status = plan_apply(mesh, plan, adapted);
-    cell_block *last = status ? NULL : &(*adapted)->blocks[(*adapted)->n_blocks - 1];
-    if (!last || last->n_cells) return status;
-    /* All its tetrahedra went back into their pyramids. */
-    element_destroy(last->geometry);
-    for (int d = 0; d < 3; d++) free(last->entities[d]);
-    free(last->nodes);
-    (*adapted)->n_blocks--;
-    return SUMAC_OK;
+    if (!status && !(*adapted)->blocks[(*adapted)->n_blocks - 1].n_cells) drop_last_block(*adapted);
+    return status;
 }
 
 /** Takes the `given` marks or, without any, `everywhere` for all cells. If that is SUMAC_REFINE the splits
@@ -180,8 +225,7 @@ static sumac_status adapt(const sumac_mesh *mesh, const int8_t *given, sumac_mar
     if (!status && n_kept == mesh_global_cells(mesh)) made = mesh_retain(mesh);
     if (!status && !made)
         status = part ? adapt_part(part, &ghosted, &plan, &made) : adapt_whole(mesh, &plan, &made);
-    free(plan.splits);
-    free(plan.trees);
+    plan_free(&plan);
     ghosted_free(&ghosted);
     return mesh_hand_over(comm, status, made, adapted);
 }

@@ -24,14 +24,21 @@ sumac_index ghosted_find(const ghosted_mesh *ghosted, int64_t number)
     return (sumac_index)rising_find(ghosted->numbers, ghosted->mesh->n_cells, number);
 }
 
+sumac_status ghosted_ask_owners(sumac_comm *comm, sumac_status status, const ghosted_mesh *ghosted,
+                                comm_mail *asking, comm_mail *asked)
+{
+    *asking = (comm_mail){.item_bytes = sizeof *ghosted->numbers};
+    for (sumac_index cell = 0; !status && cell < ghosted->mesh->n_cells; cell++)
+        if (ghosted->ranks[cell] != comm_rank(comm))
+            status = mail_add(asking, ghosted->ranks[cell], &ghosted->numbers[cell]);
+    return mail_deliver(comm, status, asking, asked);
+}
+
 sumac_status ghosted_share(sumac_comm *comm, sumac_status status, const ghosted_mesh *ghosted,
                            int64_t *values)
 {
-    comm_mail asking = MAIL_OF(int64_t), asked;
-    for (sumac_index cell = 0; !status && cell < ghosted->mesh->n_cells; cell++)
-        if (ghosted->ranks[cell] != comm_rank(comm))
-            status = mail_add(&asking, ghosted->ranks[cell], &ghosted->numbers[cell]);
-    status = mail_deliver(comm, status, &asking, &asked);
+    comm_mail asking, asked;
+    status = ghosted_ask_owners(comm, status, ghosted, &asking, &asked);
     for (int64_t i = 0; !status && i < asked.count; i++) {
         int64_t *item = mail_item(&asked, i);
         *item = values[ghosted_find(ghosted, *item)];

@@ -1,12 +1,18 @@
 /* The steps that make and remake parts. */
 #pragma once
 
+#include "comm/mail.h"
 #include "mesh/subset.h"
 #include "partition/part.h"
 #include "refine/adapt.h"
 
 /** Allocates the arrays of a ghosted mesh that has only its `mesh`. */
 sumac_status ghosted_allocate(ghosted_mesh *ghosted);
+
+/** Collective. Sends the number of each other rank's cell to its owner, who gets it in `asked`. Free both
+ * mails whatever the status. */
+sumac_status ghosted_ask_owners(sumac_comm *comm, sumac_status status, const ghosted_mesh *ghosted,
+                                comm_mail *asking, comm_mail *asked);
 
 /** The part of the rank from a ghosted mesh that has at least its cells and their neighbours. `n_cells`
  *  counts the whole mesh. The caller destroys `part` also after a failure. */

@@ -8,6 +8,7 @@
  */
 #pragma once
 
+#include "core/key_table.h"
 #include "mesh/periodic/seam.h"
 #include "refine/families.h"
 
@@ -25,36 +26,30 @@ static inline int link_corner_count(const sumac_mesh *mesh, const mesh_link *lin
         shape_side(mesh_shape_of(mesh, link->cell), link_side(mesh, link->cell, link->corners))->shape);
 }
 
-/** The bisections of one cell. A tree with room for `size` of them has a bit that is set if its cell is
- *  bisected, and above it a tree with room for size / 2 for each child. */
-typedef uint64_t bisection_tree;
-
-enum {
-    TREE_SIZE = 63
-};
-
-/** Where a child's tree starts. */
-static inline int tree_child(int size, int child)
-{
-    return 1 + child * (size / 2);
-}
-
 /** What becomes of each cell. */
 typedef struct {
     int8_t *marks; /* borrowed */
     bool uniform;  /* every cell of the whole mesh gets a red split */
-    /* Both are owned, and NULL unless cells are bisected. */
-    cell_split *splits;    /* each simplex's next bisection */
-    bisection_tree *trees; /* not 0 just where the mark is SUMAC_REFINE */
+
+    /* The rest is owned, and zero unless cells are bisected. A cell or a descendant is bisected just if the
+     * edge of its next bisection is halved. */
+    cell_split *splits; /* [n_cells]: each simplex's next bisection */
+    sumac_index
+        *n_bisections; /* [n_cells]: of it and its descendants; not 0 where the mark is SUMAC_REFINE */
+    key_table halved;  /* edges by their ends, rising; the middle of edge k is vertex n_vertices + k */
 } adapt_plan;
 
-/** Gives a plan its `splits`, and trees that bisect the marked cells once. `seam` is zeroed if there are no
- *  periodic pairs. */
-sumac_status plan_start_bisections(const sumac_mesh *mesh, const periodic_seam *seam, adapt_plan *plan);
+void plan_free(adapt_plan *plan);
 
-/** Grows the trees by as little as leaves no hanging vertex, and marks their cells. Refuses to cut a cell
- *  that is no simplex. */
-sumac_status plan_close_bisections(const sumac_mesh *mesh, const periodic_seam *seam, adapt_plan *plan);
+/** The number in `halved` of the edge between two vertices, old or new; -1 if it is whole, or no edge. */
+static inline int64_t plan_find_halved(const adapt_plan *plan, int64_t a, int64_t b)
+{
+    return key_table_find(&plan->halved, (int64_t[]){a < b ? a : b, a < b ? b : a});
+}
+
+/** Readies a plan for bisections, with no edge halved yet. `seam` is zeroed if there are no periodic pairs.
+ */
+sumac_status plan_start_bisections(const sumac_mesh *mesh, const periodic_seam *seam, adapt_plan *plan);
 
 /** Raises the negative marks of a conforming mesh by as little as leaves whole families, and no hanging
  *  vertex. */

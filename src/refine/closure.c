@@ -1,53 +1,57 @@
-/* Bisects simplices until no vertex hangs: a cell or a descendant with a halved edge is bisected in its turn.
- * The result is the coarsest conforming mesh that has the bisections asked for, in whatever order the cells
- * are visited. Only the trees are grown here, and no mesh is built. */
-#include "core/key_table.h"
-#include "mesh/stages.h"
-#include "refine/adapt.h"
+/* A cell or a descendant with a halved edge is bisected, which may halve another edge. The result does not
+ * depend on the order in which the cells are visited. */
+#include "refine/closure.h"
 
-typedef struct {
+#include "mesh/stages.h"
+
+enum {
+    /* Of one cell in one closure, which is what a path has room for. The most irregular meshes need about 6.
+     */
+    MOST_GENERATIONS = 30
+};
+
+struct bisection_closure {
     const sumac_mesh *mesh;
     adapt_plan *plan;
     vertex_cells around;
-    key_table halved;     /* edges by their two ends; the middle of number k is the vertex n_vertices + k */
     sumac_index *anchors; /* for each middle: an old vertex of every old cell that it touches */
     int64_t anchor_capacity;
     sumac_index *pending; /* old cells to visit */
     sumac_index n_pending;
     bool *is_pending;
     sumac_status status;
-} closure;
+};
 
 typedef struct {
     int64_t x[MAX_CORNERS];
 } vertex_list;
 
-/** -1 if the edge is whole, or does not exist. */
-static int64_t middle_of(const closure *c, int64_t a, int64_t b)
-{
-    const int64_t number = key_table_find(&c->halved, (int64_t[]){a < b ? a : b, a < b ? b : a});
-    return number < 0 ? -1 : c->mesh->n_vertices + number;
-}
+/** An old cell, or a descendant that is planned. */
+typedef struct {
+    cell_descendant name;
+    cell_split split;
+    vertex_list vertices;
+} planned_cell;
 
-static void visit_later(closure *c, sumac_index cell)
+static void visit_later(bisection_closure *c, sumac_index cell)
 {
     if (!c->is_pending[cell]) c->pending[c->n_pending++] = cell;
     c->is_pending[cell] = true;
 }
 
-static sumac_index anchor_of(const closure *c, int64_t vertex)
+static sumac_index anchor_of(const bisection_closure *c, int64_t vertex)
 {
     return vertex < c->mesh->n_vertices ? (sumac_index)vertex : c->anchors[vertex - c->mesh->n_vertices];
 }
 
 /** Returns the middle, unless it fails. */
-static int64_t halve(closure *c, int64_t a, int64_t b)
+static int64_t halve(bisection_closure *c, int64_t a, int64_t b)
 {
-    const int64_t known = c->halved.count;
+    const int64_t known = c->plan->halved.count;
     int64_t number = 0;
     if (!c->status) c->status = RESERVE(c->anchors, c->anchor_capacity, known + 1);
     if (!c->status)
-        c->status = key_table_insert(&c->halved, (int64_t[]){a < b ? a : b, a < b ? b : a}, &number);
+        c->status = key_table_insert(&c->plan->halved, (int64_t[]){a < b ? a : b, a < b ? b : a}, &number);
     if (!c->status && number == known) {
         const sumac_index ends[2] = {anchor_of(c, a), anchor_of(c, b)};
         const int fewer = valence(&c->around, ends[1]) < valence(&c->around, ends[0]);
@@ -58,12 +62,35 @@ static int64_t halve(closure *c, int64_t a, int64_t b)
     return c->mesh->n_vertices + number;
 }
 
-static bool has_halved_edge(const closure *c, const reference_cell *shape, const vertex_list *vertices)
+static planned_cell old_cell(const bisection_closure *c, sumac_index cell)
 {
-    for (int edge = 0; edge < shape->n_entities[1]; edge++) {
-        const uint8_t *ends = shape->entities[1][edge].corners;
-        if (middle_of(c, vertices->x[ends[0]], vertices->x[ends[1]]) >= 0) return true;
-    }
+    planned_cell old = {.name = {cell, 1}, .split = c->plan->splits[cell]};
+    const sumac_index *vertices = vertices_of(c->mesh, cell);
+    for (int k = 0; k < shape_corners(old.split.shape); k++) old.vertices.x[k] = vertices[k];
+    return old;
+}
+
+static planned_cell child_of(const planned_cell *parent, int child, int64_t middle)
+{
+    planned_cell half = {{parent->name.cell, 2 * parent->name.path + child},
+                         split_next(parent->split, child),
+                         parent->vertices};
+    half.vertices.x[split_edge(parent->split)[!child]] = middle;
+    return half;
+}
+
+/** The vertex in the middle of one of a cell's edges, or -1 if that is whole. */
+static int64_t middle_of(const bisection_closure *c, const planned_cell *cell, const uint8_t *ends)
+{
+    const int64_t number = plan_find_halved(c->plan, cell->vertices.x[ends[0]], cell->vertices.x[ends[1]]);
+    return number < 0 ? -1 : c->mesh->n_vertices + number;
+}
+
+static bool has_halved_edge(const bisection_closure *c, const planned_cell *cell)
+{
+    const reference_cell *shape = cell->split.shape;
+    for (int edge = 0; edge < shape->n_entities[1]; edge++)
+        if (middle_of(c, cell, shape->entities[1][edge].corners) >= 0) return true;
     return false;
 }
 
@@ -77,49 +104,51 @@ static sumac_status refuse_cut(const sumac_mesh *mesh, sumac_index cell)
                 mesh->dim == 2 ? "those" : "tetrahedra");
 }
 
-/** Grows the tree of an old cell, or of a descendant, whose own tree has `size` bits from `bit` on. */
-static void grow(closure *c, sumac_index cell, cell_split split, const vertex_list *vertices, int bit,
-                 int size)
+/** Returns the middle, unless it fails. */
+static int64_t bisect(bisection_closure *c, const planned_cell *cell)
 {
-    bisection_tree *tree = &c->plan->trees[cell];
-    if (c->status || !((size && *tree >> bit & 1) || has_halved_edge(c, split.shape, vertices))) return;
-    if (!split_bisects(split))
-        c->status = refuse_cut(c->mesh, cell);
-    else if (!size)
-        c->status =
-            FAIL(SUMAC_ERROR_LIMIT, "%s would be bisected more than 6 times at once: mark fewer cells",
-                 cell_phrase(c->mesh, cell).text);
-    if (c->status) return;
-    *tree |= (bisection_tree)1 << bit;
-    c->plan->marks[cell] = SUMAC_REFINE;
-    const uint8_t *ends = split_edge(split);
-    const int64_t middle = halve(c, vertices->x[ends[0]], vertices->x[ends[1]]);
-    for (int child = 0; child < 2; child++) {
-        vertex_list half = *vertices;
-        half.x[ends[!child]] = middle;
-        grow(c, cell, split_next(split, child), &half, bit + tree_child(size, child), size / 2);
-    }
+    if (!split_bisects(cell->split))
+        c->status = refuse_cut(c->mesh, cell->name.cell);
+    else if (cell->name.path >> MOST_GENERATIONS)
+        c->status = FAIL(SUMAC_ERROR_LIMIT, "%s would be bisected more than %d times at once",
+                         cell_phrase(c->mesh, cell->name.cell).text, MOST_GENERATIONS);
+    if (c->status) return -1;
+    const uint8_t *ends = split_edge(cell->split);
+    return halve(c, cell->vertices.x[ends[0]], cell->vertices.x[ends[1]]);
 }
 
-static void visit_pending(closure *c)
+/** Bisects a cell and its descendants until none has a halved edge. Returns the number of bisections. */
+static sumac_index conform(bisection_closure *c, const planned_cell *cell)
+{
+    if (!has_halved_edge(c, cell)) return 0;
+    const int64_t middle = bisect(c, cell);
+    sumac_index count = 1;
+    for (int child = 0; !c->status && child < 2; child++) {
+        const planned_cell half = child_of(cell, child, middle);
+        count += conform(c, &half);
+    }
+    return count;
+}
+
+/** A cell that halves an edge becomes pending again, so its last visit counts all its bisections. */
+static void visit_pending(bisection_closure *c)
 {
     while (!c->status && c->n_pending) {
         const sumac_index cell = c->pending[--c->n_pending];
-        vertex_list vertices = {0};
-        for (int k = 0; k < shape_corners(mesh_shape_of(c->mesh, cell)); k++)
-            vertices.x[k] = vertices_of(c->mesh, cell)[k];
+        const planned_cell old = old_cell(c, cell);
         c->is_pending[cell] = false;
-        grow(c, cell, c->plan->splits[cell], &vertices, 0, TREE_SIZE);
+        c->plan->n_bisections[cell] = conform(c, &old);
+        if (c->plan->n_bisections[cell]) c->plan->marks[cell] = SUMAC_REFINE;
     }
 }
 
 /** Halves in each of two periodic faces, with n corners, the edges that the other has halved. */
-static void match_faces(closure *c, int n, const vertex_list faces[2])
+static void match_faces(bisection_closure *c, int n, const vertex_list faces[2])
 {
     for (int j = 1; j < n; j++)
         for (int i = 0; i < j; i++) {
-            if (middle_of(c, faces[0].x[i], faces[0].x[j]) < 0 &&
-                middle_of(c, faces[1].x[i], faces[1].x[j]) < 0)
+            if (plan_find_halved(c->plan, faces[0].x[i], faces[0].x[j]) < 0 &&
+                plan_find_halved(c->plan, faces[1].x[i], faces[1].x[j]) < 0)
                 continue;
             for (int end = 0; end < 2; end++) {
                 vertex_list halves[2] = {faces[0], faces[1]};
@@ -129,12 +158,12 @@ static void match_faces(closure *c, int n, const vertex_list faces[2])
         }
 }
 
-static void cross_seam(closure *c, const periodic_seam *seam)
+static void cross_seam(bisection_closure *c, const periodic_seam *seam)
 {
     const sumac_mesh *mesh = c->mesh;
     for (int64_t i = 0; !c->status && i < seam->faces.count; i++) {
         const mesh_link *link = &seam->faces.items[i];
-        if (!c->plan->trees[link->cell] && !c->plan->trees[link->source]) continue;
+        if (!c->plan->n_bisections[link->cell] && !c->plan->n_bisections[link->source]) continue;
         const int n = link_corner_count(mesh, link);
         vertex_list faces[2] = {0};
         for (int k = 0; k < n; k++) {
@@ -145,22 +174,60 @@ static void cross_seam(closure *c, const periodic_seam *seam)
     }
 }
 
-sumac_status plan_close_bisections(const sumac_mesh *mesh, const periodic_seam *seam, adapt_plan *plan)
+sumac_status closure_create(const sumac_mesh *mesh, adapt_plan *plan, bisection_closure **closure)
 {
-    closure c = {.mesh = mesh, .plan = plan, .halved = {.width = 2}};
-    c.status = vertex_cells_create(mesh, &c.around);
-    if (!c.status) c.status = ALLOCATE(c.pending, mesh->n_cells);
-    if (!c.status) c.status = ALLOCATE(c.is_pending, mesh->n_cells);
-    for (sumac_index cell = mesh->n_cells - 1; !c.status && cell >= 0; cell--)
-        if (plan->trees[cell]) visit_later(&c, cell);
-    while (!c.status && c.n_pending) {
-        visit_pending(&c);
-        cross_seam(&c, seam);
+    sumac_status status = ALLOCATE(*closure, 1);
+    if (status) return status;
+    bisection_closure *c = *closure;
+    *c = (bisection_closure){.mesh = mesh, .plan = plan};
+    status = vertex_cells_create(mesh, &c->around);
+    if (!status) status = ALLOCATE(c->pending, mesh->n_cells);
+    if (!status) status = ALLOCATE(c->is_pending, mesh->n_cells);
+    for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++)
+        if (plan->marks[cell] == SUMAC_REFINE) status = closure_add(c, (cell_descendant){cell, 1});
+    return status;
+}
+
+void closure_destroy(bisection_closure *closure)
+{
+    if (!closure) return;
+    vertex_cells_free(&closure->around);
+    free(closure->anchors);
+    free(closure->pending);
+    free(closure->is_pending);
+    free(closure);
+}
+
+static int generation_of(cell_descendant which)
+{
+    return 31 - __builtin_clz((unsigned)which.path);
+}
+
+sumac_status closure_add(bisection_closure *closure, cell_descendant which)
+{
+    planned_cell cell = old_cell(closure, which.cell);
+    int64_t middle = bisect(closure, &cell);
+    for (int bit = generation_of(which) - 1; !closure->status && bit >= 0; bit--) {
+        cell = child_of(&cell, which.path >> bit & 1, middle);
+        middle = bisect(closure, &cell);
     }
-    vertex_cells_free(&c.around);
-    key_table_free(&c.halved);
-    free(c.anchors);
-    free(c.pending);
-    free(c.is_pending);
-    return c.status;
+    return closure->status;
+}
+
+sumac_status closure_complete(bisection_closure *closure, const periodic_seam *seam)
+{
+    while (!closure->status && closure->n_pending) {
+        visit_pending(closure);
+        cross_seam(closure, seam);
+    }
+    return closure->status;
+}
+
+bool closure_has(const bisection_closure *closure, cell_descendant which)
+{
+    if (!closure->plan->n_bisections[which.cell]) return false;
+    planned_cell cell = old_cell(closure, which.cell);
+    for (int bit = generation_of(which) - 1; bit >= 0; bit--)
+        cell = child_of(&cell, which.path >> bit & 1, middle_of(closure, &cell, split_edge(cell.split)));
+    return middle_of(closure, &cell, split_edge(cell.split)) >= 0;
 }

@@ -139,15 +139,14 @@ sumac_status plan_start_bisections(const sumac_mesh *mesh, const periodic_seam *
 {
     edge_ranking ranking = {.mesh = mesh};
     const bool paired_faces = mesh->dim == 3 && seam->faces.count;
+    plan->halved = (key_table){.width = 2};
     sumac_status status = ALLOCATE(plan->splits, mesh->n_cells);
-    if (!status) status = ALLOCATE(plan->trees, mesh->n_cells);
+    if (!status) status = ALLOCATE(plan->n_bisections, mesh->n_cells);
     if (!status && paired_faces) status = rank_classes(seam, &ranking);
     if (!status) {
 #pragma omp parallel for num_threads(threads_if(mesh->n_cells > MESH_PARALLEL_MINIMUM))
-        for (sumac_index cell = 0; cell < mesh->n_cells; cell++) {
+        for (sumac_index cell = 0; cell < mesh->n_cells; cell++)
             plan->splits[cell] = next_bisection(&ranking, cell);
-            plan->trees[cell] = plan->marks[cell] == SUMAC_REFINE;
-        }
     }
     free(ranking.classes);
     free(ranking.highest);

@@ -6,37 +6,32 @@
  */
 #include <string.h>
 
-#include "core/key_table.h"
 #include "core/threads.h"
 #include "refine/generation.h"
 
-/** What is still to become of the cells of one generation. All arrays are owned. */
+/** What is still to become of the cells of one generation. Both arrays are owned. */
 typedef struct {
-    int8_t *undone;        /* how many splits */
-    bisection_tree *trees; /* NULL, as is `splits`, unless cells are bisected */
-    cell_split *splits;
+    int8_t *undone;     /* how many splits */
+    cell_split *splits; /* zero for a cell that is not bisected; NULL if the plan bisects none */
 } cell_fates;
 
 typedef struct {
-    sumac_mesh *mesh; /* the latest generation */
+    const adapt_plan *plan;
+    sumac_index n_old; /* vertices at the start */
+    bool *placed;      /* [the plan's halved edges]: the middle has its position */
+    sumac_mesh *mesh;  /* the latest generation */
     cell_fates fates;
-    int tree_size;
-    sumac_index n_old; /* vertices at the start; the middle of edge k in `halved` has the number n_old + k */
-    key_table halved;
 } rebuilder;
 
-static sumac_status fates_create(sumac_index n_cells, bool bisects, cell_fates *fates)
+static sumac_status fates_create(const adapt_plan *plan, sumac_index n_cells, cell_fates *fates)
 {
-    sumac_status status = ALLOCATE(fates->undone, n_cells);
-    if (!status && bisects) status = ALLOCATE(fates->trees, n_cells);
-    if (!status && bisects) status = ALLOCATE(fates->splits, n_cells);
-    return status;
+    const sumac_status status = ALLOCATE(fates->undone, n_cells);
+    return status || !plan->splits ? status : ALLOCATE(fates->splits, n_cells);
 }
 
 static void fates_free(cell_fates *fates)
 {
     free(fates->undone);
-    free(fates->trees);
     free(fates->splits);
 }
 
@@ -51,35 +46,37 @@ static sumac_index mark_generation(const rebuilder *r, int8_t *marks)
         if (fates->undone[cell] > deepest) deepest = (int)fates->undone[cell];
     for (sumac_index cell = 0; cell < r->mesh->n_cells; cell++) {
         if (fates->undone[cell] == deepest) marks[cell] = SUMAC_COARSEN;
-        if (fates->trees && r->tree_size && fates->trees[cell] & 1) marks[cell] = SUMAC_REFINE;
+        if (fates->splits && split_bisects(fates->splits[cell])) marks[cell] = SUMAC_REFINE;
         count += marks[cell] != SUMAC_KEEP;
     }
     return count;
 }
 
-static sumac_status bisect(rebuilder *r, const generation *g, sumac_index cell, cell_fates *next)
+/** The number among the plan's halved edges of the one that a bisection would cut, or -1. */
+static int64_t find_cut(const rebuilder *r, const sumac_index *vertices, cell_split split)
+{
+    return plan_find_halved(r->plan, vertices[split_edge(split)[0]], vertices[split_edge(split)[1]]);
+}
+
+static void bisect(const rebuilder *r, const generation *g, sumac_index cell, cell_fates *next)
 {
     const cell_split split = g->steps[cell].split;
-    const uint8_t *ends = split_edge(split);
     const sumac_index *vertices = vertices_of(g->old, cell);
-    sumac_mesh *made = g->made;
-    int64_t key[2] = {vertices[ends[0]], vertices[ends[1]]}, number = 0;
-    key_sort(key, 2);
-    const sumac_status status = key_table_insert(&r->halved, key, &number);
-    if (status) return status;
-    if (r->n_old + number == made->n_vertices) {
-        const vec3 middle = generation_middle(g, cell, (cell_entity){1, split.way - SPLIT_BISECTS});
-        memcpy(made->vertices + (int64_t)made->n_vertices++ * made->dim, middle.x,
-               made->dim * sizeof(double));
+    const int64_t edge = find_cut(r, vertices, split), middle = r->n_old + edge;
+    const int dim = g->old->dim;
+    if (!r->placed[edge]) {
+        const vec3 position = generation_middle(g, cell, (cell_entity){1, split.way - SPLIT_BISECTS});
+        memcpy(g->made->vertices + middle * dim, position.x, dim * sizeof(double));
     }
+    r->placed[edge] = true;
     for (int child = 0; child < 2; child++) {
         const sumac_index half = g->first[cell] + child;
-        memcpy(vertices_of(made, half), vertices, shape_corners(split.shape) * sizeof *vertices);
-        vertices_of(made, half)[ends[!child]] = (sumac_index)(r->n_old + number);
-        next->trees[half] = r->fates.trees[cell] >> tree_child(r->tree_size, child);
-        next->splits[half] = split_next(split, child);
+        sumac_index *own = vertices_of(g->made, half);
+        memcpy(own, vertices, shape_corners(split.shape) * sizeof *vertices);
+        own[split_edge(split)[!child]] = (sumac_index)middle;
+        const cell_split following = split_next(split, child);
+        if (find_cut(r, own, following) >= 0) next->splits[half] = following;
     }
-    return SUMAC_OK;
 }
 
 /** For a cell that is kept, or that leads a family. */
@@ -96,38 +93,34 @@ static void keep_or_join(const rebuilder *r, const generation *g, sumac_index ce
     }
 }
 
-static sumac_status fill_cells(rebuilder *r, const generation *g, sumac_index n_changed, cell_fates *next)
+static sumac_status fill_cells(const rebuilder *r, const generation *g, cell_fates *next)
 {
     const sumac_mesh *old = g->old;
-    sumac_index most = 0;
-    sumac_status status =
-        index_narrow((int64_t)old->n_vertices + (next->trees ? n_changed : 0), "vertices", &most);
-    if (!status) status = ALLOCATE(g->made->vertices, (int64_t)most * old->dim);
+    sumac_status status = index_narrow(r->n_old + r->plan->halved.count, "vertices", &g->made->n_vertices);
+    if (!status) status = ALLOCATE(g->made->vertices, (int64_t)g->made->n_vertices * old->dim);
     if (status) return status;
-    g->made->n_vertices = old->n_vertices;
     threads_copy(g->made->vertices, old->vertices, (int64_t)sizeof(double) * old->n_vertices * old->dim);
 #pragma omp parallel for num_threads(threads_if(old->n_cells > MESH_PARALLEL_MINIMUM))
     for (sumac_index cell = 0; cell < old->n_cells; cell++)
         if (g->marks[cell] != SUMAC_REFINE && family_leader(&g->families, cell) == cell)
             keep_or_join(r, g, cell, next);
-    for (sumac_index cell = 0; !status && next->trees && cell < old->n_cells; cell++)
-        if (g->marks[cell] == SUMAC_REFINE) status = bisect(r, g, cell, next);
-    return status;
+    for (sumac_index cell = 0; next->splits && cell < old->n_cells; cell++)
+        if (g->marks[cell] == SUMAC_REFINE) bisect(r, g, cell, next);
+    return SUMAC_OK;
 }
 
-static sumac_status make_generation(rebuilder *r, int8_t *marks, sumac_index n_changed)
+static sumac_status make_generation(rebuilder *r, int8_t *marks)
 {
     generation g = {.old = r->mesh, .marks = marks};
     cell_fates next = {0};
     sumac_status status = generation_start(&g, r->fates.splits);
-    if (!status) status = fates_create(g.made->n_cells, r->fates.trees != NULL, &next);
-    if (!status) status = fill_cells(r, &g, n_changed, &next);
+    if (!status) status = fates_create(r->plan, g.made->n_cells, &next);
+    if (!status) status = fill_cells(r, &g, &next);
     if (!status) status = generation_inherit(&g);
     sumac_mesh_destroy(r->mesh);
     fates_free(&r->fates);
     r->mesh = generation_end(&g);
     r->fates = next;
-    r->tree_size /= 2;
     return status;
 }
 
@@ -156,13 +149,12 @@ static sumac_status drop_unused_vertices(sumac_mesh *mesh)
 
 sumac_status rebuild_locally(const sumac_mesh *mesh, const adapt_plan *plan, sumac_mesh **made)
 {
-    rebuilder r = {mesh_retain(mesh), .tree_size = TREE_SIZE, .n_old = mesh->n_vertices,
-                   .halved = {.width = 2}};
-    sumac_status status = fates_create(mesh->n_cells, plan->trees != NULL, &r.fates);
+    rebuilder r = {plan, mesh->n_vertices, .mesh = mesh_retain(mesh)};
+    sumac_status status = fates_create(plan, mesh->n_cells, &r.fates);
+    if (!status) status = ALLOCATE(r.placed, plan->halved.count);
     for (sumac_index cell = 0; !status && cell < mesh->n_cells; cell++) {
         if (plan->marks[cell] < 0) r.fates.undone[cell] = (int8_t)-plan->marks[cell];
-        if (r.fates.trees) r.fates.trees[cell] = plan->trees[cell];
-        if (r.fates.trees) r.fates.splits[cell] = plan->splits[cell];
+        if (plan->splits && plan->n_bisections[cell]) r.fates.splits[cell] = plan->splits[cell];
     }
     /* The first generation is made even if no cell of a rank changes. */
     for (bool more = true; !status && more;) {
@@ -170,11 +162,11 @@ sumac_status rebuild_locally(const sumac_mesh *mesh, const adapt_plan *plan, sum
         status = ALLOCATE(marks, r.mesh->n_cells);
         const sumac_index n_changed = status ? 0 : mark_generation(&r, marks);
         more = n_changed || r.mesh == mesh;
-        if (!status && more) status = make_generation(&r, marks, n_changed);
+        if (!status && more) status = make_generation(&r, marks);
         free(marks);
     }
     fates_free(&r.fates);
-    key_table_free(&r.halved);
+    free(r.placed);
     *made = r.mesh;
     if (!status) status = drop_unused_vertices(r.mesh);
     return status ? status : mesh_connect_cells(r.mesh, NULL);

@@ -5,14 +5,21 @@
 #include "mesh/tags.h"
 #include "refine/generation.h"
 
+void plan_free(adapt_plan *plan)
+{
+    free(plan->splits);
+    free(plan->n_bisections);
+    key_table_free(&plan->halved);
+}
+
 int plan_count_made(const sumac_mesh *mesh, const adapt_plan *plan, sumac_index cell,
                     const reference_cell *shape)
 {
     const reference_cell *own = mesh_shape_of(mesh, cell);
-    if (plan->marks[cell] == SUMAC_REFINE && !plan->trees)
+    if (plan->marks[cell] == SUMAC_REFINE && !plan->splits)
         return split_count((cell_split){.shape = own}, shape);
     if (own != shape) return 0;
-    if (plan->marks[cell] >= 0) return 1 + (plan->trees ? __builtin_popcountll(plan->trees[cell]) : 0);
+    if (plan->marks[cell] >= 0) return 1 + (plan->splits ? plan->n_bisections[cell] : 0);
     const mesh_origin origin = mesh->origins[cell];
     origin_step steps[ORIGIN_MAX_STEPS];
     origin_trace(origin, steps);

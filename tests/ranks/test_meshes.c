@@ -24,6 +24,7 @@ static void assert_parts_make_the_whole(twin_mesh mesh)
     const sumac_mesh_info info = info_of_mesh(whole);
     int64_t *numbers = global_cells_of(part);
     assert_int_equal(info_of_mesh(part).global_cells, info.cells);
+    assert_int_equal(part->n_blocks, whole->n_blocks);
     assert_int_equal(sum_over_ranks(part->n_cells), info.cells);
     for (sumac_index cell = 0; cell < part->n_cells; cell++) {
         double ours[27 * 3], theirs[27 * 3];
@@ -227,6 +228,54 @@ static void an_applications_own_cells_may_have_several_shapes(void **state)
     twin_mesh_destroy(mesh);
 }
 
+/* Each rank tags the triangles that its cells have in the plane z = 0. The last rank has no cells. */
+static void an_applications_own_tetrahedra_keep_their_tagged_triangles(void **state)
+{
+    twin_mesh mesh = {{lattice_create(LATTICE_TETRAHEDRA, 2, LATTICE_STRAIGHT, 1)}};
+    const sumac_mesh *whole = mesh.of[WHOLE];
+    int64_t corners[96][4], point_ids[35], cell_ids[96], rows[12][4], faces[8][3], n = 0, n_faces = 0;
+    int32_t face_tags[12];
+    for (int point = 0; point < 35; point++) point_ids[point] = 100 - point;
+    for (sumac_index cell = 0; cell < whole->n_cells; cell++) {
+        if (world.rank != (world.ranks > 1 ? cell % (world.ranks - 1) : 0)) continue;
+        for (int k = 0; k < 4; k++) corners[n][k] = vertices_of(whole, cell)[k];
+        cell_ids[n++] = cell;
+        n_faces += list_low_faces(whole, cell, rows + n_faces, face_tags + n_faces);
+    }
+    for (int k = 0; k < n_faces; k++) memcpy(faces[k], rows[k], sizeof *faces);
+    assert_ok(sumac_mesh_create_part(
+        world.comm,
+        SUMAC_MESH(.cell_type = SUMAC_TETRAHEDRON, .n_points = 35, .points = whole->vertices, .n_cells = n,
+                   .cells = *corners, .n_tagged_faces = n_faces, .tagged_faces = *faces,
+                   .face_tags = face_tags),
+        SUMAC_GLOBAL_IDS(.points = point_ids, .cells = cell_ids), &mesh.of[PART]));
+    sumac_tag_info tag = {.size = sizeof tag};
+    assert_ok(sumac_mesh_get_tag(mesh.of[PART], SUMAC_FACE_TAGS, 0, &tag));
+    assert_true(tag.count == n_faces && sum_over_ranks(n_faces) == 8);
+    twin_adapt(&mesh, 1, 0.2, 0);
+    twin_space_destroy(twin_space_create(mesh, SUMAC_SPACE(.degree = 3)));
+    sumac_tag_info low = {.size = sizeof low};
+    assert_ok(sumac_mesh_get_tag(mesh.of[PART], SUMAC_FACE_TAGS, 0, &tag));
+    assert_ok(sumac_mesh_get_tag(mesh.of[WHOLE], SUMAC_FACE_TAGS, 4, &low));
+    assert_int_equal(sum_over_ranks(tag.count), low.count);
+    twin_mesh_destroy(mesh);
+}
+
+/* Or multigrid could not undo the split, on any rank. */
+static void the_children_of_a_pyramid_go_to_one_rank(void **state)
+{
+    sumac_mesh *root = NULL, *whole = NULL, *coarse = NULL;
+    assert_ok(sumac_mesh_create_box(
+        SUMAC_BOX(.dim = 3, .cells = {2, 3, world.ranks}, .cell_type = SUMAC_PYRAMID), &root));
+    assert_ok(sumac_mesh_refine(root, 1, &whole));
+    const twin_mesh mesh = twin_partition(whole);
+    assert_ok(mesh_coarsen_across(mesh.of[PART], (named_pairs){0}, &coarse));
+    assert_non_null(coarse);
+    assert_parts_make_the_whole((twin_mesh){{root, coarse}});
+    twin_mesh_destroy((twin_mesh){{root, coarse}});
+    twin_mesh_destroy(mesh);
+}
+
 static void a_refined_part_holds_only_its_cells_and_one_layer(void **state)
 {
     twin_mesh mesh = twin_box(2, 8, 7, 0);
@@ -405,6 +454,8 @@ static const struct CMUnitTest tests[] = {
     cmocka_unit_test(the_parts_of_a_mixed_mesh_have_equal_shares_of_its_unknowns),
     cmocka_unit_test(every_shape_is_partitioned_and_moved),
     cmocka_unit_test(an_applications_own_cells_may_have_several_shapes),
+    cmocka_unit_test(an_applications_own_tetrahedra_keep_their_tagged_triangles),
+    cmocka_unit_test(the_children_of_a_pyramid_go_to_one_rank),
     cmocka_unit_test(a_refined_part_holds_only_its_cells_and_one_layer),
     cmocka_unit_test(adapting_parts_gives_the_adapted_whole),
     cmocka_unit_test(parts_are_balanced_across_periodic_pairs_as_the_whole_is),
