@@ -2,7 +2,7 @@
 guards_job = declare_dependency(link_with: static_library('guards_job', 'job.c', dependencies: test_support))
 guards_calls = declare_dependency(
   link_whole: static_library('guards_calls', 'allocations.c', 'calls_linalg.c', 'calls_mesh.c', 'calls_operator.c',
-    'objects.c', 'one_rank.c', 'shortage.c', 'trial.c',
+    'calls_shapes.c', 'objects.c', 'one_rank.c', 'shortage.c', 'trial.c',
     dependencies: test_support,
     override_options: 'optimization=0'),
   link_args: '-Wl,--wrap=calloc,--wrap=realloc,--wrap=posix_memalign,--wrap=free')

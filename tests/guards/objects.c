@@ -31,6 +31,8 @@ enum {
     ERROR,
     PROBE,
     SUM,
+    SOLIDS,
+    BISECTED,
     N_SETS
 };
 static struct made_objects sets[N_SETS];
@@ -156,6 +158,57 @@ sumac_space *other_space(void)
     return space_on(on_the_ranks(adapted_box(3, &sets[OTHER].mesh), &sets[LOAD].mesh), OTHER);
 }
 
+const double solid_points[N_SOLID_POINTS][3] = {
+    {0, 0, 0},         {1, 0, 0},          {1, 1, 0},          {0, 1, 0},        {0.5, 0.5, 1},
+    {0.5, -1, 0.5},    {0.5, 0, -1},       {0.5, 1, -1},       {0.5, 0, 0},      {0.75, 0.25, 0.5},
+    {0.25, 0.25, 0.5}, {0.25, -0.5, 0.25}, {0.75, -0.5, 0.25}, {0.5, -0.25, 0.8}};
+const sumac_cell_block solid_blocks[3] = {
+    {sizeof *solid_blocks, SUMAC_PYRAMID, 5, 1, (int64_t[]){0, 1, 2, 3, 4}, NULL},
+    {sizeof *solid_blocks, SUMAC_PRISM, 6, 1, (int64_t[]){0, 1, 6, 3, 2, 7}, NULL},
+    {sizeof *solid_blocks, SUMAC_TETRAHEDRON, 10, 1, (int64_t[]){0, 1, 4, 5, 8, 9, 10, 11, 12, 13}, NULL}};
+
+/* These whole meshes are made once, and never destroyed. */
+sumac_mesh *the_solids(void)
+{
+    static sumac_mesh *whole;
+    if (!whole)
+        assert_ok(sumac_mesh_create_mixed(SUMAC_MESH(.n_points = N_SOLID_POINTS, .points = *solid_points), 3,
+                                          solid_blocks, &whole));
+    return on_the_ranks(whole, &sets[SOLIDS].mesh);
+}
+
+sumac_mesh *the_bisected_mesh(void)
+{
+    static sumac_mesh *whole;
+    sumac_mesh *box = NULL, *paired = NULL;
+    if (!whole) {
+        assert_ok(sumac_mesh_create_box(
+            SUMAC_BOX(.dim = 3, .cells = {1, 1, 1}, .cell_type = SUMAC_TETRAHEDRON), &box));
+        assert_ok(sumac_mesh_make_periodic(box, 1, &(sumac_periodic_pair){"1", "2"}, &paired));
+        assert_ok(sumac_mesh_adapt(paired, 6, (int8_t[6]){SUMAC_REFINE}, &whole));
+    }
+    sumac_mesh_destroy(box);
+    sumac_mesh_destroy(paired);
+    return on_the_ranks(whole, &sets[BISECTED].mesh);
+}
+
+sumac_space *solid_space(void)
+{
+    return space_on(the_solids(), SOLIDS);
+}
+
+sumac_space *bisected_space(void)
+{
+    return space_on(the_bisected_mesh(), BISECTED);
+}
+
+int64_t unknowns_of(const sumac_space *space)
+{
+    sumac_space_info info = {.size = sizeof info};
+    assert_ok(sumac_space_get_info(space, &info));
+    return info.unknowns;
+}
+
 static sumac_constraints *constraints_on(const sumac_space *space, int set)
 {
     if (sets[set].constraints) return sets[set].constraints;
@@ -191,6 +244,15 @@ sumac_operator *the_operator(void)
 sumac_operator *other_operator(void)
 {
     return operator_of(sumac_laplace(), OTHER);
+}
+
+sumac_operator *solid_operator(void)
+{
+    if (!sets[SOLIDS].op)
+        assert_ok(sumac_operator_create(the_device(), solid_space(), sumac_laplace(),
+                                        SUMAC_OPERATOR(.constraints = constraints_on(solid_space(), SOLIDS)),
+                                        &sets[SOLIDS].op));
+    return sets[SOLIDS].op;
 }
 
 sumac_operator *the_load(void)
@@ -309,6 +371,11 @@ sumac_vector *the_y(void)
 sumac_vector *the_z(void)
 {
     return vector_of_ones(N_UNKNOWNS, RESIDUAL);
+}
+
+sumac_vector *solid_vector(void)
+{
+    return vector_of_ones(unknowns_of(solid_space()), SOLIDS);
 }
 
 sumac_vector *by_cell(void)

@@ -13,6 +13,11 @@ enum {
     N_POINTS = N_CELLS * N_NODES
 };
 
+enum {
+    N_SOLID_POINTS = 14,
+    N_BISECTED = 12
+};
+
 /** cmocka's fixtures for a group of tests: they hold the back end open. */
 int objects_start(void **state);
 int objects_end(void **state);
@@ -31,7 +36,20 @@ sumac_mesh *the_mesh(void);
 sumac_space *the_space(void);
 sumac_constraints *the_constraints(void);
 
-/** The same on another mesh, with as many cells. */
+/** Spaces of degree 2 on other shapes: a pyramid with a prism and a curved tetrahedron, and the N_BISECTED
+ *  tetrahedra of a periodic cube. */
+sumac_mesh *the_solids(void);
+sumac_mesh *the_bisected_mesh(void);
+sumac_space *solid_space(void);
+sumac_space *bisected_space(void);
+int64_t unknowns_of(const sumac_space *space);
+/** A vector of the first, and Laplace's operator on it. */
+sumac_vector *solid_vector(void);
+sumac_operator *solid_operator(void);
+extern const double solid_points[N_SOLID_POINTS][3];
+extern const sumac_cell_block solid_blocks[3];
+
+/** As the_space and its kin, on another mesh with as many cells. */
 sumac_space *other_space(void);
 sumac_constraints *other_constraints(void);
 sumac_operator *other_operator(void);

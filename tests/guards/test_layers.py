@@ -79,7 +79,7 @@ def test_only_tensor_folders_count_corners_and_sides_by_the_dimension():
     counting = (
         rf"<<=? \(?{dim}|\b2 \* {dim}|{dim} \* 2\b|int_power\([^;]*, {dim}|{dim} == \d \? (?:12|8|6|4) :"
     )
-    others = {file: code for file, code in CODE.items() if not re.search(r"(^|/)tensor/|^refine/", file)}
+    others = {file: code for file, code in CODE.items() if not re.search(r"(^|/)tensor/", file)}
     assert len(others) < len(CODE)
     assert files_with(counting, CODE)
     assert not [(file, match[0]) for file, code in others.items() for match in re.finditer(counting, code)]
