@@ -56,7 +56,7 @@ int element_added_dofs(const element *e)
 {
     const reference_cell *shape = e->cell;
     const int per_cube = (1 + shape->shrinks[0][1]) * (1 + shape->shrinks[0][2] + shape->shrinks[1][2]);
-    return (int)divide_up(int_power(e->degree, shape->dim), per_cube);
+    return (int)divide_up(grid_size(shape->dim, e->degree), per_cube);
 }
 
 int element_closure(const element *e, int d, int i, int *dofs)

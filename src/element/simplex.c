@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "core/memory.h"
+#include "element/tensor/grid.h"
 
 static jet combination(double a_factor, jet a, double b_factor, jet b)
 {
@@ -53,7 +53,7 @@ static rule jacobi_rule(int alpha, int n)
 /* The Jacobian of the collapse is the weight of the rules. */
 int collapsed_rule(const reference_cell *shape, int degree, double (*points)[3], double *weights)
 {
-    const int n = degree / 2 + 1, count = int_power(n, shape->dim);
+    const int n = degree / 2 + 1, count = grid_size(shape->dim, n);
     if (!points) return count;
     rule axes[3];
     for (int b = 0; b < 3; b++) {

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "element/tensor/grid.h"
+
 void mesh_cell_nodes(const sumac_mesh *mesh, sumac_index cell, double *nodes)
 {
     const int dim = mesh->dim, n = mesh_block_of(mesh, cell)->geometry->n_dofs;
@@ -81,7 +83,7 @@ bool cell_map_locate(const cell_map *map, vec3 target, vec3 *reference)
 sumac_status cell_tables_on_cube(const element *geometry, int n, element_tables *tables)
 {
     const reference_cell *shape = geometry->cell;
-    quadrature grid = {shape, WHOLE_CELL, int_power(n, shape->dim), .line = rule_equispaced(n)};
+    quadrature grid = {shape, WHOLE_CELL, grid_size(shape->dim, n), .line = rule_equispaced(n)};
     sumac_status status = ALLOCATE(grid.points, 3 * (int64_t)grid.n_points);
     for (int64_t q = 0; !status && q < grid.n_points; q++) {
         for (int a = 0; a < shape->dim; a++) grid.points[3 * q + a] = grid.line.x[q / int_power(n, a) % n];

@@ -1,5 +1,6 @@
 #include "mesh/node_order.h"
 
+#include "element/tensor/grid.h"
 #include "mesh/vec3.h"
 
 /* See node_order_listed. */
@@ -36,7 +37,7 @@ static vec3 frame_point(const lattice_frame *frame, vec3 steps)
 static void list_by_rows(node_list *list, const lattice_frame *entity, int dim)
 {
     const int n = entity->width - 1;
-    for (int i = 0; i < int_power(n > 0 ? n : 0, dim); i++) {
+    for (int i = 0; i < grid_size(dim, n > 0 ? n : 0); i++) {
         vec3 steps = {{0}};
         for (int a = 0, rest = i; a < dim; a++, rest /= n) steps.x[a] = 1 + rest % n;
         const vec3 at = frame_point(entity, steps);

@@ -180,10 +180,12 @@ static int64_t pair_face(open_faces *all, int64_t index)
     const face_match whole = open_face_match(all, index, WHOLE_FACE);
     face->partner = whole.face;
     face->pairing = whole.face >= 0 ? FACE_TWINNED : FACE_ALONE;
-    if (face->pairing == FACE_ALONE) try_pieces(all, index, 0, 1 << (mesh->dim - 1));
-    if (mesh_is_tensor(mesh) || side_entity(mesh, face->side)->shape != &reference_quadrilateral)
-        return whole.copy;
-    for (int half = FIRST_HALF; face->pairing == FACE_ALONE && half < END_OF_HALVES; half += 2)
+    const reference_cell *shape = side_entity(mesh, face->side)->shape;
+    const int n_pieces = shape_corners(shape) + (shape == &reference_triangle); /* see side_piece */
+    if (face->pairing == FACE_ALONE) try_pieces(all, index, 0, n_pieces);
+    const bool may_meet_triangles = shape == &reference_quadrilateral && !mesh_is_tensor(mesh);
+    for (int half = FIRST_HALF; may_meet_triangles && face->pairing == FACE_ALONE && half < END_OF_HALVES;
+         half += 2)
         try_pieces(all, index, half, half + 2);
     return whole.copy;
 }
