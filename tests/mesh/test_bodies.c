@@ -150,18 +150,28 @@ enum {
     N_MAPS = sizeof MAPS / sizeof *MAPS
 };
 
-/** Runs through the shapes and mixes of both dimensions, then through two degrees and the maps. In the short
- * run the last four kinds take turns. */
+/** Runs through the shapes and mixes of both dimensions, then through two degrees and the maps. The short run
+ * has each of the last four kinds in one round only. */
 static bool vary(assembly *all, int variant)
 {
-    static const int kinds[8][2] = {
-        {2, 0},          {3, 0}, {2, 1}, {2, 2}, {3, SUMAC_TETRAHEDRON}, {3, SUMAC_PRISM}, {3, SUMAC_PYRAMID},
-        {3, SUMAC_MIXED}};
-    const int n_kinds = test_is_full() ? 8 : 5, round = variant / n_kinds;
-    int kind = variant % n_kinds;
-    if (kind == 4 && n_kinds == 5) kind += (round + round / 4) % 4;
-    all->dim = kinds[kind][0];
-    all->split = all->loose ? 0 : kinds[kind][1];
+    static const struct {
+        int dim, split, round;
+    } kinds[8] = {{2, 0, 0},
+                  {3, 0, 0},
+                  {2, 1, 0},
+                  {2, 2, 0},
+                  {3, SUMAC_TETRAHEDRON, 6},
+                  {3, SUMAC_PRISM, 3},
+                  {3, SUMAC_PYRAMID, 4},
+                  {3, SUMAC_MIXED, 8}};
+    int step = -1;
+    for (int left = variant; left >= 0;) {
+        step++;
+        left -= test_is_full() || step % 8 < 4 || kinds[step % 8].round == step / 8;
+    }
+    const int kind = step % 8, round = step / 8;
+    all->dim = kinds[kind].dim;
+    all->split = all->loose ? 0 : kinds[kind].split;
     all->degree = 1 + round % 2;
     all->map = MAPS[round / 2 % N_MAPS];
     return round < 2 * N_MAPS;
@@ -505,6 +515,41 @@ static void facets_that_are_patches_of_triangles_still_fit(void **state)
     assert_bodies(&all, 2, 0);
 }
 
+static vec3 twist(vec3 p)
+{
+    return to_polar((vec3){{p.x[0], p.x[1] - 0.5 * p.x[2], p.x[2]}});
+}
+
+/** A twisted hole of four facets has triangles in planes of their own, with sharp bends between them. */
+static void coarse_triangles_that_fit_still_fit_when_refined_or_bisected(void **state)
+{
+    assembly all = {3, 1, .grids = {ring(0.7, 1, 1, 13, 0.3), ring(1, 2, 1, 4, 0)},
+                    .split = SUMAC_TETRAHEDRON};
+    all.grids[1].map = twist;
+    int8_t marks[4096];
+    memset(marks, SUMAC_REFINE, sizeof marks);
+    for (int bisects = 0; bisects < 2; bisects++) {
+        sumac_mesh *mesh = NULL, *fine = NULL, *copy = NULL;
+        assert_ok(assemble(&all, &mesh));
+        for (int step = 0; step < (bisects ? 4 : 2); step++, mesh = fine) {
+            assert_true(mesh->n_cells <= (int)sizeof marks);
+            assert_ok(bisects ? sumac_mesh_adapt(mesh, mesh->n_cells, marks, &fine)
+                              : sumac_mesh_refine(mesh, 1, &fine));
+            sumac_mesh_destroy(mesh);
+        }
+        int64_t *cells = test_calloc(mesh->n_cells, 4 * sizeof *cells);
+        for (int i = 0; i < 4 * mesh->n_cells; i++) cells[i] = vertices_of(mesh, i / 4)[i % 4];
+        assert_ok(
+            sumac_mesh_create(SUMAC_MESH(.cell_type = SUMAC_TETRAHEDRON, .n_points = mesh->n_vertices,
+                                         .points = mesh->vertices, .n_cells = mesh->n_cells, .cells = cells),
+                              &copy));
+        assert_int_equal(bodies_of(copy).bodies, 2);
+        test_free(cells);
+        sumac_mesh_destroy(mesh);
+        sumac_mesh_destroy(copy);
+    }
+}
+
 static vec3 print_three_decimals(vec3 point)
 {
     point = slant(vec3_scale(1 / 7.3, point));
@@ -555,8 +600,11 @@ static void thin_slanted_layers_do_not_overlap(void **state)
 {
     static const int splits[] = {0, 0, SUMAC_TETRAHEDRON, SUMAC_PRISM, SUMAC_MIXED};
     for (int k = 0; k < 5; k++) {
-        assembly all = {k ? 3 : 2, 1, slant, .split = splits[k],
-                        .grids = {{{2, 100, 1}, {0}, {1, 1e-5, 1}}, {{3, 100, 2}, {0, 1e-5}, {1, 2e-5, 1}}}};
+        const int n = splits[k] && !test_is_full() ? 20 : 100;
+        const double depth = n * 1e-7;
+        assembly all = {
+            k ? 3 : 2, 1, slant, .split = splits[k],
+            .grids = {{{2, n, 1}, {0}, {1, depth, 1}}, {{3, n, 2}, {0, depth}, {1, 2 * depth, 1}}}};
         assert_bodies(&all, 2, 0);
     }
 }
@@ -581,6 +629,7 @@ int main(void)
         cmocka_unit_test(shaft_fits_a_hole_with_other_facets),
         cmocka_unit_test(refined_facets_still_fit),
         cmocka_unit_test(facets_that_are_patches_of_triangles_still_fit),
+        cmocka_unit_test(coarse_triangles_that_fit_still_fit_when_refined_or_bisected),
         cmocka_unit_test(slanted_blocks_touch_as_far_as_their_decimals_show),
         cmocka_unit_test(shaft_fits_a_cradle_of_one_facet),
         cmocka_unit_test(loose_cells_may_hang_on_a_curve),

@@ -161,13 +161,22 @@ static rim follow_rim(const surface *s, int64_t own)
     return best.next < 0 ? (rim){-1, 0} : best;
 }
 
+static facet facet_of(const surface *s, int64_t face)
+{
+    return side_facet(s->all->mesh, s->all->faces[face].side);
+}
+
+static double chord_width(const facet *face, int own_rim)
+{
+    if (face->shape->tensor) return width_across(face, own_rim);
+    /* The edges of a thin triangle may run almost along the rim. */
+    return fmin(width_across(face, own_rim), 2 * facet_edge_distance(face, own_rim, face->corners[own_rim]));
+}
+
 static double width_from(const surface *s, int64_t index)
 {
-    const facet corners = side_facet(s->all->mesh, s->all->faces[index / RIMS].side);
-    const int own = (int)(index % RIMS);
-    if (corners.shape->tensor) return width_across(&corners, own);
-    /* The edges of a thin triangle may run almost along the rim. */
-    return fmin(width_across(&corners, own), 2 * facet_edge_distance(&corners, own, corners.corners[own]));
+    const facet corners = facet_of(s, index / RIMS);
+    return chord_width(&corners, (int)(index % RIMS));
 }
 
 /** The rim across the face. A triangle has none, and gives its unused entry, where the surface ends. */
@@ -219,7 +228,7 @@ static void spread_bend(surface *s, int64_t start)
     }
 }
 
-/** A triangular facet that was refined has no rows, but is a patch of triangles in one plane. */
+/** A facet that was cut into triangles has no rows, but is a patch in one plane. */
 typedef struct {
     int64_t rim;    /* the concave one of its outline that gives its triangle the deepest sag */
     double deepest; /* that sag, or 0 if it has no such rim */
@@ -253,8 +262,7 @@ static bool bends_to_other_patch(const surface *s, const sumac_index *numbers, i
 
 static void widen_patch(const surface *s, const sumac_index *numbers, int64_t face, flat_patch *patch)
 {
-    const facet own = side_facet(s->all->mesh, s->all->faces[face].side),
-                first = side_facet(s->all->mesh, s->all->faces[patch->rim / RIMS].side);
+    const facet own = facet_of(s, face), first = facet_of(s, patch->rim / RIMS);
     double distances[3];
     for (int k = 0; k < 3; k++) {
         distances[k] = facet_edge_distance(&first, (int)(patch->rim % RIMS), own.corners[k]);
@@ -265,15 +273,14 @@ static void widen_patch(const surface *s, const sumac_index *numbers, int64_t fa
                            distances[(k + 1) % 3] + distances[(k + 2) % 3] > width_from(s, patch->rim) / 4;
 }
 
-/** Sets `sags`, [faces], as spread_bend does for rows. One bend stands for those of all three edges. */
-static sumac_status spread_over_patches(const surface *s, double *sags)
+/** Sets `sags`, [faces], as spread_bend does for rows. A patch may have any outline, so one bend stands for
+ * those in all directions. */
+static sumac_status spread_over_patches(const surface *s, const sumac_index *numbers, sumac_index n_patches,
+                                        double *sags)
 {
     const int64_t count = s->all->count;
-    sumac_index *numbers = NULL;
     flat_patch *patches = NULL;
-    sumac_status status = disjoint_sets_create((sumac_index)count, &numbers);
-    const sumac_index n_patches = status ? 0 : number_patches(s, numbers);
-    if (!status) status = ALLOCATE(patches, n_patches);
+    const sumac_status status = ALLOCATE(patches, n_patches);
     for (int64_t index = 0; !status && index < RIMS * count; index++) {
         flat_patch *patch = &patches[numbers[index / RIMS]];
         const double sag =
@@ -290,8 +297,88 @@ static sumac_status spread_over_patches(const surface *s, double *sags)
         if (own->is_chord || other->is_chord)
             sags[face] = fmin(own->width, 2 * fmax(other->width, width_from(s, at.next))) * at.bend / 2;
     }
-    free(numbers);
     free(patches);
+    return status;
+}
+
+/** The triangle that a patch was before it was refined, if their areas agree. */
+typedef struct {
+    facet outline;
+    double reaches[3]; /* how far each corner lies from those that were found before it */
+    double area;       /* of the patch */
+    double sags[MAX_SIDE_CORNERS];
+} coarse_facet;
+
+static double triangle_area(const facet *face)
+{
+    const vec3 *x = face->corners;
+    return vec3_length(vec3_cross(vec3_minus(x[1], x[0]), vec3_minus(x[2], x[0]))) / 2;
+}
+
+/** The point of a triangle that is farthest from a point or a line is a corner. So corner 0 is the farthest
+ * from any vertex, corner 1 from corner 0, and corner 2 from the line through both. */
+static void seek_corner(const facet *face, int corner, coarse_facet *coarse)
+{
+    if (!coarse->outline.count) coarse->outline = *face;
+    if (corner == 0) coarse->area += triangle_area(face);
+    for (const vec3 *x = face->corners; x < face->corners + 3; x++) {
+        const double reach = corner == 2 ? facet_edge_distance(&coarse->outline, 2, *x)
+                                         : vec3_distance(coarse->outline.corners[1 - corner], *x);
+        if (reach <= coarse->reaches[corner]) continue;
+        coarse->reaches[corner] = reach;
+        coarse->outline.corners[corner] = *x;
+    }
+}
+
+/** Gives the bend at a rim in a patch's outline to the edge of the coarse facet that it lies in. */
+static void add_bend(const surface *s, int64_t index, coarse_facet *coarse)
+{
+    const facet own = facet_of(s, index / RIMS);
+    const vec3 middle = vec3_scale(
+        0.5, vec3_add(own.corners[(index % RIMS + 1) % 3], 1, own.corners[(index % RIMS + 2) % 3]));
+    int edge = 0;
+    for (int k = 1; k < 3; k++)
+        if (facet_edge_distance(&coarse->outline, k, middle) <
+            facet_edge_distance(&coarse->outline, edge, middle))
+            edge = k;
+    coarse->sags[edge] =
+        fmax(coarse->sags[edge], chord_width(&coarse->outline, edge) * s->rims[index].bend / 4);
+}
+
+/** Raises `sags`, [faces], in each triangular patch to what its concave bends gave it as a single face, so
+ * that refining a mesh does not make it overlap. */
+static sumac_status restore_coarse_facets(const surface *s, const sumac_index *numbers, sumac_index n_patches,
+                                          double *sags)
+{
+    coarse_facet *facets = NULL;
+    const sumac_status status = ALLOCATE(facets, n_patches);
+    const int64_t count = status ? 0 : s->all->count;
+    for (int corner = 0; corner < 3; corner++)
+        for (int64_t face = 0; face < count; face++) {
+            const facet own = facet_of(s, face);
+            if (own.shape == &reference_triangle) seek_corner(&own, corner, &facets[numbers[face]]);
+        }
+    for (int64_t index = 0; index < RIMS * count; index++) {
+        const rim at = s->rims[index];
+        coarse_facet *coarse = &facets[numbers[index / RIMS]];
+        if (at.bend > FAINTEST_BEND && numbers[at.next / RIMS] != numbers[index / RIMS] &&
+            fabs(triangle_area(&coarse->outline) - coarse->area) < 0.01 * coarse->area)
+            add_bend(s, index, coarse);
+    }
+    for (int64_t face = 0; face < count; face++)
+        sags[face] = fmax(sags[face], bulges_combine(&reference_triangle, facets[numbers[face]].sags));
+    free(facets);
+    return status;
+}
+
+static sumac_status find_sags_of_patches(const surface *s, double *sags)
+{
+    sumac_index *numbers = NULL; /* of each face's patch */
+    sumac_status status = disjoint_sets_create((sumac_index)s->all->count, &numbers);
+    const sumac_index n_patches = status ? 0 : number_patches(s, numbers);
+    if (!status) status = spread_over_patches(s, numbers, n_patches, sags);
+    if (!status) status = restore_coarse_facets(s, numbers, n_patches, sags);
+    free(numbers);
     return status;
 }
 
@@ -339,7 +426,7 @@ sumac_status skins_find(const open_faces *all, const vertex_cells *around, doubl
         if (bend < 0 && bend > -GENTLE_BEND)
             s.sags[index] = fmax(s.sags[index], width_from(&s, index) * -bend / 16);
     }
-    if (!status) status = spread_over_patches(&s, *skins);
+    if (!status) status = find_sags_of_patches(&s, *skins);
 #pragma omp parallel for num_threads(threads_if(count > MESH_PARALLEL_MINIMUM))
     for (int64_t face = 0; face < count; face++) (*skins)[face] = skin_of(&s, face, (*skins)[face]);
     free(s.first_faces);
