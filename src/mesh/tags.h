@@ -146,9 +146,9 @@ sumac_status node_sets_finish(sumac_mesh *mesh, const vertex_cells *around);
 
 /** A step of that, for a sorted list in a mesh that is not of tensor cells alone. There the vertices of a
  * surface also span edges, faces and cells that cut a corner or cross a neck. So of the members that hold
- * only corners, those in the boundary get HOLDS_ALL, except for edges that merely join two such faces. These
- * and the others whose corners all lie on such places of the same tag get HOLDS_CHORD. The rest stay
- * ambiguous. */
+ * only corners, those in the boundary get HOLDS_ALL, except for faces in a corner of the next surface, and
+ * edges that merely join two held faces. These and the others whose corners all lie on held places of the
+ * same tag get HOLDS_CHORD. The rest stay ambiguous. */
 sumac_status node_list_find_chords(const sumac_mesh *mesh, tag_list *list);
 
 /* Nodes that hang: tensor/node_places.c */
