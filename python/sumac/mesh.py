@@ -59,7 +59,9 @@ def _shape_with(dim: int, nodes: int) -> Shape:
     for shape, info in _SHAPES.items():
         if info.dim == dim and nodes != 20 and nodes in map(info.nodes, range(2, 12)):
             return shape
-    return "hexahedron" if dim == 3 else "triangle"  # the library refuses the count
+    # The library refuses the count, and says what the shape needs.
+    incomplete: dict[int, Shape] = {13: "pyramid", 15: "prism"}
+    return incomplete.get(nodes, "hexahedron") if dim == 3 else "triangle"
 
 
 def _block(dim: int, shape: Shape | None, cells: ArrayLike, tags: ArrayLike | None) -> Any:

@@ -38,19 +38,20 @@ enum {
  * sides of a cube are cut alike, so cubes fit each other, also across a periodic pair. */
 typedef struct {
     const reference_cell *cube, *shape;
+    double safe_perturb; /* up to this, every Jacobian stays diagonally dominant in the cube's axes */
     int n_cells;
     uint8_t corners[6][MAX_CORNERS]; /* [cell]: the cube's corner for each of its own */
 } cube_cut;
 
 // clang-format off
 static const cube_cut CUTS[] = {
-    {&reference_quadrilateral, &reference_quadrilateral, 1, {{0, 1, 2, 3}}},
-    {&reference_quadrilateral, &reference_triangle, 2, {{0, 1, 3}, {0, 3, 2}}},
-    {&reference_hexahedron, &reference_hexahedron, 1, {{0, 1, 2, 3, 4, 5, 6, 7}}},
-    {&reference_hexahedron, &reference_prism, 2, {{0, 1, 3, 4, 5, 7}, {0, 3, 2, 4, 7, 6}}},
-    {&reference_hexahedron, &reference_tetrahedron, 6,
+    {&reference_quadrilateral, &reference_quadrilateral, 0.5, 1, {{0, 1, 2, 3}}},
+    {&reference_quadrilateral, &reference_triangle, 0.5, 2, {{0, 1, 3}, {0, 3, 2}}},
+    {&reference_hexahedron, &reference_hexahedron, 0.33, 1, {{0, 1, 2, 3, 4, 5, 6, 7}}},
+    {&reference_hexahedron, &reference_prism, 0.33, 2, {{0, 1, 3, 4, 5, 7}, {0, 3, 2, 4, 7, 6}}},
+    {&reference_hexahedron, &reference_tetrahedron, 0.33, 6,
      {{0, 1, 3, 7}, {0, 3, 2, 7}, {0, 2, 6, 7}, {0, 6, 4, 7}, {0, 4, 5, 7}, {0, 5, 1, 7}}},
-    {&reference_hexahedron, &reference_pyramid, 6,
+    {&reference_hexahedron, &reference_pyramid, 0.25, 6,
      {{0, 2, 4, 6, CENTRE}, {1, 5, 3, 7, CENTRE}, {0, 4, 1, 5, CENTRE},
       {2, 3, 6, 7, CENTRE}, {0, 1, 2, 3, CENTRE}, {4, 6, 5, 7, CENTRE}}}};
 // clang-format on
@@ -178,9 +179,11 @@ sumac_status sumac_mesh_create_box(const sumac_box_options *options, sumac_mesh 
     if (!status) status = ALLOCATE(raw.face_tags, most_face_tags);
     if (!status) fill_grid(&box, cut, &raw);
     if (!status) status = mesh_build(&raw, mesh, NULL);
-    if (status == SUMAC_ERROR_MESH && cut && box.perturb > 0)
-        error_set("a box's perturb of %g is too large for %s: %s", box.perturb, cut->shape->plural,
-                  sumac_last_error());
+    if (status == SUMAC_ERROR_MESH && cut && box.perturb > cut->safe_perturb)
+        error_set(
+            "a box's perturb of %g is too large for %s: it leaves a cell tangled or inverted. Lower it: "
+            "up to %g, that cannot happen",
+            box.perturb, cut->shape->plural, cut->safe_perturb);
     raw_mesh_free(&raw);
     return status;
 }

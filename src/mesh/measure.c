@@ -26,8 +26,7 @@ static sumac_status tables_create(const element *geometry, measure_tables *table
 {
     const reference_cell *shape = geometry->cell;
     const int degree = geometry->degree;
-    const int exact_degree =
-        shape->dim * degree - (shape_is_simplex(shape) ? shape->dim : 1); /* that of det J */
+    const int exact_degree = shape->dim * degree - (shape_is_simplex(shape) ? shape->dim : 1); /* of det J */
     sumac_status status = quadrature_create(shape, SUMAC_GAUSS, exact_degree, &tables->gauss);
     if (!status) status = element_tables_at_rule(geometry, &tables->gauss, &tables->at_gauss);
     if (status) return status;
@@ -40,8 +39,7 @@ static sumac_status tables_create(const element *geometry, measure_tables *table
  * over that of a cell with equal edges. A pyramid's apex, which has four edges, does not count. */
 static double least_corner(const reference_cell *shape, const jacobian *j)
 {
-    double products[MAX_CORNERS] = {1, 1, 1, 1, 1, 1, 1, 1},
-           largest = 0; /* of the squared lengths at each corner */
+    double products[MAX_CORNERS] = {1, 1, 1, 1, 1, 1, 1, 1}; /* of the squared lengths at each corner */
     for (int edge = 0; edge < shape->n_entities[1]; edge++) {
         const uint8_t *ends = shape->entities[1][edge].corners;
         vec3 image = {{0}};
@@ -49,9 +47,12 @@ static double least_corner(const reference_cell *shape, const jacobian *j)
             image = vec3_add(image, shape->corners[ends[1]][a] - shape->corners[ends[0]][a], j->column[a]);
         for (int k = 0; k < 2; k++) products[ends[k]] *= vec3_dot(image, image);
     }
+    double largest = 0;
     for (int k = 0; k < shape_corners(shape) - (shape == &reference_pyramid); k++)
         largest = fmax(largest, products[k]);
-    return jacobian_determinant(j) / sqrt(largest * (shape->shrinks[0][2] ? 0.5 : 0.75));
+    const bool has_apex = shape == &reference_tetrahedron || shape == &reference_pyramid;
+    const double regular = has_apex ? 0.5 : 0.75; /* the square of that determinant, if all edges are equal */
+    return jacobian_determinant(j) / sqrt(largest * regular);
 }
 
 static inline double scaled_jacobian(const reference_cell *shape, const jacobian *j)

@@ -251,7 +251,11 @@ static sumac_status orient_block(sumac_mesh *mesh, const cell_block *block, cons
     }
     if (short_of_memory) return FAIL(SUMAC_ERROR_MEMORY, "out of host memory while checking the cells");
     if (fault == INT64_MAX) return SUMAC_OK;
-    return FAIL(SUMAC_ERROR_MESH, "%s %s", cell_phrase(mesh, fault / 8).text, CAUSES[fault % 8]);
+    const char *remedy = block->nodes && fault % 8 == CELL_TANGLED
+                             ? ". If a mesh generator has curved it, let that untangle the mesh (in Gmsh, "
+                               "Mesh.HighOrderOptimize = 2), or use smaller cells there"
+                             : "";
+    return FAIL(SUMAC_ERROR_MESH, "%s %s%s", cell_phrase(mesh, fault / 8).text, CAUSES[fault % 8], remedy);
 }
 
 sumac_status mesh_orient_cells(sumac_mesh *mesh, int64_t *n_mirrored)

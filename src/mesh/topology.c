@@ -282,9 +282,11 @@ static sumac_status refuse_face(const sumac_mesh *mesh, const entity_incidence *
         return FAIL(SUMAC_ERROR_MESH,
                     "%s and cell %d disagree on the order of the corners round their common face", first.text,
                     run[1].cell);
-    return FAIL(SUMAC_ERROR_MESH,
-                "%s and cell %d overlap: they lie on the same side of their common face, so one is inverted",
-                first.text, run[1].cell);
+    return FAIL(
+        SUMAC_ERROR_MESH,
+        "%s and cell %d overlap: they lie on the same side of their common face, so one is inverted. "
+        "If refining has moved new vertices onto a curved surface, mesh it with smaller cells instead",
+        first.text, run[1].cell);
 }
 
 static sumac_status refuse_vertex(const numbering *work, sumac_index vertex)

@@ -202,6 +202,9 @@ static void tangles_that_no_node_shows_are_found(void **state)
             if (at_a_node <= 0 || at_a_node > 0.3) continue;
             const double least = least_determinant(&cell, &everywhere);
             if (least < 0) assert_refused(try_cell(&cell, NULL), SUMAC_ERROR_MESH, "is tangled");
+            if (least < 0)
+                assert_int_equal(!!strstr(sumac_last_error(), "HighOrderOptimize"),
+                                 cell.geometry->degree > 1);
             if (least > 0.05 && sound++ < 30) assert_ok(try_cell(&cell, NULL));
             tangled += least < 0;
         }

@@ -86,11 +86,23 @@ static void boxes_of_every_shape_conform_and_fill_their_volume(void **state)
         assert_int_equal(mesh->n_cells, 0);
         sumac_mesh_destroy(mesh);
     }
-    sumac_mesh *mesh = NULL;
-    assert_refused(
-        sumac_mesh_create_box(
-            SUMAC_BOX(.dim = 3, .cells = {9, 9, 9}, .perturb = 0.99, .cell_type = SUMAC_TETRAHEDRON), &mesh),
-        SUMAC_ERROR_MESH, "perturb of 0.99 is too large for tetrahedra");
+}
+
+static void box_that_is_perturbed_too_much_names_a_safe_value(void **state)
+{
+    for (int type = SUMAC_QUADRILATERAL; type <= SUMAC_PYRAMID; type++) {
+        const int dim = reference_cell_of(type)->dim, n = dim == 2 ? 40 : 9;
+        sumac_box_options *box =
+            SUMAC_BOX(.dim = dim, .cells = {n, n, n}, .perturb = 0.99, .cell_type = type);
+        sumac_mesh *mesh = NULL;
+        assert_refused(sumac_mesh_create_box(box, &mesh), SUMAC_ERROR_MESH,
+                       "perturb of 0.99 is too large for");
+        box->perturb = strtod(strstr(sumac_last_error(), "up to ") + 6, NULL);
+        assert_true(box->perturb >= 0.25);
+        assert_ok(sumac_mesh_create_box(box, &mesh));
+        assert_null(mesh->mirrored);
+        sumac_mesh_destroy(mesh);
+    }
 }
 
 static void all_shapes_join_in_one_mesh_with_tagged_faces_of_both_shapes(void **state)
@@ -248,18 +260,18 @@ static void broken_solids_are_refused_by_cause(void **state)
         assert_refused(try_cells(cases[i][0], 0), SUMAC_ERROR_MESH, cases[i][1]);
 }
 
-/** A set of the cube's vertices: 1 its boundary, 2 its side z = 0, 3 its edge along x, 4 the plane z = 1/2.
- */
+/** Sets of the cube's vertices: 1 its boundary, 2 its side z = 0, 3 its edge along x, 4 the plane z = 1/2,
+ * and 5 its sides across x and y, which span triangles in the corners of the other two. */
 static sumac_mesh *cube_with_node_sets(sumac_cell_type type)
 {
     raw_mesh raw;
     sumac_mesh *mesh = NULL;
     raw_solid_cube(4, 1, type, &raw);
-    assert_ok(ALLOCATE(raw.node_tags, 500));
+    assert_ok(ALLOCATE(raw.node_tags, 5 * 125L));
     for (int p = 0; p < 125; p++) {
         const bool in_set[] = {p % 5 % 4 == 0 || p / 5 % 5 % 4 == 0 || p / 25 % 4 == 0, p < 25, p < 5,
-                               p / 25 == 2};
-        for (int k = 0; k < 4; k++)
+                               p / 25 == 2, p % 5 % 4 == 0 || p / 5 % 5 % 4 == 0};
+        for (int k = 0; k < 5; k++)
             if (in_set[k]) raw.node_tags[raw.n_node_tags++] = (raw_node_tag){NODES_OF_SET, k + 1, p, 0};
     }
     assert_ok(mesh_build_strictly(&raw, &mesh));
@@ -269,8 +281,8 @@ static sumac_mesh *cube_with_node_sets(sumac_cell_type type)
 static bool is_in_set(int set, vec3 x)
 {
     bool outer = false;
-    for (int a = 0; a < 3; a++) outer |= fabs(fabs(x.x[a] - 0.5) - 0.5) < 1e-14;
-    return set == 1 ? outer : set == 4 ? x.x[2] == 0.5 : x.x[2] == 0 && (set == 2 || x.x[1] == 0);
+    for (int a = 0; a < (set == 5 ? 2 : 3); a++) outer |= fabs(fabs(x.x[a] - 0.5) - 0.5) < 1e-14;
+    return set == 1 || set == 5 ? outer : set == 4 ? x.x[2] == 0.5 : x.x[2] == 0 && (set == 2 || x.x[1] == 0);
 }
 
 /** Every cell holds just those of its vertices, edges and faces whose middles lie in the set. */
@@ -308,6 +320,7 @@ static void node_sets_hold_surfaces_and_lines_but_no_chords(void **state)
             for (int set = 1; set <= 3; set++)
                 assert_set_is_held(meshes[k], (char[]){(char)('0' + set), 0}, set);
             assert_set_is_held(meshes[k], "filled:4", 4);
+            assert_set_is_held(meshes[k], "5", 5);
             assert_refused(mesh_select_nodes(meshes[k], "4", 2, &nodes, &count), SUMAC_ERROR_ARGUMENT,
                            "an interior face");
             free(nodes);
@@ -360,6 +373,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(boxes_of_every_shape_conform_and_fill_their_volume),
+        cmocka_unit_test(box_that_is_perturbed_too_much_names_a_safe_value),
         cmocka_unit_test(all_shapes_join_in_one_mesh_with_tagged_faces_of_both_shapes),
         cmocka_unit_test(interior_faces_follow_the_order_of_their_corners),
         cmocka_unit_test(subset_keeps_its_shapes_and_tags),

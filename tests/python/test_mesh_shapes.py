@@ -71,6 +71,75 @@ def test_a_quadratic_pyramid_has_the_nodes_of_vtk_and_then_the_middle_of_its_bas
         sumac.Mesh(reference, [[0] * 30])
 
 
+CORNERS = {
+    "tetrahedron": [[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]],
+    "prism": [[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 0, 1], [0, 1, 1]],
+    "pyramid": [[0, 0, 0], [1, 0, 0], [0, 1, 0], [1, 1, 0], [0, 0, 1]],
+}
+SIDES = {
+    "tetrahedron": "123 023 013 012",
+    "prism": "012 0134 0235 1245 345",
+    "pyramid": "0123 014 024 134 234",
+}
+
+
+def bent_area(corners):
+    """Of the image of a triangle or a parallelogram under `bend`."""
+    t, w = np.polynomial.legendre.leggauss(12)
+    u, v = (x.ravel() for x in np.meshgrid((t + 1) / 2, (t + 1) / 2))
+    width = 1 - v if len(corners) == 3 else 1
+    a, b = corners[1:3] - corners[0]
+    x = corners[0] + np.outer(u * width, a) + np.outer(v, b)
+    normals = np.cross(*((bend(x + step) - bend(x - step)) / 2 for step in (a, b)))  # exact on a quadratic
+    return np.outer(w, w).ravel() / 4 @ (width * np.linalg.norm(normals, axis=1))
+
+
+@pytest.mark.parametrize("mirror", [1, -1])
+@pytest.mark.parametrize("shape", CORNERS)
+def test_each_side_of_a_curved_cell_has_its_area(shape, mirror):
+    corners = np.array(CORNERS[shape], float)
+    inside = {"tetrahedron": sum, "prism": lambda p: p[0] + p[1], "pyramid": lambda p: max(p[:2]) + p[2]}
+    lattice = [p[::-1] for p in np.ndindex(3, 3, 3) if inside[shape](p[::-1]) <= 2]
+    sides = [[int(k) for k in word] for word in SIDES[shape].split()]
+    mesh = sumac.Mesh(
+        bend(np.array(lattice) / 2) * [mirror, 1, 1],
+        [range(len(lattice))],
+        node_order="tensor",
+        tagged_faces=[[lattice.index(tuple(2 * corners[k])) for k in side] for side in sides],
+        face_tags=range(1, len(sides) + 1),
+    )
+    space = sumac.Space(mesh, degree=1)
+    for tag, side in enumerate(sides, 1):
+        mass = sumac.Operator(space, "mass", domain="faces", tag=tag, points=8)
+        assert (mass @ np.ones(len(corners))).sum() == pytest.approx(bent_area(corners[side]), rel=1e-12)
+
+
+def test_measure_finds_the_volume_and_the_worst_cell_in_any_block():
+    rng = np.random.default_rng(5)
+    count = 3000
+    tetrahedra = rng.random((count, 4, 3)) + 2 * np.arange(1, count + 1)[:, None, None]
+    edges = tetrahedra[:, None] - tetrahedra[:, :, None]
+    determinants = abs(np.linalg.det(edges[:, 0, 1:]))
+    quality = np.sqrt(2) * determinants / (np.linalg.norm(edges, axis=3) + np.eye(4)).prod(2).max(1)
+    mesh = sumac.Mesh(
+        np.vstack([CORNERS["prism"], *tetrahedra]),
+        {"prism": [range(6)], "tetrahedron": 6 + np.arange(4 * count).reshape(-1, 4)},
+    )
+    found = mesh.measure()
+    assert found.volume == pytest.approx(0.5 + determinants.sum() / 6, rel=1e-12)
+    assert found.worst_cell == 1 + quality.argmin()
+    assert found.worst_quality == pytest.approx(quality.min(), rel=1e-9)
+    np.testing.assert_allclose(found.worst_position, tetrahedra[quality.argmin()].mean(0), rtol=1e-14)
+
+
+@pytest.mark.parametrize(
+    ("nodes", "words"), [(13, "pyramids of 13"), (15, "prisms of 15"), (20, "hexahedra of 20")]
+)
+def test_incomplete_cells_are_refused_by_their_shape(nodes, words):
+    with pytest.raises(sumac.Error, match=words):
+        sumac.Mesh(np.zeros((nodes, 3)), [range(nodes)])
+
+
 # A pyramid, with a tetrahedron on one of its triangles.
 TENT = [[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0], [0, 0, 1], [0, -1, 0]]
 TENT_CELLS = {"pyramid": [[0, 1, 2, 3, 4]], "tetrahedron": [[0, 1, 4, 5]]}
