@@ -6,6 +6,7 @@
 #include "mesh/subset.h"
 #include "mesh/tags.h"
 #include "partition/part.h"
+#include "refine/closure.h"
 
 enum {
     TRIANGLES,
@@ -238,21 +239,36 @@ static sumac_mesh *random_tetrahedron(uint64_t *seed)
     return tetrahedron_at(points);
 }
 
+/** The volume to the power 2/3, over the sum of the squared edges. A child's least angle may be several times
+ *  smaller than its parent's, so angles would tell little. */
+static double mean_ratio(const sumac_mesh *tetrahedron)
+{
+    double squares = 0;
+    for (sumac_index j = 1; j < 4; j++)
+        for (sumac_index i = 0; i < j; i++)
+            squares +=
+                pow(vec3_distance(vertex_position(tetrahedron, i), vertex_position(tetrahedron, j)), 2);
+    return pow(volume_of(tetrahedron), 2.0 / 3) / squares;
+}
+
 static void red_splits_of_tetrahedra_keep_their_quality(void **state)
 {
     uint64_t seed = 1;
     for (int round = 0; round < (test_is_full() ? 100 : 10); round++) {
         sumac_mesh *mesh = random_tetrahedron(&seed);
-        const double first = worst_quality(mesh);
+        const double first = mean_ratio(mesh);
+        double settled = 0;
         for (int level = 0; level < 24; level += 2) { /* follows the worst cell */
             refine_all(&mesh, 2);
             sumac_mesh_measures measures = {.size = sizeof measures};
             assert_ok(sumac_mesh_measure(mesh, &measures));
-            assert_true(measures.worst_quality > first / 3);
+            if (level == 2) settled = measures.worst_quality;
+            assert_true(measures.worst_quality > 0.999 * settled);
             double points[12];
             mesh_cell_nodes(mesh, (sumac_index)measures.worst_cell, points);
             sumac_mesh_destroy(mesh);
             mesh = tetrahedron_at(points);
+            assert_true(mean_ratio(mesh) > first / 2);
         }
         sumac_mesh_destroy(mesh);
     }
@@ -357,6 +373,30 @@ static void closure_and_coarsening_change_as_little_as_they_must(void **state)
     adapt_at_random(&mesh, 0, 1, &(uint64_t){0});
     assert_same_cells(mesh, root);
     sumac_mesh_destroy(mesh);
+    sumac_mesh_destroy(root);
+}
+
+static void one_closure_may_bisect_a_cell_many_times(void **state)
+{
+    sumac_mesh *root = skewed_box(3, 2, 0.4, 1), *mesh = NULL;
+    const periodic_seam seam = {0};
+    adapt_plan plan = {.marks = (int8_t[48]){0}};
+    bisection_closure *closure = NULL;
+    assert_ok(plan_start_bisections(root, &seam, &plan));
+    assert_ok(closure_create(root, &plan, &closure));
+    assert_ok(closure_add(closure, (cell_descendant){0, 1 << 11})); /* the first child, 11 times over */
+    assert_ok(closure_complete(closure, &seam));
+    assert_ok(plan_apply(root, &plan, &mesh));
+    assert_true(mesh->origins[0].level >= 12);
+    int64_t count = 0;
+    for (sumac_index cell = 0; cell < root->n_cells; cell++)
+        count += plan_count_made(root, &plan, cell, &reference_tetrahedron);
+    assert_int_equal(count, mesh->n_cells);
+    assert_conforms(mesh);
+    assert_lies_in_root(root, mesh);
+    assert_coarsens_to(mesh, root);
+    closure_destroy(closure);
+    plan_free(&plan);
     sumac_mesh_destroy(root);
 }
 
@@ -573,6 +613,7 @@ int main(void)
         cmocka_unit_test(bisection_makes_few_shapes_however_deep_it_goes),
         cmocka_unit_test(bisection_conforms_on_any_mesh_and_is_undone),
         cmocka_unit_test(closure_and_coarsening_change_as_little_as_they_must),
+        cmocka_unit_test(one_closure_may_bisect_a_cell_many_times),
         cmocka_unit_test(levels_of_multigrid_lead_back_to_the_root),
         cmocka_unit_test(periodic_faces_keep_matching),
         cmocka_unit_test(pairs_that_come_after_bisections_never_open_a_crack),
