@@ -52,10 +52,10 @@ static sumac_status find_clusters(sumac_comm *comm, sumac_status status, const g
 {
     sumac_index *order = NULL;
     int64_t n_own = 0, count = 0;
-    if (!status) status = mesh_order_by_origin(ghosted->mesh, &order);
     for (sumac_index cell = 0; !status && cell < ghosted->mesh->n_cells; cell++)
         n_own += ghosted->ranks[cell] == comm_rank(comm);
     status = comm_count(comm, status, n_own, NULL, total);
+    if (!status) status = mesh_order_by_origin(ghosted->mesh, &order);
     const int64_t most = *total / ((int64_t)CLUSTERS_PER_RANK * comm_size(comm));
     for (sumac_index place = 0, size = 1; !status && place < ghosted->mesh->n_cells; place += size) {
         const bool is_own = ghosted->ranks[order[place]] == comm_rank(comm);

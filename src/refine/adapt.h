@@ -33,10 +33,9 @@ typedef struct {
 
     /* The rest is owned, and zero unless cells are bisected. A cell or a descendant is bisected just if the
      * edge of its next bisection is halved. */
-    cell_split *splits; /* [n_cells]: each simplex's next bisection */
-    sumac_index
-        *n_bisections; /* [n_cells]: of it and its descendants; not 0 where the mark is SUMAC_REFINE */
-    key_table halved;  /* edges by their ends, rising; the middle of edge k is vertex n_vertices + k */
+    cell_split *splits;        /* [n_cells]: each simplex's next bisection */
+    sumac_index *n_bisections; /* [n_cells]: of a cell and its descendants */
+    key_table halved; /* edges by their ends, rising; the middle of edge k is vertex n_vertices + k */
 } adapt_plan;
 
 void plan_free(adapt_plan *plan);
@@ -47,8 +46,7 @@ static inline int64_t plan_find_halved(const adapt_plan *plan, int64_t a, int64_
     return key_table_find(&plan->halved, (int64_t[]){a < b ? a : b, a < b ? b : a});
 }
 
-/** Readies a plan for bisections, with no edge halved yet. `seam` is zeroed if there are no periodic pairs.
- */
+/** Readies a plan for bisections, with no edge halved yet. `seam` is zeroed without periodic pairs. */
 sumac_status plan_start_bisections(const sumac_mesh *mesh, const periodic_seam *seam, adapt_plan *plan);
 
 /** Raises the negative marks of a conforming mesh by as little as leaves whole families, and no hanging

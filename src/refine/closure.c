@@ -5,9 +5,7 @@
 #include "mesh/stages.h"
 
 enum {
-    /* Of one cell in one closure, which is what a path has room for. The most irregular meshes need about 6.
-     */
-    MOST_GENERATIONS = 30
+    MOST_GENERATIONS = 30 /* for which a path has room; irregular meshes need about 6 in one closure */
 };
 
 struct bisection_closure {
