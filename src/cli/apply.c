@@ -20,21 +20,21 @@ static const option_row apply_options[] = {
     {0}};
 
 /* Sets the problem's host array. Without a field each component is x. */
-static outcome evaluate_field(const problem *task, const expression *field)
+static outcome evaluate_field(const problem *task, expression *field)
 {
     const int dim = task->mesh_info.dim, components = task->settings.components;
     double *positions = malloc((size_t)(task->unknowns * dim + 1) * sizeof *positions);
     if (!positions) return REFUSE("%s: too little host memory for the unknowns' positions", mesh_name);
     outcome result = check(sumac_space_get_positions(task->space, positions, task->unknowns * dim));
-    if (!result && field)
-        result = expression_evaluate_all(field, task->unknowns / components, positions,
-                                         (int64_t)components * dim, task->host);
+    const point_rows nodes = {task->unknowns / components, NULL, positions, (int64_t)components * dim};
+    if (!result && field) result = expression_evaluate_all(field, nodes, task->host);
+    if (!result && field) result = expression_check(field);
     for (int64_t i = 0; i < task->unknowns && !result && !field; i++) task->host[i] = positions[i * dim];
     free(positions);
     return result;
 }
 
-static outcome fill_input(problem *task, const expression *field)
+static outcome fill_input(problem *task, expression *field)
 {
     progress_stage("evaluating the field");
     outcome result = problem_check_one_field(task, "apply");

@@ -97,40 +97,65 @@ void expression_destroy(expression *formula)
     free(formula);
 }
 
+/* At the formula's position. The values stand `step` apart. */
+static void evaluate(expression *formula, double *values, int64_t step)
+{
+    int found = 0;
+    const double *results = mupEvalMulti(formula->parser, &found);
+    for (int i = 0; i < formula->count; i++) {
+        values[i * step] = results ? results[i] : NAN;
+        if (!isfinite(values[i * step])) formula->failed = true;
+    }
+}
+
 void expression_evaluate(const double *x, double *values, void *context)
 {
     expression *formula = context;
     if (!formula->failed) {
-        int found = 0;
         memcpy(formula->position, x, sizeof formula->position);
-        const double *results = mupEvalMulti(formula->parser, &found);
-        for (int i = 0; i < formula->count; i++) {
-            values[i] = results ? results[i] : NAN;
-            if (!isfinite(values[i])) formula->failed = true;
-        }
+        evaluate(formula, values, 1);
     }
     if (formula->failed) memset(values, 0, formula->count * sizeof *values);
 }
 
-/* A parser serves one thread at a time, so each share of the points gets its own. */
-outcome expression_evaluate_all(const expression *formula, int64_t n, const double *positions, int64_t stride,
-                                double *values)
+int expression_threads(int64_t n_points)
 {
-    const int shares = (int)fmin(fmin(omp_get_max_threads(), MOST_SHARES), (double)n / LEAST_SHARE + 1);
+    return (int)fmin(fmin(omp_get_max_threads(), MOST_SHARES), (double)n_points / LEAST_SHARE + 1);
+}
+
+static int64_t first_point(const point_rows *points, int64_t row)
+{
+    return points->offsets ? points->offsets[row] : row;
+}
+
+static void evaluate_row(expression *formula, const point_rows *points, int64_t row, double *values)
+{
+    const int64_t first = first_point(points, row), n = first_point(points, row + 1) - first;
+    for (int64_t q = 0; q < n && !formula->failed; q++) {
+        const double *x = points->positions + (first + q) * points->stride;
+        for (int i = 0; i < 3; i++) formula->position[i] = i < formula->dim ? x[i] : 0;
+        evaluate(formula, values + first * formula->count + q, n);
+    }
+}
+
+/* A parser serves one thread at a time, so each share of the rows gets its own. */
+outcome expression_evaluate_all(expression *formula, point_rows points, double *values)
+{
+    const int shares = expression_threads(first_point(&points, points.n_rows));
     expression *copies[MOST_SHARES] = {0};
     outcome result = OUTCOME_OK;
     for (int k = 0; k < shares && !result; k++)
         result = expression_create(formula->option, formula->text, formula->dim, formula->count, &copies[k]);
-    if (result) n = 0;
+    const int64_t n = result ? 0 : points.n_rows;
 #pragma omp parallel for num_threads(shares)
     for (int k = 0; k < shares; k++)
-        for (int64_t i = n * k / shares; i < n * (k + 1) / shares; i++) {
-            double x[3] = {0};
-            memcpy(x, positions + i * stride, formula->dim * sizeof *x);
-            expression_evaluate(x, values + i * formula->count, copies[k]);
-        }
+        for (int64_t row = n * k / shares; row < n * (k + 1) / shares; row++)
+            evaluate_row(copies[k], &points, row, values);
     for (int k = 0; k < shares; k++) {
-        if (!result) result = expression_check(copies[k]);
+        if (!result && !formula->failed) {
+            formula->failed = copies[k]->failed;
+            memcpy(formula->position, copies[k]->position, sizeof formula->position);
+        }
         expression_destroy(copies[k]);
     }
     return result;

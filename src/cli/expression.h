@@ -32,10 +32,20 @@ const char *expression_find_assignment(const char *text);
  *  last point. From the first value that is not finite on, it gives zeros. */
 void expression_evaluate(const double *x, double *values, void *context);
 
-/** Evaluates on all threads at n points, whose positions are `stride` apart. `values` is [n][count]. It fails
- * as expression_check() does, for the first such point. */
-outcome expression_evaluate_all(const expression *formula, int64_t n, const double *positions, int64_t stride,
-                                double *values);
+/** Points that stand in rows, as the quadrature points of cells do. The arrays are borrowed. */
+typedef struct {
+    int64_t n_rows;
+    const int64_t *offsets;  /* [n_rows + 1]: each row's first point; NULL if each row has one */
+    const double *positions; /* of the points, `stride` apart */
+    int64_t stride;
+} point_rows;
+
+/** How many threads would share so many points. */
+int expression_threads(int64_t n_points);
+
+/** Evaluates on all threads. `values` is [row][count][point], and is incomplete if expression_check() then
+ * fails, which names the first point whose value is not finite. */
+outcome expression_evaluate_all(expression *formula, point_rows points, double *values);
 
 /** Fails, naming the place, if a value so far was not finite. */
 outcome expression_check(const expression *formula);

@@ -155,7 +155,10 @@ static outcome refine_where(const char *text, sumac_mesh **mesh)
     if (!result && (!values || !marks)) result = REFUSE("--refine-where: too little host memory");
     if (!result) result = expression_create("--refine-where", text, info.dim, 1, &where);
     if (!result) result = check(sumac_mesh_get_centres(coarse, info.cells, values + info.cells));
-    if (!result) result = expression_evaluate_all(where, info.cells, values + info.cells, info.dim, values);
+    if (!result)
+        result = expression_evaluate_all(where, (point_rows){info.cells, NULL, values + info.cells, info.dim},
+                                         values);
+    if (!result) result = expression_check(where);
     for (int64_t cell = 0; cell < info.cells && !result; cell++)
         marks[cell] = values[cell] > 0 ? SUMAC_REFINE : SUMAC_KEEP;
     free(values);

@@ -60,6 +60,50 @@ static bool underflows(const sumac_operator *op, const double *values, int count
            info.precision == SUMAC_FLOAT32;
 }
 
+/* Returns the formula's values at the operator's points, or NULL if they are too few to share among threads,
+ * one is not finite, or memory is short. */
+static double *sample_on_threads(const sumac_operator *op, expression formula, int64_t n_rows,
+                                 int64_t *length)
+{
+    int64_t *offsets = malloc((size_t)(n_rows + 1) * sizeof *offsets);
+    const int64_t n =
+        offsets && !sumac_operator_get_row_offsets(op, offsets, n_rows + 1) ? offsets[n_rows] : 0;
+    *length = n * formula.count;
+    double *positions =
+        expression_threads(n) > 1 ? malloc((size_t)(n * formula.dim) * sizeof *positions) : NULL;
+    double *values = positions ? malloc((size_t)*length * sizeof *values) : NULL;
+    if (values &&
+        (sumac_operator_get_points(op, positions, n * formula.dim) ||
+         expression_evaluate_all(&formula, (point_rows){n_rows, offsets, positions, formula.dim}, values) ||
+         formula.failed)) {
+        free(values);
+        values = NULL;
+    }
+    free(offsets);
+    free(positions);
+    return values;
+}
+
+/* sumac_operator_set_function evaluates on one thread, which can take longer than a solve. This does the same
+ * on all, and leaves to that call whatever goes wrong, so that the messages are the same. It also leaves data
+ * that is all zeros, in which the check of a physics' promises would see a vector that is yet to be filled.
+ */
+static bool try_on_threads(sumac_operator *op, const char *name, const expression *formula)
+{
+    sumac_operator_info info = {.size = sizeof info};
+    sumac_vector *data = NULL;
+    int64_t length = 0, zeros = 0;
+    double *values =
+        sumac_operator_get_info(op, &info) ? NULL : sample_on_threads(op, *formula, info.data_rows, &length);
+    while (values && zeros < length && values[zeros] == 0) zeros++;
+    const bool is_set =
+        values && zeros < length && !sumac_vector_create(info.device, length, info.precision, &data) &&
+        !sumac_vector_set_values(data, values, length) && !sumac_operator_set_point_data(op, name, data);
+    sumac_vector_destroy(data);
+    free(values);
+    return is_set;
+}
+
 /* A formula without x, y and z is set as a constant, which costs the kernel no memory traffic. */
 outcome parameter_set(sumac_operator *op, const char *name, expression *formula)
 {
@@ -73,7 +117,8 @@ outcome parameter_set(sumac_operator *op, const char *name, expression *formula)
         status = sumac_operator_set_parameter(op, name, values, count);
     } else {
         progress_stage("evaluating a parameter");
-        status = sumac_operator_set_function(op, name, expression_evaluate, formula, count);
+        if (!try_on_threads(op, name, formula))
+            status = sumac_operator_set_function(op, name, expression_evaluate, formula, count);
     }
     const bool is_lost = underflows(op, values, count);
     free(values);

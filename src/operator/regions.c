@@ -71,6 +71,7 @@ static sumac_status find_positions(const form_region *region, const sumac_index 
     if (status) count = 0;
 #pragma omp parallel for num_threads(threads_available())
     for (sumac_index k = 0; k < count; k++) {
+        if (rows) geometry_prefetch(&tables, rows, k, count);
         const cell_geometry cell = geometry_load(&tables, rows ? rows[k] : k);
         geometry_find_positions(&cell);
         memcpy(positions + k * size, cell.positions, (size_t)size * sizeof *positions);
@@ -94,8 +95,8 @@ static sumac_status sample_region(const form_region *region, const point_functio
             status = find_positions(region, domain->active + k, left < chunk ? left : chunk, positions);
         double *row = values + region_point(region, domain->active[k]) * f->count;
         for (int q = 0; q < n && !status; q++) {
-            double x[3] = {0};
-            memcpy(x, positions + ((int64_t)(k % chunk) * n + q) * dim, dim * sizeof *x);
+            const double *at = positions + ((int64_t)(k % chunk) * n + q) * dim;
+            const double x[3] = {at[0], at[1], dim == 3 ? at[2] : 0};
             f->function(x, entries, f->context);
             for (int64_t e = 0; e < f->count; e++) {
                 row[e * n + q] = entries[e];

@@ -23,8 +23,9 @@ static const double margin = 1.1;
 static const double smoothing_ratio = 15;
 
 /* With dense tables the largest eigenvalue of D^-1 A rises with the degree, to 12 on tetrahedra of degree 8,
- * and those that the next level cannot represent reach lower. Past this bound the steps rise in proportion,
- * up to the most, and the ratio by the square of that, which keeps the damping. */
+ * and those that the next level cannot represent reach lower. Where it is k times `usual_upper`, a smoother
+ * takes k times as many steps, up to k = `most_lengthening`. They damp a range that is k^2 times as wide by
+ * the same factor. */
 static const double usual_upper = 2.6, most_lengthening = 8;
 
 typedef struct {

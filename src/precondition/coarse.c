@@ -23,9 +23,9 @@ sumac_status coarse_solver_assemble(const preconditioner *coarse, sumac_matrix *
     return status ? status : sumac_operator_assemble(system->op, *matrix);
 }
 
-/* At degree 1 the matrix has fewer entries than a mesh of tetrahedra has corners, so its product is several
- * times faster. But assembly runs on the host, and takes longer than all the products that it would speed up
- * on a GPU. */
+/* At degree 1 a row of the matrix has some 15 entries, where the cells gather and scatter each vertex of a
+ * mesh of tetrahedra some 24 times, so the matrix is several times faster. But assembly runs on the host, and
+ * takes longer than all the products that it would speed up on a GPU. */
 sumac_status coarse_solver_choose_system(const preconditioner *coarse, sumac_matrix **matrix,
                                          linear_system *system)
 {

@@ -123,7 +123,8 @@ static sumac_status copies_finish(sumac_status status, host_copies *copies, suma
     return status;
 }
 
-/* For forms on one mesh. On tensor cells two degrees lead to each rule. */
+/* For forms on one mesh. On tensor cells an even degree of exactness has the same rule as the next odd one.
+ */
 static bool have_same_rules(const operator_form *a, const operator_form *b)
 {
     return a->quadrature == b->quadrature &&

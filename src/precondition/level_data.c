@@ -140,11 +140,13 @@ static void add_values(averaging *work, const placed_row *placed, const double *
     }
 }
 
-/* With `shares` each row has a coarse one to itself, and needs no buffer. */
+/* Threads serve only with `shares`. Otherwise several rows may add to one coarse row, and tensor cells use
+ * one buffer. */
 static void add_region(averaging *work, const form_region *region, const double *values)
 {
     const sumac_index count = region->domain.n_active;
-#pragma omp parallel for num_threads(threads_if(work->shares &&count > MESH_PARALLEL_MINIMUM))
+    const bool on_threads = work->shares != NULL && count > MESH_PARALLEL_MINIMUM;
+#pragma omp parallel for num_threads(threads_if(on_threads))
     for (sumac_index k = 0; k < count; k++) {
         const placed_row placed = place_row(work, region, region->domain.active[k]);
         const row_points from = points_of(work, region, placed.row), to = placed.coarse;

@@ -82,7 +82,7 @@ sumac_status nesting_place(nesting *nest, sumac_index cell, uint16_t *placement)
 {
     block_pair *pair = &nest->pairs[nesting_pair_of(nest, cell)];
     *placement = 0;
-    /* On one mesh all cells with dense tables have the first. */
+    /* On one mesh each cell is its own ancestor, so the first dense tables serve all. */
     if (nest->fine->mesh == nest->coarse->mesh && pair->placements.count) return SUMAC_OK;
     const sumac_index ancestor = nest->ancestors[cell];
     const cell_placement where = mesh_placement(nest->coarse->mesh, ancestor, nest->fine->mesh, cell);

@@ -76,7 +76,8 @@ typedef struct {
     uint16_t placement;
 } record_source;
 
-/* The records of one pair of blocks, along the curve. */
+/* The records of one pair of blocks, in the order of the space's cells. A record is one component on one fine
+ * cell. */
 typedef struct {
     int64_t count, capacity;
     record_source *records;    /* owned */
@@ -105,8 +106,8 @@ static bool meets_new_unknown(const sumac_space *space, record_source record, bo
     return is_new;
 }
 
-/* A record that would own no unknown is left out, as most tetrahedra of low degree are. On tensor cells those
- * are too few to look for. */
+/* A record that would own no unknown is left out. At low degrees that spares most tetrahedra, but too few
+ * tensor cells to look for them. */
 static sumac_status list_records(host_maps *maps)
 {
     const sumac_space *fine = maps->nest.fine;
