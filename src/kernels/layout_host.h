@@ -15,6 +15,7 @@ typedef struct {
     int batch_cells;
     int affine_cells;  /* if not 0, in place of batch_cells where all cells are affine */
     int unit_cells;    /* that are colored as one. With 1 a task is a batch, and otherwise a unit. */
+    int stored_cells;  /* if not 0, in place of unit_cells where most cells are stored */
     int tile_unknowns; /* in a cache tile; 0 for the default */
     int thread_blocks; /* for each batch, if one launch has all colors; a task must then be one batch */
     bool x_slowest;    /* the stored geometry of tensor cells counts its points y, z, x, and not x, y, z */

@@ -96,11 +96,15 @@ static void free_levels(void *data)
 }
 
 /* The step of a difference in float32 is 800 times longer, and jumps over what a physics does at a small
- * scale, such as yielding. */
+ * scale, such as yielding. A GPU's quads of threads have tensor cores only in float64. */
 static bool rules_out_float32(const sumac_operator *op)
 {
-    for (int t = 0; t < op->n_terms; t++)
-        if (op->terms[t].term->mode.state) return true;
+    for (int t = 0; t < op->n_terms; t++) {
+        const operator_term *term = op->terms[t].term;
+        if (term->mode.state) return true;
+        for (int k = 0; k < term->n_loops && !term->form->on_faces; k++)
+            if (term->loops[k].kernels.packing.quads) return true;
+    }
     return false;
 }
 

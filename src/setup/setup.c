@@ -29,6 +29,8 @@ static sumac_status order_cells(const setup_request *request, const geometry_tab
                               request->packing};
     if (order.packing.affine_cells && out->geometry_cells[GEOMETRY_AFFINE] == request->domain->n_active)
         order.packing.batch_cells = order.packing.affine_cells;
+    if (order.packing.stored_cells && out->geometry_cells[GEOMETRY_STORED] > request->domain->n_active / 2)
+        order.packing.unit_cells = order.packing.stored_cells;
     status = schedule_create(&order, &out->schedule);
     free(storages);
     return status;

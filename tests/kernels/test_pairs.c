@@ -83,7 +83,7 @@ static void tensor_cores_and_their_twin_give_the_same_bits(void **state)
         print_message("skipped: the emulator has no tensor cores\n");
         skip();
     }
-    for (int degree = 3; degree <= 6; degree++)
+    for (int degree = 3; degree <= (test_is_full() ? 6 : 4); degree++)
         assert_bits_ignore("SUMAC_CUDA_TENSOR_CORES", 4,
                            SCENARIO(degree % 2 ? LAPLACE : HELMHOLTZ, .degree = degree));
 }
@@ -154,6 +154,21 @@ static void a_cell_too_large_for_a_patch_takes_the_general_kernel(void **state)
     fixture_destroy(setup);
 }
 
+static void multigrid_keeps_float64_where_that_has_tensor_cores(void **state)
+{
+    for (int degree = 3; degree >= 3 - test_is_full(); degree--) {
+        fixture *setup = by_patches(shape_mesh(TETRAHEDRA, 2, CELLS_AFFINE),
+                                    SCENARIO(LAPLACE, .degree = degree, .fix = FIX_BOUNDARY));
+        sumac_solver *solver = NULL;
+        sumac_solver_info info = {.size = sizeof info};
+        assert_ok(sumac_solver_create(setup->op, SUMAC_SOLVER(.preconditioner = SUMAC_MULTIGRID), &solver));
+        assert_ok(sumac_solver_get_info(solver, &info));
+        assert_int_equal(info.precision, degree == 3 ? SUMAC_FLOAT64 : SUMAC_FLOAT32);
+        sumac_solver_destroy(solver);
+        fixture_destroy(setup);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -163,6 +178,7 @@ int main(void)
         cmocka_unit_test(tensor_cores_and_their_twin_give_the_same_bits),
         cmocka_unit_test(a_wrong_choice_of_tensor_cores_is_refused),
         cmocka_unit_test(the_diagonal_joins_repeated_unknowns),
+        cmocka_unit_test(multigrid_keeps_float64_where_that_has_tensor_cores),
         cmocka_unit_test(patches_of_full_size_agree),
         cmocka_unit_test(a_cell_too_large_for_a_patch_takes_the_general_kernel),
     };

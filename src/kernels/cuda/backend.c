@@ -81,8 +81,8 @@ static sumac_status load_dense(cell_kernels *kernels, const cell_schedule *sched
     kernel_config dense = state->tuned.config;
     sumac_status status = choose_specialization(kernels, schedule, &dense);
     const bool has_modes = kernels->plan.n_modes && dense.storages >> GEOMETRY_AFFINE & 1;
-    state->tuned.config = configure_dense_apply(kernels, &dense, false);
-    state->shortcut.config = configure_dense_apply(kernels, &dense, true);
+    state->tuned.config = configure_dense_apply(kernels, schedule, &dense, false);
+    state->shortcut.config = configure_dense_apply(kernels, schedule, &dense, true);
     if (!status && has_modes) status = load(kernels, "dense/apply", KERNEL_PATCHES, &state->shortcut);
     if (!status && (!has_modes || kernels->plan.point.n_parameters))
         status = load(kernels, "dense/apply", KERNEL_PATCHES, &state->tuned);

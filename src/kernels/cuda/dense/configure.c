@@ -119,7 +119,6 @@ sumac_status configure_dense(cell_kernels *kernels, int64_t n_cells, kernel_conf
     *config = (kernel_config){.cells = BATCH_CELLS,
                               .instances = 1,
                               .thread_blocks = 1,
-                              .shared_bytes = (int)buffer_bytes(kernels, cells),
                               .n_constants = quads ? 0 : (int)kernels->tables.count};
     dense_config *dense = &config->dense;
     const sumac_status status = find_tensor_cores(kernels, &dense->tensor_cores);
@@ -131,12 +130,15 @@ sumac_status configure_dense(cell_kernels *kernels, int64_t n_cells, kernel_conf
     dense->transposes = dense->tensor_cores;
     for (int modal = 0; modal < 2; modal++) dense->chunk_points[modal] = chunk_points(plan, dense, modal);
     if (quads) pack_tables_for_quads(plan, &kernels->tables, dense);
-    kernels->packing = (setup_packing){.sums = SUM_PAIRED,
-                                       .lanes = 1,
-                                       .batch_cells = BATCH_CELLS,
-                                       .unit_cells = cells,
-                                       .quads = quads,
-                                       .corners = dense->from_corners};
+    /* Stored geometry passes through the cache too, which smaller patches leave more room. */
+    kernels->packing = (setup_packing){
+        .sums = SUM_PAIRED,
+        .lanes = 1,
+        .batch_cells = BATCH_CELLS,
+        .unit_cells = cells,
+        .stored_cells = quads && plan->n_arrays == 1 && cells > SMALL_PATCH_CELLS ? cells / 2 : 0,
+        .quads = quads,
+        .corners = dense->from_corners};
     return status ? status : kernels->tables.status;
 }
 
@@ -166,9 +168,12 @@ static int targets_at_once(const cell_kernels *kernels, int threads, int registe
     return count < most ? (int)count : most;
 }
 
-kernel_config configure_dense_apply(const cell_kernels *kernels, const kernel_config *dense, bool modal)
+kernel_config configure_dense_apply(const cell_kernels *kernels, const cell_schedule *schedule,
+                                    const kernel_config *dense, bool modal)
 {
     kernel_config config = *dense;
+    config.shared_bytes =
+        (int)buffer_bytes(kernels, schedule->n_tasks ? schedule->task_start[1] * BATCH_CELLS : 0);
     config.dense.modal = modal;
     const int registers = registers_for_apply(kernels, &config);
     const bool quads = config.dense.cell_threads == QUAD;
