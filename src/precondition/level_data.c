@@ -145,8 +145,7 @@ static void add_values(averaging *work, const placed_row *placed, const double *
 static void add_region(averaging *work, const form_region *region, const double *values)
 {
     const sumac_index count = region->domain.n_active;
-    const bool on_threads = work->shares != NULL && count > MESH_PARALLEL_MINIMUM;
-#pragma omp parallel for num_threads(threads_if(on_threads))
+#pragma omp parallel for num_threads(threads_if(count > MESH_PARALLEL_MINIMUM && work->shares))
     for (sumac_index k = 0; k < count; k++) {
         const placed_row placed = place_row(work, region, region->domain.active[k]);
         const row_points from = points_of(work, region, placed.row), to = placed.coarse;

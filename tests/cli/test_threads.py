@@ -55,3 +55,15 @@ def test_a_bad_parameter_has_the_same_message_on_threads(sumac, option, words):
     message = sumac.refusal("apply", *MIXED, option, **THREADS)
     assert words in message
     assert message == sumac.refusal("apply", *MIXED, option, OMP_NUM_THREADS=1)
+
+
+def test_a_parameter_that_is_zero_at_all_points_keeps_a_physics_linear_on_threads(sumac, tmp_path):
+    physics = tmp_path / "cubic.c"
+    physics.write_text(
+        "#include <sumac/pointwise.h>\n"
+        "SUMAC_TRIAL(u, scalar, value)\nSUMAC_TEST(v, scalar, value)\n"
+        "SUMAC_PARAMETER(b, scalar, 0)\nSUMAC_PROPERTIES(linear)\n"
+        "SUMAC_POINTWISE(in, out) { out->v = in->u + in->b * in->u * in->u * in->u; }\n"
+    )
+    found = sumac.json("apply", *MIXED, "--physics", physics, "--parameter=b=x>2", **THREADS)
+    assert found["energy"] == pytest.approx(1 / 3, rel=1e-12)
