@@ -2,7 +2,8 @@
 #pragma once
 
 enum {
-    EMULATOR_QUAD_BARRIER = -2 /* in place of a line: a barrier among four threads */
+    EMULATOR_WARP = 32,
+    EMULATOR_WARP_BARRIER = -2 /* in place of a line: a barrier among the threads of one warp */
 };
 
 typedef struct {

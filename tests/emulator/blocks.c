@@ -5,7 +5,6 @@
 #include "emulator/emulator.h"
 
 enum {
-    QUAD = 4,
     ENDED = -1 /* in place of the line of a barrier */
 };
 
@@ -52,12 +51,12 @@ static void check_stop(unsigned thread, int line, int common)
               job->name, job->current->block.x, thread, line, common, ENDED);
 }
 
-/* Runs up to four threads past their own barriers, and returns where they stopped. */
-static int run_quad(unsigned first)
+/* Runs the threads of a warp past their own barriers, and returns where they stopped. */
+static int run_warp(unsigned first)
 {
-    const unsigned count = job->threads - first < QUAD ? job->threads - first : QUAD;
-    int common = EMULATOR_QUAD_BARRIER;
-    while (common == EMULATOR_QUAD_BARRIER && !has_fault())
+    const unsigned count = job->threads - first < EMULATOR_WARP ? job->threads - first : EMULATOR_WARP;
+    int common = EMULATOR_WARP_BARRIER;
+    while (common == EMULATOR_WARP_BARRIER && !has_fault())
         for (unsigned turn = 0; turn < count && !has_fault(); turn++) {
             const unsigned thread = first + (job->reversed ? count - 1 - turn : turn);
             job->current->thread.x = thread;
@@ -71,11 +70,11 @@ static int run_quad(unsigned first)
 /* Returns where all threads stopped. */
 static int run_to_barrier(void)
 {
-    const unsigned quads = (job->threads + QUAD - 1) / QUAD;
+    const unsigned warps = (job->threads + EMULATOR_WARP - 1) / EMULATOR_WARP;
     int common = ENDED;
-    for (unsigned turn = 0; turn < quads && !has_fault(); turn++) {
-        const unsigned first = QUAD * (job->reversed ? quads - 1 - turn : turn);
-        const int line = run_quad(first);
+    for (unsigned turn = 0; turn < warps && !has_fault(); turn++) {
+        const unsigned first = EMULATOR_WARP * (job->reversed ? warps - 1 - turn : turn);
+        const int line = run_warp(first);
         if (turn) check_stop(first, line, common);
         common = line;
     }

@@ -118,21 +118,39 @@ void store_relaxed(T *address, T value)
     *address = value;
 }
 
-template <class T>
-void share_in_quad(T own, T all[4])
+// Lets `read` see the numbers of all threads of the warp.
+template <class T, class F>
+void share_in_warp(T own, const F &read)
 {
-    static T shared[4];
-    shared[threadIdx.x % 4] = own;
-    emulator_current.barrier(EMULATOR_QUAD_BARRIER);
-    for (int k = 0; k < 4; k++) all[k] = shared[k];
-    emulator_current.barrier(EMULATOR_QUAD_BARRIER);
+    static T shared[EMULATOR_WARP];
+    shared[threadIdx.x % EMULATOR_WARP] = own;
+    emulator_current.barrier(EMULATOR_WARP_BARRIER);
+    read(shared, threadIdx.x % EMULATOR_WARP / 4 * 4);
+    emulator_current.barrier(EMULATOR_WARP_BARRIER);
 }
 
 template <class T>
-constexpr bool HAS_TENSOR_CORES = false;
+void share_in_quad(T own, T all[4])
+{
+    share_in_warp(own, [&](const T *warp, unsigned quad) {
+        for (int k = 0; k < 4; k++) all[k] = warp[quad + k];
+    });
+}
 
-template <class T>
-void tensor_core_product(const T a[2], T b, T even[2], T odd[2]);
+inline void tensor_core_product(const double a[2], double b, double even[2], double odd[2])
+{
+    struct operands {
+        double a[2], b;
+    };
+    share_in_warp(operands{{a[0], a[1]}, b}, [&](const operands *warp, unsigned quad) {
+        const operands *columns = warp + threadIdx.x % 4 * 8;
+        for (int r = 0; r < 2; r++)
+            for (int k = 0; k < 4; k++) {
+                even[r] = __builtin_fma(warp[quad + k].a[r], columns[k].b, even[r]);
+                odd[r] = __builtin_fma(warp[quad + k].a[r], columns[4 + k].b, odd[r]);
+            }
+    });
+}
 
 template <class T>
 void forget_origin(const T *&)

@@ -79,13 +79,10 @@ static void bits_ignore_the_order_of_the_patches(void **state)
 
 static void tensor_cores_and_their_twin_give_the_same_bits(void **state)
 {
-    if (getenv("SUMAC_CUDA_LIBRARY")) {
-        print_message("skipped: the emulator has no tensor cores\n");
-        skip();
-    }
-    for (int degree = 3; degree <= (test_is_full() ? 6 : 4); degree++)
-        assert_bits_ignore("SUMAC_CUDA_TENSOR_CORES", 4,
-                           SCENARIO(degree % 2 ? LAPLACE : HELMHOLTZ, .degree = degree));
+    for (int degree = 3; degree <= 6; degree++)
+        if (is_wanted(degree == 5))
+            assert_bits_ignore("SUMAC_CUDA_TENSOR_CORES", 3,
+                               SCENARIO(degree % 2 ? LAPLACE : HELMHOLTZ, .degree = degree));
 }
 
 static void a_wrong_choice_of_tensor_cores_is_refused(void **state)

@@ -122,26 +122,21 @@ __device__ __forceinline__ void share_in_quad(T own, T all[4])
     for (int k = 0; k < 4; k++) all[k] = __shfl_sync(0xFFFFFFFF, own, k, 4);
 }
 
-template <class T>
-constexpr bool HAS_TENSOR_CORES = __CUDA_ARCH__ >= 800 && sizeof(T) == sizeof(double);
-
-// C += A B on the tensor cores, by a whole warp. Thread t of quad g has A[2g + r][t] in a[r], and B[t][g] in
-// b. It has C[2g + r][2t] in even[r], and C[2g + r][2t + 1] in odd[r].
-template <class T>
-__device__ __forceinline__ void tensor_core_product(const T a[2], T b, T even[2], T odd[2])
+// C += A B on the tensor cores, by a whole warp, from sm_80 on. Thread t of quad g has A[2g + r][t] in a[r],
+// and B[t][g] in b. It has C[2g + r][2t] in even[r], and C[2g + r][2t + 1] in odd[r].
+__device__ __forceinline__ void tensor_core_product(const double a[2], double b, double even[2],
+                                                    double odd[2])
 {
 #if __CUDA_ARCH__ >= 900
-    if constexpr (HAS_TENSOR_CORES<T>)
-        asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
-            : "+d"(even[0]), "+d"(odd[0]), "+d"(even[1]), "+d"(odd[1])
-            : "d"(a[0]), "d"(a[1]), "d"(b));
+    asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
+        : "+d"(even[0]), "+d"(odd[0]), "+d"(even[1]), "+d"(odd[1])
+        : "d"(a[0]), "d"(a[1]), "d"(b));
 #elif __CUDA_ARCH__ >= 800
     UNROLL
     for (int r = 0; r < 2; r++)
-        if constexpr (HAS_TENSOR_CORES<T>)
-            asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%3}, {%0,%1};"
-                : "+d"(even[r]), "+d"(odd[r])
-                : "d"(a[r]), "d"(b));
+        asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%3}, {%0,%1};"
+            : "+d"(even[r]), "+d"(odd[r])
+            : "d"(a[r]), "d"(b));
 #endif
 }
 

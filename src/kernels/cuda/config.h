@@ -28,10 +28,10 @@ enum {
  */
 typedef struct {
     int cell_threads;    /* 1 or QUAD; see dense/batch.cuh */
-    int tensor_cores;    /* quads use them if the GPU has them */
+    int tensor_cores;    /* quads use them, and not their twin */
+    int loops_over_dofs; /* the twin is not unrolled over a component's DoFs */
     int modal;           /* affine cells take the plan's modes */
     int from_corners;    /* affine cells compute their geometry */
-    int transposes;      /* an output reads the matrix of an input transposed, and has none of its own */
     int repeated_dofs;   /* see cell_schedule; only the diagonal cares */
     int chunk_points[2]; /* [modal]: the points that a thread takes at once */
     int rereads;         /* x is read from the buffer for each chunk, which spares registers */

@@ -16,6 +16,7 @@ enum {
     MOST_CONSTANT_BYTES = 48 << 10,
     MOST_PRODUCTS = 2500, /* multiplications from the DoFs to the points, which a thread by itself unrolls */
     MOST_ROWS = 15,       /* of a quad's thread that takes all its points at once */
+    MOST_UNROLLED_DOFS = 9, /* of a quad's thread without tensor cores */
     WARP = 32,
     TENSOR_CORE_ARCHITECTURE = 80,
     REGISTERS = 65536 /* of a multiprocessor */
@@ -123,11 +124,10 @@ sumac_status configure_dense(cell_kernels *kernels, int64_t n_cells, kernel_conf
     dense_config *dense = &config->dense;
     const sumac_status status = find_tensor_cores(kernels, &dense->tensor_cores);
     dense->cell_threads = quads ? QUAD : 1;
+    dense->loops_over_dofs =
+        quads && !dense->tensor_cores && size_of_work(plan, QUAD).dofs > MOST_UNROLLED_DOFS;
     /* At degree 1 the records of geometry would be most of the memory traffic. */
     dense->from_corners = !quads && float64 && plan->out[0].degree == 1 && plan->inverse_kind != INVERSE_NONE;
-    /* One matrix for both directions stays in the cache better, but is slower to read without tensor cores.
-     */
-    dense->transposes = dense->tensor_cores;
     for (int modal = 0; modal < 2; modal++) dense->chunk_points[modal] = chunk_points(plan, dense, modal);
     if (quads) pack_tables_for_quads(plan, &kernels->tables, dense);
     /* Stored geometry passes through the cache too, which smaller patches leave more room. */
@@ -153,6 +153,7 @@ static int registers_for_apply(const cell_kernels *kernels, const kernel_config 
     if (config->dense.cell_threads == 1 && by_modes && plan->n_arrays == 1)
         return words * work.dofs <= 10 ? 64 : words * work.dofs <= 20 ? 80 : 128;
     if (config->dense.cell_threads == 1) return by_modes || plan->n_arrays == 1 ? 128 : 168;
+    if (config->dense.loops_over_dofs) return plan->n_arrays == 1 ? 128 : 255;
     if (by_modes && config->dense.chunk_points[1] * QUAD >= plan->n_modes) return 128;
     if (by_modes) return words * work.dofs <= 28 ? 168 : 255;
     return words * work.dofs <= 10 && plan->n_arrays == 1 ? 168 : 255;
@@ -184,7 +185,8 @@ kernel_config configure_dense_apply(const cell_kernels *kernels, const cell_sche
     if (quads && config.threads > warps * WARP) config.threads = warps * WARP;
     config.resident = REGISTERS / (registers * config.threads);
     config.dense.at_once = targets_at_once(kernels, config.threads, registers);
-    config.dense.rereads = quads && size_of_work(&kernels->plan, QUAD).dofs > 6;
+    config.dense.rereads =
+        quads && !config.dense.loops_over_dofs && size_of_work(&kernels->plan, QUAD).dofs > 6;
     return config;
 }
 

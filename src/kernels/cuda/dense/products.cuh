@@ -6,7 +6,13 @@
 
 #include "kernels/cuda/dense/geometry.cuh"
 
+constexpr bool TENSOR_CORES = CONFIG.dense.tensor_cores;
+
 using cell_numbers = by_cell<real>;
+
+struct alignas(16) tile_row {
+    real of[QUAD];
+};
 
 // A matrix that is packed as config.h says, or the transpose of one.
 template <int N_SUMS, int N_IN, bool TRANSPOSED>
@@ -25,22 +31,16 @@ struct packed_matrix {
         return entry(sum / 2 * 2, 0, k / 2 * 2, 0);
     }
 
-    // What multiplies number k of each thread in this thread's sum.
-    __device__ __forceinline__ void load_row(int sum, int k, real *factors) const
+    // What multiplies number k of each thread in this thread's sum. The parities must be constants.
+    __device__ __forceinline__ tile_row load_row(int sum, int sum_parity, int k, int parity) const
     {
-        struct alignas(16) tile_row {
-            real of[QUAD];
-        };
-        const real *tiles = start + corner(sum, k);
-        const auto place = [&](int from) { return entry(sum % 2, threadIdx.x % QUAD, k % 2, from); };
-        if constexpr (TRANSPOSED) {
-            UNROLL
-            for (int from = 0; from < QUAD; from++) factors[from] = load_constant(tiles + place(from));
-        } else {
-            const tile_row row = *(const tile_row *)(tiles + place(k % 2 * 2));
-            UNROLL
-            for (int from = 0; from < QUAD; from++) factors[from] = row.of[from ^ k % 2 * 2];
-        }
+        static_assert(!TRANSPOSED, "");
+        const int first = corner(sum, k) + entry(sum_parity, threadIdx.x % QUAD, parity, 2 * parity);
+        const tile_row stored = *(const tile_row *)(start + first);
+        tile_row row;
+        UNROLL
+        for (int from = 0; from < QUAD; from++) row.of[from] = stored.of[from ^ 2 * parity];
+        return row;
     }
 };
 
@@ -64,27 +64,61 @@ CELL_INLINE void multiply_on_tensor_cores(M matrix, const cell_numbers *in, cell
     }
 }
 
-// Its twin, which makes the same multiplications and additions in the same order.
-template <class M>
-CELL_INLINE void multiply_by_shuffles(M matrix, const cell_numbers *in, cell_numbers *sums)
+// Calls visit(index, index % 2) for a component's DoFs. Unrolled, the twin's code for many DoFs would take a
+// minute to compile, so those stay in a loop, and in local memory.
+template <int COUNT, class F>
+CELL_INLINE void each_own_dof(const F &visit)
 {
-    UNROLL
-    for (int k = 0; k < M::n_in; k++) {
-        real all[OWN_CELLS][QUAD];
-        UNROLL
-        for (int cell = 0; cell < OWN_CELLS; cell++) share_in_quad(in[k].of[cell], all[cell]);
-        UNROLL
-        for (int n = 0; n < M::n_sums; n++) {
-            real factors[QUAD];
-            matrix.load_row(n, k, factors);
-            UNROLL
-            for (int from = 0; from < QUAD; from++) {
-                UNROLL
-                for (int cell = 0; cell < OWN_CELLS; cell++)
-                    sums[n].of[cell] = fma(all[cell][from], factors[from], sums[n].of[cell]);
-            }
-        }
+    constexpr bool unrolls = !CONFIG.dense.loops_over_dofs;
+    UNROLL_IF(unrolls)
+    for (int even = 0; even < COUNT; even += 2) {
+        visit(even, 0);
+        if (even + 1 < COUNT) visit(even + 1, 1);
     }
+}
+
+// One number of each thread in a quad.
+struct quad_numbers {
+    real of[OWN_CELLS][QUAD];
+
+    __device__ __forceinline__ void share(cell_numbers own)
+    {
+        UNROLL
+        for (int cell = 0; cell < OWN_CELLS; cell++) share_in_quad(own.of[cell], of[cell]);
+    }
+
+    __device__ __forceinline__ void add_to(cell_numbers &sum, const tile_row &factors) const
+    {
+        UNROLL
+        for (int j = 0; j < OWN_CELLS * QUAD; j++)
+            sum.of[j / QUAD] = fma(of[j / QUAD][j % QUAD], factors.of[j % QUAD], sum.of[j / QUAD]);
+    }
+};
+
+// The twin of the tensor cores, in both directions. Each sum gets the same terms in the same order.
+template <class M>
+CELL_INLINE void evaluate_by_shuffles(M matrix, const cell_numbers *dofs, cell_numbers *rows)
+{
+    each_own_dof<M::n_in>([&](int k, int odd) {
+        quad_numbers all;
+        all.share(dofs[k]);
+        UNROLL
+        for (int n = 0; n < M::n_sums; n++) all.add_to(rows[n], matrix.load_row(n, n % 2, k, odd));
+    });
+}
+
+template <class M>
+CELL_INLINE void integrate_by_shuffles(M matrix, const cell_numbers *rows, cell_numbers *dofs)
+{
+    quad_numbers all[M::n_in];
+    UNROLL
+    for (int k = 0; k < M::n_in; k++) all[k].share(rows[k]);
+    each_own_dof<M::n_sums>([&](int n, int odd) {
+        cell_numbers sum = dofs[n];
+        UNROLL
+        for (int k = 0; k < M::n_in; k++) all[k].add_to(sum, matrix.load_row(n, odd, k, k % 2));
+        dofs[n] = sum;
+    });
 }
 
 // Adds to `to` the product of `from` with the component's table at POINTS points of a chunk: from the DoFs to
@@ -98,13 +132,15 @@ CELL_INLINE void multiply_by_table(const cell_arguments &args, C c, int chunk, c
     if constexpr (CELL_THREADS == QUAD) {
         constexpr int offset = CONFIG.dense.matrices[RULE::modal][c.output][c.index];
         constexpr int step = PACKED_SIZE(chunk_points * c.numbers, dofs);
-        constexpr bool transposed = c.output && CONFIG.dense.transposes;
+        constexpr bool transposed = c.output && TENSOR_CORES;
         const packed_matrix<(c.output ? dofs : rows), (c.output ? rows : dofs), transposed> matrix = {
             (const real *)args.tables + offset + chunk * step};
-        if constexpr (CONFIG.dense.tensor_cores && HAS_TENSOR_CORES<real>)
+        if constexpr (TENSOR_CORES)
             multiply_on_tensor_cores(matrix, from, to);
+        else if constexpr (c.output)
+            integrate_by_shuffles(matrix, from, to);
         else
-            multiply_by_shuffles(matrix, from, to);
+            evaluate_by_shuffles(matrix, from, to);
     } else {
         constexpr int offset = RULE::modal ? c.modal : c.dense;
         UNROLL

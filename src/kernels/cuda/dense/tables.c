@@ -58,6 +58,8 @@ static int first_alike(const plan_component *component, const plan_component *li
     return k;
 }
 
+/* The tensor cores read an output's matrix transposed, so that it can be that of an input too, and takes half
+ * of the cache. Their twin would be slow at that. */
 static void pack_components(const cell_plan *plan, bool modal, plan_tables *tables, dense_config *config)
 {
     int *in = config->matrices[modal][0], *out = config->matrices[modal][1];
@@ -69,11 +71,12 @@ static void pack_components(const cell_plan *plan, bool modal, plan_tables *tabl
     for (int c = 0; c < plan->n_out; c++) {
         const int k = first_alike(&plan->out[c], plan->out, c),
                   input = first_alike(&plan->out[c], plan->in, plan->n_in);
-        if (config->transposes && input < plan->n_in)
+        if (config->tensor_cores && input < plan->n_in)
             out[c] = in[input];
         else
-            out[c] = k < c ? out[k]
-                           : pack_component(plan, &plan->out[c], modal, points, !config->transposes, tables);
+            out[c] = k < c
+                         ? out[k]
+                         : pack_component(plan, &plan->out[c], modal, points, !config->tensor_cores, tables);
     }
 }
 
