@@ -70,7 +70,7 @@ static double *sample_on_threads(const sumac_operator *op, expression formula, i
         offsets && !sumac_operator_get_row_offsets(op, offsets, n_rows + 1) ? offsets[n_rows] : 0;
     *length = n * formula.count;
     double *positions =
-        n && expression_threads(n) > 1 ? malloc((size_t)(n * formula.dim) * sizeof *positions) : NULL;
+        *length && expression_threads(n) > 1 ? malloc((size_t)(n * formula.dim) * sizeof *positions) : NULL;
     double *values = positions ? malloc((size_t)*length * sizeof *values) : NULL;
     if (values &&
         (sumac_operator_get_points(op, positions, n * formula.dim) ||

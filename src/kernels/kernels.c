@@ -3,7 +3,7 @@
 #include "device/kokkos/device.h"
 
 enum {
-    TABLES_START = (2 * sizeof(cell_plan) + 255) / 256 * 256,
+    TABLES_ALIGNMENT = 256,
     MOST_SCRATCH_BYTES = 256 << 20
 };
 
@@ -34,19 +34,26 @@ sumac_status kernels_choose(cell_kernels *kernels, int64_t n_cells)
     return status;
 }
 
+/* In `constants` they follow the plan and, if there are modes, the same in modes. */
+static int64_t tables_start(const cell_plan *plan)
+{
+    return divide_up((1 + (plan->n_modes > 0)) * (int64_t)sizeof *plan, TABLES_ALIGNMENT) * TABLES_ALIGNMENT;
+}
+
 sumac_status kernels_prepare(cell_kernels *kernels, const cell_schedule *schedule)
 {
     const plan_tables *tables = &kernels->tables;
+    const int64_t start = tables_start(&kernels->plan);
     device_mirror mirror = {0};
     sumac_status status = device_mirror_create(
-        kernels->device, TABLES_START + tables->count * (int64_t)precision_size(kernels->precision), &mirror);
+        kernels->device, start + tables->count * (int64_t)precision_size(kernels->precision), &mirror);
     if (status) return status;
-    memset(mirror.host, 0, TABLES_START);
+    memset(mirror.host, 0, (size_t)start);
     cell_plan *plans = mirror.host;
     plans[0] = kernels->plan;
-    plans[1] = plan_in_modes(&kernels->plan);
+    if (kernels->plan.n_modes) plans[1] = plan_in_modes(&kernels->plan);
     for (int k = 0; k < tables->count; k++)
-        store_number((char *)mirror.host + TABLES_START, kernels->precision, k, tables->numbers[k]);
+        store_number((char *)mirror.host + start, kernels->precision, k, tables->numbers[k]);
     status = device_mirror_commit(kernels->device, &mirror, &kernels->constants);
     return status ? status : kernels->backend->prepare(kernels, schedule);
 }
@@ -95,7 +102,7 @@ sumac_status kernels_run(cell_kernels *kernels, const cell_schedule *schedule, c
     const bool by_modes =
         kernels->plan.n_modes && args->job != JOB_INTEGRALS && !kernels_vary_by_point(kernels, args);
     args->modal_plan = by_modes ? args->plan + 1 : NULL;
-    args->tables = (const char *)kernels->constants.data + TABLES_START;
+    args->tables = (const char *)kernels->constants.data + tables_start(&kernels->plan);
     return kernels->backend->run(kernels, schedule, args, unwritten);
 }
 

@@ -164,8 +164,9 @@ static int step_at_bit(mesh_origin origin, int bit, origin_step *steps)
 
 mesh_origin origin_fork(mesh_origin a, mesh_origin b)
 {
+    if (!a.level || origin_contains(a, b)) return a;
     origin_step steps[ORIGIN_MAX_STEPS];
-    return origin_contains(a, b) ? a : cut_at_step(a, steps, step_at_bit(a, common_bits(a, b), steps));
+    return cut_at_step(a, steps, step_at_bit(a, common_bits(a, b), steps));
 }
 
 /** For cells that do not overlap. */

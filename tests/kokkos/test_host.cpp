@@ -69,7 +69,8 @@ void the_five_arrays_take_one_deep_copy_each(void **state)
     for (const int rounds : {1, 3}) {
         const problem task(unstructured_mesh(3, rounds, 0.3, 1), SUMAC_KOKKOS_AUTO);
         for (const unsigned update : {1U, 7U, 31U}) {
-            const sumac_cell_data_options options = {sizeof options, update, SUMAC_GAUSS, 2, SUMAC_FLOAT64, 0};
+            const sumac_cell_data_options options = {sizeof options, update, SUMAC_GAUSS, 2,
+                                                     SUMAC_FLOAT64,  0};
             sumac_cell_data *data = nullptr;
             copies.clear();
             allocations = 0;

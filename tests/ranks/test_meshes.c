@@ -129,8 +129,10 @@ static void an_applications_own_cells_are_joined_by_their_global_ids(void **stat
 static void every_shape_is_partitioned_and_moved(void **state)
 {
     const sumac_periodic_pair pairs[] = {{"1", "2"}, {"3", "4"}};
+    const int more = world.ranks > 4; /* so that one cell is well below the excess that a part may have */
     for (lattice_kind kind = 0; kind < LATTICE_KINDS; kind++) {
-        twin_mesh mesh = twin_partition(lattice_create(kind, lattice_dim(kind) == 2 ? 7 : 3, kind % 2, 1));
+        twin_mesh mesh =
+            twin_partition(lattice_create(kind, (lattice_dim(kind) == 2 ? 7 : 3) + 2 * more, kind % 2, 1));
         assert_parts_make_the_whole(mesh);
         if (mesh.of[WHOLE]->n_blocks == 1) assert_balanced(mesh.of[PART], 0.15);
         twin_scatter(&mesh, kind);

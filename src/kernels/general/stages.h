@@ -120,6 +120,7 @@ CELL_INLINE void evaluate_shape_function(const general_work *work, const plan_co
         map_component(work, in);
     } else {
         TEAM_FOR (i, in->n_dofs) work->gathered[i] = spread((real)(i == local));
+        TEAM_SYNC();
         evaluate_component(work, in);
     }
 }

@@ -32,7 +32,7 @@ static sumac_status join_middle(merger *m, sumac_index a, sumac_index b, sumac_i
 static sumac_status join_face(merger *m, int64_t index, bool middles)
 {
     const open_face *face = &m->faces.faces[index];
-    sumac_index own[MAX_SIDE_CORNERS];
+    sumac_index own[MAX_SIDE_CORNERS] = {0};
     const int n = side_vertices(m->faces.mesh, face->side, own);
     sumac_status status = SUMAC_OK;
     if (face->pairing == FACE_TWINNED && !middles) {
