@@ -124,6 +124,28 @@ static void a_simplex_has_a_mode_for_each_polynomial(void **state)
         }
 }
 
+static void the_first_modes_span_the_gradients(void **state)
+{
+    const char *text =
+        "SUMAC_TRIAL(u, scalar, value, gradient) SUMAC_TEST(v, scalar, value, gradient) " LINEAR BODY;
+    const reference_cell *const shapes[] = {&reference_triangle, &reference_tetrahedron};
+    for (int k = 0; k < 6; k++) {
+        const int p = 1 + k / 2, dim = shapes[k % 2]->dim, n = polynomials(dim, p);
+        const element *e = NULL;
+        cell_plan plan;
+        plan_tables tables = {0};
+        assert_ok(element_create(shapes[k % 2], SUMAC_LAGRANGE, p, &e));
+        assert_ok(make_plan(text, e, e, p + 2, false, &plan, &tables));
+        assert_int_equal(plan.n_modes, n);
+        assert_modes_match_points(&plan, tables.numbers);
+        for (int a = 1; a <= dim; a++)
+            for (int entry = polynomials(dim, p - 1) * n; entry < n * n; entry++)
+                assert_near(tables.numbers[plan.in->modal + a * n * n + entry], 0, 1e-13);
+        free(tables.numbers);
+        element_destroy(e);
+    }
+}
+
 /* A prism's gradients span its whole space but for the functions of the highest degree in both factors. */
 static void prisms_and_pyramids_have_modes_too(void **state)
 {
@@ -152,6 +174,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_hexahedron_needs_a_tensor_product_basis),
                                        cmocka_unit_test(a_simplex_has_a_mode_for_each_polynomial),
+                                       cmocka_unit_test(the_first_modes_span_the_gradients),
                                        cmocka_unit_test(prisms_and_pyramids_have_modes_too),
                                        cmocka_unit_test(a_physics_that_may_vary_within_a_cell_has_no_modes)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -7,7 +7,8 @@
  * the polynomials of degree p - 1. Nothing here knows the shape, and the rule need not be exact.
  *
  * Q needs to span only the tables of the input, or only those of the output. It is found by modified
- * Gram-Schmidt with pivoting, whose R is as accurate as Householder's even if Q loses orthogonality. */
+ * Gram-Schmidt with pivoting, whose R is as accurate as Householder's even if Q loses orthogonality. The
+ * first modes span the derivatives, whose later rows are thus only rounding, which a kernel may skip. */
 #include <math.h>
 
 #include "core/threads.h"
@@ -23,10 +24,11 @@ enum {
 /* The first `n_spanning` columns are those that Q must span. The arrays are owned. */
 typedef struct {
     int64_t n_points, n_columns, n_spanning;
-    double *columns; /* [column][point]: what the modes so far leave of sqrt(W) T */
-    double *squares; /* [column]: of their lengths */
-    double *mode;    /* [point]: the latest column of Q */
-    double *factor;  /* [mode][column]: R */
+    double *columns;  /* [column][point]: what the modes so far leave of sqrt(W) T */
+    double *squares;  /* [column]: of their lengths */
+    bool *derivative; /* [column]: whether it is one of a derivative */
+    double *mode;     /* [point]: the latest column of Q */
+    double *factor;   /* [mode][column]: R */
 } factorization;
 
 /* Components that use the same parts of the same table share their modal one. */
@@ -86,6 +88,7 @@ static sumac_status load_columns(const cell_plan *plan, const distinct_component
     }
     sumac_status status = ALLOCATE(work->columns, work->n_columns * n);
     if (!status) status = ALLOCATE(work->squares, work->n_columns);
+    if (!status) status = ALLOCATE(work->derivative, work->n_columns);
     if (!status) status = ALLOCATE(work->mode, n);
     if (!status) status = ALLOCATE(work->factor, n * work->n_columns);
     for (int64_t k = 0, j = 0; k < distinct->count && !status; k++) {
@@ -96,16 +99,21 @@ static sumac_status load_columns(const cell_plan *plan, const distinct_component
             double *column = work->columns + j * n;
             for (int64_t q = 0; q < n; q++) column[q] = sqrt(tables[q]) * from[q * n_dofs + e % n_dofs];
             work->squares[j] = dot(n, column, column);
+            work->derivative[j] = e >= component->value * n_dofs;
         }
     }
     return status;
 }
 
-static int64_t longest_column(const factorization *work)
+/* Of the spanning columns whose squares exceed `least`, or only of their derivatives. -1 if there is none. */
+static int64_t longest_column(const factorization *work, double least, bool derivatives)
 {
-    int64_t longest = 0;
-    for (int64_t j = 1; j < work->n_spanning; j++)
-        if (work->squares[j] > work->squares[longest]) longest = j;
+    int64_t longest = -1;
+    for (int64_t j = 0; j < work->n_spanning; j++)
+        if (work->squares[j] > least && (work->derivative[j] || !derivatives)) {
+            least = work->squares[j];
+            longest = j;
+        }
     return longest;
 }
 
@@ -126,10 +134,11 @@ static void take_mode(const factorization *work, int64_t pivot, double *row)
 /* Returns the number of modes, or 0 if they would be as many as the points. */
 static int factorize(const factorization *work)
 {
-    const double least = NEGLIGIBLE * NEGLIGIBLE * work->squares[longest_column(work)];
+    const double least = NEGLIGIBLE * NEGLIGIBLE * work->squares[longest_column(work, -1, false)];
     for (int n_modes = 0; n_modes < work->n_points; n_modes++) {
-        const int64_t pivot = longest_column(work);
-        if (work->squares[pivot] <= least) return n_modes;
+        int64_t pivot = longest_column(work, least, true);
+        if (pivot < 0) pivot = longest_column(work, least, false);
+        if (pivot < 0) return n_modes;
         take_mode(work, pivot, work->factor + n_modes * work->n_columns);
     }
     return 0;
@@ -168,6 +177,7 @@ void dense_plan_modes(cell_plan *plan, plan_tables *tables)
     }
     free(work.columns);
     free(work.squares);
+    free(work.derivative);
     free(work.mode);
     free(work.factor);
 }
