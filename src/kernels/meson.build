@@ -43,4 +43,4 @@ library_sources += custom_target('kernel_sources', input: run_time_sources, outp
   command: [embed, 'kernel_sources', '@OUTPUT@', meson.project_source_root(), '@INPUT@'])
 
 library_sources += files('kernels.c', 'plan.c', 'dense/modes.c', 'dense/tables.c', 'tensor/tables.c',
-  'cpu/backend.c', 'cpu/compile.c', 'cpu/task_order.c', 'kokkos/backend.c')
+  'cpu/backend.c', 'cpu/compile.c', 'cpu/dense/new_lines.c', 'cpu/task_order.c', 'kokkos/backend.c')

@@ -49,28 +49,55 @@ static void diffusion_by_cell(const reference_point *at, const reference_jet *u,
     for (int i = 0; i < at->dim; i++) v->gradient[i] = ((const double *)c)[at->cell] * u->gradient[i];
 }
 
+/* Gives each cell its own "c". */
+static void assert_matches_by_cell(setting place, const sumac_physics *physics,
+                                   reference_integrand *integrand)
+{
+    sumac_operator *op = operator_of(place.space, physics, SUMAC_OPERATOR(.constraints = place.fixed));
+    reference_form form = form_on(&place, integrand);
+    form.context = random_values(place.reference->n_cells, 3);
+    sumac_vector *data = vector_of(form.context, place.reference->n_cells, SUMAC_FLOAT64);
+    assert_ok(sumac_operator_set_cell_data(op, "c", data));
+    assert_operator_matches(op, &form, place.fixed);
+    free(form.context);
+    sumac_vector_destroy(data);
+    sumac_operator_destroy(op);
+    setting_destroy(&place);
+}
+
 static void each_cell_has_its_own_coefficient_in_modes(void **state)
 {
-    for (int degree = 1; degree <= 3; degree++) {
-        setting place = shape_setting(TETRAHEDRA, 2, CELLS_STRAIGHT, degree, 1);
-        sumac_operator *op =
-            operator_of(place.space, sumac_laplace(), SUMAC_OPERATOR(.constraints = place.fixed));
-        reference_form form = form_on(&place, diffusion_by_cell);
-        form.context = random_values(place.reference->n_cells, 3);
-        sumac_vector *data = vector_of(form.context, place.reference->n_cells, SUMAC_FLOAT64);
-        assert_ok(sumac_operator_set_cell_data(op, "c", data));
-        assert_operator_matches(op, &form, place.fixed);
-        free(form.context);
-        sumac_vector_destroy(data);
-        sumac_operator_destroy(op);
-        setting_destroy(&place);
-    }
+    for (int degree = 1; degree <= 3; degree++)
+        assert_matches_by_cell(shape_setting(TETRAHEDRA, 2, CELLS_STRAIGHT, degree, 1), sumac_laplace(),
+                               diffusion_by_cell);
+}
+
+static void helmholtz_by_cell(const reference_point *at, const reference_jet *u, reference_jet *v, void *c)
+{
+    diffusion_by_cell(at, u, v, c);
+    v->value = 3 * u->value;
+}
+
+static void small_cells_take_a_physics_that_is_not_declared_isotropic(void **state)
+{
+    const char *text = "#include <sumac/pointwise.h>\n"
+                       "SUMAC_TRIAL(u, scalar, value, gradient) SUMAC_TEST(v, scalar, value, gradient) "
+                       "SUMAC_PARAMETER(c, scalar, 1) SUMAC_PROPERTIES(linear) SUMAC_POINTWISE(in, out) "
+                       "{ out->v = 3 * in->u; out->grad_v = sumac_vec_scale(in->c, in->grad_u); }";
+    sumac_physics *physics = NULL;
+    assert_ok(sumac_physics_create("helmholtz.c", text, &physics));
+    for (int k = 0; k < 4; k++)
+        assert_matches_by_cell(shape_setting(k % 2 ? TETRAHEDRA : TRIANGLES, 2, CELLS_STRAIGHT, 1 + k / 2, 1),
+                               physics, helmholtz_by_cell);
+    sumac_physics_destroy(physics);
 }
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(each_instruction_set_agrees_at_each_size),
-                                       cmocka_unit_test(modes_give_way_to_points_while_a_coefficient_varies),
-                                       cmocka_unit_test(each_cell_has_its_own_coefficient_in_modes)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_instruction_set_agrees_at_each_size),
+        cmocka_unit_test(modes_give_way_to_points_while_a_coefficient_varies),
+        cmocka_unit_test(each_cell_has_its_own_coefficient_in_modes),
+        cmocka_unit_test(small_cells_take_a_physics_that_is_not_declared_isotropic)};
     return RUN_ON_DEVICE(tests);
 }

@@ -29,6 +29,7 @@ typedef struct {
     compiled_loop physics;
     int64_t thread_bytes;
     task_state *tasks; /* made by the first run with several threads */
+    new_lines lines;   /* made by the first apply with a dense basis */
 } cpu_state;
 
 /* The best that the processor has, but no better than SUMAC_CPU_ISA names. */
@@ -96,6 +97,7 @@ static void release(cell_kernels *kernels)
     cpu_state *state = kernels->state;
     compiled_loop_free(&state->physics);
     free(state->tasks);
+    new_lines_free(&state->lines);
 }
 
 /* All threads of a team call this. Tasks are handed out in order and wait only for earlier ones, so the
@@ -122,11 +124,14 @@ static sumac_status run(cell_kernels *kernels, const cell_schedule *schedule, ce
     cpu_state *state = kernels->state;
     const cell_plan *plan = &kernels->plan;
     const int threads = threads_if(schedule->n_tasks > schedule->n_colors);
+    const bool tuned = has_tuned_apply(plan) && args->job == JOB_APPLY;
     sumac_status status = prepare(kernels, schedule);
     if (!status && threads > 1 && given_unwritten)
         status = task_order_start(schedule, args, plan, &state->tasks);
+    if (!status && tuned && plan->basis == BASIS_DENSE)
+        status = new_lines_find(schedule, args, CACHE_LINE / (int)precision_size(kernels->precision),
+                                &state->lines);
     if (status) return status;
-    const bool tuned = has_tuned_apply(plan) && args->job == JOB_APPLY;
     const bool may_shortcut = kernels->physics->declaration.linear && plan->one_component &&
                               !schedule->extreme_sizes && !kernels_vary_by_point(kernels, args);
     kernels->last_run = tuned ? KERNEL_TUNED : KERNEL_GENERAL;
@@ -141,7 +146,7 @@ static sumac_status run(cell_kernels *kernels, const cell_schedule *schedule, ce
 #pragma omp parallel num_threads(threads)
     {
         void *scratch = (char *)kernels->scratch.data + state->thread_bytes * omp_get_thread_num();
-        const cpu_worker worker = {state->physics.loop, scratch, tuned, may_shortcut};
+        const cpu_worker worker = {state->physics.loop, scratch, state->lines, tuned, may_shortcut};
         if (given_unwritten) {
             state->variant->write_unwritten(&unwritten);
             run_tasks(state, schedule, args, &worker);

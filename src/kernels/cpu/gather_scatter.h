@@ -7,11 +7,8 @@
  * which spreads the requests so that they overlap the work. */
 #pragma once
 
+#include "kernels/cpu/variant.h"
 #include "kernels/point/run.h"
-
-enum {
-    CACHE_LINE = 64
-};
 
 /* Into the second-level cache, as the first is full of the present batch. */
 CELL_INLINE void prefetch(const void *address)

@@ -2,6 +2,9 @@
  * a SIMD register. The build sets REAL and VECTOR_BYTES. */
 #pragma once
 
+#ifdef __AVX2__
+#include <immintrin.h>
+#endif
 #include <stdbool.h>
 #include <sumac/base.h>
 #include <sumac/compiled/physics.h>
@@ -49,9 +52,13 @@ CELL_INLINE simd simd_select(simd_bits first, simd a, simd b)
 
 CELL_INLINE bool any_lane(simd_bits holds)
 {
+#if VECTOR_BYTES == 64
+    return _mm512_test_epi32_mask((__m512i)holds, (__m512i)holds);
+#else
     lane_integer any = 0;
     EACH_LANE (l) any |= holds[l];
     return any;
+#endif
 }
 
 CELL_INLINE simd simd_max(simd a, simd b)

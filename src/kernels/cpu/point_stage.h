@@ -47,7 +47,7 @@ CELL_INLINE const scalar_shortcut *prepare_physics(point_stage *stage)
     const bool skips_physics = known && stage->may_shortcut && shortcut->holds && cell->plan->in->gradient;
     if (!skips_physics && (!known || instances > 1)) load_parameters(cell, &stage->run, false);
     if (!stage->may_shortcut) return NULL;
-    if (!known) *shortcut = find_scalar_shortcut(cell, &stage->run, &stage->physics);
+    if (!known) find_scalar_shortcut(cell, &stage->run, &stage->physics, shortcut);
     return shortcut->holds ? shortcut : NULL;
 }
 

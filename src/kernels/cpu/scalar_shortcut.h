@@ -20,30 +20,44 @@ CELL_INLINE simd_bits is_extreme(simd coefficient)
     return (size > (real)0x1p44) | ((size < (real)0x1p-44) & (size > 0));
 }
 
-/* Gives the j-th unit vector to the j-th point of a run, which has at least dim + 1 points and holds the
- * parameters. */
-CELL_FUNCTION scalar_shortcut find_scalar_shortcut(const cell_view *cell, const point_run *run,
-                                                   const point_physics *physics)
+/* The field has n numbers at a point. Gives the j-th unit vector to the j-th point of the run. */
+CELL_INLINE void probe_physics(int n, const cell_view *cell, point_run run, const point_physics *physics,
+                               scalar_shortcut *shortcut)
 {
     const cell_plan *plan = cell->plan;
-    const int value = plan->in->value, n = value + plan->in->gradient * plan->dim, stride = run->stride;
-    const point_set set = {*physics, 0, 0, n, stride};
-    simd *in = run->in + plan->in->point_offset * stride, *out = run->out + plan->out->point_offset * stride;
+    const ptrdiff_t value = plan->in->value, stride = run.stride;
+    simd *in = run.in + plan->in->point_offset * stride;
+    const simd *out = run.out + plan->out->point_offset * stride, zero = spread(0);
     for (int k = 0; k < n; k++)
         for (int j = 0; j < n; j++) in[k * stride + j] = spread((real)(j == k));
-    work_at_points(&set, plan->point.mode, run->in, run->out, run->work);
+    run.n = n;
+    apply_physics(cell, &run, physics);
 
-    const simd zero = spread(0);
-    scalar_shortcut shortcut = {false, value ? out[0] : zero, n > value ? out[value * (stride + 1)] : zero};
+    const simd mass = value ? out[0] : zero, diffusion = n > value ? out[value * (stride + 1)] : zero;
     simd_bits differs = {0};
     for (int k = 0; k < n; k++)
         for (int j = 0; j < n; j++)
-            differs |= out[k * stride + j] != (j != k      ? zero
-                                               : k < value ? shortcut.mass
-                                                           : shortcut.diffusion);
-    if (sizeof(real) == sizeof(float)) differs |= is_extreme(shortcut.mass) | is_extreme(shortcut.diffusion);
-    shortcut.holds = !any_lane(differs);
-    return shortcut;
+            differs |= out[k * stride + j] != (j != k ? zero : k ? diffusion : out[0]);
+    if (sizeof(real) == sizeof(float)) differs |= is_extreme(mass) | is_extreme(diffusion);
+    shortcut->holds = !any_lane(differs);
+    shortcut->mass = mass;
+    shortcut->diffusion = diffusion;
+}
+
+/* The run has at least dim + 1 points and holds the parameters. If those vary by cell, this comes with every
+ * batch, so its loops have constant lengths. */
+CELL_FUNCTION void find_scalar_shortcut(const cell_view *cell, const point_run *run,
+                                        const point_physics *physics, scalar_shortcut *shortcut)
+{
+    const int n = component_numbers(cell->plan->in, cell->plan->dim);
+    if (n == 4)
+        probe_physics(4, cell, *run, physics, shortcut);
+    else if (n == 3)
+        probe_physics(3, cell, *run, physics, shortcut);
+    else if (n == 2)
+        probe_physics(2, cell, *run, physics, shortcut);
+    else
+        probe_physics(1, cell, *run, physics, shortcut);
 }
 
 /* One component's values and reference derivatives at the points first .. first + n of a cell. */

@@ -26,9 +26,11 @@ static void run(const cell_arguments *args, const cpu_worker *worker, int first_
     int32_t tags[RUN_POINTS][LANES] = {{0}};
     point_stage stage = stage_create(args, (point_physics){worker->loop, tags[0]}, worker->may_shortcut);
     const bool is_dense = args->plan->basis == BASIS_DENSE;
-    dense_work dense = {.stage = &stage, .scratch = worker->scratch};
+    dense_work dense = {.stage = &stage};
     tensor_work tensor;
     tensor.stage = &stage;
+    if (worker->tuned && is_dense)
+        dense_start(args->plan, (look_ahead){worker->lines, first_batch, end_batch}, worker->scratch, &dense);
     if (worker->tuned && !is_dense) tensor_start(args, worker->scratch, &tensor);
     for (int batch = first_batch; batch < end_batch; batch++) {
         const int64_t position = (int64_t)batch * LANES;

@@ -4,12 +4,17 @@
 #include <stdbool.h>
 #include <sumac/compiled/physics.h>
 
-#include "kernels/arguments.h"
+#include "kernels/cpu/dense/new_lines.h"
+
+enum {
+    CACHE_LINE = 64
+};
 
 /** What one thread brings to a run. */
 typedef struct {
     sumac_point_loop *loop;
-    void *scratch; /* aligned to 64 bytes */
+    void *scratch;   /* aligned to 64 bytes */
+    new_lines lines; /* for the tuned kernel of a dense basis */
     bool tuned;
     bool may_shortcut; /* whether to try the shortcuts of scalar_shortcut.h */
 } cpu_worker;

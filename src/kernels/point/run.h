@@ -156,23 +156,36 @@ CELL_INLINE void give_fluxes_in_place(const cell_view *cell, const point_run *ru
     give_fluxes(cell, run, out, values, derivatives);
 }
 
+/* One entry of a parameter, at the run's points if it is `varying`, and else once for all of them. */
+CELL_INLINE void load_entry(const cell_view *cell, const point_run *run, const cell_binding *binding,
+                            int entry, bool varying, simd *to)
+{
+    const int n = run->n;
+    const real *start = bound_entry(binding, 0, cell->instance, entry, run->first), *from[LANES];
+    EACH_LANE (l) from[l] = start;
+    if (binding->row_step)
+        EACH_LANE (l) {
+            const int64_t row = cell->args->arrays.rows[cell->position + l];
+            from[l] += (row < 0 ? 0 : row) * binding->row_step;
+        }
+    for (int q = 0; q < (varying ? n : 1); q++) {
+        simd entries = spread(0);
+        EACH_LANE (l) LANE(entries, l) = from[l][q];
+        to[q] = entries;
+    }
+    for (int q = 1; q < n && !varying; q++) to[q] = to[0];
+}
+
 /* Loads the parameters that vary from point to point, or the others. */
 CELL_FUNCTION void load_parameters(const cell_view *cell, const point_run *run, bool varying)
 {
     const point_layout *point = &cell->plan->point;
-    const int first = run->first, n = run->n;
     for (int p = 0; p < point->n_parameters; p++) {
         const cell_binding *binding = &cell->args->parameters[p];
         if ((binding->point_step != 0) != varying) continue;
-        for (int e = 0; e < point->parameters[p].size; e++) {
-            simd *to = run->in + (point->parameters[p].point_offset + e) * run->stride;
-            EACH_LANE (l) {
-                const int32_t row = binding->row_step ? cell->args->arrays.rows[cell->position + l] : 0;
-                const real *from = bound_entry(binding, row < 0 ? 0 : row, cell->instance, e, first);
-                for (int q = 0; q < (varying ? n : 1); q++) LANE(to[q], l) = from[q];
-            }
-            for (int q = 1; q < n && !varying; q++) to[q] = to[0];
-        }
+        for (int e = 0; e < point->parameters[p].size; e++)
+            load_entry(cell, run, binding, e, varying,
+                       run->in + (point->parameters[p].point_offset + e) * run->stride);
     }
 }
 

@@ -6,119 +6,115 @@
  * what is not in the vector. On tensor cells that is about a tenth slower than the branch. */
 #pragma once
 
-#include "kernels/cpu/gather_scatter.h"
+#include "kernels/cpu/dense/look_ahead.h"
 
 enum {
-    CHUNK_DOFS = 16, /* whose addresses are found at a time */
-    GROUP_LANES = VECTOR_BYTES / sizeof(uint64_t)
+    GROUP_LANES = VECTOR_BYTES / sizeof(uint64_t),
+    ROW_GROUPS = LANES / GROUP_LANES
 };
 
-typedef uint32_t dof_group __attribute__((vector_size(VECTOR_BYTES / 2), aligned(4), may_alias));
-typedef uint64_t address_group __attribute__((vector_size(VECTOR_BYTES)));
+typedef int64_t address_group __attribute__((vector_size(VECTOR_BYTES)));
 
+/* Of one local index, in all lanes. */
 typedef union {
-    address_group groups[CHUNK_DOFS * LANES / GROUP_LANES];
-    uint64_t at[CHUNK_DOFS][LANES];
+    address_group groups[ROW_GROUPS];
+    real *at[LANES];
+} address_row;
+
+/* A sum is added to `old` and stored at `to`. */
+typedef struct {
+    address_row old, to;
+} sum_addresses;
+
+/* The scratch space for the addresses of a batch. */
+typedef struct {
+    address_row *entries; /* [plan->largest], for the component that is being gathered */
+    sum_addresses *sums;  /* [plan->n_rows] */
+    real discarded;       /* takes the sums that belong to no entry of y */
 } dof_addresses;
 
-CELL_INLINE address_group widen_group(const uint32_t *dofs, int group)
+static const real absent_entry = 0;
+
+/* GCC 12 makes five instructions of __builtin_convertvector. */
+CELL_INLINE address_group widen_group(const uint32_t *dofs)
 {
-    return __builtin_convertvector(((const dof_group *)dofs)[group], address_group);
+#if VECTOR_BYTES == 64
+    return (address_group)_mm512_cvtepu32_epi64(_mm256_loadu_si256((const void *)dofs));
+#elif VECTOR_BYTES == 32
+    return (address_group)_mm256_cvtepu32_epi64(_mm_loadu_si128((const void *)dofs));
+#else
+    return (address_group){dofs[0], dofs[1]};
+#endif
 }
 
-/* Of the entries of `vector` where the index is below `length`, and elsewhere of `other`. */
-CELL_INLINE address_group addresses_of(address_group index, uint64_t length, const real *vector,
-                                       const real *other)
+/* `address` where the index is below `length`, and elsewhere `other`. SSE2 cannot compare 64 bits. */
+CELL_INLINE address_group address_or(address_group index, int64_t length, address_group address,
+                                     const real *other)
 {
-    const uint64_t base = (uintptr_t)other, offset = (uintptr_t)vector - base;
-    const address_group inside = -((index - length) >> 63);
-    return base + (inside & (offset + sizeof(real) * index));
+    const address_group inside = VECTOR_BYTES > 16 ? index < length : (index - length) >> 63;
+    return (inside & address) | (~inside & (intptr_t)other);
 }
 
-CELL_INLINE real *entry_at(const dof_addresses *addresses, int local, int lane)
+CELL_INLINE address_group address_in(const real *vector, address_group index)
 {
-    return (real *)(uintptr_t)addresses->at[local][lane]; /* NOLINT(performance-no-int-to-ptr) */
+    return (intptr_t)vector + index * (int)sizeof(real);
 }
 
-/* The empty statement keeps the compiler from spending a register on each lane's offset. */
-CELL_INLINE void prefetch_lanes(const uint32_t *dofs, const real *vector, const real *another)
+CELL_INLINE void dense_gather(const cell_source *source, const uint32_t *dofs, ptrdiff_t n_dofs,
+                              address_row *from, simd *to)
 {
-    __asm__("" : "+r"(dofs));
-    EACH_LANE (l) {
-        prefetch_entry(vector, dofs[l]);
-        prefetch_entry(another, dofs[l]);
-    }
-}
-
-/* It prefetches `y` at the same DoFs, which may be the source again. */
-CELL_FUNCTION void dense_gather(const cell_source *source, const real *y, const uint32_t *dofs,
-                                ptrdiff_t next, int n_dofs, simd *to)
-{
-    static const real zero = 0;
     const real *data = source->data;
     const uint32_t length = source->n_free;
-    dof_addresses from;
-    for (int first = 0; first < n_dofs; first += CHUNK_DOFS) {
-        const int n = n_dofs - first < CHUNK_DOFS ? n_dofs - first : CHUNK_DOFS;
-        for (int g = 0; g < n * LANES / GROUP_LANES; g++)
-            from.groups[g] =
-                addresses_of(widen_group(dofs + first * LANES, g) & ~DOF_FIRST_WRITE, length, data, &zero);
-        for (int i = 0; i < n; i++) {
-            prefetch(dofs + (first + i) * LANES + 2 * next);
-            prefetch_lanes(dofs + (first + i) * LANES + next, data, y);
-            EACH_LANE (l) LANE(to[first + i], l) = *entry_at(&from, i, l);
+    for (ptrdiff_t i = 0; i < n_dofs; i++)
+        for (int g = 0; g < ROW_GROUPS; g++, dofs += GROUP_LANES) {
+            const address_group index = widen_group(dofs) & ~DOF_FIRST_WRITE;
+            from[i].groups[g] = address_or(index, length, address_in(data, index), &absent_entry);
         }
+    for (ptrdiff_t i = 0; i < n_dofs; i++) {
+        simd entries = {0};
+        EACH_LANE (l) LANE(entries, l) = *from[i].at[l];
+        to[i] = entries;
     }
 }
 
-CELL_FUNCTION void dense_scatter(const cell_arguments *args, const uint32_t *dofs, ptrdiff_t next, int n_dofs,
-                                 const simd *from)
-{
-    static const real zero = 0;
-    const real alpha = (real)args->alpha, *y = args->y;
-    /* The bit of a first write, if it is kept, puts the index outside y. */
-    const uint32_t length = args->y_length, old_bits = args->beta == 0 ? ~0U : ~DOF_FIRST_WRITE;
-    real discarded = 0;
-    dof_addresses old, to;
-    for (int first = 0; first < n_dofs; first += CHUNK_DOFS) {
-        const int n = n_dofs - first < CHUNK_DOFS ? n_dofs - first : CHUNK_DOFS;
-        for (int g = 0; g < n * LANES / GROUP_LANES; g++) {
-            const address_group encoded = widen_group(dofs + first * LANES, g);
-            old.groups[g] = addresses_of(encoded & old_bits, length, y, &zero);
-            to.groups[g] = addresses_of(encoded & ~DOF_FIRST_WRITE, length, y, &discarded);
-        }
-        for (int i = 0; i < n; i++) {
-            if (next) prefetch_lanes(dofs + (first + i) * LANES + next, y, y);
-            EACH_LANE (l) *entry_at(&to, i, l) = *entry_at(&old, i, l) + alpha * LANE(from[first + i], l);
-        }
-    }
-}
-
-/* Whether the components that come from x have the DoFs of those that go to y. */
-CELL_INLINE bool reads_what_it_writes(const cell_plan *plan)
-{
-    return plan->n_active && plan->n_out && plan->in->map_offset == plan->out->map_offset;
-}
-
-/* Of all components, one after another. The stored values of fixed unknowns need a branch after all. */
-CELL_INLINE void gather_components(const cell_view *cell, simd *to)
+/* Of all components, one after another. The stored values of fixed unknowns need a branch after all, and the
+ * lines of other vectors than x and y are not known ahead. */
+CELL_INLINE void gather_components(const cell_view *cell, const dof_addresses *addresses, simd *to)
 {
     const cell_plan *plan = cell->plan;
     for (const plan_component *in = plan->in; in < plan->in + plan->n_in; to += in++->n_dofs) {
         const cell_source *source = &cell->args->sources[in->source];
-        const real *y = in->source == SOURCE_X && reads_what_it_writes(plan) ? cell->args->y : source->data;
-        if (source->n_fixed)
-            gather(source, component_dofs(cell, in), next_dofs(cell), in->n_dofs, to);
+        if (in->source == SOURCE_X && has_dofs_of_y(plan, in) && !source->n_fixed)
+            dense_gather(source, component_dofs(cell, in), in->n_dofs, addresses->entries, to);
         else
-            dense_gather(source, y, component_dofs(cell, in), next_dofs(cell), in->n_dofs, to);
+            gather(source, component_dofs(cell, in), next_dofs(cell), in->n_dofs, to);
     }
 }
 
-CELL_INLINE void scatter_sums(const cell_view *cell, const simd *sums)
+/* This comes before the arithmetic, so that the scatter's loads need not wait to learn where its stores go.
+ */
+CELL_INLINE void find_sum_addresses(const cell_view *cell, dof_addresses *addresses)
 {
     const cell_plan *plan = cell->plan;
-    const bool prefetched = reads_what_it_writes(plan) && !cell->args->sources[SOURCE_X].n_fixed;
-    for (const plan_component *out = plan->out; out < plan->out + plan->n_out; sums += out++->n_dofs)
-        dense_scatter(cell->args, component_dofs(cell, out), prefetched ? 0 : next_dofs(cell), out->n_dofs,
-                      sums);
+    const real *y = cell->args->y;
+    /* The bit of a first write, if it is kept, puts the index outside y. */
+    const uint32_t length = cell->args->y_length, old_bits = cell->args->beta == 0 ? ~0U : ~DOF_FIRST_WRITE;
+    sum_addresses *sum = addresses->sums;
+    for (const plan_component *out = plan->out; out < plan->out + plan->n_out; out++) {
+        const uint32_t *dofs = component_dofs(cell, out);
+        for (const sum_addresses *end = sum + out->n_dofs; sum < end; sum++)
+            for (int g = 0; g < ROW_GROUPS; g++, dofs += GROUP_LANES) {
+                const address_group encoded = widen_group(dofs), index = encoded & ~DOF_FIRST_WRITE;
+                const address_group address = address_in(y, index);
+                sum->old.groups[g] = address_or(encoded & old_bits, length, address, &absent_entry);
+                sum->to.groups[g] = address_or(index, length, address, &addresses->discarded);
+            }
+    }
+}
+
+CELL_INLINE void scatter_sums(const cell_view *cell, const sum_addresses *addresses, const simd *sums)
+{
+    const real alpha = (real)cell->args->alpha;
+    for (const simd *end = sums + cell->plan->n_rows; sums < end; sums++, addresses++)
+        EACH_LANE (l) *addresses->to.at[l] = *addresses->old.at[l] + alpha * LANE(*sums, l);
 }

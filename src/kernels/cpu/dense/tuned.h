@@ -5,13 +5,15 @@
 #pragma once
 
 #include "kernels/cpu/dense/gather_scatter.h"
+#include "kernels/cpu/dense/small_cells.h"
 #include "kernels/cpu/point_stage.h"
 #include "kernels/dense/products.h"
 
-/* The caller sets the first two members, and zeroes the others. */
 typedef struct {
     point_stage *stage;
-    simd *scratch;         /* the DoFs of plan->out, then of plan->in, then the run */
+    look_ahead ahead;
+    dof_addresses addresses;
+    simd *numbers;         /* the DoFs of plan->out, then of plan->in, then the run */
     const cell_plan *plan; /* for which the run is placed */
     int run_points;
 } dense_work;
@@ -25,7 +27,18 @@ CELL_INLINE int count_cell_dofs(const cell_plan *plan)
 
 static int64_t dense_scratch(const cell_plan *plan)
 {
-    return count_cell_dofs(plan) + (int64_t)RUN_POINTS * POINT_NUMBERS(plan->point);
+    const int64_t address_rows = plan->largest + 2 * plan->n_rows;
+    return address_rows * ROW_GROUPS + count_cell_dofs(plan) +
+           (int64_t)RUN_POINTS * POINT_NUMBERS(plan->point);
+}
+
+/* Readies `work`, which has its stage and is otherwise zero, for the batches that `ahead` has. */
+CELL_INLINE void dense_start(const cell_plan *plan, look_ahead ahead, void *scratch, dense_work *work)
+{
+    work->ahead = ahead;
+    work->addresses.entries = scratch;
+    work->addresses.sums = (void *)(work->addresses.entries + plan->largest);
+    work->numbers = (void *)(work->addresses.sums + plan->n_rows);
 }
 
 /* Batches in modes and batches at points have runs of different lengths. */
@@ -38,7 +51,7 @@ CELL_FUNCTION void place_run(dense_work *work)
     const int least = stage->may_shortcut ? component_numbers(plan->in, plan->dim) : 1;
     work->run_points = (plan->n_points + n_runs - 1) / n_runs;
     stage->run = run_create(&plan->point, work->run_points > least ? work->run_points : least,
-                            work->scratch + count_cell_dofs(plan));
+                            work->numbers + count_cell_dofs(plan));
     stage->first_batch = true;
 }
 
@@ -71,7 +84,6 @@ CELL_INLINE void apply_shortcut_on_run(const point_stage *stage, const scalar_sh
                              stage->cell.tables + plan->weights + first,
                              rows,
                              {derivatives, derivatives + n, derivatives + 2 * n}};
-    if (stage->cell.args->reads_rows) prefetch_parameters(&stage->cell, first, n);
     multiply_component(stage, plan->in, false, dofs, rows, n);
     apply_scalar_shortcut(&stage->cell, shortcut, &at);
     multiply_component(stage, plan->out, true, sums, rows, n);
@@ -95,14 +107,12 @@ CELL_INLINE void apply_physics_on_points(const point_stage *stage, simd *dofs, s
     }
 }
 
-CELL_INLINE void apply_dense_instance(const dense_work *work)
+/* Without a `shortcut` it calls the physics. */
+CELL_FUNCTION void apply_by_runs(const dense_work *work, const scalar_shortcut *shortcut, simd *dofs,
+                                 simd *sums)
 {
     point_stage *stage = work->stage;
-    const cell_view *cell = &stage->cell;
-    const cell_plan *plan = cell->plan;
-    const scalar_shortcut *shortcut = prepare_physics(stage);
-    simd *sums = work->scratch, *dofs = sums + plan->n_rows;
-    gather_components(cell, dofs);
+    const cell_plan *plan = stage->cell.plan;
     for (int first = 0; first < plan->n_points; first += work->run_points) {
         stage->run.first = stage->run.first_stored = first;
         stage->run.n = plan->n_points - first < work->run_points ? plan->n_points - first : work->run_points;
@@ -111,13 +121,25 @@ CELL_INLINE void apply_dense_instance(const dense_work *work)
         else
             apply_physics_on_points(stage, dofs, sums);
     }
-    scatter_sums(cell, sums);
+}
+
+CELL_INLINE void apply_dense_instance(dense_work *work)
+{
+    const cell_view *cell = &work->stage->cell;
+    simd *sums = work->numbers, *dofs = sums + cell->plan->n_rows;
+    gather_components(cell, &work->addresses, dofs);
+    find_sum_addresses(cell, &work->addresses);
+    const scalar_shortcut *shortcut = prepare_physics(work->stage);
+    if (!shortcut || !apply_small_cells(cell, shortcut, dofs, sums))
+        apply_by_runs(work, shortcut, dofs, sums);
+    scatter_sums(cell, work->addresses.sums, sums);
 }
 
 /* Takes the batch that the stage has entered. */
 CELL_FUNCTION void apply_dense(dense_work *work)
 {
     cell_view *cell = &work->stage->cell;
+    look_ahead_from(&work->ahead, cell->args, (int)(cell->position / LANES));
     if (cell->plan != work->plan) place_run(work);
     for (; cell->instance < cell->plan->instances; cell->instance++) apply_dense_instance(work);
 }
