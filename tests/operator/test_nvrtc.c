@@ -113,6 +113,19 @@ static void dense_kernels_compile_for_each_kind_of_tensor_cores(void **state)
     sumac_mesh_destroy(mesh);
 }
 
+/* The modes of a prism have entries below 1e-38. */
+static void tables_that_underflow_in_float32_compile(void **state)
+{
+    the_device = test_nvrtc_open(90);
+    sumac_mesh *mesh = shape_mesh(PRISMS, 1, CELLS_AFFINE);
+    sumac_space *space = space_on(mesh, 1, 1);
+    sumac_operator_destroy(
+        operator_of(space, sumac_helmholtz(), SUMAC_OPERATOR(.points = 3, .precision = SUMAC_FLOAT32)));
+    sumac_space_destroy(space);
+    sumac_mesh_destroy(mesh);
+    sumac_device_destroy(the_device);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -121,6 +134,7 @@ int main(void)
         cmocka_unit_test(ordinary_c_compiles_in_both_precisions),
         cmocka_unit_test(patches_boxes_and_physics_without_a_trial_field_compile),
         cmocka_unit_test(transposes_and_differences_compile),
+        cmocka_unit_test(tables_that_underflow_in_float32_compile),
         cmocka_unit_test(dense_kernels_compile_for_each_kind_of_tensor_cores),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

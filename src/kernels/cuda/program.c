@@ -37,13 +37,16 @@ static void write_constant(const char *declaration, const void *value, size_t by
     text_append(code, "};\n");
 }
 
-/* A whole number times a power of two is exact, and the same in every locale. */
-static void write_tables(const plan_tables *tables, int count, text_buffer *code)
+/* A whole number times a power of two is exact, and the same in every locale. NVRTC refuses a constant that
+ * underflows, which in a table is a zero with a rounding error. */
+static void write_tables(const cell_kernels *kernels, int count, text_buffer *code)
 {
+    const double least = kernels->precision == SUMAC_FLOAT32 ? FLT_MIN : DBL_MIN;
     text_append(code, "__constant__ real TABLES[] = {");
     for (int k = 0; k < count; k++) {
+        const double number = kernels->tables.numbers[k];
         int exponent = 0;
-        const double fraction = frexp(tables->numbers[k], &exponent);
+        const double fraction = frexp(fabs(number) < least ? 0 : number, &exponent);
         text_append(code, "(real)%s0x%llxp%d,", fraction < 0 ? "-" : "",
                     (unsigned long long)ldexp(fabs(fraction), DBL_MANT_DIG), exponent - DBL_MANT_DIG);
     }
@@ -60,7 +63,7 @@ sumac_status program_compile(const cell_kernels *kernels, const char *file, cons
         kernel_config fixed = *config;
         fixed.shared_bytes = 0; /* so that one compilation serves patches of any size */
         write_constant("kernel_config CONFIG", &fixed, sizeof fixed, &code);
-        write_tables(&kernels->tables, config->n_constants, &code);
+        write_tables(kernels, config->n_constants, &code);
     }
     text_append(&code, "#include \"kernels/cuda/finish.cuh\"\n");
     end(kernels->physics, kernels->plan.dim, kernels->precision, file, &code);

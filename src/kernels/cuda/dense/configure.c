@@ -160,10 +160,9 @@ static int registers_for_apply(const cell_kernels *kernels, const kernel_config 
 }
 
 /* As many as a thread has of a usual patch's unknowns, if its registers allow. */
-static int targets_at_once(const cell_kernels *kernels, int threads, int registers)
+static int targets_at_once(const cell_plan *plan, int cells, int threads, int registers)
 {
-    const cell_plan *plan = &kernels->plan;
-    const int64_t entries = patch_entries(plan, largest_patch(kernels));
+    const int64_t entries = patch_entries(plan, cells);
     const int64_t count = entries * plan->out[0].degree / (plan->dim == 3 ? 10 : 5) / threads + 1;
     const int most = registers <= 80 ? 5 : registers <= 168 ? 8 : 12;
     return count < most ? (int)count : most;
@@ -179,12 +178,14 @@ kernel_config configure_dense_apply(const cell_kernels *kernels, const cell_sche
     const int registers = registers_for_apply(kernels, &config);
     const bool quads = config.dense.cell_threads == QUAD;
     /* Where few thread blocks fit the shared memory, they need more threads to fill the registers. */
-    const int cells = largest_patch(kernels), warps = cells / BATCH_CELLS * kernels->plan.instances;
+    const bool halved = kernels->packing.stored_cells && config.storages == 1 << GEOMETRY_STORED;
+    const int cells = largest_patch(kernels) / (1 + halved),
+              warps = cells / BATCH_CELLS * kernels->plan.instances;
     const bool large = buffer_bytes(kernels, cells) > LARGE_BUFFER_BYTES;
     config.threads = registers <= 128 && (large || !quads) ? 256 : 128;
     if (quads && config.threads > warps * WARP) config.threads = warps * WARP;
     config.resident = REGISTERS / (registers * config.threads);
-    config.dense.at_once = targets_at_once(kernels, config.threads, registers);
+    config.dense.at_once = targets_at_once(&kernels->plan, cells, config.threads, registers);
     config.dense.rereads =
         quads && !config.dense.loops_over_dofs && size_of_work(&kernels->plan, QUAD).dofs > 6;
     return config;
