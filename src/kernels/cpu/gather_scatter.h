@@ -1,5 +1,5 @@
 /* The tuned gather and scatter, between the vectors and the DoFs of a batch of cells. dense/gather_scatter.h
- * has a variant without branches.
+ * has a variant without branches or prefetches.
  *
  * These loops are scalar: the lanes of a vector scatter may hold one unknown twice, and vector gathers are no
  * faster on processors that split them into loads. What they wait for is memory, in an order that no hardware

@@ -31,8 +31,6 @@ CELL_INLINE void stage_enter(point_stage *stage, const cell_arguments *args, int
 {
     stage->cell = view_cells(args, position);
     stage->cell.followed = followed;
-    const int affine_size = geometry_record_size(args->plan, GEOMETRY_AFFINE);
-    if (stage->cell.storage == GEOMETRY_AFFINE) prefetch_geometry(&stage->cell, affine_size, 0, affine_size);
 }
 
 /* Loads the parameters that are constant in a cell. Returns the scalar shortcut, if the physics allows it. */

@@ -21,17 +21,17 @@ CELL_INLINE simd_bits is_extreme(simd coefficient)
 }
 
 /* The field has n numbers at a point. Gives the j-th unit vector to the j-th point of the run. */
-CELL_INLINE void probe_physics(int n, const cell_view *cell, point_run run, const point_physics *physics,
-                               scalar_shortcut *shortcut)
+CELL_INLINE void probe_physics(int n, const cell_view *cell, const point_run *run,
+                               const point_physics *physics, scalar_shortcut *shortcut)
 {
     const cell_plan *plan = cell->plan;
-    const ptrdiff_t value = plan->in->value, stride = run.stride;
-    simd *in = run.in + plan->in->point_offset * stride;
-    const simd *out = run.out + plan->out->point_offset * stride, zero = spread(0);
+    const ptrdiff_t value = plan->in->value, stride = run->stride;
+    simd *in = run->in + plan->in->point_offset * stride;
+    const simd *out = run->out + plan->out->point_offset * stride, zero = spread(0);
     for (int k = 0; k < n; k++)
         for (int j = 0; j < n; j++) in[k * stride + j] = spread((real)(j == k));
-    run.n = n;
-    apply_physics(cell, &run, physics);
+    const point_set set = {*physics, 0, 0, n, run->stride};
+    work_at_points(&set, plan->point.mode, run->in, run->out, run->work);
 
     const simd mass = value ? out[0] : zero, diffusion = n > value ? out[value * (stride + 1)] : zero;
     simd_bits differs = {0};
@@ -51,13 +51,13 @@ CELL_FUNCTION void find_scalar_shortcut(const cell_view *cell, const point_run *
 {
     const int n = component_numbers(cell->plan->in, cell->plan->dim);
     if (n == 4)
-        probe_physics(4, cell, *run, physics, shortcut);
+        probe_physics(4, cell, run, physics, shortcut);
     else if (n == 3)
-        probe_physics(3, cell, *run, physics, shortcut);
+        probe_physics(3, cell, run, physics, shortcut);
     else if (n == 2)
-        probe_physics(2, cell, *run, physics, shortcut);
+        probe_physics(2, cell, run, physics, shortcut);
     else
-        probe_physics(1, cell, *run, physics, shortcut);
+        probe_physics(1, cell, run, physics, shortcut);
 }
 
 /* One component's values and reference derivatives at the points first .. first + n of a cell. */

@@ -3,7 +3,9 @@
  * An unknown lies in many more tetrahedra than hexahedra, and on an unstructured mesh the fixed ones follow
  * no pattern. The branch that skips them in cpu/gather_scatter.h then costs about a third of an apply
  * at degree 2. So here SIMD arithmetic first turns the encoded DoFs into addresses, which lead elsewhere for
- * what is not in the vector. On tensor cells that is about a tenth slower than the branch. */
+ * what is not in the vector. On tensor cells that is about a tenth slower than the branch.
+ *
+ * Nothing here prefetches x or y; see look_ahead.h. */
 #pragma once
 
 #include "kernels/cpu/dense/look_ahead.h"
@@ -21,16 +23,9 @@ typedef union {
     real *at[LANES];
 } address_row;
 
-/* A sum is added to `old` and stored at `to`. */
+/* For one row of the cells' matrices. Its sum is added to `old` and stored at `y`. */
 typedef struct {
-    address_row old, to;
-} sum_addresses;
-
-/* The scratch space for the addresses of a batch. */
-typedef struct {
-    address_row *entries; /* [plan->largest], for the component that is being gathered */
-    sum_addresses *sums;  /* [plan->n_rows] */
-    real discarded;       /* takes the sums that belong to no entry of y */
+    address_row x, old, y;
 } dof_addresses;
 
 static const real absent_entry = 0;
@@ -60,61 +55,47 @@ CELL_INLINE address_group address_in(const real *vector, address_group index)
     return (intptr_t)vector + index * (int)sizeof(real);
 }
 
-CELL_INLINE void dense_gather(const cell_source *source, const uint32_t *dofs, ptrdiff_t n_dofs,
-                              address_row *from, simd *to)
-{
-    const real *data = source->data;
-    const uint32_t length = source->n_free;
-    for (ptrdiff_t i = 0; i < n_dofs; i++)
-        for (int g = 0; g < ROW_GROUPS; g++, dofs += GROUP_LANES) {
-            const address_group index = widen_group(dofs) & ~DOF_FIRST_WRITE;
-            from[i].groups[g] = address_or(index, length, address_in(data, index), &absent_entry);
-        }
-    for (ptrdiff_t i = 0; i < n_dofs; i++) {
-        simd entries = {0};
-        EACH_LANE (l) LANE(entries, l) = *from[i].at[l];
-        to[i] = entries;
-    }
-}
-
-/* Of all components, one after another. The stored values of fixed unknowns need a branch after all, and the
- * lines of other vectors than x and y are not known ahead. */
-CELL_INLINE void gather_components(const cell_view *cell, const dof_addresses *addresses, simd *to)
+/* Of all components that go to y. `discarded` will take the sums that belong to no entry. Coming before the
+ * arithmetic, this spares the scatter's loads the wait to learn where its stores go. */
+CELL_INLINE void find_addresses(const cell_view *cell, const real *discarded, dof_addresses *row)
 {
     const cell_plan *plan = cell->plan;
-    for (const plan_component *in = plan->in; in < plan->in + plan->n_in; to += in++->n_dofs) {
-        const cell_source *source = &cell->args->sources[in->source];
-        if (in->source == SOURCE_X && has_dofs_of_y(plan, in) && !source->n_fixed)
-            dense_gather(source, component_dofs(cell, in), in->n_dofs, addresses->entries, to);
-        else
-            gather(source, component_dofs(cell, in), next_dofs(cell), in->n_dofs, to);
-    }
-}
-
-/* This comes before the arithmetic, so that the scatter's loads need not wait to learn where its stores go.
- */
-CELL_INLINE void find_sum_addresses(const cell_view *cell, dof_addresses *addresses)
-{
-    const cell_plan *plan = cell->plan;
-    const real *y = cell->args->y;
+    const real *x = cell->args->sources[SOURCE_X].data, *y = cell->args->y;
+    const uint32_t n_free = cell->args->sources[SOURCE_X].n_free, length = cell->args->y_length;
     /* The bit of a first write, if it is kept, puts the index outside y. */
-    const uint32_t length = cell->args->y_length, old_bits = cell->args->beta == 0 ? ~0U : ~DOF_FIRST_WRITE;
-    sum_addresses *sum = addresses->sums;
+    const uint32_t old_bits = cell->args->beta == 0 ? ~0U : ~DOF_FIRST_WRITE;
     for (const plan_component *out = plan->out; out < plan->out + plan->n_out; out++) {
         const uint32_t *dofs = component_dofs(cell, out);
-        for (const sum_addresses *end = sum + out->n_dofs; sum < end; sum++)
+        for (const dof_addresses *end = row + out->n_dofs; row < end; row++)
             for (int g = 0; g < ROW_GROUPS; g++, dofs += GROUP_LANES) {
                 const address_group encoded = widen_group(dofs), index = encoded & ~DOF_FIRST_WRITE;
-                const address_group address = address_in(y, index);
-                sum->old.groups[g] = address_or(encoded & old_bits, length, address, &absent_entry);
-                sum->to.groups[g] = address_or(index, length, address, &addresses->discarded);
+                row->x.groups[g] = address_or(index, n_free, address_in(x, index), &absent_entry);
+                row->old.groups[g] =
+                    address_or(encoded & old_bits, length, address_in(y, index), &absent_entry);
+                row->y.groups[g] = address_or(index, length, address_in(y, index), discarded);
             }
     }
 }
 
-CELL_INLINE void scatter_sums(const cell_view *cell, const sum_addresses *addresses, const simd *sums)
+/* Of all components, one after another. Other vectors than x, and the stored values of fixed unknowns, take
+ * the branch after all. */
+CELL_INLINE void gather_components(const cell_view *cell, const dof_addresses *from, simd *to)
+{
+    const cell_plan *plan = cell->plan;
+    const bool by_address = reads_what_it_writes(plan) && !cell->args->sources[SOURCE_X].n_fixed;
+    for (const simd *end = to + (by_address ? plan->n_columns : 0); to < end; to++, from++) {
+        simd entries = {0};
+        EACH_LANE (l) LANE(entries, l) = *from->x.at[l];
+        *to = entries;
+    }
+    for (const plan_component *in = plan->in + (by_address ? plan->n_active : 0); in < plan->in + plan->n_in;
+         to += in++->n_dofs)
+        gather(&cell->args->sources[in->source], component_dofs(cell, in), next_dofs(cell), in->n_dofs, to);
+}
+
+CELL_INLINE void scatter_sums(const cell_view *cell, const dof_addresses *to, const simd *sums)
 {
     const real alpha = (real)cell->args->alpha;
-    for (const simd *end = sums + cell->plan->n_rows; sums < end; sums++, addresses++)
-        EACH_LANE (l) *addresses->to.at[l] = *addresses->old.at[l] + alpha * LANE(*sums, l);
+    for (const simd *end = sums + cell->plan->n_rows; sums < end; sums++, to++)
+        EACH_LANE (l) *to->y.at[l] = *to->old.at[l] + alpha * LANE(*sums, l);
 }

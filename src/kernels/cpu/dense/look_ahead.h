@@ -20,18 +20,22 @@ CELL_INLINE void prefetch_close(const void *start, uintptr_t bytes)
     __builtin_prefetch((const void *)((uintptr_t)start + bytes)); /* NOLINT(performance-no-int-to-ptr) */
 }
 
-/* Whether a component has the DoFs of one that goes to y, so that the new lines are those of its source too.
- */
-CELL_INLINE bool has_dofs_of_y(const cell_plan *plan, const plan_component *in)
+CELL_INLINE void prefetch_bytes(const void *start, uintptr_t count)
 {
-    return in->map_offset < plan->n_rows * plan->instances;
+    for (uintptr_t offset = 0; offset < count; offset += CACHE_LINE) prefetch_close(start, offset);
+}
+
+/* Whether x has the layout of y, so that its components have the DoFs, and the new lines, of plan->out. */
+CELL_INLINE bool reads_what_it_writes(const cell_plan *plan)
+{
+    return plan->n_out && plan->n_columns == plan->n_rows && plan->in->map_offset == plan->out->map_offset;
 }
 
 CELL_INLINE void prefetch_vectors(const cell_arguments *args, new_lines lines, int batch)
 {
     const cell_plan *plan = args->plan;
     const real *y = args->y;
-    const real *x = plan->n_active && has_dofs_of_y(plan, plan->in) ? args->sources[SOURCE_X].data : y;
+    const real *x = reads_what_it_writes(plan) ? args->sources[SOURCE_X].data : y;
     const uint32_t *end = lines.entries + lines.starts[batch + 1];
     for (const uint32_t *entry = lines.entries + lines.starts[batch]; entry < end; entry++) {
         prefetch_close(x, sizeof(real) * *entry);
@@ -57,10 +61,13 @@ CELL_INLINE void prefetch_batch(const cell_arguments *args, new_lines lines, int
 {
     const cell_plan *plan = args->plan;
     const int64_t position = (int64_t)batch * LANES;
+    const cell_batch *record = &args->arrays.batches[batch];
     prefetch_vectors(args, lines, batch);
-    prefetch_close(args->arrays.batches + batch, STREAM_AHEAD);
-    const uint32_t *map = args->arrays.map + position * plan->map_size;
-    for (int i = 0; i < plan->map_size * LANES; i += CACHE_LINE / sizeof *map) prefetch_close(map + i, 0);
+    prefetch_close(record, STREAM_AHEAD);
+    if (record->storage == GEOMETRY_AFFINE)
+        prefetch_bytes((const real *)args->arrays.geometry + record->geometry,
+                       sizeof(simd) * geometry_record_size(plan, GEOMETRY_AFFINE));
+    prefetch_bytes(args->arrays.map + position * plan->map_size, sizeof(uint32_t) * LANES * plan->map_size);
     if (args->reads_rows) prefetch_cell_data(args, args->arrays.rows + position);
 }
 

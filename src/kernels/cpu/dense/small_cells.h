@@ -45,31 +45,42 @@ CELL_INLINE void diffuse_modes(small_cell size, bool triangular, const cell_view
     for (int m = 0; m < size.gradient_modes; m++) diffuse_point(&k, size.dim, triangular, factor, &at, m);
 }
 
-CELL_INLINE bool apply_if_size(small_cell size, const cell_view *cell, const scalar_shortcut *shortcut,
-                               const simd *dofs, simd *results)
+CELL_INLINE void apply_to_modes(small_cell size, bool mass, const cell_view *cell,
+                                const scalar_shortcut *shortcut, const simd *dofs, simd *results)
 {
     const cell_plan *plan = cell->plan;
-    const int n = size.n_dofs;
-    if (plan->dim != size.dim || plan->n_columns != n || plan->n_rows != n ||
-        plan->n_points != (plan->in->value ? n : size.gradient_modes))
-        return false;
+    const int n = size.n_dofs, step = (mass ? n : size.gradient_modes) * n;
+    const real *in = dense_table(cell, plan->in, THE_VALUE), *out = dense_table(cell, plan->out, THE_VALUE);
     const simd volume = cell->geometry[INVERSE_ENTRIES(plan->inverse_kind, size.dim)];
     simd modes[3][SMALL_CELL_DOFS], sums[SMALL_CELL_DOFS];
-    evaluate_modes(dense_table(cell, plan->in, 0), size.dim, plan->n_points * n, size.gradient_modes, n, dofs,
-                   modes);
+    evaluate_modes(in + step, size.dim, step, size.gradient_modes, n, dofs, modes);
     if (plan->inverse_kind == INVERSE_TRIANGULAR)
         diffuse_modes(size, true, cell, shortcut->diffusion * volume, modes);
     else
         diffuse_modes(size, false, cell, shortcut->diffusion * volume, modes);
     for (int a = 0; a < size.dim; a++)
-        integrate_modes(dense_table(cell, plan->out, a), size.gradient_modes, n, modes[a], sums, a > 0);
-    if (plan->in->value) {
-        evaluate_modes(dense_table(cell, plan->in, THE_VALUE), 1, 0, n, n, dofs, modes);
+        integrate_modes(out + (1 + a) * step, size.gradient_modes, n, modes[a], sums, a > 0);
+    if (mass) {
+        evaluate_modes(in, 1, step, n, n, dofs, modes);
         for (int m = 0; m < n; m++) modes[0][m] *= shortcut->mass * volume;
-        integrate_modes(dense_table(cell, plan->out, THE_VALUE), n, n, modes[0], sums, true);
+        integrate_modes(out, n, n, modes[0], sums, true);
     }
     for (int i = 0; i < n; i++) results[i] = sums[i];
-    return true;
+}
+
+CELL_INLINE bool apply_if_size(small_cell size, const cell_view *cell, const scalar_shortcut *shortcut,
+                               const simd *dofs, simd *sums)
+{
+    const cell_plan *plan = cell->plan;
+    const bool mass = plan->in->value;
+    const bool fits = plan->dim == size.dim && plan->n_columns == size.n_dofs &&
+                      plan->n_rows == size.n_dofs &&
+                      plan->n_points == (mass ? size.n_dofs : size.gradient_modes);
+    if (fits && mass)
+        apply_to_modes(size, true, cell, shortcut, dofs, sums);
+    else if (fits)
+        apply_to_modes(size, false, cell, shortcut, dofs, sums);
+    return fits;
 }
 
 /* For other batches it does nothing, and returns false. No other shape has these numbers of DoFs. */

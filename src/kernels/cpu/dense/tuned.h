@@ -12,7 +12,8 @@
 typedef struct {
     point_stage *stage;
     look_ahead ahead;
-    dof_addresses addresses;
+    dof_addresses *addresses; /* [plan->n_rows] */
+    real discarded;
     simd *numbers;         /* the DoFs of plan->out, then of plan->in, then the run */
     const cell_plan *plan; /* for which the run is placed */
     int run_points;
@@ -27,8 +28,7 @@ CELL_INLINE int count_cell_dofs(const cell_plan *plan)
 
 static int64_t dense_scratch(const cell_plan *plan)
 {
-    const int64_t address_rows = plan->largest + 2 * plan->n_rows;
-    return address_rows * ROW_GROUPS + count_cell_dofs(plan) +
+    return plan->n_rows * (int64_t)(sizeof(dof_addresses) / sizeof(simd)) + count_cell_dofs(plan) +
            (int64_t)RUN_POINTS * POINT_NUMBERS(plan->point);
 }
 
@@ -36,9 +36,8 @@ static int64_t dense_scratch(const cell_plan *plan)
 CELL_INLINE void dense_start(const cell_plan *plan, look_ahead ahead, void *scratch, dense_work *work)
 {
     work->ahead = ahead;
-    work->addresses.entries = scratch;
-    work->addresses.sums = (void *)(work->addresses.entries + plan->largest);
-    work->numbers = (void *)(work->addresses.sums + plan->n_rows);
+    work->addresses = scratch;
+    work->numbers = (void *)(work->addresses + plan->n_rows);
 }
 
 /* Batches in modes and batches at points have runs of different lengths. */
@@ -127,12 +126,12 @@ CELL_INLINE void apply_dense_instance(dense_work *work)
 {
     const cell_view *cell = &work->stage->cell;
     simd *sums = work->numbers, *dofs = sums + cell->plan->n_rows;
-    gather_components(cell, &work->addresses, dofs);
-    find_sum_addresses(cell, &work->addresses);
     const scalar_shortcut *shortcut = prepare_physics(work->stage);
+    find_addresses(cell, &work->discarded, work->addresses);
+    gather_components(cell, work->addresses, dofs);
     if (!shortcut || !apply_small_cells(cell, shortcut, dofs, sums))
         apply_by_runs(work, shortcut, dofs, sums);
-    scatter_sums(cell, work->addresses.sums, sums);
+    scatter_sums(cell, work->addresses, sums);
 }
 
 /* Takes the batch that the stage has entered. */

@@ -242,6 +242,8 @@ CELL_INLINE void apply_instance(tensor_work *work)
 CELL_FUNCTION void apply_tensor(tensor_work *work)
 {
     cell_view *cell = &work->stage->cell;
+    const int affine_size = geometry_record_size(cell->plan, GEOMETRY_AFFINE);
+    if (cell->storage == GEOMETRY_AFFINE) prefetch_geometry(cell, affine_size, 0, affine_size);
     if (cell->masked) lane_masks_fill(cell->args->arrays.masks + cell->position, &work->masks);
     for (; cell->instance < cell->plan->instances; cell->instance++) apply_instance(work);
 }
