@@ -111,9 +111,10 @@ static void the_diagonal_joins_repeated_unknowns(void **state)
     sumac_operator *op = operator_of(space, sumac_helmholtz(), NULL);
     const int64_t n = unknowns_of(space);
     double *unit = calloc((size_t)n, sizeof *unit), *want = calloc((size_t)n, sizeof *want);
-    for (int64_t i = 0; i < n; unit[i++] = 0) {
+    for (int64_t i = 0; i < n; i++) {
         unit[i] = 1;
         double *column = product_of(op, unit);
+        unit[i] = 0;
         want[i] = column[i];
         free(column);
     }

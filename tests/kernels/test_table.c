@@ -79,8 +79,8 @@ static const element_case element_cases[] = {
 
 typedef struct {
     kernel_case kernel;
-    geometry_case geometry;
     mode_case mode;
+    geometry_case geometry;
     element_case element;
     shape_set shapes; /* of a dense kernel */
     char name[160];
@@ -327,6 +327,13 @@ static bool is_long(const table_row *row, int variant)
            (row->shapes != shape_cases[0] && (!plain_on_cpu || row->geometry == MIXED));
 }
 
+/* The kernels do not know the shape, and the emulator compiles slowly. So there only the first shape has all
+ * elements. */
+static bool is_left_to_a_gpu(const table_row *row, int variant)
+{
+    return getenv("SUMAC_CUDA_LIBRARY") && variant > 0 && row->shapes != shape_cases[0];
+}
+
 static void raise_degree(element_case *sizes)
 {
     const int least = sizes->dim == 3 ? 3 : 7, more = sizes->degree < least ? least - sizes->degree : 0;
@@ -347,8 +354,8 @@ int main(void)
     size_t count = 0;
     for (int k = 0; k < MOST_ROWS; k++) {
         table_row *row = &rows[count];
-        *row = (table_row){kernel_cases[k % OF_ELEMENT / OF_KERNEL], k % OF_SHAPE / COUNT(mode_cases),
-                           mode_cases[k % COUNT(mode_cases)],        element_cases[k / OF_ELEMENT],
+        *row = (table_row){kernel_cases[k % OF_ELEMENT / OF_KERNEL], mode_cases[k % COUNT(mode_cases)],
+                           k % OF_SHAPE / COUNT(mode_cases),         element_cases[k / OF_ELEMENT],
                            shape_cases[k % OF_KERNEL / OF_SHAPE],    ""};
         if (row->kernel.dense) {
             row->element.dim = shape_set_dim(row->shapes);
@@ -357,7 +364,8 @@ int main(void)
         } else if (row->shapes != shape_cases[0]) {
             continue;
         }
-        if (!exists(row) || !is_wanted_anywhere(!is_long(row, k / OF_ELEMENT))) continue;
+        if (!exists(row) || is_left_to_a_gpu(row, k / OF_ELEMENT)) continue;
+        if (!is_wanted_anywhere(!is_long(row, k / OF_ELEMENT))) continue;
         snprintf(row->name, sizeof row->name, "%s, %s sums, %s, %s, %s, element %d", row->kernel.name,
                  row->kernel.sums, row->kernel.dense ? shape_set_names[row->shapes] : "tensor cells",
                  geometry_names[row->geometry], row->mode.name, k / OF_ELEMENT);
