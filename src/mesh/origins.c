@@ -164,8 +164,8 @@ static int step_at_bit(mesh_origin origin, int bit, origin_step *steps)
 
 mesh_origin origin_fork(mesh_origin a, mesh_origin b)
 {
-    if (!a.level || origin_contains(a, b)) return a;
-    origin_step steps[ORIGIN_MAX_STEPS];
+    if (origin_contains(a, b)) return a;
+    origin_step steps[ORIGIN_MAX_STEPS] = {0};
     return cut_at_step(a, steps, step_at_bit(a, common_bits(a, b), steps));
 }
 

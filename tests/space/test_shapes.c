@@ -82,7 +82,7 @@ static int add_glued_pair(raw_mesh *raw, raw_side lower, raw_side upper, int ori
     const reference_cell *face = raw_face(raw, lower)->shape;
     const int n = shape_corners(face);
     const uint8_t *shuffle = face->orientations[bits_mix(raw->n_points) % face->n_orientations];
-    int64_t shared[MAX_SIDE_CORNERS], turned[MAX_SIDE_CORNERS];
+    int64_t shared[MAX_SIDE_CORNERS] = {0}, turned[MAX_SIDE_CORNERS] = {0};
     for (int k = 0; k < n; k++) {
         shared[k] = raw->n_points + shuffle[k];
         memcpy(raw->points + 3 * shared[k], face->corners[k], sizeof(double[3]));
